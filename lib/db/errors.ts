@@ -1,0 +1,14 @@
+function codeOf(error: unknown): string {
+	return String((error as { code?: unknown } | null)?.code ?? "");
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+	return codeOf(error) === "23505";
+}
+
+/** The connection failed or the database is shutting down or starting: worth trying again. */
+export function isDatabaseUnreachable(error: unknown): boolean {
+	return /^(08...|57P0[123]|53300|CONNECT(ION)?_\w+|ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH)$/.test(
+		codeOf(error),
+	);
+}
