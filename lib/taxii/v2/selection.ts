@@ -1,0 +1,99 @@
+import type postgres from "postgres";
+import type { Fragment, Sql } from "../../platform/db.ts";
+import type { Match } from "./parameters.ts";
+
+// Left to its statistics, which are absent or stale after every bulk load, the planner sorts whole
+// collections. So sorting is discouraged, and each query asks for an order that only the intended
+// index has. That is why ranges stand where `=` would do: a column known to be constant drops out of
+// the order, and then other indexes qualify.
+
+const NEWEST_SPEC_VERSION = "2.1";
+
+/** Send this first, in the same batch or transaction as any query on stored objects. */
+export function preferIndexOrder(
+	sql: Sql,
+): postgres.PendingQuery<postgres.Row[]> {
+	// An unavoidable sort now looks so costly that the query would be compiled, so JIT goes too.
+	return sql`
+    select set_config('enable_sort', 'off', true),
+      case when version >= 110000 then set_config('jit', 'off', true) end,
+      case when version >= 130000 then set_config('enable_incremental_sort', 'off', true) end
+    from (select current_setting('server_version_num')::int as version) server`;
+}
+
+/** The `from` and `where` of a subquery over the versions `n` of one object. Order it by id and version. */
+export function versionsOf(
+	sql: Sql,
+	collectionId: Fragment | string,
+	id: Fragment | string,
+): Fragment {
+	return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
+}
+
+/** No other version `n` of the object `o` meets the condition. */
+function unrivalled(
+	sql: Sql,
+	condition: Fragment,
+	from: "oldest" | "newest",
+): Fragment {
+	const order =
+		from === "oldest" ? sql`n.id, n.version` : sql`n.id desc, n.version desc`;
+	return sql`(
+    select true from ${versionsOf(sql, sql`o.collection_id`, sql`o.id`)} and (${condition})
+    order by ${order} limit 1) is null`;
+}
+
+/** A condition on the row `o`: it is one of the wanted versions, in a wanted specification version. */
+export function isWantedVersion(
+	sql: Sql,
+	{ versions, specVersions }: Match,
+): Fragment {
+	const inNewerSpec = sql`n.spec_version > o.spec_version`;
+	const inNewestSpec = specVersions
+		? sql`true`
+		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, inNewerSpec, "newest")})`;
+	const beats = (byVersion: Fragment): Fragment =>
+		specVersions
+			? sql`n.spec_version = any(${specVersions}::text[]) and ${byVersion}`
+			: sql`${inNewerSpec} or (n.spec_version = o.spec_version and ${byVersion})`;
+
+	const choices: Fragment[] = [];
+	if (versions === "all") choices.push(inNewestSpec);
+	else {
+		const { first, last, instants } = versions;
+		if (instants.length > 0)
+			choices.push(
+				sql`(o.version = any(${instants}::timestamp[]) and ${inNewestSpec})`,
+			);
+		if (first)
+			choices.push(
+				unrivalled(sql, beats(sql`n.version < o.version`), "oldest"),
+			);
+		if (last)
+			choices.push(
+				unrivalled(sql, beats(sql`n.version > o.version`), "newest"),
+			);
+	}
+	const chosen = choices.reduce((some, other) => sql`${some} or ${other}`);
+	return specVersions
+		? sql`o.spec_version = any(${specVersions}::text[]) and (${chosen})`
+		: sql`(${chosen})`;
+}
+
+/** Whether the object is stored at all or, where only particular versions are wanted, in one of them. */
+export async function isStored(
+	sql: Sql,
+	collectionId: string,
+	id: string,
+	{ versions }: Match,
+): Promise<boolean> {
+	const isNamed =
+		versions === "all" || versions.first || versions.last
+			? sql`true`
+			: sql`n.version = any(${versions.instants}::timestamp[])`;
+	const [, rows] = await sql.batch([
+		preferIndexOrder(sql),
+		sql`select true from ${versionsOf(sql, collectionId, id)} and ${isNamed} order by n.id, n.version limit 1`,
+	]);
+	return rows.length > 0;
+}

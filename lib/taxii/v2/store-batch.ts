@@ -1,0 +1,114 @@
+import type { Fragment, Sql } from "../../platform/db.ts";
+import type { EnvelopeEntry } from "../stix/envelope.ts";
+import { sameJson } from "./same-json.ts";
+import { versionsOf } from "./selection.ts";
+
+export type ValidEntry = Extract<EnvelopeEntry, { valid: true }>;
+
+/** JSON text cannot hold this character unescaped. */
+const SEPARATOR = "\x1e";
+/** A stored copy this many times longer than the posted one differs, and need not be fetched. */
+const MAX_RESPELLING_GROWTH = 16;
+
+interface Copy {
+	specVersion: string | null;
+	body: string | null;
+}
+
+const utf8 = new TextDecoder();
+
+/** A text array sent as one string, which spares both sides the escaping of an array literal. */
+function column(
+	sql: Sql,
+	entries: readonly ValidEntry[],
+	valueFor: (entry: ValidEntry) => unknown,
+): Fragment {
+	return sql`string_to_array(${entries.map(valueFor).join(SEPARATOR)}::text, chr(30))`;
+}
+
+function keyOf({ id, version }: ValidEntry): string {
+	return id + version;
+}
+
+async function findStoredCopies(
+	sql: Sql,
+	collectionId: string,
+	batch: ValidEntry[],
+): Promise<Map<string, Copy>> {
+	const rows = await sql<(Copy & { key: string })[]>`
+    select posted.id || posted.version as key, stored.spec_version as "specVersion",
+      case when octet_length(stored.body) <= posted.size::bigint * ${MAX_RESPELLING_GROWTH} then stored.body end as body
+    from unnest(
+      ${column(sql, batch, (entry) => entry.id)},
+      ${column(sql, batch, (entry) => entry.version)},
+      ${column(sql, batch, (entry) => entry.body.length)}
+    ) posted (id, version, size),
+    lateral (
+      select n.spec_version, n.serialized_data::text as body
+      from ${versionsOf(sql, collectionId, sql`posted.id`)}
+        and n.version between posted.version::timestamp and posted.version::timestamp
+      order by n.id, n.version limit 1
+    ) stored`;
+	return new Map(rows.map((row) => [row.key, row]));
+}
+
+async function insert(
+	sql: Sql,
+	collectionId: string,
+	entries: ValidEntry[],
+	after: Fragment,
+): Promise<void> {
+	// Keys that count up from a random start land together in their index.
+	const keyPrefix = crypto.randomUUID().slice(0, -4);
+	await sql`
+    insert into opentaxii_stixobject (
+      pk, collection_id, date_added, id, type, spec_version, spec_version_implied, version, version_text,
+      serialized_data)
+    select (${keyPrefix}::text || lpad(to_hex(place), 4, '0'))::uuid, ${collectionId}::uuid,
+      ${after} + place * interval '1 microsecond', id, type, spec_version, implied::boolean, version::timestamp,
+      version_text, body::json
+    from unnest(
+      ${column(sql, entries, (entry) => entry.id)},
+      ${column(sql, entries, (entry) => entry.type)},
+      ${column(sql, entries, (entry) => entry.specVersion)},
+      ${column(sql, entries, (entry) => entry.specVersionImplied)},
+      ${column(sql, entries, (entry) => entry.version)},
+      ${column(sql, entries, (entry) => entry.versionText)},
+      ${column(sql, entries, (entry) => utf8.decode(entry.body))}
+    ) with ordinality posted (id, type, spec_version, implied, version, version_text, body, place)`;
+}
+
+function isSame(entry: ValidEntry, { specVersion, body }: Copy): boolean {
+	return (
+		specVersion === entry.specVersion &&
+		body !== null &&
+		sameJson(body, utf8.decode(entry.body))
+	);
+}
+
+/**
+ * Stores the versions that are new, dated a microsecond apart from `after` on. Returns the entries
+ * whose version was already there with other content. A batch holds at most 65,535 entries.
+ */
+export async function storeBatch(
+	sql: Sql,
+	collectionId: string,
+	batch: ValidEntry[],
+	after: Fragment,
+): Promise<ValidEntry[]> {
+	const stored = await findStoredCopies(sql, collectionId, batch);
+	const fresh = new Map<string, ValidEntry>();
+	const differing: ValidEntry[] = [];
+	for (const entry of batch) {
+		const key = keyOf(entry);
+		const earlier = fresh.get(key);
+		const kept = earlier
+			? { specVersion: earlier.specVersion, body: utf8.decode(earlier.body) }
+			: stored.get(key);
+		if (!kept) fresh.set(key, entry);
+		else if (!isSame(entry, kept)) differing.push(entry);
+	}
+	if (fresh.size > 0)
+		await insert(sql, collectionId, [...fresh.values()], after);
+	return differing;
+}
