@@ -1,0 +1,18 @@
+// Lets `npm start`, `npm test` and `npm run build` work on a fresh clone, and after a pull adds a package.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+
+const { dependencies, devDependencies } = JSON.parse(
+	readFileSync("package.json", "utf8"),
+);
+const packages = Object.keys({ ...dependencies, ...devDependencies });
+
+if (
+	!packages.every((name) => existsSync(`node_modules/${name}/package.json`))
+) {
+	const { status } = spawnSync("npm ci --include=dev --no-audit --no-fund", {
+		shell: true,
+		stdio: [0, 2, 2],
+	});
+	process.exit(status ?? 1);
+}
