@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
 export default defineConfig({
@@ -12,4 +13,10 @@ export default defineConfig({
 	splitting: false,
 	// Deno needs the `node:` prefix.
 	removeNodeProtocol: false,
+	// Keeps the linter out of the output. Needless once Biome loads .biome.json, which `"root": false` prevents.
+	onSuccess: () =>
+		writeFile(
+			"dist/biome.json",
+			'{"root":false,"files":{"includes":["!**"]}}\n',
+		),
 });
