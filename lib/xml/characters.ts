@@ -16,6 +16,29 @@ const ESCAPES: Record<string, string> = {
 	'"': "&quot;",
 };
 
+const PIECES_PER_JOIN = 8192;
+
+/** `String.replace` holds every match at once, which for millions of them costs gigabytes. */
+function replaceEach(
+	text: string,
+	pattern: RegExp,
+	replace: (match: RegExpExecArray) => string,
+): string {
+	let done = "";
+	let pieces: string[] = [];
+	let copiedTo = 0;
+	pattern.lastIndex = 0;
+	for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+		pieces.push(text.slice(copiedTo, match.index), replace(match));
+		copiedTo = match.index + match[0].length;
+		pattern.lastIndex = copiedTo;
+		if (pieces.length < PIECES_PER_JOIN) continue;
+		done += pieces.join("");
+		pieces = [];
+	}
+	return copiedTo === 0 ? text : done + pieces.join("") + text.slice(copiedTo);
+}
+
 /** Where the first character that XML forbids is, or -1. */
 export function findForbidden(text: string): number {
 	return text.search(FORBIDDEN);
@@ -23,7 +46,7 @@ export function findForbidden(text: string): number {
 
 /** Turns NUL, other control characters and lone surrogates into U+FFFD. */
 export function replaceForbidden(text: string): string {
-	return text.replace(FORBIDDEN, REPLACEMENT);
+	return replaceEach(text, FORBIDDEN, () => REPLACEMENT);
 }
 
 /** The character that `amp`, `#38` or `#x26` stands for; undefined if XML forbids it. */
@@ -40,35 +63,41 @@ export function resolveReference(name: string): string | undefined {
 
 function resolveReferences(source: string): string {
 	if (!source.includes("&")) return source;
-	return source.replace(
+	return replaceEach(
+		source,
 		REFERENCE,
-		(_, name: string) => resolveReference(name) ?? REPLACEMENT,
+		([, name = ""]) => resolveReference(name) ?? REPLACEMENT,
 	);
 }
 
 /** Line ends are normalised before references are resolved, so that `&#13;` survives. */
 export function unescapeText(source: string): string {
 	return resolveReferences(
-		source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source,
+		source.includes("\r") ? replaceEach(source, /\r\n?/g, () => "\n") : source,
 	);
 }
 
 export function unescapeAttribute(source: string): string {
 	return /[&\t\n\r]/.test(source)
-		? resolveReferences(source.replace(/\r\n|[\t\n\r]/g, " "))
+		? resolveReferences(replaceEach(source, /\r\n|[\t\n\r]/g, () => " "))
 		: source;
 }
 
-function toReference(character: string): string {
+function toReference([character]: RegExpExecArray): string {
 	return ESCAPES[character] ?? `&#${character.charCodeAt(0)};`;
+}
+
+/** Escapes `&` alone, so that `unescapeText` gives the text back. */
+export function escapeAmpersands(text: string): string {
+	return replaceEach(text, /&/g, toReference);
 }
 
 /** For writing between tags. Characters that XML forbids become U+FFFD; all others read back the same. */
 export function escapeText(text: string): string {
-	return replaceForbidden(text).replace(/[&<>\r]/g, toReference);
+	return replaceEach(replaceForbidden(text), /[&<>\r]/g, toReference);
 }
 
 /** Like `escapeText`, for an attribute value in either kind of quotes. */
 export function escapeAttribute(value: string): string {
-	return replaceForbidden(value).replace(/[&<>"'\t\n\r]/g, toReference);
+	return replaceEach(replaceForbidden(value), /[&<>"'\t\n\r]/g, toReference);
 }

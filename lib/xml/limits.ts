@@ -12,3 +12,6 @@ export const MAX_TREE_NODES = 1_000_000;
 
 /** Characters in the name of an element or attribute. */
 export const MAX_NAME_LENGTH = 1_000;
+
+/** Characters in one tree or one start tag. Elements that are kept verbatim do not count. */
+export const MAX_TREE_LENGTH = 32 * 1024 * 1024;

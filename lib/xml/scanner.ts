@@ -2,7 +2,12 @@ import { quote, type Refusal } from "../http/errors.ts";
 import { findForbidden, REFERENCE, resolveReference } from "./characters.ts";
 import { skipDoctype } from "./doctype.ts";
 import * as grammar from "./grammar.ts";
-import { MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAME_LENGTH } from "./limits.ts";
+import {
+	MAX_ATTRIBUTES,
+	MAX_DEPTH,
+	MAX_NAME_LENGTH,
+	MAX_TREE_LENGTH,
+} from "./limits.ts";
 import { createFinder, Source } from "./source.ts";
 
 /** `<a/>` gives an `open` and an empty `close`. `aside` is a comment, an instruction or the prolog. */
@@ -231,6 +236,10 @@ export class Scanner {
 				throw this.refusal(
 					`an element may have at most ${MAX_ATTRIBUTES} attributes`,
 					at + 1,
+				);
+			if (valueEnd - this.start > MAX_TREE_LENGTH)
+				throw this.refusal(
+					`a tag may hold at most ${MAX_TREE_LENGTH} characters`,
 				);
 			this.#checkReferences(valueStart, valueEnd);
 			attributes.set(attribute, this.#text.slice(valueStart, valueEnd));

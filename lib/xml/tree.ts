@@ -1,11 +1,12 @@
 import { parse, type TNode } from "txml/txml";
 import {
+	escapeAmpersands,
 	replaceForbidden,
 	unescapeAttribute,
 	unescapeText,
 } from "./characters.ts";
 import type { VerbatimContent, XmlElement } from "./element.ts";
-import { MAX_TREE_NODES } from "./limits.ts";
+import { MAX_TREE_LENGTH, MAX_TREE_NODES } from "./limits.ts";
 import type { Scanner, Token } from "./scanner.ts";
 
 /** Goes before a name that txml would misread. No real name holds `*`, so it comes off again safely. */
@@ -74,6 +75,7 @@ export class TreeBuilder {
 	readonly #pieces: string[] = [];
 	#copiedTo: number;
 	#nodes = 0;
+	#length = 0;
 
 	/** The scanner is on the element's start tag, which is the first token to add. */
 	constructor(scanner: Scanner) {
@@ -91,8 +93,10 @@ export class TreeBuilder {
 		if (!isMisread) return;
 
 		let tag = `<${shieldElement(name)}`;
-		for (const [attribute, value] of attributes)
-			tag += ` ${SHIELD}${attribute}="${value.replaceAll('"', "&quot;")}"`;
+		for (const [attribute, value] of attributes) {
+			const mark = value.includes('"') ? "'" : '"';
+			tag += ` ${SHIELD}${attribute}=${mark}${value}${mark}`;
+		}
 		this.#replace(
 			start,
 			end,
@@ -115,7 +119,7 @@ export class TreeBuilder {
 			this.#replace(
 				start,
 				end,
-				source.text.slice(start, end).replaceAll("&", "&amp;"),
+				escapeAmpersands(source.text.slice(start, end)),
 			);
 		}
 	}
@@ -152,6 +156,11 @@ export class TreeBuilder {
 
 	#count(nodes: number): void {
 		this.#nodes += nodes;
+		this.#length += this.#scanner.end - this.#scanner.start;
+		if (this.#length > MAX_TREE_LENGTH)
+			throw this.#scanner.refusal(
+				`an element may hold at most ${MAX_TREE_LENGTH} characters`,
+			);
 		if (this.#nodes > MAX_TREE_NODES)
 			throw this.#scanner.refusal(
 				`an element may hold at most ${MAX_TREE_NODES} elements, attributes and texts`,
