@@ -82,11 +82,11 @@ class EnvelopeCutter implements JsonListener {
 		}
 	}
 
-	value(depth: number, start: number, end: number): void {
+	value(depth: number, start: number, end: number, hasBlanks: boolean): void {
 		if (depth === ENVELOPE) this.#endEnvelope(start);
 		else if (depth === ENVELOPE_MEMBER) this.#endEnvelopeMember(start, end);
 		else if (this.#envelopeKey !== "objects") return;
-		else if (depth === OBJECT) this.#endObject(start, end);
+		else if (depth === OBJECT) this.#endObject(start, end, hasBlanks);
 		else if (
 			++this.#values <= MAX_VALUES_PER_OBJECT &&
 			depth === OBJECT_MEMBER &&
@@ -132,7 +132,7 @@ class EnvelopeCutter implements JsonListener {
 		}
 	}
 
-	#endObject(start: number, end: number): void {
+	#endObject(start: number, end: number, hasBlanks: boolean): void {
 		const isTooLarge = this.#values > MAX_VALUES_PER_OBJECT;
 		const object = isTooLarge ? undefined : parseSpan(this.#bytes, start, end);
 		const result = isTooLarge
@@ -149,7 +149,12 @@ class EnvelopeCutter implements JsonListener {
 				version,
 				versionText,
 			} = result;
-			const body = keepMembers(this.#bytes, start, this.#keptMembers);
+			const body = keepMembers(
+				this.#bytes,
+				start,
+				this.#keptMembers,
+				hasBlanks,
+			);
 			this.entries.push({
 				valid: true,
 				id,

@@ -7,8 +7,11 @@ export const MAX_NUMBER_LENGTH = 4096;
 export interface JsonListener {
 	/** The span includes the quotes. `depth` is that of the value which follows. */
 	key(depth: number, start: number, end: number): void;
-	/** The document itself has depth 0. A list or object is reported after its contents. */
-	value(depth: number, start: number, end: number): void;
+	/**
+	 * The document itself has depth 0. A list or object is reported after its contents.
+	 * `hasBlanks` says that there is white space between its tokens.
+	 */
+	value(depth: number, start: number, end: number, hasBlanks: boolean): void;
 }
 
 type Expected =
@@ -46,6 +49,28 @@ const isBlank = byteClass(/[ \t\r\n]/);
 const WORD =
 	/^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 
+/** Most of a document is plain ASCII in strings, so that is passed four bytes at a time. */
+function skipPlainText(
+	chunk: Uint8Array,
+	view: DataView,
+	from: number,
+): number {
+	const { length } = chunk;
+	let at = from;
+	for (; at + 4 <= length; at += 4) {
+		const four = view.getInt32(at, true);
+		// A byte's top bit ends up set if it is past ASCII, below a space, a quote or a backslash.
+		const flags =
+			four |
+			(four - 0x20202020) |
+			((four ^ 0x22222222) - 0x01010101) |
+			((four ^ 0x5c5c5c5c) - 0x01010101);
+		if (flags & 0x80808080) break;
+	}
+	while (at < length && isPlainText[chunk[at] as number] === 1) at++;
+	return at;
+}
+
 /**
  * Checks UTF-8 JSON as strictly as `JSON.parse` and says where its parts lie, without building them.
  * Chunks may be cut anywhere and are not kept, so memory does not grow with the document.
@@ -59,6 +84,7 @@ export class JsonScanner {
 	#expected: Expected = "value";
 	#chunkStart = 0;
 	#line = 1;
+	#lastBlank = -1;
 
 	// The token being read, which may span chunks.
 	#tokenStart = 0;
@@ -77,10 +103,11 @@ export class JsonScanner {
 	}
 
 	write(chunk: Uint8Array): void {
+		const view = new DataView(chunk.buffer, chunk.byteOffset, chunk.length);
 		let at = 0;
 		while (at < chunk.length) {
 			if (this.#inString) {
-				at = this.#readString(chunk, at);
+				at = this.#readString(chunk, view, at);
 				continue;
 			}
 			const byte = chunk[at] as number;
@@ -91,7 +118,8 @@ export class JsonScanner {
 			}
 			if (this.#word !== "") this.#endWord(offset);
 			if (byte === NEWLINE) this.#line++;
-			else if (!isBlank[byte]) this.#readPunctuation(byte, offset);
+			if (isBlank[byte]) this.#lastBlank = offset;
+			else this.#readPunctuation(byte, offset);
 		}
 		this.#chunkStart += chunk.length;
 	}
@@ -144,7 +172,7 @@ export class JsonScanner {
 	#endValue(start: number, end: number): void {
 		const depth = this.#closers.length;
 		this.#expected = depth === 0 ? "end" : "comma or close";
-		this.#listener.value(depth, start, end);
+		this.#listener.value(depth, start, end, this.#lastBlank > start);
 	}
 
 	#extendWord(byte: number, offset: number): void {
@@ -170,14 +198,14 @@ export class JsonScanner {
 	}
 
 	/** Reads up to the closing quote or the chunk's end, and returns where it stopped. */
-	#readString(chunk: Uint8Array, from: number): number {
+	#readString(chunk: Uint8Array, view: DataView, from: number): number {
 		const { length } = chunk;
 		for (let at = from; at < length; at++) {
 			if (this.#owed !== "nothing") {
 				this.#readOwed(chunk[at] as number, this.#chunkStart + at);
 				continue;
 			}
-			while (at < length && isPlainText[chunk[at] as number] === 1) at++;
+			at = skipPlainText(chunk, view, at);
 			if (at === length) break;
 			const byte = chunk[at] as number;
 			if (byte === QUOTE) {

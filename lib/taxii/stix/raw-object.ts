@@ -65,16 +65,21 @@ export function keepMembers(
 	bytes: Uint8Array,
 	start: number,
 	members: readonly number[],
+	hasBlanks: boolean,
 ): Uint8Array {
 	let out = start + 1;
 	for (let at = 0; at < members.length; at += 2) {
 		if (at > 0) bytes[out++] = COMMA;
-		out = moveWithoutBlanks(
-			bytes,
-			members[at] as number,
-			members[at + 1] as number,
-			out,
-		);
+		const from = members[at] as number;
+		// Members that only a comma parts are moved together.
+		while (members[at + 2] === (members[at + 1] as number) + 1) at += 2;
+		const end = members[at + 1] as number;
+		if (hasBlanks) {
+			out = moveWithoutBlanks(bytes, from, end, out);
+		} else {
+			bytes.copyWithin(out, from, end);
+			out += end - from;
+		}
 	}
 	bytes[out++] = CLOSE_OBJECT;
 	return bytes.subarray(start, out);

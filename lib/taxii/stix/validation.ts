@@ -23,6 +23,9 @@ const TYPE = /^[a-z0-9][a-z0-9-]*$/;
 const ID_ENDING =
 	/^--[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/i;
 const ID_ENDING_LENGTH = 38;
+/** Nearly every timestamp in a feed fits this, which is far quicker than `toInstant`. */
+const PLAINLY_REAL =
+	/^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?Z$/;
 
 export interface ValidationOptions {
 	allowCustomProperties: boolean;
@@ -64,10 +67,15 @@ function mustBe(property: string, rule: string, value: unknown): string {
 	return `${property} must be ${rule}${typeof value === "string" ? `, not ${quote(value)}` : ""}`;
 }
 
-function instantOf(value: unknown): string | undefined {
-	return typeof value === "string" && value.length <= MAX_TIMESTAMP_LENGTH
-		? toInstant(value)
-		: undefined;
+function isTimestamp(value: unknown): value is string {
+	if (typeof value !== "string" || value.length > MAX_TIMESTAMP_LENGTH)
+		return false;
+	return PLAINLY_REAL.test(value) || toInstant(value) !== undefined;
+}
+
+function instantOf(timestamp: string): string {
+	if (!PLAINLY_REAL.test(timestamp)) return toInstant(timestamp) as string;
+	return `${timestamp.slice(0, 19)}.${timestamp.slice(20, -1).padEnd(6, "0")}Z`;
 }
 
 function timestampProblem(
@@ -75,7 +83,7 @@ function timestampProblem(
 	property: string,
 ): string | undefined {
 	const value = object[property];
-	if (isAbsent(value) || instantOf(value)) return undefined;
+	if (isAbsent(value) || isTimestamp(value)) return undefined;
 	return mustBe(
 		property,
 		"a real timestamp such as 2024-01-02T03:04:05.000Z",
@@ -192,15 +200,10 @@ export function checkObject(
 			specVersion ?? false,
 		);
 
-	const versionText = object.modified ?? object.created ?? NO_VERSION;
-	const version = instantOf(versionText);
 	const problem =
-		(version && object.created === versionText
-			? undefined
-			: timestampProblem(object, "created")) ??
-		(version
-			? contentProblem(object, type, specVersion)
-			: timestampProblem(object, "modified"));
+		timestampProblem(object, "created") ??
+		timestampProblem(object, "modified") ??
+		contentProblem(object, type, specVersion);
 	if (problem) return problem;
 
 	const custom = options.allowCustomProperties
@@ -208,13 +211,16 @@ export function checkObject(
 		: findCustomContent(object, type, specVersion);
 	if (custom)
 		return `${custom} is custom, and allow_custom_properties is false`;
+	const versionText = (object.modified ??
+		object.created ??
+		NO_VERSION) as string;
 	return {
 		id,
 		type,
 		specVersion,
 		specVersionImplied,
-		version: version as string,
-		versionText: versionText as string,
+		version: instantOf(versionText),
+		versionText,
 	};
 }
 
