@@ -38,10 +38,11 @@ export async function migrate(
 }
 
 /** Removes what has expired. `lib` starts no timers, so the host calls this about once an hour. */
-export async function maintain(
-	db: Db,
-	{ only }: ServiceChoice = {},
-): Promise<void> {
+export async function maintain({
+	db,
+	files,
+	only,
+}: Pick<AppOptions, "db" | "files" | "only">): Promise<void> {
 	if (only !== "tracker") await maintainTaxii(db);
-	if (only !== "taxii") await maintainTracker(db);
+	if (only !== "taxii") await maintainTracker(db, files);
 }

@@ -1,9 +1,18 @@
+import { Refusal } from "../http/errors.ts";
+
 function codeOf(error: unknown): string {
 	return String((error as { code?: unknown } | null)?.code ?? "");
 }
 
 export function isUniqueViolation(error: unknown): boolean {
 	return codeOf(error) === "23505";
+}
+
+/** For a query's `catch`: answers a unique violation with 409 and `message`. */
+export function whenTaken(message: string): (error: unknown) => never {
+	return (error) => {
+		throw isUniqueViolation(error) ? new Refusal("conflict", message) : error;
+	};
 }
 
 /** The connection failed or the database is shutting down or starting: worth trying again. */

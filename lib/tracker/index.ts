@@ -1,30 +1,36 @@
-import { Hono } from "hono";
+import type { Hono } from "hono";
 import { applyMigrations } from "../db/migrate.ts";
 import type { Db } from "../platform/db.ts";
 import type { FileStore } from "../platform/file-store.ts";
-import type { Connection, HostOptions } from "../platform/host.ts";
+import { type Connection, withHostDefaults } from "../platform/host.ts";
 import { forgetOldFailures, signInSchema } from "../sign-in/throttle.ts";
+import { api } from "./api.ts";
+import { sweepLooseFiles } from "./files/lifecycle.ts";
+import type { TrackerOptions } from "./host.ts";
+import { forgetExpiredSessions } from "./identity/sessions.ts";
+import { trackerSchema } from "./migrations/index.ts";
+import type { Operation } from "./operations/definition.ts";
+import { createRouter } from "./operations/router.ts";
 
-export interface TrackerOptions extends HostOptions {
-	files: FileStore;
-	/** What first-run set-up asks of a caller who is not on this machine. */
-	setupToken?: string;
-	/** Shown by `/me`. */
-	binaryPath?: string;
-}
+export type { TrackerOptions } from "./host.ts";
+export { needsSetup } from "./identity/users.ts";
 
+/** The engagement tracker, under `/api/v1`. Run `migrate` first. */
 export function createTrackerApp(
-	_options: TrackerOptions,
+	options: TrackerOptions,
 ): Hono<{ Bindings: Connection }> {
-	return new Hono<{ Bindings: Connection }>().get("/api/v1/health", (c) =>
-		c.json({ status: "ok" }),
+	return createRouter(
+		withHostDefaults(options),
+		Object.values(api).flat() as Operation[],
 	);
 }
 
 export function migrateTracker(db: Db): Promise<string[]> {
-	return applyMigrations(db, [signInSchema]);
+	return applyMigrations(db, [signInSchema, trackerSchema]);
 }
 
-export function maintainTracker(db: Db): Promise<void> {
-	return forgetOldFailures(db);
+export async function maintainTracker(db: Db, files: FileStore): Promise<void> {
+	await forgetOldFailures(db);
+	await forgetExpiredSessions(db);
+	await sweepLooseFiles({ db, files });
 }

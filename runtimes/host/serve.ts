@@ -91,7 +91,10 @@ export async function serve(options: CommandOptions): Promise<void> {
 		await printBanner(host, listener.port, location);
 		const cancelMaintenance = scheduleMaintenance(
 			() =>
-				Promise.all([maintain(db, { only }), files.removeAbandonedDrafts()]),
+				Promise.all([
+					maintain({ db, files, only }),
+					files.removeAbandonedDrafts(),
+				]),
 			logger,
 		);
 
