@@ -1,10 +1,10 @@
 import { isUniqueViolation } from "../../db/errors.ts";
 import { Refusal } from "../../http/errors.ts";
 import type { Db, Sql } from "../../platform/db.ts";
-import type { EnvelopeEntry } from "../stix/envelope.ts";
+import type { EnvelopeEntry, ValidEntry } from "../stix/envelope.ts";
 import type { CollectionAccess } from "./access.ts";
 import { recordStatus, type Status, type StatusItem } from "./statuses.ts";
-import { storeBatch, type ValidEntry } from "./store-batch.ts";
+import { storeBatch } from "./store-batch.ts";
 import { writeCollection } from "./write-lock.ts";
 
 const BATCH_OBJECTS = 1000;

@@ -1,9 +1,7 @@
 import type { Fragment, Sql } from "../../platform/db.ts";
-import type { EnvelopeEntry } from "../stix/envelope.ts";
+import type { ValidEntry } from "../stix/envelope.ts";
 import { sameJson } from "./same-json.ts";
 import { versionsOf } from "./selection.ts";
-
-export type ValidEntry = Extract<EnvelopeEntry, { valid: true }>;
 
 /** JSON text cannot hold this character unescaped. */
 const SEPARATOR = "\x1e";
