@@ -30,17 +30,11 @@ export function versionsOf(
 	return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
 }
 
-/** No other version `n` of the object `o` meets the condition. */
-function unrivalled(
-	sql: Sql,
-	condition: Fragment,
-	from: "oldest" | "newest",
-): Fragment {
-	const order =
-		from === "oldest" ? sql`n.id, n.version` : sql`n.id desc, n.version desc`;
+/** No version `n` of the object `o` meets the condition. */
+function unrivalled(sql: Sql, condition: Fragment): Fragment {
 	return sql`(
-    select true from ${versionsOf(sql, sql`o.collection_id`, sql`o.id`)} and (${condition})
-    order by ${order} limit 1) is null`;
+    select true from ${versionsOf(sql, sql`o.collection_id`, sql`o.id`)} and ${condition}
+    order by n.id, n.version limit 1) is null`;
 }
 
 /** A condition on the row `o`: it is one of the wanted versions, in a wanted specification version. */
@@ -48,36 +42,23 @@ export function isWantedVersion(
 	sql: Sql,
 	{ versions, specVersions }: Match,
 ): Fragment {
-	const inNewerSpec = sql`n.spec_version > o.spec_version`;
-	const inNewestSpec = specVersions
-		? sql`true`
-		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, inNewerSpec, "newest")})`;
-	const beats = (byVersion: Fragment): Fragment =>
-		specVersions
-			? sql`n.spec_version = any(${specVersions}::text[]) and ${byVersion}`
-			: sql`${inNewerSpec} or (n.spec_version = o.spec_version and ${byVersion})`;
+	const inWantedSpec = specVersions
+		? sql`o.spec_version = any(${specVersions}::text[])`
+		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, sql`n.spec_version > o.spec_version`)})`;
+	if (versions === "all") return inWantedSpec;
 
+	const competes = specVersions
+		? sql`n.spec_version = any(${specVersions}::text[])`
+		: sql`n.spec_version = o.spec_version`;
+	const { first, last, instants } = versions;
 	const choices: Fragment[] = [];
-	if (versions === "all") choices.push(inNewestSpec);
-	else {
-		const { first, last, instants } = versions;
-		if (instants.length > 0)
-			choices.push(
-				sql`(o.version = any(${instants}::timestamp[]) and ${inNewestSpec})`,
-			);
-		if (first)
-			choices.push(
-				unrivalled(sql, beats(sql`n.version < o.version`), "oldest"),
-			);
-		if (last)
-			choices.push(
-				unrivalled(sql, beats(sql`n.version > o.version`), "newest"),
-			);
-	}
-	const chosen = choices.reduce((some, other) => sql`${some} or ${other}`);
-	return specVersions
-		? sql`o.spec_version = any(${specVersions}::text[]) and (${chosen})`
-		: sql`(${chosen})`;
+	if (instants.length > 0)
+		choices.push(sql`o.version = any(${instants}::timestamp[])`);
+	if (first)
+		choices.push(unrivalled(sql, sql`n.version < o.version and ${competes}`));
+	if (last)
+		choices.push(unrivalled(sql, sql`n.version > o.version and ${competes}`));
+	return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
 }
 
 /** Whether the object is stored at all or, where only particular versions are wanted, in one of them. */
