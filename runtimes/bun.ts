@@ -1,3 +1,4 @@
+import { withLinger } from "./host/linger.ts";
 import type { Listener, ListenOptions } from "./host/listener.ts";
 
 interface BunServer extends Listener {
@@ -12,6 +13,7 @@ export async function listenOnBun({
 	port,
 	tls,
 }: ListenOptions): Promise<Listener> {
+	const answer = withLinger(fetch);
 	const server: BunServer = Bun.serve({
 		hostname,
 		port,
@@ -22,7 +24,7 @@ export async function listenOnBun({
 		maxRequestBodySize: Number.MAX_SAFE_INTEGER,
 		idleTimeout: 0,
 		fetch: (request: Request) =>
-			fetch(request, { remoteAddress: server.requestIP(request)?.address }),
+			answer(request, { remoteAddress: server.requestIP(request)?.address }),
 	});
 	return { port: server.port, stop: () => server.stop() };
 }

@@ -26,10 +26,12 @@ export function nearest(
 	const typed = name.slice(0, 100).toLowerCase();
 	const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
 	const distanceTo = (key: string): number =>
-		Math.min(
-			editDistance(typed, key),
-			1 + editDistance(lastPart(typed), lastPart(key)),
-		);
+		key.startsWith(`${typed}.`)
+			? 0
+			: Math.min(
+					editDistance(typed, key),
+					1 + editDistance(lastPart(typed), lastPart(key)),
+				);
 	return [...known].sort(
 		(a, b) => distanceTo(a.toLowerCase()) - distanceTo(b.toLowerCase()),
 	)[0];

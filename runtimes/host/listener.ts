@@ -22,3 +22,9 @@ export interface Listener {
 
 /** All that a runtime's shell provides. */
 export type Listen = (options: ListenOptions) => Promise<Listener>;
+
+/**
+ * How long the rest of a refused body is read and thrown away. Many clients look for an answer only
+ * once they have sent everything, and closing on them would show a reset in place of the refusal.
+ */
+export const LINGER_MS = 30_000;

@@ -25,6 +25,8 @@ export async function openPostgresql(
 		max: settings.max_connections,
 		prepare: settings.prepared_statements,
 		connect_timeout: CONNECT_TIMEOUT_SECONDS,
+		// The driver's own pauses grow to 20 seconds, and would prolong every outage.
+		backoff: (retries) => Math.min(retries / 10, 1),
 	});
 	const { host, port, database } = db.options;
 	const location = `PostgreSQL at ${host.map((name, at) => `${name}:${port[at]}`).join(",")}/${database}`;

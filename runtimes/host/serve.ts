@@ -4,7 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type AppOptions, createApp, maintain } from "../../lib/app.ts";
 import type { Logger } from "../../lib/platform/logger.ts";
 import { digest } from "../../lib/sign-in/secrets.ts";
-import { printBanner } from "./banner.ts";
+import { seedTaxii } from "../../lib/taxii/index.ts";
+import { needsSetup } from "../../lib/tracker/index.ts";
+import { formatBanner } from "./banner.ts";
 import type { CommandOptions } from "./command.ts";
 import { storedSecret } from "./data-dir.ts";
 import { DiskFiles } from "./disk-files.ts";
@@ -88,7 +90,23 @@ export async function serve(options: CommandOptions): Promise<void> {
 			port: settings.port,
 			tls,
 		});
-		await printBanner(host, listener.port, location);
+		const setupToken =
+			only !== "taxii" && (await needsSetup(db)) ? host.setupToken : undefined;
+		// Only now, when nothing else can stop the start: the password is shown once.
+		const taxiiAccount =
+			only === "tracker" || settings.database.url
+				? undefined
+				: await seedTaxii(host);
+		process.stdout.write(
+			formatBanner({
+				settings,
+				port: listener.port,
+				location,
+				taxiiAccount,
+				setupToken,
+			}),
+		);
+
 		const cancelMaintenance = scheduleMaintenance(
 			() =>
 				Promise.all([

@@ -3,5 +3,8 @@
 import process from "node:process";
 import { isMainThread } from "node:worker_threads";
 
-if (isMainThread)
+const watch = () =>
 	process.stdin.on("end", () => process.kill(process.pid, "SIGKILL")).resume();
+
+// Later and unreferenced, because Deno holds the program back until a preloaded file has nothing pending.
+if (isMainThread) setTimeout(watch, 500).unref();

@@ -1,6 +1,6 @@
 // Lets `npm start`, `npm test` and `npm run build` work on a fresh clone, and after a pull adds a package.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
 const { dependencies, devDependencies } = JSON.parse(
 	readFileSync("package.json", "utf8"),
@@ -14,5 +14,9 @@ if (
 		shell: true,
 		stdio: [0, 2, 2],
 	});
-	process.exit(status ?? 1);
+	if (status !== 0) process.exit(status ?? 1);
 }
+
+// `npm start` says `exec` so that signals reach the server and not a shell. Windows lacks the word.
+if (process.platform === "win32")
+	writeFileSync("node_modules/.bin/exec.cmd", "@%*\r\n");

@@ -1,0 +1,26 @@
+# Installs the programs that the checks need. Sourced by `run`.
+
+install_debian_packages() {
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  # Debian would otherwise make and start a PostgreSQL cluster of its own.
+  if [[ ! -d /etc/postgresql-common ]]; then
+    mkdir -p /etc/postgresql-common/createcluster.d
+    echo 'create_main_cluster = false' >/etc/postgresql-common/createcluster.d/no-main-cluster.conf
+  fi
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# These stay out of package.json: they are large, and users need neither.
+install_runtimes() {
+  mkdir "$scratch/runtimes"
+  npm install --prefix "$scratch/runtimes" --no-audit --no-fund "$@"
+  export PATH="$scratch/runtimes/node_modules/.bin:$PATH"
+  bun --version
+  deno --version
+}
