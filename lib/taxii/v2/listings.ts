@@ -1,73 +1,73 @@
+import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import type { Fragment, Sql } from "../../platform/db.ts";
 import { encodeCursor } from "./cursor.ts";
 import { type Dialect, listed } from "./dialect.ts";
 import { stixMediaType } from "./media-types.ts";
-import { type Page, positionOf, type StoredVersion } from "./pages.ts";
-import { joinObjects, taxiiText } from "./responses.ts";
+import type { Page } from "./pages.ts";
+import { taxiiText } from "./responses.ts";
 
 /** One of the three ways in which a page of stored versions is shown. */
 export interface Listing {
 	key: "objects" | "versions";
-	withBodies: boolean;
-	toJson(row: StoredVersion): string;
+	/** The JSON of one stored row, as bytes: cutting and joining those needs no counting of characters. */
+	item(sql: Sql): Fragment;
+}
+
+function instantText(sql: Sql, column: Fragment): Fragment {
+	return sql`to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
 }
 
 /** As the object spelled it. Rows that another program wrote have only the instant. */
-function versionOf(row: StoredVersion): string {
-	return row.version_text ?? positionOf(row).version;
+function versionJson(sql: Sql): Fragment {
+	return sql`to_json(coalesce(version_text, ${instantText(sql, sql`version`)}))`;
 }
 
 export const objectListing: Listing = {
 	key: "objects",
-	withBodies: true,
-	toJson: ({ type, id, spec_version, spec_version_implied, body }) => {
-		const stated =
-			spec_version && !spec_version_implied
-				? `"spec_version":${JSON.stringify(spec_version)},`
-				: "";
-		return joinObjects(
-			`{"type":${JSON.stringify(type)},${stated}"id":${JSON.stringify(id)}}`,
-			body ?? "{}",
-		);
-	},
+	// Three members are kept in columns. The stored text follows them, without its opening brace.
+	item: (sql) => sql`
+    textsend(concat(
+      '{"type":', to_json(coalesce(o.type, split_part(o.id, '--', 1))),
+      case when spec_version_implied is not true then ',"spec_version":' || to_json(spec_version)::text end,
+      ',"id":', to_json(o.id)))
+    || coalesce(','::bytea || nullif(btrim(json_send(serialized_data), E'{ \\t\\r\\n'), '}'), '}')`,
 };
 
 export const manifestListing: Listing = {
 	key: "objects",
-	withBodies: false,
-	toJson: (row) =>
-		JSON.stringify({
-			id: row.id,
-			date_added: positionOf(row).dateAdded,
-			version: versionOf(row),
-			media_type: row.spec_version
-				? stixMediaType(row.spec_version)
-				: undefined,
-		}),
+	item: (sql) => sql`
+    textsend(concat(
+      '{"id":', to_json(o.id), ',"date_added":"', ${instantText(sql, sql`date_added`)}, '","version":', ${versionJson(sql)},
+      ',"media_type":' || to_json(${stixMediaType("")}::text || spec_version)::text, '}'))`,
 };
 
 export const versionListing: Listing = {
 	key: "versions",
-	withBodies: false,
-	toJson: (row) => JSON.stringify(versionOf(row)),
+	item: (sql) => sql`json_send(${versionJson(sql)})`,
 };
 
 export function pageResponse(
-	{ items, more }: Page,
-	{ key, toJson }: Listing,
+	page: Page | undefined,
+	{ key }: Listing,
 	dialect: Dialect,
 ): Response {
-	const [first, last] = [items[0], items.at(-1)];
-	if (!first || !last)
-		return taxiiText(JSON.stringify({ more, [key]: listed(dialect, []) }));
+	if (!page)
+		return taxiiText(
+			JSON.stringify({ more: false, [key]: listed(dialect, []) }),
+		);
 
-	const end = positionOf(last);
-	const next = more ? `"next":"${encodeCursor(end)}",` : "";
+	const { items, firstAdded, last, more } = page;
+	const next = more ? `"next":"${encodeCursor(last)}",` : "";
 	return taxiiText(
-		`{"more":${more},${next}"${key}":[${items.map(toJson).join(",")}]}`,
+		concatBytes(
+			utf8ToBytes(`{"more":${more},${next}"${key}":[`),
+			items,
+			utf8ToBytes("]}"),
+		),
 		200,
 		{
-			"X-TAXII-Date-Added-First": positionOf(first).dateAdded,
-			"X-TAXII-Date-Added-Last": end.dateAdded,
+			"X-TAXII-Date-Added-First": firstAdded,
+			"X-TAXII-Date-Added-Last": last.dateAdded,
 		},
 	);
 }

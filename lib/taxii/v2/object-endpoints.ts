@@ -56,11 +56,11 @@ async function list(
 		collectionId: collection.id,
 		match,
 		paging,
-		withBodies: listing.withBodies,
+		item: listing.item(db),
 	});
 	if (
 		id !== undefined &&
-		page.items.length === 0 &&
+		!page &&
 		!(await isStored(db, collection.id, id, match))
 	) {
 		throw noSuchObject(id);

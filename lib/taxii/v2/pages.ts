@@ -1,5 +1,4 @@
 import type { Fragment, Sql } from "../../platform/db.ts";
-import { toInstant } from "../../text/timestamp.ts";
 import type { Position } from "./cursor.ts";
 import type { Match, Paging } from "./parameters.ts";
 import { isWantedVersion, preferIndexOrder, versionsOf } from "./selection.ts";
@@ -11,37 +10,23 @@ export interface PageQuery {
 	collectionId: string;
 	match: Match;
 	paging: Paging;
-	withBodies: boolean;
-}
-
-/** Times are as the database prints them: most are never looked at, so they are not converted. */
-export interface StoredVersion {
-	id: string;
-	type: string;
-	spec_version: string | null;
-	spec_version_implied: boolean | null;
-	date_added: string;
-	version: string;
-	version_text: string | null;
-	/** Null past the page's size limit. */
-	body: string | null;
+	/** An expression over a stored row, giving its JSON as UTF-8 bytes. */
+	item: Fragment;
 }
 
 export interface Page {
-	items: StoredVersion[];
+	/** The items' JSON, joined by commas. */
+	items: Uint8Array;
+	firstAdded: string;
+	last: Position;
 	more: boolean;
 }
 
-export function positionOf({
-	date_added,
-	id,
-	version,
-}: StoredVersion): Position {
-	return {
-		dateAdded: toInstant(date_added) ?? date_added,
-		id,
-		version: toInstant(version) ?? version,
-	};
+interface PageRow extends Position {
+	items: Uint8Array | null;
+	firstAdded: string;
+	/** The date of the row after the page. */
+	nextAdded: string | null;
 }
 
 /** The date, id and version that the page starts after. */
@@ -82,30 +67,48 @@ function candidates(
     where o.collection_id = ${collectionId} and (o.date_added, o.id, o.version) > (${start}) and ${isWanted}`;
 }
 
-function pageLength(rows: readonly StoredVersion[], limit: number): number {
-	const full = rows.findIndex((row, at) => at === limit || row.body === null);
-	if (full < 0) return rows.length;
-	// A client that goes on with `added_after` would skip the rest of a run of equal dates.
-	return (
-		rows.findIndex((row) => row.date_added === rows[full]?.date_added) || full
-	);
+/** The database joins the items, which costs far less than sending and decoding a row for each. */
+async function selectPage(
+	sql: Sql,
+	query: PageQuery,
+	endBefore: string,
+): Promise<PageRow> {
+	const { limit } = query.paging;
+	const lastShown = (column: Fragment): Fragment =>
+		sql`(array_agg(${column}) filter (where shown))[count(*) filter (where shown)]`;
+	const [, [page]] = await sql.batch([
+		preferIndexOrder(sql),
+		sql<[PageRow]>`
+      select string_agg(item, ',') filter (where shown) as items,
+        min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
+        max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
+      from (
+        select *, row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
+          and sum(octet_length(item)) over so_far - octet_length(item) < ${MAX_PAGE_BYTES} as shown
+        from (
+          select o.date_added, o.id, o.version, ${query.item} as item
+          from ${candidates(sql, query, limit + 1)}
+          order by o.date_added, o.id, o.version limit ${limit + 1}
+        ) found
+        window so_far as (rows unbounded preceding)
+      ) page`,
+	]);
+	return page;
 }
 
-export async function readPage(sql: Sql, query: PageQuery): Promise<Page> {
-	const count = query.paging.limit + 1;
-	const body = query.withBodies
-		? sql`case
-        when sum(octet_length(serialized_data::text))
-          over (rows between unbounded preceding and 1 preceding) >= ${MAX_PAGE_BYTES} then null
-        else coalesce(serialized_data::text, '{}') end`
-		: sql`''`;
-	const [, rows] = await sql.batch([
-		preferIndexOrder(sql),
-		sql<StoredVersion[]>`
-      select id, type, spec_version, spec_version_implied, date_added::text, version::text, version_text,
-        ${body} as body
-      from (select o.* from ${candidates(sql, query, count)} order by o.date_added, o.id, o.version limit ${count}) page`,
-	]);
-	const length = pageLength(rows, query.paging.limit);
-	return { items: rows.slice(0, length), more: length < rows.length };
+/** Undefined when nothing matches. */
+export async function readPage(
+	sql: Sql,
+	query: PageQuery,
+): Promise<Page | undefined> {
+	let page = await selectPage(sql, query, "infinity");
+	// A client that goes on with `added_after` would skip the rest of a run of equal dates.
+	if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {
+		const shorter = await selectPage(sql, query, page.dateAdded);
+		if (shorter.items) page = shorter;
+	}
+	const { items, firstAdded, nextAdded, ...last } = page;
+	return items
+		? { items, firstAdded, last, more: nextAdded !== null }
+		: undefined;
 }

@@ -3,7 +3,7 @@ import { TAXII_MEDIA_TYPE } from "./media-types.ts";
 
 /** Sends JSON that is already text. */
 export function taxiiText(
-	json: string,
+	json: string | Uint8Array<ArrayBuffer>,
 	status = 200,
 	headers: Record<string, string> = {},
 ): Response {

@@ -14,9 +14,11 @@ export function preferIndexOrder(
 	sql: Sql,
 ): postgres.PendingQuery<postgres.Row[]> {
 	// An unavoidable sort now looks so costly that the query would be compiled, so JIT goes too.
+	// And as the plan does not depend on the values, it is made once.
 	return sql`
     select set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
       case when version >= 110000 then set_config('jit', 'off', true) end,
+      case when version >= 120000 then set_config('plan_cache_mode', 'force_generic_plan', true) end,
       case when version >= 130000 then set_config('enable_incremental_sort', 'off', true) end
     from (select current_setting('server_version_num')::int as version) server`;
 }
