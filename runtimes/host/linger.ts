@@ -26,7 +26,7 @@ async function discard(reader: Reader, maxPauseMs: number): Promise<void> {
 /** For Bun and Deno, which may stop reading a refused body and so leave its sender stuck. */
 export function withLinger(fetch: Fetch): Fetch {
 	return async (request, connection) => {
-		const { method, headers, url, signal } = request;
+		const { method, headers, url } = request;
 		const length = headers.get("Content-Length");
 		const small = length !== null && Number(length) <= BUFFERED_BYTES;
 		if (small || method === "GET" || method === "HEAD" || !request.body)
@@ -43,7 +43,7 @@ export function withLinger(fetch: Fetch): Fetch {
 		};
 		const body = new ReadableStream({ pull }, { highWaterMark: 0 });
 		const response = await fetch(
-			new Request(url, { method, headers, signal, body }),
+			new Request(url, { method, headers, body }),
 			connection,
 		);
 

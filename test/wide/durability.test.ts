@@ -123,7 +123,7 @@ test("when the log cannot be written, the commit is not acknowledged and the ser
 
 	const { code, stderr } = await server.program.exited;
 	expect(stderr).toMatch(
-		/^parapet: the embedded database in .* failed: could not write to log file/m,
+		/^parapet: the embedded database in .* failed: .*too large/im,
 	);
 	expect(code).toBe(1);
 	await server.restart();

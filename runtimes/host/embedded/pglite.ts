@@ -4,10 +4,13 @@ import { dirname, join } from "node:path";
 import process from "node:process";
 import { type Extension, PGlite } from "@electric-sql/pglite";
 import { makePrivateFolder, syncFolder } from "../durable.ts";
-import { unlessMissing } from "../errors.ts";
+import { messageOf, unlessMissing } from "../errors.ts";
 
 /** The PostgreSQL inside the pinned PGlite. It opens no other version's files. */
 const POSTGRES_VERSION = "19";
+
+/** The exit status with which an ordinary SQL error unwinds. */
+const SQL_ERROR_STATUS = 100;
 
 /** `-F` turns fsync off, and the default way of syncing the log does nothing under WebAssembly. */
 const startParams = [
@@ -86,6 +89,23 @@ async function requireOurVersion(folder: string): Promise<void> {
 	}
 }
 
+/** PGlite swallows whatever cuts a query short, such as a stack overflow, and then never answers it. */
+function watchMainLoop(
+	pglite: PGlite,
+	onFatal: (reason: string) => void,
+): void {
+	const step = pglite.Module._PostgresMainLoopOnce;
+	pglite.Module._PostgresMainLoopOnce = () => {
+		try {
+			step();
+		} catch (error) {
+			if ((error as { status?: number }).status !== SQL_ERROR_STATUS)
+				onFatal(messageOf(error));
+			throw error;
+		}
+	};
+}
+
 /** Opens the database at an absolute path, making it if need be. `onFatal` hears of errors that end it. */
 export async function openPglite(
 	folder: string,
@@ -93,7 +113,7 @@ export async function openPglite(
 ): Promise<PGlite> {
 	if (!existsSync(folder)) await initialise(folder);
 	await requireOurVersion(folder);
-	return PGlite.create(folder, {
+	const pglite = await PGlite.create(folder, {
 		startParams,
 		extensions: { realFsync },
 		// PGlite would carry on after these, in a state that PostgreSQL has given up on.
@@ -105,4 +125,6 @@ export async function openPglite(
 			return false;
 		},
 	});
+	watchMainLoop(pglite, onFatal);
+	return pglite;
 }

@@ -14,6 +14,8 @@ export interface PgliteThread {
 export async function startThread(folder: string): Promise<PgliteThread> {
 	const worker = new Worker(new URL("./pglite-worker.js", import.meta.url), {
 		workerData: folder,
+		// So that PostgreSQL's own depth check comes before the engine's.
+		resourceLimits: { stackSizeMb: 64 },
 	});
 	const waiting: {
 		resolve(reply: Uint8Array): void;
