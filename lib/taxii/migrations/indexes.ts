@@ -5,6 +5,7 @@ interface Index {
 	name: string;
 	table: string;
 	columns: string;
+	where?: string;
 }
 
 /** Not numbered migrations, because an index on a large table is built outside any transaction. */
@@ -18,6 +19,12 @@ const INDEXES: readonly Index[] = [
 		name: "parapet_stixobject_by_type",
 		table: "opentaxii_stixobject",
 		columns: "collection_id, type, date_added, id, version",
+	},
+	{
+		name: "parapet_stixobject_later_arrivals",
+		table: "opentaxii_stixobject",
+		columns: "collection_id, id, version",
+		where: "came_first is not true",
 	},
 ];
 
@@ -47,8 +54,8 @@ async function stateOf(sql: Sql, { name, table }: Index): Promise<IndexState> {
 	return state;
 }
 
-function definitionOf({ name, table, columns }: Index): string {
-	return `${name} on ${table} (${columns})`;
+function definitionOf({ name, table, columns, where }: Index): string {
+	return `${name} on ${table} (${columns})${where ? ` where ${where}` : ""}`;
 }
 
 function buildAtOnce(db: Db, index: Index): Promise<boolean> {

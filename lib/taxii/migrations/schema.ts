@@ -13,7 +13,8 @@ export const taxiiSchema: Schema = {
 			apply: (sql) =>
 				sql.unsafe(`
           alter table opentaxii_collection add column last_date_added timestamp;
-          alter table opentaxii_stixobject add column version_text text, add column spec_version_implied boolean;
+          alter table opentaxii_stixobject 
+            add column version_text text, add column spec_version_implied boolean, add column came_first boolean;
           alter table opentaxii_job add column account_id integer, add column details text`),
 		},
 	],

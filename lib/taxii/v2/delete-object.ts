@@ -16,7 +16,7 @@ export function deleteObject(
 		const isWanted =
 			match.versions === "all" && !match.specVersions
 				? sql`true`
-				: isWantedVersion(sql, match);
+				: isWantedVersion(sql, collectionId, match);
 		const { count } = await sql`
       delete from opentaxii_stixobject where pk = any(array(
         select o.pk

@@ -24,12 +24,17 @@ function versionJson(sql: Sql): Fragment {
 
 export const objectListing: Listing = {
 	key: "objects",
-	// Three members are kept in columns. The stored text follows them, without its opening brace.
+	// Three members are kept in columns, and the stored text follows them without its opening brace.
+	// Rows with `version_text` passed our validation, so their members need no escaping, which is slow.
 	item: (sql) => sql`
-    textsend(concat(
-      '{"type":', to_json(coalesce(o.type, split_part(o.id, '--', 1))),
-      case when spec_version_implied is not true then ',"spec_version":' || to_json(spec_version)::text end,
-      ',"id":', to_json(o.id)))
+    textsend(case when version_text is not null
+      then concat(
+        '{"type":"', o.type, case when not spec_version_implied then '","spec_version":"' || spec_version end,
+        '","id":"', o.id, '"')
+      else concat(
+        '{"type":', to_json(coalesce(o.type, split_part(o.id, '--', 1))),
+        ',"spec_version":' || to_json(spec_version)::text, ',"id":', to_json(o.id))
+      end)
     || coalesce(','::bytea || nullif(btrim(json_send(serialized_data), E'{ \\t\\r\\n'), '}'), '}')`,
 };
 

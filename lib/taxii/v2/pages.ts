@@ -44,7 +44,7 @@ function candidates(
 	count: number,
 ): Fragment {
 	const start = startOf(sql, paging);
-	const isWanted = isWantedVersion(sql, match);
+	const isWanted = isWantedVersion(sql, collectionId, match);
 	if (match.ids) {
 		return sql`
       unnest(${match.ids}::text[]) wanted (id),

@@ -26,27 +26,43 @@ export function preferIndexOrder(
 /** The `from` and `where` of a subquery over the versions `n` of one object. Order it by id and version. */
 export function versionsOf(
 	sql: Sql,
-	collectionId: Fragment | string,
+	collectionId: string,
 	id: Fragment | string,
 ): Fragment {
 	return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
 }
 
-/** No version `n` of the object `o` meets the condition. */
-function unrivalled(sql: Sql, condition: Fragment): Fragment {
-	return sql`(
-    select true from ${versionsOf(sql, sql`o.collection_id`, sql`o.id`)} and ${condition}
-    order by n.id, n.version limit 1) is null`;
+/**
+ * No other version `n` of the object `o` meets the condition. `came_first` records that no version
+ * was stored when a row arrived, so its rivals all lie in the small index of rows without that mark.
+ * The mark cannot go stale: it is never changed, and other programs' rows do not have it.
+ */
+function unrivalled(
+	sql: Sql,
+	collectionId: string,
+	condition: Fragment,
+): Fragment {
+	const rivalAmong = (rows: Fragment): Fragment => sql`(
+    select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
+    order by n.id, n.version limit 1)`;
+	// Asked once for the whole query.
+	const anyLaterArrival = sql`(
+    select true from opentaxii_stixobject n where n.collection_id = ${collectionId} and n.came_first is not true
+    order by n.id, n.version limit 1)`;
+	return sql`
+    case when o.came_first is not true then ${rivalAmong(sql`true`)}
+      when ${anyLaterArrival} then ${rivalAmong(sql`n.came_first is not true`)} end is null`;
 }
 
 /** A condition on the row `o`: it is one of the wanted versions, in a wanted specification version. */
 export function isWantedVersion(
 	sql: Sql,
+	collectionId: string,
 	{ versions, specVersions }: Match,
 ): Fragment {
 	const inWantedSpec = specVersions
 		? sql`o.spec_version = any(${specVersions}::text[])`
-		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, sql`n.spec_version > o.spec_version`)})`;
+		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
 	if (versions === "all") return inWantedSpec;
 
 	const competes = specVersions
@@ -57,9 +73,13 @@ export function isWantedVersion(
 	if (instants.length > 0)
 		choices.push(sql`o.version = any(${instants}::timestamp[])`);
 	if (first)
-		choices.push(unrivalled(sql, sql`n.version < o.version and ${competes}`));
+		choices.push(
+			unrivalled(sql, collectionId, sql`n.version < o.version and ${competes}`),
+		);
 	if (last)
-		choices.push(unrivalled(sql, sql`n.version > o.version and ${competes}`));
+		choices.push(
+			unrivalled(sql, collectionId, sql`n.version > o.version and ${competes}`),
+		);
 	return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
 }
 
