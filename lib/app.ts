@@ -1,48 +1,38 @@
-import { Hono } from "hono";
-import type { Db } from "./platform/db.ts";
-import type { Connection } from "./platform/host.ts";
-import { createTaxiiApp, maintainTaxii, migrateTaxii } from "./taxii/index.ts";
-import {
-	createTrackerApp,
-	maintainTracker,
-	migrateTracker,
-	type TrackerOptions,
-} from "./tracker/index.ts";
+import { Hono } from 'hono';
+import type { Db } from './platform/db.ts';
+import type { Connection } from './platform/host.ts';
+import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
+import { createTrackerApp, maintainTracker, migrateTracker, type TrackerOptions } from './tracker/index.ts';
 
 export interface ServiceChoice {
-	/** Leave out the other service. */
-	only?: "taxii" | "tracker" | undefined;
+  /** Leave out the other service. */
+  only?: 'taxii' | 'tracker' | undefined;
 }
 
 export type AppOptions = TrackerOptions & ServiceChoice;
 
 /** Both services on one router. Run `migrate` first. */
 export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
-	const app = new Hono<{ Bindings: Connection }>();
-	if (options.only !== "taxii") app.route("/", createTrackerApp(options));
-	if (options.only !== "tracker") app.route("/", createTaxiiApp(options));
-	return app.notFound((c) =>
-		c.json({ error: "Nothing is served at this path" }, 404),
-	);
+  const app = new Hono<{ Bindings: Connection }>();
+  if (options.only !== 'taxii') app.route('/', createTrackerApp(options));
+  if (options.only !== 'tracker') app.route('/', createTaxiiApp(options));
+  return app.notFound((c) => c.json({ error: 'Nothing is served at this path' }, 404));
 }
 
 /** Brings the database up to date, and returns the steps that this took. */
-export async function migrate(
-	db: Db,
-	{ only }: ServiceChoice = {},
-): Promise<string[]> {
-	return [
-		...(only === "tracker" ? [] : await migrateTaxii(db)),
-		...(only === "taxii" ? [] : await migrateTracker(db)),
-	];
+export async function migrate(db: Db, { only }: ServiceChoice = {}): Promise<string[]> {
+  return [
+    ...(only === 'tracker' ? [] : await migrateTaxii(db)),
+    ...(only === 'taxii' ? [] : await migrateTracker(db)),
+  ];
 }
 
 /** Removes what has expired. `lib` starts no timers, so the host calls this about once an hour. */
 export async function maintain({
-	db,
-	files,
-	only,
-}: Pick<AppOptions, "db" | "files" | "only">): Promise<void> {
-	if (only !== "tracker") await maintainTaxii(db);
-	if (only !== "taxii") await maintainTracker(db, files);
+  db,
+  files,
+  only,
+}: Pick<AppOptions, 'db' | 'files' | 'only'>): Promise<void> {
+  if (only !== 'tracker') await maintainTaxii(db);
+  if (only !== 'taxii') await maintainTracker(db, files);
 }

@@ -1,20 +1,20 @@
 export {
-	type AppOptions,
-	createApp,
-	maintain,
-	migrate,
-	type ServiceChoice,
-} from "./app.ts";
+  type AppOptions,
+  createApp,
+  maintain,
+  migrate,
+  type ServiceChoice,
+} from './app.ts';
 export {
-	parseSettings,
-	type Settings,
-	type SettingsInput,
-} from "./config/settings.ts";
-export { driverOptions } from "./db/driver-options.ts";
-export type { Db } from "./platform/db.ts";
-export type { FileStore } from "./platform/file-store.ts";
-export type { Connection, HostOptions } from "./platform/host.ts";
-export type { LogFields, Logger } from "./platform/logger.ts";
-export type { PasswordHasher, ScryptCost } from "./platform/password-hasher.ts";
-export { createTaxiiApp } from "./taxii/index.ts";
-export { createTrackerApp, type TrackerOptions } from "./tracker/index.ts";
+  parseSettings,
+  type Settings,
+  type SettingsInput,
+} from './config/settings.ts';
+export { driverOptions } from './db/driver-options.ts';
+export type { Db } from './platform/db.ts';
+export type { FileStore } from './platform/file-store.ts';
+export type { Connection, HostOptions } from './platform/host.ts';
+export type { LogFields, Logger } from './platform/logger.ts';
+export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
+export { createTaxiiApp } from './taxii/index.ts';
+export { createTrackerApp, type TrackerOptions } from './tracker/index.ts';

@@ -1,68 +1,61 @@
-import ipaddr from "ipaddr.js";
-import { z } from "zod";
-import { parseInput } from "../http/validation.ts";
+import ipaddr from 'ipaddr.js';
+import { z } from 'zod';
+import { parseInput } from '../http/validation.ts';
 
 const MIB = 1024 * 1024;
 
 const text = z.string().min(1);
 const count = z.int().min(1);
 const cidrs = z.array(
-	z
-		.string()
-		.refine(
-			(value) => ipaddr.isValidCIDR(value) || ipaddr.isValid(value),
-			"must be an address or a CIDR range",
-		),
+  z
+    .string()
+    .refine(
+      (value) => ipaddr.isValidCIDR(value) || ipaddr.isValid(value),
+      'must be an address or a CIDR range',
+    ),
 );
 
 const domain = text.refine((value) => {
-	const url = value.includes("://") ? value : `http://${value}`;
-	return /^https?:\/\/[^\s?#@]+$/i.test(url) && URL.canParse(url);
-}, "must be a host such as taxii.example.org:9000, or an http(s) URL");
+  const url = value.includes('://') ? value : `http://${value}`;
+  return /^https?:\/\/[^\s?#@]+$/i.test(url) && URL.canParse(url);
+}, 'must be a host such as taxii.example.org:9000, or an http(s) URL');
 
 export const settingsSchema = z.strictObject({
-	bind_address: text.default("127.0.0.1"),
-	port: z.int().min(0).max(65535).default(9000),
-	domain: domain.optional(),
-	trusted_proxies: cidrs.default([]),
-	data_dir: text.default("parapet-data"),
-	tls: z
-		.strictObject({ cert: text.optional(), key: text.optional() })
-		.prefault({}),
-	database: z
-		.strictObject({
-			url: text.optional(),
-			max_connections: count.max(1000).default(10),
-			prepared_statements: z.boolean().default(true),
-		})
-		.prefault({}),
-	return_server_error_details: z.boolean().default(false),
+  bind_address: text.default('127.0.0.1'),
+  port: z.int().min(0).max(65535).default(9000),
+  domain: domain.optional(),
+  trusted_proxies: cidrs.default([]),
+  data_dir: text.default('parapet-data'),
+  tls: z.strictObject({ cert: text.optional(), key: text.optional() }).prefault({}),
+  database: z
+    .strictObject({
+      url: text.optional(),
+      max_connections: count.max(1000).default(10),
+      prepared_statements: z.boolean().default(true),
+    })
+    .prefault({}),
+  return_server_error_details: z.boolean().default(false),
 
-	auth: z
-		.strictObject({
-			secret: text.optional(),
-			token_ttl_secs: count.default(3600),
-		})
-		.prefault({}),
-	support_basic_auth: z.boolean().default(true),
-	legacy_responses: z.boolean().default(false),
-	taxii2: z
-		.strictObject({
-			title: text.default("Parapet TAXII server"),
-			description: z.string().optional(),
-			contact: z.string().optional(),
-			max_content_length: count.default(100 * MIB),
-			public_discovery: z.boolean().default(true),
-			allow_custom_properties: z.boolean().default(true),
-			default_pagination_limit: count.default(1000),
-			max_pagination_limit: count.default(1000),
-		})
-		.prefault({}),
+  auth: z.strictObject({ secret: text.optional(), token_ttl_secs: count.default(3600) }).prefault({}),
+  support_basic_auth: z.boolean().default(true),
+  legacy_responses: z.boolean().default(false),
+  taxii2: z
+    .strictObject({
+      title: text.default('Parapet TAXII server'),
+      description: z.string().optional(),
+      contact: z.string().optional(),
+      max_content_length: count.default(100 * MIB),
+      public_discovery: z.boolean().default(true),
+      allow_custom_properties: z.boolean().default(true),
+      default_pagination_limit: count.default(1000),
+      max_pagination_limit: count.default(1000),
+    })
+    .prefault({}),
 
-	local_open: z.boolean().default(false),
-	max_upload_bytes: count.default(25 * MIB),
-	// A report is decoded into one string, and engines cap those near 512 MiB.
-	max_import_bytes: count.max(500 * MIB).default(256 * MIB),
+  local_open: z.boolean().default(false),
+  max_upload_bytes: count.default(25 * MIB),
+  // A report is decoded into one string, and engines cap those near 512 MiB.
+  max_import_bytes: count.max(500 * MIB).default(256 * MIB),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
@@ -70,5 +63,5 @@ export type SettingsInput = z.input<typeof settingsSchema>;
 
 /** Checks settings and fills in the defaults. Throws an error that names the faulty key. */
 export function parseSettings(input: SettingsInput = {}): Settings {
-	return parseInput(settingsSchema, input, "setting");
+  return parseInput(settingsSchema, input, 'setting');
 }

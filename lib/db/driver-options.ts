@@ -1,5 +1,5 @@
-import type postgres from "postgres";
-import { toInstant } from "../text/timestamp.ts";
+import type postgres from 'postgres';
+import { toInstant } from '../text/timestamp.ts';
 
 const OID = { int8: 20, date: 1082, timestamp: 1114, timestamptz: 1184 };
 
@@ -8,14 +8,14 @@ const OID = { int8: 20, date: 1082, timestamp: 1114, timestamptz: 1184 };
  * dates as `YYYY-MM-DD`, and timestamps as UTC text with their microseconds.
  */
 export const driverOptions = {
-	types: {
-		count: { from: [OID.int8], parse: Number },
-		day: { from: [OID.date], parse: (text: string): string => text },
-		instant: {
-			from: [OID.timestamp, OID.timestamptz],
-			parse: (text: string): string => toInstant(text) ?? text,
-		},
-	},
-	connection: { application_name: "parapet", DateStyle: "ISO" },
-	onnotice: (): void => {},
+  types: {
+    count: { from: [OID.int8], parse: Number },
+    day: { from: [OID.date], parse: (text: string): string => text },
+    instant: {
+      from: [OID.timestamp, OID.timestamptz],
+      parse: (text: string): string => toInstant(text) ?? text,
+    },
+  },
+  connection: { application_name: 'parapet', DateStyle: 'ISO' },
+  onnotice: (): void => {},
 } as unknown as postgres.Options<Record<string, never>>;

@@ -1,23 +1,23 @@
-import { Refusal } from "../http/errors.ts";
+import { Refusal } from '../http/errors.ts';
 
 function codeOf(error: unknown): string {
-	return String((error as { code?: unknown } | null)?.code ?? "");
+  return String((error as { code?: unknown } | null)?.code ?? '');
 }
 
 export function isUniqueViolation(error: unknown): boolean {
-	return codeOf(error) === "23505";
+  return codeOf(error) === '23505';
 }
 
 /** For a query's `catch`: answers a unique violation with 409 and `message`. */
 export function whenTaken(message: string): (error: unknown) => never {
-	return (error) => {
-		throw isUniqueViolation(error) ? new Refusal("conflict", message) : error;
-	};
+  return (error) => {
+    throw isUniqueViolation(error) ? new Refusal('conflict', message) : error;
+  };
 }
 
 /** The connection failed or the database is shutting down or starting: worth trying again. */
 export function isDatabaseUnreachable(error: unknown): boolean {
-	return /^(08...|57P0[123]|53300|CONNECT(ION)?_\w+|ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH)$/.test(
-		codeOf(error),
-	);
+  return /^(08...|57P0[123]|53300|CONNECT(ION)?_\w+|ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH)$/.test(
+    codeOf(error),
+  );
 }

@@ -1,63 +1,52 @@
-import type { Db, Sql } from "../platform/db.ts";
-import { lock, transaction } from "./transaction.ts";
+import type { Db, Sql } from '../platform/db.ts';
+import { lock, transaction } from './transaction.ts';
 
 /** One step. Its number is its position in the list, so a released step is never moved or edited. */
 export interface Migration {
-	name: string;
-	apply(sql: Sql): Promise<unknown>;
+  name: string;
+  apply(sql: Sql): Promise<unknown>;
 }
 
 export interface Schema {
-	component: string;
-	/** The oldest PostgreSQL that the component's SQL runs on, such as 9.4. */
-	oldestPostgres: number;
-	migrations: readonly Migration[];
+  component: string;
+  /** The oldest PostgreSQL that the component's SQL runs on, such as 9.4. */
+  oldestPostgres: number;
+  migrations: readonly Migration[];
 }
 
-async function requirePostgres(
-	sql: Sql,
-	{ component, oldestPostgres }: Schema,
-): Promise<void> {
-	const [server] = await sql<
-		[{ version: string }]
-	>`select current_setting('server_version') as version`;
-	if (Number.parseFloat(server.version) < oldestPostgres) {
-		throw new Error(
-			`the ${component} needs PostgreSQL ${oldestPostgres} or later, but this is ${server.version}`,
-		);
-	}
+async function requirePostgres(sql: Sql, { component, oldestPostgres }: Schema): Promise<void> {
+  const [server] = await sql<[{ version: string }]>`select current_setting('server_version') as version`;
+  if (Number.parseFloat(server.version) < oldestPostgres) {
+    throw new Error(
+      `the ${component} needs PostgreSQL ${oldestPostgres} or later, but this is ${server.version}`,
+    );
+  }
 }
 
 /** The steps that a database still lacks. Changes nothing; refuses a database newer than the program. */
-export async function pendingMigrations(
-	sql: Sql,
-	schema: Schema,
-): Promise<readonly Migration[]> {
-	await requirePostgres(sql, schema);
-	const [ledger] = await sql<
-		[{ present: boolean }]
-	>`select to_regclass('parapet_migrations') is not null as present`;
-	if (!ledger.present) return schema.migrations;
+export async function pendingMigrations(sql: Sql, schema: Schema): Promise<readonly Migration[]> {
+  await requirePostgres(sql, schema);
+  const [ledger] = await sql<
+    [{ present: boolean }]
+  >`select to_regclass('parapet_migrations') is not null as present`;
+  if (!ledger.present) return schema.migrations;
 
-	const [{ version }] = await sql<[{ version: number }]>`
+  const [{ version }] = await sql<[{ version: number }]>`
     select coalesce(max(version), 0) as version from parapet_migrations where component = ${schema.component}`;
-	if (version > schema.migrations.length) {
-		throw new Error(
-			`the database is newer than this program: its ${schema.component} schema is at version ${version}, ` +
-				`and this program knows ${schema.migrations.length}. Upgrade Parapet`,
-		);
-	}
-	return schema.migrations.slice(version);
+  if (version > schema.migrations.length) {
+    throw new Error(
+      `the database is newer than this program: its ${schema.component} schema is at version ${version}, ` +
+        `and this program knows ${schema.migrations.length}. Upgrade Parapet`,
+    );
+  }
+  return schema.migrations.slice(version);
 }
 
 /** Applies what is pending, all or nothing, and returns the names. Safe to run from several servers. */
-export function applyMigrations(
-	db: Db,
-	schemas: readonly Schema[],
-): Promise<string[]> {
-	return transaction(db, async (sql) => {
-		await lock(sql, "migrations");
-		await sql`
+export function applyMigrations(db: Db, schemas: readonly Schema[]): Promise<string[]> {
+  return transaction(db, async (sql) => {
+    await lock(sql, 'migrations');
+    await sql`
       create table if not exists parapet_migrations (
         component text not null,
         version integer not null,
@@ -65,16 +54,16 @@ export function applyMigrations(
         applied_at timestamptz not null default now(),
         primary key (component, version)
       )`;
-		const applied: string[] = [];
-		for (const schema of schemas) {
-			for (const migration of await pendingMigrations(sql, schema)) {
-				await migration.apply(sql);
-				await sql`
+    const applied: string[] = [];
+    for (const schema of schemas) {
+      for (const migration of await pendingMigrations(sql, schema)) {
+        await migration.apply(sql);
+        await sql`
           insert into parapet_migrations (component, version, name)
           values (${schema.component}, ${schema.migrations.indexOf(migration) + 1}, ${migration.name})`;
-				applied.push(`${schema.component}: ${migration.name}`);
-			}
-		}
-		return applied;
-	});
+        applied.push(`${schema.component}: ${migration.name}`);
+      }
+    }
+    return applied;
+  });
 }

@@ -1,23 +1,18 @@
-import type { Db, Sql } from "../platform/db.ts";
+import type { Db, Sql } from '../platform/db.ts';
 
 /**
  * Runs `work` in one transaction. Use only its `sql` inside: the embedded database has one
  * connection, so a query on the pool would wait for ever. For the same reason, never wait in it
  * for a client, a tool, a password hash or the file store.
  */
-export function transaction<Result>(
-	db: Db,
-	work: (sql: Sql) => Promise<Result>,
-): Promise<Result> {
-	// Stated, because our locks rely on seeing what the previous holder committed.
-	return db
-		.begin("isolation level read committed", async (sql) => ({
-			result: await work(sql),
-		}))
-		.then(({ result }) => result);
+export function transaction<Result>(db: Db, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  // Stated, because our locks rely on seeing what the previous holder committed.
+  return db
+    .begin('isolation level read committed', async (sql) => ({ result: await work(sql) }))
+    .then(({ result }) => result);
 }
 
 /** Holds a named lock, across servers, until the transaction ends. */
 export async function lock(sql: Sql, name: string): Promise<void> {
-	await sql`select pg_advisory_xact_lock(hashtext('parapet'), hashtext(${name}))`;
+  await sql`select pg_advisory_xact_lock(hashtext('parapet'), hashtext(${name}))`;
 }

@@ -1,110 +1,83 @@
-import { decodeText } from "../text/encoding.ts";
-import { quote, Refusal } from "./errors.ts";
+import { decodeText } from '../text/encoding.ts';
+import { quote, Refusal } from './errors.ts';
 
 /** The cap on a JSON body, where a route states no other. */
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 export interface BodyLimit {
-	bytes: number;
-	/** The setting that raises the limit, if one does. */
-	setting?: string;
+  bytes: number;
+  /** The setting that raises the limit, if one does. */
+  setting?: string;
 }
 
 export function tooLarge(what: string, limit: BodyLimit): Refusal {
-	const source = limit.setting ? ` (${limit.setting})` : "";
-	return new Refusal(
-		"too_large",
-		`${what} is larger than the limit of ${limit.bytes} bytes${source}`,
-	);
+  const source = limit.setting ? ` (${limit.setting})` : '';
+  return new Refusal('too_large', `${what} is larger than the limit of ${limit.bytes} bytes${source}`);
 }
 
 /** The request's media type in lower case, without parameters. */
 export function mediaTypeOf(request: Request): string {
-	return (request.headers.get("Content-Type") ?? "")
-		.replace(/;.*/s, "")
-		.trim()
-		.toLowerCase();
+  return (request.headers.get('Content-Type') ?? '').replace(/;.*/s, '').trim().toLowerCase();
 }
 
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
-export async function* bodyChunks(
-	request: Request,
-	limit: BodyLimit,
-): AsyncGenerator<Uint8Array> {
-	if (Number(request.headers.get("Content-Length")) > limit.bytes)
-		throw tooLarge("The request body", limit);
-	const encoding = request.headers.get("Content-Encoding");
-	if (encoding && encoding.toLowerCase() !== "identity") {
-		throw new Refusal(
-			"unsupported_media_type",
-			`Content-Encoding ${quote(encoding)} is not supported`,
-		);
-	}
-	const reader = request.body?.getReader();
-	let size = 0;
-	while (reader) {
-		const { done, value } = await reader.read().catch(() => {
-			throw new Refusal("invalid", "The request body ended early");
-		});
-		if (done) return;
-		size += value.length;
-		if (size > limit.bytes) throw tooLarge("The request body", limit);
-		yield value;
-	}
+export async function* bodyChunks(request: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+  if (Number(request.headers.get('Content-Length')) > limit.bytes) throw tooLarge('The request body', limit);
+  const encoding = request.headers.get('Content-Encoding');
+  if (encoding && encoding.toLowerCase() !== 'identity') {
+    throw new Refusal('unsupported_media_type', `Content-Encoding ${quote(encoding)} is not supported`);
+  }
+  const reader = request.body?.getReader();
+  let size = 0;
+  while (reader) {
+    const { done, value } = await reader.read().catch(() => {
+      throw new Refusal('invalid', 'The request body ended early');
+    });
+    if (done) return;
+    size += value.length;
+    if (size > limit.bytes) throw tooLarge('The request body', limit);
+    yield value;
+  }
 }
 
 /** Joins chunks. A known size lets each chunk be dropped as soon as it is copied. */
 export async function collect(
-	chunks: AsyncIterable<Uint8Array>,
-	sizeHint = 0,
+  chunks: AsyncIterable<Uint8Array>,
+  sizeHint = 0,
 ): Promise<Uint8Array<ArrayBuffer>> {
-	let buffer = new Uint8Array(0);
-	let size = 0;
-	for await (const chunk of chunks) {
-		if (size + chunk.length > buffer.length) {
-			const grown = new Uint8Array(
-				Math.max(sizeHint, size * 2, size + chunk.length),
-			);
-			grown.set(buffer.subarray(0, size));
-			buffer = grown;
-		}
-		buffer.set(chunk, size);
-		size += chunk.length;
-	}
-	return buffer.subarray(0, size);
+  let buffer = new Uint8Array(0);
+  let size = 0;
+  for await (const chunk of chunks) {
+    if (size + chunk.length > buffer.length) {
+      const grown = new Uint8Array(Math.max(sizeHint, size * 2, size + chunk.length));
+      grown.set(buffer.subarray(0, size));
+      buffer = grown;
+    }
+    buffer.set(chunk, size);
+    size += chunk.length;
+  }
+  return buffer.subarray(0, size);
 }
 
-export function readBody(
-	request: Request,
-	limit: BodyLimit,
-): Promise<Uint8Array<ArrayBuffer>> {
-	return collect(
-		bodyChunks(request, limit),
-		Number(request.headers.get("Content-Length")) || 0,
-	);
+export function readBody(request: Request, limit: BodyLimit): Promise<Uint8Array<ArrayBuffer>> {
+  return collect(bodyChunks(request, limit), Number(request.headers.get('Content-Length')) || 0);
 }
 
 /** Reads a JSON body. An empty one reads as `{}`. */
 export async function readJson(
-	request: Request,
-	limit: BodyLimit = { bytes: MAX_JSON_BYTES },
+  request: Request,
+  limit: BodyLimit = { bytes: MAX_JSON_BYTES },
 ): Promise<unknown> {
-	const bytes = await readBody(request, limit);
-	if (bytes.length === 0) return {};
-	const type = mediaTypeOf(request);
-	if (type !== "application/json" && !type.endsWith("+json")) {
-		throw new Refusal(
-			"unsupported_media_type",
-			`Content-Type must be application/json, not ${quote(type)}`,
-		);
-	}
-	const text = decodeText(bytes, "The request body");
-	try {
-		return JSON.parse(text);
-	} catch (error) {
-		throw new Refusal(
-			"invalid",
-			`The request body is not valid JSON: ${(error as Error).message}`,
-		);
-	}
+  const bytes = await readBody(request, limit);
+  if (bytes.length === 0) return {};
+  const type = mediaTypeOf(request);
+  if (type !== 'application/json' && !type.endsWith('+json')) {
+    throw new Refusal('unsupported_media_type', `Content-Type must be application/json, not ${quote(type)}`);
+  }
+  const text = decodeText(bytes, 'The request body');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal('invalid', `The request body is not valid JSON: ${(error as Error).message}`);
+  }
 }

@@ -1,37 +1,19 @@
-import { isDatabaseUnreachable } from "../db/errors.ts";
-import type { Logger } from "../platform/logger.ts";
-import { Refusal } from "./errors.ts";
+import { isDatabaseUnreachable } from '../db/errors.ts';
+import type { Logger } from '../platform/logger.ts';
+import { Refusal } from './errors.ts';
 
 /** Turns anything thrown into what the caller may be told, and logs what they may not. */
-export function toRefusal(
-	error: unknown,
-	request: Request,
-	logger: Logger,
-	withDetails = false,
-): Refusal {
-	if (error instanceof Refusal) return error;
+export function toRefusal(error: unknown, request: Request, logger: Logger, withDetails = false): Refusal {
+  if (error instanceof Refusal) return error;
 
-	const cause = error instanceof Error ? error : new Error(String(error));
-	const where = { method: request.method, path: new URL(request.url).pathname };
-	if (isDatabaseUnreachable(cause)) {
-		logger.error("the database is unreachable", {
-			...where,
-			error: cause.message,
-		});
-		return new Refusal(
-			"unavailable",
-			"The database is unavailable; try again shortly",
-			{
-				"Retry-After": "5",
-			},
-		);
-	}
-	logger.error("request failed", {
-		...where,
-		error: cause.stack ?? cause.message,
-	});
-	return new Refusal(
-		"internal",
-		withDetails ? cause.message : "Internal server error",
-	);
+  const cause = error instanceof Error ? error : new Error(String(error));
+  const where = { method: request.method, path: new URL(request.url).pathname };
+  if (isDatabaseUnreachable(cause)) {
+    logger.error('the database is unreachable', { ...where, error: cause.message });
+    return new Refusal('unavailable', 'The database is unavailable; try again shortly', {
+      'Retry-After': '5',
+    });
+  }
+  logger.error('request failed', { ...where, error: cause.stack ?? cause.message });
+  return new Refusal('internal', withDetails ? cause.message : 'Internal server error');
 }

@@ -1,4 +1,4 @@
-import type postgres from "postgres";
+import type postgres from 'postgres';
 
 /** Runs queries: the pool, or one transaction. Services take this and do not care which. */
 export type Sql = postgres.ISql;

@@ -1,29 +1,23 @@
-import type { Settings } from "../config/settings.ts";
-import type { Db } from "./db.ts";
-import { consoleLogger, type Logger } from "./logger.ts";
-import { type PasswordHasher, portableHasher } from "./password-hasher.ts";
+import type { Settings } from '../config/settings.ts';
+import type { Db } from './db.ts';
+import { consoleLogger, type Logger } from './logger.ts';
+import { type PasswordHasher, portableHasher } from './password-hasher.ts';
 
 /** What a host provides to either service. */
 export interface Host {
-	db: Db;
-	settings: Settings;
-	logger: Logger;
-	hasher: PasswordHasher;
+  db: Db;
+  settings: Settings;
+  logger: Logger;
+  hasher: PasswordHasher;
 }
 
-export type HostOptions = Pick<Host, "db" | "settings"> & Partial<Host>;
+export type HostOptions = Pick<Host, 'db' | 'settings'> & Partial<Host>;
 
-export function withHostDefaults<Options extends HostOptions>(
-	options: Options,
-): Options & Host {
-	return {
-		...options,
-		logger: options.logger ?? consoleLogger,
-		hasher: options.hasher ?? portableHasher,
-	};
+export function withHostDefaults<Options extends HostOptions>(options: Options): Options & Host {
+  return { ...options, logger: options.logger ?? consoleLogger, hasher: options.hasher ?? portableHasher };
 }
 
 /** What a shell knows about a request beyond its headers: the second argument of `app.fetch`. */
 export interface Connection {
-	remoteAddress?: string;
+  remoteAddress?: string;
 }

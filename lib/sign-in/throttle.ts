@@ -1,11 +1,11 @@
-import type { Schema } from "../db/migrate.ts";
-import { lock, transaction } from "../db/transaction.ts";
-import { Refusal } from "../http/errors.ts";
-import { Turns } from "../http/turns.ts";
-import type { Db, Fragment, Sql } from "../platform/db.ts";
-import type { Host } from "../platform/host.ts";
-import { verifyPassword } from "./passwords.ts";
-import { digest } from "./secrets.ts";
+import type { Schema } from '../db/migrate.ts';
+import { lock, transaction } from '../db/transaction.ts';
+import { Refusal } from '../http/errors.ts';
+import { Turns } from '../http/turns.ts';
+import type { Db, Fragment, Sql } from '../platform/db.ts';
+import type { Host } from '../platform/host.ts';
+import { verifyPassword } from './passwords.ts';
+import { digest } from './secrets.ts';
 
 const MAX_FAILURES = 10;
 const WINDOW_SECONDS = 300;
@@ -16,88 +16,79 @@ const hashing = new Turns(1);
 
 /** Failures are rows, so that every server counts them together. */
 export const signInSchema: Schema = {
-	component: "sign-in",
-	oldestPostgres: 9.4,
-	migrations: [
-		{
-			name: "failed sign-ins",
-			apply: (sql) => sql`
+  component: 'sign-in',
+  oldestPostgres: 9.4,
+  migrations: [
+    {
+      name: 'failed sign-ins',
+      apply: (sql) => sql`
         create table parapet_sign_in_failures (
           key text primary key,
           failures integer not null,
           expires_at timestamptz not null
         )`,
-		},
-	],
+    },
+  ],
 };
 
 /** Failures count per account and address together, so a stranger cannot lock an account out. */
-export function throttleKey(
-	service: string,
-	username: string,
-	address: string,
-): string {
-	return digest(JSON.stringify([service, username, address]));
+export function throttleKey(service: string, username: string, address: string): string {
+  return digest(JSON.stringify([service, username, address]));
 }
 
 /** An expression for the seconds that `key` must still wait, or NULL, to read along with an account. */
 export function secondsThrottled(sql: Sql, key: string): Fragment {
-	return sql`(
+  return sql`(
     select ceil(extract(epoch from expires_at - now()))::int from parapet_sign_in_failures
     where key = ${key} and failures >= ${MAX_FAILURES} and expires_at > now())`;
 }
 
 export function throttled(seconds: number): Refusal {
-	const message = `Too many failed sign-ins; try again in ${seconds} seconds`;
-	return new Refusal("throttled", message, { "Retry-After": String(seconds) });
+  const message = `Too many failed sign-ins; try again in ${seconds} seconds`;
+  return new Refusal('throttled', message, { 'Retry-After': String(seconds) });
 }
 
 async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
-	const [{ seconds }] = await sql<
-		[{ seconds: number | null }]
-	>`select ${secondsThrottled(sql, key)} as seconds`;
-	if (seconds !== null) throw throttled(seconds);
+  const [{ seconds }] = await sql<
+    [{ seconds: number | null }]
+  >`select ${secondsThrottled(sql, key)} as seconds`;
+  if (seconds !== null) throw throttled(seconds);
 }
 
 function recordFailure(db: Db, key: string): Promise<void> {
-	return transaction(db, async (sql) => {
-		await lock(sql, key);
-		await sql`delete from parapet_sign_in_failures where key = ${key} and expires_at <= now()`;
-		const { count } =
-			await sql`update parapet_sign_in_failures set failures = failures + 1 where key = ${key}`;
-		if (count > 0) return;
-		await sql`
+  return transaction(db, async (sql) => {
+    await lock(sql, key);
+    await sql`delete from parapet_sign_in_failures where key = ${key} and expires_at <= now()`;
+    const { count } =
+      await sql`update parapet_sign_in_failures set failures = failures + 1 where key = ${key}`;
+    if (count > 0) return;
+    await sql`
       insert into parapet_sign_in_failures (key, failures, expires_at)
       values (${key}, 1, now() + ${WINDOW_SECONDS} * interval '1 second')`;
-	});
+  });
 }
 
 /** Checks a password against its stored hash, if any, and refuses with 429 after too many failures. */
 export async function checkPassword(
-	{ db, hasher }: Pick<Host, "db" | "hasher">,
-	key: string,
-	password: string,
-	storedHash: string | null | undefined,
+  { db, hasher }: Pick<Host, 'db' | 'hasher'>,
+  key: string,
+  password: string,
+  storedHash: string | null | undefined,
 ): Promise<boolean> {
-	await requireNotThrottled(db, key);
-	if (hashing.waiting >= MAX_WAITING_CHECKS) {
-		throw new Refusal(
-			"throttled",
-			"Too many sign-ins at once; try again shortly",
-			{ "Retry-After": "5" },
-		);
-	}
-	return hashing.take(async () => {
-		// Guesses sent together all passed the first check.
-		await requireNotThrottled(db, key);
-		const matches = await verifyPassword(hasher, password, storedHash);
-		if (matches)
-			await db`delete from parapet_sign_in_failures where key = ${key}`;
-		else await recordFailure(db, key);
-		return matches;
-	});
+  await requireNotThrottled(db, key);
+  if (hashing.waiting >= MAX_WAITING_CHECKS) {
+    throw new Refusal('throttled', 'Too many sign-ins at once; try again shortly', { 'Retry-After': '5' });
+  }
+  return hashing.take(async () => {
+    // Guesses sent together all passed the first check.
+    await requireNotThrottled(db, key);
+    const matches = await verifyPassword(hasher, password, storedHash);
+    if (matches) await db`delete from parapet_sign_in_failures where key = ${key}`;
+    else await recordFailure(db, key);
+    return matches;
+  });
 }
 
 export async function forgetOldFailures(sql: Sql): Promise<void> {
-	await sql`delete from parapet_sign_in_failures where expires_at <= now()`;
+  await sql`delete from parapet_sign_in_failures where expires_at <= now()`;
 }

@@ -1,32 +1,29 @@
-import { Hono } from "hono";
-import { applyMigrations } from "../db/migrate.ts";
-import type { Db } from "../platform/db.ts";
-import type { HostOptions } from "../platform/host.ts";
-import { forgetOldFailures, signInSchema } from "../sign-in/throttle.ts";
-import { managementRoutes } from "./admin/routes.ts";
-import { createExchange, type TaxiiEnv } from "./exchange.ts";
-import { ensureIndexes } from "./migrations/indexes.ts";
-import { taxiiSchema } from "./migrations/schema.ts";
-import { taxii2Routes } from "./v2/routes.ts";
-import { forgetOldStatuses } from "./v2/statuses.ts";
+import { Hono } from 'hono';
+import { applyMigrations } from '../db/migrate.ts';
+import type { Db } from '../platform/db.ts';
+import type { HostOptions } from '../platform/host.ts';
+import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
+import { managementRoutes } from './admin/routes.ts';
+import { createExchange, type TaxiiEnv } from './exchange.ts';
+import { ensureIndexes } from './migrations/indexes.ts';
+import { taxiiSchema } from './migrations/schema.ts';
+import { taxii2Routes } from './v2/routes.ts';
+import { forgetOldStatuses } from './v2/statuses.ts';
 
-export { seedTaxii } from "./seed.ts";
+export { seedTaxii } from './seed.ts';
 
 export function createTaxiiApp(options: HostOptions): Hono<TaxiiEnv> {
-	const exchange = createExchange(options);
-	return new Hono<TaxiiEnv>()
-		.route("/", taxii2Routes(exchange))
-		.route("/management", managementRoutes(exchange));
+  const exchange = createExchange(options);
+  return new Hono<TaxiiEnv>()
+    .route('/', taxii2Routes(exchange))
+    .route('/management', managementRoutes(exchange));
 }
 
 export async function migrateTaxii(db: Db): Promise<string[]> {
-	return [
-		...(await applyMigrations(db, [signInSchema, taxiiSchema])),
-		...(await ensureIndexes(db)),
-	];
+  return [...(await applyMigrations(db, [signInSchema, taxiiSchema])), ...(await ensureIndexes(db))];
 }
 
 export async function maintainTaxii(db: Db): Promise<void> {
-	await forgetOldFailures(db);
-	await forgetOldStatuses(db);
+  await forgetOldFailures(db);
+  await forgetOldStatuses(db);
 }

@@ -1,51 +1,40 @@
-import { lock, transaction } from "../db/transaction.ts";
-import type { Sql } from "../platform/db.ts";
-import { type HostOptions, withHostDefaults } from "../platform/host.ts";
-import { hashPassword } from "../sign-in/passwords.ts";
-import { randomSecret } from "../sign-in/secrets.ts";
-import { createAccount } from "./accounts/accounts.ts";
-import type { Credentials } from "./accounts/credentials.ts";
-import { createApiRoot } from "./v2/api-roots.ts";
-import { createCollection } from "./v2/collections.ts";
+import { lock, transaction } from '../db/transaction.ts';
+import type { Sql } from '../platform/db.ts';
+import { type HostOptions, withHostDefaults } from '../platform/host.ts';
+import { hashPassword } from '../sign-in/passwords.ts';
+import { randomSecret } from '../sign-in/secrets.ts';
+import { createAccount } from './accounts/accounts.ts';
+import type { Credentials } from './accounts/credentials.ts';
+import { createApiRoot } from './v2/api-roots.ts';
+import { createCollection } from './v2/collections.ts';
 
 const PASSWORD_LENGTH = 24;
 
 async function isUnused(sql: Sql): Promise<boolean> {
-	const [{ unused }] = await sql<[{ unused: boolean }]>`
+  const [{ unused }] = await sql<[{ unused: boolean }]>`
     select not exists (select from opentaxii_api_root) and not exists (select from accounts) as unused`;
-	return unused;
+  return unused;
 }
 
 /** Gives a database with no root and no account a first root, collection and administrator. */
-export async function seedTaxii(
-	options: HostOptions,
-): Promise<Credentials | undefined> {
-	const { db, hasher } = withHostDefaults(options);
-	if (!(await isUnused(db))) return undefined;
+export async function seedTaxii(options: HostOptions): Promise<Credentials | undefined> {
+  const { db, hasher } = withHostDefaults(options);
+  if (!(await isUnused(db))) return undefined;
 
-	const username = "admin";
-	const password = randomSecret(PASSWORD_LENGTH);
-	const passwordHash = await hashPassword(hasher, password);
-	return transaction(db, async (sql) => {
-		await lock(sql, "taxii seed");
-		if (!(await isUnused(sql))) return undefined;
-		const root = await createApiRoot(sql, {
-			title: "Default",
-			default: true,
-			is_public: false,
-		});
-		await createCollection(sql, root.id, {
-			title: "Intelligence",
-			alias: "intel",
-			is_public: false,
-			is_public_write: false,
-		});
-		await createAccount(sql, {
-			username,
-			passwordHash,
-			is_admin: true,
-			permissions: {},
-		});
-		return { username, password };
-	});
+  const username = 'admin';
+  const password = randomSecret(PASSWORD_LENGTH);
+  const passwordHash = await hashPassword(hasher, password);
+  return transaction(db, async (sql) => {
+    await lock(sql, 'taxii seed');
+    if (!(await isUnused(sql))) return undefined;
+    const root = await createApiRoot(sql, { title: 'Default', default: true, is_public: false });
+    await createCollection(sql, root.id, {
+      title: 'Intelligence',
+      alias: 'intel',
+      is_public: false,
+      is_public_write: false,
+    });
+    await createAccount(sql, { username, passwordHash, is_admin: true, permissions: {} });
+    return { username, password };
+  });
 }

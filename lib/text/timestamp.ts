@@ -1,10 +1,9 @@
 const TIMESTAMP =
-	/^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?(?::(\d\d))?)?$/;
+  /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?(?::(\d\d))?)?$/;
 
 function daysIn(year: number, month: number): number {
-	if (month !== 2)
-		return month === 4 || month === 6 || month === 9 || month === 11 ? 30 : 31;
-	return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
+  if (month !== 2) return month === 4 || month === 6 || month === 9 || month === 11 ? 30 : 31;
+  return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
 }
 
 /**
@@ -12,52 +11,24 @@ function daysIn(year: number, month: number): number {
  * No zone means UTC. Instants stay text, which sorts rightly, because a `Date` drops microseconds.
  */
 export function toInstant(text: string): string | undefined {
-	const match = TIMESTAMP.exec(text);
-	if (!match) return undefined;
-	const [
-		,
-		year = "",
-		month = "",
-		day = "",
-		hour = "",
-		minute = "",
-		second = "",
-		fraction = "",
-		sign,
-	] = match;
-	const [offsetHours, offsetMinutes, offsetSeconds] = [
-		+(match[9] ?? 0),
-		+(match[10] ?? 0),
-		+(match[11] ?? 0),
-	];
-	if (
-		+year < 1 ||
-		+month < 1 ||
-		+month > 12 ||
-		+day < 1 ||
-		+day > daysIn(+year, +month)
-	)
-		return undefined;
-	if (
-		+hour > 23 ||
-		+minute > 59 ||
-		+second > 60 ||
-		offsetHours > 23 ||
-		offsetMinutes > 59
-	)
-		return undefined;
+  const match = TIMESTAMP.exec(text);
+  if (!match) return undefined;
+  const [, year = '', month = '', day = '', hour = '', minute = '', second = '', fraction = '', sign] = match;
+  const [offsetHours, offsetMinutes, offsetSeconds] = [
+    +(match[9] ?? 0),
+    +(match[10] ?? 0),
+    +(match[11] ?? 0),
+  ];
+  if (+year < 1 || +month < 1 || +month > 12 || +day < 1 || +day > daysIn(+year, +month)) return undefined;
+  if (+hour > 23 || +minute > 59 || +second > 60 || offsetHours > 23 || offsetMinutes > 59) return undefined;
 
-	// A leap second counts as the last microsecond before it, so that order is kept.
-	const leap = second === "60";
-	let clock = `${year}-${month}-${day}T${hour}:${minute}:${leap ? "59" : second}`;
-	const offset =
-		(sign === "-" ? -1 : 1) *
-		(offsetHours * 3600 + offsetMinutes * 60 + offsetSeconds);
-	if (offset !== 0) {
-		clock = new Date(Date.parse(`${clock}Z`) - offset * 1000)
-			.toISOString()
-			.slice(0, 19);
-		if (!/^(?!0000)\d{4}-/.test(clock)) return undefined;
-	}
-	return `${clock}.${leap ? "999999" : fraction.padEnd(6, "0").slice(0, 6)}Z`;
+  // A leap second counts as the last microsecond before it, so that order is kept.
+  const leap = second === '60';
+  let clock = `${year}-${month}-${day}T${hour}:${minute}:${leap ? '59' : second}`;
+  const offset = (sign === '-' ? -1 : 1) * (offsetHours * 3600 + offsetMinutes * 60 + offsetSeconds);
+  if (offset !== 0) {
+    clock = new Date(Date.parse(`${clock}Z`) - offset * 1000).toISOString().slice(0, 19);
+    if (!/^(?!0000)\d{4}-/.test(clock)) return undefined;
+  }
+  return `${clock}.${leap ? '999999' : fraction.padEnd(6, '0').slice(0, 6)}Z`;
 }

@@ -1,12 +1,12 @@
-import type { FileStore } from "../platform/file-store.ts";
-import type { Host, HostOptions } from "../platform/host.ts";
+import type { FileStore } from '../platform/file-store.ts';
+import type { Host, HostOptions } from '../platform/host.ts';
 
 export interface TrackerOptions extends HostOptions {
-	files: FileStore;
-	/** What first-run set-up asks of a caller who may not be on this machine. */
-	setupToken?: string;
-	/** Shown by `/me`. */
-	binaryPath?: string;
+  files: FileStore;
+  /** What first-run set-up asks of a caller who may not be on this machine. */
+  setupToken?: string;
+  /** Shown by `/me`. */
+  binaryPath?: string;
 }
 
 export type TrackerHost = TrackerOptions & Host;

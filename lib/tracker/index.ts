@@ -1,36 +1,31 @@
-import type { Hono } from "hono";
-import { applyMigrations } from "../db/migrate.ts";
-import type { Db } from "../platform/db.ts";
-import type { FileStore } from "../platform/file-store.ts";
-import { type Connection, withHostDefaults } from "../platform/host.ts";
-import { forgetOldFailures, signInSchema } from "../sign-in/throttle.ts";
-import { api } from "./api.ts";
-import { sweepLooseFiles } from "./files/lifecycle.ts";
-import type { TrackerOptions } from "./host.ts";
-import { forgetExpiredSessions } from "./identity/sessions.ts";
-import { trackerSchema } from "./migrations/index.ts";
-import type { Operation } from "./operations/definition.ts";
-import { createRouter } from "./operations/router.ts";
+import type { Hono } from 'hono';
+import { applyMigrations } from '../db/migrate.ts';
+import type { Db } from '../platform/db.ts';
+import type { FileStore } from '../platform/file-store.ts';
+import { type Connection, withHostDefaults } from '../platform/host.ts';
+import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
+import { api } from './api.ts';
+import { sweepLooseFiles } from './files/lifecycle.ts';
+import type { TrackerOptions } from './host.ts';
+import { forgetExpiredSessions } from './identity/sessions.ts';
+import { trackerSchema } from './migrations/index.ts';
+import type { Operation } from './operations/definition.ts';
+import { createRouter } from './operations/router.ts';
 
-export type { TrackerOptions } from "./host.ts";
-export { needsSetup } from "./identity/users.ts";
+export type { TrackerOptions } from './host.ts';
+export { needsSetup } from './identity/users.ts';
 
 /** The engagement tracker, under `/api/v1`. Run `migrate` first. */
-export function createTrackerApp(
-	options: TrackerOptions,
-): Hono<{ Bindings: Connection }> {
-	return createRouter(
-		withHostDefaults(options),
-		Object.values(api).flat() as Operation[],
-	);
+export function createTrackerApp(options: TrackerOptions): Hono<{ Bindings: Connection }> {
+  return createRouter(withHostDefaults(options), Object.values(api).flat() as Operation[]);
 }
 
 export function migrateTracker(db: Db): Promise<string[]> {
-	return applyMigrations(db, [signInSchema, trackerSchema]);
+  return applyMigrations(db, [signInSchema, trackerSchema]);
 }
 
 export async function maintainTracker(db: Db, files: FileStore): Promise<void> {
-	await forgetOldFailures(db);
-	await forgetExpiredSessions(db);
-	await sweepLooseFiles({ db, files });
+  await forgetOldFailures(db);
+  await forgetExpiredSessions(db);
+  await sweepLooseFiles({ db, files });
 }

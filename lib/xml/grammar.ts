@@ -1,9 +1,9 @@
 // Patterns from the XML 1.0 grammar. All are sticky: use them through `Source.match`.
-import { MAX_NAME_LENGTH } from "./limits.ts";
+import { MAX_NAME_LENGTH } from './limits.ts';
 
 const NAME_START =
-	String.raw`:A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\u02FF\u0370-\u037D\u037F-\u1FFF\u200C\u200D\u2070-\u218F` +
-	String.raw`\u2C00-\u2FEF\u3001-\uD7FF\uF900-\uFDCF\uFDF0-\uFFFD\uD800-\uDB7F\uDC00-\uDFFF`;
+  String.raw`:A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\u02FF\u0370-\u037D\u037F-\u1FFF\u200C\u200D\u2070-\u218F` +
+  String.raw`\u2C00-\u2FEF\u3001-\uD7FF\uF900-\uFDCF\uFDF0-\uFFFD\uD800-\uDB7F\uDC00-\uDFFF`;
 const NAME = String.raw`[${NAME_START}][${NAME_START}\-.0-9\xB7\u0300-\u036F\u203F\u2040]{0,${MAX_NAME_LENGTH - 1}}`;
 const SPACE = String.raw`[ \t\r\n]`;
 const EQUALS = `${SPACE}*=${SPACE}*`;
@@ -11,11 +11,11 @@ const LITERAL = `(?:"[^"]*"|'[^']*')`;
 
 /** Without the `u` flag, under which a long run of spaces overflows the stack. */
 function sticky(pattern: string): RegExp {
-	return new RegExp(pattern, "y");
+  return new RegExp(pattern, 'y');
 }
 
 function setting(name: string, value: string): string {
-	return `${SPACE}+${name}${EQUALS}(?:"${value}"|'${value}')`;
+  return `${SPACE}+${name}${EQUALS}(?:"${value}"|'${value}')`;
 }
 
 export const SPACES = sticky(`${SPACE}*`);
@@ -24,21 +24,19 @@ export const NAME_HERE = sticky(NAME);
 export const ATTRIBUTE_START = sticky(`${SPACE}+(${NAME})${EQUALS}["']`);
 export const TAG_END = sticky(`${SPACE}*/?>`);
 export const END_TAG = sticky(`</(${NAME})${SPACE}*>`);
-export const INSTRUCTION_START = sticky(
-	String.raw`<\?(?![^ \t\r\n?:]*:)(${NAME})(?:${SPACE}|\?>)`,
-);
+export const INSTRUCTION_START = sticky(String.raw`<\?(?![^ \t\r\n?:]*:)(${NAME})(?:${SPACE}|\?>)`);
 
 export const DECLARATION_START = sticky(String.raw`\uFEFF?<\?xml${SPACE}`);
 export const DECLARATION = sticky(
-	String.raw`<\?xml${setting("version", String.raw`1\.[0-9]+`)}` +
-		`(?:${setting("encoding", "[A-Za-z][A-Za-z0-9._-]*")})?` +
-		String.raw`(?:${setting("standalone", "(?:yes|no)")})?${SPACE}*\?>`,
+  String.raw`<\?xml${setting('version', String.raw`1\.[0-9]+`)}` +
+    `(?:${setting('encoding', '[A-Za-z][A-Za-z0-9._-]*')})?` +
+    String.raw`(?:${setting('standalone', '(?:yes|no)')})?${SPACE}*\?>`,
 );
 
 export const DOCTYPE_START = sticky(
-	`<!DOCTYPE${SPACE}+${NAME}(?:${SPACE}+(?:SYSTEM|PUBLIC${SPACE}+${LITERAL})${SPACE}+${LITERAL})?${SPACE}*`,
+  `<!DOCTYPE${SPACE}+${NAME}(?:${SPACE}+(?:SYSTEM|PUBLIC${SPACE}+${LITERAL})${SPACE}+${LITERAL})?${SPACE}*`,
 );
 export const HARMLESS_DTD_PART = sticky(
-	String.raw`${SPACE}+|<!--[^]*?-->|<\?[^]*?\?>|<!(?:ELEMENT|ATTLIST|NOTATION)${SPACE}(?:[^<>"'%]|${LITERAL})*>`,
+  String.raw`${SPACE}+|<!--[^]*?-->|<\?[^]*?\?>|<!(?:ELEMENT|ATTLIST|NOTATION)${SPACE}(?:[^<>"'%]|${LITERAL})*>`,
 );
 export const DTD_END = sticky(String.raw`\]${SPACE}*>`);

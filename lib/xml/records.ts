@@ -1,84 +1,72 @@
-import { createBreather } from "../http/turns.ts";
-import { replaceForbidden, unescapeAttribute } from "./characters.ts";
-import type { XmlElement } from "./element.ts";
-import { Scanner, type Token, type Tolerance } from "./scanner.ts";
-import { TreeBuilder } from "./tree.ts";
+import { createBreather } from '../http/turns.ts';
+import { replaceForbidden, unescapeAttribute } from './characters.ts';
+import type { XmlElement } from './element.ts';
+import { Scanner, type Token, type Tolerance } from './scanner.ts';
+import { TreeBuilder } from './tree.ts';
 
 const TOKENS_PER_BREATH = 512;
 
-export type StartTag = Pick<XmlElement, "name" | "attributes" | "line">;
+export type StartTag = Pick<XmlElement, 'name' | 'attributes' | 'line'>;
 
 export interface XmlRecord {
-	element: XmlElement;
-	/** The elements around it, from the root inwards. */
-	ancestors: StartTag[];
+  element: XmlElement;
+  /** The elements around it, from the root inwards. */
+  ancestors: StartTag[];
 }
 
 /** Reads a large document one small tree at a time. Names are taken as written, without namespaces. */
 export class XmlRecords {
-	readonly root: StartTag;
-	/** The lines where a document broke off, once `at` has run to its end. */
-	readonly cutLines: number[] = [];
-	readonly #scanner: Scanner;
+  readonly root: StartTag;
+  /** The lines where a document broke off, once `at` has run to its end. */
+  readonly cutLines: number[] = [];
+  readonly #scanner: Scanner;
 
-	/** Reads no further than the root's start tag. */
-	constructor(text: string, tolerance: Tolerance = {}) {
-		this.#scanner = new Scanner(text, "document", tolerance);
-		while (this.#scanner.next() !== "open");
-		this.root = this.#startTag();
-	}
+  /** Reads no further than the root's start tag. */
+  constructor(text: string, tolerance: Tolerance = {}) {
+    this.#scanner = new Scanner(text, 'document', tolerance);
+    while (this.#scanner.next() !== 'open');
+    this.root = this.#startTag();
+  }
 
-	/**
-	 * Gives the complete elements at any of the paths, such as `nmaprun/host`, in document order.
-	 * Call it once. A fault later in the text is thrown when it is reached. Other requests are served meanwhile.
-	 */
-	async *at(...paths: string[]): AsyncGenerator<XmlRecord> {
-		const scanner = this.#scanner;
-		const breathe = createBreather();
-		// Only the open elements that lead to a path are followed.
-		const ancestors: StartTag[] = [];
-		let tree: TreeBuilder | undefined;
+  /**
+   * Gives the complete elements at any of the paths, such as `nmaprun/host`, in document order.
+   * Call it once. A fault later in the text is thrown when it is reached. Other requests are served meanwhile.
+   */
+  async *at(...paths: string[]): AsyncGenerator<XmlRecord> {
+    const scanner = this.#scanner;
+    const breathe = createBreather();
+    // Only the open elements that lead to a path are followed.
+    const ancestors: StartTag[] = [];
+    let tree: TreeBuilder | undefined;
 
-		for (
-			let token: Token = "open", count = 1;
-			token !== "end";
-			token = scanner.next(), count++
-		) {
-			if (count % TOKENS_PER_BREATH === 0) await breathe();
+    for (let token: Token = 'open', count = 1; token !== 'end'; token = scanner.next(), count++) {
+      if (count % TOKENS_PER_BREATH === 0) await breathe();
 
-			if (token === "cut") {
-				this.cutLines.push(scanner.line);
-				ancestors.length = 0;
-				tree = undefined;
-			} else if (token === "open") {
-				if (!tree && scanner.depth === ancestors.length + 1) {
-					const path = [...ancestors, scanner]
-						.map(({ name }) => name)
-						.join("/");
-					if (paths.includes(path)) tree = new TreeBuilder(scanner);
-					else if (paths.some((wanted) => wanted.startsWith(`${path}/`)))
-						ancestors.push(this.#startTag());
-				}
-				tree?.addStartTag({
-					name: scanner.name,
-					namespace: "",
-					line: scanner.line,
-				});
-			} else if (tree) {
-				tree.add(token);
-				if (scanner.depth > ancestors.length) continue;
-				const element = tree.build();
-				tree = undefined;
-				yield { element, ancestors: [...ancestors] };
-			} else if (scanner.depth < ancestors.length) ancestors.pop();
-		}
-	}
+      if (token === 'cut') {
+        this.cutLines.push(scanner.line);
+        ancestors.length = 0;
+        tree = undefined;
+      } else if (token === 'open') {
+        if (!tree && scanner.depth === ancestors.length + 1) {
+          const path = [...ancestors, scanner].map(({ name }) => name).join('/');
+          if (paths.includes(path)) tree = new TreeBuilder(scanner);
+          else if (paths.some((wanted) => wanted.startsWith(`${path}/`))) ancestors.push(this.#startTag());
+        }
+        tree?.addStartTag({ name: scanner.name, namespace: '', line: scanner.line });
+      } else if (tree) {
+        tree.add(token);
+        if (scanner.depth > ancestors.length) continue;
+        const element = tree.build();
+        tree = undefined;
+        yield { element, ancestors: [...ancestors] };
+      } else if (scanner.depth < ancestors.length) ancestors.pop();
+    }
+  }
 
-	#startTag(): StartTag {
-		const { name, attributes: written, line } = this.#scanner;
-		const attributes = new Map<string, string>();
-		for (const [key, value] of written)
-			attributes.set(key, unescapeAttribute(replaceForbidden(value)));
-		return { name, attributes, line };
-	}
+  #startTag(): StartTag {
+    const { name, attributes: written, line } = this.#scanner;
+    const attributes = new Map<string, string>();
+    for (const [key, value] of written) attributes.set(key, unescapeAttribute(replaceForbidden(value)));
+    return { name, attributes, line };
+  }
 }

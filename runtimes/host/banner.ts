@@ -1,75 +1,69 @@
-import type { Settings } from "../../lib/config/settings.ts";
+import type { Settings } from '../../lib/config/settings.ts';
 
 export interface Banner {
-	settings: Settings;
-	port: number;
-	/** Where the database is. */
-	location: string;
-	/** Only on the start that made it. */
-	taxiiAccount: { username: string; password: string } | undefined;
-	/** Only while the tracker has no user. */
-	setupToken: string | undefined;
+  settings: Settings;
+  port: number;
+  /** Where the database is. */
+  location: string;
+  /** Only on the start that made it. */
+  taxiiAccount: { username: string; password: string } | undefined;
+  /** Only while the tracker has no user. */
+  setupToken: string | undefined;
 }
 
-const LOOPBACK_FOR_WILDCARD: Record<string, string> = {
-	"0.0.0.0": "127.0.0.1",
-	"::": "::1",
-};
+const LOOPBACK_FOR_WILDCARD: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 function urlOf({ settings, port }: Banner, address: string): string {
-	return `http${settings.tls.cert ? "s" : ""}://${address.includes(":") ? `[${address}]` : address}:${port}`;
+  return `http${settings.tls.cert ? 's' : ''}://${address.includes(':') ? `[${address}]` : address}:${port}`;
 }
 
 /** A curl command for this machine, where the certificate's name is unlikely to match the address. */
 function curl(banner: Banner, path: string): string {
-	const { bind_address, tls } = banner.settings;
-	const url = urlOf(
-		banner,
-		LOOPBACK_FOR_WILDCARD[bind_address] ?? bind_address,
-	);
-	return `curl ${tls.cert ? "--insecure " : ""}'${url}${path}'`;
+  const { bind_address, tls } = banner.settings;
+  const url = urlOf(banner, LOOPBACK_FOR_WILDCARD[bind_address] ?? bind_address);
+  return `curl ${tls.cert ? '--insecure ' : ''}'${url}${path}'`;
 }
 
 function taxiiLines(banner: Banner): string[] {
-	if (!banner.taxiiAccount) return [];
-	const { username, password } = banner.taxiiAccount;
-	const credentials = JSON.stringify({ username, password });
-	return [
-		"",
-		"A TAXII account was created. Its password is shown only this once:",
-		`  TAXII username: ${username}`,
-		`  TAXII password: ${password}`,
-		"Try it:",
-		banner.settings.support_basic_auth
-			? `  ${curl(banner, "/taxii2/default/collections/intel/")} -u ${username}:${password} -H 'Accept: application/taxii+json;version=2.1'`
-			: `  ${curl(banner, "/management/auth")} -H 'Content-Type: application/json' -d '${credentials}'`,
-	];
+  if (!banner.taxiiAccount) return [];
+  const { username, password } = banner.taxiiAccount;
+  const credentials = JSON.stringify({ username, password });
+  return [
+    '',
+    'A TAXII account was created. Its password is shown only this once:',
+    `  TAXII username: ${username}`,
+    `  TAXII password: ${password}`,
+    'Try it:',
+    banner.settings.support_basic_auth
+      ? `  ${curl(banner, '/taxii2/default/collections/intel/')} -u ${username}:${password} -H 'Accept: application/taxii+json;version=2.1'`
+      : `  ${curl(banner, '/management/auth')} -H 'Content-Type: application/json' -d '${credentials}'`,
+  ];
 }
 
 function trackerLines(banner: Banner): string[] {
-	if (!banner.setupToken) return [];
-	const body = JSON.stringify({
-		org_name: "My team",
-		username: "owner",
-		password: "CHOOSE",
-		setup_token: banner.setupToken,
-	});
-	// The sample password is too short to be accepted, so that nobody ends up with it.
-	return [
-		"",
-		"Next, create the first user of the tracker. Replace CHOOSE with a password of 8 characters or more:",
-		`  ${curl(banner, "/api/v1/bootstrap")} -H 'Content-Type: application/json' -d '${body}'`,
-		`  setup_token: ${banner.setupToken}`,
-	];
+  if (!banner.setupToken) return [];
+  const body = JSON.stringify({
+    org_name: 'My team',
+    username: 'owner',
+    password: 'CHOOSE',
+    setup_token: banner.setupToken,
+  });
+  // The sample password is too short to be accepted, so that nobody ends up with it.
+  return [
+    '',
+    'Next, create the first user of the tracker. Replace CHOOSE with a password of 8 characters or more:',
+    `  ${curl(banner, '/api/v1/bootstrap')} -H 'Content-Type: application/json' -d '${body}'`,
+    `  setup_token: ${banner.setupToken}`,
+  ];
 }
 
 /** What a start tells the person at the terminal. */
 export function formatBanner(banner: Banner): string {
-	return [
-		`Parapet is listening on ${urlOf(banner, banner.settings.bind_address)}`,
-		`It uses ${banner.location}`,
-		...taxiiLines(banner),
-		...trackerLines(banner),
-		"",
-	].join("\n");
+  return [
+    `Parapet is listening on ${urlOf(banner, banner.settings.bind_address)}`,
+    `It uses ${banner.location}`,
+    ...taxiiLines(banner),
+    ...trackerLines(banner),
+    '',
+  ].join('\n');
 }

@@ -1,85 +1,71 @@
-import {
-	type FileHandle,
-	open,
-	readdir,
-	rename,
-	rm,
-	stat,
-} from "node:fs/promises";
-import { dirname, join } from "node:path";
-import type { FileStore } from "../../lib/platform/file-store.ts";
-import { digest } from "../../lib/sign-in/secrets.ts";
-import { makePrivateFolder, syncFolder, withSyncedDraft } from "./durable.ts";
-import { unlessMissing } from "./errors.ts";
+import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { FileStore } from '../../lib/platform/file-store.ts';
+import { digest } from '../../lib/sign-in/secrets.ts';
+import { makePrivateFolder, syncFolder, withSyncedDraft } from './durable.ts';
+import { unlessMissing } from './errors.ts';
 
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
 
 function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
-	return new ReadableStream({
-		async pull(controller) {
-			const buffer = new Uint8Array(READ_BYTES);
-			const { bytesRead } = await file
-				.read(buffer, 0, READ_BYTES, null)
-				.catch(async (error) => {
-					await file.close();
-					throw error;
-				});
-			if (bytesRead > 0)
-				return controller.enqueue(buffer.subarray(0, bytesRead));
-			await file.close();
-			controller.close();
-		},
-		cancel: () => file.close(),
-	});
+  return new ReadableStream({
+    async pull(controller) {
+      const buffer = new Uint8Array(READ_BYTES);
+      const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null).catch(async (error) => {
+        await file.close();
+        throw error;
+      });
+      if (bytesRead > 0) return controller.enqueue(buffer.subarray(0, bytesRead));
+      await file.close();
+      controller.close();
+    },
+    cancel: () => file.close(),
+  });
 }
 
 /** Keeps files under a folder, which is made when the first one arrives. */
 export class DiskFiles implements FileStore {
-	readonly #root: string;
-	readonly #drafts: string;
+  readonly #root: string;
+  readonly #drafts: string;
 
-	constructor(root: string) {
-		this.#root = root;
-		this.#drafts = join(root, "drafts");
-	}
+  constructor(root: string) {
+    this.#root = root;
+    this.#drafts = join(root, 'drafts');
+  }
 
-	/** Named by digest, so that no key can leave the folder or clash where letter case is ignored. */
-	#pathOf(key: string): string {
-		const name = digest(key);
-		return join(this.#root, name.slice(0, 2), name);
-	}
+  /** Named by digest, so that no key can leave the folder or clash where letter case is ignored. */
+  #pathOf(key: string): string {
+    const name = digest(key);
+    return join(this.#root, name.slice(0, 2), name);
+  }
 
-	async put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
-		const path = this.#pathOf(key);
-		await makePrivateFolder(this.#drafts);
-		await makePrivateFolder(dirname(path));
-		await withSyncedDraft(this.#drafts, content, (draft) =>
-			rename(draft, path),
-		);
-		await syncFolder(dirname(path)).catch(async (error) => {
-			await this.delete(key);
-			throw error;
-		});
-	}
+  async put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+    const path = this.#pathOf(key);
+    await makePrivateFolder(this.#drafts);
+    await makePrivateFolder(dirname(path));
+    await withSyncedDraft(this.#drafts, content, (draft) => rename(draft, path));
+    await syncFolder(dirname(path)).catch(async (error) => {
+      await this.delete(key);
+      throw error;
+    });
+  }
 
-	async get(key: string): Promise<ReadableStream<Uint8Array> | undefined> {
-		const file = await open(this.#pathOf(key), "r").catch(unlessMissing);
-		return file && streamOf(file);
-	}
+  async get(key: string): Promise<ReadableStream<Uint8Array> | undefined> {
+    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing);
+    return file && streamOf(file);
+  }
 
-	delete(key: string): Promise<void> {
-		return rm(this.#pathOf(key), { force: true });
-	}
+  delete(key: string): Promise<void> {
+    return rm(this.#pathOf(key), { force: true });
+  }
 
-	/** Removes what a killed server left half written. */
-	async removeAbandonedDrafts(): Promise<void> {
-		for (const name of (await readdir(this.#drafts).catch(unlessMissing)) ??
-			[]) {
-			const path = join(this.#drafts, name);
-			const draft = await stat(path).catch(unlessMissing);
-			if (draft && Date.now() - draft.mtimeMs > ABANDONED_DRAFT_MS)
-				await rm(path, { force: true });
-		}
-	}
+  /** Removes what a killed server left half written. */
+  async removeAbandonedDrafts(): Promise<void> {
+    for (const name of (await readdir(this.#drafts).catch(unlessMissing)) ?? []) {
+      const path = join(this.#drafts, name);
+      const draft = await stat(path).catch(unlessMissing);
+      if (draft && Date.now() - draft.mtimeMs > ABANDONED_DRAFT_MS) await rm(path, { force: true });
+    }
+  }
 }

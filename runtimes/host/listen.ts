@@ -1,23 +1,19 @@
-import { listenOnBun } from "../bun.ts";
-import { listenOnDeno } from "../deno.ts";
-import { listenOnNode } from "../node.ts";
-import { codeOf, explain } from "./errors.ts";
-import type { Listen, Listener, ListenOptions } from "./listener.ts";
+import { listenOnBun } from '../bun.ts';
+import { listenOnDeno } from '../deno.ts';
+import { listenOnNode } from '../node.ts';
+import { codeOf, explain } from './errors.ts';
+import type { Listen, Listener, ListenOptions } from './listener.ts';
 
 function thisRuntime(): Listen {
-	if ("Bun" in globalThis) return listenOnBun;
-	return "Deno" in globalThis ? listenOnDeno : listenOnNode;
+  if ('Bun' in globalThis) return listenOnBun;
+  return 'Deno' in globalThis ? listenOnDeno : listenOnNode;
 }
 
 /** Listens with the shell of the runtime that we are on. */
 export function listen(options: ListenOptions): Promise<Listener> {
-	return thisRuntime()(options).catch((error) => {
-		const cause =
-			codeOf(error) === "EADDRINUSE"
-				? "the port is already in use; choose another with --port"
-				: error;
-		return explain(`cannot listen on ${options.hostname} port ${options.port}`)(
-			cause,
-		);
-	});
+  return thisRuntime()(options).catch((error) => {
+    const cause =
+      codeOf(error) === 'EADDRINUSE' ? 'the port is already in use; choose another with --port' : error;
+    return explain(`cannot listen on ${options.hostname} port ${options.port}`)(cause);
+  });
 }

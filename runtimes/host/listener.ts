@@ -1,23 +1,23 @@
-import type { Connection } from "../../lib/platform/host.ts";
+import type { Connection } from '../../lib/platform/host.ts';
 
 /** PEM text. */
 export interface TlsIdentity {
-	cert: string;
-	key: string;
+  cert: string;
+  key: string;
 }
 
 export interface ListenOptions {
-	fetch(request: Request, connection: Connection): Response | Promise<Response>;
-	hostname: string;
-	port: number;
-	tls: TlsIdentity | undefined;
+  fetch(request: Request, connection: Connection): Response | Promise<Response>;
+  hostname: string;
+  port: number;
+  tls: TlsIdentity | undefined;
 }
 
 export interface Listener {
-	/** The port really taken, which matters when 0 was asked for. */
-	port: number;
-	/** Stops accepting, and resolves once the requests in flight are answered. */
-	stop(): Promise<void>;
+  /** The port really taken, which matters when 0 was asked for. */
+  port: number;
+  /** Stops accepting, and resolves once the requests in flight are answered. */
+  stop(): Promise<void>;
 }
 
 /** All that a runtime's shell provides. */

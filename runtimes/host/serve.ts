@@ -1,22 +1,22 @@
-import { join, resolve } from "node:path";
-import process from "node:process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { type AppOptions, createApp, maintain } from "../../lib/app.ts";
-import type { Logger } from "../../lib/platform/logger.ts";
-import { digest } from "../../lib/sign-in/secrets.ts";
-import { seedTaxii } from "../../lib/taxii/index.ts";
-import { needsSetup } from "../../lib/tracker/index.ts";
-import { formatBanner } from "./banner.ts";
-import type { CommandOptions } from "./command.ts";
-import { storedSecret } from "./data-dir.ts";
-import { DiskFiles } from "./disk-files.ts";
-import { messageOf } from "./errors.ts";
-import { listen } from "./listen.ts";
-import type { Listener } from "./listener.ts";
-import { withRequestLog } from "./request-log.ts";
-import { nativeHasher } from "./scrypt.ts";
-import { withDatabase } from "./storage.ts";
-import { readTlsIdentity } from "./tls.ts";
+import { join, resolve } from 'node:path';
+import process from 'node:process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AppOptions, createApp, maintain } from '../../lib/app.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { digest } from '../../lib/sign-in/secrets.ts';
+import { seedTaxii } from '../../lib/taxii/index.ts';
+import { needsSetup } from '../../lib/tracker/index.ts';
+import { formatBanner } from './banner.ts';
+import type { CommandOptions } from './command.ts';
+import { storedSecret } from './data-dir.ts';
+import { DiskFiles } from './disk-files.ts';
+import { messageOf } from './errors.ts';
+import { listen } from './listen.ts';
+import type { Listener } from './listener.ts';
+import { withRequestLog } from './request-log.ts';
+import { nativeHasher } from './scrypt.ts';
+import { withDatabase } from './storage.ts';
+import { readTlsIdentity } from './tls.ts';
 
 const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
@@ -24,100 +24,62 @@ const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
 
 /** Later signals are absorbed: under npm, one Ctrl-C arrives twice. */
 function stopSignal(): Promise<string> {
-	return new Promise((resolve) => {
-		for (const signal of ["SIGTERM", "SIGINT"])
-			process.on(signal, () => resolve(signal));
-	});
+  return new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve(signal));
+  });
 }
 
 /** Returns the function that cancels it. */
-function scheduleMaintenance(
-	task: () => Promise<unknown>,
-	logger: Logger,
-): () => void {
-	const run = (): void => {
-		timer = setTimeout(run, MAINTENANCE_INTERVAL_MS);
-		task().catch((error) =>
-			logger.error("maintenance failed", { error: messageOf(error) }),
-		);
-	};
-	let timer = setTimeout(run, FIRST_MAINTENANCE_MS);
-	return () => clearTimeout(timer);
+function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () => void {
+  const run = (): void => {
+    timer = setTimeout(run, MAINTENANCE_INTERVAL_MS);
+    task().catch((error) => logger.error('maintenance failed', { error: messageOf(error) }));
+  };
+  let timer = setTimeout(run, FIRST_MAINTENANCE_MS);
+  return () => clearTimeout(timer);
 }
 
-async function finishRequests(
-	listener: Listener,
-	logger: Logger,
-): Promise<void> {
-	const late = await Promise.race([
-		listener.stop(),
-		sleep(STOP_GRACE_MS, true),
-	]);
-	if (late)
-		logger.warn("cutting off unfinished requests", {
-			waited_ms: STOP_GRACE_MS,
-		});
+async function finishRequests(listener: Listener, logger: Logger): Promise<void> {
+  const late = await Promise.race([listener.stop(), sleep(STOP_GRACE_MS, true)]);
+  if (late) logger.warn('cutting off unfinished requests', { waited_ms: STOP_GRACE_MS });
 }
 
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(options: CommandOptions): Promise<void> {
-	const { settings, logger, only } = options;
-	const tls = await readTlsIdentity(settings.tls);
+  const { settings, logger, only } = options;
+  const tls = await readTlsIdentity(settings.tls);
 
-	await withDatabase(options, async ({ db, location }, migrated) => {
-		if (migrated.length > 0)
-			logger.info("migrated the database", { steps: migrated.length });
-		const secret =
-			settings.auth.secret ?? (await storedSecret(settings.data_dir));
-		const files = new DiskFiles(join(settings.data_dir, "files"));
-		const host = {
-			db,
-			settings: { ...settings, auth: { ...settings.auth, secret } },
-			logger,
-			hasher: nativeHasher,
-			files,
-			only,
-			// Derived, so that every server with this secret asks for the same token.
-			setupToken: digest(`setup token:${secret}`).slice(0, 32),
-			binaryPath: resolve(process.argv[1] ?? ""),
-		} satisfies AppOptions;
+  await withDatabase(options, async ({ db, location }, migrated) => {
+    if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
+    const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
+    const files = new DiskFiles(join(settings.data_dir, 'files'));
+    const host = {
+      db,
+      settings: { ...settings, auth: { ...settings.auth, secret } },
+      logger,
+      hasher: nativeHasher,
+      files,
+      only,
+      // Derived, so that every server with this secret asks for the same token.
+      setupToken: digest(`setup token:${secret}`).slice(0, 32),
+      binaryPath: resolve(process.argv[1] ?? ''),
+    } satisfies AppOptions;
 
-		const stopping = stopSignal();
-		const fetch = withRequestLog(createApp(host).fetch, logger);
-		const listener = await listen({
-			fetch,
-			hostname: settings.bind_address,
-			port: settings.port,
-			tls,
-		});
-		const setupToken =
-			only !== "taxii" && (await needsSetup(db)) ? host.setupToken : undefined;
-		// Only now, when nothing else can stop the start: the password is shown once.
-		const taxiiAccount =
-			only === "tracker" || settings.database.url
-				? undefined
-				: await seedTaxii(host);
-		process.stdout.write(
-			formatBanner({
-				settings,
-				port: listener.port,
-				location,
-				taxiiAccount,
-				setupToken,
-			}),
-		);
+    const stopping = stopSignal();
+    const fetch = withRequestLog(createApp(host).fetch, logger);
+    const listener = await listen({ fetch, hostname: settings.bind_address, port: settings.port, tls });
+    const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
+    // Only now, when nothing else can stop the start: the password is shown once.
+    const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
+    process.stdout.write(formatBanner({ settings, port: listener.port, location, taxiiAccount, setupToken }));
 
-		const cancelMaintenance = scheduleMaintenance(
-			() =>
-				Promise.all([
-					maintain({ db, files, only }),
-					files.removeAbandonedDrafts(),
-				]),
-			logger,
-		);
+    const cancelMaintenance = scheduleMaintenance(
+      () => Promise.all([maintain({ db, files, only }), files.removeAbandonedDrafts()]),
+      logger,
+    );
 
-		logger.info("stopping", { signal: await stopping });
-		cancelMaintenance();
-		await finishRequests(listener, logger);
-	});
+    logger.info('stopping', { signal: await stopping });
+    cancelMaintenance();
+    await finishRequests(listener, logger);
+  });
 }

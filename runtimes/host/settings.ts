@@ -1,66 +1,54 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { lastValue } from "../../lib/config/arguments.ts";
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { lastValue } from '../../lib/config/arguments.ts';
 import {
-	CONFIG_VARIABLE,
-	type Environment,
-	environmentAssignments,
-	unknownVariables,
-} from "../../lib/config/environment.ts";
-import { fromText } from "../../lib/config/keys.ts";
-import { type Assignment, layerSettings } from "../../lib/config/layers.ts";
-import type { Settings } from "../../lib/config/settings.ts";
-import { fileAssignments } from "../../lib/config/toml.ts";
-import type { Logger } from "../../lib/platform/logger.ts";
-import { explain } from "./errors.ts";
+  CONFIG_VARIABLE,
+  type Environment,
+  environmentAssignments,
+  unknownVariables,
+} from '../../lib/config/environment.ts';
+import { fromText } from '../../lib/config/keys.ts';
+import { type Assignment, layerSettings } from '../../lib/config/layers.ts';
+import type { Settings } from '../../lib/config/settings.ts';
+import { fileAssignments } from '../../lib/config/toml.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { explain } from './errors.ts';
 
 export type Flags = Record<string, string | string[] | undefined>;
 
-const USUAL_FILES = ["parapet.toml", "taxii.toml", "config/taxii.toml"];
+const USUAL_FILES = ['parapet.toml', 'taxii.toml', 'config/taxii.toml'];
 
 const settingFlags = [
-	{ option: "port", source: "--port", key: "port" },
-	{ option: "bind", source: "--bind", key: "bind_address" },
-	{ option: "dataDir", source: "--data-dir", key: "data_dir" },
-	{ option: "databaseUrl", source: "--database-url", key: "database.url" },
+  { option: 'port', source: '--port', key: 'port' },
+  { option: 'bind', source: '--bind', key: 'bind_address' },
+  { option: 'dataDir', source: '--data-dir', key: 'data_dir' },
+  { option: 'databaseUrl', source: '--database-url', key: 'database.url' },
 ];
 
 function flagAssignments(flags: Flags): Assignment[] {
-	return settingFlags.flatMap(({ option, source, key }) => {
-		const text = lastValue(flags[option]);
-		return text === undefined
-			? []
-			: [{ key, value: fromText(key, text), source }];
-	});
+  return settingFlags.flatMap(({ option, source, key }) => {
+    const text = lastValue(flags[option]);
+    return text === undefined ? [] : [{ key, value: fromText(key, text), source }];
+  });
 }
 
-async function readSettingsFile(
-	named: string | undefined,
-): Promise<Assignment[]> {
-	const path = named ?? USUAL_FILES.find((file) => existsSync(file));
-	if (path === undefined) return [];
-	return fileAssignments(
-		await readFile(path).catch(
-			explain(`cannot read the settings file ${path}`),
-		),
-		path,
-	);
+async function readSettingsFile(named: string | undefined): Promise<Assignment[]> {
+  const path = named ?? USUAL_FILES.find((file) => existsSync(file));
+  if (path === undefined) return [];
+  return fileAssignments(await readFile(path).catch(explain(`cannot read the settings file ${path}`)), path);
 }
 
 /** Flags beat the environment, which beats the file, which beats the defaults. */
 export async function loadSettings(
-	flags: Flags,
-	environment: Environment,
-	logger: Logger,
+  flags: Flags,
+  environment: Environment,
+  logger: Logger,
 ): Promise<Settings> {
-	const settings = layerSettings([
-		...(await readSettingsFile(
-			lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined),
-		)),
-		...environmentAssignments(environment),
-		...flagAssignments(flags),
-	]);
-	for (const variable of unknownVariables(environment))
-		logger.warn("ignoring an unknown variable", variable);
-	return settings;
+  const settings = layerSettings([
+    ...(await readSettingsFile(lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined))),
+    ...environmentAssignments(environment),
+    ...flagAssignments(flags),
+  ]);
+  for (const variable of unknownVariables(environment)) logger.warn('ignoring an unknown variable', variable);
+  return settings;
 }

@@ -1,8 +1,8 @@
-import { connect, type Socket } from "node:net";
+import { connect, type Socket } from 'node:net';
 
 export interface Reply {
-	status: number;
-	body: Buffer;
+  status: number;
+  body: Buffer;
 }
 
 /**
@@ -10,97 +10,80 @@ export interface Reply {
  * the server that it measures, so it does far less than `fetch` or `node:http`.
  */
 export class Connection {
-	readonly #url: URL;
-	readonly #headers: string;
-	#socket: Socket | undefined;
-	#unread: Buffer = Buffer.alloc(0);
-	#chunks: AsyncIterator<Buffer> | undefined;
+  readonly #url: URL;
+  readonly #headers: string;
+  #socket: Socket | undefined;
+  #unread: Buffer = Buffer.alloc(0);
+  #chunks: AsyncIterator<Buffer> | undefined;
 
-	constructor(url: string, headers: Record<string, string>) {
-		this.#url = new URL(url);
-		this.#headers = Object.entries({ Host: this.#url.host, ...headers })
-			.map(([name, value]) => `${name}: ${value}\r\n`)
-			.join("");
-	}
+  constructor(url: string, headers: Record<string, string>) {
+    this.#url = new URL(url);
+    this.#headers = Object.entries({ Host: this.#url.host, ...headers })
+      .map(([name, value]) => `${name}: ${value}\r\n`)
+      .join('');
+  }
 
-	async request(method: string, path: string, body?: Buffer): Promise<Reply> {
-		const socket = this.#open();
-		const length = body ? `Content-Length: ${body.length}\r\n` : "";
-		socket.write(`${method} ${path} HTTP/1.1\r\n${this.#headers}${length}\r\n`);
-		if (body) socket.write(body);
+  async request(method: string, path: string, body?: Buffer): Promise<Reply> {
+    const socket = this.#open();
+    const length = body ? `Content-Length: ${body.length}\r\n` : '';
+    socket.write(`${method} ${path} HTTP/1.1\r\n${this.#headers}${length}\r\n`);
+    if (body) socket.write(body);
 
-		const head = await this.#readUntil("\r\n\r\n");
-		const parts: Buffer[] = [];
-		if (/^transfer-encoding: *chunked/im.test(head)) {
-			for (let size = -1; size !== 0; ) {
-				size = Number.parseInt(await this.#readUntil("\r\n"), 16);
-				await this.#readInto(parts, size);
-				await this.#readUntil("\r\n");
-			}
-		} else {
-			await this.#readInto(
-				parts,
-				Number(/^content-length: *(\d+)/im.exec(head)?.[1] ?? 0),
-			);
-		}
-		if (/^connection: *close/im.test(head)) this.close();
-		return {
-			status: Number(head.slice(9, 12)),
-			body: parts.length === 1 ? parts[0] : Buffer.concat(parts),
-		};
-	}
+    const head = await this.#readUntil('\r\n\r\n');
+    const parts: Buffer[] = [];
+    if (/^transfer-encoding: *chunked/im.test(head)) {
+      for (let size = -1; size !== 0; ) {
+        size = Number.parseInt(await this.#readUntil('\r\n'), 16);
+        await this.#readInto(parts, size);
+        await this.#readUntil('\r\n');
+      }
+    } else {
+      await this.#readInto(parts, Number(/^content-length: *(\d+)/im.exec(head)?.[1] ?? 0));
+    }
+    if (/^connection: *close/im.test(head)) this.close();
+    return { status: Number(head.slice(9, 12)), body: parts.length === 1 ? parts[0] : Buffer.concat(parts) };
+  }
 
-	close() {
-		this.#socket?.destroy();
-	}
+  close() {
+    this.#socket?.destroy();
+  }
 
-	#open() {
-		if (!this.#socket?.writable) {
-			this.#socket = connect({
-				host: this.#url.hostname,
-				port: Number(this.#url.port || 80),
-				noDelay: true,
-			});
-			this.#chunks = this.#socket[Symbol.asyncIterator]();
-		}
-		return this.#socket;
-	}
+  #open() {
+    if (!this.#socket?.writable) {
+      this.#socket = connect({ host: this.#url.hostname, port: Number(this.#url.port || 80), noDelay: true });
+      this.#chunks = this.#socket[Symbol.asyncIterator]();
+    }
+    return this.#socket;
+  }
 
-	async #receive() {
-		const next = await this.#chunks?.next();
-		if (!next || next.done)
-			throw new Error(
-				"The server closed the connection before it had answered",
-			);
-		this.#unread = this.#unread.length
-			? Buffer.concat([this.#unread, next.value])
-			: next.value;
-	}
+  async #receive() {
+    const next = await this.#chunks?.next();
+    if (!next || next.done) throw new Error('The server closed the connection before it had answered');
+    this.#unread = this.#unread.length ? Buffer.concat([this.#unread, next.value]) : next.value;
+  }
 
-	async #readUntil(mark: string) {
-		while (!this.#unread.includes(mark)) await this.#receive();
-		const end = this.#unread.indexOf(mark);
-		const text = this.#unread.toString("latin1", 0, end);
-		this.#unread = this.#unread.subarray(end + mark.length);
-		return text;
-	}
+  async #readUntil(mark: string) {
+    while (!this.#unread.includes(mark)) await this.#receive();
+    const end = this.#unread.indexOf(mark);
+    const text = this.#unread.toString('latin1', 0, end);
+    this.#unread = this.#unread.subarray(end + mark.length);
+    return text;
+  }
 
-	async #readInto(parts: Buffer[], size: number) {
-		for (let missing = size; missing > 0; ) {
-			if (this.#unread.length === 0) await this.#receive();
-			const part = this.#unread.subarray(0, missing);
-			this.#unread = this.#unread.subarray(part.length);
-			missing -= part.length;
-			parts.push(part);
-		}
-	}
+  async #readInto(parts: Buffer[], size: number) {
+    for (let missing = size; missing > 0; ) {
+      if (this.#unread.length === 0) await this.#receive();
+      const part = this.#unread.subarray(0, missing);
+      this.#unread = this.#unread.subarray(part.length);
+      missing -= part.length;
+      parts.push(part);
+    }
+  }
 }
 
 /** The body of a reply that must have this status. */
 export function jsonOf(reply: Reply, status = 200) {
-	if (reply.status !== status)
-		throw new Error(
-			`Expected status ${status}, not ${reply.status}: ${reply.body.subarray(0, 500)}`,
-		);
-	return JSON.parse(reply.body.toString());
+  if (reply.status !== status)
+    throw new Error(`Expected status ${status}, not ${reply.status}: ${reply.body.subarray(0, 500)}`);
+  return JSON.parse(reply.body.toString());
 }

@@ -1,74 +1,63 @@
-import { availableParallelism, cpus } from "node:os";
-import { parseArgs } from "node:util";
-import { queryPostgres } from "../support/databases.ts";
-import buildPrograms from "../support/global-setup.ts";
-import { runtime } from "../support/program.ts";
-import { withExchange } from "./exchange.ts";
-import { OBJECT_BYTES } from "./indicators.ts";
-import { startThrowawayPostgres } from "./postgres.ts";
-import { createTable } from "./report.ts";
-import type { Workload } from "./workload.ts";
-import { getOne } from "./workloads/get-one.ts";
-import { page } from "./workloads/page.ts";
-import { post } from "./workloads/post.ts";
-import { postMemory } from "./workloads/post-memory.ts";
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { queryPostgres } from '../support/databases.ts';
+import buildPrograms from '../support/global-setup.ts';
+import { runtime } from '../support/program.ts';
+import { withExchange } from './exchange.ts';
+import { OBJECT_BYTES } from './indicators.ts';
+import { startThrowawayPostgres } from './postgres.ts';
+import { createTable } from './report.ts';
+import type { Workload } from './workload.ts';
+import { getOne } from './workloads/get-one.ts';
+import { page } from './workloads/page.ts';
+import { post } from './workloads/post.ts';
+import { postMemory } from './workloads/post-memory.ts';
 
-const workloads = [post, page, getOne("Bearer"), getOne("Basic"), postMemory];
+const workloads = [post, page, getOne('Bearer'), getOne('Basic'), postMemory];
 
 function readArguments() {
-	try {
-		const { values } = parseArgs({
-			options: {
-				only: { type: "string", multiple: true },
-				rounds: { type: "string", default: "5" },
-			},
-		});
-		const chosen = values.only
-			?.flatMap((names) => names.split(","))
-			.map((name) => {
-				const workload = workloads.find((candidate) => candidate.name === name);
-				if (!workload) throw new Error(`There is no workload "${name}"`);
-				return workload;
-			});
-		if (!/^[1-9]\d*$/.test(values.rounds))
-			throw new Error("--rounds must be a whole number above 0");
-		return { chosen: chosen ?? workloads, rounds: Number(values.rounds) };
-	} catch (error) {
-		console.error(`${(error as Error).message}
+  try {
+    const { values } = parseArgs({
+      options: { only: { type: 'string', multiple: true }, rounds: { type: 'string', default: '5' } },
+    });
+    const chosen = values.only
+      ?.flatMap((names) => names.split(','))
+      .map((name) => {
+        const workload = workloads.find((candidate) => candidate.name === name);
+        if (!workload) throw new Error(`There is no workload "${name}"`);
+        return workload;
+      });
+    if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds must be a whole number above 0');
+    return { chosen: chosen ?? workloads, rounds: Number(values.rounds) };
+  } catch (error) {
+    console.error(`${(error as Error).message}
 Usage: npm run bench -- [--only NAME,...] [--rounds N]
-Workloads: ${workloads.map(({ name }) => name).join(", ")}`);
-		process.exit(2);
-	}
+Workloads: ${workloads.map(({ name }) => name).join(', ')}`);
+    process.exit(2);
+  }
 }
 
 function measure(workload: Workload, rounds: number) {
-	return withExchange(async (exchange) => {
-		const round = await workload.prepare(exchange);
-		await round();
-		const figures = [];
-		while (figures.length < rounds) figures.push(await round());
-		return figures;
-	});
+  return withExchange(async (exchange) => {
+    const round = await workload.prepare(exchange);
+    await round();
+    const figures = [];
+    while (figures.length < rounds) figures.push(await round());
+    return figures;
+  });
 }
 
 const { chosen, rounds } = readArguments();
 // Without a handler, a signal would skip the clean-up on exit.
-for (const signal of ["SIGINT", "SIGTERM"])
-	process.on(signal, () => process.exit(1));
-process.on("exit", await buildPrograms());
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+process.on('exit', await buildPrograms());
 process.env.TEST_DATABASE_URL ||= await startThrowawayPostgres();
 
-const [{ server_version }] = await queryPostgres(
-	process.env.TEST_DATABASE_URL,
-	"show server_version",
-);
+const [{ server_version }] = await queryPostgres(process.env.TEST_DATABASE_URL, 'show server_version');
 console.log(
-	`${runtime === "node" ? `Node ${process.version}` : runtime}, PostgreSQL ${server_version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
+  `${runtime === 'node' ? `Node ${process.version}` : runtime}, PostgreSQL ${server_version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
 );
-console.log(
-	`Generated objects have ${OBJECT_BYTES} bytes. Rounds after one to warm up: ${rounds}\n`,
-);
+console.log(`Generated objects have ${OBJECT_BYTES} bytes. Rounds after one to warm up: ${rounds}\n`);
 const table = createTable(chosen);
 console.log(table.heading);
-for (const workload of chosen)
-	console.log(table.row(workload, await measure(workload, rounds)));
+for (const workload of chosen) console.log(table.row(workload, await measure(workload, rounds)));

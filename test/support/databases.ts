@@ -1,90 +1,76 @@
-import { randomBytes } from "node:crypto";
-import {
-	cpSync,
-	existsSync,
-	mkdirSync,
-	mkdtempSync,
-	renameSync,
-	rmSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
-import postgres from "postgres";
-import { driverOptions } from "../../lib/db/driver-options.ts";
-import type { Db } from "../../lib/platform/db.ts";
-import { dependencies } from "../../package.json";
-import { poolOver } from "../../runtimes/host/embedded/socket.ts";
-import { projectRoot } from "./paths.ts";
+import { randomBytes } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import postgres from 'postgres';
+import { driverOptions } from '../../lib/db/driver-options.ts';
+import type { Db } from '../../lib/platform/db.ts';
+import { dependencies } from '../../package.json';
+import { poolOver } from '../../runtimes/host/embedded/socket.ts';
+import { projectRoot } from './paths.ts';
 
 export type Row = Record<string, unknown>;
 
 /** Runs one statement or several, and gives the rows of the last one that has any columns. */
 async function queryAndEnd(db: Db, text: string): Promise<Row[]> {
-	try {
-		const result = await db.unsafe(text).simple();
-		return [...(Array.isArray(result[0]) ? (result.at(-1) as Row[]) : result)];
-	} finally {
-		await db.end();
-	}
+  try {
+    const result = await db.unsafe(text).simple();
+    return [...(Array.isArray(result[0]) ? (result.at(-1) as Row[]) : result)];
+  } finally {
+    await db.end();
+  }
 }
 
 export function queryPostgres(url: string, text: string): Promise<Row[]> {
-	return queryAndEnd(postgres(url, { ...driverOptions, max: 1 }), text);
+  return queryAndEnd(postgres(url, { ...driverOptions, max: 1 }), text);
 }
 
 /** A new empty database on the PostgreSQL at `adminUrl`. */
 export async function createPostgresDatabase(adminUrl: string) {
-	const name = `parapet_test_${randomBytes(8).toString("hex")}`;
-	await queryPostgres(adminUrl, `create database ${name}`);
-	const url = new URL(adminUrl);
-	url.pathname = `/${name}`;
-	return {
-		url: url.href,
-		drop: () =>
-			queryPostgres(adminUrl, `drop database if exists ${name} with (force)`),
-	};
+  const name = `parapet_test_${randomBytes(8).toString('hex')}`;
+  await queryPostgres(adminUrl, `create database ${name}`);
+  const url = new URL(adminUrl);
+  url.pathname = `/${name}`;
+  return {
+    url: url.href,
+    drop: () => queryPostgres(adminUrl, `drop database if exists ${name} with (force)`),
+  };
 }
 
 async function openPglite(folder: string) {
-	const { PGlite } = await import("@electric-sql/pglite");
-	return PGlite.create(folder);
+  const { PGlite } = await import('@electric-sql/pglite');
+  return PGlite.create(folder);
 }
 
 /** Queries the embedded database of a data directory that no server is using. */
-export async function queryEmbedded(
-	dataDir: string,
-	text: string,
-): Promise<Row[]> {
-	const pglite = await openPglite(join(dataDir, "database"));
-	try {
-		return await queryAndEnd(
-			poolOver(
-				async (messages) => (await pglite.execProtocolRaw(messages)).slice(),
-				false,
-			),
-			text,
-		);
-	} finally {
-		await pglite.close();
-	}
+export async function queryEmbedded(dataDir: string, text: string): Promise<Row[]> {
+  const pglite = await openPglite(join(dataDir, 'database'));
+  try {
+    return await queryAndEnd(
+      poolOver(async (messages) => (await pglite.execProtocolRaw(messages)).slice(), false),
+      text,
+    );
+  } finally {
+    await pglite.close();
+  }
 }
 
 /** Gives a data directory an empty embedded database, by copying one: making it takes seconds. */
 export async function copyEmptyDatabase(dataDir: string): Promise<void> {
-	const template = join(
-		projectRoot,
-		`node_modules/.cache/parapet/pglite-${dependencies["@electric-sql/pglite"]}`,
-	);
-	if (!existsSync(template)) {
-		mkdirSync(dirname(template), { recursive: true });
-		const draft = mkdtempSync(`${template}-`);
-		await (await openPglite(draft)).close();
-		try {
-			renameSync(draft, template);
-		} catch (error) {
-			// Another test file may have got there first.
-			rmSync(draft, { recursive: true });
-			if (!existsSync(template)) throw error;
-		}
-	}
-	cpSync(template, join(dataDir, "database"), { recursive: true });
+  const template = join(
+    projectRoot,
+    `node_modules/.cache/parapet/pglite-${dependencies['@electric-sql/pglite']}`,
+  );
+  if (!existsSync(template)) {
+    mkdirSync(dirname(template), { recursive: true });
+    const draft = mkdtempSync(`${template}-`);
+    await (await openPglite(draft)).close();
+    try {
+      renameSync(draft, template);
+    } catch (error) {
+      // Another test file may have got there first.
+      rmSync(draft, { recursive: true });
+      if (!existsSync(template)) throw error;
+    }
+  }
+  cpSync(template, join(dataDir, 'database'), { recursive: true });
 }

@@ -1,135 +1,105 @@
-import { spawn } from "node:child_process";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { projectRoot, scratchFolder } from "./paths.ts";
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { projectRoot, scratchFolder } from './paths.ts';
 
-export const runtime = process.env.TEST_RUNTIME || "node";
+export const runtime = process.env.TEST_RUNTIME || 'node';
 
-const guard = join(projectRoot, "test/support/exit-with-parent.js");
+const guard = join(projectRoot, 'test/support/exit-with-parent.js');
 
 // Optimising PGlite's WebAssembly costs more processor time than a short-lived server wins back.
-const v8Flags = (optimise: boolean) => (optimise ? [] : ["--liftoff-only"]);
+const v8Flags = (optimise: boolean) => (optimise ? [] : ['--liftoff-only']);
 
 const launchers: Record<string, (optimise: boolean) => string[]> = {
-	node: (optimise) => [
-		process.execPath,
-		...v8Flags(optimise),
-		"--import",
-		pathToFileURL(guard).href,
-	],
-	bun: () => ["bun", "--preload", guard],
-	deno: () => ["deno", "run", "-A", "--preload", guard],
+  node: (optimise) => [process.execPath, ...v8Flags(optimise), '--import', pathToFileURL(guard).href],
+  bun: () => ['bun', '--preload', guard],
+  deno: () => ['deno', 'run', '-A', '--preload', guard],
 };
 
 export interface ProgramOptions {
-	/** A file in `dist`, without its ending. The default is `parapet`. */
-	program?: string;
-	env?: Record<string, string | undefined>;
-	/** The default is an empty folder. */
-	cwd?: string;
-	/** Run at full speed, as users do, at the price of a slower start. For benchmarks and large data. */
-	optimise?: boolean;
-	/** A command to run the program under, such as `strace`. */
-	under?: string[];
+  /** A file in `dist`, without its ending. The default is `parapet`. */
+  program?: string;
+  env?: Record<string, string | undefined>;
+  /** The default is an empty folder. */
+  cwd?: string;
+  /** Run at full speed, as users do, at the price of a slower start. For benchmarks and large data. */
+  optimise?: boolean;
+  /** A command to run the program under, such as `strace`. */
+  under?: string[];
 }
 
 export interface Outcome {
-	code: number | null;
-	stdout: string;
-	stderr: string;
+  code: number | null;
+  stdout: string;
+  stderr: string;
 }
 
 export interface Program {
-	pid: number;
-	/** Both streams so far, as they arrived. */
-	output(): string;
-	exited: Promise<Outcome>;
-	/** Resolves when the output matches, and rejects if the program ends first. */
-	waitFor(pattern: RegExp): Promise<RegExpExecArray>;
-	signal(name: NodeJS.Signals): Promise<Outcome>;
+  pid: number;
+  /** Both streams so far, as they arrived. */
+  output(): string;
+  exited: Promise<Outcome>;
+  /** Resolves when the output matches, and rejects if the program ends first. */
+  waitFor(pattern: RegExp): Promise<RegExpExecArray>;
+  signal(name: NodeJS.Signals): Promise<Outcome>;
 }
 
 /** Starts a built program under TEST_RUNTIME, untouched by the settings of whoever runs the tests. */
-export function spawnProgram(
-	args: string[],
-	options: ProgramOptions = {},
-): Program {
-	const launcher = launchers[runtime];
-	if (!launcher)
-		throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${runtime}`);
-	const inherited = Object.entries(process.env).filter(
-		([name]) => !/^(SVC_|RUST_LOG$|NODE_ENV$)/.test(name),
-	);
-	const [command, ...rest] = [
-		...(options.under ?? []),
-		...launcher(options.optimise ?? false),
-	];
-	const child = spawn(
-		command,
-		[
-			...rest,
-			join(projectRoot, `dist/${options.program ?? "parapet"}.js`),
-			...args,
-		],
-		{
-			cwd: options.cwd ?? scratchFolder(),
-			env: {
-				...Object.fromEntries(inherited),
-				DENO_NO_UPDATE_CHECK: "1",
-				...options.env,
-			},
-		},
-	);
+export function spawnProgram(args: string[], options: ProgramOptions = {}): Program {
+  const launcher = launchers[runtime];
+  if (!launcher) throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${runtime}`);
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_ENV$)/.test(name));
+  const [command, ...rest] = [...(options.under ?? []), ...launcher(options.optimise ?? false)];
+  const child = spawn(
+    command,
+    [...rest, join(projectRoot, `dist/${options.program ?? 'parapet'}.js`), ...args],
+    {
+      cwd: options.cwd ?? scratchFolder(),
+      env: { ...Object.fromEntries(inherited), DENO_NO_UPDATE_CHECK: '1', ...options.env },
+    },
+  );
 
-	const text = { stdout: "", stderr: "", both: "" };
-	const watchers = new Set<() => void>();
-	for (const stream of ["stdout", "stderr"] as const) {
-		child[stream].setEncoding("utf8").on("data", (chunk) => {
-			text[stream] += chunk;
-			text.both += chunk;
-			for (const watcher of watchers) watcher();
-		});
-	}
-	const exited = new Promise<Outcome>((resolve, reject) => {
-		child.on("error", reject);
-		child.on("close", (code) =>
-			resolve({ code, stdout: text.stdout, stderr: text.stderr }),
-		);
-	});
+  const text = { stdout: '', stderr: '', both: '' };
+  const watchers = new Set<() => void>();
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (chunk) => {
+      text[stream] += chunk;
+      text.both += chunk;
+      for (const watcher of watchers) watcher();
+    });
+  }
+  const exited = new Promise<Outcome>((resolve, reject) => {
+    child.on('error', reject);
+    child.on('close', (code) => resolve({ code, stdout: text.stdout, stderr: text.stderr }));
+  });
 
-	return {
-		pid: child.pid as number,
-		output: () => text.both,
-		exited,
-		waitFor: (pattern) =>
-			new Promise((resolve, reject) => {
-				const watcher = () => {
-					const match = pattern.exec(text.both);
-					if (!match) return;
-					watchers.delete(watcher);
-					resolve(match);
-				};
-				watchers.add(watcher);
-				watcher();
-				exited.then(
-					({ code }) =>
-						reject(
-							new Error(`The program ended with code ${code}:\n${text.both}`),
-						),
-					reject,
-				);
-			}),
-		signal(name) {
-			child.kill(name);
-			return exited;
-		},
-	};
+  return {
+    pid: child.pid as number,
+    output: () => text.both,
+    exited,
+    waitFor: (pattern) =>
+      new Promise((resolve, reject) => {
+        const watcher = () => {
+          const match = pattern.exec(text.both);
+          if (!match) return;
+          watchers.delete(watcher);
+          resolve(match);
+        };
+        watchers.add(watcher);
+        watcher();
+        exited.then(
+          ({ code }) => reject(new Error(`The program ended with code ${code}:\n${text.both}`)),
+          reject,
+        );
+      }),
+    signal(name) {
+      child.kill(name);
+      return exited;
+    },
+  };
 }
 
 /** Runs a built program to its end. */
-export function runProgram(
-	args: string[],
-	options: ProgramOptions = {},
-): Promise<Outcome> {
-	return spawnProgram(args, options).exited;
+export function runProgram(args: string[], options: ProgramOptions = {}): Promise<Outcome> {
+  return spawnProgram(args, options).exited;
 }

@@ -1,151 +1,130 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { stringify } from "smol-toml";
-import { afterAll, beforeAll } from "vitest";
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { afterAll, beforeAll } from 'vitest';
 import {
-	copyEmptyDatabase,
-	createPostgresDatabase,
-	queryEmbedded,
-	queryPostgres,
-	type Row,
-} from "./databases.ts";
-import { scratchFolder } from "./paths.ts";
-import {
-	type Outcome,
-	type Program,
-	type ProgramOptions,
-	spawnProgram,
-} from "./program.ts";
+  copyEmptyDatabase,
+  createPostgresDatabase,
+  queryEmbedded,
+  queryPostgres,
+  type Row,
+} from './databases.ts';
+import { scratchFolder } from './paths.ts';
+import { type Outcome, type Program, type ProgramOptions, spawnProgram } from './program.ts';
 
-export { scratchFolder, sharedData } from "./paths.ts";
-export { runProgram } from "./program.ts";
+export { scratchFolder, sharedData } from './paths.ts';
+export { runProgram } from './program.ts';
 
 export interface ServerOptions extends ProgramOptions {
-	/** Written as the TOML file. */
-	settings?: object;
-	args?: string[];
-	/** Run before the first start, so before the migrations. */
-	seedSql?: string;
-	/** A data directory of the caller's, which is kept afterwards. */
-	dataDir?: string;
-	/** A database of the caller's, which is kept afterwards. */
-	databaseUrl?: string;
-	/** Use the embedded database even when TEST_DATABASE_URL is set. */
-	embedded?: boolean;
+  /** Written as the TOML file. */
+  settings?: object;
+  args?: string[];
+  /** Run before the first start, so before the migrations. */
+  seedSql?: string;
+  /** A data directory of the caller's, which is kept afterwards. */
+  dataDir?: string;
+  /** A database of the caller's, which is kept afterwards. */
+  databaseUrl?: string;
+  /** Use the embedded database even when TEST_DATABASE_URL is set. */
+  embedded?: boolean;
 }
 
 export interface TestServer {
-	url: string;
-	dataDir: string;
-	/** Undefined on the embedded database. */
-	databaseUrl: string | undefined;
-	/** The running process, which a restart replaces. */
-	program: Program;
-	pid: number;
-	/** Everything printed, by earlier runs too. */
-	output(): string;
-	/** Ends the server with SIGTERM and removes what was made for it. It cannot be restarted. */
-	stop(): Promise<Outcome>;
-	/** Ends the process, with SIGKILL unless told otherwise, and keeps the data for `restart`. */
-	kill(signal?: NodeJS.Signals): Promise<Outcome>;
-	/** Stops the server if it runs, and starts it on the same port and data. */
-	restart(): Promise<void>;
-	/** On the embedded database this restarts the server, so send several statements at once. */
-	sql<Result = Row>(text: string): Promise<Result[]>;
+  url: string;
+  dataDir: string;
+  /** Undefined on the embedded database. */
+  databaseUrl: string | undefined;
+  /** The running process, which a restart replaces. */
+  program: Program;
+  pid: number;
+  /** Everything printed, by earlier runs too. */
+  output(): string;
+  /** Ends the server with SIGTERM and removes what was made for it. It cannot be restarted. */
+  stop(): Promise<Outcome>;
+  /** Ends the process, with SIGKILL unless told otherwise, and keeps the data for `restart`. */
+  kill(signal?: NodeJS.Signals): Promise<Outcome>;
+  /** Stops the server if it runs, and starts it on the same port and data. */
+  restart(): Promise<void>;
+  /** On the embedded database this restarts the server, so send several statements at once. */
+  sql<Result = Row>(text: string): Promise<Result[]>;
 }
 
 /** Starts the built server on a free port, on a new database of TEST_DATABASE_URL or else an embedded one. */
-export async function startServer(
-	options: ServerOptions = {},
-): Promise<TestServer> {
-	const home = scratchFolder();
-	const dataDir = options.dataDir ?? join(home, "data");
-	const adminUrl =
-		options.embedded || options.databaseUrl
-			? undefined
-			: process.env.TEST_DATABASE_URL;
-	const ownDatabase = adminUrl
-		? await createPostgresDatabase(adminUrl)
-		: undefined;
-	const databaseUrl = options.databaseUrl ?? ownDatabase?.url;
-	const query = (text: string) =>
-		databaseUrl
-			? queryPostgres(databaseUrl, text)
-			: queryEmbedded(dataDir, text);
+export async function startServer(options: ServerOptions = {}): Promise<TestServer> {
+  const home = scratchFolder();
+  const dataDir = options.dataDir ?? join(home, 'data');
+  const adminUrl = options.embedded || options.databaseUrl ? undefined : process.env.TEST_DATABASE_URL;
+  const ownDatabase = adminUrl ? await createPostgresDatabase(adminUrl) : undefined;
+  const databaseUrl = options.databaseUrl ?? ownDatabase?.url;
+  const query = (text: string) =>
+    databaseUrl ? queryPostgres(databaseUrl, text) : queryEmbedded(dataDir, text);
 
-	const config = join(home, "settings.toml");
-	writeFileSync(config, stringify(options.settings ?? {}));
-	const args = ["serve", "--config", config, "--data-dir", dataDir];
-	if (databaseUrl) args.push("--database-url", databaseUrl);
+  const config = join(home, 'settings.toml');
+  writeFileSync(config, stringify(options.settings ?? {}));
+  const args = ['serve', '--config', config, '--data-dir', dataDir];
+  if (databaseUrl) args.push('--database-url', databaseUrl);
 
-	const runs: Program[] = [];
-	let port = "0";
-	let running = false;
+  const runs: Program[] = [];
+  let port = '0';
+  let running = false;
 
-	async function launch() {
-		const program = spawnProgram(
-			[...args, "--port", port, ...(options.args ?? [])],
-			{ cwd: home, ...options },
-		);
-		runs.push(program);
-		Object.assign(server, { program, pid: program.pid });
-		const [, scheme, host, taken] = await program.waitFor(
-			/listening on (\w+):\/\/(\S+):(\d+)\n/,
-		);
-		server.url = `${scheme}://${host === "0.0.0.0" ? "127.0.0.1" : host}:${taken}`;
-		port = taken;
-		running = true;
-	}
+  async function launch() {
+    const program = spawnProgram([...args, '--port', port, ...(options.args ?? [])], {
+      cwd: home,
+      ...options,
+    });
+    runs.push(program);
+    Object.assign(server, { program, pid: program.pid });
+    const [, scheme, host, taken] = await program.waitFor(/listening on (\w+):\/\/(\S+):(\d+)\n/);
+    server.url = `${scheme}://${host === '0.0.0.0' ? '127.0.0.1' : host}:${taken}`;
+    port = taken;
+    running = true;
+  }
 
-	async function removeData() {
-		await ownDatabase?.drop();
-		rmSync(home, { recursive: true, force: true });
-	}
+  async function removeData() {
+    await ownDatabase?.drop();
+    rmSync(home, { recursive: true, force: true });
+  }
 
-	const server = {
-		dataDir,
-		databaseUrl,
-		output: () => runs.map((run) => run.output()).join(""),
-		kill(signal = "SIGKILL") {
-			running = false;
-			return server.program.signal(signal);
-		},
-		stop: () => server.kill("SIGTERM").finally(removeData),
-		async restart() {
-			await server.kill("SIGTERM");
-			await launch();
-		},
-		async sql(text: string) {
-			if (databaseUrl || !running) return query(text);
-			await server.kill("SIGTERM");
-			return query(text).finally(launch);
-		},
-	} as TestServer;
+  const server = {
+    dataDir,
+    databaseUrl,
+    output: () => runs.map((run) => run.output()).join(''),
+    kill(signal = 'SIGKILL') {
+      running = false;
+      return server.program.signal(signal);
+    },
+    stop: () => server.kill('SIGTERM').finally(removeData),
+    async restart() {
+      await server.kill('SIGTERM');
+      await launch();
+    },
+    async sql(text: string) {
+      if (databaseUrl || !running) return query(text);
+      await server.kill('SIGTERM');
+      return query(text).finally(launch);
+    },
+  } as TestServer;
 
-	try {
-		if (!databaseUrl && !existsSync(join(dataDir, "database")))
-			await copyEmptyDatabase(dataDir);
-		if (options.seedSql) await query(options.seedSql);
-		await launch();
-	} catch (error) {
-		await removeData();
-		throw error;
-	}
-	return server;
+  try {
+    if (!databaseUrl && !existsSync(join(dataDir, 'database'))) await copyEmptyDatabase(dataDir);
+    if (options.seedSql) await query(options.seedSql);
+    await launch();
+  } catch (error) {
+    await removeData();
+    throw error;
+  }
+  return server;
 }
 
 /** One server for a test file or a `describe`. The object is filled in before the first test. */
 export function useServer(
-	options: ServerOptions | (() => ServerOptions | Promise<ServerOptions>) = {},
+  options: ServerOptions | (() => ServerOptions | Promise<ServerOptions>) = {},
 ): TestServer {
-	let server: TestServer | undefined;
-	beforeAll(async () => {
-		server = await startServer(
-			typeof options === "function" ? await options() : options,
-		);
-	});
-	afterAll(() => server?.stop());
-	return new Proxy({} as TestServer, {
-		get: (_target, name) => server?.[name as keyof TestServer],
-	});
+  let server: TestServer | undefined;
+  beforeAll(async () => {
+    server = await startServer(typeof options === 'function' ? await options() : options);
+  });
+  afterAll(() => server?.stop());
+  return new Proxy({} as TestServer, { get: (_target, name) => server?.[name as keyof TestServer] });
 }

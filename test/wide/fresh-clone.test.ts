@@ -1,72 +1,46 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { projectRoot, scratchFolder } from "../support/paths.ts";
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { projectRoot, scratchFolder } from '../support/paths.ts';
 
 const clone = scratchFolder();
-const run = (command: string, ...args: string[]) =>
-	execFileSync(command, args, { cwd: clone }).toString();
+const run = (command: string, ...args: string[]) => execFileSync(command, args, { cwd: clone }).toString();
 
-test("npm start alone installs, builds, takes flags and stops on SIGTERM", async () => {
-	const tracked = execFileSync("git", ["ls-files", "-z"], { cwd: projectRoot })
-		.toString()
-		.split("\0");
-	for (const file of tracked.filter(Boolean))
-		cpSync(join(projectRoot, file), join(clone, file));
+test('npm start alone installs, builds, takes flags and stops on SIGTERM', async () => {
+  const tracked = execFileSync('git', ['ls-files', '-z'], { cwd: projectRoot }).toString().split('\0');
+  for (const file of tracked.filter(Boolean)) cpSync(join(projectRoot, file), join(clone, file));
 
-	const env = { ...process.env, NODE_ENV: "production" };
-	const npm = spawn("npm", ["start", "--", "--port", "0"], {
-		cwd: clone,
-		env,
-		detached: true,
-	});
-	let output = "";
-	for (const stream of [npm.stdout, npm.stderr])
-		stream.on("data", (chunk) => (output += chunk));
-	let ended = false;
-	const closed = once(npm, "close").finally(() => (ended = true));
-	onTestFinished(
-		() => void (ended || process.kill(-(npm.pid as number), "SIGKILL")),
-	);
+  const env = { ...process.env, NODE_ENV: 'production' };
+  const npm = spawn('npm', ['start', '--', '--port', '0'], { cwd: clone, env, detached: true });
+  let output = '';
+  for (const stream of [npm.stdout, npm.stderr]) stream.on('data', (chunk) => (output += chunk));
+  let ended = false;
+  const closed = once(npm, 'close').finally(() => (ended = true));
+  onTestFinished(() => void (ended || process.kill(-(npm.pid as number), 'SIGKILL')));
 
-	await expect
-		.poll(() => ended || output.includes("listening on"), { timeout: 300_000 })
-		.toBe(true);
-	const [, url] = /listening on (\S+)/.exec(output) ?? expect.fail(output);
-	expect(url).not.toContain(":9000");
-	expect((await fetch(`${url}/taxii2/`)).status).toBe(200);
-	expect(existsSync(join(clone, "parapet-data/database"))).toBe(true);
+  await expect.poll(() => ended || output.includes('listening on'), { timeout: 300_000 }).toBe(true);
+  const [, url] = /listening on (\S+)/.exec(output) ?? expect.fail(output);
+  expect(url).not.toContain(':9000');
+  expect((await fetch(`${url}/taxii2/`)).status).toBe(200);
+  expect(existsSync(join(clone, 'parapet-data/database'))).toBe(true);
 
-	npm.kill("SIGTERM");
-	expect(await closed).toEqual([0, null]);
-	expect(output).toContain('stopping signal="SIGTERM"');
+  npm.kill('SIGTERM');
+  expect(await closed).toEqual([0, null]);
+  expect(output).toContain('stopping signal="SIGTERM"');
 });
 
-test("the built package can be imported, with its types", () => {
-	run("npm", "run", "build");
-	writeFileSync(
-		join(clone, "consumer.ts"),
-		`import { parseSettings } from 'parapet';
+test('the built package can be imported, with its types', () => {
+  run('npm', 'run', 'build');
+  writeFileSync(
+    join(clone, 'consumer.ts'),
+    `import { parseSettings } from 'parapet';
     // @ts-expect-error
     const port: string = parseSettings().port;`,
-	);
-	run(
-		"npx",
-		"tsc",
-		"--noEmit",
-		"--strict",
-		"--skipLibCheck",
-		"--module",
-		"nodenext",
-		"consumer.ts",
-	);
-	expect(
-		run(
-			"node",
-			"-e",
-			"import('parapet').then((lib) => console.log(typeof lib.createApp))",
-		),
-	).toBe("function\n");
+  );
+  run('npx', 'tsc', '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'consumer.ts');
+  expect(run('node', '-e', "import('parapet').then((lib) => console.log(typeof lib.createApp))")).toBe(
+    'function\n',
+  );
 });

@@ -1,40 +1,34 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
-import { expect, test } from "vitest";
-import { sharedData } from "../support/server.ts";
-import { idsOf, useExchange } from "../taxii/client.ts";
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { sharedData } from '../support/server.ts';
+import { idsOf, useExchange } from '../taxii/client.ts';
 
 const { admin, newCollection } = useExchange({ optimise: true });
 
 async function post(path: string, file: string) {
-	const stored = readFileSync(sharedData("stix/stix2", file));
-	const bytes = file.endsWith(".gz") ? gunzipSync(stored) : stored;
-	const { objects } = JSON.parse(bytes.toString());
-	const { status, body } = await admin.send("POST", `${path}/objects/`, bytes);
-	expect([status, body.failures, body.success_count]).toEqual([
-		202,
-		undefined,
-		objects.length,
-	]);
-	return { objects, successes: body.successes };
+  const stored = readFileSync(sharedData('stix/stix2', file));
+  const bytes = file.endsWith('.gz') ? gunzipSync(stored) : stored;
+  const { objects } = JSON.parse(bytes.toString());
+  const { status, body } = await admin.send('POST', `${path}/objects/`, bytes);
+  expect([status, body.failures, body.success_count]).toEqual([202, undefined, objects.length]);
+  return { objects, successes: body.successes };
 }
 
-test.each(readdirSync(sharedData("stix/stix2")))(
-	"%s is posted in one request and paged back equal",
-	async (file) => {
-		const { path } = await newCollection();
-		const { objects } = await post(path, file);
-		expect(await admin.walk(`${path}/objects/?`)).toEqual(objects);
-	},
+test.each(readdirSync(sharedData('stix/stix2')))(
+  '%s is posted in one request and paged back equal',
+  async (file) => {
+    const { path } = await newCollection();
+    const { objects } = await post(path, file);
+    expect(await admin.walk(`${path}/objects/?`)).toEqual(objects);
+  },
 );
 
-test("two ATT&CK releases list each id once, and name the objects that changed without a new version", async () => {
-	const { path } = await newCollection();
-	await post(path, "attack-ics-17.1.json.gz");
-	const { successes } = await post(path, "attack-ics-18.1.json.gz");
-	expect(successes.filter(({ message }) => message)).toHaveLength(70);
-	const ids = idsOf(
-		await admin.walk(`${path}/objects/?limit=300`, "added_after"),
-	);
-	expect([ids.length, new Set(ids).size]).toEqual([2064, 2064]);
+test('two ATT&CK releases list each id once, and name the objects that changed without a new version', async () => {
+  const { path } = await newCollection();
+  await post(path, 'attack-ics-17.1.json.gz');
+  const { successes } = await post(path, 'attack-ics-18.1.json.gz');
+  expect(successes.filter(({ message }) => message)).toHaveLength(70);
+  const ids = idsOf(await admin.walk(`${path}/objects/?limit=300`, 'added_after'));
+  expect([ids.length, new Set(ids).size]).toEqual([2064, 2064]);
 });

@@ -1,121 +1,89 @@
-import { isUniqueViolation } from "../../db/errors.ts";
-import { quote, Refusal } from "../../http/errors.ts";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import { secondsThrottled } from "../../sign-in/throttle.ts";
+import { isUniqueViolation } from '../../db/errors.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { secondsThrottled } from '../../sign-in/throttle.ts';
 import {
-	grants,
-	normalisePermissions,
-	type Permissions,
-	parsePermissions,
-	type Right,
-	requireKnownCollections,
-} from "./permissions.ts";
+  grants,
+  normalisePermissions,
+  type Permissions,
+  parsePermissions,
+  type Right,
+  requireKnownCollections,
+} from './permissions.ts';
 
 export interface Account {
-	id: number;
-	username: string;
-	is_admin: boolean;
-	permissions: Permissions;
+  id: number;
+  username: string;
+  is_admin: boolean;
+  permissions: Permissions;
 }
 
-export type NewAccount = Omit<Account, "id"> & { passwordHash: string };
+export type NewAccount = Omit<Account, 'id'> & { passwordHash: string };
 
 interface AccountRow {
-	id: number;
-	username: string;
-	is_admin: boolean | null;
-	_permissions: string | null;
+  id: number;
+  username: string;
+  is_admin: boolean | null;
+  _permissions: string | null;
 }
 
 /** All that a password check needs. The account is undefined if there is none of that name. */
 export interface SignInRecord {
-	account: Account | undefined;
-	passwordHash: string | null;
-	secondsThrottled: number | null;
+  account: Account | undefined;
+  passwordHash: string | null;
+  secondsThrottled: number | null;
 }
 
 function accountColumns(sql: Sql): Fragment {
-	return sql`id, username, is_admin, _permissions`;
+  return sql`id, username, is_admin, _permissions`;
 }
 
-function toAccount({
-	id,
-	username,
-	is_admin,
-	_permissions,
-}: AccountRow): Account {
-	return {
-		id,
-		username,
-		is_admin: is_admin === true,
-		permissions: parsePermissions(_permissions),
-	};
+function toAccount({ id, username, is_admin, _permissions }: AccountRow): Account {
+  return { id, username, is_admin: is_admin === true, permissions: parsePermissions(_permissions) };
 }
 
 /** Whether the account has a right on a collection, given by TAXII 1 name or TAXII 2 UUID. */
-export function hasRight(
-	account: Account | undefined,
-	collection: string,
-	right: Right,
-): boolean {
-	return (
-		account !== undefined &&
-		(account.is_admin || grants(account.permissions[collection], right))
-	);
+export function hasRight(account: Account | undefined, collection: string, right: Right): boolean {
+  return account !== undefined && (account.is_admin || grants(account.permissions[collection], right));
 }
 
-export async function findAccount(
-	sql: Sql,
-	id: number,
-): Promise<Account | undefined> {
-	const [row] = await sql<
-		AccountRow[]
-	>`select ${accountColumns(sql)} from accounts where id = ${id}::bigint`;
-	return row && toAccount(row);
+export async function findAccount(sql: Sql, id: number): Promise<Account | undefined> {
+  const [row] = await sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where id = ${id}::bigint`;
+  return row && toAccount(row);
 }
 
 export async function findSignInRecord(
-	sql: Sql,
-	username: string | null,
-	throttleKey: string,
+  sql: Sql,
+  username: string | null,
+  throttleKey: string,
 ): Promise<SignInRecord> {
-	const [row] = await sql<
-		[AccountRow & { password_hash: string | null; seconds: number | null }]
-	>`
+  const [row] = await sql<[AccountRow & { password_hash: string | null; seconds: number | null }]>`
     select ${accountColumns(sql)}, password_hash, seconds
     from (select ${secondsThrottled(sql, throttleKey)} as seconds) throttle
     left join accounts on username = ${username}`;
-	return {
-		account: row.id === null ? undefined : toAccount(row),
-		passwordHash: row.password_hash,
-		secondsThrottled: row.seconds,
-	};
+  return {
+    account: row.id === null ? undefined : toAccount(row),
+    passwordHash: row.password_hash,
+    secondsThrottled: row.seconds,
+  };
 }
 
 export async function listAccounts(sql: Sql): Promise<Account[]> {
-	const rows = await sql<
-		AccountRow[]
-	>`select ${accountColumns(sql)} from accounts order by id`;
-	return rows.map(toAccount);
+  const rows = await sql<AccountRow[]>`select ${accountColumns(sql)} from accounts order by id`;
+  return rows.map(toAccount);
 }
 
-export async function createAccount(
-	sql: Sql,
-	account: NewAccount,
-): Promise<Account> {
-	const permissions = normalisePermissions(account.permissions);
-	await requireKnownCollections(sql, permissions);
-	try {
-		const [row] = await sql<[AccountRow]>`
+export async function createAccount(sql: Sql, account: NewAccount): Promise<Account> {
+  const permissions = normalisePermissions(account.permissions);
+  await requireKnownCollections(sql, permissions);
+  try {
+    const [row] = await sql<[AccountRow]>`
       insert into accounts (username, password_hash, is_admin, _permissions)
       values (${account.username}, ${account.passwordHash}, ${account.is_admin}, ${JSON.stringify(permissions)})
       returning ${accountColumns(sql)}`;
-		return toAccount(row);
-	} catch (error) {
-		if (!isUniqueViolation(error)) throw error;
-		throw new Refusal(
-			"conflict",
-			`An account named ${quote(account.username)} already exists`,
-		);
-	}
+    return toAccount(row);
+  } catch (error) {
+    if (!isUniqueViolation(error)) throw error;
+    throw new Refusal('conflict', `An account named ${quote(account.username)} already exists`);
+  }
 }

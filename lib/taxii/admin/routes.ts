@@ -1,77 +1,48 @@
-import { Hono, type MiddlewareHandler } from "hono";
-import { z } from "zod";
-import {
-	MAX_JSON_BYTES,
-	mediaTypeOf,
-	readBody,
-	readJson,
-} from "../../http/body.ts";
-import { Refusal } from "../../http/errors.ts";
-import { toRefusal } from "../../http/failure.ts";
-import { parseInput } from "../../http/validation.ts";
-import { decodeText } from "../../text/encoding.ts";
-import type { Exchange, TaxiiEnv } from "../exchange.ts";
-import { accountRoutes } from "./accounts.ts";
-import { apiRootRoutes } from "./api-roots.ts";
-import { collectionRoutes } from "./collections.ts";
+import { Hono, type MiddlewareHandler } from 'hono';
+import { z } from 'zod';
+import { MAX_JSON_BYTES, mediaTypeOf, readBody, readJson } from '../../http/body.ts';
+import { Refusal } from '../../http/errors.ts';
+import { toRefusal } from '../../http/failure.ts';
+import { parseInput } from '../../http/validation.ts';
+import { decodeText } from '../../text/encoding.ts';
+import type { Exchange, TaxiiEnv } from '../exchange.ts';
+import { accountRoutes } from './accounts.ts';
+import { apiRootRoutes } from './api-roots.ts';
+import { collectionRoutes } from './collections.ts';
 
-const credentials = z.object({
-	username: z.string().min(1),
-	password: z.string().min(1),
-});
+const credentials = z.object({ username: z.string().min(1), password: z.string().min(1) });
 
 async function readJsonOrForm(request: Request): Promise<unknown> {
-	if (mediaTypeOf(request) !== "application/x-www-form-urlencoded")
-		return readJson(request);
-	const form = decodeText(
-		await readBody(request, { bytes: MAX_JSON_BYTES }),
-		"The request body",
-	);
-	return Object.fromEntries(new URLSearchParams(form));
+  if (mediaTypeOf(request) !== 'application/x-www-form-urlencoded') return readJson(request);
+  const form = decodeText(await readBody(request, { bytes: MAX_JSON_BYTES }), 'The request body');
+  return Object.fromEntries(new URLSearchParams(form));
 }
 
 function administratorsOnly(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
-	return async (c, next) => {
-		const caller = await exchange.callerOf(c);
-		if (!caller) throw exchange.authenticator.challenge();
-		if (!caller.is_admin)
-			throw new Refusal("forbidden", "Only an administrator may do this");
-		await next();
-	};
+  return async (c, next) => {
+    const caller = await exchange.callerOf(c);
+    if (!caller) throw exchange.authenticator.challenge();
+    if (!caller.is_admin) throw new Refusal('forbidden', 'Only an administrator may do this');
+    await next();
+  };
 }
 
 /** Everything under `/management`. Whatever follows the first two routes is for administrators. */
 export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
-	const { authenticator, logger, settings } = exchange;
-	return new Hono<TaxiiEnv>()
-		.onError((error, c) => {
-			const refusal = toRefusal(
-				error,
-				c.req.raw,
-				logger,
-				settings.return_server_error_details,
-			);
-			return c.json(
-				{ error: refusal.message },
-				refusal.status,
-				refusal.headers,
-			);
-		})
-		.get("/health", (c) => c.json({ alive: true }))
-		.post("/auth", async (c) => {
-			const given = parseInput(
-				credentials,
-				await readJsonOrForm(c.req.raw),
-				"field",
-			);
-			const token = await authenticator.issueToken(
-				given,
-				exchange.peerOf(c).address,
-			);
-			return c.json({ token }, 200, { "Cache-Control": "no-store" });
-		})
-		.use(administratorsOnly(exchange))
-		.route("/api-roots", apiRootRoutes(exchange))
-		.route("/api-roots/:root/collections", collectionRoutes(exchange))
-		.route("/accounts", accountRoutes(exchange));
+  const { authenticator, logger, settings } = exchange;
+  return new Hono<TaxiiEnv>()
+    .onError((error, c) => {
+      const refusal = toRefusal(error, c.req.raw, logger, settings.return_server_error_details);
+      return c.json({ error: refusal.message }, refusal.status, refusal.headers);
+    })
+    .get('/health', (c) => c.json({ alive: true }))
+    .post('/auth', async (c) => {
+      const given = parseInput(credentials, await readJsonOrForm(c.req.raw), 'field');
+      const token = await authenticator.issueToken(given, exchange.peerOf(c).address);
+      return c.json({ token }, 200, { 'Cache-Control': 'no-store' });
+    })
+    .use(administratorsOnly(exchange))
+    .route('/api-roots', apiRootRoutes(exchange))
+    .route('/api-roots/:root/collections', collectionRoutes(exchange))
+    .route('/accounts', accountRoutes(exchange));
 }

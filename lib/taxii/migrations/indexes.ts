@@ -1,31 +1,31 @@
-import { lock, transaction } from "../../db/transaction.ts";
-import type { Db, Sql } from "../../platform/db.ts";
+import { lock, transaction } from '../../db/transaction.ts';
+import type { Db, Sql } from '../../platform/db.ts';
 
 interface Index {
-	name: string;
-	table: string;
-	columns: string;
-	where?: string;
+  name: string;
+  table: string;
+  columns: string;
+  where?: string;
 }
 
 /** Not numbered migrations, because an index on a large table is built outside any transaction. */
 const INDEXES: readonly Index[] = [
-	{
-		name: "parapet_stixobject_by_date",
-		table: "opentaxii_stixobject",
-		columns: "collection_id, date_added, id, version",
-	},
-	{
-		name: "parapet_stixobject_by_type",
-		table: "opentaxii_stixobject",
-		columns: "collection_id, type, date_added, id, version",
-	},
-	{
-		name: "parapet_stixobject_later_arrivals",
-		table: "opentaxii_stixobject",
-		columns: "collection_id, id, version",
-		where: "came_first is not true",
-	},
+  {
+    name: 'parapet_stixobject_by_date',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, date_added, id, version',
+  },
+  {
+    name: 'parapet_stixobject_by_type',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, type, date_added, id, version',
+  },
+  {
+    name: 'parapet_stixobject_later_arrivals',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, id, version',
+    where: 'came_first is not true',
+  },
 ];
 
 /** Up to this size an index is built in a moment, so writers may as well wait. */
@@ -33,17 +33,17 @@ const SMALL_TABLE_BYTES = 16 * 1024 * 1024;
 const MAX_COLLISIONS = 10;
 const MAX_PAUSE_MS = 1000;
 /** What two builds begun together end in: a deadlock, or the name being taken. */
-const COLLISION_CODES = ["40P01", "42P07", "23505"];
+const COLLISION_CODES = ['40P01', '42P07', '23505'];
 
 interface IndexState {
-	/** Null if there is no such index, false if its build is unfinished or was interrupted. */
-	valid: boolean | null;
-	small: boolean;
-	otherBuilder: boolean;
+  /** Null if there is no such index, false if its build is unfinished or was interrupted. */
+  valid: boolean | null;
+  small: boolean;
+  otherBuilder: boolean;
 }
 
 async function stateOf(sql: Sql, { name, table }: Index): Promise<IndexState> {
-	const [state] = await sql<[IndexState]>`
+  const [state] = await sql<[IndexState]>`
     select
       (select indisvalid from pg_index join pg_class on pg_class.oid = indexrelid
         where indrelid = ${table}::text::regclass and relname = ${name}) as valid,
@@ -51,21 +51,21 @@ async function stateOf(sql: Sql, { name, table }: Index): Promise<IndexState> {
       exists (select from pg_stat_activity
         where datname = current_database() and state = 'active'
           and query ~ '^(create|drop) index concurrently (if exists )?parapet_') as "otherBuilder"`;
-	return state;
+  return state;
 }
 
 function definitionOf({ name, table, columns, where }: Index): string {
-	return `${name} on ${table} (${columns})${where ? ` where ${where}` : ""}`;
+  return `${name} on ${table} (${columns})${where ? ` where ${where}` : ''}`;
 }
 
 function buildAtOnce(db: Db, index: Index): Promise<boolean> {
-	return transaction(db, async (sql) => {
-		await lock(sql, "migrations");
-		if ((await stateOf(sql, index)).valid) return false;
-		await sql.unsafe(`drop index if exists ${index.name}`);
-		await sql.unsafe(`create index ${definitionOf(index)}`);
-		return true;
-	});
+  return transaction(db, async (sql) => {
+    await lock(sql, 'migrations');
+    if ((await stateOf(sql, index)).valid) return false;
+    await sql.unsafe(`drop index if exists ${index.name}`);
+    await sql.unsafe(`create index ${definitionOf(index)}`);
+    return true;
+  });
 }
 
 /**
@@ -73,34 +73,29 @@ function buildAtOnce(db: Db, index: Index): Promise<boolean> {
  * for every running statement, so it would wait for ever for one that is waiting for the lock.
  */
 async function ensureIndex(db: Db, index: Index): Promise<boolean> {
-	for (let collisions = 0; ; ) {
-		const { valid, small, otherBuilder } = await stateOf(db, index);
-		if (valid) return false;
-		if (small) return buildAtOnce(db, index);
-		try {
-			if (!otherBuilder) {
-				if (valid === false)
-					await db.unsafe(`drop index concurrently if exists ${index.name}`);
-				await db.unsafe(`create index concurrently ${definitionOf(index)}`);
-				return true;
-			}
-		} catch (error) {
-			const { code = "" } = error as { code?: string };
-			if (!COLLISION_CODES.includes(code) || ++collisions > MAX_COLLISIONS)
-				throw error;
-		}
-		await new Promise((resolve) =>
-			setTimeout(resolve, Math.random() * MAX_PAUSE_MS),
-		);
-	}
+  for (let collisions = 0; ; ) {
+    const { valid, small, otherBuilder } = await stateOf(db, index);
+    if (valid) return false;
+    if (small) return buildAtOnce(db, index);
+    try {
+      if (!otherBuilder) {
+        if (valid === false) await db.unsafe(`drop index concurrently if exists ${index.name}`);
+        await db.unsafe(`create index concurrently ${definitionOf(index)}`);
+        return true;
+      }
+    } catch (error) {
+      const { code = '' } = error as { code?: string };
+      if (!COLLISION_CODES.includes(code) || ++collisions > MAX_COLLISIONS) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_PAUSE_MS));
+  }
 }
 
 /** Builds the indexes that are missing or broken, and returns a line for each. */
 export async function ensureIndexes(db: Db): Promise<string[]> {
-	const built: string[] = [];
-	for (const index of INDEXES) {
-		if (await ensureIndex(db, index))
-			built.push(`TAXII service: index ${index.name}`);
-	}
-	return built;
+  const built: string[] = [];
+  for (const index of INDEXES) {
+    if (await ensureIndex(db, index)) built.push(`TAXII service: index ${index.name}`);
+  }
+  return built;
 }

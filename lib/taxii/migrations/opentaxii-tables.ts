@@ -1,140 +1,134 @@
-import type { Sql } from "../../platform/db.ts";
+import type { Sql } from '../../platform/db.ts';
 
 const ENUMS = {
-	job_status_enum: `'pending', 'complete'`,
-	job_detail_status_enum: `'success', 'failure', 'pending'`,
+  job_status_enum: `'pending', 'complete'`,
+  job_detail_status_enum: `'success', 'failure', 'pending'`,
 };
 
 interface Table {
-	columns: string;
-	/** The columns of each plain index. */
-	indexes?: string[][];
-	uniqueIndexes?: string[][];
+  columns: string;
+  /** The columns of each plain index. */
+  indexes?: string[][];
+  uniqueIndexes?: string[][];
 }
 
 /** In an order that lets each refer to those before it. */
 const TABLES: Record<string, Table> = {
-	accounts: {
-		columns: `
+  accounts: {
+    columns: `
       id serial primary key, username varchar(256) unique, password_hash varchar(256), is_admin boolean,
       _permissions text not null`,
-	},
-	services: {
-		columns: `
+  },
+  services: {
+    columns: `
       date_created timestamptz, id varchar(150) primary key, type varchar(150), _properties text not null,
       date_updated timestamptz`,
-	},
-	data_collections: {
-		columns: `
+  },
+  data_collections: {
+    columns: `
       date_created timestamptz, id serial primary key, name varchar(300), type varchar(150), description text,
       accept_all_content boolean, bindings text, available boolean, volume integer`,
-		uniqueIndexes: [["name"]],
-	},
-	service_to_collection: {
-		columns: `
+    uniqueIndexes: [['name']],
+  },
+  service_to_collection: {
+    columns: `
       service_id varchar(150) references services on delete cascade,
       collection_id integer references data_collections on delete cascade,
       primary key (service_id, collection_id)`,
-	},
-	inbox_messages: {
-		columns: `
+  },
+  inbox_messages: {
+    columns: `
       date_created timestamptz, id serial primary key, message_id text, result_id text, record_count integer,
       partial_count boolean, subscription_collection_name text, subscription_id text,
       exclusive_begin_timestamp_label timestamptz, inclusive_end_timestamp_label timestamptz,
       original_message bytea not null, content_block_count integer, destination_collections text,
       service_id varchar(150) references services on update cascade on delete cascade`,
-	},
-	content_blocks: {
-		columns: `
+  },
+  content_blocks: {
+    columns: `
       date_created timestamptz, id serial primary key, message text, timestamp_label timestamptz,
       inbox_message_id integer references inbox_messages on update cascade on delete cascade,
       content bytea not null, binding_id varchar(300), binding_subtype varchar(300)`,
-		indexes: [["timestamp_label"], ["binding_id"], ["binding_subtype"]],
-	},
-	collection_to_content_block: {
-		columns: `
+    indexes: [['timestamp_label'], ['binding_id'], ['binding_subtype']],
+  },
+  collection_to_content_block: {
+    columns: `
       collection_id integer references data_collections on delete cascade,
       content_block_id integer references content_blocks on delete cascade,
       primary key (collection_id, content_block_id)`,
-		indexes: [["content_block_id"]],
-	},
-	result_sets: {
-		columns: `
+    indexes: [['content_block_id']],
+  },
+  result_sets: {
+    columns: `
       date_created timestamptz, id varchar(150) primary key,
       collection_id integer references data_collections on update cascade on delete cascade,
       bindings text, begin_time timestamptz, end_time timestamptz`,
-	},
-	subscriptions: {
-		columns: `
+  },
+  subscriptions: {
+    columns: `
       date_created timestamptz, id varchar(150) primary key,
       collection_id integer references data_collections on update cascade on delete cascade,
       params text, status varchar(150),
       service_id varchar(150) references services on update cascade on delete cascade`,
-	},
-	opentaxii_api_root: {
-		columns: `
+  },
+  opentaxii_api_root: {
+    columns: `
       id uuid primary key, "default" boolean not null, title varchar(100) not null, description text,
       is_public boolean not null`,
-		indexes: [["title"]],
-	},
-	opentaxii_collection: {
-		columns: `
+    indexes: [['title']],
+  },
+  opentaxii_collection: {
+    columns: `
       id uuid primary key, api_root_id uuid references opentaxii_api_root on delete cascade,
       title varchar(100) not null, description text, alias varchar(100), is_public boolean not null,
       is_public_write boolean not null, unique (api_root_id, alias)`,
-		indexes: [["title"]],
-	},
-	// Bytewise comparison, and none of OpenTAXII's six single-column indexes, which only slow writes.
-	opentaxii_stixobject: {
-		columns: `
+    indexes: [['title']],
+  },
+  // Bytewise comparison, and none of OpenTAXII's six single-column indexes, which only slow writes.
+  opentaxii_stixobject: {
+    columns: `
       pk uuid primary key, id varchar(100) collate "C",
       collection_id uuid references opentaxii_collection on delete cascade, type varchar(50) collate "C",
       spec_version varchar(10), date_added timestamp, version timestamp, serialized_data json,
       unique (collection_id, id, version)`,
-	},
-	opentaxii_job: {
-		columns: `
+  },
+  opentaxii_job: {
+    columns: `
       id uuid primary key, api_root_id uuid references opentaxii_api_root on delete cascade,
       status job_status_enum, request_timestamp timestamp, completed_timestamp timestamp, total_count integer,
       success_count integer, failure_count integer, pending_count integer`,
-		indexes: [["api_root_id", "id"]],
-	},
-	opentaxii_job_detail: {
-		columns: `
+    indexes: [['api_root_id', 'id']],
+  },
+  opentaxii_job_detail: {
+    columns: `
       id uuid primary key, job_id uuid references opentaxii_job on delete cascade, stix_id varchar(100),
       version timestamp, message text, status job_detail_status_enum`,
-		indexes: [["job_id"], ["stix_id"]],
-	},
+    indexes: [['job_id'], ['stix_id']],
+  },
 };
 
-function tableStatements(
-	name: string,
-	{ columns, indexes = [], uniqueIndexes = [] }: Table,
-): string[] {
-	const index = (on: string[]): string =>
-		`index ix_${name}_${on.join("_")} on ${name} (${on.join(", ")})`;
-	return [
-		`create table ${name} (${columns})`,
-		...indexes.map((on) => `create ${index(on)}`),
-		...uniqueIndexes.map((on) => `create unique ${index(on)}`),
-	];
+function tableStatements(name: string, { columns, indexes = [], uniqueIndexes = [] }: Table): string[] {
+  const index = (on: string[]): string => `index ix_${name}_${on.join('_')} on ${name} (${on.join(', ')})`;
+  return [
+    `create table ${name} (${columns})`,
+    ...indexes.map((on) => `create ${index(on)}`),
+    ...uniqueIndexes.map((on) => `create unique ${index(on)}`),
+  ];
 }
 
 /** Creates whichever of OpenTAXII's tables and types are missing, and leaves the rest as they are. */
 export async function createOpenTaxiiTables(sql: Sql): Promise<void> {
-	// Every table has a row type of its name, so one catalog answers for both.
-	const types = await sql<
-		{ typname: string }[]
-	>`select typname from pg_type where pg_type_is_visible(oid)`;
-	const present = new Set(types.map(({ typname }) => typname));
-	const isMissing = ([name]: [string, unknown]): boolean => !present.has(name);
-	const statements = [
-		...Object.entries(ENUMS)
-			.filter(isMissing)
-			.map(([name, values]) => `create type ${name} as enum (${values})`),
-		...Object.entries(TABLES)
-			.filter(isMissing)
-			.flatMap(([name, table]) => tableStatements(name, table)),
-	];
-	if (statements.length > 0) await sql.unsafe(statements.join(";\n"));
+  // Every table has a row type of its name, so one catalog answers for both.
+  const types = await sql<{ typname: string }[]>`select typname from pg_type where pg_type_is_visible(oid)`;
+  const present = new Set(types.map(({ typname }) => typname));
+  const isMissing = ([name]: [string, unknown]): boolean => !present.has(name);
+  const statements = [
+    ...Object.entries(ENUMS)
+      .filter(isMissing)
+      .map(([name, values]) => `create type ${name} as enum (${values})`),
+    ...Object.entries(TABLES)
+      .filter(isMissing)
+      .flatMap(([name, table]) => tableStatements(name, table)),
+  ];
+  if (statements.length > 0) await sql.unsafe(statements.join(';\n'));
 }

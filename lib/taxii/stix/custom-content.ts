@@ -1,87 +1,73 @@
-import { quote } from "../../http/errors.ts";
-import {
-	isJsonObject,
-	type JsonObject,
-	standardTypes,
-	words,
-} from "./standard-types.ts";
+import { quote } from '../../http/errors.ts';
+import { isJsonObject, type JsonObject, standardTypes, words } from './standard-types.ts';
 
 const predefinedExtensions = new Set(
-	words(`archive-ext ntfs-ext pdf-ext raster-image-ext windows-pebinary-ext http-request-ext icmp-ext
+  words(`archive-ext ntfs-ext pdf-ext raster-image-ext windows-pebinary-ext http-request-ext icmp-ext
     socket-ext tcp-ext windows-process-ext windows-service-ext unix-account-ext`),
 );
 
 const knownInListItems = Object.entries({
-	external_references: words("source_name description url hashes external_id"),
-	granular_markings: words("lang marking_ref selectors"),
-	kill_chain_phases: words("kill_chain_name phase_name"),
+  external_references: words('source_name description url hashes external_id'),
+  granular_markings: words('lang marking_ref selectors'),
+  kill_chain_phases: words('kill_chain_name phase_name'),
 });
 
-const NEW_TYPE_EXTENSIONS: unknown[] = ["new-sdo", "new-sco", "new-sro"];
+const NEW_TYPE_EXTENSIONS: unknown[] = ['new-sdo', 'new-sco', 'new-sro'];
 
 function entriesOf(value: unknown): [string, unknown][] {
-	return isJsonObject(value) ? Object.entries(value) : [];
+  return isJsonObject(value) ? Object.entries(value) : [];
 }
 
 /** For parts whose properties are not in our tables, the conventional prefix tells. */
 function prefixedProperty(part: unknown, path: string): string | undefined {
-	const found = entriesOf(part).find(([name]) => name.startsWith("x_"));
-	return found && `property ${quote(`${path}.${found[0]}`)}`;
+  const found = entriesOf(part).find(([name]) => name.startsWith('x_'));
+  return found && `property ${quote(`${path}.${found[0]}`)}`;
 }
 
 function customInLists(object: JsonObject): string | undefined {
-	for (const [list, known] of knownInListItems) {
-		const items = object[list];
-		if (!Array.isArray(items)) continue;
-		for (const [index, item] of items.entries()) {
-			const found = entriesOf(item).find(([name]) => !known.includes(name));
-			if (found) return `property ${quote(`${list}[${index}].${found[0]}`)}`;
-		}
-	}
-	return undefined;
+  for (const [list, known] of knownInListItems) {
+    const items = object[list];
+    if (!Array.isArray(items)) continue;
+    for (const [index, item] of items.entries()) {
+      const found = entriesOf(item).find(([name]) => !known.includes(name));
+      if (found) return `property ${quote(`${list}[${index}].${found[0]}`)}`;
+    }
+  }
+  return undefined;
 }
 
-function customInEmbeddedObservables(
-	observedData: JsonObject,
-): string | undefined {
-	for (const [key, observable] of entriesOf(observedData.objects)) {
-		const type = isJsonObject(observable) ? observable.type : undefined;
-		if (typeof type === "string" && !standardTypes.has(type))
-			return `type ${quote(type)}`;
-		const found = prefixedProperty(observable, `objects.${key}`);
-		if (found) return found;
-	}
-	return undefined;
+function customInEmbeddedObservables(observedData: JsonObject): string | undefined {
+  for (const [key, observable] of entriesOf(observedData.objects)) {
+    const type = isJsonObject(observable) ? observable.type : undefined;
+    if (typeof type === 'string' && !standardTypes.has(type)) return `type ${quote(type)}`;
+    const found = prefixedProperty(observable, `objects.${key}`);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** Names the first type, property or extension that neither STIX nor an extension definition covers. */
-export function findCustomContent(
-	object: JsonObject,
-	type: string,
-	specVersion: string,
-): string | undefined {
-	const declared: unknown[] = [];
-	for (const [name, extension] of entriesOf(object.extensions)) {
-		if (specVersion === "2.1" && name.startsWith("extension-definition--")) {
-			if (isJsonObject(extension)) declared.push(extension.extension_type);
-			continue;
-		}
-		const found = predefinedExtensions.has(name)
-			? prefixedProperty(extension, `extensions.${name}`)
-			: `extension ${quote(name)}`;
-		if (found) return found;
-	}
+export function findCustomContent(object: JsonObject, type: string, specVersion: string): string | undefined {
+  const declared: unknown[] = [];
+  for (const [name, extension] of entriesOf(object.extensions)) {
+    if (specVersion === '2.1' && name.startsWith('extension-definition--')) {
+      if (isJsonObject(extension)) declared.push(extension.extension_type);
+      continue;
+    }
+    const found = predefinedExtensions.has(name)
+      ? prefixedProperty(extension, `extensions.${name}`)
+      : `extension ${quote(name)}`;
+    if (found) return found;
+  }
 
-	const standard = standardTypes.get(type);
-	if (!standard) {
-		if (!declared.some((kind) => NEW_TYPE_EXTENSIONS.includes(kind)))
-			return `type ${quote(type)}`;
-	} else if (!declared.includes("toplevel-property-extension")) {
-		const name = Object.keys(object).find((key) => !standard.known.has(key));
-		if (name !== undefined) return `property ${quote(name)}`;
-	}
-	return (
-		customInLists(object) ??
-		(type === "observed-data" ? customInEmbeddedObservables(object) : undefined)
-	);
+  const standard = standardTypes.get(type);
+  if (!standard) {
+    if (!declared.some((kind) => NEW_TYPE_EXTENSIONS.includes(kind))) return `type ${quote(type)}`;
+  } else if (!declared.includes('toplevel-property-extension')) {
+    const name = Object.keys(object).find((key) => !standard.known.has(key));
+    if (name !== undefined) return `property ${quote(name)}`;
+  }
+  return (
+    customInLists(object) ?? (type === 'observed-data' ? customInEmbeddedObservables(object) : undefined)
+  );
 }

@@ -1,19 +1,9 @@
-import { quote, Refusal } from "../../http/errors.ts";
-import { createBreather } from "../../http/turns.ts";
-import { toUtf8 } from "../../text/encoding.ts";
-import {
-	type JsonListener,
-	JsonScanner,
-	OPEN_LIST,
-	OPEN_OBJECT,
-} from "./json-scanner.ts";
-import { keepMembers, parseSpan, spells } from "./raw-object.ts";
-import {
-	checkObject,
-	describeInvalid,
-	type ObjectIdentity,
-	type ValidationOptions,
-} from "./validation.ts";
+import { quote, Refusal } from '../../http/errors.ts';
+import { createBreather } from '../../http/turns.ts';
+import { toUtf8 } from '../../text/encoding.ts';
+import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
+import { keepMembers, parseSpan, spells } from './raw-object.ts';
+import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
 
 /** Each invalid object is listed in a status, so a body of junk is refused instead. */
 export const MAX_INVALID_OBJECTS = 100_000;
@@ -21,24 +11,24 @@ export const MAX_INVALID_OBJECTS = 100_000;
 export const MAX_VALUES_PER_OBJECT = 500_000;
 
 const SLICE_BYTES = 64 * 1024;
-const WHAT = "The request body";
+const WHAT = 'The request body';
 const SHAPE = 'send an envelope or a bundle, such as {"objects": [...]}';
 const KEYS_OF_EMPTY_ENVELOPE = /^(?:more|next|type|id|spec_version|x_.*)$/s;
 /** A longer key or type on an envelope is none that we know, and is not decoded. */
 const MAX_NAME_BYTES = 2048;
 
 export interface ValidEntry extends ObjectIdentity {
-	valid: true;
-	/** The object as UTF-8 JSON, without `id`, `type`, `spec_version` and the blanks between tokens. */
-	body: Uint8Array;
+  valid: true;
+  /** The object as UTF-8 JSON, without `id`, `type`, `spec_version` and the blanks between tokens. */
+  body: Uint8Array;
 }
 
 export interface InvalidEntry {
-	valid: false;
-	/** The id and version as far as they can be told: short and storable. The id may be empty. */
-	id: string;
-	versionText: string;
-	reason: string;
+  valid: false;
+  /** The id and version as far as they can be told: short and storable. The id may be empty. */
+  id: string;
+  versionText: string;
+  reason: string;
 }
 
 export type EnvelopeEntry = ValidEntry | InvalidEntry;
@@ -49,161 +39,135 @@ const OBJECT = 2;
 const OBJECT_MEMBER = 3;
 
 class EnvelopeCutter implements JsonListener {
-	readonly entries: EnvelopeEntry[] = [];
-	readonly #bytes: Uint8Array;
-	readonly #options: ValidationOptions;
-	#invalidCount = 0;
+  readonly entries: EnvelopeEntry[] = [];
+  readonly #bytes: Uint8Array;
+  readonly #options: ValidationOptions;
+  #invalidCount = 0;
 
-	#envelopeKey = "";
-	#hasObjects = false;
-	/** Why this is no envelope, should it turn out to have no `objects`. */
-	#doubt: string | undefined;
+  #envelopeKey = '';
+  #hasObjects = false;
+  /** Why this is no envelope, should it turn out to have no `objects`. */
+  #doubt: string | undefined;
 
-	// The object being read.
-	#values = 0;
-	#keptMembers: number[] = [];
-	#keptKeyStart: number | undefined;
+  // The object being read.
+  #values = 0;
+  #keptMembers: number[] = [];
+  #keptKeyStart: number | undefined;
 
-	constructor(bytes: Uint8Array, options: ValidationOptions) {
-		this.#bytes = bytes;
-		this.#options = options;
-	}
+  constructor(bytes: Uint8Array, options: ValidationOptions) {
+    this.#bytes = bytes;
+    this.#options = options;
+  }
 
-	key(depth: number, start: number, end: number): void {
-		if (depth === ENVELOPE_MEMBER) {
-			this.#envelopeKey = String(this.#nameAt(start, end));
-		} else if (depth === OBJECT_MEMBER && this.#envelopeKey === "objects") {
-			const bytes = this.#bytes;
-			const hasColumn =
-				spells(bytes, start, end, "id") ||
-				spells(bytes, start, end, "type") ||
-				spells(bytes, start, end, "spec_version");
-			this.#keptKeyStart = hasColumn ? undefined : start;
-		}
-	}
+  key(depth: number, start: number, end: number): void {
+    if (depth === ENVELOPE_MEMBER) {
+      this.#envelopeKey = String(this.#nameAt(start, end));
+    } else if (depth === OBJECT_MEMBER && this.#envelopeKey === 'objects') {
+      const bytes = this.#bytes;
+      const hasColumn =
+        spells(bytes, start, end, 'id') ||
+        spells(bytes, start, end, 'type') ||
+        spells(bytes, start, end, 'spec_version');
+      this.#keptKeyStart = hasColumn ? undefined : start;
+    }
+  }
 
-	value(depth: number, start: number, end: number, hasBlanks: boolean): void {
-		if (depth === ENVELOPE) this.#endEnvelope(start);
-		else if (depth === ENVELOPE_MEMBER) this.#endEnvelopeMember(start, end);
-		else if (this.#envelopeKey !== "objects") return;
-		else if (depth === OBJECT) this.#endObject(start, end, hasBlanks);
-		else if (
-			++this.#values <= MAX_VALUES_PER_OBJECT &&
-			depth === OBJECT_MEMBER &&
-			this.#keptKeyStart !== undefined
-		)
-			this.#keptMembers.push(this.#keptKeyStart, end);
-	}
+  value(depth: number, start: number, end: number, hasBlanks: boolean): void {
+    if (depth === ENVELOPE) this.#endEnvelope(start);
+    else if (depth === ENVELOPE_MEMBER) this.#endEnvelopeMember(start, end);
+    else if (this.#envelopeKey !== 'objects') return;
+    else if (depth === OBJECT) this.#endObject(start, end, hasBlanks);
+    else if (
+      ++this.#values <= MAX_VALUES_PER_OBJECT &&
+      depth === OBJECT_MEMBER &&
+      this.#keptKeyStart !== undefined
+    )
+      this.#keptMembers.push(this.#keptKeyStart, end);
+  }
 
-	#nameAt(start: number, end: number): unknown {
-		return end - start > MAX_NAME_BYTES
-			? "…"
-			: parseSpan(this.#bytes, start, end);
-	}
+  #nameAt(start: number, end: number): unknown {
+    return end - start > MAX_NAME_BYTES ? '…' : parseSpan(this.#bytes, start, end);
+  }
 
-	#endEnvelope(start: number): void {
-		if (this.#bytes[start] !== OPEN_OBJECT) {
-			const kind =
-				this.#bytes[start] === OPEN_LIST ? "a list" : "a single value";
-			throw new Refusal("invalid", `${WHAT} is ${kind}; ${SHAPE}`);
-		}
-		if (!this.#hasObjects && this.#doubt)
-			throw new Refusal("invalid", `${WHAT} ${this.#doubt}; ${SHAPE}`);
-	}
+  #endEnvelope(start: number): void {
+    if (this.#bytes[start] !== OPEN_OBJECT) {
+      const kind = this.#bytes[start] === OPEN_LIST ? 'a list' : 'a single value';
+      throw new Refusal('invalid', `${WHAT} is ${kind}; ${SHAPE}`);
+    }
+    if (!this.#hasObjects && this.#doubt) throw new Refusal('invalid', `${WHAT} ${this.#doubt}; ${SHAPE}`);
+  }
 
-	#endEnvelopeMember(start: number, end: number): void {
-		const key = this.#envelopeKey;
-		if (key === "objects") {
-			if (this.#bytes[start] !== OPEN_LIST)
-				throw new Refusal(
-					"invalid",
-					`${WHAT} has an "objects" that is not a list; ${SHAPE}`,
-				);
-			if (this.#hasObjects)
-				throw new Refusal(
-					"invalid",
-					`${WHAT} has "objects" twice; join the lists`,
-				);
-			this.#hasObjects = true;
-		} else if (key === "type" && this.#nameAt(start, end) !== "bundle") {
-			this.#doubt = "is a single object";
-		} else if (!KEYS_OF_EMPTY_ENVELOPE.test(key)) {
-			this.#doubt ??= `has ${quote(key)} but no "objects"`;
-		}
-	}
+  #endEnvelopeMember(start: number, end: number): void {
+    const key = this.#envelopeKey;
+    if (key === 'objects') {
+      if (this.#bytes[start] !== OPEN_LIST)
+        throw new Refusal('invalid', `${WHAT} has an "objects" that is not a list; ${SHAPE}`);
+      if (this.#hasObjects) throw new Refusal('invalid', `${WHAT} has "objects" twice; join the lists`);
+      this.#hasObjects = true;
+    } else if (key === 'type' && this.#nameAt(start, end) !== 'bundle') {
+      this.#doubt = 'is a single object';
+    } else if (!KEYS_OF_EMPTY_ENVELOPE.test(key)) {
+      this.#doubt ??= `has ${quote(key)} but no "objects"`;
+    }
+  }
 
-	#endObject(start: number, end: number, hasBlanks: boolean): void {
-		const isTooLarge = this.#values > MAX_VALUES_PER_OBJECT;
-		const object = isTooLarge ? undefined : parseSpan(this.#bytes, start, end);
-		const result = isTooLarge
-			? `it holds more than ${MAX_VALUES_PER_OBJECT} values`
-			: checkObject(object, this.#options);
-		if (typeof result === "string") {
-			this.#addInvalid(object, result);
-		} else {
-			const {
-				id,
-				type,
-				specVersion,
-				specVersionImplied,
-				version,
-				versionText,
-			} = result;
-			const body = keepMembers(
-				this.#bytes,
-				start,
-				this.#keptMembers,
-				hasBlanks,
-			);
-			this.entries.push({
-				valid: true,
-				id,
-				type,
-				specVersion,
-				specVersionImplied,
-				version,
-				versionText,
-				body,
-			});
-		}
-		this.#values = 0;
-		this.#keptMembers = [];
-	}
+  #endObject(start: number, end: number, hasBlanks: boolean): void {
+    const isTooLarge = this.#values > MAX_VALUES_PER_OBJECT;
+    const object = isTooLarge ? undefined : parseSpan(this.#bytes, start, end);
+    const result = isTooLarge
+      ? `it holds more than ${MAX_VALUES_PER_OBJECT} values`
+      : checkObject(object, this.#options);
+    if (typeof result === 'string') {
+      this.#addInvalid(object, result);
+    } else {
+      const { id, type, specVersion, specVersionImplied, version, versionText } = result;
+      const body = keepMembers(this.#bytes, start, this.#keptMembers, hasBlanks);
+      this.entries.push({
+        valid: true,
+        id,
+        type,
+        specVersion,
+        specVersionImplied,
+        version,
+        versionText,
+        body,
+      });
+    }
+    this.#values = 0;
+    this.#keptMembers = [];
+  }
 
-	#addInvalid(object: unknown, problem: string): void {
-		if (++this.#invalidCount > MAX_INVALID_OBJECTS) {
-			const first = this.entries.find((entry) => !entry.valid);
-			throw new Refusal(
-				"unprocessable",
-				`${WHAT} holds more than ${MAX_INVALID_OBJECTS} invalid objects. The first is ${first?.reason}`,
-			);
-		}
-		this.entries.push({
-			valid: false,
-			...describeInvalid(object),
-			reason: `objects[${this.entries.length}]: ${problem}`,
-		});
-	}
+  #addInvalid(object: unknown, problem: string): void {
+    if (++this.#invalidCount > MAX_INVALID_OBJECTS) {
+      const first = this.entries.find((entry) => !entry.valid);
+      throw new Refusal(
+        'unprocessable',
+        `${WHAT} holds more than ${MAX_INVALID_OBJECTS} invalid objects. The first is ${first?.reason}`,
+      );
+    }
+    this.entries.push({
+      valid: false,
+      ...describeInvalid(object),
+      reason: `objects[${this.entries.length}]: ${problem}`,
+    });
+  }
 }
 
 /**
  * Cuts a TAXII envelope or STIX bundle into its objects, in order, and judges each.
  * It overwrites `input`, of which the bodies are views, so that a large body is held only once.
  */
-export async function readEnvelope(
-	input: Uint8Array,
-	options: ValidationOptions,
-): Promise<EnvelopeEntry[]> {
-	const utf8 = toUtf8(input, WHAT);
-	// A subclass such as Node's Buffer makes its views much more slowly.
-	const bytes = new Uint8Array(utf8.buffer, utf8.byteOffset, utf8.length);
-	const cutter = new EnvelopeCutter(bytes, options);
-	const scanner = new JsonScanner(WHAT, cutter);
-	const breathe = createBreather();
-	for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-		scanner.write(bytes.subarray(at, at + SLICE_BYTES));
-		await breathe();
-	}
-	scanner.end();
-	return cutter.entries;
+export async function readEnvelope(input: Uint8Array, options: ValidationOptions): Promise<EnvelopeEntry[]> {
+  const utf8 = toUtf8(input, WHAT);
+  // A subclass such as Node's Buffer makes its views much more slowly.
+  const bytes = new Uint8Array(utf8.buffer, utf8.byteOffset, utf8.length);
+  const cutter = new EnvelopeCutter(bytes, options);
+  const scanner = new JsonScanner(WHAT, cutter);
+  const breathe = createBreather();
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+    scanner.write(bytes.subarray(at, at + SLICE_BYTES));
+    await breathe();
+  }
+  scanner.end();
+  return cutter.entries;
 }

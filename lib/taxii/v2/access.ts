@@ -1,101 +1,62 @@
-import { Refusal } from "../../http/errors.ts";
-import { type Account, hasRight } from "../accounts/accounts.ts";
-import type { Right } from "../accounts/permissions.ts";
-import type { Exchange, TaxiiContext } from "../exchange.ts";
-import {
-	type ApiRoot,
-	listApiRoots,
-	noSuchApiRoot,
-	pickApiRoot,
-} from "./api-roots.ts";
-import {
-	type Collection,
-	locateCollection,
-	noSuchCollection,
-} from "./collections.ts";
+import { Refusal } from '../../http/errors.ts';
+import { type Account, hasRight } from '../accounts/accounts.ts';
+import type { Right } from '../accounts/permissions.ts';
+import type { Exchange, TaxiiContext } from '../exchange.ts';
+import { type ApiRoot, listApiRoots, noSuchApiRoot, pickApiRoot } from './api-roots.ts';
+import { type Collection, locateCollection, noSuchCollection } from './collections.ts';
 
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
 // same 401 for what is private and for what does not exist.
 
 export interface RootAccess {
-	caller: Account | undefined;
-	root: ApiRoot;
+  caller: Account | undefined;
+  root: ApiRoot;
 }
 
 export interface CollectionAccess extends RootAccess {
-	collection: Collection;
+  collection: Collection;
 }
 
-export function may(
-	caller: Account | undefined,
-	right: Right,
-	collection: Collection,
-): boolean {
-	const isOpen =
-		right === "read" ? collection.is_public : collection.is_public_write;
-	return isOpen || hasRight(caller, collection.id, right);
+export function may(caller: Account | undefined, right: Right, collection: Collection): boolean {
+  const isOpen = right === 'read' ? collection.is_public : collection.is_public_write;
+  return isOpen || hasRight(caller, collection.id, right);
 }
 
 /** Any account may know of any collection; others only of those that are open in some way. */
-export function mayKnowOf(
-	caller: Account | undefined,
-	collection: Collection,
-): boolean {
-	return (
-		caller !== undefined || collection.is_public || collection.is_public_write
-	);
+export function mayKnowOf(caller: Account | undefined, collection: Collection): boolean {
+  return caller !== undefined || collection.is_public || collection.is_public_write;
 }
 
-export async function discoverableRoots(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<ApiRoot[]> {
-	const [caller, roots] = await Promise.all([
-		exchange.callerOf(c),
-		listApiRoots(exchange.db),
-	]);
-	if (!caller && !exchange.settings.taxii2.public_discovery)
-		throw exchange.authenticator.challenge();
-	return roots;
+export async function discoverableRoots(exchange: Exchange, c: TaxiiContext): Promise<ApiRoot[]> {
+  const [caller, roots] = await Promise.all([exchange.callerOf(c), listApiRoots(exchange.db)]);
+  if (!caller && !exchange.settings.taxii2.public_discovery) throw exchange.authenticator.challenge();
+  return roots;
 }
 
-export async function openRoot(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<RootAccess> {
-	const name = c.req.param("root") ?? "";
-	const [caller, roots] = await Promise.all([
-		exchange.callerOf(c),
-		listApiRoots(exchange.db),
-	]);
-	const root = pickApiRoot(roots, name);
-	if (!caller && !root?.is_public) throw exchange.authenticator.challenge();
-	if (!root) throw noSuchApiRoot(name);
-	return { caller, root };
+export async function openRoot(exchange: Exchange, c: TaxiiContext): Promise<RootAccess> {
+  const name = c.req.param('root') ?? '';
+  const [caller, roots] = await Promise.all([exchange.callerOf(c), listApiRoots(exchange.db)]);
+  const root = pickApiRoot(roots, name);
+  if (!caller && !root?.is_public) throw exchange.authenticator.challenge();
+  if (!root) throw noSuchApiRoot(name);
+  return { caller, root };
 }
 
 export async function openCollection(
-	exchange: Exchange,
-	c: TaxiiContext,
-	needs: readonly Right[],
+  exchange: Exchange,
+  c: TaxiiContext,
+  needs: readonly Right[],
 ): Promise<CollectionAccess> {
-	const { root: rootName = "", collection: name = "" } = c.req.param();
-	const [caller, { root, collection }] = await Promise.all([
-		exchange.callerOf(c),
-		locateCollection(exchange.db, rootName, name),
-	]);
-	const refuse = (refusal: Refusal): Refusal =>
-		caller ? refusal : exchange.authenticator.challenge();
-	if (!root) throw refuse(noSuchApiRoot(rootName));
-	if (!collection || !mayKnowOf(caller, collection))
-		throw refuse(noSuchCollection(name));
-	if (!needs.every((right) => may(caller, right, collection))) {
-		throw refuse(
-			new Refusal(
-				"forbidden",
-				`This needs ${needs.join(" and ")} permission on the collection`,
-			),
-		);
-	}
-	return { caller, root, collection };
+  const { root: rootName = '', collection: name = '' } = c.req.param();
+  const [caller, { root, collection }] = await Promise.all([
+    exchange.callerOf(c),
+    locateCollection(exchange.db, rootName, name),
+  ]);
+  const refuse = (refusal: Refusal): Refusal => (caller ? refusal : exchange.authenticator.challenge());
+  if (!root) throw refuse(noSuchApiRoot(rootName));
+  if (!collection || !mayKnowOf(caller, collection)) throw refuse(noSuchCollection(name));
+  if (!needs.every((right) => may(caller, right, collection))) {
+    throw refuse(new Refusal('forbidden', `This needs ${needs.join(' and ')} permission on the collection`));
+  }
+  return { caller, root, collection };
 }

@@ -1,58 +1,44 @@
-import { isUniqueViolation } from "../../db/errors.ts";
-import { quote, Refusal } from "../../http/errors.ts";
-import { isStorable } from "../../http/fields.ts";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import { asUuid } from "../uuid.ts";
-import {
-	type ApiRoot,
-	nameApiRoots,
-	pickApiRoot,
-	type StoredApiRoot,
-} from "./api-roots.ts";
+import { isUniqueViolation } from '../../db/errors.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import { isStorable } from '../../http/fields.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { asUuid } from '../uuid.ts';
+import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot } from './api-roots.ts';
 
 export interface Collection {
-	id: string;
-	api_root_id: string;
-	title: string;
-	description: string | null;
-	alias: string | null;
-	is_public: boolean;
-	is_public_write: boolean;
+  id: string;
+  api_root_id: string;
+  title: string;
+  description: string | null;
+  alias: string | null;
+  is_public: boolean;
+  is_public_write: boolean;
 }
 
-export type NewCollection = Pick<
-	Collection,
-	"title" | "is_public" | "is_public_write"
-> &
-	Partial<Pick<Collection, "description" | "alias">>;
+export type NewCollection = Pick<Collection, 'title' | 'is_public' | 'is_public_write'> &
+  Partial<Pick<Collection, 'description' | 'alias'>>;
 
 function collectionColumns(sql: Sql): Fragment {
-	return sql`id, api_root_id, title, description, alias, is_public, is_public_write`;
+  return sql`id, api_root_id, title, description, alias, is_public, is_public_write`;
 }
 
 export function noSuchCollection(name: string): Refusal {
-	return new Refusal(
-		"not_found",
-		`There is no collection ${quote(name)} in this API root`,
-	);
+  return new Refusal('not_found', `There is no collection ${quote(name)} in this API root`);
 }
 
-export function listCollections(
-	sql: Sql,
-	rootId: string,
-): Promise<Collection[]> {
-	return sql<Collection[]>`
+export function listCollections(sql: Sql, rootId: string): Promise<Collection[]> {
+  return sql<Collection[]>`
     select ${collectionColumns(sql)} from opentaxii_collection where api_root_id = ${rootId} order by id`;
 }
 
 /** Finds a root, and in it a collection by UUID or alias. Slugs are not stored, so all roots are read. */
 export async function locateCollection(
-	sql: Sql,
-	rootName: string,
-	name: string,
+  sql: Sql,
+  rootName: string,
+  name: string,
 ): Promise<{ root: ApiRoot | undefined; collection: Collection | undefined }> {
-	const id = asUuid(name);
-	const rows = await sql<(StoredApiRoot & { collection: Collection | null })[]>`
+  const id = asUuid(name);
+  const rows = await sql<(StoredApiRoot & { collection: Collection | null })[]>`
     select r.id, r.title, r.description, r."default", r.is_public, (
       select row_to_json(c) from (
         select ${collectionColumns(sql)} from opentaxii_collection
@@ -61,37 +47,27 @@ export async function locateCollection(
       ) c
     ) as collection
     from opentaxii_api_root r order by r.id`;
-	const root = pickApiRoot(nameApiRoots(rows), rootName);
-	return {
-		root,
-		collection:
-			rows.find((row) => row.id === root?.id)?.collection ?? undefined,
-	};
+  const root = pickApiRoot(nameApiRoots(rows), rootName);
+  return { root, collection: rows.find((row) => row.id === root?.id)?.collection ?? undefined };
 }
 
 export async function createCollection(
-	sql: Sql,
-	rootId: string,
-	collection: NewCollection,
+  sql: Sql,
+  rootId: string,
+  collection: NewCollection,
 ): Promise<Collection> {
-	const {
-		title,
-		description = null,
-		alias = null,
-		is_public,
-		is_public_write,
-	} = collection;
-	try {
-		const [stored] = await sql<[Collection]>`
+  const { title, description = null, alias = null, is_public, is_public_write } = collection;
+  try {
+    const [stored] = await sql<[Collection]>`
       insert into opentaxii_collection (${collectionColumns(sql)})
       values (${crypto.randomUUID()}, ${rootId}, ${title}, ${description}, ${alias}, ${is_public}, ${is_public_write})
       returning ${collectionColumns(sql)}`;
-		return stored;
-	} catch (error) {
-		if (!isUniqueViolation(error)) throw error;
-		throw new Refusal(
-			"conflict",
-			`This API root already has a collection with the alias ${quote(alias ?? "")}`,
-		);
-	}
+    return stored;
+  } catch (error) {
+    if (!isUniqueViolation(error)) throw error;
+    throw new Refusal(
+      'conflict',
+      `This API root already has a collection with the alias ${quote(alias ?? '')}`,
+    );
+  }
 }

@@ -1,38 +1,32 @@
-import { base64url } from "jose";
-import { isStorable } from "../../http/fields.ts";
-import { toInstant } from "../../text/timestamp.ts";
+import { base64url } from 'jose';
+import { isStorable } from '../../http/fields.ts';
+import { toInstant } from '../../text/timestamp.ts';
 
 /** A place in a collection's order. Inherited rows can share a `date_added`, hence the other two. */
 export interface Position {
-	dateAdded: string;
-	id: string;
-	version: string;
+  dateAdded: string;
+  id: string;
+  version: string;
 }
 
 export function encodeCursor({ dateAdded, id, version }: Position): string {
-	return base64url.encode(`${dateAdded}|${id}|${version}`);
+  return base64url.encode(`${dateAdded}|${id}|${version}`);
 }
 
 function decodeEitherBase64(encoded: string): string {
-	try {
-		// A space is a plus sign that the client did not escape.
-		const urlSafe = encoded
-			.replace(/[+ ]/g, "-")
-			.replaceAll("/", "_")
-			.replaceAll("=", "");
-		return new TextDecoder().decode(base64url.decode(urlSafe));
-	} catch {
-		return "";
-	}
+  try {
+    // A space is a plus sign that the client did not escape.
+    const urlSafe = encoded.replace(/[+ ]/g, '-').replaceAll('/', '_').replaceAll('=', '');
+    return new TextDecoder().decode(base64url.decode(urlSafe));
+  } catch {
+    return '';
+  }
 }
 
 /** Also reads OpenTAXII's cursors, which have no version, so that a client can page across the move. */
 export function decodeCursor(cursor: string): Position | undefined {
-	const [date = "", id, versionText] = decodeEitherBase64(cursor).split("|");
-	const dateAdded = toInstant(date);
-	const version =
-		versionText === undefined ? "infinity" : toInstant(versionText);
-	return dateAdded && id && isStorable(id) && version
-		? { dateAdded, id, version }
-		: undefined;
+  const [date = '', id, versionText] = decodeEitherBase64(cursor).split('|');
+  const dateAdded = toInstant(date);
+  const version = versionText === undefined ? 'infinity' : toInstant(versionText);
+  return dateAdded && id && isStorable(id) && version ? { dateAdded, id, version } : undefined;
 }

@@ -1,32 +1,32 @@
-import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import { encodeCursor } from "./cursor.ts";
-import { type Dialect, listed } from "./dialect.ts";
-import { stixMediaType } from "./media-types.ts";
-import type { Page } from "./pages.ts";
-import { taxiiText } from "./responses.ts";
+import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { encodeCursor } from './cursor.ts';
+import { type Dialect, listed } from './dialect.ts';
+import { stixMediaType } from './media-types.ts';
+import type { Page } from './pages.ts';
+import { taxiiText } from './responses.ts';
 
 /** One of the three ways in which a page of stored versions is shown. */
 export interface Listing {
-	key: "objects" | "versions";
-	/** The JSON of one stored row, as bytes: cutting and joining those needs no counting of characters. */
-	item(sql: Sql): Fragment;
+  key: 'objects' | 'versions';
+  /** The JSON of one stored row, as bytes: cutting and joining those needs no counting of characters. */
+  item(sql: Sql): Fragment;
 }
 
 function instantText(sql: Sql, column: Fragment): Fragment {
-	return sql`to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
+  return sql`to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
 }
 
 /** As the object spelled it. Rows that another program wrote have only the instant. */
 function versionJson(sql: Sql): Fragment {
-	return sql`to_json(coalesce(version_text, ${instantText(sql, sql`version`)}))`;
+  return sql`to_json(coalesce(version_text, ${instantText(sql, sql`version`)}))`;
 }
 
 export const objectListing: Listing = {
-	key: "objects",
-	// Three members are kept in columns, and the stored text follows them without its opening brace.
-	// Rows with `version_text` passed our validation, so their members need no escaping, which is slow.
-	item: (sql) => sql`
+  key: 'objects',
+  // Three members are kept in columns, and the stored text follows them without its opening brace.
+  // Rows with `version_text` passed our validation, so their members need no escaping, which is slow.
+  item: (sql) => sql`
     textsend(case when version_text is not null
       then concat(
         '{"type":"', o.type, case when not spec_version_implied then '","spec_version":"' || spec_version end,
@@ -39,40 +39,26 @@ export const objectListing: Listing = {
 };
 
 export const manifestListing: Listing = {
-	key: "objects",
-	item: (sql) => sql`
+  key: 'objects',
+  item: (sql) => sql`
     textsend(concat(
       '{"id":', to_json(o.id), ',"date_added":"', ${instantText(sql, sql`date_added`)}, '","version":', ${versionJson(sql)},
-      ',"media_type":' || to_json(${stixMediaType("")}::text || spec_version)::text, '}'))`,
+      ',"media_type":' || to_json(${stixMediaType('')}::text || spec_version)::text, '}'))`,
 };
 
 export const versionListing: Listing = {
-	key: "versions",
-	item: (sql) => sql`json_send(${versionJson(sql)})`,
+  key: 'versions',
+  item: (sql) => sql`json_send(${versionJson(sql)})`,
 };
 
-export function pageResponse(
-	page: Page | undefined,
-	{ key }: Listing,
-	dialect: Dialect,
-): Response {
-	if (!page)
-		return taxiiText(
-			JSON.stringify({ more: false, [key]: listed(dialect, []) }),
-		);
+export function pageResponse(page: Page | undefined, { key }: Listing, dialect: Dialect): Response {
+  if (!page) return taxiiText(JSON.stringify({ more: false, [key]: listed(dialect, []) }));
 
-	const { items, firstAdded, last, more } = page;
-	const next = more ? `"next":"${encodeCursor(last)}",` : "";
-	return taxiiText(
-		concatBytes(
-			utf8ToBytes(`{"more":${more},${next}"${key}":[`),
-			items,
-			utf8ToBytes("]}"),
-		),
-		200,
-		{
-			"X-TAXII-Date-Added-First": firstAdded,
-			"X-TAXII-Date-Added-Last": last.dateAdded,
-		},
-	);
+  const { items, firstAdded, last, more } = page;
+  const next = more ? `"next":"${encodeCursor(last)}",` : '';
+  return taxiiText(
+    concatBytes(utf8ToBytes(`{"more":${more},${next}"${key}":[`), items, utf8ToBytes(']}')),
+    200,
+    { 'X-TAXII-Date-Added-First': firstAdded, 'X-TAXII-Date-Added-Last': last.dateAdded },
+  );
 }

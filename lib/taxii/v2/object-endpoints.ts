@@ -1,145 +1,90 @@
-import { readBody } from "../../http/body.ts";
-import { quote, Refusal } from "../../http/errors.ts";
-import { isStorable } from "../../http/fields.ts";
-import type { Exchange, TaxiiContext } from "../exchange.ts";
-import { readEnvelope } from "../stix/envelope.ts";
-import { openCollection, openRoot } from "./access.ts";
-import { addObjects } from "./add-objects.ts";
-import { deleteObject } from "./delete-object.ts";
-import { dialectOf } from "./dialect.ts";
-import {
-	type Listing,
-	manifestListing,
-	objectListing,
-	pageResponse,
-	versionListing,
-} from "./listings.ts";
-import { requireTaxiiContent } from "./media-types.ts";
-import { readPage } from "./pages.ts";
-import { type Match, Parameters } from "./parameters.ts";
-import { taxiiText } from "./responses.ts";
-import { isStored } from "./selection.ts";
-import { findStatus, statusJson } from "./statuses.ts";
+import { readBody } from '../../http/body.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import { isStorable } from '../../http/fields.ts';
+import type { Exchange, TaxiiContext } from '../exchange.ts';
+import { readEnvelope } from '../stix/envelope.ts';
+import { openCollection, openRoot } from './access.ts';
+import { addObjects } from './add-objects.ts';
+import { deleteObject } from './delete-object.ts';
+import { dialectOf } from './dialect.ts';
+import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
+import { requireTaxiiContent } from './media-types.ts';
+import { readPage } from './pages.ts';
+import { type Match, Parameters } from './parameters.ts';
+import { taxiiText } from './responses.ts';
+import { isStored } from './selection.ts';
+import { findStatus, statusJson } from './statuses.ts';
 
 function noSuchObject(id: string): Refusal {
-	return new Refusal(
-		"not_found",
-		`The collection holds no matching version of ${quote(id)}`,
-	);
+  return new Refusal('not_found', `The collection holds no matching version of ${quote(id)}`);
 }
 
 function objectIdOf(c: TaxiiContext): string | undefined {
-	const id = c.req.param("object");
-	if (id !== undefined && !isStorable(id)) throw noSuchObject(id);
-	return id;
+  const id = c.req.param('object');
+  if (id !== undefined && !isStorable(id)) throw noSuchObject(id);
+  return id;
 }
 
 /** Lists the whole collection or, if the path names one, a single object. */
-async function list(
-	exchange: Exchange,
-	c: TaxiiContext,
-	listing: Listing,
-): Promise<Response> {
-	const { db, settings } = exchange;
-	const { collection } = await openCollection(exchange, c, ["read"]);
-	const id = objectIdOf(c);
-	const parameters = new Parameters(c.req.url);
-	const match: Match = {
-		...(id === undefined
-			? { ids: parameters.ids(), types: parameters.types() }
-			: { ids: [id] }),
-		versions: listing === versionListing ? "all" : parameters.versions(),
-		specVersions: parameters.specVersions(),
-	};
-	const paging = parameters.paging(settings.taxii2);
-	const page = await readPage(db, {
-		collectionId: collection.id,
-		match,
-		paging,
-		item: listing.item(db),
-	});
-	if (
-		id !== undefined &&
-		!page &&
-		!(await isStored(db, collection.id, id, match))
-	) {
-		throw noSuchObject(id);
-	}
-	return pageResponse(page, listing, dialectOf(settings));
+async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Promise<Response> {
+  const { db, settings } = exchange;
+  const { collection } = await openCollection(exchange, c, ['read']);
+  const id = objectIdOf(c);
+  const parameters = new Parameters(c.req.url);
+  const match: Match = {
+    ...(id === undefined ? { ids: parameters.ids(), types: parameters.types() } : { ids: [id] }),
+    versions: listing === versionListing ? 'all' : parameters.versions(),
+    specVersions: parameters.specVersions(),
+  };
+  const paging = parameters.paging(settings.taxii2);
+  const page = await readPage(db, { collectionId: collection.id, match, paging, item: listing.item(db) });
+  if (id !== undefined && !page && !(await isStored(db, collection.id, id, match))) {
+    throw noSuchObject(id);
+  }
+  return pageResponse(page, listing, dialectOf(settings));
 }
 
-export function getObjects(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	return list(exchange, c, objectListing);
+export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  return list(exchange, c, objectListing);
 }
 
-export function getManifest(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	return list(exchange, c, manifestListing);
+export function getManifest(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  return list(exchange, c, manifestListing);
 }
 
-export function getVersions(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	return list(exchange, c, versionListing);
+export function getVersions(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  return list(exchange, c, versionListing);
 }
 
-export async function postObjects(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	const requestedAt = new Date().toISOString();
-	const access = await openCollection(exchange, c, ["write"]);
-	requireTaxiiContent(c.req.header("Content-Type"));
-	const { max_content_length, allow_custom_properties } =
-		exchange.settings.taxii2;
-	const body = await readBody(c.req.raw, {
-		bytes: max_content_length,
-		setting: "taxii2.max_content_length",
-	});
-	const entries = await readEnvelope(body, {
-		allowCustomProperties: allow_custom_properties,
-	});
-	const status = await addObjects(exchange.db, access, entries, requestedAt);
-	const dialect = dialectOf(exchange.settings);
-	return taxiiText(statusJson(status, dialect), dialect.addedStatus);
+export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  const requestedAt = new Date().toISOString();
+  const access = await openCollection(exchange, c, ['write']);
+  requireTaxiiContent(c.req.header('Content-Type'));
+  const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
+  const body = await readBody(c.req.raw, { bytes: max_content_length, setting: 'taxii2.max_content_length' });
+  const entries = await readEnvelope(body, { allowCustomProperties: allow_custom_properties });
+  const status = await addObjects(exchange.db, access, entries, requestedAt);
+  const dialect = dialectOf(exchange.settings);
+  return taxiiText(statusJson(status, dialect), dialect.addedStatus);
 }
 
-export async function removeObject(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	const { collection } = await openCollection(exchange, c, ["read", "write"]);
-	const id = objectIdOf(c) ?? "";
-	const parameters = new Parameters(c.req.url);
-	// Ignoring a mistyped filter, as reads do, would delete every version.
-	parameters.refuseAllBut(["match[version]", "match[spec_version]"]);
-	const match = {
-		versions: parameters.versions("all"),
-		specVersions: parameters.specVersions(),
-	};
-	if (!(await deleteObject(exchange.db, collection.id, id, match)))
-		throw noSuchObject(id);
-	return taxiiText("");
+export async function removeObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  const { collection } = await openCollection(exchange, c, ['read', 'write']);
+  const id = objectIdOf(c) ?? '';
+  const parameters = new Parameters(c.req.url);
+  // Ignoring a mistyped filter, as reads do, would delete every version.
+  parameters.refuseAllBut(['match[version]', 'match[spec_version]']);
+  const match = { versions: parameters.versions('all'), specVersions: parameters.specVersions() };
+  if (!(await deleteObject(exchange.db, collection.id, id, match))) throw noSuchObject(id);
+  return taxiiText('');
 }
 
-export async function getStatus(
-	exchange: Exchange,
-	c: TaxiiContext,
-): Promise<Response> {
-	const { caller, root } = await openRoot(exchange, c);
-	if (!caller) throw exchange.authenticator.challenge();
-	const name = c.req.param("status") ?? "";
-	const status = await findStatus(exchange.db, root.id, name, caller);
-	if (!status)
-		throw new Refusal(
-			"not_found",
-			`There is no status ${quote(name)} for this account in this API root`,
-		);
-	return taxiiText(statusJson(status, dialectOf(exchange.settings)));
+export async function getStatus(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  const { caller, root } = await openRoot(exchange, c);
+  if (!caller) throw exchange.authenticator.challenge();
+  const name = c.req.param('status') ?? '';
+  const status = await findStatus(exchange.db, root.id, name, caller);
+  if (!status)
+    throw new Refusal('not_found', `There is no status ${quote(name)} for this account in this API root`);
+  return taxiiText(statusJson(status, dialectOf(exchange.settings)));
 }

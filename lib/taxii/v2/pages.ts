@@ -1,59 +1,55 @@
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Position } from "./cursor.ts";
-import type { Match, Paging } from "./parameters.ts";
-import { isWantedVersion, preferIndexOrder, versionsOf } from "./selection.ts";
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Position } from './cursor.ts';
+import type { Match, Paging } from './parameters.ts';
+import { isWantedVersion, preferIndexOrder, versionsOf } from './selection.ts';
 
 /** A page of objects ends with the one that takes it past this size. */
 const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
 export interface PageQuery {
-	collectionId: string;
-	match: Match;
-	paging: Paging;
-	/** An expression over a stored row, giving its JSON as UTF-8 bytes. */
-	item: Fragment;
+  collectionId: string;
+  match: Match;
+  paging: Paging;
+  /** An expression over a stored row, giving its JSON as UTF-8 bytes. */
+  item: Fragment;
 }
 
 export interface Page {
-	/** The items' JSON, joined by commas. */
-	items: Uint8Array;
-	firstAdded: string;
-	last: Position;
-	more: boolean;
+  /** The items' JSON, joined by commas. */
+  items: Uint8Array;
+  firstAdded: string;
+  last: Position;
+  more: boolean;
 }
 
 interface PageRow extends Position {
-	items: Uint8Array | null;
-	firstAdded: string;
-	/** The date of the row after the page. */
-	nextAdded: string | null;
+  items: Uint8Array | null;
+  firstAdded: string;
+  /** The date of the row after the page. */
+  nextAdded: string | null;
 }
 
 /** The date, id and version that the page starts after. */
 function startOf(sql: Sql, { addedAfter, after }: Paging): Fragment {
-	if (after && (!addedAfter || after.dateAdded > addedAfter)) {
-		return sql`${after.dateAdded}::timestamp, ${after.id}::text, ${after.version}::timestamp`;
-	}
-	return sql`${addedAfter ?? "-infinity"}::timestamp + interval '1 microsecond', '', '-infinity'::timestamp`;
+  if (after && (!addedAfter || after.dateAdded > addedAfter)) {
+    return sql`${after.dateAdded}::timestamp, ${after.id}::text, ${after.version}::timestamp`;
+  }
+  return sql`${addedAfter ?? '-infinity'}::timestamp + interval '1 microsecond', '', '-infinity'::timestamp`;
 }
 
 /** A `from` item `o` that holds at least the first `count` matching rows, found by the best index. */
-function candidates(
-	sql: Sql,
-	{ collectionId, match, paging }: PageQuery,
-	count: number,
-): Fragment {
-	const start = startOf(sql, paging);
-	const isWanted = isWantedVersion(sql, collectionId, match);
-	if (match.ids) {
-		return sql`
+function candidates(sql: Sql, { collectionId, match, paging }: PageQuery, count: number): Fragment {
+  const start = startOf(sql, paging);
+  const isWanted = isWantedVersion(sql, collectionId, match);
+  if (match.ids) {
+    return sql`
       unnest(${match.ids}::text[]) wanted (id),
       lateral (select n.* from ${versionsOf(sql, collectionId, sql`wanted.id`)} order by n.id, n.version offset 0) o
       where (o.date_added, o.id, o.version) > (${start}) and ${isWanted}
         ${match.types ? sql`and o.type = any(${match.types}::text[])` : sql``}`;
-	}
-	if (match.types) {
-		return sql`
+  }
+  if (match.types) {
+    return sql`
       unnest(${match.types}::text[]) wanted (type),
       lateral (
         select o.* from opentaxii_stixobject o
@@ -61,24 +57,20 @@ function candidates(
           and (o.type, o.date_added, o.id, o.version) > (wanted.type, ${start}) and ${isWanted}
         order by o.type, o.date_added, o.id, o.version limit ${count}
       ) o`;
-	}
-	return sql`
+  }
+  return sql`
     opentaxii_stixobject o
     where o.collection_id = ${collectionId} and (o.date_added, o.id, o.version) > (${start}) and ${isWanted}`;
 }
 
 /** The database joins the items, which costs far less than sending and decoding a row for each. */
-async function selectPage(
-	sql: Sql,
-	query: PageQuery,
-	endBefore: string,
-): Promise<PageRow> {
-	const { limit } = query.paging;
-	const lastShown = (column: Fragment): Fragment =>
-		sql`(array_agg(${column}) filter (where shown))[count(*) filter (where shown)]`;
-	const [, [page]] = await sql.batch([
-		preferIndexOrder(sql),
-		sql<[PageRow]>`
+async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promise<PageRow> {
+  const { limit } = query.paging;
+  const lastShown = (column: Fragment): Fragment =>
+    sql`(array_agg(${column}) filter (where shown))[count(*) filter (where shown)]`;
+  const [, [page]] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<[PageRow]>`
       select string_agg(item, ',') filter (where shown) as items,
         min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
         max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
@@ -92,23 +84,18 @@ async function selectPage(
         ) found
         window so_far as (rows unbounded preceding)
       ) page`,
-	]);
-	return page;
+  ]);
+  return page;
 }
 
 /** Undefined when nothing matches. */
-export async function readPage(
-	sql: Sql,
-	query: PageQuery,
-): Promise<Page | undefined> {
-	let page = await selectPage(sql, query, "infinity");
-	// A client that goes on with `added_after` would skip the rest of a run of equal dates.
-	if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {
-		const shorter = await selectPage(sql, query, page.dateAdded);
-		if (shorter.items) page = shorter;
-	}
-	const { items, firstAdded, nextAdded, ...last } = page;
-	return items
-		? { items, firstAdded, last, more: nextAdded !== null }
-		: undefined;
+export async function readPage(sql: Sql, query: PageQuery): Promise<Page | undefined> {
+  let page = await selectPage(sql, query, 'infinity');
+  // A client that goes on with `added_after` would skip the rest of a run of equal dates.
+  if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {
+    const shorter = await selectPage(sql, query, page.dateAdded);
+    if (shorter.items) page = shorter;
+  }
+  const { items, firstAdded, nextAdded, ...last } = page;
+  return items ? { items, firstAdded, last, more: nextAdded !== null } : undefined;
 }

@@ -1,139 +1,113 @@
-import type { Settings } from "../../config/settings.ts";
-import { quote, Refusal } from "../../http/errors.ts";
-import { toInstant } from "../../text/timestamp.ts";
-import { decodeCursor, type Position } from "./cursor.ts";
+import type { Settings } from '../../config/settings.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import { toInstant } from '../../text/timestamp.ts';
+import { decodeCursor, type Position } from './cursor.ts';
 
 /** Which versions of an object are wanted: all of them, or any of the three. */
-export type VersionChoice =
-	"all" | { first: boolean; last: boolean; instants: string[] };
+export type VersionChoice = 'all' | { first: boolean; last: boolean; instants: string[] };
 
 export interface Match {
-	ids?: string[];
-	types?: string[];
-	versions: VersionChoice;
-	/** Undefined means each object's newest. */
-	specVersions?: string[];
+  ids?: string[];
+  types?: string[];
+  versions: VersionChoice;
+  /** Undefined means each object's newest. */
+  specVersions?: string[];
 }
 
 export interface Paging {
-	addedAfter: string | undefined;
-	after: Position | undefined;
-	limit: number;
+  addedAfter: string | undefined;
+  after: Position | undefined;
+  limit: number;
 }
 
 const LATEST: VersionChoice = { first: false, last: true, instants: [] };
-const TIMESTAMP_RULE = "a timestamp such as 2024-01-02T03:04:05.000Z";
+const TIMESTAMP_RULE = 'a timestamp such as 2024-01-02T03:04:05.000Z';
 
 function malformed(name: string, rule: string, value: string): Refusal {
-	return new Refusal("invalid", `${name} must be ${rule}, not ${quote(value)}`);
+  return new Refusal('invalid', `${name} must be ${rule}, not ${quote(value)}`);
 }
 
 function readInstant(text: string): string | undefined {
-	// A space before the offset is a plus sign that the client did not escape.
-	return toInstant(text.replace(/ (?=\d\d:?\d\d$)/, "+"));
+  // A space before the offset is a plus sign that the client did not escape.
+  return toInstant(text.replace(/ (?=\d\d:?\d\d$)/, '+'));
 }
 
 /** The query string of a request. Each method reads its parameters, or refuses naming the faulty one. */
 export class Parameters {
-	readonly #query: URLSearchParams;
+  readonly #query: URLSearchParams;
 
-	constructor(url: string) {
-		this.#query = new URLSearchParams(/\?[^#]*/.exec(url)?.[0]);
-	}
+  constructor(url: string) {
+    this.#query = new URLSearchParams(/\?[^#]*/.exec(url)?.[0]);
+  }
 
-	ids(): string[] | undefined {
-		return this.#list("match[id]", /^[\w-]+--[0-9a-f-]{36}$/i, "STIX ids");
-	}
+  ids(): string[] | undefined {
+    return this.#list('match[id]', /^[\w-]+--[0-9a-f-]{36}$/i, 'STIX ids');
+  }
 
-	types(): string[] | undefined {
-		return this.#list("match[type]", /^[\w-]+$/, "STIX types");
-	}
+  types(): string[] | undefined {
+    return this.#list('match[type]', /^[\w-]+$/, 'STIX types');
+  }
 
-	specVersions(): string[] | undefined {
-		return this.#list(
-			"match[spec_version]",
-			/^\d+\.\d+$/,
-			"versions such as 2.1",
-		);
-	}
+  specVersions(): string[] | undefined {
+    return this.#list('match[spec_version]', /^\d+\.\d+$/, 'versions such as 2.1');
+  }
 
-	versions(byDefault: VersionChoice = LATEST): VersionChoice {
-		const name = "match[version]";
-		const text = this.#once(name);
-		if (text === undefined) return byDefault;
-		const values = text.split(",").map((part) => {
-			const value = part.trim();
-			const known = ["first", "last", "all"].includes(value)
-				? value
-				: readInstant(value);
-			if (!known)
-				throw malformed(name, `first, last, all or ${TIMESTAMP_RULE}`, value);
-			return known;
-		});
-		const chosen = new Set(values);
-		if (chosen.size < values.length)
-			throw new Refusal("invalid", `${name} must not repeat a value`);
-		if (chosen.has("all") && chosen.size > 1)
-			throw new Refusal("invalid", `In ${name}, all must stand alone`);
-		if (chosen.has("all")) return "all";
-		return {
-			first: chosen.delete("first"),
-			last: chosen.delete("last"),
-			instants: [...chosen],
-		};
-	}
+  versions(byDefault: VersionChoice = LATEST): VersionChoice {
+    const name = 'match[version]';
+    const text = this.#once(name);
+    if (text === undefined) return byDefault;
+    const values = text.split(',').map((part) => {
+      const value = part.trim();
+      const known = ['first', 'last', 'all'].includes(value) ? value : readInstant(value);
+      if (!known) throw malformed(name, `first, last, all or ${TIMESTAMP_RULE}`, value);
+      return known;
+    });
+    const chosen = new Set(values);
+    if (chosen.size < values.length) throw new Refusal('invalid', `${name} must not repeat a value`);
+    if (chosen.has('all') && chosen.size > 1)
+      throw new Refusal('invalid', `In ${name}, all must stand alone`);
+    if (chosen.has('all')) return 'all';
+    return { first: chosen.delete('first'), last: chosen.delete('last'), instants: [...chosen] };
+  }
 
-	paging({
-		default_pagination_limit,
-		max_pagination_limit,
-	}: Settings["taxii2"]): Paging {
-		const limit = this.#read("limit", "a whole number above zero", (text) =>
-			/^0*[1-9]\d*$/.test(text) ? Number(text) : undefined,
-		);
-		return {
-			addedAfter: this.#read("added_after", TIMESTAMP_RULE, readInstant),
-			// Some clients send an empty `next` for the first page.
-			after: this.#once("next")
-				? this.#read("next", "the value from an earlier page", decodeCursor)
-				: undefined,
-			limit: Math.min(limit ?? default_pagination_limit, max_pagination_limit),
-		};
-	}
+  paging({ default_pagination_limit, max_pagination_limit }: Settings['taxii2']): Paging {
+    const limit = this.#read('limit', 'a whole number above zero', (text) =>
+      /^0*[1-9]\d*$/.test(text) ? Number(text) : undefined,
+    );
+    return {
+      addedAfter: this.#read('added_after', TIMESTAMP_RULE, readInstant),
+      // Some clients send an empty `next` for the first page.
+      after: this.#once('next')
+        ? this.#read('next', 'the value from an earlier page', decodeCursor)
+        : undefined,
+      limit: Math.min(limit ?? default_pagination_limit, max_pagination_limit),
+    };
+  }
 
-	refuseAllBut(names: readonly string[]): void {
-		const other = [...this.#query.keys()].find((name) => !names.includes(name));
-		if (other === undefined) return;
-		throw new Refusal(
-			"invalid",
-			`Unknown parameter ${quote(other)} (accepted: ${names.join(", ")})`,
-		);
-	}
+  refuseAllBut(names: readonly string[]): void {
+    const other = [...this.#query.keys()].find((name) => !names.includes(name));
+    if (other === undefined) return;
+    throw new Refusal('invalid', `Unknown parameter ${quote(other)} (accepted: ${names.join(', ')})`);
+  }
 
-	#once(name: string): string | undefined {
-		const values = this.#query.getAll(name);
-		if (values.length > 1)
-			throw new Refusal("invalid", `${name} may be given only once`);
-		return values[0];
-	}
+  #once(name: string): string | undefined {
+    const values = this.#query.getAll(name);
+    if (values.length > 1) throw new Refusal('invalid', `${name} may be given only once`);
+    return values[0];
+  }
 
-	#read<Value>(
-		name: string,
-		rule: string,
-		parse: (text: string) => Value | undefined,
-	): Value | undefined {
-		const text = this.#once(name);
-		if (text === undefined) return undefined;
-		const value = parse(text);
-		if (value === undefined) throw malformed(name, rule, text);
-		return value;
-	}
+  #read<Value>(name: string, rule: string, parse: (text: string) => Value | undefined): Value | undefined {
+    const text = this.#once(name);
+    if (text === undefined) return undefined;
+    const value = parse(text);
+    if (value === undefined) throw malformed(name, rule, text);
+    return value;
+  }
 
-	#list(name: string, shape: RegExp, what: string): string[] | undefined {
-		return this.#read(name, `${what}, separated by commas`, (text) => {
-			const values = text.split(",").map((value) => value.trim());
-			return values.every((value) => shape.test(value))
-				? [...new Set(values)]
-				: undefined;
-		});
-	}
+  #list(name: string, shape: RegExp, what: string): string[] | undefined {
+    return this.#read(name, `${what}, separated by commas`, (text) => {
+      const values = text.split(',').map((value) => value.trim());
+      return values.every((value) => shape.test(value)) ? [...new Set(values)] : undefined;
+    });
+  }
 }

@@ -1,32 +1,19 @@
 function sameValue(a: unknown, b: unknown): boolean {
-	if (
-		typeof a !== "object" ||
-		typeof b !== "object" ||
-		a === null ||
-		b === null
-	)
-		return a === b;
-	const members = Object.entries(a);
-	return (
-		Array.isArray(a) === Array.isArray(b) &&
-		members.length === Object.keys(b).length &&
-		members.every(
-			([key, value]) =>
-				Object.hasOwn(b, key) && sameValue(value, Reflect.get(b, key)),
-		)
-	);
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
+  const members = Object.entries(a);
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    members.length === Object.keys(b).length &&
+    members.every(([key, value]) => Object.hasOwn(b, key) && sameValue(value, Reflect.get(b, key)))
+  );
 }
 
 /** Integers that parsing rounds, and so could make equal. */
 function longIntegers(json: string): string {
-	return String(json.match(/(?<=[:,[]\s{0,99})-?\d{16,}/g)?.sort());
+  return String(json.match(/(?<=[:,[]\s{0,99})-?\d{16,}/g)?.sort());
 }
 
 /** Whether two JSON texts hold the same value, whatever their spacing, escapes and order of keys. */
 export function sameJson(a: string, b: string): boolean {
-	return (
-		a === b ||
-		(sameValue(JSON.parse(a), JSON.parse(b)) &&
-			longIntegers(a) === longIntegers(b))
-	);
+  return a === b || (sameValue(JSON.parse(a), JSON.parse(b)) && longIntegers(a) === longIntegers(b));
 }

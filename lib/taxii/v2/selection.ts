@@ -1,21 +1,19 @@
-import type postgres from "postgres";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Match } from "./parameters.ts";
+import type postgres from 'postgres';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Match } from './parameters.ts';
 
 // Left to its statistics, which are absent or stale after every bulk load, the planner sorts whole
 // collections. So sorting is discouraged, and each query asks for an order that only the intended
 // index has. That is why ranges stand where `=` would do: a column known to be constant drops out of
 // the order, and then other indexes qualify.
 
-const NEWEST_SPEC_VERSION = "2.1";
+const NEWEST_SPEC_VERSION = '2.1';
 
 /** Send this first, in the same batch or transaction as any query on stored objects. */
-export function preferIndexOrder(
-	sql: Sql,
-): postgres.PendingQuery<postgres.Row[]> {
-	// An unavoidable sort now looks so costly that the query would be compiled, so JIT goes too.
-	// And as the plan does not depend on the values, it is made once.
-	return sql`
+export function preferIndexOrder(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
+  // An unavoidable sort now looks so costly that the query would be compiled, so JIT goes too.
+  // And as the plan does not depend on the values, it is made once.
+  return sql`
     select set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
       case when version >= 110000 then set_config('jit', 'off', true) end,
       case when version >= 120000 then set_config('plan_cache_mode', 'force_generic_plan', true) end,
@@ -24,12 +22,8 @@ export function preferIndexOrder(
 }
 
 /** The `from` and `where` of a subquery over the versions `n` of one object. Order it by id and version. */
-export function versionsOf(
-	sql: Sql,
-	collectionId: string,
-	id: Fragment | string,
-): Fragment {
-	return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
+export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string): Fragment {
+  return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
 }
 
 /**
@@ -37,66 +31,51 @@ export function versionsOf(
  * was stored when a row arrived, so its rivals all lie in the small index of rows without that mark.
  * The mark cannot go stale: it is never changed, and other programs' rows do not have it.
  */
-function unrivalled(
-	sql: Sql,
-	collectionId: string,
-	condition: Fragment,
-): Fragment {
-	const rivalAmong = (rows: Fragment): Fragment => sql`(
+function unrivalled(sql: Sql, collectionId: string, condition: Fragment): Fragment {
+  const rivalAmong = (rows: Fragment): Fragment => sql`(
     select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
     order by n.id, n.version limit 1)`;
-	// Asked once for the whole query.
-	const anyLaterArrival = sql`(
+  // Asked once for the whole query.
+  const anyLaterArrival = sql`(
     select true from opentaxii_stixobject n where n.collection_id = ${collectionId} and n.came_first is not true
     order by n.id, n.version limit 1)`;
-	return sql`
+  return sql`
     case when o.came_first is not true then ${rivalAmong(sql`true`)}
       when ${anyLaterArrival} then ${rivalAmong(sql`n.came_first is not true`)} end is null`;
 }
 
 /** A condition on the row `o`: it is one of the wanted versions, in a wanted specification version. */
-export function isWantedVersion(
-	sql: Sql,
-	collectionId: string,
-	{ versions, specVersions }: Match,
-): Fragment {
-	const inWantedSpec = specVersions
-		? sql`o.spec_version = any(${specVersions}::text[])`
-		: sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
-	if (versions === "all") return inWantedSpec;
+export function isWantedVersion(sql: Sql, collectionId: string, { versions, specVersions }: Match): Fragment {
+  const inWantedSpec = specVersions
+    ? sql`o.spec_version = any(${specVersions}::text[])`
+    : sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
+  if (versions === 'all') return inWantedSpec;
 
-	const competes = specVersions
-		? sql`n.spec_version = any(${specVersions}::text[])`
-		: sql`n.spec_version = o.spec_version`;
-	const { first, last, instants } = versions;
-	const choices: Fragment[] = [];
-	if (instants.length > 0)
-		choices.push(sql`o.version = any(${instants}::timestamp[])`);
-	if (first)
-		choices.push(
-			unrivalled(sql, collectionId, sql`n.version < o.version and ${competes}`),
-		);
-	if (last)
-		choices.push(
-			unrivalled(sql, collectionId, sql`n.version > o.version and ${competes}`),
-		);
-	return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
+  const competes = specVersions
+    ? sql`n.spec_version = any(${specVersions}::text[])`
+    : sql`n.spec_version = o.spec_version`;
+  const { first, last, instants } = versions;
+  const choices: Fragment[] = [];
+  if (instants.length > 0) choices.push(sql`o.version = any(${instants}::timestamp[])`);
+  if (first) choices.push(unrivalled(sql, collectionId, sql`n.version < o.version and ${competes}`));
+  if (last) choices.push(unrivalled(sql, collectionId, sql`n.version > o.version and ${competes}`));
+  return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
 }
 
 /** Whether the object is stored at all or, where only particular versions are wanted, in one of them. */
 export async function isStored(
-	sql: Sql,
-	collectionId: string,
-	id: string,
-	{ versions }: Match,
+  sql: Sql,
+  collectionId: string,
+  id: string,
+  { versions }: Match,
 ): Promise<boolean> {
-	const isNamed =
-		versions === "all" || versions.first || versions.last
-			? sql`true`
-			: sql`n.version = any(${versions.instants}::timestamp[])`;
-	const [, rows] = await sql.batch([
-		preferIndexOrder(sql),
-		sql`select true from ${versionsOf(sql, collectionId, id)} and ${isNamed} order by n.id, n.version limit 1`,
-	]);
-	return rows.length > 0;
+  const isNamed =
+    versions === 'all' || versions.first || versions.last
+      ? sql`true`
+      : sql`n.version = any(${versions.instants}::timestamp[])`;
+  const [, rows] = await sql.batch([
+    preferIndexOrder(sql),
+    sql`select true from ${versionsOf(sql, collectionId, id)} and ${isNamed} order by n.id, n.version limit 1`,
+  ]);
+  return rows.length > 0;
 }

@@ -1,8 +1,8 @@
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Account } from "../accounts/accounts.ts";
-import { asUuid } from "../uuid.ts";
-import { type Dialect, STATUS_ID_PREFIX } from "./dialect.ts";
-import { joinObjects } from "./responses.ts";
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Account } from '../accounts/accounts.ts';
+import { asUuid } from '../uuid.ts';
+import { type Dialect, STATUS_ID_PREFIX } from './dialect.ts';
+import { joinObjects } from './responses.ts';
 
 const KEPT_HOURS = 24;
 const FORGOTTEN_AT_ONCE = 200;
@@ -10,53 +10,50 @@ const FORGOTTEN_AT_ONCE = 200;
 const MAX_LISTED_ITEMS = 250_000;
 
 export interface StatusItem {
-	id: string;
-	version: string;
-	message?: string | undefined;
+  id: string;
+  version: string;
+  message?: string | undefined;
 }
 
 export interface Outcome {
-	rootId: string;
-	accountId: number | null;
-	requestedAt: string;
-	successes: StatusItem[];
-	failures: StatusItem[];
+  rootId: string;
+  accountId: number | null;
+  requestedAt: string;
+  successes: StatusItem[];
+  failures: StatusItem[];
 }
 
 interface Summary {
-	id: string;
-	status: "pending" | "complete";
-	request_timestamp: string | null;
-	total_count: number;
-	success_count: number;
-	failure_count: number;
-	pending_count: number;
+  id: string;
+  status: 'pending' | 'complete';
+  request_timestamp: string | null;
+  total_count: number;
+  success_count: number;
+  failure_count: number;
+  pending_count: number;
 }
 
 /** `details` is the JSON text of an object that holds the lists. */
 export type Status = Summary & { details: string };
 
 function summaryColumns(sql: Sql): Fragment {
-	return sql`
+  return sql`
     id, coalesce(status::text, 'complete') as status, request_timestamp,
     coalesce(total_count, 0) as total_count, coalesce(success_count, 0) as success_count,
     coalesce(failure_count, 0) as failure_count, coalesce(pending_count, 0) as pending_count`;
 }
 
 function detailsOf(lists: Record<string, StatusItem[]>): string {
-	const sent = Object.entries(lists).filter(
-		([, items]) => items.length > 0 && items.length <= MAX_LISTED_ITEMS,
-	);
-	return JSON.stringify(Object.fromEntries(sent));
+  const sent = Object.entries(lists).filter(
+    ([, items]) => items.length > 0 && items.length <= MAX_LISTED_ITEMS,
+  );
+  return JSON.stringify(Object.fromEntries(sent));
 }
 
-export async function recordStatus(
-	sql: Sql,
-	outcome: Outcome,
-): Promise<Status> {
-	const { rootId, accountId, requestedAt, successes, failures } = outcome;
-	const details = detailsOf({ successes, failures });
-	const [summary] = await sql<[Summary]>`
+export async function recordStatus(sql: Sql, outcome: Outcome): Promise<Status> {
+  const { rootId, accountId, requestedAt, successes, failures } = outcome;
+  const details = detailsOf({ successes, failures });
+  const [summary] = await sql<[Summary]>`
     insert into opentaxii_job (
       id, api_root_id, account_id, status, request_timestamp, completed_timestamp,
       total_count, success_count, failure_count, pending_count, details)
@@ -65,79 +62,53 @@ export async function recordStatus(
       clock_timestamp() at time zone 'utc',
       ${successes.length + failures.length}, ${successes.length}, ${failures.length}, 0, ${details})
     returning ${summaryColumns(sql)}`;
-	return { ...summary, details };
+  return { ...summary, details };
 }
 
 /** OpenTAXII keeps a row for each posted object. */
 async function inheritedDetails(sql: Sql, jobId: string): Promise<string> {
-	const rows = await sql<
-		{
-			stix_id: string;
-			version: string;
-			message: string | null;
-			status: string;
-		}[]
-	>`
+  const rows = await sql<{ stix_id: string; version: string; message: string | null; status: string }[]>`
     select stix_id, version, message, status::text from opentaxii_job_detail
     where job_id = ${jobId} order by stix_id, version`;
-	const itemsThatAre = (status: string): StatusItem[] =>
-		rows
-			.filter((row) => row.status === status)
-			.map(({ stix_id, version, message }) => ({
-				id: stix_id,
-				version,
-				message: message || undefined,
-			}));
-	return detailsOf({
-		successes: itemsThatAre("success"),
-		failures: itemsThatAre("failure"),
-		pendings: itemsThatAre("pending"),
-	});
+  const itemsThatAre = (status: string): StatusItem[] =>
+    rows
+      .filter((row) => row.status === status)
+      .map(({ stix_id, version, message }) => ({ id: stix_id, version, message: message || undefined }));
+  return detailsOf({
+    successes: itemsThatAre('success'),
+    failures: itemsThatAre('failure'),
+    pendings: itemsThatAre('pending'),
+  });
 }
 
 /** A status is for its poster and for administrators; one without a poster, for any account. */
 export async function findStatus(
-	sql: Sql,
-	rootId: string,
-	name: string,
-	caller: Account,
+  sql: Sql,
+  rootId: string,
+  name: string,
+  caller: Account,
 ): Promise<Status | undefined> {
-	const id = asUuid(
-		name.startsWith(STATUS_ID_PREFIX)
-			? name.slice(STATUS_ID_PREFIX.length)
-			: name,
-	);
-	const [row] = await sql<(Summary & { details: string | null })[]>`
+  const id = asUuid(name.startsWith(STATUS_ID_PREFIX) ? name.slice(STATUS_ID_PREFIX.length) : name);
+  const [row] = await sql<(Summary & { details: string | null })[]>`
     select ${summaryColumns(sql)}, details from opentaxii_job
     where id = ${id}::uuid and api_root_id = ${rootId}
       and (${caller.is_admin} or account_id is null or account_id = ${caller.id})`;
-	return (
-		row && {
-			...row,
-			details: row.details ?? (await inheritedDetails(sql, row.id)),
-		}
-	);
+  return row && { ...row, details: row.details ?? (await inheritedDetails(sql, row.id)) };
 }
 
-export function statusJson(
-	{ details, ...summary }: Status,
-	dialect: Dialect,
-): string {
-	const id = dialect.statusIdPrefix + summary.id;
-	const request_timestamp = summary.request_timestamp ?? undefined;
-	return joinObjects(
-		JSON.stringify({ ...summary, id, request_timestamp }),
-		details,
-	);
+export function statusJson({ details, ...summary }: Status, dialect: Dialect): string {
+  const id = dialect.statusIdPrefix + summary.id;
+  const request_timestamp = summary.request_timestamp ?? undefined;
+  return joinObjects(JSON.stringify({ ...summary, id, request_timestamp }), details);
 }
 
 export async function forgetOldStatuses(sql: Sql): Promise<void> {
-	for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
-		({ count } = await sql`
+  for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
+    ({ count } = await sql`
       delete from opentaxii_job where id = any(array(
         select id from opentaxii_job
         where coalesce(completed_timestamp, request_timestamp)
           < now() at time zone 'utc' - ${KEPT_HOURS}::int * interval '1 hour'
         limit ${FORGOTTEN_AT_ONCE}))`);
-	}
+  }
 }

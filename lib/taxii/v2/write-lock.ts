@@ -1,24 +1,21 @@
-import { transaction } from "../../db/transaction.ts";
-import { Turns } from "../../http/turns.ts";
-import type { Db, Sql } from "../../platform/db.ts";
-import { noSuchCollection } from "./collections.ts";
-import { preferIndexOrder } from "./selection.ts";
+import { transaction } from '../../db/transaction.ts';
+import { Turns } from '../../http/turns.ts';
+import type { Db, Sql } from '../../platform/db.ts';
+import { noSuchCollection } from './collections.ts';
+import { preferIndexOrder } from './selection.ts';
 
 /** Writers of one collection wait here, where they hold no connection that readers need. */
 const queues = new Map<string, { turns: Turns; writers: number }>();
 
-async function inTurn<Result>(
-	collectionId: string,
-	task: () => Promise<Result>,
-): Promise<Result> {
-	const queue = queues.get(collectionId) ?? { turns: new Turns(1), writers: 0 };
-	queues.set(collectionId, queue);
-	queue.writers++;
-	try {
-		return await queue.turns.take(task);
-	} finally {
-		if (--queue.writers === 0) queues.delete(collectionId);
-	}
+async function inTurn<Result>(collectionId: string, task: () => Promise<Result>): Promise<Result> {
+  const queue = queues.get(collectionId) ?? { turns: new Turns(1), writers: 0 };
+  queues.set(collectionId, queue);
+  queue.writers++;
+  try {
+    return await queue.turns.take(task);
+  } finally {
+    if (--queue.writers === 0) queues.delete(collectionId);
+  }
 }
 
 /**
@@ -27,18 +24,18 @@ async function inTurn<Result>(
  * lock lasts until the commit, dates rise in commit order, and a poller cannot pass an object by.
  */
 export function writeCollection<Result>(
-	db: Db,
-	collectionId: string,
-	count: number,
-	work: (sql: Sql, base: string) => Promise<Result>,
+  db: Db,
+  collectionId: string,
+  count: number,
+  work: (sql: Sql, base: string) => Promise<Result>,
 ): Promise<Result> {
-	return inTurn(collectionId, () =>
-		transaction(db, async (sql) => {
-			const span = sql`${count}::int * interval '1 microsecond'`;
-			const [, [reserved]] = await sql.batch([
-				preferIndexOrder(sql),
-				// Other programs add rows without raising the mark, so the newest row counts as well.
-				sql<{ base: string }[]>`
+  return inTurn(collectionId, () =>
+    transaction(db, async (sql) => {
+      const span = sql`${count}::int * interval '1 microsecond'`;
+      const [, [reserved]] = await sql.batch([
+        preferIndexOrder(sql),
+        // Other programs add rows without raising the mark, so the newest row counts as well.
+        sql<{ base: string }[]>`
           update opentaxii_collection
           set last_date_added = ${span} + greatest(last_date_added, clock_timestamp() at time zone 'utc', (
             select date_added from opentaxii_stixobject
@@ -46,9 +43,9 @@ export function writeCollection<Result>(
             order by date_added desc, id desc, version desc limit 1))
           where id = ${collectionId}
           returning last_date_added - ${span} as base`,
-			]);
-			if (!reserved) throw noSuchCollection(collectionId);
-			return work(sql, reserved.base);
-		}),
-	);
+      ]);
+      if (!reserved) throw noSuchCollection(collectionId);
+      return work(sql, reserved.base);
+    }),
+  );
 }

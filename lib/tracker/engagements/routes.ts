@@ -1,60 +1,50 @@
-import { operation } from "../operations/definition.ts";
-import { pageOf } from "../operations/lists.ts";
-import {
-	pentestChanges,
-	pentestInput,
-	pentestQuery,
-	pentestSchema,
-} from "./schemas.ts";
-import {
-	createPentest,
-	destroyPentest,
-	listPentests,
-	updatePentest,
-} from "./service.ts";
+import { operation } from '../operations/definition.ts';
+import { pageOf } from '../operations/lists.ts';
+import { pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
+import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
 
 export const engagementOperations = [
-	operation({
-		route: "GET /pentests",
-		summary: "List engagements",
-		role: "viewer",
-		agents: true,
-		query: pentestQuery,
-		reply: pageOf(pentestSchema),
-		handle: ({ sql, caller, query }) => listPentests(sql, caller, query),
-	}),
-	operation({
-		route: "POST /pentests",
-		summary: "Create an engagement",
-		role: "member",
-		body: pentestInput,
-		reply: pentestSchema,
-		status: 201,
-		handle: ({ sql, caller, body }) => createPentest(sql, caller.org.id, body),
-	}),
-	operation({
-		route: "GET /pentests/{pentest_id}",
-		summary: "Get an engagement",
-		role: "viewer",
-		reply: pentestSchema,
-		handle: async ({ pentest }) => pentest,
-	}),
-	operation({
-		route: "PATCH /pentests/{pentest_id}",
-		summary: "Change an engagement",
-		role: "member",
-		agents: false,
-		whenArchived: true,
-		body: pentestChanges,
-		reply: pentestSchema,
-		handle: ({ sql, pentest, body }) => updatePentest(sql, pentest, body),
-	}),
-	operation({
-		route: "DELETE /pentests/{pentest_id}",
-		summary: "Destroy an archived engagement and everything in it",
-		role: "admin",
-		agents: false,
-		whenArchived: true,
-		handle: ({ sql, pentest }) => destroyPentest(sql, pentest),
-	}),
+  operation({
+    route: 'GET /pentests',
+    summary: 'List engagements',
+    role: 'viewer',
+    agents: true,
+    query: pentestQuery,
+    reply: pageOf(pentestSchema),
+    handle: ({ sql, caller, query }) => listPentests(sql, caller, query),
+  }),
+  operation({
+    route: 'POST /pentests',
+    summary: 'Create an engagement',
+    role: 'member',
+    body: pentestInput,
+    reply: pentestSchema,
+    status: 201,
+    handle: ({ sql, caller, body }) => createPentest(sql, caller.org.id, body),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}',
+    summary: 'Get an engagement',
+    role: 'viewer',
+    reply: pentestSchema,
+    handle: async ({ pentest }) => pentest,
+  }),
+  operation({
+    route: 'PATCH /pentests/{pentest_id}',
+    summary: 'Change an engagement',
+    role: 'member',
+    agents: false,
+    whenArchived: true,
+    body: pentestChanges,
+    reply: pentestSchema,
+    handle: ({ sql, pentest, body }) => updatePentest(sql, pentest, body),
+  }),
+  operation({
+    route: 'DELETE /pentests/{pentest_id}',
+    summary: 'Destroy an archived engagement and everything in it',
+    role: 'admin',
+    agents: false,
+    whenArchived: true,
+    handle: ({ sql, pentest }) => destroyPentest(sql, pentest),
+  }),
 ];

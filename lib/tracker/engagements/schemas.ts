@@ -1,124 +1,81 @@
-import { z } from "zod";
-import { line, text, word } from "../../http/fields.ts";
-import { dateInput, timestamp } from "../operations/fields.ts";
-import {
-	commaList,
-	listQuery,
-	searchText,
-	sortBy,
-} from "../operations/lists.ts";
+import { z } from 'zod';
+import { line, text, word } from '../../http/fields.ts';
+import { dateInput, timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 
-export const pentestStatuses = [
-	"planning",
-	"active",
-	"reporting",
-	"completed",
-	"archived",
-] as const;
-export const weekdays = [
-	"mon",
-	"tue",
-	"wed",
-	"thu",
-	"fri",
-	"sat",
-	"sun",
-] as const;
+export const pentestStatuses = ['planning', 'active', 'reporting', 'completed', 'archived'] as const;
+export const weekdays = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 
 /** `mon`, `Monday`, or its ISO number; 0 is Sunday too. */
 const weekday = z.preprocess((day) => {
-	if (typeof day === "number") return weekdays[day === 0 ? 6 : day - 1] ?? day;
-	return typeof day === "string"
-		? day.replace(/^(mon|tue|wed|thu|fri|sat|sun)(s|nes|rs|ur)?day$/i, "$1")
-		: day;
-}, word(weekdays)) as z.ZodType<
-	(typeof weekdays)[number],
-	(typeof weekdays)[number]
->;
+  if (typeof day === 'number') return weekdays[day === 0 ? 6 : day - 1] ?? day;
+  return typeof day === 'string'
+    ? day.replace(/^(mon|tue|wed|thu|fri|sat|sun)(s|nes|rs|ur)?day$/i, '$1')
+    : day;
+}, word(weekdays)) as z.ZodType<(typeof weekdays)[number], (typeof weekdays)[number]>;
 
-const clockTime = z
-	.string()
-	.regex(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, "must be a time such as 09:00");
+const clockTime = z.string().regex(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, 'must be a time such as 09:00');
 
 const scanWindow = z
-	.strictObject({
-		days: z.array(weekday).min(1).max(7),
-		from: clockTime,
-		to: clockTime,
-	})
-	.refine(
-		({ from, to }) => from !== to && from !== "24:00",
-		"must not be empty; a whole day is 00:00 to 24:00",
-	);
+  .strictObject({ days: z.array(weekday).min(1).max(7), from: clockTime, to: clockTime })
+  .refine(
+    ({ from, to }) => from !== to && from !== '24:00',
+    'must not be empty; a whole day is 00:00 to 24:00',
+  );
 
 function isTimeZone(timeZone: string): boolean {
-	try {
-		return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-	} catch {
-		return false;
-	}
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
 }
 
 export const pentestSchema = z
-	.object({
-		id: z.int(),
-		code: z.string(),
-		name: z.string(),
-		client: z.string().nullable(),
-		description: z.string().nullable(),
-		status: z.enum(pentestStatuses),
-		starts_on: z.iso.date().nullable(),
-		ends_on: z.iso.date().nullable(),
-		time_zone: z.string(),
-		scan_windows: z.array(
-			z.object({
-				days: z.array(z.enum(weekdays)),
-				from: z.string(),
-				to: z.string(),
-			}),
-		),
-		scans_paused: z.boolean(),
-		excluded_ports: z.array(z.int()),
-		created_at: timestamp,
-		updated_at: timestamp,
-	})
-	.meta({ id: "Pentest" });
+  .object({
+    id: z.int(),
+    code: z.string(),
+    name: z.string(),
+    client: z.string().nullable(),
+    description: z.string().nullable(),
+    status: z.enum(pentestStatuses),
+    starts_on: z.iso.date().nullable(),
+    ends_on: z.iso.date().nullable(),
+    time_zone: z.string(),
+    scan_windows: z.array(z.object({ days: z.array(z.enum(weekdays)), from: z.string(), to: z.string() })),
+    scans_paused: z.boolean(),
+    excluded_ports: z.array(z.int()),
+    created_at: timestamp,
+    updated_at: timestamp,
+  })
+  .meta({ id: 'Pentest' });
 export type Pentest = z.output<typeof pentestSchema>;
 
 export const pentestChanges = z
-	.strictObject({
-		name: line(300),
-		// Never all digits, so that a pin is either an id or a code.
-		code: line(64).refine(
-			(code) => !/^\d+$/.test(code),
-			"must not be all digits",
-		),
-		client: text(300).nullable(),
-		description: text(100_000).nullable(),
-		status: word(pentestStatuses),
-		starts_on: dateInput.nullable(),
-		ends_on: dateInput.nullable(),
-		time_zone: line(64).refine(
-			isTimeZone,
-			"must be a time zone such as Europe/Berlin",
-		),
-		scan_windows: z.array(scanWindow).max(50),
-		scans_paused: z.boolean(),
-		excluded_ports: z.array(z.int().min(1).max(65535)).max(10_000),
-	})
-	.partial();
+  .strictObject({
+    name: line(300),
+    // Never all digits, so that a pin is either an id or a code.
+    code: line(64).refine((code) => !/^\d+$/.test(code), 'must not be all digits'),
+    client: text(300).nullable(),
+    description: text(100_000).nullable(),
+    status: word(pentestStatuses),
+    starts_on: dateInput.nullable(),
+    ends_on: dateInput.nullable(),
+    time_zone: line(64).refine(isTimeZone, 'must be a time zone such as Europe/Berlin'),
+    scan_windows: z.array(scanWindow).max(50),
+    scans_paused: z.boolean(),
+    excluded_ports: z.array(z.int().min(1).max(65535)).max(10_000),
+  })
+  .partial();
 export type PentestChanges = z.output<typeof pentestChanges>;
 
 export const pentestInput = pentestChanges.required({ name: true });
 export type PentestInput = z.output<typeof pentestInput>;
 
 export const pentestQuery = listQuery.extend({
-	q: searchText,
-	status: commaList(word(pentestStatuses)),
-	code: text(64).optional(),
-	sort: sortBy(
-		["created_at", "updated_at", "name", "code", "id"],
-		"-created_at",
-	),
+  q: searchText,
+  status: commaList(word(pentestStatuses)),
+  code: text(64).optional(),
+  sort: sortBy(['created_at', 'updated_at', 'name', 'code', 'id'], '-created_at'),
 });
 export type PentestQuery = z.output<typeof pentestQuery>;

@@ -1,146 +1,93 @@
-import { whenTaken } from "../../db/errors.ts";
-import { quote, Refusal } from "../../http/errors.ts";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Caller } from "../identity/caller.ts";
-import {
-	contains,
-	orderBy,
-	type Page,
-	selectPage,
-} from "../operations/lists.ts";
-import { found } from "../operations/resources.ts";
-import { visiblePentests } from "../operations/visibility.ts";
-import type {
-	Pentest,
-	PentestChanges,
-	PentestInput,
-	PentestQuery,
-} from "./schemas.ts";
+import { whenTaken } from '../../db/errors.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import { visiblePentests } from '../operations/visibility.ts';
+import type { Pentest, PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 
 function pentestColumns(sql: Sql): Fragment {
-	return sql`
+  return sql`
     id, code, name, client, description, status, starts_on, ends_on, time_zone,
     scan_windows, scans_paused, excluded_ports, created_at, updated_at`;
 }
 
 export async function getPentest(sql: Sql, id: number): Promise<Pentest> {
-	return found(
-		await sql<
-			Pentest[]
-		>`select ${pentestColumns(sql)} from tracker_pentests where id = ${id}`,
-		"pentest",
-		id,
-	);
+  return found(
+    await sql<Pentest[]>`select ${pentestColumns(sql)} from tracker_pentests where id = ${id}`,
+    'pentest',
+    id,
+  );
 }
 
-export function listPentests(
-	sql: Sql,
-	caller: Caller,
-	query: PentestQuery,
-): Promise<Page<Pentest>> {
-	const { q, status, code, sort } = query;
-	return selectPage(sql, query, {
-		columns: pentestColumns(sql),
-		from: sql`tracker_pentests`,
-		where: [
-			sql`id in ${visiblePentests(sql, caller)}`,
-			q &&
-				contains(sql, q, [sql`name`, sql`code`, sql`client`, sql`description`]),
-			status && sql`status = any(${status}::text[])`,
-			code && sql`code = ${code}`,
-		],
-		order: orderBy(sql, sort, {
-			created_at: [sql`id`],
-			updated_at: [sql`updated_at`, sql`id`],
-			name: [sql`lower(name)`, sql`id`],
-			code: [sql`code`, sql`id`],
-			id: [sql`id`],
-		}),
-	});
+export function listPentests(sql: Sql, caller: Caller, query: PentestQuery): Promise<Page<Pentest>> {
+  const { q, status, code, sort } = query;
+  return selectPage(sql, query, {
+    columns: pentestColumns(sql),
+    from: sql`tracker_pentests`,
+    where: [
+      sql`id in ${visiblePentests(sql, caller)}`,
+      q && contains(sql, q, [sql`name`, sql`code`, sql`client`, sql`description`]),
+      status && sql`status = any(${status}::text[])`,
+      code && sql`code = ${code}`,
+    ],
+    order: orderBy(sql, sort, {
+      created_at: [sql`id`],
+      updated_at: [sql`updated_at`, sql`id`],
+      name: [sql`lower(name)`, sql`id`],
+      code: [sql`code`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
 }
 
 /** The client's first word in capitals, numbered when it is taken: ACME, ACME-2. */
-async function generateCode(
-	sql: Sql,
-	orgId: number,
-	{ client, name }: PentestInput,
-): Promise<string> {
-	const letters = `${client ?? ""} ${name}`
-		.normalize("NFKD")
-		.replace(/\p{M}/gu, "")
-		.toUpperCase();
-	const stem = /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? "PT";
-	const rows = await sql<{ code: string }[]>`
+async function generateCode(sql: Sql, orgId: number, { client, name }: PentestInput): Promise<string> {
+  const letters = `${client ?? ''} ${name}`.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
+  const stem = /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? 'PT';
+  const rows = await sql<{ code: string }[]>`
     select code from tracker_pentests where org_id = ${orgId} and starts_with(code, ${stem})`;
-	const taken = new Set(rows.map((row) => row.code));
-	let code = stem;
-	for (let number = 2; taken.has(code); number++) code = `${stem}-${number}`;
-	return code;
+  const taken = new Set(rows.map((row) => row.code));
+  let code = stem;
+  for (let number = 2; taken.has(code); number++) code = `${stem}-${number}`;
+  return code;
 }
 
-function requireDatesInOrder({
-	starts_on,
-	ends_on,
-}: Pick<PentestChanges, "starts_on" | "ends_on">): void {
-	if (starts_on && ends_on && ends_on < starts_on) {
-		throw new Refusal(
-			"invalid",
-			`ends_on (${ends_on}) must not be before starts_on (${starts_on})`,
-		);
-	}
+function requireDatesInOrder({ starts_on, ends_on }: Pick<PentestChanges, 'starts_on' | 'ends_on'>): void {
+  if (starts_on && ends_on && ends_on < starts_on) {
+    throw new Refusal('invalid', `ends_on (${ends_on}) must not be before starts_on (${starts_on})`);
+  }
 }
 
 function whenCodeTaken(code: string): (error: unknown) => never {
-	return whenTaken(`Another engagement has the code ${quote(code)}`);
+  return whenTaken(`Another engagement has the code ${quote(code)}`);
 }
 
-export async function createPentest(
-	sql: Sql,
-	orgId: number,
-	input: PentestInput,
-): Promise<Pentest> {
-	requireDatesInOrder(input);
-	const code = input.code ?? (await generateCode(sql, orgId, input));
-	const [pentest] = await sql<[Pentest]>`
+export async function createPentest(sql: Sql, orgId: number, input: PentestInput): Promise<Pentest> {
+  requireDatesInOrder(input);
+  const code = input.code ?? (await generateCode(sql, orgId, input));
+  const [pentest] = await sql<[Pentest]>`
     insert into tracker_pentests ${sql({ ...input, code, org_id: orgId })}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(code));
-	return pentest;
+  return pentest;
 }
 
-export async function updatePentest(
-	sql: Sql,
-	pentest: Pentest,
-	changes: PentestChanges,
-): Promise<Pentest> {
-	const fields = Object.keys(changes);
-	if (
-		pentest.status === "archived" &&
-		fields.some((field) => field !== "status")
-	) {
-		throw new Refusal(
-			"conflict",
-			`Engagement ${pentest.code} is archived; only its status can change`,
-		);
-	}
-	if (fields.length === 0) return pentest;
-	requireDatesInOrder({ ...pentest, ...changes });
-	const [updated] = await sql<[Pentest]>`
+export async function updatePentest(sql: Sql, pentest: Pentest, changes: PentestChanges): Promise<Pentest> {
+  const fields = Object.keys(changes);
+  if (pentest.status === 'archived' && fields.some((field) => field !== 'status')) {
+    throw new Refusal('conflict', `Engagement ${pentest.code} is archived; only its status can change`);
+  }
+  if (fields.length === 0) return pentest;
+  requireDatesInOrder({ ...pentest, ...changes });
+  const [updated] = await sql<[Pentest]>`
     update tracker_pentests set ${sql(changes)}, updated_at = clock_timestamp() where id = ${pentest.id}
-    returning ${pentestColumns(sql)}`.catch(
-		whenCodeTaken(changes.code ?? pentest.code),
-	);
-	return updated;
+    returning ${pentestColumns(sql)}`.catch(whenCodeTaken(changes.code ?? pentest.code));
+  return updated;
 }
 
 /** Only an archived engagement can be destroyed, so that it takes two deliberate steps. */
-export async function destroyPentest(
-	sql: Sql,
-	{ id, code, status }: Pentest,
-): Promise<void> {
-	if (status !== "archived")
-		throw new Refusal(
-			"conflict",
-			`Archive engagement ${code} before deleting it`,
-		);
-	await sql`delete from tracker_pentests where id = ${id}`;
+export async function destroyPentest(sql: Sql, { id, code, status }: Pentest): Promise<void> {
+  if (status !== 'archived') throw new Refusal('conflict', `Archive engagement ${code} before deleting it`);
+  await sql`delete from tracker_pentests where id = ${id}`;
 }

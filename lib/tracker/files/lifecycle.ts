@@ -1,4 +1,4 @@
-import type { TrackerHost } from "../host.ts";
+import type { TrackerHost } from '../host.ts';
 
 // A stored file is either held by a row's `file_key` or listed in `tracker_loose_files`; triggers
 // move it between the two. So no crash, rollback or cascade leaves a row without its file, or a
@@ -6,51 +6,49 @@ import type { TrackerHost } from "../host.ts";
 
 const SWEEP_BATCH = 500;
 
-type Stores = Pick<TrackerHost, "db" | "files">;
+type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
 /** Deletes the files that no row holds any more. */
 export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
-	for (;;) {
-		const due = await db<{ key: string }[]>`
+  for (;;) {
+    const due = await db<{ key: string }[]>`
       select key from tracker_loose_files where discard_after <= now() limit ${SWEEP_BATCH}`;
-		if (due.length === 0) return;
-		for (const { key } of due) await files.delete(key);
-		await db`delete from tracker_loose_files where key = any(${due.map(({ key }) => key)}::text[])`;
-	}
+    if (due.length === 0) return;
+    for (const { key } of due) await files.delete(key);
+    await db`delete from tracker_loose_files where key = any(${due.map(({ key }) => key)}::text[])`;
+  }
 }
 
 /** The files that one piece of work stores before its transaction. */
 export class FileStage {
-	readonly #host: Stores & Pick<TrackerHost, "logger">;
-	readonly #keys: string[] = [];
+  readonly #host: Stores & Pick<TrackerHost, 'logger'>;
+  readonly #keys: string[] = [];
 
-	constructor(host: Stores & Pick<TrackerHost, "logger">) {
-		this.#host = host;
-	}
+  constructor(host: Stores & Pick<TrackerHost, 'logger'>) {
+    this.#host = host;
+  }
 
-	get used(): boolean {
-		return this.#keys.length > 0;
-	}
+  get used(): boolean {
+    return this.#keys.length > 0;
+  }
 
-	async add(content: Blob): Promise<string> {
-		const key = crypto.randomUUID();
-		this.#keys.push(key);
-		await this.#host
-			.db`insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 day')`;
-		await this.#host.files.put(key, content.stream());
-		return key;
-	}
+  async add(content: Blob): Promise<string> {
+    const key = crypto.randomUUID();
+    this.#keys.push(key);
+    await this.#host
+      .db`insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 day')`;
+    await this.#host.files.put(key, content.stream());
+    return key;
+  }
 
-	/** Call when the work has ended, well or not. What fails here is left to the hourly sweep. */
-	async discardLoose(): Promise<void> {
-		try {
-			await this.#host
-				.db`update tracker_loose_files set discard_after = now() where key = any(${this.#keys}::text[])`;
-			await sweepLooseFiles(this.#host);
-		} catch (error) {
-			this.#host.logger.warn("could not remove unused files yet", {
-				error: String(error),
-			});
-		}
-	}
+  /** Call when the work has ended, well or not. What fails here is left to the hourly sweep. */
+  async discardLoose(): Promise<void> {
+    try {
+      await this.#host
+        .db`update tracker_loose_files set discard_after = now() where key = any(${this.#keys}::text[])`;
+      await sweepLooseFiles(this.#host);
+    } catch (error) {
+      this.#host.logger.warn('could not remove unused files yet', { error: String(error) });
+    }
+  }
 }

@@ -1,32 +1,31 @@
-import { z } from "zod";
-import { operation } from "../operations/definition.ts";
-import { listQuery, pageOf } from "../operations/lists.ts";
-import { issueApiKey, listApiKeys, revokeApiKey } from "./api-keys.ts";
-import { apiKeyInput, apiKeySchema } from "./schemas.ts";
+import { z } from 'zod';
+import { operation } from '../operations/definition.ts';
+import { listQuery, pageOf } from '../operations/lists.ts';
+import { issueApiKey, listApiKeys, revokeApiKey } from './api-keys.ts';
+import { apiKeyInput, apiKeySchema } from './schemas.ts';
 
 export const apiKeyOperations = [
-	operation({
-		route: "GET /api-keys",
-		summary: "List your API keys or, as an admin, all of them",
-		role: "member",
-		query: listQuery,
-		reply: pageOf(apiKeySchema),
-		handle: ({ sql, caller, query }) => listApiKeys(sql, caller, query),
-	}),
-	operation({
-		route: "POST /api-keys",
-		summary: "Issue an API key, which is shown only once",
-		role: "member",
-		body: apiKeyInput,
-		reply: apiKeySchema.extend({ key: z.string() }),
-		status: 201,
-		handle: ({ sql, caller, body }) => issueApiKey(sql, caller, body),
-	}),
-	operation({
-		route: "DELETE /api-keys/{key_id}",
-		summary: "Revoke an API key",
-		role: "member",
-		handle: ({ sql, caller, params }) =>
-			revokeApiKey(sql, caller, params.key_id),
-	}),
+  operation({
+    route: 'GET /api-keys',
+    summary: 'List your API keys or, as an admin, all of them',
+    role: 'member',
+    query: listQuery,
+    reply: pageOf(apiKeySchema),
+    handle: ({ sql, caller, query }) => listApiKeys(sql, caller, query),
+  }),
+  operation({
+    route: 'POST /api-keys',
+    summary: 'Issue an API key, which is shown only once',
+    role: 'member',
+    body: apiKeyInput,
+    reply: apiKeySchema.extend({ key: z.string() }),
+    status: 201,
+    handle: ({ sql, caller, body }) => issueApiKey(sql, caller, body),
+  }),
+  operation({
+    route: 'DELETE /api-keys/{key_id}',
+    summary: 'Revoke an API key',
+    role: 'member',
+    handle: ({ sql, caller, params }) => revokeApiKey(sql, caller, params.key_id),
+  }),
 ];

@@ -1,88 +1,68 @@
-import type { z } from "zod";
-import { Refusal } from "../../http/errors.ts";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import { digest, randomSecret } from "../../sign-in/secrets.ts";
-import { type listQuery, type Page, selectPage } from "../operations/lists.ts";
-import type { Caller } from "./caller.ts";
-import { atLeast, lowerOf } from "./roles.ts";
-import type { ApiKey, ApiKeyInput } from "./schemas.ts";
+import type { z } from 'zod';
+import { Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { digest, randomSecret } from '../../sign-in/secrets.ts';
+import { type listQuery, type Page, selectPage } from '../operations/lists.ts';
+import type { Caller } from './caller.ts';
+import { atLeast, lowerOf } from './roles.ts';
+import type { ApiKey, ApiKeyInput } from './schemas.ts';
 
 function keyColumns(sql: Sql): Fragment {
-	return sql`
+  return sql`
     id, name, prefix, role, pentest_id, can_change_scope, user_id, expires_at, last_used_at, created_at,
     (select username from tracker_users u where u.id = user_id) as username`;
 }
 
 /** Admins manage every key of the organization, and members their own. */
 function managedBy(sql: Sql, { org, user, role }: Caller): Fragment {
-	return sql`org_id = ${org.id} ${atLeast(role, "admin") ? sql`` : sql`and user_id = ${user.id}`}`;
+  return sql`org_id = ${org.id} ${atLeast(role, 'admin') ? sql`` : sql`and user_id = ${user.id}`}`;
 }
 
 export function listApiKeys(
-	sql: Sql,
-	caller: Caller,
-	query: z.output<typeof listQuery>,
+  sql: Sql,
+  caller: Caller,
+  query: z.output<typeof listQuery>,
 ): Promise<Page<ApiKey>> {
-	return selectPage(sql, query, {
-		columns: keyColumns(sql),
-		from: sql`tracker_api_keys`,
-		where: [managedBy(sql, caller)],
-		order: sql`id`,
-	});
+  return selectPage(sql, query, {
+    columns: keyColumns(sql),
+    from: sql`tracker_api_keys`,
+    where: [managedBy(sql, caller)],
+    order: sql`id`,
+  });
 }
 
 /** Issues a key that is no wider than its issuer, in role or in lifetime. */
 export async function issueApiKey(
-	sql: Sql,
-	issuer: Caller,
-	input: ApiKeyInput,
+  sql: Sql,
+  issuer: Caller,
+  input: ApiKeyInput,
 ): Promise<ApiKey & { key: string }> {
-	const role =
-		input.role ??
-		(input.pentest_id ? lowerOf(issuer.role, "member") : issuer.role);
-	if (!atLeast(issuer.role, role)) {
-		throw new Refusal(
-			"forbidden",
-			`A key's role cannot be above your own, ${issuer.role}`,
-		);
-	}
-	if (input.pentest_id && atLeast(role, "admin")) {
-		throw new Refusal(
-			"invalid",
-			"role must be viewer or member on a key for one engagement",
-		);
-	}
-	const latest = issuer.key?.expiresAt ?? null;
-	const expiresAt = input.expires_at ?? latest;
-	if (expiresAt && Date.parse(expiresAt) <= Date.now())
-		throw new Refusal("invalid", "expires_at must be in the future");
-	if (expiresAt && latest && expiresAt > latest) {
-		throw new Refusal(
-			"forbidden",
-			`A key cannot outlive the key that issues it, which expires at ${latest}`,
-		);
-	}
+  const role = input.role ?? (input.pentest_id ? lowerOf(issuer.role, 'member') : issuer.role);
+  if (!atLeast(issuer.role, role)) {
+    throw new Refusal('forbidden', `A key's role cannot be above your own, ${issuer.role}`);
+  }
+  if (input.pentest_id && atLeast(role, 'admin')) {
+    throw new Refusal('invalid', 'role must be viewer or member on a key for one engagement');
+  }
+  const latest = issuer.key?.expiresAt ?? null;
+  const expiresAt = input.expires_at ?? latest;
+  if (expiresAt && Date.parse(expiresAt) <= Date.now())
+    throw new Refusal('invalid', 'expires_at must be in the future');
+  if (expiresAt && latest && expiresAt > latest) {
+    throw new Refusal('forbidden', `A key cannot outlive the key that issues it, which expires at ${latest}`);
+  }
 
-	const prefix = randomSecret(8);
-	const key = `parapet_${prefix}_${randomSecret(40)}`;
-	const [stored] = await sql<[ApiKey]>`
+  const prefix = randomSecret(8);
+  const key = `parapet_${prefix}_${randomSecret(40)}`;
+  const [stored] = await sql<[ApiKey]>`
     insert into tracker_api_keys (org_id, user_id, name, prefix, digest, role, pentest_id, can_change_scope, expires_at)
     values (${issuer.org.id}, ${issuer.user.id}, ${input.name}, ${prefix}, ${digest(key)}, ${role},
       ${input.pentest_id ?? null}, ${input.can_change_scope}, ${expiresAt})
     returning ${keyColumns(sql)}`;
-	return { ...stored, key };
+  return { ...stored, key };
 }
 
-export async function revokeApiKey(
-	sql: Sql,
-	caller: Caller,
-	id: number,
-): Promise<void> {
-	const { count } =
-		await sql`delete from tracker_api_keys where id = ${id} and ${managedBy(sql, caller)}`;
-	if (count === 0)
-		throw new Refusal(
-			"forbidden",
-			"Only an admin can revoke another member's key",
-		);
+export async function revokeApiKey(sql: Sql, caller: Caller, id: number): Promise<void> {
+  const { count } = await sql`delete from tracker_api_keys where id = ${id} and ${managedBy(sql, caller)}`;
+  if (count === 0) throw new Refusal('forbidden', "Only an admin can revoke another member's key");
 }

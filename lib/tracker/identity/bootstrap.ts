@@ -1,60 +1,40 @@
-import { lock } from "../../db/transaction.ts";
-import { Refusal } from "../../http/errors.ts";
-import { isLoopback, type Peer } from "../../http/peer.ts";
-import type { Sql } from "../../platform/db.ts";
-import { sameSecret } from "../../sign-in/secrets.ts";
-import type { TrackerHost } from "../host.ts";
-import type { Member } from "./caller.ts";
-import { createOrg } from "./orgs.ts";
-import { createUser, needsSetup } from "./users.ts";
+import { lock } from '../../db/transaction.ts';
+import { Refusal } from '../../http/errors.ts';
+import { isLoopback, type Peer } from '../../http/peer.ts';
+import type { Sql } from '../../platform/db.ts';
+import { sameSecret } from '../../sign-in/secrets.ts';
+import type { TrackerHost } from '../host.ts';
+import type { Member } from './caller.ts';
+import { createOrg } from './orgs.ts';
+import { createUser, needsSetup } from './users.ts';
 
-type SetupHost = Pick<TrackerHost, "settings" | "setupToken">;
+type SetupHost = Pick<TrackerHost, 'settings' | 'setupToken'>;
 
 /** Set-up is open only to a caller who can be nowhere but on this machine. */
 export function needsSetupToken({ settings }: SetupHost, peer: Peer): boolean {
-	const reachableFromAfar =
-		!isLoopback(settings.bind_address) ||
-		settings.domain ||
-		settings.trusted_proxies.length > 0;
-	return Boolean(reachableFromAfar) || peer.proxied;
+  const reachableFromAfar =
+    !isLoopback(settings.bind_address) || settings.domain || settings.trusted_proxies.length > 0;
+  return Boolean(reachableFromAfar) || peer.proxied;
 }
 
-export function requireSetupToken(
-	host: SetupHost,
-	peer: Peer,
-	given: string | undefined,
-): void {
-	if (!needsSetupToken(host, peer)) return;
-	if (given && host.setupToken && sameSecret(given.trim(), host.setupToken))
-		return;
-	throw new Refusal(
-		"forbidden",
-		"Set-up needs the setup_token that the server printed when it started",
-	);
+export function requireSetupToken(host: SetupHost, peer: Peer, given: string | undefined): void {
+  if (!needsSetupToken(host, peer)) return;
+  if (given && host.setupToken && sameSecret(given.trim(), host.setupToken)) return;
+  throw new Refusal('forbidden', 'Set-up needs the setup_token that the server printed when it started');
 }
 
 export async function requireNoUsers(sql: Sql): Promise<void> {
-	if (!(await needsSetup(sql)))
-		throw new Refusal("conflict", "This server is already set up; sign in");
+  if (!(await needsSetup(sql))) throw new Refusal('conflict', 'This server is already set up; sign in');
 }
 
 export interface FirstOwner {
-	org_name: string;
-	org_slug?: string | undefined;
-	username: string;
+  org_name: string;
+  org_slug?: string | undefined;
+  username: string;
 }
 
-export async function createFirstOwner(
-	sql: Sql,
-	owner: FirstOwner,
-	passwordHash: string,
-): Promise<Member> {
-	await lock(sql, "bootstrap");
-	await requireNoUsers(sql);
-	return createOrg(
-		sql,
-		await createUser(sql, owner.username, passwordHash),
-		owner.org_name,
-		owner.org_slug,
-	);
+export async function createFirstOwner(sql: Sql, owner: FirstOwner, passwordHash: string): Promise<Member> {
+  await lock(sql, 'bootstrap');
+  await requireNoUsers(sql);
+  return createOrg(sql, await createUser(sql, owner.username, passwordHash), owner.org_name, owner.org_slug);
 }

@@ -1,71 +1,64 @@
-import { z } from "zod";
-import { line, text, word } from "../../http/fields.ts";
-import { instantInput, timestamp } from "../operations/fields.ts";
-import { idOf } from "../operations/resources.ts";
-import { roles } from "./roles.ts";
+import { z } from 'zod';
+import { line, text, word } from '../../http/fields.ts';
+import { instantInput, timestamp } from '../operations/fields.ts';
+import { idOf } from '../operations/resources.ts';
+import { roles } from './roles.ts';
 
 export const username = line(100);
 export const newPassword = text(1024).min(8);
 export const orgName = line(200);
 export const orgSlug = z
-	.string()
-	.trim()
-	.toLowerCase()
-	.regex(
-		/^[a-z0-9][a-z0-9_-]{0,62}$/,
-		"must be up to 63 letters, digits, hyphens and underscores",
-	);
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,62}$/, 'must be up to 63 letters, digits, hyphens and underscores');
 
 export const identitySchema = z
-	.object({
-		user: z.object({ id: z.int(), username: z.string() }),
-		org: z.object({ id: z.int(), slug: z.string(), name: z.string() }),
-		role: z.enum(roles),
-		auth: z.enum(["session", "api_key"]),
-		/** The one engagement that the key is for. */
-		pentest_id: z.int().nullable(),
-		binary_path: z.string().nullable(),
-	})
-	.meta({ id: "Identity" });
+  .object({
+    user: z.object({ id: z.int(), username: z.string() }),
+    org: z.object({ id: z.int(), slug: z.string(), name: z.string() }),
+    role: z.enum(roles),
+    auth: z.enum(['session', 'api_key']),
+    /** The one engagement that the key is for. */
+    pentest_id: z.int().nullable(),
+    binary_path: z.string().nullable(),
+  })
+  .meta({ id: 'Identity' });
 export type Identity = z.output<typeof identitySchema>;
 
 export const bootstrapInput = z.strictObject({
-	org_name: orgName,
-	org_slug: orgSlug.optional(),
-	username,
-	password: newPassword,
-	setup_token: text(200).optional(),
+  org_name: orgName,
+  org_slug: orgSlug.optional(),
+  username,
+  password: newPassword,
+  setup_token: text(200).optional(),
 });
 
-export const signInInput = z.strictObject({
-	username,
-	password: text(1024),
-	org: text(200).nullish(),
-});
+export const signInInput = z.strictObject({ username, password: text(1024), org: text(200).nullish() });
 export type SignInInput = z.output<typeof signInInput>;
 
 export const apiKeySchema = z
-	.object({
-		id: z.int(),
-		name: z.string(),
-		prefix: z.string(),
-		role: z.enum(roles),
-		pentest_id: z.int().nullable(),
-		can_change_scope: z.boolean(),
-		user_id: z.int(),
-		username: z.string(),
-		expires_at: timestamp.nullable(),
-		last_used_at: timestamp.nullable(),
-		created_at: timestamp,
-	})
-	.meta({ id: "ApiKey" });
+  .object({
+    id: z.int(),
+    name: z.string(),
+    prefix: z.string(),
+    role: z.enum(roles),
+    pentest_id: z.int().nullable(),
+    can_change_scope: z.boolean(),
+    user_id: z.int(),
+    username: z.string(),
+    expires_at: timestamp.nullable(),
+    last_used_at: timestamp.nullable(),
+    created_at: timestamp,
+  })
+  .meta({ id: 'ApiKey' });
 export type ApiKey = z.output<typeof apiKeySchema>;
 
 export const apiKeyInput = z.strictObject({
-	name: line(200),
-	role: word(roles).optional(),
-	pentest_id: idOf("pentest").nullish(),
-	can_change_scope: z.boolean().default(false),
-	expires_at: instantInput.nullish(),
+  name: line(200),
+  role: word(roles).optional(),
+  pentest_id: idOf('pentest').nullish(),
+  can_change_scope: z.boolean().default(false),
+  expires_at: instantInput.nullish(),
 });
 export type ApiKeyInput = z.output<typeof apiKeyInput>;

@@ -1,117 +1,83 @@
-import { z } from "zod";
-import type { Sql } from "../../platform/db.ts";
-import { hashPassword } from "../../sign-in/passwords.ts";
-import type { TrackerHost } from "../host.ts";
-import { type Call, operation } from "../operations/definition.ts";
-import {
-	createFirstOwner,
-	needsSetupToken,
-	requireNoUsers,
-	requireSetupToken,
-} from "./bootstrap.ts";
-import type { Caller, Member } from "./caller.ts";
-import {
-	bootstrapInput,
-	type Identity,
-	identitySchema,
-	signInInput,
-} from "./schemas.ts";
-import { sessionTokenOf, setSessionCookie } from "./session-cookie.ts";
-import {
-	chooseMembership,
-	endSession,
-	startSession,
-	verifyUser,
-} from "./sessions.ts";
-import { needsSetup } from "./users.ts";
+import { z } from 'zod';
+import type { Sql } from '../../platform/db.ts';
+import { hashPassword } from '../../sign-in/passwords.ts';
+import type { TrackerHost } from '../host.ts';
+import { type Call, operation } from '../operations/definition.ts';
+import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
+import type { Caller, Member } from './caller.ts';
+import { bootstrapInput, type Identity, identitySchema, signInInput } from './schemas.ts';
+import { sessionTokenOf, setSessionCookie } from './session-cookie.ts';
+import { chooseMembership, endSession, startSession, verifyUser } from './sessions.ts';
+import { needsSetup } from './users.ts';
 
-function identityOf(
-	{ user, org, role, key }: Caller,
-	host: Pick<TrackerHost, "binaryPath">,
-): Identity {
-	const auth = key ? "api_key" : "session";
-	return {
-		user,
-		org,
-		role,
-		auth,
-		pentest_id: key?.pentestId ?? null,
-		binary_path: host.binaryPath ?? null,
-	};
+function identityOf({ user, org, role, key }: Caller, host: Pick<TrackerHost, 'binaryPath'>): Identity {
+  const auth = key ? 'api_key' : 'session';
+  return { user, org, role, auth, pentest_id: key?.pentestId ?? null, binary_path: host.binaryPath ?? null };
 }
 
 async function signIn(
-	call: Pick<Call, "request" | "peer" | "host" | "replyHeaders"> & { sql: Sql },
-	member: Member,
+  call: Pick<Call, 'request' | 'peer' | 'host' | 'replyHeaders'> & { sql: Sql },
+  member: Member,
 ): Promise<Identity> {
-	setSessionCookie(
-		call.replyHeaders,
-		call.peer,
-		await startSession(call.sql, member, sessionTokenOf(call.request)),
-	);
-	return identityOf(member, call.host);
+  setSessionCookie(
+    call.replyHeaders,
+    call.peer,
+    await startSession(call.sql, member, sessionTokenOf(call.request)),
+  );
+  return identityOf(member, call.host);
 }
 
 export const sessionOperations = [
-	operation({
-		route: "GET /bootstrap",
-		summary: "Whether first-run set-up is still to do",
-		role: "public",
-		reply: z.object({
-			needs_setup: z.boolean(),
-			needs_setup_token: z.boolean().optional(),
-		}),
-		handle: async ({ sql, host, peer }) => {
-			const needs_setup = await needsSetup(sql);
-			return needs_setup && needsSetupToken(host, peer)
-				? { needs_setup, needs_setup_token: true }
-				: { needs_setup };
-		},
-	}),
-	operation({
-		route: "POST /bootstrap",
-		summary: "Create the first organization and its owner, and sign in",
-		role: "public",
-		body: bootstrapInput,
-		reply: identitySchema,
-		status: 201,
-		prepare: async ({ db, host, peer, body }) => {
-			await requireNoUsers(db);
-			requireSetupToken(host, peer, body.setup_token);
-			return hashPassword(host.hasher, body.password);
-		},
-		handle: async (call) =>
-			signIn(call, await createFirstOwner(call.sql, call.body, call.prepared)),
-	}),
-	operation({
-		route: "POST /session",
-		summary: "Sign in",
-		role: "public",
-		body: signInInput,
-		reply: identitySchema,
-		prepare: ({ db, host, peer, body }) =>
-			verifyUser({ ...host, db }, peer.address, body),
-		handle: async (call) =>
-			signIn(
-				call,
-				await chooseMembership(call.sql, call.prepared, call.body.org),
-			),
-	}),
-	operation({
-		route: "DELETE /session",
-		summary: "Sign out",
-		role: "viewer",
-		handle: async ({ sql, request, peer, replyHeaders }) => {
-			await endSession(sql, sessionTokenOf(request));
-			setSessionCookie(replyHeaders, peer, "");
-		},
-	}),
-	operation({
-		route: "GET /me",
-		summary: "The current user, organization and role",
-		role: "viewer",
-		agents: true,
-		reply: identitySchema,
-		handle: async ({ caller, host }) => identityOf(caller, host),
-	}),
+  operation({
+    route: 'GET /bootstrap',
+    summary: 'Whether first-run set-up is still to do',
+    role: 'public',
+    reply: z.object({ needs_setup: z.boolean(), needs_setup_token: z.boolean().optional() }),
+    handle: async ({ sql, host, peer }) => {
+      const needs_setup = await needsSetup(sql);
+      return needs_setup && needsSetupToken(host, peer)
+        ? { needs_setup, needs_setup_token: true }
+        : { needs_setup };
+    },
+  }),
+  operation({
+    route: 'POST /bootstrap',
+    summary: 'Create the first organization and its owner, and sign in',
+    role: 'public',
+    body: bootstrapInput,
+    reply: identitySchema,
+    status: 201,
+    prepare: async ({ db, host, peer, body }) => {
+      await requireNoUsers(db);
+      requireSetupToken(host, peer, body.setup_token);
+      return hashPassword(host.hasher, body.password);
+    },
+    handle: async (call) => signIn(call, await createFirstOwner(call.sql, call.body, call.prepared)),
+  }),
+  operation({
+    route: 'POST /session',
+    summary: 'Sign in',
+    role: 'public',
+    body: signInInput,
+    reply: identitySchema,
+    prepare: ({ db, host, peer, body }) => verifyUser({ ...host, db }, peer.address, body),
+    handle: async (call) => signIn(call, await chooseMembership(call.sql, call.prepared, call.body.org)),
+  }),
+  operation({
+    route: 'DELETE /session',
+    summary: 'Sign out',
+    role: 'viewer',
+    handle: async ({ sql, request, peer, replyHeaders }) => {
+      await endSession(sql, sessionTokenOf(request));
+      setSessionCookie(replyHeaders, peer, '');
+    },
+  }),
+  operation({
+    route: 'GET /me',
+    summary: 'The current user, organization and role',
+    role: 'viewer',
+    agents: true,
+    reply: identitySchema,
+    handle: async ({ caller, host }) => identityOf(caller, host),
+  }),
 ];

@@ -1,22 +1,19 @@
-import { Refusal } from "../../http/errors.ts";
-import { word } from "../../http/fields.ts";
-import { decodeXmlLeniently } from "../../xml/decode.ts";
-import { readNmap } from "./readers/nmap.ts";
-import type { Report } from "./report.ts";
+import { Refusal } from '../../http/errors.ts';
+import { word } from '../../http/fields.ts';
+import { decodeXmlLeniently } from '../../xml/decode.ts';
+import { readNmap } from './readers/nmap.ts';
+import type { Report } from './report.ts';
 
 /** Detection looks no further into a file than this. */
 const HEAD_CHARACTERS = 64 * 1024;
 
 interface Format {
-	recognises(head: string): boolean;
-	read(text: string): Promise<Report>;
+  recognises(head: string): boolean;
+  read(text: string): Promise<Report>;
 }
 
 const formats = {
-	nmap: {
-		recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head),
-		read: readNmap,
-	},
+  nmap: { recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head), read: readNmap },
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;
@@ -26,29 +23,23 @@ const formatNames = Object.keys(formats) as FormatName[];
 export const formatName = word(formatNames);
 
 function detectFormat(head: string): FormatName {
-	const detected = formatNames.find((name) => formats[name].recognises(head));
-	if (detected) return detected;
-	const isNmapText =
-		/^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m.test(
-			head,
-		);
-	const advice = isNmapText
-		? "it is nmap's text or grepable output. Run nmap with -oX and import that file"
-		: `the known formats are ${formatNames.join(", ")}`;
-	throw new Refusal(
-		"invalid",
-		`The report's format is not recognised: ${advice}`,
-	);
+  const detected = formatNames.find((name) => formats[name].recognises(head));
+  if (detected) return detected;
+  const isNmapText = /^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m.test(head);
+  const advice = isNmapText
+    ? "it is nmap's text or grepable output. Run nmap with -oX and import that file"
+    : `the known formats are ${formatNames.join(', ')}`;
+  throw new Refusal('invalid', `The report's format is not recognised: ${advice}`);
 }
 
 /** Reads a report in the stated format, or else in the one that its content shows. */
 export async function readReport(
-	bytes: Uint8Array,
-	stated: FormatName | undefined,
+  bytes: Uint8Array,
+  stated: FormatName | undefined,
 ): Promise<{ format: FormatName; report: Report }> {
-	const text = decodeXmlLeniently(bytes);
-	const head = text.trimStart().slice(0, HEAD_CHARACTERS);
-	if (head === "") throw new Refusal("invalid", "The report is empty");
-	const format = stated ?? detectFormat(head);
-	return { format, report: await formats[format].read(text) };
+  const text = decodeXmlLeniently(bytes);
+  const head = text.trimStart().slice(0, HEAD_CHARACTERS);
+  if (head === '') throw new Refusal('invalid', 'The report is empty');
+  const format = stated ?? detectFormat(head);
+  return { format, report: await formats[format].read(text) };
 }

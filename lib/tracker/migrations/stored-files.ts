@@ -1,10 +1,10 @@
-import type { Migration } from "../../db/migrate.ts";
+import type { Migration } from '../../db/migrate.ts';
 
 /** Every table with a `file_key` needs the trigger that `tracker_imports` has here. */
 export const storedFiles: Migration = {
-	name: "stored files and imports",
-	apply: (sql) =>
-		sql`
+  name: 'stored files and imports',
+  apply: (sql) =>
+    sql`
     create table tracker_loose_files (key text primary key, discard_after timestamptz not null);
     create function tracker_follow_file_key() returns trigger language plpgsql as $$
     begin

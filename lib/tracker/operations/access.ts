@@ -1,50 +1,44 @@
-import { Refusal } from "../../http/errors.ts";
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Pentest } from "../engagements/schemas.ts";
-import { getPentest } from "../engagements/service.ts";
-import { actingIn, type Caller } from "../identity/caller.ts";
-import { atLeast } from "../identity/roles.ts";
-import type { Operation } from "./definition.ts";
+import { Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Pentest } from '../engagements/schemas.ts';
+import { getPentest } from '../engagements/service.ts';
+import { actingIn, type Caller } from '../identity/caller.ts';
+import { atLeast } from '../identity/roles.ts';
+import type { Operation } from './definition.ts';
 import {
-	type Claim,
-	engagementResources,
-	notFound,
-	type Resource,
-	type ResourceTable,
-	resources,
-} from "./resources.ts";
-import { visiblePentests } from "./visibility.ts";
+  type Claim,
+  engagementResources,
+  notFound,
+  type Resource,
+  type ResourceTable,
+  resources,
+} from './resources.ts';
+import { visiblePentests } from './visibility.ts';
 
 /** What the path of a request leads to. */
 export interface Access {
-	/** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
-	caller: Caller;
-	pentest: Pentest | undefined;
-	path: Claim[];
+  /** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
+  caller: Caller;
+  pentest: Pentest | undefined;
+  path: Claim[];
 }
 
-function ownedRows(
-	sql: Sql,
-	caller: Caller,
-	resource: Resource,
-	ids: number[],
-	path: Claim[],
-): Fragment {
-	const { table, parent }: ResourceTable = resources[resource];
-	const chosen = sql`from ${sql(table)} where id = any(${ids}::bigint[])`;
-	if (resource === "org") {
-		const own = caller.key
-			? sql`= ${caller.org.id}`
-			: sql`in (select org_id from tracker_members where user_id = ${caller.user.id})`;
-		return sql`select id, null as pentest_id ${chosen} and id ${own}`;
-	}
-	if (resource === "pentest")
-		return sql`select id, id as pentest_id ${chosen} and id in ${visiblePentests(sql, caller)}`;
-	if (!(resource in engagementResources))
-		return sql`select id, null as pentest_id ${chosen} and org_id = ${caller.org.id}`;
+function ownedRows(sql: Sql, caller: Caller, resource: Resource, ids: number[], path: Claim[]): Fragment {
+  const { table, parent }: ResourceTable = resources[resource];
+  const chosen = sql`from ${sql(table)} where id = any(${ids}::bigint[])`;
+  if (resource === 'org') {
+    const own = caller.key
+      ? sql`= ${caller.org.id}`
+      : sql`in (select org_id from tracker_members where user_id = ${caller.user.id})`;
+    return sql`select id, null as pentest_id ${chosen} and id ${own}`;
+  }
+  if (resource === 'pentest')
+    return sql`select id, id as pentest_id ${chosen} and id in ${visiblePentests(sql, caller)}`;
+  if (!(resource in engagementResources))
+    return sql`select id, null as pentest_id ${chosen} and org_id = ${caller.org.id}`;
 
-	const parentId = path.find((claim) => claim.resource === parent)?.id;
-	return sql`
+  const parentId = path.find((claim) => claim.resource === parent)?.id;
+  return sql`
     select id, pentest_id ${chosen} and pentest_id in ${visiblePentests(sql, caller)}
     ${parentId === undefined ? sql`` : sql`and ${sql(`${parent}_id`)} = ${parentId}`}`;
 }
@@ -53,86 +47,61 @@ function ownedRows(
  * Refuses unless the caller may see every claim, and returns the engagements that they lie in.
  * Under a path that leads to an engagement, everything but another engagement must lie in that one.
  */
-async function checkClaims(
-	sql: Sql,
-	{ caller, pentest, path }: Access,
-	claims: Claim[],
-): Promise<number[]> {
-	const pentestIds = new Set<number>();
-	for (const resource of new Set(claims.map((claim) => claim.resource))) {
-		const ids = [
-			...new Set(
-				claims
-					.filter((claim) => claim.resource === resource)
-					.map((claim) => claim.id),
-			),
-		];
-		const rows = await sql<
-			{ id: number; pentest_id: number | null }[]
-		>`${ownedRows(sql, caller, resource, ids, path)}`;
-		const owners = new Map(rows.map((row) => [row.id, row.pentest_id]));
-		for (const id of ids) {
-			const owner = owners.get(id);
-			if (owner === undefined) throw notFound(resource, id);
-			if (owner === null || resource === "pentest") continue;
-			if (pentest && owner !== pentest.id) throw notFound(resource, id);
-			pentestIds.add(owner);
-		}
-	}
-	return [...pentestIds];
+async function checkClaims(sql: Sql, { caller, pentest, path }: Access, claims: Claim[]): Promise<number[]> {
+  const pentestIds = new Set<number>();
+  for (const resource of new Set(claims.map((claim) => claim.resource))) {
+    const ids = [...new Set(claims.filter((claim) => claim.resource === resource).map((claim) => claim.id))];
+    const rows = await sql<
+      { id: number; pentest_id: number | null }[]
+    >`${ownedRows(sql, caller, resource, ids, path)}`;
+    const owners = new Map(rows.map((row) => [row.id, row.pentest_id]));
+    for (const id of ids) {
+      const owner = owners.get(id);
+      if (owner === undefined) throw notFound(resource, id);
+      if (owner === null || resource === 'pentest') continue;
+      if (pentest && owner !== pentest.id) throw notFound(resource, id);
+      pentestIds.add(owner);
+    }
+  }
+  return [...pentestIds];
 }
 
 /** Decides on a request from its caller and path alone, before its body is read. */
 export async function admit(
-	sql: Sql,
-	signedIn: Caller,
-	operation: Operation,
-	path: Claim[],
+  sql: Sql,
+  signedIn: Caller,
+  operation: Operation,
+  path: Claim[],
 ): Promise<Access> {
-	const access: Access = { caller: signedIn, pentest: undefined, path };
-	const [first, ...rest] = path;
-	if (first) {
-		const [owner] = await checkClaims(sql, access, [first]);
-		const pentestId = first.resource === "pentest" ? first.id : owner;
-		if (pentestId !== undefined)
-			access.pentest = await getPentest(sql, pentestId);
-		if (first.resource === "org")
-			access.caller = await actingIn(sql, signedIn, first.id);
-		await checkClaims(sql, access, rest);
-	}
+  const access: Access = { caller: signedIn, pentest: undefined, path };
+  const [first, ...rest] = path;
+  if (first) {
+    const [owner] = await checkClaims(sql, access, [first]);
+    const pentestId = first.resource === 'pentest' ? first.id : owner;
+    if (pentestId !== undefined) access.pentest = await getPentest(sql, pentestId);
+    if (first.resource === 'org') access.caller = await actingIn(sql, signedIn, first.id);
+    await checkClaims(sql, access, rest);
+  }
 
-	const { role, key } = access.caller;
-	if (key?.pentestId && !(operation.agents ?? access.pentest !== undefined)) {
-		throw new Refusal("forbidden", "A key for one engagement cannot do this");
-	}
-	if (operation.role !== "public" && !atLeast(role, operation.role)) {
-		throw new Refusal(
-			"forbidden",
-			`This needs the role ${operation.role} or above; yours is ${role}`,
-		);
-	}
-	return access;
+  const { role, key } = access.caller;
+  if (key?.pentestId && !(operation.agents ?? access.pentest !== undefined)) {
+    throw new Refusal('forbidden', 'A key for one engagement cannot do this');
+  }
+  if (operation.role !== 'public' && !atLeast(role, operation.role)) {
+    throw new Refusal('forbidden', `This needs the role ${operation.role} or above; yours is ${role}`);
+  }
+  return access;
 }
 
 /** Checks the ids in a query or body, and returns every engagement that the request touches. */
-export async function admitInput(
-	sql: Sql,
-	access: Access,
-	claims: Claim[],
-): Promise<number[]> {
-	const touched = await checkClaims(sql, access, claims);
-	return access.pentest ? [access.pentest.id] : touched;
+export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
+  const touched = await checkClaims(sql, access, claims);
+  return access.pentest ? [access.pentest.id] : touched;
 }
 
-export function requireChangeable({
-	code,
-	status,
-}: Pick<Pentest, "code" | "status">): void {
-	if (status === "archived")
-		throw new Refusal(
-			"conflict",
-			`Engagement ${code} is archived; change its status first`,
-		);
+export function requireChangeable({ code, status }: Pick<Pentest, 'code' | 'status'>): void {
+  if (status === 'archived')
+    throw new Refusal('conflict', `Engagement ${code} is archived; change its status first`);
 }
 
 /**
@@ -140,23 +109,20 @@ export function requireChangeable({
  * take turns, so a service may read, decide and write without a race.
  */
 export async function hold(
-	sql: Sql,
-	access: Access,
-	operation: Operation,
-	claims: Claim[],
-	touched: number[],
+  sql: Sql,
+  access: Access,
+  operation: Operation,
+  claims: Claim[],
+  touched: number[],
 ): Promise<Access> {
-	if (touched.length === 0) {
-		const { id } = access.caller.org;
-		await sql`select from tracker_orgs where id = ${id} for no key update`;
-		await checkClaims(sql, access, [{ resource: "org", id }]);
-	}
-	const held = await sql<Pick<Pentest, "code" | "status">[]>`
+  if (touched.length === 0) {
+    const { id } = access.caller.org;
+    await sql`select from tracker_orgs where id = ${id} for no key update`;
+    await checkClaims(sql, access, [{ resource: 'org', id }]);
+  }
+  const held = await sql<Pick<Pentest, 'code' | 'status'>[]>`
     select code, status from tracker_pentests where id = any(${touched}::bigint[]) order by id for no key update`;
-	await checkClaims(sql, access, [...access.path, ...claims]);
-	if (!operation.whenArchived) held.forEach(requireChangeable);
-	return {
-		...access,
-		pentest: access.pentest && (await getPentest(sql, access.pentest.id)),
-	};
+  await checkClaims(sql, access, [...access.path, ...claims]);
+  if (!operation.whenArchived) held.forEach(requireChangeable);
+  return { ...access, pentest: access.pentest && (await getPentest(sql, access.pentest.id)) };
 }

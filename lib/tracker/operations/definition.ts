@@ -1,105 +1,98 @@
-import type { z } from "zod";
-import type { Peer } from "../../http/peer.ts";
-import type { Db, Sql } from "../../platform/db.ts";
-import type { Pentest } from "../engagements/schemas.ts";
-import type { TrackerHost } from "../host.ts";
-import type { Caller } from "../identity/caller.ts";
-import type { Role } from "../identity/roles.ts";
-import type { EngagementResource } from "./resources.ts";
+import type { z } from 'zod';
+import type { Peer } from '../../http/peer.ts';
+import type { Db, Sql } from '../../platform/db.ts';
+import type { Pentest } from '../engagements/schemas.ts';
+import type { TrackerHost } from '../host.ts';
+import type { Caller } from '../identity/caller.ts';
+import type { Role } from '../identity/roles.ts';
+import type { EngagementResource } from './resources.ts';
 
-export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** A method and a path below `/api/v1`. Each `{name_id}` names one of the `resources`. */
 export type Route = `${Method} /${string}`;
 
 type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
-	? Name | ParamNames<Rest>
-	: never;
+  ? Name | ParamNames<Rest>
+  : never;
 export type Params<Path> = Record<ParamNames<Path>, number>;
 
 type Schema = z.ZodType | undefined;
 type Parsed<S> = S extends z.ZodType ? z.output<S> : undefined;
-type InEngagement<Path> = [
-	Extract<ParamNames<Path>, `${EngagementResource}_id`>,
-] extends [never]
-	? false
-	: true;
+type InEngagement<Path> = [Extract<ParamNames<Path>, `${EngagementResource}_id`>] extends [never]
+  ? false
+  : true;
 
 /** A request that has passed the access check: every id in it is one that the caller may touch. */
-export interface Call<
-	R = Route,
-	Least = Role | "public",
-	Query = z.ZodObject | undefined,
-	Body = Schema,
-> {
-	caller: Least extends "public" ? undefined : Caller;
-	/** The engagement that the path leads to. */
-	pentest: InEngagement<R> extends true ? Pentest : undefined;
-	params: Params<R>;
-	query: Parsed<Query>;
-	body: Parsed<Body>;
-	request: Request;
-	peer: Peer;
-	/** Without the pool, which would hang the embedded database if used inside a transaction. */
-	host: Omit<TrackerHost, "db">;
-	/** Sent with a successful reply. */
-	replyHeaders: Headers;
+export interface Call<R = Route, Least = Role | 'public', Query = z.ZodObject | undefined, Body = Schema> {
+  caller: Least extends 'public' ? undefined : Caller;
+  /** The engagement that the path leads to. */
+  pentest: InEngagement<R> extends true ? Pentest : undefined;
+  params: Params<R>;
+  query: Parsed<Query>;
+  body: Parsed<Body>;
+  request: Request;
+  peer: Peer;
+  /** Without the pool, which would hang the embedded database if used inside a transaction. */
+  host: Omit<TrackerHost, 'db'>;
+  /** Sent with a successful reply. */
+  replyHeaders: Headers;
 }
 
 export interface Preparation {
-	db: Db;
-	/** Stores content and returns its key. Unless a committed row holds that key, it is removed again. */
-	stageFile(content: Blob): Promise<string>;
+  db: Db;
+  /** Stores content and returns its key. Unless a committed row holds that key, it is removed again. */
+  stageFile(content: Blob): Promise<string>;
 }
 
 export interface Operation<
-	R extends Route = Route,
-	Least extends Role | "public" = Role | "public",
-	Query extends z.ZodObject | undefined = z.ZodObject | undefined,
-	Body extends Schema = Schema,
-	Reply extends Schema = Schema,
-	Prepared = unknown,
+  R extends Route = Route,
+  Least extends Role | 'public' = Role | 'public',
+  Query extends z.ZodObject | undefined = z.ZodObject | undefined,
+  Body extends Schema = Schema,
+  Reply extends Schema = Schema,
+  Prepared = unknown,
 > {
-	route: R;
-	summary: string;
-	/** The least role that may call it. */
-	role: Least;
-	/**
-	 * Whether a one-engagement key may call it. The default is yes when the path leads to an
-	 * engagement. Any other operation that says yes must narrow its rows with `visiblePentests`.
-	 */
-	agents?: boolean;
-	/** Lets it change an archived engagement. */
-	whenArchived?: true;
-	query?: Query;
-	/** The JSON body. An operation that takes another kind reads `request` in `prepare`. */
-	body?: Body;
-	maxBodyBytes?: number;
-	/** The JSON reply. Without one the reply is 204, or the `Response` that `handle` returns. */
-	reply?: Reply;
-	status?: 201;
-	/** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
-	prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
-	/** Unless the method is GET, `sql` is a transaction that holds the engagement or organization. */
-	handle(
-		call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },
-	): Promise<Reply extends z.ZodType ? z.output<Reply> : unknown>;
+  route: R;
+  summary: string;
+  /** The least role that may call it. */
+  role: Least;
+  /**
+   * Whether a one-engagement key may call it. The default is yes when the path leads to an
+   * engagement. Any other operation that says yes must narrow its rows with `visiblePentests`.
+   */
+  agents?: boolean;
+  /** Lets it change an archived engagement. */
+  whenArchived?: true;
+  query?: Query;
+  /** The JSON body. An operation that takes another kind reads `request` in `prepare`. */
+  body?: Body;
+  maxBodyBytes?: number;
+  /** The JSON reply. Without one the reply is 204, or the `Response` that `handle` returns. */
+  reply?: Reply;
+  status?: 201;
+  /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
+  prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
+  /** Unless the method is GET, `sql` is a transaction that holds the engagement or organization. */
+  handle(
+    call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },
+  ): Promise<Reply extends z.ZodType ? z.output<Reply> : unknown>;
 }
 
 /** The one definition of an operation: its validation, its least role and its types. */
 export function operation<
-	const R extends Route,
-	const Least extends Role | "public",
-	Query extends z.ZodObject | undefined = undefined,
-	Body extends Schema = undefined,
-	Reply extends Schema = undefined,
-	Prepared = undefined,
+  const R extends Route,
+  const Least extends Role | 'public',
+  Query extends z.ZodObject | undefined = undefined,
+  Body extends Schema = undefined,
+  Reply extends Schema = undefined,
+  Prepared = undefined,
 >(
-	definition: Operation<R, Least, Query, Body, Reply, Prepared>,
+  definition: Operation<R, Least, Query, Body, Reply, Prepared>,
 ): Operation<R, Least, Query, Body, Reply, Prepared> {
-	return definition;
+  return definition;
 }
 
 export function splitRoute(route: Route): [method: Method, path: string] {
-	return route.split(" ") as [Method, string];
+  return route.split(' ') as [Method, string];
 }

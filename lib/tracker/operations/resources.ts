@@ -1,29 +1,29 @@
-import { z } from "zod";
-import { Refusal } from "../../http/errors.ts";
-import { integer } from "../../http/fields.ts";
+import { z } from 'zod';
+import { Refusal } from '../../http/errors.ts';
+import { integer } from '../../http/fields.ts';
 
 export interface ResourceTable {
-	label: string;
-	table: string;
-	/** When the path also names this resource, the row's `<parent>_id` must agree with it. */
-	parent?: string;
+  label: string;
+  table: string;
+  /** When the path also names this resource, the row's `<parent>_id` must agree with it. */
+  parent?: string;
 }
 
 /** What belongs to an engagement. Each of these tables but the first has a `pentest_id`. */
 export const engagementResources = {
-	pentest: { label: "Engagement", table: "tracker_pentests" },
-	asset: { label: "Asset", table: "tracker_assets" },
+  pentest: { label: 'Engagement', table: 'tracker_pentests' },
+  asset: { label: 'Asset', table: 'tracker_assets' },
 } as const satisfies Record<string, ResourceTable>;
 
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */
 export const orgResources = {
-	key: { label: "API key", table: "tracker_api_keys" },
+  key: { label: 'API key', table: 'tracker_api_keys' },
 } as const satisfies Record<string, ResourceTable>;
 
 export const resources = {
-	...engagementResources,
-	...orgResources,
-	org: { label: "Organization", table: "tracker_orgs" },
+  ...engagementResources,
+  ...orgResources,
+  org: { label: 'Organization', table: 'tracker_orgs' },
 } as const;
 
 export type EngagementResource = keyof typeof engagementResources;
@@ -31,75 +31,51 @@ export type Resource = keyof typeof resources;
 
 /** An id that a request names. The access check decides whether the caller may touch it. */
 export interface Claim {
-	resource: Resource;
-	id: number;
+  resource: Resource;
+  id: number;
 }
 
 /** The same answer whether a thing is absent or someone else's. */
 export function notFound(resource: Resource, id: number | string): Refusal {
-	return new Refusal(
-		"not_found",
-		`${resources[resource].label} ${id} was not found`,
-	);
+  return new Refusal('not_found', `${resources[resource].label} ${id} was not found`);
 }
 
 /** The row of a query by id. A read holds no lock, so the row may have gone since the access check. */
-export function found<Row>(
-	rows: readonly Row[],
-	resource: Resource,
-	id: number,
-): Row {
-	if (rows[0] === undefined) throw notFound(resource, id);
-	return rows[0];
+export function found<Row>(rows: readonly Row[], resource: Resource, id: number): Row {
+  if (rows[0] === undefined) throw notFound(resource, id);
+  return rows[0];
 }
 
 const claimReaders = new WeakMap<z.core.$ZodType, (value: never) => Claim>();
 
 /** Marks a field of a query or body as naming a resource, which puts it through the access check. */
 export function claiming<Schema extends z.ZodType>(
-	schema: Schema,
-	read: (value: z.output<Schema>) => Claim,
+  schema: Schema,
+  read: (value: z.output<Schema>) => Claim,
 ): Schema {
-	claimReaders.set(schema, read);
-	return schema;
+  claimReaders.set(schema, read);
+  return schema;
 }
 
 /** The schema for every id in a query or body. */
 export function idOf(resource: Resource): z.ZodType<number, number> {
-	return claiming(integer(1, Number.MAX_SAFE_INTEGER), (id) => ({
-		resource,
-		id,
-	}));
+  return claiming(integer(1, Number.MAX_SAFE_INTEGER), (id) => ({ resource, id }));
 }
 
 /** Collects the claims in a parsed value by walking it beside its schema. */
-export function claimsIn(
-	schema: z.core.$ZodType | undefined,
-	value: unknown,
-): Claim[] {
-	if (!schema || value === undefined || value === null) return [];
-	// `describe` and `refine` return a copy that remembers its original.
-	for (
-		let marked: z.core.$ZodType | undefined = schema;
-		marked;
-		marked = marked._zod.parent
-	) {
-		const read = claimReaders.get(marked);
-		if (read) return [read(value as never)];
-	}
-	if (schema instanceof z.ZodObject) {
-		const fields = value as Record<string, unknown>;
-		return Object.entries(schema.shape).flatMap(([name, field]) =>
-			claimsIn(field, fields[name]),
-		);
-	}
-	if (schema instanceof z.ZodArray)
-		return (value as unknown[]).flatMap((item) =>
-			claimsIn(schema.element, item),
-		);
-	if (schema instanceof z.ZodPipe) return claimsIn(schema.out, value);
-	return claimsIn(
-		(schema._zod.def as { innerType?: z.core.$ZodType }).innerType,
-		value,
-	);
+export function claimsIn(schema: z.core.$ZodType | undefined, value: unknown): Claim[] {
+  if (!schema || value === undefined || value === null) return [];
+  // `describe` and `refine` return a copy that remembers its original.
+  for (let marked: z.core.$ZodType | undefined = schema; marked; marked = marked._zod.parent) {
+    const read = claimReaders.get(marked);
+    if (read) return [read(value as never)];
+  }
+  if (schema instanceof z.ZodObject) {
+    const fields = value as Record<string, unknown>;
+    return Object.entries(schema.shape).flatMap(([name, field]) => claimsIn(field, fields[name]));
+  }
+  if (schema instanceof z.ZodArray)
+    return (value as unknown[]).flatMap((item) => claimsIn(schema.element, item));
+  if (schema instanceof z.ZodPipe) return claimsIn(schema.out, value);
+  return claimsIn((schema._zod.def as { innerType?: z.core.$ZodType }).innerType, value);
 }

@@ -1,8 +1,8 @@
-import type { Fragment, Sql } from "../../platform/db.ts";
-import type { Caller } from "../identity/caller.ts";
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
 
 /** A subquery of the engagements that a caller may see: `pentest_id in ${visiblePentests(sql, caller)}`. */
 export function visiblePentests(sql: Sql, { org, key }: Caller): Fragment {
-	const pinned = key?.pentestId ? sql`and id = ${key.pentestId}` : sql``;
-	return sql`(select id from tracker_pentests where org_id = ${org.id} ${pinned})`;
+  const pinned = key?.pentestId ? sql`and id = ${key.pentestId}` : sql``;
+  return sql`(select id from tracker_pentests where org_id = ${org.id} ${pinned})`;
 }

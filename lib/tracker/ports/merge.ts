@@ -1,75 +1,53 @@
-import type { Port } from "./schemas.ts";
+import type { Port } from './schemas.ts';
 
 /** What is known of one port, from one report or from all of them so far. */
-export interface PortFacts extends Omit<Port, "id"> {
-	address: string | null;
-	/** When a probe last named the service. Null while the name is only a guess from the number. */
-	identified_at: string | null;
+export interface PortFacts extends Omit<Port, 'id'> {
+  address: string | null;
+  /** When a probe last named the service. Null while the name is only a guess from the number. */
+  identified_at: string | null;
 }
 
-type ServiceFacts = Pick<
-	PortFacts,
-	"service" | "product" | "version" | "extra_info" | "identified_at"
->;
+type ServiceFacts = Pick<PortFacts, 'service' | 'product' | 'version' | 'extra_info' | 'identified_at'>;
 
 // These say that the scan could not tell, so they never replace an answer.
-const vagueStates = new Set<Port["state"]>([
-	"open|filtered",
-	"closed|filtered",
-	"unfiltered",
-	"unknown",
-]);
+const vagueStates = new Set<Port['state']>(['open|filtered', 'closed|filtered', 'unfiltered', 'unknown']);
 
 // nmap's word for a port that accepted the connection and said nothing.
 const namesNothing = (service: string | null): boolean =>
-	service === null || service === "unknown" || service === "tcpwrapped";
+  service === null || service === 'unknown' || service === 'tcpwrapped';
 
-function mergeService(
-	stored: ServiceFacts,
-	incoming: ServiceFacts,
-): ServiceFacts {
-	const incomingLeads =
-		(incoming.identified_at ?? "") >= (stored.identified_at ?? "");
-	let [lead, other] = incomingLeads ? [incoming, stored] : [stored, incoming];
-	if (
-		namesNothing(lead.service) &&
-		!namesNothing(other.service) &&
-		(other.identified_at || !lead.identified_at)
-	) {
-		[lead, other] = [other, lead];
-	}
-	// The other report fills gaps only if it can be describing the same software.
-	const agree = (field: "service" | "product" | "version"): boolean =>
-		lead[field] === null ||
-		other[field] === null ||
-		lead[field] === other[field];
-	const filler =
-		agree("service") && agree("product") && agree("version") ? other : lead;
-	return {
-		service: lead.service ?? filler.service,
-		product: lead.product ?? filler.product,
-		version: lead.version ?? filler.version,
-		extra_info: lead.extra_info ?? filler.extra_info,
-		identified_at: lead.identified_at,
-	};
+function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFacts {
+  const incomingLeads = (incoming.identified_at ?? '') >= (stored.identified_at ?? '');
+  let [lead, other] = incomingLeads ? [incoming, stored] : [stored, incoming];
+  if (
+    namesNothing(lead.service) &&
+    !namesNothing(other.service) &&
+    (other.identified_at || !lead.identified_at)
+  ) {
+    [lead, other] = [other, lead];
+  }
+  // The other report fills gaps only if it can be describing the same software.
+  const agree = (field: 'service' | 'product' | 'version'): boolean =>
+    lead[field] === null || other[field] === null || lead[field] === other[field];
+  const filler = agree('service') && agree('product') && agree('version') ? other : lead;
+  return {
+    service: lead.service ?? filler.service,
+    product: lead.product ?? filler.product,
+    version: lead.version ?? filler.version,
+    extra_info: lead.extra_info ?? filler.extra_info,
+    identified_at: lead.identified_at,
+  };
 }
 
 /** Combines two reports of a port, so that a poorer or older one erases nothing. */
 export function mergePort(stored: PortFacts, incoming: PortFacts): PortFacts {
-	const [newer, older] =
-		incoming.last_seen >= stored.last_seen
-			? [incoming, stored]
-			: [stored, incoming];
-	return {
-		...stored,
-		...mergeService(stored, incoming),
-		state:
-			vagueStates.has(newer.state) && !vagueStates.has(older.state)
-				? older.state
-				: newer.state,
-		scripts: { ...older.scripts, ...newer.scripts },
-		first_seen: (incoming.first_seen < stored.first_seen ? incoming : stored)
-			.first_seen,
-		last_seen: newer.last_seen,
-	};
+  const [newer, older] = incoming.last_seen >= stored.last_seen ? [incoming, stored] : [stored, incoming];
+  return {
+    ...stored,
+    ...mergeService(stored, incoming),
+    state: vagueStates.has(newer.state) && !vagueStates.has(older.state) ? older.state : newer.state,
+    scripts: { ...older.scripts, ...newer.scripts },
+    first_seen: (incoming.first_seen < stored.first_seen ? incoming : stored).first_seen,
+    last_seen: newer.last_seen,
+  };
 }

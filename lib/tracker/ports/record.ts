@@ -1,79 +1,66 @@
-import type { Fragment, Sql } from "../../platform/db.ts";
-import { mergePort, type PortFacts } from "./merge.ts";
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { mergePort, type PortFacts } from './merge.ts';
 
 export interface WriteCounts {
-	created: number;
-	updated: number;
+  created: number;
+  updated: number;
 }
 
 function keyOf({ host, port, protocol }: PortFacts): string {
-	return `${host} ${port} ${protocol}`;
+  return `${host} ${port} ${protocol}`;
 }
 
 function factColumns(sql: Sql): Fragment {
-	return sql`
+  return sql`
     host, address, port, protocol, state, service, product, version, extra_info, scripts,
     identified_at, first_seen, last_seen`;
 }
 
 function asRows(sql: Sql, ports: PortFacts[]): Fragment {
-	return sql`json_populate_recordset(null::tracker_ports, ${JSON.stringify(ports)}::text::json)`;
+  return sql`json_populate_recordset(null::tracker_ports, ${JSON.stringify(ports)}::text::json)`;
 }
 
 /** Merges one batch of reported ports into what the engagement knows. The caller holds the engagement. */
-export async function recordPorts(
-	sql: Sql,
-	pentestId: number,
-	reported: PortFacts[],
-): Promise<WriteCounts> {
-	const hosts = [...new Set(reported.map((port) => port.host))];
-	// `offset 0` keeps this one index probe per host, also while an import outgrows the statistics.
-	const stored = await sql<(PortFacts & { id: number })[]>`
+export async function recordPorts(sql: Sql, pentestId: number, reported: PortFacts[]): Promise<WriteCounts> {
+  const hosts = [...new Set(reported.map((port) => port.host))];
+  // `offset 0` keeps this one index probe per host, also while an import outgrows the statistics.
+  const stored = await sql<(PortFacts & { id: number })[]>`
     select p.* from unnest(${hosts}::text[]) as wanted (name), lateral (
       select id, ${factColumns(sql)} from tracker_ports where pentest_id = ${pentestId} and host = wanted.name offset 0) p`;
-	const before = new Map<string, PortFacts>(
-		stored.map((port) => [keyOf(port), port]),
-	);
+  const before = new Map<string, PortFacts>(stored.map((port) => [keyOf(port), port]));
 
-	const after = new Map<string, PortFacts>();
-	for (const port of reported) {
-		const key = keyOf(port);
-		const known = after.get(key) ?? before.get(key);
-		after.set(key, known ? mergePort(known, port) : port);
-	}
+  const after = new Map<string, PortFacts>();
+  for (const port of reported) {
+    const key = keyOf(port);
+    const known = after.get(key) ?? before.get(key);
+    after.set(key, known ? mergePort(known, port) : port);
+  }
 
-	const created: PortFacts[] = [];
-	const changed: PortFacts[] = [];
-	for (const [key, port] of after) {
-		const known = before.get(key);
-		if (!known) created.push(port);
-		else if (!samePort(known, port)) changed.push(port);
-	}
-	if (created.length > 0) {
-		await sql`
+  const created: PortFacts[] = [];
+  const changed: PortFacts[] = [];
+  for (const [key, port] of after) {
+    const known = before.get(key);
+    if (!known) created.push(port);
+    else if (!samePort(known, port)) changed.push(port);
+  }
+  if (created.length > 0) {
+    await sql`
       insert into tracker_ports (pentest_id, ${factColumns(sql)})
       select ${pentestId}, ${factColumns(sql)} from ${asRows(sql, created)}`;
-	}
-	if (changed.length > 0) {
-		await sql`
+  }
+  if (changed.length > 0) {
+    await sql`
       update tracker_ports p set
         state = n.state, service = n.service, product = n.product, version = n.version, extra_info = n.extra_info,
         scripts = n.scripts, identified_at = n.identified_at, first_seen = n.first_seen, last_seen = n.last_seen
       from ${asRows(sql, changed)} n where p.id = n.id`;
-	}
-	return { created: created.length, updated: changed.length };
+  }
+  return { created: created.length, updated: changed.length };
 }
 
-function samePort(
-	{ scripts, ...known }: PortFacts,
-	merged: PortFacts,
-): boolean {
-	return (
-		Object.entries(known).every(
-			([field, value]) => merged[field as keyof PortFacts] === value,
-		) &&
-		Object.entries(merged.scripts).every(
-			([name, output]) => scripts[name] === output,
-		)
-	);
+function samePort({ scripts, ...known }: PortFacts, merged: PortFacts): boolean {
+  return (
+    Object.entries(known).every(([field, value]) => merged[field as keyof PortFacts] === value) &&
+    Object.entries(merged.scripts).every(([name, output]) => scripts[name] === output)
+  );
 }

@@ -1,50 +1,45 @@
-import { z } from "zod";
-import { integer, text, word } from "../../http/fields.ts";
-import { canonicalHost } from "../assets/values.ts";
-import { converted, timestamp } from "../operations/fields.ts";
-import {
-	commaList,
-	listQuery,
-	searchText,
-	sortBy,
-} from "../operations/lists.ts";
+import { z } from 'zod';
+import { integer, text, word } from '../../http/fields.ts';
+import { canonicalHost } from '../assets/values.ts';
+import { converted, timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 
-export const protocols = ["tcp", "udp", "sctp", "ip"] as const;
+export const protocols = ['tcp', 'udp', 'sctp', 'ip'] as const;
 export const portStates = [
-	"open",
-	"closed",
-	"filtered",
-	"unfiltered",
-	"open|filtered",
-	"closed|filtered",
-	"unknown",
+  'open',
+  'closed',
+  'filtered',
+  'unfiltered',
+  'open|filtered',
+  'closed|filtered',
+  'unknown',
 ] as const;
 
 export const portSchema = z
-	.object({
-		id: z.int(),
-		host: z.string(),
-		port: z.int(),
-		protocol: z.enum(protocols),
-		state: z.enum(portStates),
-		service: z.string().nullable(),
-		product: z.string().nullable(),
-		version: z.string().nullable(),
-		extra_info: z.string().nullable(),
-		scripts: z.record(z.string(), z.string()),
-		first_seen: timestamp,
-		last_seen: timestamp,
-	})
-	.meta({ id: "Port" });
+  .object({
+    id: z.int(),
+    host: z.string(),
+    port: z.int(),
+    protocol: z.enum(protocols),
+    state: z.enum(portStates),
+    service: z.string().nullable(),
+    product: z.string().nullable(),
+    version: z.string().nullable(),
+    extra_info: z.string().nullable(),
+    scripts: z.record(z.string(), z.string()),
+    first_seen: timestamp,
+    last_seen: timestamp,
+  })
+  .meta({ id: 'Port' });
 export type Port = z.output<typeof portSchema>;
 
 export const portQuery = listQuery.extend({
-	q: searchText,
-	host: commaList(converted(text(300), canonicalHost)),
-	port: commaList(integer(0, 65535)),
-	protocol: commaList(word(protocols)),
-	service: commaList(text(200).toLowerCase()),
-	state: commaList(word(portStates)),
-	sort: sortBy(["host", "port", "service", "last_seen", "id"], "host"),
+  q: searchText,
+  host: commaList(converted(text(300), canonicalHost)),
+  port: commaList(integer(0, 65535)),
+  protocol: commaList(word(protocols)),
+  service: commaList(text(200).toLowerCase()),
+  state: commaList(word(portStates)),
+  sort: sortBy(['host', 'port', 'service', 'last_seen', 'id'], 'host'),
 });
 export type PortQuery = z.output<typeof portQuery>;

@@ -1,40 +1,31 @@
-import type { Sql } from "../../platform/db.ts";
-import {
-	contains,
-	orderBy,
-	type Page,
-	selectPage,
-} from "../operations/lists.ts";
-import type { Port, PortQuery } from "./schemas.ts";
+import type { Sql } from '../../platform/db.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Port, PortQuery } from './schemas.ts';
 
-export function listPorts(
-	sql: Sql,
-	pentestId: number,
-	query: PortQuery,
-): Promise<Page<Port>> {
-	const { q, host, port, protocol, service, state, sort } = query;
-	const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
-	return selectPage(sql, query, {
-		columns: sql`id, host, port, protocol, state, service, product, version, extra_info, scripts, first_seen, last_seen`,
-		from: sql`tracker_ports`,
-		where: [
-			sql`pentest_id = ${pentestId}`,
-			q &&
-				contains(sql, q, [
-					sql`concat_ws(' ', host || ':' || port || '/' || protocol, service, product, version, extra_info)`,
-				]),
-			host && sql`host = any(${host}::text[])`,
-			port && sql`port = any(${port}::int[])`,
-			protocol && sql`protocol = any(${protocol}::text[])`,
-			service && sql`lower(service) = any(${service}::text[])`,
-			state && sql`state = any(${state}::text[])`,
-		],
-		order: orderBy(sql, sort, {
-			host: byHost,
-			port: [sql`port`, ...byHost],
-			service: [sql`service`, ...byHost],
-			last_seen: [sql`last_seen`, sql`id`],
-			id: [sql`id`],
-		}),
-	});
+export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promise<Page<Port>> {
+  const { q, host, port, protocol, service, state, sort } = query;
+  const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
+  return selectPage(sql, query, {
+    columns: sql`id, host, port, protocol, state, service, product, version, extra_info, scripts, first_seen, last_seen`,
+    from: sql`tracker_ports`,
+    where: [
+      sql`pentest_id = ${pentestId}`,
+      q &&
+        contains(sql, q, [
+          sql`concat_ws(' ', host || ':' || port || '/' || protocol, service, product, version, extra_info)`,
+        ]),
+      host && sql`host = any(${host}::text[])`,
+      port && sql`port = any(${port}::int[])`,
+      protocol && sql`protocol = any(${protocol}::text[])`,
+      service && sql`lower(service) = any(${service}::text[])`,
+      state && sql`state = any(${state}::text[])`,
+    ],
+    order: orderBy(sql, sort, {
+      host: byHost,
+      port: [sql`port`, ...byHost],
+      service: [sql`service`, ...byHost],
+      last_seen: [sql`last_seen`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
 }

@@ -1,6 +1,6 @@
-import type { Db } from "../../../lib/platform/db.ts";
-import type { Logger } from "../../../lib/platform/logger.ts";
-import { messageOf } from "../errors.ts";
+import type { Db } from '../../../lib/platform/db.ts';
+import type { Logger } from '../../../lib/platform/logger.ts';
+import { messageOf } from '../errors.ts';
 
 const CHECK_DELAY_MS = 1000;
 /** After a round, wait this many times as long, so that upkeep takes a small share of the one connection. */
@@ -14,9 +14,9 @@ const DUE_PAGES = 16;
 const FREEZE_AGE = 200_000_000;
 
 async function tidy(db: Db, logger: Logger): Promise<void> {
-	await db`select pg_stat_force_next_flush()`;
-	// A crash clears the counters, so growth since the last look counts too.
-	const due = await db<{ name: string; vacuum: boolean }[]>`
+  await db`select pg_stat_force_next_flush()`;
+  // A crash clears the counters, so growth since the last look counts too.
+  const due = await db<{ name: string; vacuum: boolean }[]>`
     select name, vacuum from (
       select oid::regclass::text as name,
         pg_stat_get_dead_tuples(oid) > due_rows
@@ -29,78 +29,69 @@ async function tidy(db: Db, logger: Logger): Promise<void> {
       where relkind in ('r', 'm') and relpersistence <> 't'
     ) as tables
     where vacuum or stale`;
-	for (const { name, vacuum } of due) {
-		// The database has quoted the name.
-		await db.unsafe(`${vacuum ? "vacuum analyze" : "analyze"} ${name}`);
-		logger.debug(vacuum ? "vacuumed" : "analyzed", { table: name });
-	}
+  for (const { name, vacuum } of due) {
+    // The database has quoted the name.
+    await db.unsafe(`${vacuum ? 'vacuum analyze' : 'analyze'} ${name}`);
+    logger.debug(vacuum ? 'vacuumed' : 'analyzed', { table: name });
+  }
 
-	const [wal] = await db<[{ long: boolean }]>`
+  const [wal] = await db<[{ long: boolean }]>`
     select pg_current_wal_insert_lsn() - redo_lsn > ${CHECKPOINT_WAL_BYTES} as long from pg_control_checkpoint()`;
-	if (wal.long) {
-		await db`checkpoint`;
-		logger.debug("checkpointed");
-	}
+  if (wal.long) {
+    await db`checkpoint`;
+    logger.debug('checkpointed');
+  }
 }
 
 /** Does the work of PostgreSQL's background processes, which PGlite lacks. Runs only after use. */
 export class Upkeep {
-	readonly #db: Db;
-	readonly #logger: Logger;
-	#timer: ReturnType<typeof setTimeout> | undefined;
-	#walPosition = "";
-	#stopped = false;
+  readonly #db: Db;
+  readonly #logger: Logger;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #walPosition = '';
+  #stopped = false;
 
-	constructor(db: Db, logger: Logger) {
-		this.#db = db;
-		this.#logger = logger;
-	}
+  constructor(db: Db, logger: Logger) {
+    this.#db = db;
+    this.#logger = logger;
+  }
 
-	/** Call on any traffic. While a round is planned or running, this does nothing. */
-	wake(delayMs = CHECK_DELAY_MS): void {
-		if (!this.#stopped)
-			this.#timer ??= setTimeout(() => this.#round(), delayMs);
-	}
+  /** Call on any traffic. While a round is planned or running, this does nothing. */
+  wake(delayMs = CHECK_DELAY_MS): void {
+    if (!this.#stopped) this.#timer ??= setTimeout(() => this.#round(), delayMs);
+  }
 
-	stop(): void {
-		this.#stopped = true;
-		clearTimeout(this.#timer);
-	}
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
 
-	/** If nothing was written, goes to sleep while holding the connection, so that no write slips by unseen. */
-	async #sleepUnlessWritten(): Promise<boolean> {
-		const sql = await this.#db.reserve();
-		try {
-			const [{ position }] = await sql<
-				[{ position: string }]
-			>`select pg_current_wal_insert_lsn() as position`;
-			const asleep = position === this.#walPosition;
-			this.#walPosition = position;
-			if (asleep) this.#timer = undefined;
-			return asleep;
-		} finally {
-			sql.release();
-		}
-	}
+  /** If nothing was written, goes to sleep while holding the connection, so that no write slips by unseen. */
+  async #sleepUnlessWritten(): Promise<boolean> {
+    const sql = await this.#db.reserve();
+    try {
+      const [{ position }] = await sql<
+        [{ position: string }]
+      >`select pg_current_wal_insert_lsn() as position`;
+      const asleep = position === this.#walPosition;
+      this.#walPosition = position;
+      if (asleep) this.#timer = undefined;
+      return asleep;
+    } finally {
+      sql.release();
+    }
+  }
 
-	async #round(): Promise<void> {
-		let start = performance.now();
-		try {
-			if (await this.#sleepUnlessWritten()) return;
-			start = performance.now();
-			await tidy(this.#db, this.#logger);
-		} catch (error) {
-			if (!this.#stopped)
-				this.#logger.error("database upkeep failed", {
-					error: messageOf(error),
-				});
-		}
-		this.#timer = undefined;
-		this.wake(
-			Math.min(
-				MAX_REST_MS,
-				Math.max(CHECK_DELAY_MS, REST_FACTOR * (performance.now() - start)),
-			),
-		);
-	}
+  async #round(): Promise<void> {
+    let start = performance.now();
+    try {
+      if (await this.#sleepUnlessWritten()) return;
+      start = performance.now();
+      await tidy(this.#db, this.#logger);
+    } catch (error) {
+      if (!this.#stopped) this.#logger.error('database upkeep failed', { error: messageOf(error) });
+    }
+    this.#timer = undefined;
+    this.wake(Math.min(MAX_REST_MS, Math.max(CHECK_DELAY_MS, REST_FACTOR * (performance.now() - start))));
+  }
 }

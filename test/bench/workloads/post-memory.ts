@@ -1,50 +1,50 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
-import { sharedData } from "../../support/paths.ts";
-import { assertPagesHold, fetchPages, postAll } from "../exchange.ts";
-import { indicators, inEnvelopes, OBJECT_BYTES } from "../indicators.ts";
-import type { Workload } from "../workload.ts";
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { sharedData } from '../../support/paths.ts';
+import { assertPagesHold, fetchPages, postAll } from '../exchange.ts';
+import { indicators, inEnvelopes, OBJECT_BYTES } from '../indicators.ts';
+import type { Workload } from '../workload.ts';
 
 const ATTACK_BYTES = 33_353_062;
 
 function findAttack() {
-	try {
-		return sharedData("stix/stix2/attack-enterprise-18.1-stix20.json.gz");
-	} catch {
-		return undefined;
-	}
+  try {
+    return sharedData('stix/stix2/attack-enterprise-18.1-stix20.json.gz');
+  } catch {
+    return undefined;
+  }
 }
 
 function standIn() {
-	const count = Math.round(ATTACK_BYTES / OBJECT_BYTES);
-	return inEnvelopes(indicators(count), count)[0];
+  const count = Math.round(ATTACK_BYTES / OBJECT_BYTES);
+  return inEnvelopes(indicators(count), count)[0];
 }
 
 /** Resident memory now (`VmRSS`) or at its highest (`VmHWM`), in bytes. Needs Linux. */
-function memoryOf(pid: number, field: "VmRSS" | "VmHWM") {
-	const status = readFileSync(`/proc/${pid}/status`, "utf8");
-	return Number(new RegExp(`${field}:\\s*(\\d+) kB`).exec(status)?.[1]) * 1024;
+function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM') {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Number(new RegExp(`${field}:\\s*(\\d+) kB`).exec(status)?.[1]) * 1024;
 }
 
 const attack = findAttack();
 
 export const postMemory: Workload = {
-	name: "post-memory",
-	description: `Peak memory growth, posting ${attack ? "ATT&CK Enterprise" : "a generated bundle the size of ATT&CK"} (33 MB)`,
-	unit: "times the body",
-	async prepare(exchange) {
-		const body = attack ? gunzipSync(readFileSync(attack)) : standIn();
-		const { objects } = JSON.parse(body.toString());
-		const { server } = exchange;
-		return async () => {
-			const path = await exchange.newCollection();
-			// A process remembers its peak, and reuses the memory that an earlier round made it take.
-			await server.restart();
-			const before = memoryOf(server.pid, "VmRSS");
-			await postAll(exchange, path, [body], objects.length);
-			const growth = memoryOf(server.pid, "VmHWM") - before;
-			assertPagesHold(await fetchPages(exchange, path), objects);
-			return growth / body.length;
-		};
-	},
+  name: 'post-memory',
+  description: `Peak memory growth, posting ${attack ? 'ATT&CK Enterprise' : 'a generated bundle the size of ATT&CK'} (33 MB)`,
+  unit: 'times the body',
+  async prepare(exchange) {
+    const body = attack ? gunzipSync(readFileSync(attack)) : standIn();
+    const { objects } = JSON.parse(body.toString());
+    const { server } = exchange;
+    return async () => {
+      const path = await exchange.newCollection();
+      // A process remembers its peak, and reuses the memory that an earlier round made it take.
+      await server.restart();
+      const before = memoryOf(server.pid, 'VmRSS');
+      await postAll(exchange, path, [body], objects.length);
+      const growth = memoryOf(server.pid, 'VmHWM') - before;
+      assertPagesHold(await fetchPages(exchange, path), objects);
+      return growth / body.length;
+    };
+  },
 };
