@@ -1,5 +1,8 @@
 const TIMESTAMP =
   /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?(?::(\d\d))?)?$/;
+/** Nearly every timestamp in a feed fits this, and then needs no arithmetic. */
+const PLAINLY_REAL =
+  /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?Z$/;
 
 function daysIn(year: number, month: number): number {
   if (month !== 2) return month === 4 || month === 6 || month === 9 || month === 11 ? 30 : 31;
@@ -11,6 +14,7 @@ function daysIn(year: number, month: number): number {
  * No zone means UTC. Instants stay text, which sorts rightly, because a `Date` drops microseconds.
  */
 export function toInstant(text: string): string | undefined {
+  if (PLAINLY_REAL.test(text)) return `${text.slice(0, 19)}.${text.slice(20, -1).padEnd(6, '0')}Z`;
   const match = TIMESTAMP.exec(text);
   if (!match) return undefined;
   const [, year = '', month = '', day = '', hour = '', minute = '', second = '', fraction = '', sign] = match;

@@ -22,9 +22,6 @@ const NO_VERSION = '1970-01-01T00:00:00.000000Z';
 const TYPE = /^[a-z0-9][a-z0-9-]*$/;
 const ID_ENDING = /^--[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/i;
 const ID_ENDING_LENGTH = 38;
-/** Nearly every timestamp in a feed fits this, which is far quicker than `toInstant`. */
-const PLAINLY_REAL =
-  /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?Z$/;
 
 export interface ValidationOptions {
   allowCustomProperties: boolean;
@@ -67,13 +64,7 @@ function mustBe(property: string, rule: string, value: unknown): string {
 }
 
 function isTimestamp(value: unknown): value is string {
-  if (typeof value !== 'string' || value.length > MAX_TIMESTAMP_LENGTH) return false;
-  return PLAINLY_REAL.test(value) || toInstant(value) !== undefined;
-}
-
-function instantOf(timestamp: string): string {
-  if (!PLAINLY_REAL.test(timestamp)) return toInstant(timestamp) as string;
-  return `${timestamp.slice(0, 19)}.${timestamp.slice(20, -1).padEnd(6, '0')}Z`;
+  return typeof value === 'string' && value.length <= MAX_TIMESTAMP_LENGTH && toInstant(value) !== undefined;
 }
 
 function timestampProblem(object: JsonObject, property: string): string | undefined {
@@ -153,7 +144,14 @@ export function checkObject(object: unknown, options: ValidationOptions): Object
   const custom = options.allowCustomProperties ? undefined : findCustomContent(object, type, specVersion);
   if (custom) return `${custom} is custom, and allow_custom_properties is false`;
   const versionText = (object.modified ?? object.created ?? NO_VERSION) as string;
-  return { id, type, specVersion, specVersionImplied, version: instantOf(versionText), versionText };
+  return {
+    id,
+    type,
+    specVersion,
+    specVersionImplied,
+    version: toInstant(versionText) as string,
+    versionText,
+  };
 }
 
 function storable(value: unknown, maxLength: number): string | undefined {

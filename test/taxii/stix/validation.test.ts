@@ -120,7 +120,7 @@ test.each([
   expect(await judge(object, false)).toMatchObject({ valid: true });
 });
 
-test('a version is the instant that toInstant gives', async () => {
+test('a version is the same instant whether UTC is spelled Z or +00:00', async () => {
   const digits = (max: number) => fc.nat(max).map((n) => String(n).padStart(2, '0'));
   const ending = fc.constantFrom('Z', '.5Z', '.123456Z', '.1234567Z', '.Z', '+01:00', '');
   const timestamps = fc
@@ -140,7 +140,7 @@ test('a version is the instant that toInstant gives', async () => {
   await fc.assert(
     fc.asyncProperty(timestamps, async (modified) => {
       const entry = await judge(tool({ modified }));
-      expect(entry?.valid ? entry.version : undefined).toBe(toInstant(modified));
+      expect(entry?.valid ? entry.version : undefined).toBe(toInstant(modified.replace('Z', '+00:00')));
     }),
     { seed: 4, numRuns: 1000 },
   );
