@@ -1,3 +1,4 @@
+import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../http/errors.ts';
 import { word } from '../../http/fields.ts';
 import { decodeXmlLeniently } from '../../xml/decode.ts';
@@ -6,6 +7,9 @@ import type { Report } from './report.ts';
 
 /** Detection looks no further into a file than this. */
 const HEAD_CHARACTERS = 64 * 1024;
+
+/** How gzip, zip, bzip2, xz, zstd and 7z files begin, in hex. */
+const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf)/;
 
 interface Format {
   recognises(head: string): boolean;
@@ -37,6 +41,8 @@ export async function readReport(
   bytes: Uint8Array,
   stated: FormatName | undefined,
 ): Promise<{ format: FormatName; report: Report }> {
+  if (COMPRESSED.test(bytesToHex(bytes.subarray(0, 4))))
+    throw new Refusal('invalid', 'The report is compressed; unpack it and import the file inside');
   const text = decodeXmlLeniently(bytes);
   const head = text.trimStart().slice(0, HEAD_CHARACTERS);
   if (head === '') throw new Refusal('invalid', 'The report is empty');

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
@@ -167,6 +168,7 @@ test.each([
   ['text output', '# Nmap 7.93 scan initiated\nNmap scan report for 192.0.2.1\n', 400, /not recognised.*-oX/],
   ['grepable output', 'Host: 192.0.2.1 ()\tPorts: 22/open/tcp//ssh///\n', 400, /not recognised.*-oX/],
   ['another file', '<html><body/></html>', 400, /not recognised.*nmap/],
+  ['a compressed report', new Blob([gzipSync(report)]).stream(), 400, /compressed; unpack/],
   ['an empty file', '', 400, /empty/],
   [
     'broken XML',
