@@ -39,6 +39,17 @@ export const settingsSchema = z.strictObject({
   auth: z.strictObject({ secret: text.optional(), token_ttl_secs: count.default(3600) }).prefault({}),
   support_basic_auth: z.boolean().default(true),
   legacy_responses: z.boolean().default(false),
+  taxii1: z
+    .strictObject({
+      save_raw_inbox_messages: z.boolean().default(true),
+      xml_parser_supports_huge_tree: z.boolean().default(true),
+      count_blocks_in_poll_responses: z.boolean().default(false),
+      unauthorized_status: text
+        .regex(/^[\w:/.#-]+$/, 'must be a status type such as UNAUTHORIZED')
+        .default('UNAUTHORIZED'),
+      assign_timestamp_labels: z.boolean().default(false),
+    })
+    .prefault({}),
   taxii2: z
     .strictObject({
       title: text.default('Parapet TAXII server'),
