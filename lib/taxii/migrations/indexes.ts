@@ -8,6 +8,9 @@ interface Index {
   where?: string;
 }
 
+/** A content block's label, which other programs may leave out. Only this spelling uses the index. */
+export const BLOCK_LABEL = `coalesce(timestamp_label, date_created, '1970-01-01 00:00:00+00')`;
+
 /** Not numbered migrations, because an index on a large table is built outside any transaction. */
 const INDEXES: readonly Index[] = [
   {
@@ -26,6 +29,9 @@ const INDEXES: readonly Index[] = [
     columns: 'collection_id, id, version',
     where: 'came_first is not true',
   },
+  { name: 'parapet_blocks_by_label', table: 'content_blocks', columns: `(${BLOCK_LABEL}), id` },
+  // Without it, deleting one inbox message reads every block.
+  { name: 'parapet_blocks_by_message', table: 'content_blocks', columns: 'inbox_message_id' },
 ];
 
 /** Up to this size an index is built in a moment, so writers may as well wait. */

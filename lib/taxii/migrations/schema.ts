@@ -17,5 +17,21 @@ export const taxiiSchema: Schema = {
             add column version_text text, add column spec_version_implied boolean, add column came_first boolean;
           alter table opentaxii_job add column account_id integer, add column details text`),
     },
+    {
+      name: 'TAXII 1 labels, owners and results in parts',
+      apply: (sql) =>
+        sql.unsafe(`
+          alter table services add column parapet_properties text;
+          alter table data_collections add column last_label timestamptz;
+          alter table content_blocks add column content_is_xml boolean;
+          alter table subscriptions add column account_id integer;
+          alter table result_sets
+            add column account_id integer, add column last_block_id integer, add column part_size integer,
+            add column complete_until timestamptz, add column record_count integer;
+          create table parapet_result_parts (
+            result_set_id varchar(150) references result_sets on delete cascade, part_number integer,
+            after_label timestamptz not null, after_block_id integer not null, begin_time timestamptz not null,
+            primary key (result_set_id, part_number))`),
+    },
   ],
 };
