@@ -1,7 +1,9 @@
 import { isUniqueViolation } from '../../db/errors.ts';
 import { quote, Refusal } from '../../http/errors.ts';
+import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { secondsThrottled } from '../../sign-in/throttle.ts';
+import { asUuid } from '../uuid.ts';
 import {
   grants,
   normalisePermissions,
@@ -9,6 +11,7 @@ import {
   parsePermissions,
   type Right,
   requireKnownCollections,
+  withoutCollections,
 } from './permissions.ts';
 
 export interface Account {
@@ -17,6 +20,8 @@ export interface Account {
   is_admin: boolean;
   permissions: Permissions;
 }
+
+export type StoredAccount = Account & { password_hash: string | null };
 
 export type NewAccount = Omit<Account, 'id'> & { passwordHash: string };
 
@@ -86,4 +91,66 @@ export async function createAccount(sql: Sql, account: NewAccount): Promise<Acco
     if (!isUniqueViolation(error)) throw error;
     throw new Refusal('conflict', `An account named ${quote(account.username)} already exists`);
   }
+}
+
+export async function listAccountsWithHashes(sql: Sql): Promise<StoredAccount[]> {
+  const rows = await sql<(AccountRow & { password_hash: string | null })[]>`
+    select ${accountColumns(sql)}, password_hash from accounts order by id`;
+  return rows.map((row) => ({ ...toAccount(row), password_hash: row.password_hash }));
+}
+
+/** Runs a statement that returns the named account's row, and refuses if there is none. */
+async function onAccount(
+  sql: Sql,
+  username: string,
+  statement: (isNamed: Fragment) => Promise<AccountRow[]>,
+): Promise<Account> {
+  const [row] = isStorable(username) ? await statement(sql`username = ${username}`) : [];
+  if (!row) throw new Refusal('not_found', `There is no account named ${quote(username)}`);
+  return toAccount(row);
+}
+
+export function updateAccount(
+  sql: Sql,
+  username: string,
+  { passwordHash, is_admin, permissions }: Partial<Omit<NewAccount, 'username'>>,
+): Promise<Account> {
+  return onAccount(
+    sql,
+    username,
+    (isNamed) => sql<AccountRow[]>`
+      update accounts set password_hash = coalesce(${passwordHash ?? null}, password_hash),
+        is_admin = coalesce(${is_admin ?? null}, is_admin),
+        _permissions = coalesce(${permissions ? JSON.stringify(permissions) : null}, _permissions)
+      where ${isNamed} returning ${accountColumns(sql)}`,
+  );
+}
+
+export function deleteAccount(sql: Sql, username: string): Promise<Account> {
+  return onAccount(
+    sql,
+    username,
+    (isNamed) => sql<AccountRow[]>`delete from accounts where ${isNamed} returning ${accountColumns(sql)}`,
+  );
+}
+
+/** Needs a transaction. Replaces the account's rights on one collection; an empty list revokes them. */
+export async function setRights(
+  sql: Sql,
+  username: string,
+  collection: string,
+  rights: Right[],
+): Promise<Account> {
+  const { permissions } = await onAccount(
+    sql,
+    username,
+    (isNamed) => sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where ${isNamed} for update`,
+  );
+  const key = asUuid(collection) ?? collection;
+  const granted = normalisePermissions({ [key]: rights });
+  // An inherited right on a collection that is gone can still be revoked.
+  if (rights.length > 0 || !Object.hasOwn(permissions, key)) await requireKnownCollections(sql, granted);
+  return updateAccount(sql, username, {
+    permissions: rights.length > 0 ? { ...permissions, ...granted } : withoutCollections(permissions, [key]),
+  });
 }

@@ -35,6 +35,17 @@ export function normalisePermissions(permissions: Permissions): Permissions {
   );
 }
 
+/** Equal for permissions that grant the same, however they are spelt and ordered. */
+export function samePermissions(a: Permissions, b: Permissions): boolean {
+  const spell = (permissions: Permissions): string =>
+    JSON.stringify(Object.entries(normalisePermissions(permissions)).sort());
+  return spell(a) === spell(b);
+}
+
+export function describeCollectionKey(key: string): string {
+  return `${quote(key)} (TAXII ${asUuid(key) ? '2.x' : '1.x'})`;
+}
+
 export async function requireKnownCollections(sql: Sql, permissions: Permissions): Promise<void> {
   const unknown = await sql<{ key: string }[]>`
     select unnest(${Object.keys(permissions)}::text[]) as key
@@ -42,9 +53,27 @@ export async function requireKnownCollections(sql: Sql, permissions: Permissions
     except select name from data_collections
     order by 1`;
   if (unknown.length === 0) return;
-  const names = unknown.map(({ key }) => `${quote(key)} (TAXII ${asUuid(key) ? '2.x' : '1.x'})`);
+  const names = unknown.map(({ key }) => describeCollectionKey(key));
   throw new Refusal(
     'invalid',
     `permissions name collections that do not exist: ${names.join(', ')}. A TAXII 2 collection goes by its UUID`,
   );
+}
+
+export function withoutCollections(permissions: Permissions, keys: readonly string[]): Permissions {
+  return Object.fromEntries(Object.entries(permissions).filter(([key]) => !keys.includes(key)));
+}
+
+/** Needs a transaction. A right left behind would pass to the next collection of that name or id. */
+export async function revokeEverywhere(sql: Sql, keys: readonly string[]): Promise<void> {
+  const rows = await sql<{ id: number; _permissions: string | null }[]>`
+    select id, _permissions from accounts order by id for update`;
+  const holders = rows
+    .map(({ id, _permissions }) => ({ id, held: parsePermissions(_permissions) }))
+    .filter(({ held }) => keys.some((key) => Object.hasOwn(held, key)));
+  const kept = holders.map(({ held }) => JSON.stringify(withoutCollections(held, keys)));
+  await sql`
+    update accounts set _permissions = changed.kept
+    from unnest(${holders.map(({ id }) => id)}::int[], ${kept}::text[]) changed (id, kept)
+    where accounts.id = changed.id`;
 }

@@ -1,30 +1,34 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { transaction } from '../../db/transaction.ts';
 import { readJson } from '../../http/body.ts';
-import { flag, line, text, word } from '../../http/fields.ts';
+import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
-import { createAccount, listAccounts } from '../accounts/accounts.ts';
+import {
+  createAccount,
+  deleteAccount,
+  listAccounts,
+  setRights,
+  updateAccount,
+} from '../accounts/accounts.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
-
-const MAX_USERNAME_LENGTH = 256;
-const MAX_PASSWORD_LENGTH = 1024;
-const MAX_COLLECTION_NAME_LENGTH = 300;
-
-const grant = z.union(
-  [word(['read', 'modify']), z.array(word(['read', 'write']))],
-  'must be read, modify, or a list drawn from read and write',
-);
+import * as fields from './fields.ts';
+import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';
 
 const newAccount = z.strictObject({
-  username: line(MAX_USERNAME_LENGTH).refine(
-    (value) => !value.includes(':'),
-    'must not contain a colon, which Basic authentication cannot carry',
-  ),
-  password: text(MAX_PASSWORD_LENGTH).min(1),
+  username: fields.username,
+  password: fields.password,
   is_admin: flag().default(false),
-  permissions: z.record(text(MAX_COLLECTION_NAME_LENGTH), grant).default({}),
+  permissions: fields.permissions.default({}),
 });
+
+const accountChange = z
+  .strictObject({ password: fields.password.optional(), is_admin: flag().optional() })
+  .refine((change) => Object.keys(change).length > 0, 'must have password or is_admin');
+
+const grantTarget = z.object({ username: z.string(), collection: fields.collectionKey });
+const grant = z.strictObject({ rights: fields.rights });
 
 export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
@@ -33,5 +37,21 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
       const { password, ...account } = parseInput(newAccount, await readJson(c.req.raw), 'field');
       const passwordHash = await hashPassword(hasher, password);
       return c.json(await createAccount(db, { ...account, passwordHash }), 201);
+    })
+    .post('/import', async (c) => {
+      const body = await readJson(c.req.raw, { bytes: MAX_IMPORT_BYTES });
+      const { accounts } = parseInput(accountImport, body, 'field');
+      return c.json(await transaction(db, (sql) => importAccounts(sql, accounts)));
+    })
+    .patch('/:username', async (c) => {
+      const { password, is_admin } = parseInput(accountChange, await readJson(c.req.raw), 'field');
+      const passwordHash = password && (await hashPassword(hasher, password));
+      return c.json(await updateAccount(db, c.req.param('username'), { passwordHash, is_admin }));
+    })
+    .delete('/:username', async (c) => c.json(await deleteAccount(db, c.req.param('username'))))
+    .put('/:username/permissions/:collection', async (c) => {
+      const { username, collection } = parseInput(grantTarget, c.req.param(), 'parameter');
+      const { rights } = parseInput(grant, await readJson(c.req.raw), 'field');
+      return c.json(await transaction(db, (sql) => setRights(sql, username, collection, rights)));
     });
 }

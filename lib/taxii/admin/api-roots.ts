@@ -5,11 +5,11 @@ import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
-import { createApiRoot, listApiRoots } from '../v2/api-roots.ts';
-import { titleAndDescription } from './fields.ts';
+import { createApiRoot, deleteApiRoot, listApiRoots } from '../v2/api-roots.ts';
+import { commonFields } from './fields.ts';
 
 const newApiRoot = z.strictObject({
-  ...titleAndDescription,
+  ...commonFields,
   default: flag().default(false),
   is_public: flag().default(false),
 });
@@ -20,5 +20,8 @@ export function apiRootRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     .post('/', async (c) => {
       const root = parseInput(newApiRoot, await readJson(c.req.raw), 'field');
       return c.json(await transaction(db, (sql) => createApiRoot(sql, root)), 201);
-    });
+    })
+    .delete('/:root', async (c) =>
+      c.json(await transaction(db, (sql) => deleteApiRoot(sql, c.req.param('root')))),
+    );
 }

@@ -3,11 +3,19 @@ import { z } from 'zod';
 import { readJson } from '../../http/body.ts';
 import { flag, line } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
-import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
+import { revokeEverywhere } from '../accounts/permissions.ts';
+import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';
-import { listApiRoots, noSuchApiRoot, pickApiRoot } from '../v2/api-roots.ts';
-import { createCollection, listCollections } from '../v2/collections.ts';
-import { MAX_TITLE_LENGTH, titleAndDescription } from './fields.ts';
+import { requireApiRoot } from '../v2/api-roots.ts';
+import {
+  createCollection,
+  listAllCollections,
+  listCollections,
+  requireCollection,
+} from '../v2/collections.ts';
+import { writeCollection } from '../v2/write-lock.ts';
+import { commonFields, instant, MAX_TITLE_LENGTH } from './fields.ts';
+import { pruneObjects } from './prune-objects.ts';
 
 const alias = line(MAX_TITLE_LENGTH)
   .refine(
@@ -17,25 +25,37 @@ const alias = line(MAX_TITLE_LENGTH)
   .refine((value) => !asUuid(value), 'must not be a UUID');
 
 const newCollection = z.strictObject({
-  ...titleAndDescription,
+  ...commonFields,
   alias: alias.nullish(),
   is_public: flag().default(false),
   is_public_write: flag().default(false),
 });
 
-export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
-  async function rootIdOf(c: TaxiiContext): Promise<string> {
-    const name = c.req.param('root') ?? '';
-    const root = pickApiRoot(await listApiRoots(db), name);
-    if (!root) throw noSuchApiRoot(name);
-    return root.id;
-  }
+const pruning = z.strictObject({ added_before: instant, dry_run: flag().default(false) });
 
+export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
-    .get('/', async (c) => c.json({ collections: await listCollections(db, await rootIdOf(c)) }))
-    .post('/', async (c) => {
-      const rootId = await rootIdOf(c);
+    .get('/api-roots/:root/collections', async (c) => {
+      const root = await requireApiRoot(db, c.req.param('root'));
+      return c.json({ collections: await listCollections(db, root.id) });
+    })
+    .post('/api-roots/:root/collections', async (c) => {
+      const root = await requireApiRoot(db, c.req.param('root'));
       const collection = parseInput(newCollection, await readJson(c.req.raw), 'field');
-      return c.json(await createCollection(db, rootId, collection), 201);
+      return c.json(await createCollection(db, root.id, collection), 201);
+    })
+    .get('/collections', async (c) => c.json({ collections: await listAllCollections(db) }))
+    .delete('/collections/:id', async (c) => {
+      const collection = await requireCollection(db, c.req.param('id'));
+      await writeCollection(db, collection.id, 0, async (sql) => {
+        await sql`delete from opentaxii_collection where id = ${collection.id}`;
+        await revokeEverywhere(sql, [collection.id]);
+      });
+      return c.json(collection);
+    })
+    .post('/collections/:id/prune', async (c) => {
+      const { id } = await requireCollection(db, c.req.param('id'));
+      const { added_before, dry_run } = parseInput(pruning, await readJson(c.req.raw), 'field');
+      return c.json(await pruneObjects(db, id, added_before, dry_run));
     });
 }

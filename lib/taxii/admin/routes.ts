@@ -43,6 +43,6 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     })
     .use(administratorsOnly(exchange))
     .route('/api-roots', apiRootRoutes(exchange))
-    .route('/api-roots/:root/collections', collectionRoutes(exchange))
+    .route('/', collectionRoutes(exchange))
     .route('/accounts', accountRoutes(exchange));
 }

@@ -16,7 +16,8 @@ export interface ApiRoot extends StoredApiRoot {
   slug: string | null;
 }
 
-export type NewApiRoot = Omit<StoredApiRoot, 'id' | 'description'> & { description?: string | null };
+export type NewApiRoot = Omit<StoredApiRoot, 'id' | 'description'> &
+  Partial<Pick<StoredApiRoot, 'id' | 'description'>>;
 
 function slugOf(title: string): string | null {
   const words = title
@@ -69,7 +70,10 @@ export async function listApiRoots(sql: Sql): Promise<ApiRoot[]> {
 export async function createApiRoot(sql: Sql, root: NewApiRoot): Promise<ApiRoot> {
   await lock(sql, 'taxii api roots');
   const slug = slugOf(root.title);
-  if (slug && pickApiRoot(await listApiRoots(sql), slug)) {
+  const id = root.id ?? crypto.randomUUID();
+  const roots = await listApiRoots(sql);
+  if (pickApiRoot(roots, id)) throw new Refusal('conflict', `An API root with the id ${id} already exists`);
+  if (slug && pickApiRoot(roots, slug)) {
     throw new Refusal(
       'conflict',
       `Another API root is already served at /taxii2/${slug}/; choose another title`,
@@ -78,7 +82,30 @@ export async function createApiRoot(sql: Sql, root: NewApiRoot): Promise<ApiRoot
   if (root.default) await sql`update opentaxii_api_root set "default" = false where "default"`;
   const [stored] = await sql<[StoredApiRoot]>`
     insert into opentaxii_api_root (id, title, description, "default", is_public)
-    values (${crypto.randomUUID()}, ${root.title}, ${root.description ?? null}, ${root.default}, ${root.is_public})
+    values (${id}, ${root.title}, ${root.description ?? null}, ${root.default}, ${root.is_public})
     returning id, title, description, "default", is_public`;
   return { ...stored, slug };
+}
+
+export async function requireApiRoot(sql: Sql, name: string): Promise<ApiRoot> {
+  const root = pickApiRoot(await listApiRoots(sql), name);
+  if (!root) throw noSuchApiRoot(name);
+  return root;
+}
+
+/** Needs a transaction. The row lock keeps out a new collection, which the delete would cascade to. */
+export async function deleteApiRoot(sql: Sql, name: string): Promise<ApiRoot> {
+  await lock(sql, 'taxii api roots');
+  const root = await requireApiRoot(sql, name);
+  await sql`select from opentaxii_api_root where id = ${root.id} for update`;
+  const [{ count }] = await sql<[{ count: number }]>`
+    select count(*) from opentaxii_collection where api_root_id = ${root.id}`;
+  if (count > 0) {
+    throw new Refusal(
+      'conflict',
+      `The API root ${quote(root.title)} still has collections (${count}); delete them first`,
+    );
+  }
+  await sql`delete from opentaxii_api_root where id = ${root.id}`;
+  return root;
 }

@@ -3,7 +3,7 @@ import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
-import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot } from './api-roots.ts';
+import { type ApiRoot, nameApiRoots, noSuchApiRoot, pickApiRoot, type StoredApiRoot } from './api-roots.ts';
 
 export interface Collection {
   id: string;
@@ -16,7 +16,7 @@ export interface Collection {
 }
 
 export type NewCollection = Pick<Collection, 'title' | 'is_public' | 'is_public_write'> &
-  Partial<Pick<Collection, 'description' | 'alias'>>;
+  Partial<Pick<Collection, 'id' | 'description' | 'alias'>>;
 
 function collectionColumns(sql: Sql): Fragment {
   return sql`id, api_root_id, title, description, alias, is_public, is_public_write`;
@@ -29,6 +29,19 @@ export function noSuchCollection(name: string): Refusal {
 export function listCollections(sql: Sql, rootId: string): Promise<Collection[]> {
   return sql<Collection[]>`
     select ${collectionColumns(sql)} from opentaxii_collection where api_root_id = ${rootId} order by id`;
+}
+
+export function listAllCollections(sql: Sql): Promise<Collection[]> {
+  return sql<
+    Collection[]
+  >`select ${collectionColumns(sql)} from opentaxii_collection order by api_root_id, id`;
+}
+
+export async function requireCollection(sql: Sql, id: string): Promise<Collection> {
+  const [collection] = await sql<Collection[]>`
+    select ${collectionColumns(sql)} from opentaxii_collection where id = ${asUuid(id)}::uuid`;
+  if (!collection) throw new Refusal('not_found', `No TAXII 2 collection has the id ${quote(id)}`);
+  return collection;
 }
 
 /** Finds a root, and in it a collection by UUID or alias. Slugs are not stored, so all roots are read. */
@@ -56,18 +69,22 @@ export async function createCollection(
   rootId: string,
   collection: NewCollection,
 ): Promise<Collection> {
-  const { title, description = null, alias = null, is_public, is_public_write } = collection;
-  try {
-    const [stored] = await sql<[Collection]>`
-      insert into opentaxii_collection (${collectionColumns(sql)})
-      values (${crypto.randomUUID()}, ${rootId}, ${title}, ${description}, ${alias}, ${is_public}, ${is_public_write})
-      returning ${collectionColumns(sql)}`;
-    return stored;
-  } catch (error) {
+  const { id = crypto.randomUUID(), title, description = null, alias = null } = collection;
+  // The lock makes a root that is being deleted count as gone.
+  const [stored] = await sql<Collection[]>`
+    insert into opentaxii_collection (${collectionColumns(sql)})
+    select ${id}::uuid, id, ${title}::text, ${description}::text, ${alias}::text,
+      ${collection.is_public}::boolean, ${collection.is_public_write}::boolean
+    from opentaxii_api_root where id = ${rootId} for key share
+    returning ${collectionColumns(sql)}`.catch((error: { constraint_name?: string }) => {
     if (!isUniqueViolation(error)) throw error;
     throw new Refusal(
       'conflict',
-      `This API root already has a collection with the alias ${quote(alias ?? '')}`,
+      error.constraint_name?.endsWith('_pkey')
+        ? `A collection with the id ${id} already exists`
+        : `This API root already has a collection with the alias ${quote(alias ?? '')}`,
     );
-  }
+  });
+  if (!stored) throw noSuchApiRoot(rootId);
+  return stored;
 }
