@@ -1,5 +1,5 @@
 import type { Db, Sql } from '../platform/db.ts';
-import { lock, transaction } from './transaction.ts';
+import { changeSchema } from './schema-change.ts';
 
 /** One step. Its number is its position in the list, so a released step is never moved or edited. */
 export interface Migration {
@@ -44,8 +44,7 @@ export async function pendingMigrations(sql: Sql, schema: Schema): Promise<reado
 
 /** Applies what is pending, all or nothing, and returns the names. Safe to run from several servers. */
 export function applyMigrations(db: Db, schemas: readonly Schema[]): Promise<string[]> {
-  return transaction(db, async (sql) => {
-    await lock(sql, 'migrations');
+  return changeSchema(db, async (sql) => {
     await sql`
       create table if not exists parapet_migrations (
         component text not null,

@@ -12,6 +12,24 @@ const PBKDF2_HASHES: Record<string, [name: string, bits: number]> = {
   sha512: ['SHA-512', 512],
 };
 
+function scryptCostOf(method: string): { N: number; r: number; p: number } | undefined {
+  const [, N = 0, r = 0, p = 0] = /^scrypt:(\d+):(\d+):(\d+)$/.exec(method)?.map(Number) ?? [];
+  const usable = N > 1 && Number.isInteger(Math.log2(N)) && r * p > 0 && 128 * N * r * p <= MAX_SCRYPT_BYTES;
+  return usable ? { N, r, p } : undefined;
+}
+
+function pbkdf2CostOf(method: string): { hash: string; bits: number; iterations: number } | undefined {
+  const [, hashName = '', rounds] = /^pbkdf2:(sha\d+):([1-9]\d{0,6})$/.exec(method) ?? [];
+  const known = PBKDF2_HASHES[hashName];
+  return known && { hash: known[0], bits: known[1], iterations: Number(rounds) };
+}
+
+/** Whether any password could match a stored hash. */
+export function isVerifiable(stored: string | null): boolean {
+  const [method = '', , expected = ''] = (stored ?? '').split('$');
+  return /^[0-9a-f]+$/.test(expected) && Boolean(scryptCostOf(method) ?? pbkdf2CostOf(method));
+}
+
 async function derive(
   hasher: PasswordHasher,
   method: string,
@@ -21,16 +39,14 @@ async function derive(
   const passwordBytes = new TextEncoder().encode(password);
   const saltBytes = new TextEncoder().encode(salt);
 
-  const [, N = 0, r = 0, p = 0] = /^scrypt:(\d+):(\d+):(\d+)$/.exec(method)?.map(Number) ?? [];
-  if (N > 1 && Number.isInteger(Math.log2(N)) && r * p > 0 && 128 * N * r * p <= MAX_SCRYPT_BYTES) {
-    return bytesToHex(await hasher.scrypt(passwordBytes, saltBytes, { N, r, p, dkLen: 64 }));
-  }
+  const cost = scryptCostOf(method);
+  if (cost) return bytesToHex(await hasher.scrypt(passwordBytes, saltBytes, { ...cost, dkLen: 64 }));
 
-  const [, hashName = '', rounds] = /^pbkdf2:(sha\d+):([1-9]\d{0,6})$/.exec(method) ?? [];
-  const [hash, bits] = PBKDF2_HASHES[hashName] ?? [];
-  if (!hash) return undefined;
+  const pbkdf2 = pbkdf2CostOf(method);
+  if (!pbkdf2) return undefined;
+  const { hash, bits, iterations } = pbkdf2;
   const key = await crypto.subtle.importKey('raw', passwordBytes, 'PBKDF2', false, ['deriveBits']);
-  const parameters = { name: 'PBKDF2', hash, salt: saltBytes, iterations: Number(rounds) };
+  const parameters = { name: 'PBKDF2', hash, salt: saltBytes, iterations };
   return bytesToHex(new Uint8Array(await crypto.subtle.deriveBits(parameters, key, bits)));
 }
 

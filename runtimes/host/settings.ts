@@ -16,7 +16,21 @@ import { explain } from './errors.ts';
 
 export type Flags = Record<string, string | string[] | undefined>;
 
-const USUAL_FILES = ['parapet.toml', 'taxii.toml', 'config/taxii.toml'];
+/** Where a program looks for its file, and the defaults in which it departs from the schema. */
+export interface Profile {
+  usualFiles: string[];
+  defaults: Assignment[];
+}
+
+export const parapetProfile: Profile = {
+  usualFiles: ['parapet.toml', 'taxii.toml', 'config/taxii.toml'],
+  defaults: [],
+};
+
+export const taxiiServerProfile: Profile = {
+  usualFiles: ['taxii.toml', 'config/taxii.toml'],
+  defaults: [{ key: 'bind_address', value: '0.0.0.0', source: 'taxii-server' }],
+};
 
 const settingFlags = [
   { option: 'port', source: '--port', key: 'port' },
@@ -32,8 +46,8 @@ function flagAssignments(flags: Flags): Assignment[] {
   });
 }
 
-async function readSettingsFile(named: string | undefined): Promise<Assignment[]> {
-  const path = named ?? USUAL_FILES.find((file) => existsSync(file));
+async function readSettingsFile(named: string | undefined, { usualFiles }: Profile): Promise<Assignment[]> {
+  const path = named ?? usualFiles.find((file) => existsSync(file));
   if (path === undefined) return [];
   return fileAssignments(await readFile(path).catch(explain(`cannot read the settings file ${path}`)), path);
 }
@@ -43,9 +57,14 @@ export async function loadSettings(
   flags: Flags,
   environment: Environment,
   logger: Logger,
+  profile: Profile = parapetProfile,
 ): Promise<Settings> {
   const settings = layerSettings([
-    ...(await readSettingsFile(lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined))),
+    ...profile.defaults,
+    ...(await readSettingsFile(
+      lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined),
+      profile,
+    )),
     ...environmentAssignments(environment),
     ...flagAssignments(flags),
   ]);

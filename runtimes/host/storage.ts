@@ -4,15 +4,19 @@ import type { Database } from './database.ts';
 import { openEmbedded } from './embedded/database.ts';
 import { openPostgresql } from './postgresql.ts';
 
+export function openDatabase({ settings, logger }: CommandOptions): Promise<Database> {
+  const { url } = settings.database;
+  return url ? openPostgresql(url, settings.database) : openEmbedded(settings, logger);
+}
+
 /** Opens the database that the settings name, migrates it, runs `work` and closes it, whatever happens. */
 export async function withDatabase(
-  { settings, logger, only }: CommandOptions,
+  options: CommandOptions,
   work: (database: Database, migrated: string[]) => Promise<void>,
 ): Promise<void> {
-  const { url } = settings.database;
-  const database = await (url ? openPostgresql(url, settings.database) : openEmbedded(settings, logger));
+  const database = await openDatabase(options);
   try {
-    const working = migrate(database.db, { only }).then((migrated) => work(database, migrated));
+    const working = migrate(database.db, options).then((migrated) => work(database, migrated));
     await Promise.race([database.lost, working]);
   } finally {
     await database.close();

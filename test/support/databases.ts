@@ -32,7 +32,14 @@ export async function createPostgresDatabase(adminUrl: string) {
   url.pathname = `/${name}`;
   return {
     url: url.href,
-    drop: () => queryPostgres(adminUrl, `drop database if exists ${name} with (force)`),
+    // `with (force)` would need PostgreSQL 13.
+    async drop() {
+      await queryPostgres(
+        adminUrl,
+        `select pg_terminate_backend(pid) from pg_stat_activity where datname = '${name}'`,
+      );
+      await queryPostgres(adminUrl, `drop database if exists ${name}`);
+    },
   };
 }
 

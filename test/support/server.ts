@@ -49,7 +49,10 @@ export interface TestServer {
   sql<Result = Row>(text: string): Promise<Result[]>;
 }
 
-/** Starts the built server on a free port, on a new database of TEST_DATABASE_URL or else an embedded one. */
+/**
+ * Starts the built server on a free port, on a new database of TEST_DATABASE_URL or else an embedded one.
+ * On PostgreSQL, TEST_SERVER=taxii-server or the `program` option starts the exchange alone.
+ */
 export async function startServer(options: ServerOptions = {}): Promise<TestServer> {
   const home = scratchFolder();
   const dataDir = options.dataDir ?? join(home, 'data');
@@ -60,8 +63,12 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
     databaseUrl ? queryPostgres(databaseUrl, text) : queryEmbedded(dataDir, text);
 
   const config = join(home, 'settings.toml');
-  writeFileSync(config, stringify(options.settings ?? {}));
-  const args = ['serve', '--config', config, '--data-dir', dataDir];
+  const name = options.program ?? ((databaseUrl && process.env.TEST_SERVER) || 'parapet');
+  const alone = name === 'taxii-server';
+  const settings: { auth?: object } = options.settings ?? {};
+  const forLoopback = { bind_address: '127.0.0.1', ...settings, auth: { secret: home, ...settings.auth } };
+  writeFileSync(config, stringify(alone ? forLoopback : settings));
+  const args = alone ? ['--config', config] : ['serve', '--config', config, '--data-dir', dataDir];
   if (databaseUrl) args.push('--database-url', databaseUrl);
 
   const runs: Program[] = [];
@@ -72,6 +79,7 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
     const program = spawnProgram([...args, '--port', port, ...(options.args ?? [])], {
       cwd: home,
       ...options,
+      program: name,
     });
     runs.push(program);
     Object.assign(server, { program, pid: program.pid });

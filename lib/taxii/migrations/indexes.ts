@@ -1,4 +1,4 @@
-import { lock, transaction } from '../../db/transaction.ts';
+import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 
 interface Index {
@@ -65,8 +65,7 @@ function definitionOf({ name, table, columns, where }: Index): string {
 }
 
 function buildAtOnce(db: Db, index: Index): Promise<boolean> {
-  return transaction(db, async (sql) => {
-    await lock(sql, 'migrations');
+  return changeSchema(db, async (sql) => {
     if ((await stateOf(sql, index)).valid) return false;
     await sql.unsafe(`drop index if exists ${index.name}`);
     await sql.unsafe(`create index ${definitionOf(index)}`);
@@ -104,4 +103,12 @@ export async function ensureIndexes(db: Db): Promise<string[]> {
     if (await ensureIndex(db, index)) built.push(`TAXII service: index ${index.name}`);
   }
   return built;
+}
+
+/** The names of the indexes that `ensureIndexes` would build. Works before their tables exist. */
+export async function pendingIndexes(sql: Sql): Promise<string[]> {
+  const valid = await sql<{ relname: string }[]>`
+    select relname from pg_index join pg_class on pg_class.oid = indexrelid
+    where indisvalid and pg_table_is_visible(indexrelid)`;
+  return INDEXES.map(({ name }) => name).filter((name) => !valid.some(({ relname }) => relname === name));
 }

@@ -107,6 +107,24 @@ const TABLES: Record<string, Table> = {
   },
 };
 
+/** Columns that OpenTAXII gained between 0.5.0 and 0.9.3. The defaults keep an older release writing. */
+const LATER_COLUMNS = [
+  ['opentaxii_api_root', 'is_public', 'boolean not null default false'],
+  ['opentaxii_collection', 'is_public', 'boolean not null default false'],
+  ['opentaxii_collection', 'is_public_write', 'boolean not null default false'],
+  ...['total', 'success', 'failure', 'pending'].map((kind) => ['opentaxii_job', `${kind}_count`, 'integer']),
+] as [table: string, column: string, definition: string][];
+
+/** The columns of each of OpenTAXII's tables that the database has. */
+export async function presentColumns(sql: Sql): Promise<Map<string, string[]>> {
+  const tables = await sql<{ name: string; columns: string[] }[]>`
+    select relname as name, array_agg(attname::text) as columns
+    from pg_class join pg_attribute on attrelid = pg_class.oid
+    where relname::text = any(${Object.keys(TABLES)}::text[]) and pg_table_is_visible(pg_class.oid)
+    group by relname`;
+  return new Map(tables.map(({ name, columns }) => [name, columns]));
+}
+
 function tableStatements(name: string, { columns, indexes = [], uniqueIndexes = [] }: Table): string[] {
   const index = (on: string[]): string => `index ix_${name}_${on.join('_')} on ${name} (${on.join(', ')})`;
   return [
@@ -116,12 +134,13 @@ function tableStatements(name: string, { columns, indexes = [], uniqueIndexes = 
   ];
 }
 
-/** Creates whichever of OpenTAXII's tables and types are missing, and leaves the rest as they are. */
+/** Creates whichever of OpenTAXII's tables, types and columns are missing, and leaves the rest as they are. */
 export async function createOpenTaxiiTables(sql: Sql): Promise<void> {
   // Every table has a row type of its name, so one catalog answers for both.
   const types = await sql<{ typname: string }[]>`select typname from pg_type where pg_type_is_visible(oid)`;
   const present = new Set(types.map(({ typname }) => typname));
   const isMissing = ([name]: [string, unknown]): boolean => !present.has(name);
+  const columns = await presentColumns(sql);
   const statements = [
     ...Object.entries(ENUMS)
       .filter(isMissing)
@@ -129,6 +148,9 @@ export async function createOpenTaxiiTables(sql: Sql): Promise<void> {
     ...Object.entries(TABLES)
       .filter(isMissing)
       .flatMap(([name, table]) => tableStatements(name, table)),
+    ...LATER_COLUMNS.filter(([table, column]) => columns.get(table)?.includes(column) === false).map(
+      ([table, column, definition]) => `alter table ${table} add column ${column} ${definition}`,
+    ),
   ];
   if (statements.length > 0) await sql.unsafe(statements.join(';\n'));
 }

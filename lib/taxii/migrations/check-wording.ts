@@ -1,0 +1,16 @@
+import { quote } from '../../http/errors.ts';
+
+const MAX_NAMES = 20;
+
+/** One line that names what it applies to, or none if that is nothing. */
+export function naming(difference: string, names: readonly (string | null)[]): string[] {
+  if (names.length === 0) return [];
+  const shown = names.slice(0, MAX_NAMES).map((name) => quote(name ?? ''));
+  const rest = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
+  return [`${difference}: ${shown.join(', ')}${rest}`];
+}
+
+/** One line with a count, or none if that is 0. */
+export function counting(difference: string, count: number): string[] {
+  return count > 0 ? [`${difference}: ${count}`] : [];
+}

@@ -1,0 +1,14 @@
+import type { Sql } from '../../platform/db.ts';
+import { accountChecks } from './check-accounts.ts';
+import { taxii1Checks } from './check-taxii1.ts';
+import { taxii2Checks } from './check-taxii2.ts';
+import { presentColumns } from './opentaxii-tables.ts';
+
+/** What an operator or a client would notice about this database. Only reads, and needs no migration. */
+export async function findDifferences(sql: Sql): Promise<string[]> {
+  const tables = await presentColumns(sql);
+  const lines = await accountChecks(sql, tables);
+  if (tables.has('services')) lines.push(...(await taxii1Checks(sql)));
+  if (tables.has('opentaxii_stixobject')) lines.push(...(await taxii2Checks(sql)));
+  return lines;
+}
