@@ -3,7 +3,7 @@ import { Refusal } from '../http/errors.ts';
 type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 /** By the byte order mark or, without one, by where the zero bytes of two ASCII characters fall. */
-function detectEncoding([a, b, c, d]: Uint8Array): Encoding {
+export function detectEncoding([a, b, c, d]: Uint8Array): Encoding {
   if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
   if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
   return 'utf-8';

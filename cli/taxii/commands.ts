@@ -1,0 +1,19 @@
+import type { TaxiiClient } from '../../lib/client/taxii.ts';
+import type { Command } from '../terminal/command.ts';
+import { accountCommands } from './accounts.ts';
+import { apiRootCommands } from './api-roots.ts';
+import { collectionCommands } from './collections.ts';
+import { pullCommand } from './pull.ts';
+import { pushCommand } from './push.ts';
+import { retentionCommands } from './retention.ts';
+import { syncCommand } from './sync.ts';
+
+export const taxiiCommands: Command<TaxiiClient>[] = [
+  syncCommand,
+  ...apiRootCommands,
+  ...collectionCommands,
+  ...accountCommands,
+  pushCommand,
+  pullCommand,
+  ...retentionCommands,
+];

@@ -1,0 +1,33 @@
+import type { TaxiiClient } from '../../lib/client/taxii.ts';
+import type { Command } from '../terminal/command.ts';
+import { readWhole } from '../terminal/files.ts';
+
+/** Only a guard on memory: the server states the real limit. */
+const MAX_READ_BYTES = 64 * 1024 * 1024;
+
+export const syncCommand: Command<TaxiiClient> = {
+  name: 'sync',
+  operands: '<config-file>',
+  summary: 'Apply a YAML file of TAXII 1 services, collections and accounts',
+  options: {
+    '--dry-run': 'List the changes without making them',
+    '-f, --force-delete': 'Delete the TAXII 1 collections that the file lacks, with their content',
+  },
+  examples: ['data-configuration.yaml', '--dry-run data-configuration.yaml'],
+  async run(input, output, connect) {
+    const yaml = await readWhole(input.operands[0] as string, MAX_READ_BYTES);
+    const options = { dry_run: input.flag('dry-run'), force_delete: input.flag('force-delete') };
+    const reply = await (await connect()).management.sync(yaml, options);
+    const { services, collections, accounts } = reply;
+    const anyDeleted = ({ deleted }: { deleted: number }): string => (deleted ? `, ${deleted} deleted` : '');
+    for (const warning of reply.warnings) output.note(`Warning: ${warning}`);
+    if (reply.dry_run && !output.json) output.lines(reply.changes);
+    output.result(
+      reply,
+      `Services: ${services.created} created, ${services.updated} updated, ${services.deleted} deleted`,
+      `Collections: ${collections.created} created, ${collections.updated} updated, ${collections.disabled} disabled${anyDeleted(collections)}`,
+      `Accounts: ${accounts.created} created, ${accounts.updated} updated${anyDeleted(accounts)}`,
+      reply.dry_run ? 'Dry run: nothing was changed' : 'Configuration synchronized successfully',
+    );
+  },
+};

@@ -1,0 +1,91 @@
+import { ApiError } from '../../lib/client/http.ts';
+import type { CollectionAddress, Taxii2Client } from '../../lib/client/taxii2.ts';
+import { joinObjects } from './bundle-reader.ts';
+
+/** Small envelopes keep memory low on both sides, and let other writers take turns. */
+const ENVELOPE_BYTES = 4 * 1024 * 1024;
+const ENVELOPE_OBJECTS = 5000;
+const [OPEN, CLOSE] = ['{"objects":[', ']}'];
+
+export interface Failure {
+  file: string;
+  /** The object's id, where the server could tell it. */
+  id?: string;
+  message: string;
+}
+
+/** Sends objects to a collection in envelopes that the server accepts, and counts the outcome. */
+export class Uploader {
+  stored = 0;
+  failed = 0;
+  readonly #taxii2: Taxii2Client;
+  readonly #address: CollectionAddress;
+  readonly #onFailure: (failure: Failure) => void;
+  #maxBytes = Number.POSITIVE_INFINITY;
+  #fullBytes = ENVELOPE_BYTES;
+
+  constructor(taxii2: Taxii2Client, address: CollectionAddress, onFailure: (failure: Failure) => void) {
+    this.#taxii2 = taxii2;
+    this.#address = address;
+    this.#onFailure = onFailure;
+  }
+
+  async learnLimit(): Promise<void> {
+    try {
+      this.#maxBytes = (await this.#taxii2.root(this.#address.root)).max_content_length;
+      this.#fullBytes = Math.min(ENVELOPE_BYTES, this.#maxBytes);
+    } catch (error) {
+      // Anyone may write to some collections whose root they may not see.
+      if (!(error instanceof ApiError && error.status === 401)) throw error;
+    }
+  }
+
+  /** Yields after each envelope. */
+  async *upload(file: string, groups: AsyncIterable<Uint8Array[]>): AsyncGenerator<void> {
+    let batch: Uint8Array[] = [];
+    let [bytes, first] = [0, 0];
+    for await (const objects of groups) {
+      for (const object of objects) {
+        const size = OPEN.length + bytes + object.length + CLOSE.length;
+        if (size > this.#fullBytes || batch.length === ENVELOPE_OBJECTS) {
+          yield await this.#send(file, batch, first);
+          [first, bytes, batch] = [first + batch.length, 0, []];
+        }
+        batch.push(object);
+        bytes += object.length + 1;
+      }
+    }
+    yield await this.#send(file, batch, first);
+  }
+
+  /** `first` is the place of the first object in its file. */
+  async #send(file: string, objects: Uint8Array[], first: number): Promise<void> {
+    if (objects.length === 0) return;
+    const envelope = joinObjects(OPEN, objects, ',', CLOSE);
+    const list = (message: string, id?: string): void =>
+      this.#onFailure({
+        file,
+        id: id || undefined,
+        message: message.replace(/objects\[(\d+)\]:/g, (_, at) => `objects[${first + Number(at)}]:`),
+      });
+    try {
+      if (envelope.length > this.#maxBytes)
+        throw new ApiError(413, `it is larger than the server's limit of ${this.#maxBytes} bytes`);
+      const status = await this.#taxii2.addObjects(this.#address, envelope);
+      this.stored += status.success_count;
+      this.failed += status.failure_count;
+      for (const { id, message = 'refused' } of status.failures ?? []) list(message, id);
+    } catch (error) {
+      if (!(error instanceof ApiError) || (error.status !== 413 && error.status !== 422)) throw error;
+      if (error.status === 413 && objects.length > 1) {
+        // A proxy may allow less than the server says.
+        const half = Math.ceil(objects.length / 2);
+        this.#fullBytes = Math.min(this.#fullBytes, envelope.length / 2);
+        await this.#send(file, objects.slice(0, half), first);
+        return this.#send(file, objects.slice(half), first + half);
+      }
+      this.failed += objects.length;
+      list(error.status === 413 ? `objects[0]: ${error.message}` : error.message);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { quote } from '../../lib/http/errors.ts';
+import { toInstant } from '../../lib/text/timestamp.ts';
+import { UsageError } from './failure.ts';
+import type { Output } from './output.ts';
+
+/** Descriptions by cac's spelling of an option, such as `-c, --collection <name>`. */
+export type Options = Record<string, string>;
+
+export interface Command<Client> {
+  /** One or more words. Commands that share their first words form a group. */
+  name: string;
+  /** Such as `<file>` or `<...files>`. */
+  operands?: string;
+  summary: string;
+  options?: Options;
+  /** What follows the command's name. */
+  examples: string[];
+  /** `connect` is called once the arguments are known to be good, since it may open a database. */
+  run(input: Input, output: Output, connect: () => Promise<Client>): Promise<void>;
+}
+
+const HOUR_MS = 3_600_000;
+const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 168 * HOUR_MS, y: 8760 * HOUR_MS };
+
+/** What was typed. Options are asked for by their long name, without the dashes. */
+export class Input {
+  readonly operands: string[];
+  readonly #options: Record<string, unknown>;
+
+  constructor(operands: string[], options: Record<string, unknown>) {
+    this.operands = operands;
+    this.#options = options;
+  }
+
+  all(name: string): string[] {
+    const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    return [this.#options[key] ?? []].flat().map(String);
+  }
+
+  flag(name: string): boolean {
+    return this.all(name).length > 0;
+  }
+
+  text(name: string): string | undefined {
+    const [value, second] = this.all(name);
+    if (second !== undefined) throw new UsageError(`--${name} may be given only once`);
+    return value;
+  }
+
+  required(name: string): string {
+    const value = this.text(name);
+    if (!value) throw new UsageError(`--${name} is required`);
+    return value;
+  }
+
+  /** An ISO 8601 date or time, in UTC unless it names a zone. */
+  instant(name: string): string | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const instant = toInstant(
+      text.replace(/^[\d-]{10}$/, '$&T00:00').replace(/^[\d-]{10}.\d\d:\d\d(?!:)/, '$&:00'),
+    );
+    if (instant) return instant;
+    throw new UsageError(`--${name} must be like 2024-01-31 or 2024-01-31T12:00:00Z, not ${quote(text)}`);
+  }
+
+  /** The instant that lies an age such as `90d` in the past. */
+  ago(name: string): string | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const [, amount, unit = ''] = /^(\d{1,5})([hdwy])$/.exec(text.toLowerCase()) ?? [];
+    const then = new Date(Date.now() - Number(amount) * (UNIT_MS[unit] ?? Number.NaN));
+    if (then.getUTCFullYear() >= 1) return then.toISOString();
+    throw new UsageError(`--${name} must be an age such as 12h, 90d, 6w or 1y, not ${quote(text)}`);
+  }
+}

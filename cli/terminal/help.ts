@@ -1,0 +1,38 @@
+import type { Command, Options } from './command.ts';
+import { align } from './table.ts';
+
+export interface Manual<Client> {
+  name: string;
+  summary: string;
+  options: Options;
+  commands: Command<Client>[];
+  /** Closing lines of the top page. */
+  notes: string[];
+}
+
+const MAX_GROUP_EXAMPLES = 6;
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', `${title}:`, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+/** The help page of the program, of a group or of one command. */
+export function helpFor<Client>(manual: Manual<Client>, words: string[]): string[] {
+  const start = words.map((word) => `${word} `).join('');
+  const members = manual.commands.filter(({ name }) => `${name} `.startsWith(start));
+  const command = members.find(({ name }) => `${name} ` === start);
+  const usageOf = ({ name, operands }: Command<Client>): string => [name, operands].join(' ').trim();
+  const examples = members.flatMap(({ name, examples }) =>
+    (command ? examples : examples.slice(0, 1)).map((rest) => `${manual.name} ${name} ${rest}`.trim()),
+  );
+  const listed = command ? [] : members.map((member) => [usageOf(member), member.summary]);
+  return [
+    command?.summary ?? manual.summary,
+    ...section('Usage', [`${manual.name} ${command ? usageOf(command) : `${start}<command>`} [options]`]),
+    ...section('Commands', align(listed)),
+    ...section('Options', align(Object.entries(command?.options ?? {}))),
+    ...section('Global options', align(Object.entries(manual.options))),
+    ...section('Examples', examples.slice(0, MAX_GROUP_EXAMPLES)),
+    ...(words.length === 0 ? ['', ...manual.notes] : []),
+  ];
+}

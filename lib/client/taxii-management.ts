@@ -1,0 +1,99 @@
+import type { Account } from '../taxii/accounts/accounts.ts';
+import type { Right } from '../taxii/accounts/permissions.ts';
+import type { AccountImportReply, DeletionReply, SyncReply } from '../taxii/admin/replies.ts';
+import type { ApiRoot, NewApiRoot } from '../taxii/v2/api-roots.ts';
+import type { Collection, NewCollection } from '../taxii/v2/collections.ts';
+import { type HttpClient, path } from './http.ts';
+
+export interface ContentDeletion {
+  collections: string[];
+  begin?: string;
+  end?: string;
+  with_messages?: boolean;
+  dry_run?: boolean;
+}
+
+/** The administrators' routes. */
+export class TaxiiManagementClient {
+  readonly #http: HttpClient;
+
+  constructor(http: HttpClient) {
+    this.#http = http;
+  }
+
+  listApiRoots(): Promise<ApiRoot[]> {
+    return this.#http.list('/management/api-roots', 'api_roots');
+  }
+
+  addApiRoot(json: NewApiRoot): Promise<ApiRoot> {
+    return this.#http.call('POST', '/management/api-roots', { json });
+  }
+
+  deleteApiRoot(root: string): Promise<ApiRoot> {
+    return this.#http.call('DELETE', path`/management/api-roots/${root}`);
+  }
+
+  /** Those of one root, or of all. */
+  listCollections(root?: string): Promise<Collection[]> {
+    const within = root === undefined ? '' : path`/api-roots/${root}`;
+    return this.#http.list(`/management${within}/collections`, 'collections');
+  }
+
+  addCollection(root: string, json: NewCollection): Promise<Collection> {
+    return this.#http.call('POST', path`/management/api-roots/${root}/collections`, { json });
+  }
+
+  deleteCollection(id: string): Promise<Collection> {
+    return this.#http.call('DELETE', path`/management/collections/${id}`);
+  }
+
+  listAccounts(): Promise<Account[]> {
+    return this.#http.list('/management/accounts', 'accounts');
+  }
+
+  addAccount(json: { username: string; password: string; is_admin?: boolean }): Promise<Account> {
+    return this.#http.call('POST', '/management/accounts', { json });
+  }
+
+  updateAccount(username: string, json: { password?: string; is_admin?: boolean }): Promise<Account> {
+    return this.#http.call('PATCH', path`/management/accounts/${username}`, { json });
+  }
+
+  deleteAccount(username: string): Promise<Account> {
+    return this.#http.call('DELETE', path`/management/accounts/${username}`);
+  }
+
+  /** `collection` is a TAXII 1 name or a TAXII 2 UUID. */
+  setRights(username: string, collection: string, rights: Right[]): Promise<Account> {
+    const target = path`/management/accounts/${username}/permissions/${collection}`;
+    return this.#http.call('PUT', target, { json: { rights } });
+  }
+
+  importAccounts(json: { accounts: object[] }): Promise<AccountImportReply> {
+    return this.#http.call('POST', '/management/accounts/import', { json });
+  }
+
+  sync(yaml: BodyInit, query: { dry_run: boolean; force_delete: boolean }): Promise<SyncReply> {
+    const headers = { 'Content-Type': 'application/yaml' };
+    return this.#http.call('POST', '/management/sync', { body: yaml, query, headers });
+  }
+
+  /** Yields the number deleted so far, after each batch. */
+  deleteContent(json: ContentDeletion): AsyncGenerator<number> {
+    return this.#deleteInBatches('/management/content/delete', json);
+  }
+
+  /** Yields the number deleted so far, after each batch. */
+  pruneObjects(id: string, json: { added_before: string; dry_run?: boolean }): AsyncGenerator<number> {
+    return this.#deleteInBatches(path`/management/collections/${id}/prune`, json);
+  }
+
+  async *#deleteInBatches(target: string, json: object): AsyncGenerator<number> {
+    for (let total = 0, more = true; more; ) {
+      const reply = await this.#http.call<DeletionReply>('POST', target, { json });
+      total += reply.deleted;
+      more = reply.more;
+      yield total;
+    }
+  }
+}

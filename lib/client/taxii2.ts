@@ -1,0 +1,74 @@
+import type { StatusItem } from '../taxii/v2/statuses.ts';
+import { type HttpClient, path } from './http.ts';
+
+const TAXII = 'application/taxii+json;version=2.1';
+const headers = { Accept: TAXII };
+
+/** A root by UUID, slug or `default`, and a collection in it by UUID or alias. */
+export interface CollectionAddress {
+  root: string;
+  collection: string;
+}
+
+export interface CollectionResource {
+  id: string;
+  title: string;
+  can_read: boolean;
+  can_write: boolean;
+}
+
+export interface StatusResource {
+  success_count: number;
+  failure_count: number;
+  failures?: StatusItem[];
+}
+
+export interface ObjectQuery {
+  added_after?: string;
+  next?: string;
+  'match[id]'?: string;
+  'match[type]'?: string;
+  'match[version]'?: string;
+  'match[spec_version]'?: string;
+}
+
+function pathOf({ root, collection }: CollectionAddress): string {
+  return path`/taxii2/${root}/collections/${collection}/`;
+}
+
+/** TAXII 2.1. Objects pass as bytes, because parsing them would change large numbers. */
+export class Taxii2Client {
+  readonly #http: HttpClient;
+
+  constructor(http: HttpClient) {
+    this.#http = http;
+  }
+
+  /** Names, not URLs: the server may know itself by an address that the caller cannot reach. */
+  async rootNames(): Promise<string[]> {
+    const { api_roots = [] } = await this.#http.call<{ api_roots?: string[] }>('GET', '/taxii2/', {
+      headers,
+    });
+    return api_roots.flatMap((url) => /([^/]+)\/?$/.exec(url)?.[1] ?? []);
+  }
+
+  root(name: string): Promise<{ title: string; max_content_length: number }> {
+    return this.#http.call('GET', path`/taxii2/${name}/`, { headers });
+  }
+
+  collection(address: CollectionAddress): Promise<CollectionResource> {
+    return this.#http.call('GET', pathOf(address), { headers });
+  }
+
+  addObjects(address: CollectionAddress, envelope: BodyInit): Promise<StatusResource> {
+    return this.#http.call('POST', `${pathOf(address)}objects/`, {
+      body: envelope,
+      headers: { ...headers, 'Content-Type': TAXII },
+    });
+  }
+
+  /** One page, as the bytes of an envelope. */
+  objectPage(address: CollectionAddress, query: ObjectQuery): AsyncGenerator<Uint8Array> {
+    return this.#http.stream(`${pathOf(address)}objects/`, { headers, query: { ...query } });
+  }
+}
