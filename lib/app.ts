@@ -19,6 +19,13 @@ export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
   return app.notFound((c) => c.json({ error: 'Nothing is served at this path' }, 404));
 }
 
+/** What local commands call. It asks for no credentials, so it must never face a network. */
+export function createOperatorApp(options: AppOptions): Hono<{ Bindings: Connection }> {
+  const app = new Hono<{ Bindings: Connection }>();
+  if (options.only !== 'tracker') app.route('/', createTaxiiApp({ ...options, callerIsOperator: true }));
+  return app.notFound((c) => c.json({ error: `This server was started with --only ${options.only}` }, 404));
+}
+
 /** Brings the database up to date, and returns the steps that this took. */
 export async function migrate(db: Db, { only }: ServiceChoice = {}): Promise<string[]> {
   return [

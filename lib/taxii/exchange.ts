@@ -15,7 +15,15 @@ export interface Exchange extends Host {
   callerOf(c: TaxiiContext): Promise<Account | undefined>;
 }
 
-export function createExchange(options: HostOptions): Exchange {
+export interface TaxiiOptions extends HostOptions {
+  /** Treats every caller as an administrator. Only for a socket or process that the operator alone reaches. */
+  callerIsOperator?: boolean;
+}
+
+/** No stored account has this id. */
+const OPERATOR: Account = { id: 0, username: 'operator', is_admin: true, permissions: {} };
+
+export function createExchange(options: TaxiiOptions): Exchange {
   const host = withHostDefaults(options);
   const authenticator = new Authenticator(host);
   const peerOfRequest = createPeerOf(host);
@@ -24,6 +32,8 @@ export function createExchange(options: HostOptions): Exchange {
     ...host,
     authenticator,
     peerOf,
-    callerOf: (c) => authenticator.identify(c.req.header('Authorization'), peerOf(c).address),
+    callerOf: options.callerIsOperator
+      ? async () => OPERATOR
+      : (c) => authenticator.identify(c.req.header('Authorization'), peerOf(c).address),
   };
 }

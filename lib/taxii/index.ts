@@ -1,10 +1,9 @@
 import { Hono } from 'hono';
 import { applyMigrations } from '../db/migrate.ts';
 import type { Db } from '../platform/db.ts';
-import type { HostOptions } from '../platform/host.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { managementRoutes } from './admin/routes.ts';
-import { createExchange, type TaxiiEnv } from './exchange.ts';
+import { createExchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
 import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
 import { taxii2Routes } from './v2/routes.ts';
@@ -12,7 +11,7 @@ import { forgetOldStatuses } from './v2/statuses.ts';
 
 export { seedTaxii } from './seed.ts';
 
-export function createTaxiiApp(options: HostOptions): Hono<TaxiiEnv> {
+export function createTaxiiApp(options: TaxiiOptions): Hono<TaxiiEnv> {
   const exchange = createExchange(options);
   return new Hono<TaxiiEnv>()
     .route('/', taxii2Routes(exchange))

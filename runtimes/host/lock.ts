@@ -23,7 +23,7 @@ async function listenAt(path: string): Promise<Server> {
 }
 
 /** Only a plain refusal shows that the owner is gone. Any doubt counts as alive. */
-async function isAlive(path: string): Promise<boolean> {
+export async function isAlive(path: string): Promise<boolean> {
   const probe = connect(path);
   try {
     await once(probe, 'connect');

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AppOptions, createApp, maintain } from '../../lib/app.ts';
+import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
 import { seedTaxii } from '../../lib/taxii/index.ts';
@@ -12,7 +12,7 @@ import { storedSecret } from './data-dir.ts';
 import { DiskFiles } from './disk-files.ts';
 import { messageOf } from './errors.ts';
 import { listen } from './listen.ts';
-import type { Listener } from './listener.ts';
+import { listenForOperator } from './operator-socket.ts';
 import { withRequestLog } from './request-log.ts';
 import { nativeHasher } from './scrypt.ts';
 import { withDatabase } from './storage.ts';
@@ -39,8 +39,8 @@ function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () =
   return () => clearTimeout(timer);
 }
 
-async function finishRequests(listener: Listener, logger: Logger): Promise<void> {
-  const late = await Promise.race([listener.stop(), sleep(STOP_GRACE_MS, true)]);
+async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promise<void> {
+  const late = await Promise.race([stopped.then(() => false), sleep(STOP_GRACE_MS, true)]);
   if (late) logger.warn('cutting off unfinished requests', { waited_ms: STOP_GRACE_MS });
 }
 
@@ -68,6 +68,9 @@ export async function serve(options: CommandOptions): Promise<void> {
     const stopping = stopSignal();
     const fetch = withRequestLog(createApp(host).fetch, logger);
     const listener = await listen({ fetch, hostname: settings.bind_address, port: settings.port, tls });
+    const stopOperator = settings.database.url
+      ? undefined
+      : await listenForOperator(settings.data_dir, createOperatorApp(host).fetch);
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
     // Only now, when nothing else can stop the start: the password is shown once.
     const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
@@ -80,6 +83,6 @@ export async function serve(options: CommandOptions): Promise<void> {
 
     logger.info('stopping', { signal: await stopping });
     cancelMaintenance();
-    await finishRequests(listener, logger);
+    await finishRequests(Promise.all([listener.stop(), stopOperator?.()]), logger);
   });
 }

@@ -49,6 +49,7 @@ export async function startThread(folder: string): Promise<PgliteThread> {
     exchange: (messages) => send({ messages: messages.buffer, length: messages.length }),
     async close() {
       if (!failure) await send('close');
+      void worker.terminate();
     },
   };
 }
