@@ -1,3 +1,6 @@
+import { dirname, join, resolve } from 'node:path';
+import process from 'node:process';
+import { fileURLToPath } from 'node:url';
 import type { Settings } from '../../lib/config/settings.ts';
 
 export interface Banner {
@@ -24,6 +27,15 @@ function curl(banner: Banner, path: string): string {
   return `curl ${tls.cert ? '--insecure ' : ''}'${url}${path}'`;
 }
 
+/** By its full path, which works from a clone as well as installed. */
+function taxiiCli(...args: string[]): string {
+  const program = join(dirname(fileURLToPath(import.meta.url)), 'taxii-cli.js');
+  const words = [process.execPath, ...('Deno' in globalThis ? ['run', '-A'] : []), program, ...args];
+  return words
+    .map((word) => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');
+}
+
 function taxiiLines(banner: Banner): string[] {
   if (!banner.taxiiAccount) return [];
   const { username, password } = banner.taxiiAccount;
@@ -37,6 +49,8 @@ function taxiiLines(banner: Banner): string[] {
     banner.settings.support_basic_auth
       ? `  ${curl(banner, '/taxii2/default/collections/intel/')} -u ${username}:${password} -H 'Accept: application/taxii+json;version=2.1'`
       : `  ${curl(banner, '/management/auth')} -H 'Content-Type: application/json' -d '${credentials}'`,
+    'To set another password:',
+    `  ${taxiiCli('account', 'passwd', '--username', username, '--data-dir', resolve(banner.settings.data_dir))}`,
   ];
 }
 
