@@ -20,7 +20,7 @@ function describeBound(origin: string, word: string, bound: number | bigint): st
 }
 
 /** Words an issue as the end of a sentence that starts with the field. Free text is never echoed. */
-function describe(issue: z.core.$ZodRawIssue): string | undefined {
+export function describe(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type':
       return issue.input === undefined

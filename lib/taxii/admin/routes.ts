@@ -9,6 +9,7 @@ import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { accountRoutes } from './accounts.ts';
 import { apiRootRoutes } from './api-roots.ts';
 import { collectionRoutes } from './collections.ts';
+import { taxii1AdminRoutes } from './taxii-1.ts';
 
 const credentials = z.object({ username: z.string().min(1), password: z.string().min(1) });
 
@@ -44,5 +45,6 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     .use(administratorsOnly(exchange))
     .route('/api-roots', apiRootRoutes(exchange))
     .route('/', collectionRoutes(exchange))
+    .route('/', taxii1AdminRoutes(exchange))
     .route('/accounts', accountRoutes(exchange));
 }

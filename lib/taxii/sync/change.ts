@@ -1,0 +1,16 @@
+import type { Sql } from '../../platform/db.ts';
+
+/** One step of a sync: a dry run reports it, and a real run also applies it. */
+export interface Change {
+  kind: 'service' | 'collection' | 'account';
+  name: string;
+  action: 'created' | 'updated' | 'disabled' | 'deleted';
+  /** The keys that an update changes. Never their values. */
+  keys?: string[];
+  apply(sql: Sql): Promise<unknown>;
+}
+
+export function differingKeys(held: Record<string, unknown>, wanted: Record<string, unknown>): string[] {
+  const spell = (value: unknown): string => JSON.stringify(value ?? null);
+  return Object.keys({ ...held, ...wanted }).filter((key) => spell(held[key]) !== spell(wanted[key]));
+}

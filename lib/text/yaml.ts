@@ -1,0 +1,167 @@
+import {
+  Composer,
+  type CST,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isScalar,
+  Lexer,
+  LineCounter,
+  type ParsedNode,
+  Parser,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
+import { tooLarge } from '../http/body.ts';
+import { quote, Refusal } from '../http/errors.ts';
+import { decodeText } from './encoding.ts';
+
+const MAX_DEPTH = 64;
+/** With its aliases written out, a document may be this many times the size limit. */
+const MAX_EXPANSION = 4;
+const QUOTE_ADVICE = 'put text that starts with a symbol, or holds ": " or " #", in single quotes';
+
+/** The library's own messages quote the source, which may be a password. */
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'a backslash between double quotes starts an unknown escape; use single quotes',
+  BAD_INDENT: 'the indentation is wrong, or a bracket is not closed',
+  BLOCK_AS_IMPLICIT_KEY: `the indentation is wrong, or a line has two keys; ${QUOTE_ADVICE}`,
+  MISSING_CHAR: 'a closing quote or bracket, a comma, a dash or a colon is missing',
+  MULTILINE_IMPLICIT_KEY: 'a key lacks its colon and space',
+  TAB_AS_INDENT: 'a tab is used to indent; use spaces',
+};
+
+export interface YamlFile {
+  /** Maps, lists, null, and every other scalar as the text typed: only a schema knows what `007` is. */
+  value: unknown;
+  /** The line of a place or, if there is no such place, of what would hold it. */
+  lineOf(path: readonly PropertyKey[]): number;
+}
+
+interface Built {
+  value: unknown;
+  /** Roughly in characters, with aliases written out. */
+  size: number;
+  depth: number;
+  children?: Map<PropertyKey, Child>;
+}
+
+type Child = Built & { offset: number };
+type Refuse = (offset: number, cause: string) => never;
+
+/** Stops at the depth limit, before the recursive stages that follow can run out of stack. */
+function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > MAX_DEPTH + 2)
+      refuse(parser.offset, `it nests deeper than ${MAX_DEPTH} levels`);
+  }
+  yield* parser.end();
+}
+
+function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Built {
+  const anchors = new Map<string, Built>();
+
+  function container(node: YAMLMap.Parsed | YAMLSeq.Parsed): Built {
+    const children = new Map<PropertyKey, Child>();
+    const merged: Built[] = [];
+    let [size, depth] = [1, 1];
+    const measured = (child: ParsedNode | null, offset: number): Child => {
+      const built = build(child);
+      size += built.size;
+      depth = Math.max(depth, built.depth + 1);
+      if (size > maxSize) refuse(offset, `its aliases expand to more than ${maxSize} characters`);
+      if (depth > MAX_DEPTH) refuse(offset, `it nests deeper than ${MAX_DEPTH} levels`);
+      return { ...built, offset };
+    };
+    if (!isMap(node)) {
+      for (const [index, item] of node.items.entries()) children.set(index, measured(item, item.range[0]));
+      return { value: [...children.values()].map(({ value }) => value), size, depth, children };
+    }
+    for (const pair of node.items) {
+      const offset = (pair.key ?? node).range[0];
+      const key = measured(pair.key, offset).value;
+      if (typeof key !== 'string') refuse(offset, `a key must be text; ${QUOTE_ADVICE}`);
+      if (children.has(key)) refuse(offset, `the key ${quote(key)} appears twice`);
+      const child = measured(pair.value, offset);
+      if (key !== '<<') children.set(key, child);
+      else {
+        for (const source of Array.isArray(child.value) ? (child.children?.values() ?? []) : [child]) {
+          if (!source.children || Array.isArray(source.value)) refuse(offset, '<< can merge only maps');
+          merged.push(source);
+        }
+      }
+    }
+    for (const source of merged) {
+      for (const [key, child] of source.children ?? []) if (!children.has(key)) children.set(key, child);
+    }
+    const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));
+    return { value, size, depth, children };
+  }
+
+  function build(node: ParsedNode | null): Built {
+    if (!node) return { value: null, size: 1, depth: 0 };
+    const [offset] = node.range;
+    if (isAlias(node)) {
+      return anchors.get(node.source) ?? refuse(offset, `* names no earlier anchor; ${QUOTE_ADVICE}`);
+    }
+    if (node.tag && !/^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|timestamp)$/.test(node.tag)) {
+      refuse(offset, `! starts an unsupported tag; ${QUOTE_ADVICE}`);
+    }
+    let built: Built;
+    if (isScalar(node)) {
+      const { source, type, tag } = node;
+      const isNull = type === 'PLAIN' && !tag?.endsWith(':str') && /^(|~|null|Null|NULL)$/.test(source);
+      built = { value: isNull ? null : source, size: source.length + 1, depth: 0 };
+    } else built = container(node);
+    if (node.anchor) anchors.set(node.anchor, built);
+    return built;
+  }
+
+  return build(root);
+}
+
+/** Reads one YAML document in UTF-8 or UTF-16. A refusal names `what` and the line, and quotes no value. */
+export function readYaml(bytes: Uint8Array, what: string, maxBytes: number): YamlFile {
+  if (bytes.length > maxBytes) throw tooLarge(what, { bytes: maxBytes });
+  const text = decodeText(bytes, what).replace(/\r\n?/g, '\n');
+  const lines = new LineCounter();
+  const refuse: Refuse = (offset, cause) => {
+    throw new Refusal(
+      'invalid',
+      `${what} cannot be read as YAML: line ${lines.linePos(offset).line}: ${cause}`,
+    );
+  };
+
+  // The library's checks for repeated keys and aliases take quadratic time, so `buildTree` does both.
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  let root: Built | undefined;
+  for (const { errors, contents, range } of composer.compose(
+    tokensOf(text, lines, refuse),
+    true,
+    text.length,
+  )) {
+    const [error] = errors;
+    if (error)
+      refuse(error.pos[0], CAUSES[error.code] ?? `something unexpected stands here; ${QUOTE_ADVICE}`);
+    const built = buildTree(contents, maxBytes * MAX_EXPANSION, refuse);
+    if (built.value === null) continue;
+    if (root) refuse(range[0], 'a second document starts here');
+    root = built;
+  }
+
+  return {
+    value: root?.value ?? null,
+    lineOf(path) {
+      let [place, offset] = [root, 0];
+      for (const key of path) {
+        const child = place?.children?.get(key);
+        [place, offset] = [child, child?.offset ?? offset];
+      }
+      return lines.linePos(offset).line;
+    },
+  };
+}
