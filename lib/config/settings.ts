@@ -48,6 +48,8 @@ export const settingsSchema = z.strictObject({
         .regex(/^[\w:/.#-]+$/, 'must be a status type such as UNAUTHORIZED')
         .default('UNAUTHORIZED'),
       assign_timestamp_labels: z.boolean().default(false),
+      // A block is read back as one string of twice its size, and engines cap those near 512 MiB.
+      max_message_bytes: count.max(200 * MIB).default(100 * MIB),
     })
     .prefault({}),
   taxii2: z

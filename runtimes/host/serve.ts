@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
-import { seedTaxii } from '../../lib/taxii/index.ts';
+import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { needsSetup } from '../../lib/tracker/index.ts';
 import { formatBanner } from './banner.ts';
 import type { CommandOptions } from './command.ts';
@@ -65,6 +65,7 @@ export async function serve(options: CommandOptions): Promise<void> {
       binaryPath: resolve(process.argv[1] ?? ''),
     } satisfies AppOptions;
 
+    if (only !== 'tracker') await logAuthenticationDefaults(host);
     const stopping = stopSignal();
     const fetch = withRequestLog(createApp(host).fetch, logger);
     const listener = await listen({ fetch, hostname: settings.bind_address, port: settings.port, tls });

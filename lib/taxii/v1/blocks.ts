@@ -1,0 +1,148 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { BLOCK_LABEL } from '../migrations/indexes.ts';
+import { preferIndexOrder } from '../v2/selection.ts';
+import type { ContentBinding } from './bindings.ts';
+import { MAX_INTEGER } from './services.ts';
+
+const BATCH_BLOCKS = 500;
+/** A batch ends with the block that takes it past this size. */
+const BATCH_BYTES = 1024 * 1024;
+/** Up to this many blocks, sorting a collection beats picking its blocks out of all others. */
+const SMALL_COLLECTION = 10_000;
+
+/** A place in the order of blocks. */
+export interface Key {
+  label: string;
+  id: number;
+}
+
+export interface Selection {
+  collectionId: number;
+  /** Empty means all. */
+  bindings: ContentBinding[];
+  after: Key;
+  upTo: Key;
+  lastBlockId: number;
+  /** Start from the collection's links and sort, rather than walk the index of labels. */
+  byLinks: boolean;
+}
+
+export interface Block extends Key {
+  content: Uint8Array;
+  isXml: boolean | null;
+  binding: string | null;
+  subtype: string | null;
+  message: string | null;
+}
+
+/** The place after every block with this label. */
+export function keyAfter(label: string): Key {
+  return { label, id: MAX_INTEGER };
+}
+
+function isInRange(sql: Sql, { after, upTo }: Pick<Selection, 'after' | 'upTo'>): Fragment {
+  const label = sql.unsafe(BLOCK_LABEL);
+  return sql`(${label}, id) > (${after.label}::timestamptz, ${after.id}::int)
+    and (${label}, id) <= (${upTo.label}::timestamptz, ${upTo.id}::int)`;
+}
+
+function isWantedKind(sql: Sql, bindings: ContentBinding[]): Fragment {
+  if (bindings.length === 0) return sql`true`;
+  const whole = bindings.filter(({ subtypes }) => subtypes.length === 0).map(({ binding }) => binding);
+  // XML cannot carry U+0001, so no id holds one.
+  const pairs = bindings.flatMap(({ binding, subtypes }) =>
+    subtypes.map((subtype) => `${binding}\x01${subtype}`),
+  );
+  return sql`(binding_id = any(${whole}::text[]) or binding_id || chr(1) || binding_subtype = any(${pairs}::text[]))`;
+}
+
+/** The selected blocks in order, in a form that leaves the planner one sensible plan. */
+function inOrder(sql: Sql, selection: Selection, columns: Fragment): Fragment {
+  const { collectionId, byLinks, lastBlockId, bindings } = selection;
+  const candidates = byLinks
+    ? sql`
+      collection_to_content_block, lateral (select * from content_blocks where id = content_block_id offset 0) b
+      where collection_id = ${collectionId}`
+    : sql`
+      content_blocks b where (
+        select true from collection_to_content_block
+        where collection_id = ${collectionId} and content_block_id = b.id limit 1)`;
+  const label = sql.unsafe(BLOCK_LABEL);
+  return sql`
+    select ${label} at time zone 'utc' as label, id ${columns}
+    from ${candidates} and ${isInRange(sql, selection)} and id <= ${lastBlockId} and ${isWantedKind(sql, bindings)}
+    order by ${label}, id`;
+}
+
+/** Looks at the data itself, since statistics are absent or stale after every bulk load. */
+export async function planSelection(sql: Sql, wanted: Omit<Selection, 'byLinks'>): Promise<Selection> {
+  const [, [{ byLinks }]] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<[{ byLinks: boolean }]>`
+      select links < (
+        select count(*) from (
+          select from content_blocks where ${isInRange(sql, wanted)}
+          order by ${sql.unsafe(BLOCK_LABEL)}, id limit least(links + 1, ${SMALL_COLLECTION})) ranged) as "byLinks"
+      from (
+        select count(*) as links from (
+          select from collection_to_content_block where collection_id = ${wanted.collectionId}
+          limit ${SMALL_COLLECTION}) linked) counted`,
+  ]);
+  return { ...wanted, byLinks };
+}
+
+export async function countBlocks(sql: Sql, selection: Selection): Promise<number> {
+  const [, [{ count }]] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<[{ count: number }]>`select count(*) from (${inOrder(sql, selection, sql``)}) found`,
+  ]);
+  return count;
+}
+
+export interface Boundary {
+  /** The last block before it. */
+  after: Key;
+  /** Every block beyond it has a later label than this. */
+  time: string;
+}
+
+/** What lies between the first `count` blocks and the rest. Undefined if there is no rest. */
+export async function findBoundary(
+  sql: Sql,
+  selection: Selection,
+  count: number,
+): Promise<Boundary | undefined> {
+  const [, [last, next]] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<(Key & { justBefore: string })[]>`
+      select label, id, label - interval '1 microsecond' as "justBefore"
+      from (${inOrder(sql, selection, sql``)} offset ${Math.min(count, MAX_INTEGER) - 1} limit 2) found`,
+  ]);
+  if (!last || !next) return undefined;
+  return {
+    after: { label: last.label, id: last.id },
+    time: next.label === last.label ? last.justBefore : last.label,
+  };
+}
+
+export interface BlockBatch {
+  blocks: Block[];
+  /** Undefined after the last batch. */
+  rest: Selection | undefined;
+}
+
+export async function readBatch(sql: Sql, selection: Selection): Promise<BlockBatch> {
+  const columns = sql`, content, content_is_xml as "isXml", binding_id as binding, binding_subtype as subtype, message,
+    octet_length(content) + coalesce(octet_length(message), 0) as size`;
+  const [, blocks] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<(Block & { bytesSoFar: number })[]>`
+      select * from (
+        select *, sum(size) over (rows unbounded preceding) as "bytesSoFar"
+        from (${inOrder(sql, selection, columns)} limit ${BATCH_BLOCKS}) found
+      ) measured where "bytesSoFar" - size < ${BATCH_BYTES}`,
+  ]);
+  const last = blocks.at(-1);
+  const isFull = last && (blocks.length === BATCH_BLOCKS || last.bytesSoFar >= BATCH_BYTES);
+  return { blocks, rest: isFull ? { ...selection, after: { label: last.label, id: last.id } } : undefined };
+}

@@ -1,0 +1,47 @@
+import type { Settings } from '../../config/settings.ts';
+import { quote } from '../../http/errors.ts';
+import type { Db } from '../../platform/db.ts';
+import type { XmlElement } from '../../xml/element.ts';
+import { type Account, hasRight } from '../accounts/accounts.ts';
+import type { Right } from '../accounts/permissions.ts';
+import type { DataCollection } from './collections.ts';
+import { requiredAttribute } from './fields.ts';
+import type { Service } from './services.ts';
+import { notFound, Status } from './status.ts';
+
+/** A caller who has been let in to a service. */
+export interface Visit {
+  db: Db;
+  settings: Settings;
+  baseUrl: string;
+  services: Service[];
+  service: Service;
+  account: Account | undefined;
+  /** The available collections that are linked to the service. */
+  collections: DataCollection[];
+}
+
+export interface Call extends Visit {
+  message: XmlElement;
+  messageId: string;
+  body: Uint8Array;
+}
+
+/** An open service lets anyone do what it does, on its own collections. */
+export function may({ service, account }: Visit, collection: DataCollection, right: Right): boolean {
+  return service.authenticationRequired === false || hasRight(account, collection.name, right);
+}
+
+export function requireRight(visit: Visit, collection: DataCollection, right: Right): void {
+  if (may(visit, collection, right)) return;
+  throw new Status('UNAUTHORIZED', `This account may not ${right} the collection ${quote(collection.name)}`);
+}
+
+/** The collection that the message names, which the caller must be allowed to read. */
+export function collectionToRead(call: Call): DataCollection {
+  const wanted = requiredAttribute(call.message, 'collection_name');
+  const collection = call.collections.find(({ name }) => name === wanted);
+  if (!collection) throw notFound('collection', wanted);
+  requireRight(call, collection, 'read');
+  return collection;
+}

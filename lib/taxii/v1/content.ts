@@ -1,0 +1,61 @@
+import { Refusal } from '../../http/errors.ts';
+import { escapeText } from '../../xml/characters.ts';
+import { detachContent, isXmlContent } from '../../xml/content.ts';
+import { parseXml } from '../../xml/document.ts';
+import { textOf, type XmlElement } from '../../xml/element.ts';
+import { NamespaceScope } from '../../xml/namespaces.ts';
+
+/** Characters of namespace declarations that the blocks of one message may inherit, all together. */
+const MAX_INHERITED_LENGTH = 64 * 1024 * 1024;
+
+export interface Content {
+  /** Markup that stands by itself, or bare text. */
+  text: string;
+  isXml: boolean;
+}
+
+/** TAXII's own prefixes belong to the message, and are left behind unless the content mentions them. */
+function inheritedBy(source: string, scope: NamespaceScope): NamespaceScope {
+  const kept = [...scope.declarations()].filter(
+    ([prefix, namespace]) =>
+      !prefix || !namespace.startsWith('http://taxii.mitre.org/') || source.includes(`${prefix}:`),
+  );
+  return new NamespaceScope(new Map(kept));
+}
+
+/** Gives a function that reads the `Content` elements of one message. */
+export function createContentReader(): (element: XmlElement) => Content {
+  let allowance = MAX_INHERITED_LENGTH;
+  return (element) => {
+    const { verbatim } = element;
+    if (!verbatim?.hasElements) return { text: textOf(element), isXml: false };
+    const text = detachContent(
+      { ...verbatim, scope: inheritedBy(verbatim.source, verbatim.scope) },
+      allowance,
+    );
+    allowance -= text.length - verbatim.source.length;
+    return { text, isXml: true };
+  };
+}
+
+/** Other programs do not record which content is XML. Like OpenTAXII, we take it to be whatever parses. */
+function asMarkup(text: string): string | undefined {
+  if (!/^\s*</.test(text)) return undefined;
+  const markup = text.replace(/^\s*<\?xml\s[^>]*>/, '');
+  try {
+    parseXml(markup, () => true);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+  return /<!DOCTYPE|<\?xml/.test(markup) && !isXmlContent(markup) ? undefined : markup;
+}
+
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** What goes between the tags of `Content`. */
+export function contentMarkup(stored: Uint8Array, isXml: boolean | null): string {
+  const text = utf8.decode(stored);
+  if (isXml) return text;
+  return (isXml === null ? asMarkup(text) : undefined) ?? escapeText(text);
+}

@@ -1,0 +1,123 @@
+import { transaction } from '../../db/transaction.ts';
+import type { Db, Sql } from '../../platform/db.ts';
+import type { Content } from './content.ts';
+import type { ContentKind } from './inbox-routing.ts';
+import { reserveLabels } from './labels.ts';
+
+const BATCH_BLOCKS = 2000;
+const BATCH_CHARACTERS = 4 * 1024 * 1024;
+/** The most bytes of UTF-8 that one UTF-16 unit takes. */
+const MAX_UTF8_BYTES = 3;
+
+export interface NewBlock extends ContentKind {
+  content: Content;
+  /** Undefined leaves it to the server. */
+  label: string | undefined;
+  message: string | undefined;
+  collectionIds: number[];
+}
+
+export interface InboxRecord {
+  messageId: string;
+  serviceId: string;
+  original: Uint8Array;
+  destinations: string[];
+  resultId: string | null;
+  recordCount: number | null;
+  partialCount: boolean;
+  sourceCollection: string | null;
+  subscriptionId: string | null;
+  begin: string | null;
+  end: string | null;
+}
+
+async function insertRecord(sql: Sql, record: InboxRecord, blockCount: number): Promise<number> {
+  const [{ id }] = await sql<[{ id: number }]>`
+    insert into inbox_messages (
+      date_created, message_id, result_id, record_count, partial_count, subscription_collection_name,
+      subscription_id, exclusive_begin_timestamp_label, inclusive_end_timestamp_label, original_message,
+      content_block_count, destination_collections, service_id)
+    values (
+      now(), ${record.messageId}, ${record.resultId}, ${record.recordCount}, ${record.partialCount},
+      ${record.sourceCollection}, ${record.subscriptionId}, ${record.begin}::timestamptz, ${record.end}::timestamptz,
+      ${record.original}, ${blockCount}, ${record.destinations.length > 0 ? JSON.stringify(record.destinations) : null},
+      (select id from services where id = ${record.serviceId} for key share))
+    returning id`;
+  return id;
+}
+
+interface Batch {
+  /** The blocks' contents, end to end. */
+  contents: Uint8Array;
+  /** JSON: everything else about each block, and where its content lies. */
+  rows: string;
+}
+
+function toBatch(blocks: NewBlock[], before: number, characters: number): Batch {
+  const utf8 = new TextEncoder();
+  const contents = new Uint8Array(characters * MAX_UTF8_BYTES);
+  let size = 0;
+  const rows = blocks.map(({ content, collectionIds, ...block }, index) => {
+    const start = size + 1;
+    const { written } = utf8.encodeInto(content.text, contents.subarray(size));
+    size += written;
+    return {
+      ...block,
+      place: before + index + 1,
+      start,
+      written,
+      is_xml: content.isXml,
+      links: `{${collectionIds}}`,
+    };
+  });
+  return { contents: contents.subarray(0, size), rows: JSON.stringify(rows) };
+}
+
+function* inBatches(blocks: NewBlock[]): Generator<Batch> {
+  let [start, characters] = [0, 0];
+  for (const [index, { content }] of blocks.entries()) {
+    characters += content.text.length;
+    const end = index + 1;
+    if (end < blocks.length && end - start < BATCH_BLOCKS && characters < BATCH_CHARACTERS) continue;
+    yield toBatch(blocks.slice(start, end), start, characters);
+    [start, characters] = [end, 0];
+  }
+}
+
+async function insertBatch(
+  sql: Sql,
+  { contents, rows }: Batch,
+  base: string,
+  recordId: number | null,
+): Promise<void> {
+  await sql`
+    with given as (
+      select nextval((select pg_get_serial_sequence('content_blocks', 'id')::regclass)) as id, block.*
+      from json_to_recordset(${rows}::text::json) block (
+        place int, start int, written int, is_xml boolean, binding text, subtype text, label timestamptz,
+        message text, links text)
+    ), stored as (
+      insert into content_blocks (
+        id, date_created, message, timestamp_label, inbox_message_id, content, binding_id, binding_subtype,
+        content_is_xml)
+      select id, now(), message, coalesce(label, ${base}::timestamptz + place * interval '1 microsecond'),
+        ${recordId}::int, substring(${contents}::bytea from start for written), binding, subtype, is_xml
+      from given
+    ), linked as (
+      insert into collection_to_content_block (collection_id, content_block_id)
+      select unnest(links::int[]), id from given returning collection_id
+    )
+    update data_collections set volume = coalesce(volume, 0) + added
+    from (select collection_id, count(*) as added from linked group by 1) counts where id = collection_id`;
+}
+
+/** Stores all of a message or none of it. Without a record, only its blocks are kept. */
+export function storeMessage(db: Db, record: InboxRecord | undefined, blocks: NewBlock[]): Promise<void> {
+  const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
+  return transaction(db, async (sql) => {
+    const recordId = record ? await insertRecord(sql, record, blocks.length) : null;
+    if (blocks.length === 0) return;
+    const base = await reserveLabels(sql, collectionIds, blocks.length);
+    for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
+  });
+}

@@ -1,0 +1,83 @@
+import { createBreather } from '../../http/turns.ts';
+import { childrenNamed, textOf, type XmlElement } from '../../xml/element.ts';
+import type { Call } from './call.ts';
+import { createContentReader } from './content.ts';
+import {
+  allowChildren,
+  faultIn,
+  optionalChild,
+  optionalText,
+  optionalTimestamp,
+  readBinding,
+  requiredChild,
+  wholeNumber,
+} from './fields.ts';
+import { createRouter } from './inbox-routing.ts';
+import { type InboxRecord, type NewBlock, storeMessage } from './inbox-store.ts';
+import type { Reply } from './response.ts';
+
+const MESSAGE_CHILDREN = [
+  'Destination_Collection_Name',
+  'Message',
+  'Source_Subscription',
+  'Record_Count',
+  'Content_Block',
+];
+const BLOCK_CHILDREN = ['Content_Binding', 'Content', 'Timestamp_Label', 'Message', 'Padding'];
+
+async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
+  const route = createRouter(call, names);
+  const readContent = createContentReader();
+  const breathe = createBreather();
+  const blocks: NewBlock[] = [];
+  for (const block of childrenNamed(call.message, 'Content_Block')) {
+    allowChildren(block, BLOCK_CHILDREN);
+    const { binding, subtypes } = readBinding(requiredChild(block, 'Content_Binding'));
+    if (subtypes.length > 1) throw faultIn(block, 'may have only one Subtype');
+    const kind = { binding, subtype: subtypes[0] ?? null };
+    const label = optionalTimestamp(block, 'Timestamp_Label');
+    blocks.push({
+      ...kind,
+      content: readContent(requiredChild(block, 'Content')),
+      label: call.settings.taxii1.assign_timestamp_labels ? undefined : label,
+      message: optionalText(block, 'Message'),
+      collectionIds: route(kind),
+    });
+    await breathe();
+  }
+  return blocks;
+}
+
+function attributeOf(element: XmlElement | undefined, name: string): string | null {
+  return element?.attributes.get(name)?.trim() ?? null;
+}
+
+function recordOf({ message, messageId, service, body }: Call, names: string[]): InboxRecord {
+  const source = optionalChild(message, 'Source_Subscription');
+  const count = optionalText(message, 'Record_Count');
+  return {
+    messageId,
+    serviceId: service.id,
+    original: body,
+    destinations: names,
+    resultId: attributeOf(message, 'result_id'),
+    recordCount: count ? wholeNumber(count, 'Record_Count', 0) : null,
+    partialCount: /^(true|1)$/.test(
+      attributeOf(optionalChild(message, 'Record_Count'), 'partial_count') ?? '',
+    ),
+    sourceCollection: attributeOf(source, 'collection_name'),
+    subscriptionId: optionalText(source, 'Subscription_ID') ?? null,
+    begin: optionalTimestamp(source, 'Exclusive_Begin_Timestamp') ?? null,
+    end: optionalTimestamp(source, 'Inclusive_End_Timestamp') ?? null,
+  };
+}
+
+export async function receive(call: Call): Promise<Reply> {
+  allowChildren(call.message, MESSAGE_CHILDREN);
+  const named = childrenNamed(call.message, 'Destination_Collection_Name').map((name) => textOf(name).trim());
+  const names = [...new Set(named)];
+  const record = recordOf(call, names);
+  const blocks = await readBlocks(call, names);
+  await storeMessage(call.db, call.settings.taxii1.save_raw_inbox_messages ? record : undefined, blocks);
+  return { name: 'Status_Message', attributes: { status_type: 'SUCCESS' } };
+}

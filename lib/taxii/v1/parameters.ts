@@ -1,0 +1,31 @@
+import { quote } from '../../http/errors.ts';
+import { childrenNamed, type XmlElement } from '../../xml/element.ts';
+import { type ContentBinding, overlap } from './bindings.ts';
+import { acceptedContent, type DataCollection } from './collections.ts';
+import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';
+import { Status, unsupportedContent } from './status.ts';
+
+export const PARAMETER_NAMES = ['Response_Type', 'Content_Binding', 'Query'];
+
+/** What a poll or a subscription asks for. */
+export interface Parameters {
+  responseType: 'FULL' | 'COUNT_ONLY';
+  bindings: ContentBinding[];
+}
+
+/** Reads the parameters among the children of these elements. */
+export function readParameters(parents: (XmlElement | undefined)[], collection: DataCollection): Parameters {
+  if (parents.some((parent) => optionalChild(parent, 'Query'))) {
+    throw new Status('UNSUPPORTED_QUERY', 'This server supports no query format');
+  }
+  const [responseType = 'FULL'] = parents.flatMap((parent) => optionalText(parent, 'Response_Type') ?? []);
+  const bindings = parents.flatMap((parent) => childrenNamed(parent, 'Content_Binding')).map(readBinding);
+  const accepted = acceptedContent(collection);
+  if (!overlap(accepted, bindings)) {
+    throw unsupportedContent(
+      `The collection ${quote(collection.name)} takes none of these content bindings`,
+      accepted,
+    );
+  }
+  return { responseType: oneOf(responseType, 'Response_Type', ['FULL', 'COUNT_ONLY']), bindings };
+}

@@ -1,0 +1,188 @@
+import { quote } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import {
+  type Boundary,
+  countBlocks,
+  findBoundary,
+  keyAfter,
+  planSelection,
+  type Selection,
+} from './blocks.ts';
+import { type Call, collectionToRead } from './call.ts';
+import type { DataCollection } from './collections.ts';
+import {
+  allowChildren,
+  optionalChild,
+  optionalText,
+  optionalTimestamp,
+  requiredAttribute,
+  wholeNumber,
+} from './fields.ts';
+import { markFrontier } from './labels.ts';
+import { PARAMETER_NAMES, type Parameters, readParameters } from './parameters.ts';
+import { type PollAnswer, pollResponse } from './poll-response.ts';
+import type { Reply } from './response.ts';
+import { createResultSet, findResultSet, nearestStart, noteStart, type Result } from './result-sets.ts';
+import { MAX_INTEGER } from './services.ts';
+import { badMessage, notFound, Status } from './status.ts';
+import { findSubscriptions } from './subscription-store.ts';
+
+const POLL_CHILDREN = [
+  'Exclusive_Begin_Timestamp',
+  'Inclusive_End_Timestamp',
+  'Subscription_ID',
+  'Poll_Parameters',
+];
+
+function earlier(instant: string, other: string | null | undefined): string {
+  return other && other < instant ? other : instant;
+}
+
+async function parametersOf(
+  call: Call,
+  collection: DataCollection,
+  subscriptionId: string | undefined,
+): Promise<Parameters> {
+  if (!subscriptionId) {
+    if (call.service.subscriptionRequired)
+      throw new Status('DENIED', 'This service polls only by Subscription_ID');
+    const stated = optionalChild(call.message, 'Poll_Parameters');
+    if (stated) allowChildren(stated, [...PARAMETER_NAMES, 'Delivery_Parameters']);
+    return readParameters([stated, call.message], collection);
+  }
+  const [subscription] = await findSubscriptions(call.db, collection.id, call.account, subscriptionId);
+  if (!subscription || subscription.status === 'UNSUBSCRIBED') throw notFound('subscription', subscriptionId);
+  if (subscription.status === 'PAUSED')
+    throw new Status('DENIED', `The subscription ${quote(subscriptionId)} is paused`);
+  return subscription;
+}
+
+async function freeze(
+  { db }: Call,
+  collection: DataCollection,
+  end: string | null,
+): Promise<Pick<Result, 'lastBlockId' | 'completeUntil'>> {
+  const frontier = await markFrontier(db, collection.id);
+  if (!frontier) throw notFound('collection', collection.name);
+  return { lastBlockId: frontier.blockId, completeUntil: earlier(frontier.label, end) };
+}
+
+function select(
+  sql: Sql,
+  { collectionId, bindings, lastBlockId, begin, end }: Result,
+  start?: Boundary,
+): Promise<Selection> {
+  const after = start?.after ?? keyAfter(begin ?? '-infinity');
+  return planSelection(sql, {
+    collectionId,
+    bindings,
+    lastBlockId,
+    after,
+    upTo: keyAfter(end ?? 'infinity'),
+  });
+}
+
+/** The blocks of `selection` before the next part, and the range of labels that they make complete. */
+function partOf(
+  result: Result,
+  selection: Selection,
+  start: Boundary | undefined,
+  next: Boundary | undefined,
+): Omit<PollAnswer, 'collection' | 'part'> {
+  return {
+    selection: { ...selection, upTo: next?.after ?? selection.upTo },
+    begin: start ? earlier(start.time, result.completeUntil) : result.begin,
+    end: earlier(result.completeUntil, next?.time),
+    recordCount: result.recordCount,
+    more: next !== undefined,
+  };
+}
+
+export async function poll(call: Call): Promise<Reply> {
+  const { db, message, service, settings } = call;
+  const collection = collectionToRead(call);
+  allowChildren(message, [...POLL_CHILDREN, ...PARAMETER_NAMES]);
+  const begin = optionalTimestamp(message, 'Exclusive_Begin_Timestamp') ?? null;
+  const end = optionalTimestamp(message, 'Inclusive_End_Timestamp') ?? null;
+  if (begin && end && end < begin)
+    throw badMessage('Inclusive_End_Timestamp is before Exclusive_Begin_Timestamp');
+  const subscriptionId = optionalText(message, 'Subscription_ID');
+  const { bindings, responseType } = await parametersOf(call, collection, subscriptionId);
+
+  const result: Result = {
+    ...(await freeze(call, collection, end)),
+    collectionId: collection.id,
+    accountId: call.account?.id ?? null,
+    bindings,
+    begin,
+    end,
+    partSize: service.partSize ?? null,
+    recordCount: null,
+  };
+  const selection = await select(db, result);
+  const countOnly = responseType === 'COUNT_ONLY';
+  if (countOnly || settings.taxii1.count_blocks_in_poll_responses)
+    result.recordCount = await countBlocks(db, selection);
+
+  const next = result.partSize && !countOnly ? await findBoundary(db, selection, result.partSize) : undefined;
+  const resultId = next && (await createResultSet(db, result));
+  if (next && resultId) await noteStart(db, resultId, { ...next, part: 2 });
+  const answer = {
+    ...partOf(result, selection, undefined, next),
+    collection,
+    subscriptionId,
+    resultId,
+    part: 1,
+  };
+  return pollResponse(db, countOnly ? { ...answer, selection: undefined } : answer);
+}
+
+/** Where a part starts, counting on from the nearest start that is known. Undefined for the first part. */
+async function locatePart(
+  sql: Sql,
+  resultId: string,
+  result: Result,
+  part: number,
+  size: number,
+): Promise<Boundary | undefined> {
+  const known = await nearestStart(sql, resultId, part);
+  const knownPart = known?.part ?? 1;
+  if (knownPart === part) return known;
+  const selection = await select(sql, result, known);
+  const start = await findBoundary(sql, selection, (part - knownPart) * size);
+  if (!start) {
+    const last = knownPart - 1 + Math.max(1, Math.ceil((await countBlocks(sql, selection)) / size));
+    throw new Status('INVALID_RESPONSE_PART', `The result ends with part ${last}`, {
+      MAX_PART_NUMBER: [last],
+    });
+  }
+  await noteStart(sql, resultId, { ...start, part });
+  return start;
+}
+
+export async function fulfil(call: Call): Promise<Reply> {
+  const { db, message } = call;
+  const collection = collectionToRead(call);
+  const resultId = requiredAttribute(message, 'result_id');
+  const part = wholeNumber(
+    message.attributes.get('result_part_number')?.trim() ?? '1',
+    'result_part_number',
+    1,
+  );
+  const stored = await findResultSet(db, resultId, collection.id, call.account?.id ?? null);
+  if (!stored) throw notFound('result', resultId);
+  const { lastBlockId, completeUntil } = stored;
+  const bounds =
+    lastBlockId !== null && completeUntil
+      ? { lastBlockId, completeUntil }
+      : await freeze(call, collection, stored.end);
+  const result = { ...stored, ...bounds };
+  const size = result.partSize ?? call.service.partSize ?? MAX_INTEGER;
+
+  const start = await locatePart(db, resultId, result, part, size);
+  const selection = await select(db, result, start);
+  const known = await nearestStart(db, resultId, part + 1);
+  const next = known?.part === part + 1 ? known : await findBoundary(db, selection, size);
+  if (next && next !== known) await noteStart(db, resultId, { ...next, part: part + 1 });
+  return pollResponse(db, { ...partOf(result, selection, start, next), collection, resultId, part });
+}

@@ -1,0 +1,81 @@
+import type { Settings } from '../../config/settings.ts';
+import { type BodyLimit, bodyChunks } from '../../http/body.ts';
+import { quote } from '../../http/errors.ts';
+import { unescapeAttribute } from '../../xml/characters.ts';
+import { decodeXml, decodeXmlLeniently } from '../../xml/decode.ts';
+import { parseXml } from '../../xml/document.ts';
+import type { XmlElement } from '../../xml/element.ts';
+import {
+  MESSAGE_BINDING,
+  NAMESPACE,
+  READABLE_BINDINGS,
+  READABLE_NAMESPACES,
+  TAXII_10_NAMESPACE,
+} from './identifiers.ts';
+import type { Service } from './services.ts';
+import { badMessage, unsupportedMessage } from './status.ts';
+
+/** For every service but an inbox. */
+const MAX_REQUEST_BYTES = 1024 * 1024;
+/** Where libxml2, and so OpenTAXII, stops without its huge-tree option. */
+const MAX_BYTES_WITHOUT_HUGE_TREE = 10_000_000;
+/** How much of a refused message is searched for its id. */
+const OPENING_BYTES = 16 * 1024;
+
+export function bodyLimitOf(service: Service, { taxii1 }: Settings): BodyLimit {
+  if (service.type !== 'inbox') return { bytes: MAX_REQUEST_BYTES };
+  return taxii1.xml_parser_supports_huge_tree || taxii1.max_message_bytes <= MAX_BYTES_WITHOUT_HUGE_TREE
+    ? { bytes: taxii1.max_message_bytes, setting: 'taxii1.max_message_bytes' }
+    : { bytes: MAX_BYTES_WITHOUT_HUGE_TREE, setting: 'taxii1.xml_parser_supports_huge_tree' };
+}
+
+/** The headers may be absent, but must not name only bindings that we lack. */
+export function requireReadableBindings({ headers }: Request): void {
+  for (const name of ['X-TAXII-Content-Type', 'X-TAXII-Accept']) {
+    const value = headers.get(name);
+    if (
+      value &&
+      !value
+        .toLowerCase()
+        .split(/[\s,]+/)
+        .some((id) => READABLE_BINDINGS.includes(id))
+    ) {
+      throw unsupportedMessage(`${name} is ${quote(value)}, and this server speaks only ${MESSAGE_BINDING}`);
+    }
+  }
+}
+
+export function parseMessage(body: Uint8Array): XmlElement {
+  const message = parseXml(decodeXml(body, 'The message'), ({ name }) => name === 'Content');
+  if (message.namespace === TAXII_10_NAMESPACE)
+    throw unsupportedMessage('TAXII 1.0 is not supported; use TAXII 1.1');
+  if (!READABLE_NAMESPACES.includes(message.namespace)) {
+    throw badMessage(`The message is in the namespace ${quote(message.namespace)}, not ${NAMESPACE}`);
+  }
+  return message;
+}
+
+/** Finds the id of a message without parsing it. */
+export function guessMessageId(body: Uint8Array): string | undefined {
+  const opening = decodeXmlLeniently(body.subarray(0, OPENING_BYTES));
+  const id = /\smessage_id\s*=\s*(["'])([^<]+?)\1/.exec(opening)?.[2];
+  return id && unescapeAttribute(id);
+}
+
+/** Like `guessMessageId`, reading no more of the body than that takes. */
+export async function peekMessageId(request: Request, limit: BodyLimit): Promise<string | undefined> {
+  const opening = new Uint8Array(OPENING_BYTES);
+  let size = 0;
+  try {
+    for await (const chunk of bodyChunks(request, limit)) {
+      const piece = chunk.subarray(0, OPENING_BYTES - size);
+      opening.set(piece, size);
+      size += piece.length;
+      const id = guessMessageId(opening.subarray(0, size));
+      if (id || size === OPENING_BYTES) return id;
+    }
+  } catch {
+    // The message is being refused already, for a reason that says more.
+  }
+  return undefined;
+}

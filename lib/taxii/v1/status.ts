@@ -1,0 +1,87 @@
+import type { Settings } from '../../config/settings.ts';
+import { quote, type Refusal, type RefusalCode } from '../../http/errors.ts';
+import type { ContentBinding } from './bindings.ts';
+import { MESSAGE_BINDING } from './identifiers.ts';
+import { element, textElement } from './markup.ts';
+import type { Reply } from './response.ts';
+
+type StatusType =
+  | 'BAD_MESSAGE'
+  | 'DENIED'
+  | 'DESTINATION_COLLECTION_ERROR'
+  | 'FAILURE'
+  | 'INVALID_RESPONSE_PART'
+  | 'NOT_FOUND'
+  | 'RETRY'
+  | 'UNAUTHORIZED'
+  | 'UNSUPPORTED_CONTENT'
+  | 'UNSUPPORTED_MESSAGE'
+  | 'UNSUPPORTED_PROTOCOL'
+  | 'UNSUPPORTED_QUERY';
+
+type Details = Record<string, (string | number)[]>;
+
+/** A refusal that goes out as a Status_Message. */
+export class Status extends Error {
+  override readonly name = 'Status';
+  readonly type: StatusType;
+  readonly details: Details;
+
+  constructor(type: StatusType, message: string, details: Details = {}) {
+    super(message);
+    this.type = type;
+    this.details = details;
+  }
+}
+
+export function badMessage(message: string): Status {
+  return new Status('BAD_MESSAGE', message);
+}
+
+export function notFound(what: string, item: string): Status {
+  return new Status('NOT_FOUND', `There is no ${what} ${quote(item)} here`, { ITEM: [item] });
+}
+
+export function unsupportedMessage(message: string): Status {
+  return new Status('UNSUPPORTED_MESSAGE', message, { SUPPORTED_BINDING: [MESSAGE_BINDING] });
+}
+
+export function unsupportedContent(message: string, supported: ContentBinding[]): Status {
+  // The XML binding writes subtypes after a ">", with commas between them.
+  const names = supported.map(({ binding, subtypes }) =>
+    subtypes.length > 0 ? `${binding}>${subtypes}` : binding,
+  );
+  return new Status('UNSUPPORTED_CONTENT', message, { SUPPORTED_CONTENT: [...new Set(names)] });
+}
+
+const TYPE_OF_REFUSAL: Partial<Record<RefusalCode, StatusType>> = {
+  invalid: 'BAD_MESSAGE',
+  too_large: 'BAD_MESSAGE',
+  unsupported_media_type: 'BAD_MESSAGE',
+  unauthenticated: 'UNAUTHORIZED',
+  throttled: 'RETRY',
+  unavailable: 'RETRY',
+};
+
+export function statusOfRefusal({ code, message, headers }: Refusal): Status {
+  const wait = headers['Retry-After'];
+  return new Status(TYPE_OF_REFUSAL[code] ?? 'FAILURE', message, wait ? { ESTIMATED_WAIT: [wait] } : {});
+}
+
+export function statusReply({ type, message, details }: Status, settings: Settings): Reply {
+  const renamed: Partial<Record<StatusType, string>> = {
+    UNAUTHORIZED: settings.taxii1.unauthorized_status,
+    BAD_MESSAGE: settings.legacy_responses ? 'INVALID_REQUEST' : 'BAD_MESSAGE',
+  };
+  const listed = Object.entries(details).flatMap(([name, values]) =>
+    values.map((value) => textElement('Detail', value, { name })),
+  );
+  return {
+    name: 'Status_Message',
+    attributes: { status_type: renamed[type] ?? type },
+    children: [
+      listed.length > 0 ? element('Status_Detail', {}, listed) : '',
+      textElement('Message', message),
+    ],
+  };
+}

@@ -1,0 +1,76 @@
+import { lock, transaction } from '../../db/transaction.ts';
+import type { Sql } from '../../platform/db.ts';
+import type { Account } from '../accounts/accounts.ts';
+import { storedBindings, toBindings } from './bindings.ts';
+import type { Visit } from './call.ts';
+import { newId } from './identifiers.ts';
+import type { Parameters } from './parameters.ts';
+import { asRecord, parseStored } from './stored-json.ts';
+
+export interface Subscription extends Parameters {
+  id: string;
+  status: 'ACTIVE' | 'PAUSED' | 'UNSUBSCRIBED';
+}
+
+type SubscriptionRow = Pick<Subscription, 'id' | 'status'> & { params: string | null };
+
+function toSubscription({ id, status, params }: SubscriptionRow): Subscription {
+  const { response_type, content_bindings } = asRecord(parseStored(params));
+  return {
+    id,
+    status,
+    responseType: response_type === 'COUNT_ONLY' ? 'COUNT_ONLY' : 'FULL',
+    // OpenTAXII keeps this JSON as a string inside the other.
+    bindings: toBindings(
+      typeof content_bindings === 'string' ? parseStored(content_bindings) : content_bindings,
+    ),
+  };
+}
+
+/** The caller's subscriptions, or the one with this id. Those without an owner belong to every reader. */
+export async function findSubscriptions(
+  sql: Sql,
+  collectionId: number,
+  caller: Account | undefined,
+  id?: string,
+): Promise<Subscription[]> {
+  const rows = await sql<SubscriptionRow[]>`
+    select id, params,
+      case when upper(status) in ('PAUSED', 'UNSUBSCRIBED') then upper(status) else 'ACTIVE' end as status
+    from subscriptions
+    where collection_id = ${collectionId} and (account_id is null or account_id = ${caller?.id ?? null})
+      and ${id === undefined ? sql`true` : sql`id = ${id}`}
+    order by date_created, id`;
+  return rows.map(toSubscription);
+}
+
+/** Asking again for the same thing gives the subscription that the caller already has. */
+export function subscribe(
+  { db, account, service }: Visit,
+  collectionId: number,
+  wanted: Parameters,
+): Promise<Subscription> {
+  const params = JSON.stringify({
+    response_type: wanted.responseType,
+    content_bindings: storedBindings(wanted.bindings),
+  });
+  const accountId = account?.id ?? null;
+  return transaction(db, async (sql) => {
+    await lock(sql, `subscriptions of ${collectionId}`);
+    const [existing] = await sql<SubscriptionRow[]>`
+      select id, status, params from subscriptions
+      where collection_id = ${collectionId} and account_id is not distinct from ${accountId}::int
+        and params = ${params} and status in ('ACTIVE', 'PAUSED')`;
+    if (existing) return toSubscription(existing);
+    const id = newId();
+    await sql`
+      insert into subscriptions (id, date_created, collection_id, params, status, service_id, account_id)
+      values (${id}, now(), ${collectionId}, ${params}, 'ACTIVE', ${service.id}, ${accountId})`;
+    return { ...wanted, id, status: 'ACTIVE' };
+  });
+}
+
+/** An ended subscription stays ended. */
+export async function setStatus(sql: Sql, id: string, status: Subscription['status']): Promise<void> {
+  await sql`update subscriptions set status = ${status} where id = ${id} and status is distinct from 'UNSUBSCRIBED'`;
+}

@@ -1,0 +1,70 @@
+import { type Call, collectionToRead } from './call.ts';
+import type { DataCollection } from './collections.ts';
+import { serviceElements } from './directory.ts';
+import { allowChildren, oneOf, optionalChild, optionalText, requiredAttribute } from './fields.ts';
+import { bindingElement, element, textElement } from './markup.ts';
+import { readParameters } from './parameters.ts';
+import type { Reply } from './response.ts';
+import { badMessage, notFound, Status } from './status.ts';
+import { findSubscriptions, type Subscription, setStatus, subscribe } from './subscription-store.ts';
+
+const ACTIONS = ['SUBSCRIBE', 'UNSUBSCRIBE', 'PAUSE', 'RESUME', 'STATUS'] as const;
+const STATUS_AFTER = { UNSUBSCRIBE: 'UNSUBSCRIBED', PAUSE: 'PAUSED', RESUME: 'ACTIVE' } as const;
+
+async function act(call: Call, collection: DataCollection): Promise<Subscription[]> {
+  const { db, message, account } = call;
+  const action = oneOf(requiredAttribute(message, 'action'), 'action', ACTIONS);
+  if (action === 'SUBSCRIBE') {
+    if (optionalChild(message, 'Push_Parameters')) {
+      throw new Status(
+        'UNSUPPORTED_PROTOCOL',
+        'This server does not push content; subscribe without Push_Parameters and poll',
+      );
+    }
+    const wanted = readParameters([optionalChild(message, 'Subscription_Parameters')], collection);
+    return [await subscribe(call, collection.id, wanted)];
+  }
+
+  const id = optionalText(message, 'Subscription_ID');
+  if (!id) {
+    if (action !== 'STATUS') throw badMessage(`${action} needs a Subscription_ID`);
+    return (await findSubscriptions(db, collection.id, account)).filter(
+      ({ status }) => status !== 'UNSUBSCRIBED',
+    );
+  }
+  const [found] = await findSubscriptions(db, collection.id, account, id);
+  if (found && action === 'STATUS') return [found];
+  if (found && found.status !== 'UNSUBSCRIBED' && action !== 'STATUS') {
+    await setStatus(db, id, STATUS_AFTER[action]);
+    return [{ ...found, status: STATUS_AFTER[action] }];
+  }
+  // The standard makes it a success to end what does not exist.
+  if (action !== 'UNSUBSCRIBE') throw notFound('subscription', id);
+  return [found ?? { id, status: 'UNSUBSCRIBED', responseType: 'FULL', bindings: [] }];
+}
+
+export async function manageSubscription(call: Call): Promise<Reply> {
+  if (!call.service.subscriptionSupported) throw new Status('DENIED', 'This service takes no subscriptions');
+  const collection = collectionToRead(call);
+  allowChildren(call.message, ['Subscription_ID', 'Subscription_Parameters', 'Push_Parameters']);
+  const pollInstances = serviceElements(call, collection, 'poll', 'Poll_Instance');
+  const subscriptions = (await act(call, collection)).map(({ id, status, responseType, bindings }) =>
+    element(
+      'Subscription',
+      { status },
+      textElement('Subscription_ID', id),
+      element(
+        'Subscription_Parameters',
+        {},
+        textElement('Response_Type', responseType),
+        bindings.map(bindingElement),
+      ),
+      status === 'UNSUBSCRIBED' ? [] : pollInstances,
+    ),
+  );
+  return {
+    name: 'Subscription_Management_Response',
+    attributes: { collection_name: collection.name },
+    children: [textElement('Message', call.service.subscriptionMessage), ...subscriptions],
+  };
+}
