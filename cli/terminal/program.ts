@@ -12,7 +12,7 @@ export interface Connection<Client> {
 
 export interface Program<Client> extends Manual<Client> {
   version: string;
-  connect(globals: Input): Promise<Connection<Client>>;
+  connect(globals: Input, input: Input): Promise<Connection<Client>>;
 }
 
 const COMMON_OPTIONS: Options = {
@@ -41,7 +41,7 @@ async function dispatch<Client>(program: Program<Client>, output: Output): Promi
   let connection: Connection<Client> | undefined;
   try {
     await command.run(input, output, async () => {
-      connection ??= await program.connect(globals);
+      connection ??= await program.connect(globals, input);
       return connection.client;
     });
   } finally {

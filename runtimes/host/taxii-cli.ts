@@ -8,9 +8,11 @@ import { type Connection, runCli } from '../../cli/terminal/program.ts';
 import { HttpClient } from '../../lib/client/http.ts';
 import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
 import { version } from '../../package.json';
+import { importCommand } from './import-command.ts';
+import { openTaxiiDatabaseUrl } from './import-opentaxii.ts';
 import { openLocal } from './local.ts';
 
-async function connect(globals: Input): Promise<Connection<TaxiiClient>> {
+async function connect(globals: Input, input: Input): Promise<Connection<TaxiiClient>> {
   const flags = {
     config: globals.text('config'),
     databaseUrl: globals.text('database-url'),
@@ -25,6 +27,8 @@ async function connect(globals: Input): Promise<Connection<TaxiiClient>> {
   if (['username', 'password', 'token'].some((option) => globals.flag(option)))
     throw new UsageError('Signing in needs --url or SVC_URL; a local database needs no credentials');
 
+  const inherited = isLocal || process.env.DATABASE_URL ? undefined : input.text('from');
+  if (inherited) flags.databaseUrl = await openTaxiiDatabaseUrl(inherited);
   const { fetch, close } = await openLocal({ flags, environment: process.env, only: 'taxii' });
   return { client: createTaxiiClient(new HttpClient({ url: 'http://localhost', fetch })), close };
 }
@@ -33,7 +37,7 @@ await runCli({
   name: 'taxii-cli',
   version,
   summary: 'Administer a TAXII exchange, and move STIX in and out of it',
-  commands: taxiiCommands,
+  commands: [...taxiiCommands, importCommand],
   options: {
     '--url <url>': 'Work through this running server (SVC_URL)',
     ...SIGN_IN_OPTIONS,
