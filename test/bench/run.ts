@@ -10,10 +10,20 @@ import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
 import { getOne } from './workloads/get-one.ts';
 import { page } from './workloads/page.ts';
+import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
 import { postMemory } from './workloads/post-memory.ts';
 
-const workloads = [post, page, getOne('Bearer'), getOne('Basic'), postMemory];
+const workloads = [
+  post,
+  page,
+  getOne('Bearer'),
+  getOne('Basic'),
+  postMemory,
+  poll,
+  pollMemory(100_000),
+  pollMemory(500_000),
+];
 
 function readArguments() {
   try {

@@ -3,6 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { sharedData } from '../../support/paths.ts';
 import { assertPagesHold, fetchPages, postAll } from '../exchange.ts';
 import { indicators, inEnvelopes, OBJECT_BYTES } from '../indicators.ts';
+import { memoryGrowth } from '../memory.ts';
 import type { Workload } from '../workload.ts';
 
 const ATTACK_BYTES = 33_353_062;
@@ -20,12 +21,6 @@ function standIn() {
   return inEnvelopes(indicators(count), count)[0];
 }
 
-/** Resident memory now (`VmRSS`) or at its highest (`VmHWM`), in bytes. Needs Linux. */
-function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM') {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  return Number(new RegExp(`${field}:\\s*(\\d+) kB`).exec(status)?.[1]) * 1024;
-}
-
 const attack = findAttack();
 
 export const postMemory: Workload = {
@@ -38,11 +33,7 @@ export const postMemory: Workload = {
     const { server } = exchange;
     return async () => {
       const path = await exchange.newCollection();
-      // A process remembers its peak, and reuses the memory that an earlier round made it take.
-      await server.restart();
-      const before = memoryOf(server.pid, 'VmRSS');
-      await postAll(exchange, path, [body], objects.length);
-      const growth = memoryOf(server.pid, 'VmHWM') - before;
+      const growth = await memoryGrowth(server, () => postAll(exchange, path, [body], objects.length));
       assertPagesHold(await fetchPages(exchange, path), objects);
       return growth / body.length;
     };

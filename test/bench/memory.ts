@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import type { TestServer } from '../support/server.ts';
+
+/** Resident memory now (`VmRSS`) or at its highest (`VmHWM`), in bytes. Needs Linux. */
+function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM') {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Number(new RegExp(`${field}:\\s*(\\d+) kB`).exec(status)?.[1]) * 1024;
+}
+
+/** How many bytes the server's memory grew by, at its peak, during `work`. */
+export async function memoryGrowth(server: TestServer, work: () => Promise<unknown>) {
+  // A process remembers its peak, and reuses the memory that an earlier round made it take.
+  await server.restart();
+  const before = memoryOf(server.pid, 'VmRSS');
+  await work();
+  return memoryOf(server.pid, 'VmHWM') - before;
+}
