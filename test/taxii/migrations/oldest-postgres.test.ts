@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { projectRoot } from '../../support/paths.ts';
 
@@ -22,25 +21,15 @@ const NEWER_THAN_9_4: [RegExp, string][] = [
   [/::reg(namespace|role)\b/i, `'public'::regnamespace`],
 ];
 
-/** The text of a file's strings and templates, without its comments and code. */
-function literalsOf(path: string) {
-  const texts: string[] = [];
-  const visit = (node: ts.Node) => {
-    if (ts.isStringLiteralLike(node)) texts.push(node.text);
-    if (ts.isTemplateExpression(node))
-      texts.push(
-        [node.head, ...node.templateSpans.map((span) => span.literal)].map(({ text }) => text).join('$1'),
-      );
-    ts.forEachChild(node, visit);
-  };
-  visit(ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest));
-  return texts.join('\n');
+/** Comments may name what the SQL has to do without. */
+function withoutComments(path: string) {
+  return readFileSync(path, 'utf8').replace(/^\s*(\/\/|\/?\*(\*|\/| )).*$/gm, '');
 }
 
 const sources = ['lib/taxii', 'lib/sign-in', 'lib/db'].flatMap((folder) =>
   readdirSync(join(projectRoot, folder), { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
-    .map((file) => ({ file: join(folder, file), text: literalsOf(join(projectRoot, folder, file)) })),
+    .map((file) => ({ file: join(folder, file), text: withoutComments(join(projectRoot, folder, file)) })),
 );
 
 test.each(NEWER_THAN_9_4)('no SQL of the exchange matches %s', (pattern, example) => {
