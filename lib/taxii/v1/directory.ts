@@ -72,7 +72,9 @@ export function describeCollections(call: Call): Reply {
         acceptedContent(collection).map(bindingElement),
         serviceElements(call, collection, 'poll', 'Polling_Service'),
         serviceElements(call, collection, 'collection_management', 'Subscription_Service'),
-        serviceElements(call, collection, 'inbox', 'Receiving_Inbox_Service'),
+        may(call, collection, 'write')
+          ? serviceElements(call, collection, 'inbox', 'Receiving_Inbox_Service')
+          : [],
       ),
     );
   return { name: 'Collection_Information_Response', children };

@@ -113,17 +113,19 @@ async function answer(
 export function taxii1Services(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
   return async (c, next) => {
     const { method, path } = c.req;
-    if ((method !== 'POST' && method !== 'OPTIONS') || isReservedPath(path)) return next();
+    if (isReservedPath(path)) return next();
     let services: Service[];
     try {
       services = await listServices(exchange.db);
     } catch (error) {
-      return refuse(exchange, c, error);
+      return method === 'POST' ? refuse(exchange, c, error) : next();
     }
     const service = serviceAt(services, path);
     if (!service) return next();
     if (method === 'OPTIONS')
       return c.body(null, 200, { Allow: ALLOW, 'X-TAXII-Content-Types': MESSAGE_BINDING });
+    if (method !== 'POST')
+      return c.json({ error: `This service takes only ${ALLOW}` }, 405, { Allow: ALLOW });
     return answer(exchange, c, services, service);
   };
 }

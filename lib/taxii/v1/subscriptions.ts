@@ -59,7 +59,7 @@ export async function manageSubscription(call: Call): Promise<Reply> {
         textElement('Response_Type', responseType),
         bindings.map(bindingElement),
       ),
-      status === 'UNSUBSCRIBED' ? [] : pollInstances,
+      pollInstances,
     ),
   );
   return {
