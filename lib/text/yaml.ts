@@ -85,7 +85,9 @@ function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Bu
       const offset = (pair.key ?? node).range[0];
       const key = measured(pair.key, offset).value;
       if (typeof key !== 'string') refuse(offset, `a key must be text; ${QUOTE_ADVICE}`);
-      if (children.has(key)) refuse(offset, `the key ${quote(key)} appears twice`);
+      // A key with no value may be a piece of a password, cut off by a comma.
+      if (children.has(key))
+        refuse(offset, `${pair.value ? `the key ${quote(key)}` : 'a key'} appears twice`);
       const child = measured(pair.value, offset);
       if (key !== '<<') children.set(key, child);
       else {

@@ -72,10 +72,8 @@ function* accountFaults(file: SyncFile, state: State): Generator<Fault> {
   const existing = new Set(state.accounts.map(({ username }) => username));
   for (const [index, { username, password, permissions = {} }] of file.accounts.entries()) {
     if (password === undefined && !existing.has(username)) {
-      yield {
-        path: ['accounts', index, 'password'],
-        cause: `is required for the new account ${quote(username)}`,
-      };
+      // The name is left out: a password line that is indented too far becomes part of it.
+      yield { path: ['accounts', index, 'password'], cause: 'is required for a new account' };
     }
     for (const key of Object.keys(permissions)) {
       if (state.collectionNames.has(key) || state.taxii2Ids.has(asUuid(key) ?? '')) continue;
