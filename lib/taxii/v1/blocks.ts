@@ -115,7 +115,7 @@ export async function findBoundary(
   const [, [last, next]] = await sql.batch([
     preferIndexOrder(sql),
     sql<(Key & { justBefore: string })[]>`
-      select label, id, label - interval '1 microsecond' as "justBefore"
+      select label, id, greatest(label - interval '1 microsecond', '0001-01-01') as "justBefore"
       from (${inOrder(sql, selection, sql``)} offset ${Math.min(count, MAX_INTEGER) - 1} limit 2) found`,
   ]);
   if (!last || !next) return undefined;

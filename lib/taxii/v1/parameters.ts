@@ -3,7 +3,10 @@ import { childrenNamed, type XmlElement } from '../../xml/element.ts';
 import { type ContentBinding, overlap } from './bindings.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';
-import { Status, unsupportedContent } from './status.ts';
+import { badMessage, Status, unsupportedContent } from './status.ts';
+
+/** Filters are stored with results and subscriptions, which an open service lets anyone make. */
+const MAX_WANTED_KINDS = 100;
 
 export const PARAMETER_NAMES = ['Response_Type', 'Content_Binding', 'Query'];
 
@@ -20,6 +23,8 @@ export function readParameters(parents: (XmlElement | undefined)[], collection: 
   }
   const [responseType = 'FULL'] = parents.flatMap((parent) => optionalText(parent, 'Response_Type') ?? []);
   const bindings = parents.flatMap((parent) => childrenNamed(parent, 'Content_Binding')).map(readBinding);
+  if (bindings.reduce((kinds, { subtypes }) => kinds + (subtypes.length || 1), 0) > MAX_WANTED_KINDS)
+    throw badMessage(`A request may ask for at most ${MAX_WANTED_KINDS} content bindings and subtypes`);
   const accepted = acceptedContent(collection);
   if (!overlap(accepted, bindings)) {
     throw unsupportedContent(

@@ -5,7 +5,11 @@ import { storedBindings, toBindings } from './bindings.ts';
 import type { Visit } from './call.ts';
 import { newId } from './identifiers.ts';
 import type { Parameters } from './parameters.ts';
+import { Status } from './status.ts';
 import { asRecord, parseStored } from './stored-json.ts';
+
+/** Of one account in one collection, not counting ended ones. */
+const MAX_SUBSCRIPTIONS = 100;
 
 export interface Subscription extends Parameters {
   id: string;
@@ -57,11 +61,17 @@ export function subscribe(
   const accountId = account?.id ?? null;
   return transaction(db, async (sql) => {
     await lock(sql, `subscriptions of ${collectionId}`);
-    const [existing] = await sql<SubscriptionRow[]>`
+    const held = await sql<SubscriptionRow[]>`
       select id, status, params from subscriptions
       where collection_id = ${collectionId} and account_id is not distinct from ${accountId}::int
-        and params = ${params} and status in ('ACTIVE', 'PAUSED')`;
+        and status in ('ACTIVE', 'PAUSED')`;
+    const existing = held.find((row) => row.params === params);
     if (existing) return toSubscription(existing);
+    if (held.length >= MAX_SUBSCRIPTIONS)
+      throw new Status(
+        'DENIED',
+        `A caller may have at most ${MAX_SUBSCRIPTIONS} subscriptions to a collection`,
+      );
     const id = newId();
     await sql`
       insert into subscriptions (id, date_created, collection_id, params, status, service_id, account_id)
