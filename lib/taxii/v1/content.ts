@@ -14,11 +14,20 @@ export interface Content {
   isXml: boolean;
 }
 
+/** In a name or a value, but not as the end of a longer word. */
+function mentionsPrefix(source: string, prefix: string): boolean {
+  const mention = `${prefix}:`;
+  for (let at = source.indexOf(mention); at >= 0; at = source.indexOf(mention, at + 1)) {
+    if (!/[\w.-]/.test(source.charAt(at - 1))) return true;
+  }
+  return false;
+}
+
 /** TAXII's own prefixes belong to the message, and are left behind unless the content mentions them. */
 function inheritedBy(source: string, scope: NamespaceScope): NamespaceScope {
   const kept = [...scope.declarations()].filter(
     ([prefix, namespace]) =>
-      !prefix || !namespace.startsWith('http://taxii.mitre.org/') || source.includes(`${prefix}:`),
+      !prefix || !namespace.startsWith('http://taxii.mitre.org/') || mentionsPrefix(source, prefix),
   );
   return new NamespaceScope(new Map(kept));
 }

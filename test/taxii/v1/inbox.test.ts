@@ -26,6 +26,7 @@ describe('with default settings', () => {
 
   test.each([
     '<a xmlns="urn:x"/>',
+    '<ext:a xmlns:ext="urn:x">Subject: a prefix that ends like that of the message</ext:a>',
     '&lt;a/&gt;&lt;b/&gt;',
     '&lt;a/&gt;',
     '<a b="é">é 😀 \\x3c <![CDATA[<&]]></a>',
