@@ -63,7 +63,8 @@ test('a service needs credentials unless it says otherwise, and the log names it
   const refused = { status: 'UNAUTHORIZED', attributes: { in_response_to: 'urn:m:7' } };
   expect(await nobody.send('/services/discovery', DISCOVER)).toMatchObject(refused);
   expect(await clientOf(server, 'ann', 'wrong').send('/some', DISCOVER)).toMatchObject(refused);
-  expect(server.output()).toContain('inbox, poll, paged, all, manage');
+  const named = /need credentials.* services="(.*)"/.exec(server.output())?.[1].split(', ');
+  expect(named?.sort().join(' ')).toBe('all far inbox manage members off paged plain poll');
 });
 
 test('collection information shows what the caller may use, and the ways to it', async () => {
