@@ -37,7 +37,7 @@ export function inheritedBlocks(collection: string, rows: string) {
   return `
     with added as (
       insert into content_blocks (content, timestamp_label, binding_id)
-      select convert_to(text, 'UTF8'), label::timestamptz, 'urn:x' from (${rows}) given (text, label) returning id)
+      select convert_to(text, 'UTF8'), label::text::timestamptz, 'urn:x' from (${rows}) given (text, label) returning id)
     insert into collection_to_content_block select c.id, added.id from added, data_collections c where name = '${collection}';`;
 }
 
