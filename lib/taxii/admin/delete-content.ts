@@ -73,9 +73,9 @@ async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDele
     blockIds.length < BATCH_ROWS
       ? sql`(select count(*) from collection_to_content_block where collection_id = ${collectionId})`
       : sql`greatest(volume - ${blockIds.length}, 0)`;
+  // The mark follows the clock, because a sender's label may lie centuries ahead.
   await sql`
-    update data_collections set volume = ${volume}, last_label = greatest(last_label, (
-      select max(${sql.unsafe(BLOCK_LABEL)}) from content_blocks where id = any(${blockIds}::int[])))
+    update data_collections set volume = ${volume}, last_label = greatest(last_label, clock_timestamp())
     where id = ${collectionId}`;
 
   const messageIds = await deleteUnlinkedBlocks(sql, blockIds);

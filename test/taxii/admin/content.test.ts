@@ -17,7 +17,7 @@ beforeAll(async () => {
       (1, '2020-01-01Z', 1, 'a'), (2, '2021-01-01Z', 1, 'a'), (3, '2021-01-01Z', 2, 'a b doomed'),
       (4, '2022-01-01Z', 3, 'a'), (5, '2022-01-01 00:00:00.000001Z', 3, 'a'),
       (6, '2021-01-01Z', 4, 'doomed'), (7, '2021-01-01Z', 5, 'large');
-    insert into given select n, '2021-01-01Z', null, 'large' from generate_series(101, 10100) n;
+    insert into given select n, '2999-01-01Z', null, 'large' from generate_series(101, 10100) n;
     insert into content_blocks (id, timestamp_label, inbox_message_id, content)
     select id, label::timestamptz, message, '' from given;
     insert into collection_to_content_block (collection_id, content_block_id)
@@ -57,6 +57,7 @@ test('what is shared, outside the window or from a pruned inbox is still there',
     select array(select id from inbox_messages order by id) as messages, array(
       select concat_ws(' ', b.id, name) from content_blocks b
       left join collection_to_content_block on content_block_id = b.id
-      left join data_collections c on c.id = collection_id order by 1) as blocks`);
-  expect(left).toEqual({ blocks: ['1 a', '3 b', '5 a'], messages: [2, 5] });
+      left join data_collections c on c.id = collection_id order by 1) as blocks,
+      (select last_label <= now() from data_collections where name = 'large') as mark_follows_clock`);
+  expect(left).toEqual({ blocks: ['1 a', '3 b', '5 a'], messages: [2, 5], mark_follows_clock: true });
 });
