@@ -78,7 +78,9 @@ test('collection information shows what the caller may use, and the ways to it',
   });
   expect(set).not.toHaveProperty('Polling_Service');
   expect(others).toEqual([]);
-  expect((await ann.send('/manage', ask)).records('Collection')).toEqual([feed]);
+  expect((await ann.send('/manage', ask)).records('Collection')).toEqual([
+    { ...feed, Receiving_Inbox_Service: undefined },
+  ]);
 });
 
 test('OPTIONS is answered, other paths are not found, and a disabled service refuses', async () => {
