@@ -1,11 +1,21 @@
 import { z } from 'zod';
 import { assetOperations } from './assets/routes.ts';
+import { auditOperations } from './audit/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
 import { importOperations } from './imports/routes.ts';
-import { operation } from './operations/definition.ts';
+import { type Operation, operation } from './operations/definition.ts';
+import { describeApi } from './operations/openapi.ts';
+import { API_PREFIX } from './operations/router.ts';
 import { portOperations } from './ports/routes.ts';
+
+let described: Record<string, unknown> | undefined;
+
+function description(): Record<string, unknown> {
+  described ??= describeApi(api as Record<string, Operation[]>);
+  return described;
+}
 
 const serviceOperations = [
   operation({
@@ -14,6 +24,16 @@ const serviceOperations = [
     role: 'public',
     reply: z.object({ status: z.literal('ok') }),
     handle: async () => ({ status: 'ok' as const }),
+  }),
+  operation({
+    route: 'GET /openapi.json',
+    summary: 'This API as an OpenAPI 3.1 document',
+    role: 'public',
+    reply: z.record(z.string(), z.unknown()),
+    handle: async ({ peer }): Promise<Record<string, unknown>> => ({
+      ...description(),
+      servers: [{ url: peer.baseUrl + API_PREFIX }],
+    }),
   }),
 ];
 
@@ -26,4 +46,5 @@ export const api = {
   Assets: assetOperations,
   Ports: portOperations,
   Imports: importOperations,
+  'Audit log': auditOperations,
 };

@@ -20,6 +20,7 @@ export const engagementOperations = [
     body: pentestInput,
     reply: pentestSchema,
     status: 201,
+    creates: 'pentest',
     handle: ({ sql, caller, body }) => createPentest(sql, caller.org.id, body),
   }),
   operation({

@@ -1,6 +1,7 @@
 import { whenTaken } from '../../db/errors.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { forgetDetails } from '../audit/record.ts';
 import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
@@ -89,5 +90,6 @@ export async function updatePentest(sql: Sql, pentest: Pentest, changes: Pentest
 /** Only an archived engagement can be destroyed, so that it takes two deliberate steps. */
 export async function destroyPentest(sql: Sql, { id, code, status }: Pentest): Promise<void> {
   if (status !== 'archived') throw new Refusal('conflict', `Archive engagement ${code} before deleting it`);
+  await forgetDetails(sql, id);
   await sql`delete from tracker_pentests where id = ${id}`;
 }

@@ -9,6 +9,7 @@ export const importOperations = [
     summary: "Import a scanner's report",
     role: 'member',
     query: uploadFields,
+    upload: { fields: uploadFields, orBare: true },
     reply: importResultSchema,
     prepare: async ({ request, host, query, stageFile }) => {
       const limit = { bytes: host.settings.max_import_bytes, setting: 'max_import_bytes' };

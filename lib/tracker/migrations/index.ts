@@ -1,11 +1,34 @@
 import type { Schema } from '../../db/migrate.ts';
+import { aliases } from './aliases.ts';
+import { apiEndpoints } from './api-endpoints.ts';
+import { auditLog } from './audit-log.ts';
+import { edges } from './edges.ts';
 import { engagements } from './engagements.ts';
+import { findings } from './findings.ts';
+import { folders } from './folders.ts';
 import { identity } from './identity.ts';
+import { instructions } from './instructions.ts';
 import { inventory } from './inventory.ts';
+import { ipRanges } from './ip-ranges.ts';
+import { progress } from './progress.ts';
 import { storedFiles } from './stored-files.ts';
 
 export const trackerSchema: Schema = {
   component: 'tracker',
   oldestPostgres: 14,
-  migrations: [identity, engagements, inventory, storedFiles],
+  migrations: [
+    identity,
+    engagements,
+    inventory,
+    storedFiles,
+    aliases,
+    ipRanges,
+    progress,
+    apiEndpoints,
+    findings,
+    folders,
+    edges,
+    instructions,
+    auditLog,
+  ],
 };

@@ -32,6 +32,11 @@ function ownedRows(sql: Sql, caller: Caller, resource: Resource, ids: number[], 
       : sql`in (select org_id from tracker_members where user_id = ${caller.user.id})`;
     return sql`select id, null as pentest_id ${chosen} and id ${own}`;
   }
+  if (resource === 'user') {
+    return sql`
+      select user_id as id, null as pentest_id from ${sql(table)}
+      where user_id = any(${ids}::bigint[]) and org_id = ${caller.org.id}`;
+  }
   if (resource === 'pentest')
     return sql`select id, id as pentest_id ${chosen} and id in ${visiblePentests(sql, caller)}`;
   if (!(resource in engagementResources))
@@ -66,6 +71,12 @@ async function checkClaims(sql: Sql, { caller, pentest, path }: Access, claims: 
   return [...pentestIds];
 }
 
+/** Whether a key for one engagement may call it. */
+export function allowsAgents({ agents, role, route }: Operation): boolean {
+  const outermost = /\{(\w+)_id\}/.exec(route)?.[1] ?? '';
+  return agents ?? (role === 'public' || outermost in engagementResources);
+}
+
 /** Decides on a request from its caller and path alone, before its body is read. */
 export async function admit(
   sql: Sql,
@@ -84,7 +95,7 @@ export async function admit(
   }
 
   const { role, key } = access.caller;
-  if (key?.pentestId && !(operation.agents ?? access.pentest !== undefined)) {
+  if (key?.pentestId && !allowsAgents(operation)) {
     throw new Refusal('forbidden', 'A key for one engagement cannot do this');
   }
   if (operation.role !== 'public' && !atLeast(role, operation.role)) {

@@ -65,12 +65,18 @@ export interface Operation<
   /** Lets it change an archived engagement. */
   whenArchived?: true;
   query?: Query;
-  /** The JSON body. An operation that takes another kind reads `request` in `prepare`. */
+  /** The JSON body. */
   body?: Body;
+  /** It takes a form with a `file` and these fields, or perhaps the bare file, and reads that in `prepare`. */
+  upload?: { fields: z.ZodObject; orBare?: true };
   maxBodyBytes?: number;
-  /** The JSON reply. Without one the reply is 204, or the `Response` that `handle` returns. */
+  /** The JSON reply. Without this or `download`, the reply is 204. */
   reply?: Reply;
+  /** The media type of the `Response` that `handle` returns. */
+  download?: string;
   status?: 201;
+  /** The reply is a new one of these, and the audit entry belongs to it. */
+  creates?: 'org' | 'pentest';
   /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
   prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
   /** Unless the method is GET, `sql` is a transaction that holds the engagement or organization. */

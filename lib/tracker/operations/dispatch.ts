@@ -1,8 +1,9 @@
 import { transaction } from '../../db/transaction.ts';
 import type { Peer } from '../../http/peer.ts';
+import { type Change, recordChange } from '../audit/record.ts';
 import { FileStage } from '../files/lifecycle.ts';
 import type { TrackerHost } from '../host.ts';
-import { authenticate } from '../identity/caller.ts';
+import { authenticate, type Member } from '../identity/caller.ts';
 import { admit, admitInput, hold, requireChangeable } from './access.ts';
 import { type Call, type Operation, splitRoute } from './definition.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
@@ -19,6 +20,28 @@ function toResponse({ reply, status }: Operation, result: unknown, headers: Head
   return reply
     ? Response.json(result, { status: status ?? 200, headers })
     : new Response(null, { status: 204, headers });
+}
+
+function changeOf(
+  { route, summary, creates }: Operation,
+  call: Call,
+  touched: number[],
+  reply: unknown,
+): Change {
+  const { id, pentest_id } = (reply ?? {}) as { id?: number; pentest_id?: number | null };
+  // The public operations that change anything sign someone in, and say whom.
+  const actor = call.caller ?? (reply as Member);
+  return {
+    orgId: (creates === 'org' && id) || actor.org.id,
+    pentestId: creates === 'pentest' ? id : (touched[0] ?? pentest_id ?? undefined),
+    actor,
+    address: call.peer.address,
+    action: route,
+    summary,
+    path: new URL(call.request.url).pathname,
+    input: { ...call.query, ...(call.body as object) },
+    reply,
+  };
 }
 
 /** The only way into a handler: who is calling, may they, is the input right, and then the work. */
@@ -51,7 +74,10 @@ export async function dispatch(
     const result = changes
       ? await transaction(db, async (sql) => {
           const held = access && (await hold(sql, access, operation, claims, touched));
-          return operation.handle({ ...({ ...call, ...held } as Call), sql, prepared });
+          const heldCall = { ...call, ...held } as Call;
+          const reply = await operation.handle({ ...heldCall, sql, prepared });
+          await recordChange(sql, changeOf(operation, heldCall, touched, reply));
+          return reply;
         })
       : await operation.handle({ ...call, sql: db, prepared });
     return toResponse(operation, result, replyHeaders);

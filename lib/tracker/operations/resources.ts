@@ -12,12 +12,23 @@ export interface ResourceTable {
 /** What belongs to an engagement. Each of these tables but the first has a `pentest_id`. */
 export const engagementResources = {
   pentest: { label: 'Engagement', table: 'tracker_pentests' },
+  phase: { label: 'Phase', table: 'tracker_phases' },
+  check: { label: 'Check', table: 'tracker_checks', parent: 'asset' },
   asset: { label: 'Asset', table: 'tracker_assets' },
+  alias: { label: 'Alias', table: 'tracker_aliases', parent: 'asset' },
+  observation: { label: 'Observation', table: 'tracker_observations' },
+  port: { label: 'Port', table: 'tracker_ports' },
+  range: { label: 'IP range', table: 'tracker_ip_ranges' },
+  endpoint: { label: 'API endpoint', table: 'tracker_api_endpoints' },
+  finding: { label: 'Finding', table: 'tracker_findings' },
+  attachment: { label: 'Attachment', table: 'tracker_attachments', parent: 'finding' },
+  edge: { label: 'Edge', table: 'tracker_edges' },
 } as const satisfies Record<string, ResourceTable>;
 
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */
 export const orgResources = {
   key: { label: 'API key', table: 'tracker_api_keys' },
+  user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 
 export const resources = {

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { integer, text } from '../../http/fields.ts';
+import type { Sql } from '../../platform/db.ts';
+import { instantInput, timestamp } from '../operations/fields.ts';
+import {
+  contains,
+  listQuery,
+  orderBy,
+  type Page,
+  searchText,
+  selectPage,
+  sortBy,
+} from '../operations/lists.ts';
+
+export const auditEntrySchema = z
+  .object({
+    id: z.int(),
+    pentest_id: z.int().nullable(),
+    user_id: z.int().nullable(),
+    username: z.string(),
+    key_id: z.int().nullable(),
+    key_name: z.string().nullable(),
+    address: z.string().nullable(),
+    action: z.string(),
+    summary: z.string(),
+    path: z.string(),
+    details: z.record(z.string(), z.unknown()),
+    created_at: timestamp,
+  })
+  .meta({ id: 'AuditEntry' });
+export type AuditEntry = z.output<typeof auditEntrySchema>;
+
+// Not `idOf`: entries outlive what they name. They only narrow the organization's own log.
+const formerId = integer(1, Number.MAX_SAFE_INTEGER).optional();
+
+export const auditQuery = listQuery.extend({
+  q: searchText,
+  pentest_id: formerId,
+  user_id: formerId,
+  key_id: formerId,
+  action: text(200).optional(),
+  since: instantInput.optional(),
+  until: instantInput.optional(),
+  sort: sortBy(['created_at'], '-created_at'),
+});
+
+export function listAuditEntries(
+  sql: Sql,
+  orgId: number,
+  query: z.output<typeof auditQuery>,
+): Promise<Page<AuditEntry>> {
+  const { q, pentest_id, user_id, key_id, action, since, until, sort } = query;
+  return selectPage(sql, query, {
+    columns: sql`id, pentest_id, user_id, username, key_id, key_name, address, action, summary, path, details, created_at`,
+    from: sql`tracker_audit_log`,
+    where: [
+      sql`org_id = ${orgId}`,
+      q && contains(sql, q, [sql`summary`, sql`path`, sql`username`, sql`key_name`, sql`details::text`]),
+      pentest_id && sql`pentest_id = ${pentest_id}`,
+      user_id && sql`user_id = ${user_id}`,
+      key_id && sql`key_id = ${key_id}`,
+      action && sql`action = ${action}`,
+      since && sql`created_at >= ${since}`,
+      until && sql`created_at < ${until}`,
+    ],
+    order: orderBy(sql, sort, { created_at: [sql`id`] }),
+  });
+}

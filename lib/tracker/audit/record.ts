@@ -1,0 +1,64 @@
+import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
+
+const MAX_TEXT_LENGTH = 200;
+const MAX_LIST_LENGTH = 100;
+
+// Only these values are copied. Any other field may hold a secret or a client's data, so just its name is kept.
+const RECORDED_FIELDS = new Set(
+  `id ref code name title username slug role status severity kind value values cidr scope label path dir method
+  from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
+  ends_on time_zone excluded_ports deleted updated`.split(/\s+/),
+);
+
+export interface Change {
+  orgId: number;
+  pentestId: number | undefined;
+  /** Undefined for the operator's local commands. */
+  actor: Pick<Caller, 'user' | 'key'> | undefined;
+  address: string | undefined;
+  action: string;
+  summary: string;
+  path: string;
+  input: object;
+  reply: unknown;
+}
+
+function shortened(value: unknown): unknown {
+  if (typeof value === 'string')
+    return [...value.slice(0, 2 * MAX_TEXT_LENGTH)].slice(0, MAX_TEXT_LENGTH).join('');
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH).map(shortened);
+  return typeof value === 'object' && value !== null ? undefined : value;
+}
+
+function detailsOf({ input, reply }: Change): object {
+  // The reply says which thing it was; the input says what was asked of it.
+  const { id, ref, code, name, title, value, cidr, path, deleted, updated } = (reply ?? {}) as Record<
+    string,
+    unknown
+  >;
+  const named = Object.entries({ id, ref, code, name, title, value, cidr, path, deleted, updated, ...input });
+  const recorded = named
+    .filter(([field]) => RECORDED_FIELDS.has(field))
+    .map(([field, given]) => [field, shortened(given)]);
+  const { items } = input as { items?: unknown[] };
+  return { ...Object.fromEntries(recorded), items: items?.length, fields: Object.keys(input) };
+}
+
+/** The one place that writes the audit log. Call it in the transaction of the change. */
+export async function recordChange(sql: Sql, change: Change): Promise<void> {
+  const { orgId, pentestId = null, actor, address = null, action, summary, path } = change;
+  // Selected from the organization, because the change may have been to delete it.
+  await sql`
+    insert into tracker_audit_log (
+      org_id, pentest_id, user_id, username, key_id, key_name, address, action, summary, path, details)
+    select id, ${pentestId}, ${actor?.user.id ?? null}, ${actor?.user.username ?? '(operator)'},
+      ${actor?.key?.id ?? null}, ${actor?.key?.name ?? null}, ${address}, ${action}, ${summary}, ${path},
+      ${JSON.stringify(detailsOf(change))}::text::jsonb
+    from tracker_orgs where id = ${orgId}`;
+}
+
+/** Keeps who did what and when, and drops whatever could name the client. */
+export async function forgetDetails(sql: Sql, pentestId: number): Promise<void> {
+  await sql`update tracker_audit_log set details = '{}', key_name = null where pentest_id = ${pentestId}`;
+}
