@@ -1,0 +1,50 @@
+import { quote, Refusal } from '../../http/errors.ts';
+import type { FileStore } from '../../platform/file-store.ts';
+
+export const BYTES_TYPE = 'application/octet-stream';
+
+const MEDIA_TYPE = /^[\w!#$&^.+-]+\/[\w!#$&^.+-]+(;[ -~]*)?$/;
+
+export interface StoredFile {
+  key: string;
+  name: string;
+  size: number;
+  contentType: string;
+}
+
+/** RFC 6266: a plain name that every client reads, and the exact one for those that can. */
+function disposition(name: string): string {
+  const plain = name.replace(/[^ -~]|["\\/%;]/gu, '_');
+  if (plain === name) return `attachment; filename="${name}"`;
+  const exact = encodeURIComponent(name.replace(/[\p{Cc}\p{Surrogate}\\/]/gu, '_')).replace(
+    /['()*]/g,
+    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  return `attachment; filename="${plain}"; filename*=UTF-8''${exact}`;
+}
+
+/** Headers that make a browser save the content, and neither sniff nor run it. */
+export function attachmentHeaders(name: string, contentType: string): Record<string, string> {
+  return {
+    'Content-Type': MEDIA_TYPE.test(contentType) ? contentType : BYTES_TYPE,
+    'Content-Disposition': disposition(name),
+    'X-Content-Type-Options': 'nosniff',
+    'Content-Security-Policy': "default-src 'none'; sandbox",
+  };
+}
+
+/** A read holds no lock, so the file may have been deleted since its row was read. */
+export async function contentOf(
+  files: FileStore,
+  { key, name }: Pick<StoredFile, 'key' | 'name'>,
+): Promise<ReadableStream<Uint8Array>> {
+  const content = await files.get(key);
+  if (!content) throw new Refusal('not_found', `The content of ${quote(name)} was not found`);
+  return content;
+}
+
+export async function fileResponse(files: FileStore, file: StoredFile): Promise<Response> {
+  return new Response(await contentOf(files, file), {
+    headers: { ...attachmentHeaders(file.name, file.contentType), 'Content-Length': String(file.size) },
+  });
+}
