@@ -115,3 +115,19 @@ export function parseAssetValue(text: string, kind?: AssetKind): AssetValue {
   }
   return parsed;
 }
+
+/** The canonical value, or nothing where `parseAssetValue` refuses. */
+export function tryAssetValue(text: string, kind?: AssetKind): AssetValue | undefined {
+  try {
+    return parseAssetValue(text, kind);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+/** The stored values that a text of unknown kind can mean, the likeliest first. */
+export function possibleValues(text: string): string[] {
+  const readings = [tryAssetValue(text, 'mobile'), tryAssetValue(text) ?? tryAssetValue(text, 'api')];
+  return readings.flatMap((reading) => reading?.value ?? []);
+}
