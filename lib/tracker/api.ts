@@ -9,6 +9,7 @@ import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
 import { portOperations } from './ports/routes.ts';
+import { searchOperations } from './search/routes.ts';
 
 let described: Record<string, unknown> | undefined;
 
@@ -46,5 +47,6 @@ export const api = {
   Assets: assetOperations,
   Ports: portOperations,
   Imports: importOperations,
+  Search: searchOperations,
   'Audit log': auditOperations,
 };

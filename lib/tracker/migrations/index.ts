@@ -11,6 +11,7 @@ import { instructions } from './instructions.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { progress } from './progress.ts';
+import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
 
 export const trackerSchema: Schema = {
@@ -30,5 +31,6 @@ export const trackerSchema: Schema = {
     edges,
     instructions,
     auditLog,
+    search,
   ],
 };

@@ -62,10 +62,18 @@ export function orderBy<Key extends string>(
   );
 }
 
+function patternFor(needle: string): string {
+  return `%${needle.replace(/[\\%_]/g, '\\$&')}%`;
+}
+
 /** Whether a column holds the text, in any letter case. `%` and `_` are plain characters. */
 export function contains(sql: Sql, needle: string, columns: Fragment[]): Fragment {
-  const pattern = `%${needle.replace(/[\\%_]/g, '\\$&')}%`;
-  return sql`(${sql`or`.join(columns.map((column) => sql`${column} ilike ${pattern}`))})`;
+  return sql`(${sql`or`.join(columns.map((column) => sql`${column} ilike ${patternFor(needle)}`))})`;
+}
+
+/** Like `contains`, and several times quicker, for a table that has a `search_text`. */
+export function searchTextHas(sql: Sql, needle: string): Fragment {
+  return sql`search_text like (select lower(${patternFor(needle)}))`;
 }
 
 export interface Selection {
