@@ -9,6 +9,7 @@ import { startThrowawayPostgres } from './postgres.ts';
 import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
 import { getOne } from './workloads/get-one.ts';
+import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { page } from './workloads/page.ts';
 import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
@@ -23,6 +24,7 @@ const workloads = [
   poll,
   pollMemory(100_000),
   pollMemory(500_000),
+  ...largeEngagementRequests,
 ];
 
 function readArguments() {
@@ -32,10 +34,12 @@ function readArguments() {
     });
     const chosen = values.only
       ?.flatMap((names) => names.split(','))
-      .map((name) => {
-        const workload = workloads.find((candidate) => candidate.name === name);
-        if (!workload) throw new Error(`There is no workload "${name}"`);
-        return workload;
+      .flatMap((name) => {
+        const named = workloads.filter((workload) =>
+          name.endsWith('*') ? workload.name.startsWith(name.slice(0, -1)) : workload.name === name,
+        );
+        if (named.length === 0) throw new Error(`There is no workload "${name}"`);
+        return named;
       });
     if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds must be a whole number above 0');
     return { chosen: chosen ?? workloads, rounds: Number(values.rounds) };
@@ -47,13 +51,16 @@ Workloads: ${workloads.map(({ name }) => name).join(', ')}`);
   }
 }
 
-function measure(workload: Workload, rounds: number) {
+function measure(group: Workload[], rounds: number) {
   return withExchange(async (exchange) => {
-    const round = await workload.prepare(exchange);
-    await round();
-    const figures = [];
-    while (figures.length < rounds) figures.push(await round());
-    return figures;
+    const fixture = await group[0].fixture?.(exchange.server);
+    for (const workload of group) {
+      const round = await workload.prepare(exchange, fixture);
+      await round();
+      const figures = [];
+      while (figures.length < rounds) figures.push(await round());
+      console.log(table.row(workload, figures));
+    }
   });
 }
 
@@ -70,4 +77,9 @@ console.log(
 console.log(`Generated objects have ${OBJECT_BYTES} bytes. Rounds after one to warm up: ${rounds}\n`);
 const table = createTable(chosen);
 console.log(table.heading);
-for (const workload of chosen) console.log(table.row(workload, await measure(workload, rounds)));
+for (const shared of new Set(chosen.map((workload) => workload.fixture ?? workload))) {
+  await measure(
+    chosen.filter((workload) => (workload.fixture ?? workload) === shared),
+    rounds,
+  );
+}

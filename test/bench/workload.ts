@@ -8,8 +8,10 @@ export interface Workload {
   name: string;
   description: string;
   unit: string;
-  /** Untimed. Each workload has a server and a database to itself. */
-  prepare(exchange: Exchange): Promise<Round>;
+  /** Untimed. Workloads with the same fixture share it and its server; any other has a server to itself. */
+  fixture?(server: Exchange['server']): Promise<unknown>;
+  /** Untimed. */
+  prepare(exchange: Exchange, fixture: never): Promise<Round>;
 }
 
 export async function timed<Result>(work: () => Promise<Result>) {
