@@ -14,5 +14,7 @@ export const ipRanges: Migration = {
       scope text not null default 'undecided',
       notes text,
       unique (pentest_id, first_address, last_address)
-    )`.simple(),
+    );
+    -- The URLs and APIs that a host's marking covers.
+    create index tracker_assets_at_host on tracker_assets (pentest_id, host) where host <> value`.simple(),
 };

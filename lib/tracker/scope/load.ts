@@ -1,0 +1,49 @@
+import type { Sql } from '../../platform/db.ts';
+import type { AssetValue } from '../assets/values.ts';
+import { parseRange } from './addresses.ts';
+import { type EngagementScope, type Markings, type Scope, scopeOf, valuesSpeakingFor } from './decision.ts';
+
+interface MarkedRange {
+  cidr: string;
+  scope: Scope;
+}
+
+function scopeOfRows(assets: Markings['assets'], ranges: MarkedRange[]): EngagementScope {
+  return scopeOf({ assets, ranges: ranges.map(({ cidr, scope }) => ({ ...parseRange(cidr), scope })) });
+}
+
+/** An engagement's whole scope, from its present markings. One statement, so they are of one moment. */
+export async function loadScope(sql: Sql, pentestId: number): Promise<EngagementScope> {
+  const [{ assets, ranges }] = await sql<[{ assets: Markings['assets']; ranges: MarkedRange[] }]>`
+    select
+      (select coalesce(json_agg(a), '[]') from (
+        select kind, value, scope from tracker_assets where pentest_id = ${pentestId} and scope <> 'undecided') a
+      ) as assets,
+      (select coalesce(json_agg(r), '[]') from (
+        select cidr, scope from tracker_ip_ranges where pentest_id = ${pentestId} and scope <> 'undecided') r
+      ) as ranges`;
+  return scopeOfRows(assets, ranges);
+}
+
+/** The decision on each value, in order, from just the markings that can bear on them. */
+export async function decideScope(
+  sql: Sql,
+  pentestId: number,
+  values: readonly AssetValue[],
+): Promise<Scope[]> {
+  if (values.length === 0) return [];
+  const speakers = [...new Set(values.flatMap(valuesSpeakingFor))];
+  const addresses = values.flatMap(({ address }) => address ?? []);
+  const [assets, ranges] = await Promise.all([
+    // `offset 0` keeps this one index probe per value, also while an import outgrows the statistics.
+    sql<Markings['assets']>`
+      select a.* from unnest(${speakers}::text[]) as wanted (value), lateral (
+        select kind, value, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value offset 0) a
+      where a.scope <> 'undecided'`,
+    sql<MarkedRange[]>`
+      select cidr, scope from tracker_ip_ranges,
+        (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span
+      where pentest_id = ${pentestId} and scope <> 'undecided' and first_address <= highest and last_address >= lowest`,
+  ]);
+  return values.map(scopeOfRows(assets, ranges).decide);
+}

@@ -1,0 +1,77 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { scopes } from '../assets/schemas.ts';
+import type { AssetValue } from '../assets/values.ts';
+import { AddressSet } from './address-set.ts';
+import { addressText, type Interval } from './addresses.ts';
+import type { Scope } from './decision.ts';
+import { decideScope } from './load.ts';
+
+/** Beyond this, deciding every name again is quicker than matching each against each wildcard. */
+const MAX_WILDCARDS_MATCHED = 20;
+
+export interface ScopedAsset extends AssetValue {
+  id: number;
+  scope: Scope;
+  effective_scope: Scope;
+}
+
+function assetsOf(sql: Sql, pentestId: number): Fragment {
+  return sql`
+    select id, kind, value, host, case when address is not null then host end as address, scope, effective_scope
+    from tracker_assets where pentest_id = ${pentestId}`;
+}
+
+async function storeDecisions(sql: Sql, pentestId: number, assets: ScopedAsset[]): Promise<void> {
+  const decisions = await decideScope(sql, pentestId, assets);
+  for (const decision of scopes) {
+    const ids = assets
+      .filter((asset, index) => decisions[index] === decision && asset.effective_scope !== decision)
+      .map((asset) => asset.id);
+    if (ids.length === 0) continue;
+    await sql`update tracker_assets set effective_scope = ${decision} where id = any(${ids}::bigint[])`;
+  }
+}
+
+/**
+ * Brings the stored `effective_scope` up to date for the assets with these values and all that they cover.
+ * Call it after creating, marking, renaming (with both values) or deleting assets.
+ */
+export async function refreshScope(
+  sql: Sql,
+  pentestId: number,
+  values: readonly AssetValue[],
+): Promise<void> {
+  if (values.length === 0) return;
+  const texts = [...new Set(values.map(({ value }) => value))];
+  const patterns = texts
+    .filter((text) => text.startsWith('*.'))
+    .map((wildcard) => `%${wildcard.slice(1).replace(/[\\%_]/g, '\\$&')}`);
+  const belowWildcards = sql`
+    union ${assetsOf(sql, pentestId)} and address is null
+      and host like any(${patterns.length > MAX_WILDCARDS_MATCHED ? ['%'] : patterns}::text[])`;
+  const assets = await sql<ScopedAsset[]>`
+    select a.* from unnest(${texts}::text[]) as wanted (text), lateral (
+      ${assetsOf(sql, pentestId)} and value = wanted.text
+      union all ${assetsOf(sql, pentestId)} and host = wanted.text and host <> value offset 0) a
+    ${patterns.length > 0 ? belowWildcards : sql``}`;
+  await storeDecisions(sql, pentestId, assets);
+}
+
+/** The addresses inside these ranges, and the URLs and APIs at them. */
+export function assetsInRanges(
+  sql: Sql,
+  pentestId: number,
+  ranges: readonly Interval[],
+): Promise<ScopedAsset[]> {
+  const { intervals } = new AddressSet(ranges);
+  const firsts = intervals.map(({ first }) => addressText(first));
+  const lasts = intervals.map(({ last }) => addressText(last));
+  return sql<ScopedAsset[]>`
+    select a.* from unnest(${firsts}::text[], ${lasts}::text[]) as span (first, last), lateral (
+      ${assetsOf(sql, pentestId)} and address between span.first::inet and span.last::inet offset 0) a`;
+}
+
+/** The same as `refreshScope`, after a change to the marking or extent of ranges. */
+export async function refreshRanges(sql: Sql, pentestId: number, ranges: readonly Interval[]): Promise<void> {
+  if (ranges.length > 0) await storeDecisions(sql, pentestId, await assetsInRanges(sql, pentestId, ranges));
+}
