@@ -5,6 +5,7 @@ import { engagementOperations } from './engagements/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
 import { importOperations } from './imports/routes.ts';
+import { observationOperations } from './observations/routes.ts';
 import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
@@ -45,6 +46,7 @@ export const api = {
   'API keys': apiKeyOperations,
   Engagements: engagementOperations,
   Assets: assetOperations,
+  Observations: observationOperations,
   Ports: portOperations,
   Imports: importOperations,
   Search: searchOperations,

@@ -31,21 +31,25 @@ export async function findAssets(
   const readings = texts.map(possibleValues);
   const wanted = [...new Set(readings.flat())];
   const rows = await sql<(KnownAsset & { spelling: string })[]>`
-    select value as spelling, id, kind, value, host, host(address) as address from tracker_assets
-    where pentest_id = ${pentestId} and value = any(${wanted}::text[])
+    select value as spelling, id, kind, value, host, case when address is not null then host end as address
+    from tracker_assets where pentest_id = ${pentestId} and value = any(${wanted}::text[])
     union all
-    select l.value, a.id, a.kind, a.value, a.host, host(a.address)
+    select l.value, a.id, a.kind, a.value, a.host, case when a.address is not null then a.host end
     from tracker_aliases l join tracker_assets a on a.id = l.asset_id
     where l.pentest_id = ${pentestId} and l.value = any(${wanted}::text[])`;
   const known = new Map(rows.map(({ spelling, ...asset }) => [spelling, asset]));
   return readings.map((values) => values.map((value) => known.get(value)).find(Boolean));
 }
 
+export function noAssetWith(value: string): string {
+  return `No asset has the value or alias ${quote(value)}`;
+}
+
 /** Resolves `?value=` or `?asset_id=`. A value need not be an asset, but must be well formed. */
 export async function locate(sql: Sql, pentestId: number, { value, asset_id }: Locator): Promise<Located> {
   if (asset_id !== undefined) {
     const rows = await sql<KnownAsset[]>`
-      select id, kind, value, host, host(address) as address from tracker_assets
+      select id, kind, value, host, case when address is not null then host end as address from tracker_assets
       where id = ${asset_id} and pentest_id = ${pentestId}`;
     const asset = found(rows, 'asset', asset_id);
     if (value !== undefined && (await findAssets(sql, pentestId, [value]))[0]?.id !== asset_id) {

@@ -1,8 +1,12 @@
 import { z } from 'zod';
-import { word } from '../../http/fields.ts';
+import { text, word } from '../../http/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
-import { assetKinds } from './values.ts';
+import { idOf } from '../operations/resources.ts';
+import { locatorFields } from './locate.ts';
+import { assetKinds, MAX_VALUE_BYTES } from './values.ts';
+
+const MAX_NOTES_LENGTH = 100_000;
 
 export const reachabilities = ['unknown', 'up', 'down', 'filtered'] as const;
 export const scopes = ['undecided', 'in_scope', 'out_of_scope'] as const;
@@ -22,8 +26,32 @@ export const assetSchema = z
   .meta({ id: 'Asset' });
 export type Asset = z.output<typeof assetSchema>;
 
+/** What a row of an organization-wide list says of its engagement. */
+export const engagementFields = { pentest_code: z.string(), pentest_name: z.string() };
+
+export const orgAssetSchema = assetSchema.extend(engagementFields).meta({ id: 'OrgAsset' });
+export type OrgAsset = z.output<typeof orgAssetSchema>;
+
+export const valueInput = text(MAX_VALUE_BYTES).trim().min(1);
+export const notesInput = text(MAX_NOTES_LENGTH).nullable();
+
+export const assetChanges = z
+  .strictObject({
+    kind: word(assetKinds),
+    value: valueInput,
+    reachability: word(reachabilities),
+    scope: word(scopes),
+    notes: notesInput,
+  })
+  .partial();
+export type AssetChanges = z.output<typeof assetChanges>;
+
+export const assetInput = assetChanges.required({ kind: true, value: true });
+export type AssetInput = z.output<typeof assetInput>;
+
 export const assetQuery = listQuery.extend({
   q: searchText,
+  value: locatorFields.value,
   kind: commaList(word(assetKinds)),
   reachability: commaList(word(reachabilities)),
   scope: commaList(word(scopes)),
@@ -31,3 +59,42 @@ export const assetQuery = listQuery.extend({
   sort: sortBy(['value', 'kind', 'created_at', 'id'], 'value'),
 });
 export type AssetQuery = z.output<typeof assetQuery>;
+
+export const orgAssetQuery = assetQuery.extend({ pentest_id: idOf('pentest').optional() });
+export type OrgAssetQuery = z.output<typeof orgAssetQuery>;
+
+export const aliasSchema = z
+  .object({ id: z.int(), asset_id: z.int(), value: z.string() })
+  .meta({ id: 'Alias' });
+export type Alias = z.output<typeof aliasSchema>;
+
+export const aliasQuery = listQuery.extend({ q: searchText, sort: sortBy(['value', 'id'], 'value') });
+export type AliasQuery = z.output<typeof aliasQuery>;
+
+/** The query of a list of what is known about one asset. */
+export const lookupQuery = listQuery.extend({ ...locatorFields, q: searchText });
+export type LookupQuery = z.output<typeof lookupQuery>;
+
+export const seenUrlSchema = z
+  .object({
+    value: z.string(),
+    url: z.string().describe('The same as `value`'),
+    pentest_id: z.int(),
+    ...engagementFields,
+    asset_id: z.int().describe('The asset that is this URL, or that the observation belongs to'),
+    observation_id: z.int().nullable(),
+    source: z.string().nullable(),
+    last_seen: timestamp,
+  })
+  .meta({ id: 'SeenUrl' });
+export type SeenUrl = z.output<typeof seenUrlSchema>;
+
+export const relatedHostSchema = z
+  .object({
+    value: z.string(),
+    kind: z.enum(['domain', 'ip']),
+    relation: z.enum(['alias', 'host', 'observed', 'observed_on']),
+    asset_id: z.int().nullable(),
+  })
+  .meta({ id: 'RelatedHost' });
+export type RelatedHost = z.output<typeof relatedHostSchema>;

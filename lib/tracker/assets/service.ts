@@ -1,9 +1,15 @@
+import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Caller } from '../identity/caller.ts';
 import { found } from '../operations/resources.ts';
-import type { Asset, AssetQuery } from './schemas.ts';
+import { refreshScope } from '../scope/refresh.ts';
+import { requireMayRemark } from '../scope/widening.ts';
+import { type Locator, locate, noAssetWith } from './locate.ts';
+import { namesOf } from './recorded-work.ts';
+import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
+import { parseAssetValue } from './values.ts';
 
-function assetColumns(sql: Sql): Fragment {
+export function assetColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, kind, value, reachability, scope, effective_scope, notes, created_at`;
 }
 
@@ -15,24 +21,74 @@ export async function getAsset(sql: Sql, id: number): Promise<Asset> {
   );
 }
 
-export function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<Asset>> {
-  const { q, kind, reachability, scope, effective_scope, sort } = query;
-  return selectPage(sql, query, {
-    columns: assetColumns(sql),
-    from: sql`tracker_assets`,
-    where: [
-      sql`pentest_id = ${pentestId}`,
-      q && contains(sql, q, [sql`value`, sql`notes`]),
-      kind && sql`kind = any(${kind}::text[])`,
-      reachability && sql`reachability = any(${reachability}::text[])`,
-      scope && sql`scope = any(${scope}::text[])`,
-      effective_scope && sql`effective_scope = any(${effective_scope}::text[])`,
-    ],
-    order: orderBy(sql, sort, {
-      value: [sql`address`, sql`value`],
-      kind: [sql`kind`, sql`address`, sql`value`],
-      created_at: [sql`id`],
-      id: [sql`id`],
-    }),
-  });
+/** Within an engagement, a value is one asset or one alias. */
+export async function requireUnused(sql: Sql, pentestId: number, value: string): Promise<void> {
+  const [use] = await sql<{ role: string; id: number }[]>`
+    select 'asset' as role, id from tracker_assets where pentest_id = ${pentestId} and value = ${value}
+    union all
+    select 'an alias of asset', asset_id from tracker_aliases where pentest_id = ${pentestId} and value = ${value}`;
+  if (use) throw new Refusal('conflict', `${quote(value)} already exists as ${use.role} ${use.id}`);
+}
+
+export async function createAsset(
+  sql: Sql,
+  caller: Caller,
+  pentestId: number,
+  input: AssetInput,
+): Promise<Asset> {
+  const parsed = parseAssetValue(input.value, input.kind);
+  requireMayRemark(caller, 'undecided', input.scope ?? 'undecided');
+  await requireUnused(sql, pentestId, parsed.value);
+  const [{ id }] = await sql<[{ id: number }]>`
+    insert into tracker_assets ${sql({ ...input, ...parsed, pentest_id: pentestId })} returning id`;
+  await refreshScope(sql, pentestId, [parsed]);
+  return getAsset(sql, id);
+}
+
+export async function updateAsset(
+  sql: Sql,
+  caller: Caller,
+  id: number,
+  changes: AssetChanges,
+): Promise<Asset> {
+  const asset = await getAsset(sql, id);
+  const { kind = asset.kind, value = asset.value, scope = asset.scope } = changes;
+  const before = await locate(sql, asset.pentest_id, { asset_id: id });
+  const after = changes.kind || changes.value ? parseAssetValue(value, kind) : before;
+  const renamed = after.value !== before.value;
+
+  if (renamed || after.host !== before.host) {
+    // The marking leaves one thing and lands on another.
+    requireMayRemark(caller, asset.scope, 'undecided');
+    requireMayRemark(caller, 'undecided', scope);
+  } else requireMayRemark(caller, asset.scope, scope);
+  if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
+
+  const row = { ...changes, value: after.value, host: after.host, address: after.address };
+  await sql`update tracker_assets set ${sql(row)} where id = ${id}`;
+  if (kind !== asset.kind) {
+    await sql`delete from tracker_checks where asset_id = ${id} and status = 'todo' and coalesce(notes, '') = ''`;
+  }
+  if (renamed || kind !== asset.kind || scope !== asset.scope) {
+    await refreshScope(sql, asset.pentest_id, [before, after]);
+  }
+  return getAsset(sql, id);
+}
+
+/** Deletes an asset with what belongs to it. Findings stay, since a client may already cite them. */
+export async function deleteAsset(
+  sql: Sql,
+  caller: Caller,
+  pentestId: number,
+  locator: Locator,
+): Promise<void> {
+  const located = await locate(sql, pentestId, locator);
+  if (located.id === null) throw new Refusal('not_found', noAssetWith(located.value));
+  const asset = await getAsset(sql, located.id);
+  requireMayRemark(caller, asset.scope, 'undecided');
+  if (asset.kind === 'ip' || asset.kind === 'domain') {
+    await sql`delete from tracker_ports where pentest_id = ${pentestId} and host in ${namesOf(sql, asset)}`;
+  }
+  await sql`delete from tracker_assets where id = ${asset.id}`;
+  await refreshScope(sql, pentestId, [located]);
 }

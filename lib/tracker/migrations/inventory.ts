@@ -29,8 +29,17 @@ export const inventory: Migration = {
       data jsonb not null default '{}',
       notes text,
       first_seen timestamptz not null default now(),
-      last_seen timestamptz not null default now()
+      last_seen timestamptz not null default now(),
+      -- The host that the value is, or that a URL leads to.
+      named_host text collate "C" generated always as (left(case
+        when kind in ('subdomain', 'ip') then value
+        when kind = 'dns_record' and value ~* '^([a-z0-9_-]+[.])+[a-z0-9-]+[.]?$|^[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*$'
+          then lower(rtrim(value, '.'))
+        when kind in ('url', 'api')
+          then btrim(substring(value from '^(?:[a-z]+://)?([[][^]]+[]]|[^/:?#]+)'), '[]')
+      end, 255)) stored
     );
+    create index on tracker_observations (pentest_id, named_host) where named_host is not null;
     -- By digest, because a note can be longer than an index entry.
     create unique index on tracker_observations (asset_id, kind, md5(value));
     create index on tracker_observations (pentest_id, id);

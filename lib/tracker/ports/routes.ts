@@ -1,7 +1,7 @@
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import { portQuery, portSchema } from './schemas.ts';
-import { listPorts } from './service.ts';
+import { assetPortQuery, portQuery, portSchema } from './schemas.ts';
+import { listAssetPorts, listPorts } from './service.ts';
 
 export const portOperations = [
   operation({
@@ -11,5 +11,13 @@ export const portOperations = [
     query: portQuery,
     reply: pageOf(portSchema),
     handle: ({ sql, pentest, query }) => listPorts(sql, pentest.id, query),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/assets/ports',
+    summary: "List one asset's ports",
+    role: 'viewer',
+    query: assetPortQuery,
+    reply: pageOf(portSchema),
+    handle: ({ sql, pentest, query }) => listAssetPorts(sql, pentest.id, query),
   }),
 ];

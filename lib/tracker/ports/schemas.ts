@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { integer, text, word } from '../../http/fields.ts';
+import { locatorFields } from '../assets/locate.ts';
 import { canonicalHost } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
@@ -43,3 +44,6 @@ export const portQuery = listQuery.extend({
   sort: sortBy(['host', 'port', 'service', 'last_seen', 'id'], 'host'),
 });
 export type PortQuery = z.output<typeof portQuery>;
+
+export const assetPortQuery = portQuery.extend(locatorFields);
+export type AssetPortQuery = z.output<typeof assetPortQuery>;

@@ -1,8 +1,14 @@
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { identify, isHostOf } from '../assets/identity.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
-import type { Port, PortQuery } from './schemas.ts';
+import type { AssetPortQuery, Port, PortQuery } from './schemas.ts';
 
-export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promise<Page<Port>> {
+export function listPorts(
+  sql: Sql,
+  pentestId: number,
+  query: PortQuery,
+  only?: Fragment,
+): Promise<Page<Port>> {
   const { q, host, port, protocol, service, state, sort } = query;
   const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
   return selectPage(sql, query, {
@@ -10,6 +16,7 @@ export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promis
     from: sql`tracker_ports`,
     where: [
       sql`pentest_id = ${pentestId}`,
+      only,
       q &&
         contains(sql, q, [
           sql`concat_ws(' ', host || ':' || port || '/' || protocol, service, product, version, extra_info)`,
@@ -28,4 +35,13 @@ export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promis
       id: [sql`id`],
     }),
   });
+}
+
+export async function listAssetPorts(
+  sql: Sql,
+  pentestId: number,
+  query: AssetPortQuery,
+): Promise<Page<Port>> {
+  const identity = await identify(sql, pentestId, query);
+  return listPorts(sql, pentestId, query, isHostOf(sql, sql`host`, identity));
 }

@@ -1,0 +1,38 @@
+import { Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Alias, AliasQuery } from './schemas.ts';
+import { getAsset, requireUnused } from './service.ts';
+import { type AssetKind, parseAssetValue, tryAssetValue } from './values.ts';
+
+const MAX_ALIASES_PER_ASSET = 1000;
+
+export function listAliases(sql: Sql, assetId: number, query: AliasQuery): Promise<Page<Alias>> {
+  return selectPage(sql, query, {
+    columns: sql`id, asset_id, value`,
+    from: sql`tracker_aliases`,
+    where: [sql`asset_id = ${assetId}`, query.q && contains(sql, query.q, [sql`value`])],
+    order: orderBy(sql, query.sort, { value: [sql`value`], id: [sql`id`] }),
+  });
+}
+
+/** An alias may be of another kind than its asset: a name for an address, say. */
+function canonicalAlias(text: string, kind: AssetKind): string {
+  return (tryAssetValue(text, kind) ?? parseAssetValue(text)).value;
+}
+
+export async function addAlias(sql: Sql, assetId: number, text: string): Promise<Alias> {
+  const { pentest_id, kind } = await getAsset(sql, assetId);
+  const value = canonicalAlias(text, kind);
+  await requireUnused(sql, pentest_id, value);
+  const [alias] = await sql<Alias[]>`
+    insert into tracker_aliases (pentest_id, asset_id, value) select ${pentest_id}, ${assetId}, ${value}
+    where (select count(*) from tracker_aliases where asset_id = ${assetId}) < ${MAX_ALIASES_PER_ASSET}
+    returning id, asset_id, value`;
+  if (!alias) throw new Refusal('conflict', `An asset can have at most ${MAX_ALIASES_PER_ASSET} aliases`);
+  return alias;
+}
+
+export async function removeAlias(sql: Sql, id: number): Promise<void> {
+  await sql`delete from tracker_aliases where id = ${id}`;
+}

@@ -1,0 +1,59 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
+import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
+import { visiblePentests } from '../operations/visibility.ts';
+import type { Asset, AssetQuery, OrgAsset, OrgAssetQuery } from './schemas.ts';
+import { assetColumns } from './service.ts';
+import { possibleValues } from './values.ts';
+
+/** The `engagementFields` of a row that has a `pentest_id`. */
+export function engagementColumns(sql: Sql): Fragment {
+  return sql`
+    (select p.code from tracker_pentests p where p.id = pentest_id) as pentest_code,
+    (select p.name from tracker_pentests p where p.id = pentest_id) as pentest_name`;
+}
+
+/** The condition for an organization-wide list. */
+export function inVisiblePentests(sql: Sql, caller: Caller, only: number | undefined): Fragment {
+  // An id in the query has passed the access check.
+  return only ? sql`pentest_id = ${only}` : sql`pentest_id in ${visiblePentests(sql, caller)}`;
+}
+
+function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<Selection, 'columns'> {
+  const { q, value, kind, reachability, scope, effective_scope, sort } = query;
+  const orByAlias = (matches: Fragment): Fragment =>
+    sql`(${matches} or id in (select asset_id from tracker_aliases where ${within} and ${matches}))`;
+  const byValue = [sql`address`, sql`value`, sql`pentest_id`];
+  return {
+    from: sql`tracker_assets`,
+    where: [
+      within,
+      q && sql`(${orByAlias(contains(sql, q, [sql`value`]))} or ${contains(sql, q, [sql`notes`])})`,
+      value && orByAlias(sql`value = any(${possibleValues(value)}::text[])`),
+      kind && sql`kind = any(${kind}::text[])`,
+      reachability && sql`reachability = any(${reachability}::text[])`,
+      scope && sql`scope = any(${scope}::text[])`,
+      effective_scope && sql`effective_scope = any(${effective_scope}::text[])`,
+    ],
+    order: orderBy(sql, sort, {
+      value: byValue,
+      kind: [sql`kind`, ...byValue],
+      created_at: [sql`id`],
+      id: [sql`id`],
+    }),
+  };
+}
+
+export function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<Asset>> {
+  return selectPage(sql, query, {
+    columns: assetColumns(sql),
+    ...selection(sql, sql`pentest_id = ${pentestId}`, query),
+  });
+}
+
+export function listOrgAssets(sql: Sql, caller: Caller, query: OrgAssetQuery): Promise<Page<OrgAsset>> {
+  return selectPage(sql, query, {
+    columns: sql`${assetColumns(sql)}, ${engagementColumns(sql)}`,
+    ...selection(sql, inVisiblePentests(sql, caller, query.pentest_id), query),
+  });
+}

@@ -1,0 +1,35 @@
+import type { Sql } from '../../platform/db.ts';
+import { contains, type Page, selectPage } from '../operations/lists.ts';
+import { identify } from './identity.ts';
+import type { LookupQuery, RelatedHost } from './schemas.ts';
+
+/** The names and addresses one step away, each once. A URL also has the relations of its host. */
+export async function listRelatedHosts(
+  sql: Sql,
+  pentestId: number,
+  query: LookupQuery,
+): Promise<Page<RelatedHost>> {
+  const { subject, values, hosts } = await identify(sql, pentestId, query);
+  const names = [...values, ...hosts];
+  const namesHost = sql`o.kind in ('subdomain', 'ip', 'dns_record') and o.named_host is not null`;
+  return selectPage(sql, query, {
+    columns: sql`
+      host as value, case when host ~ '^[0-9.]+$|:' then 'ip' else 'domain' end as kind, relation,
+      coalesce(
+        (select id from tracker_assets where pentest_id = ${pentestId} and value = related.host),
+        (select asset_id from tracker_aliases where pentest_id = ${pentestId} and value = related.host)) as asset_id`,
+    from: sql`(
+      select host, min(relation) as relation from (
+        select host, case when host = ${subject.host} then 'host' else 'alias' end as relation
+        from unnest(${hosts}::text[]) as host
+        union all
+        select o.named_host, 'observed' from tracker_assets a join tracker_observations o on o.asset_id = a.id
+        where a.pentest_id = ${pentestId} and a.value = any(${names}::text[]) and ${namesHost}
+        union all
+        select a.host, 'observed_on' from tracker_observations o join tracker_assets a on a.id = o.asset_id
+        where o.pentest_id = ${pentestId} and o.named_host = any(${hosts}::text[]) and ${namesHost}
+      ) as links group by host) as related`,
+    where: [sql`host <> ${subject.value}`, query.q && contains(sql, query.q, [sql`host`])],
+    order: sql`host`,
+  });
+}

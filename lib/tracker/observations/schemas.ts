@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { text, word } from '../../http/fields.ts';
+import { engagementFields, notesInput, scopes, valueInput } from '../assets/schemas.ts';
+import { assetKinds } from '../assets/values.ts';
+import { instantInput, timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { idOf } from '../operations/resources.ts';
+import { dataInput } from './data.ts';
+import { observationKinds } from './values.ts';
+
+const MAX_VALUE_LENGTH = 100_000;
+const MAX_SOURCE_LENGTH = 300;
+const MAX_BULK_ITEMS = 10_000;
+export const MAX_BULK_BYTES = 8 * 1024 * 1024;
+
+export const observationSchema = z
+  .object({
+    id: z.int(),
+    pentest_id: z.int(),
+    asset_id: z.int(),
+    kind: z.enum(observationKinds),
+    value: z.string(),
+    source: z.string().nullable(),
+    data: z.unknown(),
+    notes: z.string().nullable(),
+    first_seen: timestamp,
+    last_seen: timestamp,
+  })
+  .meta({ id: 'Observation' });
+export type Observation = z.output<typeof observationSchema>;
+
+export const orgObservationSchema = observationSchema.extend(engagementFields).meta({ id: 'OrgObservation' });
+export type OrgObservation = z.output<typeof orgObservationSchema>;
+
+export const observationChanges = z
+  .strictObject({
+    asset_id: idOf('asset'),
+    kind: word(observationKinds),
+    value: text(MAX_VALUE_LENGTH).trim().min(1),
+    source: text(MAX_SOURCE_LENGTH).nullable(),
+    data: dataInput,
+    notes: notesInput,
+    first_seen: instantInput,
+    last_seen: instantInput,
+  })
+  .partial();
+export type ObservationChanges = z.output<typeof observationChanges>;
+
+export const observationInput = observationChanges
+  .required({ value: true })
+  .extend({ asset: valueInput.optional().describe("The asset's value or alias, in place of `asset_id`") });
+export type ObservationInput = z.output<typeof observationInput>;
+
+export const bulkInput = z.strictObject({
+  items: z.array(observationInput).max(MAX_BULK_ITEMS),
+  asset_id: idOf('asset').optional().describe('For the items that name no asset'),
+});
+export type BulkInput = z.output<typeof bulkInput>;
+
+export const bulkResult = z.object({
+  items: z.array(observationSchema),
+  total: z.int(),
+  created: z.int(),
+  updated: z.int(),
+});
+export type BulkResult = z.output<typeof bulkResult>;
+
+export const assetObservationQuery = listQuery.extend({
+  q: searchText,
+  kind: commaList(word(observationKinds)),
+  source: commaList(text(MAX_SOURCE_LENGTH).toLowerCase()),
+  sort: sortBy(['id', 'value', 'kind', 'first_seen', 'last_seen'], 'id'),
+});
+
+export const observationQuery = assetObservationQuery.extend({ asset_id: idOf('asset').optional() });
+export type ObservationQuery = z.output<typeof observationQuery>;
+
+export const orgObservationQuery = observationQuery.extend({ pentest_id: idOf('pentest').optional() });
+export type OrgObservationQuery = z.output<typeof orgObservationQuery>;
+
+export const promotionInput = z.strictObject({
+  observation_id: idOf('observation'),
+  kind: word(assetKinds).nullish(),
+  scope: word(scopes).optional(),
+});
+export type PromotionInput = z.output<typeof promotionInput>;
+
+export const demotionInput = z.strictObject({ parent_asset_id: idOf('asset') });

@@ -1,0 +1,100 @@
+import { whenTaken } from '../../db/errors.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
+import type { Caller } from '../identity/caller.ts';
+import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import type {
+  Observation,
+  ObservationChanges,
+  ObservationQuery,
+  OrgObservation,
+  OrgObservationQuery,
+} from './schemas.ts';
+import { canonicalObservation } from './values.ts';
+
+export function observationColumns(sql: Sql): Fragment {
+  return sql`id, pentest_id, asset_id, kind, value, source, data, notes, first_seen, last_seen`;
+}
+
+export async function getObservation(sql: Sql, id: number): Promise<Observation> {
+  const rows = await sql<
+    Observation[]
+  >`select ${observationColumns(sql)} from tracker_observations where id = ${id}`;
+  return found(rows, 'observation', id);
+}
+
+function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<Selection, 'columns'> {
+  const { q, asset_id, kind, source, sort } = query;
+  return {
+    from: sql`tracker_observations`,
+    where: [
+      within,
+      asset_id && sql`asset_id = ${asset_id}`,
+      q && contains(sql, q, [sql`value`, sql`notes`]),
+      kind && sql`kind = any(${kind}::text[])`,
+      source && sql`lower(source) = any(${source}::text[])`,
+    ],
+    order: orderBy(sql, sort, {
+      id: [sql`id`],
+      value: [sql`value collate "C"`, sql`id`],
+      kind: [sql`kind collate "C"`, sql`id`],
+      first_seen: [sql`first_seen`, sql`id`],
+      last_seen: [sql`last_seen`, sql`id`],
+    }),
+  };
+}
+
+export function listObservations(
+  sql: Sql,
+  pentestId: number,
+  query: ObservationQuery,
+): Promise<Page<Observation>> {
+  return selectPage(sql, query, {
+    columns: observationColumns(sql),
+    ...selection(sql, sql`pentest_id = ${pentestId}`, query),
+  });
+}
+
+export function listOrgObservations(
+  sql: Sql,
+  caller: Caller,
+  query: OrgObservationQuery,
+): Promise<Page<OrgObservation>> {
+  return selectPage(sql, query, {
+    columns: sql`${observationColumns(sql)}, ${engagementColumns(sql)}`,
+    ...selection(sql, inVisiblePentests(sql, caller, query.pentest_id), query),
+  });
+}
+
+export function requireSeenInOrder({ first_seen, last_seen }: ObservationChanges): void {
+  if (first_seen && last_seen && last_seen < first_seen) {
+    throw new Refusal('invalid', 'last_seen must not be before first_seen');
+  }
+}
+
+export function alreadyObserved({ asset_id, kind, value }: Observation): string {
+  return `Asset ${asset_id} already has the ${kind} observation ${quote(value)}`;
+}
+
+export async function updateObservation(
+  sql: Sql,
+  id: number,
+  changes: ObservationChanges,
+): Promise<Observation> {
+  const next = { ...(await getObservation(sql, id)), ...changes };
+  if (changes.kind || changes.value) next.value = canonicalObservation(next.kind, next.value);
+  requireSeenInOrder(next);
+  const [updated] = await sql<[Observation]>`
+    update tracker_observations set
+      ${sql(next, 'asset_id', 'kind', 'value', 'source', 'notes')},
+      data = ${JSON.stringify(next.data ?? {})}::text::jsonb,
+      first_seen = ${next.first_seen}::text::timestamptz, last_seen = ${next.last_seen}::text::timestamptz
+    where id = ${id} returning ${observationColumns(sql)}`.catch(whenTaken(alreadyObserved(next)));
+  return updated;
+}
+
+export async function deleteObservation(sql: Sql, id: number): Promise<void> {
+  await sql`delete from tracker_observations where id = ${id}`;
+}

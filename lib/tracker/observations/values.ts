@@ -1,0 +1,34 @@
+import { parseAssetValue, tryAssetValue } from '../assets/values.ts';
+
+export const observationKinds = [
+  'note',
+  'subdomain',
+  'ip',
+  'url',
+  'technology',
+  'dns_record',
+  'certificate',
+  'email',
+  'api',
+  'mobile',
+] as const;
+export type ObservationKind = (typeof observationKinds)[number];
+
+/** Spells a value as an asset would have it. A URL may also be one that no asset could be, such as `/admin`. */
+export function canonicalObservation(kind: ObservationKind, text: string): string {
+  switch (kind) {
+    case 'subdomain':
+      return parseAssetValue(text, 'domain').value;
+    case 'ip':
+      return parseAssetValue(text, 'ip').value;
+    case 'url':
+    case 'api':
+      return tryAssetValue(text, kind)?.value ?? text;
+    case 'dns_record':
+      return tryAssetValue(text, 'ip')?.value ?? text;
+    case 'email':
+      return text.toLowerCase();
+    default:
+      return text;
+  }
+}
