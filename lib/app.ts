@@ -2,7 +2,13 @@ import { Hono } from 'hono';
 import type { Db } from './platform/db.ts';
 import type { Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
-import { createTrackerApp, maintainTracker, migrateTracker, type TrackerOptions } from './tracker/index.ts';
+import {
+  createTrackerApp,
+  createTrackerOperatorApp,
+  maintainTracker,
+  migrateTracker,
+  type TrackerOptions,
+} from './tracker/index.ts';
 
 export interface ServiceChoice {
   /** Leave out the other service. */
@@ -22,6 +28,7 @@ export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
 /** What local commands call. It asks for no credentials, so it must never face a network. */
 export function createOperatorApp(options: AppOptions): Hono<{ Bindings: Connection }> {
   const app = new Hono<{ Bindings: Connection }>();
+  if (options.only !== 'taxii') app.route('/', createTrackerOperatorApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp({ ...options, callerIsOperator: true }));
   return app.notFound((c) => c.json({ error: `This server was started with --only ${options.only}` }, 404));
 }

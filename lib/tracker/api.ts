@@ -3,8 +3,10 @@ import { assetOperations } from './assets/routes.ts';
 import { auditOperations } from './audit/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
+import { orgOperations } from './identity/org-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
 import { importOperations } from './imports/routes.ts';
+import { instructionOperations } from './instructions/routes.ts';
 import { observationOperations } from './observations/routes.ts';
 import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
@@ -43,6 +45,7 @@ const serviceOperations = [
 export const api = {
   Service: serviceOperations,
   Sessions: sessionOperations,
+  Organizations: orgOperations,
   'API keys': apiKeyOperations,
   Engagements: engagementOperations,
   Assets: assetOperations,
@@ -50,5 +53,6 @@ export const api = {
   Ports: portOperations,
   Imports: importOperations,
   Search: searchOperations,
+  Instructions: instructionOperations,
   'Audit log': auditOperations,
 };

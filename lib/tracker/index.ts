@@ -13,6 +13,7 @@ import type { Operation } from './operations/definition.ts';
 import { createRouter } from './operations/router.ts';
 
 export type { TrackerOptions } from './host.ts';
+export { createTrackerOperatorApp, type OperatorKey } from './identity/operator-app.ts';
 export { needsSetup } from './identity/users.ts';
 
 /** The engagement tracker, under `/api/v1`. Run `migrate` first. */

@@ -5,6 +5,7 @@ import type { ServiceChoice } from '../../lib/app.ts';
 import { lastValue } from '../../lib/config/arguments.ts';
 import { quote } from '../../lib/http/errors.ts';
 import { version } from '../../package.json';
+import { addAccountCommands } from './account-commands.ts';
 import type { CommandOptions } from './command.ts';
 import { createLogger } from './logger.ts';
 import { runProgram } from './program.ts';
@@ -30,5 +31,7 @@ for (const command of [serve, migrate]) {
     .option('--data-dir <folder>', 'Where the embedded database and files are kept (default: parapet-data)')
     .option('--only <service>', 'One service alone: taxii or tracker');
 }
+
+addAccountCommands(cli);
 
 await runProgram(cli);

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { operation } from '../operations/definition.ts';
-import { listQuery, pageOf } from '../operations/lists.ts';
+import { pageOf } from '../operations/lists.ts';
 import { issueApiKey, listApiKeys, revokeApiKey } from './api-keys.ts';
-import { apiKeyInput, apiKeySchema } from './schemas.ts';
+import { confirmCaller } from './caller.ts';
+import { apiKeyInput, apiKeyQuery, apiKeySchema } from './schemas.ts';
 
 export const apiKeyOperations = [
   operation({
     route: 'GET /api-keys',
     summary: 'List your API keys or, as an admin, all of them',
     role: 'member',
-    query: listQuery,
+    query: apiKeyQuery,
     reply: pageOf(apiKeySchema),
     handle: ({ sql, caller, query }) => listApiKeys(sql, caller, query),
   }),
@@ -20,7 +21,7 @@ export const apiKeyOperations = [
     body: apiKeyInput,
     reply: apiKeySchema.extend({ key: z.string() }),
     status: 201,
-    handle: ({ sql, caller, body }) => issueApiKey(sql, caller, body),
+    handle: async ({ sql, body, ...call }) => issueApiKey(sql, await confirmCaller(sql, call), body),
   }),
   operation({
     route: 'DELETE /api-keys/{key_id}',

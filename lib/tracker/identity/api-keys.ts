@@ -1,11 +1,10 @@
-import type { z } from 'zod';
 import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { digest, randomSecret } from '../../sign-in/secrets.ts';
-import { type listQuery, type Page, selectPage } from '../operations/lists.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { Caller } from './caller.ts';
 import { atLeast, lowerOf } from './roles.ts';
-import type { ApiKey, ApiKeyInput } from './schemas.ts';
+import type { ApiKey, ApiKeyInput, ApiKeyQuery } from './schemas.ts';
 
 function keyColumns(sql: Sql): Fragment {
   return sql`
@@ -18,16 +17,25 @@ function managedBy(sql: Sql, { org, user, role }: Caller): Fragment {
   return sql`org_id = ${org.id} ${atLeast(role, 'admin') ? sql`` : sql`and user_id = ${user.id}`}`;
 }
 
-export function listApiKeys(
-  sql: Sql,
-  caller: Caller,
-  query: z.output<typeof listQuery>,
-): Promise<Page<ApiKey>> {
+export function listApiKeys(sql: Sql, caller: Caller, query: ApiKeyQuery): Promise<Page<ApiKey>> {
+  const { q, role, pentest_id, user_id, sort } = query;
   return selectPage(sql, query, {
     columns: keyColumns(sql),
     from: sql`tracker_api_keys`,
-    where: [managedBy(sql, caller)],
-    order: sql`id`,
+    where: [
+      managedBy(sql, caller),
+      q && contains(sql, q, [sql`name`, sql`prefix`]),
+      role && sql`role = any(${role}::text[])`,
+      pentest_id && sql`pentest_id = ${pentest_id}`,
+      user_id && sql`user_id = ${user_id}`,
+    ],
+    order: orderBy(sql, sort, {
+      created_at: [sql`id`],
+      name: [sql`lower(name)`, sql`id`],
+      last_used_at: [sql`coalesce(last_used_at, '-infinity')`, sql`id`],
+      expires_at: [sql`expires_at`, sql`id`],
+      id: [sql`id`],
+    }),
   });
 }
 

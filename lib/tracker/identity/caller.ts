@@ -2,7 +2,7 @@ import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { digest } from '../../sign-in/secrets.ts';
 import { found } from '../operations/resources.ts';
-import { lowerOf, type Role } from './roles.ts';
+import { atLeast, lowerOf, type Role } from './roles.ts';
 import { sessionTokenOf } from './session-cookie.ts';
 
 export interface Member {
@@ -82,4 +82,23 @@ export async function actingIn(sql: Sql, caller: Caller, orgId: number): Promise
   const rows = await sql<Member[]>`
     select "user", org, role from ${members(sql)} m where org_id = ${orgId} and user_id = ${caller.user.id}`;
   return { ...caller, ...found(rows, 'org', orgId) };
+}
+
+/**
+ * Checks the caller again under the organization's lock, before a change of who may do what. A request
+ * can be held open, and must not outlast the role, key or session that it began with.
+ */
+export async function confirmCaller(
+  sql: Sql,
+  { caller, request }: { caller: Caller; request: Request },
+): Promise<Caller> {
+  const { role } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
+  if (!atLeast(role, caller.role)) throw new Refusal('forbidden', `Your role has just changed to ${role}`);
+  return caller;
+}
+
+/** Returns the session's id. What reaches beyond one organization is not for a key. */
+export function requireSession({ sessionId }: Caller, action: string): number {
+  if (sessionId !== undefined) return sessionId;
+  throw new Refusal('forbidden', `An API key reaches only its own organization; sign in to ${action}`);
 }

@@ -1,6 +1,11 @@
+import { whenTaken } from '../../db/errors.ts';
+import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { Member } from './caller.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import type { Caller, Member } from './caller.ts';
+import type { Org, OrgChanges, OrgQuery } from './org-schemas.ts';
 
 function slugOf(name: string): string {
   const words = name
@@ -24,4 +29,58 @@ export async function createOrg(
   if (!org) throw new Refusal('conflict', `The slug ${quote(slug)} is taken`);
   await sql`insert into tracker_members (org_id, user_id, role) values (${org.id}, ${user.id}, 'owner')`;
   return { user, org, role: 'owner' };
+}
+
+export async function getOrg(sql: Sql, { org, role }: Member): Promise<Org> {
+  const rows = await sql<
+    Omit<Org, 'role'>[]
+  >`select id, slug, name, created_at from tracker_orgs where id = ${org.id}`;
+  return { ...found(rows, 'org', org.id), role };
+}
+
+/** A key sees its own organization alone, and its own role there. */
+export function listOrgs(sql: Sql, caller: Caller, query: OrgQuery): Promise<Page<Org>> {
+  const { q, slug, sort } = query;
+  return selectPage(sql, query, {
+    columns: sql`o.id, o.slug, o.name, o.created_at, ${caller.key ? sql`${caller.role}::text` : sql`m.role`} as role`,
+    from: sql`tracker_orgs o join tracker_members m on m.org_id = o.id`,
+    where: [
+      sql`m.user_id = ${caller.user.id}`,
+      caller.key && sql`o.id = ${caller.org.id}`,
+      q && contains(sql, q, [sql`o.name`, sql`o.slug`]),
+      slug && sql`o.slug = any(${slug}::text[])`,
+    ],
+    order: orderBy(sql, sort, {
+      joined_at: [sql`m.created_at`, sql`o.id`],
+      created_at: [sql`o.id`],
+      name: [sql`lower(o.name)`, sql`o.id`],
+      slug: [sql`o.slug`],
+      id: [sql`o.id`],
+    }),
+  });
+}
+
+export async function renameOrg(sql: Sql, owner: Member, changes: OrgChanges): Promise<Org> {
+  if (Object.keys(changes).length > 0) {
+    await sql`update tracker_orgs set ${sql(changes)} where id = ${owner.org.id}`.catch(
+      whenTaken(`The slug ${quote(changes.slug ?? owner.org.slug)} is taken`),
+    );
+  }
+  return getOrg(sql, owner);
+}
+
+export async function destroyOrg(sql: Sql, { org }: Member): Promise<void> {
+  // With none left nobody could sign in, and set-up never opens again.
+  await lock(sql, 'destroy an organization');
+  if ((await sql`select from tracker_orgs where id <> ${org.id} limit 1`).length === 0) {
+    throw new Refusal(
+      'conflict',
+      "This is the server's last organization; create another before deleting it",
+    );
+  }
+  // Work in progress holds an engagement or a membership, and then needs the organization for its audit
+  // entry. Waiting for those first avoids a deadlock.
+  await sql`select from tracker_pentests where org_id = ${org.id} order by id for update`;
+  await sql`delete from tracker_members where org_id = ${org.id}`;
+  await sql`delete from tracker_orgs where id = ${org.id}`;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { roles } from './roles.ts';
 
@@ -37,6 +38,11 @@ export const bootstrapInput = z.strictObject({
 export const signInInput = z.strictObject({ username, password: text(1024), org: text(200).nullish() });
 export type SignInInput = z.output<typeof signInInput>;
 
+export const orgChoice = z.strictObject({ org_id: idOf('org') });
+
+export const passwordInput = z.strictObject({ current_password: text(1024), new_password: newPassword });
+export type PasswordInput = z.output<typeof passwordInput>;
+
 export const apiKeySchema = z
   .object({
     id: z.int(),
@@ -54,9 +60,18 @@ export const apiKeySchema = z
   .meta({ id: 'ApiKey' });
 export type ApiKey = z.output<typeof apiKeySchema>;
 
+export const apiKeyQuery = listQuery.extend({
+  q: searchText,
+  role: commaList(word(roles)),
+  pentest_id: idOf('pentest').optional(),
+  user_id: idOf('user').optional(),
+  sort: sortBy(['created_at', 'name', 'last_used_at', 'expires_at', 'id'], 'created_at'),
+});
+export type ApiKeyQuery = z.output<typeof apiKeyQuery>;
+
 export const apiKeyInput = z.strictObject({
   name: line(200),
-  role: word(roles).optional(),
+  role: word(roles).nullish(),
   pentest_id: idOf('pentest').nullish(),
   can_change_scope: z.boolean().default(false),
   expires_at: instantInput.nullish(),

@@ -5,9 +5,17 @@ import type { TrackerHost } from '../host.ts';
 import { type Call, operation } from '../operations/definition.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
 import type { Caller, Member } from './caller.ts';
-import { bootstrapInput, type Identity, identitySchema, signInInput } from './schemas.ts';
+import { changePassword, preparePasswordChange } from './passwords.ts';
+import {
+  bootstrapInput,
+  type Identity,
+  identitySchema,
+  orgChoice,
+  passwordInput,
+  signInInput,
+} from './schemas.ts';
 import { sessionTokenOf, setSessionCookie } from './session-cookie.ts';
-import { chooseMembership, endSession, startSession, verifyUser } from './sessions.ts';
+import { chooseMembership, endSession, startSession, switchOrg, verifyUser } from './sessions.ts';
 import { needsSetup } from './users.ts';
 
 function identityOf({ user, org, role, key }: Caller, host: Pick<TrackerHost, 'binaryPath'>): Identity {
@@ -71,6 +79,24 @@ export const sessionOperations = [
       await endSession(sql, sessionTokenOf(request));
       setSessionCookie(replyHeaders, peer, '');
     },
+  }),
+  operation({
+    route: 'POST /session/org',
+    summary: 'Switch the session to another of your organizations',
+    role: 'viewer',
+    body: orgChoice,
+    reply: identitySchema,
+    handle: async ({ sql, caller, body, host }) =>
+      identityOf(await switchOrg(sql, caller, body.org_id), host),
+  }),
+  operation({
+    route: 'POST /account/password',
+    summary: 'Change your password, and end your other sessions',
+    role: 'viewer',
+    body: passwordInput,
+    prepare: ({ db, host, peer, caller, body }) =>
+      preparePasswordChange({ ...host, db }, peer.address, caller, body),
+    handle: ({ sql, caller, prepared }) => changePassword(sql, caller, prepared),
   }),
   operation({
     route: 'GET /me',

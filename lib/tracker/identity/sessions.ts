@@ -2,11 +2,12 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
 import { digest, randomSecret } from '../../sign-in/secrets.ts';
-import { checkPassword, throttleKey } from '../../sign-in/throttle.ts';
-import { type Member, members } from './caller.ts';
+import { notFound } from '../operations/resources.ts';
+import { actingIn, type Caller, type Member, members, requireSession } from './caller.ts';
+import { userWithPassword } from './passwords.ts';
 import type { SignInInput } from './schemas.ts';
 import { SESSION_SECONDS } from './session-cookie.ts';
-import { findUser, foldUsername, type StoredUser } from './users.ts';
+import type { StoredUser } from './users.ts';
 
 /** One answer for an unknown user, a wrong password and a missing membership. */
 function signInFailed(): Refusal {
@@ -18,10 +19,16 @@ export async function verifyUser(
   address: string,
   { username, password }: SignInInput,
 ): Promise<StoredUser> {
-  const user = await findUser(host.db, username);
-  const key = throttleKey('tracker', foldUsername(username), address);
-  if (!(await checkPassword(host, key, password, user?.password_hash)) || !user) throw signInFailed();
+  const user = await userWithPassword(host, address, username, password);
+  if (!user) throw signInFailed();
   return user;
+}
+
+/** Keeps a membership from being removed while a session is tied to it. False if it is already gone. */
+async function holdMembership(sql: Sql, { org, user }: Member): Promise<boolean> {
+  const held = await sql`
+    select from tracker_members where org_id = ${org.id} and user_id = ${user.id} for key share`;
+  return held.length > 0;
 }
 
 /** The user's membership in the organization with that slug, or else their oldest. */
@@ -37,7 +44,7 @@ export async function chooseMembership(
     select "user", org, role from ${members(sql)} m
     where user_id = ${user.id} ${slug ? sql`and org->>'slug' = ${slug.trim().toLowerCase()}` : sql``}
     order by joined_at, org_id limit 1`;
-  if (!member || unchanged.length === 0) throw signInFailed();
+  if (!member || unchanged.length === 0 || !(await holdMembership(sql, member))) throw signInFailed();
   return member;
 }
 
@@ -53,6 +60,14 @@ export async function startSession(
     insert into tracker_sessions (digest, org_id, user_id, expires_at)
     values (${digest(token)}, ${org.id}, ${user.id}, now() + ${SESSION_SECONDS} * interval '1 second')`;
   return token;
+}
+
+export async function switchOrg(sql: Sql, caller: Caller, orgId: number): Promise<Caller> {
+  const sessionId = requireSession(caller, 'switch');
+  const switched = await actingIn(sql, caller, orgId);
+  if (!(await holdMembership(sql, switched))) throw notFound('org', orgId);
+  await sql`update tracker_sessions set org_id = ${orgId} where id = ${sessionId}`;
+  return switched;
 }
 
 export async function endSession(sql: Sql, token: string | undefined): Promise<void> {

@@ -19,6 +19,12 @@ export async function findUser(sql: Sql, username: string): Promise<StoredUser |
   return user;
 }
 
+export async function requireUser(sql: Sql, username: string): Promise<Member['user']> {
+  const user = await findUser(sql, username);
+  if (!user) throw new Refusal('not_found', `User ${quote(username)} was not found`);
+  return { id: user.id, username: user.username };
+}
+
 export async function createUser(sql: Sql, username: string, passwordHash: string): Promise<Member['user']> {
   const [user] = await sql<Member['user'][]>`
     insert into tracker_users (username, folded_name, password_hash)

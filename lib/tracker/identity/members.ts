@@ -1,0 +1,95 @@
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import type { Caller } from './caller.ts';
+import type { MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
+import { atLeast, type Role, roles } from './roles.ts';
+import { createUser, requireUser } from './users.ts';
+
+function memberRows(sql: Sql, orgId: number): Fragment {
+  return sql`(
+    select u.id, m.user_id, m.org_id, u.username, m.role, m.created_at
+    from tracker_members m join tracker_users u on u.id = m.user_id where m.org_id = ${orgId}) m`;
+}
+
+async function getMember(sql: Sql, orgId: number, userId: number): Promise<OrgMember> {
+  const rows = await sql<OrgMember[]>`select * from ${memberRows(sql, orgId)} where id = ${userId}`;
+  return found(rows, 'user', userId);
+}
+
+export function listMembers(sql: Sql, orgId: number, query: MemberQuery): Promise<Page<OrgMember>> {
+  const { q, role, sort } = query;
+  return selectPage(sql, query, {
+    columns: sql`*`,
+    from: memberRows(sql, orgId),
+    where: [sql`true`, q && contains(sql, q, [sql`username`]), role && sql`role = any(${role}::text[])`],
+    order: orderBy(sql, sort, {
+      created_at: [sql`created_at`, sql`id`],
+      username: [sql`lower(username)`, sql`id`],
+      role: [sql`array_position(${[...roles]}::text[], role)`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
+}
+
+/** Nobody gives or takes a role above their own. With a key, that is the key's role. */
+function requireAuthorityOver(caller: Caller, role: Role): void {
+  if (atLeast(caller.role, role)) return;
+  throw new Refusal('forbidden', `Only an ${role} can appoint, change or remove an ${role}`);
+}
+
+async function requireAnotherOwner(sql: Sql, { id, org_id, role, username }: OrgMember): Promise<void> {
+  if (role !== 'owner') return;
+  const others = await sql`
+    select from tracker_members where org_id = ${org_id} and role = 'owner' and user_id <> ${id} limit 1`;
+  if (others.length === 0)
+    throw new Refusal('conflict', `${quote(username)} is the last owner; appoint another owner first`);
+}
+
+/** With a password's hash it creates the user. An existing user's password is never touched. */
+export async function addMember(
+  sql: Sql,
+  caller: Caller,
+  input: Omit<MemberInput, 'password'>,
+  passwordHash: string | undefined,
+): Promise<OrgMember> {
+  const role = input.role ?? 'member';
+  requireAuthorityOver(caller, role);
+  const user = passwordHash
+    ? await createUser(sql, input.username, passwordHash)
+    : await requireUser(sql, input.username);
+  const { count } = await sql`
+    insert into tracker_members (org_id, user_id, role) values (${caller.org.id}, ${user.id}, ${role})
+    on conflict do nothing`;
+  if (count === 0) throw new Refusal('conflict', `${quote(user.username)} is already a member`);
+  return getMember(sql, caller.org.id, user.id);
+}
+
+export async function changeRole(
+  sql: Sql,
+  caller: Caller,
+  userId: number,
+  newRole: Role | undefined,
+): Promise<OrgMember> {
+  const member = await getMember(sql, caller.org.id, userId);
+  const role = newRole ?? member.role;
+  requireAuthorityOver(caller, member.role);
+  requireAuthorityOver(caller, role);
+  if (role !== 'owner') await requireAnotherOwner(sql, member);
+  await sql`update tracker_members set role = ${role} where org_id = ${caller.org.id} and user_id = ${userId}`;
+  return { ...member, role };
+}
+
+/** Their sessions and keys in the organization go with the membership. */
+export async function removeMember(sql: Sql, caller: Caller, userId: number): Promise<void> {
+  // Anyone can be added without being asked, so anyone can leave. A key cannot decide that for its issuer.
+  const leaves = userId === caller.user.id && !caller.key;
+  if (!leaves && !atLeast(caller.role, 'admin')) {
+    throw new Refusal('forbidden', `This needs the role admin or above; yours is ${caller.role}`);
+  }
+  const member = await getMember(sql, caller.org.id, userId);
+  requireAuthorityOver(caller, member.role);
+  await requireAnotherOwner(sql, member);
+  await sql`delete from tracker_members where org_id = ${caller.org.id} and user_id = ${userId}`;
+}

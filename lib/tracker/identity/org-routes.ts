@@ -1,0 +1,90 @@
+import { hashPassword } from '../../sign-in/passwords.ts';
+import { operation } from '../operations/definition.ts';
+import { pageOf } from '../operations/lists.ts';
+import { confirmCaller, requireSession } from './caller.ts';
+import { addMember, changeRole, listMembers, removeMember } from './members.ts';
+import {
+  memberChanges,
+  memberInput,
+  memberQuery,
+  orgChanges,
+  orgInput,
+  orgMemberSchema,
+  orgQuery,
+  orgSchema,
+} from './org-schemas.ts';
+import { createOrg, destroyOrg, getOrg, listOrgs, renameOrg } from './orgs.ts';
+
+export const orgOperations = [
+  operation({
+    route: 'GET /orgs',
+    summary: 'List your organizations',
+    role: 'viewer',
+    query: orgQuery,
+    reply: pageOf(orgSchema),
+    handle: ({ sql, caller, query }) => listOrgs(sql, caller, query),
+  }),
+  operation({
+    route: 'POST /orgs',
+    summary: 'Create an organization, with yourself as its owner',
+    role: 'member',
+    body: orgInput,
+    reply: orgSchema,
+    status: 201,
+    creates: 'org',
+    handle: async ({ sql, body, ...call }) => {
+      const caller = await confirmCaller(sql, call);
+      requireSession(caller, 'create an organization');
+      return getOrg(sql, await createOrg(sql, caller.user, body.name, body.slug ?? undefined));
+    },
+  }),
+  operation({
+    route: 'PATCH /orgs/{org_id}',
+    summary: 'Rename an organization',
+    role: 'owner',
+    body: orgChanges,
+    reply: orgSchema,
+    handle: async ({ sql, body, ...call }) => renameOrg(sql, await confirmCaller(sql, call), body),
+  }),
+  operation({
+    route: 'DELETE /orgs/{org_id}',
+    summary: 'Destroy an organization and everything in it',
+    role: 'owner',
+    handle: async ({ sql, ...call }) => destroyOrg(sql, await confirmCaller(sql, call)),
+  }),
+  operation({
+    route: 'GET /orgs/{org_id}/members',
+    summary: "List an organization's members",
+    role: 'viewer',
+    query: memberQuery,
+    reply: pageOf(orgMemberSchema),
+    handle: ({ sql, caller, query }) => listMembers(sql, caller.org.id, query),
+  }),
+  operation({
+    route: 'POST /orgs/{org_id}/members',
+    summary: 'Add a new or existing user to an organization',
+    role: 'admin',
+    body: memberInput,
+    reply: orgMemberSchema,
+    status: 201,
+    prepare: async ({ host, body }) => (body.password ? hashPassword(host.hasher, body.password) : undefined),
+    handle: async ({ sql, body, prepared, ...call }) =>
+      addMember(sql, await confirmCaller(sql, call), body, prepared),
+  }),
+  operation({
+    route: 'PATCH /orgs/{org_id}/members/{user_id}',
+    summary: "Change a member's role",
+    role: 'admin',
+    body: memberChanges,
+    reply: orgMemberSchema,
+    handle: async ({ sql, params, body, ...call }) =>
+      changeRole(sql, await confirmCaller(sql, call), params.user_id, body.role),
+  }),
+  operation({
+    route: 'DELETE /orgs/{org_id}/members/{user_id}',
+    summary: 'Leave an organization or, as an admin, remove a member',
+    role: 'viewer',
+    handle: async ({ sql, params, ...call }) =>
+      removeMember(sql, await confirmCaller(sql, call), params.user_id),
+  }),
+];

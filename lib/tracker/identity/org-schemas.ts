@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { word } from '../../http/fields.ts';
+import { timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { roles } from './roles.ts';
+import { newPassword, orgName, orgSlug, username } from './schemas.ts';
+
+export const orgSchema = z
+  .object({
+    id: z.int(),
+    slug: z.string(),
+    name: z.string(),
+    role: z.enum(roles).describe("The caller's role in it"),
+    created_at: timestamp,
+  })
+  .meta({ id: 'Organization' });
+export type Org = z.output<typeof orgSchema>;
+
+export const orgQuery = listQuery.extend({
+  q: searchText,
+  slug: commaList(orgSlug),
+  sort: sortBy(['joined_at', 'created_at', 'name', 'slug', 'id'], 'joined_at'),
+});
+export type OrgQuery = z.output<typeof orgQuery>;
+
+export const orgInput = z.strictObject({ name: orgName, slug: orgSlug.nullish() });
+
+export const orgChanges = z.strictObject({ name: orgName, slug: orgSlug }).partial();
+export type OrgChanges = z.output<typeof orgChanges>;
+
+export const orgMemberSchema = z
+  .object({
+    id: z.int().describe('The same as user_id'),
+    user_id: z.int(),
+    org_id: z.int(),
+    username: z.string(),
+    role: z.enum(roles),
+    created_at: timestamp,
+  })
+  .meta({ id: 'Member' });
+export type OrgMember = z.output<typeof orgMemberSchema>;
+
+export const memberQuery = listQuery.extend({
+  q: searchText,
+  role: commaList(word(roles)),
+  sort: sortBy(['created_at', 'username', 'role', 'id'], 'created_at'),
+});
+export type MemberQuery = z.output<typeof memberQuery>;
+
+export const memberInput = z.strictObject({
+  username,
+  role: word(roles).nullish(),
+  password: newPassword.nullish().describe('Creates a new user. Without it, an existing one is added'),
+});
+export type MemberInput = z.output<typeof memberInput>;
+
+export const memberChanges = z.strictObject({ role: word(roles).optional() });
