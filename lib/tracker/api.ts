@@ -12,6 +12,7 @@ import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
 import { portOperations } from './ports/routes.ts';
+import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
 
 let described: Record<string, unknown> | undefined;
@@ -51,6 +52,7 @@ export const api = {
   Assets: assetOperations,
   Observations: observationOperations,
   Ports: portOperations,
+  Scope: scopeOperations,
   Imports: importOperations,
   Search: searchOperations,
   Instructions: instructionOperations,

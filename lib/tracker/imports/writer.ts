@@ -5,6 +5,7 @@ import { canonicalAddress, canonicalName } from '../assets/values.ts';
 import type { PortFacts } from '../ports/merge.ts';
 import { recordPorts, type WriteCounts } from '../ports/record.ts';
 import { portStates } from '../ports/schemas.ts';
+import { decideScope } from '../scope/load.ts';
 import { type Report, type ReportedHost, Warnings } from './report.ts';
 import type { ImportResult } from './schemas.ts';
 
@@ -61,12 +62,28 @@ function countWrites(rows: readonly { created: boolean }[]): WriteCounts {
   return { created, updated: rows.length - created };
 }
 
-async function writeAssets(sql: Sql, pentestId: number, hosts: Host[]): Promise<WriteCounts> {
-  const addresses = [...new Set(hosts.map((host) => host.address))];
+async function writeAssets(
+  sql: Sql,
+  pentestId: number,
+  hosts: Host[],
+  warnings: Warnings,
+): Promise<WriteCounts> {
+  const lines = new Map(hosts.map((host) => [host.address, host.line]));
+  const addresses = [...lines.keys()];
+  // A new asset is unmarked, so it changes no other asset's scope.
+  const decisions = await decideScope(
+    sql,
+    pentestId,
+    addresses.map((value) => ({ kind: 'ip', value, host: value, address: value })),
+  );
+  for (const [index, [address, line]] of [...lines].entries()) {
+    if (decisions[index] === 'out_of_scope') warnings.add(line, `${address} is out of scope`);
+  }
   return countWrites(
     await sql<{ created: boolean }[]>`
-      insert into tracker_assets as a (pentest_id, kind, value, host, address, reachability)
-      select ${pentestId}, 'ip', value, value, value::inet, 'up' from unnest(${addresses}::text[]) as value
+      insert into tracker_assets as a (pentest_id, kind, value, host, address, reachability, effective_scope)
+      select ${pentestId}, 'ip', value, value, value::inet, 'up', decision
+      from unnest(${addresses}::text[], ${decisions}::text[]) as n (value, decision)
       on conflict (pentest_id, value) do update set reachability = 'up' where a.reachability <> 'up'
       returning xmax = 0 as created`,
   );
@@ -142,7 +159,7 @@ export async function writeReport(
   };
 
   for (const hosts of inBatches(usableHosts(report, warnings))) {
-    tally('assets', await writeAssets(sql, pentestId, hosts));
+    tally('assets', await writeAssets(sql, pentestId, hosts, warnings));
     tally('observations', await writeObservations(sql, pentestId, source, hosts));
     tally('ports', await recordPorts(sql, pentestId, hosts.flatMap(portFacts)));
   }

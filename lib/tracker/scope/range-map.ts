@@ -1,0 +1,93 @@
+import type { Sql } from '../../platform/db.ts';
+import { tryAssetValue } from '../assets/values.ts';
+import { decideScope } from './load.ts';
+import { type RangeRow, rangeColumns, toRange } from './range-rows.ts';
+import { rangeTree } from './range-tree.ts';
+import type { MapAddress, MapHost, MapName, MapPort, RangeMap } from './schemas.ts';
+
+const MAX_MAP_ASSETS = 50_000;
+const MAX_MAP_RANGES = 10_000;
+const MAX_MAP_NAMES = 100_000;
+const MAX_MAP_PORTS = 250_000;
+
+interface Link {
+  address: string;
+  name: string;
+}
+
+/** The names observed on an address, and the addresses observed on a name. Either side is still free text. */
+function selectLinks(sql: Sql, pentestId: number): Promise<Link[]> {
+  return sql<Link[]>`
+    select case when a.kind = 'ip' then a.value else o.value collate "C" end as address,
+      case when a.kind = 'ip' then o.value collate "C" else a.value end as name
+    from tracker_observations o join tracker_assets a on a.id = o.asset_id
+    where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and length(o.value) < 256
+      and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))
+    order by name, address limit ${MAX_MAP_NAMES + 1}`;
+}
+
+/** Lists the names under their addresses, and returns the domain assets that are under none. */
+async function attachNames(
+  sql: Sql,
+  pentestId: number,
+  links: Link[],
+  addresses: Map<string, MapAddress>,
+  domains: Map<string, MapHost>,
+): Promise<MapHost[]> {
+  const usable = links.flatMap((link) => {
+    const holder =
+      addresses.get(link.address) ?? addresses.get(tryAssetValue(link.address, 'ip')?.value ?? '');
+    const name = holder && tryAssetValue(link.name, 'domain');
+    return name ? { holder, name } : [];
+  });
+  const decisions = await decideScope(
+    sql,
+    pentestId,
+    usable.map(({ name }) => name),
+  );
+  const listed = new Set<string>();
+  const unplaced = new Map(domains);
+  for (const [index, { holder, name }] of usable.entries()) {
+    const { value } = name;
+    if (listed.has(`${holder.id} ${value}`)) continue;
+    listed.add(`${holder.id} ${value}`);
+    const { id = null, scope = 'undecided' } = domains.get(value) ?? {};
+    holder.names.push({ id, value, scope, effective_scope: decisions[index] as MapName['scope'] });
+    unplaced.delete(value);
+  }
+  return [...unplaced.values()];
+}
+
+/** The engagement as one tree: ranges, the addresses in them, and their names and ports. */
+export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
+  const [ranges, assets, ports, links] = await Promise.all([
+    sql<RangeRow[]>`
+      select ${rangeColumns(sql)} from tracker_ip_ranges where pentest_id = ${pentestId}
+      order by first_address, last_address desc limit ${MAX_MAP_RANGES + 1}`,
+    sql<(Omit<MapHost, 'ports'> & { kind: string })[]>`
+      select id, kind, value, reachability, scope, effective_scope from tracker_assets
+      where pentest_id = ${pentestId} and kind in ('ip', 'domain')
+      order by address, value limit ${MAX_MAP_ASSETS + 1}`,
+    sql<(MapPort & { host: string })[]>`
+      select id, host, port, protocol, state, service from tracker_ports where pentest_id = ${pentestId}
+      order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
+    selectLinks(sql, pentestId),
+  ]);
+  // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
+  const truncated = [
+    ranges.splice(MAX_MAP_RANGES),
+    assets.splice(MAX_MAP_ASSETS),
+    ports.splice(MAX_MAP_PORTS),
+    links.splice(MAX_MAP_NAMES),
+  ].some((surplus) => surplus.length > 0);
+
+  const addresses = new Map<string, MapAddress>();
+  const domains = new Map<string, MapHost>();
+  for (const { kind, ...asset } of assets) {
+    if (kind === 'ip') addresses.set(asset.value, { ...asset, names: [], ports: [] });
+    else domains.set(asset.value, { ...asset, ports: [] });
+  }
+  for (const { host, ...port } of ports) (addresses.get(host) ?? domains.get(host))?.ports.push(port);
+  const names = await attachNames(sql, pentestId, links, addresses, domains);
+  return { ...rangeTree(ranges.map(toRange), [...addresses.values()]), names, truncated };
+}
