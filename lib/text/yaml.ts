@@ -32,7 +32,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 };
 
 export interface YamlFile {
-  /** Maps, lists, null, and every other scalar as the text typed: only a schema knows what `007` is. */
+  /** Maps, lists, null and, unless `typed`, every other scalar as text: only a schema knows what `007` is. */
   value: unknown;
   /** The line of a place or, if there is no such place, of what would hold it. */
   lineOf(path: readonly PropertyKey[]): number;
@@ -40,6 +40,8 @@ export interface YamlFile {
 
 interface Built {
   value: unknown;
+  /** How a number or a boolean was spelled, for use as a key. */
+  spelling?: string;
   /** Roughly in characters, with aliases written out. */
   size: number;
   depth: number;
@@ -62,7 +64,14 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
   yield* parser.end();
 }
 
-function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Built {
+/** Only JSON's spellings of numbers count, so `007` stays text, as does an id too long to be exact. */
+function typedScalar(source: string): string | number | boolean {
+  if (/^(true|false)$/i.test(source)) return source.toLowerCase() === 'true';
+  const isNumber = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(source);
+  return isNumber && Math.abs(Number(source)) <= Number.MAX_SAFE_INTEGER ? Number(source) : source;
+}
+
+function buildTree(root: ParsedNode | null, maxSize: number, typed: boolean, refuse: Refuse): Built {
   const anchors = new Map<string, Built>();
 
   function container(node: YAMLMap.Parsed | YAMLSeq.Parsed): Built {
@@ -83,7 +92,8 @@ function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Bu
     }
     for (const pair of node.items) {
       const offset = (pair.key ?? node).range[0];
-      const key = measured(pair.key, offset).value;
+      const { spelling, value: keyValue } = measured(pair.key, offset);
+      const key = spelling ?? keyValue;
       if (typeof key !== 'string') refuse(offset, `a key must be text; ${QUOTE_ADVICE}`);
       // A key with no value may be a piece of a password, cut off by a comma.
       if (children.has(key))
@@ -116,8 +126,10 @@ function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Bu
     let built: Built;
     if (isScalar(node)) {
       const { source, type, tag } = node;
-      const isNull = type === 'PLAIN' && !tag?.endsWith(':str') && /^(|~|null|Null|NULL)$/.test(source);
+      const isPlain = type === 'PLAIN' && !tag?.endsWith(':str');
+      const isNull = isPlain && /^(|~|null|Null|NULL)$/.test(source);
       built = { value: isNull ? null : source, size: source.length + 1, depth: 0 };
+      if (typed && isPlain && !isNull) built = { ...built, value: typedScalar(source), spelling: source };
     } else built = container(node);
     if (node.anchor) anchors.set(node.anchor, built);
     return built;
@@ -127,7 +139,12 @@ function buildTree(root: ParsedNode | null, maxSize: number, refuse: Refuse): Bu
 }
 
 /** Reads one YAML document in UTF-8 or UTF-16. A refusal names `what` and the line, and quotes no value. */
-export function readYaml(bytes: Uint8Array, what: string, maxBytes: number): YamlFile {
+export function readYaml(
+  bytes: Uint8Array,
+  what: string,
+  maxBytes: number,
+  { typed = false } = {},
+): YamlFile {
   if (bytes.length > maxBytes) throw tooLarge(what, { bytes: maxBytes });
   const text = decodeText(bytes, what).replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
@@ -149,7 +166,7 @@ export function readYaml(bytes: Uint8Array, what: string, maxBytes: number): Yam
     const [error] = errors;
     if (error)
       refuse(error.pos[0], CAUSES[error.code] ?? `something unexpected stands here; ${QUOTE_ADVICE}`);
-    const built = buildTree(contents, maxBytes * MAX_EXPANSION, refuse);
+    const built = buildTree(contents, maxBytes * MAX_EXPANSION, typed, refuse);
     if (built.value === null) continue;
     if (root) refuse(range[0], 'a second document starts here');
     root = built;

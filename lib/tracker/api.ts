@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { apiEndpointOperations } from './api-endpoints/routes.ts';
 import { assetOperations } from './assets/routes.ts';
 import { auditOperations } from './audit/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
@@ -53,6 +54,7 @@ export const api = {
   Observations: observationOperations,
   Ports: portOperations,
   Scope: scopeOperations,
+  'API endpoints': apiEndpointOperations,
   Imports: importOperations,
   Search: searchOperations,
   Instructions: instructionOperations,

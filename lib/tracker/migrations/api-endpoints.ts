@@ -10,6 +10,7 @@ export const apiEndpoints: Migration = {
       asset_id bigint not null references tracker_assets on delete cascade,
       method text not null,
       path text not null,
+      base_path text,
       summary text,
       parameters jsonb not null default '[]',
       headers jsonb not null default '{}',
@@ -17,7 +18,10 @@ export const apiEndpoints: Migration = {
       content_type text,
       auth text,
       tested boolean not null default false,
-      notes text
+      notes text,
+      source_url text,
+      -- The method and path in the document, which outlast an edit of either.
+      imported_as text
     );
     create unique index on tracker_api_endpoints (asset_id, method, md5(path));
     create index on tracker_api_endpoints (pentest_id)`.simple(),

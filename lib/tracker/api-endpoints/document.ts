@@ -1,0 +1,117 @@
+import { quote, Refusal } from '../../http/errors.ts';
+import { describe, formatPath } from '../../http/validation.ts';
+import { readYaml } from '../../text/yaml.ts';
+import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
+import { readHar } from './readers/har.ts';
+import { readOpenApi } from './readers/openapi.ts';
+import { readPostman } from './readers/postman.ts';
+import { type Draft, Reading } from './readers/reading.ts';
+import { type EndpointInput, endpointFields, MAX_BULK_ENDPOINTS, MAX_SUMMARY_LENGTH } from './schemas.ts';
+import { type OwningAsset, targetOf } from './target.ts';
+
+/** YAML is far slower to read than JSON. */
+const MAX_YAML_BYTES = 4 * 1024 * 1024;
+
+const readers = { openapi: readOpenApi, har: readHar, postman: readPostman };
+
+export interface ReadDocument {
+  format: keyof typeof readers;
+  endpoints: EndpointInput[];
+  /** Requests with the method and path of an earlier one. */
+  repeats: number;
+  warnings: string[];
+}
+
+function parseText(text: string): unknown {
+  if (!/^\s*[{[]/.test(text)) {
+    return readYaml(new TextEncoder().encode(text), 'document', MAX_YAML_BYTES, { typed: true }).value;
+  }
+  try {
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw new Refusal('invalid', `document is not valid JSON: ${(error as Error).message}`);
+  }
+}
+
+function recognise(given: unknown): [ReadDocument['format'], JsonObject] {
+  const document = asObject(typeof given === 'string' ? parseText(given) : given);
+  if (nestsTooDeep(document))
+    throw new Refusal('invalid', `document nests deeper than ${MAX_JSON_DEPTH} levels`);
+  if (document.openapi ?? document.swagger) {
+    if (isObject(document.paths ?? {})) return ['openapi', document];
+    throw new Refusal('invalid', 'The paths of an OpenAPI document must be an object');
+  }
+  if (Array.isArray(asObject(document.log).entries)) return ['har', document];
+  // Postman's own API wraps a collection.
+  const collection = asObject(document.collection ?? document);
+  if (Array.isArray(collection.item)) return ['postman', collection];
+  throw new Refusal(
+    'invalid',
+    'document is not OpenAPI 2 or 3, a HAR file or a Postman collection (version 2)',
+  );
+}
+
+/** Leaves out what cannot be stored, such as a binary body: one odd request must not cost the whole file. */
+function storable(draft: Draft, reading: Reading): EndpointInput | undefined {
+  const fields: JsonObject = { ...draft, summary: draft.summary?.slice(0, MAX_SUMMARY_LENGTH) };
+  const first = endpointFields.safeParse(fields, { error: describe });
+  if (first.success) return first.data;
+
+  for (const { path, message } of first.error.issues) {
+    const [field = '', index] = path as [string?, number?];
+    const lost = field === 'method' || field === 'path' ? 'the request' : 'it';
+    reading.warn(
+      `${quote(`${draft.method} ${draft.path}`)}: ${formatPath(path)} ${message}, so ${lost} was left out`,
+    );
+    if (lost !== 'it') return undefined;
+    const list = fields[field];
+    if (index !== undefined && Array.isArray(list)) list[index] = undefined;
+    else fields[field] = undefined;
+  }
+  const kept = Object.entries(fields).map(([name, value]) => [
+    name,
+    Array.isArray(value) ? value.filter(Boolean) : value,
+  ]);
+  return endpointFields.safeParse(Object.fromEntries(kept)).data;
+}
+
+function hostOf({ source_url: url = '' }: Draft): string | undefined {
+  const full = url.includes('://') ? url : `https://${url}`;
+  if (url.startsWith('/') || !URL.canParse(full)) return undefined;
+  const host = new URL(full).hostname.replace(/^\[|[\].]$/g, '');
+  return host.includes('{') ? undefined : host;
+}
+
+export function keyOf({ method, path }: Pick<EndpointInput, 'method' | 'path'>): string {
+  return `${method} ${path}`;
+}
+
+/** Reads a document's endpoints, one for each method and path. */
+export function readDocument(given: unknown, asset: OwningAsset, onlyHost?: string): ReadDocument {
+  const [format, document] = recognise(given);
+  const reading = new Reading();
+  const assetHasPath = Boolean(targetOf(asset)?.path);
+  const found = new Map<string, { endpoint: EndpointInput; isForeign: boolean }>();
+  let repeats = 0;
+  for (const draft of readers[format](document, reading)) {
+    reading.spend(draft.path.length);
+    const host = hostOf(draft);
+    if (onlyHost && host && host !== onlyHost) continue;
+    const isForeign = host !== undefined && host !== (onlyHost ?? asset.host);
+    if (isForeign)
+      reading.warn(`Requests to ${quote(host)} are filed under this asset; set host to keep one host only`);
+    // A tester's asset says better than a description where the API is mounted.
+    if (format === 'openapi' && assetHasPath) draft.base_path = undefined;
+
+    const endpoint = storable(draft, reading);
+    if (!endpoint) continue;
+    const earlier = found.get(keyOf(endpoint));
+    if (earlier) repeats++;
+    if (!earlier || (earlier.isForeign && !isForeign)) found.set(keyOf(endpoint), { endpoint, isForeign });
+    if (found.size > MAX_BULK_ENDPOINTS)
+      throw new Refusal('too_large', `document has more than ${MAX_BULK_ENDPOINTS} endpoints`);
+  }
+  if (found.size === 0) reading.warn('No endpoints were found in the document');
+  const endpoints = [...found.values()].map(({ endpoint }) => endpoint);
+  return { format, endpoints, repeats, warnings: [...reading.warnings] };
+}
