@@ -115,9 +115,9 @@ async function insertBatch(
 export function storeMessage(db: Db, record: InboxRecord | undefined, blocks: NewBlock[]): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   return transaction(db, async (sql) => {
+    // Collections before the service, in the order that sync locks them.
+    const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
     const recordId = record ? await insertRecord(sql, record, blocks.length) : null;
-    if (blocks.length === 0) return;
-    const base = await reserveLabels(sql, collectionIds, blocks.length);
     for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
   });
 }

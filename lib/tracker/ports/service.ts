@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { identify, isHostOf } from '../assets/identity.ts';
-import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
 import type { AssetPortQuery, Port, PortQuery } from './schemas.ts';
 
 export function listPorts(
@@ -17,10 +17,7 @@ export function listPorts(
     where: [
       sql`pentest_id = ${pentestId}`,
       only,
-      q &&
-        contains(sql, q, [
-          sql`concat_ws(' ', host || ':' || port || '/' || protocol, service, product, version, extra_info)`,
-        ]),
+      q && searchTextHas(sql, q),
       host && sql`host = any(${host}::text[])`,
       port && sql`port = any(${port}::int[])`,
       protocol && sql`protocol = any(${protocol}::text[])`,
