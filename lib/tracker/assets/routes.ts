@@ -18,7 +18,7 @@ import {
   seenUrlSchema,
   valueInput,
 } from './schemas.ts';
-import { createAsset, deleteAsset, getAsset, updateAsset } from './service.ts';
+import { createAsset, deleteAsset, deleteByValue, getAsset, updateAsset } from './service.ts';
 import { listEarlierUrls, listUrls } from './urls.ts';
 
 export const assetOperations = [
@@ -67,14 +67,14 @@ export const assetOperations = [
     route: 'DELETE /assets/{asset_id}',
     summary: 'Delete an asset',
     role: 'member',
-    handle: ({ sql, caller, pentest, params }) => deleteAsset(sql, caller, pentest.id, params),
+    handle: ({ sql, caller, params }) => deleteAsset(sql, caller, params.asset_id),
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}/assets/by-value',
     summary: 'Delete an asset by its value',
     role: 'member',
     query: z.strictObject({ value: valueInput }),
-    handle: ({ sql, caller, pentest, query }) => deleteAsset(sql, caller, pentest.id, query),
+    handle: ({ sql, caller, pentest, query }) => deleteByValue(sql, caller, pentest.id, query.value),
   }),
   operation({
     route: 'GET /assets/{asset_id}/aliases',

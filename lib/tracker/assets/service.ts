@@ -4,7 +4,7 @@ import type { Caller } from '../identity/caller.ts';
 import { found } from '../operations/resources.ts';
 import { refreshScope } from '../scope/refresh.ts';
 import { requireMayRemark } from '../scope/widening.ts';
-import { type Locator, locate, noAssetWith } from './locate.ts';
+import { findAssets, locate, noAssetWith } from './locate.ts';
 import { namesOf } from './recorded-work.ts';
 import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
 import { parseAssetValue } from './values.ts';
@@ -76,19 +76,24 @@ export async function updateAsset(
 }
 
 /** Deletes an asset with what belongs to it. Findings stay, since a client may already cite them. */
-export async function deleteAsset(
+export async function deleteAsset(sql: Sql, caller: Caller, id: number): Promise<void> {
+  const asset = await getAsset(sql, id);
+  const located = await locate(sql, asset.pentest_id, { asset_id: id });
+  requireMayRemark(caller, asset.scope, 'undecided');
+  if (asset.kind === 'ip' || asset.kind === 'domain') {
+    await sql`delete from tracker_ports where pentest_id = ${asset.pentest_id} and host in ${namesOf(sql, asset)}`;
+  }
+  await sql`delete from tracker_assets where id = ${asset.id}`;
+  await refreshScope(sql, asset.pentest_id, [located]);
+}
+
+export async function deleteByValue(
   sql: Sql,
   caller: Caller,
   pentestId: number,
-  locator: Locator,
+  value: string,
 ): Promise<void> {
-  const located = await locate(sql, pentestId, locator);
-  if (located.id === null) throw new Refusal('not_found', noAssetWith(located.value));
-  const asset = await getAsset(sql, located.id);
-  requireMayRemark(caller, asset.scope, 'undecided');
-  if (asset.kind === 'ip' || asset.kind === 'domain') {
-    await sql`delete from tracker_ports where pentest_id = ${pentestId} and host in ${namesOf(sql, asset)}`;
-  }
-  await sql`delete from tracker_assets where id = ${asset.id}`;
-  await refreshScope(sql, pentestId, [located]);
+  const [asset] = await findAssets(sql, pentestId, [value]);
+  if (!asset) throw new Refusal('not_found', noAssetWith(value));
+  await deleteAsset(sql, caller, asset.id);
 }

@@ -21,6 +21,15 @@ function invalid(text: string, problem: string): Refusal {
   return new Refusal('invalid', `${quote(text)} ${problem}`);
 }
 
+/** Not `URL.canParse`: once Node 20 has optimised its caller, that refuses Latin-1 letters such as ü. */
+function toUrl(text: string): URL | undefined {
+  try {
+    return new URL(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function canonicalIpv4(text: string, whole: string): string {
   const parts = text.split('.');
   if (parts.length !== 4 || !parts.every((part) => /^\d{1,3}$/.test(part)))
@@ -37,9 +46,8 @@ export function canonicalAddress(text: string): string {
   const bare = text.trim().replace(/^\[(.*)\]$/, '$1');
   if (!bare.includes(':')) return canonicalIpv4(bare, text);
   if (bare.includes('.')) canonicalIpv4(bare.slice(bare.lastIndexOf(':') + 1), text);
-  if (!/^[\da-f:.]+$/i.test(bare) || !URL.canParse(`http://[${bare}]`))
-    throw invalid(text, 'is not an IP address');
-  const spelled = new URL(`http://[${bare}]`).hostname.slice(1, -1);
+  const spelled = /^[\da-f:.]+$/i.test(bare) && toUrl(`http://[${bare}]`)?.hostname.slice(1, -1);
+  if (!spelled) throw invalid(text, 'is not an IP address');
   const address = ipaddr.IPv6.parse(spelled);
   return address.isIPv4MappedAddress() ? address.toIPv4Address().toString() : spelled;
 }
@@ -47,8 +55,8 @@ export function canonicalAddress(text: string): string {
 /** Lower-case ASCII without a final dot. `*.` may come first. */
 export function canonicalName(text: string): string {
   const [, wildcard = '', typed = ''] = /^(\*\.)?(.*)$/s.exec(text.trim()) ?? [];
-  const parses = !/[\s/\\?#@:%[\]]/.test(typed) && URL.canParse(`http://${typed}`);
-  const name = parses ? new URL(`http://${typed}`).hostname.replace(/\.$/, '') : '';
+  const url = /[\s/\\?#@:%[\]]/.test(typed) ? undefined : toUrl(`http://${typed}`);
+  const name = url?.hostname.replace(/\.$/, '') ?? '';
   const wellFormed = name.split('.').every((label) => /^[a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?$/.test(label));
   // A final number makes resolvers read the whole as an address: 127.1, 0x7f000001.
   if (!wellFormed || name.length > 253 || /(^|\.)\d+$/.test(name)) throw invalid(text, 'is not a host name');
@@ -80,17 +88,18 @@ export function hostWithPort(host: string, port: number | string): string {
 
 function parseUrl(kind: 'url' | 'api', text: string): AssetValue {
   // An API is often known by its host alone.
-  const schemeless = kind === 'api' && !text.includes('://');
+  const schemeless = kind === 'api' && !/^[^/?#]*:\/\//.test(text);
   const full = schemeless ? `https://${text}` : text;
   // The host is taken as typed: URL would silently turn 010.0.0.1 into 8.0.0.1.
   const typedHost = /^(?:https?|wss?):\/\/(\[[^\]]*\]|[^/\\?#:@]+)(?::\d*)?(?:[/?#]|$)/i.exec(full)?.[1];
-  if (!typedHost || typedHost.includes('*') || !URL.canParse(full)) {
+  const url = toUrl(full);
+  if (!typedHost || typedHost.includes('*') || !url) {
     throw invalid(text, 'is not a URL such as https://example.com/, without a username or password');
   }
   const { host, address } = parseHost(typedHost);
-  const url = new URL(full);
-  const rest = `${hostWithPort(host, url.port)}${url.pathname}${url.search}${url.hash}`;
-  return { kind, value: schemeless ? rest.replace(/\/$/, '') : `${url.protocol}//${rest}`, host, address };
+  const path = schemeless ? url.pathname.replace(/(?<!\/)\/+$/, '') : url.pathname;
+  const rest = `${hostWithPort(host, url.port)}${path}${url.search}${url.hash}`;
+  return { kind, value: schemeless ? rest : `${url.protocol}//${rest}`, host, address };
 }
 
 function parseAs(kind: AssetKind | undefined, text: string): AssetValue {

@@ -39,7 +39,7 @@ export async function demote(sql: Sql, caller: Caller, id: number, parentId: num
   if (work.length > 0) {
     throw new Refusal('conflict', `Demoting asset ${id} would lose recorded work: ${work.join(', ')}`);
   }
-  await deleteAsset(sql, caller, asset.pentest_id, { asset_id: id });
+  await deleteAsset(sql, caller, id);
   const kind = asset.kind === 'domain' ? 'subdomain' : asset.kind;
   const { items } = await recordSightings(sql, asset.pentest_id, [
     { asset_id: parentId, kind, value: asset.value, first_seen: asset.created_at },
