@@ -1,6 +1,13 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
-import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
+import {
+  contains,
+  orderBy,
+  type Page,
+  type Selection,
+  searchTextHas,
+  selectPage,
+} from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import type { Asset, AssetQuery, OrgAsset, OrgAssetQuery } from './schemas.ts';
 import { assetColumns } from './service.ts';
@@ -21,15 +28,16 @@ export function inVisiblePentests(sql: Sql, caller: Caller, only: number | undef
 
 function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<Selection, 'columns'> {
   const { q, value, kind, reachability, scope, effective_scope, sort } = query;
-  const orByAlias = (matches: Fragment): Fragment =>
-    sql`(${matches} or id in (select asset_id from tracker_aliases where ${within} and ${matches}))`;
+  const hasAlias = (matches: Fragment): Fragment =>
+    sql`id in (select asset_id from tracker_aliases where ${within} and ${matches})`;
+  const hasValue = value && sql`value = any(${possibleValues(value)}::text[])`;
   const byValue = [sql`address`, sql`value`, sql`pentest_id`];
   return {
     from: sql`tracker_assets`,
     where: [
       within,
-      q && sql`(${orByAlias(contains(sql, q, [sql`value`]))} or ${contains(sql, q, [sql`notes`])})`,
-      value && orByAlias(sql`value = any(${possibleValues(value)}::text[])`),
+      q && sql`(${searchTextHas(sql, q)} or ${hasAlias(contains(sql, q, [sql`value`]))})`,
+      hasValue && sql`(${hasValue} or ${hasAlias(hasValue)})`,
       kind && sql`kind = any(${kind}::text[])`,
       reachability && sql`reachability = any(${reachability}::text[])`,
       scope && sql`scope = any(${scope}::text[])`,

@@ -15,9 +15,8 @@ export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
         select count(*) from tracker_checks where asset_id = ${id} and (status <> 'todo' or notes <> ''))),
       ('finding', 'findings', (
         select count(*) from tracker_findings where pentest_id = ${pentest_id} and (
-          affected_asset in ${namesOf(sql, asset)} or exists (
-            select from unnest(string_to_array(tags, ',')) as tag
-            where btrim(tag) ilike 'asset:%' and substr(btrim(tag), 7) in ${namesOf(sql, asset)})))),
+          affected_asset in ${namesOf(sql, asset)}
+          or string_to_array(tags, ',') && array(select 'asset:' || value collate "default" from ${namesOf(sql, asset)} as names)))),
       ('API endpoint', 'API endpoints', (select count(*) from tracker_api_endpoints where asset_id = ${id})),
       ('file', 'files', (select count(*) from tracker_files where asset_id = ${id} and file_key is not null)),
       ('observation', 'observations', (select count(*) from tracker_observations where asset_id = ${id})),
@@ -31,4 +30,18 @@ export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
     ) as work (one, several, count) where count > 0`;
   const counted = counts.map(({ one, several, count }) => `${count} ${count === 1 ? one : several}`);
   return notes?.trim() ? [...counted, 'notes'] : counted;
+}
+
+/** Findings name an asset by its value, so a rename would otherwise cut them loose. */
+export async function relinkFindings(sql: Sql, asset: Asset, value: string): Promise<void> {
+  const oldTag = `asset:${asset.value}`;
+  // A tag cannot hold a comma.
+  const newTag = value.includes(',') ? oldTag : `asset:${value}`;
+  await sql`
+    update tracker_findings set
+      affected_asset = case when affected_asset = ${asset.value} then ${value} else affected_asset end,
+      tags = array_to_string(array_replace(string_to_array(tags, ','), ${oldTag}::text, ${newTag}::text), ','),
+      updated_at = clock_timestamp()
+    where pentest_id = ${asset.pentest_id}
+      and (affected_asset = ${asset.value} or ${oldTag} = any(string_to_array(tags, ',')))`;
 }

@@ -5,7 +5,7 @@ import { found } from '../operations/resources.ts';
 import { refreshScope } from '../scope/refresh.ts';
 import { requireMayRemark } from '../scope/widening.ts';
 import { findAssets, locate, noAssetWith } from './locate.ts';
-import { namesOf } from './recorded-work.ts';
+import { namesOf, relinkFindings } from './recorded-work.ts';
 import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
 import { parseAssetValue } from './values.ts';
 
@@ -57,7 +57,7 @@ export async function updateAsset(
   const after = changes.kind || changes.value ? parseAssetValue(value, kind) : before;
   const renamed = after.value !== before.value;
 
-  if (renamed || after.host !== before.host) {
+  if (renamed || kind !== asset.kind) {
     // The marking leaves one thing and lands on another.
     requireMayRemark(caller, asset.scope, 'undecided');
     requireMayRemark(caller, 'undecided', scope);
@@ -66,6 +66,7 @@ export async function updateAsset(
 
   const row = { ...changes, value: after.value, host: after.host, address: after.address };
   await sql`update tracker_assets set ${sql(row)} where id = ${id}`;
+  if (renamed) await relinkFindings(sql, asset, after.value);
   if (kind !== asset.kind) {
     await sql`delete from tracker_checks where asset_id = ${id} and status = 'todo' and coalesce(notes, '') = ''`;
   }

@@ -137,6 +137,6 @@ export function tryAssetValue(text: string, kind?: AssetKind): AssetValue | unde
 
 /** The stored values that a text of unknown kind can mean, the likeliest first. */
 export function possibleValues(text: string): string[] {
-  const readings = [tryAssetValue(text, 'mobile'), tryAssetValue(text) ?? tryAssetValue(text, 'api')];
-  return readings.flatMap((reading) => reading?.value ?? []);
+  const kinds = ['mobile', undefined, 'api'] as const;
+  return [...new Set(kinds.flatMap((kind) => tryAssetValue(text, kind)?.value ?? []))];
 }

@@ -3,7 +3,7 @@ import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
 import type { Caller } from '../identity/caller.ts';
-import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type {
   Observation,
@@ -32,7 +32,7 @@ function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<Se
     where: [
       within,
       asset_id && sql`asset_id = ${asset_id}`,
-      q && contains(sql, q, [sql`value`, sql`notes`]),
+      q && searchTextHas(sql, q),
       kind && sql`kind = any(${kind}::text[])`,
       source && sql`lower(source) = any(${source}::text[])`,
     ],

@@ -4,7 +4,7 @@ import { type apiClient, expectRefusal, keyClient, newPentest, setUpOwner } from
 
 const server = useServer();
 let owner: ReturnType<typeof apiClient>;
-let pentest;
+let pentest: Awaited<ReturnType<typeof newPentest>>;
 beforeAll(async () => {
   owner = await setUpOwner(server);
 });
