@@ -3,6 +3,7 @@ import { apiEndpointOperations } from './api-endpoints/routes.ts';
 import { assetOperations } from './assets/routes.ts';
 import { auditOperations } from './audit/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
+import { findingOperations } from './findings/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
 import { orgOperations } from './identity/org-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
@@ -55,6 +56,7 @@ export const api = {
   Ports: portOperations,
   Scope: scopeOperations,
   'API endpoints': apiEndpointOperations,
+  Findings: findingOperations,
   Imports: importOperations,
   Search: searchOperations,
   Instructions: instructionOperations,

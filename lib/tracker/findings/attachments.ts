@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { line, text } from '../../http/fields.ts';
+import { readUpload } from '../../http/multipart.ts';
+import { parseInput } from '../../http/validation.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
+import type { Preparation } from '../operations/definition.ts';
+import { timestamp } from '../operations/fields.ts';
+import {
+  contains,
+  listQuery,
+  orderBy,
+  type Page,
+  searchText,
+  selectPage,
+  sortBy,
+} from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+
+const MAX_NAME_LENGTH = 255;
+const MAX_CAPTION_LENGTH = 2000;
+
+export const attachmentSchema = z
+  .object({
+    id: z.int(),
+    finding_id: z.int(),
+    name: z.string(),
+    content_type: z.string(),
+    size: z.int(),
+    caption: z.string().nullable(),
+    created_at: timestamp,
+  })
+  .meta({ id: 'Attachment' });
+type Attachment = z.output<typeof attachmentSchema>;
+
+export const attachmentFields = z.strictObject({
+  name: line(MAX_NAME_LENGTH).optional(),
+  caption: text(MAX_CAPTION_LENGTH).optional(),
+});
+
+export const attachmentQuery = listQuery.extend({
+  q: searchText,
+  sort: sortBy(['created_at', 'name', 'size', 'id'], 'created_at'),
+});
+
+type StagedAttachment = Pick<Attachment, 'name' | 'content_type' | 'size' | 'caption'> & { file_key: string };
+
+function attachmentColumns(sql: Sql): Fragment {
+  return sql`id, finding_id, name, content_type, size, caption, created_at`;
+}
+
+/** Some clients send the whole path of the file. */
+function baseName(path: string): string {
+  const name = path.split(/[\\/]/).at(-1)?.trim() ?? '';
+  return /^\.{0,2}$/.test(name) ? 'attachment' : name;
+}
+
+export async function stageAttachment(
+  request: Request,
+  maxBytes: number,
+  stageFile: Preparation['stageFile'],
+): Promise<StagedAttachment> {
+  const { file, fields } = await readUpload(request, { bytes: maxBytes, setting: 'max_upload_bytes' });
+  const given = { name: baseName(file.name ?? ''), ...fields };
+  const { name = '', caption = null } = parseInput(attachmentFields, given, 'field');
+  return {
+    name: baseName(name),
+    content_type: /^[\w.+-]{1,127}\/[\w.+-]{1,127}(?=\s*;|$)/.exec(file.type)?.[0] ?? BYTES_TYPE,
+    size: file.size,
+    caption,
+    file_key: await stageFile(file),
+  };
+}
+
+export async function addAttachment(
+  sql: Sql,
+  pentestId: number,
+  findingId: number,
+  staged: StagedAttachment,
+): Promise<Attachment> {
+  const [attachment] = await sql<[Attachment]>`
+    insert into tracker_attachments ${sql({ ...staged, pentest_id: pentestId, finding_id: findingId })}
+    returning ${attachmentColumns(sql)}`;
+  return attachment;
+}
+
+export function listAttachments(
+  sql: Sql,
+  findingId: number,
+  query: z.output<typeof attachmentQuery>,
+): Promise<Page<Attachment>> {
+  return selectPage(sql, query, {
+    columns: attachmentColumns(sql),
+    from: sql`tracker_attachments`,
+    where: [sql`finding_id = ${findingId}`, query.q && contains(sql, query.q, [sql`name`, sql`caption`])],
+    order: orderBy(sql, query.sort, {
+      created_at: [sql`id`],
+      name: [sql`lower(name)`, sql`id`],
+      size: [sql`size`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
+}
+
+export async function getAttachmentFile(sql: Sql, id: number): Promise<StoredFile> {
+  const rows = await sql<StoredFile[]>`
+    select file_key as key, name, size, content_type as "contentType" from tracker_attachments where id = ${id}`;
+  return found(rows, 'attachment', id);
+}
+
+export async function deleteAttachment(sql: Sql, id: number): Promise<void> {
+  await sql`delete from tracker_attachments where id = ${id}`;
+}

@@ -1,0 +1,82 @@
+import type { Severity } from '../severity.ts';
+
+export const SPREADSHEET_NAMESPACE = 'http://schemas.openxmlformats.org/spreadsheetml/2006/main';
+
+export type Style = 'header' | 'text' | 'score' | 'date' | Severity;
+
+interface Look {
+  /** A filled cell is bold, in `ink`. */
+  fill?: string;
+  ink?: string;
+  numberFormat?: string;
+  align?: 'center';
+}
+
+const looks: Record<Style, Look> = {
+  header: { fill: '1F2937', ink: 'FFFFFF' },
+  text: {},
+  score: { numberFormat: '0.0', align: 'center' },
+  date: { numberFormat: 'yyyy\\-mm\\-dd\\ hh:mm' },
+  critical: { fill: '7F1D1D', ink: 'FFFFFF', align: 'center' },
+  high: { fill: 'DC2626', ink: 'FFFFFF', align: 'center' },
+  medium: { fill: 'F59E0B', ink: '000000', align: 'center' },
+  low: { fill: 'FDE68A', ink: '000000', align: 'center' },
+  info: { fill: 'BFDBFE', ink: '000000', align: 'center' },
+};
+
+const styleNames = Object.keys(looks);
+
+/** Lower numbers are Excel's own formats. */
+const FIRST_NUMBER_FORMAT = 164;
+
+/** The first style is the workbook's default. */
+export function styleIndex(style: Style): number {
+  return styleNames.indexOf(style) + 1;
+}
+
+function font({ ink }: Look): string {
+  return `<font>${ink ? '<b/>' : ''}<sz val="11"/><color rgb="FF${ink ?? '000000'}"/><name val="Calibri"/></font>`;
+}
+
+function counted(name: string, items: string[]): string {
+  return `<${name} count="${items.length}">${items.join('')}</${name}>`;
+}
+
+export function stylesXml(): string {
+  const numberFormats: string[] = [];
+  const fonts = [font({})];
+  // Excel reserves the first two fills.
+  const fills = ['none', 'gray125'].map((pattern) => `<fill><patternFill patternType="${pattern}"/></fill>`);
+  const edges = ['left', 'right', 'top', 'bottom'].map(
+    (edge) => `<${edge} style="thin"><color rgb="FFD1D5DB"/></${edge}>`,
+  );
+  const plain = '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>';
+
+  const cellStyles = Object.values(looks).map((look) => {
+    const formatId = look.numberFormat ? FIRST_NUMBER_FORMAT + numberFormats.length : 0;
+    if (formatId) numberFormats.push(`<numFmt numFmtId="${formatId}" formatCode="${look.numberFormat}"/>`);
+    const fontId = fonts.push(font(look)) - 1;
+    const fillId = look.fill
+      ? fills.push(
+          `<fill><patternFill patternType="solid"><fgColor rgb="FF${look.fill}"/></patternFill></fill>`,
+        ) - 1
+      : 0;
+    // With quotePrefix, text that starts with = stays text when someone edits the cell.
+    const kind = formatId ? 'applyNumberFormat="1"' : 'quotePrefix="1"';
+    return `<xf numFmtId="${formatId}" fontId="${fontId}" fillId="${fillId}" borderId="1" xfId="0" ${kind}
+      applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"><alignment
+      horizontal="${look.align ?? 'left'}" vertical="top" wrapText="1"/></xf>`;
+  });
+
+  return [
+    `<styleSheet xmlns="${SPREADSHEET_NAMESPACE}">`,
+    counted('numFmts', numberFormats),
+    counted('fonts', fonts),
+    counted('fills', fills),
+    counted('borders', ['<border/>', `<border>${edges.join('')}</border>`]),
+    counted('cellStyleXfs', [plain]),
+    counted('cellXfs', [plain, ...cellStyles]),
+    counted('cellStyles', ['<cellStyle name="Normal" xfId="0" builtinId="0"/>']),
+    '</styleSheet>',
+  ].join('');
+}

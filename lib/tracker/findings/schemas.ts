@@ -1,0 +1,154 @@
+import { z } from 'zod';
+import { line, text, word } from '../../http/fields.ts';
+import { MAX_VALUE_BYTES } from '../assets/values.ts';
+import { converted, timestamp } from '../operations/fields.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { idOf } from '../operations/resources.ts';
+import { scoreVector } from './cvss/score.ts';
+import { severities } from './severity.ts';
+
+export const findingStatuses = ['open', 'draft', 'fixed', 'accepted_risk', 'false_positive'] as const;
+
+export const MAX_TITLE_LENGTH = 1000;
+export const MAX_TEXT_LENGTH = 200_000;
+export const MAX_LOCATIONS = 100_000;
+export const MAX_LOCATION_LENGTH = 8192;
+const MAX_TAGS = 200;
+const MAX_TAG_LENGTH = MAX_VALUE_BYTES + 'asset:'.length;
+const MAX_LABEL_LENGTH = 300;
+
+/** Forms and scripts clear a field with empty text as often as with null. */
+function clearable<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | null> {
+  const blankAsNull = (value: unknown): unknown =>
+    typeof value === 'string' && value.trim() === '' ? null : value;
+  return z.preprocess(blankAsNull, schema.nullable());
+}
+
+function isTextList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string');
+}
+
+/** A list, or text with separators. Null is an empty list. */
+function entries(separator: RegExp, maxLength: number, maxCount: number): z.ZodType<string[]> {
+  return z
+    .union([z.string(), z.array(z.string()), z.null()], 'must be text or a list of text')
+    .transform((given) => {
+      const parts = [given ?? []].flat().flatMap((item) => item.split(separator));
+      return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
+    })
+    .pipe(z.array(text(maxLength)).max(maxCount));
+}
+
+const markdown = text(MAX_TEXT_LENGTH).nullable();
+
+const references = z
+  .preprocess((value) => (isTextList(value) ? value.join('\n') || null : value), markdown)
+  .describe('Markdown, or a list that becomes one line for each item');
+
+/** 79, "79" and "cwe-79" are all CWE-79. */
+const cwe = z.preprocess(
+  (value) => {
+    const given = [value].flat();
+    if (!given.every((item) => typeof item === 'string' || Number.isSafeInteger(item))) return value;
+    return given
+      .map((item) =>
+        String(item)
+          .trim()
+          .replace(/^(?:cwe[- ]?)?(\d+)$/i, 'CWE-$1'),
+      )
+      .join(', ');
+  },
+  clearable(line(MAX_LABEL_LENGTH)),
+);
+
+const scoredVector = converted(z.string().max(MAX_LABEL_LENGTH), scoreVector);
+
+export const cvssQuery = z.strictObject({ vector: scoredVector });
+
+export const cvssScoreSchema = z
+  .object({
+    vector: z.string(),
+    base_score: z.number(),
+    temporal_score: z.number(),
+    environmental_score: z.number(),
+    score: z.number(),
+    severity: z.enum(severities),
+  })
+  .meta({ id: 'CvssScore' });
+
+export const findingSchema = z
+  .object({
+    id: z.int(),
+    pentest_id: z.int(),
+    pentest_code: z.string(),
+    ref: z.string(),
+    title: z.string(),
+    severity: z.enum(severities),
+    status: z.enum(findingStatuses),
+    affected_asset: z.string().nullable(),
+    locations: z.array(z.string()),
+    cvss_vector: z.string().nullable(),
+    cvss_score: z.number().nullable(),
+    cwe: z.string().nullable(),
+    description: z.string().nullable(),
+    impact: z.string().nullable(),
+    reproduction: z.string().nullable(),
+    remediation: z.string().nullable(),
+    references: z.string().nullable(),
+    tags: z.string(),
+    source: z.string().nullable(),
+    created_by: z.string(),
+    assignee: z.string().nullable(),
+    created_at: timestamp,
+    updated_at: timestamp,
+  })
+  .meta({ id: 'Finding' });
+export type Finding = z.output<typeof findingSchema>;
+
+export const findingChanges = z
+  .strictObject({
+    title: line(MAX_TITLE_LENGTH),
+    severity: word(severities).nullable().describe('Follows the CVSS score when absent or null'),
+    status: word(findingStatuses),
+    affected_asset: clearable(line(MAX_VALUE_BYTES)),
+    locations: entries(/[\r\n]/, MAX_LOCATION_LENGTH, MAX_LOCATIONS),
+    cvss_vector: clearable(scoredVector),
+    cwe,
+    description: markdown,
+    impact: markdown,
+    reproduction: markdown,
+    remediation: markdown,
+    references,
+    tags: entries(/[,\r\n]/, MAX_TAG_LENGTH, MAX_TAGS),
+    source: clearable(line(MAX_LABEL_LENGTH)),
+    assignee: clearable(line(MAX_LABEL_LENGTH)),
+  })
+  .partial();
+export type FindingChanges = z.output<typeof findingChanges>;
+
+export const findingInput = findingChanges.required({ title: true });
+export type FindingInput = z.output<typeof findingInput>;
+
+/** What lists and exports share. */
+export const findingFilters = z.strictObject({
+  q: searchText,
+  severity: commaList(word(severities)),
+  status: commaList(word(findingStatuses)),
+  asset: commaList(text(MAX_VALUE_BYTES)),
+  asset_id: idOf('asset').optional(),
+  tag: commaList(text(MAX_TAG_LENGTH)),
+  ref: commaList(text(MAX_LABEL_LENGTH)),
+  source: commaList(text(MAX_LABEL_LENGTH)),
+  assignee: commaList(text(MAX_LABEL_LENGTH)),
+  created_by: commaList(text(MAX_LABEL_LENGTH)),
+  sort: sortBy(
+    ['severity', 'cvss_score', 'ref', 'title', 'status', 'affected_asset', 'created_at', 'updated_at', 'id'],
+    '-severity',
+  ),
+});
+export const orgFindingFilters = findingFilters.extend({ pentest_id: idOf('pentest').optional() });
+export type FindingFilters = z.output<typeof orgFindingFilters>;
+
+export const findingQuery = listQuery.extend(findingFilters.shape);
+export const orgFindingQuery = listQuery.extend(orgFindingFilters.shape);
+export type FindingQuery = z.output<typeof orgFindingQuery>;
