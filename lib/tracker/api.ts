@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { apiEndpointOperations } from './api-endpoints/routes.ts';
 import { assetOperations } from './assets/routes.ts';
 import { auditOperations } from './audit/routes.ts';
+import { checkOperations } from './checks/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
 import { findingOperations } from './findings/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
@@ -13,6 +14,7 @@ import { observationOperations } from './observations/routes.ts';
 import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
+import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
@@ -51,6 +53,8 @@ export const api = {
   Organizations: orgOperations,
   'API keys': apiKeyOperations,
   Engagements: engagementOperations,
+  Phases: phaseOperations,
+  Checks: checkOperations,
   Assets: assetOperations,
   Observations: observationOperations,
   Ports: portOperations,

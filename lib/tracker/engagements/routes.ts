@@ -2,6 +2,8 @@ import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
 import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
+import { countSeverities, getSummary } from './summary.ts';
+import { severityCountsSchema, summarySchema } from './summary-schemas.ts';
 
 export const engagementOperations = [
   operation({
@@ -47,5 +49,19 @@ export const engagementOperations = [
     agents: false,
     whenArchived: true,
     handle: ({ sql, pentest }) => destroyPentest(sql, pentest),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/summary',
+    summary: "Get an engagement's counts, severities, coverage, phases and recent items",
+    role: 'viewer',
+    reply: summarySchema,
+    handle: ({ sql, pentest }) => getSummary(sql, pentest.id),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/severity',
+    summary: 'Count findings by severity, without false positives',
+    role: 'viewer',
+    reply: severityCountsSchema,
+    handle: ({ sql, pentest }) => countSeverities(sql, pentest.id),
   }),
 ];

@@ -6,6 +6,7 @@ import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { visiblePentests } from '../operations/visibility.ts';
+import { addUsualPhases } from '../phases/service.ts';
 import type { Pentest, PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 
 function pentestColumns(sql: Sql): Fragment {
@@ -71,6 +72,7 @@ export async function createPentest(sql: Sql, orgId: number, input: PentestInput
   const [pentest] = await sql<[Pentest]>`
     insert into tracker_pentests ${sql({ ...input, code, org_id: orgId })}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(code));
+  await addUsualPhases(sql, pentest.id);
   return pentest;
 }
 

@@ -23,7 +23,10 @@ export const progress: Migration = {
       guidance text not null,
       status text not null default 'todo',
       notes text,
+      -- Null until someone changes the check.
+      updated_at timestamptz,
       unique (asset_id, ref)
     );
-    create index on tracker_checks (pentest_id, status)`.simple(),
+    create index on tracker_checks (pentest_id, asset_id, status);
+    create index on tracker_checks (pentest_id, updated_at, id) where updated_at is not null`.simple(),
 };

@@ -1,0 +1,81 @@
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import { openCatalogue } from './opening.ts';
+import {
+  type BulkChanges,
+  type BulkResult,
+  type Check,
+  type CheckChanges,
+  type CheckQuery,
+  checkStatuses,
+} from './schemas.ts';
+
+function checkColumns(sql: Sql): Fragment {
+  return sql`id, asset_id, ref, category, title, guidance, status, notes, updated_at`;
+}
+
+export function listChecks(sql: Sql, pentestId: number, query: CheckQuery): Promise<Page<Check>> {
+  const { asset_id, q, status, category, ref, sort } = query;
+  return selectPage(sql, query, {
+    columns: checkColumns(sql),
+    from: sql`tracker_checks`,
+    where: [
+      sql`pentest_id = ${pentestId}`,
+      asset_id && sql`asset_id = ${asset_id}`,
+      q && contains(sql, q, [sql`ref`, sql`category`, sql`title`, sql`guidance`, sql`notes`]),
+      status && sql`status = any(${status}::text[])`,
+      category && sql`lower(category) = any(${category}::text[])`,
+      ref && sql`lower(ref) = any(${ref}::text[])`,
+    ],
+    order: orderBy(sql, sort, {
+      asset_id: [sql`asset_id`, sql`id`],
+      ref: [sql`ref collate "C"`, sql`id`],
+      category: [sql`category collate "C"`, sql`id`],
+      status: [sql`array_position(${[...checkStatuses]}::text[], status)`, sql`id`],
+      updated_at: [sql`coalesce(updated_at, '-infinity')`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
+}
+
+function changeChecks(sql: Sql, ids: number[], changes: CheckChanges): Promise<Check[]> {
+  return sql<Check[]>`
+    with changed as (
+      update tracker_checks set ${sql(changes)}, updated_at = statement_timestamp()
+      where id = any(${ids}::bigint[]) returning ${checkColumns(sql)})
+    select * from changed order by id`;
+}
+
+export async function updateCheck(sql: Sql, id: number, changes: CheckChanges): Promise<Check> {
+  const rows =
+    Object.keys(changes).length === 0
+      ? await sql<Check[]>`select ${checkColumns(sql)} from tracker_checks where id = ${id}`
+      : await changeChecks(sql, [id], changes);
+  return found(rows, 'check', id);
+}
+
+export async function updateChecks(
+  sql: Sql,
+  pentestId: number,
+  assetId: number,
+  { check_ids, category, ...changes }: BulkChanges,
+): Promise<BulkResult> {
+  await openCatalogue(sql, pentestId, assetId);
+  const checks = await sql<Pick<Check, 'id' | 'category'>[]>`
+    select id, category from tracker_checks where asset_id = ${assetId} order by id`;
+  const inCategory = checks
+    .filter((check) => !category || check.category.toLowerCase() === category.toLowerCase())
+    .map(({ id }) => id);
+  if (category && inCategory.length === 0) {
+    const known = [...new Set(checks.map((check) => check.category))].join(', ');
+    throw new Refusal('invalid', `category must be one of ${known}, not ${quote(category)}`);
+  }
+  const items = await changeChecks(
+    sql,
+    inCategory.filter((id) => !check_ids || check_ids.includes(id)),
+    changes,
+  );
+  return { updated: items.length, items };
+}
