@@ -40,5 +40,7 @@ export async function listAssetPorts(
   query: AssetPortQuery,
 ): Promise<Page<Port>> {
   const identity = await identify(sql, pentestId, query);
-  return listPorts(sql, pentestId, query, isHostOf(sql, sql`host`, identity));
+  // Spares a wildcard the ports of every address.
+  const named = identity.hosts.every((host) => host.startsWith('*.')) ? sql`and address is null` : sql``;
+  return listPorts(sql, pentestId, query, sql`${isHostOf(sql, sql`host`, identity)} ${named}`);
 }

@@ -67,6 +67,23 @@ describe('assets', () => {
     });
   });
 
+  test('findings follow a new value, and touched checks outlive a new kind', async () => {
+    const asset = await add('url', 'https://a.example/');
+    const links = (value) => ({
+      affected_asset: value,
+      tags: `web,asset:${value},asset:https://a.example/x`,
+    });
+    const finding = await owner.post(`${pentest.path}/findings`, { title: 'XSS', ...links(asset.value) });
+    const checks = `/checks?asset_id=${asset.id}&page_size=500`;
+    const [touched, untouched] = await items(checks);
+    await owner.patch(`${pentest.path}/checks/${touched.id}`, { notes: 'started' });
+    await owner.patch(`/assets/${asset.id}`, { kind: 'api', value: 'b.example/v1/' });
+    expect(await owner.get(`/findings/${finding.id}`)).toMatchObject(links('b.example/v1'));
+    const refs = (await items(checks)).map((check) => check.ref);
+    expect(refs).toContain(touched.ref);
+    expect(refs).not.toContain(untouched.ref);
+  });
+
   test('effective scope follows creation, marking, renaming and deletion', async () => {
     const url = await add('url', 'https://app.example.com');
     const effective = async () => (await owner.get(`/assets/${url.id}`)).effective_scope;
@@ -161,6 +178,7 @@ describe('aliases', () => {
     await importPort('192.0.2.2', 443, 'www.example.com');
     const [asset] = await items('/assets?value=192.0.2.1');
     await alias(asset, 'www.example.com');
+    expect(await items('/assets/ports?value=*.example.com')).toMatchObject([{ port: 443 }]);
     expect(await values('/assets?q=www')).toEqual(['192.0.2.1']);
     expect(await values('/assets?value=WWW.example.com.')).toEqual(['192.0.2.1']);
     const ports = [
@@ -286,10 +304,16 @@ describe('observations', () => {
     const asset = await add('ip', '192.0.2.1', { notes: 'jump host' });
     await importPort('192.0.2.1', 22, 'jump.example.com');
     await alias(asset, 'gate.example.com');
+    await owner.post(`${pentest.path}/findings`, { title: 'By value', affected_asset: '192.0.2.1' });
+    await owner.post(`${pentest.path}/findings`, { title: 'By tag', tags: 'ssh, asset:GATE.example.com' });
+    await owner.post(`${pentest.path}/findings`, { title: 'Elsewhere', tags: 'asset:192.0.2.10' });
+    await owner.post(`/assets/${asset.id}/api-endpoints`, { method: 'GET', path: '/status' });
+    const [check] = await items(`/checks?asset_id=${asset.id}`);
+    await owner.patch(`${pentest.path}/checks/${check.id}`, { status: 'passed' });
     await expectRefusal(
       owner.send('POST', `/assets/${asset.id}/demote`, { parent_asset_id: parent.id }),
       409,
-      /: 1 observation, 1 alias, 1 port, notes$/,
+      /: 1 check, 2 findings, 1 API endpoint, 1 observation, 1 alias, 1 port, notes$/,
     );
   });
 });
