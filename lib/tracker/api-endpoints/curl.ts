@@ -1,3 +1,4 @@
+import { Refusal } from '../../http/errors.ts';
 import { joinHeaders } from './request-parts.ts';
 import type { Endpoint } from './schemas.ts';
 import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';
@@ -28,10 +29,14 @@ function urlOf(endpoint: Endpoint, target: Target): string {
   const [template, ownQuery] = splitQuery(endpoint.path);
   const unused = new Set(valuesIn(endpoint, 'query'));
   const candidates = [...valuesIn(endpoint, 'path'), ...unused];
+  let filledLength = 0;
   const fill = (placeholder: string, name: string): string => {
     const parameter = candidates.find((candidate) => candidate.name === name);
     if (!parameter) return placeholder;
     unused.delete(parameter);
+    filledLength += parameter.value.length;
+    if (filledLength > MAX_ARGUMENT_LENGTH)
+      throw new Refusal('too_large', `The path's values are longer than ${MAX_ARGUMENT_LENGTH} characters`);
     return encodeURIComponent(parameter.value);
   };
   const path = template.replace(PLACEHOLDER, fill);

@@ -1,5 +1,5 @@
 import { quote, Refusal } from '../../http/errors.ts';
-import { describe, formatPath } from '../../http/validation.ts';
+import { describe } from '../../http/validation.ts';
 import { readYaml } from '../../text/yaml.ts';
 import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
 import { readHar } from './readers/har.ts';
@@ -57,15 +57,19 @@ function storable(draft: Draft, reading: Reading): EndpointInput | undefined {
   const first = endpointFields.safeParse(fields, { error: describe });
   if (first.success) return first.data;
 
+  const request = quote(`${draft.method} ${draft.path}`);
   for (const { path, message } of first.error.issues) {
     const [field = '', index] = path as [string?, number?];
-    const lost = field === 'method' || field === 'path' ? 'the request' : 'it';
-    reading.warn(
-      `${quote(`${draft.method} ${draft.path}`)}: ${formatPath(path)} ${message}, so ${lost} was left out`,
-    );
-    if (lost !== 'it') return undefined;
+    if (field === 'method' || field === 'path') {
+      reading.warn(`${request} was left out: its ${field} ${message}`);
+      return undefined;
+    }
     const list = fields[field];
-    if (index !== undefined && Array.isArray(list)) list[index] = undefined;
+    const isItem = index !== undefined && Array.isArray(list);
+    if (isItem && !list[index]) continue;
+    const part = isItem ? `${quote(list[index].name)} in ${field}` : field;
+    reading.warn(`${request}: ${part} was left out: it ${message}`);
+    if (isItem) list[index] = undefined;
     else fields[field] = undefined;
   }
   const kept = Object.entries(fields).map(([name, value]) => [
