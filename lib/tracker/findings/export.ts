@@ -5,7 +5,7 @@ import type { Caller } from '../identity/caller.ts';
 import type { Column } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
 import type { Finding, FindingFilters } from './schemas.ts';
-import { findingColumns, findingConditions, findingOrder } from './selection.ts';
+import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
 
 const MAX_EXPORT_ROWS = 50_000;
 
@@ -49,13 +49,12 @@ const columns: Column<Row>[] = [
 
 const engagementColumn = textColumn('Engagement', 16, 'pentest_code');
 
-async function* rowsOf(sql: Sql, ids: number[]): AsyncGenerator<Row[]> {
-  for (let start = 0; start < ids.length; start += BATCH_ROWS) {
+async function* rowsOf(sql: Sql, matches: { id: number }[]): AsyncGenerator<Row[]> {
+  for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
       select ${findingColumns(sql)},
         (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments
-      from unnest(${ids.slice(start, start + BATCH_ROWS)}::bigint[]) with ordinality as wanted (id, place)
-      join tracker_findings f using (id) order by place`;
+      ${fromIds(sql, matches.slice(start, start + BATCH_ROWS))}`;
   }
 }
 
@@ -75,11 +74,11 @@ export async function exportFindings(
       `An export holds at most ${MAX_EXPORT_ROWS} findings; narrow it with filters`,
     );
   }
-  const rows = rowsOf(
-    sql,
-    matches.map(({ id }) => id),
+  const workbook = await writeWorkbook(
+    'Findings',
+    code ? columns : [engagementColumn, ...columns],
+    rowsOf(sql, matches),
   );
-  const workbook = await writeWorkbook('Findings', code ? columns : [engagementColumn, ...columns], rows);
   return new Response(workbook, {
     headers: attachmentHeaders(`${code ?? caller.org.slug}-findings.xlsx`, XLSX_TYPE),
   });

@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
-import { contains, orderBy } from '../operations/lists.ts';
+import { contains, orderBy, searchTextHas } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { canonicalOrTyped, canonicalTag } from './links.ts';
 import type { FindingFilters } from './schemas.ts';
@@ -13,6 +13,13 @@ export function findingColumns(sql: Sql): Fragment {
     id, pentest_id, (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
     ref, title, severity, status, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
     reproduction, remediation, "references", tags, source, created_by, assignee, created_at, updated_at`;
+}
+
+/** The end of a query for these findings in this order. Sorting ids first spares moving long texts around. */
+export function fromIds(sql: Sql, rows: { id: number }[]): Fragment {
+  return sql`
+    from unnest(${rows.map(({ id }) => id)}::bigint[]) with ordinality as wanted (id, place)
+    join tracker_findings f using (id) order by place`;
 }
 
 /** Names one of the assets, by its value or by an alias, within the asset's own engagement. */
@@ -41,26 +48,18 @@ function hasTag(sql: Sql, typed: string[]): Fragment {
   return sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tags}::text[])))`;
 }
 
+function mentions(sql: Sql, q: string): Fragment {
+  const beyondSearchText = [sql`cwe`, sql`"references"`, sql`array_to_string(locations, ' ')`];
+  return sql`(${searchTextHas(sql, q)} or ${contains(sql, q, beyondSearchText)})`;
+}
+
 export function findingConditions(sql: Sql, caller: Caller, filters: FindingFilters): Fragment[] {
   const { pentest_id, q, severity, status, asset, asset_id, tag, ref, source, assignee, created_by } =
     filters;
   const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
-  const searched = [
-    sql`ref`,
-    sql`title`,
-    sql`affected_asset`,
-    sql`tags`,
-    sql`cwe`,
-    sql`description`,
-    sql`impact`,
-    sql`reproduction`,
-    sql`remediation`,
-    sql`"references"`,
-    sql`array_to_string(locations, ' ')`,
-  ];
   return [
     sql`pentest_id in ${pentests}`,
-    q && contains(sql, q, searched),
+    q && mentions(sql, q),
     severity && sql`severity = any(${severity}::text[])`,
     status && sql`status = any(${status}::text[])`,
     asset && namesValue(sql, pentests, asset),

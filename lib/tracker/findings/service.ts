@@ -5,7 +5,7 @@ import { found } from '../operations/resources.ts';
 import { linkColumns } from './links.ts';
 import { reserveRefs } from './refs.ts';
 import type { Finding, FindingChanges, FindingInput, FindingQuery } from './schemas.ts';
-import { findingColumns, findingConditions, findingOrder } from './selection.ts';
+import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
 import { type Severity, severityOf } from './severity.ts';
 
 type Rating = Pick<Finding, 'severity' | 'cvss_vector' | 'cvss_score'>;
@@ -17,13 +17,14 @@ export async function getFinding(sql: Sql, id: number): Promise<Finding> {
   return found(rows, 'finding', id);
 }
 
-export function listFindings(sql: Sql, caller: Caller, query: FindingQuery): Promise<Page<Finding>> {
-  return selectPage(sql, query, {
-    columns: findingColumns(sql),
+export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery): Promise<Page<Finding>> {
+  const page = await selectPage<{ id: number }>(sql, query, {
+    columns: sql`id`,
     from: sql`tracker_findings f`,
     where: findingConditions(sql, caller, query),
     order: findingOrder(sql, query),
   });
+  return { ...page, items: await sql<Finding[]>`select ${findingColumns(sql)} ${fromIds(sql, page.items)}` };
 }
 
 /** A severity that someone set against the score stays, until it is given again or cleared. */
