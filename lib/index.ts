@@ -13,6 +13,7 @@ export {
 export { driverOptions } from './db/driver-options.ts';
 export type { Db } from './platform/db.ts';
 export type { FileStore } from './platform/file-store.ts';
+export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';
 export type { Connection, HostOptions } from './platform/host.ts';
 export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';

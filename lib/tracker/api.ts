@@ -4,7 +4,9 @@ import { assetOperations } from './assets/routes.ts';
 import { auditOperations } from './audit/routes.ts';
 import { checkOperations } from './checks/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
+import { fileOperations } from './files/routes.ts';
 import { findingOperations } from './findings/routes.ts';
+import { graphOperations } from './graph/routes.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
 import { orgOperations } from './identity/org-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
@@ -61,6 +63,8 @@ export const api = {
   Scope: scopeOperations,
   'API endpoints': apiEndpointOperations,
   Findings: findingOperations,
+  Files: fileOperations,
+  Graph: graphOperations,
   Imports: importOperations,
   Search: searchOperations,
   Instructions: instructionOperations,

@@ -1,8 +1,11 @@
 import type { FileStore } from '../platform/file-store.ts';
+import type { FolderOpener } from '../platform/folder-opener.ts';
 import type { Host, HostOptions } from '../platform/host.ts';
 
 export interface TrackerOptions extends HostOptions {
   files: FileStore;
+  /** Without it, `reveal` is refused. */
+  folderOpener?: FolderOpener;
   /** What first-run set-up asks of a caller who may not be on this machine. */
   setupToken?: string;
   /** Shown by `/me`. */

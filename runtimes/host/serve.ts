@@ -9,6 +9,7 @@ import { needsSetup } from '../../lib/tracker/index.ts';
 import { formatBanner } from './banner.ts';
 import type { CommandOptions } from './command.ts';
 import { storedSecret } from './data-dir.ts';
+import { Desktop } from './desktop.ts';
 import { DiskFiles } from './disk-files.ts';
 import { messageOf } from './errors.ts';
 import { listen } from './listen.ts';
@@ -53,12 +54,20 @@ export async function serve(options: CommandOptions): Promise<void> {
     if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
     const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
     const files = new DiskFiles(join(settings.data_dir, 'files'));
+    const desktop = new Desktop(join(settings.data_dir, 'revealed'));
+    const removeCopies = (): Promise<void> =>
+      desktop
+        .removeCopies()
+        .catch((error) => logger.warn('could not remove revealed files', { error: messageOf(error) }));
+    // A killed server leaves them behind.
+    await removeCopies();
     const host = {
       db,
       settings: { ...settings, auth: { ...settings.auth, secret } },
       logger,
       hasher: nativeHasher,
       files,
+      folderOpener: desktop,
       only,
       // Derived, so that every server with this secret asks for the same token.
       setupToken: digest(`setup token:${secret}`).slice(0, 32),
@@ -85,5 +94,6 @@ export async function serve(options: CommandOptions): Promise<void> {
     logger.info('stopping', { signal: await stopping });
     cancelMaintenance();
     await finishRequests(Promise.all([listener.stop(), stopOperator?.()]), logger);
+    await removeCopies();
   });
 }

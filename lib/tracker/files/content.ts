@@ -1,0 +1,60 @@
+import type { z } from 'zod';
+import type { Settings } from '../../config/settings.ts';
+import { type BodyLimit, tooLarge } from '../../http/body.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import { readUpload } from '../../http/multipart.ts';
+import { parseInput } from '../../http/validation.ts';
+import type { FileStore } from '../../platform/file-store.ts';
+import { decodeText } from '../../text/encoding.ts';
+import type { Call, Preparation } from '../operations/definition.ts';
+import { contentOf, type StoredFile } from './download.ts';
+import { nameOf } from './paths.ts';
+import { MAX_TEXT_BYTES, onePath, type textFileInput, uploadFields } from './schemas.ts';
+import type { NewFile } from './service.ts';
+
+type Staging = Pick<Call, 'request' | 'host'> & Preparation;
+
+function uploadLimit(settings: Settings): BodyLimit {
+  return { bytes: settings.max_upload_bytes, setting: 'max_upload_bytes' };
+}
+
+/** The form's fields outrank the query's. */
+export async function stageUpload(
+  { request, host, stageFile }: Staging,
+  query: z.output<typeof uploadFields>,
+): Promise<NewFile> {
+  const { file, fields } = await readUpload(request, uploadLimit(host.settings));
+  const given = { ...query, ...fields };
+  const ownName = nameOf(file.name) || undefined;
+  const {
+    dir = '',
+    name,
+    overwrite = false,
+  } = parseInput(uploadFields, { name: ownName, ...given }, 'field');
+  if (!name) throw new Refusal('invalid', 'name is required, because the file came without one');
+  const { path } = parseInput(onePath, { path: `${dir}/${name}` }, 'field');
+  return { path, overwrite, size: file.size, key: await stageFile(file) };
+}
+
+export async function stageText(
+  { host, stageFile }: Staging,
+  { path, content }: z.output<typeof textFileInput>,
+): Promise<NewFile> {
+  const file = new Blob([content]);
+  const limit = uploadLimit(host.settings);
+  if (file.size > limit.bytes) throw tooLarge('The content', limit);
+  return { path, overwrite: true, size: file.size, key: await stageFile(file) };
+}
+
+export async function readText(files: FileStore, file: StoredFile): Promise<string> {
+  const name = quote(file.name);
+  if (file.size > MAX_TEXT_BYTES) throw tooLarge(`As text, ${name}`, { bytes: MAX_TEXT_BYTES });
+  const bytes = new Uint8Array(await new Response(await contentOf(files, file)).arrayBuffer());
+  try {
+    const text = decodeText(bytes, name);
+    if (!text.includes('\0')) return text;
+  } catch {
+    // Refused below, with advice that suits a picture too.
+  }
+  throw new Refusal('invalid', `${name} is not UTF-8 or UTF-16 text; download it instead`);
+}

@@ -1,0 +1,45 @@
+import { Refusal } from '../../http/errors.ts';
+
+export const MAX_NAME_BYTES = 255;
+export const MAX_PATH_BYTES = 1024;
+export const MAX_PATH_DEPTH = 32;
+
+const SEPARATOR = /[/\\]/;
+
+function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}
+
+/** Names joined by `/`; the top folder is the empty path. A refusal reads on from the field's name. */
+export function canonicalPath(text: string): string {
+  // macOS spells an accented letter as two characters, and other systems as one.
+  const names = text
+    .normalize('NFC')
+    .split(SEPARATOR)
+    .filter((name) => name !== '' && name !== '.');
+  const path = names.join('/');
+  const rules: [broken: boolean, rule: string][] = [
+    [names.includes('..'), 'must not contain ".."'],
+    [/[\p{Cc}\p{Surrogate}]/u.test(path), 'must not contain control characters or lone surrogates'],
+    [names.some((name) => name.trim() === ''), 'must not have a blank name'],
+    [
+      names.some((name) => byteLength(name) > MAX_NAME_BYTES),
+      `must not have a name over ${MAX_NAME_BYTES} bytes`,
+    ],
+    [byteLength(path) > MAX_PATH_BYTES, `must have at most ${MAX_PATH_BYTES} bytes`],
+    [names.length > MAX_PATH_DEPTH, `must be at most ${MAX_PATH_DEPTH} levels deep`],
+  ];
+  const [, rule] = rules.find(([broken]) => broken) ?? [];
+  if (rule) throw new Refusal('invalid', rule);
+  return path;
+}
+
+/** The last name of a path, also of one as a client's own system spells it. */
+export function nameOf(path: string): string {
+  return path.split(SEPARATOR).at(-1) ?? '';
+}
+
+/** The folders above a path, outermost first. */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

@@ -1,0 +1,42 @@
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Pentest } from '../engagements/schemas.ts';
+import type { Caller } from '../identity/caller.ts';
+import { requireChangeable } from '../operations/access.ts';
+import { found } from '../operations/resources.ts';
+import { visiblePentests } from '../operations/visibility.ts';
+import { splitNode, tableOf } from './nodes.ts';
+import type { Edge, EdgeInput } from './schemas.ts';
+
+export function edgeColumns(sql: Sql): Fragment {
+  return sql`
+    id, from_type || ':' || from_id as "from", to_type || ':' || to_id as "to", kind, note, false as implied`;
+}
+
+/** An edge exists for a caller only if both its ends do. */
+export function visibleEdge(sql: Sql, caller: Caller): Fragment {
+  return sql`pentest_id in ${visiblePentests(sql, caller)} and to_pentest_id in ${visiblePentests(sql, caller)}`;
+}
+
+function endValues(sql: Sql, node: string): Fragment {
+  const [type, id] = splitNode(node);
+  return sql`(select pentest_id from ${sql(tableOf(type))} where id = ${id}), ${type}, ${id}`;
+}
+
+export async function createEdge(sql: Sql, { from, to, kind, note = null }: EdgeInput): Promise<Edge> {
+  if (from === to) throw new Refusal('invalid', 'from and to must be different nodes');
+  const [edge] = await sql<Edge[]>`
+    insert into tracker_edges (pentest_id, from_type, from_id, to_pentest_id, to_type, to_id, kind, note)
+    values (${endValues(sql, from)}, ${endValues(sql, to)}, ${kind}, ${note})
+    on conflict do nothing returning ${edgeColumns(sql)}`;
+  if (!edge) throw new Refusal('conflict', `An edge ${quote(kind)} from ${from} to ${to} already exists`);
+  return edge;
+}
+
+/** The access check knows only the engagement of the `from` end. */
+export async function deleteEdge(sql: Sql, caller: Caller, id: number): Promise<void> {
+  const otherEnd = await sql<Pick<Pentest, 'code' | 'status'>[]>`
+    with gone as (delete from tracker_edges where id = ${id} and ${visibleEdge(sql, caller)} returning to_pentest_id)
+    select code, status from tracker_pentests join gone on id = to_pentest_id`;
+  requireChangeable(found(otherEnd, 'edge', id));
+}

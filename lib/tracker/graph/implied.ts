@@ -1,0 +1,146 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { NodeType } from './nodes.ts';
+
+/**
+ * A link that the data implies, always within one engagement. `forward` selects the ids that the row `n`
+ * of the type `from` leads to, and `backward` those that lead to the row `n` of the type `to`.
+ */
+export interface ImpliedLink {
+  kind: string;
+  from: NodeType;
+  to: NodeType;
+  forward: Fragment;
+  backward: Fragment;
+}
+
+// `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
+
+/** The value and aliases of the asset `n`, as `own.value`. */
+function ownValues(sql: Sql): Fragment {
+  return sql`(select n.value union all select value from tracker_aliases where asset_id = n.id) own`;
+}
+
+/** The assets with this value or alias, as `named.id` and `named.kind`. */
+function assetsNamed(sql: Sql, value: Fragment): Fragment {
+  const matches = sql`pentest_id = n.pentest_id and value = ${value} collate "C"`;
+  return sql`lateral (
+    select id, kind from tracker_assets where ${matches}
+    union all
+    select asset_id, (select kind from tracker_assets where id = asset_id) from tracker_aliases where ${matches}
+    offset 0) named`;
+}
+
+function portsOf(sql: Sql, host: Fragment): Fragment {
+  return sql`lateral (
+    select id, host, port, protocol from tracker_ports
+    where pentest_id = n.pentest_id and host = ${host} collate "C" offset 0) p`;
+}
+
+function isRecord(sql: Sql): Fragment {
+  return sql`kind in ('ip', 'dns_record')`;
+}
+
+function recordsOf(sql: Sql, target: Fragment): Fragment {
+  return sql`lateral (
+    select id, asset_id from tracker_observations
+    where pentest_id = n.pentest_id and tracker_record_target(value) collate "C" = ${target} and ${isRecord(sql)}
+    offset 0) r`;
+}
+
+/** The assets of the other kind that a DNS record or an alias ties to the name or address `n`. */
+function counterparts(sql: Sql, kind: 'domain' | 'ip'): Fragment {
+  return sql`
+    select distinct id from (
+      select named.id, named.kind from (
+        select tracker_record_target(value) collate "C" from tracker_observations where asset_id = n.id and ${isRecord(sql)}
+        union select value from ${ownValues(sql)}
+      ) pointed (value), ${assetsNamed(sql, sql`pointed.value`)}
+      union all
+      select asset_id, (select kind from tracker_assets where id = asset_id) from ${ownValues(sql)}, ${recordsOf(sql, sql`own.value`)}
+    ) tied where n.kind = ${kind} and kind = ${kind === 'ip' ? 'domain' : 'ip'}`;
+}
+
+function findingTargets(sql: Sql): Fragment {
+  return sql`unnest(tracker_finding_targets(n.affected_asset, n.tags, n.locations)) target`;
+}
+
+function findingsNaming(sql: Sql, target: Fragment): Fragment {
+  // The engagement is tested afterwards, or the planner might compute the targets of all its findings.
+  return sql`(
+    select id, pentest_id from tracker_findings
+    where tracker_finding_targets(affected_asset, tags, locations) collate "C" @> array[${target}] offset 0
+  ) f where f.pentest_id = n.pentest_id`;
+}
+
+/** The most telling first, because a walk that is cut keeps the first ones. */
+export function impliedLinks(sql: Sql): ImpliedLink[] {
+  return [
+    {
+      kind: 'affects',
+      from: 'finding',
+      to: 'asset',
+      forward: sql`select distinct named.id from ${findingTargets(sql)}, ${assetsNamed(sql, sql`target`)}`,
+      backward: sql`select distinct f.id from ${ownValues(sql)}, lateral ${findingsNaming(sql, sql`own.value`)}`,
+    },
+    {
+      kind: 'affects',
+      from: 'finding',
+      to: 'port',
+      forward: sql`
+        select p.id from ${findingTargets(sql)}, ${portsOf(sql, sql`split_part(target, ' ', 1)`)}
+        where target = p.host || ' ' || p.port || ' ' || p.protocol`,
+      backward: sql`select f.id from ${findingsNaming(sql, sql`n.host || ' ' || n.port || ' ' || n.protocol`)}`,
+    },
+    {
+      kind: 'resolves_to',
+      from: 'asset',
+      to: 'asset',
+      forward: counterparts(sql, 'domain'),
+      backward: counterparts(sql, 'ip'),
+    },
+    {
+      kind: 'in_range',
+      from: 'asset',
+      to: 'ip_range',
+      forward: sql`
+        select id from tracker_ip_ranges
+        where n.kind = 'ip' and pentest_id = n.pentest_id and n.address between first_address and last_address`,
+      backward: sql`
+        select id from tracker_assets
+        where kind = 'ip' and pentest_id = n.pentest_id and address between n.first_address and n.last_address
+        order by address`,
+    },
+    {
+      kind: 'has_port',
+      from: 'asset',
+      to: 'port',
+      forward: sql`select p.id from ${ownValues(sql)}, ${portsOf(sql, sql`own.value`)}`,
+      backward: sql`select named.id from ${assetsNamed(sql, sql`n.host`)}`,
+    },
+    {
+      // A scanned name that is no asset is known by its DNS record, which then holds its ports.
+      kind: 'has_port',
+      from: 'observation',
+      to: 'port',
+      forward: sql`
+        select p.id from ${portsOf(sql, sql`tracker_record_target(n.value)`)}
+        where ${isRecord(sql)} and not exists (select from ${assetsNamed(sql, sql`tracker_record_target(n.value)`)})`,
+      backward: sql`
+        select r.id from ${recordsOf(sql, sql`n.host`)} where not exists (select from ${assetsNamed(sql, sql`n.host`)})`,
+    },
+    {
+      kind: 'has_endpoint',
+      from: 'asset',
+      to: 'api_endpoint',
+      forward: sql`select id from tracker_api_endpoints where asset_id = n.id`,
+      backward: sql`select n.asset_id as id`,
+    },
+    {
+      kind: 'observed_on',
+      from: 'observation',
+      to: 'asset',
+      forward: sql`select n.asset_id as id`,
+      backward: sql`select id from tracker_observations where asset_id = n.id`,
+    },
+  ];
+}
