@@ -21,8 +21,10 @@ function bitsOf(number: bigint): number {
   return number < IPV6_START ? 32 : 128;
 }
 
-/** The place of a canonical address on the number line. */
+/** The place of a well-formed address on the number line. */
 export function addressNumber(address: string): bigint {
+  // PostgreSQL prints `::a00:3` as `::10.0.0.3`, which ipaddr.js would take for a mapped address.
+  if (/:.*\./.test(address)) return addressNumber(canonicalAddress(address));
   if (!address.includes(':')) {
     return BigInt(address.split('.').reduce((sum, octet) => sum * 256 + Number(octet), 0));
   }

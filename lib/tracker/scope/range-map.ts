@@ -15,13 +15,13 @@ interface Link {
   name: string;
 }
 
-/** The names observed on an address, and the addresses observed on a name. Either side is still free text. */
+/** The names observed on an address, and the addresses observed on a name. */
 function selectLinks(sql: Sql, pentestId: number): Promise<Link[]> {
   return sql<Link[]>`
-    select case when a.kind = 'ip' then a.value else o.value collate "C" end as address,
-      case when a.kind = 'ip' then o.value collate "C" else a.value end as name
+    select case when a.kind = 'ip' then a.value else o.named_host end as address,
+      case when a.kind = 'ip' then o.named_host else a.value end as name
     from tracker_observations o join tracker_assets a on a.id = o.asset_id
-    where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and length(o.value) < 256
+    where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and o.named_host is not null
       and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))
     order by name, address limit ${MAX_MAP_NAMES + 1}`;
 }
@@ -35,8 +35,7 @@ async function attachNames(
   domains: Map<string, MapHost>,
 ): Promise<MapHost[]> {
   const usable = links.flatMap((link) => {
-    const holder =
-      addresses.get(link.address) ?? addresses.get(tryAssetValue(link.address, 'ip')?.value ?? '');
+    const holder = addresses.get(link.address);
     const name = holder && tryAssetValue(link.name, 'domain');
     return name ? { holder, name } : [];
   });
