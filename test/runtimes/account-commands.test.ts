@@ -1,0 +1,124 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { projectRoot } from '../support/paths.ts';
+import { runProgram, scratchFolder, useServer } from '../support/server.ts';
+import { apiClient, expectRefusal, newPentest, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
+import { attemptSignIn, newOrg } from '../tracker/identity/team.ts';
+
+const server = useServer();
+let owner: Awaited<ReturnType<typeof setUpOwner>>;
+
+const database = () => (server.databaseUrl ? ['--database-url', server.databaseUrl] : []);
+
+function parapet(args) {
+  return runProgram([...args, ...database()], { cwd: server.dataDir, env: { DATABASE_URL: undefined } });
+}
+
+async function createKey(...args) {
+  const { code, stdout, stderr } = await parapet(['create-api-key', ...args]);
+  expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/^parapet_\w{49}\n$/)]);
+  expect(stderr).not.toContain(stdout.trim());
+  return apiClient(server, { Authorization: `Bearer ${stdout.trim()}` });
+}
+
+async function expectFailure(args, cause) {
+  expect(await parapet(args)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
+}
+
+test('before set-up there is nobody to issue a key for', async () => {
+  await expectFailure(['create-api-key'], /no user yet/);
+  owner = await setUpOwner(server);
+});
+
+test('with one owner, a key needs no options, and the log names the operator', async () => {
+  const key = await createKey();
+  expect(await key.get('/me')).toMatchObject({ user: { username: 'olive' }, role: 'owner' });
+  expect((await key.get('/audit')).items[0]).toMatchObject({
+    action: 'parapet create-api-key',
+    username: '(operator)',
+    details: { name: 'command line', username: 'olive', role: 'owner' },
+  });
+});
+
+test('options choose the holder and narrow the key, and nothing is guessed', async () => {
+  const org = await newOrg(server, owner, '007');
+  await owner.post(org.members, { username: 'otto', password: PASSWORD, role: 'owner' });
+  await owner.post(org.members, { username: 'vera', password: PASSWORD, role: 'viewer' });
+  const pentest = await newPentest(org.owner, { code: 'ACME' });
+  await expectFailure(['create-api-key'], /--org: "red-team", "007"/);
+  await expectFailure(['create-api-key', '--org', '007'], /--username: "olive", "otto"/);
+  await expectFailure(['create-api-key', '--org', 'red-team', '--username', 'vera'], /"vera" belongs to no/);
+  await expectFailure(
+    ['create-api-key', '--org', 'red-team', '--pentest', `${pentest.id}`],
+    /Engagement.*not found/,
+  );
+  await expectFailure(['create-api-key', '--username', 'vera', '--role', 'admin'], /above.*viewer/);
+
+  await createKey(
+    ...'--name agent --username OLIVE --pentest ACME --can-change-scope --expires-at 2999-01-01'.split(' '),
+  );
+  expect((await org.owner.get('/api-keys')).items).toMatchObject([
+    {
+      name: 'agent',
+      role: 'member',
+      pentest_id: pentest.id,
+      can_change_scope: true,
+      expires_at: '2999-01-01T00:00:00.000000Z',
+    },
+  ]);
+});
+
+test('a bad reset changes nothing', async () => {
+  await expectFailure(['reset-password', '--password', PASSWORD], /--username/);
+  await expectFailure(
+    ['reset-password', '--username', 'ghost', '--password', PASSWORD],
+    /"ghost" was not found/,
+  );
+  await expectFailure(['reset-password', '--username', 'olive', '--password', 'short'], /password.*8/);
+  await owner.get('/me');
+});
+
+test("a reset ends the user's sessions and throttling, and is in each of their logs", async () => {
+  const otto = await signIn(server, 'otto');
+  await Promise.all(Array.from({ length: 10 }, () => attemptSignIn(server, 'olive', { password: 'guess' })));
+  expect((await attemptSignIn(server, 'olive')).status).toBe(429);
+
+  expect((await parapet(['reset-password', '--username', 'Olive', '--password', '00012345'])).code).toBe(0);
+  await expectRefusal(owner.send('GET', '/me'), 401, /sign in/);
+  expect((await attemptSignIn(server, 'olive')).status).toBe(401);
+  owner = await signIn(server, 'olive', '00012345');
+  for (const client of [owner, otto]) {
+    const { items } = await client.get('/audit?action=parapet reset-password');
+    expect(items).toMatchObject([{ username: '(operator)', details: { username: 'olive' } }]);
+    expect(JSON.stringify(items)).not.toMatch(/00012345|scrypt/);
+  }
+});
+
+test('the network never serves the commands', async () => {
+  for (const path of ['/operator/api-keys', '/operator/password-resets', '/api/v1/operator/api-keys']) {
+    const headers = { ...owner.headers, 'Content-Type': 'application/json' };
+    expect((await fetch(server.url + path, { method: 'POST', headers, body: '{}' })).status).toBe(404);
+  }
+});
+
+test('both work with no server, and a password can be piped in', async () => {
+  await server.kill('SIGTERM');
+  const key = await createKey('--username', 'vera');
+  // Not `runProgram`, which ends a program whose input closes.
+  const args = ['reset-password', '--username', 'vera', '--data-dir', server.dataDir, ...database()];
+  execFileSync(process.execPath, ['--liftoff-only', join(projectRoot, 'dist/parapet.js'), ...args], {
+    input: '\ufefffrom a pipe\r\n',
+    env: { PATH: process.env.PATH },
+  });
+  await server.restart();
+  expect(await key.get('/me')).toMatchObject({ user: { username: 'vera' }, role: 'viewer' });
+  await signIn(server, 'vera', 'from a pipe');
+});
+
+test('where there is no database, none is made', async () => {
+  const cwd = scratchFolder();
+  const { code, stderr } = await runProgram(['create-api-key'], { cwd, env: { DATABASE_URL: undefined } });
+  expect([code, stderr, readdirSync(cwd)]).toEqual([1, expect.stringContaining('no database'), []]);
+});
