@@ -17,9 +17,8 @@ beforeAll(async () => {
   await owner.post(`${path}/ingest`, uploadForm(REPORT, 'scan.xml'));
   const asset = await owner.post(`${path}/assets`, { kind: 'api', value: 'https://example.com/v1' });
   await owner.post(`${path}/observations`, { asset_id: asset.id, kind: 'technology', value: 'nginx' });
-  await server.sql(`
-    insert into tracker_files (pentest_id, path, file_key)
-    values (${asset.pentest_id}, 'evidence', null), (${asset.pentest_id}, 'notes.txt', 'unread')`);
+  await owner.post(`${path}/files/folders`, { path: 'evidence' });
+  await owner.post(`${path}/files/upload`, uploadForm('text', 'notes.txt'));
   await owner.post(`${path}/assets/${asset.id}/checks/bulk`, {
     category: 'Access control',
     status: 'passed',
