@@ -1,3 +1,5 @@
+import { toUrl } from '../text/url.ts';
+
 export type Credentials = { username: string; password: string } | { token: string };
 
 export interface ClientOptions {
@@ -39,7 +41,7 @@ export function path(parts: TemplateStringsArray, ...values: (string | number)[]
 }
 
 function baseOf(address: string): string {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const url = toUrl(address);
   if (!url || !/^https?:$/.test(url.protocol))
     throw new Error('The server address must be a URL such as http://127.0.0.1:9000');
   if (url.username || url.password) throw new Error('The server address must not hold a name or password');

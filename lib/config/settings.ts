@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { parseInput } from '../http/validation.ts';
+import { toUrl } from '../text/url.ts';
 
 const MIB = 1024 * 1024;
 
@@ -17,7 +18,7 @@ const cidrs = z.array(
 
 const domain = text.refine((value) => {
   const url = value.includes('://') ? value : `http://${value}`;
-  return /^https?:\/\/[^\s?#@]+$/i.test(url) && URL.canParse(url);
+  return /^https?:\/\/[^\s?#@]+$/i.test(url) && toUrl(url) !== undefined;
 }, 'must be a host such as taxii.example.org:9000, or an http(s) URL');
 
 export const settingsSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import { quote, Refusal } from '../../http/errors.ts';
 import { describe } from '../../http/validation.ts';
+import { toUrl } from '../../text/url.ts';
 import { readYaml } from '../../text/yaml.ts';
 import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
 import { readHar } from './readers/har.ts';
@@ -81,7 +82,7 @@ function storable(draft: Draft, reading: Reading): EndpointInput | undefined {
 
 function hostOf({ source_url: url = '' }: Draft): string | undefined {
   const full = url.includes('://') ? url : `https://${url}`;
-  if (url.startsWith('/') || !URL.canParse(full)) return undefined;
+  if (url.startsWith('/') || !toUrl(full)) return undefined;
   const host = new URL(full).hostname.replace(/^\[|[\].]$/g, '');
   return host.includes('{') ? undefined : host;
 }

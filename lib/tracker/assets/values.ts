@@ -1,5 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { quote, Refusal } from '../../http/errors.ts';
+import { toUrl } from '../../text/url.ts';
 
 export const assetKinds = ['domain', 'ip', 'url', 'api', 'mobile'] as const;
 export type AssetKind = (typeof assetKinds)[number];
@@ -19,15 +20,6 @@ export interface AssetValue {
 
 function invalid(text: string, problem: string): Refusal {
   return new Refusal('invalid', `${quote(text)} ${problem}`);
-}
-
-/** Not `URL.canParse`: once Node 20 has optimised its caller, that refuses Latin-1 letters such as ü. */
-function toUrl(text: string): URL | undefined {
-  try {
-    return new URL(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function canonicalIpv4(text: string, whole: string): string {

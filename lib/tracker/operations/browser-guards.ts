@@ -1,9 +1,10 @@
 import type { Settings } from '../../config/settings.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isLoopback, type Peer } from '../../http/peer.ts';
+import { toUrl } from '../../text/url.ts';
 
 function hostOf(url: string): string | undefined {
-  return URL.canParse(url) ? new URL(url).host : undefined;
+  return toUrl(url)?.host;
 }
 
 /** A web page can point its own name at 127.0.0.1, and would then count as this server's origin. */

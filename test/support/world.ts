@@ -1,0 +1,111 @@
+import { api } from '../../lib/tracker/api.ts';
+import { nmapHost, nmapPort, nmapReport } from './nmap.ts';
+import { newPentest, PASSWORD, uploadForm } from './tracker.ts';
+
+/** Every operation, straight from the definitions, so that a new one is tried without anyone listing it. */
+export const operations = Object.values(api)
+  .flat()
+  .map((operation) => ({
+    ...operation,
+    method: operation.route.split(' ')[0],
+    template: operation.route.split(' ')[1],
+  }));
+
+/** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
+export async function furnishEngagement(owner, mark) {
+  const pentest = await newPentest(owner, { name: mark });
+  const { path } = pentest;
+  const { org } = await owner.get('/me');
+  const first = async (list) => (await owner.get(list)).items[0].id;
+  const created = async (list, body) => (await owner.post(list, body)).id;
+
+  const service = `<service name="${mark}" method="probed"/>`;
+  await owner.post(`${path}/ingest`, nmapReport(nmapHost({ ports: [nmapPort(80, 'open', service)] })));
+  const asset_id = await created(`${path}/assets`, { kind: 'domain', value: 'example.com', notes: mark });
+  const finding_id = await created(`${path}/findings`, { title: mark, affected_asset: 'example.com' });
+  for (const holder of [path, `/assets/${asset_id}`])
+    await owner.post(`${holder}/files/upload`, uploadForm(mark, 'sample'));
+  const member = await owner.post(`/orgs/${org.id}/members`, { username: mark, password: PASSWORD });
+  return {
+    org_id: org.id,
+    user_id: member.user_id ?? member.id,
+    key_id: await created('/api-keys', { name: mark }),
+    pentest_id: pentest.id,
+    phase_id: await created(`${path}/phases`, { name: mark }),
+    check_id: await first(`${path}/checks?asset_id=${asset_id}`),
+    asset_id,
+    alias_id: await created(`/assets/${asset_id}/aliases`, { value: `${mark}.example.net` }),
+    observation_id: await created(`${path}/observations`, {
+      asset_id,
+      kind: 'url',
+      value: `https://example.com/${mark}`,
+    }),
+    range_id: await created(`${path}/ip-ranges`, { cidr: '192.0.2.0/24', label: mark }),
+    endpoint_id: await created(`/assets/${asset_id}/api-endpoints`, { method: 'GET', path: `/${mark}` }),
+    finding_id,
+    attachment_id: await created(`/findings/${finding_id}/attachments`, uploadForm(mark, `${mark}.txt`)),
+    edge_id: await created('/edges', { from: `asset:${asset_id}`, to: `finding:${finding_id}`, kind: mark }),
+  };
+}
+
+export function pathOf({ template }, ids) {
+  return template.replace(/\{(\w+)\}/g, (_, name) => {
+    if (!ids[name]) throw new Error(`furnishEngagement makes nothing for {${name}}`);
+    return ids[name];
+  });
+}
+
+/** The id that a field such as `parent_asset_id` or `check_ids` should hold. */
+export function idFor(field, ids) {
+  return Object.entries(ids).find(([name]) => field.replace(/s$/, '').endsWith(name))?.[1];
+}
+
+const SAMPLE_TEXTS = {
+  value: 'example.com',
+  values: 'example.com',
+  targets: '192.0.2.1',
+  cidr: '198.51.100.0/24',
+  vector: 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H',
+  q: 'e',
+  password: PASSWORD,
+  new_password: PASSWORD,
+};
+
+/** A plausible value for a JSON schema, with only what it requires. */
+export function sampleOf(schema, field, ids) {
+  if (schema.anyOf) return sampleOf(schema.anyOf[0], field, ids);
+  if (schema.enum) return schema.enum[0];
+  if (schema.type === 'array') return [sampleOf(schema.items, field, ids)];
+  if (schema.type === 'object') {
+    return Object.fromEntries(
+      (schema.required ?? []).map((name) => [name, sampleOf(schema.properties[name], name, ids)]),
+    );
+  }
+  const nodes = {
+    node: `asset:${ids.asset_id}`,
+    from: `finding:${ids.finding_id}`,
+    to: `asset:${ids.asset_id}`,
+  };
+  return (
+    idFor(field, ids) ??
+    nodes[field] ??
+    SAMPLE_TEXTS[field] ??
+    { integer: 1, boolean: true }[schema.type] ??
+    'sample'
+  );
+}
+
+/** The schemas of an operation's query and JSON body, as the OpenAPI document has them. */
+export function inputsOf(document, { method, template }) {
+  const { parameters, requestBody } = document.paths[template][method.toLowerCase()];
+  const inQuery = parameters.filter((parameter) => parameter.in === 'query');
+  const properties = Object.fromEntries(inQuery.map(({ name, schema }) => [name, schema]));
+  // These calls take an asset by value or by id, so neither is marked as required.
+  const required = inQuery
+    .filter(({ name, required }) => required || (name === 'value' && properties.asset_id))
+    .map(({ name }) => name);
+  return {
+    query: { type: 'object', properties, required },
+    body: requestBody?.content['application/json']?.schema,
+  };
+}
