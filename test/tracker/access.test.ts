@@ -8,6 +8,8 @@ import { furnishEngagement, idFor, inputsOf, operations, pathOf, sampleOf } from
 const ROLES = ['viewer', 'member', 'admin', 'owner'];
 const PUBLIC = /^(GET \/(health|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session))$/;
 const LEAST_ROLES = [
+  // Anyone may leave. Who may remove others is tested with the members.
+  [/^DELETE .*\/members\//, 'viewer'],
   [/^(PATCH|DELETE) \/orgs\/\{org_id\}$/, 'owner'],
   [/^GET \/audit|^(?!GET).* \/(orgs\/.*\/members|org\/)|^DELETE \/pentests\/\{pentest_id\}$/, 'admin'],
   [/ \/api-keys/, 'member'],
@@ -73,7 +75,7 @@ function call(caller, operation, own, changes = {}) {
 /** Each way to name one of `theirs` in an input, leaving the rest of it alone. */
 function* foreignReferences(schema, own, theirs) {
   for (const [field, property] of Object.entries(schema?.properties ?? {})) {
-    const isNode = ['node', 'from', 'to'].includes(field);
+    const isNode = ['node', 'from', 'to'].includes(field) && !schema.properties.days;
     if (isNode || idFor(field, theirs)) yield { [field]: sampleOf(property, field, theirs) };
     else if (/_ids?$/.test(field)) throw new Error(`No resource is known for ${field}`);
     for (const item of foreignReferences(property.items, own, theirs)) {

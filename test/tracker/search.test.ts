@@ -11,7 +11,7 @@ const titles = async (client, query) =>
 beforeAll(async () => {
   const owner = await setUpOwner(server);
   const [first, second] = [
-    await newPentest(owner, { name: 'Vault audit' }),
+    await newPentest(owner, { name: 'Vault audit', code: 'ONE' }),
     await newPentest(owner, { name: 'Other' }),
   ];
   const vault = '<service name="http" product="Vault" version="1.2" method="probed"/>';

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { issueApiKey, listApiKeys, revokeApiKey } from './api-keys.ts';
-import { confirmCaller } from './caller.ts';
 import { apiKeyInput, apiKeyQuery, apiKeySchema } from './schemas.ts';
 
 export const apiKeyOperations = [
@@ -21,7 +20,7 @@ export const apiKeyOperations = [
     body: apiKeyInput,
     reply: apiKeySchema.extend({ key: z.string() }),
     status: 201,
-    handle: async ({ sql, body, ...call }) => issueApiKey(sql, await confirmCaller(sql, call), body),
+    handle: ({ sql, body, caller }) => issueApiKey(sql, caller, body),
   }),
   operation({
     route: 'DELETE /api-keys/{key_id}',

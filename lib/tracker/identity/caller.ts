@@ -84,17 +84,10 @@ export async function actingIn(sql: Sql, caller: Caller, orgId: number): Promise
   return { ...caller, ...found(rows, 'org', orgId) };
 }
 
-/**
- * Checks the caller again under the organization's lock, before a change of who may do what. A request
- * can be held open, and must not outlast the role, key or session that it began with.
- */
-export async function confirmCaller(
-  sql: Sql,
-  { caller, request }: { caller: Caller; request: Request },
-): Promise<Caller> {
+/** A request can be held open, and must not outlast the role, key or session that it began with. */
+export async function confirmCaller(sql: Sql, caller: Caller, request: Request): Promise<void> {
   const { role } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
   if (!atLeast(role, caller.role)) throw new Refusal('forbidden', `Your role has just changed to ${role}`);
-  return caller;
 }
 
 /** Returns the session's id. What reaches beyond one organization is not for a key. */

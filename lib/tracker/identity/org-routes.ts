@@ -1,7 +1,7 @@
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import { confirmCaller, requireSession } from './caller.ts';
+import { requireSession } from './caller.ts';
 import { addMember, changeRole, listMembers, removeMember } from './members.ts';
 import {
   memberChanges,
@@ -32,8 +32,7 @@ export const orgOperations = [
     reply: orgSchema,
     status: 201,
     creates: 'org',
-    handle: async ({ sql, body, ...call }) => {
-      const caller = await confirmCaller(sql, call);
+    handle: async ({ sql, body, caller }) => {
       requireSession(caller, 'create an organization');
       return getOrg(sql, await createOrg(sql, caller.user, body.name, body.slug ?? undefined));
     },
@@ -44,13 +43,13 @@ export const orgOperations = [
     role: 'owner',
     body: orgChanges,
     reply: orgSchema,
-    handle: async ({ sql, body, ...call }) => renameOrg(sql, await confirmCaller(sql, call), body),
+    handle: ({ sql, body, caller }) => renameOrg(sql, caller, body),
   }),
   operation({
     route: 'DELETE /orgs/{org_id}',
     summary: 'Destroy an organization and everything in it',
     role: 'owner',
-    handle: async ({ sql, ...call }) => destroyOrg(sql, await confirmCaller(sql, call)),
+    handle: ({ sql, caller }) => destroyOrg(sql, caller),
   }),
   operation({
     route: 'GET /orgs/{org_id}/members',
@@ -68,8 +67,7 @@ export const orgOperations = [
     reply: orgMemberSchema,
     status: 201,
     prepare: async ({ host, body }) => (body.password ? hashPassword(host.hasher, body.password) : undefined),
-    handle: async ({ sql, body, prepared, ...call }) =>
-      addMember(sql, await confirmCaller(sql, call), body, prepared),
+    handle: ({ sql, body, prepared, caller }) => addMember(sql, caller, body, prepared),
   }),
   operation({
     route: 'PATCH /orgs/{org_id}/members/{user_id}',
@@ -77,14 +75,12 @@ export const orgOperations = [
     role: 'admin',
     body: memberChanges,
     reply: orgMemberSchema,
-    handle: async ({ sql, params, body, ...call }) =>
-      changeRole(sql, await confirmCaller(sql, call), params.user_id, body.role),
+    handle: ({ sql, params, body, caller }) => changeRole(sql, caller, params.user_id, body.role),
   }),
   operation({
     route: 'DELETE /orgs/{org_id}/members/{user_id}',
     summary: 'Leave an organization or, as an admin, remove a member',
     role: 'viewer',
-    handle: async ({ sql, params, ...call }) =>
-      removeMember(sql, await confirmCaller(sql, call), params.user_id),
+    handle: ({ sql, params, caller }) => removeMember(sql, caller, params.user_id),
   }),
 ];

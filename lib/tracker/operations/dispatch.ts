@@ -3,7 +3,7 @@ import type { Peer } from '../../http/peer.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { FileStage } from '../files/lifecycle.ts';
 import type { TrackerHost } from '../host.ts';
-import { authenticate, type Member } from '../identity/caller.ts';
+import { authenticate, confirmCaller, type Member } from '../identity/caller.ts';
 import { admit, admitInput, hold, requireChangeable } from './access.ts';
 import { type Call, type Operation, splitRoute } from './definition.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
@@ -74,6 +74,7 @@ export async function dispatch(
     const result = changes
       ? await transaction(db, async (sql) => {
           const held = access && (await hold(sql, access, operation, claims, touched));
+          if (held) await confirmCaller(sql, held.caller, request);
           const heldCall = { ...call, ...held } as Call;
           const reply = await operation.handle({ ...heldCall, sql, prepared });
           await recordChange(sql, changeOf(operation, heldCall, touched, reply));
