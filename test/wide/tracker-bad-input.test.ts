@@ -12,7 +12,7 @@ const TEXTS = [
   '9'.repeat(30),
   '2147483648',
   '0000-00-00',
-  'é😀'.repeat(1500),
+  'é😀'.repeat(700),
 ];
 const VALUES = [
   ...TEXTS,

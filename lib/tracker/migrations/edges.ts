@@ -19,6 +19,7 @@ export const edges: Migration = {
       unique (from_type, from_id, to_type, to_id, kind)
     );
     create index on tracker_edges (to_type, to_id);
+    create index on tracker_edges (pentest_id);
 
     -- An end can lie in any of six tables, so triggers do the work of a foreign key.
     create function tracker_drop_edges() returns trigger language plpgsql as $$
