@@ -14,9 +14,8 @@ export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
       ('check', 'checks', (
         select count(*) from tracker_checks where asset_id = ${id} and (status <> 'todo' or notes <> ''))),
       ('finding', 'findings', (
-        select count(*) from tracker_findings where pentest_id = ${pentest_id} and (
-          affected_asset in ${namesOf(sql, asset)}
-          or string_to_array(tags, ',') && array(select 'asset:' || value collate "default" from ${namesOf(sql, asset)} as names)))),
+        select count(*) from tracker_findings where pentest_id = ${pentest_id}
+          and asset_values && array(select value collate "default" from ${namesOf(sql, asset)} as names))),
       ('API endpoint', 'API endpoints', (select count(*) from tracker_api_endpoints where asset_id = ${id})),
       ('file', 'files', (select count(*) from tracker_files where asset_id = ${id} and file_key is not null)),
       ('observation', 'observations', (select count(*) from tracker_observations where asset_id = ${id})),
