@@ -2,7 +2,13 @@ import { quote, Refusal } from '../../http/errors.ts';
 import { text } from '../../http/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { found, idOf } from '../operations/resources.ts';
-import { type AssetValue, MAX_VALUE_BYTES, parseAssetValue, possibleValues } from './values.ts';
+import {
+  type AssetKind,
+  type AssetValue,
+  MAX_VALUE_BYTES,
+  parseAssetValue,
+  possibleValues,
+} from './values.ts';
 
 /** The two ways to name an asset in a query: `listQuery.extend(locatorFields)`. */
 export const locatorFields = {
@@ -27,8 +33,9 @@ export async function findAssets(
   sql: Sql,
   pentestId: number,
   texts: string[],
+  kind?: AssetKind,
 ): Promise<(KnownAsset | undefined)[]> {
-  const readings = texts.map(possibleValues);
+  const readings = texts.map((typed) => possibleValues(typed, kind));
   const wanted = [...new Set(readings.flat())];
   const rows = await sql<(KnownAsset & { spelling: string })[]>`
     select value as spelling, id, kind, value, host, case when address is not null then host end as address

@@ -127,8 +127,8 @@ export function tryAssetValue(text: string, kind?: AssetKind): AssetValue | unde
   }
 }
 
-/** The stored values that a text of unknown kind can mean, the likeliest first. */
-export function possibleValues(text: string): string[] {
-  const kinds = ['mobile', undefined, 'api'] as const;
+/** The stored values that a text can mean, the likeliest first. With a kind there is at most one. */
+export function possibleValues(text: string, stated?: AssetKind): string[] {
+  const kinds = stated ? [stated] : (['mobile', undefined, 'api'] as const);
   return [...new Set(kinds.flatMap((kind) => tryAssetValue(text, kind)?.value ?? []))];
 }

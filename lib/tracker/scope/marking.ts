@@ -3,10 +3,17 @@ import type { Sql } from '../../platform/db.ts';
 import { findAssets, type KnownAsset } from '../assets/locate.ts';
 import type { Asset } from '../assets/schemas.ts';
 import { assetColumns } from '../assets/service.ts';
-import { type AssetKind, type AssetValue, parseAssetValue, possibleValues } from '../assets/values.ts';
+import {
+  type AssetKind,
+  type AssetValue,
+  parseAssetValue,
+  possibleValues,
+  tryAssetValue,
+} from '../assets/values.ts';
 import type { Caller } from '../identity/caller.ts';
 import { looksLikeRange, parseRange, rangeText } from './addresses.ts';
 import type { Scope } from './decision.ts';
+import { decideScope } from './load.ts';
 import { extentOf, type RangeRow, rangeColumns, toRange } from './range-rows.ts';
 import { refreshRanges, refreshScope } from './refresh.ts';
 import type { BulkMarked, BulkMarkInput, MarkInput } from './schemas.ts';
@@ -25,13 +32,36 @@ function isRange(text: string, kind: AssetKind | undefined): boolean {
 function valueToMark(text: string, kind: AssetKind | undefined, known: KnownAsset | undefined): AssetValue {
   if (!known) return parseAssetValue(text, kind);
   // In scope, this would let an alias give scope. Out of scope, it would leave the alias's own name unprotected.
-  if (!possibleValues(text).includes(known.value)) {
+  if (!possibleValues(text, kind).includes(known.value)) {
     throw new Refusal(
       'conflict',
       `${quote(text)} is an alias of ${quote(known.value)}, and an alias has no scope; mark that asset, or detach the alias first`,
     );
   }
   return known;
+}
+
+/** An app named DB.example.com must not take an exclusion and leave db.example.com in scope. */
+async function requireNoHostMeant(
+  sql: Sql,
+  pentestId: number,
+  known: (KnownAsset | undefined)[],
+): Promise<void> {
+  const lookalikes = known.flatMap((app) => {
+    const other = app?.kind === 'mobile' ? tryAssetValue(app.value) : undefined;
+    return app && other && other.value !== app.value ? [{ app, other }] : [];
+  });
+  const decisions = await decideScope(
+    sql,
+    pentestId,
+    lookalikes.map(({ other }) => other),
+  );
+  const unclear = lookalikes[decisions.indexOf('in_scope')];
+  if (!unclear) return;
+  throw new Refusal(
+    'conflict',
+    `${quote(unclear.app.value)} is a mobile app, and also spells ${quote(unclear.other.value)}, which is in scope; send kind to say which to exclude`,
+  );
 }
 
 /** Checks each change from the markings that exist, and counts them. */
@@ -107,7 +137,8 @@ export async function markValue(
       `value ${quote(value)} is a range; declare it under ip-ranges, or send it to assets/scope/bulk`,
     );
   }
-  const [known] = await findAssets(sql, pentestId, [value]);
+  const [known] = await findAssets(sql, pentestId, [value], kind);
+  if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, [known]);
   const { items } = await markAssets(sql, caller, pentestId, [valueToMark(value, kind, known)], scope);
   return items[0] as Asset;
 }
@@ -119,7 +150,8 @@ export async function markValues(
   pentestId: number,
   { values, scope, kind }: BulkMarkInput,
 ): Promise<BulkMarked> {
-  const known = await findAssets(sql, pentestId, values);
+  const known = await findAssets(sql, pentestId, values, kind);
+  if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, known);
   const cidrs: string[] = [];
   const assetValues: AssetValue[] = [];
   for (const [index, text] of values.entries()) {
