@@ -17,5 +17,6 @@ export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';
 export type { Connection, HostOptions } from './platform/host.ts';
 export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
+export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
 export { createTaxiiApp } from './taxii/index.ts';
 export { createTrackerApp, type TrackerOptions } from './tracker/index.ts';

@@ -66,6 +66,18 @@ export const settingsSchema = z.strictObject({
     })
     .prefault({}),
 
+  scan: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      allow: cidrs.optional(),
+      deny: cidrs.optional(),
+      max_tasks: count.max(256).default(4),
+      nmap: text.default('nmap'),
+      masscan: text.default('masscan'),
+      naabu: text.default('naabu'),
+      subfinder: text.default('subfinder'),
+    })
+    .prefault({}),
   local_open: z.boolean().default(false),
   max_upload_bytes: count.default(25 * MIB),
   // A report is decoded into one string, and engines cap those near 512 MiB.

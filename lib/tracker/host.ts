@@ -1,9 +1,12 @@
 import type { FileStore } from '../platform/file-store.ts';
 import type { FolderOpener } from '../platform/folder-opener.ts';
 import type { Host, HostOptions } from '../platform/host.ts';
+import type { ToolRunner } from '../platform/tool-runner.ts';
 
 export interface TrackerOptions extends HostOptions {
   files: FileStore;
+  /** Without it, scans cannot be launched. */
+  tools?: ToolRunner;
   /** Without it, `reveal` is refused. */
   folderOpener?: FolderOpener;
   /** What first-run set-up asks of a caller who may not be on this machine. */

@@ -2,6 +2,8 @@
 export interface Report {
   /** An address may come more than once. */
   hosts: ReportedHost[];
+  /** One for each result, before any merging. */
+  findings?: ReportedFinding[];
   warnings: string[];
 }
 
@@ -40,6 +42,22 @@ export interface ReportedPort {
   extraInfo: string | undefined;
   /** Output by script name. */
   scripts: Record<string, string>;
+}
+
+export interface ReportedFinding {
+  /** The tool's own id for the check. Results with the same one become one finding. */
+  rule: string;
+  title: string;
+  severity: 'info' | 'low' | 'medium' | 'high' | 'critical';
+  /** Hosts, `host:port/protocol` or URLs. */
+  locations: string[];
+  cvssVector?: string;
+  cwe?: string;
+  description?: string;
+  impact?: string;
+  reproduction?: string;
+  remediation?: string;
+  references?: string[];
 }
 
 export const MAX_WARNINGS = 1_000;

@@ -11,6 +11,7 @@ import { instructions } from './instructions.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { progress } from './progress.ts';
+import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
 
@@ -32,5 +33,6 @@ export const trackerSchema: Schema = {
     instructions,
     auditLog,
     search,
+    scans,
   ],
 };

@@ -22,6 +22,8 @@ export const engagementResources = {
   endpoint: { label: 'API endpoint', table: 'tracker_api_endpoints' },
   finding: { label: 'Finding', table: 'tracker_findings' },
   attachment: { label: 'Attachment', table: 'tracker_attachments', parent: 'finding' },
+  scan: { label: 'Scan', table: 'tracker_scans' },
+  task: { label: 'Task', table: 'tracker_scan_tasks', parent: 'scan' },
   edge: { label: 'Edge', table: 'tracker_edges' },
 } as const satisfies Record<string, ResourceTable>;
 
