@@ -18,6 +18,7 @@ import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
+import { scanCoverageOperations } from './scans/coverage/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
 
@@ -66,6 +67,7 @@ export const api = {
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,
+  'Scan coverage': scanCoverageOperations,
   Search: searchOperations,
   Instructions: instructionOperations,
   'Audit log': auditOperations,

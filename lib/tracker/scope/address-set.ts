@@ -45,6 +45,11 @@ export class AddressSet {
     return this.intervals.reduce((sum, { first, last }) => sum + last - first + 1n, 0n);
   }
 
+  sizeWithin(span: Interval): bigint {
+    const touching = this.intervals.filter(({ first, last }) => last >= span.first && first <= span.last);
+    return new AddressSet(touching).intersect(new AddressSet([span])).size;
+  }
+
   has(address: bigint): boolean {
     let low = 0;
     let high = this.intervals.length;

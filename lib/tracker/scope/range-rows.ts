@@ -21,11 +21,16 @@ export function extentOf(cidr: string): Extent {
   return { cidr, first_address: addressText(first), last_address: addressText(last) };
 }
 
+/** A number of addresses in a reply: a decimal string where JSON's numbers would round it. */
+export function countOf(size: bigint): number | string {
+  return size > Number.MAX_SAFE_INTEGER ? String(size) : Number(size);
+}
+
 export function toRange(row: RangeRow): IpRange {
   const { size } = new AddressSet([parseRange(row.cidr)]);
   return {
     ...row,
     ...extentOf(row.cidr),
-    size: size > Number.MAX_SAFE_INTEGER ? String(size) : Number(size),
+    size: countOf(size),
   };
 }

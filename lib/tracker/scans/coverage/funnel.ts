@@ -1,0 +1,54 @@
+import type { Sql } from '../../../platform/db.ts';
+import type { Page } from '../../operations/lists.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { addressNumber, parseRange } from '../../scope/addresses.ts';
+import { loadScope } from '../../scope/load.ts';
+import { countOf } from '../../scope/range-rows.ts';
+import { listRanges } from '../../scope/ranges.ts';
+import type { RangeQuery } from '../../scope/schemas.ts';
+import type { Funnel, RangeFunnel } from './schemas.ts';
+import { loadCoverage } from './store.ts';
+
+type FunnelSets = Record<keyof Funnel, AddressSet>;
+
+async function loadFunnel(sql: Sql, pentestId: number): Promise<FunnelSets> {
+  const [{ inScope }, covered, [{ up }]] = await Promise.all([
+    loadScope(sql, pentestId),
+    loadCoverage(sql, pentestId),
+    sql<[{ up: string[] }]>`
+      select coalesce(json_agg(value), '[]') as up from tracker_assets
+      where pentest_id = ${pentestId} and kind = 'ip' and reachability = 'up'`,
+  ]);
+  const alive = new AddressSet(up.map(addressNumber).map((number) => ({ first: number, last: number })));
+  return {
+    in_scope: inScope,
+    // Whoever knows that a host is up has discovered it.
+    discovery: inScope.intersect(covered.discovery.union(alive)),
+    alive: inScope.intersect(alive),
+    ports: inScope.intersect(covered.ports),
+    services: inScope.intersect(covered.services),
+  };
+}
+
+function counted(sets: FunnelSets, sizeOf: (set: AddressSet) => bigint): Funnel {
+  return Object.fromEntries(
+    Object.entries(sets).map(([step, set]) => [step, countOf(sizeOf(set))]),
+  ) as Funnel;
+}
+
+export async function getFunnel(sql: Sql, pentestId: number): Promise<Funnel> {
+  return counted(await loadFunnel(sql, pentestId), (set) => set.size);
+}
+
+export async function listRangeFunnels(
+  sql: Sql,
+  pentestId: number,
+  query: RangeQuery,
+): Promise<Page<RangeFunnel>> {
+  const [sets, page] = await Promise.all([loadFunnel(sql, pentestId), listRanges(sql, pentestId, query)]);
+  const items = page.items.map(({ id, cidr, label, scope }) => {
+    const span = parseRange(cidr);
+    return { id, range_id: id, cidr, label, scope, ...counted(sets, (set) => set.sizeWithin(span)) };
+  });
+  return { ...page, items };
+}

@@ -1,0 +1,49 @@
+import type { Sql } from '../../../platform/db.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { addressNumber, addressText, rangeText } from '../../scope/addresses.ts';
+import { loadScope } from '../../scope/load.ts';
+import { type Stage, stages } from './schemas.ts';
+
+/** Coverage is kept as intervals whatever the scope, so that it still holds when scope changes. */
+export async function recordCoverage(
+  sql: Sql,
+  pentestId: number,
+  stage: Stage,
+  { intervals }: AddressSet,
+): Promise<void> {
+  if (intervals.length === 0) return;
+  await sql`
+    insert into tracker_scan_coverage (pentest_id, stage, first_address, last_address)
+    select ${pentestId}, ${stage}, first::inet, last::inet
+    from unnest(
+      ${intervals.map(({ first }) => addressText(first))}::text[],
+      ${intervals.map(({ last }) => addressText(last))}::text[]) as span (first, last)
+    on conflict do nothing`;
+}
+
+/** The addresses covered at each stage or a later one. */
+export async function loadCoverage(sql: Sql, pentestId: number): Promise<Record<Stage, AddressSet>> {
+  const rows = await sql<{ stage: Stage; first: string; last: string }[]>`
+    select stage, host(first_address) as first, host(last_address) as last
+    from tracker_scan_coverage where pentest_id = ${pentestId}`;
+  const spans = rows.map(({ stage, first, last }) => ({
+    rank: stages.indexOf(stage),
+    first: addressNumber(first),
+    last: addressNumber(last),
+  }));
+  const from = (stage: Stage): AddressSet =>
+    new AddressSet(spans.filter(({ rank }) => rank >= stages.indexOf(stage)));
+  return { discovery: from('discovery'), ports: from('ports'), services: from('services') };
+}
+
+/** The in-scope addresses and ranges that no scan, import or marking has covered at this stage. */
+export async function uncoveredTargets(
+  sql: Sql,
+  pentestId: number,
+  stage: Stage,
+  within?: AddressSet,
+): Promise<string[]> {
+  const [{ inScope }, covered] = await Promise.all([loadScope(sql, pentestId), loadCoverage(sql, pentestId)]);
+  const { intervals } = (within ? inScope.intersect(within) : inScope).subtract(covered[stage]);
+  return intervals.map((span) => (span.first === span.last ? addressText(span.first) : rangeText(span)));
+}
