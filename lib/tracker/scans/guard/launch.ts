@@ -1,0 +1,84 @@
+import type { Settings } from '../../../config/settings.ts';
+import { quote, Refusal } from '../../../http/errors.ts';
+import type { Sql } from '../../../platform/db.ts';
+import type { Pentest } from '../../engagements/schemas.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import type { EngagementScope } from '../../scope/decision.ts';
+import { loadScope } from '../../scope/load.ts';
+import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
+import { near, whyAddressesAreClosed } from './addresses.ts';
+import { type Ban, operatorBans } from './operator.ts';
+import { allowedPorts, checkChoice, OUT_OF_SCOPE, valuesOpening, whyNameIsClosed } from './rules.ts';
+import { parseTarget, sizeOf, type Target } from './target.ts';
+
+export const MAX_TARGETS = 4096;
+const MAX_SCAN_ADDRESSES = 1_048_576n;
+
+export interface Launch {
+  tool: ToolId;
+  profile?: string;
+  options?: ScanOptions;
+  targets: string[];
+}
+
+function cannotScan(typed: string, why: string): Refusal {
+  return new Refusal('invalid', `Cannot scan ${quote(typed)}: ${why}`);
+}
+
+/** Each target once, with the spelling in which it first came. */
+function parseTargets(tool: ToolId, list: string[]): (Target & { typed: string })[] {
+  if (list.length === 0) throw new Refusal('invalid', 'A scan needs at least one target');
+  if (list.length > MAX_TARGETS) {
+    throw new Refusal('invalid', `A scan can have at most ${MAX_TARGETS} targets, not ${list.length}`);
+  }
+  const targets = new Map<string, Target & { typed: string }>();
+  for (const typed of list) {
+    try {
+      const target = parseTarget(tool, typed);
+      if (!targets.has(target.text)) targets.set(target.text, { ...target, typed });
+    } catch (error) {
+      throw error instanceof Refusal ? cannotScan(typed, error.message) : error;
+    }
+  }
+  return [...targets.values()];
+}
+
+function whyRefused(
+  tool: ToolId,
+  { text, range }: Target,
+  scope: EngagementScope,
+  bans: Ban[],
+): string | undefined {
+  if (!range) {
+    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide));
+    return why && `${text} ${why}`;
+  }
+  const nearby = { inScope: near(scope.inScope, range), excluded: near(scope.excluded, range) };
+  const rest = new AddressSet([range]).subtract(nearby.excluded);
+  return rest.size === 0n ? `${text} ${OUT_OF_SCOPE}` : whyAddressesAreClosed(rest, nearby, bans);
+}
+
+/** Refuses a launch, or gives its profile and one canonical target for each task. */
+export async function checkLaunch(
+  sql: Sql,
+  settings: Settings,
+  pentest: Pentest,
+  launch: Launch,
+): Promise<{ profile: string; targets: string[] }> {
+  const { tool, options = {} } = launch;
+  const profile = launch.profile?.trim().toLowerCase() ?? tools[tool].defaultProfile;
+  checkChoice(settings, pentest, { tool, profile, options });
+  allowedPorts(pentest, { tool, profile, options });
+  const targets = parseTargets(tool, launch.targets);
+  const size = targets.reduce((sum, { range }) => sum + (range ? sizeOf(range) : 1n), 0n);
+  if (size > MAX_SCAN_ADDRESSES) {
+    throw new Refusal('invalid', `A scan can hold at most ${MAX_SCAN_ADDRESSES} addresses, not ${size}`);
+  }
+  const scope = await loadScope(sql, pentest.id);
+  const bans = operatorBans(settings);
+  for (const target of targets) {
+    const why = whyRefused(tool, target, scope, bans);
+    if (why) throw cannotScan(target.typed, why);
+  }
+  return { profile, targets: targets.map((target) => target.text) };
+}

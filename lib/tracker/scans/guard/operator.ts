@@ -1,0 +1,46 @@
+import type { Settings } from '../../../config/settings.ts';
+import { isLoopback } from '../../../http/peer.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { parseRange } from '../../scope/addresses.ts';
+
+/** Addresses that no engagement can open to scans. */
+export interface Ban {
+  addresses: AddressSet;
+  /** Follows an address in a sentence. */
+  reason: string;
+}
+
+function setOf(ranges: string[]): AddressSet {
+  return new AddressSet(ranges.map(parseRange));
+}
+
+const EVERYTHING = setOf(['0.0.0.0/0', '::/0']);
+
+const DENIED_BY_DEFAULT = {
+  'a link-local': setOf(['169.254.0.0/16', 'fe80::/10']),
+  'a multicast': setOf(['224.0.0.0/4', 'ff00::/8']),
+  'the broadcast': setOf(['255.255.255.255']),
+  'an unspecified': setOf(['0.0.0.0/8', '::']),
+};
+const LOOPBACK = { 'a loopback': setOf(['127.0.0.0/8', '::1']) };
+
+/** Only an entry that lies inside a default lifts it, so that allowing `0.0.0.0/0` lifts none. */
+function afterLifting(denied: AddressSet, allow: string[]): AddressSet {
+  return denied.subtract(setOf(allow.filter((entry) => setOf([entry]).subtract(denied).size === 0n)));
+}
+
+export function operatorBans({ scan: { allow, deny }, bind_address, trusted_proxies }: Settings): Ban[] {
+  const servesOthers = !isLoopback(bind_address) || trusted_proxies.length > 0;
+  const defaults = Object.entries({ ...DENIED_BY_DEFAULT, ...(servesOthers && LOOPBACK) });
+  return [
+    { addresses: setOf(deny ?? []), reason: "is denied by the server's scan.deny" },
+    ...defaults.map(([kind, denied]) => ({
+      addresses: afterLifting(denied, allow ?? []),
+      reason: `is ${kind} address, which the server denies unless scan.allow names it`,
+    })),
+    {
+      addresses: EVERYTHING.subtract(allow ? setOf(allow) : EVERYTHING),
+      reason: "is not in the server's scan.allow",
+    },
+  ];
+}

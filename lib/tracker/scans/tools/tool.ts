@@ -1,0 +1,62 @@
+import type { ToolRun } from '../../../platform/tool-runner.ts';
+import type { ScanOptions } from './options.ts';
+
+export interface Profile {
+  description: string;
+  /** The coverage that a completed task gives its addresses. */
+  stage?: 'discovery' | 'ports' | 'services';
+  /** Its ports, unless the `ports` option names others. */
+  ports?: string;
+}
+
+/** One run, as the guard allows it. */
+export interface Aim {
+  profile: string;
+  options: Omit<ScanOptions, 'ports'>;
+  /** Addresses and CIDR blocks of one family, or one domain. */
+  targets: string[];
+  ipv6: boolean;
+  /** Without the excluded ones. Empty only for a profile that has no ports. */
+  ports: string;
+}
+
+export type Command = Pick<ToolRun, 'args' | 'inputFiles' | 'outputFile'>;
+
+export interface Tool {
+  /** A tool that takes a domain asks third parties about it, and sends nothing to its hosts. */
+  takes: 'addresses' | 'domain';
+  profiles: Record<string, Profile>;
+  defaultProfile: string;
+  options: string[];
+  /** The import format of its output. */
+  format: 'nmap' | 'masscan' | 'naabu' | 'subfinder';
+  versionArgs: string[];
+  /** Takes both of its streams. The exit code does not tell: masscan's is 1. */
+  readVersion(text: string): string | undefined;
+  /** The last percentage in a piece of what it prints. */
+  readProgress?(text: string): number | undefined;
+  defaultTimeoutSeconds: number;
+  graceMs: number;
+  command(aim: Aim): Command;
+}
+
+export const DEFAULT_RATE = 500;
+export const PORT_SCAN_TIMEOUT_SECONDS = 4 * 3600;
+
+/** More than this go into a file, since a command line has a size limit. */
+const MAX_LISTED_TARGETS = 64;
+const TARGETS_FILE = 'targets.txt';
+
+/** Ends a command with its targets: as `listed`, or in a file named after `fileFlag`. */
+export function withTargets(args: string[], targets: string[], listed: string[], fileFlag: string): Command {
+  if (targets.length <= MAX_LISTED_TARGETS) return { args: [...args, ...listed] };
+  return {
+    args: [...args, fileFlag, TARGETS_FILE],
+    inputFiles: { [TARGETS_FILE]: `${targets.join('\n')}\n` },
+  };
+}
+
+/** naabu and subfinder log their version in the same words. */
+export function readLoggedVersion(text: string): string | undefined {
+  return /Current Version: v?(\d[\w.-]*)/.exec(text)?.[1];
+}
