@@ -10,6 +10,7 @@ import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
 import { getOne } from './workloads/get-one.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
+import { nmapImports } from './workloads/nmap-import.ts';
 import { page } from './workloads/page.ts';
 import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
@@ -25,6 +26,7 @@ const workloads = [
   pollMemory(100_000),
   pollMemory(500_000),
   ...largeEngagementRequests,
+  ...nmapImports,
 ];
 
 function readArguments() {
