@@ -8,6 +8,7 @@ import {
   searchTextHas,
   selectPage,
 } from '../operations/lists.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import type { Asset, AssetQuery, OrgAsset, OrgAssetQuery } from './schemas.ts';
 import { assetColumns } from './service.ts';
@@ -55,7 +56,7 @@ function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<Selectio
 export function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<Asset>> {
   return selectPage(sql, query, {
     columns: assetColumns(sql),
-    ...selection(sql, sql`pentest_id = ${pentestId}`, query),
+    ...selection(sql, sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`, query),
   });
 }
 

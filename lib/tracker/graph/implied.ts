@@ -1,4 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
 import type { NodeType } from './nodes.ts';
 
 /**
@@ -108,6 +109,7 @@ export function impliedLinks(sql: Sql): ImpliedLink[] {
       backward: sql`
         select id from tracker_assets
         where kind = 'ip' and pentest_id = n.pentest_id and address between n.first_address and n.last_address
+          and ${usingAddressIndex(sql)}
         order by address`,
     },
     {

@@ -5,6 +5,7 @@ import { getPentest } from '../engagements/service.ts';
 import { actingIn, type Caller } from '../identity/caller.ts';
 import { atLeast } from '../identity/roles.ts';
 import type { Operation } from './definition.ts';
+import { preferIndexes } from './plans.ts';
 import {
   type Claim,
   engagementResources,
@@ -126,6 +127,7 @@ export async function hold(
   claims: Claim[],
   touched: number[],
 ): Promise<Access> {
+  await preferIndexes(sql);
   if (touched.length === 0) {
     const { id } = access.caller.org;
     await sql`select from tracker_orgs where id = ${id} for no key update`;

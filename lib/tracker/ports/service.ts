@@ -1,6 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { identify, isHostOf } from '../assets/identity.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
 import type { AssetPortQuery, Port, PortQuery } from './schemas.ts';
 
 export function listPorts(
@@ -16,7 +17,7 @@ export function listPorts(
     from: sql`tracker_ports`,
     where: [
       sql`pentest_id = ${pentestId}`,
-      only,
+      only ?? usingAddressIndex(sql),
       q && searchTextHas(sql, q),
       host && sql`host = any(${host}::text[])`,
       port && sql`port = any(${port}::int[])`,

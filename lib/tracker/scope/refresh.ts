@@ -1,6 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { scopes } from '../assets/schemas.ts';
 import type { AssetValue } from '../assets/values.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
 import { AddressSet } from './address-set.ts';
 import { addressText, type Interval } from './addresses.ts';
 import type { Scope } from './decision.ts';
@@ -68,7 +69,8 @@ export function assetsInRanges(
   const lasts = intervals.map(({ last }) => addressText(last));
   return sql<ScopedAsset[]>`
     select a.* from unnest(${firsts}::text[], ${lasts}::text[]) as span (first, last), lateral (
-      ${assetsOf(sql, pentestId)} and address between span.first::inet and span.last::inet offset 0) a`;
+      ${assetsOf(sql, pentestId)} and ${usingAddressIndex(sql)}
+        and address between span.first::inet and span.last::inet offset 0) a`;
 }
 
 /** The same as `refreshScope`, after a change to the marking or extent of ranges. */
