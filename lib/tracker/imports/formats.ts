@@ -2,7 +2,12 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../http/errors.ts';
 import { word } from '../../http/fields.ts';
 import { decodeXmlLeniently } from '../../xml/decode.ts';
+import { isBurp, readBurp } from './readers/burp.ts';
+import { isNessus, readNessus } from './readers/nessus.ts';
 import { readNmap } from './readers/nmap.ts';
+import { isNuclei, readNuclei } from './readers/nuclei.ts';
+import { isOpenvas, readOpenvas } from './readers/openvas.ts';
+import { isZap, readZap } from './readers/zap.ts';
 import type { Report } from './report.ts';
 
 /** Detection looks no further into a file than this. */
@@ -18,6 +23,11 @@ interface Format {
 
 const formats = {
   nmap: { recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head), read: readNmap },
+  nuclei: { recognises: isNuclei, read: readNuclei },
+  nessus: { recognises: isNessus, read: readNessus },
+  burp: { recognises: isBurp, read: readBurp },
+  zap: { recognises: isZap, read: readZap },
+  openvas: { recognises: isOpenvas, read: readOpenvas },
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const countsSchema = z.object({ assets: z.int(), ports: z.int(), observations: z.int() });
+const countsSchema = z.object({ assets: z.int(), ports: z.int(), observations: z.int(), findings: z.int() });
 
 export const importResultSchema = z
   .object({

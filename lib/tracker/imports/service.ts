@@ -35,5 +35,8 @@ export async function storeImport(
   await sql`
     insert into tracker_imports ${sql({ ...original, pentest_id: pentestId, created_by: importer })}
     on conflict do nothing`;
-  return { format: original.format, ...(await writeReport(sql, pentestId, original.format, report)) };
+  return {
+    format: original.format,
+    ...(await writeReport(sql, pentestId, original.format, report, importer)),
+  };
 }

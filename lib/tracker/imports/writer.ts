@@ -6,6 +6,7 @@ import type { PortFacts } from '../ports/merge.ts';
 import { recordPorts, type WriteCounts } from '../ports/record.ts';
 import { portStates } from '../ports/schemas.ts';
 import { decideScope } from '../scope/load.ts';
+import { writeFindings } from './findings-writer.ts';
 import { type Report, type ReportedHost, Warnings } from './report.ts';
 import type { ImportResult } from './schemas.ts';
 
@@ -149,9 +150,10 @@ export async function writeReport(
   pentestId: number,
   source: string,
   report: Report,
+  importer: string,
 ): Promise<Omit<ImportResult, 'format'>> {
   const warnings = new Warnings();
-  const created = { assets: 0, ports: 0, observations: 0 };
+  const created = { assets: 0, ports: 0, observations: 0, findings: 0 };
   const updated = { ...created };
   const tally = (resource: keyof typeof created, counts: WriteCounts): void => {
     created[resource] += counts.created;
@@ -163,10 +165,12 @@ export async function writeReport(
     tally('observations', await writeObservations(sql, pentestId, source, hosts));
     tally('ports', await recordPorts(sql, pentestId, hosts.flatMap(portFacts)));
   }
+  const findings = await writeFindings(sql, { pentestId, source, importer }, report.findings ?? []);
+  tally('findings', findings);
   return {
     hosts: new Set(report.hosts.map((host) => host.address)).size,
     created,
     updated,
-    warnings: [...report.warnings, ...warnings.list()],
+    warnings: [...report.warnings, ...warnings.list(), ...findings.warnings],
   };
 }

@@ -1,0 +1,112 @@
+import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
+import type { Severity } from '../../findings/severity.ts';
+import type { Report, Warnings } from '../report.ts';
+import { Collector } from './results/collector.ts';
+import { htmlToText } from './results/html.ts';
+import {
+  evidence,
+  joinParts,
+  MAX_EVIDENCE_LENGTH,
+  prose,
+  referenceItems,
+  showCode,
+} from './results/markdown.ts';
+import { hostOf, scanTime, webPort } from './results/places.ts';
+import { field, fields, openReport, rootName } from './results/xml.ts';
+
+/** The one type that the issues of all extensions share. */
+const EXTENSION_TYPE = '134217728';
+const SEVERITIES = new Map<string | undefined, Severity>([
+  ['information', 'info'],
+  ['info', 'info'],
+  ['low', 'low'],
+  ['medium', 'medium'],
+  ['high', 'high'],
+  ['critical', 'critical'],
+]);
+/** More than the characters that are shown, even at four bytes each. */
+const DECODED_BYTES = 5 * MAX_EVIDENCE_LENGTH;
+const UTF8_SEQUENCE_OR_HIGH_BYTE =
+  /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+
+export function isBurp(head: string): boolean {
+  return rootName(head) === 'issues' && /burpVersion|<serialNumber>|<issue>.*<type>/s.test(head);
+}
+
+/** Reads bytes as UTF-8, and spells out those that are not, as in `\x85`. */
+function showBytes(bytes: string): string {
+  return bytes.replace(UTF8_SEQUENCE_OR_HIGH_BYTE, (sequence) => {
+    const spelled = [...sequence].map(showCode).join('');
+    try {
+      return decodeURIComponent(spelled.replaceAll('\\x', '%'));
+    } catch {
+      return spelled;
+    }
+  });
+}
+
+function readMessage(label: string, message: XmlElement | undefined, warnings: Warnings): string {
+  if (!message) return '';
+  const text = textOf(message);
+  if (message.attributes.get('base64')?.toLowerCase() !== 'true') return evidence(label, text);
+  try {
+    return evidence(label, showBytes(atob(text).slice(0, DECODED_BYTES)));
+  } catch {
+    warnings.add(
+      message.line,
+      `the ${message.name} is marked as base64 but is not, so it is shown as written`,
+    );
+    return evidence(label, text);
+  }
+}
+
+function readEvidence(issue: XmlElement, site: string, warnings: Warnings): string {
+  const confidence = field(issue, 'confidence');
+  const items = fields(childNamed(issue, 'issueDetailItems'), 'issueDetailItem');
+  return joinParts([
+    prose(
+      site + (field(issue, 'location') ?? field(issue, 'path') ?? ''),
+      confidence && `Confidence: ${confidence}`,
+      htmlToText(field(issue, 'issueDetail')),
+      items.map((item) => `- ${item}`).join('\n'),
+    ),
+    ...childrenNamed(issue, 'requestresponse').flatMap((exchange) => [
+      readMessage('Request', childNamed(exchange, 'request'), warnings),
+      readMessage('Response', childNamed(exchange, 'response'), warnings),
+    ]),
+  ]);
+}
+
+function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Collector): void {
+  const site = field(issue, 'host') ?? '';
+  const address = childNamed(issue, 'host')?.attributes.get('ip');
+  collector.addHost(issue.line, { address, target: hostOf(site), port: webPort(site), seenAt });
+
+  const severity = field(issue, 'severity')?.toLowerCase();
+  if (severity === 'false positive') {
+    collector.warnings.add(issue.line, 'skipped an issue that is marked as a false positive');
+    return;
+  }
+  const [type, name] = [field(issue, 'type'), field(issue, 'name')];
+  const text = (part: string): string => htmlToText(field(issue, part));
+  collector.addResult(issue.line, {
+    rule: type === EXTENSION_TYPE ? `${type} ${name}` : type,
+    title: name,
+    severity: SEVERITIES.get(severity),
+    locations: site ? [site + (field(issue, 'path') ?? '')] : [],
+    cwes: text('vulnerabilityClassifications').match(/CWE-\d+/g) ?? [],
+    description: prose(text('issueBackground') || text('issueDetail')),
+    reproduction: readEvidence(issue, site, collector.warnings),
+    remediation: prose(text('remediationBackground'), text('remediationDetail')),
+    references: referenceItems(text('references')),
+  });
+}
+
+/** Reads the XML of Burp's "Report issues", with or without base64. */
+export async function readBurp(text: string): Promise<Report> {
+  const records = openReport(text, 'Burp', ['issues']);
+  const seenAt = scanTime(records.root.attributes.get('exportTime'));
+  const collector = new Collector();
+  for await (const { element } of records.at('issues/issue')) readIssue(element, seenAt, collector);
+  return collector.report(records.cutLines);
+}

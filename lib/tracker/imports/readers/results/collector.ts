@@ -1,0 +1,127 @@
+import { quote, Refusal } from '../../../../http/errors.ts';
+import { tryAssetValue } from '../../../assets/values.ts';
+import { type CvssScore, scoreVector } from '../../../findings/cvss/score.ts';
+import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
+import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
+import type { Severity } from '../../../findings/severity.ts';
+import {
+  type Report,
+  type ReportedFinding,
+  type ReportedHost,
+  type ReportedPort,
+  Warnings,
+} from '../../report.ts';
+import { oneLine } from './markdown.ts';
+
+const MAX_RULE_LENGTH = 500;
+const MAX_CWES = 20;
+
+/** One result as its reader found it. The long texts are already Markdown. */
+export interface Result extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe'> {
+  rule: string | undefined;
+  title: string | undefined;
+  /** Undefined if the tool's label is missing or unknown. */
+  severity: Severity | undefined;
+  /** Such as `79` or `cwe-79`. */
+  cwes?: (string | undefined)[];
+}
+
+export interface Sighting {
+  address?: string;
+  /** The host that the scan was aimed at, which may be the address itself. */
+  target?: string;
+  port?: ReportedPort;
+  seenAt: string | undefined;
+  system?: string;
+}
+
+function readCwes(written: Result['cwes'] = []): string {
+  // ZAP writes 0 or -1 for none.
+  const numbers = written.flatMap((cwe) => /^(?:cwe-)?([1-9]\d{0,5})$/i.exec(cwe ?? '')?.[1] ?? []);
+  return [...new Set(numbers.map((number) => `CWE-${number}`))].slice(0, MAX_CWES).join(', ');
+}
+
+/** Gathers the results of a vulnerability scanner, and applies the rules that all such formats share. */
+export class Collector {
+  readonly warnings = new Warnings();
+  readonly #findings: ReportedFinding[] = [];
+  readonly #hosts = new Map<string, ReportedHost>();
+  readonly #knownPorts = new Set<string>();
+  readonly #scores = new Map<string, CvssScore | undefined>();
+
+  /** `path` places a result in a file whose lines say nothing. */
+  addResult(line: number, { cwes, ...result }: Result, path?: string): void {
+    const rule = oneLine(result.rule, MAX_RULE_LENGTH);
+    const locations = result.locations
+      .map((place) => oneLine(place, MAX_LOCATION_LENGTH))
+      .map((place) => (place.includes('://') && tryAssetValue(place)?.value) || place)
+      .filter(Boolean);
+    if (!rule || locations.length === 0) {
+      const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
+      this.warnings.add(line, `skipped ${skipped}${path ? ` (${path})` : ''}`);
+      return;
+    }
+    const score = result.cvssVector ? this.#score(line, rule, result.cvssVector) : undefined;
+    const severity = result.severity ?? score?.severity;
+    if (!severity) this.warnings.add(line, `${quote(rule)} has no known severity, so it counts as info`);
+    this.#findings.push({
+      ...result,
+      rule,
+      title: oneLine(result.title, MAX_TITLE_LENGTH) || rule,
+      severity: severity ?? 'info',
+      locations,
+      cvssVector: score?.vector,
+      cwe: readCwes(cwes),
+    });
+  }
+
+  addHost(line: number, { target = '', port, seenAt, system, ...sighting }: Sighting): void {
+    const address = sighting.address || tryAssetValue(target, 'ip')?.value;
+    if (!address) return;
+    const name = tryAssetValue(target, 'domain')?.value;
+    // Names that share an address each keep their own ports.
+    const key = `${address} ${name}`;
+    const host = this.#hosts.get(key) ?? {
+      address: oneLine(address, MAX_RULE_LENGTH),
+      line,
+      reachable: true,
+      seenAt,
+      targetNames: name ? [name] : [],
+      details: system
+        ? [{ kind: 'technology', value: oneLine(system, MAX_TITLE_LENGTH), data: { type: 'os' } }]
+        : [],
+      ports: [],
+      timedOut: false,
+    };
+    this.#hosts.set(key, host);
+    const portKey = `${key} ${port?.port}/${port?.protocol}`;
+    if (port && !this.#knownPorts.has(portKey)) host.ports.push(port);
+    this.#knownPorts.add(portKey);
+  }
+
+  report(cutLines: number[] = []): Report {
+    // Listed apart, so that no number of other warnings hides a partial report.
+    const cuts = new Warnings();
+    for (const line of cutLines) cuts.add(line, 'the report is cut short; only complete records were read');
+    return {
+      hosts: [...this.#hosts.values()],
+      findings: this.#findings,
+      warnings: [...cuts.list(), ...this.warnings.list()],
+    };
+  }
+
+  /** Warns once for each rule and vector. CVSS 3.0 has the metrics of 3.1, so it is read as that. */
+  #score(line: number, rule: string, vector: string): CvssScore | undefined {
+    const key = `${rule} ${vector}`;
+    if (this.#scores.has(key)) return this.#scores.get(key);
+    let score: CvssScore | undefined;
+    try {
+      score = scoreVector(vector.replace(/^(?:CVSS:3\.[01]\/|CVSS3#|(?!CVSS))/i, VECTOR_PREFIX));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.warnings.add(line, `${quote(rule)} is left unscored, because ${quote(vector)} ${error.message}`);
+    }
+    this.#scores.set(key, score);
+    return score;
+  }
+}

@@ -1,0 +1,150 @@
+import { Refusal } from '../../../http/errors.ts';
+import { createBreather } from '../../../http/turns.ts';
+import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
+import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
+import { severities } from '../../findings/severity.ts';
+import type { Report } from '../report.ts';
+import { jsonRecords } from './json-records.ts';
+import { Collector } from './results/collector.ts';
+import { htmlToText } from './results/html.ts';
+import { texts } from './results/json.ts';
+import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
+import { hostOf, scanTime, webPort } from './results/places.ts';
+import { field, openReport, rootName } from './results/xml.ts';
+
+const ROOT = 'OWASPZAPReport';
+/** The one id that all alerts made by hand share. */
+const MANUAL_PLUGIN = '-1';
+const FALSE_POSITIVE_CONFIDENCE = '0';
+
+/** The XML and JSON reports have the same fields. */
+type Fields = (name: string) => string | undefined;
+
+interface Alert {
+  line: number;
+  path?: string;
+  site: string | undefined;
+  generated: string | undefined;
+  get: Fields;
+  instances: Fields[];
+}
+
+export function isZap(head: string): boolean {
+  if (head.startsWith('<')) return rootName(head) === ROOT;
+  return /"@(?:generated|programName)"\s*:/.test(head) || /"site"\s*:.*"(?:alerts|@host)"\s*:/s.test(head);
+}
+
+/** ZAP puts `<p>` around what the site sent without escaping it, so any other tag is the site's. */
+function readOtherInfo(get: Fields): string {
+  return evidence(
+    'Details',
+    get('otherinfo')
+      ?.replaceAll('</p><p>', '\n')
+      .replace(/^<p>|<\/p>$/g, ''),
+  );
+}
+
+function describeInstance(get: Fields): string {
+  const message = (kind: string): string =>
+    ['header', 'body'].flatMap((part) => get(kind + part) ?? get(`${kind}-${part}`) ?? []).join('\n\n');
+  const parameter = get('param');
+  return joinParts([
+    prose([get('method'), get('uri'), parameter && `(${parameter})`].join(' ')),
+    evidence('Attack', get('attack')),
+    evidence('Evidence', get('evidence')),
+    readOtherInfo(get),
+    evidence('Request', message('request')),
+    evidence('Response', message('response')),
+  ]);
+}
+
+function readAlert({ line, path, site = '', generated, get, instances }: Alert, collector: Collector): void {
+  collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt: scanTime(generated) });
+  if (get('confidence') === FALSE_POSITIVE_CONFIDENCE) {
+    collector.warnings.add(
+      line,
+      `skipped an alert that is marked as a false positive${path ? ` (${path})` : ''}`,
+    );
+    return;
+  }
+  const [plugin, title] = [get('pluginid'), get('name') ?? get('alert')];
+  // Before ZAP 2.4 an alert was its own single instance.
+  const places = instances.length > 0 ? instances : [get];
+  const result = {
+    rule: plugin === MANUAL_PLUGIN ? `${plugin} ${title}` : plugin,
+    title,
+    severity: severities[Number(get('riskcode'))],
+    locations: places.map((place) => place('uri') ?? site),
+    cwes: [get('cweid')],
+    description: prose(htmlToText(get('desc'))),
+    // One plugin raises alerts of several names.
+    reproduction: joinParts([prose(title), readOtherInfo(get), ...places.map(describeInstance)]),
+    remediation: prose(htmlToText(get('solution'))),
+    references: referenceItems(htmlToText(get('reference'))),
+  };
+  collector.addResult(line, result, path);
+}
+
+async function readXml(text: string, collector: Collector): Promise<Report> {
+  const fieldsOf =
+    (element: XmlElement): Fields =>
+    (name) =>
+      field(element, name);
+  const records = openReport(text, 'ZAP', [ROOT]);
+  for await (const { element, ancestors } of records.at(`${ROOT}/site/alerts/alertitem`)) {
+    const alert = {
+      line: element.line,
+      site: ancestors[1]?.attributes.get('name'),
+      generated: ancestors[0]?.attributes.get('generated'),
+      get: fieldsOf(element),
+      instances: childrenNamed(childNamed(element, 'instances'), 'instance').map(fieldsOf),
+    };
+    readAlert(alert, collector);
+  }
+  return collector.report(records.cutLines);
+}
+
+function* jsonAlerts(report: JsonObject, line: number): Generator<Alert> {
+  // Some releases write a list of one as its single item.
+  const list = (value: unknown, name: string): unknown[] => [asObject(value)[name] ?? []].flat();
+  const fieldsOf =
+    (value: unknown): Fields =>
+    (name) =>
+      texts(asObject(value)[name])[0];
+  for (const [siteIndex, site] of list(report, 'site').entries()) {
+    for (const [index, alert] of list(site, 'alerts').entries()) {
+      yield {
+        line,
+        path: `site ${siteIndex + 1}, alert ${index + 1}`,
+        site: fieldsOf(site)('@name'),
+        generated: fieldsOf(report)('@generated'),
+        get: fieldsOf(alert),
+        instances: list(alert, 'instances').map(fieldsOf),
+      };
+    }
+  }
+}
+
+async function readJson(text: string, collector: Collector): Promise<Report> {
+  const breathe = createBreather();
+  let isReport = false;
+  for await (const { record, line } of jsonRecords(text, collector.warnings)) {
+    if ('site' in record) isReport = true;
+    else collector.warnings.add(line, 'skipped an object that has no "site"');
+    for (const alert of jsonAlerts(record, line)) {
+      readAlert(alert, collector);
+      await breathe();
+    }
+  }
+  const report = collector.report();
+  if (isReport) return report;
+  throw new Refusal(
+    'invalid',
+    `This is not a whole ZAP report in XML or JSON. ${report.warnings[0] ?? ''}`.trim(),
+  );
+}
+
+/** Reads ZAP's traditional reports: XML, JSON, and their "plus" forms with requests and responses. */
+export function readZap(text: string): Promise<Report> {
+  return (/^\s*</.test(text) ? readXml : readJson)(text, new Collector());
+}
