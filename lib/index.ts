@@ -19,4 +19,4 @@ export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
 export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
 export { createTaxiiApp } from './taxii/index.ts';
-export { createTrackerApp, type TrackerOptions } from './tracker/index.ts';
+export { createScanWorker, createTrackerApp, type ScanWorker, type TrackerOptions } from './tracker/index.ts';

@@ -19,6 +19,7 @@ import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
 import { scanCoverageOperations } from './scans/coverage/routes.ts';
+import { scanOperations } from './scans/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
 
@@ -67,6 +68,7 @@ export const api = {
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,
+  Scans: scanOperations,
   'Scan coverage': scanCoverageOperations,
   Search: searchOperations,
   Instructions: instructionOperations,

@@ -7,6 +7,8 @@ export interface TrackerOptions extends HostOptions {
   files: FileStore;
   /** Without it, scans cannot be launched. */
   tools?: ToolRunner;
+  /** Should wake the scan worker. Without it, an idle worker takes some seconds to notice a launch. */
+  onScanLaunch?(): void;
   /** Without it, `reveal` is refused. */
   folderOpener?: FolderOpener;
   /** What first-run set-up asks of a caller who may not be on this machine. */

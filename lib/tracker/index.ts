@@ -15,6 +15,7 @@ import { createRouter } from './operations/router.ts';
 export type { TrackerOptions } from './host.ts';
 export { createTrackerOperatorApp, type OperatorKey } from './identity/operator-app.ts';
 export { needsSetup } from './identity/users.ts';
+export { createScanWorker, type ScanWorker } from './scans/worker/index.ts';
 
 /** The engagement tracker, under `/api/v1`. Run `migrate` first. */
 export function createTrackerApp(options: TrackerOptions): Hono<{ Bindings: Connection }> {

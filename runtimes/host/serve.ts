@@ -5,7 +5,7 @@ import { type AppOptions, createApp, createOperatorApp, maintain } from '../../l
 import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
-import { needsSetup } from '../../lib/tracker/index.ts';
+import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { formatBanner } from './banner.ts';
 import type { CommandOptions } from './command.ts';
 import { storedSecret } from './data-dir.ts';
@@ -18,10 +18,12 @@ import { withRequestLog } from './request-log.ts';
 import { nativeHasher } from './scrypt.ts';
 import { withDatabase } from './storage.ts';
 import { readTlsIdentity } from './tls.ts';
+import { createToolRunner } from './tool-runner.ts';
 
 const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
 const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
+const SCAN_TICK_MS = 500;
 
 /** Later signals are absorbed: under npm, one Ctrl-C arrives twice. */
 function stopSignal(): Promise<string> {
@@ -38,6 +40,12 @@ function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () =
   };
   let timer = setTimeout(run, FIRST_MAINTENANCE_MS);
   return () => clearTimeout(timer);
+}
+
+/** Returns the function that stops it. The ticks go on meanwhile, to renew the leases of ending tasks. */
+function runScans(worker: ScanWorker): () => Promise<void> {
+  const ticker = setInterval(() => worker.tick(), SCAN_TICK_MS).unref();
+  return () => worker.stop().finally(() => clearInterval(ticker));
 }
 
 async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promise<void> {
@@ -68,6 +76,7 @@ export async function serve(options: CommandOptions): Promise<void> {
       hasher: nativeHasher,
       files,
       folderOpener: desktop,
+      tools: createToolRunner(),
       only,
       // Derived, so that every server with this secret asks for the same token.
       setupToken: digest(`setup token:${secret}`).slice(0, 32),
@@ -76,7 +85,8 @@ export async function serve(options: CommandOptions): Promise<void> {
 
     if (only !== 'tracker') await logAuthenticationDefaults(host);
     const stopping = stopSignal();
-    const fetch = withRequestLog(createApp(host).fetch, logger);
+    let scans: ScanWorker | undefined;
+    const fetch = withRequestLog(createApp({ ...host, onScanLaunch: () => scans?.wake() }).fetch, logger);
     const listener = await listen({ fetch, hostname: settings.bind_address, port: settings.port, tls });
     const stopOperator = settings.database.url
       ? undefined
@@ -86,6 +96,8 @@ export async function serve(options: CommandOptions): Promise<void> {
     const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
     process.stdout.write(formatBanner({ settings, port: listener.port, location, taxiiAccount, setupToken }));
 
+    if (only !== 'taxii') scans = createScanWorker(host);
+    const stopScans = scans && runScans(scans);
     const cancelMaintenance = scheduleMaintenance(
       () => Promise.all([maintain({ db, files, only }), files.removeAbandonedDrafts()]),
       logger,
@@ -93,7 +105,7 @@ export async function serve(options: CommandOptions): Promise<void> {
 
     logger.info('stopping', { signal: await stopping });
     cancelMaintenance();
-    await finishRequests(Promise.all([listener.stop(), stopOperator?.()]), logger);
+    await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
     await removeCopies();
   });
 }

@@ -1,5 +1,6 @@
 import { api } from '../../lib/tracker/api.ts';
 import { nmapHost, nmapPort, nmapReport } from './nmap.ts';
+import { standInTool } from './stand-in.ts';
 import { newPentest, PASSWORD, uploadForm } from './tracker.ts';
 
 /** Every operation, straight from the definitions, so that a new one is tried without anyone listing it. */
@@ -10,6 +11,11 @@ export const operations = Object.values(api)
     method: operation.route.split(' ')[0],
     template: operation.route.split(' ')[1],
   }));
+
+/** The server options that `furnishEngagement` needs. No real tool can run under them. */
+export function withStandIns(path = standInTool().path) {
+  return { settings: { scan: { nmap: path, masscan: path, naabu: path, subfinder: path } } };
+}
 
 /** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
 export async function furnishEngagement(owner, mark) {
@@ -26,7 +32,11 @@ export async function furnishEngagement(owner, mark) {
   for (const holder of [path, `/assets/${asset_id}`])
     await owner.post(`${holder}/files/upload`, uploadForm(mark, 'sample'));
   const member = await owner.post(`/orgs/${org.id}/members`, { username: mark, password: PASSWORD });
+  await owner.post(`${path}/assets/scope`, { value: '192.0.2.1', scope: 'in_scope' });
+  const { id: scan_id, tasks } = await owner.post(`${path}/scans`, { tool: 'nmap', targets: ['192.0.2.1'] });
   return {
+    scan_id,
+    task_id: tasks[0].id,
     org_id: org.id,
     user_id: member.user_id ?? member.id,
     key_id: await created('/api-keys', { name: mark }),

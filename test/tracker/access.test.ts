@@ -2,7 +2,15 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { expectValidOpenApi } from '../support/openapi.ts';
 import { useServer } from '../support/server.ts';
 import { apiClient, keyClient, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
-import { furnishEngagement, idFor, inputsOf, operations, pathOf, sampleOf } from '../support/world.ts';
+import {
+  furnishEngagement,
+  idFor,
+  inputsOf,
+  operations,
+  pathOf,
+  sampleOf,
+  withStandIns,
+} from '../support/world.ts';
 
 // The expected rights are written out here as rules, apart from the definitions that they check.
 const ROLES = ['viewer', 'member', 'admin', 'owner'];
@@ -19,7 +27,7 @@ const LEAST_ROLES = [
 const NOT_FOR_AGENTS =
   / \/(orgs|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|reveal)$/;
 
-const server = useServer();
+const server = useServer(() => withStandIns());
 const callers = {};
 const ids = {};
 let document: unknown;

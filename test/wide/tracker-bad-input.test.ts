@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../support/server.ts';
 import { keyClient, setUpOwner, uploadForm } from '../support/tracker.ts';
-import { furnishEngagement, inputsOf, operations, pathOf, sampleOf } from '../support/world.ts';
+import { furnishEngagement, inputsOf, operations, pathOf, sampleOf, withStandIns } from '../support/world.ts';
 
 const TEXTS = [
   'a\0b',
@@ -29,7 +29,7 @@ const VALUES = [
   JSON.parse(`${'{"a":'.repeat(2000)}1${'}'.repeat(2000)}`),
 ];
 
-const server = useServer();
+const server = useServer(() => withStandIns());
 const given = {};
 beforeAll(async () => {
   const owner = await setUpOwner(server);

@@ -1,0 +1,79 @@
+import type { Settings } from '../../config/settings.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import type { Pentest } from '../engagements/schemas.ts';
+import { AddressSet } from '../scope/address-set.ts';
+import { parseRange } from '../scope/addresses.ts';
+import { uncoveredTargets } from './coverage/store.ts';
+import { checkLaunch } from './guard/launch.ts';
+import type { LaunchInput } from './schemas.ts';
+import { type ScanOptions, type ToolId, tools } from './tools/index.ts';
+
+/** A launch that the guard has passed. */
+interface Launch {
+  tool: ToolId;
+  profile: string;
+  options: ScanOptions;
+  targets: string[];
+}
+
+async function namedTargets(sql: Sql, { targets, range_id }: LaunchInput): Promise<string[]> {
+  const ranges = range_id
+    ? await sql<{ cidr: string }[]>`select cidr from tracker_ip_ranges where id = ${range_id}`
+    : [];
+  return [...(targets ?? []), ...ranges.map(({ cidr }) => cidr)];
+}
+
+async function stillUncovered(
+  sql: Sql,
+  pentestId: number,
+  { tool, profile }: LaunchInput,
+  named: string[],
+): Promise<string[]> {
+  const name = profile ?? tools[tool].defaultProfile;
+  const stage = tools[tool].profiles[name]?.stage;
+  if (!stage) throw new Refusal('invalid', `uncovered: ${tool} has no profile ${quote(name)} with a stage`);
+  const within = named.length > 0 ? new AddressSet(named.map(parseRange)) : undefined;
+  const targets = await uncoveredTargets(sql, pentestId, stage, within);
+  if (targets.length === 0)
+    throw new Refusal('invalid', `No in-scope address is left uncovered at the ${stage} stage`);
+  return targets;
+}
+
+/** Works out the real targets, and refuses unless each may be scanned. */
+export async function resolveLaunch(
+  sql: Sql,
+  settings: Settings,
+  pentest: Pentest,
+  input: LaunchInput,
+): Promise<Launch> {
+  const named = await namedTargets(sql, input);
+  // An empty list is more likely a script's mistake than a wish to scan everything.
+  if (named.length === 0 && (input.targets || !input.uncovered))
+    throw new Refusal('invalid', 'Nothing to scan: give targets, range_id or uncovered');
+  const asked = {
+    tool: input.tool,
+    options: input.options ?? {},
+    targets: input.uncovered ? await stillUncovered(sql, pentest.id, input, named) : named,
+    ...(input.profile && { profile: input.profile }),
+  };
+  return { ...asked, ...(await checkLaunch(sql, settings, pentest, asked)) };
+}
+
+/** Returns the new scan's id. */
+export async function queueScan(
+  sql: Sql,
+  pentestId: number,
+  launcher: string,
+  { tool, profile, options, targets }: Launch,
+): Promise<number> {
+  const [{ id }] = await sql<[{ id: number }]>`
+    insert into tracker_scans (pentest_id, tool, profile, options, created_by)
+    values (${pentestId}, ${tool}, ${profile}, ${JSON.stringify(options)}::text::jsonb, ${launcher})
+    returning id`;
+  await sql`
+    insert into tracker_scan_tasks (pentest_id, scan_id, target)
+    select ${pentestId}, ${id}, target from unnest(${targets}::text[]) with ordinality as n (target, place)
+    order by place`;
+  return id;
+}

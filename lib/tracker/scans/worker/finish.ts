@@ -1,0 +1,76 @@
+import { transaction } from '../../../db/transaction.ts';
+import { Refusal } from '../../../http/errors.ts';
+import type { Sql } from '../../../platform/db.ts';
+import { FileStage } from '../../files/lifecycle.ts';
+import type { TrackerHost } from '../../host.ts';
+import { writeReport } from '../../imports/writer.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { parseRange } from '../../scope/addresses.ts';
+import { recordCoverage } from '../coverage/store.ts';
+import type { TaskStatus } from '../schemas.ts';
+import { tools } from '../tools/index.ts';
+import type { Attempt, Ending } from './attempt.ts';
+import { type Reading, readOutputs } from './output.ts';
+import { ARCHIVED } from './queue.ts';
+
+interface Harvest extends Partial<Reading> {
+  file?: { file_key: string; output_size: number } | undefined;
+}
+
+async function cover(sql: Sql, { task, plan }: Attempt, { report }: Harvest): Promise<void> {
+  const stage = tools[task.tool].profiles[task.profile]?.stage;
+  if (!stage || !plan) return;
+  // The tool gave up on these, although it calls the run a success.
+  const timedOut = (report?.hosts ?? []).filter((host) => host.timedOut);
+  const unfinished = new AddressSet(timedOut.map((host) => parseRange(host.address)));
+  await recordCoverage(sql, task.pentest_id, stage, plan.addresses.subtract(unfinished));
+}
+
+/** Imports and ends the task in one transaction, unless the task or its lease has gone. */
+async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest): Promise<void> {
+  const { id, lease, pentest_id, tool } = attempt.task;
+  const [pentest] = await sql<{ status: string }[]>`
+    select status from tracker_pentests where id = ${pentest_id} for no key update`;
+  const [row] = await sql<{ stop_as: TaskStatus | null }[]>`
+    select stop_as from tracker_scan_tasks where id = ${id} and lease = ${lease} for update`;
+  if (!pentest || !row) return;
+
+  const archived = pentest.status === 'archived';
+  let ending = row.stop_as ? { status: row.stop_as } : own;
+  if (archived) ending = { status: 'cancelled', error: ARCHIVED };
+  const { report, file }: Harvest = archived ? {} : harvest;
+
+  const { format } = tools[tool];
+  const result = report && { format, ...(await writeReport(sql, pentest_id, format, report)) };
+  if (ending.status === 'completed') await cover(sql, attempt, harvest);
+  await sql`
+    update tracker_scan_tasks set ${sql({ status: ending.status, error: ending.error ?? null, ...file })},
+      result = coalesce(${result ? JSON.stringify(result) : null}::text::jsonb, result),
+      percent = ${ending.status === 'completed' ? 100 : null},
+      finished_at = ${ending.status === 'queued' ? null : sql`clock_timestamp()`},
+      stop_as = null, lease = null, lease_ends_at = null
+    where id = ${id}`;
+}
+
+/** Keeps what an attempt found, however it ended, and records the ending. */
+export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending: Ending): Promise<void> {
+  const stage = new FileStage(host);
+  const end = (how: Ending, harvest: Harvest): Promise<void> =>
+    transaction(host.db, (sql) => endTask(sql, attempt, how, harvest));
+  const orFailed = (error: string | undefined): Ending =>
+    error && ending.status === 'completed' ? { status: 'failed', error } : ending;
+
+  let file: Harvest['file'];
+  try {
+    const raw = new Blob(attempt.outputs);
+    if (raw.size > 0) file = { file_key: await stage.add(raw), output_size: raw.size };
+    const reading = await readOutputs(attempt);
+    await end(orFailed(reading.problem), { ...reading, file });
+  } catch (error) {
+    host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });
+    const cause = error instanceof Refusal ? error.message : "the server's log says why";
+    await end(orFailed(`The output could not be imported: ${cause}`), { file });
+  } finally {
+    if (stage.used) await stage.discardLoose();
+  }
+}
