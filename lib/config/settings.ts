@@ -16,6 +16,14 @@ const cidrs = z.array(
     ),
 );
 
+/** A list that limits scans must not be open to a second reading, as 010.0.0.1, 127.1 and 0x7f000001 are. */
+const plainCidrs = z.array(
+  cidrs.element.regex(
+    /^([\da-f:]*:[\da-f]*|([\da-f:]*:)?((0|[1-9]\d*)\.){3}(0|[1-9]\d*))(\/(0|[1-9]\d*))?$/i,
+    'must be written in full, without a zone or leading zeros',
+  ),
+);
+
 const domain = text.refine((value) => {
   const url = value.includes('://') ? value : `http://${value}`;
   return /^https?:\/\/[^\s?#@]+$/i.test(url) && toUrl(url) !== undefined;
@@ -69,8 +77,8 @@ export const settingsSchema = z.strictObject({
   scan: z
     .strictObject({
       enabled: z.boolean().default(true),
-      allow: cidrs.optional(),
-      deny: cidrs.optional(),
+      allow: plainCidrs.optional(),
+      deny: plainCidrs.optional(),
       max_tasks: count.max(256).default(4),
       nmap: text.default('nmap'),
       masscan: text.default('masscan'),
