@@ -28,7 +28,7 @@ async function cover(sql: Sql, { task, plan }: Attempt, { report }: Harvest): Pr
 
 /** Imports and ends the task in one transaction, unless the task or its lease has gone. */
 async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest): Promise<void> {
-  const { id, lease, pentest_id, tool } = attempt.task;
+  const { id, lease, pentest_id, tool, created_by } = attempt.task;
   const [pentest] = await sql<{ status: string }[]>`
     select status from tracker_pentests where id = ${pentest_id} for no key update`;
   const [row] = await sql<{ stop_as: TaskStatus | null }[]>`
@@ -41,7 +41,7 @@ async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest
   const { report, file }: Harvest = archived ? {} : harvest;
 
   const { format } = tools[tool];
-  const result = report && { format, ...(await writeReport(sql, pentest_id, format, report)) };
+  const result = report && { format, ...(await writeReport(sql, pentest_id, format, report, created_by)) };
   if (ending.status === 'completed') await cover(sql, attempt, harvest);
   await sql`
     update tracker_scan_tasks set ${sql({ status: ending.status, error: ending.error ?? null, ...file })},

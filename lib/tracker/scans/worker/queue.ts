@@ -20,6 +20,7 @@ export interface ClaimedTask {
   tool: ToolId;
   profile: string;
   options: ScanOptions;
+  created_by: string;
 }
 
 export interface BusyEngagement extends Pentest {
@@ -61,7 +62,7 @@ export async function claimTask(sql: Sql, pentestId: number): Promise<ClaimedTas
     where s.id = t.scan_id and t.id = (
       select id from tracker_scan_tasks where status = 'queued' and pentest_id = ${pentestId}
       order by id limit 1 for update skip locked)
-    returning t.id, t.pentest_id, lease, target, tool, profile, options`;
+    returning t.id, t.pentest_id, lease, target, tool, profile, options, created_by`;
   return task;
 }
 

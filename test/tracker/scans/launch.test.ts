@@ -1,0 +1,150 @@
+import { renameSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../../support/server.ts';
+import { expectRefusal } from '../../support/tracker.ts';
+import { FOUND, useScanRig } from './rig.ts';
+
+const masscan = join(scratchFolder(), 'masscan');
+const rig = useScanRig({ masscan });
+const targetsOf = ({ args }) => args.slice(args.indexOf('--') + 1);
+
+test('a tool is looked for at start and again at each launch', async () => {
+  const { path, launch } = await rig.engagement();
+  const listed = async () => (await rig.owner.get(`${path}/scan-tools`)).items;
+  const refused = () =>
+    expectRefusal(
+      rig.owner.send('POST', `${path}/scans`, { tool: 'masscan', targets: '192.0.2.1' }),
+      400,
+      /^masscan is not installed$/,
+    );
+  expect(await listed()).toMatchObject([
+    { id: 'nmap', available: true, version: '7.93', profiles: expect.arrayContaining(['quick']) },
+    { id: 'masscan', available: false, version: null, error: 'masscan is not installed' },
+    { id: 'naabu', available: true, version: '2.6.1' },
+    { id: 'subfinder', available: true },
+  ]);
+  await refused();
+
+  symlinkSync(rig.tool.path, masscan);
+  await rig.owner.patch(path, { scans_paused: true });
+  const scan = await launch({ tool: 'masscan' });
+  expect((await listed())[1]).toMatchObject({ available: true, version: '1.3.2' });
+
+  renameSync(masscan, `${masscan}.gone`);
+  await rig.owner.patch(path, { scans_paused: false });
+  await scan.reaches({ status: 'failed', tasks: [{ error: 'masscan is not installed' }] });
+  await refused();
+  expect(rig.calls()).toEqual([]);
+});
+
+test('a refused target is named, and never reaches the tool', async () => {
+  const { path, mark } = await rig.engagement();
+  await mark('192.0.2.9', 'out_of_scope');
+  const spellings = ['192.0.2.9', ' 192.0.2.9/32', '::ffff:192.0.2.9', '::ffff:c000:209', '192.0.2.011'];
+  const numbers = ['3221225993', '0xc0000209', '192.0.521'];
+  const outside = ['198.51.100.1', '192.0.2.0/23', '192.0.2.1,198.51.100.1', '192.0.2-3.1', 'other.invalid'];
+  const options = ['-iL', '--script=all', '192.0.2.1 -iR 5', '-oN/tmp/x'];
+  for (const target of [...spellings, ...numbers, ...outside, ...options]) {
+    const { status, body } = await rig.owner.send('POST', `${path}/scans`, {
+      tool: 'nmap',
+      targets: ['192.0.2.1', target],
+    });
+    expect([status, body.error]).toEqual([400, expect.stringContaining(target)]);
+  }
+  for (const [body, cause] of [
+    [{}, /Nothing to scan/],
+    [{ targets: [], uncovered: true }, /Nothing to scan/],
+    [{ uncovered: true, profile: 'udp' }, /uncovered/],
+    [{ targets: ['192.0.2.1'], options: { args: '-A' } }, /args/],
+  ])
+    await expectRefusal(rig.owner.send('POST', `${path}/scans`, { tool: 'nmap', ...body }), 400, cause);
+  expect((await rig.owner.get(`${path}/scans`)).total).toBe(0);
+  expect(rig.calls()).toEqual([]);
+});
+
+test('an exclusion inside a range is kept from the tool, and the rest is imported and covered', async () => {
+  const { path, mark, launch, ports } = await rig.engagement();
+  await mark('192.0.2.2', 'out_of_scope');
+  rig.tool.behave({ output: FOUND });
+  const scan = await launch({ targets: ['192.0.2.0/30'] });
+  expect(scan).toMatchObject({ status: 'queued', profile: 'services', progress: { total: 1, done: 0 } });
+
+  const { tasks, progress, finished_at } = await scan.reaches('completed');
+  expect(rig.calls().map(targetsOf)).toEqual([['192.0.2.0/31', '192.0.2.3']]);
+  expect(progress).toMatchObject({ done: 1, percent: 100, by_status: { completed: 1, queued: 0 } });
+  expect(tasks).toMatchObject([
+    { finished_at, commands: [`nmap ${rig.calls()[0].args.join(' ')}`], result: { created: { ports: 1 } } },
+  ]);
+  expect(await ports()).toEqual(['192.0.2.1:22']);
+  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ services: 3 });
+  expect((await rig.owner.send('GET', `${scan.path}/tasks/${tasks[0].id}/output`)).bytes.toString()).toBe(
+    FOUND,
+  );
+});
+
+test('range_id and uncovered give real targets, which the audit log shows', async () => {
+  const { id, path, range, launch } = await rig.engagement();
+  await rig.owner.post(`${path}/scan-coverage/mark`, { targets: ['192.0.2.0/25'], stage: 'services' });
+  await (await launch({ targets: undefined, uncovered: true })).reaches('completed');
+  await expectRefusal(
+    rig.owner.send('POST', `${path}/scans`, { tool: 'nmap', range_id: range.id, uncovered: true }),
+    400,
+    /No in-scope address is left/,
+  );
+  await (await launch({ targets: undefined, range_id: range.id })).reaches('completed');
+
+  expect(rig.calls().map(targetsOf)).toEqual([['192.0.2.128/25'], ['192.0.2.0/24']]);
+  const { items } = await rig.owner.get(`/audit?pentest_id=${id}`);
+  expect(items.slice(0, 2).map(({ details }) => details)).toMatchObject([
+    { tool: 'nmap', profile: 'services', range_id: range.id, targets: ['192.0.2.0/24'] },
+    { uncovered: true, targets: ['192.0.2.128/25'] },
+  ]);
+});
+
+test('a name is scanned only by in-scope addresses, and its ports are stored under it too', async () => {
+  const { path, mark, launch, ports } = await rig.engagement();
+  await rig.owner.post(`${path}/assets`, { kind: 'domain', value: 'localhost', scope: 'in_scope' });
+  await (await launch({ targets: ['localhost'] })).reaches({
+    tasks: [{ status: 'skipped', error: expect.stringContaining('127.0.0.1') }],
+  });
+  expect(rig.calls()).toEqual([]);
+
+  for (const address of ['127.0.0.1', '::1']) await mark(address, 'in_scope');
+  rig.tool.behave({ output: FOUND.replace('192.0.2.1', '127.0.0.1') });
+  await (await launch({ targets: ['localhost'] })).reaches({ tasks: [{ status: 'completed' }] });
+  expect(targetsOf(rig.calls()[0])).toEqual(['127.0.0.1']);
+  expect((await ports()).sort()).toEqual(['127.0.0.1:22', 'localhost:22']);
+});
+
+test('failures say why and cover nothing; finished scans are filtered and deleted', async () => {
+  const { path, launch } = await rig.engagement();
+  rig.tool.behave({ exitCode: 1, errors: `${'noise\n'.repeat(900)}\x1b[31mneeds\0root\x1b[0m\n` });
+  const failed = await launch();
+  const { tasks } = await failed.reaches('failed');
+  expect(tasks[0].error).toMatch(/^nmap exited with code 1: .*\nneeds root$/s);
+  await expectRefusal(rig.owner.send('GET', `${failed.path}/tasks/${tasks[0].id}/output`), 404, /no output/);
+
+  rig.tool.behave({ output: 'Segmentation fault' });
+  await (await launch()).reaches({
+    status: 'failed',
+    tasks: [{ error: expect.stringContaining('could not be read'), output_size: 18 }],
+  });
+  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ services: 0 });
+
+  rig.tool.behave({ output: '\n' });
+  await (await launch({ targets: ['192.0.2.77'] })).reaches({
+    status: 'completed',
+    tasks: [{ result: null }],
+  });
+  await rig.owner.patch(path, { scans_paused: true });
+  const waiting = await launch();
+  const listed = async (query) => (await rig.owner.get(`${path}/scans?${query}`)).items.map((s) => s.status);
+  expect(await listed('status=failed,queued')).toEqual(['queued', 'failed', 'failed']);
+  expect(await listed('q=2.77&tool=nmap')).toEqual(['completed']);
+
+  await expectRefusal(rig.owner.send('DELETE', waiting.path), 409, /cancel it first/);
+  await rig.owner.delete(failed.path);
+  expect(await rig.owner.delete(`${path}/scans`)).toEqual({ deleted: 2 });
+  expect(await listed('')).toEqual(['queued']);
+});

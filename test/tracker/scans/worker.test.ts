@@ -1,0 +1,150 @@
+import { expect, test } from 'vitest';
+import { expectRefusal } from '../../support/tracker.ts';
+import { eventually, FOUND, FOUND_SO_FAR, useScanRig } from './rig.ts';
+
+const rig = useScanRig({ max_tasks: 2 });
+const HANGS = { output: FOUND_SO_FAR, hang: true };
+const THREE = { targets: ['192.0.2.1', '192.0.2.2', '192.0.2.3'] };
+const statuses = (...names) => ({ tasks: names.map((status) => ({ status })) });
+const EXPIRE = "update tracker_scan_tasks set lease_ends_at = now() where status = 'running'";
+
+/** An engagement whose one scan is under way and has found a port. */
+async function midScan(body = {}, running = 1) {
+  const engagement = await rig.engagement();
+  rig.tool.behave(HANGS);
+  const scan = await engagement.launch(body);
+  await rig.started(running);
+  return { ...engagement, scan };
+}
+
+test('cancel ends running and queued tasks, and keeps what was found', async () => {
+  const { path, scan, ports } = await midScan(THREE, 2);
+  await scan.reaches({ status: 'running', ...statuses('running', 'running', 'queued') });
+  expect((await rig.owner.post(`${scan.path}/cancel`)).tasks).toMatchObject([
+    { stopping: true },
+    { stopping: true },
+    { status: 'cancelled' },
+  ]);
+  await scan.reaches({ status: 'cancelled', ...statuses('cancelled', 'cancelled', 'cancelled') });
+  expect(rig.processesLeft()).toEqual([]);
+  expect(rig.calls()).toHaveLength(2);
+  expect(await ports()).toEqual(['192.0.2.1:22']);
+  expect((await rig.owner.get(`${path}/scan-coverage`)).services).toBeLessThan(2);
+  await expectRefusal(rig.owner.send('POST', `${scan.path}/cancel`), 409, /already finished/);
+});
+
+test('skip ends one task, and a freed slot goes to the engagement that has none', async () => {
+  const { scan } = await midScan(THREE, 2);
+  const skip = (index) => rig.owner.send('POST', `${scan.path}/tasks/${scan.tasks[index].id}/skip`);
+  const other = await (await rig.engagement()).launch({ targets: ['192.0.2.50'] });
+  rig.tool.behave({ output: FOUND });
+  await skip(0);
+  await scan.reaches(statuses('skipped', 'running', 'completed'));
+  await other.reaches('completed');
+  expect(
+    rig
+      .calls()
+      .map(({ args }) => args.at(-1))
+      .slice(2),
+  ).toEqual(['192.0.2.50', '192.0.2.3']);
+
+  await skip(1);
+  await scan.reaches({ status: 'completed', ...statuses('skipped', 'skipped', 'completed') });
+  await expectRefusal(skip(2), 409, /already finished/);
+  expect(rig.processesLeft()).toEqual([]);
+});
+
+test('a deadline fails a task, even if its tool ignores the interrupt, and keeps what was found', async () => {
+  const { launch, ports } = await rig.engagement();
+  rig.tool.behave({ ...HANGS, stubborn: true });
+  const scan = await launch({ options: { timeout: 2 } });
+  await scan.reaches({ status: 'failed', tasks: [{ error: 'Timed out at its deadline of 2 s' }] });
+  expect(rig.processesLeft()).toEqual([]);
+  expect(await ports()).toEqual(['192.0.2.1:22']);
+});
+
+test('a pause stops and requeues a task; scope narrowed meanwhile skips it', async () => {
+  const { path, scan, mark } = await midScan({ targets: ['192.0.2.1', '192.0.2.2'] }, 2);
+  await rig.owner.patch(path, { scans_paused: true });
+  await scan.reaches({ status: 'queued', waiting: 'Scans are paused', ...statuses('queued', 'queued') });
+  expect(rig.processesLeft()).toEqual([]);
+
+  await mark('192.0.2.2', 'out_of_scope');
+  rig.tool.behave({});
+  await rig.owner.patch(path, { scans_paused: false });
+  await scan.reaches({ status: 'completed', waiting: null, ...statuses('completed', 'skipped') });
+  expect(
+    rig
+      .calls()
+      .map(({ args }) => args.at(-1))
+      .slice(2),
+  ).toEqual(['192.0.2.1']);
+});
+
+test('a running task restarts without a newly excluded port, and is skipped when scope narrows', async () => {
+  const { path, scan, mark } = await midScan({ targets: ['192.0.2.0/29'], options: { ports: '22,80' } });
+  await rig.owner.patch(path, { excluded_ports: [80] });
+  await rig.started(2);
+  expect(rig.calls().map(({ args }) => args[args.indexOf('-p') + 1])).toEqual(['22,80', '22']);
+  await mark('192.0.2.5', 'out_of_scope');
+  await scan.reaches({ tasks: [{ status: 'skipped', error: expect.stringContaining('in scope') }] });
+  expect(rig.processesLeft()).toEqual([]);
+});
+
+test('archiving ends the tasks and imports nothing', async () => {
+  const { path, scan, ports } = await midScan(THREE, 2);
+  await rig.owner.patch(path, { status: 'archived' });
+  await scan.reaches({ status: 'cancelled', ...statuses('cancelled', 'cancelled', 'cancelled') });
+  expect(rig.processesLeft()).toEqual([]);
+  expect(await ports()).toEqual([]);
+});
+
+test('deleting the engagement ends its tool', async () => {
+  const { path } = await midScan();
+  await rig.owner.patch(path, { status: 'archived' });
+  await rig.owner.delete(path);
+  await eventually(() => expect(rig.processesLeft()).toEqual([]));
+  expect(rig.server.output()).not.toMatch(/error/i);
+});
+
+test('a clean stop ends the tool, and the task runs again at the next start', async () => {
+  const { scan } = await midScan();
+  await rig.server.kill('SIGTERM');
+  expect(rig.processesLeft()).toEqual([]);
+  rig.tool.behave({ output: FOUND });
+  await rig.server.restart();
+  await scan.reaches({ status: 'completed', tasks: [{ error: null }] });
+});
+
+test('a killed server leaves no process; its tasks are requeued, but not for ever', async () => {
+  const { scan } = await midScan({ targets: ['192.0.2.1', '192.0.2.2'] }, 2);
+  await rig.server.kill();
+  await eventually(() => expect(rig.processesLeft()).toEqual([]));
+  // In place of waiting for the leases, and of killing the second task's server twice more.
+  await rig.server.sql(
+    `${EXPIRE}; update tracker_scan_tasks set attempts = 2 where id = ${scan.tasks[1].id}`,
+  );
+  rig.tool.behave({ output: FOUND });
+  await rig.server.restart();
+  await scan.reaches({
+    status: 'completed',
+    tasks: [{ status: 'completed' }, { status: 'failed', error: expect.stringContaining('server stopped') }],
+  });
+  expect(rig.calls()).toHaveLength(3);
+});
+
+// The embedded database cannot be changed behind its server's back.
+test.runIf(process.env.TEST_DATABASE_URL)(
+  'a worker that lost its lease stops and writes nothing',
+  async () => {
+    const { scan, ports } = await midScan();
+    await rig.server.sql(
+      `update tracker_scan_tasks set lease = gen_random_uuid() where scan_id = ${scan.id}`,
+    );
+    await eventually(() => expect(rig.processesLeft()).toEqual([]));
+    await rig.owner.post(`${scan.path}/cancel`);
+    await rig.server.sql(EXPIRE);
+    await scan.reaches({ status: 'cancelled', tasks: [{ output_size: null }] });
+    expect(await ports()).toEqual([]);
+  },
+);
