@@ -296,10 +296,11 @@ describe('what a tool is given', () => {
     const { launch, plan } = await engagement(['192.0.2.1'], [], { excluded_ports });
     for (const [profile, { ports }] of Object.entries(tools[tool].profiles)) {
       for (const options of [{}, { ports: '79-81' }]) {
-        const { runs } = await plan('192.0.2.1', { tool, profile, options });
+        const { runs, ports: planned } = await plan('192.0.2.1', { tool, profile, options });
         const [, given] = / -(?:p |PS)(\S+)/.exec(` ${runs[0].args.join(' ')}`);
         const expected = parsePorts(options.ports ?? ports).filter((port) => !excluded_ports.includes(port));
         expect(parsePorts(given).join()).toBe(expected.join());
+        expect(planned.join()).toBe(expected.join());
       }
       const none = { tool, profile, options: { ports: '80,443' } };
       await refused(launch(['192.0.2.1'], none), 'excluded_ports');
@@ -365,14 +366,5 @@ describe('a running task', () => {
     expect(await allows(target, planned, choice)).toBe(true);
     await mark(marked, scope);
     expect(await allows(target, planned, choice)).toBe(false);
-  });
-
-  test('must stop once one of its ports is excluded', async () => {
-    const { plan, allows, pentest } = await usual();
-    const planned = await plan('192.0.2.1', { options: { ports: '80' } });
-    pentest.excluded_ports.push(81);
-    expect(await allows('192.0.2.1', planned)).toBe(true);
-    pentest.excluded_ports.push(80);
-    expect(await allows('192.0.2.1', planned)).toBe(false);
   });
 });

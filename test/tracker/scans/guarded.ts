@@ -72,8 +72,8 @@ export function useGuard() {
         checkLaunch(sql, settings, pentest, { tool: 'nmap', targets, ...choice }),
       plan: (target, choice = {}, resolved: string[] = []) =>
         planTask(sql, settings, pentest, taskAt(target, choice), resolved),
-      allows: (target, { addresses, ports }, choice = {}) =>
-        stillAllowed(sql, settings, pentest, taskAt(target, choice), addresses, ports),
+      allows: (target, { addresses }, choice = {}) =>
+        stillAllowed(sql, settings, pentest, taskAt(target, choice), addresses),
     };
   };
 }

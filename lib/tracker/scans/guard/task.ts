@@ -122,17 +122,15 @@ export function planTask(
   });
 }
 
-/** Whether a running task may go on. `addresses` and `ports` are those of its plan. */
+/** Whether a running task is still in scope and allowed. `addresses` are those of its plan. */
 export async function stillAllowed(
   sql: Sql,
   settings: Settings,
   pentest: Pentest,
   task: Pick<ScanTask, 'tool' | 'target'>,
   addresses: AddressSet,
-  ports: readonly number[] = [],
 ): Promise<boolean> {
-  const excludedPorts = new Set(pentest.excluded_ports);
-  if (!settings.scan.enabled || ports.some((port) => excludedPorts.has(port))) return false;
+  if (!settings.scan.enabled) return false;
   const { text, range } = parseTarget(task.tool, task.target);
   if (!range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text))) return false;
   const scope = await scopeAt(sql, pentest.id, addresses);
