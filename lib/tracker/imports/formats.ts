@@ -22,12 +22,12 @@ interface Format {
 }
 
 const formats = {
-  nmap: { recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head), read: readNmap },
   nuclei: { recognises: isNuclei, read: readNuclei },
   nessus: { recognises: isNessus, read: readNessus },
   burp: { recognises: isBurp, read: readBurp },
   zap: { recognises: isZap, read: readZap },
   openvas: { recognises: isOpenvas, read: readOpenvas },
+  nmap: { recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head), read: readNmap },
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;

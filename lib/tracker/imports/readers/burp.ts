@@ -30,7 +30,7 @@ const UTF8_SEQUENCE_OR_HIGH_BYTE =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
 export function isBurp(head: string): boolean {
-  return rootName(head) === 'issues' && /burpVersion|<serialNumber>|<issue>.*<type>/s.test(head);
+  return rootName(head) === 'issues' && /burpVersion|<serialNumber>|<\/type>/.test(head);
 }
 
 /** Reads bytes as UTF-8, and spells out those that are not, as in `\x85`. */

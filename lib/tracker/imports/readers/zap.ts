@@ -31,7 +31,9 @@ interface Alert {
 
 export function isZap(head: string): boolean {
   if (head.startsWith('<')) return rootName(head) === ROOT;
-  return /"@(?:generated|programName)"\s*:/.test(head) || /"site"\s*:.*"(?:alerts|@host)"\s*:/s.test(head);
+  return (
+    /"@(?:generated|programName)"\s*:/.test(head) || (head.includes('"site"') && head.includes('"alerts"'))
+  );
 }
 
 /** ZAP puts `<p>` around what the site sent without escaping it, so any other tag is the site's. */

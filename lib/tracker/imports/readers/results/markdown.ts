@@ -28,7 +28,7 @@ function escapeLine(line: string, showUrl: (url: string) => string): string {
   const escaped = line
     .slice(marker.length)
     .replace(URL_OR_MARKUP, (markup, url) => (url ? showUrl(url) : `\\${markup}`));
-  return marker + escaped.replace(/^(?=[#>=+-])|^\d+(?=[.)](?: |$))/, '$&\\');
+  return marker + escaped.replace(/^(?=[#>=+-]|:-)|^\d+(?=[.)](?: |$))/, '$&\\');
 }
 
 function linesOf(text: string): string[] {

@@ -1,0 +1,262 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { useServer } from '../../support/server.ts';
+import { allItems, type apiClient, expectRefusal, newPentest, setUpOwner } from '../../support/tracker.ts';
+import {
+  burp,
+  burpIssue,
+  nessus,
+  nessusItem,
+  nucleiLine,
+  openvas,
+  openvasResult,
+  zapAlert,
+  zapJson,
+} from './vulnerability-samples.ts';
+
+const server = useServer();
+let owner: ReturnType<typeof apiClient>;
+beforeAll(async () => {
+  owner = await setUpOwner(server);
+});
+
+async function engagement() {
+  const { path, code } = await newPentest(owner);
+  const findings = () => allItems(owner, `${path}/findings?sort=ref`);
+  const ingest = async (text) => ({
+    ...(await owner.post(`${path}/ingest`, text)),
+    findings: await findings(),
+  });
+  return { path, code, findings, ingest };
+}
+const ingestOnce = async (text) => (await engagement()).ingest(text);
+const item = (port, severity = 2) =>
+  nessusItem({
+    port,
+    severity,
+    inner: `<description>Text</description><plugin_output>on ${port}</plugin_output>`,
+  });
+
+test('a rule becomes one draft with the highest severity, beside its host and ports', async () => {
+  const { path, code, ingest } = await engagement();
+  await owner.post(`${path}/findings`, { title: 'Plugin 100' });
+  const { created, findings } = await ingest(
+    nessus(item(80), item(8080, 3), nessusItem({ port: 0, plugin: '7' })),
+  );
+  expect(created).toMatchObject({ assets: 1, findings: 2 });
+  expect(findings.slice(1)).toMatchObject([
+    {
+      ref: `${code}-002`,
+      title: 'Plugin 100',
+      severity: 'high',
+      status: 'draft',
+      source: 'nessus',
+      created_by: 'olive',
+      affected_asset: '192.0.2.1',
+      locations: ['192.0.2.1:8080/tcp', '192.0.2.1:80/tcp'],
+      description: 'Text',
+      reproduction: expect.stringMatching(/on 8080\n.*on 80\n/s),
+    },
+    { ref: `${code}-003`, locations: ['192.0.2.1'] },
+  ]);
+  for (const host of ['192.0.2.1', 'www.example.com']) {
+    expect((await owner.get(`${path}/ports?host=${host}`)).items).toMatchObject(
+      [80, 8080].map((port) => ({
+        port,
+        state: 'open',
+        service: 'http',
+        last_seen: expect.stringMatching(/^2013-06-25T10:39:42/),
+      })),
+    );
+  }
+});
+
+test('two tools with one rule id stay apart', async () => {
+  const { ingest } = await engagement();
+  await ingest(nessus(item(80)));
+  const { findings } = await ingest(nucleiLine({ 'template-id': '100' }));
+  expect(findings.map(({ source }) => source)).toEqual(['nessus', 'nuclei']);
+});
+
+test.each([nucleiLine(), `[${nucleiLine()}]`])('nuclei without a host: %s', async (text) => {
+  const { path, ingest } = await engagement();
+  expect((await ingest(text)).findings).toMatchObject([
+    { title: 'T', severity: 'low', affected_asset: 'example.com', locations: ['https://example.com/'] },
+  ]);
+  expect((await owner.get(`${path}/findings?asset=example.com`)).total).toBe(1);
+});
+
+test('Burp evidence may be binary, or not base64', async () => {
+  const issues = [
+    '<response base64="true">hQA=</response>',
+    '<request base64="false"><![CDATA[GET / HTTP/1.1]]></request>',
+  ];
+  const { findings, warnings } = await ingestOnce(
+    burp(
+      ...issues.map((inner, index) =>
+        burpIssue({ type: `${index}`, inner: `<requestresponse>${inner}</requestresponse>` }),
+      ),
+    ),
+  );
+  expect(warnings).toEqual([]);
+  expect(findings[0].reproduction).toContain('Response:\n\n```\n\\x85\\x00\n```');
+  expect(findings[1].reproduction).toContain('Request:\n\n```\nGET / HTTP/1.1\n```');
+});
+
+test('one flaw on two ports keeps both, and a second import adds nothing', async () => {
+  const { ingest } = await engagement();
+  const report = openvas(openvasResult(), openvasResult({ port: '8080/tcp' }));
+  const { findings } = await ingest(report);
+  expect(findings).toMatchObject([{ locations: ['192.0.2.1:80/tcp', '192.0.2.1:8080/tcp'] }]);
+  expect(await ingest(report)).toMatchObject({
+    created: { findings: 0 },
+    updated: { findings: 0 },
+    findings,
+  });
+});
+
+describe('CVSS', () => {
+  const WORST = 'AV:N/AC:L/PR:N/UI:N/S:C/C:H/I:H/A:H';
+  const HARMLESS = 'AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:N';
+  const withVector = (vector) => nessusItem({ inner: `<cvss3_vector>${vector}</cvss3_vector>` });
+
+  test.each([
+    [HARMLESS, HARMLESS, 0],
+    [`CVSS:3.0/${WORST}`, WORST, 10],
+    [`CVSS:3.1/${WORST}/E:U`, `${WORST}/E:U`, 9.1],
+  ])("%s is scored, and the tool's severity stands", async (vector, metrics, score) => {
+    expect(await ingestOnce(nessus(withVector(vector)))).toMatchObject({
+      warnings: [],
+      findings: [{ cvss_vector: `CVSS:3.1/${metrics}`, cvss_score: score, severity: 'medium' }],
+    });
+  });
+
+  test('a bad vector leaves the finding unscored, with one warning', async () => {
+    expect(await ingestOnce(nessus(withVector('AV:N'), withVector('AV:N')))).toMatchObject({
+      warnings: [expect.stringMatching(/^Line 3: "100" is left unscored, .*lacks AC/)],
+      findings: [{ cvss_vector: null, cvss_score: null, severity: 'medium' }],
+    });
+  });
+
+  test('without a label, the temporal score sets the severity', async () => {
+    const classification = { 'cvss-metrics': 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H/E:U/RL:O' };
+    const { findings } = await ingestOnce(nucleiLine({}, { severity: 'unknown', classification }));
+    expect(findings).toMatchObject([{ cvss_score: 8.5, severity: 'high' }]);
+  });
+});
+
+describe('a later import', () => {
+  test('adds locations and evidence to an untouched draft, and only raises its severity', async () => {
+    const { ingest } = await engagement();
+    await ingest(nessus(item(80)));
+    await ingest(nessus(item(81, 3)));
+    await ingest(nessus(item(82, 4)));
+    expect(await ingest(nessus(item(80), item(83, 1)))).toMatchObject({
+      created: { findings: 0 },
+      updated: { findings: 1 },
+      findings: [
+        {
+          severity: 'critical',
+          locations: [80, 81, 82, 83].map((port) => `192.0.2.1:${port}/tcp`),
+          reproduction: [80, 81, 82, 83]
+            .map((port) => `192.0.2.1:${port}/tcp\n\nOutput:\n\n\`\`\`\non ${port}\n\`\`\``)
+            .join('\n\n'),
+        },
+      ],
+    });
+  });
+
+  test.each([
+    { title: 'Renamed', severity: 'low', description: null, reproduction: 'Mine', affected_asset: null },
+    { status: 'false_positive', severity: 'medium', reproduction: null },
+    { cvss_vector: 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N', severity: 'medium' },
+  ])('keeps the edit %j', async (edit) => {
+    const { ingest } = await engagement();
+    const [{ id }] = (await ingest(nessus(item(80), item(81)))).findings;
+    await owner.patch(`/findings/${id}`, { ...edit, locations: ['192.0.2.1:81/tcp', 'by hand'] });
+    expect((await ingest(nessus(item(80), item(81), item(82, 4)))).findings).toMatchObject([
+      { ...edit, id, locations: ['192.0.2.1:81/tcp', 'by hand', '192.0.2.1:82/tcp'] },
+    ]);
+  });
+
+  test('warns of a fixed finding, and gives a deleted one a new ref', async () => {
+    const { code, ingest } = await engagement();
+    const [{ id }] = (await ingest(nucleiLine())).findings;
+    await owner.patch(`/findings/${id}`, { status: 'fixed' });
+    expect(await ingest(nucleiLine())).toMatchObject({
+      warnings: [`${code}-001 is marked fixed, but this report lists it`],
+      findings: [{ status: 'fixed' }],
+    });
+    await owner.delete(`/findings/${id}`);
+    expect((await ingest(nucleiLine())).findings).toMatchObject([{ ref: `${code}-002`, status: 'draft' }]);
+  });
+});
+
+test('odd and oversized text is stored in a form that can be saved again', async () => {
+  const odd = `\0\ud800\u0003"{\\${randomBytes(20_000).toString('hex')}`;
+  const lines = Array.from({ length: 30 }, (_, index) =>
+    nucleiLine(
+      {
+        'template-id': odd,
+        'matched-at': `https://example.com/${index}${odd}`,
+        response: index + odd,
+        ip: odd,
+      },
+      { name: odd, description: `${index}${'*'.repeat(30_000)}`, reference: odd },
+    ),
+  );
+  const [finding] = (await ingestOnce(lines.join('\n'))).findings;
+  const { title, locations, description, reproduction, references } = finding;
+  expect(locations).toHaveLength(30);
+  expect(reproduction).toMatch(/cut short; the imported file has the rest\)$/);
+  const fields = { title, locations, description, reproduction, references };
+  expect(await owner.patch(`/findings/${finding.id}`, fields)).toMatchObject(fields);
+});
+
+test('a report that breaks after a good record stores nothing', async () => {
+  const { path, findings } = await engagement();
+  await expectRefusal(
+    owner.send('POST', `${path}/ingest`, burp(burpIssue(), '<issue></oops>')),
+    400,
+    /line 3/,
+  );
+  expect(await findings()).toEqual([]);
+});
+
+test('importing opens no connection to what a report names', async () => {
+  let connections = 0;
+  const listener = createServer((socket) => {
+    connections++;
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const { port } = listener.address();
+  const url = `http://127.0.0.1:${port}`;
+  const { path, ingest, findings } = await engagement();
+  try {
+    await ingest(
+      nucleiLine({ 'matched-at': url, ip: '127.0.0.1', 'template-url': url }, { reference: [url] }),
+    );
+    await ingest(
+      nessus(nessusItem({ port, inner: `<see_also>${url}</see_also>` })).replace('192.0.2.1', '127.0.0.1'),
+    );
+    await ingest(burp(burpIssue({ site: url })).replace('192.0.2.1', '127.0.0.1'));
+    await ingest(
+      zapJson(zapAlert({ desc: `<img src="${url}">`, instances: [{ uri: url }] })).replace(
+        'http://192.0.2.1:8080',
+        url,
+      ),
+    );
+    await ingest(openvas(openvasResult({ host: '127.0.0.1', port: `${port}/tcp` })));
+    expect(await findings()).toHaveLength(5);
+    for (const doctype of [`SYSTEM "${url}/a.dtd"`, `[<!ENTITY a SYSTEM "${url}">]`])
+      expect(
+        (await owner.send('POST', `${path}/ingest`, `<!DOCTYPE report ${doctype}>${openvas()}`)).status,
+      ).toBeLessThan(500);
+    expect(connections).toBe(0);
+  } finally {
+    listener.close();
+  }
+});
