@@ -36,6 +36,8 @@ export async function furnishEngagement(owner, mark) {
   const { id: scan_id, tasks } = await owner.post(`${path}/scans`, { tool: 'nmap', targets: ['192.0.2.1'] });
   return {
     scan_id,
+    import_id: await first(`${path}/imports?sort=id`),
+    nmap_id: await first(`${path}/nmap?sort=id`),
     task_id: tasks[0].id,
     org_id: org.id,
     user_id: member.user_id ?? member.id,

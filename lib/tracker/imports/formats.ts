@@ -1,33 +1,42 @@
-import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../http/errors.ts';
 import { word } from '../../http/fields.ts';
-import { decodeXmlLeniently } from '../../xml/decode.ts';
+import { canonicalReport } from './canonical.ts';
 import { isBurp, readBurp } from './readers/burp.ts';
+import { isHttpx, readHttpx } from './readers/httpx.ts';
+import { isMasscan, readMasscan } from './readers/masscan.ts';
+import { isNaabu, readNaabu } from './readers/naabu.ts';
 import { isNessus, readNessus } from './readers/nessus.ts';
 import { readNmap } from './readers/nmap.ts';
 import { isNuclei, readNuclei } from './readers/nuclei.ts';
 import { isOpenvas, readOpenvas } from './readers/openvas.ts';
+import { rootName } from './readers/results/xml.ts';
+import { isSubfinder, readSubfinder } from './readers/subfinder.ts';
 import { isZap, readZap } from './readers/zap.ts';
 import type { Report } from './report.ts';
+import { reportText } from './unpacking.ts';
 
 /** Detection looks no further into a file than this. */
 const HEAD_CHARACTERS = 64 * 1024;
 
-/** How gzip, zip, bzip2, xz, zstd and 7z files begin, in hex. */
-const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf)/;
+const NMAP_TEXT = /^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m;
 
 interface Format {
   recognises(head: string): boolean;
-  read(text: string): Promise<Report>;
+  read(text: string, head: string): Promise<Report>;
 }
 
+/** The first that recognises a file reads it. masscan's XML poses as nmap's. */
 const formats = {
+  masscan: { recognises: isMasscan, read: readMasscan },
   nuclei: { recognises: isNuclei, read: readNuclei },
   nessus: { recognises: isNessus, read: readNessus },
   burp: { recognises: isBurp, read: readBurp },
   zap: { recognises: isZap, read: readZap },
   openvas: { recognises: isOpenvas, read: readOpenvas },
-  nmap: { recognises: (head) => /^<.*<nmaprun[\s>/]|^<nmaprun[\s>/]/s.test(head), read: readNmap },
+  nmap: { recognises: (head) => rootName(head) === 'nmaprun', read: readNmap },
+  naabu: { recognises: isNaabu, read: readNaabu },
+  subfinder: { recognises: isSubfinder, read: readSubfinder },
+  httpx: { recognises: isHttpx, read: readHttpx },
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;
@@ -36,14 +45,42 @@ const formatNames = Object.keys(formats) as FormatName[];
 
 export const formatName = word(formatNames);
 
-function detectFormat(head: string): FormatName {
-  const detected = formatNames.find((name) => formats[name].recognises(head));
-  if (detected) return detected;
-  const isNmapText = /^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m.test(head);
-  const advice = isNmapText
-    ? "it is nmap's text or grepable output. Run nmap with -oX and import that file"
-    : `the known formats are ${formatNames.join(', ')}`;
-  throw new Refusal('invalid', `The report's format is not recognised: ${advice}`);
+/** Blanks the comment lines that come first, and keeps the numbers of the others. */
+function withoutPreamble(text: string): string {
+  const comment = /\s*(?:#|\/\/).*/y;
+  let end = 0;
+  while (comment.test(text)) end = comment.lastIndex;
+  return end === 0 ? text : text.slice(0, end).replace(/[^\n]+/g, '') + text.slice(end);
+}
+
+/** The start of a report's content, from which its format shows. */
+export function headOf(text: string): string {
+  return withoutPreamble(text).trimStart().slice(0, HEAD_CHARACTERS);
+}
+
+export function recognisedFormat(head: string): FormatName | undefined {
+  return formatNames.find((name) => formats[name].recognises(head));
+}
+
+function notRecognised(text: string): Refusal {
+  const head = text.slice(0, HEAD_CHARACTERS);
+  const advice =
+    NMAP_TEXT.test(head) && !head.startsWith('# Masscan')
+      ? "This is nmap's text or grepable output; run nmap with -oX and import that file"
+      : 'A bare list needs format: subfinder for names, naabu for host:port lines';
+  const known = `The known formats are ${formatNames.join(', ')}`;
+  return new Refusal('invalid', `The report's format is not recognised. ${advice}. ${known}`);
+}
+
+/** A scan may find nothing, but a file whose every record was skipped is a mistake. */
+function requireReadable(
+  format: FormatName,
+  { hosts, probed, subdomains, findings, warnings }: Report,
+): void {
+  // The vulnerability readers also skip on purpose, so they judge for themselves.
+  if (findings || hosts.length > 0 || probed?.length || subdomains?.length) return;
+  const skipped = warnings.find((warning) => /^Line \d+: skipped/.test(warning));
+  if (skipped) throw new Refusal('invalid', `Nothing in the report can be read as ${format}. ${skipped}`);
 }
 
 /** Reads a report in the stated format, or else in the one that its content shows. */
@@ -51,11 +88,14 @@ export async function readReport(
   bytes: Uint8Array,
   stated: FormatName | undefined,
 ): Promise<{ format: FormatName; report: Report }> {
-  if (COMPRESSED.test(bytesToHex(bytes.subarray(0, 4))))
-    throw new Refusal('invalid', 'The report is compressed; unpack it and import the file inside');
-  const text = decodeXmlLeniently(bytes);
-  const head = text.trimStart().slice(0, HEAD_CHARACTERS);
-  if (head === '') throw new Refusal('invalid', 'The report is empty');
-  const format = stated ?? detectFormat(head);
-  return { format, report: await formats[format].read(text) };
+  const text = reportText(bytes);
+  const content = withoutPreamble(text);
+  const head = headOf(content);
+  if (head === '' && !NMAP_TEXT.test(text)) throw new Refusal('invalid', 'The report is empty');
+  const format = stated ?? recognisedFormat(head);
+  if (!format) throw notRecognised(text);
+  const reader: Format = formats[format];
+  const report = await canonicalReport(await reader.read(content, head));
+  requireReadable(format, report);
+  return { format, report };
 }

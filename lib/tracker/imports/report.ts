@@ -1,15 +1,23 @@
+import { Refusal } from '../../http/errors.ts';
+
 /** What a reader makes of a scanner's file, whatever its format. All text is fit to store. */
 export interface Report {
   /** An address may come more than once. */
   hosts: ReportedHost[];
+  /** Addresses that were tried and gave no answer. */
+  probed?: string[];
+  /** Names that were found, but not contacted. */
+  subdomains?: ReportedSubdomain[];
   /** One for each result, before any merging. */
   findings?: ReportedFinding[];
   warnings: string[];
 }
 
 export interface ReportedHost {
-  /** The IP as written, never the MAC. The writer makes it canonical. */
+  /** The IP as written, never the MAC. `readReport` makes it canonical. */
   address: string;
+  /** The report gives no IP, so `address` is a host name. */
+  byName?: boolean;
   /** Where it is in the file, for warnings. */
   line: number;
   /** There is evidence that it is up, which a scanner's assumption is not. */
@@ -21,13 +29,25 @@ export interface ReportedHost {
   details: ReportedDetail[];
   /** Every listed port, whatever its state. */
   ports: ReportedPort[];
+  /** A port scan was run on it, whether or not any port is listed. */
+  portsProbed?: boolean;
   timedOut: boolean;
 }
 
+export interface ReportedSubdomain {
+  name: string;
+  line: number;
+  /** The services that knew of it. */
+  sources: string[];
+  address: string | undefined;
+}
+
 export interface ReportedDetail {
-  kind: 'dns_record' | 'technology' | 'note';
+  kind: 'dns_record' | 'technology' | 'note' | 'url';
   value: string;
-  data: Record<string, string>;
+  data: Record<string, string | number>;
+  /** The canonical host name that it describes, where that is not the host's address. */
+  about?: string;
 }
 
 export interface ReportedPort {
@@ -37,6 +57,8 @@ export interface ReportedPort {
   service: string | undefined;
   /** The service was named from the port number alone. */
   serviceGuessed: boolean;
+  /** The service was named from its reply, which says more than a guess and less than a version probe. */
+  fromBanner?: boolean;
   product: string | undefined;
   version: string | undefined;
   extraInfo: string | undefined;
@@ -60,6 +82,11 @@ export interface ReportedFinding {
   references?: string[];
 }
 
+/** Why a record is left out, thrown by the code that reads one. */
+export function unreadable(problem: string): Refusal {
+  return new Refusal('invalid', problem);
+}
+
 export const MAX_WARNINGS = 1_000;
 
 /** Gathers a reader's warnings. Past `MAX_WARNINGS` it only counts them. */
@@ -70,6 +97,17 @@ export class Warnings {
   add(line: number, message: string): void {
     if (this.#listed.length < MAX_WARNINGS) this.#listed.push(`Line ${line}: ${message}`);
     else this.#unlisted++;
+  }
+
+  /** Gives what `read` gives. If that refuses, it warns that `what` was skipped. */
+  attempt<Value>(line: number, what: string, read: () => Value): Value | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.add(line, `skipped ${what}: ${error.message}`);
+      return undefined;
+    }
   }
 
   list(): string[] {

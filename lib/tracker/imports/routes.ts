@@ -1,5 +1,15 @@
+import { BYTES_TYPE, fileResponse } from '../files/download.ts';
 import { operation } from '../operations/definition.ts';
-import { importResultSchema } from './schemas.ts';
+import { pageOf } from '../operations/lists.ts';
+import { attachNmapScan, getNmapScan, NMAP_FORMATS, prepareNmapScan } from './nmap-scans.ts';
+import { getOriginalFile, listImports } from './originals.ts';
+import {
+  attachedNmapScanSchema,
+  importQuery,
+  importResultSchema,
+  keptImportSchema,
+  nmapScanSchema,
+} from './schemas.ts';
 import { prepareImport, storeImport } from './service.ts';
 import { readReportUpload, uploadFields } from './upload.ts';
 
@@ -11,11 +21,59 @@ export const importOperations = [
     query: uploadFields,
     upload: { fields: uploadFields, orBare: true },
     reply: importResultSchema,
-    prepare: async ({ request, host, query, stageFile }) => {
-      const limit = { bytes: host.settings.max_import_bytes, setting: 'max_import_bytes' };
-      return prepareImport({ ...query, ...(await readReportUpload(request, limit)) }, stageFile);
-    },
+    prepare: async ({ request, host, query, stageFile }) =>
+      prepareImport(
+        { ...query, ...(await readReportUpload(request, host.settings.max_import_bytes)) },
+        stageFile,
+      ),
     handle: ({ sql, pentest, caller, prepared }) =>
       storeImport(sql, pentest.id, caller.user.username, prepared),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/imports',
+    summary: 'List the reports that were imported',
+    role: 'viewer',
+    query: importQuery,
+    reply: pageOf(keptImportSchema),
+    handle: ({ sql, pentest, query }) => listImports(sql, pentest.id, query),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/imports/{import_id}/download',
+    summary: 'Download an imported report as it was sent',
+    role: 'viewer',
+    download: BYTES_TYPE,
+    handle: async ({ sql, host, params }) =>
+      fileResponse(host.files, await getOriginalFile(sql, params.import_id)),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/nmap',
+    summary: 'List the raw nmap scans',
+    role: 'viewer',
+    query: importQuery.omit({ format: true }),
+    reply: pageOf(keptImportSchema),
+    handle: ({ sql, pentest, query }) => listImports(sql, pentest.id, { ...query, format: NMAP_FORMATS }),
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/nmap',
+    summary: "Keep nmap's raw output, and import it if it is XML",
+    role: 'member',
+    query: uploadFields,
+    upload: { fields: uploadFields, orBare: true },
+    reply: attachedNmapScanSchema,
+    status: 201,
+    prepare: async ({ request, host, query, stageFile }) =>
+      prepareNmapScan(
+        { ...query, ...(await readReportUpload(request, host.settings.max_import_bytes)) },
+        stageFile,
+      ),
+    handle: ({ sql, pentest, caller, prepared }) =>
+      attachNmapScan(sql, pentest.id, caller.user.username, prepared),
+  }),
+  operation({
+    route: 'GET /nmap/{nmap_id}',
+    summary: 'Get an nmap scan with its raw output',
+    role: 'viewer',
+    reply: nmapScanSchema,
+    handle: ({ sql, host, params }) => getNmapScan(sql, host.files, params.nmap_id),
   }),
 ];

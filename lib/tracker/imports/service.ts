@@ -1,6 +1,6 @@
-import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Sql } from '../../platform/db.ts';
 import { readReport } from './formats.ts';
+import { keepOriginal, type StagedOriginal, stageOriginal } from './originals.ts';
 import type { Report } from './report.ts';
 import type { ImportResult } from './schemas.ts';
 import type { ReportUpload } from './upload.ts';
@@ -8,7 +8,7 @@ import { writeReport } from './writer.ts';
 
 export interface PreparedImport {
   report: Report;
-  original: { format: string; name: string | null; size: number; sha256: string; file_key: string };
+  original: StagedOriginal;
 }
 
 /** Parses a report and stores its original, before any transaction begins. */
@@ -16,13 +16,8 @@ export async function prepareImport(
   upload: ReportUpload,
   stageFile: (content: Blob) => Promise<string>,
 ): Promise<PreparedImport> {
-  const { format, report } = await readReport(upload.bytes, upload.format);
-  const sha256 = bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', upload.bytes)));
-  const file_key = await stageFile(new Blob([upload.bytes]));
-  return {
-    report,
-    original: { format, name: upload.name ?? null, size: upload.bytes.length, sha256, file_key },
-  };
+  const { format, report } = await readReport(upload.unpacked ?? upload.bytes, upload.format);
+  return { report, original: await stageOriginal(upload, format, stageFile) };
 }
 
 export async function storeImport(
@@ -31,10 +26,7 @@ export async function storeImport(
   importer: string,
   { report, original }: PreparedImport,
 ): Promise<ImportResult> {
-  // The same file is kept once; its second copy stays loose and is discarded.
-  await sql`
-    insert into tracker_imports ${sql({ ...original, pentest_id: pentestId, created_by: importer })}
-    on conflict do nothing`;
+  await keepOriginal(sql, pentestId, importer, original);
   return {
     format: original.format,
     ...(await writeReport(sql, pentestId, original.format, report, importer)),

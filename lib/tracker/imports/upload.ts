@@ -5,34 +5,39 @@ import { readUpload } from '../../http/multipart.ts';
 import { parseInput } from '../../http/validation.ts';
 import { decodeTextLeniently } from '../../text/encoding.ts';
 import { formatName } from './formats.ts';
+import { firstKeys } from './readers/json-records.ts';
+import { gunzip, isGzip } from './unpacking.ts';
+
+/** A wrapper's first key is within this. */
+const PEEK_BYTES = 4096;
 
 export const uploadFields = z.strictObject({ format: formatName.optional(), name: line(255).optional() });
 
 export interface ReportUpload extends z.output<typeof uploadFields> {
+  /** As they were sent. */
   bytes: Uint8Array<ArrayBuffer>;
+  /** What a gzip file holds. */
+  unpacked?: Uint8Array;
 }
 
 const wrappedReport = uploadFields.extend({ content: z.string() });
 
-/** `{content, format}`, unless the JSON is itself a report. */
+/** `{content, format}`, unless the JSON is itself a report. `curl -d` sends it under another media type. */
 function unwrap(bytes: Uint8Array): ReportUpload | undefined {
-  const text = decodeTextLeniently(bytes);
-  if (!text.includes('"content"')) return undefined;
-  let body: unknown;
+  if (!firstKeys(decodeTextLeniently(bytes.subarray(0, PEEK_BYTES))).has('content')) return undefined;
+  let body: object;
   try {
-    body = JSON.parse(text);
+    body = JSON.parse(decodeTextLeniently(bytes));
   } catch {
     return undefined;
   }
-  if (typeof body !== 'object' || body === null || !('content' in body)) return undefined;
-  const { content, ...fields } = parseInput(wrappedReport, body, 'field');
+  const given = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
+  const { content, ...fields } = parseInput(wrappedReport, given, 'field');
   return { ...fields, bytes: new TextEncoder().encode(content) };
 }
 
-/** Takes a report as the raw body, as a multipart `file`, or wrapped in JSON. */
-export async function readReportUpload(request: Request, limit: BodyLimit): Promise<ReportUpload> {
-  const type = mediaTypeOf(request);
-  if (type === 'multipart/form-data') {
+async function receive(request: Request, limit: BodyLimit): Promise<ReportUpload> {
+  if (mediaTypeOf(request) === 'multipart/form-data') {
     const { file, fields } = await readUpload(request, limit);
     const named = file.name ? { name: file.name } : {};
     return {
@@ -41,5 +46,12 @@ export async function readReportUpload(request: Request, limit: BodyLimit): Prom
     };
   }
   const bytes = await readBody(request, limit);
-  return (type === 'application/json' && unwrap(bytes)) || { bytes };
+  return unwrap(bytes) ?? { bytes };
+}
+
+/** Takes a report as the raw body, as a multipart `file`, or wrapped in JSON. */
+export async function readReportUpload(request: Request, maxBytes: number): Promise<ReportUpload> {
+  const limit = { bytes: maxBytes, setting: 'max_import_bytes' };
+  const upload = await receive(request, limit);
+  return isGzip(upload.bytes) ? { ...upload, unpacked: await gunzip(upload.bytes, limit) } : upload;
 }

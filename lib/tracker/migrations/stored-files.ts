@@ -25,7 +25,7 @@ export const storedFiles: Migration = {
       file_key text not null,
       created_by text not null,
       created_at timestamptz not null default now(),
-      unique (pentest_id, sha256)
+      unique (pentest_id, sha256, format)
     );
     create trigger follow_file_key after insert or delete or update of file_key on tracker_imports
       for each row execute function tracker_follow_file_key()`.simple(),

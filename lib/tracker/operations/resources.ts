@@ -24,6 +24,8 @@ export const engagementResources = {
   attachment: { label: 'Attachment', table: 'tracker_attachments', parent: 'finding' },
   scan: { label: 'Scan', table: 'tracker_scans' },
   task: { label: 'Task', table: 'tracker_scan_tasks', parent: 'scan' },
+  import: { label: 'Import', table: 'tracker_imports' },
+  nmap: { label: 'Nmap scan', table: 'tracker_imports' },
   edge: { label: 'Edge', table: 'tracker_edges' },
 } as const satisfies Record<string, ResourceTable>;
 

@@ -84,6 +84,8 @@ test.each([
   ['multipart', uploadForm(report, 'scan.xml', { format: 'NMAP' })],
   ['JSON', { content: report, format: 'nmap' }],
   ['a BOM and CRLF', `\ufeff${report.replaceAll('\n', '\r\n')}`],
+  ['gzip', gzipSync(report)],
+  ['comment lines first', `# by olive\n${report}`],
   ['blank lines first', `\n\n${report}`],
   ['UTF-16', Buffer.from(`\ufeff${report}`, 'utf16le')],
 ])('the same report as %s gives the same ports', async (_, body) => {
@@ -168,7 +170,9 @@ test.each([
   ['text output', '# Nmap 7.93 scan initiated\nNmap scan report for 192.0.2.1\n', 400, /not recognised.*-oX/],
   ['grepable output', 'Host: 192.0.2.1 ()\tPorts: 22/open/tcp//ssh///\n', 400, /not recognised.*-oX/],
   ['another file', '<html><body/></html>', 400, /not recognised.*nmap/],
-  ['a compressed report', new Blob([gzipSync(report)]).stream(), 400, /compressed; unpack/],
+  ['a zip file', 'PK\x03\x04...', 400, /compressed; unpack/],
+  ['a cut gzip file', gzipSync(report).subarray(0, 200), 400, /gzip file is damaged or cut short/],
+  ['too much, once unpacked', gzipSync(oversized), 413, /unpacked.*max_import_bytes/],
   ['an empty file', '', 400, /empty/],
   [
     'broken XML',

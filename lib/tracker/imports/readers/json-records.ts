@@ -14,7 +14,7 @@ export interface JsonRecord {
   line: number;
 }
 
-function endOfLine(text: string, from: number): number {
+export function endOfLine(text: string, from: number): number {
   const end = text.indexOf('\n', from);
   return end < 0 ? text.length : end;
 }
@@ -37,6 +37,22 @@ function measure(text: string, start: number): { end: number; tooDeep: boolean }
     else if ((character === '}' || character === ']') && --depth === 0) return { end: at + 1, tooDeep };
   }
   return { end: text.length, tooDeep };
+}
+
+/** The keys of the first object in the start of a file, even if that is cut off or its keys are unquoted. */
+export function firstKeys(head: string): Set<string> {
+  const keys = new Set<string>();
+  const start = head.startsWith('<') ? -1 : head.search(/^[ \t[,]*\{/m);
+  if (start < 0) return keys;
+  let depth = 0;
+  for (const [token, quoted, bare, colon] of head
+    .slice(start)
+    .matchAll(/(?:"((?:[^"\\\n]|\\.)*)"?|(\w+))(\s*:)?|[{}]/g)) {
+    if (token === '{') depth++;
+    else if (token === '}' && --depth === 0) break;
+    else if (colon && depth === 1) keys.add(quoted ?? bare ?? '');
+  }
+  return keys;
 }
 
 function parse(source: string): JsonObject | undefined {

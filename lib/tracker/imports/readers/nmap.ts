@@ -1,32 +1,22 @@
-import { quote, Refusal } from '../../../http/errors.ts';
+import { quote } from '../../../http/errors.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
-import { type StartTag, XmlRecords } from '../../../xml/records.ts';
+import type { StartTag } from '../../../xml/records.ts';
 import {
   type Report,
   type ReportedDetail,
   type ReportedHost,
   type ReportedPort,
+  unreadable,
   Warnings,
 } from '../report.ts';
+import { attribute, cutWarnings, openRun } from './nmaprun.ts';
+import { numberedPort, scanTime } from './port-records.ts';
 
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
-const PROTOCOLS = ['tcp', 'udp', 'sctp', 'ip'] as const;
 const ANSWERED_STATES = new Set(['open', 'closed', 'unfiltered']);
-/** Before nmap existed, so the scanner's clock was not set. */
-const EARLIEST_SCAN_MS = Date.UTC(1997, 0);
-const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
 
-/** Undefined when missing or blank. */
-function attribute(element: StartTag | undefined, name: string): string | undefined {
-  return element?.attributes.get(name)?.trim() || undefined;
-}
-
-/** A time far ahead is dropped too, or no later report would count as newer. */
 function readTime(element: StartTag | undefined, name: string): string | undefined {
-  const time = Number(attribute(element, name)) * 1000;
-  return time >= EARLIEST_SCAN_MS && time <= Date.now() + CLOCK_SKEW_MS
-    ? new Date(time).toISOString()
-    : undefined;
+  return scanTime(attribute(element, name));
 }
 
 function readScripts(parent: XmlElement | undefined): [id: string, output: string][] {
@@ -42,22 +32,15 @@ function readServiceName(service: XmlElement | undefined): string | undefined {
   return name === 'unknown' ? undefined : name;
 }
 
-/** The port, or why it cannot be read. */
-function readPort(element: XmlElement): ReportedPort | string {
-  const number = attribute(element, 'portid') ?? '';
-  const writtenProtocol = attribute(element, 'protocol') ?? '';
-  const protocol = PROTOCOLS.find((known) => known === writtenProtocol.toLowerCase());
+function readPort(element: XmlElement): ReportedPort {
+  const named = numberedPort(attribute(element, 'portid'), attribute(element, 'protocol'));
   const state = attribute(childNamed(element, 'state'), 'state')?.toLowerCase();
-  if (!protocol) return `its protocol ${quote(writtenProtocol)} is none of ${PROTOCOLS.join(', ')}`;
-  const highest = protocol === 'ip' ? 255 : 65_535;
-  if (!/^\d+$/.test(number) || Number(number) > highest)
-    return `${quote(number)} is not a number from 0 to ${highest}`;
-  if (!state) return 'it has no state';
+  if (!state) throw unreadable('it has no state');
 
   const service = childNamed(element, 'service');
   return {
-    port: Number(number),
-    protocol,
+    port: named.port,
+    protocol: named.protocol,
     state,
     service: readServiceName(service),
     serviceGuessed: attribute(service, 'method') === 'table',
@@ -73,6 +56,15 @@ function readNames(host: XmlElement, isWanted: (type: string | undefined) => boo
     .filter((hostname) => isWanted(attribute(hostname, 'type')))
     .flatMap((hostname) => attribute(hostname, 'name') ?? []);
   return [...new Set(names)];
+}
+
+function readAddress(host: XmlElement): string | undefined {
+  const ip = childrenNamed(host, 'address').find((address) => !isMac(address));
+  return attribute(ip, 'addr');
+}
+
+function stateOf(host: XmlElement): string | undefined {
+  return attribute(childNamed(host, 'status'), 'state')?.toLowerCase();
 }
 
 function isMac(address: XmlElement): boolean {
@@ -105,10 +97,9 @@ function readDetails(host: XmlElement): ReportedDetail[] {
 
 function readHost(host: XmlElement, run: StartTag | undefined, warnings: Warnings): ReportedHost | undefined {
   const status = childNamed(host, 'status');
-  const state = attribute(status, 'state')?.toLowerCase();
+  const state = stateOf(host);
   if (state !== undefined && state !== 'up') return undefined;
-  const ip = childrenNamed(host, 'address').find((address) => !isMac(address));
-  const address = attribute(ip, 'addr');
+  const address = readAddress(host);
   if (!address) {
     warnings.add(host.line, 'skipped a host that has no IP address');
     return undefined;
@@ -118,11 +109,11 @@ function readHost(host: XmlElement, run: StartTag | undefined, warnings: Warning
     warnings.add(host.line, `the scan of ${quote(address)} timed out, so its ports may be missing`);
 
   const ports: ReportedPort[] = [];
+  const aPort = `a port of ${quote(address)}`;
   const lists = childrenNamed(host, 'ports');
   for (const element of lists.flatMap((list) => childrenNamed(list, 'port'))) {
-    const port = readPort(element);
-    if (typeof port === 'string') warnings.add(element.line, `skipped a port of ${quote(address)}: ${port}`);
-    else ports.push(port);
+    const port = warnings.attempt(element.line, aPort, () => readPort(element));
+    if (port) ports.push(port);
   }
   const summaries = lists.flatMap((list) => childrenNamed(list, 'extraports'));
   const hasAnswered =
@@ -138,31 +129,27 @@ function readHost(host: XmlElement, run: StartTag | undefined, warnings: Warning
     targetNames: readNames(host, (type) => type === 'user'),
     details: readDetails(host),
     ports,
+    portsProbed: ports.length > 0 || summaries.length > 0,
     timedOut,
   };
 }
 
 /** Reads nmap's -oX output: finished, interrupted, or several runs appended to one file. */
 export async function readNmap(text: string): Promise<Report> {
-  if (!text.trimStart().startsWith('<')) throw new Refusal('invalid', NOT_NMAP_XML);
-  const records = new XmlRecords(text, { cutOff: true, forbiddenCharacters: true, appended: true });
-  if (records.root.name !== 'nmaprun') throw new Refusal('invalid', NOT_NMAP_XML);
+  const records = openRun(text, NOT_NMAP_XML);
 
   const hosts: ReportedHost[] = [];
+  const probed: string[] = [];
   const warnings = new Warnings();
   for await (const { element, ancestors } of records.at('nmaprun/host', 'nmaprun/runstats/finished')) {
     if (element.name === 'host') {
       const host = readHost(element, ancestors[0], warnings);
       if (host) hosts.push(host);
+      else if (stateOf(element) === 'down') probed.push(readAddress(element) ?? '');
     } else if (attribute(element, 'exit') === 'error') {
       const cause = attribute(element, 'errormsg');
       warnings.add(element.line, `nmap ended with an error${cause ? `: ${quote(cause)}` : ''}`);
     }
   }
-
-  // Listed apart, so that no number of other warnings hides a partial report.
-  const cuts = new Warnings();
-  for (const line of records.cutLines)
-    cuts.add(line, 'the report is cut short, as by an interrupted scan; only complete hosts were read');
-  return { hosts, warnings: [...cuts.list(), ...warnings.list()] };
+  return { hosts, probed, warnings: [...cutWarnings(records), ...warnings.list()] };
 }

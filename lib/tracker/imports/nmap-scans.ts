@@ -1,0 +1,69 @@
+import { tooLarge } from '../../http/body.ts';
+import { Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import type { FileStore } from '../../platform/file-store.ts';
+import { contentOf } from '../files/download.ts';
+import type { Preparation } from '../operations/definition.ts';
+import { found } from '../operations/resources.ts';
+import { headOf, recognisedFormat } from './formats.ts';
+import { importColumns, keepOriginal, stageOriginal } from './originals.ts';
+import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
+import { type PreparedImport, prepareImport } from './service.ts';
+import { gunzip, isGzip, reportText } from './unpacking.ts';
+import type { ReportUpload } from './upload.ts';
+import { writeReport } from './writer.ts';
+
+/** An nmap scan is a kept import in one of these formats. */
+export const NMAP_FORMATS = ['nmap', 'nmap_text'];
+
+/** A larger file can still be downloaded. */
+const MAX_RAW_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+const ONLY_KEPT =
+  'The output was kept but not imported, because it is not XML. Run nmap with -oX to import it';
+
+/** XML is read as any import is. Other text makes a report with nothing in it. */
+export async function prepareNmapScan(
+  upload: ReportUpload,
+  stageFile: Preparation['stageFile'],
+): Promise<PreparedImport> {
+  const text = reportText(upload.unpacked ?? upload.bytes);
+  const head = headOf(text);
+  const format = [upload.format, recognisedFormat(head)].find((name) => name && name !== 'nmap');
+  if (format)
+    throw new Refusal('invalid', `This is a ${format} report, not nmap's output; send it to /ingest`);
+  if (head.startsWith('<') || text.trim() === '')
+    return prepareImport({ ...upload, format: 'nmap' }, stageFile);
+  if (head.startsWith('{'))
+    throw new Refusal('invalid', "This is not nmap's output. As JSON, send it in the field content");
+  const original = await stageOriginal(upload, 'nmap_text', stageFile);
+  return { original, report: { hosts: [], warnings: [ONLY_KEPT] } };
+}
+
+export async function attachNmapScan(
+  sql: Sql,
+  pentestId: number,
+  importer: string,
+  { report, original }: PreparedImport,
+): Promise<AttachedNmapScan> {
+  const kept = await keepOriginal(sql, pentestId, importer, original);
+  return {
+    ...kept,
+    imported: original.format === 'nmap',
+    ...(await writeReport(sql, pentestId, 'nmap', report, importer)),
+  };
+}
+
+export async function getNmapScan(sql: Sql, files: FileStore, id: number): Promise<NmapScan> {
+  const rows = await sql<(KeptImport & { key: string })[]>`
+    select ${importColumns(sql)}, file_key as key from tracker_imports
+    where id = ${id} and format = any(${NMAP_FORMATS}::text[])`;
+  const { key, ...scan } = found(rows, 'nmap', id);
+  const limit = { bytes: MAX_RAW_OUTPUT_BYTES };
+  if (scan.size > limit.bytes)
+    throw tooLarge('The raw output, which can be downloaded from the imports,', limit);
+  const content = await contentOf(files, { key, name: scan.name ?? `nmap scan ${id}` });
+  const bytes = new Uint8Array(await new Response(content).arrayBuffer());
+  const text = reportText(isGzip(bytes) ? await gunzip(bytes, limit) : bytes);
+  return { ...scan, raw_output: text.replaceAll('\0', '\uFFFD') };
+}

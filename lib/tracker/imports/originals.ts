@@ -1,0 +1,67 @@
+import { bytesToHex } from '@noble/hashes/utils.js';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
+import type { Preparation } from '../operations/definition.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import type { ImportQuery, KeptImport } from './schemas.ts';
+import type { ReportUpload } from './upload.ts';
+
+export interface StagedOriginal extends Pick<KeptImport, 'format' | 'name' | 'size' | 'sha256'> {
+  file_key: string;
+}
+
+export function importColumns(sql: Sql): Fragment {
+  return sql`id, pentest_id, format, name, size, sha256, created_by, created_at`;
+}
+
+export async function stageOriginal(
+  { bytes, name }: ReportUpload,
+  format: string,
+  stageFile: Preparation['stageFile'],
+): Promise<StagedOriginal> {
+  const sha256 = bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)));
+  const file_key = await stageFile(new Blob([bytes]));
+  return { format, name: name ?? null, size: bytes.length, sha256, file_key };
+}
+
+/** The same file is kept once; its second copy stays loose and is discarded. */
+export async function keepOriginal(
+  sql: Sql,
+  pentestId: number,
+  importer: string,
+  original: StagedOriginal,
+): Promise<KeptImport> {
+  const [kept] = await sql<[KeptImport]>`
+    insert into tracker_imports as kept ${sql({ ...original, pentest_id: pentestId, created_by: importer })}
+    on conflict (pentest_id, sha256, format) do update set name = coalesce(kept.name, excluded.name)
+    returning ${importColumns(sql)}`;
+  return kept;
+}
+
+export function listImports(sql: Sql, pentestId: number, query: ImportQuery): Promise<Page<KeptImport>> {
+  const { q, format, created_by } = query;
+  return selectPage(sql, query, {
+    columns: importColumns(sql),
+    from: sql`tracker_imports`,
+    where: [
+      sql`pentest_id = ${pentestId}`,
+      format && sql`format = any(${format}::text[])`,
+      created_by && sql`lower(created_by) = any(${created_by}::text[])`,
+      q && contains(sql, q, [sql`name`, sql`format`, sql`created_by`, sql`sha256`]),
+    ],
+    order: orderBy(sql, query.sort, {
+      created_at: [sql`id`],
+      id: [sql`id`],
+      name: [sql`lower(name)`, sql`id`],
+      format: [sql`format`, sql`id`],
+      size: [sql`size`, sql`id`],
+    }),
+  });
+}
+
+export async function getOriginalFile(sql: Sql, id: number): Promise<StoredFile> {
+  const rows = await sql<Omit<StoredFile, 'contentType'>[]>`
+    select file_key as key, coalesce(name, format || '-' || id) as name, size from tracker_imports where id = ${id}`;
+  return { ...found(rows, 'import', id), contentType: BYTES_TYPE };
+}

@@ -1,0 +1,57 @@
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { type BodyLimit, collect, tooLarge } from '../../http/body.ts';
+import { Refusal } from '../../http/errors.ts';
+import { decodeXmlLeniently } from '../../xml/decode.ts';
+
+/** How gzip, zip, bzip2, xz, zstd and 7z files begin, in hex. */
+const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf)/;
+
+/** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
+const PIECE_BYTES = 16 * 1024;
+
+export function isGzip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<Uint8Array<ArrayBuffer>> {
+  let start = 0;
+  return new ReadableStream({
+    pull(controller): void {
+      controller.enqueue(bytes.slice(start, start + PIECE_BYTES));
+      start += PIECE_BYTES;
+      if (start >= bytes.length) controller.close();
+    },
+  });
+}
+
+async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+  const reader = inPieces(bytes).pipeThrough(new DecompressionStream('gzip')).getReader();
+  for (let size = 0; ; ) {
+    const { done, value } = await reader.read().catch(() => {
+      throw new Refusal('invalid', 'The gzip file is damaged or cut short');
+    });
+    if (done) return;
+    size += value.length;
+    if (size > limit.bytes) {
+      await reader.cancel().catch(() => {});
+      throw tooLarge('The unpacked report', limit);
+    }
+    yield value;
+  }
+}
+
+/** Unpacks a gzip file, and stops as soon as it passes the limit. */
+export function gunzip(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit): Promise<Uint8Array<ArrayBuffer>> {
+  return collect(unpackedChunks(bytes, limit));
+}
+
+/** The text of an unpacked report, whatever its encoding. */
+export function reportText(bytes: Uint8Array): string {
+  if (COMPRESSED.test(bytesToHex(bytes.subarray(0, 4)))) {
+    const advice = 'unpack it and import the file inside, which may be gzipped once';
+    throw new Refusal('invalid', `The report is compressed; ${advice}`);
+  }
+  const text = decodeXmlLeniently(bytes);
+  // Some editors end lines with a carriage return alone.
+  return text.includes('\n') ? text : text.replaceAll('\r', '\n');
+}
