@@ -28,15 +28,15 @@ interface Format {
 /** The first that recognises a file reads it. masscan's XML poses as nmap's. */
 const formats = {
   masscan: { recognises: isMasscan, read: readMasscan },
+  nmap: { recognises: (head) => rootName(head) === 'nmaprun', read: readNmap },
+  naabu: { recognises: isNaabu, read: readNaabu },
+  subfinder: { recognises: isSubfinder, read: readSubfinder },
+  httpx: { recognises: isHttpx, read: readHttpx },
   nuclei: { recognises: isNuclei, read: readNuclei },
   nessus: { recognises: isNessus, read: readNessus },
   burp: { recognises: isBurp, read: readBurp },
   zap: { recognises: isZap, read: readZap },
   openvas: { recognises: isOpenvas, read: readOpenvas },
-  nmap: { recognises: (head) => rootName(head) === 'nmaprun', read: readNmap },
-  naabu: { recognises: isNaabu, read: readNaabu },
-  subfinder: { recognises: isSubfinder, read: readSubfinder },
-  httpx: { recognises: isHttpx, read: readHttpx },
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;
