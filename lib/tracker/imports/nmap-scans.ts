@@ -5,6 +5,7 @@ import type { FileStore } from '../../platform/file-store.ts';
 import { contentOf } from '../files/download.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { found } from '../operations/resources.ts';
+import { recordReportCoverage } from '../scans/coverage/from-report.ts';
 import { headOf, recognisedFormat } from './formats.ts';
 import { importColumns, keepOriginal, stageOriginal } from './originals.ts';
 import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
@@ -47,6 +48,7 @@ export async function attachNmapScan(
   { report, original }: PreparedImport,
 ): Promise<AttachedNmapScan> {
   const kept = await keepOriginal(sql, pentestId, importer, original);
+  await recordReportCoverage(sql, pentestId, report);
   return {
     ...kept,
     imported: original.format === 'nmap',

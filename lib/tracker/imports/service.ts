@@ -1,4 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
+import { recordReportCoverage } from '../scans/coverage/from-report.ts';
 import { readReport } from './formats.ts';
 import { keepOriginal, type StagedOriginal, stageOriginal } from './originals.ts';
 import type { Report } from './report.ts';
@@ -27,6 +28,7 @@ export async function storeImport(
   { report, original }: PreparedImport,
 ): Promise<ImportResult> {
   await keepOriginal(sql, pentestId, importer, original);
+  await recordReportCoverage(sql, pentestId, report);
   return {
     format: original.format,
     ...(await writeReport(sql, pentestId, original.format, report, importer)),

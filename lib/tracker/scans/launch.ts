@@ -30,7 +30,7 @@ async function stillUncovered(
   { tool, profile }: LaunchInput,
   named: string[],
 ): Promise<string[]> {
-  const name = profile ?? tools[tool].defaultProfile;
+  const name = profile?.trim().toLowerCase() ?? tools[tool].defaultProfile;
   const stage = tools[tool].profiles[name]?.stage;
   if (!stage) throw new Refusal('invalid', `uncovered: ${tool} has no profile ${quote(name)} with a stage`);
   const within = named.length > 0 ? new AddressSet(named.map(parseRange)) : undefined;

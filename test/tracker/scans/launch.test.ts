@@ -102,6 +102,23 @@ test('range_id and uncovered give real targets, which the audit log shows', asyn
   ]);
 });
 
+test('uncovered takes as much of a huge range as one scan can hold', async () => {
+  const { path } = await rig.engagement();
+  await rig.owner.patch(path, { scans_paused: true });
+  await rig.owner.post(`${path}/ip-ranges`, { cidr: '2001:db8::/32', scope: 'in_scope' });
+  const { tasks } = await rig.owner.post(`${path}/scans`, {
+    tool: 'nmap',
+    profile: 'Quick',
+    uncovered: true,
+  });
+  expect(tasks.slice(0, 3).map(({ target }) => target)).toEqual([
+    '192.0.2.0/24',
+    '2001:db8::/112',
+    '2001:db8::1:0/112',
+  ]);
+  expect(tasks).toHaveLength(17);
+});
+
 test('a name is scanned only by in-scope addresses, and its ports are stored under it too', async () => {
   const { path, mark, launch, ports } = await rig.engagement();
   await rig.owner.post(`${path}/assets`, { kind: 'domain', value: 'localhost', scope: 'in_scope' });

@@ -2,6 +2,8 @@ import type { Sql } from '../../../platform/db.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, addressText, rangeText } from '../../scope/addresses.ts';
 import { loadScope } from '../../scope/load.ts';
+import { MAX_SCAN_ADDRESSES, MAX_TARGETS } from '../guard/launch.ts';
+import { MAX_TARGET_ADDRESSES } from '../guard/target.ts';
 import { type Stage, stages } from './schemas.ts';
 
 /** Coverage is kept as intervals whatever the scope, so that it still holds when scope changes. */
@@ -36,7 +38,7 @@ export async function loadCoverage(sql: Sql, pentestId: number): Promise<Record<
   return { discovery: from('discovery'), ports: from('ports'), services: from('services') };
 }
 
-/** The in-scope addresses and ranges that no scan, import or marking has covered at this stage. */
+/** As much as one scan can hold of what is in scope and not yet covered at this stage, lowest first. */
 export async function uncoveredTargets(
   sql: Sql,
   pentestId: number,
@@ -45,5 +47,15 @@ export async function uncoveredTargets(
 ): Promise<string[]> {
   const [{ inScope }, covered] = await Promise.all([loadScope(sql, pentestId), loadCoverage(sql, pentestId)]);
   const { intervals } = (within ? inScope.intersect(within) : inScope).subtract(covered[stage]);
-  return intervals.map((span) => (span.first === span.last ? addressText(span.first) : rangeText(span)));
+  const targets: string[] = [];
+  let room = MAX_SCAN_ADDRESSES;
+  for (const span of intervals) {
+    for (let { first } = span; first <= span.last && room > 0n && targets.length < MAX_TARGETS; ) {
+      const size = [span.last - first + 1n, MAX_TARGET_ADDRESSES, room].reduce((a, b) => (b < a ? b : a));
+      targets.push(size === 1n ? addressText(first) : rangeText({ first, last: first + size - 1n }));
+      first += size;
+      room -= size;
+    }
+  }
+  return targets;
 }

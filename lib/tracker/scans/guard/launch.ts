@@ -12,7 +12,7 @@ import { allowedPorts, checkChoice, OUT_OF_SCOPE, valuesOpening, whyNameIsClosed
 import { parseTarget, sizeOf, type Target } from './target.ts';
 
 export const MAX_TARGETS = 4096;
-const MAX_SCAN_ADDRESSES = 1_048_576n;
+export const MAX_SCAN_ADDRESSES = 1_048_576n;
 
 export interface Launch {
   tool: ToolId;

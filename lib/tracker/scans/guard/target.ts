@@ -10,7 +10,7 @@ import {
 } from '../../scope/addresses.ts';
 import { type ToolId, tools } from '../tools/index.ts';
 
-const MAX_TARGET_ADDRESSES = 65_536n;
+export const MAX_TARGET_ADDRESSES = 65_536n;
 
 /** A target in its one spelling. Without a range it is a name. */
 export interface Target {

@@ -4,6 +4,7 @@ import type { Sql } from '../../../platform/db.ts';
 import { FileStage } from '../../files/lifecycle.ts';
 import type { TrackerHost } from '../../host.ts';
 import { writeReport } from '../../imports/writer.ts';
+import { preferIndexes } from '../../operations/plans.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { parseRange } from '../../scope/addresses.ts';
 import { recordCoverage } from '../coverage/store.ts';
@@ -29,6 +30,7 @@ async function cover(sql: Sql, { task, plan }: Attempt, { report }: Harvest): Pr
 /** Imports and ends the task in one transaction, unless the task or its lease has gone. */
 async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest): Promise<void> {
   const { id, lease, pentest_id, tool, created_by } = attempt.task;
+  await preferIndexes(sql);
   const [pentest] = await sql<{ status: string }[]>`
     select status from tracker_pentests where id = ${pentest_id} for no key update`;
   const [row] = await sql<{ stop_as: TaskStatus | null }[]>`

@@ -1,0 +1,39 @@
+import { Refusal } from '../../../http/errors.ts';
+import type { Sql } from '../../../platform/db.ts';
+import { canonicalAddress } from '../../assets/values.ts';
+import type { Report, ReportedHost } from '../../imports/report.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { addressNumber, type Interval } from '../../scope/addresses.ts';
+import type { Stage } from './schemas.ts';
+import { recordCoverage } from './store.ts';
+
+/** Nothing for a host that the report knows only by name. */
+function spanOf(address: string): Interval[] {
+  try {
+    const number = addressNumber(canonicalAddress(address));
+    return [{ first: number, last: number }];
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
+
+function stageOf({ ports, portsProbed, reachable, timedOut }: ReportedHost): Stage | undefined {
+  if (timedOut || !(portsProbed || ports.length > 0)) return reachable ? 'discovery' : undefined;
+  return ports.some((port) => port.service && !port.serviceGuessed) ? 'services' : 'ports';
+}
+
+/** Records how far a report shows each of its addresses to have been examined. */
+export async function recordReportCoverage(sql: Sql, pentestId: number, report: Report): Promise<void> {
+  const spans: Record<Stage, Interval[]> = {
+    discovery: (report.probed ?? []).flatMap(spanOf),
+    ports: [],
+    services: [],
+  };
+  for (const host of report.hosts) {
+    const stage = stageOf(host);
+    if (stage) spans[stage].push(...spanOf(host.address));
+  }
+  for (const [stage, covered] of Object.entries(spans))
+    await recordCoverage(sql, pentestId, stage as Stage, new AddressSet(covered));
+}
