@@ -134,6 +134,21 @@ test('a name is scanned only by in-scope addresses, and its ports are stored und
   expect((await ports()).sort()).toEqual(['127.0.0.1:22', 'localhost:22']);
 });
 
+test("naabu's and subfinder's results are imported", async () => {
+  const { path, mark, launch, ports } = await rig.engagement();
+  rig.tool.behave({ output: '{"ip":"192.0.2.1","port":443,"protocol":"tcp","tls":false}\n' });
+  await (await launch({ tool: 'naabu' })).reaches('completed');
+  expect(await ports()).toEqual(['192.0.2.1:443']);
+
+  await mark('example.com', 'in_scope');
+  rig.tool.behave({ output: '{"host":"www.example.com","input":"example.com","source":"crtsh"}\n' });
+  await (await launch({ tool: 'subfinder', targets: ['Example.com.'] })).reaches('completed');
+  expect(rig.calls()[1].args).toContain('example.com');
+  expect((await rig.owner.get(`${path}/observations?kind=subdomain`)).items).toMatchObject([
+    { value: 'www.example.com' },
+  ]);
+});
+
 test('failures say why and cover nothing; finished scans are filtered and deleted', async () => {
   const { path, launch } = await rig.engagement();
   rig.tool.behave({ exitCode: 1, errors: `${'noise\n'.repeat(900)}\x1b[31mneeds\0root\x1b[0m\n` });

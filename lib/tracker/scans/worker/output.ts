@@ -1,5 +1,5 @@
 import { Refusal } from '../../../http/errors.ts';
-import { formatName, readReport } from '../../imports/formats.ts';
+import { readReport } from '../../imports/formats.ts';
 import type { Report } from '../../imports/report.ts';
 import { tools } from '../tools/index.ts';
 import type { Attempt } from './attempt.ts';
@@ -21,7 +21,7 @@ export async function readOutputs({ task, outputs, plan }: Attempt): Promise<Rea
   let problem: string | undefined;
   for (const output of outputs.filter((each) => !isBlank(each))) {
     try {
-      reports.push((await readReport(output, formatName.parse(tools[task.tool].format))).report);
+      reports.push((await readReport(output, tools[task.tool].format)).report);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       problem = `${task.tool}'s output could not be read: ${error.message}`;
@@ -31,5 +31,11 @@ export async function readOutputs({ task, outputs, plan }: Attempt): Promise<Rea
   const hosts = reports.flatMap((report) => report.hosts);
   // The tool was given only addresses, so it does not know the name.
   if (plan?.name) for (const host of hosts) host.targetNames = [plan.name];
-  return { report: { ...reports[0], hosts, warnings: reports.flatMap(({ warnings }) => warnings) }, problem };
+  const report = {
+    hosts,
+    probed: reports.flatMap(({ probed }) => probed ?? []),
+    subdomains: reports.flatMap(({ subdomains }) => subdomains ?? []),
+    warnings: reports.flatMap(({ warnings }) => warnings),
+  };
+  return { report, problem };
 }
