@@ -5,6 +5,15 @@ export {
   migrate,
   type ServiceChoice,
 } from './app.ts';
+export { ApiError, type ClientOptions, ConnectionError, HttpClient } from './client/http.ts';
+export {
+  type BodyOf,
+  type ItemOf,
+  type QueryOf,
+  type ReplyOf,
+  TrackerClient,
+  type TrackerRoute,
+} from './client/tracker.ts';
 export {
   parseSettings,
   type Settings,

@@ -1,4 +1,4 @@
-import { type Operation, operation } from '../operations/definition.ts';
+import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { readText, stageText, stageUpload } from './content.ts';
 import { BYTES_TYPE, fileResponse } from './download.ts';
@@ -20,7 +20,8 @@ function treeOf({ pentest, params }: { pentest: { id: number }; params: { asset_
   return { pentestId: pentest.id, assetId: params.asset_id ?? null };
 }
 
-function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', owner: string): Operation[] {
+// The return type is left to inference, because the client's types are read from it.
+function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', owner: string) {
   return [
     operation({
       route: `GET ${base}/files`,
@@ -100,7 +101,7 @@ function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', 
         revealFolder(call.db, call.host, treeOf(call), call.body.path ?? call.query.path ?? ''),
       handle: async ({ prepared }) => prepared,
     }),
-  ] as Operation[];
+  ];
 }
 
 export const fileOperations = [

@@ -46,7 +46,7 @@ export type Sort<Key extends string> = Key | `-${Key}`;
 export function sortBy<const Key extends string>(
   keys: readonly Key[],
   standard: NoInfer<Sort<Key>>,
-): z.ZodType<Sort<Key>, Sort<Key> | undefined> {
+): z.ZodDefault<z.ZodType<Sort<Key>, Sort<Key>>> {
   return word(keys.flatMap((key): Sort<Key>[] => [key, `-${key}`])).default(standard as never);
 }
 
