@@ -1,6 +1,6 @@
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
 
-export default defineConfig({
+const packaged: Options = {
   entry: {
     index: 'lib/index.ts',
     parapet: 'runtimes/host/parapet.ts',
@@ -14,4 +14,20 @@ export default defineConfig({
   splitting: false,
   // Deno needs the `node:` prefix.
   removeNodeProtocol: false,
-});
+};
+
+// Copied away from package.json, a `.js` file is CommonJS to Node 20. This one is valid either way.
+const standalone: Options = {
+  entry: { 'parapet-cli': 'cli/parapet-cli.ts' },
+  format: 'iife',
+  target: 'node20',
+  outExtension: () => ({ js: '.js' }),
+  noExternal: [/^(?!node:)/],
+  removeNodeProtocol: false,
+  banner: {
+    js: "import('node:module').then(({ createRequire }) => { const require = createRequire(process.execPath);",
+  },
+  footer: { js: '});' },
+};
+
+export default defineConfig([packaged, standalone]);

@@ -1,0 +1,45 @@
+import process from 'node:process';
+import { HttpClient } from '../../lib/client/http.ts';
+import { TrackerClient } from '../../lib/client/tracker.ts';
+import type { Input } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { type Login, readLogin } from './saved-login.ts';
+
+const DEFAULT_URL = 'http://127.0.0.1:9000';
+
+/** What a tracker command works on. */
+export interface Workspace {
+  tracker: TrackerClient;
+  /** The engagement of `--pentest`, SVC_PENTEST or `pentest use`. Without one, a usage error. */
+  pentestId(): Promise<number>;
+}
+
+/** An empty option is refused: a script's unset variable must not select the saved value. */
+export function chosen(globals: Input, option: string, variable: string): string | undefined {
+  const typed = globals.text(option);
+  if (typed === '') throw new UsageError(`--${option} is empty`);
+  return typed ?? (process.env[variable] || undefined);
+}
+
+/** The server to call, and the saved login if it is for that very address. */
+export async function findServer(globals: Input): Promise<{ url: string; login?: Login }> {
+  const saved = await readLogin();
+  const { url } = new HttpClient({ url: chosen(globals, 'url', 'SVC_URL') ?? saved?.url ?? DEFAULT_URL });
+  return { url, login: saved?.url === url ? saved : undefined };
+}
+
+export async function openWorkspace(globals: Input): Promise<Workspace> {
+  const { url, login } = await findServer(globals);
+  const token = chosen(globals, 'api-key', 'SVC_API_KEY') ?? login?.api_key;
+  const tracker = new TrackerClient(new HttpClient({ url, credentials: token ? { token } : undefined }));
+  const pin = chosen(globals, 'pentest', 'SVC_PENTEST');
+  let id = pin === undefined ? login?.pentest_id : undefined;
+  return {
+    tracker,
+    async pentestId() {
+      if (pin !== undefined) id ??= (await tracker.findPentest(pin)).id;
+      if (id !== undefined) return id;
+      throw new UsageError('Name the engagement with --pentest or SVC_PENTEST, or run "pentest use"');
+    },
+  };
+}
