@@ -87,6 +87,14 @@ export function unreadable(problem: string): Refusal {
   return new Refusal('invalid', problem);
 }
 
+/** A line of a few bytes becomes an object of hundreds, so the size of the file does not bound memory. */
+export const MAX_RECORDS = 1_000_000;
+
+export function addRecord<Item>(records: Item[], record: Item): void {
+  if (records.push(record) > MAX_RECORDS)
+    throw new Refusal('too_large', `The report has more than ${MAX_RECORDS} records; import it in parts`);
+}
+
 export const MAX_WARNINGS = 1_000;
 
 /** Gathers a reader's warnings. Past `MAX_WARNINGS` it only counts them. */

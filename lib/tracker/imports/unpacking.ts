@@ -1,6 +1,7 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { type BodyLimit, collect, tooLarge } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
+import { createBreather } from '../../http/turns.ts';
 import { decodeXmlLeniently } from '../../xml/decode.ts';
 
 /** How gzip, zip, bzip2, xz, zstd and 7z files begin, in hex. */
@@ -26,7 +27,9 @@ function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<Uint8Array<Arr
 
 async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit): AsyncGenerator<Uint8Array> {
   const reader = inPieces(bytes).pipeThrough(new DecompressionStream('gzip')).getReader();
+  const breathe = createBreather();
   for (let size = 0; ; ) {
+    await breathe();
     const { done, value } = await reader.read().catch(() => {
       throw new Refusal('invalid', 'The gzip file is damaged or cut short');
     });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readReport } from '../../../lib/tracker/imports/formats.ts';
+import { MAX_RECORDS } from '../../../lib/tracker/imports/report.ts';
 
 const read = (content, format?) => readReport(Buffer.from(content), format);
 const lines = (...records) =>
@@ -117,7 +118,7 @@ test('a bad record costs only itself, and its warning has its line', async () =>
       `{"deep":${'['.repeat(100)}${']'.repeat(100)}}`,
       '{"ip":"192.0.2.3","port":',
       { ...NAABU, ip: '192.0.2.010' },
-      { ...NAABU, port: 53, protocol: 'UDP' },
+      { ...NAABU, port: 53, protocol: ' UDP ' },
     ),
   );
   expect(portsIn(report)).toEqual(['192.0.2.1 80/tcp open', '192.0.2.1 53/udp open']);
@@ -131,6 +132,10 @@ test('a bad record costs only itself, and its warning has its line', async () =>
       /^Line 8: .*ambiguous/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
+});
+
+test('more records than the limit are refused', async () => {
+  await expect(read('a\n'.repeat(MAX_RECORDS + 1), 'subfinder')).rejects.toMatchObject({ status: 413 });
 });
 
 test('subfinder lines may carry an address and sources', async () => {

@@ -1,6 +1,13 @@
 import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import { parseAssetValue, tryAssetValue } from '../../assets/values.ts';
-import { type Report, type ReportedDetail, type ReportedHost, unreadable, Warnings } from '../report.ts';
+import {
+  addRecord,
+  type Report,
+  type ReportedDetail,
+  type ReportedHost,
+  unreadable,
+  Warnings,
+} from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort, scanTime } from './port-records.ts';
 
@@ -18,9 +25,9 @@ const PAGE_FIELDS = [
 function readDetails(record: JsonObject, url: string): ReportedDetail[] {
   const page: ReportedDetail = { kind: 'url', value: url, data: {} };
   for (const field of PAGE_FIELDS) {
-    const value = record[field] ?? record[field.replace('_', '-')];
-    if (value && (typeof value === 'string' || Number.isSafeInteger(value)))
-      page.data[field] = value as string | number;
+    const value = asText(record[field] ?? record[field.replace('_', '-')]);
+    if (value)
+      page.data[field] = /_(code|length)$/.test(field) && /^\d{1,15}$/.test(value) ? Number(value) : value;
   }
   const technologies = asList(record.tech ?? record.technologies).flatMap(
     (name) => asText(name)?.trim() || [],
@@ -66,7 +73,7 @@ export async function readHttpx(text: string): Promise<Report> {
     // -probe also lists the targets that did not answer.
     if (record.failed === true) continue;
     const host = warnings.attempt(line, 'a record', () => readRecord(record, line));
-    if (host) hosts.push(host);
+    if (host) addRecord(hosts, host);
   }
   return { hosts, warnings: warnings.list() };
 }

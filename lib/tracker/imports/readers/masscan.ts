@@ -1,6 +1,13 @@
 import { childNamed, childrenNamed, textOf } from '../../../xml/element.ts';
 import { asList, asObject, asText, type JsonObject } from '../../api-endpoints/json.ts';
-import { type Report, type ReportedHost, type ReportedPort, unreadable, Warnings } from '../report.ts';
+import {
+  addRecord,
+  type Report,
+  type ReportedHost,
+  type ReportedPort,
+  unreadable,
+  Warnings,
+} from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { answeringHost, numberedPort, scanTime } from './port-records.ts';
@@ -9,7 +16,7 @@ import { textLines } from './text-lines.ts';
 
 const LIST_LINE = /^(open|closed|banner)\s+(\w+)\s+(\S+)\s+(\S+)(?:\s+(\d+))?(?:\s+(\S+)\s?(.*))?$/is;
 /** Banners that tell something of a service without naming it. */
-const NAMES_NO_SERVICE = /^(title|html|vuln|unknown|x509.*|.*\..*)$/i;
+const NAMES_NO_SERVICE = /^(title|html|vuln|unknown)$|^x509|\./i;
 
 /** What masscan says of one reply, in any of its formats. */
 type Reply = { line: number } & Partial<
@@ -84,7 +91,7 @@ async function* xmlReplies(text: string, cuts: string[]): AsyncGenerator<Reply> 
 }
 
 function toPort({ port, protocol, state = 'open', service, banner }: Reply): ReportedPort {
-  const bare = { ...numberedPort(port, protocol ?? 'tcp'), state: state.toLowerCase() };
+  const bare = { ...numberedPort(port, protocol ?? 'tcp'), state: state.trim().toLowerCase() };
   if (!service) return bare;
   const scripts = banner ? { [service]: banner } : {};
   return NAMES_NO_SERVICE.test(service)
@@ -96,7 +103,7 @@ function toHost(reply: Reply): ReportedHost {
   const { address, line, protocol = '', time } = reply;
   if (!address) throw unreadable('it has no IP address');
   // masscan writes the answer to a ping as an open port.
-  const ports = /^(icmp|arp)$/i.test(protocol) ? [] : [toPort(reply)];
+  const ports = /^(icmp|arp)$/i.test(protocol.trim()) ? [] : [toPort(reply)];
   return answeringHost({ address, line, ports, portsProbed: ports.length > 0, seenAt: scanTime(time) });
 }
 
@@ -120,7 +127,7 @@ export async function readMasscan(text: string, head: string): Promise<Report> {
   const hosts: ReportedHost[] = [];
   for await (const reply of replies) {
     const host = warnings.attempt(reply.line, 'a record', () => toHost(reply));
-    if (host) hosts.push(host);
+    if (host) addRecord(hosts, host);
   }
   return { hosts, warnings: [...cuts, ...warnings.list()] };
 }

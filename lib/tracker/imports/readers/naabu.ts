@@ -1,6 +1,6 @@
 import { asText, isObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { tryAssetValue } from '../../assets/values.ts';
-import { type Report, type ReportedHost, unreadable, Warnings } from '../report.ts';
+import { addRecord, type Report, type ReportedHost, unreadable, Warnings } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort, scanTime } from './port-records.ts';
 import { textLines } from './text-lines.ts';
@@ -56,7 +56,7 @@ export async function readNaabu(text: string, head: string): Promise<Report> {
     const host = warnings.attempt(entry.line, 'a record', () =>
       'record' in entry ? readRecord(entry.record, entry.line) : readLine(entry.content, entry.line),
     );
-    if (host) hosts.push(host);
+    if (host) addRecord(hosts, host);
   }
   return { hosts, warnings: warnings.list() };
 }

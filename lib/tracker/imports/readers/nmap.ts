@@ -2,6 +2,7 @@ import { quote } from '../../../http/errors.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
 import type { StartTag } from '../../../xml/records.ts';
 import {
+  addRecord,
   type Report,
   type ReportedDetail,
   type ReportedHost,
@@ -144,7 +145,7 @@ export async function readNmap(text: string): Promise<Report> {
   for await (const { element, ancestors } of records.at('nmaprun/host', 'nmaprun/runstats/finished')) {
     if (element.name === 'host') {
       const host = readHost(element, ancestors[0], warnings);
-      if (host) hosts.push(host);
+      if (host) addRecord(hosts, host);
       else if (stateOf(element) === 'down') probed.push(readAddress(element) ?? '');
     } else if (attribute(element, 'exit') === 'error') {
       const cause = attribute(element, 'errormsg');

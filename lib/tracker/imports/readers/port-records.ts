@@ -17,11 +17,11 @@ export function scanTime(written = ''): string | undefined {
 
 /** An open port of which nothing else is known. Refuses a number or protocol that is none. */
 export function numberedPort(number = '', writtenProtocol = ''): ReportedPort {
-  const protocol = protocols.find((known) => known === writtenProtocol.toLowerCase());
+  const protocol = protocols.find((known) => known === writtenProtocol.trim().toLowerCase());
   if (!protocol)
     throw unreadable(`its protocol ${quote(writtenProtocol)} is none of ${protocols.join(', ')}`);
   const highest = protocol === 'ip' ? 255 : 65_535;
-  if (!/^\d+$/.test(number) || Number(number) > highest)
+  if (!/^\d+$/.test(number.trim()) || Number(number) > highest)
     throw unreadable(`${quote(number)} is not a number from 0 to ${highest}`);
   return {
     port: Number(number),

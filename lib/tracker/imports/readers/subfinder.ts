@@ -1,13 +1,13 @@
 import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import { tryAssetValue } from '../../assets/values.ts';
-import { type Report, type ReportedSubdomain, Warnings } from '../report.ts';
+import { addRecord, type Report, type ReportedSubdomain, Warnings } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { textLines } from './text-lines.ts';
 
 /** A line is a name, `name,ip,source` (-oI) or `name,[source,source]` (-cs). */
 function asRecord(content: string): JsonObject {
   const [host, ...rest] = content.split(',', 100).map((field) => field.trim());
-  const ip = tryAssetValue(rest[0] ?? '', 'ip') && rest.shift();
+  const ip = /^[\d.]+$|:/.test(rest[0] ?? '') && rest.shift();
   return { host, ip, sources: rest.map((source) => source.replace(/^\[|\]$/g, '')) };
 }
 
@@ -28,11 +28,11 @@ export async function readSubfinder(text: string, head: string): Promise<Report>
       warnings.add(entry.line, 'skipped a record: it has no "host"');
       continue;
     }
-    subdomains.push({
+    addRecord(subdomains, {
       name: host,
       line: entry.line,
       sources: [source, ...asList(sources)].flatMap((name) => asText(name) || []),
-      address: typeof ip === 'string' ? tryAssetValue(ip, 'ip')?.value : undefined,
+      address: ip && typeof ip === 'string' ? tryAssetValue(ip, 'ip')?.value : undefined,
     });
   }
   return { hosts: [], subdomains, warnings: warnings.list() };
