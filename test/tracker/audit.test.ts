@@ -31,7 +31,11 @@ test('says who or which key changed what, and leaves out reads and refusals', as
       key_name: 'robot',
       details: { id: asset.id, value: '192.0.2.1', fields: expect.arrayContaining(['notes']) },
     },
-    { action: 'DELETE /assets/{asset_id}', path: `/api/v1/assets/${asset.id}` },
+    {
+      action: 'DELETE /assets/{asset_id}',
+      path: `/api/v1/assets/${asset.id}`,
+      details: { value: '192.0.2.1' },
+    },
   ]);
 });
 

@@ -2,7 +2,8 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
 
 const MAX_TEXT_LENGTH = 200;
-const MAX_LIST_LENGTH = 100;
+/** Enough for every target of a scan and every value of a bulk marking. */
+const MAX_LIST_LENGTH = 10_000;
 
 // Only these values are copied. Any other field may hold a secret or a client's data, so just its name is kept.
 const RECORDED_FIELDS = new Set(

@@ -7,7 +7,7 @@ import { authenticate, confirmCaller, type Member } from '../identity/caller.ts'
 import { admit, admitInput, hold, requireChangeable } from './access.ts';
 import { type Call, type Operation, splitRoute } from './definition.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
-import { claimsIn } from './resources.ts';
+import { claimsIn, nameOf } from './resources.ts';
 
 export interface Incoming {
   request: Request;
@@ -39,7 +39,8 @@ function changeOf(
     action: route,
     summary,
     path: new URL(call.request.url).pathname,
-    input: { ...call.query, ...(call.body as object) },
+    // The entry belongs to one engagement, and would keep its details when the other is destroyed.
+    input: touched.length > 1 ? {} : { ...call.query, ...(call.body as object) },
     reply,
   };
 }
@@ -76,8 +77,9 @@ export async function dispatch(
           const held = access && (await hold(sql, access, operation, claims, touched));
           if (held) await confirmCaller(sql, held.caller, request);
           const heldCall = { ...call, ...held } as Call;
+          const deleted = method === 'DELETE' ? await nameOf(sql, pathClaims.at(-1)) : undefined;
           const reply = await operation.handle({ ...heldCall, sql, prepared });
-          await recordChange(sql, changeOf(operation, heldCall, touched, reply));
+          await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
           return reply;
         })
       : await operation.handle({ ...call, sql: db, prepared });

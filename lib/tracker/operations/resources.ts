@@ -1,27 +1,30 @@
 import { z } from 'zod';
 import { Refusal } from '../../http/errors.ts';
 import { integer } from '../../http/fields.ts';
+import type { Sql } from '../../platform/db.ts';
 
 export interface ResourceTable {
   label: string;
   table: string;
   /** When the path also names this resource, the row's `<parent>_id` must agree with it. */
   parent?: string;
+  /** The column by which the audit log names a deleted row. */
+  namedBy?: string;
 }
 
 /** What belongs to an engagement. Each of these tables but the first has a `pentest_id`. */
 export const engagementResources = {
   pentest: { label: 'Engagement', table: 'tracker_pentests' },
-  phase: { label: 'Phase', table: 'tracker_phases' },
+  phase: { label: 'Phase', table: 'tracker_phases', namedBy: 'name' },
   check: { label: 'Check', table: 'tracker_checks', parent: 'asset' },
-  asset: { label: 'Asset', table: 'tracker_assets' },
-  alias: { label: 'Alias', table: 'tracker_aliases', parent: 'asset' },
+  asset: { label: 'Asset', table: 'tracker_assets', namedBy: 'value' },
+  alias: { label: 'Alias', table: 'tracker_aliases', namedBy: 'value', parent: 'asset' },
   observation: { label: 'Observation', table: 'tracker_observations' },
   port: { label: 'Port', table: 'tracker_ports' },
-  range: { label: 'IP range', table: 'tracker_ip_ranges' },
-  endpoint: { label: 'API endpoint', table: 'tracker_api_endpoints' },
-  finding: { label: 'Finding', table: 'tracker_findings' },
-  attachment: { label: 'Attachment', table: 'tracker_attachments', parent: 'finding' },
+  range: { label: 'IP range', table: 'tracker_ip_ranges', namedBy: 'cidr' },
+  endpoint: { label: 'API endpoint', table: 'tracker_api_endpoints', namedBy: 'path' },
+  finding: { label: 'Finding', table: 'tracker_findings', namedBy: 'title' },
+  attachment: { label: 'Attachment', table: 'tracker_attachments', namedBy: 'name', parent: 'finding' },
   scan: { label: 'Scan', table: 'tracker_scans' },
   task: { label: 'Task', table: 'tracker_scan_tasks', parent: 'scan' },
   import: { label: 'Import', table: 'tracker_imports' },
@@ -31,7 +34,7 @@ export const engagementResources = {
 
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */
 export const orgResources = {
-  key: { label: 'API key', table: 'tracker_api_keys' },
+  key: { label: 'API key', table: 'tracker_api_keys', namedBy: 'name' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 
@@ -59,6 +62,13 @@ export function notFound(resource: Resource, id: number | string): Refusal {
 export function found<Row>(rows: readonly Row[], resource: Resource, id: number): Row {
   if (rows[0] === undefined) throw notFound(resource, id);
   return rows[0];
+}
+
+/** What a row is called, as `{value: ...}` or the like, where its kind has a name. */
+export async function nameOf(sql: Sql, claim: Claim | undefined): Promise<object | undefined> {
+  const kind: ResourceTable | undefined = claim && resources[claim.resource];
+  if (!claim || !kind?.namedBy) return undefined;
+  return (await sql`select ${sql(kind.namedBy)} from ${sql(kind.table)} where id = ${claim.id}`)[0];
 }
 
 const claimReaders = new WeakMap<z.core.$ZodType, (value: never) => Claim>();
