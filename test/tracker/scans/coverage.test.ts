@@ -51,6 +51,26 @@ test('the funnel counts in-scope addresses from imports and markings, whole and 
   );
 });
 
+test('a web probe is no port scan, and a banner no service scan', async () => {
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/ip-ranges`, { cidr: '192.0.2.0/28', scope: 'in_scope' });
+  await owner.post(
+    `${path}/ingest?format=httpx`,
+    '{"url":"http://192.0.2.1/","host":"192.0.2.1","port":"80","status_code":200}',
+  );
+  await owner.post(
+    `${path}/ingest`,
+    '#masscan\nopen tcp 22 192.0.2.2 1700000000\nbanner tcp 22 192.0.2.2 1700000000 ssh SSH-2.0-x\n',
+  );
+  expect(await owner.get(`${path}/scan-coverage`)).toEqual({
+    in_scope: 16,
+    discovery: 2,
+    alive: 2,
+    ports: 1,
+    services: 0,
+  });
+});
+
 test('counts beyond 2^53 are decimal strings', async () => {
   const { path } = await newPentest(owner);
   await owner.post(`${path}/ip-ranges`, { cidr: '2001:db8::/32', scope: 'in_scope' });

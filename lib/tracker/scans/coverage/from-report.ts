@@ -19,8 +19,10 @@ function spanOf(address: string): Interval[] {
 }
 
 function stageOf({ ports, portsProbed, reachable, timedOut }: ReportedHost): Stage | undefined {
-  if (timedOut || !(portsProbed || ports.length > 0)) return reachable ? 'discovery' : undefined;
-  return ports.some((port) => port.service && !port.serviceGuessed) ? 'services' : 'ports';
+  if (timedOut || !portsProbed) return reachable ? 'discovery' : undefined;
+  return ports.some((port) => port.service && !port.serviceGuessed && !port.fromBanner)
+    ? 'services'
+    : 'ports';
 }
 
 /** Records how far a report shows each of its addresses to have been examined. */
