@@ -73,6 +73,24 @@ test('a rule becomes one draft with the highest severity, beside its host and po
   }
 });
 
+test.each([
+  ['nuclei', nucleiLine({ 'matched-at': 'https://WWW.example.com/' }), 443],
+  ['nessus', nessus(item(80)).replace(/<tag name="host-ip">.*?<\/tag>/, ''), 80],
+  ['burp', burp(burpIssue({ site: 'https://www.example.com' })).replace('192.0.2.1', ''), 443],
+  ['zap', zapJson(zapAlert()).replaceAll('192.0.2.1', 'www.example.com'), 8080],
+  ['openvas', openvas(openvasResult({ host: 'WWW.example.com' })), 80],
+])('a host that %s knows only by name gets its ports and a scope warning', async (_, text, port) => {
+  const { path, ingest } = await engagement();
+  await owner.post(`${path}/assets/scope`, { value: '*.example.com', scope: 'out_of_scope' });
+  expect(await ingest(text)).toMatchObject({
+    hosts: 1,
+    created: { assets: 1, ports: 1 },
+    warnings: [expect.stringMatching(/^Line \d+: www.example.com is out of scope$/)],
+  });
+  expect((await owner.get(`${path}/ports`)).items).toMatchObject([{ host: 'www.example.com', port }]);
+  expect(Object.values((await ingest(text)).created).filter(Boolean)).toEqual([]);
+});
+
 test('two tools with one rule id stay apart', async () => {
   const { ingest } = await engagement();
   await ingest(nessus(item(80)));

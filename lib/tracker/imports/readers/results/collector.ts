@@ -76,17 +76,19 @@ export class Collector {
   }
 
   addHost(line: number, { target = '', port, seenAt, system, ...sighting }: Sighting): void {
-    const address = sighting.address || tryAssetValue(target, 'ip')?.value;
+    const address = sighting.address || tryAssetValue(target)?.host;
     if (!address) return;
+    const byName = tryAssetValue(address, 'domain') !== undefined;
     const name = tryAssetValue(target, 'domain')?.value;
     // Names that share an address each keep their own ports.
     const key = `${address} ${name}`;
     const host = this.#hosts.get(key) ?? {
       address: oneLine(address, MAX_RULE_LENGTH),
+      byName,
       line,
       reachable: true,
       seenAt,
-      targetNames: name ? [name] : [],
+      targetNames: name && name !== address ? [name] : [],
       details: system
         ? [{ kind: 'technology', value: oneLine(system, MAX_TITLE_LENGTH), data: { type: 'os' } }]
         : [],
