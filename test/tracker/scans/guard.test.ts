@@ -352,6 +352,19 @@ describe("the operator's limits", () => {
 
 describe('a running task', () => {
   test.each([
+    ['192.0.2.1', '192.0.2.1'],
+    ['app.example.com', '192.0.2.1'],
+    ['sql.example.org', 'sql.example.org'],
+  ])('at %s must stop, and not start again, once %s is an alias of an exclusion', async (target, value) => {
+    const { plan, allows, alias } = await usual();
+    const planned = await plan(target, {}, ['192.0.2.1']);
+    expect(await allows(target, planned)).toBe(true);
+    await alias('db.example.org', value);
+    expect(await allows(target, planned)).toBe(false);
+    expect(await plan(target, {}, ['192.0.2.1'])).toEqual(skipped(`${value} is an alias`));
+  });
+
+  test.each([
     ['192.0.2.0/28', '192.0.2.7', 'out_of_scope', {}],
     ['10.0.0.0/16', '10.0.200.0/30', 'out_of_scope', {}],
     ['10.0.0.0/16', '10.0.0.0/8', 'undecided', {}],

@@ -54,9 +54,10 @@ export function useGuard() {
           insert into tracker_ip_ranges ${sql({ ...row, scope, pentest_id: pentest.id })}
           on conflict (pentest_id, first_address, last_address) do update set scope = excluded.scope`;
       }
+      const asset = { ...parseAssetValue(text), scope, effective_scope: scope, pentest_id: pentest.id };
       return sql`
-        insert into tracker_assets ${sql({ ...parseAssetValue(text), scope, pentest_id: pentest.id })}
-        on conflict (pentest_id, value) do update set scope = excluded.scope`;
+        insert into tracker_assets ${sql(asset)}
+        on conflict (pentest_id, value) do update set scope = excluded.scope, effective_scope = excluded.scope`;
     }
     for (const text of included) await mark(text, 'in_scope');
     for (const text of excluded) await mark(text, 'out_of_scope');

@@ -180,3 +180,26 @@ test('failures say why and cover nothing; finished scans are filtered and delete
   expect(await rig.owner.delete(`${path}/scans`)).toEqual({ deleted: 2 });
   expect(await listed('')).toEqual(['queued']);
 });
+
+test('an alias of an excluded asset is refused as a target, and cut out of a range', async () => {
+  const { owner } = rig;
+  const { path, launch, mark } = await rig.engagement();
+  await mark('*.example.org', 'in_scope');
+  await mark('*.internal.example.org', 'out_of_scope');
+  const asset = await owner.post(`${path}/assets`, { kind: 'domain', value: 'db.internal.example.org' });
+  for (const value of ['192.0.2.1', 'sql.example.org', '*.old.example.org'])
+    await owner.post(`/assets/${asset.id}/aliases`, { value });
+  for (const [tool, target] of [
+    ['nmap', '::ffff:192.0.2.1'],
+    ['nmap', 'SQL.example.org.'],
+    ['naabu', 'a.old.example.org'],
+    ['subfinder', 'sql.example.org'],
+  ]) {
+    const sent = owner.send('POST', `${path}/scans`, { tool, targets: [target] });
+    await expectRefusal(sent, 400, /is an alias of an asset that is out of scope/);
+  }
+  await (await launch({ targets: ['192.0.2.0/30'] })).reaches('completed');
+  expect(rig.calls().map(({ args }) => args.slice(-3))).toEqual([['--', '192.0.2.0', '192.0.2.2/31']]);
+  const rest = await launch({ targets: ['192.0.2.0/29'], uncovered: true });
+  await rest.reaches({ status: 'completed', tasks: [{ target: '192.0.2.4/30' }] });
+});

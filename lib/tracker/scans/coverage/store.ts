@@ -2,6 +2,7 @@ import type { Sql } from '../../../platform/db.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, addressText, rangeText } from '../../scope/addresses.ts';
 import { loadScope } from '../../scope/load.ts';
+import { loadExcludedAliases } from '../guard/aliases.ts';
 import { MAX_SCAN_ADDRESSES, MAX_TARGETS } from '../guard/launch.ts';
 import { MAX_TARGET_ADDRESSES } from '../guard/target.ts';
 import { type Stage, stages } from './schemas.ts';
@@ -46,7 +47,8 @@ export async function uncoveredTargets(
   within?: AddressSet,
 ): Promise<string[]> {
   const [{ inScope }, covered] = await Promise.all([loadScope(sql, pentestId), loadCoverage(sql, pentestId)]);
-  const { intervals } = (within ? inScope.intersect(within) : inScope).subtract(covered[stage]);
+  const open = inScope.subtract((await loadExcludedAliases(sql, pentestId)).addresses);
+  const { intervals } = (within ? open.intersect(within) : open).subtract(covered[stage]);
   const targets: string[] = [];
   let room = MAX_SCAN_ADDRESSES;
   for (const span of intervals) {

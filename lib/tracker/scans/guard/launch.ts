@@ -3,10 +3,12 @@ import { quote, Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { AddressSet } from '../../scope/address-set.ts';
+import { addressText } from '../../scope/addresses.ts';
 import type { EngagementScope } from '../../scope/decision.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
 import { near, whyAddressesAreClosed } from './addresses.ts';
+import { type ExcludedAliases, loadExcludedAliases } from './aliases.ts';
 import { type Ban, operatorBans } from './operator.ts';
 import { allowedPorts, checkChoice, OUT_OF_SCOPE, valuesOpening, whyNameIsClosed } from './rules.ts';
 import { parseTarget, sizeOf, type Target } from './target.ts';
@@ -47,15 +49,20 @@ function whyRefused(
   tool: ToolId,
   { text, range }: Target,
   scope: EngagementScope,
+  aliases: ExcludedAliases,
   bans: Ban[],
 ): string | undefined {
   if (!range) {
-    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide));
+    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide)) ?? aliases.whyNameIsClosed(text);
     return why && `${text} ${why}`;
   }
   const nearby = { inScope: near(scope.inScope, range), excluded: near(scope.excluded, range) };
   const rest = new AddressSet([range]).subtract(nearby.excluded);
-  return rest.size === 0n ? `${text} ${OUT_OF_SCOPE}` : whyAddressesAreClosed(rest, nearby, bans);
+  const [lowest] = rest.intervals;
+  if (!lowest) return `${text} ${OUT_OF_SCOPE}`;
+  const unaliased = rest.subtract(near(aliases.addresses, range));
+  if (unaliased.size === 0n) return `${addressText(lowest.first)} ${aliases.reason}`;
+  return whyAddressesAreClosed(unaliased, nearby, bans);
 }
 
 /** Refuses a launch, or gives its profile and one canonical target for each task. */
@@ -75,9 +82,10 @@ export async function checkLaunch(
     throw new Refusal('invalid', `A scan can hold at most ${MAX_SCAN_ADDRESSES} addresses, not ${size}`);
   }
   const scope = await loadScope(sql, pentest.id);
+  const aliases = await loadExcludedAliases(sql, pentest.id);
   const bans = operatorBans(settings);
   for (const target of targets) {
-    const why = whyRefused(tool, target, scope, bans);
+    const why = whyRefused(tool, target, scope, aliases, bans);
     if (why) throw cannotScan(target.typed, why);
   }
   return { profile, targets: targets.map((target) => target.text) };

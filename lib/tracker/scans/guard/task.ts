@@ -11,6 +11,7 @@ import { type ToolId, tools } from '../tools/index.ts';
 import { portsText } from '../tools/ports.ts';
 import type { Aim, Command } from '../tools/tool.ts';
 import { type AddressScope, openPart, whyAddressesAreClosed } from './addresses.ts';
+import { type ExcludedAliases, loadExcludedAliases } from './aliases.ts';
 import { operatorBans } from './operator.ts';
 import { allowedPorts, checkChoice, type ScanChoice, valuesOpening, whyNameIsClosed } from './rules.ts';
 import { parseTarget } from './target.ts';
@@ -59,8 +60,10 @@ async function whyNameIsClosedNow(
   pentestId: number,
   tool: ToolId,
   name: string,
+  aliases: ExcludedAliases,
 ): Promise<string | undefined> {
-  return whyNameIsClosed(await decideScope(sql, pentestId, valuesOpening(tool, name)));
+  const decisions = await decideScope(sql, pentestId, valuesOpening(tool, name));
+  return whyNameIsClosed(decisions) ?? aliases.whyNameIsClosed(name);
 }
 
 function byFamily(addresses: AddressSet): Pick<Aim, 'targets' | 'ipv6'>[] {
@@ -84,7 +87,8 @@ async function planOrRefuse(
   const commandFor = (aim: Pick<Aim, 'targets' | 'ipv6'>): Command =>
     tool.command({ ...aim, profile: task.profile, options: task.options, ports: portsText(ports) });
 
-  const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text));
+  const aliases = await loadExcludedAliases(sql, pentest.id);
+  const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, aliases));
   if (nameClosed) throw new Refusal('invalid', `${text} ${nameClosed}`);
   if (tool.takes === 'domain') {
     return { runs: [commandFor({ targets: [text], ipv6: false })], addresses: new AddressSet([]), ports };
@@ -93,7 +97,7 @@ async function planOrRefuse(
   const wanted = new AddressSet(range ? [range] : resolved.map(canonicalAddress).map(parseRange));
   if (wanted.size === 0n) throw new Refusal('invalid', `${text} does not resolve to an address`);
   const scope = await scopeAt(sql, pentest.id, wanted);
-  const bans = operatorBans(settings);
+  const bans = [aliases, ...operatorBans(settings)];
   const addresses = openPart(wanted, scope, bans);
   // A name with one closed address may be a CDN's, or this server's, so none of it is scanned.
   if (range ? addresses.size === 0n : addresses.size < wanted.size) {
@@ -132,7 +136,8 @@ export async function stillAllowed(
 ): Promise<boolean> {
   if (!settings.scan.enabled) return false;
   const { text, range } = parseTarget(task.tool, task.target);
-  if (!range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text))) return false;
+  const aliases = await loadExcludedAliases(sql, pentest.id);
+  if (!range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, aliases))) return false;
   const scope = await scopeAt(sql, pentest.id, addresses);
-  return openPart(addresses, scope, operatorBans(settings)).size === addresses.size;
+  return openPart(addresses, scope, [aliases, ...operatorBans(settings)]).size === addresses.size;
 }
