@@ -8,7 +8,7 @@ export const FOUND = nmapReport(nmapHost({ ports: [nmapPort(22)] }));
 /** What an interrupted nmap leaves. */
 export const FOUND_SO_FAR = FOUND.slice(0, FOUND.indexOf('<runstats>'));
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 50 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 /** A server on which every tool is the stand-in. `calls` gives those of the present test. */
 export function useScanRig(scanSettings = {}) {

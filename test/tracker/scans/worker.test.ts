@@ -57,8 +57,8 @@ test('skip ends one task, and a freed slot goes to the engagement that has none'
 test('a deadline fails a task, even if its tool ignores the interrupt, and keeps what was found', async () => {
   const { launch, ports } = await rig.engagement();
   rig.tool.behave({ ...HANGS, stubborn: true });
-  const scan = await launch({ options: { timeout: 2 } });
-  await scan.reaches({ status: 'failed', tasks: [{ error: 'Timed out at its deadline of 2 s' }] });
+  const scan = await launch({ options: { timeout: 4 } });
+  await scan.reaches({ status: 'failed', tasks: [{ error: 'Timed out at its deadline of 4 s' }] });
   expect(rig.processesLeft()).toEqual([]);
   expect(await ports()).toEqual(['192.0.2.1:22']);
 });
