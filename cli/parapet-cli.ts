@@ -1,11 +1,44 @@
 #!/usr/bin/env node
+import { createTaxiiClient } from '../lib/client/taxii.ts';
 import { version } from '../package.json';
+import { taxiiCommands } from './taxii/commands.ts';
+import { connectToExchange, SIGN_IN_OPTIONS } from './taxii/remote.ts';
 import type { Command } from './terminal/command.ts';
 import { runCli } from './terminal/program.ts';
+import { apiCommand } from './tracker/api.ts';
+import { assetCommands } from './tracker/assets.ts';
+import { checkCommands } from './tracker/checks.ts';
+import { loginCommands } from './tracker/login.ts';
+import { pentestCommands } from './tracker/pentests.ts';
+import { portListCommand } from './tracker/ports.ts';
+import { scopeCommands } from './tracker/scope.ts';
+import { searchCommand } from './tracker/search.ts';
 import { openWorkspace, type Workspace } from './tracker/workspace.ts';
+
+// The exchange has accounts of its own, so it is never sent the API key.
+const exchangeCommands = taxiiCommands.map(
+  (command): Command<Workspace> => ({
+    ...command,
+    name: `taxii ${command.name}`,
+    run: (input, output, connect) =>
+      command.run(input, output, async () => {
+        const { tracker, globals } = await connect();
+        return createTaxiiClient(await connectToExchange(tracker.http.url, globals));
+      }),
+  }),
+);
 
 const commands: Command<Workspace>[] = [
   // In the order of the help page.
+  ...loginCommands,
+  ...pentestCommands,
+  ...scopeCommands,
+  ...assetCommands,
+  portListCommand,
+  ...checkCommands,
+  searchCommand,
+  ...exchangeCommands,
+  apiCommand,
 ];
 
 // Not awaited: the bundle must also load as CommonJS.
@@ -18,7 +51,11 @@ void runCli({
     '--url <url>': 'The server (SVC_URL, the saved login, or http://127.0.0.1:9000)',
     '--api-key <key>': 'An API key (SVC_API_KEY, or the saved login)',
     '-p, --pentest <id|code>': 'The engagement (SVC_PENTEST, or the one of "pentest use")',
+    ...SIGN_IN_OPTIONS,
   },
-  notes: ['Begin with "login", then "pentest use". A file named - is standard input.'],
+  notes: [
+    'Begin with "login", then "pentest use". A file named - is standard input.',
+    'The taxii commands sign in with --username or --token, and the others with an API key.',
+  ],
   connect: async (globals) => ({ client: await openWorkspace(globals) }),
 });

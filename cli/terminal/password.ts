@@ -27,6 +27,10 @@ export async function askHidden(...questions: string[]): Promise<string[]> {
   }
 }
 
+export async function readPipedSecret(what: string): Promise<string> {
+  return decodeText(await readWhole('-', MAX_PIPED_BYTES), what);
+}
+
 /** Typed twice on a terminal, or else the first line of standard input. */
 export async function readNewPassword(): Promise<string> {
   if (process.stdin.isTTY) {
@@ -34,7 +38,7 @@ export async function readNewPassword(): Promise<string> {
     if (password !== again) throw new Error('The two passwords differ');
     return password;
   }
-  const [password] = decodeText(await readWhole('-', MAX_PIPED_BYTES), 'The password').split(/\r?\n/);
+  const [password] = (await readPipedSecret('The password')).split(/\r?\n/);
   if (!password) throw new UsageError('Give the new password with --password or on standard input');
   return password;
 }

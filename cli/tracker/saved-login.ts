@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import process from 'node:process';
 import { decodeText } from '../../lib/text/encoding.ts';
 import { explainFile } from '../terminal/failure.ts';
@@ -30,4 +30,26 @@ export async function readLogin(): Promise<Login | undefined> {
     // The parser's message could quote the key.
   }
   throw new Error(`${file} is damaged; run "logout", then "login"`);
+}
+
+/** The file is private from its first byte, and replaces the old one whole. */
+export async function saveLogin(login: Login): Promise<void> {
+  const file = loginFile();
+  const draft = `${file}.${crypto.randomUUID()}`;
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(draft, `${JSON.stringify(login, null, 2)}\n`, { mode: 0o600, flag: 'wx' });
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    explainFile('write', file)(error as Error);
+  }
+}
+
+/** Whether there was one. */
+export function removeLogin(): Promise<boolean> {
+  return rm(loginFile()).then(
+    () => true,
+    (error) => error.code !== 'ENOENT' && explainFile('write', loginFile())(error),
+  );
 }

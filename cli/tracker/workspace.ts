@@ -1,5 +1,5 @@
 import process from 'node:process';
-import { HttpClient } from '../../lib/client/http.ts';
+import { ApiError, type CallOptions, HttpClient } from '../../lib/client/http.ts';
 import { TrackerClient } from '../../lib/client/tracker.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -12,6 +12,18 @@ export interface Workspace {
   tracker: TrackerClient;
   /** The engagement of `--pentest`, SVC_PENTEST or `pentest use`. Without one, a usage error. */
   pentestId(): Promise<number>;
+  hasPentest: boolean;
+  globals: Input;
+}
+
+/** A server may be open to local callers, so a missing key is only explained once it is refused. */
+class KeylessClient extends HttpClient {
+  override send(method: string, target: string, options?: CallOptions): Promise<Response> {
+    return super.send(method, target, options).catch((error) => {
+      if (!(error instanceof ApiError) || error.status !== 401) throw error;
+      throw new ApiError(401, `No API key for ${this.url}; run "login", or set SVC_API_KEY`);
+    });
+  }
 }
 
 /** An empty option is refused: a script's unset variable must not select the saved value. */
@@ -31,11 +43,15 @@ export async function findServer(globals: Input): Promise<{ url: string; login?:
 export async function openWorkspace(globals: Input): Promise<Workspace> {
   const { url, login } = await findServer(globals);
   const token = chosen(globals, 'api-key', 'SVC_API_KEY') ?? login?.api_key;
-  const tracker = new TrackerClient(new HttpClient({ url, credentials: token ? { token } : undefined }));
+  const tracker = new TrackerClient(
+    token ? new HttpClient({ url, credentials: { token } }) : new KeylessClient({ url }),
+  );
   const pin = chosen(globals, 'pentest', 'SVC_PENTEST');
   let id = pin === undefined ? login?.pentest_id : undefined;
   return {
     tracker,
+    globals,
+    hasPentest: (pin ?? id) !== undefined,
     async pentestId() {
       if (pin !== undefined) id ??= (await tracker.findPentest(pin)).id;
       if (id !== undefined) return id;

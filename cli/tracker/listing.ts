@@ -1,0 +1,43 @@
+import type { Input, Options } from '../terminal/command.ts';
+import { align } from '../terminal/table.ts';
+
+export const LIST_OPTIONS: Options = {
+  '-q, --search <text>': 'Only those that hold this text',
+  '--sort <key>': 'Order by this field; --sort=-KEY reverses',
+};
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+/** `LIST_OPTIONS` and the named filters as a query. The server checks the values. */
+export function queryOf(input: Input, ...filters: string[]): object {
+  return {
+    q: input.text('search'),
+    sort: input.text('sort'),
+    ...Object.fromEntries(
+      filters.map((name) => [name.replaceAll('-', '_'), input.all(name).join(',') || undefined]),
+    ),
+  };
+}
+
+/** The named options that were given, as fields of a body. An empty one clears its field. */
+export function fieldsOf(input: Input, ...names: string[]): object {
+  const given = names.filter((name) => input.flag(name));
+  return Object.fromEntries(given.map((name) => [name.replaceAll('-', '_'), input.text(name) || null]));
+}
+
+/** One record as labelled lines, without its empty fields. */
+export function labelled(fields: Record<string, string | number | null>): string[] {
+  return align(
+    Object.entries(fields)
+      .filter(([, value]) => value !== null && value !== '')
+      .flatMap(([label, value]) =>
+        String(value)
+          .split(/\r?\n/)
+          .map((line, at) => [at === 0 ? `${label}:` : '', line]),
+      ),
+  );
+}

@@ -1,0 +1,51 @@
+import process from 'node:process';
+import { HttpClient } from '../../lib/client/http.ts';
+import { TrackerClient } from '../../lib/client/tracker.ts';
+import type { Command } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { askHidden, readPipedSecret } from '../terminal/password.ts';
+import { loginFile, removeLogin, saveLogin } from './saved-login.ts';
+import { chosen, type Workspace } from './workspace.ts';
+
+/** SVC_API_KEY is passed over, so that it cannot take the place of a key that is piped in. */
+async function readKey(url: string): Promise<string> {
+  const [key] = process.stdin.isTTY
+    ? await askHidden(`API key for ${url}: `)
+    : [await readPipedSecret('The key')];
+  if (!key?.trim()) throw new UsageError('Give the API key at the prompt or on standard input');
+  return key;
+}
+
+export const loginCommands: Command<Workspace>[] = [
+  {
+    name: 'login',
+    summary: 'Check an API key, and save it with the address of its server',
+    examples: ['--url https://parapet.example.org', '--url https://parapet.example.org < key.txt'],
+    async run(_input, output, connect) {
+      const workspace = await connect();
+      const { url } = workspace.tracker.http;
+      const token = (workspace.globals.text('api-key') ?? (await readKey(url))).trim();
+      const tracker = new TrackerClient(new HttpClient({ url, credentials: { token } }));
+      const me = await tracker.call('GET /me');
+      const pin = chosen(workspace.globals, 'pentest', 'SVC_PENTEST') ?? me.pentest_id?.toString();
+      const pentest = pin === undefined ? undefined : await tracker.findPentest(pin);
+      await saveLogin({ url, api_key: token, pentest_id: pentest?.id });
+      output.result(
+        { url, ...me },
+        `Logged in to ${url} as ${me.user.username} (${me.role} of ${me.org.name})`,
+        ...(pentest ? [`Working on ${pentest.code}`] : []),
+      );
+      output.note(`The key is saved in ${loginFile()}`);
+      if (process.env.SVC_API_KEY) output.note('SVC_API_KEY is set, and is used before the saved key');
+    },
+  },
+  {
+    name: 'logout',
+    summary: 'Forget the saved address, key and engagement',
+    examples: [''],
+    async run(_input, output) {
+      const removed = await removeLogin();
+      output.result({ removed }, removed ? 'Logged out. The key works until it is revoked' : 'Not logged in');
+    },
+  },
+];
