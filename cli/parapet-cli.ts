@@ -8,9 +8,13 @@ import { runCli } from './terminal/program.ts';
 import { apiCommand } from './tracker/api.ts';
 import { assetCommands } from './tracker/assets.ts';
 import { checkCommands } from './tracker/checks.ts';
+import { fileCommands } from './tracker/files.ts';
+import { findingCommands } from './tracker/findings.ts';
+import { importCommands } from './tracker/imports.ts';
 import { loginCommands } from './tracker/login.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
+import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
 import { searchCommand } from './tracker/search.ts';
 import { openWorkspace, type Workspace } from './tracker/workspace.ts';
@@ -36,6 +40,10 @@ const commands: Command<Workspace>[] = [
   ...assetCommands,
   portListCommand,
   ...checkCommands,
+  ...findingCommands,
+  ...importCommands,
+  ...scanCommands,
+  ...fileCommands,
   searchCommand,
   ...exchangeCommands,
   apiCommand,

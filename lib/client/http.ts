@@ -100,6 +100,8 @@ export class HttpClient {
         ...options.headers,
       },
       body: isJson ? JSON.stringify(options.json) : options.body,
+      // A streamed body, which lets its sender show progress, is refused without this.
+      ...(options.body instanceof ReadableStream && { duplex: 'half' }),
       // Following one would turn a POST into a GET, which then seems to succeed.
       redirect: 'manual',
     });

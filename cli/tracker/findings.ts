@@ -1,0 +1,257 @@
+import type { BodyOf, QueryOf } from '../../lib/client/tracker.ts';
+import { decodeText } from '../../lib/text/encoding.ts';
+import type { Finding } from '../../lib/tracker/findings/schemas.ts';
+import type { Command, Input, Options } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { nameOfInput, readWhole } from '../terminal/files.ts';
+import { align } from '../terminal/table.ts';
+import { counted } from '../terminal/text.ts';
+import { onlyMatch, pinnedId } from './belonging.ts';
+import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { collect } from './listing.ts';
+import { checkUploads, chosenName, uploadOf } from './upload.ts';
+import type { Workspace } from './workspace.ts';
+
+const MAX_TEXT_FILE_BYTES = 1024 * 1024;
+const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
+const SEVERITIES = 'info, low, medium, high or critical';
+const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
+
+const FILTERS: Options = {
+  '-q, --search <text>': 'Only findings with this text',
+  '--severity <list>': SEVERITIES,
+  '--status <list>': STATUSES,
+  '--asset <list>': 'Only findings on these names or addresses',
+  '--tag <list>': 'Only findings with one of these tags',
+  '--source <list>': 'Such as nuclei',
+  '--assignee <list>': 'Only findings assigned to these people',
+  '--sort <key>': 'Such as ref, or --sort=-updated_at for the reverse (default: most severe first)',
+};
+
+const FIELDS: Options = {
+  '-t, --title <title>': 'One line',
+  '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
+  '--status <status>': STATUSES,
+  '--asset <asset>': 'The affected name, address or URL',
+  '--location <location>': 'Where it occurs; repeat for several',
+  '--cvss <vector>': 'A CVSS 3.1 vector',
+  '--cwe <id>': 'Such as 79; repeat for several',
+  '--tag <list>': 'Its tags',
+  '--source <source>': 'What found it',
+  '--assignee <name>': 'Who works on it',
+  ...Object.fromEntries(
+    TEXTS.flatMap((name) => [
+      [`--${name} <text>`, 'Markdown'],
+      [`--${name}-file <file>`, 'The same from a file; - is standard input'],
+    ]),
+  ),
+};
+
+function filtersOf(input: Input): QueryOf<'GET /pentests/{pentest_id}/findings.xlsx'> {
+  const lists = ['severity', 'status', 'asset', 'tag', 'source', 'assignee'].filter((name) =>
+    input.flag(name),
+  );
+  return {
+    q: input.text('search'),
+    sort: input.text('sort') as never,
+    ...Object.fromEntries(lists.map((name) => [name, input.all(name).join()])),
+  };
+}
+
+async function longText(input: Input, name: string): Promise<string | undefined> {
+  const file = input.text(`${name}-file`);
+  if (file === undefined) return input.text(name);
+  if (input.flag(name)) throw new UsageError(`Give --${name} or --${name}-file, not both`);
+  return decodeText(await readWhole(file, MAX_TEXT_FILE_BYTES), nameOfInput(file)).replace(/\r\n?/g, '\n');
+}
+
+/** The fields that were typed, for the server to judge. An empty value clears its field. */
+async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
+  if (TEXTS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
+    throw new UsageError('- may be given only once');
+  const several = (name: string): string[] | undefined => (input.flag(name) ? input.all(name) : undefined);
+  const fields: Record<string, unknown> = {
+    affected_asset: input.text('asset'),
+    cvss_vector: input.text('cvss'),
+    locations: several('location'),
+    cwe: several('cwe'),
+    tags: several('tag'),
+  };
+  for (const name of ['title', 'severity', 'status', 'source', 'assignee']) fields[name] = input.text(name);
+  for (const name of TEXTS) fields[name] = await longText(input, name);
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, value || null]));
+}
+
+/** By id or ref. */
+async function findFinding(workspace: Workspace, typed = ''): Promise<Finding> {
+  const { tracker } = workspace;
+  const pentest_id = await pinnedId(workspace);
+  const matches = /^\d+$/.test(typed)
+    ? [await tracker.call('GET /findings/{finding_id}', { finding_id: Number(typed) })]
+    : (await tracker.call('GET /findings', { query: { ref: typed, pentest_id } })).items;
+  return onlyMatch('finding', typed, matches, pentest_id);
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', title.toUpperCase(), ...lines.map((line) => `  ${line}`.trimEnd())] : [];
+}
+
+function describe(finding: Finding): string[] {
+  const facts = Object.entries({
+    ID: String(finding.id),
+    Severity: finding.severity,
+    Status: finding.status,
+    Asset: finding.affected_asset,
+    CVSS: finding.cvss_vector && `${finding.cvss_score} ${finding.cvss_vector}`,
+    CWE: finding.cwe,
+    Tags: finding.tags,
+    Source: finding.source,
+    Assignee: finding.assignee,
+    Created: `${finding.created_at} by ${finding.created_by}`,
+  });
+  return [
+    `${finding.ref} ${finding.title}`,
+    ...align(facts.flatMap(([label, value]) => (value ? [[`${label}:`, value]] : []))),
+    ...section('Locations', finding.locations),
+    ...TEXTS.flatMap((name) => section(name, finding[name]?.trimEnd().split(/\r?\n/) ?? [])),
+  ];
+}
+
+export const findingCommands: Command<Workspace>[] = [
+  {
+    name: 'finding list',
+    summary: 'List findings',
+    options: FILTERS,
+    examples: ['--severity high,critical', '--status draft --json'],
+    async run(input, output, connect) {
+      const query = filtersOf(input);
+      const workspace = await connect();
+      const pentest_id = await workspace.pentestId();
+      const findings = workspace.tracker.items('GET /pentests/{pentest_id}/findings', { pentest_id, query });
+      output.table('finding', await collect(findings), {
+        ID: (finding) => finding.id,
+        REF: (finding) => finding.ref,
+        SEVERITY: (finding) => finding.severity,
+        STATUS: (finding) => finding.status,
+        ASSET: (finding) => finding.affected_asset,
+        TITLE: (finding) => finding.title,
+      });
+    },
+  },
+  {
+    name: 'finding view',
+    operands: '<finding>',
+    summary: 'Show a finding, by id or ref',
+    examples: ['ACME-007', '42 --json'],
+    async run(input, output, connect) {
+      const workspace = await connect();
+      const finding = await findFinding(workspace, input.operands[0]);
+      const attachments = await collect(
+        workspace.tracker.items('GET /findings/{finding_id}/attachments', { finding_id: finding.id }),
+      );
+      const evidence = attachments.map(({ id, name, size, caption }) => [
+        String(id),
+        name,
+        counted(size, 'byte'),
+        caption ?? '',
+      ]);
+      output.result(
+        { ...finding, attachments },
+        ...describe(finding),
+        ...section('Attachments', align(evidence)),
+      );
+    },
+  },
+  {
+    name: 'finding create',
+    summary: 'Record a finding; only --title is required',
+    options: FIELDS,
+    examples: [
+      '--title "Stored XSS" --severity high --asset app.example.com --cwe 79',
+      '--title "Weak TLS" --description-file notes.md',
+    ],
+    async run(input, output, connect) {
+      const body = {
+        title: input.required('title'),
+        ...(await fieldsOf(input)),
+      } as BodyOf<'POST /pentests/{pentest_id}/findings'>;
+      const workspace = await connect();
+      const pentest_id = await workspace.pentestId();
+      const finding = await workspace.tracker.call('POST /pentests/{pentest_id}/findings', {
+        pentest_id,
+        body,
+      });
+      output.result(finding, `Created finding ${finding.ref}`);
+    },
+  },
+  {
+    name: 'finding edit',
+    operands: '<finding>',
+    summary: 'Change the given fields of a finding; an empty value clears one',
+    options: FIELDS,
+    examples: ['ACME-007 --status fixed', 'ACME-007 --assignee "" --remediation-file - < fix.md'],
+    async run(input, output, connect) {
+      const body = await fieldsOf(input);
+      if (Object.keys(body).length === 0) throw new UsageError('Give a field to change, such as --status');
+      const workspace = await connect();
+      const { id: finding_id } = await findFinding(workspace, input.operands[0]);
+      const finding = await workspace.tracker.call('PATCH /findings/{finding_id}', { finding_id, body });
+      output.result(finding, `Changed finding ${finding.ref}`);
+    },
+  },
+  {
+    name: 'finding attach',
+    operands: '<finding> <...files>',
+    summary: 'Attach evidence to a finding; - is standard input',
+    options: { '--caption <text>': 'What it shows', '--name <name>': 'Store one file under this name' },
+    examples: ['ACME-007 alert.png --caption "The script runs"', 'ACME-007 - --name reply.txt < reply.txt'],
+    async run(input, output, connect) {
+      const [typed, ...files] = input.operands;
+      const fields = { name: chosenName(input, files), caption: input.text('caption') };
+      await checkUploads(files);
+      const workspace = await connect();
+      const { id: finding_id, ref } = await findFinding(workspace, typed);
+      const attachments: object[] = [];
+      for (const file of files) {
+        const attachment = await workspace.tracker.call('POST /findings/{finding_id}/attachments', {
+          finding_id,
+          ...(await uploadOf(file, output, fields)),
+        });
+        attachments.push(attachment);
+        if (!output.json) output.lines([`Attached ${attachment.name} to ${ref}`]);
+      }
+      output.result(attachments);
+    },
+  },
+  {
+    name: 'finding export',
+    summary: 'Export findings to an Excel workbook',
+    options: { ...downloadOptions('findings.xlsx'), ...FILTERS },
+    examples: ['', '--status open -o acme.xlsx'],
+    async run(input, output, connect) {
+      const [query, destination] = [filtersOf(input), destinationOf(input, 'findings.xlsx')];
+      const workspace = await connect();
+      const pentest_id = await workspace.pentestId();
+      const response = await workspace.tracker.send('GET /pentests/{pentest_id}/findings.xlsx', {
+        pentest_id,
+        query,
+      });
+      await saveDownload(response, destination, output);
+    },
+  },
+  {
+    name: 'finding delete',
+    operands: '<finding>',
+    summary: 'Delete a finding and its attachments',
+    options: { '--yes': 'Confirm (required)' },
+    examples: ['ACME-007 --yes'],
+    async run(input, output, connect) {
+      if (!input.flag('yes')) throw new UsageError('This cannot be undone; add --yes to confirm');
+      const workspace = await connect();
+      const finding = await findFinding(workspace, input.operands[0]);
+      await workspace.tracker.call('DELETE /findings/{finding_id}', { finding_id: finding.id });
+      output.result(finding, `Deleted finding ${finding.ref}`);
+    },
+  },
+];

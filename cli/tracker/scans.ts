@@ -1,0 +1,254 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/http/errors.ts';
+import type { Funnel } from '../../lib/tracker/scans/coverage/schemas.ts';
+import type { Scan, Task } from '../../lib/tracker/scans/schemas.ts';
+import type { Command, Input } from '../terminal/command.ts';
+import { PartialFailure, UsageError } from '../terminal/failure.ts';
+import type { Output } from '../terminal/output.ts';
+import { align, type Columns } from '../terminal/table.ts';
+import { counted } from '../terminal/text.ts';
+import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { describeImport } from './imports.ts';
+import { collect } from './listing.ts';
+import type { Workspace } from './workspace.ts';
+
+const POLL_MS = 500;
+const WAIT = { '--wait': 'Follow it to its end, and fail unless it completes' };
+
+const FUNNEL: Columns<Funnel> = {
+  'IN SCOPE': (funnel) => funnel.in_scope,
+  DISCOVERY: (funnel) => funnel.discovery,
+  ALIVE: (funnel) => funnel.alive,
+  PORTS: (funnel) => funnel.ports,
+  SERVICES: (funnel) => funnel.services,
+};
+
+interface Place {
+  tracker: TrackerClient;
+  pentest_id: number;
+}
+
+async function enter(connect: () => Promise<Workspace>): Promise<Place> {
+  const workspace = await connect();
+  return { tracker: workspace.tracker, pentest_id: await workspace.pentestId() };
+}
+
+function getScan({ tracker, pentest_id }: Place, scan_id: number): Promise<Scan> {
+  return tracker.call('GET /pentests/{pentest_id}/scans/{scan_id}', { pentest_id, scan_id });
+}
+
+function scanIdOf({ operands: [typed = ''] }: Input): number {
+  if (!/^\d+$/.test(typed)) throw new UsageError(`A scan is named by its id, not ${quote(typed)}`);
+  return Number(typed);
+}
+
+/** By id or target. A scan's only task needs no naming. */
+function taskOf({ id, tasks }: Scan, typed: string | undefined): Task {
+  const [task, second] = tasks.filter((each) => [undefined, String(each.id), each.target].includes(typed));
+  if (!task) throw new Error(`Scan ${id} has no task ${quote(typed ?? '')}`);
+  if (second) throw new UsageError(`Scan ${id} has ${tasks.length} tasks; name one by its id or target`);
+  return task;
+}
+
+function show(scan: Scan, output: Output): void {
+  const { done, total } = scan.progress;
+  const tasks = scan.tasks.map(({ id, target, status, stopping, error, result }) => [
+    String(id),
+    target,
+    stopping ? 'stopping' : status,
+    error?.trim() ?? (result ? describeImport(result) : ''),
+  ]);
+  output.result(
+    scan,
+    `Scan ${scan.id} (${scan.tool} ${scan.profile}): ${scan.status}, ${done} of ${counted(total, 'task')} done`,
+    ...(scan.waiting ? [`Waiting: ${scan.waiting}`] : []),
+    ...align(tasks),
+  );
+}
+
+async function follow(place: Place, first: Scan, output: Output): Promise<void> {
+  let scan = first;
+  let reason: string | null = null;
+  while (scan.status === 'queued' || scan.status === 'running') {
+    if (scan.waiting && scan.waiting !== reason) output.note(`Waiting: ${scan.waiting}`);
+    reason = scan.waiting;
+    output.progress(
+      `Scanning (${Math.floor(scan.progress.percent)}%)`,
+      'task',
+      scan.progress.done,
+      scan.progress.total,
+    );
+    await sleep(POLL_MS);
+    scan = await getScan(place, scan.id);
+  }
+  show(scan, output);
+  const { by_status, total } = scan.progress;
+  if (scan.status === 'cancelled') throw new Error(`Scan ${scan.id} was cancelled`);
+  if (scan.status === 'failed') throw new Error(`Scan ${scan.id} failed`);
+  if (by_status.completed < total)
+    throw new PartialFailure(`Scan ${scan.id} completed ${by_status.completed} of ${counted(total, 'task')}`);
+}
+
+export const scanCommands: Command<Workspace>[] = [
+  {
+    name: 'scan tools',
+    summary: "List the server's scan tools and their profiles",
+    examples: [''],
+    async run(_input, output, connect) {
+      const { tracker, pentest_id } = await enter(connect);
+      output.table(
+        'tool',
+        await collect(tracker.items('GET /pentests/{pentest_id}/scan-tools', { pentest_id })),
+        {
+          TOOL: (tool) => tool.id,
+          AVAILABLE: (tool) => tool.available,
+          PROFILES: (tool) => tool.profiles.join(),
+          DEFAULT: (tool) => tool.default_profile,
+          VERSION: (tool) => tool.version ?? tool.error,
+        },
+      );
+    },
+  },
+  {
+    name: 'scan run',
+    operands: '<tool> [...targets]',
+    summary: 'Scan in-scope targets from the server',
+    options: {
+      '--profile <profile>': 'One that "scan tools" lists',
+      '--ports <ports>': "Such as 22,80,8000-8100, in place of the profile's",
+      '--uncovered': 'Only addresses not covered yet; all of the scope if no target is given',
+      '--rate <packets>': 'Most packets a second, for each task',
+      '--timing <level>': "nmap's timing, from 0 to 5",
+      '--timeout <seconds>': 'When to stop a task',
+      ...WAIT,
+    },
+    examples: ['nmap 192.0.2.0/24 --profile discovery --wait', 'nmap --uncovered --ports 22,80,443'],
+    async run(input, output, connect) {
+      const [tool, ...targets] = input.operands;
+      const uncovered = input.flag('uncovered');
+      if (targets.length === 0 && !uncovered) throw new UsageError('Give a tool and targets, or --uncovered');
+      const body = {
+        tool,
+        targets: targets.length > 0 ? targets : undefined,
+        uncovered,
+        profile: input.text('profile'),
+        options: Object.fromEntries(
+          ['ports', 'rate', 'timing', 'timeout'].map((name) => [name, input.text(name)]),
+        ),
+      } as BodyOf<'POST /pentests/{pentest_id}/scans'>;
+      const place = await enter(connect);
+      const { tracker, pentest_id } = place;
+      const scan = await tracker.call('POST /pentests/{pentest_id}/scans', { pentest_id, body });
+      if (!input.flag('wait')) return show(scan, output);
+      output.note(`Launched scan ${scan.id}; it goes on if you stop waiting`);
+      await follow(place, scan, output);
+    },
+  },
+  {
+    name: 'scan list',
+    summary: 'List scans, newest first',
+    options: {
+      '-q, --search <text>': 'Only scans with this in their tool, profile or targets',
+      '--tool <list>': 'Such as nmap',
+      '--status <list>': 'queued, running, completed, failed or cancelled',
+    },
+    examples: ['', '--status queued,running'],
+    async run(input, output, connect) {
+      const [tool, status] = ['tool', 'status'].map((name) => input.all(name).join() || undefined);
+      const query = { q: input.text('search'), tool, status };
+      const { tracker, pentest_id } = await enter(connect);
+      output.table(
+        'scan',
+        await collect(tracker.items('GET /pentests/{pentest_id}/scans', { pentest_id, query })),
+        {
+          ID: (scan) => scan.id,
+          TOOL: (scan) => scan.tool,
+          PROFILE: (scan) => scan.profile,
+          STATUS: (scan) => scan.status,
+          TASKS: ({ progress }) => `${progress.done}/${progress.total}`,
+          CREATED: (scan) => scan.created_at,
+        },
+      );
+    },
+  },
+  {
+    name: 'scan view',
+    operands: '<scan>',
+    summary: 'Show a scan and its tasks',
+    options: WAIT,
+    examples: ['12', '12 --wait'],
+    async run(input, output, connect) {
+      const id = scanIdOf(input);
+      const place = await enter(connect);
+      const scan = await getScan(place, id);
+      await (input.flag('wait') ? follow(place, scan, output) : show(scan, output));
+    },
+  },
+  {
+    name: 'scan cancel',
+    operands: '<scan>',
+    summary: 'End a scan, keeping what it has found',
+    examples: ['12'],
+    async run(input, output, connect) {
+      const scan_id = scanIdOf(input);
+      const { tracker, pentest_id } = await enter(connect);
+      const scan = await tracker.call('POST /pentests/{pentest_id}/scans/{scan_id}/cancel', {
+        pentest_id,
+        scan_id,
+      });
+      output.result(scan, `Cancelled scan ${scan.id}`);
+    },
+  },
+  {
+    name: 'scan skip',
+    operands: '<scan> <task>',
+    summary: 'End one task of a scan, by its id or target',
+    examples: ['12 192.0.2.10'],
+    async run(input, output, connect) {
+      const scan_id = scanIdOf(input);
+      const place = await enter(connect);
+      const task = taskOf(await getScan(place, scan_id), input.operands[1]);
+      const ids = { pentest_id: place.pentest_id, scan_id, task_id: task.id };
+      const scan = await place.tracker.call(
+        'POST /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/skip',
+        ids,
+      );
+      output.result(scan, `Skipped ${task.target}`);
+    },
+  },
+  {
+    name: 'scan output',
+    operands: '<scan> [task]',
+    summary: "Print what a task's tool wrote",
+    options: downloadOptions('-'),
+    examples: ['12', '12 192.0.2.10 -o scan.xml'],
+    async run(input, output, connect) {
+      const [scan_id, destination] = [scanIdOf(input), destinationOf(input, '-')];
+      const place = await enter(connect);
+      const task = taskOf(await getScan(place, scan_id), input.operands[1]);
+      const ids = { pentest_id: place.pentest_id, scan_id, task_id: task.id };
+      const response = await place.tracker.send(
+        'GET /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/output',
+        ids,
+      );
+      await saveDownload(response, destination, output);
+    },
+  },
+  {
+    name: 'scan coverage',
+    summary: 'Count the in-scope addresses at each stage of scanning',
+    options: { '--by-range': 'One row for each declared range' },
+    examples: ['', '--by-range'],
+    async run(input, output, connect) {
+      const { tracker, pentest_id } = await enter(connect);
+      if (input.flag('by-range')) {
+        const ranges = tracker.items('GET /pentests/{pentest_id}/scan-coverage/by-range', { pentest_id });
+        return output.table('range', await collect(ranges), { RANGE: (range) => range.cidr, ...FUNNEL });
+      }
+      const funnel = await tracker.call('GET /pentests/{pentest_id}/scan-coverage', { pentest_id });
+      if (output.json) output.result(funnel);
+      else output.table('count', [funnel], FUNNEL);
+    },
+  },
+];

@@ -1,0 +1,168 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { projectRoot, scratchFolder } from '../support/paths.ts';
+import { runtime } from '../support/program.ts';
+import { FOUND, useScanRig } from '../tracker/scans/rig.ts';
+
+const rig = useScanRig();
+const launcher = { node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime];
+let key: string;
+let folder: string;
+let engagement: Awaited<ReturnType<typeof rig.engagement>>;
+
+beforeAll(async () => {
+  ({ key } = await rig.owner.post('/api-keys', { name: 'laptop' }));
+});
+
+beforeEach(async () => {
+  folder = scratchFolder();
+  copyFileSync(join(projectRoot, 'dist/parapet-cli.js'), join(folder, 'parapet-cli.js'));
+  engagement = await rig.engagement();
+});
+
+const save = (name, content) => writeFileSync(join(folder, name), content);
+const saved = (name) => readFileSync(join(folder, name));
+const refusal = (code, cause) => ({ code, stderr: expect.stringMatching(cause) });
+
+function cli(line, { stdin = '', pentest = engagement.id } = {}) {
+  const env = { SVC_URL: rig.server.url, SVC_API_KEY: key, SVC_PENTEST: String(pentest) };
+  const child = spawn(launcher[0], [...launcher.slice(1), 'parapet-cli.js', ...line.split(' ')], {
+    cwd: folder,
+    env: { PATH: process.env.PATH, HOME: folder, DENO_NO_UPDATE_CHECK: '1', ...env },
+  });
+  child.stdin.on('error', () => {}).end(stdin);
+  const ended = new Promise((resolve, reject) => child.on('close', resolve).on('error', reject));
+  return Promise.all([ended, child.stdout.toArray(), child.stderr.toArray()]).then(([code, out, errors]) => {
+    const bytes = Buffer.concat(out);
+    return { code, bytes, stdout: bytes.toString(), stderr: Buffer.concat(errors).toString() };
+  });
+}
+
+async function succeed(line, options?) {
+  const outcome = await cli(line, options);
+  expect(outcome.code, outcome.stderr).toBe(0);
+  return outcome.stdout;
+}
+
+const json = async (line, options?) => JSON.parse(await succeed(`${line} --json`, options));
+
+test('a finding goes from creation to evidence, export and deletion', async () => {
+  save('notes.md', Buffer.from('\ufeffFirst\r\nSecond \x1b[2J', 'utf16le'));
+  const { id, ref, ...created } = await json(
+    'finding create -t XSS --severity High --cwe 79 --assignee olive --description-file notes.md --impact-file -',
+    { stdin: 'Sessions' },
+  );
+  expect(created).toMatchObject({ cwe: 'CWE-79', description: 'First\nSecond \x1b[2J', impact: 'Sessions' });
+  expect(await json(`finding edit ${ref} --status fixed --assignee=`)).toMatchObject({
+    status: 'fixed',
+    assignee: null,
+    impact: 'Sessions',
+  });
+  save('alért.png', 'picture');
+  expect(await json(`finding attach ${id} alért.png --caption Proof`)).toMatchObject([
+    { name: 'alért.png', content_type: 'image/png', size: 7, caption: 'Proof' },
+  ]);
+  expect(await succeed(`finding view ${ref}`)).toMatch(/ {2}First\n {2}Second \\u001b\[2J\n.*alért.png/s);
+
+  await rig.owner.post(`${engagement.path}/findings`, { title: 'Banner' });
+  expect(await succeed('finding list --severity high,low')).toBe(`${id}\t${ref}\thigh\tfixed\t\tXSS\n`);
+  await succeed('finding export');
+  expect(saved('findings.xlsx').toString('latin1', 0, 2)).toBe('PK');
+  expect(await cli(`finding delete ${ref}`)).toMatchObject(refusal(2, /--yes/));
+  await succeed(`finding delete ${ref} --yes`);
+  expect(await json('finding list')).toMatchObject([{ title: 'Banner' }]);
+});
+
+test('reports are imported from a pipe and from files, and a bad one stops no other', async () => {
+  expect(await cli('import -', { stdin: FOUND })).toMatchObject({
+    code: 0,
+    stdout: 'standard input: nmap, 1 host; created 1 asset, 1 port; updated nothing\n',
+  });
+  save('junk.txt', 'not a report');
+  save('scan.xml.gz', gzipSync(FOUND.replace('portid="22"', 'portid="80"')));
+  expect(await cli('import scan.xml.gz missing.xml')).toMatchObject(refusal(1, /Cannot read missing.xml/));
+  expect(await engagement.ports()).toEqual(['192.0.2.1:22']);
+  expect(await cli('import junk.txt scan.xml.gz')).toMatchObject(refusal(3, /junk.txt: .*not recognised/));
+  expect(await engagement.ports()).toEqual(['192.0.2.1:22', '192.0.2.1:80']);
+  expect(await cli('import - --format naabu', { stdin: '192.0.2.2:443\n???\n' })).toMatchObject(
+    refusal(0, /standard input: warning: /),
+  );
+});
+
+test('files come back byte for byte, and replace nothing unasked', async () => {
+  const content = gzipSync(randomBytes(300_000));
+  save('dump.gz', content);
+  await succeed('file upload dump.gz --dir loot');
+  expect(await cli('file upload dump.gz --dir loot')).toMatchObject(refusal(1, /add --force/));
+  expect(await succeed('file list loot')).toMatch(`loot/dump.gz\tfile\t${content.length}\t`);
+  expect((await cli('file download loot/dump.gz -o -')).bytes.equals(content)).toBe(true);
+
+  save('dump.gz', 'mine');
+  expect(await cli('file download loot/dump.gz')).toMatchObject(refusal(1, /dump.gz exists/));
+  expect(String(saved('dump.gz'))).toBe('mine');
+  await succeed('file download loot/dump.gz --force');
+  expect(saved('dump.gz').equals(content)).toBe(true);
+
+  await succeed('file delete loot --yes');
+  expect(await cli('file download loot/dump.gz -o copy')).toMatchObject(refusal(1, /not found/i));
+  expect(existsSync(join(folder, 'copy'))).toBe(false);
+});
+
+test('an upload over the limit gets the reason', async () => {
+  save('large.bin', Buffer.alloc(27 * 1024 * 1024));
+  expect(await cli('file upload large.bin')).toMatchObject(refusal(1, /max_upload_bytes/));
+});
+
+test('a scan is followed to its end, and its outcome is the exit code', async () => {
+  rig.tool.behave({ output: FOUND });
+  expect(await succeed('scan tools')).toMatch(/^nmap\tyes\t/);
+  const scan = await json('scan run nmap 192.0.2.1 --profile quick --ports 22 --timeout 60 --wait');
+  expect(scan).toMatchObject({ status: 'completed', profile: 'quick', options: { timeout: 60 } });
+  expect(scan.tasks[0].commands[0]).toContain('-p 22 ');
+  expect(await succeed(`scan output ${scan.id}`)).toBe(FOUND);
+  expect(await succeed('scan coverage --by-range')).toBe('192.0.2.0/24\t256\t1\t1\t1\t0\n');
+
+  rig.tool.behave({ errors: 'No route', exitCode: 1 });
+  expect(await cli('scan run nmap --uncovered --wait')).toMatchObject({
+    ...refusal(1, /failed/),
+    stdout: expect.stringContaining('No route'),
+  });
+  expect(await json('scan list --status completed')).toMatchObject([{ id: scan.id }]);
+});
+
+test('a task is skipped and a scan cancelled', async () => {
+  await rig.owner.patch(engagement.path, { scans_paused: true });
+  const { id } = await json('scan run nmap 192.0.2.1 192.0.2.3');
+  expect(await cli(`scan output ${id}`)).toMatchObject(refusal(2, /has 2 tasks/));
+  await succeed(`scan skip ${id} 192.0.2.3`);
+  await succeed(`scan cancel ${id}`);
+  expect(await cli(`scan view ${id} --wait`)).toMatchObject({
+    ...refusal(1, /was cancelled/),
+    stdout: expect.stringMatching(/192.0.2.1 +cancelled\n.*192.0.2.3 +skipped/),
+  });
+});
+
+test('an id of another engagement is refused', async () => {
+  await rig.owner.patch(engagement.path, { scans_paused: true });
+  const asset = await rig.owner.post(`${engagement.path}/assets`, { kind: 'ip', value: '192.0.2.7' });
+  const finding = await rig.owner.post(`${engagement.path}/findings`, { title: 'Kept' });
+  const scan = await engagement.launch();
+  await succeed('file upload - --name a.txt --asset 192.0.2.7', { stdin: 'kept' });
+
+  const other = { pentest: (await rig.engagement()).id };
+  for (const line of [
+    `finding delete ${finding.id} --yes`,
+    `file delete a.txt --asset ${asset.id} --yes`,
+    `scan cancel ${scan.id}`,
+  ])
+    expect(await cli(line, other), line).toMatchObject(refusal(1, /not found|No (finding|asset)/i));
+
+  const none = { pentest: '' };
+  expect(await json(`finding view ${finding.id}`, none)).toMatchObject({ title: 'Kept' });
+  expect(await succeed(`file download a.txt --asset ${asset.id} -o -`, none)).toBe('kept');
+  await scan.reaches('queued');
+});
