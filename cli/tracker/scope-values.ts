@@ -1,4 +1,5 @@
 import { ApiError } from '../../lib/client/http.ts';
+import { quote } from '../../lib/http/errors.ts';
 import { decodeText } from '../../lib/text/encoding.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -33,6 +34,9 @@ async function readList(file: string): Promise<ScopeValue[]> {
 export async function readScopeValues(input: Input): Promise<ScopeValue[]> {
   const files = new Set([...input.all('file'), ...input.operands.filter((text) => text === '-')]);
   const typed = input.operands.filter((text) => text !== '-').map((text) => ({ text, place: '' }));
+  // Such a name would pass for a host's.
+  const list = typed.find(({ text }) => /\.(txt|csv|lst|list)$/i.test(text) && !text.includes('://'));
+  if (list) throw new UsageError(`${quote(list.text)} looks like a file; read it with --file`);
   const values = [typed, ...(await Promise.all([...files].map(readList)))].flat();
   if (values.length === 0) throw new UsageError('Give values, --file, or - for standard input');
   return values;

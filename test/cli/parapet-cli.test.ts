@@ -100,6 +100,7 @@ test('creates and chooses an engagement', async () => {
 test('marks scope from a list as people save it, all or nothing', async () => {
   const list = '\ufeff# From the client\r\n192.0.2.0/28\r\n\r\n"WWW.Example.com",\r\n*.example.org # all\r\n';
   writeFileSync(join(folder, 'scope.txt'), Buffer.from(list, 'utf16le'));
+  await expectFailure('scope add scope.txt', 2, /--file/);
   await expectFailure('scope add -', 1, /standard input, line 3: /, { stdin: 'a.example\n\n10.0.0.0/33\n' });
   await ok([
     'scope',
