@@ -4,7 +4,7 @@ import type { Entry } from '../../lib/tracker/files/schemas.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { counted } from '../terminal/text.ts';
-import { onlyMatch, pinnedId } from './belonging.ts';
+import { findAsset } from './assets.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { collect } from './listing.ts';
 import { checkUploads, chosenName, uploadOf } from './upload.ts';
@@ -28,14 +28,7 @@ async function openTree(input: Input, connect: () => Promise<Workspace>): Promis
       base: '/pentests/{pentest_id}',
       ids: { pentest_id: await workspace.pentestId(), asset_id: 0 },
     };
-  const matches = /^\d+$/.test(typed)
-    ? [await tracker.call('GET /assets/{asset_id}', { asset_id: Number(typed) })]
-    : (
-        await tracker.call('GET /assets', {
-          query: { value: typed, pentest_id: await workspace.pentestId() },
-        })
-      ).items;
-  const asset = onlyMatch('asset', typed, matches, await pinnedId(workspace));
+  const asset = await findAsset(workspace, typed);
   return { tracker, base: '/assets/{asset_id}', ids: { pentest_id: asset.pentest_id, asset_id: asset.id } };
 }
 

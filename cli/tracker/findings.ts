@@ -1,4 +1,6 @@
-import type { BodyOf, QueryOf } from '../../lib/client/tracker.ts';
+import { ApiError } from '../../lib/client/http.ts';
+import type { BodyOf } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/http/errors.ts';
 import { decodeText } from '../../lib/text/encoding.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
@@ -6,9 +8,8 @@ import { UsageError } from '../terminal/failure.ts';
 import { nameOfInput, readWhole } from '../terminal/files.ts';
 import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
-import { onlyMatch, pinnedId } from './belonging.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { collect } from './listing.ts';
+import { collect, labelled, queryOf } from './listing.ts';
 import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -47,15 +48,8 @@ const FIELDS: Options = {
   ),
 };
 
-function filtersOf(input: Input): QueryOf<'GET /pentests/{pentest_id}/findings.xlsx'> {
-  const lists = ['severity', 'status', 'asset', 'tag', 'source', 'assignee'].filter((name) =>
-    input.flag(name),
-  );
-  return {
-    q: input.text('search'),
-    sort: input.text('sort') as never,
-    ...Object.fromEntries(lists.map((name) => [name, input.all(name).join()])),
-  };
+function filtersOf(input: Input): object {
+  return queryOf(input, 'severity', 'status', 'asset', 'tag', 'source', 'assignee');
 }
 
 async function longText(input: Input, name: string): Promise<string | undefined> {
@@ -83,14 +77,22 @@ async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_
   return Object.fromEntries(given.map(([name, value]) => [name, value || null]));
 }
 
-/** By id or ref. */
-async function findFinding(workspace: Workspace, typed = ''): Promise<Finding> {
-  const { tracker } = workspace;
-  const pentest_id = await pinnedId(workspace);
+/** By id or ref: in the chosen engagement, or in any if none is chosen. */
+async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promise<Finding> {
+  // The server takes an empty filter for none.
+  if (!typed.trim()) throw new UsageError('The finding is empty; give its id or ref');
+  const pentest_id = await pentestId().catch((error) => {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  });
   const matches = /^\d+$/.test(typed)
     ? [await tracker.call('GET /findings/{finding_id}', { finding_id: Number(typed) })]
     : (await tracker.call('GET /findings', { query: { ref: typed, pentest_id } })).items;
-  return onlyMatch('finding', typed, matches, pentest_id);
+  const [finding, second] = matches.filter((match) => !pentest_id || match.pentest_id === pentest_id);
+  if (!finding)
+    throw new ApiError(404, `No finding ${quote(typed)}${pentest_id ? ' in this engagement' : ''}`);
+  if (second) throw new UsageError(`${quote(typed)} names several findings; give one id`);
+  return finding;
 }
 
 function section(title: string, lines: string[]): string[] {
@@ -98,8 +100,8 @@ function section(title: string, lines: string[]): string[] {
 }
 
 function describe(finding: Finding): string[] {
-  const facts = Object.entries({
-    ID: String(finding.id),
+  const facts = labelled({
+    ID: finding.id,
     Severity: finding.severity,
     Status: finding.status,
     Asset: finding.affected_asset,
@@ -112,7 +114,7 @@ function describe(finding: Finding): string[] {
   });
   return [
     `${finding.ref} ${finding.title}`,
-    ...align(facts.flatMap(([label, value]) => (value ? [[`${label}:`, value]] : []))),
+    ...facts,
     ...section('Locations', finding.locations),
     ...TEXTS.flatMap((name) => section(name, finding[name]?.trimEnd().split(/\r?\n/) ?? [])),
   ];

@@ -10,7 +10,7 @@ import { align, type Columns } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { describeImport } from './imports.ts';
-import { collect } from './listing.ts';
+import { collect, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 const POLL_MS = 500;
@@ -155,8 +155,7 @@ export const scanCommands: Command<Workspace>[] = [
     },
     examples: ['', '--status queued,running'],
     async run(input, output, connect) {
-      const [tool, status] = ['tool', 'status'].map((name) => input.all(name).join() || undefined);
-      const query = { q: input.text('search'), tool, status };
+      const query = queryOf(input, 'tool', 'status');
       const { tracker, pentest_id } = await enter(connect);
       output.table(
         'scan',

@@ -159,10 +159,13 @@ test('an id of another engagement is refused', async () => {
     `file delete a.txt --asset ${asset.id} --yes`,
     `scan cancel ${scan.id}`,
   ])
-    expect(await cli(line, other), line).toMatchObject(refusal(1, /not found|No (finding|asset)/i));
+    expect(await cli(line, other), line).toMatchObject(refusal(1, /not found|no (finding|asset)/i));
+
+  // Two spaces pass an empty argument, as a script's unset variable does.
+  expect(await cli('finding delete  --yes')).toMatchObject(refusal(2, /is empty/));
 
   const none = { pentest: '' };
   expect(await json(`finding view ${finding.id}`, none)).toMatchObject({ title: 'Kept' });
-  expect(await succeed(`file download a.txt --asset ${asset.id} -o -`, none)).toBe('kept');
+  expect(await succeed(`file download a.txt --asset ${asset.id} -o -`)).toBe('kept');
   await scan.reaches('queued');
 });
