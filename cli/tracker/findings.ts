@@ -56,7 +56,10 @@ async function longText(input: Input, name: string): Promise<string | undefined>
   const file = input.text(`${name}-file`);
   if (file === undefined) return input.text(name);
   if (input.flag(name)) throw new UsageError(`Give --${name} or --${name}-file, not both`);
-  return decodeText(await readWhole(file, MAX_TEXT_FILE_BYTES), nameOfInput(file)).replace(/\r\n?/g, '\n');
+  const text = decodeText(await readWhole(file, MAX_TEXT_FILE_BYTES), nameOfInput(file)).trimEnd();
+  // A failed command before a pipe must not erase the field.
+  if (!text) throw new Error(`Nothing in ${nameOfInput(file)}; to clear the field, write --${name} ""`);
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** The fields that were typed, for the server to judge. An empty value clears its field. */

@@ -54,9 +54,10 @@ test('a finding goes from creation to evidence, export and deletion', async () =
   save('notes.md', Buffer.from('\ufeffFirst\r\nSecond \x1b[2J', 'utf16le'));
   const { id, ref, ...created } = await json(
     'finding create -t XSS --severity High --cwe 79 --assignee olive --description-file notes.md --impact-file -',
-    { stdin: 'Sessions' },
+    { stdin: 'Sessions\n\n' },
   );
   expect(created).toMatchObject({ cwe: 'CWE-79', description: 'First\nSecond \x1b[2J', impact: 'Sessions' });
+  expect(await cli(`finding edit ${ref} --impact-file -`)).toMatchObject(refusal(1, /Nothing in standard/));
   expect(await json(`finding edit ${ref} --status fixed --assignee=`)).toMatchObject({
     status: 'fixed',
     assignee: null,
