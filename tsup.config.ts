@@ -4,6 +4,7 @@ const packaged: Options = {
   entry: {
     index: 'lib/index.ts',
     parapet: 'runtimes/host/parapet.ts',
+    'parapet-mcp': 'mcp/main.ts',
     'taxii-cli': 'runtimes/host/taxii-cli.ts',
     'taxii-server': 'runtimes/host/taxii-server.ts',
     'pglite-worker': 'runtimes/host/embedded/worker.ts',

@@ -1,0 +1,35 @@
+import type { z } from 'zod';
+import type { TrackerRoute } from '../lib/client/tracker.ts';
+import type { Gateway } from './gateway.ts';
+
+export interface Tool<
+  Route extends TrackerRoute = TrackerRoute,
+  Input extends z.ZodRawShape = z.ZodRawShape,
+  Output extends z.ZodRawShape = z.ZodRawShape,
+> {
+  name: string;
+  description: string;
+  /** The only routes that `run` can call. */
+  routes: Route[];
+  /** Absent on a tool that only reads. Destructive means that it can overwrite or end something. */
+  writes?: { destructive: boolean; idempotent: boolean; openWorld?: true; unlessReadOnly?: true };
+  /** Without a pin, a tool needs `pentest_id` unless this says otherwise. One with `none` is not offered with a pin. */
+  engagement?: 'optional' | 'none';
+  /** The argument that holds a foreign document, parts of which the server may repeat when it refuses. */
+  documentField?: string;
+  input: Input;
+  output: Output;
+  run(
+    input: z.output<z.ZodObject<Input>>,
+    api: Gateway<NoInfer<Route>>,
+  ): Promise<z.input<z.ZodObject<Output>>>;
+}
+
+export function tool<Route extends TrackerRoute, Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
+  definition: Tool<Route, Input, Output>,
+): Tool {
+  return definition as unknown as Tool;
+}
+
+/** A mistake in a call that the proxy notices itself. */
+export class CallError extends Error {}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { tool } from '../tool.ts';
+import { view } from '../untrusted.ts';
+import { id, number, optionalText, q, word } from './fields.ts';
+import { pageOf, paging, toPage } from './paging.ts';
+
+const RECORD = 'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk';
+
+const check = view(
+  { id: number, asset_id: number, ref: word, category: word, title: word, guidance: word, status: word },
+  ['notes'],
+);
+
+const status = z.enum(['todo', 'in_progress', 'passed', 'failed', 'not_applicable']);
+
+export const checkTools = [
+  tool({
+    name: 'list_checks',
+    description:
+      "List test checks with their guidance; status todo gives what is untested. Unless the connection is read-only, the first listing with an asset_id creates that asset's checklist, which lowers the coverage figure.",
+    routes: ['GET /pentests/{pentest_id}/checks'],
+    writes: { destructive: false, idempotent: true, unlessReadOnly: true },
+    input: { asset_id: id.optional(), status: status.optional(), category: optionalText, q, ...paging },
+    output: pageOf(check.schema),
+    run: async (query, api) =>
+      toPage(await api.call('GET /pentests/{pentest_id}/checks', { query }), check.of),
+  }),
+  tool({
+    name: 'record_checks',
+    description:
+      "Record the result of some of an asset's checks, once you have done them. failed means that a weakness was found. notes replaces earlier notes.",
+    routes: [RECORD],
+    writes: { destructive: true, idempotent: true },
+    input: { asset_id: id, check_ids: z.array(id).min(1), status, notes: optionalText },
+    output: { updated: number },
+    run: async ({ asset_id, ...body }, api) => ({
+      updated: (await api.call(RECORD, { asset_id, body })).updated,
+    }),
+  }),
+];

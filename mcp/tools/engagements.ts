@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { tool } from '../tool.ts';
+import { addressCount, counts, number, q, word } from './fields.ts';
+import { offset, pageOf, paging, sliceFields, sliceOf, toPage } from './paging.ts';
+
+const listed = z.object({ id: number, code: word, name: word, status: word });
+
+const engagement = listed.extend({
+  client: word.nullable(),
+  description: word.nullable(),
+  starts_on: word.nullable(),
+  ends_on: word.nullable(),
+  time_zone: word,
+  scan_windows: z.array(z.object({ days: z.array(word), from: word, to: word })),
+  scans_paused: z.boolean(),
+  excluded_ports: z.array(number),
+});
+
+const progress = z.object({
+  counts,
+  severity: counts,
+  coverage: z.object({ total: number, done: number, percent: number, by_status: counts }),
+  phases: z.array(z.object({ name: word, status: word })),
+});
+
+export const engagementTools = [
+  tool({
+    name: 'list_engagements',
+    description: 'List the engagements that this key can see, newest first.',
+    routes: ['GET /pentests'],
+    engagement: 'none',
+    input: { q, ...paging },
+    output: pageOf(listed),
+    run: async (query, api) => toPage(await api.call('GET /pentests', { query }), listed.parse),
+  }),
+  tool({
+    name: 'get_instructions',
+    description: 'Read the rules of engagement. Do this first, and follow next_offset to their end.',
+    routes: ['GET /pentests/{pentest_id}/rt-instructions'],
+    input: { offset },
+    output: { source: word, text: word, ...sliceFields },
+    async run(input, api) {
+      const { source, content } = await api.call('GET /pentests/{pentest_id}/rt-instructions');
+      return { source, ...sliceOf(content, input.offset) };
+    },
+  }),
+  tool({
+    name: 'get_overview',
+    description:
+      "The engagement's dates, scan windows and excluded ports, and its progress: what is recorded, findings by severity, checks done, phases, and how many in-scope addresses each scan stage has covered.",
+    routes: [
+      'GET /pentests/{pentest_id}',
+      'GET /pentests/{pentest_id}/summary',
+      'GET /pentests/{pentest_id}/scan-coverage',
+    ],
+    input: {},
+    output: { engagement, ...progress.shape, scan_coverage: z.record(z.string(), addressCount) },
+    async run(_input, api) {
+      const [pentest, summary, scan_coverage] = await Promise.all([
+        api.call('GET /pentests/{pentest_id}'),
+        api.call('GET /pentests/{pentest_id}/summary'),
+        api.call('GET /pentests/{pentest_id}/scan-coverage'),
+      ]);
+      return { engagement: engagement.parse(pentest), ...progress.parse(summary), scan_coverage };
+    },
+  }),
+];

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+
+export const id = z.int().min(1);
+export const optionalText = z.string().optional();
+export const q = optionalText.describe('Text to look for, in any letter case');
+
+// For results. A word from a vocabulary stays a plain string, so that a newer server may add to it.
+export const number = z.number();
+export const word = z.string();
+export const counts = z.record(z.string(), z.number());
+/** A decimal string beyond 2^53. */
+export const addressCount = z.union([z.number(), z.string()]);
+
+export const scopes = ['in_scope', 'out_of_scope', 'undecided'] as const;
+export const assetKind = z.enum(['domain', 'ip', 'url', 'api', 'mobile']);

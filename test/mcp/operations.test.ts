@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { api } from '../../lib/tracker/api.ts';
+import { tools } from '../../mcp/tools/index.ts';
+
+// `~` stands for /pentests/{pentest_id}.
+const leftOut = {
+  'Sign-in, keys, passwords, membership and oversight are not for agents': `
+    GET /bootstrap, POST /bootstrap, POST /session, DELETE /session, POST /session/org, POST /account/password,
+    GET /orgs, POST /orgs, PATCH /orgs/{org_id}, DELETE /orgs/{org_id}, GET /orgs/{org_id}/members,
+    POST /orgs/{org_id}/members, PATCH /orgs/{org_id}/members/{user_id}, DELETE /orgs/{org_id}/members/{user_id},
+    GET /api-keys, POST /api-keys, DELETE /api-keys/{key_id}, GET /audit`,
+  'The lead sets the rules, dates and plan that an agent works under': `
+    POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
+    DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},
+    POST ~/scan-coverage/mark`,
+  'An agent deletes nothing': `
+    DELETE ~, DELETE /assets/{asset_id}, DELETE ~/assets/by-value, DELETE /assets/{asset_id}/aliases/{alias_id},
+    DELETE /observations/{observation_id}, POST /assets/{asset_id}/demote, DELETE /api-endpoints/{endpoint_id},
+    DELETE /findings/{finding_id}, DELETE /findings/{finding_id}/attachments/{attachment_id},
+    DELETE /edges/{edge_id}, DELETE ~/scans, DELETE ~/scans/{scan_id}`,
+  'Scope changes only through narrow_scope and widen_scope': `
+    POST ~/ip-ranges, POST ~/ip-ranges/apply, PATCH ~/ip-ranges/{range_id}, DELETE ~/ip-ranges/{range_id},
+    POST ~/assets/scope, POST ~/assets/promote`,
+  'An agent records observations, and people curate the inventory from them': `
+    POST /assets/{asset_id}/aliases, PATCH /observations/{observation_id}, POST /edges`,
+  'A tool uses the general or bulk form': `
+    POST ~/observations, PATCH ~/checks/{check_id}, POST /assets/{asset_id}/api-endpoints, POST ~/nmap`,
+  'A tool gives the same facts by another route': `
+    GET /assets, GET /observations, GET /findings, GET /assets/{asset_id}/observations,
+    GET /observations/{observation_id}, GET /assets/{asset_id}/aliases, GET /org/rt-instructions, GET ~/phases,
+    GET ~/severity, GET ~/coverage, GET ~/ip-ranges/{range_id}, GET ~/assets/ranges, GET /cvss/score`,
+  'Exports, originals and whole-engagement views are for people, and too large for a model': `
+    GET ~/findings.xlsx, GET /findings.xlsx, GET ~/range-map, GET ~/scan-coverage/by-range, GET ~/imports,
+    GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}`,
+  'These hold recorded headers, with their cookies and tokens': `
+    GET /assets/{asset_id}/api-endpoints/openapi, GET /api-endpoints/{endpoint_id}/curl`,
+  "The team's folders may hold contracts and credentials; an agent's files are evidence": [
+    '~',
+    '/assets/{asset_id}',
+  ]
+    .map(
+      (
+        base,
+      ) => `GET ${base}/files, DELETE ${base}/files, POST ${base}/files/folders, POST ${base}/files/upload,
+      GET ${base}/files/download, GET ${base}/files/read, PUT ${base}/files/write, POST ${base}/files/reveal`,
+    )
+    .join(),
+  'The proxy uses these itself, to try the key and to keep the pin':
+    'GET /me, GET /api-endpoints/{endpoint_id}',
+  'These describe the server, not an engagement': 'GET /health, GET /openapi.json',
+};
+
+test('every operation is covered by a tool, or left out for a reason', () => {
+  const covered = new Set(tools.flatMap(({ routes }) => routes));
+  const omitted = Object.values(leftOut)
+    .flatMap((routes) => routes.split(','))
+    .map((route) => route.trim().replace('~', '/pentests/{pentest_id}'));
+  const all = Object.values(api).flatMap((operations) => operations.map(({ route }) => route));
+  expect([...covered, ...omitted].sort()).toEqual(all.sort());
+});
+
+test('a tool that claims only to read uses only GET', () => {
+  const readers = tools.filter(({ writes }) => !writes || writes.unlessReadOnly);
+  expect(readers.flatMap(({ routes }) => routes).filter((route) => !route.startsWith('GET '))).toEqual([]);
+});
+
+test('the manual names every tool', () => {
+  const manual = readFileSync(new URL('../../docs/mcp.md', import.meta.url), 'utf8');
+  expect(tools.map(({ name }) => name).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});
