@@ -6,6 +6,7 @@ import { UsageError } from '../terminal/failure.ts';
 import { nameOfInput, readWhole } from '../terminal/files.ts';
 
 const MAX_LIST_BYTES = 1024 * 1024;
+const ONE_WORD = /^[\p{L}\p{M}\p{N}_-]+\.?$/u;
 
 export interface ScopeValue {
   text: string;
@@ -40,6 +41,15 @@ export async function readScopeValues(input: Input): Promise<ScopeValue[]> {
   const values = [typed, ...(await Promise.all([...files].map(readList)))].flat();
   if (values.length === 0) throw new UsageError('Give values, --file, or - for standard input');
   return values;
+}
+
+/** A heading such as `Hosts` is also a valid name. Skipping it could drop a real host's exclusion. */
+export function refuseHeadings(values: ScopeValue[]): void {
+  const heading = values.find(({ text, place }) => place && ONE_WORD.test(text));
+  if (heading)
+    throw new Error(
+      `${heading.place}${quote(heading.text)} looks like a heading. Put # before it or, if it is a host's name, give it as an argument`,
+    );
 }
 
 /** For `catch`: the server counts the values that it was sent, and people count lines. */

@@ -7,7 +7,7 @@ import type { Command } from '../terminal/command.ts';
 import { counted } from '../terminal/text.ts';
 import { collect } from './listing.ts';
 import { exportCommand } from './scope-export.ts';
-import { explainPlace, readScopeValues, type ScopeValue } from './scope-values.ts';
+import { explainPlace, readScopeValues, refuseHeadings, type ScopeValue } from './scope-values.ts';
 import type { Workspace } from './workspace.ts';
 
 const MARK = 'POST /pentests/{pentest_id}/assets/scope/bulk';
@@ -77,6 +77,7 @@ function markCommand(verb: string, scope: Scope, summary: string, example: strin
     examples: [example, '--file list.txt', '- < list.txt'],
     async run(input, output, connect) {
       const values = await readScopeValues(input);
+      if (scope !== 'undecided') refuseHeadings(values);
       const { tracker, pentestId } = await connect();
       const pentest_id = await pentestId();
       if (scope === 'undecided') await requireMarked(tracker, pentest_id, values);

@@ -127,6 +127,19 @@ test('marks scope from a list as people save it, all or nothing', async () => {
   ]);
 });
 
+test('takes a one-word name as an argument, but no heading from a list', async () => {
+  const before = await ok('scope list');
+  writeFileSync(join(folder, 'headed.csv'), '\ufeff"Hosts",\r\na.example\r\n');
+  await expectFailure('scope add -f headed.csv', 1, /line 1: "Hosts" looks like a heading/);
+  await expectFailure('scope exclude -', 1, /line 3: "IP." looks like/, { stdin: 'a.example\n\nIP.\n::1' });
+  expect(await ok('scope add dc01 -', { stdin: '# Hosts\n192.0.2.0/28' })).toMatch(
+    /2 values in_scope: 1 new/,
+  );
+  await ok('scope remove -', { stdin: 'dc01' });
+  expect(await ok('scope list')).toBe(before);
+  await ok('asset delete dc01 --yes');
+});
+
 test('exports what the server decided, in spellings that nmap reads', async () => {
   await ok('asset add dev.example.org --kind domain');
   expect(await ok('scope export')).toMatch(
