@@ -1,9 +1,18 @@
+import { ApiError } from '../../lib/client/http.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { Command } from '../terminal/command.ts';
+import { ListedFailure } from '../terminal/failure.ts';
 import { readWhole } from '../terminal/files.ts';
 
 /** Only a guard on memory: the server states the real limit. */
 const MAX_READ_BYTES = 64 * 1024 * 1024;
+
+/** For `catch`: the server gives a file's faults one a line. */
+function listFaults(error: unknown): never {
+  if (!(error instanceof ApiError) || error.status !== 400) throw error;
+  const [summary = '', ...faults] = error.message.split('\n');
+  throw new ListedFailure(summary, faults);
+}
 
 export const syncCommand: Command<TaxiiClient> = {
   name: 'sync',
@@ -17,7 +26,7 @@ export const syncCommand: Command<TaxiiClient> = {
   async run(input, output, connect) {
     const yaml = await readWhole(input.operands[0] as string, MAX_READ_BYTES);
     const options = { dry_run: input.flag('dry-run'), force_delete: input.flag('force-delete') };
-    const reply = await (await connect()).management.sync(yaml, options);
+    const reply = await (await connect()).management.sync(yaml, options).catch(listFaults);
     const { services, collections, accounts } = reply;
     const anyDeleted = ({ deleted }: { deleted: number }): string => (deleted ? `, ${deleted} deleted` : '');
     for (const warning of reply.warnings) output.note(`Warning: ${warning}`);

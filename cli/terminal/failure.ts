@@ -8,6 +8,16 @@ export class UsageError extends Error {}
 /** The command ran to its end, but some of its items were refused. */
 export class PartialFailure extends Error {}
 
+/** A failure with several causes, each shown on a line of its own. */
+export class ListedFailure extends Error {
+  readonly faults: string[];
+
+  constructor(message: string, faults: string[]) {
+    super(message);
+    this.faults = faults;
+  }
+}
+
 export function exitCodeOf(error: unknown): number {
   if (error instanceof UsageError) return EXIT.usage;
   if (error instanceof PartialFailure) return EXIT.partial;

@@ -1,7 +1,7 @@
 import process from 'node:process';
 import { checkOperands, readCommandLine, wordsAfter } from './arguments.ts';
 import type { Input, Options } from './command.ts';
-import { EXIT, exitCodeOf, UsageError } from './failure.ts';
+import { EXIT, exitCodeOf, ListedFailure, UsageError } from './failure.ts';
 import { helpFor, type Manual } from './help.ts';
 import { Output } from './output.ts';
 
@@ -49,7 +49,7 @@ async function dispatch<Client>(program: Program<Client>, output: Output): Promi
   }
 }
 
-/** Runs the command that the arguments name, and exits. A failure is one line on standard error. */
+/** Runs the command that the arguments name, and exits. A failure goes to standard error. */
 export async function runCli<Client>(program: Program<Client>): Promise<never> {
   const output = new Output();
   try {
@@ -58,6 +58,7 @@ export async function runCli<Client>(program: Program<Client>): Promise<never> {
   } catch (error) {
     const message = (error instanceof Error ? error.message : String(error)).replace(/\s*\n\s*/g, ' ');
     output.note(`${program.name}: ${message}${error instanceof UsageError ? ' (see --help)' : ''}`);
+    if (error instanceof ListedFailure) for (const fault of error.faults) output.note(`  ${fault}`);
     await output.flush().catch(() => {});
     process.exit(exitCodeOf(error));
   }

@@ -48,3 +48,15 @@ test('a faulty file is refused, and -f deletes the collections that a file lacks
   });
   expect(stdout).toContain('Collections: 0 created, 0 updated, 0 disabled, 1 deleted\n');
 });
+
+test('faults are printed one a line, and cannot drive the terminal', async () => {
+  const yaml = 'collections:\n  - {name: a, service_ids: ["x\\u202ey"]}\n  - {name: b, service_ids: [z]}\n';
+  const { code, stderr } = await cli.run(['sync', scratchFile('data.yaml', yaml)]);
+  expect(code).toBe(1);
+  expect(stderr.split('\n')).toEqual([
+    'taxii-cli: Nothing was changed. The sync file has faults:',
+    expect.stringMatching(/^ {2}line 2: .*"x\\u202ey"$/),
+    expect.stringMatching(/^ {2}line 3: .*"z"/),
+    '',
+  ]);
+});
