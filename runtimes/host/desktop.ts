@@ -25,7 +25,8 @@ function runOpener(folder: string): Promise<void> {
   return new Promise((done, reject) => {
     const fail = (problem: string): void => reject(new Refusal('conflict', `${OPENER} ${problem}`));
     const child = spawn(OPENER, [folder], { env, stdio: 'ignore', detached: true });
-    child.unref();
+    // Only once it has started: on Deno, unref throws for a program that is missing.
+    child.on('spawn', () => child.unref());
     setTimeout(done, OPENER_WAIT_MS);
     child.on('error', (error) =>
       fail(codeOf(error) === 'ENOENT' ? 'is not installed' : 'could not be started'),
