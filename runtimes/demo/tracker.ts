@@ -88,7 +88,7 @@ async function addChecks(client: TrackerClient, pentest_id: number, assetId: IdO
     const outcomes = [
       ['passed', items.slice(0, reached)],
       ['in_progress', items.slice(reached, reached + 2)],
-      ['failed', items.filter(({ title }) => failed?.test(title))],
+      ['failed', items.filter(({ ref }) => failed?.includes(ref))],
     ] as const;
     for (const [status, chosen] of outcomes) {
       if (chosen.length === 0) continue;

@@ -49,6 +49,7 @@ test("serves the example apart from the user's data, and leaves nothing behind",
     expect(value).toMatch(
       /^(192\.0\.2\.|198\.51\.100\.|203\.0\.113\.|2001:db8:|com\.example\.)|example\.com(\/|$)/,
     );
+  expect((await viewer.get(`${path}/summary`)).coverage.by_status.failed).toBe(5);
   const findings = await allItems(viewer, `${path}/findings`);
   expect(new Set(findings.map(({ severity }) => severity)).size).toBe(5);
   expect(new Set(findings.map(({ status }) => status)).size).toBe(5);

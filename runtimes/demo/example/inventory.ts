@@ -5,6 +5,10 @@ export const API = 'https://api.example.com/v2';
 export const DRIVER_APP = 'com.example.driver';
 
 export const assets: BodyOf<'POST /pentests/{pentest_id}/assets'>[] = [
+  ...['www', 'portal', 'api', 'edi', 'legacy', 'staging'].map((name) => ({
+    kind: 'domain' as const,
+    value: `${name}.example.com`,
+  })),
   { kind: 'url', value: PORTAL, scope: 'in_scope', reachability: 'up', notes: 'The customer portal.' },
   {
     kind: 'api',
@@ -58,13 +62,13 @@ export const endpoints = {
   ],
 };
 
-/** `share` of each asset's checks are done, and those whose title matches `failed` found something. */
-export const checks: { asset: string; share: number; failed?: RegExp }[] = [
-  { asset: PORTAL, share: 0.7, failed: /SQL injection|stored cross/i },
-  { asset: API, share: 0.6, failed: /object.level/i },
+/** `share` of each asset's checks are done, and those whose refs are in `failed` found something. */
+export const checks: { asset: string; share: number; failed?: string[] }[] = [
+  { asset: PORTAL, share: 0.7, failed: ['WSTG-INPV-02', 'WSTG-INPV-05', 'WSTG-IDNT-04'] },
+  { asset: API, share: 0.6, failed: ['API1:2023'] },
   { asset: DRIVER_APP, share: 0.25 },
   { asset: 'example.com', share: 1 },
-  { asset: '198.51.100.31', share: 1, failed: /caches/i },
+  { asset: '198.51.100.31', share: 1, failed: ['IP-07'] },
 ];
 
 export const edges: {
