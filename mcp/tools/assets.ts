@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { scopes } from '../../lib/tracker/vocabularies.ts';
 import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
-import { assetKind, id, number, optionalText, q, scopes, word } from './fields.ts';
+import { assetKind, id, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 export const asset = view(

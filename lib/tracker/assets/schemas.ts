@@ -3,13 +3,11 @@ import { text, word } from '../../http/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { assetKinds, reachabilities, scopes } from '../vocabularies.ts';
 import { locatorFields } from './locate.ts';
-import { assetKinds, MAX_VALUE_BYTES } from './values.ts';
+import { MAX_VALUE_BYTES } from './values.ts';
 
 const MAX_NOTES_LENGTH = 100_000;
-
-export const reachabilities = ['unknown', 'up', 'down', 'filtered'] as const;
-export const scopes = ['undecided', 'in_scope', 'out_of_scope'] as const;
 
 export const assetSchema = z
   .object({

@@ -1,8 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import { quote, Refusal } from '../../http/errors.ts';
 import { toUrl } from '../../text/url.ts';
+import type { assetKinds } from '../vocabularies.ts';
 
-export const assetKinds = ['domain', 'ip', 'url', 'api', 'mobile'] as const;
 export type AssetKind = (typeof assetKinds)[number];
 
 /** Keeps a value inside one index entry, whatever its characters. */

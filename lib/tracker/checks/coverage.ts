@@ -1,6 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { AssetKind } from '../assets/values.ts';
-import { type CheckStatus, type Coverage, type CoverageQuery, checkStatuses, type Tally } from './schemas.ts';
+import { checkStatuses } from '../vocabularies.ts';
+import type { CheckStatus, Coverage, CoverageQuery, Tally } from './schemas.ts';
 
 type StatusCounts = Record<CheckStatus, number>;
 

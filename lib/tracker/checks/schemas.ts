@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import { flag, line, text, word } from '../../http/fields.ts';
-import { assetKinds } from '../assets/values.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { assetKinds, checkStatuses } from '../vocabularies.ts';
 
 const MAX_LABEL_LENGTH = 200;
 const MAX_NOTES_LENGTH = 20_000;
 const MAX_BULK_IDS = 500;
 
-export const checkStatuses = ['todo', 'in_progress', 'passed', 'failed', 'not_applicable'] as const;
 export type CheckStatus = (typeof checkStatuses)[number];
 
 export const checkSchema = z

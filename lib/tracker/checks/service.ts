@@ -2,15 +2,9 @@ import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { checkStatuses } from '../vocabularies.ts';
 import { openCatalogue } from './opening.ts';
-import {
-  type BulkChanges,
-  type BulkResult,
-  type Check,
-  type CheckChanges,
-  type CheckQuery,
-  checkStatuses,
-} from './schemas.ts';
+import type { BulkChanges, BulkResult, Check, CheckChanges, CheckQuery } from './schemas.ts';
 
 function checkColumns(sql: Sql): Fragment {
   return sql`id, asset_id, ref, category, title, guidance, status, notes, updated_at`;

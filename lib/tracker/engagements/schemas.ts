@@ -2,9 +2,7 @@ import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { dateInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
-
-export const pentestStatuses = ['planning', 'active', 'reporting', 'completed', 'archived'] as const;
-export const weekdays = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+import { pentestStatuses, weekdays } from '../vocabularies.ts';
 
 /** `mon`, `Monday`, or its ISO number; 0 is Sunday too. */
 const weekday = z.preprocess((day) => {

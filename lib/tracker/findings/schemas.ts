@@ -4,10 +4,9 @@ import { MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { findingStatuses } from '../vocabularies.ts';
 import { scoreVector } from './cvss/score.ts';
 import { severities } from './severity.ts';
-
-export const findingStatuses = ['open', 'draft', 'fixed', 'accepted_risk', 'false_positive'] as const;
 
 export const MAX_TITLE_LENGTH = 1000;
 export const MAX_TEXT_LENGTH = 200_000;

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { text, word } from '../../http/fields.ts';
-import { engagementFields, notesInput, scopes, valueInput } from '../assets/schemas.ts';
-import { assetKinds } from '../assets/values.ts';
+import { engagementFields, notesInput, valueInput } from '../assets/schemas.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { assetKinds, observationKinds, scopes } from '../vocabularies.ts';
 import { dataInput } from './data.ts';
-import { observationKinds } from './values.ts';
 
 const MAX_VALUE_LENGTH = 100_000;
 const MAX_SOURCE_LENGTH = 300;

@@ -1,17 +1,6 @@
 import { parseAssetValue, tryAssetValue } from '../assets/values.ts';
+import type { observationKinds } from '../vocabularies.ts';
 
-export const observationKinds = [
-  'note',
-  'subdomain',
-  'ip',
-  'url',
-  'technology',
-  'dns_record',
-  'certificate',
-  'email',
-  'api',
-  'mobile',
-] as const;
 export type ObservationKind = (typeof observationKinds)[number];
 
 /** Spells a value as an asset would have it. A URL may also be one that no asset could be, such as `/admin`. */

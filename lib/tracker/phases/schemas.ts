@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { integer, line, text, word } from '../../http/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { phaseStatuses } from '../vocabularies.ts';
 
 const MAX_NAME_LENGTH = 200;
 const MAX_NOTES_LENGTH = 20_000;
 const MAX_POSITION = 10_000;
-
-const phaseStatuses = ['not_started', 'in_progress', 'done', 'skipped'] as const;
 
 export const phaseSchema = z
   .object({

@@ -4,17 +4,7 @@ import { locatorFields } from '../assets/locate.ts';
 import { canonicalHost } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
-
-export const protocols = ['tcp', 'udp', 'sctp', 'ip'] as const;
-export const portStates = [
-  'open',
-  'closed',
-  'filtered',
-  'unfiltered',
-  'open|filtered',
-  'closed|filtered',
-  'unknown',
-] as const;
+import { portStates, protocols } from '../vocabularies.ts';
 
 export const portSchema = z
   .object({

@@ -4,8 +4,9 @@ import type { Pentest } from '../engagements/schemas.ts';
 import type { StoredFile } from '../files/download.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { taskStatuses } from '../vocabularies.ts';
 import { whyClosed } from './guard/schedule.ts';
-import { type Scan, type ScanQuery, type ScanSummary, type Task, taskStatuses } from './schemas.ts';
+import type { Scan, ScanQuery, ScanSummary, Task } from './schemas.ts';
 
 /** A scan's status and progress are never stored, so they cannot disagree with its tasks. */
 function scansWithProgress(sql: Sql): Fragment {

@@ -4,10 +4,9 @@ import { importResultSchema } from '../imports/schemas.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { scanStatuses, taskStatuses } from '../vocabularies.ts';
 import { scanOptions, toolIds } from './tools/index.ts';
 
-const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled'] as const;
-export const taskStatuses = [...scanStatuses, 'skipped'] as const;
 export type TaskStatus = (typeof taskStatuses)[number];
 
 export const scanToolSchema = z

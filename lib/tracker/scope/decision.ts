@@ -1,6 +1,6 @@
 import { Refusal } from '../../http/errors.ts';
-import type { scopes } from '../assets/schemas.ts';
 import { type AssetKind, type AssetValue, canonicalAddress } from '../assets/values.ts';
+import type { scopes } from '../vocabularies.ts';
 import { AddressSet } from './address-set.ts';
 import { addressNumber, type Interval } from './addresses.ts';
 

@@ -1,7 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { scopes } from '../assets/schemas.ts';
 import type { AssetValue } from '../assets/values.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
+import { scopes } from '../vocabularies.ts';
 import { AddressSet } from './address-set.ts';
 import { addressText, type Interval } from './addresses.ts';
 import type { Scope } from './decision.ts';

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { locatorFields } from '../assets/locate.ts';
-import { assetSchema, scopes } from '../assets/schemas.ts';
-import { assetKinds, canonicalAddress, MAX_VALUE_BYTES } from '../assets/values.ts';
+import { assetSchema } from '../assets/schemas.ts';
+import { canonicalAddress, MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { assetKinds, scopes } from '../vocabularies.ts';
 import { parseRange, rangeText } from './addresses.ts';
 
 const MAX_BULK_VALUES = 10_000;

@@ -1,12 +1,8 @@
 import { domainToUnicode } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import {
-  assetKinds,
-  parseAssetValue,
-  possibleValues,
-  tryAssetValue,
-} from '../../../lib/tracker/assets/values.ts';
+import { parseAssetValue, possibleValues, tryAssetValue } from '../../../lib/tracker/assets/values.ts';
+import { assetKinds } from '../../../lib/tracker/vocabularies.ts';
 
 const holds = (property, numRuns = 1000) => fc.assert(property, { seed: 20270104, numRuns });
 const joined = (parts, maxLength) =>

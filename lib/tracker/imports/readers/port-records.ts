@@ -1,6 +1,6 @@
 import { quote } from '../../../http/errors.ts';
 import { toInstant } from '../../../text/timestamp.ts';
-import { protocols } from '../../ports/schemas.ts';
+import { protocols } from '../../vocabularies.ts';
 import { type ReportedHost, type ReportedPort, unreadable } from '../report.ts';
 
 /** Before nmap existed, so the scanner's clock was not set. */

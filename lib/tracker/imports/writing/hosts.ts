@@ -1,7 +1,7 @@
 import { toInstant } from '../../../text/timestamp.ts';
 import type { PortFacts } from '../../ports/merge.ts';
 import { recordPorts } from '../../ports/record.ts';
-import { portStates } from '../../ports/schemas.ts';
+import { portStates } from '../../vocabularies.ts';
 import type { ReportedDetail, ReportedHost, ReportedPort } from '../report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { type Sighting, writeObservations } from './observations.ts';

@@ -3,9 +3,9 @@ import { line, word } from '../../../http/fields.ts';
 import { converted } from '../../operations/fields.ts';
 import { parseRange, rangeText } from '../../scope/addresses.ts';
 import { rangeSchema } from '../../scope/schemas.ts';
+import { stages } from '../../vocabularies.ts';
 
 /** In order: an address covered at one stage counts for those before it too. */
-export const stages = ['discovery', 'ports', 'services'] as const;
 export type Stage = (typeof stages)[number];
 
 const MAX_MARKED_TARGETS = 10_000;

@@ -2,10 +2,11 @@ import type { Sql } from '../../../platform/db.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, addressText, rangeText } from '../../scope/addresses.ts';
 import { loadScope } from '../../scope/load.ts';
+import { stages } from '../../vocabularies.ts';
 import { loadExcludedAliases } from '../guard/aliases.ts';
 import { MAX_SCAN_ADDRESSES, MAX_TARGETS } from '../guard/launch.ts';
 import { MAX_TARGET_ADDRESSES } from '../guard/target.ts';
-import { type Stage, stages } from './schemas.ts';
+import type { Stage } from './schemas.ts';
 
 /** Coverage is kept as intervals whatever the scope, so that it still holds when scope changes. */
 export async function recordCoverage(

@@ -1,4 +1,5 @@
-import { type Pentest, weekdays } from '../../engagements/schemas.ts';
+import type { Pentest } from '../../engagements/schemas.ts';
+import { weekdays } from '../../vocabularies.ts';
 
 type Schedule = Pick<
   Pentest,

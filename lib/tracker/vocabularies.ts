@@ -1,0 +1,35 @@
+// Apart from the schemas, so that the panel can list these without bundling a validator.
+
+export const pentestStatuses = ['planning', 'active', 'reporting', 'completed', 'archived'] as const;
+export const weekdays = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+export const phaseStatuses = ['not_started', 'in_progress', 'done', 'skipped'] as const;
+export const checkStatuses = ['todo', 'in_progress', 'passed', 'failed', 'not_applicable'] as const;
+export const assetKinds = ['domain', 'ip', 'url', 'api', 'mobile'] as const;
+export const reachabilities = ['unknown', 'up', 'down', 'filtered'] as const;
+export const scopes = ['undecided', 'in_scope', 'out_of_scope'] as const;
+export const observationKinds = [
+  'note',
+  'subdomain',
+  'ip',
+  'url',
+  'technology',
+  'dns_record',
+  'certificate',
+  'email',
+  'api',
+  'mobile',
+] as const;
+export const protocols = ['tcp', 'udp', 'sctp', 'ip'] as const;
+export const portStates = [
+  'open',
+  'closed',
+  'filtered',
+  'unfiltered',
+  'open|filtered',
+  'closed|filtered',
+  'unknown',
+] as const;
+export const findingStatuses = ['open', 'draft', 'fixed', 'accepted_risk', 'false_positive'] as const;
+export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled'] as const;
+export const taskStatuses = [...scanStatuses, 'skipped'] as const;
+export const stages = ['discovery', 'ports', 'services'] as const;
