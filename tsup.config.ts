@@ -1,4 +1,5 @@
 import { defineConfig, type Options } from 'tsup';
+import { panelPlugin } from './.scripts/bundle-panel.ts';
 
 const packaged: Options = {
   entry: {
@@ -15,6 +16,7 @@ const packaged: Options = {
   splitting: false,
   // Deno needs the `node:` prefix.
   removeNodeProtocol: false,
+  esbuildPlugins: [panelPlugin],
 };
 
 // Copied away from package.json, a `.js` file is CommonJS to Node 20. This one is valid either way.

@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { createPanelApp } from './panel/index.ts';
 import type { Db } from './platform/db.ts';
 import type { Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
@@ -17,10 +18,10 @@ export interface ServiceChoice {
 
 export type AppOptions = TrackerOptions & ServiceChoice;
 
-/** Both services on one router. Run `migrate` first. */
+/** Both services and the web panel on one router. Run `migrate` first. */
 export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
   const app = new Hono<{ Bindings: Connection }>();
-  if (options.only !== 'taxii') app.route('/', createTrackerApp(options));
+  if (options.only !== 'taxii') app.route('/', createTrackerApp(options)).route('/', createPanelApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp(options));
   return app.notFound((c) => c.json({ error: 'Nothing is served at this path' }, 404));
 }

@@ -1,0 +1,22 @@
+import { HttpClient } from '../../../client/http.ts';
+import { TrackerClient } from '../../../client/tracker.ts';
+import { announce } from './events.ts';
+
+/** The page's own address, with any path that a proxy put in front. */
+export const serverUrl: string = new URL('.', location.href).href.replace(/\/$/, '');
+
+type Send = (request: Request) => Promise<Response>;
+
+/** A client whose every successful change reloads what is on screen. */
+export function trackerThrough(send: Send): TrackerClient {
+  const sendAndAnnounce: Send = async (request) => {
+    const response = await send(request);
+    const signsIn = /\/(session|bootstrap)$/.test(request.url);
+    if (response.status === 401 && !signsIn) announce('session-ended');
+    if (response.ok && request.method !== 'GET' && !signsIn) announce('changed');
+    return response;
+  };
+  return new TrackerClient(new HttpClient({ url: serverUrl, fetch: sendAndAnnounce }));
+}
+
+export const api: TrackerClient = trackerThrough((request) => fetch(request));

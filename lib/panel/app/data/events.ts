@@ -1,0 +1,24 @@
+import { useEffect, useRef } from 'preact/hooks';
+
+/** `changed`: what is on screen may be stale. */
+type PanelEvent = 'changed' | 'navigated' | 'session-ended';
+
+const bus = new EventTarget();
+
+export function announce(event: PanelEvent): void {
+  bus.dispatchEvent(new Event(event));
+}
+
+export function useAnnouncement(event: PanelEvent, listener: () => void): void {
+  const latest = useRef(listener);
+  latest.current = listener;
+  useEffect(() => {
+    const call = (): void => latest.current();
+    bus.addEventListener(event, call);
+    return () => bus.removeEventListener(event, call);
+  }, [event]);
+}
+
+// Colleagues and agents go on working while this tab is in the background.
+document.addEventListener('visibilitychange', () => document.hidden || announce('changed'));
+addEventListener('online', () => announce('changed'));

@@ -1,0 +1,33 @@
+import { type Context, createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { ReplyOf } from '../../../client/tracker.ts';
+import { atLeast, type Role } from '../../../tracker/identity/roles.ts';
+
+export type Identity = ReplyOf<'GET /me'>;
+export type Pentest = ReplyOf<'GET /pentests/{pentest_id}'>;
+
+export const IdentityContext: Context<Identity | undefined> = createContext<Identity | undefined>(undefined);
+export const PentestContext: Context<Pentest | undefined> = createContext<Pentest | undefined>(undefined);
+
+export function useIdentity(): Identity {
+  const identity = useContext(IdentityContext);
+  if (!identity) throw new Error('This view needs someone to be signed in');
+  return identity;
+}
+
+/** The engagement in the address. */
+export function usePentest(): Pentest {
+  const pentest = useContext(PentestContext);
+  if (!pentest) throw new Error('This view needs an engagement');
+  return pentest;
+}
+
+export function useHasRole(least: Role): boolean {
+  return atLeast(useIdentity().role, least);
+}
+
+/** Whether the server would accept a change to the engagement's data. Without it, show no such control. */
+export function useCanEdit(): boolean {
+  const archived = usePentest().status === 'archived';
+  return useHasRole('member') && !archived;
+}

@@ -1,0 +1,41 @@
+import type { TrackerClient } from '../../../client/tracker.ts';
+import { trackerThrough } from './api.ts';
+
+/** A client for one upload, which reports the share sent so far. `fetch` cannot tell that. */
+export function uploader(onProgress: (share: number) => void): TrackerClient {
+  return trackerThrough(async (request) => {
+    const body = await request.blob();
+    return new Promise((resolve, reject) => {
+      const xhr = new XMLHttpRequest();
+      xhr.open(request.method, request.url);
+      for (const [name, value] of request.headers) xhr.setRequestHeader(name, value);
+      xhr.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 0);
+      xhr.onload = () => resolve(new Response(xhr.responseText || null, { status: xhr.status }));
+      xhr.onerror = () => reject(new Error('the upload was cut off'));
+      xhr.send(body);
+    });
+  });
+}
+
+export function formWith(file: File, fields: Record<string, string> = {}): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) form.set(name, value);
+  form.set('file', file);
+  return form;
+}
+
+export function saveFile(name: string, content: BlobPart): void {
+  // With its own type, a page among the files could be opened in the panel's origin.
+  const href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Saves a download under the name that the server gave it. Unlike a link, this can show a failure. */
+export async function saveDownload(pending: Promise<Response>): Promise<void> {
+  const response = await pending;
+  const disposition = response.headers.get('Content-Disposition') ?? '';
+  const encoded = /filename\*=UTF-8''([^;]+)/i.exec(disposition)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : /filename="([^"]*)"/.exec(disposition)?.[1];
+  saveFile(name ?? 'download', await response.blob());
+}

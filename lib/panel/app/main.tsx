@@ -1,0 +1,13 @@
+import './styles/base.css';
+import './styles/controls.css';
+import './styles/content.css';
+import { render } from 'preact';
+import { App } from './shell/app.tsx';
+import { applyTheme } from './shell/theme.tsx';
+
+applyTheme();
+render(<App />, document.body);
+
+// The browser would leave the panel to show a dropped file.
+for (const name of ['dragover', 'drop'] as const)
+  addEventListener(name, (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());

@@ -1,0 +1,30 @@
+import type { LucideIcon } from 'lucide-preact';
+import type { ComponentType } from 'preact';
+import type { Role } from '../../../tracker/identity/roles.ts';
+
+export interface ViewProps {
+  /** What the `:names` of the route's path matched. */
+  params: Record<string, string>;
+}
+
+export interface Route {
+  /** Under `/engagements/:pentest`, the engagement is loaded first, for `usePentest`. */
+  path: string;
+  load(): Promise<{ default: ComponentType<ViewProps> }>;
+  /** Its place in the sidebar. */
+  menu?: { label: string; icon: LucideIcon; group: 'engagement' | 'workspace' | 'settings'; role?: Role };
+  /** It needs no tracker account. */
+  isPublic?: true;
+}
+
+export interface Match extends ViewProps {
+  route: Route;
+}
+
+export function matchRoute(routes: Route[], path: string): Match | undefined {
+  for (const route of routes) {
+    const match = new RegExp(`^${route.path.replace(/:(\w+)/g, '(?<$1>[\\w-]+)')}$`).exec(path);
+    if (match) return { route, params: { ...match.groups } };
+  }
+  return undefined;
+}

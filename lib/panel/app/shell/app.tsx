@@ -1,0 +1,60 @@
+import './shell.css';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { ApiError } from '../../../client/http.ts';
+import { api } from '../data/api.ts';
+import { announce, useAnnouncement } from '../data/events.ts';
+import { useLoad } from '../data/load.ts';
+import { type Identity, IdentityContext } from '../data/session.ts';
+import { usePlace } from '../navigation/location.ts';
+import { matchRoute } from '../navigation/routes.ts';
+import { Failure } from '../ui/feedback.tsx';
+import { routes } from '../views/routes.ts';
+import { Entrance, SetUp, SignIn, SignInAgain } from './entrance.tsx';
+import { Frame } from './frame.tsx';
+
+async function findIdentity(): Promise<Identity | undefined> {
+  // Asking with no cookie would only put a 401 in the console.
+  if (!('session' in document.documentElement.dataset)) return undefined;
+  return api.call('GET /me').catch((error) => {
+    if (error instanceof ApiError && error.status === 401) return undefined;
+    throw error;
+  });
+}
+
+function SignedIn({ first }: { first: Identity }): JSX.Element {
+  const [hasEnded, setEnded] = useState(false);
+  useAnnouncement('session-ended', () => setEnded(true));
+  // A role can change at any time, and another tab can switch the organization.
+  const identity = useLoad(() => api.call('GET /me'), []).data ?? first;
+  function resume(): void {
+    setEnded(false);
+    announce('changed');
+  }
+  return (
+    <IdentityContext.Provider value={identity}>
+      <Frame key={identity.user.id} />
+      {hasEnded && <SignInAgain previous={identity} onEnter={resume} onClose={() => setEnded(false)} />}
+    </IdentityContext.Provider>
+  );
+}
+
+export function App(): JSX.Element | null {
+  const start = useLoad(() => Promise.all([api.call('GET /bootstrap'), findIdentity()]), [], { once: true });
+  const [entered, setEntered] = useState<Identity | undefined>(undefined);
+  const { path } = usePlace();
+  if (!start.data) {
+    return start.error ? (
+      <Entrance title="Parapet cannot start">
+        <Failure error={start.error} retry={start.reload} />
+      </Entrance>
+    ) : null;
+  }
+
+  const [{ needs_setup, needs_setup_token }, found] = start.data;
+  const identity = entered ?? found;
+  if (identity) return <SignedIn first={identity} />;
+  if (matchRoute(routes, path)?.route.isPublic) return <Frame />;
+  if (needs_setup) return <SetUp needsToken={Boolean(needs_setup_token)} onEnter={setEntered} />;
+  return <SignIn onEnter={setEntered} />;
+}

@@ -1,0 +1,80 @@
+import { LogIn, LogOut } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useContext } from 'preact/hooks';
+import { atLeast } from '../../../tracker/identity/roles.ts';
+import { api } from '../data/api.ts';
+import { IdentityContext, PentestContext } from '../data/session.ts';
+import { hrefOf, usePlace } from '../navigation/location.ts';
+import { ActionButton, Button } from '../ui/button.tsx';
+import { labelOf } from '../ui/format.ts';
+import { routes } from '../views/routes.ts';
+import { Logo } from './logo.tsx';
+import { OrgSwitcher } from './org-switcher.tsx';
+import { ThemeButton } from './theme.tsx';
+
+async function signOut(): Promise<void> {
+  await api.call('DELETE /session').catch((error) => {
+    if (error.status !== 401) throw error;
+  });
+  sessionStorage.clear();
+  history.replaceState(null, '', '#/');
+  location.reload();
+}
+
+export function Sidebar(): JSX.Element {
+  const identity = useContext(IdentityContext);
+  const pentest = useContext(PentestContext);
+  const { path } = usePlace();
+
+  const entries = routes.flatMap(({ menu, isPublic, path: template }) => {
+    const allowed = identity ? atLeast(identity.role, menu?.role ?? 'viewer') : isPublic;
+    if (!menu || !allowed || (menu.group === 'engagement' && !pentest)) return [];
+    return { ...menu, target: template.replace(':pentest', String(pentest?.id)) };
+  });
+  const current = entries
+    .filter(({ target }) => `${path}/`.startsWith(`${target}/`) || path === target)
+    .sort((a, b) => b.target.length - a.target.length)[0];
+
+  function group(name: string, title?: string): JSX.Element | false {
+    const links = entries.filter((entry) => entry.group === name);
+    return (
+      links.length > 0 && (
+        <div class="menu-group">
+          {title && <div class="menu-title clipped">{title}</div>}
+          {links.map(({ target, label, icon: Icon }) => (
+            <a key={target} href={hrefOf(target)} aria-current={target === current?.target && 'page'}>
+              <Icon size={15} /> {label}
+            </a>
+          ))}
+        </div>
+      )
+    );
+  }
+
+  return (
+    <nav class="sidebar" aria-label="Main">
+      <div class="row brand">
+        <Logo />
+        {identity ? <OrgSwitcher /> : <strong>Parapet</strong>}
+      </div>
+      {group('workspace')}
+      {group('engagement', pentest?.name)}
+      {group('settings', 'Settings')}
+      <div class="row account">
+        {identity ? (
+          <span class="grow clipped">
+            {identity.user.username} <span class="muted">· {labelOf(identity.role)}</span>
+          </span>
+        ) : (
+          <span class="grow">
+            <Button kind="quiet" icon={LogIn} href="#/">
+              Tracker sign-in
+            </Button>
+          </span>
+        )}
+        <ThemeButton />
+        {identity && <ActionButton kind="quiet" icon={LogOut} label="Sign out" action={signOut} />}
+      </div>
+    </nav>
+  );
+}

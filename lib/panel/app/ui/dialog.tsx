@@ -1,0 +1,110 @@
+import { Trash2, X } from 'lucide-preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Button, type ButtonLook } from './button.tsx';
+import { Form, type FormProps } from './form.tsx';
+
+interface DialogProps {
+  title: string;
+  onClose(): void;
+  wide?: boolean;
+  children?: ComponentChildren;
+}
+
+/** Open for as long as it is rendered. A click beside it does not close it, which would lose its text. */
+export function Dialog({ title, onClose, wide, children }: DialogProps): JSX.Element {
+  const element = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => {
+    const dialog = element.current;
+    const opener = document.activeElement as HTMLElement | null;
+    dialog?.showModal();
+    dialog?.querySelector<HTMLElement>('[autofocus], input, textarea, select')?.focus();
+    return () => {
+      dialog?.close();
+      opener?.focus();
+    };
+  }, []);
+  return (
+    <dialog
+      ref={element}
+      class={wide ? 'wide' : undefined}
+      aria-labelledby={titleId}
+      onCancel={(event) => event.target === element.current && onClose()}
+    >
+      <div class="row dialog-head">
+        <h2 id={titleId} class="grow">
+          {title}
+        </h2>
+        <Button kind="quiet" icon={X} label="Close" onClick={onClose} />
+      </div>
+      {children}
+    </dialog>
+  );
+}
+
+/** Closes once `onSubmit` has succeeded. */
+export function FormDialog({
+  title,
+  onClose,
+  wide,
+  onSubmit,
+  ...form
+}: DialogProps & FormProps): JSX.Element {
+  return (
+    <Dialog title={title} onClose={onClose} wide={wide}>
+      <Form
+        extra={<Button onClick={onClose}>Cancel</Button>}
+        {...form}
+        onSubmit={async (entries) => {
+          await onSubmit(entries);
+          onClose();
+        }}
+      />
+    </Dialog>
+  );
+}
+
+/** A button that opens the dialog which `dialog` gives. */
+export function DialogButton({
+  dialog,
+  ...look
+}: ButtonLook & { dialog(close: () => void): JSX.Element }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...look} onClick={() => setOpen(true)} />
+      {isOpen && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
+interface DeleteProps extends ButtonLook {
+  /** What goes, such as "the alias www.example.com". */
+  what: string;
+  verb?: string;
+  consequence?: ComponentChildren;
+  action(): unknown;
+}
+
+/** Asks first. Without children it is an icon, for a row of a table. */
+export function DeleteButton({
+  what,
+  verb = 'Delete',
+  consequence,
+  action,
+  ...look
+}: DeleteProps): JSX.Element {
+  return (
+    <DialogButton
+      icon={Trash2}
+      {...(!look.children && { kind: 'quiet', label: `${verb} ${what}` })}
+      {...look}
+      dialog={(close) => (
+        <FormDialog title={`${verb} ${what}?`} submit={verb} danger onClose={close} onSubmit={action}>
+          <p>{consequence ?? 'This cannot be undone.'}</p>
+        </FormDialog>
+      )}
+    />
+  );
+}

@@ -1,0 +1,56 @@
+import { Search } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { setQuery, usePlace } from '../navigation/location.ts';
+import { type Choice, Options } from './fields.tsx';
+
+const TYPING_PAUSE_MS = 200;
+
+/** One parameter of the address: a select when it has choices, and a search box otherwise. */
+export interface Filter {
+  name: string;
+  label: string;
+  choices?: readonly Choice[];
+}
+
+function TextFilter({ name, label }: Filter): JSX.Element {
+  const value = usePlace().query[name] ?? '';
+  const input = useRef<HTMLInputElement>(null);
+  const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useEffect(() => {
+    if (input.current && timer.current === undefined) input.current.value = value;
+  }, [value]);
+  function applySoon(): void {
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => {
+      timer.current = undefined;
+      setQuery({ [name]: input.current?.value });
+    }, TYPING_PAUSE_MS);
+  }
+  return (
+    <span class={`text-filter ${name === 'q' ? 'leading' : ''}`}>
+      {name === 'q' && <Search size={14} />}
+      <input ref={input} type="search" aria-label={label} placeholder={label} onInput={applySoon} />
+    </span>
+  );
+}
+
+export function FilterControl({ name, label, choices }: Filter): JSX.Element {
+  const chosen = usePlace().query[name] ?? '';
+  if (!choices) return <TextFilter name={name} label={label} />;
+  // A link may ask for several values at once.
+  const isListed = !chosen || choices.some((choice) => [choice].flat()[0] === chosen);
+  return (
+    <select
+      aria-label={label}
+      value={chosen}
+      onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
+    >
+      <Options
+        choices={[['', `Any ${label.toLowerCase()}`], ...choices, ...(isListed ? [] : [chosen])]}
+        chosen={chosen}
+      />
+    </select>
+  );
+}

@@ -1,0 +1,105 @@
+import { ChevronLeft, ChevronRight } from 'lucide-preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useLoad } from '../data/load.ts';
+import { setQuery, usePlace } from '../navigation/location.ts';
+import { Button } from './button.tsx';
+import { Empty, Loaded } from './feedback.tsx';
+import { type Filter, FilterControl } from './filters.tsx';
+import { formatCount } from './format.ts';
+import { Table, type TableProps } from './table.tsx';
+
+export interface ListPage<Item> {
+  items: Item[];
+  total: number;
+  page: number;
+  page_size: number;
+}
+
+/** The address's page, order and filters. The server checks them, so they fit any list's query. */
+export type ListQuery = Record<never, never>;
+
+interface ListProps<Item> extends Omit<TableProps<Item>, 'items'> {
+  load(query: ListQuery): Promise<ListPage<Item>>;
+  /** Whatever else `load` depends on. */
+  inputs?: unknown[];
+  pollMs?(page: ListPage<Item>): number | false;
+  filters?: Filter[];
+  /** Shown at the end of the filters' row. */
+  actions?: ComponentChildren;
+  /** Shown when there is nothing, and no filter is set. */
+  empty: ComponentChildren;
+}
+
+export function Pager({ total, page, page_size }: Omit<ListPage<never>, 'items'>): JSX.Element {
+  const last = Math.min(total, page * page_size);
+  return (
+    <div class="row pager">
+      <span class="muted grow">
+        {formatCount((page - 1) * page_size + 1)}–{formatCount(last)} of {formatCount(total)}
+      </span>
+      {total > page_size && (
+        <>
+          <Button
+            icon={ChevronLeft}
+            label="Previous page"
+            disabled={page === 1}
+            onClick={() => setQuery({ page: page - 1 })}
+          />
+          <Button
+            icon={ChevronRight}
+            label="Next page"
+            disabled={last === total}
+            onClick={() => setQuery({ page: page + 1 })}
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+/** A table that the server filters, sorts and pages, with all three kept in the address. One a view. */
+export function List<Item>({
+  load,
+  inputs = [],
+  pollMs,
+  filters = [],
+  actions,
+  empty,
+  ...table
+}: ListProps<Item>): JSX.Element {
+  const { query } = usePlace();
+  const names = ['page', 'sort', ...filters.map(({ name }) => name)];
+  const given = Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
+  const page = useLoad(() => load(given), [given, ...inputs], { pollMs });
+  const clearFilters = (): void => setQuery(Object.fromEntries(names.map((name) => [name, undefined])));
+  const nothing = names.some((name) => name !== 'sort' && query[name]) ? (
+    <Empty title="Nothing matches" action={<Button onClick={clearFilters}>Show everything</Button>} />
+  ) : (
+    empty
+  );
+
+  return (
+    <div class="stack">
+      {(filters.length > 0 || actions) && (
+        <div class="row toolbar">
+          {filters.map((filter) => (
+            <FilterControl key={filter.name} {...filter} />
+          ))}
+          {actions && <div class="row push">{actions}</div>}
+        </div>
+      )}
+      <Loaded load={page}>
+        {({ items, ...position }) =>
+          items.length === 0 ? (
+            nothing
+          ) : (
+            <>
+              <Table {...table} items={items} />
+              <Pager {...position} />
+            </>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

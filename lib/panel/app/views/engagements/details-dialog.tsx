@@ -1,0 +1,51 @@
+import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import type { Pentest } from '../../data/session.ts';
+import { engagementHref } from '../../navigation/links.ts';
+import { navigate } from '../../navigation/location.ts';
+import { FormDialog } from '../../ui/dialog.tsx';
+import { TextArea, TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
+
+/** Edits the engagement, or without one creates it. */
+export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose(): void }): JSX.Element {
+  async function save(entries: Entries): Promise<void> {
+    const details = {
+      name: entries.text('name'),
+      code: entries.optional('code') ?? undefined,
+      client: entries.optional('client'),
+      starts_on: entries.optional('starts_on'),
+      ends_on: entries.optional('ends_on'),
+      description: entries.optional('description'),
+    };
+    if (pentest) {
+      await api.call('PATCH /pentests/{pentest_id}', {
+        pentest_id: pentest.id,
+        body: changesFrom(pentest, details),
+      });
+    } else {
+      const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+      navigate(engagementHref((await api.call('POST /pentests', { body: { ...details, time_zone } })).id));
+    }
+  }
+  return (
+    <FormDialog
+      title={pentest ? 'Edit engagement' : 'New engagement'}
+      submit={pentest ? 'Save' : 'Create'}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField label="Name" name="name" required defaultValue={pentest?.name} />
+      <div class="fields">
+        <TextField label="Client" name="client" defaultValue={pentest?.client ?? ''} />
+        <TextField label="Code" name="code" placeholder="Made from the name" defaultValue={pentest?.code} />
+      </div>
+      <div class="fields">
+        <TextField label="Starts" name="starts_on" type="date" defaultValue={pentest?.starts_on ?? ''} />
+        <TextField label="Ends" name="ends_on" type="date" defaultValue={pentest?.ends_on ?? ''} />
+      </div>
+      <TextArea label="Description" name="description" defaultValue={pentest?.description ?? ''} />
+    </FormDialog>
+  );
+}

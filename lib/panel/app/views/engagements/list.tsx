@@ -1,0 +1,55 @@
+import { Briefcase, Plus } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { useHasRole } from '../../data/session.ts';
+import { engagementHref } from '../../navigation/links.ts';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { formatDate } from '../../ui/format.ts';
+import { Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Word } from '../../ui/status.tsx';
+import { DetailsDialog } from './details-dialog.tsx';
+
+export default function Engagements(): JSX.Element {
+  const create = useHasRole('member') && (
+    <DialogButton kind="primary" icon={Plus} dialog={(close) => <DetailsDialog onClose={close} />}>
+      New engagement
+    </DialogButton>
+  );
+  return (
+    <Page title="Engagements" actions={create}>
+      <List
+        label="Engagements"
+        load={(query) => api.call('GET /pentests', { query })}
+        filters={[
+          { name: 'q', label: 'Search engagements' },
+          { name: 'status', label: 'Status', choices: pentestStatuses },
+        ]}
+        columns={[
+          {
+            title: 'Name',
+            sort: 'name',
+            kind: 'main',
+            cell: ({ id, name }) => (
+              <a class="row-link" href={engagementHref(id)}>
+                {name}
+              </a>
+            ),
+          },
+          { title: 'Code', sort: 'code', kind: 'minor', cell: ({ code }) => <code>{code}</code> },
+          { title: 'Client', kind: 'minor', cell: ({ client }) => client },
+          { title: 'Status', cell: ({ status }) => <Word value={status} /> },
+          { title: 'Starts', kind: 'minor', cell: ({ starts_on }) => starts_on && formatDate(starts_on) },
+          { title: 'Ends', kind: 'minor', cell: ({ ends_on }) => ends_on && formatDate(ends_on) },
+        ]}
+        empty={
+          <Empty icon={Briefcase} title="No engagements yet">
+            An engagement holds one test: its scope, assets, scans and findings.
+          </Empty>
+        }
+      />
+    </Page>
+  );
+}

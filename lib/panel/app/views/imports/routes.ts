@@ -1,0 +1,3 @@
+import type { Route } from '../../navigation/routes.ts';
+
+export const importRoutes: Route[] = [];

@@ -1,0 +1,27 @@
+import type { Route } from '../navigation/routes.ts';
+import { assetRoutes } from './assets/routes.ts';
+import { engagementRoutes } from './engagements/routes.ts';
+import { fileRoutes } from './files/routes.ts';
+import { findingRoutes } from './findings/routes.ts';
+import { graphRoutes } from './graph/routes.ts';
+import { importRoutes } from './imports/routes.ts';
+import { intelligenceRoutes } from './intelligence/routes.ts';
+import { referenceRoutes } from './reference/routes.ts';
+import { scanRoutes } from './scans/routes.ts';
+import { scopeRoutes } from './scope/routes.ts';
+import { settingsRoutes } from './settings/routes.ts';
+
+/** In the sidebar's order. The first that matches is shown. */
+export const routes: Route[] = [
+  ...engagementRoutes,
+  ...scopeRoutes,
+  ...assetRoutes,
+  ...findingRoutes,
+  ...scanRoutes,
+  ...importRoutes,
+  ...fileRoutes,
+  ...graphRoutes,
+  ...intelligenceRoutes,
+  ...referenceRoutes,
+  ...settingsRoutes,
+];

@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import axe from 'axe-core';
+import { type Browser, chromium } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+
+export function launchBrowser() {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+}
+
+/** Fails on a serious or critical fault of accessibility in what is on screen. */
+export async function expectAccessible(page) {
+  await page.locator('.loading').first().waitFor({ state: 'detached' });
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  const described = serious.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
+  expect(described, page.url()).toEqual([]);
+}
+
+/**
+ * One browser for a test file. A test fails when its pages log an error, throw, open a native dialog or
+ * ask another host for anything. Take an error that is meant to happen out with `forgive`.
+ */
+export function useBrowser(server) {
+  let browser: Browser;
+  let faults = [];
+  let pardons = [];
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+  afterAll(() => browser?.close());
+  afterEach(async () => {
+    const unexpected = faults.filter((fault) => !pardons.some((pardon) => pardon.test(fault)));
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    faults = [];
+    pardons = [];
+    expect(unexpected).toEqual([]);
+  });
+
+  return {
+    forgive: (pattern) => pardons.push(pattern),
+    /** Opens a view such as `/engagements/1/assets`, signed in as the API client `as` if given. */
+    async open(view, { as = undefined, ...options } = {}) {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+      const [name, value] = as?.headers.Cookie.split('=') ?? [];
+      if (name) await context.addCookies([{ name, value, url: server.url }]);
+      const page = await context.newPage();
+      page.setDefaultTimeout(60_000);
+      page.on(
+        'console',
+        (message) => message.type() === 'error' && faults.push(`${message.text()} ${message.location().url}`),
+      );
+      page.on('pageerror', (error) => faults.push(String(error.stack)));
+      page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+      page.on('request', (request) => {
+        if (new URL(request.url()).origin !== server.url) faults.push(`request: ${request.url()}`);
+      });
+      await page.goto(`${server.url}/#${view}`);
+      return page;
+    },
+  };
+}
