@@ -1,0 +1,141 @@
+import MarkdownIt from 'markdown-it';
+
+export type Inline =
+  | { type: 'text' | 'code'; text: string }
+  | { type: 'break' }
+  | { type: 'strong' | 'emphasis' | 'strike'; children: Inline[] }
+  /** Always http, https or mailto. An image on another host is a link too. */
+  | { type: 'link'; href: string; children: Inline[] }
+  /** `![caption](attachment:ID)` */
+  | { type: 'attachment'; id: number; caption: string };
+
+export interface Cell {
+  align?: 'left' | 'center' | 'right';
+  children: Inline[];
+}
+
+export type Block =
+  | { type: 'paragraph'; children: Inline[] }
+  | { type: 'heading'; level: number; children: Inline[] }
+  | { type: 'code'; text: string; language: string }
+  | { type: 'quote'; children: Block[] }
+  /** A numbered list has a `start`. */
+  | { type: 'list'; start?: number; items: Block[][] }
+  | { type: 'table'; head: Cell[]; rows: Cell[][] }
+  | { type: 'rule' };
+
+const WEB_OR_MAIL = /^(https?:\/\/|mailto:)/i;
+const ATTACHMENT = /^attachment:([1-9]\d{0,14})$/;
+const MAX_DEPTH = 40;
+
+const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
+parser.validateLink = (url: string): boolean => WEB_OR_MAIL.test(url) || ATTACHMENT.test(url);
+// Host names are everywhere in findings, and are not links.
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+type Token = ReturnType<typeof parser.parse>[number];
+
+interface Branch {
+  token: Token;
+  children: Branch[];
+}
+
+/** Marks beyond MAX_DEPTH lose their effect and keep their text, so readers of the tree may recurse. */
+function nest(tokens: Token[]): Branch[] {
+  const levels: Branch[][] = [[]];
+  for (const token of tokens) {
+    if (token.nesting === -1) {
+      levels.pop();
+      continue;
+    }
+    const siblings = levels.at(-1) ?? [];
+    const branch: Branch = { token, children: [] };
+    if (token.nesting === 1 && levels.length > MAX_DEPTH) {
+      levels.push(siblings);
+      continue;
+    }
+    siblings.push(branch);
+    if (token.nesting === 1) levels.push(branch.children);
+  }
+  return levels[0] ?? [];
+}
+
+function attribute(token: Token, name: string): string {
+  return String(token.attrGet(name) ?? '');
+}
+
+function imageOf(token: Token): Inline {
+  const href = attribute(token, 'src');
+  const caption = (token.children ?? []).map(({ content }) => content).join('');
+  const id = ATTACHMENT.exec(href)?.[1];
+  if (id) return { type: 'attachment', id: Number(id), caption };
+  if (!WEB_OR_MAIL.test(href)) return { type: 'text', text: caption };
+  return { type: 'link', href, children: [{ type: 'text', text: caption || href }] };
+}
+
+function inlinesOf(branches: Branch[]): Inline[] {
+  return branches.flatMap(({ token, children }): Inline | Inline[] => {
+    switch (token.type) {
+      case 'inline':
+        return inlinesOf(nest(token.children ?? []));
+      case 'code_inline':
+        return { type: 'code', text: token.content };
+      case 'softbreak':
+      case 'hardbreak':
+        return { type: 'break' };
+      case 'strong_open':
+        return { type: 'strong', children: inlinesOf(children) };
+      case 'em_open':
+        return { type: 'emphasis', children: inlinesOf(children) };
+      case 's_open':
+        return { type: 'strike', children: inlinesOf(children) };
+      case 'image':
+        return imageOf(token);
+      case 'link_open': {
+        const href = attribute(token, 'href');
+        const content = inlinesOf(children);
+        return WEB_OR_MAIL.test(href) ? { type: 'link', href, children: content } : content;
+      }
+      default:
+        return token.content ? { type: 'text', text: token.content } : [];
+    }
+  });
+}
+
+function cellOf({ token, children }: Branch): Cell {
+  const align = /left|center|right/.exec(attribute(token, 'style'))?.[0] as Cell['align'];
+  return { ...(align && { align }), children: inlinesOf(children) };
+}
+
+function blockOf(branch: Branch): Block {
+  const { token, children } = branch;
+  const items = (): Block[][] => children.map((item) => item.children.map(blockOf));
+  switch (token.type) {
+    case 'heading_open':
+      return { type: 'heading', level: Number(token.tag.slice(1)), children: inlinesOf(children) };
+    case 'fence':
+    case 'code_block':
+      return { type: 'code', text: token.content.replace(/\n$/, ''), language: token.info.trim() };
+    case 'blockquote_open':
+      return { type: 'quote', children: children.map(blockOf) };
+    case 'bullet_list_open':
+      return { type: 'list', items: items() };
+    case 'ordered_list_open':
+      return { type: 'list', start: Number(attribute(token, 'start') || 1), items: items() };
+    case 'table_open': {
+      const [head = [], ...rows] = children.flatMap((part) =>
+        part.children.map((row) => row.children.map(cellOf)),
+      );
+      return { type: 'table', head, rows };
+    }
+    case 'hr':
+      return { type: 'rule' };
+    default:
+      return { type: 'paragraph', children: inlinesOf(token.type === 'inline' ? [branch] : children) };
+  }
+}
+
+/** HTML stays text, and a single newline is a break. */
+export function parseMarkdown(text: string): Block[] {
+  return nest(parser.parse(text.replace(/^\uFEFF/, ''), {})).map(blockOf);
+}
