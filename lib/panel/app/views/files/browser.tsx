@@ -1,0 +1,144 @@
+import { Download, File, Folder, FolderPlus } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { useCanEdit } from '../../data/session.ts';
+import { saveDownload } from '../../data/transfer.ts';
+import { hrefOf, usePlace } from '../../navigation/location.ts';
+import { ActionButton } from '../../ui/button.tsx';
+import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { TextField } from '../../ui/fields.tsx';
+import { formatBytes } from '../../ui/format.ts';
+import { List } from '../../ui/list.tsx';
+import { Time } from '../../ui/status.tsx';
+import { TextFile } from './text-file.tsx';
+import { type Entry, type Owner, pathIn, under } from './tree.ts';
+import { Uploads } from './uploads.tsx';
+import './files.css';
+
+const NOT_TEXT = /\.(png|jpe?g|gif|webp|pdf|zip|gz|tgz|7z|docx?|xlsx?|pptx?|pcap(ng)?|apk|ipa|exe|mp4)$/i;
+
+/** The open folder is the address's `folder`, and an open text file its `file`. */
+export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
+  const canEdit = useCanEdit();
+  const place = usePlace();
+  const { tab, folder = '', file } = place.query;
+  const hrefTo = (query: { folder?: string; file?: string }): string => hrefOf(place.path, { tab, ...query });
+  const steps = (file ?? folder).split('/').filter(Boolean);
+  const download = (path: string): Promise<void> =>
+    saveDownload(api.send(...under(owner, 'GET /pentests/{pentest_id}/files/download', { query: { path } })));
+
+  function name({ type, name, path }: Entry): JSX.Element {
+    const Icon = type === 'folder' ? Folder : File;
+    return (
+      <span class="files-name">
+        <Icon size={15} class="muted" />
+        {type === 'file' && NOT_TEXT.test(name) ? (
+          name
+        ) : (
+          <a class="row-link" href={hrefTo({ [type]: path })}>
+            {name}
+          </a>
+        )}
+      </span>
+    );
+  }
+
+  const actions = ({ type, name, path }: Entry): JSX.Element => (
+    <>
+      {type === 'file' && (
+        <ActionButton kind="quiet" icon={Download} label={`Download ${name}`} action={() => download(path)} />
+      )}
+      {canEdit && (
+        <DeleteButton
+          what={name}
+          consequence={type === 'folder' ? 'Everything in it goes too. This cannot be undone.' : undefined}
+          action={() => api.call(...under(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))}
+        />
+      )}
+    </>
+  );
+
+  const newFolder = (close: () => void): JSX.Element => (
+    <FormDialog
+      title="New folder"
+      submit="Create"
+      onClose={close}
+      onSubmit={(entries) => {
+        const body = { path: pathIn(folder, entries.text('name').trim()) };
+        return api.call(...under(owner, 'POST /pentests/{pentest_id}/files/folders', { body }));
+      }}
+    >
+      <TextField label="Name" name="name" required />
+    </FormDialog>
+  );
+
+  return (
+    <div class="stack">
+      <div class="row">
+        <nav class="files-trail grow" aria-label="Folders">
+          {['All files', ...steps].map((step, depth) =>
+            depth === steps.length ? (
+              <strong key={depth}>{step}</strong>
+            ) : (
+              <a key={depth} href={hrefTo({ folder: steps.slice(0, depth).join('/') })}>
+                {step}
+              </a>
+            ),
+          )}
+        </nav>
+        {file && (
+          <ActionButton icon={Download} action={() => download(file)}>
+            Download
+          </ActionButton>
+        )}
+        {!file && canEdit && (
+          <DialogButton icon={FolderPlus} dialog={newFolder}>
+            New folder
+          </DialogButton>
+        )}
+      </div>
+      {canEdit && (
+        <div class={file ? 'files-away' : 'stack'}>
+          <Uploads owner={owner} folder={folder} />
+        </div>
+      )}
+      {file ? (
+        <TextFile key={file} owner={owner} path={file} />
+      ) : (
+        <List<Entry>
+          key={folder}
+          label="Files"
+          inputs={[owner]}
+          load={(query) =>
+            api.call(
+              ...under(owner, 'GET /pentests/{pentest_id}/files', { query: { ...query, path: folder } }),
+            )
+          }
+          keyOf={({ path }) => path}
+          columns={[
+            { title: 'Name', kind: 'main', sort: 'name', cell: name },
+            {
+              title: 'Size',
+              kind: 'number',
+              sort: 'size',
+              cell: ({ type, size }) => type === 'file' && formatBytes(size),
+            },
+            {
+              title: 'Changed',
+              kind: 'minor',
+              sort: 'modified_at',
+              cell: (entry) => <Time at={entry.modified_at} />,
+            },
+            { title: 'Actions', kind: 'actions', cell: actions },
+          ]}
+          empty={
+            <Empty icon={Folder} title={folder ? 'This folder is empty' : 'No files yet'}>
+              Notes, tool output and documents from the client belong here.
+            </Empty>
+          }
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import type { ItemOf, TrackerRoute } from '../../../../client/tracker.ts';
+
+export type Owner = { pentest_id: number } | { asset_id: number };
+export type Entry = ItemOf<'GET /pentests/{pentest_id}/files'>;
+
+type FileRoute = Extract<TrackerRoute, `${string} /pentests/{pentest_id}/files${string}`>;
+
+/** The route and arguments of a call. An asset's files take the same calls as an engagement's. */
+export function under<Route extends FileRoute, const Input>(
+  owner: Owner,
+  route: Route,
+  input: Input,
+): [Route, Input & { pentest_id: number }] {
+  const own = 'asset_id' in owner ? route.replace('/pentests/{pentest_id}', '/assets/{asset_id}') : route;
+  return [own as Route, { ...input, ...(owner as { pentest_id: number }) }];
+}
+
+export function pathIn(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
