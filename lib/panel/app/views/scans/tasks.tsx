@@ -1,0 +1,96 @@
+import { SkipForward, Terminal } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { Scan, Task } from '../../../../tracker/scans/schemas.ts';
+import { taskStatuses } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { useCanEdit } from '../../data/session.ts';
+import { ActionButton } from '../../ui/button.tsx';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { List, type ListPage } from '../../ui/list.tsx';
+import { Badge, Word } from '../../ui/status.tsx';
+import { ResultSummary } from '../imports/result.tsx';
+import { OutputDialog } from './output-dialog.tsx';
+import { isUnfinished, Progress } from './progress.tsx';
+
+const PAGE_SIZE = 50;
+
+function pageOf(tasks: Task[], query: { page?: string; status?: string; q?: string }): ListPage<Task> {
+  const page = Number(query.page) || 1;
+  const typed = query.q?.trim().toLowerCase() ?? '';
+  const all = tasks.filter(
+    ({ status, target }) => status === (query.status ?? status) && target.includes(typed),
+  );
+  return {
+    items: all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE),
+    total: all.length,
+    page,
+    page_size: PAGE_SIZE,
+  };
+}
+
+function Outcome({ task: { status, percent, target, error, result } }: { task: Task }): JSX.Element {
+  return (
+    <>
+      {status === 'running' && percent !== null && (
+        <Progress share={percent / 100} label={`Progress of ${target}`}>{`${Math.floor(percent)}%`}</Progress>
+      )}
+      {error && <p class="prewrap">{error}</p>}
+      {result && <ResultSummary result={result} />}
+    </>
+  );
+}
+
+export function Tasks({ scan: { id: scan_id, pentest_id, tasks } }: { scan: Scan }): JSX.Element {
+  const canEdit = useCanEdit();
+  const skip = (task_id: number): Promise<Scan> =>
+    api.call('POST /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/skip', {
+      pentest_id,
+      scan_id,
+      task_id,
+    });
+  return (
+    <List<Task>
+      label="Targets"
+      load={async (query) => pageOf(tasks, query)}
+      inputs={[tasks]}
+      filters={[
+        { name: 'q', label: 'Search targets' },
+        { name: 'status', label: 'Status', choices: taskStatuses },
+      ]}
+      empty={null}
+      columns={[
+        { title: 'Target', cell: ({ target }) => <span class="mono">{target}</span> },
+        {
+          title: 'Status',
+          cell: ({ status, stopping }) =>
+            stopping ? <Badge tone="warn">Stopping</Badge> : <Word value={status} />,
+        },
+        { title: 'Result', kind: 'main', cell: (task) => <Outcome task={task} /> },
+        {
+          title: 'Actions',
+          kind: 'actions',
+          cell: (task) => (
+            <>
+              {canEdit && isUnfinished(task) && !task.stopping && (
+                <ActionButton
+                  kind="quiet"
+                  icon={SkipForward}
+                  label={`Skip ${task.target}`}
+                  action={() => skip(task.id)}
+                />
+              )}
+              {task.commands.length > 0 && (
+                <DialogButton
+                  kind="quiet"
+                  icon={Terminal}
+                  label={`Output for ${task.target}`}
+                  dialog={(close) => <OutputDialog task={task} onClose={close} />}
+                />
+              )}
+            </>
+          ),
+        },
+      ]}
+    />
+  );
+}
