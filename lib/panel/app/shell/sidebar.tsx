@@ -8,6 +8,7 @@ import { hrefOf, usePlace } from '../navigation/location.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { labelOf } from '../ui/format.ts';
 import { routes } from '../views/routes.ts';
+import { SearchLauncher } from '../views/search/launcher.tsx';
 import { Logo } from './logo.tsx';
 import { OrgSwitcher } from './org-switcher.tsx';
 import { ThemeButton } from './theme.tsx';
@@ -57,6 +58,7 @@ export function Sidebar(): JSX.Element {
         <Logo />
         {identity ? <OrgSwitcher /> : <strong>Parapet</strong>}
       </div>
+      {identity && <SearchLauncher views={entries} />}
       {group('workspace')}
       {group('engagement', pentest?.name)}
       {group('settings', 'Settings')}

@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { PASSWORD, signIn } from '../../support/tracker.ts';
+import { FOUND, FOUND_SO_FAR, useScanRig } from '../../tracker/scans/rig.ts';
+import { expectAccessible, useBrowser } from './browser.ts';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const rig = useScanRig();
+const browser = useBrowser(rig.server);
+const button = (within, name) => within.getByRole('button', { name, exact: true });
+const file = (name, content) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });
+
+test('each of several reports shows its counts or its refusal, and the original comes back', async () => {
+  const { id } = await rig.engagement();
+  const page = await browser.open(`/engagements/${id}/imports`, { as: rig.owner });
+  browser.forgive(/400/);
+  await page
+    .getByLabel('Drop reports here')
+    .setInputFiles([file(`${MARKUP}.xml`, FOUND), file('hosts.txt', '192.0.2.9:443\n')]);
+  await page.getByText('Added 1 asset, 1 port').waitFor();
+  await page.getByText('format is not recognised').waitFor();
+  await expectAccessible(page);
+  await button(page, 'Read as host:port lines').click();
+  await page.getByText('Imported as naabu').waitFor();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    button(page, `Download ${MARKUP}.xml`).click(),
+  ]);
+  expect(readFileSync(await download.path(), 'utf8')).toBe(FOUND);
+  expect(await page.locator('img').count()).toBe(0);
+});
+
+test('a scan is refused in words, then launched, skipped in part, cancelled, read and deleted', async () => {
+  const { id } = await rig.engagement();
+  rig.tool.behave({ output: FOUND_SO_FAR, hang: true });
+  const page = await browser.open(`/engagements/${id}/scans`, { as: rig.owner });
+  browser.forgive(/400/);
+  await button(page, 'New scan').click();
+  await page.getByLabel('Targets').fill('198.51.100.1');
+  await page.getByLabel('Ports').fill('22');
+  await button(page, 'Launch').click();
+  expect(await page.getByRole('alert').textContent()).toContain('198.51.100.1');
+  await expectAccessible(page);
+  await page.getByLabel('Targets').fill('192.0.2.1\n192.0.2.2');
+  await button(page, 'Launch').click();
+  await rig.started(2);
+  await button(page, 'Skip 192.0.2.2').click();
+  await page.getByRole('cell', { name: 'Skipped', exact: true }).waitFor();
+  await expectAccessible(page);
+  await button(page, 'Cancel scan').click();
+  await button(page, 'Stop').click();
+  await page.getByRole('cell', { name: 'Cancelled', exact: true }).waitFor();
+  await button(page, 'Output for 192.0.2.1').click();
+  await page.getByText('<nmaprun').waitFor();
+  expect(await page.getByRole('dialog').textContent()).toContain('-p 22 ');
+  await page.keyboard.press('Escape');
+  await button(page, 'Delete').click();
+  await button(page.getByRole('dialog'), 'Delete').click();
+  await page.getByText('No scans yet').waitFor();
+});
+
+test('the palette keeps the keys typed before it has loaded', async () => {
+  const { id, path } = await rig.engagement();
+  const finding = await rig.owner.post(`${path}/findings`, { title: `Zebra ${MARKUP}`, severity: 'high' });
+  const page = await browser.open(`/engagements/${id}/imports`, { as: rig.owner });
+  await page.getByText('Nothing has been imported').waitFor();
+  let release: (value?: unknown) => void;
+  const typed = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route('**/*.js', (route) => typed.then(() => route.continue()));
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('scans\n');
+  release();
+  await page.getByText('No scans yet').waitFor();
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('zebra');
+  await page.getByRole('option', { name: MARKUP }).waitFor();
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
+  await page.waitForURL(new RegExp(`findings/${finding.id}$`));
+});
+
+test('the graph is explored by keyboard, and an added edge makes a path', async () => {
+  const { id, path } = await rig.engagement();
+  await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.7' });
+  await rig.owner.post(`${path}/findings`, { title: `Okapi ${MARKUP}`, severity: 'low' });
+  const page = await browser.open(`/engagements/${id}/graph`, { as: rig.owner });
+  async function pick(picker, text) {
+    await button(page, picker).click();
+    await page.keyboard.type(`${text}\n`);
+  }
+  await pick('Find a node', '192.0.2.0/24');
+  await button(page, 'Asset 192.0.2.7').press('Enter');
+  await pick('Add an edge to…', 'okapi');
+  await page.getByLabel('Kind').fill('leads to');
+  await button(page, 'Add edge').click();
+  await button(page, `Finding Okapi ${MARKUP}`).waitFor();
+  await pick('Find paths to…', 'okapi');
+  await page.getByRole('heading', { name: '1 path' }).waitFor();
+  await expectAccessible(page);
+  await button(page, 'Delete the edge “leads to”').click();
+  await button(page, 'Delete').click();
+  await page.getByText('No path of up to 6 steps').waitFor();
+  expect(await page.locator('img').count()).toBe(0);
+});
+
+test('a viewer sees why a scan waits, and no control that would be refused', async () => {
+  const engagement = await rig.engagement({ scans_paused: true });
+  const scan = await engagement.launch();
+  const { org } = await rig.owner.get('/me');
+  await rig.owner.post(`/orgs/${org.id}/members`, { username: 'reader', password: PASSWORD, role: 'viewer' });
+  const page = await browser.open('/', { as: await signIn(rig.server, 'reader') });
+  for (const [view, text] of [
+    [`scans/${scan.id}`, /paused/],
+    ['scans?tab=coverage', '192.0.2.0/24'],
+    ['scans', 'nmap services'],
+    ['imports', 'Nothing has been imported'],
+    [`graph?node=ip_range:${engagement.range.id}`, 'Open page'],
+  ]) {
+    await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/${view}`);
+    await page.getByText(text).waitFor();
+    expect(
+      await page.getByRole('button', { name: /^(New|Scan \d|Skip|Cancel|Delete|Add|Drop)/ }).count(),
+      view,
+    ).toBe(0);
+  }
+});
