@@ -23,6 +23,7 @@ export const identitySchema = z
     /** The one engagement that the key is for. */
     pentest_id: z.int().nullable(),
     binary_path: z.string().nullable(),
+    can_reveal: z.boolean(),
   })
   .meta({ id: 'Identity' });
 export type Identity = z.output<typeof identitySchema>;

@@ -18,9 +18,23 @@ import { sessionTokenOf, setSessionCookie } from './session-cookie.ts';
 import { chooseMembership, endSession, startSession, switchOrg, verifyUser } from './sessions.ts';
 import { needsSetup } from './users.ts';
 
-function identityOf({ user, org, role, key }: Caller, host: Pick<TrackerHost, 'binaryPath'>): Identity {
+function identityOf(
+  { user, org, role, key }: Caller,
+  host: Pick<TrackerHost, 'binaryPath' | 'settings' | 'folderOpener'>,
+): Identity {
   const auth = key ? 'api_key' : 'session';
-  return { user, org, role, auth, pentest_id: key?.pentestId ?? null, binary_path: host.binaryPath ?? null };
+  const can_reveal = Boolean(
+    host.settings.local_open && host.folderOpener && role !== 'viewer' && !key?.pentestId,
+  );
+  return {
+    user,
+    org,
+    role,
+    auth,
+    pentest_id: key?.pentestId ?? null,
+    binary_path: host.binaryPath ?? null,
+    can_reveal,
+  };
 }
 
 async function signIn(

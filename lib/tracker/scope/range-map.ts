@@ -1,4 +1,4 @@
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../assets/values.ts';
 import { decideScope } from './load.ts';
 import { type RangeRow, rangeColumns, toRange } from './range-rows.ts';
@@ -7,27 +7,26 @@ import type { MapAddress, MapHost, MapName, MapPort, RangeMap } from './schemas.
 
 const MAX_MAP_ASSETS = 50_000;
 const MAX_MAP_RANGES = 10_000;
-const MAX_MAP_NAMES = 100_000;
+export const MAX_MAP_NAMES = 100_000;
 const MAX_MAP_PORTS = 250_000;
 
-interface Link {
+export interface Link {
   address: string;
   name: string;
 }
 
 /** The names observed on an address, and the addresses observed on a name. */
-function selectLinks(sql: Sql, pentestId: number): Promise<Link[]> {
-  return sql<Link[]>`
+export function linksIn(sql: Sql, pentestId: number): Fragment {
+  return sql`
     select case when a.kind = 'ip' then a.value else o.named_host end as address,
       case when a.kind = 'ip' then o.named_host else a.value end as name
     from tracker_observations o join tracker_assets a on a.id = o.asset_id
     where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and o.named_host is not null
-      and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))
-    order by name, address limit ${MAX_MAP_NAMES + 1}`;
+      and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))`;
 }
 
 /** Lists the names under their addresses, and returns the domain assets that are under none. */
-async function attachNames(
+export async function attachNames(
   sql: Sql,
   pentestId: number,
   links: Link[],
@@ -70,7 +69,7 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
     sql<(MapPort & { host: string })[]>`
       select id, host, port, protocol, state, service from tracker_ports where pentest_id = ${pentestId}
       order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
-    selectLinks(sql, pentestId),
+    sql<Link[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
   ]);
   // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
   const truncated = [

@@ -3,11 +3,14 @@ import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { applyRange } from './apply.ts';
 import { markValue, markValues } from './marking.ts';
+import { rangeBranch } from './range-branch.ts';
 import { rangeMap } from './range-map.ts';
 import { changeRange, declareRange, getRange, listHoldingRanges, listRanges, removeRange } from './ranges.ts';
 import {
   appliedSchema,
   applyInput,
+  branchItem,
+  branchQuery,
   bulkMarkedSchema,
   bulkMarkInput,
   holdingQuery,
@@ -96,5 +99,13 @@ export const scopeOperations = [
     role: 'viewer',
     reply: rangeMapSchema,
     handle: ({ sql, pentest }) => rangeMap(sql, pentest.id),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/range-map/branch',
+    summary: 'List what lies directly under one node of the range map',
+    role: 'viewer',
+    query: branchQuery,
+    reply: pageOf(branchItem),
+    handle: ({ sql, pentest, query }) => rangeBranch(sql, pentest.id, query),
   }),
 ];

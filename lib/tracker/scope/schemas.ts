@@ -118,3 +118,14 @@ export const rangeMapSchema = z.object({
   truncated: z.boolean(),
 });
 export type RangeMap = z.output<typeof rangeMapSchema>;
+
+export const branchQuery = listQuery.extend({
+  of: converted(line(200), (typed) =>
+    /^(outside|names)$/.test(typed) ? typed : rangeText(parseRange(typed)),
+  )
+    .optional()
+    .describe('A declared range, `outside` or `names`; the outermost ranges when absent'),
+});
+export type BranchQuery = z.output<typeof branchQuery>;
+
+export const branchItem = z.union([rangeSchema, mapAddress]);

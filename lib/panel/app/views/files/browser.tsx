@@ -1,7 +1,7 @@
-import { Download, File, Folder, FolderPlus } from 'lucide-preact';
+import { Download, File, Folder, FolderOpen, FolderPlus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
-import { useCanEdit } from '../../data/session.ts';
+import { useCanEdit, useIdentity } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { hrefOf, usePlace } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
@@ -21,6 +21,7 @@ const NOT_TEXT = /\.(png|jpe?g|gif|webp|pdf|zip|gz|tgz|7z|docx?|xlsx?|pptx?|pcap
 /** The open folder is the address's `folder`, and an open text file its `file`. */
 export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
   const canEdit = useCanEdit();
+  const { can_reveal } = useIdentity();
   const place = usePlace();
   const { tab, folder = '', file } = place.query;
   const hrefTo = (query: { folder?: string; file?: string }): string => hrefOf(place.path, { tab, ...query });
@@ -90,6 +91,18 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
         {file && (
           <ActionButton icon={Download} action={() => download(file)}>
             Download
+          </ActionButton>
+        )}
+        {!file && can_reveal && (
+          <ActionButton
+            icon={FolderOpen}
+            action={() =>
+              api.call(
+                ...under(owner, 'POST /pentests/{pentest_id}/files/reveal', { body: { path: folder } }),
+              )
+            }
+          >
+            Open on the server
           </ActionButton>
         )}
         {!file && canEdit && (

@@ -1,0 +1,45 @@
+import { Pause, Play } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { useCanEdit, usePentest } from '../../data/session.ts';
+import { ActionButton } from '../../ui/button.tsx';
+import { Notice } from '../../ui/feedback.tsx';
+import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
+import { RangeMap } from './map.tsx';
+import { Names, Ranges } from './markings.tsx';
+import { Paste } from './paste.tsx';
+import { Windows } from './windows.tsx';
+import './scope.css';
+
+const TABS: Tab[] = [
+  { name: 'ranges', label: 'Ranges', render: () => <Ranges /> },
+  { name: 'names', label: 'Names and hosts', render: () => <Names /> },
+  { name: 'map', label: 'Map', render: () => <RangeMap /> },
+  { name: 'windows', label: 'Test windows', render: () => <Windows /> },
+];
+const PASTE: Tab = { name: 'paste', label: 'Paste a list', render: () => <Paste /> };
+
+export default function ScopePage(): JSX.Element {
+  const { id, scans_paused } = usePentest();
+  const canEdit = useCanEdit();
+  const pauseSwitch = (
+    <ActionButton
+      icon={scans_paused ? Play : Pause}
+      action={() =>
+        api.call('PATCH /pentests/{pentest_id}', { pentest_id: id, body: { scans_paused: !scans_paused } })
+      }
+    >
+      {scans_paused ? 'Resume scanning' : 'Pause all scanning'}
+    </ActionButton>
+  );
+  return (
+    <Page title="Scope" actions={canEdit && pauseSwitch}>
+      {scans_paused && (
+        <Notice tone="warn">
+          Scanning is paused. Running tasks stop, and start again when it is resumed.
+        </Notice>
+      )}
+      <Tabs tabs={canEdit ? [...TABS, PASTE] : TABS} />
+    </Page>
+  );
+}

@@ -1,0 +1,136 @@
+import { Plus, X } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { weekdays } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useDraft } from '../../data/draft.ts';
+import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
+import { Button } from '../../ui/button.tsx';
+import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
+import { Form } from '../../ui/form.tsx';
+import { formatDate, labelOf } from '../../ui/format.ts';
+import { Card, Facts } from '../../ui/layout.tsx';
+import { readPorts, writePorts } from './ports.ts';
+
+type Window = Pentest['scan_windows'][number];
+type Rules = Pick<Pentest, 'time_zone' | 'scan_windows'> & { ports: string };
+
+const OFFICE_HOURS: Window = { days: weekdays.slice(0, 5), from: '09:00', to: '17:00' };
+
+function WindowFields({
+  window,
+  number,
+  onChange,
+}: {
+  window: Window;
+  number: number;
+  onChange(...next: Window[]): void;
+}): JSX.Element {
+  const toggle = (day: string): void =>
+    onChange({ ...window, days: weekdays.filter((each) => window.days.includes(each) !== (each === day)) });
+  // A time input cannot hold 24:00.
+  const time = (end: 'from' | 'to'): JSX.Element => (
+    <input
+      aria-label={labelOf(end)}
+      size={5}
+      required
+      pattern="([01]\d|2[0-3]):[0-5]\d|24:00"
+      title="A time such as 09:00"
+      value={window[end]}
+      onInput={(event) => onChange({ ...window, [end]: event.currentTarget.value })}
+    />
+  );
+  return (
+    <fieldset class="row scope-window" aria-label={`Window ${number}`}>
+      {weekdays.map((day) => (
+        <Checkbox
+          key={day}
+          label={labelOf(day)}
+          checked={window.days.includes(day)}
+          onChange={() => toggle(day)}
+        />
+      ))}
+      <span class="row push">
+        {time('from')} to {time('to')}
+        <Button kind="quiet" icon={X} label={`Remove window ${number}`} onClick={() => onChange()} />
+      </span>
+    </fieldset>
+  );
+}
+
+export function Windows(): JSX.Element {
+  const { id, time_zone, scan_windows, excluded_ports, starts_on, ends_on } = usePentest();
+  const canEdit = useCanEdit();
+  const [draft, setDraft] = useDraft<{ base: Rules; rules: Rules }>(`windows:${id}`);
+  const stored = { time_zone, scan_windows, ports: writePorts(excluded_ports) };
+
+  if (!draft || !canEdit) {
+    const windows = scan_windows.map(({ days, from, to }, at) => (
+      <div key={at}>{`${days.map(labelOf).join(', ')}, ${from} to ${to}`}</div>
+    ));
+    return (
+      <Card
+        title="When scans may run"
+        actions={canEdit && <Button onClick={() => setDraft({ base: stored, rules: stored })}>Edit</Button>}
+      >
+        <Facts
+          facts={[
+            ['From', starts_on && formatDate(starts_on)],
+            ['Until', ends_on && formatDate(ends_on)],
+            ['Test windows', windows.length > 0 ? windows : 'At any time'],
+            ['Time zone', time_zone],
+            ['Excluded ports', stored.ports || 'None'],
+          ]}
+        />
+      </Card>
+    );
+  }
+
+  const { base, rules } = draft;
+  const change = (changes: Partial<Rules>): void => setDraft({ base, rules: { ...rules, ...changes } });
+  async function save(): Promise<void> {
+    const dayless = rules.scan_windows.findIndex(({ days }) => days.length === 0);
+    if (dayless >= 0) throw new Error(`Window ${dayless + 1} needs at least one day.`);
+    const { ports, ...changes } = changesFrom(base, rules);
+    const body = { ...changes, ...(ports !== undefined && { excluded_ports: readPorts(ports) }) };
+    await api.call('PATCH /pentests/{pentest_id}', { pentest_id: id, body });
+    setDraft(undefined);
+  }
+  const zones = [...new Set([rules.time_zone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
+  return (
+    <Card title="When scans may run">
+      <Form submit="Save" onSubmit={save} extra={<Button onClick={() => setDraft(undefined)}>Cancel</Button>}>
+        {rules.scan_windows.map((window, at) => (
+          <WindowFields
+            key={at}
+            window={window}
+            number={at + 1}
+            onChange={(...next) => change({ scan_windows: rules.scan_windows.toSpliced(at, 1, ...next) })}
+          />
+        ))}
+        <div class="row">
+          <Button icon={Plus} onClick={() => change({ scan_windows: [...rules.scan_windows, OFFICE_HOURS] })}>
+            Add a window
+          </Button>
+          <small>
+            Without one, scans run at any time. A window that passes midnight belongs to the day it opens.
+          </small>
+        </div>
+        <div class="fields">
+          <SelectField
+            label="Time zone"
+            choices={zones.map((zone) => [zone, zone] as const)}
+            chosen={rules.time_zone}
+            onChoose={(zone) => change({ time_zone: zone })}
+          />
+          <TextField
+            label="Excluded ports"
+            hint="Never scanned. Such as 515, 9100-9107"
+            value={rules.ports}
+            onInput={(event) => change({ ports: event.currentTarget.value })}
+          />
+        </div>
+      </Form>
+    </Card>
+  );
+}
