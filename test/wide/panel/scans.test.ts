@@ -95,7 +95,7 @@ test('the graph is explored by keyboard, and an added edge makes a path', async 
   await pick('Add an edge to…', 'okapi');
   await page.getByLabel('Kind').fill('leads to');
   await button(page, 'Add edge').click();
-  await button(page, `Finding Okapi ${MARKUP}`).waitFor();
+  await page.getByRole('button', { name: 'Finding Okapi <img' }).waitFor();
   await pick('Find paths to…', 'okapi');
   await page.getByRole('heading', { name: '1 path' }).waitFor();
   await expectAccessible(page);

@@ -1,11 +1,12 @@
 import { Maximize, ZoomIn, ZoomOut } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import type { GraphNode } from '../../../../tracker/graph/schemas.ts';
 import { Button } from '../../ui/button.tsx';
 import type { Tone } from '../../ui/status.tsx';
 import { TYPE_LABELS } from '../search/things.ts';
-import { type Camera, cameraToFit, layOut, type Point } from './layout.ts';
+import { useCamera } from './camera.ts';
+import { layOut, type Point } from './layout.ts';
 import { edgeKey, type Picture } from './picture.ts';
 
 const TONES: Record<GraphNode['type'], Tone> = {
@@ -31,24 +32,10 @@ interface DrawingProps {
 
 export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps): JSX.Element {
   const { nodes, edges } = picture;
-  const frame = useRef<HTMLDivElement>(null);
-  const [{ width, height }, setSize] = useState({ width: 800, height: 500 });
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry?.contentRect.width && setSize(entry.contentRect));
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
-
   const previous = useRef(new Map<string, Point>());
   const places = useMemo(() => layOut(picture, previous.current), [String(nodes.map(({ id }) => id))]);
   previous.current = places;
-  const [moved, setMoved] = useState<Camera | undefined>(undefined);
-  useLayoutEffect(() => setMoved(undefined), [places]);
-  const camera = moved ?? cameraToFit([...places.values()], width, height);
-  const zoomBy = (factor: number): void =>
-    setMoved({ ...camera, zoom: Math.min(3, Math.max(0.1, camera.zoom * factor)) });
-  const panBy = (x: number, y: number): void =>
-    setMoved((last = camera) => ({ ...last, x: last.x + x / last.zoom, y: last.y + y / last.zoom }));
+  const { frame, transform, zoomBy, panBy, fit, bringIntoView } = useCamera(places, selected);
 
   function onKeyDown(event: KeyboardEvent, id: string): void {
     const act = {
@@ -61,11 +48,6 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
     }[event.key];
     if (act) event.preventDefault();
     act?.();
-  }
-  function bringIntoView({ x, y }: Point): void {
-    const isOutside =
-      Math.abs(x - camera.x) * camera.zoom > width / 2 || Math.abs(y - camera.y) * camera.zoom > height / 2;
-    if (isOutside) setMoved({ ...camera, x, y });
   }
   const selectedEdges = new Set(edges.filter(({ from, to }) => from === selected || to === selected));
 
@@ -92,9 +74,7 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
           >
             <path d="M0 1 8 4 0 7z" />
           </marker>
-          <g
-            transform={`translate(${width / 2} ${height / 2}) scale(${camera.zoom}) translate(${-camera.x} ${-camera.y})`}
-          >
+          <g transform={transform}>
             {edges.map((edge) => {
               const [from, to] = [places.get(edge.from), places.get(edge.to)];
               if (!from || !to) return null;
@@ -121,7 +101,7 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
                   key={id}
                   role="button"
                   tabindex={0}
-                  aria-label={`${TYPE_LABELS[type]} ${label}`}
+                  aria-label={`${TYPE_LABELS[type]} ${shortened(label)}`}
                   aria-pressed={id === selected}
                   class={`graph-node tone-${TONES[type]}`}
                   transform={`translate(${place.x} ${place.y})`}
@@ -142,7 +122,7 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
         <div class="row graph-zoom">
           <Button icon={ZoomIn} label="Zoom in" onClick={() => zoomBy(1.3)} />
           <Button icon={ZoomOut} label="Zoom out" onClick={() => zoomBy(1 / 1.3)} />
-          <Button icon={Maximize} label="Fit to view" onClick={() => setMoved(undefined)} />
+          <Button icon={Maximize} label="Fit to view" onClick={fit} />
         </div>
       </div>
       <div class="row graph-legend">
@@ -151,7 +131,7 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
             {TYPE_LABELS[type]}
           </small>
         ))}
-        <small class="push">Dashed edges were added by hand. Drag to pan, double-click to expand.</small>
+        <small>Dashed edges were added by hand. Drag to pan, double-click to expand.</small>
       </div>
     </div>
   );

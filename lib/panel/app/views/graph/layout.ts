@@ -15,7 +15,7 @@ export interface Point {
 }
 
 /** Labels are wide and flat, so a round layout is stretched to give them room. */
-const STRETCH = 2.1;
+const STRETCH = 1.8;
 
 /** Nodes that were drawn before start where they were. */
 export function layOut({ nodes, edges }: Picture, previous: Map<string, Point>): Map<string, Point> {
@@ -41,18 +41,4 @@ export function layOut({ nodes, edges }: Picture, previous: Map<string, Point>):
     .stop()
     .tick(200);
   return new Map(bodies.map(({ id, x = 0, y = 0 }) => [id, { x: x * STRETCH, y }]));
-}
-
-export interface Camera extends Point {
-  zoom: number;
-}
-
-export function cameraToFit(points: Point[], width: number, height: number): Camera {
-  const extent = (values: number[]): [middle: number, length: number] => {
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    return [(least + most) / 2, most - least];
-  };
-  const [x, across] = extent(points.map((point) => point.x));
-  const [y, down] = extent(points.map((point) => point.y));
-  return { x, y, zoom: Math.min(1.15, width / (across + 190), height / (down + 110)) };
 }

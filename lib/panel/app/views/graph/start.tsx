@@ -32,7 +32,7 @@ export function Start(): JSX.Element {
               ? 'Find a node, or take one of these.'
               : 'Declare the scope or import a report first.'}
           </Empty>
-          <div class="columns">
+          <div class="columns graph-starts">
             {groups.map(([title, starts]) => (
               <Card key={title} title={title}>
                 <ul class="rows">

@@ -3,8 +3,8 @@ import type { ImportResult } from '../../../../tracker/imports/schemas.ts';
 import { plural } from '../../ui/format.ts';
 import { CodeBlock } from '../../ui/layout.tsx';
 
-function counted(verb: string, counts: ImportResult['created']): string {
-  const parts = Object.entries(counts)
+function counted(verb: string, { assets, ports, observations, findings }: ImportResult['created']): string {
+  const parts = Object.entries({ assets, ports, observations, findings })
     .filter(([, count]) => count > 0)
     .map(([things, count]) => plural(count, things.slice(0, -1)));
   return parts.length > 0 ? `${verb} ${parts.join(', ')}.` : '';

@@ -52,7 +52,7 @@ function UploadRow({ upload: { file, share, result, error }, onRetry, onDismiss 
         <a href={engagementHref(pentest.id, 'findings/triage')}>Triage the new drafts</a>
       )}
       <Failure error={error} retry={isRefused ? undefined : () => onRetry()} />
-      {isRefused && error.message.includes('bare list') && (
+      {isRefused && /bare list|read as (subfinder|naabu)/.test(error.message) && (
         <div class="row">
           <Button onClick={() => onRetry('subfinder')}>Read as a list of names</Button>
           <Button onClick={() => onRetry('naabu')}>Read as host:port lines</Button>

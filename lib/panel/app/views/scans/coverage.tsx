@@ -37,7 +37,7 @@ export function Coverage(): JSX.Element {
             </>
           ),
         },
-        { title: 'In scope', kind: 'number', cell: ({ in_scope }) => formatCount(in_scope) },
+        { title: 'In scope', kind: 'minor', cell: ({ in_scope }) => formatCount(in_scope) },
         { title: 'Alive', kind: 'minor', cell: ({ alive }) => formatCount(alive) },
         ...stages.map((stage) => ({
           title: labelOf(stage),

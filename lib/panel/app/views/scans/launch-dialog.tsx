@@ -100,7 +100,7 @@ function LaunchForm({
           choices={tools.map(({ id, available }) => [id, available ? id : `${id} (not available)`])}
           chosen={tool.id}
           onChoose={(id) => choose({ tool: id })}
-          hint={tool.version}
+          hint={tool.version && `Version ${tool.version}`}
         />
         <SelectField
           key={tool.id}

@@ -1,4 +1,4 @@
-import { Square } from 'lucide-preact';
+import { CircleStop } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
@@ -32,7 +32,7 @@ export default function ScanPage({ params }: ViewProps): JSX.Element {
     scan && isUnfinished(scan) ? (
       <DeleteButton
         key="cancel"
-        icon={Square}
+        icon={CircleStop}
         verb="Stop"
         what="this scan"
         consequence="All of its targets are cancelled. What it has found stays."

@@ -99,8 +99,8 @@ export function Results({
             onClick={pick}
           >
             <span class="clipped search-title">{title}</span>
-            <span class="clipped grow muted">{detail}</span>
-            <small class="nowrap">{kind}</small>
+            <span class="clipped grow muted search-detail">{detail}</span>
+            <small class="nowrap push">{kind}</small>
           </button>
         ))}
       </div>
