@@ -38,6 +38,8 @@ export const attachmentFields = z.strictObject({
   caption: text(MAX_CAPTION_LENGTH).optional(),
 });
 
+export const attachmentChanges = z.strictObject({ caption: text(MAX_CAPTION_LENGTH).nullable() });
+
 export const attachmentQuery = listQuery.extend({
   q: searchText,
   sort: sortBy(['created_at', 'name', 'size', 'id'], 'created_at'),
@@ -105,6 +107,12 @@ export function listAttachments(
 export async function getAttachmentFile(sql: Sql, id: number): Promise<StoredFile> {
   const rows = await sql<StoredFile[]>`
     select file_key as key, name, size, content_type as "contentType" from tracker_attachments where id = ${id}`;
+  return found(rows, 'attachment', id);
+}
+
+export async function setCaption(sql: Sql, id: number, caption: string | null): Promise<Attachment> {
+  const rows = await sql<Attachment[]>`
+    update tracker_attachments set caption = ${caption} where id = ${id} returning ${attachmentColumns(sql)}`;
   return found(rows, 'attachment', id);
 }
 

@@ -3,12 +3,14 @@ import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import {
   addAttachment,
+  attachmentChanges,
   attachmentFields,
   attachmentQuery,
   attachmentSchema,
   deleteAttachment,
   getAttachmentFile,
   listAttachments,
+  setCaption,
   stageAttachment,
 } from './attachments.ts';
 import { requireMatch, withEtag } from './etag.ts';
@@ -138,6 +140,14 @@ export const findingOperations = [
     download: BYTES_TYPE,
     handle: async ({ sql, host, params }) =>
       fileResponse(host.files, await getAttachmentFile(sql, params.attachment_id)),
+  }),
+  operation({
+    route: 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
+    summary: "Change an attachment's caption",
+    role: 'member',
+    body: attachmentChanges,
+    reply: attachmentSchema,
+    handle: ({ sql, params, body }) => setCaption(sql, params.attachment_id, body.caption),
   }),
   operation({
     route: 'DELETE /findings/{finding_id}/attachments/{attachment_id}',

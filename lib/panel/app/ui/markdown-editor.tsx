@@ -1,7 +1,9 @@
 import { Bold, Code, Italic, Link, List, ListOrdered, type LucideIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext, useId, useRef, useState } from 'preact/hooks';
+import { useAction } from '../data/action.ts';
 import { Button } from './button.tsx';
+import { Failure } from './feedback.tsx';
 import { AttachmentsContext, Markdown } from './markdown.tsx';
 
 interface Tool {
@@ -50,11 +52,11 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
   const input = useRef<HTMLTextAreaElement>(null);
   const [isPreview, setPreview] = useState(false);
   const { add } = useContext(AttachmentsContext);
+  const attaching = useAction();
 
   function type(area: HTMLTextAreaElement, text: string): void {
-    area.focus();
     // Only this way of inserting can be taken back with Ctrl-Z.
-    if (document.execCommand('insertText', false, text)) return;
+    if (document.activeElement === area && document.execCommand('insertText', false, text)) return;
     area.setRangeText(text, area.selectionStart, area.selectionEnd, 'end');
     onChange(area.value);
   }
@@ -62,6 +64,7 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
   function format({ apply, startsLine }: Tool): void {
     const area = input.current;
     if (!area) return;
+    area.focus();
     if (startsLine) area.selectionStart = area.value.slice(0, area.selectionStart).lastIndexOf('\n') + 1;
     const start = area.selectionStart;
     const [before, text, after] = apply(area.value.slice(start, area.selectionEnd));
@@ -70,11 +73,15 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
   }
 
   function attach(event: Event, transfer: DataTransfer | null): void {
-    if (!add || !input.current || !transfer?.files.length) return;
+    const area = input.current;
+    if (!add || !area || !transfer?.files.length) return;
     // Office programs copy a picture of the text along with the text.
     if (transfer.types.includes('text/html') && transfer.types.includes('text/plain')) return;
     event.preventDefault();
-    type(input.current, [...transfer.files].map(add).join('\n'));
+    const files = [...transfer.files];
+    attaching.run(async () => {
+      for (const file of files) type(area, `${await add(file)}\n`);
+    });
   }
 
   return (
@@ -116,6 +123,8 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
           format(tool);
         }}
       />
+      {attaching.busy && <small>Uploading…</small>}
+      <Failure error={attaching.error} />
       {isPreview && (
         <div class="markdown-preview">
           {value.trim() ? <Markdown text={value} /> : <span class="muted">Nothing to preview</span>}

@@ -7,7 +7,7 @@ import './markdown.css';
 export interface Attachments {
   render(id: number, caption: string): ComponentChildren;
   /** Takes a file that was pasted or dropped in an editor, and gives the Markdown that refers to it. */
-  add?(file: File): string;
+  add?(file: File): Promise<string>;
 }
 
 /** Without it, `![caption](attachment:ID)` shows as its caption. */

@@ -1,0 +1,139 @@
+import { useRef } from 'preact/hooks';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useDraft } from '../../data/draft.ts';
+import { type EvidenceStore, upload } from './evidence-store.ts';
+import { bodyOf, conflictsOf, type FieldName, type Fields, fieldsOf, MARKDOWN_FIELDS } from './fields.ts';
+import { type Evidence, type HeldFile, heldContent, hold, release } from './held-files.ts';
+import { changeFinding, readFinding, type Version, versionFrom } from './versions.ts';
+
+interface Draft {
+  /** What the changes were made to. A finding that is not created yet has none. */
+  base?: Version;
+  changes: Partial<Fields>;
+  conflicts: FieldName[];
+  held: HeldFile[];
+}
+
+export interface Editing extends Draft {
+  isStarted: boolean;
+  fields: Fields;
+  heldEvidence: EvidenceStore;
+  start(base: Version): void;
+  edit(changes: Partial<Fields>): void;
+  resolve(name: FieldName, text: string): void;
+  /** Resolves with the finding's id once nothing is left to save. */
+  save(pentestId: number): Promise<number>;
+  discard(): void;
+}
+
+/** Unsaved work on one finding. */
+export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editing {
+  const [stored, store] = useDraft<Draft>(name);
+  // Typing goes on while a save or an upload is under way.
+  const latest = useRef<Draft>({ changes: prefilled, conflicts: [], held: [] });
+  if (stored) latest.current = stored;
+  const baseFields = (): Fields => fieldsOf(latest.current.base?.finding);
+  const fields = (): Fields => ({ ...baseFields(), ...latest.current.changes });
+
+  function update(part: Partial<Draft>): void {
+    latest.current = { ...latest.current, ...part };
+    store(latest.current);
+  }
+
+  function edit(changes: Partial<Fields>): void {
+    update({ changes: changesFrom(baseFields(), { ...latest.current.changes, ...changes }) });
+  }
+
+  function letGo(item: Evidence): void {
+    update({ held: latest.current.held.filter(({ id }) => id !== item.id) });
+    release(item);
+  }
+
+  function discard(): void {
+    latest.current.held.forEach(release);
+    latest.current = { changes: {}, conflicts: [], held: [] };
+    store(undefined);
+  }
+
+  function mergeWith(theirs: Version): void {
+    const { changes } = latest.current;
+    const theirFields = fieldsOf(theirs.finding);
+    update({
+      base: theirs,
+      changes: changesFrom(theirFields, changes),
+      conflicts: conflictsOf(baseFields(), changes, theirFields),
+    });
+  }
+
+  async function sendChanges(pentest_id: number): Promise<void> {
+    const { base, changes, conflicts } = latest.current;
+    if (conflicts.length > 0)
+      throw new Error('Not saved yet. Choose a version of each field that a colleague changed too.');
+    const sent = fields();
+    const body = bodyOf(baseFields(), changes);
+    const saved = base
+      ? await changeFinding(base, body)
+      : await versionFrom(
+          api.send('POST /pentests/{pentest_id}/findings', {
+            pentest_id,
+            body: { ...body, title: sent.title },
+          }),
+        );
+    if (saved) update({ base: saved, changes: changesFrom(sent, fields()) });
+    else if (base) mergeWith(await readFinding(base.finding.id));
+  }
+
+  async function sendFile(findingId: number, item: HeldFile): Promise<void> {
+    const file = new File([heldContent(item)], item.name, { type: item.content_type });
+    const { id } = await upload(findingId, file, item.caption);
+    const texts = fields();
+    for (const field of MARKDOWN_FIELDS)
+      edit({ [field]: texts[field].replaceAll(`attachment:${item.id}`, `attachment:${id}`) });
+    letGo(item);
+  }
+
+  async function save(pentestId: number): Promise<number> {
+    for (;;) {
+      const {
+        base,
+        changes,
+        held: [file],
+      } = latest.current;
+      if (base && file) await sendFile(base.finding.id, file);
+      else if (!base || Object.keys(changes).length > 0) await sendChanges(pentestId);
+      else {
+        discard();
+        return base.finding.id;
+      }
+    }
+  }
+
+  const heldEvidence: EvidenceStore = {
+    list: { data: latest.current.held, error: undefined, reload: () => update({}) },
+    read: async (item) => heldContent(item),
+    async add(file) {
+      const item = await hold(file);
+      update({ held: [...latest.current.held, item] });
+      return item;
+    },
+    setCaption: ({ id }, caption) =>
+      update({ held: latest.current.held.map((item) => (item.id === id ? { ...item, caption } : item)) }),
+    remove: letGo,
+  };
+
+  return {
+    ...latest.current,
+    isStarted: stored !== undefined,
+    fields: fields(),
+    heldEvidence,
+    start: (base) => update({ base }),
+    edit,
+    resolve(field, text) {
+      edit({ [field]: text });
+      update({ conflicts: latest.current.conflicts.filter((each) => each !== field) });
+    },
+    save,
+    discard,
+  };
+}

@@ -1,0 +1,59 @@
+import { severityOf } from '../../../../tracker/findings/severity.ts';
+import type { Changes, Finding } from './versions.ts';
+
+export const LABELS = {
+  title: 'Title',
+  severity: 'Severity',
+  status: 'Status',
+  affected_asset: 'Affected asset',
+  locations: 'Locations',
+  cvss_vector: 'CVSS vector',
+  cwe: 'CWE',
+  description: 'Description',
+  impact: 'Impact',
+  reproduction: 'Steps to reproduce',
+  remediation: 'Remediation',
+  references: 'References',
+  tags: 'Tags',
+  source: 'Source',
+  assignee: 'Assignee',
+};
+
+export const MARKDOWN_FIELDS = [
+  'description',
+  'impact',
+  'reproduction',
+  'remediation',
+  'references',
+] as const;
+
+export type FieldName = keyof typeof LABELS;
+
+/** A finding as the form holds it. An empty severity follows the score. */
+export type Fields = Record<FieldName, string>;
+
+export function fieldsOf(finding?: Finding): Fields {
+  const follows = finding?.severity === severityOf(finding?.cvss_score ?? 0);
+  const texts = Object.keys(LABELS).map((name) => [name, finding?.[name as FieldName] ?? '']);
+  return {
+    ...Object.fromEntries(texts),
+    status: finding?.status ?? 'open',
+    locations: finding?.locations.join('\n') ?? '',
+    ...(follows && { severity: '' }),
+  };
+}
+
+export function bodyOf(base: Fields, changes: Partial<Fields>): Changes {
+  // With a new vector the server would otherwise decide whether the severity follows it.
+  const sent = { ...(changes.cvss_vector && { severity: base.severity }), ...changes };
+  return Object.fromEntries(
+    Object.entries(sent).map(([name, text]) => [name, text || (name === 'title' ? '' : null)]),
+  );
+}
+
+/** The fields that both sides changed, to different values. */
+export function conflictsOf(base: Fields, mine: Partial<Fields>, theirs: Fields): FieldName[] {
+  return (Object.keys(mine) as FieldName[]).filter(
+    (name) => theirs[name] !== base[name] && theirs[name] !== mine[name],
+  );
+}

@@ -1,0 +1,22 @@
+import { severities } from '../../../../tracker/findings/severity.ts';
+import { findingStatuses } from '../../../../tracker/vocabularies.ts';
+import type { Place } from '../../navigation/location.ts';
+import type { Filter } from '../../ui/filters.tsx';
+
+export const worstFirst = [...severities].reverse();
+
+export const FILTERS: Filter[] = [
+  { name: 'q', label: 'Search findings' },
+  { name: 'severity', label: 'Severity', choices: worstFirst },
+  { name: 'status', label: 'Status', choices: findingStatuses },
+  { name: 'asset', label: 'Asset' },
+  { name: 'tag', label: 'Tag' },
+  { name: 'source', label: 'Source' },
+  { name: 'assignee', label: 'Assignee' },
+];
+
+/** The address's filters and order, which the list, the export and triage share. */
+export function selectionIn(query: Place['query']): Record<never, never> {
+  const names = ['sort', ...FILTERS.map(({ name }) => name)];
+  return Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
+}

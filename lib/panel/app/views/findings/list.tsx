@@ -1,0 +1,100 @@
+import { Download, Inbox, Plus, ShieldAlert } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { useLoad } from '../../data/load.ts';
+import { useCanEdit, usePentest } from '../../data/session.ts';
+import { saveDownload } from '../../data/transfer.ts';
+import { engagementHref, findingHref } from '../../navigation/links.ts';
+import { usePlace } from '../../navigation/location.ts';
+import { ActionButton, Button } from '../../ui/button.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { plural } from '../../ui/format.ts';
+import { Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Time, Word } from '../../ui/status.tsx';
+import { FILTERS, selectionIn } from './filters.ts';
+import './findings.css';
+
+export default function Findings(): JSX.Element {
+  const pentest_id = usePentest().id;
+  const canEdit = useCanEdit();
+  const selection = selectionIn(usePlace().query);
+  const drafts = useLoad(
+    () =>
+      api.call('GET /pentests/{pentest_id}/findings', {
+        pentest_id,
+        query: { ...selection, status: 'draft', page_size: 1 },
+      }),
+    [selection],
+  ).data?.total;
+  const exportSelection = (): Promise<void> =>
+    saveDownload(api.send('GET /pentests/{pentest_id}/findings.xlsx', { pentest_id, query: selection }));
+  const actions = (
+    <>
+      {canEdit && !!drafts && (
+        <Button icon={Inbox} href={engagementHref(pentest_id, 'findings/triage', selection)}>
+          Triage {plural(drafts, 'draft')}
+        </Button>
+      )}
+      <ActionButton icon={Download} action={exportSelection}>
+        Export to Excel
+      </ActionButton>
+      {canEdit && (
+        <Button kind="primary" icon={Plus} href={engagementHref(pentest_id, 'findings/new')}>
+          New finding
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Page title="Findings" actions={actions}>
+      <List
+        label="Findings"
+        load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
+        filters={FILTERS}
+        columns={[
+          { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
+          { title: 'Severity', sort: 'severity', cell: ({ severity }) => <Word value={severity} /> },
+          {
+            title: 'Title',
+            sort: 'title',
+            kind: 'main',
+            cell: ({ id, title }) => (
+              <a class="row-link finding-title" href={findingHref(pentest_id, id)}>
+                {title}
+              </a>
+            ),
+          },
+          {
+            title: 'Asset',
+            sort: 'affected_asset',
+            kind: 'minor',
+            cell: ({ affected_asset }) => (
+              <div class="clipped finding-asset" title={affected_asset ?? ''}>
+                {affected_asset}
+              </div>
+            ),
+          },
+          {
+            title: 'CVSS',
+            sort: 'cvss_score',
+            kind: 'minor',
+            cell: ({ cvss_score }) => cvss_score?.toFixed(1),
+          },
+          { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
+          {
+            title: 'Updated',
+            sort: 'updated_at',
+            kind: 'minor',
+            cell: ({ updated_at }) => <Time at={updated_at} />,
+          },
+        ]}
+        empty={
+          <Empty icon={ShieldAlert} title="No findings yet">
+            Findings are written by hand, or arrive as drafts when a scanner’s report is imported.
+          </Empty>
+        }
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,68 @@
+import { Pencil } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { api } from '../../data/api.ts';
+import { useLoad } from '../../data/load.ts';
+import { useCanEdit, usePentest } from '../../data/session.ts';
+import { engagementHref, findingHref } from '../../navigation/links.ts';
+import { navigate } from '../../navigation/location.ts';
+import type { ViewProps } from '../../navigation/routes.ts';
+import { Button } from '../../ui/button.tsx';
+import { DeleteButton } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Page } from '../../ui/layout.tsx';
+import { Badge } from '../../ui/status.tsx';
+import { useEditing } from './editing.ts';
+import { Editor } from './editor.tsx';
+import { useStoredEvidence } from './evidence-store.ts';
+import { Reading } from './reading.tsx';
+import { readFinding } from './versions.ts';
+
+export default function FindingPage({ params }: ViewProps): JSX.Element {
+  const pentestId = usePentest().id;
+  const finding_id = Number(params.finding);
+  const canEdit = useCanEdit();
+  const load = useLoad(() => readFinding(finding_id), [finding_id]);
+  const editing = useEditing(`finding:${finding_id}`);
+  const store = useStoredEvidence(finding_id);
+  const version = load.data;
+  const parent = { label: 'Findings', href: engagementHref(pentestId, 'findings') };
+
+  const ownPentestId = version?.finding.pentest_id ?? pentestId;
+  useEffect(() => {
+    if (ownPentestId !== pentestId) navigate(findingHref(ownPentestId, finding_id), { replace: true });
+  }, [ownPentestId]);
+
+  // Whatever has become of the finding or of the user's role, what they typed stays in reach.
+  if (editing.base) {
+    return (
+      <Page title={editing.base.finding.ref} parent={parent} badges={<Badge>Editing</Badge>} narrow>
+        <Editor editing={editing} store={store} onLeave={() => scrollTo(0, 0)} />
+      </Page>
+    );
+  }
+
+  async function remove(): Promise<void> {
+    await api.call('DELETE /findings/{finding_id}', { finding_id });
+    navigate(parent.href, { replace: true });
+  }
+  const actions = canEdit && version && (
+    <>
+      <DeleteButton
+        what={version.finding.ref}
+        consequence="Its evidence is deleted with it. This cannot be undone."
+        action={remove}
+      />
+      <Button icon={Pencil} onClick={() => editing.start(version)}>
+        Edit
+      </Button>
+    </>
+  );
+  return (
+    <Page title={version?.finding.ref ?? 'Finding'} parent={parent} actions={actions}>
+      <Loaded load={load}>
+        {({ finding }) => <Reading finding={finding} store={store} takesEvidence={canEdit} />}
+      </Loaded>
+    </Page>
+  );
+}
