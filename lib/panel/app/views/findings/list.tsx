@@ -48,53 +48,55 @@ export default function Findings(): JSX.Element {
   );
   return (
     <Page title="Findings" actions={actions}>
-      <List
-        label="Findings"
-        load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
-        filters={FILTERS}
-        columns={[
-          { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
-          { title: 'Severity', sort: 'severity', cell: ({ severity }) => <Word value={severity} /> },
-          {
-            title: 'Title',
-            sort: 'title',
-            kind: 'main',
-            cell: ({ id, title }) => (
-              <a class="row-link finding-title" href={findingHref(pentest_id, id)}>
-                {title}
-              </a>
-            ),
-          },
-          {
-            title: 'Asset',
-            sort: 'affected_asset',
-            kind: 'minor',
-            cell: ({ affected_asset }) => (
-              <div class="clipped finding-asset" title={affected_asset ?? ''}>
-                {affected_asset}
-              </div>
-            ),
-          },
-          {
-            title: 'CVSS',
-            sort: 'cvss_score',
-            kind: 'minor',
-            cell: ({ cvss_score }) => cvss_score?.toFixed(1),
-          },
-          { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
-          {
-            title: 'Updated',
-            sort: 'updated_at',
-            kind: 'minor',
-            cell: ({ updated_at }) => <Time at={updated_at} />,
-          },
-        ]}
-        empty={
-          <Empty icon={ShieldAlert} title="No findings yet">
-            Findings are written by hand, or arrive as drafts when a scanner’s report is imported.
-          </Empty>
-        }
-      />
+      <div class="finding-list">
+        <List
+          label="Findings"
+          load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
+          filters={FILTERS}
+          columns={[
+            { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
+            { title: 'Severity', sort: 'severity', cell: ({ severity }) => <Word value={severity} /> },
+            {
+              title: 'Title',
+              sort: 'title',
+              kind: 'main',
+              cell: ({ id, title }) => (
+                <a class="row-link finding-title" href={findingHref(pentest_id, id)}>
+                  {title}
+                </a>
+              ),
+            },
+            {
+              title: 'Asset',
+              sort: 'affected_asset',
+              kind: 'minor',
+              cell: ({ affected_asset }) => (
+                <div class="clipped finding-asset" title={affected_asset ?? ''}>
+                  {affected_asset}
+                </div>
+              ),
+            },
+            {
+              title: 'CVSS',
+              sort: 'cvss_score',
+              kind: 'minor',
+              cell: ({ cvss_score }) => cvss_score?.toFixed(1),
+            },
+            { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
+            {
+              title: 'Updated',
+              sort: 'updated_at',
+              kind: 'minor',
+              cell: ({ updated_at }) => <Time at={updated_at} />,
+            },
+          ]}
+          empty={
+            <Empty icon={ShieldAlert} title="No findings yet">
+              Findings are written by hand, or arrive as drafts when a scanner’s report is imported.
+            </Empty>
+          }
+        />
+      </div>
     </Page>
   );
 }
