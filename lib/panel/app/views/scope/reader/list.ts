@@ -82,8 +82,10 @@ export function readList(list: string): Reading[] {
     const isUnfinished = found.at(-1)?.side === 'out_of_scope' && /(,|\band) *$/.test(text) && !header;
     if (isCarriedOver || (isUnfinished && section.side === 'in_scope' && !opens)) {
       section = { side: 'out_of_scope', doubt: `This may continue the exclusion on line ${place.line}.` };
-    } else if (found.every(({ value }) => !value) && OUT.test(text)) {
-      section = { side: 'out_of_scope' };
+    } else if (found.every(({ value }) => !value) ? /\s/.test(text.trim()) : /:\s*$/.test(text)) {
+      // A heading may mention an address, or someone to ask.
+      const next = sectionAfter(text.trim(), section);
+      if (next.side === 'out_of_scope' || /:\s*$/.test(text)) section = next;
     } else if (opens) {
       section = opens;
     }
