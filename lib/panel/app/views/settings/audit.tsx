@@ -1,0 +1,119 @@
+import { History } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { ItemOf } from '../../../../client/tracker.ts';
+import { api } from '../../data/api.ts';
+import { useLoad } from '../../data/load.ts';
+import { useHasRole, useIdentity } from '../../data/session.ts';
+import { setQuery, usePlace } from '../../navigation/location.ts';
+import { Dialog, DialogButton } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { CodeBlock, Facts, Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Time } from '../../ui/status.tsx';
+import { useEngagementNames } from './engagement-names.ts';
+import { NeedsRole } from './needs-role.tsx';
+
+function EntryDialog({ entry, onClose }: { entry: ItemOf<'GET /audit'>; onClose(): void }): JSX.Element {
+  return (
+    <Dialog title={entry.summary} wide onClose={onClose}>
+      <Facts
+        facts={[
+          ['When', new Date(entry.created_at).toLocaleString()],
+          ['User', entry.username],
+          ['API key', entry.key_name],
+          ['From', entry.address],
+          ['Action', entry.action],
+          ['Path', entry.path],
+        ]}
+      />
+      {Object.keys(entry.details).length > 0 && (
+        <CodeBlock>{JSON.stringify(entry.details, null, 2)}</CodeBlock>
+      )}
+    </Dialog>
+  );
+}
+
+function DayFilter({ name, label }: { name: string; label: string }): JSX.Element {
+  return (
+    <label class="row">
+      <span class="muted">{label}</span>
+      <input
+        type="date"
+        defaultValue={usePlace().query[name]}
+        onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
+      />
+    </label>
+  );
+}
+
+/** The moment when a day starts or ends where the reader is. */
+function momentOf(day: string | undefined, time: string): string | undefined {
+  return day ? (new Date(`${day}T${time}`).toJSON() ?? day) : undefined;
+}
+
+export default function Audit(): JSX.Element {
+  const org_id = useIdentity().org.id;
+  const { from, to } = usePlace().query;
+  const engagements = useEngagementNames();
+  const members = useLoad(
+    () => api.call('GET /orgs/{org_id}/members', { org_id, query: { page_size: 500, sort: 'username' } }),
+    [],
+  );
+  if (!useHasRole('admin')) return <NeedsRole title="Audit log" role="admin" />;
+  const period = { since: momentOf(from, '00:00'), until: momentOf(to, '24:00') };
+  return (
+    <Page title="Audit log">
+      <List
+        label="Audit log"
+        load={(query) => api.call('GET /audit', { query: { ...query, ...period } })}
+        inputs={[period]}
+        filters={[
+          { name: 'q', label: 'Search the log' },
+          {
+            name: 'user_id',
+            label: 'User',
+            choices: members.data?.items.map(({ id, username }) => [String(id), username] as const) ?? [],
+          },
+          { name: 'pentest_id', label: 'Engagement', choices: [...engagements] },
+        ]}
+        actions={
+          <>
+            <DayFilter name="from" label="From" />
+            <DayFilter name="to" label="To" />
+          </>
+        }
+        columns={[
+          { title: 'When', sort: 'created_at', cell: ({ created_at }) => <Time at={created_at} /> },
+          {
+            title: 'Change',
+            kind: 'main',
+            cell: ({ summary, username, key_name }) => (
+              <>
+                {summary}{' '}
+                <span class="muted">
+                  · {username}
+                  {key_name && ` with the key ${key_name}`}
+                </span>
+              </>
+            ),
+          },
+          { title: 'Path', kind: 'minor', cell: ({ path }) => <code class="muted">{path}</code> },
+          {
+            title: 'Details',
+            kind: 'actions',
+            cell: (entry) => (
+              <DialogButton kind="quiet" dialog={(close) => <EntryDialog entry={entry} onClose={close} />}>
+                Details
+              </DialogButton>
+            ),
+          },
+        ]}
+        empty={
+          <Empty icon={History} title="Nothing was recorded in this period">
+            Every change in the organization is listed here.
+          </Empty>
+        }
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,124 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ReplyOf } from '../../../../client/tracker.ts';
+import { atLeast, lowerOf, type Role, roles } from '../../../../tracker/identity/roles.ts';
+import { api, serverUrl } from '../../data/api.ts';
+import { useIdentity } from '../../data/session.ts';
+import { Button, CopyButton } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Notice } from '../../ui/feedback.tsx';
+import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
+import { type Entries, Form } from '../../ui/form.tsx';
+import { CodeBlock } from '../../ui/layout.tsx';
+import { mcpSnippets } from './mcp-snippets.ts';
+
+type NewKey = ReplyOf<'POST /api-keys'>;
+
+const DAY_MS = 86_400_000;
+const LIFETIMES = [
+  ['1', 'In a day'],
+  ['7', 'In 7 days'],
+  ['30', 'In 30 days'],
+  ['90', 'In 90 days'],
+  ['365', 'In a year'],
+  ['', 'Never'],
+] as const;
+
+function IssuedKey({
+  issued: { key, pentest_id },
+  onClose,
+}: {
+  issued: NewKey;
+  onClose(): void;
+}): JSX.Element {
+  const snippets = mcpSnippets({
+    url: serverUrl,
+    key,
+    pentestId: pentest_id,
+    serverPath: useIdentity().binary_path,
+  });
+  const [chosen, setChosen] = useState(0);
+  const { where, text = '' } = snippets[chosen] ?? {};
+  return (
+    <Dialog title="Your new API key" wide onClose={onClose}>
+      <Notice tone="warn">Copy the key now. It is not shown again.</Notice>
+      <div class="row">
+        <div class="grow">
+          <CodeBlock>{key}</CodeBlock>
+        </div>
+        <CopyButton text={key}>Copy key</CopyButton>
+      </div>
+      <SelectField
+        label="MCP client"
+        hint={where}
+        choices={snippets.map(({ client }, at) => [String(at), client] as const)}
+        chosen={String(chosen)}
+        onChoose={(at) => setChosen(Number(at))}
+      />
+      <CodeBlock>{text}</CodeBlock>
+      <div class="row form-actions">
+        <CopyButton text={text}>Copy snippet</CopyButton>
+        <Button kind="primary" onClick={onClose}>
+          Done
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function KeyDialog({
+  engagements,
+  onClose,
+}: {
+  engagements: Map<string, string>;
+  onClose(): void;
+}): JSX.Element {
+  const own = useIdentity().role;
+  const [issued, setIssued] = useState<NewKey | undefined>(undefined);
+  const [pentest, setPentest] = useState('');
+  const [role, setRole] = useState<Role>('member');
+  const [days, setDays] = useState('30');
+  if (issued) return <IssuedKey issued={issued} onClose={onClose} />;
+
+  const highest = pentest ? lowerOf(own, 'member') : own;
+  async function issue(entries: Entries): Promise<void> {
+    const body = {
+      name: entries.text('name'),
+      role: lowerOf(role, highest),
+      pentest_id: pentest ? Number(pentest) : null,
+      can_change_scope: entries.checked('can_change_scope'),
+      expires_at: days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : null,
+    };
+    setIssued(await api.call('POST /api-keys', { body }));
+  }
+  return (
+    <Dialog title="New API key" onClose={onClose}>
+      <Form submit="Create key" onSubmit={issue} extra={<Button onClick={onClose}>Cancel</Button>}>
+        <TextField label="Name" name="name" required placeholder="What will use it" />
+        <SelectField
+          label="Engagement"
+          hint="Give an agent a key for one engagement. The server then keeps it there."
+          choices={[['', 'All engagements'], ...engagements]}
+          chosen={pentest}
+          onChoose={setPentest}
+        />
+        <div class="fields">
+          <SelectField
+            label="Role"
+            choices={roles.filter((each) => atLeast(highest, each))}
+            chosen={lowerOf(role, highest)}
+            onChoose={(value) => setRole(value as Role)}
+          />
+          <SelectField label="Expires" choices={LIFETIMES} chosen={days} onChoose={setDays} />
+        </div>
+        {pentest && role !== 'viewer' && (
+          <Checkbox
+            label="May widen the scope"
+            name="can_change_scope"
+            hint="Without this, it cannot bring new targets into scope."
+          />
+        )}
+      </Form>
+    </Dialog>
+  );
+}

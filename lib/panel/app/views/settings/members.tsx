@@ -1,0 +1,180 @@
+import './settings.css';
+import { LogOut, Plus } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ItemOf } from '../../../../client/tracker.ts';
+import { atLeast, type Role, roles } from '../../../../tracker/identity/roles.ts';
+import { api } from '../../data/api.ts';
+import { useHasRole, useIdentity } from '../../data/session.ts';
+import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { SelectField, TextField } from '../../ui/fields.tsx';
+import { labelOf } from '../../ui/format.ts';
+import { Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Badge, Time } from '../../ui/status.tsx';
+import { startOver } from './start-over.ts';
+
+type Member = ItemOf<'GET /orgs/{org_id}/members'>;
+
+const POWERS: Record<Role, string> = {
+  viewer: 'Reads everything but keys and the audit log.',
+  member: 'Changes engagements, runs scans and manages their own keys.',
+  admin: 'Also manages members, all keys and the instructions, and reads the audit log.',
+  owner: 'Also renames or deletes the organization, and appoints owners.',
+};
+
+function RoleField({ initial }: { initial: Role }): JSX.Element {
+  const own = useIdentity().role;
+  const [role, setRole] = useState(initial);
+  return (
+    <SelectField
+      label="Role"
+      name="role"
+      hint={POWERS[role]}
+      choices={roles.filter((each) => atLeast(own, each))}
+      chosen={role}
+      onChoose={(value) => setRole(value as Role)}
+    />
+  );
+}
+
+function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
+  const org_id = useIdentity().org.id;
+  return (
+    <FormDialog
+      title="Add a member"
+      submit="Add"
+      onClose={onClose}
+      onSubmit={(entries) =>
+        api.call('POST /orgs/{org_id}/members', {
+          org_id,
+          body: {
+            username: entries.text('username'),
+            password: entries.text('password') || null,
+            role: entries.text<Role>('role'),
+          },
+        })
+      }
+    >
+      <TextField label="Username" name="username" required />
+      <TextField
+        label="First password"
+        name="password"
+        type="password"
+        autocomplete="new-password"
+        minLength={8}
+        hint="At least 8 characters. Leave it blank to add someone who already has an account on this server."
+      />
+      <RoleField initial="member" />
+    </FormDialog>
+  );
+}
+
+function MemberActions({ member }: { member: Member }): JSX.Element | null {
+  const { user, role } = useIdentity();
+  const { org_id, user_id, username } = member;
+  if (!atLeast(role, member.role)) return null;
+  return (
+    <>
+      <DialogButton
+        kind="quiet"
+        label={`Change role of ${username}`}
+        dialog={(close) => (
+          <FormDialog
+            title={`Change the role of ${username}`}
+            submit="Save"
+            onClose={close}
+            onSubmit={(entries) =>
+              api.call('PATCH /orgs/{org_id}/members/{user_id}', {
+                org_id,
+                user_id,
+                body: { role: entries.text<Role>('role') },
+              })
+            }
+          >
+            <RoleField initial={member.role} />
+          </FormDialog>
+        )}
+      >
+        Change role
+      </DialogButton>
+      {user_id !== user.id && (
+        <DeleteButton
+          verb="Remove"
+          what={username}
+          consequence="Their sessions and API keys in this organization end at once."
+          action={() => api.call('DELETE /orgs/{org_id}/members/{user_id}', { org_id, user_id })}
+        />
+      )}
+    </>
+  );
+}
+
+export default function Members(): JSX.Element {
+  const { org, user } = useIdentity();
+  const isAdmin = useHasRole('admin');
+  const actions = (
+    <>
+      <DeleteButton
+        verb="Leave"
+        what={org.name}
+        icon={LogOut}
+        consequence="You are signed out, and your API keys here stop working. An admin can add you again."
+        action={() =>
+          api
+            .call('DELETE /orgs/{org_id}/members/{user_id}', { org_id: org.id, user_id: user.id })
+            .then(startOver)
+        }
+      >
+        Leave organization
+      </DeleteButton>
+      {isAdmin && (
+        <DialogButton kind="primary" icon={Plus} dialog={(close) => <AddDialog onClose={close} />}>
+          Add member
+        </DialogButton>
+      )}
+    </>
+  );
+  return (
+    <Page title="Members" actions={actions}>
+      <List
+        label="Members"
+        load={(query) => api.call('GET /orgs/{org_id}/members', { org_id: org.id, query })}
+        filters={[
+          { name: 'q', label: 'Search members' },
+          { name: 'role', label: 'Role', choices: roles },
+        ]}
+        columns={[
+          {
+            title: 'Username',
+            sort: 'username',
+            kind: 'main',
+            cell: ({ id, username }) => (
+              <>
+                <strong>{username}</strong> {id === user.id && <Badge>You</Badge>}
+              </>
+            ),
+          },
+          { title: 'Role', sort: 'role', cell: ({ role }) => labelOf(role) },
+          {
+            title: 'Joined',
+            sort: 'created_at',
+            kind: 'minor',
+            cell: ({ created_at }) => <Time at={created_at} />,
+          },
+          isAdmin && {
+            title: 'Actions',
+            kind: 'actions',
+            cell: (member) => (
+              <div class="settings-actions">
+                <MemberActions member={member} />
+              </div>
+            ),
+          },
+        ]}
+        empty={<Empty title="No members" />}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,16 @@
+import { Lock } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { Role } from '../../../../tracker/identity/roles.ts';
+import { Empty } from '../../ui/feedback.tsx';
+import { Page } from '../../ui/layout.tsx';
+
+/** For someone who follows a link to a page that their menu does not have. */
+export function NeedsRole({ title, role }: { title: string; role: Role }): JSX.Element {
+  return (
+    <Page title={title}>
+      <Empty icon={Lock} title={`This page needs the ${role} role`}>
+        An owner of the organization can change your role.
+      </Empty>
+    </Page>
+  );
+}

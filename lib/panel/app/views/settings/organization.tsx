@@ -1,0 +1,86 @@
+import { Pencil, Trash2 } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useIdentity } from '../../data/session.ts';
+import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
+import { Card, Facts, Page } from '../../ui/layout.tsx';
+import { NeedsRole } from './needs-role.tsx';
+import { startOver } from './start-over.ts';
+
+function RenameDialog({ onClose }: { onClose(): void }): JSX.Element {
+  const [org] = useState(useIdentity().org);
+  const save = (entries: Entries): unknown =>
+    api.call('PATCH /orgs/{org_id}', {
+      org_id: org.id,
+      body: changesFrom(org, { name: entries.text('name'), slug: entries.text('slug') }),
+    });
+  return (
+    <FormDialog title="Rename the organization" submit="Save" onClose={onClose} onSubmit={save}>
+      <TextField label="Name" name="name" required defaultValue={org.name} />
+      <TextField
+        label="Slug"
+        name="slug"
+        required
+        defaultValue={org.slug}
+        hint="Names it at sign-in and on the command line."
+      />
+    </FormDialog>
+  );
+}
+
+function DestroyDialog({ onClose }: { onClose(): void }): JSX.Element {
+  const { org } = useIdentity();
+  async function destroy(entries: Entries): Promise<void> {
+    if (entries.text('slug').trim().toLowerCase() !== org.slug)
+      throw new Error(`Type ${org.slug} to delete this organization.`);
+    await api.call('DELETE /orgs/{org_id}', { org_id: org.id });
+    startOver();
+  }
+  return (
+    <FormDialog title={`Delete ${org.name}?`} submit="Delete" danger onClose={onClose} onSubmit={destroy}>
+      <p>Everything in it is destroyed, and you are signed out. This cannot be undone.</p>
+      <TextField label={`Type ${org.slug} to confirm`} name="slug" required />
+    </FormDialog>
+  );
+}
+
+export default function Organization(): JSX.Element {
+  const { org, role } = useIdentity();
+  if (role !== 'owner') return <NeedsRole title="Organization" role="owner" />;
+  return (
+    <Page title="Organization" narrow>
+      <Card
+        title="Details"
+        actions={
+          <DialogButton icon={Pencil} dialog={(close) => <RenameDialog onClose={close} />}>
+            Rename
+          </DialogButton>
+        }
+      >
+        <Facts
+          facts={[
+            ['Name', org.name],
+            ['Slug', org.slug],
+          ]}
+        />
+      </Card>
+      <Card
+        title="Delete the organization"
+        actions={
+          <DialogButton icon={Trash2} dialog={(close) => <DestroyDialog onClose={close} />}>
+            Delete
+          </DialogButton>
+        }
+      >
+        <p class="muted">
+          Its engagements, files, keys and audit log go with it. The server's last organization cannot be
+          deleted.
+        </p>
+      </Card>
+    </Page>
+  );
+}
