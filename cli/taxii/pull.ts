@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { BundleReader, joinObjects } from '../../lib/client/bundle-reader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { CollectionAddress, ObjectQuery, Taxii2Client } from '../../lib/client/taxii2.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
-import { BundleReader, joinObjects } from './bundle-reader.ts';
 import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
 
 function queryOf(input: Input): ObjectQuery {

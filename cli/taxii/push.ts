@@ -1,12 +1,12 @@
+import { BundleReader } from '../../lib/client/bundle-reader.ts';
+import { type Failure, Uploader } from '../../lib/client/bundle-uploader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { Command } from '../terminal/command.ts';
 import { PartialFailure, UsageError } from '../terminal/failure.ts';
 import { canReadTwice, nameOfInput, readText } from '../terminal/files.ts';
 import type { Output } from '../terminal/output.ts';
 import { counted } from '../terminal/text.ts';
-import { BundleReader } from './bundle-reader.ts';
 import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
-import { type Failure, Uploader } from './uploader.ts';
 
 function objectsIn(file: string): AsyncGenerator<Uint8Array[]> {
   return new BundleReader(nameOfInput(file)).read(readText(file));

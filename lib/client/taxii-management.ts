@@ -1,6 +1,11 @@
 import type { Account } from '../taxii/accounts/accounts.ts';
-import type { Right } from '../taxii/accounts/permissions.ts';
-import type { AccountImportReply, DeletionReply, SyncReply } from '../taxii/admin/replies.ts';
+import type { Permissions, Right } from '../taxii/accounts/permissions.ts';
+import type {
+  AccountImportReply,
+  DataCollectionReply,
+  DeletionReply,
+  SyncReply,
+} from '../taxii/admin/replies.ts';
 import type { ApiRoot, NewApiRoot } from '../taxii/v2/api-roots.ts';
 import type { Collection, NewCollection } from '../taxii/v2/collections.ts';
 import { type HttpClient, path } from './http.ts';
@@ -39,6 +44,11 @@ export class TaxiiManagementClient {
     return this.#http.list(`/management${within}/collections`, 'collections');
   }
 
+  /** TAXII 1's. */
+  listDataCollections(): Promise<DataCollectionReply[]> {
+    return this.#http.list('/management/data-collections', 'collections');
+  }
+
   addCollection(root: string, json: NewCollection): Promise<Collection> {
     return this.#http.call('POST', path`/management/api-roots/${root}/collections`, { json });
   }
@@ -51,7 +61,12 @@ export class TaxiiManagementClient {
     return this.#http.list('/management/accounts', 'accounts');
   }
 
-  addAccount(json: { username: string; password: string; is_admin?: boolean }): Promise<Account> {
+  addAccount(json: {
+    username: string;
+    password: string;
+    is_admin?: boolean;
+    permissions?: Permissions;
+  }): Promise<Account> {
     return this.#http.call('POST', '/management/accounts', { json });
   }
 

@@ -13,6 +13,8 @@ export interface CollectionAddress {
 export interface CollectionResource {
   id: string;
   title: string;
+  description?: string;
+  alias?: string;
   can_read: boolean;
   can_write: boolean;
 }
@@ -26,6 +28,7 @@ export interface StatusResource {
 export interface ObjectQuery {
   added_after?: string;
   next?: string;
+  limit?: number;
   'match[id]'?: string;
   'match[type]'?: string;
   'match[version]'?: string;
@@ -54,6 +57,12 @@ export class Taxii2Client {
 
   root(name: string): Promise<{ title: string; max_content_length: number }> {
     return this.#http.call('GET', path`/taxii2/${name}/`, { headers });
+  }
+
+  async collections(root: string): Promise<CollectionResource[]> {
+    const target = path`/taxii2/${root}/collections/`;
+    const reply = await this.#http.call<{ collections?: CollectionResource[] }>('GET', target, { headers });
+    return reply.collections ?? [];
   }
 
   collection(address: CollectionAddress): Promise<CollectionResource> {

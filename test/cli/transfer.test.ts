@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BundleReader } from '../../cli/taxii/bundle-reader.ts';
+import { BundleReader } from '../../lib/client/bundle-reader.ts';
 import { idsOf, stix, tools, useExchange } from '../taxii/client.ts';
 import { adminCli, scratchFile, taxiiCli } from './taxii-cli.ts';
 

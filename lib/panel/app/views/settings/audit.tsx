@@ -59,7 +59,7 @@ export default function Audit(): JSX.Element {
     () => api.call('GET /orgs/{org_id}/members', { org_id, query: { page_size: 500, sort: 'username' } }),
     [],
   );
-  if (!useHasRole('admin')) return <NeedsRole title="Audit log" role="admin" />;
+  if (!useHasRole('admin')) return <NeedsRole title="Audit log" least="admin" />;
   const period = { since: momentOf(from, '00:00'), until: momentOf(to, '24:00') };
   return (
     <Page title="Audit log">

@@ -20,7 +20,7 @@ function Expiry({ at }: { at: string | null }): JSX.Element {
 export default function Keys(): JSX.Element {
   const engagements = useEngagementNames();
   const isAdmin = useHasRole('admin');
-  if (!useHasRole('member')) return <NeedsRole title="API keys" role="member" />;
+  if (!useHasRole('member')) return <NeedsRole title="API keys" least="member" />;
   const create = (
     <DialogButton
       kind="primary"

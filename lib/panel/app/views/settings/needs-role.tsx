@@ -5,10 +5,10 @@ import { Empty } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 
 /** For someone who follows a link to a page that their menu does not have. */
-export function NeedsRole({ title, role }: { title: string; role: Role }): JSX.Element {
+export function NeedsRole({ title, least }: { title: string; least: Role }): JSX.Element {
   return (
     <Page title={title}>
-      <Empty icon={Lock} title={`This page needs the ${role} role`}>
+      <Empty icon={Lock} title={`This page needs the ${least} role`}>
         An owner of the organization can change your role.
       </Empty>
     </Page>

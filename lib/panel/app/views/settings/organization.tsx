@@ -50,7 +50,7 @@ function DestroyDialog({ onClose }: { onClose(): void }): JSX.Element {
 
 export default function Organization(): JSX.Element {
   const { org, role } = useIdentity();
-  if (role !== 'owner') return <NeedsRole title="Organization" role="owner" />;
+  if (role !== 'owner') return <NeedsRole title="Organization" least="owner" />;
   return (
     <Page title="Organization" narrow>
       <Card

@@ -1,5 +1,4 @@
-import { Buffer } from 'node:buffer';
-import { type JsonListener, JsonScanner, OPEN_LIST } from '../../lib/taxii/stix/json-scanner.ts';
+import { type JsonListener, JsonScanner, OPEN_LIST } from '../taxii/stix/json-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
 export const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
@@ -9,6 +8,16 @@ const KEPT_MEMBERS = ['type', 'more', 'next'];
 const BUNDLE = 0;
 const MEMBER = 1;
 const OBJECT = 2;
+
+function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
+}
 
 /** Cuts a STIX bundle or TAXII envelope into the bytes of its objects, as it streams past. */
 export class BundleReader implements JsonListener {
@@ -94,7 +103,7 @@ export class BundleReader implements JsonListener {
         parts.push(chunk.subarray(Math.max(0, start - offset), end - offset));
       offset += chunk.length;
     }
-    return parts.length === 1 ? (parts[0] as Uint8Array) : Buffer.concat(parts);
+    return parts.length === 1 ? (parts[0] as Uint8Array) : concatenate(parts);
   }
 
   #refuse(reason: string): never {
@@ -109,7 +118,8 @@ export function joinObjects(
   separator: string,
   after = '',
 ): Uint8Array<ArrayBuffer> {
-  const between = Buffer.from(separator);
+  const encoder = new TextEncoder();
+  const between = encoder.encode(separator);
   const parts = objects.flatMap((object, at) => (at === 0 ? [object] : [between, object]));
-  return Buffer.concat([Buffer.from(before), ...parts, Buffer.from(after)]);
+  return concatenate([encoder.encode(before), ...parts, encoder.encode(after)]);
 }

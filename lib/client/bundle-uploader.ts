@@ -1,6 +1,6 @@
-import { ApiError } from '../../lib/client/http.ts';
-import type { CollectionAddress, Taxii2Client } from '../../lib/client/taxii2.ts';
 import { joinObjects } from './bundle-reader.ts';
+import { ApiError } from './http.ts';
+import type { CollectionAddress, Taxii2Client } from './taxii2.ts';
 
 /** Small envelopes keep memory low on both sides, and let other writers take turns. */
 const ENVELOPE_BYTES = 4 * 1024 * 1024;

@@ -1,0 +1,68 @@
+import { ApiError, HttpClient } from '../../../../client/http.ts';
+import { createTaxiiClient, type TaxiiClient } from '../../../../client/taxii.ts';
+import { serverUrl } from '../../data/api.ts';
+import { announce } from '../../data/events.ts';
+
+const STORAGE_KEY = 'taxii-session';
+
+export interface TaxiiSession {
+  username: string;
+  token: string;
+  isAdmin: boolean;
+  hasEnded?: boolean;
+}
+
+export function currentSession(): TaxiiSession | null {
+  return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? 'null');
+}
+
+export function keepSession(session: TaxiiSession | null): void {
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(session));
+  announce('changed');
+}
+
+/** With credentials allowed, a 401 would open the browser's own password prompt. */
+function send(request: Request): Promise<Response> {
+  return fetch(request, { credentials: 'omit' });
+}
+
+async function sendSignedIn(request: Request): Promise<Response> {
+  const token = currentSession()?.token;
+  request.headers.set('Authorization', `Bearer ${token}`);
+  const response = await send(request);
+  const session = currentSession();
+  if (response.status === 401 && session && session.token === token && !session.hasEnded)
+    keepSession({ ...session, hasEnded: true });
+  if (response.ok && request.method !== 'GET') announce('changed');
+  return response;
+}
+
+const anonymous = new HttpClient({ url: serverUrl, fetch: send });
+
+export const exchange: TaxiiClient = createTaxiiClient(
+  new HttpClient({ url: serverUrl, fetch: sendSignedIn }),
+);
+
+function succeeds(call: Promise<unknown>, otherwiseStatus: number): Promise<boolean> {
+  return call.then(
+    () => true,
+    (error) => {
+      if (error instanceof ApiError && error.status === otherwiseStatus) return false;
+      throw error;
+    },
+  );
+}
+
+export function exchangeIsServed(): Promise<boolean> {
+  return succeeds(anonymous.call('GET', '/management/health'), 404);
+}
+
+export async function signIn(username: string, password: string): Promise<void> {
+  const { token } = await anonymous.call<{ token: string }>('POST', '/management/auth', {
+    json: { username, password },
+  });
+  const { management } = createTaxiiClient(
+    new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }),
+  );
+  keepSession({ username, token, isAdmin: await succeeds(management.listApiRoots(), 403) });
+}

@@ -1,0 +1,29 @@
+import type { JSX } from 'preact';
+import { Page, Tabs } from '../../ui/layout.tsx';
+import { Badge } from '../../ui/status.tsx';
+import { Accounts } from './accounts.tsx';
+import { Collections } from './collections.tsx';
+import { Gate, SignOutButton } from './gate.tsx';
+import { Roots } from './roots.tsx';
+
+export default function Intelligence(): JSX.Element {
+  return (
+    <Gate>
+      {({ username, isAdmin }) => (
+        <Page title="Intelligence" badges={<Badge>{username}</Badge>} actions={<SignOutButton />}>
+          {isAdmin ? (
+            <Tabs
+              tabs={[
+                { name: 'collections', label: 'Collections', render: () => <Collections isAdmin /> },
+                { name: 'roots', label: 'API roots', render: () => <Roots /> },
+                { name: 'accounts', label: 'Accounts', render: () => <Accounts own={username} /> },
+              ]}
+            />
+          ) : (
+            <Collections isAdmin={false} />
+          )}
+        </Page>
+      )}
+    </Gate>
+  );
+}

@@ -1,0 +1,152 @@
+import { ChevronRight, Download } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { CollectionAddress } from '../../../../client/taxii2.ts';
+import { useLoad } from '../../data/load.ts';
+import { saveFile } from '../../data/transfer.ts';
+import { hrefOf, setQuery, usePlace } from '../../navigation/location.ts';
+import { Button, CopyButton } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
+import { SelectField } from '../../ui/fields.tsx';
+import { FilterControl } from '../../ui/filters.tsx';
+import { plural } from '../../ui/format.ts';
+import { CodeBlock } from '../../ui/layout.tsx';
+import { Time } from '../../ui/status.tsx';
+import { Table } from '../../ui/table.tsx';
+import { indentJson, loadObjects } from './stored-objects.ts';
+
+const PAGE_SIZE = 50;
+const MOST_VERSIONS = 100;
+const MOST_CHARACTERS = 200_000;
+
+function ObjectDialog({ address, id }: { address: CollectionAddress; id: string }): JSX.Element {
+  const { version, page } = usePlace().query;
+  const load = useLoad(async () => {
+    const ofObject = { 'match[id]': id, limit: MOST_VERSIONS };
+    const [latest, all] = await Promise.all([
+      loadObjects(address, ofObject),
+      loadObjects(address, { ...ofObject, 'match[version]': 'all' }),
+    ]);
+    return {
+      versions: [
+        ...latest.objects,
+        ...all.objects.filter(({ json }) => json !== latest.objects[0]?.json).reverse(),
+      ],
+      isCut: Boolean(all.next),
+    };
+  }, [id]);
+  return (
+    <Dialog title={id} wide onClose={() => setQuery({ object: undefined, version: undefined, page })}>
+      <Loaded load={load}>
+        {({ versions, isCut }) => {
+          const shown = versions.find((each) => each.version === version) ?? versions[0];
+          if (!shown) return <Empty title="The collection has no such object" />;
+          return (
+            <>
+              {versions.length > 1 && (
+                <SelectField
+                  label="Version"
+                  hint={isCut && `The latest, and the first ${MOST_VERSIONS} to arrive.`}
+                  choices={versions.map(({ version: each = '' }) => [each, each] as const)}
+                  chosen={shown.version}
+                  onChoose={(chosen) => setQuery({ version: chosen, page })}
+                />
+              )}
+              {shown.json.length > MOST_CHARACTERS ? (
+                <Notice>This object is too large to show. Download it.</Notice>
+              ) : (
+                <CodeBlock>{indentJson(shown.json)}</CodeBlock>
+              )}
+              <div class="row form-actions">
+                <CopyButton text={shown.json}>Copy JSON</CopyButton>
+                <Button icon={Download} onClick={() => saveFile(`${id}.json`, shown.json)}>
+                  Download
+                </Button>
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+export function Objects({ address }: { address: CollectionAddress }): JSX.Element {
+  const { path, query } = usePlace();
+  // The cursor goes by the name `page`, which a change of filter clears.
+  const { type, id, spec, page } = query;
+  const listOf = (text?: string): string | undefined =>
+    text
+      ?.toLowerCase()
+      .match(/[^\s,]+/g)
+      ?.join(',');
+  const asked = {
+    'match[type]': listOf(type),
+    'match[id]': listOf(id),
+    'match[spec_version]': spec,
+    next: page,
+    limit: PAGE_SIZE,
+  };
+  const load = useLoad(() => loadObjects(address, asked), [asked]);
+  return (
+    <>
+      <div class="row toolbar">
+        <FilterControl name="type" label="Type" />
+        <FilterControl name="id" label="Object id" />
+        <FilterControl name="spec" label="STIX version" choices={['2.1', '2.0']} />
+      </div>
+      <Loaded load={load}>
+        {({ objects, next }) =>
+          objects.length === 0 ? (
+            type || id || spec || page ? (
+              <Empty title="Nothing matches" action={<Button href={hrefOf(path)}>Show everything</Button>}>
+                Types and ids match in full, such as indicator or attack-pattern.
+              </Empty>
+            ) : (
+              <Empty title="No objects yet">
+                Objects appear here once they are uploaded, or posted by a TAXII client.
+              </Empty>
+            )
+          ) : (
+            <>
+              <Table
+                label="Objects"
+                items={objects}
+                keyOf={(each) => `${each.id} ${each.version}`}
+                columns={[
+                  {
+                    title: 'Name',
+                    kind: 'main',
+                    cell: (each) => (
+                      <a class="row-link" href={hrefOf(path, { ...query, object: each.id })}>
+                        {each.label}
+                      </a>
+                    ),
+                  },
+                  { title: 'Type', cell: (each) => <code>{each.type}</code> },
+                  {
+                    title: 'Modified',
+                    kind: 'minor',
+                    cell: ({ version }) => version && <Time at={version} />,
+                  },
+                ]}
+              />
+              <div class="row pager">
+                <span class="muted grow">
+                  {plural(objects.length, 'object')} on this page, in order of arrival
+                </span>
+                {page && <Button href={hrefOf(path, { ...query, page: undefined })}>First page</Button>}
+                {next && (
+                  <Button icon={ChevronRight} href={hrefOf(path, { ...query, page: next })}>
+                    Next page
+                  </Button>
+                )}
+              </div>
+            </>
+          )
+        }
+      </Loaded>
+      {query.object && <ObjectDialog key={query.object} address={address} id={query.object} />}
+    </>
+  );
+}

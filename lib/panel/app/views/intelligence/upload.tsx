@@ -1,0 +1,105 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { BundleReader } from '../../../../client/bundle-reader.ts';
+import { type Failure as Refused, Uploader } from '../../../../client/bundle-uploader.ts';
+import type { CollectionAddress } from '../../../../client/taxii2.ts';
+import { toUtf8 } from '../../../../text/encoding.ts';
+import { useAction } from '../../data/action.ts';
+import { DropZone } from '../../ui/drop-zone.tsx';
+import { Failure, Notice } from '../../ui/feedback.tsx';
+import { formatBytes, formatCount, plural } from '../../ui/format.ts';
+import { Meter } from '../../ui/status.tsx';
+import { Table } from '../../ui/table.tsx';
+import { exchange } from './exchange.ts';
+
+const MAX_BYTES = 256 * 1024 * 1024;
+const MOST_LISTED = 100;
+
+interface Outcome {
+  total: number;
+  stored: number;
+  failed: number;
+  refused: Refused[];
+}
+
+async function* asStream<Item>(items: Item[]): AsyncGenerator<Item> {
+  yield* items;
+}
+
+/** Reads every file through first, so that a broken one changes nothing. */
+async function readBundles(files: File[]): Promise<{ name: string; groups: Uint8Array[][] }[]> {
+  if (files.reduce((sum, { size }) => sum + size, 0) > MAX_BYTES)
+    throw new Error(`That is more than ${formatBytes(MAX_BYTES)}. Use taxii-cli push, which takes any size.`);
+  const bundles = [];
+  for (const file of files) {
+    const bytes = toUtf8(new Uint8Array(await file.arrayBuffer()), file.name);
+    const groups = [];
+    for await (const group of new BundleReader(file.name).read(asStream([bytes]))) groups.push(group);
+    bundles.push({ name: file.name, groups });
+  }
+  return bundles;
+}
+
+export function Upload({ address }: { address: CollectionAddress }): JSX.Element {
+  const { run, busy, error } = useAction();
+  const [outcome, setOutcome] = useState<Outcome | undefined>(undefined);
+
+  async function upload(files: File[]): Promise<void> {
+    setOutcome(undefined);
+    const bundles = await readBundles(files);
+    const total = bundles.flatMap(({ groups }) => groups.flat()).length;
+    const refused: Refused[] = [];
+    const uploader = new Uploader(
+      exchange.taxii2,
+      address,
+      (failure) => refused.length < MOST_LISTED && refused.push(failure),
+    );
+    await uploader.learnLimit();
+    for (const { name, groups } of bundles)
+      for await (const _ of uploader.upload(name, asStream(groups)))
+        setOutcome({ total, stored: uploader.stored, failed: uploader.failed, refused });
+  }
+
+  return (
+    <>
+      {busy ? (
+        <Meter label="Uploading" share={outcome ? (outcome.stored + outcome.failed) / outcome.total : 0} />
+      ) : (
+        <DropZone
+          label="Upload STIX bundles"
+          hint={`Drop JSON files here or choose them, up to ${formatBytes(MAX_BYTES)}. Uploading an object again is safe.`}
+          onFiles={(files) => run(() => upload(files))}
+        />
+      )}
+      <Failure error={error} />
+      {outcome && (
+        <Notice tone={outcome.stored === outcome.total ? 'good' : 'warn'}>
+          Stored {formatCount(outcome.stored)} of {plural(outcome.total, 'object')}.
+          {outcome.failed > 0 && ` The server refused ${formatCount(outcome.failed)}.`}
+          {outcome.failed > MOST_LISTED && ` Up to ${MOST_LISTED} are listed.`}
+        </Notice>
+      )}
+      {outcome && outcome.refused.length > 0 && (
+        <Table
+          label="Refused objects"
+          items={outcome.refused}
+          keyOf={(each) => outcome.refused.indexOf(each)}
+          columns={[
+            {
+              title: 'Refused',
+              kind: 'main',
+              cell: ({ file, id, message }) => (
+                <>
+                  {message}{' '}
+                  <span class="muted">
+                    {file} {id}
+                  </span>
+                </>
+              ),
+            },
+          ]}
+        />
+      )}
+    </>
+  );
+}
