@@ -65,7 +65,7 @@ function CollectionDialog({ onClose }: { onClose(): void }): JSX.Element {
 
 export function Collections({ isAdmin }: { isAdmin: boolean }): JSX.Element {
   return (
-    <List
+    <List<Listed>
       label="Collections"
       load={async (query) =>
         pageOf(
