@@ -10,6 +10,7 @@ export interface Banner {
   location: string;
   /** Only on the start that made it. */
   taxiiAccount: { username: string; password: string } | undefined;
+  hasPanel: boolean;
   /** Only while the tracker has no user. */
   setupToken: string | undefined;
 }
@@ -20,11 +21,14 @@ function urlOf({ settings, port }: Banner, address: string): string {
   return `http${settings.tls.cert ? 's' : ''}://${address.includes(':') ? `[${address}]` : address}:${port}`;
 }
 
+function localUrl(banner: Banner): string {
+  const { bind_address } = banner.settings;
+  return urlOf(banner, LOOPBACK_FOR_WILDCARD[bind_address] ?? bind_address);
+}
+
 /** A curl command for this machine, where the certificate's name is unlikely to match the address. */
 function curl(banner: Banner, path: string): string {
-  const { bind_address, tls } = banner.settings;
-  const url = urlOf(banner, LOOPBACK_FOR_WILDCARD[bind_address] ?? bind_address);
-  return `curl ${tls.cert ? '--insecure ' : ''}'${url}${path}'`;
+  return `curl ${banner.settings.tls.cert ? '--insecure ' : ''}'${localUrl(banner)}${path}'`;
 }
 
 /** By its full path, which works from a clone as well as installed. */
@@ -55,7 +59,8 @@ function taxiiLines(banner: Banner): string[] {
 }
 
 function trackerLines(banner: Banner): string[] {
-  if (!banner.setupToken) return [];
+  if (!banner.hasPanel) return [];
+  if (!banner.setupToken) return [`Sign in to the panel at ${localUrl(banner)}/`];
   const body = JSON.stringify({
     org_name: 'My team',
     username: 'owner',
@@ -65,7 +70,8 @@ function trackerLines(banner: Banner): string[] {
   // The sample password is too short to be accepted, so that nobody ends up with it.
   return [
     '',
-    'Next, create the first user of the tracker. Replace CHOOSE with a password of 8 characters or more:',
+    `Next, open the panel at ${localUrl(banner)}/ and create the first user.`,
+    'Or from a terminal, with a password of 8 characters or more in place of CHOOSE:',
     `  ${curl(banner, '/api/v1/bootstrap')} -H 'Content-Type: application/json' -d '${body}'`,
     `  setup_token: ${banner.setupToken}`,
   ];

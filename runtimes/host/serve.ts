@@ -94,7 +94,8 @@ export async function serve(options: CommandOptions): Promise<void> {
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
     // Only now, when nothing else can stop the start: the password is shown once.
     const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
-    process.stdout.write(formatBanner({ settings, port: listener.port, location, taxiiAccount, setupToken }));
+    const banner = { settings, port: listener.port, location, taxiiAccount, setupToken };
+    process.stdout.write(formatBanner({ ...banner, hasPanel: only !== 'taxii' }));
 
     if (only !== 'taxii') scans = createScanWorker(host);
     const stopScans = scans && runScans(scans);

@@ -17,13 +17,15 @@ test('the printed set-up request works once a password is chosen, and is then pr
 
   await server.restart();
   const { stdout, stderr } = await server.kill('SIGTERM');
-  expect(stdout).toMatch(/^Parapet is listening on http:\/\/127.0.0.1:[1-9]\d+\nIt uses .*\n$/);
+  expect(stdout).toMatch(
+    /^Parapet is listening on (http:\/\/127.0.0.1:[1-9]\d+)\nIt uses .*\nSign in to the panel at \1\/\n$/,
+  );
   expect(stderr).toMatch(/^\S+ INFO stopping signal="SIGTERM"\n$/);
   expect(server.output().includes('TAXII password')).toBe(!server.databaseUrl);
 });
 
 test.each([
-  ['taxii', '/management/health', '/api/v1/health', 'setup_token'],
+  ['taxii', '/management/health', '/api/v1/health', 'panel'],
   ['tracker', '/api/v1/health', '/management/health', 'TAXII'],
 ])('--only %s serves and announces that service alone', async (only, served, absent, unannounced) => {
   const alone = await startServer({ args: ['--only', only] });

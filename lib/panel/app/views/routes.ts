@@ -1,6 +1,6 @@
 import type { Route } from '../navigation/routes.ts';
 import { assetRoutes } from './assets/routes.ts';
-import { engagementRoutes } from './engagements/routes.ts';
+import { engagementRoutes, engagementSettingsRoute } from './engagements/routes.ts';
 import { fileRoutes } from './files/routes.ts';
 import { findingRoutes } from './findings/routes.ts';
 import { graphRoutes } from './graph/routes.ts';
@@ -21,6 +21,7 @@ export const routes: Route[] = [
   ...importRoutes,
   ...fileRoutes,
   ...graphRoutes,
+  engagementSettingsRoute,
   ...intelligenceRoutes,
   ...referenceRoutes,
   ...settingsRoutes,

@@ -1,0 +1,93 @@
+import type { JSX } from 'preact';
+import type { ReplyOf } from '../../../../client/tracker.ts';
+import { severities } from '../../../../tracker/findings/severity.ts';
+import { api } from '../../data/api.ts';
+import { useLoad } from '../../data/load.ts';
+import { usePentest } from '../../data/session.ts';
+import { engagementHref } from '../../navigation/links.ts';
+import { Empty, Loaded } from '../../ui/feedback.tsx';
+import { formatCount, labelOf } from '../../ui/format.ts';
+import { Card } from '../../ui/layout.tsx';
+import { Bars } from './bars.tsx';
+
+export type Summary = ReplyOf<'GET /pentests/{pentest_id}/summary'>;
+
+export function SeverityChart({ severity: counts }: Pick<Summary, 'severity'>): JSX.Element {
+  const { id } = usePentest();
+  const bars = severities.toReversed().map((severity) => ({
+    label: labelOf(severity),
+    count: counts[severity],
+    tone: severity,
+    href: engagementHref(id, 'findings', { severity }),
+  }));
+  return (
+    <Card
+      title="Findings by severity"
+      actions={<small>{formatCount(counts.total)} without false positives</small>}
+    >
+      <Bars bars={bars} />
+    </Card>
+  );
+}
+
+export function CheckCoverage({ coverage }: Pick<Summary, 'coverage'>): JSX.Element {
+  const { total, done, percent, by_status } = coverage;
+  const tones = {
+    passed: 'good',
+    failed: 'bad',
+    not_applicable: 'neutral',
+    in_progress: 'accent',
+    todo: 'neutral',
+  } as const;
+  const bars = Object.entries(tones).map(([status, tone]) => ({
+    label: labelOf(status),
+    count: by_status[status as keyof typeof tones],
+    tone,
+  }));
+  return (
+    <Card
+      title="Check coverage"
+      actions={
+        total > 0 && (
+          <small>
+            {formatCount(done)} of {formatCount(total)} done, {Math.floor(percent)}%
+          </small>
+        )
+      }
+    >
+      {total > 0 ? (
+        <Bars bars={bars} whole={total} />
+      ) : (
+        <Empty title="No checks yet">Open an asset's checks to start its catalogue.</Empty>
+      )}
+    </Card>
+  );
+}
+
+export function ScanFunnel(): JSX.Element {
+  const pentest_id = usePentest().id;
+  const funnel = useLoad(() => api.call('GET /pentests/{pentest_id}/scan-coverage', { pentest_id }), []);
+  return (
+    <Card title="Scan funnel" actions={<small>Addresses</small>}>
+      <Loaded load={funnel}>
+        {({ in_scope, discovery, alive, ports, services }) =>
+          in_scope ? (
+            <Bars
+              bars={[
+                { label: 'In scope', count: in_scope, href: engagementHref(pentest_id, 'scope') },
+                { label: 'Probed', count: discovery },
+                { label: 'Alive', count: alive },
+                { label: 'Ports scanned', count: ports },
+                { label: 'Services read', count: services },
+              ]}
+            />
+          ) : (
+            <Empty title="No address is in scope">
+              The funnel shows how much of the scope has been scanned.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,81 @@
+import { Pencil } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { type Pentest, useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
+import { navigate } from '../../navigation/location.ts';
+import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
+import { SelectField } from '../../ui/fields.tsx';
+import { Form } from '../../ui/form.tsx';
+import { formatDate } from '../../ui/format.ts';
+import { Card, Facts, Page } from '../../ui/layout.tsx';
+import { Word } from '../../ui/status.tsx';
+import { InstructionsEditor } from '../settings/instructions-editor.tsx';
+import { DetailsDialog } from './details-dialog.tsx';
+
+function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
+  const canDestroy = useHasRole('admin') && pentest.status === 'archived';
+  async function destroy(): Promise<void> {
+    await api.call('DELETE /pentests/{pentest_id}', { pentest_id: pentest.id });
+    navigate('#/', { replace: true });
+  }
+  const destroyButton = (
+    <DeleteButton
+      verb="Destroy"
+      what={pentest.name}
+      consequence="Its assets, findings, files, scan output and keys are removed for good."
+      action={destroy}
+    >
+      Destroy engagement
+    </DeleteButton>
+  );
+  return (
+    <Card title="Status" actions={canDestroy && destroyButton}>
+      <Form
+        submit="Change status"
+        onSubmit={(entries) =>
+          api.call('PATCH /pentests/{pentest_id}', {
+            pentest_id: pentest.id,
+            body: { status: entries.text<Pentest['status']>('status') },
+          })
+        }
+      >
+        <SelectField
+          label="Status"
+          name="status"
+          choices={pentestStatuses}
+          chosen={pentest.status}
+          hint="A completed engagement launches no scan. An archived one cannot be changed, and an admin can destroy it."
+        />
+      </Form>
+    </Card>
+  );
+}
+
+export default function EngagementSettings(): JSX.Element {
+  const pentest = usePentest();
+  const edit = useCanEdit() && (
+    <DialogButton icon={Pencil} dialog={(close) => <DetailsDialog pentest={pentest} onClose={close} />}>
+      Edit details
+    </DialogButton>
+  );
+  return (
+    <Page title="Details" narrow badges={<Word value={pentest.status} />} actions={edit}>
+      <Card title={pentest.name}>
+        <Facts
+          facts={[
+            ['Code', pentest.code],
+            ['Client', pentest.client],
+            ['Starts', pentest.starts_on && formatDate(pentest.starts_on)],
+            ['Ends', pentest.ends_on && formatDate(pentest.ends_on)],
+          ]}
+        />
+        {pentest.description && <p class="prewrap">{pentest.description}</p>}
+      </Card>
+      {useHasRole('member') && <StatusForm pentest={pentest} />}
+      <Card title="Instructions for agents">
+        <InstructionsEditor pentestId={pentest.id} />
+      </Card>
+    </Page>
+  );
+}
