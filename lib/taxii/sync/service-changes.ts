@@ -41,7 +41,7 @@ export function* serviceChanges(file: SyncFile, state: State): Generator<Change>
     const held = stored.get(id);
     const keys = held && changedKeys(held, row);
     if (keys?.length === 0) continue;
-    // Services are listed by date, so the clock keeps them in the file's order.
+    // Services are listed by date, so rising dates keep them in the file's order.
     const apply: Change['apply'] = (sql) =>
       held
         ? sql`
@@ -50,7 +50,9 @@ export function* serviceChanges(file: SyncFile, state: State): Generator<Change>
           where id = ${id}`
         : sql`
           insert into services (id, type, _properties, parapet_properties, date_created, date_updated)
-          values (${id}, ${type}, ${_properties}, ${parapet_properties}, clock_timestamp(), clock_timestamp())`;
+          select ${id}, ${type}, ${_properties}, ${parapet_properties},
+            greatest(now(), max(date_created) + interval '1 microsecond'), now()
+          from services`;
     yield { kind: 'service', name: id, action: held ? 'updated' : 'created', keys, apply };
   }
   for (const { id } of file.prune_services ? state.absent.services : []) {
