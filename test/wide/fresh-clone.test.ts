@@ -39,7 +39,17 @@ test('the built package can be imported, with its types', () => {
     // @ts-expect-error
     const port: string = parseSettings().port;`,
   );
-  run('npx', 'tsc', '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'consumer.ts');
+  run(
+    'npx',
+    'tsc',
+    '--ignoreConfig',
+    '--noEmit',
+    '--strict',
+    '--skipLibCheck',
+    '--module',
+    'nodenext',
+    'consumer.ts',
+  );
   expect(run('node', '-e', "import('parapet').then((lib) => console.log(typeof lib.createApp))")).toBe(
     'function\n',
   );
