@@ -56,7 +56,7 @@ export function Frame(): JSX.Element {
     setMenuOpen(false);
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
-  }, [path]);
+  }, [path, orgId]);
 
   const view = match ? <View key={`${pentestId ?? orgId}:${path}`} {...match} /> : <NoSuchPage />;
   return (

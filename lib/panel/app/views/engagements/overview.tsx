@@ -77,7 +77,7 @@ export default function Overview(): JSX.Element {
             {canEdit && counts.assets + counts.ip_ranges === 0 && (
               <Notice tone="accent">
                 <span class="grow">Start with the client's scope. Scans reach only what is in it.</span>
-                <Button kind="primary" href={engagementHref(id, 'scope')}>
+                <Button kind="primary" href={engagementHref(id, 'scope', { tab: 'paste' })}>
                   Add scope
                 </Button>
               </Notice>
