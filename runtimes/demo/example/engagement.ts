@@ -32,7 +32,7 @@ export const ranges: BodyOf<'POST /pentests/{pentest_id}/ip-ranges'>[] = [
   { cidr: '192.0.2.240/28', label: 'Payment gateway', scope: 'out_of_scope', notes: 'Run by a third party.' },
   { cidr: '198.51.100.0/25', label: 'Cloud production', scope: 'in_scope' },
   { cidr: '203.0.113.0/27', label: 'Depot offices', scope: 'in_scope' },
-  { cidr: '2001:db8:10::/64', label: 'Public IPv6 edge', scope: 'in_scope' },
+  { cidr: '2001:db8:10::/120', label: 'Public IPv6 edge', scope: 'in_scope' },
 ];
 
 export const scope: BodyOf<'POST /pentests/{pentest_id}/assets/scope'>[] = [

@@ -56,7 +56,7 @@ test('signing in returns to the address that was asked for, and a wrong password
   await page.getByLabel('Username').fill('olive');
   await page.getByLabel('Password').fill('not the password');
   await press(page, 'Sign in');
-  expect(await page.getByRole('alert').textContent()).toMatch(/username or password/i);
+  expect(await page.getByRole('alert').textContent()).toMatch(/password .* is wrong/);
   await page.getByLabel('Password').fill(PASSWORD);
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: 'Deep link' }).waitFor();

@@ -64,7 +64,7 @@ test('from first run, through scope, an import, a real scan and a finding, to th
 
   await visit('Scans');
   await press('New scan');
-  await page.getByLabel('Profile').selectOption('services');
+  await page.getByLabel('Profile', { exact: true }).selectOption('services');
   await fill('Targets', '127.0.0.1');
   await fill('Ports', port);
   await press('Launch');

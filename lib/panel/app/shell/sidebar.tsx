@@ -1,4 +1,4 @@
-import { LogIn, LogOut } from 'lucide-preact';
+import { LogIn, LogOut, Settings } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
 import { atLeast } from '../../../tracker/identity/roles.ts';
@@ -61,7 +61,15 @@ export function Sidebar(): JSX.Element {
       {identity && <SearchLauncher views={entries} />}
       {group('workspace')}
       {group('engagement', pentest?.name)}
-      {group('settings', 'Settings')}
+      {pentest ? (
+        <div class="menu-group">
+          <a href={hrefOf('/settings/members')}>
+            <Settings size={15} /> Settings
+          </a>
+        </div>
+      ) : (
+        group('settings', 'Settings')
+      )}
       <div class="row account">
         {identity ? (
           <span class="grow clipped">

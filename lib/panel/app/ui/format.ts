@@ -1,12 +1,18 @@
 /** `in_scope` as "In scope". */
 export function labelOf(word: string): string {
   if (/^(ip|url|api|dns_record)$/.test(word)) return word.toUpperCase().replace('_RECORD', ' record');
+  if (word === 'todo') return 'To do';
   return word.charAt(0).toUpperCase() + word.slice(1).replaceAll('_', ' ');
 }
 
-/** Counts beyond 2^53 arrive as text. */
+function asPowerOfTen(_exponent: string, digits: string): string {
+  return ` × 10${[...digits].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]).join('')}`;
+}
+
+/** The size of an IPv6 range arrives as text, and is too long to read in full. */
 export function formatCount(count: number | string): string {
-  return BigInt(count).toLocaleString('en');
+  const value = Number(count);
+  return value < 1e12 ? value.toLocaleString('en') : value.toExponential(1).replace(/e\+(\d+)/, asPowerOfTen);
 }
 
 export function plural(count: number | string, one: string, many = `${one}s`): string {

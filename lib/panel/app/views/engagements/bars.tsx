@@ -9,6 +9,8 @@ export interface Bar {
   href?: string;
 }
 
+const THINNEST = 0.02;
+
 /** A bar chart, drawn to the scale of `whole` or else of its longest bar. */
 export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Element {
   const scale = whole ?? Math.max(...bars.map(({ count }) => Number(count)));
@@ -17,7 +19,11 @@ export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Elem
       {bars.map(({ label, count, tone, href }) => (
         <li key={label}>
           {href ? <a href={href}>{label}</a> : <span>{label}</span>}
-          <Meter share={Number(count) / scale} label={label} tone={tone} />
+          <Meter
+            share={Number(count) && Math.max(Number(count) / scale, THINNEST)}
+            label={label}
+            tone={tone}
+          />
           <strong>{formatCount(count)}</strong>
         </li>
       ))}

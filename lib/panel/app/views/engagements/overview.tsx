@@ -12,8 +12,8 @@ import { Badge, Time, Word } from '../../ui/status.tsx';
 import { CheckCoverage, ScanFunnel, SeverityChart, type Summary } from './charts.tsx';
 import { Phases } from './phases.tsx';
 
-const RECENT_SHOWN = 8;
-const RECENT_PER_TYPE = 3;
+const RECENT_SHOWN = 9;
+const RECENT_PER_TYPE = 2;
 
 const TOTALS = [
   ['assets', 'Assets', 'assets'],

@@ -30,7 +30,7 @@ function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
     </DeleteButton>
   );
   return (
-    <Card title="Status" actions={canDestroy && destroyButton}>
+    <Card title="Progress and archiving" actions={canDestroy && destroyButton}>
       <Form
         submit="Change status"
         onSubmit={(entries) =>
@@ -73,9 +73,7 @@ export default function EngagementSettings(): JSX.Element {
         {pentest.description && <p class="prewrap">{pentest.description}</p>}
       </Card>
       {useHasRole('member') && <StatusForm pentest={pentest} />}
-      <Card title="Instructions for agents">
-        <InstructionsEditor pentestId={pentest.id} />
-      </Card>
+      <InstructionsEditor pentestId={pentest.id} />
     </Page>
   );
 }
