@@ -11,6 +11,8 @@ export interface Filter {
   name: string;
   label: string;
   choices?: readonly Choice[];
+  /** Asks for a day, as 2025-12-31. */
+  isDay?: boolean;
 }
 
 function TextFilter({ name, label }: Filter): JSX.Element {
@@ -36,8 +38,29 @@ function TextFilter({ name, label }: Filter): JSX.Element {
   );
 }
 
-export function FilterControl({ name, label, choices }: Filter): JSX.Element {
+function DayFilter({ name, label }: Filter): JSX.Element {
+  const value = usePlace().query[name] ?? '';
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    // Writing the value that it has would interrupt typing.
+    if (input.current && input.current.value !== value) input.current.value = value;
+  }, [value]);
+  return (
+    <label class="row">
+      <span class="muted">{label}</span>
+      <input
+        ref={input}
+        type="date"
+        max="9999-12-31"
+        onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
+      />
+    </label>
+  );
+}
+
+export function FilterControl({ name, label, choices, isDay }: Filter): JSX.Element {
   const chosen = usePlace().query[name] ?? '';
+  if (isDay) return <DayFilter name={name} label={label} />;
   if (!choices) return <TextFilter name={name} label={label} />;
   // A link may ask for several values at once.
   const isListed = !chosen || choices.some((choice) => [choice].flat()[0] === chosen);

@@ -33,6 +33,14 @@ async function sendSignedIn(request: Request): Promise<Response> {
   const session = currentSession();
   if (response.status === 401 && session && session.token === token && !session.hasEnded)
     keepSession({ ...session, hasEnded: true });
+  // An administrator may have been demoted since signing in.
+  if (
+    response.status === 403 &&
+    session?.isAdmin &&
+    request.method === 'GET' &&
+    request.url.includes('/management/')
+  )
+    keepSession({ ...session, isAdmin: false });
   if (response.ok && request.method !== 'GET') announce('changed');
   return response;
 }

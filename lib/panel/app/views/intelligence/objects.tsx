@@ -36,7 +36,11 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
     };
   }, [id]);
   return (
-    <Dialog title={id} wide onClose={() => setQuery({ object: undefined, version: undefined, page })}>
+    <Dialog
+      title={load.data?.versions[0]?.label ?? id}
+      wide
+      onClose={() => setQuery({ object: undefined, version: undefined, page })}
+    >
       <Loaded load={load}>
         {({ versions, isCut }) => {
           const shown = versions.find((each) => each.version === version) ?? versions[0];
@@ -93,7 +97,14 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
       <div class="row toolbar">
         <FilterControl name="type" label="Type" />
         <FilterControl name="id" label="Object id" />
-        <FilterControl name="spec" label="STIX version" choices={['2.1', '2.0']} />
+        <FilterControl
+          name="spec"
+          label="Version"
+          choices={[
+            ['2.1', 'STIX 2.1'],
+            ['2.0', 'STIX 2.0'],
+          ]}
+        />
       </div>
       <Loaded load={load}>
         {({ objects, next }) =>

@@ -60,7 +60,11 @@ export function Roots(): JSX.Element {
             </>
           ),
         },
-        { title: 'Path', kind: 'minor', cell: ({ slug, id }) => <code>/taxii2/{slug ?? id}/</code> },
+        {
+          title: 'Path',
+          kind: 'minor',
+          cell: (root) => <code>/taxii2/{root.default ? 'default' : (root.slug ?? root.id)}/</code>,
+        },
         {
           title: 'Actions',
           kind: 'actions',

@@ -11,16 +11,23 @@ export interface StoredObject {
   version: string | undefined;
 }
 
+/** Such as "campaign uses malware". */
+function relationOf({ source_ref, relationship_type, target_ref }: Record<string, unknown>): string {
+  return [source_ref, relationship_type, target_ref]
+    .flatMap((part) => (typeof part === 'string' ? part.split('--', 1) : []))
+    .join(' ');
+}
+
 function describeObject(bytes: Uint8Array): StoredObject {
   const json = new TextDecoder().decode(bytes);
-  const { id, type, name, value, pattern, relationship_type, modified, created } = JSON.parse(json);
+  const { id, type, name, value, pattern, modified, created, ...rest } = JSON.parse(json);
   const firstText = (...values: unknown[]): string | undefined =>
     values.find((each): each is string => typeof each === 'string' && each !== '');
   return {
     json,
     id,
     type,
-    label: (firstText(name, value, pattern, relationship_type) ?? id).slice(0, 200),
+    label: (firstText(name, value, pattern, relationOf(rest)) ?? id).slice(0, 200),
     version: firstText(modified, created),
   };
 }

@@ -1,18 +1,16 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { BundleReader } from '../../../../client/bundle-reader.ts';
 import { type Failure as Refused, Uploader } from '../../../../client/bundle-uploader.ts';
 import type { CollectionAddress } from '../../../../client/taxii2.ts';
-import { toUtf8 } from '../../../../text/encoding.ts';
 import { useAction } from '../../data/action.ts';
 import { DropZone } from '../../ui/drop-zone.tsx';
 import { Failure, Notice } from '../../ui/feedback.tsx';
 import { formatBytes, formatCount, plural } from '../../ui/format.ts';
 import { Meter } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
+import { asStream, MAX_BYTES, readBundles } from './bundle-files.ts';
 import { exchange } from './exchange.ts';
 
-const MAX_BYTES = 256 * 1024 * 1024;
 const MOST_LISTED = 100;
 
 interface Outcome {
@@ -20,24 +18,6 @@ interface Outcome {
   stored: number;
   failed: number;
   refused: Refused[];
-}
-
-async function* asStream<Item>(items: Item[]): AsyncGenerator<Item> {
-  yield* items;
-}
-
-/** Reads every file through first, so that a broken one changes nothing. */
-async function readBundles(files: File[]): Promise<{ name: string; groups: Uint8Array[][] }[]> {
-  if (files.reduce((sum, { size }) => sum + size, 0) > MAX_BYTES)
-    throw new Error(`That is more than ${formatBytes(MAX_BYTES)}. Use taxii-cli push, which takes any size.`);
-  const bundles = [];
-  for (const file of files) {
-    const bytes = toUtf8(new Uint8Array(await file.arrayBuffer()), file.name);
-    const groups = [];
-    for await (const group of new BundleReader(file.name).read(asStream([bytes]))) groups.push(group);
-    bundles.push({ name: file.name, groups });
-  }
-  return bundles;
 }
 
 export function Upload({ address }: { address: CollectionAddress }): JSX.Element {
@@ -48,6 +28,7 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
     setOutcome(undefined);
     const bundles = await readBundles(files);
     const total = bundles.flatMap(({ groups }) => groups.flat()).length;
+    if (total === 0) throw new Error('There are no STIX objects in that.');
     const refused: Refused[] = [];
     const uploader = new Uploader(
       exchange.taxii2,
@@ -67,7 +48,7 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
       ) : (
         <DropZone
           label="Upload STIX bundles"
-          hint={`Drop JSON files here or choose them, up to ${formatBytes(MAX_BYTES)}. Uploading an object again is safe.`}
+          hint={`Drop JSON or gzipped JSON files here or choose them, up to ${formatBytes(MAX_BYTES)}. Uploading an object again is safe.`}
           onFiles={(files) => run(() => upload(files))}
         />
       )}

@@ -35,7 +35,9 @@ function Topics({ topics, operations }: Description): JSX.Element {
                   <li key={operationId} class="reference-operation">
                     <code class="muted">{method}</code>
                     <code>{path}</code>
-                    <a href={hrefOf(`/api/${operationId}`)}>{summary}</a>
+                    <a class="row-link" href={hrefOf(`/api/${operationId}`)}>
+                      {summary}
+                    </a>
                   </li>
                 ))}
             </ul>

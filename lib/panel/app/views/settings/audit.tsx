@@ -4,7 +4,6 @@ import type { ItemOf } from '../../../../client/tracker.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
-import { setQuery, usePlace } from '../../navigation/location.ts';
 import { Dialog, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { CodeBlock, Facts, Page } from '../../ui/layout.tsx';
@@ -33,19 +32,6 @@ function EntryDialog({ entry, onClose }: { entry: ItemOf<'GET /audit'>; onClose(
   );
 }
 
-function DayFilter({ name, label }: { name: string; label: string }): JSX.Element {
-  return (
-    <label class="row">
-      <span class="muted">{label}</span>
-      <input
-        type="date"
-        defaultValue={usePlace().query[name]}
-        onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
-      />
-    </label>
-  );
-}
-
 /** The moment when a day starts or ends where the reader is. */
 function momentOf(day: string | undefined, time: string): string | undefined {
   return day ? (new Date(`${day}T${time}`).toJSON() ?? day) : undefined;
@@ -53,20 +39,21 @@ function momentOf(day: string | undefined, time: string): string | undefined {
 
 export default function Audit(): JSX.Element {
   const org_id = useIdentity().org.id;
-  const { from, to } = usePlace().query;
   const engagements = useEngagementNames();
   const members = useLoad(
     () => api.call('GET /orgs/{org_id}/members', { org_id, query: { page_size: 500, sort: 'username' } }),
     [],
   );
   if (!useHasRole('admin')) return <NeedsRole title="Audit log" least="admin" />;
-  const period = { since: momentOf(from, '00:00'), until: momentOf(to, '24:00') };
   return (
     <Page title="Audit log">
       <List
         label="Audit log"
-        load={(query) => api.call('GET /audit', { query: { ...query, ...period } })}
-        inputs={[period]}
+        load={({ from, to, ...query }: { from?: string; to?: string }) =>
+          api.call('GET /audit', {
+            query: { ...query, since: momentOf(from, '00:00'), until: momentOf(to, '24:00') },
+          })
+        }
         filters={[
           { name: 'q', label: 'Search the log' },
           {
@@ -75,13 +62,9 @@ export default function Audit(): JSX.Element {
             choices: members.data?.items.map(({ id, username }) => [String(id), username] as const) ?? [],
           },
           { name: 'pentest_id', label: 'Engagement', choices: [...engagements] },
+          { name: 'from', label: 'From', isDay: true },
+          { name: 'to', label: 'To', isDay: true },
         ]}
-        actions={
-          <>
-            <DayFilter name="from" label="From" />
-            <DayFilter name="to" label="To" />
-          </>
-        }
         columns={[
           { title: 'When', sort: 'created_at', cell: ({ created_at }) => <Time at={created_at} /> },
           {
@@ -97,7 +80,11 @@ export default function Audit(): JSX.Element {
               </>
             ),
           },
-          { title: 'Path', kind: 'minor', cell: ({ path }) => <code class="muted">{path}</code> },
+          {
+            title: 'Path',
+            kind: 'minor',
+            cell: ({ path }) => <code class="muted">{path.replace('/api/v1', '')}</code>,
+          },
           {
             title: 'Details',
             kind: 'actions',
@@ -109,7 +96,7 @@ export default function Audit(): JSX.Element {
           },
         ]}
         empty={
-          <Empty icon={History} title="Nothing was recorded in this period">
+          <Empty icon={History} title="Nothing has been recorded yet">
             Every change in the organization is listed here.
           </Empty>
         }

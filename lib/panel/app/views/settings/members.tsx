@@ -1,5 +1,5 @@
 import './settings.css';
-import { LogOut, Plus } from 'lucide-preact';
+import { LogOut, Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
@@ -79,6 +79,7 @@ function MemberActions({ member }: { member: Member }): JSX.Element | null {
     <>
       <DialogButton
         kind="quiet"
+        icon={Pencil}
         label={`Change role of ${username}`}
         dialog={(close) => (
           <FormDialog
@@ -96,9 +97,7 @@ function MemberActions({ member }: { member: Member }): JSX.Element | null {
             <RoleField initial={member.role} />
           </FormDialog>
         )}
-      >
-        Change role
-      </DialogButton>
+      />
       {user_id !== user.id && (
         <DeleteButton
           verb="Remove"
