@@ -23,6 +23,6 @@ export const routes: Route[] = [
   ...graphRoutes,
   engagementSettingsRoute,
   ...intelligenceRoutes,
-  ...referenceRoutes,
   ...settingsRoutes,
+  ...referenceRoutes,
 ];
