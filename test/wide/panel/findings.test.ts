@@ -187,3 +187,18 @@ test('drafts are triaged by keyboard, and the export follows the filters', async
     .join();
   expect(workbook.match(/Alpha|Beta|Gamma/g)).toEqual(['Beta']);
 });
+
+test('a screenshot pasted into a saved finding is downloaded and deleted', async () => {
+  const { page } = await openFinding({});
+  await page.getByLabel('Add evidence').waitFor({ state: 'attached' });
+  await expect.poll(() => page.locator('.loading').count()).toBe(0);
+  await pasteImage(page.locator('main'));
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    button(page, 'Download shot.png').click(),
+  ]);
+  expect(download.suggestedFilename()).toBe('shot.png');
+  await button(page, 'Delete shot.png').click();
+  await button(page.getByRole('dialog'), 'Delete').click();
+  await page.locator('.finding-tiles').waitFor({ state: 'detached' });
+});

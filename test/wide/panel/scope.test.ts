@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
@@ -67,4 +68,37 @@ test('a file is replaced only when asked, edited, and read-only to a viewer', as
   const view = await browser.open(`/engagements/${id}/files`, { as: await signIn(server, 'vera') });
   await view.getByRole('button', { name: 'Download notes.txt' }).waitFor();
   expect(await view.getByRole('button', { name: /Delete|New folder|Open on/ }).count()).toBe(0);
+});
+
+test('values under an unknown heading are decided together, and a range is edited', async () => {
+  const { id, path } = await newPentest(owner);
+  const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
+  await page.getByLabel("The client's list").fill('Leeds:\n192.0.2.0/25\n192.0.2.128/25\n192.0.2.5 fragile');
+  await press(page, 'Read the list');
+  await press(page, 'All in scope');
+  await page.getByText('2 in scope, 0 out of scope, 1 left unticked').waitFor();
+  await press(page, 'Confirm scope');
+  await press(page, 'Edit 192.0.2.0/25');
+  await page.getByLabel('Range', { exact: true }).fill('192.0.2.0/26');
+  await press(page, 'Save');
+  await page.getByText('192.0.2.0/26').waitFor();
+  expect((await owner.get(`${path}/ip-ranges?scope=in_scope`)).total).toBe(2);
+});
+
+test('a file in a new folder is downloaded and deleted', async () => {
+  const { id } = await newPentest(owner);
+  const page = await browser.open(`/engagements/${id}/files`, { as: owner });
+  await press(page, 'New folder');
+  await page.getByRole('dialog').getByLabel('Name').fill('Büro #1');
+  await press(page, 'Create');
+  await page.getByRole('link', { name: 'Büro #1' }).click();
+  await page.getByText('This folder is empty').waitFor();
+  await page
+    .getByLabel('Drop files here')
+    .setInputFiles({ name: 'ü.txt', mimeType: 'text/plain', buffer: Buffer.from('text') });
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download ü.txt')]);
+  expect(await readFile(await download.path(), 'utf8')).toBe('text');
+  await press(page, 'Delete ü.txt');
+  await press(page.getByRole('dialog'), 'Delete');
+  await page.getByText('This folder is empty').waitFor();
 });

@@ -12,6 +12,7 @@ import type { Reading } from './reader/list.ts';
 import type { Side } from './reader/wording.ts';
 
 const ROWS_AT_ONCE = 200;
+const GROUPS_AT_ONCE = 5;
 
 export type Corrections = Record<number, { side: Side; isTicked: boolean }>;
 type Row = Reading & Corrections[number] & { id: number };
@@ -22,6 +23,17 @@ interface ReviewProps {
   onCorrect(corrections: Corrections): void;
   onBack(): void;
   onApplied(): void;
+}
+
+/** The unticked values that share a doubt with others, largest groups first. */
+function sharedDoubts(open: Row[]): [string, Row[]][] {
+  const groups = new Map<string, Row[]>();
+  for (const row of open)
+    if (row.value && row.doubt) groups.get(row.doubt)?.push(row) ?? groups.set(row.doubt, [row]);
+  return [...groups]
+    .filter(([, rows]) => rows.length > 1)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, GROUPS_AT_ONCE);
 }
 
 function Explanation({ value, kind, label, doubt, isText }: Row): JSX.Element {
@@ -54,6 +66,11 @@ export function Review({ readings, corrections, onCorrect, onBack, onApplied }: 
   const shown = onlyDoubts ? rows.filter(({ doubt }) => doubt) : rows;
   const correct = (row: Row, side: Side, isTicked: boolean): void =>
     onCorrect({ ...corrections, [row.id]: { side, isTicked } });
+  const decideAll = (group: Row[], side: Side): void =>
+    onCorrect({
+      ...corrections,
+      ...Object.fromEntries(group.map((row) => [row.id, { side, isTicked: true }])),
+    });
 
   async function confirm(): Promise<void> {
     if (ticked.length === 0) throw new Error('Nothing is ticked.');
@@ -92,6 +109,15 @@ export function Review({ readings, corrections, onCorrect, onBack, onApplied }: 
           onChange={() => setOnlyDoubts(!onlyDoubts)}
         />
       </div>
+      {sharedDoubts(open).map(([doubt, group]) => (
+        <div key={doubt} class="row">
+          <span class="grow scope-doubt">
+            {plural(group.length, 'value')} from line {group[0]?.line}: {doubt}
+          </span>
+          <Button onClick={() => decideAll(group, 'in_scope')}>All in scope</Button>
+          <Button onClick={() => decideAll(group, 'out_of_scope')}>All out of scope</Button>
+        </div>
+      ))}
       <div class="scope-review">
         <Table<Row>
           label="How each line was read"

@@ -1,5 +1,5 @@
 import { type Found, joinRanges, readWord } from './values.ts';
-import { cautionIn, EXCEPT, IN, OUT, type Section, type Side } from './wording.ts';
+import { cautionIn, EXCEPT, IN, isOpenSentence, OUT, type Section, type Side } from './wording.ts';
 
 export interface Entry extends Found {
   side: Side;
@@ -53,11 +53,15 @@ export function readLine(text: string, section: Section): { entries: Entry[]; op
   const caution = cautionIn(prose.replace(ANY_OUT, ''));
   let current = section;
   let opens: Section | undefined;
+  let outsideBrackets: Section | undefined;
 
   const entries = found.map(({ before, ...value }, at): Entry => {
     const following = proses[at + 1] ?? '';
     const isHeading = /:[\s*]*$/.test(before) && (at === 0 || /[.;,|\t]/.test(before));
+    if (outsideBrackets && /^[^(]*\)/.test(before)) [current, outsideBrackets] = [outsideBrackets, undefined];
     if (EXCEPT.test(before) || OUT.test(before)) {
+      const [ahead = '', bracketed = ''] = before.split(/\((?=[^()]*$)/);
+      if (at > 0 && EXCEPT.test(bracketed) && !/\p{L}/u.test(ahead)) outsideBrackets = current;
       const isDouble = at > 0 && current.side === 'out_of_scope' && EXCEPT.test(before);
       const isUnclear = isDouble || (at === 0 && saysIn(before) && !EXCEPT.test(before));
       current = { side: 'out_of_scope', doubt: isUnclear ? 'The line can be read both ways.' : undefined };
@@ -105,6 +109,7 @@ function doubtOfInclusion(
     return 'The line also speaks of an exclusion.';
   }
   if (caution) return `The line says “${caution}”.`;
+  if (isOpenSentence(proses.join(' '))) return 'Its sentence does not say that it is in scope.';
   if (/^\s*!/.test(proses.at(-1) ?? '')) return 'It is followed by “!”.';
   if (/^ *(-|to) *\.?\d|^[ ,]*\.\d/.test(later[0] ?? '')) return 'The number after it may belong to it.';
   if (/#|\/\//.test(proses.slice(0, at + 1).join(' '))) return 'It stands in a comment.';

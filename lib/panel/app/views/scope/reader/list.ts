@@ -62,6 +62,11 @@ export function readList(list: string): Reading[] {
           blocks.at(-1)?.map(({ reading }) => reading) ?? [],
           `Line ${place.line} may exclude this.`,
         );
+      if (/^\(.*\)\s*$/.test(text) && OUT.test(text))
+        doubtInclusions(
+          readings.filter(({ line }) => line === index),
+          `Line ${place.line} may exclude this.`,
+        );
       const columns = readHeader(text);
       const next: Section = columns
         ? section

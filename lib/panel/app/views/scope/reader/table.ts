@@ -9,8 +9,8 @@ export interface Header {
   start: number;
 }
 
-const YES = /^(y|yes|true|1|✓|✔)$/i;
-const NO = /^(n|no|false|0)$/i;
+const YES = /^(y|yes|in|true|1|✓|✔)$/i;
+const NO = /^(n|no|out|false|0)$/i;
 
 function cellsOf(text: string, separator: string): string[] {
   const outsideQuotes = new RegExp(`[${separator}](?=(?:[^"]*"[^"]*")*[^"]*$)`);
@@ -25,7 +25,7 @@ export function readHeader(text: string): Header | undefined {
   if (cells.some((cell) => cell.split(' ').length > 4 || /^please\b/i.test(cell))) return undefined;
   const sides = cells.map((cell): Side | undefined => {
     if (OUT.test(cell)) return 'out_of_scope';
-    return IN.test(cell) || /^(include|test)\??$/i.test(cell) ? 'in_scope' : undefined;
+    return IN.test(cell) || /^(include|test|scope)\??$/i.test(cell) ? 'in_scope' : undefined;
   });
   const start = cells.findIndex(
     (cell, at) => /^(start|first|from)\b/i.test(cell) && /^(end|last|to)\b/i.test(cells[at + 1] ?? ''),
@@ -49,6 +49,8 @@ export function readRow(text: string, { separator, sides, start }: Header, secti
     const side = YES.test(answer) === (sides[column] === 'in_scope') ? 'in_scope' : 'out_of_scope';
     return readLine(cells.toSpliced(column, 1).join('\t'), { side }).entries;
   }
+  const isVerdict = (IN.test(answer) || OUT.test(answer)) && sides.filter(Boolean).length === 1;
+  if (isVerdict && sides[column] === 'in_scope') return readLine(cells.join('\t'), section).entries;
   const others = cells.filter((_, at) => !sides[at]).join('\t');
   const remarks = readLine(others, unclear).entries;
   const beside = remarks.length > 0 ? '' : `\t${others}`;

@@ -8,15 +8,25 @@ export interface Section {
 
 /** Words that take what follows out of what came before. */
 export const EXCEPT =
-  /\b(?:except(?:ing| for)?|excluding|excl\b\.?|but not|apart from|other than|with the exception of|without|minus)(?![a-z])/i;
+  /\b(?:except(?:ing| for)?|excluding|excl\b\.?|but not|(?:apart|aside) from|instead of|rather than|other than|with the exception of|without|minus)(?![a-z])/i;
 export const OUT =
-  /\b(?:out(?:side)?[ _-]?(?:of[ _-]?)?(?:the )?scope|(?:not|no longer) (?:with)?in[ _-]?(?:the )?scope|not included|oos|de-?scoped|exclu(?:ded?|des|sions?)|exceptions?|off[ -]limits|(?:do not|don't|not to|must not|never) (?:be )?(?:test|scan|touch|attack|includ)\w*|(?:black|block|deny) ?list(?:ed)?)\b/i;
+  /\b(?:(?:out(?:side)?|beyond)[ _-]?(?:of[ _-]?)?(?:the )?scope|(?:not|no longer) (?:with)?in[ _-]?(?:the )?scope|not included|oos|de-?scoped|exclu(?:ded?|des|sions?)|exceptions?|off[ -]limits|(?:do not|don't|not to|must not|never) (?:be )?(?:test|scan|touch|attack|includ)\w*|(?:black|block|deny) ?list(?:ed)?)\b/i;
 export const IN = /\b(?:(?:with)?in[ _-]?scope|included|inclusions|please (?:test|scan)|to be tested)\b/i;
 
 const CAUTION =
-  /\?|[✗✘❌✖⛔🚫]|n't\b|\b(?:no|not|non|n|x|false|out|never|nothing|none|cannot|avoid\w*|skip\w*|ignor\w*|omit\w*|leave|away|off|remov\w*|drop\w*|fragile|forbid\w*|prohibit\w*|restrict\w*|denied|unauthori[sz]ed|exempt\w*|decommission\w*|retired|tb[cd]|pending|maybe|unless|until|only|hold|later|previous\w*|last year|were|third|3rd|vendors?|suppliers?|reference|nicht|kein\w*|ausge\w+|ausnahme\w*|hors|sauf|pas|exclu\w*|fuera|niet)\b/iu;
+  /\?|[✗✘❌✖⛔🚫]|n't\b|\b(?:no|not|non|n|x|false|out|never|nothing|none|cannot|avoid\w*|skip\w*|ignor\w*|omit\w*|leave|away|off|remov\w*|drop\w*|fragile|forbid\w*|prohibit\w*|restrict\w*|denied|un(?:authori[sz]ed|approved|tested|touched)|disallow\w*|withdr[ae]w\w*|refrain\w*|steer\w*|bar|barred|besides|spare|sensitive|reject\w*|cancel\w*|defer\w*|postpon\w*|exempt\w*|decommission\w*|retired|tb[cd]|pending|maybe|unless|until|only|hold|later|previous\w*|last year|were|third|3rd|vendors?|suppliers?|reference|nicht|kein\w*|ausge\w+|ausnahme\w*|hors|sauf|pas|exclu\w*|fuera|niet)\b/iu;
 const LIST_WORD =
-  /^(?:scope|targets?|lists?|ranges?|networks?|subnets?|cidrs?|ips?|ipv[46]|address(?:es)?|hosts?|hostnames?|names?|(?:sub)?domains?|urls?|apis?|web|(?:web)?sites?|app(?:lication)?s?|servers?|systems?|assets?|infrastructure|external|internal|public|dmz|office|cloud|production|staging|description|label|notes?|comments?|owner|type|value|location|environment|start|end|first|last|from|to|mask|netmask|and|the|our)$/i;
+  /^(?:scope|targets?|lists?|ranges?|networks?|subnets?|cidrs?|ips?|ipv[46]|address(?:es)?|hosts?|hostnames?|names?|(?:sub)?domains?|urls?|apis?|web|(?:web)?sites?|app(?:lication)?s?|servers?|systems?|assets?|infrastructure|external|internal|public|dmz|office|cloud|production|staging|description|label|notes?|comments?|owner|type|value|location|environment|start|end|first|last|from|to|mask|netmask|status|os|perimeter|portals?|customers?|data|cent(?:re|er)s?|penetration|pentest|and|the|our)$/i;
+
+const SENTENCE =
+  /\b(?:we|you|they|please|is|are|was|has|have|should|must|would|will|belongs?|owned|keep|stay)\b/i;
+const INVITATION =
+  /\b(?:(?:can|may|like you to|please) (?:test|scan)|(?:systems|hosts|addresses|ranges) for (?:\S+ ){0,3}(?:pen)?test(?:ing)?|(?:targets?|scope|ranges?|ips|addresses) (?:is|are))\b/i;
+
+/** No list of words holds every way to say no, so a sentence has to say yes. */
+export function isOpenSentence(prose: string): boolean {
+  return SENTENCE.test(prose) && !INVITATION.test(prose) && !IN.test(prose);
+}
 
 export function cautionIn(prose: string): string | undefined {
   return CAUTION.exec(prose)?.[0];
@@ -45,7 +55,10 @@ export function sectionAfter(heading: string, current: Section): Section {
   if (isCautious) return unclear;
   const isListWord = (word: string): boolean => LIST_WORD.test(word);
   const isPlain = words.length > 4 ? words.some((word) => /^(scope|targets?|list)$/i.test(word)) : false;
-  return isPlain || words.every(isListWord) || /^(hi|hello|dear|here (is|are))\b/i.test(heading)
+  return isPlain ||
+    INVITATION.test(heading) ||
+    words.every(isListWord) ||
+    /^(hi|hello|dear|here (is|are))\b/i.test(heading)
     ? current
     : unclear;
 }
