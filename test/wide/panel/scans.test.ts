@@ -126,3 +126,18 @@ test('a viewer sees why a scan waits, and no control that would be refused', asy
     ).toBe(0);
   }
 });
+
+test('deleting the finished scans leaves one that waits', async () => {
+  const engagement = await rig.engagement({ scans_paused: true });
+  const [cancelled, waiting] = [await engagement.launch(), await engagement.launch()];
+  const page = await browser.open(`/engagements/${engagement.id}/scans/${cancelled.id}`, { as: rig.owner });
+  await button(page, 'Cancel scan').click();
+  await button(page, 'Stop').click();
+  await page.getByRole('cell', { name: 'Cancelled', exact: true }).first().waitFor();
+  await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/scans`);
+  await page.getByLabel(`Progress of scan ${cancelled.id}`).waitFor();
+  await button(page, 'Delete finished').click();
+  await button(page.getByRole('dialog'), 'Delete').click();
+  await page.getByLabel(`Progress of scan ${cancelled.id}`).waitFor({ state: 'detached' });
+  expect((await rig.owner.get(`${engagement.path}/scans`)).items).toMatchObject([{ id: waiting.id }]);
+});

@@ -66,7 +66,9 @@ export function Windows(): JSX.Element {
 
   if (!draft || !canEdit) {
     const windows = scan_windows.map(({ days, from, to }, at) => (
-      <div key={at}>{`${days.map(labelOf).join(', ')}, ${from} to ${to}`}</div>
+      <div
+        key={at}
+      >{`${days.length === weekdays.length ? 'Every day' : days.map(labelOf).join(', ')}, ${from} to ${to}`}</div>
     ));
     return (
       <Card
