@@ -25,7 +25,7 @@ export function readHeader(text: string): Header | undefined {
   if (cells.some((cell) => cell.split(' ').length > 4 || /^please\b/i.test(cell))) return undefined;
   const sides = cells.map((cell): Side | undefined => {
     if (OUT.test(cell)) return 'out_of_scope';
-    return IN.test(cell) || /^(include|test|scope)\??$/i.test(cell) ? 'in_scope' : undefined;
+    return IN.test(cell) || /^(include|test|scope|status)\??$/i.test(cell) ? 'in_scope' : undefined;
   });
   const start = cells.findIndex(
     (cell, at) => /^(start|first|from)\b/i.test(cell) && /^(end|last|to)\b/i.test(cells[at + 1] ?? ''),

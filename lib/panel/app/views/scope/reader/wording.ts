@@ -14,14 +14,14 @@ export const OUT =
 export const IN = /\b(?:(?:with)?in[ _-]?scope|included|inclusions|please (?:test|scan)|to be tested)\b/i;
 
 const CAUTION =
-  /\?|[✗✘❌✖⛔🚫]|n't\b|\b(?:no|not|non|n|x|false|out|never|nothing|none|cannot|avoid\w*|skip\w*|ignor\w*|omit\w*|leave|away|off|remov\w*|drop\w*|fragile|forbid\w*|prohibit\w*|restrict\w*|denied|un(?:authori[sz]ed|approved|tested|touched)|disallow\w*|withdr[ae]w\w*|refrain\w*|steer\w*|bar|barred|besides|spare|sensitive|reject\w*|cancel\w*|defer\w*|postpon\w*|exempt\w*|decommission\w*|retired|tb[cd]|pending|maybe|unless|until|only|hold|later|previous\w*|last year|were|third|3rd|vendors?|suppliers?|reference|nicht|kein\w*|ausge\w+|ausnahme\w*|hors|sauf|pas|exclu\w*|fuera|niet)\b/iu;
+  /\?|[✗✘❌✖⛔🚫]|n't\b|\b(?:no|not|non|n|x|false|out|never|nothing|none|cannot|avoid\w*|skip\w*|ignor\w*|omit\w*|leave|away|off|remov\w*|drop\w*|fragile|forbid\w*|prohibit\w*|restrict\w*|denied|un(?:authori[sz]ed|approved|tested|touched)|disallow\w*|withdr[ae]w\w*|refrain\w*|steer\w*|bar|barred|besides|spare|sensitive|reject\w*|cancel\w*|defer\w*|postpon\w*|exempt\w*|decommission\w*|retired|tb[cd]|pending|maybe|unless|until|only|hold|later|previous\w*|(?:last|next) year|future|were|third|3rd|vendors?|suppliers?|reference|nicht|kein\w*|ausge\w+|ausnahme\w*|hors|sauf|pas|exclu\w*|fuera|niet)\b/iu;
 const LIST_WORD =
-  /^(?:scope|targets?|lists?|ranges?|networks?|subnets?|cidrs?|ips?|ipv[46]|address(?:es)?|hosts?|hostnames?|names?|(?:sub)?domains?|urls?|apis?|web|(?:web)?sites?|app(?:lication)?s?|servers?|systems?|assets?|infrastructure|external|internal|public|dmz|office|cloud|production|staging|description|label|notes?|comments?|owner|type|value|location|environment|start|end|first|last|from|to|mask|netmask|status|os|perimeter|portals?|customers?|data|cent(?:re|er)s?|penetration|pentest|and|the|our)$/i;
+  /^(?:scope|targets?|lists?|ranges?|networks?|subnets?|cidrs?|ips?|ipv[46]|address(?:es)?|hosts?|hostnames?|names?|(?:sub)?domains?|urls?|apis?|web|(?:web)?sites?|app(?:lication)?s?|servers?|systems?|assets?|infrastructure|external|internal|public|dmz|office|cloud|production|staging|description|label|notes?|comments?|owner|type|value|location|environment|start|end|first|last|from|to|mask|netmask|os|perimeter|portals?|data|cent(?:re|er)s?|penetration|pentest|and|the|our)$/i;
 
 const SENTENCE =
   /\b(?:we|you|they|please|is|are|was|has|have|should|must|would|will|belongs?|owned|keep|stay)\b/i;
 const INVITATION =
-  /\b(?:(?:can|may|like you to|please) (?:test|scan)|(?:systems|hosts|addresses|ranges) for (?:\S+ ){0,3}(?:pen)?test(?:ing)?|(?:targets?|scope|ranges?|ips|addresses) (?:is|are))\b/i;
+  /\b(?:(?:can|may|like you to|please) (?:test|scan)|(?:systems|hosts|addresses|ranges) for (?:\S+ ){0,3}(?:pen)?test(?:ing)?|(?:targets?|scope|ranges?|ips|addresses) (?:is|are)(?=(?:\W|and|as follows)*$))\b/i;
 
 /** No list of words holds every way to say no, so a sentence has to say yes. */
 export function isOpenSentence(prose: string): boolean {
