@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import { useLoad } from '../data/load.ts';
 import { setQuery, usePlace } from '../navigation/location.ts';
 import { Button } from './button.tsx';
@@ -23,6 +24,8 @@ interface ListProps<Item> extends Omit<TableProps<Item>, 'items'> {
   /** Whatever else `load` depends on. */
   inputs?: unknown[];
   pollMs?(page: ListPage<Item>): number | false;
+  /** Told which items are on screen. */
+  onItems?(items: Item[]): void;
   filters?: Filter[];
   /** Shown at the end of the filters' row. */
   actions?: ComponentChildren;
@@ -62,6 +65,7 @@ export function List<Item>({
   load,
   inputs = [],
   pollMs,
+  onItems,
   filters = [],
   actions,
   empty,
@@ -71,6 +75,7 @@ export function List<Item>({
   const names = ['page', 'sort', ...filters.map(({ name }) => name)];
   const given = Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
   const page = useLoad(() => load(given), [given, ...inputs], { pollMs });
+  useLayoutEffect(() => onItems?.(page.data?.items ?? []), [page.data]);
   const clearFilters = (): void => setQuery(Object.fromEntries(names.map((name) => [name, undefined])));
   const nothing = names.some((name) => name !== 'sort' && query[name]) ? (
     <Empty title="Nothing matches" action={<Button onClick={clearFilters}>Show everything</Button>} />

@@ -4,6 +4,8 @@ import { setQuery, usePlace } from '../navigation/location.ts';
 
 export interface Column<Item> {
   title: string;
+  /** Shown in place of the title. */
+  heading?: ComponentChildren;
   cell(item: Item): ComponentChildren;
   /** The API's `sort` key. */
   sort?: string;
@@ -22,7 +24,7 @@ export interface TableProps<Item> {
   keyOf?(item: Item): string | number;
 }
 
-function Heading({ title, sort, kind }: Omit<Column<never>, 'cell'>): JSX.Element {
+function Heading({ title, heading, sort, kind }: Omit<Column<never>, 'cell'>): JSX.Element {
   const current = usePlace().query.sort;
   const order = sort && { [sort]: 'ascending' as const, [`-${sort}`]: 'descending' as const }[current ?? ''];
   const Arrow = order === 'ascending' ? ArrowUp : ArrowDown;
@@ -33,7 +35,7 @@ function Heading({ title, sort, kind }: Omit<Column<never>, 'cell'>): JSX.Elemen
           {title} {order && <Arrow size={12} />}
         </button>
       ) : (
-        <span class={kind === 'actions' ? 'unseen' : undefined}>{title}</span>
+        <span class={kind === 'actions' ? 'unseen' : undefined}>{heading ?? title}</span>
       )}
     </th>
   );
@@ -54,8 +56,8 @@ export function Table<Item>({ label, items, columns, keyOf }: TableProps<Item>):
       <table aria-label={label}>
         <thead>
           <tr>
-            {shown.map(({ title, sort, kind }) => (
-              <Heading key={title} title={title} sort={sort} kind={kind} />
+            {shown.map(({ title, heading, sort, kind }) => (
+              <Heading key={title} title={title} heading={heading} sort={sort} kind={kind} />
             ))}
           </tr>
         </thead>

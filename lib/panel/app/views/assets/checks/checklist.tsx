@@ -1,0 +1,147 @@
+import { ListChecks } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { Asset } from '../../../../../tracker/assets/schemas.ts';
+import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
+import { useAction } from '../../../data/action.ts';
+import { api } from '../../../data/api.ts';
+import { useLoad } from '../../../data/load.ts';
+import { useCanEdit } from '../../../data/session.ts';
+import { usePlace } from '../../../navigation/location.ts';
+import { ActionButton, Button } from '../../../ui/button.tsx';
+import { Empty, Failure, Loaded } from '../../../ui/feedback.tsx';
+import { FilterControl } from '../../../ui/filters.tsx';
+import { Meter } from '../../../ui/status.tsx';
+import { SelectBox } from '../select-box.tsx';
+import { useSelection } from '../selection.ts';
+import { Keys } from './keys.tsx';
+import { CheckRow, statusChoices } from './row.tsx';
+
+/** More than all the catalogues together. */
+const MAX_CHECKS = 500;
+
+const countDone = (checks: Check[]): number =>
+  checks.filter(({ status }) => status !== 'todo' && status !== 'in_progress').length;
+
+function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
+  const { q = '', status: wanted } = usePlace().query;
+  const canEdit = useCanEdit();
+  const matches = ({ ref, title, category, notes, status }: Check): boolean =>
+    (!wanted || status === wanted) &&
+    [ref, title, category, notes].join('\n').toLowerCase().includes(q.toLowerCase());
+  const groups = [...Map.groupBy(all.filter(matches), ({ category }) => category)];
+  const shown = groups.flatMap(([, checks]) => checks);
+  const selection = useSelection(shown);
+  const { run, error } = useAction();
+  const lastSave = useRef<Promise<unknown>>(Promise.resolve());
+
+  function record(status: CheckStatus, checks: Check[]): void {
+    const body = { status, check_ids: checks.map(({ id }) => id) };
+    const input = { pentest_id: asset.pentest_id, asset_id: asset.id, body };
+    const send = (): Promise<unknown> =>
+      api.call('POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk', input);
+    // In turn, so that the last key pressed decides.
+    lastSave.current = lastSave.current.then(send, send);
+    run(() => lastSave.current);
+  }
+  function recordSelected(status: CheckStatus, current?: Check): void {
+    if (selection.items.length > 0) {
+      record(status, selection.items);
+      selection.clear();
+    } else if (current) record(status, [current]);
+  }
+
+  return (
+    <>
+      <div class="row toolbar">
+        <FilterControl name="q" label="Search checks" />
+        <FilterControl name="status" label="Status" choices={statusChoices} />
+        <div class="push assets-progress">
+          <small>{`${countDone(all)} of ${all.length} done`}</small>
+          <Meter share={countDone(all) / all.length} label="Checks done" />
+        </div>
+      </div>
+      <Keys
+        checks={shown}
+        canEdit={canEdit}
+        onSelect={(check) => selection.set([check], !selection.has(check))}
+        onStatus={recordSelected}
+      />
+      {shown.length === 0 && <Empty title="Nothing matches" />}
+      {groups.map(([category, checks]) => (
+        <section key={category} class="assets-category">
+          <div class="assets-check-line">
+            {canEdit && (
+              <SelectBox label={`Select all of ${category}`} items={checks} selection={selection} />
+            )}
+            <h2 class="grow">{category}</h2>
+            <small>{`${countDone(checks)} of ${checks.length}`}</small>
+          </div>
+          <ul>
+            {checks.map((check) => (
+              <CheckRow
+                key={check.id}
+                asset={asset}
+                check={check}
+                selection={selection}
+                onStatus={(status) => record(status, [check])}
+              />
+            ))}
+          </ul>
+        </section>
+      ))}
+      {canEdit && selection.items.length > 0 ? (
+        <div class="row assets-bar">
+          <strong>{selection.items.length} selected</strong>
+          {statusChoices.map(([status, label]) => (
+            <Button key={status} onClick={() => recordSelected(status)}>
+              {label}
+            </Button>
+          ))}
+          <Button kind="quiet" onClick={selection.clear}>
+            Clear
+          </Button>
+        </div>
+      ) : (
+        Boolean(error) && (
+          <div class="assets-bar">
+            <Failure error={error} />
+          </div>
+        )
+      )}
+    </>
+  );
+}
+
+/** Looking does not open the catalogue, since that lowers the engagement's coverage. */
+export function Checklist({ asset }: { asset: Asset }): JSX.Element {
+  const canEdit = useCanEdit();
+  const list = (open: boolean): Promise<{ items: Check[] }> =>
+    api.call('GET /pentests/{pentest_id}/checks', {
+      pentest_id: asset.pentest_id,
+      query: { asset_id: asset.id, open, page_size: MAX_CHECKS },
+    });
+  const load = useLoad(async () => {
+    const { items } = await list(false);
+    // Checks that outlived a change of kind are joined by the new kind's.
+    return items.length > 0 && canEdit ? (await list(true)).items : items;
+  }, [asset.id]);
+  const start = canEdit && (
+    <ActionButton kind="primary" action={() => list(true).then(load.reload)}>
+      Start the checklist
+    </ActionButton>
+  );
+  return (
+    <Loaded load={load}>
+      {(checks) =>
+        checks.length > 0 ? (
+          <Checks asset={asset} all={checks} />
+        ) : (
+          <Empty icon={ListChecks} title="The checklist has not been started" action={start}>
+            Each kind of asset has its own. Once started, it counts towards the engagement's coverage.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}

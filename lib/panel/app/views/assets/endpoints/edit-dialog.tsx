@@ -1,0 +1,147 @@
+import { Plus, X } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { Parameter } from '../../../../../tracker/api-endpoints/request-parts.ts';
+import type { Endpoint } from '../../../../../tracker/api-endpoints/schemas.ts';
+import { api } from '../../../data/api.ts';
+import { changesFrom } from '../../../data/changes.ts';
+import { useDraft } from '../../../data/draft.ts';
+import { Button } from '../../../ui/button.tsx';
+import { FormDialog } from '../../../ui/dialog.tsx';
+import { Options, TextArea, TextField } from '../../../ui/fields.tsx';
+
+type TextName =
+  'method' | 'path' | 'base_path' | 'summary' | 'auth' | 'content_type' | 'request_body' | 'notes';
+type Fields = Record<TextName | 'headers', string> & { parameters: Parameter[] };
+
+const PLACES: Parameter['in'][] = ['query', 'path', 'header', 'cookie'];
+
+function fieldsOf(endpoint?: Endpoint): Fields {
+  const text = (name: TextName): string => endpoint?.[name] ?? '';
+  return {
+    method: text('method') || 'GET',
+    path: text('path'),
+    base_path: text('base_path'),
+    summary: text('summary'),
+    auth: text('auth'),
+    content_type: text('content_type'),
+    request_body: text('request_body'),
+    notes: text('notes'),
+    headers: Object.entries(endpoint?.headers ?? {})
+      .map((pair) => pair.join(': '))
+      .join('\n'),
+    parameters: endpoint?.parameters ?? [],
+  };
+}
+
+function bodyOf({ headers, parameters, ...texts }: Partial<Fields>): object {
+  return {
+    ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text || null])),
+    headers: headers?.split('\n').filter((line) => line.trim()),
+    parameters: parameters?.filter(({ name, value }) => name || value),
+  };
+}
+
+function Parameters({
+  rows,
+  onChange,
+}: {
+  rows: Parameter[];
+  onChange(rows: Parameter[]): void;
+}): JSX.Element {
+  return (
+    <>
+      {rows.map((row, index) => {
+        const change = (part: Partial<Parameter>): void => onChange(rows.with(index, { ...row, ...part }));
+        const label = `parameter ${index + 1}`;
+        return (
+          <div key={index} class="assets-parameter">
+            <select
+              aria-label={`Place of ${label}`}
+              onChange={(event) => change({ in: event.currentTarget.value as Parameter['in'] })}
+            >
+              <Options choices={PLACES} chosen={row.in} />
+            </select>
+            <input
+              aria-label={`Name of ${label}`}
+              placeholder="Name"
+              value={row.name}
+              onInput={(event) => change({ name: event.currentTarget.value })}
+            />
+            <input
+              aria-label={`Value of ${label}`}
+              placeholder="Value"
+              value={row.value ?? ''}
+              onInput={(event) => change({ value: event.currentTarget.value || undefined })}
+            />
+            <Button
+              kind="quiet"
+              icon={X}
+              label={`Remove ${label}`}
+              onClick={() => onChange(rows.toSpliced(index, 1))}
+            />
+          </div>
+        );
+      })}
+      <div>
+        <Button icon={Plus} onClick={() => onChange([...rows, { name: '', in: 'query' }])}>
+          Add parameter
+        </Button>
+      </div>
+    </>
+  );
+}
+
+interface EndpointDialogProps {
+  asset_id: number;
+  /** Without it, one is added. */
+  endpoint?: Endpoint;
+  onClose(): void;
+}
+
+export function EndpointDialog({ asset_id, endpoint, onClose }: EndpointDialogProps): JSX.Element {
+  const [edits = {}, setEdits] = useDraft<Partial<Fields>>(`endpoint:${asset_id}:${endpoint?.id ?? 'new'}`);
+  const stored = fieldsOf(endpoint);
+  const fields = { ...stored, ...edits };
+  const bind = (name: TextName | 'headers'): { value: string; onInput(event: Event): void } => ({
+    value: fields[name],
+    onInput: (event) => setEdits({ ...edits, [name]: (event.currentTarget as HTMLInputElement).value }),
+  });
+  async function save(): Promise<void> {
+    if (endpoint) {
+      const body = bodyOf(changesFrom(stored, fields));
+      await api.call('PATCH /api-endpoints/{endpoint_id}', { endpoint_id: endpoint.id, body });
+    } else {
+      await api.call('POST /assets/{asset_id}/api-endpoints', { asset_id, body: bodyOf(fields) });
+    }
+    setEdits(undefined);
+  }
+  function discard(): void {
+    setEdits(undefined);
+    onClose();
+  }
+  return (
+    <FormDialog
+      title={endpoint ? 'Edit endpoint' : 'Add an endpoint'}
+      submit="Save"
+      wide
+      extra={<Button onClick={discard}>Discard</Button>}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <div class="fields">
+        <TextField label="Method" required {...bind('method')} />
+        <TextField label="Path" required placeholder="/users/{id}" {...bind('path')} />
+        <TextField label="Base path" placeholder="The asset's own" {...bind('base_path')} />
+      </div>
+      <div class="fields">
+        <TextField label="Summary" {...bind('summary')} />
+        <TextField label="Authentication" placeholder="Such as bearer" {...bind('auth')} />
+        <TextField label="Content type" {...bind('content_type')} />
+      </div>
+      <Parameters rows={fields.parameters} onChange={(parameters) => setEdits({ ...edits, parameters })} />
+      <TextArea label="Headers" class="mono" rows={2} placeholder="Name: value" {...bind('headers')} />
+      <TextArea label="Request body" class="mono" {...bind('request_body')} />
+      <TextArea label="Notes" rows={2} {...bind('notes')} />
+    </FormDialog>
+  );
+}

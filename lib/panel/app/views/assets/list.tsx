@@ -1,0 +1,120 @@
+import { Plus, Server } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Asset } from '../../../../tracker/assets/schemas.ts';
+import { assetKinds, reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { useCanEdit, usePentest } from '../../data/session.ts';
+import { assetHref, engagementHref } from '../../navigation/links.ts';
+import { ActionButton, Button } from '../../ui/button.tsx';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { labelOf } from '../../ui/format.ts';
+import { Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Time, Word } from '../../ui/status.tsx';
+import { AddAssetsDialog } from './add-dialog.tsx';
+import { SelectBox } from './select-box.tsx';
+import { type Selection, useSelection } from './selection.ts';
+import './assets.css';
+
+function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
+  const pentest_id = usePentest().id;
+  async function mark(scope: Asset['scope']): Promise<void> {
+    for (const [kind, assets] of Map.groupBy(selection.items, (asset) => asset.kind)) {
+      const body = { kind, scope, values: assets.map(({ value }) => value) };
+      await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', { pentest_id, body });
+    }
+    selection.clear();
+  }
+  return (
+    <div class="row assets-bar">
+      <strong>{selection.items.length} selected</strong>
+      {scopes.map((scope) => (
+        <ActionButton key={scope} action={() => mark(scope)}>
+          Mark {labelOf(scope).toLowerCase()}
+        </ActionButton>
+      ))}
+      <Button kind="quiet" onClick={selection.clear}>
+        Clear
+      </Button>
+    </div>
+  );
+}
+
+export default function Assets(): JSX.Element {
+  const pentest_id = usePentest().id;
+  const canEdit = useCanEdit();
+  const [shown, setShown] = useState<Asset[]>([]);
+  const selection = useSelection(shown);
+  const add = canEdit && (
+    <DialogButton kind="primary" icon={Plus} dialog={(close) => <AddAssetsDialog onClose={close} />}>
+      Add assets
+    </DialogButton>
+  );
+  return (
+    <Page title="Assets" actions={add}>
+      <List
+        label="Assets"
+        load={(query) => api.call('GET /pentests/{pentest_id}/assets', { pentest_id, query })}
+        onItems={setShown}
+        filters={[
+          { name: 'q', label: 'Search assets' },
+          { name: 'kind', label: 'Kind', choices: assetKinds },
+          { name: 'effective_scope', label: 'Scope', choices: scopes },
+          { name: 'reachability', label: 'Reachability', choices: reachabilities },
+        ]}
+        columns={[
+          canEdit && {
+            title: 'Select',
+            heading: <SelectBox label="Select all on this page" items={shown} selection={selection} />,
+            cell: (asset) => (
+              <SelectBox label={`Select ${asset.value}`} items={[asset]} selection={selection} />
+            ),
+          },
+          {
+            title: 'Asset',
+            sort: 'value',
+            kind: 'main',
+            cell: ({ id, value }) => (
+              <a class="row-link assets-clamped" href={assetHref(pentest_id, id)}>
+                {value}
+              </a>
+            ),
+          },
+          { title: 'Kind', sort: 'kind', kind: 'minor', cell: ({ kind }) => labelOf(kind) },
+          { title: 'Scope', cell: ({ effective_scope }) => <Word value={effective_scope} /> },
+          {
+            title: 'Reachability',
+            kind: 'minor',
+            cell: ({ reachability }) =>
+              reachability === 'unknown' ? <span class="muted">Unknown</span> : <Word value={reachability} />,
+          },
+          {
+            title: 'Added',
+            sort: 'created_at',
+            kind: 'minor',
+            cell: (asset) => <Time at={asset.created_at} />,
+          },
+        ]}
+        empty={
+          <Empty
+            icon={Server}
+            title="No assets yet"
+            action={
+              canEdit && (
+                <>
+                  <Button href={engagementHref(pentest_id, 'scope')}>Paste the scope</Button>
+                  <Button href={engagementHref(pentest_id, 'imports')}>Import a scan</Button>
+                </>
+              )
+            }
+          >
+            An asset is something that you test: a name, an address, a site, an API or a mobile app.
+          </Empty>
+        }
+      />
+      {canEdit && selection.items.length > 0 && <ScopeBar selection={selection} />}
+    </Page>
+  );
+}

@@ -1,0 +1,125 @@
+import { EthernetPort } from 'lucide-preact';
+import type { JSX } from 'preact';
+import type { Port } from '../../../../tracker/ports/schemas.ts';
+import { portStates, protocols } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { usePentest } from '../../data/session.ts';
+import { assetHref, engagementHref } from '../../navigation/links.ts';
+import { navigate } from '../../navigation/location.ts';
+import { Empty } from '../../ui/feedback.tsx';
+import { plural } from '../../ui/format.ts';
+import { CodeBlock, Page } from '../../ui/layout.tsx';
+import { List } from '../../ui/list.tsx';
+import { Badge, Time } from '../../ui/status.tsx';
+import './assets.css';
+
+function Details({ product, version, extra_info, scripts }: Port): JSX.Element {
+  const outputs = Object.entries(scripts);
+  return (
+    <>
+      {[product, version].filter(Boolean).join(' ')} <span class="muted">{extra_info}</span>
+      {outputs.length > 0 && (
+        <details class="assets-details">
+          <summary>Output of {plural(outputs.length, 'script')}</summary>
+          {outputs.map(([name, output]) => (
+            <div key={name}>
+              <code>{name}</code>
+              <CodeBlock>{output}</CodeBlock>
+            </div>
+          ))}
+        </details>
+      )}
+    </>
+  );
+}
+
+/** A port knows only its host, so the asset is looked up at the click. Failing that, the link searches. */
+function HostLink({ host }: { host: string }): JSX.Element {
+  const pentest_id = usePentest().id;
+  const search = engagementHref(pentest_id, 'assets', { q: host });
+  async function open(event: MouseEvent): Promise<void> {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const asset = await api
+      .call('GET /pentests/{pentest_id}/assets', { pentest_id, query: { value: host } })
+      .then(
+        ({ items }) => items[0],
+        () => undefined,
+      );
+    navigate(asset ? assetHref(pentest_id, asset.id, 'ports') : search);
+  }
+  return (
+    <a class="assets-short" href={search} title={host} onClick={open}>
+      {host}
+    </a>
+  );
+}
+
+/** One asset's ports, or without it the engagement's. */
+export function PortList({ asset_id }: { asset_id?: number }): JSX.Element {
+  const pentest_id = usePentest().id;
+  return (
+    <List
+      label="Ports"
+      load={(query) =>
+        asset_id
+          ? api.call('GET /pentests/{pentest_id}/assets/ports', { pentest_id, query: { ...query, asset_id } })
+          : api.call('GET /pentests/{pentest_id}/ports', { pentest_id, query })
+      }
+      filters={[
+        { name: 'q', label: 'Search ports' },
+        ...(asset_id
+          ? []
+          : [
+              { name: 'port', label: 'Port, or 80,443' },
+              { name: 'service', label: 'Service' },
+            ]),
+        {
+          name: 'protocol',
+          label: 'Protocol',
+          choices: protocols.map((name) => [name, name.toUpperCase()] as const),
+        },
+        { name: 'state', label: 'State', choices: portStates },
+      ]}
+      columns={[
+        {
+          title: 'Host',
+          sort: 'host',
+          kind: asset_id ? 'minor' : undefined,
+          cell: ({ host }) => <HostLink host={host} />,
+        },
+        { title: 'Port', sort: 'port', cell: ({ port, protocol }) => <code>{`${port}/${protocol}`}</code> },
+        {
+          title: 'State',
+          cell: ({ state }) => <Badge tone={state === 'open' ? 'good' : 'neutral'}>{state}</Badge>,
+        },
+        {
+          title: 'Service',
+          sort: 'service',
+          cell: ({ service }) => <span class="assets-short">{service}</span>,
+        },
+        { title: 'Details', kind: 'main', cell: (port) => <Details {...port} /> },
+        {
+          title: 'Last seen',
+          sort: 'last_seen',
+          kind: 'minor',
+          cell: (port) => <Time at={port.last_seen} />,
+        },
+      ]}
+      empty={
+        <Empty icon={EthernetPort} title="No ports yet">
+          Ports come from <a href={engagementHref(pentest_id, 'scans')}>scans</a> and{' '}
+          <a href={engagementHref(pentest_id, 'imports')}>imports</a>.
+        </Empty>
+      }
+    />
+  );
+}
+
+export default function Ports(): JSX.Element {
+  return (
+    <Page title="Ports">
+      <PortList />
+    </Page>
+  );
+}

@@ -1,0 +1,146 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { Asset, AssetChanges } from '../../../../tracker/assets/schemas.ts';
+import { reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
+import { useAction } from '../../data/action.ts';
+import { api } from '../../data/api.ts';
+import { useLoad } from '../../data/load.ts';
+import { useCanEdit } from '../../data/session.ts';
+import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';
+import { Failure } from '../../ui/feedback.tsx';
+import { Field, Options } from '../../ui/fields.tsx';
+import { formatCount, labelOf } from '../../ui/format.ts';
+import { Facts } from '../../ui/layout.tsx';
+import type { ListPage } from '../../ui/list.tsx';
+import { Word } from '../../ui/status.tsx';
+import { Notes } from './notes.tsx';
+
+const SHOWN_LINKS = 12;
+
+interface LinksProps<Item> {
+  title: string;
+  load(): Promise<ListPage<Item>>;
+  /** Where the rest can be seen. */
+  moreHref: string;
+  children(item: Item): ComponentChildren;
+}
+
+function Links<Item>({ title, load, moreHref, children }: LinksProps<Item>): JSX.Element | null {
+  const { data, error, reload } = useLoad(load, []);
+  if (!data?.total) return <Failure error={error} retry={reload} />;
+  return (
+    <section class="stack">
+      <h2>{title}</h2>
+      <ul class="assets-links">
+        {data.items.map((item, index) => (
+          <li key={index}>{children(item)}</li>
+        ))}
+      </ul>
+      {data.total > data.items.length && (
+        <a href={moreHref}>{formatCount(data.total - data.items.length)} more</a>
+      )}
+    </section>
+  );
+}
+
+function Marks({
+  asset,
+  change,
+}: {
+  asset: Asset;
+  change(body: AssetChanges): Promise<unknown>;
+}): JSX.Element {
+  const { run, error } = useAction();
+  const marks = [
+    ['scope', 'Scope marking', scopes],
+    ['reachability', 'Reachability', reachabilities],
+  ] as const;
+  if (!useCanEdit()) return <Facts facts={marks.map(([name, label]) => [label, labelOf(asset[name])])} />;
+  async function choose(name: 'scope' | 'reachability', select: HTMLSelectElement): Promise<void> {
+    if (!(await run(() => change({ [name]: select.value })))) select.value = asset[name];
+  }
+  return (
+    <>
+      <div class="fields">
+        {marks.map(([name, label, choices]) => (
+          <Field key={name} label={label}>
+            {(ids) => (
+              <select {...ids} onChange={(event) => choose(name, event.currentTarget)}>
+                <Options choices={choices} chosen={asset[name]} />
+              </select>
+            )}
+          </Field>
+        ))}
+      </div>
+      <Failure error={error} />
+    </>
+  );
+}
+
+/** What stays beside the tabs. */
+export function Summary({ asset }: { asset: Asset }): JSX.Element {
+  const { id: asset_id, pentest_id } = asset;
+  const lookup = { pentest_id, query: { asset_id, page_size: SHOWN_LINKS } };
+  const change = (body: AssetChanges): Promise<unknown> =>
+    api.call('PATCH /assets/{asset_id}', { asset_id, body });
+  return (
+    <div class="assets-summary">
+      <div class="stack">
+        <Marks asset={asset} change={change} />
+        {asset.scope !== asset.effective_scope && (
+          <small>
+            It counts as {labelOf(asset.effective_scope).toLowerCase()} because of{' '}
+            <a href={engagementHref(pentest_id, 'scope')}>another marking</a>.
+          </small>
+        )}
+      </div>
+      <section class="stack">
+        <h2>Notes</h2>
+        <Notes owner={`asset:${asset_id}`} notes={asset.notes} save={(notes) => change({ notes })} />
+      </section>
+      <Links
+        title="Findings"
+        load={() => api.call('GET /pentests/{pentest_id}/findings', lookup)}
+        moreHref={engagementHref(pentest_id, 'findings', { asset: asset.value })}
+      >
+        {({ id, title, severity }) => (
+          <>
+            <a class="assets-clamped" href={findingHref(pentest_id, id)}>
+              {title}
+            </a>
+            <Word value={severity} />
+          </>
+        )}
+      </Links>
+      {asset.kind !== 'mobile' && (
+        <Links
+          title="Related hosts"
+          load={() => api.call('GET /pentests/{pentest_id}/assets/related', lookup)}
+          moreHref={engagementHref(pentest_id, 'graph', { node: `asset:${asset_id}` })}
+        >
+          {({ value, relation, asset_id: id }) => (
+            <>
+              {id && id !== asset_id ? <a href={assetHref(pentest_id, id)}>{value}</a> : <span>{value}</span>}
+              <small class="nowrap">{labelOf(relation)}</small>
+            </>
+          )}
+        </Links>
+      )}
+      {asset.kind !== 'mobile' && (
+        <Links
+          title="Ranges"
+          load={() => api.call('GET /pentests/{pentest_id}/assets/ranges', lookup)}
+          moreHref={engagementHref(pentest_id, 'scope')}
+        >
+          {({ cidr, label, scope }) => (
+            <>
+              <span>
+                <a href={engagementHref(pentest_id, 'scope')}>{cidr}</a> <small>{label}</small>
+              </span>
+              <Word value={scope} />
+            </>
+          )}
+        </Links>
+      )}
+    </div>
+  );
+}
