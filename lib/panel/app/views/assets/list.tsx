@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { assetKinds, reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
+import { groupBy } from '../../data/grouping.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
@@ -21,7 +22,7 @@ import './assets.css';
 function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
   const pentest_id = usePentest().id;
   async function mark(scope: Asset['scope']): Promise<void> {
-    for (const [kind, assets] of Map.groupBy(selection.items, (asset) => asset.kind)) {
+    for (const [kind, assets] of groupBy(selection.items, (asset) => asset.kind)) {
       const body = { kind, scope, values: assets.map(({ value }) => value) };
       await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', { pentest_id, body });
     }

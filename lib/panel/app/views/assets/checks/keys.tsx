@@ -12,8 +12,6 @@ const STATUS_KEYS: Record<string, CheckStatus> = {
 };
 const STEPS: Record<string, number> = { j: 1, k: -1, arrowdown: 1, arrowup: -1 };
 
-export const statusLabel = (status: CheckStatus): string => (status === 'todo' ? 'To do' : labelOf(status));
-
 interface KeysProps {
   /** In the order of their rows. */
   checks: Check[];
@@ -45,7 +43,7 @@ export function Keys({ checks, canEdit, onSelect, onStatus }: KeysProps): JSX.El
   });
   const changes = [
     ['x', 'Select'],
-    ...Object.entries(STATUS_KEYS).map(([key, status]) => [key, statusLabel(status)]),
+    ...Object.entries(STATUS_KEYS).map(([key, status]) => [key, labelOf(status)]),
   ];
   return (
     <small class="row assets-keys">

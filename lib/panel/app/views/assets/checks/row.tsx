@@ -8,17 +8,17 @@ import { api } from '../../../data/api.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { engagementHref } from '../../../navigation/links.ts';
 import { Options } from '../../../ui/fields.tsx';
+import { labelOf } from '../../../ui/format.ts';
 import { Badge, type Tone } from '../../../ui/status.tsx';
 import { Notes } from '../notes.tsx';
 import { SelectBox } from '../select-box.tsx';
 import type { Selection } from '../selection.ts';
-import { statusLabel } from './keys.tsx';
 
 const TONES: Partial<Record<CheckStatus, Tone>> = { passed: 'good', failed: 'bad', in_progress: 'accent' };
 
 export const statusChoices: [CheckStatus, string][] = checkStatuses.map((status) => [
   status,
-  statusLabel(status),
+  labelOf(status),
 ]);
 
 interface RowProps {
@@ -71,7 +71,7 @@ export function CheckRow({
             <Options choices={statusChoices} chosen={status} />
           </select>
         ) : (
-          <Badge tone={TONES[status]}>{statusLabel(status)}</Badge>
+          <Badge tone={TONES[status]}>{labelOf(status)}</Badge>
         )}
       </div>
       {isOpen && (
