@@ -33,6 +33,6 @@ test_on_oldest_postgres() {
   micromamba create -q -y -p "$scratch/postgres" -c conda-forge postgresql=9.5.3
   start_postgres "$scratch/postgres/bin"
   local -x TEST_DATABASE_URL=$postgres_url TEST_SERVER=taxii-server
-  npm test -- taxii test/cli --exclude '**/parapet-cli*'
+  npm test -- taxii
   npm run test:wide -- taxii
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { useExchange } from '../taxii/client.ts';
+import { useExchange } from '../../taxii/client.ts';
 import { adminCli, scratchFile } from './taxii-cli.ts';
 
 const FILE = `services:

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { basic, clientOf, tools, useExchange } from '../taxii/client.ts';
+import { basic, clientOf, tools, useExchange } from '../../taxii/client.ts';
 import { adminCli, scratchFile, taxiiCli } from './taxii-cli.ts';
 
 const { server, admin, newCollection } = useExchange();

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { projectRoot } from '../support/paths.ts';
-import { type ProgramOptions, runtime } from '../support/program.ts';
-import { runProgram, scratchFolder } from '../support/server.ts';
+import { projectRoot } from '../../support/paths.ts';
+import { type ProgramOptions, runtime } from '../../support/program.ts';
+import { runProgram, scratchFolder } from '../../support/server.ts';
 
 export function scratchFile(name: string, content: string | Uint8Array) {
   const file = join(scratchFolder(), name);

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BundleReader } from '../../lib/client/bundle-reader.ts';
-import { idsOf, stix, tools, useExchange } from '../taxii/client.ts';
+import { BundleReader } from '../../../lib/client/bundle-reader.ts';
+import { idsOf, stix, tools, useExchange } from '../../taxii/client.ts';
 import { adminCli, scratchFile, taxiiCli } from './taxii-cli.ts';
 
 const { server, admin, newCollection } = useExchange({

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, test } from 'vitest';
-import { taxiiCommands } from '../../cli/taxii/commands.ts';
-import { readCommandLine } from '../../cli/terminal/arguments.ts';
-import { align } from '../../cli/terminal/table.ts';
-import { inertJson } from '../../cli/terminal/text.ts';
-import { version } from '../../package.json';
+import { taxiiCommands } from '../../../cli/taxii/commands.ts';
+import { readCommandLine } from '../../../cli/terminal/arguments.ts';
+import { align } from '../../../cli/terminal/table.ts';
+import { inertJson } from '../../../cli/terminal/text.ts';
+import { version } from '../../../package.json';
 import { taxiiCli } from './taxii-cli.ts';
 
 const read = (...args: string[]) =>

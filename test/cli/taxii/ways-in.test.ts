@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { idsOf, tools, useExchange } from '../taxii/client.ts';
+import { idsOf, tools, useExchange } from '../../taxii/client.ts';
 import { scratchFile, taxiiCli } from './taxii-cli.ts';
 
 const { server, admin, newCollection } = useExchange();
