@@ -1,4 +1,5 @@
-import { join, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
@@ -80,7 +81,7 @@ export async function serve(options: CommandOptions): Promise<void> {
       only,
       // Derived, so that every server with this secret asks for the same token.
       setupToken: digest(`setup token:${secret}`).slice(0, 32),
-      binaryPath: resolve(process.argv[1] ?? ''),
+      binaryPath: realpathSync(process.argv[1] ?? ''),
     } satisfies AppOptions;
 
     if (only !== 'tracker') await logAuthenticationDefaults(host);

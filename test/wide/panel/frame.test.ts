@@ -44,7 +44,7 @@ test('markup in banners, titles and file names is shown as text in every view', 
   for (const view of views) {
     await page.goto('about:blank');
     await page.goto(`${server.url}/#/engagements/${id}/${view}`);
-    await page.locator('.page-body, h1').getByText(markup).first().waitFor();
+    await page.locator('.page-body, h1').getByText(markup).filter({ visible: true }).first().waitFor();
     expect(await page.locator('img, #owned, a[href^="javascript"]').count(), view).toBe(0);
   }
 });
