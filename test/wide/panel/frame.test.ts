@@ -44,7 +44,7 @@ test('markup in banners, titles and file names is shown as text in every view', 
   for (const view of views) {
     await page.goto('about:blank');
     await page.goto(`${server.url}/#/engagements/${id}/${view}`);
-    await page.locator('.page-body, h1').getByText(markup).filter({ visible: true }).first().waitFor();
+    await expect.poll(() => page.locator('main').innerText(), { message: view }).toContain(markup);
     expect(await page.locator('img, #owned, a[href^="javascript"]').count(), view).toBe(0);
   }
 });
