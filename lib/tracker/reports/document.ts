@@ -1,0 +1,132 @@
+import type { Block, Inline } from '../../text/markdown.ts';
+import type { severities } from '../findings/severity.ts';
+
+// The report apart from any format. Wording and order are decided once; renderers only draw.
+// Every string is free of characters that XML forbids.
+
+export type Severity = (typeof severities)[number];
+
+/** Hex without "#". White text is readable on each. */
+export const severityColours: Record<Severity, string> = {
+  critical: '8B1A3A',
+  high: 'C0362C',
+  medium: 'A85D00',
+  low: '2563A8',
+  info: '5B6675',
+};
+
+export interface Fact {
+  label: string;
+  value: string;
+}
+
+export interface ImageBlock {
+  type: 'image';
+  /** Shared by the blocks that show the same attachment. */
+  bytes: Uint8Array;
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif';
+  /** In pixels. */
+  width: number;
+  height: number;
+  /** Whole, as printed: "Figure 3. The login form". */
+  caption: string;
+}
+
+export interface TableCell {
+  text: string;
+  /** Draws the text as a label in this severity's colour. */
+  severity?: Severity;
+}
+
+export interface TableColumn {
+  title: string;
+  /** Percent of the table's width. A table's add up to 100. */
+  width: number;
+  align?: 'right';
+  monospace?: boolean;
+}
+
+export interface FindingBlock {
+  type: 'finding';
+  ref: string;
+  title: string;
+  severity: Severity;
+  severityLabel: string;
+  /** The level of its own heading, "ref title". */
+  level: number;
+  facts: Fact[];
+  /** Description, impact and so on, each under a heading one level down. */
+  blocks: ReportBlock[];
+}
+
+export type ReportBlock =
+  /** A section's own title is level 1, so these start at 2. */
+  | { type: 'heading'; level: number; text: string }
+  | { type: 'paragraph'; text: string }
+  /**
+   * The team's text. Its headings already have their level in the report (at most 6), and it holds no
+   * `attachment` inline: those became image or placeholder blocks after it.
+   */
+  | { type: 'markdown'; blocks: Block[] }
+  | { type: 'facts'; facts: Fact[] }
+  | { type: 'table'; columns: TableColumn[]; rows: TableCell[][] }
+  /** One bar for each severity, worst first, including those with no findings. */
+  | { type: 'chart'; bars: { severity: Severity; label: string; count: number }[] }
+  | FindingBlock
+  | ImageBlock
+  /** Stands for evidence that cannot be shown, or says what was cut. Drawn as a quiet box. */
+  | { type: 'placeholder'; text: string };
+
+/** In the order of the standard report. */
+export const sectionNames = [
+  'executive_summary',
+  'severity_chart',
+  'findings_overview',
+  'retest',
+  'scope',
+  'method',
+  'findings',
+  'appendix',
+] as const;
+export type SectionName = (typeof sectionNames)[number];
+
+export interface Section {
+  name: SectionName;
+  title: string;
+  startsPage: boolean;
+  /** Never empty. */
+  blocks: ReportBlock[];
+}
+
+/** What is not known is empty text. */
+export interface Cover {
+  /** "Penetration test report" or "Retest report". */
+  kind: string;
+  /** The engagement's name. */
+  title: string;
+  code: string;
+  client: string;
+  /** Who did the test. */
+  organization: string;
+  /** Dates read "3 March 2026". */
+  startDate: string;
+  endDate: string;
+  reportDate: string;
+  /** The known ones of the above, labelled for the cover page. */
+  facts: Fact[];
+  /** The confidentiality notice at the foot of the cover. */
+  notice: string;
+  /** The running footer, beside the page number. */
+  footer: string;
+}
+
+export interface Report {
+  cover: Cover;
+  counts: Record<Severity | 'total', number>;
+  /** In order. Those with nothing to say are absent. */
+  sections: Section[];
+  /** A download's name without its extension. */
+  fileName: string;
+}
+
+export type { Block as MarkdownBlock, Inline as MarkdownInline };
