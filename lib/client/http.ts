@@ -107,7 +107,9 @@ export class HttpClient {
     });
     const response = await this.#connected(this.#fetch(request));
     if (!response.ok) throw await this.#failureOf(response);
-    if (response.headers.get('Content-Type')?.startsWith('text/html')) throw this.#stranger(response);
+    const isDownload = response.headers.get('Content-Disposition')?.startsWith('attachment');
+    if (!isDownload && response.headers.get('Content-Type')?.startsWith('text/html'))
+      throw this.#stranger(response);
     return response;
   }
 

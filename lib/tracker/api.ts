@@ -18,6 +18,7 @@ import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
+import { reportOperations } from './reports/routes.ts';
 import { scanCoverageOperations } from './scans/coverage/routes.ts';
 import { scanOperations } from './scans/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
@@ -65,6 +66,7 @@ export const api = {
   Scope: scopeOperations,
   'API endpoints': apiEndpointOperations,
   Findings: findingOperations,
+  Report: reportOperations,
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,

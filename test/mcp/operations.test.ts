@@ -33,7 +33,7 @@ const leftOut = {
     GET ~/severity, GET ~/coverage, GET ~/ip-ranges/{range_id}, GET ~/assets/ranges, GET /cvss/score`,
   'Exports, originals and whole-engagement views are for people, and too large for a model': `
     GET ~/findings.xlsx, GET /findings.xlsx, GET ~/range-map, GET ~/range-map/branch, GET ~/scan-coverage/by-range, GET ~/imports,
-    GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}`,
+    GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}, GET ~/report.html`,
   'These hold recorded headers, with their cookies and tokens': `
     GET /assets/{asset_id}/api-endpoints/openapi, GET /api-endpoints/{endpoint_id}/curl`,
   "The team's folders may hold contracts and credentials; an agent's files are evidence": [

@@ -9,10 +9,14 @@ import { visiblePentests } from '../operations/visibility.ts';
 import { addUsualPhases } from '../phases/service.ts';
 import type { Pentest, PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 
-function pentestColumns(sql: Sql): Fragment {
+function listedColumns(sql: Sql): Fragment {
   return sql`
     id, code, name, client, description, status, starts_on, ends_on, time_zone,
     scan_windows, scans_paused, excluded_ports, created_at, updated_at`;
+}
+
+function pentestColumns(sql: Sql): Fragment {
+  return sql`${listedColumns(sql)}, executive_summary`;
 }
 
 export async function getPentest(sql: Sql, id: number): Promise<Pentest> {
@@ -26,7 +30,7 @@ export async function getPentest(sql: Sql, id: number): Promise<Pentest> {
 export function listPentests(sql: Sql, caller: Caller, query: PentestQuery): Promise<Page<Pentest>> {
   const { q, status, code, sort } = query;
   return selectPage(sql, query, {
-    columns: pentestColumns(sql),
+    columns: listedColumns(sql),
     from: sql`tracker_pentests`,
     where: [
       sql`id in ${visiblePentests(sql, caller)}`,

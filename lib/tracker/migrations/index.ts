@@ -4,6 +4,7 @@ import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
 import { edges } from './edges.ts';
 import { engagements } from './engagements.ts';
+import { executiveSummary } from './executive-summary.ts';
 import { findings } from './findings.ts';
 import { folders } from './folders.ts';
 import { identity } from './identity.ts';
@@ -34,5 +35,6 @@ export const trackerSchema: Schema = {
     auditLog,
     search,
     scans,
+    executiveSummary,
   ],
 };

@@ -1,0 +1,100 @@
+import { escapeAttribute, escapeText } from '../../../xml/characters.ts';
+import type { Fact, FindingBlock, ImageBlock, ReportBlock, TableCell, TableColumn } from '../document.ts';
+import { markdownHtml } from './markdown.ts';
+
+/** A multiple of three, so that the pieces join without padding. */
+const BASE64_PIECE = 3 * 4096;
+/** Longer tables may run over a page's end. */
+const SHORT_TABLE = 12;
+
+function base64(bytes: Uint8Array): string {
+  let encoded = '';
+  for (let at = 0; at < bytes.length; at += BASE64_PIECE)
+    encoded += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_PIECE)));
+  return encoded;
+}
+
+export function factsHtml(facts: Fact[]): string {
+  const rows = facts.map(
+    ({ label, value }) => `<div><dt>${escapeText(label)}</dt><dd>${escapeText(value)}</dd></div>`,
+  );
+  return `<dl>${rows.join('')}</dl>`;
+}
+
+function cellHtml({ text, severity }: TableCell): string {
+  return severity ? `<span class="label ${severity}">${escapeText(text)}</span>` : escapeText(text);
+}
+
+function tableHtml(columns: TableColumn[], rows: TableCell[][]): string {
+  const head = columns.map(
+    ({ title, width, align }) =>
+      `<th style="width:${width}%"${align ? ' class="right"' : ''}>${escapeText(title)}</th>`,
+  );
+  const openings = columns.map(({ align, monospace }) =>
+    align || monospace ? `<td class="${align ?? 'mono'}">` : '<td>',
+  );
+  const body = rows.map(
+    (row) => `<tr>${row.map((cell, at) => `${openings[at]}${cellHtml(cell)}</td>`).join('')}</tr>`,
+  );
+  const classes = rows.length <= SHORT_TABLE ? 'fixed whole' : 'fixed';
+  return `<table class="${classes}"><thead><tr>${head.join('')}</tr></thead><tbody>${body.join('\n')}</tbody></table>`;
+}
+
+function chartHtml({ bars }: Extract<ReportBlock, { type: 'chart' }>): string {
+  const most = Math.max(1, ...bars.map(({ count }) => count));
+  const rows = bars.map(({ severity, label, count }) => {
+    const bar =
+      count > 0 ? `<i class="${severity}" style="width:${((90 * count) / most).toFixed(1)}%"></i>` : '';
+    return `<div><dt>${escapeText(label)}</dt><dd>${bar}${count}</dd></div>`;
+  });
+  return `<dl class="chart">${rows.join('')}</dl>`;
+}
+
+function imageHtml({ bytes, mediaType, width, height, caption }: ImageBlock): string {
+  const image = `<img alt="${escapeAttribute(caption)}" width="${width}" height="${height}" src="data:${mediaType};base64,${base64(bytes)}">`;
+  return `<figure>${image}<figcaption>${escapeText(caption)}</figcaption></figure>`;
+}
+
+function* findingHtml({
+  ref,
+  title,
+  severity,
+  severityLabel,
+  level,
+  facts,
+  blocks,
+}: FindingBlock): Generator<string> {
+  yield `<article><header class="${severity}"><h${level}><span class="ref">${escapeText(ref)}</span> ${escapeText(title)}</h${level}>`;
+  yield `${cellHtml({ text: severityLabel, severity })}${factsHtml(facts)}</header>`;
+  yield* blocksHtml(blocks);
+  yield '</article>';
+}
+
+function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
+  switch (block.type) {
+    case 'heading':
+      return `<h${block.level}>${escapeText(block.text)}</h${block.level}>`;
+    case 'paragraph':
+      return `<p class="lead">${escapeText(block.text)}</p>`;
+    case 'markdown':
+      return markdownHtml(block.blocks);
+    case 'facts':
+      return factsHtml(block.facts);
+    case 'table':
+      return tableHtml(block.columns, block.rows);
+    case 'chart':
+      return chartHtml(block);
+    case 'image':
+      return imageHtml(block);
+    case 'placeholder':
+      return `<p class="placeholder">${escapeText(block.text)}</p>`;
+  }
+}
+
+/** In pieces, so that only one image at a time is held as text. */
+export function* blocksHtml(blocks: ReportBlock[]): Generator<string> {
+  for (const block of blocks) {
+    if (block.type === 'finding') yield* findingHtml(block);
+    else yield `${leafHtml(block)}\n`;
+  }
+}

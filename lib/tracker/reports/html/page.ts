@@ -1,0 +1,62 @@
+import { escapeText } from '../../../xml/characters.ts';
+import type { Cover, Report, Section } from '../document.ts';
+import { blocksHtml, factsHtml } from './blocks.ts';
+import { stylesheet } from './styles.ts';
+
+/** Also written into the file, which is opened far from this server's headers. */
+export const CONTENT_POLICY =
+  "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+function headHtml({ title, kind, footer }: Cover): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${CONTENT_POLICY}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escapeText(`${title} · ${kind}`)}</title>
+<style>${stylesheet(footer)}</style>
+</head>
+`;
+}
+
+function coverHtml({ kind, title, facts, notice }: Cover, sections: Section[]): string {
+  const contents = sections.map(({ name, title }) => `<li><a href="#${name}">${escapeText(title)}</a></li>`);
+  return `<header class="cover">
+<p class="kind">${escapeText(kind)}</p>
+<h1>${escapeText(title)}</h1>
+${factsHtml(facts)}
+<nav aria-label="Contents"><strong>Contents</strong><ol>${contents.join('')}</ol></nav>
+<p class="notice">${escapeText(notice)}</p>
+</header>
+`;
+}
+
+function* pageHtml({ cover, sections }: Report): Generator<string> {
+  yield `${headHtml(cover)}<body>\n${coverHtml(cover, sections)}<main>\n`;
+  for (const { name, title, startsPage, blocks } of sections) {
+    yield `<section id="${name}"${startsPage ? ' class="new-page"' : ''}><h1>${escapeText(title)}</h1>\n`;
+    yield* blocksHtml(blocks);
+    yield '</section>\n';
+  }
+  yield '</main>\n</body>\n</html>\n';
+}
+
+const CHUNK_LENGTH = 65_536;
+
+export function renderHtml(report: Report): ReadableStream<Uint8Array> {
+  const pieces = pageHtml(report);
+  const encoder = new TextEncoder();
+  return new ReadableStream({
+    pull(controller): void {
+      let chunk = '';
+      for (let next = pieces.next(); !next.done; next = pieces.next()) {
+        chunk += next.value;
+        if (chunk.length >= CHUNK_LENGTH) break;
+      }
+      if (chunk) controller.enqueue(encoder.encode(chunk));
+      else controller.close();
+    },
+  });
+}

@@ -1,0 +1,15 @@
+// A report is built in memory. Whatever these cut, the report says so in that place.
+
+export const MAX_FINDINGS = 2000;
+/** Of all write-ups together. */
+export const MAX_TEXT_MIB = 8;
+export const MAX_LOCATIONS = 50;
+export const MAX_IMAGE_MIB = 10;
+export const MAX_IMAGE_MEGAPIXELS = 50;
+export const MAX_EVIDENCE_MIB = 128;
+/** Of one finding. */
+export const MAX_ATTACHMENTS = 100;
+/** Of each table of scope, hosts, ports or changes. */
+export const MAX_ROWS = 2000;
+
+export const MIB = 2 ** 20;

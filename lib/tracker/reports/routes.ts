@@ -1,0 +1,22 @@
+import { attachmentHeaders } from '../files/download.ts';
+import { operation } from '../operations/definition.ts';
+import { CONTENT_POLICY, renderHtml } from './html/page.ts';
+import { loadReport } from './load.ts';
+
+export const reportOperations = [
+  operation({
+    route: 'GET /pentests/{pentest_id}/report.html',
+    summary: "Download an engagement's report as one HTML file",
+    role: 'viewer',
+    download: 'text/html',
+    handle: async (call) => {
+      const report = await loadReport(call);
+      return new Response(renderHtml(report), {
+        headers: {
+          ...attachmentHeaders(`${report.fileName}.html`, 'text/html; charset=utf-8'),
+          'Content-Security-Policy': `${CONTENT_POLICY}; sandbox`,
+        },
+      });
+    },
+  }),
+];
