@@ -2,21 +2,37 @@ import { randomUUID } from 'node:crypto';
 import { BundleReader, joinObjects } from '../../lib/client/bundle-reader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { CollectionAddress, ObjectQuery, Taxii2Client } from '../../lib/client/taxii2.ts';
+import { nearest } from '../../lib/config/nearest.ts';
+import { quote } from '../../lib/http/errors.ts';
+import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
 import type { Command, Input } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
 import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
 
+const FIELDS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS];
+
 function queryOf(input: Input): ObjectQuery {
   const listOf = (option: string): string | undefined =>
     input.flag(option) ? input.all(option).join(',') : undefined;
-  return {
+  const query: ObjectQuery = {
     added_after: input.instant('added-after'),
     'match[id]': listOf('id'),
     'match[type]': listOf('type'),
     'match[version]': listOf('versions'),
     'match[spec_version]': listOf('spec-version'),
   };
+  for (const pair of input.all('match')) {
+    const [, field, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+    if (!field) throw new UsageError(`--match must be FIELD=VALUE, not ${quote(pair)}`);
+    // A server ignores a field that it does not know, and would send everything.
+    if (!FIELDS.includes(field))
+      throw new UsageError(`Unknown match field ${quote(field)}; did you mean ${nearest(field, FIELDS)}?`);
+    const earlier = query[`match[${field}]`];
+    query[`match[${field}]`] = earlier ? `${earlier},${value}` : value;
+  }
+  return query;
 }
 
 async function* everyPage(
@@ -43,11 +59,16 @@ export const pullCommand: Command<TaxiiClient> = {
     '-o, --output <file>': 'Where to write, gzipped if it ends in .gz (default: standard output)',
     '--type <types>': 'Only these STIX types, separated by commas',
     '--id <ids>': 'Only these objects, separated by commas',
+    '--match <field=value>': 'Only objects with this value, such as tlp=green; may be repeated',
     '--added-after <time>': 'Only what arrived after this time',
     '--versions <versions>': 'last (the default), first, all, or timestamps',
     '--spec-version <version>': 'Only STIX 2.0 or 2.1',
   },
-  examples: ['-c intel -o intel.json', '-c intel --type indicator --added-after 2024-06-01'],
+  examples: [
+    '-c intel -o intel.json',
+    '-c intel --type indicator --added-after 2024-06-01',
+    '-c attack --match external_id=T1059',
+  ],
   async run(input, output, connect) {
     const [name, query, file = '-'] = [input.required('collection'), queryOf(input), input.text('output')];
     const { taxii2 } = await connect();

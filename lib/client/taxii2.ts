@@ -29,10 +29,7 @@ export interface ObjectQuery {
   added_after?: string;
   next?: string;
   limit?: number;
-  'match[id]'?: string;
-  'match[type]'?: string;
-  'match[version]'?: string;
-  'match[spec_version]'?: string;
+  [field: `match[${string}]`]: string | undefined;
 }
 
 function pathOf({ root, collection }: CollectionAddress): string {

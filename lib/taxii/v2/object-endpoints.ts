@@ -8,6 +8,7 @@ import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
+import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
 import { readPage } from './pages.ts';
 import { type Match, Parameters } from './parameters.ts';
@@ -36,8 +37,12 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
     versions: listing === versionListing ? 'all' : parameters.versions(),
     specVersions: parameters.specVersions(),
   };
-  const paging = parameters.paging(settings.taxii2);
-  const page = await readPage(db, { collectionId: collection.id, match, paging, item: listing.item(db) });
+  const conditions = id === undefined ? parameters.conditions() : [];
+  const query = { collectionId: collection.id, match, paging: parameters.paging(settings.taxii2) };
+  const page =
+    conditions.length > 0
+      ? await readMatchingPage(db, { ...query, listing, conditions })
+      : await readPage(db, { ...query, item: listing.item(db) });
   if (id !== undefined && !page && !(await isStored(db, collection.id, id, match))) {
     throw noSuchObject(id);
   }

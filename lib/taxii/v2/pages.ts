@@ -4,7 +4,7 @@ import type { Match, Paging } from './parameters.ts';
 import { isWantedVersion, preferIndexOrder, versionsOf } from './selection.ts';
 
 /** A page of objects ends with the one that takes it past this size. */
-const MAX_PAGE_BYTES = 32 * 1024 * 1024;
+export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
 export interface PageQuery {
   collectionId: string;
@@ -38,7 +38,11 @@ function startOf(sql: Sql, { addedAfter, after }: Paging): Fragment {
 }
 
 /** A `from` item `o` that holds at least the first `count` matching rows, found by the best index. */
-function candidates(sql: Sql, { collectionId, match, paging }: PageQuery, count: number): Fragment {
+export function candidates(
+  sql: Sql,
+  { collectionId, match, paging }: Omit<PageQuery, 'item'>,
+  count: number,
+): Fragment {
   const start = startOf(sql, paging);
   const isWanted = isWantedVersion(sql, collectionId, match);
   if (match.ids) {

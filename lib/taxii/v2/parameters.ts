@@ -2,6 +2,9 @@ import type { Settings } from '../../config/settings.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { toInstant } from '../../text/timestamp.ts';
 import { decodeCursor, type Position } from './cursor.ts';
+import { type Condition, syntaxOf } from './match/conditions.ts';
+import { MATCH_FIELDS } from './match/fields.ts';
+import { STIX_ID, TIMESTAMP_RULE, withPlusSign } from './value-syntax.ts';
 
 /** Which versions of an object are wanted: all of them, or any of the three. */
 export type VersionChoice = 'all' | { first: boolean; last: boolean; instants: string[] };
@@ -21,15 +24,13 @@ export interface Paging {
 }
 
 const LATEST: VersionChoice = { first: false, last: true, instants: [] };
-const TIMESTAMP_RULE = 'a timestamp such as 2024-01-02T03:04:05.000Z';
 
 function malformed(name: string, rule: string, value: string): Refusal {
   return new Refusal('invalid', `${name} must be ${rule}, not ${quote(value)}`);
 }
 
 function readInstant(text: string): string | undefined {
-  // A space before the offset is a plus sign that the client did not escape.
-  return toInstant(text.replace(/ (?=\d\d:?\d\d$)/, '+'));
+  return toInstant(withPlusSign(text));
 }
 
 /** The query string of a request. Each method reads its parameters, or refuses naming the faulty one. */
@@ -41,7 +42,7 @@ export class Parameters {
   }
 
   ids(): string[] | undefined {
-    return this.#list('match[id]', /^[\w-]+--[0-9a-f-]{36}$/i, 'STIX ids');
+    return this.#list('match[id]', STIX_ID, 'STIX ids');
   }
 
   types(): string[] | undefined {
@@ -68,6 +69,13 @@ export class Parameters {
       throw new Refusal('invalid', `In ${name}, all must stand alone`);
     if (chosen.has('all')) return 'all';
     return { first: chosen.delete('first'), last: chosen.delete('last'), instants: [...chosen] };
+  }
+
+  conditions(): Condition[] {
+    return MATCH_FIELDS.filter((field) => this.#query.has(`match[${field}]`)).flatMap((field) => {
+      const { rule, read } = syntaxOf(field);
+      return this.#read(`match[${field}]`, rule, read) ?? [];
+    });
   }
 
   paging({ default_pagination_limit, max_pagination_limit }: Settings['taxii2']): Paging {

@@ -56,6 +56,18 @@ test('a bundle past the request limit goes in and comes out with its values unto
   await cli.ok('pull', '-c', id, '--id', objects[5].id, '-o', `${file}.gz`);
   expect(JSON.parse(gunzipSync(readFileSync(`${file}.gz`)).toString()).objects).toEqual([objects[5]]);
   expect(Object.keys(await cli.json('pull', '-c', id, '--type', 'malware'))).toEqual(['type', 'id']);
+  const matched = await cli.json(
+    'pull',
+    '-c',
+    id,
+    '--match',
+    `name=${objects[5].name}`,
+    '--match',
+    `id=${objects[5].id}`,
+  );
+  expect(matched.objects.map((object) => object.id)).toEqual([objects[5].id]);
+  expect((await cli.json('pull', '-c', id, '--match', 'revoked=true')).objects).toBeUndefined();
+  expect((await cli.run(['pull', '-c', id, '--match', 'nmae=x'])).stderr).toContain('did you mean name?');
 
   const under = ['bash', '-o', 'pipefail', '-c', '"$@" | head -c 1', 'bash'];
   expect(await cli.run(['pull', '-c', id], { under })).toEqual({ code: 0, stdout: '{', stderr: '' });

@@ -13,6 +13,7 @@ import { plural } from '../../ui/format.ts';
 import { CodeBlock } from '../../ui/layout.tsx';
 import { Time } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
+import { MatchFilters, matchesIn } from './match-filters.tsx';
 import { indentJson, loadObjects } from './stored-objects.ts';
 
 const PAGE_SIZE = 50;
@@ -84,7 +85,9 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
       ?.toLowerCase()
       .match(/[^\s,]+/g)
       ?.join(',');
+  const matches = matchesIn(query);
   const asked = {
+    ...matches,
     'match[type]': listOf(type),
     'match[id]': listOf(id),
     'match[spec_version]': spec,
@@ -106,12 +109,13 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
           ]}
         />
       </div>
+      <MatchFilters />
       <Loaded load={load}>
         {({ objects, next }) =>
           objects.length === 0 ? (
-            type || id || spec || page ? (
+            type || id || spec || page || Object.keys(matches).length > 0 ? (
               <Empty title="Nothing matches" action={<Button href={hrefOf(path)}>Show everything</Button>}>
-                Types and ids match in full, such as indicator or attack-pattern.
+                Values match in full, such as indicator or attack-pattern. In a property, letter case counts.
               </Empty>
             ) : (
               <Empty title="No objects yet">

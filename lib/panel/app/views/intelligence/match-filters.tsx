@@ -1,0 +1,66 @@
+import { Plus, X } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { MATCH_FIELDS, TIME_COMPARISONS } from '../../../../taxii/v2/match/fields.ts';
+import { setQuery, usePlace } from '../../navigation/location.ts';
+import { Button } from '../../ui/button.tsx';
+import { Options } from '../../ui/fields.tsx';
+
+type Query = Record<string, string | undefined>;
+
+const EXAMPLES: Query = {
+  tlp: 'white, green, amber or red',
+  revoked: 'true or false',
+  'relationships-all': 'Object id',
+  ...Object.fromEntries(TIME_COMPARISONS.map((field) => [field, '2024-01-02T03:04:05Z'])),
+};
+
+/** The match fields in the address, as TAXII parameters. */
+export function matchesIn(query: Query): Query {
+  return Object.fromEntries(
+    MATCH_FIELDS.filter((field) => query[field]).map((field) => [`match[${field}]`, query[field]]),
+  );
+}
+
+/** Applied on submit, not while typing: half a timestamp is an error, and a search can read every object. */
+export function MatchFilters(): JSX.Element {
+  const { query } = usePlace();
+  const [field, setField] = useState('name');
+  const [value, setValue] = useState('');
+  function add(event: Event): void {
+    event.preventDefault();
+    setQuery({ [field]: value.trim() });
+    setValue('');
+  }
+  return (
+    <form class="row toolbar" onSubmit={add}>
+      <select aria-label="Property" value={field} onChange={(event) => setField(event.currentTarget.value)}>
+        <Options choices={MATCH_FIELDS.map((each) => [each, each] as const)} chosen={field} />
+      </select>
+      <span class="text-filter">
+        <input
+          aria-label="Property value"
+          placeholder={EXAMPLES[field] ?? 'Exact value'}
+          required
+          value={value}
+          onInput={(event) => setValue(event.currentTarget.value)}
+        />
+      </span>
+      <Button submits icon={Plus}>
+        Add filter
+      </Button>
+      {MATCH_FIELDS.filter((each) => query[each]).map((each) => (
+        <Button
+          key={each}
+          icon={X}
+          label={`Remove the filter ${each}: ${query[each]}`}
+          onClick={() => setQuery({ [each]: undefined })}
+        >
+          <span class="intelligence-match">
+            {each}: {query[each]}
+          </span>
+        </Button>
+      ))}
+    </form>
+  );
+}

@@ -1,0 +1,100 @@
+import type { Sql } from '../../../platform/db.ts';
+import type { Position } from '../cursor.ts';
+import { type Listing, objectListing } from '../listings.ts';
+import { candidates, MAX_PAGE_BYTES, type Page, type PageQuery } from '../pages.ts';
+import { preferIndexOrder } from '../selection.ts';
+import type { Condition } from './conditions.ts';
+import { mightMatch } from './prefilter.ts';
+
+const MAX_BATCH_ROWS = 4000;
+const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+const COMMA = 0x2c;
+
+export interface MatchingQuery extends Omit<PageQuery, 'item'> {
+  listing: Listing;
+  conditions: Condition[];
+}
+
+interface Candidate extends Position {
+  /** Null on a row that only says how far the batch got. */
+  object: Uint8Array | null;
+  /** Null when it is the object itself. */
+  item: Uint8Array | null;
+}
+
+interface Found extends Position {
+  item: Uint8Array;
+}
+
+/** Of the next `count` wanted versions, those that might match, and the last. */
+async function selectBatch(sql: Sql, query: MatchingQuery, count: number): Promise<Candidate[]> {
+  const { listing, conditions } = query;
+  const [, rows] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<Candidate[]>`
+      select date_added as "dateAdded", id, version, object, item
+      from (
+        select *, lead(true) over so_far is null as is_last,
+          coalesce(sum(octet_length(object)) over so_far, 0) - coalesce(octet_length(object), 0) as bytes_before
+        from (
+          select o.date_added, o.id, o.version,
+            case when ${mightMatch(sql, conditions)} then ${objectListing.item(sql)} end as object,
+            ${listing === objectListing ? sql`null::bytea` : listing.item(sql)} as item
+          from ${candidates(sql, query, count)}
+          order by o.date_added, o.id, o.version limit ${count}
+        ) found
+        window so_far as (rows unbounded preceding)
+      ) batch
+      where (object is not null or is_last) and bytes_before < ${MAX_BATCH_BYTES}`,
+  ]);
+  return rows;
+}
+
+/** In the collection's order. Each batch is a query of its own, so a long search holds no connection. */
+async function* matches(sql: Sql, query: MatchingQuery): AsyncGenerator<Found> {
+  const decoder = new TextDecoder();
+  let { paging } = query;
+  for (let count = paging.limit + 1; ; count *= 4) {
+    count = Math.min(count, MAX_BATCH_ROWS);
+    const batch = await selectBatch(sql, { ...query, paging }, count);
+    if (batch.length === 0) return;
+    for (const { object, item, ...position } of batch) {
+      if (!object) continue;
+      const properties = JSON.parse(decoder.decode(object));
+      if (query.conditions.every((condition) => condition.holdsFor(properties)))
+        yield { ...position, item: item ?? object };
+    }
+    paging = { ...paging, after: batch.at(-1) };
+  }
+}
+
+function joinItems(rows: Found[]): Uint8Array {
+  const joined = new Uint8Array(rows.reduce((size, { item }) => size + item.length + 1, -1)).fill(COMMA);
+  let at = 0;
+  for (const { item } of rows) {
+    joined.set(item, at);
+    at += item.length + 1;
+  }
+  return joined;
+}
+
+/** A page as `readPage` cuts it, of the versions that meet every condition. Undefined when none does. */
+export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<Page | undefined> {
+  let shown: Found[] = [];
+  let bytes = 0;
+  let following: Found | undefined;
+  for await (const row of matches(sql, query)) {
+    if (shown.length === query.paging.limit || bytes >= MAX_PAGE_BYTES) {
+      following = row;
+      break;
+    }
+    shown.push(row);
+    bytes += row.item.length;
+  }
+  // A client that goes on with `added_after` would skip the rest of a run of equal dates.
+  const beforeRun = shown.filter(({ dateAdded }) => dateAdded !== following?.dateAdded);
+  if (beforeRun.length > 0) shown = beforeRun;
+  const [first, last] = [shown[0], shown.at(-1)];
+  if (!first || !last) return undefined;
+  return { items: joinItems(shown), firstAdded: first.dateAdded, last, more: following !== undefined };
+}
