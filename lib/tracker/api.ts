@@ -19,6 +19,7 @@ import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
 import { reportOperations } from './reports/routes.ts';
+import { retestOperations } from './retests/routes.ts';
 import { scanCoverageOperations } from './scans/coverage/routes.ts';
 import { scanOperations } from './scans/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
@@ -72,6 +73,7 @@ export const api = {
   Imports: importOperations,
   Scans: scanOperations,
   'Scan coverage': scanCoverageOperations,
+  Retests: retestOperations,
   Search: searchOperations,
   Instructions: instructionOperations,
   'Audit log': auditOperations,

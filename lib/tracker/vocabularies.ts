@@ -30,6 +30,8 @@ export const portStates = [
   'unknown',
 ] as const;
 export const findingStatuses = ['open', 'draft', 'fixed', 'accepted_risk', 'false_positive'] as const;
+export const retestResults = ['not_retested', 'fixed', 'partly_fixed', 'not_fixed'] as const;
+export const changeKinds = ['new', 'changed', 'gone', 'not_scanned', 'unchanged'] as const;
 export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled'] as const;
 export const taskStatuses = [...scanStatuses, 'skipped'] as const;
 export const stages = ['discovery', 'ports', 'services'] as const;

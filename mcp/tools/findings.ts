@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { retestResults } from '../../lib/tracker/vocabularies.ts';
 import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { contentFields, uploadOf } from './content.ts';
@@ -17,7 +18,14 @@ const LONG_FIELDS = [
 const DOWNLOAD = 'GET /findings/{finding_id}/attachments/{attachment_id}';
 
 // An imported finding's text is a scanner's, and a written one often quotes its target.
-const rating = { id: number, ref: word, severity: word, status: word, cvss_score: number.nullable() };
+const rating = {
+  id: number,
+  ref: word,
+  severity: word,
+  status: word,
+  cvss_score: number.nullable(),
+  retest_result: word.nullable(),
+};
 const listed = view(rating, ['title', 'affected_asset']);
 const finding = view({ ...rating, pentest_id: number, cvss_vector: word.nullable(), updated_at: word }, [
   'title',
@@ -33,6 +41,7 @@ const attachment = view({ id: number, size: number }, ['name', 'content_type', '
 
 const severity = z.enum(['info', 'low', 'medium', 'high', 'critical']).optional();
 const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
+const retest_result = z.enum(retestResults).optional();
 
 const writeUp = {
   affected_asset: optionalText.describe('A name, address or URL'),
@@ -53,7 +62,7 @@ export const findingTools = [
     name: 'list_findings',
     description: 'List findings, most severe first.',
     routes: ['GET /pentests/{pentest_id}/findings'],
-    input: { q, severity, status, asset_id: id.optional(), ...paging },
+    input: { q, severity, status, retest_result, asset_id: id.optional(), ...paging },
     output: pageOf(listed.schema),
     run: async (query, api) =>
       toPage(await api.call('GET /pentests/{pentest_id}/findings', { query }), listed.of),
@@ -106,7 +115,7 @@ export const findingTools = [
     description: 'Replace the given fields of a finding. Take it out of draft only when the user agrees.',
     routes: ['PATCH /findings/{finding_id}'],
     writes: { destructive: true, idempotent: true },
-    input: { finding_id: id, title: optionalText, status, ...writeUp },
+    input: { finding_id: id, title: optionalText, status, retest_result, ...writeUp },
     output: listed.schema.shape,
     run: async ({ finding_id, ...body }, api) =>
       listed.of(await api.call('PATCH /findings/{finding_id}', { finding_id, body })),

@@ -5,6 +5,7 @@ import { engagementTools } from './engagements.ts';
 import { findingTools } from './findings.ts';
 import { importTools } from './imports.ts';
 import { observationTools } from './observations.ts';
+import { retestTools } from './retests.ts';
 import { scanTools } from './scans.ts';
 import { scopeTools } from './scope.ts';
 import { searchTools } from './search.ts';
@@ -17,6 +18,7 @@ export const tools = [
   ...endpointTools,
   ...checkTools,
   ...findingTools,
+  ...retestTools,
   ...importTools,
   ...scanTools,
   ...searchTools,

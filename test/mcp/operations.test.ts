@@ -13,7 +13,7 @@ const leftOut = {
   'The lead sets the rules, dates and plan that an agent works under': `
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},
-    POST ~/scan-coverage/mark`,
+    POST ~/scan-coverage/mark, POST ~/retest`,
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
   'An agent deletes nothing': `
     DELETE ~, DELETE /assets/{asset_id}, DELETE ~/assets/by-value, DELETE /assets/{asset_id}/aliases/{alias_id},

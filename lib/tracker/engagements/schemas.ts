@@ -44,6 +44,7 @@ export const pentestSchema = z
     scan_windows: z.array(z.object({ days: z.array(z.enum(weekdays)), from: z.string(), to: z.string() })),
     scans_paused: z.boolean(),
     excluded_ports: z.array(z.int()),
+    retest_of: z.int().nullable(),
     created_at: timestamp,
     updated_at: timestamp,
   })

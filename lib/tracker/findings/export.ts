@@ -45,6 +45,7 @@ const columns: Column<Row>[] = [
   textColumn('Created by', 16, 'created_by'),
   dateColumn('Created (UTC)', 'created_at'),
   dateColumn('Updated (UTC)', 'updated_at'),
+  textColumn('Retest result', 16, 'retest_result'),
 ];
 
 const engagementColumn = textColumn('Engagement', 16, 'pentest_code');

@@ -4,7 +4,7 @@ import { MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
-import { findingStatuses } from '../vocabularies.ts';
+import { findingStatuses, retestResults } from '../vocabularies.ts';
 import { scoreVector } from './cvss/score.ts';
 import { severities } from './severity.ts';
 
@@ -98,6 +98,8 @@ export const findingSchema = z
     source: z.string().nullable(),
     created_by: z.string(),
     assignee: z.string().nullable(),
+    retest_of: z.int().nullable(),
+    retest_result: z.enum(retestResults).nullable(),
     created_at: timestamp,
     updated_at: timestamp,
   })
@@ -121,11 +123,12 @@ export const findingChanges = z
     tags: entries(/[,\r\n]/, MAX_TAG_LENGTH, MAX_TAGS),
     source: clearable(line(MAX_LABEL_LENGTH)),
     assignee: clearable(line(MAX_LABEL_LENGTH)),
+    retest_result: word(retestResults).describe('Only for a finding that a retest carried over'),
   })
   .partial();
 export type FindingChanges = z.output<typeof findingChanges>;
 
-export const findingInput = findingChanges.required({ title: true });
+export const findingInput = findingChanges.omit({ retest_result: true }).required({ title: true });
 export type FindingInput = z.output<typeof findingInput>;
 
 /** What lists and exports share. */
@@ -133,6 +136,7 @@ export const findingFilters = z.strictObject({
   q: searchText,
   severity: commaList(word(severities)),
   status: commaList(word(findingStatuses)),
+  retest_result: commaList(word(retestResults)),
   asset: commaList(text(MAX_VALUE_BYTES)),
   asset_id: idOf('asset').optional(),
   tag: commaList(text(MAX_TAG_LENGTH)),

@@ -12,7 +12,8 @@ export function findingColumns(sql: Sql): Fragment {
   return sql`
     id, pentest_id, (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
     ref, title, severity, status, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
-    reproduction, remediation, "references", tags, source, created_by, assignee, created_at, updated_at`;
+    reproduction, remediation, "references", tags, source, created_by, assignee, retest_of, retest_result,
+    created_at, updated_at`;
 }
 
 /** The end of a query for these findings in this order. Sorting ids first spares moving long texts around. */
@@ -62,6 +63,7 @@ export function findingConditions(sql: Sql, caller: Caller, filters: FindingFilt
     q && mentions(sql, q),
     severity && sql`severity = any(${severity}::text[])`,
     status && sql`status = any(${status}::text[])`,
+    filters.retest_result && sql`retest_result = any(${filters.retest_result}::text[])`,
     asset && namesValue(sql, pentests, asset),
     asset_id && namesAsset(sql, sql`${asset_id}`),
     tag && hasTag(sql, tag),

@@ -1,3 +1,4 @@
+import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
@@ -72,6 +73,12 @@ export async function createFinding(
 
 export async function updateFinding(sql: Sql, finding: Finding, changes: FindingChanges): Promise<Finding> {
   if (Object.keys(changes).length === 0) return finding;
+  if (changes.retest_result && finding.retest_result === null) {
+    throw new Refusal(
+      'invalid',
+      `retest_result is only for findings that a retest carried over, and ${finding.ref} is not one`,
+    );
+  }
   const columns = await toColumns(sql, finding.pentest_id, finding, changes);
   const [updated] = await sql<[Finding]>`
     update tracker_findings f set ${sql(columns)}, updated_at = clock_timestamp() where id = ${finding.id}

@@ -6,6 +6,8 @@ export interface Report {
   hosts: ReportedHost[];
   /** Addresses that were tried and gave no answer. */
   probed?: string[];
+  /** When those were tried, at the earliest. RFC 3339. */
+  probedAt?: string | undefined;
   /** Names that were found, but not contacted. */
   subdomains?: ReportedSubdomain[];
   /** One for each result, before any merging. */
@@ -31,7 +33,15 @@ export interface ReportedHost {
   ports: ReportedPort[];
   /** A port scan was run on it, whether or not any port is listed. */
   portsProbed?: boolean;
+  /** The ports that would be listed as open if they were. */
+  probedPorts?: ProbedPorts[];
   timedOut: boolean;
+}
+
+export interface ProbedPorts {
+  protocol: ReportedPort['protocol'];
+  /** Such as `22,80-90`. */
+  ports: string;
 }
 
 export interface ReportedSubdomain {

@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import { toInstant } from '../../text/timestamp.ts';
+import { probesIn, recordProbes } from '../retests/probes.ts';
 import { writeFindings } from './findings-writer.ts';
 import { type Report, Warnings } from './report.ts';
 import type { ImportResult } from './schemas.ts';
@@ -29,6 +30,7 @@ export async function writeReport(
   };
 
   await writeHosts(session, hosts);
+  await recordProbes(sql, pentestId, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
   const findings = await writeFindings(sql, { pentestId, source, importer }, report.findings ?? []);
   return {

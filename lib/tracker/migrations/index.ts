@@ -12,6 +12,7 @@ import { instructions } from './instructions.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { progress } from './progress.ts';
+import { retests } from './retests.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
@@ -35,6 +36,7 @@ export const trackerSchema: Schema = {
     auditLog,
     search,
     scans,
+    retests,
     executiveSummary,
   ],
 };

@@ -10,10 +10,13 @@ import {
   unreadable,
   Warnings,
 } from '../report.ts';
+import { probedPortsOf, readScanInfo, type ScanInfo } from './nmap-probes.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { numberedPort, scanTime } from './port-records.ts';
 
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
+/** A run has one for each protocol. */
+const MAX_SCAN_TYPES = 4;
 const ANSWERED_STATES = new Set(['open', 'closed', 'unfiltered']);
 
 function readTime(element: StartTag | undefined, name: string): string | undefined {
@@ -96,7 +99,12 @@ function readDetails(host: XmlElement): ReportedDetail[] {
   return details;
 }
 
-function readHost(host: XmlElement, run: StartTag | undefined, warnings: Warnings): ReportedHost | undefined {
+function readHost(
+  host: XmlElement,
+  run: StartTag | undefined,
+  scans: ScanInfo[],
+  warnings: Warnings,
+): ReportedHost | undefined {
   const status = childNamed(host, 'status');
   const state = stateOf(host);
   if (state !== undefined && state !== 'up') return undefined;
@@ -131,6 +139,7 @@ function readHost(host: XmlElement, run: StartTag | undefined, warnings: Warning
     details: readDetails(host),
     ports,
     portsProbed: ports.length > 0 || summaries.length > 0,
+    probedPorts: probedPortsOf(scans, ports, summaries),
     timedOut,
   };
 }
@@ -142,15 +151,28 @@ export async function readNmap(text: string): Promise<Report> {
   const hosts: ReportedHost[] = [];
   const probed: string[] = [];
   const warnings = new Warnings();
-  for await (const { element, ancestors } of records.at('nmaprun/host', 'nmaprun/runstats/finished')) {
-    if (element.name === 'host') {
-      const host = readHost(element, ancestors[0], warnings);
+  let probedAt: string | undefined;
+  let run: StartTag | undefined;
+  let scans: ScanInfo[] = [];
+  for await (const { element, ancestors } of records.at(
+    'nmaprun/scaninfo',
+    'nmaprun/host',
+    'nmaprun/runstats/finished',
+  )) {
+    if (ancestors[0] !== run) [run, scans] = [ancestors[0], []];
+    if (element.name === 'scaninfo') {
+      scans = [...scans, ...readScanInfo(element)].slice(0, MAX_SCAN_TYPES);
+    } else if (element.name === 'host') {
+      const host = readHost(element, run, scans, warnings);
       if (host) addRecord(hosts, host);
-      else if (stateOf(element) === 'down') probed.push(readAddress(element) ?? '');
+      else if (stateOf(element) === 'down') {
+        probed.push(readAddress(element) ?? '');
+        probedAt ??= readTime(run, 'start');
+      }
     } else if (attribute(element, 'exit') === 'error') {
       const cause = attribute(element, 'errormsg');
       warnings.add(element.line, `nmap ended with an error${cause ? `: ${quote(cause)}` : ''}`);
     }
   }
-  return { hosts, probed, warnings: [...cutWarnings(records), ...warnings.list()] };
+  return { hosts, probed, probedAt, warnings: [...cutWarnings(records), ...warnings.list()] };
 }

@@ -29,12 +29,12 @@ export class Attempt {
   /** Set once the guard has let the task start. */
   plan: TaskPlan | undefined;
   percent: number | undefined;
+  readonly startedAt = Date.now();
   renewedAt = Date.now();
 
   readonly #host: TrackerHost;
   readonly #runner: ToolRunner;
   readonly #stopper = new AbortController();
-  readonly #startedAt = Date.now();
   #scopeCheckedAt = Date.now();
 
   constructor(host: TrackerHost, runner: ToolRunner, task: ClaimedTask) {
@@ -51,7 +51,7 @@ export class Attempt {
   /** Needs no database, so it works while that is out of reach. */
   checkClock(): void {
     const seconds = this.task.options.timeout ?? tools[this.task.tool].defaultTimeoutSeconds;
-    if (Date.now() - this.#startedAt > seconds * 1000)
+    if (Date.now() - this.startedAt > seconds * 1000)
       this.stop({ status: 'failed', error: `Timed out at its deadline of ${seconds} s` });
     if (Date.now() - this.renewedAt > UNRENEWED_LIMIT_MS) this.stop(LEASE_LOST);
   }

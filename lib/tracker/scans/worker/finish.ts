@@ -5,6 +5,8 @@ import { FileStage } from '../../files/lifecycle.ts';
 import type { TrackerHost } from '../../host.ts';
 import { writeReport } from '../../imports/writer.ts';
 import { preferIndexes } from '../../operations/plans.ts';
+import { recordProbes } from '../../retests/probes.ts';
+import { probesOfTask } from '../../retests/task-probes.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { parseRange } from '../../scope/addresses.ts';
 import { recordCoverage } from '../coverage/store.ts';
@@ -44,7 +46,10 @@ async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest
 
   const { format } = tools[tool];
   const result = report && { format, ...(await writeReport(sql, pentest_id, format, report, created_by)) };
-  if (ending.status === 'completed') await cover(sql, attempt, harvest);
+  if (ending.status === 'completed') {
+    await cover(sql, attempt, harvest);
+    await recordProbes(sql, pentest_id, probesOfTask(attempt, report));
+  }
   await sql`
     update tracker_scan_tasks set ${sql({ status: ending.status, error: ending.error ?? null, ...file })},
       result = coalesce(${result ? JSON.stringify(result) : null}::text::jsonb, result),

@@ -1,0 +1,94 @@
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { ReportedPort } from '../../imports/report.ts';
+import type { ProbeHistory } from '../probes.ts';
+import type { ChangeKind, PortChange, PortSide } from '../schemas.ts';
+
+const SHUT_STATES = new Set(['closed', 'filtered', 'closed|filtered']);
+
+interface Sighting extends PortSide {
+  /** The service's name is more than a guess from the port number. */
+  identified: boolean;
+  at: number;
+}
+
+type Packed = [
+  state: string,
+  service: string | null,
+  product: string | null,
+  version: string | null,
+  identified: boolean,
+  at: number,
+];
+
+interface Pair {
+  host: string;
+  port: number;
+  protocol: ReportedPort['protocol'];
+  before: Packed | null;
+  after: Packed | null;
+}
+
+export interface Histories {
+  before: ProbeHistory;
+  after: ProbeHistory;
+}
+
+function unpack(packed: Packed | null): Sighting | undefined {
+  if (!packed) return undefined;
+  const [state, service, product, version, identified, at] = packed;
+  return { state, service, product, version, identified, at };
+}
+
+function sideOf(sighting: Sighting | undefined): PortSide | null {
+  if (!sighting) return null;
+  const { state, service, product, version } = sighting;
+  return { state, service, product, version };
+}
+
+/** A scan that learned less has not shown a change. */
+function runsOtherSoftware(before: Sighting, after: Sighting): boolean {
+  const differs = (field: keyof PortSide): boolean =>
+    before[field] !== null && after[field] !== null && before[field] !== after[field];
+  const named = [before, after].every(({ identified, service }) => identified && service !== 'tcpwrapped');
+  return differs('product') || differs('version') || (named && differs('service'));
+}
+
+function judge(
+  open: Sighting | undefined,
+  after: Sighting | undefined,
+  probedAt: number,
+): ChangeKind | undefined {
+  if (!open) return after?.state === 'open' ? 'new' : undefined;
+  if (after?.state === 'open') return runsOtherSoftware(open, after) ? 'changed' : 'unchanged';
+  const shutAt = after && SHUT_STATES.has(after.state) ? after.at : -Infinity;
+  return Math.max(shutAt, probedAt) >= open.at ? 'gone' : 'not_scanned';
+}
+
+/** Every port that is open in either engagement, in the order of hosts. */
+export async function comparePorts(
+  sql: Sql,
+  pentestId: number,
+  againstId: number,
+  histories: Histories,
+): Promise<PortChange[]> {
+  const portsOf = (id: number): Fragment => sql`(
+    select host, address, port, protocol, state, json_build_array(state, service, product, version,
+      identified_at is not null, floor(date_part('epoch', last_seen) * 1000 + 0.01)) as facts
+    from tracker_ports where pentest_id = ${id})`;
+  // A full join is never a nested loop, whatever the statistics say.
+  const pairs = await sql<Pair[]>`
+    select host, port, protocol, b.facts as before, a.facts as after
+    from ${portsOf(againstId)} b full join ${portsOf(pentestId)} a using (host, port, protocol)
+    where 'open' in (b.state, a.state) order by coalesce(a.address, b.address), host, port, protocol`;
+
+  return pairs.flatMap(({ host, port, protocol, ...sides }) => {
+    const probedAt = histories.after.lastAt(host, protocol, port);
+    // An open port's row stays as it is when a later scan of the same engagement no longer lists it.
+    const standing = (sighting: Sighting | undefined, lastProbe: number): Sighting | undefined =>
+      sighting?.state === 'open' && lastProbe > sighting.at ? undefined : sighting;
+    const before = standing(unpack(sides.before), histories.before.lastAt(host, protocol, port));
+    const after = standing(unpack(sides.after), probedAt);
+    const change = judge(before?.state === 'open' ? before : undefined, after, probedAt);
+    return change ? [{ change, host, port, protocol, before: sideOf(before), after: sideOf(after) }] : [];
+  });
+}

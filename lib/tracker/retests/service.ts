@@ -1,0 +1,55 @@
+import type { Sql } from '../../platform/db.ts';
+import type { Pentest, PentestChanges } from '../engagements/schemas.ts';
+import { createPentest } from '../engagements/service.ts';
+import { copyFindings, type StagedEvidence } from './findings.ts';
+
+const MAX_NAME_LENGTH = 300;
+const NAME_ENDING = ' (retest)';
+
+function retestName(name: string): string {
+  if (name.endsWith(NAME_ENDING)) return name;
+  return name.slice(0, MAX_NAME_LENGTH - NAME_ENDING.length).replace(/\p{Surrogate}$/u, '') + NAME_ENDING;
+}
+
+/** Reachability stays behind: a copy has not been seen again. */
+async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
+  await sql`
+    insert into tracker_ip_ranges (pentest_id, cidr, first_address, last_address, label, scope, notes)
+    select ${to}, cidr, first_address, last_address, label, scope, notes
+    from tracker_ip_ranges where pentest_id = ${from} order by id`;
+  await sql`
+    insert into tracker_assets (pentest_id, kind, value, host, address, scope, effective_scope, notes)
+    select ${to}, kind, value, host, address, scope, effective_scope, notes
+    from tracker_assets where pentest_id = ${from} order by id`;
+  await sql`
+    insert into tracker_aliases (pentest_id, asset_id, value)
+    select ${to}, (
+      select id from tracker_assets
+      where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
+    from tracker_aliases alias where pentest_id = ${from} order by id`;
+}
+
+export async function openRetest(
+  sql: Sql,
+  orgId: number,
+  original: Pentest,
+  given: PentestChanges,
+  evidence: StagedEvidence,
+): Promise<Pentest> {
+  const { client, description, time_zone, scan_windows, excluded_ports } = original;
+  // Engagements that are created at once take turns for a code.
+  await sql`select from tracker_orgs where id = ${orgId} for no key update`;
+  const retest = await createPentest(sql, orgId, {
+    ...{ client, description, time_zone, scan_windows, excluded_ports, scans_paused: true },
+    ...given,
+    name: given.name ?? retestName(original.name),
+  });
+  // Numbering carries on, so that no ref of the original is given again, whatever the codes become.
+  await sql`
+    update tracker_pentests p
+    set retest_of = o.id, instructions = o.instructions, last_finding_number = o.last_finding_number
+    from tracker_pentests o where p.id = ${retest.id} and o.id = ${original.id}`;
+  await copyScope(sql, original.id, retest.id);
+  await copyFindings(sql, original.id, retest.id, evidence);
+  return { ...retest, retest_of: original.id };
+}
