@@ -104,11 +104,8 @@ export const differences = [
     ['t2 objects added_after without fraction'],
     like('t2 objects'),
   ),
-  rule(
-    'TAXII 2.1: unknown filters may be ignored',
-    ['t2 objects unknown parameter', 't2 objects unknown match field'],
-    like('t2 objects'),
-  ),
+  rule('TAXII 2.1: unknown filters may be ignored', ['t2 objects unknown parameter'], like('t2 objects')),
+  rule('match[name] is a filter', ['t2 objects unknown match field'], like('t2 objects empty collection')),
   rule(
     'No input gives a 500',
     ['t2 objects version nonsense', 't2 objects limit 0', 't2 objects limit negative'],
@@ -120,6 +117,7 @@ export const differences = [
       't2 objects spec_version 2.0',
       't2 objects added_after future',
       't2 objects empty collection',
+      't2 objects unknown match field',
       't2 object filtered to nothing',
     ],
     fields({ more: false }),

@@ -84,6 +84,20 @@ test.each([
   }
 });
 
+test('a run of equal dates is not split, and large objects are all found', async () => {
+  const { body } = await admin.get(`${path}/objects/?match[revoked]=false&limit=3`);
+  expect([body.more, idsOf(body.objects).map((id) => labels.get(id))]).toEqual([true, ['plain', 'renamed']]);
+
+  const large = await newCollection();
+  const objects = [1, 2, 3, 4].map((confidence) =>
+    stix('tool', { confidence, description: `\0\ud800${'x'.repeat(3e6)}` }),
+  );
+  await admin.add(large.path, objects);
+  expect(idsOf(await admin.walk(`${large.path}/manifest/?match[confidence-gte]=2`))).toEqual(
+    idsOf(objects.slice(1)),
+  );
+});
+
 test('more and the date headers describe the matches alone', async () => {
   const { body, headers } = await admin.get(`${path}/manifest/?match[tlp]=green&limit=2`);
   expect([body.more, body.next]).toEqual([false, undefined]);

@@ -116,6 +116,14 @@ test('a TAXII account uploads and browses objects, and signs in again when its t
   await see(page, '"x_size": 9007199254740993');
   await expectAccessible(page);
 
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Property value').fill(MARKUP);
+  await press(page, 'Add filter');
+  await see(page, '1 object on this page');
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Remove the filter name' }).click();
+  await see(page, '50 objects on this page');
+
   await page.goto(`${server.url}/#/intelligence?tab=accounts`);
   await press(page, 'New account');
   await page.getByLabel('Username').fill('reader');
