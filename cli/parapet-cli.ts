@@ -11,6 +11,7 @@ import { checkCommands } from './tracker/checks.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
+import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
@@ -41,6 +42,7 @@ const commands: Command<Workspace>[] = [
   portListCommand,
   ...checkCommands,
   ...findingCommands,
+  ...libraryCommands,
   ...importCommands,
   ...scanCommands,
   ...fileCommands,

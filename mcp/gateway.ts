@@ -54,6 +54,8 @@ export class Gateway<Allowed extends TrackerRoute> {
 
   async #confine(route: TrackerRoute, input: AnyInput): Promise<void> {
     const [, path = ''] = route.split(' ');
+    // The library belongs to no engagement.
+    if (route === 'GET /library') return;
     const owner = OWNERS.find((each) => path.startsWith(each.path));
     if (owner) {
       const id = input[owner.id];

@@ -14,7 +14,7 @@ import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
 const MAX_TEXT_FILE_BYTES = 1024 * 1024;
-const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
+export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 const SEVERITIES = 'info, low, medium, high or critical';
 const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
 
@@ -29,7 +29,7 @@ const FILTERS: Options = {
   '--sort <key>': 'Such as ref, or --sort=-updated_at for the reverse (default: most severe first)',
 };
 
-const FIELDS: Options = {
+export const FIELDS: Options = {
   '-t, --title <title>': 'One line',
   '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
   '--status <status>': STATUSES,
@@ -63,7 +63,7 @@ async function longText(input: Input, name: string): Promise<string | undefined>
 }
 
 /** The fields that were typed, for the server to judge. An empty value clears its field. */
-async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
+export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
   if (TEXTS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
     throw new UsageError('- may be given only once');
   const several = (name: string): string[] | undefined => (input.flag(name) ? input.all(name) : undefined);
@@ -81,7 +81,7 @@ async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_
 }
 
 /** By id or ref: in the chosen engagement, or in any if none is chosen. */
-async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promise<Finding> {
+export async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promise<Finding> {
   // The server takes an empty filter for none.
   if (!typed.trim()) throw new UsageError('The finding is empty; give its id or ref');
   const pentest_id = await pentestId().catch((error) => {
@@ -98,7 +98,7 @@ async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promi
   return finding;
 }
 
-function section(title: string, lines: string[]): string[] {
+export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', title.toUpperCase(), ...lines.map((line) => `  ${line}`.trimEnd())] : [];
 }
 

@@ -12,6 +12,7 @@ import { orgOperations } from './identity/org-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
 import { importOperations } from './imports/routes.ts';
 import { instructionOperations } from './instructions/routes.ts';
+import { libraryOperations } from './library/routes.ts';
 import { observationOperations } from './observations/routes.ts';
 import { type Operation, operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
@@ -68,6 +69,7 @@ export const api = {
   'API endpoints': apiEndpointOperations,
   Findings: findingOperations,
   Report: reportOperations,
+  Library: libraryOperations,
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,

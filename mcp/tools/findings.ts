@@ -26,7 +26,7 @@ const rating = {
   cvss_score: number.nullable(),
   retest_result: word.nullable(),
 };
-const listed = view(rating, ['title', 'affected_asset']);
+export const listed = view(rating, ['title', 'affected_asset']);
 const finding = view({ ...rating, pentest_id: number, cvss_vector: word.nullable(), updated_at: word }, [
   'title',
   'affected_asset',
@@ -43,7 +43,7 @@ const severity = z.enum(['info', 'low', 'medium', 'high', 'critical']).optional(
 const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
 const retest_result = z.enum(retestResults).optional();
 
-const writeUp = {
+export const writeUp = {
   affected_asset: optionalText.describe('A name, address or URL'),
   locations: z.array(z.string()).optional(),
   cvss_vector: optionalText.describe('Starts with CVSS:3.1/'),

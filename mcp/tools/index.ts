@@ -4,6 +4,7 @@ import { endpointTools } from './endpoints.ts';
 import { engagementTools } from './engagements.ts';
 import { findingTools } from './findings.ts';
 import { importTools } from './imports.ts';
+import { libraryTools } from './library.ts';
 import { observationTools } from './observations.ts';
 import { retestTools } from './retests.ts';
 import { scanTools } from './scans.ts';
@@ -19,6 +20,7 @@ export const tools = [
   ...checkTools,
   ...findingTools,
   ...retestTools,
+  ...libraryTools,
   ...importTools,
   ...scanTools,
   ...searchTools,

@@ -4,6 +4,7 @@ import { TrackerClient } from '../../lib/client/tracker.ts';
 import { engagement, files, otherEngagements, phases, ranges, scope } from './example/engagement.ts';
 import { findings } from './example/findings.ts';
 import { aliases, assets, checks, edges, endpoints, observations } from './example/inventory.ts';
+import { library } from './example/library.ts';
 import { reports } from './example/reports.ts';
 
 export const OWNER = 'demo';
@@ -119,6 +120,7 @@ async function addFindings(client: TrackerClient, pentest_id: number): Promise<I
 /** Sets up a server on loopback that has no user yet, and fills it. Gives the main engagement's id. */
 export async function furnishTracker(url: string, password: string): Promise<number> {
   const client = await setUpTeam(url, password);
+  for (const body of library) await client.call('POST /library', { body });
   for (const body of otherEngagements) await client.call('POST /pentests', { body });
   const { id: pentest_id } = await client.call('POST /pentests', { body: engagement });
   await addPlan(client, pentest_id);

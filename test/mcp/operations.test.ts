@@ -15,6 +15,9 @@ const leftOut = {
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},
     POST ~/scan-coverage/mark, POST ~/retest`,
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
+  'A person reads and approves what reaches other clients': `
+    POST /library, GET /library/{entry_id}, PATCH /library/{entry_id}, DELETE /library/{entry_id},
+    GET /findings/{finding_id}/library-preview, POST /findings/{finding_id}/library`,
   'An agent deletes nothing': `
     DELETE ~, DELETE /assets/{asset_id}, DELETE ~/assets/by-value, DELETE /assets/{asset_id}/aliases/{alias_id},
     DELETE /observations/{observation_id}, POST /assets/{asset_id}/demote, DELETE /api-endpoints/{endpoint_id},

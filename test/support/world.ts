@@ -55,6 +55,7 @@ export async function furnishEngagement(owner, mark) {
     range_id: await created(`${path}/ip-ranges`, { cidr: '192.0.2.0/24', label: mark }),
     endpoint_id: await created(`/assets/${asset_id}/api-endpoints`, { method: 'GET', path: `/${mark}` }),
     finding_id,
+    entry_id: await created(`/findings/${finding_id}/library`, {}),
     attachment_id: await created(`/findings/${finding_id}/attachments`, uploadForm(mark, `${mark}.txt`)),
     edge_id: await created('/edges', { from: `asset:${asset_id}`, to: `finding:${finding_id}`, kind: mark }),
   };

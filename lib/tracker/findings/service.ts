@@ -11,7 +11,7 @@ import { type Severity, severityOf } from './severity.ts';
 
 type Rating = Pick<Finding, 'severity' | 'cvss_vector' | 'cvss_score'>;
 
-const UNRATED: Rating = { severity: 'info', cvss_vector: null, cvss_score: null };
+export const UNRATED: Rating = { severity: 'info', cvss_vector: null, cvss_score: null };
 
 export async function getFinding(sql: Sql, id: number): Promise<Finding> {
   const rows = await sql<Finding[]>`select ${findingColumns(sql)} from tracker_findings f where id = ${id}`;
@@ -35,7 +35,7 @@ function nextSeverity(before: Rating, score: number | null, given: Severity | nu
   return overridden || score === null ? before.severity : severityOf(score);
 }
 
-function nextRating(before: Rating, { cvss_vector: scored, severity }: FindingChanges): Rating {
+export function nextRating(before: Rating, { cvss_vector: scored, severity }: FindingChanges): Rating {
   const { cvss_vector, cvss_score } =
     scored === undefined
       ? before

@@ -11,6 +11,7 @@ import { identity } from './identity.ts';
 import { instructions } from './instructions.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
+import { library } from './library.ts';
 import { progress } from './progress.ts';
 import { retests } from './retests.ts';
 import { scans } from './scans.ts';
@@ -34,6 +35,7 @@ export const trackerSchema: Schema = {
     edges,
     instructions,
     auditLog,
+    library,
     search,
     scans,
     retests,

@@ -35,6 +35,7 @@ export const engagementResources = {
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */
 export const orgResources = {
   key: { label: 'API key', table: 'tracker_api_keys', namedBy: 'name' },
+  entry: { label: 'Library entry', table: 'tracker_library_entries', namedBy: 'title' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 

@@ -6,6 +6,7 @@ import { findingRoutes } from './findings/routes.ts';
 import { graphRoutes } from './graph/routes.ts';
 import { importRoutes } from './imports/routes.ts';
 import { intelligenceRoutes } from './intelligence/routes.ts';
+import { libraryRoutes } from './library/routes.ts';
 import { referenceRoutes } from './reference/routes.ts';
 import { scanRoutes } from './scans/routes.ts';
 import { scopeRoutes } from './scope/routes.ts';
@@ -22,6 +23,7 @@ export const routes: Route[] = [
   ...fileRoutes,
   ...graphRoutes,
   engagementSettingsRoute,
+  ...libraryRoutes,
   ...intelligenceRoutes,
   ...settingsRoutes,
   ...referenceRoutes,

@@ -32,13 +32,13 @@ export type FieldName = keyof typeof LABELS;
 /** A finding as the form holds it. An empty severity follows the score. */
 export type Fields = Record<FieldName, string>;
 
-export function fieldsOf(finding?: Finding): Fields {
+export function fieldsOf(finding?: Partial<Finding>): Fields {
   const follows = finding?.severity === severityOf(finding?.cvss_score ?? 0);
   const texts = Object.keys(LABELS).map((name) => [name, finding?.[name as FieldName] ?? '']);
   return {
     ...Object.fromEntries(texts),
     status: finding?.status ?? 'open',
-    locations: finding?.locations.join('\n') ?? '',
+    locations: finding?.locations?.join('\n') ?? '',
     ...(follows && { severity: '' }),
   };
 }

@@ -1,12 +1,17 @@
+import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { navigate, usePlace } from '../../navigation/location.ts';
-import { Empty, Notice } from '../../ui/feedback.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { useEditing } from './editing.ts';
 import { Editor } from './editor.tsx';
-import type { Fields } from './fields.ts';
+import { type Fields, fieldsOf } from './fields.ts';
 
 function NewDraft({ name, prefilled }: { name: string; prefilled: Partial<Fields> }): JSX.Element {
   const { id } = usePentest();
@@ -25,17 +30,55 @@ function NewDraft({ name, prefilled }: { name: string; prefilled: Partial<Fields
   );
 }
 
+function FromLibrary({
+  name,
+  entryId,
+  given,
+}: {
+  name: string;
+  entryId: number;
+  given: Partial<Fields>;
+}): JSX.Element {
+  const load = useLoad(() => api.call('GET /library/{entry_id}', { entry_id: entryId }), [entryId], {
+    once: true,
+  });
+  return (
+    <Loaded load={load}>
+      {(entry) => {
+        const tags = [entry.tags, given.tags].filter(Boolean).join(', ');
+        const fields = { ...fieldsOf(entry), affected_asset: given.affected_asset ?? '', tags };
+        return <NewDraft name={name} prefilled={changesFrom(fieldsOf(), fields)} />;
+      }}
+    </Loaded>
+  );
+}
+
 export default function NewFinding(): JSX.Element {
   const { id } = usePentest();
-  const { asset = '', check = '', title = '' } = usePlace().query;
+  const { asset = '', check = '', title = '', entry } = usePlace().query;
   // A comma would split the tag in two.
   const tags = [asset && `asset:${asset}`, check && `check:${check}`]
     .filter((tag) => tag && !tag.includes(','))
     .join(', ');
-  const name = `new-finding:${JSON.stringify([id, asset, check, title])}`;
+  const name = `new-finding:${JSON.stringify([id, asset, check, title, entry])}`;
+  const prefilled = { title, affected_asset: asset, tags };
+  const choose = useCanEdit() && (
+    <Button icon={Library} href={engagementHref(id, 'findings/new/library', { asset, check, title })}>
+      From library
+    </Button>
+  );
   return (
-    <Page title="New finding" narrow parent={{ label: 'Findings', href: engagementHref(id, 'findings') }}>
-      <NewDraft key={name} name={name} prefilled={{ title, affected_asset: asset, tags }} />
+    <Page
+      title="New finding"
+      narrow
+      actions={choose}
+      parent={{ label: 'Findings', href: engagementHref(id, 'findings') }}
+    >
+      {entry ? (
+        <FromLibrary key={name} name={name} entryId={Number(entry)} given={prefilled} />
+      ) : (
+        <NewDraft key={name} name={name} prefilled={prefilled} />
+      )}
     </Page>
   );
 }

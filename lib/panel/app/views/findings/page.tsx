@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit, usePentest } from '../../data/session.ts';
+import { useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
@@ -12,6 +12,7 @@ import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
+import { SaveToLibrary } from '../library/save-button.tsx';
 import { useEditing } from './editing.ts';
 import { Editor } from './editor.tsx';
 import { useStoredEvidence } from './evidence-store.ts';
@@ -22,6 +23,7 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
   const pentestId = usePentest().id;
   const finding_id = Number(params.finding);
   const canEdit = useCanEdit();
+  const isMember = useHasRole('member');
   const load = useLoad(() => readFinding(finding_id), [finding_id]);
   const editing = useEditing(`finding:${finding_id}`);
   const store = useStoredEvidence(finding_id);
@@ -59,7 +61,16 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
     </>
   );
   return (
-    <Page title={version?.finding.ref ?? 'Finding'} parent={parent} actions={actions}>
+    <Page
+      title={version?.finding.ref ?? 'Finding'}
+      parent={parent}
+      actions={
+        <>
+          {isMember && version && <SaveToLibrary findingId={finding_id} />}
+          {actions}
+        </>
+      }
+    >
       <Loaded load={load}>
         {({ finding }) => <Reading finding={finding} store={store} takesEvidence={canEdit} />}
       </Loaded>

@@ -1,0 +1,149 @@
+import type { BodyOf } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/http/errors.ts';
+import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
+import type { Command, Input, Options } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { FIELDS, fieldsOf, findFinding, section, TEXTS } from './findings.ts';
+import { collect, LIST_OPTIONS, labelled, queryOf } from './listing.ts';
+import type { Workspace } from './workspace.ts';
+
+const WRITE_UP_FIELDS: Options = Object.fromEntries(
+  Object.entries(FIELDS).filter(([option]) => !/^--(status|asset|location|source|assignee) /.test(option)),
+);
+
+function entryId({ operands: [typed = ''] }: Input): number {
+  if (!/^\d+$/.test(typed)) throw new UsageError(`${quote(typed)} is not an id; see "library list"`);
+  return Number(typed);
+}
+
+function describe(writeUp: WriteUp): string[] {
+  const { title, severity, cvss_vector, cvss_score, cwe, tags } = writeUp;
+  return [
+    title,
+    ...labelled({
+      Severity: severity,
+      CVSS: cvss_vector && `${cvss_score} ${cvss_vector}`,
+      CWE: cwe,
+      Tags: tags,
+    }),
+    ...TEXTS.flatMap((name) => section(name, writeUp[name]?.trimEnd().split(/\r?\n/) ?? [])),
+  ];
+}
+
+export const libraryCommands: Command<Workspace>[] = [
+  {
+    name: 'library list',
+    summary: "Search the organization's write-ups",
+    options: {
+      ...LIST_OPTIONS,
+      '--severity <list>': 'Only these severities',
+      '--tag <list>': 'Only those with one of these tags',
+    },
+    examples: ['', '-q "sql injection"'],
+    async run(input, output, connect) {
+      const query = queryOf(input, 'severity', 'tag');
+      const { tracker } = await connect();
+      output.table('write-up', await collect(tracker.items('GET /library', { query })), {
+        ID: (entry) => entry.id,
+        SEVERITY: (entry) => entry.severity,
+        CWE: (entry) => entry.cwe,
+        TITLE: (entry) => entry.title,
+      });
+    },
+  },
+  {
+    name: 'library view',
+    operands: '<id>',
+    summary: 'Show a write-up',
+    examples: ['3'],
+    async run(input, output, connect) {
+      const entry_id = entryId(input);
+      const entry = await (await connect()).tracker.call('GET /library/{entry_id}', { entry_id });
+      output.result(entry, ...describe(entry));
+    },
+  },
+  {
+    name: 'library create',
+    summary: 'Add a write-up; only --title is required',
+    options: WRITE_UP_FIELDS,
+    examples: ['--title "Weak TLS" --severity low --description-file tls.md'],
+    async run(input, output, connect) {
+      const body = { title: input.required('title'), ...(await fieldsOf(input)) } as BodyOf<'POST /library'>;
+      const entry = await (await connect()).tracker.call('POST /library', { body });
+      output.result(entry, `Created write-up ${entry.id}`);
+    },
+  },
+  {
+    name: 'library edit',
+    operands: '<id>',
+    summary: 'Change the given fields of a write-up; an empty value clears one',
+    options: WRITE_UP_FIELDS,
+    examples: ['3 --remediation-file fix.md'],
+    async run(input, output, connect) {
+      const [entry_id, body] = [entryId(input), await fieldsOf(input)];
+      if (Object.keys(body).length === 0) throw new UsageError('Give a field to change, such as --title');
+      const entry = await (await connect()).tracker.call('PATCH /library/{entry_id}', { entry_id, body });
+      output.result(entry, `Changed write-up ${entry.id}`);
+    },
+  },
+  {
+    name: 'library save',
+    operands: '<finding>',
+    summary: 'Preview a finding without its client details, and with --yes save it',
+    options: { '--yes': 'Save it; fields that you give correct the preview', ...WRITE_UP_FIELDS },
+    examples: ['ACME-007', 'ACME-007 --yes --title "Stored XSS"'],
+    async run(input, output, connect) {
+      const body = await fieldsOf(input);
+      if (!input.flag('yes') && Object.keys(body).length > 0)
+        throw new UsageError('Fields apply only when saving; add --yes');
+      const workspace = await connect();
+      const { id: finding_id } = await findFinding(workspace, input.operands[0]);
+      if (input.flag('yes')) {
+        const entry = await workspace.tracker.call('POST /findings/{finding_id}/library', {
+          finding_id,
+          body,
+        });
+        output.result(entry, `Saved write-up ${entry.id}`);
+        return;
+      }
+      const preview = await workspace.tracker.call('GET /findings/{finding_id}/library-preview', {
+        finding_id,
+      });
+      output.result(
+        preview,
+        ...describe(preview),
+        '',
+        'Not saved yet. Read it for client details, then add --yes.',
+      );
+    },
+  },
+  {
+    name: 'library use',
+    operands: '<id>',
+    summary: 'Start a finding from a write-up; fields that you give win',
+    options: FIELDS,
+    examples: ['3 --asset app.example.com --status draft'],
+    async run(input, output, connect) {
+      const body = { entry_id: entryId(input), ...(await fieldsOf(input)) };
+      const { tracker, pentestId } = await connect();
+      const finding = await tracker.call('POST /pentests/{pentest_id}/findings/from-library', {
+        pentest_id: await pentestId(),
+        body,
+      });
+      output.result(finding, `Created finding ${finding.ref}`);
+    },
+  },
+  {
+    name: 'library delete',
+    operands: '<id>',
+    summary: 'Delete a write-up',
+    options: { '--yes': 'Confirm (required)' },
+    examples: ['3 --yes'],
+    async run(input, output, connect) {
+      const entry_id = entryId(input);
+      if (!input.flag('yes')) throw new UsageError('This cannot be undone; add --yes to confirm');
+      await (await connect()).tracker.call('DELETE /library/{entry_id}', { entry_id });
+      output.result({ id: entry_id }, `Deleted write-up ${entry_id}`);
+    },
+  },
+];

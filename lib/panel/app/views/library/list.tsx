@@ -1,0 +1,33 @@
+import { Plus } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { api } from '../../data/api.ts';
+import { useHasRole } from '../../data/session.ts';
+import { hrefOf } from '../../navigation/location.ts';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { Page } from '../../ui/layout.tsx';
+import { Entries } from './entries.tsx';
+import { WriteUpDialog } from './write-up-dialog.tsx';
+
+export default function LibraryList(): JSX.Element {
+  const create = useHasRole('member') && (
+    <DialogButton
+      kind="primary"
+      icon={Plus}
+      dialog={(close) => (
+        <WriteUpDialog
+          title="New write-up"
+          draftName="new"
+          onClose={close}
+          save={(body) => api.call('POST /library', { body: { ...body, title: body.title ?? '' } })}
+        />
+      )}
+    >
+      New write-up
+    </DialogButton>
+  );
+  return (
+    <Page title="Library" actions={create}>
+      <Entries hrefFor={(id) => hrefOf(`/library/${id}`)} />
+    </Page>
+  );
+}

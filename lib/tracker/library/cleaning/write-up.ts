@@ -1,0 +1,39 @@
+import type { Sql } from '../../../platform/db.ts';
+import type { Pentest } from '../../engagements/schemas.ts';
+import { scoreVector } from '../../findings/cvss/score.ts';
+import { environmentalMetrics } from '../../findings/cvss/vector.ts';
+import type { Finding } from '../../findings/schemas.ts';
+import { nextRating } from '../../findings/service.ts';
+import type { WriteUp } from '../schemas.ts';
+import { ASSET_TAG } from '../service.ts';
+import { loadClientDetails } from './details.ts';
+import { cleanText } from './text.ts';
+
+function withoutEnvironment(vector: string): string {
+  return vector
+    .split('/')
+    .filter((part) => !Object.hasOwn(environmentalMetrics, part.split(':')[0] ?? ''))
+    .join('/');
+}
+
+/** What the library may keep of a finding. */
+export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding): Promise<WriteUp> {
+  const details = await loadClientDetails(sql, pentest, finding);
+  const clean = (text: string | null): string | null => text && (cleanText(text, details) || null);
+  const tags = finding.tags.split(',').filter((tag) => !ASSET_TAG.test(tag));
+  const { cvss_vector: vector } = finding;
+  return {
+    title: clean(finding.title) ?? 'Untitled',
+    ...nextRating(
+      finding,
+      vector ? { cvss_vector: scoreVector(withoutEnvironment(vector)) } : { severity: finding.severity },
+    ),
+    cwe: clean(finding.cwe),
+    description: clean(finding.description),
+    impact: clean(finding.impact),
+    reproduction: clean(finding.reproduction),
+    remediation: clean(finding.remediation),
+    references: clean(finding.references),
+    tags: [...new Set(tags.map(clean).filter(Boolean))].join(','),
+  };
+}

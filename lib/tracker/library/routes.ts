@@ -1,0 +1,94 @@
+import { withEtag } from '../findings/etag.ts';
+import { findingSchema } from '../findings/schemas.ts';
+import { createFinding, getFinding } from '../findings/service.ts';
+import { operation } from '../operations/definition.ts';
+import { pageOf } from '../operations/lists.ts';
+import { cleanWriteUp } from './cleaning/write-up.ts';
+import { entryChanges, entryInput, entryQuery, entrySchema, startInput, writeUpSchema } from './schemas.ts';
+import {
+  columnsOf,
+  createEntry,
+  deleteEntry,
+  findingFrom,
+  getEntry,
+  listEntries,
+  updateEntry,
+} from './service.ts';
+
+export const libraryOperations = [
+  operation({
+    route: 'GET /library',
+    summary: "Search the organization's library of write-ups",
+    role: 'viewer',
+    agents: true,
+    query: entryQuery,
+    reply: pageOf(entrySchema),
+    handle: ({ sql, caller, query }) => listEntries(sql, caller.org.id, query),
+  }),
+  operation({
+    route: 'POST /library',
+    summary: 'Add a write-up to the library',
+    role: 'member',
+    body: entryInput,
+    reply: entrySchema,
+    status: 201,
+    handle: ({ sql, caller, body }) => createEntry(sql, caller, columnsOf(body)),
+  }),
+  operation({
+    route: 'GET /library/{entry_id}',
+    summary: 'Get a write-up',
+    role: 'viewer',
+    agents: true,
+    reply: entrySchema,
+    handle: ({ sql, params }) => getEntry(sql, params.entry_id),
+  }),
+  operation({
+    route: 'PATCH /library/{entry_id}',
+    summary: 'Change a write-up',
+    role: 'member',
+    body: entryChanges,
+    reply: entrySchema,
+    handle: async ({ sql, params, body }) => updateEntry(sql, await getEntry(sql, params.entry_id), body),
+  }),
+  operation({
+    route: 'DELETE /library/{entry_id}',
+    summary: 'Delete a write-up',
+    role: 'member',
+    handle: ({ sql, params }) => deleteEntry(sql, params.entry_id),
+  }),
+  operation({
+    route: 'GET /findings/{finding_id}/library-preview',
+    summary: 'Show a finding as the library would keep it, without its client details',
+    role: 'viewer',
+    reply: writeUpSchema,
+    handle: async ({ sql, pentest, params }) =>
+      cleanWriteUp(sql, pentest, await getFinding(sql, params.finding_id)),
+  }),
+  operation({
+    route: 'POST /findings/{finding_id}/library',
+    summary: 'Save a finding to the library, without its client details',
+    role: 'member',
+    agents: false,
+    whenArchived: true,
+    body: entryChanges,
+    reply: entrySchema,
+    status: 201,
+    async handle({ sql, caller, pentest, params, body }) {
+      const finding = await getFinding(sql, params.finding_id);
+      const corrected = { ...finding, ...columnsOf(body, finding) };
+      return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected));
+    },
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/findings/from-library',
+    summary: 'Start a finding from a write-up in the library',
+    role: 'member',
+    body: startInput,
+    reply: findingSchema,
+    status: 201,
+    async handle({ sql, caller, pentest, body: { entry_id, ...given }, replyHeaders }) {
+      const input = findingFrom(await getEntry(sql, entry_id), given);
+      return withEtag(replyHeaders, await createFinding(sql, pentest.id, caller.user.username, input));
+    },
+  }),
+];

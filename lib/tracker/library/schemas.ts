@@ -1,0 +1,42 @@
+import type { z } from 'zod';
+import { text, word } from '../../http/fields.ts';
+import { findingChanges, findingSchema } from '../findings/schemas.ts';
+import { severities } from '../findings/severity.ts';
+import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { idOf } from '../operations/resources.ts';
+
+const WRITE_UP = {
+  title: true,
+  severity: true,
+  cvss_vector: true,
+  cwe: true,
+  description: true,
+  impact: true,
+  reproduction: true,
+  remediation: true,
+  references: true,
+  tags: true,
+} as const;
+
+export const writeUpSchema = findingSchema.pick({ ...WRITE_UP, cvss_score: true }).meta({ id: 'WriteUp' });
+export type WriteUp = z.output<typeof writeUpSchema>;
+
+export const entrySchema = findingSchema
+  .pick({ id: true, ...WRITE_UP, cvss_score: true, created_by: true, created_at: true, updated_at: true })
+  .meta({ id: 'LibraryEntry' });
+export type Entry = z.output<typeof entrySchema>;
+
+export const entryChanges = findingChanges.pick(WRITE_UP);
+export type EntryChanges = z.output<typeof entryChanges>;
+
+export const entryInput = entryChanges.required({ title: true });
+
+export const entryQuery = listQuery.extend({
+  q: searchText.describe('Words that must all occur, in any order'),
+  severity: commaList(word(severities)),
+  tag: commaList(text(300)),
+  sort: sortBy(['title', 'severity', 'updated_at', 'id'], 'title'),
+});
+export type EntryQuery = z.output<typeof entryQuery>;
+
+export const startInput = findingChanges.extend({ entry_id: idOf('entry') });

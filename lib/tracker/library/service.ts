@@ -1,0 +1,88 @@
+import { Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { scoreVector } from '../findings/cvss/score.ts';
+import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
+import { nextRating, UNRATED } from '../findings/service.ts';
+import { severities } from '../findings/severity.ts';
+import type { Caller } from '../identity/caller.ts';
+import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { found } from '../operations/resources.ts';
+import type { Entry, EntryChanges, EntryQuery, WriteUp } from './schemas.ts';
+
+export const ASSET_TAG = /^\s*asset:/i;
+
+function entryColumns(sql: Sql): Fragment {
+  return sql`
+    id, title, severity, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
+    "references", tags, created_by, created_at, updated_at`;
+}
+
+export async function getEntry(sql: Sql, id: number): Promise<Entry> {
+  const rows = await sql<Entry[]>`select ${entryColumns(sql)} from tracker_library_entries where id = ${id}`;
+  return found(rows, 'entry', id);
+}
+
+export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise<Page<Entry>> {
+  const { q = '', severity, tag, sort } = query;
+  const texts = sql`concat_ws(' ', title, cwe, tags, description, impact, reproduction, remediation, "references")`;
+  const words = [...new Set(q.split(/\s+/).filter(Boolean))];
+  return selectPage<Entry>(sql, query, {
+    columns: entryColumns(sql),
+    from: sql`tracker_library_entries`,
+    where: [
+      sql`org_id = ${orgId}`,
+      ...words.map((word) => contains(sql, word, [texts])),
+      severity && sql`severity = any(${severity}::text[])`,
+      tag && sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tag}::text[])))`,
+    ],
+    order: orderBy(sql, sort, {
+      title: [sql`lower(title)`, sql`id`],
+      severity: [sql`array_position(${[...severities]}::text[], severity)`, sql`id`],
+      updated_at: [sql`updated_at`, sql`id`],
+      id: [sql`id`],
+    }),
+  });
+}
+
+/** The columns that these changes set. */
+export function columnsOf({ tags, ...changes }: EntryChanges, before = UNRATED): Partial<WriteUp> {
+  if (tags?.some((tag) => ASSET_TAG.test(tag)))
+    throw new Refusal('invalid', 'tags must not name an asset: the library serves every engagement');
+  return { ...changes, ...(tags && { tags: tags.join(',') }), ...nextRating(before, changes) };
+}
+
+export async function createEntry(
+  sql: Sql,
+  { org, user }: Caller,
+  writeUp: Partial<WriteUp>,
+): Promise<Entry> {
+  const [entry] = await sql<[Entry]>`
+    insert into tracker_library_entries ${sql({ ...writeUp, org_id: org.id, created_by: user.username })}
+    returning ${entryColumns(sql)}`;
+  return entry;
+}
+
+export async function updateEntry(sql: Sql, entry: Entry, changes: EntryChanges): Promise<Entry> {
+  if (Object.keys(changes).length === 0) return entry;
+  const [updated] = await sql<[Entry]>`
+    update tracker_library_entries set ${sql(columnsOf(changes, entry))}, updated_at = clock_timestamp()
+    where id = ${entry.id} returning ${entryColumns(sql)}`;
+  return updated;
+}
+
+export async function deleteEntry(sql: Sql, id: number): Promise<void> {
+  await sql`delete from tracker_library_entries where id = ${id}`;
+}
+
+/** A new finding's fields. What was given wins over the entry. */
+export function findingFrom(entry: Entry, given: FindingChanges): FindingInput {
+  const { title, cwe, description, impact, reproduction, remediation, references } = entry;
+  return {
+    ...{ title, cwe, description, impact, reproduction, remediation, references },
+    tags: entry.tags.split(',').filter(Boolean),
+    cvss_vector: entry.cvss_vector ? scoreVector(entry.cvss_vector) : null,
+    // A vector that is given brings its own severity.
+    severity: given.cvss_vector ? null : entry.severity,
+    ...given,
+  };
+}

@@ -1,0 +1,106 @@
+import { beforeAll, expect, test } from 'vitest';
+import { useServer } from '../../support/server.ts';
+import { expectRefusal, keyClient, newPentest, setUpOwner } from '../../support/tracker.ts';
+
+const VECTOR = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H';
+const server = useServer();
+let owner: Awaited<ReturnType<typeof setUpOwner>>;
+let path: string;
+beforeAll(async () => {
+  owner = await setUpOwner(server);
+  ({ path } = await newPentest(owner, { name: 'Spring Review', client: 'Müller Bank Ltd.', code: 'WEB' }));
+  const { id: asset_id } = await owner.post(`${path}/assets`, { kind: 'domain', value: 'app.shop.example' });
+  await owner.post(`${path}/assets`, { kind: 'domain', value: 'bücher.example' });
+  await owner.post(`/assets/${asset_id}/aliases`, { value: 'old-name.test' });
+  for (const value of ['https://cdn.seen.test/a.js', 'https://owasp.org/'])
+    await owner.post(`${path}/observations`, { asset_id, kind: 'url', value });
+});
+
+async function preview(fields) {
+  const { id } = await owner.post(`${path}/findings`, { title: 'A', ...fields });
+  return owner.get(`/findings/${id}/library-preview`);
+}
+
+test.each([
+  ["MÜLLER BANK's site, müller-bank, **Müller** Bank", "[client]'s site, [client], **[client]"],
+  ['In spring review (WEB), see web-001.', 'In [engagement] ([engagement]), see [finding].'],
+  ['APP.shop.example, a.b.shop.example. _old-name.test_', '[host], [host]. _[host]_'],
+  [
+    'x.seen.test shop\\.example shop[.]example shop.example.pem BÜCHER.example',
+    '[host] [host] [host] [host] [host]',
+  ],
+  ['Mail Jo.Doe+x@Shop.example.', 'Mail [email].'],
+  ['See https://u:p@app.shop.example:8443/a?b[]=1, shop.example/x.', 'See [URL], [URL].'],
+  ['[https://shop.example/a](https://shop.example/a)', '[[URL]]([URL])'],
+  ['https://other.test/?to=%2F%2Fshop.example', 'https://other.test/?to=%2F%2F[host]'],
+  [
+    '10.1.2.3:80, 2001:DB8::1, fe80::/10 http://[::1]/a 192.0.2.9.',
+    '[address]:80, [address], [address]/10 [URL] [address].',
+  ],
+  ['Before ![the shop](attachment:12) after', 'Before  after'],
+])('%s is cleaned, and cleaning again changes nothing', async (description, cleaned) => {
+  expect((await preview({ description })).description).toBe(cleaned);
+  expect((await preview({ description: cleaned })).description).toBe(cleaned);
+});
+
+test.each([
+  'https://owasp.org/www-project-web-security-testing-guide/',
+  'nginx 1.18.0, version 12.2.1.3, v1.2.3.4, Chrome/120.0.6099.109, OID 1.3.6.1.4.1',
+  'A website at workshop.example, Face::add at 12:30:45, CVE-2021-44228',
+])('%s stays', async (description) => {
+  expect((await preview({ description })).description).toBe(description);
+});
+
+test('the longest texts of odd shapes are cleaned', async () => {
+  const shapes = { description: 'a.', impact: '[', reproduction: '1:', remediation: 'a', references: 'a-' };
+  const texts = Object.entries(shapes).map(([name, unit]) => [name, `${unit.repeat(90_000)} shop.example`]);
+  expect(JSON.stringify(await preview(Object.fromEntries(texts)))).not.toContain('shop');
+});
+
+test('a saved finding is its preview, and starts a finding for another client', async () => {
+  const { id } = await owner.post(`${path}/findings`, {
+    title: 'Injection on shop.example',
+    affected_asset: 'unlisted.test',
+    references: 'https://unlisted.test/doc',
+    cvss_vector: `${VECTOR}/MAV:P/MC:N/MI:N`,
+    tags: 'sqli,asset:shop.example,Müller Bank',
+    assignee: 'sam',
+  });
+  const expected = {
+    title: 'Injection on [host]',
+    references: '[URL]',
+    cvss_vector: VECTOR,
+    severity: 'critical',
+    tags: 'sqli,[client]',
+  };
+  expect(await owner.get(`/findings/${id}/library-preview`)).toMatchObject(expected);
+  const entry = await owner.post(`/findings/${id}/library`, { impact: 'Hurts Müller Bank' });
+  expect(entry).toMatchObject({ ...expected, impact: 'Hurts [client]' });
+
+  const other = await newPentest(owner);
+  const agent = await keyClient(server, owner, { pentest_id: other.id });
+  expect((await agent.get('/library?q=SQLI+injection')).items).toEqual([entry]);
+  const started = await agent.post(`${other.path}/findings/from-library`, {
+    entry_id: entry.id,
+    title: 'Mine',
+    impact: null,
+  });
+  expect(started).toMatchObject({
+    ...expected,
+    title: 'Mine',
+    impact: null,
+    affected_asset: null,
+    assignee: null,
+  });
+});
+
+test('a write-up is created, changed and deleted', async () => {
+  const entry = `/library/${(await owner.post('/library', { title: 'Weak TLS', cwe: 326 })).id}`;
+  expect(await owner.patch(entry, { cvss_vector: VECTOR })).toMatchObject({
+    cwe: 'CWE-326',
+    severity: 'critical',
+  });
+  await expectRefusal(owner.send('PATCH', entry, { tags: 'asset:a.test' }), 400, 'must not name an asset');
+  await owner.send('DELETE', entry);
+  await expectRefusal(owner.send('GET', entry), 404, 'not found');
+});
