@@ -61,7 +61,8 @@ async function expectConfined({ tools, call, refusal }, named = {}) {
   const before = await changes();
   let tried = 0;
   for (const { name, inputSchema } of tools) {
-    const isId = (field) => /_ids?$|^node$|^to$/.test(field) && field !== 'pentest_id';
+    // A library entry belongs to no engagement.
+    const isId = (field) => /_ids?$|^node$|^to$/.test(field) && !['pentest_id', 'entry_id'].includes(field);
     const own = Object.fromEntries(
       (inputSchema.required ?? []).filter(isId).map((field) => [field, ours.ids[field]]),
     );
@@ -89,6 +90,19 @@ test('pinned, no tool takes pentest_id or reaches another engagement', async () 
   expect(proxy.tools.map(({ name }) => name)).not.toContain('list_engagements');
   expect(await proxy.refusal('list_findings', { pentest_id: theirs.id })).toContain('pentest_id');
   await expectConfined(proxy);
+});
+
+test('pinned, an agent searches the library and starts a draft in its own engagement', async () => {
+  await rig.owner.post('/library', { title: 'Old TLS', severity: 'low' });
+  const { call } = await connect(settings, '--pentest', '007x');
+  const [entry] = (await call('search_library', { q: 'tls' })).items;
+  expect(entry.untrusted.title).toBe('Old TLS');
+  const { id } = await call('create_finding_from_library', { entry_id: entry.id });
+  expect(await rig.owner.get(`/findings/${id}`)).toMatchObject({
+    pentest_id: ours.id,
+    status: 'draft',
+    severity: 'low',
+  });
 });
 
 test('a key for one engagement holds without a pin', async () => {
