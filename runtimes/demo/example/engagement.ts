@@ -7,6 +7,15 @@ export const engagement: BodyOf<'POST /pentests'> = {
   client: 'Example Freight Ltd',
   description:
     'A grey-box test of the internet-facing network, the customer portal, its API and the driver app. Denial of service and social engineering are excluded.',
+  executive_summary: `Example Freight asked us to test what an attacker on the internet could do to its customer systems. **The overall risk is critical**: without an account, anyone can read and change the shipment database through the public search page.
+
+Signed-in customers can also read each other's invoices. A cache that exposed customers' sessions was closed during the test, and we confirmed that fix.
+
+## What to do first
+
+1. Fix the SQL injection in the shipment search, and check the logs for earlier abuse.
+2. Make the API check who owns each record that it returns.
+3. Encode delivery notes wherever they are shown.`,
   status: 'active',
   starts_on: dateIn(-8),
   ends_on: dateIn(6),

@@ -8,6 +8,7 @@ import { importRoutes } from './imports/routes.ts';
 import { intelligenceRoutes } from './intelligence/routes.ts';
 import { libraryRoutes } from './library/routes.ts';
 import { referenceRoutes } from './reference/routes.ts';
+import { reportRoute } from './report/routes.ts';
 import { scanRoutes } from './scans/routes.ts';
 import { scopeRoutes } from './scope/routes.ts';
 import { settingsRoutes } from './settings/routes.ts';
@@ -22,6 +23,7 @@ export const routes: Route[] = [
   ...importRoutes,
   ...fileRoutes,
   ...graphRoutes,
+  reportRoute,
   engagementSettingsRoute,
   ...libraryRoutes,
   ...intelligenceRoutes,
