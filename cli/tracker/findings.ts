@@ -1,19 +1,17 @@
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
-import { decodeText } from '../../lib/text/encoding.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { nameOfInput, readWhole } from '../terminal/files.ts';
 import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { collect, labelled, queryOf } from './listing.ts';
+import { longText } from './long-text.ts';
 import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
-const MAX_TEXT_FILE_BYTES = 1024 * 1024;
 export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 const SEVERITIES = 'info, low, medium, high or critical';
 const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
@@ -50,16 +48,6 @@ export const FIELDS: Options = {
 
 function filtersOf(input: Input): object {
   return queryOf(input, 'severity', 'status', 'asset', 'tag', 'source', 'assignee');
-}
-
-async function longText(input: Input, name: string): Promise<string | undefined> {
-  const file = input.text(`${name}-file`);
-  if (file === undefined) return input.text(name);
-  if (input.flag(name)) throw new UsageError(`Give --${name} or --${name}-file, not both`);
-  const text = decodeText(await readWhole(file, MAX_TEXT_FILE_BYTES), nameOfInput(file)).trimEnd();
-  // A failed command before a pipe must not erase the field.
-  if (!text) throw new Error(`Nothing in ${nameOfInput(file)}; to clear the field, write --${name} ""`);
-  return text.replace(/\r\n?/g, '\n');
 }
 
 /** The fields that were typed, for the server to judge. An empty value clears its field. */

@@ -8,6 +8,7 @@ import { OBJECT_BYTES } from './indicators.ts';
 import { startThrowawayPostgres } from './postgres.ts';
 import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
+import { clientReports } from './workloads/client-report.ts';
 import { getOne } from './workloads/get-one.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
@@ -27,6 +28,7 @@ const workloads = [
   pollMemory(500_000),
   ...largeEngagementRequests,
   ...nmapImports,
+  ...clientReports,
 ];
 
 function readArguments() {

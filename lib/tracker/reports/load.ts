@@ -23,7 +23,7 @@ const TITLES: Record<SectionName, string> = {
   findings: 'Findings in detail',
   appendix: 'Appendix: hosts and ports',
 };
-const ON_A_NEW_PAGE: SectionName[] = ['findings', 'appendix'];
+const ON_A_NEW_PAGE: SectionName[] = ['scope', 'findings', 'appendix'];
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: pasted terminal output has these
 const TERMINAL_COLOUR = /\x1b\[[\d;]*m/g;
@@ -49,7 +49,7 @@ export async function loadReport({ sql, host, caller, pentest }: ReportCall): Pr
   const { counts } = findings;
   const content: Record<SectionName, ReportBlock[]> = {
     executive_summary: prose(pentest.executive_summary, 2),
-    severity_chart: chartSection(counts),
+    severity_chart: chartSection(findings),
     findings_overview: overviewSection(findings),
     retest: [],
     scope: await scopeSection(sql, pentest),

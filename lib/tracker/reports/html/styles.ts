@@ -16,6 +16,9 @@ const RULES = `
 body { margin: 0; color: var(--ink); background: #fff; font: 10pt/1.5 ${SANS}; overflow-wrap: break-word }
 h1, h2, h3, h4, h5, h6 { margin: 1.3em 0 .4em; color: var(--navy); line-height: 1.25; break-after: avoid }
 h1 { margin: 1.5em 0 .6em; padding-bottom: .25em; border-bottom: 1.5pt solid; font-size: 17pt }
+section { counter-increment: section }
+main { counter-reset: section }
+section > h1::before { content: counter(section) ". " }
 h2 { font-size: 12.5pt }
 h3 { font-size: 11pt }
 h4, h5, h6 { font-size: 10pt }
@@ -32,7 +35,7 @@ blockquote { padding-left: 1em; border-left: 2pt solid var(--line); color: var(-
 hr { border: 0; border-top: .5pt solid var(--line) }
 table { width: 100%; border-collapse: collapse; font-size: 9pt; font-variant-numeric: tabular-nums }
 .fixed { table-layout: fixed }
-th, td { padding: .3em .6em; border-bottom: .5pt solid var(--line); text-align: left; vertical-align: baseline }
+th, td { padding: .25em .6em; border-bottom: .5pt solid var(--line); text-align: left; vertical-align: baseline }
 td, th, dd { overflow-wrap: anywhere }
 th { background: var(--wash); color: var(--navy) }
 .right { text-align: right }

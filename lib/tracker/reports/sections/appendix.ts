@@ -3,7 +3,12 @@ import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { figures, headed, table } from '../wording.ts';
 
-const MAX_NAMES = 5;
+const MAX_IN_CELL = 8;
+
+function shortList(items: string[], total = items.length): string {
+  const more = total > MAX_IN_CELL ? ` and ${figures(total - MAX_IN_CELL)} more` : '';
+  return items.slice(0, MAX_IN_CELL).join(', ') + more;
+}
 
 interface PortRow {
   host: string;
@@ -16,8 +21,13 @@ interface PortRow {
 
 /** Those that answered, and are not out of scope. */
 async function hosts(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const rows = await sql<{ value: string; names: string[]; ports: number; total: number }[]>`
-    select value, ports, total, array(select value from tracker_aliases where asset_id = shown.id order by 1) as names
+  const rows = await sql<
+    { value: string; names: string[]; ports: number; first_ports: string[]; total: number }[]
+  >`
+    select value, ports, total, array(select value from tracker_aliases where asset_id = shown.id order by 1) as names,
+      array(select port || '/' || protocol from tracker_ports
+        where pentest_id = ${pentestId} and host = shown.value and state = 'open'
+        order by port, protocol limit ${MAX_IN_CELL}) as first_ports
     from (
       select max(id) as id, value, sum(ports)::bigint as ports, max(address) as address, count(*) over () as total
       from (
@@ -27,16 +37,17 @@ async function hosts(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
         from tracker_ports where pentest_id = ${pentestId} and state = 'open') known
       group by value having bool_or(answers) and not bool_or(excluded) order by 4, value limit ${MAX_ROWS}) shown
     order by address, value`;
-  const shortList = (names: string[]): string =>
-    names.slice(0, MAX_NAMES).join(', ') +
-    (names.length > MAX_NAMES ? ` and ${figures(names.length - MAX_NAMES)} more` : '');
   return table(
     [
       { title: 'Host', width: 32, monospace: true },
-      { title: 'Also known as', width: 53 },
-      { title: 'Open ports', width: 15, align: 'right' },
+      { title: 'Also known as', width: 32 },
+      { title: 'Open ports', width: 36 },
     ],
-    rows.map(({ value, names, ports }) => [value, shortList(names), figures(ports)]),
+    rows.map(({ value, names, ports, first_ports }) => [
+      value,
+      shortList(names),
+      shortList(first_ports, ports) || 'None found',
+    ]),
     rows[0]?.total,
   );
 }

@@ -1,15 +1,40 @@
-import type { Report, ReportBlock } from '../document.ts';
+import type { ReportBlock } from '../document.ts';
 import type { FindingRows } from '../finding-rows.ts';
-import { counted, labelOf, paragraph, severityCell, severityLabels, table, worstFirst } from '../wording.ts';
+import {
+  counted,
+  figures,
+  labelOf,
+  paragraph,
+  severityCell,
+  severityLabels,
+  table,
+  worstFirst,
+} from '../wording.ts';
 
-export function chartSection(counts: Report['counts']): ReportBlock[] {
+const STANDINGS = { open: 'open', fixed: 'fixed', accepted_risk: 'accepted as a risk' };
+
+/** Such as ": 5 open and 2 fixed". */
+function standingOf({ headlines, counts }: FindingRows): string {
+  if (headlines.length < counts.total) return '';
+  const parts = Object.entries(STANDINGS).flatMap(([wanted, words]) => {
+    const { length } = headlines.filter(({ status }) => status === wanted);
+    return length > 0 ? `${figures(length)} ${words}` : [];
+  });
+  return parts.length > 1 ? `: ${new Intl.ListFormat('en-GB').format(parts)}` : '';
+}
+
+export function chartSection(findings: FindingRows): ReportBlock[] {
+  const { counts } = findings;
   if (counts.total === 0) return [paragraph('There are no findings to report.')];
   const bars = worstFirst.map((severity) => ({
     severity,
     label: severityLabels[severity],
     count: counts[severity],
   }));
-  return [paragraph(`This report has ${counted(counts.total, 'finding')}.`), { type: 'chart', bars }];
+  return [
+    paragraph(`This report has ${counted(counts.total, 'finding')}${standingOf(findings)}.`),
+    { type: 'chart', bars },
+  ];
 }
 
 export function overviewSection({ headlines, counts }: FindingRows): ReportBlock[] {

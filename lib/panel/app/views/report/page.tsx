@@ -24,7 +24,9 @@ function Contents({ pentest_id }: { pentest_id: number }): JSX.Element {
   }
   const load = useLoad(() => Promise.all(GROUPS.map(({ status }) => count(status))), [pentest_id]);
   const link = (status: string, total = 0): JSX.Element | string =>
-    total === 0 ? 'None' : (
+    total === 0 ? (
+      'None'
+    ) : (
       <a href={hrefOf(`/engagements/${pentest_id}/findings`, { status })}>
         {formatCount(total)} {total === 1 ? 'finding' : 'findings'}
       </a>
@@ -32,7 +34,9 @@ function Contents({ pentest_id }: { pentest_id: number }): JSX.Element {
   return (
     <Card title="Contents">
       <Loaded load={load}>
-        {(totals) => <Facts facts={GROUPS.map(({ label, status }, at) => [label, link(status, totals[at])])} />}
+        {(totals) => (
+          <Facts facts={GROUPS.map(({ label, status }, at) => [label, link(status, totals[at])])} />
+        )}
       </Loaded>
       <p class="muted">
         The report also has the engagement's description, scope, phases and coverage, and its hosts and open

@@ -39,7 +39,11 @@ export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.El
           );
           return (
             <Card title={TITLE} actions={edit}>
-              {stored ? <Markdown text={stored} /> : <p class="muted">There is none yet, so the report leaves this section out.</p>}
+              {stored ? (
+                <Markdown text={stored} />
+              ) : (
+                <p class="muted">There is none yet, so the report leaves this section out.</p>
+              )}
             </Card>
           );
         }
@@ -52,8 +56,15 @@ export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.El
               onSubmit={() => save(draft.text, stored)}
               extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
             >
-              <MarkdownEditor label="Summary" rows={16} value={draft.text} onChange={(text) => setDraft({ ...draft, text })} />
-              {draft.text !== stored && <small class="muted">Downloads have this text only once it is saved.</small>}
+              <MarkdownEditor
+                label="Summary"
+                rows={16}
+                value={draft.text}
+                onChange={(text) => setDraft({ ...draft, text })}
+              />
+              {draft.text !== stored && (
+                <small class="muted">Downloads have this text only once it is saved.</small>
+              )}
               {isOvertaken && (
                 <>
                   <Notice tone="bad">

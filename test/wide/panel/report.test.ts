@@ -1,0 +1,49 @@
+import { readFile } from 'node:fs/promises';
+import { beforeAll, expect, test } from 'vitest';
+import { useServer } from '../../support/server.ts';
+import { newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
+import { expectAccessible, useBrowser } from './browser.ts';
+
+const server = useServer();
+const browser = useBrowser(server);
+let owner: Awaited<ReturnType<typeof setUpOwner>>;
+beforeAll(async () => {
+  owner = await setUpOwner(server);
+});
+
+const button = (page, name) => page.getByRole('button', { name, exact: true });
+
+test("a summary survives a reload, waits for a decision about a colleague's, and reaches the download", async () => {
+  const pentest = await newPentest(owner, { code: 'ACME' });
+  await owner.post(`${pentest.path}/findings`, { title: 'Unsure', status: 'draft' });
+  const page = await browser.open(`/engagements/${pentest.id}/report`, { as: owner });
+  await page.getByRole('link', { name: '1 finding' }).waitFor();
+  await button(page, 'Write summary').click();
+  await page.getByLabel('Summary', { exact: true }).fill('The risk is **low**.');
+  await page.reload();
+  await page.getByLabel('Summary', { exact: true }).waitFor();
+
+  await owner.patch(pentest.path, { executive_summary: 'Theirs' });
+  await button(page, 'Save').click();
+  await page.getByText('Someone changed the summary').waitFor();
+  expect((await owner.get(pentest.path)).executive_summary).toBe('Theirs');
+  await expectAccessible(page);
+  await button(page, 'Replace their version').click();
+  await button(page, 'Edit summary').waitFor();
+
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    button(page, 'Download HTML').click(),
+  ]);
+  expect(download.suggestedFilename()).toBe('ACME-report.html');
+  expect(await readFile(await download.path(), 'utf8')).toContain('The risk is <strong>low</strong>.');
+});
+
+test('a viewer reads the summary as text, and cannot edit it', async () => {
+  const pentest = await newPentest(owner, { executive_summary: '<img src=x> stays text' });
+  const [org] = (await owner.get('/orgs')).items;
+  await owner.post(`/orgs/${org.id}/members`, { username: 'vera', role: 'viewer', password: PASSWORD });
+  const page = await browser.open(`/engagements/${pentest.id}/report`, { as: await signIn(server, 'vera') });
+  await page.getByText('<img src=x> stays text').waitFor();
+  expect(await button(page, 'Edit summary').count()).toBe(0);
+});
