@@ -5,9 +5,10 @@ import type { Attachment } from './evidence.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
 import { worstFirst } from './wording.ts';
 
-export type Headline = Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'status' | 'cvss_score'> & {
-  retest_result?: string | null;
-};
+export type Headline = Pick<
+  Finding,
+  'id' | 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'retest_result'
+>;
 
 export type WriteUp = Headline &
   Pick<Finding, 'affected_asset' | 'locations' | 'cvss_vector' | 'cwe'> &
@@ -19,6 +20,8 @@ export type WriteUp = Headline &
 
 export interface FindingRows {
   counts: Report['counts'];
+  /** Some have a retest result. They keep it when the original is destroyed. */
+  isRetest: boolean;
   /** Worst first. */
   headlines: Headline[];
   /** The first of those, as far as their text fits. */
@@ -31,7 +34,7 @@ function reported(sql: Sql, pentestId: number): Fragment {
 
 function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUp[]> {
   return sql<WriteUp[]>`
-    select id, ref, title, severity, status, cvss_score, affected_asset, cvss_vector, cwe,
+    select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
       locations[1:${MAX_LOCATIONS}::int] as locations, cardinality(locations) as locations_total,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
@@ -44,7 +47,7 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
 
 export async function readFindings(sql: Sql, pentestId: number): Promise<FindingRows> {
   const rows = await sql<(Headline & { bytes: number; tally: Partial<Record<Severity, number>> })[]>`
-    select id, ref, title, severity, status, cvss_score,
+    select id, ref, title, severity, status, cvss_score, retest_result,
       octet_length(concat(description, impact, reproduction, remediation, "references",
         locations[1:${MAX_LOCATIONS}::int])) as bytes,
       (select json_object_agg(severity, count) from (
@@ -60,5 +63,10 @@ export async function readFindings(sql: Sql, pentestId: number): Promise<Finding
     return bytesLeft >= 0;
   });
   const ids = fitting.map(({ id }) => id);
-  return { counts: { ...counts, total }, headlines: rows, writeUps: await readWriteUps(sql, pentestId, ids) };
+  return {
+    counts: { ...counts, total },
+    isRetest: rows.some(({ retest_result }) => retest_result),
+    headlines: rows,
+    writeUps: await readWriteUps(sql, pentestId, ids),
+  };
 }

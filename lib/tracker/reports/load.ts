@@ -11,6 +11,7 @@ import { coverOf } from './sections/cover.ts';
 import { findingsSection } from './sections/findings.ts';
 import { methodSection } from './sections/method.ts';
 import { chartSection, overviewSection } from './sections/overview.ts';
+import { retestSection } from './sections/retest.ts';
 import { scopeSection } from './sections/scope.ts';
 
 const TITLES: Record<SectionName, string> = {
@@ -51,14 +52,14 @@ export async function loadReport({ sql, host, caller, pentest }: ReportCall): Pr
     executive_summary: prose(pentest.executive_summary, 2),
     severity_chart: chartSection(findings),
     findings_overview: overviewSection(findings),
-    retest: [],
+    retest: await retestSection(sql, caller, pentest),
     scope: await scopeSection(sql, pentest),
     method: await methodSection(sql, pentest.id, counts.total > 0),
     appendix: await appendixSection(sql, pentest.id),
     findings: await findingsSection(host.files, findings),
   };
   return printable({
-    cover: coverOf(pentest, caller.org.name, false),
+    cover: coverOf(pentest, caller.org.name, pentest.retest_of !== null || findings.isRetest),
     counts,
     sections: sectionNames
       .filter((name) => content[name].length > 0)

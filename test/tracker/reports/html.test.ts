@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { png } from '../../support/png.ts';
 import { useServer } from '../../support/server.ts';
-import { expectRefusal, newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
+import { expectRefusal, keyClient, newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
 
 const server = useServer();
 let owner: Awaited<ReturnType<typeof setUpOwner>>;
@@ -167,4 +167,34 @@ test('beyond the limit on findings, all are still counted and the cut is stated'
   expect(main.split('<article>')).toHaveLength(2001);
   expect(text).toContain('Critical 1 High 0 Medium 0 Low 0 Info 2000');
   expect(text).toMatch(/Only the 2,000 most severe of 2,001 findings .* Critical severity \S+ Worst/);
+});
+
+test("a retest's report gives each result and the changes, but not to a key for the retest alone", async () => {
+  const original = await newPentest(owner, { name: 'First round' });
+  const scan = (...ports) =>
+    nmapReport(nmapHost({ address: '192.0.2.7', ports: ports.map((port) => nmapPort(port, 'open')) }));
+  await owner.post(`${original.path}/ingest`, scan(23));
+  for (const title of ['Telnet', 'Old TLS']) await addFinding(original, { title });
+  const { id } = await owner.post(`${original.path}/retest`, { name: 'Second round' });
+  const retest = { path: `/pentests/${id}` };
+  const [telnet] = (await owner.get(`${retest.path}/findings?q=Telnet`)).items;
+  await owner.patch(`/findings/${telnet.id}`, { retest_result: 'fixed' });
+  await owner.post(`${retest.path}/ingest`, scan(8443));
+  await addFinding(retest, { title: 'Debug page' });
+  await addFinding(retest, { title: 'secret', status: 'draft' });
+
+  const { html, text } = await reportOf(retest);
+  expect(html).toContain('Retest report');
+  expect(html).not.toContain('secret');
+  expect(text).toContain('3 findings: 1 new, 1 fixed and 1 not retested.');
+  expect(text).toContain('Telnet Info Retest result Fixed');
+  expect(text).toMatch(
+    /First round.* New \S+ Debug page Info Gone \S+ Telnet Info Not tested again \S+ Old TLS/,
+  );
+  expect(text).toContain('New 192.0.2.7 8443/tcp');
+
+  const agent = await keyClient(server, owner, { pentest_id: id });
+  const own = (await agent.send('GET', `${retest.path}/report.html`)).bytes.toString();
+  expect(own).toContain('without access to the earlier test');
+  expect(own).not.toMatch(/First round|23\/tcp/);
 });

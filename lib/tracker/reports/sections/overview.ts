@@ -1,5 +1,5 @@
 import type { ReportBlock } from '../document.ts';
-import type { FindingRows } from '../finding-rows.ts';
+import type { FindingRows, Headline } from '../finding-rows.ts';
 import {
   counted,
   figures,
@@ -11,13 +11,25 @@ import {
   worstFirst,
 } from '../wording.ts';
 
-const STANDINGS = { open: 'open', fixed: 'fixed', accepted_risk: 'accepted as a risk' };
+const STANDINGS = {
+  new: 'new',
+  open: 'open',
+  not_fixed: 'not fixed',
+  partly_fixed: 'partly fixed',
+  fixed: 'fixed',
+  accepted_risk: 'accepted as a risk',
+  not_retested: 'not retested',
+};
+
+function standing({ status, retest_result }: Headline, isRetest: boolean): string {
+  return retest_result ?? (isRetest && status === 'open' ? 'new' : status);
+}
 
 /** Such as ": 5 open and 2 fixed". */
-function standingOf({ headlines, counts }: FindingRows): string {
+function breakdown({ headlines, counts, isRetest }: FindingRows): string {
   if (headlines.length < counts.total) return '';
   const parts = Object.entries(STANDINGS).flatMap(([wanted, words]) => {
-    const { length } = headlines.filter(({ status }) => status === wanted);
+    const { length } = headlines.filter((finding) => standing(finding, isRetest) === wanted);
     return length > 0 ? `${figures(length)} ${words}` : [];
   });
   return parts.length > 1 ? `: ${new Intl.ListFormat('en-GB').format(parts)}` : '';
@@ -32,13 +44,12 @@ export function chartSection(findings: FindingRows): ReportBlock[] {
     count: counts[severity],
   }));
   return [
-    paragraph(`This report has ${counted(counts.total, 'finding')}${standingOf(findings)}.`),
+    paragraph(`This report has ${counted(counts.total, 'finding')}${breakdown(findings)}.`),
     { type: 'chart', bars },
   ];
 }
 
-export function overviewSection({ headlines, counts }: FindingRows): ReportBlock[] {
-  const isRetest = headlines.some(({ retest_result }) => retest_result);
+export function overviewSection({ headlines, counts, isRetest }: FindingRows): ReportBlock[] {
   return table(
     [
       { title: 'Ref', width: 17 },
@@ -47,12 +58,12 @@ export function overviewSection({ headlines, counts }: FindingRows): ReportBlock
       { title: 'CVSS', width: 8, align: 'right' },
       { title: isRetest ? 'Retest result' : 'Status', width: 17 },
     ],
-    headlines.map(({ ref, title, severity, cvss_score, status, retest_result }) => [
-      ref,
-      title,
-      severityCell(severity),
-      cvss_score?.toFixed(1) ?? '–',
-      labelOf(isRetest ? (retest_result ?? 'new') : status),
+    headlines.map((finding) => [
+      finding.ref,
+      finding.title,
+      severityCell(finding.severity),
+      finding.cvss_score?.toFixed(1) ?? '–',
+      labelOf(standing(finding, isRetest)),
     ]),
     counts.total,
   );

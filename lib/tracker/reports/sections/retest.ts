@@ -1,0 +1,103 @@
+import type { Sql } from '../../../platform/db.ts';
+import type { Pentest } from '../../engagements/schemas.ts';
+import type { Caller } from '../../identity/caller.ts';
+import { getDiff, visibleOriginal } from '../../retests/diff/service.ts';
+import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/schemas.ts';
+import { changeKinds } from '../../vocabularies.ts';
+import type { ReportBlock } from '../document.ts';
+import { MAX_ROWS } from '../limits.ts';
+import { figures, headed, labelOf, paragraph, severityCell, table } from '../wording.ts';
+
+const CHANGES: Record<ChangeKind, string> = {
+  new: 'New',
+  changed: 'Changed',
+  gone: 'Gone',
+  not_scanned: 'Not tested again',
+  unchanged: 'Unchanged',
+};
+const CHANGE_COLUMN = { title: 'Change', width: 18 };
+
+function countsTable({ counts }: Diff): ReportBlock[] {
+  return table(
+    [
+      { title: 'Change', width: 40 },
+      ...['Findings', 'Hosts', 'Open ports'].map((title) => ({ title, width: 20, align: 'right' as const })),
+    ],
+    changeKinds.map((kind) => [
+      CHANGES[kind],
+      ...[counts.findings, counts.hosts, counts.ports].map((count) => figures(count[kind])),
+    ]),
+  );
+}
+
+function findingOutcome({ change, retest_result, before, after }: FindingChange): string {
+  if (change !== 'changed' || !before || !after) return CHANGES[change];
+  if (retest_result === 'partly_fixed') return labelOf(retest_result);
+  return before.severity === after.severity ? labelOf(after.status) : `Was ${before.severity}`;
+}
+
+function findingsTable({ findings }: Diff): ReportBlock[] {
+  return table(
+    [
+      CHANGE_COLUMN,
+      { title: 'Ref', width: 18 },
+      { title: 'Finding', width: 51 },
+      { title: 'Severity', width: 13 },
+    ],
+    findings.items.map((item) => [findingOutcome(item), item.ref, item.title, severityCell(item.severity)]),
+    findings.total,
+  );
+}
+
+function hostsTable({ hosts }: Diff): ReportBlock[] {
+  return table(
+    [CHANGE_COLUMN, { title: 'Host', width: 82, monospace: true }],
+    hosts.items.map(({ change, host }) => [CHANGES[change], host]),
+    hosts.total,
+  );
+}
+
+function serviceOf(side: PortSide | null): string {
+  if (!side) return '–';
+  if (side.state !== 'open') return labelOf(side.state);
+  return [side.product ?? side.service ?? 'Open', side.version].filter(Boolean).join(' ');
+}
+
+function portsTable({ ports }: Diff): ReportBlock[] {
+  return table(
+    [
+      CHANGE_COLUMN,
+      { title: 'Host', width: 24, monospace: true },
+      { title: 'Port', width: 14, monospace: true },
+      { title: 'Before', width: 22 },
+      { title: 'Now', width: 22 },
+    ],
+    ports.items.map(({ change, host, port, protocol, before, after }) => [
+      CHANGES[change],
+      host,
+      `${port}/${protocol}`,
+      serviceOf(before),
+      serviceOf(after),
+    ]),
+    ports.total,
+  );
+}
+
+export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest): Promise<ReportBlock[]> {
+  if (pentest.retest_of === null) return [];
+  const original = await visibleOriginal(sql, caller, pentest);
+  if (original === undefined) {
+    const text = 'The comparison is left out, because this copy was made without access to the earlier test.';
+    return [{ type: 'placeholder', text }];
+  }
+  const diff = await getDiff(sql, pentest.id, original, { page: 1, page_size: MAX_ROWS });
+  return [
+    paragraph(
+      `This test is compared with “${diff.against.name}” (${diff.against.code}). “Gone” was looked for and is no longer there. “Not tested again” may still be there.`,
+    ),
+    ...countsTable(diff),
+    ...headed('Findings', findingsTable(diff)),
+    ...headed('Hosts', hostsTable(diff)),
+    ...headed('Open ports', portsTable(diff)),
+  ];
+}
