@@ -1,0 +1,102 @@
+import { type Fact, type ReportBlock, type Severity, severityColours } from '../document.ts';
+import type { Canvas } from './canvas.ts';
+import { drawMarkdown, headingStyle } from './markdown.ts';
+import { BOLD, colour, FIELD_END, fieldStart, MUTED, run, shading } from './markup.ts';
+import { drawPicture } from './picture.ts';
+import { alignment, type Cell, drawTable } from './table.ts';
+
+export const CONTENTS_LEVELS = 2;
+
+export function drawHeading(canvas: Canvas, level: number, text: string, properties = '', isListed = level <= CONTENTS_LEVELS): string {
+  const mark = isListed ? canvas.bookmark(level, text) : '';
+  return canvas.paragraph(headingStyle(level), mark + run(text), properties);
+}
+
+function severityCell(severity: Severity, label: string): Cell {
+  return { runs: run(label, BOLD + colour('FFFFFF')), fill: severityColours[severity] };
+}
+
+function factRow({ label, value }: Fact): Cell[] {
+  return [{ runs: run(label, colour(MUTED)) }, { runs: run(value) }];
+}
+
+function drawFacts(canvas: Canvas, rows: Cell[][]): string {
+  return rows.length > 0 ? drawTable(canvas, { widths: [24, 76], rows, together: true }) : '';
+}
+
+/** Each bar is a shaded paragraph, which every reader draws alike and anyone can edit. */
+function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): string {
+  const most = Math.max(1, ...bars.map(({ count }) => count));
+  const room = canvas.page.width * 0.76 - 400;
+  const rows = bars.map(({ severity, label, count }): Cell[] => {
+    const bar = `${shading(severityColours[severity])}<w:ind w:right="${Math.floor(room * (1 - count / most))}"/>`;
+    return [
+      { runs: run(label) },
+      { runs: run(String(count), BOLD), properties: alignment('right') },
+      { runs: '', properties: count > 0 ? bar : '' },
+    ];
+  });
+  return drawTable(canvas, { widths: [16, 8, 76], rows, together: true });
+}
+
+function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 'table' }): string {
+  const monospace = `<w:rStyle w:val="${canvas.styles.ReportInlineCode}"/>`;
+  return drawTable(canvas, {
+    widths: columns.map(({ width }) => width),
+    head: columns.map(({ title, align }) => ({ runs: run(title, BOLD), properties: alignment(align) })),
+    rows: rows.map((row) =>
+      row.map(({ text, severity }, at) =>
+        severity
+          ? severityCell(severity, text)
+          : { runs: run(text, columns[at]?.monospace ? monospace : ''), properties: alignment(columns[at]?.align) },
+      ),
+    ),
+  });
+}
+
+function drawBlock(canvas: Canvas, block: ReportBlock): string {
+  switch (block.type) {
+    case 'heading':
+      return drawHeading(canvas, block.level, block.text);
+    case 'paragraph':
+      return canvas.paragraph('BodyText', run(block.text));
+    case 'markdown':
+      return drawMarkdown(canvas, block.blocks);
+    case 'facts':
+      return drawFacts(canvas, block.facts.map(factRow));
+    case 'table':
+      return drawColumns(canvas, block);
+    case 'chart':
+      return drawChart(canvas, block);
+    case 'image':
+      return drawPicture(canvas, block);
+    case 'placeholder':
+      return canvas.paragraph('ReportNote', run(block.text));
+    case 'finding': {
+      const band = [severityCell(block.severity, 'Severity'), severityCell(block.severity, block.severityLabel)];
+      return (
+        drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true) +
+        drawFacts(canvas, [band, ...block.facts.map(factRow)]) +
+        drawBlocks(canvas, block.blocks)
+      );
+    }
+  }
+}
+
+export function drawBlocks(canvas: Canvas, blocks: ReportBlock[]): string {
+  return blocks.map((block) => drawBlock(canvas, block)).join('');
+}
+
+/** Only a word processor knows the page numbers. It adds them when the field is updated. */
+export function drawContents(canvas: Canvas): string {
+  const { headings } = canvas;
+  const deepest = headings.reduce((most, { level }) => Math.max(most, level), CONTENTS_LEVELS);
+  return headings
+    .map(({ level, text, bookmark }, at) => {
+      const start = at === 0 ? fieldStart(`TOC \\o "1-${deepest}" \\h \\z`) : '';
+      const end = at === headings.length - 1 ? FIELD_END : '';
+      const link = `<w:hyperlink w:anchor="${bookmark}">${run(text)}</w:hyperlink>`;
+      return canvas.paragraph(level === 1 ? 'TOC1' : 'TOC2', start + link + end);
+    })
+    .join('');
+}

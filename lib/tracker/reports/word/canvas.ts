@@ -1,0 +1,93 @@
+import type { ImageBlock } from '../document.ts';
+import { paragraph } from './markup.ts';
+import { type WordPackage, withEndTag } from './package.ts';
+import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
+
+export const LIST_INDENT = 400;
+export const DEEPEST_LIST = 8;
+
+export interface Heading {
+  level: number;
+  text: string;
+  bookmark: string;
+}
+
+function listXml(id: number, depth: number, start: number | undefined): string {
+  const levels = Array.from({ length: depth + 1 }, (_, level) => {
+    const [format, mark] = start === undefined ? ['bullet', level % 2 ? '–' : '•'] : ['decimal', `%${level + 1}.`];
+    return `<w:lvl w:ilvl="${level}"><w:start w:val="${start ?? 1}"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${mark}"/><w:lvlJc w:val="left"/><w:pPr><w:ind w:left="${LIST_INDENT * (level + 1)}" w:hanging="${LIST_INDENT}"/></w:pPr></w:lvl>`;
+  });
+  return `<w:abstractNum w:abstractNumId="${id}"><w:multiLevelType w:val="multilevel"/>${levels.join('')}</w:abstractNum>`;
+}
+
+/** What drawing adds to a template besides text: styles, lists, pictures, and ids that it does not use. */
+export class Canvas {
+  readonly file: WordPackage;
+  readonly styles: StyleIds;
+  readonly headings: Heading[] = [];
+  /** The room between the margins where drawing now happens, in twentieths of a point. */
+  page = { width: 0, height: 0 };
+  readonly #numberingPath: string;
+  readonly #taken = new Set<number>();
+  readonly #lists = new Map<string, { id: number; xml: string }>();
+  readonly #images = new Map<Uint8Array, string>();
+  #lastId = 0;
+
+  constructor(file: WordPackage, sources: string[]) {
+    this.file = file;
+    const stylesPath = file.ensure('styles');
+    const { ids, missing } = resolveStyles(file.read(stylesPath));
+    file.append(stylesPath, missing);
+    this.styles = ids;
+    this.#numberingPath = file.ensure('numbering');
+    for (const xml of [...sources, file.read(this.#numberingPath)])
+      for (const [, id] of xml.matchAll(/id=["'](\d+)/gi)) this.#taken.add(Number(id));
+  }
+
+  newId(): number {
+    do this.#lastId++;
+    while (this.#taken.has(this.#lastId));
+    return this.#lastId;
+  }
+
+  paragraph(style: StyleKey, runs: string, properties = ''): string {
+    return paragraph(this.styles[style], runs, properties);
+  }
+
+  /** Lists a heading in the contents, and gives the mark that its entry leads to. */
+  bookmark(level: number, text: string): string {
+    const id = this.newId();
+    const bookmark = `_Toc7${String(id).padStart(9, '0')}`;
+    this.headings.push({ level, text, bookmark });
+    return `<w:bookmarkStart w:id="${id}" w:name="${bookmark}"/><w:bookmarkEnd w:id="${id}"/>`;
+  }
+
+  /** Each numbered list gets a definition of its own, so that it counts afresh. */
+  list(depth: number, start: number | undefined): number {
+    const key = start === undefined ? `bullets ${depth}` : `numbers ${this.#lists.size}`;
+    const known = this.#lists.get(key);
+    if (known) return known.id;
+    const id = this.newId();
+    this.#lists.set(key, { id, xml: listXml(id, depth, start) });
+    return id;
+  }
+
+  /** Gives the id of the relation to a picture, which is stored once. */
+  image({ bytes, mediaType }: ImageBlock): string {
+    const id =
+      this.#images.get(bytes) ??
+      this.file.add('image', `media/${crypto.randomUUID()}.${mediaType.slice('image/'.length)}`, mediaType, bytes);
+    this.#images.set(bytes, id);
+    return id;
+  }
+
+  /** Word wants every definition before the first `w:num`, so the new ones go between the two. */
+  saveLists(): void {
+    const xml = withEndTag(this.file.read(this.#numberingPath));
+    const at = xml.search(/<w:num[\s>]|<w:numIdMacAtCleanup|<\/w:numbering>/);
+    const lists = [...this.#lists.values()];
+    const definitions = lists.map((list) => list.xml).join('');
+    const uses = lists.map(({ id }) => `<w:num w:numId="${id}"><w:abstractNumId w:val="${id}"/></w:num>`);
+    this.file.write(this.#numberingPath, xml.slice(0, at) + definitions + uses.join('') + xml.slice(at));
+  }
+}

@@ -1,0 +1,119 @@
+import type { Block, Inline, Cell as MarkdownCell } from '../../../text/markdown.ts';
+import { type Canvas, DEEPEST_LIST, LIST_INDENT } from './canvas.ts';
+import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
+import type { StyleKey } from './styles.ts';
+import { alignment, type Cell, drawTable, MAX_COLUMNS } from './table.ts';
+
+/** Word calls a file with a much longer link damaged. */
+const MAX_LINK_LENGTH = 2000;
+
+type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link', boolean>>;
+
+interface Nesting {
+  depth: number;
+  style: StyleKey;
+}
+
+export function headingStyle(level: number): StyleKey {
+  return `Heading${Math.min(level, 6)}` as StyleKey;
+}
+
+function linkTarget(href: string): string | undefined {
+  if (href.length > MAX_LINK_LENGTH || !URL.canParse(href)) return undefined;
+  return /^mailto:/i.test(href) && !/^mailto:[\w.+-]+@\w[\w.-]*(\?|$)/i.test(href) ? undefined : href;
+}
+
+function drawInlines(canvas: Canvas, inlines: Inline[], marks: Marks = {}): string {
+  const look = (style: StyleKey | undefined): string =>
+    (style ? `<w:rStyle w:val="${canvas.styles[style]}"/>` : '') +
+    (marks.strong ? BOLD : '') +
+    (marks.emphasis ? '<w:i/>' : '') +
+    (marks.strike ? '<w:strike/>' : '');
+  function draw(inline: Inline): string {
+    switch (inline.type) {
+      case 'text':
+        return run(inline.text, look(marks.link ? 'Hyperlink' : undefined));
+      case 'code':
+        return run(inline.text, look('ReportInlineCode'));
+      case 'break':
+        return '<w:r><w:br/></w:r>';
+      case 'attachment':
+        return run(inline.caption);
+      case 'link': {
+        const target = !marks.link && linkTarget(inline.href);
+        if (!target) return drawInlines(canvas, inline.children, marks);
+        const runs = drawInlines(canvas, inline.children, { ...marks, link: true });
+        return `<w:hyperlink xmlns:r="${RELATIONS}" r:id="${canvas.file.relate('hyperlink', target)}">${runs}</w:hyperlink>`;
+      }
+      default:
+        return drawInlines(canvas, inline.children, { ...marks, [inline.type]: true });
+    }
+  }
+  return inlines.map(draw).join('');
+}
+
+function drawList(canvas: Canvas, { start, items }: Block & { type: 'list' }, { depth }: Nesting): string {
+  const level = Math.min(depth, DEEPEST_LIST);
+  const numbering = `<w:numPr><w:ilvl w:val="${level}"/><w:numId w:val="${canvas.list(level, start)}"/></w:numPr>`;
+  const drawItem = (blocks: Block[]): string => {
+    const lead = blocks[0]?.type === 'paragraph' ? blocks[0] : undefined;
+    return (
+      canvas.paragraph('ListParagraph', drawInlines(canvas, lead?.children ?? []), numbering) +
+      drawMarkdown(canvas, blocks.slice(lead ? 1 : 0), { depth: level + 1, style: 'ListParagraph' })
+    );
+  };
+  return items.map(drawItem).join('');
+}
+
+function lengthOf(inlines: Inline[]): number {
+  return inlines.reduce(
+    (sum, inline) => sum + ('text' in inline ? inline.text.length : 'children' in inline ? lengthOf(inline.children) : 0),
+    0,
+  );
+}
+
+function drawGrid(canvas: Canvas, { head, rows }: Block & { type: 'table' }, indent: number): string {
+  const cellOf = ({ align, children }: MarkdownCell, strong = false): Cell => ({
+    runs: drawInlines(canvas, children, { strong }),
+    properties: alignment(align),
+  });
+  let xml = '';
+  for (let from = 0; from < head.length; from += MAX_COLUMNS) {
+    const [titles = [], ...body] = [head, ...rows].map((row) => row.slice(from, from + MAX_COLUMNS));
+    const weights = titles.map((_, at) =>
+      [titles, ...body].reduce((most, row) => Math.max(most, Math.min(40, lengthOf(row[at]?.children ?? []) + 4)), 8),
+    );
+    const total = weights.reduce((sum, weight) => sum + weight);
+    xml += drawTable(canvas, {
+      widths: weights.map((weight) => (100 * weight) / total),
+      head: titles.map((cell) => cellOf(cell, true)),
+      rows: body.map((row) => row.map((cell) => cellOf(cell))),
+      indent,
+    });
+  }
+  return xml;
+}
+
+export function drawMarkdown(canvas: Canvas, blocks: Block[], nesting: Nesting = { depth: 0, style: 'BodyText' }): string {
+  const left = nesting.depth * LIST_INDENT;
+  const indent = left ? `<w:ind w:left="${left}"/>` : '';
+  function draw(block: Block): string {
+    switch (block.type) {
+      case 'paragraph':
+        return canvas.paragraph(nesting.style, drawInlines(canvas, block.children), indent);
+      case 'heading':
+        return canvas.paragraph(headingStyle(block.level), drawInlines(canvas, block.children), indent);
+      case 'code':
+        return canvas.paragraph('ReportCode', run(block.text), indent);
+      case 'quote':
+        return drawMarkdown(canvas, block.children, { ...nesting, style: 'Quote' });
+      case 'list':
+        return drawList(canvas, block, nesting);
+      case 'table':
+        return drawGrid(canvas, block, left);
+      case 'rule':
+        return canvas.paragraph('BodyText', '', `<w:pBdr>${borders(['bottom'], RULE)}</w:pBdr>${indent}`);
+    }
+  }
+  return blocks.map(draw).join('');
+}

@@ -1,0 +1,111 @@
+import { quote, Refusal } from '../../../http/errors.ts';
+import { escapeAttribute } from '../../../xml/characters.ts';
+import { decodeXml } from '../../../xml/decode.ts';
+import { parseXml } from '../../../xml/document.ts';
+import { childrenNamed } from '../../../xml/element.ts';
+import { notWord, type Parts } from './archive.ts';
+import { MAIN, RELATIONS, WORD_TYPE } from './markup.ts';
+
+export const CONTENT_TYPES = '[Content_Types].xml';
+export const PACKAGE = 'http://schemas.openxmlformats.org/package/2006';
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
+const MAX_XML_BYTES = 5 * 1024 * 1024;
+
+function relationsPath(part: string): string {
+  return part.replace(/[^/]*$/, (name) => `_rels/${name}.rels`);
+}
+
+/** The parts of a .docx, and the relations and content types that tie them together. */
+export class WordPackage {
+  readonly parts: Parts;
+  readonly main: string;
+  readonly #additions = new Map<string, string[]>();
+  readonly #prefix = `r${crypto.randomUUID().slice(0, 8)}n`;
+  #relations = 0;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+    const [main] = this.related('officeDocument', '');
+    if (!main || !parts.has(CONTENT_TYPES)) throw notWord();
+    this.main = main;
+  }
+
+  read(path: string): string {
+    const bytes = this.parts.get(path);
+    if (!bytes) throw new Refusal('invalid', `The template is damaged: it lacks ${quote(path)}`);
+    if (bytes.length > MAX_XML_BYTES)
+      throw new Refusal('too_large', `The template's ${quote(path)} is over ${MAX_XML_BYTES} bytes`);
+    return decodeXml(bytes, `The template's ${quote(path)}`).replace(/^<\?xml[^>]*>\s*/, '');
+  }
+
+  write(path: string, xml: string): void {
+    this.parts.set(path, new TextEncoder().encode(DECLARATION + xml));
+  }
+
+  /** The paths of the parts of one kind that a part refers to. */
+  related(kind: string, from = this.main): string[] {
+    if (!this.parts.has(relationsPath(from))) return [];
+    const paths = childrenNamed(parseXml(this.read(relationsPath(from))), 'Relationship')
+      .filter(({ attributes }) => attributes.get('Type')?.endsWith(`/${kind}`))
+      .map(({ attributes }) => attributes.get('Target') ?? '')
+      .map((target) => (target.startsWith('/') ? target.slice(1) : from.replace(/[^/]*$/, '') + target));
+    return [...new Set(paths)];
+  }
+
+  /** Adds a relation from the main part, and gives its id. */
+  relate(kind: string, target: string): string {
+    const id = this.#prefix + ++this.#relations;
+    const mode = kind === 'hyperlink' ? ' TargetMode="External"' : '';
+    this.append(
+      relationsPath(this.main),
+      `<Relationship Id="${id}" Type="${RELATIONS}/${kind}" Target="${escapeAttribute(target)}"${mode}/>`,
+    );
+    return id;
+  }
+
+  /** Adds a part beside the main one, and gives the id of the relation to it. */
+  add(kind: string, name: string, contentType: string, content: Uint8Array | string): string {
+    const path = this.#beside(name);
+    if (typeof content === 'string') this.write(path, content);
+    else this.parts.set(path, content);
+    this.append(CONTENT_TYPES, `<Override PartName="/${escapeAttribute(path)}" ContentType="${contentType}"/>`);
+    return this.relate(kind, name);
+  }
+
+  /** The path of the styles or the numbering, which is made if the template has none. */
+  ensure(kind: 'styles' | 'numbering'): string {
+    const [path] = this.related(kind);
+    if (path) return path;
+    const name = `${kind}${this.parts.has(this.#beside(`${kind}.xml`)) ? this.#prefix : ''}.xml`;
+    this.add(kind, name, `${WORD_TYPE}.${kind}+xml`, `<w:${kind} xmlns:w="${MAIN}"/>`);
+    return this.#beside(name);
+  }
+
+  /** Goes at the end of the part's root element, when `finish` is called. */
+  append(path: string, xml: string): void {
+    const pending = this.#additions.get(path) ?? [];
+    pending.push(xml);
+    this.#additions.set(path, pending);
+  }
+
+  finish(): Parts {
+    for (const [path, pending] of this.#additions) {
+      const xml = this.parts.has(path) ? this.read(path) : `<Relationships xmlns="${PACKAGE}/relationships"/>`;
+      const open = withEndTag(xml);
+      const end = open.lastIndexOf('</');
+      this.write(path, open.slice(0, end) + pending.join('') + open.slice(end));
+    }
+    this.#additions.clear();
+    return this.parts;
+  }
+
+  #beside(name: string): string {
+    return this.main.replace(/[^/]*$/, '') + name;
+  }
+}
+
+/** Gives an empty root element an end tag. */
+export function withEndTag(xml: string): string {
+  const whole = xml.trimEnd();
+  return whole.endsWith('/>') ? `${whole.slice(0, -2)}></${/<([\w:]+)/.exec(whole)?.[1]}>` : whole;
+}

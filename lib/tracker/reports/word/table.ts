@@ -1,0 +1,53 @@
+import type { Canvas } from './canvas.ts';
+import { KEEP_NEXT, shading, TINT } from './markup.ts';
+
+/** Word opens no table with more. */
+export const MAX_COLUMNS = 63;
+/** A row with more XML than this may be taller than a page, and must be free to split. */
+const SHORT_ROW = 4000;
+
+export interface Cell {
+  runs: string;
+  fill?: string;
+  /** Of its paragraph. */
+  properties?: string;
+}
+
+export interface Table {
+  /** Percent of the width. */
+  widths: number[];
+  head?: Cell[];
+  rows: Cell[][];
+  indent?: number;
+  /** Keeps its rows on one page. */
+  together?: boolean;
+}
+
+export function alignment(side: string | undefined): string {
+  return side ? `<w:jc w:val="${side}"/>` : '';
+}
+
+export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0, together }: Table): string {
+  const total = canvas.page.width - indent;
+  const grid = widths.map((share) => Math.floor((total * share) / 100));
+  function row(cells: Cell[], keepsNext: boolean, isHead = false): string {
+    const content = grid
+      .map((width, at) => {
+        const { runs = '', fill = isHead ? TINT : '', properties = '' } = cells[at] ?? {};
+        const text = canvas.paragraph('ReportCell', runs, (keepsNext ? KEEP_NEXT : '') + properties);
+        return `<w:tc><w:tcPr><w:tcW w:w="${width}" w:type="dxa"/>${fill && shading(fill)}</w:tcPr>${text}</w:tc>`;
+      })
+      .join('');
+    const whole = content.length < SHORT_ROW ? '<w:cantSplit/>' : '';
+    return `<w:tr><w:trPr>${whole}${isHead ? '<w:tblHeader/>' : ''}</w:trPr>${content}</w:tr>`;
+  }
+  return [
+    `<w:tbl><w:tblPr><w:tblStyle w:val="${canvas.styles.ReportTable}"/><w:tblW w:w="${total}" w:type="dxa"/>`,
+    `<w:tblInd w:w="${indent}" w:type="dxa"/><w:tblLayout w:type="fixed"/></w:tblPr>`,
+    `<w:tblGrid>${grid.map((width) => `<w:gridCol w:w="${width}"/>`).join('')}</w:tblGrid>`,
+    head ? row(head, true, true) : '',
+    rows.map((cells, at) => row(cells, Boolean(together) && at < rows.length - 1)).join(''),
+    // Word joins tables that have no paragraph between them.
+    `</w:tbl>${canvas.paragraph('ReportGap', '')}`,
+  ].join('');
+}
