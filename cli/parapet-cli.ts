@@ -15,6 +15,7 @@ import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
+import { reportTemplateCommands } from './tracker/report-template.ts';
 import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
 import { searchCommand } from './tracker/search.ts';
@@ -46,6 +47,7 @@ const commands: Command<Workspace>[] = [
   ...importCommands,
   ...scanCommands,
   ...fileCommands,
+  ...reportTemplateCommands,
   searchCommand,
   ...exchangeCommands,
   apiCommand,

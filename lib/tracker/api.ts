@@ -20,6 +20,7 @@ import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
 import { portOperations } from './ports/routes.ts';
 import { reportOperations } from './reports/routes.ts';
+import { wordOperations } from './reports/word/routes.ts';
 import { retestOperations } from './retests/routes.ts';
 import { scanCoverageOperations } from './scans/coverage/routes.ts';
 import { scanOperations } from './scans/routes.ts';
@@ -70,6 +71,7 @@ export const api = {
   Findings: findingOperations,
   Report: reportOperations,
   Library: libraryOperations,
+  'Word report': wordOperations,
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,

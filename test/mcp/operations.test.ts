@@ -37,6 +37,9 @@ const leftOut = {
   'Exports, originals and whole-engagement views are for people, and too large for a model': `
     GET ~/findings.xlsx, GET /findings.xlsx, GET ~/range-map, GET ~/range-map/branch, GET ~/scan-coverage/by-range, GET ~/imports,
     GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}, GET ~/report.html`,
+  'Word files are for people': `
+    GET ~/report.docx, GET /org/report-template, PUT /org/report-template, DELETE /org/report-template,
+    GET /org/report-template/download, GET /org/report-template/starter`,
   'These hold recorded headers, with their cookies and tokens': `
     GET /assets/{asset_id}/api-endpoints/openapi, GET /api-endpoints/{endpoint_id}/curl`,
   "The team's folders may hold contracts and credentials; an agent's files are evidence": [

@@ -20,6 +20,7 @@ const LEAST_ROLES = [
   [/^DELETE .*\/members\//, 'viewer'],
   [/^(PATCH|DELETE) \/orgs\/\{org_id\}$/, 'owner'],
   [/^GET \/audit|^(?!GET).* \/(orgs\/.*\/members|org\/)|^DELETE \/pentests\/\{pentest_id\}$/, 'admin'],
+  [/ \/org\/report-template/, 'admin'],
   [/ \/api-keys/, 'member'],
   [/^GET | \/(session|account)/, 'viewer'],
   [/./, 'member'],

@@ -13,6 +13,7 @@ import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { library } from './library.ts';
 import { progress } from './progress.ts';
+import { reportTemplates } from './report-templates.ts';
 import { retests } from './retests.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
@@ -40,5 +41,6 @@ export const trackerSchema: Schema = {
     scans,
     retests,
     executiveSummary,
+    reportTemplates,
   ],
 };

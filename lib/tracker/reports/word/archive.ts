@@ -49,7 +49,8 @@ export async function unpack(bytes: Uint8Array): Promise<Parts> {
     let listed = 0;
     unzipSync(bytes, {
       filter: () => {
-        if (++listed > MAX_PARTS) throw new Refusal('too_large', `The template has more than ${MAX_PARTS} parts`);
+        if (++listed > MAX_PARTS)
+          throw new Refusal('too_large', `The template has more than ${MAX_PARTS} parts`);
         return false;
       },
     });
@@ -70,7 +71,9 @@ export async function pack(parts: Parts): Promise<Blob> {
   });
   const breathe = createBreather();
   for (const [name, bytes] of parts) {
-    const part = /\.(png|jpe?g|gif)$/i.test(name) ? new ZipPassThrough(name) : new ZipDeflate(name, { level: 3 });
+    const part = /\.(png|jpe?g|gif)$/i.test(name)
+      ? new ZipPassThrough(name)
+      : new ZipDeflate(name, { level: 3 });
     zip.add(part);
     part.push(bytes, true);
     await breathe();

@@ -5,9 +5,15 @@ import { BOLD, colour, FIELD_END, fieldStart, MUTED, run, shading } from './mark
 import { drawPicture } from './picture.ts';
 import { alignment, type Cell, drawTable } from './table.ts';
 
-export const CONTENTS_LEVELS = 2;
+const CONTENTS_LEVELS = 2;
 
-export function drawHeading(canvas: Canvas, level: number, text: string, properties = '', isListed = level <= CONTENTS_LEVELS): string {
+export function drawHeading(
+  canvas: Canvas,
+  level: number,
+  text: string,
+  properties = '',
+  isListed = level <= CONTENTS_LEVELS,
+): string {
   const mark = isListed ? canvas.bookmark(level, text) : '';
   return canvas.paragraph(headingStyle(level), mark + run(text), properties);
 }
@@ -21,7 +27,7 @@ function factRow({ label, value }: Fact): Cell[] {
 }
 
 function drawFacts(canvas: Canvas, rows: Cell[][]): string {
-  return rows.length > 0 ? drawTable(canvas, { widths: [24, 76], rows, together: true }) : '';
+  return rows.length > 0 ? drawTable(canvas, { widths: [24, 76], rows }) : '';
 }
 
 /** Each bar is a shaded paragraph, which every reader draws alike and anyone can edit. */
@@ -36,7 +42,7 @@ function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): s
       { runs: '', properties: count > 0 ? bar : '' },
     ];
   });
-  return drawTable(canvas, { widths: [16, 8, 76], rows, together: true });
+  return drawTable(canvas, { widths: [16, 8, 76], rows });
 }
 
 function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 'table' }): string {
@@ -48,7 +54,10 @@ function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 't
       row.map(({ text, severity }, at) =>
         severity
           ? severityCell(severity, text)
-          : { runs: run(text, columns[at]?.monospace ? monospace : ''), properties: alignment(columns[at]?.align) },
+          : {
+              runs: run(text, columns[at]?.monospace ? monospace : ''),
+              properties: alignment(columns[at]?.align),
+            },
       ),
     ),
   });
@@ -73,7 +82,10 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
     case 'placeholder':
       return canvas.paragraph('ReportNote', run(block.text));
     case 'finding': {
-      const band = [severityCell(block.severity, 'Severity'), severityCell(block.severity, block.severityLabel)];
+      const band = [
+        severityCell(block.severity, 'Severity'),
+        severityCell(block.severity, block.severityLabel),
+      ];
       return (
         drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true) +
         drawFacts(canvas, [band, ...block.facts.map(factRow)]) +
@@ -96,7 +108,7 @@ export function drawContents(canvas: Canvas): string {
       const start = at === 0 ? fieldStart(`TOC \\o "1-${deepest}" \\h \\z`) : '';
       const end = at === headings.length - 1 ? FIELD_END : '';
       const link = `<w:hyperlink w:anchor="${bookmark}">${run(text)}</w:hyperlink>`;
-      return canvas.paragraph(level === 1 ? 'TOC1' : 'TOC2', start + link + end);
+      return canvas.paragraph(level === 1 ? 'TOC1' : level === 2 ? 'TOC2' : 'TOC3', start + link + end);
     })
     .join('');
 }

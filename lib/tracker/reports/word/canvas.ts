@@ -14,7 +14,8 @@ export interface Heading {
 
 function listXml(id: number, depth: number, start: number | undefined): string {
   const levels = Array.from({ length: depth + 1 }, (_, level) => {
-    const [format, mark] = start === undefined ? ['bullet', level % 2 ? '–' : '•'] : ['decimal', `%${level + 1}.`];
+    const [format, mark] =
+      start === undefined ? ['bullet', level % 2 ? '–' : '•'] : ['decimal', `%${level + 1}.`];
     return `<w:lvl w:ilvl="${level}"><w:start w:val="${start ?? 1}"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${mark}"/><w:lvlJc w:val="left"/><w:pPr><w:ind w:left="${LIST_INDENT * (level + 1)}" w:hanging="${LIST_INDENT}"/></w:pPr></w:lvl>`;
   });
   return `<w:abstractNum w:abstractNumId="${id}"><w:multiLevelType w:val="multilevel"/>${levels.join('')}</w:abstractNum>`;
@@ -76,7 +77,12 @@ export class Canvas {
   image({ bytes, mediaType }: ImageBlock): string {
     const id =
       this.#images.get(bytes) ??
-      this.file.add('image', `media/${crypto.randomUUID()}.${mediaType.slice('image/'.length)}`, mediaType, bytes);
+      this.file.add(
+        'image',
+        `media/${crypto.randomUUID()}.${mediaType.slice('image/'.length)}`,
+        mediaType,
+        bytes,
+      );
     this.#images.set(bytes, id);
     return id;
   }

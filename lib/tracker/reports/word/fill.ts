@@ -79,7 +79,10 @@ function fillStory(canvas: Canvas, { path, xml, paragraphs }: Story, report: Rep
 }
 
 export function fillTemplate({ file, stories }: Template, report: Report): Promise<Blob> {
-  const canvas = new Canvas(file, stories.map(({ xml }) => xml));
+  const canvas = new Canvas(
+    file,
+    stories.map(({ xml }) => xml),
+  );
   for (const story of stories) file.write(story.path, fillStory(canvas, story, report));
   canvas.saveLists();
   return pack(file.finish());

@@ -67,7 +67,8 @@ function drawList(canvas: Canvas, { start, items }: Block & { type: 'list' }, { 
 
 function lengthOf(inlines: Inline[]): number {
   return inlines.reduce(
-    (sum, inline) => sum + ('text' in inline ? inline.text.length : 'children' in inline ? lengthOf(inline.children) : 0),
+    (sum, inline) =>
+      sum + ('text' in inline ? inline.text.length : 'children' in inline ? lengthOf(inline.children) : 0),
     0,
   );
 }
@@ -81,7 +82,10 @@ function drawGrid(canvas: Canvas, { head, rows }: Block & { type: 'table' }, ind
   for (let from = 0; from < head.length; from += MAX_COLUMNS) {
     const [titles = [], ...body] = [head, ...rows].map((row) => row.slice(from, from + MAX_COLUMNS));
     const weights = titles.map((_, at) =>
-      [titles, ...body].reduce((most, row) => Math.max(most, Math.min(40, lengthOf(row[at]?.children ?? []) + 4)), 8),
+      [titles, ...body].reduce(
+        (most, row) => Math.max(most, Math.min(40, lengthOf(row[at]?.children ?? []) + 4)),
+        8,
+      ),
     );
     const total = weights.reduce((sum, weight) => sum + weight);
     xml += drawTable(canvas, {
@@ -94,7 +98,11 @@ function drawGrid(canvas: Canvas, { head, rows }: Block & { type: 'table' }, ind
   return xml;
 }
 
-export function drawMarkdown(canvas: Canvas, blocks: Block[], nesting: Nesting = { depth: 0, style: 'BodyText' }): string {
+export function drawMarkdown(
+  canvas: Canvas,
+  blocks: Block[],
+  nesting: Nesting = { depth: 0, style: 'BodyText' },
+): string {
   const left = nesting.depth * LIST_INDENT;
   const indent = left ? `<w:ind w:left="${left}"/>` : '';
   function draw(block: Block): string {

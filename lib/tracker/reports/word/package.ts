@@ -68,7 +68,10 @@ export class WordPackage {
     const path = this.#beside(name);
     if (typeof content === 'string') this.write(path, content);
     else this.parts.set(path, content);
-    this.append(CONTENT_TYPES, `<Override PartName="/${escapeAttribute(path)}" ContentType="${contentType}"/>`);
+    this.append(
+      CONTENT_TYPES,
+      `<Override PartName="/${escapeAttribute(path)}" ContentType="${contentType}"/>`,
+    );
     return this.relate(kind, name);
   }
 
@@ -90,7 +93,9 @@ export class WordPackage {
 
   finish(): Parts {
     for (const [path, pending] of this.#additions) {
-      const xml = this.parts.has(path) ? this.read(path) : `<Relationships xmlns="${PACKAGE}/relationships"/>`;
+      const xml = this.parts.has(path)
+        ? this.read(path)
+        : `<Relationships xmlns="${PACKAGE}/relationships"/>`;
       const open = withEndTag(xml);
       const end = open.lastIndexOf('</');
       this.write(path, open.slice(0, end) + pending.join('') + open.slice(end));

@@ -25,7 +25,15 @@ export interface Paragraph extends Span {
   endsSection?: boolean;
 }
 
-const KEPT = new Set(['w:br', 'w:drawing', 'w:pict', 'w:object', 'w:fldChar', 'w:sectPr', 'w:pageBreakBefore']);
+const KEPT = new Set([
+  'w:br',
+  'w:drawing',
+  'w:pict',
+  'w:object',
+  'w:fldChar',
+  'w:sectPr',
+  'w:pageBreakBefore',
+]);
 
 export function readParagraphs(xml: string): Paragraph[] {
   const scanner = new Scanner(xml, 'document');

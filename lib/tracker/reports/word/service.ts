@@ -36,9 +36,14 @@ interface StagedTemplate {
   key: string;
 }
 
-export async function stageTemplate({ request, host, stageFile }: Pick<Call, 'request' | 'host'> & Preparation): Promise<StagedTemplate> {
+export async function stageTemplate({
+  request,
+  host,
+  stageFile,
+}: Pick<Call, 'request' | 'host'> & Preparation): Promise<StagedTemplate> {
   const bytes = host.settings.max_upload_bytes;
-  const limit = bytes < MAX_TEMPLATE_BYTES ? { bytes, setting: 'max_upload_bytes' } : { bytes: MAX_TEMPLATE_BYTES };
+  const limit =
+    bytes < MAX_TEMPLATE_BYTES ? { bytes, setting: 'max_upload_bytes' } : { bytes: MAX_TEMPLATE_BYTES };
   const { file, fields } = await readUpload(request, limit);
   const given = { name: nameOf(file.name) || undefined, ...fields };
   const { name = 'template.docx' } = parseInput(templateFields, given, 'field');
@@ -50,7 +55,11 @@ export async function deleteTemplate(sql: Sql, orgId: number): Promise<void> {
   await sql`delete from tracker_report_templates where org_id = ${orgId}`;
 }
 
-export async function saveTemplate(sql: Sql, orgId: number, { name, size, placeholders, key }: StagedTemplate): Promise<void> {
+export async function saveTemplate(
+  sql: Sql,
+  orgId: number,
+  { name, size, placeholders, key }: StagedTemplate,
+): Promise<void> {
   await deleteTemplate(sql, orgId);
   await sql`
     insert into tracker_report_templates (org_id, name, size, placeholders, file_key)

@@ -42,6 +42,7 @@ const STYLES = {
   TOCHeading: { name: 'TOC Heading', paragraph: spacing(0, 200), run: BOLD + colour(INK) + size(18) },
   TOC1: { name: 'toc 1', paragraph: spacing(160, 60), run: BOLD },
   TOC2: { name: 'toc 2', paragraph: `${spacing(0, 60)}<w:ind w:left="280"/>` },
+  TOC3: { name: 'toc 3', paragraph: `${spacing(0, 60)}<w:ind w:left="560"/>`, run: size(9) },
   Header: { name: 'header', run: colour(MUTED) + size(8) },
   Footer: { name: 'footer', run: colour(MUTED) + size(8) },
   Caption: {
@@ -61,7 +62,11 @@ const STYLES = {
     paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 5)}</w:pBdr>${shading(TINT)}${spacing(120, 180)}${INSET}<w:jc w:val="left"/>`,
     run: `${MONOSPACE}<w:noProof/>${size(8.5)}`,
   },
-  ReportInlineCode: { name: 'Report Inline Code', type: 'character', run: `${MONOSPACE}<w:noProof/>${size(9)}` },
+  ReportInlineCode: {
+    name: 'Report Inline Code',
+    type: 'character',
+    run: `${MONOSPACE}<w:noProof/>${size(9)}`,
+  },
   ReportNote: {
     name: 'Report Note',
     paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 5)}</w:pBdr>${spacing(120, 180)}${INSET}`,

@@ -5,6 +5,8 @@ import { KEEP_NEXT, shading, TINT } from './markup.ts';
 export const MAX_COLUMNS = 63;
 /** A row with more XML than this may be taller than a page, and must be free to split. */
 const SHORT_ROW = 4000;
+/** A table this short stays on one page, and a longer one starts with as many rows. */
+const KEPT_ROWS = 10;
 
 export interface Cell {
   runs: string;
@@ -19,15 +21,13 @@ export interface Table {
   head?: Cell[];
   rows: Cell[][];
   indent?: number;
-  /** Keeps its rows on one page. */
-  together?: boolean;
 }
 
 export function alignment(side: string | undefined): string {
   return side ? `<w:jc w:val="${side}"/>` : '';
 }
 
-export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0, together }: Table): string {
+export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0 }: Table): string {
   const total = canvas.page.width - indent;
   const grid = widths.map((share) => Math.floor((total * share) / 100));
   function row(cells: Cell[], keepsNext: boolean, isHead = false): string {
@@ -46,7 +46,7 @@ export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0, toge
     `<w:tblInd w:w="${indent}" w:type="dxa"/><w:tblLayout w:type="fixed"/></w:tblPr>`,
     `<w:tblGrid>${grid.map((width) => `<w:gridCol w:w="${width}"/>`).join('')}</w:tblGrid>`,
     head ? row(head, true, true) : '',
-    rows.map((cells, at) => row(cells, Boolean(together) && at < rows.length - 1)).join(''),
+    rows.map((cells, at) => row(cells, at < KEPT_ROWS - 1 && at < rows.length - 1)).join(''),
     // Word joins tables that have no paragraph between them.
     `</w:tbl>${canvas.paragraph('ReportGap', '')}`,
   ].join('');

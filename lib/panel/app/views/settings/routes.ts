@@ -1,4 +1,4 @@
-import { BookOpenText, Building2, History, KeyRound, Lock, Users } from 'lucide-preact';
+import { BookOpenText, Building2, FileText, History, KeyRound, Lock, Users } from 'lucide-preact';
 import type { Route } from '../../navigation/routes.ts';
 
 const group = 'settings';
@@ -19,6 +19,11 @@ export const settingsRoutes: Route[] = [
     path: '/settings/instructions',
     load: () => import('./instructions.tsx'),
     menu: { label: 'Instructions', icon: BookOpenText, group },
+  },
+  {
+    path: '/settings/report-template',
+    load: () => import('./report-template.tsx'),
+    menu: { label: 'Report template', icon: FileText, group, role: 'admin' },
   },
   {
     path: '/settings/organization',
