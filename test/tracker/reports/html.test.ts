@@ -91,6 +91,19 @@ test("a screenshot stands where the text names it, the rest follow, and nobody e
   expect(main).toContain('<ol start="2">');
 });
 
+test('JPEG and GIF are known by their content, with their size', async () => {
+  const pentest = await newPentest(owner);
+  const finding = await addFinding(pentest);
+  const jpeg = Buffer.from('ffd8ffe000040000ffc0000b080020003001011100ffda0008010100003f007fffd9', 'hex');
+  const gif = Buffer.from('47494638396102000100800000000000ffffff2c0000000002000100000202040a003b', 'hex');
+  for (const bytes of [jpeg, gif, jpeg.subarray(0, -2), gif.subarray(0, -2)])
+    await attach(finding, bytes, 'misnamed.png');
+  expect((await reportOf(pentest)).main.match(/width="\d+" height="\d+" src="data:[^;]+/g)).toEqual([
+    'width="48" height="32" src="data:image/jpeg',
+    'width="2" height="1" src="data:image/gif',
+  ]);
+});
+
 test('evidence that cannot be shown is named, with the reason', async () => {
   const pentest = await newPentest(owner);
   const finding = await addFinding(pentest);
@@ -174,6 +187,10 @@ test("a retest's report gives each result and the changes, but not to a key for 
   const scan = (...ports) =>
     nmapReport(nmapHost({ address: '192.0.2.7', ports: ports.map((port) => nmapPort(port, 'open')) }));
   await owner.post(`${original.path}/ingest`, scan(23));
+  await owner.post(
+    `${original.path}/ingest`,
+    nmapReport(nmapHost({ address: '192.0.2.8', ports: [nmapPort(21, 'open'), nmapPort(22, 'open')] })),
+  );
   for (const title of ['Telnet', 'Old TLS']) await addFinding(original, { title });
   const { id } = await owner.post(`${original.path}/retest`, { name: 'Second round' });
   const retest = { path: `/pentests/${id}` };
@@ -192,6 +209,7 @@ test("a retest's report gives each result and the changes, but not to a key for 
     /First round.* New \S+ Debug page Info Gone \S+ Telnet Info Not tested again \S+ Old TLS/,
   );
   expect(text).toContain('New 192.0.2.7 8443/tcp');
+  expect(text).toMatch(/ports not tested again .*192.0.2.8 21\/tcp, 22\/tcp/);
 
   const agent = await keyClient(server, owner, { pentest_id: id });
   const own = (await agent.send('GET', `${retest.path}/report.html`)).bytes.toString();

@@ -37,6 +37,7 @@ table { width: 100%; border-collapse: collapse; font-size: 9pt; font-variant-num
 .fixed { table-layout: fixed }
 th, td { padding: .25em .6em; border-bottom: .5pt solid var(--line); text-align: left; vertical-align: baseline }
 td, th, dd { overflow-wrap: anywhere }
+th:first-child:nth-last-child(-n + 6), th:first-child:nth-last-child(-n + 6) ~ th { min-width: 7em }
 th { background: var(--wash); color: var(--navy) }
 .right { text-align: right }
 .center { text-align: center }
@@ -55,7 +56,7 @@ article > header dl { grid-column: 1 / -1; margin: 0; font-size: 9pt }
 img { display: block; width: auto; height: auto; max-width: 100%; max-height: 190mm; border: .5pt solid var(--line) }
 figcaption { margin-top: .4em; color: var(--quiet); font-size: 8.5pt }
 .placeholder { padding: .5em .8em; border: .5pt dashed #aab2bd; color: var(--quiet); font-size: 9pt }
-.whole, .chart, tr, figure, .placeholder, article > header { break-inside: avoid }
+.whole, .lead, .chart, tr, figure, .placeholder, article > header { break-inside: avoid }
 .lead:not(:last-child), p:has(+ pre) { break-after: avoid }
 .cover { display: flex; flex-direction: column; padding-top: 30mm; border-top: 8pt solid var(--navy) }
 .cover h1 { margin: .15em 0 1em; padding-bottom: .6em; font-size: 28pt }

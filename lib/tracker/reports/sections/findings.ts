@@ -58,7 +58,10 @@ function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
     level: FINDING_LEVEL,
     facts: knownFacts([
       // A retest's result says more than the status that the finding came with.
-      ['Status', retest_result && finding.status !== 'accepted_risk' ? null : labelOf(finding.status)],
+      [
+        'Status',
+        retest_result && ['open', retest_result].includes(finding.status) ? null : labelOf(finding.status),
+      ],
       ['Retest result', retest_result && labelOf(retest_result)],
       ['CVSS', cvss_score === null ? null : `${cvss_score.toFixed(1)} (${cvss_vector})`],
       ['Weakness', finding.cwe],

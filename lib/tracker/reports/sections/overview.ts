@@ -22,6 +22,7 @@ const STANDINGS = {
 };
 
 function standing({ status, retest_result }: Headline, isRetest: boolean): string {
+  if (status === 'fixed' && retest_result === 'not_retested') return status;
   return retest_result ?? (isRetest && status === 'open' ? 'new' : status);
 }
 

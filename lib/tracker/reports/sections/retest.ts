@@ -49,11 +49,15 @@ function findingsTable({ findings }: Diff): ReportBlock[] {
   );
 }
 
-function hostsTable({ hosts }: Diff): ReportBlock[] {
+function wasTested({ change }: { change: ChangeKind }): boolean {
+  return change !== 'not_scanned';
+}
+
+function hostsTable({ hosts, counts }: Diff): ReportBlock[] {
   return table(
     [CHANGE_COLUMN, { title: 'Host', width: 82, monospace: true }],
-    hosts.items.map(({ change, host }) => [CHANGES[change], host]),
-    hosts.total,
+    hosts.items.filter(wasTested).map(({ change, host }) => [CHANGES[change], host]),
+    hosts.total - counts.hosts.not_scanned,
   );
 }
 
@@ -63,7 +67,7 @@ function serviceOf(side: PortSide | null): string {
   return [side.product ?? side.service ?? 'Open', side.version].filter(Boolean).join(' ');
 }
 
-function portsTable({ ports }: Diff): ReportBlock[] {
+function portsTable({ ports, counts }: Diff): ReportBlock[] {
   return table(
     [
       CHANGE_COLUMN,
@@ -72,15 +76,38 @@ function portsTable({ ports }: Diff): ReportBlock[] {
       { title: 'Before', width: 22 },
       { title: 'Now', width: 22 },
     ],
-    ports.items.map(({ change, host, port, protocol, before, after }) => [
-      CHANGES[change],
-      host,
-      `${port}/${protocol}`,
-      serviceOf(before),
-      serviceOf(after),
-    ]),
-    ports.total,
+    ports.items
+      .filter(wasTested)
+      .map(({ change, host, port, protocol, before, after }) => [
+        CHANGES[change],
+        host,
+        `${port}/${protocol}`,
+        serviceOf(before),
+        serviceOf(after),
+      ]),
+    ports.total - counts.ports.not_scanned,
   );
+}
+
+/** One row a host, since a retest often scans little or nothing. */
+function untestedTable({ hosts, ports, counts }: Diff): ReportBlock[] {
+  const untestedHosts = hosts.items.filter((item) => !wasTested(item));
+  const untestedPorts = ports.items.filter((item) => !wasTested(item));
+  const portsByHost = new Map(untestedHosts.map(({ host }): [string, string[]] => [host, []]));
+  for (const { host, port, protocol } of untestedPorts)
+    portsByHost.set(host, [...(portsByHost.get(host) ?? []), `${port}/${protocol}`]);
+  const blocks = table(
+    [
+      { title: 'Host', width: 36, monospace: true },
+      { title: 'Ports that were open', width: 64 },
+    ],
+    [...portsByHost].map(([host, open]) => [host, open.join(', ') || '–']),
+  );
+  if (untestedHosts.length < counts.hosts.not_scanned || untestedPorts.length < counts.ports.not_scanned) {
+    const text = `This is not all of them: a report lists at most ${figures(MAX_ROWS)} hosts and as many ports.`;
+    blocks.push({ type: 'placeholder', text });
+  }
+  return blocks;
 }
 
 export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest): Promise<ReportBlock[]> {
@@ -99,5 +126,6 @@ export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest):
     ...headed('Findings', findingsTable(diff)),
     ...headed('Hosts', hostsTable(diff)),
     ...headed('Open ports', portsTable(diff)),
+    ...headed('Hosts and ports not tested again', untestedTable(diff)),
   ];
 }
