@@ -15,6 +15,7 @@ import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
+import { reportCommand } from './tracker/report.ts';
 import { reportTemplateCommands } from './tracker/report-template.ts';
 import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
@@ -47,6 +48,7 @@ const commands: Command<Workspace>[] = [
   ...importCommands,
   ...scanCommands,
   ...fileCommands,
+  reportCommand,
   ...reportTemplateCommands,
   searchCommand,
   ...exchangeCommands,

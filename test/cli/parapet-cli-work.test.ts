@@ -170,3 +170,14 @@ test('an id of another engagement is refused', async () => {
   expect(await succeed(`file download a.txt --asset ${asset.id} -o -`)).toBe('kept');
   await scan.reaches('queued');
 });
+
+test('report writes either format, with the summary, and says what it lacks', async () => {
+  await succeed('finding create --title Unsure --status draft');
+  expect((await cli('report')).stderr).toMatch(/1 draft.*no executive summary/s);
+  expect(saved('report.docx').subarray(0, 2).toString()).toBe('PK');
+  await succeed('pentest edit --summary-file -', { stdin: '\uFEFFThe risk is **low**.\r\n' });
+  await succeed('report -o Acme.HTML');
+  expect(saved('Acme.HTML').toString()).toContain('<p>The risk is <strong>low</strong>.</p>');
+  expect(await cli('report -o acme.pdf')).toMatchObject(refusal(2, /docx or html/));
+  expect(await cli('report')).toMatchObject(refusal(1, /--force/));
+});

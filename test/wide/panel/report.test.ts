@@ -37,6 +37,8 @@ test("a summary survives a reload, waits for a decision about a colleague's, and
   ]);
   expect(download.suggestedFilename()).toBe('ACME-report.html');
   expect(await readFile(await download.path(), 'utf8')).toContain('The risk is <strong>low</strong>.');
+  const [word] = await Promise.all([page.waitForEvent('download'), button(page, 'Download Word').click()]);
+  expect(word.suggestedFilename()).toBe('ACME-report.docx');
 });
 
 test('a viewer reads the summary as text, and cannot edit it', async () => {

@@ -56,6 +56,13 @@ export default function ReportPage(): JSX.Element {
       >
         Download HTML
       </ActionButton>
+      <ActionButton
+        kind="primary"
+        icon={Download}
+        action={() => saveDownload(api.send('GET /pentests/{pentest_id}/report.docx', { pentest_id }))}
+      >
+        Download Word
+      </ActionButton>
     </>
   );
   return (

@@ -1,0 +1,40 @@
+import { quote } from '../../lib/http/errors.ts';
+import type { Command, Input } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { counted } from '../terminal/text.ts';
+import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import type { Workspace } from './workspace.ts';
+
+function formatOf(input: Input): 'docx' | 'html' {
+  const ending = /\.(docx?|html?|pdf)$/i.exec(input.text('output') ?? '')?.[1];
+  const format = (input.text('format') ?? ending ?? 'docx').toLowerCase();
+  if (format === 'docx') return format;
+  if (format === 'html' || format === 'htm') return 'html';
+  throw new UsageError(`A report is docx or html, not ${quote(format)}. For a PDF, print either`);
+}
+
+export const reportCommand: Command<Workspace> = {
+  name: 'report',
+  summary: "Write the client's report, for Word or as HTML",
+  options: {
+    '--format <format>': "docx or html (default: the output's ending, or docx)",
+    ...downloadOptions('report.docx or report.html'),
+  },
+  examples: ['', '-o acme.html'],
+  async run(input, output, connect) {
+    const format = formatOf(input);
+    const destination = destinationOf(input, `report.${format}`);
+    const { tracker, pentestId } = await connect();
+    const pentest_id = await pentestId();
+    const { executive_summary } = await tracker.call('GET /pentests/{pentest_id}', { pentest_id });
+    const drafts = await tracker.call('GET /pentests/{pentest_id}/findings', {
+      pentest_id,
+      query: { status: 'draft', page_size: 1 },
+    });
+    const response = await tracker.send(`GET /pentests/{pentest_id}/report.${format}`, { pentest_id });
+    await saveDownload(response, destination, output);
+    if (drafts.total > 0) output.note(`Left out: ${counted(drafts.total, 'draft')}`);
+    if (!executive_summary?.trim())
+      output.note('It has no executive summary; see pentest edit --summary-file');
+  },
+};
