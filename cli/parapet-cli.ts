@@ -11,6 +11,7 @@ import { checkCommands } from './tracker/checks.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
+import { intelCommands } from './tracker/intel.ts';
 import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
 import { pentestCommands } from './tracker/pentests.ts';
@@ -51,6 +52,7 @@ const commands: Command<Workspace>[] = [
   reportCommand,
   ...reportTemplateCommands,
   searchCommand,
+  ...intelCommands,
   ...exchangeCommands,
   apiCommand,
 ];

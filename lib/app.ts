@@ -1,8 +1,10 @@
 import { Hono } from 'hono';
+import { intelApi, intelApiWithoutExchange } from './intel/routes.ts';
 import { createPanelApp } from './panel/index.ts';
 import type { Db } from './platform/db.ts';
 import type { Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
+import type { Topics } from './tracker/host.ts';
 import {
   createTrackerApp,
   createTrackerOperatorApp,
@@ -21,7 +23,9 @@ export type AppOptions = TrackerOptions & ServiceChoice;
 /** Both services and the web panel on one router. Run `migrate` first. */
 export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
   const app = new Hono<{ Bindings: Connection }>();
-  if (options.only !== 'taxii') app.route('/', createTrackerApp(options)).route('/', createPanelApp(options));
+  const bridge = options.only === 'tracker' ? intelApiWithoutExchange() : (intelApi as Topics);
+  if (options.only !== 'taxii')
+    app.route('/', createTrackerApp(options, bridge)).route('/', createPanelApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp(options));
   return app.notFound((c) => c.json({ error: 'Nothing is served at this path' }, 404));
 }

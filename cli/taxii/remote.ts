@@ -10,7 +10,7 @@ export const SIGN_IN_OPTIONS: Options = {
   '--token <token>': 'Sign in with a token instead (SVC_TOKEN)',
 };
 
-async function credentialsOf(globals: Input): Promise<Credentials | undefined> {
+export async function credentialsOf(globals: Input): Promise<Credentials | undefined> {
   const { SVC_USERNAME, SVC_PASSWORD, SVC_TOKEN } = process.env;
   const typedName = globals.text('username');
   if (globals.flag('token') && typedName) throw new UsageError('Give --token or --username, not both');

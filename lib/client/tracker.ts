@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { api } from '../tracker/api.ts';
+import type { api } from '../api.ts';
 import type { Params } from '../tracker/operations/definition.ts';
 import { ApiError, type CallOptions, type HttpClient } from './http.ts';
 

@@ -7,6 +7,7 @@ import { engagementOperations } from './engagements/routes.ts';
 import { fileOperations } from './files/routes.ts';
 import { findingOperations } from './findings/routes.ts';
 import { graphOperations } from './graph/routes.ts';
+import type { Topics } from './host.ts';
 import { apiKeyOperations } from './identity/api-key-routes.ts';
 import { orgOperations } from './identity/org-routes.ts';
 import { sessionOperations } from './identity/session-routes.ts';
@@ -14,7 +15,7 @@ import { importOperations } from './imports/routes.ts';
 import { instructionOperations } from './instructions/routes.ts';
 import { libraryOperations } from './library/routes.ts';
 import { observationOperations } from './observations/routes.ts';
-import { type Operation, operation } from './operations/definition.ts';
+import { operation } from './operations/definition.ts';
 import { describeApi } from './operations/openapi.ts';
 import { API_PREFIX } from './operations/router.ts';
 import { phaseOperations } from './phases/routes.ts';
@@ -27,10 +28,11 @@ import { scanOperations } from './scans/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
 
-let described: Record<string, unknown> | undefined;
+const descriptions = new WeakMap<Topics, Record<string, unknown>>();
 
-function description(): Record<string, unknown> {
-  described ??= describeApi(api as Record<string, Operation[]>);
+function description(topics = api as Topics): Record<string, unknown> {
+  const described = descriptions.get(topics) ?? describeApi(topics);
+  descriptions.set(topics, described);
   return described;
 }
 
@@ -47,8 +49,8 @@ const serviceOperations = [
     summary: 'This API as an OpenAPI 3.1 document',
     role: 'public',
     reply: z.record(z.string(), z.unknown()),
-    handle: async ({ peer }): Promise<Record<string, unknown>> => ({
-      ...description(),
+    handle: async ({ peer, host }): Promise<Record<string, unknown>> => ({
+      ...description(host.topics),
       servers: [{ url: peer.baseUrl + API_PREFIX }],
     }),
   }),

@@ -2,6 +2,7 @@ import type { FileStore } from '../platform/file-store.ts';
 import type { FolderOpener } from '../platform/folder-opener.ts';
 import type { Host, HostOptions } from '../platform/host.ts';
 import type { ToolRunner } from '../platform/tool-runner.ts';
+import type { Operation } from './operations/definition.ts';
 
 export interface TrackerOptions extends HostOptions {
   files: FileStore;
@@ -17,4 +18,7 @@ export interface TrackerOptions extends HostOptions {
   binaryPath?: string;
 }
 
-export type TrackerHost = TrackerOptions & Host;
+export type Topics = Record<string, readonly Operation[]>;
+
+/** `topics` holds every operation that is served, the tracker's own and those handed to it. */
+export type TrackerHost = TrackerOptions & Host & { topics?: Topics };

@@ -6,10 +6,9 @@ import { type Connection, withHostDefaults } from '../platform/host.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { api } from './api.ts';
 import { sweepLooseFiles } from './files/lifecycle.ts';
-import type { TrackerOptions } from './host.ts';
+import type { Topics, TrackerOptions } from './host.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
 import { trackerSchema } from './migrations/index.ts';
-import type { Operation } from './operations/definition.ts';
 import { createRouter } from './operations/router.ts';
 
 export type { TrackerOptions } from './host.ts';
@@ -17,9 +16,13 @@ export { createTrackerOperatorApp, type OperatorKey } from './identity/operator-
 export { needsSetup } from './identity/users.ts';
 export { createScanWorker, type ScanWorker } from './scans/worker/index.ts';
 
-/** The engagement tracker, under `/api/v1`. Run `migrate` first. */
-export function createTrackerApp(options: TrackerOptions): Hono<{ Bindings: Connection }> {
-  return createRouter(withHostDefaults(options), Object.values(api).flat() as Operation[]);
+/** The engagement tracker, under `/api/v1`, with any `added` operations. Run `migrate` first. */
+export function createTrackerApp(
+  options: TrackerOptions,
+  added: Topics = {},
+): Hono<{ Bindings: Connection }> {
+  const topics = { ...(api as Topics), ...added };
+  return createRouter({ ...withHostDefaults(options), topics }, Object.values(topics).flat());
 }
 
 export function migrateTracker(db: Db): Promise<string[]> {

@@ -4,6 +4,7 @@ import { endpointTools } from './endpoints.ts';
 import { engagementTools } from './engagements.ts';
 import { findingTools } from './findings.ts';
 import { importTools } from './imports.ts';
+import { intelTools } from './intel.ts';
 import { libraryTools } from './library.ts';
 import { observationTools } from './observations.ts';
 import { retestTools } from './retests.ts';
@@ -24,4 +25,5 @@ export const tools = [
   ...importTools,
   ...scanTools,
   ...searchTools,
+  ...intelTools,
 ];

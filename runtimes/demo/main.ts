@@ -15,8 +15,9 @@ const USAGE =
 async function furnish(server: DemoServer, folder: string): Promise<string> {
   const { url, taxiiAccount } = await server.ready;
   const password = randomBytes(9).toString('hex');
-  await furnishTracker(url, password);
+  const tracker = await furnishTracker(url, password);
   await furnishExchange(url, taxiiAccount);
+  await tracker.call('POST /org/intel-links', { body: { collection: 'intel', ...taxiiAccount } });
   return `
 The demo is ready at ${url}/
 

@@ -117,8 +117,8 @@ async function addFindings(client: TrackerClient, pentest_id: number): Promise<I
   return lookup(ids);
 }
 
-/** Sets up a server on loopback that has no user yet, and fills it. Gives the main engagement's id. */
-export async function furnishTracker(url: string, password: string): Promise<number> {
+/** Sets up a server on loopback that has no user yet, and fills it. Gives its owner's client. */
+export async function furnishTracker(url: string, password: string): Promise<TrackerClient> {
   const client = await setUpTeam(url, password);
   for (const body of library) await client.call('POST /library', { body });
   for (const body of otherEngagements) await client.call('POST /pentests', { body });
@@ -138,5 +138,5 @@ export async function furnishTracker(url: string, password: string): Promise<num
     const start = 'finding' in from ? `finding:${findingId(from.finding)}` : `asset:${assetId(from.asset)}`;
     await client.call('POST /edges', { body: { from: start, to: `asset:${assetId(to)}`, ...rest } });
   }
-  return pentest_id;
+  return client;
 }

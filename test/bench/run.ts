@@ -10,6 +10,7 @@ import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
 import { clientReports } from './workloads/client-report.ts';
 import { getOne } from './workloads/get-one.ts';
+import { intel } from './workloads/intel.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
 import { page } from './workloads/page.ts';
@@ -28,6 +29,7 @@ const workloads = [
   pollMemory(500_000),
   ...largeEngagementRequests,
   ...nmapImports,
+  intel,
   ...clientReports,
 ];
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { api } from '../../lib/tracker/api.ts';
+import { api } from '../../lib/api.ts';
 import { tools } from '../../mcp/tools/index.ts';
 
 // `~` stands for /pentests/{pentest_id}.
@@ -9,7 +9,8 @@ const leftOut = {
     GET /bootstrap, POST /bootstrap, POST /session, DELETE /session, POST /session/org, POST /account/password,
     GET /orgs, POST /orgs, PATCH /orgs/{org_id}, DELETE /orgs/{org_id}, GET /orgs/{org_id}/members,
     POST /orgs/{org_id}/members, PATCH /orgs/{org_id}/members/{user_id}, DELETE /orgs/{org_id}/members/{user_id},
-    GET /api-keys, POST /api-keys, DELETE /api-keys/{key_id}, GET /audit`,
+    GET /api-keys, POST /api-keys, DELETE /api-keys/{key_id}, GET /audit,
+    GET /org/intel-links, POST /org/intel-links, DELETE /org/intel-links/{link_id}`,
   'The lead sets the rules, dates and plan that an agent works under': `
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},

@@ -27,6 +27,7 @@ export function apiClient(server, headers = {}) {
     return reply.body;
   };
   return {
+    server,
     headers,
     send,
     // These expect success and give the reply's body.

@@ -1,4 +1,5 @@
-import { api } from '../../lib/tracker/api.ts';
+import { api } from '../../lib/api.ts';
+import { ADMIN_SQL, basic, clientOf } from '../taxii/client.ts';
 import { nmapHost, nmapPort, nmapReport } from './nmap.ts';
 import { standInTool } from './stand-in.ts';
 import { newPentest, PASSWORD, uploadForm } from './tracker.ts';
@@ -14,7 +15,17 @@ export const operations = Object.values(api)
 
 /** The server options that `furnishEngagement` needs. No real tool can run under them. */
 export function withStandIns(path = standInTool().path) {
-  return { settings: { scan: { nmap: path, masscan: path, naabu: path, subfinder: path } } };
+  return {
+    seedSql: ADMIN_SQL,
+    settings: { scan: { nmap: path, masscan: path, naabu: path, subfinder: path } },
+  };
+}
+
+async function linkedCollection(owner, title) {
+  const admin = clientOf(owner.server, basic('admin', 'admin-pass'));
+  const create = async (path) => (await admin.send('POST', `/management/${path}`, { title })).body.id;
+  const collection = await create(`api-roots/${await create('api-roots')}/collections`);
+  return (await owner.post('/org/intel-links', { collection, username: 'admin', password: 'admin-pass' })).id;
 }
 
 /** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
@@ -42,6 +53,7 @@ export async function furnishEngagement(owner, mark) {
     org_id: org.id,
     user_id: member.user_id ?? member.id,
     key_id: await created('/api-keys', { name: mark }),
+    link_id: await linkedCollection(owner, `Feed ${pentest.id}`),
     pentest_id: pentest.id,
     phase_id: await created(`${path}/phases`, { name: mark }),
     check_id: await first(`${path}/checks?asset_id=${asset_id}`),

@@ -26,7 +26,7 @@ const LEAST_ROLES = [
   [/./, 'member'],
 ];
 const NOT_FOR_AGENTS =
-  / \/(orgs|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal)$/;
+  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal)$/;
 
 const server = useServer(() => withStandIns());
 const callers = {};
@@ -110,7 +110,7 @@ describe.each(operations)('$route', (operation) => {
       nobody: 401,
       ...Object.fromEntries(ROLES.map((role, rank) => [role, rank >= least ? 'admitted' : 403])),
       agent,
-      siblingAgent: namesSomething && !/\{(org|entry|key)_id/.test(template) ? 404 : agent,
+      siblingAgent: namesSomething && !/\{(org|entry|key|link)_id/.test(template) ? 404 : agent,
       stranger: namesSomething ? 404 : 'admitted',
     };
     for (const caller of Object.keys(expected)) {

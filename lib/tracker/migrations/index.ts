@@ -9,6 +9,7 @@ import { findings } from './findings.ts';
 import { folders } from './folders.ts';
 import { identity } from './identity.ts';
 import { instructions } from './instructions.ts';
+import { intelLinks } from './intel-links.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { library } from './library.ts';
@@ -36,6 +37,7 @@ export const trackerSchema: Schema = {
     edges,
     instructions,
     auditLog,
+    intelLinks,
     library,
     search,
     scans,

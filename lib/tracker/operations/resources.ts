@@ -36,6 +36,7 @@ export const engagementResources = {
 export const orgResources = {
   key: { label: 'API key', table: 'tracker_api_keys', namedBy: 'name' },
   entry: { label: 'Library entry', table: 'tracker_library_entries', namedBy: 'title' },
+  link: { label: 'Link', table: 'tracker_intel_links', namedBy: 'title' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 

@@ -5,6 +5,7 @@ import { fileRoutes } from './files/routes.ts';
 import { findingRoutes } from './findings/routes.ts';
 import { graphRoutes } from './graph/routes.ts';
 import { importRoutes } from './imports/routes.ts';
+import { intelRoutes } from './intel/routes.ts';
 import { intelligenceRoutes } from './intelligence/routes.ts';
 import { libraryRoutes } from './library/routes.ts';
 import { referenceRoutes } from './reference/routes.ts';
@@ -23,6 +24,7 @@ export const routes: Route[] = [
   ...importRoutes,
   ...fileRoutes,
   ...graphRoutes,
+  ...intelRoutes,
   reportRoute,
   engagementSettingsRoute,
   ...libraryRoutes,

@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+import { createBreather } from '../http/turns.ts';
+import type { Sql } from '../platform/db.ts';
+import { PatternError } from '../taxii/stix/pattern-tokens.ts';
+import { tryAssetValue } from '../tracker/assets/values.ts';
+import { loadInventory } from './inventory.ts';
+import { listLinks } from './links.ts';
+import { Matcher } from './matcher.ts';
+import { isCurrent, isProperties, mentionsIn, SEARCHED_TYPES } from './mentions.ts';
+import type { MatchReply, matchQuery } from './schemas.ts';
+import { latestObjects, type StoredObject } from './stored-objects.ts';
+
+const MAX_QUOTED_LENGTH = 500;
+
+type SearchedLink = MatchReply['links'][number];
+
+function excerpt(text: string): string {
+  return text.length > MAX_QUOTED_LENGTH
+    ? `${text.slice(0, MAX_QUOTED_LENGTH).replace(/\p{Cs}$/u, '')}…`
+    : text;
+}
+
+function optionalExcerpt(value: unknown): string | null {
+  return typeof value === 'string' ? excerpt(value) : null;
+}
+
+function searchObject(
+  { id, type, json }: StoredObject,
+  link: SearchedLink,
+  matcher: Matcher,
+  now: number,
+): void {
+  const object: unknown = JSON.parse(json ?? 'null');
+  if (!isProperties(object) || !isCurrent(object, now)) return;
+  try {
+    const mentions = mentionsIn(type, object);
+    if (!mentions) return;
+    link.searched++;
+    matcher.add(mentions, ({ path, operator, stated }, how) => ({
+      link_id: link.id,
+      object_id: id,
+      object_type: type,
+      name: optionalExcerpt(object.name),
+      how,
+      path: excerpt(path),
+      operator,
+      stated: excerpt(stated),
+      pattern: optionalExcerpt(object.pattern),
+      valid_until: optionalExcerpt(object.valid_until),
+    }));
+  } catch (error) {
+    if (!(error instanceof PatternError)) throw error;
+    link.unreadable++;
+  }
+}
+
+/** Reads the collections afresh and compares here, so no query on the exchange holds a client's value. */
+export async function findMatches(
+  sql: Sql,
+  orgId: number,
+  pentestId: number,
+  { page, page_size, q, kind }: z.output<typeof matchQuery>,
+): Promise<MatchReply> {
+  const links = (await listLinks(sql, orgId)).map(
+    ({ username, created_by, created_at, ...link }): SearchedLink => ({
+      ...link,
+      searched: 0,
+      unreadable: 0,
+    }),
+  );
+  const working = links.filter(({ status }) => status === 'working');
+  const matcher = new Matcher(working.length > 0 ? await loadInventory(sql, pentestId) : new Map());
+  const breathe = createBreather();
+  const now = Date.now();
+  for (const link of working) {
+    for await (const batch of latestObjects(sql, link.collection, SEARCHED_TYPES)) {
+      for (const object of batch) {
+        searchObject(object, link, matcher, now);
+        const pause = breathe();
+        if (pause) await pause;
+      }
+    }
+  }
+  const [part, whole] = [q?.toLowerCase() ?? '', q && tryAssetValue(q)?.value];
+  const matched = matcher
+    .finish()
+    .filter((item) => !kind || kind.includes(item.kind))
+    .filter(({ value }) => value === whole || value.toLowerCase().includes(part));
+  const items = matched.slice((page - 1) * page_size, page * page_size);
+  return { items, total: matched.length, page, page_size, links };
+}

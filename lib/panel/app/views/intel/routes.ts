@@ -1,0 +1,10 @@
+import { Crosshair } from 'lucide-preact';
+import type { Route } from '../../navigation/routes.ts';
+
+export const intelRoutes: Route[] = [
+  {
+    path: '/engagements/:pentest/intel',
+    load: () => import('./matches.tsx'),
+    menu: { label: 'Threat matches', icon: Crosshair, group: 'engagement' },
+  },
+];
