@@ -18,6 +18,7 @@ import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
 import { reportCommand } from './tracker/report.ts';
 import { reportTemplateCommands } from './tracker/report-template.ts';
+import { retestCommands } from './tracker/retests.ts';
 import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
 import { searchCommand } from './tracker/search.ts';
@@ -40,6 +41,7 @@ const commands: Command<Workspace>[] = [
   // In the order of the help page.
   ...loginCommands,
   ...pentestCommands,
+  ...retestCommands,
   ...scopeCommands,
   ...assetCommands,
   portListCommand,

@@ -15,11 +15,13 @@ import type { Workspace } from './workspace.ts';
 export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 const SEVERITIES = 'info, low, medium, high or critical';
 const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
+const RESULTS = 'not_retested, fixed, partly_fixed or not_fixed';
 
 const FILTERS: Options = {
   '-q, --search <text>': 'Only findings with this text',
   '--severity <list>': SEVERITIES,
   '--status <list>': STATUSES,
+  '--retest-result <list>': RESULTS,
   '--asset <list>': 'Only findings on these names or addresses',
   '--tag <list>': 'Only findings with one of these tags',
   '--source <list>': 'Such as nuclei',
@@ -47,7 +49,7 @@ export const FIELDS: Options = {
 };
 
 function filtersOf(input: Input): object {
-  return queryOf(input, 'severity', 'status', 'asset', 'tag', 'source', 'assignee');
+  return queryOf(input, 'severity', 'status', 'retest-result', 'asset', 'tag', 'source', 'assignee');
 }
 
 /** The fields that were typed, for the server to judge. An empty value clears its field. */
@@ -58,6 +60,7 @@ export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{f
   const fields: Record<string, unknown> = {
     affected_asset: input.text('asset'),
     cvss_vector: input.text('cvss'),
+    retest_result: input.text('retest-result'),
     locations: several('location'),
     cwe: several('cwe'),
     tags: several('tag'),
@@ -95,6 +98,7 @@ function describe(finding: Finding): string[] {
     ID: finding.id,
     Severity: finding.severity,
     Status: finding.status,
+    Retest: finding.retest_result,
     Asset: finding.affected_asset,
     CVSS: finding.cvss_vector && `${finding.cvss_score} ${finding.cvss_vector}`,
     CWE: finding.cwe,
@@ -182,7 +186,7 @@ export const findingCommands: Command<Workspace>[] = [
     name: 'finding edit',
     operands: '<finding>',
     summary: 'Change the given fields of a finding; an empty value clears one',
-    options: FIELDS,
+    options: { ...FIELDS, '--retest-result <result>': RESULTS },
     examples: ['ACME-007 --status fixed', 'ACME-007 --assignee "" --remediation-file - < fix.md'],
     async run(input, output, connect) {
       const body = await fieldsOf(input);

@@ -10,6 +10,7 @@ import { intelligenceRoutes } from './intelligence/routes.ts';
 import { libraryRoutes } from './library/routes.ts';
 import { referenceRoutes } from './reference/routes.ts';
 import { reportRoute } from './report/routes.ts';
+import { retestRoutes } from './retests/routes.ts';
 import { scanRoutes } from './scans/routes.ts';
 import { scopeRoutes } from './scope/routes.ts';
 import { settingsRoutes } from './settings/routes.ts';
@@ -20,6 +21,7 @@ export const routes: Route[] = [
   ...scopeRoutes,
   ...assetRoutes,
   ...findingRoutes,
+  ...retestRoutes,
   ...scanRoutes,
   ...importRoutes,
   ...fileRoutes,

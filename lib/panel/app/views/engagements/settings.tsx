@@ -10,6 +10,7 @@ import { Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
 import { Word } from '../../ui/status.tsx';
+import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
 
@@ -60,7 +61,17 @@ export default function EngagementSettings(): JSX.Element {
     </DialogButton>
   );
   return (
-    <Page title="Details" narrow badges={<Word value={pentest.status} />} actions={edit}>
+    <Page
+      title="Details"
+      narrow
+      badges={<Word value={pentest.status} />}
+      actions={
+        <>
+          <StartRetest />
+          {edit}
+        </>
+      }
+    >
       <Card title={pentest.name}>
         <Facts
           facts={[

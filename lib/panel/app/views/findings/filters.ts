@@ -1,5 +1,5 @@
 import { severities } from '../../../../tracker/findings/severity.ts';
-import { findingStatuses } from '../../../../tracker/vocabularies.ts';
+import { findingStatuses, retestResults } from '../../../../tracker/vocabularies.ts';
 import type { Place } from '../../navigation/location.ts';
 import type { Filter } from '../../ui/filters.tsx';
 
@@ -15,8 +15,10 @@ export const FILTERS: Filter[] = [
   { name: 'assignee', label: 'Assignee' },
 ];
 
+export const RETEST_FILTER: Filter = { name: 'retest_result', label: 'Result', choices: retestResults };
+
 /** The address's filters and order, which the list, the export and triage share. */
 export function selectionIn(query: Place['query']): Record<never, never> {
-  const names = ['sort', ...FILTERS.map(({ name }) => name)];
+  const names = ['sort', RETEST_FILTER.name, ...FILTERS.map(({ name }) => name)];
   return Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
 }

@@ -12,11 +12,13 @@ import { plural } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';
-import { FILTERS, selectionIn } from './filters.ts';
+import { RetestResult } from '../retests/result.tsx';
+import { FILTERS, RETEST_FILTER, selectionIn } from './filters.ts';
 import './findings.css';
 
 export default function Findings(): JSX.Element {
   const pentest_id = usePentest().id;
+  const isRetest = usePentest().retest_of !== null;
   const canEdit = useCanEdit();
   const selection = selectionIn(usePlace().query);
   const drafts = useLoad(
@@ -52,7 +54,7 @@ export default function Findings(): JSX.Element {
         <List
           label="Findings"
           load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
-          filters={FILTERS}
+          filters={isRetest ? [...FILTERS, RETEST_FILTER] : FILTERS}
           columns={[
             { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
             { title: 'Severity', sort: 'severity', cell: ({ severity }) => <Word value={severity} /> },
@@ -83,6 +85,11 @@ export default function Findings(): JSX.Element {
               cell: ({ cvss_score }) => cvss_score?.toFixed(1),
             },
             { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
+            isRetest && {
+              title: 'Result',
+              kind: 'minor',
+              cell: (finding) => <RetestResult finding={finding} />,
+            },
             {
               title: 'Updated',
               sort: 'updated_at',

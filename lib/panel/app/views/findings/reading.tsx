@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
-import { engagementHref } from '../../navigation/links.ts';
+import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { formatCount } from '../../ui/format.ts';
 import { CodeBlock, Facts } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
+import { RetestResult } from '../retests/result.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
 import { LABELS, MARKDOWN_FIELDS } from './fields.ts';
@@ -29,6 +30,11 @@ function Properties({ finding }: { finding: Finding }): JSX.Element {
         facts={[
           [LABELS.severity, <Word key="severity" value={finding.severity} />],
           [LABELS.status, <Word key="status" value={finding.status} />],
+          ['Retest result', finding.retest_result && <RetestResult key="result" finding={finding} />],
+          [
+            'Original',
+            finding.retest_of && <a href={findingHref(pentest_id, finding.retest_of)}>{finding.ref}</a>,
+          ],
           [
             'CVSS',
             cvss_vector && (
