@@ -13,7 +13,7 @@ export function changeLabel(change: ChangeKind, part: string): string {
   return part === 'findings' ? 'Not retested' : 'Not scanned again';
 }
 
-function changeColumn(part: string): Column<{ change: ChangeKind }> {
+function changeColumn<Item extends { change: ChangeKind }>(part: string): Column<Item> {
   return {
     title: 'Change',
     cell: ({ change }) => <Badge tone={TONES[change]}>{changeLabel(change, part)}</Badge>,
