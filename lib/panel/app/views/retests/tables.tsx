@@ -1,5 +1,12 @@
 import type { JSX } from 'preact';
-import type { ChangeKind, Diff, PortSide } from '../../../../tracker/retests/schemas.ts';
+import type {
+  ChangeKind,
+  Diff,
+  FindingChange,
+  HostChange,
+  PortChange,
+  PortSide,
+} from '../../../../tracker/retests/schemas.ts';
 import { usePentest } from '../../data/session.ts';
 import { assetHref, findingHref } from '../../navigation/links.ts';
 import { labelOf } from '../../ui/format.ts';
@@ -13,7 +20,7 @@ export function changeLabel(change: ChangeKind, part: string): string {
   return part === 'findings' ? 'Not retested' : 'Not scanned again';
 }
 
-function changeColumn<Item extends { change: ChangeKind }>(part: string): Column<Item> {
+function changeColumn(part: string): Column<{ change: ChangeKind }> {
   return {
     title: 'Change',
     cell: ({ change }) => <Badge tone={TONES[change]}>{changeLabel(change, part)}</Badge>,
@@ -28,7 +35,7 @@ function describePort(side: PortSide | null): string {
 export function HostChanges({ diff }: { diff: Diff }): JSX.Element {
   const { id } = usePentest();
   return (
-    <Table
+    <Table<HostChange>
       label="Hosts"
       items={diff.hosts.items}
       columns={[
@@ -52,7 +59,7 @@ export function HostChanges({ diff }: { diff: Diff }): JSX.Element {
 
 export function PortChanges({ diff }: { diff: Diff }): JSX.Element {
   return (
-    <Table
+    <Table<PortChange>
       label="Ports"
       items={diff.ports.items}
       columns={[
@@ -77,7 +84,7 @@ export function PortChanges({ diff }: { diff: Diff }): JSX.Element {
 export function FindingChanges({ diff }: { diff: Diff }): JSX.Element {
   const { id } = usePentest();
   return (
-    <Table
+    <Table<FindingChange>
       label="Findings"
       items={diff.findings.items}
       columns={[
