@@ -24,7 +24,11 @@ export const intel: Workload = {
   unit: 'ms',
   async prepare(exchange) {
     const path = await exchange.newCollection();
-    const objects = indicators(INDICATORS).map((object, n) => ({ ...object, pattern: patternOf(n) }));
+    const objects = indicators(INDICATORS).map((object, n) => ({
+      ...object,
+      pattern: patternOf(n),
+      valid_from: '2024-01-01T00:00:00.000Z',
+    }));
     await postAll(exchange, path, inEnvelopes(objects), INDICATORS);
     const password = randomUUID();
     await exchange.server.sql(`

@@ -1,5 +1,5 @@
 import './intel.css';
-import { Crosshair } from 'lucide-preact';
+import { Siren } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Link, Match, MatchedValue } from '../../../../intel/schemas.ts';
@@ -62,7 +62,7 @@ function Matches({ links }: { links: Link[] }): JSX.Element {
           { name: 'kind', label: 'Kind', choices: KINDS },
         ]}
         empty={
-          <Empty icon={Crosshair} title="No threat matches">
+          <Empty icon={Siren} title="No threat matches">
             No address, name or URL of this engagement appears in a collection whose link works.
           </Empty>
         }
@@ -113,7 +113,7 @@ export default function ThreatMatches(): JSX.Element {
       <Loaded load={load}>
         {({ items: links }) =>
           links.length === 0 ? (
-            <Empty icon={Crosshair} title="No collection is linked">
+            <Empty icon={Siren} title="No collection is linked">
               Once an admin links a TAXII collection, this page shows which of the engagement's addresses,
               names and URLs appear in it.
             </Empty>

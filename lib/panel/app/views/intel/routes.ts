@@ -1,10 +1,10 @@
-import { Crosshair } from 'lucide-preact';
+import { Siren } from 'lucide-preact';
 import type { Route } from '../../navigation/routes.ts';
 
 export const intelRoutes: Route[] = [
   {
     path: '/engagements/:pentest/intel',
     load: () => import('./matches.tsx'),
-    menu: { label: 'Threat matches', icon: Crosshair, group: 'engagement' },
+    menu: { label: 'Threat matches', icon: Siren, group: 'engagement' },
   },
 ];
