@@ -26,7 +26,7 @@ const LEAST_ROLES = [
   [/./, 'member'],
 ];
 const NOT_FOR_AGENTS =
-  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal)$/;
+  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|retest)$/;
 
 const server = useServer(() => withStandIns());
 const callers = {};
@@ -149,12 +149,12 @@ describe.each(operations)('$route', (operation) => {
 
   if (method === 'GET' && operation.reply) {
     test('answers as its definition says', async () => {
-      const { status, body } = await call(
-        'owner',
-        operation,
-        ids.ours,
-        /files\/read/.test(route) ? { query: { path: 'sample' } } : {},
-      );
+      const { status, body } = await call('owner', operation, ids.ours, {
+        query: {
+          ...(/files\/read/.test(route) && { path: 'sample' }),
+          ...(/\/diff$/.test(route) && { against: ids.sibling.pentest_id }),
+        },
+      });
       expect(status, body.error).toBe(200);
       expect(operation.reply.parse(body)).toEqual(body);
     });
