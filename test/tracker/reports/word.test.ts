@@ -1,7 +1,9 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parseXml } from '../../../lib/xml/document.ts';
 import { useServer } from '../../support/server.ts';
-import { expectRefusal, setUpOwner, uploadForm } from '../../support/tracker.ts';
+import { expectRefusal, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
 import { awkwardEngagement, paragraphOf, partsOf, wordsOf, zipOf } from './word-files.ts';
 
 const TEMPLATE = '/org/report-template';
@@ -115,4 +117,21 @@ test('deleting the template brings the standard report back', async () => {
   await owner.delete(TEMPLATE);
   await expectRefusal(owner.send('GET', `${TEMPLATE}/download`), 404, /no template/);
   expect(wordsOf((await soundReport())[BODY])).toContain('Injection');
+});
+
+test("a template is its organization's alone, and its file goes with the organization", async () => {
+  const storedFiles = () =>
+    readdirSync(join(server.dataDir, 'files'), { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    ).length;
+  const before = storedFiles();
+  const founder = await signIn(server, 'olive');
+  const { id } = await founder.post('/orgs', { name: 'Elsewhere' });
+  await founder.post('/session/org', { org_id: id });
+  for (const name of ['first.docx', 'second.docx'])
+    await founder.put(TEMPLATE, uploadForm(zipOf(starter), name));
+  expect(storedFiles()).toBe(before + 1);
+  expect((await owner.get(TEMPLATE)).template?.name).not.toBe('second.docx');
+  await founder.delete(`/orgs/${id}`);
+  expect(storedFiles()).toBe(before);
 });
