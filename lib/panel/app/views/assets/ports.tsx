@@ -96,6 +96,7 @@ export function PortList({ asset_id }: { asset_id?: number }): JSX.Element {
         {
           title: 'Service',
           sort: 'service',
+          kind: 'minor',
           cell: ({ service }) => <span class="assets-short">{service}</span>,
         },
         { title: 'Details', kind: 'main', cell: (port) => <Details {...port} /> },
