@@ -48,10 +48,14 @@ export function listPentests(sql: Sql, caller: Caller, query: PentestQuery): Pro
   });
 }
 
-/** The client's first word in capitals, numbered when it is taken: ACME, ACME-2. */
-async function generateCode(sql: Sql, orgId: number, { client, name }: PentestInput): Promise<string> {
+/** The client's first word in capitals. */
+function codeStem({ client, name }: PentestInput): string {
   const letters = `${client ?? ''} ${name}`.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
-  const stem = /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? 'PT';
+  return /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? 'PT';
+}
+
+/** The stem, numbered when it is taken: ACME, ACME-2. */
+export async function freeCode(sql: Sql, orgId: number, stem: string): Promise<string> {
   const rows = await sql<{ code: string }[]>`
     select code from tracker_pentests where org_id = ${orgId} and starts_with(code, ${stem})`;
   const taken = new Set(rows.map((row) => row.code));
@@ -72,7 +76,7 @@ function whenCodeTaken(code: string): (error: unknown) => never {
 
 export async function createPentest(sql: Sql, orgId: number, input: PentestInput): Promise<Pentest> {
   requireDatesInOrder(input);
-  const code = input.code ?? (await generateCode(sql, orgId, input));
+  const code = input.code ?? (await freeCode(sql, orgId, codeStem(input)));
   const [pentest] = await sql<[Pentest]>`
     insert into tracker_pentests ${sql({ ...input, code, org_id: orgId })}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(code));

@@ -1,6 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Pentest, PentestChanges } from '../engagements/schemas.ts';
-import { createPentest } from '../engagements/service.ts';
+import { createPentest, freeCode } from '../engagements/service.ts';
 import { copyFindings, type StagedEvidence } from './findings.ts';
 
 const MAX_NAME_LENGTH = 300;
@@ -29,6 +29,11 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
     from tracker_aliases alias where pentest_id = ${from} order by id`;
 }
 
+/** Short enough to take a number too. */
+function retestCode(code: string): string {
+  return `${[...code.replace(/-RT(-\d+)?$/, '')].slice(0, 28).join('')}-RT`;
+}
+
 export async function openRetest(
   sql: Sql,
   orgId: number,
@@ -43,6 +48,7 @@ export async function openRetest(
     ...{ client, description, time_zone, scan_windows, excluded_ports, scans_paused: true },
     ...given,
     name: given.name ?? retestName(original.name),
+    code: given.code ?? (await freeCode(sql, orgId, retestCode(original.code))),
   });
   // Numbering carries on, so that no ref of the original is given again, whatever the codes become.
   await sql`

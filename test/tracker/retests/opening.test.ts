@@ -105,3 +105,10 @@ test('a key for one engagement neither opens a retest nor sees the original', as
   for (const query of ['', `?against=${id}`])
     await expectRefusal(agent.send('GET', `/pentests/${retest.id}/diff${query}`), 404, /not found/);
 });
+
+test("a retest's code follows its original's", async () => {
+  const { path } = await newPentest(owner, { code: 'EXT-9', client: 'Acme' });
+  const first = await owner.post(`${path}/retest`);
+  const second = await owner.post(`/pentests/${first.id}/retest`);
+  expect([first.code, second.code]).toEqual(['EXT-9-RT', 'EXT-9-RT-2']);
+});
