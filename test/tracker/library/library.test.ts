@@ -37,6 +37,15 @@ test.each([
     '10.1.2.3:80, 2001:DB8::1, fe80::/10 http://[::1]/a 192.0.2.9.',
     '[address]:80, [address], [address]/10 [URL] [address].',
   ],
+  ['https://wiki.mozilla.org/muller/Müller_Bank', 'https://wiki.mozilla.org/muller/[client]'],
+  ['https://owasp.org/spring-review/WEB-001/WEB', 'https://owasp.org/[engagement]/[finding]/[engagement]'],
+  ['https://owasp.org/M%C3%BCller%20Bank?q=M%C3%9CLLER%2BBANK', 'https://owasp.org/[client]?q=[client]'],
+  ['https://other.test/?to=jo%40shop.example', 'https://other.test/?to=[email]'],
+  ['https://other.test/?to=shop.example%2Fpayroll', 'https://other.test/?to=[URL]'],
+  [
+    'https://other.test/?a=%252Fshop%252Eexample&b=%252F10.1.2.3',
+    'https://other.test/?a=%252F[host]&b=%252F[address]',
+  ],
   ['Before ![the shop](attachment:12) after', 'Before  after'],
 ])('%s is cleaned, and cleaning again changes nothing', async (description, cleaned) => {
   expect((await preview({ description })).description).toBe(cleaned);

@@ -78,3 +78,23 @@ test('a page is bounded and its counts are whole', async () => {
   expect(ports).toMatchObject({ total: 2, items: [{ port: 53 }] });
   expect(counts.ports).toEqual({ new: 0, changed: 0, gone: 0, not_scanned: 2, unchanged: 0 });
 });
+
+test('closing the original finding too keeps its copy in the comparison', async () => {
+  const { path } = await newPentest(owner);
+  const finding = await owner.post(`${path}/findings`, { title: 'Weak TLS', status: 'open' });
+  const retest = `/pentests/${(await owner.post(`${path}/retest`)).id}`;
+  const changes = async () => (await owner.get(`${retest}/diff`)).findings.items;
+  await owner.patch(`/findings/${finding.id}`, { status: 'fixed' });
+  const [copy] = await changes();
+  expect(copy.change).toBe('not_scanned');
+  await owner.patch(`/findings/${copy.after.id}`, { retest_result: 'fixed' });
+  expect(await changes()).toMatchObject([{ change: 'gone', ref: finding.ref }]);
+});
+
+test('a ping that went unanswered before the original scan does not make a host gone', async () => {
+  const path = `/pentests/${(await owner.post(`${original}/retest`)).id}`;
+  const report = nmapReport(host([], { state: 'down', time: 1600000000 }));
+  const content = report.replace(/ start="\d+"/, '').replace('<nmaprun', '<nmaprun start="1600000000"');
+  await owner.post(`${path}/ingest`, { content });
+  expect((await owner.get(`${path}/diff`)).hosts.items).toMatchObject([{ change: UNSEEN }]);
+});

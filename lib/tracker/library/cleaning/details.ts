@@ -23,16 +23,26 @@ function hostIn(place: string): string {
   return host.toLowerCase().replace(/\.$/, '');
 }
 
+/** A character as a link spells it, once or, in a link inside a link, twice. */
+export const ENCODED = String.raw`%(?:25)?[\dA-Fa-f]{2}`;
+
+function letterPattern(letter: string): string {
+  if (encodeURIComponent(letter) === letter) return letter;
+  const encoded = [letter, letter.toLowerCase(), letter.toUpperCase()].map(encodeURIComponent);
+  return `(?:${[letter, ...new Set(encoded)].join('|').replaceAll('%', '%(?:25)?')})`;
+}
+
 /** The words of a name, however they are joined: "Acme Bank", "acme-bank", "**Acme** Bank", "AcmeBank". */
 function wordsPattern(name: string): string {
   const words = name.normalize('NFC').match(/[\p{L}\p{N}\p{M}]+/gu);
-  return words?.join('(?:[^\\p{L}\\p{N}]|%20|&amp;|&nbsp;){0,5}') ?? '(?!)';
+  const gap = `(?:[^\\p{L}\\p{N}]|${ENCODED}|&amp;|&nbsp;){0,5}`;
+  return words?.map((word) => [...word].map(letterPattern).join('')).join(gap) ?? '(?!)';
 }
 
 function standingAlone(pattern: string): RegExp {
   // Only scripts with letter case put spaces around a word.
   const letter = '[\\p{Lu}\\p{Ll}]';
-  return new RegExp(`(?:(?<!${letter})|(?<=%[\\da-f]{2}))(?:${pattern})(?!${letter})`, 'giu');
+  return new RegExp(`(?:(?<!${letter})|(?<=${ENCODED}))(?:${pattern})(?!${letter})`, 'giu');
 }
 
 function namesOf({ client, name, code }: Pentest): ClientDetails['names'] {

@@ -9,7 +9,7 @@ const BEFORE_VERSION =
 /** Without Markdown's escapes, and with "[.]" as a dot. */
 export function plain(text: string): string {
   return text
-    .replace(/\[\.\]|%2e/gi, '.')
+    .replace(/\[\.\]|%(?:25)?2e/gi, '.')
     .replaceAll('\\', '')
     .toLowerCase();
 }

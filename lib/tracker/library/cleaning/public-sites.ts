@@ -1,4 +1,4 @@
-/** Sites whose paths no client can choose, so that a link to one names nobody. */
+/** Sites that write-ups cite, and whose pages no client owns. */
 export const REFERENCE_SITES: ReadonlySet<string> = new Set(
   `owasp.org mitre.org nist.gov cve.org first.org cisa.gov ietf.org rfc-editor.org w3.org whatwg.org iana.org
   portswigger.net mozilla.org cisecurity.org sans.org cert.org exploit-db.com tenable.com zaproxy.org nmap.org

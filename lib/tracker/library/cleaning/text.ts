@@ -1,5 +1,5 @@
 import { getDomain } from 'tldts';
-import type { ClientDetails } from './details.ts';
+import { type ClientDetails, ENCODED } from './details.ts';
 import { holdsHost, isIpv4, isIpv6, isVersion, plain } from './hosts.ts';
 import { REFERENCE_SITES } from './public-sites.ts';
 
@@ -10,23 +10,23 @@ const EVIDENCE =
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;
 const PATH = String.raw`(?:[^\s<>"\x60()[\]]|\([^\s()]{0,200}\)|\[[^\s[\]]{0,200}\](?!\())*`;
 const LINK = new RegExp(String.raw`[a-z][a-z\d+]{1,15}\\?://${PATH}`, 'gi');
-const REFERENCE = /(https?:\/\/[\w.-]{1,253}(?:\/[\w./%~+-]*)?)/i;
+const REFERENCE = /(https?:\/\/[\w.-]{1,253})(?:\/[\w./%~+-]*)?/gi;
 const DOT = String.raw`(?:\\?\.|\[\.\])`;
 const IPV4 = new RegExp(
-  String.raw`(?:(?<!\d\.?)|(?<=%[\da-f]{2}))\d{1,3}(?:${DOT}\d{1,3}){3}(?!\d|\.\d)`,
+  String.raw`(?:(?<!\d\.?)|(?<=${ENCODED}))\d{1,3}(?:${DOT}\d{1,3}){3}(?!\d|\.\d)`,
   'gi',
 );
 const IPV6 =
   /(?<![a-z\d])[\da-f]{0,4}(?::[\da-f]{0,4}){1,7}:(?:\d{1,3}(?:\.\d{1,3}){3}|[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
 const HOST_IN_USE = new RegExp(
-  String.raw`(?<![\p{L}\p{N}._%+'-])([\p{L}\p{N}._%+'-]+\\?@)\[host\]|\[host\](?::\d+)?(/${PATH})`,
+  String.raw`(?<![\p{L}\p{N}._%+'-])([\p{L}\p{N}._%+'-]+(?:\\?@|%(?:25)?40))\[host\]|\[host\](?:(?::|%3[Aa])\d+)?((?:/|%(?:25)?2[Ff])${PATH})`,
   'gu',
 );
 // The first finds a name inside text without spaces, and the second a name in such a script.
 const WORDS = [String.raw`\p{Lu}\p{Ll}\d`, String.raw`\p{L}\p{M}\p{N}`].map(
   (letters) =>
     new RegExp(
-      String.raw`%[\dA-Fa-f]{2}|[${letters}]+(?:(?:${DOT}|%2[Ee]|(?:\\?[_-]){1,3})[${letters}]+)*`,
+      String.raw`${ENCODED}|[${letters}]+(?:(?:${DOT}|%(?:25)?2[Ee]|(?:\\?[_-]){1,3})[${letters}]+)*`,
       'gu',
     ),
 );
@@ -72,27 +72,38 @@ function replaceHosts(text: string, details: ClientDetails): string {
   return result.replace(HOST_IN_USE, (whole, mailbox) => (mailbox ? '[email]' : `[URL]${ending(whole)}`));
 }
 
+const [IN_SITE, IN_PATH] = [1, 2];
+
+/** For each character, which part of a link to a reference site it is in, or 0. */
+function referenceParts(text: string): Uint8Array {
+  const parts = new Uint8Array(text.length);
+  for (const { 0: link, 1: site = '', index } of text.matchAll(REFERENCE)) {
+    if (REFERENCE_SITES.has(getDomain(site) ?? ''))
+      parts.fill(IN_PATH, index, index + link.length).fill(IN_SITE, index, index + site.length);
+  }
+  return parts;
+}
+
+function replaceName(text: string, pattern: RegExp, kind: string): string {
+  const parts = referenceParts(text);
+  return text.replace(pattern, (name, at: number) => {
+    // An engagement with the code WEB must not break a link to OWASP's web testing guide.
+    const isCommonWord = kind === 'engagement' && /^[A-Z]?[a-z]+$/.test(name);
+    const stays = parts[at + name.length - 1] === IN_SITE || (parts[at] === IN_PATH && isCommonWord);
+    return stays ? name : `[${kind}]`;
+  });
+}
+
 function replaceNames(text: string, { refs, names }: ClientDetails): string {
   let result = text;
   for (const [pattern, kind] of [[refs, 'finding'] as const, ...names])
-    result = between(PLACEHOLDER, result, (part) => part.replace(pattern, `[${kind}]`));
+    result = between(PLACEHOLDER, result, (part) => replaceName(part, pattern, kind));
   return result;
-}
-
-/** An engagement with the code WEB must not break a link to OWASP's web testing guide. */
-function outsideReferences(text: string, change: (part: string) => string): string {
-  let [done, pending] = ['', ''];
-  for (const [at, part] of text.split(REFERENCE).entries()) {
-    if (at % 2 && REFERENCE_SITES.has(getDomain(part) ?? ''))
-      [done, pending] = [done + change(pending) + part, ''];
-    else pending += part;
-  }
-  return done + change(pending);
 }
 
 /** The text without its evidence, and with a placeholder for each of the client's details. */
 export function cleanText(text: string, details: ClientDetails): string {
   const written = text.normalize('NFC').replace(INVISIBLE, '').replace(EVIDENCE, '');
   const placeless = replaceHosts(replaceAddresses(replaceLinks(written, details), details), details);
-  return outsideReferences(placeless, (part) => replaceNames(part, details)).trimEnd();
+  return replaceNames(placeless, details).trimEnd();
 }

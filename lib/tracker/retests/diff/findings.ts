@@ -4,7 +4,8 @@ import { severities } from '../../findings/severity.ts';
 import { isUnresolved } from '../findings.ts';
 import type { ChangeKind, FindingChange } from '../schemas.ts';
 
-interface Row extends Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'status' | 'retest_result'> {
+interface Row
+  extends Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'status' | 'retest_of' | 'retest_result'> {
   unresolved: boolean;
   rule: string | null;
   subject: string;
@@ -12,7 +13,7 @@ interface Row extends Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'statu
 
 function loadFindings(sql: Sql, pentestId: number): Promise<Row[]> {
   return sql<Row[]>`
-    select id, ref, title, severity, status, retest_result, ${isUnresolved(sql)} as unresolved,
+    select id, ref, title, severity, status, retest_of, retest_result, ${isUnresolved(sql)} as unresolved,
       (select source || ' ' || rule from tracker_imported_findings where finding_id = f.id) as rule,
       json_build_array(lower(title), affected_asset)::text as subject
     from tracker_findings f where pentest_id = ${pentestId} order by id`;
@@ -55,7 +56,12 @@ export async function compareFindings(
   againstId: number,
 ): Promise<FindingChange[]> {
   const [all, later] = await Promise.all([loadFindings(sql, againstId), loadFindings(sql, pentestId)]);
-  const earlier = all.filter((row) => row.unresolved);
+  // An original that is closed after its retest opened was still carried over, and its copy is not new.
+  const copied = new Set(later.filter((row) => row.status !== 'draft').map((row) => row.retest_of));
+  const earlier = all.filter(
+    (row) =>
+      row.unresolved || (copied.has(row.id) && row.status !== 'draft' && row.status !== 'false_positive'),
+  );
   const pairs = counterparts(
     earlier,
     later.filter((row) => row.status !== 'draft'),
