@@ -29,7 +29,7 @@ export const templateSchema = z
   .meta({ id: 'ReportTemplate' });
 export type TemplateState = z.output<typeof templateSchema>;
 
-interface StagedTemplate {
+export interface StagedTemplate {
   name: string;
   size: number;
   placeholders: string[];
