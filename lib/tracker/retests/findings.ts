@@ -8,8 +8,13 @@ const MARKDOWN_FIELDS = ['description', 'impact', 'reproduction', 'remediation',
 /** The key of each attachment's copy, by the attachment's id. */
 export type StagedEvidence = Map<number, string>;
 
+/** As in the report, a retest that found the fault again outranks a status of fixed. */
+export function testedStatus(sql: Sql): Fragment {
+  return sql`case when status = 'fixed' and retest_result in ('not_fixed', 'partly_fixed') then 'open' else status end`;
+}
+
 export function isUnresolved(sql: Sql): Fragment {
-  return sql`status in ('open', 'accepted_risk') and retest_result is distinct from 'fixed'`;
+  return sql`${testedStatus(sql)} in ('open', 'accepted_risk') and retest_result is distinct from 'fixed'`;
 }
 
 function listEvidence(sql: Sql, pentestId: number): Promise<{ id: number; file_key: string }[]> {
@@ -81,11 +86,11 @@ export async function copyFindings(
   staged: StagedEvidence,
 ): Promise<void> {
   const kept = sql`
-    ref, title, severity, status, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
+    ref, title, severity, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
     reproduction, remediation, "references", tags, source, created_by, assignee`;
   await sql`
-    insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
-    select ${to}, id, 'not_retested', ${kept} from tracker_findings
+    insert into tracker_findings (pentest_id, retest_of, retest_result, status, ${kept})
+    select ${to}, id, 'not_retested', ${testedStatus(sql)}, ${kept} from tracker_findings
     where pentest_id = ${from} and ${isUnresolved(sql)} order by id`;
   // So that a scanner which reports the rule again adds to the copy, and opens no second finding.
   await sql`

@@ -98,3 +98,16 @@ test('a ping that went unanswered before the original scan does not make a host 
   await owner.post(`${path}/ingest`, { content });
   expect((await owner.get(`${path}/diff`)).hosts.items).toMatchObject([{ change: UNSEEN }]);
 });
+
+test('a finding that was found again is not gone, whatever its status says', async () => {
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/findings`, { title: 'Weak TLS' });
+  const retest = `/pentests/${(await owner.post(`${path}/retest`)).id}`;
+  const [copy] = (await owner.get(`${retest}/findings`)).items;
+  await owner.patch(`/findings/${copy.id}`, { status: 'fixed', retest_result: 'not_fixed' });
+  expect((await owner.get(`${retest}/diff`)).counts.findings).toMatchObject({ gone: 0, unchanged: 1 });
+  const { id } = await owner.post(`${retest}/retest`);
+  expect((await owner.get(`/pentests/${id}/findings`)).items).toMatchObject([
+    { ref: copy.ref, status: 'open' },
+  ]);
+});

@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { severities } from '../../findings/severity.ts';
-import { isUnresolved } from '../findings.ts';
+import { isUnresolved, testedStatus } from '../findings.ts';
 import type { ChangeKind, FindingChange } from '../schemas.ts';
 
 interface Row
@@ -13,7 +13,8 @@ interface Row
 
 function loadFindings(sql: Sql, pentestId: number): Promise<Row[]> {
   return sql<Row[]>`
-    select id, ref, title, severity, status, retest_of, retest_result, ${isUnresolved(sql)} as unresolved,
+    select id, ref, title, severity, ${testedStatus(sql)} as status, retest_of, retest_result,
+      ${isUnresolved(sql)} as unresolved,
       (select source || ' ' || rule from tracker_imported_findings where finding_id = f.id) as rule,
       json_build_array(lower(title), affected_asset)::text as subject
     from tracker_findings f where pentest_id = ${pentestId} order by id`;
