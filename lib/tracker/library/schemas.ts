@@ -39,4 +39,4 @@ export const entryQuery = listQuery.extend({
 });
 export type EntryQuery = z.output<typeof entryQuery>;
 
-export const startInput = findingChanges.extend({ entry_id: idOf('entry') });
+export const startInput = findingChanges.omit({ retest_result: true }).extend({ entry_id: idOf('entry') });

@@ -113,3 +113,9 @@ test('a write-up is created, changed and deleted', async () => {
   await owner.send('DELETE', entry);
   await expectRefusal(owner.send('GET', entry), 404, 'not found');
 });
+
+test('a finding that starts from a write-up cannot claim a retest result', async () => {
+  const { id: entry_id } = await owner.post('/library', { title: 'Open redirect' });
+  const reply = owner.send('POST', `${path}/findings/from-library`, { entry_id, retest_result: 'fixed' });
+  await expectRefusal(reply, 400, 'unknown field "retest_result"');
+});
