@@ -33,7 +33,7 @@ export function StartRetest(): JSX.Element | null {
       </p>
       <div class="fields">
         <TextField label="Name" name="name" placeholder="Made from the original’s" />
-        <TextField label="Code" name="code" placeholder="Made from the name" />
+        <TextField label="Code" name="code" placeholder="Made from the original’s" />
       </div>
       <div class="fields">
         <TextField label="Starts" name="starts_on" type="date" />
