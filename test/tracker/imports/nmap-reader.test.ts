@@ -67,7 +67,12 @@ test('each host has its own names and details, and the MAC is never its address'
 test('leaves out hints and hosts that are not up', async () => {
   const others = ['down', 'unknown'].map((state) => host('', { status: `state="${state}"` })).join('');
   const hint = '<hosthint><status state="up"/><address addr="192.0.2.9"/></hosthint>';
-  expect(await readNmap(run(hint + others))).toEqual({ hosts: [], probed: ['192.0.2.1'], warnings: [] });
+  expect(await readNmap(run(hint + others))).toEqual({
+    hosts: [],
+    probed: ['192.0.2.1'],
+    probedAt: '2023-11-14T22:13:20.000Z',
+    warnings: [],
+  });
 });
 
 test.each([

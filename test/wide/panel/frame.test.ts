@@ -110,7 +110,7 @@ test('on a phone, a second organization is created, used and left', async () => 
   await page.getByText('Only in the first').waitFor();
 });
 
-test('a phase is moved on, and an archived engagement offers only its status and its destruction', async () => {
+test('a phase is moved on, and an archived engagement offers no change but to its status', async () => {
   const { id, path } = await newPentest(owner, { name: 'Short-lived' });
   const page = await browser.open(`/engagements/${id}`, { as: owner });
   await page.getByLabel('Status of Scoping').selectOption('done');
@@ -120,6 +120,7 @@ test('a phase is moved on, and an archived engagement offers only its status and
   await press(page, 'Change status');
   await page.getByText('This engagement is archived').waitFor();
   expect(await page.locator('main button').allTextContents()).toEqual([
+    'Start a retest',
     'Destroy engagement',
     'Change status',
   ]);
