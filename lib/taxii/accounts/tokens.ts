@@ -1,9 +1,13 @@
 import { errors, jwtVerify, SignJWT } from 'jose';
 
+const MAX_REMEMBERED_TOKENS = 10_000;
+
 /** JSON Web Tokens with OpenTAXII's claims, so that either server accepts the other's. */
 export class Tokens {
   readonly #key: Promise<CryptoKey>;
   readonly #lifetimeSeconds: number;
+  /** Tokens whose signature held, oldest first. */
+  readonly #verified = new Map<string, { accountId: number; expiresAt: number }>();
 
   constructor(secret: string, lifetimeSeconds: number) {
     const bytes = new TextEncoder().encode(secret);
@@ -23,12 +27,20 @@ export class Tokens {
 
   /** Undefined for a token that is forged, expired or malformed. */
   async accountIdOf(token: string): Promise<number | undefined> {
+    const known = this.#verified.get(token);
+    if (known && Date.now() < known.expiresAt) return known.accountId;
+    this.#verified.delete(token);
     try {
       const { payload } = await jwtVerify<{ account_id?: number }>(token, await this.#key, {
         algorithms: ['HS256'],
         requiredClaims: ['exp'],
       });
-      return Number.isSafeInteger(payload.account_id) ? payload.account_id : undefined;
+      const { account_id: accountId, exp = 0 } = payload;
+      if (accountId === undefined || !Number.isSafeInteger(accountId)) return undefined;
+      this.#verified.set(token, { accountId, expiresAt: exp * 1000 });
+      const [oldest = ''] = this.#verified.keys();
+      if (this.#verified.size > MAX_REMEMBERED_TOKENS) this.#verified.delete(oldest);
+      return accountId;
     } catch (error) {
       if (error instanceof errors.JOSEError) return undefined;
       throw error;

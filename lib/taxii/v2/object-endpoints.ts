@@ -7,6 +7,7 @@ import { openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
+import { readLatestVersion } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
 import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
@@ -31,6 +32,10 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
   const { db, settings } = exchange;
   const { collection } = await openCollection(exchange, c, ['read']);
   const id = objectIdOf(c);
+  if (id !== undefined && listing === objectListing && !c.req.url.includes('?')) {
+    const latest = await readLatestVersion(db, collection.id, id);
+    if (latest) return pageResponse(latest, listing, dialectOf(settings));
+  }
   const parameters = new Parameters(c.req.url);
   const match: Match = {
     ...(id === undefined ? { ids: parameters.ids(), types: parameters.types() } : { ids: [id] }),

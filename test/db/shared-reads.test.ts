@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest';
+import { SharedReads } from '../../lib/db/shared-reads.ts';
+
+test('callers share only a read that begins after they asked', async () => {
+  const reads = new SharedReads<number>();
+  let begun = 0;
+  const get = (key: string) => reads.get(key, async () => ++begun);
+  expect(await Promise.all([get('a'), get('a'), get('b'), get('a')])).toEqual([1, 3, 2, 3]);
+  expect(await get('a')).toBe(4);
+});
+
+test('a failed read does not fail those who wait for the next', async () => {
+  const reads = new SharedReads<string>();
+  const failed = reads.get('a', () => Promise.reject(new Error('lost')));
+  const next = reads.get('a', async () => 'found');
+  await expect(failed).rejects.toThrow('lost');
+  expect(await next).toBe('found');
+});

@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { stix, useExchange } from '../client.ts';
+
+const { server, admin, newCollection } = useExchange();
+
+async function replyTo(path: string) {
+  const { status, headers, text } = await admin.get(path);
+  return { status, text, headers: [...headers].filter(([name]) => name !== 'date') };
+}
+
+/** Any query string takes a request the general way. */
+async function expectSameBothWays(path: string) {
+  const reply = await replyTo(path);
+  expect(reply, path).toEqual(await replyTo(`${path}?match[version]=last`));
+  return reply;
+}
+
+test('an object without filters is its latest version, byte for byte', async () => {
+  const { path } = await newCollection();
+  const first = stix('tool', { name: 'Ünï "😀" \\' });
+  const latest = { ...first, modified: '2022-01-01T00:00:00.000Z' };
+  for (const version of [first, latest, { ...first, modified: '2021-01-01T00:00:00.000Z' }])
+    await admin.add(path, [version]);
+  const { text } = await expectSameBothWays(`${path}/objects/${first.id}/`);
+  expect(JSON.parse(text)).toEqual({ more: false, objects: [latest] });
+  expect((await expectSameBothWays(`${path}/objects/${stix().id}/`)).status).toBe(404);
+});
+
+test("another program's rows give the same reply with and without the default filter", async () => {
+  const collection = await newCollection();
+  const specs = ["'2.0'", "'2.1'", "'2.2'", 'null'];
+  const histories = [
+    ...specs.map((spec) => [[spec, "'2020-01-01'", 'now()']]),
+    ...specs.flatMap((older) =>
+      specs.map((newer) => [
+        [older, "'2020-01-01'", "'2024-01-02'"],
+        [newer, "'2021-01-01'", "'2024-01-01'"],
+      ]),
+    ),
+    ...[
+      ['null', "'2024-01-02'"],
+      ["'2021-01-01'", 'null'],
+      ["'2021-01-01'", "'-infinity'"],
+    ].map((odd) => [
+      ["'2.1'", "'2020-01-01'", "'2024-01-01'"],
+      ["'2.1'", ...odd],
+    ]),
+  ].map((rows) => ({ id: `tool--${randomUUID()}`, rows }));
+  const values = histories.flatMap(({ id, rows }) =>
+    rows.map(
+      (row, at) => `('${randomUUID()}', '${id}', '${collection.id}', 'tool', ${row}, ' { "n": ${at} }')`,
+    ),
+  );
+  await server.sql(`
+    insert into opentaxii_stixobject (pk, id, collection_id, type, spec_version, version, date_added, serialized_data)
+    values ${values}`);
+  const replies = await Promise.all(
+    histories.map(({ id }) => expectSameBothWays(`${collection.path}/objects/${id}/`)),
+  );
+  expect(new Set(replies.map(({ text }) => JSON.parse(text).objects?.length ?? 0))).toEqual(
+    new Set([0, 1, 2]),
+  );
+});
