@@ -21,6 +21,7 @@ export {
 } from './config/settings.ts';
 export { driverOptions } from './db/driver-options.ts';
 export { createPanelApp } from './panel/index.ts';
+export type { Compressor } from './platform/compressor.ts';
 export type { Db } from './platform/db.ts';
 export type { FileStore } from './platform/file-store.ts';
 export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';

@@ -43,6 +43,7 @@ export const settingsSchema = z.strictObject({
       prepared_statements: z.boolean().default(true),
     })
     .prefault({}),
+  compress_responses: z.boolean().default(true),
   return_server_error_details: z.boolean().default(false),
 
   auth: z.strictObject({ secret: text.optional(), token_ttl_secs: count.default(3600) }).prefault({}),

@@ -5,6 +5,7 @@ const statusByCode = {
   not_found: 404,
   method_not_allowed: 405,
   not_acceptable: 406,
+  timed_out: 408,
   conflict: 409,
   precondition_failed: 412,
   too_large: 413,

@@ -1,3 +1,9 @@
+/** How long a task waits for its turn, and what is thrown after that. */
+export interface Patience {
+  ms: number;
+  refusal(): Error;
+}
+
 /** Lets a bounded number of tasks run at once; the rest wait in order. */
 export class Turns {
   #free: number;
@@ -11,9 +17,9 @@ export class Turns {
     return this.#waiting.length;
   }
 
-  async take<Result>(task: () => Promise<Result>): Promise<Result> {
+  async take<Result>(task: () => Promise<Result>, patience?: Patience): Promise<Result> {
     if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    else await this.#wait(patience);
     try {
       return await task();
     } finally {
@@ -21,6 +27,22 @@ export class Turns {
       if (next) next();
       else this.#free++;
     }
+  }
+
+  #wait(patience: Patience | undefined): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const begin = (): void => {
+        clearTimeout(timer);
+        resolve();
+      };
+      const timer =
+        patience &&
+        setTimeout(() => {
+          this.#waiting.splice(this.#waiting.indexOf(begin), 1);
+          reject(patience.refusal());
+        }, patience.ms);
+      this.#waiting.push(begin);
+    });
   }
 }
 

@@ -1,5 +1,6 @@
 import { gzipSync, strToU8 } from 'fflate';
 import { Hono } from 'hono';
+import { acceptsGzip } from '../http/compression.ts';
 import { Refusal } from '../http/errors.ts';
 import { toRefusal } from '../http/failure.ts';
 import { createPeerOf } from '../http/peer.ts';
@@ -49,7 +50,7 @@ export function createPanelApp(options: HostOptions): Hono<{ Bindings: Connectio
       'Cache-Control': 'public, max-age=31536000, immutable',
       Vary: 'Accept-Encoding',
     };
-    if (!/\bgzip\b/.test(c.req.header('Accept-Encoding') ?? '')) return c.body(text, 200, headers);
+    if (!host.settings.compress_responses || !acceptsGzip(c.req.raw)) return c.body(text, 200, headers);
     const bytes = packed.get(name) ?? (gzipSync(strToU8(text), { level: 9 }) as Uint8Array<ArrayBuffer>);
     packed.set(name, bytes);
     return c.body(bytes, 200, { ...headers, 'Content-Encoding': 'gzip' });

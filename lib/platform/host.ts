@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.ts';
+import { type Compressor, portableCompressor } from './compressor.ts';
 import type { Db } from './db.ts';
 import { consoleLogger, type Logger } from './logger.ts';
 import { type PasswordHasher, portableHasher } from './password-hasher.ts';
@@ -9,12 +10,18 @@ export interface Host {
   settings: Settings;
   logger: Logger;
   hasher: PasswordHasher;
+  compressor: Compressor;
 }
 
 export type HostOptions = Pick<Host, 'db' | 'settings'> & Partial<Host>;
 
 export function withHostDefaults<Options extends HostOptions>(options: Options): Options & Host {
-  return { ...options, logger: options.logger ?? consoleLogger, hasher: options.hasher ?? portableHasher };
+  return {
+    ...options,
+    logger: options.logger ?? consoleLogger,
+    hasher: options.hasher ?? portableHasher,
+    compressor: options.compressor ?? portableCompressor,
+  };
 }
 
 /** What a shell knows about a request beyond its headers: the second argument of `app.fetch`. */

@@ -13,6 +13,7 @@ import { storedSecret } from './data-dir.ts';
 import { Desktop } from './desktop.ts';
 import { DiskFiles } from './disk-files.ts';
 import { messageOf } from './errors.ts';
+import { nativeCompressor } from './gzip.ts';
 import { listen } from './listen.ts';
 import { listenForOperator } from './operator-socket.ts';
 import { withRequestLog } from './request-log.ts';
@@ -75,6 +76,7 @@ export async function serve(options: CommandOptions): Promise<void> {
       settings: { ...settings, auth: { ...settings.auth, secret } },
       logger,
       hasher: nativeHasher,
+      compressor: nativeCompressor,
       files,
       folderOpener: desktop,
       tools: createToolRunner(),

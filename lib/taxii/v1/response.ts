@@ -1,3 +1,4 @@
+import { compressible } from '../../http/compression.ts';
 import { MESSAGE_BINDING, NAMESPACE, newId, protocolBindingOf, SERVICES_VERSION } from './identifiers.ts';
 import { type Attributes, endTag, startTag } from './markup.ts';
 
@@ -44,7 +45,7 @@ function streamOf(
 export function toResponse({ name, attributes, children = [], rest }: Reply, envelope: Envelope): Response {
   const common = { 'xmlns:taxii_11': NAMESPACE, message_id: newId(), in_response_to: envelope.inResponseTo };
   const head = startTag(name, { ...common, ...attributes }) + children.join('');
-  return new Response(rest ? streamOf(head, rest, endTag(name), envelope) : head + endTag(name), {
+  return compressible(rest ? streamOf(head, rest, endTag(name), envelope) : head + endTag(name), {
     headers: {
       'Content-Type': 'application/xml',
       'X-TAXII-Content-Type': MESSAGE_BINDING,

@@ -1,7 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
-import { readBody } from '../../http/body.ts';
+import { compress } from '../../http/compression.ts';
 import { quote, type Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
+import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import type { Call, Visit } from './call.ts';
 import { listDataCollections } from './collections.ts';
@@ -98,12 +99,19 @@ async function answer(
   let visit: Visit | undefined;
   let messageId: string | undefined;
   try {
-    visit = await admit(exchange, c, services, service);
-    const body = await readBody(c.req.raw, limit);
-    messageId = guessMessageId(body);
-    const message = parseMessage(body);
-    messageId = requiredAttribute(message, 'message_id');
-    return respond(exchange, c, await dispatch({ ...visit, message, messageId, body }), messageId);
+    const admitted = await admit(exchange, c, services, service);
+    visit = admitted;
+    const noteId = (opening: Uint8Array): void => {
+      messageId = guessMessageId(opening);
+    };
+    const handle = async (body: Uint8Array<ArrayBuffer>): Promise<Reply> => {
+      noteId(body);
+      const message = parseMessage(body);
+      messageId = requiredAttribute(message, 'message_id');
+      return dispatch({ ...admitted, message, messageId, body });
+    };
+    const reply = await withBody(c.req.raw, limit, handle, noteId);
+    return await compress(exchange, c.req.raw, respond(exchange, c, reply, messageId));
   } catch (error) {
     return refuse(exchange, c, error, visit ? messageId : await peekMessageId(c.req.raw, limit));
   }

@@ -59,6 +59,7 @@ const TYPE_OF_REFUSAL: Partial<Record<RefusalCode, StatusType>> = {
   too_large: 'BAD_MESSAGE',
   unsupported_media_type: 'BAD_MESSAGE',
   unauthenticated: 'UNAUTHORIZED',
+  timed_out: 'RETRY',
   throttled: 'RETRY',
   unavailable: 'RETRY',
 };

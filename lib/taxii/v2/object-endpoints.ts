@@ -1,6 +1,6 @@
-import { readBody } from '../../http/body.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
+import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
 import { openCollection, openRoot } from './access.ts';
@@ -71,9 +71,11 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   const access = await openCollection(exchange, c, ['write']);
   requireTaxiiContent(c.req.header('Content-Type'));
   const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
-  const body = await readBody(c.req.raw, { bytes: max_content_length, setting: 'taxii2.max_content_length' });
-  const entries = await readEnvelope(body, { allowCustomProperties: allow_custom_properties });
-  const status = await addObjects(exchange.db, access, entries, requestedAt);
+  const limit = { bytes: max_content_length, setting: 'taxii2.max_content_length' };
+  const status = await withBody(c.req.raw, limit, async (body) => {
+    const entries = await readEnvelope(body, { allowCustomProperties: allow_custom_properties });
+    return addObjects(exchange.db, access, entries, requestedAt);
+  });
   const dialect = dialectOf(exchange.settings);
   return taxiiText(statusJson(status, dialect), dialect.addedStatus);
 }

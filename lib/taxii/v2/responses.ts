@@ -1,3 +1,4 @@
+import { compressible } from '../../http/compression.ts';
 import type { Refusal } from '../../http/errors.ts';
 import { TAXII_MEDIA_TYPE } from './media-types.ts';
 
@@ -7,7 +8,7 @@ export function taxiiText(
   status = 200,
   headers: Record<string, string> = {},
 ): Response {
-  return new Response(json, { status, headers: { 'Content-Type': TAXII_MEDIA_TYPE, ...headers } });
+  return compressible(json, { status, headers: { 'Content-Type': TAXII_MEDIA_TYPE, ...headers } });
 }
 
 export function taxiiJson(resource: object): Response {

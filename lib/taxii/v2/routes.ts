@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { compress } from '../../http/compression.ts';
 import { Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
@@ -41,7 +42,7 @@ export function taxii2Routes(exchange: Exchange): Hono<TaxiiEnv> {
       const endpoint = byMethod[c.req.method === 'HEAD' ? 'GET' : c.req.method];
       if (!endpoint) throw new Refusal('method_not_allowed', `This endpoint takes only ${Allow}`, { Allow });
       requireTaxiiAccepted(c.req.header('Accept'));
-      return endpoint(exchange, c);
+      return endpoint(exchange, c).then((response) => compress(exchange, c.req.raw, response));
     };
     app.all(path, serve).all(`${path}/`, serve);
   }

@@ -1,4 +1,5 @@
 import { transaction } from '../../db/transaction.ts';
+import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { FileStage } from '../files/lifecycle.ts';
@@ -17,9 +18,9 @@ export interface Incoming {
 
 function toResponse({ reply, status }: Operation, result: unknown, headers: Headers): Response {
   if (result instanceof Response) return result;
-  return reply
-    ? Response.json(result, { status: status ?? 200, headers })
-    : new Response(null, { status: 204, headers });
+  if (!reply) return new Response(null, { status: 204, headers });
+  headers.set('Content-Type', 'application/json');
+  return compressible(JSON.stringify(result), { status: status ?? 200, headers });
 }
 
 function changeOf(
@@ -83,7 +84,9 @@ export async function dispatch(
           return reply;
         })
       : await operation.handle({ ...call, sql: db, prepared });
-    return toResponse(operation, result, replyHeaders);
+    const response = toResponse(operation, result, replyHeaders);
+    // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
+    return changes ? response : await compress(host, request, response);
   } finally {
     if (stage.used || method === 'DELETE') await stage.discardLoose();
   }

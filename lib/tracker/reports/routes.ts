@@ -1,3 +1,4 @@
+import { compressible } from '../../http/compression.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import { operation } from '../operations/definition.ts';
 import { CONTENT_POLICY, renderHtml } from './html/page.ts';
@@ -11,7 +12,7 @@ export const reportOperations = [
     download: 'text/html',
     handle: async (call) => {
       const report = await loadReport(call);
-      return new Response(renderHtml(report), {
+      return compressible(renderHtml(report), {
         headers: {
           ...attachmentHeaders(`${report.fileName}.html`, 'text/html; charset=utf-8'),
           'Content-Security-Policy': `${CONTENT_POLICY}; sandbox`,
