@@ -36,7 +36,11 @@ const workloads = [
 function readArguments() {
   try {
     const { values } = parseArgs({
-      options: { only: { type: 'string', multiple: true }, rounds: { type: 'string', default: '5' } },
+      options: {
+        scale: { type: 'string' },
+        only: { type: 'string', multiple: true },
+        rounds: { type: 'string', default: '5' },
+      },
     });
     const chosen = values.only
       ?.flatMap((names) => names.split(','))
@@ -51,7 +55,7 @@ function readArguments() {
     return { chosen: chosen ?? workloads, rounds: Number(values.rounds) };
   } catch (error) {
     console.error(`${(error as Error).message}
-Usage: npm run bench -- [--only NAME,...] [--rounds N]
+Usage: npm run bench -- [--only NAME,...] [--rounds N] [--scale N]
 Workloads: ${workloads.map(({ name }) => name).join(', ')}`);
     process.exit(2);
   }

@@ -5,12 +5,14 @@ import { findings } from '../../../runtimes/demo/example/findings.ts';
 import { png } from '../../support/png.ts';
 import type { TestServer } from '../../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
+import { counted, SCALE } from '../scale.ts';
 import { timed, type Workload } from '../workload.ts';
 
-const FINDINGS = 200;
-const [WIDTH, HEIGHT, NOISY_ROWS] = [1920, 1080, 150];
+const FINDINGS = 200 * SCALE;
+// More screenshots are smaller ones, as a report holds at most 128 MiB of them.
+const [WIDTH, HEIGHT, NOISY_ROWS] = [1920, Math.round(1080 / SCALE), Math.round(150 / SCALE)];
 
-/** About 300 kB that no compression shrinks, and different each time. */
+/** Noise that no compression shrinks, and different each time. */
 function screenshot() {
   const noise = randomBytes(WIDTH * NOISY_ROWS);
   return png(WIDTH, HEIGHT, (x, y) => (y < NOISY_ROWS ? noise[y * WIDTH + x] : 240));
@@ -34,7 +36,7 @@ const imagesIn = {
 
 export const clientReports: Workload[] = Object.entries(imagesIn).map(([format, countImages]) => ({
   name: `report-${format}`,
-  description: `report.${format} of 200 findings, each with a 300 kB screenshot`,
+  description: `report.${format} of ${counted(FINDINGS)} findings, each with a ${Math.round(300 / SCALE)} kB screenshot`,
   unit: 's',
   fixture: reportedEngagement,
   prepare: async (_exchange, download: Awaited<ReturnType<typeof reportedEngagement>>) => async () => {

@@ -1,45 +1,46 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { cheapHash } from '../../taxii/client.ts';
-import { postAll } from '../exchange.ts';
-import { indicators, inEnvelopes } from '../indicators.ts';
+import { indicators } from '../indicators.ts';
+import { insertHosts } from '../inventory.ts';
+import { counted, SCALE } from '../scale.ts';
 import { trackerOf } from '../tracker.ts';
 import { timed, type Workload } from '../workload.ts';
 
-const [ASSETS, INDICATORS] = [10_000, 100_000];
+const [ASSETS, INDICATORS] = [10_000 * SCALE, 100_000 * SCALE];
 
-const address = (n: number) => `198.${18 + (n >> 16)}.${(n >> 8) & 255}.${n & 255}`;
+const PATTERN = `case
+  when n % 4 = 0 then format('[ipv4-addr:value = ''%s'']', host('198.18.0.0'::inet + n))
+  when n % 4 = 1 then format('[url:value = ''https://host-%s.example.org/gate.php?id=%s'']', n, n)
+  when n % 20 = 2 then format('[ipv4-addr:value ISSUBSET ''10.%s.%s.0/24'']', (n >> 8) & 255, n & 255)
+  else format('[domain-name:value = ''host-%s.example.org'']', n) end`;
 
-function patternOf(n: number) {
-  if (n % 4 === 0) return `[ipv4-addr:value = '${address(n)}']`;
-  if (n % 4 === 1) return `[url:value = 'https://host-${n}.example.org/gate.php?id=${n}']`;
-  if (n % 20 === 2) return `[ipv4-addr:value ISSUBSET '10.${(n >> 8) & 255}.${n & 255}.0/24']`;
-  return `[domain-name:value = 'host-${n}.example.org']`;
+function insertIndicators(collection: string) {
+  const [model] = indicators(1);
+  const template = JSON.stringify({ ...model, id: '%s', pattern: '%s' });
+  return `
+    insert into opentaxii_stixobject (pk, id, collection_id, type, spec_version, date_added, version, serialized_data)
+    select uuid, 'indicator--' || uuid, '${collection}', 'indicator', '2.1',
+      timestamp '2024-01-01' + n * interval '1 ms', '${model.modified}',
+      format('${template}', 'indicator--' || uuid, ${PATTERN})::json
+    from generate_series(0, ${INDICATORS - 1}) n, cast(md5(n::text) as uuid) uuid`;
 }
 
 export const intel: Workload = {
   name: 'intel',
-  description: 'Match 10,000 assets against 100,000 indicators',
+  description: `Match ${counted(ASSETS)} assets against ${counted(INDICATORS)} indicators`,
   unit: 'ms',
   async prepare(exchange) {
-    const path = await exchange.newCollection();
-    const objects = indicators(INDICATORS).map((object, n) => ({
-      ...object,
-      pattern: patternOf(n),
-      valid_from: '2024-01-01T00:00:00.000Z',
-    }));
-    await postAll(exchange, path, inEnvelopes(objects), INDICATORS);
+    const collection = (await exchange.newCollection()).split('/')[4];
+    await exchange.server.sql(insertIndicators(collection));
     const password = randomUUID();
     await exchange.server.sql(`
       insert into accounts (username, password_hash, is_admin, _permissions)
       values ('analyst', '${cheapHash(password)}', true, '{}')`);
     const call = await trackerOf(exchange.server);
-    await call('POST', '/org/intel-links', { collection: path.split('/')[4], username: 'analyst', password });
+    await call('POST', '/org/intel-links', { collection, username: 'analyst', password });
     const { id } = await call('POST', '/pentests', { name: 'Matched' });
-    const ports = [nmapPort(80, 'open')];
-    const hosts = Array.from({ length: ASSETS }, (_, n) => nmapHost({ address: address(n), ports }));
-    await call('POST', `/pentests/${id}/ingest`, nmapReport(hosts.join('\n')));
+    await insertHosts(exchange.server, id, ASSETS);
     return async () => {
       const { result, seconds } = await timed(() => call('GET', `/pentests/${id}/intel`));
       assert.deepEqual([result.total, result.links[0].searched], [ASSETS / 4, INDICATORS]);

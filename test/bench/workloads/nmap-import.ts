@@ -5,21 +5,23 @@ import { readNmap } from '../../../lib/tracker/imports/readers/nmap.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import type { TestServer } from '../../support/server.ts';
 import { memoryGrowth } from '../memory.ts';
+import { counted, nthAddress, SCALE } from '../scale.ts';
 import { trackerOf } from '../tracker.ts';
 import { timed, type Workload } from '../workload.ts';
 
-const HOSTS = 20_000;
+const HOSTS = 20_000 * SCALE;
 const PORTS_EACH = 10;
 const FLOOR_BATCH_HOSTS = 200;
 
 function reportOf(hosts: number) {
+  // A larger report names its services only, to stay within max_import_bytes.
   const service =
-    '<service name="http" product="nginx" version="1.24.0" extrainfo="Ubuntu" method="probed" conf="10"><cpe>cpe:/a:igor_sysoev:nginx:1.24.0</cpe></service>';
+    SCALE > 4
+      ? '<service name="http"/>'
+      : '<service name="http" product="nginx" version="1.24.0" extrainfo="Ubuntu" method="probed" conf="10"><cpe>cpe:/a:igor_sysoev:nginx:1.24.0</cpe></service>';
   const ports = Array.from({ length: PORTS_EACH }, (_, n) => nmapPort(8000 + n, 'open', service));
   return nmapReport(
-    Array.from({ length: hosts }, (_, n) => nmapHost({ address: `198.18.${n >> 8}.${n & 255}`, ports })).join(
-      '\n',
-    ),
+    Array.from({ length: hosts }, (_, n) => nmapHost({ address: nthAddress(n), ports })).join('\n'),
   );
 }
 
@@ -92,9 +94,9 @@ type Importer = Awaited<ReturnType<typeof importer>>;
 
 const measures: [name: string, description: string, unit: string, run: (it: Importer) => Promise<number>][] =
   [
-    ['20k', 'Import 20,000 nmap hosts of ten ports', 's', (it) => it.ingest()],
+    ['20k', `Import ${counted(HOSTS)} nmap hosts of ten ports`, 's', (it) => it.ingest()],
     ['floor', 'Parse the same and insert it bare', 's', (it) => it.floor()],
-    ['2k', 'Import 2,000 hosts', 's', (it) => it.ingest(HOSTS / 10)],
+    ['2k', `Import ${counted(HOSTS / 10)} hosts`, 's', (it) => it.ingest(HOSTS / 10)],
     ['health', 'Slowest /health during the large import', 'ms', (it) => it.slowestHealth()],
     ['memory', 'Peak memory growth during it', 'times the file', (it) => it.memory()],
   ];

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import type { Exchange } from '../exchange.ts';
 import { memoryGrowth } from '../memory.ts';
+import { counted, SCALE } from '../scale.ts';
 import { timed, type Workload } from '../workload.ts';
 
 const NAMESPACE = 'http://taxii.mitre.org/messages/taxii_xml_binding-1.1';
-const BLOCKS_PER_MESSAGE = 5000;
+const BLOCKS = 100_000 * SCALE;
 
 const SERVICES = `
 services:
@@ -22,21 +23,19 @@ function send({ server }: Exchange, path: string, body: string) {
   });
 }
 
-function block(number: number) {
-  const content = `<Package xmlns="urn:example" n="${number}"><Title>`.padEnd(582, 'x');
-  return `<Content_Block><Content_Binding binding_id="urn:stix.mitre.org:xml:1.2"/><Content>${content}</Title></Package></Content></Content_Block>`;
-}
-
 async function fill(exchange: Exchange, count: number) {
   const synced = await exchange.connected((connection) =>
     connection.request('POST', '/management/sync', Buffer.from(SERVICES)),
   );
   assert.equal(synced.status, 200, synced.body.toString());
-  for (let first = 0; first < count; first += BLOCKS_PER_MESSAGE) {
-    const blocks = Array.from({ length: BLOCKS_PER_MESSAGE }, (_, at) => block(first + at)).join('');
-    const message = `<Inbox_Message xmlns="${NAMESPACE}" message_id="1"><Destination_Collection_Name>feed</Destination_Collection_Name>${blocks}</Inbox_Message>`;
-    assert.match(await (await send(exchange, '/inbox', message)).text(), /status_type="SUCCESS"/);
-  }
+  await exchange.server.sql(`
+    insert into content_blocks (date_created, timestamp_label, binding_id, content_is_xml, content)
+    select now(), timestamptz '2024-01-01Z' + n * interval '1 ms', 'urn:stix.mitre.org:xml:1.2', true,
+      convert_to(rpad('<Package xmlns="urn:example" n="' || n || '"><Title>', 582, 'x') || '</Title></Package>', 'UTF8')
+    from generate_series(0, ${count - 1}) n;
+    insert into collection_to_content_block (collection_id, content_block_id)
+    select feed.id, block.id from data_collections feed, content_blocks block;
+    update data_collections set volume = ${count}`);
 }
 
 /** Reads one whole poll as it streams, and checks that every block comes once and in order. */
@@ -60,18 +59,19 @@ async function pollAll(exchange: Exchange, count: number) {
 
 export const poll: Workload = {
   name: 'poll',
-  description: 'TAXII 1.1 poll of 100,000 blocks',
+  description: `TAXII 1.1 poll of ${counted(BLOCKS)} blocks`,
   unit: 'blocks/s',
   async prepare(exchange) {
-    await fill(exchange, 100_000);
-    return async () => 100_000 / (await timed(() => pollAll(exchange, 100_000))).seconds;
+    await fill(exchange, BLOCKS);
+    return async () => BLOCKS / (await timed(() => pollAll(exchange, BLOCKS))).seconds;
   },
 };
 
-export function pollMemory(count: number): Workload {
+export function pollMemory(unscaled: number): Workload {
+  const count = unscaled * SCALE;
   return {
-    name: `poll-memory-${count / 1000}k`,
-    description: `Peak memory growth, polling ${count.toLocaleString('en')} blocks`,
+    name: `poll-memory-${unscaled / 1000}k`,
+    description: `Peak memory growth, polling ${counted(count)} blocks`,
     unit: 'MB',
     async prepare(exchange) {
       await fill(exchange, count);
