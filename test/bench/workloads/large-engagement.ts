@@ -97,28 +97,44 @@ function workloadsOf(requests: Request[], prefix: string, state: string, fixture
   );
 }
 
+const RESCANNED = (ASSETS * 9) / 10;
+
 /** Nine hosts in ten are scanned again, and a tenth of those run new software. */
-const retestDiff: Workload = {
-  name: 'tracker-diff',
-  description: `A page of the diff of a retest of ${counted(ASSETS)} hosts`,
-  unit: 'ms',
-  fixture: largeEngagement,
-  async prepare({ server }, { call, path }: Engagement) {
-    const { id } = await call('POST', `${path}/retest`, {});
-    const again = (ASSETS * 9) / 10;
-    await insertPorts(server, id, again, '2024-06-01', `case when n % 10 = 0 then '2.0' else '1.2.3' end`);
-    return async () => {
-      const { result, seconds } = await timed(() => call('GET', `/pentests/${id}/diff?page=2`));
-      const { changed, not_scanned } = result.counts.hosts;
-      assert.deepEqual([changed, not_scanned], [again / 10, ASSETS - again]);
-      assert.equal(result.counts.ports.changed, changed * PORTS_EACH);
-      return seconds * 1000;
-    };
-  },
-};
+async function rescannedRetest(server: TestServer, { call, path }: Engagement): Promise<number> {
+  const { id } = await call('POST', `${path}/retest`, {});
+  await insertPorts(server, id, RESCANNED, '2024-06-01', `case when n % 10 = 0 then '2.0' else '1.2.3' end`);
+  return id;
+}
+
+function retestDiff(name: string, description: string, afterWrite: boolean): Workload {
+  return {
+    name,
+    description: `The diff of a retest of ${counted(ASSETS)} hosts: ${description}`,
+    unit: 'ms',
+    fixture: largeEngagement,
+    async prepare({ server }, engagement: Engagement & { retest?: number }) {
+      engagement.retest ??= await rescannedRetest(server, engagement);
+      const { call, retest } = engagement;
+      let page = 0;
+      return async () => {
+        if (afterWrite)
+          await server.sql(
+            `update tracker_assets set notes = '' where pentest_id = ${retest} and value = '198.18.0.1'`,
+          );
+        const { result, seconds } = await timed(() => call('GET', `/pentests/${retest}/diff?page=${++page}`));
+        const { changed, not_scanned } = result.counts.hosts;
+        assert.deepEqual([changed, not_scanned], [RESCANNED / 10, ASSETS - RESCANNED]);
+        assert.equal(result.counts.ports.changed, changed * PORTS_EACH);
+        assert.equal(result.ports.items.length, 50);
+        return seconds * 1000;
+      };
+    },
+  };
+}
 
 export const largeEngagementRequests: Workload[] = [
   ...workloadsOf(reads, 'tracker-fresh-', 'before VACUUM ANALYZE', freshEngagement),
   ...workloadsOf([...reads, ...scoping], 'tracker-', `with ${counted(ASSETS)} assets`, largeEngagement),
-  retestDiff,
+  retestDiff('tracker-diff', 'after a change', true),
+  retestDiff('tracker-diff-next', 'its next page', false),
 ];
