@@ -24,6 +24,26 @@ function replaceEach(text: string, pattern: RegExp, replace: (match: RegExpExecA
   return copiedTo === 0 ? text : done + pieces.join('') + text.slice(copiedTo);
 }
 
+const [TAB, LINE_FEED, RETURN, SPACE] = [9, 10, 13, 32];
+const DROPPED = -1;
+
+/** Changes single code units. Where millions change, this is many times quicker than a match for each. */
+function mapUnits(text: string, change: (unit: number, at: number) => number): string {
+  let done = '';
+  for (let start = 0; start < text.length; start += PIECES_PER_JOIN) {
+    const end = Math.min(start + PIECES_PER_JOIN, text.length);
+    const units = new Array<number>(end - start);
+    let kept = 0;
+    for (let at = start; at < end; at++) {
+      const unit = change(text.charCodeAt(at), at);
+      if (unit !== DROPPED) units[kept++] = unit;
+    }
+    units.length = kept;
+    done += String.fromCharCode(...units);
+  }
+  return done;
+}
+
 /** Where the first character that XML forbids is, or -1. */
 export function findForbidden(text: string): number {
   return text.search(FORBIDDEN);
@@ -31,7 +51,13 @@ export function findForbidden(text: string): number {
 
 /** Turns NUL, other control characters and lone surrogates into U+FFFD. */
 export function replaceForbidden(text: string): string {
-  return replaceEach(text, FORBIDDEN, () => REPLACEMENT);
+  if (findForbidden(text) < 0) return text;
+  const isPairAt = (at: number): boolean => (text.codePointAt(at) ?? 0) > 0xffff;
+  return mapUnits(text, (unit, at) => {
+    if (unit < SPACE) return unit === TAB || unit === LINE_FEED || unit === RETURN ? unit : 0xfffd;
+    if (unit < 0xd800 || (unit > 0xdfff && unit < 0xfffe)) return unit;
+    return isPairAt(at) || isPairAt(at - 1) ? unit : 0xfffd;
+  });
 }
 
 /** The character that `amp`, `#38` or `#x26` stands for; undefined if XML forbids it. */
@@ -48,15 +74,24 @@ function resolveReferences(source: string): string {
   return replaceEach(source, REFERENCE, ([, name = '']) => resolveReference(name) ?? REPLACEMENT);
 }
 
+function normaliseLineEnds(source: string): string {
+  if (!source.includes('\r')) return source;
+  return mapUnits(source, (unit, at) => {
+    if (unit !== RETURN) return unit;
+    return source.charCodeAt(at + 1) === LINE_FEED ? DROPPED : LINE_FEED;
+  });
+}
+
 /** Line ends are normalised before references are resolved, so that `&#13;` survives. */
 export function unescapeText(source: string): string {
-  return resolveReferences(source.includes('\r') ? replaceEach(source, /\r\n?/g, () => '\n') : source);
+  return resolveReferences(normaliseLineEnds(source));
 }
 
 export function unescapeAttribute(source: string): string {
-  return /[&\t\n\r]/.test(source)
-    ? resolveReferences(replaceEach(source, /\r\n|[\t\n\r]/g, () => ' '))
-    : source;
+  if (!/[\t\n\r]/.test(source)) return resolveReferences(source);
+  return resolveReferences(
+    mapUnits(normaliseLineEnds(source), (unit) => (unit === TAB || unit === LINE_FEED ? SPACE : unit)),
+  );
 }
 
 function toReference([character]: RegExpExecArray): string {

@@ -39,15 +39,22 @@ function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFact
   };
 }
 
-/** Combines two reports of a port, so that a poorer or older one erases nothing. */
-export function mergePort(stored: PortFacts, incoming: PortFacts): PortFacts {
-  const [newer, older] = incoming.last_seen >= stored.last_seen ? [incoming, stored] : [stored, incoming];
-  return {
-    ...stored,
-    ...mergeService(stored, incoming),
-    state: vagueStates.has(newer.state) && !vagueStates.has(older.state) ? older.state : newer.state,
-    scripts: { ...older.scripts, ...newer.scripts },
-    first_seen: (incoming.first_seen < stored.first_seen ? incoming : stored).first_seen,
-    last_seen: newer.last_seen,
-  };
+/** Combines reports of a port in turn, so that a poorer or older one erases nothing. */
+export function mergePort([first, ...later]: [PortFacts, ...PortFacts[]]): PortFacts {
+  if (later.length === 0) return first;
+  const scripts = new Map(Object.entries(first.scripts));
+  let stored = first;
+  for (const incoming of later) {
+    const [newer, older] = incoming.last_seen >= stored.last_seen ? [incoming, stored] : [stored, incoming];
+    for (const [name, output] of Object.entries(incoming.scripts))
+      if (newer === incoming || !scripts.has(name)) scripts.set(name, output);
+    stored = {
+      ...stored,
+      ...mergeService(stored, incoming),
+      state: vagueStates.has(newer.state) && !vagueStates.has(older.state) ? older.state : newer.state,
+      first_seen: (incoming.first_seen < stored.first_seen ? incoming : stored).first_seen,
+      last_seen: newer.last_seen,
+    };
+  }
+  return { ...stored, scripts: Object.fromEntries(scripts) };
 }

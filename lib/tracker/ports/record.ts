@@ -29,17 +29,17 @@ export async function recordPorts(sql: Sql, pentestId: number, reported: PortFac
       select id, ${factColumns(sql)} from tracker_ports where pentest_id = ${pentestId} and host = wanted.name offset 0) p`;
   const before = new Map<string, PortFacts>(stored.map((port) => [keyOf(port), port]));
 
-  const after = new Map<string, PortFacts>();
+  const reportsOf = new Map<string, [PortFacts, ...PortFacts[]]>();
   for (const port of reported) {
     const key = keyOf(port);
-    const known = after.get(key) ?? before.get(key);
-    after.set(key, known ? mergePort(known, port) : port);
+    if (!reportsOf.get(key)?.push(port)) reportsOf.set(key, [port]);
   }
 
   const created: PortFacts[] = [];
   const changed: PortFacts[] = [];
-  for (const [key, port] of after) {
+  for (const [key, reports] of reportsOf) {
     const known = before.get(key);
+    const port = mergePort(known ? [known, ...reports] : reports);
     if (!known) created.push(port);
     else if (!samePort(known, port)) changed.push(port);
   }

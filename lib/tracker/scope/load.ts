@@ -25,19 +25,24 @@ export async function loadScope(sql: Sql, pentestId: number): Promise<Engagement
   return scopeOfRows(assets, ranges);
 }
 
-/** The decision on each value, in order, from just the markings that can bear on them. */
+/**
+ * The decision on each value, in order, from just the markings that can bear on them.
+ * `justRead` are assets whose markings need not be looked up again.
+ */
 export async function decideScope(
   sql: Sql,
   pentestId: number,
   values: readonly AssetValue[],
+  justRead: Markings['assets'] = [],
 ): Promise<Scope[]> {
   if (values.length === 0) return [];
-  const speakers = [...new Set(values.flatMap(valuesSpeakingFor))];
+  const speakers = new Set(values.flatMap(valuesSpeakingFor));
+  for (const { value } of justRead) speakers.delete(value);
   const addresses = values.flatMap(({ address }) => address ?? []);
   const [assets, ranges] = await Promise.all([
     // `offset 0` keeps this one index probe per value, also while an import outgrows the statistics.
     sql<Markings['assets']>`
-      select a.* from unnest(${speakers}::text[]) as wanted (value), lateral (
+      select a.* from unnest(${[...speakers]}::text[]) as wanted (value), lateral (
         select kind, value, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value offset 0) a
       where a.scope <> 'undecided'`,
     sql<MarkedRange[]>`
@@ -45,5 +50,5 @@ export async function decideScope(
         (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span
       where pentest_id = ${pentestId} and scope <> 'undecided' and first_address <= highest and last_address >= lowest`,
   ]);
-  return values.map(scopeOfRows(assets, ranges).decide);
+  return values.map(scopeOfRows([...assets, ...justRead], ranges).decide);
 }

@@ -1,5 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../assets/values.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
 import { decideScope } from './load.ts';
 import { type RangeRow, rangeColumns, toRange } from './range-rows.ts';
 import { rangeTree } from './range-tree.ts';
@@ -64,10 +65,11 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
       order by first_address, last_address desc limit ${MAX_MAP_RANGES + 1}`,
     sql<(Omit<MapHost, 'ports'> & { kind: string })[]>`
       select id, kind, value, reachability, scope, effective_scope from tracker_assets
-      where pentest_id = ${pentestId} and kind in ('ip', 'domain')
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind in ('ip', 'domain')
       order by address, value limit ${MAX_MAP_ASSETS + 1}`,
     sql<(MapPort & { host: string })[]>`
-      select id, host, port, protocol, state, service from tracker_ports where pentest_id = ${pentestId}
+      select id, host, port, protocol, state, service from tracker_ports
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)}
       order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
     sql<Link[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
   ]);
@@ -81,11 +83,14 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
 
   const addresses = new Map<string, MapAddress>();
   const domains = new Map<string, MapHost>();
-  for (const { kind, ...asset } of assets) {
-    if (kind === 'ip') addresses.set(asset.value, { ...asset, names: [], ports: [] });
-    else domains.set(asset.value, { ...asset, ports: [] });
+  // Fields are named, as rest and spread cost several times as much for so many rows.
+  for (const { id, kind, value, reachability, scope, effective_scope } of assets) {
+    const host: MapHost = { id, value, reachability, scope, effective_scope, ports: [] };
+    if (kind === 'ip') addresses.set(value, Object.assign(host, { names: [] }));
+    else domains.set(value, host);
   }
-  for (const { host, ...port } of ports) (addresses.get(host) ?? domains.get(host))?.ports.push(port);
+  for (const { id, host, port, protocol, state, service } of ports)
+    (addresses.get(host) ?? domains.get(host))?.ports.push({ id, port, protocol, state, service });
   const names = await attachNames(sql, pentestId, links, addresses, domains);
   return { ...rangeTree(ranges.map(toRange), [...addresses.values()]), names, truncated };
 }

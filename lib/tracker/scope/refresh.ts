@@ -23,7 +23,7 @@ function assetsOf(sql: Sql, pentestId: number): Fragment {
 }
 
 async function storeDecisions(sql: Sql, pentestId: number, assets: ScopedAsset[]): Promise<void> {
-  const decisions = await decideScope(sql, pentestId, assets);
+  const decisions = await decideScope(sql, pentestId, assets, assets);
   for (const decision of scopes) {
     const ids = assets
       .filter((asset, index) => decisions[index] === decision && asset.effective_scope !== decision)

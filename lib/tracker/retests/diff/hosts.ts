@@ -1,3 +1,4 @@
+import { createBreather } from '../../../http/turns.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ProbeHistory } from '../probes.ts';
 import type { ChangeKind, HostChange, PortChange } from '../schemas.ts';
@@ -55,8 +56,12 @@ export async function compareHosts(
   const portChanges = new Map<string, ChangeKind[]>();
   for (const { host, change } of ports)
     if (!portChanges.get(host)?.push(change)) portChanges.set(host, [change]);
-  return pairs.flatMap((pair) => {
+  const changes: HostChange[] = [];
+  const breathe = createBreather();
+  for (const pair of pairs) {
     const change = judge(pair, portChanges.get(pair.host) ?? [], histories);
-    return change ? [{ change, host: pair.host, asset_id: pair.asset_id }] : [];
-  });
+    if (change) changes.push({ change, host: pair.host, asset_id: pair.asset_id });
+    await breathe();
+  }
+  return changes;
 }

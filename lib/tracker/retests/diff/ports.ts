@@ -1,3 +1,4 @@
+import { createBreather } from '../../../http/turns.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ReportedPort } from '../../imports/report.ts';
 import type { ProbeHistory } from '../probes.ts';
@@ -81,14 +82,20 @@ export async function comparePorts(
     from ${portsOf(againstId)} b full join ${portsOf(pentestId)} a using (host, port, protocol)
     where 'open' in (b.state, a.state) order by coalesce(a.address, b.address), host, port, protocol`;
 
-  return pairs.flatMap(({ host, port, protocol, ...sides }) => {
+  const changes: PortChange[] = [];
+  const breathe = createBreather();
+  for (const pair of pairs) {
+    const { host, port, protocol } = pair;
     const probedAt = histories.after.lastAt(host, protocol, port);
     // An open port's row stays as it is when a later scan of the same engagement no longer lists it.
     const standing = (sighting: Sighting | undefined, lastProbe: number): Sighting | undefined =>
       sighting?.state === 'open' && lastProbe > sighting.at ? undefined : sighting;
-    const before = standing(unpack(sides.before), histories.before.lastAt(host, protocol, port));
-    const after = standing(unpack(sides.after), probedAt);
+    const before = standing(unpack(pair.before), histories.before.lastAt(host, protocol, port));
+    const after = standing(unpack(pair.after), probedAt);
     const change = judge(before?.state === 'open' ? before : undefined, after, probedAt);
-    return change ? [{ change, host, port, protocol, before: sideOf(before), after: sideOf(after) }] : [];
-  });
+    if (change) changes.push({ change, host, port, protocol, before: sideOf(before), after: sideOf(after) });
+    const pause = breathe();
+    if (pause) await pause;
+  }
+  return changes;
 }

@@ -1,0 +1,30 @@
+import type { Page } from '../../operations/lists.ts';
+import { changeKinds } from '../../vocabularies.ts';
+import type { ChangeCounts, ChangeKind, DiffQuery } from '../schemas.ts';
+
+export interface Tally<Item> {
+  counts: ChangeCounts;
+  /** The first few of each kind. */
+  items: Item[];
+}
+
+export function tallyOf<Item extends { change: ChangeKind }>(all: Item[], depth: number): Tally<Item> {
+  const counts = { new: 0, changed: 0, gone: 0, not_scanned: 0, unchanged: 0 };
+  const items = all.filter(({ change }) => counts[change]++ < depth);
+  return { counts, items };
+}
+
+/** The tally's depth must reach the end of the page. */
+export function pageFrom<Item extends { change: ChangeKind }>(
+  { counts, items }: Tally<Item>,
+  { change, page, page_size }: DiffQuery,
+): Page<Item> {
+  const wanted = changeKinds.filter((kind) => (change ? change.includes(kind) : kind !== 'unchanged'));
+  const listed = wanted.flatMap((kind) => items.filter((item) => item.change === kind));
+  return {
+    items: listed.slice((page - 1) * page_size, page * page_size),
+    total: wanted.reduce((sum, kind) => sum + counts[kind], 0),
+    page,
+    page_size,
+  };
+}

@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest';
+import { pageFrom, tallyOf } from '../../../lib/tracker/retests/diff/tally.ts';
+
+test('a tally that just reaches a page gives the same page as a whole one', () => {
+  const kinds = ['gone', 'new', 'unchanged', 'gone', 'changed', 'gone'] as const;
+  const all = Array.from({ length: 60 }, (_, n) => ({ change: kinds[n % kinds.length], n }));
+  for (let page = 1; page <= 9; page++) {
+    const query = { page, page_size: 7 };
+    const shown = pageFrom(tallyOf(all, page * 7), query);
+    expect(shown).toEqual(pageFrom(tallyOf(all, all.length), query));
+    expect(shown.total).toBe(50);
+  }
+});
