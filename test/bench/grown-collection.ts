@@ -31,7 +31,12 @@ export function idOf(serial: number, count: number) {
 }
 
 /** The wanted objects whose latest versions arrived from `start` on, in that order. */
-export function latestSerials(count: number, start: number, limit: number, isWanted: (serial: number) => boolean) {
+export function latestSerials(
+  count: number,
+  start: number,
+  limit: number,
+  isWanted: (serial: number) => boolean,
+) {
   const serials = [];
   for (let arrival = start; arrival < count && serials.length < limit; arrival++) {
     const revisions = arrival % 10 === 0 ? Math.min(2, Math.floor(arrival / REVISION_GAP)) : 0;

@@ -10,6 +10,7 @@ import { createTable } from './report.ts';
 import type { Workload } from './workload.ts';
 import { clientReports } from './workloads/client-report.ts';
 import { getOne } from './workloads/get-one.ts';
+import { growth } from './workloads/growth.ts';
 import { intel } from './workloads/intel.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
@@ -17,6 +18,7 @@ import { page } from './workloads/page.ts';
 import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
 import { postMemory } from './workloads/post-memory.ts';
+import { warmStart } from './workloads/warm-start.ts';
 
 const workloads = [
   post,
@@ -24,6 +26,8 @@ const workloads = [
   getOne('Bearer'),
   getOne('Basic'),
   postMemory,
+  ...growth,
+  warmStart,
   poll,
   pollMemory(100_000),
   pollMemory(500_000),
