@@ -51,14 +51,25 @@ export const versionListing: Listing = {
   item: (sql) => sql`json_send(${versionJson(sql)})`,
 };
 
+const TAIL = utf8ToBytes(']}');
+
+/** Works in place if there is room: a buffer more for each page brings on full garbage collections. */
+function enveloped(head: Uint8Array, { items, room = 0 }: Page): Uint8Array<ArrayBuffer> {
+  if (head.length + TAIL.length > room) return concatBytes(head, items.subarray(room), TAIL);
+  const end = head.length + items.length - room;
+  items.copyWithin(head.length, room);
+  items.set(head);
+  items.set(TAIL, end);
+  return items.subarray(0, end + TAIL.length);
+}
+
 export function pageResponse(page: Page | undefined, { key }: Listing, dialect: Dialect): Response {
   if (!page) return taxiiText(JSON.stringify({ more: false, [key]: listed(dialect, []) }));
 
-  const { items, firstAdded, last, more } = page;
+  const { firstAdded, last, more } = page;
   const next = more ? `"next":"${encodeCursor(last)}",` : '';
-  return taxiiText(
-    concatBytes(utf8ToBytes(`{"more":${more},${next}"${key}":[`), items, utf8ToBytes(']}')),
-    200,
-    { 'X-TAXII-Date-Added-First': firstAdded, 'X-TAXII-Date-Added-Last': last.dateAdded },
-  );
+  return taxiiText(enveloped(utf8ToBytes(`{"more":${more},${next}"${key}":[`), page), 200, {
+    'X-TAXII-Date-Added-First': firstAdded,
+    'X-TAXII-Date-Added-Last': last.dateAdded,
+  });
 }

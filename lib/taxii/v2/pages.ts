@@ -6,6 +6,9 @@ import { isWantedVersion, preferIndexOrder, versionsOf } from './selection.ts';
 /** A page of objects ends with the one that takes it past this size. */
 export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
+/** Enough for the envelope around a page, unless its cursor holds a very long id. */
+const ENVELOPE_ROOM = 256;
+
 export interface PageQuery {
   collectionId: string;
   match: Match;
@@ -16,14 +19,16 @@ export interface PageQuery {
 
 export interface Page {
   /** The items' JSON, joined by commas. */
-  items: Uint8Array;
+  items: Uint8Array<ArrayBuffer>;
+  /** How many spare bytes come first in `items`. */
+  room?: number;
   firstAdded: string;
   last: Position;
   more: boolean;
 }
 
 interface PageRow extends Position {
-  items: Uint8Array | null;
+  items: Uint8Array<ArrayBuffer> | null;
   firstAdded: string;
   /** The date of the row after the page. */
   nextAdded: string | null;
@@ -75,11 +80,13 @@ async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promis
   const [, [page]] = await sql.batch([
     preferIndexOrder(sql),
     sql<[PageRow]>`
-      select string_agg(item, ',') filter (where shown) as items,
+      select string_agg(case when place = 1 then textsend(repeat(' ', ${ENVELOPE_ROOM})) || item else item end, ',')
+          filter (where shown) as items,
         min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
         max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
       from (
-        select *, row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
+        select *, row_number() over so_far as place,
+          row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
           and sum(octet_length(item)) over so_far - octet_length(item) < ${MAX_PAGE_BYTES} as shown
         from (
           select o.date_added, o.id, o.version, ${query.item} as item
@@ -101,5 +108,5 @@ export async function readPage(sql: Sql, query: PageQuery): Promise<Page | undef
     if (shorter.items) page = shorter;
   }
   const { items, firstAdded, nextAdded, ...last } = page;
-  return items ? { items, firstAdded, last, more: nextAdded !== null } : undefined;
+  return items ? { items, room: ENVELOPE_ROOM, firstAdded, last, more: nextAdded !== null } : undefined;
 }

@@ -5,8 +5,10 @@ import { idsOf, stix, useExchange } from '../client.ts';
 const { server, admin, newCollection, newAccount } = useExchange();
 
 const ids = [1, 2, 3, 4, 5].map((n) => `tool--00000000-0000-4000-8000-00000000000${n}`);
+const longIds = [1, 2, 3].map((n) => `tool--${'é'.repeat(93)}${n}`);
 const job = randomUUID();
 let tied: { id: string; path: string };
+let long: { id: string; path: string };
 let ahead: { id: string; path: string };
 
 function rowSql(collection: { id: string }, id: string, dateAdded: string, body = ' { "name": "Old" }') {
@@ -21,7 +23,7 @@ const jobSql = `
     insert into opentaxii_job_detail values ('${randomUUID()}', '${job}', '${ids[0]}', '2020-01-01', '', 'success');`;
 
 beforeAll(async () => {
-  [tied, ahead] = [await newCollection(), await newCollection()];
+  [tied, long, ahead] = [await newCollection(), await newCollection(), await newCollection()];
   const twinRoots = ['1', '2'].map(
     (n) =>
       `insert into opentaxii_api_root values ('ffffffff-ffff-4fff-bfff-fffffffffff${n}', true, 'Twin', null, false);`,
@@ -29,6 +31,7 @@ beforeAll(async () => {
   await server.sql(
     [
       ...ids.map((id, at) => rowSql(tied, id, `2024-01-0${[1, 2, 2, 2, 3][at]}`)),
+      ...longIds.map((id) => rowSql(long, id, '2024-01-01')),
       rowSql(ahead, ids[0], '2999-01-01', '{ }'),
       jobSql,
       ...twinRoots,
@@ -50,6 +53,10 @@ test('equal dates lose nothing by cursor, nor by date when the run fits a page',
     expect(idsOf(await admin.walk(`${tied.path}/objects/?limit=2${filter}`))).toEqual(ids);
     expect(idsOf(await admin.walk(`${tied.path}/objects/?limit=3${filter}`, 'added_after'))).toEqual(ids);
   }
+});
+
+test('a page is whole however long its cursor is', async () => {
+  expect(idsOf(await admin.walk(`${long.path}/objects/?limit=1`))).toEqual(longIds);
 });
 
 test("OpenTAXII's cursor goes on where it left off", async () => {

@@ -68,7 +68,7 @@ async function* matches(sql: Sql, query: MatchingQuery): AsyncGenerator<Found> {
   }
 }
 
-function joinItems(rows: Found[]): Uint8Array {
+function joinItems(rows: Found[]): Uint8Array<ArrayBuffer> {
   const joined = new Uint8Array(rows.reduce((size, { item }) => size + item.length + 1, -1)).fill(COMMA);
   let at = 0;
   for (const { item } of rows) {
