@@ -4,6 +4,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 
 const DEFAULT_PAGE_SIZE = 50;
 const MAX_PAGE_SIZE = 500;
+const FAR_OFFSET = 100;
 
 /** The parameters of every list. Extend it with the list's filters. */
 export const listQuery = z.strictObject({
@@ -90,10 +91,11 @@ export async function selectPage<Item extends object>(
   { columns, from, where, order }: Selection,
 ): Promise<Page<Item>> {
   const rows = sql`from ${from} where ${sql`and`.join(where.filter((condition) => typeof condition === 'object'))}`;
+  const skipped = (page - 1) * page_size;
+  // Without statistics, the planner takes a far page to lie beyond the last row, and sorts them all.
+  const offset = skipped > FAR_OFFSET ? sql`(select ${skipped}::bigint)` : sql`${skipped}`;
   const [items, [{ total }]] = await Promise.all([
-    sql<
-      Item[]
-    >`select ${columns} ${rows} order by ${order} limit ${page_size} offset ${(page - 1) * page_size}`,
+    sql<Item[]>`select ${columns} ${rows} order by ${order} limit ${page_size} offset ${offset}`,
     sql<[{ total: number }]>`select count(*) as total ${rows}`,
   ]);
   return { items, total, page, page_size };

@@ -79,6 +79,19 @@ test('a page is bounded and its counts are whole', async () => {
   expect(counts.ports).toEqual({ new: 0, changed: 0, gone: 0, not_scanned: 2, unchanged: 0 });
 });
 
+test('a diff that was read before shows each later write', async () => {
+  const { id } = await owner.post(`${original}/retest`);
+  const counts = async () => (await owner.get(`/pentests/${id}/diff`)).counts.ports;
+  const scan = (...parts) => owner.post(`/pentests/${id}/ingest`, { content: nmapReport(...parts) });
+  expect(await counts()).toMatchObject({ not_scanned: 2 });
+  await scan(host([ssh(8)]));
+  expect(await counts()).toMatchObject({ unchanged: 1, not_scanned: 1 });
+  await server.sql(`update tracker_ports set version = '9' where pentest_id = ${id}`);
+  expect(await counts()).toMatchObject({ changed: 1, not_scanned: 1 });
+  await scan(UDP, host([rest('closed')]));
+  expect(await counts()).toMatchObject({ changed: 1, gone: 1 });
+});
+
 test('closing the original finding too keeps its copy in the comparison', async () => {
   const { path } = await newPentest(owner);
   const finding = await owner.post(`${path}/findings`, { title: 'Weak TLS', status: 'open' });
