@@ -1,7 +1,9 @@
-import { connect, type Socket } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectSecurely } from 'node:tls';
 
 export interface Reply {
   status: number;
+  head: string;
   body: Buffer;
 }
 
@@ -41,7 +43,11 @@ export class Connection {
       await this.#readInto(parts, Number(/^content-length: *(\d+)/im.exec(head)?.[1] ?? 0));
     }
     if (/^connection: *close/im.test(head)) this.close();
-    return { status: Number(head.slice(9, 12)), body: parts.length === 1 ? parts[0] : Buffer.concat(parts) };
+    return {
+      status: Number(head.slice(9, 12)),
+      head,
+      body: parts.length === 1 ? parts[0] : Buffer.concat(parts),
+    };
   }
 
   close() {
@@ -50,7 +56,12 @@ export class Connection {
 
   #open() {
     if (!this.#socket?.writable) {
-      this.#socket = connect({ host: this.#url.hostname, port: Number(this.#url.port || 80), noDelay: true });
+      const { hostname: host, port, protocol } = this.#url;
+      this.#socket =
+        protocol === 'https:'
+          ? connectSecurely({ host, port: Number(port || 443), servername: isIP(host) ? undefined : host })
+          : connect({ host, port: Number(port || 80) });
+      this.#socket.setNoDelay();
       this.#chunks = this.#socket[Symbol.asyncIterator]();
     }
     return this.#socket;
@@ -79,6 +90,10 @@ export class Connection {
       parts.push(part);
     }
   }
+}
+
+export function headerOf(reply: Reply, name: string) {
+  return new RegExp(`^${name}: *(.*)`, 'im').exec(reply.head)?.[1];
 }
 
 /** The body of a reply that must have this status. */

@@ -1,107 +1,137 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import postgres from 'postgres';
-import { driverOptions } from '../../lib/db/driver-options.ts';
 import { portableHasher } from '../../lib/platform/password-hasher.ts';
 import { hashPassword } from '../../lib/sign-in/passwords.ts';
-import { createAccount } from '../../lib/taxii/accounts/accounts.ts';
+import { runtime } from '../support/program.ts';
 import { startServer, type TestServer } from '../support/server.ts';
-import { Connection, jsonOf } from './connection.ts';
+import { assertSameObjects } from './checks.ts';
+import { type Connection, headerOf, jsonOf, type Reply } from './connection.ts';
+import { startFloor } from './floor/start.ts';
+import type { Peer } from './peer.ts';
+import { basic, connectingTo, type Target } from './target.ts';
 
-const TAXII = 'application/taxii+json;version=2.1';
+export type { Scheme } from './target.ts';
 
-export type Scheme = 'Bearer' | 'Basic';
+export interface Setup {
+  runtime: string;
+  database: string;
+  peer?: Peer;
+}
 
-/** A running TAXII server, as the workloads see it. */
-export interface Exchange {
+/** A running Parapet, as an account with rights on its collections sees it. */
+export interface Exchange extends Target {
   server: TestServer;
-  /** Makes an empty collection and gives the path of its objects. */
-  newCollection(): Promise<string>;
-  /** Lends a signed-in connection, and closes it afterwards. */
-  connected<Result>(use: (connection: Connection) => Promise<Result>, scheme?: Scheme): Promise<Result>;
+  /** Calls `/management/` as an administrator. */
+  manage(path: string, body: object | string, method?: string): Promise<{ id?: string; token?: string }>;
+  /** Load the data first: on the embedded database, the first call restarts Parapet to copy it. */
+  floor(): Promise<Target & { server: TestServer }>;
+  peer?: Peer;
 }
 
-async function addAdministrator(databaseUrl: string) {
-  const [username, password] = ['bench', randomUUID()];
-  const passwordHash = await hashPassword(portableHasher, password);
-  const db = postgres(databaseUrl, driverOptions);
-  await createAccount(db, { username, passwordHash, is_admin: true, permissions: {} }).finally(() =>
-    db.end(),
-  );
-  return { username, password };
+async function addAdministrator(server: TestServer) {
+  const [username, password] = ['administrator', randomUUID()];
+  await server.sql(`
+    insert into accounts (username, password_hash, is_admin, _permissions)
+    values ('${username}', '${await hashPassword(portableHasher, password)}', true, '{}')`);
+  return basic({ username, password });
 }
 
-async function furnish(server: TestServer): Promise<Exchange> {
-  const credentials = await addAdministrator(server.databaseUrl as string);
-  const basic = `Basic ${btoa(`${credentials.username}:${credentials.password}`)}`;
-
-  async function manage(path: string, body: object) {
+async function furnish(server: TestServer, floorServer: () => Promise<TestServer>): Promise<Exchange> {
+  const Authorization = await addAdministrator(server);
+  async function manage(path: string, body: object | string, method = 'POST') {
     const response = await fetch(`${server.url}/management/${path}`, {
-      method: 'POST',
-      headers: { Authorization: basic, 'Content-Type': 'application/json', Connection: 'close' },
-      body: JSON.stringify(body),
+      method,
+      headers: { Authorization, 'Content-Type': 'application/json', Connection: 'close' },
+      body: typeof body === 'string' ? body : JSON.stringify(body),
     });
     if (!response.ok) throw new Error(`/management/${path}: ${await response.text()}`);
     return response.json();
   }
 
-  const authorizations = { Basic: basic, Bearer: `Bearer ${(await manage('auth', credentials)).token}` };
+  const member = { username: 'bench', password: randomUUID() };
+  await manage('accounts', member);
+  const authorizations = { Basic: basic(member), Bearer: `Bearer ${(await manage('auth', member)).token}` };
   const root = await manage('api-roots', { title: 'Benchmark' });
   return {
     server,
+    manage,
+    connected: connectingTo(server.url, authorizations),
     async newCollection() {
       const { id } = await manage(`api-roots/${root.id}/collections`, { title: randomUUID() });
+      await manage(`accounts/${member.username}/permissions/${id}`, { rights: ['read', 'write'] }, 'PUT');
       return `/taxii2/${root.id}/collections/${id}/objects/`;
     },
-    connected(use, scheme = 'Bearer') {
-      const connection = new Connection(server.url, {
-        Authorization: authorizations[scheme],
-        Accept: TAXII,
-        'Content-Type': TAXII,
-      });
-      return use(connection).finally(() => connection.close());
+    async floor() {
+      const server = await floorServer();
+      const connected = connectingTo(server.url, authorizations);
+      async function newCollection() {
+        const path = `/taxii2/${root.id}/collections/${randomUUID()}/`;
+        jsonOf(await connected((connection) => connection.request('PUT', path, Buffer.alloc(0))));
+        return `${path}objects/`;
+      }
+      return { server, connected, newCollection };
     },
   };
 }
 
 /** Lends a new server on a new database, and removes both afterwards. */
-export async function withExchange<Result>(use: (exchange: Exchange) => Promise<Result>) {
-  const server = await startServer({ optimise: true });
+export async function withExchange<Result>(
+  use: (exchange: Exchange, floorPid: () => number | undefined) => Promise<Result>,
+  setup: Setup = { runtime, database: 'postgresql' },
+) {
+  const embedded = setup.database === 'embedded';
+  const server = await startServer({ optimise: true, runtime: setup.runtime, embedded });
+  let floor: TestServer | undefined;
   try {
-    return await use(await furnish(server));
+    const exchange = await furnish(server, async () => (floor ??= await startFloor(server, setup.runtime)));
+    return await use({ ...exchange, peer: setup.peer }, () => floor?.pid);
   } finally {
+    await floor?.stop();
     await server.stop();
   }
 }
 
+/** Posts one envelope, waits until it is stored, and gives the number of successes. */
+export async function postEnvelope(connection: Connection, path: string, envelope: Buffer): Promise<number> {
+  let status = jsonOf(await connection.request('POST', path, envelope), 202);
+  const statusPath = path.replace(/collections\/[^/]+\/objects\/$/, `status/${status.id}/`);
+  for (const deadline = Date.now() + 60_000; status.status === 'pending'; ) {
+    assert.ok(Date.now() < deadline, 'An envelope was still pending after a minute');
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    status = jsonOf(await connection.request('GET', statusPath));
+  }
+  return status.success_count;
+}
+
 /** Posts the envelopes in turn, and checks that they added `count` objects. */
-export function postAll(exchange: Exchange, path: string, envelopes: Buffer[], count: number) {
-  return exchange.connected(async (connection) => {
+export function postAll(target: Target, path: string, envelopes: Buffer[], count: number) {
+  return target.connected(async (connection) => {
     let added = 0;
-    for (const envelope of envelopes)
-      added += jsonOf(await connection.request('POST', path, envelope), 202).success_count;
+    for (const envelope of envelopes) added += await postEnvelope(connection, path, envelope);
     assert.equal(added, count, 'Some objects were not added');
   });
 }
 
 /** Follows `next` to the end. The pages stay unparsed, so that the client's work is not timed. */
-export function fetchPages(exchange: Exchange, path: string) {
-  return exchange.connected(async (connection) => {
-    const pages = [];
-    for (let query = ''; ; ) {
+export function fetchPages(target: Target, path: string) {
+  const since = (date?: string) => (date ? `&added_after=${encodeURIComponent(date)}` : '');
+  return target.connected(async (connection) => {
+    const pages: Reply[] = [];
+    for (let query = since(target.addedAfter); ; ) {
       const page = await connection.request('GET', `${path}?limit=1000${query}`);
       pages.push(page);
       // The envelope's own members come before or after its objects.
       const ends = `${page.body.subarray(0, 500)}${page.body.subarray(-500)}`;
+      if (!/"more": *true/.test(ends)) return pages;
       const next = /"next": *"([^"]+)"/.exec(ends)?.[1];
-      if (!next) return pages;
-      query = `&next=${encodeURIComponent(next)}`;
+      const lastAdded = headerOf(page, 'X-TAXII-Date-Added-Last');
+      assert.ok(next ?? lastAdded, 'A page says that there is more, but not where');
+      query = next ? `${since(target.addedAfter)}&next=${encodeURIComponent(next)}` : since(lastAdded);
     }
   });
 }
 
-export function assertPagesHold(pages: Awaited<ReturnType<typeof fetchPages>>, objects: object[]) {
+export function assertPagesHold(pages: Reply[], objects: object[], target?: Target) {
   const served = pages.flatMap((page) => jsonOf(page).objects ?? []);
-  assert.equal(served.length, objects.length, 'The collection has the wrong number of objects');
-  for (const [at, object] of objects.entries()) assert.deepEqual(served[at], object);
+  assertSameObjects(served, objects, target?.tolerate);
 }

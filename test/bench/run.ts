@@ -1,13 +1,14 @@
+import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
-import { parseArgs } from 'node:util';
 import { queryPostgres } from '../support/databases.ts';
 import buildPrograms from '../support/global-setup.ts';
-import { runtime } from '../support/program.ts';
-import { withExchange } from './exchange.ts';
+import { readArguments } from './arguments.ts';
+import { buildFloor } from './floor/start.ts';
 import { OBJECT_BYTES } from './indicators.ts';
+import { measure } from './measure.ts';
+import { openPeer } from './peer.ts';
 import { startThrowawayPostgres } from './postgres.ts';
 import { createTable } from './report.ts';
-import type { Workload } from './workload.ts';
 import { clientReports } from './workloads/client-report.ts';
 import { getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
@@ -37,63 +38,48 @@ const workloads = [
   ...clientReports,
 ];
 
-function readArguments() {
-  try {
-    const { values } = parseArgs({
-      options: {
-        scale: { type: 'string' },
-        only: { type: 'string', multiple: true },
-        rounds: { type: 'string', default: '5' },
-      },
-    });
-    const chosen = values.only
-      ?.flatMap((names) => names.split(','))
-      .flatMap((name) => {
-        const named = workloads.filter((workload) =>
-          name.endsWith('*') ? workload.name.startsWith(name.slice(0, -1)) : workload.name === name,
-        );
-        if (named.length === 0) throw new Error(`There is no workload "${name}"`);
-        return named;
-      });
-    if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds must be a whole number above 0');
-    return { chosen: chosen ?? workloads, rounds: Number(values.rounds) };
-  } catch (error) {
-    console.error(`${(error as Error).message}
-Usage: npm run bench -- [--only NAME,...] [--rounds N] [--scale N]
-Workloads: ${workloads.map(({ name }) => name).join(', ')}`);
-    process.exit(2);
-  }
+function fail(message: string): never {
+  console.error(message);
+  process.exit(2);
 }
 
-function measure(group: Workload[], rounds: number) {
-  return withExchange(async (exchange) => {
-    const fixture = await group[0].fixture?.(exchange.server);
-    for (const workload of group) {
-      const round = await workload.prepare(exchange, fixture);
-      await round();
-      const figures = [];
-      while (figures.length < rounds) figures.push(await round());
-      console.log(table.row(workload, figures));
-    }
-  });
+function versionOf(runtime: string) {
+  if (runtime === 'node') return `Node ${process.versions.node}`;
+  const version = /\d+\.\d+\.\d+/.exec(spawnSync(runtime, ['--version'], { encoding: 'utf8' }).stdout ?? '');
+  if (!version) fail(`${runtime} was not found. Put it on the PATH, or choose others with --runtime`);
+  return `${runtime === 'bun' ? 'Bun' : 'Deno'} ${version[0]}`;
 }
 
-const { chosen, rounds } = readArguments();
+async function describeDatabase(database: string) {
+  if (database === 'embedded') return 'the embedded database';
+  process.env.TEST_DATABASE_URL ||= await startThrowawayPostgres();
+  const [{ server_version }] = await queryPostgres(process.env.TEST_DATABASE_URL, 'show server_version');
+  return `PostgreSQL ${server_version}`;
+}
+
+const { plan, rounds, peers } = readArguments(workloads);
+const versions = plan.map(({ runtime }) => versionOf(runtime));
+const givenPeer = peers && (await openPeer(peers).catch((error) => fail(error.message)));
 // Without a handler, a signal would skip the clean-up on exit.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 process.on('exit', await buildPrograms());
-process.env.TEST_DATABASE_URL ||= await startThrowawayPostgres();
+buildFloor();
 
-const [{ server_version }] = await queryPostgres(process.env.TEST_DATABASE_URL, 'show server_version');
 console.log(
-  `${runtime === 'node' ? `Node ${process.version}` : runtime}, PostgreSQL ${server_version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
+  `${availableParallelism()} cores of ${cpus()[0]?.model}. Generated objects have ${OBJECT_BYTES} bytes.`,
 );
-console.log(`Generated objects have ${OBJECT_BYTES} bytes. Rounds after one to warm up: ${rounds}\n`);
-const table = createTable(chosen);
-console.log(table.heading);
-for (const shared of new Set(chosen.map((workload) => workload.fixture ?? workload))) {
-  await measure(
-    chosen.filter((workload) => (workload.fixture ?? workload) === shared),
-    rounds,
-  );
+console.log(`Median (lowest to highest). Interleaved rounds after one to warm up: ${rounds}`);
+for (const [at, { runtime, database, chosen }] of plan.entries()) {
+  // A peer does not change with our runtime and database, so it is measured beside the first only.
+  const peer = at === 0 ? givenPeer : undefined;
+  const table = createTable(chosen, Boolean(peer));
+  console.log(`\n${versions[at]} with ${await describeDatabase(database)}\n\n${table.heading}`);
+  for (const shared of new Set(chosen.map((workload) => workload.fixture ?? workload))) {
+    const group = chosen.filter((workload) => (workload.fixture ?? workload) === shared);
+    await measure(group, { runtime, database, peer }, rounds, (workload, result) =>
+      console.log(table.row(workload, result)),
+    );
+    if (group[0].everywhere) peer?.nextCollection();
+  }
+  if (peer?.notes.size) console.log(`\nThe peer at ${peer.origin}:\n- ${[...peer.notes].join('\n- ')}`);
 }

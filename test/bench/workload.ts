@@ -3,15 +3,26 @@ import type { Exchange } from './exchange.ts';
 /** Does the work once, throws if the server's answers were wrong, and gives the figure. */
 export type Round = () => Promise<number>;
 
+/** The same work for each side. Their rounds are interleaved, and the table gives the ratios. */
+export interface Sides {
+  parapet: Round;
+  floor?: Round;
+  peer?: Round;
+}
+
+export type Side = keyof Sides;
+
 export interface Workload {
   /** What `--only` takes. */
   name: string;
   description: string;
   unit: string;
+  /** A whole run measures it on every runtime and database. */
+  everywhere?: boolean;
   /** Untimed. Workloads with the same fixture share it and its server; any other has a server to itself. */
-  fixture?(server: Exchange['server']): Promise<unknown>;
+  fixture?(server: Exchange['server'], exchange: Exchange): Promise<unknown>;
   /** Untimed. */
-  prepare(exchange: Exchange, fixture: never): Promise<Round>;
+  prepare(exchange: Exchange, fixture: never): Promise<Round | Sides>;
 }
 
 export async function timed<Result>(work: () => Promise<Result>) {

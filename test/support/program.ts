@@ -24,6 +24,8 @@ export interface ProgramOptions {
   cwd?: string;
   /** Run at full speed, as users do, at the price of a slower start. For benchmarks and large data. */
   optimise?: boolean;
+  /** In place of TEST_RUNTIME. */
+  runtime?: string;
   /** A command to run the program under, such as `strace`. */
   under?: string[];
 }
@@ -46,7 +48,7 @@ export interface Program {
 
 /** Starts a built program under TEST_RUNTIME, untouched by the settings of whoever runs the tests. */
 export function spawnProgram(args: string[], options: ProgramOptions = {}): Program {
-  const launcher = launchers[runtime];
+  const launcher = launchers[options.runtime ?? runtime];
   if (!launcher) throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${runtime}`);
   const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_ENV$)/.test(name));
   const [command, ...rest] = [...(options.under ?? []), ...launcher(options.optimise ?? false)];

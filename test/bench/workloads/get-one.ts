@@ -1,34 +1,47 @@
-import assert from 'node:assert/strict';
+import { assertSameObjects } from '../checks.ts';
 import { type Connection, jsonOf, type Reply } from '../connection.ts';
-import { postAll, type Scheme } from '../exchange.ts';
-import { indicators, inEnvelopes } from '../indicators.ts';
-import { timed, type Workload } from '../workload.ts';
+import { readable, type Source, type Sources } from '../readable.ts';
+import type { Scheme } from '../target.ts';
+import { type Round, timed, type Workload } from '../workload.ts';
 
-const COUNT = 10_000;
 const CONNECTIONS = 8;
+const ROUND_SECONDS = 0.5;
+/** The compiler needs some thousands of requests to reach full speed. */
+const WARM_UP_SECONDS = 1.5;
+/** A prime, so that every object is asked for, and neighbours not together. */
+const STRIDE = 7919;
+
+function getting({ target, path, objects }: Source, scheme: Scheme): Round {
+  let taken = 0;
+  return async () => {
+    const answers: [object, Reply][] = [];
+    const deadline = performance.now() + 1000 * (taken === 0 ? WARM_UP_SECONDS : ROUND_SECONDS);
+    async function work(connection: Connection) {
+      while (performance.now() < deadline) {
+        const object = objects[(taken++ * STRIDE) % objects.length];
+        answers.push([object, await connection.request('GET', `${path}${object.id}/`)]);
+      }
+    }
+    const { seconds } = await timed(() =>
+      Promise.all(Array.from({ length: CONNECTIONS }, () => target.connected(work, scheme))),
+    );
+    for (const [object, reply] of answers)
+      assertSameObjects(jsonOf(reply).objects, [object], target.tolerate);
+    return answers.length / seconds;
+  };
+}
 
 export function getOne(scheme: Scheme): Workload {
   return {
     name: `get-${scheme.toLowerCase()}`,
     description: `GET one object, ${scheme}, ${CONNECTIONS} connections`,
     unit: 'requests/s',
-    async prepare(exchange) {
-      const path = await exchange.newCollection();
-      const objects = indicators(COUNT);
-      await postAll(exchange, path, inEnvelopes(objects), COUNT);
-      return async () => {
-        const replies: Reply[] = [];
-        let taken = 0;
-        async function work(connection: Connection) {
-          for (let at = taken++; at < COUNT; at = taken++)
-            replies[at] = await connection.request('GET', `${path}${objects[at].id}/`);
-        }
-        const { seconds } = await timed(() =>
-          Promise.all(Array.from({ length: CONNECTIONS }, () => exchange.connected(work, scheme))),
-        );
-        for (const [at, object] of objects.entries()) assert.deepEqual(jsonOf(replies[at]).objects, [object]);
-        return COUNT / seconds;
-      };
-    },
+    everywhere: true,
+    fixture: readable,
+    prepare: async (exchange, { parapet, floor, peer }: Sources) => ({
+      parapet: getting(parapet, scheme),
+      floor: getting(floor, scheme),
+      peer: peer && (scheme === 'Basic' || exchange.peer.hasTokens) ? getting(peer, scheme) : undefined,
+    }),
   };
 }

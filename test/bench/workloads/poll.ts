@@ -15,7 +15,7 @@ collections:
   - {name: feed, service_ids: [inbox, poll]}
 `;
 
-function send({ server }: Exchange, path: string, body: string) {
+function send({ server }: Pick<Exchange, 'server'>, path: string, body: string) {
   return fetch(server.url + path, {
     method: 'POST',
     headers: { 'Content-Type': 'application/xml', Connection: 'close' },
@@ -24,10 +24,7 @@ function send({ server }: Exchange, path: string, body: string) {
 }
 
 async function fill(exchange: Exchange, count: number) {
-  const synced = await exchange.connected((connection) =>
-    connection.request('POST', '/management/sync', Buffer.from(SERVICES)),
-  );
-  assert.equal(synced.status, 200, synced.body.toString());
+  await exchange.manage('sync', SERVICES);
   await exchange.server.sql(`
     insert into content_blocks (date_created, timestamp_label, binding_id, content_is_xml, content)
     select now(), timestamptz '2024-01-01Z' + n * interval '1 ms', 'urn:stix.mitre.org:xml:1.2', true,
@@ -39,7 +36,7 @@ async function fill(exchange: Exchange, count: number) {
 }
 
 /** Reads one whole poll as it streams, and checks that every block comes once and in order. */
-async function pollAll(exchange: Exchange, count: number) {
+async function pollAll(exchange: Pick<Exchange, 'server'>, count: number) {
   const response = await send(
     exchange,
     '/poll',
@@ -63,7 +60,9 @@ export const poll: Workload = {
   unit: 'blocks/s',
   async prepare(exchange) {
     await fill(exchange, BLOCKS);
-    return async () => BLOCKS / (await timed(() => pollAll(exchange, BLOCKS))).seconds;
+    const polling = (side: Pick<Exchange, 'server'>) => async () =>
+      BLOCKS / (await timed(() => pollAll(side, BLOCKS))).seconds;
+    return { parapet: polling(exchange), floor: polling(await exchange.floor()) };
   },
 };
 
