@@ -62,8 +62,15 @@ async function* atPace(opening: Body, rest: AsyncIterator<Uint8Array>): AsyncGen
   }
 }
 
+/** Left alone, a body would outlast the next few. Without `transfer`, a new owner that dies young will do. */
+function release(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer }): void {
+  if (buffer.transfer) buffer.transfer(0);
+  else structuredClone(buffer, { transfer: [buffer] });
+}
+
 /**
- * Reads a body and lends it to `work`. Large bodies are read and worked on one at a time, so that
+ * Reads a body and lends it to `work`, whose result must hold no view of it.
+ * Large bodies are read and worked on one at a time, so that
  * several cost the memory of one. `onOpening` is shown how a body begins before it has to wait.
  */
 export async function withBody<Result>(
@@ -83,7 +90,11 @@ export async function withBody<Result>(
   onOpening?.(opening);
   if (turns.waiting >= MAX_WAITING_BODIES) throw busy(`${MAX_WAITING_BODIES} are waiting already`);
   const room = declared || Math.min(limit.bytes, UNDECLARED_ROOM_BYTES);
-  return turns.take(async () => work(await collect(atPace(opening, chunks), room)), {
+  const readAndWork = async (): Promise<Result> => {
+    const body = await collect(atPace(opening, chunks), room);
+    return work(body).finally(() => release(body.buffer));
+  };
+  return turns.take(readAndWork, {
     ms: MAX_WAIT_SECONDS * 1000,
     refusal: () => busy(`this one waited ${MAX_WAIT_SECONDS} seconds`),
   });

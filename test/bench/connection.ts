@@ -25,10 +25,11 @@ export class Connection {
       .join('');
   }
 
-  async request(method: string, path: string, body?: Buffer): Promise<Reply> {
+  async request(method: string, path: string, body?: Buffer, moreHeaders = ''): Promise<Reply> {
     const socket = this.#open();
-    const length = body ? `Content-Length: ${body.length}\r\n` : '';
-    socket.write(`${method} ${path} HTTP/1.1\r\n${this.#headers}${length}\r\n`);
+    const length =
+      body && !moreHeaders.includes('Transfer-Encoding') ? `Content-Length: ${body.length}\r\n` : '';
+    socket.write(`${method} ${path} HTTP/1.1\r\n${this.#headers}${moreHeaders}${length}\r\n`);
     if (body) socket.write(body);
 
     const head = await this.#readUntil('\r\n\r\n');

@@ -14,8 +14,10 @@ import { getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
 import { intel } from './workloads/intel.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
+import { largePosts } from './workloads/large-post.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
 import { page } from './workloads/page.ts';
+import { pageGzip } from './workloads/page-gzip.ts';
 import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
 import { postMemory } from './workloads/post-memory.ts';
@@ -24,9 +26,11 @@ import { warmStart } from './workloads/warm-start.ts';
 const workloads = [
   post,
   page,
+  pageGzip,
   getOne('Bearer'),
   getOne('Basic'),
   postMemory,
+  ...largePosts,
   ...growth,
   warmStart,
   poll,
