@@ -1,10 +1,12 @@
 import { type IncomingMessage, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { compress, compressible } from '../../lib/http/compression.ts';
 import { portableCompressor } from '../../lib/platform/compressor.ts';
 import { nativeCompressor } from '../../runtimes/host/gzip.ts';
+import type { ListenOptions } from '../../runtimes/host/listener.ts';
+import { listenOnNode } from '../../runtimes/node.ts';
 import { newPentest, setUpOwner } from '../support/tracker.ts';
 import { basic, tools, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
@@ -138,4 +140,27 @@ test('the native compressor reads a stream no faster than its client, and passes
   await reader.cancel();
   expect(seen.cancelled).toBe(true);
   expect(seen.pulls).toBeLessThan(15);
+});
+
+test('a gzipped stream arrives as it is made, and its failure cuts the connection', async () => {
+  let source!: ReadableStreamDefaultController;
+  const stream = new ReadableStream({
+    start(controller) {
+      source = controller;
+      source.enqueue(Buffer.from('first part'));
+    },
+  });
+  const host = { compressor: nativeCompressor, settings: { compress_responses: true } } as never;
+  const listener = await listenOnNode({
+    fetch: (incoming) => compress(host, incoming, compressible(stream, {})),
+    hostname: '127.0.0.1',
+    port: 0,
+  } as ListenOptions);
+  onTestFinished(() => listener.stop());
+  const reply = await fetch(`http://127.0.0.1:${listener.port}/`);
+  expect(reply.headers.get('Content-Encoding')).toBe('gzip');
+  const reader = reply.body.getReader();
+  expect(Buffer.from((await reader.read()).value).toString()).toBe('first part');
+  source.error(new Error('cut off'));
+  await expect(reader.read()).rejects.toThrow('terminated');
 });
