@@ -1,32 +1,36 @@
-interface Line<Result> {
+type Read<Result, Wanted> = (wanted: Wanted[]) => Promise<Result>;
+
+interface Line<Result, Wanted> {
   running: Promise<Result>;
   next?: Promise<Result>;
+  wantedNext: Wanted[];
 }
 
 /**
- * Lets callers who want the same thing at once share a read. Nobody joins a read that has begun:
- * they wait for the next, so each sees all that was committed before they asked.
+ * Lets callers who ask at the same time share a read. Nobody joins a read that has begun: they wait
+ * for the next, so each sees all that was committed before they asked.
  * Keep one for each pool, and do not change what it gives.
  */
-export class SharedReads<Result> {
-  readonly #lines = new Map<string | number, Line<Result>>();
+export class SharedReads<Result, Wanted = never> {
+  readonly #lines = new Map<string | number, Line<Result, Wanted>>();
 
-  /** Calls with the same key must have interchangeable `read`s. */
-  get(key: string | number, read: () => Promise<Result>): Promise<Result> {
+  /** Of the callers with one key, one's `read` runs, and is told what all of them want. */
+  get(key: string | number, read: Read<Result, Wanted>, ...wanted: Wanted[]): Promise<Result> {
     const line = this.#lines.get(key);
-    if (!line) return this.#start(key, read);
-    const start = (): Promise<Result> => this.#start(key, read);
+    if (!line) return this.#start(key, read(wanted));
+    line.wantedNext.push(...wanted);
+    const start = (): Promise<Result> => this.#start(key, read(line.wantedNext));
     line.next ??= line.running.then(start, start);
     return line.next;
   }
 
-  #start(key: string | number, read: () => Promise<Result>): Promise<Result> {
-    const line: Line<Result> = { running: read() };
+  #start(key: string | number, running: Promise<Result>): Promise<Result> {
+    const line: Line<Result, Wanted> = { running, wantedNext: [] };
     const finish = (): void => {
       if (!line.next) this.#lines.delete(key);
     };
     this.#lines.set(key, line);
-    line.running.then(finish, finish);
-    return line.running;
+    running.then(finish, finish);
+    return running;
   }
 }

@@ -4,7 +4,7 @@ import { createPeerOf, type Peer } from '../http/peer.ts';
 import { type Connection, type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import type { Account } from './accounts/accounts.ts';
 import { Authenticator } from './accounts/authenticator.ts';
-import type { Location } from './v2/collections.ts';
+import type { Page } from './v2/pages.ts';
 
 export type TaxiiEnv = { Bindings: Connection };
 export type TaxiiContext = Context<TaxiiEnv>;
@@ -12,7 +12,7 @@ export type TaxiiContext = Context<TaxiiEnv>;
 /** What every TAXII route works with. */
 export interface Exchange extends Host {
   authenticator: Authenticator;
-  locations: SharedReads<Location>;
+  latestVersions: SharedReads<Map<string, Page>, string>;
   peerOf(c: TaxiiContext): Peer;
   /** Undefined for a caller who sent no credentials. Wrong ones are refused. */
   callerOf(c: TaxiiContext): Promise<Account | undefined>;
@@ -34,7 +34,7 @@ export function createExchange(options: TaxiiOptions): Exchange {
   return {
     ...host,
     authenticator,
-    locations: new SharedReads(),
+    latestVersions: new SharedReads(),
     peerOf,
     callerOf: options.callerIsOperator
       ? async () => OPERATOR

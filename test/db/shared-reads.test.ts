@@ -16,3 +16,9 @@ test('a failed read does not fail those who wait for the next', async () => {
   await expect(failed).rejects.toThrow('lost');
   expect(await next).toBe('found');
 });
+
+test('a shared read is told what each of its callers wants', async () => {
+  const reads = new SharedReads<string, string>();
+  const get = (wanted: string) => reads.get('key', async (all) => all.join(), wanted);
+  expect(await Promise.all(['a', 'b', 'c'].map(get))).toEqual(['a', 'b,c', 'b,c']);
+});

@@ -1,10 +1,9 @@
-import { SharedReads } from '../../db/shared-reads.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Host } from '../../platform/host.ts';
 import { digest, randomSecret } from '../../sign-in/secrets.ts';
 import { checkPassword, throttled, throttleKey } from '../../sign-in/throttle.ts';
-import { type Account, findAccount, findSignInRecord, type SignInRecord } from './accounts.ts';
+import { type Account, findAccount, findSignInRecord } from './accounts.ts';
 import { type Credentials, decodeBasic } from './credentials.ts';
 import { Tokens } from './tokens.ts';
 
@@ -18,8 +17,6 @@ export class Authenticator {
   readonly #digestKey = randomSecret(SECRET_LENGTH);
   /** Password checks that are running or have succeeded, oldest first. */
   readonly #checks = new Map<string, Promise<boolean>>();
-  readonly #accounts = new SharedReads<Account | undefined>();
-  readonly #signIns = new SharedReads<SignInRecord & { key: string }>();
 
   constructor(host: Host) {
     const { secret, token_ttl_secs } = host.settings.auth;
@@ -56,8 +53,7 @@ export class Authenticator {
 
   async #byToken(token: string): Promise<Account> {
     const id = await this.#tokens.accountIdOf(token);
-    const account =
-      id === undefined ? undefined : await this.#accounts.get(id, () => findAccount(this.#host.db, id));
+    const account = id === undefined ? undefined : await findAccount(this.#host.db, id);
     if (!account) throw this.challenge('The token is not valid or has expired');
     return account;
   }
@@ -72,19 +68,17 @@ export class Authenticator {
   }
 
   async #byPassword({ username, password }: Credentials, address: string): Promise<Account> {
-    const record = await this.#signIns.get(JSON.stringify([username, address]), async () => {
-      const key = throttleKey('taxii', username, address);
-      return { key, ...(await findSignInRecord(this.#host.db, isStorable(username) ? username : null, key)) };
-    });
+    const key = throttleKey('taxii', username, address);
+    const record = await findSignInRecord(this.#host.db, isStorable(username) ? username : null, key);
     if (record.secondsThrottled !== null) throw throttled(record.secondsThrottled);
-    const matches = await this.#check(record.key, password, record.passwordHash);
+    const matches = await this.#check(key, password, record.passwordHash);
     if (!matches || !record.account) throw this.challenge('Wrong username or password');
     return record.account;
   }
 
   /** A match is remembered for one address only, or strangers could test guesses without being counted. */
   #check(key: string, password: string, storedHash: string | null): Promise<boolean> {
-    const fingerprint = digest(this.#digestKey + key + JSON.stringify(password)) + JSON.stringify(storedHash);
+    const fingerprint = digest(JSON.stringify([this.#digestKey, key, storedHash, password]));
     const known = this.#checks.get(fingerprint);
     if (known) return known;
 

@@ -50,9 +50,7 @@ export async function openCollection(
   const { root: rootName = '', collection: name = '' } = c.req.param();
   const [caller, { root, collection }] = await Promise.all([
     exchange.callerOf(c),
-    exchange.locations.get(JSON.stringify([rootName, name]), () =>
-      locateCollection(exchange.db, rootName, name),
-    ),
+    locateCollection(exchange.db, rootName, name),
   ]);
   const refuse = (refusal: Refusal): Refusal => (caller ? refusal : exchange.authenticator.challenge());
   if (!root) throw refuse(noSuchApiRoot(rootName));

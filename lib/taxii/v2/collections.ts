@@ -44,13 +44,12 @@ export async function requireCollection(sql: Sql, id: string): Promise<Collectio
   return collection;
 }
 
-export interface Location {
-  root: ApiRoot | undefined;
-  collection: Collection | undefined;
-}
-
 /** Finds a root, and in it a collection by UUID or alias. Slugs are not stored, so all roots are read. */
-export async function locateCollection(sql: Sql, rootName: string, name: string): Promise<Location> {
+export async function locateCollection(
+  sql: Sql,
+  rootName: string,
+  name: string,
+): Promise<{ root: ApiRoot | undefined; collection: Collection | undefined }> {
   const id = asUuid(name);
   const rows = await sql<(StoredApiRoot & { collection: Collection | null })[]>`
     select r.id, r.title, r.description, r."default", r.is_public, (

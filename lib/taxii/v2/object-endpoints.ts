@@ -7,11 +7,11 @@ import { openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
-import { readLatestVersion } from './latest-version.ts';
+import { readLatestVersions } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
 import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
-import { readPage } from './pages.ts';
+import { type Page, readPage } from './pages.ts';
 import { type Match, Parameters } from './parameters.ts';
 import { taxiiText } from './responses.ts';
 import { isStored } from './selection.ts';
@@ -32,10 +32,6 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
   const { db, settings } = exchange;
   const { collection } = await openCollection(exchange, c, ['read']);
   const id = objectIdOf(c);
-  if (id !== undefined && listing === objectListing && !c.req.url.includes('?')) {
-    const latest = await readLatestVersion(db, collection.id, id);
-    if (latest) return pageResponse(latest, listing, dialectOf(settings));
-  }
   const parameters = new Parameters(c.req.url);
   const match: Match = {
     ...(id === undefined ? { ids: parameters.ids(), types: parameters.types() } : { ids: [id] }),
@@ -56,6 +52,19 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
 
 export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Response> {
   return list(exchange, c, objectListing);
+}
+
+/** Without filters, what one caller asks of one collection at the same time is checked and read together. */
+export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
+  const { root, collection, object: id = '' } = c.req.param();
+  if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
+  const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
+  const read = async (ids: string[]): Promise<Map<string, Page>> => {
+    const access = await openCollection(exchange, c, ['read']);
+    return readLatestVersions(exchange.db, access.collection.id, ids);
+  };
+  const page = (await exchange.latestVersions.get(key, read, id)).get(id);
+  return page ? pageResponse(page, objectListing, dialectOf(exchange.settings)) : getObjects(exchange, c);
 }
 
 export function getManifest(exchange: Exchange, c: TaxiiContext): Promise<Response> {

@@ -7,6 +7,7 @@ import { getApiRoot, getCollection, getCollections, getDiscovery } from './direc
 import { requireTaxiiAccepted } from './media-types.ts';
 import {
   getManifest,
+  getObject,
   getObjects,
   getStatus,
   getVersions,
@@ -27,7 +28,7 @@ const ENDPOINTS: Record<string, Record<string, Endpoint>> = {
   [COLLECTION]: { GET: getCollection },
   [`${COLLECTION}/manifest`]: { GET: getManifest },
   [`${COLLECTION}/objects`]: { GET: getObjects, POST: postObjects },
-  [`${COLLECTION}/objects/:object`]: { GET: getObjects, DELETE: removeObject },
+  [`${COLLECTION}/objects/:object`]: { GET: getObject, DELETE: removeObject },
   [`${COLLECTION}/objects/:object/versions`]: { GET: getVersions },
 };
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { stix, useExchange } from '../client.ts';
+import { basic, clientOf, stix, tools, useExchange } from '../client.ts';
 
-const { server, admin, newCollection } = useExchange();
+const { server, admin, anonymous, newCollection, newAccount } = useExchange();
 
 async function replyTo(path: string) {
   const { status, headers, text } = await admin.get(path);
@@ -60,5 +60,30 @@ test("another program's rows give the same reply with and without the default fi
   );
   expect(new Set(replies.map(({ text }) => JSON.parse(text).objects?.length ?? 0))).toEqual(
     new Set([0, 1, 2]),
+  );
+});
+
+test('requests at the same time each get their own object, by their own rights', async () => {
+  const [collection, empty] = [await newCollection(), await newCollection()];
+  const objects = [
+    ...tools(10),
+    stix('tool', { description: Array.from({ length: 2000 }, () => randomUUID()).join() }),
+  ];
+  await admin.add(collection.path, objects);
+  const cases = [
+    [await newAccount({ [collection.id]: ['read'] }), collection, 200],
+    [await newAccount(), collection, 403],
+    [admin, collection, 200],
+    [admin, empty, 404],
+    [anonymous, collection, 401],
+    [clientOf(server, basic('admin', 'admin-pass').replace('Basic', 'Bearer')), collection, 401],
+  ] as const;
+  await Promise.all(
+    objects.flatMap((object) =>
+      cases.map(async ([caller, { path }, expected]) => {
+        const { status, body } = await caller.get(`${path}/objects/${object.id}/`);
+        expect([status, body.objects]).toEqual([expected, expected === 200 ? [object] : undefined]);
+      }),
+    ),
   );
 });
