@@ -26,6 +26,7 @@ export interface Exchange extends Target {
   /** Load the data first: on the embedded database, the first call restarts Parapet to copy it. */
   floor(): Promise<Target & { server: TestServer }>;
   peer?: Peer;
+  setup?: Setup;
 }
 
 async function addAdministrator(server: TestServer) {
@@ -84,7 +85,7 @@ export async function withExchange<Result>(
   let floor: TestServer | undefined;
   try {
     const exchange = await furnish(server, async () => (floor ??= await startFloor(server, setup.runtime)));
-    return await use({ ...exchange, peer: setup.peer }, () => floor?.pid);
+    return await use({ ...exchange, peer: setup.peer, setup }, () => floor?.pid);
   } finally {
     await floor?.stop();
     await server.stop();

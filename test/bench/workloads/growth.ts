@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { encodeCursor } from '../../../lib/taxii/v2/cursor.ts';
-import { jsonOf } from '../connection.ts';
-import { type Exchange, withExchange } from '../exchange.ts';
+import { type Connection, headerOf, jsonOf } from '../connection.ts';
+import { assertPagesHold, type Exchange, fetchPages, postAll, withExchange } from '../exchange.ts';
 import {
   arrivalOf,
   COMMON_TYPE,
@@ -13,29 +13,28 @@ import {
   typeOf,
   type Writer,
 } from '../grown-collection.ts';
+import { indicators, inEnvelopes } from '../indicators.ts';
+import type { Target } from '../target.ts';
 import { timed, type Workload } from '../workload.ts';
 
 const SMALL = 10_000;
 const LARGE = 1_000_000;
 const LIMIT = 1000;
-const REPEATS = 10;
+const PAIRS = 11;
+const POSTED = 5000;
 
 type Sizes = Record<'small' | 'large', Record<Writer, GrownCollection>>;
 
 /** The small collections get a server and a table of their own, which end with the other server. */
-async function growBoth(exchange: Exchange): Promise<Sizes> {
+async function fixture(server: Exchange['server'], exchange: Exchange): Promise<Sizes> {
+  assert.ok(server.databaseUrl, 'The growth workloads need PostgreSQL');
   const other = await new Promise<Exchange>((resolve, reject) => {
     withExchange(async (lent) => {
       resolve(lent);
-      await exchange.server.program.exited;
-    }).catch(reject);
+      await server.program.exited;
+    }, exchange.setup).catch(reject);
   });
   return { small: await grow(other, SMALL), large: await grow(exchange, LARGE) };
-}
-
-async function fixture() {
-  let sizes: Promise<Sizes> | undefined;
-  return (exchange: Exchange) => (sizes ??= growBoth(exchange));
 }
 
 interface Request {
@@ -57,29 +56,30 @@ const requests: Record<string, Request> = {
   'common-type': { type: COMMON_TYPE },
 };
 
-/** Gives a function that times the request a few times, and checks what it lists. */
-function pageTimer({ exchange, path, count }: GrownCollection, { from, by, type, manifest }: Request) {
+/** Gives a function that times the request, and checks what it lists. */
+function pageTimer({ path, count }: GrownCollection, { from, by, type, manifest }: Request) {
   const start = from?.(count) ?? 0;
   const before = arrivalOf(start - 0.5);
-  const query = new URLSearchParams({ limit: String(LIMIT) });
+  const wanted = latestSerials(count, start, LIMIT, (serial) => !type || typeOf(serial, count) === type);
+  const query = new URLSearchParams({ limit: String(wanted.length) });
   if (by === 'next') query.set(by, encodeCursor({ dateAdded: before, id: 'any', version: before }));
   if (by === 'added_after') query.set(by, before);
   if (type) query.set('match[type]', type);
   const url = `${manifest ? path.replace('/objects/', '/manifest/') : path}?${query}`;
-  const wanted = latestSerials(count, start, LIMIT, (serial) => !type || typeOf(serial, count) === type);
 
-  return () =>
-    exchange.connected(async (connection) => {
-      const runs = [];
-      while (runs.length < REPEATS) runs.push(await timed(() => connection.request('GET', url)));
-      const ids = jsonOf(runs[0].result).objects.map(({ id }: { id: string }) => id);
+  let checked: Buffer | undefined;
+  return async (connection: Connection) => {
+    const { result, seconds } = await timed(() => connection.request('GET', url));
+    if (!checked?.equals(result.body)) {
+      const ids = jsonOf(result).objects.map(({ id }: { id: string }) => id);
       assert.deepEqual(
         ids,
         wanted.map((serial) => idOf(serial, count)),
       );
-      for (const { result } of runs) assert.ok(result.body.equals(runs[0].result.body));
-      return runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[REPEATS / 2];
-    });
+      checked = result.body;
+    }
+    return seconds;
+  };
 }
 
 function growthOf(writer: Writer, name: string, request: Request): Workload {
@@ -88,17 +88,45 @@ function growthOf(writer: Writer, name: string, request: Request): Workload {
     description: `A page (${name}) of ${writer}'s rows, 1,000,000 against 10,000`,
     unit: 'times',
     fixture,
-    async prepare(exchange, sizesOf: Awaited<ReturnType<typeof fixture>>) {
-      const sizes = await sizesOf(exchange);
-      const [small, large] = [sizes.small, sizes.large].map((size) => pageTimer(size[writer], request));
-      return async () => {
-        const [a, b, c, d] = [await small(), await large(), await large(), await small()];
-        return (b + c) / (a + d);
-      };
+    async prepare(_exchange, sizes: Sizes) {
+      const [small, large] = [sizes.small[writer], sizes.large[writer]];
+      const [timeSmall, timeLarge] = [pageTimer(small, request), pageTimer(large, request)];
+      return () =>
+        small.exchange.connected((toSmall) =>
+          large.exchange.connected(async (toLarge) => {
+            const ratios = [];
+            while (ratios.length < PAIRS)
+              ratios.push((await timeLarge(toLarge)) / (await timeSmall(toSmall)));
+            return ratios.sort((a, b) => a - b)[Math.floor(PAIRS / 2)];
+          }),
+        );
     },
   };
 }
 
-export const growth = (['Parapet', 'OpenTAXII'] as const).flatMap((writer) =>
+const post: Workload = {
+  name: 'growth-post',
+  description: 'POST in envelopes of 1,000 to a collection of 1,000,000',
+  unit: 'objects/s',
+  fixture,
+  async prepare(exchange, { large }: Sizes) {
+    const { path } = large.Parapet;
+    let addedAfter = arrivalOf(LARGE);
+    const posting = (target: Target) => async () => {
+      const objects = indicators(POSTED);
+      const envelopes = inEnvelopes(objects);
+      const { seconds } = await timed(() => postAll(target, path, envelopes, POSTED));
+      const pages = await fetchPages({ ...exchange, addedAfter }, path);
+      assertPagesHold(pages, objects);
+      addedAfter = headerOf(pages.at(-1), 'X-TAXII-Date-Added-Last');
+      return POSTED / seconds;
+    };
+    return { parapet: posting(exchange), floor: posting(await exchange.floor()) };
+  },
+};
+
+const pages = (['Parapet', 'OpenTAXII'] as const).flatMap((writer) =>
   Object.entries(requests).map(([name, request]) => growthOf(writer, name, request)),
 );
+
+export const growth = [...pages, post];

@@ -6,8 +6,8 @@ export const warmStart: Workload = {
   name: 'warm-start',
   description: 'From launch to the first answer out of an existing embedded database',
   unit: 'ms',
-  async prepare() {
-    const options = { embedded: true, optimise: true, dataDir: scratchFolder() };
+  async prepare({ setup }) {
+    const options = { embedded: true, optimise: true, runtime: setup?.runtime, dataDir: scratchFolder() };
     await (await startServer(options)).stop();
     return async () => {
       const { result, seconds } = await timed(async () => {
