@@ -4,9 +4,9 @@ import type { Result } from './report.ts';
 import type { Round, Side, Workload } from './workload.ts';
 
 /** One round of each side to warm up, and then the sides in turn, in alternating order. */
-async function interleave(sides: [Side, Round][], rounds: number) {
+async function interleave(sides: [Side, Round][], rounds: number, warmUp: boolean) {
   const figures: Result['figures'] = Object.fromEntries(sides.map(([side]) => [side, []]));
-  for (const [, round] of sides) await round();
+  if (warmUp) for (const [, round] of sides) await round();
   for (let done = 0; done < rounds; done++) {
     for (const [side, round] of done % 2 ? sides.toReversed() : sides) figures[side].push(await round());
   }
@@ -27,7 +27,7 @@ export function measure(
       const sides = typeof prepared === 'function' ? { parapet: prepared } : prepared;
       for (const pid of [exchange.server.pid, floorPid()]) forgetPeak(pid);
       const taking = Object.entries(sides).filter(([, round]) => round) as [Side, Round][];
-      const figures = await interleave(taking, rounds);
+      const figures = await interleave(taking, workload.once ? 1 : rounds, !workload.once);
       const peaks = {
         parapet: peakMemory(exchange.server.pid),
         floor: figures.floor && peakMemory(floorPid()),

@@ -19,6 +19,8 @@ export interface Workload {
   unit: string;
   /** A whole run measures it on every runtime and database. */
   everywhere?: boolean;
+  /** A round takes so long that there is only one, with none to warm up. */
+  once?: boolean;
   /** Untimed. Workloads with the same fixture share it and its server; any other has a server to itself. */
   fixture?(server: Exchange['server'], exchange: Exchange): Promise<unknown>;
   /** Untimed. */

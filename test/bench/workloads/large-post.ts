@@ -28,6 +28,7 @@ const reads: Workload = {
   name: 'large-post-reads',
   description: 'GET one object while 100 MiB are posted, 99th percentile',
   unit: 'ms',
+  once: true,
   fixture,
   async prepare(exchange, envelope: Buffer) {
     const [object] = indicators(1);
@@ -60,6 +61,7 @@ function memory(name: string, posts: number, description: string): Workload {
     name,
     description,
     unit: 'times one body',
+    once: true,
     fixture,
     prepare: async (exchange, envelope: Buffer) => async () => {
       const paths = await Promise.all(Array.from({ length: posts }, () => exchange.newCollection()));
