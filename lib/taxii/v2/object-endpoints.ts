@@ -3,6 +3,7 @@ import { isStorable } from '../../http/fields.ts';
 import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
+import { asUuid } from '../uuid.ts';
 import { openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
@@ -56,12 +57,16 @@ export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Respons
 
 /** Without filters, what one caller asks of one collection at the same time is checked and read together. */
 export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
-  const { root, collection, object: id = '' } = c.req.param();
+  const { root, collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
   const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
   const read = async (ids: string[]): Promise<Map<string, Page>> => {
-    const access = await openCollection(exchange, c, ['read']);
-    return readLatestVersions(exchange.db, access.collection.id, ids);
+    // A collection named by its id is read during the check, which saves a round trip.
+    const namedId = asUuid(collection);
+    const early = namedId ? readLatestVersions(exchange.db, namedId, ids) : undefined;
+    early?.catch(() => {});
+    const { id: allowedId } = (await openCollection(exchange, c, ['read'])).collection;
+    return early && allowedId === namedId ? early : readLatestVersions(exchange.db, allowedId, ids);
   };
   const page = (await exchange.latestVersions.get(key, read, id)).get(id);
   return page ? pageResponse(page, objectListing, dialectOf(exchange.settings)) : getObjects(exchange, c);
