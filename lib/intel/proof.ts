@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { RoundTrip } from '../db/round-trip.ts';
 import { quote, Refusal } from '../http/errors.ts';
 import type { Host } from '../platform/host.ts';
 import { digest } from '../sign-in/secrets.ts';
@@ -43,7 +44,11 @@ export async function proveAccess(
   address: string,
 ): Promise<Proof> {
   const key = throttleKey('taxii', username, address);
-  const { account, passwordHash, secondsThrottled } = await findSignInRecord(host.db, username, key);
+  const { account, passwordHash, secondsThrottled } = await findSignInRecord(
+    new RoundTrip(host.db),
+    username,
+    key,
+  );
   if (secondsThrottled !== null) throw throttled(secondsThrottled);
   // Not 401, which would tell the caller that their own session has ended.
   if (!(await checkPassword(host, key, password, passwordHash)) || !account)

@@ -1,4 +1,5 @@
 import type { Context } from 'hono';
+import type { RoundTrip } from '../db/round-trip.ts';
 import { SharedReads } from '../db/shared-reads.ts';
 import { createPeerOf, type Peer } from '../http/peer.ts';
 import { type Connection, type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
@@ -15,7 +16,7 @@ export interface Exchange extends Host {
   latestVersions: SharedReads<Map<string, Page>, string>;
   peerOf(c: TaxiiContext): Peer;
   /** Undefined for a caller who sent no credentials. Wrong ones are refused. */
-  callerOf(c: TaxiiContext): Promise<Account | undefined>;
+  callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined>;
 }
 
 export interface TaxiiOptions extends HostOptions {
@@ -38,6 +39,6 @@ export function createExchange(options: TaxiiOptions): Exchange {
     peerOf,
     callerOf: options.callerIsOperator
       ? async () => OPERATOR
-      : (c) => authenticator.identify(c.req.header('Authorization'), peerOf(c).address),
+      : (c, trip) => authenticator.identify(c.req.header('Authorization'), peerOf(c).address, trip),
   };
 }

@@ -1,4 +1,5 @@
 import { isUniqueViolation } from '../../db/errors.ts';
+import type { RoundTrip } from '../../db/round-trip.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
@@ -52,20 +53,24 @@ export function hasRight(account: Account | undefined, collection: string, right
   return account !== undefined && (account.is_admin || grants(account.permissions[collection], right));
 }
 
-export async function findAccount(sql: Sql, id: number): Promise<Account | undefined> {
-  const [row] = await sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where id = ${id}::bigint`;
+export async function findAccount(trip: RoundTrip, id: number): Promise<Account | undefined> {
+  const { sql } = trip;
+  const [row] = await trip.send(
+    sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where id = ${id}::bigint`,
+  );
   return row && toAccount(row);
 }
 
 export async function findSignInRecord(
-  sql: Sql,
+  trip: RoundTrip,
   username: string | null,
   throttleKey: string,
 ): Promise<SignInRecord> {
-  const [row] = await sql<[AccountRow & { password_hash: string | null; seconds: number | null }]>`
+  const { sql } = trip;
+  const [row] = await trip.send(sql<[AccountRow & { password_hash: string | null; seconds: number | null }]>`
     select ${accountColumns(sql)}, password_hash, seconds
     from (select ${secondsThrottled(sql, throttleKey)} as seconds) throttle
-    left join accounts on username = ${username}`;
+    left join accounts on username = ${username}`);
   return {
     account: row.id === null ? undefined : toAccount(row),
     passwordHash: row.password_hash,

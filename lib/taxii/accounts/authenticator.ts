@@ -1,3 +1,4 @@
+import { RoundTrip } from '../../db/round-trip.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Host } from '../../platform/host.ts';
@@ -31,15 +32,19 @@ export class Authenticator {
     return new Refusal('unauthenticated', message, { 'WWW-Authenticate': `${basic}Bearer realm="TAXII"` });
   }
 
-  async identify(authorization: string | undefined, address: string): Promise<Account | undefined> {
+  async identify(
+    authorization: string | undefined,
+    address: string,
+    trip = new RoundTrip(this.#host.db),
+  ): Promise<Account | undefined> {
     if (!authorization) return undefined;
     const [, scheme = '', value = ''] = /^(\S+)\s+(.*)$/.exec(authorization) ?? [];
     switch (scheme.toLowerCase()) {
       case 'bearer':
       case 'token':
-        return this.#byToken(value);
+        return this.#byToken(value, trip);
       case 'basic':
-        return this.#byBasic(value, address);
+        return this.#byBasic(value, address, trip);
       default:
         throw this.challenge(
           scheme ? `The ${quote(scheme)} scheme is not supported` : 'The Authorization header is malformed',
@@ -48,28 +53,30 @@ export class Authenticator {
   }
 
   async issueToken(credentials: Credentials, address: string): Promise<string> {
-    return this.#tokens.issue((await this.#byPassword(credentials, address)).id);
+    return this.#tokens.issue(
+      (await this.#byPassword(credentials, address, new RoundTrip(this.#host.db))).id,
+    );
   }
 
-  async #byToken(token: string): Promise<Account> {
-    const id = await this.#tokens.accountIdOf(token);
-    const account = id === undefined ? undefined : await findAccount(this.#host.db, id);
+  async #byToken(token: string, trip: RoundTrip): Promise<Account> {
+    const id = this.#tokens.rememberedIdOf(token) ?? (await this.#tokens.accountIdOf(token));
+    const account = id === undefined ? undefined : await findAccount(trip, id);
     if (!account) throw this.challenge('The token is not valid or has expired');
     return account;
   }
 
-  #byBasic(encoded: string, address: string): Promise<Account> {
+  #byBasic(encoded: string, address: string, trip: RoundTrip): Promise<Account> {
     if (!this.#host.settings.support_basic_auth) {
       throw this.challenge('Basic authentication is switched off; get a token from /management/auth');
     }
     const credentials = decodeBasic(encoded);
     if (!credentials) throw this.challenge('Basic credentials must be username:password in base64');
-    return this.#byPassword(credentials, address);
+    return this.#byPassword(credentials, address, trip);
   }
 
-  async #byPassword({ username, password }: Credentials, address: string): Promise<Account> {
+  async #byPassword({ username, password }: Credentials, address: string, trip: RoundTrip): Promise<Account> {
     const key = throttleKey('taxii', username, address);
-    const record = await findSignInRecord(this.#host.db, isStorable(username) ? username : null, key);
+    const record = await findSignInRecord(trip, isStorable(username) ? username : null, key);
     if (record.secondsThrottled !== null) throw throttled(record.secondsThrottled);
     const matches = await this.#check(key, password, record.passwordHash);
     if (!matches || !record.account) throw this.challenge('Wrong username or password');

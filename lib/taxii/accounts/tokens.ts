@@ -25,10 +25,14 @@ export class Tokens {
       .sign(await this.#key);
   }
 
+  /** Undefined unless `accountIdOf` has accepted the token, and it is still valid. */
+  rememberedIdOf(token: string): number | undefined {
+    const known = this.#verified.get(token);
+    return known && Date.now() < known.expiresAt ? known.accountId : undefined;
+  }
+
   /** Undefined for a token that is forged, expired or malformed. */
   async accountIdOf(token: string): Promise<number | undefined> {
-    const known = this.#verified.get(token);
-    if (known && Date.now() < known.expiresAt) return known.accountId;
     this.#verified.delete(token);
     try {
       const { payload } = await jwtVerify<{ account_id?: number }>(token, await this.#key, {

@@ -1,3 +1,4 @@
+import { RoundTrip } from '../../db/round-trip.ts';
 import { Refusal } from '../../http/errors.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
@@ -46,11 +47,12 @@ export async function openCollection(
   exchange: Exchange,
   c: TaxiiContext,
   needs: readonly Right[],
+  trip = new RoundTrip(exchange.db),
 ): Promise<CollectionAccess> {
   const { root: rootName = '', collection: name = '' } = c.req.param();
   const [caller, { root, collection }] = await Promise.all([
-    exchange.callerOf(c),
-    locateCollection(exchange.db, rootName, name),
+    exchange.callerOf(c, trip),
+    locateCollection(trip, rootName, name),
   ]);
   const refuse = (refusal: Refusal): Refusal => (caller ? refusal : exchange.authenticator.challenge());
   if (!root) throw refuse(noSuchApiRoot(rootName));

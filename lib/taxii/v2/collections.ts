@@ -1,4 +1,5 @@
 import { isUniqueViolation } from '../../db/errors.ts';
+import type { RoundTrip } from '../../db/round-trip.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
@@ -46,12 +47,13 @@ export async function requireCollection(sql: Sql, id: string): Promise<Collectio
 
 /** Finds a root, and in it a collection by UUID or alias. Slugs are not stored, so all roots are read. */
 export async function locateCollection(
-  sql: Sql,
+  trip: RoundTrip,
   rootName: string,
   name: string,
 ): Promise<{ root: ApiRoot | undefined; collection: Collection | undefined }> {
   const id = asUuid(name);
-  const rows = await sql<(StoredApiRoot & { collection: Collection | null })[]>`
+  const { sql } = trip;
+  const rows = await trip.send(sql<(StoredApiRoot & { collection: Collection | null })[]>`
     select r.id, r.title, r.description, r."default", r.is_public, (
       select row_to_json(c) from (
         select ${collectionColumns(sql)} from opentaxii_collection
@@ -59,7 +61,7 @@ export async function locateCollection(
         order by id = ${id}::uuid desc limit 1
       ) c
     ) as collection
-    from opentaxii_api_root r order by r.id`;
+    from opentaxii_api_root r order by r.id`);
   const root = pickApiRoot(nameApiRoots(rows), rootName);
   return { root, collection: rows.find((row) => row.id === root?.id)?.collection ?? undefined };
 }

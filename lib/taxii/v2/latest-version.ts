@@ -1,4 +1,4 @@
-import type { Sql } from '../../platform/db.ts';
+import type { RoundTrip } from '../../db/round-trip.ts';
 import type { Position } from './cursor.ts';
 import { objectListing } from './listings.ts';
 import type { Page } from './pages.ts';
@@ -13,13 +13,14 @@ const MAX_STORED_BYTES = 16 * 1024;
  * later or unknown specification version.
  */
 export async function readLatestVersions(
-  sql: Sql,
+  trip: RoundTrip,
   collectionId: string,
   ids: string[],
 ): Promise<Map<string, Page>> {
-  const [, rows] = await sql.batch([
-    preferIndexOrder(sql),
-    sql<(Position & Pick<Page, 'items'>)[]>`
+  const { sql } = trip;
+  const [, rows] = await Promise.all([
+    trip.send(preferIndexOrder(sql)),
+    trip.send(sql<(Position & Pick<Page, 'items'>)[]>`
       select ${objectListing.item(sql)} as items, date_added as "dateAdded", o.id, version
       from unnest(${ids}::text[]) wanted (id), lateral (
         select * from opentaxii_stixobject n
@@ -32,7 +33,7 @@ export async function readLatestVersions(
           where n.collection_id = o.collection_id and n.id between o.id and o.id
             and (n.spec_version <= o.spec_version) is not true
           order by n.id, n.version limit 1
-        ) is null`,
+        ) is null`),
   ]);
   return new Map(
     rows.map((row) => [row.id, { items: row.items, firstAdded: row.dateAdded, last: row, more: false }]),

@@ -1,3 +1,4 @@
+import { RoundTrip } from '../../db/round-trip.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import { withBody } from '../../http/large-bodies.ts';
@@ -61,12 +62,15 @@ export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Re
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
   const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
   const read = async (ids: string[]): Promise<Map<string, Page>> => {
-    // A collection named by its id is read during the check, which saves a round trip.
+    // A collection named by its id is read along with the check.
+    const trip = new RoundTrip(exchange.db);
     const namedId = asUuid(collection);
-    const early = namedId ? readLatestVersions(exchange.db, namedId, ids) : undefined;
-    early?.catch(() => {});
-    const { id: allowedId } = (await openCollection(exchange, c, ['read'])).collection;
-    return early && allowedId === namedId ? early : readLatestVersions(exchange.db, allowedId, ids);
+    const [access, early] = await Promise.all([
+      openCollection(exchange, c, ['read'], trip),
+      namedId ? readLatestVersions(trip, namedId, ids) : undefined,
+    ]);
+    const { id: allowedId } = access.collection;
+    return early && allowedId === namedId ? early : readLatestVersions(trip, allowedId, ids);
   };
   const page = (await exchange.latestVersions.get(key, read, id)).get(id);
   return page ? pageResponse(page, objectListing, dialectOf(exchange.settings)) : getObjects(exchange, c);
