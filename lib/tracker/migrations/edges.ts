@@ -44,26 +44,12 @@ export const edges: Migration = {
     create index on tracker_observations (pentest_id, (tracker_record_target(value) collate "C"))
       where kind in ('ip', 'dns_record');
 
-    -- What a finding names: each value as it stands, its host, its site, and its port as "host 443 tcp".
-    create function tracker_finding_targets(affected_asset text, tags text, locations text[])
-    returns text[] language plpgsql immutable cost 1000 as $$
-    begin
-      return array(
-        select distinct target
-        from unnest(locations || affected_asset || array(
-            select substr(btrim(tag), 7) from string_to_table(tags, ',') tag where btrim(tag) ilike 'asset:%')) named,
-          btrim(named) whole,
-          regexp_match(lower(whole), '^(?:([a-z]+)://)?([[][^]]*[]]|[^/:?# ]+)(?::([0-9]+))?([/?# ]|$)') part,
-          btrim(part[2], '[].') host,
-          unnest(array[
-            whole,
-            host,
-            part[1] || '://' || part[2] || coalesce(':' || part[3], '') || '/',
-            host || ' ' || coalesce(part[3], case part[1] when 'http' then '80' when 'https' then '443' end)
-              || case when part[1] = 'udp' or part[1] is null and whole ilike '%/udp' then ' udp' else ' tcp' end
-          ]) target
-        where octet_length(target) between 1 and 2048);
-    end $$;
+    -- The nodes that a finding can affect.
+    create function tracker_finding_targets(affected_asset text, tags text, locations text[]) returns text[]
+    language sql immutable cost 1000 return array(
+      select distinct target
+      from tracker_finding_places(affected_asset, tags, locations), unnest(array[whole, host, site, port]) target
+      where octet_length(target) between 1 and 2048);
     create index on tracker_findings using gin ((tracker_finding_targets(affected_asset, tags, locations) collate "C"))
       with (fastupdate = off)`.simple(),
 };
