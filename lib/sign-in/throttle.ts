@@ -31,9 +31,13 @@ export const signInSchema: Schema = {
   ],
 };
 
+function accountPrefix(service: string, username: string): string {
+  return digest(JSON.stringify([service, username]));
+}
+
 /** Failures count per account and address together, so a stranger cannot lock an account out. */
 export function throttleKey(service: string, username: string, address: string): string {
-  return digest(JSON.stringify([service, username, address]));
+  return accountPrefix(service, username) + digest(address);
 }
 
 /** An expression for the seconds that `key` must still wait, or NULL, to read along with an account. */
@@ -87,6 +91,11 @@ export async function checkPassword(
     else await recordFailure(db, key);
     return matches;
   });
+}
+
+/** Lets an account try again at once, from any address. */
+export async function forgetFailures(sql: Sql, service: string, username: string): Promise<void> {
+  await sql`delete from parapet_sign_in_failures where strpos(key, ${accountPrefix(service, username)}) = 1`;
 }
 
 export async function forgetOldFailures(sql: Sql): Promise<void> {

@@ -2,18 +2,12 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
-import { digest } from '../../sign-in/secrets.ts';
-import { checkPassword, throttleKey } from '../../sign-in/throttle.ts';
+import { checkPassword, forgetFailures, throttleKey } from '../../sign-in/throttle.ts';
 import type { Caller } from './caller.ts';
 import type { PasswordInput } from './schemas.ts';
 import { findUser, foldUsername, type StoredUser } from './users.ts';
 
 type PasswordHost = Pick<Host, 'db' | 'hasher'>;
-
-/** Starts each of a user's throttle keys, so that a reset finds them whatever the address. */
-function throttlePrefix(username: string): string {
-  return digest(foldUsername(username));
-}
 
 /** The user, if that is their password. Every check of a password counts towards the same limit. */
 export async function userWithPassword(
@@ -23,7 +17,7 @@ export async function userWithPassword(
   password: string,
 ): Promise<StoredUser | undefined> {
   const user = await findUser(host.db, username);
-  const key = throttlePrefix(username) + throttleKey('tracker', foldUsername(username), address);
+  const key = throttleKey('tracker', foldUsername(username), address);
   return (await checkPassword(host, key, password, user?.password_hash)) ? user : undefined;
 }
 
@@ -64,5 +58,5 @@ export async function changePassword(
 export async function resetPassword(sql: Sql, user: Caller['user'], newHash: string): Promise<void> {
   await sql`update tracker_users set password_hash = ${newHash} where id = ${user.id}`;
   await sql`delete from tracker_sessions where user_id = ${user.id}`;
-  await sql`delete from parapet_sign_in_failures where starts_with(key, ${throttlePrefix(user.username)})`;
+  await forgetFailures(sql, 'tracker', foldUsername(user.username));
 }
