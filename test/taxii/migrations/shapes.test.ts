@@ -1,18 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { sendMessage, statusTypeOf } from '../../support/taxii1-requests.ts';
-import { basic, idsOf, stix, useExchange } from '../client.ts';
+import { idsOf, stix, useExchange } from '../client.ts';
+import { clientOf } from '../v1/client.ts';
+import { block } from '../v1/messages.ts';
 import { COLLECTION, ROOT, SHAPES, TOOL } from './shapes.ts';
 
 describe.each(Object.entries(SHAPES))('the database of %s', (_name, seedSql) => {
   const { server, admin, anonymous, newCollection } = useExchange({ seedSql });
 
   test('serves its blocks and takes new ones', async () => {
-    const send = (path: string, name: string, attributes: string, inner = '') =>
-      sendMessage(server.url + path, basic('admin', 'admin-pass'), name, attributes, inner);
-    const message = `<Destination_Collection_Name>feed</Destination_Collection_Name>
-      <Content_Block><Content_Binding binding_id="urn:example"/><Content>new text</Content></Content_Block>`;
-    expect(statusTypeOf(await send('/in', 'Inbox_Message', '', message))).toBe('SUCCESS');
-    expect(await send('/out', 'Poll_Request', 'collection_name="feed"')).toMatch(/<old\b.*new text/s);
+    const client = clientOf(server, 'admin', 'admin-pass');
+    expect((await client.push(['feed'], [block('new text')], '/in')).status).toBe('SUCCESS');
+    expect((await client.poll('feed', '', '/out')).text).toMatch(/<old\b.*new text/s);
   });
 
   test('takes a new collection, which is private', async () => {

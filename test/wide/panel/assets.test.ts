@@ -9,27 +9,27 @@ let owner: Awaited<ReturnType<typeof setUpOwner>>;
 beforeAll(async () => {
   owner = await setUpOwner(server);
 });
-const press = (page, name) => page.getByRole('button', { name, exact: true }).first().click();
+const pressFirst = (page, name) => page.getByRole('button', { name, exact: true }).first().click();
 const openTab = (page, name) =>
   page.getByRole('navigation', { name: 'Sections' }).getByRole('link', { name }).click();
 
 test('an asset is added, marked, given endpoints, and checked by keyboard', async () => {
   const { id, path } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/assets`, { as: owner });
-  await press(page, 'Add assets');
+  await pressFirst(page, 'Add assets');
   await page.getByLabel('Values').fill('https://App.example.com\n010.0.0.1');
-  await press(page, 'Add');
+  await pressFirst(page, 'Add');
   expect(await page.getByRole('alert').textContent()).toContain('010.0.0.1');
   await page.getByLabel('Values').fill('https://App.example.com');
-  await press(page, 'Add');
+  await pressFirst(page, 'Add');
   await page.getByRole('checkbox', { name: /app\.example\.com/ }).check();
-  await press(page, 'Mark in scope');
+  await pressFirst(page, 'Mark in scope');
   await page.getByRole('cell', { name: 'In scope' }).waitFor();
   await expectAccessible(page);
 
   await page.getByRole('link', { name: /app\.example\.com/ }).click();
   await openTab(page, 'API endpoints');
-  await press(page, 'Import');
+  await pressFirst(page, 'Import');
   const document =
     'openapi: 3.0.0\r\ninfo: {title: A, version: "1"}\r\npaths:\r\n  /users: {get: {responses: {}}}\r\n';
   const buffer = Buffer.from(`\ufeff${document}`, 'utf16le');
@@ -37,10 +37,10 @@ test('an asset is added, marked, given endpoints, and checked by keyboard', asyn
     .getByLabel('Drop or choose files')
     .setInputFiles({ name: 'api.yaml', mimeType: 'text/yaml', buffer });
   await page.getByText('1 endpoint added').waitFor();
-  await press(page, 'Close');
+  await pressFirst(page, 'Close');
 
   await openTab(page, 'Checks');
-  await press(page, 'Start the checklist');
+  await pressFirst(page, 'Start the checklist');
   await page.getByText(/^0 of \d+ done/).waitFor();
   await page.keyboard.type('jxjx', { delay: 50 });
   await page.getByText('2 selected').waitFor();

@@ -8,6 +8,8 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+
 /** Fails on a serious or critical fault of accessibility in what is on screen. */
 export async function expectAccessible(page) {
   await page.locator('.loading').first().waitFor({ state: 'detached' });

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, useBrowser, press } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);
@@ -10,7 +10,6 @@ let owner: Awaited<ReturnType<typeof setUpOwner>>;
 beforeAll(async () => {
   owner = await setUpOwner(server);
 });
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 
 test('markup in banners, titles and file names is shown as text in every view', async () => {
   const markup = '<img src=x onerror=alert(1)><b id=owned>';

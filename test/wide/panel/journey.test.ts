@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { PASSWORD } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, useBrowser, press } from './browser.ts';
 
 const server = useServer({ settings: { scan: { allow: ['127.0.0.0/8'] } } });
 const browser = useBrowser(server);
@@ -21,7 +21,6 @@ async function listeningPort() {
 test('from first run, through scope, an import, a real scan and a finding, to the export', async () => {
   const port = await listeningPort();
   const page = await browser.open('/');
-  const press = (name) => page.getByRole('button', { name, exact: true }).click();
   const fill = (label, text) => page.getByLabel(label, { exact: true }).fill(text);
   const visit = (name) =>
     page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name, exact: true }).click();
@@ -34,20 +33,20 @@ test('from first run, through scope, an import, a real scan and a finding, to th
   await fill('Organization', 'Red Team');
   await fill('Username', 'olive');
   await fill('Password', PASSWORD);
-  await press('Create organization');
+  await press(page, 'Create organization');
   await see('No engagements yet');
-  await press('New engagement');
+  await press(page, 'New engagement');
   await fill('Name', 'Acme external');
-  await press('Create');
+  await press(page, 'Create');
   await see("Start with the client's scope");
 
   await page.getByRole('link', { name: 'Add scope' }).click();
   await page
     .getByLabel("The client's list")
     .fill('In scope:\n- 127.0.0.1\n- 192.0.2.0/24\n\nOut of scope:\n- 192.0.2.5');
-  await press('Read the list');
+  await press(page, 'Read the list');
   await see('2 in scope, 1 out of scope');
-  await press('Confirm scope');
+  await press(page, 'Confirm scope');
   await page.getByRole('table', { name: 'Ranges' }).waitFor();
 
   await visit('Imports');
@@ -63,11 +62,11 @@ test('from first run, through scope, an import, a real scan and a finding, to th
   await see('Added 1 asset, 1 port');
 
   await visit('Scans');
-  await press('New scan');
+  await press(page, 'New scan');
   await page.getByLabel('Profile', { exact: true }).selectOption('services');
   await fill('Targets', '127.0.0.1');
   await fill('Ports', port);
-  await press('Launch');
+  await press(page, 'Launch');
   await page.getByRole('cell', { name: 'Completed', exact: true }).waitFor();
   await expectAccessible(page);
   await visit('Ports');
@@ -83,7 +82,7 @@ test('from first run, through scope, an import, a real scan and a finding, to th
     .locator('input[type=file]')
     .setInputFiles({ name: 'proof.png', mimeType: 'image/png', buffer: await page.screenshot() });
   await see('proof.png');
-  await press('Create finding');
+  await press(page, 'Create finding');
   await page.getByRole('button', { name: 'Edit', exact: true }).waitFor();
   await page.reload();
   await page.locator('img[src^="blob:"]').waitFor();
@@ -102,6 +101,6 @@ test('from first run, through scope, an import, a real scan and a finding, to th
 
   await visit('Overview');
   await see('1 without false positives');
-  await press('Sign out');
+  await press(page, 'Sign out');
   await see('Sign in to Parapet');
 });

@@ -3,11 +3,10 @@ import { furnishExchange } from '../../../runtimes/demo/exchange.ts';
 import { furnishTracker } from '../../../runtimes/demo/tracker.ts';
 import { useServer } from '../../support/server.ts';
 import { PASSWORD, signIn } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, useBrowser, press } from './browser.ts';
 
 const server = useServer({ embedded: true });
 const browser = useBrowser(server);
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 const taxiiPassword = () => /TAXII password: (\S+)/.exec(server.output())[1];
 let owner: Awaited<ReturnType<typeof signIn>>;
 let original: number;

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, useBrowser, press } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);
@@ -11,7 +11,6 @@ let owner: Awaited<ReturnType<typeof setUpOwner>>;
 beforeAll(async () => {
   owner = await setUpOwner(server);
 });
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 
 test('a pasted list is read, corrected and confirmed', async () => {
   const { id, path } = await newPentest(owner);

@@ -5,12 +5,11 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { apiClient, cookieClient, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { stix, tools, useExchange } from '../../taxii/client.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, useBrowser, press } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const { server, create, newCollection } = useExchange();
 const browser = useBrowser(server);
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 const see = (page, text) => page.getByText(text).first().waitFor();
 const confirm = (page, name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
 const upload = (page, name, content) =>
