@@ -1,3 +1,4 @@
+import { fileForm } from '../../lib/client/form.ts';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
@@ -60,10 +61,8 @@ export async function uploadOf(
 ): Promise<Upload> {
   const name = fields.name ?? basename(nameOfInput(file));
   const chunks = await readBytes(file).catch(explainFile('read', nameOfInput(file)));
-  const form = new FormData();
-  for (const [field, value] of Object.entries({ ...fields, name })) if (value) form.set(field, value);
-  form.set('file', new Blob(chunks, { type: imageTypeOf(name) }), 'file');
-  const encoded = new Response(form);
+  const filled = Object.fromEntries(Object.entries({ ...fields, name }).filter(([, value]) => value));
+  const encoded = new Response(fileForm(new File(chunks, 'file', { type: imageTypeOf(name) }), filled));
   const type = encoded.headers.get('Content-Type') ?? '';
   const bytes = new Uint8Array(await encoded.arrayBuffer());
 

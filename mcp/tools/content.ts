@@ -1,3 +1,4 @@
+import { fileForm } from '../../lib/client/form.ts';
 import { z } from 'zod';
 import { CallError } from '../tool.ts';
 
@@ -24,8 +25,5 @@ export function uploadOf(
   type?: string,
 ): FormData {
   const bytes = given.encoding === 'base64' ? fromBase64(given.content) : given.content;
-  const form = new FormData();
-  form.set('file', new Blob([bytes], { type }), 'report');
-  for (const [name, value] of Object.entries(fields)) if (value !== undefined) form.set(name, value);
-  return form;
+  return fileForm(new File([bytes], 'report', { type }), fields);
 }

@@ -1,3 +1,4 @@
+import { fileForm } from '../../lib/client/form.ts';
 import { readFile } from 'node:fs/promises';
 import { HttpClient } from '../../lib/client/http.ts';
 import { TrackerClient } from '../../lib/client/tracker.ts';
@@ -19,13 +20,6 @@ function lookup(ids: [name: string, id: number][]): IdOf {
     if (id === undefined) throw new Error(`the example has no ${name}`);
     return id;
   };
-}
-
-function fileForm(file: File, fields: Record<string, string> = {}): FormData {
-  const form = new FormData();
-  for (const [field, value] of Object.entries(fields)) form.set(field, value);
-  form.set('file', file);
-  return form;
 }
 
 async function setUpTeam(url: string, password: string): Promise<TrackerClient> {

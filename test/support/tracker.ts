@@ -1,3 +1,4 @@
+import { fileForm } from '../../lib/client/form.ts';
 import { expect } from 'vitest';
 
 export const PASSWORD = 'correct horse battery';
@@ -90,8 +91,5 @@ export async function expectRefusal(pending, status, cause) {
 }
 
 export function uploadForm(content, name, fields = {}) {
-  const form = new FormData();
-  form.set('file', new Blob([content]), name);
-  for (const [field, value] of Object.entries(fields)) form.set(field, value);
-  return form;
+  return fileForm(new File([content], name), fields);
 }

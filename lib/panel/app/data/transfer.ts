@@ -17,13 +17,6 @@ export function uploader(onProgress: (share: number) => void): TrackerClient {
   });
 }
 
-export function formWith(file: File, fields: Record<string, string> = {}): FormData {
-  const form = new FormData();
-  for (const [name, value] of Object.entries(fields)) form.set(name, value);
-  form.set('file', file);
-  return form;
-}
-
 export function saveFile(name: string, content: BlobPart): void {
   // With its own type, a page among the files could be opened in the panel's origin.
   const href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }));

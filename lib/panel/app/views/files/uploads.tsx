@@ -1,8 +1,9 @@
+import { fileForm } from '../../../../client/form.ts';
 import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
-import { formWith, uploader } from '../../data/transfer.ts';
+import { uploader } from '../../data/transfer.ts';
 import { Button } from '../../ui/button.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
 import { describeFailure, Notice } from '../../ui/feedback.tsx';
@@ -27,7 +28,7 @@ export function Uploads({ owner, folder }: { owner: Owner; folder: string }): JS
 
   function send(file: File, dir: string, overwrite: boolean): void {
     setUploads((all) => [...all.filter((each) => each.file !== file), { file, dir, overwrite, share: 0 }]);
-    const upload = formWith(file, { dir, overwrite: String(overwrite) });
+    const upload = fileForm(file, { dir, overwrite: String(overwrite) });
     queue.current = queue.current.then(() =>
       uploader((share) => update(file, { share }))
         .call(...under(owner, 'POST /pentests/{pentest_id}/files/upload', { upload }))

@@ -1,6 +1,6 @@
+import { fileForm } from '../../../../client/form.ts';
 import { api } from '../../data/api.ts';
 import { type Load, useLoad } from '../../data/load.ts';
-import { formWith } from '../../data/transfer.ts';
 import type { Evidence } from './held-files.ts';
 
 /** A finding's evidence, on the server or still in this tab. */
@@ -15,7 +15,7 @@ export interface EvidenceStore {
 export function upload(finding_id: number, file: File, caption?: string | null): Promise<Evidence> {
   return api.call('POST /findings/{finding_id}/attachments', {
     finding_id,
-    upload: formWith(file, caption ? { caption } : {}),
+    upload: fileForm(file, caption ? { caption } : {}),
   });
 }
 

@@ -1,10 +1,11 @@
+import { fileForm } from '../../../../client/form.ts';
 import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import type { ImportResult } from '../../../../tracker/imports/schemas.ts';
 import { usePentest } from '../../data/session.ts';
-import { formWith, uploader } from '../../data/transfer.ts';
+import { uploader } from '../../data/transfer.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Button } from '../../ui/button.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
@@ -77,7 +78,7 @@ export function Uploads(): JSX.Element {
       uploader((share) => show({ share }))
         .call('POST /pentests/{pentest_id}/ingest', {
           pentest_id,
-          upload: formWith(file, format ? { format } : {}),
+          upload: fileForm(file, format ? { format } : {}),
         })
         .then(
           (result) => show({ result }),

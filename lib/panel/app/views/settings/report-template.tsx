@@ -1,3 +1,4 @@
+import { fileForm } from '../../../../client/form.ts';
 import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { TemplateState } from '../../../../tracker/reports/word/service.ts';
@@ -5,7 +6,7 @@ import { useAction } from '../../data/action.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
-import { formWith, saveDownload } from '../../data/transfer.ts';
+import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
@@ -29,7 +30,7 @@ function InUse({ template }: Pick<TemplateState, 'template'>): JSX.Element {
   const upload = ([file, ...more]: File[]): unknown =>
     run(() => {
       if (!file || more.length > 0) throw new Error('Choose one file.');
-      return api.call('PUT /org/report-template', { upload: formWith(file) });
+      return api.call('PUT /org/report-template', { upload: fileForm(file) });
     });
   const actions = template && (
     <>
