@@ -3,8 +3,8 @@ import { quote } from '../../lib/http/errors.ts';
 import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { FIELDS, fieldsOf, findFinding, section, TEXTS } from './findings.ts';
-import { collect, LIST_OPTIONS, labelled, queryOf } from './listing.ts';
+import { FIELDS, fieldsOf, findFinding, TEXTS } from './finding-input.ts';
+import { collect, LIST_OPTIONS, labelled, queryOf, section } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 const WRITE_UP_FIELDS: Options = Object.fromEntries(

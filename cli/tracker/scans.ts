@@ -1,3 +1,4 @@
+import { follow, getScan, type Place, show } from './scan-progress.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
@@ -13,7 +14,6 @@ import { describeImport } from './imports.ts';
 import { collect, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
-const POLL_MS = 500;
 const WAIT = { '--wait': 'Follow it to its end, and fail unless it completes' };
 
 const FUNNEL: Columns<Funnel> = {
@@ -24,18 +24,9 @@ const FUNNEL: Columns<Funnel> = {
   SERVICES: (funnel) => funnel.services,
 };
 
-interface Place {
-  tracker: TrackerClient;
-  pentest_id: number;
-}
-
 async function enter(connect: () => Promise<Workspace>): Promise<Place> {
   const workspace = await connect();
   return { tracker: workspace.tracker, pentest_id: await workspace.pentestId() };
-}
-
-function getScan({ tracker, pentest_id }: Place, scan_id: number): Promise<Scan> {
-  return tracker.call('GET /pentests/{pentest_id}/scans/{scan_id}', { pentest_id, scan_id });
 }
 
 function scanIdOf({ operands: [typed = ''] }: Input): number {
@@ -49,45 +40,6 @@ function taskOf({ id, tasks }: Scan, typed: string | undefined): Task {
   if (!task) throw new Error(`Scan ${id} has no task ${quote(typed ?? '')}`);
   if (second) throw new UsageError(`Scan ${id} has ${tasks.length} tasks; name one by its id or target`);
   return task;
-}
-
-function show(scan: Scan, output: Output): void {
-  const { done, total } = scan.progress;
-  const tasks = scan.tasks.map(({ id, target, status, stopping, error, result }) => [
-    String(id),
-    target,
-    stopping ? 'stopping' : status,
-    error?.trim() ?? (result ? describeImport(result) : ''),
-  ]);
-  output.result(
-    scan,
-    `Scan ${scan.id} (${scan.tool} ${scan.profile}): ${scan.status}, ${done} of ${counted(total, 'task')} done`,
-    ...(scan.waiting ? [`Waiting: ${scan.waiting}`] : []),
-    ...align(tasks),
-  );
-}
-
-async function follow(place: Place, first: Scan, output: Output): Promise<void> {
-  let scan = first;
-  let reason: string | null = null;
-  while (scan.status === 'queued' || scan.status === 'running') {
-    if (scan.waiting && scan.waiting !== reason) output.note(`Waiting: ${scan.waiting}`);
-    reason = scan.waiting;
-    output.progress(
-      `Scanning (${Math.floor(scan.progress.percent)}%)`,
-      'task',
-      scan.progress.done,
-      scan.progress.total,
-    );
-    await sleep(POLL_MS);
-    scan = await getScan(place, scan.id);
-  }
-  show(scan, output);
-  const { by_status, total } = scan.progress;
-  if (scan.status === 'cancelled') throw new Error(`Scan ${scan.id} was cancelled`);
-  if (scan.status === 'failed') throw new Error(`Scan ${scan.id} failed`);
-  if (by_status.completed < total)
-    throw new PartialFailure(`Scan ${scan.id} completed ${by_status.completed} of ${counted(total, 'task')}`);
 }
 
 export const scanCommands: Command<Workspace>[] = [

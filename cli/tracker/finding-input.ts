@@ -1,0 +1,91 @@
+import { ApiError } from '../../lib/client/http.ts';
+import type { BodyOf } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/http/errors.ts';
+import type { Finding } from '../../lib/tracker/findings/schemas.ts';
+import type { Command, Input, Options } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { align } from '../terminal/table.ts';
+import { counted } from '../terminal/text.ts';
+import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { collect, labelled, queryOf } from './listing.ts';
+import { longText } from './long-text.ts';
+import { checkUploads, chosenName, uploadOf } from './upload.ts';
+import type { Workspace } from './workspace.ts';
+
+export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
+const SEVERITIES = 'info, low, medium, high or critical';
+const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
+export const RESULTS = 'not_retested, fixed, partly_fixed or not_fixed';
+
+export const FILTERS: Options = {
+  '-q, --search <text>': 'Only findings with this text',
+  '--severity <list>': SEVERITIES,
+  '--status <list>': STATUSES,
+  '--retest-result <list>': RESULTS,
+  '--asset <list>': 'Only findings on these names or addresses',
+  '--tag <list>': 'Only findings with one of these tags',
+  '--source <list>': 'Such as nuclei',
+  '--assignee <list>': 'Only findings assigned to these people',
+  '--sort <key>': 'Such as ref, or --sort=-updated_at for the reverse (default: most severe first)',
+};
+
+export const FIELDS: Options = {
+  '-t, --title <title>': 'One line',
+  '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
+  '--status <status>': STATUSES,
+  '--asset <asset>': 'The affected name, address or URL',
+  '--location <location>': 'Where it occurs; repeat for several',
+  '--cvss <vector>': 'A CVSS 3.1 vector',
+  '--cwe <id>': 'Such as 79; repeat for several',
+  '--tag <list>': 'Its tags',
+  '--source <source>': 'What found it',
+  '--assignee <name>': 'Who works on it',
+  ...Object.fromEntries(
+    TEXTS.flatMap((name) => [
+      [`--${name} <text>`, 'Markdown'],
+      [`--${name}-file <file>`, 'The same from a file; - is standard input'],
+    ]),
+  ),
+};
+
+export function filtersOf(input: Input): object {
+  return queryOf(input, 'severity', 'status', 'retest-result', 'asset', 'tag', 'source', 'assignee');
+}
+
+/** The fields that were typed, for the server to judge. An empty value clears its field. */
+export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
+  if (TEXTS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
+    throw new UsageError('- may be given only once');
+  const several = (name: string): string[] | undefined => (input.flag(name) ? input.all(name) : undefined);
+  const fields: Record<string, unknown> = {
+    affected_asset: input.text('asset'),
+    cvss_vector: input.text('cvss'),
+    retest_result: input.text('retest-result'),
+    locations: several('location'),
+    cwe: several('cwe'),
+    tags: several('tag'),
+  };
+  for (const name of ['title', 'severity', 'status', 'source', 'assignee']) fields[name] = input.text(name);
+  for (const name of TEXTS) fields[name] = await longText(input, name);
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, value || null]));
+}
+
+/** By id or ref: in the chosen engagement, or in any if none is chosen. */
+export async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promise<Finding> {
+  // The server takes an empty filter for none.
+  if (!typed.trim()) throw new UsageError('The finding is empty; give its id or ref');
+  const pentest_id = await pentestId().catch((error) => {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  });
+  const matches = /^\d+$/.test(typed)
+    ? [await tracker.call('GET /findings/{finding_id}', { finding_id: Number(typed) })]
+    : (await tracker.call('GET /findings', { query: { ref: typed, pentest_id } })).items;
+  const [finding, second] = matches.filter((match) => !pentest_id || match.pentest_id === pentest_id);
+  if (!finding)
+    throw new ApiError(404, `No finding ${quote(typed)}${pentest_id ? ' in this engagement' : ''}`);
+  if (second) throw new UsageError(`${quote(typed)} names several findings; give one id`);
+  return finding;
+}
+

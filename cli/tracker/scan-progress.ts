@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/http/errors.ts';
+import type { Funnel } from '../../lib/tracker/scans/coverage/schemas.ts';
+import type { Scan, Task } from '../../lib/tracker/scans/schemas.ts';
+import type { Command, Input } from '../terminal/command.ts';
+import { PartialFailure, UsageError } from '../terminal/failure.ts';
+import type { Output } from '../terminal/output.ts';
+import { align, type Columns } from '../terminal/table.ts';
+import { counted } from '../terminal/text.ts';
+import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { describeImport } from './imports.ts';
+import { collect, queryOf } from './listing.ts';
+import type { Workspace } from './workspace.ts';
+
+const POLL_MS = 500;
+
+export interface Place {
+  tracker: TrackerClient;
+  pentest_id: number;
+}
+
+export function getScan({ tracker, pentest_id }: Place, scan_id: number): Promise<Scan> {
+  return tracker.call('GET /pentests/{pentest_id}/scans/{scan_id}', { pentest_id, scan_id });
+}
+
+export function show(scan: Scan, output: Output): void {
+  const { done, total } = scan.progress;
+  const tasks = scan.tasks.map(({ id, target, status, stopping, error, result }) => [
+    String(id),
+    target,
+    stopping ? 'stopping' : status,
+    error?.trim() ?? (result ? describeImport(result) : ''),
+  ]);
+  output.result(
+    scan,
+    `Scan ${scan.id} (${scan.tool} ${scan.profile}): ${scan.status}, ${done} of ${counted(total, 'task')} done`,
+    ...(scan.waiting ? [`Waiting: ${scan.waiting}`] : []),
+    ...align(tasks),
+  );
+}
+
+export async function follow(place: Place, first: Scan, output: Output): Promise<void> {
+  let scan = first;
+  let reason: string | null = null;
+  while (scan.status === 'queued' || scan.status === 'running') {
+    if (scan.waiting && scan.waiting !== reason) output.note(`Waiting: ${scan.waiting}`);
+    reason = scan.waiting;
+    output.progress(
+      `Scanning (${Math.floor(scan.progress.percent)}%)`,
+      'task',
+      scan.progress.done,
+      scan.progress.total,
+    );
+    await sleep(POLL_MS);
+    scan = await getScan(place, scan.id);
+  }
+  show(scan, output);
+  const { by_status, total } = scan.progress;
+  if (scan.status === 'cancelled') throw new Error(`Scan ${scan.id} was cancelled`);
+  if (scan.status === 'failed') throw new Error(`Scan ${scan.id} failed`);
+  if (by_status.completed < total)
+    throw new PartialFailure(`Scan ${scan.id} completed ${by_status.completed} of ${counted(total, 'task')}`);
+}
+

@@ -1,0 +1,96 @@
+import { LIFTS, NothingMarked } from './markings.tsx';
+import { Crosshair, Pencil, Plus } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ItemOf } from '../../../../client/tracker.ts';
+import { scopes } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useCanEdit, usePentest } from '../../data/session.ts';
+import { assetHref, engagementHref } from '../../navigation/links.ts';
+import { Button } from '../../ui/button.tsx';
+import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { Empty } from '../../ui/feedback.tsx';
+import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
+import { formatCount } from '../../ui/format.ts';
+import { List } from '../../ui/list.tsx';
+import { Badge, Word } from '../../ui/status.tsx';
+
+type Asset = ItemOf<'GET /pentests/{pentest_id}/assets'>;
+
+export function Names(): JSX.Element {
+  const pentest_id = usePentest().id;
+  const canEdit = useCanEdit();
+  const mark = ({ value, kind }: Asset, scope: Asset['scope']): Promise<unknown> =>
+    api.call('POST /pentests/{pentest_id}/assets/scope', { pentest_id, body: { value, kind, scope } });
+  const actions = (asset: Asset): JSX.Element => (
+    <>
+      <DialogButton
+        kind="quiet"
+        icon={Pencil}
+        label={`Edit ${asset.value}`}
+        dialog={(close) => (
+          <FormDialog
+            title={asset.value}
+            submit="Save"
+            onClose={close}
+            onSubmit={(entries) => mark(asset, entries.text<Asset['scope']>('scope'))}
+          >
+            <SelectField label="Scope" name="scope" choices={scopes} chosen={asset.scope} />
+          </FormDialog>
+        )}
+      />
+      <DeleteButton
+        verb="Remove"
+        what={`the marking of ${asset.value}`}
+        consequence={
+          asset.scope === 'out_of_scope' ? LIFTS : 'The asset stays, with all that is known about it.'
+        }
+        action={() => mark(asset, 'undecided')}
+      />
+    </>
+  );
+  return (
+    <List<Asset>
+      label="Marked names and hosts"
+      load={(query) =>
+        api.call('GET /pentests/{pentest_id}/assets', {
+          pentest_id,
+          query: { scope: 'in_scope,out_of_scope', ...query },
+        })
+      }
+      filters={[
+        { name: 'q', label: 'Search names and hosts' },
+        { name: 'scope', label: 'Scope', choices: ['in_scope', 'out_of_scope'] },
+      ]}
+      columns={[
+        {
+          title: 'Value',
+          kind: 'main',
+          sort: 'value',
+          cell: ({ id, value, notes }) => (
+            <>
+              <a class="row-link mono scope-value" href={assetHref(pentest_id, id)}>
+                {value}
+              </a>{' '}
+              <span class="muted">{notes?.split('\n')[0]?.slice(0, 80)}</span>
+            </>
+          ),
+        },
+        { title: 'Kind', kind: 'minor', sort: 'kind', cell: ({ kind }) => <Word value={kind} /> },
+        {
+          title: 'Scope',
+          cell: ({ scope, effective_scope }) =>
+            scope === effective_scope ? (
+              <Word value={scope} />
+            ) : (
+              <Badge tone="warn">Overruled by an exclusion</Badge>
+            ),
+        },
+        canEdit && { title: 'Actions', kind: 'actions', cell: actions },
+      ]}
+      empty={<NothingMarked title="No names or hosts are marked" />}
+    />
+  );
+}
