@@ -1,3 +1,5 @@
+import { oneOf } from '../../lib/text/words.ts';
+import { assetKinds, reachabilities } from '../../lib/tracker/vocabularies.ts';
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
@@ -9,8 +11,8 @@ import { collect, fieldsOf, LIST_OPTIONS, labelled, queryOf } from './listing.ts
 import type { Workspace } from './workspace.ts';
 
 const ASSETS = 'GET /pentests/{pentest_id}/assets';
-const KINDS = 'domain, ip, url, api or mobile';
-const REACHABILITIES = 'unknown, up, down or filtered';
+const KINDS = oneOf(assetKinds);
+const REACHABILITIES = oneOf(reachabilities);
 const FIELD_OPTIONS: Options = { '--reachability <state>': REACHABILITIES, '--notes <text>': 'Notes' };
 
 /** The current engagement's asset with this id, value or alias. */

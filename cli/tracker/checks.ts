@@ -1,3 +1,5 @@
+import { oneOf } from '../../lib/text/words.ts';
+import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
 import type { Coverage } from '../../lib/tracker/checks/schemas.ts';
@@ -10,7 +12,7 @@ import type { Workspace } from './workspace.ts';
 
 const CHECKS = 'GET /pentests/{pentest_id}/checks';
 const SET = 'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk';
-const STATUSES = 'todo, in_progress, passed, failed or not_applicable';
+const STATUSES = oneOf(checkStatuses);
 
 async function readCoverage({ tracker, pentestId }: Workspace): Promise<Coverage> {
   const pentest_id = await pentestId();

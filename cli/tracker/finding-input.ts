@@ -1,3 +1,6 @@
+import { severities } from '../../lib/tracker/findings/severity.ts';
+import { oneOf } from '../../lib/text/words.ts';
+import { findingStatuses, retestResults } from '../../lib/tracker/vocabularies.ts';
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
@@ -13,9 +16,9 @@ import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
 export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
-const SEVERITIES = 'info, low, medium, high or critical';
-const STATUSES = 'open, draft, fixed, accepted_risk or false_positive';
-export const RESULTS = 'not_retested, fixed, partly_fixed or not_fixed';
+const SEVERITIES = oneOf(severities);
+const STATUSES = oneOf(findingStatuses);
+export const RESULTS = oneOf(retestResults);
 
 export const FILTERS: Options = {
   '-q, --search <text>': 'Only findings with this text',

@@ -1,3 +1,5 @@
+import { protocols } from '../../lib/tracker/vocabularies.ts';
+import { oneOf } from '../../lib/text/words.ts';
 import type { Command } from '../terminal/command.ts';
 import { collect, LIST_OPTIONS, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
@@ -8,7 +10,7 @@ export const portListCommand: Command<Workspace> = {
   options: {
     '--host <list>': 'Addresses or names',
     '--port <list>': 'Port numbers',
-    '--protocol <list>': 'tcp, udp, sctp or ip',
+    '--protocol <list>': oneOf(protocols),
     '--service <list>': 'Such as http',
     '--state <list>': 'Such as open, closed or filtered',
     ...LIST_OPTIONS,

@@ -1,3 +1,5 @@
+import { oneOf } from '../../lib/text/words.ts';
+import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
 import { follow, getScan, type Place, show } from './scan-progress.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
@@ -103,7 +105,7 @@ export const scanCommands: Command<Workspace>[] = [
     options: {
       '-q, --search <text>': 'Only scans with this in their tool, profile or targets',
       '--tool <list>': 'Such as nmap',
-      '--status <list>': 'queued, running, completed, failed or cancelled',
+      '--status <list>': oneOf(scanStatuses),
     },
     examples: ['', '--status queued,running'],
     async run(input, output, connect) {

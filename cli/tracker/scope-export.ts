@@ -1,3 +1,4 @@
+import { shellWord } from '../../lib/text/shell.ts';
 import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import type { TrackerClient } from '../../lib/client/tracker.ts';
@@ -42,9 +43,6 @@ async function* asFile(lines: string[]): AsyncGenerator<Uint8Array> {
   yield new TextEncoder().encode(lines.map((line) => `${line}\n`).join(''));
 }
 
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 export const exportCommand: Command<Workspace> = {
   name: 'scope export',

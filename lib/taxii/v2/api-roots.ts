@@ -1,3 +1,4 @@
+import { slugify } from '../../text/words.ts';
 import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
@@ -20,12 +21,7 @@ export type NewApiRoot = Omit<StoredApiRoot, 'id' | 'description'> &
   Partial<Pick<StoredApiRoot, 'id' | 'description'>>;
 
 function slugOf(title: string): string | null {
-  const words = title
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  const slug = words?.join('-');
+  const slug = slugify(title);
   return !slug || slug === 'default' || asUuid(slug) ? null : slug;
 }
 

@@ -1,3 +1,4 @@
+import { shellQuoted } from '../../text/shell.ts';
 import { Refusal } from '../../http/errors.ts';
 import { joinHeaders } from './request-parts.ts';
 import type { Endpoint } from './schemas.ts';
@@ -7,10 +8,6 @@ import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';
 const MAX_ARGUMENT_LENGTH = 32_000;
 const HEAD_WITH_BODY_SECONDS = 5;
 
-/** Between single quotes a POSIX shell gives no character a meaning. */
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** Spells control characters out, since a terminal would act on them when the command is pasted. */
 function printfFormat(text: string): string {
@@ -73,7 +70,7 @@ function headerOptions(endpoint: Endpoint, bodyIsPiped: boolean): string[] {
     ...headers.map(([name, value]) => (value.trim() === '' ? `${name};` : `${name}: ${value}`)),
     ...curlsOwn.filter((name) => !names.has(name.toLowerCase())).map((name) => `${name}:`),
   ];
-  return lines.map((line) => `-H ${quoted(line)}`);
+  return lines.map((line) => `-H ${shellQuoted(line)}`);
 }
 
 function methodOption({ method, request_body }: Endpoint): string {
@@ -89,11 +86,11 @@ export function toCurl(endpoint: Endpoint, target: Target): string {
   const curl = [
     'curl -q --globoff --path-as-is',
     methodOption(endpoint),
-    quoted(urlOf(endpoint, target)),
+    shellQuoted(urlOf(endpoint, target)),
     ...headerOptions(endpoint, isPiped),
   ].join(' ');
   if (body === null) return curl;
   return isPiped
-    ? `printf ${quoted(printfFormat(body))} | ${curl} --data-binary @-`
-    : `${curl} --data-raw ${quoted(body)}`;
+    ? `printf ${shellQuoted(printfFormat(body))} | ${curl} --data-binary @-`
+    : `${curl} --data-raw ${shellQuoted(body)}`;
 }

@@ -1,3 +1,4 @@
+import { slugify } from '../../text/words.ts';
 import { whenTaken } from '../../db/errors.ts';
 import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
@@ -8,12 +9,7 @@ import type { Caller, Member } from './caller.ts';
 import type { Org, OrgChanges, OrgQuery } from './org-schemas.ts';
 
 function slugOf(name: string): string {
-  const words = name
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  return words?.join('-').slice(0, 63) ?? `org-${crypto.randomUUID().slice(0, 8)}`;
+  return slugify(name)?.slice(0, 63) ?? `org-${crypto.randomUUID().slice(0, 8)}`;
 }
 
 /** Creates an organization with `user` as its owner. */

@@ -10,10 +10,6 @@ export const severityLabels: Record<Severity, string> = {
 };
 export const worstFirst = Object.keys(severityLabels) as Severity[];
 
-/** `accepted_risk` reads "Accepted risk". */
-export function labelOf(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll('_', ' ');
-}
 
 export function figures(count: number | string): string {
   return BigInt(count).toLocaleString('en-GB');

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../text/words.ts';
 import { ChevronsUpDown } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../data/api.ts';
@@ -9,7 +10,6 @@ import { Dialog, DialogButton } from '../ui/dialog.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
-import { labelOf } from '../ui/format.ts';
 import { Badge } from '../ui/status.tsx';
 
 function OrgDialog({ onClose }: { onClose(): void }): JSX.Element {

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../text/words.ts';
 import { LogIn, LogOut, Settings } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
@@ -6,7 +7,6 @@ import { api } from '../data/api.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { hrefOf, usePlace } from '../navigation/location.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
-import { labelOf } from '../ui/format.ts';
 import { routes } from '../views/routes.ts';
 import { SearchLauncher } from '../views/search/launcher.tsx';
 import { Logo } from './logo.tsx';

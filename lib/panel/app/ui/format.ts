@@ -1,9 +1,3 @@
-/** `in_scope` as "In scope". */
-export function labelOf(word: string): string {
-  if (/^(ip|url|api|dns_record)$/.test(word)) return word.toUpperCase().replace('_RECORD', ' record');
-  if (word === 'todo') return 'To do';
-  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll('_', ' ');
-}
 
 function asPowerOfTen(_exponent: string, digits: string): string {
   return ` × 10${[...digits].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]).join('')}`;

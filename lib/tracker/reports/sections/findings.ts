@@ -1,3 +1,4 @@
+import { labelOf } from '../../../text/words.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
 import { type Evidence, EvidenceReader } from '../evidence.ts';
@@ -5,7 +6,7 @@ import { Figures } from '../figures.ts';
 import type { FindingRows, WriteUp } from '../finding-rows.ts';
 import { MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
 import { prose } from '../prose.ts';
-import { counted, figures, headed, knownFacts, labelOf, severityLabels, worstFirst } from '../wording.ts';
+import { counted, figures, headed, knownFacts, severityLabels, worstFirst } from '../wording.ts';
 
 const FINDING_LEVEL = 3;
 const PART_LEVEL = FINDING_LEVEL + 1;

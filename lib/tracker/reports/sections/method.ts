@@ -1,9 +1,10 @@
+import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { allPhases } from '../../phases/service.ts';
 import { getFunnel } from '../../scans/coverage/funnel.ts';
 import type { ReportBlock, Severity } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
-import { figures, headed, labelOf, paragraph, severityCell, table, worstFirst } from '../wording.ts';
+import { figures, headed, paragraph, severityCell, table, worstFirst } from '../wording.ts';
 
 const RATINGS: Record<Severity, [scores: string, advice: string]> = {
   critical: ['9.0 to 10.0', 'Fix at once.'],

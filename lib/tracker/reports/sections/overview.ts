@@ -1,15 +1,7 @@
+import { labelOf } from '../../../text/words.ts';
 import type { ReportBlock } from '../document.ts';
 import type { FindingRows, Headline } from '../finding-rows.ts';
-import {
-  counted,
-  figures,
-  labelOf,
-  paragraph,
-  severityCell,
-  severityLabels,
-  table,
-  worstFirst,
-} from '../wording.ts';
+import { counted, figures, paragraph, severityCell, severityLabels, table, worstFirst } from '../wording.ts';
 
 const STANDINGS = {
   new: 'new',

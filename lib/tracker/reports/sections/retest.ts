@@ -1,3 +1,4 @@
+import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import type { Caller } from '../../identity/caller.ts';
@@ -6,7 +7,7 @@ import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/sc
 import { changeKinds } from '../../vocabularies.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
-import { figures, headed, labelOf, paragraph, severityCell, table } from '../wording.ts';
+import { figures, headed, paragraph, severityCell, table } from '../wording.ts';
 
 const CHANGES: Record<ChangeKind, string> = {
   new: 'New',

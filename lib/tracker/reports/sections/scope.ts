@@ -1,9 +1,10 @@
+import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { prose } from '../prose.ts';
-import { headed, knownFacts, labelOf, table } from '../wording.ts';
+import { headed, knownFacts, table } from '../wording.ts';
 
 const KINDS: Record<string, string> = {
   range: 'Address range',

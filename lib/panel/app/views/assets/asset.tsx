@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Pencil, Waypoints } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
@@ -10,7 +11,6 @@ import type { ViewProps } from '../../navigation/routes.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
 import { Badge, Word } from '../../ui/status.tsx';
 import { FileBrowser } from '../files/browser.tsx';

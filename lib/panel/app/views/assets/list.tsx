@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Plus, Server } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -10,7 +11,6 @@ import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { CircleArrowUp, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
@@ -12,7 +13,6 @@ import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { CodeBlock } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time } from '../../ui/status.tsx';

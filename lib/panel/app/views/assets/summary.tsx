@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import type { ComponentChildren, JSX } from 'preact';
 import type { Asset, AssetChanges } from '../../../../tracker/assets/schemas.ts';
 import { reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
@@ -8,7 +9,7 @@ import { useCanEdit } from '../../data/session.ts';
 import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';
 import { Failure } from '../../ui/feedback.tsx';
 import { Field, Options } from '../../ui/fields.tsx';
-import { formatCount, labelOf } from '../../ui/format.ts';
+import { formatCount } from '../../ui/format.ts';
 import { Facts } from '../../ui/layout.tsx';
 import type { ListPage } from '../../ui/list.tsx';
 import { Word } from '../../ui/status.tsx';

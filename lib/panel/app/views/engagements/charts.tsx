@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import type { ReplyOf } from '../../../../client/tracker.ts';
 import { severities } from '../../../../tracker/findings/severity.ts';
@@ -6,7 +7,7 @@ import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
-import { formatCount, labelOf } from '../../ui/format.ts';
+import { formatCount } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { Bars } from './bars.tsx';
 

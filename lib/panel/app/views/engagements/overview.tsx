@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import './overview.css';
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
@@ -6,7 +7,7 @@ import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
-import { formatCount, formatDate, labelOf } from '../../ui/format.ts';
+import { formatCount, formatDate } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/layout.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
 import { CheckCoverage, ScanFunnel, SeverityChart, type Summary } from './charts.tsx';

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
 import { usePentest } from '../../data/session.ts';
@@ -6,7 +7,6 @@ import { DeleteButton } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
 import { Conflicts } from './conflicts.tsx';
 import { CvssCalculator, tryScoring } from './cvss.tsx';

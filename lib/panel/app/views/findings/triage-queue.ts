@@ -1,6 +1,6 @@
+import { labelOf } from '../../../../text/words.ts';
 import { useRef, useState } from 'preact/hooks';
 import { api } from '../../data/api.ts';
-import { labelOf } from '../../ui/format.ts';
 import { type Changes, changeFinding, type Finding, readFinding, type Version } from './versions.ts';
 
 const PAGE_SIZE = 20;

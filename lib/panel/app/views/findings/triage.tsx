@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { CheckCheck } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect } from 'preact/hooks';
@@ -7,7 +8,7 @@ import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { setQuery, usePlace } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Failure } from '../../ui/feedback.tsx';
-import { labelOf, plural } from '../../ui/format.ts';
+import { plural } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { useStoredEvidence } from './evidence-store.ts';

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -9,7 +10,6 @@ import { navigate, setQuery } from '../../navigation/location.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { DeleteButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { pageOfThing, TYPE_LABELS } from '../search/things.ts';
 import { NodePicker, type Picked } from './node-picker.tsx';
 import { edgeKey, type Picture } from './picture.ts';

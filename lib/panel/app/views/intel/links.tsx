@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Link2, Unlink } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Link } from '../../../../intel/schemas.ts';
@@ -5,7 +6,6 @@ import { api } from '../../data/api.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/fields.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';

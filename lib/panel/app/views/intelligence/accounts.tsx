@@ -14,7 +14,7 @@ import { List } from '../../ui/list.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from './local-page.ts';
+import { pageOf } from '../../ui/local-page.ts';
 
 const RIGHTS: Right[] = ['read', 'write'];
 const { management } = exchange;

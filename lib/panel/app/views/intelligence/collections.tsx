@@ -10,7 +10,7 @@ import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from './local-page.ts';
+import { pageOf } from '../../ui/local-page.ts';
 
 type Listed = CollectionResource & { root: string; is_public?: boolean; is_public_write?: boolean };
 

@@ -7,7 +7,7 @@ import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from './local-page.ts';
+import { pageOf } from '../../ui/local-page.ts';
 
 function RootDialog({ onClose }: { onClose(): void }): JSX.Element {
   const create = (entries: Entries): unknown =>

@@ -1,9 +1,9 @@
+import { labelOf } from '../../../../text/words.ts';
 import './reference.css';
 import type { JSX } from 'preact';
 import type { ViewProps } from '../../navigation/routes.ts';
 import { CopyButton } from '../../ui/button.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Card, CodeBlock, Facts, Page } from '../../ui/layout.tsx';
 import { curlOf } from './curl.ts';
 import { type Content, type Description, type Operation, useDescription } from './description.ts';

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { GitCompare } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Diff } from '../../../../tracker/retests/schemas.ts';
@@ -8,7 +9,7 @@ import { usePentest } from '../../data/session.ts';
 import { hrefOf, setQuery, usePlace } from '../../navigation/location.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
-import { formatCount, labelOf } from '../../ui/format.ts';
+import { formatCount } from '../../ui/format.ts';
 import { Facts, Page } from '../../ui/layout.tsx';
 import { type ListQuery, Pager } from '../../ui/list.tsx';
 import { StartRetest } from './start.tsx';

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import type {
   ChangeKind,
@@ -9,7 +10,6 @@ import type {
 } from '../../../../tracker/retests/schemas.ts';
 import { usePentest } from '../../data/session.ts';
 import { assetHref, findingHref } from '../../navigation/links.ts';
-import { labelOf } from '../../ui/format.ts';
 import { Badge, type Tone, Word } from '../../ui/status.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Network } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { RangeFunnel } from '../../../../tracker/scans/coverage/schemas.ts';
@@ -7,7 +8,7 @@ import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Button } from '../../ui/button.tsx';
 import { Empty } from '../../ui/feedback.tsx';
-import { formatCount, labelOf } from '../../ui/format.ts';
+import { formatCount } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
 import { LaunchButton } from './launch-dialog.tsx';
 import { Progress } from './progress.tsx';

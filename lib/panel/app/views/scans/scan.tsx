@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { CircleStop } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
@@ -8,7 +9,7 @@ import { navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
 import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { formatCount, labelOf, plural } from '../../ui/format.ts';
+import { formatCount, plural } from '../../ui/format.ts';
 import { Facts, Page } from '../../ui/layout.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 import { isUnfinished, POLL_MS, Progress } from './progress.tsx';

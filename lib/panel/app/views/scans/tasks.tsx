@@ -1,3 +1,4 @@
+import { pageOf } from '../../ui/local-page.ts';
 import { SkipForward, Terminal } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Scan, Task } from '../../../../tracker/scans/schemas.ts';
@@ -12,20 +13,8 @@ import { ResultSummary } from '../imports/result.tsx';
 import { OutputDialog } from './output-dialog.tsx';
 import { isUnfinished, Progress } from './progress.tsx';
 
-const PAGE_SIZE = 50;
-
-function pageOf(tasks: Task[], query: { page?: string; status?: string; q?: string }): ListPage<Task> {
-  const page = Number(query.page) || 1;
-  const typed = query.q?.trim().toLowerCase() ?? '';
-  const all = tasks.filter(
-    ({ status, target }) => status === (query.status ?? status) && target.includes(typed),
-  );
-  return {
-    items: all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE),
-    total: all.length,
-    page,
-    page_size: PAGE_SIZE,
-  };
+function withStatus(tasks: Task[], query: { status?: string }): Task[] {
+  return tasks.filter(({ status }) => status === (query.status ?? status));
 }
 
 function Outcome({ task: { status, percent, target, error, result } }: { task: Task }): JSX.Element {
@@ -51,7 +40,7 @@ export function Tasks({ scan: { id: scan_id, pentest_id, tasks } }: { scan: Scan
   return (
     <List<Task>
       label="Targets"
-      load={async (query) => pageOf(tasks, query)}
+      load={async (query) => pageOf(withStatus(tasks, query), query, ({ target }) => target)}
       inputs={[tasks]}
       filters={[
         { name: 'q', label: 'Search targets' },

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { usePentest } from '../../data/session.ts';
@@ -5,7 +6,7 @@ import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Checkbox, Options } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
-import { formatCount, labelOf, plural } from '../../ui/format.ts';
+import { formatCount, plural } from '../../ui/format.ts';
 import { Table } from '../../ui/table.tsx';
 import { applyList } from './apply.ts';
 import type { Reading } from './reader/list.ts';

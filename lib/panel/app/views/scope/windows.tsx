@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import { Plus, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { weekdays } from '../../../../tracker/vocabularies.ts';
@@ -8,7 +9,7 @@ import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
-import { formatDate, labelOf } from '../../ui/format.ts';
+import { formatDate } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/layout.tsx';
 import { readPorts, writePorts } from './ports.ts';
 

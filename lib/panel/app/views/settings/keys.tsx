@@ -1,10 +1,10 @@
+import { labelOf } from '../../../../text/words.ts';
 import { KeyRound, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';

@@ -1,3 +1,4 @@
+import { shellWord } from '../../../../text/shell.ts';
 export interface McpAccess {
   url: string;
   key: string;
@@ -12,9 +13,6 @@ export interface Snippet {
   text: string;
 }
 
-function shellWord(word: string): string {
-  return /^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 /** The server's path is of use only to a client on the same machine. */
 function proxyCommand({ url, serverPath }: McpAccess): string[] {

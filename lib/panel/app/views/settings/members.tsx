@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../text/words.ts';
 import './settings.css';
 import { LogOut, Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
@@ -9,7 +10,6 @@ import { useHasRole, useIdentity } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
-import { labelOf } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';

@@ -1,7 +1,7 @@
+import { labelOf } from '../../../../../text/words.ts';
 import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
-import { labelOf } from '../../../ui/format.ts';
 
 const STATUS_KEYS: Record<string, CheckStatus> = {
   p: 'passed',

@@ -1,3 +1,4 @@
+import { labelOf } from '../../../../../text/words.ts';
 import { StickyNote } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
@@ -8,7 +9,6 @@ import { api } from '../../../data/api.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { engagementHref } from '../../../navigation/links.ts';
 import { Options } from '../../../ui/fields.tsx';
-import { labelOf } from '../../../ui/format.ts';
 import { Badge, type Tone } from '../../../ui/status.tsx';
 import { Notes } from '../notes.tsx';
 import { SelectBox } from '../select-box.tsx';

@@ -1,4 +1,4 @@
-import type { ListPage, ListQuery } from '../../ui/list.tsx';
+import type { ListPage, ListQuery } from './list.tsx';
 
 const PAGE_SIZE = 50;
 
