@@ -1,3 +1,4 @@
+import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
 import type { Severity } from '../../findings/severity.ts';
 import type { Report, Warnings } from '../report.ts';
@@ -11,7 +12,7 @@ import {
   referenceItems,
   showCode,
 } from './results/markdown.ts';
-import { hostOf, scanTime, webPort } from './results/places.ts';
+import { hostOf, webPort } from './results/places.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
 
 /** The one type that the issues of all extensions share. */

@@ -1,3 +1,4 @@
+import { scanTime } from './scan-time.ts';
 import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import { parseAssetValue, tryAssetValue } from '../../assets/values.ts';
 import {
@@ -9,7 +10,7 @@ import {
   Warnings,
 } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
-import { answeringHost, numberedPort, scanTime } from './port-records.ts';
+import { answeringHost, numberedPort } from './port-records.ts';
 
 /** Older releases spelled these with hyphens. */
 const PAGE_FIELDS = [

@@ -1,3 +1,4 @@
+import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf } from '../../../xml/element.ts';
 import { asList, asObject, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import {
@@ -10,7 +11,7 @@ import {
 } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
-import { answeringHost, numberedPort, scanTime } from './port-records.ts';
+import { answeringHost, numberedPort } from './port-records.ts';
 import { rootName } from './results/xml.ts';
 import { textLines } from './text-lines.ts';
 

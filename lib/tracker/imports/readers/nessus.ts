@@ -1,9 +1,10 @@
+import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
 import { severities } from '../../findings/severity.ts';
 import type { Report, ReportedPort } from '../report.ts';
 import { Collector, type Result } from './results/collector.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
-import { locationOf, openPort, scanTime } from './results/places.ts';
+import { locationOf, openPort } from './results/places.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
 
 const ROOT = 'NessusClientData_v2';

@@ -1,3 +1,4 @@
+import { scanTime } from './scan-time.ts';
 import { quote, Refusal } from '../../../http/errors.ts';
 import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
@@ -7,7 +8,7 @@ import { Collector } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
-import { hostOf, locationOf, openPort, scanTime, webPort } from './results/places.ts';
+import { hostOf, locationOf, openPort, webPort } from './results/places.ts';
 
 /** The kinds of template that match on a TCP connection to the target. A DNS or whois match opens no port. */
 const CONNECTING_TYPES = new Set(['http', 'headless', 'websocket', 'network', 'tcp', 'ssl']);

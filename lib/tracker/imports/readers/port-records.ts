@@ -3,18 +3,6 @@ import { toInstant } from '../../../text/timestamp.ts';
 import { protocols } from '../../vocabularies.ts';
 import { type ReportedHost, type ReportedPort, unreadable } from '../report.ts';
 
-/** Before nmap existed, so the scanner's clock was not set. */
-const EARLIEST_SCAN_MS = Date.UTC(1997, 0);
-const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
-
-/** From Unix seconds or RFC 3339. A time far ahead is dropped, or no later report would count as newer. */
-export function scanTime(written = ''): string | undefined {
-  const time = Number(written) * 1000 || Date.parse(toInstant(written) ?? '');
-  return time >= EARLIEST_SCAN_MS && time <= Date.now() + CLOCK_SKEW_MS
-    ? new Date(time).toISOString()
-    : undefined;
-}
-
 /** An open port of which nothing else is known. Refuses a number or protocol that is none. */
 export function numberedPort(number = '', writtenProtocol = ''): ReportedPort {
   const protocol = protocols.find((known) => known === writtenProtocol.trim().toLowerCase());

@@ -1,3 +1,4 @@
+import { scanTime } from './scan-time.ts';
 import { Refusal } from '../../../http/errors.ts';
 import { createBreather } from '../../../http/turns.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
@@ -9,7 +10,7 @@ import { Collector } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
-import { hostOf, scanTime, webPort } from './results/places.ts';
+import { hostOf, webPort } from './results/places.ts';
 import { field, openReport, rootName } from './results/xml.ts';
 
 const ROOT = 'OWASPZAPReport';

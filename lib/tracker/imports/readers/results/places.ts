@@ -44,9 +44,3 @@ export function webPort(text: string): ReportedPort | undefined {
   return openPort(url?.port || (scheme === 'https' ? '443' : '80'), 'tcp', scheme);
 }
 
-/** Reads RFC 3339, or an English date such as `Sat Sep 13 22:39:44 CEST 2014`, whose clock counts as UTC. */
-export function scanTime(text = ''): string | undefined {
-  const isEnglish = /^[A-Z][a-z]{2}[, ].{10,30}$/.test(text);
-  const time = isEnglish ? Date.parse(`${text.replace(/ [A-Z]{2,5}\b/, '')} UTC`) : Number.NaN;
-  return toInstant(Number.isNaN(time) ? text : new Date(time).toISOString());
-}
