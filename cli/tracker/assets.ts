@@ -1,9 +1,9 @@
-import { oneOf } from '../../lib/text/words.ts';
-import { assetKinds, reachabilities } from '../../lib/tracker/vocabularies.ts';
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
+import { oneOf } from '../../lib/text/words.ts';
 import type { Asset } from '../../lib/tracker/assets/schemas.ts';
+import { assetKinds, reachabilities } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { inert } from '../terminal/text.ts';

@@ -1,8 +1,8 @@
-import { oneOf } from '../../lib/text/words.ts';
-import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
+import { oneOf } from '../../lib/text/words.ts';
 import type { Coverage } from '../../lib/tracker/checks/schemas.ts';
+import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { counted } from '../terminal/text.ts';

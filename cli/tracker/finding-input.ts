@@ -1,18 +1,14 @@
-import { severities } from '../../lib/tracker/findings/severity.ts';
-import { oneOf } from '../../lib/text/words.ts';
-import { findingStatuses, retestResults } from '../../lib/tracker/vocabularies.ts';
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
+import { oneOf } from '../../lib/text/words.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
-import type { Command, Input, Options } from '../terminal/command.ts';
+import { severities } from '../../lib/tracker/findings/severity.ts';
+import { findingStatuses, retestResults } from '../../lib/tracker/vocabularies.ts';
+import type { Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { align } from '../terminal/table.ts';
-import { counted } from '../terminal/text.ts';
-import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { collect, labelled, queryOf } from './listing.ts';
+import { queryOf } from './listing.ts';
 import { longText } from './long-text.ts';
-import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
 export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
@@ -91,4 +87,3 @@ export async function findFinding({ tracker, pentestId }: Workspace, typed = '')
   if (second) throw new UsageError(`${quote(typed)} names several findings; give one id`);
   return finding;
 }
-

@@ -1,15 +1,12 @@
-import { FIELDS, FILTERS, fieldsOf, filtersOf, findFinding, RESULTS, TEXTS } from './finding-input.ts';
-import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
-import type { Command, Input, Options } from '../terminal/command.ts';
+import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { collect, labelled, queryOf, section } from './listing.ts';
-import { longText } from './long-text.ts';
+import { FIELDS, FILTERS, fieldsOf, filtersOf, findFinding, RESULTS, TEXTS } from './finding-input.ts';
+import { collect, labelled, section } from './listing.ts';
 import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -45,4 +45,3 @@ export function labelled(fields: Record<string, string | number | null>): string
 export function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', title.toUpperCase(), ...lines.map((line) => `  ${line}`.trimEnd())] : [];
 }
-

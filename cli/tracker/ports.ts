@@ -1,5 +1,5 @@
-import { protocols } from '../../lib/tracker/vocabularies.ts';
 import { oneOf } from '../../lib/text/words.ts';
+import { protocols } from '../../lib/tracker/vocabularies.ts';
 import type { Command } from '../terminal/command.ts';
 import { collect, LIST_OPTIONS, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';

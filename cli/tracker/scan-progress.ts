@@ -1,17 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
-import type { Funnel } from '../../lib/tracker/scans/coverage/schemas.ts';
-import type { Scan, Task } from '../../lib/tracker/scans/schemas.ts';
-import type { Command, Input } from '../terminal/command.ts';
-import { PartialFailure, UsageError } from '../terminal/failure.ts';
+import type { TrackerClient } from '../../lib/client/tracker.ts';
+import type { Scan } from '../../lib/tracker/scans/schemas.ts';
+import { PartialFailure } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
-import { align, type Columns } from '../terminal/table.ts';
+import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
-import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { describeImport } from './imports.ts';
-import { collect, queryOf } from './listing.ts';
-import type { Workspace } from './workspace.ts';
 
 const POLL_MS = 500;
 
@@ -62,4 +56,3 @@ export async function follow(place: Place, first: Scan, output: Output): Promise
   if (by_status.completed < total)
     throw new PartialFailure(`Scan ${scan.id} completed ${by_status.completed} of ${counted(total, 'task')}`);
 }
-

@@ -1,19 +1,15 @@
-import { oneOf } from '../../lib/text/words.ts';
-import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
-import { follow, getScan, type Place, show } from './scan-progress.ts';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
+import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
+import { oneOf } from '../../lib/text/words.ts';
 import type { Funnel } from '../../lib/tracker/scans/coverage/schemas.ts';
 import type { Scan, Task } from '../../lib/tracker/scans/schemas.ts';
+import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Input } from '../terminal/command.ts';
-import { PartialFailure, UsageError } from '../terminal/failure.ts';
-import type { Output } from '../terminal/output.ts';
-import { align, type Columns } from '../terminal/table.ts';
-import { counted } from '../terminal/text.ts';
+import { UsageError } from '../terminal/failure.ts';
+import type { Columns } from '../terminal/table.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { describeImport } from './imports.ts';
 import { collect, queryOf } from './listing.ts';
+import { follow, getScan, type Place, show } from './scan-progress.ts';
 import type { Workspace } from './workspace.ts';
 
 const WAIT = { '--wait': 'Follow it to its end, and fail unless it completes' };

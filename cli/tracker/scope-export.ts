@@ -1,7 +1,7 @@
-import { shellWord } from '../../lib/text/shell.ts';
 import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import type { TrackerClient } from '../../lib/client/tracker.ts';
+import { shellWord } from '../../lib/text/shell.ts';
 import type { IpRange } from '../../lib/tracker/scope/schemas.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -42,7 +42,6 @@ async function namesInScope(tracker: TrackerClient, pentest_id: number): Promise
 async function* asFile(lines: string[]): AsyncGenerator<Uint8Array> {
   yield new TextEncoder().encode(lines.map((line) => `${line}\n`).join(''));
 }
-
 
 export const exportCommand: Command<Workspace> = {
   name: 'scope export',

@@ -1,8 +1,8 @@
-import { fileForm } from '../../lib/client/form.ts';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import process from 'node:process';
+import { fileForm } from '../../lib/client/form.ts';
 import type { Input } from '../terminal/command.ts';
 import { explainFile, UsageError } from '../terminal/failure.ts';
 import { nameOfInput } from '../terminal/files.ts';

@@ -1,5 +1,5 @@
-import { fileForm } from '../../lib/client/form.ts';
 import { z } from 'zod';
+import { fileForm } from '../../lib/client/form.ts';
 import { CallError } from '../tool.ts';
 
 const MAX_CONTENT_CHARACTERS = 8_000_000;

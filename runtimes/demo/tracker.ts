@@ -1,5 +1,5 @@
-import { fileForm } from '../../lib/client/form.ts';
 import { readFile } from 'node:fs/promises';
+import { fileForm } from '../../lib/client/form.ts';
 import { HttpClient } from '../../lib/client/http.ts';
 import { TrackerClient } from '../../lib/client/tracker.ts';
 import { engagement, files, otherEngagements, phases, ranges, scope } from './example/engagement.ts';

@@ -1,5 +1,5 @@
-import { fileForm } from '../../lib/client/form.ts';
 import { expect } from 'vitest';
+import { fileForm } from '../../lib/client/form.ts';
 
 export const PASSWORD = 'correct horse battery';
 

@@ -1,7 +1,7 @@
-import { slugify } from '../../text/words.ts';
 import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
+import { slugify } from '../../text/words.ts';
 import { asUuid } from '../uuid.ts';
 
 export interface StoredApiRoot {

@@ -1,5 +1,5 @@
-import { shellQuoted } from '../../text/shell.ts';
 import { Refusal } from '../../http/errors.ts';
+import { shellQuoted } from '../../text/shell.ts';
 import { joinHeaders } from './request-parts.ts';
 import type { Endpoint } from './schemas.ts';
 import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';
@@ -7,7 +7,6 @@ import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';
 /** In characters, which keeps an argument below Linux's limit of 128 KiB. */
 const MAX_ARGUMENT_LENGTH = 32_000;
 const HEAD_WITH_BODY_SECONDS = 5;
-
 
 /** Spells control characters out, since a terminal would act on them when the command is pasted. */
 function printfFormat(text: string): string {

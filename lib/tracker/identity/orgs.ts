@@ -1,8 +1,8 @@
-import { slugify } from '../../text/words.ts';
 import { whenTaken } from '../../db/errors.ts';
 import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
+import { slugify } from '../../text/words.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { Caller, Member } from './caller.ts';

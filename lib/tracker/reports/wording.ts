@@ -10,7 +10,6 @@ export const severityLabels: Record<Severity, string> = {
 };
 export const worstFirst = Object.keys(severityLabels) as Severity[];
 
-
 export function figures(count: number | string): string {
   return BigInt(count).toLocaleString('en-GB');
 }

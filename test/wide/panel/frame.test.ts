@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser, press } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { PASSWORD } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser, press } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const server = useServer({ settings: { scan: { allow: ['127.0.0.0/8'] } } });
 const browser = useBrowser(server);

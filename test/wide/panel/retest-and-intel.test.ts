@@ -3,7 +3,7 @@ import { furnishExchange } from '../../../runtimes/demo/exchange.ts';
 import { furnishTracker } from '../../../runtimes/demo/tracker.ts';
 import { useServer } from '../../support/server.ts';
 import { PASSWORD, signIn } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser, press } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const server = useServer({ embedded: true });
 const browser = useBrowser(server);

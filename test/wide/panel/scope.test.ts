@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser, press } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { apiClient, cookieClient, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { stix, tools, useExchange } from '../../taxii/client.ts';
-import { expectAccessible, useBrowser, press } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const { server, create, newCollection } = useExchange();

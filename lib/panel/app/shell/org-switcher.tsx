@@ -1,6 +1,6 @@
-import { labelOf } from '../../../text/words.ts';
 import { ChevronsUpDown } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../text/words.ts';
 import { api } from '../data/api.ts';
 import { useLoad } from '../data/load.ts';
 import { useHasRole, useIdentity } from '../data/session.ts';

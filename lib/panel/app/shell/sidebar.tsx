@@ -1,7 +1,7 @@
-import { labelOf } from '../../../text/words.ts';
 import { LogIn, LogOut, Settings } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
+import { labelOf } from '../../../text/words.ts';
 import { atLeast } from '../../../tracker/identity/roles.ts';
 import { api } from '../data/api.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';

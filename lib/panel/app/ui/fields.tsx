@@ -1,6 +1,6 @@
-import { labelOf } from '../../../text/words.ts';
 import type { ComponentChildren, JSX } from 'preact';
 import { useId } from 'preact/hooks';
+import { labelOf } from '../../../text/words.ts';
 
 interface Labelled {
   label: string;

@@ -1,4 +1,3 @@
-
 function asPowerOfTen(_exponent: string, digits: string): string {
   return ` × 10${[...digits].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]).join('')}`;
 }

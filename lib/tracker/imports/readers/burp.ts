@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
 import type { Severity } from '../../findings/severity.ts';
 import type { Report, Warnings } from '../report.ts';
@@ -14,6 +13,7 @@ import {
 } from './results/markdown.ts';
 import { hostOf, webPort } from './results/places.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
+import { scanTime } from './scan-time.ts';
 
 /** The one type that the issues of all extensions share. */
 const EXTENSION_TYPE = '134217728';

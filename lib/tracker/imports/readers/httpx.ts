@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import { parseAssetValue, tryAssetValue } from '../../assets/values.ts';
 import {
@@ -11,6 +10,7 @@ import {
 } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import { scanTime } from './scan-time.ts';
 
 /** Older releases spelled these with hyphens. */
 const PAGE_FIELDS = [

@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf } from '../../../xml/element.ts';
 import { asList, asObject, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import {
@@ -13,6 +12,7 @@ import { firstKeys, jsonRecords } from './json-records.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
 import { rootName } from './results/xml.ts';
+import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
 const LIST_LINE = /^(open|closed|banner)\s+(\w+)\s+(\S+)\s+(\S+)(?:\s+(\d+))?(?:\s+(\S+)\s?(.*))?$/is;

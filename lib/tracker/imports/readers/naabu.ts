@@ -1,9 +1,9 @@
-import { scanTime } from './scan-time.ts';
 import { asText, isObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { tryAssetValue } from '../../assets/values.ts';
 import { addRecord, type Report, type ReportedHost, unreadable, Warnings } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
 /** By the numbers that releases 2.1.2 to 2.1.6 wrote. */

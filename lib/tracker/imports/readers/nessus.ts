@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
 import { severities } from '../../findings/severity.ts';
 import type { Report, ReportedPort } from '../report.ts';
@@ -6,6 +5,7 @@ import { Collector, type Result } from './results/collector.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort } from './results/places.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
+import { scanTime } from './scan-time.ts';
 
 const ROOT = 'NessusClientData_v2';
 

@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { quote } from '../../../http/errors.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
 import type { StartTag } from '../../../xml/records.ts';
@@ -14,6 +13,7 @@ import {
 import { probedPortsOf, readScanInfo, type ScanInfo } from './nmap-probes.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { numberedPort } from './port-records.ts';
+import { scanTime } from './scan-time.ts';
 
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
 /** A run has one for each protocol. */

@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { quote, Refusal } from '../../../http/errors.ts';
 import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
@@ -9,6 +8,7 @@ import { htmlToText } from './results/html.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { hostOf, locationOf, openPort, webPort } from './results/places.ts';
+import { scanTime } from './scan-time.ts';
 
 /** The kinds of template that match on a TCP connection to the target. A DNS or whois match opens no port. */
 const CONNECTING_TYPES = new Set(['http', 'headless', 'websocket', 'network', 'tcp', 'ssl']);

@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
 import { type Severity, severities, severityOf } from '../../findings/severity.ts';
 import type { Report } from '../report.ts';
@@ -6,6 +5,7 @@ import { Collector } from './results/collector.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort } from './results/places.ts';
 import { field, openReport, rootName } from './results/xml.ts';
+import { scanTime } from './scan-time.ts';
 
 const ROOTS = ['report', 'get_reports_response', 'get_results_response'];
 const RESULT_PATHS = [

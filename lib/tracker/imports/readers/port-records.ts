@@ -1,5 +1,4 @@
 import { quote } from '../../../http/errors.ts';
-import { toInstant } from '../../../text/timestamp.ts';
 import { protocols } from '../../vocabularies.ts';
 import { type ReportedHost, type ReportedPort, unreadable } from '../report.ts';
 

@@ -1,4 +1,3 @@
-import { scanTime } from './scan-time.ts';
 import { Refusal } from '../../../http/errors.ts';
 import { createBreather } from '../../../http/turns.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
@@ -12,6 +11,7 @@ import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { hostOf, webPort } from './results/places.ts';
 import { field, openReport, rootName } from './results/xml.ts';
+import { scanTime } from './scan-time.ts';
 
 const ROOT = 'OWASPZAPReport';
 /** The one id that all alerts made by hand share. */

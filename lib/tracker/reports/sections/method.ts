@@ -1,5 +1,5 @@
-import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { labelOf } from '../../../text/words.ts';
 import { allPhases } from '../../phases/service.ts';
 import { getFunnel } from '../../scans/coverage/funnel.ts';
 import type { ReportBlock, Severity } from '../document.ts';

@@ -1,5 +1,5 @@
-import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { labelOf } from '../../../text/words.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { getDiff, visibleOriginal } from '../../retests/diff/service.ts';

@@ -1,5 +1,5 @@
-import { labelOf } from '../../../text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { labelOf } from '../../../text/words.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';

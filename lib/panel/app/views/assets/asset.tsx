@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Pencil, Waypoints } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';

@@ -1,7 +1,7 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Plus, Server } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelOf } from '../../../../text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { assetKinds, reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';

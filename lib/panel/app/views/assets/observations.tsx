@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { CircleArrowUp, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { Observation } from '../../../../tracker/observations/schemas.ts';
 import { assetKinds, observationKinds, scopes } from '../../../../tracker/vocabularies.ts';

@@ -1,5 +1,5 @@
-import { labelOf } from '../../../../text/words.ts';
 import type { ComponentChildren, JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type { Asset, AssetChanges } from '../../../../tracker/assets/schemas.ts';
 import { reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';

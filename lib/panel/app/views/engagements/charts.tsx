@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import type { ReplyOf } from '../../../../client/tracker.ts';
+import { labelOf } from '../../../../text/words.ts';
 import { severities } from '../../../../tracker/findings/severity.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';

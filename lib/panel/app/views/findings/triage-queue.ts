@@ -1,5 +1,5 @@
-import { labelOf } from '../../../../text/words.ts';
 import { useRef, useState } from 'preact/hooks';
+import { labelOf } from '../../../../text/words.ts';
 import { api } from '../../data/api.ts';
 import { type Changes, changeFinding, type Finding, readFinding, type Version } from './versions.ts';
 

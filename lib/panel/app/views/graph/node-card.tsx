@@ -1,7 +1,7 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelOf } from '../../../../text/words.ts';
 import type { GraphNode } from '../../../../tracker/graph/schemas.ts';
 import { api } from '../../data/api.ts';
 import { useCanEdit } from '../../data/session.ts';

@@ -1,7 +1,7 @@
-import { fileForm } from '../../../../client/form.ts';
 import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { fileForm } from '../../../../client/form.ts';
 import { ApiError } from '../../../../client/http.ts';
 import type { ImportResult } from '../../../../tracker/imports/schemas.ts';
 import { usePentest } from '../../data/session.ts';

@@ -1,7 +1,7 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Link2, Unlink } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Link } from '../../../../intel/schemas.ts';
+import { labelOf } from '../../../../text/words.ts';
 import { api } from '../../data/api.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';

@@ -11,10 +11,10 @@ import { Checkbox, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
+import { pageOf } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from '../../ui/local-page.ts';
 
 const RIGHTS: Right[] = ['read', 'write'];
 const { management } = exchange;

@@ -8,9 +8,9 @@ import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { Checkbox, SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
+import { pageOf } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from '../../ui/local-page.ts';
 
 type Listed = CollectionResource & { root: string; is_public?: boolean; is_public_write?: boolean };
 

@@ -5,9 +5,9 @@ import { Empty } from '../../ui/feedback.tsx';
 import { Checkbox, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
+import { pageOf } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './exchange.ts';
-import { pageOf } from '../../ui/local-page.ts';
 
 function RootDialog({ onClose }: { onClose(): void }): JSX.Element {
   const create = (entries: Entries): unknown =>

@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { GitCompare } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type { Diff } from '../../../../tracker/retests/schemas.ts';
 import { changeKinds } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';

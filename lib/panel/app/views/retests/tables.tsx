@@ -1,5 +1,5 @@
-import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type {
   ChangeKind,
   Diff,

@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Network } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import type { RangeFunnel } from '../../../../tracker/scans/coverage/schemas.ts';
 import { stages } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';

@@ -1,4 +1,3 @@
-import { pageOf } from '../../ui/local-page.ts';
 import { SkipForward, Terminal } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Scan, Task } from '../../../../tracker/scans/schemas.ts';
@@ -7,7 +6,8 @@ import { api } from '../../data/api.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { List, type ListPage } from '../../ui/list.tsx';
+import { List } from '../../ui/list.tsx';
+import { pageOf } from '../../ui/local-page.ts';
 import { Badge, Word } from '../../ui/status.tsx';
 import { ResultSummary } from '../imports/result.tsx';
 import { OutputDialog } from './output-dialog.tsx';

@@ -1,21 +1,15 @@
-import { LIFTS, NothingMarked } from './markings.tsx';
-import { Crosshair, Pencil, Plus } from 'lucide-preact';
+import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
 import { scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
-import { assetHref, engagementHref } from '../../navigation/links.ts';
-import { Button } from '../../ui/button.tsx';
+import { assetHref } from '../../navigation/links.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
-import { Empty } from '../../ui/feedback.tsx';
-import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
-import type { Entries } from '../../ui/form.tsx';
-import { formatCount } from '../../ui/format.ts';
+import { SelectField } from '../../ui/fields.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Word } from '../../ui/status.tsx';
+import { LIFTS, NothingMarked } from './markings.tsx';
 
 type Asset = ItemOf<'GET /pentests/{pentest_id}/assets'>;
 

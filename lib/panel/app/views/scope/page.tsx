@@ -7,8 +7,8 @@ import { Notice } from '../../ui/feedback.tsx';
 import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
 import { RangeMap } from './map.tsx';
 import { Names } from './marked-names.tsx';
-import { Ranges } from './ranges.tsx';
 import { Paste } from './paste.tsx';
+import { Ranges } from './ranges.tsx';
 import { Windows } from './windows.tsx';
 import './scope.css';
 

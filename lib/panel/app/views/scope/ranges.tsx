@@ -1,5 +1,4 @@
-import { LIFTS, NothingMarked } from './markings.tsx';
-import { Crosshair, Pencil, Plus } from 'lucide-preact';
+import { Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
@@ -7,15 +6,13 @@ import { scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
-import { assetHref, engagementHref } from '../../navigation/links.ts';
-import { Button } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
-import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
-import { Badge, Word } from '../../ui/status.tsx';
+import { Word } from '../../ui/status.tsx';
+import { LIFTS, NothingMarked } from './markings.tsx';
 
 type Range = ItemOf<'GET /pentests/{pentest_id}/ip-ranges'>;
 
@@ -110,4 +107,3 @@ export function Ranges(): JSX.Element {
     />
   );
 }
-

@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelOf } from '../../../../text/words.ts';
 import { usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';

@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { Plus, X } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import { weekdays } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';

@@ -1,6 +1,6 @@
-import { labelOf } from '../../../../text/words.ts';
 import { KeyRound, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
 import { api } from '../../data/api.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';

@@ -13,7 +13,6 @@ export interface Snippet {
   text: string;
 }
 
-
 /** The server's path is of use only to a client on the same machine. */
 function proxyCommand({ url, serverPath }: McpAccess): string[] {
   const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);

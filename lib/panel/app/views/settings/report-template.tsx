@@ -1,6 +1,6 @@
-import { fileForm } from '../../../../client/form.ts';
 import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { fileForm } from '../../../../client/form.ts';
 import type { TemplateState } from '../../../../tracker/reports/word/service.ts';
 import { useAction } from '../../data/action.ts';
 import { api } from '../../data/api.ts';

@@ -1,4 +1,3 @@
-import { toInstant } from '../../../../text/timestamp.ts';
 import { toUrl } from '../../../../text/url.ts';
 import { hostWithPort, tryAssetValue } from '../../../assets/values.ts';
 import type { ReportedPort } from '../../report.ts';
@@ -43,4 +42,3 @@ export function webPort(text: string): ReportedPort | undefined {
   if (scheme !== 'http' && scheme !== 'https') return undefined;
   return openPort(url?.port || (scheme === 'https' ? '443' : '80'), 'tcp', scheme);
 }
-

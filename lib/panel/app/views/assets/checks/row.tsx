@@ -1,7 +1,7 @@
-import { labelOf } from '../../../../../text/words.ts';
 import { StickyNote } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelOf } from '../../../../../text/words.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
 import { checkStatuses } from '../../../../../tracker/vocabularies.ts';
