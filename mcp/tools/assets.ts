@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { scopes } from '../../lib/tracker/vocabularies.ts';
+import { reachabilities, scopes } from '../../lib/tracker/vocabularies.ts';
 import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { assetKind, id, number, optionalText, q, word } from './fields.ts';
@@ -20,7 +20,7 @@ const port = view({ id: number, port: number, protocol: word, state: word }, [
   'scripts',
 ]);
 
-const reachability = z.enum(['unknown', 'up', 'down', 'filtered']).optional();
+const reachability = z.enum(reachabilities).optional();
 
 export const assetTools = [
   tool({

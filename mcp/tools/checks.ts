@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { id, number, optionalText, q, word } from './fields.ts';
@@ -11,7 +12,7 @@ const check = view(
   ['notes'],
 );
 
-const status = z.enum(['todo', 'in_progress', 'passed', 'failed', 'not_applicable']);
+const status = z.enum(checkStatuses);
 
 export const checkTools = [
   tool({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { assetKinds } from '../../lib/tracker/vocabularies.ts';
 
 export const id = z.int().min(1);
 export const optionalText = z.string().optional();
@@ -12,4 +13,4 @@ export const counts = z.record(z.string(), z.number());
 export const addressCount = z.union([z.number(), z.string()]);
 
 export const scopes = ['in_scope', 'out_of_scope', 'undecided'] as const;
-export const assetKind = z.enum(['domain', 'ip', 'url', 'api', 'mobile']);
+export const assetKind = z.enum(assetKinds);

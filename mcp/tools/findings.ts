@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { severities } from '../../lib/tracker/findings/severity.ts';
 import { retestResults } from '../../lib/tracker/vocabularies.ts';
 import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
@@ -39,7 +40,7 @@ const finding = view({ ...rating, pentest_id: number, cvss_vector: word.nullable
 ]);
 const attachment = view({ id: number, size: number }, ['name', 'content_type', 'caption']);
 
-const severity = z.enum(['info', 'low', 'medium', 'high', 'critical']).optional();
+const severity = z.enum(severities).optional();
 const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
 const retest_result = z.enum(retestResults).optional();
 

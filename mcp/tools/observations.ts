@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { observationKinds } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { id, number, optionalText, q, word } from './fields.ts';
@@ -11,20 +12,7 @@ const observation = view({ id: number, asset_id: number, kind: word, last_seen: 
   'data',
 ]);
 
-const kind = z
-  .enum([
-    'note',
-    'subdomain',
-    'ip',
-    'url',
-    'technology',
-    'dns_record',
-    'certificate',
-    'email',
-    'api',
-    'mobile',
-  ])
-  .optional();
+const kind = z.enum(observationKinds).optional();
 
 export const observationTools = [
   tool({

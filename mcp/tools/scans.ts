@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { counts, id, number, optionalText, word } from './fields.ts';
@@ -41,7 +42,7 @@ export const scanTools = [
     description: 'List scans, newest first, and the scanners that the server has, with their profiles.',
     routes: ['GET /pentests/{pentest_id}/scans', 'GET /pentests/{pentest_id}/scan-tools'],
     input: {
-      status: z.enum(['queued', 'running', 'completed', 'failed', 'cancelled']).optional(),
+      status: z.enum(scanStatuses).optional(),
       ...paging,
     },
     output: { ...pageOf(scan), scanners: z.array(scanner.schema) },
