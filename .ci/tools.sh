@@ -24,3 +24,8 @@ install_runtimes() {
   bun --version
   deno --version
 }
+
+install_seaweed() {
+  micromamba create -q -y -p "$scratch/seaweed" -c conda-forge seaweedfs=4.18
+  export TEST_WEED="$scratch/seaweed/bin/weed"
+}

@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { intelApi, intelApiWithoutExchange } from './intel/routes.ts';
+import { type MetricSource, metricsRoutes } from './monitoring/metrics.ts';
 import { createPanelApp } from './panel/index.ts';
 import type { Db } from './platform/db.ts';
 import type { Connection } from './platform/host.ts';
@@ -12,17 +13,28 @@ import {
   migrateTracker,
   type TrackerOptions,
 } from './tracker/index.ts';
+import { scanQueueMetrics } from './tracker/scans/metrics.ts';
 
 export interface ServiceChoice {
   /** Leave out the other service. */
   only?: 'taxii' | 'tracker' | undefined;
 }
 
-export type AppOptions = TrackerOptions & ServiceChoice;
+export interface AppOptions extends TrackerOptions, ServiceChoice {
+  /** What `/metrics` shows of the host, such as its memory. */
+  hostMetrics?: MetricSource;
+}
+
+function metricSources({ db, only, hostMetrics }: AppOptions): MetricSource[] {
+  const sources = hostMetrics ? [hostMetrics] : [];
+  return only === 'taxii' ? sources : [...sources, () => scanQueueMetrics(db)];
+}
 
 /** Both services and the web panel on one router. Run `migrate` first. */
 export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
   const app = new Hono<{ Bindings: Connection }>();
+  const { token } = options.settings.metrics;
+  if (token) app.route('/', metricsRoutes(token, metricSources(options)));
   const bridge = options.only === 'tracker' ? intelApiWithoutExchange() : (intelApi as Topics);
   if (options.only !== 'taxii')
     app.route('/', createTrackerApp(options, bridge)).route('/', createPanelApp(options));

@@ -29,6 +29,17 @@ const domain = text.refine((value) => {
   return /^https?:\/\/[^\s?#@]+$/i.test(url) && toUrl(url) !== undefined;
 }, 'must be a host such as taxii.example.org:9000, or an http(s) URL');
 
+const s3Endpoint = text.refine(
+  (value) => /^https?:\/\/[^\s?#@]+$/i.test(value) && toUrl(value) !== undefined,
+  'must be an http(s) URL without credentials, such as https://s3.eu-west-1.amazonaws.com',
+);
+const s3Name = text.regex(/^\w[\w.-]*$/, 'must be a name of letters, digits, dots and hyphens');
+const s3Prefix = text.regex(
+  /^\/?\w[\w.-]*(\/\w[\w.-]*)*\/?$/,
+  'must be folder names of letters, digits, dots and hyphens, such as parapet/files',
+);
+const credential = text.regex(/^[!-~]*$/, 'must be ASCII without spaces or line breaks');
+
 export const settingsSchema = z.strictObject({
   bind_address: text.default('127.0.0.1'),
   port: z.int().min(0).max(65535).default(9000),
@@ -43,6 +54,20 @@ export const settingsSchema = z.strictObject({
       prepared_statements: z.boolean().default(true),
     })
     .prefault({}),
+  s3: z
+    .strictObject({
+      endpoint: s3Endpoint.optional(),
+      bucket: s3Name.optional(),
+      region: s3Name.default('us-east-1'),
+      access_key_id: credential.optional(),
+      secret_access_key: credential.optional(),
+      prefix: s3Prefix.optional(),
+      path_style: z.boolean().default(true),
+      timeout_secs: count.max(600).default(10),
+    })
+    .prefault({}),
+  metrics: z.strictObject({ token: credential.min(16).optional() }).prefault({}),
+  stop_delay_secs: z.int().min(0).max(600).default(0),
   compress_responses: z.boolean().default(true),
   return_server_error_details: z.boolean().default(false),
 

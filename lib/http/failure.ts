@@ -1,4 +1,5 @@
 import { isDatabaseUnreachable } from '../db/errors.ts';
+import { FileStoreError } from '../platform/file-store.ts';
 import type { Logger } from '../platform/logger.ts';
 import { Refusal } from './errors.ts';
 
@@ -11,6 +12,12 @@ export function toRefusal(error: unknown, request: Request, logger: Logger, with
   if (isDatabaseUnreachable(cause)) {
     logger.error('the database is unreachable', { ...where, error: cause.message });
     return new Refusal('unavailable', 'The database is unavailable; try again shortly', {
+      'Retry-After': '5',
+    });
+  }
+  if (cause instanceof FileStoreError) {
+    logger.error('the file store failed', { ...where, error: cause.message });
+    return new Refusal('unavailable', 'The file store is unavailable; try again shortly', {
       'Retry-After': '5',
     });
   }

@@ -1,8 +1,25 @@
+import { digest } from '../sign-in/secrets.ts';
+
 /** Holds file contents under opaque keys. Names, folders and owners live in the database. */
 export interface FileStore {
-  /** Resolves once the content is durable. If it rejects, the key holds nothing. */
+  /** Resolves once the content is durable. If it rejects, the key holds all of the content or nothing. */
   put(key: string, content: ReadableStream<Uint8Array>): Promise<void>;
+  /** The stream fails, and never just ends, if the content is cut short. */
   get(key: string): Promise<ReadableStream<Uint8Array> | undefined>;
   /** Deleting an absent key succeeds. */
   delete(key: string): Promise<void>;
+}
+
+/** The store itself failed. The message is logged, and the caller gets 503. */
+export class FileStoreError extends Error {
+  override readonly name = 'FileStoreError';
+}
+
+/**
+ * Where a key's content lies, on disk and in a bucket alike. It is a digest, so that no key can leave
+ * its folder or clash where letter case is ignored.
+ */
+export function storedPathOf(key: string): string {
+  const name = digest(key);
+  return `${name.slice(0, 2)}/${name}`;
 }

@@ -11,6 +11,8 @@ export interface Host {
   logger: Logger;
   hasher: PasswordHasher;
   compressor: Compressor;
+  /** While it says so, the readiness routes answer 503. */
+  isStopping?(): boolean;
 }
 
 export type HostOptions = Pick<Host, 'db' | 'settings'> & Partial<Host>;

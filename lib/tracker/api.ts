@@ -45,6 +45,16 @@ const serviceOperations = [
     handle: async () => ({ status: 'ok' as const }),
   }),
   operation({
+    route: 'GET /ready',
+    summary: 'Whether the database and the file store answer, and the server is not stopping',
+    role: 'public',
+    reply: z.object({ status: z.literal('ready') }),
+    handle: async ({ host }) => {
+      await host.requireReady?.();
+      return { status: 'ready' as const };
+    },
+  }),
+  operation({
     route: 'GET /openapi.json',
     summary: 'This API as an OpenAPI 3.1 document',
     role: 'public',

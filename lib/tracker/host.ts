@@ -1,3 +1,4 @@
+import type { Readiness } from '../monitoring/readiness.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import type { FolderOpener } from '../platform/folder-opener.ts';
 import type { Host, HostOptions } from '../platform/host.ts';
@@ -21,4 +22,4 @@ export interface TrackerOptions extends HostOptions {
 export type Topics = Record<string, readonly Operation[]>;
 
 /** `topics` holds every operation that is served, the tracker's own and those handed to it. */
-export type TrackerHost = TrackerOptions & Host & { topics?: Topics };
+export type TrackerHost = TrackerOptions & Host & { topics?: Topics; requireReady?: Readiness };

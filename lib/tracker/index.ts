@@ -1,5 +1,6 @@
 import type { Hono } from 'hono';
 import { applyMigrations } from '../db/migrate.ts';
+import { createReadiness } from '../monitoring/readiness.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import { type Connection, withHostDefaults } from '../platform/host.ts';
@@ -22,7 +23,9 @@ export function createTrackerApp(
   added: Topics = {},
 ): Hono<{ Bindings: Connection }> {
   const topics = { ...(api as Topics), ...added };
-  return createRouter({ ...withHostDefaults(options), topics }, Object.values(topics).flat());
+  const host = withHostDefaults(options);
+  const requireReady = createReadiness(host, host.files);
+  return createRouter({ ...host, topics, requireReady }, Object.values(topics).flat());
 }
 
 export function migrateTracker(db: Db): Promise<string[]> {

@@ -1,12 +1,18 @@
 import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { FileStore } from '../../lib/platform/file-store.ts';
-import { digest } from '../../lib/sign-in/secrets.ts';
+import { type FileStore, FileStoreError, storedPathOf } from '../../lib/platform/file-store.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from './durable.ts';
 import { unlessMissing } from './errors.ts';
 
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
+
+/** For `catch`: tells a failure of the disk from one of the content's source. */
+function blameDisk(error: unknown): never {
+  throw error instanceof Error && 'syscall' in error
+    ? new FileStoreError(error.message, { cause: error })
+    : error;
+}
 
 function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
   return new ReadableStream({
@@ -14,7 +20,7 @@ function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
       const buffer = new Uint8Array(READ_BYTES);
       const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null).catch(async (error) => {
         await file.close();
-        throw error;
+        return blameDisk(error);
       });
       if (bytesRead > 0) return controller.enqueue(buffer.subarray(0, bytesRead));
       await file.close();
@@ -34,13 +40,15 @@ export class DiskFiles implements FileStore {
     this.#drafts = join(root, 'drafts');
   }
 
-  /** Named by digest, so that no key can leave the folder or clash where letter case is ignored. */
   #pathOf(key: string): string {
-    const name = digest(key);
-    return join(this.#root, name.slice(0, 2), name);
+    return join(this.#root, storedPathOf(key));
   }
 
-  async put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+  put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+    return this.#write(key, content).catch(blameDisk);
+  }
+
+  async #write(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
     const path = this.#pathOf(key);
     await makePrivateFolder(this.#drafts);
     await makePrivateFolder(dirname(path));
@@ -52,7 +60,7 @@ export class DiskFiles implements FileStore {
   }
 
   async get(key: string): Promise<ReadableStream<Uint8Array> | undefined> {
-    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing);
+    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing).catch(blameDisk);
     return file && streamOf(file);
   }
 

@@ -5,7 +5,7 @@ import { lastValue } from '../../lib/config/arguments.ts';
 import type { Environment } from '../../lib/config/environment.ts';
 import { parseSettings, type Settings } from '../../lib/config/settings.ts';
 import { randomSecret } from '../../lib/sign-in/secrets.ts';
-import { DiskFiles } from './disk-files.ts';
+import { openFileStore } from './file-store.ts';
 import { createLogger, type LevelledLogger } from './logger.ts';
 import { type Fetch, reachRunningServer } from './operator-socket.ts';
 import { nativeHasher } from './scrypt.ts';
@@ -41,6 +41,7 @@ function findDataDir({ data_dir }: Settings): string {
 }
 
 async function openHere(settings: Settings, logger: LevelledLogger, { only }: ServiceChoice): Promise<Local> {
+  const files = openFileStore(settings);
   const { db, lost, close } = await openDatabase({ settings, logger });
   try {
     await Promise.race([lost, migrate(db, { only })]);
@@ -48,7 +49,6 @@ async function openHere(settings: Settings, logger: LevelledLogger, { only }: Se
     await close();
     throw error;
   }
-  const files = new DiskFiles(join(settings.data_dir, 'files'));
   // Nothing signs in here, so any secret will do.
   const auth = { ...settings.auth, secret: settings.auth.secret ?? randomSecret(43) };
   const app = createOperatorApp({

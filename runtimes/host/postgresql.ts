@@ -1,8 +1,10 @@
 import postgres from 'postgres';
 import type { Settings } from '../../lib/config/settings.ts';
 import { driverOptions } from '../../lib/db/driver-options.ts';
+import type { Db } from '../../lib/platform/db.ts';
 import { type Database, endPool } from './database.ts';
 import { explain } from './errors.ts';
+import { losesPreparedStatements } from './pooler.ts';
 
 const CONNECT_TIMEOUT_SECONDS = 10;
 
@@ -27,6 +29,13 @@ export async function openPostgresql(url: string, settings: Settings['database']
   const { host, port, database } = db.options;
   const location = `PostgreSQL at ${host.map((name, at) => `${name}:${port[at]}`).join(',')}/${database}`;
   await db`select 1`.catch(explain(`cannot connect to ${location}`));
+  const connectUnprepared = (): Db => postgres(url.trim(), { ...driverOptions, max: 1, prepare: false });
+  if (settings.prepared_statements && (await losesPreparedStatements(db, connectUnprepared))) {
+    await endPool(db);
+    throw new Error(
+      `${location} is behind a pooler that does not keep prepared statements; set database.prepared_statements = false`,
+    );
+  }
   // The pool reconnects by itself, so this database is never given up.
   return { db, location, lost: new Promise(() => {}), close: () => endPool(db) };
 }

@@ -13,11 +13,14 @@ import { storedSecret } from './data-dir.ts';
 import { Desktop } from './desktop.ts';
 import { DiskFiles } from './disk-files.ts';
 import { messageOf } from './errors.ts';
+import { openFileStore, tryFileStore, usesS3 } from './file-store.ts';
 import { nativeCompressor } from './gzip.ts';
 import { listen } from './listen.ts';
 import { listenForOperator } from './operator-socket.ts';
+import { processMetrics } from './process-metrics.ts';
 import { withRequestLog } from './request-log.ts';
 import { nativeHasher } from './scrypt.ts';
+import { warnOfUnsharedState } from './sharing-warnings.ts';
 import { withDatabase } from './storage.ts';
 import { readTlsIdentity } from './tls.ts';
 import { createToolRunner } from './tool-runner.ts';
@@ -59,11 +62,13 @@ async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promis
 export async function serve(options: CommandOptions): Promise<void> {
   const { settings, logger, only } = options;
   const tls = await readTlsIdentity(settings.tls);
+  const files = openFileStore(settings);
+  if (only !== 'taxii' && usesS3(settings)) await tryFileStore(files);
 
   await withDatabase(options, async ({ db, location }, migrated) => {
     if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
     const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
-    const files = new DiskFiles(join(settings.data_dir, 'files'));
+    await warnOfUnsharedState(options, { db, files });
     const desktop = new Desktop(join(settings.data_dir, 'revealed'));
     const removeCopies = (): Promise<void> =>
       desktop
@@ -71,6 +76,7 @@ export async function serve(options: CommandOptions): Promise<void> {
         .catch((error) => logger.warn('could not remove revealed files', { error: messageOf(error) }));
     // A killed server leaves them behind.
     await removeCopies();
+    let isStopping = false;
     const host = {
       db,
       settings: { ...settings, auth: { ...settings.auth, secret } },
@@ -81,6 +87,8 @@ export async function serve(options: CommandOptions): Promise<void> {
       folderOpener: desktop,
       tools: createToolRunner(),
       only,
+      isStopping: () => isStopping,
+      hostMetrics: processMetrics,
       // Derived, so that every server with this secret asks for the same token.
       setupToken: digest(`setup token:${secret}`).slice(0, 32),
       binaryPath: realpathSync(process.argv[1] ?? ''),
@@ -103,12 +111,18 @@ export async function serve(options: CommandOptions): Promise<void> {
     if (only !== 'taxii') scans = createScanWorker(host);
     const stopScans = scans && runScans(scans);
     const cancelMaintenance = scheduleMaintenance(
-      () => Promise.all([maintain({ db, files, only }), files.removeAbandonedDrafts()]),
+      () =>
+        Promise.all([
+          maintain({ db, files, only }),
+          files instanceof DiskFiles && files.removeAbandonedDrafts(),
+        ]),
       logger,
     );
 
     logger.info('stopping', { signal: await stopping });
+    isStopping = true;
     cancelMaintenance();
+    if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
     await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
     await removeCopies();
   });

@@ -56,7 +56,7 @@ const leftOut = {
     .join(),
   'The proxy uses these itself, to try the key and to keep the pin':
     'GET /me, GET /api-endpoints/{endpoint_id}',
-  'These describe the server, not an engagement': 'GET /health, GET /openapi.json',
+  'These describe the server, not an engagement': 'GET /health, GET /ready, GET /openapi.json',
 };
 
 test('every operation is covered by a tool, or left out for a reason', () => {

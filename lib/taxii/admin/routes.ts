@@ -4,6 +4,7 @@ import { MAX_JSON_BYTES, mediaTypeOf, readBody, readJson } from '../../http/body
 import { Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { parseInput } from '../../http/validation.ts';
+import { createReadiness } from '../../monitoring/readiness.ts';
 import { decodeText } from '../../text/encoding.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { accountRoutes } from './accounts.ts';
@@ -28,15 +29,20 @@ function administratorsOnly(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
   };
 }
 
-/** Everything under `/management`. Whatever follows the first two routes is for administrators. */
+/** Everything under `/management`. Whatever follows the first three routes is for administrators. */
 export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
   const { authenticator, logger, settings } = exchange;
+  const requireReady = createReadiness(exchange);
   return new Hono<TaxiiEnv>()
     .onError((error, c) => {
       const refusal = toRefusal(error, c.req.raw, logger, settings.return_server_error_details);
       return c.json({ error: refusal.message }, refusal.status, refusal.headers);
     })
     .get('/health', (c) => c.json({ alive: true }))
+    .get('/ready', async (c) => {
+      await requireReady();
+      return c.json({ ready: true }, 200, { 'Cache-Control': 'no-store' });
+    })
     .post('/auth', async (c) => {
       const given = parseInput(credentials, await readJsonOrForm(c.req.raw), 'field');
       const token = await authenticator.issueToken(given, exchange.peerOf(c).address);

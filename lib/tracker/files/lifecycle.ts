@@ -1,3 +1,4 @@
+import { within } from '../../platform/deadline.ts';
 import type { TrackerHost } from '../host.ts';
 
 // A stored file is either held by a row's `file_key` or listed in `tracker_loose_files`; triggers
@@ -5,6 +6,8 @@ import type { TrackerHost } from '../host.ts';
 // file that nobody knows of.
 
 const SWEEP_BATCH = 500;
+/** The work is done by then, so its reply does not wait long for a store that hangs. */
+const SWEEP_WAIT_MS = 5000;
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
@@ -34,10 +37,11 @@ export class FileStage {
 
   async add(content: Blob): Promise<string> {
     const key = crypto.randomUUID();
-    this.#keys.push(key);
     await this.#host
       .db`insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 day')`;
     await this.#host.files.put(key, content.stream());
+    // A write that failed may still arrive, so its key stays listed for the whole day.
+    this.#keys.push(key);
     return key;
   }
 
@@ -46,7 +50,7 @@ export class FileStage {
     try {
       await this.#host
         .db`update tracker_loose_files set discard_after = now() where key = any(${this.#keys}::text[])`;
-      await sweepLooseFiles(this.#host);
+      await within(SWEEP_WAIT_MS, sweepLooseFiles(this.#host));
     } catch (error) {
       this.#host.logger.warn('could not remove unused files yet', { error: String(error) });
     }

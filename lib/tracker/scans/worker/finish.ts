@@ -1,6 +1,7 @@
 import { transaction } from '../../../db/transaction.ts';
 import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { FileStoreError } from '../../../platform/file-store.ts';
 import { FileStage } from '../../files/lifecycle.ts';
 import type { TrackerHost } from '../../host.ts';
 import { writeReport } from '../../imports/writer.ts';
@@ -70,9 +71,17 @@ export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending:
   let file: Harvest['file'];
   try {
     const raw = new Blob(attempt.outputs);
-    if (raw.size > 0) file = { file_key: await stage.add(raw), output_size: raw.size };
+    let unkept: string | undefined;
+    try {
+      if (raw.size > 0) file = { file_key: await stage.add(raw), output_size: raw.size };
+    } catch (error) {
+      if (!(error instanceof FileStoreError)) throw error;
+      host.logger.error('the file store failed', { task: attempt.task.id, error: error.message });
+      unkept =
+        "The file store was unavailable, so the results were imported but the tool's output was not kept";
+    }
     const reading = await readOutputs(attempt);
-    await end(orFailed(reading.problem), { ...reading, file });
+    await end(orFailed(reading.problem ?? unkept), { ...reading, file });
   } catch (error) {
     host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });
     const cause = error instanceof Refusal ? error.message : "the server's log says why";
