@@ -1,6 +1,10 @@
 type Read<Result, Wanted> = (wanted: Wanted[]) => Promise<Result>;
 
+/** A read this old may be on a dead connection, so later callers do not queue behind it. */
+export const STALLED_MS = 1000;
+
 interface Line<Result, Wanted> {
+  startedAt: number;
   running: Promise<Result>;
   next?: Promise<Result>;
   wantedNext: Wanted[];
@@ -17,7 +21,7 @@ export class SharedReads<Result, Wanted = never> {
   /** Of the callers with one key, one's `read` runs, and is told what all of them want. */
   get(key: string | number, read: Read<Result, Wanted>, ...wanted: Wanted[]): Promise<Result> {
     const line = this.#lines.get(key);
-    if (!line) return this.#start(key, read(wanted));
+    if (!line || performance.now() - line.startedAt > STALLED_MS) return this.#start(key, read(wanted));
     line.wantedNext.push(...wanted);
     const start = (): Promise<Result> => this.#start(key, read(line.wantedNext));
     line.next ??= line.running.then(start, start);
@@ -25,9 +29,9 @@ export class SharedReads<Result, Wanted = never> {
   }
 
   #start(key: string | number, running: Promise<Result>): Promise<Result> {
-    const line: Line<Result, Wanted> = { running, wantedNext: [] };
+    const line: Line<Result, Wanted> = { startedAt: performance.now(), running, wantedNext: [] };
     const finish = (): void => {
-      if (!line.next) this.#lines.delete(key);
+      if (!line.next && this.#lines.get(key) === line) this.#lines.delete(key);
     };
     this.#lines.set(key, line);
     running.then(finish, finish);

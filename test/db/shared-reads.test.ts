@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { SharedReads } from '../../lib/db/shared-reads.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { SharedReads, STALLED_MS } from '../../lib/db/shared-reads.ts';
 
 test('callers share only a read that begins after they asked', async () => {
   const reads = new SharedReads<number>();
@@ -21,4 +21,13 @@ test('a shared read is told what each of its callers wants', async () => {
   const reads = new SharedReads<string, string>();
   const get = (wanted: string) => reads.get('key', async (all) => all.join(), wanted);
   expect(await Promise.all(['a', 'b', 'c'].map(get))).toEqual(['a', 'b,c', 'b,c']);
+});
+
+test('a read that never ends does not hold up later callers', async () => {
+  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const reads = new SharedReads<string>();
+  reads.get('a', () => new Promise(() => {}));
+  now.mockReturnValue(STALLED_MS + 1);
+  expect(await reads.get('a', async () => 'found')).toBe('found');
 });
