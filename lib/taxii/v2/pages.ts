@@ -85,7 +85,7 @@ async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promis
         min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
         max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
       from (
-        select *, row_number() over so_far as place,
+        select *, count(item) over so_far as place,
           row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
           and sum(octet_length(item)) over so_far - octet_length(item) < ${MAX_PAGE_BYTES} as shown
         from (

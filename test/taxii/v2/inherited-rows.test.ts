@@ -9,6 +9,7 @@ const longIds = [1, 2, 3].map((n) => `tool--${'é'.repeat(93)}${n}`);
 const job = randomUUID();
 let tied: { id: string; path: string };
 let long: { id: string; path: string };
+let unversioned: { id: string; path: string };
 let ahead: { id: string; path: string };
 
 function rowSql(collection: { id: string }, id: string, dateAdded: string, body = ' { "name": "Old" }') {
@@ -24,6 +25,7 @@ const jobSql = `
 
 beforeAll(async () => {
   [tied, long, ahead] = [await newCollection(), await newCollection(), await newCollection()];
+  unversioned = await newCollection();
   const twinRoots = ['1', '2'].map(
     (n) =>
       `insert into opentaxii_api_root values ('ffffffff-ffff-4fff-bfff-fffffffffff${n}', true, 'Twin', null, false);`,
@@ -33,6 +35,8 @@ beforeAll(async () => {
       ...ids.map((id, at) => rowSql(tied, id, `2024-01-0${[1, 2, 2, 2, 3][at]}`)),
       ...longIds.map((id) => rowSql(long, id, '2024-01-01')),
       rowSql(ahead, ids[0], '2999-01-01', '{ }'),
+      rowSql(unversioned, ids[0], '2024-01-01').replace(`'2020-01-01'`, 'null'),
+      rowSql(unversioned, ids[0], '2024-01-02'),
       jobSql,
       ...twinRoots,
     ].join(''),
@@ -57,6 +61,11 @@ test('equal dates lose nothing by cursor, nor by date when the run fits a page',
 
 test('a page is whole however long its cursor is', async () => {
   expect(idsOf(await admin.walk(`${long.path}/objects/?limit=1`))).toEqual(longIds);
+});
+
+test('a row without a version does not damage the list of versions', async () => {
+  const { body } = await admin.get(`${unversioned.path}/objects/${ids[0]}/versions/`);
+  expect(body.versions).toEqual(['2020-01-01T00:00:00.000000Z']);
 });
 
 test("OpenTAXII's cursor goes on where it left off", async () => {
