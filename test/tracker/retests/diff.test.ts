@@ -1,4 +1,5 @@
-import { beforeAll, expect, test } from 'vitest';
+import postgres from 'postgres';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { newPentest, setUpOwner } from '../../support/tracker.ts';
@@ -90,6 +91,25 @@ test('a diff that was read before shows each later write', async () => {
   expect(await counts()).toMatchObject({ changed: 1, not_scanned: 1 });
   await scan(UDP, host([rest('closed')]));
   expect(await counts()).toMatchObject({ changed: 1, gone: 1 });
+});
+
+test.runIf(process.env.TEST_DATABASE_URL)('a diff shows a write that began before the last one', async () => {
+  const { id } = await owner.post(`${original}/retest`);
+  const content = nmapReport(host([ssh(8), nmapPort(53, 'open', '', 'udp')]));
+  await owner.post(`/pentests/${id}/ingest`, { content });
+  const counts = async () => (await owner.get(`/pentests/${id}/diff`)).counts.ports;
+  const db = postgres(server.databaseUrl);
+  onTestFinished(() => db.end());
+  const touch = (port) =>
+    db`update tracker_ports set port = port where pentest_id = ${id} and port = ${port}`;
+  await touch(22);
+  await db.begin(async (slow) => {
+    await slow`select txid_current()`;
+    await touch(53);
+    expect(await counts()).toMatchObject({ unchanged: 2 });
+    await slow`update tracker_ports set state = 'closed' where pentest_id = ${id}`;
+  });
+  expect(await counts()).toMatchObject({ unchanged: 0, gone: 2 });
 });
 
 test('closing the original finding too keeps its copy in the comparison', async () => {

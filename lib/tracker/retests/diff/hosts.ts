@@ -1,7 +1,6 @@
-import { createBreather } from '../../../http/turns.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ProbeHistory } from '../probes.ts';
-import type { ChangeKind, HostChange, PortChange } from '../schemas.ts';
+import type { ChangeKind, HostChange } from '../schemas.ts';
 import type { Histories } from './ports.ts';
 
 interface Pair {
@@ -38,30 +37,24 @@ function judge(
   return after === 'down' || silent || allPortsGone ? 'gone' : 'not_scanned';
 }
 
-/** Every address or name that answered in either engagement. */
+/** Reports every address or name that answered in either engagement. */
 export async function compareHosts(
   sql: Sql,
   pentestId: number,
   againstId: number,
   histories: Histories,
-  ports: PortChange[],
-): Promise<HostChange[]> {
+  portChanges: Map<string, ChangeKind[]>,
+  report: (change: HostChange) => void,
+): Promise<void> {
   const hostsOf = (id: number): Fragment => sql`(
     select id, value, address, reachability from tracker_assets where pentest_id = ${id} and kind in ('ip', 'domain'))`;
-  const pairs = await sql<Pair[]>`
+  const pairs = sql<Pair[]>`
     select value as host, a.id as asset_id, b.reachability as before, a.reachability as after
     from ${hostsOf(againstId)} b full join ${hostsOf(pentestId)} a using (value)
     where 'up' in (b.reachability, a.reachability) order by coalesce(a.address, b.address), value`;
 
-  const portChanges = new Map<string, ChangeKind[]>();
-  for (const { host, change } of ports)
-    if (!portChanges.get(host)?.push(change)) portChanges.set(host, [change]);
-  const changes: HostChange[] = [];
-  const breathe = createBreather();
-  for (const pair of pairs) {
+  await pairs.forEach((pair) => {
     const change = judge(pair, portChanges.get(pair.host) ?? [], histories);
-    if (change) changes.push({ change, host: pair.host, asset_id: pair.asset_id });
-    await breathe();
-  }
-  return changes;
+    if (change) report({ change, host: pair.host, asset_id: pair.asset_id });
+  });
 }

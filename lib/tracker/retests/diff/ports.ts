@@ -1,4 +1,3 @@
-import { createBreather } from '../../../http/turns.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ReportedPort } from '../../imports/report.ts';
 import type { ProbeHistory } from '../probes.ts';
@@ -65,26 +64,25 @@ function judge(
   return Math.max(shutAt, probedAt) >= open.at ? 'gone' : 'not_scanned';
 }
 
-/** Every port that is open in either engagement, in the order of hosts. */
+/** Reports every port that is open in either engagement, in the order of hosts. No list of them all is made. */
 export async function comparePorts(
   sql: Sql,
   pentestId: number,
   againstId: number,
   histories: Histories,
-): Promise<PortChange[]> {
+  report: (change: PortChange) => void,
+): Promise<void> {
   const portsOf = (id: number): Fragment => sql`(
     select host, address, port, protocol, state, json_build_array(state, service, product, version,
       identified_at is not null, floor(date_part('epoch', last_seen) * 1000 + 0.01)) as facts
     from tracker_ports where pentest_id = ${id})`;
   // A full join is never a nested loop, whatever the statistics say.
-  const pairs = await sql<Pair[]>`
+  const pairs = sql<Pair[]>`
     select host, port, protocol, b.facts as before, a.facts as after
     from ${portsOf(againstId)} b full join ${portsOf(pentestId)} a using (host, port, protocol)
     where 'open' in (b.state, a.state) order by coalesce(a.address, b.address), host, port, protocol`;
 
-  const changes: PortChange[] = [];
-  const breathe = createBreather();
-  for (const pair of pairs) {
+  await pairs.forEach((pair) => {
     const { host, port, protocol } = pair;
     const probedAt = histories.after.lastAt(host, protocol, port);
     // An open port's row stays as it is when a later scan of the same engagement no longer lists it.
@@ -93,9 +91,6 @@ export async function comparePorts(
     const before = standing(unpack(pair.before), histories.before.lastAt(host, protocol, port));
     const after = standing(unpack(pair.after), probedAt);
     const change = judge(before?.state === 'open' ? before : undefined, after, probedAt);
-    if (change) changes.push({ change, host, port, protocol, before: sideOf(before), after: sideOf(after) });
-    const pause = breathe();
-    if (pause) await pause;
-  }
-  return changes;
+    if (change) report({ change, host, port, protocol, before: sideOf(before), after: sideOf(after) });
+  });
 }

@@ -2,16 +2,25 @@ import type { Page } from '../../operations/lists.ts';
 import { changeKinds } from '../../vocabularies.ts';
 import type { ChangeCounts, ChangeKind, DiffQuery } from '../schemas.ts';
 
-export interface Tally<Item> {
-  counts: ChangeCounts;
-  /** The first few of each kind. */
-  items: Item[];
+/** Counts every change, and keeps the first `depth` of each kind. */
+export class Tally<Item extends { change: ChangeKind }> {
+  readonly counts: ChangeCounts = { new: 0, changed: 0, gone: 0, not_scanned: 0, unchanged: 0 };
+  readonly items: Item[] = [];
+  readonly #depth: number;
+
+  constructor(depth: number) {
+    this.#depth = depth;
+  }
+
+  add(item: Item): void {
+    if (this.counts[item.change]++ < this.#depth) this.items.push(item);
+  }
 }
 
 export function tallyOf<Item extends { change: ChangeKind }>(all: Item[], depth: number): Tally<Item> {
-  const counts = { new: 0, changed: 0, gone: 0, not_scanned: 0, unchanged: 0 };
-  const items = all.filter(({ change }) => counts[change]++ < depth);
-  return { counts, items };
+  const tally = new Tally<Item>(depth);
+  for (const item of all) tally.add(item);
+  return tally;
 }
 
 /** The tally's depth must reach the end of the page. */
