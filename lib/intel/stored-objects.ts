@@ -1,28 +1,48 @@
 import type { Sql } from '../platform/db.ts';
-import { preferIndexOrder } from '../taxii/v2/selection.ts';
+import { preferIndexOrder, unrivalled } from '../taxii/v2/selection.ts';
 
 const BATCH_SIZE = 1000;
 
 export interface StoredObject {
   id: string;
   type: string;
+  /** As PostgreSQL spells it, since only a batch's last is needed. */
+  dateAdded: string;
   /** Left as text, because PostgreSQL cannot look inside JSON that holds `\u0000`. */
   json: string | null;
 }
 
-async function batchBefore(
+interface Walk {
+  collectionId: string;
+  type: string;
+  /** Later arrivals are left out, so that an object which is revised meanwhile still comes once. */
+  until: string;
+}
+
+async function lastArrival(sql: Sql, collectionId: string): Promise<string | undefined> {
+  const [, [last]] = await sql.batch([
+    preferIndexOrder(sql),
+    sql<{ date_added: string }[]>`
+      select date_added from opentaxii_stixobject where collection_id = ${collectionId} and date_added is not null
+      order by date_added desc, id desc, version desc limit 1`,
+  ]);
+  return last?.date_added;
+}
+
+/** By arrival, which is how rows lie on disk. In the order of ids, each row would cost a page. */
+async function batchAfter(
   sql: Sql,
-  collectionId: string,
-  types: string[],
-  id: string | undefined,
+  { collectionId, type, until }: Walk,
+  last: StoredObject | undefined,
 ): Promise<StoredObject[]> {
   const [, rows] = await sql.batch([
     preferIndexOrder(sql),
     sql<StoredObject[]>`
-      select distinct on (id) id, type, serialized_data::text as json from opentaxii_stixobject
-      where collection_id = ${collectionId} and ${id === undefined ? sql`id is not null` : sql`id < ${id}`}
-        and type = any(${types}::text[])
-      order by id desc, version desc limit ${BATCH_SIZE}`,
+      select id, type, date_added::text as "dateAdded", serialized_data::text as json from opentaxii_stixobject o
+      where collection_id = ${collectionId} and type <= ${type} and date_added <= ${until}::timestamp
+        and (type, date_added, id) > (${type}, ${last?.dateAdded ?? '-infinity'}::text::timestamp, ${last?.id ?? ''})
+        and ${unrivalled(sql, collectionId, sql`n.version > o.version and n.date_added <= ${until}::timestamp`)}
+      order by type, date_added, id, version limit ${BATCH_SIZE}`,
   ]);
   return rows;
 }
@@ -33,13 +53,18 @@ export async function* latestObjects(
   collectionId: string,
   types: string[],
 ): AsyncGenerator<StoredObject[]> {
-  let batch = await batchBefore(sql, collectionId, types, undefined);
-  while (batch.length === BATCH_SIZE) {
-    const next = batchBefore(sql, collectionId, types, batch.at(-1)?.id);
-    // A failure is thrown below, and must not count as unhandled until then.
-    next.catch(() => {});
+  const until = await lastArrival(sql, collectionId);
+  if (until === undefined) return;
+  for (const type of types) {
+    const walk = { collectionId, type, until };
+    let batch = await batchAfter(sql, walk, undefined);
+    while (batch.length === BATCH_SIZE) {
+      const next = batchAfter(sql, walk, batch.at(-1));
+      // A failure is thrown below, and must not count as unhandled until then.
+      next.catch(() => {});
+      yield batch;
+      batch = await next;
+    }
     yield batch;
-    batch = await next;
   }
-  yield batch;
 }

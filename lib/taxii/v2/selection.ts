@@ -31,7 +31,7 @@ export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string
  * was stored when a row arrived, so its rivals all lie in the small index of rows without that mark.
  * The mark cannot go stale: it is never changed, and other programs' rows do not have it.
  */
-function unrivalled(sql: Sql, collectionId: string, condition: Fragment): Fragment {
+export function unrivalled(sql: Sql, collectionId: string, condition: Fragment): Fragment {
   const rivalAmong = (rows: Fragment): Fragment => sql`(
     select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
     order by n.id, n.version limit 1)`;
