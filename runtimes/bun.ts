@@ -1,24 +1,34 @@
+import http from 'node:http';
 import { withLinger } from './host/linger.ts';
-import type { Listener, ListenOptions } from './host/listener.ts';
+import { type Listener, type ListenOptions, MAX_HEAD_BYTES } from './host/listener.ts';
 
 interface BunServer extends Listener {
   requestIP(request: Request): { address: string } | null;
+  timeout(request: Request, seconds: number): void;
 }
 
 declare const Bun: { serve(options: object): BunServer };
 
-export async function listenOnBun({ fetch, hostname, port, tls }: ListenOptions): Promise<Listener> {
+export async function listenOnBun({ fetch, hostname, port, tls, idleSeconds }: ListenOptions): Promise<Listener> {
   const answer = withLinger(fetch);
+  // Bun's own server follows this too.
+  Object.assign(http, { maxHeaderSize: MAX_HEAD_BYTES });
   const server: BunServer = Bun.serve({
     hostname,
     port,
     tls,
     development: false,
     reusePort: false,
-    // Bun's own limits would cut off a large upload or a slow answer before ours apply.
+    // Bun's own limit would cut off a large upload before ours apply.
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
-    idleTimeout: 0,
-    fetch: (request: Request) => answer(request, { remoteAddress: server.requestIP(request)?.address }),
+    idleTimeout: idleSeconds,
+    async fetch(request: Request) {
+      // While we work, the silence is ours.
+      server.timeout(request, 0);
+      const response = await answer(request, { remoteAddress: server.requestIP(request)?.address });
+      server.timeout(request, idleSeconds);
+      return response;
+    },
   });
   return { port: server.port, stop: () => server.stop() };
 }

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { LINGER_MS, type Listener, type ListenOptions } from './host/listener.ts';
+import { LINGER_MS, type Listener, type ListenOptions, MAX_HEAD_BYTES } from './host/listener.ts';
 
-// Longer than the minute for which proxies reuse an idle connection.
-const KEEP_ALIVE_MS = 75_000;
+const SLOW_HEAD_SWEEP_MS = 1000;
 const IDLE_SWEEP_MS = 50;
 
 function discardUnreadBody(incoming: IncomingMessage): void {
@@ -23,7 +22,12 @@ function discardUnreadBody(incoming: IncomingMessage): void {
   incoming.removeAllListeners('data').resume();
 }
 
-export async function listenOnNode({ fetch, hostname, port, tls }: ListenOptions): Promise<Listener> {
+/** Silence is the client's fault only if we have something that it does not take. */
+function dropIfNotReading(socket: Socket): void {
+  if (socket.writableLength > 0) socket.destroy();
+}
+
+export async function listenOnNode({ fetch, hostname, port, tls, idleSeconds }: ListenOptions): Promise<Listener> {
   const answer = getRequestListener(
     (request, { incoming }) => fetch(request, { remoteAddress: incoming.socket.remoteAddress }),
     { autoCleanupIncoming: false },
@@ -31,10 +35,19 @@ export async function listenOnNode({ fetch, hostname, port, tls }: ListenOptions
   const onRequest: RequestListener = (incoming, outgoing) =>
     answer(
       incoming,
-      outgoing.prependListener('finish', () => discardUnreadBody(incoming)),
+      outgoing.prependListener('finish', () => discardUnreadBody(incoming)).on('timeout', dropIfNotReading),
     );
-  const server = tls ? createSecureServer(tls, onRequest) : createServer(onRequest);
-  server.keepAliveTimeout = KEEP_ALIVE_MS;
+  const idleMs = idleSeconds * 1000;
+  const options = {
+    maxHeaderSize: MAX_HEAD_BYTES,
+    headersTimeout: idleMs,
+    keepAliveTimeout: idleMs,
+    connectionsCheckingInterval: SLOW_HEAD_SWEEP_MS,
+    // Node's five minutes would cut off a large upload that keeps its pace.
+    requestTimeout: 0,
+  };
+  const server = tls ? createSecureServer({ ...tls, ...options }, onRequest) : createServer(options, onRequest);
+  server.timeout = idleMs;
   await once(server.listen(port, hostname), 'listening');
 
   return {

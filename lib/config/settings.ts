@@ -51,6 +51,7 @@ export const settingsSchema = z.strictObject({
     .strictObject({
       url: text.optional(),
       max_connections: count.max(1000).default(10),
+      max_wait_secs: count.max(86_400).default(120),
       prepared_statements: z.boolean().default(true),
     })
     .prefault({}),
@@ -68,6 +69,8 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
   metrics: z.strictObject({ token: credential.min(16).optional() }).prefault({}),
   stop_delay_secs: z.int().min(0).max(600).default(0),
+  // Bun can count no further.
+  idle_timeout_secs: count.max(255).default(75),
   compress_responses: z.boolean().default(true),
   return_server_error_details: z.boolean().default(false),
 

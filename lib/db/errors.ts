@@ -21,3 +21,14 @@ export function isDatabaseUnreachable(error: unknown): boolean {
     codeOf(error),
   );
 }
+
+/** The wait for a connection or a lock ran out, or PostgreSQL's `statement_timeout` did. */
+export function isDatabaseBusy(error: unknown): boolean {
+  return ['QUEUE_TIMEOUT', '55P03', '57014'].includes(codeOf(error));
+}
+
+export function databaseBusy(): Refusal {
+  return new Refusal('unavailable', 'The database is busy with other work; try again shortly', {
+    'Retry-After': '5',
+  });
+}

@@ -8,8 +8,17 @@ import type { Db, Sql } from '../platform/db.ts';
 export function transaction<Result>(db: Db, work: (sql: Sql) => Promise<Result>): Promise<Result> {
   // Stated, because our locks rely on seeing what the previous holder committed.
   return db
-    .begin('isolation level read committed', async (sql) => ({ result: await work(sql) }))
+    .begin('isolation level read committed', async (sql) => {
+      // Set here, because a pooler refuses it as a parameter of the connection.
+      if (maxWaitMs(db)) await sql.unsafe(`set local lock_timeout = ${maxWaitMs(db)}`);
+      return { result: await work(sql) };
+    })
     .then(({ result }) => result);
+}
+
+/** A lock is waited for as long as a connection is. Zero means no limit. */
+export function maxWaitMs(db: Db): number {
+  return Math.round(db.options.queue_timeout * 1000);
 }
 
 /** Holds a named lock, across servers, until the transaction ends. */

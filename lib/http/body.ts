@@ -1,8 +1,13 @@
 import { decodeText } from '../text/encoding.ts';
+import { parseJson } from '../text/json-bounds.ts';
 import { quote, Refusal } from './errors.ts';
+import { makeRoom } from './heavy-work.ts';
+import { keepPace } from './pace.ts';
 
 /** The cap on a JSON body, where a route states no other. */
 export const MAX_JSON_BYTES = 1024 * 1024;
+
+const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
 
 export interface BodyLimit {
   bytes: number;
@@ -22,20 +27,24 @@ export function mediaTypeOf(request: Request): string {
 
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
 export async function* bodyChunks(request: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
-  if (Number(request.headers.get('Content-Length')) > limit.bytes) throw tooLarge('The request body', limit);
+  const declared = Number(request.headers.get('Content-Length'));
+  if (declared > limit.bytes) throw tooLarge('The request body', limit);
   const encoding = request.headers.get('Content-Encoding');
   if (encoding && encoding.toLowerCase() !== 'identity') {
     throw new Refusal('unsupported_media_type', `Content-Encoding ${quote(encoding)} is not supported`);
   }
+  await makeRoom(request, declared);
   const reader = request.body?.getReader();
+  const paced = keepPace(SLOWEST);
   let size = 0;
   while (reader) {
-    const { done, value } = await reader.read().catch(() => {
+    const { done, value } = await paced(reader.read().catch(() => {
       throw new Refusal('invalid', 'The request body ended early');
-    });
+    }));
     if (done) return;
     size += value.length;
     if (size > limit.bytes) throw tooLarge('The request body', limit);
+    await makeRoom(request, size);
     yield value;
   }
 }
@@ -74,10 +83,5 @@ export async function readJson(
   if (type !== 'application/json' && !type.endsWith('+json')) {
     throw new Refusal('unsupported_media_type', `Content-Type must be application/json, not ${quote(type)}`);
   }
-  const text = decodeText(bytes, 'The request body');
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Refusal('invalid', `The request body is not valid JSON: ${(error as Error).message}`);
-  }
+  return parseJson(decodeText(bytes, 'The request body'), 'The request body');
 }

@@ -1,4 +1,4 @@
-import { isDatabaseUnreachable } from '../db/errors.ts';
+import { databaseBusy, isDatabaseBusy, isDatabaseUnreachable } from '../db/errors.ts';
 import { FileStoreError } from '../platform/file-store.ts';
 import type { Logger } from '../platform/logger.ts';
 import { Refusal } from './errors.ts';
@@ -20,6 +20,10 @@ export function toRefusal(error: unknown, request: Request, logger: Logger, with
     return new Refusal('unavailable', 'The file store is unavailable; try again shortly', {
       'Retry-After': '5',
     });
+  }
+  if (isDatabaseBusy(cause)) {
+    logger.warn('gave up waiting for the database', { ...where, error: cause.message });
+    return databaseBusy();
   }
   logger.error('request failed', { ...where, error: cause.stack ?? cause.message });
   return new Refusal('internal', withDetails ? cause.message : 'Internal server error');

@@ -27,13 +27,43 @@ export type Block =
 const WEB_OR_MAIL = /^(https?:\/\/|mailto:)/i;
 const ATTACHMENT = /^attachment:([1-9]\d{0,14})$/;
 const MAX_DEPTH = 40;
+/** A reference lets a few characters repeat a whole address. */
+const MAX_LINK_LENGTH = 2000;
+/** Short rows are filled up with empty cells, so a few characters could make millions of them. */
+const MAX_TOKENS_PER_CHARACTER = 4;
+const SPARE_TOKENS = 3000;
 
-const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-parser.validateLink = (url: string): boolean => WEB_OR_MAIL.test(url) || ATTACHMENT.test(url);
-// Host names are everywhere in findings, and are not links.
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+function createParser(): InstanceType<typeof MarkdownIt> {
+  const created = new MarkdownIt({ html: false, linkify: true, breaks: true });
+  created.validateLink = (url: string): boolean =>
+    url.length <= MAX_LINK_LENGTH && (WEB_OR_MAIL.test(url) || ATTACHMENT.test(url));
+  // Host names are everywhere in findings, and are not links.
+  created.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+  return created;
+}
+
+const parserWithoutTables = createParser().disable('table');
+const parser = createParser();
 
 type Token = ReturnType<typeof parser.parse>[number];
+
+class TooManyCells extends Error {}
+
+function requireFewCells({ tokens, src }: { tokens: Token[]; src: string }): false {
+  if (tokens.length > src.length * MAX_TOKENS_PER_CHARACTER + SPARE_TOKENS) throw new TooManyCells();
+  return false;
+}
+parser.block.ruler.before('table', 'cells', requireFewCells);
+parser.core.ruler.after('block', 'cells', requireFewCells);
+
+function tokensOf(text: string): Token[] {
+  try {
+    return parser.parse(text, {});
+  } catch (error) {
+    if (error instanceof TooManyCells) return parserWithoutTables.parse(text, {});
+    throw error;
+  }
+}
 
 interface Branch {
   token: Token;
@@ -137,5 +167,5 @@ function blockOf(branch: Branch): Block {
 
 /** HTML stays text, and a single newline is a break. */
 export function parseMarkdown(text: string): Block[] {
-  return nest(parser.parse(text.replace(/^\uFEFF/, ''), {})).map(blockOf);
+  return nest(tokensOf(text.replace(/^\uFEFF/, ''))).map(blockOf);
 }

@@ -19,6 +19,8 @@ import { decodeText } from './encoding.ts';
 const MAX_DEPTH = 64;
 /** With its aliases written out, a document may be this many times the size limit. */
 const MAX_EXPANSION = 4;
+/** Words, signs, gaps and line ends. Each takes up to a few hundred bytes of memory. */
+const MAX_TOKENS = 1_000_000;
 const QUOTE_ADVICE = 'put text that starts with a symbol, or holds ": " or " #", in single quotes';
 
 /** The library's own messages quote the source, which may be a password. */
@@ -55,7 +57,9 @@ type Refuse = (offset: number, cause: string) => never;
 function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++tokens > MAX_TOKENS) refuse(parser.offset, `it has more than ${MAX_TOKENS} tokens`);
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_DEPTH + 2)

@@ -11,6 +11,8 @@ export interface ListenOptions {
   hostname: string;
   port: number;
   tls: TlsIdentity | undefined;
+  /** How long a client may take to send a request's head, or to read on in a reply. */
+  idleSeconds: number;
 }
 
 export interface Listener {
@@ -19,6 +21,9 @@ export interface Listener {
   /** Stops accepting, and resolves once the requests in flight are answered. */
   stop(): Promise<void>;
 }
+
+/** A request's line and headers. It has room for a filter of a thousand STIX ids. */
+export const MAX_HEAD_BYTES = 64 * 1024;
 
 /** All that a runtime's shell provides. */
 export type Listen = (options: ListenOptions) => Promise<Listener>;

@@ -22,6 +22,7 @@ export async function openPostgresql(url: string, settings: Settings['database']
     ...driverOptions,
     max: settings.max_connections,
     prepare: settings.prepared_statements,
+    queue_timeout: settings.max_wait_secs,
     connect_timeout: CONNECT_TIMEOUT_SECONDS,
     // The driver's own pauses grow to 20 seconds, and would prolong every outage.
     backoff: (retries) => Math.min(retries / 10, 1),

@@ -1,12 +1,7 @@
 import { type IncomingMessage, request } from 'node:http';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import {
-  MAX_LAG_SECONDS,
-  MAX_WAIT_SECONDS,
-  MAX_WAITING_BODIES,
-  SMALL_BODY_BYTES,
-  withBody,
-} from '../../lib/http/large-bodies.ts';
+import { MAX_WAIT_SECONDS, MAX_WAITING_BODIES, SMALL_BODY_BYTES } from '../../lib/http/heavy-work.ts';
+import { MAX_LAG_SECONDS, withBody } from '../../lib/http/large-bodies.ts';
 import { basic, idsOf, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block } from '../taxii/v1/messages.ts';

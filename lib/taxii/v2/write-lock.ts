@@ -1,4 +1,5 @@
-import { transaction } from '../../db/transaction.ts';
+import { databaseBusy } from '../../db/errors.ts';
+import { maxWaitMs, transaction } from '../../db/transaction.ts';
 import { Turns } from '../../http/turns.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { noSuchCollection } from './collections.ts';
@@ -7,12 +8,13 @@ import { preferIndexOrder } from './selection.ts';
 /** Writers of one collection wait here, where they hold no connection that readers need. */
 const queues = new Map<string, { turns: Turns; writers: number }>();
 
-async function inTurn<Result>(collectionId: string, task: () => Promise<Result>): Promise<Result> {
+async function inTurn<Result>(db: Db, collectionId: string, task: () => Promise<Result>): Promise<Result> {
   const queue = queues.get(collectionId) ?? { turns: new Turns(1), writers: 0 };
   queues.set(collectionId, queue);
   queue.writers++;
   try {
-    return await queue.turns.take(task);
+    const ms = maxWaitMs(db);
+    return await queue.turns.take(task, ms ? { ms, refusal: databaseBusy } : undefined);
   } finally {
     if (--queue.writers === 0) queues.delete(collectionId);
   }
@@ -29,7 +31,7 @@ export function writeCollection<Result>(
   count: number,
   work: (sql: Sql, base: string) => Promise<Result>,
 ): Promise<Result> {
-  return inTurn(collectionId, () =>
+  return inTurn(db, collectionId, () =>
     transaction(db, async (sql) => {
       const span = sql`${count}::int * interval '1 microsecond'`;
       const [, [reserved]] = await sql.batch([

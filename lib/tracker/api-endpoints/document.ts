@@ -1,3 +1,4 @@
+import { parseJson } from '../../text/json-bounds.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { describe } from '../../http/validation.ts';
 import { toUrl } from '../../text/url.ts';
@@ -27,11 +28,7 @@ function parseText(text: string): unknown {
   if (!/^\s*[{[]/.test(text)) {
     return readYaml(new TextEncoder().encode(text), 'document', MAX_YAML_BYTES, { typed: true }).value;
   }
-  try {
-    return JSON.parse(text.trim());
-  } catch (error) {
-    throw new Refusal('invalid', `document is not valid JSON: ${(error as Error).message}`);
-  }
+  return parseJson(text.trim(), 'document');
 }
 
 function recognise(given: unknown): [ReadDocument['format'], JsonObject] {

@@ -71,9 +71,16 @@ function withJsonType(given: unknown): unknown {
 
 export const endpointInput = z.preprocess(withJsonType, endpointFields);
 
+/** One endpoint may have hundreds of faults, so a list is checked only a little past its first faulty one. */
+function untilFaulty(given: unknown): unknown {
+  if (!Array.isArray(given) || given.length > MAX_BULK_ENDPOINTS) return given;
+  const first = given.findIndex((item) => !endpointInput.safeParse(item).success);
+  return first < 0 ? given : given.slice(0, first + 20);
+}
+
 export const bulkInput = z
   .strictObject({
-    items: boundedList(endpointInput, MAX_BULK_ENDPOINTS).optional(),
+    items: z.preprocess(untilFaulty, boundedList(endpointInput, MAX_BULK_ENDPOINTS)).optional(),
     document: z
       .unknown()
       .optional()

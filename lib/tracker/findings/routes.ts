@@ -26,7 +26,7 @@ import {
   findingSchema,
   orgFindingFilters,
   orgFindingQuery,
-} from './schemas.ts';
+MAX_FINDING_BYTES } from './schemas.ts';
 import { createFinding, deleteFinding, getFinding, listFindings, updateFinding } from './service.ts';
 
 export const findingOperations = [
@@ -51,6 +51,7 @@ export const findingOperations = [
     summary: 'Create a finding',
     role: 'member',
     body: findingInput,
+    maxBodyBytes: MAX_FINDING_BYTES,
     reply: findingSchema,
     status: 201,
     handle: async ({ sql, caller, pentest, body, replyHeaders }) =>
@@ -62,6 +63,7 @@ export const findingOperations = [
     role: 'viewer',
     query: findingFilters,
     download: XLSX_TYPE,
+    heavy: true,
     handle: ({ sql, caller, pentest, params, query }) =>
       exportFindings(sql, caller, { ...query, ...params }, pentest.code),
   }),
@@ -81,6 +83,7 @@ export const findingOperations = [
     agents: true,
     query: orgFindingFilters,
     download: XLSX_TYPE,
+    heavy: true,
     handle: ({ sql, caller, query }) => exportFindings(sql, caller, query),
   }),
   operation({
@@ -96,6 +99,7 @@ export const findingOperations = [
     summary: 'Change a finding',
     role: 'member',
     body: findingChanges,
+    maxBodyBytes: MAX_FINDING_BYTES,
     reply: findingSchema,
     handle: async ({ sql, params, body, request, replyHeaders }) => {
       const finding = requireMatch(request, await getFinding(sql, params.finding_id));

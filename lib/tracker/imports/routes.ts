@@ -74,6 +74,7 @@ export const importOperations = [
     summary: 'Get an nmap scan with its raw output',
     role: 'viewer',
     reply: nmapScanSchema,
+    heavy: true,
     handle: ({ sql, host, params }) => getNmapScan(sql, host.files, params.nmap_id),
   }),
 ];

@@ -10,6 +10,9 @@ const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf)/;
 /** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 16 * 1024;
 
+/** Is told the size so far, and may hold up the unpacking. */
+type OnGrowth = (size: number) => Promise<void> | undefined;
+
 export function isGzip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
@@ -25,7 +28,7 @@ function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<Uint8Array<Arr
   });
 }
 
-async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit, onGrowth?: OnGrowth): AsyncGenerator<Uint8Array> {
   const reader = inPieces(bytes).pipeThrough(new DecompressionStream('gzip')).getReader();
   const breathe = createBreather();
   for (let size = 0; ; ) {
@@ -39,13 +42,16 @@ async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit)
       await reader.cancel().catch(() => {});
       throw tooLarge('The unpacked report', limit);
     }
+    await onGrowth?.(size);
     yield value;
   }
 }
 
 /** Unpacks a gzip file, and stops as soon as it passes the limit. */
-export function gunzip(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit): Promise<Uint8Array<ArrayBuffer>> {
-  return collect(unpackedChunks(bytes, limit));
+export function gunzip(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit, onGrowth?: OnGrowth): Promise<Uint8Array<ArrayBuffer>> {
+  // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
+  const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
+  return collect(unpackedChunks(bytes, limit, onGrowth), Math.min(stated, limit.bytes));
 }
 
 /** The text of an unpacked report, whatever its encoding. */

@@ -1,9 +1,11 @@
+import { makeRoom } from '../../http/heavy-work.ts';
 import { z } from 'zod';
 import { type BodyLimit, mediaTypeOf, readBody } from '../../http/body.ts';
 import { line } from '../../http/fields.ts';
 import { readUpload } from '../../http/multipart.ts';
 import { parseInput } from '../../http/validation.ts';
 import { decodeTextLeniently } from '../../text/encoding.ts';
+import { excessOfJson } from '../../text/json-bounds.ts';
 import { formatName } from './formats.ts';
 import { firstKeys } from './readers/json-records.ts';
 import { gunzip, isGzip } from './unpacking.ts';
@@ -25,9 +27,11 @@ const wrappedReport = uploadFields.extend({ content: z.string() });
 /** `{content, format}`, unless the JSON is itself a report. `curl -d` sends it under another media type. */
 function unwrap(bytes: Uint8Array): ReportUpload | undefined {
   if (!firstKeys(decodeTextLeniently(bytes.subarray(0, PEEK_BYTES))).has('content')) return undefined;
+  const text = decodeTextLeniently(bytes);
+  if (excessOfJson(text)) return undefined;
   let body: object;
   try {
-    body = JSON.parse(decodeTextLeniently(bytes));
+    body = JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -53,5 +57,6 @@ async function receive(request: Request, limit: BodyLimit): Promise<ReportUpload
 export async function readReportUpload(request: Request, maxBytes: number): Promise<ReportUpload> {
   const limit = { bytes: maxBytes, setting: 'max_import_bytes' };
   const upload = await receive(request, limit);
-  return isGzip(upload.bytes) ? { ...upload, unpacked: await gunzip(upload.bytes, limit) } : upload;
+  if (!isGzip(upload.bytes)) return upload;
+  return { ...upload, unpacked: await gunzip(upload.bytes, limit, (size) => makeRoom(request, size)) };
 }

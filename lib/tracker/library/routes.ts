@@ -1,3 +1,4 @@
+import { MAX_FINDING_BYTES } from '../findings/schemas.ts';
 import { withEtag } from '../findings/etag.ts';
 import { findingSchema } from '../findings/schemas.ts';
 import { createFinding, getFinding } from '../findings/service.ts';
@@ -30,6 +31,7 @@ export const libraryOperations = [
     summary: 'Add a write-up to the library',
     role: 'member',
     body: entryInput,
+    maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
     status: 201,
     handle: ({ sql, caller, body }) => createEntry(sql, caller, columnsOf(body)),
@@ -47,6 +49,7 @@ export const libraryOperations = [
     summary: 'Change a write-up',
     role: 'member',
     body: entryChanges,
+    maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
     handle: async ({ sql, params, body }) => updateEntry(sql, await getEntry(sql, params.entry_id), body),
   }),
@@ -71,6 +74,7 @@ export const libraryOperations = [
     agents: false,
     whenArchived: true,
     body: entryChanges,
+    maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
     status: 201,
     async handle({ sql, caller, pentest, params, body }) {

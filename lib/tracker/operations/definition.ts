@@ -74,6 +74,8 @@ export interface Operation<
   reply?: Reply;
   /** The media type of the `Response` that `handle` returns. */
   download?: string;
+  /** It builds a large document in memory, so only a few run at once. For GET. */
+  heavy?: true;
   status?: 201;
   /** The reply is a new one of these, and the audit entry belongs to it. */
   creates?: 'org' | 'pentest';

@@ -1,5 +1,6 @@
 import { transaction } from '../../db/transaction.ts';
 import { compress, compressible } from '../../http/compression.ts';
+import { documents } from '../../http/heavy-work.ts';
 import type { Peer } from '../../http/peer.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { FileStage } from '../files/lifecycle.ts';
@@ -73,6 +74,7 @@ export async function dispatch(
   const stage = new FileStage(host);
   try {
     const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
+    const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
       ? await transaction(db, async (sql) => {
           const held = access && (await hold(sql, access, operation, claims, touched));
@@ -83,7 +85,7 @@ export async function dispatch(
           await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
           return reply;
         })
-      : await operation.handle({ ...call, sql: db, prepared });
+      : await (operation.heavy ? documents.take(read) : read());
     const response = toResponse(operation, result, replyHeaders);
     // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
     return changes ? response : await compress(host, request, response);

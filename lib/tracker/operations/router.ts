@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
+import { withTurnIfLarge } from '../../http/heavy-work.ts';
 import { createPeerOf } from '../../http/peer.ts';
 import type { Connection } from '../../platform/host.ts';
 import type { TrackerHost } from '../host.ts';
@@ -34,7 +35,8 @@ export function createRouter(
       const peer = peerOf(request, c.env);
       requireKnownHost(request, peer, host.settings);
       if (method !== 'GET') requireSameOrigin(request, peer);
-      return dispatch(host, operation, { request, peer, pathValues: c.req.param() });
+      const serve = (): Promise<Response> => dispatch(host, operation, { request, peer, pathValues: c.req.param() });
+      return method === 'GET' ? serve() : withTurnIfLarge(request, serve);
     });
   }
   for (const [path, methods] of methodsByPath) {

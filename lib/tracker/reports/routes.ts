@@ -10,6 +10,7 @@ export const reportOperations = [
     summary: "Download an engagement's report as one HTML file",
     role: 'viewer',
     download: 'text/html',
+    heavy: true,
     handle: async (call) => {
       const report = await loadReport(call);
       return compressible(renderHtml(report), {

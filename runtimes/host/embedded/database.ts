@@ -21,7 +21,7 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
   const db = poolOver((messages) => {
     upkeep.wake();
     return thread.exchange(messages);
-  }, settings.database.prepared_statements);
+  }, settings.database.prepared_statements, settings.database.max_wait_secs);
   const upkeep: Upkeep = new Upkeep(db, logger);
 
   return {

@@ -66,12 +66,13 @@ function createSocket(exchange: Exchange): Duplex {
 }
 
 /** A `postgres` pool whose one connection leads to PGlite. */
-export function poolOver(exchange: Exchange, prepare: boolean): Db {
+export function poolOver(exchange: Exchange, prepare: boolean, maxWaitSeconds = 0): Db {
   return postgres({
     ...driverOptions,
     socket: () => createSocket(exchange),
     prepare,
     max: 1,
+    queue_timeout: maxWaitSeconds,
     max_lifetime: null,
     // Stated, or the driver would take them from PG* variables meant for another database.
     host: 'embedded',

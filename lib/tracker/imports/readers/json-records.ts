@@ -1,4 +1,5 @@
 import { createBreather } from '../../../http/turns.ts';
+import { excessOfJson } from '../../../text/json-bounds.ts';
 import { isObject, type JsonObject, MAX_JSON_DEPTH } from '../../api-endpoints/json.ts';
 import type { Warnings } from '../report.ts';
 
@@ -100,9 +101,10 @@ export async function* jsonRecords(
       warnings.add(line, `skipped a record of more than ${MAX_RECORD_LENGTH} characters`);
     else {
       const source = text.slice(start, end);
-      const record = parse(source) ?? (repair && parse(repair(source)));
+      const excess = excessOfJson(source);
+      const record = !excess && (parse(source) ?? (repair && parse(repair(source))));
       if (record) yield { record, line };
-      else warnings.add(line, 'skipped a record that is cut short or is not valid JSON');
+      else warnings.add(line, `skipped a record that ${excess ?? 'is cut short or is not valid JSON'}`);
     }
   }
 }

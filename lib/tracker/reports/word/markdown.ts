@@ -4,8 +4,6 @@ import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
 import type { StyleKey } from './styles.ts';
 import { alignment, type Cell, drawTable, MAX_COLUMNS } from './table.ts';
 
-/** Word calls a file with a much longer link damaged. */
-const MAX_LINK_LENGTH = 2000;
 
 type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link', boolean>>;
 
@@ -19,7 +17,7 @@ export function headingStyle(level: number): StyleKey {
 }
 
 function linkTarget(href: string): string | undefined {
-  if (href.length > MAX_LINK_LENGTH || !URL.canParse(href)) return undefined;
+  if (!URL.canParse(href)) return undefined;
   return /^mailto:/i.test(href) && !/^mailto:[\w.+-]+@\w[\w.-]*(\?|$)/i.test(href) ? undefined : href;
 }
 

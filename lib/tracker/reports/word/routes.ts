@@ -23,6 +23,7 @@ export const wordOperations = [
     summary: "Download an engagement's report as a Word document",
     role: 'viewer',
     download: DOCX_TYPE,
+    heavy: true,
     handle: async (call) => {
       const report = await loadReport(call);
       const template = await loadTemplate(call.sql, call.host.files, call.caller.org.id);
