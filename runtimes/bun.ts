@@ -9,7 +9,13 @@ interface BunServer extends Listener {
 
 declare const Bun: { serve(options: object): BunServer };
 
-export async function listenOnBun({ fetch, hostname, port, tls, idleSeconds }: ListenOptions): Promise<Listener> {
+export async function listenOnBun({
+  fetch,
+  hostname,
+  port,
+  tls,
+  idleSeconds,
+}: ListenOptions): Promise<Listener> {
   const answer = withLinger(fetch);
   // Bun's own server follows this too.
   Object.assign(http, { maxHeaderSize: MAX_HEAD_BYTES });

@@ -27,7 +27,13 @@ function dropIfNotReading(socket: Socket): void {
   if (socket.writableLength > 0) socket.destroy();
 }
 
-export async function listenOnNode({ fetch, hostname, port, tls, idleSeconds }: ListenOptions): Promise<Listener> {
+export async function listenOnNode({
+  fetch,
+  hostname,
+  port,
+  tls,
+  idleSeconds,
+}: ListenOptions): Promise<Listener> {
   const answer = getRequestListener(
     (request, { incoming }) => fetch(request, { remoteAddress: incoming.socket.remoteAddress }),
     { autoCleanupIncoming: false },
@@ -46,7 +52,9 @@ export async function listenOnNode({ fetch, hostname, port, tls, idleSeconds }: 
     // Node's five minutes would cut off a large upload that keeps its pace.
     requestTimeout: 0,
   };
-  const server = tls ? createSecureServer({ ...tls, ...options }, onRequest) : createServer(options, onRequest);
+  const server = tls
+    ? createSecureServer({ ...tls, ...options }, onRequest)
+    : createServer(options, onRequest);
   server.timeout = idleMs;
   await once(server.listen(port, hostname), 'listening');
 

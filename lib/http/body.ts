@@ -38,9 +38,11 @@ export async function* bodyChunks(request: Request, limit: BodyLimit): AsyncGene
   const paced = keepPace(SLOWEST);
   let size = 0;
   while (reader) {
-    const { done, value } = await paced(reader.read().catch(() => {
-      throw new Refusal('invalid', 'The request body ended early');
-    }));
+    const { done, value } = await paced(
+      reader.read().catch(() => {
+        throw new Refusal('invalid', 'The request body ended early');
+      }),
+    );
     if (done) return;
     size += value.length;
     if (size > limit.bytes) throw tooLarge('The request body', limit);

@@ -98,7 +98,13 @@ export async function serve(options: CommandOptions): Promise<void> {
     const stopping = stopSignal();
     let scans: ScanWorker | undefined;
     const fetch = withRequestLog(createApp({ ...host, onScanLaunch: () => scans?.wake() }).fetch, logger);
-    const listener = await listen({ fetch, hostname: settings.bind_address, port: settings.port, tls, idleSeconds: settings.idle_timeout_secs });
+    const listener = await listen({
+      fetch,
+      hostname: settings.bind_address,
+      port: settings.port,
+      tls,
+      idleSeconds: settings.idle_timeout_secs,
+    });
     const stopOperator = settings.database.url
       ? undefined
       : await listenForOperator(settings.data_dir, createOperatorApp(host).fetch);

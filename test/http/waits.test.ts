@@ -22,7 +22,10 @@ function upload(bytes) {
   sender.enqueue(new Uint8Array(bytes));
   const state = { sender, outcome: undefined };
   withTurnIfLarge(request, () => readBody(request, { bytes: 2 * LARGE }))
-    .then(({ length }) => length, ({ status }) => status)
+    .then(
+      ({ length }) => length,
+      ({ status }) => status,
+    )
     .then((outcome) => Object.assign(state, { outcome }));
   return state;
 }

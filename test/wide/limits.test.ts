@@ -10,7 +10,7 @@ import { parseSettings } from '../../lib/config/settings.ts';
 import { forgetPeak, peakMemory } from '../bench/memory.ts';
 import { stated, statedLimits } from '../support/limits-page.ts';
 import { runtime } from '../support/program.ts';
-import { expectRefusal, newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
+import { apiClient, expectRefusal, newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
 import { basic, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block, COUNT_ONLY } from '../taxii/v1/messages.ts';
@@ -25,6 +25,8 @@ const SERVICES = `
 services: [{id: inbox, type: inbox, address: /inbox}, {id: poll, type: poll, address: /poll}]
 collections: [{name: feed, service_ids: [inbox, poll], accept_all_content: true}]`;
 
+type Target = [method: string, path: string, headers: object];
+
 const nested = (depth, open = '[', close = ']') => open.repeat(depth) + close.repeat(depth);
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const letters = (count) => 'x'.repeat(count);
@@ -34,11 +36,11 @@ const list = (count, item) => `[${`${item},`.repeat(count - 1)}${item}]`;
 function useWorld(settings = {}) {
   const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MIB}` };
   const { server, admin, newCollection } = useExchange({ env, settings });
-  const world = { server, admin, v1: clientOf(server, 'admin', 'admin-pass') } as Record<string, any>;
+  const world = { server, admin, v1: clientOf(server, 'admin', 'admin-pass'), owner: apiClient(server), pentest: '', asset: '', objects: '' };
   beforeAll(async () => {
     world.owner = await setUpOwner(server);
     world.pentest = (await newPentest(world.owner)).path;
-    world.asset = `/assets/${(await world.owner.post(`${world.pentest}/assets`, { value: 'api.example.com' })).id}`;
+    world.asset = `/assets/${(await world.owner.post(`${world.pentest}/assets`, { kind: 'api', value: 'https://api.example.com' })).id}`;
     world.objects = `${(await newCollection()).path}/objects/`;
     await sync(server, SERVICES);
   });
@@ -94,15 +96,15 @@ describe('under a memory cap', () => {
     });
     afterEach(async () => expect(await state()).toEqual(before));
 
-    const tracker = (path, type = 'application/json', method = 'POST') => [
+    const tracker = (path, type = 'application/json', method = 'POST'): Target => [
       method,
       `/api/v1${path}`,
       { ...w.owner.headers, 'Content-Type': type },
     ];
-    const exchange = (path, type) => ['POST', path, { ...ADMIN, Accept: TAXII, 'Content-Type': type }];
+    const exchange = (path, type): Target => ['POST', path, { ...ADMIN, Accept: TAXII, 'Content-Type': type }];
     const FORM = 'multipart/form-data; boundary=b';
     const FORM_ROOM = 64 * 1024;
-    const bodies: [string, () => any[], number?][] = [
+    const bodies: [string, () => Target, number?][] = [
       ['A JSON body, unless listed below', () => tracker('/session')],
       ['A JSON body, unless listed below', () => exchange('/management/accounts', 'application/json')],
       ['An import of accounts', () => exchange('/management/accounts/import', 'application/json')],
@@ -133,48 +135,87 @@ describe('under a memory cap', () => {
       });
     });
 
-    const observe = (fields) => post(`${w.pentest}/observations`, { asset: 'a.example', value: 'v', ...fields });
+    const observe = (fields) =>
+      post(`${w.pentest}/observations`, { asset: 'a.example', value: 'v', ...fields });
     const find = (fields) => post(`${w.pentest}/findings`, { title: 'T', ...fields });
     const describeApi = (document) => post(`${w.asset}/api-endpoints/bulk`, { document });
     const ingest = (report) => post(`${w.pentest}/ingest`, Buffer.from(report));
     const nmap = (inside) => ingest(`<nmaprun scanner="nmap">${inside}</nmaprun>`);
-    const template = (parts) => w.owner.send('PUT', '/org/report-template', uploadForm(zipSync(parts), 't.docx'));
+    const template = (parts) =>
+      w.owner.send('PUT', '/org/report-template', uploadForm(zipSync(parts), 't.docx'));
     const envelope = (inside) => w.admin.send('POST', w.objects, `{"objects":${inside}}`);
     const get = (path) => w.owner.send('GET', w.pentest + path);
 
     // Each is given its limit plus one.
-    test.for<[string, (past: number) => Promise<any>]>([
+    test.for<[string, (past: number) => Promise<{ status; body }>]>([
       ['JSON nesting', (past) => post('/session', nested(past))],
       ['JSON nesting', (past) => envelope(nested(past - 1))],
-      ['Items in one of its lists or objects', (past) => post(`${w.pentest}/observations/bulk`, `{"items":${list(past, '{}')}}`)],
-      ['Values in JSON other than an envelope', (past) => describeApi(list(Math.ceil(past / 100), list(99, '{}')))],
+      [
+        'Items in one of its lists or objects',
+        (past) => post(`${w.pentest}/observations/bulk`, `{"items":${list(past, '{}')}}`),
+      ],
+      [
+        'Values in JSON other than an envelope',
+        (past) => describeApi(list(Math.ceil(past / 100), list(99, '{}'))),
+      ],
       ['XML nesting', (past) => nmap(nested(past - 1, '<a>', '</a>'))],
       ['Attributes of an element', (past) => nmap(`<host ${many(past, (at) => `a${at}=""`).join(' ')}/>`)],
       ['An XML name', (past) => nmap(`<${letters(past)}/>`)],
-      ['A DOCTYPE', (past) => post(`${w.pentest}/ingest?format=nmap`, Buffer.from(`<!DOCTYPE nmaprun [${' '.repeat(past)}]><nmaprun/>`))],
-      ['One record of a report, or a message apart from its XML content', (past) => nmap(`<host>${'<a/>'.repeat(past)}</host>`)],
+      [
+        'A DOCTYPE',
+        (past) =>
+          post(
+            `${w.pentest}/ingest?format=nmap`,
+            Buffer.from(`<!DOCTYPE nmaprun [${' '.repeat(past)}]><nmaprun/>`),
+          ),
+      ],
+      [
+        'One record of a report, or a message apart from its XML content',
+        (past) => nmap(`<host>${'<a/>'.repeat(past)}</host>`),
+      ],
       ['YAML nesting', (past) => describeApi(`a: ${nested(past)}`)],
-      ['YAML tokens: words, signs, gaps and line ends', (past) => describeApi(`a: ${list(Math.ceil(past / 3), '[]')}`)],
+      [
+        'YAML tokens: words, signs, gaps and line ends',
+        (past) => describeApi(`a: ${list(Math.ceil(past / 3), '[]')}`),
+      ],
       ['A document in YAML', (past) => describeApi('#'.repeat(past))],
       ['Nesting of a document', (past) => describeApi(`{"a":${nested(past - 1)}}`)],
       ['Endpoints in it', (past) => post(`${w.asset}/api-endpoints/bulk`, `{"items":${list(past, '{}')}}`)],
       ['A number in an envelope', (past) => envelope(`[{"n":${'1'.repeat(past)}}]`)],
       ['Invalid objects in an envelope', (past) => envelope(list(past, '{}'))],
-      ['A scanner report, as sent and unpacked', (past) => ingest(gzipSync(Buffer.alloc(past), { level: 1 }))],
+      [
+        'A scanner report, as sent and unpacked',
+        (past) => ingest(gzipSync(Buffer.alloc(past), { level: 1 })),
+      ],
       ['A template, unpacked', (past) => template({ 'word/media/a.bin': new Uint8Array(past) })],
-      ['Parts of a template', (past) => template(Object.fromEntries(many(past, (at) => [`p${at}`, new Uint8Array(1)])))],
+      [
+        'Parts of a template',
+        (past) => template(Object.fromEntries(many(past, (at) => [`p${at}`, new Uint8Array(1)]))),
+      ],
       ['Rows on a page', (past) => get(`/assets?page_size=${past}`)],
       ['Values in one filter', (past) => get(`/ports?service=${many(past, String)}`)],
       ['Search text', (past) => get(`/assets?q=${letters(past)}`)],
       ['A password', (past) => post('/session', { username: 'olive', password: letters(past) })],
       ["An engagement's name or client", (past) => post('/pentests', { name: letters(past) })],
-      ['Its description, executive summary or instructions', (past) => post('/pentests', { name: 'N', description: letters(past) })],
-      ["An asset's value or alias", (past) => post(`${w.pentest}/assets`, { value: letters(past) })],
-      ["Notes of an asset, range or endpoint, and an observation's value", (past) => observe({ value: letters(past) })],
+      [
+        'Its description, executive summary or instructions',
+        (past) => post('/pentests', { name: 'N', description: letters(past) }),
+      ],
+      ["An asset's value or alias", (past) => post(`${w.pentest}/assets`, { kind: 'domain', value: letters(past) })],
+      [
+        "Notes of an asset, range or endpoint, and an observation's value",
+        (past) => observe({ value: letters(past) }),
+      ],
       ["Nesting of an observation's `data`", (past) => observe({ data: JSON.parse(nested(past)) })],
       ['Its length as JSON', (past) => observe({ data: letters(past - 2) })],
-      ['Observations in it', (past) => post(`${w.pentest}/observations/bulk`, { items: many(past, () => ({ value: 'v' })) })],
-      ['Values in a bulk call of scope', (past) => post(`${w.pentest}/assets/scope/bulk`, { values: many(past, String) })],
+      [
+        'Observations in it',
+        (past) => post(`${w.pentest}/observations/bulk`, { items: many(past, () => ({ value: 'v' })) }),
+      ],
+      [
+        'Values in a bulk call of scope',
+        (past) => post(`${w.pentest}/assets/scope/bulk`, { values: many(past, String) }),
+      ],
       ["A finding's title", (past) => find({ title: letters(past) })],
       ['Each of its Markdown texts', (past) => find({ impact: letters(past) })],
       ['Its locations', (past) => find({ locations: many(past, (at) => `https://example.com/${at}`) })],
@@ -182,7 +223,10 @@ describe('under a memory cap', () => {
     ])('%s', async ([what, send]) => {
       const { limit, outcome } = stated(what);
       const { status, body } = await send(limit + 1);
-      expect([status, body.error ?? body.description]).toEqual([outcome, expect.stringMatching(`\\b${limit}\\b`)]);
+      expect([status, body.error ?? body.description]).toEqual([
+        outcome,
+        expect.stringMatching(`\\b${limit}\\b`),
+      ]);
     });
 
     test('XML nesting, in an inbox message', async () => {
@@ -202,7 +246,11 @@ describe('under a memory cap', () => {
     test('YAML aliases that multiply', async () => {
       const { limit, outcome } = stated('YAML with its aliases written out');
       const yaml = `a0: &a0 ha\n${many(12, (at) => `a${at + 1}: &a${at + 1} ${list(10, `*a${at} `)}\n`).join('')}`;
-      await expectRefusal(describeApi(yaml), outcome, `${limit * stated('A document in YAML').limit} characters`);
+      await expectRefusal(
+        describeApi(yaml),
+        outcome,
+        `${limit * stated('A document in YAML').limit} characters`,
+      );
     });
 
     test('a bulk call with a million faults', async () => {
@@ -219,7 +267,8 @@ describe('under a memory cap', () => {
 
     test('a long URL passes, and a longer one does not', async () => {
       const { limit, outcome } = stated("A request's URL and headers");
-      const ask = (ids) => begin(w.server, 'GET', `${w.objects}?match[id]=${ids}`, { ...ADMIN, Accept: TAXII });
+      const ask = (ids) =>
+        begin(w.server, 'GET', `${w.objects}?match[id]=${ids}`, { ...ADMIN, Accept: TAXII });
       const outcomes = [many(1000, () => stix('indicator').id), letters(limit + 1)].map((ids) => {
         const { sending, reply } = ask(ids);
         sending.end();
@@ -249,7 +298,13 @@ describe('under a memory cap', () => {
 
   test('a finding may have every text at its longest, in any script', async () => {
     const text = '語'.repeat(stated('Each of its Markdown texts').limit);
-    const fields = { description: text, impact: text, reproduction: text, remediation: text, references: text };
+    const fields = {
+      description: text,
+      impact: text,
+      reproduction: text,
+      remediation: text,
+      references: text,
+    };
     const { path } = await newPentest(w.owner);
     expect(await w.owner.post(`${path}/findings`, { title: 'Long', ...fields })).toMatchObject(fields);
   });
@@ -266,14 +321,15 @@ describe('under a memory cap', () => {
       remediation: `[a]: https://example.com/${letters(limit / 2)}\n\n${'[a] '.repeat(limit / 10)}`,
     });
     const html = (await w.owner.send('GET', `${path}/report.html`)).bytes.toString();
-    for (const kept of ['deep words', 'starred words', '|a|a|a', '[a] [a]']) expect(html.includes(kept), kept).toBe(true);
+    for (const kept of ['deep words', 'starred words', '|a|a|a', '[a] [a]'])
+      expect(html.includes(kept), kept).toBe(true);
     expect(html.length).toBeLessThan(10 * limit);
     expect((await w.owner.send('GET', `${path}/report.docx`)).status).toBe(200);
   });
 });
 
 describe('waits', () => {
-  const w = useWorld({ idle_timeout_secs: 2, database: { max_connections: 2, max_wait_secs: 3 } });
+  const w = useWorld({ idle_timeout_secs: 2, database: { max_connections: 2, max_wait_secs: 5 } });
   const onPostgres = test.runIf(process.env.TEST_DATABASE_URL);
 
   async function open(text) {
@@ -302,7 +358,9 @@ describe('waits', () => {
     const size = stated('A file or attachment').limit;
     await w.owner.post(`${w.pentest}/files/upload`, uploadForm(Buffer.alloc(size), 'big'));
     const head = `Host: localhost\r\nCookie: ${w.owner.headers.Cookie}\r\n\r\n`;
-    const { socket, closed } = await open(`GET /api/v1${w.pentest}/files/download?path=big HTTP/1.1\r\n${head}`);
+    const { socket, closed } = await open(
+      `GET /api/v1${w.pentest}/files/download?path=big HTTP/1.1\r\n${head}`,
+    );
     await once(socket, 'readable');
     expect(String(socket.read(12))).toBe('HTTP/1.1 200');
     // Without reading, only the system can tell that the server has let go.
@@ -312,16 +370,24 @@ describe('waits', () => {
     expect(socket.bytesRead).toBeLessThan(size);
   });
 
-  onPostgres('a change that waits too long for a lock gets 503, though its connection was silent', async () => {
-    await whileLocked('select from tracker_pentests for update; select from opentaxii_collection for update', async () => {
-      const change = w.owner.send('POST', `${w.pentest}/findings`, { title: 'Late' });
-      const posts = await Promise.all(many(3, () => w.admin.send('POST', w.objects, { objects: [stix()] })));
-      await expectRefusal(change, 503, /busy/);
-      expect(posts.map(({ status }) => status)).toEqual([503, 503, 503]);
-    });
-    expect((await w.owner.get(`${w.pentest}/findings`)).total).toBe(0);
-    expect((await w.admin.get(w.objects)).body.objects ?? []).toEqual([]);
-  });
+  onPostgres(
+    'a change that waits too long for a lock gets 503, though its connection was silent',
+    async () => {
+      await whileLocked(
+        'select from tracker_pentests for update; select from opentaxii_collection for update',
+        async () => {
+          const change = w.owner.send('POST', `${w.pentest}/findings`, { title: 'Late' });
+          const posts = await Promise.all(
+            many(3, () => w.admin.send('POST', w.objects, { objects: [stix()] })),
+          );
+          await expectRefusal(change, 503, /busy/);
+          expect(posts.map(({ status }) => status)).toEqual([503, 503, 503]);
+        },
+      );
+      expect((await w.owner.get(`${w.pentest}/findings`)).total).toBe(0);
+      expect((await w.admin.get(w.objects)).body.objects ?? []).toEqual([]);
+    },
+  );
 
   onPostgres('a request that finds no free connection gets 503', async () => {
     let reads: Promise<{ status: number }>[] = [];
@@ -337,5 +403,7 @@ describe('waits', () => {
 /** Whether the server's end of a connection is still open. Needs Linux. */
 function isEstablished({ localPort, remotePort }) {
   const hex = (port) => port.toString(16).toUpperCase().padStart(4, '0');
-  return new RegExp(`:${hex(remotePort)} \\w+:${hex(localPort)} 01 `).test(readFileSync('/proc/net/tcp', 'utf8'));
+  return new RegExp(`:${hex(remotePort)} \\w+:${hex(localPort)} 01 `).test(
+    readFileSync('/proc/net/tcp', 'utf8'),
+  );
 }

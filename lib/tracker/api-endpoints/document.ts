@@ -1,6 +1,6 @@
-import { parseJson } from '../../text/json-bounds.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { describe } from '../../http/validation.ts';
+import { parseJson } from '../../text/json-bounds.ts';
 import { toUrl } from '../../text/url.ts';
 import { readYaml } from '../../text/yaml.ts';
 import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';

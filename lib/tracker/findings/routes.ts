@@ -24,9 +24,10 @@ import {
   findingInput,
   findingQuery,
   findingSchema,
+  MAX_FINDING_BYTES,
   orgFindingFilters,
   orgFindingQuery,
-MAX_FINDING_BYTES } from './schemas.ts';
+} from './schemas.ts';
 import { createFinding, deleteFinding, getFinding, listFindings, updateFinding } from './service.ts';
 
 export const findingOperations = [

@@ -28,7 +28,11 @@ function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<Uint8Array<Arr
   });
 }
 
-async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit, onGrowth?: OnGrowth): AsyncGenerator<Uint8Array> {
+async function* unpackedChunks(
+  bytes: Uint8Array<ArrayBuffer>,
+  limit: BodyLimit,
+  onGrowth?: OnGrowth,
+): AsyncGenerator<Uint8Array> {
   const reader = inPieces(bytes).pipeThrough(new DecompressionStream('gzip')).getReader();
   const breathe = createBreather();
   for (let size = 0; ; ) {
@@ -48,7 +52,11 @@ async function* unpackedChunks(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit,
 }
 
 /** Unpacks a gzip file, and stops as soon as it passes the limit. */
-export function gunzip(bytes: Uint8Array<ArrayBuffer>, limit: BodyLimit, onGrowth?: OnGrowth): Promise<Uint8Array<ArrayBuffer>> {
+export function gunzip(
+  bytes: Uint8Array<ArrayBuffer>,
+  limit: BodyLimit,
+  onGrowth?: OnGrowth,
+): Promise<Uint8Array<ArrayBuffer>> {
   // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
   const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
   return collect(unpackedChunks(bytes, limit, onGrowth), Math.min(stated, limit.bytes));

@@ -1,7 +1,7 @@
-import { makeRoom } from '../../http/heavy-work.ts';
 import { z } from 'zod';
 import { type BodyLimit, mediaTypeOf, readBody } from '../../http/body.ts';
 import { line } from '../../http/fields.ts';
+import { makeRoom } from '../../http/heavy-work.ts';
 import { readUpload } from '../../http/multipart.ts';
 import { parseInput } from '../../http/validation.ts';
 import { decodeTextLeniently } from '../../text/encoding.ts';

@@ -1,6 +1,5 @@
-import { MAX_FINDING_BYTES } from '../findings/schemas.ts';
 import { withEtag } from '../findings/etag.ts';
-import { findingSchema } from '../findings/schemas.ts';
+import { findingSchema, MAX_FINDING_BYTES } from '../findings/schemas.ts';
 import { createFinding, getFinding } from '../findings/service.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';

@@ -35,7 +35,8 @@ export function createRouter(
       const peer = peerOf(request, c.env);
       requireKnownHost(request, peer, host.settings);
       if (method !== 'GET') requireSameOrigin(request, peer);
-      const serve = (): Promise<Response> => dispatch(host, operation, { request, peer, pathValues: c.req.param() });
+      const serve = (): Promise<Response> =>
+        dispatch(host, operation, { request, peer, pathValues: c.req.param() });
       return method === 'GET' ? serve() : withTurnIfLarge(request, serve);
     });
   }

@@ -18,10 +18,14 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
   const folder = resolve(dataDir, 'database');
   if (!existsSync(folder)) logger.info('creating the embedded database', { folder });
   const thread = await startThread(folder);
-  const db = poolOver((messages) => {
-    upkeep.wake();
-    return thread.exchange(messages);
-  }, settings.database.prepared_statements, settings.database.max_wait_secs);
+  const db = poolOver(
+    (messages) => {
+      upkeep.wake();
+      return thread.exchange(messages);
+    },
+    settings.database.prepared_statements,
+    settings.database.max_wait_secs,
+  );
   const upkeep: Upkeep = new Upkeep(db, logger);
 
   return {

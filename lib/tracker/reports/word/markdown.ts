@@ -4,7 +4,6 @@ import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
 import type { StyleKey } from './styles.ts';
 import { alignment, type Cell, drawTable, MAX_COLUMNS } from './table.ts';
 
-
 type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link', boolean>>;
 
 interface Nesting {
