@@ -192,7 +192,6 @@ describe('under a memory cap', () => {
         'Parts of a template',
         (past) => template(Object.fromEntries(many(past, (at) => [`p${at}`, new Uint8Array(1)]))),
       ],
-      ['Rows on a page', (past) => get(`/assets?page_size=${past}`)],
       ['Values in one filter', (past) => get(`/ports?service=${many(past, String)}`)],
       ['Search text', (past) => get(`/assets?q=${letters(past)}`)],
       ['A password', (past) => post('/session', { username: 'olive', password: letters(past) })],
@@ -294,6 +293,11 @@ describe('under a memory cap', () => {
       expect(outcomes.sort()).toEqual([...many(imports.length - 1, () => 400), queue.outcome]);
       for (const { sending } of imports) sending.destroy();
     });
+  });
+
+  test('too large a page is lowered', async () => {
+    const { limit } = stated('Rows on a page');
+    expect((await w.owner.get(`${w.pentest}/assets?page_size=${limit + 1}`)).page_size).toBe(limit);
   });
 
   test('a finding may have every text at its longest, in any script', async () => {
