@@ -36,7 +36,15 @@ const list = (count, item) => `[${`${item},`.repeat(count - 1)}${item}]`;
 function useWorld(settings = {}) {
   const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MIB}` };
   const { server, admin, newCollection } = useExchange({ env, settings });
-  const world = { server, admin, v1: clientOf(server, 'admin', 'admin-pass'), owner: apiClient(server), pentest: '', asset: '', objects: '' };
+  const world = {
+    server,
+    admin,
+    v1: clientOf(server, 'admin', 'admin-pass'),
+    owner: apiClient(server),
+    pentest: '',
+    asset: '',
+    objects: '',
+  };
   beforeAll(async () => {
     world.owner = await setUpOwner(server);
     world.pentest = (await newPentest(world.owner)).path;
@@ -101,7 +109,11 @@ describe('under a memory cap', () => {
       `/api/v1${path}`,
       { ...w.owner.headers, 'Content-Type': type },
     ];
-    const exchange = (path, type): Target => ['POST', path, { ...ADMIN, Accept: TAXII, 'Content-Type': type }];
+    const exchange = (path, type): Target => [
+      'POST',
+      path,
+      { ...ADMIN, Accept: TAXII, 'Content-Type': type },
+    ];
     const FORM = 'multipart/form-data; boundary=b';
     const FORM_ROOM = 64 * 1024;
     const bodies: [string, () => Target, number?][] = [
@@ -200,7 +212,10 @@ describe('under a memory cap', () => {
         'Its description, executive summary or instructions',
         (past) => post('/pentests', { name: 'N', description: letters(past) }),
       ],
-      ["An asset's value or alias", (past) => post(`${w.pentest}/assets`, { kind: 'domain', value: letters(past) })],
+      [
+        "An asset's value or alias",
+        (past) => post(`${w.pentest}/assets`, { kind: 'domain', value: letters(past) }),
+      ],
       [
         "Notes of an asset, range or endpoint, and an observation's value",
         (past) => observe({ value: letters(past) }),

@@ -232,7 +232,7 @@ describe('observations', () => {
       ['{"a\\u0000":1}', /NUL/],
       ['{"a":["\\ud800"]}', /surrogate/],
       ['{"a":1e999}', /too large/],
-      ['['.repeat(20_000) + ']'.repeat(20_000), /nested/],
+      ['['.repeat(20_000) + ']'.repeat(20_000), /nests deeper/],
       [`"${'x'.repeat(300_000)}"`, /at most/],
     ] as const) {
       const body = `{"asset_id":${asset.id},"value":"v","data":${data}}`;
