@@ -34,7 +34,7 @@ export function chosen(globals: Input, option: string, variable: string): string
 }
 
 /** The server to call, and the saved login if it is for that very address. */
-export async function findServer(globals: Input): Promise<{ url: string; login?: Login }> {
+async function findServer(globals: Input): Promise<{ url: string; login?: Login }> {
   const saved = await readLogin();
   const { url } = new HttpClient({ url: chosen(globals, 'url', 'SVC_URL') ?? saved?.url ?? DEFAULT_URL });
   return { url, login: saved?.url === url ? saved : undefined };

@@ -1,7 +1,7 @@
 import { type JsonListener, JsonScanner, OPEN_LIST } from '../taxii/stix/json-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
-export const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
+const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
 const MAX_MEMBER_BYTES = 4096;
 const KEPT_MEMBERS = ['type', 'more', 'next'];
 

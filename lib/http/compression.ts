@@ -1,7 +1,7 @@
 import type { Host } from '../platform/host.ts';
 
 /** Below this, compressing takes longer than the few packets that it saves. */
-export const MIN_COMPRESSED_LENGTH = 4096;
+const MIN_COMPRESSED_LENGTH = 4096;
 
 type Text = string | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array>;
 

@@ -12,5 +12,4 @@ export const counts = z.record(z.string(), z.number());
 /** A decimal string beyond 2^53. */
 export const addressCount = z.union([z.number(), z.string()]);
 
-export const scopes = ['in_scope', 'out_of_scope', 'undecided'] as const;
 export const assetKind = z.enum(assetKinds);

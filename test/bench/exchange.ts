@@ -10,8 +10,6 @@ import { startFloor } from './floor/start.ts';
 import type { Peer } from './peer.ts';
 import { basic, connectingTo, type Target } from './target.ts';
 
-export type { Scheme } from './target.ts';
-
 export interface Setup {
   runtime: string;
   database: string;

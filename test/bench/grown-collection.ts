@@ -50,7 +50,7 @@ export function latestSerials(
 }
 
 /** The rows of `count` objects, as the writer leaves them. They arrive a second apart. */
-export function loadingSql(collectionId: string, count: number, writer: Writer) {
+function loadingSql(collectionId: string, count: number, writer: Writer) {
   const ours = (value: string) => (writer === 'Parapet' ? value : 'null');
   return `
     insert into opentaxii_stixobject (pk, collection_id, date_added, id, type, spec_version, version,

@@ -4,7 +4,7 @@ import type { Exchange } from './exchange.ts';
 export type Round = () => Promise<number>;
 
 /** The same work for each side. Their rounds are interleaved, and the table gives the ratios. */
-export interface Sides {
+interface Sides {
   parapet: Round;
   floor?: Round;
   peer?: Round;

@@ -23,7 +23,7 @@ export interface ValidEntry extends ObjectIdentity {
   body: Uint8Array;
 }
 
-export interface InvalidEntry {
+interface InvalidEntry {
   valid: false;
   /** The id and version as far as they can be told: short and storable. The id may be empty. */
   id: string;

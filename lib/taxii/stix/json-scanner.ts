@@ -18,7 +18,7 @@ type Expected = 'value' | 'value or close' | 'key' | 'key or close' | 'colon' | 
 
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
-export const COLON = 0x3a;
+const COLON = 0x3a;
 export const OPEN_LIST = 0x5b;
 export const BACKSLASH = 0x5c;
 export const OPEN_OBJECT = 0x7b;

@@ -25,9 +25,9 @@ const operatorBySpelling = new Map<string, BinaryOperator>([
 ]);
 
 /** A property name, or a place in a list. */
-export type PathStep = string | { index: number | '*' };
+type PathStep = string | { index: number | '*' };
 
-export interface Literal {
+interface Literal {
   kind: LiteralKind;
   /** Without quotes, prefix and escapes. Numbers stay text, so that none is rounded. */
   text: string;

@@ -12,9 +12,9 @@ import {
 } from './standard-types.ts';
 
 // The widths of OpenTAXII's columns. The id of the longest type has 88 characters.
-export const MAX_ID_LENGTH = 100;
-export const MAX_TYPE_LENGTH = 50;
-export const MAX_TIMESTAMP_LENGTH = 64;
+const MAX_ID_LENGTH = 100;
+const MAX_TYPE_LENGTH = 50;
+const MAX_TIMESTAMP_LENGTH = 64;
 
 /** The version of an object with neither `modified` nor `created`. */
 const NO_VERSION = '1970-01-01T00:00:00.000000Z';

@@ -106,4 +106,3 @@ export const syncSchema = z.strictObject({
 export type ServiceKeys = z.output<typeof properties>;
 export type ServiceEntry = z.output<typeof service>;
 export type CollectionEntry = z.output<typeof collection>;
-export type AccountEntry = z.output<typeof account>;

@@ -7,7 +7,7 @@ export const SERVICE_TYPES = ['discovery', 'collection_management', 'poll', 'inb
 export type ServiceType = (typeof SERVICE_TYPES)[number];
 
 /** The server answers these paths and all below them itself, and also `/`. */
-export const RESERVED_PATHS = ['/taxii2', '/management', '/api/v1', '/panel', '/metrics'];
+const RESERVED_PATHS = ['/taxii2', '/management', '/api/v1', '/panel', '/metrics'];
 
 /** The largest value of an `integer` column. */
 export const MAX_INTEGER = 2 ** 31 - 1;

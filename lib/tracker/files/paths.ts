@@ -1,8 +1,8 @@
 import { Refusal } from '../../http/errors.ts';
 
-export const MAX_NAME_BYTES = 255;
+const MAX_NAME_BYTES = 255;
 export const MAX_PATH_BYTES = 1024;
-export const MAX_PATH_DEPTH = 32;
+const MAX_PATH_DEPTH = 32;
 
 const SEPARATOR = /[/\\]/;
 

@@ -11,7 +11,7 @@ import { severities } from './severity.ts';
 /** Room for every text at its longest in any script, or for many thousands of locations. */
 export const MAX_FINDING_BYTES = 16 * 1024 * 1024;
 export const MAX_TITLE_LENGTH = 1000;
-export const MAX_TEXT_LENGTH = 200_000;
+const MAX_TEXT_LENGTH = 200_000;
 export const MAX_LOCATIONS = 100_000;
 export const MAX_LOCATION_LENGTH = 8192;
 const MAX_TAGS = 200;

@@ -22,7 +22,7 @@ const nodeInput = claiming(
   claimOf,
 );
 
-export const nodeSchema = z
+const nodeSchema = z
   .object({
     id: z.string(),
     type: z.enum(nodeTypes),

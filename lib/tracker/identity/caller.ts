@@ -11,7 +11,7 @@ export interface Member {
   role: Role;
 }
 
-export interface CallerKey {
+interface CallerKey {
   id: number;
   name: string;
   /** Set on a key for one engagement. */

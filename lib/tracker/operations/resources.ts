@@ -33,7 +33,7 @@ export const engagementResources = {
 } as const satisfies Record<string, ResourceTable>;
 
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */
-export const orgResources = {
+const orgResources = {
   key: { label: 'API key', table: 'tracker_api_keys', namedBy: 'name' },
   entry: { label: 'Library entry', table: 'tracker_library_entries', namedBy: 'title' },
   link: { label: 'Link', table: 'tracker_intel_links', namedBy: 'title' },

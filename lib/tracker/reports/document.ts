@@ -1,10 +1,8 @@
-import type { Block, Inline } from '../../text/markdown.ts';
-import type { severities } from '../findings/severity.ts';
+import type { Block } from '../../text/markdown.ts';
+import type { Severity } from '../findings/severity.ts';
 
 // The report apart from any format. Wording and order are decided once; renderers only draw.
 // Every string is free of characters that XML forbids.
-
-export type Severity = (typeof severities)[number];
 
 /** Hex without "#". White text is readable on each. */
 export const severityColours: Record<Severity, string> = {
@@ -128,5 +126,3 @@ export interface Report {
   /** A download's name without its extension. */
   fileName: string;
 }
-
-export type { Block as MarkdownBlock, Inline as MarkdownInline };

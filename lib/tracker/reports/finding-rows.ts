@@ -1,6 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Finding } from '../findings/schemas.ts';
-import type { Report, Severity } from './document.ts';
+import type { Severity } from '../findings/severity.ts';
+import type { Report } from './document.ts';
 import type { Attachment } from './evidence.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
 import { worstFirst } from './wording.ts';

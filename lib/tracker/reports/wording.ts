@@ -1,4 +1,5 @@
-import type { Fact, ReportBlock, Severity, TableCell, TableColumn } from './document.ts';
+import type { Severity } from '../findings/severity.ts';
+import type { Fact, ReportBlock, TableCell, TableColumn } from './document.ts';
 
 /** Worst first. */
 export const severityLabels: Record<Severity, string> = {

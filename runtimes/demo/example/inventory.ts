@@ -2,7 +2,7 @@ import type { BodyOf } from '../../../lib/client/tracker.ts';
 
 export const PORTAL = 'https://portal.example.com/app';
 export const API = 'https://api.example.com/v2';
-export const DRIVER_APP = 'com.example.driver';
+const DRIVER_APP = 'com.example.driver';
 
 export const assets: BodyOf<'POST /pentests/{pentest_id}/assets'>[] = [
   ...['www', 'portal', 'api', 'edi', 'legacy', 'staging'].map((name) => ({

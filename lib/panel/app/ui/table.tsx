@@ -14,7 +14,7 @@ export interface Column<Item> {
 }
 
 /** Leave one out with `condition && {...}`. */
-export type Columns<Item> = (Column<Item> | false | undefined)[];
+type Columns<Item> = (Column<Item> | false | undefined)[];
 
 export interface TableProps<Item> {
   label: string;

@@ -12,7 +12,7 @@ const LINE_POINTS = 15;
 const DAY_MS = 86_400_000;
 const UNIX_EPOCH_IN_EXCEL_DAYS = 25_569;
 
-export type CellValue = string | number | Date | null;
+type CellValue = string | number | Date | null;
 
 export interface Column<Row> {
   title: string;

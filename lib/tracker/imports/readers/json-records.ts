@@ -4,7 +4,7 @@ import { isObject, type JsonObject, MAX_JSON_DEPTH } from '../../api-endpoints/j
 import type { Warnings } from '../report.ts';
 
 /** Characters in one record. */
-export const MAX_RECORD_LENGTH = 32 * 1024 * 1024;
+const MAX_RECORD_LENGTH = 32 * 1024 * 1024;
 
 /** An escape that PostgreSQL can store, or else one that it cannot: NUL or half a surrogate pair. */
 const ESCAPE = /(\\ud[89ab]\w\w\\ud[c-f]\w\w|\\[^u])|\\u(?:0000|d[89a-f]\w\w)/gi;

@@ -1,4 +1,5 @@
-import { type Fact, type ReportBlock, type Severity, severityColours } from '../document.ts';
+import type { Severity } from '../../findings/severity.ts';
+import { type Fact, type ReportBlock, severityColours } from '../document.ts';
 import type { Canvas } from './canvas.ts';
 import { drawMarkdown, headingStyle } from './markdown.ts';
 import { BOLD, colour, FIELD_END, fieldStart, MUTED, run, shading } from './markup.ts';

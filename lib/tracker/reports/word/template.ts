@@ -11,7 +11,7 @@ const MAX_PLACEHOLDERS = 2000;
 const PLACEHOLDER = /\{\{([^{}]*)(\}\})?/g;
 
 /** Its span is in the paragraph's text. */
-export interface Placeholder extends Span {
+interface Placeholder extends Span {
   name: string;
 }
 

@@ -1,7 +1,7 @@
 import type { ToolRun } from '../../../platform/tool-runner.ts';
 import type { ScanOptions } from './options.ts';
 
-export interface Profile {
+interface Profile {
   description: string;
   /** The coverage that a completed task gives its addresses. */
   stage?: 'discovery' | 'ports' | 'services';

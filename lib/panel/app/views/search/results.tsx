@@ -11,7 +11,7 @@ import { TYPE_LABELS } from './things.ts';
 const TYPING_PAUSE_MS = 150;
 const MAX_HITS = 30;
 
-export interface Result {
+interface Result {
   kind: string;
   title: string;
   detail?: string;
