@@ -42,27 +42,30 @@ export async function pendingMigrations(sql: Sql, schema: Schema): Promise<reado
   return schema.migrations.slice(version);
 }
 
+/** Applies what is pending inside a `changeSchema`, and returns the names. */
+export async function applyPending(sql: Sql, schemas: readonly Schema[]): Promise<string[]> {
+  await sql`
+    create table if not exists parapet_migrations (
+      component text not null,
+      version integer not null,
+      name text not null,
+      applied_at timestamptz not null default now(),
+      primary key (component, version)
+    )`;
+  const applied: string[] = [];
+  for (const schema of schemas) {
+    for (const migration of await pendingMigrations(sql, schema)) {
+      await migration.apply(sql);
+      await sql`
+        insert into parapet_migrations (component, version, name)
+        values (${schema.component}, ${schema.migrations.indexOf(migration) + 1}, ${migration.name})`;
+      applied.push(`${schema.component}: ${migration.name}`);
+    }
+  }
+  return applied;
+}
+
 /** Applies what is pending, all or nothing, and returns the names. Safe to run from several servers. */
 export function applyMigrations(db: Db, schemas: readonly Schema[]): Promise<string[]> {
-  return changeSchema(db, async (sql) => {
-    await sql`
-      create table if not exists parapet_migrations (
-        component text not null,
-        version integer not null,
-        name text not null,
-        applied_at timestamptz not null default now(),
-        primary key (component, version)
-      )`;
-    const applied: string[] = [];
-    for (const schema of schemas) {
-      for (const migration of await pendingMigrations(sql, schema)) {
-        await migration.apply(sql);
-        await sql`
-          insert into parapet_migrations (component, version, name)
-          values (${schema.component}, ${schema.migrations.indexOf(migration) + 1}, ${migration.name})`;
-        applied.push(`${schema.component}: ${migration.name}`);
-      }
-    }
-    return applied;
-  });
+  return changeSchema(db, (sql) => applyPending(sql, schemas));
 }

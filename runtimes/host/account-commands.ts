@@ -1,11 +1,11 @@
 import process from 'node:process';
-import type { CAC, Command } from 'cac';
+import type { CAC } from 'cac';
 import { readNewPassword } from '../../cli/terminal/password.ts';
 import { HttpClient } from '../../lib/client/http.ts';
 import { lastValue } from '../../lib/config/arguments.ts';
 import { quote } from '../../lib/http/errors.ts';
 import type { OperatorKey } from '../../lib/tracker/index.ts';
-import { openLocal } from './local.ts';
+import { localCommand, openLocal } from './local.ts';
 import type { Flags } from './settings.ts';
 
 const DEFAULT_KEY_NAME = 'command line';
@@ -51,14 +51,7 @@ async function resetPassword(flags: Flags): Promise<void> {
 
 /** Gives a program the commands that let the operator into the tracker without credentials. */
 export function addAccountCommands(cli: CAC): void {
-  const command = (name: string, description: string): Command =>
-    cli
-      .command(name, description)
-      .option('--config <file>', 'Work on the database that this settings file names')
-      .option('--database-url <url>', 'Work on this PostgreSQL database')
-      .option('--data-dir <folder>', 'Work on the embedded database in this folder');
-
-  command('create-api-key', 'Issue a tracker API key, and print it')
+  localCommand(cli, 'create-api-key', 'Issue a tracker API key, and print it')
     .option('--name <name>', `What the key is for (default: ${DEFAULT_KEY_NAME})`)
     .option('--username <name>', 'The user it acts for (default: the only owner)')
     .option('--org <slug>', 'Its organization (default: the only one that fits)')
@@ -68,7 +61,7 @@ export function addAccountCommands(cli: CAC): void {
     .option('--expires-at <time>', 'A date or an RFC 3339 timestamp (default: never)')
     .action(createApiKey);
 
-  command('reset-password', "Set a tracker user's password, and end their sessions")
+  localCommand(cli, 'reset-password', "Set a tracker user's password, and end their sessions")
     .option('--username <name>', 'The user')
     .option('--password <password>', 'The new password (default: standard input, or a prompt)')
     .action(resetPassword);

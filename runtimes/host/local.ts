@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import type { CAC, Command } from 'cac';
 import { createOperatorApp, migrate, type ServiceChoice } from '../../lib/app.ts';
 import { lastValue } from '../../lib/config/arguments.ts';
 import type { Environment } from '../../lib/config/environment.ts';
 import { parseSettings, type Settings } from '../../lib/config/settings.ts';
 import { randomSecret } from '../../lib/sign-in/secrets.ts';
+import type { CommandOptions } from './command.ts';
 import { openFileStore } from './file-store.ts';
 import { createLogger, type LevelledLogger } from './logger.ts';
 import { type Fetch, reachRunningServer } from './operator-socket.ts';
@@ -62,11 +64,16 @@ async function openHere(settings: Settings, logger: LevelledLogger, { only }: Se
   return { fetch: (request) => Promise.race([lost, app.fetch(request, {})]), close };
 }
 
-/**
- * For commands run on the server's machine. They go through the server when it holds the embedded
- * database, and otherwise mount the same routes in this process. No data directory is ever created.
- */
-export async function openLocal({ flags, environment, only }: LocalOptions): Promise<Local> {
+/** A command that is run on the server's machine, with the flags that say where the data is. */
+export function localCommand(cli: CAC, name: string, description: string): Command {
+  return cli
+    .command(name, description)
+    .option('--config <file>', 'Work on the database that this settings file names')
+    .option('--database-url <url>', 'Work on this PostgreSQL database')
+    .option('--data-dir <folder>', 'Work on the embedded database in this folder');
+}
+
+export async function localOptions({ flags, environment }: LocalOptions): Promise<CommandOptions> {
   const logger = createLogger({
     SVC_LOG: environment.SVC_LOG || (environment.RUST_LOG ? undefined : 'warn'),
     RUST_LOG: environment.RUST_LOG,
@@ -79,9 +86,19 @@ export async function openLocal({ flags, environment, only }: LocalOptions): Pro
     environment,
     logger,
   );
-  if (settings.database.url) return openHere(settings, logger, { only });
+  return { settings, logger };
+}
 
+/** Finds the data, and the server if one holds the embedded database. No data directory is ever created. */
+export async function findLocal(options: LocalOptions): Promise<CommandOptions & { server?: Fetch }> {
+  const { settings, logger } = await localOptions(options);
+  if (settings.database.url) return { settings, logger };
   const data_dir = findDataDir(settings);
-  const fetch = await reachRunningServer(data_dir);
-  return fetch ? { fetch, close: async () => {} } : openHere({ ...settings, data_dir }, logger, { only });
+  return { settings: { ...settings, data_dir }, logger, server: await reachRunningServer(data_dir) };
+}
+
+/** Goes through the server when it holds the embedded database, and otherwise mounts the same routes here. */
+export async function openLocal(options: LocalOptions): Promise<Local> {
+  const { server, settings, logger } = await findLocal(options);
+  return server ? { fetch: server, close: async () => {} } : openHere(settings, logger, options);
 }

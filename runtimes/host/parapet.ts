@@ -6,6 +6,7 @@ import { lastValue } from '../../lib/config/arguments.ts';
 import { quote } from '../../lib/http/errors.ts';
 import { version } from '../../package.json';
 import { addAccountCommands } from './account-commands.ts';
+import { addBackupCommands } from './backup/commands.ts';
 import type { CommandOptions } from './command.ts';
 import { createLogger } from './logger.ts';
 import { runProgram } from './program.ts';
@@ -33,5 +34,6 @@ for (const command of [serve, migrate]) {
 }
 
 addAccountCommands(cli);
+addBackupCommands(cli);
 
 await runProgram(cli);

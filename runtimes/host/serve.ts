@@ -7,6 +7,7 @@ import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
+import { withBackupRoute } from './backup/route.ts';
 import { formatBanner } from './banner.ts';
 import type { CommandOptions } from './command.ts';
 import { storedSecret } from './data-dir.ts';
@@ -107,7 +108,10 @@ export async function serve(options: CommandOptions): Promise<void> {
     });
     const stopOperator = settings.database.url
       ? undefined
-      : await listenForOperator(settings.data_dir, createOperatorApp(host).fetch);
+      : await listenForOperator(
+          settings.data_dir,
+          withBackupRoute({ db, files, spoolFolder: settings.data_dir }, createOperatorApp(host).fetch),
+        );
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
     // Only now, when nothing else can stop the start: the password is shown once.
     const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);

@@ -100,6 +100,8 @@ test("a damaged database, or another version's, is refused in one line", async (
   writeFileSync(join(dataDir, 'database/PG_VERSION'), '17\n');
   expect(await migrate()).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^parapet: .*written by PostgreSQL 17, and this Parapet embeds 19.*\n$/),
+    stderr: expect.stringMatching(
+      /^parapet: .*written by PostgreSQL 17, and this Parapet embeds 19.*parapet backup.*parapet restore.*\n$/,
+    ),
   });
 });

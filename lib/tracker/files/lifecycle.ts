@@ -1,3 +1,4 @@
+import type { Db } from '../../platform/db.ts';
 import { within } from '../../platform/deadline.ts';
 import type { TrackerHost } from '../host.ts';
 
@@ -8,6 +9,8 @@ import type { TrackerHost } from '../host.ts';
 const SWEEP_BATCH = 500;
 /** The work is done by then, so its reply does not wait long for a store that hangs. */
 const SWEEP_WAIT_MS = 5000;
+/** Starts the keys that stand for a `FileHold`. No file has one, so a lapsed hold is swept like any key. */
+const HOLD_PREFIX = 'hold-';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
@@ -15,10 +18,40 @@ type Stores = Pick<TrackerHost, 'db' | 'files'>;
 export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
   for (;;) {
     const due = await db<{ key: string }[]>`
-      select key from tracker_loose_files where discard_after <= now() limit ${SWEEP_BATCH}`;
+      select key from tracker_loose_files
+      where discard_after <= now() and not exists (
+        select from tracker_loose_files where starts_with(key, ${HOLD_PREFIX}) and discard_after > now())
+      limit ${SWEEP_BATCH}`;
     if (due.length === 0) return;
     for (const { key } of due) await files.delete(key);
     await db`delete from tracker_loose_files where key = any(${due.map(({ key }) => key)}::text[])`;
+  }
+}
+
+/** Stops every server's sweep, so that a backup finds the files of the rows that it has read. */
+export class FileHold {
+  readonly #db: Db;
+  readonly #key = HOLD_PREFIX + crypto.randomUUID();
+  #isHeld = false;
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  /** Holds for ten minutes, so that a killed backup lets go by itself. */
+  async renew(): Promise<void> {
+    const db = this.#db;
+    const [tracker] = await db`select 1 where to_regclass('tracker_loose_files') is not null`;
+    if (!tracker) return;
+    this.#isHeld = true;
+    await db`
+      insert into tracker_loose_files (key, discard_after) values (${this.#key}, now() + interval '10 minutes')
+      on conflict (key) do update set discard_after = excluded.discard_after`;
+  }
+
+  /** What was deleted meanwhile goes with the next sweep. */
+  async release(): Promise<void> {
+    if (this.#isHeld) await this.#db`delete from tracker_loose_files where key = ${this.#key}`;
   }
 }
 

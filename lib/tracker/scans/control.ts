@@ -19,6 +19,17 @@ export async function cancelScan(sql: Sql, id: number): Promise<void> {
   await sql`update tracker_scans set cancelled = true where id = ${id}`;
 }
 
+/** What was under way at a backup may have ended, or left the scope, since. Gives the number of scans. */
+export async function cancelRestoredScans(sql: Sql): Promise<number> {
+  const { count } = await sql`
+    with ended as (
+      update tracker_scan_tasks set status = 'cancelled', error = 'It was unfinished in a restored backup',
+        finished_at = now(), stop_as = null, lease = null, lease_ends_at = null, percent = null
+      where status in ('queued', 'running') returning scan_id)
+    update tracker_scans set cancelled = true where id in (select scan_id from ended)`;
+  return count;
+}
+
 export async function skipTask(sql: Sql, id: number): Promise<void> {
   if ((await stopTasks(sql, sql`id = ${id}`, 'skipped')) === 0)
     throw new Refusal('conflict', `Task ${id} has already finished`);

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { parseSettings } from '../../lib/config/settings.ts';
+import { applyMigrations } from '../../lib/db/migrate.ts';
+import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
+import { createLogger } from '../../runtimes/host/logger.ts';
+import { openDatabase } from '../../runtimes/host/storage.ts';
+import { runProgram } from '../support/server.ts';
+import { backUp, emptyPlace, flagsOf, query, restore } from './stored.ts';
+
+test('an older backup is loaded at its version and migrated on, without what others added', async () => {
+  const old = await emptyPlace();
+  const defaults = parseSettings();
+  const settings = {
+    ...defaults,
+    data_dir: old.dataDir,
+    database: { ...defaults.database, url: old.databaseUrl },
+  };
+  const { db, close } = await openDatabase({ settings, logger: createLogger({ SVC_LOG: 'error' }) });
+  await applyMigrations(db, [{ ...trackerSchema, migrations: trackerSchema.migrations.slice(0, 3) }]);
+  await db`
+    insert into tracker_orgs (slug, name) values ('red', 'Red');
+    insert into tracker_pentests (org_id, code, name) values (1, 'P', 'Old');
+    insert into tracker_assets (pentest_id, kind, value, notes) values (1, 'domain', 'example.com', 'KEPT');
+    alter table tracker_orgs add column motto text;
+    create table "Their ""notes""" as select 'theirs' as "a note"`.simple();
+  await close();
+  const file = await backUp(old);
+
+  const copy = await emptyPlace();
+  const { stderr } = await restore(file, copy);
+  expect(stderr).toMatch(/Left out the table .*Their/);
+  expect(stderr).toMatch(/Left out the column .motto. of .tracker_orgs./);
+  const state = `select search_text, (select max(version) from parapet_migrations) as version from tracker_assets`;
+  expect(await query(copy, state)).toEqual([
+    { search_text: 'example.com kept', version: trackerSchema.migrations.length },
+  ]);
+
+  await query(copy, 'delete from tracker_orgs');
+  expect((await runProgram(['restore', file, ...flagsOf(copy)])).stderr).toContain('migrated beyond');
+});

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { runProgram, scratchFolder, startServer, useServer } from '../support/server.ts';
+import { standInTool } from '../support/stand-in.ts';
+import { apiClient, signIn } from '../support/tracker.ts';
+import { withStandIns } from '../support/world.ts';
+import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
+import { EXTREMES_SQL, furnish, ODD_OBJECT } from './furnish.ts';
+import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
+
+const server = useServer(() => withStandIns());
+const copy = { dataDir: join(scratchFolder(), 'not', 'yet', 'made') };
+let world: Awaited<ReturnType<typeof furnish>>;
+let file: string;
+
+beforeAll(async () => {
+  world = await furnish(server);
+  await server.sql(EXTREMES_SQL);
+  file = await backUp(server);
+  await restore(file, copy);
+});
+
+test('an archive is private, and replaces a file only when told to', async () => {
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  const taken = join(dirname(file), 'taken');
+  writeFileSync(taken, 'precious');
+  const refused = await runProgram(['backup', taken, ...flagsOf(server)]);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('give --force') });
+  expect(readFileSync(taken, 'utf8')).toBe('precious');
+
+  expect((await runProgram(['backup', '--force', taken, ...flagsOf(server)])).code).toBe(0);
+  expect((await runProgram(['restore', '--check', taken])).stdout).toMatch(/^The backup is intact/);
+  expect(readdirSync(dirname(file)).sort()).toEqual(['backup.tar.gz', 'taken']);
+});
+
+test('a database that holds data is refused, and the copy equals the original', async () => {
+  const again = await runProgram(['restore', file, ...flagsOf(copy)]);
+  expect(again).toMatchObject({ code: 1, stderr: expect.stringContaining('already holds data') });
+
+  await server.kill('SIGTERM');
+  const original = await everythingIn(server);
+  expect(original.files.length).toBeGreaterThan(5);
+  expect(original.tracker_findings).toHaveLength(5002);
+  expect(await everythingIn(copy)).toEqual(original);
+});
+
+test('after a restore sessions have ended, no scan starts, and a poller misses nothing', async () => {
+  await query(
+    server,
+    `update tracker_scan_tasks set status = 'queued', finished_at = null;
+    insert into tracker_scan_tasks (pentest_id, scan_id, target, status, lease, lease_ends_at)
+      select pentest_id, scan_id, target, 'running', gen_random_uuid(), now() from tracker_scan_tasks`,
+  );
+  const place = await emptyPlace();
+  expect((await restore(await backUp(server), place)).stdout).toContain('Cancelled 1 unfinished scan\n');
+  const tool = standInTool();
+  const restored = await startServer({ ...place, settings: withStandIns(tool.path).settings });
+  onTestFinished(restored.stop);
+
+  expect((await apiClient(restored, world.owner.headers).send('GET', '/me')).status).toBe(401);
+  const owner = await signIn(restored, 'olive');
+  expect((await owner.get(`${world.path}/scans`)).items[0].status).toBe('cancelled');
+  const download = await owner.send('GET', `${world.path}/files/download?path=evidence.bin`);
+  expect(download.bytes.equals(world.evidence)).toBe(true);
+
+  const admin = clientOf(restored, basic('admin', 'admin-pass'));
+  expect((await admin.get(`${world.collection}/objects/`)).text).toContain(ODD_OBJECT);
+  const added = tools(3);
+  await admin.add(world.collection, added);
+  const polled = await admin.walk(`${world.collection}/objects/?added_after=2999-01-01T00:00:00.000007Z`);
+  expect(idsOf(polled)).toEqual(idsOf(added));
+  expect(tool.calls()).toEqual([]);
+});
