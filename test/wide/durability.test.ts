@@ -1,11 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchFolder, startServer, type TestServer } from '../support/server.ts';
-
-const TAXII = 'application/taxii+json;version=2.1';
+import { digest } from '../../lib/sign-in/secrets.ts';
+import { setUpOwner } from '../support/tracker.ts';
+import { ADMIN_SQL, TAXII } from '../taxii/client.ts';
+import { seededRandom, startLoad } from './faults/load.ts';
+import { furnishExchange, taxiiPollers, taxiiWriters } from './faults/taxii-clients.ts';
+import { trackerWriters } from './faults/tracker-clients.ts';
 
 async function start(under: string[] = []) {
   const server = await startServer({ embedded: true, under });
@@ -23,8 +27,8 @@ function objectsOf(server: TestServer, query: string, init: RequestInit = {}) {
   return fetch(`${server.url}/taxii2/default/collections/intel/objects/${query}`, { headers, ...init });
 }
 
-async function post(server: TestServer, count = 1) {
-  const ids = Array.from({ length: count }, () => `ipv4-addr--${crypto.randomUUID()}`);
+async function post(server: TestServer) {
+  const ids = [`ipv4-addr--${crypto.randomUUID()}`];
   const objects = ids.map((id) => ({ type: 'ipv4-addr', spec_version: '2.1', id, value: '192.0.2.1' }));
   const response = await objectsOf(server, '', { method: 'POST', body: JSON.stringify({ objects }) });
   if (response.status !== 202) throw new Error(`Refused with ${response.status}`);
@@ -58,24 +62,38 @@ test('every commit is synced to disk, and so are tables and folders at a checkpo
     expect(syncs(path)).toBeGreaterThan(0);
 });
 
-test('kill -9 among writers loses nothing acknowledged, and keeps no half envelope', async () => {
-  const server = await start();
-  const acknowledged = await post(server, 10);
-  for (const runMs of [700, 1100, 1500]) {
-    const writers = Promise.allSettled(
-      [1, 2, 3].map(async () => {
-        for (;;) acknowledged.push(...(await post(server, 10)));
-      }),
-    );
-    await sleep(runMs);
+test('kill -9 at any moment loses nothing acknowledged, and leaves nothing half done', async () => {
+  const server = await startServer({ embedded: true, seedSql: ADMIN_SQL });
+  onTestFinished(async () => void (await server.stop()));
+  await furnishExchange(server);
+  const writers = [...taxiiWriters(server, 'one'), ...(await trackerWriters(await setUpOwner(server), 'one'))];
+  const load = startLoad([...writers, ...taxiiPollers([server])], 0);
+  onTestFinished(load.stop);
+
+  const random = seededRandom();
+  const cut = new Set();
+  for (let kill = 0; kill < 5; kill++) {
+    await load.progress();
+    await sleep(random() * 500);
+    const casualties = load.casualties();
     await server.kill();
-    await writers;
+    for (const name of await casualties) cut.add(name);
     await server.restart();
   }
-  const stored = new Set(await storedIds(server));
-  expect(acknowledged.length).toBeGreaterThan(10);
-  expect(acknowledged.filter((id) => !stored.has(id))).toEqual([]);
-  expect(stored.size % 10).toBe(0);
+  await load.progress();
+  await load.verify();
+  expect(writers.filter(({ name }) => !cut.has(name))).toEqual([]);
+
+  // Every stored file belongs to a row, or is listed for the sweep.
+  await server.kill('SIGTERM');
+  const known = await server.sql(`
+    select key from tracker_loose_files union select file_key from tracker_files
+    union select file_key from tracker_attachments union select file_key from tracker_imports`);
+  const stored = readdirSync(join(server.dataDir, 'files'), { recursive: true }).flatMap(
+    (path) => /^\w\w\/(.+)/.exec(path)?.[1] ?? [],
+  );
+  expect(stored.length).toBeGreaterThan(0);
+  expect(known.map(({ key }) => digest(key))).toEqual(expect.arrayContaining(stored));
 });
 
 test('when the log cannot be written, the commit is not acknowledged and the server exits', async () => {
