@@ -29,7 +29,8 @@ function watchForOverlaps() {
   const timer = setInterval(() => {
     for (const runs = slowRuns(); checked < runs.length; checked++) {
       const { target } = runs[checked];
-      if (runs.slice(0, checked).some((run) => run.target === target && isRunning(run.pid))) overlaps.push(target);
+      if (runs.slice(0, checked).some((run) => run.target === target && isRunning(run.pid)))
+        overlaps.push(target);
     }
   }, 25);
   onTestFinished(() => clearInterval(timer));
@@ -137,6 +138,7 @@ test('a killed server and a crashing database lose nothing, repeat nothing and n
   const runsBefore = slowRuns().length;
   await database.crash();
   await sleep(LEASE_MS);
+  expect(runningTargets()).toEqual([]);
   slowTool.behave({});
   await database.start();
   await load.progress();

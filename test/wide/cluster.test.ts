@@ -106,7 +106,8 @@ test('TAXII tokens, rights, passwords and deleted accounts count on both at once
   );
   const objects = `${collection.path}/objects/`;
   const grant = async (at, rights) => {
-    for (const name of [collection.id, 'feed']) await manage(at, 'PUT', `/accounts/ann/permissions/${name}`, { rights });
+    for (const name of [collection.id, 'feed'])
+      await manage(at, 'PUT', `/accounts/ann/permissions/${name}`, { rights });
   };
   const polls = () =>
     Promise.all(servers.map(async (server) => (await taxii1ClientOf(server, 'ann').poll('feed')).status));
@@ -173,7 +174,7 @@ test.each([
   const { database } = cluster;
   tool.behave({ output: FOUND });
   const runsBefore = tool.calls().length;
-  
+
   const { path } = await newPentest(owners[0]);
   await owners[0].post(`${path}/ip-ranges`, { cidr: '192.0.2.0/24', scope: 'in_scope' });
   // The launch reads the table too, so the claim of its task waits until the table is locked.

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { scratchFolder, startServer, type TestServer } from '../support/server.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
+import { scratchFolder, startServer, type TestServer } from '../support/server.ts';
 import { setUpOwner } from '../support/tracker.ts';
 import { ADMIN_SQL, TAXII } from '../taxii/client.ts';
 import { seededRandom, startLoad } from './faults/load.ts';
@@ -66,7 +66,10 @@ test('kill -9 at any moment loses nothing acknowledged, and leaves nothing half 
   const server = await startServer({ embedded: true, seedSql: ADMIN_SQL });
   onTestFinished(async () => void (await server.stop()));
   await furnishExchange(server);
-  const writers = [...taxiiWriters(server, 'one'), ...(await trackerWriters(await setUpOwner(server), 'one'))];
+  const writers = [
+    ...taxiiWriters(server, 'one'),
+    ...(await trackerWriters(await setUpOwner(server), 'one')),
+  ];
   const load = startLoad([...writers, ...taxiiPollers([server])], 0);
   onTestFinished(load.stop);
 

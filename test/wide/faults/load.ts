@@ -20,7 +20,8 @@ export function acknowledged(reply) {
 }
 
 const isOutage = (error) =>
-  error instanceof Unavailable || (error instanceof TypeError && /^(fetch failed|terminated)$/.test(error.message));
+  error instanceof Unavailable ||
+  (error instanceof TypeError && /^(fetch failed|terminated)$/.test(error.message));
 
 export interface Client {
   name: string;
@@ -62,8 +63,11 @@ export function startLoad(clients: Client[], maxPauseMs: number) {
     isBusy: (client) => states.some((state) => state.client === client && state.outcome),
     /** Waits until each of these clients has had more work acknowledged. */
     async progress(among = clients) {
-      const goals = states.filter(({ client }) => among.includes(client)).map((state) => [state, state.steps + 2]);
-      const behind = () => goals.filter(([state, goal]) => state.steps < goal).map(([{ client }]) => client.name);
+      const goals = states
+        .filter(({ client }) => among.includes(client))
+        .map((state) => [state, state.steps + 2]);
+      const behind = () =>
+        goals.filter(([state, goal]) => state.steps < goal).map(([{ client }]) => client.name);
       await vi.waitFor(() => expect(surprises.length ? [] : behind()).toEqual([]), 120_000);
       expect(surprises).toEqual([]);
     },

@@ -23,7 +23,10 @@ export async function furnishExchange(server, partSize = 25) {
 collections:
   - { name: feed, type: DATA_FEED, service_ids: [inbox, poll, paged] }`,
   );
-  const { id } = await create('/management/api-roots/default/collections', { title: 'Intel', alias: 'intel' });
+  const { id } = await create('/management/api-roots/default/collections', {
+    title: 'Intel',
+    alias: 'intel',
+  });
   return { id, path: COLLECTION };
 }
 

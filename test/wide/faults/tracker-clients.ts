@@ -72,7 +72,10 @@ function findings(api, path) {
       const found = new Map();
       for (const { id, title } of await allItems(api, `${path}/findings`)) {
         const [attachment] = await allItems(api, `/findings/${id}/attachments`);
-        found.set(title, attachment ? await download(api, `/findings/${id}/attachments/${attachment.id}`) : '');
+        found.set(
+          title,
+          attachment ? await download(api, `/findings/${id}/attachments/${attachment.id}`) : '',
+        );
       }
       ledger.check(found);
     },

@@ -1,3 +1,4 @@
+import { isDatabaseUnreachable } from '../../../db/errors.ts';
 import type { ToolResult, ToolRunner } from '../../../platform/tool-runner.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
@@ -9,8 +10,8 @@ import type { TaskStatus } from '../schemas.ts';
 import { tools } from '../tools/index.ts';
 import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommands } from './queue.ts';
 
-/** Earlier than the lease's end, so that the tool is stopped before another server starts it again. */
-const UNRENEWED_LIMIT_MS = LEASE_MS * 0.75;
+/** A tool is gone this long before its lease ends, when another server may start it again. */
+const LEASE_MARGIN_MS = 3000;
 const SCOPE_CHECK_INTERVAL_MS = 2000;
 const SHOWN_ERROR_LENGTH = 1000;
 
@@ -50,10 +51,11 @@ export class Attempt {
 
   /** Needs no database, so it works while that is out of reach. */
   checkClock(): void {
-    const seconds = this.task.options.timeout ?? tools[this.task.tool].defaultTimeoutSeconds;
+    const { defaultTimeoutSeconds, graceMs } = tools[this.task.tool];
+    const seconds = this.task.options.timeout ?? defaultTimeoutSeconds;
     if (Date.now() - this.startedAt > seconds * 1000)
       this.stop({ status: 'failed', error: `Timed out at its deadline of ${seconds} s` });
-    if (Date.now() - this.renewedAt > UNRENEWED_LIMIT_MS) this.stop(LEASE_LOST);
+    if (Date.now() - this.renewedAt > LEASE_MS - LEASE_MARGIN_MS - graceMs) this.stop(LEASE_LOST);
   }
 
   /** Stops it if the engagement, as it is now, no longer allows it. */
@@ -76,6 +78,7 @@ export class Attempt {
       return await this.#planAndRun();
     } catch (error) {
       if (signal.aborted) return signal.reason as Ending;
+      if (isDatabaseUnreachable(error)) return LEASE_LOST;
       this.#host.logger.error('scan task failed', { task: this.task.id, error: String(error) });
       return { status: 'failed', error: "The task could not be run; the server's log says why" };
     }

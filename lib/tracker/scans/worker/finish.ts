@@ -1,3 +1,4 @@
+import { isDatabaseUnreachable } from '../../../db/errors.ts';
 import { transaction } from '../../../db/transaction.ts';
 import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
@@ -15,7 +16,9 @@ import type { TaskStatus } from '../schemas.ts';
 import { tools } from '../tools/index.ts';
 import type { Attempt, Ending } from './attempt.ts';
 import { type Reading, readOutputs } from './output.ts';
-import { ARCHIVED } from './queue.ts';
+import { ARCHIVED, LEASE_MS } from './queue.ts';
+
+const RETRY_PAUSE_MS = 1000;
 
 interface Harvest extends Partial<Reading> {
   file?: { file_key: string; output_size: number } | undefined;
@@ -60,8 +63,7 @@ async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest
     where id = ${id}`;
 }
 
-/** Keeps what an attempt found, however it ended, and records the ending. */
-export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending: Ending): Promise<void> {
+async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending): Promise<void> {
   const stage = new FileStage(host);
   const end = (how: Ending, harvest: Harvest): Promise<void> =>
     transaction(host.db, (sql) => endTask(sql, attempt, how, harvest));
@@ -83,10 +85,28 @@ export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending:
     const reading = await readOutputs(attempt);
     await end(orFailed(reading.problem ?? unkept), { ...reading, file });
   } catch (error) {
+    if (isDatabaseUnreachable(error)) throw error;
     host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });
     const cause = error instanceof Refusal ? error.message : "the server's log says why";
     await end(orFailed(`The output could not be imported: ${cause}`), { file });
   } finally {
     if (stage.used) await stage.discardLoose();
+  }
+}
+
+/**
+ * Keeps what an attempt found, however it ended, and records the ending. That may be hours of work,
+ * so it waits for a database that is away, for as long as a lease lasts.
+ */
+export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending: Ending): Promise<void> {
+  let giveUpAt: number | undefined;
+  for (;;) {
+    try {
+      return await recordEnding(host, attempt, ending);
+    } catch (error) {
+      giveUpAt ??= Date.now() + LEASE_MS;
+      if (!isDatabaseUnreachable(error) || Date.now() > giveUpAt) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MS));
   }
 }
