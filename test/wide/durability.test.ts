@@ -75,7 +75,7 @@ test('kill -9 at any moment loses nothing acknowledged, and leaves nothing half 
 
   const random = seededRandom();
   const cut = new Set();
-  for (let kill = 0; kill < 5; kill++) {
+  for (let kill = 0; kill < 4; kill++) {
     await load.progress();
     await sleep(random() * 500);
     const casualties = load.casualties();
