@@ -18,7 +18,7 @@ const {
 } = JSON.parse(readFileSync(join(__dirname, 'behaviour.json'), 'utf8'));
 const files = Object.fromEntries(readdirSync('.').map((name) => [name, readFileSync(name, 'utf8')]));
 if (stubborn) process.on('SIGINT', () => {});
-const childPid = hang ? spawn('sleep', ['120'], { stdio: 'ignore' }).pid : undefined;
+const childPid = hang ? spawn('sleep', ['600'], { stdio: 'ignore' }).pid : undefined;
 
 const destination = args.find((_, at) => /^-o[XLJD]?$/.test(args[at - 1] ?? '') && /^[^-]/.test(args[at]));
 if (destination) writeFileSync(destination, output);
@@ -27,4 +27,4 @@ process.stderr.write(errors);
 process.exitCode = exitCode;
 const call = { args, files, pid: process.pid, childPid, environment: process.env };
 appendFileSync(join(__dirname, 'calls.jsonl'), `${JSON.stringify(call)}\n`);
-if (hang) setTimeout(() => {}, 120_000);
+if (hang) setTimeout(() => {}, 600_000);

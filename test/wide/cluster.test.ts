@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import postgres from 'postgres';
 import { beforeAll, expect, test } from 'vitest';
+import { migrate } from '../../lib/app.ts';
+import { driverOptions } from '../../lib/db/driver-options.ts';
 import { isRunning, standInTool } from '../support/stand-in.ts';
 import { apiClient, keyClient, newPentest, PASSWORD, signIn, uploadForm } from '../support/tracker.ts';
 import { basic, clientOf, tools } from '../taxii/client.ts';
@@ -45,8 +48,9 @@ async function launchScan(targets) {
   return `${path}/scans/${id}`;
 }
 
-test('of two servers that start together, one migrates, and one set-up wins', () => {
-  expect(servers.filter((server) => server.output().includes('migrated the database'))).toHaveLength(1);
+test('two servers that start together migrate the database whole, and one set-up wins', async () => {
+  const db = postgres(cluster.database.urlFor(), driverOptions);
+  expect(await migrate(db).finally(() => db.end())).toEqual([]);
   expect(setUps.sort()).toEqual([201, 409]);
 });
 

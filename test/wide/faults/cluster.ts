@@ -12,7 +12,7 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 120_000, inter
 
 /** Holds what `statement` locks until the returned function is called, or the database goes. */
 export async function hold(database, statement: string) {
-  const session = postgres(database.urlFor(), { max: 1 });
+  const session = postgres(database.urlFor(), { max: 1, onnotice() {} });
   const connection = await session.reserve();
   await connection.unsafe(`begin; ${statement}`);
   return () => session.end({ timeout: 0 });
