@@ -2,7 +2,7 @@ import type { Db } from '../../lib/platform/db.ts';
 import { within } from '../../lib/platform/deadline.ts';
 
 const ROUNDS = 5;
-const TIMEOUT_MS = 3000;
+const TIMEOUT_MS = 10_000;
 
 /** A pooler makes up the process id that it gives its clients. */
 async function isPooled(db: Db): Promise<boolean> {

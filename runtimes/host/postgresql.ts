@@ -23,6 +23,8 @@ export async function openPostgresql(url: string, settings: Settings['database']
     max: settings.max_connections,
     prepare: settings.prepared_statements,
     queue_timeout: settings.max_wait_secs,
+    // Such poolers also lose track of queries that are sent ahead, which then never get an answer.
+    ...(!settings.prepared_statements && { max_pipeline: 1 }),
     connect_timeout: CONNECT_TIMEOUT_SECONDS,
     // The driver's own pauses grow to 20 seconds, and would prolong every outage.
     backoff: (retries) => Math.min(retries / 10, 1),
