@@ -288,7 +288,7 @@ describe('under a memory cap', () => {
         sending.end();
         return reply.then((got) => got.outcome).finally(() => sending.destroy());
       });
-      expect(await Promise.all(outcomes)).toEqual([200, runtime === 'deno' ? 414 : outcome]);
+      expect(await Promise.all(outcomes)).toEqual([200, runtime === 'deno' ? 400 : outcome]);
     });
 
     test('large imports take turns, and a full queue is refused while small requests pass', async () => {
