@@ -14,7 +14,7 @@ async function isPooled(db: Db): Promise<boolean> {
 async function leaksStatements(db: Db, other: Db): Promise<boolean> {
   for (let round = 0; round < ROUNDS; round++) {
     const text = `select '${crypto.randomUUID()}'`;
-    const { statement } = await db.unsafe(text, [], { prepare: true });
+    const { statement } = await db.unsafe(text, [], { prepare: true, simple: false });
     const seen = await other`
       select 1 from pg_prepared_statements where name = ${statement.name} and statement = ${text}`;
     if (seen.length > 0) return true;
