@@ -9,6 +9,7 @@ import {
   LineCounter,
   type ParsedNode,
   Parser,
+  type YAMLError,
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
@@ -22,6 +23,7 @@ const MAX_EXPANSION = 4;
 /** Words, signs, gaps and line ends. Each takes up to a few hundred bytes of memory. */
 const MAX_TOKENS = 1_000_000;
 const QUOTE_ADVICE = 'put text that starts with a symbol, or holds ": " or " #", in single quotes';
+const UNEXPECTED = `something unexpected stands here; ${QUOTE_ADVICE}`;
 
 /** The library's own messages quote the source, which may be a password. */
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -60,12 +62,29 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (++tokens > MAX_TOKENS) refuse(parser.offset, `it has more than ${MAX_TOKENS} tokens`);
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'error') refuse(token.offset, UNEXPECTED);
+      yield token;
+    }
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_DEPTH + 2)
       refuse(parser.offset, `it nests deeper than ${MAX_DEPTH} levels`);
   }
   yield* parser.end();
+}
+
+function refuseFirst([error]: YAMLError[], refuse: Refuse): void {
+  if (error) refuse(error.pos[0], CAUSES[error.code] ?? UNEXPECTED);
+}
+
+/** The library would go on and keep an Error for every fault and warning, and has no option to stop. */
+function stopAtFirstFault(composer: Composer, refuse: Refuse): void {
+  const record = Reflect.get(composer, 'onError');
+  Reflect.set(composer, 'onError', (source: unknown, code: ErrorCode, _: string, isWarning?: boolean) => {
+    if (isWarning) return;
+    record(source, code, '');
+    refuseFirst(composer.streamInfo().errors, refuse);
+  });
 }
 
 /** Only JSON's spellings of numbers count, so `007` stays text, as does an id too long to be exact. */
@@ -161,15 +180,14 @@ export function readYaml(
 
   // The library's checks for repeated keys and aliases take quadratic time, so `buildTree` does both.
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  stopAtFirstFault(composer, refuse);
   let root: Built | undefined;
   for (const { errors, contents, range } of composer.compose(
     tokensOf(text, lines, refuse),
     true,
     text.length,
   )) {
-    const [error] = errors;
-    if (error)
-      refuse(error.pos[0], CAUSES[error.code] ?? `something unexpected stands here; ${QUOTE_ADVICE}`);
+    refuseFirst(errors, refuse);
     const built = buildTree(contents, maxBytes * MAX_EXPANSION, typed, refuse);
     if (built.value === null) continue;
     if (root) refuse(range[0], 'a second document starts here');
