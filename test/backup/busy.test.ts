@@ -54,6 +54,8 @@ test('a stalled reader holds up no request, and still gets the files that were d
   for (const [at, content] of contents.entries())
     await owner.post(`${doomed.path}/files/upload`, uploadForm(content, `${at}.bin`));
 
+  for (const { path } of [doomed, other]) await owner.patch(path, { status: 'archived' });
+
   const chunks = [];
   for await (const chunk of await requestBackup(await reachRunningServer(embedded.dataDir), false)) {
     // The gzip header alone does not show that the rows have been read.

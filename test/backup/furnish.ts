@@ -37,8 +37,10 @@ export async function furnish(server) {
   const collection = `/taxii2/${root}/collections/${id}`;
   const posted = await admin.send('POST', `${collection}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
   expect(posted.body.success_count, posted.text).toBe(1);
+  const served = (await admin.get(`${collection}/objects/`)).text;
+  expect(served).toContain('12345678901234567890123');
   await scanEnded(owner, ids);
-  return { owner, ids, path, evidence, collection };
+  return { owner, ids, path, evidence, collection, served };
 }
 
 export async function scanEnded(owner, { pentest_id }) {

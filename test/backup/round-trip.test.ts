@@ -6,7 +6,7 @@ import { standInTool } from '../support/stand-in.ts';
 import { apiClient, signIn } from '../support/tracker.ts';
 import { withStandIns } from '../support/world.ts';
 import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
-import { EXTREMES_SQL, furnish, ODD_OBJECT } from './furnish.ts';
+import { EXTREMES_SQL, furnish } from './furnish.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
 const server = useServer(() => withStandIns());
@@ -65,7 +65,7 @@ test('after a restore sessions have ended, no scan starts, and a poller misses n
   expect(download.bytes.equals(world.evidence)).toBe(true);
 
   const admin = clientOf(restored, basic('admin', 'admin-pass'));
-  expect((await admin.get(`${world.collection}/objects/`)).text).toContain(ODD_OBJECT);
+  expect((await admin.get(`${world.collection}/objects/`)).text).toBe(world.served);
   const added = tools(3);
   await admin.add(world.collection, added);
   const polled = await admin.walk(`${world.collection}/objects/?added_after=2999-01-01T00:00:00.000007Z`);
