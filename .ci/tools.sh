@@ -16,6 +16,12 @@ install_debian_packages() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
+install_deployment_tools() {
+  install_debian_packages systemd
+  npm install --prefix "$scratch/workerd" --no-audit --no-fund workerd@1.20261211.1
+  export PATH="$scratch/workerd/node_modules/.bin:$PATH"
+}
+
 # These stay out of package.json: they are large, and users need neither.
 install_runtimes() {
   mkdir "$scratch/runtimes"

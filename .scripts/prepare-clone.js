@@ -6,7 +6,8 @@ const { dependencies, devDependencies } = JSON.parse(readFileSync('package.json'
 const packages = Object.keys({ ...dependencies, ...devDependencies });
 
 if (!packages.every((name) => existsSync(`node_modules/${name}/package.json`))) {
-  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund', {
+  // The last two flags undo what `npm install -g` and `npm pack --dry-run` hand down.
+  const { status } = spawnSync('npm ci --include=dev --no-audit --no-fund --global=false --dry-run=false', {
     shell: true,
     stdio: [0, 2, 2],
   });

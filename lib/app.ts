@@ -3,7 +3,7 @@ import { intelApi, intelApiWithoutExchange } from './intel/routes.ts';
 import { type MetricSource, metricsRoutes } from './monitoring/metrics.ts';
 import { createPanelApp } from './panel/index.ts';
 import type { Db } from './platform/db.ts';
-import type { Connection } from './platform/host.ts';
+import type { App, Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
 import type { Topics } from './tracker/host.ts';
 import {
@@ -31,7 +31,7 @@ function metricSources({ db, only, hostMetrics }: AppOptions): MetricSource[] {
 }
 
 /** Both services and the web panel on one router. Run `migrate` first. */
-export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
+export function createApp(options: AppOptions): App {
   const app = new Hono<{ Bindings: Connection }>();
   const { token } = options.settings.metrics;
   if (token) app.route('/', metricsRoutes(token, metricSources(options)));
@@ -43,7 +43,7 @@ export function createApp(options: AppOptions): Hono<{ Bindings: Connection }> {
 }
 
 /** What local commands call. It asks for no credentials, so it must never face a network. */
-export function createOperatorApp(options: AppOptions): Hono<{ Bindings: Connection }> {
+export function createOperatorApp(options: AppOptions): App {
   const app = new Hono<{ Bindings: Connection }>();
   if (options.only !== 'taxii') app.route('/', createTrackerOperatorApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp({ ...options, callerIsOperator: true }));

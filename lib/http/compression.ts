@@ -28,11 +28,18 @@ export function acceptsGzip(request: Request): boolean {
   return gzip > 0 && gzip >= (weights.get('identity') ?? weights.get('*') ?? 0);
 }
 
+/** A response whose body is gzip already. */
+export function packedResponse(packed: BodyInit, init: ResponseInit): Response {
+  // Without `encodeBody`, workerd takes the header as an order, and compresses a second time.
+  const response = new Response(packed, { ...init, encodeBody: 'manual' } as ResponseInit);
+  response.headers.set('Content-Encoding', 'gzip');
+  return response;
+}
+
 async function gzipped({ compressor }: Host, { status, headers }: Response, text: Text): Promise<Response> {
   const isWhole = typeof text === 'string' || 'length' in text;
   const packed = isWhole ? await compressor.gzip(text) : compressor.gzipStream(text);
-  const response = new Response(packed, { status, headers });
-  response.headers.set('Content-Encoding', 'gzip');
+  const response = packedResponse(packed, { status, headers });
   response.headers.delete('Content-Length');
   // A strong tag would promise the same bytes as the plain reply.
   const tag = headers.get('ETag');

@@ -1,3 +1,5 @@
+import { perPool } from '../db/per-pool.ts';
+import type { Db } from '../platform/db.ts';
 import { Refusal } from './errors.ts';
 import { Turns } from './turns.ts';
 
@@ -9,18 +11,18 @@ const RETRY_SECONDS = 30;
 
 /** Work that takes much memory, of which only so much is done at once. The rest waits or gets a 503. */
 export class Lane {
-  readonly #turns: Turns;
+  readonly #turnsOf: (db: Db) => Turns;
   readonly #rule: string;
 
   constructor(atOnce: number, rule: string) {
-    this.#turns = new Turns(atOnce);
+    this.#turnsOf = perPool(() => new Turns(atOnce));
     this.#rule = rule;
   }
 
-  async take<Result>(task: () => Promise<Result>): Promise<Result> {
-    if (this.#turns.waiting >= MAX_WAITING_BODIES)
-      throw this.#busy(`${MAX_WAITING_BODIES} are waiting already`);
-    return this.#turns.take(task, {
+  async take<Result>(db: Db, task: () => Promise<Result>): Promise<Result> {
+    const turns = this.#turnsOf(db);
+    if (turns.waiting >= MAX_WAITING_BODIES) throw this.#busy(`${MAX_WAITING_BODIES} are waiting already`);
+    return turns.take(task, {
       ms: MAX_WAIT_SECONDS * 1000,
       refusal: () => this.#busy(`this one waited ${MAX_WAIT_SECONDS} seconds`),
     });
@@ -33,14 +35,17 @@ export class Lane {
   }
 }
 
-// Lanes belong to the process, because that is whose memory they guard.
 const uploads = new Lane(2, `Uploads and imports over ${SMALL_BODY_BYTES} bytes are taken two at a time`);
 export const documents = new Lane(2, 'Reports and exports are made two at a time');
 
 const turnTakers = new WeakMap<Request, () => Promise<void>>();
 
 /** Runs `work`. If the request's input proves large meanwhile, it waits for a turn and keeps it to the end. */
-export function withTurnIfLarge<Result>(request: Request, work: () => Promise<Result>): Promise<Result> {
+export function withTurnIfLarge<Result>(
+  db: Db,
+  request: Request,
+  work: () => Promise<Result>,
+): Promise<Result> {
   let turn: Promise<void> | undefined;
   let leave: (() => void) | undefined;
   turnTakers.set(request, () => {
@@ -50,7 +55,7 @@ export function withTurnIfLarge<Result>(request: Request, work: () => Promise<Re
           leave = end;
           begin();
         });
-      uploads.take(hold).catch(refuse);
+      uploads.take(db, hold).catch(refuse);
     });
     return turn;
   });

@@ -1,3 +1,4 @@
+import type { Db } from '../platform/db.ts';
 import { type BodyLimit, bodyChunks, collect, readBody } from './body.ts';
 import { Lane, SMALL_BODY_BYTES } from './heavy-work.ts';
 import { keepPace } from './pace.ts';
@@ -44,6 +45,7 @@ function release(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer 
  * several cost the memory of one. `onOpening` is shown how a body begins before it has to wait.
  */
 export async function withBody<Result>(
+  db: Db,
   request: Request,
   limit: BodyLimit,
   work: (body: Body) => Promise<Result>,
@@ -59,7 +61,7 @@ export async function withBody<Result>(
 
   onOpening?.(opening);
   const room = declared || Math.min(limit.bytes, UNDECLARED_ROOM_BYTES);
-  return posts.take(async () => {
+  return posts.take(db, async () => {
     const body = await collect(atPace(opening, chunks), room);
     return work(body).finally(() => release(body.buffer));
   });

@@ -1,10 +1,10 @@
 import { gzipSync, strToU8 } from 'fflate';
 import { Hono } from 'hono';
-import { acceptsGzip } from '../http/compression.ts';
+import { acceptsGzip, packedResponse } from '../http/compression.ts';
 import { Refusal } from '../http/errors.ts';
 import { toRefusal } from '../http/failure.ts';
 import { createPeerOf } from '../http/peer.ts';
-import { type Connection, type HostOptions, withHostDefaults } from '../platform/host.ts';
+import { type App, type Connection, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import { sessionTokenOf } from '../tracker/identity/session-cookie.ts';
 import { requireKnownHost } from '../tracker/operations/browser-guards.ts';
 import { assets } from './assets.ts';
@@ -23,12 +23,14 @@ const GUARDS = {
   'Cross-Origin-Opener-Policy': 'same-origin',
 };
 
+/** Outside the app, which the edge builds for every request. */
+const packed = new Map<string, Uint8Array<ArrayBuffer>>();
+
 /** The web panel: its page at `/`, and its files under `/panel`. It needs the tracker beside it. */
-export function createPanelApp(options: HostOptions): Hono<{ Bindings: Connection }> {
+export function createPanelApp(options: HostOptions): App {
   const host = withHostDefaults(options);
   const peerOf = createPeerOf(host);
   const fileNames = Object.keys(assets);
-  const packed = new Map<string, Uint8Array<ArrayBuffer>>();
   const app = new Hono<{ Bindings: Connection }>();
 
   app.get('/', (c) => {
@@ -53,7 +55,7 @@ export function createPanelApp(options: HostOptions): Hono<{ Bindings: Connectio
     if (!host.settings.compress_responses || !acceptsGzip(c.req.raw)) return c.body(text, 200, headers);
     const bytes = packed.get(name) ?? (gzipSync(strToU8(text), { level: 9 }) as Uint8Array<ArrayBuffer>);
     packed.set(name, bytes);
-    return c.body(bytes, 200, { ...headers, 'Content-Encoding': 'gzip' });
+    return packedResponse(bytes, { headers });
   });
 
   return app.onError((error, c) => {

@@ -1,3 +1,4 @@
+import { Refusal } from '../http/errors.ts';
 import { digest } from '../sign-in/secrets.ts';
 
 /** Holds file contents under opaque keys. Names, folders and owners live in the database. */
@@ -23,3 +24,10 @@ export function storedPathOf(key: string): string {
   const name = digest(key);
   return `${name.slice(0, 2)}/${name}`;
 }
+
+export async function refuseFiles(): Promise<never> {
+  throw new Refusal('conflict', 'This host has no file store, so it cannot keep or read files');
+}
+
+/** The default for a host that brings none. */
+export const noFileStore: FileStore = { put: refuseFiles, get: refuseFiles, delete: refuseFiles };

@@ -1,3 +1,4 @@
+import type { Hono } from 'hono';
 import type { Settings } from '../config/settings.ts';
 import { type Compressor, portableCompressor } from './compressor.ts';
 import type { Db } from './db.ts';
@@ -30,3 +31,6 @@ export function withHostDefaults<Options extends HostOptions>(options: Options):
 export interface Connection {
   remoteAddress?: string;
 }
+
+/** A Hono router: call its `fetch`, or mount it on one of your own. */
+export type App = Hono<{ Bindings: Connection }>;

@@ -1,4 +1,5 @@
 import type { Schema } from '../db/migrate.ts';
+import { perPool } from '../db/per-pool.ts';
 import { lock, transaction } from '../db/transaction.ts';
 import { Refusal } from '../http/errors.ts';
 import { Turns } from '../http/turns.ts';
@@ -12,7 +13,7 @@ const WINDOW_SECONDS = 300;
 const MAX_WAITING_CHECKS = 100;
 
 // Hashing is slow on purpose. Taking turns keeps a flood of guesses from using every core.
-const hashing = new Turns(1);
+const hashingOf = perPool(() => new Turns(1));
 
 /** Failures are rows, so that every server counts them together. */
 export const signInSchema: Schema = {
@@ -59,10 +60,13 @@ async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
   if (seconds !== null) throw throttled(seconds);
 }
 
-function recordFailure(db: Db, key: string): Promise<void> {
+/** Guesses are hashed side by side on other pools, so one that ends past the limit gets no verdict. */
+function recordOutcome(db: Db, key: string, matches: boolean): Promise<void> {
   return transaction(db, async (sql) => {
     await lock(sql, key);
-    await sql`delete from parapet_sign_in_failures where key = ${key} and expires_at <= now()`;
+    await requireNotThrottled(sql, key);
+    await sql`delete from parapet_sign_in_failures where key = ${key} and (${matches} or expires_at <= now())`;
+    if (matches) return;
     const { count } =
       await sql`update parapet_sign_in_failures set failures = failures + 1 where key = ${key}`;
     if (count > 0) return;
@@ -80,6 +84,7 @@ export async function checkPassword(
   storedHash: string | null | undefined,
 ): Promise<boolean> {
   await requireNotThrottled(db, key);
+  const hashing = hashingOf(db);
   if (hashing.waiting >= MAX_WAITING_CHECKS) {
     throw new Refusal('throttled', 'Too many sign-ins at once; try again shortly', { 'Retry-After': '5' });
   }
@@ -87,8 +92,7 @@ export async function checkPassword(
     // Guesses sent together all passed the first check.
     await requireNotThrottled(db, key);
     const matches = await verifyPassword(hasher, password, storedHash);
-    if (matches) await db`delete from parapet_sign_in_failures where key = ${key}`;
-    else await recordFailure(db, key);
+    await recordOutcome(db, key, matches);
     return matches;
   });
 }

@@ -1,12 +1,13 @@
 import type { Readiness } from '../monitoring/readiness.ts';
-import type { FileStore } from '../platform/file-store.ts';
+import { type FileStore, noFileStore } from '../platform/file-store.ts';
 import type { FolderOpener } from '../platform/folder-opener.ts';
-import type { Host, HostOptions } from '../platform/host.ts';
+import { type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import type { ToolRunner } from '../platform/tool-runner.ts';
 import type { Operation } from './operations/definition.ts';
 
 export interface TrackerOptions extends HostOptions {
-  files: FileStore;
+  /** Without it, whatever stores or reads a file is refused. */
+  files?: FileStore | undefined;
   /** Without it, scans cannot be launched. */
   tools?: ToolRunner;
   /** Should wake the scan worker. Without it, an idle worker takes some seconds to notice a launch. */
@@ -22,4 +23,9 @@ export interface TrackerOptions extends HostOptions {
 export type Topics = Record<string, readonly Operation[]>;
 
 /** `topics` holds every operation that is served, the tracker's own and those handed to it. */
-export type TrackerHost = TrackerOptions & Host & { topics?: Topics; requireReady?: Readiness };
+export type TrackerHost = TrackerOptions &
+  Host & { files: FileStore; topics?: Topics; requireReady?: Readiness };
+
+export function withTrackerDefaults(options: TrackerOptions): TrackerHost {
+  return { ...withHostDefaults(options), files: options.files ?? noFileStore };
+}

@@ -2,12 +2,12 @@ import type { Hono } from 'hono';
 import { applyMigrations } from '../db/migrate.ts';
 import { createReadiness } from '../monitoring/readiness.ts';
 import type { Db } from '../platform/db.ts';
-import type { FileStore } from '../platform/file-store.ts';
-import { type Connection, withHostDefaults } from '../platform/host.ts';
+import { type FileStore, noFileStore } from '../platform/file-store.ts';
+import type { Connection } from '../platform/host.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { api } from './api.ts';
 import { sweepLooseFiles } from './files/lifecycle.ts';
-import type { Topics, TrackerOptions } from './host.ts';
+import { type Topics, type TrackerOptions, withTrackerDefaults } from './host.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
 import { trackerSchema } from './migrations/index.ts';
 import { createRouter } from './operations/router.ts';
@@ -23,8 +23,8 @@ export function createTrackerApp(
   added: Topics = {},
 ): Hono<{ Bindings: Connection }> {
   const topics = { ...(api as Topics), ...added };
-  const host = withHostDefaults(options);
-  const requireReady = createReadiness(host, host.files);
+  const host = withTrackerDefaults(options);
+  const requireReady = createReadiness(host, options.files);
   return createRouter({ ...host, topics, requireReady }, Object.values(topics).flat());
 }
 
@@ -32,7 +32,7 @@ export function migrateTracker(db: Db): Promise<string[]> {
   return applyMigrations(db, [signInSchema, trackerSchema]);
 }
 
-export async function maintainTracker(db: Db, files: FileStore): Promise<void> {
+export async function maintainTracker(db: Db, files: FileStore = noFileStore): Promise<void> {
   await forgetOldFailures(db);
   await forgetExpiredSessions(db);
   await sweepLooseFiles({ db, files });

@@ -6,6 +6,8 @@ import { basic, idsOf, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block } from '../taxii/v1/messages.ts';
 
+/** Turns are kept for each pool, which is never queried here. */
+const pool = {};
 const LARGE = SMALL_BODY_BYTES + 1;
 const INBOX = `
 services: [{id: inbox, type: inbox, address: /inbox, destination_collection_required: true}]
@@ -30,7 +32,10 @@ describe('the turn', () => {
       duplex: 'half',
     } as RequestInit);
     sender.enqueue(new Uint8Array(bytes));
-    return { sender, outcome: withBody(incoming, { bytes: 4 * LARGE }, work).catch((refusal) => refusal) };
+    return {
+      sender,
+      outcome: withBody(pool, incoming, { bytes: 4 * LARGE }, work).catch((refusal) => refusal),
+    };
   }
 
   function whole(bytes, work?) {

@@ -7,6 +7,8 @@ beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 
 afterEach(() => void vi.useRealTimers());
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
+/** Turns are kept for each pool, which is never queried here. */
+const pool = {};
 const LARGE = stated('A body that needs no turn').limit + 1;
 const stall = stated('A body that stalls');
 
@@ -21,7 +23,7 @@ function upload(bytes) {
   const request = new Request('http://localhost/', { method: 'POST', body, duplex: 'half' } as RequestInit);
   sender.enqueue(new Uint8Array(bytes));
   const state = { sender, outcome: undefined };
-  withTurnIfLarge(request, () => readBody(request, { bytes: 2 * LARGE }))
+  withTurnIfLarge(pool, request, () => readBody(request, { bytes: 2 * LARGE }))
     .then(
       ({ length }) => length,
       ({ status }) => status,

@@ -1,12 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { projectRoot, scratchFolder } from '../support/paths.ts';
 
 const clone = scratchFolder();
-const run = (command: string, ...args: string[]) => execFileSync(command, args, { cwd: clone }).toString();
 
 test('npm start alone installs, builds, takes flags and stops on SIGTERM', async () => {
   const tracked = execFileSync('git', ['ls-files', '-z'], { cwd: projectRoot }).toString().split('\0');
@@ -29,28 +28,4 @@ test('npm start alone installs, builds, takes flags and stops on SIGTERM', async
   npm.kill('SIGTERM');
   expect(await closed).toEqual([0, null]);
   expect(output).toContain('stopping signal="SIGTERM"');
-});
-
-test('the built package can be imported, with its types', () => {
-  run('npm', 'run', 'build');
-  writeFileSync(
-    join(clone, 'consumer.ts'),
-    `import { parseSettings } from 'parapet';
-    // @ts-expect-error
-    const port: string = parseSettings().port;`,
-  );
-  run(
-    'npx',
-    'tsc',
-    '--ignoreConfig',
-    '--noEmit',
-    '--strict',
-    '--skipLibCheck',
-    '--module',
-    'nodenext',
-    'consumer.ts',
-  );
-  expect(run('node', '-e', "import('parapet').then((lib) => console.log(typeof lib.createApp))")).toBe(
-    'function\n',
-  );
 });

@@ -110,7 +110,7 @@ async function answer(
       messageId = requiredAttribute(message, 'message_id');
       return dispatch({ ...admitted, message, messageId, body });
     };
-    const reply = await withBody(c.req.raw, limit, handle, noteId);
+    const reply = await withBody(exchange.db, c.req.raw, limit, handle, noteId);
     return await compress(exchange, c.req.raw, respond(exchange, c, reply, messageId));
   } catch (error) {
     return refuse(exchange, c, error, visit ? messageId : await peekMessageId(c.req.raw, limit));

@@ -90,7 +90,7 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   requireTaxiiContent(c.req.header('Content-Type'));
   const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
   const limit = { bytes: max_content_length, setting: 'taxii2.max_content_length' };
-  const status = await withBody(c.req.raw, limit, async (body) => {
+  const status = await withBody(exchange.db, c.req.raw, limit, async (body) => {
     const entries = await readEnvelope(body, { allowCustomProperties: allow_custom_properties });
     return addObjects(exchange.db, access, entries, requestedAt);
   });

@@ -1,5 +1,6 @@
 import type { Db } from '../../platform/db.ts';
 import { within } from '../../platform/deadline.ts';
+import { noFileStore, refuseFiles } from '../../platform/file-store.ts';
 import type { TrackerHost } from '../host.ts';
 
 // A stored file is either held by a row's `file_key` or listed in `tracker_loose_files`; triggers
@@ -16,6 +17,7 @@ type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
 /** Deletes the files that no row holds any more. */
 export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
+  if (files === noFileStore) return;
   for (;;) {
     const due = await db<{ key: string }[]>`
       select key from tracker_loose_files
@@ -69,6 +71,7 @@ export class FileStage {
   }
 
   async add(content: Blob): Promise<string> {
+    if (this.#host.files === noFileStore) return refuseFiles();
     const key = crypto.randomUUID();
     await this.#host
       .db`insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 day')`;

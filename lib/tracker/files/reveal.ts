@@ -16,12 +16,12 @@ export async function revealFolder(
   tree: Tree,
   folder: string,
 ): Promise<Revealed> {
+  if (!folderOpener) throw new Refusal('conflict', 'This host cannot open folders');
   if (!settings.local_open)
     throw new Refusal(
       'forbidden',
       'Opening folders on the server is off; the setting local_open turns it on',
     );
-  if (!folderOpener) throw new Refusal('conflict', 'This host cannot open folders');
 
   const entries = await listContents(sql, tree, folder, MAX_REVEALED_ENTRIES + 1);
   if (entries.length > MAX_REVEALED_ENTRIES)

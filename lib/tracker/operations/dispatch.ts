@@ -85,7 +85,7 @@ export async function dispatch(
           await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
           return reply;
         })
-      : await (operation.heavy ? documents.take(read) : read());
+      : await (operation.heavy ? documents.take(host.db, read) : read());
     const response = toResponse(operation, result, replyHeaders);
     // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
     return changes ? response : await compress(host, request, response);

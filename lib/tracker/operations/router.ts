@@ -37,7 +37,7 @@ export function createRouter(
       if (method !== 'GET') requireSameOrigin(request, peer);
       const serve = (): Promise<Response> =>
         dispatch(host, operation, { request, peer, pathValues: c.req.param() });
-      return method === 'GET' ? serve() : withTurnIfLarge(request, serve);
+      return method === 'GET' ? serve() : withTurnIfLarge(host.db, request, serve);
     });
   }
   for (const [path, methods] of methodsByPath) {

@@ -1,6 +1,5 @@
-import { withHostDefaults } from '../../../platform/host.ts';
 import type { ToolRunner } from '../../../platform/tool-runner.ts';
-import type { TrackerHost, TrackerOptions } from '../../host.ts';
+import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../host.ts';
 import { whyClosed } from '../guard/schedule.ts';
 import { listTools } from '../registry.ts';
 import { Attempt, type Ending, LEASE_LOST } from './attempt.ts';
@@ -144,5 +143,5 @@ class Worker implements ScanWorker {
 
 /** Runs the launched scans. It starts probing for the tools at once, without waiting for them. */
 export function createScanWorker(options: TrackerOptions): ScanWorker {
-  return new Worker(withHostDefaults(options));
+  return new Worker(withTrackerDefaults(options));
 }
