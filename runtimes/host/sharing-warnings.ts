@@ -1,9 +1,9 @@
 import type { Settings } from '../../lib/config/settings.ts';
-import type { TrackerOptions } from '../../lib/tracker/index.ts';
+import type { TrackerHost } from '../../lib/tracker/host.ts';
 import type { CommandOptions } from './command.ts';
 import { usesS3 } from './file-store.ts';
 
-type Stores = Pick<TrackerOptions, 'db' | 'files'>;
+type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
 /** Tries the newest file of each kind that people upload. */
 async function lacksFiles({ db, files }: Stores): Promise<boolean> {

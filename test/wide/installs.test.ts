@@ -24,7 +24,7 @@ const INSTALLS = [
   ['tarball', 'local', []],
   ['tarball', 'global', ['-g']],
   ['git', 'local', []],
-  ['git', 'global', ['-g', '--install-links']],
+  ['git', 'global', ['-g']],
 ];
 const NOBODY = 65534;
 const UNIT = readFileSync(join(projectRoot, 'docs/parapet.service'), 'utf8');
@@ -91,7 +91,12 @@ describe.skipIf(process.env.TEST_DATABASE_URL)('the package', () => {
       const prefix = folder(`${source}-${place}`);
       if (place === 'local') writeFileSync(join(prefix, 'package.json'), '{"type": "module"}');
       if (source === 'tarball') await packed;
-      const spec = source === 'git' ? `git+file://${clone}` : tarball;
+      let spec = source === 'git' ? `git+file://${clone}` : tarball;
+      if (source === 'git' && place === 'global') {
+        // As the docs say: npm's own preparation of a git URL collides with `-g`.
+        await run(prefix, 'npm', ['pack', spec, '--pack-destination', prefix]);
+        spec = join(prefix, `parapet-${version}.tgz`);
+      }
       await run(prefix, 'npm', ['install', ...flags, '--prefix', prefix, spec]);
     });
     await Promise.allSettled(installs);

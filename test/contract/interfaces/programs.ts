@@ -1,0 +1,55 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { vi } from 'vitest';
+import { bin } from '../../../package.json';
+import { projectRoot } from '../../support/paths.ts';
+import { fieldName, type Shape, type Surface } from './shape.ts';
+
+/** `options` are spelt like `-c, --collection <name>`, and `operands` like `<id> [...files]`. */
+function shapeOfCommand(options: string[], operands = ''): Shape {
+  const flags = options.flatMap((option) =>
+    (option.match(/(?<=^|, )--?[\w-]+/g) ?? []).map((flag) => [
+      `${flag}?`,
+      /[<[]/.test(option) ? 'text' : 'switch',
+    ]),
+  );
+  const places = (operands.match(/<.*?>|\[.*?\]/g) ?? []).flatMap((operand, at) => [
+    [fieldName(`operand ${at + 1}`, operand.startsWith('<')), 'text'],
+    ...(operand.includes('...') ? [['more operands?', 'text']] : []),
+  ]);
+  return { takes: { fields: Object.fromEntries([...places, ...flags]) } };
+}
+
+/** A help page for each command would take a hundred processes, so the programs hand over their tables. */
+async function commands(): Promise<Surface> {
+  const surface: Surface = {};
+  vi.doMock('../../../cli/terminal/program.ts', () => ({
+    runCli(program) {
+      for (const { name, options = {}, operands } of program.commands)
+        surface[`${program.name} ${name}`] = shapeOfCommand(Object.keys(options), operands);
+    },
+  }));
+  vi.doMock('../../../runtimes/host/program.ts', () => ({
+    runProgram(cli) {
+      for (const { name, options, rawName } of cli.commands)
+        surface[`${cli.name} ${name}`] = shapeOfCommand(
+          options.map((option) => option.rawName),
+          rawName,
+        );
+    },
+  }));
+  await import('../../../runtimes/host/parapet.ts');
+  await import('../../../runtimes/host/taxii-server.ts');
+  await import('../../../runtimes/host/taxii-cli.ts');
+  await import('../../../cli/parapet-cli.ts');
+  return surface;
+}
+
+export async function programs(): Promise<Surface> {
+  const topPages = Object.entries(bin).map(async ([program, file]) => {
+    const { stdout } = await promisify(execFile)(process.execPath, [join(projectRoot, file), '--help']);
+    return [program, shapeOfCommand(stdout.match(/(?<=^ +)(-\w, )?--[\w-]+( <.*?>)?/gm) ?? [])];
+  });
+  return { ...Object.fromEntries(await Promise.all(topPages)), ...(await commands()) };
+}
