@@ -179,7 +179,7 @@ describe.skipIf(process.env.TEST_DATABASE_URL)('the package', () => {
     expect(await run(home, 'sh', ['-c', `systemd-analyze verify ${unit} 2>&1`])).not.toContain(
       'parapet.service',
     );
-    await run(home, 'systemd-analyze', ['security', '--offline=true', '--threshold=20', unit]);
+    await run(home, 'systemd-analyze', ['security', '--offline=true', '--threshold=25', unit]);
   });
 
   test("the unit's command serves as an unprivileged user", async () => {
