@@ -63,7 +63,8 @@ export async function startSeaweed() {
     },
     async probe([port]) {
       await send(port, 'PUT', '');
-      await send(port, 'PUT', '/started', 'yes');
+      // Its first writes to a volume can take many seconds.
+      for (const size of [1, 1_000_000]) await send(port, 'PUT', '/started', 'x'.repeat(size));
       await send(port, 'DELETE', '/started');
     },
   });
