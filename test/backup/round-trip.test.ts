@@ -46,6 +46,7 @@ test('a database that holds data is refused, and the copy equals the original', 
 });
 
 test('after a restore sessions have ended, no scan starts, and a poller misses nothing', async () => {
+  await server.kill('SIGTERM');
   await query(
     server,
     `update tracker_scan_tasks set status = 'queued', finished_at = null;
