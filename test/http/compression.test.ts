@@ -155,6 +155,7 @@ test('a gzipped stream arrives as it is made, and its failure cuts the connectio
     fetch: (incoming) => compress(host, incoming, compressible(stream, {})),
     hostname: '127.0.0.1',
     port: 0,
+    idleSeconds: 75,
   } as ListenOptions);
   onTestFinished(() => listener.stop());
   const reply = await fetch(`http://127.0.0.1:${listener.port}/`);
