@@ -1,29 +1,22 @@
 import { expect, test } from 'vitest';
-import { parseSettings } from '../../lib/config/settings.ts';
 import { applyMigrations } from '../../lib/db/migrate.ts';
 import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
-import { createLogger } from '../../runtimes/host/logger.ts';
-import { openDatabase } from '../../runtimes/host/storage.ts';
+import { withEmbedded, withPostgres } from '../support/databases.ts';
 import { runProgram } from '../support/server.ts';
 import { backUp, emptyPlace, flagsOf, query, restore } from './stored.ts';
 
 test('an older backup is loaded at its version and migrated on, without what others added', async () => {
   const old = await emptyPlace();
-  const defaults = parseSettings();
-  const settings = {
-    ...defaults,
-    data_dir: old.dataDir,
-    database: { ...defaults.database, url: old.databaseUrl },
-  };
-  const { db, close } = await openDatabase({ settings, logger: createLogger({ SVC_LOG: 'error' }) });
-  await applyMigrations(db, [{ ...trackerSchema, migrations: trackerSchema.migrations.slice(0, 3) }]);
-  await db`
+  async function makeOld(db) {
+    await applyMigrations(db, [{ ...trackerSchema, migrations: trackerSchema.migrations.slice(0, 3) }]);
+    await db`
     insert into tracker_orgs (slug, name) values ('red', 'Red');
     insert into tracker_pentests (org_id, code, name) values (1, 'P', 'Old');
     insert into tracker_assets (pentest_id, kind, value, notes) values (1, 'domain', 'example.com', 'KEPT');
     alter table tracker_orgs add column motto text;
     create table "Their ""notes""" as select 'theirs' as "a note"`.simple();
-  await close();
+  }
+  await (old.databaseUrl ? withPostgres(old.databaseUrl, makeOld) : withEmbedded(old.dataDir, makeOld));
   const file = await backUp(old);
 
   const copy = await emptyPlace();

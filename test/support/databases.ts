@@ -11,17 +11,18 @@ import { projectRoot } from './paths.ts';
 export type Row = Record<string, unknown>;
 
 /** Runs one statement or several, and gives the rows of the last one that has any columns. */
-async function queryAndEnd(db: Db, text: string): Promise<Row[]> {
-  try {
-    const result = await db.unsafe(text).simple();
-    return [...(Array.isArray(result[0]) ? (result.at(-1) as Row[]) : result)];
-  } finally {
-    await db.end();
-  }
+async function rowsOf(db: Db, text: string): Promise<Row[]> {
+  const result = await db.unsafe(text).simple();
+  return [...(Array.isArray(result[0]) ? (result.at(-1) as Row[]) : result)];
+}
+
+export function withPostgres<Result>(url: string, use: (db: Db) => Promise<Result>): Promise<Result> {
+  const db = postgres(url, { ...driverOptions, max: 1 });
+  return use(db).finally(() => db.end());
 }
 
 export function queryPostgres(url: string, text: string): Promise<Row[]> {
-  return queryAndEnd(postgres(url, { ...driverOptions, max: 1 }), text);
+  return withPostgres(url, (db) => rowsOf(db, text));
 }
 
 /** A new empty database on the PostgreSQL at `adminUrl`. */
@@ -48,17 +49,18 @@ async function openPglite(folder: string) {
   return PGlite.create(folder);
 }
 
-/** Queries the embedded database of a data directory that no server is using. */
-export async function queryEmbedded(dataDir: string, text: string): Promise<Row[]> {
+/** Lends the embedded database of a data directory that no server is using. */
+export async function withEmbedded<Result>(
+  dataDir: string,
+  use: (db: Db) => Promise<Result>,
+): Promise<Result> {
   const pglite = await openPglite(join(dataDir, 'database'));
-  try {
-    return await queryAndEnd(
-      poolOver(async (messages) => (await pglite.execProtocolRaw(messages)).slice(), false),
-      text,
-    );
-  } finally {
-    await pglite.close();
-  }
+  const db = poolOver(async (messages) => (await pglite.execProtocolRaw(messages)).slice(), false);
+  return use(db).finally(() => db.end().finally(() => pglite.close()));
+}
+
+export function queryEmbedded(dataDir: string, text: string): Promise<Row[]> {
+  return withEmbedded(dataDir, (db) => rowsOf(db, text));
 }
 
 /** Gives a data directory an empty embedded database, by copying one: making it takes seconds. */
