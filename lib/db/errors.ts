@@ -27,6 +27,10 @@ export function isDatabaseBusy(error: unknown): boolean {
   return ['QUEUE_TIMEOUT', '55P03', '57014'].includes(codeOf(error));
 }
 
+export function isWorthRetrying(error: unknown): boolean {
+  return isDatabaseUnreachable(error) || isDatabaseBusy(error);
+}
+
 export function databaseBusy(): Refusal {
   return new Refusal('unavailable', 'The database is busy with other work; try again shortly', {
     'Retry-After': '5',

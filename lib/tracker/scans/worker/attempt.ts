@@ -1,4 +1,4 @@
-import { isDatabaseUnreachable } from '../../../db/errors.ts';
+import { isWorthRetrying } from '../../../db/errors.ts';
 import type { ToolResult, ToolRunner } from '../../../platform/tool-runner.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
@@ -78,7 +78,7 @@ export class Attempt {
       return await this.#planAndRun();
     } catch (error) {
       if (signal.aborted) return signal.reason as Ending;
-      if (isDatabaseUnreachable(error)) return LEASE_LOST;
+      if (isWorthRetrying(error)) return LEASE_LOST;
       this.#host.logger.error('scan task failed', { task: this.task.id, error: String(error) });
       return { status: 'failed', error: "The task could not be run; the server's log says why" };
     }

@@ -1,4 +1,4 @@
-import { isDatabaseUnreachable } from '../../../db/errors.ts';
+import { isWorthRetrying } from '../../../db/errors.ts';
 import { transaction } from '../../../db/transaction.ts';
 import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
@@ -85,7 +85,7 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
     const reading = await readOutputs(attempt);
     await end(orFailed(reading.problem ?? unkept), { ...reading, file });
   } catch (error) {
-    if (isDatabaseUnreachable(error)) throw error;
+    if (isWorthRetrying(error)) throw error;
     host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });
     const cause = error instanceof Refusal ? error.message : "the server's log says why";
     await end(orFailed(`The output could not be imported: ${cause}`), { file });
@@ -96,7 +96,7 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
 
 /**
  * Keeps what an attempt found, however it ended, and records the ending. That may be hours of work,
- * so it waits for a database that is away, for as long as a lease lasts.
+ * so it waits for a database that is away or busy, for as long as a lease lasts.
  */
 export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending: Ending): Promise<void> {
   let giveUpAt: number | undefined;
@@ -105,7 +105,7 @@ export async function finishAttempt(host: TrackerHost, attempt: Attempt, ending:
       return await recordEnding(host, attempt, ending);
     } catch (error) {
       giveUpAt ??= Date.now() + LEASE_MS;
-      if (!isDatabaseUnreachable(error) || Date.now() > giveUpAt) throw error;
+      if (!isWorthRetrying(error) || Date.now() > giveUpAt) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MS));
   }
