@@ -5,6 +5,8 @@ import type { Host } from '../platform/host.ts';
 
 const TIMEOUT_MS = 2000;
 const REUSE_MS = 1000;
+/** A probe on a dead connection can hang long after new ones work again. */
+const ABANDON_MS = 10_000;
 /** No file has this key, and a working store says so. */
 const ABSENT_KEY = 'readiness';
 
@@ -17,14 +19,14 @@ function unavailable(message: string): Refusal {
   return new Refusal('unavailable', message, { 'Retry-After': '5' });
 }
 
-/** Anyone may ask, so however many do, one probe runs at a time and at most one a second. */
+/** Anyone may ask, so however many do, at most one probe starts a second. */
 function sharedCheck({ logger }: Host, name: string, probe: () => PromiseLike<unknown>): Check {
   let verdict = Promise.resolve(true);
   let reuseUntil = 0;
   let failing = false;
 
   async function ask(): Promise<boolean> {
-    reuseUntil = Number.POSITIVE_INFINITY;
+    reuseUntil = performance.now() + ABANDON_MS;
     const probing = Promise.resolve(probe()).finally(() => {
       reuseUntil = performance.now() + REUSE_MS;
     });
