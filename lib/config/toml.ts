@@ -7,10 +7,17 @@ function isTable(value: unknown): value is object {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
+/** An empty table has no key to be refused for, so its own name must be a known one. */
+function holdsSettings(table: object, key: string): boolean {
+  return (
+    Object.keys(table).length > 0 || [...settingKeys.keys()].some((known) => known.startsWith(`${key}.`))
+  );
+}
+
 function flatten(table: object, prefix: string, source: string): Assignment[] {
   return Object.entries(table).flatMap(([name, value]) => {
     const key = prefix + name;
-    return isTable(value) && !settingKeys.has(key)
+    return isTable(value) && !settingKeys.has(key) && holdsSettings(value, key)
       ? flatten(value, `${key}.`, source)
       : [{ key, value, source }];
   });

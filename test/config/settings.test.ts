@@ -60,6 +60,7 @@ test('variables are read as the type of their key', () => {
 
 test.each([
   ['[auth]\nsecrte = "x"', {}, 'parapet.toml: unknown setting "auth.secrte"; did you mean "auth.secret"?'],
+  ['[auth]\n[taxi2]', {}, 'parapet.toml: unknown setting "taxi2"'],
   ['[database]\nport = 1', {}, 'parapet.toml: unknown setting "database.port"; did you mean "port"?'],
   ['title = "x"', {}, 'did you mean "taxii2.title"?'],
   ['PORT = 1', {}, 'did you mean "port"?'],
