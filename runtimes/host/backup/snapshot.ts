@@ -79,8 +79,11 @@ async function* partsOf(sql: Sql, { name, columns }: Table): AsyncGenerator<stri
 }
 
 /** Hands every row of one moment to `keep`, table by table in the order of the manifest. */
-export function takeSnapshot(db: Db, keep: KeepRows): Promise<Manifest> {
+export async function takeSnapshot(db: Db, keep: KeepRows): Promise<Manifest> {
+  const expected = await listTables(db);
   return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
+    // Before the first query fixes the snapshot, to which a table rewritten later would look empty.
+    await lockTables(sql, expected, 'share');
     const created_at = new Date().toISOString();
     await useExactText(sql);
     const present = await listTables(sql);
