@@ -20,7 +20,11 @@ test('the printed set-up request works once a password is chosen, and is then pr
   expect(stdout).toMatch(
     /^Parapet is listening on (http:\/\/127.0.0.1:[1-9]\d+)\nIt uses .*\nSign in to the panel at \1\/\n$/,
   );
-  expect(stderr).toMatch(/^\S+ INFO stopping signal="SIGTERM"\n$/);
+  const aboutSharing = server.databaseUrl
+    ? [/ WARN auth.secret is not set/, / INFO files are kept on this machine/]
+    : [];
+  const logged = [...aboutSharing, /^\S+ INFO stopping signal="SIGTERM"$/];
+  expect(stderr.trimEnd().split('\n')).toEqual(logged.map((line) => expect.stringMatching(line)));
   expect(server.output().includes('TAXII password')).toBe(!server.databaseUrl);
 });
 
