@@ -2,6 +2,7 @@ import type { Sql } from '../../platform/db.ts';
 import { getCoverage } from '../checks/coverage.ts';
 import { coverageQuery } from '../checks/schemas.ts';
 import { allPhases } from '../phases/service.ts';
+import { countOpenServices } from '../ports/count.ts';
 import type { RecentItem, SeverityCounts, Summary } from './summary-schemas.ts';
 
 const RECENT_PER_TYPE = 5;
@@ -29,7 +30,7 @@ async function countRows(sql: Sql, pentestId: number): Promise<RowCounts> {
       (select count(*) from tracker_assets ${own}) as assets,
       (select count(*) from tracker_aliases ${own}) as aliases,
       (select count(*) from tracker_observations ${own}) as observations,
-      (select count(*) from tracker_ports ${own} and state = 'open') as ports,
+      ${countOpenServices(sql, pentestId)} as ports,
       (select count(*) from tracker_ip_ranges ${own}) as ip_ranges,
       (select count(*) from tracker_api_endpoints ${own}) as api_endpoints,
       (select count(*) from tracker_findings ${own}) as findings,
