@@ -1,23 +1,18 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { identify, isHostOf } from '../assets/identity.ts';
+import { identify } from '../assets/identity.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
+import { portsOfAsset } from './of-asset.ts';
 import type { AssetPortQuery, Port, PortQuery } from './schemas.ts';
 
-export function listPorts(
-  sql: Sql,
-  pentestId: number,
-  query: PortQuery,
-  only?: Fragment,
-): Promise<Page<Port>> {
+function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment): Promise<Page<Port>> {
   const { q, host, port, protocol, service, state, sort } = query;
   const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
   return selectPage(sql, query, {
     columns: sql`id, host, port, protocol, state, service, product, version, extra_info, scripts, first_seen, last_seen`,
-    from: sql`tracker_ports`,
+    from,
     where: [
-      sql`pentest_id = ${pentestId}`,
-      only ?? usingAddressIndex(sql),
+      only,
       q && searchTextHas(sql, q),
       host && sql`host = any(${host}::text[])`,
       port && sql`port = any(${port}::int[])`,
@@ -35,13 +30,20 @@ export function listPorts(
   });
 }
 
+export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promise<Page<Port>> {
+  return selectPorts(
+    sql,
+    query,
+    sql`tracker_ports`,
+    sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`,
+  );
+}
+
 export async function listAssetPorts(
   sql: Sql,
   pentestId: number,
   query: AssetPortQuery,
 ): Promise<Page<Port>> {
   const identity = await identify(sql, pentestId, query);
-  // Spares a wildcard the ports of every address.
-  const named = identity.hosts.every((host) => host.startsWith('*.')) ? sql`and address is null` : sql``;
-  return listPorts(sql, pentestId, query, sql`${isHostOf(sql, sql`host`, identity)} ${named}`);
+  return selectPorts(sql, query, sql`${portsOfAsset(sql, pentestId, identity)} ports`, sql`true`);
 }

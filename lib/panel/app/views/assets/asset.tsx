@@ -34,7 +34,7 @@ function AssetTabs({ asset }: { asset: Asset }): JSX.Element {
   const hasHost = kind !== 'mobile';
   const hasEndpoints = Boolean(endpoints) || (kind !== 'ip' && kind !== 'domain');
   const tabs: (Tab | false)[] = [
-    hasHost && { name: 'ports', label: 'Ports', render: () => <PortList asset_id={asset_id} /> },
+    hasHost && { name: 'ports', label: 'Ports', render: () => <PortList asset={asset} /> },
     { name: 'observations', label: 'Observations', render: () => <Observations asset={asset} /> },
     { name: 'aliases', label: 'Aliases', render: () => <Aliases asset={asset} /> },
     hasHost && { name: 'urls', label: 'URLs', render: () => <Urls asset={asset} /> },

@@ -1,5 +1,6 @@
 import { EthernetPort } from 'lucide-preact';
 import type { JSX } from 'preact';
+import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { Port } from '../../../../tracker/ports/schemas.ts';
 import { portStates, protocols } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
@@ -33,7 +34,7 @@ function Details({ product, version, extra_info, scripts }: Port): JSX.Element {
   );
 }
 
-/** A port knows only its host, so the asset is looked up at the click. Failing that, the link searches. */
+/** A port knows only its host, so the asset is looked up at the click. Failing that, its ports are shown. */
 function HostLink({ host }: { host: string }): JSX.Element {
   const pentest_id = usePentest().id;
   const search = engagementHref(pentest_id, 'assets', { q: host });
@@ -46,7 +47,9 @@ function HostLink({ host }: { host: string }): JSX.Element {
         ({ items }) => items[0],
         () => undefined,
       );
-    navigate(asset ? assetHref(pentest_id, asset.id, 'ports') : search);
+    navigate(
+      asset ? assetHref(pentest_id, asset.id, 'ports') : engagementHref(pentest_id, 'ports', { q: host }),
+    );
   }
   return (
     <a class="assets-short" href={search} title={host} onClick={open}>
@@ -55,9 +58,10 @@ function HostLink({ host }: { host: string }): JSX.Element {
   );
 }
 
-/** One asset's ports, or without it the engagement's. */
-export function PortList({ asset_id }: { asset_id?: number }): JSX.Element {
+/** One asset's ports, with those of its paired hosts, or without it the engagement's. */
+export function PortList({ asset }: { asset?: Asset }): JSX.Element {
   const pentest_id = usePentest().id;
+  const asset_id = asset?.id;
   return (
     <List
       label="Ports"
@@ -83,10 +87,16 @@ export function PortList({ asset_id }: { asset_id?: number }): JSX.Element {
       ]}
       columns={[
         {
-          title: 'Host',
+          title: asset ? 'Seen on' : 'Host',
           sort: 'host',
-          kind: asset_id ? 'minor' : undefined,
-          cell: ({ host }) => <HostLink host={host} />,
+          cell: ({ host }) =>
+            host === asset?.value ? (
+              <span class="assets-short muted" title={host}>
+                {host}
+              </span>
+            ) : (
+              <HostLink host={host} />
+            ),
         },
         { title: 'Port', sort: 'port', cell: ({ port, protocol }) => <code>{`${port}/${protocol}`}</code> },
         {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { labelOf } from '../../../../text/words.ts';
-import type { Asset, AssetChanges } from '../../../../tracker/assets/schemas.ts';
+import type { Asset, AssetChanges, RelatedHost } from '../../../../tracker/assets/schemas.ts';
 import { reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';
 import { api } from '../../data/api.ts';
@@ -41,6 +41,15 @@ function Links<Item>({ title, load, moreHref, children }: LinksProps<Item>): JSX
       )}
     </section>
   );
+}
+
+/** An address's name, or a name's address, can have ports without being an asset. */
+function RelatedLink({ asset, host }: { asset: Asset; host: RelatedHost }): JSX.Element {
+  const { value, kind, asset_id } = host;
+  if (asset_id && asset_id !== asset.id) return <a href={assetHref(asset.pentest_id, asset_id)}>{value}</a>;
+  const isOtherSide = !asset_id && asset.kind === (kind === 'ip' ? 'domain' : 'ip');
+  if (isOtherSide) return <a href={engagementHref(asset.pentest_id, 'ports', { q: value })}>{value}</a>;
+  return <span>{value}</span>;
 }
 
 function Marks({
@@ -118,10 +127,10 @@ export function Summary({ asset }: { asset: Asset }): JSX.Element {
           load={() => api.call('GET /pentests/{pentest_id}/assets/related', lookup)}
           moreHref={engagementHref(pentest_id, 'graph', { node: `asset:${asset_id}` })}
         >
-          {({ value, relation, asset_id: id }) => (
+          {(host) => (
             <>
-              {id && id !== asset_id ? <a href={assetHref(pentest_id, id)}>{value}</a> : <span>{value}</span>}
-              <small class="nowrap">{labelOf(relation)}</small>
+              <RelatedLink asset={asset} host={host} />
+              <small class="nowrap">{labelOf(host.relation)}</small>
             </>
           )}
         </Links>
