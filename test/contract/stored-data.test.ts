@@ -23,6 +23,8 @@ describe.each([...releases])('what %s stored', (release) => {
 
   async function expectRecordedAnswers(options: ServerOptions) {
     const { questions, answers } = JSON.parse(readFileSync(fixture('answers.json'), 'utf8'));
+    // 0.1.0 counted three services both under their name and under its address, and so answered 58.
+    if (release === '0.1.0') answers['/pentests/3/summary'].body.counts.ports = 55;
     const server = await startServer(options);
     onTestFinished(server.stop);
     // Objects may gain fields; lists must keep their items.
