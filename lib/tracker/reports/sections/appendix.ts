@@ -1,63 +1,42 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { ReportBlock } from '../document.ts';
+import { readKnownHosts } from '../known-hosts.ts';
 import { MAX_ROWS } from '../limits.ts';
+import { type LiveHost, liveHosts } from '../live-hosts.ts';
 import { figures, headed, table } from '../wording.ts';
 
 const MAX_IN_CELL = 8;
 
-function shortList(items: string[], total = items.length): string {
-  const more = total > MAX_IN_CELL ? ` and ${figures(total - MAX_IN_CELL)} more` : '';
+function shortList(items: string[]): string {
+  const more = items.length > MAX_IN_CELL ? ` and ${figures(items.length - MAX_IN_CELL)} more` : '';
   return items.slice(0, MAX_IN_CELL).join(', ') + more;
 }
 
-interface PortRow {
-  host: string;
-  port: number;
-  protocol: string;
-  service: string | null;
-  software: string;
-  total: number;
-}
-
-/** Those that answered, and are not out of scope. */
-async function hosts(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const rows = await sql<
-    { value: string; names: string[]; ports: number; first_ports: string[]; total: number }[]
-  >`
-    select value, ports, total, array(select value from tracker_aliases where asset_id = shown.id order by 1) as names,
-      array(select port || '/' || protocol from tracker_ports
-        where pentest_id = ${pentestId} and host = shown.value and state = 'open'
-        order by port, protocol limit ${MAX_IN_CELL}) as first_ports
-    from (
-      select max(id) as id, value, sum(ports)::bigint as ports, max(address) as address, count(*) over () as total
-      from (
-        select id, value, address, 0 as ports, reachability = 'up' as answers, effective_scope = 'out_of_scope' as excluded
-        from tracker_assets where pentest_id = ${pentestId} and kind in ('ip', 'domain')
-        union all select null, host, address, 1, true, false
-        from tracker_ports where pentest_id = ${pentestId} and state = 'open') known
-      group by value having bool_or(answers) and not bool_or(excluded) order by 4, value limit ${MAX_ROWS}) shown
-    order by address, value`;
+function hostsTable(hosts: LiveHost[]): ReportBlock[] {
   return table(
     [
       { title: 'Host', width: 32, monospace: true },
       { title: 'Also known as', width: 32 },
       { title: 'Open ports', width: 36 },
     ],
-    rows.map(({ value, names, ports, first_ports }) => [
-      value,
-      shortList(names),
-      shortList(first_ports, ports) || 'None found',
-    ]),
-    rows[0]?.total,
+    hosts
+      .slice(0, MAX_ROWS)
+      .map(({ value, names, ports }) => [
+        value,
+        shortList(names),
+        shortList(ports.map(({ label }) => label)) || 'None found',
+      ]),
+    hosts.length,
   );
 }
 
-async function openPorts(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const rows = await sql<PortRow[]>`
-    select host, port, protocol, service, concat_ws(' ', product, version) as software, count(*) over () as total
-    from tracker_ports where pentest_id = ${pentestId} and state = 'open' and host not in (
-      select value from tracker_assets where pentest_id = ${pentestId} and effective_scope = 'out_of_scope')
-    order by address, host, port, protocol limit ${MAX_ROWS}`;
+async function portsTable(sql: Sql, hosts: LiveHost[]): Promise<ReportBlock[]> {
+  const all = hosts.flatMap(({ value, ports }) => ports.map((port) => ({ host: value, port })));
+  const shown = all.slice(0, MAX_ROWS);
+  const rows = await sql<{ id: number; service: string | null; software: string }[]>`
+    select id, service, concat_ws(' ', product, version) as software
+    from tracker_ports where id = any(${shown.map(({ port }) => port.id)}::bigint[])`;
+  const details = new Map(rows.map(({ id, service, software }) => [id, [service, software]]));
   return table(
     [
       { title: 'Host', width: 32, monospace: true },
@@ -65,19 +44,12 @@ async function openPorts(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
       { title: 'Service', width: 18 },
       { title: 'Software', width: 36 },
     ],
-    rows.map(({ host, port, protocol, service, software }) => [
-      host,
-      `${port}/${protocol}`,
-      service,
-      software,
-    ]),
-    rows[0]?.total,
+    shown.map(({ host, port }) => [host, port.label, ...(details.get(port.id) ?? [null, null])]),
+    all.length,
   );
 }
 
 export async function appendixSection(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  return [
-    ...headed('Live hosts', await hosts(sql, pentestId)),
-    ...headed('Open ports', await openPorts(sql, pentestId)),
-  ];
+  const hosts = liveHosts(await readKnownHosts(sql, pentestId));
+  return [...headed('Live hosts', hostsTable(hosts)), ...headed('Open ports', await portsTable(sql, hosts))];
 }

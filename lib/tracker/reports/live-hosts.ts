@@ -1,0 +1,119 @@
+import { inHostOrder, type KnownHost } from './known-hosts.ts';
+
+/** One row of the appendix. */
+export interface LiveHost {
+  value: string;
+  names: string[];
+  ports: { label: string; id: number }[];
+}
+
+/** A host with what goes by it. */
+interface Row {
+  host: KnownHost;
+  names: Set<string>;
+  up: boolean;
+  ports: Map<string, number>;
+  /** Those of the host and its aliases. */
+  addresses: Set<KnownHost>;
+}
+
+const inScope = ({ scope }: KnownHost): boolean => scope === 'in_scope';
+const excluded = ({ scope }: KnownHost): boolean => scope === 'out_of_scope';
+const answered = ({ up, ports }: Row): boolean => up || ports.size > 0;
+
+/** A name's ports, without those that came from an address which lists them itself, or is excluded. */
+function ownPorts({ ports, addresses }: KnownHost): Map<string, number> {
+  if (addresses.length > 0 && addresses.every(excluded)) return new Map();
+  return new Map(
+    [...ports].filter(([label]) => {
+      const seenOn = addresses.filter((address) => address.ports.has(label));
+      return seenOn.length === 0 || !(seenOn.some(inScope) || seenOn.every(excluded));
+    }),
+  );
+}
+
+/** The first to bring a port describes it. */
+function addPorts(row: Row, ports: Iterable<[string, number]>): void {
+  for (const [label, id] of ports) if (!row.ports.has(label)) row.ports.set(label, id);
+}
+
+/** A name only says what its asset is called. An address needs scope of its own, and never joins a name. */
+function joinsAsset(alias: KnownHost): boolean {
+  if (!alias.aliasOf || !inScope(alias.aliasOf)) return false;
+  return alias.number === null ? !excluded(alias) : inScope(alias) && alias.aliasOf.number !== null;
+}
+
+/** A row for each host in scope. An alias has that of its asset. */
+function rowsByHost(hosts: KnownHost[]): Map<KnownHost, Row> {
+  const rows = new Map<KnownHost, Row>();
+  for (const host of hosts) {
+    if (!inScope(host) || joinsAsset(host)) continue;
+    const { up, addresses } = host;
+    rows.set(host, { host, names: new Set(), up, ports: ownPorts(host), addresses: new Set(addresses) });
+  }
+  for (const alias of hosts.filter(joinsAsset)) {
+    const row = rows.get(alias.aliasOf as KnownHost) as Row;
+    row.names.add(alias.value);
+    addPorts(row, ownPorts(alias));
+    for (const address of alias.addresses) row.addresses.add(address);
+    rows.set(alias, row);
+  }
+  return rows;
+}
+
+function addNames(row: Row, { host, names }: Row): void {
+  for (const name of [host.value, ...names]) row.names.add(name);
+}
+
+/** Lists a name under its addresses in scope. It keeps the ports that came from an undecided one. */
+function moveUnder(homes: Row[], name: Row, undecided: KnownHost[]): void {
+  const main = homes.find(answered) ?? (homes[0] as Row);
+  for (const home of homes) addNames(home, name);
+  main.up ||= name.up;
+  name.up = false;
+  const moved = [...name.ports].filter(([label]) => !undecided.some(({ ports }) => ports.has(label)));
+  addPorts(main, moved);
+  for (const [label] of moved) name.ports.delete(label);
+}
+
+function toLiveHost({ host, names, ports }: Row): LiveHost {
+  const number = (label: string): number => Number.parseInt(label, 10);
+  return {
+    value: host.value,
+    names: [...names].sort(),
+    ports: [...ports]
+      .map(([label, id]) => ({ label, id }))
+      .sort((one, other) => number(one.label) - number(other.label) || (one.label < other.label ? -1 : 1)),
+  };
+}
+
+/** The hosts in scope that answered, each once however many names it has. `hosts` must be in order. */
+export function liveHosts(hosts: KnownHost[]): LiveHost[] {
+  const rows = rowsByHost(hosts);
+  const all = [...new Set(rows.values())];
+  // By the address that is not printed, or by the name if it has none.
+  const unplaced = new Map<KnownHost, Row>();
+  for (const name of all.filter(({ host }) => host.number === null)) {
+    const addresses = [...name.addresses];
+    if (addresses.length > 0 && addresses.every(excluded)) continue;
+    const undecided = addresses.filter(({ scope }) => scope === 'undecided');
+    const homes = addresses.flatMap((address) => rows.get(address) ?? []);
+    if (homes.length > 0) {
+      moveUnder(homes, name, undecided);
+      if (!answered(name)) continue;
+    }
+    const key = undecided[0] ?? name.host;
+    const first = unplaced.get(key);
+    if (!first) {
+      unplaced.set(key, name);
+      continue;
+    }
+    addNames(first, name);
+    addPorts(first, name.ports);
+    first.up ||= name.up;
+  }
+  return [...all.filter(({ host }) => host.number !== null), ...unplaced.values()]
+    .filter(answered)
+    .sort((one, other) => inHostOrder(one.host, other.host))
+    .map(toLiveHost);
+}
