@@ -15,6 +15,7 @@ import { growth } from './workloads/growth.ts';
 import { intel } from './workloads/intel.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { largePosts } from './workloads/large-post.ts';
+import { nessusImports } from './workloads/nessus-import.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
 import { page } from './workloads/page.ts';
 import { pageGzip } from './workloads/page-gzip.ts';
@@ -38,6 +39,7 @@ const workloads = [
   pollMemory(500_000),
   ...largeEngagementRequests,
   ...nmapImports,
+  ...nessusImports,
   intel,
   ...clientReports,
 ];
