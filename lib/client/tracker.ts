@@ -83,3 +83,10 @@ function requestFor(
   const path = template.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(ids[name] ?? ''));
   return [method, `/api/v1${path}`, { query, json: body, body: upload, headers }];
 }
+
+export type Proposal = ReplyOf<'GET /proposals/{proposal_id}'>;
+
+/** A key that must propose gets a proposal, with 202, in place of the finding, occurrence or attachment. */
+export function isProposal(reply: unknown): reply is Proposal {
+  return typeof reply === 'object' && reply !== null && 'outdated' in reply;
+}

@@ -5,6 +5,11 @@ import { auditOperations } from './audit/routes.ts';
 import { checkOperations } from './checks/routes.ts';
 import { engagementOperations } from './engagements/routes.ts';
 import { fileOperations } from './files/routes.ts';
+import { attachmentOperations } from './findings/attachment-routes.ts';
+import { commentOperations } from './findings/comments.ts';
+import { historyOperations } from './findings/history/routes.ts';
+import { occurrenceOperations } from './findings/occurrences/routes.ts';
+import { proposalOperations } from './findings/proposals/routes.ts';
 import { findingOperations } from './findings/routes.ts';
 import { graphOperations } from './graph/routes.ts';
 import type { Topics } from './host.ts';
@@ -80,7 +85,10 @@ export const api = {
   Ports: portOperations,
   Scope: scopeOperations,
   'API endpoints': apiEndpointOperations,
-  Findings: findingOperations,
+  Findings: [...findingOperations, ...attachmentOperations],
+  Occurrences: occurrenceOperations,
+  'History and review': [...historyOperations, ...commentOperations],
+  Proposals: proposalOperations,
   Report: reportOperations,
   Library: libraryOperations,
   'Word report': wordOperations,

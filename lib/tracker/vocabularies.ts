@@ -31,6 +31,26 @@ export const portStates = [
 ] as const;
 export const findingStatuses = ['open', 'draft', 'fixed', 'accepted_risk', 'false_positive'] as const;
 export const retestResults = ['not_retested', 'fixed', 'partly_fixed', 'not_fixed'] as const;
+export const reviewStates = ['writing', 'in_review', 'approved'] as const;
+export const occurrenceStates = ['proposed', 'confirmed', 'false_positive', 'fixed'] as const;
+/** Why an occurrence waits for a person. */
+export const waitingReasons = [
+  'new_place',
+  'found_again',
+  'still_there',
+  'later_evidence',
+  'port_closed',
+] as const;
+export const proposalKinds = [
+  'edit',
+  'delete',
+  'merge',
+  'occurrences',
+  'attach',
+  'caption',
+  'detach',
+] as const;
+export const proposalStatuses = ['pending', 'accepted', 'rejected'] as const;
 export const changeKinds = ['new', 'changed', 'gone', 'not_scanned', 'unchanged'] as const;
 export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled'] as const;
 export const taskStatuses = [...scanStatuses, 'skipped'] as const;

@@ -28,6 +28,7 @@ async function createApiKey(flags: Flags): Promise<void> {
       role: lastValue(flags.role),
       pentest: lastValue(flags.pentest),
       can_change_scope: lastValue(flags.canChangeScope),
+      can_publish: lastValue(flags.canPublish),
       expires_at: lastValue(flags.expiresAt),
     },
   );
@@ -58,6 +59,7 @@ export function addAccountCommands(cli: CAC): void {
     .option('--role <role>', "viewer, member, admin or owner (default: the user's)")
     .option('--pentest <id or code>', 'Limit it to one engagement, for an agent')
     .option('--can-change-scope', "Let a key for one engagement widen that engagement's scope")
+    .option('--can-publish', 'Let a key for one engagement change findings without proposing')
     .option('--expires-at <time>', 'A date or an RFC 3339 timestamp (default: never)')
     .action(createApiKey);
 

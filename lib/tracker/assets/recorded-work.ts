@@ -1,4 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { findingsNaming } from '../findings/selection.ts';
 import type { Asset } from './schemas.ts';
 
 /** A subquery of an asset's value and aliases. */
@@ -9,13 +10,13 @@ export function namesOf(sql: Sql, { id, value }: Asset): Fragment {
 /** What has been recorded on an asset, in words: `2 checks`, `notes`. */
 export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
   const { id, pentest_id, kind, notes } = asset;
+  const spellings = sql`(select ${pentest_id}::bigint as pentest_id, value from ${namesOf(sql, asset)} names)`;
   const counts = await sql<{ one: string; several: string; count: number }[]>`
     select * from (values
       ('check', 'checks', (
         select count(*) from tracker_checks where asset_id = ${id} and (status <> 'todo' or notes <> ''))),
       ('finding', 'findings', (
-        select count(*) from tracker_findings where pentest_id = ${pentest_id}
-          and asset_values && array(select value collate "default" from ${namesOf(sql, asset)} as names))),
+        select count(distinct id) from ${findingsNaming(sql, spellings)} named)),
       ('API endpoint', 'API endpoints', (select count(*) from tracker_api_endpoints where asset_id = ${id})),
       ('file', 'files', (select count(*) from tracker_files where asset_id = ${id} and file_key is not null)),
       ('observation', 'observations', (select count(*) from tracker_observations where asset_id = ${id})),
@@ -29,18 +30,4 @@ export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
     ) as work (one, several, count) where count > 0`;
   const counted = counts.map(({ one, several, count }) => `${count} ${count === 1 ? one : several}`);
   return notes?.trim() ? [...counted, 'notes'] : counted;
-}
-
-/** Findings name an asset by its value, so a rename would otherwise cut them loose. */
-export async function relinkFindings(sql: Sql, asset: Asset, value: string): Promise<void> {
-  const oldTag = `asset:${asset.value}`;
-  // A tag cannot hold a comma.
-  const newTag = value.includes(',') ? oldTag : `asset:${value}`;
-  await sql`
-    update tracker_findings set
-      affected_asset = case when affected_asset = ${asset.value} then ${value} else affected_asset end,
-      tags = array_to_string(array_replace(string_to_array(tags, ','), ${oldTag}::text, ${newTag}::text), ','),
-      updated_at = clock_timestamp()
-    where pentest_id = ${asset.pentest_id}
-      and (affected_asset = ${asset.value} or ${oldTag} = any(string_to_array(tags, ',')))`;
 }

@@ -1,16 +1,23 @@
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { relinkFindings } from '../findings/relink.ts';
 import type { Caller } from '../identity/caller.ts';
 import { found } from '../operations/resources.ts';
+import { movePorts } from '../ports/move.ts';
+import { addSightings } from '../provenance/sightings.ts';
 import { refreshScope } from '../scope/refresh.ts';
 import { requireMayRemark } from '../scope/widening.ts';
 import { findAssets, locate, noAssetWith } from './locate.ts';
-import { namesOf, relinkFindings } from './recorded-work.ts';
+import { namesOf } from './recorded-work.ts';
 import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
-import { parseAssetValue } from './values.ts';
+import { type AssetKind, parseAssetValue } from './values.ts';
 
 export function assetColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, kind, value, reachability, scope, effective_scope, notes, created_at`;
+}
+
+function isHost(kind: AssetKind): boolean {
+  return kind === 'ip' || kind === 'domain';
 }
 
 export async function getAsset(sql: Sql, id: number): Promise<Asset> {
@@ -65,8 +72,13 @@ export async function updateAsset(
   if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
 
   const row = { ...changes, value: after.value, host: after.host, address: after.address };
+  const facts = changes.reachability === asset.reachability ? {} : { reachability: changes.reachability };
+  if (renamed || kind !== asset.kind || facts.reachability)
+    await addSightings(sql, 'asset', null, [{ id, facts }]);
   await sql`update tracker_assets set ${sql(row)} where id = ${id}`;
-  if (renamed) await relinkFindings(sql, asset, after.value);
+  if (renamed) await relinkFindings(sql, caller, asset.pentest_id, before.value, after.value);
+  if (renamed && isHost(asset.kind) && isHost(kind))
+    await movePorts(sql, asset.pentest_id, before.value, after);
   if (kind !== asset.kind) {
     await sql`delete from tracker_checks where asset_id = ${id} and status = 'todo' and coalesce(notes, '') = ''`;
   }
@@ -81,7 +93,7 @@ export async function deleteAsset(sql: Sql, caller: Caller, id: number): Promise
   const asset = await getAsset(sql, id);
   const located = await locate(sql, asset.pentest_id, { asset_id: id });
   requireMayRemark(caller, asset.scope, 'undecided');
-  if (asset.kind === 'ip' || asset.kind === 'domain') {
+  if (isHost(asset.kind)) {
     await sql`delete from tracker_ports where pentest_id = ${asset.pentest_id} and host in ${namesOf(sql, asset)}`;
   }
   await sql`delete from tracker_assets where id = ${asset.id}`;

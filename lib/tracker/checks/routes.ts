@@ -23,7 +23,9 @@ export const checkOperations = [
     reply: pageOf(checkSchema),
     prepare: async ({ db, caller, pentest, query: { asset_id, open } }) => {
       // Opening lowers the coverage, so a viewer never does it.
-      if (asset_id && open && atLeast(caller.role, 'member')) await openForListing(db, pentest.id, asset_id);
+      const mayChange =
+        atLeast(caller.role, 'member') && !(caller.key?.pentestId && pentest.status === 'completed');
+      if (asset_id && open && mayChange) await openForListing(db, pentest.id, asset_id);
     },
     handle: ({ sql, pentest, query }) => listChecks(sql, pentest.id, query),
   }),

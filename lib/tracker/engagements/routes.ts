@@ -1,9 +1,15 @@
 import { operation } from '../operations/definition.ts';
+import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
-import { pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
+import { type Pentest, pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
 import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
 import { countSeverities, getSummary } from './summary.ts';
-import { severityCountsSchema, summarySchema } from './summary-schemas.ts';
+import { severityCountsSchema, severityQuery, summarySchema } from './summary-schemas.ts';
+
+/** Its instructions move `updated_at` too, and have an ETag of their own. */
+function contentOf({ updated_at, ...content }: Pentest): object {
+  return content;
+}
 
 export const engagementOperations = [
   operation({
@@ -27,10 +33,10 @@ export const engagementOperations = [
   }),
   operation({
     route: 'GET /pentests/{pentest_id}',
-    summary: 'Get an engagement',
+    summary: 'Get an engagement, with its ETag',
     role: 'viewer',
     reply: pentestSchema,
-    handle: async ({ pentest }) => pentest,
+    handle: async ({ pentest, replyHeaders }) => withEtag(replyHeaders, pentest, contentOf(pentest)),
   }),
   operation({
     route: 'PATCH /pentests/{pentest_id}',
@@ -40,7 +46,11 @@ export const engagementOperations = [
     whenArchived: true,
     body: pentestChanges,
     reply: pentestSchema,
-    handle: ({ sql, pentest, body }) => updatePentest(sql, pentest, body),
+    async handle({ sql, pentest, body, request, replyHeaders }) {
+      requireMatch(request, `Engagement ${pentest.code}`, contentOf(pentest));
+      const updated = await updatePentest(sql, pentest, body);
+      return withEtag(replyHeaders, updated, contentOf(updated));
+    },
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}',
@@ -61,7 +71,8 @@ export const engagementOperations = [
     route: 'GET /pentests/{pentest_id}/severity',
     summary: 'Count findings by severity, without false positives',
     role: 'viewer',
+    query: severityQuery,
     reply: severityCountsSchema,
-    handle: ({ sql, pentest }) => countSeverities(sql, pentest.id),
+    handle: ({ sql, pentest, query }) => countSeverities(sql, pentest.id, query.drafts),
   }),
 ];

@@ -44,6 +44,7 @@ export const pentestSchema = z
     scan_windows: z.array(z.object({ days: z.array(z.enum(weekdays)), from: z.string(), to: z.string() })),
     scans_paused: z.boolean(),
     excluded_ports: z.array(z.int()),
+    review_required: z.boolean(),
     retest_of: z.int().nullable(),
     created_at: timestamp,
     updated_at: timestamp,
@@ -66,6 +67,7 @@ export const pentestChanges = z
     scan_windows: z.array(scanWindow).max(50),
     scans_paused: z.boolean(),
     excluded_ports: z.array(z.int().min(1).max(65535)).max(10_000),
+    review_required: z.boolean().describe('Only approved findings are delivered'),
   })
   .partial();
 export type PentestChanges = z.output<typeof pentestChanges>;

@@ -12,7 +12,7 @@ import type { Pentest, PentestChanges, PentestInput, PentestQuery } from './sche
 function listedColumns(sql: Sql): Fragment {
   return sql`
     id, code, name, client, description, status, starts_on, ends_on, time_zone,
-    scan_windows, scans_paused, excluded_ports, retest_of, created_at, updated_at`;
+    scan_windows, scans_paused, excluded_ports, review_required, retest_of, created_at, updated_at`;
 }
 
 function pentestColumns(sql: Sql): Fragment {

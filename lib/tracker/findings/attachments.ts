@@ -16,6 +16,8 @@ import {
   sortBy,
 } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import type { Author } from './author.ts';
+import type { FindingRow } from './row.ts';
 
 const MAX_NAME_LENGTH = 255;
 const MAX_CAPTION_LENGTH = 2000;
@@ -45,7 +47,9 @@ export const attachmentQuery = listQuery.extend({
   sort: sortBy(['created_at', 'name', 'size', 'id'], 'created_at'),
 });
 
-type StagedAttachment = Pick<Attachment, 'name' | 'content_type' | 'size' | 'caption'> & { file_key: string };
+export type StagedAttachment = Pick<Attachment, 'name' | 'content_type' | 'size' | 'caption'> & {
+  file_key: string;
+};
 
 function attachmentColumns(sql: Sql): Fragment {
   return sql`id, finding_id, name, content_type, size, caption, created_at`;
@@ -76,13 +80,26 @@ export async function stageAttachment(
 
 export async function addAttachment(
   sql: Sql,
-  pentestId: number,
-  findingId: number,
+  { key_id }: Author,
+  { id, pentest_id }: FindingRow,
   staged: StagedAttachment,
+): Promise<void> {
+  await sql`insert into tracker_attachments ${sql({ ...staged, key_id, pentest_id, finding_id: id })}`;
+}
+
+export async function getAttachment(sql: Sql, findingId: number, id: number): Promise<Attachment> {
+  const rows = await sql<Attachment[]>`
+    select ${attachmentColumns(sql)} from tracker_attachments where id = ${id} and finding_id = ${findingId}`;
+  return found(rows, 'attachment', id);
+}
+
+export async function getStoredAttachment(
+  sql: Sql,
+  findingId: number,
+  { file_key }: StagedAttachment,
 ): Promise<Attachment> {
   const [attachment] = await sql<[Attachment]>`
-    insert into tracker_attachments ${sql({ ...staged, pentest_id: pentestId, finding_id: findingId })}
-    returning ${attachmentColumns(sql)}`;
+    select ${attachmentColumns(sql)} from tracker_attachments where finding_id = ${findingId} and file_key = ${file_key}`;
   return attachment;
 }
 
@@ -110,10 +127,8 @@ export async function getAttachmentFile(sql: Sql, id: number): Promise<StoredFil
   return found(rows, 'attachment', id);
 }
 
-export async function setCaption(sql: Sql, id: number, caption: string | null): Promise<Attachment> {
-  const rows = await sql<Attachment[]>`
-    update tracker_attachments set caption = ${caption} where id = ${id} returning ${attachmentColumns(sql)}`;
-  return found(rows, 'attachment', id);
+export async function setCaption(sql: Sql, id: number, caption: string | null): Promise<void> {
+  await sql`update tracker_attachments set caption = ${caption} where id = ${id}`;
 }
 
 export async function deleteAttachment(sql: Sql, id: number): Promise<void> {

@@ -1,25 +1,20 @@
-import { Refusal } from '../../http/errors.ts';
-import { digest } from '../../sign-in/secrets.ts';
+import type { Sql } from '../../platform/db.ts';
+import { requireMatch, withEtag } from '../operations/etag.ts';
 import type { Finding } from './schemas.ts';
+import { getFinding } from './service.ts';
 
-/** Made from the content, so it changes whoever wrote the row. Renaming the engagement does not count. */
-function versionOf(finding: Finding): string {
-  return digest(JSON.stringify({ ...finding, pentest_code: undefined })).slice(0, 32);
+/** A new name for the engagement, or something that waits beside the finding, is no change to it. */
+function contentOf({ pentest_code, waiting, proposals, ...content }: Finding): object {
+  return content;
 }
 
-export function withEtag(headers: Headers, finding: Finding): Finding {
-  headers.set('ETag', `"${versionOf(finding)}"`);
-  return finding;
+export async function taggedFinding(sql: Sql, id: number, headers: Headers): Promise<Finding> {
+  const finding = await getFinding(sql, id);
+  return withEtag(headers, finding, contentOf(finding));
 }
 
-/** Weak tags count too, because a compressing proxy weakens the tag that it passes on. */
-export function requireMatch(request: Request, finding: Finding): Finding {
-  const header = request.headers.get('If-Match');
-  if (header === null) return finding;
-  const versions = header.split(',').map((tag) => tag.trim().replace(/^W\/|"/g, ''));
-  if (versions.includes('*') || versions.includes(versionOf(finding))) return finding;
-  throw new Refusal(
-    'precondition_failed',
-    `Finding ${finding.ref} has changed since it was read: If-Match is not its current ETag`,
-  );
+export async function requireUnchanged(sql: Sql, request: Request, id: number): Promise<void> {
+  if (!request.headers.has('If-Match')) return;
+  const finding = await getFinding(sql, id);
+  requireMatch(request, `Finding ${finding.ref}`, contentOf(finding));
 }

@@ -1,18 +1,23 @@
 import { Refusal } from '../../http/errors.ts';
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { Column } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
+import { evidenceOf, isListed, isStoodBehind, outcomeOf } from './occurrences/fragments.ts';
 import type { Finding, FindingFilters } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
+import { isAccepted, isDelivered, needsReview } from './standing.ts';
 
 const MAX_EXPORT_ROWS = 50_000;
+
+/** Of one finding. More would not fit a cell. */
+const MAX_PLACES_WITH_EVIDENCE = 50;
 
 /** Small enough that other requests get their turn between two batches. */
 const BATCH_ROWS = 200;
 
-type Row = Finding & { attachments: string | null };
+type Row = Finding & Record<'attachments' | 'places' | 'evidence', string | null>;
 type TextField = { [Field in keyof Row]: Row[Field] extends string | null ? Field : never }[keyof Row];
 
 function textColumn(title: string, width: number, field: TextField): Column<Row> {
@@ -30,7 +35,7 @@ const columns: Column<Row>[] = [
   { title: 'CVSS score', width: 14, value: (row) => row.cvss_score, style: () => 'score' },
   textColumn('Status', 16, 'status'),
   textColumn('Affected asset', 32, 'affected_asset'),
-  { title: 'Locations', width: 36, value: (row) => row.locations.join('\n') },
+  textColumn('Locations', 36, 'places'),
   textColumn('Description', 70, 'description'),
   textColumn('Impact', 50, 'impact'),
   textColumn('Reproduction', 60, 'reproduction'),
@@ -48,13 +53,32 @@ const columns: Column<Row>[] = [
   textColumn('Retest result', 16, 'retest_result'),
 ];
 
+const evidenceColumn = textColumn('Evidence', 70, 'evidence');
 const engagementColumn = textColumn('Engagement', 16, 'pentest_code');
 
+function heldPlaces(sql: Sql): Fragment {
+  return sql`from tracker_occurrences o where finding_id = f.id and ${isAccepted(sql)} and ${isStoodBehind(sql)}`;
+}
+
+async function hasEvidence(sql: Sql, matches: { id: number }[]): Promise<boolean> {
+  const rows = await sql`
+    select from tracker_findings f where id = any(${matches.map(({ id }) => id)}::bigint[])
+      and exists (select ${heldPlaces(sql)} and ${evidenceOf(sql)} is not null offset 0) limit 1`;
+  return rows.length > 0;
+}
+
 async function* rowsOf(sql: Sql, matches: { id: number }[]): AsyncGenerator<Row[]> {
+  // Where the whole finding is fixed, its status says so.
+  const mark = sql`case when f.status <> 'fixed' and ${outcomeOf(sql)} = 'fixed' then ' (fixed)' else '' end`;
   for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
       select ${findingColumns(sql)},
-        (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments
+        (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments,
+        (select string_agg(location || ${mark}, e'\\n' order by position, id)
+          from tracker_occurrences o where finding_id = f.id and ${isListed(sql)}) as places,
+        (select string_agg(concat_ws(e'\\n\\n', place, evidence), e'\\n\\n') from (
+          select coalesce(location, f.affected_asset) || ${mark} as place, ${evidenceOf(sql)} as evidence
+          from (select * ${heldPlaces(sql)} order by position limit ${MAX_PLACES_WITH_EVIDENCE}) o) shown where evidence is not null) as evidence
       ${fromIds(sql, matches.slice(start, start + BATCH_ROWS))}`;
   }
 }
@@ -66,8 +90,11 @@ export async function exportFindings(
   filters: FindingFilters,
   code?: string,
 ): Promise<Response> {
+  // Asking for a status or a review state asks for the team's working list.
+  const approved =
+    filters.status || filters.review ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
   const matches = await sql<{ id: number }[]>`
-    select id from tracker_findings f where ${sql`and`.join(findingConditions(sql, caller, filters))}
+    select id from tracker_findings f where ${sql`and`.join(findingConditions(sql, caller, filters))} and ${approved}
     order by ${findingOrder(sql, filters)} limit ${MAX_EXPORT_ROWS + 1}`;
   if (matches.length > MAX_EXPORT_ROWS) {
     throw new Refusal(
@@ -77,7 +104,11 @@ export async function exportFindings(
   }
   const workbook = await writeWorkbook(
     'Findings',
-    code ? columns : [engagementColumn, ...columns],
+    [
+      ...(code ? [] : [engagementColumn]),
+      ...columns,
+      ...((await hasEvidence(sql, matches)) ? [evidenceColumn] : []),
+    ],
     rowsOf(sql, matches),
   );
   return new Response(workbook, {

@@ -9,3 +9,11 @@ export async function reserveRefs(sql: Sql, pentestId: number, count: number): P
     returning code, last_finding_number - ${count} + 1 as first`;
   return Array.from({ length: count }, (_, at) => `${code}-${String(first + at).padStart(REF_DIGITS, '0')}`);
 }
+
+/** The first of so many new numbers for places and results. */
+export async function reserveNumbers(sql: Sql, pentestId: number, count: number): Promise<number> {
+  const [{ first }] = await sql<[{ first: number }]>`
+    update tracker_pentests set last_result_number = last_result_number + ${count} where id = ${pentestId}
+    returning last_result_number - ${count} + 1 as first`;
+  return first;
+}

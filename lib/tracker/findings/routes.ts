@@ -1,22 +1,16 @@
-import { BYTES_TYPE, fileResponse } from '../files/download.ts';
+import { Refusal } from '../../http/errors.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import {
-  addAttachment,
-  attachmentChanges,
-  attachmentFields,
-  attachmentQuery,
-  attachmentSchema,
-  deleteAttachment,
-  getAttachmentFile,
-  listAttachments,
-  setCaption,
-  stageAttachment,
-} from './attachments.ts';
-import { requireMatch, withEtag } from './etag.ts';
+import type { Action } from './actions.ts';
+import { requireUnchanged, taggedFinding } from './etag.ts';
 import { XLSX_TYPE } from './excel/workbook.ts';
 import { exportFindings } from './export.ts';
+import { groupQuery, groupSchema, listGroups } from './groups/listing.ts';
+import { proposalSchema } from './proposals/schemas.ts';
+import { ask, askMany, startFinding } from './requests.ts';
 import {
+  bulkInput,
+  bulkResultSchema,
   cvssQuery,
   cvssScoreSchema,
   findingChanges,
@@ -25,10 +19,11 @@ import {
   findingQuery,
   findingSchema,
   MAX_FINDING_BYTES,
+  mergeInput,
   orgFindingFilters,
   orgFindingQuery,
 } from './schemas.ts';
-import { createFinding, deleteFinding, getFinding, listFindings, updateFinding } from './service.ts';
+import { getFinding, listFindings } from './service.ts';
 
 export const findingOperations = [
   operation({
@@ -56,7 +51,34 @@ export const findingOperations = [
     reply: findingSchema,
     status: 201,
     handle: async ({ sql, caller, pentest, body, replyHeaders }) =>
-      withEtag(replyHeaders, await createFinding(sql, pentest.id, caller.user.username, body)),
+      taggedFinding(sql, await startFinding(sql, caller, pentest.id, body), replyHeaders),
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/findings/bulk',
+    summary: 'Change or delete many findings',
+    role: 'member',
+    body: bulkInput,
+    reply: bulkResultSchema,
+    deferred: bulkResultSchema,
+    handle(call) {
+      const { finding_ids, delete: deletes = false, reason, ...changes } = call.body;
+      if (deletes === Object.keys(changes).length > 0)
+        throw new Refusal('invalid', 'Send either delete or the fields to change');
+      const action: Action = deletes ? { kind: 'delete' } : { kind: 'edit', changes };
+      return askMany(
+        call,
+        [...new Set(finding_ids)].map((id) => [id, action]),
+        reason,
+      );
+    },
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/findings/groups',
+    summary: 'Suggest findings that could be merged',
+    role: 'viewer',
+    query: groupQuery,
+    reply: pageOf(groupSchema),
+    handle: ({ sql, pentest, query }) => listGroups(sql, pentest.id, query),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/findings.xlsx',
@@ -92,8 +114,7 @@ export const findingOperations = [
     summary: 'Get a finding, with its ETag',
     role: 'viewer',
     reply: findingSchema,
-    handle: async ({ sql, params, replyHeaders }) =>
-      withEtag(replyHeaders, await getFinding(sql, params.finding_id)),
+    handle: ({ sql, params, replyHeaders }) => taggedFinding(sql, params.finding_id, replyHeaders),
   }),
   operation({
     route: 'PATCH /findings/{finding_id}',
@@ -102,62 +123,40 @@ export const findingOperations = [
     body: findingChanges,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: findingSchema,
-    handle: async ({ sql, params, body, request, replyHeaders }) => {
-      const finding = requireMatch(request, await getFinding(sql, params.finding_id));
-      return withEtag(replyHeaders, await updateFinding(sql, finding, body));
+    deferred: proposalSchema,
+    async handle(call) {
+      const { sql, params, body: changes, request, replyHeaders } = call;
+      await requireUnchanged(sql, request, params.finding_id);
+      return (
+        (await ask(call, params.finding_id, { kind: 'edit', changes })) ??
+        taggedFinding(sql, params.finding_id, replyHeaders)
+      );
     },
   }),
   operation({
     route: 'DELETE /findings/{finding_id}',
-    summary: 'Delete a finding and its attachments',
+    summary: 'Delete a finding, which can be brought back',
     role: 'member',
-    handle: async ({ sql, params, request }) => {
-      const finding = requireMatch(request, await getFinding(sql, params.finding_id));
-      await deleteFinding(sql, finding);
-      // For the audit log, where the ref and title are all that is left of it.
-      return finding;
+    deferred: proposalSchema,
+    async handle(call) {
+      const { sql, params, request } = call;
+      await requireUnchanged(sql, request, params.finding_id);
+      // The finding gives the audit log its ref and title.
+      return (await ask(call, params.finding_id, { kind: 'delete' })) ?? getFinding(sql, params.finding_id);
     },
   }),
   operation({
-    route: 'GET /findings/{finding_id}/attachments',
-    summary: "List a finding's evidence",
-    role: 'viewer',
-    query: attachmentQuery,
-    reply: pageOf(attachmentSchema),
-    handle: ({ sql, params, query }) => listAttachments(sql, params.finding_id, query),
-  }),
-  operation({
-    route: 'POST /findings/{finding_id}/attachments',
-    summary: 'Attach evidence to a finding',
+    route: 'POST /findings/{finding_id}/merge',
+    summary: 'Merge other findings into this one',
     role: 'member',
-    upload: { fields: attachmentFields },
-    reply: attachmentSchema,
-    status: 201,
-    prepare: ({ request, host, stageFile }) =>
-      stageAttachment(request, host.settings.max_upload_bytes, stageFile),
-    handle: ({ sql, pentest, params, prepared }) =>
-      addAttachment(sql, pentest.id, params.finding_id, prepared),
-  }),
-  operation({
-    route: 'GET /findings/{finding_id}/attachments/{attachment_id}',
-    summary: 'Download an attachment',
-    role: 'viewer',
-    download: BYTES_TYPE,
-    handle: async ({ sql, host, params }) =>
-      fileResponse(host.files, await getAttachmentFile(sql, params.attachment_id)),
-  }),
-  operation({
-    route: 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
-    summary: "Change an attachment's caption",
-    role: 'member',
-    body: attachmentChanges,
-    reply: attachmentSchema,
-    handle: ({ sql, params, body }) => setCaption(sql, params.attachment_id, body.caption),
-  }),
-  operation({
-    route: 'DELETE /findings/{finding_id}/attachments/{attachment_id}',
-    summary: 'Delete an attachment',
-    role: 'member',
-    handle: ({ sql, params }) => deleteAttachment(sql, params.attachment_id),
+    body: mergeInput,
+    reply: findingSchema,
+    deferred: proposalSchema,
+    async handle(call) {
+      const { sql, params, body, request, replyHeaders } = call;
+      await requireUnchanged(sql, request, params.finding_id);
+      const deferred = await ask(call, params.finding_id, { kind: 'merge', from: body.from }, body.reason);
+      return deferred ?? taggedFinding(sql, params.finding_id, replyHeaders);
+    },
   }),
 ];

@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { line, text, word } from '../../http/fields.ts';
+import { flag, line, text, word } from '../../http/fields.ts';
 import { MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
-import { findingStatuses, retestResults } from '../vocabularies.ts';
+import { findingStatuses, retestResults, reviewStates } from '../vocabularies.ts';
 import { scoreVector } from './cvss/score.ts';
 import { severities } from './severity.ts';
 
 /** Room for every text at its longest in any script, or for many thousands of locations. */
 export const MAX_FINDING_BYTES = 16 * 1024 * 1024;
 export const MAX_TITLE_LENGTH = 1000;
-const MAX_TEXT_LENGTH = 200_000;
+export const MAX_TEXT_LENGTH = 200_000;
 export const MAX_LOCATIONS = 100_000;
 export const MAX_LOCATION_LENGTH = 8192;
 const MAX_TAGS = 200;
@@ -19,7 +19,7 @@ const MAX_TAG_LENGTH = MAX_VALUE_BYTES + 'asset:'.length;
 const MAX_LABEL_LENGTH = 300;
 
 /** Forms and scripts clear a field with empty text as often as with null. */
-function clearable<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | null> {
+export function clearable<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | null> {
   const blankAsNull = (value: unknown): unknown =>
     typeof value === 'string' && value.trim() === '' ? null : value;
   return z.preprocess(blankAsNull, schema.nullable());
@@ -87,7 +87,7 @@ export const findingSchema = z
     severity: z.enum(severities),
     status: z.enum(findingStatuses),
     affected_asset: z.string().nullable(),
-    locations: z.array(z.string()),
+    locations: z.array(z.string()).describe("Its confirmed and fixed places, and a draft's proposed ones"),
     cvss_vector: z.string().nullable(),
     cvss_score: z.number().nullable(),
     cwe: z.string().nullable(),
@@ -99,11 +99,20 @@ export const findingSchema = z
     tags: z.string(),
     source: z.string().nullable(),
     created_by: z.string(),
+    created_by_key: z.string().nullable().describe('The name of the API key that created it'),
+    updated_by: z.string(),
+    updated_by_key: z.string().nullable(),
     assignee: z.string().nullable(),
+    review: z.enum(reviewStates),
+    approved_by: z.string().nullable(),
+    waiting: z.int().describe('How many of its occurrences wait for a person'),
+    proposals: z.int().describe('How many proposals wait for a person'),
     retest_of: z.int().nullable(),
     retest_result: z.enum(retestResults).nullable(),
     created_at: timestamp,
     updated_at: timestamp,
+    deleted_at: timestamp.nullable(),
+    merged_into: z.int().nullable(),
   })
   .meta({ id: 'Finding' });
 export type Finding = z.output<typeof findingSchema>;
@@ -126,6 +135,7 @@ export const findingChanges = z
     source: clearable(line(MAX_LABEL_LENGTH)),
     assignee: clearable(line(MAX_LABEL_LENGTH)),
     retest_result: word(retestResults).describe('Only for a finding that a retest carried over'),
+    review: word(reviewStates),
   })
   .partial();
 export type FindingChanges = z.output<typeof findingChanges>;
@@ -133,12 +143,29 @@ export type FindingChanges = z.output<typeof findingChanges>;
 export const findingInput = findingChanges.omit({ retest_result: true }).required({ title: true });
 export type FindingInput = z.output<typeof findingInput>;
 
+const MAX_FINDINGS_AT_ONCE = 500;
+const findingIds = z.array(idOf('finding')).min(1).max(MAX_FINDINGS_AT_ONCE);
+
+export const reasonInput = text(2000).optional().describe('Shown with a proposal');
+
+export const mergeInput = z.strictObject({ from: findingIds, reason: reasonInput });
+
+export const bulkInput = findingChanges
+  .pick({ status: true, severity: true, assignee: true, review: true, retest_result: true })
+  .extend({ finding_ids: findingIds, delete: z.boolean().optional(), reason: reasonInput });
+
+export const bulkResultSchema = z
+  .object({ updated: z.int(), proposals: z.array(z.int()).describe('The ids of what waits for a person') })
+  .meta({ id: 'BulkChange' });
+export type BulkResult = z.output<typeof bulkResultSchema>;
+
 /** What lists and exports share. */
 export const findingFilters = z.strictObject({
   q: searchText,
   severity: commaList(word(severities)),
   status: commaList(word(findingStatuses)),
   retest_result: commaList(word(retestResults)),
+  review: commaList(word(reviewStates)),
   asset: commaList(text(MAX_VALUE_BYTES)),
   asset_id: idOf('asset').optional(),
   tag: commaList(text(MAX_TAG_LENGTH)),
@@ -154,6 +181,8 @@ export const findingFilters = z.strictObject({
 export const orgFindingFilters = findingFilters.extend({ pentest_id: idOf('pentest').optional() });
 export type FindingFilters = z.output<typeof orgFindingFilters>;
 
-export const findingQuery = listQuery.extend(findingFilters.shape);
-export const orgFindingQuery = listQuery.extend(orgFindingFilters.shape);
+const deleted = flag().optional().describe('Lists the deleted and merged findings instead');
+
+export const findingQuery = listQuery.extend({ ...findingFilters.shape, deleted });
+export const orgFindingQuery = listQuery.extend({ ...orgFindingFilters.shape, deleted });
 export type FindingQuery = z.output<typeof orgFindingQuery>;

@@ -1,8 +1,10 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { pairedHosts } from '../assets/paired-hosts.ts';
 import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, searchTextHas } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { canonicalOrTyped, canonicalTag } from './links.ts';
+import { isListed, locationsOf, placesOnHost, waitingReason } from './occurrences/fragments.ts';
 import type { FindingFilters } from './schemas.ts';
 import { severities } from './severity.ts';
 
@@ -11,9 +13,14 @@ import { severities } from './severity.ts';
 export function findingColumns(sql: Sql): Fragment {
   return sql`
     id, pentest_id, (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
-    ref, title, severity, status, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
-    reproduction, remediation, "references", tags, source, created_by, assignee, retest_of, retest_result,
-    created_at, updated_at`;
+    ref, title, severity, status, affected_asset, ${locationsOf(sql)} as locations, cvss_vector, cvss_score, cwe,
+    description, impact, reproduction, remediation, "references", tags, source, created_by, created_by_key,
+    coalesce(updated_by, created_by) as updated_by,
+    case when updated_by is null then created_by_key else updated_by_key end as updated_by_key,
+    assignee, review, approved_by, retest_of, retest_result,
+    (select count(*) from tracker_occurrences o where finding_id = f.id and ${waitingReason(sql)} is not null) as waiting,
+    (select count(*) from tracker_proposals p where finding_id = f.id and p.status = 'pending') as proposals,
+    created_at, updated_at, deleted_at, merged_into`;
 }
 
 /** The end of a query for these findings in this order. Sorting ids first spares moving long texts around. */
@@ -23,21 +30,49 @@ export function fromIds(sql: Sql, rows: { id: number }[]): Fragment {
     join tracker_findings f using (id) order by place`;
 }
 
-/** Names one of the assets, by its value or by an alias, within the asset's own engagement. */
-function namesAsset(sql: Sql, assetIds: Fragment): Fragment {
-  return sql`f.id in (
-    select named.id from tracker_findings named join (
-      select pentest_id, value from tracker_assets where id in (${assetIds})
-      union all select pentest_id, value from tracker_aliases where asset_id in (${assetIds})
-    ) spelling on named.pentest_id = spelling.pentest_id and spelling.value = any(named.asset_values))`;
+/** A subquery of the ids of the findings that name a value: as the affected asset, in a tag, as a location or its host. */
+export function findingsNaming(sql: Sql, spellings: Fragment): Fragment {
+  return sql`(
+    select named.id from ${spellings} spelling, lateral (
+      select id from (
+        select id, pentest_id, asset_values, deleted_at from tracker_findings
+        where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[spelling.value collate "C"] offset 0) t
+      where pentest_id = spelling.pentest_id and spelling.value collate "default" = any(asset_values) and deleted_at is null
+      union all
+      select f.id ${placesOnHost(sql, sql`spelling.pentest_id`, sql`spelling.value`)}
+        and (o.host = spelling.value collate "C" or o.location collate "C" = spelling.value)) named)`;
+}
+
+/**
+ * Names one of the `(pentest_id, value)` that are given. An asset goes by its aliases too, and a name and the
+ * address that a report gave it lead to each other.
+ */
+function namesAnyOf(sql: Sql, given: Fragment): Fragment {
+  const own = sql`
+    select pentest_id, value from ${given} given
+    union
+    select pentest_id, spelling.value from ${given} given, lateral (
+      select id from tracker_assets a where a.pentest_id = given.pentest_id and a.value = given.value
+      union all select asset_id from tracker_aliases l where l.pentest_id = given.pentest_id and l.value = given.value
+      offset 0) asset, lateral (
+      select value from tracker_assets where id = asset.id
+      union all select value from tracker_aliases where asset_id = asset.id offset 0) spelling`;
+  return sql`f.id in ${findingsNaming(
+    sql,
+    sql`(
+      select own.pentest_id, spelling.value from (${own}) own, lateral (
+        select own.value union select host from ${pairedHosts(sql, sql`own.pentest_id`, sql`own.value`)} paired) spelling)`,
+  )}`;
 }
 
 function namesValue(sql: Sql, pentests: Fragment, typed: string[]): Fragment {
-  const values = [...typed, ...typed.map(canonicalOrTyped)];
-  const matching = sql`pentest_id in ${pentests} and value = any(${values}::text[])`;
-  const assetIds = sql`
-    select id from tracker_assets where ${matching} union all select asset_id from tracker_aliases where ${matching}`;
-  return sql`(asset_values && ${values}::text[] or ${namesAsset(sql, assetIds)})`;
+  const values = [...new Set([...typed, ...typed.map(canonicalOrTyped)])];
+  return namesAnyOf(
+    sql,
+    sql`(
+      select p.id as pentest_id, value collate "C" as value from tracker_pentests p, unnest(${values}::text[]) as value
+      where p.id in ${pentests})`,
+  );
 }
 
 function isAnyOf(sql: Sql, column: Fragment, values: string[]): Fragment {
@@ -49,23 +84,33 @@ function hasTag(sql: Sql, typed: string[]): Fragment {
   return sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tags}::text[])))`;
 }
 
-function mentions(sql: Sql, q: string): Fragment {
-  const beyondSearchText = [sql`cwe`, sql`"references"`, sql`array_to_string(locations, ' ')`];
-  return sql`(${searchTextHas(sql, q)} or ${contains(sql, q, beyondSearchText)})`;
+export function hasLocationWith(sql: Sql, q: string): Fragment {
+  return sql`exists (
+    select from tracker_occurrences o where finding_id = f.id and ${isListed(sql)} and ${contains(sql, q, [sql`location`])})`;
 }
 
-export function findingConditions(sql: Sql, caller: Caller, filters: FindingFilters): Fragment[] {
+function mentions(sql: Sql, q: string): Fragment {
+  return sql`(${searchTextHas(sql, q)} or ${contains(sql, q, [sql`cwe`, sql`"references"`])} or ${hasLocationWith(sql, q)})`;
+}
+
+export function findingConditions(
+  sql: Sql,
+  caller: Caller,
+  filters: FindingFilters,
+  deleted = false,
+): Fragment[] {
   const { pentest_id, q, severity, status, asset, asset_id, tag, ref, source, assignee, created_by } =
     filters;
   const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
   return [
-    sql`pentest_id in ${pentests}`,
+    sql`pentest_id in ${pentests} and (deleted_at is not null) = ${deleted}`,
+    filters.review && sql`review = any(${filters.review}::text[])`,
     q && mentions(sql, q),
     severity && sql`severity = any(${severity}::text[])`,
     status && sql`status = any(${status}::text[])`,
     filters.retest_result && sql`retest_result = any(${filters.retest_result}::text[])`,
     asset && namesValue(sql, pentests, asset),
-    asset_id && namesAsset(sql, sql`${asset_id}`),
+    asset_id && namesAnyOf(sql, sql`(select pentest_id, value from tracker_assets where id = ${asset_id})`),
     tag && hasTag(sql, tag),
     ref && isAnyOf(sql, sql`ref`, ref),
     source && isAnyOf(sql, sql`source`, source),

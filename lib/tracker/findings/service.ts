@@ -1,17 +1,18 @@
-import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { type Editor, userIdsOf } from './author.ts';
+import { revise } from './history/revise.ts';
 import { linkColumns } from './links.ts';
-import { reserveRefs } from './refs.ts';
+import { setLocations, typedPlaces } from './occurrences/locations.ts';
+import { nextRating, type Rating, UNRATED } from './rating.ts';
+import { reserveNumbers, reserveRefs } from './refs.ts';
+import { setReview } from './review.ts';
+import { getFindingRow, type Version } from './row.ts';
 import type { Finding, FindingChanges, FindingInput, FindingQuery } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
-import { type Severity, severityOf } from './severity.ts';
-
-type Rating = Pick<Finding, 'severity' | 'cvss_vector' | 'cvss_score'>;
-
-export const UNRATED: Rating = { severity: 'info', cvss_vector: null, cvss_score: null };
+import { setStanding } from './status.ts';
 
 export async function getFinding(sql: Sql, id: number): Promise<Finding> {
   const rows = await sql<Finding[]>`select ${findingColumns(sql)} from tracker_findings f where id = ${id}`;
@@ -22,34 +23,20 @@ export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery
   const page = await selectPage<{ id: number }>(sql, query, {
     columns: sql`id`,
     from: sql`tracker_findings f`,
-    where: findingConditions(sql, caller, query),
+    where: findingConditions(sql, caller, query, query.deleted),
     order: findingOrder(sql, query),
   });
   return { ...page, items: await sql<Finding[]>`select ${findingColumns(sql)} ${fromIds(sql, page.items)}` };
 }
 
-/** A severity that someone set against the score stays, until it is given again or cleared. */
-function nextSeverity(before: Rating, score: number | null, given: Severity | null | undefined): Severity {
-  if (given !== undefined) return given ?? severityOf(score ?? 0);
-  const overridden = before.cvss_score !== null && before.severity !== severityOf(before.cvss_score);
-  return overridden || score === null ? before.severity : severityOf(score);
-}
-
-export function nextRating(before: Rating, { cvss_vector: scored, severity }: FindingChanges): Rating {
-  const { cvss_vector, cvss_score } =
-    scored === undefined
-      ? before
-      : { cvss_vector: scored?.vector ?? null, cvss_score: scored?.score ?? null };
-  return { cvss_vector, cvss_score, severity: nextSeverity(before, cvss_score, severity) };
-}
-
-async function toColumns(
+/** The write-up's columns that these changes set. */
+export async function toColumns(
   sql: Sql,
   pentestId: number,
   before: Rating,
   changes: FindingChanges,
-): Promise<Partial<Finding>> {
-  const { affected_asset, tags, ...fields } = changes;
+): Promise<Partial<Version>> {
+  const { affected_asset, tags, locations, status, retest_result, review, ...fields } = changes;
   return {
     ...fields,
     ...(await linkColumns(sql, pentestId, { affected_asset, tags })),
@@ -57,35 +44,43 @@ async function toColumns(
   };
 }
 
+/** Gives the new finding's id. */
 export async function createFinding(
   sql: Sql,
+  editor: Editor,
   pentestId: number,
-  author: string,
   input: FindingInput,
-): Promise<Finding> {
+): Promise<number> {
+  const { username, key_id, key_name } = editor.author;
   const [ref] = await reserveRefs(sql, pentestId, 1);
-  const columns = await toColumns(sql, pentestId, UNRATED, input);
-  const [finding] = await sql<[Finding]>`
-    insert into tracker_findings as f ${sql({ ...columns, pentest_id: pentestId, ref, created_by: author })}
-    returning ${findingColumns(sql)}`;
-  return finding;
+  const row = {
+    ...(await toColumns(sql, pentestId, UNRATED, input)),
+    ...{ pentest_id: pentestId, ref, status: input.status ?? 'open', editors: userIdsOf(editor) },
+    ...{ created_by: username, created_key_id: key_id, created_by_key: key_name },
+  };
+  const [{ id }] = await sql<[{ id: number }]>`insert into tracker_findings ${sql(row)} returning id`;
+  const locations = input.locations?.length ? input.locations : [null];
+  const first = await reserveNumbers(sql, pentestId, locations.length);
+  const positions = locations.map((_, at) => first + at);
+  await sql`${typedPlaces(sql, await getFindingRow(sql, id), locations, positions)}`;
+  if (input.review) await setReview(sql, editor, id, input.review);
+  return id;
 }
 
-export async function updateFinding(sql: Sql, finding: Finding, changes: FindingChanges): Promise<Finding> {
-  if (Object.keys(changes).length === 0) return finding;
-  if (changes.retest_result && finding.retest_result === null) {
-    throw new Refusal(
-      'invalid',
-      `retest_result is only for findings that a retest carried over, and ${finding.ref} is not one`,
-    );
-  }
-  const columns = await toColumns(sql, finding.pentest_id, finding, changes);
-  const [updated] = await sql<[Finding]>`
-    update tracker_findings f set ${sql(columns)}, updated_at = clock_timestamp() where id = ${finding.id}
-    returning ${findingColumns(sql)}`;
-  return updated;
-}
-
-export async function deleteFinding(sql: Sql, { id }: Finding): Promise<void> {
-  await sql`delete from tracker_findings where id = ${id}`;
+/** Says whether anything changed. */
+export async function updateFinding(
+  sql: Sql,
+  editor: Editor,
+  id: number,
+  changes: FindingChanges,
+): Promise<boolean> {
+  let { review } = changes;
+  const edited = await revise(sql, editor, id, { action: 'edit' }, async (edit) => {
+    // An approval that is only sent back with an edit is not given again.
+    if (review === edit.finding.review) review = undefined;
+    await edit.set(await toColumns(sql, edit.finding.pentest_id, edit.finding, changes));
+    if (changes.locations) await setLocations(edit, changes.locations);
+    await setStanding(edit, changes);
+  });
+  return (review !== undefined && (await setReview(sql, editor, id, review))) || edited;
 }

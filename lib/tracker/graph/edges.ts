@@ -13,9 +13,17 @@ export function edgeColumns(sql: Sql): Fragment {
     id, from_type || ':' || from_id as "from", to_type || ':' || to_id as "to", kind, note, false as implied`;
 }
 
+/** An edge of a deleted finding is kept for when that is brought back. */
+export function liveEdge(sql: Sql): Fragment {
+  const isLive = (end: string): Fragment => sql`(${sql(`${end}_type`)} <> 'finding'
+    or (select deleted_at is null from tracker_findings f where f.id = ${sql(`${end}_id`)}))`;
+  return sql`${isLive('from')} and ${isLive('to')}`;
+}
+
 /** An edge exists for a caller only if both its ends do. */
 export function visibleEdge(sql: Sql, caller: Caller): Fragment {
-  return sql`pentest_id in ${visiblePentests(sql, caller)} and to_pentest_id in ${visiblePentests(sql, caller)}`;
+  return sql`pentest_id in ${visiblePentests(sql, caller)} and to_pentest_id in ${visiblePentests(sql, caller)}
+    and ${liveEdge(sql)}`;
 }
 
 function endValues(sql: Sql, node: string): Fragment {
@@ -38,5 +46,5 @@ export async function deleteEdge(sql: Sql, caller: Caller, id: number): Promise<
   const otherEnd = await sql<Pick<Pentest, 'code' | 'status'>[]>`
     with gone as (delete from tracker_edges where id = ${id} and ${visibleEdge(sql, caller)} returning to_pentest_id)
     select code, status from tracker_pentests join gone on id = to_pentest_id`;
-  requireChangeable(found(otherEnd, 'edge', id));
+  requireChangeable(found(otherEnd, 'edge', id), caller);
 }

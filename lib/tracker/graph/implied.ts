@@ -1,4 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { locationsOf, placesOnHost } from '../findings/occurrences/fragments.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import type { NodeType } from './nodes.ts';
 
@@ -62,15 +63,21 @@ function counterparts(sql: Sql, kind: 'domain' | 'ip'): Fragment {
 }
 
 function findingTargets(sql: Sql): Fragment {
-  return sql`unnest(tracker_finding_targets(n.affected_asset, n.tags, n.locations)) target`;
+  const locations = sql`(select ${locationsOf(sql)} from (select n.id, n.status) f)`;
+  return sql`unnest(tracker_finding_targets(n.affected_asset, n.tags, ${locations})) target`;
 }
 
-function findingsNaming(sql: Sql, target: Fragment): Fragment {
+/** `target` is a value or a port on `host`. */
+function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
   // The engagement is tested afterwards, or the planner might compute the targets of all its findings.
   return sql`(
-    select id, pentest_id from tracker_findings
-    where tracker_finding_targets(affected_asset, tags, locations) collate "C" @> array[${target}] offset 0
-  ) f where f.pentest_id = n.pentest_id`;
+    select id from (
+      select id, pentest_id, deleted_at from tracker_findings
+      where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[${target}] offset 0) named
+    where pentest_id = n.pentest_id and deleted_at is null
+    union
+    select f.id ${placesOnHost(sql, sql`n.pentest_id`, host)}
+      and (o.host = ${target} or ${target} = any(tracker_finding_targets(null, '', array[o.location])))) f`;
 }
 
 /** The most telling first, because a walk that is cut keeps the first ones. */
@@ -81,7 +88,7 @@ export function impliedLinks(sql: Sql): ImpliedLink[] {
       from: 'finding',
       to: 'asset',
       forward: sql`select distinct named.id from ${findingTargets(sql)}, ${assetsNamed(sql, sql`target`)}`,
-      backward: sql`select distinct f.id from ${ownValues(sql)}, lateral ${findingsNaming(sql, sql`own.value`)}`,
+      backward: sql`select distinct f.id from ${ownValues(sql)}, lateral ${findingsNaming(sql, sql`own.value`, sql`own.value`)}`,
     },
     {
       kind: 'affects',
@@ -90,7 +97,7 @@ export function impliedLinks(sql: Sql): ImpliedLink[] {
       forward: sql`
         select p.id from ${findingTargets(sql)}, ${portsOf(sql, sql`split_part(target, ' ', 1)`)}
         where target = p.host || ' ' || p.port || ' ' || p.protocol`,
-      backward: sql`select f.id from ${findingsNaming(sql, sql`n.host || ' ' || n.port || ' ' || n.protocol`)}`,
+      backward: sql`select f.id from ${findingsNaming(sql, sql`n.host || ' ' || n.port || ' ' || n.protocol`, sql`n.host`)}`,
     },
     {
       kind: 'resolves_to',

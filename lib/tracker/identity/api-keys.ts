@@ -8,7 +8,7 @@ import type { ApiKey, ApiKeyInput, ApiKeyQuery } from './schemas.ts';
 
 function keyColumns(sql: Sql): Fragment {
   return sql`
-    id, name, prefix, role, pentest_id, can_change_scope, user_id, expires_at, last_used_at, created_at,
+    id, name, prefix, role, pentest_id, can_change_scope, can_publish, user_id, expires_at, last_used_at, created_at,
     (select username from tracker_users u where u.id = user_id) as username`;
 }
 
@@ -63,9 +63,10 @@ export async function issueApiKey(
   const prefix = randomSecret(8);
   const key = `parapet_${prefix}_${randomSecret(40)}`;
   const [stored] = await sql<[ApiKey]>`
-    insert into tracker_api_keys (org_id, user_id, name, prefix, digest, role, pentest_id, can_change_scope, expires_at)
+    insert into tracker_api_keys (
+      org_id, user_id, name, prefix, digest, role, pentest_id, can_change_scope, can_publish, expires_at)
     values (${issuer.org.id}, ${issuer.user.id}, ${input.name}, ${prefix}, ${digest(key)}, ${role},
-      ${input.pentest_id ?? null}, ${input.can_change_scope}, ${expiresAt})
+      ${input.pentest_id ?? null}, ${input.can_change_scope}, ${input.can_publish}, ${expiresAt})
     returning ${keyColumns(sql)}`;
   return { ...stored, key };
 }

@@ -17,6 +17,7 @@ interface CallerKey {
   /** Set on a key for one engagement. */
   pentestId: number | null;
   canChangeScope: boolean;
+  canPublish: boolean;
   expiresAt: string | null;
 }
 
@@ -44,7 +45,8 @@ export function members(sql: Sql): Fragment {
 async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
   const [row] = await sql<(Member & CallerKey & { keyRole: Role; expired: boolean; useIsNews: boolean })[]>`
     select m."user", m.org, m.role, k.id, k.name, k.role as "keyRole", k.pentest_id as "pentestId",
-      k.can_change_scope as "canChangeScope", k.expires_at as "expiresAt", k.expires_at <= now() as expired,
+      k.can_change_scope as "canChangeScope", k.can_publish as "canPublish",
+      k.expires_at as "expiresAt", k.expires_at <= now() as expired,
       coalesce(k.last_used_at < now() - interval '5 minutes', true) as "useIsNews"
     from tracker_api_keys k join ${members(sql)} m using (org_id, user_id)
     where k.digest = ${digest(secret)}`;
@@ -94,4 +96,9 @@ export async function confirmCaller(sql: Sql, caller: Caller, request: Request):
 export function requireSession({ sessionId }: Caller, action: string): number {
   if (sessionId !== undefined) return sessionId;
   throw new Refusal('forbidden', `An API key reaches only its own organization; sign in to ${action}`);
+}
+
+/** A key for one engagement only proposes changes to findings, unless it was issued to publish. */
+export function mustPropose({ key }: Pick<Caller, 'key'>): boolean {
+  return Boolean(key?.pentestId) && !key?.canPublish;
 }

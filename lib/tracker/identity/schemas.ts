@@ -22,6 +22,7 @@ export const identitySchema = z
     auth: z.enum(['session', 'api_key']),
     /** The one engagement that the key is for. */
     pentest_id: z.int().nullable(),
+    must_propose: z.boolean().describe('Changes to findings wait for a person'),
     binary_path: z.string().nullable(),
     can_reveal: z.boolean(),
   })
@@ -52,6 +53,7 @@ export const apiKeySchema = z
     role: z.enum(roles),
     pentest_id: z.int().nullable(),
     can_change_scope: z.boolean(),
+    can_publish: z.boolean(),
     user_id: z.int(),
     username: z.string(),
     expires_at: timestamp.nullable(),
@@ -75,6 +77,10 @@ export const apiKeyInput = z.strictObject({
   role: word(roles).nullish(),
   pentest_id: idOf('pentest').nullish(),
   can_change_scope: z.boolean().default(false),
+  can_publish: z
+    .boolean()
+    .default(false)
+    .describe('Lets a key for one engagement change findings without proposing'),
   expires_at: instantInput.nullish(),
 });
 export type ApiKeyInput = z.output<typeof apiKeyInput>;

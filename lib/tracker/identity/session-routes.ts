@@ -5,6 +5,7 @@ import type { TrackerHost } from '../host.ts';
 import { type Call, operation } from '../operations/definition.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
 import type { Caller, Member } from './caller.ts';
+import { mustPropose } from './caller.ts';
 import { changePassword, preparePasswordChange } from './passwords.ts';
 import {
   bootstrapInput,
@@ -32,6 +33,7 @@ function identityOf(
     role,
     auth,
     pentest_id: key?.pentestId ?? null,
+    must_propose: mustPropose({ key }),
     binary_path: host.binaryPath ?? null,
     can_reveal,
   };

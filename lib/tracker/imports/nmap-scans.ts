@@ -3,16 +3,15 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { contentOf } from '../files/download.ts';
+import type { Author } from '../findings/author.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { found } from '../operations/resources.ts';
-import { recordReportCoverage } from '../scans/coverage/from-report.ts';
 import { headOf, recognisedFormat } from './formats.ts';
-import { importColumns, keepOriginal, stageOriginal } from './originals.ts';
+import { importColumns, stageOriginal } from './originals.ts';
 import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
-import { type PreparedImport, prepareImport } from './service.ts';
+import { type PreparedImport, prepareImport, storeImport } from './service.ts';
 import { gunzip, isGzip, reportText } from './unpacking.ts';
 import type { ReportUpload } from './upload.ts';
-import { writeReport } from './writer.ts';
 
 /** An nmap scan is a kept import in one of these formats. */
 export const NMAP_FORMATS = ['nmap', 'nmap_text'];
@@ -44,22 +43,17 @@ export async function prepareNmapScan(
 export async function attachNmapScan(
   sql: Sql,
   pentestId: number,
-  importer: string,
-  { report, original }: PreparedImport,
+  author: Author,
+  prepared: PreparedImport,
 ): Promise<AttachedNmapScan> {
-  const kept = await keepOriginal(sql, pentestId, importer, original);
-  await recordReportCoverage(sql, pentestId, report);
-  return {
-    ...kept,
-    imported: original.format === 'nmap',
-    ...(await writeReport(sql, pentestId, 'nmap', report, importer)),
-  };
+  const { kept, result } = await storeImport(sql, pentestId, author, prepared);
+  return { ...kept, occurrences: undefined, ...result, imported: kept.format === 'nmap' };
 }
 
 export async function getNmapScan(sql: Sql, files: FileStore, id: number): Promise<NmapScan> {
   const rows = await sql<(KeptImport & { key: string })[]>`
     select ${importColumns(sql)}, file_key as key from tracker_imports
-    where id = ${id} and format = any(${NMAP_FORMATS}::text[])`;
+    where id = ${id} and format = any(${NMAP_FORMATS}::text[]) and file_key is not null`;
   const { key, ...scan } = found(rows, 'nmap', id);
   const limit = { bytes: MAX_RAW_OUTPUT_BYTES };
   if (scan.size > limit.bytes)

@@ -81,13 +81,16 @@ export interface ReportedFinding {
   rule: string;
   title: string;
   severity: 'info' | 'low' | 'medium' | 'high' | 'critical';
-  /** Hosts, `host:port/protocol` or URLs. */
-  locations: string[];
+  /** A host, `host:port/protocol` or a URL. */
+  location: string;
+  /** All that is about this place. The other texts are about the rule. */
+  evidence?: string;
+  /** RFC 3339. */
+  seenAt?: string | undefined;
   cvssVector?: string;
   cwe?: string;
   description?: string;
   impact?: string;
-  reproduction?: string;
   remediation?: string;
   references?: string[];
 }

@@ -1,16 +1,22 @@
+import { z } from 'zod';
 import { BYTES_TYPE, fileResponse } from '../files/download.ts';
+import { authorOf } from '../findings/author.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { attachNmapScan, getNmapScan, NMAP_FORMATS, prepareNmapScan } from './nmap-scans.ts';
 import { getOriginalFile, listImports } from './originals.ts';
 import {
   attachedNmapScanSchema,
+  dryRunField,
   importQuery,
   importResultSchema,
   keptImportSchema,
   nmapScanSchema,
+  undoResultSchema,
 } from './schemas.ts';
 import { prepareImport, storeImport } from './service.ts';
+import { undoImport } from './undo/service.ts';
+import { readEarlierFiles } from './undo/untraced-reading.ts';
 import { readReportUpload, uploadFields } from './upload.ts';
 
 export const importOperations = [
@@ -18,7 +24,7 @@ export const importOperations = [
     route: 'POST /pentests/{pentest_id}/ingest',
     summary: "Import a scanner's report",
     role: 'member',
-    query: uploadFields,
+    query: uploadFields.extend(dryRunField),
     upload: { fields: uploadFields, orBare: true },
     reply: importResultSchema,
     prepare: async ({ request, host, query, stageFile }) =>
@@ -26,16 +32,30 @@ export const importOperations = [
         { ...query, ...(await readReportUpload(request, host.settings.max_import_bytes)) },
         stageFile,
       ),
-    handle: ({ sql, pentest, caller, prepared }) =>
-      storeImport(sql, pentest.id, caller.user.username, prepared),
+    async handle({ sql, pentest, caller, query, prepared }) {
+      const { result } = await storeImport(sql, pentest.id, authorOf(caller), prepared);
+      return query.dry_run ? { ...result, import_id: undefined } : result;
+    },
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/imports',
-    summary: 'List the reports that were imported',
+    summary: "List the imported reports and scans' outputs, with what each brought",
     role: 'viewer',
     query: importQuery,
     reply: pageOf(keptImportSchema),
     handle: ({ sql, pentest, query }) => listImports(sql, pentest.id, query),
+  }),
+  operation({
+    route: 'DELETE /pentests/{pentest_id}/imports/{import_id}',
+    summary: 'Undo an import',
+    role: 'member',
+    agents: false,
+    query: z.strictObject(dryRunField),
+    reply: undoResultSchema,
+    prepare: ({ db, host, pentest, params }) =>
+      readEarlierFiles(db, host.files, pentest.id, params.import_id),
+    handle: ({ sql, caller, pentest, params, prepared }) =>
+      undoImport(sql, authorOf(caller), pentest.id, params.import_id, prepared),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/imports/{import_id}/download',
@@ -49,9 +69,10 @@ export const importOperations = [
     route: 'GET /pentests/{pentest_id}/nmap',
     summary: 'List the raw nmap scans',
     role: 'viewer',
-    query: importQuery.omit({ format: true }),
+    query: importQuery.omit({ format: true, origin: true }),
     reply: pageOf(keptImportSchema),
-    handle: ({ sql, pentest, query }) => listImports(sql, pentest.id, { ...query, format: NMAP_FORMATS }),
+    handle: ({ sql, pentest, query }) =>
+      listImports(sql, pentest.id, { ...query, format: NMAP_FORMATS, origin: 'upload' }),
   }),
   operation({
     route: 'POST /pentests/{pentest_id}/nmap',
@@ -67,7 +88,7 @@ export const importOperations = [
         stageFile,
       ),
     handle: ({ sql, pentest, caller, prepared }) =>
-      attachNmapScan(sql, pentest.id, caller.user.username, prepared),
+      attachNmapScan(sql, pentest.id, authorOf(caller), prepared),
   }),
   operation({
     route: 'GET /nmap/{nmap_id}',

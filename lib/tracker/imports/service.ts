@@ -1,9 +1,11 @@
 import type { Sql } from '../../platform/db.ts';
+import type { Author } from '../findings/author.ts';
+import { proveClosedPorts } from '../retests/closed-ports.ts';
 import { recordReportCoverage } from '../scans/coverage/from-report.ts';
 import { readReport } from './formats.ts';
 import { keepOriginal, type StagedOriginal, stageOriginal } from './originals.ts';
 import type { Report } from './report.ts';
-import type { ImportResult } from './schemas.ts';
+import type { ImportResult, KeptImport } from './schemas.ts';
 import type { ReportUpload } from './upload.ts';
 import { writeReport } from './writer.ts';
 
@@ -24,13 +26,13 @@ export async function prepareImport(
 export async function storeImport(
   sql: Sql,
   pentestId: number,
-  importer: string,
+  author: Author,
   { report, original }: PreparedImport,
-): Promise<ImportResult> {
-  await keepOriginal(sql, pentestId, importer, original);
-  await recordReportCoverage(sql, pentestId, report);
-  return {
-    format: original.format,
-    ...(await writeReport(sql, pentestId, original.format, report, importer)),
-  };
+): Promise<{ kept: KeptImport; result: ImportResult }> {
+  const kept = await keepOriginal(sql, pentestId, author.username, original);
+  const origin = { pentestId, importId: kept.id, source: original.format, author };
+  await recordReportCoverage(sql, origin, report);
+  const result = await writeReport(sql, origin, report);
+  await proveClosedPorts(sql, pentestId);
+  return { kept, result };
 }

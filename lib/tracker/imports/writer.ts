@@ -1,42 +1,30 @@
 import type { Sql } from '../../platform/db.ts';
-import { toInstant } from '../../text/timestamp.ts';
 import { probesIn, recordProbes } from '../retests/probes.ts';
-import { writeFindings } from './findings-writer.ts';
-import { type Report, Warnings } from './report.ts';
+import { MAX_WARNINGS, type Report } from './report.ts';
 import type { ImportResult } from './schemas.ts';
+import { writeFindings } from './writing/findings.ts';
 import { writeHosts } from './writing/hosts.ts';
-import type { Session } from './writing/session.ts';
+import { type Origin, openSession } from './writing/session.ts';
 import { writeSubdomains } from './writing/subdomains.ts';
 
-/** The one writer for whatever `readReport` gives. The caller holds the engagement. */
-export async function writeReport(
-  sql: Sql,
-  pentestId: number,
-  source: string,
-  report: Report,
-  importer: string,
-): Promise<Omit<ImportResult, 'format'>> {
+/** The one writer for whatever `readReport` gives. */
+export async function writeReport(sql: Sql, origin: Origin, report: Report): Promise<ImportResult> {
   const { hosts, subdomains = [] } = report;
-  const nothing = { assets: 0, ports: 0, observations: 0, findings: 0 };
-  const session: Session = {
-    sql,
-    pentestId,
-    source,
-    now: toInstant(new Date().toISOString()) as string,
-    created: { ...nothing },
-    updated: { ...nothing },
-    warnings: new Warnings(),
-    excluded: new Set(),
-  };
-
+  const session = openSession(sql, origin);
   await writeHosts(session, hosts);
-  await recordProbes(sql, pentestId, probesIn(report, Date.parse(session.now)));
+  await recordProbes(sql, origin, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
-  const findings = await writeFindings(sql, { pentestId, source, importer }, report.findings ?? []);
-  return {
+  await writeFindings(session, report.findings ?? []);
+
+  const { created, updated, occurrences, warnings, notices } = session;
+  const counts = {
     hosts: new Set(hosts.map((host) => host.address)).size + subdomains.length,
-    created: { ...session.created, findings: findings.created },
-    updated: { ...session.updated, findings: findings.updated },
-    warnings: [...report.warnings, ...session.warnings.list(), ...findings.warnings],
+    ...{ created, updated, occurrences },
+    warnings: [...report.warnings, ...warnings.list(), ...notices.slice(0, MAX_WARNINGS)],
   };
+  // The same file again brings nothing new, so the counts of the first time stay.
+  await sql`
+    update tracker_imports set result = ${JSON.stringify(counts)}::text::jsonb
+    where id = ${origin.importId} and traced and (result is null or file_key is null)`;
+  return { format: origin.source, import_id: origin.importId, ...counts };
 }

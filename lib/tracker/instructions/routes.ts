@@ -1,6 +1,31 @@
+import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
 import { operation } from '../operations/definition.ts';
-import { instructionsInput, instructionsSchema } from './schemas.ts';
+import { requireMatch, withEtag } from '../operations/etag.ts';
+import { type Instructions, instructionsInput, instructionsSchema } from './schemas.ts';
 import { getInstructions, setOrgInstructions, setPentestInstructions } from './service.ts';
+
+/** Without an engagement, it is about the organization's rules. */
+interface RulesCall {
+  sql: Sql;
+  caller: Caller;
+  pentest: { id: number } | undefined;
+  request: Request;
+  replyHeaders: Headers;
+}
+
+async function read({ sql, caller, pentest, replyHeaders }: RulesCall): Promise<Instructions> {
+  return withEtag(replyHeaders, await getInstructions(sql, caller.org.id, pentest?.id));
+}
+
+async function write(call: RulesCall, content: string | null): Promise<Instructions> {
+  const { sql, caller, pentest, request } = call;
+  requireMatch(request, 'The text of the instructions', await read(call));
+  await (pentest
+    ? setPentestInstructions(sql, pentest.id, content)
+    : setOrgInstructions(sql, caller.org.id, content));
+  return read(call);
+}
 
 export const instructionOperations = [
   operation({
@@ -9,7 +34,7 @@ export const instructionOperations = [
     role: 'viewer',
     agents: true,
     reply: instructionsSchema,
-    handle: ({ sql, caller }) => getInstructions(sql, caller.org.id),
+    handle: read,
   }),
   operation({
     route: 'PUT /org/rt-instructions',
@@ -17,23 +42,20 @@ export const instructionOperations = [
     role: 'admin',
     body: instructionsInput,
     reply: instructionsSchema,
-    handle: async ({ sql, caller, body }) => {
-      await setOrgInstructions(sql, caller.org.id, body.content);
-      return getInstructions(sql, caller.org.id);
-    },
+    handle: (call) => write(call, call.body.content),
   }),
   operation({
     route: 'DELETE /org/rt-instructions',
     summary: "Reset the organization's rules of engagement to the default",
     role: 'admin',
-    handle: ({ sql, caller }) => setOrgInstructions(sql, caller.org.id, null),
+    handle: (call) => write(call, null),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/rt-instructions',
     summary: 'Read the rules that hold for an engagement',
     role: 'viewer',
     reply: instructionsSchema,
-    handle: ({ sql, caller, pentest }) => getInstructions(sql, caller.org.id, pentest.id),
+    handle: read,
   }),
   operation({
     route: 'PUT /pentests/{pentest_id}/rt-instructions',
@@ -42,16 +64,13 @@ export const instructionOperations = [
     agents: false,
     body: instructionsInput,
     reply: instructionsSchema,
-    handle: async ({ sql, caller, pentest, body }) => {
-      await setPentestInstructions(sql, pentest.id, body.content);
-      return getInstructions(sql, caller.org.id, pentest.id);
-    },
+    handle: (call) => write(call, call.body.content),
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}/rt-instructions',
     summary: "Reset an engagement's rules to the organization's",
     role: 'member',
     agents: false,
-    handle: ({ sql, pentest }) => setPentestInstructions(sql, pentest.id, null),
+    handle: (call) => write(call, null),
   }),
 ];

@@ -1,7 +1,9 @@
-import { withEtag } from '../findings/etag.ts';
+import { taggedFinding } from '../findings/etag.ts';
+import { startFinding } from '../findings/requests.ts';
 import { findingSchema, MAX_FINDING_BYTES } from '../findings/schemas.ts';
-import { createFinding, getFinding } from '../findings/service.ts';
+import { getFinding } from '../findings/service.ts';
 import { operation } from '../operations/definition.ts';
+import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
 import { cleanWriteUp } from './cleaning/write-up.ts';
 import { entryChanges, entryInput, entryQuery, entrySchema, startInput, writeUpSchema } from './schemas.ts';
@@ -33,15 +35,17 @@ export const libraryOperations = [
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
     status: 201,
-    handle: ({ sql, caller, body }) => createEntry(sql, caller, columnsOf(body)),
+    handle: async ({ sql, caller, body, replyHeaders }) =>
+      withEtag(replyHeaders, await createEntry(sql, caller, columnsOf(body))),
   }),
   operation({
     route: 'GET /library/{entry_id}',
-    summary: 'Get a write-up',
+    summary: 'Get a write-up, with its ETag',
     role: 'viewer',
     agents: true,
     reply: entrySchema,
-    handle: ({ sql, params }) => getEntry(sql, params.entry_id),
+    handle: async ({ sql, params, replyHeaders }) =>
+      withEtag(replyHeaders, await getEntry(sql, params.entry_id)),
   }),
   operation({
     route: 'PATCH /library/{entry_id}',
@@ -50,13 +54,20 @@ export const libraryOperations = [
     body: entryChanges,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
-    handle: async ({ sql, params, body }) => updateEntry(sql, await getEntry(sql, params.entry_id), body),
+    async handle({ sql, params, body, request, replyHeaders }) {
+      const entry = await getEntry(sql, params.entry_id);
+      requireMatch(request, 'The write-up', entry);
+      return withEtag(replyHeaders, await updateEntry(sql, entry, body));
+    },
   }),
   operation({
     route: 'DELETE /library/{entry_id}',
     summary: 'Delete a write-up',
     role: 'member',
-    handle: ({ sql, params }) => deleteEntry(sql, params.entry_id),
+    async handle({ sql, params, request }) {
+      requireMatch(request, 'The write-up', await getEntry(sql, params.entry_id));
+      await deleteEntry(sql, params.entry_id);
+    },
   }),
   operation({
     route: 'GET /findings/{finding_id}/library-preview',
@@ -91,7 +102,7 @@ export const libraryOperations = [
     status: 201,
     async handle({ sql, caller, pentest, body: { entry_id, ...given }, replyHeaders }) {
       const input = findingFrom(await getEntry(sql, entry_id), given);
-      return withEtag(replyHeaders, await createFinding(sql, pentest.id, caller.user.username, input));
+      return taggedFinding(sql, await startFinding(sql, caller, pentest.id, input), replyHeaders);
     },
   }),
 ];

@@ -1,8 +1,8 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { scoreVector } from '../findings/cvss/score.ts';
+import { nextRating, UNRATED } from '../findings/rating.ts';
 import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
-import { nextRating, UNRATED } from '../findings/service.ts';
 import { severities } from '../findings/severity.ts';
 import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';

@@ -7,13 +7,16 @@ import { engagements } from './engagements.ts';
 import { executiveSummary } from './executive-summary.ts';
 import { findings } from './findings.ts';
 import { folders } from './folders.ts';
+import { history } from './history.ts';
 import { identity } from './identity.ts';
 import { instructions } from './instructions.ts';
 import { intelLinks } from './intel-links.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { library } from './library.ts';
+import { occurrences } from './occurrences.ts';
 import { progress } from './progress.ts';
+import { provenance } from './provenance.ts';
 import { reportTemplates } from './report-templates.ts';
 import { retests } from './retests.ts';
 import { scans } from './scans.ts';
@@ -44,5 +47,8 @@ export const trackerSchema: Schema = {
     retests,
     executiveSummary,
     reportTemplates,
+    occurrences,
+    history,
+    provenance,
   ],
 };

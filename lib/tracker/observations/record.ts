@@ -2,7 +2,7 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { findAssets, type KnownAsset, noAssetWith } from '../assets/locate.ts';
 import type { BulkInput, BulkResult, Observation, ObservationInput } from './schemas.ts';
-import { alreadyObserved, observationColumns, requireSeenInOrder } from './service.ts';
+import { alreadyObserved, observationColumns, requireSeenInOrder, sightKnown } from './service.ts';
 import { canonicalObservation } from './values.ts';
 
 type Sighting = Omit<ObservationInput, 'asset'> & Pick<Observation, 'asset_id' | 'kind'>;
@@ -25,6 +25,20 @@ export async function recordSightings(
   pentestId: number,
   sightings: Sighting[],
 ): Promise<BulkResult> {
+  const now = new Date().toISOString();
+  await sightKnown(
+    sql,
+    null,
+    sightings.map(({ asset_id, kind, value, source, data, first_seen, last_seen }) => ({
+      ...{ asset_id, kind, value },
+      facts: {
+        source,
+        data: data ?? {},
+        first_seen: first_seen ?? last_seen ?? now,
+        last_seen: last_seen ?? now,
+      },
+    })),
+  );
   const rows = await sql<(Observation & { created: boolean })[]>`
     insert into tracker_observations as o (pentest_id, asset_id, kind, value, source, data, notes, first_seen, last_seen)
     select ${pentestId}, asset_id, kind, value, source, coalesce(data, '{}'), notes,

@@ -5,6 +5,8 @@ import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
 import type { Caller } from '../identity/caller.ts';
 import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { addSightings } from '../provenance/sightings.ts';
+import type { ObservationFacts } from './merge.ts';
 import type {
   Observation,
   ObservationChanges,
@@ -83,9 +85,18 @@ export async function updateObservation(
   id: number,
   changes: ObservationChanges,
 ): Promise<Observation> {
-  const next = { ...(await getObservation(sql, id)), ...changes };
+  const stored = await getObservation(sql, id);
+  const next = { ...stored, ...changes };
   if (changes.kind || changes.value) next.value = canonicalObservation(next.kind, next.value);
   requireSeenInOrder(next);
+  const edits = Object.entries(changes).filter(
+    ([field, value]) =>
+      field !== 'notes' && JSON.stringify(value) !== JSON.stringify(stored[field as keyof Observation]),
+  );
+  if (edits.length > 0)
+    await addSightings(sql, 'observation', null, [
+      { id, facts: { ...Object.fromEntries(edits), edited: true } },
+    ]);
   const [updated] = await sql<[Observation]>`
     update tracker_observations set
       ${sql(next, 'asset_id', 'kind', 'value', 'source', 'notes')},
@@ -97,4 +108,30 @@ export async function updateObservation(
 
 export async function deleteObservation(sql: Sql, id: number): Promise<void> {
   await sql`delete from tracker_observations where id = ${id}`;
+}
+
+/** An observation as it is stored, and the index of the statement about it. */
+type Known = ObservationFacts & { id: number; at: number };
+
+/** Finds those of the observations that exist, and keeps what is said of them, so that an import can be undone. */
+export async function sightKnown(
+  sql: Sql,
+  importId: number | null,
+  statements: (Pick<Observation, 'asset_id' | 'kind' | 'value'> & { facts: ObservationFacts })[],
+): Promise<Known[]> {
+  const keys = statements.map(({ asset_id, kind, value }, at) => ({ asset_id, kind, value, at }));
+  const known = await sql<Known[]>`
+    select o.*, at
+    from json_to_recordset(${JSON.stringify(keys)}::text::json) as n (asset_id bigint, kind text, value text, at int),
+      lateral (
+        select id, source, data, first_seen, last_seen from tracker_observations
+        where (asset_id, kind, md5(value)) = (n.asset_id, n.kind, md5(n.value)) offset 0) o
+    order by at`;
+  await addSightings(
+    sql,
+    'observation',
+    importId,
+    known.map(({ id, at }) => ({ id, facts: statements[at]?.facts ?? {} })),
+  );
+  return known;
 }

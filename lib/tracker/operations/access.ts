@@ -22,10 +22,17 @@ export interface Access {
   caller: Caller;
   pentest: Pentest | undefined;
   path: Claim[];
+  /** What was deleted, but is kept, can be named too. */
+  deletedToo: boolean;
 }
 
-function ownedRows(sql: Sql, caller: Caller, resource: Resource, ids: number[], path: Claim[]): Fragment {
-  const { table, parent }: ResourceTable = resources[resource];
+function ownedRows(
+  sql: Sql,
+  { caller, path, deletedToo }: Access,
+  resource: Resource,
+  ids: number[],
+): Fragment {
+  const { table, parent, present }: ResourceTable = resources[resource];
   const chosen = sql`from ${sql(table)} where id = any(${ids}::bigint[])`;
   if (resource === 'org') {
     const own = caller.key
@@ -46,6 +53,7 @@ function ownedRows(sql: Sql, caller: Caller, resource: Resource, ids: number[], 
   const parentId = path.find((claim) => claim.resource === parent)?.id;
   return sql`
     select id, pentest_id ${chosen} and pentest_id in ${visiblePentests(sql, caller)}
+    ${present && !deletedToo ? sql`and ${present(sql)}` : sql``}
     ${parentId === undefined ? sql`` : sql`and ${sql(`${parent}_id`)} = ${parentId}`}`;
 }
 
@@ -53,13 +61,14 @@ function ownedRows(sql: Sql, caller: Caller, resource: Resource, ids: number[], 
  * Refuses unless the caller may see every claim, and returns the engagements that they lie in.
  * Under a path that leads to an engagement, everything but another engagement must lie in that one.
  */
-async function checkClaims(sql: Sql, { caller, pentest, path }: Access, claims: Claim[]): Promise<number[]> {
+async function checkClaims(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
+  const { pentest } = access;
   const pentestIds = new Set<number>();
   for (const resource of new Set(claims.map((claim) => claim.resource))) {
     const ids = [...new Set(claims.filter((claim) => claim.resource === resource).map((claim) => claim.id))];
     const rows = await sql<
       { id: number; pentest_id: number | null }[]
-    >`${ownedRows(sql, caller, resource, ids, path)}`;
+    >`${ownedRows(sql, access, resource, ids)}`;
     const owners = new Map(rows.map((row) => [row.id, row.pentest_id]));
     for (const id of ids) {
       const owner = owners.get(id);
@@ -85,7 +94,12 @@ export async function admit(
   operation: Operation,
   path: Claim[],
 ): Promise<Access> {
-  const access: Access = { caller: signedIn, pentest: undefined, path };
+  const access: Access = {
+    caller: signedIn,
+    pentest: undefined,
+    path,
+    deletedToo: operation.whenDeleted === true,
+  };
   const [first, ...rest] = path;
   if (first) {
     const [owner] = await checkClaims(sql, access, [first]);
@@ -111,9 +125,14 @@ export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Pro
   return access.pentest ? [access.pentest.id] : touched;
 }
 
-export function requireChangeable({ code, status }: Pick<Pentest, 'code' | 'status'>): void {
+export function requireChangeable({ code, status }: Pick<Pentest, 'code' | 'status'>, { key }: Caller): void {
   if (status === 'archived')
     throw new Refusal('conflict', `Engagement ${code} is archived; change its status first`);
+  if (status === 'completed' && key?.pentestId)
+    throw new Refusal(
+      'conflict',
+      `Engagement ${code} is completed, so a key for one engagement changes nothing in it`,
+    );
 }
 
 /**
@@ -136,6 +155,6 @@ export async function hold(
   const held = await sql<Pick<Pentest, 'code' | 'status'>[]>`
     select code, status from tracker_pentests where id = any(${touched}::bigint[]) order by id for no key update`;
   await checkClaims(sql, access, [...access.path, ...claims]);
-  if (!operation.whenArchived) held.forEach(requireChangeable);
+  if (!operation.whenArchived) for (const pentest of held) requireChangeable(pentest, access.caller);
   return { ...access, pentest: access.pentest && (await getPentest(sql, access.pentest.id)) };
 }

@@ -45,6 +45,15 @@ export interface Preparation {
   stageFile(content: Blob): Promise<string>;
 }
 
+/** The reply to a request that was stored for a person to decide. */
+export class Deferred {
+  readonly body: object;
+
+  constructor(body: object) {
+    this.body = body;
+  }
+}
+
 export interface Operation<
   R extends Route = Route,
   Least extends Role | 'public' = Role | 'public',
@@ -64,6 +73,9 @@ export interface Operation<
   agents?: boolean;
   /** Lets it change an archived engagement. */
   whenArchived?: true;
+  /** Lets its path name a finding that was deleted. */
+  whenDeleted?: true;
+  /** With `dry_run` in the query, it is carried out and rolled back. */
   query?: Query;
   /** The JSON body. */
   body?: Body;
@@ -72,10 +84,14 @@ export interface Operation<
   maxBodyBytes?: number;
   /** The JSON reply. Without this or `download`, the reply is 204. */
   reply?: Reply;
+  /** The JSON reply with 202, for which `handle` returns `Deferred`. */
+  deferred?: z.ZodType;
   /** The media type of the `Response` that `handle` returns. */
   download?: string;
   /** It builds a large document in memory, so only a few run at once. For GET. */
   heavy?: true;
+  /** It may let go of stored files, as any DELETE may. */
+  dropsFiles?: true;
   status?: 201;
   /** The reply is a new one of these, and the audit entry belongs to it. */
   creates?: 'org' | 'pentest';
@@ -84,7 +100,7 @@ export interface Operation<
   /** Unless the method is GET, `sql` is a transaction that holds the engagement or organization. */
   handle(
     call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },
-  ): Promise<Reply extends z.ZodType ? z.output<Reply> : unknown>;
+  ): Promise<Reply extends z.ZodType ? z.output<Reply> | Deferred : unknown>;
 }
 
 /** The one definition of an operation: its validation, its least role and its types. */

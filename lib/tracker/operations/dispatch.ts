@@ -7,7 +7,7 @@ import { FileStage } from '../files/lifecycle.ts';
 import type { TrackerHost } from '../host.ts';
 import { authenticate, confirmCaller, type Member } from '../identity/caller.ts';
 import { admit, admitInput, hold, requireChangeable } from './access.ts';
-import { type Call, type Operation, splitRoute } from './definition.ts';
+import { type Call, Deferred, type Operation, splitRoute } from './definition.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
 import { claimsIn, nameOf } from './resources.ts';
 
@@ -19,9 +19,20 @@ export interface Incoming {
 
 function toResponse({ reply, status }: Operation, result: unknown, headers: Headers): Response {
   if (result instanceof Response) return result;
+  if (result instanceof Deferred) return Response.json(result.body, { status: 202 });
   if (!reply) return new Response(null, { status: 204, headers });
   headers.set('Content-Type', 'application/json');
   return compressible(JSON.stringify(result), { status: status ?? 200, headers });
+}
+
+/** Thrown to roll back a dry run, with the reply that it would have given. */
+class DryRun extends Error {
+  readonly reply: unknown;
+
+  constructor(reply: unknown) {
+    super();
+    this.reply = reply;
+  }
 }
 
 function changeOf(
@@ -39,7 +50,7 @@ function changeOf(
     actor,
     address: call.peer.address,
     action: route,
-    summary,
+    summary: reply instanceof Deferred ? `Propose: ${summary}` : summary,
     path: new URL(call.request.url).pathname,
     // The entry belongs to one engagement, and would keep its details when the other is destroyed.
     input: touched.length > 1 ? {} : { ...call.query, ...(call.body as object) },
@@ -61,7 +72,7 @@ export async function dispatch(
   const pathClaims = readPath(path, pathValues);
   const access = signedIn && (await admit(db, signedIn, operation, pathClaims));
   // Checked again under the lock; this spares the caller an upload that would be refused.
-  if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest);
+  if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
 
   const query = readQuery(operation, request);
   const body = await readJsonBody(operation, request);
@@ -82,14 +93,18 @@ export async function dispatch(
           const heldCall = { ...call, ...held } as Call;
           const deleted = method === 'DELETE' ? await nameOf(sql, pathClaims.at(-1)) : undefined;
           const reply = await operation.handle({ ...heldCall, sql, prepared });
+          if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
           await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
           return reply;
+        }).catch((error) => {
+          if (error instanceof DryRun) return error.reply;
+          throw error;
         })
       : await (operation.heavy ? documents.take(host.db, read) : read());
     const response = toResponse(operation, result, replyHeaders);
     // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
     return changes ? response : await compress(host, request, response);
   } finally {
-    if (stage.used || method === 'DELETE') await stage.discardLoose();
+    if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();
   }
 }

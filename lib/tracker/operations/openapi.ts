@@ -74,6 +74,12 @@ function successOf({ reply, download, status }: Operation, schemas: Schemas): Js
   };
 }
 
+function deferralOf({ deferred }: Operation, schemas: Schemas): Json {
+  if (!deferred) return {};
+  const content = { 'application/json': { schema: schemas.convert(deferred, 'output') } };
+  return { 202: { description: 'Stored as a proposal, for a person to accept or reject', content } };
+}
+
 /** Describes operations, by topic, as OpenAPI 3.1. */
 export function describeApi(api: Record<string, readonly Operation[]>): Json {
   const schemas = new Schemas();
@@ -91,7 +97,11 @@ export function describeApi(api: Record<string, readonly Operation[]>): Json {
         ...(operation.role === 'public' && { security: [] }),
         parameters: parametersOf(path, operation, schemas),
         requestBody: requestBodyOf(operation, schemas),
-        responses: { ...successOf(operation, schemas), default: { $ref: '#/components/responses/Error' } },
+        responses: {
+          ...successOf(operation, schemas),
+          ...deferralOf(operation, schemas),
+          default: { $ref: '#/components/responses/Error' },
+        },
       };
     }
   }

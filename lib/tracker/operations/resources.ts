@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../http/errors.ts';
 import { integer } from '../../http/fields.ts';
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 
 export interface ResourceTable {
   label: string;
@@ -10,6 +10,12 @@ export interface ResourceTable {
   parent?: string;
   /** The column by which the audit log names a deleted row. */
   namedBy?: string;
+  /** For a table that keeps what was deleted: the condition for the other rows. */
+  present?(sql: Sql): Fragment;
+}
+
+function ofLiveFinding(sql: Sql): Fragment {
+  return sql`(select deleted_at is null from tracker_findings f where f.id = finding_id)`;
 }
 
 /** What belongs to an engagement. Each of these tables but the first has a `pentest_id`. */
@@ -23,7 +29,21 @@ export const engagementResources = {
   port: { label: 'Port', table: 'tracker_ports' },
   range: { label: 'IP range', table: 'tracker_ip_ranges', namedBy: 'cidr' },
   endpoint: { label: 'API endpoint', table: 'tracker_api_endpoints', namedBy: 'path' },
-  finding: { label: 'Finding', table: 'tracker_findings', namedBy: 'title' },
+  finding: {
+    label: 'Finding',
+    table: 'tracker_findings',
+    namedBy: 'title',
+    present: (sql) => sql`deleted_at is null`,
+  },
+  occurrence: {
+    label: 'Occurrence',
+    table: 'tracker_occurrences',
+    parent: 'finding',
+    present: (sql) => sql`state <> 'removed' and ${ofLiveFinding(sql)}`,
+  },
+  revision: { label: 'Revision', table: 'tracker_revisions', parent: 'finding' },
+  comment: { label: 'Comment', table: 'tracker_comments', parent: 'finding' },
+  proposal: { label: 'Proposal', table: 'tracker_proposals' },
   attachment: { label: 'Attachment', table: 'tracker_attachments', namedBy: 'name', parent: 'finding' },
   scan: { label: 'Scan', table: 'tracker_scans' },
   task: { label: 'Task', table: 'tracker_scan_tasks', parent: 'scan' },

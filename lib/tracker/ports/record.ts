@@ -1,4 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { addSightings, type ImportIds } from '../provenance/sightings.ts';
 import { mergePort, type PortFacts } from './merge.ts';
 
 export interface WriteCounts {
@@ -21,19 +22,30 @@ function asRows(sql: Sql, ports: PortFacts[]): Fragment {
 }
 
 /** Merges one batch of reported ports into what the engagement knows. The caller holds the engagement. */
-export async function recordPorts(sql: Sql, pentestId: number, reported: PortFacts[]): Promise<WriteCounts> {
+export async function recordPorts(
+  sql: Sql,
+  { pentestId, importId }: ImportIds,
+  reported: PortFacts[],
+): Promise<WriteCounts> {
   const hosts = [...new Set(reported.map((port) => port.host))];
   // `offset 0` keeps this one index probe per host, also while an import outgrows the statistics.
   const stored = await sql<(PortFacts & { id: number })[]>`
     select p.* from unnest(${hosts}::text[]) as wanted (name), lateral (
       select id, ${factColumns(sql)} from tracker_ports where pentest_id = ${pentestId} and host = wanted.name offset 0) p`;
-  const before = new Map<string, PortFacts>(stored.map((port) => [keyOf(port), port]));
+  const before = new Map(stored.map((port) => [keyOf(port), port]));
 
   const reportsOf = new Map<string, [PortFacts, ...PortFacts[]]>();
   for (const port of reported) {
     const key = keyOf(port);
     if (!reportsOf.get(key)?.push(port)) reportsOf.set(key, [port]);
   }
+
+  const seenBefore = reported.flatMap((port) => {
+    const { host, address, port: number, protocol, ...facts } = port;
+    const known = before.get(keyOf(port));
+    return known ? { id: known.id, facts } : [];
+  });
+  await addSightings(sql, 'port', importId, seenBefore);
 
   const created: PortFacts[] = [];
   const changed: PortFacts[] = [];
@@ -45,8 +57,8 @@ export async function recordPorts(sql: Sql, pentestId: number, reported: PortFac
   }
   if (created.length > 0) {
     await sql`
-      insert into tracker_ports (pentest_id, ${factColumns(sql)})
-      select ${pentestId}, ${factColumns(sql)} from ${asRows(sql, created)}`;
+      insert into tracker_ports (pentest_id, import_id, ${factColumns(sql)})
+      select ${pentestId}, ${importId}, ${factColumns(sql)} from ${asRows(sql, created)}`;
   }
   if (changed.length > 0) {
     await sql`

@@ -1,6 +1,8 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { evidenceOf, isStoodBehind, outcomeOf } from '../findings/occurrences/fragments.ts';
 import type { Finding } from '../findings/schemas.ts';
 import type { Severity } from '../findings/severity.ts';
+import { isDelivered, type Outcome } from '../findings/standing.ts';
 import type { Report } from './document.ts';
 import type { Attachment } from './evidence.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
@@ -11,16 +13,32 @@ export type Headline = Pick<
   'id' | 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'retest_result'
 >;
 
+/** An occurrence that a person stands behind. */
+export interface Place {
+  /** Null for the affected asset of a finding without locations. */
+  location: string | null;
+  outcome: Outcome;
+  evidence: string | null;
+  proof: string | null;
+  /** Only a retest's notes are for the client. */
+  note: string | null;
+}
+
 export type WriteUp = Headline &
-  Pick<Finding, 'affected_asset' | 'locations' | 'cvss_vector' | 'cwe'> &
+  Pick<Finding, 'affected_asset' | 'cvss_vector' | 'cwe'> &
   Pick<Finding, 'description' | 'impact' | 'reproduction' | 'remediation' | 'references'> & {
-    locations_total: number;
+    places: Place[];
+    places_total: number;
+    /** Its places have not all fared alike. */
+    is_mixed: boolean;
     attachments: Attachment[];
     attachments_total: number;
   };
 
 export interface FindingRows {
   counts: Report['counts'];
+  /** Those that are not fixed. */
+  remaining: Report['counts'];
   /** Some have a retest result. They keep it when the original is destroyed. */
   isRetest: boolean;
   /** Worst first. */
@@ -30,14 +48,40 @@ export interface FindingRows {
 }
 
 function reported(sql: Sql, pentestId: number): Fragment {
-  return sql`pentest_id = ${pentestId} and status not in ('draft', 'false_positive')`;
+  return sql`pentest_id = ${pentestId} and ${isDelivered(sql)}`;
+}
+
+function heldPlaces(sql: Sql): Fragment {
+  return sql`from tracker_occurrences o where finding_id = f.id and ${isStoodBehind(sql)}`;
+}
+
+/** What is still open comes first, since the list may be cut. */
+function printedPlaces(sql: Sql): Fragment {
+  return sql`(
+    select location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
+      case when ${outcomeOf(sql)} = 'fixed' and not proof_declined then proof end as proof,
+      case when f.retest_result is not null then note end as note
+    from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) place`;
+}
+
+async function countBySeverity(sql: Sql, chosen: Fragment): Promise<Report['counts']> {
+  const rows = await sql<{ severity: Severity; count: number }[]>`
+    select severity, count(*) from tracker_findings f where ${chosen} group by severity`;
+  const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0, total: 0 };
+  for (const { severity, count } of rows) {
+    counts[severity] = count;
+    counts.total += count;
+  }
+  return counts;
 }
 
 function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUp[]> {
   return sql<WriteUp[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
-      locations[1:${MAX_LOCATIONS}::int] as locations, cardinality(locations) as locations_total,
+      (select coalesce(json_agg(place), '[]') from ${printedPlaces(sql)}) as places,
+      (select count(*) ${heldPlaces(sql)}) as places_total,
+      (select count(distinct ${outcomeOf(sql)}) > 1 ${heldPlaces(sql)}) as is_mixed,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
       (select coalesce(json_agg(a order by a.id), '[]') from (
         select id, name, content_type, size, caption, file_key from tracker_attachments
@@ -47,17 +91,13 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
 }
 
 export async function readFindings(sql: Sql, pentestId: number): Promise<FindingRows> {
-  const rows = await sql<(Headline & { bytes: number; tally: Partial<Record<Severity, number>> })[]>`
+  const rows = await sql<(Headline & { bytes: number })[]>`
     select id, ref, title, severity, status, cvss_score, retest_result,
-      octet_length(concat(description, impact, reproduction, remediation, "references",
-        locations[1:${MAX_LOCATIONS}::int])) as bytes,
-      (select json_object_agg(severity, count) from (
-        select severity, count(*) from tracker_findings where ${reported(sql, pentestId)} group by severity) s) as tally
-    from tracker_findings where ${reported(sql, pentestId)}
+      octet_length(concat(description, impact, reproduction, remediation, "references")) + (
+        select coalesce(sum(octet_length(concat(location, evidence, note))), 0) from ${printedPlaces(sql)}) as bytes
+    from tracker_findings f where ${reported(sql, pentestId)}
     order by array_position(${worstFirst}::text[], severity), cvss_score desc nulls last, id limit ${MAX_FINDINGS}`;
 
-  const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0, ...rows[0]?.tally };
-  const total = Object.values(counts).reduce((sum, count) => sum + count);
   let bytesLeft = MAX_TEXT_MIB * MIB;
   const fitting = rows.filter(({ bytes }) => {
     bytesLeft -= bytes;
@@ -65,7 +105,8 @@ export async function readFindings(sql: Sql, pentestId: number): Promise<Finding
   });
   const ids = fitting.map(({ id }) => id);
   return {
-    counts: { ...counts, total },
+    counts: await countBySeverity(sql, reported(sql, pentestId)),
+    remaining: await countBySeverity(sql, sql`${reported(sql, pentestId)} and status <> 'fixed'`),
     isRetest: rows.some(({ retest_result }) => retest_result),
     headlines: rows,
     writeUps: await readWriteUps(sql, pentestId, ids),

@@ -1,5 +1,6 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { isAt, outcomeOf } from '../findings/occurrences/fragments.ts';
 import type { TrackerHost } from '../host.ts';
 import type { Preparation } from '../operations/definition.ts';
 
@@ -8,13 +9,9 @@ const MARKDOWN_FIELDS = ['description', 'impact', 'reproduction', 'remediation',
 /** The key of each attachment's copy, by the attachment's id. */
 export type StagedEvidence = Map<number, string>;
 
-/** As in the report, a retest that found the fault again outranks a status of fixed. */
-export function testedStatus(sql: Sql): Fragment {
-  return sql`case when status = 'fixed' and retest_result in ('not_fixed', 'partly_fixed') then 'open' else status end`;
-}
-
+/** Reads `tracker_findings`. */
 export function isUnresolved(sql: Sql): Fragment {
-  return sql`${testedStatus(sql)} in ('open', 'accepted_risk') and retest_result is distinct from 'fixed'`;
+  return sql`status in ('open', 'accepted_risk') and retest_result is distinct from 'fixed' and deleted_at is null`;
 }
 
 function listEvidence(sql: Sql, pentestId: number): Promise<{ id: number; file_key: string }[]> {
@@ -79,6 +76,31 @@ async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, nu
     from json_populate_recordset(null::tracker_findings, ${JSON.stringify(rows)}::text::json) n where f.id = n.id`;
 }
 
+/** The places that are still open, with their accepted evidence alone. A dismissed one is hidden, and stays dismissed. */
+async function copyPlaces(sql: Sql, to: number): Promise<void> {
+  const originals = sql`
+    (select id, retest_of from tracker_findings where pentest_id = ${to} offset 0) copy, lateral (
+      select *, ${outcomeOf(sql)} <> 'fixed' as is_open from tracker_occurrences o where finding_id = copy.retest_of offset 0) s`;
+  await sql`
+    insert into tracker_occurrences (
+      pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand)
+    select ${to}, copy.id, location, position, case when is_open then 'confirmed' else 'removed' end,
+      case when is_open then 'not_retested' end, case when is_open then own_evidence end, accepted, accepted, by_hand
+    from ${originals} where is_open or state in ('false_positive', 'removed') and not by_hand order by copy.id, position`;
+  await sql`
+    insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
+    select o.id, number, r.import_id, source, rule, case when is_open then evidence end, seen_at, imported_at
+    from ${originals},
+      lateral (select id from tracker_occurrences o where ${isAt(sql, sql`copy.id`, sql`coalesce(s.location, '')`)} offset 0) o,
+      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r
+    where number = any(s.accepted) or is_open is null`;
+  // A finding whose places all wait in the original still needs one, to hold its result.
+  await sql`
+    insert into tracker_occurrences (pentest_id, finding_id, position, state, retest_result, by_hand)
+    select pentest_id, id, 0, 'confirmed', 'not_retested', true from tracker_findings f
+    where pentest_id = ${to} and not exists (select from tracker_occurrences where finding_id = f.id and state = 'confirmed')`;
+}
+
 export async function copyFindings(
   sql: Sql,
   from: number,
@@ -86,17 +108,19 @@ export async function copyFindings(
   staged: StagedEvidence,
 ): Promise<void> {
   const kept = sql`
-    ref, title, severity, affected_asset, locations, cvss_vector, cvss_score, cwe, description, impact,
-    reproduction, remediation, "references", tags, source, created_by, assignee`;
+    ref, title, severity, status, affected_asset, cvss_vector, cvss_score, cwe, description, impact, reproduction,
+    remediation, "references", tags, source, created_by, created_by_key, assignee, review, approved_by, editors,
+    scanner_fields, written`;
   await sql`
-    insert into tracker_findings (pentest_id, retest_of, retest_result, status, ${kept})
-    select ${to}, id, 'not_retested', ${testedStatus(sql)}, ${kept} from tracker_findings
+    insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
+    select ${to}, id, 'not_retested', ${kept} from tracker_findings
     where pentest_id = ${from} and ${isUnresolved(sql)} order by id`;
-  // So that a scanner which reports the rule again adds to the copy, and opens no second finding.
+  await copyPlaces(sql, to);
+  // So that a scanner which reports the rule again finds the copy, and opens no second finding.
   await sql`
-    insert into tracker_imported_findings (finding_id, pentest_id, source, rule, locations, severity, cvss_vector, reproduction_md5)
-    select f.id, ${to}, i.source, i.rule, i.locations, i.severity, i.cvss_vector, i.reproduction_md5
-    from tracker_findings f, lateral (select * from tracker_imported_findings where finding_id = f.retest_of offset 0) i
-    where f.pentest_id = ${to}`;
+    insert into tracker_finding_rules (pentest_id, finding_id, origin_id, source, rule)
+    select ${to}, f.id, f.id, r.source, r.rule
+    from tracker_findings f, lateral (select * from tracker_finding_rules where finding_id = f.retest_of offset 0) r
+    where f.pentest_id = ${to} order by r.id`;
   await pointAtCopies(sql, to, await copyEvidence(sql, from, to, staged));
 }

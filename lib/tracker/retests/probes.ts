@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Report, ReportedPort } from '../imports/report.ts';
+import type { ImportIds } from '../provenance/sightings.ts';
 import { addressNumber, type Interval, looksLikeRange, parseRange } from '../scope/addresses.ts';
 
 /** An address, range or name, and when it was probed in milliseconds since 1970. */
@@ -15,14 +16,18 @@ export interface Probe {
   targets: Target[];
 }
 
-export async function recordProbes(sql: Sql, pentestId: number, probes: Probe[]): Promise<void> {
+export async function recordProbes(
+  sql: Sql,
+  { pentestId, importId }: ImportIds,
+  probes: Probe[],
+): Promise<void> {
   const rows = probes
     .filter(({ targets }) => targets.length > 0)
     .map((probe) => ({ ...probe, targets: JSON.stringify(probe.targets) }));
   if (rows.length === 0) return;
   await sql`
-    insert into tracker_probes (pentest_id, kind, ports, targets)
-    select ${pentestId}, kind, ports, targets
+    insert into tracker_probes (pentest_id, import_id, kind, ports, targets)
+    select ${pentestId}, ${importId}, kind, ports, targets
     from json_to_recordset(${JSON.stringify(rows)}::text::json) as n (kind text, ports text, targets text)
     on conflict do nothing`;
 }

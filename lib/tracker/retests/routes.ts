@@ -1,7 +1,7 @@
 import { Refusal } from '../../http/errors.ts';
 import { pentestChanges, pentestSchema } from '../engagements/schemas.ts';
 import { operation } from '../operations/definition.ts';
-import { getDiff, visibleOriginal } from './diff/service.ts';
+import { getDiff, getLimitedDiff, visibleOriginal } from './diff/service.ts';
 import { stageEvidence } from './findings.ts';
 import { diffQuery, diffSchema } from './schemas.ts';
 import { openRetest } from './service.ts';
@@ -30,8 +30,7 @@ export const retestOperations = [
     handle: async ({ sql, caller, pentest, query }) => {
       const against = query.against ?? (await visibleOriginal(sql, caller, pentest));
       if (against !== undefined) return getDiff(sql, pentest.id, against, query);
-      if (pentest.retest_of !== null)
-        throw new Refusal('not_found', `The original of engagement ${pentest.code} was not found`);
+      if (pentest.retest_of !== null) return getLimitedDiff(sql, pentest.id, pentest.retest_of, query);
       throw new Refusal(
         'invalid',
         `Engagement ${pentest.code} has no original; name one to compare with in against`,

@@ -60,6 +60,11 @@ export type ChangeCounts = z.output<typeof countsSchema>;
 export const diffSchema = z
   .object({
     against: z.object({ id: z.int(), code: z.string(), name: z.string() }),
+    limited: z
+      .boolean()
+      .describe(
+        'The caller may not see the original, so only the findings that the retest holds are compared',
+      ),
     counts: z.object({ hosts: countsSchema, ports: countsSchema, findings: countsSchema }),
     hosts: pageOf(hostChangeSchema),
     ports: pageOf(portChangeSchema),

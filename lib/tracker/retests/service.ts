@@ -41,11 +41,11 @@ export async function openRetest(
   given: PentestChanges,
   evidence: StagedEvidence,
 ): Promise<Pentest> {
-  const { client, description, time_zone, scan_windows, excluded_ports } = original;
+  const { client, description, time_zone, scan_windows, excluded_ports, review_required } = original;
   // Engagements that are created at once take turns for a code.
   await sql`select from tracker_orgs where id = ${orgId} for no key update`;
   const retest = await createPentest(sql, orgId, {
-    ...{ client, description, time_zone, scan_windows, excluded_ports, scans_paused: true },
+    ...{ client, description, time_zone, scan_windows, excluded_ports, review_required, scans_paused: true },
     ...given,
     name: given.name ?? retestName(original.name),
     code: given.code ?? (await freeCode(sql, orgId, retestCode(original.code))),
@@ -53,7 +53,8 @@ export async function openRetest(
   // Numbering carries on, so that no ref of the original is given again, whatever the codes become.
   await sql`
     update tracker_pentests p
-    set retest_of = o.id, instructions = o.instructions, last_finding_number = o.last_finding_number
+    set retest_of = o.id, instructions = o.instructions, last_finding_number = o.last_finding_number,
+      last_result_number = o.last_result_number
     from tracker_pentests o where p.id = ${retest.id} and o.id = ${original.id}`;
   await copyScope(sql, original.id, retest.id);
   await copyFindings(sql, original.id, retest.id, evidence);

@@ -62,8 +62,9 @@ export async function getScan(sql: Sql, pentest: Pentest, id: number): Promise<S
     select ${scanColumns(sql, pentest)} from ${scansWithProgress(sql)} where id = ${id}`;
   const tasks = await sql<Task[]>`
     select id, scan_id, target, status, stop_as is not null as stopping, error, percent,
-      coalesce(command, '{}') as commands, result, output_size, started_at, finished_at
-    from tracker_scan_tasks where scan_id = ${id} order by id`;
+      coalesce(command, '{}') as commands, result, output_size, started_at, finished_at,
+      (select id from tracker_imports where task_id = t.id) as import_id
+    from tracker_scan_tasks t where scan_id = ${id} order by id`;
   return { ...found(scans, 'scan', id), tasks };
 }
 

@@ -34,6 +34,7 @@ const taskSchema = z
     percent: z.number().nullable(),
     commands: z.array(z.string()),
     result: importResultSchema.nullable(),
+    import_id: z.int().nullable().describe('The import that its output is, which can be undone'),
     output_size: z.int().nullable(),
     started_at: timestamp.nullable(),
     finished_at: timestamp.nullable(),

@@ -19,6 +19,8 @@ export interface EngagementScope {
   inScope: AddressSet;
   /** The addresses that `decide` puts out of scope. */
   excluded: AddressSet;
+  /** Something has been marked in scope. */
+  isDeclared: boolean;
 }
 
 /** The values whose markings speak for this one: itself, its host and each wildcard above that. */
@@ -81,5 +83,6 @@ export function scopeOf(markings: Markings): EngagementScope {
     },
     inScope: included.addresses.subtract(excluded.addresses),
     excluded: excluded.addresses,
+    isDeclared: assets.length + ranges.length > 0,
   };
 }

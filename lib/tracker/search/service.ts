@@ -44,7 +44,7 @@ export async function search(sql: Sql, caller: Caller, query: SearchQuery): Prom
         const [matching] = await sql<[{ count: number; ids: number[] }]>`
           select cardinality(ids) as count, array(select unnest(ids) order by 1 limit ${end}) as ids
           from (
-            select coalesce(array_agg(id), '{}') as ids from ${sql(sources[type].table)}
+            select coalesce(array_agg(id), '{}') as ids from ${sql(sources[type].table)} f
             where ${pentestColumn(sql, type)} ${within} and ${sources[type].matches}) hits`;
         return { type, ...matching };
       }),

@@ -1,4 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { locationsOf } from '../findings/occurrences/fragments.ts';
+import { hasLocationWith } from '../findings/selection.ts';
 import { contains, searchTextHas } from '../operations/lists.ts';
 
 /** In the order that results come in. */
@@ -39,13 +41,13 @@ export function sourcesFor(sql: Sql, q: string): Record<HitType, Source> {
     matches: searchTextHas(sql, q),
   });
   const ofAsset = { assetId: sql`asset_id` };
-  const locations = sql`array_to_string(locations, ' ')`;
+  const locations = sql`(select array_to_string(${locationsOf(sql)}, ' ') from (select hit.id, hit.status) f)`;
   const request = sql`method || ' ' || path`;
   return {
     pentest: small('tracker_pentests', sql`name`, [sql`code`, sql`name`, sql`client`, sql`description`]),
     finding: {
       table: 'tracker_findings',
-      matches: sql`(${searchTextHas(sql, q)} or ${contains(sql, q, [locations])})`,
+      matches: sql`deleted_at is null and (${searchTextHas(sql, q)} or ${hasLocationWith(sql, q)})`,
       title: sql`title`,
       text: [
         sql`ref`,

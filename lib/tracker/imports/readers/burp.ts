@@ -61,6 +61,7 @@ function readMessage(label: string, message: XmlElement | undefined, warnings: W
   }
 }
 
+/** An issue's details are about one site, so they are evidence. Its background is the write-up. */
 function readEvidence(issue: XmlElement, site: string, warnings: Warnings): string {
   const confidence = field(issue, 'confidence');
   const items = fields(childNamed(issue, 'issueDetailItems'), 'issueDetailItem');
@@ -70,6 +71,7 @@ function readEvidence(issue: XmlElement, site: string, warnings: Warnings): stri
       confidence && `Confidence: ${confidence}`,
       htmlToText(field(issue, 'issueDetail')),
       items.map((item) => `- ${item}`).join('\n'),
+      htmlToText(field(issue, 'remediationDetail')),
     ),
     ...childrenNamed(issue, 'requestresponse').flatMap((exchange) => [
       readMessage('Request', childNamed(exchange, 'request'), warnings),
@@ -94,11 +96,12 @@ function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Col
     rule: type === EXTENSION_TYPE ? `${type} ${name}` : type,
     title: name,
     severity: SEVERITIES.get(severity),
-    locations: site ? [site + (field(issue, 'path') ?? '')] : [],
+    location: site && site + (field(issue, 'path') ?? ''),
+    seenAt,
     cwes: text('vulnerabilityClassifications').match(/CWE-\d+/g) ?? [],
-    description: prose(text('issueBackground') || text('issueDetail')),
-    reproduction: readEvidence(issue, site, collector.warnings),
-    remediation: prose(text('remediationBackground'), text('remediationDetail')),
+    description: prose(text('issueBackground')),
+    evidence: readEvidence(issue, site, collector.warnings),
+    remediation: prose(text('remediationBackground')),
     references: referenceItems(text('references')),
   });
 }

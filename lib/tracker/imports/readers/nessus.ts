@@ -2,7 +2,7 @@ import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml
 import { severities } from '../../findings/severity.ts';
 import type { Report, ReportedPort } from '../report.ts';
 import { Collector, type Result } from './results/collector.ts';
-import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
+import { evidence, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort } from './results/places.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
 import { scanTime } from './scan-time.ts';
@@ -19,27 +19,48 @@ function readPort({ attributes }: XmlElement): ReportedPort | undefined {
   return openPort(attributes.get('port'), attributes.get('protocol'), service === 'www' ? 'http' : service);
 }
 
-function readItem(item: XmlElement, location: string): Result {
+type RuleTexts = Pick<Result, 'description' | 'remediation' | 'references'>;
+
+/** A plugin says the same on every host, and making Markdown of that is most of the work of reading. */
+type KnownTexts = Map<string | undefined, { written: (string | undefined)[]; texts: RuleTexts }>;
+
+function readRuleTexts(item: XmlElement, rule: string | undefined, known: KnownTexts): RuleTexts {
+  const written = [
+    field(item, 'synopsis'),
+    field(item, 'description'),
+    field(item, 'cm:compliance-solution') ?? field(item, 'solution'),
+    fields(item, 'cve').join('\n'),
+    fields(item, 'see_also').join('\n'),
+  ];
+  const last = known.get(rule);
+  if (last?.written.every((text, at) => text === written[at])) return last.texts;
+  const [synopsis, description, solution, cves, links] = written;
+  const texts = {
+    description: prose(synopsis, description),
+    remediation: solution === 'n/a' ? undefined : prose(solution),
+    references: referenceItems(cves, links),
+  };
+  known.set(rule, { written, texts });
+  return texts;
+}
+
+function readItem(item: XmlElement, known: KnownTexts): Omit<Result, 'location'> {
   const plugin = item.attributes.get('pluginID');
   // One plugin runs all the checks of a compliance audit.
   const check = field(item, 'cm:compliance-check-name');
-  const solution = field(item, 'cm:compliance-solution') ?? field(item, 'solution');
-  const output = field(item, 'plugin_output') ?? field(item, 'cm:compliance-actual-value');
+  const rule = plugin && check ? `${plugin} ${check}` : plugin;
   return {
-    rule: plugin && check ? `${plugin} ${check}` : plugin,
+    rule,
     title: check ?? (item.attributes.get('pluginName') || field(item, 'plugin_name')),
     severity: severities[Number.parseInt(item.attributes.get('severity') ?? '', 10)],
-    locations: [location],
     cvssVector: field(item, 'cvss3_vector'),
     cwes: fields(item, 'cwe'),
-    description: prose(field(item, 'synopsis'), field(item, 'description')),
-    reproduction: output && joinParts([prose(location), evidence('Output', output)]),
-    remediation: solution === 'n/a' ? undefined : prose(solution),
-    references: referenceItems(fields(item, 'cve').join('\n'), fields(item, 'see_also').join('\n')),
+    evidence: evidence('Output', field(item, 'plugin_output') ?? field(item, 'cm:compliance-actual-value')),
+    ...readRuleTexts(item, rule, known),
   };
 }
 
-function readHost(host: XmlElement, collector: Collector): void {
+function readHost(host: XmlElement, collector: Collector, known: KnownTexts): void {
   const properties = new Map(
     childrenNamed(childNamed(host, 'HostProperties'), 'tag').map((tag) => [
       tag.attributes.get('name'),
@@ -55,7 +76,8 @@ function readHost(host: XmlElement, collector: Collector): void {
   for (const item of childrenNamed(host, 'ReportItem')) {
     const port = readPort(item);
     collector.addHost(host.line, { ...sighting, port });
-    collector.addResult(item.line, readItem(item, locationOf(address || target, port)));
+    const location = locationOf(address || target, port);
+    collector.addResult(item.line, { ...readItem(item, known), location, seenAt: sighting.seenAt });
   }
 }
 
@@ -63,6 +85,8 @@ function readHost(host: XmlElement, collector: Collector): void {
 export async function readNessus(text: string): Promise<Report> {
   const records = openReport(text, 'Nessus', [ROOT]);
   const collector = new Collector();
-  for await (const { element } of records.at(`${ROOT}/Report/ReportHost`)) readHost(element, collector);
+  const known: KnownTexts = new Map();
+  for await (const { element } of records.at(`${ROOT}/Report/ReportHost`))
+    readHost(element, collector, known);
   return collector.report(records.cutLines);
 }

@@ -52,13 +52,14 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
   const connects = CONNECTING_TYPES.has(text(record, 'type') ?? '');
   const { location, port } = readPlace(matched, connects);
   const target = hostOf(text(record, 'host') ?? matched);
+  const seenAt = scanTime(text(record, 'timestamp'));
   // Some templates ask a third party about the target, and `ip` is then that party's.
   if (rule && connects && hostOf(matched) === target)
     collector.addHost(line, {
       address: text(record, 'ip'),
       target,
       port,
-      seenAt: scanTime(text(record, 'timestamp')),
+      seenAt,
     });
 
   const info = asObject(record.info);
@@ -69,12 +70,13 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
     rule,
     title: text(info, 'name'),
     severity: severities.find((severity) => severity === text(info, 'severity')?.toLowerCase()),
-    locations: [location],
+    location,
+    seenAt,
     cvssVector: text(classification, 'cvss-metrics'),
     cwes: texts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
     description: markdown('description'),
     impact: markdown('impact'),
-    reproduction: readEvidence(record, location),
+    evidence: readEvidence(record, location),
     remediation: markdown('remediation'),
     references: referenceItems([...cves, ...texts(info.reference)].join('\n')),
   });

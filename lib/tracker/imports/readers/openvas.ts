@@ -2,7 +2,7 @@ import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element
 import { type Severity, severities, severityOf } from '../../findings/severity.ts';
 import type { Report } from '../report.ts';
 import { Collector } from './results/collector.ts';
-import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
+import { evidence, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort } from './results/places.ts';
 import { field, openReport, rootName } from './results/xml.ts';
 import { scanTime } from './scan-time.ts';
@@ -69,22 +69,22 @@ function readResult(result: XmlElement, collector: Collector): void {
   // `443/tcp`, or formerly `https (443/tcp)`.
   const [, number, protocol] = /(?:^|\()(\d+)\/(\w+)/.exec(field(result, 'port') ?? '') ?? [];
   const port = openPort(number, protocol);
-  collector.addHost(result.line, { address, port, seenAt: scanTime(field(result, 'creation_time')) });
+  const seenAt = scanTime(field(result, 'creation_time'));
+  collector.addHost(result.line, { address, port, seenAt });
 
   const nvt = childNamed(result, 'nvt');
   const tags = readTags(nvt);
-  const location = locationOf(address, port);
   const affected = tags.get('affected');
-  const output = field(result, 'description');
   collector.addResult(result.line, {
     rule: nvt?.attributes.get('oid'),
     title: field(nvt, 'name') ?? field(result, 'name'),
     severity: readSeverity(score, label),
-    locations: [location],
+    location: locationOf(address, port),
+    seenAt,
     cvssVector: readVector(nvt, tags),
     description: prose(tags.get('summary'), tags.get('insight'), affected && `Affected: ${affected}`),
     impact: prose(tags.get('impact')),
-    reproduction: output && joinParts([prose(location), evidence('Output', output)]),
+    evidence: evidence('Output', field(result, 'description')),
     remediation: prose(field(nvt, 'solution') ?? tags.get('solution')),
     references: readReferences(nvt),
   });

@@ -62,7 +62,8 @@ function describeInstance(get: Fields): string {
 }
 
 function readAlert({ line, path, site = '', generated, get, instances }: Alert, collector: Collector): void {
-  collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt: scanTime(generated) });
+  const seenAt = scanTime(generated);
+  collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt });
   if (get('confidence') === FALSE_POSITIVE_CONFIDENCE) {
     collector.warnings.add(
       line,
@@ -77,15 +78,18 @@ function readAlert({ line, path, site = '', generated, get, instances }: Alert, 
     rule: plugin === MANUAL_PLUGIN ? `${plugin} ${title}` : plugin,
     title,
     severity: severities[Number(get('riskcode'))],
-    locations: places.map((place) => place('uri') ?? site),
+    seenAt,
     cwes: [get('cweid')],
     description: prose(htmlToText(get('desc'))),
-    // One plugin raises alerts of several names.
-    reproduction: joinParts([prose(title), readOtherInfo(get), ...places.map(describeInstance)]),
     remediation: prose(htmlToText(get('solution'))),
     references: referenceItems(htmlToText(get('reference'))),
   };
-  collector.addResult(line, result, path);
+  for (const [at, place] of places.entries()) {
+    // One plugin raises alerts of several names. An alert's own details are those of its first instance.
+    const details = at === 0 && !place('otherinfo') ? readOtherInfo(get) : '';
+    const seen = joinParts([prose(title), details, describeInstance(place)]);
+    collector.addResult(line, { ...result, location: place('uri') ?? site, evidence: seen }, path);
+  }
 }
 
 async function readXml(text: string, collector: Collector): Promise<Report> {

@@ -1,4 +1,5 @@
 import type { AssetKind, AssetValue } from '../../assets/values.ts';
+import { addSightings } from '../../provenance/sightings.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { decideScope } from '../../scope/load.ts';
 import type { Session } from './session.ts';
@@ -53,10 +54,17 @@ export async function ensureAssets(
   scopes: Map<string, Scope>,
   reachability: 'up' | 'unknown',
 ): Promise<Map<string, StoredAsset>> {
-  const { sql, pentestId } = session;
+  const { sql, pentestId, importId } = session;
   const assets = await lookUpAssets(session, [...scopes.keys()]);
+  const ids = [...assets.values()].map(({ id }) => id);
+  const facts = reachability === 'up' ? { reachability } : {};
+  await addSightings(
+    sql,
+    'asset',
+    importId,
+    ids.map((id) => ({ id, facts })),
+  );
   if (reachability === 'up' && assets.size > 0) {
-    const ids = [...assets.values()].map(({ id }) => id);
     const { count } = await sql`
       update tracker_assets set reachability = 'up' where id = any(${ids}::bigint[]) and reachability <> 'up'`;
     session.updated.assets += count;
@@ -66,8 +74,8 @@ export async function ensureAssets(
   if (missing.length === 0) return assets;
   const rows = missing.map(([host, decision]) => ({ ...asAssetValue(host), decision }));
   const created = await sql<(StoredAsset & { host: string })[]>`
-    insert into tracker_assets (pentest_id, kind, value, host, address, reachability, effective_scope)
-    select ${pentestId}, kind, value, value, address, ${reachability}, decision
+    insert into tracker_assets (pentest_id, import_id, kind, value, host, address, reachability, effective_scope)
+    select ${pentestId}, ${importId}, kind, value, value, address, ${reachability}, decision
     from json_to_recordset(${JSON.stringify(rows)}::text::json) as n (kind text, value text, address inet, decision text)
     returning id, kind, host`;
   for (const asset of created) assets.set(asset.host, asset);

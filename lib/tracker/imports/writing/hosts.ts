@@ -10,12 +10,12 @@ import { ROWS_PER_BATCH, type Session } from './session.ts';
 /** Ranks a banner above any guess from the port number, and below every version probe. */
 const BEFORE_EVERY_PROBE = '1970-01-01T00:00:00.000000Z';
 
-interface Host extends ReportedHost {
+export interface Host extends ReportedHost {
   seenAt: string;
 }
 
 /** The hosts that answered. The records of one address stay together, unless they are very many. */
-function* hostBatches(reported: ReportedHost[], now: string): Generator<Host[]> {
+export function* hostBatches(reported: ReportedHost[], now: string): Generator<Host[]> {
   const byAddress = new Map<string, ReportedHost[]>();
   for (const host of reported) {
     if (!host.reachable) continue;
@@ -38,16 +38,18 @@ function* hostBatches(reported: ReportedHost[], now: string): Generator<Host[]> 
   if (batch.length > 0) yield batch;
 }
 
-function sightingsOf(
-  { address, seenAt, details, targetNames }: Host,
-  assets: Map<string, StoredAsset>,
-): Sighting[] {
+/** What the report says of a host, with a record for each name that the scan was aimed at. */
+export function detailsOf({ address, details, targetNames }: Host): Required<ReportedDetail>[] {
   const type = address.includes(':') ? 'AAAA' : 'A';
   const records = targetNames.map((value): ReportedDetail => ({ kind: 'dns_record', value, data: { type } }));
-  return [...details, ...records].map(({ about = address, ...detail }) => ({
+  return [...details, ...records].map((detail) => ({ ...detail, about: detail.about ?? address }));
+}
+
+function sightingsOf(host: Host, assets: Map<string, StoredAsset>): Sighting[] {
+  return detailsOf(host).map(({ about, ...detail }) => ({
     ...detail,
     asset_id: (assets.get(about) as StoredAsset).id,
-    seen: seenAt,
+    seen: host.seenAt,
   }));
 }
 
@@ -57,7 +59,7 @@ function identifiedAt({ service, serviceGuessed, fromBanner }: ReportedPort, see
 }
 
 /** A host's ports under its address, and again under each name that the scan was aimed at. */
-function portFacts({ address, byName, targetNames, ports, seenAt }: Host): PortFacts[] {
+export function portFacts({ address, byName, targetNames, ports, seenAt }: Host): PortFacts[] {
   return [address, ...targetNames].flatMap((host) =>
     ports.map((port) => ({
       host,
@@ -77,7 +79,7 @@ function portFacts({ address, byName, targetNames, ports, seenAt }: Host): PortF
   );
 }
 
-function holdersIn({ address, details }: Host): string[] {
+export function holdersIn({ address, details }: Host): string[] {
   return [address, ...details.flatMap(({ about }) => about ?? [])];
 }
 
@@ -96,7 +98,7 @@ export async function writeHosts(session: Session, reported: ReportedHost[]): Pr
       session,
       hosts.flatMap((host) => sightingsOf(host, assets)),
     );
-    const ports = await recordPorts(session.sql, session.pentestId, hosts.flatMap(portFacts));
+    const ports = await recordPorts(session.sql, session, hosts.flatMap(portFacts));
     session.created.ports += ports.created;
     session.updated.ports += ports.updated;
   }

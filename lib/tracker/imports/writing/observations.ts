@@ -1,4 +1,7 @@
+import { mergeObservation, type ObservationFacts } from '../../observations/merge.ts';
+import { sightKnown } from '../../observations/service.ts';
 import type { ObservationKind } from '../../observations/values.ts';
+import { writeFacts } from '../../provenance/sightings.ts';
 import type { Session } from './session.ts';
 
 export interface Sighting {
@@ -9,29 +12,39 @@ export interface Sighting {
   seen: string;
 }
 
-/** One that is known already widens its dates and, unless this sighting is older, takes its data. */
+type Statement = Omit<Sighting, 'data' | 'seen'> & { facts: ObservationFacts };
+
+/** Each observation once. */
+function statementsIn(sightings: Sighting[], source: string): Statement[] {
+  const statements = new Map<string, Statement>();
+  for (const { data, seen, ...subject } of sightings) {
+    const key = `${subject.asset_id} ${subject.kind} ${subject.value}`;
+    // Without the fields that are undefined, which must not erase what is known.
+    const facts = { source, data: JSON.parse(JSON.stringify(data)), first_seen: seen, last_seen: seen };
+    statements.set(key, { ...subject, facts: mergeObservation(statements.get(key)?.facts ?? {}, facts) });
+  }
+  return [...statements.values()];
+}
+
 export async function writeObservations(session: Session, sightings: Sighting[]): Promise<void> {
   if (sightings.length === 0) return;
-  const { sql, pentestId, source } = session;
-  const data = sql`
-    case when excluded.last_seen >= o.last_seen and jsonb_typeof(o.data) = 'object' then o.data || excluded.data
-    else o.data end`;
-  const rows = await sql<{ created: boolean }[]>`
-    insert into tracker_observations as o (pentest_id, asset_id, kind, value, source, data, first_seen, last_seen)
-    select distinct on (asset_id, kind, value)
-      ${pentestId}, asset_id, kind, value, ${source}, data, min(seen) over (partition by asset_id, kind, value), seen
-    from rows from (
-      json_to_recordset(${JSON.stringify(sightings)}::text::json)
-      as (asset_id bigint, kind text, value text, data jsonb, seen timestamptz)
-    ) with ordinality
-    order by asset_id, kind, value, seen desc, ordinality desc
-    on conflict (asset_id, kind, md5(value)) do update set
-      data = ${data},
-      first_seen = least(o.first_seen, excluded.first_seen),
-      last_seen = greatest(o.last_seen, excluded.last_seen)
-    where excluded.first_seen < o.first_seen or excluded.last_seen > o.last_seen or ${data} <> o.data
-    returning xmax = 0 as created`;
-  const created = rows.filter((row) => row.created).length;
-  session.created.observations += created;
-  session.updated.observations += rows.length - created;
+  const { sql, pentestId, importId, source } = session;
+  const statements = statementsIn(sightings, source);
+  const known = await sightKnown(sql, importId, statements);
+  const merged = known.map(({ id, at, ...stored }) => ({
+    id,
+    ...mergeObservation(stored, statements[at]?.facts ?? {}),
+  }));
+  session.updated.observations += await writeFacts(sql, 'observation', merged);
+
+  const taken = new Set(known.map(({ at }) => at));
+  const fresh = statements
+    .filter((_, at) => !taken.has(at))
+    .map(({ facts, ...subject }) => ({ ...subject, ...facts }));
+  const { count } = await sql`
+    insert into tracker_observations (pentest_id, import_id, asset_id, kind, value, source, data, first_seen, last_seen)
+    select ${pentestId}, ${importId}, asset_id, kind, value, source, data, first_seen, last_seen
+    from json_populate_recordset(null::tracker_observations, ${JSON.stringify(fresh)}::text::json)
+    order by asset_id, kind, value`;
+  session.created.observations += count;
 }

@@ -3,10 +3,19 @@ import { labelOf } from '../../../text/words.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
 import { type Evidence, EvidenceReader } from '../evidence.ts';
 import { Figures } from '../figures.ts';
-import type { FindingRows, WriteUp } from '../finding-rows.ts';
-import { MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
+import type { FindingRows, Place, WriteUp } from '../finding-rows.ts';
+import { MAX_EVIDENCE_LENGTH, MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
 import { prose } from '../prose.ts';
-import { counted, figures, headed, knownFacts, severityLabels, worstFirst } from '../wording.ts';
+import {
+  counted,
+  figures,
+  headed,
+  knownFacts,
+  paragraph,
+  severityLabels,
+  table,
+  worstFirst,
+} from '../wording.ts';
 
 const FINDING_LEVEL = 3;
 const PART_LEVEL = FINDING_LEVEL + 1;
@@ -17,19 +26,61 @@ function leftOut(count: number, noun: string): ReportBlock[] {
     : [];
 }
 
-function locationsOf({ locations, locations_total }: WriteUp): ReportBlock[] {
-  if (locations.length < 2) return [];
-  const items = locations.map((text) => [
-    { type: 'paragraph' as const, children: [{ type: 'text' as const, text }] },
+function outcomeLabel({ outcome }: Place, { retest_result }: WriteUp): string {
+  return labelOf(outcome === 'not_fixed' && !retest_result ? 'open' : outcome);
+}
+
+/** A list will do while the finding's own status says how every place has fared. */
+function locationsOf(finding: WriteUp): ReportBlock[] {
+  const { places, places_total, is_mixed, affected_asset, retest_result } = finding;
+  const more = leftOut(places_total - places.length, 'location');
+  const hasRemarks = places.some(({ note, proof }) => note || proof);
+  if (is_mixed || hasRemarks) {
+    const columns = [
+      { title: 'Location', width: hasRemarks ? 40 : 82, monospace: true },
+      { title: retest_result ? 'Retest result' : 'Status', width: 18 },
+      ...(hasRemarks ? [{ title: 'Note', width: 42 }] : []),
+    ];
+    const rows = places.map((place) =>
+      [
+        place.location ?? affected_asset ?? '–',
+        outcomeLabel(place, finding),
+        [place.proof, place.note].filter(Boolean).join(' '),
+      ].slice(0, columns.length),
+    );
+    return [...table(columns, rows), ...more];
+  }
+  if (places.length < 2) return [];
+  const items = places.map(({ location }) => [
+    { type: 'paragraph' as const, children: [{ type: 'text' as const, text: location ?? '' }] },
   ]);
-  return [
-    { type: 'markdown', blocks: [{ type: 'list', items }] },
-    ...leftOut(locations_total - locations.length, 'location'),
-  ];
+  return [{ type: 'markdown', blocks: [{ type: 'list', items }] }, ...more];
+}
+
+/** Places with the same evidence share it. Past a few pages, the rest is only counted. */
+function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): ReportBlock[] {
+  const locationsByEvidence = new Map<string, string[]>();
+  for (const { evidence, location, outcome } of places) {
+    const name = `${location ?? affected_asset ?? 'The affected asset'}${outcome === 'fixed' ? ' (since fixed)' : ''}`;
+    if (evidence) locationsByEvidence.set(evidence, [...(locationsByEvidence.get(evidence) ?? []), name]);
+  }
+  let [length, unshown] = [0, 0];
+  const blocks = [...locationsByEvidence].flatMap(([evidence, [first, ...others]]) => {
+    if (length >= MAX_EVIDENCE_LENGTH) {
+      unshown += 1 + others.length;
+      return [];
+    }
+    length += evidence.length;
+    const alike = others.length > 0 ? [paragraph(`The same was seen at ${others.join(', ')}.`)] : [];
+    return headed(first as string, [...prose(evidence, PART_LEVEL + 2, figures), ...alike], PART_LEVEL + 1);
+  });
+  const text = `Not shown here: the evidence of ${counted(unshown, 'more location')}.`;
+  return unshown > 0 ? [...blocks, { type: 'placeholder', text }] : blocks;
 }
 
 function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
-  const { ref, title, severity, cvss_score, cvss_vector, locations, affected_asset, retest_result } = finding;
+  const { ref, title, severity, cvss_score, cvss_vector, places, affected_asset, retest_result } = finding;
+  const only = places.length === 1 ? places[0]?.location : null;
   const text = (markdown: string | null): ReportBlock[] => prose(markdown, PART_LEVEL + 1, evidence);
   const description = text(finding.description);
   const impact = text(finding.impact);
@@ -38,6 +89,7 @@ function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
   const references = text(finding.references);
   // Last, once every part has placed its own.
   const rest = [
+    ...placeEvidence(finding, evidence),
     ...evidence.rest(),
     ...leftOut(finding.attachments_total - finding.attachments.length, 'file'),
   ];
@@ -67,7 +119,7 @@ function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
       ['CVSS', cvss_score === null ? null : `${cvss_score.toFixed(1)} (${cvss_vector})`],
       ['Weakness', finding.cwe],
       ['Affected asset', affected_asset],
-      ['Location', locations.length === 1 && locations[0] !== affected_asset ? locations[0] : null],
+      ['Location', only === affected_asset ? null : only],
     ]),
     blocks: parts.flatMap(([heading, blocks]) => headed(heading, blocks, PART_LEVEL)),
   };

@@ -14,7 +14,6 @@ const STANDINGS = {
 };
 
 function standing({ status, retest_result }: Headline, isRetest: boolean): string {
-  if (status === 'fixed' && retest_result === 'not_retested') return status;
   return retest_result ?? (isRetest && status === 'open' ? 'new' : status);
 }
 
@@ -29,15 +28,16 @@ function breakdown({ headlines, counts, isRetest }: FindingRows): string {
 }
 
 export function chartSection(findings: FindingRows): ReportBlock[] {
-  const { counts } = findings;
+  const { counts, remaining, isRetest } = findings;
   if (counts.total === 0) return [paragraph('There are no findings to report.')];
   const bars = worstFirst.map((severity) => ({
     severity,
     label: severityLabels[severity],
-    count: counts[severity],
+    count: (isRetest ? remaining : counts)[severity],
   }));
+  const charted = isRetest ? ` The chart counts what remains: ${counted(remaining.total, 'finding')}.` : '';
   return [
-    paragraph(`This report has ${counted(counts.total, 'finding')}${breakdown(findings)}.`),
+    paragraph(`This report has ${counted(counts.total, 'finding')}${breakdown(findings)}.${charted}`),
     { type: 'chart', bars },
   ];
 }

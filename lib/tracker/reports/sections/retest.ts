@@ -1,9 +1,14 @@
 import type { Sql } from '../../../platform/db.ts';
 import { labelOf } from '../../../text/words.ts';
+import { parseAssetValue } from '../../assets/values.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
+import { getPentest } from '../../engagements/service.ts';
 import type { Caller } from '../../identity/caller.ts';
-import { getDiff, visibleOriginal } from '../../retests/diff/service.ts';
+import { compareFindings } from '../../retests/diff/findings.ts';
+import { compareSomeHosts } from '../../retests/diff/network.ts';
+import { diffOf, visibleOriginal } from '../../retests/diff/service.ts';
 import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/schemas.ts';
+import { loadScope } from '../../scope/load.ts';
 import { changeKinds } from '../../vocabularies.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
@@ -16,6 +21,7 @@ const CHANGES: Record<ChangeKind, string> = {
   not_scanned: 'Not tested again',
   unchanged: 'Unchanged',
 };
+const OPEN_FIRST: ChangeKind[] = ['unchanged', 'changed', 'new', 'not_scanned', 'gone'];
 const CHANGE_COLUMN = { title: 'Change', width: 18 };
 
 function countsTable({ counts }: Diff): ReportBlock[] {
@@ -32,12 +38,14 @@ function countsTable({ counts }: Diff): ReportBlock[] {
 }
 
 function findingOutcome({ change, retest_result, before, after }: FindingChange): string {
+  if (change === 'unchanged') return after?.status === 'open' ? 'Still open' : labelOf('accepted_risk');
   if (change !== 'changed' || !before || !after) return CHANGES[change];
   if (retest_result === 'partly_fixed') return labelOf(retest_result);
   return before.severity === after.severity ? labelOf(after.status) : `Was ${before.severity}`;
 }
 
-function findingsTable({ findings }: Diff): ReportBlock[] {
+function findingsTable(changes: FindingChange[]): ReportBlock[] {
+  const listed = OPEN_FIRST.flatMap((kind) => changes.filter(({ change }) => change === kind));
   return table(
     [
       CHANGE_COLUMN,
@@ -45,8 +53,10 @@ function findingsTable({ findings }: Diff): ReportBlock[] {
       { title: 'Finding', width: 51 },
       { title: 'Severity', width: 13 },
     ],
-    findings.items.map((item) => [findingOutcome(item), item.ref, item.title, severityCell(item.severity)]),
-    findings.total,
+    listed
+      .slice(0, MAX_ROWS)
+      .map((item) => [findingOutcome(item), item.ref, item.title, severityCell(item.severity)]),
+    listed.length,
   );
 }
 
@@ -111,6 +121,15 @@ function untestedTable({ hosts, ports, counts }: Diff): ReportBlock[] {
   return blocks;
 }
 
+/** The hosts in scope. Where the engagement has put nothing in scope, all that it does not exclude. */
+async function printableHosts(sql: Sql, pentestId: number): Promise<(host: string) => boolean> {
+  const { decide, isDeclared } = await loadScope(sql, pentestId);
+  return (host) => {
+    const scope = decide(parseAssetValue(host));
+    return scope === 'in_scope' || (scope === 'undecided' && !isDeclared);
+  };
+}
+
 export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest): Promise<ReportBlock[]> {
   if (pentest.retest_of === null) return [];
   const original = await visibleOriginal(sql, caller, pentest);
@@ -118,13 +137,21 @@ export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest):
     const text = 'The comparison is left out, because this copy was made without access to the earlier test.';
     return [{ type: 'placeholder', text }];
   }
-  const diff = await getDiff(sql, pentest.id, original, { page: 1, page_size: MAX_ROWS });
+  const findings = await compareFindings(sql, pentest.id, original, true);
+  const network = await compareSomeHosts(
+    sql,
+    pentest.id,
+    original,
+    MAX_ROWS,
+    await printableHosts(sql, pentest.id),
+  );
+  const diff = diffOf(await getPentest(sql, original), network, findings, { page: 1, page_size: MAX_ROWS });
   return [
     paragraph(
       `This test is compared with “${diff.against.name}” (${diff.against.code}). “Gone” was looked for and is no longer there. “Not tested again” may still be there.`,
     ),
     ...countsTable(diff),
-    ...headed('Findings', findingsTable(diff)),
+    ...headed('Findings', findingsTable(findings)),
     ...headed('Hosts', hostsTable(diff)),
     ...headed('Open ports', portsTable(diff)),
     ...headed('Hosts and ports not tested again', untestedTable(diff)),

@@ -8,7 +8,7 @@ import { Tally } from './tally.ts';
 const LEAST_DEPTH = 5000;
 const COMPARED_TABLES = ['tracker_assets', 'tracker_ports', 'tracker_probes'];
 
-interface NetworkChanges {
+export interface NetworkChanges {
   hosts: Tally<HostChange>;
   ports: Tally<PortChange>;
 }
@@ -32,11 +32,13 @@ async function stampOf(sql: Sql, pentestIds: number[]): Promise<string> {
   return JSON.stringify([pentestIds, sums]);
 }
 
-async function compare(
+/** Of the hosts that `counts`. */
+export async function compareSomeHosts(
   sql: Sql,
   pentestId: number,
   againstId: number,
   depth: number,
+  counts: (host: string) => boolean,
 ): Promise<NetworkChanges> {
   const [before, after] = await Promise.all([
     ProbeHistory.load(sql, againstId),
@@ -44,13 +46,16 @@ async function compare(
   ]);
   const [hosts, ports] = [new Tally<HostChange>(depth), new Tally<PortChange>(depth)];
   const kindsByHost = new Map<string, ChangeKind[]>();
-  await comparePorts(sql, pentestId, againstId, { before, after }, (port) => {
+  await comparePorts(sql, { pentestId, againstId }, { before, after }, (port) => {
+    if (!counts(port.host)) return;
     ports.add(port);
     const kinds = kindsByHost.get(port.host);
     if (!kinds) kindsByHost.set(port.host, [port.change]);
     else if (!kinds.includes(port.change)) kinds.push(port.change);
   });
-  await compareHosts(sql, pentestId, againstId, { before, after }, kindsByHost, (host) => hosts.add(host));
+  await compareHosts(sql, pentestId, againstId, { before, after }, kindsByHost, (host) => {
+    if (counts(host.host)) hosts.add(host);
+  });
   return { hosts, ports };
 }
 
@@ -66,7 +71,7 @@ export async function compareNetworks(
   if (known?.stamp === stamp && known.depth >= wanted) return known.changes;
 
   const depth = Math.max(LEAST_DEPTH, 2 * wanted);
-  const changes = await compare(sql, pentestId, againstId, depth);
+  const changes = await compareSomeHosts(sql, pentestId, againstId, depth, () => true);
   if (stamp === (await stampOf(sql, [pentestId, againstId]))) latest.set(sql, { stamp, depth, changes });
   return changes;
 }

@@ -67,15 +67,14 @@ function judge(
 /** Reports every port that is open in either engagement, in the order of hosts. No list of them all is made. */
 export async function comparePorts(
   sql: Sql,
-  pentestId: number,
-  againstId: number,
+  { pentestId, againstId, hosts }: { pentestId: number; againstId: number; hosts?: string[] },
   histories: Histories,
-  report: (change: PortChange) => void,
+  report: (change: PortChange, lastLookedAt: number) => void,
 ): Promise<void> {
   const portsOf = (id: number): Fragment => sql`(
     select host, address, port, protocol, state, json_build_array(state, service, product, version,
       identified_at is not null, floor(date_part('epoch', last_seen) * 1000 + 0.01)) as facts
-    from tracker_ports where pentest_id = ${id})`;
+    from tracker_ports where pentest_id = ${id} ${hosts ? sql`and host = any(${hosts}::text[])` : sql``})`;
   // A full join is never a nested loop, whatever the statistics say.
   const pairs = sql<Pair[]>`
     select host, port, protocol, b.facts as before, a.facts as after
@@ -91,6 +90,10 @@ export async function comparePorts(
     const before = standing(unpack(pair.before), histories.before.lastAt(host, protocol, port));
     const after = standing(unpack(pair.after), probedAt);
     const change = judge(before?.state === 'open' ? before : undefined, after, probedAt);
-    if (change) report({ change, host, port, protocol, before: sideOf(before), after: sideOf(after) });
+    if (change)
+      report(
+        { change, host, port, protocol, before: sideOf(before), after: sideOf(after) },
+        Math.max(probedAt, after?.at ?? 0),
+      );
   });
 }

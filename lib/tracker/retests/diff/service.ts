@@ -3,10 +3,10 @@ import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { visiblePentests } from '../../operations/visibility.ts';
-import type { Diff, DiffQuery } from '../schemas.ts';
-import { compareFindings } from './findings.ts';
-import { compareNetworks } from './network.ts';
-import { pageFrom, tallyOf } from './tally.ts';
+import type { Diff, DiffQuery, FindingChange } from '../schemas.ts';
+import { compareCopies, compareFindings } from './findings.ts';
+import { compareNetworks, type NetworkChanges } from './network.ts';
+import { pageFrom, Tally, tallyOf } from './tally.ts';
 
 /** The id of the engagement that this one retests, unless there is none or the caller may not see it. */
 export async function visibleOriginal(
@@ -19,6 +19,23 @@ export async function visibleOriginal(
   return original?.id;
 }
 
+export function diffOf(
+  against: Diff['against'],
+  { hosts, ports }: NetworkChanges,
+  changes: FindingChange[],
+  query: DiffQuery,
+): Diff {
+  const findings = tallyOf(changes, query.page * query.page_size);
+  return {
+    against,
+    limited: false,
+    counts: { hosts: hosts.counts, ports: ports.counts, findings: findings.counts },
+    hosts: pageFrom(hosts, query),
+    ports: pageFrom(ports, query),
+    findings: pageFrom(findings, query),
+  };
+}
+
 /** The caller has checked that both engagements may be seen. */
 export async function getDiff(
   sql: Sql,
@@ -26,17 +43,22 @@ export async function getDiff(
   againstId: number,
   query: DiffQuery,
 ): Promise<Diff> {
-  const depth = query.page * query.page_size;
-  const [{ id, code, name }, { hosts, ports }, findings] = await Promise.all([
+  const [{ id, code, name }, network, findings] = await Promise.all([
     getPentest(sql, againstId),
-    compareNetworks(sql, pentestId, againstId, depth),
-    compareFindings(sql, pentestId, againstId).then((all) => tallyOf(all, depth)),
+    compareNetworks(sql, pentestId, againstId, query.page * query.page_size),
+    compareFindings(sql, pentestId, againstId),
   ]);
-  return {
-    against: { id, code, name },
-    counts: { hosts: hosts.counts, ports: ports.counts, findings: findings.counts },
-    hosts: pageFrom(hosts, query),
-    ports: pageFrom(ports, query),
-    findings: pageFrom(findings, query),
-  };
+  return diffOf({ id, code, name }, network, findings, query);
+}
+
+/** Reads nothing of the original. A retest holds none of its ports, so only findings are compared. */
+export async function getLimitedDiff(
+  sql: Sql,
+  pentestId: number,
+  originalId: number,
+  query: DiffQuery,
+): Promise<Diff> {
+  const network: NetworkChanges = { hosts: new Tally(0), ports: new Tally(0) };
+  const against = { id: originalId, code: '', name: '' };
+  return { ...diffOf(against, network, await compareCopies(sql, pentestId), query), limited: true };
 }

@@ -2,6 +2,7 @@ import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { canonicalAddress } from '../../assets/values.ts';
 import type { Report, ReportedHost } from '../../imports/report.ts';
+import type { ImportIds } from '../../provenance/sightings.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, type Interval } from '../../scope/addresses.ts';
 import type { Stage } from './schemas.ts';
@@ -25,8 +26,8 @@ function stageOf({ ports, portsProbed, reachable, timedOut }: ReportedHost): Sta
     : 'ports';
 }
 
-/** Records how far a report shows each of its addresses to have been examined. */
-export async function recordReportCoverage(sql: Sql, pentestId: number, report: Report): Promise<void> {
+/** How far a report shows each of its addresses to have been examined. */
+export function coverageIn(report: Report): [Stage, AddressSet][] {
   const spans: Record<Stage, Interval[]> = {
     discovery: (report.probed ?? []).flatMap(spanOf),
     ports: [],
@@ -36,6 +37,9 @@ export async function recordReportCoverage(sql: Sql, pentestId: number, report: 
     const stage = stageOf(host);
     if (stage) spans[stage].push(...spanOf(host.address));
   }
-  for (const [stage, covered] of Object.entries(spans))
-    await recordCoverage(sql, pentestId, stage as Stage, new AddressSet(covered));
+  return Object.entries(spans).map(([stage, covered]) => [stage as Stage, new AddressSet(covered)]);
+}
+
+export async function recordReportCoverage(sql: Sql, origin: ImportIds, report: Report): Promise<void> {
+  for (const [stage, covered] of coverageIn(report)) await recordCoverage(sql, origin, stage, covered);
 }

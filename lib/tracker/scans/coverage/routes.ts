@@ -30,7 +30,12 @@ export const scanCoverageOperations = [
     body: markInput,
     reply: funnelSchema,
     handle: async ({ sql, pentest, body }) => {
-      await recordCoverage(sql, pentest.id, body.stage, new AddressSet(body.targets.map(parseRange)));
+      await recordCoverage(
+        sql,
+        { pentestId: pentest.id },
+        body.stage,
+        new AddressSet(body.targets.map(parseRange)),
+      );
       return getFunnel(sql, pentest.id);
     },
   }),

@@ -11,14 +11,14 @@ import type { Stage } from './schemas.ts';
 /** Coverage is kept as intervals whatever the scope, so that it still holds when scope changes. */
 export async function recordCoverage(
   sql: Sql,
-  pentestId: number,
+  { pentestId, importId = null }: { pentestId: number; importId?: number | null },
   stage: Stage,
   { intervals }: AddressSet,
 ): Promise<void> {
   if (intervals.length === 0) return;
   await sql`
-    insert into tracker_scan_coverage (pentest_id, stage, first_address, last_address)
-    select ${pentestId}, ${stage}, first::inet, last::inet
+    insert into tracker_scan_coverage (pentest_id, import_id, stage, first_address, last_address)
+    select ${pentestId}, ${importId}, ${stage}, first::inet, last::inet
     from unnest(
       ${intervals.map(({ first }) => addressText(first))}::text[],
       ${intervals.map(({ last }) => addressText(last))}::text[]) as span (first, last)

@@ -5,8 +5,12 @@ import type { Sql } from '../../../platform/db.ts';
 import { FileStoreError } from '../../../platform/file-store.ts';
 import { FileStage } from '../../files/lifecycle.ts';
 import type { TrackerHost } from '../../host.ts';
+import { keepScanOutput, sha256Of } from '../../imports/originals.ts';
+import type { ImportResult } from '../../imports/schemas.ts';
 import { writeReport } from '../../imports/writer.ts';
+import type { Origin } from '../../imports/writing/session.ts';
 import { preferIndexes } from '../../operations/plans.ts';
+import { proveClosedPorts } from '../../retests/closed-ports.ts';
 import { recordProbes } from '../../retests/probes.ts';
 import { probesOfTask } from '../../retests/task-probes.ts';
 import { AddressSet } from '../../scope/address-set.ts';
@@ -22,20 +26,48 @@ const RETRY_PAUSE_MS = 1000;
 
 interface Harvest extends Partial<Reading> {
   file?: { file_key: string; output_size: number } | undefined;
+  sha256?: string;
 }
 
-async function cover(sql: Sql, { task, plan }: Attempt, { report }: Harvest): Promise<void> {
+async function cover(sql: Sql, origin: Origin, { task, plan }: Attempt, { report }: Harvest): Promise<void> {
   const stage = tools[task.tool].profiles[task.profile]?.stage;
   if (!stage || !plan) return;
   // The tool gave up on these, although it calls the run a success.
   const timedOut = (report?.hosts ?? []).filter((host) => host.timedOut);
   const unfinished = new AddressSet(timedOut.map((host) => parseRange(host.address)));
-  await recordCoverage(sql, task.pentest_id, stage, plan.addresses.subtract(unfinished));
+  await recordCoverage(sql, origin, stage, plan.addresses.subtract(unfinished));
+}
+
+/** A task's output is an import like any other, so that it can be undone. */
+async function importOutput(
+  sql: Sql,
+  attempt: Attempt,
+  harvest: Harvest,
+  completed: boolean,
+): Promise<ImportResult | undefined> {
+  const { id, pentest_id: pentestId, tool, target, created_by: username } = attempt.task;
+  const { report, file, sha256 = '' } = harvest;
+  const { format } = tools[tool];
+  const output = { format, name: `${tool} scan of ${target}`, size: file?.output_size ?? 0, sha256 };
+  const importId = await keepScanOutput(sql, pentestId, username, id, output);
+  const origin = {
+    pentestId,
+    importId,
+    source: format,
+    author: { username, user_id: null, key_id: null, key_name: null },
+  };
+  const result = await writeReport(sql, origin, report ?? { hosts: [], warnings: [] });
+  if (completed) {
+    await cover(sql, origin, attempt, harvest);
+    await recordProbes(sql, origin, probesOfTask(attempt, report));
+  }
+  await proveClosedPorts(sql, pentestId);
+  return report && result;
 }
 
 /** Imports and ends the task in one transaction, unless the task or its lease has gone. */
 async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest): Promise<void> {
-  const { id, lease, pentest_id, tool, created_by } = attempt.task;
+  const { id, lease, pentest_id } = attempt.task;
   await preferIndexes(sql);
   const [pentest] = await sql<{ status: string }[]>`
     select status from tracker_pentests where id = ${pentest_id} for no key update`;
@@ -48,12 +80,8 @@ async function endTask(sql: Sql, attempt: Attempt, own: Ending, harvest: Harvest
   if (archived) ending = { status: 'cancelled', error: ARCHIVED };
   const { report, file }: Harvest = archived ? {} : harvest;
 
-  const { format } = tools[tool];
-  const result = report && { format, ...(await writeReport(sql, pentest_id, format, report, created_by)) };
-  if (ending.status === 'completed') {
-    await cover(sql, attempt, harvest);
-    await recordProbes(sql, pentest_id, probesOfTask(attempt, report));
-  }
+  const completed = ending.status === 'completed';
+  const result = report || completed ? await importOutput(sql, attempt, harvest, completed) : undefined;
   await sql`
     update tracker_scan_tasks set ${sql({ status: ending.status, error: ending.error ?? null, ...file })},
       result = coalesce(${result ? JSON.stringify(result) : null}::text::jsonb, result),
@@ -70,9 +98,10 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
   const orFailed = (error: string | undefined): Ending =>
     error && ending.status === 'completed' ? { status: 'failed', error } : ending;
 
+  const raw = new Blob(attempt.outputs);
+  const sha256 = await sha256Of(await raw.arrayBuffer());
   let file: Harvest['file'];
   try {
-    const raw = new Blob(attempt.outputs);
     let unkept: string | undefined;
     try {
       if (raw.size > 0) file = { file_key: await stage.add(raw), output_size: raw.size };
@@ -83,7 +112,7 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
         "The file store was unavailable, so the results were imported but the tool's output was not kept";
     }
     const reading = await readOutputs(attempt);
-    await end(orFailed(reading.problem ?? unkept), { ...reading, file });
+    await end(orFailed(reading.problem ?? unkept), { ...reading, file, sha256 });
   } catch (error) {
     if (isWorthRetrying(error)) throw error;
     host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });

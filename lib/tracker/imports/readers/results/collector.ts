@@ -52,11 +52,9 @@ export class Collector {
   /** `path` places a result in a file whose lines say nothing. */
   addResult(line: number, { cwes, ...result }: Result, path?: string): void {
     const rule = oneLine(result.rule, MAX_RULE_LENGTH);
-    const locations = result.locations
-      .map((place) => oneLine(place, MAX_LOCATION_LENGTH))
-      .map((place) => (place.includes('://') && tryAssetValue(place)?.value) || place)
-      .filter(Boolean);
-    if (!rule || locations.length === 0) {
+    const place = oneLine(result.location, MAX_LOCATION_LENGTH);
+    const location = (place.includes('://') && tryAssetValue(place)?.value) || place;
+    if (!rule || !location) {
       const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
       this.warnings.add(line, `skipped ${skipped}${path ? ` (${path})` : ''}`);
       return;
@@ -69,7 +67,7 @@ export class Collector {
       rule,
       title: oneLine(result.title, MAX_TITLE_LENGTH) || rule,
       severity: severity ?? 'info',
-      locations,
+      location,
       cvssVector: score?.vector,
       cwe: readCwes(cwes),
     });

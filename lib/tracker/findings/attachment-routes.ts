@@ -1,0 +1,74 @@
+import { BYTES_TYPE, fileResponse } from '../files/download.ts';
+import { operation } from '../operations/definition.ts';
+import { pageOf } from '../operations/lists.ts';
+import {
+  attachmentChanges,
+  attachmentFields,
+  attachmentQuery,
+  attachmentSchema,
+  getAttachment,
+  getAttachmentFile,
+  getStoredAttachment,
+  listAttachments,
+  stageAttachment,
+} from './attachments.ts';
+import { proposalSchema } from './proposals/schemas.ts';
+import { ask } from './requests.ts';
+
+export const attachmentOperations = [
+  operation({
+    route: 'GET /findings/{finding_id}/attachments',
+    summary: "List a finding's evidence",
+    role: 'viewer',
+    query: attachmentQuery,
+    reply: pageOf(attachmentSchema),
+    handle: ({ sql, params, query }) => listAttachments(sql, params.finding_id, query),
+  }),
+  operation({
+    route: 'POST /findings/{finding_id}/attachments',
+    summary: 'Attach evidence to a finding',
+    role: 'member',
+    upload: { fields: attachmentFields },
+    reply: attachmentSchema,
+    deferred: proposalSchema,
+    status: 201,
+    prepare: ({ request, host, stageFile }) =>
+      stageAttachment(request, host.settings.max_upload_bytes, stageFile),
+    async handle(call) {
+      const { sql, params, prepared: file } = call;
+      return (
+        (await ask(call, params.finding_id, { kind: 'attach', file })) ??
+        getStoredAttachment(sql, params.finding_id, file)
+      );
+    },
+  }),
+  operation({
+    route: 'GET /findings/{finding_id}/attachments/{attachment_id}',
+    summary: 'Download an attachment',
+    role: 'viewer',
+    download: BYTES_TYPE,
+    handle: async ({ sql, host, params }) =>
+      fileResponse(host.files, await getAttachmentFile(sql, params.attachment_id)),
+  }),
+  operation({
+    route: 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
+    summary: "Change an attachment's caption",
+    role: 'member',
+    body: attachmentChanges,
+    reply: attachmentSchema,
+    deferred: proposalSchema,
+    async handle(call) {
+      const { finding_id, attachment_id } = call.params;
+      const deferred = await ask(call, finding_id, { kind: 'caption', attachment_id, ...call.body });
+      return deferred ?? getAttachment(call.sql, finding_id, attachment_id);
+    },
+  }),
+  operation({
+    route: 'DELETE /findings/{finding_id}/attachments/{attachment_id}',
+    summary: 'Delete an attachment',
+    role: 'member',
+    deferred: proposalSchema,
+    handle: (call) =>
+      ask(call, call.params.finding_id, { kind: 'detach', attachment_id: call.params.attachment_id }),
+  }),
+];

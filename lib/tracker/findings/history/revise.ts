@@ -1,0 +1,88 @@
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import { type Editor, userIdsOf } from '../author.ts';
+import { type FindingRow, getFindingRow, pickFields, VERSIONED, type VersionedField } from '../row.ts';
+import { Edit, placeSnapshot } from './edit.ts';
+import type { Revision } from './schemas.ts';
+import { settle } from './settle.ts';
+
+/** The client reads none of these. */
+const HOUSEKEEPING: VersionedField[] = ['review', 'assignee'];
+/** These decide on a finding, and write nothing in it. */
+const DECISIONS: VersionedField[] = ['review', 'status', 'retest_result'];
+
+export interface Occasion {
+  action: Revision['action'];
+  /** What happened, where fields and places do not show it. With it the revision is always kept. */
+  detail?: string;
+  /** The findings that were merged into this one. */
+  merged?: number[];
+  import_id?: number;
+}
+
+/** Drops the places that came out as they were, and says whether any that the client reads has changed. */
+async function closePlaces({ sql, revisionId }: Edit): Promise<{ any: boolean; delivered: boolean }> {
+  const now = sql`(select ${placeSnapshot(sql)} from tracker_occurrences o where id = occurrence_id)`;
+  const read = (side: string): Fragment => sql`
+    case when ${sql(side)} ->> 'state' in ('confirmed', 'fixed') then ${sql(side)} - '{answered,proof_declined}'::text[] end`;
+  await sql`delete from tracker_revision_places where revision_id = ${revisionId} and before = ${now}`;
+  const [places] = await sql<[{ any: boolean; delivered: boolean }]>`
+    with closed as (update tracker_revision_places set after = ${now} where revision_id = ${revisionId} returning *)
+    select count(*) > 0 as "any", coalesce(bool_or(${read('before')} is distinct from ${read('after')}), false) as delivered
+    from closed`;
+  return places;
+}
+
+function changedFields(before: FindingRow, after: FindingRow): VersionedField[] {
+  return VERSIONED.filter((field) => before[field] !== after[field]);
+}
+
+/** What a person's own words mean for later imports, and for undoing earlier ones. */
+function ownership(finding: FindingRow, typed: VersionedField[]): Partial<FindingRow> {
+  if (typed.every((field) => DECISIONS.includes(field))) return {};
+  const taken: VersionedField[] = typed.map((field) => (field === 'cvss_vector' ? 'severity' : field));
+  return { written: true, scanner_fields: finding.scanner_fields.filter((field) => !taken.includes(field)) };
+}
+
+/** Runs `work` as one revision of a finding, and says whether it changed anything. */
+export async function revise(
+  sql: Sql,
+  editor: Editor,
+  findingId: number,
+  occasion: Occasion,
+  work: (edit: Edit) => Promise<unknown>,
+): Promise<boolean> {
+  const { action, detail = null, merged = [], import_id = null } = occasion;
+  const before = await getFindingRow(sql, findingId);
+  const [{ id }] = await sql<[{ id: number }]>`
+    insert into tracker_revisions (
+      pentest_id, finding_id, action, detail, merged, import_id, version, user_id, username, key_id, key_name, accepted_by)
+    values (${before.pentest_id}, ${findingId}, ${action}, ${detail}, ${merged}::bigint[], ${import_id},
+      ${JSON.stringify(pickFields(before, VERSIONED))}::text::jsonb, ${editor.author.user_id}, ${editor.author.username},
+      ${editor.author.key_id}, ${editor.author.key_name}, ${editor.acceptedBy?.username ?? null})
+    returning id`;
+  const edit = new Edit(sql, id, before);
+  await work(edit);
+  if (action === 'edit') await edit.set(ownership(edit.finding, changedFields(before, edit.finding)));
+  await settle(edit);
+
+  const places = await closePlaces(edit);
+  const fields = changedFields(before, edit.finding);
+  if (fields.length === 0 && !places.any && detail === null) {
+    await sql`delete from tracker_revisions where id = ${id}`;
+    return false;
+  }
+  // An import only proposes, so it takes no finding out of the report.
+  const isEdit =
+    !['import', 'delete', 'undelete'].includes(action) &&
+    (detail !== null || places.delivered || fields.some((field) => !HOUSEKEEPING.includes(field)));
+  if (isEdit && edit.finding.review === 'approved')
+    await edit.set({ review: 'in_review', approved_by: null });
+  await sql`
+    update tracker_findings set updated_at = clock_timestamp(),
+      updated_by = ${editor.author.username}, updated_by_key = ${editor.author.key_name},
+      editors = ${isEdit ? sql`${userIdsOf(editor)}::bigint[]` : sql`editors`}
+    where id = ${findingId}`;
+  const changed = pickFields(edit.finding, changedFields(before, edit.finding));
+  await sql`update tracker_revisions set changed = ${JSON.stringify(changed)}::text::jsonb where id = ${id}`;
+  return true;
+}

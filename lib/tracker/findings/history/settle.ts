@@ -1,0 +1,72 @@
+import { hostOf } from '../../imports/readers/results/places.ts';
+import { isAt, isListed, isStoodBehind, outcomeOf } from '../occurrences/fragments.ts';
+import { type Outcome, standingOf } from '../standing.ts';
+import type { Edit } from './edit.ts';
+
+/** Gives the finding the one place that stands for its affected asset, if it has no other. */
+export async function ensureImplicitPlace(edit: Edit, state: string, result: string | null): Promise<void> {
+  const { sql, finding } = edit;
+  await edit.setPlaces(
+    sql`location is null and state = 'removed'`,
+    sql`state = ${state}, retest_result = ${result}`,
+  );
+  await edit.addPlaces(sql`
+    insert into tracker_occurrences as o (pentest_id, finding_id, position, state, retest_result, by_hand)
+    values (${finding.pentest_id}, ${finding.id}, 0, ${state}, ${result}, true) on conflict do nothing`);
+}
+
+/** The state and result of a place that a person adds, which leave the finding's standing as it is. */
+export function inheritedStanding({
+  finding,
+}: Pick<Edit, 'finding'>): [state: string, result: string | null] {
+  if (finding.status === 'draft') return ['proposed', null];
+  return finding.status === 'fixed'
+    ? ['fixed', null]
+    : ['confirmed', finding.retest_result?.replace(/^fixed$/, 'not_fixed') ?? null];
+}
+
+/** Once a finding has locations, the affected asset must be one of them to stay a place. */
+async function nameImplicitPlace(edit: Edit): Promise<void> {
+  const { sql, finding } = edit;
+  const asset = finding.affected_asset;
+  const implicit = sql`location is null and state <> 'removed'`;
+  const isTaken = sql`exists (select from tracker_occurrences o where ${isAt(sql, finding.id, sql`${asset}::text`)})`;
+  if (asset) await edit.setPlaces(sql`${implicit} and not ${isTaken}`, sql`location = ${asset}`);
+  await edit.setPlaces(implicit, sql`state = 'removed'`);
+}
+
+/** An affected asset that a scanner chose never names a host that is no longer one of the finding's. */
+export async function followPlaces(edit: Edit, afresh = false): Promise<void> {
+  const { sql, finding } = edit;
+  if (!finding.scanner_fields.includes('affected_asset')) return;
+  const [place] = await sql<{ location: string }[]>`
+    select location from tracker_occurrences o, (select ${finding.status}::text as status) f
+    where finding_id = ${finding.id} and (${isListed(sql)} or f.status = 'false_positive' and state <> 'removed')
+    order by host = ${afresh ? null : finding.affected_asset} desc nulls last, position, id limit 1`;
+  await edit.set({ affected_asset: (place && hostOf(place.location ?? '')) ?? null });
+}
+
+/** Brings all that follows from a finding's places up to date. Every revision ends with it. */
+export async function settle(edit: Edit): Promise<void> {
+  const { sql } = edit;
+  const readPlaces = async (): Promise<{
+    any: boolean;
+    implicit: boolean;
+    listed: boolean;
+    outcomes: Outcome[];
+  }> => {
+    const [places] = await sql<[Awaited<ReturnType<typeof readPlaces>>]>`
+      select count(*) > 0 as "any", bool_or(location is null) as implicit, bool_or(${isListed(sql)}) as listed,
+        coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isStoodBehind(sql)}), '[]') as outcomes
+      from tracker_occurrences o, (select ${edit.finding.status}::text as status) f
+      where finding_id = ${edit.finding.id} and state <> 'removed'`;
+    return places;
+  };
+  let places = await readPlaces();
+  if (!places.implicit) await followPlaces(edit);
+  if (!places.any || (places.implicit && places.listed)) {
+    await (places.any ? nameImplicitPlace(edit) : ensureImplicitPlace(edit, ...inheritedStanding(edit)));
+    places = await readPlaces();
+  }
+  await edit.set(standingOf(edit.finding, places.outcomes));
+}

@@ -1,0 +1,113 @@
+import { Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import type { Editor } from './author.ts';
+import type { Edit } from './history/edit.ts';
+import { deleteFinding } from './history/restore.ts';
+import { revise } from './history/revise.ts';
+import { evidenceOf, isAt } from './occurrences/fragments.ts';
+import { worstRating } from './rating.ts';
+import { type FindingRow, getFindingRow } from './row.ts';
+import { MAX_LOCATIONS } from './schemas.ts';
+
+/** Where both findings have a place, the state that comes later here wins: nothing real is hidden by a merge. */
+const PRECEDENCE = ['removed', 'false_positive', 'proposed', 'fixed', 'confirmed'];
+
+/** The source keeps its own rows, so that it can be brought back whole. */
+async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
+  const { sql, finding } = edit;
+  const theirs = sql`(
+    select distinct on (place) *, ${evidenceOf(sql)} as evidence,
+      case when ${source.status === 'false_positive'} and state in ('confirmed', 'fixed') then 'false_positive'
+        else state end as standing
+    from tracker_occurrences o, coalesce(location, ${source.affected_asset}) as place
+    where finding_id = ${source.id} and place is not null and state <> 'removed'
+    order by place, location is null) s`;
+  const ours = isAt(sql, finding.id, sql`s.place`);
+
+  await edit.remember(sql`location in (select place from ${theirs})`);
+  // A dismissed place stays dismissed, unless a person stands behind the other finding's.
+  const wins = sql`array_position(${PRECEDENCE}::text[], s.standing) > array_position(${PRECEDENCE}::text[], o.state)
+    and (o.state, s.standing) <> ('false_positive', 'proposed')`;
+  const bothHeld = sql`o.state in ('confirmed', 'fixed') and s.standing in ('confirmed', 'fixed')`;
+  await sql`
+    update tracker_occurrences o set
+      state = case when ${wins} then s.standing else o.state end,
+      retest_result = case when ${wins} then s.retest_result else o.retest_result end,
+      answered = o.answered || s.answered,
+      accepted = case when ${bothHeld} then o.accepted || s.accepted when ${wins} then s.accepted else o.accepted end,
+      own_evidence = case
+        when coalesce(o.own_evidence, s.own_evidence) is null then null
+        when ${bothHeld} or o.state = s.standing then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, s.evidence)
+        when ${wins} then s.own_evidence else o.own_evidence end,
+      note = nullif(concat_ws(e'\\n\\n', o.note, nullif(s.note, o.note)), ''),
+      by_hand = o.by_hand or s.by_hand
+    from ${theirs} where ${ours}`;
+  await edit.addPlaces(sql`
+    insert into tracker_occurrences as o (
+      pentest_id, finding_id, location, position, state, retest_result, note, own_evidence, answered, accepted,
+      by_hand, proof, proof_declined, created_at)
+    select pentest_id, ${finding.id}, place, position, standing, retest_result, note, own_evidence, answered, accepted,
+      by_hand, proof, proof_declined, created_at
+    from ${theirs} order by position on conflict do nothing`);
+  await sql`
+    insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
+    select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.seen_at, r.imported_at
+    from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} offset 0) o,
+      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r
+    where s.standing <> 'false_positive' or o.state = 'false_positive'
+    on conflict do nothing`;
+}
+
+async function absorb(edit: Edit, source: FindingRow): Promise<void> {
+  const { sql, finding } = edit;
+  await copyPlaces(edit, source);
+  await sql`update tracker_finding_rules set finding_id = ${finding.id} where finding_id = ${source.id}`;
+  await sql`
+    update tracker_attachments set finding_id = ${finding.id}, merged_from = coalesce(merged_from, ${source.id})
+    where finding_id = ${source.id}`;
+  if (finding.status === 'draft' && source.status !== 'false_positive')
+    await edit.set(worstRating([finding, source]));
+  if (finding.retest_result === null)
+    await edit.set({ retest_result: source.retest_result, retest_of: source.retest_of });
+}
+
+export async function readSources(sql: Sql, target: FindingRow, ids: number[]): Promise<FindingRow[]> {
+  if (ids.includes(target.id)) throw new Refusal('invalid', `${target.ref} cannot be merged into itself`);
+  if (target.status === 'false_positive')
+    throw new Refusal('conflict', `${target.ref} is a false positive, and would hide what is merged into it`);
+  const sources: FindingRow[] = [];
+  for (const id of new Set(ids)) sources.push(await getFindingRow(sql, id));
+  const gone = sources.find(({ deleted_at }) => deleted_at !== null);
+  if (gone) throw new Refusal('conflict', `${gone.ref} has been deleted or merged`);
+  return sources;
+}
+
+/** The target keeps its write-up, and takes the others' places, attachments and scanner rules. */
+export async function mergeFindings(
+  sql: Sql,
+  editor: Editor,
+  target: FindingRow,
+  ids: number[],
+): Promise<boolean> {
+  const sources = await readSources(sql, target, ids);
+  const detail = `Merged ${sources.map(({ ref }) => ref).join(', ')}`;
+  await revise(sql, editor, target.id, { action: 'merge', detail, merged: ids }, async (edit) => {
+    // Named first, so that another finding's place at the same asset joins it.
+    const asset = sql`${target.affected_asset}::text`;
+    await edit.setPlaces(
+      sql`location is null and state <> 'removed' and ${asset} is not null
+        and not exists (select from tracker_occurrences o where ${isAt(sql, target.id, asset)})`,
+      sql`location = ${asset}`,
+    );
+    for (const source of sources) await absorb(edit, source);
+  });
+  const [{ count }] = await sql<[{ count: number }]>`
+    select count(*) from tracker_occurrences where finding_id = ${target.id} and state <> 'removed'`;
+  if (count > MAX_LOCATIONS)
+    throw new Refusal(
+      'too_large',
+      `${target.ref} would have ${count} places, and a finding has at most ${MAX_LOCATIONS}`,
+    );
+  for (const { id } of sources) await deleteFinding(sql, editor, id, target);
+  return true;
+}

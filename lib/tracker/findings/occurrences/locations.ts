@@ -1,0 +1,85 @@
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { Edit } from '../history/edit.ts';
+import { ensureImplicitPlace, inheritedStanding } from '../history/settle.ts';
+import { reserveNumbers } from '../refs.ts';
+import type { FindingRow } from '../row.ts';
+import { decided } from './deciding.ts';
+import { isListed } from './fragments.ts';
+import type { Occurrence } from './schemas.ts';
+
+interface Place {
+  id: number;
+  location: string | null;
+  listed: boolean;
+}
+
+/** The insert that gives a finding places which a person typed. */
+export function typedPlaces(
+  sql: Sql,
+  finding: FindingRow,
+  locations: (string | null)[],
+  positions: number[],
+): Fragment {
+  const [state, result] = inheritedStanding({ finding });
+  return sql`
+    insert into tracker_occurrences as o (pentest_id, finding_id, location, position, state, retest_result, by_hand)
+    select ${finding.pentest_id}, ${finding.id}, location, position, ${state}, ${result}, true
+    from unnest(${locations}::text[], ${positions}::bigint[]) as typed (location, position)`;
+}
+
+function idsOf(sql: Sql, places: Place[]): Fragment {
+  return sql`o.id = any(${places.map(({ id }) => id)}::bigint[])`;
+}
+
+/** A scanner's place is dismissed, so that it does not return with the next import. */
+async function drop(edit: Edit, places: Place[]): Promise<void> {
+  const { sql } = edit;
+  const isScanned = sql`exists (select from tracker_results where occurrence_id = o.id)`;
+  await edit.setPlaces(sql`${idsOf(sql, places)} and ${isScanned}`, decided(sql, 'false_positive'));
+  await edit.setPlaces(sql`${idsOf(sql, places)} and not ${isScanned}`, sql`state = 'removed'`);
+}
+
+async function reorder(
+  edit: Edit,
+  places: Place[],
+  positionOf: (location: string | null) => number,
+): Promise<void> {
+  const { sql } = edit;
+  const ids = places.map(({ id }) => id);
+  await edit.remember(idsOf(sql, places));
+  await sql`
+    update tracker_occurrences o set position = moved.position
+    from unnest(${ids}::bigint[], ${places.map(({ location }) => positionOf(location))}::bigint[]) as moved (id, position)
+    where o.id = moved.id`;
+}
+
+/** Makes these the finding's `locations`. Places that wait keep waiting. */
+export async function setLocations(edit: Edit, locations: string[]): Promise<void> {
+  const { sql, finding } = edit;
+  const places = await sql<Place[]>`
+    select id, location, ${isListed(sql)} as listed
+    from tracker_occurrences o, (select ${finding.status}::text as status) f
+    where finding_id = ${finding.id} order by position, id`;
+  const indexOf = new Map<string | null, number>(locations.map((location, at) => [location, at]));
+  const staying = places.filter(({ listed, location }) => listed && indexOf.has(location));
+  const leaving = places.filter(({ listed, location }) => listed && !indexOf.has(location));
+  const inOrder = staying.every(({ location }, at) => location === locations[at]);
+  if (inOrder && leaving.length === 0 && staying.length === locations.length) return;
+
+  const [state, result] = inheritedStanding(edit);
+  const returning = places.filter(({ listed, location }) => !listed && indexOf.has(location));
+  const known = new Set(places.map(({ location }) => location));
+  const fresh = locations.filter((location) => !known.has(location));
+  const first = await reserveNumbers(sql, finding.pentest_id, locations.length);
+  const positionOf = (location: string | null): number => first + (indexOf.get(location) ?? 0);
+
+  await drop(edit, leaving);
+  await edit.setPlaces(
+    idsOf(sql, returning),
+    sql`${decided(sql, state as Occurrence['state'])}, retest_result = ${result}`,
+  );
+  await reorder(edit, inOrder ? returning : [...staying, ...returning], positionOf);
+  await edit.addPlaces(typedPlaces(sql, finding, fresh, fresh.map(positionOf)));
+  if (locations.length === 0) await ensureImplicitPlace(edit, state, result);
+  else await edit.setPlaces(sql`location is null`, sql`state = 'removed'`);
+}

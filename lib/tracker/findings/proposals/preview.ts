@@ -1,0 +1,124 @@
+import type { Sql } from '../../../platform/db.ts';
+import { digest } from '../../../sign-in/secrets.ts';
+import type { Action } from '../actions.ts';
+import type { FieldChange } from '../history/schemas.ts';
+import { readOccurrences } from '../occurrences/reading.ts';
+import type { OccurrenceChanges } from '../occurrences/schemas.ts';
+import type { Finding, FindingChanges } from '../schemas.ts';
+import { getFinding, toColumns } from '../service.ts';
+
+/** Of one proposal. */
+const MAX_PLACES_SHOWN = 200;
+
+export interface Preview {
+  summary: string;
+  changes: FieldChange[];
+}
+
+const STATUS_VERBS: Record<Finding['status'], string> = {
+  open: 'Report it as open',
+  draft: 'Make it a draft',
+  fixed: 'Mark it as fixed',
+  accepted_risk: 'Mark it as an accepted risk',
+  false_positive: 'Dismiss it as a false positive',
+};
+
+async function previewEdit(sql: Sql, findingId: number, changes: FindingChanges): Promise<Preview> {
+  const finding = await getFinding(sql, findingId);
+  const { status, retest_result, review, locations } = changes;
+  const columns = {
+    status,
+    retest_result,
+    review,
+    locations,
+    ...(await toColumns(sql, finding.pentest_id, finding, changes)),
+  };
+  const listed = Object.entries(columns)
+    .map(([field, after]) => ({ field, before: finding[field as keyof Finding], after }))
+    .filter(({ field, before, after }) => field in changes || (after !== undefined && before !== after));
+  const others = Object.keys(changes).filter((field) => field !== 'status');
+  const parts = [status && STATUS_VERBS[status], others.length > 0 && `Change ${others.join(', ')}`];
+  return { summary: parts.filter(Boolean).join('. '), changes: listed };
+}
+
+async function previewPlaces(
+  sql: Sql,
+  pentestId: number,
+  ids: number[],
+  changes: OccurrenceChanges,
+): Promise<Preview> {
+  const places = await readOccurrences(sql, pentestId, ids.slice(0, MAX_PLACES_SHOWN));
+  return {
+    summary: `Change ${Object.keys(changes).join(', ')} of ${ids.length} ${ids.length === 1 ? 'place' : 'places'}`,
+    changes: places.flatMap((place) =>
+      Object.entries(changes).flatMap(([name, after]): FieldChange[] => {
+        const at = ` at ${place.location ?? 'the affected asset'}`;
+        if (name !== 'later_evidence')
+          return [{ field: name + at, before: place[name as keyof OccurrenceChanges], after }];
+        const taken = after === 'accept' ? place.later_evidence : null;
+        return [{ field: `evidence${at}`, before: place.evidence, after: taken ?? place.evidence }];
+      }),
+    ),
+  };
+}
+
+/** What an action would do to the finding as it is now. */
+export async function previewOf(
+  sql: Sql,
+  pentestId: number,
+  findingId: number,
+  action: Action,
+): Promise<Preview> {
+  switch (action.kind) {
+    case 'edit':
+      return previewEdit(sql, findingId, action.changes);
+    case 'occurrences':
+      return previewPlaces(sql, pentestId, action.ids, action.changes);
+    case 'delete':
+      return { summary: 'Delete it', changes: [] };
+    case 'merge': {
+      const sources = await sql<{ ref: string; title: string }[]>`
+        select ref, title from tracker_findings where id = any(${action.from}::bigint[]) order by id`;
+      const after = sources.map(({ ref, title }) => `${ref} ${title}`);
+      return {
+        summary: `Merge ${after.length} ${after.length === 1 ? 'finding' : 'findings'} into it`,
+        changes: [{ field: 'merged', before: [], after }],
+      };
+    }
+    case 'attach': {
+      const { name, caption } = action.file;
+      return {
+        summary: `Attach ${name}`,
+        changes: caption ? [{ field: 'caption', before: null, after: caption }] : [],
+      };
+    }
+    default: {
+      const [{ name, caption } = { name: 'an attachment that is gone', caption: null }] = await sql<
+        { name: string; caption: string | null }[]
+      >`select name, caption from tracker_attachments where id = ${action.attachment_id}`;
+      if (action.kind === 'detach') return { summary: `Delete ${name}`, changes: [] };
+      return {
+        summary: `Change the caption of ${name}`,
+        changes: [{ field: 'caption', before: caption, after: action.caption }],
+      };
+    }
+  }
+}
+
+/** Digests, so that a proposal holds no copy of a text that may have to go. */
+export function baseOf({ changes }: Preview): Record<string, string> {
+  return Object.fromEntries(
+    changes.map(({ field, before }) => [field, digest(JSON.stringify(before)).slice(0, 16)]),
+  );
+}
+
+/** The fields where accepting would overwrite something that the proposer never saw. */
+export function outdatedIn(preview: Preview, base: Record<string, string>): string[] {
+  const now = baseOf(preview);
+  return preview.changes
+    .filter(
+      ({ field, before, after }) =>
+        field in base && base[field] !== now[field] && JSON.stringify(before) !== JSON.stringify(after),
+    )
+    .map(({ field }) => field);
+}

@@ -1,0 +1,118 @@
+import { Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import { type Caller, mustPropose } from '../identity/caller.ts';
+import { Deferred } from '../operations/definition.ts';
+import { type Action, perform } from './actions.ts';
+import { editorOf } from './author.ts';
+import { isListed } from './occurrences/fragments.ts';
+import { getProposal } from './proposals/reading.ts';
+import { propose } from './proposals/service.ts';
+import { type FindingRow, getFindingRow } from './row.ts';
+import type { BulkResult, FindingChanges, FindingInput } from './schemas.ts';
+import { createFinding } from './service.ts';
+
+// Every change that a caller asks of a finding passes here, and is either carried out or kept as a proposal.
+
+interface Asking {
+  sql: Sql;
+  caller: Caller;
+}
+
+function requirePersonToApprove({ key }: Caller, { review }: FindingChanges): void {
+  if (key?.pentestId && review === 'approved')
+    throw new Refusal('forbidden', 'A key for one engagement cannot approve a finding');
+}
+
+/** Leaving a scanner's place out of `locations` dismisses it, and naming a dismissed one revives it. */
+async function decidesOnPlaces(sql: Sql, finding: FindingRow, locations: string[]): Promise<boolean> {
+  const [place] = await sql`
+    select from tracker_occurrences o, (select 'draft' as status) f
+    where finding_id = ${finding.id} and state <> 'removed' and location is not null
+      and (not by_hand or state <> 'proposed')
+      and ${isListed(sql)} <> (location in (select unnest(${locations}::text[]))) limit 1`;
+  return place !== undefined;
+}
+
+/** Whether it only edits a draft that this key created. */
+async function editsOwnDraft({ sql, caller }: Asking, finding: FindingRow, action: Action): Promise<boolean> {
+  if (finding.status !== 'draft' || finding.created_key_id !== caller.key?.id) return false;
+  switch (action.kind) {
+    case 'edit': {
+      const { status = 'draft', retest_result, locations } = action.changes;
+      return (
+        status === 'draft' &&
+        !retest_result &&
+        !(locations && (await decidesOnPlaces(sql, finding, locations)))
+      );
+    }
+    case 'occurrences':
+      return Object.keys(action.changes).every((field) => field === 'note' || field === 'evidence');
+    case 'attach':
+      return true;
+    case 'caption':
+    case 'detach':
+      return (
+        (
+          await sql`select from tracker_attachments where id = ${action.attachment_id} and key_id = ${caller.key.id}`
+        ).length > 0
+      );
+    default:
+      return false;
+  }
+}
+
+async function carryOut(
+  asking: Asking,
+  findingId: number,
+  action: Action,
+  reason?: string,
+): Promise<{ changed: boolean; proposalId?: number }> {
+  const { sql, caller } = asking;
+  const finding = await getFindingRow(sql, findingId);
+  if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
+  if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
+  if (mustPropose(caller) && !(await editsOwnDraft(asking, finding, action)))
+    return { changed: false, proposalId: await propose(sql, caller, finding, action, reason) };
+  return { changed: await perform(sql, editorOf(caller), finding, action) };
+}
+
+/** Gives the reply if the action became a proposal, and nothing if it was carried out. */
+export async function ask(
+  asking: Asking,
+  findingId: number,
+  action: Action,
+  reason?: string,
+): Promise<Deferred | undefined> {
+  const { proposalId } = await carryOut(asking, findingId, action, reason);
+  return proposalId === undefined ? undefined : new Deferred(await getProposal(asking.sql, proposalId));
+}
+
+/** `weight` is how many things an action changes. */
+export async function askMany(
+  asking: Asking,
+  actions: [findingId: number, action: Action, weight?: number][],
+  reason?: string,
+): Promise<BulkResult | Deferred> {
+  const result: BulkResult = { updated: 0, proposals: [] };
+  for (const [findingId, action, weight = 1] of actions) {
+    const { changed, proposalId } = await carryOut(asking, findingId, action, reason);
+    if (changed) result.updated += weight;
+    if (proposalId !== undefined) result.proposals.push(proposalId);
+  }
+  return result.proposals.length > 0 ? new Deferred(result) : result;
+}
+
+/** A key that must propose creates a draft. Any other status that it asks for becomes a proposal. */
+export async function startFinding(
+  sql: Sql,
+  caller: Caller,
+  pentestId: number,
+  input: FindingInput,
+): Promise<number> {
+  requirePersonToApprove(caller, input);
+  if (!mustPropose(caller)) return createFinding(sql, editorOf(caller), pentestId, input);
+  const { status = 'draft' } = input;
+  const id = await createFinding(sql, editorOf(caller), pentestId, { ...input, status: 'draft' });
+  if (status !== 'draft') await carryOut({ sql, caller }, id, { kind: 'edit', changes: { status } });
+  return id;
+}

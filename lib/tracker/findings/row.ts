@@ -1,0 +1,48 @@
+import type { Sql } from '../../platform/db.ts';
+import { found } from '../operations/resources.ts';
+import type { Finding } from './schemas.ts';
+
+/** The fields that a revision keeps. */
+export const VERSIONED = [
+  'title',
+  'severity',
+  'cvss_vector',
+  'cvss_score',
+  'status',
+  'retest_result',
+  'affected_asset',
+  'cwe',
+  'description',
+  'impact',
+  'reproduction',
+  'remediation',
+  'references',
+  'tags',
+  'source',
+  'assignee',
+  'review',
+] as const;
+export type VersionedField = (typeof VERSIONED)[number];
+export type Version = Pick<Finding, VersionedField>;
+
+/** A finding's own row, without its places. */
+export interface FindingRow
+  extends Version,
+    Pick<Finding, 'id' | 'pentest_id' | 'ref' | 'retest_of' | 'approved_by' | 'deleted_at' | 'merged_into'> {
+  scanner_fields: VersionedField[];
+  written: boolean;
+  editors: number[];
+  created_key_id: number | null;
+}
+
+export async function getFindingRow(sql: Sql, id: number): Promise<FindingRow> {
+  const rows = await sql<FindingRow[]>`
+    select ${sql([...VERSIONED])}, id, pentest_id, ref, retest_of, approved_by, deleted_at, merged_into,
+      scanner_fields, written, to_json(editors) as editors, created_key_id
+    from tracker_findings where id = ${id}`;
+  return found(rows, 'finding', id);
+}
+
+export function pickFields(row: Version, fields: readonly VersionedField[]): Partial<Version> {
+  return Object.fromEntries(fields.map((field) => [field, row[field]]));
+}

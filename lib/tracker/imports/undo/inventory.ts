@@ -1,0 +1,153 @@
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import { refold } from '../../provenance/folds.ts';
+import { factsOf, hasSightings, type Subject, subjectTables } from '../../provenance/sightings.ts';
+import type { UndoResult } from '../schemas.ts';
+import { inBatches, openSession } from '../writing/session.ts';
+import { writeSubdomains } from '../writing/subdomains.ts';
+import { keep, type Undo } from './outcome.ts';
+
+function hasEdge(sql: Sql, subject: Subject): Fragment {
+  const at = (end: string): Fragment =>
+    sql`exists (select from tracker_edges where ${sql(`${end}_type`)} = ${subject} and ${sql(`${end}_id`)} = t.id offset 0)`;
+  return sql`(${at('from')} or ${at('to')})`;
+}
+
+/** Why the row `t` stays although no import vouches for it, or null. */
+function workOn(sql: Sql, subject: Subject): Fragment {
+  const on = (table: string, matching = sql`true`): Fragment =>
+    sql`exists (select from ${sql(table)} where asset_id = t.id and ${matching} offset 0)`;
+  // Another import's subdomain only hangs on the asset, and finds a new parent.
+  const isMovable = sql`kind = 'subdomain' and import_id is not null and coalesce(notes, '') = ''
+    and not ${hasEdge(sql, 'observation')} and not ${hasSightings(sql, 'observation', sql`s.import_id is null`)}`;
+  const ofAsset = sql`
+    when t.scope <> 'undecided' then 'its scope was marked'
+    when ${on('tracker_aliases')} then 'it has aliases'
+    when ${on('tracker_checks', sql`(status <> 'todo' or notes <> '')`)} then 'checks were recorded on it'
+    when ${on('tracker_files')} then 'it has files'
+    when ${on('tracker_api_endpoints')} then 'it has API endpoints'
+    when exists (
+      select from (select * from tracker_observations where asset_id = t.id offset 0) t where not (${isMovable}))
+      then 'it has observations that stay'`;
+  return sql`case
+    when ${hasSightings(sql, subject, sql`s.import_id is null`)} then 'a person has changed it'
+    ${subject === 'port' ? sql`` : sql`when t.notes <> '' then 'it has notes'`}
+    ${subject === 'asset' ? ofAsset : sql``}
+    when ${hasEdge(sql, subject)} then 'it has edges in the graph' end`;
+}
+
+function nameOf(sql: Sql, subject: Subject): Fragment {
+  return subject === 'port' ? sql`host || ':' || port || '/' || protocol` : sql`left(value, 200)`;
+}
+
+/** Makes the rows that others have seen too again, and gives those that only this import brought. */
+async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
+  const { sql, pentestId, importId, result } = undo;
+  const table = sql(subjectTables[subject]);
+  const byImport = sql`s.import_id is not null`;
+  const [{ seen }] = await sql<[{ seen: number[] }]>`
+    with gone as (
+      delete from tracker_sightings where pentest_id = ${pentestId} and import_id = ${importId} and subject = ${subject}
+      returning subject_id)
+    select coalesce(json_agg(distinct subject_id), '[]') as seen from gone`;
+  // A row passes to the next import that saw it.
+  await sql`
+    update ${table} t set import_id = (
+      select import_id from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${byImport} order by id limit 1)
+    where id = any(${seen}::bigint[]) and import_id + 0 = ${importId} and ${hasSightings(sql, subject, byImport)}`;
+  const [{ alone }] = await sql<[{ alone: number[] }]>`
+    select coalesce(json_agg(id), '[]') as alone from ${table} t where pentest_id = ${pentestId} and import_id = ${importId}`;
+  const isAlone = new Set(alone);
+  for (const ids of inBatches(seen.filter((id) => !isAlone.has(id))))
+    result.restored[`${subject}s`] += await refold(sql, subject, ids);
+  return alone;
+}
+
+/** Names the rows that people have worked on, and gives the ids of the others. */
+async function sortOut(
+  undo: Undo,
+  subject: Subject,
+  ids: number[],
+): Promise<{ idle: number[]; kept: number[] }> {
+  const { sql } = undo;
+  const kept = await sql<UndoResult['kept']>`
+    select * from (
+      select ${subject}::text as type, id, pentest_id, ${nameOf(sql, subject)} as name, ${workOn(sql, subject)} as reason
+      from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) offset 0) judged
+    where reason is not null order by id`;
+  keep(undo, kept);
+  const keptIds = new Set(kept.map(({ id }) => id));
+  return { idle: ids.filter((id) => !keptIds.has(id)), kept: [...keptIds] };
+}
+
+async function remove({ sql, result }: Undo, subject: Subject, ids: number[]): Promise<void> {
+  const { count } = await sql`delete from ${sql(subjectTables[subject])} where id = any(${ids}::bigint[])`;
+  result.removed[`${subject}s`] += count;
+}
+
+/** Gives the rows that only this import brought and nobody has worked on. The rest lose what it said of them. */
+async function release(undo: Undo, subject: Subject): Promise<number[]> {
+  const { sql } = undo;
+  const { idle, kept } = await sortOut(undo, subject, await withdraw(undo, subject));
+  await sql`update ${sql(subjectTables[subject])} set import_id = null where id = any(${kept}::bigint[])`;
+  for (const ids of inBatches(kept)) await refold(sql, subject, ids);
+  return idle;
+}
+
+interface Stranded {
+  import_id: number;
+  source: string;
+  seen: string;
+  names: { name: string; data: unknown }[];
+}
+
+/** What other imports said of the subdomains below these assets, in the order in which they said it. */
+function strandedBelow(sql: Sql, assetIds: number[]): Promise<Stranded[]> {
+  return sql<Stranded[]>`
+    select said.import_id, facts ->> 'source' as source, facts ->> 'last_seen' as seen,
+      json_agg(json_build_object('name', value, 'data', facts -> 'data') order by t.id) as names
+    from tracker_observations t, lateral (
+      select import_id, facts from tracker_sightings where subject = 'observation' and subject_id = t.id
+      union all select t.import_id, ${factsOf(sql, 'observation')} where not ${hasSightings(sql, 'observation')}) said
+    where asset_id = any(${assetIds}::bigint[]) group by 1, 2, 3 order by 3, 1`;
+}
+
+/** A retest began with a copy of each asset, made in the transaction that made the retest. */
+async function removeCopies(undo: Undo, assetIds: number[]): Promise<void> {
+  const { sql, retestIds } = undo;
+  if (retestIds.length === 0) return;
+  const copies = await sql<{ id: number }[]>`
+    select copy.id from tracker_pentests p, tracker_assets a, lateral (
+      select id, created_at from tracker_assets where pentest_id = p.id and value = a.value offset 0) copy
+    where p.id = any(${retestIds}::bigint[]) and a.id = any(${assetIds}::bigint[]) and copy.created_at = p.created_at`;
+  await remove(
+    undo,
+    'asset',
+    (
+      await sortOut(
+        undo,
+        'asset',
+        copies.map(({ id }) => id),
+      )
+    ).idle,
+  );
+}
+
+export async function undoInventory(undo: Undo): Promise<void> {
+  const { sql, pentestId, author } = undo;
+  await remove(undo, 'port', await release(undo, 'port'));
+  await remove(undo, 'observation', await release(undo, 'observation'));
+  const assetIds = await release(undo, 'asset');
+  const stranded = await strandedBelow(sql, assetIds);
+  await removeCopies(undo, assetIds);
+  await remove(undo, 'asset', assetIds);
+
+  for (const { import_id: importId, source, seen, names } of stranded) {
+    const subdomains = names.map(({ name, data }) => {
+      const { sources = [], ip } = data as { sources?: string[]; ip?: string };
+      return { name, line: 0, sources, address: ip };
+    });
+    const session = openSession(sql, { pentestId, importId, source, author }, seen);
+    await writeSubdomains(session, subdomains);
+    undo.result.removed.assets = Math.max(0, undo.result.removed.assets - session.created.assets);
+  }
+}

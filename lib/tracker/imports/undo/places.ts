@@ -1,0 +1,107 @@
+import type { Fragment } from '../../../platform/db.ts';
+import type { UndoResult } from '../schemas.ts';
+import { keep, type Undo } from './outcome.ts';
+import { withoutLines } from './scrub.ts';
+
+/** The import's results, whichever engagement's copy they are. */
+function ownResults({ sql, importId }: Undo): Fragment {
+  return sql`from tracker_results where import_id = ${importId}`;
+}
+
+/** Evidence that a person trimmed or annotated is still the file's, in the occurrence and in its history. */
+async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
+  const { sql, importId } = undo;
+  const edits = await sql<{ id: number; texts: string[]; evidence: string[] }[]>`
+    select id, texts, array(
+      select evidence from tracker_results r where occurrence_id = edited.id and import_id + 0 = ${importId}
+        and evidence not in (
+          select evidence from tracker_results
+          where occurrence_id = edited.id and import_id is distinct from ${importId} and evidence is not null)
+        and evidence is not null) as evidence
+    from (
+      select id, array_agg(distinct text) as texts from (
+        select id, own_evidence as text from tracker_occurrences where id = any(${ids}::bigint[])
+        union all select occurrence_id, unnest(array[before ->> 'own_evidence', after ->> 'own_evidence'])
+        from tracker_revision_places where occurrence_id = any(${ids}::bigint[])) versions
+      where text is not null group by id) edited`;
+  for (const { id, texts, evidence } of edits.filter((edit) => edit.evidence.length > 0)) {
+    for (const text of texts) {
+      const rest = withoutLines(text, evidence);
+      await sql`update tracker_occurrences set own_evidence = ${rest} where id = ${id} and own_evidence = ${text}`;
+      for (const side of ['before', 'after'])
+        await sql`
+          update tracker_revision_places set ${sql(side)} = ${sql(side)} || jsonb_build_object('own_evidence', ${rest}::text)
+          where occurrence_id = ${id} and ${sql(side)} ->> 'own_evidence' = ${text}`;
+    }
+  }
+}
+
+/** A place that others saw too keeps the evidence that they gave in the same words, and takes their order. */
+async function passOn({ sql, importId }: Undo, ids: number[]): Promise<void> {
+  const results = sql`from tracker_results where occurrence_id = o.id`;
+  const others = sql`${results} and import_id is distinct from ${importId}`;
+  const sameWords = sql`array(
+    select number ${others} and (number = any(o.accepted) or evidence in (select evidence ${results} and number = any(o.accepted))))`;
+  await sql`
+    update tracker_occurrences o set accepted = ${sameWords}, answered = answered || ${sameWords},
+      position = case when position in (select number ${results} and import_id + 0 = ${importId})
+        then coalesce((select min(number) ${others}), position) else position end
+    where id = any(${ids}::bigint[])`;
+}
+
+interface Place {
+  id: number;
+  finding_id: number;
+  host: string;
+  state: string;
+  /** A person typed it, or another import saw it too. */
+  shared: boolean;
+  /** It has a note, or evidence that a person edited. */
+  written: boolean;
+}
+
+export interface Affected {
+  id: number;
+  /** The import brought something that the finding shows, and not only something that waited beside it. */
+  showed: boolean;
+  /** The hosts of the places that it loses. */
+  hosts: string[];
+}
+
+/** Takes the import's results away, and the places that it alone brought. Gives the findings that they were in. */
+export async function undoPlaces(undo: Undo): Promise<Affected[]> {
+  const { sql, importId, result } = undo;
+  const places = await sql<Place[]>`
+    select o.id, finding_id, host, state, note is not null or own_evidence is not null as written,
+      by_hand or exists (
+        select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} offset 0) as shared
+    from (select distinct occurrence_id ${ownResults(undo)}) r,
+      lateral (select * from tracker_occurrences where id = occurrence_id offset 0) o`;
+  const idsOf = (chosen: Place[]): number[] => chosen.map(({ id }) => id);
+  await scrubEditedEvidence(undo, idsOf(places.filter(({ shared, written }) => shared || written)));
+
+  const written = await sql<UndoResult['kept']>`
+    update tracker_occurrences set by_hand = true
+    where id = any(${idsOf(places.filter(({ shared, written }) => written && !shared))}::bigint[])
+      and (note is not null or own_evidence <> '')
+    returning 'occurrence' as type, id, pentest_id,
+      (select ref from tracker_findings f where f.id = finding_id) || ' at ' || left(location, 200) as name,
+      'it has a note or evidence that a person wrote' as reason`;
+  keep(undo, written);
+  const keptIds = new Set(written.map(({ id }) => id));
+  const leaves = ({ id, shared }: Place): boolean => !shared && !keptIds.has(id);
+  await passOn(undo, idsOf(places.filter((place) => !leaves(place))));
+  await sql`delete ${ownResults(undo)}`;
+  const { count } =
+    await sql`delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[])`;
+  result.removed.occurrences += count;
+
+  const affected = new Map<number, Affected>();
+  for (const place of places) {
+    const finding = affected.get(place.finding_id) ?? { id: place.finding_id, showed: false, hosts: [] };
+    finding.showed ||= place.state !== 'proposed' && leaves(place);
+    if (leaves(place)) finding.hosts.push(place.host);
+    affected.set(finding.id, finding);
+  }
+  return [...affected.values()];
+}

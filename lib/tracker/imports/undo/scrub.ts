@@ -1,0 +1,58 @@
+// Takes a scanner's evidence out of a text that may also hold a person's words.
+
+/** Shorter lines are in every text, and give nothing away. */
+const TELLING_LENGTH = 8;
+
+/** A labelled code block, a bare one, or a paragraph. */
+const BLOCK = /(?:^[^\n]*:\n\n)?^(`{3,})\n[\s\S]*?\n\1$|^.+(?:\n.+)*/gm;
+
+export function blocksOf(text: string): string[] {
+  return text.match(BLOCK) ?? [];
+}
+
+function linesOf(texts: Iterable<string>): Set<string> {
+  return new Set([...texts].flatMap((text) => text.split('\n').map((line) => line.trim())));
+}
+
+function tidied(text: string): string | null {
+  return (
+    text
+      .replace(/(?:^[^\n]*:\n\n)?^(`{3,})\n\s*\1$/gm, '')
+      .replace(/\n{3,}/g, '\n\n')
+      .trim() || null
+  );
+}
+
+/** For evidence that a person edited: drops each line that is, holds or is part of a line of the scanner's. */
+export function withoutLines(text: string, evidence: string[]): string | null {
+  const lines = linesOf(evidence);
+  const telling = [...lines].filter((line) => line.length >= TELLING_LENGTH);
+  const isTheirs = (line: string): boolean =>
+    (lines.has(line) && /[^`\s]/.test(line)) ||
+    telling.some(
+      (theirs) => line.includes(theirs) || (line.length >= TELLING_LENGTH && theirs.includes(line)),
+    );
+  return tidied(
+    text
+      .split('\n')
+      .filter((line) => !isTheirs(line.trim()))
+      .join('\n'),
+  );
+}
+
+/** For a text that an import pasted into: drops these blocks, and their lines from a code block that was edited. */
+export function withoutBlocks(text: string, blocks: Set<string>, others: Set<string>): string | null {
+  const shared = linesOf(others);
+  const theirs = new Set(
+    [...linesOf(blocks)].filter((line) => line.length >= TELLING_LENGTH && !shared.has(line)),
+  );
+  const rest = text.replace(BLOCK, (block) => {
+    if (others.has(block)) return block;
+    if (blocks.has(block)) return '';
+    return block
+      .split('\n')
+      .filter((line) => !theirs.has(line.trim()))
+      .join('\n');
+  });
+  return rest === text ? text : tidied(rest);
+}
