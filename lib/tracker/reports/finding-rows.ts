@@ -61,7 +61,7 @@ function printedPlaces(sql: Sql): Fragment {
     select location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
       case when ${outcomeOf(sql)} = 'fixed' and not proof_declined then proof end as proof,
       case when f.retest_result is not null then note end as note
-    from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) place`;
+    from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
 }
 
 async function countBySeverity(sql: Sql, chosen: Fragment): Promise<Report['counts']> {
@@ -79,7 +79,7 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
   return sql<WriteUp[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
-      (select coalesce(json_agg(place), '[]') from ${printedPlaces(sql)}) as places,
+      (select coalesce(json_agg(printed), '[]') from ${printedPlaces(sql)}) as places,
       (select count(*) ${heldPlaces(sql)}) as places_total,
       (select count(distinct ${outcomeOf(sql)}) > 1 ${heldPlaces(sql)}) as is_mixed,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
