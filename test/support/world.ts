@@ -1,8 +1,9 @@
 import { api } from '../../lib/api.ts';
 import { ADMIN_SQL, basic, clientOf } from '../taxii/client.ts';
+import { nucleiLine } from '../tracker/imports/vulnerability-samples.ts';
 import { nmapHost, nmapPort, nmapReport } from './nmap.ts';
 import { standInTool } from './stand-in.ts';
-import { newPentest, PASSWORD, uploadForm } from './tracker.ts';
+import { keyClient, newPentest, PASSWORD, uploadForm } from './tracker.ts';
 
 /** Every operation, straight from the definitions, so that a new one is tried without anyone listing it. */
 export const operations = Object.values(api)
@@ -40,6 +41,13 @@ export async function furnishEngagement(owner, mark) {
   await owner.post(`${path}/ingest`, nmapReport(nmapHost({ ports: [nmapPort(80, 'open', service)] })));
   const asset_id = await created(`${path}/assets`, { kind: 'domain', value: 'example.com', notes: mark });
   const finding_id = await created(`${path}/findings`, { title: mark, affected_asset: 'example.com' });
+  const finding = `/findings/${finding_id}`;
+  const occurrence_id = await first(`${finding}/occurrences`);
+  await owner.patch(`${finding}/occurrences/${occurrence_id}`, { note: mark });
+  const result = { 'matched-at': `http://192.0.2.1/${mark}`, ip: '192.0.2.1', 'extracted-results': [mark] };
+  await owner.post(`${path}/ingest`, nucleiLine(result, { name: mark }));
+  const agent = await keyClient(owner.server, owner, { name: mark, pentest_id: pentest.id });
+  const proposal = await agent.post(`${finding}/attachments`, uploadForm(`${mark}, proposed`, `${mark}.log`));
   for (const holder of [path, `/assets/${asset_id}`])
     await owner.post(`${holder}/files/upload`, uploadForm(mark, 'sample'));
   const member = await owner.post(`/orgs/${org.id}/members`, { username: mark, password: PASSWORD });
@@ -67,8 +75,14 @@ export async function furnishEngagement(owner, mark) {
     range_id: await created(`${path}/ip-ranges`, { cidr: '192.0.2.0/24', label: mark }),
     endpoint_id: await created(`/assets/${asset_id}/api-endpoints`, { method: 'GET', path: `/${mark}` }),
     finding_id,
-    entry_id: await created(`/findings/${finding_id}/library`, {}),
-    attachment_id: await created(`/findings/${finding_id}/attachments`, uploadForm(mark, `${mark}.txt`)),
+    // A scanner's draft, to merge into the other finding.
+    draft_id: await first(`${path}/findings?source=nuclei`),
+    occurrence_id,
+    revision_id: await first(`${finding}/revisions`),
+    comment_id: await created(`${finding}/comments`, { body: mark }),
+    proposal_id: proposal.id,
+    entry_id: await created(`${finding}/library`, {}),
+    attachment_id: await created(`${finding}/attachments`, uploadForm(mark, `${mark}.txt`)),
     edge_id: await created('/edges', { from: `asset:${asset_id}`, to: `finding:${finding_id}`, kind: mark }),
   };
 }
@@ -108,7 +122,8 @@ export function sampleOf(schema, field, ids) {
   }
   const nodes = {
     node: `asset:${ids.asset_id}`,
-    from: `finding:${ids.finding_id}`,
+    // A merge takes ids, and an edge a node.
+    from: schema.type === 'integer' ? ids.draft_id : `finding:${ids.finding_id}`,
     to: `asset:${ids.asset_id}`,
   };
   return (

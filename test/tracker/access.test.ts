@@ -1,7 +1,16 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { scanEnded } from '../backup/furnish.ts';
 import { expectValidOpenApi } from '../support/openapi.ts';
 import { useServer } from '../support/server.ts';
-import { apiClient, keyClient, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
+import {
+  apiClient,
+  expectRefusal,
+  keyClient,
+  PASSWORD,
+  setUpOwner,
+  signIn,
+  uploadForm,
+} from '../support/tracker.ts';
 import {
   furnishEngagement,
   idFor,
@@ -27,6 +36,16 @@ const LEAST_ROLES = [
 ];
 const NOT_FOR_AGENTS =
   / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|retest)$/;
+const LEFT_TO_PEOPLE = /\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\//;
+const FOR_DELETED_FINDINGS = /\/(revisions|restore)$/;
+
+function leastRank(route) {
+  return ROLES.indexOf(LEAST_ROLES.find(([pattern]) => pattern.test(route))[1]);
+}
+
+function isForAgents(route) {
+  return !NOT_FOR_AGENTS.test(route) && !LEFT_TO_PEOPLE.test(route) && leastRank(route) <= 1;
+}
 
 const server = useServer(() => withStandIns());
 const callers = {};
@@ -37,6 +56,9 @@ beforeAll(async () => {
   const owner = await setUpOwner(server);
   ids.ours = await furnishEngagement(owner, 'ours-secret');
   ids.sibling = await furnishEngagement(owner, 'sibling');
+  ids.completed = await furnishEngagement(owner, 'completed');
+  ids.deleted = await furnishEngagement(owner, 'deleted');
+  await owner.delete(`/findings/${ids.deleted.finding_id}`);
   for (const role of ROLES.slice(0, -1)) {
     await owner.post(`/orgs/${ids.ours.org_id}/members`, { username: role, role, password: PASSWORD });
     callers[role] = await signIn(server, role);
@@ -55,6 +77,7 @@ beforeAll(async () => {
     stranger,
     nobody: apiClient(server),
     agent: await keyClient(server, owner, { pentest_id: ids.ours.pentest_id }),
+    publisher: await keyClient(server, owner, { pentest_id: ids.ours.pentest_id, can_publish: true }),
     siblingAgent: await keyClient(server, owner, { pentest_id: ids.sibling.pentest_id }),
   });
   document = await owner.get('/openapi.json');
@@ -77,7 +100,7 @@ function call(caller, operation, own, changes = {}) {
   return callers[caller].send(
     operation.method,
     `${pathOf(operation, own)}?${new URLSearchParams(parameters)}`,
-    json,
+    json ?? (operation.upload && uploadForm('x', 'x')),
   );
 }
 
@@ -104,12 +127,13 @@ describe.each(operations)('$route', (operation) => {
   const namesSomething = template.includes('{');
 
   test('admits exactly the callers that it should', async () => {
-    const least = ROLES.indexOf(LEAST_ROLES.find(([pattern]) => pattern.test(route))[1]);
-    const agent = NOT_FOR_AGENTS.test(route) || least > 1 ? 403 : 'admitted';
+    const least = leastRank(route);
+    const agent = isForAgents(route) ? 'admitted' : 403;
     const expected = {
       nobody: 401,
       ...Object.fromEntries(ROLES.map((role, rank) => [role, rank >= least ? 'admitted' : 403])),
       agent,
+      publisher: agent,
       siblingAgent: namesSomething && !/\{(org|entry|key|link)_id/.test(template) ? 404 : agent,
       stranger: namesSomething ? 404 : 'admitted',
     };
@@ -126,6 +150,13 @@ describe.each(operations)('$route', (operation) => {
       const child = /\{(\w+)\}[^{]*$/.exec(template)[1];
       const other = child === 'user_id' ? ids.foreign : ids.sibling;
       expect(await outcome('owner', operation, { ...ids.ours, [child]: other[child] })).toBe(404);
+    });
+  }
+
+  if (template.includes('{finding_id}')) {
+    const reaches = FOR_DELETED_FINDINGS.test(route);
+    test(`${reaches ? 'reaches' : 'does not find'} a deleted finding`, async () => {
+      expect(await outcome('owner', operation, ids.deleted)).toBe(reaches ? 'admitted' : 404);
     });
   }
 
@@ -159,4 +190,58 @@ describe.each(operations)('$route', (operation) => {
       expect(operation.reply.parse(body)).toEqual(body);
     });
   }
+});
+
+test('no query or body can name a deleted finding or its places', async () => {
+  const { finding_id, draft_id } = ids.deleted;
+  const live = { ...ids.deleted, finding_id: draft_id };
+  const gone = { ...ids.deleted, draft_id: finding_id };
+  const tried = new Set();
+  for (const operation of operations) {
+    for (const [part, schema] of Object.entries(inputsOf(document, operation))) {
+      for (const reference of foreignReferences(schema, live, gone)) {
+        const [field] = Object.keys(reference);
+        if (!/^(finding_id|occurrence_id|from)/.test(field)) continue;
+        tried.add(field);
+        const { status, body } = await call('owner', operation, live, { [part]: reference });
+        expect([operation.route, field, status], body?.error).toEqual([operation.route, field, 404]);
+      }
+    }
+  }
+  expect(tried).toEqual(new Set(['finding_id', 'finding_ids', 'occurrence_ids', 'from']));
+});
+
+describe.each([false, true])('in a completed engagement, its key with can_publish %s', (can_publish) => {
+  const guarded = operations.filter(({ route }) => !PUBLIC.test(route));
+  let before: unknown;
+
+  /** What the key reads of its engagement. */
+  async function contents() {
+    const replies = {};
+    for (const operation of guarded) {
+      const { route, method, reply, template } = operation;
+      if (method === 'GET' && reply && template.includes('{') && isForAgents(route))
+        replies[route] = (await call('late', operation, ids.completed)).body;
+    }
+    return replies;
+  }
+
+  beforeAll(async () => {
+    const { pentest_id } = ids.completed;
+    callers.late = await keyClient(server, callers.owner, { pentest_id, can_publish });
+    await scanEnded(callers.owner, ids.completed);
+    await callers.owner.patch(`/pentests/${pentest_id}`, { status: 'completed' });
+    before = await contents();
+  });
+
+  test.each(guarded.filter(({ method }) => method !== 'GET'))('is refused $route', (operation) =>
+    isForAgents(operation.route)
+      ? expectRefusal(call('late', operation, ids.completed), 409, /is completed/)
+      : expectRefusal(call('late', operation, ids.completed), 403, /key for one engagement/),
+  );
+
+  test('still reads it, and has changed nothing', async () => {
+    expect(before['GET /findings/{finding_id}']).toMatchObject({ title: 'completed', proposals: 1 });
+    expect(await contents()).toEqual(before);
+  });
 });

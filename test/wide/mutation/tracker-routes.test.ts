@@ -64,6 +64,7 @@ function generate(random, schema, field, ids) {
       chosen.map(([name, property]) => [name, generate(random, property, name, ids)]),
     );
   }
+  if (schema.type === 'integer' && field === 'from') return ids.draft_id;
   if (/integer|number/.test(schema.type))
     return idFor(field, ids) ?? random.pick([1, 2, schema.minimum ?? 0, schema.maximum ?? 2 ** 53 - 1]);
   if (schema.format === 'date') return random.pick(['2024-02-29', '0001-01-01', '9999-12-31']);
