@@ -4,8 +4,8 @@ import { parseAssetValue } from '../assets/values.ts';
 
 const ASSET_TAG = 'asset:';
 
-/** A dotted name with a path: `api.example.com/v2`. */
-const SCHEMELESS_API = /^[^\s/:.]+\.[^\s/:]+(:\d+)?\/\S*$/;
+/** A dotted name with a path: `api.example.com/v2`, but not the port `example.com:443/tcp`. */
+const SCHEMELESS_API = /^[^\s/:.]+\.[^\s/:]+(?!:\d+\/(?:tcp|udp|sctp)$)(:\d+)?\/\S*$/i;
 
 /** An asset's value in its one spelling. A finding may also name something else, which stays as typed. */
 export function canonicalOrTyped(value: string): string {

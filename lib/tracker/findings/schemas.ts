@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, line, text, word } from '../../http/fields.ts';
+import { flag, integer, line, text, word } from '../../http/fields.ts';
 import { MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
@@ -162,6 +162,7 @@ export type BulkResult = z.output<typeof bulkResultSchema>;
 /** What lists and exports share. */
 export const findingFilters = z.strictObject({
   q: searchText,
+  id: commaList(integer(1, Number.MAX_SAFE_INTEGER)),
   severity: commaList(word(severities)),
   status: commaList(word(findingStatuses)),
   retest_result: commaList(word(retestResults)),

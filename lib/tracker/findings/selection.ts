@@ -104,6 +104,7 @@ export function findingConditions(
   const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
   return [
     sql`pentest_id in ${pentests} and (deleted_at is not null) = ${deleted}`,
+    filters.id && sql`f.id = any(${filters.id}::bigint[])`,
     filters.review && sql`review = any(${filters.review}::text[])`,
     q && mentions(sql, q),
     severity && sql`severity = any(${severity}::text[])`,

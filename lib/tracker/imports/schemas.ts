@@ -74,6 +74,8 @@ export const undoResultSchema = keptImportSchema
           type: z.enum(['asset', 'port', 'observation', 'finding', 'occurrence']),
           id: z.int(),
           pentest_id: z.int(),
+          finding_id: z.int().nullable().describe('Of an occurrence'),
+          asset_id: z.int().nullable().describe('Of an observation'),
           name: z.string(),
           reason: z.string(),
         }),

@@ -68,7 +68,7 @@ export async function listOccurrences(
     columns: sql`o.id`,
     from: occurrencesIn(sql, pentestId, findingId),
     where: [
-      sql`true`,
+      query.id ? sql`o.id = any(${query.id}::bigint[])` : sql`true`,
       q && contains(sql, q, [placeOf(sql), sql`o.note`, sql`f.ref`, sql`f.title`]),
       state && sql`(${stateOf(sql)} = any(${state}::text[]) ${orWaiting})`,
       waiting && sql`${waitingReason(sql)} = any(${waiting}::text[])`,

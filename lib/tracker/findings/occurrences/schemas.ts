@@ -53,6 +53,7 @@ export const occurrenceBulkInput = occurrenceChanges.omit({ evidence: true }).ex
 
 export const occurrenceQuery = listQuery.extend({
   q: searchText,
+  id: commaList(integer(1, Number.MAX_SAFE_INTEGER)),
   state: commaList(word(occurrenceStates)).describe('proposed is everything that waits'),
   waiting: commaList(word(waitingReasons)),
   finding_status: commaList(word(findingStatuses)),

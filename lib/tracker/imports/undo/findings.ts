@@ -78,7 +78,17 @@ export async function undoFindings(undo: Undo): Promise<void> {
     });
     await forgetHosts(undo, lost);
     if (reason && (lost.showed || !has_places))
-      keep(undo, [{ type: 'finding', id, pentest_id, name: `${ref} ${title}`, reason }]);
+      keep(undo, [
+        {
+          type: 'finding',
+          id,
+          pentest_id,
+          finding_id: null,
+          asset_id: null,
+          name: `${ref} ${title}`,
+          reason,
+        },
+      ]);
     else if (pentest_id === pentestId) result.restored.findings++;
   }
 }

@@ -71,7 +71,9 @@ async function sortOut(
   const { sql } = undo;
   const kept = await sql<UndoResult['kept']>`
     select * from (
-      select ${subject}::text as type, id, pentest_id, ${nameOf(sql, subject)} as name, ${workOn(sql, subject)} as reason
+      select ${subject}::text as type, id, pentest_id, null as finding_id,
+        ${subject === 'observation' ? sql`asset_id` : sql`null`} as asset_id,
+        ${nameOf(sql, subject)} as name, ${workOn(sql, subject)} as reason
       from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) offset 0) judged
     where reason is not null order by id`;
   keep(undo, kept);

@@ -84,7 +84,7 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
     update tracker_occurrences set by_hand = true
     where id = any(${idsOf(places.filter(({ shared, written }) => written && !shared))}::bigint[])
       and (note is not null or own_evidence <> '')
-    returning 'occurrence' as type, id, pentest_id,
+    returning 'occurrence' as type, id, pentest_id, finding_id, null as asset_id,
       (select ref from tracker_findings f where f.id = finding_id) || ' at ' || left(location, 200) as name,
       'it has a note or evidence that a person wrote' as reason`;
   keep(undo, written);
