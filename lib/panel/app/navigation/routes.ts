@@ -1,6 +1,9 @@
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentType } from 'preact';
+import type { ReplyOf } from '../../../client/tracker.ts';
 import type { Role } from '../../../tracker/identity/roles.ts';
+
+type Waiting = ReplyOf<'GET /pentests/{pentest_id}/summary'>['triage'];
 
 export interface ViewProps {
   /** What the `:names` of the route's path matched. */
@@ -12,7 +15,14 @@ export interface Route {
   path: string;
   load(): Promise<{ default: ComponentType<ViewProps> }>;
   /** Its place in the sidebar. */
-  menu?: { label: string; icon: LucideIcon; group: 'engagement' | 'workspace' | 'settings'; role?: Role };
+  menu?: {
+    label: string;
+    icon: LucideIcon;
+    group: 'engagement' | 'workspace' | 'settings';
+    role?: Role;
+    /** How much waits there for a person. */
+    count?(waiting: Waiting): number;
+  };
   /** It needs no tracker account. */
   isPublic?: true;
 }

@@ -4,14 +4,19 @@ import { useContext } from 'preact/hooks';
 import { labelOf } from '../../../text/words.ts';
 import { atLeast } from '../../../tracker/identity/roles.ts';
 import { api } from '../data/api.ts';
+import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { hrefOf, usePlace } from '../navigation/location.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
+import { formatCount } from '../ui/format.ts';
 import { routes } from '../views/routes.ts';
 import { SearchLauncher } from '../views/search/launcher.tsx';
 import { Logo } from './logo.tsx';
 import { OrgSwitcher } from './org-switcher.tsx';
 import { ThemeButton } from './theme.tsx';
+
+// Agents and scans add to what waits while nobody touches the panel.
+const RECOUNT_MS = 60_000;
 
 async function signOut(): Promise<void> {
   await api.call('DELETE /session').catch((error) => {
@@ -26,11 +31,25 @@ export function Sidebar(): JSX.Element {
   const identity = useContext(IdentityContext);
   const pentest = useContext(PentestContext);
   const { path } = usePlace();
+  const pentest_id = pentest?.id;
+  const counted = useLoad(
+    async () =>
+      pentest_id
+        ? { pentest_id, ...(await api.call('GET /pentests/{pentest_id}/summary', { pentest_id })).triage }
+        : null,
+    [pentest_id],
+    { pollMs: () => RECOUNT_MS },
+  ).data;
+  const waiting = counted?.pentest_id === pentest_id && counted;
 
   const entries = routes.flatMap(({ menu, isPublic, path: template }) => {
     const allowed = identity ? atLeast(identity.role, menu?.role ?? 'viewer') : isPublic;
     if (!menu || !allowed || (menu.group === 'engagement' && !pentest)) return [];
-    return { ...menu, target: template.replace(':pentest', String(pentest?.id)) };
+    return {
+      ...menu,
+      waits: (waiting && menu.count?.(waiting)) || 0,
+      target: template.replace(':pentest', String(pentest?.id)),
+    };
   });
   const current = entries
     .filter(({ target }) => `${path}/`.startsWith(`${target}/`) || path === target)
@@ -42,9 +61,15 @@ export function Sidebar(): JSX.Element {
       links.length > 0 && (
         <div class="menu-group">
           {title && <div class="menu-title clipped">{title}</div>}
-          {links.map(({ target, label, icon: Icon }) => (
+          {links.map(({ target, label, icon: Icon, waits }) => (
             <a key={target} href={hrefOf(target)} aria-current={target === current?.target && 'page'}>
               <Icon size={15} /> {label}
+              {waits > 0 && (
+                <span class="badge tone-accent push">
+                  {formatCount(waits)}
+                  <span class="unseen"> waiting</span>
+                </span>
+              )}
             </a>
           ))}
         </div>

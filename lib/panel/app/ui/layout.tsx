@@ -98,7 +98,7 @@ export function Facts({ facts }: { facts: [name: string, value: ComponentChildre
   );
 }
 
-export function CodeBlock({ children }: { children: string }): JSX.Element {
+export function CodeBlock({ children }: { children: ComponentChildren }): JSX.Element {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <pre class="code" tabIndex={0}>

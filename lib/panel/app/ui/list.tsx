@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useLoad } from '../data/load.ts';
 import { setQuery, usePlace } from '../navigation/location.ts';
 import { Button } from './button.tsx';
@@ -19,13 +19,13 @@ export interface ListPage<Item> {
 /** The address's page, order and filters. The server checks them, so they fit any list's query. */
 export type ListQuery = Record<never, never>;
 
-interface ListProps<Item> extends Omit<TableProps<Item>, 'items'> {
+interface ListingProps<Item> {
   load(query: ListQuery): Promise<ListPage<Item>>;
   /** Whatever else `load` depends on. */
   inputs?: unknown[];
   pollMs?(page: ListPage<Item>): number | false;
-  /** Told which items are on screen. */
-  onItems?(items: Item[]): void;
+  /** Told which items are on screen, and how many match once that is known. */
+  onItems?(items: Item[], total?: number): void;
   filters?: Filter[];
   /** Shown at the end of the filters' row. */
   actions?: ComponentChildren;
@@ -60,8 +60,8 @@ export function Pager({ total, page, page_size }: Omit<ListPage<never>, 'items'>
   );
 }
 
-/** A table that the server filters, sorts and pages, with all three kept in the address. One a view. */
-export function List<Item>({
+/** Items that the server filters, sorts and pages, with all three kept in the address. One a view. */
+export function Listing<Item>({
   load,
   inputs = [],
   pollMs,
@@ -69,13 +69,21 @@ export function List<Item>({
   filters = [],
   actions,
   empty,
-  ...table
-}: ListProps<Item>): JSX.Element {
+  children,
+}: ListingProps<Item> & { children(items: Item[], total: number): ComponentChildren }): JSX.Element {
   const { query } = usePlace();
   const names = ['page', 'sort', ...filters.map(({ name }) => name)];
   const given = Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
   const page = useLoad(() => load(given), [given, ...inputs], { pollMs });
-  useLayoutEffect(() => onItems?.(page.data?.items ?? []), [page.data]);
+  const earlier = useRef(page.data);
+  useLayoutEffect(() => {
+    const { data } = page;
+    onItems?.(data?.items ?? [], data?.total);
+    // The last page of a queue empties as it is worked through.
+    const wasEmptied = data?.items.length === 0 && data.page === earlier.current?.page;
+    if (wasEmptied && data.page > 1) setQuery({ page: Math.ceil(data.total / data.page_size) || undefined });
+    earlier.current = data;
+  }, [page.data]);
   const clearFilters = (): void => setQuery(Object.fromEntries(names.map((name) => [name, undefined])));
   const nothing = names.some((name) => name !== 'sort' && query[name]) ? (
     <Empty title="Nothing matches" action={<Button onClick={clearFilters}>Show everything</Button>} />
@@ -99,12 +107,26 @@ export function List<Item>({
             nothing
           ) : (
             <>
-              <Table {...table} items={items} />
+              {children(items, position.total)}
               <Pager {...position} />
             </>
           )
         }
       </Loaded>
     </div>
+  );
+}
+
+/** A listing as a table. */
+export function List<Item>({
+  label,
+  columns,
+  keyOf,
+  ...listing
+}: ListingProps<Item> & Omit<TableProps<Item>, 'items'>): JSX.Element {
+  return (
+    <Listing {...listing}>
+      {(items) => <Table label={label} columns={columns} keyOf={keyOf} items={items} />}
+    </Listing>
   );
 }

@@ -5,9 +5,9 @@ export type Tone =
   'neutral' | 'accent' | 'good' | 'warn' | 'bad' | 'info' | 'low' | 'medium' | 'high' | 'critical';
 
 const WORDS_BY_TONE: Partial<Record<Tone, string[]>> = {
-  accent: ['active', 'in_progress', 'running', 'reporting'],
-  good: ['in_scope', 'up', 'passed', 'done', 'completed', 'fixed'],
-  warn: ['filtered', 'accepted_risk', 'partly_fixed'],
+  accent: ['active', 'in_progress', 'running', 'reporting', 'in_review'],
+  good: ['in_scope', 'up', 'passed', 'done', 'completed', 'fixed', 'approved', 'accepted'],
+  warn: ['filtered', 'accepted_risk', 'partly_fixed', 'proposed'],
   bad: ['out_of_scope', 'failed', 'not_fixed'],
   info: ['info'],
   low: ['low'],

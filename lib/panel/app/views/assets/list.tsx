@@ -13,10 +13,10 @@ import { DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
+import { SelectBox } from '../../ui/select-box.tsx';
+import { type Selection, useSelection } from '../../ui/selection.ts';
 import { Time, Word } from '../../ui/status.tsx';
 import { AddAssetsDialog } from './add-dialog.tsx';
-import { SelectBox } from './select-box.tsx';
-import { type Selection, useSelection } from './selection.ts';
 import './assets.css';
 
 function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
@@ -29,7 +29,7 @@ function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
     selection.clear();
   }
   return (
-    <div class="row assets-bar">
+    <div class="row selection-bar">
       <strong>{selection.items.length} selected</strong>
       {scopes.map((scope) => (
         <ActionButton key={scope} action={() => mark(scope)}>

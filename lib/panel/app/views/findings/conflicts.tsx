@@ -35,7 +35,7 @@ export function Conflicts({ editing }: { editing: Editing }): JSX.Element {
             <div class="row">
               <Button onClick={() => resolve(name, mine[name])}>Keep yours</Button>
               <Button onClick={() => resolve(name, theirs[name])}>Take theirs</Button>
-              {[...MARKDOWN_FIELDS, 'locations'].includes(name) && (
+              {MARKDOWN_FIELDS.some((each) => each === name) && (
                 <Button onClick={() => resolve(name, `${mine[name]}\n\n${theirs[name]}`)}>Keep both</Button>
               )}
             </div>

@@ -3,7 +3,15 @@ import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type EvidenceStore, upload } from './evidence-store.ts';
-import { bodyOf, conflictsOf, type FieldName, type Fields, fieldsOf, MARKDOWN_FIELDS } from './fields.ts';
+import {
+  bodyOf,
+  conflictsOf,
+  type FieldName,
+  type Fields,
+  fieldsOf,
+  MARKDOWN_FIELDS,
+  mergeLocations,
+} from './fields.ts';
 import { type Evidence, type HeldFile, heldContent, hold, release } from './held-files.ts';
 import { changeFinding, readFinding, type Version, versionFrom } from './versions.ts';
 
@@ -57,8 +65,10 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
   }
 
   function mergeWith(theirs: Version): void {
-    const { changes } = latest.current;
+    const changes = { ...latest.current.changes };
     const theirFields = fieldsOf(theirs.finding);
+    if (changes.locations !== undefined)
+      changes.locations = mergeLocations(baseFields().locations, changes.locations, theirFields.locations);
     update({
       base: theirs,
       changes: changesFrom(theirFields, changes),
@@ -67,11 +77,14 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
   }
 
   async function sendChanges(pentest_id: number): Promise<void> {
-    const { base, changes, conflicts } = latest.current;
+    const { base, conflicts } = latest.current;
     if (conflicts.length > 0)
       throw new Error('Not saved yet. Choose a version of each field that a colleague changed too.');
+    // An attachment, a review or a decision on a place makes a new version too.
+    const current = base && (await readFinding(base.finding.id));
+    if (current && current.etag !== base?.etag) return mergeWith(current);
     const sent = fields();
-    const body = bodyOf(baseFields(), changes);
+    const body = bodyOf(baseFields(), latest.current.changes);
     const saved = base
       ? await changeFinding(base, body)
       : await versionFrom(

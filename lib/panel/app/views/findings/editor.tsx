@@ -87,7 +87,11 @@ export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
               onChange={(text) => edit({ [name]: text })}
             />
           ))}
-          <TextArea {...bind('locations')} class="mono" hint="One on each line" />
+          <TextArea
+            {...bind('locations')}
+            class="mono"
+            hint="One on each line. A scanner’s place that you take out is dismissed."
+          />
           <TextField {...bind('tags')} hint="Separated by commas" />
           <div class="fields">
             <TextField {...bind('assignee')} />

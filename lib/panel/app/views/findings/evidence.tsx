@@ -10,7 +10,8 @@ import { TextField } from '../../ui/fields.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { AttachmentsContext } from '../../ui/markdown.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
-import { claimsToBeRaster, DownloadButton, type EvidenceProps, Picture } from './picture.tsx';
+import type { Evidence } from './held-files.ts';
+import { claimsToBeRaster, DownloadButton, Picture } from './picture.tsx';
 
 const TILES_AT_ONCE = 24;
 
@@ -41,7 +42,15 @@ export function WithEvidence({
   return <AttachmentsContext.Provider value={{ render, add }}>{children}</AttachmentsContext.Provider>;
 }
 
-function Tile({ item, store, editable }: EvidenceProps & { editable: boolean }): JSX.Element {
+function Tile({
+  item,
+  store,
+  editable,
+}: {
+  item: Evidence;
+  store: EvidenceStore;
+  editable: boolean;
+}): JSX.Element {
   const caption = item.caption || item.name;
   const captionDialog = (close: () => void): JSX.Element => (
     <FormDialog

@@ -51,9 +51,24 @@ export function bodyOf(base: Fields, changes: Partial<Fields>): Changes {
   );
 }
 
+/** Places also come and go through triage, so the lines added and removed here are applied to their list. */
+export function mergeLocations(base: string, mine: string, theirs: string): string {
+  const linesOf = (text: string): Set<string> =>
+    new Set(
+      text
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean),
+    );
+  const [before, kept, now] = [linesOf(base), linesOf(mine), linesOf(theirs)];
+  return [...new Set([...kept, ...now])]
+    .filter((line) => !before.has(line) || (kept.has(line) && now.has(line)))
+    .join('\n');
+}
+
 /** The fields that both sides changed, to different values. */
 export function conflictsOf(base: Fields, mine: Partial<Fields>, theirs: Fields): FieldName[] {
   return (Object.keys(mine) as FieldName[]).filter(
-    (name) => theirs[name] !== base[name] && theirs[name] !== mine[name],
+    (name) => name !== 'locations' && theirs[name] !== base[name] && theirs[name] !== mine[name],
   );
 }

@@ -1,5 +1,5 @@
 import { severities } from '../../../../tracker/findings/severity.ts';
-import { findingStatuses, retestResults } from '../../../../tracker/vocabularies.ts';
+import { findingStatuses, retestResults, reviewStates } from '../../../../tracker/vocabularies.ts';
 import type { Place } from '../../navigation/location.ts';
 import type { Filter } from '../../ui/filters.tsx';
 
@@ -9,6 +9,7 @@ export const FILTERS: Filter[] = [
   { name: 'q', label: 'Search findings' },
   { name: 'severity', label: 'Severity', choices: worstFirst },
   { name: 'status', label: 'Status', choices: findingStatuses },
+  { name: 'review', label: 'Review', choices: reviewStates },
   { name: 'asset', label: 'Asset' },
   { name: 'tag', label: 'Tag' },
   { name: 'source', label: 'Source' },

@@ -1,5 +1,6 @@
-import { Download, Inbox, Plus, ShieldAlert } from 'lucide-preact';
+import { Download, Inbox, Plus, ShieldAlert, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
@@ -11,16 +12,38 @@ import { Empty } from '../../ui/feedback.tsx';
 import { plural } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
-import { Time, Word } from '../../ui/status.tsx';
+import { SelectBox } from '../../ui/select-box.tsx';
+import { useSelection } from '../../ui/selection.ts';
+import { Badge, Time, Word } from '../../ui/status.tsx';
 import { RetestResult } from '../retests/result.tsx';
+import { BulkBar } from './bulk.tsx';
 import { FILTERS, RETEST_FILTER, selectionIn } from './filters.ts';
+import { DeletedFindings } from './history/deleted.tsx';
+import type { Finding } from './versions.ts';
 import './findings.css';
 
-export default function Findings(): JSX.Element {
+function Title({ finding }: { finding: Finding }): JSX.Element {
+  const { id, pentest_id, title, status, waiting, proposals } = finding;
+  return (
+    <div class="row finding-cell">
+      <a class="row-link finding-title" href={findingHref(pentest_id, id)}>
+        {title}
+      </a>
+      {status !== 'draft' && waiting > 0 && (
+        <Badge tone="warn">{plural(waiting, 'place waits', 'places wait')}</Badge>
+      )}
+      {proposals > 0 && <Badge tone="accent">{plural(proposals, 'proposal')}</Badge>}
+    </div>
+  );
+}
+
+function LiveFindings(): JSX.Element {
   const pentest_id = usePentest().id;
   const isRetest = usePentest().retest_of !== null;
   const canEdit = useCanEdit();
   const selection = selectionIn(usePlace().query);
+  const [shown, setShown] = useState<Finding[]>([]);
+  const ticked = useSelection(shown);
   const drafts = useLoad(
     () =>
       api.call('GET /pentests/{pentest_id}/findings', {
@@ -33,8 +56,11 @@ export default function Findings(): JSX.Element {
     saveDownload(api.send('GET /pentests/{pentest_id}/findings.xlsx', { pentest_id, query: selection }));
   const actions = (
     <>
+      <Button kind="quiet" icon={Trash2} href={engagementHref(pentest_id, 'findings', { deleted: 'true' })}>
+        Deleted
+      </Button>
       {canEdit && !!drafts && (
-        <Button icon={Inbox} href={engagementHref(pentest_id, 'findings/triage', selection)}>
+        <Button icon={Inbox} href={engagementHref(pentest_id, 'triage', selection)}>
           Triage {plural(drafts, 'draft')}
         </Button>
       )}
@@ -55,18 +81,22 @@ export default function Findings(): JSX.Element {
           label="Findings"
           load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
           filters={isRetest ? [...FILTERS, RETEST_FILTER] : FILTERS}
+          onItems={setShown}
           columns={[
+            canEdit && {
+              title: 'Select',
+              heading: <SelectBox label="Select all on this page" items={shown} selection={ticked} />,
+              cell: (finding) => (
+                <SelectBox label={`Select ${finding.ref}`} items={[finding]} selection={ticked} />
+              ),
+            },
             { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
             { title: 'Severity', sort: 'severity', cell: ({ severity }) => <Word value={severity} /> },
             {
               title: 'Title',
               sort: 'title',
               kind: 'main',
-              cell: ({ id, title }) => (
-                <a class="row-link finding-title" href={findingHref(pentest_id, id)}>
-                  {title}
-                </a>
-              ),
+              cell: (finding) => <Title finding={finding} />,
             },
             {
               title: 'Asset',
@@ -85,12 +115,18 @@ export default function Findings(): JSX.Element {
               cell: ({ cvss_score }) => cvss_score?.toFixed(1),
             },
             { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
+            {
+              title: 'Review',
+              kind: 'minor',
+              cell: ({ review }) =>
+                review === 'writing' ? <span class="muted">Writing</span> : <Word value={review} />,
+            },
             isRetest && {
               title: 'Result',
               kind: 'minor',
               cell: (finding) => <RetestResult finding={finding} />,
             },
-            {
+            !isRetest && {
               title: 'Updated',
               sort: 'updated_at',
               kind: 'minor',
@@ -104,6 +140,11 @@ export default function Findings(): JSX.Element {
           }
         />
       </div>
+      {canEdit && ticked.items.length > 0 && <BulkBar selection={ticked} />}
     </Page>
   );
+}
+
+export default function Findings(): JSX.Element {
+  return usePlace().query.deleted === 'true' ? <DeletedFindings /> : <LiveFindings />;
 }

@@ -1,6 +1,7 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { ApiError } from '../../../../client/http.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
@@ -10,14 +11,16 @@ import type { ViewProps } from '../../navigation/routes.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
-import { Page } from '../../ui/layout.tsx';
+import { Page, Tabs } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { SaveToLibrary } from '../library/save-button.tsx';
 import { useEditing } from './editing.ts';
 import { Editor } from './editor.tsx';
 import { useStoredEvidence } from './evidence-store.ts';
-import { Reading } from './reading.tsx';
+import { DeletedFinding } from './history/deleted.tsx';
+import { History } from './history/history.tsx';
 import { readFinding } from './versions.ts';
+import { WholeFinding } from './whole.tsx';
 
 export default function FindingPage({ params }: ViewProps): JSX.Element {
   const pentestId = usePentest().id;
@@ -44,6 +47,9 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
     );
   }
 
+  if (load.error instanceof ApiError && load.error.status === 404)
+    return <DeletedFinding findingId={finding_id} />;
+
   async function remove(): Promise<void> {
     await api.call('DELETE /findings/{finding_id}', { finding_id });
     navigate(parent.href, { replace: true });
@@ -52,7 +58,7 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
     <>
       <DeleteButton
         what={version.finding.ref}
-        consequence="Its evidence is deleted with it. This cannot be undone."
+        consequence="You can bring it back, with its places and evidence, from Deleted in the list of findings."
         action={remove}
       />
       <Button icon={Pencil} onClick={() => editing.start(version)}>
@@ -72,7 +78,22 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
       }
     >
       <Loaded load={load}>
-        {({ finding }) => <Reading finding={finding} store={store} takesEvidence={canEdit} />}
+        {(current) => (
+          <Tabs
+            tabs={[
+              {
+                name: 'finding',
+                label: 'Finding',
+                render: () => <WholeFinding version={current} store={store} />,
+              },
+              {
+                name: 'history',
+                label: 'History',
+                render: () => <History findingId={finding_id} current={current} />,
+              },
+            ]}
+          />
+        )}
       </Loaded>
     </Page>
   );

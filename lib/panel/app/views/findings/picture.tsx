@@ -18,7 +18,7 @@ const RASTER_SIGNATURES = {
 
 export interface EvidenceProps {
   item: Evidence;
-  store: EvidenceStore;
+  store: Pick<EvidenceStore, 'read'>;
 }
 
 export function claimsToBeRaster({ name, content_type }: Evidence): boolean {

@@ -1,19 +1,20 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
-import { formatCount } from '../../ui/format.ts';
-import { CodeBlock, Facts } from '../../ui/layout.tsx';
+import { Facts } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
 import { RetestResult } from '../retests/result.tsx';
+import { Author } from './author.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
 import { LABELS, MARKDOWN_FIELDS } from './fields.ts';
 import type { Finding } from './versions.ts';
 import './findings.css';
 
-const LOCATIONS_SHOWN = 500;
-
-function Properties({ finding }: { finding: Finding }): JSX.Element {
+function Properties({
+  finding,
+  reviewControls,
+}: Pick<ReadingProps, 'finding' | 'reviewControls'>): JSX.Element {
   const { pentest_id, affected_asset: asset, cvss_score, cvss_vector } = finding;
   const tags = finding.tags
     .split(',')
@@ -30,6 +31,13 @@ function Properties({ finding }: { finding: Finding }): JSX.Element {
         facts={[
           [LABELS.severity, <Word key="severity" value={finding.severity} />],
           [LABELS.status, <Word key="status" value={finding.status} />],
+          [
+            'Review',
+            <>
+              <Word value={finding.review} /> {finding.approved_by && `by ${finding.approved_by}`}
+              {reviewControls}
+            </>,
+          ],
           ['Retest result', finding.retest_result && <RetestResult key="result" finding={finding} />],
           [
             'Original',
@@ -54,10 +62,19 @@ function Properties({ finding }: { finding: Finding }): JSX.Element {
           [
             'Created',
             <>
-              <Time at={finding.created_at} /> by {finding.created_by}
+              <Time at={finding.created_at} /> by{' '}
+              <Author username={finding.created_by} key_name={finding.created_by_key} />
             </>,
           ],
-          ['Updated', finding.updated_at !== finding.created_at && <Time at={finding.updated_at} />],
+          [
+            'Updated',
+            finding.updated_at !== finding.created_at && (
+              <>
+                <Time at={finding.updated_at} /> by{' '}
+                <Author username={finding.updated_by} key_name={finding.updated_by_key} />
+              </>
+            ),
+          ],
         ]}
       />
     </div>
@@ -68,15 +85,24 @@ interface ReadingProps {
   finding: Finding;
   store: EvidenceStore;
   takesEvidence: boolean;
+  /** Shown with the state of its review. */
+  reviewControls?: ComponentChildren;
+  /** The sections below the write-up. */
+  children: ComponentChildren;
 }
 
-export function Reading({ finding, store, takesEvidence }: ReadingProps): JSX.Element {
-  const { locations } = finding;
+export function Reading({
+  finding,
+  store,
+  takesEvidence,
+  reviewControls,
+  children,
+}: ReadingProps): JSX.Element {
   const written = MARKDOWN_FIELDS.filter((name) => finding[name]?.trim());
   return (
     <div class="finding-reading">
       <h2 class="finding-heading">{finding.title}</h2>
-      <Properties finding={finding} />
+      <Properties finding={finding} reviewControls={reviewControls} />
       <div class="stack finding-text">
         {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
         <WithEvidence store={store}>
@@ -86,19 +112,9 @@ export function Reading({ finding, store, takesEvidence }: ReadingProps): JSX.El
               <Markdown text={finding[name] ?? ''} />
             </section>
           ))}
+          <EvidenceSection store={store} editable={takesEvidence} />
+          {children}
         </WithEvidence>
-        {locations.length > 0 && (
-          <section class="stack finding-section">
-            <h2>{LABELS.locations}</h2>
-            <CodeBlock>{locations.slice(0, LOCATIONS_SHOWN).join('\n')}</CodeBlock>
-            {locations.length > LOCATIONS_SHOWN && (
-              <small>
-                The first {LOCATIONS_SHOWN} of {formatCount(locations.length)}
-              </small>
-            )}
-          </section>
-        )}
-        <EvidenceSection store={store} editable={takesEvidence} />
       </div>
     </div>
   );

@@ -1,4 +1,4 @@
-import { ShieldAlert } from 'lucide-preact';
+import { GitPullRequestArrow, Inbox, ShieldAlert } from 'lucide-preact';
 import type { Route } from '../../navigation/routes.ts';
 
 export const findingRoutes: Route[] = [
@@ -7,7 +7,27 @@ export const findingRoutes: Route[] = [
     load: () => import('./list.tsx'),
     menu: { label: 'Findings', icon: ShieldAlert, group: 'engagement' },
   },
+  {
+    path: '/engagements/:pentest/triage',
+    load: () => import('./triage/page.tsx'),
+    menu: {
+      label: 'Triage',
+      icon: Inbox,
+      group: 'engagement',
+      count: ({ drafts, occurrences }) => drafts + occurrences,
+    },
+  },
+  {
+    path: '/engagements/:pentest/proposals',
+    load: () => import('./proposals/page.tsx'),
+    menu: {
+      label: 'Proposals',
+      icon: GitPullRequestArrow,
+      group: 'engagement',
+      count: ({ proposals }) => proposals,
+    },
+  },
   { path: '/engagements/:pentest/findings/new', load: () => import('./new.tsx') },
-  { path: '/engagements/:pentest/findings/triage', load: () => import('./triage.tsx') },
+  { path: '/engagements/:pentest/findings/triage', load: () => import('./triage/page.tsx') },
   { path: '/engagements/:pentest/findings/:finding', load: () => import('./page.tsx') },
 ];

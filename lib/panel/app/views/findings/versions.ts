@@ -1,6 +1,7 @@
 import { ApiError } from '../../../../client/http.ts';
 import type { BodyOf, ReplyOf } from '../../../../client/tracker.ts';
 import { api } from '../../data/api.ts';
+import { announce } from '../../data/events.ts';
 
 export type Finding = ReplyOf<'GET /findings/{finding_id}'>;
 export type Changes = BodyOf<'PATCH /findings/{finding_id}'>;
@@ -20,18 +21,38 @@ export function readFinding(finding_id: number): Promise<Version> {
   return versionFrom(api.send('GET /findings/{finding_id}', { finding_id }));
 }
 
-/** Undefined when someone has changed the finding since that version. */
-export async function changeFinding({ finding, etag }: Version, body: Changes): Promise<Version | undefined> {
+async function unlessChanged(pending: Promise<Response>): Promise<Version | undefined> {
   try {
-    return await versionFrom(
-      api.send('PATCH /findings/{finding_id}', {
-        finding_id: finding.id,
-        body,
-        headers: { 'If-Match': etag },
-      }),
-    );
+    return await versionFrom(pending);
   } catch (error) {
     if (error instanceof ApiError && error.status === 412) return undefined;
     throw error;
   }
+}
+
+/** Undefined when someone has changed the finding since that version. */
+export function changeFinding({ finding, etag }: Version, body: Changes): Promise<Version | undefined> {
+  const headers = { 'If-Match': etag };
+  return unlessChanged(api.send('PATCH /findings/{finding_id}', { finding_id: finding.id, body, headers }));
+}
+
+/** Goes back to before a revision. Undefined when someone has changed the finding since that version. */
+export function restoreFinding(
+  { finding, etag }: Version,
+  revision_id: number,
+): Promise<Version | undefined> {
+  return unlessChanged(
+    api.send('POST /findings/{finding_id}/revisions/{revision_id}/restore', {
+      finding_id: finding.id,
+      revision_id,
+      headers: { 'If-Match': etag },
+    }),
+  );
+}
+
+/** For a change that was meant for the version on screen: shows the newer one, and says so. */
+export async function requireCurrent(pending: Promise<Version | undefined>): Promise<void> {
+  if (await pending) return;
+  announce('changed');
+  throw new Error('This finding has changed since you opened it. Read the new version, then try again.');
 }

@@ -8,28 +8,28 @@ import { Options } from '../../ui/fields.tsx';
 import { Word } from '../../ui/status.tsx';
 import type { Finding } from '../findings/versions.ts';
 
-/** Shows a carried-over finding's result, and lets an editor set it. */
-export function RetestResult({ finding }: { finding: Finding }): JSX.Element | null {
+type Result = (typeof retestResults)[number];
+
+interface ResultProps {
+  /** The finding or place. */
+  of: string;
+  current: Result;
+  save(result: Result): Promise<unknown>;
+}
+
+/** Shows a result, and lets an editor set it. */
+export function ResultSelect({ of, current, save }: ResultProps): JSX.Element {
   const canEdit = useCanEdit();
   const action = useAction();
-  const { id: finding_id, ref, status, retest_result: current } = finding;
-  if (!current) return null;
   if (!canEdit) return <Word value={current} />;
-
-  function save(retest_result: (typeof retestResults)[number]): Promise<unknown> {
-    // The status follows, so that no finding reads as both fixed and open.
-    const unfixed = status === 'fixed' ? 'open' : undefined;
-    const body = { retest_result, status: retest_result === 'fixed' ? 'fixed' : unfixed } as const;
-    return api.call('PATCH /findings/{finding_id}', { finding_id, body });
-  }
   async function choose(select: HTMLSelectElement): Promise<void> {
     const chosen = retestResults[select.selectedIndex] ?? 'not_retested';
-    if (!(await action.run(() => save(chosen)))) select.value = current ?? '';
+    if (!(await action.run(() => save(chosen)))) select.value = current;
   }
   return (
     <>
       <select
-        aria-label={`Retest result of ${ref}`}
+        aria-label={`Retest result of ${of}`}
         style={{ minWidth: '8.5em' }}
         onChange={(event) => choose(event.currentTarget)}
       >
@@ -38,4 +38,12 @@ export function RetestResult({ finding }: { finding: Finding }): JSX.Element | n
       <Failure error={action.error} />
     </>
   );
+}
+
+/** A carried-over finding's result. Setting it sets every place, and the server derives the status. */
+export function RetestResult({ finding }: { finding: Finding }): JSX.Element | null {
+  const { id: finding_id, ref, retest_result: current } = finding;
+  const save = (retest_result: Result): Promise<unknown> =>
+    api.call('PATCH /findings/{finding_id}', { finding_id, body: { retest_result } });
+  return current && <ResultSelect of={ref} current={current} save={save} />;
 }

@@ -12,9 +12,9 @@ import { usePlace } from '../../../navigation/location.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
 import { Empty, Failure, Loaded } from '../../../ui/feedback.tsx';
 import { FilterControl } from '../../../ui/filters.tsx';
+import { SelectBox } from '../../../ui/select-box.tsx';
+import { useSelection } from '../../../ui/selection.ts';
 import { Meter } from '../../../ui/status.tsx';
-import { SelectBox } from '../select-box.tsx';
-import { useSelection } from '../selection.ts';
 import { Keys } from './keys.tsx';
 import { CheckRow, statusChoices } from './row.tsx';
 
@@ -92,7 +92,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
         </section>
       ))}
       {canEdit && selection.items.length > 0 ? (
-        <div class="row assets-bar">
+        <div class="row selection-bar">
           <strong>{selection.items.length} selected</strong>
           {statusChoices.map(([status, label]) => (
             <Button key={status} onClick={() => recordSelected(status)}>
@@ -105,7 +105,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
         </div>
       ) : (
         Boolean(error) && (
-          <div class="assets-bar">
+          <div class="selection-bar">
             <Failure error={error} />
           </div>
         )

@@ -9,10 +9,10 @@ import { api } from '../../../data/api.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { engagementHref } from '../../../navigation/links.ts';
 import { Options } from '../../../ui/fields.tsx';
+import { SelectBox } from '../../../ui/select-box.tsx';
+import type { Selection } from '../../../ui/selection.ts';
 import { Badge, type Tone } from '../../../ui/status.tsx';
 import { Notes } from '../notes.tsx';
-import { SelectBox } from '../select-box.tsx';
-import type { Selection } from '../selection.ts';
 
 const TONES: Partial<Record<CheckStatus, Tone>> = { passed: 'good', failed: 'bad', in_progress: 'accent' };
 

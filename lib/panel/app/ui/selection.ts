@@ -1,4 +1,4 @@
-import { setQuery, usePlace } from '../../navigation/location.ts';
+import { setQuery, usePlace } from '../navigation/location.ts';
 
 export interface Selection<Item> {
   items: Item[];

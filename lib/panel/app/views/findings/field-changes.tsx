@@ -1,0 +1,51 @@
+import { Fragment, type JSX } from 'preact';
+import { labelOf } from '../../../../text/words.ts';
+import type { FieldChange } from '../../../../tracker/findings/history/schemas.ts';
+import { TextDiff } from '../../ui/text-diff.tsx';
+import { LABELS } from './fields.ts';
+import './records.css';
+
+const NAMES: Record<string, string> = { ...LABELS, cvss_score: 'CVSS score', merged: 'Merged into it' };
+const WORD_FIELD = /^(severity|status|review|retest_result|state)( at |$)/;
+const SHORT_FIELD = /^(cvss_score|cwe|source|assignee|affected_asset)$/;
+
+/** A place's field is named like "note at 192.0.2.1". */
+function nameOf(field: string): string {
+  return NAMES[field] ?? field.replace(/^\w+/, labelOf);
+}
+
+function textOf(value: unknown): string {
+  return Array.isArray(value) ? value.join('\n') : String(value ?? '');
+}
+
+function Change({ field, before, after }: FieldChange): JSX.Element {
+  const isWord = WORD_FIELD.test(field);
+  const isBlank = !textOf(before) && !textOf(after);
+  if (!isWord && !isBlank && !SHORT_FIELD.test(field))
+    return <TextDiff before={textOf(before)} after={textOf(after)} />;
+  const [old, current] = [before, after].map(
+    (value) => (isWord ? labelOf(textOf(value)) : textOf(value)) || 'None',
+  );
+  if (old === current) return <>{current}</>;
+  return (
+    <>
+      <del>{old}</del> → <ins>{current}</ins>
+    </>
+  );
+}
+
+export function FieldChanges({ changes }: { changes: FieldChange[] }): JSX.Element | null {
+  if (changes.length === 0) return null;
+  return (
+    <dl class="field-changes">
+      {changes.map((change) => (
+        <Fragment key={change.field}>
+          <dt>{nameOf(change.field)}</dt>
+          <dd>
+            <Change {...change} />
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

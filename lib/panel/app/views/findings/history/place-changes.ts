@@ -1,0 +1,30 @@
+import type { FieldChange, Revision } from '../../../../../tracker/findings/history/schemas.ts';
+import { nameOf } from '../places/decisions.ts';
+
+/** A revision's places as changes to fields, named as a proposal names them. */
+export function placeChanges({ places }: Revision): FieldChange[] {
+  return places.flatMap((place) => {
+    const { before, after, took_later_evidence } = place;
+    const changes: FieldChange[] = [
+      { field: 'state', before: before?.state, after: after?.state ?? 'removed' },
+      { field: 'retest_result', before: before?.retest_result, after: after?.retest_result },
+      { field: 'note', before: before?.note, after: after?.note },
+      {
+        field: 'evidence',
+        before: before?.own_evidence ?? '(the scanner’s text)',
+        after:
+          after?.own_evidence ??
+          (took_later_evidence ? '(the text of another scan)' : '(the scanner’s text)'),
+      },
+    ];
+    return (
+      changes
+        .filter((change) => (change.before ?? null) !== (change.after ?? null))
+        // A fixed place has no result of its own, and its state says as much.
+        .filter(
+          ({ field }) => field !== 'retest_result' || after?.retest_result || before?.state === after?.state,
+        )
+        .map((change) => ({ ...change, field: `${change.field} at ${nameOf(place)}` }))
+    );
+  });
+}

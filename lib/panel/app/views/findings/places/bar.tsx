@@ -1,0 +1,44 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
+import { ActionButton } from '../../../ui/button.tsx';
+import { DialogButton } from '../../../ui/dialog.tsx';
+import { plural } from '../../../ui/format.ts';
+import { SelectionBar } from '../../../ui/select-box.tsx';
+import { Badge } from '../../../ui/status.tsx';
+import type { ChangePlaces } from './decisions.ts';
+import { NoteDialog } from './dialogs.tsx';
+
+interface BarProps {
+  places: Occurrence[];
+  change: ChangePlaces;
+  onClear(): void;
+  children: ComponentChildren;
+}
+
+export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.Element {
+  const offered = places.filter(({ later_evidence }) => later_evidence !== null);
+  const outOfScope = places.filter(({ out_of_scope }) => out_of_scope).length;
+  const inDraft = places.every(({ finding_status }) => finding_status === 'draft');
+  return (
+    <SelectionBar count={places.length} onClear={onClear}>
+      {outOfScope > 0 && <Badge tone="bad">{plural(outOfScope, 'is', 'are')} out of scope</Badge>}
+      {children}
+      {!inDraft && <ActionButton action={() => change(places, { state: 'confirmed' })}>Confirm</ActionButton>}
+      <ActionButton action={() => change(places, { state: 'false_positive' })}>False positive</ActionButton>
+      {!inDraft && <ActionButton action={() => change(places, { state: 'fixed' })}>Mark fixed</ActionButton>}
+      {offered.length > 0 && (
+        <>
+          <ActionButton action={() => change(offered, { later_evidence: 'accept' })}>
+            Accept later evidence
+          </ActionButton>
+          <ActionButton action={() => change(offered, { later_evidence: 'decline' })}>
+            Decline later evidence
+          </ActionButton>
+        </>
+      )}
+      <DialogButton dialog={(close) => <NoteDialog places={places} change={change} onClose={close} />}>
+        {places.every(({ retest_result }) => retest_result) ? 'Record result' : 'Note'}
+      </DialogButton>
+    </SelectionBar>
+  );
+}

@@ -1,0 +1,59 @@
+import type { BodyOf } from '../../../../../client/tracker.ts';
+import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
+
+export type PlaceChanges = BodyOf<'PATCH /findings/{finding_id}/occurrences/{occurrence_id}'>;
+
+/** Changes one place, or all that are selected. */
+export type ChangePlaces = (places: Occurrence[], changes: PlaceChanges) => Promise<void>;
+
+type Reason = NonNullable<Occurrence['waiting']>;
+type Decision = [label: string, state: Occurrence['state']];
+
+const REASONS: Record<Reason, string> = {
+  new_place: 'A new place. It stays out of the report until someone confirms it.',
+  found_again: 'It was fixed, and a later scan lists it again. Until someone answers it counts as not fixed.',
+  still_there: 'A scan of this retest lists it.',
+  later_evidence:
+    'A later import has other evidence. The report keeps the accepted evidence unless you take it.',
+  port_closed:
+    'The scans show that its port has closed. Once it is marked fixed, the report prints this proof:',
+};
+
+const CONFIRM: Decision = ['Confirm', 'confirmed'];
+const DISMISS: Decision = ['False positive', 'false_positive'];
+const FIX: Decision = ['Mark fixed', 'fixed'];
+const STILL_THERE: Decision = ['Still there', 'confirmed'];
+
+const ANSWERS: Record<Reason, Decision[]> = {
+  new_place: [CONFIRM, DISMISS],
+  found_again: [STILL_THERE, ['Still fixed', 'fixed']],
+  still_there: [STILL_THERE],
+  // It is answered beside the evidence. A state would decline it in passing.
+  later_evidence: [],
+  port_closed: [FIX, STILL_THERE],
+};
+
+export function nameOf({ location }: { location: string | null }): string {
+  return location ?? 'the affected asset';
+}
+
+/** The states that it makes sense to give a place now. */
+export function decisionsOn({ state, waiting, finding_status, retest_result }: Occurrence): Decision[] {
+  // A draft's places are confirmed with the draft.
+  if (finding_status === 'draft') return state === 'false_positive' ? [['Take back', 'proposed']] : [DISMISS];
+  if (waiting) return ANSWERS[waiting];
+  if (state === 'false_positive') return [CONFIRM];
+  if (retest_result) return [DISMISS];
+  return state === 'fixed' ? [['Reopen', 'confirmed']] : [FIX, DISMISS];
+}
+
+/** Why it waits. For a draft's place that goes without saying. */
+export function explanationOf({ waiting, finding_status, out_of_scope }: Occurrence): string | undefined {
+  if (finding_status === 'draft')
+    return waiting && out_of_scope
+      ? 'Accepting the draft leaves this place waiting, and out of the report.'
+      : undefined;
+  if (waiting && finding_status === 'false_positive')
+    return 'A new place of a dismissed finding. Confirming it opens the finding, with this place alone.';
+  return waiting ? REASONS[waiting] : undefined;
+}

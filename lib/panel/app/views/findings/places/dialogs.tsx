@@ -1,0 +1,102 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
+import { retestResults } from '../../../../../tracker/vocabularies.ts';
+import { useDraft } from '../../../data/draft.ts';
+import { usePentest } from '../../../data/session.ts';
+import { ActionButton, Button } from '../../../ui/button.tsx';
+import { FormDialog } from '../../../ui/dialog.tsx';
+import { SelectField, TextArea } from '../../../ui/fields.tsx';
+import type { Entries } from '../../../ui/form.tsx';
+import { plural } from '../../../ui/format.ts';
+import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
+import { type ChangePlaces, nameOf } from './decisions.ts';
+
+interface DialogProps {
+  change: ChangePlaces;
+  onClose(): void;
+}
+
+export function useNoteIsPrinted(place?: Occurrence): boolean {
+  return usePentest().retest_of !== null || Boolean(place?.retest_result);
+}
+
+/** In a retest it records the result too. */
+export function NoteDialog({ places, change, onClose }: DialogProps & { places: Occurrence[] }): JSX.Element {
+  const [only] = places.length === 1 ? places : [];
+  const hasResult = places.every(({ retest_result }) => retest_result);
+  const audience = useNoteIsPrinted(places[0])
+    ? 'The report prints this note.'
+    : 'For the team. The report does not print it.';
+  function save(entries: Entries): Promise<void> {
+    const result = entries.text<NonNullable<Occurrence['retest_result']> | ''>('result');
+    const note = entries.optional('note');
+    return change(places, {
+      ...(result && result !== only?.retest_result && { retest_result: result }),
+      ...((only || note) && { note }),
+    });
+  }
+  return (
+    <FormDialog
+      title={`${hasResult ? 'Result' : 'Note'} for ${only ? nameOf(only) : plural(places.length, 'place')}`}
+      submit="Save"
+      onClose={onClose}
+      onSubmit={save}
+    >
+      {hasResult && (
+        <SelectField
+          label="Result"
+          name="result"
+          choices={only ? retestResults : [['', 'Leave as it is'], ...retestResults]}
+          chosen={only?.retest_result ?? ''}
+        />
+      )}
+      <TextArea
+        label="Note"
+        name="note"
+        rows={4}
+        defaultValue={only?.note ?? ''}
+        hint={only ? audience : `${audience} It replaces their notes, unless you leave it empty.`}
+      />
+    </FormDialog>
+  );
+}
+
+export function EvidenceDialog({ place, change, onClose }: DialogProps & { place: Occurrence }): JSX.Element {
+  const [original] = useState(place.evidence ?? '');
+  const [text = original, setText] = useDraft<string>(`evidence:${place.id}`);
+  function close(): void {
+    setText(undefined);
+    onClose();
+  }
+  async function reset(): Promise<void> {
+    await change([place], { evidence: null });
+    close();
+  }
+  return (
+    <FormDialog
+      title={`Evidence for ${nameOf(place)}`}
+      submit="Save"
+      wide
+      onClose={close}
+      onSubmit={() => text === original || change([place], { evidence: text })}
+      extra={
+        <>
+          {place.source && (
+            <span class="grow">
+              <ActionButton kind="quiet" action={reset}>
+                Return to the scanner’s text
+              </ActionButton>
+            </span>
+          )}
+          <Button onClick={close}>Cancel</Button>
+        </>
+      }
+    >
+      <p class="muted">
+        The report prints this. Take out cookies, passwords and what the client does not need.
+      </p>
+      <MarkdownEditor label="Evidence" value={text} rows={10} onChange={setText} />
+    </FormDialog>
+  );
+}

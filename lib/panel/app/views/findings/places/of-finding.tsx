@@ -1,0 +1,57 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { occurrenceStates, waitingReasons } from '../../../../../tracker/vocabularies.ts';
+import { api } from '../../../data/api.ts';
+import { usePlace } from '../../../navigation/location.ts';
+import type { Filter } from '../../../ui/filters.tsx';
+import { plural } from '../../../ui/format.ts';
+import { Badge } from '../../../ui/status.tsx';
+import type { Finding } from '../versions.ts';
+import { Places } from './places.tsx';
+
+/** So many are read at a glance, with their evidence and without filters. */
+const FEW = 4;
+
+export const SEARCH: Filter = { name: 'q', label: 'Search places' };
+export const REASON: Filter = { name: 'waiting', label: 'Reason to wait', choices: waitingReasons };
+const FILTERS: Filter[] = [SEARCH, { name: 'state', label: 'State', choices: occurrenceStates }, REASON];
+
+interface FindingPlacesProps {
+  finding: Finding;
+  /** There the address's filters choose the drafts. */
+  inTriage?: boolean;
+  onShown?(): void;
+  onChanged?(): Promise<void>;
+}
+
+export function FindingPlaces({ finding, inTriage, onShown, onChanged }: FindingPlacesProps): JSX.Element {
+  const { query: address } = usePlace();
+  const [most, setMost] = useState(0);
+  const hasFilters = !inTriage && (most > FEW || FILTERS.some(({ name }) => address[name]));
+  return (
+    <section class="stack finding-section">
+      <div class="row">
+        <h2>Places</h2>
+        {finding.waiting > 0 && finding.status !== 'draft' && (
+          <Badge tone="warn">{plural(finding.waiting, 'waits', 'wait')}</Badge>
+        )}
+      </div>
+      <Places
+        load={(query) =>
+          api.call('GET /findings/{finding_id}/occurrences', {
+            finding_id: finding.id,
+            query: { ...query, sort: undefined },
+          })
+        }
+        filters={hasFilters ? FILTERS : []}
+        empty={<p class="muted">It has no places.</p>}
+        showsEvidence={({ waiting }, total) => Boolean(inTriage || waiting) || total <= FEW}
+        onShown={(total) => {
+          setMost(Math.max(most, total));
+          onShown?.();
+        }}
+        onChanged={onChanged}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,162 @@
+import { FilePen, StickyNote } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { labelOf } from '../../../../../text/words.ts';
+import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
+import { useCanEdit, usePentest } from '../../../data/session.ts';
+import { engagementHref, findingHref } from '../../../navigation/links.ts';
+import { ActionButton } from '../../../ui/button.tsx';
+import { DialogButton } from '../../../ui/dialog.tsx';
+import { Markdown } from '../../../ui/markdown.tsx';
+import { SelectBox } from '../../../ui/select-box.tsx';
+import type { Selection } from '../../../ui/selection.ts';
+import { Badge, Time, Word } from '../../../ui/status.tsx';
+import { ResultSelect } from '../../retests/result.tsx';
+import { type ChangePlaces, decisionsOn, explanationOf, nameOf } from './decisions.ts';
+import { EvidenceDialog, NoteDialog, useNoteIsPrinted } from './dialogs.tsx';
+
+interface PlaceProps {
+  place: Occurrence;
+  change: ChangePlaces;
+}
+
+function Controls({ place, change }: PlaceProps): JSX.Element {
+  return (
+    <>
+      {decisionsOn(place).map(([label, state]) => (
+        <ActionButton
+          key={label}
+          kind={place.waiting || place.finding_status === 'draft' ? undefined : 'quiet'}
+          action={() => change([place], { state })}
+        >
+          {label}
+        </ActionButton>
+      ))}
+      <DialogButton
+        kind="quiet"
+        icon={StickyNote}
+        label={`Note for ${nameOf(place)}`}
+        dialog={(close) => <NoteDialog places={[place]} change={change} onClose={close} />}
+      />
+      <DialogButton
+        kind="quiet"
+        icon={FilePen}
+        label={`Edit the evidence for ${nameOf(place)}`}
+        dialog={(close) => <EvidenceDialog place={place} change={change} onClose={close} />}
+      />
+    </>
+  );
+}
+
+function Origin({ place: { source, import_id, first_seen, last_seen } }: { place: Occurrence }): JSX.Element {
+  const { id } = usePentest();
+  return (
+    <small>
+      {source ? `From ${source}` : 'Added by hand'}
+      {import_id !== null && (
+        <>
+          , <a href={engagementHref(id, 'imports')}>import {import_id}</a>
+        </>
+      )}{' '}
+      · first seen <Time at={first_seen} /> · last seen <Time at={last_seen} />
+    </small>
+  );
+}
+
+function Offer({ place, change }: PlaceProps): JSX.Element {
+  const canEdit = useCanEdit();
+  return (
+    <div class="columns">
+      <div class="field">
+        <h3>Accepted evidence</h3>
+        <Markdown text={place.evidence ?? 'None'} />
+      </div>
+      <div class="field">
+        <h3>Later evidence</h3>
+        <Markdown text={place.later_evidence ?? ''} />
+        {/* Declining it leaves a fixed place waiting: there the question is its state. */}
+        {canEdit && (
+          <div class="row record-actions">
+            <ActionButton action={() => change([place], { later_evidence: 'accept' })}>
+              Accept later evidence
+            </ActionButton>
+            {place.waiting !== 'found_again' && (
+              <ActionButton action={() => change([place], { later_evidence: 'decline' })}>
+                Decline
+              </ActionButton>
+            )}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Evidence({ text, startsOpen }: { text: string; startsOpen: boolean }): JSX.Element {
+  const [isOpen, setOpen] = useState(startsOpen);
+  return (
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Evidence</summary>
+      {isOpen && <Markdown text={text} />}
+    </details>
+  );
+}
+
+interface RowProps extends PlaceProps {
+  selection?: Selection<Occurrence>;
+  namesFinding: boolean;
+  showsEvidence: boolean;
+}
+
+export function Place({ place, change, selection, namesFinding, showsEvidence }: RowProps): JSX.Element {
+  const pentestId = usePentest().id;
+  const canEdit = useCanEdit();
+  const noteIsPrinted = useNoteIsPrinted(place);
+  const { location, state, waiting, retest_result, evidence, later_evidence, proof, note } = place;
+  const explanation = explanationOf(place);
+  return (
+    <li aria-label={nameOf(place)}>
+      {namesFinding && (
+        <div class="row">
+          <Word value={place.finding_severity} />
+          <a class="grow" href={findingHref(pentestId, place.finding_id)}>
+            {place.finding_ref} {place.finding_title}
+          </a>
+        </div>
+      )}
+      <div class="row">
+        {selection && <SelectBox label={`Select ${nameOf(place)}`} items={[place]} selection={selection} />}
+        <div class="row record-name">
+          {location ? <strong class="mono">{location}</strong> : <span class="muted">No location</span>}
+          {(!retest_result || waiting) && <Word value={state} />}
+          {waiting && place.finding_status !== 'draft' && <Badge tone="accent">{labelOf(waiting)}</Badge>}
+          {place.out_of_scope && <Word value="out_of_scope" />}
+        </div>
+        <div class="row record-actions">
+          {retest_result && (
+            <ResultSelect
+              of={nameOf(place)}
+              current={retest_result}
+              save={(result) => change([place], { retest_result: result })}
+            />
+          )}
+          {canEdit && <Controls place={place} change={change} />}
+        </div>
+      </div>
+      <Origin place={place} />
+      {explanation && <p>{explanation}</p>}
+      {proof && <p class="notice tone-good">{proof}</p>}
+      {note && (
+        <div>
+          <h3>{noteIsPrinted ? 'Note, printed in the report' : 'Note for the team'}</h3>
+          <Markdown text={note} />
+        </div>
+      )}
+      {later_evidence && later_evidence !== evidence ? (
+        <Offer place={place} change={change} />
+      ) : (
+        evidence && <Evidence text={evidence} startsOpen={showsEvidence} />
+      )}
+    </li>
+  );
+}

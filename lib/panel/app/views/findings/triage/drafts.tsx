@@ -1,0 +1,145 @@
+import { CheckCheck } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { labelOf } from '../../../../../text/words.ts';
+import { useAction } from '../../../data/action.ts';
+import { useCanEdit, usePentest } from '../../../data/session.ts';
+import { engagementHref, findingHref } from '../../../navigation/links.ts';
+import { setQuery, usePlace } from '../../../navigation/location.ts';
+import { Button } from '../../../ui/button.tsx';
+import { Empty, Failure } from '../../../ui/feedback.tsx';
+import { plural } from '../../../ui/format.ts';
+import { useStoredEvidence } from '../evidence-store.ts';
+import { selectionIn, worstFirst } from '../filters.ts';
+import { FindingPlaces } from '../places/of-finding.tsx';
+import { Reading } from '../reading.tsx';
+import type { Finding } from '../versions.ts';
+import { useTriageQueue } from './queue.ts';
+
+interface Command {
+  key: string;
+  label: string;
+  work(): Promise<void>;
+  /** It has to wait for what is still loading. */
+  isEarly?: boolean;
+}
+
+interface ShownProps {
+  finding: Finding;
+  onPlacesShown(): void;
+  onPlaceChanged(): Promise<void>;
+}
+
+function Shown({ finding, onPlacesShown, onPlaceChanged }: ShownProps): JSX.Element {
+  return (
+    <Reading finding={finding} store={useStoredEvidence(finding.id)} takesEvidence={false}>
+      <FindingPlaces finding={finding} inTriage onShown={onPlacesShown} onChanged={onPlaceChanged} />
+    </Reading>
+  );
+}
+
+/** The drafts, one at a time. */
+export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Element {
+  const pentestId = usePentest().id;
+  const canEdit = useCanEdit();
+  const { query } = usePlace();
+  const { position, steps, open, decide, notePlaces, skip, undo } = useTriageQueue(
+    pentestId,
+    selectionIn(query),
+  );
+  const { run, busy, error } = useAction();
+  const finding = position?.shown?.finding;
+  const [placesShownOf, setPlacesShownOf] = useState<number | undefined>(undefined);
+
+  const start = (): unknown => run(() => open(Number(query.finding) || undefined));
+  useEffect(() => void start(), []);
+  useEffect(() => {
+    if (position) setQuery({ finding: finding?.id });
+    scrollTo(0, 0);
+  }, [finding?.id]);
+
+  const verdicts: Command[] = [
+    {
+      key: 'a',
+      label: 'Accept',
+      work: () => decide({ status: 'open' }),
+      isEarly: placesShownOf !== finding?.id,
+    },
+    { key: 'f', label: 'False positive', work: () => decide({ status: 'false_positive' }) },
+  ];
+  const ratings = worstFirst.map((severity, index) => ({
+    key: String(index + 1),
+    label: labelOf(severity),
+    work: () => decide({ severity }),
+  }));
+  const mayDecide = canEdit && finding;
+  const moves: Command[] = [
+    ...(mayDecide ? verdicts : []),
+    ...(finding ? [{ key: 's', label: 'Skip', work: skip }] : []),
+    ...(steps.length > 0 ? [{ key: 'u', label: 'Undo', work: undo }] : []),
+  ];
+  // A key pressed before the next draft is on screen must not decide it unseen.
+  const perform = ({ work, isEarly }: Command): unknown => busy || isEarly || run(work);
+
+  useLayoutEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+      if ((event.target as Element).closest('input:not([type=checkbox]), textarea, select, dialog')) return;
+      const command = [...moves, ...(mayDecide ? ratings : [])].find(
+        ({ key }) => key === event.key.toLowerCase(),
+      );
+      if (command) perform(command);
+    }
+    document.addEventListener('keydown', onKey);
+    return () => document.removeEventListener('keydown', onKey);
+  });
+
+  const button = (command: Command): JSX.Element => (
+    <Button key={command.key} busy={busy || command.isEarly} onClick={() => perform(command)}>
+      {command.label} <kbd>{command.key.toUpperCase()}</kbd>
+    </Button>
+  );
+  const onward = (
+    <>
+      {waitingPlaces > 0 && (
+        <Button kind="primary" href={engagementHref(pentestId, 'triage', { tab: 'places' })}>
+          Decide on {plural(waitingPlaces, 'place')}
+        </Button>
+      )}
+      <Button href={engagementHref(pentestId, 'findings')}>All findings</Button>
+    </>
+  );
+  return (
+    <>
+      {moves.length > 0 && (
+        <div class="row finding-commands">
+          <div class="row">{moves.map(button)}</div>
+          {mayDecide && <div class="row">{ratings.map(button)}</div>}
+        </div>
+      )}
+      <div class="row">
+        {finding && <a href={findingHref(pentestId, finding.id)}>Open {finding.ref}</a>}
+        {finding && <span class="muted">{plural(position?.drafts ?? 0, 'draft')} left</span>}
+        <output class="muted push">{steps.at(-1)?.summary}</output>
+      </div>
+      <Failure error={error} retry={position ? undefined : () => run(() => open())} />
+      {finding && (
+        <Shown
+          key={finding.id}
+          finding={finding}
+          onPlacesShown={() => setPlacesShownOf(finding.id)}
+          onPlaceChanged={notePlaces}
+        />
+      )}
+      {position && !finding && (
+        <Empty
+          icon={CheckCheck}
+          title={position.drafts ? 'Only skipped drafts are left' : 'No drafts to triage'}
+          action={onward}
+        >
+          Imported findings wait here as drafts until someone accepts them.
+        </Empty>
+      )}
+    </>
+  );
+}

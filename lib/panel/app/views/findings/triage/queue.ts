@@ -1,0 +1,117 @@
+import { useRef, useState } from 'preact/hooks';
+import { labelOf } from '../../../../../text/words.ts';
+import { api } from '../../../data/api.ts';
+import { announce } from '../../../data/events.ts';
+import { changeFinding, type Finding, readFinding, restoreFinding, type Version } from '../versions.ts';
+
+const PAGE_SIZE = 20;
+
+type Decision = Partial<Pick<Finding, 'status' | 'severity'>>;
+
+interface Step {
+  id: number;
+  summary: string;
+  isSkip?: true;
+  /** What takes it back, if it changed anything. */
+  reversal?: {
+    revisionId: number;
+    previousRevisionId?: number;
+    /** What this user left, so that an undo never overwrites a colleague. */
+    written: Version;
+    /** The revision that made `written`. */
+    leftAt?: number;
+  };
+}
+
+interface Position {
+  shown?: Version;
+  drafts: number;
+}
+
+export interface TriageQueue {
+  position?: Position;
+  steps: Step[];
+  open(findingId?: number): Promise<void>;
+  decide(decision: Decision): Promise<void>;
+  /** Call it when places of the draft on screen were changed. */
+  notePlaces(): Promise<void>;
+  skip(): Promise<void>;
+  undo(): Promise<void>;
+}
+
+async function reversalOf(before: Version, written: Version): Promise<Step['reversal']> {
+  if (written.etag === before.etag) return undefined;
+  const { items } = await api.call('GET /findings/{finding_id}/revisions', {
+    finding_id: written.finding.id,
+    query: { page_size: 2 },
+  });
+  const [latest, previous] = items;
+  return latest && { revisionId: latest.id, previousRevisionId: previous?.id, written, leftAt: latest.id };
+}
+
+export function useTriageQueue(pentest_id: number, selection: Record<never, never>): TriageQueue {
+  const [position, setPosition] = useState<Position | undefined>(undefined);
+  const steps = useRef<Step[]>([]).current;
+  const shown = position?.shown;
+
+  /** Without an id, the first draft that has not been skipped. */
+  async function open(findingId?: number): Promise<void> {
+    const skipped = new Set(steps.filter(({ isSkip }) => isSkip).map(({ id }) => id));
+    for (let page = 1; ; page++) {
+      const query = { ...selection, status: 'draft', page, page_size: PAGE_SIZE };
+      const { items, total } = await api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query });
+      const id = findingId ?? items.find((item) => !skipped.has(item.id))?.id;
+      if (id || page * PAGE_SIZE >= total)
+        return setPosition({ shown: id ? await readFinding(id) : undefined, drafts: total });
+    }
+  }
+
+  async function decide(decision: Decision): Promise<void> {
+    if (!shown) return;
+    const { id, ref } = shown.finding;
+    const written = await changeFinding(shown, decision);
+    if (!written) {
+      announce('changed');
+      await open(id);
+      throw new Error(
+        `A colleague or an import has changed ${ref}, so it was left alone. This is the new version.`,
+      );
+    }
+    const summary = `${ref} is now ${labelOf(decision.status ?? decision.severity ?? '').toLowerCase()}`;
+    steps.push({ id, summary, reversal: await reversalOf(shown, written) });
+    await open(decision.status ? undefined : id);
+  }
+
+  async function notePlaces(): Promise<void> {
+    if (!shown) return;
+    const { id, ref } = shown.finding;
+    const written = await readFinding(id);
+    steps.push({ id, summary: `Changed places of ${ref}`, reversal: await reversalOf(shown, written) });
+    setPosition((now) => (now?.shown?.finding.id === id ? { ...now, shown: written } : now));
+  }
+
+  async function skip(): Promise<void> {
+    if (shown) steps.push({ id: shown.finding.id, summary: `Skipped ${shown.finding.ref}`, isSkip: true });
+    await open();
+  }
+
+  async function undo(): Promise<void> {
+    const step = steps.at(-1);
+    if (!step) return;
+    const { reversal } = step;
+    const restored = reversal && (await restoreFinding(reversal.written, reversal.revisionId));
+    steps.pop();
+    if (reversal && !restored)
+      throw new Error(`A colleague has changed ${reversal.written.finding.ref} since, so it was left alone.`);
+    // The step before can be undone next, unless someone else's change lies between the two.
+    const earlier = steps.findLast((each) => each.id === step.id && each.reversal)?.reversal;
+    if (restored && earlier && earlier.leftAt === reversal.previousRevisionId)
+      Object.assign(earlier, {
+        written: restored,
+        leftAt: (await reversalOf(reversal.written, restored))?.revisionId,
+      });
+    await open(step.id);
+  }
+
+  return { position, steps, open, decide, notePlaces, skip, undo };
+}
