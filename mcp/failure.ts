@@ -1,5 +1,5 @@
 import { ApiError, ConnectionError } from '../lib/client/http.ts';
-import { CallError, type Tool } from './tool.ts';
+import { CallError, PartlyDone, type Tool } from './tool.ts';
 import { visible } from './untrusted.ts';
 
 const MAX_REASON_LENGTH = 1000;
@@ -30,6 +30,10 @@ function withoutStoredText(message: string, sent: string[]): string {
 /** What went wrong and how to put it right. Undefined for a fault of the proxy's own. */
 export function explainFailure(error: unknown, tool: Tool, input: object): string | undefined {
   if (error instanceof CallError) return error.message;
+  if (error instanceof PartlyDone) {
+    const cause = explainFailure(error.cause, tool, input);
+    return cause && `${error.message} As for that step: ${cause}`;
+  }
   if (error instanceof ConnectionError)
     return `${visible(error.message)}. Tell the user. A change may have been made, so read before repeating it.`;
   if (!(error instanceof ApiError)) return undefined;

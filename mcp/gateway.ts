@@ -12,7 +12,11 @@ const OWNERS = [
   { label: 'Asset', id: 'asset_id', path: '/assets/{asset_id}' },
   { label: 'Finding', id: 'finding_id', path: '/findings/{finding_id}' },
   { label: 'API endpoint', id: 'endpoint_id', path: '/api-endpoints/{endpoint_id}' },
+  { label: 'Proposal', id: 'proposal_id', path: '/proposals/{proposal_id}' },
 ] as const;
+
+/** These span engagements unless their query names one. */
+const FILTERED = ['/search', '/findings', '/assets'];
 
 /**
  * A tool's only way to the server. It keeps each request in the engagement that is pinned or named.
@@ -22,6 +26,8 @@ export class Gateway<Allowed extends TrackerRoute> {
   readonly #session: Session;
   readonly #client: TrackerClient;
   readonly #pentestId: number | undefined;
+  /** The owners that this call has found to be inside. */
+  readonly #inside = new Set<string>();
 
   constructor(session: Session, namedPentestId: number | undefined, signal: AbortSignal) {
     this.#session = session;
@@ -54,13 +60,17 @@ export class Gateway<Allowed extends TrackerRoute> {
 
   async #confine(route: TrackerRoute, input: AnyInput): Promise<void> {
     const [, path = ''] = route.split(' ');
-    // The library belongs to no engagement.
-    if (route === 'GET /library') return;
+    // These belong to no engagement.
+    if (route === 'GET /library' || route === 'GET /me') return;
     const owner = OWNERS.find((each) => path.startsWith(each.path));
     if (owner) {
       const id = input[owner.id];
-      const row = this.#client.call(`GET ${owner.path}`, { [owner.id]: id } as never);
-      await this.#requireInside(`${owner.label} ${id}`, row);
+      const name = `${owner.label} ${id}`;
+      if (this.#inside.has(name)) return;
+      await this.#requireInside(name, this.#client.call(`GET ${owner.path}`, { [owner.id]: id } as never));
+      this.#inside.add(name);
+    } else if (route === 'GET /pentests/{pentest_id}/diff') {
+      await this.#requireOriginal(input.query?.against);
     } else if (path.startsWith('/graph/')) {
       for (const node of [input.query?.node, input.query?.from, input.query?.to]) {
         if (typeof node !== 'string') continue;
@@ -70,11 +80,19 @@ export class Gateway<Allowed extends TrackerRoute> {
           alone.then(({ nodes }) => nodes[0]),
         );
       }
-    } else if (path === '/search') {
+    } else if (route.startsWith('GET ') && FILTERED.includes(path)) {
       input.query = { ...input.query, pentest_id: this.#pentestId };
     } else if (!path.startsWith('/pentests/{pentest_id}')) {
       throw new Error(`${route} cannot be kept to one engagement`);
     }
+  }
+
+  /** Pinned, a retest is compared with its original and with no other engagement. */
+  async #requireOriginal(against: unknown): Promise<void> {
+    const { pin } = this.#session;
+    if (!pin || against === undefined) return;
+    const { retest_of } = await this.#client.call('GET /pentests/{pentest_id}', { pentest_id: pin.id });
+    if (against !== retest_of) throw new ApiError(404, `Engagement ${against} was not found`);
   }
 
   /** What is missing and what lies elsewhere get the same answer. */

@@ -1,10 +1,12 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, ImageContent } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { version } from '../package.json';
 import { explainFailure } from './failure.ts';
+import { IMAGE } from './files.ts';
 import { Gateway } from './gateway.ts';
 import { instructionsFor, registerPrompts } from './guidance.ts';
+import { Refs } from './refs.ts';
 import type { Session } from './session.ts';
 import { fitResult } from './size-cap.ts';
 import type { Tool } from './tool.ts';
@@ -29,8 +31,13 @@ async function answer(
 ): Promise<CallToolResult> {
   try {
     const api = new Gateway(session, pentest_id as number | undefined, signal);
-    const structuredContent = fitResult(await tool.run(input, api));
-    return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
+    const result: { [IMAGE]?: ImageContent } = await tool.run(input, api, new Refs(api));
+    const structuredContent = fitResult(result);
+    const images = result[IMAGE] ? [result[IMAGE]] : [];
+    return {
+      structuredContent,
+      content: [{ type: 'text', text: JSON.stringify(structuredContent) }, ...images],
+    };
   } catch (error) {
     const explained = explainFailure(error, tool, input);
     if (!explained && !signal.aborted) console.error(`parapet-mcp: ${tool.name} failed:`, error);

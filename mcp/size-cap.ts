@@ -2,6 +2,8 @@ import { visible } from './untrusted.ts';
 
 export const MAX_RESULT_CHARACTERS = 24_000;
 const NOTICE_CHARACTERS = 400;
+/** A result up to this long is not cut. */
+export const ROOM = MAX_RESULT_CHARACTERS - NOTICE_CHARACTERS;
 /** Tried in order. Lists are cut only once texts are at their shortest. */
 const TEXT_LIMITS = [Number.POSITIVE_INFINITY, 8000, 4000, 2000, 1000, 500, 250];
 
@@ -28,6 +30,11 @@ function copy(value: unknown, name: string, limits: Limits, cuts: Set<string>): 
   return Object.fromEntries(Object.entries(kept).map(([key, item]) => [key, copy(item, key, limits, cuts)]));
 }
 
+/** How much of a result a value takes, once it is escaped. */
+export function shownLength(value: object): number {
+  return JSON.stringify(value, (_, item) => (typeof item === 'string' ? visible(item) : item)).length;
+}
+
 function* shrinkingLimits(): Generator<Limits> {
   for (const text of TEXT_LIMITS) yield { text, list: Number.POSITIVE_INFINITY };
   for (let list = 200; list > 0; list = Math.floor(list * 0.75)) yield { text: 250, list };
@@ -39,7 +46,7 @@ export function fitResult(result: object): Record<string, unknown> {
   for (const limits of shrinkingLimits()) {
     const cuts = new Set<string>();
     const fitted = copy(result, '', limits, cuts) as Record<string, unknown>;
-    if (JSON.stringify(fitted).length > MAX_RESULT_CHARACTERS - NOTICE_CHARACTERS) continue;
+    if (JSON.stringify(fitted).length > ROOM) continue;
     if (cuts.size === 0) return fitted;
     const truncated = `Cut to fit ${MAX_RESULT_CHARACTERS} characters: ${[...cuts].join(', ')}. Ask for less at a time: a smaller page_size, a filter, or one field.`;
     return { ...fitted, truncated };

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { TrackerRoute } from '../lib/client/tracker.ts';
 import type { Gateway } from './gateway.ts';
+import type { Refs } from './refs.ts';
 
 export interface Tool<
   Route extends TrackerRoute = TrackerRoute,
@@ -22,6 +23,7 @@ export interface Tool<
   run(
     input: z.output<z.ZodObject<Input>>,
     api: Gateway<NoInfer<Route>>,
+    refs: Refs,
   ): Promise<z.input<z.ZodObject<Output>>>;
 }
 
@@ -33,3 +35,6 @@ export function tool<Route extends TrackerRoute, Input extends z.ZodRawShape, Ou
 
 /** A mistake in a call that the proxy notices itself. */
 export class CallError extends Error {}
+
+/** One of several writes failed. The message says how far the call got, and the cause why it stopped. */
+export class PartlyDone extends Error {}

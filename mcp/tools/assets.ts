@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { reachabilities, scopes } from '../../lib/tracker/vocabularies.ts';
 import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
-import { assetKind, id, number, optionalText, q, word } from './fields.ts';
+import { assetId, assetKind, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 export const asset = view(
@@ -50,14 +50,15 @@ export const assetTools = [
       'GET /pentests/{pentest_id}/assets/urls',
       'GET /pentests/{pentest_id}/assets/urls/from-previous',
     ],
-    input: { asset_id: id, ...paging },
+    input: { asset_id: assetId, ...paging },
     output: {
       asset: asset.schema,
       related: z.object(pageOf(relatedHost.schema)),
       urls: z.object(pageOf(url.schema)),
       earlier_urls: z.object(pageOf(url.schema)),
     },
-    async run(query, api) {
+    async run(input, api, refs) {
+      const query = await refs.withAsset(input);
       const found = await api.call('GET /assets/{asset_id}', { asset_id: query.asset_id });
       const [related, urls, earlier] = await Promise.all([
         api.call('GET /pentests/{pentest_id}/assets/related', { query }),
@@ -81,12 +82,13 @@ export const assetTools = [
     input: {
       kind: assetKind.optional(),
       value: optionalText,
-      asset_id: id.optional(),
+      asset_id: assetId.optional(),
       reachability,
       notes: optionalText,
     },
     output: asset.schema.shape,
-    async run({ asset_id, kind, value, ...body }, api) {
+    async run(input, api, refs) {
+      const { asset_id, kind, value, ...body } = await refs.withAsset(input);
       // A new value for a marked asset would carry its marking to another target.
       if (asset_id && !kind && value === undefined)
         return asset.of(await api.call('PATCH /assets/{asset_id}', { asset_id, body }));
@@ -102,7 +104,7 @@ export const assetTools = [
     description: "List the ports and services that scans found, in the engagement or on one asset's host.",
     routes: ['GET /pentests/{pentest_id}/ports', 'GET /pentests/{pentest_id}/assets/ports'],
     input: {
-      asset_id: id.optional(),
+      asset_id: assetId.optional(),
       q,
       host: optionalText,
       port: z.int().min(0).max(65535).optional(),
@@ -111,8 +113,8 @@ export const assetTools = [
       ...paging,
     },
     output: pageOf(port.schema),
-    async run({ port: portNumber, ...filters }, api) {
-      const query = { ...filters, port: portNumber?.toString() };
+    async run({ port: portNumber, ...filters }, api, refs) {
+      const query = { ...(await refs.withAsset(filters)), port: portNumber?.toString() };
       const ports = query.asset_id
         ? api.call('GET /pentests/{pentest_id}/assets/ports', { query })
         : api.call('GET /pentests/{pentest_id}/ports', { query });

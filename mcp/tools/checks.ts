@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
-import { id, number, optionalText, q, word } from './fields.ts';
+import { assetId, checkId, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 const RECORD = 'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk';
@@ -21,21 +21,25 @@ export const checkTools = [
       "List test checks with their guidance; status todo gives what is untested. Unless the connection is read-only, the first listing with an asset_id creates that asset's checklist, which lowers the coverage figure.",
     routes: ['GET /pentests/{pentest_id}/checks'],
     writes: { destructive: false, idempotent: true, unlessReadOnly: true },
-    input: { asset_id: id.optional(), status: status.optional(), category: optionalText, q, ...paging },
+    input: { asset_id: assetId.optional(), status: status.optional(), category: optionalText, q, ...paging },
     output: pageOf(check.schema),
-    run: async (query, api) =>
-      toPage(await api.call('GET /pentests/{pentest_id}/checks', { query }), check.of),
+    run: async (input, api, refs) =>
+      toPage(
+        await api.call('GET /pentests/{pentest_id}/checks', { query: await refs.withAsset(input) }),
+        check.of,
+      ),
   }),
   tool({
     name: 'record_checks',
     description:
-      "Record the result of some of an asset's checks, once you have done them. failed means that a weakness was found. notes replaces earlier notes.",
+      "Record the result of some of an asset's checks, once you have done them. failed means that a weakness was found. notes replaces earlier notes. Give asset_id unless only one asset has these refs.",
     routes: [RECORD],
     writes: { destructive: true, idempotent: true },
-    input: { asset_id: id, check_ids: z.array(id).min(1), status, notes: optionalText },
+    input: { asset_id: assetId.optional(), check_ids: z.array(checkId).min(1), status, notes: optionalText },
     output: { updated: number },
-    run: async ({ asset_id, ...body }, api) => ({
-      updated: (await api.call(RECORD, { asset_id, body })).updated,
-    }),
+    async run({ asset_id: asset, check_ids, ...body }, api, refs) {
+      const { asset_id, ids } = await refs.checks(check_ids, asset);
+      return { updated: (await api.call(RECORD, { asset_id, body: { ...body, check_ids: ids } })).updated };
+    },
   }),
 ];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { content } from './content.ts';
-import { id, number, optionalText, q, word } from './fields.ts';
+import { assetId, id, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 // Headers are left out: a recording's hold live cookies and tokens.
@@ -34,10 +34,12 @@ export const endpointTools = [
     name: 'list_endpoints',
     description: "List an asset's API endpoints. tested: false gives those still to test.",
     routes: ['GET /assets/{asset_id}/api-endpoints'],
-    input: { asset_id: id, tested: z.boolean().optional(), q, ...paging },
+    input: { asset_id: assetId, tested: z.boolean().optional(), q, ...paging },
     output: pageOf(endpoint.schema),
-    run: async ({ asset_id, ...query }, api) =>
-      toPage(await api.call('GET /assets/{asset_id}/api-endpoints', { asset_id, query }), endpoint.of),
+    async run(input, api, refs) {
+      const { asset_id, ...query } = await refs.withAsset(input);
+      return toPage(await api.call('GET /assets/{asset_id}/api-endpoints', { asset_id, query }), endpoint.of);
+    },
   }),
   tool({
     name: 'record_endpoints',
@@ -47,7 +49,7 @@ export const endpointTools = [
     writes: { destructive: false, idempotent: true },
     documentField: 'document',
     input: {
-      asset_id: id,
+      asset_id: assetId,
       items: z.array(z.strictObject({ method: optionalText, path: z.string(), ...details })).optional(),
       document: content
         .optional()
@@ -55,7 +57,8 @@ export const endpointTools = [
       host: optionalText.describe("Keeps only a document's requests to this host"),
     },
     output: recorded.schema.shape,
-    async run({ asset_id, ...body }, api) {
+    async run(input, api, refs) {
+      const { asset_id, ...body } = await refs.withAsset(input);
       const reply = await api.call('POST /assets/{asset_id}/api-endpoints/bulk', { asset_id, body });
       return recorded.of({ ...reply, ids: reply.items.map((item) => item.id) });
     },

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { assetKinds } from '../../lib/tracker/vocabularies.ts';
 
-export const id = z.int().min(1);
+/** Keeps the largest safe integer, which says nothing, out of the tool list. */
+export const unbounded = { maximum: undefined };
+
+export const id = z.int().min(1).meta(unbounded);
+const idOrName = z.union([id, z.string()]);
+export const findingId = idOrName.describe('Id or ref');
+export const checkId = findingId;
+export const assetId = idOrName.describe('Id or value');
 export const optionalText = z.string().optional();
 export const q = optionalText.describe('Text to look for, in any letter case');
 

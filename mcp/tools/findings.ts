@@ -1,25 +1,16 @@
 import { z } from 'zod';
-import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { isProposal } from '../../lib/client/tracker.ts';
 import { severities } from '../../lib/tracker/findings/severity.ts';
 import { retestResults } from '../../lib/tracker/vocabularies.ts';
-import { CallError, tool } from '../tool.ts';
+import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { contentFields, uploadOf } from './content.ts';
-import { id, number, optionalText, q, word } from './fields.ts';
-import { offset, pageOf, paging, slice, sliceOf, toPage } from './paging.ts';
-
-const LONG_FIELDS = [
-  'description',
-  'impact',
-  'reproduction',
-  'remediation',
-  'references',
-  'locations',
-] as const;
-const DOWNLOAD = 'GET /findings/{finding_id}/attachments/{attachment_id}';
+import { assetId, findingId, number, optionalText, q, word } from './fields.ts';
+import { pageOf, paging, toPage } from './paging.ts';
+import { proposed, proposedFields } from './proposals.ts';
 
 // An imported finding's text is a scanner's, and a written one often quotes its target.
-const rating = {
+export const rating = {
   id: number,
   ref: word,
   severity: word,
@@ -28,21 +19,11 @@ const rating = {
   retest_result: word.nullable(),
 };
 export const listed = view(rating, ['title', 'affected_asset']);
-const finding = view({ ...rating, pentest_id: number, cvss_vector: word.nullable(), updated_at: word }, [
-  'title',
-  'affected_asset',
-  'cwe',
-  'tags',
-  'source',
-  'assignee',
-  'created_by',
-  ...LONG_FIELDS,
-]);
-const attachment = view({ id: number, size: number }, ['name', 'content_type', 'caption']);
+export const attachment = view({ id: number, size: number }, ['name', 'content_type', 'caption']);
 
-const severity = z.enum(severities).optional();
-const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
-const retest_result = z.enum(retestResults).optional();
+export const severity = z.enum(severities).optional();
+export const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
+export const retest_result = z.enum(retestResults).optional();
 
 export const writeUp = {
   affected_asset: optionalText.describe('A name, address or URL'),
@@ -61,42 +42,15 @@ export const writeUp = {
 export const findingTools = [
   tool({
     name: 'list_findings',
-    description: 'List findings, most severe first.',
+    description: 'List findings, most severe first. For triage, list_waiting is far shorter.',
     routes: ['GET /pentests/{pentest_id}/findings'],
-    input: { q, severity, status, retest_result, asset_id: id.optional(), ...paging },
+    input: { q, severity, status, retest_result, asset_id: assetId.optional(), ...paging },
     output: pageOf(listed.schema),
-    run: async (query, api) =>
-      toPage(await api.call('GET /pentests/{pentest_id}/findings', { query }), listed.of),
-  }),
-  tool({
-    name: 'get_finding',
-    description:
-      'Read a finding and list its evidence. With attachment_id or field, read that text whole instead, in slices.',
-    routes: ['GET /findings/{finding_id}', 'GET /findings/{finding_id}/attachments', DOWNLOAD],
-    engagement: 'optional',
-    input: {
-      finding_id: id,
-      attachment_id: id.optional(),
-      field: z.enum(LONG_FIELDS).optional(),
-      offset,
-      ...paging,
-    },
-    output: {
-      finding: finding.schema.optional(),
-      evidence: z.object(pageOf(attachment.schema)).optional(),
-      slice: slice.schema.optional(),
-    },
-    async run({ finding_id, attachment_id, field, offset: start, ...query }, api) {
-      if (attachment_id && field) throw new CallError('Give attachment_id or field, not both.');
-      if (attachment_id) {
-        const bytes = await api.download(DOWNLOAD, { finding_id, attachment_id });
-        return { slice: slice.of(sliceOf(decodeTextLeniently(bytes), start)) };
-      }
-      const found = await api.call('GET /findings/{finding_id}', { finding_id });
-      if (field) return { slice: slice.of(sliceOf([found[field]].flat().join('\n'), start)) };
-      const evidence = await api.call('GET /findings/{finding_id}/attachments', { finding_id, query });
-      return { finding: finding.of(found), evidence: toPage(evidence, attachment.of) };
-    },
+    run: async (input, api, refs) =>
+      toPage(
+        await api.call('GET /pentests/{pentest_id}/findings', { query: await refs.withAsset(input) }),
+        listed.of,
+      ),
   }),
   tool({
     name: 'create_finding',
@@ -114,12 +68,19 @@ export const findingTools = [
   tool({
     name: 'update_finding',
     description: 'Replace the given fields of a finding. Take it out of draft only when the user agrees.',
-    routes: ['PATCH /findings/{finding_id}'],
+    routes: ['PATCH /findings/{finding_id}', 'GET /findings/{finding_id}'],
     writes: { destructive: true, idempotent: true },
-    input: { finding_id: id, title: optionalText, status, retest_result, ...writeUp },
-    output: listed.schema.shape,
-    run: async ({ finding_id, ...body }, api) =>
-      listed.of(await api.call('PATCH /findings/{finding_id}', { finding_id, body })),
+    input: { finding_id: findingId, title: optionalText, status, retest_result, ...writeUp },
+    output: { ...proposedFields, ...listed.schema.shape },
+    async run({ finding_id: name, ...body }, api, refs) {
+      const finding_id = await refs.finding(name);
+      const reply = await api.call('PATCH /findings/{finding_id}', { finding_id, body });
+      if (!isProposal(reply)) return listed.of(reply);
+      return {
+        ...proposed(reply),
+        ...listed.of(await api.call('GET /findings/{finding_id}', { finding_id })),
+      };
+    },
   }),
   tool({
     name: 'attach_evidence',
@@ -128,17 +89,32 @@ export const findingTools = [
     routes: ['POST /findings/{finding_id}/attachments'],
     writes: { destructive: false, idempotent: false },
     input: {
-      finding_id: id,
+      finding_id: findingId,
       name: z.string().describe('A file name, such as request.txt'),
       ...contentFields,
       content_type: optionalText.describe('Such as image/png'),
       caption: optionalText,
     },
-    output: attachment.schema.shape,
-    async run({ finding_id, name, caption, content_type, ...given }, api) {
+    output: { ...proposedFields, ...attachment.schema.shape },
+    async run({ finding_id: finding, name, caption, content_type, ...given }, api, refs) {
       const type = content_type ?? (given.encoding === 'text' ? 'text/plain' : undefined);
       const upload = uploadOf(given, { name, caption }, type);
-      return attachment.of(await api.call('POST /findings/{finding_id}/attachments', { finding_id, upload }));
+      const finding_id = await refs.finding(finding);
+      const reply = await api.call('POST /findings/{finding_id}/attachments', { finding_id, upload });
+      // The result must have an id and a size, and there is no attachment yet.
+      return isProposal(reply) ? { ...proposed(reply), id: 0, size: 0, untrusted: {} } : attachment.of(reply);
+    },
+  }),
+  tool({
+    name: 'add_comment',
+    description: 'Comment on a finding, for the team. The client never sees it.',
+    routes: ['POST /findings/{finding_id}/comments'],
+    writes: { destructive: false, idempotent: false },
+    input: { finding_id: findingId, body: z.string() },
+    output: { id: number },
+    async run({ finding_id: name, ...body }, api, refs) {
+      const finding_id = await refs.finding(name);
+      return { id: (await api.call('POST /findings/{finding_id}/comments', { finding_id, body })).id };
     },
   }),
 ];

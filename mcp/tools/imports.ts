@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { contentFields, uploadOf } from './content.ts';
@@ -19,11 +20,17 @@ export const importTools = [
       ...contentFields,
       format: optionalText.describe("The scanner's name; detected when absent"),
       name: optionalText.describe('A name to keep the report under'),
+      dry_run: z.boolean().optional().describe('Only say what it would bring'),
     },
-    output: importResult.schema.shape,
-    run: async ({ format, name, ...given }, api) =>
-      importResult.of(
-        await api.call('POST /pentests/{pentest_id}/ingest', { upload: uploadOf(given, { format, name }) }),
-      ),
+    output: { ...importResult.schema.shape, occurrences: counts.optional(), outcome: word.optional() },
+    async run({ format, name, dry_run, ...given }, api) {
+      const upload = uploadOf(given, { format, name });
+      const reply = await api.call('POST /pentests/{pentest_id}/ingest', { upload, query: { dry_run } });
+      return {
+        ...(dry_run && { outcome: 'a dry run; nothing was stored' }),
+        ...importResult.of(reply),
+        occurrences: reply.occurrences,
+      };
+    },
   }),
 ];

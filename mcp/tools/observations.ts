@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { observationKinds } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
-import { id, number, optionalText, q, word } from './fields.ts';
+import { assetId, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 const observation = view({ id: number, asset_id: number, kind: word, last_seen: word }, [
@@ -20,10 +20,13 @@ export const observationTools = [
     description:
       'List what was learned about assets: subdomains, URLs, technologies, DNS records, notes and more.',
     routes: ['GET /pentests/{pentest_id}/observations'],
-    input: { asset_id: id.optional(), kind, q, ...paging },
+    input: { asset_id: assetId.optional(), kind, q, ...paging },
     output: pageOf(observation.schema),
-    run: async (query, api) =>
-      toPage(await api.call('GET /pentests/{pentest_id}/observations', { query }), observation.of),
+    run: async (input, api, refs) =>
+      toPage(
+        await api.call('GET /pentests/{pentest_id}/observations', { query: await refs.withAsset(input) }),
+        observation.of,
+      ),
   }),
   tool({
     name: 'record_observations',
@@ -32,15 +35,15 @@ export const observationTools = [
     routes: ['POST /pentests/{pentest_id}/observations/bulk'],
     writes: { destructive: false, idempotent: true },
     input: {
-      asset_id: id,
+      asset_id: assetId,
       items: z
         .array(z.strictObject({ kind, value: z.string(), source: optionalText, notes: optionalText }))
         .min(1),
     },
     output: { created: number, updated: number, ids: z.array(number) },
-    async run(body, api) {
+    async run(input, api, refs) {
       const { created, updated, items } = await api.call('POST /pentests/{pentest_id}/observations/bulk', {
-        body,
+        body: await refs.withAsset(input),
       });
       return { created, updated, ids: items.map((item) => item.id) };
     },

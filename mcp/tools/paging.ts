@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CallError } from '../tool.ts';
 import { view, visible } from '../untrusted.ts';
-import { number } from './fields.ts';
+import { number, unbounded } from './fields.ts';
 
 export const DEFAULT_PAGE_SIZE = 20;
 const MAX_PAGE_SIZE = 100;
@@ -9,7 +9,7 @@ const MAX_PAGE_SIZE = 100;
 const MAX_SLICE_CHARACTERS = 16_000;
 
 export const paging = {
-  page: z.int().min(1).default(1),
+  page: z.int().min(1).meta(unbounded).default(1),
   page_size: z.int().min(1).max(MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE),
 };
 
@@ -30,7 +30,13 @@ export function toPage<Row, Item>(
   };
 }
 
-export const offset = z.int().min(0).default(0).describe('The next_offset of the last slice');
+/** The start of a text. An ellipsis shows that it goes on. */
+export function excerpt(text: string | null, length: number): string {
+  if (text === null || text.length <= length) return text ?? '';
+  return `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…`;
+}
+
+export const offset = z.int().min(0).meta(unbounded).default(0).describe('The last next_offset');
 
 export const sliceFields = { length: number, next_offset: number.optional() };
 export const slice = view(sliceFields, ['text']);

@@ -12,6 +12,9 @@ const finding = view(
   ['title'],
 );
 
+const LIMITED =
+  "This key cannot see the original, so only the retest's own findings are compared. Hosts and ports are left out: their zeros do not mean that nothing changed. list_waiting shows places whose port has closed.";
+
 export const retestTools = [
   tool({
     name: 'get_changes',
@@ -20,6 +23,7 @@ export const retestTools = [
     routes: ['GET /pentests/{pentest_id}/diff'],
     input: { against: id.optional(), change: z.enum(changeKinds).optional(), ...paging },
     output: {
+      limited: word.optional(),
       counts: z.record(z.string(), counts),
       hosts: z.object(pageOf(host.schema)),
       ports: z.object(pageOf(port.schema)),
@@ -28,6 +32,7 @@ export const retestTools = [
     async run(query, api) {
       const diff = await api.call('GET /pentests/{pentest_id}/diff', { query });
       return {
+        ...(diff.limited && { limited: LIMITED }),
         counts: diff.counts,
         hosts: toPage(diff.hosts, host.of),
         ports: toPage(diff.ports, port.of),

@@ -38,20 +38,24 @@ export const searchTools = [
     input: {
       node: z
         .string()
-        .describe('Such as asset:12. Types: asset, observation, port, finding, ip_range, api_endpoint'),
+        .describe(
+          "A finding's ref, an asset's value, or type:id. Types: asset, observation, port, finding, ip_range, api_endpoint",
+        ),
       to: optionalText,
       depth: z.int().min(1).optional().describe('1 by default, or 6 for paths'),
       kind: optionalText.describe('Follow only these kinds of edge, such as affects,has_port'),
       limit: z.int().min(1).max(MAX_NODES).default(DEFAULT_PAGE_SIZE),
     },
     output: { neighbors: graph.optional(), paths: z.array(graph).optional(), has_more: z.boolean() },
-    async run({ node: from, to, depth, ...rest }, api) {
-      if (to === undefined) {
+    async run({ node: start, to: end, depth, ...rest }, api, refs) {
+      const from = await refs.node(start);
+      if (end === undefined) {
         const { nodes, edges, truncated } = await api.call('GET /graph/neighbors', {
           query: { node: from, depth, ...rest },
         });
         return { neighbors: { nodes: nodes.map(node.of), edges: edges.map(edge.of) }, has_more: truncated };
       }
+      const to = await refs.node(end);
       const found = await api.call('GET /graph/paths', { query: { from, to, max_depth: depth, ...rest } });
       const paths = found.paths.map(({ nodes, edges }) => ({
         nodes: nodes.map(node.of),

@@ -15,6 +15,10 @@ const leftOut = {
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},
     POST ~/scan-coverage/mark, POST ~/retest`,
+  "Accepting, restoring and undoing are a person's work": `
+    POST /proposals/{proposal_id}/accept, POST ~/proposals/bulk, GET /proposals/{proposal_id}/download,
+    POST /findings/{finding_id}/restore, POST /findings/{finding_id}/revisions/{revision_id}/restore,
+    DELETE ~/imports/{import_id}`,
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
   'A person reads and approves what reaches other clients': `
     POST /library, GET /library/{entry_id}, PATCH /library/{entry_id}, DELETE /library/{entry_id},
@@ -23,14 +27,15 @@ const leftOut = {
     DELETE ~, DELETE /assets/{asset_id}, DELETE ~/assets/by-value, DELETE /assets/{asset_id}/aliases/{alias_id},
     DELETE /observations/{observation_id}, POST /assets/{asset_id}/demote, DELETE /api-endpoints/{endpoint_id},
     DELETE /findings/{finding_id}, DELETE /findings/{finding_id}/attachments/{attachment_id},
-    DELETE /edges/{edge_id}, DELETE ~/scans, DELETE ~/scans/{scan_id}`,
+    DELETE /findings/{finding_id}/comments/{comment_id}, DELETE /edges/{edge_id}, DELETE ~/scans, DELETE ~/scans/{scan_id}`,
   'Scope changes only through narrow_scope and widen_scope': `
     POST ~/ip-ranges, POST ~/ip-ranges/apply, PATCH ~/ip-ranges/{range_id}, DELETE ~/ip-ranges/{range_id},
     POST ~/assets/scope, POST ~/assets/promote`,
   'An agent records observations, and people curate the inventory from them': `
     POST /assets/{asset_id}/aliases, PATCH /observations/{observation_id}, POST /edges`,
   'A tool uses the general or bulk form': `
-    POST ~/observations, PATCH ~/checks/{check_id}, POST /assets/{asset_id}/api-endpoints, POST ~/nmap`,
+    POST ~/observations, PATCH ~/checks/{check_id}, POST /assets/{asset_id}/api-endpoints, POST ~/nmap,
+    PATCH /findings/{finding_id}/occurrences/{occurrence_id}`,
   'A tool gives the same facts by another route': `
     GET /assets, GET /observations, GET /findings, GET /assets/{asset_id}/observations,
     GET /observations/{observation_id}, GET /assets/{asset_id}/aliases, GET /org/rt-instructions, GET ~/phases,
@@ -54,8 +59,7 @@ const leftOut = {
       GET ${base}/files/download, GET ${base}/files/read, PUT ${base}/files/write, POST ${base}/files/reveal`,
     )
     .join(),
-  'The proxy uses these itself, to try the key and to keep the pin':
-    'GET /me, GET /api-endpoints/{endpoint_id}',
+  'The proxy uses this itself, to keep the pin': 'GET /api-endpoints/{endpoint_id}',
   'These describe the server, not an engagement': 'GET /health, GET /ready, GET /openapi.json',
 };
 
@@ -71,6 +75,10 @@ test('every operation is covered by a tool, or left out for a reason', () => {
 test('a tool that claims only to read uses only GET', () => {
   const readers = tools.filter(({ writes }) => !writes || writes.unlessReadOnly);
   expect(readers.flatMap(({ routes }) => routes).filter((route) => !route.startsWith('GET '))).toEqual([]);
+});
+
+test('there are at most 40 tools, which some clients cannot exceed', () => {
+  expect(tools.length).toBeLessThanOrEqual(40);
 });
 
 test('the manual names every tool', () => {

@@ -1,6 +1,6 @@
 import { createServer } from 'node:net';
 import { beforeAll, expect, test } from 'vitest';
-import { uploadForm } from '../support/tracker.ts';
+import { keyClient, uploadForm } from '../support/tracker.ts';
 import { FOUND, useScanRig } from '../tracker/scans/rig.ts';
 import { connect, runProxy, settingsFor } from './proxy.ts';
 
@@ -20,12 +20,17 @@ async function furnished(code, starts_on) {
     value: `https://app.example.com/${code}`,
   });
   const finding = await owner.post(`${path}/findings`, { title: `Weakness of ${code}` });
+  const agent = await keyClient(rig.server, owner, { pentest_id: id });
+  const [place] = (await owner.get(`/findings/${finding.id}/occurrences`)).items;
   const scan = await launch();
   await scan.reaches('completed');
   const ids = {
     asset_id: asset.id,
     range_id: range.id,
     finding_id: finding.id,
+    finding_ids: [finding.id],
+    occurrence_id: place.id,
+    proposal_ids: [(await agent.patch(`/findings/${finding.id}`, { severity: 'high' })).id],
     attachment_id: (await owner.post(`/findings/${finding.id}/attachments`, uploadForm(code, 'proof.txt')))
       .id,
     endpoint_id: (await owner.post(`/assets/${asset.id}/api-endpoints`, { path: `/${code}` })).id,
@@ -35,7 +40,7 @@ async function furnished(code, starts_on) {
     node: `asset:${asset.id}`,
     to: `finding:${finding.id}`,
   };
-  return { id, path, ids };
+  return { id, path, ids, ref: finding.ref };
 }
 
 beforeAll(async () => {
@@ -52,6 +57,7 @@ const otherArguments = {
   record_endpoints: { items: [{ path: '/new' }] },
   record_checks: { status: 'passed' },
   attach_evidence: { name: 'a.txt', content: 'a' },
+  add_comment: { body: 'a' },
   launch_scan: { tool: 'nmap' },
 };
 
@@ -67,11 +73,33 @@ async function expectConfined({ tools, call, refusal }, named = {}) {
       (inputSchema.required ?? []).filter(isId).map((field) => [field, ours.ids[field]]),
     );
     for (const field of Object.keys(inputSchema.properties).filter(isId)) {
-      const input = { ...named, ...otherArguments[name], ...own, [field]: theirs.ids[field] };
+      const input = {
+        ...named,
+        ...otherArguments[name],
+        ...own,
+        ...(name === 'record_checks' && { asset_id: ours.ids.asset_id }),
+        [field]: theirs.ids[field],
+      };
       expect(await refusal(name, input), `${name} ${field}`).toMatch(/was not found/);
       tried++;
     }
   }
+  for (const finding of [theirs.ids.finding_id, theirs.ref])
+    for (const decision of [
+      { findings: [{ finding_ids: [finding], status: 'false_positive', reason: 'r' }] },
+      { merges: [{ into: finding, from: [ours.ref], reason: 'r' }] },
+      { merges: [{ into: ours.ref, from: [finding], reason: 'r' }] },
+      { occurrences: [{ occurrence_ids: [theirs.ids.occurrence_id], state: 'fixed', reason: 'r' }] },
+    ])
+      expect(await refusal('triage_findings', { ...named, ...decision })).toMatch(/was not found/);
+  expect(await refusal('get_finding', { finding_id: theirs.ref })).toMatch(/was not found/);
+  expect(await refusal('explore_graph', { node: theirs.ref })).toMatch(/was not found/);
+  expect(await refusal('get_changes', { ...named, against: theirs.id })).toMatch(/was not found/);
+  expect((await call('get_asset', { ...named, asset_id: 'app.example.com' })).asset.id).toBe(
+    ours.ids.asset_id,
+  );
+  for (const name of ['list_waiting', 'list_occurrences', 'list_proposals'])
+    expect(JSON.stringify(await call(name, named))).not.toContain('secret');
   expect(tried).toBeGreaterThan(20);
   expect(await changes()).toBe(before);
 

@@ -53,6 +53,8 @@ Note the time and what you did, leave the evidence as it is, and wait for an ans
 - Report only what you observed. A scanner's result or a suspicion stays a \`draft\` finding until it is confirmed.
 - Give each finding its affected asset, steps that reproduce it, evidence, the impact shown and a remedy. Search for a duplicate first.
 - Do not delete or rewrite other people's work.
+- An agent's change to anything but its own draft may be kept as a proposal, which waits for a person. Give a reason that they can check, and never report a proposal as done.
+- In a retest, record a result for each place, with a note of what you tried. The client reads that note.
 
 ## When you finish
 
