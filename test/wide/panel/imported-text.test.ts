@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
-import { newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
+import { keyClient, newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
 import { nucleiLine } from '../../tracker/imports/vulnerability-samples.ts';
 import { useBrowser } from './browser.ts';
 
@@ -35,6 +35,17 @@ test('what a scanned host says, and what a file is called, stays text in every v
   const [finding] = (await owner.get(`${path}/findings`)).items;
   await owner.post(`${path}/files/upload`, uploadForm(MARKUP, 'a', { name: MARKUP }));
   await owner.post(`/findings/${finding.id}/attachments`, uploadForm(MARKUP, 'a', { name: MARKUP }));
+  await owner.post(`/findings/${finding.id}/comments`, { body: MARKUP });
+  const agent = await keyClient(server, owner, { name: MARKUP, pentest_id: id });
+  await agent.patch(`/findings/${finding.id}`, { impact: MARKUP });
+  const accepted = await owner.post(`${path}/findings`, { title: MARKUP, locations: [MARKUP, 'b'] });
+  const [place] = (await owner.get(`/findings/${accepted.id}/occurrences`)).items;
+  const evidence = `${MARKUP} ![far](https://example.com/a.png)`;
+  await owner.patch(`/findings/${accepted.id}/occurrences/${place.id}`, {
+    state: 'proposed',
+    note: MARKUP,
+    evidence,
+  });
 
   const showing = [
     '/ports',
@@ -43,6 +54,9 @@ test('what a scanned host says, and what a file is called, stays text in every v
     '/files',
     '/findings',
     '/findings/triage',
+    '/triage?tab=places',
+    '/proposals',
+    `/findings/${accepted.id}?tab=history`,
     `/findings/${finding.id}`,
   ];
   for (const view of [...showing, '', '/assets', '/scope', '/report', `/graph?node=asset:${asset.id}`]) {

@@ -87,6 +87,8 @@ interface ReadingProps {
   takesEvidence: boolean;
   /** Shown with the state of its review. */
   reviewControls?: ComponentChildren;
+  /** Puts `children` beside the write-up, so that a long one does not push them out of sight. */
+  sideBySide?: boolean;
   /** The sections below the write-up. */
   children: ComponentChildren;
 }
@@ -96,23 +98,26 @@ export function Reading({
   store,
   takesEvidence,
   reviewControls,
+  sideBySide,
   children,
 }: ReadingProps): JSX.Element {
   const written = MARKDOWN_FIELDS.filter((name) => finding[name]?.trim());
   return (
-    <div class="finding-reading">
+    <div class={`finding-reading ${sideBySide ? 'side-by-side' : ''}`}>
       <h2 class="finding-heading">{finding.title}</h2>
       <Properties finding={finding} reviewControls={reviewControls} />
       <div class="stack finding-text">
-        {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
         <WithEvidence store={store}>
-          {written.map((name) => (
-            <section key={name} class="stack finding-section">
-              <h2>{LABELS[name]}</h2>
-              <Markdown text={finding[name] ?? ''} />
-            </section>
-          ))}
-          <EvidenceSection store={store} editable={takesEvidence} />
+          <div class="stack finding-text">
+            {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
+            {written.map((name) => (
+              <section key={name} class="stack finding-section">
+                <h2>{LABELS[name]}</h2>
+                <Markdown text={finding[name] ?? ''} />
+              </section>
+            ))}
+            <EvidenceSection store={store} editable={takesEvidence} />
+          </div>
           {children}
         </WithEvidence>
       </div>

@@ -1,4 +1,4 @@
-import { GitPullRequestArrow, Inbox, ShieldAlert } from 'lucide-preact';
+import { Bot, Inbox, ShieldAlert } from 'lucide-preact';
 import type { Route } from '../../navigation/routes.ts';
 
 export const findingRoutes: Route[] = [
@@ -22,7 +22,7 @@ export const findingRoutes: Route[] = [
     load: () => import('./proposals/page.tsx'),
     menu: {
       label: 'Proposals',
-      icon: GitPullRequestArrow,
+      icon: Bot,
       group: 'engagement',
       count: ({ proposals }) => proposals,
     },

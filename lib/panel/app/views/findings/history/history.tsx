@@ -72,6 +72,9 @@ function Entry({ revision, current }: { revision: Revision; current?: Version })
       <FieldChanges
         changes={[...changes, ...(isCut ? ofPlaces.slice(0, PLACE_CHANGES_AT_FIRST) : ofPlaces)]}
       />
+      {action === 'occurrences' && changes.length + places_total === 0 && (
+        <small>What a later scan offered was declined.</small>
+      )}
       {isCut && (
         <div class="row record-actions">
           <Button onClick={() => setShowsAll(true)}>

@@ -1,6 +1,8 @@
 import type { FieldChange, Revision } from '../../../../../tracker/findings/history/schemas.ts';
 import { nameOf } from '../places/decisions.ts';
 
+const AS_SCANNED = '(the scanner’s text)';
+
 /** A revision's places as changes to fields, named as a proposal names them. */
 export function placeChanges({ places }: Revision): FieldChange[] {
   return places.flatMap((place) => {
@@ -9,13 +11,13 @@ export function placeChanges({ places }: Revision): FieldChange[] {
       { field: 'state', before: before?.state, after: after?.state ?? 'removed' },
       { field: 'retest_result', before: before?.retest_result, after: after?.retest_result },
       { field: 'note', before: before?.note, after: after?.note },
-      {
-        field: 'evidence',
-        before: before?.own_evidence ?? '(the scanner’s text)',
-        after:
-          after?.own_evidence ??
-          (took_later_evidence ? '(the text of another scan)' : '(the scanner’s text)'),
-      },
+      took_later_evidence
+        ? { field: 'scan', before: 'The accepted evidence', after: 'That of another scan' }
+        : {
+            field: 'evidence',
+            before: before?.own_evidence ?? AS_SCANNED,
+            after: after?.own_evidence ?? AS_SCANNED,
+          },
     ];
     return (
       changes

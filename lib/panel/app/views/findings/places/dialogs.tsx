@@ -17,17 +17,18 @@ interface DialogProps {
   onClose(): void;
 }
 
-export function useNoteIsPrinted(place?: Occurrence): boolean {
-  return usePentest().retest_of !== null || Boolean(place?.retest_result);
+function audienceOf(hasResult: boolean, inRetest: boolean): string {
+  if (hasResult) return 'The report prints this note.';
+  return inRetest
+    ? 'The report prints it once this is a confirmed place of a finding that was carried over.'
+    : 'For the team. The report does not print it.';
 }
 
 /** In a retest it records the result too. */
 export function NoteDialog({ places, change, onClose }: DialogProps & { places: Occurrence[] }): JSX.Element {
   const [only] = places.length === 1 ? places : [];
   const hasResult = places.every(({ retest_result }) => retest_result);
-  const audience = useNoteIsPrinted(places[0])
-    ? 'The report prints this note.'
-    : 'For the team. The report does not print it.';
+  const audience = audienceOf(hasResult, usePentest().retest_of !== null);
   function save(entries: Entries): Promise<void> {
     const result = entries.text<NonNullable<Occurrence['retest_result']> | ''>('result');
     const note = entries.optional('note');

@@ -1,4 +1,4 @@
-import { FilePen, StickyNote } from 'lucide-preact';
+import { MessageSquareText, Scissors } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { labelOf } from '../../../../../text/words.ts';
@@ -13,7 +13,7 @@ import type { Selection } from '../../../ui/selection.ts';
 import { Badge, Time, Word } from '../../../ui/status.tsx';
 import { ResultSelect } from '../../retests/result.tsx';
 import { type ChangePlaces, decisionsOn, explanationOf, nameOf } from './decisions.ts';
-import { EvidenceDialog, NoteDialog, useNoteIsPrinted } from './dialogs.tsx';
+import { EvidenceDialog, NoteDialog } from './dialogs.tsx';
 
 interface PlaceProps {
   place: Occurrence;
@@ -34,13 +34,13 @@ function Controls({ place, change }: PlaceProps): JSX.Element {
       ))}
       <DialogButton
         kind="quiet"
-        icon={StickyNote}
+        icon={MessageSquareText}
         label={`Note for ${nameOf(place)}`}
         dialog={(close) => <NoteDialog places={[place]} change={change} onClose={close} />}
       />
       <DialogButton
         kind="quiet"
-        icon={FilePen}
+        icon={Scissors}
         label={`Edit the evidence for ${nameOf(place)}`}
         dialog={(close) => <EvidenceDialog place={place} change={change} onClose={close} />}
       />
@@ -111,7 +111,6 @@ interface RowProps extends PlaceProps {
 export function Place({ place, change, selection, namesFinding, showsEvidence }: RowProps): JSX.Element {
   const pentestId = usePentest().id;
   const canEdit = useCanEdit();
-  const noteIsPrinted = useNoteIsPrinted(place);
   const { location, state, waiting, retest_result, evidence, later_evidence, proof, note } = place;
   const explanation = explanationOf(place);
   return (
@@ -128,7 +127,7 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
         {selection && <SelectBox label={`Select ${nameOf(place)}`} items={[place]} selection={selection} />}
         <div class="row record-name">
           {location ? <strong class="mono">{location}</strong> : <span class="muted">No location</span>}
-          {(!retest_result || waiting) && <Word value={state} />}
+          {!retest_result && <Word value={state} />}
           {waiting && place.finding_status !== 'draft' && <Badge tone="accent">{labelOf(waiting)}</Badge>}
           {place.out_of_scope && <Word value="out_of_scope" />}
         </div>
@@ -148,8 +147,8 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
       {proof && <p class="notice tone-good">{proof}</p>}
       {note && (
         <div>
-          <h3>{noteIsPrinted ? 'Note, printed in the report' : 'Note for the team'}</h3>
-          <Markdown text={note} />
+          <h3>{retest_result ? 'Note, printed in the report' : 'Note'}</h3>
+          <p class="prewrap">{note}</p>
         </div>
       )}
       {later_evidence && later_evidence !== evidence ? (

@@ -1,4 +1,4 @@
-import { GitPullRequestArrow } from 'lucide-preact';
+import { Bot } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
@@ -52,10 +52,7 @@ function ProposalList({ status }: { status: Proposal['status'] }): JSX.Element {
         }
         onItems={setShown}
         empty={
-          <Empty
-            icon={GitPullRequestArrow}
-            title={isPending ? 'No proposals wait' : `No ${status} proposals`}
-          >
+          <Empty icon={Bot} title={isPending ? 'No proposals wait' : `No ${status} proposals`}>
             When an agent’s key asks to change a finding that is not its own draft, a person decides here.
           </Empty>
         }

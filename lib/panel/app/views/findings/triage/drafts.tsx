@@ -32,7 +32,7 @@ interface ShownProps {
 
 function Shown({ finding, onPlacesShown, onPlaceChanged }: ShownProps): JSX.Element {
   return (
-    <Reading finding={finding} store={useStoredEvidence(finding.id)} takesEvidence={false}>
+    <Reading finding={finding} store={useStoredEvidence(finding.id)} takesEvidence={false} sideBySide>
       <FindingPlaces finding={finding} inTriage onShown={onPlacesShown} onChanged={onPlaceChanged} />
     </Reading>
   );
