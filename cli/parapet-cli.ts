@@ -8,14 +8,19 @@ import { runCli } from './terminal/program.ts';
 import { apiCommand } from './tracker/api.ts';
 import { assetCommands } from './tracker/assets.ts';
 import { checkCommands } from './tracker/checks.ts';
+import { commentCommands } from './tracker/comments.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
 import { intelCommands } from './tracker/intel.ts';
+import { keptImportCommands } from './tracker/kept-imports.ts';
 import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
+import { occurrenceChangeCommands } from './tracker/occurrence-changes.ts';
+import { occurrenceCommands } from './tracker/occurrences.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
+import { proposalCommands } from './tracker/proposals.ts';
 import { reportCommand } from './tracker/report.ts';
 import { reportTemplateCommands } from './tracker/report-template.ts';
 import { retestCommands } from './tracker/retests.ts';
@@ -47,8 +52,13 @@ const commands: Command<Workspace>[] = [
   portListCommand,
   ...checkCommands,
   ...findingCommands,
+  ...occurrenceCommands,
+  ...occurrenceChangeCommands,
+  ...commentCommands,
+  ...proposalCommands,
   ...libraryCommands,
   ...importCommands,
+  ...keptImportCommands,
   ...scanCommands,
   ...fileCommands,
   reportCommand,

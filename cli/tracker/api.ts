@@ -6,6 +6,8 @@ import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { readWhole } from '../terminal/files.ts';
 import type { Output } from '../terminal/output.ts';
+import { etagOf, IF_MATCH_OPTION, ifMatchOf } from './etag.ts';
+import { PROPOSED } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
@@ -68,6 +70,8 @@ export const apiCommand: Command<Workspace> = {
     '--input <file>': 'Send this text file as the body',
     '--content-type <type>': 'Its media type (default: application/json)',
     '--paginate': 'Print the items of all pages of a list',
+    '--etag': "Print the reply's ETag on standard error",
+    ...IF_MATCH_OPTION,
   },
   examples: [
     'GET /me',
@@ -81,11 +85,15 @@ export const apiCommand: Command<Workspace> = {
     if (/^(\w+:)?\/\//.test(typed)) throw new UsageError('Give a path such as /me; --url names the server');
     if (input.flag('paginate') && method !== 'GET') throw new UsageError('--paginate is for GET');
     const request = await requestOf(method, input);
+    const headers = { ...request.headers, ...ifMatchOf(input) };
     const { tracker, pentestId } = await connect();
     let path = typed.replace(/^\/?(api\/v1\/)?/, '/api/v1/');
     if (path.includes(CURRENT_PENTEST)) path = path.replaceAll(CURRENT_PENTEST, String(await pentestId()));
     output.json = true;
-    if (input.flag('paginate')) output.result(await allPages(tracker, path, request));
-    else await print(await tracker.http.send(method, path, request), output);
+    if (input.flag('paginate')) return output.result(await allPages(tracker, path, request));
+    const response = await tracker.http.send(method, path, { ...request, headers });
+    await print(response, output);
+    if (response.status === 202) output.note(`${PROPOSED}; see "proposal list"`);
+    if (input.flag('etag')) output.note(`ETag: ${etagOf(response) ?? 'none'}`);
   },
 };

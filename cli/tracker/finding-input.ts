@@ -1,19 +1,16 @@
-import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
 import { oneOf } from '../../lib/text/words.ts';
-import type { Finding } from '../../lib/tracker/findings/schemas.ts';
 import { severities } from '../../lib/tracker/findings/severity.ts';
-import { findingStatuses, retestResults } from '../../lib/tracker/vocabularies.ts';
+import { findingStatuses, retestResults, reviewStates } from '../../lib/tracker/vocabularies.ts';
 import type { Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { queryOf } from './listing.ts';
 import { longText } from './long-text.ts';
-import type { Workspace } from './workspace.ts';
 
 export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 const SEVERITIES = oneOf(severities);
 const STATUSES = oneOf(findingStatuses);
+const REVIEWS = oneOf(reviewStates);
 export const RESULTS = oneOf(retestResults);
 
 export const FILTERS: Options = {
@@ -21,6 +18,7 @@ export const FILTERS: Options = {
   '--severity <list>': SEVERITIES,
   '--status <list>': STATUSES,
   '--retest-result <list>': RESULTS,
+  '--review <list>': REVIEWS,
   '--asset <list>': 'Only findings on these names or addresses',
   '--tag <list>': 'Only findings with one of these tags',
   '--source <list>': 'Such as nuclei',
@@ -32,6 +30,7 @@ export const FIELDS: Options = {
   '-t, --title <title>': 'One line',
   '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
   '--status <status>': STATUSES,
+  '--review <state>': REVIEWS,
   '--asset <asset>': 'The affected name, address or URL',
   '--location <location>': 'Where it occurs; repeat for several',
   '--cvss <vector>': 'A CVSS 3.1 vector',
@@ -48,7 +47,17 @@ export const FIELDS: Options = {
 };
 
 export function filtersOf(input: Input): object {
-  return queryOf(input, 'severity', 'status', 'retest-result', 'asset', 'tag', 'source', 'assignee');
+  return queryOf(
+    input,
+    'severity',
+    'status',
+    'retest-result',
+    'review',
+    'asset',
+    'tag',
+    'source',
+    'assignee',
+  );
 }
 
 /** The fields that were typed, for the server to judge. An empty value clears its field. */
@@ -64,26 +73,9 @@ export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{f
     cwe: several('cwe'),
     tags: several('tag'),
   };
-  for (const name of ['title', 'severity', 'status', 'source', 'assignee']) fields[name] = input.text(name);
+  for (const name of ['title', 'severity', 'status', 'review', 'source', 'assignee'])
+    fields[name] = input.text(name);
   for (const name of TEXTS) fields[name] = await longText(input, name);
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return Object.fromEntries(given.map(([name, value]) => [name, value || null]));
-}
-
-/** By id or ref: in the chosen engagement, or in any if none is chosen. */
-export async function findFinding({ tracker, pentestId }: Workspace, typed = ''): Promise<Finding> {
-  // The server takes an empty filter for none.
-  if (!typed.trim()) throw new UsageError('The finding is empty; give its id or ref');
-  const pentest_id = await pentestId().catch((error) => {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  });
-  const matches = /^\d+$/.test(typed)
-    ? [await tracker.call('GET /findings/{finding_id}', { finding_id: Number(typed) })]
-    : (await tracker.call('GET /findings', { query: { ref: typed, pentest_id } })).items;
-  const [finding, second] = matches.filter((match) => !pentest_id || match.pentest_id === pentest_id);
-  if (!finding)
-    throw new ApiError(404, `No finding ${quote(typed)}${pentest_id ? ' in this engagement' : ''}`);
-  if (second) throw new UsageError(`${quote(typed)} names several findings; give one id`);
-  return finding;
 }

@@ -1,45 +1,25 @@
-import type { BodyOf } from '../../lib/client/tracker.ts';
-import type { Finding } from '../../lib/tracker/findings/schemas.ts';
+import { type BodyOf, isProposal } from '../../lib/client/tracker.ts';
 import type { Command } from '../terminal/command.ts';
-import { UsageError } from '../terminal/failure.ts';
-import { align } from '../terminal/table.ts';
-import { counted } from '../terminal/text.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { FIELDS, FILTERS, fieldsOf, filtersOf, findFinding, RESULTS, TEXTS } from './finding-input.ts';
-import { collect, labelled, section } from './listing.ts';
+import { findingChangeCommands } from './finding-changes.ts';
+import { findingHistoryCommands } from './finding-history.ts';
+import { FIELDS, FILTERS, fieldsOf, filtersOf } from './finding-input.ts';
+import { findFinding } from './finding-lookup.ts';
+import { findingMergeCommands } from './finding-merge.ts';
+import { findingViewCommand } from './finding-view.ts';
+import { collect } from './listing.ts';
+import { describeProposed, printCreated } from './outcome.ts';
 import { checkUploads, chosenName, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
-
-function describe(finding: Finding): string[] {
-  const facts = labelled({
-    ID: finding.id,
-    Severity: finding.severity,
-    Status: finding.status,
-    Retest: finding.retest_result,
-    Asset: finding.affected_asset,
-    CVSS: finding.cvss_vector && `${finding.cvss_score} ${finding.cvss_vector}`,
-    CWE: finding.cwe,
-    Tags: finding.tags,
-    Source: finding.source,
-    Assignee: finding.assignee,
-    Created: `${finding.created_at} by ${finding.created_by}`,
-  });
-  return [
-    `${finding.ref} ${finding.title}`,
-    ...facts,
-    ...section('Locations', finding.locations),
-    ...TEXTS.flatMap((name) => section(name, finding[name]?.trimEnd().split(/\r?\n/) ?? [])),
-  ];
-}
 
 export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding list',
-    summary: 'List findings',
-    options: FILTERS,
+    summary: 'List findings, drafts included',
+    options: { ...FILTERS, '--deleted': 'The deleted and merged ones instead' },
     examples: ['--severity high,critical', '--status draft --json'],
     async run(input, output, connect) {
-      const query = filtersOf(input);
+      const query = { ...filtersOf(input), deleted: input.flag('deleted') };
       const workspace = await connect();
       const pentest_id = await workspace.pentestId();
       const findings = workspace.tracker.items('GET /pentests/{pentest_id}/findings', { pentest_id, query });
@@ -50,33 +30,14 @@ export const findingCommands: Command<Workspace>[] = [
         STATUS: (finding) => finding.status,
         ASSET: (finding) => finding.affected_asset,
         TITLE: (finding) => finding.title,
+        ...(query.deleted && {
+          DELETED: (finding) => finding.deleted_at,
+          'MERGED INTO': (finding) => finding.merged_into,
+        }),
       });
     },
   },
-  {
-    name: 'finding view',
-    operands: '<finding>',
-    summary: 'Show a finding, by id or ref',
-    examples: ['ACME-007', '42 --json'],
-    async run(input, output, connect) {
-      const workspace = await connect();
-      const finding = await findFinding(workspace, input.operands[0]);
-      const attachments = await collect(
-        workspace.tracker.items('GET /findings/{finding_id}/attachments', { finding_id: finding.id }),
-      );
-      const evidence = attachments.map(({ id, name, size, caption }) => [
-        String(id),
-        name,
-        counted(size, 'byte'),
-        caption ?? '',
-      ]);
-      output.result(
-        { ...finding, attachments },
-        ...describe(finding),
-        ...section('Attachments', align(evidence)),
-      );
-    },
-  },
+  findingViewCommand,
   {
     name: 'finding create',
     summary: 'Record a finding; only --title is required',
@@ -96,24 +57,10 @@ export const findingCommands: Command<Workspace>[] = [
         pentest_id,
         body,
       });
-      output.result(finding, `Created finding ${finding.ref}`);
+      printCreated(output, finding);
     },
   },
-  {
-    name: 'finding edit',
-    operands: '<finding>',
-    summary: 'Change the given fields of a finding; an empty value clears one',
-    options: { ...FIELDS, '--retest-result <result>': RESULTS },
-    examples: ['ACME-007 --status fixed', 'ACME-007 --assignee "" --remediation-file - < fix.md'],
-    async run(input, output, connect) {
-      const body = await fieldsOf(input);
-      if (Object.keys(body).length === 0) throw new UsageError('Give a field to change, such as --status');
-      const workspace = await connect();
-      const { id: finding_id } = await findFinding(workspace, input.operands[0]);
-      const finding = await workspace.tracker.call('PATCH /findings/{finding_id}', { finding_id, body });
-      output.result(finding, `Changed finding ${finding.ref}`);
-    },
-  },
+  ...findingChangeCommands,
   {
     name: 'finding attach',
     operands: '<finding> <...files>',
@@ -133,7 +80,11 @@ export const findingCommands: Command<Workspace>[] = [
           ...(await uploadOf(file, output, fields)),
         });
         attachments.push(attachment);
-        if (!output.json) output.lines([`Attached ${attachment.name} to ${ref}`]);
+        const line = isProposal(attachment)
+          ? describeProposed(attachment)
+          : `Attached ${attachment.name} to ${ref}`;
+        if (!output.json) output.lines([line]);
+        else if (isProposal(attachment)) output.note(line);
       }
       output.result(attachments);
     },
@@ -154,18 +105,6 @@ export const findingCommands: Command<Workspace>[] = [
       await saveDownload(response, destination, output);
     },
   },
-  {
-    name: 'finding delete',
-    operands: '<finding>',
-    summary: 'Delete a finding and its attachments',
-    options: { '--yes': 'Confirm (required)' },
-    examples: ['ACME-007 --yes'],
-    async run(input, output, connect) {
-      if (!input.flag('yes')) throw new UsageError('This cannot be undone; add --yes to confirm');
-      const workspace = await connect();
-      const finding = await findFinding(workspace, input.operands[0]);
-      await workspace.tracker.call('DELETE /findings/{finding_id}', { finding_id: finding.id });
-      output.result(finding, `Deleted finding ${finding.ref}`);
-    },
-  },
+  ...findingMergeCommands,
+  ...findingHistoryCommands,
 ];

@@ -1,22 +1,19 @@
+import { existsSync } from 'node:fs';
 import { ApiError } from '../../lib/client/http.ts';
-import type { ImportResult } from '../../lib/tracker/imports/schemas.ts';
 import type { Command } from '../terminal/command.ts';
-import { PartialFailure } from '../terminal/failure.ts';
+import { PartialFailure, UsageError } from '../terminal/failure.ts';
 import { nameOfInput } from '../terminal/files.ts';
-import { counted } from '../terminal/text.ts';
+import { describeImport } from './import-text.ts';
 import { checkUploads, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Refusals of one report, which say nothing about the next. */
 const REPORT_REFUSALS = [400, 413];
 
-function describeCounts(counts: ImportResult['created']): string {
-  const changed = Object.entries(counts).filter(([, count]) => count > 0);
-  return changed.map(([kind, count]) => counted(count, kind.slice(0, -1))).join(', ') || 'nothing';
-}
-
-export function describeImport({ hosts, created, updated }: ImportResult): string {
-  return `${counted(hosts, 'host')}; created ${describeCounts(created)}; updated ${describeCounts(updated)}`;
+/** `import undo 7` is an easy slip, but a file may have any name. */
+function refuseSubcommand([first = '']: string[]): void {
+  if (['list', 'view', 'download', 'undo'].includes(first) && !existsSync(first))
+    throw new UsageError(`There is no file "${first}"; did you mean "imports ${first}"?`);
 }
 
 export const importCommands: Command<Workspace>[] = [
@@ -24,10 +21,19 @@ export const importCommands: Command<Workspace>[] = [
     name: 'import',
     operands: '<...files>',
     summary: "Import scanners' reports; - is standard input",
-    options: { '--format <format>': 'Such as nmap, naabu or nessus (default: detected from the content)' },
-    examples: ['scan.xml nuclei.jsonl', '- < scan.xml', '--format subfinder names.txt'],
+    options: {
+      '--format <format>': 'Such as nmap, naabu or nessus (default: detected from the content)',
+      '--dry-run': 'Show what each report would bring, and change nothing',
+    },
+    examples: [
+      'scan.xml nuclei.jsonl',
+      '- < scan.xml',
+      '--dry-run scan.nessus',
+      '--format subfinder names.txt',
+    ],
     async run(input, output, connect) {
-      const [files, format] = [input.operands, input.text('format')];
+      const [files, format, dry_run] = [input.operands, input.text('format'), input.flag('dry-run')];
+      refuseSubcommand(files);
       await checkUploads(files);
       const workspace = await connect();
       const pentest_id = await workspace.pentestId();
@@ -38,11 +44,12 @@ export const importCommands: Command<Workspace>[] = [
         try {
           const result = await workspace.tracker.call('POST /pentests/{pentest_id}/ingest', {
             pentest_id,
+            query: { dry_run },
             ...(await uploadOf(file, output, { format })),
           });
           results.push({ file, ...result });
           if (output.json) continue;
-          output.lines([`${name}: ${result.format}, ${describeImport(result)}`]);
+          output.lines([`${name}: ${result.format}, ${describeImport(result, dry_run)}`]);
           for (const warning of result.warnings) output.note(`${name}: warning: ${warning}`);
         } catch (error) {
           if (files.length === 1 || !(error instanceof ApiError && REPORT_REFUSALS.includes(error.status)))
@@ -53,6 +60,7 @@ export const importCommands: Command<Workspace>[] = [
         }
       }
       output.result(results);
+      if (dry_run) output.note('A dry run: nothing was changed');
       if (refused === files.length) throw new Error('No report was imported');
       if (refused > 0) throw new PartialFailure(`The server refused ${refused} of ${files.length} reports`);
     },

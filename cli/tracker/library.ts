@@ -1,22 +1,25 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
 import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { FIELDS, fieldsOf, findFinding, TEXTS } from './finding-input.ts';
-import { collect, LIST_OPTIONS, labelled, queryOf, section } from './listing.ts';
+import { IF_MATCH_OPTION, ifMatchOf, tagged } from './etag.ts';
+import { FIELDS, fieldsOf, TEXTS } from './finding-input.ts';
+import { findFinding } from './finding-lookup.ts';
+import { collect, idOf, LIST_OPTIONS, labelled, linesOf, queryOf, section } from './listing.ts';
+import { printCreated } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
 const WRITE_UP_FIELDS: Options = Object.fromEntries(
-  Object.entries(FIELDS).filter(([option]) => !/^--(status|asset|location|source|assignee) /.test(option)),
+  Object.entries(FIELDS).filter(
+    ([option]) => !/^--(status|review|asset|location|source|assignee) /.test(option),
+  ),
 );
 
-function entryId({ operands: [typed = ''] }: Input): number {
-  if (!/^\d+$/.test(typed)) throw new UsageError(`${quote(typed)} is not an id; see "library list"`);
-  return Number(typed);
+function entryId(input: Input): number {
+  return idOf(input.operands[0], 'library list');
 }
 
-function describe(writeUp: WriteUp): string[] {
+function describe(writeUp: WriteUp, etag: string | null = null): string[] {
   const { title, severity, cvss_vector, cvss_score, cwe, tags } = writeUp;
   return [
     title,
@@ -25,8 +28,9 @@ function describe(writeUp: WriteUp): string[] {
       CVSS: cvss_vector && `${cvss_score} ${cvss_vector}`,
       CWE: cwe,
       Tags: tags,
+      ETag: etag,
     }),
-    ...TEXTS.flatMap((name) => section(name, writeUp[name]?.trimEnd().split(/\r?\n/) ?? [])),
+    ...TEXTS.flatMap((name) => section(name, linesOf(writeUp[name]))),
   ];
 }
 
@@ -58,8 +62,9 @@ export const libraryCommands: Command<Workspace>[] = [
     examples: ['3'],
     async run(input, output, connect) {
       const entry_id = entryId(input);
-      const entry = await (await connect()).tracker.call('GET /library/{entry_id}', { entry_id });
-      output.result(entry, ...describe(entry));
+      const { tracker } = await connect();
+      const entry = await tagged<WriteUp>(tracker.send('GET /library/{entry_id}', { entry_id }));
+      output.result(entry, ...describe(entry, entry.etag));
     },
   },
   {
@@ -77,12 +82,13 @@ export const libraryCommands: Command<Workspace>[] = [
     name: 'library edit',
     operands: '<id>',
     summary: 'Change the given fields of a write-up; an empty value clears one',
-    options: WRITE_UP_FIELDS,
+    options: { ...WRITE_UP_FIELDS, ...IF_MATCH_OPTION },
     examples: ['3 --remediation-file fix.md'],
     async run(input, output, connect) {
-      const [entry_id, body] = [entryId(input), await fieldsOf(input)];
+      const [entry_id, body, headers] = [entryId(input), await fieldsOf(input), ifMatchOf(input)];
       if (Object.keys(body).length === 0) throw new UsageError('Give a field to change, such as --title');
-      const entry = await (await connect()).tracker.call('PATCH /library/{entry_id}', { entry_id, body });
+      const { tracker } = await connect();
+      const entry = await tracker.call('PATCH /library/{entry_id}', { entry_id, body, headers });
       output.result(entry, `Changed write-up ${entry.id}`);
     },
   },
@@ -130,7 +136,7 @@ export const libraryCommands: Command<Workspace>[] = [
         pentest_id: await pentestId(),
         body,
       });
-      output.result(finding, `Created finding ${finding.ref}`);
+      printCreated(output, finding);
     },
   },
   {

@@ -1,5 +1,8 @@
+import { quote } from '../../lib/http/errors.ts';
 import type { Input, Options } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
 import { align } from '../terminal/table.ts';
+import { counted } from '../terminal/text.ts';
 
 export const LIST_OPTIONS: Options = {
   '-q, --search <text>': 'Only those that hold this text',
@@ -29,6 +32,22 @@ export function fieldsOf(input: Input, ...names: string[]): object {
   return Object.fromEntries(given.map((name) => [name.replaceAll('-', '_'), input.text(name) || null]));
 }
 
+/** `list` is the command that shows such ids. */
+export function idOf(typed: string | undefined, list: string): number {
+  if (!/^\d+$/.test(typed ?? '')) throw new UsageError(`${quote(typed ?? '')} is not an id; see "${list}"`);
+  return Number(typed);
+}
+
+/** Such as "2 places, 1 proposal", without what there is none of. */
+export function tally(counts: Record<string, number>): string {
+  const some = Object.entries(counts).filter(([, count]) => count > 0);
+  return some.map(([noun, count]) => counted(count, noun)).join(', ');
+}
+
+export function authorOf(username: string, keyName: string | null): string {
+  return keyName ? `${username} (key ${keyName})` : username;
+}
+
 /** One record as labelled lines, without its empty fields. */
 export function labelled(fields: Record<string, string | number | null>): string[] {
   return align(
@@ -42,6 +61,19 @@ export function labelled(fields: Record<string, string | number | null>): string
   );
 }
 
+export function linesOf(text: string | null): string[] {
+  return text ? text.trimEnd().split(/\r?\n/) : [];
+}
+
+export function indented(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`.trimEnd());
+}
+
 export function section(title: string, lines: string[]): string[] {
-  return lines.length > 0 ? ['', title.toUpperCase(), ...lines.map((line) => `  ${line}`.trimEnd())] : [];
+  return lines.length > 0 ? ['', title.toUpperCase(), ...indented(lines)] : [];
+}
+
+/** With an empty line between the blocks. */
+export function spaced(blocks: string[][]): string[] {
+  return blocks.flatMap((lines) => ['', ...lines]).slice(1);
 }

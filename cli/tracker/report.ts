@@ -1,8 +1,8 @@
 import { quote } from '../../lib/http/errors.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { counted } from '../terminal/text.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { tally } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 function formatOf(input: Input): 'docx' | 'html' {
@@ -27,13 +27,13 @@ export const reportCommand: Command<Workspace> = {
     const { tracker, pentestId } = await connect();
     const pentest_id = await pentestId();
     const { executive_summary } = await tracker.call('GET /pentests/{pentest_id}', { pentest_id });
-    const drafts = await tracker.call('GET /pentests/{pentest_id}/findings', {
-      pentest_id,
-      query: { status: 'draft', page_size: 1 },
-    });
+    const { triage } = await tracker.call('GET /pentests/{pentest_id}/summary', { pentest_id });
     const response = await tracker.send(`GET /pentests/{pentest_id}/report.${format}`, { pentest_id });
     await saveDownload(response, destination, output);
-    if (drafts.total > 0) output.note(`Left out: ${counted(drafts.total, 'draft')}`);
+    const leftOut = tally({ draft: triage.drafts, 'unapproved finding': triage.unapproved });
+    if (leftOut) output.note(`Left out: ${leftOut}`);
+    const undecided = tally({ place: triage.occurrences, proposal: triage.proposals });
+    if (undecided) output.note(`Not decided yet: ${undecided}`);
     if (!executive_summary?.trim())
       output.note('It has no executive summary; see pentest edit --summary-file');
   },

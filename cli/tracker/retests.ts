@@ -5,6 +5,8 @@ import type { Workspace } from './workspace.ts';
 
 const PAGE_SIZE = 500;
 const PARTS = ['hosts', 'ports', 'findings'] as const;
+const LIMITED =
+  'Limited: this key cannot see the original, so only the findings of the retest are compared, and no hosts or ports';
 
 function describePort(side: PortSide | null): string {
   return side ? [side.state, side.service, side.product, side.version].filter(Boolean).join(' ') : '';
@@ -68,6 +70,7 @@ export const retestCommands: Command<Workspace>[] = [
         page_size: PAGE_SIZE,
       } as object as Omit<DiffQuery, 'change'>;
       const diff = await workspace.tracker.call('GET /pentests/{pentest_id}/diff', { pentest_id, query });
+      if (diff.limited) output.note(LIMITED);
       if (output.json) return output.result(diff);
       output.table('change', rowsOf(diff), {
         TYPE: (row) => row[0],
@@ -75,7 +78,8 @@ export const retestCommands: Command<Workspace>[] = [
         WHAT: (row) => row[2],
         DETAIL: (row) => row[3],
       });
-      for (const part of PARTS) {
+      // Zeros would read as no change.
+      for (const part of diff.limited ? (['findings'] as const) : PARTS) {
         const { page, total } = diff[part];
         const counts = Object.entries(diff.counts[part]).map(([change, count]) => `${count} ${change}`);
         const more = page * PAGE_SIZE < total ? `; --page ${page + 1} lists more` : '';

@@ -5,7 +5,7 @@ import { PartialFailure } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
 import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
-import { describeImport } from './imports.ts';
+import { describeImport } from './import-text.ts';
 
 const POLL_MS = 500;
 

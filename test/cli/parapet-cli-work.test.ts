@@ -1,15 +1,13 @@
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
-import { projectRoot, scratchFolder } from '../support/paths.ts';
-import { runtime } from '../support/program.ts';
+import { scratchFolder } from '../support/paths.ts';
 import { FOUND, useScanRig } from '../tracker/scans/rig.ts';
+import { refusal, runCli } from './parapet-cli.ts';
 
 const rig = useScanRig();
-const launcher = { node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime];
 let key: string;
 let folder: string;
 let engagement: Awaited<ReturnType<typeof rig.engagement>>;
@@ -20,26 +18,14 @@ beforeAll(async () => {
 
 beforeEach(async () => {
   folder = scratchFolder();
-  copyFileSync(join(projectRoot, 'dist/parapet-cli.js'), join(folder, 'parapet-cli.js'));
   engagement = await rig.engagement();
 });
 
 const save = (name, content) => writeFileSync(join(folder, name), content);
 const saved = (name) => readFileSync(join(folder, name));
-const refusal = (code, cause) => ({ code, stderr: expect.stringMatching(cause) });
 
 function cli(line, { stdin = '', pentest = engagement.id } = {}) {
-  const env = { SVC_URL: rig.server.url, SVC_API_KEY: key, SVC_PENTEST: String(pentest) };
-  const child = spawn(launcher[0], [...launcher.slice(1), 'parapet-cli.js', ...line.split(' ')], {
-    cwd: folder,
-    env: { PATH: process.env.PATH, HOME: folder, DENO_NO_UPDATE_CHECK: '1', ...env },
-  });
-  child.stdin.on('error', () => {}).end(stdin);
-  const ended = new Promise((resolve, reject) => child.on('close', resolve).on('error', reject));
-  return Promise.all([ended, child.stdout.toArray(), child.stderr.toArray()]).then(([code, out, errors]) => {
-    const bytes = Buffer.concat(out);
-    return { code, bytes, stdout: bytes.toString(), stderr: Buffer.concat(errors).toString() };
-  });
+  return runCli(line, { url: rig.server.url, key, pentest, folder, stdin });
 }
 
 async function succeed(line, options?) {

@@ -24,6 +24,9 @@ test('the walk through an engagement works as written', async () => {
   ]);
   expect(await me.get('/findings/1')).toMatchObject({ ref: 'ACME-001', cvss_score: 6.5, severity: 'medium' });
   expect((await me.get('/findings/1/attachments')).items).toMatchObject([{ name: 'response.txt', size: 16 }]);
+  expect((await me.get('/findings/2/occurrences')).items).toMatchObject([
+    { finding_status: 'open', state: 'confirmed', evidence: expect.stringContaining('[core]') },
+  ]);
   expect(await me.get('/pentests/1/coverage')).toMatchObject({ total: 97, done: 1 });
   expect(readFileSync(join(cwd, 'findings.xlsx'), 'latin1')).toMatch(/^PK/);
 });
