@@ -70,7 +70,7 @@ export class FileStage {
     return this.#keys.length > 0;
   }
 
-  async add(content: Blob): Promise<string> {
+  async add(content: Pick<Blob, 'stream'>): Promise<string> {
     if (this.#host.files === noFileStore) return refuseFiles();
     const key = crypto.randomUUID();
     await this.#host

@@ -41,7 +41,7 @@ const formats = {
 
 type FormatName = keyof typeof formats;
 
-const formatNames = Object.keys(formats) as FormatName[];
+export const formatNames = Object.keys(formats) as FormatName[];
 
 export const formatName = word(formatNames);
 

@@ -1,12 +1,18 @@
+import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../http/errors.ts';
+import { createBreather } from '../../http/turns.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { ImportQuery, KeptImport } from './schemas.ts';
+import { inPieces } from './unpacking.ts';
 import type { ReportUpload } from './upload.ts';
+
+/** A file is hashed and stored in pieces, because a `Blob` and `crypto.subtle` would each copy it whole. */
+const PIECE_BYTES = 256 * 1024;
 
 export interface StagedOriginal extends Pick<KeptImport, 'format' | 'name' | 'size' | 'sha256'> {
   file_key: string;
@@ -19,8 +25,15 @@ export function importColumns(sql: Sql): Fragment {
     result -> 'warnings' as warnings`;
 }
 
-export async function sha256Of(bytes: BufferSource): Promise<string> {
-  return bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)));
+export async function sha256Of(parts: Uint8Array[]): Promise<string> {
+  const hash = sha256.create();
+  const breathe = createBreather();
+  for (const part of parts)
+    for (let at = 0; at < part.length; at += PIECE_BYTES) {
+      hash.update(part.subarray(at, at + PIECE_BYTES));
+      await breathe();
+    }
+  return bytesToHex(hash.digest());
 }
 
 export async function stageOriginal(
@@ -28,9 +41,8 @@ export async function stageOriginal(
   format: string,
   stageFile: Preparation['stageFile'],
 ): Promise<StagedOriginal> {
-  const sha256 = await sha256Of(bytes);
-  const file_key = await stageFile(new Blob([bytes]));
-  return { format, name: name ?? null, size: bytes.length, sha256, file_key };
+  const file_key = await stageFile({ stream: () => inPieces(bytes, PIECE_BYTES) });
+  return { format, name: name ?? null, size: bytes.length, sha256: await sha256Of([bytes]), file_key };
 }
 
 /** The same file is kept once; its second copy stays loose and is discarded. */

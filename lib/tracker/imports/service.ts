@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Author } from '../findings/author.ts';
+import type { Preparation } from '../operations/definition.ts';
 import { proveClosedPorts } from '../retests/closed-ports.ts';
 import { recordReportCoverage } from '../scans/coverage/from-report.ts';
 import { readReport } from './formats.ts';
@@ -17,7 +18,7 @@ export interface PreparedImport {
 /** Parses a report and stores its original, before any transaction begins. */
 export async function prepareImport(
   upload: ReportUpload,
-  stageFile: (content: Blob) => Promise<string>,
+  stageFile: Preparation['stageFile'],
 ): Promise<PreparedImport> {
   const { format, report } = await readReport(upload.unpacked ?? upload.bytes, upload.format);
   return { report, original: await stageOriginal(upload, format, stageFile) };

@@ -17,12 +17,15 @@ export function isGzip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
-function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<Uint8Array<ArrayBuffer>> {
+export function inPieces(
+  bytes: Uint8Array<ArrayBuffer>,
+  size: number,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
   let start = 0;
   return new ReadableStream({
     pull(controller): void {
-      controller.enqueue(bytes.slice(start, start + PIECE_BYTES));
-      start += PIECE_BYTES;
+      controller.enqueue(bytes.slice(start, start + size));
+      start += size;
       if (start >= bytes.length) controller.close();
     },
   });
@@ -33,7 +36,7 @@ async function* unpackedChunks(
   limit: BodyLimit,
   onGrowth?: OnGrowth,
 ): AsyncGenerator<Uint8Array> {
-  const reader = inPieces(bytes).pipeThrough(new DecompressionStream('gzip')).getReader();
+  const reader = inPieces(bytes, PIECE_BYTES).pipeThrough(new DecompressionStream('gzip')).getReader();
   const breathe = createBreather();
   for (let size = 0; ; ) {
     await breathe();

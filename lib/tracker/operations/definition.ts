@@ -42,7 +42,7 @@ export interface Call<R = Route, Least = Role | 'public', Query = z.ZodObject | 
 export interface Preparation {
   db: Db;
   /** Stores content and returns its key. Unless a committed row holds that key, it is removed again. */
-  stageFile(content: Blob): Promise<string>;
+  stageFile(content: Pick<Blob, 'stream'>): Promise<string>;
 }
 
 /** The reply to a request that was stored for a person to decide. */

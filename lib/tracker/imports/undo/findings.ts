@@ -70,7 +70,7 @@ export async function undoFindings(undo: Undo): Promise<void> {
     (finding) => !leaves(finding),
   )) {
     const lost = affected.get(id) as Affected;
-    const detail = lost.showed ? 'Lost the places of an import that was undone' : undefined;
+    const detail = lost.showed ? 'Lost what an import had brought, which was undone' : undefined;
     await revise(sql, { author }, id, { action: 'undo', detail }, async (edit) => {
       if (status !== 'draft') return;
       await rewriteDraft(edit);

@@ -53,7 +53,8 @@ interface Place {
   id: number;
   finding_id: number;
   host: string;
-  state: string;
+  /** A person stands behind it, with the import's result as its evidence. */
+  showed: boolean;
   /** A person typed it, or another import saw it too. */
   shared: boolean;
   /** It has a note, or evidence that a person edited. */
@@ -72,10 +73,11 @@ export interface Affected {
 export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const { sql, importId, result } = undo;
   const places = await sql<Place[]>`
-    select o.id, finding_id, host, state, note is not null or own_evidence is not null as written,
+    select o.id, finding_id, host, note is not null or own_evidence is not null as written,
+      state in ('confirmed', 'fixed') and accepted && numbers as showed,
       by_hand or exists (
         select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} offset 0) as shared
-    from (select distinct occurrence_id ${ownResults(undo)}) r,
+    from (select occurrence_id, array_agg(number) as numbers ${ownResults(undo)} group by occurrence_id) r,
       lateral (select * from tracker_occurrences where id = occurrence_id offset 0) o`;
   const idsOf = (chosen: Place[]): number[] => chosen.map(({ id }) => id);
   await scrubEditedEvidence(undo, idsOf(places.filter(({ shared, written }) => shared || written)));
@@ -99,7 +101,7 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const affected = new Map<number, Affected>();
   for (const place of places) {
     const finding = affected.get(place.finding_id) ?? { id: place.finding_id, showed: false, hosts: [] };
-    finding.showed ||= place.state !== 'proposed' && leaves(place);
+    finding.showed ||= place.showed;
     if (leaves(place)) finding.hosts.push(place.host);
     affected.set(finding.id, finding);
   }

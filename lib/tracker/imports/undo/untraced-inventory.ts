@@ -6,6 +6,7 @@ import { probesIn } from '../../retests/probes.ts';
 import { coverageIn } from '../../scans/coverage/from-report.ts';
 import { addressText } from '../../scope/addresses.ts';
 import { registrableDomain } from '../canonical.ts';
+import { formatNames } from '../formats.ts';
 import { detailsOf, type Host, holdersIn, hostBatches, portFacts } from '../writing/hosts.ts';
 import { inBatches } from '../writing/session.ts';
 import type { Undo } from './outcome.ts';
@@ -89,11 +90,11 @@ async function claimObservations(undo: Undo, own: EarlierFile, others: EarlierFi
   const { sql, pentestId } = undo;
   const shared = new Set(others.flatMap(observationsIn).map((observation) => JSON.stringify(observation)));
   const alone = observationsIn(own).filter((observation) => !shared.has(JSON.stringify(observation)));
-  // One that a person recorded first has their source, not the tool's.
+  // One that a person recorded first has their source, not a tool's.
   await claim(
     undo,
     'observation',
-    sql`pentest_id = ${pentestId} and import_id is null and source = any(${[own, ...others].map(({ source }) => source)}::text[])
+    sql`pentest_id = ${pentestId} and import_id is null and source = any(${formatNames}::text[])
       and (case when kind = 'subdomain' then '' else (select value from tracker_assets where id = asset_id) end, kind, md5(value)) in (
         select coalesce(host, '') collate "C", kind, md5(value)
         from json_to_recordset(${JSON.stringify(alone)}::text::json) as n (host text, kind text, value text))`,

@@ -98,10 +98,9 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
   const orFailed = (error: string | undefined): Ending =>
     error && ending.status === 'completed' ? { status: 'failed', error } : ending;
 
-  const raw = new Blob(attempt.outputs);
-  const sha256 = await sha256Of(await raw.arrayBuffer());
   let file: Harvest['file'];
   try {
+    const raw = new Blob(attempt.outputs);
     let unkept: string | undefined;
     try {
       if (raw.size > 0) file = { file_key: await stage.add(raw), output_size: raw.size };
@@ -112,7 +111,11 @@ async function recordEnding(host: TrackerHost, attempt: Attempt, ending: Ending)
         "The file store was unavailable, so the results were imported but the tool's output was not kept";
     }
     const reading = await readOutputs(attempt);
-    await end(orFailed(reading.problem ?? unkept), { ...reading, file, sha256 });
+    await end(orFailed(reading.problem ?? unkept), {
+      ...reading,
+      file,
+      sha256: await sha256Of(attempt.outputs),
+    });
   } catch (error) {
     if (isWorthRetrying(error)) throw error;
     host.logger.error('could not import a scan task', { task: attempt.task.id, error: String(error) });

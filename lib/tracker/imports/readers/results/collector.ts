@@ -46,6 +46,8 @@ export class Collector {
   readonly warnings = new Warnings();
   readonly #findings: ReportedFinding[] = [];
   readonly #hosts = new Map<string, ReportedHost>();
+  /** The key in `#hosts` for each way in which a host is written. */
+  readonly #keys = new Map<string, string | undefined>();
   readonly #knownPorts = new Set<string>();
   readonly #scores = new Map<string, CvssScore | undefined>();
 
@@ -73,27 +75,14 @@ export class Collector {
     });
   }
 
-  addHost(line: number, { target = '', port, seenAt, system, ...sighting }: Sighting): void {
-    const address = sighting.address || tryAssetValue(target)?.host;
-    if (!address) return;
-    const byName = tryAssetValue(address, 'domain') !== undefined;
-    const name = tryAssetValue(target, 'domain')?.value;
-    // Names that share an address each keep their own ports.
-    const key = `${address} ${name}`;
-    const host = this.#hosts.get(key) ?? {
-      address: oneLine(address, MAX_RULE_LENGTH),
-      byName,
-      line,
-      reachable: true,
-      seenAt,
-      targetNames: name && name !== address ? [name] : [],
-      details: system
-        ? [{ kind: 'technology', value: oneLine(system, MAX_TITLE_LENGTH), data: { type: 'os' } }]
-        : [],
-      ports: [],
-      timedOut: false,
-    };
-    this.#hosts.set(key, host);
+  addHost(line: number, sighting: Sighting): void {
+    const { address = '', target = '', port } = sighting;
+    // Most results are on a host that has been read before, and reading its names is slow.
+    const written = `${address} ${target}`;
+    if (!this.#keys.has(written)) this.#keys.set(written, this.#openHost(line, sighting));
+    const key = this.#keys.get(written) ?? '';
+    const host = this.#hosts.get(key);
+    if (!host) return;
     const portKey = `${key} ${port?.port}/${port?.protocol}`;
     if (port && !this.#knownPorts.has(portKey)) host.ports.push(port);
     this.#knownPorts.add(portKey);
@@ -108,6 +97,29 @@ export class Collector {
       findings: this.#findings,
       warnings: [...cuts.list(), ...this.warnings.list()],
     };
+  }
+
+  #openHost(line: number, { target = '', seenAt, system, ...sighting }: Sighting): string | undefined {
+    const address = sighting.address || tryAssetValue(target)?.host;
+    if (!address) return undefined;
+    const name = tryAssetValue(target, 'domain')?.value;
+    // Names that share an address each keep their own ports.
+    const key = `${address} ${name}`;
+    if (this.#hosts.has(key)) return key;
+    this.#hosts.set(key, {
+      address: oneLine(address, MAX_RULE_LENGTH),
+      byName: tryAssetValue(address, 'domain') !== undefined,
+      line,
+      reachable: true,
+      seenAt,
+      targetNames: name && name !== address ? [name] : [],
+      details: system
+        ? [{ kind: 'technology', value: oneLine(system, MAX_TITLE_LENGTH), data: { type: 'os' } }]
+        : [],
+      ports: [],
+      timedOut: false,
+    });
+    return key;
   }
 
   /** Warns once for each rule and vector. CVSS 3.0 has the metrics of 3.1, so it is read as that. */

@@ -32,7 +32,8 @@ export function locationOf(written: string, port: ReportedPort | undefined): str
 /** The host of a URL, a `host:port` or a location, if it is a valid one. */
 export function hostOf(place: string): string | undefined {
   const host = /^(?:[a-z][\w+.-]*:\/\/)?(?:[^/?#@]*@)?(\[[^\]]*\]|[^/:?#]*)/i.exec(place)?.[1] ?? '';
-  return (tryAssetValue(place, 'ip') ?? tryAssetValue(host))?.value;
+  const isBareIpv6 = /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(place);
+  return tryAssetValue(isBareIpv6 ? place : host)?.value;
 }
 
 /** The port that answered at an HTTP URL. */
