@@ -13,11 +13,15 @@ export const EXTREMES_SQL = String.raw`
     ((select decode(string_agg(lpad(to_hex(n), 2, '0'), ''), 'hex') from generate_series(0, 255) n),
       '0044-03-15 12:00:00.000001+00 BC', E'tab\t line\n return\r back\\ "quote" \u2028 NULL'),
     (convert_to(repeat('large', 600000), 'UTF8'), 'infinity', ''), ('', null, null);
-  insert into tracker_findings (id, pentest_id, ref, title, created_by, retest_of, cvss_score, locations)
+  insert into tracker_findings (id, pentest_id, ref, title, created_by, retest_of, cvss_score, tags)
     select 9007199254740993 + n, (select min(id) from tracker_pentests), 'X-' || n, 'Extreme', 'olive',
       case when n = 0 then 9007199254740993 + 5000 end, 0.1::float8 + 0.2,
       case when n = 0 then array['a,b', 'NULL', '{"}', ''] else '{}' end
     from generate_series(0, 5000) n;
+  insert into tracker_occurrences (pentest_id, finding_id, location, position, state, answered)
+    select pentest_id, id, place, n, 'confirmed', array[id, -id]
+    from tracker_findings, unnest(array['a,b', 'NULL', '{"}', null]) with ordinality as places (place, n)
+    where ref = 'X-0';
   select setval(pg_get_serial_sequence('tracker_findings', 'id'), 9007199254750001);
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 
@@ -29,6 +33,8 @@ export async function furnish(server) {
   const evidence = randomBytes(700_001);
   await owner.post(`${path}/files/upload`, uploadForm(evidence, 'evidence.bin'));
   await owner.put(`${path}/files/write`, { path: 'empty.txt', content: '' });
+  const starter = await owner.send('GET', '/org/report-template/starter');
+  await owner.put('/org/report-template', uploadForm(starter.bytes, 'house.docx'));
 
   const admin = clientOf(server, basic('admin', 'admin-pass'));
   const root = (await admin.send('POST', '/management/api-roots', { title: 'Odd' })).body.id;

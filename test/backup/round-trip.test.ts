@@ -41,7 +41,16 @@ test('a database that holds data is refused, and the copy equals the original', 
   await server.kill('SIGTERM');
   const original = await everythingIn(server);
   expect(original.files.length).toBeGreaterThan(5);
-  expect(original.tracker_findings).toHaveLength(5002);
+  expect(original.tracker_findings).toHaveLength(5003);
+  // An empty table would come back whole whatever the backup did.
+  const tables = await query(
+    server,
+    `select tablename from pg_tables where tablename ~ '^tracker_' order by 1`,
+  );
+  expect(tables.map(({ tablename }) => tablename).filter((name) => !original[name])).toEqual([
+    'tracker_loose_files',
+    'tracker_sessions',
+  ]);
   expect(await everythingIn(copy)).toEqual(original);
 });
 

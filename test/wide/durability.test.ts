@@ -91,7 +91,8 @@ test('kill -9 at any moment loses nothing acknowledged, and leaves nothing half 
   await server.kill('SIGTERM');
   const known = await server.sql(`
     select key from tracker_loose_files union select file_key from tracker_files
-    union select file_key from tracker_attachments union select file_key from tracker_imports`);
+    union select file_key from tracker_attachments union select file_key from tracker_proposals
+    union select file_key from tracker_imports where file_key is not null`);
   const stored = readdirSync(join(server.dataDir, 'files'), { recursive: true }).flatMap(
     (path) => /^\w\w\/(.+)/.exec(path)?.[1] ?? [],
   );

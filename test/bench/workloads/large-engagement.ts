@@ -12,14 +12,16 @@ const MAP_ASSETS = 50_000;
 async function freshEngagement(server: TestServer) {
   const call = await trackerOf(server);
   const { id } = await call('POST', '/pentests', { name: 'Large' });
-  for (const table of ['assets', 'ports', 'findings'])
+  for (const table of ['assets', 'ports', 'findings', 'occurrences'])
     await server.sql(`alter table tracker_${table} set (autovacuum_enabled = off)`);
   await insertHosts(server, id, ASSETS);
   await insertPorts(server, id, ASSETS, '2024-01-01', `'1.2.3'`);
   await server.sql(`
     insert into tracker_findings (pentest_id, ref, title, severity, description, created_by)
     select ${id}, 'LARGE-' || n, 'Finding ' || n, 'medium', repeat('The service is out of date. ', 30), 'bench'
-    from generate_series(1, ${FINDINGS}) n`);
+    from generate_series(1, ${FINDINGS}) n;
+    insert into tracker_occurrences (pentest_id, finding_id, position, state, by_hand)
+    select pentest_id, id, 0, 'confirmed', true from tracker_findings where pentest_id = ${id} order by id`);
   return { call, path: `/pentests/${id}` };
 }
 

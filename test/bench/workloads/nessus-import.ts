@@ -14,7 +14,7 @@ async function importer(server: TestServer) {
 
   /** Each run starts on empty tables. */
   async function newPentest(): Promise<number> {
-    await server.sql('truncate tracker_assets, tracker_ports, tracker_findings cascade');
+    await server.sql('truncate tracker_assets, tracker_ports, tracker_sightings, tracker_findings cascade');
     return (await call('POST', '/pentests', { name: 'Import' })).id;
   }
 

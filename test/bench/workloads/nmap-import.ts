@@ -32,7 +32,7 @@ async function importer(server: TestServer) {
 
   /** Each run starts on empty tables. */
   async function newPentest() {
-    await server.sql('truncate tracker_assets, tracker_ports cascade');
+    await server.sql('truncate tracker_assets, tracker_ports, tracker_sightings cascade');
     return (await call('POST', '/pentests', { name: 'Import' })).id;
   }
 

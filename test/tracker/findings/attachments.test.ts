@@ -14,7 +14,7 @@ beforeAll(async () => {
 async function newFinding() {
   const pentest = await newPentest(owner);
   const { id } = await owner.post(`${pentest.path}/findings`, { title: 'XSS' });
-  return { path: `/findings/${id}`, attachments: `/findings/${id}/attachments` };
+  return { pentest, path: `/findings/${id}`, attachments: `/findings/${id}/attachments` };
 }
 
 function storedFiles() {
@@ -52,8 +52,8 @@ test.each([
   expect((await owner.post(attachments, uploadForm('x', name, fields))).name).toBe(expected);
 });
 
-test('deleting an attachment or its finding removes the content', async () => {
-  const { path, attachments } = await newFinding();
+test("deleting an attachment removes its content, and a deleted finding's goes with the engagement", async () => {
+  const { pentest, path, attachments } = await newFinding();
   const before = storedFiles();
   const { id } = await owner.post(attachments, uploadForm('one', 'same.txt'));
   await owner.post(attachments, uploadForm('', 'same.txt'));
@@ -62,6 +62,9 @@ test('deleting an attachment or its finding removes the content', async () => {
   await expectRefusal(owner.send('GET', `${attachments}/${id}`), 404, /not found/);
   expect(storedFiles()).toBe(before + 1);
   await owner.delete(path);
+  expect(storedFiles()).toBe(before + 1);
+  await owner.patch(pentest.path, { status: 'archived' });
+  await owner.delete(pentest.path);
   expect(storedFiles()).toBe(before);
 });
 

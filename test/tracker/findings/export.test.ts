@@ -133,7 +133,10 @@ test('an export is not paged, and one over the row limit is refused', async () =
   await server.sql(`
     insert into tracker_findings (pentest_id, ref, title, status, created_by)
     select ${id}, 'R-' || n, md5(n::text), case when n <= 650 then 'open' else 'draft' end, 'olive'
-    from generate_series(1, 50001) n`);
+    from generate_series(1, 50001) n;
+    insert into tracker_occurrences (pentest_id, finding_id, position, state, by_hand)
+    select pentest_id, id, 0, case status when 'open' then 'confirmed' else 'proposed' end, true
+    from tracker_findings where pentest_id = ${id}`);
   const { rows } = await download(`${xlsx}?status=open&sort=-ref`);
   expect(rows.map((row) => row.Ref)).toEqual(Array.from({ length: 650 }, (_, at) => `R-${650 - at}`));
   await expectRefusal(owner.send('GET', xlsx), 413, /at most 50000 findings/);

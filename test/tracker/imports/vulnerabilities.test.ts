@@ -32,6 +32,7 @@ async function engagement() {
   return { path, code, findings, ingest };
 }
 const ingestOnce = async (text) => (await engagement()).ingest(text);
+const placesOf = ({ id }) => allItems(owner, `/findings/${id}/occurrences`);
 const item = (port, severity = 2) =>
   nessusItem({
     port,
@@ -57,10 +58,18 @@ test('a rule becomes one draft with the highest severity, beside its host and po
       affected_asset: '192.0.2.1',
       locations: ['192.0.2.1:8080/tcp', '192.0.2.1:80/tcp'],
       description: 'Text',
-      reproduction: expect.stringMatching(/on 8080\n.*on 80\n/s),
+      reproduction: null,
     },
     { ref: `${code}-003`, locations: ['192.0.2.1'] },
   ]);
+  expect(await placesOf(findings[1])).toMatchObject(
+    [8080, 80].map((port) => ({
+      location: `192.0.2.1:${port}/tcp`,
+      state: 'proposed',
+      source: 'nessus',
+      evidence: expect.stringContaining(`on ${port}\n`),
+    })),
+  );
   for (const host of ['192.0.2.1', 'www.example.com']) {
     expect((await owner.get(`${path}/ports?host=${host}`)).items).toMatchObject(
       [80, 8080].map((port) => ({
@@ -119,8 +128,9 @@ test('Burp evidence may be binary, or not base64', async () => {
     ),
   );
   expect(warnings).toEqual([]);
-  expect(findings[0].reproduction).toContain('Response:\n\n```\n\\x85\\x00\n```');
-  expect(findings[1].reproduction).toContain('Request:\n\n```\nGET / HTTP/1.1\n```');
+  const [[binary], [plain]] = await Promise.all(findings.map(placesOf));
+  expect(binary.evidence).toContain('Response:\n\n```\n\\x85\\x00\n```');
+  expect(plain.evidence).toContain('Request:\n\n```\nGET / HTTP/1.1\n```');
 });
 
 test('one flaw on two ports keeps both, and a second import adds nothing', async () => {
@@ -171,24 +181,25 @@ describe('a later import', () => {
     await ingest(nessus(item(80)));
     await ingest(nessus(item(81, 3)));
     await ingest(nessus(item(82, 4)));
-    expect(await ingest(nessus(item(80), item(83, 1)))).toMatchObject({
+    const result = await ingest(nessus(item(80), item(83, 1)));
+    expect(result).toMatchObject({
+      occurrences: { created: 1, seen_again: 1 },
       created: { findings: 0 },
       updated: { findings: 1 },
       findings: [
         {
           severity: 'critical',
           locations: [80, 81, 82, 83].map((port) => `192.0.2.1:${port}/tcp`),
-          reproduction: [80, 81, 82, 83]
-            .map((port) => `192.0.2.1:${port}/tcp\n\nOutput:\n\n\`\`\`\non ${port}\n\`\`\``)
-            .join('\n\n'),
         },
       ],
     });
+    expect((await placesOf(result.findings[0])).map(({ evidence }) => evidence)).toEqual(
+      [80, 81, 82, 83].map((port) => `Output:\n\n\`\`\`\non ${port}\n\`\`\``),
+    );
   });
 
   test.each([
     { title: 'Renamed', severity: 'low', description: null, reproduction: 'Mine', affected_asset: null },
-    { status: 'false_positive', severity: 'medium', reproduction: null },
     { cvss_vector: 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N', severity: 'medium' },
   ])('keeps the edit %j', async (edit) => {
     const { ingest } = await engagement();
@@ -199,7 +210,26 @@ describe('a later import', () => {
     ]);
   });
 
-  test('warns of a fixed finding, and gives a deleted one a new ref', async () => {
+  test('keeps a dismissal, and only the new place waits', async () => {
+    const { code, ingest } = await engagement();
+    const [{ id }] = (await ingest(nessus(item(80), item(81)))).findings;
+    const edit = { status: 'false_positive', severity: 'medium', reproduction: null };
+    await owner.patch(`/findings/${id}`, { ...edit, locations: ['192.0.2.1:81/tcp', 'by hand'] });
+    expect(await ingest(nessus(item(80), item(81), item(82, 4)))).toMatchObject({
+      warnings: [`${code}-001 was dismissed, and has 1 new place that waits for triage`],
+      findings: [{ ...edit, id, locations: [] }],
+    });
+    expect(
+      Object.fromEntries((await placesOf({ id })).map(({ location, state }) => [location, state])),
+    ).toEqual({
+      '192.0.2.1:80/tcp': 'false_positive',
+      '192.0.2.1:81/tcp': 'false_positive',
+      'by hand': 'false_positive',
+      '192.0.2.1:82/tcp': 'proposed',
+    });
+  });
+
+  test('warns of a fixed finding, and gives only a new place of a deleted one a new ref', async () => {
     const { code, ingest } = await engagement();
     const [{ id }] = (await ingest(nucleiLine())).findings;
     await owner.patch(`/findings/${id}`, { status: 'fixed' });
@@ -207,8 +237,13 @@ describe('a later import', () => {
       warnings: [`${code}-001 is marked fixed, but this report lists it`],
       findings: [{ status: 'fixed' }],
     });
+    // The same file again is no new scan, but another is.
+    expect((await ingest(nucleiLine({ response: 'again' }))).findings).toMatchObject([{ status: 'open' }]);
     await owner.delete(`/findings/${id}`);
-    expect((await ingest(nucleiLine())).findings).toMatchObject([{ ref: `${code}-002`, status: 'draft' }]);
+    expect((await ingest(nucleiLine())).findings).toEqual([]);
+    expect((await ingest(nucleiLine({ 'matched-at': 'https://example.com/b' }))).findings).toMatchObject([
+      { ref: `${code}-002`, status: 'draft', locations: ['https://example.com/b'] },
+    ]);
   });
 });
 
@@ -226,11 +261,26 @@ test('odd and oversized text is stored in a form that can be saved again', async
     ),
   );
   const [finding] = (await ingestOnce(lines.join('\n'))).findings;
-  const { title, locations, description, reproduction, references } = finding;
+  const { title, locations, description, references } = finding;
   expect(locations).toHaveLength(30);
-  expect(reproduction).toMatch(/cut short; the imported file has the rest\)$/);
-  const fields = { title, locations, description, reproduction, references };
+  const fields = { title, locations, description, references };
   expect(await owner.patch(`/findings/${finding.id}`, fields)).toMatchObject(fields);
+  const places = await placesOf(finding);
+  expect(places).toHaveLength(30);
+  for (const { id, evidence } of places) {
+    expect(evidence).toMatch(/cut short; the imported file has the rest\)\n```$/);
+    expect(await owner.patch(`/findings/${finding.id}/occurrences/${id}`, { evidence })).toMatchObject({
+      evidence,
+    });
+  }
+});
+
+test('evidence that many results gather at one place is cut, and says so', async () => {
+  const lines = Array.from({ length: 30 }, (_, index) => nucleiLine({ response: `${index}`.repeat(4000) }));
+  const [finding] = (await ingestOnce(lines.join('\n'))).findings;
+  const [{ evidence }] = await placesOf(finding);
+  expect(evidence).toMatch(/cut short; the imported file has the rest\)$/);
+  expect(evidence.length).toBeLessThan(60_000);
 });
 
 test('a report that breaks after a good record stores nothing', async () => {

@@ -174,7 +174,9 @@ test('beyond the limit on findings, all are still counted and the cut is stated'
   const pentest = await newPentest(owner);
   await server.sql(`
     insert into tracker_findings (pentest_id, ref, title, created_by)
-    select ${pentest.id}, 'N-' || n, 'Noise', 'olive' from generate_series(1, 2000) n`);
+    select ${pentest.id}, 'N-' || n, 'Noise', 'olive' from generate_series(1, 2000) n;
+    insert into tracker_occurrences (pentest_id, finding_id, position, state, by_hand)
+    select pentest_id, id, 0, 'confirmed', true from tracker_findings where pentest_id = ${pentest.id}`);
   await addFinding(pentest, { title: 'Worst', severity: 'critical' });
   const { text, main } = await reportOf(pentest);
   expect(main.split('<article>')).toHaveLength(2001);
@@ -206,7 +208,7 @@ test("a retest's report gives each result and the changes, but not to a key for 
   expect(text).toContain('3 findings: 1 new, 1 fixed and 1 not retested.');
   expect(text).toContain('Telnet Info Retest result Fixed');
   expect(text).toMatch(
-    /First round.* New \S+ Debug page Info Gone \S+ Telnet Info Not tested again \S+ Old TLS/,
+    /First round.* New \S+ Debug page Info Not tested again \S+ Old TLS Info Gone \S+ Telnet/,
   );
   expect(text).toContain('New 192.0.2.7 8443/tcp');
   expect(text).toMatch(/ports not tested again .*192.0.2.8 21\/tcp, 22\/tcp/);

@@ -98,12 +98,23 @@ test('results are set, filtered and compared', async () => {
 });
 
 test('a key for one engagement neither opens a retest nor sees the original', async () => {
-  const { id, path } = await newPentest(owner);
-  const retest = await owner.post(`${path}/retest`);
+  const { id, path } = await newPentest(owner, { name: 'Secret', code: 'SECRET' });
+  await owner.post(`${path}/ingest`, nmapReport(nmapHost({ ports: [nmapPort(22)] })));
+  await owner.post(`${path}/findings`, { title: 'Secret', status: 'fixed' });
+  const retest = await owner.post(`${path}/retest`, { name: 'Again', code: 'AGAIN' });
   const agent = await keyClient(server, owner, { pentest_id: retest.id });
   await expectRefusal(agent.send('POST', `/pentests/${retest.id}/retest`), 403, /one engagement/);
-  for (const query of ['', `?against=${id}`])
-    await expectRefusal(agent.send('GET', `/pentests/${retest.id}/diff${query}`), 404, /not found/);
+  const diff = `/pentests/${retest.id}/diff`;
+  await expectRefusal(agent.send('GET', `${diff}?against=${id}`), 404, /not found/);
+  expect((await owner.get(diff)).ports.total).toBe(1);
+  const own = await agent.get(diff);
+  expect(own).toMatchObject({
+    limited: true,
+    hosts: { total: 0 },
+    ports: { total: 0 },
+    findings: { total: 0 },
+  });
+  expect(JSON.stringify(own)).not.toMatch(/secret/i);
 });
 
 test("a retest's code follows its original's", async () => {

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { useServer } from '../support/server.ts';
+import { withStandIns } from '../support/world.ts';
+import { furnish } from './furnish.ts';
+import { everythingIn } from './stored.ts';
+
+const OF_THE_ORGANIZATION = [
+  'tracker_api_keys',
+  'tracker_audit_log',
+  'tracker_intel_links',
+  'tracker_library_entries',
+  'tracker_members',
+  'tracker_orgs',
+  'tracker_users',
+];
+
+const server = useServer(() => withStandIns());
+
+test('destroying an engagement leaves no row or file of it, not even of a merged finding', async () => {
+  const { owner, ids, path } = await furnish(server);
+  await owner.post(`/findings/${ids.finding_id}/merge`, { from: [ids.draft_id] });
+  // It is the organization's one file.
+  await owner.delete('/org/report-template');
+  await owner.patch(path, { status: 'archived' });
+  await owner.delete(path);
+  await server.kill('SIGTERM');
+
+  const left = await everythingIn(server);
+  const filled = Object.keys(left).filter((name) => name.startsWith('tracker_'));
+  expect(filled.sort()).toEqual(OF_THE_ORGANIZATION);
+  expect(left.files).toEqual([]);
+  // The other key was for the engagement alone.
+  expect(left.tracker_api_keys).toHaveLength(1);
+});
