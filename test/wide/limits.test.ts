@@ -9,11 +9,21 @@ import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest
 import { parseSettings } from '../../lib/config/settings.ts';
 import { forgetPeak, peakMemory } from '../bench/memory.ts';
 import { stated, statedLimits } from '../support/limits-page.ts';
+import { nmapHost, nmapReport } from '../support/nmap.ts';
 import { runtime } from '../support/program.ts';
-import { apiClient, expectRefusal, newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
+import {
+  allItems,
+  apiClient,
+  expectRefusal,
+  keyClient,
+  newPentest,
+  setUpOwner,
+  uploadForm,
+} from '../support/tracker.ts';
 import { basic, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block, COUNT_ONLY } from '../taxii/v1/messages.ts';
+import { nucleiLine } from '../tracker/imports/vulnerability-samples.ts';
 
 const MIB = 1024 * 1024;
 const HEAP_MIB = 384;
@@ -29,6 +39,7 @@ type Target = [method: string, path: string, headers: object];
 
 const nested = (depth, open = '[', close = ']') => open.repeat(depth) + close.repeat(depth);
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+const idsUpTo = (count) => many(count, (at) => at + 1);
 const letters = (count) => 'x'.repeat(count);
 const list = (count, item) => `[${`${item},`.repeat(count - 1)}${item}]`;
 
@@ -43,12 +54,18 @@ function useWorld(settings = {}) {
     owner: apiClient(server),
     pentest: '',
     asset: '',
+    finding: '',
+    occurrence: '',
     objects: '',
   };
   beforeAll(async () => {
     world.owner = await setUpOwner(server);
     world.pentest = (await newPentest(world.owner)).path;
     world.asset = `/assets/${(await world.owner.post(`${world.pentest}/assets`, { kind: 'api', value: 'https://api.example.com' })).id}`;
+    const { path } = await newPentest(world.owner);
+    world.finding = `/findings/${(await world.owner.post(`${path}/findings`, { title: 'T' })).id}`;
+    const [place] = (await world.owner.get(`${world.finding}/occurrences`)).items;
+    world.occurrence = `${world.finding}/occurrences/${place.id}`;
     world.objects = `${(await newCollection()).path}/objects/`;
     await sync(server, SERVICES);
   });
@@ -234,6 +251,26 @@ describe('under a memory cap', () => {
       ['Each of its Markdown texts', (past) => find({ impact: letters(past) })],
       ['Its locations', (past) => find({ locations: many(past, (at) => `https://example.com/${at}`) })],
       ['Its tags', (past) => find({ tags: many(past, String) })],
+      ["An occurrence's note", (past) => w.owner.send('PATCH', w.occurrence, { note: letters(past) })],
+      [
+        'Evidence that a person writes for it',
+        (past) => w.owner.send('PATCH', w.occurrence, { evidence: letters(past) }),
+      ],
+      ['A comment', (past) => post(`${w.finding}/comments`, { body: letters(past) })],
+      [
+        'Findings in a bulk call or a merge',
+        (past) => post(`${w.pentest}/findings/bulk`, { finding_ids: idsUpTo(past), delete: true }),
+      ],
+      ['Findings in a bulk call or a merge', (past) => post(`${w.finding}/merge`, { from: idsUpTo(past) })],
+      [
+        'Occurrences in a bulk call',
+        (past) => post(`${w.pentest}/occurrences/bulk`, { occurrence_ids: idsUpTo(past), state: 'fixed' }),
+      ],
+      ["A proposal's `reason`", (past) => post(`${w.finding}/merge`, { from: [1], reason: letters(past) })],
+      [
+        'Proposals decided in one call',
+        (past) => post(`${w.pentest}/proposals/bulk`, { proposal_ids: idsUpTo(past), decision: 'reject' }),
+      ],
     ])('%s', async ([what, send]) => {
       const { limit, outcome } = stated(what);
       const { status, body } = await send(limit + 1);
@@ -326,6 +363,55 @@ describe('under a memory cap', () => {
     };
     const { path } = await newPentest(w.owner);
     expect(await w.owner.post(`${path}/findings`, { title: 'Long', ...fields })).toMatchObject(fields);
+  });
+
+  test('a finding takes only so many pending proposals', async () => {
+    const { limit, outcome } = stated('Pending proposals for one finding');
+    const { id, path } = await newPentest(w.owner);
+    const finding = `/findings/${(await w.owner.post(`${path}/findings`, { title: 'T' })).id}`;
+    const agent = await keyClient(w.server, w.owner, { pentest_id: id });
+    for (let at = 0; at < limit; at++) await agent.patch(finding, { title: `T ${at}` });
+    await expectRefusal(agent.send('PATCH', finding, { title: 'More' }), outcome, `${limit} proposals`);
+    expect((await w.owner.get(finding)).proposals).toBe(limit);
+  });
+
+  test('a change to the most places at once is listed in part, and made in full', async () => {
+    const { limit } = stated('Occurrences in a bulk call');
+    const { id, path } = await newPentest(w.owner);
+    const locations = many(limit, (at) => `https://example.com/${at}`);
+    const finding = await w.owner.post(`${path}/findings`, { title: 'T', locations });
+    const occurrence_ids = (await allItems(w.owner, `${path}/occurrences`)).map((place) => place.id);
+    const agent = await keyClient(w.server, w.owner, { pentest_id: id });
+    const { proposals } = await agent.post(`${path}/occurrences/bulk`, { occurrence_ids, state: 'fixed' });
+
+    const { summary, changes } = await w.owner.get(`/proposals/${proposals[0]}`);
+    expect(summary).toContain(`${limit} places`);
+    expect(changes).toHaveLength(stated("Places listed in a proposal's `changes`").limit);
+    await w.owner.post(`/proposals/${proposals[0]}/accept`, {});
+    const [revision] = (await w.owner.get(`/findings/${finding.id}/revisions`)).items;
+    expect(revision.places).toHaveLength(stated('Places listed in a revision').limit);
+    expect(revision.places_total).toBe(limit);
+  });
+
+  test('groups are not suggested among too many findings', async () => {
+    const { limit, outcome } = stated('Findings among which groups are suggested');
+    const { path } = await newPentest(w.owner);
+    const report = many(limit + 1, (at) => nucleiLine({ 'template-id': `t${at}` })).join('\n');
+    await w.owner.post(`${path}/ingest`, report);
+    await expectRefusal(w.owner.send('GET', `${path}/findings/groups`), outcome, `${limit} findings`);
+  });
+
+  test('an undo names only so much of what it keeps, and counts it all', async () => {
+    const { limit } = stated('What an undo names as `kept`');
+    const { path } = await newPentest(w.owner);
+    const values = many(limit + 1, (at) => `2001:db8::1:${at}`);
+    const { import_id } = await w.owner.post(
+      `${path}/ingest`,
+      nmapReport(...values.map((address) => nmapHost({ address }))),
+    );
+    await w.owner.post(`${path}/assets/scope/bulk`, { values, scope: 'out_of_scope' });
+    const { kept, kept_total } = await w.owner.delete(`${path}/imports/${import_id}`);
+    expect([kept.length, kept_total]).toEqual([limit, limit + 1]);
   });
 
   test('Markdown that is deep or multiplies itself still makes a report', async () => {
