@@ -13,7 +13,8 @@ export function trackerThrough(send: Send): TrackerClient {
     const response = await send(request);
     const signsIn = /\/(session|bootstrap)$/.test(request.url);
     if (response.status === 401 && !signsIn) announce('session-ended');
-    if (response.ok && request.method !== 'GET' && !signsIn) announce('changed');
+    const changes = request.method !== 'GET' && !new URL(request.url).searchParams.has('dry_run');
+    if (response.ok && changes && !signsIn) announce('changed');
     return response;
   };
   return new TrackerClient(new HttpClient({ url: serverUrl, fetch: sendAndAnnounce }));

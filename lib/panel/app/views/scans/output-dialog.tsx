@@ -32,7 +32,9 @@ export function OutputDialog({ task, onClose }: { task: Task; onClose(): void })
             <CodeBlock>{text}</CodeBlock>
           ) : (
             <p class="muted">
-              {task.finished_at ? 'The tool wrote nothing.' : 'The output shows when the tool has ended.'}
+              {task.finished_at
+                ? 'The tool wrote nothing, or its import was undone.'
+                : 'The output shows when the tool has ended.'}
             </p>
           )
         }

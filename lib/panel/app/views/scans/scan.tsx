@@ -45,7 +45,7 @@ export default function ScanPage({ params }: ViewProps): JSX.Element {
       <DeleteButton
         key="delete"
         what="this scan"
-        consequence="Its raw output goes too. What it found stays."
+        consequence="Its raw output goes too. What it found stays, until you undo it under Imports."
         action={remove}
       >
         Delete

@@ -1,15 +1,17 @@
-import { SkipForward, Terminal } from 'lucide-preact';
+import { SkipForward, Terminal, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Scan, Task } from '../../../../tracker/scans/schemas.ts';
 import { taskStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
 import { useCanEdit } from '../../data/session.ts';
-import { ActionButton } from '../../ui/button.tsx';
+import { ActionButton, Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { List } from '../../ui/list.tsx';
 import { pageOf } from '../../ui/local-page.ts';
 import { Badge, Word } from '../../ui/status.tsx';
 import { ResultSummary } from '../imports/result.tsx';
+import { type Undoable, UndoDialog } from '../imports/undo-dialog.tsx';
 import { OutputDialog } from './output-dialog.tsx';
 import { isUnfinished, Progress } from './progress.tsx';
 
@@ -31,6 +33,9 @@ function Outcome({ task: { status, percent, target, error, result } }: { task: T
 
 export function Tasks({ scan: { id: scan_id, pentest_id, tasks } }: { scan: Scan }): JSX.Element {
   const canEdit = useCanEdit();
+  const [undoing, setUndoing] = useState<Undoable | undefined>(undefined);
+  const undo = ({ import_id, target }: Task): void =>
+    setUndoing(import_id ? { import_id, name: `the import for ${target}` } : undefined);
   const skip = (task_id: number): Promise<Scan> =>
     api.call('POST /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/skip', {
       pentest_id,
@@ -38,48 +43,59 @@ export function Tasks({ scan: { id: scan_id, pentest_id, tasks } }: { scan: Scan
       task_id,
     });
   return (
-    <List<Task>
-      label="Targets"
-      load={async (query) => pageOf(withStatus(tasks, query), query, ({ target }) => target)}
-      inputs={[tasks]}
-      filters={[
-        { name: 'q', label: 'Search targets' },
-        { name: 'status', label: 'Status', choices: taskStatuses },
-      ]}
-      empty={null}
-      columns={[
-        { title: 'Target', cell: ({ target }) => <span class="mono">{target}</span> },
-        {
-          title: 'Status',
-          cell: ({ status, stopping }) =>
-            stopping ? <Badge tone="warn">Stopping</Badge> : <Word value={status} />,
-        },
-        { title: 'Result', kind: 'main', cell: (task) => <Outcome task={task} /> },
-        {
-          title: 'Actions',
-          kind: 'actions',
-          cell: (task) => (
-            <>
-              {canEdit && isUnfinished(task) && !task.stopping && (
-                <ActionButton
-                  kind="quiet"
-                  icon={SkipForward}
-                  label={`Skip ${task.target}`}
-                  action={() => skip(task.id)}
-                />
-              )}
-              {task.commands.length > 0 && (
-                <DialogButton
-                  kind="quiet"
-                  icon={Terminal}
-                  label={`Output for ${task.target}`}
-                  dialog={(close) => <OutputDialog task={task} onClose={close} />}
-                />
-              )}
-            </>
-          ),
-        },
-      ]}
-    />
+    <>
+      <List<Task>
+        label="Targets"
+        load={async (query) => pageOf(withStatus(tasks, query), query, ({ target }) => target)}
+        inputs={[tasks]}
+        filters={[
+          { name: 'q', label: 'Search targets' },
+          { name: 'status', label: 'Status', choices: taskStatuses },
+        ]}
+        empty={null}
+        columns={[
+          { title: 'Target', cell: ({ target }) => <span class="mono">{target}</span> },
+          {
+            title: 'Status',
+            cell: ({ status, stopping }) =>
+              stopping ? <Badge tone="warn">Stopping</Badge> : <Word value={status} />,
+          },
+          { title: 'Result', kind: 'main', cell: (task) => <Outcome task={task} /> },
+          {
+            title: 'Actions',
+            kind: 'actions',
+            cell: (task) => (
+              <>
+                {canEdit && isUnfinished(task) && !task.stopping && (
+                  <ActionButton
+                    kind="quiet"
+                    icon={SkipForward}
+                    label={`Skip ${task.target}`}
+                    action={() => skip(task.id)}
+                  />
+                )}
+                {canEdit && task.import_id !== null && !isUnfinished(task) && (
+                  <Button
+                    kind="quiet"
+                    icon={Undo2}
+                    label={`Undo the import for ${task.target}`}
+                    onClick={() => undo(task)}
+                  />
+                )}
+                {task.commands.length > 0 && (
+                  <DialogButton
+                    kind="quiet"
+                    icon={Terminal}
+                    label={`Output for ${task.target}`}
+                    dialog={(close) => <OutputDialog task={task} onClose={close} />}
+                  />
+                )}
+              </>
+            ),
+          },
+        ]}
+      />
+      {undoing && <UndoDialog {...undoing} onClose={() => setUndoing(undefined)} />}
+    </>
   );
 }
