@@ -4,6 +4,7 @@ import type { Entry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
+import { saveOver, type Version, type Versioned, versionOf, writeIfCurrent } from '../../data/versions.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
@@ -12,7 +13,7 @@ import { Facts, Page } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 import { LABELS, MARKDOWN_FIELDS } from '../findings/fields.ts';
-import { WriteUpDialog } from './write-up-dialog.tsx';
+import { type Changes, WriteUpDialog } from './write-up-dialog.tsx';
 import '../findings/findings.css';
 
 function Reading({ entry }: { entry: Entry }): JSX.Element {
@@ -43,20 +44,33 @@ function Reading({ entry }: { entry: Entry }): JSX.Element {
   );
 }
 
+function storeOf(entry_id: number): Versioned<Entry, Changes> {
+  return {
+    read: () => versionOf(api.send('GET /library/{entry_id}', { entry_id })),
+    write: (body, headers) => api.call('PATCH /library/{entry_id}', { entry_id, body, headers }),
+  };
+}
+
 export default function EntryPage({ params }: ViewProps): JSX.Element {
   const entry_id = Number(params.entry);
-  const load = useLoad(() => api.call('GET /library/{entry_id}', { entry_id }), [entry_id]);
+  const store = storeOf(entry_id);
+  const load = useLoad(store.read, [entry_id]);
+  const version = load.data;
   const parent = { label: 'Library', href: hrefOf('/library') };
-  async function remove(): Promise<void> {
-    await api.call('DELETE /library/{entry_id}', { entry_id });
-    navigate(parent.href, { replace: true });
+  async function remove(shown: Version<Entry>): Promise<void> {
+    if (
+      await writeIfCurrent(shown, (headers) => api.call('DELETE /library/{entry_id}', { entry_id, headers }))
+    )
+      return navigate(parent.href, { replace: true });
+    load.reload();
+    throw new Error('Someone has just changed this write-up. Cancel, and read it before you delete it.');
   }
-  const actions = useHasRole('member') && load.data && (
+  const actions = useHasRole('member') && version && (
     <>
       <DeleteButton
         what="this write-up"
         consequence="Findings that were started from it stay."
-        action={remove}
+        action={() => remove(version)}
       />
       <DialogButton
         icon={Pencil}
@@ -64,9 +78,13 @@ export default function EntryPage({ params }: ViewProps): JSX.Element {
           <WriteUpDialog
             title="Edit write-up"
             draftName={String(entry_id)}
-            writeUp={load.data}
+            writeUp={version.data}
             onClose={close}
-            save={(body) => api.call('PATCH /library/{entry_id}', { entry_id, body })}
+            save={async (_, changesTo) => {
+              const isSaved = await saveOver(store, version, changesTo);
+              if (!isSaved) load.reload();
+              return isSaved;
+            }}
           />
         )}
       >
@@ -76,7 +94,7 @@ export default function EntryPage({ params }: ViewProps): JSX.Element {
   );
   return (
     <Page title="Write-up" parent={parent} actions={actions}>
-      <Loaded load={load}>{(entry) => <Reading entry={entry} />}</Loaded>
+      <Loaded load={load}>{({ data }) => <Reading entry={data} />}</Loaded>
     </Page>
   );
 }

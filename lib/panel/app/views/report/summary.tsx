@@ -3,34 +3,40 @@ import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit } from '../../data/session.ts';
+import { type Pentest, useCanEdit } from '../../data/session.ts';
+import { saveOver, type Versioned, versionOf } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
-import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { Form } from '../../ui/form.tsx';
-import { Card, CodeBlock } from '../../ui/layout.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Card } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
-import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
+import { type TextDraft, TextForm } from './text-form.tsx';
 
 const TITLE = 'Executive summary';
 
-export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.Element {
-  const read = async (): Promise<string> =>
-    (await api.call('GET /pentests/{pentest_id}', { pentest_id })).executive_summary ?? '';
-  const load = useLoad(read, [pentest_id]);
-  // `base` is the stored text that the writer started from.
-  const [draft, setDraft] = useDraft<{ base: string; text: string }>(`summary:${pentest_id}`);
-  const canEdit = useCanEdit();
+const summaryOf = ({ executive_summary }: Pentest): string => executive_summary ?? '';
 
-  async function save(text: string, shown: string): Promise<void> {
-    if ((await read()) !== shown) return load.reload();
-    const body = { executive_summary: text.trim() ? text : null };
-    await api.call('PATCH /pentests/{pentest_id}', { pentest_id, body });
-    setDraft(undefined);
-  }
+function storeOf(pentest_id: number): Versioned<Pentest, string> {
+  return {
+    read: () => versionOf(api.send('GET /pentests/{pentest_id}', { pentest_id })),
+    write: (text, headers) =>
+      api.call('PATCH /pentests/{pentest_id}', {
+        pentest_id,
+        body: { executive_summary: text.trim() ? text : null },
+        headers,
+      }),
+  };
+}
+
+export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.Element {
+  const store = storeOf(pentest_id);
+  const load = useLoad(store.read, [pentest_id]);
+  const [draft, setDraft] = useDraft<TextDraft>(`summary:${pentest_id}`);
+  const canEdit = useCanEdit();
 
   return (
     <Loaded load={load}>
-      {(stored) => {
+      {(version) => {
+        const stored = summaryOf(version.data);
         if (!draft || !canEdit) {
           const edit = canEdit && (
             <Button icon={Pencil} onClick={() => setDraft({ base: stored, text: stored })}>
@@ -47,34 +53,18 @@ export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.El
             </Card>
           );
         }
-        const isOvertaken = stored !== draft.base;
+        // The ETag covers the engagement's other fields too, and those are no conflict.
+        const save = (text: string): Promise<boolean> =>
+          saveOver(store, version, (latest) =>
+            [stored, text].includes(summaryOf(latest)) ? text : undefined,
+          );
         return (
           <Card title={TITLE}>
-            <Form
-              submit={isOvertaken ? 'Replace their version' : 'Save'}
-              danger={isOvertaken}
-              onSubmit={() => save(draft.text, stored)}
-              extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
-            >
-              <MarkdownEditor
-                label="Summary"
-                rows={16}
-                value={draft.text}
-                onChange={(text) => setDraft({ ...draft, text })}
-              />
+            <TextForm label="Summary" rows={16} {...{ stored, draft, setDraft, save }} reload={load.reload}>
               {draft.text !== stored && (
                 <small class="muted">Downloads have this text only once it is saved.</small>
               )}
-              {isOvertaken && (
-                <>
-                  <Notice tone="bad">
-                    Someone changed the summary while you were editing. Yours is not saved yet.{' '}
-                    {stored ? 'Their version is below.' : 'They removed it.'}
-                  </Notice>
-                  {stored && <CodeBlock>{stored}</CodeBlock>}
-                </>
-              )}
-            </Form>
+            </TextForm>
           </Card>
         );
       }}

@@ -6,30 +6,27 @@ import { api } from '../../data/api.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { PentestContext, useHasRole, useIdentity } from '../../data/session.ts';
+import { saveOver, type Version, type Versioned, versionOf, writeIfCurrent } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
-import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { Form } from '../../ui/form.tsx';
-import { Card, CodeBlock } from '../../ui/layout.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Card } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
-import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
+import { type TextDraft, TextForm } from '../report/text-form.tsx';
 
-interface Store {
-  read(): Promise<ReplyOf<'GET /org/rt-instructions'>>;
-  /** Null resets them. */
-  write(content: string | null): Promise<unknown>;
-}
+type Instructions = ReplyOf<'GET /org/rt-instructions'>;
 
-function storeOf(pentest_id: number | undefined): Store {
+/** Writing null resets them. */
+function storeOf(pentest_id: number | undefined): Versioned<Instructions, string | null> {
   if (pentest_id === undefined)
     return {
-      read: () => api.call('GET /org/rt-instructions'),
-      write: (content) => api.call('PUT /org/rt-instructions', { body: { content } }),
+      read: () => versionOf(api.send('GET /org/rt-instructions')),
+      write: (content, headers) => api.call('PUT /org/rt-instructions', { body: { content }, headers }),
     };
   return {
-    read: () => api.call('GET /pentests/{pentest_id}/rt-instructions', { pentest_id }),
-    write: (content) =>
-      api.call('PUT /pentests/{pentest_id}/rt-instructions', { pentest_id, body: { content } }),
+    read: () => versionOf(api.send('GET /pentests/{pentest_id}/rt-instructions', { pentest_id })),
+    write: (content, headers) =>
+      api.call('PUT /pentests/{pentest_id}/rt-instructions', { pentest_id, body: { content }, headers }),
   };
 }
 
@@ -41,50 +38,38 @@ const TITLES = {
 
 /** An engagement's instructions or, without one, the organization's. */
 export function InstructionsEditor({ pentestId }: { pentestId?: number }): JSX.Element {
-  const { read, write } = storeOf(pentestId);
-  const load = useLoad(read, [pentestId]);
-  // `base` is the stored text that the writer last knew of.
-  const [draft, setDraft] = useDraft<{ base: string; text: string }>(
-    `instructions:${useIdentity().org.id}:${pentestId ?? ''}`,
-  );
+  const store = storeOf(pentestId);
+  const load = useLoad(store.read, [pentestId]);
+  const [draft, setDraft] = useDraft<TextDraft>(`instructions:${useIdentity().org.id}:${pentestId ?? ''}`);
   const isArchived = useContext(PentestContext)?.status === 'archived';
   const canEdit = useHasRole(pentestId ? 'member' : 'admin') && !isArchived;
 
-  async function save(text: string, shown: string): Promise<void> {
-    if ((await read()).content !== shown) return load.reload();
-    await write(text);
-    setDraft(undefined);
+  async function reset(shown: Version<Instructions>): Promise<void> {
+    if (await writeIfCurrent(shown, (headers) => store.write(null, headers))) return;
+    load.reload();
+    throw new Error(
+      'Someone has just changed the instructions. Cancel, and read them before you reset them.',
+    );
   }
 
   return (
     <Loaded load={load}>
-      {({ content, source }) => {
+      {(version) => {
+        const { content, source } = version.data;
         if (draft && canEdit) {
-          const isOvertaken = content !== draft.base;
+          const save = (text: string): Promise<boolean> =>
+            saveOver(store, version, (latest) =>
+              [content, text].includes(latest.content) ? text : undefined,
+            );
           return (
             <Card title={TITLES[pentestId ? 'pentest' : 'org']}>
-              <Form
-                submit={isOvertaken ? 'Replace their version' : 'Save'}
-                danger={isOvertaken}
-                onSubmit={() => save(draft.text, content)}
-                extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
-              >
-                <MarkdownEditor
-                  label="Instructions"
-                  rows={20}
-                  value={draft.text}
-                  onChange={(text) => setDraft({ ...draft, text })}
-                />
-                {isOvertaken && (
-                  <>
-                    <Notice tone="bad">
-                      Someone changed the instructions while you were editing. Yours are not saved yet. Their
-                      version is below.
-                    </Notice>
-                    <CodeBlock>{content}</CodeBlock>
-                  </>
-                )}
-              </Form>
+              <TextForm
+                label="Instructions"
+                rows={20}
+                stored={content}
+                {...{ draft, setDraft, save }}
+                reload={load.reload}
+              />
             </Card>
           );
         }
@@ -95,7 +80,7 @@ export function InstructionsEditor({ pentestId }: { pentestId?: number }): JSX.E
                 verb="Reset"
                 what="the instructions"
                 icon={RotateCcw}
-                action={() => write(null)}
+                action={() => reset(version)}
                 consequence={`This text is deleted, and the ${pentestId ? "organization's" : 'default'} instructions apply again.`}
               >
                 Reset
