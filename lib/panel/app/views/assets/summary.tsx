@@ -112,12 +112,14 @@ export function Summary({ asset }: { asset: Asset }): JSX.Element {
         load={() => api.call('GET /pentests/{pentest_id}/findings', lookup)}
         moreHref={engagementHref(pentest_id, 'findings', { asset: asset.value })}
       >
-        {({ id, title, severity }) => (
+        {({ id, title, severity, status }) => (
           <>
             <a class="assets-clamped" href={findingHref(pentest_id, id)}>
               {title}
             </a>
-            <Word value={severity} />
+            <span class="nowrap">
+              {status !== 'open' && <Word value={status} />} <Word value={severity} />
+            </span>
           </>
         )}
       </Links>

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { formatCount } from '../../ui/format.ts';
 import { Meter, type Tone } from '../../ui/status.tsx';
 
@@ -7,6 +7,8 @@ export interface Bar {
   count: number | string;
   tone?: Tone;
   href?: string;
+  /** Shown after the count. */
+  aside?: ComponentChildren;
 }
 
 const THINNEST = 0.02;
@@ -15,8 +17,8 @@ const THINNEST = 0.02;
 export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Element {
   const scale = whole ?? Math.max(...bars.map(({ count }) => Number(count)));
   return (
-    <ul class="overview-bars">
-      {bars.map(({ label, count, tone, href }) => (
+    <ul class={`overview-bars ${bars.some(({ aside }) => aside) ? 'with-asides' : ''}`}>
+      {bars.map(({ label, count, tone, href, aside }) => (
         <li key={label}>
           {href ? <a href={href}>{label}</a> : <span>{label}</span>}
           <Meter
@@ -25,6 +27,7 @@ export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Elem
             tone={tone}
           />
           <strong>{formatCount(count)}</strong>
+          {aside && <small>{aside}</small>}
         </li>
       ))}
     </ul>

@@ -7,25 +7,31 @@ import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
-import { formatCount } from '../../ui/format.ts';
+import { formatCount, plural } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import { Bars } from './bars.tsx';
+import { ACCEPTED } from './waiting.tsx';
 
 export type Summary = ReplyOf<'GET /pentests/{pentest_id}/summary'>;
 
-export function SeverityChart({ severity: counts }: Pick<Summary, 'severity'>): JSX.Element {
+export function SeverityChart({ severity: all, severity_without_drafts: accepted }: Summary): JSX.Element {
   const { id } = usePentest();
-  const bars = severities.toReversed().map((severity) => ({
-    label: labelOf(severity),
-    count: counts[severity],
-    tone: severity,
-    href: engagementHref(id, 'findings', { severity }),
-  }));
+  const bars = severities.toReversed().map((severity) => {
+    const drafts = all[severity] - accepted[severity];
+    return {
+      label: labelOf(severity),
+      count: accepted[severity],
+      tone: severity,
+      href: engagementHref(id, 'findings', { severity, status: ACCEPTED }),
+      aside: drafts > 0 && (
+        <a href={engagementHref(id, 'findings', { severity, status: 'draft' })}>
+          + {plural(drafts, 'draft')}
+        </a>
+      ),
+    };
+  });
   return (
-    <Card
-      title="Findings by severity"
-      actions={<small>{formatCount(counts.total)} without false positives</small>}
-    >
+    <Card title="Findings by severity" actions={<small>{formatCount(accepted.total)} without drafts</small>}>
       <Bars bars={bars} />
     </Card>
   );

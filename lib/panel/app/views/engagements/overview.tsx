@@ -12,16 +12,34 @@ import { Card, Page } from '../../ui/layout.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
 import { CheckCoverage, ScanFunnel, SeverityChart, type Summary } from './charts.tsx';
 import { Phases } from './phases.tsx';
+import { ACCEPTED, Waiting } from './waiting.tsx';
 
 const RECENT_SHOWN = 9;
 const RECENT_PER_TYPE = 2;
 
-const TOTALS = [
-  ['assets', 'Assets', 'assets'],
-  ['ports', 'Open ports', 'ports'],
-  ['findings', 'Findings', 'findings'],
-  ['imports', 'Imports', 'imports'],
-] as const;
+function Totals({ counts, severity_without_drafts }: Summary): JSX.Element {
+  const { id } = usePentest();
+  const totals = [
+    ['Assets', counts.assets, engagementHref(id, 'assets')],
+    ['Open ports', counts.ports, engagementHref(id, 'ports')],
+    [
+      'Findings, without drafts',
+      severity_without_drafts.total,
+      engagementHref(id, 'findings', { status: ACCEPTED }),
+    ],
+    ['Imports', counts.imports, engagementHref(id, 'imports')],
+  ] as const;
+  return (
+    <div class="overview-totals">
+      {totals.map(([label, count, href]) => (
+        <a key={label} class="card" href={href}>
+          <small>{label}</small>
+          <strong>{formatCount(count)}</strong>
+        </a>
+      ))}
+    </div>
+  );
+}
 
 function hrefOfRecent(pentestId: number, { type, id }: Summary['recent'][number]): string | undefined {
   if (type === 'finding') return findingHref(pentestId, id);
@@ -73,9 +91,9 @@ export default function Overview(): JSX.Element {
       actions={<span class="muted">{about}</span>}
     >
       <Loaded load={summary}>
-        {({ counts, severity, coverage, phases, recent }) => (
+        {(figures) => (
           <>
-            {canEdit && counts.assets + counts.ip_ranges === 0 && (
+            {canEdit && figures.counts.assets + figures.counts.ip_ranges === 0 && (
               <Notice tone="accent">
                 <span class="grow">Start with the client's scope. Scans reach only what is in it.</span>
                 <Button kind="primary" href={engagementHref(id, 'scope', { tab: 'paste' })}>
@@ -83,22 +101,16 @@ export default function Overview(): JSX.Element {
                 </Button>
               </Notice>
             )}
-            <div class="overview-totals">
-              {TOTALS.map(([counted, label, view]) => (
-                <a key={view} class="card" href={engagementHref(id, view)}>
-                  <small>{label}</small>
-                  <strong>{formatCount(counts[counted])}</strong>
-                </a>
-              ))}
-            </div>
+            <Totals {...figures} />
+            <Waiting triage={figures.triage} />
             <div class="columns overview-charts">
-              <SeverityChart severity={severity} />
-              <CheckCoverage coverage={coverage} />
+              <SeverityChart {...figures} />
+              <CheckCoverage coverage={figures.coverage} />
               <ScanFunnel />
             </div>
             <div class="columns">
-              <Phases phases={phases} />
-              <RecentActivity recent={recent} />
+              <Phases phases={figures.phases} />
+              <RecentActivity recent={figures.recent} />
             </div>
           </>
         )}

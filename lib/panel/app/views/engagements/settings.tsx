@@ -13,6 +13,7 @@ import { Word } from '../../ui/status.tsx';
 import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
+import { ReviewSetting } from './review-setting.tsx';
 
 function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
   const canDestroy = useHasRole('admin') && pentest.status === 'archived';
@@ -84,6 +85,7 @@ export default function EngagementSettings(): JSX.Element {
         {pentest.description && <p class="prewrap">{pentest.description}</p>}
       </Card>
       {useHasRole('member') && <StatusForm pentest={pentest} />}
+      <ReviewSetting />
       <InstructionsEditor pentestId={pentest.id} />
     </Page>
   );

@@ -87,6 +87,7 @@ export function KeyDialog({
       role: lowerOf(role, highest),
       pentest_id: pentest ? Number(pentest) : null,
       can_change_scope: entries.checked('can_change_scope'),
+      can_publish: entries.checked('can_publish'),
       expires_at: days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : null,
     };
     setIssued(await api.call('POST /api-keys', { body }));
@@ -112,11 +113,18 @@ export function KeyDialog({
           <SelectField label="Expires" choices={LIFETIMES} chosen={days} onChoose={setDays} />
         </div>
         {pentest && role !== 'viewer' && (
-          <Checkbox
-            label="May widen the scope"
-            name="can_change_scope"
-            hint="Without this, it cannot bring new targets into scope."
-          />
+          <>
+            <Checkbox
+              label="May widen the scope"
+              name="can_change_scope"
+              hint="Without this, it cannot bring new targets into scope."
+            />
+            <Checkbox
+              label="May publish findings"
+              name="can_publish"
+              hint="Without this, it writes drafts, and its other changes to findings wait for a person to accept them."
+            />
+          </>
         )}
       </Form>
     </Dialog>

@@ -44,7 +44,7 @@ export default function Keys(): JSX.Element {
             title: 'Name',
             sort: 'name',
             kind: 'main',
-            cell: ({ name, pentest_id, can_change_scope }) => (
+            cell: ({ name, pentest_id, can_change_scope, can_publish }) => (
               <>
                 <strong>{name}</strong>{' '}
                 <span class="muted">
@@ -52,7 +52,8 @@ export default function Keys(): JSX.Element {
                     ? (engagements.get(String(pentest_id)) ?? `Engagement ${pentest_id}`)
                     : 'All engagements'}
                 </span>{' '}
-                {pentest_id && can_change_scope && <Badge tone="warn">May widen scope</Badge>}
+                {pentest_id && can_change_scope && <Badge tone="warn">May widen scope</Badge>}{' '}
+                {pentest_id && can_publish && <Badge tone="warn">May publish findings</Badge>}
               </>
             ),
           },
