@@ -7,6 +7,7 @@ import { findings } from './example/findings.ts';
 import { aliases, assets, checks, edges, endpoints, observations } from './example/inventory.ts';
 import { library } from './example/library.ts';
 import { reports } from './example/reports.ts';
+import { addTriage } from './triage.ts';
 
 export const OWNER = 'demo';
 export const VIEWER = 'viewer';
@@ -132,5 +133,6 @@ export async function furnishTracker(url: string, password: string): Promise<Tra
     const start = 'finding' in from ? `finding:${findingId(from.finding)}` : `asset:${assetId(from.asset)}`;
     await client.call('POST /edges', { body: { from: start, to: `asset:${assetId(to)}`, ...rest } });
   }
+  await addTriage(client, url, pentest_id);
   return client;
 }

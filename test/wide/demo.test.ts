@@ -57,6 +57,14 @@ test("serves the example apart from the user's data, and leaves nothing behind",
   expect(await allItems(viewer, `/findings/${id}/attachments`)).toMatchObject([
     { content_type: 'image/png', caption: expect.any(String) },
   ]);
+  expect((await viewer.get(`${path}/summary`)).triage).toMatchObject({
+    drafts: 2,
+    occurrences: 1,
+    proposals: 1,
+    in_review: 1,
+  });
+  const reviewed = findings.find(({ review }) => review === 'in_review');
+  expect(await allItems(viewer, `/findings/${reviewed.id}/comments`)).toHaveLength(1);
 
   const reply = await fetch(`${server.url}/taxii2/default/collections/intel/objects/`, {
     headers: {

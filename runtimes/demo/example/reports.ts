@@ -31,17 +31,41 @@ const subfinder = hosts.flatMap(([ip, name], place) =>
     : [],
 );
 
-const nuclei = [
-  {
-    rule: 'git-config',
-    url: 'https://staging.example.com/.git/config',
-    ip: '198.51.100.30',
-    info: {
-      name: 'Git configuration is exposed',
-      severity: 'medium',
-      description: 'The web server serves the .git folder, from which source code may be recovered.',
-    },
+interface Match {
+  rule: string;
+  url: string;
+  ip: string;
+  info: object;
+  response?: string;
+}
+
+function nucleiRecord({ rule, url, ip, info, response }: Match, day: number): object {
+  const { origin, host, pathname } = new URL(url);
+  return {
+    'template-id': rule,
+    type: 'http',
+    host: origin,
+    'matched-at': url,
+    ip,
+    info,
+    request: `GET ${pathname} HTTP/1.1\r\nHost: ${host}\r\n\r\n`,
+    response: response && `HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\n${response}`,
+    timestamp: daysFromNow(day).toISOString(),
+  };
+}
+
+const gitConfig = {
+  rule: 'git-config',
+  info: {
+    name: 'Git configuration is exposed',
+    severity: 'medium',
+    description: 'The web server serves the .git folder, from which source code may be recovered.',
   },
+  response: '[core]\n\tbare = false\n[remote "origin"]\n\turl = git@git.example.com:web/site.git\n',
+};
+
+const nuclei = [
+  { ...gitConfig, url: 'https://staging.example.com/.git/config', ip: '198.51.100.30' },
   {
     rule: 'prometheus-metrics',
     url: 'http://metrics.example.com:9090/metrics',
@@ -62,15 +86,7 @@ const nuclei = [
       description: 'A Jenkins sign-in page can be reached from the internet.',
     },
   },
-].map(({ rule, url, ip, info }) => ({
-  'template-id': rule,
-  type: 'http',
-  host: new URL(url).origin,
-  'matched-at': url,
-  ip,
-  info,
-  timestamp: daysFromNow(-4).toISOString(),
-}));
+].map((match) => nucleiRecord(match, -4));
 
 function jsonLines(records: object[]): string {
   return records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -81,4 +97,12 @@ export const reports = {
   'external-tcp.xml': nmap,
   'subfinder.jsonl': jsonLines(subfinder),
   'nuclei.jsonl': jsonLines(nuclei),
+};
+
+/** Finds an accepted flaw on a second host. */
+export const laterReport = {
+  name: 'nuclei-second-run.jsonl',
+  content: jsonLines([
+    nucleiRecord({ ...gitConfig, url: 'https://blog.example.com/.git/config', ip: '192.0.2.12' }, -1),
+  ]),
 };
