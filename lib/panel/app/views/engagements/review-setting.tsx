@@ -20,7 +20,7 @@ export function ReviewSetting(): JSX.Element {
     <Card title="Review" actions={button}>
       <p aria-live="polite">
         {review_required
-          ? 'Review is required: the report and the Excel export have only approved findings.'
+          ? 'Review is required: only approved findings are delivered.'
           : 'Review is optional: the report has every accepted finding, approved or not.'}
       </p>
       <Failure error={error} />

@@ -47,7 +47,7 @@ function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
           name="status"
           choices={pentestStatuses}
           chosen={pentest.status}
-          hint="A completed engagement launches no scan. An archived one cannot be changed, and an admin can destroy it."
+          hint="A completed engagement launches no scan, and keys for it change nothing. An archived one cannot be changed, and an admin can destroy it."
         />
       </Form>
     </Card>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useCanEdit, usePentest } from '../../data/session.ts';
+import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { plural } from '../../ui/format.ts';
 import type { Summary } from './charts.tsx';
@@ -11,7 +11,7 @@ export const ACCEPTED = 'open,fixed,accepted_risk';
 
 const NAMES: Record<Kind, [one: string, many: string]> = {
   drafts: ['draft', 'drafts'],
-  occurrences: ['place on another finding', 'places on other findings'],
+  occurrences: ['place of an earlier finding', 'places of earlier findings'],
   proposals: ['proposal from an agent', 'proposals from agents'],
   in_review: ['finding in review', 'findings in review'],
   unapproved: [
@@ -20,13 +20,12 @@ const NAMES: Record<Kind, [one: string, many: string]> = {
   ],
 };
 
-/** Where each kind of waiting work is done, or else read. */
-export function waitingHrefs(pentestId: number, canEdit: boolean): Record<Kind, string> {
+/** Where each kind of waiting work is done. */
+export function waitingHrefs(pentestId: number): Record<Kind, string> {
   const findings = (query: Record<string, string>): string => engagementHref(pentestId, 'findings', query);
-  const triage = engagementHref(pentestId, 'findings/triage');
   return {
-    drafts: canEdit ? triage : findings({ status: 'draft' }),
-    occurrences: triage,
+    drafts: engagementHref(pentestId, 'triage'),
+    occurrences: engagementHref(pentestId, 'triage', { tab: 'places' }),
     proposals: engagementHref(pentestId, 'proposals'),
     in_review: findings({ review: 'in_review' }),
     unapproved: findings({ status: ACCEPTED, review: 'writing,in_review' }),
@@ -34,7 +33,7 @@ export function waitingHrefs(pentestId: number, canEdit: boolean): Record<Kind, 
 }
 
 export function Waiting({ triage }: Pick<Summary, 'triage'>): JSX.Element | null {
-  const hrefs = waitingHrefs(usePentest().id, useCanEdit());
+  const hrefs = waitingHrefs(usePentest().id);
   const kinds = (Object.keys(NAMES) as Kind[]).filter((kind) => triage[kind] > 0);
   if (kinds.length === 0) return null;
   return (

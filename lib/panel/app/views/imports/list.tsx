@@ -21,10 +21,10 @@ const ORIGINS = [
   ['scan', 'From a scan'],
 ] as const;
 
-function Report({ name, task_id, created, updated, occurrences, warnings }: KeptImport): JSX.Element {
+function Report({ name, created, updated, occurrences, warnings }: KeptImport): JSX.Element {
   return (
     <>
-      {name ?? <span class="muted">Unnamed</span>} {task_id !== null && <Badge tone="accent">Scan</Badge>}
+      {name ?? <span class="muted">Unnamed</span>}
       <div class="import-counts">
         {created && updated ? (
           <ResultSummary

@@ -11,9 +11,11 @@ import './imports.css';
 
 type Kept = UndoResult['kept'][number];
 
-function hrefOf({ type, id, pentest_id, name }: Kept): string | undefined {
+function hrefOf({ type, id, pentest_id, name, finding_id, asset_id }: Kept): string | undefined {
   if (type === 'asset') return assetHref(pentest_id, id);
   if (type === 'finding') return findingHref(pentest_id, id);
+  if (finding_id) return findingHref(pentest_id, finding_id);
+  if (asset_id) return assetHref(pentest_id, asset_id, 'observations');
   if (type === 'port')
     return engagementHref(pentest_id, 'ports', { q: name.slice(0, name.lastIndexOf(':')) });
   return undefined;
@@ -61,7 +63,7 @@ export function UndoSummary({ result, isDone }: { result: UndoResult; isDone: bo
       {kept_total > 0 && (
         <section>
           <h3>{plural(kept_total, 'record stays', 'records stay')}</h3>
-          {kept.some(({ type }) => type === 'finding') && (
+          {kept.some(({ type }) => type === 'finding' || type === 'occurrence') && (
             <p class="muted">Read these findings: what someone pasted into a write-up is not taken out.</p>
           )}
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}

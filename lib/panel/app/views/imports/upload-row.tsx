@@ -49,7 +49,7 @@ function WaitingPlaces({ import_id }: { import_id: number }): JSX.Element {
   if (data.total === 0) return <p class="muted">No place waits for triage.</p>;
   return (
     <p>
-      <a href={engagementHref(pentest_id, 'findings/triage')}>
+      <a href={engagementHref(pentest_id, 'triage')}>
         {plural(data.total, 'place waits', 'places wait')} for triage
       </a>
     </p>

@@ -18,7 +18,7 @@ import {
   LABELS,
   MARKDOWN_FIELDS,
 } from '../findings/fields.ts';
-import { Overtaken, REPLACE_THEIRS, TheirVersion } from './their-version.tsx';
+import { Overtaken, REPLACE_THEIRS, TwoVersions } from './conflict.tsx';
 
 export type Changes = BodyOf<'PATCH /library/{entry_id}'>;
 
@@ -100,9 +100,9 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
         {conflicts.length > 0 && (
           <Overtaken what="this write-up">
             {conflicts.map((name) => (
-              <TheirVersion
+              <TwoVersions
                 key={name}
-                label={`${LABELS[name]}, their version`}
+                label={LABELS[name]}
                 mine={fields[name]}
                 theirs={base[name]}
                 isProse={MARKDOWN_FIELDS.some((field) => field === name)}

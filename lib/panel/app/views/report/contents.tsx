@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit, usePentest } from '../../data/session.ts';
+import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { plural } from '../../ui/format.ts';
@@ -32,7 +32,7 @@ async function count(pentest_id: number): Promise<Counts> {
 
 function LeftOut({ counts, severity, triage, undecidedHosts }: Counts): JSX.Element | null {
   const { id } = usePentest();
-  const hrefs = waitingHrefs(id, useCanEdit());
+  const hrefs = waitingHrefs(id);
   const groups: [count: number, name: string, href: string, why: string][] = [
     [triage.drafts, 'draft', hrefs.drafts, 'A draft is printed once a person has accepted it.'],
     [

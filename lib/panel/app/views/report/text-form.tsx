@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { Button } from '../../ui/button.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
-import { Overtaken, REPLACE_THEIRS, TheirVersion } from '../library/their-version.tsx';
+import { Overtaken, REPLACE_THEIRS, TwoVersions } from '../library/conflict.tsx';
 
 export interface TextDraft {
   /** The stored text that the writer started from. */
@@ -51,8 +51,8 @@ export function TextForm({
       {children}
       {isOvertaken && (
         <Overtaken what={`the ${label.toLowerCase()}`}>
-          <TheirVersion
-            label="Their version"
+          <TwoVersions
+            label={label}
             isProse
             mine={draft.text}
             theirs={stored}

@@ -10,7 +10,7 @@ export const REPLACE_THEIRS = 'Replace their version';
 export function Overtaken({ what, children }: { what: string; children: ComponentChildren }): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   // The focus stays, because this can appear while someone types.
-  useEffect(() => void element.current?.scrollIntoView({ block: 'nearest' }), []);
+  useEffect(() => void element.current?.scrollIntoView(), []);
   return (
     <div ref={element} class="stack">
       <Notice tone="bad">Someone changed {what} while you were editing. Your text is not saved yet.</Notice>
@@ -29,22 +29,39 @@ interface Props {
   onChoose(text: string): void;
 }
 
-export function TheirVersion({ label, mine, theirs, isProse, blank, onChoose }: Props): JSX.Element {
+export function TwoVersions({
+  label,
+  mine,
+  theirs,
+  isProse,
+  blank = '(empty)',
+  onChoose,
+}: Props): JSX.Element {
   function choose(text: string): void {
     // The pressed button is about to go.
     document.activeElement?.closest('form')?.querySelector<HTMLElement>('[type=submit]')?.focus();
     onChoose(text);
   }
   return (
-    <section class="stack" aria-label={label}>
+    <section class="stack" aria-label={`Two versions of ${label}`}>
       <div class="row">
         <h3 class="grow">{label}</h3>
+        <Button onClick={() => choose(mine)}>Keep yours</Button>
         <Button onClick={() => choose(theirs)}>Take theirs</Button>
         {isProse && mine && theirs && (
           <Button onClick={() => choose(`${mine}\n\n${theirs}`)}>Keep both</Button>
         )}
       </div>
-      <CodeBlock>{theirs || (blank ?? '(empty)')}</CodeBlock>
+      <div class="columns">
+        <div class="field">
+          <small>Yours</small>
+          <CodeBlock>{mine || blank}</CodeBlock>
+        </div>
+        <div class="field">
+          <small>Theirs</small>
+          <CodeBlock>{theirs || blank}</CodeBlock>
+        </div>
+      </div>
     </section>
   );
 }
