@@ -1,13 +1,16 @@
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, setUpOwner } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);
+let owner: Awaited<ReturnType<typeof setUpOwner>>;
+beforeAll(async () => {
+  owner = await setUpOwner(server);
+});
 
 test('a finding is previewed, saved to the library and used in another engagement', async () => {
-  const owner = await setUpOwner(server);
   const first = await newPentest(owner, { client: 'Globex' });
   const { id } = await owner.post(`${first.path}/findings`, { title: 'XSS at Globex', severity: 'high' });
   const page = await browser.open(`/engagements/${first.id}/findings/${id}`, { as: owner });
@@ -27,4 +30,49 @@ test('a finding is previewed, saved to the library and used in another engagemen
   expect((await owner.get(`${second.path}/findings`)).items).toMatchObject([
     { severity: 'high', affected_asset: 'a.example' },
   ]);
+});
+
+async function editWriteUp() {
+  browser.forgive(/412/);
+  const { id } = await owner.post('/library', {
+    title: 'Open redirect',
+    description: 'First',
+    severity: 'low',
+  });
+  const page = await browser.open(`/library/${id}`, { as: owner });
+  await press(page, 'Edit');
+  await page.getByLabel('Description', { exact: true }).fill('Mine');
+  return { page, path: `/library/${id}` };
+}
+
+test("a colleague's change to another field of a write-up is kept without a question", async () => {
+  const { page, path } = await editWriteUp();
+  await page.getByLabel('CVSS vector').fill('CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H');
+  await owner.patch(path, { impact: 'Theirs', severity: 'medium' });
+  await press(page, 'Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await owner.get(path)).toMatchObject({
+    description: 'Mine',
+    impact: 'Theirs',
+    severity: 'medium',
+    cvss_score: 9.8,
+  });
+});
+
+test('the second editor of a write-up chooses in each field that both changed, also after a reload', async () => {
+  const { page, path } = await editWriteUp();
+  await page.getByLabel('Title', { exact: true }).fill('My title');
+  await owner.patch(path, { title: 'Their title', description: 'Theirs' });
+  await press(page, 'Save');
+  await page.getByText('Someone changed this write-up').waitFor();
+  await expectAccessible(page);
+  expect((await owner.get(path)).description).toBe('Theirs');
+
+  await page.reload();
+  await press(page, 'Edit');
+  await page.getByRole('region', { name: 'Two versions of Title' }).getByText('Take theirs').click();
+  await press(page, 'Keep both');
+  await press(page, 'Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await owner.get(path)).toMatchObject({ title: 'Their title', description: 'Mine\n\nTheirs' });
 });

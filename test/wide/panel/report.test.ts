@@ -17,12 +17,13 @@ test("a summary survives a reload, waits for a decision about a colleague's, and
   const pentest = await newPentest(owner, { code: 'ACME' });
   await owner.post(`${pentest.path}/findings`, { title: 'Unsure', status: 'draft' });
   const page = await browser.open(`/engagements/${pentest.id}/report`, { as: owner });
-  await page.getByRole('link', { name: '1 finding' }).waitFor();
+  await page.getByRole('link', { name: '1 draft' }).waitFor();
   await button(page, 'Write summary').click();
   await page.getByLabel('Summary', { exact: true }).fill('The risk is **low**.');
   await page.reload();
   await page.getByLabel('Summary', { exact: true }).waitFor();
 
+  browser.forgive(/412/);
   await owner.patch(pentest.path, { executive_summary: 'Theirs' });
   await button(page, 'Save').click();
   await page.getByText('Someone changed the summary').waitFor();
@@ -39,6 +40,33 @@ test("a summary survives a reload, waits for a decision about a colleague's, and
   expect(await readFile(await download.path(), 'utf8')).toContain('The risk is <strong>low</strong>.');
   const [word] = await Promise.all([page.waitForEvent('download'), button(page, 'Download Word').click()]);
   expect(word.suggestedFilename()).toBe('ACME-report.docx');
+});
+
+test("a colleague's change to the engagement's other fields is no conflict, and both summaries can be kept", async () => {
+  browser.forgive(/412/);
+  const pentest = await newPentest(owner);
+  const page = await browser.open(`/engagements/${pentest.id}/report`, { as: owner });
+  const summary = page.getByLabel('Summary', { exact: true });
+  await button(page, 'Write summary').click();
+  await summary.fill('First');
+  await owner.patch(pentest.path, { client: 'Globex' });
+  await button(page, 'Save').click();
+  await page.getByRole('paragraph').getByText('First').waitFor();
+  expect(await owner.get(pentest.path)).toMatchObject({ client: 'Globex', executive_summary: 'First' });
+
+  await button(page, 'Edit summary').click();
+  await summary.fill('Mine');
+  await owner.patch(pentest.path, { executive_summary: 'Theirs' });
+  await button(page, 'Save').click();
+  await button(page, 'Replace their version').waitFor();
+  // Only the version that was on screen may be replaced.
+  await owner.patch(pentest.path, { executive_summary: 'Later' });
+  await button(page, 'Replace their version').click();
+  await page.getByRole('region', { name: 'Two versions of Summary' }).getByText('Later').waitFor();
+  await button(page, 'Keep both').click();
+  await page.keyboard.press('Enter');
+  await button(page, 'Edit summary').waitFor();
+  expect((await owner.get(pentest.path)).executive_summary).toBe('Mine\n\nLater');
 });
 
 test('a viewer reads the summary as text, and cannot edit it', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PASSWORD, signIn } from '../../support/tracker.ts';
-import { FOUND, FOUND_SO_FAR, useScanRig } from '../../tracker/scans/rig.ts';
+import { eventually, FOUND, FOUND_SO_FAR, useScanRig } from '../../tracker/scans/rig.ts';
 import { expectAccessible, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -17,7 +17,7 @@ test('each of several reports shows its counts or its refusal, and the original 
   await page
     .getByLabel('Drop reports here')
     .setInputFiles([file(`${MARKUP}.xml`, FOUND), file('hosts.txt', '192.0.2.9:443\n')]);
-  await page.getByText('Added 1 asset, 1 port').waitFor();
+  await page.getByRole('list', { name: 'Uploads' }).getByText('Added 1 asset, 1 port').waitFor();
   await page.getByText('format is not recognised').waitFor();
   await expectAccessible(page);
   await button(page, 'Read as host:port lines').click();
@@ -57,6 +57,27 @@ test('a scan is refused in words, then launched, skipped in part, cancelled, rea
   await button(page, 'Delete').click();
   await button(page.getByRole('dialog'), 'Delete').click();
   await page.getByText('No scans yet').waitFor();
+});
+
+test("a scan's output is listed among the imports, and undone from its task", async () => {
+  const engagement = await rig.engagement();
+  rig.tool.behave({ output: FOUND });
+  await rig.owner.post(`${engagement.path}/ingest?format=naabu`, '192.0.2.9:443\n');
+  const scan = await engagement.launch({ targets: ['192.0.2.1'] });
+  await eventually(async () => expect((await rig.owner.get(`${engagement.path}/imports`)).total).toBe(2));
+  const page = await browser.open(`/engagements/${engagement.id}/imports`, { as: rig.owner });
+  await page.getByText('1–2 of 2').waitFor();
+  await page.getByLabel('Origin', { exact: true }).selectOption('scan');
+  await page.getByText('1–1 of 1').waitFor();
+  await page.getByRole('cell', { name: /scan of 192.0.2.1 Added 1 asset, 1 port/ }).waitFor();
+
+  await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/scans/${scan.id}`);
+  await button(page, 'Undo the import for 192.0.2.1').click();
+  await button(page, 'Undo import').click();
+  await page.getByText('Removed 1 asset, 1 port').waitFor();
+  await button(page, 'Undo the import for 192.0.2.1').waitFor({ state: 'detached' });
+  await button(page, 'Done').click();
+  expect((await rig.owner.get(`${engagement.path}/assets`)).items).toMatchObject([{ value: '192.0.2.9' }]);
 });
 
 test('the palette keeps the keys typed before it has loaded', async () => {

@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
-import { apiClient, cookieClient, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
+import { apiClient, cookieClient, newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { stix, tools, useExchange } from '../../taxii/client.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
@@ -58,6 +58,7 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   await go('Instructions');
   await press(page, 'Edit instructions');
   await page.locator('textarea').fill('Mine');
+  browser.forgive(/412/);
   await owner.put('/org/rt-instructions', { content: 'Theirs' });
   await press(page, 'Save');
   await see(page, 'Someone changed the instructions');
@@ -93,6 +94,48 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   await press(viewer, 'Change password');
   expect(await viewer.getByRole('alert').textContent()).toMatch(/password/i);
   expect(await viewer.getByRole('dialog').count()).toBe(0);
+});
+
+test('a key for one engagement publishes only if that was ticked', async () => {
+  const { id } = await newPentest(owner);
+  const page = await browser.open(`/settings/keys?pentest_id=${id}`, { as: owner });
+  for (const name of ['careful', 'trusted']) {
+    await press(page, 'New key');
+    const dialog = page.getByRole('dialog');
+    await dialog.getByLabel('Name', { exact: true }).fill(name);
+    expect(await dialog.getByLabel('May publish findings').count()).toBe(0);
+    await dialog.getByLabel('Engagement').selectOption(String(id));
+    if (name === 'trusted') await dialog.getByLabel('May publish findings').check();
+    await press(page, 'Create key');
+    await press(page, 'Done');
+  }
+  await page.getByRole('row', { name: /trusted.*May publish findings/ }).waitFor();
+  expect((await owner.get(`/api-keys?pentest_id=${id}&sort=name`)).items).toMatchObject([
+    { can_publish: false },
+    { can_publish: true },
+  ]);
+});
+
+test("an engagement's instructions are neither saved over nor reset unseen", async () => {
+  browser.forgive(/412/);
+  const { id, path } = await newPentest(owner);
+  const rules = `${path}/rt-instructions`;
+  await owner.put(rules, { content: 'First' });
+  const page = await browser.open(`/engagements/${id}/settings`, { as: owner });
+  await press(page, 'Edit instructions');
+  await page.locator('textarea').fill('Mine');
+  await owner.put(rules, { content: 'Theirs' });
+  await press(page, 'Save');
+  await press(page, 'Keep both');
+  await press(page, 'Save');
+  await page.getByRole('paragraph').getByText('Mine').waitFor();
+  expect((await owner.get(rules)).content).toBe('Mine\n\nTheirs');
+
+  await press(page, 'Reset');
+  await owner.put(rules, { content: 'Later' });
+  await confirm(page, 'Reset');
+  await see(page, 'Someone has just changed the instructions');
+  expect((await owner.get(rules)).content).toBe('Later');
 });
 
 test('a TAXII account uploads and browses objects, and signs in again when its token fails', async () => {
