@@ -69,6 +69,7 @@ test('an undo names what stays and why, and leads there', async () => {
   await kept.getByText('Its scope was marked').waitFor();
   expect(await hrefOf(/^192\.0\.2\.1$/)).toBe(`#/engagements/${id}/assets/${asset.id}`);
   expect(await hrefOf('at https://www.example.com/git')).toBe(`#/engagements/${id}/findings/${finding.id}`);
+  expect(await hrefOf('Exposed git')).toBe(`#/engagements/${id}/findings/${finding.id}`);
   await expectAccessible(page);
   await press(page, 'Undo import');
   await page.getByRole('heading', { name: 'Undid web.jsonl' }).waitFor();
@@ -77,19 +78,31 @@ test('an undo names what stays and why, and leads there', async () => {
   expect((await owner.get(`${path}/findings`)).items).toMatchObject([{ id: finding.id }]);
 });
 
+test('an import from before counts were kept says so', async () => {
+  const { id, path } = await newPentest(owner);
+  await owner.post(`${path}/ingest`, REPORT);
+  const list = await owner.get(`${path}/imports`);
+  Object.assign(list.items[0], {
+    hosts: null,
+    created: null,
+    updated: null,
+    occurrences: null,
+    warnings: null,
+  });
+  const page = await browser.open('/', { as: owner });
+  await page.route(`**/api/v1${path}/imports*`, (route) => route.fulfill({ json: list }));
+  await page.goto(`${server.url}/#/engagements/${id}/imports`);
+  await page.getByText('No counts were kept').waitFor();
+});
+
 test('a viewer, and anyone in an archived engagement, reads the counts and has no controls', async () => {
   const { id, path } = await newPentest(owner);
   await owner.post(`${path}/ingest`, uploadForm(REPORT, 'web.jsonl'));
-  await owner.post(
-    `${path}/nmap`,
-    uploadForm('Starting Nmap 7.94\nNmap scan report for 192.0.2.1\n', 'plain.txt'),
-  );
   const { org } = await owner.get('/me');
   await owner.post(`/orgs/${org.id}/members`, { username: 'vera', role: 'viewer', password: PASSWORD });
   async function expectNoControls(as) {
     const page = await browser.open(`/engagements/${id}/imports`, { as });
     await page.getByText('Added 2 assets').waitFor();
-    await page.getByText('No counts were kept').waitFor();
     expect(await page.getByLabel(/^(Undo|Drop|Preview)/).count()).toBe(0);
     await page.goto(`${server.url}/#/engagements/${id}/settings`);
     await page.getByText('Review is optional').waitFor();

@@ -100,7 +100,7 @@ test('from first run, through scope, an import, a real scan and a finding, to th
   expect(workbook.join()).toContain('SSH accepts passwords');
 
   await visit('Overview');
-  await see('1 without false positives');
+  await see('1 without drafts');
   await press(page, 'Sign out');
   await see('Sign in to Parapet');
 });
