@@ -3,7 +3,7 @@ import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
 import { type Pentest, pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
 import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
-import { countSeverities, getSummary } from './summary.ts';
+import { countSeverities, countWaiting, getSummary } from './summary.ts';
 import { severityCountsSchema, severityQuery, summarySchema } from './summary-schemas.ts';
 
 /** Its instructions move `updated_at` too, and have an ETag of their own. */
@@ -66,6 +66,13 @@ export const engagementOperations = [
     role: 'viewer',
     reply: summarySchema,
     handle: ({ sql, pentest }) => getSummary(sql, pentest.id),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/triage',
+    summary: 'Count what waits for a person',
+    role: 'viewer',
+    reply: summarySchema.shape.triage,
+    handle: ({ sql, pentest }) => countWaiting(sql, pentest.id),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/severity',

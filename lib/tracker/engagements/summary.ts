@@ -52,7 +52,7 @@ async function countRows(sql: Sql, pentestId: number): Promise<RowCounts> {
   return counts;
 }
 
-async function countWaiting(sql: Sql, pentestId: number): Promise<Summary['triage']> {
+export async function countWaiting(sql: Sql, pentestId: number): Promise<Summary['triage']> {
   const [counts] = await sql<[Summary['triage']]>`
     select count(*) filter (where status = 'draft') as drafts,
       (select count(*) from ${occurrencesIn(sql, pentestId)}

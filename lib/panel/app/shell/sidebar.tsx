@@ -35,7 +35,7 @@ export function Sidebar(): JSX.Element {
   const counted = useLoad(
     async () =>
       pentest_id
-        ? { pentest_id, ...(await api.call('GET /pentests/{pentest_id}/summary', { pentest_id })).triage }
+        ? { pentest_id, ...(await api.call('GET /pentests/{pentest_id}/triage', { pentest_id })) }
         : null,
     [pentest_id],
     { pollMs: () => RECOUNT_MS },

@@ -46,27 +46,33 @@ export async function followPlaces(edit: Edit, afresh = false): Promise<void> {
   await edit.set({ affected_asset: (place && hostOf(place.location ?? '')) ?? null });
 }
 
+interface Places {
+  any: boolean;
+  implicit: boolean;
+  listed: boolean;
+  outcomes: Outcome[];
+}
+
+async function readPlaces({ sql, finding }: Edit): Promise<Places> {
+  const [places] = await sql<[Places]>`
+    select count(*) > 0 as "any", bool_or(location is null) as implicit, bool_or(${isListed(sql)}) as listed,
+      coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isStoodBehind(sql)}), '[]') as outcomes
+    from tracker_occurrences o, (select ${finding.status}::text as status) f
+    where finding_id = ${finding.id} and state <> 'removed'`;
+  return places;
+}
+
 /** Brings all that follows from a finding's places up to date. Every revision ends with it. */
 export async function settle(edit: Edit): Promise<void> {
-  const { sql } = edit;
-  const readPlaces = async (): Promise<{
-    any: boolean;
-    implicit: boolean;
-    listed: boolean;
-    outcomes: Outcome[];
-  }> => {
-    const [places] = await sql<[Awaited<ReturnType<typeof readPlaces>>]>`
-      select count(*) > 0 as "any", bool_or(location is null) as implicit, bool_or(${isListed(sql)}) as listed,
-        coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isStoodBehind(sql)}), '[]') as outcomes
-      from tracker_occurrences o, (select ${edit.finding.status}::text as status) f
-      where finding_id = ${edit.finding.id} and state <> 'removed'`;
-    return places;
-  };
-  let places = await readPlaces();
+  let places = await readPlaces(edit);
+  if (places.implicit && places.listed) {
+    await nameImplicitPlace(edit);
+    places = await readPlaces(edit);
+  }
   if (!places.implicit) await followPlaces(edit);
-  if (!places.any || (places.implicit && places.listed)) {
-    await (places.any ? nameImplicitPlace(edit) : ensureImplicitPlace(edit, ...inheritedStanding(edit)));
-    places = await readPlaces();
+  if (!places.any) {
+    await ensureImplicitPlace(edit, ...inheritedStanding(edit));
+    places = await readPlaces(edit);
   }
   await edit.set(standingOf(edit.finding, places.outcomes));
 }

@@ -69,7 +69,15 @@ export async function listOccurrences(
     from: occurrencesIn(sql, pentestId, findingId),
     where: [
       query.id ? sql`o.id = any(${query.id}::bigint[])` : sql`true`,
-      q && contains(sql, q, [placeOf(sql), sql`o.note`, sql`f.ref`, sql`f.title`]),
+      q &&
+        contains(sql, q, [
+          placeOf(sql),
+          sql`o.note`,
+          sql`f.ref`,
+          sql`f.title`,
+          evidenceOf(sql),
+          laterEvidenceOf(sql),
+        ]),
       state && sql`(${stateOf(sql)} = any(${state}::text[]) ${orWaiting})`,
       waiting && sql`${waitingReason(sql)} = any(${waiting}::text[])`,
       finding_status && sql`f.status = any(${finding_status}::text[])`,

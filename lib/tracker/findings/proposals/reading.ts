@@ -7,7 +7,7 @@ import type { Action } from '../actions.ts';
 import { outdatedIn, previewOf } from './preview.ts';
 import type { Proposal, ProposalQuery } from './schemas.ts';
 
-export interface ProposalRow extends Omit<Proposal, 'kind' | 'summary' | 'changes' | 'outdated'> {
+export interface ProposalRow extends Omit<Proposal, 'kind' | 'file' | 'summary' | 'changes' | 'outdated'> {
   request: Action;
   base: Record<string, string>;
 }
@@ -28,7 +28,9 @@ export function isPending(sql: Sql): Fragment {
 export async function describeProposal(sql: Sql, { request, base, ...row }: ProposalRow): Promise<Proposal> {
   const preview = await previewOf(sql, row.pentest_id, row.finding_id, request);
   const outdated = row.status === 'pending' ? outdatedIn(preview, base) : [];
-  return { ...row, kind: request.kind, ...preview, outdated };
+  const staged = request.kind === 'attach' ? request.file : null;
+  const file = staged && { name: staged.name, content_type: staged.content_type, size: staged.size };
+  return { ...row, kind: request.kind, file, ...preview, outdated };
 }
 
 export async function getProposalRow(sql: Sql, id: number): Promise<ProposalRow> {

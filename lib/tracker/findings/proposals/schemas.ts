@@ -20,6 +20,10 @@ export const proposalSchema = z
     summary: z.string(),
     changes: z.array(fieldChangeSchema).describe('Against the finding as it is now'),
     outdated: z.array(z.string()).describe('The fields that someone has changed since it was proposed'),
+    file: z
+      .object({ name: z.string(), content_type: z.string(), size: z.int() })
+      .nullable()
+      .describe('What it would attach'),
     reason: z.string().nullable(),
     status: z.enum(proposalStatuses),
     ...authorFields,

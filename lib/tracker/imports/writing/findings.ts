@@ -1,3 +1,4 @@
+import { isAt } from '../../findings/occurrences/fragments.ts';
 import { revise } from '../../findings/history/revise.ts';
 import { isWorse } from '../../findings/rating.ts';
 import { reserveRefs } from '../../findings/refs.ts';
@@ -18,6 +19,8 @@ interface Home extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'severity' | '
   rule_id: number;
   deleted: boolean;
   places: number;
+  /** It has no locations, so a new one changes what stands for its affected asset. */
+  implicit?: boolean;
 }
 
 /** One rule of the report on its way in. */
@@ -32,7 +35,8 @@ interface Arrival {
 /** By rule, those that are not deleted first. */
 async function loadHomes({ sql, pentestId, source }: Session, rules: string[]): Promise<Map<string, Home[]>> {
   const rows = await sql<Home[]>`
-    select r.rule, r.id as rule_id, f.*, (select count(*) from tracker_occurrences where finding_id = f.id) as places
+    select r.rule, r.id as rule_id, f.*, (select count(*) from tracker_occurrences where finding_id = f.id) as places,
+      exists (select from tracker_occurrences o where ${isAt(sql, sql`f.id`, sql`''`)} and state <> 'removed') as implicit
     from tracker_finding_rules r, lateral (
       select id, ref, status, severity, scanner_fields, deleted_at is not null as deleted
       from tracker_findings where id = r.finding_id offset 0) f
@@ -110,7 +114,7 @@ async function followUp(session: Session, { home, text, places }: Arrival): Prom
       `${home.ref} ${standing}, and has ${fresh} new ${fresh === 1 ? 'place that waits' : 'places that wait'} for triage`,
     );
   }
-  if (!isFixed && !rises) return fresh > 0;
+  if (!isFixed && !rises && !home.implicit) return fresh > 0;
   const { severity, cvss_vector, cvss_score } = text;
   const changed = await revise(
     sql,

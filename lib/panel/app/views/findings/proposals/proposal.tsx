@@ -13,17 +13,17 @@ import { DownloadButton, type EvidenceProps, Picture } from '../picture.tsx';
 import { Decide } from './decide.tsx';
 import '../findings.css';
 
-function ProposedFile({ proposal: { id, summary } }: { proposal: Proposal }): JSX.Element {
-  const name = summary.replace(/^Attach /, '');
+function ProposedFile({ proposal: { id, file: proposed } }: { proposal: Proposal }): JSX.Element | null {
+  if (!proposed) return null;
   const file: EvidenceProps = {
-    item: { id, name, content_type: '', size: 0, caption: null },
+    item: { id, ...proposed, caption: null },
     store: {
       read: async () => (await api.send('GET /proposals/{proposal_id}/download', { proposal_id: id })).blob(),
     },
   };
   return (
     <div class="row">
-      <Picture {...file} caption={name} />
+      <Picture {...file} caption={proposed.name} />
       <DownloadButton {...file} />
     </div>
   );
