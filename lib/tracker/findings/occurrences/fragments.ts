@@ -68,7 +68,7 @@ export function waitingReason(sql: Sql): Fragment {
 }
 
 export function stateOf(sql: Sql): Fragment {
-  return sql`case when ${isFoundAgain(sql)} then 'proposed' else o.state end`;
+  return sql`case when f.status <> 'false_positive' and ${isFoundAgain(sql)} then 'proposed' else o.state end`;
 }
 
 /** How a place that a person stands behind has fared, in a retest's words. Null for any other place. */

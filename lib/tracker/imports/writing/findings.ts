@@ -1,5 +1,5 @@
-import { isAt } from '../../findings/occurrences/fragments.ts';
 import { revise } from '../../findings/history/revise.ts';
+import { isAt } from '../../findings/occurrences/fragments.ts';
 import { isWorse } from '../../findings/rating.ts';
 import { reserveRefs } from '../../findings/refs.ts';
 import type { FindingRow } from '../../findings/row.ts';
