@@ -39,13 +39,22 @@ export async function proveClosedPorts(sql: Sql, pentestId: number): Promise<voi
   const [original] = await sql<{ id: number }[]>`
     select retest_of as id from tracker_pentests where id = ${pentestId} and retest_of is not null`;
   if (!original) return;
-  const places = await sql<{ id: number; host: string; port: string; proof: string | null }[]>`
-    select o.id, p.host, p.port, o.proof from tracker_findings f,
-      lateral (select * from tracker_occurrences where finding_id = f.id and state in ('confirmed', 'fixed') offset 0) o,
-      tracker_finding_places(coalesce(o.location, f.affected_asset), '', '{}') p
-    where f.pentest_id = ${pentestId} and f.retest_result is not null and p.port is not null`;
-  if (places.length === 0) return;
-  const proofs = await proofsFor(sql, pentestId, original.id, [...new Set(places.map(({ host }) => host))]);
+  const carried = sql`(
+    select o.id, o.proof, coalesce(o.location, f.affected_asset) as place,
+      coalesce(o.host, tracker_place_host(f.affected_asset)) as host
+    from tracker_findings f,
+      lateral (select * from tracker_occurrences where finding_id = f.id and state in ('confirmed', 'fixed') offset 0) o
+    where f.pentest_id = ${pentestId} and f.retest_result is not null offset 0) carried`;
+  const [{ hosts }] = await sql<
+    [{ hosts: string[] | null }]
+  >`select json_agg(distinct host) as hosts from ${carried} where host is not null`;
+  if (!hosts) return;
+  const proofs = await proofsFor(sql, pentestId, original.id, hosts);
+  // Reading the port out of a place is slow, so only those that can have or lose a proof are read.
+  const changedHosts = [...proofs.keys()].map((port) => port.split(' ')[0] as string);
+  const places = await sql<{ id: number; port: string; proof: string | null }[]>`
+    select id, proof, (select port from tracker_finding_places(place, '', '{}')) from ${carried}
+    where proof is not null or host in (select unnest(${changedHosts}::text[]))`;
   const changed = places
     .filter(({ port, proof }) => proof !== (proofs.get(port) ?? null))
     .map(({ id, port }) => ({ id, proof: proofs.get(port) }));
