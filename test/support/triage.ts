@@ -89,7 +89,7 @@ export async function contentsOf(client, work, since: string) {
   const plain = (rows) =>
     rows.map((row) =>
       JSON.stringify({ ...row, asset: values.get(row.asset_id) }, (name, value) => {
-        if (/^(id|ref|finding_ref|pentest_code)$|_id$/.test(name)) return undefined;
+        if (/^(id|ref|etag|finding_ref|pentest_code)$|_id$/.test(name)) return undefined;
         return /_(at|seen)$/.test(name) && value >= since ? 'now' : value;
       }),
     );

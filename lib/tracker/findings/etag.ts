@@ -1,11 +1,11 @@
 import type { Sql } from '../../platform/db.ts';
-import { requireMatch, withEtag } from '../operations/etag.ts';
+import { requireMatch, requireSeen, withEtag } from '../operations/etag.ts';
 import type { Finding } from './schemas.ts';
 import { getFinding } from './service.ts';
 
-/** A new name for the engagement, or something that waits beside the finding, is no change to it. */
+/** What waits beside a finding is no change to it, unless opening the finding would confirm that. */
 function contentOf({ pentest_code, waiting, proposals, ...content }: Finding): object {
-  return content;
+  return content.status === 'false_positive' ? { ...content, waiting } : content;
 }
 
 export async function taggedFinding(sql: Sql, id: number, headers: Headers): Promise<Finding> {
@@ -17,4 +17,14 @@ export async function requireUnchanged(sql: Sql, request: Request, id: number): 
   if (!request.headers.has('If-Match')) return;
   const finding = await getFinding(sql, id);
   requireMatch(request, `Finding ${finding.ref}`, contentOf(finding));
+}
+
+export async function requireFindingsSeen(
+  sql: Sql,
+  ids: number[],
+  seen: Record<string, string>,
+): Promise<void> {
+  const rows = await sql<{ id: number; name: string; version: string }[]>`
+    select id, 'Finding ' || ref as name, updated_at as version from tracker_findings where id = any(${ids}::bigint[])`;
+  requireSeen(seen, rows);
 }

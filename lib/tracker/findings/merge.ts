@@ -71,6 +71,19 @@ async function absorb(edit: Edit, source: FindingRow): Promise<void> {
     await edit.set({ retest_result: source.retest_result, retest_of: source.retest_of });
 }
 
+/** Apart from the merge itself, because proposals that are accepted together may accept the target afterwards. */
+export async function requireNoneHidden(sql: Sql, targetId: number, sourceIds: number[]): Promise<void> {
+  const [pair] = await sql<{ target: string; source: string }[]>`
+    select t.ref as target, s.ref as source from tracker_findings t, tracker_findings s
+    where t.id = ${targetId} and t.status = 'draft'
+      and s.id = any(${sourceIds}::bigint[]) and s.status not in ('draft', 'false_positive') limit 1`;
+  if (!pair) return;
+  throw new Refusal(
+    'conflict',
+    `${pair.target} is a draft, so merging ${pair.source} into it would take that out of the report. Accept ${pair.target} first, or merge it into ${pair.source}`,
+  );
+}
+
 export async function readSources(sql: Sql, target: FindingRow, ids: number[]): Promise<FindingRow[]> {
   if (ids.includes(target.id)) throw new Refusal('invalid', `${target.ref} cannot be merged into itself`);
   if (target.status === 'false_positive')

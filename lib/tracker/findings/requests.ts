@@ -4,6 +4,7 @@ import { type Caller, mustPropose } from '../identity/caller.ts';
 import { Deferred } from '../operations/definition.ts';
 import { type Action, perform } from './actions.ts';
 import { editorOf } from './author.ts';
+import { requireNoneHidden } from './merge.ts';
 import { isListed } from './occurrences/fragments.ts';
 import { getProposal } from './proposals/reading.ts';
 import { propose } from './proposals/service.ts';
@@ -71,6 +72,7 @@ async function carryOut(
   const finding = await getFindingRow(sql, findingId);
   if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
   if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
+  if (action.kind === 'merge') await requireNoneHidden(sql, findingId, action.from);
   if (mustPropose(caller) && !(await editsOwnDraft(asking, finding, action)))
     return { changed: false, proposalId: await propose(sql, caller, finding, action, reason) };
   return { changed: await perform(sql, editorOf(caller), finding, action) };

@@ -2,7 +2,7 @@ import { Refusal } from '../../http/errors.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import type { Action } from './actions.ts';
-import { requireUnchanged, taggedFinding } from './etag.ts';
+import { requireFindingsSeen, requireUnchanged, taggedFinding } from './etag.ts';
 import { XLSX_TYPE } from './excel/workbook.ts';
 import { exportFindings } from './export.ts';
 import { groupQuery, groupSchema, listGroups } from './groups/listing.ts';
@@ -60,8 +60,9 @@ export const findingOperations = [
     body: bulkInput,
     reply: bulkResultSchema,
     deferred: bulkResultSchema,
-    handle(call) {
-      const { finding_ids, delete: deletes = false, reason, ...changes } = call.body;
+    async handle(call) {
+      const { finding_ids, delete: deletes = false, reason, seen, ...changes } = call.body;
+      if (seen) await requireFindingsSeen(call.sql, finding_ids, seen);
       if (deletes === Object.keys(changes).length > 0)
         throw new Refusal('invalid', 'Send either delete or the fields to change');
       const action: Action = deletes ? { kind: 'delete' } : { kind: 'edit', changes };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { flag, integer, line, text, word } from '../../http/fields.ts';
 import { MAX_VALUE_BYTES } from '../assets/values.ts';
+import { seenInput } from '../operations/etag.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
@@ -152,7 +153,12 @@ export const mergeInput = z.strictObject({ from: findingIds, reason: reasonInput
 
 export const bulkInput = findingChanges
   .pick({ status: true, severity: true, assignee: true, review: true, retest_result: true })
-  .extend({ finding_ids: findingIds, delete: z.boolean().optional(), reason: reasonInput });
+  .extend({
+    finding_ids: findingIds,
+    delete: z.boolean().optional(),
+    reason: reasonInput,
+    seen: seenInput('updated_at'),
+  });
 
 export const bulkResultSchema = z
   .object({ updated: z.int(), proposals: z.array(z.int()).describe('The ids of what waits for a person') })

@@ -218,6 +218,11 @@ test('a merge confirms nothing, and hides nothing that was confirmed', async () 
   const other = await owner.post(`${work.path}/findings`, { title: 'Other', affected_asset: 'example.com' });
   await work.ingest(scanOf(1, { output: 'unseen' }, { port: 80, output: 'unseen' }));
   const draft = (await work.findings()).at(-1);
+  await expectRefusal(
+    owner.send('POST', `/findings/${draft.id}/merge`, { from: [other.id] }),
+    409,
+    /out of the report/,
+  );
   await owner.post(`/findings/${finding.id}/merge`, { from: [other.id, draft.id] });
   expect(states(await work.places(finding))).toEqual([
     '192.0.2.1:443/tcp confirmed',

@@ -258,3 +258,32 @@ test('the overview counts with and without drafts, and what waits', async () => 
   });
   expect((await owner.get(`${work.path}/severity?drafts=false`)).total).toBe(1);
 });
+
+test('a decision that names what was read is refused once an import has brought other evidence', async () => {
+  const { work, finding } = await imported();
+  const path = `/findings/${finding.id}`;
+  const etag = (await owner.send('GET', path)).headers.get('ETag');
+  const [place] = await work.places(finding);
+  const decisions = [
+    ['PATCH', path, { status: 'open' }, { 'If-Match': etag }],
+    ['PATCH', `${path}/occurrences/${place.id}`, { state: 'confirmed' }, { 'If-Match': place.etag }],
+    [
+      'POST',
+      `${work.path}/findings/bulk`,
+      { finding_ids: [finding.id], status: 'open', seen: { [finding.id]: finding.updated_at } },
+    ],
+    [
+      'POST',
+      `${work.path}/occurrences/bulk`,
+      { occurrence_ids: [place.id], state: 'confirmed', seen: { [place.id]: place.etag } },
+    ],
+  ];
+  await work.ingest(scanOf(2, { output: 'swapped' }));
+  for (const decision of decisions)
+    await expectRefusal(owner.send(...decision), 412, /has changed since it was read/);
+  const seen = { [finding.id]: (await work.read(finding)).updated_at };
+  expect(
+    (await owner.post(`${work.path}/findings/bulk`, { finding_ids: [finding.id], status: 'open', seen }))
+      .updated,
+  ).toBe(1);
+});

@@ -98,7 +98,7 @@ test('every other way to change a finding is a proposal, and rejecting them leav
     ['PATCH', `/findings/${draft.id}`, { status: 'open' }],
     ['PATCH', `/findings/${draft.id}`, { locations: [] }],
     ['DELETE', `/findings/${draft.id}`],
-    ['POST', `/findings/${draft.id}/merge`, { from: [finding.id] }],
+    ['POST', `${path}/merge`, { from: [draft.id] }],
     ['PATCH', `${path}/occurrences/${place.id}`, { state: 'fixed' }],
     ['POST', `${work.path}/occurrences/bulk`, { occurrence_ids: [place.id], note: 'N' }],
     ['POST', `${work.path}/findings/bulk`, { finding_ids: [finding.id], delete: true }],
@@ -167,4 +167,20 @@ test('a key with can_publish acts directly, but not once the engagement is compl
   await owner.patch(work.path, { status: 'completed' });
   await expectRefusal(agent.send('PATCH', path, { status: 'open' }), 409, /completed/);
   expect((await owner.patch(path, { status: 'open' })).status).toBe('open');
+});
+
+test('a draft that its agent rewrites after a person has read the proposal is not published', async () => {
+  const { work, agent } = await withAgent();
+  const own = await agent.post(`${work.path}/findings`, { title: 'Benign', status: 'open' });
+  const [{ id, etag }] = await work.list('proposals');
+  await agent.patch(`/findings/${own.id}`, { title: 'Rewritten' });
+  await expectRefusal(
+    owner.send('POST', `/proposals/${id}/accept`, {}, { 'If-Match': etag }),
+    412,
+    /has changed/,
+  );
+  const all = { proposal_ids: [id], decision: 'accept', seen: { [id]: etag } };
+  await expectRefusal(owner.send('POST', `${work.path}/proposals/bulk`, all), 412, /has changed/);
+  await owner.post(`/proposals/${id}/accept`, {}, { 'If-Match': (await owner.get(`/proposals/${id}`)).etag });
+  expect((await work.read(own)).status).toBe('open');
 });

@@ -219,3 +219,21 @@ test('a reverse record does not unpair a name from its address', async () => {
     { data: { type: 'A' }, last_seen: expect.stringMatching(/^2023/) },
   ]);
 });
+
+test('evidence that the import replaced returns as it was trimmed, and evidence that it outdated is offered', async () => {
+  const work = await newWork(owner);
+  await work.ingest(scanOf(1, { output: 'Cookie: ours' }));
+  const finding = await work.edit((await work.findings())[0], { status: 'open' });
+  await work.decide((await work.places(finding))[0], { evidence: 'Trimmed' });
+  await work.ingest(scanOf(2, { port: 80, output: 'earlier' }));
+  const wrong = await work.ingest(scanOf(3, { output: 'theirs' }, { port: 80, output: 'theirs' }));
+  for (const place of await work.waiting())
+    await work.decide(place, { state: 'confirmed', later_evidence: 'accept' });
+  await work.undo(wrong);
+  const places = await work.places(finding);
+  expect(places).toMatchObject([
+    { evidence: 'Trimmed', waiting: null },
+    { evidence: null, later_evidence: expect.stringContaining('earlier') },
+  ]);
+  expect((await work.decide(places[0], { evidence: null })).evidence).toContain('ours');
+});

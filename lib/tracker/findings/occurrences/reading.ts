@@ -1,13 +1,36 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
+import { placeSnapshot } from '../history/edit.ts';
 import { severities } from '../severity.ts';
-import { evidenceOf, laterEvidenceOf, outcomeOf, shownResults, stateOf, waitingReason } from './fragments.ts';
+import {
+  allResults,
+  evidenceOf,
+  laterEvidenceOf,
+  outcomeOf,
+  shownResults,
+  stateOf,
+  waitingReason,
+} from './fragments.ts';
 import type { Occurrence, OccurrenceQuery } from './schemas.ts';
 import { excludedLocations } from './scope.ts';
 
 function placeOf(sql: Sql): Fragment {
   return sql`coalesce(o.location, f.affected_asset)`;
+}
+
+/** Any further result changes it, since that may be other evidence. */
+function etagOf(sql: Sql): Fragment {
+  return sql`md5(concat(${placeSnapshot(sql)}, o.proof, ${allResults(sql)}))`;
+}
+
+export function placeVersions(
+  sql: Sql,
+  ids: number[],
+): Promise<{ id: number; name: string; version: string }[]> {
+  return sql<{ id: number; name: string; version: string }[]>`
+    select id, 'The place ' || coalesce(left(location, 200), id::text) as name, ${etagOf(sql)} as version
+    from tracker_occurrences o where id = any(${ids}::bigint[]) order by id`;
 }
 
 export async function readOccurrences(
@@ -24,7 +47,8 @@ export async function readOccurrences(
       case when f.retest_result is not null then ${outcomeOf(sql)} end as retest_result,
       ${cut(evidenceOf(sql))} as evidence, ${cut(laterEvidenceOf(sql))} as later_evidence, o.proof, o.note, origin.source,
       (select id from tracker_imports where id = origin.import_id and pentest_id = o.pentest_id) as import_id,
-      coalesce(seen.first, o.created_at) as first_seen, coalesce(seen.last, o.created_at) as last_seen
+      coalesce(seen.first, o.created_at) as first_seen, coalesce(seen.last, o.created_at) as last_seen,
+      ${etagOf(sql)} as etag
     from unnest(${ids}::bigint[]) with ordinality as wanted (id, place)
       cross join lateral (select * from tracker_occurrences where id = wanted.id offset 0) o
       cross join lateral (select * from tracker_findings where id = o.finding_id offset 0) f

@@ -1,9 +1,10 @@
 import { operation } from '../../operations/definition.ts';
+import { requireSeen, requireVersion } from '../../operations/etag.ts';
 import { pageOf } from '../../operations/lists.ts';
 import { proposalSchema } from '../proposals/schemas.ts';
 import { ask, askMany } from '../requests.ts';
 import { bulkResultSchema } from '../schemas.ts';
-import { getOccurrence, listOccurrences } from './reading.ts';
+import { getOccurrence, listOccurrences, placeVersions } from './reading.ts';
 import { occurrenceBulkInput, occurrenceChanges, occurrenceQuery, occurrenceSchema } from './schemas.ts';
 
 export const occurrenceOperations = [
@@ -23,7 +24,8 @@ export const occurrenceOperations = [
     reply: bulkResultSchema,
     deferred: bulkResultSchema,
     async handle(call) {
-      const { occurrence_ids, reason, ...changes } = call.body;
+      const { occurrence_ids, reason, seen, ...changes } = call.body;
+      if (seen) requireSeen(seen, await placeVersions(call.sql, occurrence_ids));
       const groups = await call.sql<{ finding_id: number; ids: number[] }[]>`
         select finding_id, json_agg(id order by id) as ids from tracker_occurrences
         where id = any(${occurrence_ids}::bigint[]) group by finding_id order by finding_id`;
@@ -57,7 +59,9 @@ export const occurrenceOperations = [
     reply: occurrenceSchema,
     deferred: proposalSchema,
     async handle(call) {
-      const { sql, pentest, params, body: changes } = call;
+      const { sql, pentest, params, body: changes, request } = call;
+      for (const { name, version } of await placeVersions(sql, [params.occurrence_id]))
+        requireVersion(request, name, version);
       const deferred = await ask(call, params.finding_id, {
         kind: 'occurrences',
         ids: [params.occurrence_id],

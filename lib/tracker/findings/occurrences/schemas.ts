@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { integer, text, word } from '../../../http/fields.ts';
+import { seenInput } from '../../operations/etag.ts';
 import { timestamp } from '../../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../../operations/lists.ts';
 import { idOf } from '../../operations/resources.ts';
@@ -31,6 +32,7 @@ export const occurrenceSchema = z
     import_id: z.int().nullable(),
     first_seen: timestamp,
     last_seen: timestamp,
+    etag: z.string().describe('For If-Match, so that a decision is about what was read'),
   })
   .meta({ id: 'Occurrence' });
 export type Occurrence = z.output<typeof occurrenceSchema>;
@@ -49,6 +51,7 @@ export type OccurrenceChanges = z.output<typeof occurrenceChanges>;
 export const occurrenceBulkInput = occurrenceChanges.omit({ evidence: true }).extend({
   occurrence_ids: z.array(idOf('occurrence')).min(1).max(MAX_OCCURRENCES_AT_ONCE),
   reason: reasonInput,
+  seen: seenInput('etag'),
 });
 
 export const occurrenceQuery = listQuery.extend({

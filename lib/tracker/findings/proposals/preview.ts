@@ -48,8 +48,10 @@ async function previewPlaces(
   changes: OccurrenceChanges,
 ): Promise<Preview> {
   const places = await readOccurrences(sql, pentestId, ids.slice(0, MAX_PLACES_SHOWN));
+  const counted = ids.length === 1 ? '1 place' : `${ids.length} places`;
+  const excluded = places.filter(({ out_of_scope }) => out_of_scope).length;
   return {
-    summary: `Change ${Object.keys(changes).join(', ')} of ${ids.length} ${ids.length === 1 ? 'place' : 'places'}`,
+    summary: `Change ${Object.keys(changes).join(', ')} of ${counted}${excluded > 0 ? ` (${excluded} out of scope)` : ''}`,
     changes: places.flatMap((place) =>
       Object.entries(changes).flatMap(([name, after]): FieldChange[] => {
         const at = ` at ${place.location ?? 'the affected asset'}`;

@@ -1,13 +1,16 @@
 import { Refusal } from '../../../http/errors.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
+import { requireSeen, versionOf } from '../../operations/etag.ts';
 import { orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
 import type { Action } from '../actions.ts';
+import { placeVersions } from '../occurrences/reading.ts';
 import { outdatedIn, previewOf } from './preview.ts';
 import type { Proposal, ProposalQuery } from './schemas.ts';
 
-export interface ProposalRow extends Omit<Proposal, 'kind' | 'file' | 'summary' | 'changes' | 'outdated'> {
+export interface ProposalRow
+  extends Omit<Proposal, 'kind' | 'file' | 'occurrence_ids' | 'etag' | 'summary' | 'changes' | 'outdated'> {
   request: Action;
   base: Record<string, string>;
 }
@@ -25,12 +28,22 @@ export function isPending(sql: Sql): Fragment {
   return sql`(status = 'pending' and (select deleted_at is null from tracker_findings f where f.id = finding_id))`;
 }
 
+async function etagOf(sql: Sql, findingId: number, request: Action): Promise<string> {
+  const ids = [findingId, ...(request.kind === 'merge' ? request.from : [])];
+  const findings = await sql`
+    select updated_at, case when status = 'false_positive' then (select count(*) from tracker_occurrences where finding_id = f.id) end
+    from tracker_findings f where id = any(${ids}::bigint[]) order by id`;
+  return versionOf([findings, request.kind === 'occurrences' && (await placeVersions(sql, request.ids))]);
+}
+
 export async function describeProposal(sql: Sql, { request, base, ...row }: ProposalRow): Promise<Proposal> {
   const preview = await previewOf(sql, row.pentest_id, row.finding_id, request);
   const outdated = row.status === 'pending' ? outdatedIn(preview, base) : [];
   const staged = request.kind === 'attach' ? request.file : null;
   const file = staged && { name: staged.name, content_type: staged.content_type, size: staged.size };
-  return { ...row, kind: request.kind, file, ...preview, outdated };
+  const occurrence_ids = request.kind === 'occurrences' ? request.ids : [];
+  const etag = await etagOf(sql, row.finding_id, request);
+  return { ...row, kind: request.kind, file, occurrence_ids, etag, ...preview, outdated };
 }
 
 export async function getProposalRow(sql: Sql, id: number): Promise<ProposalRow> {
@@ -72,4 +85,21 @@ export async function getProposedFile(sql: Sql, id: number): Promise<StoredFile>
     throw new Refusal('not_found', `Proposal ${id} holds no file`);
   const { file_key: key, name, size, content_type: contentType } = request.file;
   return { key, name, size, contentType };
+}
+
+export async function requireProposalsSeen(
+  sql: Sql,
+  ids: number[],
+  seen: Record<string, string>,
+): Promise<void> {
+  for (const id of ids) {
+    const { finding_id, finding_ref, request } = await getProposalRow(sql, id);
+    requireSeen(seen, [
+      {
+        id,
+        name: `What proposal ${id} would change in ${finding_ref}`,
+        version: await etagOf(sql, finding_id, request),
+      },
+    ]);
+  }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { BYTES_TYPE, fileResponse } from '../../files/download.ts';
 import { operation } from '../../operations/definition.ts';
+import { requireVersion } from '../../operations/etag.ts';
 import { pageOf } from '../../operations/lists.ts';
-import { getProposal, getProposedFile, listProposals } from './reading.ts';
+import { getProposal, getProposedFile, listProposals, requireProposalsSeen } from './reading.ts';
 import { acceptance, decisionInput, proposalQuery, proposalSchema } from './schemas.ts';
 import { acceptProposals, rejectProposals } from './service.ts';
 
@@ -23,7 +24,8 @@ export const proposalOperations = [
     dropsFiles: true,
     body: decisionInput,
     reply: z.object({ updated: z.int() }),
-    async handle({ sql, caller, body: { proposal_ids: ids, decision, overwrite } }) {
+    async handle({ sql, caller, body: { proposal_ids: ids, decision, overwrite, seen } }) {
+      if (seen) await requireProposalsSeen(sql, ids, seen);
       await (decision === 'accept'
         ? acceptProposals(sql, caller, ids, overwrite)
         : rejectProposals(sql, caller, ids));
@@ -53,7 +55,9 @@ export const proposalOperations = [
     dropsFiles: true,
     body: acceptance,
     reply: proposalSchema,
-    async handle({ sql, caller, params, body }) {
+    async handle({ sql, caller, params, body, request }) {
+      const { id, etag } = await getProposal(sql, params.proposal_id);
+      requireVersion(request, `What proposal ${id} would change`, etag);
       await acceptProposals(sql, caller, [params.proposal_id], body.overwrite);
       return getProposal(sql, params.proposal_id);
     },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { word } from '../../../http/fields.ts';
+import { seenInput } from '../../operations/etag.ts';
 import { timestamp } from '../../operations/fields.ts';
 import { commaList, listQuery, sortBy } from '../../operations/lists.ts';
 import { idOf } from '../../operations/resources.ts';
@@ -24,6 +25,10 @@ export const proposalSchema = z
       .object({ name: z.string(), content_type: z.string(), size: z.int() })
       .nullable()
       .describe('What it would attach'),
+    occurrence_ids: z.array(z.int()).describe('The places that it would change'),
+    etag: z
+      .string()
+      .describe('For If-Match. It changes with the finding, so that what is accepted is what was read'),
     reason: z.string().nullable(),
     status: z.enum(proposalStatuses),
     ...authorFields,
@@ -48,5 +53,6 @@ export const acceptance = z.strictObject({
 
 export const decisionInput = acceptance.extend({
   proposal_ids: z.array(idOf('proposal')).min(1).max(MAX_PROPOSALS_AT_ONCE),
+  seen: seenInput('etag'),
   decision: word(['accept', 'reject']),
 });

@@ -3,7 +3,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { type Action, perform } from '../actions.ts';
 import { authorOf } from '../author.ts';
-import { readSources } from '../merge.ts';
+import { readSources, requireNoneHidden } from '../merge.ts';
 import { requireCarriedOver, requireConsistent } from '../occurrences/deciding.ts';
 import { type FindingRow, getFindingRow } from '../row.ts';
 import { baseOf, previewOf } from './preview.ts';
@@ -104,6 +104,8 @@ export async function acceptProposals(
       request,
     );
   }
+  for (const { finding_id, request } of proposals)
+    if (request.kind === 'merge') await requireNoneHidden(sql, finding_id, request.from);
 }
 
 /** A key for one engagement may withdraw its own. */

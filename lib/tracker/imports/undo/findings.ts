@@ -65,12 +65,14 @@ export async function undoFindings(undo: Undo): Promise<void> {
   const { count } =
     await sql`delete from tracker_findings where id = any(${findings.filter(leaves).map(({ id }) => id)}::bigint[])`;
   result.removed.findings += count;
+  await sql`
+    update tracker_findings set updated_at = clock_timestamp() where id = any(${[...affected.keys()]}::bigint[]) and status = 'draft'`;
 
   for (const { id, pentest_id, ref, title, status, reason, has_places } of findings.filter(
     (finding) => !leaves(finding),
   )) {
     const lost = affected.get(id) as Affected;
-    const detail = lost.showed ? 'Lost what an import had brought, which was undone' : undefined;
+    const detail = lost.showed ? 'An import was undone, and its places and evidence were removed' : undefined;
     await revise(sql, { author }, id, { action: 'undo', detail }, async (edit) => {
       if (status !== 'draft') return;
       await rewriteDraft(edit);

@@ -49,6 +49,28 @@ async function passOn({ sql, importId }: Undo, ids: number[]): Promise<void> {
     where id = any(${ids}::bigint[])`;
 }
 
+/**
+ * Where the import's evidence had replaced accepted evidence, that returns, as a person had trimmed it.
+ * Where it had not, what the other imports saw is offered.
+ */
+async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
+  const ofEmptyRules = sql`
+    from tracker_results r where r.occurrence_id = o.id and not exists (
+      select from tracker_results k
+      where k.occurrence_id = o.id and k.number = any(o.accepted) and (k.source, k.rule) = (r.source, r.rule) offset 0)`;
+  await sql`
+    update tracker_occurrences p set accepted = p.accepted || earlier.numbers, own_evidence = coalesce(p.own_evidence, earlier.own)
+    from tracker_occurrences o, lateral (
+      select numbers, before ->> 'own_evidence' as own from tracker_revision_places,
+        lateral (select array_agg(number) as numbers ${ofEmptyRules} and before -> 'accepted' @> to_jsonb(number)) held
+      where occurrence_id = o.id and before ->> 'state' in ('confirmed', 'fixed') and numbers is not null
+      order by revision_id desc limit 1) earlier
+    where o.id = any(${ids}::bigint[]) and p.id = o.id`;
+  await sql`
+    update tracker_occurrences o set answered = array(select unnest(answered) except select number ${ofEmptyRules})
+    where id = any(${ids}::bigint[]) and state = 'confirmed'`;
+}
+
 interface Place {
   id: number;
   finding_id: number;
@@ -94,6 +116,7 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const leaves = ({ id, shared }: Place): boolean => !shared && !keptIds.has(id);
   await passOn(undo, idsOf(places.filter((place) => !leaves(place))));
   await sql`delete ${ownResults(undo)}`;
+  await restoreEvidence(undo, idsOf(places.filter((place) => place.showed && !leaves(place))));
   const { count } =
     await sql`delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[])`;
   result.removed.occurrences += count;

@@ -167,6 +167,11 @@ async function writeRules(session: Session, groups: Results[], updated: Set<numb
     arrivals.flatMap((arrival) => placesToWrite(session, arrival, taken)),
     (rule) => homeIds.get(rule) as number,
   );
+  // Accepting a draft confirms its latest evidence, so whoever read it before must get 412.
+  const drafts = known.flatMap(({ home, places }) =>
+    home?.status === 'draft' && places.some((place) => !place.known?.recorded) ? home.id : [],
+  );
+  await session.sql`update tracker_findings set updated_at = clock_timestamp() where id = any(${drafts}::bigint[])`;
   for (const arrival of known) if (await followUp(session, arrival)) updated.add(arrival.home?.id as number);
 }
 

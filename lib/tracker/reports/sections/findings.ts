@@ -60,8 +60,10 @@ function locationsOf(finding: WriteUp): ReportBlock[] {
 /** Places with the same evidence share it. Past a few pages, the rest is only counted. */
 function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): ReportBlock[] {
   const locationsByEvidence = new Map<string, string[]>();
-  for (const { evidence, location, outcome } of places) {
+  for (const { evidence: whole, location, outcome } of places) {
     const name = `${location ?? affected_asset ?? 'The affected asset'}${outcome === 'fixed' ? ' (since fixed)' : ''}`;
+    // Some tools begin with the place, which the heading gives.
+    const evidence = whole?.replace(/^`(.+)`(?:\n\n|$)/, (line, url) => (url === location ? '' : line));
     if (evidence) locationsByEvidence.set(evidence, [...(locationsByEvidence.get(evidence) ?? []), name]);
   }
   let [length, unshown] = [0, 0];
