@@ -19,6 +19,8 @@ const engagement = listed.extend({
 const progress = z.object({
   counts,
   severity: counts,
+  severity_without_drafts: counts,
+  triage: counts,
   coverage: z.object({ total: number, done: number, percent: number, by_status: counts }),
   phases: z.array(z.object({ name: word, status: word })),
 });
@@ -47,7 +49,7 @@ export const engagementTools = [
   tool({
     name: 'get_overview',
     description:
-      "The engagement's dates, scan windows and excluded ports, and its progress: what is recorded, findings by severity, checks done, phases, and how many in-scope addresses each scan stage has covered.",
+      "The engagement's dates, scan windows and excluded ports, and its progress: what is recorded, findings by severity with and without drafts, what waits for a person, checks done, phases, and how many in-scope addresses each scan stage has covered.",
     routes: [
       'GET /pentests/{pentest_id}',
       'GET /pentests/{pentest_id}/summary',

@@ -44,7 +44,14 @@ test('a proposal is never reported as done, and its key can list and withdraw it
   expect(shot.id).toBe(0);
   await call('triage_findings', { findings: [{ finding_ids: [refs[1]], status: 'open', reason }] });
   expect((await call('list_proposals', { finding_id: refs[1] })).items).toMatchObject([
-    { ref: refs[1], status: 'pending', untrusted: { reason, changes: ['status: draft → open'] } },
+    {
+      ref: refs[1],
+      status: 'pending',
+      untrusted: {
+        reason,
+        changes: ['status: draft → open', 'places that it accepts: [] → ["192.0.2.1:80/tcp"]'],
+      },
+    },
   ]);
   expect((await call('list_waiting')).drafts.map(({ proposals }) => proposals)).toEqual([2, 1, undefined]);
 

@@ -4,7 +4,14 @@ import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { Column } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
-import { evidenceOf, isListed, isStoodBehind, outcomeOf } from './occurrences/fragments.ts';
+import {
+  evidenceOf,
+  isListed,
+  isStoodBehind,
+  outcomeOf,
+  printedNote,
+  printedProof,
+} from './occurrences/fragments.ts';
 import type { Finding, FindingFilters } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
 import { isAccepted, isDelivered, needsReview } from './standing.ts';
@@ -60,10 +67,14 @@ function heldPlaces(sql: Sql): Fragment {
   return sql`from tracker_occurrences o where finding_id = f.id and ${isAccepted(sql)} and ${isStoodBehind(sql)}`;
 }
 
+function evidenceCell(sql: Sql): Fragment {
+  return sql`nullif(concat_ws(e'\\n\\n', ${printedProof(sql)}, ${printedNote(sql)}, ${evidenceOf(sql)}), '')`;
+}
+
 async function hasEvidence(sql: Sql, matches: { id: number }[]): Promise<boolean> {
   const rows = await sql`
     select from tracker_findings f where id = any(${matches.map(({ id }) => id)}::bigint[])
-      and exists (select ${heldPlaces(sql)} and ${evidenceOf(sql)} is not null offset 0) limit 1`;
+      and exists (select ${heldPlaces(sql)} and ${evidenceCell(sql)} is not null offset 0) limit 1`;
   return rows.length > 0;
 }
 
@@ -77,7 +88,7 @@ async function* rowsOf(sql: Sql, matches: { id: number }[]): AsyncGenerator<Row[
         (select string_agg(location || ${mark}, e'\\n' order by position, id)
           from tracker_occurrences o where finding_id = f.id and ${isListed(sql)}) as places,
         (select string_agg(concat_ws(e'\\n\\n', place, evidence), e'\\n\\n') from (
-          select coalesce(location, f.affected_asset) || ${mark} as place, ${evidenceOf(sql)} as evidence
+          select coalesce(location, f.affected_asset) || ${mark} as place, ${evidenceCell(sql)} as evidence
           from (select * ${heldPlaces(sql)} order by position limit ${MAX_PLACES_WITH_EVIDENCE}) o) shown where evidence is not null) as evidence
       ${fromIds(sql, matches.slice(start, start + BATCH_ROWS))}`;
   }

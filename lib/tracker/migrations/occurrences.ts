@@ -94,7 +94,7 @@ export const occurrences: Migration = {
     -- A finding that was found again is open, whatever its status said.
     update tracker_findings set status = 'open' where status = 'fixed' and retest_result in ('not_fixed', 'partly_fixed');
     update tracker_findings set retest_result = 'fixed' where status = 'fixed' and retest_result = 'not_retested';
-    update tracker_findings set status = 'fixed' where status = 'open' and retest_result = 'fixed';
+    update tracker_findings set status = 'fixed' where status in ('open', 'accepted_risk') and retest_result = 'fixed';
 
     create temporary table earlier_places on commit drop as
     with places as (

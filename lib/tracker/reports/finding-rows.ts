@@ -1,5 +1,11 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { evidenceOf, isStoodBehind, outcomeOf } from '../findings/occurrences/fragments.ts';
+import {
+  evidenceOf,
+  isStoodBehind,
+  outcomeOf,
+  printedNote,
+  printedProof,
+} from '../findings/occurrences/fragments.ts';
 import type { Finding } from '../findings/schemas.ts';
 import type { Severity } from '../findings/severity.ts';
 import { isDelivered, type Outcome } from '../findings/standing.ts';
@@ -20,7 +26,6 @@ export interface Place {
   outcome: Outcome;
   evidence: string | null;
   proof: string | null;
-  /** Only a retest's notes are for the client. */
   note: string | null;
 }
 
@@ -59,8 +64,7 @@ function heldPlaces(sql: Sql): Fragment {
 function printedPlaces(sql: Sql): Fragment {
   return sql`(
     select location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
-      case when ${outcomeOf(sql)} = 'fixed' and not proof_declined then proof end as proof,
-      case when f.retest_result is not null then note end as note
+      ${printedProof(sql)} as proof, ${printedNote(sql)} as note
     from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
 }
 

@@ -1,6 +1,6 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { isAt, outcomeOf } from '../findings/occurrences/fragments.ts';
+import { allResults, isAt, outcomeOf } from '../findings/occurrences/fragments.ts';
 import type { TrackerHost } from '../host.ts';
 import type { Preparation } from '../operations/definition.ts';
 
@@ -80,20 +80,22 @@ async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, nu
 async function copyPlaces(sql: Sql, to: number): Promise<void> {
   const originals = sql`
     (select id, retest_of from tracker_findings where pentest_id = ${to} offset 0) copy, lateral (
-      select *, ${outcomeOf(sql)} <> 'fixed' as is_open from tracker_occurrences o where finding_id = copy.retest_of offset 0) s`;
+      select *, ${outcomeOf(sql)} <> 'fixed' as is_open, ${allResults(sql)} as every_result
+      from tracker_occurrences o where finding_id = copy.retest_of offset 0) s`;
   await sql`
     insert into tracker_occurrences (
       pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand)
     select ${to}, copy.id, location, position, case when is_open then 'confirmed' else 'removed' end,
-      case when is_open then 'not_retested' end, case when is_open then own_evidence end, accepted, accepted, by_hand
+      case when is_open then 'not_retested' end, case when is_open then own_evidence end, every_result, accepted, by_hand
     from ${originals} where is_open or state in ('false_positive', 'removed') and not by_hand order by copy.id, position`;
+  // Every result comes along, so that a place outlasts the undoing of one of its imports.
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
-    select o.id, number, r.import_id, source, rule, case when is_open then evidence end, seen_at, imported_at
+    select o.id, number, r.import_id, source, rule, case when is_open and number = any(s.accepted) then evidence end,
+      seen_at, imported_at
     from ${originals},
       lateral (select id from tracker_occurrences o where ${isAt(sql, sql`copy.id`, sql`coalesce(s.location, '')`)} offset 0) o,
-      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r
-    where number = any(s.accepted) or is_open is null`;
+      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r`;
   // A finding whose places all wait in the original still needs one, to hold its result.
   await sql`
     insert into tracker_occurrences (pentest_id, finding_id, position, state, retest_result, by_hand)

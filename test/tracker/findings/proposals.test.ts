@@ -149,7 +149,13 @@ test('a merge and decisions on its findings are accepted together, in whatever o
   await proposed(
     agent.send('POST', `${work.path}/findings/bulk`, { finding_ids: [target.id, source.id], status: 'open' }),
   );
-  const proposal_ids = (await work.list('proposals')).map(({ id }) => id);
+  const proposals = await work.list('proposals');
+  expect(proposals[1].changes[1]).toEqual({
+    field: 'places that it accepts',
+    before: [],
+    after: target.locations,
+  });
+  const proposal_ids = proposals.map(({ id }) => id);
   await owner.post(`${work.path}/proposals/bulk`, { proposal_ids, decision: 'accept' });
   expect(await work.read(target)).toMatchObject({
     status: 'open',

@@ -3,8 +3,8 @@ import { filesOf } from '../../backup/stored.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { standInTool } from '../../support/stand-in.ts';
-import { setUpOwner } from '../../support/tracker.ts';
-import { contentsOf, newWork, scanOf, states } from '../../support/triage.ts';
+import { keyClient, setUpOwner } from '../../support/tracker.ts';
+import { contentsOf, newWork, scanOf, states, workIn } from '../../support/triage.ts';
 import { expectUndoEqualsLeavingOut } from '../../support/undo-property.ts';
 import { withStandIns } from '../../support/world.ts';
 import { nucleiLine } from './vulnerability-samples.ts';
@@ -236,4 +236,50 @@ test('evidence that the import replaced returns as it was trimmed, and evidence 
     { evidence: null, later_evidence: expect.stringContaining('earlier') },
   ]);
   expect((await work.decide(places[0], { evidence: null })).evidence).toContain('ours');
+});
+
+test("a person's own evidence stays, without what it quotes, and no proposal keeps the file's", async () => {
+  const work = await newWork(owner);
+  const secret = 'Cookie: id=0123456789abcdefTHEIRS';
+  const wrong = await work.ingest(
+    scanOf(
+      1,
+      { output: `GET /x HTTP/1.1\n${secret}` },
+      { port: 80, output: secret },
+      { port: 81, output: secret },
+    ),
+  );
+  await work.ingest(scanOf(2, { port: 81 }));
+  const [mine, ...others] = await work.list('occurrences');
+  await work.decide(mine, {
+    evidence: 'By hand, GET /x HTTP/1.1 with 0123456789abcdefTHEIRS opened the panel.',
+  });
+  const agent = workIn(await keyClient(server, owner, { pentest_id: work.id }), work);
+  for (const place of others) await agent.decide(place, { evidence: `${secret}\nChecked` });
+
+  expect((await work.undo(wrong)).kept).toMatchObject([{ type: 'occurrence', id: mine.id }]);
+  expect((await work.list('occurrences'))[0].evidence).toBe(
+    'By hand, [removed] with [removed] opened the panel.',
+  );
+  expect(await work.list('proposals')).toMatchObject([{ changes: [{ after: 'Checked' }] }]);
+  expect(await work.everything()).not.toContain('THEIRS');
+});
+
+test('a retest keeps the places that another import supports, and those that a tester gave a result', async () => {
+  const work = await newWork(owner);
+  const first = await work.ingest(scanOf(1, {}, { port: 80 }, THEIRS));
+  await work.edit((await work.findings())[0], { status: 'open' });
+  await work.ingest(scanOf(2, { output: 'later' }));
+  const between = await work.retest();
+  const retest = await between.retest();
+  await owner.patch(between.path, { status: 'archived' });
+  await owner.delete(between.path);
+  await retest.decide((await retest.list('occurrences'))[1], { retest_result: 'fixed' });
+
+  await work.undo(first);
+  expect(states(await retest.list('occurrences?sort=location'))).toEqual([
+    '192.0.2.1:443/tcp confirmed',
+    '192.0.2.1:80/tcp fixed',
+  ]);
+  expect(await retest.everything()).not.toMatch(/their-session|198\.51\.100\.9|seen on/);
 });

@@ -79,6 +79,16 @@ export function outcomeOf(sql: Sql): Fragment {
     when o.state = 'fixed' then 'fixed' end`;
 }
 
+/** The proof that the client reads: that of a place which a person has called fixed. */
+export function printedProof(sql: Sql): Fragment {
+  return sql`case when proof is not null and not proof_declined and ${outcomeOf(sql)} = 'fixed' then proof end`;
+}
+
+/** Only a retest's notes are for the client. */
+export function printedNote(sql: Sql): Fragment {
+  return sql`case when f.retest_result is not null then note end`;
+}
+
 export function isStoodBehind(sql: Sql): Fragment {
   return sql`o.state in ('confirmed', 'fixed')`;
 }

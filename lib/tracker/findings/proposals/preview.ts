@@ -38,7 +38,18 @@ async function previewEdit(sql: Sql, findingId: number, changes: FindingChanges)
     .filter(({ field, before, after }) => field in changes || (after !== undefined && before !== after));
   const others = Object.keys(changes).filter((field) => field !== 'status');
   const parts = [status && STATUS_VERBS[status], others.length > 0 && `Change ${others.join(', ')}`];
-  return { summary: parts.filter(Boolean).join('. '), changes: listed };
+  const publishes = finding.status === 'draft' && status && status !== 'draft' && status !== 'false_positive';
+  const places = locations ?? finding.locations;
+  const more = places.length > MAX_PLACES_SHOWN ? [`and ${places.length - MAX_PLACES_SHOWN} more`] : [];
+  const accepted = {
+    field: 'places that it accepts',
+    before: [],
+    after: [...places.slice(0, MAX_PLACES_SHOWN), ...more],
+  };
+  return {
+    summary: parts.filter(Boolean).join('. '),
+    changes: publishes && places.length > 0 ? [...listed, accepted] : listed,
+  };
 }
 
 async function previewPlaces(
@@ -107,20 +118,21 @@ export async function previewOf(
   }
 }
 
-/** Digests, so that a proposal holds no copy of a text that may have to go. */
+/** A field's name can hold a location, so both are digests: a proposal keeps no copy of what may have to go. */
+function digestsOf({ field, before }: FieldChange): [field: string, value: string] {
+  return [digest(field).slice(0, 16), digest(JSON.stringify(before)).slice(0, 16)];
+}
+
 export function baseOf({ changes }: Preview): Record<string, string> {
-  return Object.fromEntries(
-    changes.map(({ field, before }) => [field, digest(JSON.stringify(before)).slice(0, 16)]),
-  );
+  return Object.fromEntries(changes.map(digestsOf));
 }
 
 /** The fields where accepting would overwrite something that the proposer never saw. */
 export function outdatedIn(preview: Preview, base: Record<string, string>): string[] {
-  const now = baseOf(preview);
   return preview.changes
-    .filter(
-      ({ field, before, after }) =>
-        field in base && base[field] !== now[field] && JSON.stringify(before) !== JSON.stringify(after),
-    )
+    .filter((change) => {
+      const [field, now] = digestsOf(change);
+      return (base[field] ?? now) !== now && JSON.stringify(change.before) !== JSON.stringify(change.after);
+    })
     .map(({ field }) => field);
 }

@@ -1,4 +1,4 @@
-import type { Fragment } from '../../../platform/db.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { UndoResult } from '../schemas.ts';
 import { keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';
@@ -8,7 +8,15 @@ function ownResults({ sql, importId }: Undo): Fragment {
   return sql`from tracker_results where import_id = ${importId}`;
 }
 
-/** Evidence that a person trimmed or annotated is still the file's, in the occurrence and in its history. */
+/** The proposals about these places, with the place as `id`. */
+function proposedPlaces(sql: Sql, ids: number[]): Fragment {
+  return sql`(
+    select o.id, p.id as proposal_id, request from tracker_occurrences o,
+      lateral (select id, request from tracker_proposals where finding_id = o.finding_id offset 0) p
+    where o.id = any(${ids}::bigint[]) and request -> 'ids' @> to_jsonb(o.id)) proposed`;
+}
+
+/** Evidence that a person trimmed or annotated is still the file's, in the occurrence, its history and proposals. */
 async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
   const { sql, importId } = undo;
   const edits = await sql<{ id: number; texts: string[]; evidence: string[] }[]>`
@@ -22,12 +30,16 @@ async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
       select id, array_agg(distinct text) as texts from (
         select id, own_evidence as text from tracker_occurrences where id = any(${ids}::bigint[])
         union all select occurrence_id, unnest(array[before ->> 'own_evidence', after ->> 'own_evidence'])
-        from tracker_revision_places where occurrence_id = any(${ids}::bigint[])) versions
+        from tracker_revision_places where occurrence_id = any(${ids}::bigint[])
+        union all select id, request #>> '{changes,evidence}' from ${proposedPlaces(sql, ids)}) versions
       where text is not null group by id) edited`;
   for (const { id, texts, evidence } of edits.filter((edit) => edit.evidence.length > 0)) {
     for (const text of texts) {
       const rest = withoutLines(text, evidence);
       await sql`update tracker_occurrences set own_evidence = ${rest} where id = ${id} and own_evidence = ${text}`;
+      await sql`
+        update tracker_proposals set request = jsonb_set(request, '{changes,evidence}', to_jsonb(${rest ?? ''}::text))
+        where id in (select proposal_id from ${proposedPlaces(sql, [id])}) and request #>> '{changes,evidence}' = ${text}`;
       for (const side of ['before', 'after'])
         await sql`
           update tracker_revision_places set ${sql(side)} = ${sql(side)} || jsonb_build_object('own_evidence', ${rest}::text)
@@ -71,6 +83,13 @@ async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
     where id = any(${ids}::bigint[]) and state = 'confirmed'`;
 }
 
+/** The place `o` has a note, or a retest result that was recorded for it and not for its whole finding. */
+function hasOwnWork(sql: Sql): Fragment {
+  return sql`(note is not null or state in ('confirmed', 'fixed') and o.retest_result is distinct from 'not_retested' and exists (
+    select from tracker_revision_places p where occurrence_id = o.id and before ->> 'retest_result' is not null
+      and (select action = 'occurrences' from tracker_revisions where id = p.revision_id) offset 0))`;
+}
+
 interface Place {
   id: number;
   finding_id: number;
@@ -79,7 +98,7 @@ interface Place {
   showed: boolean;
   /** A person typed it, or another import saw it too. */
   shared: boolean;
-  /** It has a note, or evidence that a person edited. */
+  /** It has a note, a result of its own, or evidence that a person edited. */
   written: boolean;
 }
 
@@ -95,7 +114,7 @@ export interface Affected {
 export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const { sql, importId, result } = undo;
   const places = await sql<Place[]>`
-    select o.id, finding_id, host, note is not null or own_evidence is not null as written,
+    select o.id, finding_id, host, own_evidence is not null or ${hasOwnWork(sql)} as written,
       state in ('confirmed', 'fixed') and accepted && numbers as showed,
       by_hand or exists (
         select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} offset 0) as shared
@@ -105,12 +124,12 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   await scrubEditedEvidence(undo, idsOf(places.filter(({ shared, written }) => shared || written)));
 
   const written = await sql<UndoResult['kept']>`
-    update tracker_occurrences set by_hand = true
+    update tracker_occurrences o set by_hand = true
     where id = any(${idsOf(places.filter(({ shared, written }) => written && !shared))}::bigint[])
-      and (note is not null or own_evidence <> '')
+      and (own_evidence <> '' or ${hasOwnWork(sql)})
     returning 'occurrence' as type, id, pentest_id, finding_id, null as asset_id,
       (select ref from tracker_findings f where f.id = finding_id) || ' at ' || left(location, 200) as name,
-      'it has a note or evidence that a person wrote' as reason`;
+      'a person gave it a note, a retest result or evidence' as reason`;
   keep(undo, written);
   const keptIds = new Set(written.map(({ id }) => id));
   const leaves = ({ id, shared }: Place): boolean => !shared && !keptIds.has(id);
@@ -120,6 +139,12 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const { count } =
     await sql`delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[])`;
   result.removed.occurrences += count;
+  await sql`
+    delete from tracker_proposals
+    where finding_id = any(${[...new Set(places.map(({ finding_id }) => finding_id))]}::bigint[])
+      and request ->> 'kind' = 'occurrences' and not exists (
+        select from jsonb_array_elements_text(request -> 'ids') as place (id),
+          lateral (select from tracker_occurrences where id = place.id::bigint offset 0) o)`;
 
   const affected = new Map<number, Affected>();
   for (const place of places) {

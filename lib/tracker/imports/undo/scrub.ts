@@ -3,6 +3,9 @@
 /** Shorter lines are in every text, and give nothing away. */
 const TELLING_LENGTH = 8;
 
+/** Longer than a word, as a cookie or a key is. */
+const TOKEN = /[\w+/.-]{16,}/g;
+
 /** A labelled code block, a bare one, or a paragraph. */
 const BLOCK = /(?:^[^\n]*:\n\n)?^(`{3,})\n[\s\S]*?\n\1$|^.+(?:\n.+)*/gm;
 
@@ -23,21 +26,18 @@ function tidied(text: string): string | null {
   );
 }
 
-/** For evidence that a person edited: drops each line that is, holds or is part of a line of the scanner's. */
+/** For evidence that a person edited: drops the scanner's lines, whole or cut, and masks what their own lines quote. */
 export function withoutLines(text: string, evidence: string[]): string | null {
   const lines = linesOf(evidence);
   const telling = [...lines].filter((line) => line.length >= TELLING_LENGTH);
+  const quotable = [...telling, ...telling.flatMap((line) => line.match(TOKEN) ?? [])].sort(
+    (a, b) => b.length - a.length,
+  );
   const isTheirs = (line: string): boolean =>
     (lines.has(line) && /[^`\s]/.test(line)) ||
-    telling.some(
-      (theirs) => line.includes(theirs) || (line.length >= TELLING_LENGTH && theirs.includes(line)),
-    );
-  return tidied(
-    text
-      .split('\n')
-      .filter((line) => !isTheirs(line.trim()))
-      .join('\n'),
-  );
+    (line.length >= TELLING_LENGTH && telling.some((theirs) => theirs.includes(line)));
+  const own = text.split('\n').filter((line) => !isTheirs(line.trim()));
+  return tidied(quotable.reduce((rest, quote) => rest.replaceAll(quote, '[removed]'), own.join('\n')));
 }
 
 /** For a text that an import pasted into: drops these blocks, and their lines from a code block that was edited. */

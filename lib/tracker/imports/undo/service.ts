@@ -34,11 +34,14 @@ async function claimUntraced(undo: Undo, { own, others, unreadable }: EarlierFil
     );
 }
 
-/** Archived ones too: evidence that must go, goes. */
-async function holdRetests(sql: Sql, pentestId: number): Promise<number[]> {
+/** Archived ones too, and those whose own original was destroyed: evidence that must go, goes. */
+async function holdRetests(sql: Sql, pentestId: number, importId: number): Promise<number[]> {
   const retests = await sql<{ id: number }[]>`
     with recursive later as (
       select id from tracker_pentests where retest_of = ${pentestId}
+      union select pentest_id from tracker_results r,
+        lateral (select pentest_id from tracker_occurrences where id = r.occurrence_id offset 0) o
+      where import_id = ${importId} and pentest_id <> ${pentestId}
       union select p.id from later join tracker_pentests p on p.retest_of = later.id)
     select id from tracker_pentests where id in (select id from later) order by id for no key update`;
   return retests.map(({ id }) => id);
@@ -76,7 +79,7 @@ export async function undoImport(
     author,
     pentestId,
     importId,
-    retestIds: await holdRetests(sql, pentestId),
+    retestIds: await holdRetests(sql, pentestId, importId),
     result,
   };
 
