@@ -16,16 +16,34 @@ function repeaters(sql: Sql, pentestId: number): Fragment {
     where l.pentest_id = ${pentestId} and a.kind in ('ip', 'domain')`;
 }
 
-/** A number, in brackets: the open ports, without those that repeat a paired address's or an asset's own. */
-export function countOpenServices(sql: Sql, pentestId: number): Fragment {
-  const open = sql`from tracker_ports where pentest_id = ${pentestId} and state = 'open'`;
+function openPorts(sql: Sql, pentestId: number): Fragment {
+  return sql`from tracker_ports where pentest_id = ${pentestId} and state = 'open'`;
+}
+
+/** The open ports `p` that repeat a paired address's or an asset's own. */
+function repeatedPorts(sql: Sql, pentestId: number): Fragment {
+  const open = openPorts(sql, pentestId);
   // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
-  return sql`(
-    select (select count(*) ${open}) - count(*)
+  return sql`
     from (select host, array_agg(original) as originals from (${repeaters(sql, pentestId)}) r group by host) r,
-      lateral (select port, protocol ${open} and host = r.host offset 0) p
+      lateral (select id, port, protocol ${open} and host = r.host offset 0) p
     where exists (
       select from unnest(r.originals) original,
         lateral (select ${open} and host = original and port = p.port and protocol = p.protocol offset 0) same
-      offset 0))`;
+      offset 0)`;
+}
+
+/** A number, in brackets: the open ports, without the repeated ones. */
+export function countOpenServices(sql: Sql, pentestId: number): Fragment {
+  return sql`(select (select count(*) ${openPorts(sql, pentestId)}) - count(*) ${repeatedPorts(sql, pentestId)})`;
+}
+
+/** A subquery, in brackets: the rows of `tracker_ports`, without the repeated ones. */
+export function portsWithoutRepeats(sql: Sql, pentestId: number): Fragment {
+  // `except` is never a nested loop, whatever the statistics say.
+  return sql`(
+    select p.* from (
+      select id from tracker_ports where pentest_id = ${pentestId}
+      except select p.id ${repeatedPorts(sql, pentestId)}) kept,
+    lateral (select * from tracker_ports where id = kept.id offset 0) p)`;
 }

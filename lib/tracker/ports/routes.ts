@@ -1,6 +1,6 @@
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import { assetPortQuery, portQuery, portSchema } from './schemas.ts';
+import { assetPortQuery, pentestPortQuery, portSchema } from './schemas.ts';
 import { listAssetPorts, listPorts } from './service.ts';
 
 export const portOperations = [
@@ -8,7 +8,7 @@ export const portOperations = [
     route: 'GET /pentests/{pentest_id}/ports',
     summary: "Search an engagement's ports and services",
     role: 'viewer',
-    query: portQuery,
+    query: pentestPortQuery,
     reply: pageOf(portSchema),
     handle: ({ sql, pentest, query }) => listPorts(sql, pentest.id, query),
   }),

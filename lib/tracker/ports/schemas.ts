@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, text, word } from '../../http/fields.ts';
+import { flag, integer, text, word } from '../../http/fields.ts';
 import { locatorFields } from '../assets/locate.ts';
 import { canonicalHost } from '../assets/values.ts';
 import { converted, timestamp } from '../operations/fields.ts';
@@ -34,6 +34,13 @@ export const portQuery = listQuery.extend({
   sort: sortBy(['host', 'port', 'service', 'last_seen', 'id'], 'host'),
 });
 export type PortQuery = z.output<typeof portQuery>;
+
+export const pentestPortQuery = portQuery.extend({
+  repeats: flag()
+    .optional()
+    .describe('With false each open service is listed once, as the summary counts it'),
+});
+export type PentestPortQuery = z.output<typeof pentestPortQuery>;
 
 export const assetPortQuery = portQuery.extend(locatorFields);
 export type AssetPortQuery = z.output<typeof assetPortQuery>;

@@ -2,8 +2,9 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { identify } from '../assets/identity.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
+import { portsWithoutRepeats } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
-import type { AssetPortQuery, Port, PortQuery } from './schemas.ts';
+import type { AssetPortQuery, PentestPortQuery, Port, PortQuery } from './schemas.ts';
 
 function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment): Promise<Page<Port>> {
   const { q, host, port, protocol, service, state, sort } = query;
@@ -30,7 +31,9 @@ function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment)
   });
 }
 
-export function listPorts(sql: Sql, pentestId: number, query: PortQuery): Promise<Page<Port>> {
+export function listPorts(sql: Sql, pentestId: number, query: PentestPortQuery): Promise<Page<Port>> {
+  if (query.repeats === false)
+    return selectPorts(sql, query, sql`${portsWithoutRepeats(sql, pentestId)} ports`, sql`true`);
   return selectPorts(
     sql,
     query,
