@@ -37,6 +37,7 @@ test("a finding's places are decided, noted and trimmed on its page", async () =
   await page.getByText('The report does not print it').waitFor();
   await field(page, 'Note').fill('Ask the client');
   await press(page, 'Save');
+  await a.locator('.prewrap', { hasText: 'Ask the client' }).waitFor();
   await press(a, `Edit the evidence for ${urlOf('a')}`);
   expect(await field(page, 'Evidence').inputValue()).toContain('Cookie: secret');
   await field(page, 'Evidence').fill('Cookie: **removed**');
@@ -123,7 +124,7 @@ test("undo leaves a colleague's later edit alone", async () => {
   const acme = await engagement();
   const { id } = await acme.write({ title: 'Alpha', status: 'draft' });
   const page = await acme.open('triage');
-  await page.getByText('Added by hand').waitFor();
+  await page.getByText('Not from an import').waitFor();
   await press(page, 'Accept A');
   await page.getByText('No drafts to triage').waitFor();
   await team.member.patch(`/findings/${id}`, { impact: 'theirs' });
@@ -160,10 +161,10 @@ test('a retest is recorded by place, and a closed port is fixed in a click', asy
   await expectAccessible(page);
 
   const [request] = await Promise.all([
-    page.waitForRequest((each) => each.method() === 'PATCH'),
+    page.waitForRequest((each) => each.method() === 'POST'),
     overall.selectOption('not_fixed'),
   ]);
-  expect(request.postDataJSON()).toEqual({ retest_result: 'not_fixed' });
+  expect(request.postDataJSON()).toMatchObject({ retest_result: 'not_fixed' });
   await expect.poll(() => field(page, 'Retest result of 192.0.2.1:23/tcp').inputValue()).toBe('not_fixed');
   await page.locator('a.parent').click();
   await page.getByRole('table').waitFor();
@@ -217,7 +218,7 @@ test.each(['a viewer', 'an archived engagement'])('%s has no controls, and fits 
   });
   for (const [view, text] of [
     [`findings/${finding.id}`, 'Looks right'],
-    [`findings/${finding.id}?tab=history`, 'Edited'],
+    [`findings/${finding.id}?tab=history`, 'Accepted'],
     ['findings?deleted=true', 'Mistake'],
     ['triage?tab=places', 'new answer'],
     ['triage?tab=groups', 'Older'],

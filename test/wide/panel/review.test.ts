@@ -165,6 +165,7 @@ test("an agent's proposals are read, and accepted or rejected", async () => {
   expect(download.suggestedFilename()).toBe('shot.png');
 
   await press(record(page, `${ref}: Attach shot.png`), 'Accept');
+  await page.getByText('1–3 of 3').waitFor();
   await press(edit, 'Accept and overwrite');
   await press(page, 'Overwrite');
   await page.getByText('1–2 of 2').waitFor();

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 
 /** `changed`: what is on screen may be stale. */
-type PanelEvent = 'changed' | 'navigated' | 'session-ended';
+type PanelEvent = 'changed' | 'focused' | 'navigated' | 'session-ended';
 
 const bus = new EventTarget();
 
@@ -21,4 +21,6 @@ export function useAnnouncement(event: PanelEvent, listener: () => void): void {
 
 // Colleagues and agents go on working while this tab is in the background.
 document.addEventListener('visibilitychange', () => document.hidden || announce('changed'));
+// Not `changed`: the click that brings the focus must land on what was on screen.
+addEventListener('focus', () => announce('focused'));
 addEventListener('online', () => announce('changed'));

@@ -13,6 +13,8 @@ export interface LoadOptions<Data> {
   pollMs?: (data: Data) => number | false;
   /** For what no change on the server affects, or what is too costly to load after each. */
   once?: boolean;
+  /** Also when the window gets the focus. For counts, never for what a click decides on. */
+  onFocus?: boolean;
 }
 
 // Long enough for a burst of changes to settle, and for the page of a deleted thing to be left.
@@ -22,7 +24,7 @@ const SETTLE_MS = 60;
 export function useLoad<Data>(
   load: () => Promise<Data>,
   inputs: unknown[],
-  { pollMs, once }: LoadOptions<Data> = {},
+  { pollMs, once, onFocus }: LoadOptions<Data> = {},
 ): Load<Data> {
   const [state, setState] = useState<{ data?: Data; error?: unknown }>({});
   const [round, setRound] = useState(0);
@@ -53,5 +55,6 @@ export function useLoad<Data>(
   }, [JSON.stringify(inputs), round]);
 
   useAnnouncement('changed', () => (!once || state.error) && reloadIn(SETTLE_MS));
+  useAnnouncement('focused', () => onFocus && reloadIn(SETTLE_MS));
   return { data: state.data, error: state.error, reload };
 }

@@ -30,15 +30,15 @@ async function signOut(): Promise<void> {
 export function Sidebar(): JSX.Element {
   const identity = useContext(IdentityContext);
   const pentest = useContext(PentestContext);
-  const { path } = usePlace();
+  const { path, query } = usePlace();
   const pentest_id = pentest?.id;
   const counted = useLoad(
     async () =>
       pentest_id
         ? { pentest_id, ...(await api.call('GET /pentests/{pentest_id}/triage', { pentest_id })) }
         : null,
-    [pentest_id],
-    { pollMs: () => RECOUNT_MS },
+    [pentest_id, path, query.tab],
+    { pollMs: () => RECOUNT_MS, onFocus: true },
   ).data;
   const waiting = counted?.pentest_id === pentest_id && counted;
 

@@ -1,6 +1,7 @@
 import { Trash2, X } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Outdated } from '../data/seen.ts';
 import { Button, type ButtonLook } from './button.tsx';
 import { Form, type FormProps } from './form.tsx';
 
@@ -57,7 +58,13 @@ export function FormDialog({
         extra={<Button onClick={onClose}>Cancel</Button>}
         {...form}
         onSubmit={async (entries) => {
-          await onSubmit(entries);
+          try {
+            await onSubmit(entries);
+          } catch (error) {
+            throw error instanceof Outdated
+              ? new Error(`${error.what}. Close this to read the new version.`)
+              : error;
+          }
           onClose();
         }}
       />
@@ -65,16 +72,19 @@ export function FormDialog({
   );
 }
 
+interface DialogButtonProps extends ButtonLook {
+  dialog(close: () => void): JSX.Element;
+  /** The dialog shows, and acts on, what was there at the click, whatever is loaded later. */
+  pinned?: boolean;
+}
+
 /** A button that opens the dialog which `dialog` gives. */
-export function DialogButton({
-  dialog,
-  ...look
-}: ButtonLook & { dialog(close: () => void): JSX.Element }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
+export function DialogButton({ dialog, pinned, ...look }: DialogButtonProps): JSX.Element {
+  const [opened, setOpened] = useState<Pick<DialogButtonProps, 'dialog'> | undefined>(undefined);
   return (
     <>
-      <Button {...look} onClick={() => setOpen(true)} />
-      {isOpen && dialog(() => setOpen(false))}
+      <Button {...look} onClick={() => setOpened({ dialog })} />
+      {opened && (pinned ? opened.dialog : dialog)(() => setOpened(undefined))}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Button } from './button.tsx';
+import { Notice } from './feedback.tsx';
 import { formatCount } from './format.ts';
 import type { Selection } from './selection.ts';
 
@@ -38,6 +39,29 @@ export function SelectionBar({ count, onClear, children }: BarProps): JSX.Elemen
         Clear
       </Button>
     </section>
+  );
+}
+
+const NAMES_SHOWN = 5;
+
+interface ChangedProps<Item> {
+  selection: Selection<Item>;
+  nameOf(item: Item): string;
+}
+
+/** For a selection's bar. The server refuses a decision on these until they are selected anew. */
+export function ChangedSinceTicked<Item>({ selection, nameOf }: ChangedProps<Item>): JSX.Element | null {
+  const { changed, renew } = selection;
+  if (changed.length === 0) return null;
+  const more = changed.length - NAMES_SHOWN;
+  return (
+    <Notice tone="warn">
+      <span class="grow">
+        Changed since you selected: {changed.slice(0, NAMES_SHOWN).map(nameOf).join(', ')}
+        {more > 0 && ` and ${formatCount(more)} more`}
+      </span>
+      <Button onClick={renew}>Select the new {changed.length === 1 ? 'version' : 'versions'}</Button>
+    </Notice>
   );
 }
 

@@ -8,11 +8,18 @@ import { usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import { Empty } from '../../ui/feedback.tsx';
+import type { Filter } from '../../ui/filters.tsx';
 import { plural } from '../../ui/format.ts';
 import { CodeBlock, Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';
 import './assets.css';
+
+const REPEATS: Filter = {
+  name: 'repeats',
+  label: 'Name or address',
+  choices: [['false', 'Each service once']],
+};
 
 function Details({ product, version, extra_info, scripts }: Port): JSX.Element {
   const outputs = Object.entries(scripts);
@@ -84,6 +91,7 @@ export function PortList({ asset }: { asset?: Asset }): JSX.Element {
           choices: protocols.map((name) => [name, name.toUpperCase()] as const),
         },
         { name: 'state', label: 'State', choices: portStates },
+        ...(asset_id ? [] : [REPEATS]),
       ]}
       columns={[
         {

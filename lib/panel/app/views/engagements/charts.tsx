@@ -15,7 +15,7 @@ import { ACCEPTED } from './waiting.tsx';
 export type Summary = ReplyOf<'GET /pentests/{pentest_id}/summary'>;
 
 export function SeverityChart({ severity: all, severity_without_drafts: accepted }: Summary): JSX.Element {
-  const { id } = usePentest();
+  const { id, retest_of } = usePentest();
   const bars = severities.toReversed().map((severity) => {
     const drafts = all[severity] - accepted[severity];
     return {
@@ -33,6 +33,9 @@ export function SeverityChart({ severity: all, severity_without_drafts: accepted
   return (
     <Card title="Findings by severity" actions={<small>{formatCount(accepted.total)} without drafts</small>}>
       <Bars bars={bars} />
+      {retest_of !== null && (
+        <small>Fixed findings count here too. The report’s chart counts only what remains.</small>
+      )}
     </Card>
   );
 }

@@ -21,7 +21,7 @@ function Totals({ counts, severity_without_drafts }: Summary): JSX.Element {
   const { id } = usePentest();
   const totals = [
     ['Assets', counts.assets, engagementHref(id, 'assets')],
-    ['Open ports', counts.ports, engagementHref(id, 'ports')],
+    ['Open ports', counts.ports, engagementHref(id, 'ports', { state: 'open', repeats: 'false' })],
     [
       'Findings, without drafts',
       severity_without_drafts.total,
@@ -76,7 +76,9 @@ function RecentActivity({ recent }: Pick<Summary, 'recent'>): JSX.Element {
 export default function Overview(): JSX.Element {
   const { id, name, code, client, status, starts_on, ends_on, scans_paused } = usePentest();
   const canEdit = useCanEdit();
-  const summary = useLoad(() => api.call('GET /pentests/{pentest_id}/summary', { pentest_id: id }), []);
+  const summary = useLoad(() => api.call('GET /pentests/{pentest_id}/summary', { pentest_id: id }), [], {
+    onFocus: true,
+  });
   const dates = [starts_on && `from ${formatDate(starts_on)}`, ends_on && `to ${formatDate(ends_on)}`];
   const about = [client, code, dates.filter(Boolean).join(' ')].filter(Boolean).join(' · ');
   return (

@@ -1,20 +1,16 @@
 import { Merge, Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
-import type { BodyOf } from '../../../../client/tracker.ts';
 import { findingStatuses, reviewStates } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
 import { usePentest } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
-import { SelectionBar } from '../../ui/select-box.tsx';
+import { ChangedSinceTicked, SelectionBar } from '../../ui/select-box.tsx';
 import type { Selection } from '../../ui/selection.ts';
 import { worstFirst } from './filters.ts';
 import { MergeDialog } from './merge.tsx';
-import type { Finding } from './versions.ts';
-
-type BulkChanges = Omit<BodyOf<'POST /pentests/{pentest_id}/findings/bulk'>, 'finding_ids'>;
+import { type BulkChanges, changeListed, type Finding } from './versions.ts';
 
 const UNCHANGED = ['', 'Leave as it is'] as const;
 
@@ -31,8 +27,7 @@ export function BulkBar({ selection }: { selection: Selection<Finding> }): JSX.E
   const { items, clear } = selection;
   const what = plural(items.length, 'finding');
   async function send(changes: BulkChanges): Promise<void> {
-    const body = { ...changes, finding_ids: items.map(({ id }) => id) };
-    await api.call('POST /pentests/{pentest_id}/findings/bulk', { pentest_id, body });
+    await changeListed(pentest_id, items, changes);
     clear();
   }
   const changeDialog = (close: () => void): JSX.Element => (
@@ -61,6 +56,7 @@ export function BulkBar({ selection }: { selection: Selection<Finding> }): JSX.E
   );
   return (
     <SelectionBar count={items.length} onClear={clear}>
+      <ChangedSinceTicked selection={selection} nameOf={({ ref }) => ref} />
       <DialogButton icon={Pencil} dialog={changeDialog}>
         Change
       </DialogButton>

@@ -13,6 +13,7 @@ import {
   mergeLocations,
 } from './fields.ts';
 import { type Evidence, type HeldFile, heldContent, hold, release } from './held-files.ts';
+import { publishes } from './standing.ts';
 import { changeFinding, readFinding, type Version, versionFrom } from './versions.ts';
 
 interface Draft {
@@ -76,13 +77,23 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     });
   }
 
+  /** Accepting a finding confirms all that it holds by then, so that is never merged in unread. */
+  function catchUp(theirs: Version): void {
+    const isPublishing = publishes(baseFields().status, fields().status);
+    mergeWith(theirs);
+    if (isPublishing)
+      throw new Error(
+        `Not saved yet: ${theirs.finding.ref} has changed since you began to edit, and saving would put that in the report. The form now shows the new version with your changes. Read it, then save again.`,
+      );
+  }
+
   async function sendChanges(pentest_id: number): Promise<void> {
     const { base, conflicts } = latest.current;
     if (conflicts.length > 0)
       throw new Error('Not saved yet. Choose a version of each field that a colleague changed too.');
     // An attachment, a review or a decision on a place makes a new version too.
     const current = base && (await readFinding(base.finding.id));
-    if (current && current.etag !== base?.etag) return mergeWith(current);
+    if (current && current.etag !== base?.etag) return catchUp(current);
     const sent = fields();
     const body = bodyOf(baseFields(), latest.current.changes);
     const saved = base
@@ -94,7 +105,7 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
           }),
         );
     if (saved) update({ base: saved, changes: changesFrom(sent, fields()) });
-    else if (base) mergeWith(await readFinding(base.finding.id));
+    else if (base) catchUp(await readFinding(base.finding.id));
   }
 
   async function sendFile(findingId: number, item: HeldFile): Promise<void> {

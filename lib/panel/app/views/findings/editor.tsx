@@ -15,6 +15,8 @@ import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
 import { type FieldName, LABELS, MARKDOWN_FIELDS } from './fields.ts';
 import { worstFirst } from './filters.ts';
+import { PlacesPreview } from './places/preview.tsx';
+import { publishes } from './standing.ts';
 import './findings.css';
 
 interface EditorProps {
@@ -98,6 +100,12 @@ export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
             <TextField {...bind('source')} />
           </div>
           <EvidenceSection store={store} editable />
+          {base && publishes(base.finding.status, fields.status) && (
+            <section class="stack finding-section">
+              <h2>Saving puts its places in the report</h2>
+              <PlacesPreview key={base.etag} finding={base.finding} />
+            </section>
+          )}
           {tooLarge.length > 0 && (
             <Notice tone="warn">
               Save before you reload. Too large to keep in a draft: {tooLarge.join(', ')}

@@ -19,7 +19,7 @@ import { RetestResult } from '../retests/result.tsx';
 import { BulkBar } from './bulk.tsx';
 import { FILTERS, RETEST_FILTER, selectionIn } from './filters.ts';
 import { DeletedFindings } from './history/deleted.tsx';
-import type { Finding } from './versions.ts';
+import { type Finding, listedVersion } from './versions.ts';
 import './findings.css';
 
 function Title({ finding }: { finding: Finding }): JSX.Element {
@@ -43,7 +43,7 @@ function LiveFindings(): JSX.Element {
   const canEdit = useCanEdit();
   const selection = selectionIn(usePlace().query);
   const [shown, setShown] = useState<Finding[]>([]);
-  const ticked = useSelection(shown);
+  const ticked = useSelection(shown, listedVersion);
   const drafts = useLoad(
     () =>
       api.call('GET /pentests/{pentest_id}/findings', {

@@ -4,6 +4,7 @@ import { FormDialog } from '../../ui/dialog.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import { Word } from '../../ui/status.tsx';
+import { isAccepted } from './standing.ts';
 import type { Finding } from './versions.ts';
 import './records.css';
 
@@ -15,6 +16,12 @@ export function merge(finding_id: number, findings: { id: number }[]): Promise<F
   return api.call('POST /findings/{finding_id}/merge', { finding_id, body: { from } });
 }
 
+/** Those that the others can be merged into, without taking an accepted finding out of the report. */
+export function keepable<Item extends Pick<Finding, 'status'>>(findings: Item[]): Item[] {
+  const accepted = findings.filter(({ status }) => isAccepted(status));
+  return accepted.length > 0 ? accepted : findings.filter(({ status }) => status === 'draft');
+}
+
 interface MergeProps {
   findings: Finding[];
   onMerged(): void;
@@ -22,11 +29,9 @@ interface MergeProps {
 }
 
 export function MergeDialog({ findings, onMerged, onClose }: MergeProps): JSX.Element {
-  // Merging into a draft would take an accepted finding out of the report.
-  const suggested =
-    findings.find(({ status }) => status !== 'draft' && status !== 'false_positive') ??
-    findings.find(({ status }) => status === 'draft');
+  const choices = keepable(findings).map(({ id }) => id);
   async function submit(entries: Entries): Promise<void> {
+    if (choices.length === 0) throw new Error('A false positive cannot be the one to keep.');
     await merge(Number(entries.text('keep')), findings);
     onMerged();
   }
@@ -43,7 +48,14 @@ export function MergeDialog({ findings, onMerged, onClose }: MergeProps): JSX.El
         <legend class="muted">Keep</legend>
         {findings.map(({ id, ref, title, severity, status }) => (
           <label key={id}>
-            <input type="radio" name="keep" value={id} required defaultChecked={id === suggested?.id} />
+            <input
+              type="radio"
+              name="keep"
+              value={id}
+              required
+              disabled={!choices.includes(id)}
+              defaultChecked={id === choices[0]}
+            />
             <span class="grow">
               <span class="muted">{ref}</span> {title}
             </span>
@@ -52,6 +64,9 @@ export function MergeDialog({ findings, onMerged, onClose }: MergeProps): JSX.El
           </label>
         ))}
       </fieldset>
+      {choices.length < findings.length && (
+        <p class="muted">A false positive cannot be kept, nor a draft over an accepted finding.</p>
+      )}
     </FormDialog>
   );
 }

@@ -93,6 +93,27 @@ interface ReadingProps {
   children: ComponentChildren;
 }
 
+/** The texts and attachments. It goes inside `WithEvidence`. */
+export function WriteUp({
+  finding,
+  store,
+  takesEvidence,
+}: Pick<ReadingProps, 'finding' | 'store' | 'takesEvidence'>): JSX.Element {
+  const written = MARKDOWN_FIELDS.filter((name) => finding[name]?.trim());
+  return (
+    <div class="stack finding-text">
+      {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
+      {written.map((name) => (
+        <section key={name} class="stack finding-section">
+          <h2>{LABELS[name]}</h2>
+          <Markdown text={finding[name] ?? ''} />
+        </section>
+      ))}
+      <EvidenceSection store={store} editable={takesEvidence} />
+    </div>
+  );
+}
+
 export function Reading({
   finding,
   store,
@@ -101,23 +122,13 @@ export function Reading({
   sideBySide,
   children,
 }: ReadingProps): JSX.Element {
-  const written = MARKDOWN_FIELDS.filter((name) => finding[name]?.trim());
   return (
     <div class={`finding-reading ${sideBySide ? 'side-by-side' : ''}`}>
       <h2 class="finding-heading">{finding.title}</h2>
       <Properties finding={finding} reviewControls={reviewControls} />
       <div class="stack finding-text">
         <WithEvidence store={store}>
-          <div class="stack finding-text">
-            {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
-            {written.map((name) => (
-              <section key={name} class="stack finding-section">
-                <h2>{LABELS[name]}</h2>
-                <Markdown text={finding[name] ?? ''} />
-              </section>
-            ))}
-            <EvidenceSection store={store} editable={takesEvidence} />
-          </div>
+          <WriteUp finding={finding} store={store} takesEvidence={takesEvidence} />
           {children}
         </WithEvidence>
       </div>

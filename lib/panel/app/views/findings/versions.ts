@@ -2,9 +2,11 @@ import { ApiError } from '../../../../client/http.ts';
 import type { BodyOf, ReplyOf } from '../../../../client/tracker.ts';
 import { api } from '../../data/api.ts';
 import { announce } from '../../data/events.ts';
+import { asSeen, Outdated, seenOf } from '../../data/seen.ts';
 
 export type Finding = ReplyOf<'GET /findings/{finding_id}'>;
 export type Changes = BodyOf<'PATCH /findings/{finding_id}'>;
+export type BulkChanges = Omit<BodyOf<'POST /pentests/{pentest_id}/findings/bulk'>, 'finding_ids'>;
 
 /** A finding as it was at one moment. */
 export interface Version {
@@ -54,5 +56,24 @@ export function restoreFinding(
 export async function requireCurrent(pending: Promise<Version | undefined>): Promise<void> {
   if (await pending) return;
   announce('changed');
-  throw new Error('This finding has changed since you opened it. Read the new version, then try again.');
+  throw new Outdated('This finding has changed since you opened it');
+}
+
+/** A list gives no ETags. */
+export function listedVersion({ updated_at }: Finding): string {
+  return updated_at;
+}
+
+/** Changes findings of a list, unless one is no longer as it is given here. */
+export function changeListed(
+  pentest_id: number,
+  findings: Finding[],
+  changes: BulkChanges,
+): Promise<unknown> {
+  const body = {
+    ...changes,
+    finding_ids: findings.map(({ id }) => id),
+    seen: seenOf(findings, listedVersion),
+  };
+  return asSeen(api.call('POST /pentests/{pentest_id}/findings/bulk', { pentest_id, body }));
 }

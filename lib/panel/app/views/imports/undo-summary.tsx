@@ -58,7 +58,8 @@ export function UndoSummary({ result, isDone }: { result: UndoResult; isDone: bo
       <p>
         {isDone
           ? 'The original file and its evidence are gone.'
-          : 'The original file is deleted. Its evidence goes too, also from accepted findings, their history and retests.'}
+          : 'The original file is deleted. Its evidence goes too, also from accepted findings, their history and retests.'}{' '}
+        An approved finding that {isDone ? 'lost evidence went' : 'loses evidence goes'} back to review.
       </p>
       {kept_total > 0 && (
         <section>

@@ -113,7 +113,7 @@ function Included({ severity_without_drafts, triage, hostsInScope }: Counts): JS
 export function Contents(): JSX.Element {
   const { id } = usePentest();
   return (
-    <Loaded load={useLoad(() => count(id), [id])}>
+    <Loaded load={useLoad(() => count(id), [id], { onFocus: true })}>
       {(counts) => (
         <>
           <Included {...counts} />

@@ -11,7 +11,8 @@ import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Facts, Page } from '../../ui/layout.tsx';
-import { type ListQuery, Pager } from '../../ui/list.tsx';
+import { Pager } from '../../ui/list.tsx';
+import { loadDiff } from './diff.ts';
 import { StartRetest } from './start.tsx';
 import { changeLabel, FindingChanges, HostChanges, PortChanges } from './tables.tsx';
 
@@ -56,8 +57,8 @@ function Parts({ diff }: { diff: Diff }): JSX.Element {
 function Comparison({ against }: { against: string }): JSX.Element {
   const pentest_id = usePentest().id;
   const { change, page } = usePlace().query;
-  const query: ListQuery = { against, change, page };
-  const load = useLoad(() => api.call('GET /pentests/{pentest_id}/diff', { pentest_id, query }), [query]);
+  const query = { against, change, page };
+  const load = useLoad(() => loadDiff(pentest_id, query), [query]);
   return <Loaded load={load}>{(diff) => <Parts diff={diff} />}</Loaded>;
 }
 

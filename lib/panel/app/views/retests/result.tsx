@@ -1,12 +1,11 @@
 import type { JSX } from 'preact';
 import { retestResults } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';
-import { api } from '../../data/api.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { Failure } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
 import { Word } from '../../ui/status.tsx';
-import type { Finding } from '../findings/versions.ts';
+import { changeListed, type Finding } from '../findings/versions.ts';
 
 type Result = (typeof retestResults)[number];
 
@@ -42,8 +41,8 @@ export function ResultSelect({ of, current, save }: ResultProps): JSX.Element {
 
 /** A carried-over finding's result. Setting it sets every place, and the server derives the status. */
 export function RetestResult({ finding }: { finding: Finding }): JSX.Element | null {
-  const { id: finding_id, ref, retest_result: current } = finding;
+  const { pentest_id, ref, retest_result: current } = finding;
   const save = (retest_result: Result): Promise<unknown> =>
-    api.call('PATCH /findings/{finding_id}', { finding_id, body: { retest_result } });
+    changeListed(pentest_id, [finding], { retest_result });
   return current && <ResultSelect of={ref} current={current} save={save} />;
 }

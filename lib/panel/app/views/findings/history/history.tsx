@@ -13,22 +13,11 @@ import { Time } from '../../../ui/status.tsx';
 import { Author } from '../author.tsx';
 import { FieldChanges } from '../field-changes.tsx';
 import { requireCurrent, restoreFinding, type Version } from '../versions.ts';
+import { headlineOf } from './headline.ts';
 import { placeChanges } from './place-changes.ts';
 
 const PAGE_SIZE = 20;
 const PLACE_CHANGES_AT_FIRST = 5;
-
-const ACTIONS: Record<Revision['action'], string> = {
-  edit: 'Edited',
-  occurrences: 'Changed places',
-  attachments: 'Changed attachments',
-  merge: 'Merged',
-  delete: 'Deleted',
-  undelete: 'Brought back',
-  restore: 'Restored an earlier version',
-  import: 'Imported',
-  undo: 'Undid an import',
-};
 
 function Restore({ revision, current }: { revision: Revision; current: Version }): JSX.Element {
   const dialog = (close: () => void): JSX.Element => (
@@ -45,7 +34,7 @@ function Restore({ revision, current }: { revision: Revision; current: Version }
     </FormDialog>
   );
   return (
-    <DialogButton kind="quiet" icon={Undo2} dialog={dialog}>
+    <DialogButton kind="quiet" icon={Undo2} pinned dialog={dialog}>
       Restore the version before
     </DialogButton>
   );
@@ -54,14 +43,14 @@ function Restore({ revision, current }: { revision: Revision; current: Version }
 function Entry({ revision, current }: { revision: Revision; current?: Version }): JSX.Element {
   const canEdit = useCanEdit();
   const [showsAll, setShowsAll] = useState(false);
-  const { action, detail, accepted_by, changes, places, places_total } = revision;
+  const { action, accepted_by, changes, places, places_total } = revision;
   const ofPlaces = placeChanges(revision);
   const isCut = !showsAll && ofPlaces.length > PLACE_CHANGES_AT_FIRST;
   return (
     <li>
       <div class="row record-actions">
         <div class="row record-name">
-          <strong>{detail ?? ACTIONS[action]}</strong>
+          <strong>{headlineOf(revision)}</strong>
           <span class="muted">
             <Author {...revision} />
             {accepted_by && `, accepted by ${accepted_by}`} · <Time at={revision.created_at} />

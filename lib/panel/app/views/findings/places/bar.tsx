@@ -19,24 +19,44 @@ export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.
   const offered = places.filter(({ later_evidence }) => later_evidence !== null);
   const outOfScope = places.filter(({ out_of_scope }) => out_of_scope).length;
   const inDraft = places.every(({ finding_status }) => finding_status === 'draft');
+  async function confirmWithOffers(): Promise<void> {
+    await change(offered, { state: 'confirmed', later_evidence: 'accept' });
+    // Apart, since taking later evidence would drop what a person has trimmed.
+    const others = places.filter(({ later_evidence }) => later_evidence === null);
+    if (others.length > 0) await change(others, { state: 'confirmed' });
+  }
+  const thenClear: ChangePlaces = (...request) => change(...request).then(onClear);
   return (
     <SelectionBar count={places.length} onClear={onClear}>
       {outOfScope > 0 && <Badge tone="bad">{plural(outOfScope, 'is', 'are')} out of scope</Badge>}
       {children}
-      {!inDraft && <ActionButton action={() => change(places, { state: 'confirmed' })}>Confirm</ActionButton>}
-      <ActionButton action={() => change(places, { state: 'false_positive' })}>False positive</ActionButton>
-      {!inDraft && <ActionButton action={() => change(places, { state: 'fixed' })}>Mark fixed</ActionButton>}
+      {offered.length > 0 && (
+        <ActionButton action={() => confirmWithOffers().then(onClear)}>
+          Confirm, take later evidence
+        </ActionButton>
+      )}
+      {!inDraft && (
+        <ActionButton action={() => thenClear(places, { state: 'confirmed' })}>
+          {offered.length > 0 ? 'Confirm, keep accepted evidence' : 'Confirm'}
+        </ActionButton>
+      )}
+      <ActionButton action={() => thenClear(places, { state: 'false_positive' })}>
+        False positive
+      </ActionButton>
+      {!inDraft && (
+        <ActionButton action={() => thenClear(places, { state: 'fixed' })}>Mark fixed</ActionButton>
+      )}
       {offered.length > 0 && (
         <>
-          <ActionButton action={() => change(offered, { later_evidence: 'accept' })}>
+          <ActionButton action={() => thenClear(offered, { later_evidence: 'accept' })}>
             Accept later evidence
           </ActionButton>
-          <ActionButton action={() => change(offered, { later_evidence: 'decline' })}>
+          <ActionButton action={() => thenClear(offered, { later_evidence: 'decline' })}>
             Decline later evidence
           </ActionButton>
         </>
       )}
-      <DialogButton dialog={(close) => <NoteDialog places={places} change={change} onClose={close} />}>
+      <DialogButton dialog={(close) => <NoteDialog places={places} change={thenClear} onClose={close} />}>
         {places.every(({ retest_result }) => retest_result) ? 'Record result' : 'Note'}
       </DialogButton>
     </SelectionBar>

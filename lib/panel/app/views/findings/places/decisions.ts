@@ -7,7 +7,15 @@ export type PlaceChanges = BodyOf<'PATCH /findings/{finding_id}/occurrences/{occ
 export type ChangePlaces = (places: Occurrence[], changes: PlaceChanges) => Promise<void>;
 
 type Reason = NonNullable<Occurrence['waiting']>;
-type Decision = [label: string, state: Occurrence['state']];
+type Decision = [label: string, changes: PlaceChanges];
+
+export const REASON_LABELS: Record<Reason, string> = {
+  new_place: 'New place',
+  later_evidence: 'Later evidence',
+  found_again: 'Found again',
+  still_there: 'Listed by a scan',
+  port_closed: 'Port closed',
+};
 
 const REASONS: Record<Reason, string> = {
   new_place: 'A new place. It stays out of the report until someone confirms it.',
@@ -19,14 +27,18 @@ const REASONS: Record<Reason, string> = {
     'The scans show that its port has closed. Once it is marked fixed, the report prints this proof:',
 };
 
-const CONFIRM: Decision = ['Confirm', 'confirmed'];
-const DISMISS: Decision = ['False positive', 'false_positive'];
-const FIX: Decision = ['Mark fixed', 'fixed'];
-const STILL_THERE: Decision = ['Still there', 'confirmed'];
+const CONFIRM: Decision = ['Confirm', { state: 'confirmed' }];
+const DISMISS: Decision = ['False positive', { state: 'false_positive' }];
+const FIX: Decision = ['Mark fixed', { state: 'fixed' }];
+const STILL_THERE: Decision = ['Still there', { state: 'confirmed' }];
+const STILL_THERE_WITH_OFFER: Decision[] = [
+  ['Still there, take later evidence', { state: 'confirmed', later_evidence: 'accept' }],
+  ['Still there, keep accepted evidence', { state: 'confirmed' }],
+];
 
 const ANSWERS: Record<Reason, Decision[]> = {
   new_place: [CONFIRM, DISMISS],
-  found_again: [STILL_THERE, ['Still fixed', 'fixed']],
+  found_again: [STILL_THERE, ['Still fixed', { state: 'fixed' }]],
   still_there: [STILL_THERE],
   // It is answered beside the evidence. A state would decline it in passing.
   later_evidence: [],
@@ -37,14 +49,28 @@ export function nameOf({ location }: { location: string | null }): string {
   return location ?? 'the affected asset';
 }
 
+export function versionOf({ etag }: Occurrence): string {
+  return etag;
+}
+
+export function hasOffer({ evidence, later_evidence }: Occurrence): boolean {
+  return Boolean(later_evidence) && later_evidence !== evidence;
+}
+
 /** The states that it makes sense to give a place now. */
-export function decisionsOn({ state, waiting, finding_status, retest_result }: Occurrence): Decision[] {
+export function decisionsOn(place: Occurrence): Decision[] {
+  const { state, waiting, finding_status, retest_result } = place;
   // A draft's places are confirmed with the draft.
-  if (finding_status === 'draft') return state === 'false_positive' ? [['Take back', 'proposed']] : [DISMISS];
-  if (waiting) return ANSWERS[waiting];
+  if (finding_status === 'draft')
+    return state === 'false_positive' ? [['Take back', { state: 'proposed' }]] : [DISMISS];
+  // A state answers the offer too, so the buttons say how.
+  if (waiting)
+    return ANSWERS[waiting].flatMap((answer) =>
+      answer === STILL_THERE && hasOffer(place) ? STILL_THERE_WITH_OFFER : [answer],
+    );
   if (state === 'false_positive') return [CONFIRM];
   if (retest_result) return [DISMISS];
-  return state === 'fixed' ? [['Reopen', 'confirmed']] : [FIX, DISMISS];
+  return state === 'fixed' ? [['Reopen', { state: 'confirmed' }]] : [FIX, DISMISS];
 }
 
 /** Why it waits. For a draft's place that goes without saying. */

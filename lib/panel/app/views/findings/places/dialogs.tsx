@@ -9,8 +9,12 @@ import { FormDialog } from '../../../ui/dialog.tsx';
 import { SelectField, TextArea } from '../../../ui/fields.tsx';
 import type { Entries } from '../../../ui/form.tsx';
 import { plural } from '../../../ui/format.ts';
+import { CodeBlock } from '../../../ui/layout.tsx';
 import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
+import { Word } from '../../../ui/status.tsx';
+import { TextDiff } from '../../../ui/text-diff.tsx';
 import { type ChangePlaces, nameOf } from './decisions.ts';
+import { useTyping } from './typing.ts';
 
 interface DialogProps {
   change: ChangePlaces;
@@ -25,16 +29,22 @@ function audienceOf(hasResult: boolean, inRetest: boolean): string {
 }
 
 /** In a retest it records the result too. */
-export function NoteDialog({ places, change, onClose }: DialogProps & { places: Occurrence[] }): JSX.Element {
+export function NoteDialog({
+  places: live,
+  change,
+  onClose,
+}: DialogProps & { places: Occurrence[] }): JSX.Element {
+  const [places] = useState(live);
+  const { theirs, save } = useTyping(change);
   const [only] = places.length === 1 ? places : [];
   const hasResult = places.every(({ retest_result }) => retest_result);
   const audience = audienceOf(hasResult, usePentest().retest_of !== null);
-  function save(entries: Entries): Promise<void> {
+  function submit(entries: Entries): Promise<void> {
     const result = entries.text<NonNullable<Occurrence['retest_result']> | ''>('result');
     const note = entries.optional('note');
-    return change(places, {
+    return save(places, {
       ...(result && result !== only?.retest_result && { retest_result: result }),
-      ...((only || note) && { note }),
+      ...(note !== (only?.note ?? null) && { note }),
     });
   }
   return (
@@ -42,8 +52,16 @@ export function NoteDialog({ places, change, onClose }: DialogProps & { places: 
       title={`${hasResult ? 'Result' : 'Note'} for ${only ? nameOf(only) : plural(places.length, 'place')}`}
       submit="Save"
       onClose={onClose}
-      onSubmit={save}
+      onSubmit={submit}
     >
+      {theirs && (
+        <section class="field" aria-label="Their version">
+          <small>
+            Theirs <Word value={theirs.retest_result ?? theirs.state} />
+          </small>
+          <CodeBlock>{theirs.note ?? '(no note)'}</CodeBlock>
+        </section>
+      )}
       {hasResult && (
         <SelectField
           label="Result"
@@ -64,14 +82,20 @@ export function NoteDialog({ places, change, onClose }: DialogProps & { places: 
 }
 
 export function EvidenceDialog({ place, change, onClose }: DialogProps & { place: Occurrence }): JSX.Element {
-  const [original] = useState(place.evidence ?? '');
-  const [text = original, setText] = useDraft<string>(`evidence:${place.id}`);
+  const [opened] = useState(place);
+  // A draft outlives a reload, so it names the version that it was made from.
+  const [draft, setDraft] = useDraft<{ text: string; etag: string }>(`place-evidence:${place.id}`);
+  const { text, etag } = draft ?? { text: opened.evidence ?? '', etag: opened.etag };
+  const base = { ...opened, etag };
+  const { theirs, save } = useTyping(change);
+  const stored = (theirs ?? opened).evidence ?? '';
+  const setText = (typed: string): void => setDraft({ text: typed, etag });
   function close(): void {
-    setText(undefined);
+    setDraft(undefined);
     onClose();
   }
   async function reset(): Promise<void> {
-    await change([place], { evidence: null });
+    await save([base], { evidence: null });
     close();
   }
   return (
@@ -80,7 +104,7 @@ export function EvidenceDialog({ place, change, onClose }: DialogProps & { place
       submit="Save"
       wide
       onClose={close}
-      onSubmit={() => text === original || change([place], { evidence: text })}
+      onSubmit={() => text === stored || save([base], { evidence: text })}
       extra={
         <>
           {place.source && (
@@ -97,6 +121,23 @@ export function EvidenceDialog({ place, change, onClose }: DialogProps & { place
       <p class="muted">
         The report prints this. Take out cookies, passwords and what the client does not need.
       </p>
+      {theirs && (
+        <section class="stack" aria-label="Their version">
+          <div class="columns">
+            <div class="field">
+              <small>Theirs</small>
+              <CodeBlock>{stored || '(empty)'}</CodeBlock>
+            </div>
+            <div class="field">
+              <small>What yours would change in it</small>
+              <TextDiff before={stored} after={text} />
+            </div>
+          </div>
+          <div class="row">
+            <Button onClick={() => setText(stored)}>Take theirs</Button>
+          </div>
+        </section>
+      )}
       <MarkdownEditor label="Evidence" value={text} rows={10} onChange={setText} />
     </FormDialog>
   );

@@ -1,30 +1,34 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { occurrenceStates, waitingReasons } from '../../../../../tracker/vocabularies.ts';
+import { occurrenceStates } from '../../../../../tracker/vocabularies.ts';
 import { api } from '../../../data/api.ts';
 import { usePlace } from '../../../navigation/location.ts';
 import type { Filter } from '../../../ui/filters.tsx';
 import { plural } from '../../../ui/format.ts';
 import { Badge } from '../../../ui/status.tsx';
 import type { Finding } from '../versions.ts';
-import { Places } from './places.tsx';
+import { REASON_LABELS } from './decisions.ts';
+import { Places, type PlacesProps } from './places.tsx';
 
 /** So many are read at a glance, with their evidence and without filters. */
 const FEW = 4;
 
 export const SEARCH: Filter = { name: 'q', label: 'Search places' };
-export const REASON: Filter = { name: 'waiting', label: 'Reason to wait', choices: waitingReasons };
+export const REASON: Filter = {
+  name: 'waiting',
+  label: 'Reason to wait',
+  choices: Object.entries(REASON_LABELS),
+};
 const FILTERS: Filter[] = [SEARCH, { name: 'state', label: 'State', choices: occurrenceStates }, REASON];
 
-interface FindingPlacesProps {
+interface FindingPlacesProps extends Pick<PlacesProps, 'version' | 'around'> {
   finding: Finding;
   /** There the address's filters choose the drafts. */
   inTriage?: boolean;
-  onShown?(): void;
-  onChanged?(): Promise<void>;
+  onShown?(version?: string): void;
 }
 
-export function FindingPlaces({ finding, inTriage, onShown, onChanged }: FindingPlacesProps): JSX.Element {
+export function FindingPlaces({ finding, inTriage, onShown, ...rest }: FindingPlacesProps): JSX.Element {
   const { query: address } = usePlace();
   const [most, setMost] = useState(0);
   const hasFilters = !inTriage && (most > FEW || FILTERS.some(({ name }) => address[name]));
@@ -46,11 +50,11 @@ export function FindingPlaces({ finding, inTriage, onShown, onChanged }: Finding
         filters={hasFilters ? FILTERS : []}
         empty={<p class="muted">It has no places.</p>}
         showsEvidence={({ waiting }, total) => Boolean(inTriage || waiting) || total <= FEW}
-        onShown={(total) => {
+        onShown={(total, version) => {
           setMost(Math.max(most, total));
-          onShown?.();
+          onShown?.(version);
         }}
-        onChanged={onChanged}
+        {...rest}
       />
     </section>
   );

@@ -1,9 +1,8 @@
 import { MessageSquareText, Scissors } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { labelOf } from '../../../../../text/words.ts';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
-import { useCanEdit, usePentest } from '../../../data/session.ts';
+import { usePentest } from '../../../data/session.ts';
 import { engagementHref, findingHref } from '../../../navigation/links.ts';
 import { ActionButton } from '../../../ui/button.tsx';
 import { DialogButton } from '../../../ui/dialog.tsx';
@@ -12,7 +11,14 @@ import { SelectBox } from '../../../ui/select-box.tsx';
 import type { Selection } from '../../../ui/selection.ts';
 import { Badge, Time, Word } from '../../../ui/status.tsx';
 import { ResultSelect } from '../../retests/result.tsx';
-import { type ChangePlaces, decisionsOn, explanationOf, nameOf } from './decisions.ts';
+import {
+  type ChangePlaces,
+  decisionsOn,
+  explanationOf,
+  hasOffer,
+  nameOf,
+  REASON_LABELS,
+} from './decisions.ts';
 import { EvidenceDialog, NoteDialog } from './dialogs.tsx';
 
 interface PlaceProps {
@@ -23,11 +29,11 @@ interface PlaceProps {
 function Controls({ place, change }: PlaceProps): JSX.Element {
   return (
     <>
-      {decisionsOn(place).map(([label, state]) => (
+      {decisionsOn(place).map(([label, changes]) => (
         <ActionButton
           key={label}
           kind={place.waiting || place.finding_status === 'draft' ? undefined : 'quiet'}
-          action={() => change([place], { state })}
+          action={() => change([place], changes)}
         >
           {label}
         </ActionButton>
@@ -52,7 +58,7 @@ function Origin({ place: { source, import_id, first_seen, last_seen } }: { place
   const { id } = usePentest();
   return (
     <small>
-      {source ? `From ${source}` : 'Added by hand'}
+      {source ? `From ${source}` : 'Not from an import'}
       {import_id !== null && (
         <>
           , <a href={engagementHref(id, 'imports')}>import {import_id}</a>
@@ -63,8 +69,8 @@ function Origin({ place: { source, import_id, first_seen, last_seen } }: { place
   );
 }
 
-function Offer({ place, change }: PlaceProps): JSX.Element {
-  const canEdit = useCanEdit();
+function Offer({ place, change }: Pick<RowProps, 'place' | 'change'>): JSX.Element {
+  const isAskedHere = !decisionsOn(place).some(([, changes]) => changes.later_evidence);
   return (
     <div class="columns">
       <div class="field">
@@ -74,18 +80,16 @@ function Offer({ place, change }: PlaceProps): JSX.Element {
       <div class="field">
         <h3>Later evidence</h3>
         <Markdown text={place.later_evidence ?? ''} />
-        {/* Declining it leaves a fixed place waiting: there the question is its state. */}
-        {canEdit && (
+        {change && isAskedHere && (
           <div class="row record-actions">
             <ActionButton action={() => change([place], { later_evidence: 'accept' })}>
               Accept later evidence
             </ActionButton>
-            {place.waiting !== 'found_again' && (
-              <ActionButton action={() => change([place], { later_evidence: 'decline' })}>
-                Decline
-              </ActionButton>
-            )}
+            <ActionButton action={() => change([place], { later_evidence: 'decline' })}>Decline</ActionButton>
           </div>
+        )}
+        {change && place.waiting === 'found_again' && place.retest_result && (
+          <small>Choosing another result keeps the accepted evidence.</small>
         )}
       </div>
     </div>
@@ -102,7 +106,10 @@ function Evidence({ text, startsOpen }: { text: string; startsOpen: boolean }): 
   );
 }
 
-interface RowProps extends PlaceProps {
+interface RowProps {
+  place: Occurrence;
+  /** Without it the place is only shown. */
+  change?: ChangePlaces;
   selection?: Selection<Occurrence>;
   namesFinding: boolean;
   showsEvidence: boolean;
@@ -110,8 +117,7 @@ interface RowProps extends PlaceProps {
 
 export function Place({ place, change, selection, namesFinding, showsEvidence }: RowProps): JSX.Element {
   const pentestId = usePentest().id;
-  const canEdit = useCanEdit();
-  const { location, state, waiting, retest_result, evidence, later_evidence, proof, note } = place;
+  const { location, state, waiting, retest_result, evidence, proof, note } = place;
   const explanation = explanationOf(place);
   return (
     <li aria-label={nameOf(place)}>
@@ -127,19 +133,21 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
         {selection && <SelectBox label={`Select ${nameOf(place)}`} items={[place]} selection={selection} />}
         <div class="row record-name">
           {location ? <strong class="mono">{location}</strong> : <span class="muted">No location</span>}
-          {!retest_result && <Word value={state} />}
-          {waiting && place.finding_status !== 'draft' && <Badge tone="accent">{labelOf(waiting)}</Badge>}
+          {!(retest_result && change) && <Word value={retest_result ?? state} />}
+          {waiting && place.finding_status !== 'draft' && (
+            <Badge tone="accent">{REASON_LABELS[waiting]}</Badge>
+          )}
           {place.out_of_scope && <Word value="out_of_scope" />}
         </div>
         <div class="row record-actions">
-          {retest_result && (
+          {retest_result && change && (
             <ResultSelect
               of={nameOf(place)}
               current={retest_result}
               save={(result) => change([place], { retest_result: result })}
             />
           )}
-          {canEdit && <Controls place={place} change={change} />}
+          {change && <Controls place={place} change={change} />}
         </div>
       </div>
       <Origin place={place} />
@@ -151,7 +159,7 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
           <p class="prewrap">{note}</p>
         </div>
       )}
-      {later_evidence && later_evidence !== evidence ? (
+      {hasOffer(place) ? (
         <Offer place={place} change={change} />
       ) : (
         evidence && <Evidence text={evidence} startsOpen={showsEvidence} />

@@ -1,18 +1,20 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { Outdated } from '../../../data/seen.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { usePlace } from '../../../navigation/location.ts';
 import { ActionButton } from '../../../ui/button.tsx';
+import { Notice } from '../../../ui/feedback.tsx';
 import type { Filter } from '../../../ui/filters.tsx';
 import { formatCount } from '../../../ui/format.ts';
 import { Listing, type ListPage, type ListQuery } from '../../../ui/list.tsx';
-import { SelectAll } from '../../../ui/select-box.tsx';
+import { ChangedSinceTicked, SelectAll } from '../../../ui/select-box.tsx';
 import { useSelection } from '../../../ui/selection.ts';
 import { PlacesBar } from './bar.tsx';
-import type { ChangePlaces } from './decisions.ts';
+import { type ChangePlaces, nameOf, versionOf } from './decisions.ts';
 import { Place } from './place.tsx';
+import { send } from './send.ts';
 import '../records.css';
 
 const PAGE_SIZE = 25;
@@ -20,14 +22,18 @@ const LARGEST_PAGE = 500;
 /** What the server changes in one call. */
 const MOST_AT_ONCE = 5000;
 
-interface PlacesProps {
+export interface PlacesProps {
   load(query: ListQuery): Promise<ListPage<Occurrence>>;
   filters: Filter[];
   empty: ComponentChildren;
   namesFinding?: boolean;
   showsEvidence(place: Occurrence, total: number): boolean;
-  onShown?(total: number): void;
-  onChanged?(): Promise<void>;
+  /** The version of their finding. They are loaded again for each. */
+  version?: string;
+  /** With the `version` for which they were loaded. */
+  onShown?(total: number, version?: string): void;
+  /** Runs each change. */
+  around?(change: () => Promise<unknown>): Promise<unknown>;
 }
 
 /** A page of places, to decide on one at a time or together. */
@@ -37,18 +43,20 @@ export function Places({
   empty,
   namesFinding = false,
   showsEvidence,
+  version,
   onShown,
-  onChanged,
+  around = (change) => change(),
 }: PlacesProps): JSX.Element {
   const pentest_id = usePentest().id;
   const canEdit = useCanEdit();
   const [[shown, total], setPage] = useState<[Occurrence[], number]>([[], 0]);
-  const selection = useSelection(shown);
+  const selection = useSelection(shown, versionOf);
   // The places of other pages are selected only when asked for, and only until the selection or a filter changes.
   const [everything, setEverything] = useState<Occurrence[] | undefined>(undefined);
   const address = JSON.stringify(usePlace().query);
   useLayoutEffect(() => setEverything(undefined), [address]);
   const asked = useRef<ListQuery>({});
+  const loadedFor = useRef(version);
   const selected = everything ?? selection.items;
 
   async function selectEverything(): Promise<void> {
@@ -56,34 +64,54 @@ export function Places({
     const places: Occurrence[] = [];
     for (let page = 1; (page - 1) * LARGEST_PAGE < Math.min(total, MOST_AT_ONCE); page++)
       places.push(...(await load({ ...query, page, page_size: LARGEST_PAGE, evidence_length: 1 })).items);
-    if (JSON.stringify(query) === JSON.stringify(asked.current)) setEverything(places);
+    const asTicked = (place: Occurrence): Occurrence =>
+      selection.items.find(({ id }) => id === place.id) ?? place;
+    if (JSON.stringify(query) === JSON.stringify(asked.current)) setEverything(places.map(asTicked));
   }
 
+  // A refusal is shown beside its button, but that goes when someone else has decided on the place.
+  const [refused, setRefused] = useState<Occurrence | undefined>(undefined);
+  const isDecided =
+    refused &&
+    !shown.some(
+      ({ id, state, waiting }) => id === refused.id && state === refused.state && waiting === refused.waiting,
+    );
+  useLayoutEffect(() => setRefused(undefined), [address]);
+
   const change: ChangePlaces = async (places, changes) => {
-    const [only] = places.length === 1 ? places : [];
-    if (only) {
-      const ids = { finding_id: only.finding_id, occurrence_id: only.id };
-      await api.call('PATCH /findings/{finding_id}/occurrences/{occurrence_id}', { ...ids, body: changes });
-    } else {
-      const body = { ...changes, occurrence_ids: places.map(({ id }) => id) };
-      await api.call('POST /pentests/{pentest_id}/occurrences/bulk', { pentest_id, body });
+    setRefused(undefined);
+    try {
+      await around(() => send(pentest_id, places, changes));
+    } catch (error) {
+      if (error instanceof Outdated) {
+        setEverything(undefined);
+        if (places.length === 1) setRefused(places[0]);
+      }
+      throw error;
     }
-    await onChanged?.();
   };
 
   const canSelect = canEdit && total > 1;
   return (
     <>
+      {isDecided && (
+        <Notice tone="bad">
+          Someone else decided on {nameOf(refused)} first, so your change was not made.
+        </Notice>
+      )}
       <Listing
-        load={(query) => {
+        load={async (query) => {
           asked.current = query;
-          return load({ ...query, page_size: PAGE_SIZE });
+          const page = await load({ ...query, page_size: PAGE_SIZE });
+          loadedFor.current = version;
+          return page;
         }}
+        inputs={[version]}
         filters={filters}
         empty={empty}
         onItems={(items, count) => {
           setPage([items, count ?? 0]);
-          if (count !== undefined) onShown?.(count);
+          if (count !== undefined) onShown?.(count, loadedFor.current);
         }}
       >
         {(places, count) => (
@@ -94,7 +122,7 @@ export function Places({
                 <Place
                   key={place.id}
                   place={place}
-                  change={change}
+                  change={canEdit ? change : undefined}
                   selection={canSelect ? selection : undefined}
                   namesFinding={namesFinding}
                   showsEvidence={showsEvidence(place, count)}
@@ -105,11 +133,8 @@ export function Places({
         )}
       </Listing>
       {canSelect && selected.length > 0 && (
-        <PlacesBar
-          places={selected}
-          change={(...request) => change(...request).then(selection.clear)}
-          onClear={selection.clear}
-        >
+        <PlacesBar places={selected} change={change} onClear={selection.clear}>
+          <ChangedSinceTicked selection={selection} nameOf={nameOf} />
           {!everything && selected.length === shown.length && total > shown.length && (
             <ActionButton kind="quiet" action={selectEverything}>
               {total > MOST_AT_ONCE

@@ -1,23 +1,34 @@
 import { Check, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
+import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/api.ts';
 import { announce } from '../../../data/events.ts';
+import { asSeen, seenOf } from '../../../data/seen.ts';
 import { usePentest } from '../../../data/session.ts';
-import { ActionButton } from '../../../ui/button.tsx';
+import { ActionButton, Button } from '../../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../../ui/dialog.tsx';
+import { Failure } from '../../../ui/feedback.tsx';
+
+export function versionOf({ etag }: Proposal): string {
+  return etag;
+}
 
 /** Accept and Reject, for one proposal or many. */
 export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDecided?(): void }): JSX.Element {
   const pentest_id = usePentest().id;
   const outdated = proposals.filter((proposal) => proposal.outdated.length > 0);
   async function decide(decision: 'accept' | 'reject', overwrite?: true): Promise<void> {
-    const body = { proposal_ids: proposals.map(({ id }) => id), decision, overwrite };
-    await api.call('POST /pentests/{pentest_id}/proposals/bulk', { pentest_id, body }).catch((error) => {
-      // A refusal means that what is on screen is stale.
-      announce('changed');
-      throw error;
-    });
+    // Rejecting leaves the finding alone, whatever has become of it.
+    const seen = decision === 'accept' ? seenOf(proposals, versionOf) : undefined;
+    const body = { proposal_ids: proposals.map(({ id }) => id), decision, overwrite, seen };
+    await asSeen(api.call('POST /pentests/{pentest_id}/proposals/bulk', { pentest_id, body })).catch(
+      (error) => {
+        // A refusal means that what is on screen is stale.
+        announce('changed');
+        throw error;
+      },
+    );
     onDecided?.();
   }
   const overwriteDialog = (close: () => void): JSX.Element => (
@@ -38,20 +49,23 @@ export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDeci
       </ul>
     </FormDialog>
   );
+  // The refusal of one button must outlive it: the reload that follows may bring the other.
+  const { run, busy, error } = useAction();
   return (
     <>
       {outdated.length > 0 ? (
-        <DialogButton icon={Check} dialog={overwriteDialog}>
+        <DialogButton icon={Check} pinned dialog={overwriteDialog}>
           Accept and overwrite
         </DialogButton>
       ) : (
-        <ActionButton icon={Check} action={() => decide('accept')}>
+        <Button icon={Check} busy={busy} onClick={() => busy || run(() => decide('accept'))}>
           Accept
-        </ActionButton>
+        </Button>
       )}
       <ActionButton icon={X} action={() => decide('reject')}>
         Reject
       </ActionButton>
+      <Failure error={error} />
     </>
   );
 }

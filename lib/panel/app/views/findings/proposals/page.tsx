@@ -10,9 +10,9 @@ import { Empty } from '../../../ui/feedback.tsx';
 import type { Filter } from '../../../ui/filters.tsx';
 import { Page, Tabs } from '../../../ui/layout.tsx';
 import { Listing } from '../../../ui/list.tsx';
-import { SelectAll, SelectionBar } from '../../../ui/select-box.tsx';
+import { ChangedSinceTicked, SelectAll, SelectionBar } from '../../../ui/select-box.tsx';
 import { useSelection } from '../../../ui/selection.ts';
-import { Decide } from './decide.tsx';
+import { Decide, versionOf } from './decide.tsx';
 import { ProposalEntry } from './proposal.tsx';
 
 const KINDS: Record<Proposal['kind'], string> = {
@@ -32,7 +32,7 @@ function ProposalList({ status }: { status: Proposal['status'] }): JSX.Element {
   const canDecide = useCanEdit() && isPending;
   const finding_id = Number(usePlace().query.finding_id) || undefined;
   const [shown, setShown] = useState<Proposal[]>([]);
-  const selection = useSelection(shown);
+  const selection = useSelection(shown, versionOf);
   const sort = isPending ? 'created_at' : '-created_at';
   return (
     <div class="stack record-width">
@@ -75,6 +75,7 @@ function ProposalList({ status }: { status: Proposal['status'] }): JSX.Element {
       </Listing>
       {canDecide && selection.items.length > 0 && (
         <SelectionBar count={selection.items.length} onClear={selection.clear}>
+          <ChangedSinceTicked selection={selection} nameOf={({ finding_ref }) => finding_ref} />
           <Decide proposals={selection.items} onDecided={selection.clear} />
         </SelectionBar>
       )}

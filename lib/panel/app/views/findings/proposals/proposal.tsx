@@ -11,6 +11,7 @@ import { Author } from '../author.tsx';
 import { FieldChanges } from '../field-changes.tsx';
 import { DownloadButton, type EvidenceProps, Picture } from '../picture.tsx';
 import { Decide } from './decide.tsx';
+import { Effect } from './effect.tsx';
 import '../findings.css';
 
 function ProposedFile({ proposal: { id, file: proposed } }: { proposal: Proposal }): JSX.Element | null {
@@ -78,6 +79,7 @@ export function ProposalEntry({ proposal, namesFinding, selection }: EntryProps)
         </Notice>
       )}
       <FieldChanges changes={proposal.changes} />
+      {isPending && <Effect proposal={proposal} />}
       {isPending && proposal.kind === 'attach' && <ProposedFile proposal={proposal} />}
     </li>
   );

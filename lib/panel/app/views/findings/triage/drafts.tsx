@@ -7,14 +7,14 @@ import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { engagementHref, findingHref } from '../../../navigation/links.ts';
 import { setQuery, usePlace } from '../../../navigation/location.ts';
 import { Button } from '../../../ui/button.tsx';
-import { Empty, Failure } from '../../../ui/feedback.tsx';
+import { Empty, Failure, Notice } from '../../../ui/feedback.tsx';
 import { plural } from '../../../ui/format.ts';
 import { useStoredEvidence } from '../evidence-store.ts';
 import { selectionIn, worstFirst } from '../filters.ts';
 import { FindingPlaces } from '../places/of-finding.tsx';
 import { Reading } from '../reading.tsx';
-import type { Finding } from '../versions.ts';
-import { useTriageQueue } from './queue.ts';
+import type { Version } from '../versions.ts';
+import { type TriageQueue, useTriageQueue } from './queue.ts';
 
 interface Command {
   key: string;
@@ -25,15 +25,21 @@ interface Command {
 }
 
 interface ShownProps {
-  finding: Finding;
-  onPlacesShown(): void;
-  onPlaceChanged(): Promise<void>;
+  version: Version;
+  onPlacesShown(etag?: string): void;
+  changePlaces: TriageQueue['changePlaces'];
 }
 
-function Shown({ finding, onPlacesShown, onPlaceChanged }: ShownProps): JSX.Element {
+function Shown({ version: { finding, etag }, onPlacesShown, changePlaces }: ShownProps): JSX.Element {
   return (
     <Reading finding={finding} store={useStoredEvidence(finding.id)} takesEvidence={false} sideBySide>
-      <FindingPlaces finding={finding} inTriage onShown={onPlacesShown} onChanged={onPlaceChanged} />
+      <FindingPlaces
+        finding={finding}
+        inTriage
+        version={etag}
+        onShown={onPlacesShown}
+        around={changePlaces}
+      />
     </Reading>
   );
 }
@@ -43,27 +49,30 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
   const pentestId = usePentest().id;
   const canEdit = useCanEdit();
   const { query } = usePlace();
-  const { position, steps, open, decide, notePlaces, skip, undo } = useTriageQueue(
-    pentestId,
-    selectionIn(query),
-  );
+  const selection = selectionIn(query);
+  const { position, steps, goTo, decide, changePlaces, skip, undo } = useTriageQueue(pentestId, selection);
   const { run, busy, error } = useAction();
-  const finding = position?.shown?.finding;
-  const [placesShownOf, setPlacesShownOf] = useState<number | undefined>(undefined);
+  const version = position?.shown;
+  const finding = version?.finding;
+  const [placesShownOf, setPlacesShownOf] = useState<string | undefined>(undefined);
 
-  const start = (): unknown => run(() => open(Number(query.finding) || undefined));
-  useEffect(() => void start(), []);
-  useEffect(() => {
-    if (position) setQuery({ finding: finding?.id });
-    scrollTo(0, 0);
-  }, [finding?.id]);
+  // The address and the screen follow each other.
+  const asked = Number(query.finding) || undefined;
+  useLayoutEffect(() => {
+    if (finding && asked === finding.id) return;
+    if (!position || finding || asked) run(() => goTo(asked));
+  }, [asked]);
+  useLayoutEffect(() => {
+    if (position && asked !== finding?.id) setQuery({ finding: finding?.id });
+  }, [position]);
+  useEffect(() => void scrollTo(0, 0), [finding?.id]);
 
   const verdicts: Command[] = [
     {
       key: 'a',
       label: 'Accept',
       work: () => decide({ status: 'open' }),
-      isEarly: placesShownOf !== finding?.id,
+      isEarly: placesShownOf !== version?.etag,
     },
     { key: 'f', label: 'False positive', work: () => decide({ status: 'false_positive' }) },
   ];
@@ -122,13 +131,18 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
         {finding && <span class="muted">{plural(position?.drafts ?? 0, 'draft')} left</span>}
         <output class="muted push">{steps.at(-1)?.summary}</output>
       </div>
-      <Failure error={error} retry={position ? undefined : () => run(() => open())} />
-      {finding && (
+      <Failure error={error} retry={position ? undefined : () => run(() => goTo())} />
+      {position?.isOvertaken && (
+        <Notice tone="warn">
+          A colleague or an import has changed {finding?.ref} too. Read it again before you decide.
+        </Notice>
+      )}
+      {version && (
         <Shown
-          key={finding.id}
-          finding={finding}
-          onPlacesShown={() => setPlacesShownOf(finding.id)}
-          onPlaceChanged={notePlaces}
+          key={version.finding.id}
+          version={version}
+          onPlacesShown={setPlacesShownOf}
+          changePlaces={changePlaces}
         />
       )}
       {position && !finding && (

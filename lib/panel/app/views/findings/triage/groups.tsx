@@ -11,7 +11,7 @@ import { plural } from '../../../ui/format.ts';
 import { Listing } from '../../../ui/list.tsx';
 import { Word } from '../../../ui/status.tsx';
 import { Table } from '../../../ui/table.tsx';
-import { MERGE_EXPLAINED, merge } from '../merge.tsx';
+import { keepable, MERGE_EXPLAINED, merge } from '../merge.tsx';
 import type { Finding } from '../versions.ts';
 
 type Group = ReplyOf<'GET /pentests/{pentest_id}/findings/groups'>['items'][number];
@@ -26,7 +26,8 @@ function Suggestion({ group, onMerged }: { group: Group; onMerged(into: Finding)
   const [unticked, setUnticked] = useState<number[]>([]);
   const [chosenId, setChosenId] = useState<number | undefined>(undefined);
   const ticked = group.findings.filter(({ id }) => !unticked.includes(id));
-  const kept = ticked.find(({ id }) => id === chosenId) ?? ticked[0];
+  const choices = keepable(ticked);
+  const kept = choices.find(({ id }) => id === chosenId) ?? choices[0];
   const toggle = (id: number): void =>
     setUnticked(unticked.includes(id) ? unticked.filter((each) => each !== id) : [...unticked, id]);
   return (
@@ -71,7 +72,7 @@ function Suggestion({ group, onMerged }: { group: Group; onMerged(into: Finding)
                 name={keyOf(group)}
                 aria-label={`Keep ${ref}`}
                 checked={id === kept?.id}
-                disabled={unticked.includes(id)}
+                disabled={!choices.some((choice) => choice.id === id)}
                 onChange={() => setChosenId(id)}
               />
             ),

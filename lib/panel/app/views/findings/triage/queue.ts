@@ -26,15 +26,18 @@ interface Step {
 interface Position {
   shown?: Version;
   drafts: number;
+  /** Someone else has changed the draft since it came on screen. */
+  isOvertaken?: boolean;
 }
 
 export interface TriageQueue {
   position?: Position;
   steps: Step[];
-  open(findingId?: number): Promise<void>;
+  /** Takes the draft off the screen at once, so that nothing acts on it while the other one loads. */
+  goTo(findingId?: number): Promise<void>;
   decide(decision: Decision): Promise<void>;
-  /** Call it when places of the draft on screen were changed. */
-  notePlaces(): Promise<void>;
+  /** Runs a change to places of the draft on screen. */
+  changePlaces(change: () => Promise<unknown>): Promise<void>;
   skip(): Promise<void>;
   undo(): Promise<void>;
 }
@@ -53,17 +56,33 @@ export function useTriageQueue(pentest_id: number, selection: Record<never, neve
   const [position, setPosition] = useState<Position | undefined>(undefined);
   const steps = useRef<Step[]>([]).current;
   const shown = position?.shown;
+  const openings = useRef(0);
 
   /** Without an id, the first draft that has not been skipped. */
   async function open(findingId?: number): Promise<void> {
+    const opening = ++openings.current;
     const skipped = new Set(steps.filter(({ isSkip }) => isSkip).map(({ id }) => id));
     for (let page = 1; ; page++) {
       const query = { ...selection, status: 'draft', page, page_size: PAGE_SIZE };
       const { items, total } = await api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query });
       const id = findingId ?? items.find((item) => !skipped.has(item.id))?.id;
-      if (id || page * PAGE_SIZE >= total)
-        return setPosition({ shown: id ? await readFinding(id) : undefined, drafts: total });
+      if (!id && page * PAGE_SIZE < total) continue;
+      const version = id ? await readFinding(id) : undefined;
+      if (opening === openings.current) setPosition({ shown: version, drafts: total });
+      return;
     }
+  }
+
+  function goTo(findingId?: number): Promise<void> {
+    setPosition(undefined);
+    return open(findingId);
+  }
+
+  /** Not read again, which would take in a change that came just after this user's. */
+  function stayOn(written: Version, isOvertaken = false): void {
+    setPosition((now) =>
+      now?.shown?.finding.id === written.finding.id ? { ...now, shown: written, isOvertaken } : now,
+    );
   }
 
   async function decide(decision: Decision): Promise<void> {
@@ -79,15 +98,18 @@ export function useTriageQueue(pentest_id: number, selection: Record<never, neve
     }
     const summary = `${ref} is now ${labelOf(decision.status ?? decision.severity ?? '').toLowerCase()}`;
     steps.push({ id, summary, reversal: await reversalOf(shown, written) });
-    await open(decision.status ? undefined : id);
+    if (decision.status) await open();
+    else stayOn(written);
   }
 
-  async function notePlaces(): Promise<void> {
+  async function changePlaces(change: () => Promise<unknown>): Promise<void> {
     if (!shown) return;
     const { id, ref } = shown.finding;
+    const before = await readFinding(id);
+    await change();
     const written = await readFinding(id);
-    steps.push({ id, summary: `Changed places of ${ref}`, reversal: await reversalOf(shown, written) });
-    setPosition((now) => (now?.shown?.finding.id === id ? { ...now, shown: written } : now));
+    steps.push({ id, summary: `Changed places of ${ref}`, reversal: await reversalOf(before, written) });
+    stayOn(written, before.etag !== shown.etag);
   }
 
   async function skip(): Promise<void> {
@@ -113,5 +135,5 @@ export function useTriageQueue(pentest_id: number, selection: Record<never, neve
     await open(step.id);
   }
 
-  return { position, steps, open, decide, notePlaces, skip, undo };
+  return { position, steps, goTo, decide, changePlaces, skip, undo };
 }
