@@ -127,6 +127,7 @@ describe('later evidence for a confirmed place', () => {
     const { work, finding } = await imported('open');
     const [place] = await work.places(finding);
     await work.decide(place, { evidence: 'Trimmed' });
+    expect((await work.decide(place, { later_evidence: 'accept' })).evidence).toBe('Trimmed');
     expect(await work.deliverables()).not.toContain('seen on');
     expect((await work.decide(place, { evidence: '' })).evidence).toBeNull();
     expect((await work.decide(place, { evidence: null })).evidence).toBe(place.evidence);

@@ -62,7 +62,10 @@ test('a scan that lists a place without a result has it wait for one', async () 
   await retest.ingest(scanOf(9, {}));
   const [place] = await retest.waiting();
   expect(place).toMatchObject({ waiting: 'still_there', retest_result: 'not_retested' });
-  await retest.decide(place, { state: 'confirmed' });
+  await retest.ingest(scanOf(10, { output: 'newer' }));
+  expect(await retest.decide(place, { state: 'confirmed', later_evidence: 'accept' })).toMatchObject({
+    evidence: expect.stringContaining('newer'),
+  });
   expect(await retest.read(copy)).toMatchObject({ ...OPEN, waiting: 0 });
 });
 

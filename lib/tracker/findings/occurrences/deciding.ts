@@ -3,7 +3,7 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Edit } from '../history/edit.ts';
 import type { FindingRow } from '../row.ts';
 import type { Outcome } from '../standing.ts';
-import { allResults, isStoodBehind, latestResults, waitingReason } from './fragments.ts';
+import { allResults, isStoodBehind, laterEvidenceOf, latestResults, waitingReason } from './fragments.ts';
 import type { Occurrence, OccurrenceChanges } from './schemas.ts';
 
 /** The assignments that put a place in a state. They answer all that waited, and keep the evidence that was shown. */
@@ -64,6 +64,18 @@ async function setState(edit: Edit, chosen: Fragment, state: Occurrence['state']
   );
 }
 
+async function answerOffer(edit: Edit, chosen: Fragment, accepts: boolean): Promise<void> {
+  const { sql } = edit;
+  const taken = accepts ? sql`, accepted = ${latestResults(sql)}, own_evidence = null` : sql``;
+  // Where a scan has also put the place's state in question, that question stays open.
+  const answered = sql`case when o.state = 'confirmed' and o.retest_result is distinct from 'not_retested'
+    then ${allResults(sql)} else answered end`;
+  await edit.setPlaces(
+    sql`${chosen} and ${laterEvidenceOf(sql)} is not null`,
+    sql`answered = ${answered} ${taken}`,
+  );
+}
+
 /** A finding is dismissed with its last place, and returns with a place that turns out to be real. */
 async function followDecision(edit: Edit, chosen: Fragment, isReal: boolean): Promise<void> {
   const { sql, finding } = edit;
@@ -87,18 +99,12 @@ export async function changeOccurrences(
   const chosen = sql`o.id = any(${ids}::bigint[]) and o.state <> 'removed'`;
   requireConsistent(edit.finding, changes);
 
+  // Before the state, which answers every offer.
+  if (later_evidence) await answerOffer(edit, chosen, later_evidence === 'accept');
   if (retest_result) await setOutcome(edit, chosen, retest_result);
   else if (state) await setState(edit, chosen, state);
-  if (later_evidence) {
-    const taken =
-      later_evidence === 'accept' ? sql`, accepted = ${latestResults(sql)}, own_evidence = null` : sql``;
-    // For a place that was found again, the question is its state, and that stays open.
-    const answered = sql`case when o.state = 'confirmed' then ${allResults(sql)} else answered end`;
-    await edit.setPlaces(
-      sql`${chosen} and ${isStoodBehind(sql)} and cardinality(${allResults(sql)}) > 0`,
-      sql`answered = ${answered} ${taken}`,
-    );
-  }
+  // With its result recorded, the place has no question left that would keep the offer open.
+  if (retest_result && later_evidence) await answerOffer(edit, chosen, false);
   if (note !== undefined) await edit.setPlaces(chosen, sql`note = ${note}`);
   if (evidence !== undefined) await edit.setPlaces(chosen, sql`own_evidence = ${evidence}`);
   if (retest_result || (state && state !== 'proposed'))

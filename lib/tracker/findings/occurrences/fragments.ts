@@ -15,7 +15,8 @@ function unanswered(sql: Sql): Fragment {
 function unseenEvidence(sql: Sql): Fragment {
   return sql`${unanswered(sql)} and r.evidence is not null and not exists (
     select from tracker_results known
-    where known.occurrence_id = o.id and known.number = any(o.answered) and known.evidence = r.evidence offset 0)`;
+    where known.occurrence_id = o.id and known.number = any(o.answered || o.accepted)
+      and known.evidence = r.evidence offset 0)`;
 }
 
 export function allResults(sql: Sql): Fragment {
