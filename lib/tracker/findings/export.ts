@@ -24,7 +24,7 @@ const MAX_PLACES_WITH_EVIDENCE = 50;
 /** Small enough that other requests get their turn between two batches. */
 const BATCH_ROWS = 200;
 
-type Row = Finding & Record<'attachments' | 'places' | 'evidence', string | null>;
+type Row = Finding & Record<'attachments' | 'asset' | 'places' | 'evidence', string | null>;
 type TextField = { [Field in keyof Row]: Row[Field] extends string | null ? Field : never }[keyof Row];
 
 function textColumn(title: string, width: number, field: TextField): Column<Row> {
@@ -41,7 +41,7 @@ const columns: Column<Row>[] = [
   { ...textColumn('Severity', 12, 'severity'), style: (row) => row.severity },
   { title: 'CVSS score', width: 14, value: (row) => row.cvss_score, style: () => 'score' },
   textColumn('Status', 16, 'status'),
-  textColumn('Affected asset', 32, 'affected_asset'),
+  textColumn('Affected asset', 32, 'asset'),
   textColumn('Locations', 36, 'places'),
   textColumn('Description', 70, 'description'),
   textColumn('Impact', 50, 'impact'),
@@ -78,15 +78,18 @@ async function hasEvidence(sql: Sql, matches: { id: number }[]): Promise<boolean
   return rows.length > 0;
 }
 
-async function* rowsOf(sql: Sql, matches: { id: number }[]): AsyncGenerator<Row[]> {
+async function* rowsOf(sql: Sql, matches: { id: number }[], isWorkingList: boolean): AsyncGenerator<Row[]> {
+  // A host that only a scanner has named may be another client's.
+  const namesHosts = sql`(${isWorkingList} or ${isAccepted(sql)})`;
   // Where the whole finding is fixed, its status says so.
   const mark = sql`case when f.status <> 'fixed' and ${outcomeOf(sql)} = 'fixed' then ' (fixed)' else '' end`;
   for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
       select ${findingColumns(sql)},
+        case when ${namesHosts} or 'affected_asset' <> all(scanner_fields) then affected_asset end as asset,
         (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments,
         (select string_agg(location || ${mark}, e'\\n' order by position, id)
-          from tracker_occurrences o where finding_id = f.id and ${isListed(sql)}) as places,
+          from tracker_occurrences o where finding_id = f.id and ${isListed(sql)} and (${namesHosts} or by_hand)) as places,
         (select string_agg(concat_ws(e'\\n\\n', place, evidence), e'\\n\\n') from (
           select coalesce(location, f.affected_asset) || ${mark} as place, ${evidenceCell(sql)} as evidence
           from (select * ${heldPlaces(sql)} order by position limit ${MAX_PLACES_WITH_EVIDENCE}) o) shown where evidence is not null) as evidence
@@ -102,8 +105,8 @@ export async function exportFindings(
   code?: string,
 ): Promise<Response> {
   // Asking for a status or a review state asks for the team's working list.
-  const approved =
-    filters.status || filters.review ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
+  const isWorkingList = Boolean(filters.status || filters.review);
+  const approved = isWorkingList ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
   const matches = await sql<{ id: number }[]>`
     select id from tracker_findings f where ${sql`and`.join(findingConditions(sql, caller, filters))} and ${approved}
     order by ${findingOrder(sql, filters)} limit ${MAX_EXPORT_ROWS + 1}`;
@@ -120,7 +123,7 @@ export async function exportFindings(
       ...columns,
       ...((await hasEvidence(sql, matches)) ? [evidenceColumn] : []),
     ],
-    rowsOf(sql, matches),
+    rowsOf(sql, matches, isWorkingList),
   );
   return new Response(workbook, {
     headers: attachmentHeaders(`${code ?? caller.org.slug}-findings.xlsx`, XLSX_TYPE),

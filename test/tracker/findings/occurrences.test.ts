@@ -1,3 +1,4 @@
+import { strFromU8, unzipSync } from 'fflate';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { expectRefusal, setUpOwner } from '../../support/tracker.ts';
@@ -288,3 +289,17 @@ test('a decision that names what was read is refused once an import has brought 
       .updated,
   ).toBe(1);
 });
+
+test.each(['draft', 'false_positive'])(
+  "the export names no host of a scanner's finding left as %s, unless its status is asked for",
+  async (status) => {
+    const { work, finding } = await imported(status);
+    expect(await work.deliverables()).not.toContain('192.0.2.1');
+    const { bytes } = await owner.send('GET', `${work.path}/findings.xlsx?status=${finding.status}`);
+    expect(
+      Object.values(unzipSync(bytes))
+        .map((part) => strFromU8(part))
+        .join(),
+    ).toContain('192.0.2.1');
+  },
+);
