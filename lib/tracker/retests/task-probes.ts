@@ -12,17 +12,30 @@ export function probesOfTask({ task, plan, startedAt }: Attempt, report: Report 
   const hosts = (report?.hosts ?? []).filter((host) => !host.byName);
   // Never after one of its own sightings, which it would then seem to overrule.
   const at = hosts.reduce((earliest, host) => statedOrNow(host.seenAt, earliest), startedAt);
-  const allBut = (left: typeof hosts): Probe['targets'] =>
-    plan.addresses
+  const allBut = (addresses: AddressSet, left: typeof hosts): Probe['targets'] =>
+    addresses
       .subtract(new AddressSet(left.map((host) => parseRange(host.address))))
       .intervals.map((span) => [span.first === span.last ? addressText(span.first) : rangeText(span), at]);
 
   if (task.profile === 'discovery')
     return [
-      { kind: 'silent', ports: '', targets: allBut(hosts.filter((host) => host.reachable || host.timedOut)) },
+      {
+        kind: 'silent',
+        ports: '',
+        targets: allBut(
+          plan.addresses,
+          hosts.filter((host) => host.reachable || host.timedOut),
+        ),
+      },
     ];
   const timedOut = hosts.filter((host) => host.timedOut);
-  const targets = allBut(timedOut);
-  if (plan.name && timedOut.length === 0) targets.push([plan.name, at]);
-  return [{ kind: 'tcp', ports: portsText(plan.ports), targets }];
+  const probes = plan.parts.map(
+    ({ addresses, ports }): Probe => ({
+      kind: 'tcp',
+      ports: portsText(ports),
+      targets: allBut(addresses, timedOut),
+    }),
+  );
+  if (plan.name && timedOut.length === 0 && probes.length === 1) probes[0]?.targets.push([plan.name, at]);
+  return probes;
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseSettings } from '../../../lib/config/settings.ts';
-import { namesToResolve } from '../../../lib/tracker/scans/guard/task.ts';
 import { tools } from '../../../lib/tracker/scans/tools/index.ts';
 import { parsePorts } from '../../../lib/tracker/scans/tools/ports.ts';
 import { addressText, parseRange } from '../../../lib/tracker/scope/addresses.ts';
@@ -253,12 +252,6 @@ describe('what a tool is given', () => {
     expect(runs.map(({ args }) => args.includes('-6'))).toEqual([false, true]);
     expect(JSON.stringify(runs)).not.toContain('example');
     expect([name, addresses.size]).toEqual(['app.example.com', 2n]);
-    expect(
-      ['app.example.com', '192.0.2.1', '192.0.2.0/24', '2001:db8::1'].flatMap((target) =>
-        namesToResolve('nmap', target),
-      ),
-    ).toEqual(['app.example.com']);
-    expect(namesToResolve('subfinder', 'example.com')).toEqual([]);
   });
 
   test.each([
@@ -296,11 +289,11 @@ describe('what a tool is given', () => {
     const { launch, plan } = await engagement(['192.0.2.1'], [], { excluded_ports });
     for (const [profile, { ports }] of Object.entries(tools[tool].profiles)) {
       for (const options of [{}, { ports: '79-81' }]) {
-        const { runs, ports: planned } = await plan('192.0.2.1', { tool, profile, options });
+        const { runs, parts } = await plan('192.0.2.1', { tool, profile, options });
         const [, given] = / -(?:p |PS)(\S+)/.exec(` ${runs[0].args.join(' ')}`);
         const expected = parsePorts(options.ports ?? ports).filter((port) => !excluded_ports.includes(port));
         expect(parsePorts(given).join()).toBe(expected.join());
-        expect(planned.join()).toBe(expected.join());
+        expect(parts[0].ports.join()).toBe(expected.join());
       }
       const none = { tool, profile, options: { ports: '80,443' } };
       await refused(launch(['192.0.2.1'], none), 'excluded_ports');

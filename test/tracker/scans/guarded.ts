@@ -11,6 +11,7 @@ import { trackerSchema } from '../../../lib/tracker/migrations/index.ts';
 import { checkLaunch } from '../../../lib/tracker/scans/guard/launch.ts';
 import { planTask, stillAllowed } from '../../../lib/tracker/scans/guard/task.ts';
 import { tools } from '../../../lib/tracker/scans/tools/index.ts';
+import { runsOf } from '../../../lib/tracker/scans/worker/runs.ts';
 import { addressText, looksLikeRange, parseRange } from '../../../lib/tracker/scope/addresses.ts';
 import { poolOver } from '../../../runtimes/host/embedded/socket.ts';
 import { copyEmptyDatabase, createPostgresDatabase } from '../../support/databases.ts';
@@ -71,10 +72,14 @@ export function useGuard() {
         select pentest_id, id, ${alias} from tracker_assets where pentest_id = ${pentest.id} and value = ${value}`,
       launch: (targets, choice = {}) =>
         checkLaunch(sql, settings, pentest, { tool: 'nmap', targets, ...choice }),
-      plan: (target, choice = {}, resolved: string[] = []) =>
-        planTask(sql, settings, pentest, taskAt(target, choice), resolved),
-      allows: (target, { addresses }, choice = {}) =>
-        stillAllowed(sql, settings, pentest, taskAt(target, choice), addresses),
+      /** With the commands that the worker makes of it. */
+      async plan(target, choice = {}, resolved: string[] = []) {
+        const task = taskAt(target, choice);
+        const plan = await planTask(sql, settings, pentest, task, async () => resolved);
+        return 'skip' in plan ? plan : { ...plan, runs: runsOf(task, plan) };
+      },
+      allows: (target, plan, choice = {}) =>
+        stillAllowed(sql, settings, pentest, taskAt(target, choice), plan),
     };
   };
 }

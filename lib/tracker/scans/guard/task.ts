@@ -1,15 +1,13 @@
 import type { Settings } from '../../../config/settings.ts';
 import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { canonicalAddress, parseAssetValue, tryAssetValue } from '../../assets/values.ts';
+import { canonicalAddress, parseAssetValue } from '../../assets/values.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { AddressSet } from '../../scope/address-set.ts';
-import { addressText, looksLikeRange, parseRange } from '../../scope/addresses.ts';
+import { addressText, parseRange } from '../../scope/addresses.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { decideScope, loadScope } from '../../scope/load.ts';
 import { type ToolId, tools } from '../tools/index.ts';
-import { portsText } from '../tools/ports.ts';
-import type { Aim, Command } from '../tools/tool.ts';
 import { type AddressScope, openPart, whyAddressesAreClosed } from './addresses.ts';
 import { type ExcludedAliases, loadExcludedAliases } from './aliases.ts';
 import { operatorBans } from './operator.ts';
@@ -23,22 +21,25 @@ export interface ScanTask extends ScanChoice {
   target: string;
 }
 
-export interface TaskPlan {
-  /** One for each address family. */
-  runs: Command[];
-  /** What the runs reach. */
+/** Addresses that may be probed on the same ports. */
+export interface PlanPart {
   addresses: AddressSet;
   ports: number[];
-  /** The name that the addresses came from. */
-  name?: string;
 }
 
-/** The names whose addresses `planTask` needs. No port scanner is left to resolve a name itself. */
-export function namesToResolve(tool: ToolId, target: string): string[] {
-  if (tools[tool].takes === 'domain' || looksLikeRange(target)) return [];
-  const value = tryAssetValue(target);
-  return value?.kind === 'domain' ? [value.value] : [];
+export interface TaskPlan {
+  /** No address is in two of them. A tool that takes a domain has none. */
+  parts: PlanPart[];
+  /** Those of all the parts. */
+  addresses: AddressSet;
+  /** The name that the addresses came from, or the domain to ask about. */
+  name?: string;
+  /** Sentences on what the target holds and the plan does not. */
+  leftOut: string[];
 }
+
+/** Gives a name's addresses. No port scanner is left to resolve a name itself. */
+export type Resolve = (name: string) => Promise<string[]>;
 
 /** The present scope, at least where it bears on these addresses. */
 async function scopeAt(sql: Sql, pentestId: number, addresses: AddressSet): Promise<AddressScope> {
@@ -66,33 +67,23 @@ async function whyNameIsClosedNow(
   return whyNameIsClosed(decisions) ?? aliases.whyNameIsClosed(name);
 }
 
-function byFamily(addresses: AddressSet): Pick<Aim, 'targets' | 'ipv6'>[] {
-  const blocks = addresses.toCidrs().map((block) => block.replace(/^([\d.]+)\/32$|\/128$/, '$1'));
-  return [false, true]
-    .map((ipv6) => ({ ipv6, targets: blocks.filter((block) => block.includes(':') === ipv6) }))
-    .filter(({ targets }) => targets.length > 0);
-}
-
 async function planOrRefuse(
   sql: Sql,
   settings: Settings,
   pentest: Pentest,
   task: ScanTask,
-  resolved: string[],
+  resolve: Resolve,
 ): Promise<TaskPlan> {
   checkChoice(settings, pentest, task);
   const ports = allowedPorts(pentest, task);
   const { text, range } = parseTarget(task.tool, task.target);
-  const tool = tools[task.tool];
-  const commandFor = (aim: Pick<Aim, 'targets' | 'ipv6'>): Command =>
-    tool.command({ ...aim, profile: task.profile, options: task.options, ports: portsText(ports) });
+  const resolved = range || tools[task.tool].takes === 'domain' ? [] : await resolve(text);
 
   const aliases = await loadExcludedAliases(sql, pentest.id);
   const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, aliases));
   if (nameClosed) throw new Refusal('invalid', `${text} ${nameClosed}`);
-  if (tool.takes === 'domain') {
-    return { runs: [commandFor({ targets: [text], ipv6: false })], addresses: new AddressSet([]), ports };
-  }
+  if (tools[task.tool].takes === 'domain')
+    return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [] };
 
   const wanted = new AddressSet(range ? [range] : resolved.map(canonicalAddress).map(parseRange));
   if (wanted.size === 0n) throw new Refusal('invalid', `${text} does not resolve to an address`);
@@ -109,7 +100,7 @@ async function planOrRefuse(
         : `${text} resolves to an address that cannot be scanned: ${why}`,
     );
   }
-  return { runs: byFamily(addresses).map(commandFor), addresses, ports, ...(!range && { name: text }) };
+  return { parts: [{ addresses, ports }], addresses, leftOut: [], ...(!range && { name: text }) };
 }
 
 /** What a task may run, by the scope of this moment, or why it must be skipped. */
@@ -118,21 +109,21 @@ export function planTask(
   settings: Settings,
   pentest: Pentest,
   task: ScanTask,
-  resolved: string[],
+  resolve: Resolve,
 ): Promise<{ skip: string } | TaskPlan> {
-  return planOrRefuse(sql, settings, pentest, task, resolved).catch((error: unknown) => {
+  return planOrRefuse(sql, settings, pentest, task, resolve).catch((error: unknown) => {
     if (error instanceof Refusal) return { skip: error.message };
     throw error;
   });
 }
 
-/** Whether a running task is still in scope and allowed. `addresses` are those of its plan. */
+/** Whether a running task is still in scope and allowed. */
 export async function stillAllowed(
   sql: Sql,
   settings: Settings,
   pentest: Pentest,
   task: Pick<ScanTask, 'tool' | 'target'>,
-  addresses: AddressSet,
+  { addresses }: TaskPlan,
 ): Promise<boolean> {
   if (!settings.scan.enabled) return false;
   const { text, range } = parseTarget(task.tool, task.target);

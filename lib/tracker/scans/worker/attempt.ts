@@ -4,11 +4,12 @@ import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../host.ts';
 import { whyClosed } from '../guard/schedule.ts';
-import { namesToResolve, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
+import { planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
 import { notInstalled } from '../registry.ts';
 import type { TaskStatus } from '../schemas.ts';
 import { tools } from '../tools/index.ts';
 import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommands } from './queue.ts';
+import { runsOf } from './runs.ts';
 
 /** A tool is gone this long before its lease ends, when another server may start it again. */
 const LEASE_MARGIN_MS = 3000;
@@ -63,11 +64,11 @@ export class Attempt {
     this.#checkOpen(pentest);
     if (!this.plan || this.#stopper.signal.aborted) return;
     const excluded = new Set(pentest.excluded_ports);
-    if (this.plan.ports.some((port) => excluded.has(port)))
+    if (this.plan.parts.some(({ ports }) => ports.some((port) => excluded.has(port))))
       this.stop({ status: 'queued', error: 'One of its ports was excluded while it ran' });
     if (Date.now() - this.#scopeCheckedAt < SCOPE_CHECK_INTERVAL_MS) return;
     this.#scopeCheckedAt = Date.now();
-    if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan.addresses)))
+    if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan)))
       this.stop({ status: 'skipped', error: `${this.task.target} is no longer wholly in scope` });
   }
 
@@ -91,13 +92,12 @@ export class Attempt {
   }
 
   /** A look-up cannot be interrupted, so a stop leaves it behind. */
-  #resolveNames(): Promise<string[]> {
+  #resolve(name: string): Promise<string[]> {
     const { signal } = this.#stopper;
-    const names = namesToResolve(this.task.tool, this.task.target);
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       signal.addEventListener('abort', reject);
-      Promise.all(names.map((name) => this.#runner.resolve(name))).then((all) => resolve(all.flat()), reject);
+      this.#runner.resolve(name).then(resolve, reject);
     });
   }
 
@@ -107,17 +107,17 @@ export class Attempt {
     const { signal } = this.#stopper;
     const tool = tools[task.tool];
 
-    const resolved = await this.#resolveNames();
     const pentest = await getPentest(db, task.pentest_id);
     this.#checkOpen(pentest);
     signal.throwIfAborted();
-    const plan = await planTask(db, settings, pentest, task, resolved);
+    const plan = await planTask(db, settings, pentest, task, (name) => this.#resolve(name));
     if ('skip' in plan) return { status: 'skipped', error: plan.skip };
     this.plan = plan;
-    const commands = plan.runs.map(({ args }) => [task.tool, ...args].join(' '));
+    const runs = runsOf(task, plan);
+    const commands = runs.map(({ args }) => [task.tool, ...args].join(' '));
     if (!(await recordCommands(db, task, commands))) return LEASE_LOST;
 
-    for (const [index, run] of plan.runs.entries()) {
+    for (const [index, run] of runs.entries()) {
       signal.throwIfAborted();
       const result = await this.#runner.run({
         ...run,
@@ -127,7 +127,7 @@ export class Attempt {
         graceMs: tool.graceMs,
         onText: (text) => {
           const percent = tool.readProgress?.(text);
-          if (percent !== undefined) this.percent = (100 * index + Math.min(percent, 100)) / plan.runs.length;
+          if (percent !== undefined) this.percent = (100 * index + Math.min(percent, 100)) / runs.length;
         },
       });
       if (!result) return { status: 'failed', error: notInstalled(task.tool) };
