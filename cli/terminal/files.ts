@@ -5,7 +5,8 @@ import process from 'node:process';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { detectEncoding } from '../../lib/text/encoding.ts';
+import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
+import { encodingOf, notValidIn, toUtf8 } from '../../lib/text/encoding.ts';
 import { explainFile } from './failure.ts';
 
 type Chunks = AsyncGenerator<Uint8Array>;
@@ -53,15 +54,22 @@ async function* unzipped(chunks: AsyncIterable<Uint8Array>): Chunks {
 
 async function* asUtf8(chunks: Chunks): Chunks {
   const { head, all } = await peek(chunks);
-  const encoding = detectEncoding(head);
+  const encoding = encodingOf(head, 'it');
   if (encoding === 'utf-8') {
     await all.next();
-    yield head.subarray(head[0] === 0xef && head[1] === 0xbb && head[2] === 0xbf ? 3 : 0);
+    yield toUtf8(head, 'it');
     return yield* all;
   }
   const decoder = new TextDecoder(encoding, { fatal: true });
-  for await (const chunk of all) yield Buffer.from(decoder.decode(chunk, { stream: true }));
-  yield Buffer.from(decoder.decode());
+  const convert = (chunk?: Uint8Array): Uint8Array => {
+    try {
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch {
+      throw notValidIn(encoding, 'it');
+    }
+  };
+  for await (const chunk of all) yield convert(chunk);
+  yield convert();
 }
 
 /** A text file or `-`, gzipped or not, as UTF-8 without a byte order mark. */

@@ -25,6 +25,11 @@ export function mediaTypeOf(request: Request): string {
   return (request.headers.get('Content-Type') ?? '').replace(/;.*/s, '').trim().toLowerCase();
 }
 
+/** The `charset` of the request's Content-Type, if it has one. */
+export function charsetOf(request: Request): string | undefined {
+  return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(request.headers.get('Content-Type') ?? '')?.[1];
+}
+
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
 export async function* bodyChunks(request: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
   const declared = Number(request.headers.get('Content-Length'));
@@ -85,5 +90,5 @@ export async function readJson(
   if (type !== 'application/json' && !type.endsWith('+json')) {
     throw new Refusal('unsupported_media_type', `Content-Type must be application/json, not ${quote(type)}`);
   }
-  return parseJson(decodeText(bytes, 'The request body'), 'The request body');
+  return parseJson(decodeText(bytes, 'The request body', charsetOf(request)), 'The request body');
 }

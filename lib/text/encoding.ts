@@ -1,31 +1,55 @@
-import { Refusal } from '../http/errors.ts';
+// In a browser this entry uses the built-in decoders, so the panel carries no tables.
+import {
+  getBOMEncoding,
+  labelToName,
+  legacyHookDecode,
+  normalizeEncoding,
+  TextDecoder,
+} from '@exodus/bytes/encoding-browser.js';
+import { quote, Refusal } from '../http/errors.ts';
 
-type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
-
-/** By the byte order mark or, without one, by where the zero bytes of two ASCII characters fall. */
-export function detectEncoding([a, b, c, d]: Uint8Array): Encoding {
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return 'utf-8';
+function zeroBytes(what: string): Refusal {
+  const cause = 'it is not text, or it is UTF-16 without a byte order mark';
+  return new Refusal('invalid', `${what} holds zero bytes: ${cause}; save it as UTF-8 text`);
 }
 
-/** Decodes UTF-8 or UTF-16, with or without a byte order mark. Refuses anything else, naming `what`. */
-export function decodeText(bytes: Uint8Array, what: string): string {
-  const encoding = detectEncoding(bytes);
+/** A byte order mark, else the declared encoding, else UTF-8. Needs only the first three bytes. */
+export function encodingOf(bytes: Uint8Array, what: string, declared = 'utf-8'): string {
+  const encoding = getBOMEncoding(bytes) ?? normalizeEncoding(declared);
+  if (!encoding || encoding === 'replacement')
+    throw new Refusal(
+      'invalid',
+      `${what} declares the unknown encoding ${quote(declared)}; save it as UTF-8`,
+    );
+  if (!encoding.startsWith('utf-16') && bytes.subarray(0, 2).includes(0)) throw zeroBytes(what);
+  return encoding;
+}
+
+export function notValidIn(encoding: string, what: string): Refusal {
+  return new Refusal('invalid', `${what} is not valid ${labelToName(encoding)}; save it as UTF-8`);
+}
+
+/** For text that must never hold a replaced byte. A refusal names `what`. */
+export function decodeText(bytes: Uint8Array, what: string, declared?: string): string {
+  const encoding = encodingOf(bytes, what, declared);
+  let text: string;
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw new Refusal('invalid', `${what} is not valid ${encoding.toUpperCase()}; save it as UTF-8`);
+    throw notValidIn(encoding, what);
   }
+  if (text.includes('\0')) throw zeroBytes(what);
+  return text;
 }
 
-/** Like `decodeText`, for scanner output: a stray byte in one banner must not cost the whole file. */
-export function decodeTextLeniently(bytes: Uint8Array): string {
-  return new TextDecoder(detectEncoding(bytes)).decode(bytes);
+/** For what tools print: a stray byte in one banner becomes U+FFFD, and does not cost the whole file. */
+export function decodeTextLeniently(bytes: Uint8Array, encoding?: string): string {
+  return legacyHookDecode(bytes, encoding);
 }
 
 /** The same text as UTF-8 without a byte order mark. UTF-8 input is neither copied nor checked. */
-export function toUtf8(bytes: Uint8Array, what: string): Uint8Array {
-  if (detectEncoding(bytes) !== 'utf-8') return new TextEncoder().encode(decodeText(bytes, what));
-  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes;
+export function toUtf8(bytes: Uint8Array, what: string, declared?: string): Uint8Array {
+  if (encodingOf(bytes, what, declared) !== 'utf-8')
+    return new TextEncoder().encode(decodeText(bytes, what, declared));
+  return getBOMEncoding(bytes) ? bytes.subarray(3) : bytes;
 }

@@ -1,27 +1,32 @@
-import { decodeText, decodeTextLeniently } from '../text/encoding.ts';
+import { normalizeEncoding } from '@exodus/bytes/encoding-browser.js';
+import { decodeText, decodeTextLeniently, encodingOf } from '../text/encoding.ts';
 
-const DECLARES_WESTERN =
-  /^\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?:iso[-_]?8859-1|latin-?1|windows-1252|cp1252)["']/i;
-const DECLARATION_BYTES = 256;
+/** A report may have blank lines and `#` comments before its XML. */
+const DECLARATION = /^(?:\s|#[^\n]*\n)*<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]+)["']/;
+const DECLARATION_BYTES = 1024;
 
-/**
- * The text, if it declares ISO-8859-1 or windows-1252. A byte order mark or UTF-16 overrules that, since
- * editors and shells change the encoding and leave the declaration. Both are read as windows-1252,
- * as browsers do.
- */
-function decodeWestern(bytes: Uint8Array): string | undefined {
-  // A byte order mark or UTF-16's zero bytes keep the pattern from matching.
-  if (!DECLARES_WESTERN.test(String.fromCharCode(...bytes.subarray(0, DECLARATION_BYTES)))) return undefined;
-  // Without `stream`, some releases of Node take a short cut that misreads the bytes 80 to 9F.
-  return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+/** The encoding that the XML declaration names. A byte order mark keeps the pattern from matching. */
+function declaredIn(bytes: Uint8Array): string | undefined {
+  const label = DECLARATION.exec(String.fromCharCode(...bytes.subarray(0, DECLARATION_BYTES)))?.[1];
+  // .NET declares UTF-16 in any XML that it wrote to a string, but these bytes were just read as ASCII.
+  if (label && normalizeEncoding(label)?.startsWith('utf-16')) return 'utf-8';
+  // Python's spelling is not among the standard's labels.
+  return label?.replace(/^latin-1$/i, 'latin1');
 }
 
-/** Decodes UTF-8, UTF-16 and declared ISO-8859-1 or windows-1252. Refuses anything else, naming `what`. */
-export function decodeXml(bytes: Uint8Array, what: string): string {
-  return decodeWestern(bytes) ?? decodeText(bytes, what);
+/** Like `decodeText`. The XML declaration comes before the `charset` that the bytes were sent with. */
+export function decodeXml(bytes: Uint8Array, what: string, charset?: string): string {
+  return decodeText(bytes, what, declaredIn(bytes) ?? charset);
 }
 
 /** Like `decodeXml`, but a stray byte becomes U+FFFD. Text that is not XML decodes as usual. */
-export function decodeXmlLeniently(bytes: Uint8Array): string {
-  return decodeWestern(bytes) ?? decodeTextLeniently(bytes);
+export function decodeXmlLeniently(bytes: Uint8Array, what: string, charset?: string): string {
+  return decodeTextLeniently(bytes, encodingOf(bytes, what, declaredIn(bytes) ?? charset));
+}
+
+/** As UTF-8, with a byte order mark where that must overrule the text's own declaration. */
+export function encodeXml(text: string): Uint8Array<ArrayBuffer> {
+  const encoder = new TextEncoder();
+  const declared = declaredIn(encoder.encode(text.slice(0, DECLARATION_BYTES))) ?? 'utf-8';
+  return encoder.encode(normalizeEncoding(declared) === 'utf-8' ? text : `\uFEFF${text}`);
 }

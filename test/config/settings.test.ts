@@ -96,9 +96,10 @@ test('a file reads the same however it was saved', () => {
     windows,
     clean.replaceAll('\n', '\r'),
     Buffer.from(windows, 'utf16le'),
-    Buffer.from(clean, 'utf16le').swap16(),
+    Buffer.from(windows, 'utf16le').swap16(),
   ];
   for (const file of saved) expect(settingsOf(file)).toEqual(settingsOf(clean));
+  expect(() => settingsOf(Buffer.from(clean, 'utf16le'))).toThrow('UTF-16 without a byte order mark');
   expect(() => settingsOf(Buffer.from(clean, 'latin1'))).toThrow('parapet.toml is not valid UTF-8');
 });
 

@@ -220,16 +220,16 @@ describe('decoding', () => {
     ['ISO-8859-1', Buffer.from(declaring('iso-8859-1', 'é'), 'latin1'), 'é'],
     ['windows-1252', Buffer.from(declaring('Windows-1252', '\x80\x93'), 'latin1'), '€“'],
     ['UTF-16 that declares UTF-8', Buffer.from(`\uFEFF${declaring('UTF-8', 'é')}`, 'utf16le'), 'é'],
-    ['UTF-16 that declares ISO-8859-1', Buffer.from(declaring('ISO-8859-1', 'é'), 'utf16le'), 'é'],
+    ['UTF-16 that declares ISO-8859-1', Buffer.from(`\uFEFF${declaring('ISO-8859-1', 'é')}`, 'utf16le'), 'é'],
     ['a UTF-8 mark before another declaration', Buffer.from(`\uFEFF${declaring('ISO-8859-1', 'é')}`), 'é'],
   ])('%s', (_, bytes, text) => {
     expect(textOf(parseXml(decodeXml(bytes, 'The body')))).toBe(text);
-    expect(textOf(parseXml(decodeXmlLeniently(bytes)))).toBe(text);
+    expect(textOf(parseXml(decodeXmlLeniently(bytes, 'The body')))).toBe(text);
   });
 
   test('a stray byte is refused or replaced', () => {
     const bytes = Buffer.from('<a>\xff</a>', 'latin1');
     expect(() => decodeXml(bytes, 'The body')).toThrow('The body is not valid UTF-8');
-    expect(decodeXmlLeniently(bytes)).toBe('<a>\uFFFD</a>');
+    expect(decodeXmlLeniently(bytes, 'The body')).toBe('<a>\uFFFD</a>');
   });
 });

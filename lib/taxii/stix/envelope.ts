@@ -157,8 +157,12 @@ class EnvelopeCutter implements JsonListener {
  * Cuts a TAXII envelope or STIX bundle into its objects, in order, and judges each.
  * It overwrites `input`, of which the bodies are views, so that a large body is held only once.
  */
-export async function readEnvelope(input: Uint8Array, options: ValidationOptions): Promise<EnvelopeEntry[]> {
-  const utf8 = toUtf8(input, WHAT);
+export async function readEnvelope(
+  input: Uint8Array,
+  options: ValidationOptions,
+  charset?: string,
+): Promise<EnvelopeEntry[]> {
+  const utf8 = toUtf8(input, WHAT, charset);
   // A subclass such as Node's Buffer makes its views much more slowly.
   const bytes = new Uint8Array(utf8.buffer, utf8.byteOffset, utf8.length);
   const cutter = new EnvelopeCutter(bytes, options);

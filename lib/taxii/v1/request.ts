@@ -1,8 +1,9 @@
 import type { Settings } from '../../config/settings.ts';
 import { type BodyLimit, bodyChunks } from '../../http/body.ts';
 import { quote } from '../../http/errors.ts';
+import { decodeTextLeniently } from '../../text/encoding.ts';
 import { unescapeAttribute } from '../../xml/characters.ts';
-import { decodeXml, decodeXmlLeniently } from '../../xml/decode.ts';
+import { decodeXml } from '../../xml/decode.ts';
 import { parseXml } from '../../xml/document.ts';
 import type { XmlElement } from '../../xml/element.ts';
 import {
@@ -45,8 +46,8 @@ export function requireReadableBindings({ headers }: Request): void {
   }
 }
 
-export function parseMessage(body: Uint8Array): XmlElement {
-  const message = parseXml(decodeXml(body, 'The message'), ({ name }) => name === 'Content');
+export function parseMessage(body: Uint8Array, charset?: string): XmlElement {
+  const message = parseXml(decodeXml(body, 'The message', charset), ({ name }) => name === 'Content');
   if (message.namespace === TAXII_10_NAMESPACE)
     throw unsupportedMessage('TAXII 1.0 is not supported; use TAXII 1.1');
   if (!READABLE_NAMESPACES.includes(message.namespace)) {
@@ -57,7 +58,7 @@ export function parseMessage(body: Uint8Array): XmlElement {
 
 /** Finds the id of a message without parsing it. */
 export function guessMessageId(body: Uint8Array): string | undefined {
-  const opening = decodeXmlLeniently(body.subarray(0, OPENING_BYTES));
+  const opening = decodeTextLeniently(body.subarray(0, OPENING_BYTES));
   const id = /\smessage_id\s*=\s*(["'])([^<]+?)\1/.exec(opening)?.[2];
   return id && unescapeAttribute(id);
 }

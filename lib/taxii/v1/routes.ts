@@ -1,4 +1,5 @@
 import type { MiddlewareHandler } from 'hono';
+import { charsetOf } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { quote, type Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
@@ -106,7 +107,7 @@ async function answer(
     };
     const handle = async (body: Uint8Array<ArrayBuffer>): Promise<Reply> => {
       noteId(body);
-      const message = parseMessage(body);
+      const message = parseMessage(body, charsetOf(c.req.raw));
       messageId = requiredAttribute(message, 'message_id');
       return dispatch({ ...admitted, message, messageId, body });
     };

@@ -1,4 +1,5 @@
 import { RoundTrip } from '../../db/round-trip.ts';
+import { charsetOf } from '../../http/body.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import { withBody } from '../../http/large-bodies.ts';
@@ -91,7 +92,8 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
   const limit = { bytes: max_content_length, setting: 'taxii2.max_content_length' };
   const status = await withBody(exchange.db, c.req.raw, limit, async (body) => {
-    const entries = await readEnvelope(body, { allowCustomProperties: allow_custom_properties });
+    const options = { allowCustomProperties: allow_custom_properties };
+    const entries = await readEnvelope(body, options, charsetOf(c.req.raw));
     return addObjects(exchange.db, access, entries, requestedAt);
   });
   const dialect = dialectOf(exchange.settings);

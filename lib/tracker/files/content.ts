@@ -51,10 +51,10 @@ export async function readText(files: FileStore, file: StoredFile): Promise<stri
   if (file.size > MAX_TEXT_BYTES) throw tooLarge(`As text, ${name}`, { bytes: MAX_TEXT_BYTES });
   const bytes = new Uint8Array(await new Response(await contentOf(files, file)).arrayBuffer());
   try {
-    const text = decodeText(bytes, name);
-    if (!text.includes('\0')) return text;
+    return decodeText(bytes, name);
   } catch {
-    // Refused below, with advice that suits a picture too.
+    // This advice suits a picture too.
+    const text = 'text in UTF-8, or in UTF-16 with a byte order mark';
+    throw new Refusal('invalid', `${name} is not ${text}; download it instead`);
   }
-  throw new Refusal('invalid', `${name} is not UTF-8 or UTF-16 text; download it instead`);
 }

@@ -87,8 +87,9 @@ function requireReadable(
 export async function readReport(
   bytes: Uint8Array,
   stated: FormatName | undefined,
+  charset?: string,
 ): Promise<{ format: FormatName; report: Report }> {
-  const text = reportText(bytes);
+  const text = reportText(bytes, charset);
   const content = withoutPreamble(text);
   const head = headOf(content);
   if (head === '' && !NMAP_TEXT.test(text)) throw new Refusal('invalid', 'The report is empty');

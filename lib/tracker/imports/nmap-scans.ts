@@ -27,7 +27,7 @@ export async function prepareNmapScan(
   upload: ReportUpload,
   stageFile: Preparation['stageFile'],
 ): Promise<PreparedImport> {
-  const text = reportText(upload.unpacked ?? upload.bytes);
+  const text = reportText(upload.unpacked ?? upload.bytes, upload.charset);
   const head = headOf(text);
   const format = [upload.format, recognisedFormat(head)].find((name) => name && name !== 'nmap');
   if (format)

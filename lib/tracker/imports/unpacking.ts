@@ -66,12 +66,12 @@ export function gunzip(
 }
 
 /** The text of an unpacked report, whatever its encoding. */
-export function reportText(bytes: Uint8Array): string {
+export function reportText(bytes: Uint8Array, charset?: string): string {
   if (COMPRESSED.test(bytesToHex(bytes.subarray(0, 4)))) {
     const advice = 'unpack it and import the file inside, which may be gzipped once';
     throw new Refusal('invalid', `The report is compressed; ${advice}`);
   }
-  const text = decodeXmlLeniently(bytes);
+  const text = decodeXmlLeniently(bytes, 'The report', charset);
   // Some editors end lines with a carriage return alone.
   return text.includes('\n') ? text : text.replaceAll('\r', '\n');
 }

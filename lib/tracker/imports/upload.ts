@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { type BodyLimit, mediaTypeOf, readBody } from '../../http/body.ts';
+import { type BodyLimit, charsetOf, mediaTypeOf, readBody } from '../../http/body.ts';
 import { line } from '../../http/fields.ts';
 import { makeRoom } from '../../http/heavy-work.ts';
 import { readUpload } from '../../http/multipart.ts';
 import { parseInput } from '../../http/validation.ts';
-import { decodeTextLeniently } from '../../text/encoding.ts';
+import { decodeTextLeniently, encodingOf } from '../../text/encoding.ts';
 import { excessOfJson } from '../../text/json-bounds.ts';
+import { encodeXml } from '../../xml/decode.ts';
 import { formatName } from './formats.ts';
 import { firstKeys } from './readers/json-records.ts';
 import { gunzip, isGzip } from './unpacking.ts';
@@ -20,14 +21,16 @@ export interface ReportUpload extends z.output<typeof uploadFields> {
   bytes: Uint8Array<ArrayBuffer>;
   /** What a gzip file holds. */
   unpacked?: Uint8Array;
+  /** From the Content-Type of a bare body. */
+  charset?: string | undefined;
 }
 
 const wrappedReport = uploadFields.extend({ content: z.string() });
 
 /** `{content, format}`, unless the JSON is itself a report. `curl -d` sends it under another media type. */
-function unwrap(bytes: Uint8Array): ReportUpload | undefined {
+function unwrap(bytes: Uint8Array, charset: string | undefined): ReportUpload | undefined {
   if (!firstKeys(decodeTextLeniently(bytes.subarray(0, PEEK_BYTES))).has('content')) return undefined;
-  const text = decodeTextLeniently(bytes);
+  const text = decodeTextLeniently(bytes, encodingOf(bytes, 'The request body', charset));
   if (excessOfJson(text)) return undefined;
   let body: object;
   try {
@@ -37,7 +40,7 @@ function unwrap(bytes: Uint8Array): ReportUpload | undefined {
   }
   const given = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
   const { content, ...fields } = parseInput(wrappedReport, given, 'field');
-  return { ...fields, bytes: new TextEncoder().encode(content) };
+  return { ...fields, bytes: encodeXml(content) };
 }
 
 async function receive(request: Request, limit: BodyLimit): Promise<ReportUpload> {
@@ -50,7 +53,8 @@ async function receive(request: Request, limit: BodyLimit): Promise<ReportUpload
     };
   }
   const bytes = await readBody(request, limit);
-  return unwrap(bytes) ?? { bytes };
+  const charset = charsetOf(request);
+  return unwrap(bytes, charset) ?? { bytes, charset };
 }
 
 /** Takes a report as the raw body, as a multipart `file`, or wrapped in JSON. */

@@ -78,7 +78,7 @@ test('gzip, byte order marks, UTF-16 and standard input are all read', async () 
   const forms = [
     (text: string) => gzipSync(text),
     (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
-    (text: string) => Buffer.from(text, 'utf16le').swap16(),
+    (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     (text: string) => gzipSync(Buffer.from(`\ufeff${text}`, 'utf16le')),
   ];
   const objects = forms.map(() => stix('tool', { name: 'Zoë 🙂' }));

@@ -82,7 +82,7 @@ test.each([
   ['an escaped objects key', `{"\\u006fbjects":[${toolText}],"anything":null}`],
   ['a byte order mark', `\ufeff${bundle}\r\n`],
   ['UTF-16LE', Buffer.from(`\ufeff${bundle}`, 'utf16le')],
-  ['UTF-16BE without a mark', Buffer.from(bundle, 'utf16le').swap16()],
+  ['UTF-16BE', Buffer.from(`\ufeff${bundle}`, 'utf16le').swap16()],
 ])('reads %s', async (_, body) => {
   expect((await read(body)).map(reassemble)).toEqual([tool]);
 });
@@ -101,6 +101,7 @@ test.each([
   ['has "objects" twice', `{"objects":[${toolText}],"objects":[]}`],
   ['is not valid JSON', `{"objects":[${toolText}],"x_other":[1,]}`],
   ['ends early', `{"objects":[${toolText}]`],
+  ['UTF-16 without a byte order mark', Buffer.from(bundle, 'utf16le').swap16()],
   ['is not valid UTF-8', Buffer.from('{"objects":[],"x_a":"é"}', 'latin1')],
 ])('refuses a body: %s', async (cause, body) => {
   await expect(read(body)).rejects.toMatchObject({
