@@ -26,6 +26,10 @@ const standalone: Options = {
   target: 'node20',
   outExtension: () => ({ js: '.js' }),
   noExternal: [/^(?!node:)/],
+  // It reads only Unicode, and the tables of the East Asian encodings would more than double it.
+  esbuildOptions(options) {
+    options.alias = { '@exodus/bytes/encoding-browser.js': '@exodus/bytes/encoding-lite.js' };
+  },
   removeNodeProtocol: false,
   banner: {
     js: "import('node:module').then(({ createRequire }) => { const require = createRequire(process.execPath);",

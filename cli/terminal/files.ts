@@ -52,12 +52,22 @@ async function* unzipped(chunks: AsyncIterable<Uint8Array>): Chunks {
     .pipe(gunzip);
 }
 
-async function* asUtf8(chunks: Chunks): Chunks {
-  const { head, all } = await peek(chunks);
-  const encoding = encodingOf(head, 'it');
+async function* contentsOf(file: string): Chunks {
+  try {
+    yield* unzipped(file === '-' ? process.stdin : createReadStream(file));
+  } catch (error) {
+    explainFile('read', nameOfInput(file))(error as Error);
+  }
+}
+
+/** A text file or `-`, gzipped or not, as UTF-8 without a byte order mark. */
+export async function* readText(file: string): Chunks {
+  const name = nameOfInput(file);
+  const { head, all } = await peek(contentsOf(file));
+  const encoding = encodingOf(head, name);
   if (encoding === 'utf-8') {
     await all.next();
-    yield toUtf8(head, 'it');
+    yield toUtf8(head, name);
     return yield* all;
   }
   const decoder = new TextDecoder(encoding, { fatal: true });
@@ -65,26 +75,18 @@ async function* asUtf8(chunks: Chunks): Chunks {
     try {
       return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch {
-      throw notValidIn(encoding, 'it');
+      throw notValidIn(encoding, name);
     }
   };
   for await (const chunk of all) yield convert(chunk);
   yield convert();
 }
 
-/** A text file or `-`, gzipped or not, as UTF-8 without a byte order mark. */
-export async function* readText(file: string): Chunks {
-  try {
-    yield* asUtf8(unzipped(file === '-' ? process.stdin : createReadStream(file)));
-  } catch (error) {
-    explainFile('read', nameOfInput(file))(error as Error);
-  }
-}
-
+/** The bytes of a file or `-`, gzipped or not. They keep their byte order mark, for whoever decodes them. */
 export async function readWhole(file: string, maxBytes: number): Promise<Uint8Array<ArrayBuffer>> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of readText(file)) {
+  for await (const chunk of contentsOf(file)) {
     size += chunk.length;
     if (size > maxBytes) throw new Error(`Cannot read ${nameOfInput(file)}: it is over ${maxBytes} bytes`);
     chunks.push(chunk);

@@ -161,15 +161,15 @@ function buildTree(root: ParsedNode | null, maxSize: number, typed: boolean, ref
   return build(root);
 }
 
-/** Reads one YAML document in UTF-8 or UTF-16. A refusal names `what` and the line, and quotes no value. */
+/** Reads one YAML document. A refusal names `what` and the line, and quotes no value. */
 export function readYaml(
   bytes: Uint8Array,
   what: string,
   maxBytes: number,
-  { typed = false } = {},
+  { typed = false, charset }: { typed?: boolean; charset?: string | undefined } = {},
 ): YamlFile {
   if (bytes.length > maxBytes) throw tooLarge(what, { bytes: maxBytes });
-  const text = decodeText(bytes, what).replace(/\r\n?/g, '\n');
+  const text = decodeText(bytes, what, charset).replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const refuse: Refuse = (offset, cause) => {
     throw new Refusal(

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { readBody, readJson } from '../../http/body.ts';
+import { charsetOf, readBody, readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
@@ -56,7 +56,7 @@ export function taxii1AdminRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     )
     .post('/sync', async (c) => {
       const { dry_run, force_delete } = parseInput(syncOptions, c.req.query(), 'parameter');
-      const file = readSyncFile(await readBody(c.req.raw, { bytes: MAX_SYNC_BYTES }));
+      const file = readSyncFile(await readBody(c.req.raw, { bytes: MAX_SYNC_BYTES }), charsetOf(c.req.raw));
       if (force_delete) file.collections_not_in_config = 'delete';
       return c.json(await synchronise(exchange, file, dry_run));
     });

@@ -53,8 +53,8 @@ function hasOpenTaxiiShape({ services, collections }: Record<string, unknown>): 
 }
 
 /** Checks all that can be checked without the database. */
-export function readSyncFile(bytes: Uint8Array): SyncFile {
-  const { value, lineOf } = readYaml(bytes, 'The sync file', MAX_SYNC_BYTES);
+export function readSyncFile(bytes: Uint8Array, charset?: string): SyncFile {
+  const { value, lineOf } = readYaml(bytes, 'The sync file', MAX_SYNC_BYTES, { charset });
   if (value === null || typeof value !== 'object' || Array.isArray(value)) {
     const cause =
       value === null ? 'is empty' : 'must be a map with the keys services, collections or accounts';

@@ -88,6 +88,14 @@ test('gzip, byte order marks, UTF-16 and standard input are all read', async () 
   expect(await admin.walk(`${path}/objects/?`)).toEqual(objects);
 });
 
+test('UTF-16 that is unmarked or broken is refused with the cause', async () => {
+  const { id } = await newCollection();
+  const push = async (text: string) =>
+    (await cli.run(['push', '-c', id, scratchFile('wide.json', Buffer.from(text, 'utf16le'))])).stderr;
+  expect(await push(bundleOf([]))).toMatch(/wide.json .* UTF-16 without a byte order mark; save it as UTF-8/);
+  expect(await push('\ufeff{"a":"\ud800"}')).toContain('wide.json is not valid UTF-16LE; save it as UTF-8');
+});
+
 test('refused objects are listed by their place in the file, and the rest are stored', async () => {
   const { id, path } = await newCollection();
   const good = tools(150);

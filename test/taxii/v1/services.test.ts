@@ -104,6 +104,15 @@ test.each([
 });
 
 test.each([
+  ['its declaration', '<?xml version="1.0" encoding="windows-1251"?>', 'application/xml'],
+  ['its charset', '', 'application/xml; charset=windows-1251'],
+])('a request is read in the encoding of %s', async (_, declaration, type) => {
+  const body = Buffer.from(`${declaration}<Discovery_Request message_id="\xe4\xe0"/>`, 'latin1');
+  expect((await nobody.send('/some', body, { 'Content-Type': type })).attributes.in_response_to).toBe('да');
+});
+
+test.each([
+  [`<?xml version="1.0" encoding="ebcdic"?>${DISCOVER}`, /unknown encoding "ebcdic"/, 'urn:m:7'],
   ['', /no root element/, '0'],
   [DISCOVER.slice(0, -3), /Invalid XML at line 1/, 'urn:m:7'],
   ['<Discovery_Request/>', /needs the attribute message_id/, '0'],

@@ -59,6 +59,15 @@ describe('what goes in comes out', () => {
     expect(await admin.walk(`${path}/objects?`)).toEqual(bundle.objects);
   });
 
+  test('a bundle is read in the charset that it is sent with', async () => {
+    const { path } = await newCollection();
+    const objects = [stix('tool', { name: 'Zoë' })];
+    await admin.send('POST', `${path}/objects`, Buffer.from(JSON.stringify({ objects }), 'latin1'), {
+      'Content-Type': 'application/taxii+json; version=2.1; charset=ISO-8859-1',
+    });
+    expect(await admin.walk(`${path}/objects?`)).toEqual(objects);
+  });
+
   test('a stored version is kept, with a message only when the values differ', async () => {
     const { path } = await newCollection();
     const object = stix('tool', { x_count: 1 });
