@@ -30,6 +30,7 @@ export const importCommands: Command<Workspace>[] = [
       '- < scan.xml',
       '--dry-run scan.nessus',
       '--format subfinder names.txt',
+      '--format nuclei maybe-empty.jsonl',
     ],
     async run(input, output, connect) {
       const [files, format, dry_run] = [input.operands, input.text('format'), input.flag('dry-run')];

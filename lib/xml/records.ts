@@ -1,3 +1,4 @@
+import { quote, Refusal } from '../http/errors.ts';
 import { createBreather } from '../http/turns.ts';
 import { replaceForbidden, unescapeAttribute } from './characters.ts';
 import type { XmlElement } from './element.ts';
@@ -5,6 +6,7 @@ import { Scanner, type Token, type Tolerance } from './scanner.ts';
 import { TreeBuilder } from './tree.ts';
 
 const TOKENS_PER_BREATH = 512;
+const MAX_FAULTS = 100;
 
 export type StartTag = Pick<XmlElement, 'name' | 'attributes' | 'line'>;
 
@@ -19,13 +21,21 @@ export class XmlRecords {
   readonly root: StartTag;
   /** The lines where a document broke off, once `at` has run to its end. */
   readonly cutLines: number[] = [];
+  /** What was wrong with each record that `skipDamaged` passed over. */
+  readonly faults: Refusal[] = [];
   readonly #scanner: Scanner;
+  #skippable: string | undefined;
 
   /** Reads no further than the root's start tag. */
   constructor(text: string, tolerance: Tolerance = {}) {
     this.#scanner = new Scanner(text, 'document', tolerance);
     while (this.#scanner.next() !== 'open');
     this.root = this.#startTag();
+  }
+
+  /** After a fault inside the root, reading goes on at the root's next child of this name. */
+  skipDamaged(name: string): void {
+    this.#skippable = name;
   }
 
   /**
@@ -39,10 +49,13 @@ export class XmlRecords {
     const ancestors: StartTag[] = [];
     let tree: TreeBuilder | undefined;
 
-    for (let token: Token = 'open', count = 1; token !== 'end'; token = scanner.next(), count++) {
+    for (let token: Token | 'fault' = 'open', count = 1; token !== 'end'; token = this.#next(), count++) {
       if (count % TOKENS_PER_BREATH === 0) await breathe();
 
-      if (token === 'cut') {
+      if (token === 'fault') {
+        ancestors.length = 1;
+        tree = undefined;
+      } else if (token === 'cut') {
         this.cutLines.push(scanner.line);
         ancestors.length = 0;
         tree = undefined;
@@ -61,6 +74,22 @@ export class XmlRecords {
         yield { element, ancestors: [...ancestors] };
       } else if (scanner.depth < ancestors.length) ancestors.pop();
     }
+  }
+
+  #next(): Token | 'fault' {
+    const [scanner, name] = [this.#scanner, this.#skippable];
+    if (name === undefined || scanner.depth === 0 || this.faults.length === MAX_FAULTS) return scanner.next();
+    try {
+      const token = scanner.next();
+      if (token !== 'open' || scanner.name !== name || scanner.depth === 2) return token;
+      this.faults.push(scanner.refusal(`what stands before this ${quote(name)} is not closed`));
+      scanner.resume(name, scanner.start);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.faults.push(error);
+      scanner.resume(name, scanner.start + 1);
+    }
+    return 'fault';
   }
 
   #startTag(): StartTag {

@@ -92,6 +92,18 @@ export class Scanner {
     }
   }
 
+  /** Gives up what is open inside the root, and goes on at the first start tag of this name from `offset`. */
+  resume(name: string, offset: number): void {
+    const startTag = new RegExp(`<${name}[\\s>]`, 'g');
+    startTag.lastIndex = offset;
+    const found = startTag.exec(this.#text);
+    this.#closesItself = false;
+    this.#open.length = 0;
+    if (found) this.#open.push(this.#root as string);
+    this.#seen = 'root';
+    this.end = found?.index ?? this.#text.length;
+  }
+
   get #isInside(): boolean {
     return this.#isContent || this.depth > 0;
   }

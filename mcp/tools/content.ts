@@ -4,7 +4,9 @@ import { CallError } from '../tool.ts';
 
 const MAX_CONTENT_CHARACTERS = 8_000_000;
 
-export const content = z.string().min(1).max(MAX_CONTENT_CHARACTERS);
+export const possiblyEmpty = z.string().max(MAX_CONTENT_CHARACTERS);
+
+export const content = possiblyEmpty.min(1);
 
 export const contentFields = {
   content: content.describe('The content itself, not a path'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
-import { contentFields, uploadOf } from './content.ts';
+import { contentFields, possiblyEmpty, uploadOf } from './content.ts';
 import { counts, number, optionalText, word } from './fields.ts';
 
 export const importResult = view({ format: word, hosts: number, created: counts, updated: counts }, [
@@ -12,12 +12,15 @@ export const importTools = [
   tool({
     name: 'import_report',
     description:
-      'Import a report of nmap (XML), masscan, naabu, subfinder, httpx, nuclei, nessus, burp, zap or openvas. It adds assets, ports, observations and draft findings, updates known ports, and never marks scope.',
+      'Import a report of nmap (XML), masscan, naabu, subfinder, httpx, nuclei, nessus (XML, CSV), burp (XML), zap or openvas (XML, CSV). It adds assets, ports, observations and draft findings, updates known ports, and never marks scope.',
     routes: ['POST /pentests/{pentest_id}/ingest'],
     writes: { destructive: true, idempotent: true },
     documentField: 'content',
     input: {
       ...contentFields,
+      content: possiblyEmpty.describe(
+        'The content itself, not a path. Empty, with format, for a run that found nothing',
+      ),
       format: optionalText.describe("The scanner's name; detected when absent"),
       name: optionalText.describe('A name to keep the report under'),
       dry_run: z.boolean().optional().describe('Only say what it would bring'),

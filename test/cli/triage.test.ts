@@ -145,6 +145,11 @@ test('an import is previewed, listed and undone', async () => {
   expect(await cli(`imports undo ${id} --yes`)).toMatchObject(refusal(1, /not found/i));
 });
 
+test('an empty file with its format is a clean run', async () => {
+  writeFileSync(join(rig.folder, 'clean.jsonl'), '');
+  expect(await ok('import --format nuclei clean.jsonl')).toMatch(/nuclei, 0 hosts; created nothing/);
+});
+
 test('what follows import is a file, whatever its name', async () => {
   expect(await cli('import undo 7')).toMatchObject(refusal(2, /did you mean "imports undo"/));
   writeFileSync(join(rig.folder, 'list'), seen('a', 1));

@@ -108,6 +108,7 @@ test('evidence is untrusted and cut short in lists, and a later place waits', as
   });
   expect((await owner.get(`${path}/imports`)).total).toBe(1);
   await call('import_report', { content });
+  expect(await call('import_report', { content: '', format: 'nuclei' })).toMatchObject({ hosts: 0 });
 
   const { places, totals } = await call('list_waiting');
   expect(totals).toEqual({ groups: 0, drafts: 2, places: 1 });

@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { BundleReader } from '../../lib/client/bundle-reader.ts';
 import { Refusal } from '../../lib/http/errors.ts';
@@ -21,7 +22,7 @@ import { parseAssetValue } from '../../lib/tracker/assets/values.ts';
 import { canonicalPath } from '../../lib/tracker/files/paths.ts';
 import { scoreVector } from '../../lib/tracker/findings/cvss/score.ts';
 import { readReport } from '../../lib/tracker/imports/formats.ts';
-import { gunzip } from '../../lib/tracker/imports/unpacking.ts';
+import { unpack as unpackReport } from '../../lib/tracker/imports/unpacking.ts';
 import { markdownHtml } from '../../lib/tracker/reports/html/markdown.ts';
 import { readPicture } from '../../lib/tracker/reports/images.ts';
 import { unpack } from '../../lib/tracker/reports/word/archive.ts';
@@ -131,7 +132,12 @@ const parsers = [
     (body) =>
       readUpload(new Request('http://localhost/', { method: 'POST', body, headers: seeds.FORM_TYPE }), LIMIT),
   ],
-  ['gzip', file(gzipSync(seeds.XML)), (bytes) => gunzip(bytes, LIMIT)],
+  ['gzip', file(gzipSync(seeds.XML)), (bytes) => unpackReport(bytes, LIMIT)],
+  [
+    'zip',
+    file(Buffer.from(zipSync({ 'a.xml': Buffer.from(seeds.XML) }))),
+    (bytes) => unpackReport(bytes, LIMIT),
+  ],
   ['sync files', file(seeds.SYNC_FILE), readSyncFile],
   ...Object.entries(seeds.REPORTS).map(([format, reports]) => [
     `${format} reports`,

@@ -184,6 +184,8 @@ export const REPORTS = {
     ),
   ],
   nessus: [
+    samples.fixture('nessus.csv').toString(),
+    samples.fixture('nessus-compliance.nessus').toString(),
     samples.nessus(
       samples.nessusItem({
         inner: elements({
@@ -211,6 +213,7 @@ export const REPORTS = {
   ],
   zap: [JSON.parse(samples.zapJson(alert)), samples.zapXml(alert)],
   openvas: [
+    samples.fixture('openvas.csv').toString(),
     samples.openvas(
       samples.openvasResult({
         nvt: `<tags>summary=a|solution=b</tags><refs><ref type="cve" id="CVE-2020-1234"/></refs><severities><severity type="cvss_base_v3"><value>${VECTOR}</value></severity></severities>`,

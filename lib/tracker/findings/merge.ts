@@ -50,8 +50,8 @@ async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
       by_hand, proof, proof_declined, created_at
     from ${theirs} order by position on conflict do nothing`);
   await sql`
-    insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
-    select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.seen_at, r.imported_at
+    insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at, imported_at)
+    select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.matches, r.seen_at, r.imported_at
     from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} offset 0) o,
       lateral (select * from tracker_results where occurrence_id = s.id offset 0) r
     where s.standing <> 'false_positive' or o.state = 'false_positive'

@@ -22,7 +22,12 @@ function canonicalHost(host: ReportedHost, warnings: Warnings): ReportedHost {
   const names = host.targetNames.flatMap(
     (name) => warnings.attempt(host.line, 'a name', () => hostName(name)) ?? [],
   );
-  return { ...host, address, targetNames: [...new Set(names)] };
+  const details = host.details.map((detail) =>
+    detail.kind === 'dns_record'
+      ? { ...detail, value: tryAssetValue(detail.value, 'domain')?.value ?? detail.value }
+      : detail,
+  );
+  return { ...host, address, details, targetNames: [...new Set(names)] };
 }
 
 function subdomainName(text: string): string {

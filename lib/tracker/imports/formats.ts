@@ -1,14 +1,15 @@
 import { Refusal } from '../../http/errors.ts';
 import { word } from '../../http/fields.ts';
 import { canonicalReport } from './canonical.ts';
+import { describeText, NMAP_TEXT } from './other-files.ts';
 import { isBurp, readBurp } from './readers/burp.ts';
 import { isHttpx, readHttpx } from './readers/httpx.ts';
 import { isMasscan, readMasscan } from './readers/masscan.ts';
 import { isNaabu, readNaabu } from './readers/naabu.ts';
-import { isNessus, readNessus } from './readers/nessus.ts';
+import { isNessus, readNessus } from './readers/nessus/index.ts';
 import { readNmap } from './readers/nmap.ts';
 import { isNuclei, readNuclei } from './readers/nuclei.ts';
-import { isOpenvas, readOpenvas } from './readers/openvas.ts';
+import { isOpenvas, readOpenvas } from './readers/openvas/index.ts';
 import { rootName } from './readers/results/xml.ts';
 import { isSubfinder, readSubfinder } from './readers/subfinder.ts';
 import { isZap, readZap } from './readers/zap.ts';
@@ -17,8 +18,6 @@ import { reportText } from './unpacking.ts';
 
 /** Detection looks no further into a file than this. */
 const HEAD_CHARACTERS = 64 * 1024;
-
-const NMAP_TEXT = /^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m;
 
 interface Format {
   recognises(head: string): boolean;
@@ -40,6 +39,9 @@ const formats = {
 } satisfies Record<string, Format>;
 
 type FormatName = keyof typeof formats;
+
+/** These write nothing when they find nothing. */
+const SILENT_WHEN_CLEAN: FormatName[] = ['nuclei', 'naabu', 'httpx', 'subfinder', 'masscan'];
 
 export const formatNames = Object.keys(formats) as FormatName[];
 
@@ -63,13 +65,19 @@ export function recognisedFormat(head: string): FormatName | undefined {
 }
 
 function notRecognised(text: string): Refusal {
-  const head = text.slice(0, HEAD_CHARACTERS);
-  const advice =
-    NMAP_TEXT.test(head) && !head.startsWith('# Masscan')
-      ? "This is nmap's text or grepable output; run nmap with -oX and import that file"
-      : 'A bare list needs format: subfinder for names, naabu for host:port lines';
-  const known = `The known formats are ${formatNames.join(', ')}`;
-  return new Refusal('invalid', `The report's format is not recognised. ${advice}. ${known}`);
+  return new Refusal(
+    'invalid',
+    `The report's format is not recognised. ${describeText(text.slice(0, HEAD_CHARACTERS))}`,
+  );
+}
+
+function readEmpty(stated: FormatName | undefined): { format: FormatName; report: Report } {
+  if (stated && SILENT_WHEN_CLEAN.includes(stated))
+    return { format: stated, report: { hosts: [], warnings: [] } };
+  const advice = stated
+    ? ''
+    : `. If it is a run that found nothing, state its format: ${SILENT_WHEN_CLEAN.join(', ')}`;
+  throw new Refusal('invalid', `The report is empty${advice}`);
 }
 
 /** A scan may find nothing, but a file whose every record was skipped is a mistake. */
@@ -92,7 +100,7 @@ export async function readReport(
   const text = reportText(bytes, charset);
   const content = withoutPreamble(text);
   const head = headOf(content);
-  if (head === '' && !NMAP_TEXT.test(text)) throw new Refusal('invalid', 'The report is empty');
+  if (head === '' && !NMAP_TEXT.test(text)) return readEmpty(stated);
   const format = stated ?? recognisedFormat(head);
   if (!format) throw notRecognised(text);
   const reader: Format = formats[format];

@@ -10,7 +10,7 @@ import { headOf, recognisedFormat } from './formats.ts';
 import { importColumns, stageOriginal } from './originals.ts';
 import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
 import { type PreparedImport, prepareImport, storeImport } from './service.ts';
-import { gunzip, isGzip, reportText } from './unpacking.ts';
+import { reportText, unpack } from './unpacking.ts';
 import type { ReportUpload } from './upload.ts';
 
 /** An nmap scan is a kept import in one of these formats. */
@@ -60,6 +60,6 @@ export async function getNmapScan(sql: Sql, files: FileStore, id: number): Promi
     throw tooLarge('The raw output, which can be downloaded from the imports,', limit);
   const content = await contentOf(files, { key, name: scan.name ?? `nmap scan ${id}` });
   const bytes = new Uint8Array(await new Response(content).arrayBuffer());
-  const text = reportText(isGzip(bytes) ? await gunzip(bytes, limit) : bytes);
+  const text = reportText(await unpack(bytes, limit));
   return { ...scan, raw_output: text.replaceAll('\0', '\uFFFD') };
 }

@@ -10,8 +10,12 @@ export interface Report {
   probedAt?: string | undefined;
   /** Names that were found, but not contacted. */
   subdomains?: ReportedSubdomain[];
+  /** Hosts that it names, with no sign that they answered. */
+  mentioned?: MentionedHost[];
   /** One for each result, before any merging. */
   findings?: ReportedFinding[];
+  /** Results such as passed checks. Stored imports may have made findings of them, which their undo must find. */
+  nonFindings?: Pick<ReportedFinding, 'rule' | 'location' | 'evidence' | 'former'>[];
   warnings: string[];
 }
 
@@ -36,6 +40,16 @@ export interface ReportedHost {
   /** The ports that would be listed as open if they were. */
   probedPorts?: ProbedPorts[];
   timedOut: boolean;
+}
+
+export interface MentionedHost {
+  /** A canonical address or name. */
+  host: string;
+  line: number;
+  /** A canonical name that resolves to the address. */
+  name?: string;
+  /** It is not what the scan was aimed at, so it becomes no asset. */
+  thirdParty?: boolean;
 }
 
 export interface ProbedPorts {
@@ -85,6 +99,10 @@ export interface ReportedFinding {
   location: string;
   /** All that is about this place. The other texts are about the rule. */
   evidence?: string;
+  /** What matched at the place, where a rule can match in several ways: a matcher's name or a parameter. */
+  match?: string;
+  /** What findings that 0.1.0 stored have in place of these. */
+  former?: Partial<Pick<ReportedFinding, 'rule' | 'location' | 'evidence'>>;
   /** RFC 3339. */
   seenAt?: string | undefined;
   cvssVector?: string;
@@ -103,9 +121,12 @@ export function unreadable(problem: string): Refusal {
 /** A line of a few bytes becomes an object of hundreds, so the size of the file does not bound memory. */
 export const MAX_RECORDS = 1_000_000;
 
+export function tooManyRecords(): Refusal {
+  return new Refusal('too_large', `The report has more than ${MAX_RECORDS} records; import it in parts`);
+}
+
 export function addRecord<Item>(records: Item[], record: Item): void {
-  if (records.push(record) > MAX_RECORDS)
-    throw new Refusal('too_large', `The report has more than ${MAX_RECORDS} records; import it in parts`);
+  if (records.push(record) > MAX_RECORDS) throw tooManyRecords();
 }
 
 export const MAX_WARNINGS = 1_000;

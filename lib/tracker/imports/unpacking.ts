@@ -1,21 +1,15 @@
-import { bytesToHex } from '@noble/hashes/utils.js';
 import { type BodyLimit, collect, tooLarge } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
 import { createBreather } from '../../http/turns.ts';
 import { decodeXmlLeniently } from '../../xml/decode.ts';
-
-/** How gzip, zip, bzip2, xz, zstd and 7z files begin, in hex. */
-const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf)/;
+import { describeBinary } from './other-files.ts';
+import { soleEntry, unzippedChunks } from './zip.ts';
 
 /** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 16 * 1024;
 
 /** Is told the size so far, and may hold up the unpacking. */
 type OnGrowth = (size: number) => Promise<void> | undefined;
-
-export function isGzip(bytes: Uint8Array): boolean {
-  return bytes[0] === 0x1f && bytes[1] === 0x8b;
-}
 
 export function inPieces(
   bytes: Uint8Array<ArrayBuffer>,
@@ -31,46 +25,55 @@ export function inPieces(
   });
 }
 
-async function* unpackedChunks(
-  bytes: Uint8Array<ArrayBuffer>,
-  limit: BodyLimit,
-  onGrowth?: OnGrowth,
-): AsyncGenerator<Uint8Array> {
+async function* gunzippedChunks(bytes: Uint8Array<ArrayBuffer>): AsyncGenerator<Uint8Array> {
   const reader = inPieces(bytes, PIECE_BYTES).pipeThrough(new DecompressionStream('gzip')).getReader();
-  const breathe = createBreather();
-  for (let size = 0; ; ) {
-    await breathe();
-    const { done, value } = await reader.read().catch(() => {
-      throw new Refusal('invalid', 'The gzip file is damaged or cut short');
-    });
-    if (done) return;
-    size += value.length;
-    if (size > limit.bytes) {
-      await reader.cancel().catch(() => {});
-      throw tooLarge('The unpacked report', limit);
-    }
-    await onGrowth?.(size);
-    yield value;
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } catch {
+    throw new Refusal('invalid', 'The gzip file is damaged or cut short');
+  } finally {
+    await reader.cancel().catch(() => {});
   }
 }
 
-/** Unpacks a gzip file, and stops as soon as it passes the limit. */
-export function gunzip(
+async function* withinLimit(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  limit: BodyLimit,
+  onGrowth?: OnGrowth,
+): AsyncGenerator<Uint8Array> {
+  const breathe = createBreather();
+  let size = 0;
+  for await (const chunk of chunks) {
+    await breathe();
+    size += chunk.length;
+    if (size > limit.bytes) throw tooLarge('The unpacked report', limit);
+    await onGrowth?.(size);
+    yield chunk;
+  }
+}
+
+/** What a gzip or zip file holds, or else the bytes themselves. Stops as soon as it passes the limit. */
+export async function unpack(
   bytes: Uint8Array<ArrayBuffer>,
   limit: BodyLimit,
   onGrowth?: OnGrowth,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
-  const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
-  return collect(unpackedChunks(bytes, limit, onGrowth), Math.min(stated, limit.bytes));
+  const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
+  if (startsWith(0x1f, 0x8b)) {
+    // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
+    const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
+    return collect(withinLimit(gunzippedChunks(bytes), limit, onGrowth), Math.min(stated, limit.bytes));
+  }
+  if (!startsWith(0x50, 0x4b, 3, 4) && !startsWith(0x50, 0x4b, 5, 6)) return bytes;
+  const entry = soleEntry(bytes);
+  if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);
+  return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), entry.originalSize);
 }
 
 /** The text of an unpacked report, whatever its encoding. */
 export function reportText(bytes: Uint8Array, charset?: string): string {
-  if (COMPRESSED.test(bytesToHex(bytes.subarray(0, 4)))) {
-    const advice = 'unpack it and import the file inside, which may be gzipped once';
-    throw new Refusal('invalid', `The report is compressed; ${advice}`);
-  }
+  const other = describeBinary(bytes);
+  if (other) throw new Refusal('invalid', other);
   const text = decodeXmlLeniently(bytes, 'The report', charset);
   // Some editors end lines with a carriage return alone.
   return text.includes('\n') ? text : text.replaceAll('\r', '\n');

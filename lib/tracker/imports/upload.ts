@@ -9,7 +9,7 @@ import { excessOfJson } from '../../text/json-bounds.ts';
 import { encodeXml } from '../../xml/decode.ts';
 import { formatName } from './formats.ts';
 import { firstKeys } from './readers/json-records.ts';
-import { gunzip, isGzip } from './unpacking.ts';
+import { unpack } from './unpacking.ts';
 
 /** A wrapper's first key is within this. */
 const PEEK_BYTES = 4096;
@@ -19,7 +19,7 @@ export const uploadFields = z.strictObject({ format: formatName.optional(), name
 export interface ReportUpload extends z.output<typeof uploadFields> {
   /** As they were sent. */
   bytes: Uint8Array<ArrayBuffer>;
-  /** What a gzip file holds. */
+  /** What a gzip or zip file holds. */
   unpacked?: Uint8Array;
   /** From the Content-Type of a bare body. */
   charset?: string | undefined;
@@ -61,6 +61,5 @@ async function receive(request: Request, limit: BodyLimit): Promise<ReportUpload
 export async function readReportUpload(request: Request, maxBytes: number): Promise<ReportUpload> {
   const limit = { bytes: maxBytes, setting: 'max_import_bytes' };
   const upload = await receive(request, limit);
-  if (!isGzip(upload.bytes)) return upload;
-  return { ...upload, unpacked: await gunzip(upload.bytes, limit, (size) => makeRoom(request, size)) };
+  return { ...upload, unpacked: await unpack(upload.bytes, limit, (size) => makeRoom(request, size)) };
 }

@@ -3,7 +3,9 @@ import { probesIn, recordProbes } from '../retests/probes.ts';
 import { MAX_WARNINGS, type Report } from './report.ts';
 import type { ImportResult } from './schemas.ts';
 import { writeFindings } from './writing/findings.ts';
+import { asStored } from './writing/former.ts';
 import { writeHosts } from './writing/hosts.ts';
+import { writeMentions } from './writing/mentions.ts';
 import { type Origin, openSession } from './writing/session.ts';
 import { writeSubdomains } from './writing/subdomains.ts';
 
@@ -12,9 +14,10 @@ export async function writeReport(sql: Sql, origin: Origin, report: Report): Pro
   const { hosts, subdomains = [] } = report;
   const session = openSession(sql, origin);
   await writeHosts(session, hosts);
+  await writeMentions(session, report.mentioned ?? []);
   await recordProbes(sql, origin, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
-  await writeFindings(session, report.findings ?? []);
+  await writeFindings(session, await asStored(session, report.findings ?? []));
 
   const { created, updated, occurrences, warnings, notices } = session;
   const counts = {

@@ -18,6 +18,7 @@ import { occurrences } from './occurrences.ts';
 import { progress } from './progress.ts';
 import { provenance } from './provenance.ts';
 import { reportTemplates } from './report-templates.ts';
+import { resultMatches } from './result-matches.ts';
 import { retests } from './retests.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
@@ -50,5 +51,6 @@ export const trackerSchema: Schema = {
     occurrences,
     history,
     provenance,
+    resultMatches,
   ],
 };

@@ -1,4 +1,5 @@
 import type { Port } from './schemas.ts';
+import { namesNothing, overTls, TLS_PREFIX, withoutTls } from './service-names.ts';
 
 /** What is known of one port, from one report or from all of them so far. */
 export interface PortFacts extends Omit<Port, 'id'> {
@@ -12,10 +13,6 @@ type ServiceFacts = Pick<PortFacts, 'service' | 'product' | 'version' | 'extra_i
 // These say that the scan could not tell, so they never replace an answer.
 const vagueStates = new Set<Port['state']>(['open|filtered', 'closed|filtered', 'unfiltered', 'unknown']);
 
-// nmap's word for a port that accepted the connection and said nothing.
-const namesNothing = (service: string | null): boolean =>
-  service === null || service === 'unknown' || service === 'tcpwrapped';
-
 function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFacts {
   const incomingLeads = (incoming.identified_at ?? '') >= (stored.identified_at ?? '');
   let [lead, other] = incomingLeads ? [incoming, stored] : [stored, incoming];
@@ -28,10 +25,13 @@ function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFact
   }
   // The other report fills gaps only if it can be describing the same software.
   const agree = (field: 'service' | 'product' | 'version'): boolean =>
-    lead[field] === null || other[field] === null || lead[field] === other[field];
+    lead[field] === null || other[field] === null || withoutTls(lead[field]) === withoutTls(other[field]);
   const filler = agree('service') && agree('product') && agree('version') ? other : lead;
+  const service = lead.service ?? filler.service;
+  // A guess from the port number does not undo a handshake.
+  const keepsTls = !lead.identified_at && other.service?.startsWith(TLS_PREFIX);
   return {
-    service: lead.service ?? filler.service,
+    service: keepsTls ? overTls(service ?? undefined) : service,
     product: lead.product ?? filler.product,
     version: lead.version ?? filler.version,
     extra_info: lead.extra_info ?? filler.extra_info,

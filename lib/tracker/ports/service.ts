@@ -5,6 +5,7 @@ import { usingAddressIndex } from '../operations/plans.ts';
 import { portsWithoutRepeats } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
 import type { AssetPortQuery, PentestPortQuery, Port, PortQuery } from './schemas.ts';
+import { TLS_PREFIX } from './service-names.ts';
 
 function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment): Promise<Page<Port>> {
   const { q, host, port, protocol, service, state, sort } = query;
@@ -18,7 +19,7 @@ function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment)
       host && sql`host = any(${host}::text[])`,
       port && sql`port = any(${port}::int[])`,
       protocol && sql`protocol = any(${protocol}::text[])`,
-      service && sql`lower(service) = any(${service}::text[])`,
+      service && sql`lower(service) = any(${service.flatMap((name) => [name, TLS_PREFIX + name])}::text[])`,
       state && sql`state = any(${state}::text[])`,
     ],
     order: orderBy(sql, sort, {

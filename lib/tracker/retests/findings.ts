@@ -89,6 +89,7 @@ async function copyPlaces(sql: Sql, to: number): Promise<void> {
       case when is_open then 'not_retested' end, case when is_open then own_evidence end, every_result, accepted, by_hand
     from ${originals} where is_open or state in ('false_positive', 'removed') and not by_hand order by copy.id, position`;
   // Every result comes along, so that a place outlasts the undoing of one of its imports.
+  // Its matches do not, so that the retest's scan replaces all of the evidence.
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
     select o.id, number, r.import_id, source, rule, case when is_open and number = any(s.accepted) then evidence end,

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
@@ -170,16 +171,18 @@ test.each([
   ['text output', '# Nmap 7.93 scan initiated\nNmap scan report for 192.0.2.1\n', 400, /not recognised.*-oX/],
   ['grepable output', 'Host: 192.0.2.1 ()\tPorts: 22/open/tcp//ssh///\n', 400, /not recognised.*-oX/],
   ['another file', '<html><body/></html>', 400, /not recognised.*nmap/],
-  ['a zip file', 'PK\x03\x04...', 400, /compressed; unpack/],
+  ['a cut zip file', 'PK\x03\x04...', 400, /zip file is damaged/],
+  ['a bzip2 file', 'BZh9...', 400, /compressed; unpack/],
   ['a cut gzip file', gzipSync(report).subarray(0, 200), 400, /gzip file is damaged or cut short/],
   ['too much, once unpacked', gzipSync(oversized), 413, /unpacked.*max_import_bytes/],
-  ['an empty file', '', 400, /empty/],
   [
-    'broken XML',
-    report.replace('</ports></host>\n<runstats>', '</host></ports>\n<runstats>'),
-    400,
-    /line \d+/,
+    'too much, once unzipped',
+    Buffer.from(zipSync({ a: Buffer.from(oversized) })),
+    413,
+    /unpacked.*max_import_bytes/,
   ],
+  ['an empty file', '', 400, /empty/],
+  ['broken XML', report.replaceAll('</ports></host>', '</host></ports>'), 400, /line \d+/],
   ['an entity', report.replace('<!DOCTYPE nmaprun>', '<!DOCTYPE nmaprun [<!ENTITY x "y">]>'), 400, /entit/i],
   ['an unknown format', { content: report, format: 'word' }, 400, /format.*nmap/],
   ['a form without a file', new FormData(), 400, /"file"|multipart/],

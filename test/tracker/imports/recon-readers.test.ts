@@ -150,9 +150,10 @@ test('subfinder lines may carry an address and sources', async () => {
 });
 
 test.each([
-  ['www.example.com', undefined, /not recognised.*format: subfinder.*masscan, nmap, naabu, subfinder, httpx/],
+  ['www.example.com', undefined, /not recognised.*format: subfinder/],
   ['{"name":"x"}', undefined, /not recognised/],
-  ['# only a comment\n', 'subfinder', /empty/],
+  ['# only a comment\n', undefined, /empty.*state its format/],
+  ['', 'nessus', /empty$/],
   ['www.example.com', 'naabu', /Nothing.*naabu.*Line 1/],
   ['www.example.com:443', 'subfinder', /Nothing.*subfinder.*Line 1/],
   [lines(NAABU), 'httpx', /Nothing.*httpx.*"url"/],

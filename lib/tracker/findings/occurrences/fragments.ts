@@ -3,17 +3,26 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 // What follows from an occurrence's row and its results. Nothing of it is stored, so it cannot go stale.
 // Every fragment reads `tracker_occurrences o`, and some also its `tracker_findings f`.
 
-/** The results `r` that nobody has decided on. One that is older than a decided one is no news. */
-function unanswered(sql: Sql): Fragment {
+function isSameRule(sql: Sql, other: Fragment): Fragment {
+  return sql`(${other}.source, ${other}.rule) = (r.source, r.rule)`;
+}
+
+/** The result `other` speaks of all that the result `r` does. One that names no matches speaks for its whole rule. */
+export function replaces(sql: Sql, other: Fragment): Fragment {
+  return sql`${isSameRule(sql, other)} and (${other}.matches = '{}' or ${other}.matches @> r.matches)`;
+}
+
+/** The results `r` that nobody has decided on. One that is older than a decided one of its kind is no news. */
+function unanswered(sql: Sql, isOfItsKind = isSameRule): Fragment {
   return sql`
     from tracker_results r where r.occurrence_id = o.id and r.number <> all(o.answered) and not exists (
       select from tracker_results known
       where known.occurrence_id = o.id and known.number = any(o.answered)
-        and (known.source, known.rule) = (r.source, r.rule) and known.seen_at > r.seen_at offset 0)`;
+        and ${isOfItsKind(sql, sql`known`)} and known.seen_at > r.seen_at offset 0)`;
 }
 
 function unseenEvidence(sql: Sql): Fragment {
-  return sql`${unanswered(sql)} and r.evidence is not null and not exists (
+  return sql`${unanswered(sql, replaces)} and r.evidence is not null and not exists (
     select from tracker_results known
     where known.occurrence_id = o.id and known.number = any(o.answered || o.accepted)
       and known.evidence = r.evidence offset 0)`;
@@ -23,11 +32,13 @@ export function allResults(sql: Sql): Fragment {
   return sql`array(select number from tracker_results where occurrence_id = o.id order by number)`;
 }
 
-/** The numbers of each rule's latest result. */
+/** The numbers of each rule's latest result, and of the latest for each of its matches. */
 export function latestResults(sql: Sql): Fragment {
-  return sql`array(
-    select distinct on (source, rule) number from tracker_results where occurrence_id = o.id
-    order by source, rule, evidence is null, coalesce(seen_at, imported_at) desc, number desc)`;
+  return sql`array(select distinct number from (
+    select distinct on (source, rule, matched) number
+    from tracker_results, unnest(array_append(matches, null)) as matched where occurrence_id = o.id
+    order by source, rule, matched, evidence is null, coalesce(seen_at, imported_at) desc, number desc) latest
+    order by number)`;
 }
 
 /** Until someone decides on a place, its evidence is the latest. */

@@ -12,6 +12,7 @@ import {
   showCode,
 } from './results/markdown.ts';
 import { hostOf, webPort } from './results/places.ts';
+import { htmlWriteUp } from './results/write-up.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
 import { scanTime } from './scan-time.ts';
 
@@ -29,6 +30,15 @@ const SEVERITIES = new Map<string | undefined, Severity>([
 const DECODED_BYTES = 5 * MAX_EVIDENCE_LENGTH;
 const UTF8_SEQUENCE_OR_HIGH_BYTE =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+
+/** What Collaborator, Infiltrator and the analysis of scripts observed. */
+const OBSERVED = new Map([
+  ['collaboratorEvent', 'Collaborator interaction'],
+  ['infiltratorEvent', 'Infiltrator event'],
+  ['staticAnalysis', 'Static analysis'],
+  ['dynamicAnalysis', 'Dynamic analysis'],
+  ['prototypePollution', 'Prototype pollution'],
+]);
 
 export function isBurp(head: string): boolean {
   return rootName(head) === 'issues' && /burpVersion|<serialNumber>|<\/type>/.test(head);
@@ -61,6 +71,14 @@ function readMessage(label: string, message: XmlElement | undefined, warnings: W
   }
 }
 
+/** A line for each field, without the messages in base64. */
+function listFields(element: XmlElement): string[] {
+  const children = element.children.filter((child) => typeof child !== 'string');
+  if (children.length > 0) return children.flatMap(listFields);
+  const value = textOf(element).trim();
+  return value && element.attributes.get('base64') !== 'true' ? [`${element.name}: ${value}`] : [];
+}
+
 /** An issue's details are about one site, so they are evidence. Its background is the write-up. */
 function readEvidence(issue: XmlElement, site: string, warnings: Warnings): string {
   const confidence = field(issue, 'confidence');
@@ -72,6 +90,9 @@ function readEvidence(issue: XmlElement, site: string, warnings: Warnings): stri
       htmlToText(field(issue, 'issueDetail')),
       items.map((item) => `- ${item}`).join('\n'),
       htmlToText(field(issue, 'remediationDetail')),
+    ),
+    ...[...OBSERVED].flatMap(([name, label]) =>
+      childrenNamed(issue, name).map((event) => evidence(label, listFields(event).join('\n'))),
     ),
     ...childrenNamed(issue, 'requestresponse').flatMap((exchange) => [
       readMessage('Request', childNamed(exchange, 'request'), warnings),
@@ -97,11 +118,13 @@ function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Col
     title: name,
     severity: SEVERITIES.get(severity),
     location: site && site + (field(issue, 'path') ?? ''),
+    // The path with the parameter, as in `/search [q parameter]`.
+    match: field(issue, 'location'),
     seenAt,
     cwes: text('vulnerabilityClassifications').match(/CWE-\d+/g) ?? [],
-    description: prose(text('issueBackground')),
+    description: htmlWriteUp(field(issue, 'issueBackground')),
     evidence: readEvidence(issue, site, collector.warnings),
-    remediation: prose(text('remediationBackground')),
+    remediation: htmlWriteUp(field(issue, 'remediationBackground')),
     references: referenceItems(text('references')),
   });
 }

@@ -2,6 +2,7 @@ import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
 import { parseAssetValue, tryAssetValue } from '../../assets/values.ts';
 import {
   addRecord,
+  type MentionedHost,
   type Report,
   type ReportedDetail,
   type ReportedHost,
@@ -10,6 +11,7 @@ import {
 } from '../report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import { texts } from './results/json.ts';
 import { scanTime } from './scan-time.ts';
 
 /** Older releases spelled these with hyphens. */
@@ -36,6 +38,27 @@ function readDetails(record: JsonObject, url: string): ReportedDetail[] {
   return [page, ...technologies.map((value): ReportedDetail => ({ kind: 'technology', value, data: {} }))];
 }
 
+/** The names that the site's name is an alias of. */
+function readAliases(record: JsonObject): ReportedDetail[] {
+  return texts(record.cname ?? record.cnames).map((value) => ({
+    kind: 'dns_record',
+    value,
+    data: { type: 'CNAME' },
+  }));
+}
+
+/** The addresses that the site's name resolved to, apart from the one that answered. */
+function otherAddresses(
+  record: JsonObject,
+  { address, byName, targetNames, line }: ReportedHost,
+): MentionedHost[] {
+  const name = byName ? address : targetNames[0];
+  const hosts = [...texts(record.a), ...texts(record.aaaa)].flatMap(
+    (text) => tryAssetValue(text, 'ip')?.value ?? [],
+  );
+  return name ? hosts.filter((host) => host !== address).map((host) => ({ host, name, line })) : [];
+}
+
 function readRecord(record: JsonObject, line: number): ReportedHost {
   if (typeof record.url !== 'string') throw unreadable('it has no "url"');
   const withoutLogin = record.url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1');
@@ -53,9 +76,12 @@ function readRecord(record: JsonObject, line: number): ReportedHost {
     byName: !address,
     targetNames: address && address !== host ? [host] : [],
     seenAt: scanTime(asText(record.timestamp)),
-    details: readDetails(record, site.value).map((detail) =>
-      site.address ? detail : { ...detail, about: host },
-    ),
+    details: [
+      ...readDetails(record, site.value).map((detail) =>
+        site.address ? detail : { ...detail, about: host },
+      ),
+      ...readAliases(record),
+    ],
     ports: [{ ...numberedPort(port || (isSecure ? '443' : '80'), 'tcp'), ...service }],
   });
 }
@@ -70,11 +96,14 @@ export function isHttpx(head: string): boolean {
 export async function readHttpx(text: string): Promise<Report> {
   const warnings = new Warnings();
   const hosts: ReportedHost[] = [];
+  const mentioned: MentionedHost[] = [];
   for await (const { record, line } of jsonRecords(text, warnings)) {
     // -probe also lists the targets that did not answer.
     if (record.failed === true) continue;
     const host = warnings.attempt(line, 'a record', () => readRecord(record, line));
-    if (host) addRecord(hosts, host);
+    if (!host) continue;
+    addRecord(hosts, host);
+    for (const other of otherAddresses(record, host)) addRecord(mentioned, other);
   }
-  return { hosts, warnings: warnings.list() };
+  return { hosts, mentioned, warnings: warnings.list() };
 }

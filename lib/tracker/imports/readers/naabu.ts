@@ -1,6 +1,15 @@
 import { asText, isObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { tryAssetValue } from '../../assets/values.ts';
-import { addRecord, type Report, type ReportedHost, unreadable, Warnings } from '../report.ts';
+import { overTls } from '../../ports/service-names.ts';
+import {
+  addRecord,
+  type Report,
+  type ReportedHost,
+  type ReportedPort,
+  unreadable,
+  Warnings,
+} from '../report.ts';
+import { macDetails, nameDetails, systemDetails } from './host-details.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
 import { scanTime } from './scan-time.ts';
@@ -16,36 +25,63 @@ function isName(host: string): boolean {
   return tryAssetValue(host)?.kind === 'domain';
 }
 
+function text(value: unknown): string | undefined {
+  return asText(value)?.trim() || undefined;
+}
+
+function readPort(record: JsonObject): ReportedPort {
+  const { Port, Protocol, TLS } = isObject(record.port)
+    ? record.port
+    : { Port: record.port, Protocol: record.protocol, TLS: record.tls };
+  const protocol = text(Protocol) ?? 'tcp';
+  const [product, version, banner] = [record.product, record.version, record.banner].map(text);
+  const written = text(record.name);
+  const name = written === 'unknown' ? undefined : written;
+  return {
+    ...numberedPort(asText(Port), NUMBERED_PROTOCOLS.get(protocol) ?? protocol),
+    service: TLS === true || record.tunnel === 'ssl' ? overTls(name) : name,
+    serviceGuessed: record.method !== 'probed' && !product && !version,
+    product,
+    version,
+    extraInfo: text(record.extra_info),
+    scripts: banner ? { banner } : {},
+  };
+}
+
 function readRecord(record: JsonObject, line: number): ReportedHost {
   const host = asText(record.host) || undefined;
   const ip = asText(record.ip) || undefined;
   const address = ip ?? host;
   if (!address) throw unreadable('it has neither "ip" nor "host"');
-  const { Port, Protocol } = isObject(record.port)
-    ? record.port
-    : { Port: record.port, Protocol: record.protocol };
-  const protocol = asText(Protocol) || 'tcp';
+  // Host discovery writes a record with port 0.
+  const portsProbed = record.port !== 0;
   return answeringHost({
     address,
     line,
     byName: !ip && isName(address),
     targetNames: ip && host && isName(host) ? [host] : [],
     seenAt: scanTime(asText(record.timestamp)),
-    ports: [numberedPort(asText(Port), NUMBERED_PROTOCOLS.get(protocol) ?? protocol)],
-    portsProbed: true,
+    reachable: record.is_dead_host !== true,
+    details: [
+      ...nameDetails(text(record.hostname)),
+      ...macDetails(text(record.mac_address), text(record.mac_vendor)),
+      ...systemDetails(text(record.os)),
+    ],
+    ports: portsProbed ? [readPort(record)] : [],
+    portsProbed,
   });
 }
 
 function readLine(content: string, line: number): ReportedHost {
-  // A CDN's name may follow in brackets.
-  const [, host, port] = /^(\S+):(\d+)(?:\s+\[[^\]]*\])?$/.exec(content) ?? [];
+  // A service and a CDN's name may follow in brackets, and nothing tells which is which.
+  const [, host, port] = /^(\S+):(\d+)(?:\s+\[[^\]]*\]){0,2}$/.exec(content) ?? [];
   if (!host) throw unreadable('it is not like "example.com:443"');
   return readRecord({ host, port }, line);
 }
 
 export function isNaabu(head: string): boolean {
   const keys = firstKeys(head);
-  const isOtherTool = ['url', 'info', 'rec_type'].some((key) => keys.has(key));
+  const isOtherTool = ['url', 'info', 'rec_type', 'vulnerabilities'].some((key) => keys.has(key));
   return keys.has('port') && (keys.has('ip') || keys.has('host')) && !isOtherTool;
 }
 

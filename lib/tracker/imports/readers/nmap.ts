@@ -1,6 +1,7 @@
 import { quote } from '../../../http/errors.ts';
-import { childNamed, childrenNamed, type XmlElement } from '../../../xml/element.ts';
+import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../xml/element.ts';
 import type { StartTag } from '../../../xml/records.ts';
+import { overTls } from '../../ports/service-names.ts';
 import {
   addRecord,
   type Report,
@@ -10,6 +11,7 @@ import {
   unreadable,
   Warnings,
 } from '../report.ts';
+import { macDetails, nameDetails } from './host-details.ts';
 import { probedPortsOf, readScanInfo, type ScanInfo } from './nmap-probes.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { numberedPort } from './port-records.ts';
@@ -18,6 +20,8 @@ import { scanTime } from './scan-time.ts';
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
 /** A run has one for each protocol. */
 const MAX_SCAN_TYPES = 4;
+/** Where smb-os-discovery, nbstat and the ntlm-info scripts put what a host calls itself. */
+const NAME_KEYS = new Set(['fqdn', 'server_name', 'DNS_Computer_Name', 'NetBIOS_Computer_Name']);
 const ANSWERED_STATES = new Set(['open', 'closed', 'unfiltered']);
 
 function readTime(element: StartTag | undefined, name: string): string | undefined {
@@ -33,7 +37,7 @@ function readScripts(parent: XmlElement | undefined): [id: string, output: strin
 
 function readServiceName(service: XmlElement | undefined): string | undefined {
   const name = attribute(service, 'name');
-  if (name === 'http' && attribute(service, 'tunnel') === 'ssl') return 'https';
+  if (attribute(service, 'tunnel') === 'ssl') return overTls(name);
   return name === 'unknown' ? undefined : name;
 }
 
@@ -63,6 +67,17 @@ function readNames(host: XmlElement, isWanted: (type: string | undefined) => boo
   return [...new Set(names)];
 }
 
+/** The names that the host's services gave. */
+function readOwnNames(host: XmlElement): string[] {
+  const ports = childrenNamed(host, 'ports').flatMap((list) => childrenNamed(list, 'port'));
+  const scripted = [...ports, childNamed(host, 'hostscript')]
+    .flatMap((parent) => childrenNamed(parent, 'script'))
+    .flatMap((script) => childrenNamed(script, 'elem'))
+    .filter((elem) => NAME_KEYS.has(attribute(elem, 'key') ?? ''));
+  const announced = ports.flatMap((port) => attribute(childNamed(port, 'service'), 'hostname') ?? []);
+  return [...new Set([...announced, ...scripted.map(textOf)])];
+}
+
 function readAddress(host: XmlElement): string | undefined {
   const ip = childrenNamed(host, 'address').find((address) => !isMac(address));
   return attribute(ip, 'addr');
@@ -81,10 +96,10 @@ function readDetails(host: XmlElement): ReportedDetail[] {
     (name): ReportedDetail => ({ kind: 'dns_record', value: name, data: { type: 'PTR' } }),
   );
 
+  for (const name of readOwnNames(host)) details.push(...nameDetails(name));
+
   const hardware = childrenNamed(host, 'address').find(isMac);
-  const mac = attribute(hardware, 'addr')?.toUpperCase();
-  const vendor = attribute(hardware, 'vendor');
-  if (mac) details.push({ kind: 'note', value: `MAC ${mac}`, data: vendor ? { mac, vendor } : { mac } });
+  details.push(...macDetails(attribute(hardware, 'addr')?.slice(0, 17), attribute(hardware, 'vendor')));
 
   const accuracyOf = (match: XmlElement | undefined): number => Number(attribute(match, 'accuracy')) || 0;
   const [best] = childrenNamed(childNamed(host, 'os'), 'osmatch').sort(
@@ -148,6 +163,8 @@ function readHost(
 /** Reads nmap's -oX output: finished, interrupted, or several runs appended to one file. */
 export async function readNmap(text: string): Promise<Report> {
   const records = openRun(text, NOT_NMAP_XML);
+  // nmap can write a progress line into the middle of a host.
+  records.skipDamaged('host');
 
   const hosts: ReportedHost[] = [];
   const probed: string[] = [];
@@ -175,5 +192,8 @@ export async function readNmap(text: string): Promise<Report> {
       warnings.add(element.line, `nmap ended with an error${cause ? `: ${quote(cause)}` : ''}`);
     }
   }
-  return { hosts, probed, probedAt, warnings: [...cutWarnings(records), ...warnings.list()] };
+  const [fault] = records.faults;
+  if (fault && hosts.length === 0 && probed.length === 0) throw fault;
+  const damage = records.faults.map(({ message }) => `Skipped a damaged host. ${message}`);
+  return { hosts, probed, probedAt, warnings: [...cutWarnings(records), ...damage, ...warnings.list()] };
 }

@@ -4,17 +4,23 @@ import { severities } from '../../findings/severity.ts';
 import type { Report, ReportedPort } from '../report.ts';
 import { jsonRecords } from './json-records.ts';
 import { Collector } from './results/collector.ts';
-import { htmlToText } from './results/html.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { hostOf, locationOf, openPort, webPort } from './results/places.ts';
+import { htmlWriteUp } from './results/write-up.ts';
 import { scanTime } from './scan-time.ts';
 
-/** The kinds of template that match on a TCP connection to the target. A DNS or whois match opens no port. */
-const CONNECTING_TYPES = new Set(['http', 'headless', 'websocket', 'network', 'tcp', 'ssl']);
+/** These ask a resolver or a registry, or run a program, so a match alone does not show that the target answered. */
+const INDIRECT_TYPES = new Set(['dns', 'whois', 'code']);
+/** These match in a file, whose name is no host. */
+const LOCAL_TYPES = new Set(['file', 'offline-http']);
+/** 0.1.0 kept the `host:port` of any other type as written. */
+const FORMERLY_CONNECTING = /^(?:http|headless|websocket|network|tcp|ssl)$/;
 const TEMPLATE_ID = ['template-id', 'templateID', 'template_id'];
 
 export function isNuclei(head: string): boolean {
+  // With -json-export, a run that found nothing writes an empty array.
+  if (/^\[\s*\]\s*$/.test(head)) return true;
   return !head.startsWith('<') && /"template(?:-id|ID|_id)"\s*:/.test(head);
 }
 
@@ -23,20 +29,61 @@ function text(record: JsonObject, ...names: string[]): string | undefined {
   return names.flatMap((name) => texts(record[name]))[0];
 }
 
-function readPlace(matched: string, connects: boolean): { location: string; port?: ReportedPort } {
-  if (!connects) return { location: matched };
-  const [, host, number] = /^([^/]+):(\d+)$/.exec(matched) ?? [];
-  const port = openPort(number, 'tcp');
-  return host && port
-    ? { location: locationOf(host, port), port }
-    : { location: matched, port: webPort(matched) };
+interface Place {
+  location: string;
+  /** Whether what matched is an answer of the host at the location. */
+  answered: boolean;
+  port?: ReportedPort;
 }
 
-function readEvidence(record: JsonObject, location: string): string {
-  const matcher = text(record, 'matcher-name', 'matcher_name', 'extractor-name');
+function readPlace(record: JsonObject, type: string, matched: string): Place {
+  if (LOCAL_TYPES.has(type) && !text(record, 'ip')) return { location: matched, answered: false };
+  // A script may speak UDP, which only its tags tell.
+  const tags = texts(asObject(record.info).tags).flatMap((list) => list.split(','));
+  const protocol = type === 'javascript' && tags.includes('udp') ? 'udp' : 'tcp';
+  const [, host, number] = /^([^/:]+|\[[^/]+\]):(\d+)$/.exec(matched) ?? [];
+  const named = openPort(number, protocol);
+  if (host && named) return { location: locationOf(host, named), answered: true, port: named };
+  if (INDIRECT_TYPES.has(type)) return { location: matched, answered: false };
+  const port = webPort(matched) ?? openPort(text(record, 'port'), protocol);
+  const isBareHost = !/[/?#]/.test(matched);
+  return { location: isBareHost ? locationOf(matched, port) : matched, answered: true, port };
+}
+
+function addHosts(
+  record: JsonObject,
+  line: number,
+  { location, answered, port }: Place,
+  collector: Collector,
+): void {
+  if (LOCAL_TYPES.has(text(record, 'type') ?? '') && !answered) return;
+  const matched = hostOf(location);
+  const target = hostOf(text(record, 'host') ?? '') ?? matched;
+  // Some templates ask a third party about the target, and `ip` is then that party's.
+  if (matched && matched !== target) collector.mention({ host: matched, line, thirdParty: true });
+  if (answered && matched === target) {
+    const seenAt = scanTime(text(record, 'timestamp'));
+    collector.addHost(line, { address: text(record, 'ip'), target, port, seenAt });
+  } else if (target) collector.mention({ host: target, line });
+}
+
+function labelled(values: JsonObject): string {
+  return Object.entries(values)
+    .flatMap(([name, value]) => texts(value).map((each) => `${name}: ${each}`))
+    .join('\n');
+}
+
+function readEvidence(record: JsonObject, location: string, matcher: string | undefined): string {
+  const { protocol, 'remote-address': from, 'raw-request': request } = asObject(record.interaction);
+  const { fuzzing_method: method, fuzzing_position: position, fuzzing_parameter: parameter } = record;
   return joinParts([
     prose(matcher ? `${location} (${matcher})` : location),
     evidence('Extracted', texts(record['extracted-results'] ?? record.extracted_results).join('\n')),
+    // Such as the username and password that worked.
+    evidence('Payload', labelled(asObject(record.meta))),
+    evidence('Fuzzed', labelled({ method, position, parameter, analysis: record.analyzer_details })),
+    evidence('Interaction', labelled({ protocol, from, request })),
+    evidence('Lines', texts(record['matched-line']).join(', ')),
     evidence('Request', text(record, 'request', 'curl-command')),
     evidence('Response', text(record, 'response')),
   ]);
@@ -49,34 +96,32 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
     return;
   }
   const matched = text(record, 'matched-at', 'matched', 'url', 'host', 'ip') ?? '';
-  const connects = CONNECTING_TYPES.has(text(record, 'type') ?? '');
-  const { location, port } = readPlace(matched, connects);
-  const target = hostOf(text(record, 'host') ?? matched);
-  const seenAt = scanTime(text(record, 'timestamp'));
-  // Some templates ask a third party about the target, and `ip` is then that party's.
-  if (rule && connects && hostOf(matched) === target)
-    collector.addHost(line, {
-      address: text(record, 'ip'),
-      target,
-      port,
-      seenAt,
-    });
+  const type = text(record, 'type') ?? '';
+  const place = readPlace(record, type, matched);
+  const { location } = place;
+  if (rule) addHosts(record, line, place, collector);
 
+  const matcher = text(record, 'matcher-name', 'matcher_name', 'extractor-name');
+  const wasAsWritten = location !== matched && !(FORMERLY_CONNECTING.test(type) && /:\d+$/.test(matched));
   const info = asObject(record.info);
   const classification = asObject(info.classification);
   const cves = texts(classification['cve-id']).map((cve) => cve.toUpperCase());
-  const markdown = (name: string): string => prose(htmlToText(text(info, name)));
+  const markdown = (name: string): string => htmlWriteUp(text(info, name));
   collector.addResult(line, {
     rule,
     title: text(info, 'name'),
     severity: severities.find((severity) => severity === text(info, 'severity')?.toLowerCase()),
     location,
-    seenAt,
+    former: wasAsWritten
+      ? { location: matched, evidence: readEvidence(record, matched, matcher) }
+      : undefined,
+    match: [matcher, text(record, 'fuzzing_parameter')].join(' ').trim(),
+    seenAt: scanTime(text(record, 'timestamp')),
     cvssVector: text(classification, 'cvss-metrics'),
     cwes: texts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
     description: markdown('description'),
     impact: markdown('impact'),
-    evidence: readEvidence(record, location),
+    evidence: readEvidence(record, location, matcher),
     remediation: markdown('remediation'),
     references: referenceItems([...cves, ...texts(info.reference)].join('\n')),
   });

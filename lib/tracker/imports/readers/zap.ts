@@ -5,11 +5,12 @@ import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
 import type { Report } from '../report.ts';
 import { jsonRecords } from './json-records.ts';
-import { Collector } from './results/collector.ts';
+import { Collector, type Result } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { hostOf, webPort } from './results/places.ts';
+import { htmlWriteUp } from './results/write-up.ts';
 import { field, openReport, rootName } from './results/xml.ts';
 import { scanTime } from './scan-time.ts';
 
@@ -28,10 +29,13 @@ interface Alert {
   generated: string | undefined;
   get: Fields;
   instances: Fields[];
+  /** Only the reports with requests and responses have them. */
+  tags: Fields[];
 }
 
 export function isZap(head: string): boolean {
   if (head.startsWith('<')) return rootName(head) === ROOT;
+  if (!/^[{[]/m.test(head)) return false;
   return (
     /"@(?:generated|programName)"\s*:/.test(head) || (head.includes('"site"') && head.includes('"alerts"'))
   );
@@ -61,7 +65,19 @@ function describeInstance(get: Fields): string {
   ]);
 }
 
-function readAlert({ line, path, site = '', generated, get, instances }: Alert, collector: Collector): void {
+/** One plugin raises several alerts. Where it does not number them, as in `10055-4`, only their names differ. */
+function ruleOf(get: Fields, title = ''): Pick<Result, 'rule' | 'former'> {
+  const [plugin, reference] = [get('pluginid'), get('alertRef')];
+  if (!plugin) return { rule: undefined };
+  if (plugin === MANUAL_PLUGIN) return { rule: `${plugin} ${title}` };
+  const rule = reference && reference !== plugin ? reference : `${plugin} ${title.toLowerCase()}`;
+  return { rule, former: { rule: plugin } };
+}
+
+function readAlert(
+  { line, path, site = '', generated, get, instances, tags }: Alert,
+  collector: Collector,
+): void {
   const seenAt = scanTime(generated);
   collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt });
   if (get('confidence') === FALSE_POSITIVE_CONFIDENCE) {
@@ -71,24 +87,26 @@ function readAlert({ line, path, site = '', generated, get, instances }: Alert, 
     );
     return;
   }
-  const [plugin, title] = [get('pluginid'), get('name') ?? get('alert')];
+  const title = get('name') ?? get('alert');
+  const cves = tags.flatMap((tag) => /^CVE-[\d-]+$/.exec(tag('tag') ?? '') ?? []);
   // Before ZAP 2.4 an alert was its own single instance.
   const places = instances.length > 0 ? instances : [get];
   const result = {
-    rule: plugin === MANUAL_PLUGIN ? `${plugin} ${title}` : plugin,
+    ...ruleOf(get, title),
     title,
     severity: severities[Number(get('riskcode'))],
     seenAt,
     cwes: [get('cweid')],
-    description: prose(htmlToText(get('desc'))),
-    remediation: prose(htmlToText(get('solution'))),
-    references: referenceItems(htmlToText(get('reference'))),
+    description: htmlWriteUp(get('desc')),
+    remediation: htmlWriteUp(get('solution')),
+    references: referenceItems(cves.join('\n'), htmlToText(get('reference'))),
   };
   for (const [at, place] of places.entries()) {
-    // One plugin raises alerts of several names. An alert's own details are those of its first instance.
+    // An alert's own details are those of its first instance.
     const details = at === 0 && !place('otherinfo') ? readOtherInfo(get) : '';
     const seen = joinParts([prose(title), details, describeInstance(place)]);
-    collector.addResult(line, { ...result, location: place('uri') ?? site, evidence: seen }, path);
+    const match = [place('method'), place('param')].join(' ');
+    collector.addResult(line, { ...result, match, location: place('uri') ?? site, evidence: seen }, path);
   }
 }
 
@@ -102,9 +120,10 @@ async function readXml(text: string, collector: Collector): Promise<Report> {
     const alert = {
       line: element.line,
       site: ancestors[1]?.attributes.get('name'),
-      generated: ancestors[0]?.attributes.get('generated'),
+      generated: records.root.attributes.get('created') ?? records.root.attributes.get('generated'),
       get: fieldsOf(element),
       instances: childrenNamed(childNamed(element, 'instances'), 'instance').map(fieldsOf),
+      tags: childrenNamed(childNamed(element, 'tags'), 'tag').map(fieldsOf),
     };
     readAlert(alert, collector);
   }
@@ -124,9 +143,10 @@ function* jsonAlerts(report: JsonObject, line: number): Generator<Alert> {
         line,
         path: `site ${siteIndex + 1}, alert ${index + 1}`,
         site: fieldsOf(site)('@name'),
-        generated: fieldsOf(report)('@generated'),
+        generated: fieldsOf(report)('created') ?? fieldsOf(report)('@generated'),
         get: fieldsOf(alert),
         instances: list(alert, 'instances').map(fieldsOf),
+        tags: list(alert, 'tags').map(fieldsOf),
       };
     }
   }

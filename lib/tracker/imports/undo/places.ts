@@ -1,4 +1,5 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { replaces } from '../../findings/occurrences/fragments.ts';
 import type { UndoResult } from '../schemas.ts';
 import { keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';
@@ -69,7 +70,7 @@ async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
   const ofEmptyRules = sql`
     from tracker_results r where r.occurrence_id = o.id and not exists (
       select from tracker_results k
-      where k.occurrence_id = o.id and k.number = any(o.accepted) and (k.source, k.rule) = (r.source, r.rule) offset 0)`;
+      where k.occurrence_id = o.id and k.number = any(o.accepted) and ${replaces(sql, sql`k`)} offset 0)`;
   await sql`
     update tracker_occurrences p set accepted = p.accepted || earlier.numbers, own_evidence = coalesce(p.own_evidence, earlier.own)
     from tracker_occurrences o, lateral (

@@ -8,7 +8,14 @@ import type { EarlierFile } from './untraced-reading.ts';
 /** Where earlier imports pasted what they saw at a place. */
 const PASTED_INTO = ['reproduction', 'description', 'remediation'] as const;
 
-function pastedBlocks(results: ReportedFinding[]): Set<string> {
+type StoredResult = Pick<ReportedFinding, 'rule' | 'location' | 'evidence'>;
+
+/** A file's results as they were stored. */
+function resultsIn({ report: { findings = [], nonFindings = [] } }: EarlierFile): StoredResult[] {
+  return [...findings, ...nonFindings].map((result) => ({ ...result, ...result.former }));
+}
+
+function pastedBlocks(results: StoredResult[]): Set<string> {
   return new Set(results.flatMap(({ location, evidence = '' }) => [prose(location), ...blocksOf(evidence)]));
 }
 
@@ -42,11 +49,8 @@ export async function claimFindings(undo: Undo, own: EarlierFile, others: Earlie
   const { sql, importId } = undo;
   const pentestIds = [undo.pentestId, ...undo.retestIds];
   const sameTool = others.filter(({ source }) => source === own.source);
-  const theirs = groupBy(
-    sameTool.flatMap(({ report }) => report.findings ?? []),
-    'rule',
-  );
-  for (const [rule, results] of groupBy(own.report.findings ?? [], 'rule')) {
+  const theirs = groupBy(sameTool.flatMap(resultsIn), 'rule');
+  for (const [rule, results] of groupBy(resultsIn(own), 'rule')) {
     const shared = new Set(theirs.get(rule)?.map(({ location }) => location));
     const alone = results.map(({ location }) => location).filter((location) => !shared.has(location));
     // A merged finding keeps its own text and places, so both ends count.

@@ -95,7 +95,8 @@ async function claimObservations(undo: Undo, own: EarlierFile, others: EarlierFi
     undo,
     'observation',
     sql`pentest_id = ${pentestId} and import_id is null and source = any(${formatNames}::text[])
-      and (case when kind = 'subdomain' then '' else (select value from tracker_assets where id = asset_id) end, kind, md5(value)) in (
+      and (case when kind = 'subdomain' then '' else (select value from tracker_assets where id = asset_id) end, kind,
+        md5(case when kind = 'dns_record' then lower(rtrim(value, '.')) else value end)) in (
         select coalesce(host, '') collate "C", kind, md5(value)
         from json_to_recordset(${JSON.stringify(alone)}::text::json) as n (host text, kind text, value text))`,
   );

@@ -3,7 +3,7 @@ import type { Db } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { formatName, readReport } from '../formats.ts';
 import type { Report } from '../report.ts';
-import { gunzip, isGzip } from '../unpacking.ts';
+import { unpack } from '../unpacking.ts';
 
 /** A kept file from before rows named their import: an import's original, or the output of a scan. */
 export interface EarlierFile {
@@ -29,7 +29,7 @@ async function reportIn(files: FileStore, key: string, source: string): Promise<
   try {
     const bytes = new Uint8Array(await new Response(content).arrayBuffer());
     // It was within the limit that held when it was imported.
-    const unpacked = isGzip(bytes) ? await gunzip(bytes, { bytes: 2 ** 31 }) : bytes;
+    const unpacked = await unpack(bytes, { bytes: 2 ** 31 });
     return (await readReport(unpacked, formatName.parse(source))).report;
   } catch (error) {
     if (error instanceof Refusal) return undefined;

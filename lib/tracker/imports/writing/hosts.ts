@@ -1,4 +1,5 @@
 import { toInstant } from '../../../text/timestamp.ts';
+import { tryAssetValue } from '../../assets/values.ts';
 import type { PortFacts } from '../../ports/merge.ts';
 import { recordPorts } from '../../ports/record.ts';
 import { portStates } from '../../vocabularies.ts';
@@ -38,10 +39,13 @@ export function* hostBatches(reported: ReportedHost[], now: string): Generator<H
   if (batch.length > 0) yield batch;
 }
 
+export function forwardRecord(name: string, address: string): ReportedDetail {
+  return { kind: 'dns_record', value: name, data: { type: address.includes(':') ? 'AAAA' : 'A' } };
+}
+
 /** What the report says of a host, with a record for each name that the scan was aimed at. */
 export function detailsOf({ address, details, targetNames }: Host): Required<ReportedDetail>[] {
-  const type = address.includes(':') ? 'AAAA' : 'A';
-  const records = targetNames.map((value): ReportedDetail => ({ kind: 'dns_record', value, data: { type } }));
+  const records = targetNames.map((name) => forwardRecord(name, address));
   return [...details, ...records].map((detail) => ({ ...detail, about: detail.about ?? address }));
 }
 
@@ -83,12 +87,20 @@ export function holdersIn({ address, details }: Host): string[] {
   return [address, ...details.flatMap(({ about }) => about ?? [])];
 }
 
+/** Every name that the report gives a host. */
+function namesOf({ targetNames, details }: Host): string[] {
+  const others = details.flatMap(({ kind, value, data }) =>
+    kind === 'dns_record' ? value : (data.hostname ?? []),
+  );
+  return [...targetNames, ...others.flatMap((name) => tryAssetValue(`${name}`, 'domain')?.value ?? [])];
+}
+
 /** Makes an asset of each host that answered, with its observations and ports. */
 export async function writeHosts(session: Session, reported: ReportedHost[]): Promise<void> {
   for (const hosts of hostBatches(reported, session.now)) {
     const lines = new Map<string, number>();
     for (const host of hosts) {
-      for (const name of [...holdersIn(host), ...host.targetNames])
+      for (const name of [...holdersIn(host), ...namesOf(host)])
         lines.set(name, lines.get(name) ?? host.line);
     }
     const holders = new Set(hosts.flatMap(holdersIn));

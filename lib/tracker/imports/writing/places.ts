@@ -4,6 +4,8 @@ import { joinParts } from '../readers/results/markdown.ts';
 import type { Results } from './rules.ts';
 import { inBatches, type Session } from './session.ts';
 
+const MAX_MATCHES = 100;
+
 /** What one rule found at one location. */
 export interface Place {
   rule: string;
@@ -72,15 +74,16 @@ export async function writePlaces(
         number: first + at,
         rule,
         evidence: joinParts(results.map(({ evidence }) => evidence)) || null,
+        matches: [...new Set(results.flatMap(({ match }) => match ?? []))].slice(0, MAX_MATCHES),
         seen_at: seenAt(results, now),
       };
     });
     await sql`
-      insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at)
+      insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at)
       select coalesce(n.id, (select id from tracker_occurrences o where ${isAt(sql, sql`n.finding`, sql`n.location`)})),
-        number, ${importId}, ${source}, rule, evidence, seen_at
+        number, ${importId}, ${source}, rule, evidence, matches, seen_at
       from json_to_recordset(${JSON.stringify(rows)}::text::json)
-        as n (id bigint, finding bigint, location text, number bigint, rule text, evidence text, seen_at timestamptz)`;
+        as n (id bigint, finding bigint, location text, number bigint, rule text, evidence text, matches text[], seen_at timestamptz)`;
 
     // Someone took these off the list, so they do not return. They now show as dismissed.
     const removed = batch.flatMap(({ known }) => (known?.state === 'removed' ? known.id : []));

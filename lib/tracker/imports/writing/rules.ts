@@ -12,8 +12,11 @@ export const RULE_TEXTS = ['title', 'cwe', 'description', 'impact', 'remediation
 /** What a report says of a rule in general. None of it is about one host. */
 export type RuleText = Rating & Pick<Version, (typeof RULE_TEXTS)[number]>;
 
-export function groupBy(findings: ReportedFinding[], field: 'rule' | 'location'): Map<string, Results> {
-  const groups = new Map<string, Results>();
+export function groupBy<Found extends Pick<ReportedFinding, 'rule' | 'location'>>(
+  findings: Found[],
+  field: 'rule' | 'location',
+): Map<string, [Found, ...Found[]]> {
+  const groups = new Map<string, [Found, ...Found[]]>();
   for (const finding of findings)
     if (!groups.get(finding[field])?.push(finding)) groups.set(finding[field], [finding]);
   return groups;

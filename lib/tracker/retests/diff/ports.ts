@@ -1,5 +1,6 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ReportedPort } from '../../imports/report.ts';
+import { namesNothing, withoutTls } from '../../ports/service-names.ts';
 import type { ProbeHistory } from '../probes.ts';
 import type { ChangeKind, PortChange, PortSide } from '../schemas.ts';
 
@@ -49,8 +50,12 @@ function sideOf(sighting: Sighting | undefined): PortSide | null {
 function runsOtherSoftware(before: Sighting, after: Sighting): boolean {
   const differs = (field: keyof PortSide): boolean =>
     before[field] !== null && after[field] !== null && before[field] !== after[field];
-  const named = [before, after].every(({ identified, service }) => identified && service !== 'tcpwrapped');
-  return differs('product') || differs('version') || (named && differs('service'));
+  const named = [before, after].every(({ identified, service }) => identified && !namesNothing(service));
+  return (
+    differs('product') ||
+    differs('version') ||
+    (named && withoutTls(before.service) !== withoutTls(after.service))
+  );
 }
 
 function judge(

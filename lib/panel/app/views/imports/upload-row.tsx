@@ -109,6 +109,15 @@ export function UploadRow({ upload, isUndone, onSend, onUndo, onDismiss }: Props
           <Button onClick={() => send({ format: 'naabu' })}>Read as host:port lines</Button>
         </div>
       )}
+      {isRefused && error.message.includes('found nothing') && (
+        <div class="row">
+          {['nuclei', 'naabu', 'httpx', 'subfinder', 'masscan'].map((format) => (
+            <Button key={format} onClick={() => send({ format })}>
+              Clean {format} run
+            </Button>
+          ))}
+        </div>
+      )}
     </li>
   );
 }

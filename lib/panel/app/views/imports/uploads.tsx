@@ -52,7 +52,7 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
     <>
       <DropZone
         label="Drop reports here, or choose files"
-        hint="nmap XML, masscan, naabu, subfinder, httpx, nuclei, Nessus, Burp, ZAP or OpenVAS, plain or gzipped"
+        hint="nmap XML, masscan, naabu, subfinder, httpx, nuclei, Nessus (also CSV), Burp XML, ZAP or OpenVAS (also CSV); plain, gzipped or zipped"
         onFiles={add}
       />
       <div class="row">

@@ -5,12 +5,15 @@ import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
 import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
 import type { Severity } from '../../../findings/severity.ts';
 import {
+  type MentionedHost,
   type Report,
+  type ReportedDetail,
   type ReportedFinding,
   type ReportedHost,
   type ReportedPort,
   Warnings,
 } from '../../report.ts';
+import { decodeLetters } from './html.ts';
 import { oneLine } from './markdown.ts';
 
 const MAX_RULE_LENGTH = 500;
@@ -32,7 +35,24 @@ export interface Sighting {
   target?: string;
   port?: ReportedPort;
   seenAt: string | undefined;
-  system?: string;
+  details?: ReportedDetail[];
+}
+
+function canonicalLocation(written: string): string {
+  const place = oneLine(written, MAX_LOCATION_LENGTH);
+  return (place.includes('://') && tryAssetValue(place)?.value) || place;
+}
+
+function identityOf({
+  rule,
+  location,
+  former,
+}: Result): Pick<ReportedFinding, 'rule' | 'location' | 'former'> {
+  return {
+    rule: oneLine(rule, MAX_RULE_LENGTH),
+    location: canonicalLocation(location),
+    former: former?.location ? { ...former, location: canonicalLocation(former.location) } : former,
+  };
 }
 
 function readCwes(written: Result['cwes'] = []): string {
@@ -45,17 +65,18 @@ function readCwes(written: Result['cwes'] = []): string {
 export class Collector {
   readonly warnings = new Warnings();
   readonly #findings: ReportedFinding[] = [];
+  readonly #nonFindings: NonNullable<Report['nonFindings']> = [];
+  readonly #mentioned = new Map<string, MentionedHost>();
   readonly #hosts = new Map<string, ReportedHost>();
   /** The key in `#hosts` for each way in which a host is written. */
   readonly #keys = new Map<string, string | undefined>();
-  readonly #knownPorts = new Set<string>();
+  /** The ports and details that the hosts have already. */
+  readonly #known = new Set<string>();
   readonly #scores = new Map<string, CvssScore | undefined>();
 
   /** `path` places a result in a file whose lines say nothing. */
   addResult(line: number, { cwes, ...result }: Result, path?: string): void {
-    const rule = oneLine(result.rule, MAX_RULE_LENGTH);
-    const place = oneLine(result.location, MAX_LOCATION_LENGTH);
-    const location = (place.includes('://') && tryAssetValue(place)?.value) || place;
+    const { rule, location, former } = identityOf(result);
     if (!rule || !location) {
       const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
       this.warnings.add(line, `skipped ${skipped}${path ? ` (${path})` : ''}`);
@@ -67,7 +88,9 @@ export class Collector {
     this.#findings.push({
       ...result,
       rule,
-      title: oneLine(result.title, MAX_TITLE_LENGTH) || rule,
+      former,
+      match: result.match && oneLine(result.match, MAX_RULE_LENGTH),
+      title: oneLine(decodeLetters(result.title ?? ''), MAX_TITLE_LENGTH) || rule,
       severity: severity ?? 'info',
       location,
       cvssVector: score?.vector,
@@ -75,17 +98,27 @@ export class Collector {
     });
   }
 
+  addNonFinding(result: Result): void {
+    this.#nonFindings.push({ ...identityOf(result), evidence: result.evidence });
+  }
+
+  mention(mentioned: MentionedHost): void {
+    const key = `${mentioned.host} ${mentioned.thirdParty}`;
+    if (!this.#mentioned.has(key)) this.#mentioned.set(key, mentioned);
+  }
+
   addHost(line: number, sighting: Sighting): void {
-    const { address = '', target = '', port } = sighting;
+    const { address = '', target = '', port, details = [] } = sighting;
     // Most results are on a host that has been read before, and reading its names is slow.
     const written = `${address} ${target}`;
     if (!this.#keys.has(written)) this.#keys.set(written, this.#openHost(line, sighting));
     const key = this.#keys.get(written) ?? '';
     const host = this.#hosts.get(key);
     if (!host) return;
-    const portKey = `${key} ${port?.port}/${port?.protocol}`;
-    if (port && !this.#knownPorts.has(portKey)) host.ports.push(port);
-    this.#knownPorts.add(portKey);
+    if (port && this.#isNew(`${key} ${port.port}/${port.protocol}`)) host.ports.push(port);
+    for (const detail of details)
+      if (detail.value !== host.address && this.#isNew(`${key} ${detail.kind} ${detail.value}`))
+        host.details.push(detail);
   }
 
   report(cutLines: number[] = []): Report {
@@ -94,13 +127,20 @@ export class Collector {
     for (const line of cutLines) cuts.add(line, 'the report is cut short; only complete records were read');
     return {
       hosts: [...this.#hosts.values()],
+      mentioned: [...this.#mentioned.values()],
       findings: this.#findings,
+      nonFindings: this.#nonFindings,
       warnings: [...cuts.list(), ...this.warnings.list()],
     };
   }
 
-  #openHost(line: number, { target = '', seenAt, system, ...sighting }: Sighting): string | undefined {
-    const address = sighting.address || tryAssetValue(target)?.host;
+  #isNew(fact: string): boolean {
+    return this.#known.size < this.#known.add(fact).size;
+  }
+
+  #openHost(line: number, { address: given = '', target = '', seenAt }: Sighting): string | undefined {
+    // Without a usable address the target still is a host. With neither, the address is warned of later.
+    const address = tryAssetValue(given)?.host ?? tryAssetValue(target)?.host ?? given;
     if (!address) return undefined;
     const name = tryAssetValue(target, 'domain')?.value;
     // Names that share an address each keep their own ports.
@@ -113,9 +153,7 @@ export class Collector {
       reachable: true,
       seenAt,
       targetNames: name && name !== address ? [name] : [],
-      details: system
-        ? [{ kind: 'technology', value: oneLine(system, MAX_TITLE_LENGTH), data: { type: 'os' } }]
-        : [],
+      details: [],
       ports: [],
       timedOut: false,
     });

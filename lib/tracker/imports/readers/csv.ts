@@ -1,0 +1,124 @@
+import { CsvError, parse } from 'csv-parse/browser/esm/sync';
+import { Refusal } from '../../../http/errors.ts';
+import { createBreather } from '../../../http/turns.ts';
+import { MAX_RECORDS, tooManyRecords, type Warnings } from '../report.ts';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+/** A title may stand above the header. */
+const MAX_TITLE_LINES = 20;
+const MAX_HEADER_LENGTH = 16 * 1024;
+const MAX_ROW_LENGTH = 8 * 1024 * 1024;
+/** The parser does not pause, so it is given about this much at a time. */
+const PIECE_LENGTH = 64 * 1024;
+
+/** The trimmed cell of the first of these columns that has a value. */
+export type Cell = (...columns: string[]) => string | undefined;
+
+/** Tells a tool's header by the columns that it has. */
+export type HeaderTest = (has: (...columns: string[]) => boolean) => boolean;
+
+interface Header {
+  delimiter: string;
+  columns: string[];
+  /** Where the first row starts. */
+  offset: number;
+  line: number;
+}
+
+/** A column's name, whatever its case, spaces and punctuation. */
+function keyOf(column: string): string {
+  return column.toLowerCase().replace(/[^a-z\d]/g, '');
+}
+
+export function findHeader(text: string, isHeader: HeaderTest): Header | undefined {
+  if (/^\s*[<{[]/.test(text)) return undefined;
+  let offset = 0;
+  for (const [index, content] of text.split('\n', MAX_TITLE_LINES + 1).entries()) {
+    offset += content.length + 1;
+    for (const delimiter of content.length <= MAX_HEADER_LENGTH ? DELIMITERS : []) {
+      // No tool has a delimiter in the name of a column.
+      const columns = content.split(delimiter).map(keyOf);
+      if (isHeader((...names) => names.some((name) => columns.includes(keyOf(name)))))
+        return { delimiter, columns, offset, line: index + 2 };
+    }
+  }
+  return undefined;
+}
+
+/** Where the rows from `start` on first end beyond a piece's length, or the last whole row does. */
+function endOfPiece(text: string, start: number): number {
+  let [end, quoted] = [start, false];
+  for (let at = start; at < text.length; at++) {
+    if (at - end > MAX_ROW_LENGTH) return end;
+    if (text[at] === '"') quoted = !quoted;
+    else if (text[at] === '\n' && !quoted) end = at + 1;
+    if (end - start >= PIECE_LENGTH) return end;
+  }
+  return quoted ? end : text.length;
+}
+
+function parsePiece(piece: string, delimiter: string, line: number): string[][] {
+  try {
+    const rows = piece.replaceAll('\r\n', '\n').replaceAll('\0', '\uFFFD');
+    return parse(rows, { delimiter, record_delimiter: '\n', relax_column_count: true, trim: true });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw strayQuote(line + Number(error.lines) - 1);
+  }
+}
+
+function strayQuote(line: number): Refusal {
+  const rule = 'a cell that holds a quote must be in quotes, with its own quotes doubled';
+  return new Refusal('invalid', `Invalid CSV at line ${line}: ${rule}`);
+}
+
+/** The rows below a header. */
+export class CsvRows {
+  /** The line where the file broke off, once the rows have been read. */
+  readonly cutLines: number[] = [];
+  readonly #text: string;
+  readonly #header: Header;
+
+  constructor(text: string, header: Header) {
+    this.#text = text;
+    this.#header = header;
+  }
+
+  async *read(warnings: Warnings): AsyncGenerator<{ cell: Cell; line: number }> {
+    const { delimiter, columns } = this.#header;
+    const breathe = createBreather();
+    const places = new Map<string, number>();
+    function placeOf(name: string): number {
+      if (!places.has(name)) places.set(name, columns.indexOf(keyOf(name)));
+      return places.get(name) as number;
+    }
+    let { offset, line } = this.#header;
+    for (let count = 0; offset < this.#text.length; ) {
+      const end = endOfPiece(this.#text, offset);
+      if (end === offset) return this.#breakOff(offset, line);
+      for (const cells of parsePiece(this.#text.slice(offset, end), delimiter, line)) {
+        await breathe();
+        if (++count > MAX_RECORDS) throw tooManyRecords();
+        // Exporters put an apostrophe before what a spreadsheet would take for a formula.
+        const cell: Cell = (...names) =>
+          names.map((name) => cells[placeOf(name)]?.replace(/^'(?=[\s=+@-])/, '').trim()).find(Boolean);
+        if (cells.slice(columns.length).some(Boolean))
+          warnings.add(line, 'skipped a row that has more cells than the header');
+        else if (cells.some(Boolean)) yield { cell, line };
+        line += cells.join('').split('\n').length;
+      }
+      offset = end;
+    }
+  }
+
+  /** A row that never ends was cut short inside a quoted cell, unless its quote is a stray one. */
+  #breakOff(offset: number, line: number): void {
+    if (this.#text.length - offset > MAX_ROW_LENGTH)
+      throw new Refusal(
+        'invalid',
+        `Invalid CSV at line ${line}: the row has more than ${MAX_ROW_LENGTH} characters, or a quote is not closed`,
+      );
+    parsePiece(`${this.#text.slice(offset)}"`, this.#header.delimiter, line);
+    this.cutLines.push(line);
+  }
+}
