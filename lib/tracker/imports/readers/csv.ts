@@ -9,7 +9,7 @@ const MAX_TITLE_LINES = 20;
 const MAX_HEADER_LENGTH = 16 * 1024;
 const MAX_ROW_LENGTH = 8 * 1024 * 1024;
 /** The parser does not pause, so it is given about this much at a time. */
-const PIECE_LENGTH = 64 * 1024;
+const PIECE_LENGTH = 16 * 1024;
 
 /** The trimmed cell of the first of these columns that has a value. */
 export type Cell = (...columns: string[]) => string | undefined;
@@ -30,16 +30,21 @@ function keyOf(column: string): string {
   return column.toLowerCase().replace(/[^a-z\d]/g, '');
 }
 
+/** The digits of a whole number, also as a spreadsheet saves it: `1,433` or `443.0`. */
+export function wholeNumber(cell = ''): string | undefined {
+  return /^(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]00?)?$/.exec(cell)?.[1]?.replace(/\D/g, '');
+}
+
 export function findHeader(text: string, isHeader: HeaderTest): Header | undefined {
   if (/^\s*[<{[]/.test(text)) return undefined;
-  let offset = 0;
-  for (const [index, content] of text.split('\n', MAX_TITLE_LINES + 1).entries()) {
-    offset += content.length + 1;
+  const nextLine = /([^\r\n]*)(?:\r\n?|\n|$)/y;
+  for (let line = 1; line <= MAX_TITLE_LINES + 1; line++) {
+    const content = nextLine.exec(text)?.[1] ?? '';
     for (const delimiter of content.length <= MAX_HEADER_LENGTH ? DELIMITERS : []) {
       // No tool has a delimiter in the name of a column.
       const columns = content.split(delimiter).map(keyOf);
       if (isHeader((...names) => names.some((name) => columns.includes(keyOf(name)))))
-        return { delimiter, columns, offset, line: index + 2 };
+        return { delimiter, columns, offset: nextLine.lastIndex, line: line + 1 };
     }
   }
   return undefined;
@@ -51,7 +56,7 @@ function endOfPiece(text: string, start: number): number {
   for (let at = start; at < text.length; at++) {
     if (at - end > MAX_ROW_LENGTH) return end;
     if (text[at] === '"') quoted = !quoted;
-    else if (text[at] === '\n' && !quoted) end = at + 1;
+    else if (!quoted && (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n'))) end = at + 1;
     if (end - start >= PIECE_LENGTH) return end;
   }
   return quoted ? end : text.length;
@@ -59,7 +64,7 @@ function endOfPiece(text: string, start: number): number {
 
 function parsePiece(piece: string, delimiter: string, line: number): string[][] {
   try {
-    const rows = piece.replaceAll('\r\n', '\n').replaceAll('\0', '\uFFFD');
+    const rows = piece.replace(/\r\n?/g, '\n').replaceAll('\0', '\uFFFD');
     return parse(rows, { delimiter, record_delimiter: '\n', relax_column_count: true, trim: true });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
@@ -84,7 +89,12 @@ export class CsvRows {
     this.#header = header;
   }
 
-  async *read(warnings: Warnings): AsyncGenerator<{ cell: Cell; line: number }> {
+  /** Gives those that have the id which every result has. A total, for one, has none. */
+  async *read(
+    warnings: Warnings,
+    idName: string,
+    idOf: (cell: Cell) => unknown,
+  ): AsyncGenerator<{ cell: Cell; line: number }> {
     const { delimiter, columns } = this.#header;
     const breathe = createBreather();
     const places = new Map<string, number>();
@@ -93,22 +103,32 @@ export class CsvRows {
       return places.get(name) as number;
     }
     let { offset, line } = this.#header;
+    let hasResults = false;
     for (let count = 0; offset < this.#text.length; ) {
       const end = endOfPiece(this.#text, offset);
       if (end === offset) return this.#breakOff(offset, line);
       for (const cells of parsePiece(this.#text.slice(offset, end), delimiter, line)) {
-        await breathe();
         if (++count > MAX_RECORDS) throw tooManyRecords();
+        const content = cells.join('');
+        const first = line;
+        line += content.split('\n').length;
+        if (content === '') continue;
+        await breathe();
         // Exporters put an apostrophe before what a spreadsheet would take for a formula.
         const cell: Cell = (...names) =>
           names.map((name) => cells[placeOf(name)]?.replace(/^'(?=[\s=+@-])/, '').trim()).find(Boolean);
         if (cells.slice(columns.length).some(Boolean))
-          warnings.add(line, 'skipped a row that has more cells than the header');
-        else if (cells.some(Boolean)) yield { cell, line };
-        line += cells.join('').split('\n').length;
+          warnings.add(first, 'skipped a row that has more cells than the header');
+        else if (idOf(cell)) {
+          hasResults = true;
+          yield { cell, line: first };
+        } else warnings.add(first, `skipped a row that has no ${idName}`);
       }
       offset = end;
+      await breathe();
     }
+    const [skipped] = hasResults ? [] : warnings.list();
+    if (skipped) throw new Refusal('invalid', `No row of the CSV can be read. ${skipped}`);
   }
 
   /** A row that never ends was cut short inside a quoted cell, unless its quote is a stray one. */

@@ -2,7 +2,7 @@
 import { hostWithPort } from '../../../assets/values.ts';
 import { type Severity, severities } from '../../../findings/severity.ts';
 import type { Report } from '../../report.ts';
-import type { Cell, CsvRows, HeaderTest } from '../csv.ts';
+import { type Cell, type CsvRows, type HeaderTest, wholeNumber } from '../csv.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
 import { Collector } from '../results/collector.ts';
 import { scanTime } from '../scan-time.ts';
@@ -52,14 +52,15 @@ function asLines(list = ''): string {
 function readSeverity(cell: Cell): Severity | undefined {
   const written = cell('Severity', 'Risk', 'definition.severity', 'Risk Factor')?.toLowerCase() ?? '';
   return (
-    severities.find((name, level) => written === name || written === `${level}`) ?? OTHER_RISKS.get(written)
+    severities.find((name, level) => written === name || wholeNumber(written) === `${level}`) ??
+    OTHER_RISKS.get(written)
   );
 }
 
 function readHost(cell: Cell, line: number): Host {
   const address = cell(...ADDRESS)?.split(/[,\s]/, 1)[0];
   const host = cell('Host') ?? address ?? cell(...NAME, ...TARGET) ?? '';
-  const [scheme, port = ''] = [cell('Protocol')?.toLowerCase(), cell('Port')];
+  const [scheme, port = ''] = [cell('Protocol')?.toLowerCase(), wholeNumber(cell('Port'))];
   // Web App Scanning has a scheme for a protocol.
   const isSite = (scheme === 'http' || scheme === 'https') && host !== '' && !host.includes('://');
   return {
@@ -92,10 +93,10 @@ function readItem(cell: Cell, line: number): Item {
   const frameworks = cell('Exploit Frameworks');
   const item = {
     line,
-    plugin: /^\d+$/.exec(cell(...PLUGIN) ?? '')?.[0],
+    plugin: wholeNumber(cell(...PLUGIN)),
     title: cell('Plugin Name', 'Name', 'definition.name'),
     severity: readSeverity(cell),
-    port: nessusPort(cell('Port'), cell('Protocol') ?? 'tcp', cell('Service')),
+    port: nessusPort(wholeNumber(cell('Port')), cell('Protocol') ?? 'tcp', cell('Service')),
     cvssVector: cell('CVSS V3 Vector', 'CVSS3 Vector', 'definition.cvss3.base_vector'),
     cwes: cell('CWE', 'definition.cwe')?.match(/\d+/g) ?? [],
     output: cell('Plugin Output', 'Plugin Text', 'output')?.replace(/^Plugin Output:/, ''),
@@ -119,12 +120,12 @@ function readItem(cell: Cell, line: number): Item {
 export async function readNessusCsv(rows: CsvRows): Promise<Report> {
   const collector = new Collector();
   const items = new NessusItems(collector);
-  for await (const { cell, line } of rows.read(collector.warnings)) {
-    const item = readItem(cell, line);
-    if (!item.plugin) collector.warnings.add(line, 'skipped a row that has no plugin ID');
-    else if (cell('Vulnerability State', 'state')?.toLowerCase() === 'fixed')
+  for await (const { cell, line } of rows.read(collector.warnings, 'plugin ID', (row) =>
+    wholeNumber(row(...PLUGIN)),
+  )) {
+    if (cell('Vulnerability State', 'state')?.toLowerCase() === 'fixed')
       collector.warnings.add(line, 'skipped a result that is marked as fixed');
-    else items.add(readHost(cell, line), item);
+    else items.add(readHost(cell, line), readItem(cell, line));
   }
   return collector.report(rows.cutLines);
 }

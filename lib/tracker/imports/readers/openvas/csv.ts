@@ -1,5 +1,5 @@
 import type { Report } from '../../report.ts';
-import type { CsvRows, HeaderTest } from '../csv.ts';
+import { type CsvRows, type HeaderTest, wholeNumber } from '../csv.ts';
 import { Collector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { scanTime } from '../scan-time.ts';
@@ -18,19 +18,16 @@ export const isOpenvasHeader: HeaderTest = (has) => has('NVT OID') && has('IP', 
 /** Reads the report format "CSV Results". */
 export async function readOpenvasCsv(rows: CsvRows): Promise<Report> {
   const collector = new Collector();
-  for await (const { cell, line } of rows.read(collector.warnings)) {
-    const rule = cell('NVT OID');
-    if (!/\d/.test(rule ?? '')) {
-      collector.warnings.add(line, 'skipped a row that has no NVT OID');
-      continue;
-    }
+  for await (const { cell, line } of rows.read(collector.warnings, 'NVT OID', (row) =>
+    row('NVT OID')?.match(/\d/),
+  )) {
     addOpenvasResult(collector, {
       line,
-      rule,
+      rule: cell('NVT OID'),
       title: cell('NVT Name'),
       address: cell('IP', 'Hostname') ?? '',
       hostname: cell('Hostname'),
-      port: openPort(cell('Port'), cell('Port Protocol') ?? 'tcp'),
+      port: openPort(wholeNumber(cell('Port')), cell('Port Protocol') ?? 'tcp'),
       seenAt: scanTime(cell('Timestamp')),
       // A spreadsheet may have saved it with a decimal comma.
       score: Number(cell('CVSS')?.replace(',', '.')),
