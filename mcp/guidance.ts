@@ -12,7 +12,7 @@ export function instructionsFor({ pin, readOnly }: Session): string {
       ? `Every tool works in engagement ${pin.id} (${visible(pin.code)}), and none reaches another.`
       : 'Find the engagement with list_engagements, and give its id as pentest_id.',
     'Begin with get_instructions, the rules of engagement, and follow them. Then get_overview and get_scope. list_checks and list_endpoints show what is still untested.',
-    'Send traffic only to targets whose effective_scope is in_scope, with your own tools too. Undecided means no, and an exclusion always wins.',
+    'Send traffic only to targets that check_scope allows, with your own tools too. Undecided means no, and an exclusion always wins.',
     readOnly
       ? 'This connection is read-only.'
       : 'Record as you go. Search before you create a finding; yours start as drafts. Pass reports and evidence as content, not as paths. Use widen_scope only when the user asks for that change, never to make a scan possible.',
@@ -49,7 +49,7 @@ const WORKFLOWS: Workflow[] = [
     subject: 'asset',
     writes: true,
     steps:
-      'Read get_instructions. Find the asset with list_assets, and stop unless its effective_scope is in_scope. Read get_asset, list_ports and list_checks. Do the open checks that the rules allow, and record each with record_checks once it is done. Ask me before you launch a scan.',
+      'Read get_instructions. Find the asset with list_assets, and stop unless check_scope allows it. Read get_asset, list_ports and list_checks. Do the open checks that the rules allow, and record each with record_checks once it is done. Ask me before you launch a scan.',
   },
   {
     name: 'write_finding',

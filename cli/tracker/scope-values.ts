@@ -1,12 +1,12 @@
 import { ApiError } from '../../lib/client/http.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote, Refusal } from '../../lib/http/errors.ts';
 import { decodeText } from '../../lib/text/encoding.ts';
+import { MAX_LIST_BYTES } from '../../lib/tracker/scope/reading/limits.ts';
+import type { ListOptions } from '../../lib/tracker/scope/reading/list.ts';
+import { type Choice, readOneSide, refuseSentence } from '../../lib/tracker/scope/reading/one-side.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { nameOfInput, readWhole } from '../terminal/files.ts';
-
-const MAX_LIST_BYTES = 1024 * 1024;
-const ONE_WORD = /^[\p{L}\p{M}\p{N}_-]+\.?$/u;
 
 export interface ScopeValue {
   text: string;
@@ -14,42 +14,46 @@ export interface ScopeValue {
   place: string;
 }
 
-/** One value a line. Lines are never split: a second column must not end up in scope. */
-async function readList(file: string): Promise<ScopeValue[]> {
+export interface ScopeValues {
+  values: ScopeValue[];
+  /** The text of the lists that was not taken. */
+  skipped: ScopeValue[];
+}
+
+async function readList(file: string, choice: Choice): Promise<ScopeValues> {
   const name = nameOfInput(file);
-  const lines = decodeText(await readWhole(file, MAX_LIST_BYTES), name).split(/\r\n?|\n/);
-  const values = lines.flatMap((line, at) => {
-    const text = line
-      .replace(/(^|\s)#.*/s, '')
-      .trim()
-      .replace(/[,;]$/, '')
-      .replace(/^"([^"]*)"$/, '$1')
-      .trim();
-    return text ? [{ text, place: `${name}, line ${at + 1}: ` }] : [];
+  const list = decodeText(await readWhole(file, MAX_LIST_BYTES), name);
+  const placed = ({ line, text }: { line: number; text: string }): ScopeValue => ({
+    text,
+    place: `${name}, line ${line}: `,
   });
-  if (values.length === 0) throw new Error(`${name} holds no values`);
-  return values;
+  try {
+    const { values, skipped } = readOneSide(list, choice);
+    return { values: values.map(placed), skipped: skipped.map(placed) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Error(`${name}${error.message.startsWith('line ') ? ',' : ':'} ${error.message}`);
+  }
 }
 
 /** The values of the arguments, of each `--file`, and of standard input for `-`. */
-export async function readScopeValues(input: Input): Promise<ScopeValue[]> {
+export async function readScopeValues(input: Input, options: ListOptions): Promise<ScopeValues> {
   const files = new Set([...input.all('file'), ...input.operands.filter((text) => text === '-')]);
-  const typed = input.operands.filter((text) => text !== '-').map((text) => ({ text, place: '' }));
+  const typed = input.operands.filter((text) => text !== '-');
   // Such a name would pass for a host's.
-  const list = typed.find(({ text }) => /\.(txt|csv|lst|list)$/i.test(text) && !text.includes('://'));
-  if (list) throw new UsageError(`${quote(list.text)} looks like a file; read it with --file`);
-  const values = [typed, ...(await Promise.all([...files].map(readList)))].flat();
-  if (values.length === 0) throw new UsageError('Give values, --file, or - for standard input');
-  return values;
-}
-
-/** A heading such as `Hosts` is also a valid name. Skipping it could drop a real host's exclusion. */
-export function refuseHeadings(values: ScopeValue[]): void {
-  const heading = values.find(({ text, place }) => place && ONE_WORD.test(text));
-  if (heading)
-    throw new Error(
-      `${heading.place}${quote(heading.text)} looks like a heading. Put # before it or, if it is a host's name, give it as an argument`,
-    );
+  const list = typed.find((text) => /\.(txt|csv|lst|list)$/i.test(text) && !text.includes('://'));
+  if (list) throw new UsageError(`${quote(list)} looks like a file; read it with --file`);
+  if (typed.length + files.size === 0) throw new UsageError('Give values, --file, or - for standard input');
+  const column = input.text('column');
+  if (column && files.size === 0) throw new UsageError('--column needs --file, or - for standard input');
+  if (!options.kind && !options.wordsAreNames) refuseSentence(typed);
+  const lists = await Promise.all(
+    [...files].map((file) => readList(file, { ...options, column, columnOption: '--column' })),
+  );
+  return {
+    values: [...typed.map((text) => ({ text, place: '' })), ...lists.flatMap(({ values }) => values)],
+    skipped: lists.flatMap(({ skipped }) => skipped),
+  };
 }
 
 /** For `catch`: the server counts the values that it was sent, and people count lines. */

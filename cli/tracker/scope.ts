@@ -1,13 +1,16 @@
-import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
 import type { Asset } from '../../lib/tracker/assets/schemas.ts';
+import { possibleValues, tryAssetValue } from '../../lib/tracker/assets/values.ts';
 import type { Scope } from '../../lib/tracker/scope/decision.ts';
+import { readRange, readRanges } from '../../lib/tracker/scope/reading/ranges.ts';
+import { isRangeValue } from '../../lib/tracker/scope/reading/value.ts';
 import type { Command } from '../terminal/command.ts';
 import { counted } from '../terminal/text.ts';
 import { collect } from './listing.ts';
+import { checkCommand } from './scope-check.ts';
 import { exportCommand } from './scope-export.ts';
-import { explainPlace, readScopeValues, refuseHeadings, type ScopeValue } from './scope-values.ts';
+import { explainPlace, readScopeValues, type ScopeValue } from './scope-values.ts';
 import type { Workspace } from './workspace.ts';
 
 const MARK = 'POST /pentests/{pentest_id}/assets/scope/bulk';
@@ -17,8 +20,7 @@ const MARKED = { scope: 'in_scope,out_of_scope' };
 
 interface Marking extends Pick<Asset, 'id' | 'value' | 'scope'> {
   kind: Asset['kind'] | 'range';
-  /** Null for a range, whose addresses may differ. */
-  effective_scope: Scope | null;
+  effective_scope: Scope;
 }
 
 async function listMarkings(tracker: TrackerClient, pentest_id: number): Promise<Marking[]> {
@@ -26,7 +28,13 @@ async function listMarkings(tracker: TrackerClient, pentest_id: number): Promise
   const assets = await collect(tracker.items(ASSETS, { pentest_id, query: MARKED }));
   return [
     ...ranges.map(
-      ({ id, cidr, scope }): Marking => ({ id, kind: 'range', value: cidr, scope, effective_scope: null }),
+      ({ id, cidr, scope, effective_scope }): Marking => ({
+        id,
+        kind: 'range',
+        value: cidr,
+        scope,
+        effective_scope,
+      }),
     ),
     ...assets.map(({ id, kind, value, scope, effective_scope }) => ({
       id,
@@ -38,30 +46,29 @@ async function listMarkings(tracker: TrackerClient, pentest_id: number): Promise
   ];
 }
 
-/** The server says by 400 that the text is not of the sort that was asked for. */
-function noneIfInvalid(error: unknown): undefined {
-  if (!(error instanceof ApiError) || error.status !== 400) throw error;
-}
-
 /** Marking creates what is missing, so a mistyped value would otherwise seem to have been removed. */
 async function requireMarked(
   tracker: TrackerClient,
   pentest_id: number,
   values: ScopeValue[],
+  kind: Asset['kind'] | undefined,
 ): Promise<void> {
   const marked = new Set((await listMarkings(tracker, pentest_id)).map(({ value }) => value));
   for (const value of values.filter(({ text }) => !marked.has(text))) {
     const { text, place } = value;
-    const assets = await tracker
-      .call(ASSETS, { pentest_id, query: { ...MARKED, value: text } })
-      .catch(noneIfInvalid);
-    if (text.trim() && assets?.total) continue;
-    const ranges = await tracker
-      .call(RANGES, { pentest_id, query: { ...MARKED, cidr: text } })
-      .catch(noneIfInvalid);
-    const range = text.trim() ? ranges?.items[0] : undefined;
-    if (!range) throw new Error(`${place}${quote(text)} has no marking of its own; see "scope list"`);
-    value.text = range.cidr;
+    const cidrs = isRangeValue(text, kind) ? readRanges(text).cidrs : undefined;
+    if (
+      cidrs
+        ? cidrs.every((cidr) => marked.has(cidr))
+        : possibleValues(text, kind).some((each) => marked.has(each))
+    )
+      continue;
+    // One address can also be marked as a range.
+    const address = tryAssetValue(text, 'ip')?.value;
+    const block = address && readRange(address).cidr;
+    if (!block || !marked.has(block))
+      throw new Error(`${place}${quote(text)} has no marking of its own; see "scope list"`);
+    value.text = block;
   }
 }
 
@@ -71,22 +78,33 @@ function markCommand(verb: string, scope: Scope, summary: string, example: strin
     operands: '[...values]',
     summary,
     options: {
-      '-f, --file <file>': 'Read one value a line; # starts a comment',
+      '-f, --file <file>': 'Read a list or a CSV file; # starts a comment',
+      '--column <column>': 'Its number or heading, where several columns hold values',
       '--kind <kind>': 'domain, ip, url, api or mobile (default: by the look of each value)',
     },
-    examples: [example, '--file list.txt', '- < list.txt'],
+    examples: [example, '--file list.txt', '--file hosts.csv --column 2', '- < list.txt'],
     async run(input, output, connect) {
-      const values = await readScopeValues(input);
-      if (scope !== 'undecided') refuseHeadings(values);
+      const kind = input.text('kind')?.toLowerCase() as BodyOf<typeof MARK>['kind'];
+      const { values, skipped } = await readScopeValues(input, {
+        kind,
+        wordsAreNames: scope === 'undecided',
+      });
       const { tracker, pentestId } = await connect();
       const pentest_id = await pentestId();
-      if (scope === 'undecided') await requireMarked(tracker, pentest_id, values);
-      const kind = input.text('kind') as BodyOf<typeof MARK>['kind'];
+      if (scope === 'undecided') await requireMarked(tracker, pentest_id, values, kind);
       const body = { values: values.map(({ text }) => text), scope, kind };
       const marked = await tracker.call(MARK, { pentest_id, body }).catch(explainPlace(values));
-      const count = counted(marked.items.length + marked.ranges.length, 'value');
+      const { items, ranges, passed_over, warnings } = marked;
+      const count = counted(items.length + ranges.length, 'value');
       output.result(marked, `Marked ${count} ${scope}: ${marked.created} new, ${marked.updated} changed`);
-      for (const { value, effective_scope } of marked.items)
+      for (const { place, text } of skipped) output.note(`Skipped ${place}${quote(text)}`);
+      for (const { reason } of passed_over)
+        output.note(`Passed over: ${reason}. To change that, name it alone`);
+      for (const warning of warnings) output.note(warning);
+      for (const { value, effective_scope } of [
+        ...ranges.map((range) => ({ ...range, value: range.cidr })),
+        ...items,
+      ])
         if (effective_scope !== scope) output.note(`${value} is ${effective_scope} through another marking`);
     },
   };
@@ -104,6 +122,7 @@ export const scopeCommands: Command<Workspace>[] = [
         KIND: (marking) => marking.kind,
         MARKED: (marking) => marking.scope,
         EFFECTIVE: (marking) => marking.effective_scope,
+        NOTE: (marking) => (marking.scope === marking.effective_scope ? '' : 'overruled'),
       });
     },
   },
@@ -115,5 +134,6 @@ export const scopeCommands: Command<Workspace>[] = [
   ),
   markCommand('exclude', 'out_of_scope', 'Put them out of scope; an exclusion always wins', '192.0.2.1'),
   markCommand('remove', 'undecided', 'Take their marking away', '192.0.2.1'),
+  checkCommand,
   exportCommand,
 ];

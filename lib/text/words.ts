@@ -19,3 +19,8 @@ export function labelOf(word: string): string {
 export function oneOf(words: readonly string[]): string {
   return [words.slice(0, -1).join(', '), words.at(-1)].filter(Boolean).join(' or ');
 }
+
+/** The first lines of a list, and one more that counts the rest. */
+export function shortList(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `And ${lines.length - most} more`] : lines;
+}

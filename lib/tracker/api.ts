@@ -29,6 +29,7 @@ import { reportOperations } from './reports/routes.ts';
 import { wordOperations } from './reports/word/routes.ts';
 import { retestOperations } from './retests/routes.ts';
 import { scanCoverageOperations } from './scans/coverage/routes.ts';
+import { guardOperations } from './scans/guard/routes.ts';
 import { scanOperations } from './scans/routes.ts';
 import { scopeOperations } from './scope/routes.ts';
 import { searchOperations } from './search/routes.ts';
@@ -83,7 +84,7 @@ export const api = {
   Assets: assetOperations,
   Observations: observationOperations,
   Ports: portOperations,
-  Scope: scopeOperations,
+  Scope: [...scopeOperations, ...guardOperations],
   'API endpoints': apiEndpointOperations,
   Findings: [...findingOperations, ...attachmentOperations],
   Occurrences: occurrenceOperations,

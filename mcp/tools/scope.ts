@@ -1,5 +1,9 @@
 import { z } from 'zod';
-import { tool } from '../tool.ts';
+import { Refusal } from '../../lib/http/errors.ts';
+import type { Scope } from '../../lib/tracker/scope/decision.ts';
+import { readOneSide } from '../../lib/tracker/scope/reading/one-side.ts';
+import type { Gateway } from '../gateway.ts';
+import { CallError, tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { asset } from './assets.ts';
 import { addressCount, assetKind, number, word } from './fields.ts';
@@ -7,20 +11,57 @@ import { pageOf, paging, toPage } from './paging.ts';
 
 const MARK = 'POST /pentests/{pentest_id}/assets/scope/bulk';
 
-const range = view({ id: number, cidr: word, size: addressCount, scope: word }, ['label', 'notes']);
+const CHECK = 'GET /pentests/{pentest_id}/scope/check';
+
+const range = view({ id: number, cidr: word, size: addressCount, scope: word, effective_scope: word }, [
+  'label',
+  'notes',
+]);
+const verdict = view({ allowed: z.boolean(), scope: word, excluded_ports: z.array(number) }, [
+  'value',
+  'reason',
+  'notes',
+]);
+const marked = view({ created: number, updated: number }, ['passed_over', 'warnings', 'skipped']);
 
 const marking = {
-  values: z.array(z.string()).min(1).describe('Names, *.wildcards, addresses, ranges or URLs'),
+  values: z.array(z.string()).optional().describe('Names, *.wildcards, addresses, ranges or URLs'),
+  list: z.string().optional().describe('Or the text of a list or CSV file, not prose'),
+  column: z.string().optional().describe('Its number or heading, where several hold values'),
   kind: assetKind.optional().describe('Inferred when absent'),
 };
+type Marking = z.output<z.ZodObject<typeof marking>>;
 
-const marked = z.object({ created: number, updated: number });
+function readValues({ values = [], list, column, kind }: Marking): { values: string[]; skipped: string[] } {
+  if (values.length === 0 && !list) throw new CallError('Give values or list');
+  try {
+    const read = list
+      ? readOneSide(list, { kind, column, columnOption: 'column' })
+      : { values: [], skipped: [] };
+    return {
+      values: [...values, ...read.values.map(({ text }) => text)],
+      skipped: read.skipped.map(({ line, text }) => `line ${line}: ${text}`),
+    };
+  } catch (error) {
+    throw error instanceof Refusal ? new CallError(`list: ${error.message}`) : error;
+  }
+}
+
+async function mark(
+  api: Gateway<typeof MARK>,
+  input: Marking,
+  scope: Scope,
+): Promise<z.input<typeof marked.schema>> {
+  const { values, skipped } = readValues(input);
+  const reply = await api.call(MARK, { body: { values, scope, kind: input.kind } });
+  return marked.of({ ...reply, passed_over: reply.passed_over.map(({ reason }) => reason), skipped });
+}
 
 export const scopeTools = [
   tool({
     name: 'get_scope',
     description:
-      'List the IP ranges, and the assets that are marked in or out of scope. An exclusion always wins. To learn whether one asset may be tested, read its effective_scope with list_assets.',
+      'List the IP ranges, and the assets that are marked in or out of scope. An exclusion always wins. To learn whether something may be tested, use check_scope.',
     routes: ['GET /pentests/{pentest_id}/ip-ranges', 'GET /pentests/{pentest_id}/assets'],
     input: paging,
     output: { ranges: z.object(pageOf(range.schema)), assets: z.object(pageOf(asset.schema)) },
@@ -35,24 +76,32 @@ export const scopeTools = [
     },
   }),
   tool({
+    name: 'check_scope',
+    description:
+      'Say whether an address, range, name, URL or host:port may be tested, and why. Ask before you send traffic.',
+    routes: [CHECK],
+    input: { value: z.string(), kind: marking.kind },
+    output: verdict.schema.shape,
+    run: async (query, api) => verdict.of(await api.call(CHECK, { query })),
+  }),
+  tool({
     name: 'narrow_scope',
     description: 'Mark values out of scope, which also stops scans of them. It can never add to the scope.',
     routes: [MARK],
     writes: { destructive: true, idempotent: true },
     input: marking,
-    output: marked.shape,
+    output: marked.schema.shape,
     // Not `undecided`, which would lift an exclusion.
-    run: async (input, api) =>
-      marked.parse(await api.call(MARK, { body: { ...input, scope: 'out_of_scope' } })),
+    run: (input, api) => mark(api, input, 'out_of_scope'),
   }),
   tool({
     name: 'widen_scope',
     description:
-      'Mark values in scope, or clear their marking with undecided. Either lifts an exclusion of the same value. Use it only when the user asks for this change. A key for one engagement needs can_change_scope.',
+      'Mark values in scope, or clear their marking with undecided. One value alone loses its exclusion; among several, exclusions are passed over. Use it only when the user asks for this change. A key for one engagement needs can_change_scope.',
     routes: [MARK],
     writes: { destructive: true, idempotent: true },
     input: { ...marking, scope: z.enum(['in_scope', 'undecided']).default('in_scope') },
-    output: marked.shape,
-    run: async (body, api) => marked.parse(await api.call(MARK, { body })),
+    output: marked.schema.shape,
+    run: (input, api) => mark(api, input, input.scope),
   }),
 ];

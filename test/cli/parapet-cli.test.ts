@@ -113,7 +113,11 @@ test('marks scope from a list as people save it, all or nothing', async () => {
   ]);
   await ok('scope exclude -', { stdin: '192.0.2.1\n192.0.2.2\n192.0.2.8/30\nmail.example.org\n2001:db8::2' });
   await expectFailure('scope remove 192.0.2.1 192.0.2.22', 1, /"192.0.2.22" has no marking/);
-  await ok('scope remove 192.0.2.2 192.0.2.8-11');
+  const passed = await cli('scope remove 192.0.2.2 192.0.2.8-11');
+  expect(passed.stdout).toMatch(/Marked 0 values/);
+  expect(passed.stderr).toMatch(/Passed over: 192.0.2.8\/30 is out.*\nPassed over: 192.0.2.2 is out/);
+  await ok('scope remove 192.0.2.2');
+  await ok('scope remove 192.0.2.8-11');
   expect((await json('scope list')).map(({ value, scope }) => `${value} ${scope}`).sort()).toEqual([
     '*.example.org in_scope',
     '192.0.2.0/28 in_scope',
@@ -127,11 +131,17 @@ test('marks scope from a list as people save it, all or nothing', async () => {
   ]);
 });
 
-test('takes a one-word name as an argument, but no heading from a list', async () => {
+test('takes a one-word name as an argument, and no prose', async () => {
   const before = await ok('scope list');
-  writeFileSync(join(folder, 'headed.csv'), '\ufeff"Hosts",\r\na.example\r\n');
-  await expectFailure('scope add -f headed.csv', 1, /line 1: "Hosts" looks like a heading/);
-  await expectFailure('scope exclude -', 1, /line 3: "IP." looks like/, { stdin: 'a.example\n\nIP.\n::1' });
+  const prose = { stdin: '198.51.100.0/24\n198.51.100.3 and 198.51.100.4 are out of scope.' };
+  await expectFailure('scope add -', 1, /standard input, line 2: .* is prose/, prose);
+  await expectFailure(
+    'scope add 198.51.100.0/24 except 198.51.100.3',
+    1,
+    /"except" reads as part of a sentence/,
+  );
+  await expectFailure('scope add 192.0.2.5:8443', 1, /names one port/);
+  await expectFailure('scope exclude -', 1, /line 3: "IP." is no value/, { stdin: 'a.example\n\nIP.\n::1' });
   expect(await ok('scope add dc01 -', { stdin: '# Hosts\n192.0.2.0/28' })).toMatch(
     /2 values in_scope: 1 new/,
   );
@@ -146,12 +156,46 @@ test('exports what the server decided, in spellings that nmap reads', async () =
     /-iL targets.txt --excludefile exclusions.txt --exclude-ports \d+,\d+/,
   );
   const names = ['dev.example.org', 'www.example.com'];
-  const span = ['198.51.100.10/31', '198.51.100.12/30', '198.51.100.16/30', '198.51.100.20/32'];
-  expect(linesOf('targets.txt')).toEqual(['192.0.2.0/28', ...span, ...names]);
+  const span = ['198.51.100.10/31', '198.51.100.12/30', '198.51.100.16/30', '198.51.100.20'];
+  const rest = ['192.0.2.0', '192.0.2.2/31', '192.0.2.4/30', '192.0.2.8/29'];
+  expect(linesOf('targets.txt')).toEqual([...rest, ...span, ...names]);
   expect(linesOf('exclusions.txt')).toEqual(['192.0.2.1']);
   await ok('scope export --ipv6');
-  expect(linesOf('targets.txt')).toEqual(['2001:db8::1/128', '2001:db8::2/127', ...names]);
+  expect(linesOf('targets.txt')).toEqual(['2001:db8::1', '2001:db8::3', ...names]);
   expect(linesOf('exclusions.txt')).toEqual(['2001:db8::2']);
+});
+
+test('reads one column of a table, says what it skipped, and answers for any value', async () => {
+  await newPentest(owner, { code: 'TABLE' });
+  writeFileSync(
+    join(folder, 'table.csv'),
+    'In,Out,Note\r\n203.0.113.77/24,203.0.113-113.10-20,Office\r\n,https://203.0.113.5/,\r\n',
+  );
+  await expectFailure(
+    'scope add -p TABLE -f table.csv',
+    1,
+    /more than one column: 1 \("In"\), 2 \("Out"\).*--column/,
+  );
+  const { stderr } = await cli('scope add -p TABLE -f table.csv --column 1');
+  expect(stderr).toContain('Skipped table.csv, line 2: "Office"');
+  expect(stderr).toContain('has host bits set');
+  await ok('scope exclude -p TABLE -f table.csv --column out');
+  expect((await cli('scope add -p TABLE 203.0.113.12/30')).stderr).toContain(
+    'is out_of_scope through another',
+  );
+  expect(await ok('scope list -p TABLE')).toContain(
+    '203.0.113.12/30\trange\tin_scope\tout_of_scope\toverruled',
+  );
+  expect(await ok('scope check -p TABLE 203.0.113.5')).toMatch(
+    /^Allowed: .* as 203.0.113.0\/24 is\nKeep away from these ports: 443/,
+  );
+  await expectFailure(
+    'scope check -p TABLE 203.0.113.15',
+    1,
+    /Not allowed: .* as 203.0.113.10-203.0.113.20 is/,
+  );
+  expect((await cli('scope export -p TABLE')).stderr).toContain('nmap --exclude-ports 443 203.0.113.5\n');
+  expect(linesOf('exclusions.txt')).toContain('203.0.113.5');
 });
 
 test('goes from a report to checks and a finding', async () => {
@@ -218,5 +262,5 @@ test('forgets the login', async () => {
   await ok('logout');
   expect(existsSync(loginFile)).toBe(false);
   const env = { SVC_URL: server.url, SVC_API_KEY: key };
-  expect(lines(await ok('pentest list', { env }))).toHaveLength(2);
+  expect(lines(await ok('pentest list', { env }))).toHaveLength(3);
 });

@@ -30,7 +30,7 @@ const leftOut = {
     DELETE /findings/{finding_id}/comments/{comment_id}, DELETE /edges/{edge_id}, DELETE ~/scans, DELETE ~/scans/{scan_id}`,
   'Scope changes only through narrow_scope and widen_scope': `
     POST ~/ip-ranges, POST ~/ip-ranges/apply, PATCH ~/ip-ranges/{range_id}, DELETE ~/ip-ranges/{range_id},
-    POST ~/assets/scope, POST ~/assets/promote`,
+    POST ~/assets/scope, POST ~/scope/list, POST ~/assets/promote`,
   'An agent records observations, and people curate the inventory from them': `
     POST /assets/{asset_id}/aliases, PATCH /observations/{observation_id}, POST /edges`,
   'A tool uses the general or bulk form': `
@@ -41,7 +41,7 @@ const leftOut = {
     GET /observations/{observation_id}, GET /assets/{asset_id}/aliases, GET /org/rt-instructions, GET ~/phases,
     GET ~/severity, GET ~/triage, GET ~/coverage, GET ~/ip-ranges/{range_id}, GET ~/assets/ranges, GET /cvss/score`,
   'Exports, originals and whole-engagement views are for people, and too large for a model': `
-    GET ~/findings.xlsx, GET /findings.xlsx, GET ~/range-map, GET ~/range-map/branch, GET ~/scan-coverage/by-range, GET ~/imports,
+    GET ~/findings.xlsx, GET /findings.xlsx, GET ~/scope/targets, GET ~/range-map, GET ~/range-map/branch, GET ~/scan-coverage/by-range, GET ~/imports,
     GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}, GET ~/report.html`,
   'Word files are for people': `
     GET ~/report.docx, GET /org/report-template, PUT /org/report-template, DELETE /org/report-template,

@@ -129,7 +129,7 @@ test('only widen_scope can widen, and a finding cannot start as anything but a d
 test('read-only offers no write, and opens no checklist', async () => {
   const { call, refusal, tools, client, path } = await pinned('--read-only');
   const asset = await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.1' });
-  expect(tools.filter(({ name }) => !/^(get_|list_|search|explore_)/.test(name))).toEqual([]);
+  expect(tools.filter(({ name }) => !/^(get_|list_|search|explore_|check_scope)/.test(name))).toEqual([]);
   expect(tools.every(({ annotations }) => annotations.readOnlyHint)).toBe(true);
   expect(await refusal('create_finding', { title: 'No' })).toContain('not found');
   expect((await call('list_checks', { asset_id: asset.id })).total).toBe(0);

@@ -24,3 +24,9 @@ ${hosts.join('\n')}
 </nmaprun>
 `;
 }
+
+/** A report of one host that has a name. `type` is `user` or `PTR`. */
+export function namedReport(address, name, type = 'user') {
+  const extra = `<hostnames><hostname name="${name}" type="${type}"/></hostnames>`;
+  return nmapReport(nmapHost({ address, extra, ports: [nmapPort(22)] }));
+}

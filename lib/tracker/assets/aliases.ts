@@ -1,6 +1,9 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { rememberTies } from '../scope/kept-out.ts';
+import { requireMayRemark } from '../scope/widening.ts';
 import type { Alias, AliasQuery } from './schemas.ts';
 import { getAsset, requireUnused } from './service.ts';
 import { type AssetKind, parseAssetValue, tryAssetValue } from './values.ts';
@@ -33,6 +36,14 @@ export async function addAlias(sql: Sql, assetId: number, text: string): Promise
   return alias;
 }
 
-export async function removeAlias(sql: Sql, id: number): Promise<void> {
-  await sql`delete from tracker_aliases where id = ${id}`;
+export async function removeAlias(sql: Sql, caller: Caller, assetId: number, id: number): Promise<void> {
+  const { pentest_id, effective_scope, value: name } = await getAsset(sql, assetId);
+  if (effective_scope === 'out_of_scope') requireMayRemark(caller, 'out_of_scope', 'undecided');
+  await rememberTies(sql, pentest_id);
+  // The call names this one value, and says that it is not that asset's.
+  await sql`
+    with detached as (delete from tracker_aliases where id = ${id} returning value)
+    delete from tracker_name_addresses
+    where pentest_id = ${pentest_id} and address = (table detached) and ${effective_scope === 'out_of_scope'}
+      and name in (select ${name}::text union select value from tracker_aliases where asset_id = ${assetId})`;
 }

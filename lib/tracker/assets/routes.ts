@@ -97,7 +97,7 @@ export const assetOperations = [
     route: 'DELETE /assets/{asset_id}/aliases/{alias_id}',
     summary: 'Detach an alias',
     role: 'member',
-    handle: ({ sql, params }) => removeAlias(sql, params.alias_id),
+    handle: ({ sql, caller, params }) => removeAlias(sql, caller, params.asset_id, params.alias_id),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/assets/urls',

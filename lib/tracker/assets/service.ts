@@ -5,7 +5,9 @@ import type { Caller } from '../identity/caller.ts';
 import { found } from '../operations/resources.ts';
 import { movePorts } from '../ports/move.ts';
 import { addSightings } from '../provenance/sightings.ts';
+import { rememberTies } from '../scope/kept-out.ts';
 import { refreshScope } from '../scope/refresh.ts';
+import { overrides, turnFor } from '../scope/turns.ts';
 import { requireMayRemark } from '../scope/widening.ts';
 import { findAssets, locate, noAssetWith } from './locate.ts';
 import { namesOf } from './recorded-work.ts';
@@ -37,6 +39,22 @@ export async function requireUnused(sql: Sql, pentestId: number, value: string):
   if (use) throw new Refusal('conflict', `${quote(value)} already exists as ${use.role} ${use.id}`);
 }
 
+/** An exclusion is lifted by marking its value, never as a side effect. */
+export async function requireNoExclusionLost(sql: Sql, asset: Asset, change: string): Promise<void> {
+  const lifts = `${quote(asset.value)} is out of scope. ${change} would lift`;
+  if (asset.scope === 'out_of_scope')
+    throw new Refusal('conflict', `${lifts} that exclusion; mark it undecided first`);
+  if (asset.effective_scope !== 'out_of_scope') return;
+  const [alias] = await sql<
+    { value: string }[]
+  >`select value from tracker_aliases where asset_id = ${asset.id} limit 1`;
+  if (alias)
+    throw new Refusal(
+      'conflict',
+      `${lifts} the exclusion of its alias ${quote(alias.value)}; detach that first`,
+    );
+}
+
 export async function createAsset(
   sql: Sql,
   caller: Caller,
@@ -46,9 +64,11 @@ export async function createAsset(
   const parsed = parseAssetValue(input.value, input.kind);
   requireMayRemark(caller, 'undecided', input.scope ?? 'undecided');
   await requireUnused(sql, pentestId, parsed.value);
+  const { scope = 'undecided' } = input;
+  const scope_turn = await turnFor(sql, pentestId, scope, overrides(caller, parsed, scope));
   const [{ id }] = await sql<[{ id: number }]>`
-    insert into tracker_assets ${sql({ ...input, ...parsed, pentest_id: pentestId })} returning id`;
-  await refreshScope(sql, pentestId, [parsed]);
+    insert into tracker_assets ${sql({ ...input, ...parsed, scope_turn, pentest_id: pentestId })} returning id`;
+  await refreshScope(sql, pentestId, [parsed], scope === 'out_of_scope' ? [parsed] : []);
   return getAsset(sql, id);
 }
 
@@ -70,8 +90,16 @@ export async function updateAsset(
     requireMayRemark(caller, 'undecided', scope);
   } else requireMayRemark(caller, asset.scope, scope);
   if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
+  if (renamed && !changes.scope) await requireNoExclusionLost(sql, asset, 'Changing its value');
+  if (renamed || kind !== asset.kind) await rememberTies(sql, asset.pentest_id);
 
-  const row = { ...changes, value: after.value, host: after.host, address: after.address };
+  const isMarkedAnew = renamed || scope !== asset.scope || overrides(caller, after, changes.scope);
+  const row = {
+    ...{ ...changes, value: after.value, host: after.host, address: after.address },
+    ...(isMarkedAnew && {
+      scope_turn: await turnFor(sql, asset.pentest_id, scope, overrides(caller, after, changes.scope)),
+    }),
+  };
   const facts = changes.reachability === asset.reachability ? {} : { reachability: changes.reachability };
   if (renamed || kind !== asset.kind || facts.reachability)
     await addSightings(sql, 'asset', null, [{ id, facts }]);
@@ -83,7 +111,8 @@ export async function updateAsset(
     await sql`delete from tracker_checks where asset_id = ${id} and status = 'todo' and coalesce(notes, '') = ''`;
   }
   if (renamed || kind !== asset.kind || scope !== asset.scope) {
-    await refreshScope(sql, asset.pentest_id, [before, after]);
+    const exclusions = [asset.scope, scope].includes('out_of_scope') ? [before, after] : [];
+    await refreshScope(sql, asset.pentest_id, [before, after], exclusions);
   }
   return getAsset(sql, id);
 }
@@ -93,6 +122,8 @@ export async function deleteAsset(sql: Sql, caller: Caller, id: number): Promise
   const asset = await getAsset(sql, id);
   const located = await locate(sql, asset.pentest_id, { asset_id: id });
   requireMayRemark(caller, asset.scope, 'undecided');
+  await requireNoExclusionLost(sql, asset, 'Deleting it');
+  await rememberTies(sql, asset.pentest_id);
   if (isHost(asset.kind)) {
     await sql`delete from tracker_ports where pentest_id = ${asset.pentest_id} and host in ${namesOf(sql, asset)}`;
   }

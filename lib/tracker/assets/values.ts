@@ -44,6 +44,11 @@ export function canonicalAddress(text: string): string {
   return address.isIPv4MappedAddress() ? address.toIPv4Address().toString() : spelled;
 }
 
+/** Such as `192.0.2-2.10-20`, `192.0.2.x` and `192.0.2.1O`. As a name, its exclusion would exclude nothing. */
+function resemblesAddress(name: string): boolean {
+  return /^[\d-]+(\.([\d-]+|x+))*$|^([\d-]+\.){3}[^.]+$|^[\d-]+\..+\.(?!xn--)([^.]*\d[^.]*|[^.])$/.test(name);
+}
+
 /** Lower-case ASCII without a final dot. `*.` may come first. */
 export function canonicalName(text: string): string {
   const [, wildcard = '', typed = ''] = /^(\*\.)?(.*)$/s.exec(text.trim()) ?? [];
@@ -52,6 +57,7 @@ export function canonicalName(text: string): string {
   const wellFormed = name.split('.').every((label) => /^[a-z0-9_]([a-z0-9_-]{0,61}[a-z0-9_])?$/.test(label));
   // A final number makes resolvers read the whole as an address: 127.1, 0x7f000001.
   if (!wellFormed || name.length > 253 || /(^|\.)\d+$/.test(name)) throw invalid(text, 'is not a host name');
+  if (resemblesAddress(name)) throw invalid(text, 'looks like an address or a range, but is not one');
   return wildcard + name;
 }
 

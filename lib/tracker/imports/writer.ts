@@ -1,7 +1,9 @@
 import type { Sql } from '../../platform/db.ts';
 import { probesIn, recordProbes } from '../retests/probes.ts';
+import { rememberTies } from '../scope/kept-out.ts';
 import { MAX_WARNINGS, type Report } from './report.ts';
 import type { ImportResult } from './schemas.ts';
+import { warnOfKeptOut } from './writing/assets.ts';
 import { writeFindings } from './writing/findings.ts';
 import { asStored } from './writing/former.ts';
 import { writeHosts } from './writing/hosts.ts';
@@ -13,11 +15,14 @@ import { writeSubdomains } from './writing/subdomains.ts';
 export async function writeReport(sql: Sql, origin: Origin, report: Report): Promise<ImportResult> {
   const { hosts, subdomains = [] } = report;
   const session = openSession(sql, origin);
+  // A newer report replaces a subdomain's address.
+  if (subdomains.length > 0) await rememberTies(sql, origin.pentestId);
   await writeHosts(session, hosts);
   await writeMentions(session, report.mentioned ?? []);
   await recordProbes(sql, origin, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
   await writeFindings(session, await asStored(session, report.findings ?? []));
+  await warnOfKeptOut(session, report);
 
   const { created, updated, occurrences, warnings, notices } = session;
   const counts = {

@@ -4,6 +4,7 @@ import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
 import { edges } from './edges.ts';
 import { engagements } from './engagements.ts';
+import { exclusions } from './exclusions.ts';
 import { executiveSummary } from './executive-summary.ts';
 import { findings } from './findings.ts';
 import { folders } from './folders.ts';
@@ -52,5 +53,6 @@ export const trackerSchema: Schema = {
     history,
     provenance,
     resultMatches,
+    exclusions,
   ],
 };

@@ -2,7 +2,7 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { recordedWork } from '../assets/recorded-work.ts';
 import type { Asset } from '../assets/schemas.ts';
-import { createAsset, deleteAsset, getAsset } from '../assets/service.ts';
+import { createAsset, deleteAsset, getAsset, requireNoExclusionLost } from '../assets/service.ts';
 import { type AssetKind, tryAssetValue } from '../assets/values.ts';
 import type { Caller } from '../identity/caller.ts';
 import { requireMayRemark } from '../scope/widening.ts';
@@ -36,6 +36,7 @@ export async function demote(sql: Sql, caller: Caller, id: number, parentId: num
   if (parentId === id) throw new Refusal('invalid', 'parent_asset_id must be another asset');
   const asset = await getAsset(sql, id);
   requireMayRemark(caller, asset.scope, 'undecided');
+  await requireNoExclusionLost(sql, asset, 'Demoting it');
   const work = await recordedWork(sql, asset);
   if (work.length > 0) {
     throw new Refusal('conflict', `Demoting asset ${id} would lose recorded work: ${work.join(', ')}`);

@@ -1,6 +1,7 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { findAssets, type KnownAsset, noAssetWith } from '../assets/locate.ts';
+import { rememberTies } from '../scope/kept-out.ts';
 import type { BulkInput, BulkResult, Observation, ObservationInput } from './schemas.ts';
 import { alreadyObserved, observationColumns, requireSeenInOrder, sightKnown } from './service.ts';
 import { canonicalObservation } from './values.ts';
@@ -26,6 +27,8 @@ export async function recordSightings(
   sightings: Sighting[],
 ): Promise<BulkResult> {
   const now = new Date().toISOString();
+  // New data replaces a subdomain's address.
+  if (sightings.some(({ kind, data }) => kind === 'subdomain' && data)) await rememberTies(sql, pentestId);
   await sightKnown(
     sql,
     null,

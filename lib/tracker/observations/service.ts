@@ -6,6 +6,7 @@ import type { Caller } from '../identity/caller.ts';
 import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { addSightings } from '../provenance/sightings.ts';
+import { rememberTies } from '../scope/kept-out.ts';
 import type { ObservationFacts } from './merge.ts';
 import type {
   Observation,
@@ -93,6 +94,7 @@ export async function updateObservation(
     ([field, value]) =>
       field !== 'notes' && JSON.stringify(value) !== JSON.stringify(stored[field as keyof Observation]),
   );
+  if (edits.length > 0) await rememberTies(sql, stored.pentest_id);
   if (edits.length > 0)
     await addSightings(sql, 'observation', null, [
       { id, facts: { ...Object.fromEntries(edits), edited: true } },
@@ -107,6 +109,7 @@ export async function updateObservation(
 }
 
 export async function deleteObservation(sql: Sql, id: number): Promise<void> {
+  await rememberTies(sql, (await getObservation(sql, id)).pentest_id);
   await sql`delete from tracker_observations where id = ${id}`;
 }
 

@@ -1,6 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Pentest, PentestChanges } from '../engagements/schemas.ts';
 import { createPentest, freeCode } from '../engagements/service.ts';
+import { loadClosedHosts } from '../scope/closed-hosts.ts';
+import { storeTies, tiesOf } from '../scope/ties.ts';
 import { copyFindings, type StagedEvidence } from './findings.ts';
 
 const MAX_NAME_LENGTH = 300;
@@ -18,8 +20,8 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
     select ${to}, cidr, first_address, last_address, label, scope, notes
     from tracker_ip_ranges where pentest_id = ${from} order by id`;
   await sql`
-    insert into tracker_assets (pentest_id, kind, value, host, address, scope, effective_scope, notes)
-    select ${to}, kind, value, host, address, scope, effective_scope, notes
+    insert into tracker_assets (pentest_id, kind, value, host, address, scope, effective_scope, scope_turn, notes)
+    select ${to}, kind, value, host, address, scope, effective_scope, scope_turn, notes
     from tracker_assets where pentest_id = ${from} order by id`;
   await sql`
     insert into tracker_aliases (pentest_id, asset_id, value)
@@ -27,6 +29,8 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
       select id from tracker_assets
       where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
     from tracker_aliases alias where pentest_id = ${from} order by id`;
+  // Observations stay behind too, and with them what ties an excluded name to its addresses.
+  await storeTies(sql, to, await tiesOf(sql, from, (await loadClosedHosts(sql, from)).hosts));
 }
 
 /** Short enough to take a number too. */

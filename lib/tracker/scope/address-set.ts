@@ -46,21 +46,29 @@ export class AddressSet {
   }
 
   sizeWithin(span: Interval): bigint {
-    const touching = this.intervals.filter(({ first, last }) => last >= span.first && first <= span.last);
-    return new AddressSet(touching).intersect(new AddressSet([span])).size;
+    return this.near(span).intersect(new AddressSet([span])).size;
   }
 
-  has(address: bigint): boolean {
+  /** The index of the first interval that does not end before an address. */
+  #indexFrom(address: bigint): number {
     let low = 0;
     let high = this.intervals.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const { first, last } = this.intervals[middle] as Interval;
-      if (address < first) high = middle;
-      else if (address > last) low = middle + 1;
-      else return true;
+      if ((this.intervals[middle] as Interval).last < address) low = middle + 1;
+      else high = middle;
     }
-    return false;
+    return low;
+  }
+
+  has(address: bigint): boolean {
+    const interval = this.intervals[this.#indexFrom(address)];
+    return interval !== undefined && interval.first <= address;
+  }
+
+  /** The part that can bear on a range, so that a long list of ranges does not walk the whole set each time. */
+  near({ first, last }: Interval): AddressSet {
+    return new AddressSet(this.intervals.slice(this.#indexFrom(first), this.#indexFrom(last) + 1));
   }
 
   union(other: AddressSet): AddressSet {

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { quote, Refusal } from '../../http/errors.ts';
-import { canonicalAddress } from '../assets/values.ts';
+import { canonicalAddress, tryAssetValue } from '../assets/values.ts';
 
 /** Both ends belong to it, and to the same family. */
 export interface Interval {
@@ -54,11 +54,22 @@ export function rangeText(interval: Interval): string {
   return block && !another ? block : `${addressText(interval.first)}-${addressText(interval.last)}`;
 }
 
-function notARange(text: string, problem: string): Refusal {
+export function notARange(text: string, problem: string): Refusal {
   return new Refusal('invalid', `${quote(text)} is not a range: ${problem}`);
 }
 
+/** The prefix length of a netmask such as 255.255.255.0, or nothing if it is none. */
+export function prefixOfMask(mask: string): number | undefined {
+  const bits = tryAssetValue(mask, 'ip') && !mask.includes(':') ? addressNumber(mask).toString(2) : '';
+  return bits.length === 32 && /^1+0*$/.test(bits) ? bits.lastIndexOf('1') + 1 : undefined;
+}
+
 function parseBlock(text: string, base: string, prefix: string): Interval {
+  if (prefix.includes('.') && !base.includes(':')) {
+    const length = prefixOfMask(prefix);
+    if (!length) throw notARange(text, `${prefix} is not a netmask such as 255.255.255.0`);
+    return parseBlock(text, base, String(length));
+  }
   const typedBits = base.includes(':') ? 128 : 32;
   let number = addressNumber(canonicalAddress(base));
   if (!/^(0|[1-9]\d{0,2})$/.test(prefix) || Number(prefix) > typedBits) {
@@ -79,7 +90,7 @@ function parseSpan(text: string, from: string, to: string): Interval {
   return { first, last };
 }
 
-/** Reads `192.0.2.0/24`, `192.0.2.10-192.0.2.20`, `192.0.2.10-20` or one address. Host bits are dropped. */
+/** Reads `192.0.2.0/24`, a netmask, `192.0.2.10-192.0.2.20`, `192.0.2.10-20` or one address. Host bits are dropped. */
 export function parseRange(text: string): Interval {
   // Word processors turn a hyphen into an en dash.
   const [start = '', separator, end, ...more] = text.split(/([-–/])/).map((part) => part.trim());

@@ -2,11 +2,12 @@ import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../identity/caller.ts';
 import { parseRange } from './addresses.ts';
-import type { Scope } from './decision.ts';
-import { decideScope } from './load.ts';
+import { OUT_OF_SCOPE, type Scope } from './decision.ts';
+import { loadKeptOut } from './kept-out.ts';
 import { changeRange, declareRange } from './ranges.ts';
-import { assetsInRanges, refreshRanges } from './refresh.ts';
-import type { Applied, ApplyInput, IpRange } from './schemas.ts';
+import { assetsInRanges, refreshRanges, type ScopedAsset } from './refresh.ts';
+import type { Applied, ApplyInput, SavedRange } from './schemas.ts';
+import { turnFor } from './turns.ts';
 import { requireMayRemark } from './widening.ts';
 
 async function declareOrChange(
@@ -14,15 +15,16 @@ async function declareOrChange(
   caller: Caller,
   pentestId: number,
   input: ApplyInput,
-): Promise<IpRange> {
+): Promise<SavedRange> {
+  const { cidr } = input.cidr;
   const [known] = await sql<{ id: number; scope: Scope }[]>`
-    select id, scope from tracker_ip_ranges where pentest_id = ${pentestId} and cidr = ${input.cidr}`;
+    select id, scope from tracker_ip_ranges where pentest_id = ${pentestId} and cidr = ${cidr}`;
   if (!known) return declareRange(sql, caller, pentestId, input);
   requireMayRemark(caller, known.scope, input.scope);
   if (known.scope === 'out_of_scope' && input.scope !== 'out_of_scope') {
     throw new Refusal(
       'conflict',
-      `${input.cidr} is out of scope, and apply never lifts an exclusion; change range ${known.id} with PATCH first`,
+      `${cidr} is out of scope, and apply never lifts an exclusion; change range ${known.id} with PATCH first`,
     );
   }
   return changeRange(sql, caller, known.id, input);
@@ -35,20 +37,25 @@ export async function applyRange(
   pentestId: number,
   input: ApplyInput,
 ): Promise<Applied> {
-  const range = await declareOrChange(sql, caller, pentestId, input);
+  const { warnings = [], ...range } = await declareOrChange(sql, caller, pentestId, input);
   const { scope } = range;
   const extent = [parseRange(range.cidr)];
-  let members = (await assetsInRanges(sql, pentestId, extent)).filter(
-    (asset) => asset.kind === 'ip' && asset.scope !== scope && asset.scope !== 'out_of_scope',
+  const unlike = (await assetsInRanges(sql, pentestId, extent)).filter(
+    (asset) => asset.kind === 'ip' && asset.scope !== scope,
   );
-  if (scope === 'in_scope') {
-    const decisions = await decideScope(sql, pentestId, members);
-    members = members.filter((_, index) => decisions[index] !== 'out_of_scope');
-  }
+  const keptOut = scope === 'in_scope' ? await loadKeptOut(sql, pentestId) : undefined;
+  const whyPassed = (asset: ScopedAsset): string | undefined =>
+    (keptOut ? asset.effective_scope : asset.scope) === 'out_of_scope' ? OUT_OF_SCOPE : keptOut?.why(asset);
+  const members = unlike.filter((asset) => !whyPassed(asset));
   if (members.length > 0) {
     for (const member of members) requireMayRemark(caller, member.scope, scope);
-    await sql`update tracker_assets set scope = ${scope} where id = any(${members.map(({ id }) => id)}::bigint[])`;
+    await sql`
+      update tracker_assets set scope = ${scope}, scope_turn = ${await turnFor(sql, pentestId, scope, false)}
+      where id = any(${members.map(({ id }) => id)}::bigint[])`;
     await refreshRanges(sql, pentestId, extent);
   }
-  return { range, updated: members.length };
+  const passed_over = unlike
+    .filter(whyPassed)
+    .map((asset) => ({ value: asset.value, reason: `${asset.value} ${whyPassed(asset)}` }));
+  return { range, updated: members.length, passed_over, warnings };
 }

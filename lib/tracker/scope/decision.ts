@@ -1,20 +1,31 @@
 import { Refusal } from '../../http/errors.ts';
-import { type AssetKind, type AssetValue, canonicalAddress } from '../assets/values.ts';
+import { type AssetValue, canonicalAddress } from '../assets/values.ts';
 import type { scopes } from '../vocabularies.ts';
 import { AddressSet } from './address-set.ts';
 import { addressNumber, type Interval } from './addresses.ts';
+import { excludedSites } from './sites.ts';
 
 export type Scope = (typeof scopes)[number];
 
+export const OUT_OF_SCOPE = 'is out of scope';
+export const UNDECIDED = 'is not in scope: it is undecided';
+
 /** What people have said about an engagement's assets and ranges. */
 export interface Markings {
-  assets: { kind: AssetKind; value: string; scope: Scope }[];
+  assets: (Pick<AssetValue, 'kind' | 'value' | 'host'> & { scope: Scope })[];
   ranges: (Interval & { scope: Scope })[];
+}
+
+export interface Decision {
+  scope: Scope;
+  /** The marked value that decided it, or the address that a marked range holds. */
+  by?: string;
 }
 
 export interface EngagementScope {
   /** The one scope function. The value need not be an asset. */
   decide(value: AssetValue): Scope;
+  explain(value: AssetValue): Decision;
   /** The addresses that `decide` puts in scope. */
   inScope: AddressSet;
   /** The addresses that `decide` puts out of scope. */
@@ -47,16 +58,16 @@ function asAddress(value: string): Interval[] {
 
 function coveredBy({ assets, ranges }: Markings): {
   addresses: AddressSet;
-  covers(value: AssetValue): boolean;
+  /** The marked value that speaks for this one, or its address where only a range does. */
+  by(value: AssetValue): string | undefined;
 } {
   const values = new Set(assets.map((asset) => asset.value));
   const addresses = new AddressSet([...ranges, ...[...values].flatMap(asAddress)]);
   return {
     addresses,
-    covers: (value) =>
-      value.address !== null && addresses.has(addressNumber(value.address))
-        ? true
-        : valuesSpeakingFor(value).some((speaker) => values.has(speaker)),
+    by: (value) =>
+      valuesSpeakingFor(value).find((speaker) => values.has(speaker)) ??
+      (value.address !== null && addresses.has(addressNumber(value.address)) ? value.address : undefined),
   };
 }
 
@@ -69,18 +80,22 @@ function markedAs(scope: Scope, { assets, ranges }: Markings): Markings {
 
 /** An exclusion always wins. Otherwise one marking in scope is enough, and the rest is undecided. */
 export function scopeOf(markings: Markings): EngagementScope {
-  const excluded = coveredBy(markedAs('out_of_scope', markings));
+  const exclusions = markedAs('out_of_scope', markings);
+  const excluded = coveredBy(exclusions);
+  const siteAbove = excludedSites(exclusions.assets);
   const { assets, ranges } = markedAs('in_scope', markings);
   // An app's id, such as com.example.app, can also be a stranger's host name. It gives scope to the app alone.
   const apps = new Set(assets.filter((asset) => asset.kind === 'mobile').map((asset) => asset.value));
   const included = coveredBy({ assets: assets.filter((asset) => asset.kind !== 'mobile'), ranges });
+  function explain(value: AssetValue): Decision {
+    const exclusion = excluded.by(value) ?? siteAbove(value);
+    if (exclusion) return { scope: 'out_of_scope', by: exclusion };
+    const by = value.kind === 'mobile' ? apps.has(value.value) && value.value : included.by(value);
+    return by ? { scope: 'in_scope', by } : { scope: 'undecided' };
+  }
   return {
-    decide(value) {
-      if (excluded.covers(value)) return 'out_of_scope';
-      return (value.kind === 'mobile' ? apps.has(value.value) : included.covers(value))
-        ? 'in_scope'
-        : 'undecided';
-    },
+    decide: (value) => explain(value).scope,
+    explain,
     inScope: included.addresses.subtract(excluded.addresses),
     excluded: excluded.addresses,
     isDeclared: assets.length + ranges.length > 0,

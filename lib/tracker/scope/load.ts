@@ -1,7 +1,9 @@
 import type { Sql } from '../../platform/db.ts';
 import type { AssetValue } from '../assets/values.ts';
+import { AddressSet } from './address-set.ts';
 import { parseRange } from './addresses.ts';
 import { type EngagementScope, type Markings, type Scope, scopeOf, valuesSpeakingFor } from './decision.ts';
+import { isSite } from './sites.ts';
 
 interface MarkedRange {
   cidr: string;
@@ -17,7 +19,7 @@ export async function loadScope(sql: Sql, pentestId: number): Promise<Engagement
   const [{ assets, ranges }] = await sql<[{ assets: Markings['assets']; ranges: MarkedRange[] }]>`
     select
       (select coalesce(json_agg(a), '[]') from (
-        select kind, value, scope from tracker_assets where pentest_id = ${pentestId} and scope <> 'undecided') a
+        select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and scope <> 'undecided') a
       ) as assets,
       (select coalesce(json_agg(r), '[]') from (
         select cidr, scope from tracker_ip_ranges where pentest_id = ${pentestId} and scope <> 'undecided') r
@@ -26,9 +28,38 @@ export async function loadScope(sql: Sql, pentestId: number): Promise<Engagement
 }
 
 /**
- * The decision on each value, in order, from just the markings that can bear on them.
+ * The scope as far as it bears on these values, from just the markings that can.
  * `justRead` are assets whose markings need not be looked up again.
  */
+export async function scopeAround(
+  sql: Sql,
+  pentestId: number,
+  values: readonly AssetValue[],
+  justRead: Markings['assets'] = [],
+): Promise<EngagementScope> {
+  const speakers = new Set(values.flatMap(valuesSpeakingFor));
+  for (const { value } of justRead) speakers.delete(value);
+  const addresses = values.flatMap(({ address }) => address ?? []);
+  const siteHosts = new Set(values.filter(isSite).map(({ host }) => host));
+  const [assets, ranges] = await Promise.all([
+    // `offset 0` keeps this one index probe per value, also while an import outgrows the statistics.
+    sql<Markings['assets']>`
+      select a.* from unnest(${[...speakers]}::text[]) as wanted (value), lateral (
+        select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value offset 0) a
+      where a.scope <> 'undecided'
+      union all
+      select a.* from unnest(${[...siteHosts]}::text[]) as wanted (host), lateral (
+        select kind, value, host, scope from tracker_assets
+        where pentest_id = ${pentestId} and host = wanted.host and scope = 'out_of_scope' offset 0) a`,
+    sql<MarkedRange[]>`
+      select cidr, scope from tracker_ip_ranges,
+        (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span
+      where pentest_id = ${pentestId} and scope <> 'undecided' and first_address <= highest and last_address >= lowest`,
+  ]);
+  return scopeOfRows([...assets, ...justRead], ranges);
+}
+
+/** The decision on each value, in order. */
 export async function decideScope(
   sql: Sql,
   pentestId: number,
@@ -36,19 +67,14 @@ export async function decideScope(
   justRead: Markings['assets'] = [],
 ): Promise<Scope[]> {
   if (values.length === 0) return [];
-  const speakers = new Set(values.flatMap(valuesSpeakingFor));
-  for (const { value } of justRead) speakers.delete(value);
-  const addresses = values.flatMap(({ address }) => address ?? []);
-  const [assets, ranges] = await Promise.all([
-    // `offset 0` keeps this one index probe per value, also while an import outgrows the statistics.
-    sql<Markings['assets']>`
-      select a.* from unnest(${[...speakers]}::text[]) as wanted (value), lateral (
-        select kind, value, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value offset 0) a
-      where a.scope <> 'undecided'`,
-    sql<MarkedRange[]>`
-      select cidr, scope from tracker_ip_ranges,
-        (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span
-      where pentest_id = ${pentestId} and scope <> 'undecided' and first_address <= highest and last_address >= lowest`,
-  ]);
-  return values.map(scopeOfRows([...assets, ...justRead], ranges).decide);
+  return values.map((await scopeAround(sql, pentestId, values, justRead)).decide);
+}
+
+/** The addresses that are marked out of scope, alone or in a range. */
+export async function loadExcluded(sql: Sql, pentestId: number): Promise<AddressSet> {
+  const [{ cidrs }] = await sql<[{ cidrs: string[] }]>`
+    select coalesce(json_agg(cidr), '[]') as cidrs from (
+      select cidr from tracker_ip_ranges where pentest_id = ${pentestId} and scope = 'out_of_scope'
+      union all select value from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind = 'ip') marked`;
+  return new AddressSet(cidrs.map(parseRange));
 }

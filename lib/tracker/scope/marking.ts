@@ -1,127 +1,107 @@
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
-import { findAssets, type KnownAsset } from '../assets/locate.ts';
 import type { Asset } from '../assets/schemas.ts';
 import { assetColumns } from '../assets/service.ts';
-import {
-  type AssetKind,
-  type AssetValue,
-  parseAssetValue,
-  possibleValues,
-  tryAssetValue,
-} from '../assets/values.ts';
 import type { Caller } from '../identity/caller.ts';
-import { looksLikeRange, parseRange, rangeText } from './addresses.ts';
-import type { Scope } from './decision.ts';
-import { decideScope } from './load.ts';
-import { extentOf, type RangeRow, rangeColumns, toRange } from './range-rows.ts';
+import { parseRange } from './addresses.ts';
+import { OUT_OF_SCOPE, type Scope } from './decision.ts';
+import { loadKeptOut } from './kept-out.ts';
+import { readWanted, type Wanted } from './marking-values.ts';
+import { extentOf, type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
+import { isRangeValue } from './reading/value.ts';
 import { refreshRanges, refreshScope } from './refresh.ts';
-import type { BulkMarked, BulkMarkInput, MarkInput } from './schemas.ts';
+import type { BulkMarked, BulkMarkInput, ListInput, MarkInput } from './schemas.ts';
+import { overrides, turnFor } from './turns.ts';
 import { requireMayRemark } from './widening.ts';
 
-interface Marked<Item> {
-  created: number;
-  updated: number;
-  items: Item[];
+interface Marking {
+  sql: Sql;
+  caller: Caller;
+  pentestId: number;
+  scope: Scope;
+  /** The call names one value, which alone can lift an exclusion. */
+  isNamed: boolean;
+  result: BulkMarked;
 }
 
-function isRange(text: string, kind: AssetKind | undefined): boolean {
-  return (kind ?? 'ip') === 'ip' && looksLikeRange(text);
+function nothingMarked(): BulkMarked {
+  return { created: 0, updated: 0, items: [], ranges: [], passed_over: [], warnings: [] };
 }
 
-function valueToMark(text: string, kind: AssetKind | undefined, known: KnownAsset | undefined): AssetValue {
-  if (!known) return parseAssetValue(text, kind);
-  // In scope, this would let an alias give scope. Out of scope, it would leave the alias's own name unprotected.
-  if (!possibleValues(text, kind).includes(known.value)) {
-    throw new Refusal(
-      'conflict',
-      `${quote(text)} is an alias of ${quote(known.value)}, and an alias has no scope; mark that asset, or detach the alias first`,
-    );
+/** Whether a value is to be marked. It checks the change and counts it, or lists the value as passed over. */
+function admit(marking: Marking, value: string, before: Scope | undefined, whyKeptOut?: string): boolean {
+  const { caller, scope, isNamed, result } = marking;
+  const why = before === 'out_of_scope' ? OUT_OF_SCOPE : whyKeptOut;
+  if (why && scope !== 'out_of_scope' && !isNamed) {
+    result.passed_over.push({ value, reason: `${value} ${why}` });
+    return false;
   }
-  return known;
+  requireMayRemark(caller, before ?? 'undecided', scope);
+  if (before === undefined) result.created++;
+  else if (before !== scope) result.updated++;
+  return true;
 }
 
-/** An app named DB.example.com must not take an exclusion and leave db.example.com in scope. */
-async function requireNoHostMeant(
-  sql: Sql,
-  pentestId: number,
-  known: (KnownAsset | undefined)[],
-): Promise<void> {
-  const lookalikes = known.flatMap((app) => {
-    const other = app?.kind === 'mobile' ? tryAssetValue(app.value) : undefined;
-    return app && other && other.value !== app.value ? [{ app, other }] : [];
-  });
-  const decisions = await decideScope(
+async function markAssets(marking: Marking, wanted: Wanted['assets']): Promise<void> {
+  const { sql, caller, pentestId, scope, isNamed, result } = marking;
+  const [first] = wanted;
+  if (!first) return;
+  const read = (assets: Wanted['assets']): Promise<Asset[]> => sql<Asset[]>`
+    select a.* from unnest(${assets.map(({ value }) => value)}::text[]) with ordinality as wanted (text, place), lateral (
+      select ${assetColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = wanted.text offset 0) a
+    order by place`;
+  const before = new Map((await read(wanted)).map((asset) => [asset.value, asset.scope]));
+  const keptOut = scope === 'in_scope' ? (await loadKeptOut(sql, pentestId)).reasons : undefined;
+  const assets = wanted.filter(({ value }) => admit(marking, value, before.get(value), keptOut?.get(value)));
+
+  const isOverride = isNamed && overrides(caller, first, scope);
+  await sql`
+    insert into tracker_assets as a (pentest_id, kind, value, host, address, notes, scope, scope_turn)
+    select ${pentestId}, kind, value, host, address, label, ${scope}, ${await turnFor(sql, pentestId, scope, isOverride)}::int
+    from json_to_recordset(${JSON.stringify(assets)}::text::json) as n (kind text, value text, host text, address inet, label text)
+    on conflict (pentest_id, value) do update set scope = excluded.scope,
+      notes = coalesce(nullif(a.notes, ''), excluded.notes, a.notes),
+      scope_turn = case when a.scope <> excluded.scope or ${isOverride} then excluded.scope_turn else a.scope_turn end
+    where a.scope <> excluded.scope or ${isOverride} or excluded.notes is not null`;
+  const exclusions = assets.filter(({ value }) => [before.get(value), scope].includes('out_of_scope'));
+  await refreshScope(sql, pentestId, assets, exclusions);
+  result.items = result.items.concat(await read(assets));
+  const overridden = isNamed && keptOut?.get(first.value);
+  if (overridden)
+    result.warnings.push(
+      `${first.value} ${overridden}; ${isOverride ? 'it is now let in all the same' : 'it stays out'}`,
+    );
+}
+
+async function markRanges(marking: Marking, wanted: Wanted['ranges']): Promise<void> {
+  const { sql, pentestId, scope, result } = marking;
+  if (wanted.length === 0) return;
+  const known = await sql<{ cidr: string; scope: Scope }[]>`
+    select cidr, scope from tracker_ip_ranges
+    where pentest_id = ${pentestId} and cidr in (select unnest(${wanted.map(({ cidr }) => cidr)}::text[]))`;
+  const before = new Map(known.map((range) => [range.cidr, range.scope]));
+  const ranges = wanted.filter(({ cidr }) => admit(marking, cidr, before.get(cidr)));
+  const rows = await sql<RangeRow[]>`
+    insert into tracker_ip_ranges as r (pentest_id, cidr, first_address, last_address, label, scope)
+    select ${pentestId}, cidr, first_address, last_address, label, ${scope}
+    from json_populate_recordset(null::tracker_ip_ranges,
+      ${JSON.stringify(ranges.map(({ cidr, label }) => ({ ...extentOf(cidr), label })))}::text::json)
+    on conflict (pentest_id, first_address, last_address) do update set scope = excluded.scope,
+      label = coalesce(nullif(r.label, ''), excluded.label, r.label)
+    returning ${rangeColumns(sql)}`;
+  await refreshRanges(
     sql,
     pentestId,
-    lookalikes.map(({ other }) => other),
+    ranges.map(({ cidr }) => parseRange(cidr)),
   );
-  const unclear = lookalikes[decisions.indexOf('in_scope')];
-  if (!unclear) return;
-  throw new Refusal(
-    'conflict',
-    `${quote(unclear.app.value)} is a mobile app, and also spells ${quote(unclear.other.value)}, which is in scope; send kind to say which to exclude`,
-  );
+  result.ranges = result.ranges.concat(await toRanges(sql, rows));
 }
 
-/** Checks each change from the markings that exist, and counts them. */
-function countChanges(
-  caller: Caller,
-  wanted: number,
-  known: { scope: Scope }[],
-  scope: Scope,
-): Omit<Marked<never>, 'items'> {
-  const created = wanted - known.length;
-  if (created > 0) requireMayRemark(caller, 'undecided', scope);
-  for (const row of known) requireMayRemark(caller, row.scope, scope);
-  return { created, updated: known.filter((row) => row.scope !== scope).length };
-}
-
-async function markAssets(
-  sql: Sql,
-  caller: Caller,
-  pentestId: number,
-  values: AssetValue[],
-  scope: Scope,
-): Promise<Marked<Asset>> {
-  const distinct = [...new Map(values.map((value) => [value.value, value])).values()];
-  const rows = sql`
-    from unnest(${distinct.map(({ value }) => value)}::text[]) with ordinality as wanted (text, place), lateral (
-      select ${assetColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = wanted.text offset 0) a`;
-  const counts = countChanges(
-    caller,
-    distinct.length,
-    await sql<{ scope: Scope }[]>`select a.scope ${rows}`,
-    scope,
-  );
-  await sql`
-    insert into tracker_assets as a (pentest_id, kind, value, host, address, scope)
-    select ${pentestId}, kind, value, host, address, ${scope}
-    from json_to_recordset(${JSON.stringify(distinct)}::text::json) as n (kind text, value text, host text, address inet)
-    on conflict (pentest_id, value) do update set scope = excluded.scope where a.scope <> excluded.scope`;
-  await refreshScope(sql, pentestId, distinct);
-  return { ...counts, items: await sql<Asset[]>`select a.* ${rows} order by place` };
-}
-
-async function markRanges(
-  sql: Sql,
-  caller: Caller,
-  pentestId: number,
-  cidrs: string[],
-  scope: Scope,
-): Promise<Marked<RangeRow>> {
-  const distinct = [...new Set(cidrs)];
-  const known = await sql<{ scope: Scope }[]>`
-    select scope from tracker_ip_ranges where pentest_id = ${pentestId} and cidr in (select unnest(${distinct}::text[]))`;
-  const counts = countChanges(caller, distinct.length, known, scope);
-  const items = await sql<RangeRow[]>`
-    insert into tracker_ip_ranges (pentest_id, cidr, first_address, last_address, scope)
-    select ${pentestId}, cidr, first_address, last_address, ${scope}
-    from json_populate_recordset(null::tracker_ip_ranges, ${JSON.stringify(distinct.map(extentOf))}::text::json)
-    on conflict (pentest_id, first_address, last_address) do update set scope = excluded.scope
-    returning ${rangeColumns(sql)}`;
-  await refreshRanges(sql, pentestId, distinct.map(parseRange));
-  return { ...counts, items };
+async function mark(marking: Marking, { assets, ranges, warnings }: Wanted): Promise<BulkMarked> {
+  marking.result.warnings.push(...warnings);
+  await markRanges(marking, ranges);
+  await markAssets(marking, assets);
+  return marking.result;
 }
 
 /** Marks the asset with this value, creating it if it is missing. */
@@ -131,43 +111,53 @@ export async function markValue(
   pentestId: number,
   { value, scope, kind }: MarkInput,
 ): Promise<Asset> {
-  if (isRange(value, kind)) {
+  if (isRangeValue(value, kind)) {
     throw new Refusal(
       'invalid',
       `value ${quote(value)} is a range; declare it under ip-ranges, or send it to assets/scope/bulk`,
     );
   }
-  const [known] = await findAssets(sql, pentestId, [value], kind);
-  if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, [known]);
-  const { items } = await markAssets(sql, caller, pentestId, [valueToMark(value, kind, known)], scope);
+  const wanted = await readWanted(sql, pentestId, [{ text: value, place: '' }], scope, kind);
+  const { items } = await mark(
+    { sql, caller, pentestId, scope, isNamed: true, result: nothingMarked() },
+    wanted,
+  );
   return items[0] as Asset;
 }
 
-/** Marks a client's scope list as it comes: names, addresses and URLs as assets, and ranges as ranges. */
+/** Gives several values one marking, and passes exclusions over. */
 export async function markValues(
   sql: Sql,
   caller: Caller,
   pentestId: number,
   { values, scope, kind }: BulkMarkInput,
 ): Promise<BulkMarked> {
-  const known = await findAssets(sql, pentestId, values, kind);
-  if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, known);
-  const cidrs: string[] = [];
-  const assetValues: AssetValue[] = [];
-  for (const [index, text] of values.entries()) {
-    try {
-      if (isRange(text, kind)) cidrs.push(rangeText(parseRange(text)));
-      else assetValues.push(valueToMark(text, kind, known[index]));
-    } catch (error) {
-      throw error instanceof Refusal ? new Refusal(error.code, `values[${index}] ${error.message}`) : error;
-    }
+  const typed = values.map((text, at) => ({ text, place: `values[${at}] ` }));
+  const wanted = await readWanted(sql, pentestId, typed, scope, kind);
+  return mark(
+    { sql, caller, pentestId, scope, isNamed: values.length === 1, result: nothingMarked() },
+    wanted,
+  );
+}
+
+/** Applies both sides of a client's list. Its exclusions go first, so that they win, and it lifts none. */
+export async function markList(
+  sql: Sql,
+  caller: Caller,
+  pentestId: number,
+  { items }: ListInput,
+): Promise<BulkMarked> {
+  const result = nothingMarked();
+  for (const scope of ['out_of_scope', 'in_scope'] as const) {
+    const typed = items.flatMap((item, at) =>
+      item.scope === scope
+        ? { text: item.value, place: `items[${at}] `, label: item.label || undefined }
+        : [],
+    );
+    await mark(
+      { sql, caller, pentestId, scope, isNamed: false, result },
+      await readWanted(sql, pentestId, typed, scope),
+    );
   }
-  const ranges = await markRanges(sql, caller, pentestId, cidrs, scope);
-  const assets = await markAssets(sql, caller, pentestId, assetValues, scope);
-  return {
-    created: assets.created + ranges.created,
-    updated: assets.updated + ranges.updated,
-    items: assets.items,
-    ranges: ranges.items.map(toRange),
-  };
+  return result;
 }

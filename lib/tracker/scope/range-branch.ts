@@ -5,7 +5,7 @@ import { usingAddressIndex } from '../operations/plans.ts';
 import { AddressSet } from './address-set.ts';
 import { addressText, parseRange } from './addresses.ts';
 import { attachNames, type Link, linksIn, MAX_MAP_NAMES } from './range-map.ts';
-import { type RangeRow, rangeColumns, toRange } from './range-rows.ts';
+import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
 
 const MAX_PORTS_OF_A_HOST = 100;
@@ -112,7 +112,7 @@ export async function rangeBranch(
 ): Promise<Page<IpRange | MapAddress>> {
   const { ranges, hosts } = await childrenOf(sql, pentestId, of);
   const offset = (page - 1) * page_size;
-  const shown = ranges.slice(offset, offset + page_size).map(toRange);
+  const shown = await toRanges(sql, ranges.slice(offset, offset + page_size));
   if (!hosts) return { items: shown, total: ranges.length, page, page_size };
   const [rows, [{ total }]] = await Promise.all([
     sql<HostRow[]>`

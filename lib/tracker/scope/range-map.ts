@@ -2,7 +2,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../assets/values.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import { decideScope } from './load.ts';
-import { type RangeRow, rangeColumns, toRange } from './range-rows.ts';
+import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import { rangeTree } from './range-tree.ts';
 import type { MapAddress, MapHost, MapName, MapPort, RangeMap } from './schemas.ts';
 
@@ -92,5 +92,5 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
   for (const { id, host, port, protocol, state, service } of ports)
     (addresses.get(host) ?? domains.get(host))?.ports.push({ id, port, protocol, state, service });
   const names = await attachNames(sql, pentestId, links, addresses, domains);
-  return { ...rangeTree(ranges.map(toRange), [...addresses.values()]), names, truncated };
+  return { ...rangeTree(await toRanges(sql, ranges), [...addresses.values()]), names, truncated };
 }

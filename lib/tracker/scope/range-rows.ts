@@ -1,6 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { AddressSet } from './address-set.ts';
 import { addressText, parseRange } from './addresses.ts';
+import { loadExcluded } from './load.ts';
 import type { IpRange } from './schemas.ts';
 
 interface Extent {
@@ -9,7 +10,7 @@ interface Extent {
   last_address: string;
 }
 
-export type RangeRow = Omit<IpRange, 'first_address' | 'last_address' | 'size'>;
+export type RangeRow = Omit<IpRange, 'first_address' | 'last_address' | 'size' | 'effective_scope'>;
 
 export function rangeColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, cidr, label, scope, notes`;
@@ -26,11 +27,19 @@ export function countOf(size: bigint): number | string {
   return size > Number.MAX_SAFE_INTEGER ? String(size) : Number(size);
 }
 
-export function toRange(row: RangeRow): IpRange {
-  const { size } = new AddressSet([parseRange(row.cidr)]);
-  return {
-    ...row,
-    ...extentOf(row.cidr),
-    size: countOf(size),
-  };
+/** Takes rows of one engagement. */
+export async function toRanges(sql: Sql, rows: RangeRow[]): Promise<IpRange[]> {
+  if (!rows[0]) return [];
+  const excluded = await loadExcluded(sql, rows[0].pentest_id);
+  return rows.map((row) => {
+    const range = parseRange(row.cidr);
+    const addresses = new AddressSet([range]);
+    const isOverruled = addresses.subtract(excluded.near(range)).size === 0n;
+    return {
+      ...row,
+      ...extentOf(row.cidr),
+      size: countOf(addresses.size),
+      effective_scope: isOverruled ? 'out_of_scope' : row.scope,
+    };
+  });
 }

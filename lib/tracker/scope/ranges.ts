@@ -5,9 +5,9 @@ import type { Caller } from '../identity/caller.ts';
 import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { parseRange } from './addresses.ts';
-import { extentOf, type RangeRow, rangeColumns, toRange } from './range-rows.ts';
+import { extentOf, type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import { refreshRanges } from './refresh.ts';
-import type { HoldingQuery, IpRange, RangeChanges, RangeInput, RangeQuery } from './schemas.ts';
+import type { HoldingQuery, IpRange, RangeChanges, RangeInput, RangeQuery, SavedRange } from './schemas.ts';
 import { requireMayRemark } from './widening.ts';
 
 async function selectRanges(
@@ -22,7 +22,7 @@ async function selectRanges(
     where: [sql`pentest_id = ${pentestId}`, ...where],
     order,
   });
-  return { ...page, items: page.items.map(toRange) };
+  return { ...page, items: await toRanges(sql, page.items) };
 }
 
 export function listRanges(sql: Sql, pentestId: number, query: RangeQuery): Promise<Page<IpRange>> {
@@ -60,35 +60,40 @@ export async function listHoldingRanges(
 
 export async function getRange(sql: Sql, id: number): Promise<IpRange> {
   const rows = await sql<RangeRow[]>`select ${rangeColumns(sql)} from tracker_ip_ranges where id = ${id}`;
-  return toRange(found(rows, 'range', id));
+  return found(await toRanges(sql, rows), 'range', id);
 }
 
 function whenDeclared(cidr: string): (error: unknown) => never {
   return whenTaken(`The range ${cidr} is already declared`);
 }
 
+async function saved(sql: Sql, row: RangeRow, warning: string | undefined): Promise<SavedRange> {
+  const [range] = (await toRanges(sql, [row])) as [IpRange];
+  return warning ? { ...range, warnings: [warning] } : range;
+}
+
 export async function declareRange(
   sql: Sql,
   caller: Caller,
   pentestId: number,
-  input: RangeInput,
-): Promise<IpRange> {
+  { cidr: typed, ...input }: RangeInput,
+): Promise<SavedRange> {
   requireMayRemark(caller, 'undecided', input.scope ?? 'undecided');
   const [row] = await sql<[RangeRow]>`
-    insert into tracker_ip_ranges ${sql({ ...input, ...extentOf(input.cidr), pentest_id: pentestId })}
-    returning ${rangeColumns(sql)}`.catch(whenDeclared(input.cidr));
+    insert into tracker_ip_ranges ${sql({ ...input, ...extentOf(typed.cidr), pentest_id: pentestId })}
+    returning ${rangeColumns(sql)}`.catch(whenDeclared(typed.cidr));
   if (row.scope !== 'undecided') await refreshRanges(sql, pentestId, [parseRange(row.cidr)]);
-  return toRange(row);
+  return saved(sql, row, typed.warning);
 }
 
 export async function changeRange(
   sql: Sql,
   caller: Caller,
   id: number,
-  changes: RangeChanges,
-): Promise<IpRange> {
+  { cidr: typed, ...changes }: RangeChanges,
+): Promise<SavedRange> {
   const before = await getRange(sql, id);
-  const { cidr, scope } = { ...before, ...changes };
+  const { cidr, scope } = { ...before, ...changes, ...typed };
   if (cidr === before.cidr) {
     requireMayRemark(caller, before.scope, scope);
   } else {
@@ -102,7 +107,7 @@ export async function changeRange(
   if (cidr !== before.cidr || scope !== before.scope) {
     await refreshRanges(sql, row.pentest_id, [before.cidr, cidr].map(parseRange));
   }
-  return toRange(row);
+  return saved(sql, row, typed?.warning);
 }
 
 export async function removeRange(sql: Sql, caller: Caller, id: number): Promise<void> {

@@ -6,9 +6,7 @@ import { AddressSet } from './address-set.ts';
 import { addressText, type Interval } from './addresses.ts';
 import type { Scope } from './decision.ts';
 import { decideScope } from './load.ts';
-
-/** Beyond this, deciding every name again is quicker than matching each against each wildcard. */
-const MAX_WILDCARDS_MATCHED = 20;
+import { patternsBelow } from './ties.ts';
 
 export interface ScopedAsset extends AssetValue {
   id: number;
@@ -36,20 +34,22 @@ async function storeDecisions(sql: Sql, pentestId: number, assets: ScopedAsset[]
 /**
  * Brings the stored `effective_scope` up to date for the assets with these values and all that they cover.
  * Call it after creating, marking, renaming (with both values) or deleting assets.
+ * `exclusions` are those of them that have just been excluded, or no longer are.
  */
 export async function refreshScope(
   sql: Sql,
   pentestId: number,
   values: readonly AssetValue[],
+  exclusions: readonly AssetValue[] = [],
 ): Promise<void> {
   if (values.length === 0) return;
-  const texts = [...new Set(values.map(({ value }) => value))];
-  const patterns = texts
-    .filter((text) => text.startsWith('*.'))
-    .map((wildcard) => `%${wildcard.slice(1).replace(/[\\%_]/g, '\\$&')}`);
+  const texts = [
+    ...new Set([...values.map(({ value }) => value), ...exclusions.flatMap(({ host }) => host ?? [])]),
+  ];
+  const patterns = patternsBelow(texts.filter((text) => text.startsWith('*.')));
   const belowWildcards = sql`
     union ${assetsOf(sql, pentestId)} and address is null
-      and host like any(${patterns.length > MAX_WILDCARDS_MATCHED ? ['%'] : patterns}::text[])`;
+      and host like any(${patterns}::text[])`;
   const assets = await sql<ScopedAsset[]>`
     select a.* from unnest(${texts}::text[]) as wanted (text), lateral (
       ${assetsOf(sql, pentestId)} and value = wanted.text

@@ -2,7 +2,7 @@ import { assetSchema } from '../assets/schemas.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { applyRange } from './apply.ts';
-import { markValue, markValues } from './marking.ts';
+import { markList, markValue, markValues } from './marking.ts';
 import { rangeBranch } from './range-branch.ts';
 import { rangeMap } from './range-map.ts';
 import { changeRange, declareRange, getRange, listHoldingRanges, listRanges, removeRange } from './ranges.ts';
@@ -14,12 +14,14 @@ import {
   bulkMarkedSchema,
   bulkMarkInput,
   holdingQuery,
+  listInput,
   markInput,
   rangeChanges,
   rangeInput,
   rangeMapSchema,
   rangeQuery,
   rangeSchema,
+  savedRangeSchema,
 } from './schemas.ts';
 
 export const scopeOperations = [
@@ -36,7 +38,7 @@ export const scopeOperations = [
     summary: 'Declare an IP range',
     role: 'member',
     body: rangeInput,
-    reply: rangeSchema,
+    reply: savedRangeSchema,
     status: 201,
     handle: ({ sql, caller, pentest, body }) => declareRange(sql, caller, pentest.id, body),
   }),
@@ -60,7 +62,7 @@ export const scopeOperations = [
     summary: 'Change an IP range',
     role: 'member',
     body: rangeChanges,
-    reply: rangeSchema,
+    reply: savedRangeSchema,
     handle: ({ sql, caller, params, body }) => changeRange(sql, caller, params.range_id, body),
   }),
   operation({
@@ -84,6 +86,14 @@ export const scopeOperations = [
     body: bulkMarkInput,
     reply: bulkMarkedSchema,
     handle: ({ sql, caller, pentest, body }) => markValues(sql, caller, pentest.id, body),
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/scope/list',
+    summary: "Apply a client's list of what is in and out of scope",
+    role: 'member',
+    body: listInput,
+    reply: bulkMarkedSchema,
+    handle: ({ sql, caller, pentest, body }) => markList(sql, caller, pentest.id, body),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/assets/ranges',

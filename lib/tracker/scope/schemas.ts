@@ -7,10 +7,17 @@ import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { assetKinds, scopes } from '../vocabularies.ts';
 import { parseRange, rangeText } from './addresses.ts';
+import { MAX_LIST_VALUES } from './reading/limits.ts';
+import { readRange } from './reading/ranges.ts';
 
-const MAX_BULK_VALUES = 10_000;
+const cidrInput = converted(line(200), readRange);
 
-const cidrInput = converted(line(200), (typed) => rangeText(parseRange(typed)));
+const warnings = z.array(z.string()).describe('Where a value stands for more than it may seem to');
+
+const passedOver = z
+  .array(z.object({ value: z.string(), reason: z.string() }))
+  .describe('The exclusions that were left as they are');
+export type PassedOver = z.output<typeof passedOver>;
 
 export const rangeSchema = z
   .object({
@@ -22,10 +29,16 @@ export const rangeSchema = z
     size: z.union([z.int(), z.string()]).describe('How many addresses; a decimal string beyond 2^53'),
     label: z.string().nullable(),
     scope: z.enum(scopes),
+    effective_scope: z
+      .enum(scopes)
+      .describe('`out_of_scope` where all of it is excluded, and otherwise `scope`'),
     notes: z.string().nullable(),
   })
   .meta({ id: 'IpRange' });
 export type IpRange = z.output<typeof rangeSchema>;
+
+export const savedRangeSchema = rangeSchema.extend({ warnings: warnings.optional() });
+export type SavedRange = z.output<typeof savedRangeSchema>;
 
 export const rangeChanges = z
   .strictObject({
@@ -43,13 +56,18 @@ export type RangeInput = z.output<typeof rangeInput>;
 export const applyInput = rangeChanges.required({ cidr: true, scope: true });
 export type ApplyInput = z.output<typeof applyInput>;
 
-export const appliedSchema = z.object({ range: rangeSchema, updated: z.int() });
+export const appliedSchema = z.object({
+  range: rangeSchema,
+  updated: z.int(),
+  passed_over: passedOver,
+  warnings,
+});
 export type Applied = z.output<typeof appliedSchema>;
 
 export const rangeQuery = listQuery.extend({
   q: searchText,
   scope: commaList(word(scopes)),
-  cidr: cidrInput.optional(),
+  cidr: converted(line(200), (typed) => readRange(typed).cidr).optional(),
   contains: converted(line(200), canonicalAddress).optional(),
   sort: sortBy(['cidr', 'label', 'scope', 'created_at', 'id'], 'cidr'),
 });
@@ -67,7 +85,7 @@ export const markInput = z.strictObject({ value: text(MAX_VALUE_BYTES), ...marki
 export type MarkInput = z.output<typeof markInput>;
 
 export const bulkMarkInput = z.strictObject({
-  values: z.array(text(MAX_VALUE_BYTES)).min(1).max(MAX_BULK_VALUES),
+  values: z.array(text(MAX_VALUE_BYTES)).min(1).max(MAX_LIST_VALUES),
   ...marking,
 });
 export type BulkMarkInput = z.output<typeof bulkMarkInput>;
@@ -77,8 +95,26 @@ export const bulkMarkedSchema = z.object({
   updated: z.int(),
   items: z.array(assetSchema),
   ranges: z.array(rangeSchema),
+  passed_over: passedOver,
+  warnings,
 });
 export type BulkMarked = z.output<typeof bulkMarkedSchema>;
+
+export const listInput = z.strictObject({
+  items: z
+    .array(
+      z.strictObject({
+        value: text(MAX_VALUE_BYTES),
+        scope: word(['in_scope', 'out_of_scope']),
+        label: text(300)
+          .optional()
+          .describe("Becomes a range's label or an asset's notes, where it has none"),
+      }),
+    )
+    .min(1)
+    .max(MAX_LIST_VALUES),
+});
+export type ListInput = z.output<typeof listInput>;
 
 const mapPort = z.object({
   id: z.int(),

@@ -4,9 +4,13 @@ import type { Scope } from './decision.ts';
 
 const width: Record<Scope, number> = { out_of_scope: 0, undecided: 1, in_scope: 2 };
 
+export function mayWiden({ key }: Caller): boolean {
+  return !key?.pentestId || key.canChangeScope;
+}
+
 /** Refuses an agent's key that would widen scope. Creating is from `undecided`, and deleting is to it. */
-export function requireMayRemark({ key }: Caller, before: Scope, after: Scope): void {
-  if (!key?.pentestId || key.canChangeScope || width[after] <= width[before]) return;
+export function requireMayRemark(caller: Caller, before: Scope, after: Scope): void {
+  if (mayWiden(caller) || width[after] <= width[before]) return;
   throw new Refusal(
     'forbidden',
     `This key may only narrow scope; a change from ${before} to ${after} needs a key issued with can_change_scope`,

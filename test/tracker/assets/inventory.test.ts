@@ -93,9 +93,10 @@ describe('assets', () => {
     expect(host.effective_scope).toBe('in_scope');
     await owner.patch(`/assets/${host.id}`, { scope: 'out_of_scope' });
     expect(await effective()).toBe('out_of_scope');
-    await owner.delete(`/assets/${host.id}`);
-    expect(await effective()).toBe('in_scope');
+    await owner.patch(`/assets/${host.id}`, { scope: 'in_scope' });
     await owner.patch(`/assets/${wildcard.id}`, { value: '*.example.org' });
+    expect(await effective()).toBe('in_scope');
+    await owner.delete(`/assets/${host.id}`);
     expect(await effective()).toBe('undecided');
   });
 

@@ -65,7 +65,7 @@ describe('targets', () => {
       for (const target of targets) {
         await refused(launch(['192.0.2.1', target]), `Cannot scan "${target}": `);
         await refused(launch([target]), cause);
-        expect(await plan(target, {}, ['192.0.2.1']), target).toEqual(skipped(cause));
+        expect(await plan(target), target).toEqual(skipped(cause));
       }
     }
     await refused(launch(['192.0.2.0/23']), '192.0.3.0 is not in scope');

@@ -5,7 +5,7 @@ import { parseSettings } from '../../../lib/config/settings.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
 import { applyMigrations } from '../../../lib/db/migrate.ts';
 import type { Db } from '../../../lib/platform/db.ts';
-import { parseAssetValue } from '../../../lib/tracker/assets/values.ts';
+import { parseAssetValue, tryAssetValue } from '../../../lib/tracker/assets/values.ts';
 import { createPentest } from '../../../lib/tracker/engagements/service.ts';
 import { trackerSchema } from '../../../lib/tracker/migrations/index.ts';
 import { checkLaunch } from '../../../lib/tracker/scans/guard/launch.ts';
@@ -73,9 +73,15 @@ export function useGuard() {
       launch: (targets, choice = {}) =>
         checkLaunch(sql, settings, pentest, { tool: 'nmap', targets, ...choice }),
       /** With the commands that the worker makes of it. */
-      async plan(target, choice = {}, resolved: string[] = []) {
+      async plan(target, choice = {}, resolved: string[] = [], others = {}) {
         const task = taskAt(target, choice);
-        const plan = await planTask(sql, settings, pentest, task, async () => resolved);
+        const plan = await planTask(
+          sql,
+          settings,
+          pentest,
+          task,
+          async (name) => others[name] ?? (name === tryAssetValue(target)?.value ? resolved : []),
+        );
         return 'skip' in plan ? plan : { ...plan, runs: runsOf(task, plan) };
       },
       allows: (target, plan, choice = {}) =>

@@ -196,7 +196,7 @@ test('an alias of an excluded asset is refused as a target, and cut out of a ran
     ['subfinder', 'sql.example.org'],
   ]) {
     const sent = owner.send('POST', `${path}/scans`, { tool, targets: [target] });
-    await expectRefusal(sent, 400, /is an alias of an asset that is out of scope/);
+    await expectRefusal(sent, 400, /is an alias of db.internal.example.org.* is out of scope/);
   }
   await (await launch({ targets: ['192.0.2.0/30'] })).reaches('completed');
   expect(rig.calls().map(({ args }) => args.slice(-3))).toEqual([['--', '192.0.2.0', '192.0.2.2/31']]);

@@ -32,6 +32,7 @@ describe('ranges', () => {
       cidr: '2001:db8::/32',
       first_address: '2001:db8::',
       last_address: '2001:db8:ffff:ffff:ffff:ffff:ffff:ffff',
+      effective_scope: 'undecided',
       size: String(2n ** 96n),
       label: 'Office',
       scope: 'undecided',

@@ -1,9 +1,10 @@
 import type { Sql } from '../../../platform/db.ts';
 import { tryAssetValue } from '../../assets/values.ts';
 import { hostOf } from '../../imports/readers/results/places.ts';
+import { loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope } from '../../scope/load.ts';
 
-/** Those of the locations that the engagement excludes, by their URL or their host. */
+/** Those of the locations that the engagement excludes, by their URL, their host, or a name or alias of that. */
 export async function excludedLocations(
   sql: Sql,
   pentestId: number,
@@ -19,5 +20,7 @@ export async function excludedLocations(
     pentestId,
     places.map(({ value }) => value),
   );
-  return new Set(places.filter((_, at) => decisions[at] === 'out_of_scope').map(({ location }) => location));
+  const keptOut = places.length > 0 ? await loadKeptOut(sql, pentestId) : undefined;
+  const excluded = places.filter(({ value }, at) => decisions[at] === 'out_of_scope' || keptOut?.why(value));
+  return new Set(excluded.map(({ location }) => location));
 }

@@ -3,6 +3,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Author } from '../../findings/author.ts';
 import { found } from '../../operations/resources.ts';
 import { proveClosedPorts } from '../../retests/closed-ports.ts';
+import { rememberTies } from '../../scope/kept-out.ts';
 import type { KeptImport, UndoResult } from '../schemas.ts';
 import { undoFindings } from './findings.ts';
 import { undoInventory } from './inventory.ts';
@@ -83,6 +84,7 @@ export async function undoImport(
     result,
   };
 
+  await rememberTies(sql, pentestId);
   if (task_id !== null) await dropScanOutput(sql, task_id);
   if (earlier) await claimUntraced(undo, earlier);
   await undoFindings(undo);

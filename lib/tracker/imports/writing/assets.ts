@@ -1,7 +1,9 @@
 import type { AssetKind, AssetValue } from '../../assets/values.ts';
 import { addSightings } from '../../provenance/sightings.ts';
 import type { Scope } from '../../scope/decision.ts';
+import { loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope } from '../../scope/load.ts';
+import type { Report } from '../report.ts';
 import type { Session } from './session.ts';
 
 export interface StoredAsset {
@@ -43,6 +45,22 @@ export async function checkScope(session: Session, lines: Map<string, number>): 
       return [host, decisions[index] as Scope];
     }),
   );
+}
+
+/** Call last: the report itself may be what ties an address to an excluded name. */
+export async function warnOfKeptOut(
+  session: Session,
+  { hosts, mentioned = [], subdomains = [] }: Report,
+): Promise<void> {
+  const { warnings, excluded } = session;
+  const { reasons } = await loadKeptOut(session.sql, session.pentestId);
+  for (const { address = '', line } of reasons.size > 0
+    ? [...hosts, ...mentioned.map(({ host, line }) => ({ address: host, line })), ...subdomains]
+    : []) {
+    if (!reasons.has(address) || excluded.has(address)) continue;
+    excluded.add(address);
+    warnings.add(line, `${address} ${reasons.get(address)}`);
+  }
 }
 
 /**

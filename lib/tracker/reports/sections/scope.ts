@@ -1,6 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
 import { labelOf } from '../../../text/words.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
+import { type RangeRow, rangeColumns, toRanges } from '../../scope/range-rows.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { prose } from '../prose.ts';
@@ -18,10 +19,17 @@ const KINDS: Record<string, string> = {
 /** What people marked, without the hosts that only inherit a marking. Notes are the team's own. */
 async function markings(sql: Sql, pentestId: number, scope: string): Promise<ReportBlock[]> {
   const marked = sql`where pentest_id = ${pentestId} and scope = ${scope}`;
+  // An exclusion can overrule a marking, and the client must not read that as in scope.
+  const ranges = await toRanges(
+    sql,
+    await sql<RangeRow[]>`select ${rangeColumns(sql)} from tracker_ip_ranges ${marked}`,
+  );
+  const overruled = ranges.filter((range) => range.effective_scope !== scope).map(({ id }) => id);
   const rows = await sql<{ kind: string; value: string; label: string | null; total: number }[]>`
     select kind, value, label, count(*) over () as total from (
       select 'range' as kind, cidr collate "C" as value, label, first_address as address from tracker_ip_ranges ${marked}
-      union all select kind, value, null, address from tracker_assets ${marked}) markings
+        and id <> all(${overruled}::bigint[])
+      union all select kind, value, null, address from tracker_assets ${marked} and effective_scope = scope) markings
     order by array_position(${Object.keys(KINDS)}::text[], kind), address, value limit ${MAX_ROWS}`;
   return table(
     [

@@ -2,6 +2,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Page } from '../../operations/lists.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, parseRange } from '../../scope/addresses.ts';
+import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { countOf } from '../../scope/range-rows.ts';
 import { listRanges } from '../../scope/ranges.ts';
@@ -12,13 +13,15 @@ import { loadCoverage } from './store.ts';
 type FunnelSets = Record<keyof Funnel, AddressSet>;
 
 async function loadFunnel(sql: Sql, pentestId: number): Promise<FunnelSets> {
-  const [{ inScope }, covered, [{ up }]] = await Promise.all([
+  const [scope, keptOut, covered, [{ up }]] = await Promise.all([
     loadScope(sql, pentestId),
+    loadKeptOut(sql, pentestId),
     loadCoverage(sql, pentestId),
     sql<[{ up: string[] }]>`
       select coalesce(json_agg(value), '[]') as up from tracker_assets
       where pentest_id = ${pentestId} and kind = 'ip' and reachability = 'up'`,
   ]);
+  const inScope = scope.inScope.subtract(keptOut.addresses);
   const alive = new AddressSet(up.map(addressNumber).map((number) => ({ first: number, last: number })));
   return {
     in_scope: inScope,

@@ -1,9 +1,9 @@
 import type { Sql } from '../../../platform/db.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, addressText, rangeText } from '../../scope/addresses.ts';
+import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { stages } from '../../vocabularies.ts';
-import { loadExcludedAliases } from '../guard/aliases.ts';
 import { MAX_SCAN_ADDRESSES, MAX_TARGETS } from '../guard/launch.ts';
 import { MAX_TARGET_ADDRESSES } from '../guard/target.ts';
 import type { Stage } from './schemas.ts';
@@ -48,7 +48,7 @@ export async function uncoveredTargets(
   within?: AddressSet,
 ): Promise<string[]> {
   const [{ inScope }, covered] = await Promise.all([loadScope(sql, pentestId), loadCoverage(sql, pentestId)]);
-  const open = inScope.subtract((await loadExcludedAliases(sql, pentestId)).addresses);
+  const open = inScope.subtract((await loadKeptOut(sql, pentestId)).addresses);
   const { intervals } = (within ? open.intersect(within) : open).subtract(covered[stage]);
   const targets: string[] = [];
   let room = MAX_SCAN_ADDRESSES;

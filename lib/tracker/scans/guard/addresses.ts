@@ -1,46 +1,103 @@
 import { AddressSet } from '../../scope/address-set.ts';
-import { addressText, type Interval } from '../../scope/addresses.ts';
-import type { EngagementScope } from '../../scope/decision.ts';
+import { addressNumber, addressText, parseRange } from '../../scope/addresses.ts';
+import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decision.ts';
+import type { KeptOut } from '../../scope/kept-out.ts';
 import type { Ban } from './operator.ts';
-import { OUT_OF_SCOPE, UNDECIDED } from './rules.ts';
 
-export type AddressScope = Pick<EngagementScope, 'inScope' | 'excluded'>;
-
-/** The index of the first interval that does not end before an address. */
-function indexFrom(intervals: readonly Interval[], address: bigint): number {
-  let low = 0;
-  let high = intervals.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((intervals[middle] as Interval).last < address) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+/** All that stands between a tool and an address. */
+export interface Fence {
+  scope: Pick<EngagementScope, 'inScope' | 'excluded'>;
+  keptOut: KeptOut;
+  bans: Ban[];
 }
 
-/** The part of a set that can bear on a range, so that a long list of targets does not walk it each time. */
-export function near({ intervals }: AddressSet, { first, last }: Interval): AddressSet {
-  return new AddressSet(intervals.slice(indexFrom(intervals, first), indexFrom(intervals, last) + 1));
+/** Addresses that may be probed on the same ports. */
+export interface PlanPart {
+  addresses: AddressSet;
+  ports: number[];
+}
+
+function within(set: AddressSet, { intervals }: AddressSet): AddressSet {
+  const [lowest, highest] = [intervals[0], intervals.at(-1)];
+  return lowest && highest ? set.near({ first: lowest.first, last: highest.last }) : new AddressSet([]);
 }
 
 /** Names an address of the set that may not be scanned, and why. */
 export function whyAddressesAreClosed(
   addresses: AddressSet,
-  scope: AddressScope,
-  bans: Ban[],
+  { scope, keptOut, bans }: Fence,
 ): string | undefined {
-  const obstacles: Ban[] = [
+  const obstacles: { addresses: AddressSet; reason?: string }[] = [
     { addresses: scope.excluded, reason: OUT_OF_SCOPE },
-    { addresses: addresses.subtract(scope.inScope), reason: UNDECIDED },
+    keptOut,
+    { addresses: addresses.subtract(within(scope.inScope, addresses)), reason: UNDECIDED },
     ...bans,
   ];
   for (const obstacle of obstacles) {
-    const [closed] = addresses.intersect(obstacle.addresses).intervals;
-    if (closed) return `${addressText(closed.first)} ${obstacle.reason}`;
+    const [closed] = addresses.intersect(within(obstacle.addresses, addresses)).intervals;
+    const address = closed && addressText(closed.first);
+    if (address) return `${address} ${obstacle.reason ?? keptOut.reasons.get(address)}`;
   }
   return undefined;
 }
 
-export function openPart(addresses: AddressSet, scope: AddressScope, bans: Ban[]): AddressSet {
-  return bans.reduce((rest, ban) => rest.subtract(ban.addresses), addresses.intersect(scope.inScope));
+export function withoutExclusions(addresses: AddressSet, { scope, keptOut }: Fence): AddressSet {
+  return addresses.subtract(within(scope.excluded, addresses)).subtract(within(keptOut.addresses, addresses));
+}
+
+export function openPart(addresses: AddressSet, fence: Fence): AddressSet {
+  const allowed = withoutExclusions(addresses, fence).intersect(within(fence.scope.inScope, addresses));
+  return fence.bans.reduce((rest, ban) => rest.subtract(ban.addresses), allowed);
+}
+
+export function servesSite(host: string, port: number, site: string): string {
+  return `Port ${port} of ${host} serves ${site}, which ${OUT_OF_SCOPE}`;
+}
+
+/** Each address of the set that has an excluded site, with that site by port. */
+export function sitesAt(addresses: AddressSet, { ports }: KeptOut): [string, Map<number, string>][] {
+  return [...ports].filter(([host]) => /^[\d.]+$|:/.test(host) && addresses.has(addressNumber(host)));
+}
+
+/** Parts the addresses by which of these ports an excluded site keeps out. A part can have no port left. */
+export function byOpenPorts(addresses: AddressSet, ports: number[], keptOut: KeptOut): PlanPart[] {
+  const wanted = new Set(ports);
+  const groups = new Map<string, string[]>();
+  for (const [address, sites] of sitesAt(addresses, keptOut)) {
+    const closed = [...sites.keys()]
+      .filter((port) => wanted.has(port))
+      .sort()
+      .join();
+    if (closed && !groups.get(closed)?.push(address)) groups.set(closed, [address]);
+  }
+  const parts = [...groups].map(([closed, members]) => {
+    const isClosed = new Set(closed.split(',').map(Number));
+    return {
+      addresses: new AddressSet(members.map(parseRange)),
+      ports: ports.filter((port) => !isClosed.has(port)),
+    };
+  });
+  const rest = addresses.subtract(new AddressSet(parts.flatMap((part) => part.addresses.intervals)));
+  return rest.size > 0n ? [{ addresses: rest, ports }, ...parts] : parts;
+}
+
+/** Sentences on what an excluded name or site keeps out of these addresses and ports. */
+export function describeKeptOut(
+  addresses: AddressSet,
+  ports: number[] | undefined,
+  keptOut: KeptOut,
+): string[] {
+  const isWanted = (port: number): boolean => ports?.includes(port) ?? true;
+  const kept = [...keptOut.reasons].filter(([address]) => addresses.has(addressNumber(address)));
+  const sites = sitesAt(addresses.subtract(keptOut.addresses), keptOut).flatMap(([address, byPort]) =>
+    [...byPort].filter(([port]) => isWanted(port)).map(([port, site]) => servesSite(address, port, site)),
+  );
+  return [...kept.map(([address, reason]) => `${address} ${reason}`), ...sites];
+}
+
+export function whyNoPortIsLeft(host: string, ports: number[], keptOut: KeptOut): string | undefined {
+  const sites = keptOut.ports.get(host);
+  const [port] = ports;
+  if (port === undefined || !ports.every((each) => sites?.has(each))) return undefined;
+  return servesSite(host, port, sites?.get(port) as string);
 }

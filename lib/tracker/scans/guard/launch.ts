@@ -3,14 +3,14 @@ import { quote, Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { AddressSet } from '../../scope/address-set.ts';
-import { addressText } from '../../scope/addresses.ts';
-import type { EngagementScope } from '../../scope/decision.ts';
+import { asName } from '../../scope/closed-hosts.ts';
+import { type EngagementScope, OUT_OF_SCOPE } from '../../scope/decision.ts';
+import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
-import { near, whyAddressesAreClosed } from './addresses.ts';
-import { type ExcludedAliases, loadExcludedAliases } from './aliases.ts';
-import { type Ban, operatorBans } from './operator.ts';
-import { allowedPorts, checkChoice, OUT_OF_SCOPE, valuesOpening, whyNameIsClosed } from './rules.ts';
+import { type Fence, whyAddressesAreClosed, whyNoPortIsLeft, withoutExclusions } from './addresses.ts';
+import { operatorBans } from './operator.ts';
+import { allowedPorts, checkChoice, valuesOpening, whyNameIsClosed } from './rules.ts';
 import { parseTarget, sizeOf, type Target } from './target.ts';
 
 export const MAX_TARGETS = 4096;
@@ -48,21 +48,21 @@ function parseTargets(tool: ToolId, list: string[]): (Target & { typed: string }
 function whyRefused(
   tool: ToolId,
   { text, range }: Target,
-  scope: EngagementScope,
-  aliases: ExcludedAliases,
-  bans: Ban[],
+  ports: number[],
+  fence: Fence & { scope: EngagementScope },
 ): string | undefined {
+  const { scope, keptOut } = fence;
   if (!range) {
-    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide)) ?? aliases.whyNameIsClosed(text);
-    return why && `${text} ${why}`;
+    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide)) ?? keptOut.why(asName(text));
+    return why ? `${text} ${why}` : whyNoPortIsLeft(text, ports, keptOut);
   }
-  const nearby = { inScope: near(scope.inScope, range), excluded: near(scope.excluded, range) };
-  const rest = new AddressSet([range]).subtract(nearby.excluded);
-  const [lowest] = rest.intervals;
-  if (!lowest) return `${text} ${OUT_OF_SCOPE}`;
-  const unaliased = rest.subtract(near(aliases.addresses, range));
-  if (unaliased.size === 0n) return `${addressText(lowest.first)} ${aliases.reason}`;
-  return whyAddressesAreClosed(unaliased, nearby, bans);
+  const whole = new AddressSet([range]);
+  const unmarked = whole.subtract(scope.excluded.near(range));
+  if (unmarked.size === 0n) return `${text} ${OUT_OF_SCOPE}`;
+  const rest = withoutExclusions(whole, fence);
+  return (
+    whyAddressesAreClosed(rest.size > 0n ? rest : unmarked, fence) ?? whyNoPortIsLeft(text, ports, keptOut)
+  );
 }
 
 /** Refuses a launch, or gives its profile and one canonical target for each task. */
@@ -75,17 +75,16 @@ export async function checkLaunch(
   const { tool, options = {} } = launch;
   const profile = launch.profile?.trim().toLowerCase() ?? tools[tool].defaultProfile;
   checkChoice(settings, pentest, { tool, profile, options });
-  allowedPorts(pentest, { tool, profile, options });
+  const ports = allowedPorts(pentest, { tool, profile, options });
   const targets = parseTargets(tool, launch.targets);
   const size = targets.reduce((sum, { range }) => sum + (range ? sizeOf(range) : 1n), 0n);
   if (size > MAX_SCAN_ADDRESSES) {
     throw new Refusal('invalid', `A scan can hold at most ${MAX_SCAN_ADDRESSES} addresses, not ${size}`);
   }
-  const scope = await loadScope(sql, pentest.id);
-  const aliases = await loadExcludedAliases(sql, pentest.id);
-  const bans = operatorBans(settings);
+  const [scope, keptOut] = await Promise.all([loadScope(sql, pentest.id), loadKeptOut(sql, pentest.id)]);
+  const fence = { scope, keptOut, bans: operatorBans(settings) };
   for (const target of targets) {
-    const why = whyRefused(tool, target, scope, aliases, bans);
+    const why = whyRefused(tool, target, ports, fence);
     if (why) throw cannotScan(target.typed, why);
   }
   return { profile, targets: targets.map((target) => target.text) };

@@ -2,7 +2,8 @@ import type { Settings } from '../../../config/settings.ts';
 import { quote, Refusal } from '../../../http/errors.ts';
 import type { AssetValue } from '../../assets/values.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
-import type { Scope } from '../../scope/decision.ts';
+import { asName } from '../../scope/closed-hosts.ts';
+import { OUT_OF_SCOPE, type Scope, UNDECIDED } from '../../scope/decision.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
 import { parsePorts } from '../tools/ports.ts';
 
@@ -11,9 +12,6 @@ export interface ScanChoice {
   profile: string;
   options: ScanOptions;
 }
-
-export const OUT_OF_SCOPE = 'is out of scope';
-export const UNDECIDED = 'is not in scope: it is undecided';
 
 /** Refuses a scan that may not run at any target. */
 export function checkChoice(
@@ -53,7 +51,7 @@ export function allowedPorts(pentest: Pentest, { tool, profile, options }: ScanC
 /** The values whose scope opens a name to a tool. A wildcard opens its parent to a search for subdomains. */
 export function valuesOpening(tool: ToolId, name: string): AssetValue[] {
   const values = tools[tool].takes === 'domain' ? [name, `*.${name}`] : [name];
-  return values.map((value) => ({ kind: 'domain', value, host: value, address: null }));
+  return values.map(asName);
 }
 
 /** Takes the decisions on `valuesOpening`. The name's own exclusion always wins. */

@@ -1,30 +1,36 @@
 import type { Settings } from '../../../config/settings.ts';
 import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { canonicalAddress, parseAssetValue } from '../../assets/values.ts';
+import { shortList } from '../../../text/words.ts';
+import { parseAssetValue } from '../../assets/values.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressText, parseRange } from '../../scope/addresses.ts';
+import { asName } from '../../scope/closed-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
+import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope, loadScope } from '../../scope/load.ts';
+import { storeTies } from '../../scope/ties.ts';
 import { type ToolId, tools } from '../tools/index.ts';
-import { type AddressScope, openPart, whyAddressesAreClosed } from './addresses.ts';
-import { type ExcludedAliases, loadExcludedAliases } from './aliases.ts';
+import {
+  byOpenPorts,
+  describeKeptOut,
+  type Fence,
+  openPart,
+  type PlanPart,
+  whyAddressesAreClosed,
+} from './addresses.ts';
+import { lookUp, lookUpExcluded, type Resolve } from './look-ups.ts';
 import { operatorBans } from './operator.ts';
 import { allowedPorts, checkChoice, type ScanChoice, valuesOpening, whyNameIsClosed } from './rules.ts';
 import { parseTarget } from './target.ts';
 
 /** Up to this many addresses are looked up one by one, which costs less than loading a large scope. */
 const FEW_ADDRESSES = 256n;
+const MAX_LEFT_OUT = 20;
 
 export interface ScanTask extends ScanChoice {
   target: string;
-}
-
-/** Addresses that may be probed on the same ports. */
-export interface PlanPart {
-  addresses: AddressSet;
-  ports: number[];
 }
 
 export interface TaskPlan {
@@ -38,11 +44,8 @@ export interface TaskPlan {
   leftOut: string[];
 }
 
-/** Gives a name's addresses. No port scanner is left to resolve a name itself. */
-export type Resolve = (name: string) => Promise<string[]>;
-
 /** The present scope, at least where it bears on these addresses. */
-async function scopeAt(sql: Sql, pentestId: number, addresses: AddressSet): Promise<AddressScope> {
+async function scopeAt(sql: Sql, pentestId: number, addresses: AddressSet): Promise<Fence['scope']> {
   if (addresses.size > FEW_ADDRESSES) return loadScope(sql, pentestId);
   const numbers = addresses.intervals.flatMap(({ first, last }) =>
     Array.from({ length: Number(last - first) + 1 }, (_, offset) => first + BigInt(offset)),
@@ -61,10 +64,10 @@ async function whyNameIsClosedNow(
   pentestId: number,
   tool: ToolId,
   name: string,
-  aliases: ExcludedAliases,
+  keptOut: KeptOut,
 ): Promise<string | undefined> {
   const decisions = await decideScope(sql, pentestId, valuesOpening(tool, name));
-  return whyNameIsClosed(decisions) ?? aliases.whyNameIsClosed(name);
+  return whyNameIsClosed(decisions) ?? keptOut.why(asName(name));
 }
 
 async function planOrRefuse(
@@ -77,22 +80,23 @@ async function planOrRefuse(
   checkChoice(settings, pentest, task);
   const ports = allowedPorts(pentest, task);
   const { text, range } = parseTarget(task.tool, task.target);
-  const resolved = range || tools[task.tool].takes === 'domain' ? [] : await resolve(text);
+  const takesDomain = tools[task.tool].takes === 'domain';
+  const own = range || takesDomain ? [] : await lookUp([text], resolve);
+  // Stored, so that the address stays out when a later look-up fails, and for every client.
+  if (!takesDomain) await storeTies(sql, pentest.id, await lookUpExcluded(sql, pentest.id, resolve));
 
-  const aliases = await loadExcludedAliases(sql, pentest.id);
-  const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, aliases));
+  const keptOut = await loadKeptOut(sql, pentest.id, own);
+  const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, keptOut));
   if (nameClosed) throw new Refusal('invalid', `${text} ${nameClosed}`);
-  if (tools[task.tool].takes === 'domain')
-    return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [] };
+  if (takesDomain) return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [] };
 
-  const wanted = new AddressSet(range ? [range] : resolved.map(canonicalAddress).map(parseRange));
+  const wanted = new AddressSet(range ? [range] : own.map(({ address }) => parseRange(address)));
   if (wanted.size === 0n) throw new Refusal('invalid', `${text} does not resolve to an address`);
-  const scope = await scopeAt(sql, pentest.id, wanted);
-  const bans = [aliases, ...operatorBans(settings)];
-  const addresses = openPart(wanted, scope, bans);
+  const fence = { scope: await scopeAt(sql, pentest.id, wanted), keptOut, bans: operatorBans(settings) };
+  const open = openPart(wanted, fence);
   // A name with one closed address may be a CDN's, or this server's, so none of it is scanned.
-  if (range ? addresses.size === 0n : addresses.size < wanted.size) {
-    const why = whyAddressesAreClosed(wanted, scope, bans);
+  if (range ? open.size === 0n : open.size < wanted.size) {
+    const why = whyAddressesAreClosed(wanted, fence);
     throw new Refusal(
       'invalid',
       range
@@ -100,7 +104,14 @@ async function planOrRefuse(
         : `${text} resolves to an address that cannot be scanned: ${why}`,
     );
   }
-  return { parts: [{ addresses, ports }], addresses, leftOut: [], ...(!range && { name: text }) };
+  const parts = byOpenPorts(open, ports, keptOut).filter((part) => part.ports.length > 0);
+  const leftOut = shortList(
+    describeKeptOut(wanted.intersect(fence.scope.inScope), ports, keptOut),
+    MAX_LEFT_OUT,
+  );
+  if (parts.length === 0) throw new Refusal('invalid', `Nothing is left to scan: ${leftOut.join('. ')}`);
+  const addresses = new AddressSet(parts.flatMap((part) => part.addresses.intervals));
+  return { parts, addresses, leftOut, ...(!range && { name: text }) };
 }
 
 /** What a task may run, by the scope of this moment, or why it must be skipped. */
@@ -123,12 +134,16 @@ export async function stillAllowed(
   settings: Settings,
   pentest: Pentest,
   task: Pick<ScanTask, 'tool' | 'target'>,
-  { addresses }: TaskPlan,
+  { addresses, parts }: TaskPlan,
 ): Promise<boolean> {
   if (!settings.scan.enabled) return false;
   const { text, range } = parseTarget(task.tool, task.target);
-  const aliases = await loadExcludedAliases(sql, pentest.id);
-  if (!range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, aliases))) return false;
-  const scope = await scopeAt(sql, pentest.id, addresses);
-  return openPart(addresses, scope, [aliases, ...operatorBans(settings)]).size === addresses.size;
+  const keptOut = await loadKeptOut(sql, pentest.id);
+  if (!range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, keptOut))) return false;
+  const fence = { scope: await scopeAt(sql, pentest.id, addresses), keptOut, bans: operatorBans(settings) };
+  const siteOfName = keptOut.ports.get(text);
+  const keepsItsPorts = ({ addresses: some, ports }: PlanPart): boolean =>
+    !ports.some((port) => siteOfName?.has(port)) &&
+    byOpenPorts(some, ports, keptOut).every((part) => part.ports.length === ports.length);
+  return openPart(addresses, fence).size === addresses.size && parts.every(keepsItsPorts);
 }

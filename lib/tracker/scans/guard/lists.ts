@@ -1,0 +1,81 @@
+import type { Sql } from '../../../platform/db.ts';
+import type { Pentest } from '../../engagements/schemas.ts';
+import { AddressSet } from '../../scope/address-set.ts';
+import { addressNumber, parseRange } from '../../scope/addresses.ts';
+import { asName } from '../../scope/closed-hosts.ts';
+import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
+import { loadScope } from '../../scope/load.ts';
+import { type Tie, tiesOf } from '../../scope/ties.ts';
+import { byOpenPorts, describeKeptOut } from './addresses.ts';
+import type { TargetLists } from './schemas.ts';
+
+const EVERY_ADDRESS = new AddressSet(['0.0.0.0/0', '::/0'].map(parseRange));
+
+/** nmap does not read `first-last`. */
+function blocksOf(addresses: AddressSet): string[] {
+  return addresses.toCidrs().map((block) => block.replace(/^([\d.]+)\/32$|\/128$/, '$1'));
+}
+
+async function namesInScope(sql: Sql, pentestId: number): Promise<string[]> {
+  const rows = await sql<{ value: string }[]>`
+    select value from tracker_assets
+    where pentest_id = ${pentestId} and kind = 'domain' and effective_scope = 'in_scope' and value not like '*%' order by value`;
+  return rows.map(({ value }) => value);
+}
+
+/** The names to hand to a scanner, and sentences on the others. */
+async function sortNames(
+  sql: Sql,
+  pentestId: number,
+  closed: AddressSet,
+  keptOut: KeptOut,
+): Promise<{ open: string[]; reasons: string[] }> {
+  const names = await namesInScope(sql, pentestId);
+  const ties = await tiesOf(sql, pentestId, names);
+  const leadsTo = new Map(
+    ties.filter(({ address }) => closed.has(addressNumber(address))).map((tie) => [tie.name, tie.address]),
+  );
+  const whyClosed = (name: string): string | undefined => {
+    const [site] = keptOut.ports.get(name)?.values() ?? [];
+    if (site) return `serves ${site}, which is out of scope`;
+    return (
+      keptOut.why(asName(name)) ??
+      (leadsTo.has(name) ? `leads to ${leadsTo.get(name)}, which is kept out` : undefined)
+    );
+  };
+  return {
+    open: names.filter((name) => !whyClosed(name)),
+    reasons: names.filter(whyClosed).map((name) => `${name} ${whyClosed(name)}`),
+  };
+}
+
+/** What a scanner elsewhere may be aimed at. The operator's limits are on this server's own scans, so they do not apply. */
+export async function targetLists(sql: Sql, pentest: Pentest, lookedUp: Tie[]): Promise<TargetLists> {
+  const { id, excluded_ports } = pentest;
+  const [scope, keptOut] = await Promise.all([loadScope(sql, id), loadKeptOut(sql, id, lookedUp)]);
+  const open = scope.inScope.subtract(keptOut.addresses);
+  const sitePorts = [...new Set([...keptOut.ports.values()].flatMap((sites) => [...sites.keys()]))].filter(
+    (port) => !excluded_ports.includes(port),
+  );
+  // nmap cannot leave out a port on one host alone.
+  const limited = byOpenPorts(EVERY_ADDRESS, sitePorts, keptOut).filter(
+    ({ ports }) => ports.length < sitePorts.length,
+  );
+  const withSites = new AddressSet(limited.flatMap(({ addresses }) => addresses.intervals));
+  const closed = scope.excluded.union(keptOut.addresses).union(withSites);
+  const names = await sortNames(sql, id, closed, keptOut);
+  return {
+    targets: [...blocksOf(open.subtract(closed)), ...names.open],
+    exclusions: blocksOf(closed),
+    excluded_ports,
+    limited: limited
+      .map(({ addresses, ports }) => ({
+        targets: blocksOf(addresses.intersect(open)),
+        excluded_ports: [...excluded_ports, ...sitePorts.filter((port) => !ports.includes(port))].sort(
+          (a, b) => a - b,
+        ),
+      }))
+      .filter(({ targets }) => targets.length > 0),
+    kept_out: [...describeKeptOut(scope.inScope, sitePorts, keptOut), ...names.reasons],
+  };
+}

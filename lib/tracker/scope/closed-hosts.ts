@@ -1,0 +1,61 @@
+import type { Sql } from '../../platform/db.ts';
+import { type AssetKind, type AssetValue, tryAssetValue } from '../assets/values.ts';
+import { valuesSpeakingFor } from './decision.ts';
+import { isWholeSite } from './sites.ts';
+import { namesBelow } from './ties.ts';
+
+/** An excluded asset, or an alias of one. */
+export interface Exclusion extends AssetValue {
+  /** Its place among the engagement's markings. */
+  turn: number;
+  /** For an alias, its asset's value. */
+  aliasOf?: string;
+}
+
+/** The exclusions that reach further than their own value. */
+export interface ClosedHosts {
+  aliases: Exclusion[];
+  /** Each known name that is excluded, with the latest exclusion that speaks for it. */
+  names: Map<string, Exclusion>;
+  wholeSites: Exclusion[];
+  /** Those whose addresses matter: the names, and the hosts of the sites. */
+  hosts: string[];
+}
+
+export function asName(value: string): AssetValue {
+  return { kind: 'domain', value, host: value, address: null };
+}
+
+async function loadAliases(sql: Sql, pentestId: number): Promise<Exclusion[]> {
+  const rows = await sql<{ kind: AssetKind; value: string; aliasOf: string; turn: number }[]>`
+    select a.kind, l.value, a.value as "aliasOf", coalesce(a.scope_turn, 0) as turn
+    from tracker_aliases l, lateral (select * from tracker_assets where id = l.asset_id offset 0) a
+    where l.pentest_id = ${pentestId} and a.effective_scope = 'out_of_scope'`;
+  return rows.flatMap(({ kind, value, ...rest }) => {
+    const parsed = tryAssetValue(value) ?? tryAssetValue(value, kind);
+    return parsed ? { ...parsed, ...rest } : [];
+  });
+}
+
+export async function loadClosedHosts(sql: Sql, pentestId: number): Promise<ClosedHosts> {
+  const [assets, aliases] = await Promise.all([
+    sql<Exclusion[]>`
+      select kind, value, host, case when address is not null then host end as address, coalesce(scope_turn, 0) as turn
+      from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind not in ('ip', 'mobile')`,
+    loadAliases(sql, pentestId),
+  ]);
+  const all = [...assets, ...aliases];
+  const byName = new Map(
+    all.filter(({ value, host, address }) => value === host && !address).map((each) => [each.value, each]),
+  );
+  const wildcards = [...byName.keys()].filter((name) => name.startsWith('*'));
+  const names = new Map<string, Exclusion>();
+  for (const name of [...byName.keys(), ...(await namesBelow(sql, pentestId, wildcards))]) {
+    const speakers = valuesSpeakingFor(asName(name)).flatMap((value) => byName.get(value) ?? []);
+    const [latest] = speakers.sort((a, b) => b.turn - a.turn);
+    if (latest && !/[*/]/.test(name)) names.set(name, latest);
+  }
+  const wholeSites = all.filter((each) => each.value !== each.host && isWholeSite(each));
+  const hosts = new Set([...names.keys(), ...wholeSites.map(({ host }) => host as string)]);
+  return { aliases, names, wholeSites, hosts: [...hosts] };
+}

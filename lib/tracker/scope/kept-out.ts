@@ -1,0 +1,92 @@
+import type { Sql } from '../../platform/db.ts';
+import type { AssetValue } from '../assets/values.ts';
+import { AddressSet } from './address-set.ts';
+import { parseRange } from './addresses.ts';
+import { type ClosedHosts, loadClosedHosts } from './closed-hosts.ts';
+import { scopeOf } from './decision.ts';
+import { portsOf } from './sites.ts';
+import { storeTies, type Tie, tiesOf } from './ties.ts';
+
+/** What exclusions keep out beyond the values that they are marked on. Each reason follows its value in a sentence. */
+export interface KeptOut {
+  addresses: AddressSet;
+  /** By address. */
+  reasons: Map<string, string>;
+  /** The same for any value, and for a URL at such an address. */
+  why(value: AssetValue): string | undefined;
+  /** By name or address, the ports of excluded sites, each with its site. */
+  ports: Map<string, Map<number, string>>;
+}
+
+/** When each of these addresses was put in scope by a call that named it alone. */
+async function turnsOf(sql: Sql, pentestId: number, addresses: string[]): Promise<Map<string, number>> {
+  if (addresses.length === 0) return new Map();
+  const rows = await sql<{ value: string; scope_turn: number }[]>`
+    select value, scope_turn from unnest(${[...new Set(addresses)]}::text[]) as wanted (address), lateral (
+      select value, scope, scope_turn from tracker_assets where pentest_id = ${pentestId} and value = wanted.address offset 0) a
+    where scope = 'in_scope' and scope_turn is not null`;
+  return new Map(rows.map(({ value, scope_turn }) => [value, scope_turn]));
+}
+
+function closedPorts({ wholeSites }: ClosedHosts, ties: Tie[]): KeptOut['ports'] {
+  const ports: KeptOut['ports'] = new Map();
+  const close = (host: string, sites: Iterable<[number, string]>): void =>
+    void ports.set(host, new Map([...sites, ...(ports.get(host) ?? [])]));
+  for (const site of wholeSites)
+    close(
+      site.host as string,
+      portsOf(site).map((port) => [port, site.value]),
+    );
+  const own = new Map(ports);
+  for (const { name, address } of ties) if (own.has(name)) close(address, own.get(name) ?? []);
+  return ports;
+}
+
+/** `lookedUp` are ties that the engagement may not know yet. */
+export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] = []): Promise<KeptOut> {
+  const closed = await loadClosedHosts(sql, pentestId);
+  const ties = [...(await tiesOf(sql, pentestId, closed.hosts)), ...lookedUp];
+  const ofNames = ties.filter(({ name }) => closed.names.has(name));
+  const turns = await turnsOf(
+    sql,
+    pentestId,
+    ofNames.map(({ address }) => address),
+  );
+
+  const reasons = new Map<string, string>();
+  for (const { name, address } of ofNames) {
+    if ((turns.get(address) ?? 0) <= (closed.names.get(name)?.turn ?? 0))
+      reasons.set(address, `is an address of ${name}, which is out of scope`);
+  }
+  const aliasReasons = new Map(
+    closed.aliases.map(({ value, aliasOf }) => [value, `is an alias of ${aliasOf}, which is out of scope`]),
+  );
+  for (const { kind, value } of closed.aliases)
+    if (kind === 'ip') reasons.set(value, aliasReasons.get(value) as string);
+  const aliases = scopeOf({
+    assets: closed.aliases.map((alias) => ({ ...alias, scope: 'out_of_scope' })),
+    ranges: [],
+  });
+
+  return {
+    addresses: new AddressSet([...reasons.keys()].map(parseRange)),
+    reasons,
+    why(value) {
+      const speaker = aliases.explain(value).by ?? value.host ?? '';
+      const reason = aliasReasons.get(speaker) ?? reasons.get(speaker);
+      return reason && speaker !== value.value
+        ? `is covered by ${speaker}, which ${reason.replace(', which', ' that')}`
+        : reason;
+    },
+    ports: closedPorts(closed, ties),
+  };
+}
+
+/**
+ * Call before records that may tie an excluded name to an address are changed or deleted,
+ * so that the address stays out.
+ */
+export async function rememberTies(sql: Sql, pentestId: number): Promise<void> {
+  const { hosts } = await loadClosedHosts(sql, pentestId);
+  await storeTies(sql, pentestId, await tiesOf(sql, pentestId, hosts));
+}

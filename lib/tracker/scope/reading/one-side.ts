@@ -1,0 +1,116 @@
+import { quote, Refusal } from '../../../http/errors.ts';
+import {
+  type Column,
+  type Entry,
+  type ListOptions,
+  ONE_WORD,
+  readScopeList,
+  type ScopeList,
+  type Skipped,
+} from './list.ts';
+
+const SENTENCE = /^(\S+ ){2,}\S*[.!?]$|^(\S+ ){8}/;
+/** One word with a digit, such as dc01, is more likely a host than a heading. */
+const HOST_LIKE = /^(?!ipv[46]\b)(?=.*\d)[\w-]+$/i;
+const KEEP_APART = 'give a list of values alone, one for what is in scope and one for what is out';
+
+export interface Choice extends ListOptions {
+  /** A column's number or heading. */
+  column?: string | undefined;
+  /** What the caller calls `column`, for messages. */
+  columnOption: string;
+}
+
+export interface OneSide {
+  values: Pick<Entry, 'line' | 'text'>[];
+  /** Everything that was not taken, by line. */
+  skipped: Pick<Skipped, 'line' | 'text'>[];
+}
+
+function atLine(line: number, message: string): Refusal {
+  return new Refusal('invalid', `line ${line}: ${message}`);
+}
+
+function chosenColumn({ columns, entries }: ScopeList, { column, columnOption }: Choice): number {
+  const isChosen = ({ number, heading }: Column): boolean =>
+    [String(number), heading?.toLowerCase()].includes(column?.trim().toLowerCase());
+  const candidates = column ? columns.filter(isChosen) : columns;
+  if (candidates.length === 1) return (candidates[0] as Column).number;
+  const shown = columns.slice(0, 10).map(({ number, heading }) => {
+    const first = entries.find((entry) => entry.column === number) as Entry;
+    return `${number} (${quote(heading ?? first.text)})`;
+  });
+  throw new Refusal(
+    'invalid',
+    column
+      ? `${columnOption} ${quote(column)} names no one column with values; they are in ${shown.join(', ')}`
+      : `values stand in more than one column: ${shown.join(', ')}; pick one with ${columnOption}`,
+  );
+}
+
+function refuseProse(lines: string[], line: number): never {
+  throw atLine(
+    line,
+    `${quote(lines[line - 1]?.trim() ?? '')} is prose, which may say what is in or out; ${KEEP_APART}`,
+  );
+}
+
+/** Headings may stand above the values. Further down, text could start a part that means the opposite. */
+function refuseLooseText({ entries, skipped, lines }: ScopeList, taken: Entry[], column: number): void {
+  const firstLine = (entries[0] as Entry).line;
+  const withValues = new Set(entries.map(({ line }) => line));
+  const takenLines = new Set(taken.map(({ line }) => line));
+  for (const { line, text, column: at } of skipped) {
+    const isBesideValue = at !== column && withValues.has(line);
+    if (at === undefined || isBesideValue || !/[\p{L}\p{N}]/u.test(text)) continue;
+    if (takenLines.has(line) || SENTENCE.test(text)) refuseProse(lines, line);
+    if (line < firstLine && !(at === column && HOST_LIKE.test(text))) continue;
+    const hint = ONE_WORD.test(text) ? "; if it is a host's name, give it as a value by itself" : '';
+    throw atLine(
+      line,
+      `${quote(text)} is no value, and may start another part of the list; put # before it, or ${KEEP_APART}${hint}`,
+    );
+  }
+}
+
+/** For a program that cannot ask: the values of a list that is all on one side, or a refusal. */
+export function readOneSide(text: string, choice: Choice): OneSide {
+  const list = readScopeList(text, choice);
+  const { entries, skipped, lines, otherBulletAt } = list;
+  if (entries.length === 0) {
+    const word = skipped.find((each) => each.column && ONE_WORD.test(each.text));
+    const hint = word ? `; if ${quote(word.text)} is a host's name, give it as a value by itself` : '';
+    throw new Refusal('invalid', `it holds no values${hint}`);
+  }
+  const prose = !choice.column && entries.find(({ inProse, column }) => inProse && column === 1);
+  if (prose) refuseProse(lines, prose.line);
+  const column = chosenColumn(list, choice);
+  const taken = entries.filter((entry) => entry.column === column);
+  for (const { line, inProse, problem } of taken) {
+    if (inProse) refuseProse(lines, line);
+    if (problem) throw atLine(line, problem);
+  }
+  refuseLooseText(list, taken, column);
+  if (otherBulletAt)
+    throw atLine(
+      otherBulletAt,
+      `it starts with another sign than the lines above, which may mean in or out; ${KEEP_APART}`,
+    );
+  const left = [...skipped, ...entries.filter((entry) => entry.column !== column)];
+  const placed = ({ line, text }: Skipped): Skipped => ({ line, text });
+  return { values: taken.map(placed), skipped: left.map(placed).sort((a, b) => a.line - b.line) };
+}
+
+/** Refuses a sentence that was given word by word, since each word would pass for a host's name. */
+export function refuseSentence(values: string[]): void {
+  const isWord = (value = ''): boolean => /^(?!localhost$)\p{L}+[.,:]?$/iu.test(value);
+  if (values.every(isWord)) return;
+  const word = values.find(
+    (value, at) => isWord(value) && (isWord(values[at + 1]) || (at > 0 && at < values.length - 1)),
+  );
+  if (word)
+    throw new Refusal(
+      'invalid',
+      `${quote(word)} reads as part of a sentence; if it is a host's name, give it by itself`,
+    );
+}

@@ -1,0 +1,139 @@
+import { CsvError, type Info, parse } from 'csv-parse/browser/esm/sync';
+import { Refusal } from '../../../http/errors.ts';
+import { MAX_LINE_LENGTH, MAX_LINES, MAX_LIST_BYTES } from './limits.ts';
+
+/** Of those that most lines have, the first wins. */
+const SEPARATORS = ['\t', ';', '|', ','];
+const BULLET = /^(?:[-+*•◦▪▫■●○‣⁃·\uf0a7\uf0b7]|\(?\d{1,4}[.)])[ \t]+/;
+
+const OCTET_LIST = /(?<![\w.*"-])[\d*-]+\.(?:[\d*,-]+\.){2}[\d*-]+(?:,[\d-]+)*(?![\w-]|\.\d)/g;
+const MASK = '\ue000';
+const ENDS_IN_LIST = /^[\d*.\ue000-]+\ue000[\d-]+$/;
+const LAST_MASKS = /\ue000(?!.*\.)/;
+
+export interface Row {
+  line: number;
+  /** Read them with `unmasked`. */
+  cells: string[];
+  /** The sign before it, with 1 for any number. */
+  bullet: string;
+  /** Commas part the columns of its table. */
+  mayBeColumns: boolean;
+}
+
+export interface Rows {
+  rows: Row[];
+  /** The lines as they were written. */
+  lines: string[];
+  comments: { line: number; text: string }[];
+}
+
+/** Undoes what word processors and mail filters do to a line. */
+function plainLine(line: string): string {
+  return line
+    .replace(/\p{Cf}/gu, '')
+    .replace(/[\p{Zs}\uff01-\uff5e…]/gu, (sign) => sign.normalize('NFKC'))
+    .replace(/[\p{Pd}−]/gu, '-')
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”„]/g, '"')
+    .replace(/ ?[[({](?:\.|dot)[\])}] ?/gi, '.')
+    .replace(/\[(:|:\/\/|@)\]/g, '$1')
+    .replace(/\[at\]/gi, '@')
+    .replace(/\bhxxp/gi, 'http');
+}
+
+/** Hides the commas of nmap's lists from the CSV parser. Not in the first octet: `7,192.0.2.1` is a numbered row. */
+function maskOctetLists(line: string): string {
+  return line.replace(OCTET_LIST, (list) =>
+    /\d{4}|[3-9]\d\d|2[6-9]\d|25[6-9]/.test(list) ? list : list.replaceAll(',', MASK),
+  );
+}
+
+/** `192.0.2.1,22` is one of nmap's lists, or an address and a column. Only a heading tells. */
+export function unmasked(
+  { cells, mayBeColumns }: Row,
+  headings: number,
+): { cells: string[]; unclear: string[] } {
+  const restore = (cell: string): string => cell.replaceAll(MASK, ',');
+  const unclear = mayBeColumns ? cells.filter((cell) => ENDS_IN_LIST.test(cell)) : [];
+  if (headings <= cells.length) return { cells: cells.map(restore), unclear: unclear.map(restore) };
+  return {
+    cells: cells.flatMap((cell) => (unclear.includes(cell) ? cell.split(LAST_MASKS) : cell)).map(restore),
+    unclear: [],
+  };
+}
+
+/** A separator inside a URL's query or parameters shows nothing. */
+function separatorOf(lines: string[]): string | undefined {
+  const telling = lines.map((line) =>
+    line.replace(/"[^"]*"/g, '').replace(/(:\/\/[^\s,;|?]*)(?:\?|;[\w.-]+=)\S*/g, '$1'),
+  );
+  // Lines that are all like `192.0.2.1,22` look more like a table than like nmap's lists.
+  const filled = lines.filter(Boolean);
+  if (filled.length > 1 && filled.every((line) => /^[\d.]+\ue000\d+$/.test(line))) return ',';
+  const counts = SEPARATORS.map((sign) => telling.filter((line) => line.includes(sign)).length);
+  const most = Math.max(...counts);
+  return most > 0 ? SEPARATORS[counts.indexOf(most)] : undefined;
+}
+
+function parseTable(
+  lines: string[],
+  delimiter: string,
+  quote: '"' | false,
+): { record: string[]; info: Info }[] {
+  const options = { delimiter, quote, record_delimiter: '\n', relax_quotes: true, relax_column_count: true };
+  try {
+    return parse(lines.join('\n'), { ...options, info: true, skip_empty_lines: true }) as never;
+  } catch (error) {
+    // Prose need not close its quotation marks.
+    if (error instanceof CsvError && quote) return parseTable(lines, delimiter, false);
+    throw error;
+  }
+}
+
+function splitLines(text: string): string[] {
+  if (text.length > MAX_LIST_BYTES)
+    throw new Refusal('invalid', 'The list is longer than 1 MiB; give it in parts');
+  if (/\0|^%PDF-|^\{\\rtf/.test(text))
+    throw new Refusal('invalid', 'The list is not text or CSV; open it, and copy its text');
+  const lines = text.split(/\r\n|[\n\r\v\f\u2028\u2029]/);
+  if (lines.length > MAX_LINES)
+    throw new Refusal('invalid', `The list has more than ${MAX_LINES} lines; give it in parts`);
+  const long = lines.findIndex((line) => line.length > MAX_LINE_LENGTH);
+  if (long >= 0)
+    throw new Refusal(
+      'invalid',
+      `Line ${long + 1} is longer than ${MAX_LINE_LENGTH} characters; break it up`,
+    );
+  return lines;
+}
+
+/** Takes any text as a table. Without a separator it has one column. */
+export function readRows(text: string): Rows {
+  const lines = splitLines(text);
+  const comments: Rows['comments'] = [];
+  const bullets: string[] = [];
+  const bare = lines.map((source, at) => {
+    const line = plainLine(source);
+    // `#,Host` heads a numbered table, and `"Room #2"` is a cell.
+    const start = line.replace(/"[^"]*"/g, (cell) => '_'.repeat(cell.length)).search(/(?<=^|[ ])#(?![,;\t])/);
+    if (start >= 0 && /[^#\s]/.test(line.slice(start)))
+      comments.push({ line: at + 1, text: line.slice(start).trim() });
+    const content = (start >= 0 ? line.slice(0, start) : line).replace(/^[ >]+/, '');
+    const bullet = BULLET.exec(content)?.[0] ?? '';
+    bullets.push(bullet.trim().replace(/\d+/, '1'));
+    return maskOctetLists(content.slice(bullet.length).trimEnd().replace(/[,;]$/, ''));
+  });
+
+  const separator = separatorOf(bare);
+  const rows = parseTable(bare, separator ?? '\0', '"').map(({ record, info }): Row => {
+    const line = info.lines - record.join('').split('\n').length + 1;
+    return {
+      line,
+      cells: record.map((cell) => cell.trim()),
+      bullet: bullets[line - 1] ?? '',
+      mayBeColumns: separator === ',',
+    };
+  });
+  return { rows, lines, comments };
+}

@@ -1,0 +1,78 @@
+import type { Sql } from '../../platform/db.ts';
+import { tryAssetValue } from '../assets/values.ts';
+
+/** A name and an address that anything has said to be the same machine. A tie never gives scope. */
+export interface Tie {
+  name: string;
+  address: string;
+}
+
+/** Beyond this, reading every name is quicker than matching each against each wildcard. */
+const MAX_WILDCARDS_MATCHED = 20;
+
+/** Patterns for `like any` that match at least the names below these wildcards. */
+export function patternsBelow(wildcards: string[]): string[] {
+  if (wildcards.length > MAX_WILDCARDS_MATCHED) return ['%'];
+  return wildcards.map((wildcard) => `%${wildcard.slice(1).replace(/[\\%_]/g, '\\$&')}`);
+}
+
+/** At least those of the engagement's known names that lie below these wildcards. */
+export async function namesBelow(sql: Sql, pentestId: number, wildcards: string[]): Promise<string[]> {
+  if (wildcards.length === 0) return [];
+  const [{ names }] = await sql<[{ names: string[] }]>`
+    select coalesce(json_agg(distinct name), '[]') as names from (
+      select host as name from tracker_assets where pentest_id = ${pentestId}
+      union all select value from tracker_aliases where pentest_id = ${pentestId}
+      union all select named_host from tracker_observations where pentest_id = ${pentestId} and named_host is not null
+      union all select name from tracker_name_addresses where pentest_id = ${pentestId}) known
+    where name like any(${patternsBelow(wildcards)}::text[])`;
+  return names;
+}
+
+/**
+ * The addresses that the engagement knows for these hosts. Unlike `pairedHosts` it takes every hint,
+ * reverse names too, since here a wrong one only keeps a host out of a scan.
+ */
+export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<Tie[]> {
+  if (hosts.length === 0) return [];
+  // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
+  const rows = await sql<Tie[]>`
+    with wanted as (select name collate "C" as name from unnest(${hosts}::text[]) as name),
+    mentions as (
+      select name, o.* from wanted, lateral (
+        select asset_id, kind, data from tracker_observations
+        where pentest_id = ${pentestId} and named_host = name offset 0) o
+      where o.kind in ('dns_record', 'subdomain')),
+    own as (
+      select name, a.id from wanted, lateral (
+        select id from tracker_assets where pentest_id = ${pentestId} and value = name
+        union all select asset_id from tracker_aliases where pentest_id = ${pentestId} and value = name offset 0) a),
+    machines as (
+      select name, id from own
+      union select name, asset_id from mentions m, lateral (select kind from tracker_assets where id = asset_id offset 0) a
+      where a.kind = 'ip' or upper(m.data ->> 'type') in ('A', 'AAAA', 'PTR')),
+    sites as (
+      select name, a.id from wanted, lateral (
+        select id from tracker_assets where pentest_id = ${pentestId} and host = name and host <> value offset 0) a)
+    select name, data ->> 'ip' as address from mentions where data ->> 'ip' is not null
+    union select name, spelling.value from machines m, lateral (
+      select value from tracker_assets where id = m.id
+      union all select value from tracker_aliases where asset_id = m.id offset 0) spelling
+    union select name, tracker_record_target(o.value) from (table own union table sites) holder, lateral (
+      select value from tracker_observations where asset_id = holder.id and kind in ('ip', 'dns_record') offset 0) o
+    union select wanted.name, kept.address from wanted, lateral (
+      select address from tracker_name_addresses where pentest_id = ${pentestId} and name = wanted.name offset 0) kept`;
+  return rows.flatMap(({ name, address }) => {
+    const value = /^[\d.]+$|:.*:/.test(address) && tryAssetValue(address, 'ip')?.value;
+    return value && value !== name ? { name, address: value } : [];
+  });
+}
+
+/** Keeps ties apart from the records that gave them, which can be deleted. */
+export async function storeTies(sql: Sql, pentestId: number, ties: Tie[]): Promise<void> {
+  if (ties.length === 0) return;
+  await sql`
+    insert into tracker_name_addresses (pentest_id, name, address)
+    select ${pentestId}, name, address from json_to_recordset(${JSON.stringify(ties)}::text::json) as n (name text, address text)
+    order by name, address on conflict do nothing`;
+}
