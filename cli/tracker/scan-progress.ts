@@ -20,10 +20,10 @@ export function getScan({ tracker, pentest_id }: Place, scan_id: number): Promis
 
 export function show(scan: Scan, output: Output): void {
   const { done, total } = scan.progress;
-  const tasks = scan.tasks.map(({ id, target, status, stopping, error, result }) => [
+  const tasks = scan.tasks.map(({ id, target, status, stopping, percent, error, result }) => [
     String(id),
     target,
-    stopping ? 'stopping' : status,
+    `${stopping ? 'stopping' : status}${status !== 'completed' && percent ? ` (${Math.floor(percent)}%)` : ''}`,
     error?.trim() ?? (result ? describeImport(result) : ''),
   ]);
   output.result(
@@ -31,6 +31,9 @@ export function show(scan: Scan, output: Output): void {
     `Scan ${scan.id} (${scan.tool} ${scan.profile}): ${scan.status}, ${done} of ${counted(total, 'task')} done`,
     ...(scan.waiting ? [`Waiting: ${scan.waiting}`] : []),
     ...align(tasks),
+    ...scan.tasks.flatMap(({ target, left_out }) =>
+      left_out.map((sentence) => `Left out of ${target}: ${sentence}`),
+    ),
   );
 }
 
@@ -53,6 +56,8 @@ export async function follow(place: Place, first: Scan, output: Output): Promise
   const { by_status, total } = scan.progress;
   if (scan.status === 'cancelled') throw new Error(`Scan ${scan.id} was cancelled`);
   if (scan.status === 'failed') throw new Error(`Scan ${scan.id} failed`);
+  if (scan.status === 'skipped')
+    throw new PartialFailure(`Scan ${scan.id} completed no task: each was skipped`);
   if (by_status.completed < total)
     throw new PartialFailure(`Scan ${scan.id} completed ${by_status.completed} of ${counted(total, 'task')}`);
 }

@@ -73,7 +73,7 @@ export const scanCommands: Command<Workspace>[] = [
       '--timeout <seconds>': 'When to stop a task',
       ...WAIT,
     },
-    examples: ['nmap 192.0.2.0/24 --profile discovery --wait', 'nmap --uncovered --ports 22,80,443'],
+    examples: ['nmap 192.0.2.0/24 --profile discovery --wait', 'nmap --uncovered --profile quick --rate 100'],
     async run(input, output, connect) {
       const [tool, ...targets] = input.operands;
       const uncovered = input.flag('uncovered');

@@ -39,6 +39,11 @@ export function isLoopback(host: string): boolean {
   return /(^|\.)localhost\.?$/i.test(host) || parseAddress(host)?.range() === 'loopback';
 }
 
+/** Whether the settings let people on other machines reach this server, directly or through a proxy. */
+export function isExposed({ bind_address, domain, trusted_proxies }: Host['settings']): boolean {
+  return !isLoopback(bind_address) || domain !== undefined || trusted_proxies.length > 0;
+}
+
 export function createPeerOf({ settings, logger }: Pick<Host, 'settings' | 'logger'>): PeerOf {
   const proxies = settings.trusted_proxies.map(parseRange);
   const isTrusted = (text: string): boolean => {

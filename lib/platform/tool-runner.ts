@@ -1,11 +1,14 @@
+/** The input files that hold subfinder's provider keys, and its options. */
+export const SUBFINDER_FILES = { providers: 'providers.yaml', options: 'options.yaml' };
+
 export interface ToolRun {
   /** A name to find on PATH, or a path. It is started without a shell. */
   program: string;
   args: string[];
-  /** Written into the tool's private working folder, by name. */
+  /** Written into the tool's private working folder, by relative path. */
   inputFiles?: Record<string, string>;
-  /** A file in that folder to take as the output, in place of standard output. */
-  outputFile?: string;
+  /** Asks for the operator's provider keys and proxy, in place of the empty `SUBFINDER_FILES`. */
+  credentials?: 'subfinder';
   maxOutputBytes: number;
   /** Interrupts the tool's whole process group, and kills it after `graceMs`. */
   signal?: AbortSignal;

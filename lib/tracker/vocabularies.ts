@@ -52,6 +52,6 @@ export const proposalKinds = [
 ] as const;
 export const proposalStatuses = ['pending', 'accepted', 'rejected'] as const;
 export const changeKinds = ['new', 'changed', 'gone', 'not_scanned', 'unchanged'] as const;
-export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled'] as const;
-export const taskStatuses = [...scanStatuses, 'skipped'] as const;
+export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled', 'skipped'] as const;
+export const taskStatuses = scanStatuses;
 export const stages = ['discovery', 'ports', 'services'] as const;

@@ -24,6 +24,7 @@ const task = view({ id: number, status: word, percent: number.nullable(), output
   'target',
   'error',
   'commands',
+  'left_out',
 ]);
 const scanner = view(
   {
@@ -57,7 +58,7 @@ export const scanTools = [
   tool({
     name: 'get_scan',
     description:
-      "Follow a scan and its tasks, one for each target. With task_id, read that task's raw output instead, in slices. What a task finds is imported when it ends.",
+      "Follow a scan and its tasks, one for each target. With task_id, read that task's raw output instead, in slices. What a task finds is imported piece by piece.",
     routes: ['GET /pentests/{pentest_id}/scans/{scan_id}', OUTPUT],
     input: { scan_id: id, task_id: id.optional(), offset, ...paging },
     output: {
@@ -97,7 +98,7 @@ export const scanTools = [
       options: z
         .strictObject({
           ports: optionalText.describe('Such as 22,80,8000-8100'),
-          rate: z.int().optional().describe('Packets a second'),
+          rate: z.int().optional().describe("Packets a second; not with nmap's services or full"),
           timing: z.int().optional().describe("nmap's 0 to 5"),
           timeout: z.int().optional().describe('Seconds'),
         })

@@ -3,17 +3,19 @@ import { spawn } from 'node:child_process';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { constants } from 'node:fs';
-import { access, mkdtemp, open, rm, stat, writeFile } from 'node:fs/promises';
+import { access, mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../../lib/config/environment.ts';
 import type { ToolResult, ToolRun, ToolRunner } from '../../lib/platform/tool-runner.ts';
-import { codeOf, unlessMissing } from './errors.ts';
+import { codeOf } from './errors.ts';
 import { HAS_PROCESS_GROUPS, signalGroup, startWatchdog } from './process-group.ts';
+import { subfinderCredentials } from './subfinder-credentials.ts';
 
-const KEPT_ERROR_CHARACTERS = 4000;
-const FILE_CHECK_MS = 1000;
+/** Enough for subfinder's table of its sources. */
+const KEPT_ERROR_CHARACTERS = 16_000;
 /** A process that left the group may hold the pipes open. */
 const PIPE_DRAIN_MS = 2000;
 
@@ -29,15 +31,13 @@ async function findProgram(program: string): Promise<string | undefined> {
   return undefined;
 }
 
-async function readUpTo(path: string, maxBytes: number): Promise<Buffer[]> {
-  const file = await open(path).catch(unlessMissing);
-  const chunks: Buffer[] = [];
-  for await (const chunk of file?.createReadStream({ end: maxBytes }) ?? []) chunks.push(chunk);
-  return chunks;
-}
-
-async function runIn(folder: string, path: string, run: ToolRun): Promise<ToolResult> {
-  const { args, outputFile, maxOutputBytes, signal, graceMs, onText } = run;
+async function runIn(
+  folder: string,
+  path: string,
+  run: ToolRun,
+  variables: Environment,
+): Promise<ToolResult> {
+  const { args, maxOutputBytes, signal, graceMs, onText } = run;
   const watchdog = startWatchdog(folder);
   const child = spawn(path, args, {
     cwd: folder,
@@ -45,6 +45,7 @@ async function runIn(folder: string, path: string, run: ToolRun): Promise<ToolRe
     stdio: ['ignore', 'pipe', 'pipe'],
     // The tools take options from variables and from files under HOME, so they get neither of ours.
     env: {
+      ...variables,
       PATH: process.env.PATH,
       SystemRoot: process.env.SystemRoot,
       HOME: folder,
@@ -68,7 +69,7 @@ async function runIn(folder: string, path: string, run: ToolRun): Promise<ToolRe
   let errors = '';
   child.stdout.on('data', (chunk: Buffer) => {
     onText?.(chunk.toString(), 'stdout');
-    if (outputFile || printedBytes > maxOutputBytes) return;
+    if (printedBytes > maxOutputBytes) return;
     printed.push(chunk);
     printedBytes += chunk.length;
     if (printedBytes > maxOutputBytes) interrupt();
@@ -77,14 +78,9 @@ async function runIn(folder: string, path: string, run: ToolRun): Promise<ToolRe
     onText?.(text, 'stderr');
     errors = (errors + text).slice(-KEPT_ERROR_CHARACTERS);
   });
-  const fileCheck = setInterval(async () => {
-    const written = outputFile ? await stat(join(folder, outputFile)).catch(() => undefined) : undefined;
-    if (written && written.size > maxOutputBytes) interrupt();
-  }, FILE_CHECK_MS);
 
   const drained = new Promise((done) => child.on('close', done));
   const [exitCode] = await once(child, 'exit').finally(() => {
-    clearInterval(fileCheck);
     clearTimeout(killer);
     signal?.removeEventListener('abort', interrupt);
     signalGroup(child, 'SIGKILL');
@@ -92,9 +88,7 @@ async function runIn(folder: string, path: string, run: ToolRun): Promise<ToolRe
   });
   await Promise.race([drained, sleep(PIPE_DRAIN_MS, undefined, { ref: false })]);
 
-  const output = Buffer.concat(
-    outputFile ? await readUpTo(join(folder, outputFile), maxOutputBytes) : printed,
-  );
+  const output = Buffer.concat(printed);
   return {
     exitCode,
     output: output.subarray(0, maxOutputBytes),
@@ -110,9 +104,12 @@ export function createToolRunner(): ToolRunner {
       if (!path) return undefined;
       const folder = await mkdtemp(join(tmpdir(), 'parapet-scan-'));
       try {
-        for (const [name, content] of Object.entries(run.inputFiles ?? {}))
+        const { files, variables = {} } = run.credentials ? await subfinderCredentials(process.env) : {};
+        for (const [name, content] of Object.entries({ ...run.inputFiles, ...files })) {
+          await mkdir(dirname(join(folder, name)), { recursive: true });
           await writeFile(join(folder, name), content);
-        return await runIn(folder, path, run);
+        }
+        return await runIn(folder, path, run, variables);
       } finally {
         await rm(folder, { recursive: true, force: true });
       }

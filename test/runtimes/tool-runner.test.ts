@@ -9,18 +9,17 @@ const text = ({ output }) => Buffer.from(output).toString();
 
 test('arguments arrive as they are, in a private folder and environment', async () => {
   const tool = standInTool({ output: 'found', errors: 'careful', exitCode: 3 });
-  const args = ['$(touch x); a b', '-oL', 'result.txt'];
+  const args = ['$(touch x); a b', '-iL', 'targets.txt'];
   const result = await run(tool.path, {
     args,
-    inputFiles: { 'targets.txt': '192.0.2.1' },
-    outputFile: 'result.txt',
+    inputFiles: { 'targets.txt': '192.0.2.1', 'scripts/script.db': 'index' },
   });
   expect([text(result), result]).toMatchObject([
     'found',
     { exitCode: 3, errors: 'careful', overflowed: false },
   ]);
   const [call] = tool.calls();
-  expect(call).toMatchObject({ args, files: { 'targets.txt': '192.0.2.1' } });
+  expect(call).toMatchObject({ args, files: { 'targets.txt': '192.0.2.1', 'scripts/script.db': 'index' } });
   expect(call.environment).not.toHaveProperty('VITEST');
   expect(existsSync(call.environment.HOME)).toBe(false);
 });
@@ -40,10 +39,7 @@ test('a tool that ignores the interrupt is killed with its child, and its output
   expect([pid, childPid].filter(isRunning)).toEqual([]);
 });
 
-test.each([{}, { args: ['-oL', 'out'], outputFile: 'out' }])(
-  'too much output stops a tool: %j',
-  async (more) => {
-    const result = await run(standInTool({ output: 'x'.repeat(500), hang: true }).path, more);
-    expect([text(result), result.overflowed]).toEqual(['x'.repeat(100), true]);
-  },
-);
+test('too much output stops a tool', async () => {
+  const result = await run(standInTool({ output: 'x'.repeat(500), hang: true }).path);
+  expect([text(result), result.overflowed]).toEqual(['x'.repeat(100), true]);
+});

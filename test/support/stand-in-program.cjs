@@ -1,6 +1,6 @@
 // Stands in for any scan tool: records how it was called, prints what it was told to, and sends nothing.
 const { spawn } = require('node:child_process');
-const { appendFileSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { appendFileSync, readdirSync, readFileSync, statSync } = require('node:fs');
 const { join } = require('node:path');
 
 const args = process.argv.slice(2);
@@ -10,21 +10,29 @@ if (args.some((arg) => /^--?version$/.test(arg))) {
 }
 
 const {
+  echo = '',
   output = '',
   errors = '',
   exitCode = 0,
   hang,
   stubborn,
+  hangsAt,
+  findsEach,
 } = JSON.parse(readFileSync(join(__dirname, 'behaviour.json'), 'utf8'));
-const files = Object.fromEntries(readdirSync('.').map((name) => [name, readFileSync(name, 'utf8')]));
-if (stubborn) process.on('SIGINT', () => {});
-const childPid = hang ? spawn('sleep', ['600'], { stdio: 'ignore' }).pid : undefined;
+if (args[0] === '--echo') {
+  process.stdout.write(echo);
+  process.exit(0);
+}
 
-const destination = args.find((_, at) => /^-o[XLJD]?$/.test(args[at - 1] ?? '') && /^[^-]/.test(args[at]));
-if (destination) writeFileSync(destination, output);
-else process.stdout.write(output);
+const names = readdirSync('.', { recursive: true }).filter((name) => statSync(name).isFile());
+const files = Object.fromEntries(names.map((name) => [name, readFileSync(name, 'utf8')]));
+const hangs = hang || (hangsAt && args.some((arg) => arg.startsWith(hangsAt)));
+if (stubborn) process.on('SIGINT', () => {});
+const childPid = hangs ? spawn('sleep', ['600'], { stdio: 'ignore' }).pid : undefined;
+
+process.stdout.write(findsEach ? output.replaceAll(findsEach, args.at(-1).split('/')[0]) : output);
 process.stderr.write(errors);
 process.exitCode = exitCode;
 const call = { args, files, pid: process.pid, childPid, environment: process.env };
 appendFileSync(join(__dirname, 'calls.jsonl'), `${JSON.stringify(call)}\n`);
-if (hang) setTimeout(() => {}, 600_000);
+if (hangs) setTimeout(() => {}, 600_000);

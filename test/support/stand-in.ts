@@ -4,12 +4,17 @@ import { join } from 'node:path';
 import { scratchFolder } from './paths.ts';
 
 export interface Behaviour {
-  /** Printed, or written to the file that an `-o` option names. */
   output?: string;
+  /** An address in the output, which each run replaces with the first of its last target. */
+  findsEach?: string;
+  /** What it prints for masscan's `--echo`, which is not recorded as a call. */
+  echo?: string;
   errors?: string;
   exitCode?: number;
   /** Keep running, with a child process, after the output. */
   hang?: boolean;
+  /** Hang only if an argument starts with this. */
+  hangsAt?: string;
   /** Ignore SIGINT. */
   stubborn?: boolean;
 }

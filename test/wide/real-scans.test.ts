@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -12,14 +12,27 @@ import { type apiClient, newPentest, setUpOwner } from '../support/tracker.ts';
 const [SCANNER, TARGET] = [`parapet-scanner-${process.pid}`, `parapet-target-${process.pid}`];
 const ip = (line: string) => execFileSync('ip', line.split(' '));
 
+const etc = scratchFolder();
+const writeMasscanConf = (text) => writeFileSync(join(etc, 'masscan/masscan.conf'), text);
+
+/** `ip netns exec` has mounts of its own, so only this masscan sees the test's `/etc/masscan`. */
 function masscanInNamespace() {
+  mkdirSync(join(etc, 'masscan'));
+  writeMasscanConf('');
   const path = join(scratchFolder(), 'masscan');
-  writeFileSync(path, `#!/bin/sh\nexec ip netns exec ${SCANNER} masscan "$@"\n`, { mode: 0o755 });
+  const inside = `mount -t overlay -o lowerdir=${etc}:/etc overlay /etc && exec masscan "$@"`;
+  writeFileSync(path, `#!/bin/sh\nexec ip netns exec ${SCANNER} sh -c '${inside}' sh "$@"\n`, {
+    mode: 0o755,
+  });
   return path;
 }
 
 beforeAll(() => {
-  for (const namespace of [SCANNER, TARGET]) ip(`netns add ${namespace}`);
+  for (const namespace of [SCANNER, TARGET]) {
+    ip(`netns add ${namespace}`);
+    // IPv6 chatters, and masscan hangs only on a quiet link.
+    ip(`netns exec ${namespace} sysctl -q -w net.ipv6.conf.default.disable_ipv6=1`);
+  }
   ip(`-n ${SCANNER} link add wire type veth peer name wire netns ${TARGET}`);
   ip(`-n ${SCANNER} address add 192.0.2.1/24 dev wire`);
   for (const host of [10, 11]) ip(`-n ${TARGET} address add 192.0.2.${host}/24 dev wire`);
@@ -36,18 +49,18 @@ beforeAll(async () => {
   owner = await setUpOwner(server);
 });
 
-async function scanned(path, launch) {
+async function scanned(path, launch, ending = { status: 'completed', error: null }) {
   const { id } = await owner.post(`${path}/scans`, launch);
   const scan = () => owner.get(`${path}/scans/${id}`);
   await expect
     .poll(async () => (await scan()).status, { timeout: 55_000, interval: 250 })
     .not.toMatch(/queued|running/);
-  expect((await scan()).tasks).toMatchObject([{ status: 'completed', error: null }]);
+  expect((await scan()).tasks).toMatchObject([ending]);
   return (await owner.get(`${path}/ports?state=open`)).items;
 }
 
-async function listening(listener) {
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
+async function listening(listener, port = 0) {
+  await once(listener.listen(port, '127.0.0.1'), 'listening');
   onTestFinished(() => void listener.close());
   return listener.address().port;
 }
@@ -84,12 +97,53 @@ test('nmap finds services on loopback, and leaves an excluded port alone', async
     in_scope: 1,
     discovery: 1,
     alive: 1,
-    ports: 1,
-    services: 1,
+    ports: 0,
+    services: 0,
   });
 });
 
-test('masscan finds a port in a range, and not on the address excluded from it', async () => {
+test('the default profile names an MQTT broker without subscribing, and still reads a web server', async () => {
+  const [CONNECT, SUBSCRIBE] = [1, 8];
+  const packets = new Set();
+  const broker = await listening(
+    createServer((socket) => {
+      socket
+        .on('error', () => {})
+        .on('data', ([first]) => {
+          packets.add(first >> 4);
+          if (first >> 4 === CONNECT) socket.write(Buffer.from([0x20, 2, 0, 0]));
+          else socket.destroy();
+        });
+    }),
+    1883,
+  );
+  const web = await listening(
+    createHttpServer((_, reply) => reply.setHeader('Server', 'nginx/1.24.0').end()),
+  );
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/assets/scope`, { value: '127.0.0.1', scope: 'in_scope' });
+  const options = { ports: [broker, web] };
+  expect(await scanned(path, { tool: 'nmap', targets: ['127.0.0.1'], options })).toMatchObject([
+    { service: 'mqtt' },
+    { scripts: { 'http-server-header': 'nginx/1.24.0' } },
+  ]);
+  expect(packets).toContain(CONNECT);
+  expect(packets).not.toContain(SUBSCRIBE);
+});
+
+test.each([
+  ['range = 192.0.2.11', 'adds the target 192.0.2.11'],
+  ['ports = 23', 'adds the port 23'],
+])('masscan does not run with %s in its settings file', async (line, cause) => {
+  writeMasscanConf(`${line}\n`);
+  onTestFinished(() => writeMasscanConf(''));
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/assets/scope`, { value: '192.0.2.10', scope: 'in_scope' });
+  const ending = { status: 'failed', error: expect.stringContaining(cause), commands: [] };
+  await scanned(path, { tool: 'masscan', targets: ['192.0.2.10'], options: { ports: '8080' } }, ending);
+});
+
+test('masscan finds a port in a range on a quiet link, and not on the address excluded from it', async () => {
   const listener = spawn('ip', [
     'netns',
     'exec',
@@ -107,7 +161,7 @@ test('masscan finds a port in a range, and not on the address excluded from it',
   const ports = await scanned(path, {
     tool: 'masscan',
     targets: ['192.0.2.8/30'],
-    options: { ports: '8080,8081' },
+    options: { ports: '8001-8100' },
   });
   expect(ports).toMatchObject([{ host: '192.0.2.10', port: 8080, protocol: 'tcp' }]);
   expect(await owner.get(`${path}/scan-coverage`)).toMatchObject({ in_scope: 3, ports: 3, alive: 1 });

@@ -1,15 +1,18 @@
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tools } from '../../lib/tracker/scans/tools/index.ts';
 import { parsePorts, portsText } from '../../lib/tracker/scans/tools/ports.ts';
+import { AddressSet } from '../../lib/tracker/scope/address-set.ts';
+import { parseRange } from '../../lib/tracker/scope/addresses.ts';
 import { scratchFolder } from '../support/paths.ts';
 
 // The real programs read our command lines and say what they understood. Neither sends a packet.
 
 function printedBy(program, args, inputFiles = {}) {
   const cwd = scratchFolder();
+  mkdirSync(join(cwd, 'scripts'));
   for (const [name, text] of Object.entries(inputFiles)) writeFileSync(join(cwd, name), text);
   const { error, stdout, stderr } = spawnSync(program, args, { cwd, encoding: 'utf8', timeout: 20_000 });
   expect(error).toBeUndefined();
@@ -47,15 +50,15 @@ test.each(casesOf('nmap'))('nmap lists the targets of $profile ($count, IPv6: $i
 });
 
 test.each(casesOf('masscan'))('masscan echoes the settings of $profile ($count, IPv6: $ipv6)', (aim) => {
-  const { args, inputFiles, outputFile } = tools.masscan.command(aim);
+  const { args, inputFiles } = tools.masscan.command(aim);
   const printed = printedBy('masscan', ['--echo', ...args], inputFiles);
   const echoed = (key) =>
     [...printed.matchAll(new RegExp(`^${key} = (\\S+)`, 'gm'))].map(([, value]) => value);
+  const piece = { addresses: new AddressSet(aim.targets.map(parseRange)), ports: parsePorts(aim.ports) };
+  expect(tools.masscan.ownSettings.reach(printed, piece, aim.profile)).toEqual(piece);
   expect(echoed('range')).toEqual(aim.targets);
-  expect(['ports', 'rate', 'output-format', 'output-filename'].flatMap(echoed)).toEqual([
+  expect(['ports', 'rate'].flatMap(echoed)).toEqual([
     aim.profile === 'discovery' ? `${aim.ports},I:0` : aim.ports,
     '7',
-    'list',
-    outputFile,
   ]);
 });

@@ -1,6 +1,6 @@
 import { lock } from '../../db/transaction.ts';
 import { Refusal } from '../../http/errors.ts';
-import { isLoopback, type Peer } from '../../http/peer.ts';
+import { isExposed, type Peer } from '../../http/peer.ts';
 import type { Sql } from '../../platform/db.ts';
 import { sameSecret } from '../../sign-in/secrets.ts';
 import type { TrackerHost } from '../host.ts';
@@ -12,9 +12,7 @@ type SetupHost = Pick<TrackerHost, 'settings' | 'setupToken'>;
 
 /** Set-up is open only to a caller who can be nowhere but on this machine. */
 export function needsSetupToken({ settings }: SetupHost, peer: Peer): boolean {
-  const reachableFromAfar =
-    !isLoopback(settings.bind_address) || settings.domain || settings.trusted_proxies.length > 0;
-  return Boolean(reachableFromAfar) || peer.proxied;
+  return isExposed(settings) || peer.proxied;
 }
 
 export function requireSetupToken(host: SetupHost, peer: Peer, given: string | undefined): void {

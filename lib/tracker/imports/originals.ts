@@ -3,10 +3,12 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../http/errors.ts';
 import { createBreather } from '../../http/turns.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
+import type { FileStore } from '../../platform/file-store.ts';
+import { BYTES_TYPE, fileResponse } from '../files/download.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { outputResponse } from '../scans/outputs.ts';
 import type { ImportQuery, KeptImport } from './schemas.ts';
 import { inPieces } from './unpacking.ts';
 import type { ReportUpload } from './upload.ts';
@@ -25,15 +27,15 @@ export function importColumns(sql: Sql): Fragment {
     result -> 'warnings' as warnings`;
 }
 
-export async function sha256Of(parts: Uint8Array[]): Promise<string> {
-  const hash = sha256.create();
+export type Sha256 = ReturnType<typeof sha256.create>;
+
+export async function addToHash(hash: Sha256, bytes: Uint8Array): Promise<Sha256> {
   const breathe = createBreather();
-  for (const part of parts)
-    for (let at = 0; at < part.length; at += PIECE_BYTES) {
-      hash.update(part.subarray(at, at + PIECE_BYTES));
-      await breathe();
-    }
-  return bytesToHex(hash.digest());
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+    hash.update(bytes.subarray(at, at + PIECE_BYTES));
+    await breathe();
+  }
+  return hash;
 }
 
 export async function stageOriginal(
@@ -42,7 +44,8 @@ export async function stageOriginal(
   stageFile: Preparation['stageFile'],
 ): Promise<StagedOriginal> {
   const file_key = await stageFile({ stream: () => inPieces(bytes, PIECE_BYTES) });
-  return { format, name: name ?? null, size: bytes.length, sha256: await sha256Of([bytes]), file_key };
+  const hash = await addToHash(sha256.create(), bytes);
+  return { format, name: name ?? null, size: bytes.length, sha256: bytesToHex(hash.digest()), file_key };
 }
 
 /** The same file is kept once; its second copy stays loose and is discarded. */
@@ -59,7 +62,7 @@ export async function keepOriginal(
   return kept;
 }
 
-/** The task holds the file. One that runs again stays the same import. Gives its id. */
+/** The task holds the files, and all of its runs are one import. Gives its id. */
 export async function keepScanOutput(
   sql: Sql,
   pentestId: number,
@@ -95,13 +98,12 @@ export function listImports(sql: Sql, pentestId: number, query: ImportQuery): Pr
   });
 }
 
-export async function getOriginalFile(sql: Sql, id: number): Promise<StoredFile> {
-  const rows = await sql<{ key: string | null; name: string; size: number }[]>`
-    select coalesce(file_key, (select file_key from tracker_scan_tasks t where t.id = task_id)) as key,
-      coalesce(name, format || '-' || id) as name, size
+export async function originalResponse(sql: Sql, files: FileStore, id: number): Promise<Response> {
+  const rows = await sql<{ key: string | null; task_id: number | null; name: string; size: number }[]>`
+    select file_key as key, task_id, coalesce(name, format || '-' || id) as name, size
     from tracker_imports where id = ${id}`;
-  const { key, ...file } = found(rows, 'import', id);
-  if (!key)
-    throw new Refusal('not_found', `Import ${id} has no file: its scan printed nothing, or was deleted`);
-  return { ...file, key, contentType: BYTES_TYPE };
+  const { key, task_id, name, size } = found(rows, 'import', id);
+  if (key) return fileResponse(files, { key, name, size, contentType: BYTES_TYPE });
+  if (task_id && size > 0) return outputResponse(sql, files, task_id, { name, contentType: BYTES_TYPE });
+  throw new Refusal('not_found', `Import ${id} has no file: its scan printed nothing, or was deleted`);
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { BYTES_TYPE, fileResponse } from '../files/download.ts';
+import { BYTES_TYPE } from '../files/download.ts';
 import { authorOf } from '../findings/author.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { attachNmapScan, getNmapScan, NMAP_FORMATS, prepareNmapScan } from './nmap-scans.ts';
-import { getOriginalFile, listImports } from './originals.ts';
+import { listImports, originalResponse } from './originals.ts';
 import {
   attachedNmapScanSchema,
   dryRunField,
@@ -62,8 +62,7 @@ export const importOperations = [
     summary: 'Download an imported report as it was sent',
     role: 'viewer',
     download: BYTES_TYPE,
-    handle: async ({ sql, host, params }) =>
-      fileResponse(host.files, await getOriginalFile(sql, params.import_id)),
+    handle: async ({ sql, host, params }) => originalResponse(sql, host.files, params.import_id),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/nmap',

@@ -21,6 +21,7 @@ import { provenance } from './provenance.ts';
 import { reportTemplates } from './report-templates.ts';
 import { resultMatches } from './result-matches.ts';
 import { retests } from './retests.ts';
+import { scanPieces } from './scan-pieces.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
@@ -54,5 +55,6 @@ export const trackerSchema: Schema = {
     provenance,
     resultMatches,
     exclusions,
+    scanPieces,
   ],
 };

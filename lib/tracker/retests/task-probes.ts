@@ -1,41 +1,38 @@
 import type { Report } from '../imports/report.ts';
+import type { PlanPart, TaskPlan } from '../scans/guard/task.ts';
 import { portsText } from '../scans/tools/ports.ts';
-import type { Attempt } from '../scans/worker/attempt.ts';
 import { AddressSet } from '../scope/address-set.ts';
 import { addressText, parseRange, rangeText } from '../scope/addresses.ts';
 import { type Probe, statedOrNow } from './probes.ts';
 
-/** What a completed task tried. masscan and naabu report only what answered, so their output cannot tell. */
-export function probesOfTask({ task, plan, startedAt }: Attempt, report: Report | undefined): Probe[] {
-  // Silence on a UDP port proves nothing; nmap's report says which ones it could judge.
-  if (!plan || task.profile === 'udp') return [];
+/**
+ * What a completed piece of a task tried, and when. masscan and naabu report only what answered, so their
+ * output cannot tell.
+ */
+export function probesOfPiece(
+  profile: string,
+  { addresses, ports }: PlanPart,
+  report: Report | undefined,
+  startedAt: number,
+): { probes: Probe[]; at: number } {
   const hosts = (report?.hosts ?? []).filter((host) => !host.byName);
   // Never after one of its own sightings, which it would then seem to overrule.
   const at = hosts.reduce((earliest, host) => statedOrNow(host.seenAt, earliest), startedAt);
-  const allBut = (addresses: AddressSet, left: typeof hosts): Probe['targets'] =>
-    addresses
-      .subtract(new AddressSet(left.map((host) => parseRange(host.address))))
-      .intervals.map((span) => [span.first === span.last ? addressText(span.first) : rangeText(span), at]);
+  const targetsOf = ({ intervals }: AddressSet): Probe['targets'] =>
+    intervals.map((span) => [span.first === span.last ? addressText(span.first) : rangeText(span), at]);
 
-  if (task.profile === 'discovery')
-    return [
-      {
-        kind: 'silent',
-        ports: '',
-        targets: allBut(
-          plan.addresses,
-          hosts.filter((host) => host.reachable || host.timedOut),
-        ),
-      },
-    ];
-  const timedOut = hosts.filter((host) => host.timedOut);
-  const probes = plan.parts.map(
-    ({ addresses, ports }): Probe => ({
-      kind: 'tcp',
-      ports: portsText(ports),
-      targets: allBut(addresses, timedOut),
-    }),
-  );
-  if (plan.name && timedOut.length === 0 && probes.length === 1) probes[0]?.targets.push([plan.name, at]);
-  return probes;
+  // Silence on a UDP port proves nothing; nmap's report says which ones it could judge.
+  if (profile === 'udp') return { probes: [], at };
+  if (profile !== 'discovery')
+    return { probes: [{ kind: 'tcp', ports: portsText(ports), targets: targetsOf(addresses) }], at };
+  const up = new AddressSet(hosts.filter((host) => host.reachable).map((host) => parseRange(host.address)));
+  return { probes: [{ kind: 'silent', ports: '', targets: targetsOf(addresses.subtract(up)) }], at };
+}
+
+/** A name was probed on the ports that every one of its addresses was probed on. */
+export function probesOfName(profile: string, { name, parts }: TaskPlan, at: number): Probe[] {
+  if (!name || profile === 'udp' || profile === 'discovery') return [];
+  const sets = parts.map(({ ports }) => new Set(ports));
+  const shared = (parts[0]?.ports ?? []).filter((port) => sets.every((set) => set.has(port)));
+  return shared.length > 0 ? [{ kind: 'tcp', ports: portsText(shared), targets: [[name, at]] }] : [];
 }

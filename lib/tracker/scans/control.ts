@@ -24,7 +24,7 @@ export async function cancelRestoredScans(sql: Sql): Promise<number> {
   const { count } = await sql`
     with ended as (
       update tracker_scan_tasks set status = 'cancelled', error = 'It was unfinished in a restored backup',
-        finished_at = now(), stop_as = null, lease = null, lease_ends_at = null, percent = null
+        finished_at = now(), stop_as = null, lease = null, lease_ends_at = null
       where status in ('queued', 'running') returning scan_id)
     update tracker_scans set cancelled = true where id in (select scan_id from ended)`;
   return count;

@@ -1,7 +1,5 @@
-import { Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Pentest } from '../engagements/schemas.ts';
-import type { StoredFile } from '../files/download.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { taskStatuses } from '../vocabularies.ts';
@@ -13,8 +11,8 @@ function scansWithProgress(sql: Sql): Fragment {
   const counts = taskStatuses.map((name) => sql`count(*) filter (where status = ${name}) as ${sql(name)}`);
   return sql`
     tracker_scans s left join lateral (
-      select count(*) as total, count(finished_at) as done, ${sql`,`.join(counts)},
-        avg(case when finished_at is null then coalesce(percent, 0) else 100 end) as percent,
+      select count(*) as total, count(finished_at) as ended, ${sql`,`.join(counts)},
+        avg(case when status = 'completed' then 100 else coalesce(percent, 0) end) as percent,
         min(started_at) as started_at, max(finished_at) as finished_at
       from tracker_scan_tasks where scan_id = s.id
     ) t on true`;
@@ -26,6 +24,7 @@ function scanStatus(sql: Sql): Fragment {
     when t.queued > 0 then 'queued'
     when s.cancelled or t.cancelled > 0 then 'cancelled'
     when t.completed = 0 and t.failed > 0 then 'failed'
+    when t.completed = 0 then 'skipped'
     else 'completed' end`;
 }
 
@@ -34,9 +33,9 @@ function scanColumns(sql: Sql, pentest: Pentest): Fragment {
   return sql`
     id, pentest_id, tool, profile, options, ${scanStatus(sql)} as status,
     case when t.queued > 0 then ${whyClosed(pentest, new Date()) ?? null}::text end as waiting,
-    json_build_object('total', total, 'done', done, 'percent', floor(percent),
+    json_build_object('total', total, 'done', t.completed, 'percent', floor(percent),
       'by_status', json_build_object(${sql`,`.join(byStatus)})) as progress,
-    created_by, created_at, started_at, case when done = total then finished_at end as finished_at`;
+    created_by, created_at, started_at, case when ended = total then finished_at end as finished_at`;
 }
 
 export function listScans(sql: Sql, pentest: Pentest, query: ScanQuery): Promise<Page<ScanSummary>> {
@@ -62,17 +61,14 @@ export async function getScan(sql: Sql, pentest: Pentest, id: number): Promise<S
     select ${scanColumns(sql, pentest)} from ${scansWithProgress(sql)} where id = ${id}`;
   const tasks = await sql<Task[]>`
     select id, scan_id, target, status, stop_as is not null as stopping, error, percent,
-      coalesce(command, '{}') as commands, result, output_size, started_at, finished_at,
+      coalesce(command, '{}') as commands, left_out, result, output_size, started_at, finished_at,
       (select id from tracker_imports where task_id = t.id) as import_id
     from tracker_scan_tasks t where scan_id = ${id} order by id`;
   return { ...found(scans, 'scan', id), tasks };
 }
 
-export async function taskOutput(sql: Sql, id: number): Promise<StoredFile> {
-  const rows = await sql<{ key: string | null; size: number; tool: string }[]>`
-    select file_key as key, output_size as size, tool
-    from tracker_scan_tasks t join tracker_scans s on s.id = scan_id where t.id = ${id}`;
-  const { key, size, tool } = found(rows, 'task', id);
-  if (!key) throw new Refusal('not_found', `Task ${id} has no output`);
-  return { key, size, name: `${tool}-task-${id}.txt`, contentType: 'text/plain; charset=utf-8' };
+export async function outputName(sql: Sql, id: number): Promise<string> {
+  const rows = await sql<{ tool: string }[]>`
+    select tool from tracker_scan_tasks t join tracker_scans s on s.id = scan_id where t.id = ${id}`;
+  return `${found(rows, 'task', id).tool}-task-${id}.txt`;
 }

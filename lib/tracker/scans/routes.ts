@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { Refusal } from '../../http/errors.ts';
-import { fileResponse } from '../files/download.ts';
 import { operation } from '../operations/definition.ts';
 import { listQuery, pageOf } from '../operations/lists.ts';
 import { cancelScan, deleteFinishedScans, deleteScan, skipTask } from './control.ts';
 import { queueScan, resolveLaunch } from './launch.ts';
-import { getScan, listScans, taskOutput } from './reading.ts';
+import { outputResponse } from './outputs.ts';
+import { getScan, listScans, outputName } from './reading.ts';
 import { listTools, probeTool } from './registry.ts';
 import { launchInput, scanQuery, scanSchema, scanSummarySchema, scanToolSchema } from './schemas.ts';
 
@@ -97,6 +97,10 @@ export const scanOperations = [
     summary: "Download the raw output of a task's tool",
     role: 'viewer',
     download: 'text/plain',
-    handle: async ({ sql, host, params }) => fileResponse(host.files, await taskOutput(sql, params.task_id)),
+    handle: async ({ sql, host, params }) =>
+      outputResponse(sql, host.files, params.task_id, {
+        name: await outputName(sql, params.task_id),
+        contentType: 'text/plain; charset=utf-8',
+      }),
   }),
 ];

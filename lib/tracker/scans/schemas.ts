@@ -32,7 +32,8 @@ const taskSchema = z
     stopping: z.boolean().describe('It was cancelled or skipped, and its tool is still ending'),
     error: z.string().nullable(),
     percent: z.number().nullable(),
-    commands: z.array(z.string()),
+    commands: z.array(z.string()).describe('One for each piece, up to the latest 100'),
+    left_out: z.array(z.string()).describe('What the target holds that is not scanned, and why'),
     result: importResultSchema.nullable(),
     import_id: z.int().nullable().describe('The import that its output is, which can be undone'),
     output_size: z.int().nullable(),
@@ -53,7 +54,7 @@ export const scanSummarySchema = z
     waiting: z.string().nullable().describe('Why its queued tasks cannot start now'),
     progress: z.object({
       total: z.int(),
-      done: z.int(),
+      done: z.int().describe('The tasks that completed'),
       percent: z.number(),
       by_status: z.record(z.enum(taskStatuses), z.int()),
     }),

@@ -52,7 +52,8 @@ async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promis
     sql<(MapPort & { host: string })[]>`
       select p.* from unnest(${values}::text[]) as wanted (value), lateral (
         select id, host, port, protocol, state, service from tracker_ports
-        where pentest_id = ${pentestId} and host = wanted.value order by port, protocol limit ${MAX_PORTS_OF_A_HOST}) p`,
+        where pentest_id = ${pentestId} and host = wanted.value and state = 'open'
+        order by port, protocol limit ${MAX_PORTS_OF_A_HOST}) p`,
     sql<Link[]>`
       select * from (${linksIn(sql, pentestId)}) link where address = any(${values}::text[])
       order by name limit ${MAX_MAP_NAMES}`,

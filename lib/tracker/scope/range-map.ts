@@ -57,7 +57,7 @@ export async function attachNames(
   return [...unplaced.values()];
 }
 
-/** The engagement as one tree: ranges, the addresses in them, and their names and ports. */
+/** The engagement as one tree: ranges, the addresses in them, and their names and open ports. */
 export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
   const [ranges, assets, ports, links] = await Promise.all([
     sql<RangeRow[]>`
@@ -69,7 +69,7 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
       order by address, value limit ${MAX_MAP_ASSETS + 1}`,
     sql<(MapPort & { host: string })[]>`
       select id, host, port, protocol, state, service from tracker_ports
-      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)}
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and state = 'open'
       order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
     sql<Link[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
   ]);

@@ -118,7 +118,7 @@ test('a scan whose output cannot be stored keeps its results, and says so', asyn
 });
 
 test('after all that, every row has its file, and every file is held or listed for removal', async () => {
-  const tables = ['files', 'attachments', 'imports', 'report_templates', 'scan_tasks'];
+  const tables = ['files', 'attachments', 'imports', 'report_templates', 'scan_outputs'];
   const held = tables.map((name) => `select file_key, true from tracker_${name} where file_key is not null`);
   const rows = await server.sql(
     `select key, false as held from tracker_loose_files union all ${held.join(' union all ')}`,

@@ -34,6 +34,12 @@ describe.each([
     lines({ ip: '192.0.2.1', port: 80, proto: 'tcp', rec_type: 'status', data: { status: 'open' } }),
   ],
   ['masscan', 'a list', lines('#masscan', 'open tcp 80 192.0.2.1 1700000000', '# end')],
+  ['masscan', 'printed lines', lines('Discovered open port 80/tcp on 192.0.2.1'.padEnd(79))],
+  [
+    'masscan',
+    'a copy of the terminal',
+    lines('Scanning 1 hosts [1 port/host]', 'Discovered open port 80/tcp on 192.0.2.1', 'rate:  0.00-kpps'),
+  ],
   ['masscan', 'XML', `${masscanXml(OPEN_80)}</nmaprun>`],
   ['naabu', 'JSON', lines(NAABU)],
   ['naabu', 'JSON without a protocol', lines({ ip: '192.0.2.1', port: 80 })],

@@ -71,6 +71,21 @@ test('a web probe is no port scan, and a banner no service scan', async () => {
   });
 });
 
+test.each([
+  ['tcp', '22', 0],
+  ['udp', '1-1000', 0],
+  ['tcp', '22,101-199', 1],
+])('an imported scan of %s %s gives %i port-scanned', async (protocol, list, ports) => {
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/ip-ranges`, { cidr: '192.0.2.0/28', scope: 'in_scope' });
+  const scanInfo = `<scaninfo type="connect" protocol="${protocol}" services="${list}"/>`;
+  await owner.post(
+    `${path}/ingest`,
+    nmapReport(scanInfo, nmapHost({ ports: [nmapPort(22, 'open', '', protocol)] })),
+  );
+  expect(await owner.get(`${path}/scan-coverage`)).toMatchObject({ discovery: 1, ports });
+});
+
 test('counts beyond 2^53 are decimal strings', async () => {
   const { path } = await newPentest(owner);
   await owner.post(`${path}/ip-ranges`, { cidr: '2001:db8::/32', scope: 'in_scope' });

@@ -196,7 +196,7 @@ describe('what a tool is given', () => {
     ]);
     const every = (start) => Array.from({ length: 65 }, (_, index) => `192.0.2.${start + 2 * index}`);
     const { runs } = await (await engagement(['192.0.2.0/24'], every(1))).plan('192.0.2.0-129', { tool });
-    expect(runs[0].inputFiles).toEqual({ 'targets.txt': `${every(0).join('\n')}\n` });
+    expect(runs[0].inputFiles).toMatchObject({ 'targets.txt': `${every(0).join('\n')}\n` });
     expect(runs[0].args.join(' ')).not.toContain('192.0.2');
   });
 
@@ -311,6 +311,7 @@ describe("the operator's limits", () => {
     [{}, ['0.0.0.0', '0.1.2.3', '::'], 'unspecified'],
     [beyond, ['127.0.0.1', '127.9.9.9', '::1', '::ffff:127.0.0.1'], 'loopback'],
     [{ trusted_proxies: ['127.0.0.1'] }, ['127.0.0.1'], 'loopback'],
+    [{ domain: 'parapet.example.org' }, ['127.0.0.1', '::1'], 'loopback'],
     [{ ...beyond, scan: { allow: [...everything, '127.0.0.1'] } }, ['127.0.0.2', '::1'], 'loopback'],
     [{ scan: { allow: everything, deny: [] } }, ['169.254.7.7'], 'link-local'],
     [

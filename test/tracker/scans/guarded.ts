@@ -11,7 +11,13 @@ import { trackerSchema } from '../../../lib/tracker/migrations/index.ts';
 import { checkLaunch } from '../../../lib/tracker/scans/guard/launch.ts';
 import { planTask, stillAllowed } from '../../../lib/tracker/scans/guard/task.ts';
 import { tools } from '../../../lib/tracker/scans/tools/index.ts';
-import { runsOf } from '../../../lib/tracker/scans/worker/runs.ts';
+import {
+  afterPiece,
+  aimOf,
+  cutPiece,
+  NOTHING_DONE,
+  partsLeft,
+} from '../../../lib/tracker/scans/worker/pieces.ts';
 import { addressText, looksLikeRange, parseRange } from '../../../lib/tracker/scope/addresses.ts';
 import { poolOver } from '../../../runtimes/host/embedded/socket.ts';
 import { copyEmptyDatabase, createPostgresDatabase } from '../../support/databases.ts';
@@ -28,6 +34,19 @@ async function openDatabase() {
   const pglite = await PGlite.create(join(folder, 'database'));
   const sql = poolOver(async (messages) => (await pglite.execProtocolRaw(messages)).slice(), false);
   return { sql, remove: () => pglite.close() };
+}
+
+/** The worker's commands for a plan, in pieces that are as large as can be. */
+function runsOf(task, plan) {
+  const { takes, command } = tools[task.tool];
+  if (takes === 'domain') return [command({ ...task, targets: [plan.name] })];
+  const runs = [];
+  for (let checkpoint = NOTHING_DONE; partsLeft(plan, checkpoint).length > 0; ) {
+    const piece = cutPiece(task, partsLeft(plan, checkpoint)[0], Infinity);
+    runs.push(command(aimOf(task, piece)));
+    checkpoint = afterPiece(checkpoint, piece, true);
+  }
+  return runs;
 }
 
 /** Makes engagements to put questions to the guard about. There is no server and no tool, so nothing is sent. */
@@ -92,6 +111,6 @@ export function useGuard() {
 
 /** What a run would be aimed at, read back from its arguments or its file. */
 export function aimedAt({ args, inputFiles }): string[] {
-  if (inputFiles) return inputFiles[args.at(-1)].trim().split('\n');
+  if (inputFiles?.['targets.txt']) return inputFiles['targets.txt'].trim().split('\n');
   return args.flatMap((arg) => arg.split(',')).filter((word) => /^\d+\.\d|:/.test(word));
 }

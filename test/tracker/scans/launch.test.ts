@@ -86,18 +86,18 @@ test('an exclusion inside a range is kept from the tool, and the rest is importe
 test('range_id and uncovered give real targets, which the audit log shows', async () => {
   const { id, path, range, launch } = await rig.engagement();
   await rig.owner.post(`${path}/scan-coverage/mark`, { targets: ['192.0.2.0/25'], stage: 'services' });
-  await (await launch({ targets: undefined, uncovered: true })).reaches('completed');
+  await (await launch({ targets: undefined, uncovered: true, profile: 'quick' })).reaches('completed');
   await expectRefusal(
-    rig.owner.send('POST', `${path}/scans`, { tool: 'nmap', range_id: range.id, uncovered: true }),
+    rig.owner.send('POST', `${path}/scans`, { tool: 'naabu', range_id: range.id, uncovered: true }),
     400,
     /No in-scope address is left/,
   );
-  await (await launch({ targets: undefined, range_id: range.id })).reaches('completed');
+  await (await launch({ targets: undefined, range_id: range.id, profile: 'quick' })).reaches('completed');
 
   expect(rig.calls().map(targetsOf)).toEqual([['192.0.2.128/25'], ['192.0.2.0/24']]);
   const { items } = await rig.owner.get(`/audit?pentest_id=${id}`);
   expect(items.slice(0, 2).map(({ details }) => details)).toMatchObject([
-    { tool: 'nmap', profile: 'services', range_id: range.id, targets: ['192.0.2.0/24'] },
+    { tool: 'nmap', profile: 'quick', range_id: range.id, targets: ['192.0.2.0/24'] },
     { uncovered: true, targets: ['192.0.2.128/25'] },
   ]);
 });
@@ -123,6 +123,8 @@ test('a name is scanned only by in-scope addresses, and its ports are stored und
   const { path, mark, launch, ports } = await rig.engagement();
   await rig.owner.post(`${path}/assets`, { kind: 'domain', value: 'localhost', scope: 'in_scope' });
   await (await launch({ targets: ['localhost'] })).reaches({
+    status: 'skipped',
+    progress: { done: 0, percent: 0 },
     tasks: [{ status: 'skipped', error: expect.stringContaining('127.0.0.1') }],
   });
   expect(rig.calls()).toEqual([]);

@@ -32,7 +32,9 @@ test('the manual shows every profile with its exact command line and ports', () 
 });
 
 test.each([
-  ['nmap', { rate: 7, timing: 0 }, '-T0 --max-rate 7 '],
+  ['nmap', { rate: 7, timing: 4 }, '-T4 --min-rate 7 --max-rate 7 '],
+  ['nmap', { rate: 7, timing: 0 }, '-T0 --min-rate 0.0033 --max-rate 0.0033 '],
+  ['naabu', { rate: 1000 }, '-rate 999 '],
   ['masscan', { rate: 7 }, '--rate 7 '],
   ['naabu', { rate: 7 }, '-rate 7 '],
   ['subfinder', { timeout: 300 }, '-max-time 4 '],

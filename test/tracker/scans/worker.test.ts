@@ -73,12 +73,8 @@ test('a pause stops and requeues a task; scope narrowed meanwhile skips it', asy
   rig.tool.behave({});
   await rig.owner.patch(path, { scans_paused: false });
   await scan.reaches({ status: 'completed', waiting: null, ...statuses('completed', 'skipped') });
-  expect(
-    rig
-      .calls()
-      .map(({ args }) => args.at(-1))
-      .slice(2),
-  ).toEqual(['192.0.2.1']);
+  const later = rig.calls().slice(2);
+  expect(new Set(later.map(({ args }) => args.at(-1)))).toEqual(new Set(['192.0.2.1']));
 });
 
 test('a running task restarts without a newly excluded port, and is skipped when scope narrows', async () => {

@@ -235,6 +235,15 @@ describe('the range map', () => {
     });
   });
 
+  test('lists only open ports', async () => {
+    const { path } = await newPentest(owner);
+    const ports = [nmapPort(21, 'closed'), nmapPort(22), nmapPort(23, 'filtered')];
+    await owner.post(`${path}/ingest`, nmapReport(nmapHost({ ports })));
+    const hosts = [{ ports: [{ port: 22 }] }];
+    expect((await owner.get(`${path}/range-map`)).outside).toMatchObject(hosts);
+    expect((await owner.get(`${path}/range-map/branch?of=outside`)).items).toMatchObject(hosts);
+  });
+
   test('bounds its depth and its size, and says when it was cut', async () => {
     const { path } = await newPentest(owner);
     await mark(

@@ -16,6 +16,12 @@ import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
 const LIST_LINE = /^(open|closed|banner)\s+(\w+)\s+(\S+)\s+(\S+)(?:\s+(\d+))?(?:\s+(\S+)\s?(.*))?$/is;
+/** What it prints as it goes, with `--interactive` or with no output file. */
+const PRINTED_PORT = /^Discovered (open|closed) port (\d+)\/(\w+) on (\S+)/;
+const PRINTED_BANNER = /^Banner on port (\d+)\/(\w+) on (\S+): \[([^\]]*)\] ?(.*)$/s;
+/** Its own log and status lines, which a copy of the terminal holds too. */
+const PRINTED_NOTE =
+  /^(Starting masscan|Initiating |Scanning \d|rate: |\[[+-]\] |-- forced options|waiting |saving resume)/;
 /** Banners that tell something of a service without naming it. */
 const NAMES_NO_SERVICE = /^(title|html|vuln|unknown)$|^x509|\./i;
 
@@ -61,12 +67,30 @@ async function* jsonReplies(text: string, warnings: Warnings): AsyncGenerator<Re
   }
 }
 
+function lineReply(content: string, line: number): Reply | undefined {
+  const listed = LIST_LINE.exec(content);
+  if (listed) {
+    const [, kind, protocol, port, address, time, service, banner] = listed;
+    const state = kind?.toLowerCase() === 'banner' ? 'open' : kind;
+    return { line, address, time, port, protocol, state, service, banner: unescapeBanner(banner) };
+  }
+  const printed = PRINTED_PORT.exec(content);
+  if (printed) {
+    const [, state, port, protocol, address] = printed;
+    return { line, address, port, protocol, state };
+  }
+  const [, port, protocol, address, service, banner] = PRINTED_BANNER.exec(content) ?? [];
+  return address ? { line, address, port, protocol, service, banner: unescapeBanner(banner) } : undefined;
+}
+
 async function* listReplies(text: string, warnings: Warnings): AsyncGenerator<Reply> {
   for await (const { content, line } of textLines(text)) {
-    const [, kind, protocol, port, address, time, service, banner] = LIST_LINE.exec(content) ?? [];
-    const state = kind?.toLowerCase() === 'banner' ? 'open' : kind;
-    if (state) yield { line, address, time, port, protocol, state, service, banner: unescapeBanner(banner) };
-    else warnings.add(line, 'skipped a line that is not like "open tcp 80 192.0.2.1 1700000000"');
+    // A result is printed over the status line, which ends in a carriage return.
+    const shown = content.startsWith('rate: ') ? content.slice(content.lastIndexOf('\r') + 1) : content;
+    const reply = lineReply(shown, line);
+    if (reply) yield reply;
+    else if (!PRINTED_NOTE.test(shown))
+      warnings.add(line, 'skipped a line that is not like "open tcp 80 192.0.2.1 1700000000"');
   }
 }
 
@@ -112,12 +136,15 @@ export function isMasscan(head: string): boolean {
   if (head.startsWith('<'))
     return rootName(head) === 'nmaprun' && /<nmaprun\s[^<>]*scanner\s*=\s*["']masscan["']/.test(head);
   const keys = firstKeys(head);
-  if (keys.size === 0)
-    return /^(open|closed|banner)[ \t]+[a-z]+[ \t]+\d+[ \t]+[\da-f.:]+\s/im.test(`${head}\n`);
+  if (keys.size === 0) {
+    // nmap -v prints the same words.
+    const isPrinted = /^Discovered (open|closed) port \d+\/\w+ on /m.test(head) && !/\bNmap\b/.test(head);
+    return isPrinted || /^(open|closed|banner)[ \t]+[a-z]+[ \t]+\d+[ \t]+[\da-f.:]+\s/im.test(`${head}\n`);
+  }
   return keys.has('ip') ? keys.has('ports') || keys.has('rec_type') : keys.size === 1 && keys.has('finished');
 }
 
-/** Reads masscan's -oX, -oJ, -oD and -oL output. */
+/** Reads masscan's -oX, -oJ, -oD and -oL output, and what it prints as it goes. */
 export async function readMasscan(text: string, head: string): Promise<Report> {
   const warnings = new Warnings();
   const cuts: string[] = [];

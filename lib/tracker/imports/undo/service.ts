@@ -50,9 +50,10 @@ async function holdRetests(sql: Sql, pentestId: number, importId: number): Promi
 
 async function dropScanOutput(sql: Sql, taskId: number): Promise<void> {
   const { count } = await sql`
-    update tracker_scan_tasks set file_key = null, output_size = null, result = null
+    update tracker_scan_tasks set output_size = null, result = null
     where id = ${taskId} and status not in ('queued', 'running')`;
   if (count === 0) throw new Refusal('conflict', `Task ${taskId} has not finished; cancel its scan first`);
+  await sql`delete from tracker_scan_outputs where task_id = ${taskId}`;
 }
 
 /** Takes back all that an import alone brought, and restores what it overwrote. */

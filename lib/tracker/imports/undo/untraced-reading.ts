@@ -50,8 +50,9 @@ export async function readEarlierFiles(
     select id as import_id, format as source, created_at as at, file_key, null as target
     from tracker_imports where pentest_id = ${pentestId} and not traced
     union all
-    select null, result ->> 'format', finished_at, file_key, target from tracker_scan_tasks t
-    where pentest_id = ${pentestId} and result is not null and file_key is not null and finished_at is not null
+    select null, result ->> 'format', finished_at, file_key, target
+    from tracker_scan_tasks t join tracker_scan_outputs o on o.task_id = t.id
+    where pentest_id = ${pentestId} and result is not null and finished_at is not null
       and not exists (select from tracker_imports where task_id = t.id)
     order by at`;
   const read: EarlierFile[] = [];

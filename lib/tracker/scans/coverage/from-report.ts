@@ -5,6 +5,7 @@ import type { Report, ReportedHost } from '../../imports/report.ts';
 import type { ImportIds } from '../../provenance/sightings.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, type Interval } from '../../scope/addresses.ts';
+import { FEWEST_PORTS_OF_A_PORT_SCAN } from '../tools/ports.ts';
 import type { Stage } from './schemas.ts';
 import { recordCoverage } from './store.ts';
 
@@ -19,8 +20,27 @@ function spanOf(address: string): Interval[] {
   }
 }
 
-function stageOf({ ports, portsProbed, reachable, timedOut }: ReportedHost): Stage | undefined {
-  if (timedOut || !portsProbed) return reachable ? 'discovery' : undefined;
+/** Reads no further than it must, since every host of a report has the same long list. */
+function holdsEnoughPorts(list: string): boolean {
+  let count = 0;
+  for (const [, first, last = first] of list.matchAll(/(\d+)(?:-(\d+))?/g)) {
+    count += Number(last) - Number(first) + 1;
+    if (count >= FEWEST_PORTS_OF_A_PORT_SCAN) return true;
+  }
+  return false;
+}
+
+/** Only nmap's reports say which ports were tried. */
+function isNarrow({ probedPorts = [] }: ReportedHost): boolean {
+  return (
+    probedPorts.length > 0 &&
+    !probedPorts.some(({ protocol, ports }) => protocol === 'tcp' && holdsEnoughPorts(ports))
+  );
+}
+
+function stageOf(host: ReportedHost): Stage | undefined {
+  const { ports, portsProbed, reachable, timedOut } = host;
+  if (timedOut || !portsProbed || isNarrow(host)) return reachable ? 'discovery' : undefined;
   return ports.some((port) => port.service && !port.serviceGuessed && !port.fromBanner)
     ? 'services'
     : 'ports';

@@ -1,5 +1,5 @@
 import type { Settings } from '../../../config/settings.ts';
-import { isLoopback } from '../../../http/peer.ts';
+import { isExposed } from '../../../http/peer.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { parseRange } from '../../scope/addresses.ts';
 
@@ -29,9 +29,9 @@ function afterLifting(denied: AddressSet, allow: string[]): AddressSet {
   return denied.subtract(setOf(allow.filter((entry) => setOf([entry]).subtract(denied).size === 0n)));
 }
 
-export function operatorBans({ scan: { allow, deny }, bind_address, trusted_proxies }: Settings): Ban[] {
-  const servesOthers = !isLoopback(bind_address) || trusted_proxies.length > 0;
-  const defaults = Object.entries({ ...DENIED_BY_DEFAULT, ...(servesOthers && LOOPBACK) });
+export function operatorBans(settings: Settings): Ban[] {
+  const { allow, deny } = settings.scan;
+  const defaults = Object.entries({ ...DENIED_BY_DEFAULT, ...(isExposed(settings) && LOOPBACK) });
   return [
     { addresses: setOf(deny ?? []), reason: "is denied by the server's scan.deny" },
     ...defaults.map(([kind, denied]) => ({

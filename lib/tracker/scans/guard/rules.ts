@@ -33,6 +33,12 @@ export function checkChoice(
     Object.entries(options).find(([name, value]) => value !== undefined && !known.includes(name)) ?? [];
   if (lacking)
     throw new Refusal('invalid', `${tool} has no option ${quote(lacking)}; it has ${known.join(', ')}`);
+  const tooFast = options.rate && tools[tool].whyRateFails?.(profile, options.rate);
+  if (tooFast)
+    throw new Refusal(
+      'invalid',
+      `${tool}'s profile ${profile} cannot hold a rate of ${options.rate}: ${tooFast}`,
+    );
 }
 
 /** The ports to probe. Refuses when none is left, since a tool given no port falls back on its own list. */

@@ -1,11 +1,17 @@
 import { ALL_PORTS, COMMON_PORTS } from './ports.ts';
 import {
   DEFAULT_RATE,
+  FIRST_PIECE_SECONDS,
   PORT_SCAN_TIMEOUT_SECONDS,
   readLoggedVersion,
   type Tool,
   withTargets,
 } from './tool.ts';
+
+/** It tries each silent or closed port this often. */
+const TRIES = 3;
+/** Without privileges it takes this for its own default, and sends 1,500 instead. */
+const MISREAD_RATE = 1000;
 
 export const naabu: Tool = {
   takes: 'addresses',
@@ -20,7 +26,9 @@ export const naabu: Tool = {
   readVersion: readLoggedVersion,
   defaultTimeoutSeconds: PORT_SCAN_TIMEOUT_SECONDS,
   graceMs: 5000,
-  command({ options: { rate = DEFAULT_RATE }, targets, ipv6, ports }) {
+  firstPiece: ({ rate = DEFAULT_RATE }) => (rate * FIRST_PIECE_SECONDS) / TRIES,
+  command({ options, targets, ipv6, ports }) {
+    const rate = options.rate === MISREAD_RATE ? MISREAD_RATE - 1 : (options.rate ?? DEFAULT_RATE);
     const args = [
       ...(ipv6 ? ['-iv', '6'] : []),
       ...['-s', 'c', '-Pn', '-p', ports, '-rate', `${rate}`, '-json', '-silent', '-nc', '-duc', '-no-stdin'],

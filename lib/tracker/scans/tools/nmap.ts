@@ -1,11 +1,41 @@
+import { SCRIPT_INDEX } from './nmap-scripts.ts';
 import { ALL_PORTS, COMMON_PORTS, COMMON_UDP_PORTS, PROBE_PORTS, USUAL_PORTS } from './ports.ts';
-import { PORT_SCAN_TIMEOUT_SECONDS, type Tool, withTargets } from './tool.ts';
+import { type Aim, FIRST_PIECE_SECONDS, PORT_SCAN_TIMEOUT_SECONDS, type Tool, withTargets } from './tool.ts';
+
+const VERSION_PROFILES = ['services', 'full'];
+/** For one UDP probe nmap sends every payload that it has for the port, and counts them as one packet. */
+const MOST_UDP_PAYLOADS = 4;
+/** Probes a second at the slow timings, from T0 to T2. */
+const SLOW_RATES = [1 / 300, 1 / 15, 2.5];
+/** Where nmap paces itself, a first piece has at most every port of one address, and at most a /24. */
+const FIRST_PIECE = { probes: 65_536, addresses: 256 };
+
+function probeRate({ rate = Infinity, timing = 3 }: Aim['options']): number {
+  return Math.min(rate, SLOW_RATES[timing] ?? Infinity);
+}
+
+/**
+ * `--max-rate` alone is an average: after waiting for silent hosts, nmap catches up in one burst.
+ * The same `--min-rate` keeps it from falling behind.
+ */
+function rateFlags(profile: string, options: Aim['options']): string[] {
+  if (options.rate === undefined) return [];
+  const rate = profile === 'udp' ? Math.floor(options.rate / MOST_UDP_PAYLOADS) : options.rate;
+  const text = `${Number(probeRate({ ...options, rate }).toFixed(4))}`;
+  return ['--min-rate', text, '--max-rate', text];
+}
 
 /** Each names its probes or turns them off: nmap's own go to ports 80 and 443, which may be excluded. */
 function scanFlags(profile: string, ports: string): string[] {
   if (profile === 'discovery') return ['-sn', '-PE', `-PS${ports}`];
   if (profile === 'udp') return ['-Pn', '-sU', '-p', ports];
-  return ['-Pn', '-sT', ...(profile === 'quick' ? [] : ['-sV']), '-p', ports];
+  return [
+    '-Pn',
+    '-sT',
+    ...(VERSION_PROFILES.includes(profile) ? ['-sV', '--datadir', '.'] : []),
+    '-p',
+    ports,
+  ];
 }
 
 export const nmap: Tool = {
@@ -28,15 +58,27 @@ export const nmap: Tool = {
   readVersion: (text) => /Nmap version (\d[\w.-]*)/.exec(text)?.[1],
   defaultTimeoutSeconds: PORT_SCAN_TIMEOUT_SECONDS,
   graceMs: 2000,
-  command({ profile, options: { rate, timing }, targets, ipv6, ports }) {
+  whyRateFails(profile, rate) {
+    if (VERSION_PROFILES.includes(profile))
+      return 'version detection ignores it. Use the profile quick, which holds a rate and takes any ports';
+    if (profile === 'udp' && rate < MOST_UDP_PAYLOADS)
+      return `it sends up to ${MOST_UDP_PAYLOADS} packets to a port at once. Give a rate of at least ${MOST_UDP_PAYLOADS}, or use the profile quick for TCP`;
+    return undefined;
+  },
+  firstPiece: (options, portCount) =>
+    Math.min(probeRate(options) * FIRST_PIECE_SECONDS, FIRST_PIECE.probes, FIRST_PIECE.addresses * portCount),
+  command({ profile, options, targets, ipv6, ports }) {
+    const { timing } = options;
     const args = [
       ...(ipv6 ? ['-6'] : []),
       '-n',
       ...scanFlags(profile, ports),
       ...(timing === undefined ? [] : [`-T${timing}`]),
-      ...(rate === undefined ? [] : ['--max-rate', `${rate}`]),
+      ...rateFlags(profile, options),
       ...['--noninteractive', '--no-stylesheet', '-oX', '-'],
     ];
-    return withTargets(args, targets, ['--', ...targets], '-iL');
+    const command = withTargets(args, targets, ['--', ...targets], '-iL');
+    if (!VERSION_PROFILES.includes(profile)) return command;
+    return { ...command, inputFiles: { ...command.inputFiles, ...SCRIPT_INDEX } };
   },
 };

@@ -1,7 +1,8 @@
-import type { ToolRun } from '../../../platform/tool-runner.ts';
+import type { ToolResult, ToolRun } from '../../../platform/tool-runner.ts';
+import type { AddressSet } from '../../scope/address-set.ts';
 import type { ScanOptions } from './options.ts';
 
-interface Profile {
+export interface Profile {
   description: string;
   /** The coverage that a completed task gives its addresses. */
   stage?: 'discovery' | 'ports' | 'services';
@@ -20,7 +21,21 @@ export interface Aim {
   ports: string;
 }
 
-export type Command = Pick<ToolRun, 'args' | 'inputFiles' | 'outputFile'>;
+export type Command = Pick<ToolRun, 'args' | 'inputFiles' | 'credentials'>;
+
+interface Reach {
+  addresses: AddressSet;
+  ports: number[];
+}
+
+/** For a tool that reads a settings file of the machine, whatever its command line says. */
+export interface OwnSettings {
+  file: string;
+  /** Makes it print what it would do, and send nothing. */
+  printFlag: string;
+  /** What it would probe, by what it printed. Refuses if that is more than the piece. */
+  reach(printed: string, piece: Reach, profile: string): Reach;
+}
 
 export interface Tool {
   /** A tool that takes a domain asks third parties about it, and sends nothing to its hosts. */
@@ -35,12 +50,24 @@ export interface Tool {
   readVersion(text: string): string | undefined;
   /** The last percentage in a piece of what it prints. */
   readProgress?(text: string): number | undefined;
+  /** Whether a piece of what it prints says that its work is done, for a tool that may never exit. */
+  hasFinished?(text: string): boolean;
+  /** Why a run failed although its exit code was 0. */
+  hiddenFailure?(result: ToolResult): string | undefined;
+  /** The part of its error output that members may see, if not all of it. */
+  shownErrors?(errors: string): string;
+  /** Why it would send more than a stated rate with this profile. */
+  whyRateFails?(profile: string, rate: number): string | undefined;
+  ownSettings?: OwnSettings;
   defaultTimeoutSeconds: number;
   graceMs: number;
+  /** About how many probes it makes in `FIRST_PIECE_SECONDS`. */
+  firstPiece?(options: Aim['options'], portCount: number): number;
   command(aim: Aim): Command;
 }
 
 export const DEFAULT_RATE = 500;
+export const FIRST_PIECE_SECONDS = 30;
 export const PORT_SCAN_TIMEOUT_SECONDS = 4 * 3600;
 
 /** More than this go into a file, since a command line has a size limit. */

@@ -1,48 +1,48 @@
 import { isWorthRetrying } from '../../../db/errors.ts';
-import type { ToolResult, ToolRunner } from '../../../platform/tool-runner.ts';
+import { Refusal } from '../../../http/errors.ts';
+import type { ToolResult, ToolRun, ToolRunner } from '../../../platform/tool-runner.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../host.ts';
 import { whyClosed } from '../guard/schedule.ts';
-import { planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
+import { type PlanPart, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
 import { notInstalled } from '../registry.ts';
-import type { TaskStatus } from '../schemas.ts';
 import { tools } from '../tools/index.ts';
-import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommands } from './queue.ts';
-import { runsOf } from './runs.ts';
+import type { Command } from '../tools/tool.ts';
+import { aimOf, type Checkpoint, cutPiece, NOTHING_DONE, partsLeft, probesIn, sizeOfNext } from './pieces.ts';
+import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommand, recordLeftOut } from './queue.ts';
+import { type Ending, type Run, type Step, whyFailed } from './run.ts';
 
 /** A tool is gone this long before its lease ends, when another server may start it again. */
 const LEASE_MARGIN_MS = 3000;
 const SCOPE_CHECK_INTERVAL_MS = 2000;
-const SHOWN_ERROR_LENGTH = 1000;
-
-/** How an attempt ended. `queued` means that the task waits its turn again. */
-export interface Ending {
-  status: TaskStatus;
-  error?: string;
-}
+/** Each run counts its rate from nothing, so two must not share a second. */
+const RATE_PAUSE_MS = 1000;
 
 export const LEASE_LOST: Ending = { status: 'queued', error: 'The server lost its hold on this task' };
 
-/** One try at a claimed task: plans it, runs its tool, and stops that when it no longer may run. */
+/** One try at a claimed task: plans it, runs its pieces, and stops the tool when it no longer may run. */
 export class Attempt {
   readonly task: ClaimedTask;
-  readonly outputs: Uint8Array<ArrayBuffer>[] = [];
   /** Set once the guard has let the task start. */
   plan: TaskPlan | undefined;
+  /** As the task's row has it. */
+  checkpoint: Checkpoint;
   percent: number | undefined;
-  readonly startedAt = Date.now();
   renewedAt = Date.now();
 
   readonly #host: TrackerHost;
   readonly #runner: ToolRunner;
   readonly #stopper = new AbortController();
+  readonly #startedAt = Date.now();
+  #pieceStartedAt = Date.now();
   #scopeCheckedAt = Date.now();
 
   constructor(host: TrackerHost, runner: ToolRunner, task: ClaimedTask) {
     this.#host = host;
     this.#runner = runner;
     this.task = task;
+    this.checkpoint = task.checkpoint ?? NOTHING_DONE;
   }
 
   /** The first reason given stands. */
@@ -53,42 +53,50 @@ export class Attempt {
   /** Needs no database, so it works while that is out of reach. */
   checkClock(): void {
     const { defaultTimeoutSeconds, graceMs } = tools[this.task.tool];
-    const seconds = this.task.options.timeout ?? defaultTimeoutSeconds;
-    if (Date.now() - this.startedAt > seconds * 1000)
+    const { timeout } = this.task.options;
+    // The default is there to end a tool that hangs, not a task that is getting on.
+    const since = timeout === undefined ? this.#pieceStartedAt : this.#startedAt;
+    const seconds = timeout ?? defaultTimeoutSeconds;
+    if (Date.now() - since > seconds * 1000)
       this.stop({ status: 'failed', error: `Timed out at its deadline of ${seconds} s` });
     if (Date.now() - this.renewedAt > LEASE_MS - LEASE_MARGIN_MS - graceMs) this.stop(LEASE_LOST);
   }
 
   /** Stops it if the engagement, as it is now, no longer allows it. */
-  async checkEngagement(pentest: Pentest): Promise<void> {
-    this.#checkOpen(pentest);
+  async checkEngagement(pentest: Pentest, scopeAgeMs = SCOPE_CHECK_INTERVAL_MS): Promise<void> {
+    if (pentest.status === 'archived') this.stop({ status: 'cancelled', error: ARCHIVED });
+    const closed = whyClosed(pentest, new Date());
+    if (closed) this.stop({ status: 'queued', error: closed });
     if (!this.plan || this.#stopper.signal.aborted) return;
     const excluded = new Set(pentest.excluded_ports);
     if (this.plan.parts.some(({ ports }) => ports.some((port) => excluded.has(port))))
       this.stop({ status: 'queued', error: 'One of its ports was excluded while it ran' });
-    if (Date.now() - this.#scopeCheckedAt < SCOPE_CHECK_INTERVAL_MS) return;
+    if (Date.now() - this.#scopeCheckedAt < scopeAgeMs) return;
     this.#scopeCheckedAt = Date.now();
     if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan)))
       this.stop({ status: 'skipped', error: `${this.task.target} is no longer wholly in scope` });
   }
 
-  /** Resolves, and never rejects, once no process of the tool is left. */
-  async run(): Promise<Ending> {
+  /** The share of the plan that is done at a checkpoint, with some more probes. */
+  percentAt(checkpoint: Checkpoint, probes = 0): number | undefined {
+    if (!this.plan) return undefined;
+    const all = probesIn(this.plan.parts);
+    const done = all - probesIn(partsLeft(this.plan, checkpoint)) + probes;
+    return done > 0 ? (100 * done) / all : undefined;
+  }
+
+  /** Runs the next piece. Resolves, and never rejects, once no process of the tool is left. */
+  async next(): Promise<Step> {
     const { signal } = this.#stopper;
     try {
       return await this.#planAndRun();
     } catch (error) {
-      if (signal.aborted) return signal.reason as Ending;
-      if (isWorthRetrying(error)) return LEASE_LOST;
+      if (signal.aborted) return { ending: signal.reason as Ending };
+      if (isWorthRetrying(error)) return { ending: LEASE_LOST };
+      if (error instanceof Refusal) return { ending: { status: 'failed', error: error.message } };
       this.#host.logger.error('scan task failed', { task: this.task.id, error: String(error) });
-      return { status: 'failed', error: "The task could not be run; the server's log says why" };
+      return { ending: { status: 'failed', error: "The task could not be run; the server's log says why" } };
     }
-  }
-
-  #checkOpen(pentest: Pentest): void {
-    if (pentest.status === 'archived') this.stop({ status: 'cancelled', error: ARCHIVED });
-    const closed = whyClosed(pentest, new Date());
-    if (closed) this.stop({ status: 'queued', error: closed });
   }
 
   /** A look-up cannot be interrupted, so a stop leaves it behind. */
@@ -101,56 +109,114 @@ export class Attempt {
     });
   }
 
-  async #planAndRun(): Promise<Ending> {
+  async #planAndRun(): Promise<Step> {
     const { task } = this;
     const { db, settings } = this.#host;
-    const { signal } = this.#stopper;
-    const tool = tools[task.tool];
+    this.#pieceStartedAt = Date.now();
+    if (this.plan && task.options.rate) await new Promise((resolve) => setTimeout(resolve, RATE_PAUSE_MS));
 
     const pentest = await getPentest(db, task.pentest_id);
-    this.#checkOpen(pentest);
-    signal.throwIfAborted();
-    const plan = await planTask(db, settings, pentest, task, (name) => this.#resolve(name));
-    if ('skip' in plan) return { status: 'skipped', error: plan.skip };
-    this.plan = plan;
-    const runs = runsOf(task, plan);
-    const commands = runs.map(({ args }) => [task.tool, ...args].join(' '));
-    if (!(await recordCommands(db, task, commands))) return LEASE_LOST;
-
-    for (const [index, run] of runs.entries()) {
-      signal.throwIfAborted();
-      const result = await this.#runner.run({
-        ...run,
-        program: settings.scan[task.tool],
-        maxOutputBytes: settings.max_import_bytes,
-        signal,
-        graceMs: tool.graceMs,
-        onText: (text) => {
-          const percent = tool.readProgress?.(text);
-          if (percent !== undefined) this.percent = (100 * index + Math.min(percent, 100)) / runs.length;
-        },
-      });
-      if (!result) return { status: 'failed', error: notInstalled(task.tool) };
-      if (result.output.length > 0) this.outputs.push(result.output);
-      // Exit codes do not tell a stopped tool from a finished one.
-      signal.throwIfAborted();
-      const error = this.#failureOf(result);
-      if (error) return { status: 'failed', error };
+    await this.checkEngagement(pentest, 0);
+    this.#stopper.signal.throwIfAborted();
+    if (!this.plan) {
+      const plan = await planTask(db, settings, pentest, task, (name) => this.#resolve(name));
+      if ('skip' in plan) return { ending: { status: 'skipped', error: plan.skip } };
+      this.plan = plan;
+      await recordLeftOut(db, task, plan.leftOut);
     }
-    return { status: 'completed' };
+    return tools[task.tool].takes === 'domain' ? this.#runOnDomain(this.plan) : this.#runPiece(this.plan);
   }
 
-  #failureOf({ exitCode, overflowed, errors }: ToolResult): string | undefined {
+  async #runOnDomain({ name = '' }: TaskPlan): Promise<Step> {
+    const { tool, profile, options } = this.task;
+    const command = tools[tool].command({ profile, options, targets: [name], ipv6: false, ports: '' });
+    const { run, ending } = await this.#run(command, { piece: undefined, reach: undefined });
+    return { run, ending: ending ?? { status: 'completed' } };
+  }
+
+  async #runPiece(plan: TaskPlan): Promise<Step> {
+    const { task, checkpoint } = this;
+    const left = partsLeft(plan, checkpoint);
+    const [part] = left;
+    if (!part) return { ending: { status: 'completed' } };
+    const piece = cutPiece(task, part, sizeOfNext(task, part, checkpoint));
+    const command = tools[task.tool].command(aimOf(task, piece));
+    const reach = await this.#reachOf(command, piece, plan);
+    const { run, ending } =
+      probesIn([reach]) > 0
+        ? await this.#run(command, { piece, reach })
+        : { run: { piece, reach, output: new Uint8Array(), startedAt: Date.now(), completed: true } };
+    const isLast = probesIn(left) === probesIn([piece]);
+    return { run, ending: ending ?? (isLast ? { status: 'completed' } : undefined) };
+  }
+
+  /** Refuses if the tool's own settings would take it beyond the piece. */
+  async #reachOf(command: Command, piece: PlanPart, plan: TaskPlan): Promise<PlanPart> {
+    const { tool, profile } = this.task;
+    const { ownSettings } = tools[tool];
+    if (!ownSettings) return piece;
+    const result = await this.#start({ ...command, args: [ownSettings.printFlag, ...command.args] });
+    this.#stopper.signal.throwIfAborted();
+    const error = whyFailed(tool, result);
+    if (error) throw new Refusal('invalid', error);
+    const reach = ownSettings.reach(new TextDecoder().decode(result.output), piece, profile);
+    const narrowed = `${ownSettings.file} excludes some of its addresses or ports`;
+    if (probesIn([reach]) < probesIn([piece]))
+      await recordLeftOut(this.#host.db, this.task, [...plan.leftOut, narrowed]);
+    return reach;
+  }
+
+  async #run(command: Command, aimed: Pick<Run, 'piece' | 'reach'>): Promise<Step> {
+    const { task } = this;
+    const tool = tools[task.tool];
+    const { signal } = this.#stopper;
+    const line = [task.tool, ...command.args].join(' ');
+    if (!(await recordCommand(this.#host.db, task, line))) return { ending: LEASE_LOST };
+
+    const startedAt = Date.now();
+    const finisher = new AbortController();
+    const probes = aimed.piece ? probesIn([aimed.piece]) : 0;
+    const result = await this.#start({
+      ...command,
+      signal: AbortSignal.any([signal, finisher.signal]),
+      onText: (text, stream) => {
+        // A scanned host can put its own words on standard output.
+        if (stream !== 'stderr' || signal.aborted) return;
+        const percent = tool.readProgress?.(text);
+        if (percent !== undefined) this.percent = this.percentAt(this.checkpoint, (probes * percent) / 100);
+        if (tool.hasFinished?.(text)) finisher.abort();
+      },
+    });
+    const ending = this.#endingOf(result, finisher.signal.aborted);
+    return { run: { ...aimed, output: result.output, startedAt, completed: !ending }, ending };
+  }
+
+  async #start(command: Command & Pick<ToolRun, 'signal' | 'onText'>): Promise<ToolResult> {
+    const { settings } = this.#host;
     const { tool } = this.task;
-    if (overflowed)
-      return `${tool} wrote more than max_import_bytes (${this.#host.settings.max_import_bytes})`;
-    if (exitCode === 0) return undefined;
-    const how = exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
-    const said = errors
-      .replace(/\p{Cc}\[[\d;]*m/gu, '')
-      .trim()
-      .slice(-SHOWN_ERROR_LENGTH)
-      .replace(/(?!\n)[\p{Cc}\p{Surrogate}]/gu, ' ');
-    return said ? `${tool} ${how}: ${said}` : `${tool} ${how}`;
+    const { signal } = this.#stopper;
+    signal.throwIfAborted();
+    const result = await this.#runner.run({
+      signal,
+      ...command,
+      program: settings.scan[tool],
+      maxOutputBytes: settings.max_import_bytes,
+      graceMs: tools[tool].graceMs,
+    });
+    if (!result) throw new Refusal('invalid', notInstalled(tool));
+    return result;
+  }
+
+  /** Undefined if the run did all of its work. `finished` means that we ended the tool once it said so. */
+  #endingOf(result: ToolResult, finished: boolean): Ending | undefined {
+    const { tool } = this.task;
+    const { signal } = this.#stopper;
+    // Exit codes do not tell a stopped tool from a finished one.
+    if (signal.aborted) return signal.reason as Ending;
+    const limit = this.#host.settings.max_import_bytes;
+    if (result.overflowed)
+      return { status: 'failed', error: `${tool} wrote more than max_import_bytes (${limit})` };
+    const error = finished ? undefined : (whyFailed(tool, result) ?? tools[tool].hiddenFailure?.(result));
+    return error ? { status: 'failed', error } : undefined;
   }
 }

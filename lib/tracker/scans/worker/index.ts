@@ -2,8 +2,7 @@ import type { ToolRunner } from '../../../platform/tool-runner.ts';
 import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../host.ts';
 import { whyClosed } from '../guard/schedule.ts';
 import { listTools } from '../registry.ts';
-import { Attempt, type Ending, LEASE_LOST } from './attempt.ts';
-import { finishAttempt } from './finish.ts';
+import { Attempt, LEASE_LOST } from './attempt.ts';
 import {
   type BusyEngagement,
   busyEngagements,
@@ -12,6 +11,8 @@ import {
   releaseExpired,
   renewLeases,
 } from './queue.ts';
+import { Recorder } from './recorder.ts';
+import type { Ending } from './run.ts';
 
 /** With no task anywhere, most ticks leave the database alone. */
 const IDLE_POLL_MS = 5000;
@@ -131,7 +132,8 @@ class Worker implements ScanWorker {
 
   async #carryOut(attempt: Attempt): Promise<void> {
     try {
-      await finishAttempt(this.#host, attempt, await attempt.run());
+      const recorder = new Recorder(this.#host, attempt);
+      for (let goesOn = true; goesOn; ) goesOn = await recorder.record(await attempt.next());
     } catch (error) {
       // Its lease will run out, and the task is then tried again.
       this.#host.logger.error('could not end a scan task', { task: attempt.task.id, error: String(error) });

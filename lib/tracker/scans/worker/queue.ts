@@ -2,6 +2,7 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import type { TaskStatus } from '../schemas.ts';
 import type { ScanOptions, ToolId } from '../tools/index.ts';
+import type { Checkpoint } from './pieces.ts';
 
 // A running task belongs to whoever knows its lease, and every write to it names that lease.
 // Statements over several rows skip the locked ones, so they neither wait for an import nor deadlock.
@@ -9,6 +10,7 @@ import type { ScanOptions, ToolId } from '../tools/index.ts';
 export const LEASE_MS = 20_000;
 /** A task that may be what crashes the server is not tried for ever. */
 const MAX_REQUEUES = 2;
+const MAX_KEPT_COMMANDS = 100;
 
 export const ARCHIVED = 'The engagement was archived';
 
@@ -21,6 +23,8 @@ export interface ClaimedTask {
   profile: string;
   options: ScanOptions;
   created_by: string;
+  /** What earlier attempts have done. */
+  checkpoint: Checkpoint | null;
 }
 
 export interface BusyEngagement extends Pentest {
@@ -36,7 +40,7 @@ export interface HeldLease {
   stop_as: TaskStatus | null;
 }
 
-function leaseEnd(sql: Sql): Fragment {
+export function leaseEnd(sql: Sql): Fragment {
   return sql`clock_timestamp() + make_interval(secs => ${LEASE_MS / 1000})`;
 }
 
@@ -57,12 +61,12 @@ export function busyEngagements(sql: Sql): Promise<BusyEngagement[]> {
 export async function claimTask(sql: Sql, pentestId: number): Promise<ClaimedTask | undefined> {
   const [task] = await sql<ClaimedTask[]>`
     update tracker_scan_tasks t set status = 'running', lease = ${crypto.randomUUID()},
-      lease_ends_at = ${leaseEnd(sql)}, started_at = now(), error = null
+      lease_ends_at = ${leaseEnd(sql)}, started_at = coalesce(started_at, now()), error = null
     from tracker_scans s
     where s.id = t.scan_id and t.id = (
       select id from tracker_scan_tasks where status = 'queued' and pentest_id = ${pentestId}
       order by id limit 1 for update skip locked)
-    returning t.id, t.pentest_id, lease, target, tool, profile, options, created_by`;
+    returning t.id, t.pentest_id, lease, target, tool, profile, options, created_by, checkpoint`;
   return task;
 }
 
@@ -77,18 +81,24 @@ export function renewLeases(
       select * from json_to_recordset(${JSON.stringify(held)}::text::json) as h (id bigint, lease uuid, percent real)
     ), renewed as (
       update tracker_scan_tasks t
-      set lease_ends_at = ${leaseEnd(sql)}, percent = (select percent from held where lease = t.lease)
+      set lease_ends_at = ${leaseEnd(sql)}, percent = coalesce((select percent from held where lease = t.lease), percent)
       where ${unlocked(sql, ours)} returning id
     )
     select lease, stop_as, id in (select id from renewed) as renewed from tracker_scan_tasks where ${ours}`;
 }
 
 /** False if the task is no longer ours to run. */
-export async function recordCommands(sql: Sql, task: ClaimedTask, commands: string[]): Promise<boolean> {
+export async function recordCommand(sql: Sql, task: ClaimedTask, command: string): Promise<boolean> {
   const { count } = await sql`
-    update tracker_scan_tasks set command = ${commands}::text[]
+    update tracker_scan_tasks
+    set command = command[greatest(1, cardinality(command) - ${MAX_KEPT_COMMANDS}::int + 2):] || ${command}::text
     where id = ${task.id} and lease = ${task.lease} and stop_as is null`;
   return count > 0;
+}
+
+export async function recordLeftOut(sql: Sql, task: ClaimedTask, sentences: string[]): Promise<void> {
+  await sql`
+    update tracker_scan_tasks set left_out = ${sentences}::text[] where id = ${task.id} and lease = ${task.lease}`;
 }
 
 /** Takes back the tasks of servers that have died. */
@@ -99,7 +109,7 @@ export async function releaseExpired(sql: Sql): Promise<void> {
       status = case when ${again} then 'queued' else coalesce(stop_as, 'failed') end,
       error = case when stop_as is null then 'The server stopped while this task was running' end,
       finished_at = case when not (${again}) then now() end,
-      attempts = attempts + 1, stop_as = null, lease = null, lease_ends_at = null, percent = null
+      attempts = attempts + 1, stop_as = null, lease = null, lease_ends_at = null
     where ${unlocked(sql, sql`status = 'running' and lease_ends_at < now()`)}`;
 }
 

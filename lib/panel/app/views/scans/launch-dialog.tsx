@@ -33,7 +33,7 @@ function OptionFields({ options }: { options: string[] }): JSX.Element {
           type="number"
           min={1}
           placeholder="Default"
-          hint="Packets a second"
+          hint="Packets a second. Version detection cannot hold one"
         />
       )}
       {options.includes('timing') && (

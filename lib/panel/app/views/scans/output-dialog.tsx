@@ -34,7 +34,7 @@ export function OutputDialog({ task, onClose }: { task: Task; onClose(): void })
             <p class="muted">
               {task.finished_at
                 ? 'The tool wrote nothing, or its import was undone.'
-                : 'The output shows when the tool has ended.'}
+                : 'The output shows when the first piece has ended.'}
             </p>
           )
         }

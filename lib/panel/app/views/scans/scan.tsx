@@ -68,7 +68,7 @@ export default function ScanPage({ params }: ViewProps): JSX.Element {
                 [
                   'Progress',
                   <Progress key="progress" share={shown.progress.percent / 100} label="Progress of the scan">
-                    {`${formatCount(shown.progress.done)} of ${plural(shown.progress.total, 'target')}`}
+                    {`${formatCount(shown.progress.done)} of ${plural(shown.progress.total, 'target')} completed`}
                   </Progress>,
                 ],
                 ['By', shown.created_by],

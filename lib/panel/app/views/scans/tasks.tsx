@@ -19,13 +19,22 @@ function withStatus(tasks: Task[], query: { status?: string }): Task[] {
   return tasks.filter(({ status }) => status === (query.status ?? status));
 }
 
-function Outcome({ task: { status, percent, target, error, result } }: { task: Task }): JSX.Element {
+function Outcome({
+  task: { status, percent, target, error, left_out, result },
+}: {
+  task: Task;
+}): JSX.Element {
   return (
     <>
-      {status === 'running' && percent !== null && (
+      {status !== 'completed' && percent !== null && (
         <Progress share={percent / 100} label={`Progress of ${target}`}>{`${Math.floor(percent)}%`}</Progress>
       )}
       {error && <p class="prewrap">{error}</p>}
+      {left_out.map((sentence) => (
+        <p key={sentence} class="muted">
+          Left out: {sentence}
+        </p>
+      ))}
       {result && <ResultSummary result={result} />}
     </>
   );

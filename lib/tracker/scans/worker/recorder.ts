@@ -1,0 +1,194 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { isWorthRetrying } from '../../../db/errors.ts';
+import { transaction } from '../../../db/transaction.ts';
+import { Refusal } from '../../../http/errors.ts';
+import type { Sql } from '../../../platform/db.ts';
+import { FileStoreError } from '../../../platform/file-store.ts';
+import { FileStage } from '../../files/lifecycle.ts';
+import type { TrackerHost } from '../../host.ts';
+import { addToHash, type Sha256 } from '../../imports/originals.ts';
+import type { Report } from '../../imports/report.ts';
+import { preferIndexes } from '../../operations/plans.ts';
+import { outputChunks, outputKeys } from '../outputs.ts';
+import type { TaskStatus } from '../schemas.ts';
+import type { Attempt } from './attempt.ts';
+import { readOutput } from './output.ts';
+import { type Checkpoint, NOTHING_DONE, sizeAfterCompleted, sizeAfterInterrupted } from './pieces.ts';
+import { ARCHIVED, LEASE_MS, leaseEnd } from './queue.ts';
+import { importRun, type Tally } from './results.ts';
+import type { Ending, Run, Step } from './run.ts';
+
+const RETRY_PAUSE_MS = 1000;
+const NEWLINE = 0x0a;
+const UNKEPT =
+  "The file store was unavailable, so the results were imported but the tool's output was not kept";
+
+/** What was made of a run's output before the transaction. */
+interface Harvest {
+  report?: Report | undefined;
+  file?: { key: string; size: number } | undefined;
+  /** Of the task's whole output, with that file. */
+  hash?: Sha256 | undefined;
+}
+
+interface TaskRow {
+  stop_as: TaskStatus | null;
+  checkpoint: Checkpoint | null;
+  result: Tally['result'];
+  output_size: number | null;
+}
+
+function failed({ run, ending }: Step, error: string | undefined): Step {
+  if (!error || (ending && ending.status !== 'completed')) return { run, ending };
+  return { run: run && { ...run, completed: false }, ending: { status: 'failed', error } };
+}
+
+function nextSize({ piece, completed, startedAt }: Run): number | undefined {
+  if (!piece) return undefined;
+  return completed ? sizeAfterCompleted(piece, Date.now() - startedAt) : sizeAfterInterrupted(piece);
+}
+
+/** Keeps what each run of an attempt found, however it ended, and records the attempt's ending. */
+export class Recorder {
+  readonly #host: TrackerHost;
+  readonly #attempt: Attempt;
+  /** Of the output that is stored. It is carried from piece to piece, so that each is read once. */
+  #hash: Sha256 | undefined;
+
+  constructor(host: TrackerHost, attempt: Attempt) {
+    this.#host = host;
+    this.#attempt = attempt;
+  }
+
+  /**
+   * Gives whether the attempt goes on. A step may be hours of work, so this waits for a database that is
+   * away or busy, for as long as a lease lasts.
+   */
+  async record(step: Step): Promise<boolean> {
+    let giveUpAt: number | undefined;
+    for (;;) {
+      try {
+        return await this.#tryRecord(step);
+      } catch (error) {
+        giveUpAt ??= Date.now() + LEASE_MS;
+        if (!isWorthRetrying(error) || Date.now() > giveUpAt) throw error;
+      }
+      await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MS));
+    }
+  }
+
+  async #tryRecord(step: Step): Promise<boolean> {
+    const { logger } = this.#host;
+    const task = this.#attempt.task.id;
+    const stage = new FileStage(this.#host);
+    let stored: Harvest = {};
+    try {
+      if (!step.run) return await this.#commit(step, {});
+      let unkept: string | undefined;
+      try {
+        stored = await this.#store(stage, step.run, step.ending);
+      } catch (error) {
+        if (!(error instanceof FileStoreError)) throw error;
+        logger.error('the file store failed', { task, error: error.message });
+        unkept = UNKEPT;
+      }
+      const { report, problem } = await readOutput(this.#attempt, step.run.output);
+      // The piece will run again, so it does not matter that its report is cut short.
+      if (report && step.ending?.status === 'queued') report.warnings = [];
+      return await this.#commit(failed(step, problem ?? unkept), { ...stored, report });
+    } catch (error) {
+      if (isWorthRetrying(error)) throw error;
+      logger.error('could not import a scan task', { task, error: String(error) });
+      const cause = error instanceof Refusal ? error.message : "the server's log says why";
+      const { ending } = failed(step, `The output could not be imported: ${cause}`);
+      return await this.#commit({ ending }, stored);
+    } finally {
+      if (stage.used) await stage.discardLoose();
+    }
+  }
+
+  async #store(stage: FileStage, { output }: Run, ending: Ending | undefined): Promise<Harvest> {
+    const { db, files } = this.#host;
+    if (!this.#hash) {
+      const earlier = sha256.create();
+      for await (const chunk of outputChunks(files, await outputKeys(db, this.#attempt.task.id)))
+        await addToHash(earlier, chunk);
+      this.#hash = earlier;
+    }
+    const hash = this.#hash.clone();
+    if (output.length === 0) return { hash };
+    // The next run's output starts on a line of its own.
+    const goesOn = !ending || ending.status === 'queued';
+    const parts = goesOn && output.at(-1) !== NEWLINE ? [output, Uint8Array.of(NEWLINE)] : [output];
+    for (const part of parts) await addToHash(hash, part);
+    const content = new Blob(parts);
+    return { hash, file: { key: await stage.add(content), size: content.size } };
+  }
+
+  async #commit(step: Step, harvest: Harvest): Promise<boolean> {
+    const attempt = this.#attempt;
+    const checkpoint = await transaction(this.#host.db, (sql) => this.#write(sql, step, harvest));
+    if (!checkpoint) return false;
+    attempt.checkpoint = checkpoint;
+    attempt.percent = attempt.percentAt(checkpoint);
+    this.#hash = harvest.hash;
+    return true;
+  }
+
+  /** Writes nothing if the task or its lease has gone. Gives the checkpoint to go on from, if any. */
+  async #write(sql: Sql, { run, ending: own }: Step, harvest: Harvest): Promise<Checkpoint | undefined> {
+    const attempt = this.#attempt;
+    const { id, lease, pentest_id } = attempt.task;
+    await preferIndexes(sql);
+    const [pentest] = await sql<{ status: string }[]>`
+      select status from tracker_pentests where id = ${pentest_id} for no key update`;
+    const [row] = await sql<TaskRow[]>`
+      select stop_as, checkpoint, result, output_size from tracker_scan_tasks
+      where id = ${id} and lease = ${lease} for update`;
+    if (!pentest || !row) return undefined;
+    let tally: Tally = { checkpoint: row.checkpoint ?? NOTHING_DONE, result: row.result };
+    // An earlier try committed this step, and only its reply was lost.
+    if (tally.checkpoint.runs > attempt.checkpoint.runs) return tally.checkpoint;
+
+    const archived = pentest.status === 'archived';
+    let ending = row.stop_as ? { status: row.stop_as } : own;
+    if (archived) ending = { status: 'cancelled', error: ARCHIVED };
+    const { report, file, hash = this.#hash }: Harvest = archived ? {} : harvest;
+
+    const size = (row.output_size ?? 0) + (file?.size ?? 0);
+    const digest = hash ? bytesToHex(hash.clone().digest()) : '';
+    if (file) await sql`insert into tracker_scan_outputs (task_id, file_key) values (${id}, ${file.key})`;
+    if (run && !archived && (report || run.completed)) {
+      const completesTask = own?.status === 'completed';
+      tally = await importRun(sql, attempt, tally, {
+        run,
+        report,
+        output: { size, sha256: digest },
+        completesTask,
+      });
+    } else if (file) {
+      await sql`update tracker_imports set size = ${size}, sha256 = ${digest} where task_id = ${id}`;
+    }
+    const { checkpoint: reached, result } = tally;
+    const checkpoint = run ? { ...reached, runs: reached.runs + 1, probes: nextSize(run) } : reached;
+    const percent = ending?.status === 'completed' ? 100 : attempt.percentAt(checkpoint);
+
+    await sql`
+      update tracker_scan_tasks set
+        checkpoint = ${JSON.stringify(checkpoint)}::text::jsonb,
+        result = ${result && JSON.stringify(result)}::text::jsonb,
+        output_size = ${size || null},
+        percent = ${attempt.plan ? (percent ?? null) : sql`percent`},
+        attempts = ${run?.completed ? 0 : sql`attempts`},
+        lease_ends_at = ${leaseEnd(sql)}
+      where id = ${id}`;
+    if (!ending) return checkpoint;
+    await sql`
+      update tracker_scan_tasks set ${sql({ status: ending.status, error: ending.error ?? null })},
+        finished_at = ${ending.status === 'queued' ? null : sql`clock_timestamp()`},
+        stop_as = null, lease = null, lease_ends_at = null
+      where id = ${id}`;
+    return undefined;
+  }
+}
