@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { nmapReport } from '../support/nmap.ts';
 import { runProgram, scratchFolder, startServer, useServer } from '../support/server.ts';
 import { standInTool } from '../support/stand-in.ts';
 import { apiClient, signIn } from '../support/tracker.ts';
@@ -9,7 +10,7 @@ import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
 import { EXTREMES_SQL, furnish } from './furnish.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
-const server = useServer(() => withStandIns());
+const server = useServer(() => withStandIns(standInTool({ output: nmapReport() }).path));
 const copy = { dataDir: join(scratchFolder(), 'not', 'yet', 'made') };
 let world: Awaited<ReturnType<typeof furnish>>;
 let file: string;

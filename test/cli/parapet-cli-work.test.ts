@@ -111,7 +111,7 @@ test('a scan is followed to its end, and its outcome is the exit code', async ()
   expect(scan).toMatchObject({ status: 'completed', profile: 'quick', options: { timeout: 60 } });
   expect(scan.tasks[0].commands[0]).toContain('-p 22 ');
   expect(await succeed(`scan output ${scan.id}`)).toBe(FOUND);
-  expect(await succeed('scan coverage --by-range')).toBe('192.0.2.0/24\t256\t1\t1\t1\t0\n');
+  expect(await succeed('scan coverage --by-range')).toBe('192.0.2.0/24\t256\t1\t1\t0\t0\n');
 
   rig.tool.behave({ errors: 'No route', exitCode: 1 });
   expect(await cli('scan run nmap --uncovered --wait')).toMatchObject({

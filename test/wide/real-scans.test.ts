@@ -117,15 +117,13 @@ test('the default profile names an MQTT broker without subscribing, and still re
     }),
     1883,
   );
-  const web = await listening(
-    createHttpServer((_, reply) => reply.setHeader('Server', 'nginx/1.24.0').end()),
-  );
+  const web = await listening(createHttpServer((_, reply) => reply.setHeader('Server', 'Homemade/7').end()));
   const { path } = await newPentest(owner);
   await owner.post(`${path}/assets/scope`, { value: '127.0.0.1', scope: 'in_scope' });
   const options = { ports: [broker, web] };
   expect(await scanned(path, { tool: 'nmap', targets: ['127.0.0.1'], options })).toMatchObject([
     { service: 'mqtt' },
-    { scripts: { 'http-server-header': 'nginx/1.24.0' } },
+    { scripts: { 'http-server-header': 'Homemade/7' } },
   ]);
   expect(packets).toContain(CONNECT);
   expect(packets).not.toContain(SUBSCRIBE);
