@@ -102,7 +102,7 @@ test('nmap finds services on loopback, and leaves an excluded port alone', async
   });
 });
 
-test('the default profile names an MQTT broker without subscribing, and still reads a web server', async () => {
+test('the default profile names an MQTT broker without subscribing, and runs only identifying scripts', async () => {
   const [CONNECT, SUBSCRIBE] = [1, 8];
   const packets = new Set();
   const broker = await listening(
@@ -117,16 +117,25 @@ test('the default profile names an MQTT broker without subscribing, and still re
     }),
     1883,
   );
-  const web = await listening(createHttpServer((_, reply) => reply.setHeader('Server', 'Homemade/7').end()));
+  const paths = new Set();
+  const web = await listening(
+    createHttpServer(({ url }, reply) => {
+      paths.add(url);
+      reply.setHeader('Server', 'nginx/1.24.0').end();
+    }),
+  );
   const { path } = await newPentest(owner);
   await owner.post(`${path}/assets/scope`, { value: '127.0.0.1', scope: 'in_scope' });
   const options = { ports: [broker, web] };
   expect(await scanned(path, { tool: 'nmap', targets: ['127.0.0.1'], options })).toMatchObject([
     { service: 'mqtt' },
-    { scripts: { 'http-server-header': 'Homemade/7' } },
+    { product: 'nginx' },
   ]);
   expect(packets).toContain(CONNECT);
   expect(packets).not.toContain(SUBSCRIBE);
+  // vmware-version asks for a version, and hnap-info for a router's configuration.
+  expect(paths).toContain('/sdk');
+  expect(paths).not.toContain('/HNAP1');
 });
 
 test.each([
