@@ -126,6 +126,24 @@ test('only widen_scope can widen, and a finding cannot start as anything but a d
   expect(await refusal('create_finding', { title: 'Sure', status: 'open' })).toContain('status');
 });
 
+test('an agent gives a list as it came, and asks the guard about any value', async () => {
+  const { call, refusal } = await pinned();
+  const list = 'In,Out\n192.0.2.77/24,192.0.2-2.10-20\n,192.0.2.30\n';
+  expect(await refusal('narrow_scope', { list })).toContain('pick one with column');
+  expect(await refusal('widen_scope', { list: '192.0.2.0/24 except 192.0.2.1' })).toContain('is prose');
+  expect(await call('narrow_scope', { list, column: 'Out' })).toMatchObject({ created: 2 });
+  expect((await call('widen_scope', { list, column: '1', values: ['192.0.2.30'] })).untrusted).toEqual({
+    passed_over: ['192.0.2.30 is out of scope'],
+    warnings: [expect.stringContaining('host bits')],
+    skipped: expect.arrayContaining(['line 3: 192.0.2.30']),
+  });
+  expect(await call('check_scope', { value: '192.0.2.9' })).toMatchObject({ allowed: true });
+  expect(await call('check_scope', { value: 'https://192.0.2.15/' })).toMatchObject({
+    allowed: false,
+    untrusted: { reason: expect.stringContaining('192.0.2.10-192.0.2.20') },
+  });
+});
+
 test('read-only offers no write, and opens no checklist', async () => {
   const { call, refusal, tools, client, path } = await pinned('--read-only');
   const asset = await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.1' });
