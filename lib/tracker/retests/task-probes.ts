@@ -1,5 +1,6 @@
 import type { Report } from '../imports/report.ts';
-import type { PlanPart, TaskPlan } from '../scans/guard/task.ts';
+import type { PlanPart } from '../scans/guard/addresses.ts';
+import type { TaskPlan } from '../scans/guard/task.ts';
 import { portsText } from '../scans/tools/ports.ts';
 import { AddressSet } from '../scope/address-set.ts';
 import { addressText, parseRange, rangeText } from '../scope/addresses.ts';

@@ -4,8 +4,9 @@ import type { ToolResult, ToolRun, ToolRunner } from '../../../platform/tool-run
 import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../host.ts';
+import type { PlanPart } from '../guard/addresses.ts';
 import { whyClosed } from '../guard/schedule.ts';
-import { type PlanPart, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
+import { planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
 import { notInstalled } from '../registry.ts';
 import { tools } from '../tools/index.ts';
 import type { Command } from '../tools/tool.ts';

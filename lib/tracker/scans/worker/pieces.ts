@@ -1,7 +1,8 @@
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressNumber, addressText, type Interval } from '../../scope/addresses.ts';
+import type { PlanPart } from '../guard/addresses.ts';
 import type { ScanChoice } from '../guard/rules.ts';
-import type { PlanPart, TaskPlan } from '../guard/task.ts';
+import type { TaskPlan } from '../guard/task.ts';
 import { tools } from '../tools/index.ts';
 import { portsText } from '../tools/ports.ts';
 import type { Aim } from '../tools/tool.ts';

@@ -1,5 +1,5 @@
 import type { ToolResult } from '../../../platform/tool-runner.ts';
-import type { PlanPart } from '../guard/task.ts';
+import type { PlanPart } from '../guard/addresses.ts';
 import type { TaskStatus } from '../schemas.ts';
 import { type ToolId, tools } from '../tools/index.ts';
 import type { Piece } from './pieces.ts';
