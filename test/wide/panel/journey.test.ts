@@ -45,7 +45,9 @@ test('from first run, through scope, an import, a real scan and a finding, to th
     .getByLabel("The client's list")
     .fill('In scope:\n- 127.0.0.1\n- 192.0.2.0/24\n\nOut of scope:\n- 192.0.2.5');
   await press(page, 'Read the list');
-  await see('2 in scope, 1 out of scope');
+  await press(page, 'In: below line 1');
+  await press(page, 'Out: below line 5');
+  await see('2 in, 1 out');
   await press(page, 'Confirm scope');
   await page.getByRole('table', { name: 'Ranges' }).waitFor();
 

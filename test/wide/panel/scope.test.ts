@@ -12,14 +12,29 @@ beforeAll(async () => {
   owner = await setUpOwner(server);
 });
 
-test('a pasted list is read, corrected and confirmed', async () => {
+const choose = (page, value, side) =>
+  page.getByRole('radiogroup', { name: value, exact: true }).getByLabel(side).check();
+
+async function paste(text) {
   const { id, path } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
-  await page.getByLabel("The client's list").fill('Office\t192.0.2.0/24\n!192.0.2.5\na.example (fragile)');
+  await page.getByLabel("The client's list").fill(text);
   await press(page, 'Read the list');
-  await page.getByText('1 in scope, 1 out of scope, 1 left unticked').waitFor();
-  await expectAccessible(page);
-  await page.getByLabel('Decision for a.example').selectOption('out_of_scope');
+  return { page, path };
+}
+
+async function confirm(page) {
+  await press(page, 'Confirm scope');
+  await page.getByRole('table', { name: 'Ranges' }).waitFor();
+}
+
+test('a pasted list is confirmed and mapped, and scanning is limited', async () => {
+  const { id, path } = await newPentest(owner);
+  const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
+  await page.getByLabel("The client's list").fill('Office\t192.0.2.0/24\n!192.0.2.5\na.invalid (fragile)');
+  await press(page, 'Read the list');
+  await press(page, 'Out: all undecided');
+  await choose(page, '192.0.2.0/24', 'In');
   await press(page, 'Confirm scope');
   await page.getByRole('table', { name: 'Ranges' }).getByText('Office').waitFor();
   expect((await owner.get(`${path}/assets?scope=out_of_scope`)).total).toBe(2);
@@ -69,19 +84,132 @@ test('a file is replaced only when asked, edited, and read-only to a viewer', as
   expect(await view.getByRole('button', { name: /Delete|New folder|Open on/ }).count()).toBe(0);
 });
 
-test('values under an unknown heading are decided together, and a range is edited', async () => {
+test('a sentence decides nothing, and the list is refused until each value has a choice', async () => {
+  const { page, path } = await paste(
+    'Please find the scope and exclusions below.\n127.41.0.0/29\n127.41.0.3 and 127.41.0.4 are out of scope.',
+  );
+  await page.getByText('0 in, 0 out, 0 left, 3 undecided').waitFor();
+  expect(await page.locator('.scope-lines .prewrap').allTextContents()).toEqual([
+    'Please find the scope and exclusions below.',
+    '127.41.0.0/29',
+    '127.41.0.3 and 127.41.0.4 are out of scope.',
+  ]);
+  await choose(page, '127.41.0.0/29', 'In');
+  await choose(page, '127.41.0.4', 'Out');
+  await press(page, 'Confirm scope');
+  await page.getByRole('alert').getByText('1 more value, the first on line 3').waitFor();
+  expect((await owner.get(`${path}/ip-ranges`)).total).toBe(0);
+
+  await press(page, 'First undecided');
+  await page.keyboard.press('o');
+  await press(page, 'In: below line 1');
+  await page.reload();
+  await page.getByText('1 in, 2 out, 0 left, 0 undecided').waitFor();
+  await expectAccessible(page);
+  await confirm(page);
+  expect((await owner.get(`${path}/scope/targets`)).targets).toEqual([
+    '127.41.0.0/31',
+    '127.41.0.2',
+    '127.41.0.5',
+    '127.41.0.6/31',
+  ]);
+});
+
+test('columns are chosen, a problem is corrected or left, and what was passed over stays on screen', async () => {
+  const { page, path } = await paste(
+    `Test;Avoid;Owner\n192.0.2.77/24;192.0.2.5:8443;${MARKUP}\n198.51.100.9;192.0.2.x\n10.0.1-2.1-9;`,
+  );
+  await owner.post(`${path}/assets/scope`, { value: '198.51.100.9', scope: 'out_of_scope' });
+  await press(page, 'In: column 1');
+  await press(page, 'Out: column 2');
+  for (const text of [
+    '3 in, 0 out, 0 left, 2 undecided',
+    'names one port',
+    'has host bits set',
+    '10.0.2.1-10.0.2.9',
+  ])
+    await page.getByText(text).waitFor();
+  await expectAccessible(page);
+  await page.getByLabel('Correct 192.0.2.5:8443').fill('192.0.2.5');
+  await choose(page, '192.0.2.5:8443', 'Out');
+  await choose(page, '192.0.2.x', 'Leave');
+  await confirm(page);
+  await page.reload();
+  await page.getByRole('list', { name: 'Passed over' }).getByText('198.51.100.9').waitFor();
+  await page.getByRole('list', { name: 'Warnings' }).getByText('all of 192.0.2.0/24').waitFor();
+  await expectAccessible(page);
+  expect((await owner.get(`${path}/scope/targets`)).exclusions).toEqual(['192.0.2.5', '198.51.100.9']);
+  expect((await owner.get(`${path}/ip-ranges?scope=in_scope`)).total).toBe(3);
+});
+
+test('a file of 10,000 values is decided by search, and one in another encoding is refused', async () => {
   const { id, path } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
-  await page.getByLabel("The client's list").fill('Leeds:\n192.0.2.0/25\n192.0.2.128/25\n192.0.2.5 fragile');
+  const drop = (buffer) =>
+    page.getByLabel('Or drop a text').setInputFiles({ name: 'hosts.csv', mimeType: 'text/csv', buffer });
+  await drop(Buffer.from('Büro;192.0.2.1', 'latin1'));
+  await page.getByText('hosts.csv is not valid UTF-8').waitFor();
+  const rows = Array.from(
+    { length: 10_000 },
+    (_, at) => `10.0.${at >> 8}.${at & 255};${at % 1000 === 999 ? 'no' : 'yes'}`,
+  );
+  await drop(Buffer.from(`\ufeff${rows.join('\r\n')}`, 'utf16le'));
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+  await expect.poll(() => page.getByLabel("The client's list").inputValue()).not.toBe('');
   await press(page, 'Read the list');
-  await press(page, 'All in scope');
-  await page.getByText('2 in scope, 0 out of scope, 1 left unticked').waitFor();
+  await page.getByRole('radiogroup', { name: '10.0.0.99', exact: true }).getByLabel('In').press('l');
+  await page.getByText('Page 2 of 100').waitFor();
+  await page.keyboard.press('o');
+  await page.getByLabel('Find lines').fill(';no');
+  await press(page, 'Out: the lines found');
+  await page.getByLabel('Find lines').fill('');
+  await press(page, 'In: all undecided');
+  await page.getByText('9,988 in, 11 out, 1 left, 0 undecided').waitFor();
   await press(page, 'Confirm scope');
-  await press(page, 'Edit 192.0.2.0/25');
-  await page.getByLabel('Range', { exact: true }).fill('192.0.2.0/26');
-  await press(page, 'Save');
-  await page.getByText('192.0.2.0/26').waitFor();
-  expect((await owner.get(`${path}/ip-ranges?scope=in_scope`)).total).toBe(2);
+  await page.getByRole('table', { name: 'Marked names and hosts' }).waitFor();
+  expect((await owner.get(`${path}/assets?scope=out_of_scope`)).total).toBe(11);
+});
+
+test('a draft with choices of another shape keeps its text and chooses nothing', async () => {
+  const { id } = await newPentest(owner);
+  const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
+  const draft = { text: '192.0.2.1', corrections: { 0: { side: 'in_scope', isTicked: true } } };
+  await page.evaluate(
+    ([key, value]) => sessionStorage.setItem(key, value),
+    [`draft:${(await owner.get('/me')).user.id}:scope:${id}`, JSON.stringify(draft)],
+  );
+  await page.reload();
+  await press(page, 'Read the list');
+  await page.getByText('0 in, 0 out, 0 left, 1 undecided').waitFor();
+});
+
+test('the range form takes netmasks and octet ranges, lifts nothing, and shows what is overruled', async () => {
+  const { id, path } = await newPentest(owner);
+  for (const cidr of ['192.0.0.0/16', '10.0.1.1-9'])
+    await owner.post(`${path}/ip-ranges`, { cidr, scope: 'out_of_scope' });
+  const page = await browser.open(`/engagements/${id}/scope`, { as: owner });
+  async function save(opener, range) {
+    await press(page, opener);
+    const dialog = page.getByRole('dialog');
+    await dialog.getByLabel('Range', { exact: true }).fill(range);
+    await dialog.getByLabel('Scope').selectOption('in_scope');
+    await dialog.getByLabel('Label').fill('Office');
+    await press(page, 'Save');
+    await dialog.waitFor({ state: 'detached' });
+  }
+  await save('New range', '192.0.2.77 255.255.255.0');
+  await page.getByRole('list', { name: 'Warnings' }).getByText('has host bits set').waitFor();
+  await save('Edit 192.0.2.0/24', '192.0.2.0/25');
+  await page.getByRole('row', { name: /192.0.2.0\/25.*Overruled/ }).waitFor();
+  await save('New range', '10.0.1-2.1-9');
+  await page.getByRole('list', { name: 'Passed over' }).getByText('10.0.1.1-10.0.1.9').waitFor();
+  expect((await owner.get(`${path}/ip-ranges?q=10.0.`)).items).toMatchObject([
+    { scope: 'out_of_scope', label: null },
+    { scope: 'in_scope', label: 'Office' },
+  ]);
+  await page.getByRole('link', { name: 'Map', exact: true }).click();
+  await page.getByRole('button', { name: '192.0.0.0/16' }).click();
+  await page.getByRole('button', { name: /192.0.2.0\/25.*Overruled/ }).waitFor();
 });
 
 test('a file in a new folder is downloaded and deleted', async () => {

@@ -57,7 +57,10 @@ export interface ListOptions {
 
 export const ONE_WORD = /^[\p{L}\p{N}_-]+$/u;
 
-function readEntry(text: string, stated?: AssetKind): Pick<Entry, 'kind' | 'values' | 'problem' | 'warning'> {
+export function readEntry(
+  text: string,
+  stated?: AssetKind,
+): Pick<Entry, 'kind' | 'values' | 'problem' | 'warning'> {
   try {
     const read = readScopeValue(text, stated);
     if ('cidrs' in read) return { kind: 'range', values: read.cidrs, warning: read.warning };

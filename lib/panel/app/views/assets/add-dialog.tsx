@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
-import { parseAssetValue } from '../../../../tracker/assets/values.ts';
+import { readScopeValue } from '../../../../tracker/scope/reading/value.ts';
 import { assetKinds, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
 import { useDraft } from '../../data/draft.ts';
@@ -10,10 +10,31 @@ import { describeFailure } from '../../ui/feedback.tsx';
 import { SelectField, TextArea } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
+import type { Reports } from '../scope/outcome.tsx';
+import { markAssets } from './marking.tsx';
 
-const MAX_LINES = 200;
+const MAX_VALUES = 200;
 
-export function AddAssetsDialog({ onClose }: { onClose(): void }): JSX.Element {
+/** Each value once, with the kind `range` for each range that a line stands for. */
+function readLines(
+  lines: string[],
+  stated?: Asset['kind'],
+): { kinds: Map<string, Asset['kind'] | 'range'>; warnings: string[] } {
+  const kinds = new Map<string, Asset['kind'] | 'range'>();
+  const warnings: string[] = [];
+  for (const line of lines) {
+    const read = readScopeValue(line, stated);
+    if ('cidrs' in read) {
+      for (const cidr of read.cidrs) kinds.set(cidr, 'range');
+      if (read.warning) warnings.push(read.warning);
+    } else kinds.set(read.value, read.kind);
+    if (kinds.size > MAX_VALUES)
+      throw new Error(`At most ${MAX_VALUES} can be added here. Paste a longer list on the Scope page.`);
+  }
+  return { kinds, warnings };
+}
+
+export function AddAssetsDialog({ onOutcome, onClose }: Reports & { onClose(): void }): JSX.Element {
   const pentest_id = usePentest().id;
   const [typed = '', setTyped] = useDraft<string>(`new-assets:${pentest_id}`);
 
@@ -21,22 +42,38 @@ export function AddAssetsDialog({ onClose }: { onClose(): void }): JSX.Element {
   async function add(entries: Entries): Promise<void> {
     const lines = typed.split('\n').filter((line) => line.trim());
     if (lines.length === 0) throw new Error('Type at least one value.');
-    if (lines.length > MAX_LINES)
-      throw new Error(`At most ${MAX_LINES} can be added here. Paste a longer list on the Scope page.`);
     const stated = entries.text<Asset['kind'] | ''>('kind') || undefined;
     const scope = entries.text<Asset['scope']>('scope');
-    const kinds = new Map(
-      lines.map((line) => parseAssetValue(line, stated)).map((one) => [one.value, one.kind]),
-    );
+    const { kinds, warnings } = readLines(lines, stated);
     const failures = new Map<string, unknown>();
+    const created: Asset[] = [];
+    // Created in scope, an address that an excluded name keeps out would be let in.
+    const atFirst = scope === 'in_scope' ? 'undecided' : scope;
     for (const [value, kind] of kinds) {
-      await api
-        .call('POST /pentests/{pentest_id}/assets', { pentest_id, body: { kind, value, scope } })
-        .catch((error) => failures.set(value, error));
+      try {
+        if (kind === 'range')
+          await api.call('POST /pentests/{pentest_id}/ip-ranges', {
+            pentest_id,
+            body: { cidr: value, scope },
+          });
+        else
+          created.push(
+            await api.call('POST /pentests/{pentest_id}/assets', {
+              pentest_id,
+              body: { kind, value, scope: atFirst },
+            }),
+          );
+      } catch (error) {
+        failures.set(value, error);
+      }
     }
+    onOutcome({
+      warnings,
+      passed_over: scope === atFirst ? [] : await markAssets(pentest_id, created, scope),
+    });
     setTyped([...failures.keys()].join('\n') || undefined);
     if (failures.size === 0) return;
-    const added = plural(kinds.size - failures.size, 'asset');
+    const added = plural(kinds.size - failures.size, 'value');
     throw new Error(
       `Added ${added}. The rest are still above: ${describeFailure([...failures.values()][0])}`,
     );
@@ -46,7 +83,7 @@ export function AddAssetsDialog({ onClose }: { onClose(): void }): JSX.Element {
     <FormDialog title="Add assets" submit="Add" onSubmit={add} onClose={onClose}>
       <TextArea
         label="Values"
-        hint="One on each line. Ranges belong on the Scope page."
+        hint="One on each line. A range is added to the Scope page."
         class="mono"
         rows={6}
         required

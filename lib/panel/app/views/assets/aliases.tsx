@@ -8,8 +8,9 @@ import { Empty } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
+import { LIFTS } from '../scope/markings.tsx';
 
-export function Aliases({ asset: { id: asset_id } }: { asset: Asset }): JSX.Element {
+export function Aliases({ asset: { id: asset_id, effective_scope } }: { asset: Asset }): JSX.Element {
   const canEdit = useCanEdit();
   const add = (entries: Entries): unknown =>
     api.call('POST /assets/{asset_id}/aliases', { asset_id, body: { value: entries.text('value') } });
@@ -39,7 +40,9 @@ export function Aliases({ asset: { id: asset_id } }: { asset: Asset }): JSX.Elem
             <DeleteButton
               verb="Detach"
               what={`the alias ${value}`}
-              consequence="The value will no longer stand for this asset."
+              consequence={
+                effective_scope === 'out_of_scope' ? LIFTS : 'The value will no longer stand for this asset.'
+              }
               action={() =>
                 api.call('DELETE /assets/{asset_id}/aliases/{alias_id}', { asset_id, alias_id: id })
               }

@@ -12,7 +12,7 @@ import { Button } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
-import { Badge, Word } from '../../ui/status.tsx';
+import { Badge } from '../../ui/status.tsx';
 import { FileBrowser } from '../files/browser.tsx';
 import { Aliases } from './aliases.tsx';
 import { DemoteDialog, EditAssetDialog } from './asset-dialogs.tsx';
@@ -22,6 +22,7 @@ import { Observations } from './observations.tsx';
 import { PortList } from './ports.tsx';
 import { Summary } from './summary.tsx';
 import { Urls } from './urls.tsx';
+import { useVerdict, VerdictBadge, VerdictNotice } from './verdict.tsx';
 import './assets.css';
 
 function AssetTabs({ asset }: { asset: Asset }): JSX.Element {
@@ -89,6 +90,7 @@ export default function AssetPage({ params }: ViewProps): JSX.Element {
     return found;
   }, [params.asset]);
   const asset = load.data;
+  const verdict = useVerdict(asset);
   return (
     <Page
       title={asset?.value ?? 'Asset'}
@@ -97,12 +99,13 @@ export default function AssetPage({ params }: ViewProps): JSX.Element {
         asset && (
           <>
             <Badge>{labelOf(asset.kind)}</Badge>
-            <Word value={asset.effective_scope} />
+            <VerdictBadge asset={asset} verdict={verdict} />
           </>
         )
       }
       actions={asset && <Actions asset={asset} />}
     >
+      {asset && <VerdictNotice asset={asset} verdict={verdict} />}
       <Loaded load={load}>
         {(loaded) => (
           <div class="assets-page">

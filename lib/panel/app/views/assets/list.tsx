@@ -5,7 +5,6 @@ import { labelOf } from '../../../../text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { assetKinds, reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/api.ts';
-import { groupBy } from '../../data/grouping.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
@@ -16,16 +15,19 @@ import { List } from '../../ui/list.tsx';
 import { SelectBox } from '../../ui/select-box.tsx';
 import { type Selection, useSelection } from '../../ui/selection.ts';
 import { Time, Word } from '../../ui/status.tsx';
+import { AssetScope } from '../scope/markings.tsx';
+import { type Reports, useOutcome } from '../scope/outcome.tsx';
 import { AddAssetsDialog } from './add-dialog.tsx';
+import { markAssets, useMarker } from './marking.tsx';
 import './assets.css';
 
-function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
+function ScopeBar({ selection, onOutcome }: Reports & { selection: Selection<Asset> }): JSX.Element {
   const pentest_id = usePentest().id;
+  const marker = useMarker(selection.clear);
   async function mark(scope: Asset['scope']): Promise<void> {
-    for (const [kind, assets] of groupBy(selection.items, (asset) => asset.kind)) {
-      const body = { kind, scope, values: assets.map(({ value }) => value) };
-      await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', { pentest_id, body });
-    }
+    const { items } = selection;
+    if (items.length > 1) onOutcome({ passed_over: await markAssets(pentest_id, items, scope) });
+    else if (!(await marker.mark(items[0] as Asset, scope))) return;
     selection.clear();
   }
   return (
@@ -39,6 +41,7 @@ function ScopeBar({ selection }: { selection: Selection<Asset> }): JSX.Element {
       <Button kind="quiet" onClick={selection.clear}>
         Clear
       </Button>
+      {marker.question}
     </div>
   );
 }
@@ -48,13 +51,19 @@ export default function Assets(): JSX.Element {
   const canEdit = useCanEdit();
   const [shown, setShown] = useState<Asset[]>([]);
   const selection = useSelection(shown);
+  const [outcome, onOutcome] = useOutcome('assets');
   const add = canEdit && (
-    <DialogButton kind="primary" icon={Plus} dialog={(close) => <AddAssetsDialog onClose={close} />}>
+    <DialogButton
+      kind="primary"
+      icon={Plus}
+      dialog={(close) => <AddAssetsDialog onOutcome={onOutcome} onClose={close} />}
+    >
       Add assets
     </DialogButton>
   );
   return (
     <Page title="Assets" actions={add}>
+      {outcome}
       <List
         label="Assets"
         load={(query) => api.call('GET /pentests/{pentest_id}/assets', { pentest_id, query })}
@@ -84,7 +93,7 @@ export default function Assets(): JSX.Element {
             ),
           },
           { title: 'Kind', sort: 'kind', kind: 'minor', cell: ({ kind }) => labelOf(kind) },
-          { title: 'Scope', cell: ({ effective_scope }) => <Word value={effective_scope} /> },
+          { title: 'Scope', cell: (asset) => <AssetScope {...asset} /> },
           {
             title: 'Reachability',
             kind: 'minor',
@@ -115,7 +124,7 @@ export default function Assets(): JSX.Element {
           </Empty>
         }
       />
-      {canEdit && selection.items.length > 0 && <ScopeBar selection={selection} />}
+      {canEdit && selection.items.length > 0 && <ScopeBar selection={selection} onOutcome={onOutcome} />}
     </Page>
   );
 }

@@ -13,6 +13,8 @@ import { formatCount } from '../../ui/format.ts';
 import { Facts } from '../../ui/layout.tsx';
 import type { ListPage } from '../../ui/list.tsx';
 import { Word } from '../../ui/status.tsx';
+import { RangeScope } from '../scope/markings.tsx';
+import { useMarker } from './marking.tsx';
 import { Notes } from './notes.tsx';
 
 const SHOWN_LINKS = 12;
@@ -60,13 +62,21 @@ function Marks({
   change(body: AssetChanges): Promise<unknown>;
 }): JSX.Element {
   const { run, error } = useAction();
+  const marker = useMarker();
   const marks = [
     ['scope', 'Scope marking', scopes],
     ['reachability', 'Reachability', reachabilities],
   ] as const;
   if (!useCanEdit()) return <Facts facts={marks.map(([name, label]) => [label, labelOf(asset[name])])} />;
   async function choose(name: 'scope' | 'reachability', select: HTMLSelectElement): Promise<void> {
-    if (!(await run(() => change({ [name]: select.value })))) select.value = asset[name];
+    let isDone = false;
+    await run(async () => {
+      isDone =
+        name === 'scope'
+          ? await marker.mark(asset, select.value as Asset['scope'])
+          : Boolean(await change({ reachability: select.value as Asset['reachability'] }));
+    });
+    if (!isDone) select.value = asset[name];
   }
   return (
     <>
@@ -82,6 +92,7 @@ function Marks({
         ))}
       </div>
       <Failure error={error} />
+      {marker.question}
     </>
   );
 }
@@ -98,8 +109,8 @@ export function Summary({ asset }: { asset: Asset }): JSX.Element {
         <Marks asset={asset} change={change} />
         {asset.scope !== asset.effective_scope && (
           <small>
-            It counts as {labelOf(asset.effective_scope).toLowerCase()} because of{' '}
-            <a href={engagementHref(pentest_id, 'scope')}>another marking</a>.
+            <a href={engagementHref(pentest_id, 'scope')}>Another marking</a>{' '}
+            {asset.effective_scope === 'in_scope' ? 'covers' : 'excludes'} it.
           </small>
         )}
       </div>
@@ -143,12 +154,12 @@ export function Summary({ asset }: { asset: Asset }): JSX.Element {
           load={() => api.call('GET /pentests/{pentest_id}/assets/ranges', lookup)}
           moreHref={engagementHref(pentest_id, 'scope')}
         >
-          {({ cidr, label, scope }) => (
+          {({ cidr, label, ...marked }) => (
             <>
               <span>
                 <a href={engagementHref(pentest_id, 'scope')}>{cidr}</a> <small>{label}</small>
               </span>
-              <Word value={scope} />
+              <RangeScope {...marked} />
             </>
           )}
         </Links>

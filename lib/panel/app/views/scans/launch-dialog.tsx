@@ -169,7 +169,7 @@ function LaunchDialog(props: LaunchProps): JSX.Element {
             {...props}
             tools={tools.items}
             ranges={ranges.items
-              .filter(({ scope }) => scope !== 'out_of_scope')
+              .filter(({ effective_scope }) => effective_scope !== 'out_of_scope')
               .map(({ id, cidr, label }) => [String(id), label ? `${cidr} · ${label}` : cidr])}
           />
         )}

@@ -10,7 +10,7 @@ import { setQuery, usePlace } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { formatCount } from '../../ui/format.ts';
-import { Word } from '../../ui/status.tsx';
+import { AssetScope, type Marked, RangeScope } from './markings.tsx';
 
 type Host = Exclude<ItemOf<'GET /pentests/{pentest_id}/range-map/branch'>, { cidr: string }>;
 
@@ -21,7 +21,7 @@ function firstOf(words: string[], count: number): string {
   return words.slice(0, count).join(', ') + (words.length > count ? ', …' : '');
 }
 
-function HostRow({ id, value, names, ports, effective_scope }: Host): JSX.Element {
+function HostRow({ id, value, names, ports, scope, effective_scope }: Host): JSX.Element {
   return (
     <li class="scope-node">
       <span class="grow">
@@ -41,7 +41,7 @@ function HostRow({ id, value, names, ports, effective_scope }: Host): JSX.Elemen
           )}
         </small>
       </span>
-      <Word value={effective_scope} />
+      <AssetScope scope={scope} effective_scope={effective_scope} />
     </li>
   );
 }
@@ -49,11 +49,11 @@ function HostRow({ id, value, names, ports, effective_scope }: Host): JSX.Elemen
 /** The open ones are the address's `open`. */
 function Fold({
   of,
-  scope,
+  range,
   children,
 }: {
   of: string;
-  scope?: string;
+  range?: Marked;
   children: ComponentChildren;
 }): JSX.Element {
   const open = usePlace().query.open?.split(',') ?? [];
@@ -65,7 +65,7 @@ function Fold({
       <button type="button" class="scope-node" aria-expanded={isOpen} onClick={toggle}>
         {isOpen ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
         <span class="grow">{children}</span>
-        {scope && <Word value={scope} />}
+        {range && <RangeScope {...range} />}
       </button>
       {isOpen && (
         <ul>
@@ -97,7 +97,7 @@ function Branch({ of }: { of?: string }): JSX.Element {
       )}
       {items.map((item) =>
         'cidr' in item ? (
-          <Fold key={item.cidr} of={item.cidr} scope={item.scope}>
+          <Fold key={item.cidr} of={item.cidr} range={item}>
             <strong class="mono scope-value">{item.cidr}</strong> <span class="muted">{item.label}</span>
           </Fold>
         ) : (

@@ -6,17 +6,20 @@ import { api } from '../../data/api.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref } from '../../navigation/links.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { Notice } from '../../ui/feedback.tsx';
 import { SelectField } from '../../ui/fields.tsx';
 import { List } from '../../ui/list.tsx';
-import { Badge, Word } from '../../ui/status.tsx';
-import { LIFTS, NothingMarked } from './markings.tsx';
+import { Word } from '../../ui/status.tsx';
+import { AssetScope, LIFTS, NothingMarked } from './markings.tsx';
 
 type Asset = ItemOf<'GET /pentests/{pentest_id}/assets'>;
 
 export function Names(): JSX.Element {
   const pentest_id = usePentest().id;
   const canEdit = useCanEdit();
-  const mark = ({ value, kind }: Asset, scope: Asset['scope']): Promise<unknown> =>
+  // Sent again, the same marking would let in an address that an excluded name keeps out.
+  const mark = ({ value, kind, scope: before }: Asset, scope: Asset['scope']): unknown =>
+    scope !== before &&
     api.call('POST /pentests/{pentest_id}/assets/scope', { pentest_id, body: { value, kind, scope } });
   const actions = (asset: Asset): JSX.Element => (
     <>
@@ -31,6 +34,9 @@ export function Names(): JSX.Element {
             onClose={close}
             onSubmit={(entries) => mark(asset, entries.text<Asset['scope']>('scope'))}
           >
+            {asset.scope === 'out_of_scope' && (
+              <Notice tone="warn">Another scope lifts this exclusion.</Notice>
+            )}
             <SelectField label="Scope" name="scope" choices={scopes} chosen={asset.scope} />
           </FormDialog>
         )}
@@ -73,15 +79,7 @@ export function Names(): JSX.Element {
           ),
         },
         { title: 'Kind', kind: 'minor', sort: 'kind', cell: ({ kind }) => <Word value={kind} /> },
-        {
-          title: 'Scope',
-          cell: ({ scope, effective_scope }) =>
-            scope === effective_scope ? (
-              <Word value={scope} />
-            ) : (
-              <Badge tone="warn">Overruled by an exclusion</Badge>
-            ),
-        },
+        { title: 'Scope', cell: (asset) => <AssetScope {...asset} /> },
         canEdit && { title: 'Actions', kind: 'actions', cell: actions },
       ]}
       empty={<NothingMarked title="No names or hosts are marked" />}

@@ -5,24 +5,27 @@ import { useCanEdit, usePentest } from '../../data/session.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
+import { CheckValue, KeptOut } from './guard.tsx';
+import { Paste } from './list/paste.tsx';
 import { RangeMap } from './map.tsx';
 import { Names } from './marked-names.tsx';
-import { Paste } from './paste.tsx';
+import { useOutcome } from './outcome.tsx';
 import { Ranges } from './ranges.tsx';
 import { Windows } from './windows.tsx';
 import './scope.css';
 
-const TABS: Tab[] = [
-  { name: 'ranges', label: 'Ranges', render: () => <Ranges /> },
-  { name: 'names', label: 'Names and hosts', render: () => <Names /> },
-  { name: 'map', label: 'Map', render: () => <RangeMap /> },
-  { name: 'windows', label: 'Test windows', render: () => <Windows /> },
-];
-const PASTE: Tab = { name: 'paste', label: 'Paste a list', render: () => <Paste /> };
-
 export default function ScopePage(): JSX.Element {
   const { id, scans_paused } = usePentest();
   const canEdit = useCanEdit();
+  const [outcome, onOutcome] = useOutcome('scope');
+  const tabs: Tab[] = [
+    { name: 'ranges', label: 'Ranges', render: () => <Ranges onOutcome={onOutcome} /> },
+    { name: 'names', label: 'Names and hosts', render: () => <Names /> },
+    { name: 'map', label: 'Map', render: () => <RangeMap /> },
+    { name: 'check', label: 'Check a value', render: () => <CheckValue /> },
+    { name: 'windows', label: 'Test windows', render: () => <Windows /> },
+  ];
+  const paste: Tab = { name: 'paste', label: 'Paste a list', render: () => <Paste onOutcome={onOutcome} /> };
   const pauseSwitch = (
     <ActionButton
       icon={scans_paused ? Play : Pause}
@@ -40,7 +43,9 @@ export default function ScopePage(): JSX.Element {
           Scanning is paused. Running tasks stop, and start again when it is resumed.
         </Notice>
       )}
-      <Tabs tabs={canEdit ? [...TABS, PASTE] : TABS} />
+      {outcome}
+      <Tabs tabs={canEdit ? [...tabs, paste] : tabs} />
+      <KeptOut />
     </Page>
   );
 }

@@ -1,0 +1,167 @@
+import { ChevronLeft, ChevronRight } from 'lucide-preact';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { ScopeList } from '../../../../../tracker/scope/reading/list.ts';
+import { Button } from '../../../ui/button.tsx';
+import { Form } from '../../../ui/form.tsx';
+import { formatCount, plural } from '../../../ui/format.ts';
+import { type Choices, chooseAll, chooseOne, type Side, type Value, withChoice } from './choices.ts';
+import { type Line, linesOf, pagesOf } from './lines.ts';
+import { GroupChoice, ValueChoice } from './rows.tsx';
+
+/** More than that is a run of values on one line, and no table. */
+const MAX_COLUMNS = 12;
+
+interface ReviewProps {
+  list: ScopeList;
+  choices: Choices;
+  onChoose(choices: Choices): void;
+  onBack(): void;
+  onConfirm(values: Value[]): Promise<void>;
+}
+
+export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewProps): JSX.Element {
+  const [search, setSearch] = useState('');
+  const [view, setView] = useState<{ page: number; focus?: number }>({ page: 0 });
+  const lines = useMemo(() => linesOf(list), [list]);
+  const matching = useMemo(
+    () => lines.filter(({ source }) => source.toLowerCase().includes(search.toLowerCase())),
+    [lines, search],
+  );
+  const pages = useMemo(() => pagesOf(matching), [matching]);
+  const values = useMemo(() => list.entries.map((entry) => withChoice(entry, choices)), [list, choices]);
+  const valuesAt = (places: number[]): Value[] => places.map((at) => values[at] as Value);
+  const on = (wanted?: Side): Value[] => values.filter(({ side }) => side === wanted);
+  const undecided = on(undefined);
+
+  useLayoutEffect(() => {
+    const row = document.querySelector(`[data-value="${view.focus}"]`);
+    (row?.querySelector<HTMLElement>(':checked') ?? row?.querySelector('input'))?.focus();
+  }, [view]);
+
+  function goTo(at: number | undefined, among: Line[][]): void {
+    if (at === undefined) return;
+    setView({ page: among.findIndex((page) => page.some(({ own }) => own.includes(at))), focus: at });
+  }
+
+  function goToUndecided(): void {
+    setSearch('');
+    goTo(values.indexOf(undecided[0] as Value), pagesOf(lines));
+  }
+
+  async function confirm(): Promise<void> {
+    if (undecided.length === 0) return onConfirm(values);
+    throw new Error(
+      `Choose In, Out or Leave for ${plural(undecided.length, 'more value')}, the first on line ${undecided[0]?.line}.`,
+    );
+  }
+
+  const group = (name: string, members: Value[], words: string): JSX.Element => (
+    <GroupChoice key={name} name={name} onChoose={(side) => onChoose(chooseAll(choices, members, side))}>
+      {words}
+    </GroupChoice>
+  );
+  const shownPlaces = matching.flatMap(({ own }) => own);
+  const row = (at: number): JSX.Element => {
+    const value = values[at] as Value;
+    return (
+      <ValueChoice
+        key={at}
+        at={at}
+        value={value}
+        original={list.entries[at]?.text ?? ''}
+        onChoose={(side) => onChoose(chooseOne(choices, value, side))}
+        onNext={() => goTo(shownPlaces[shownPlaces.indexOf(at) + 1], pages)}
+        onCorrect={(correction) => onChoose({ ...choices, [value.key]: { correction } })}
+      />
+    );
+  };
+  const lineRow = ({ number, source, skipped, own, below }: Line): JSX.Element => (
+    <li key={number} class={own.length > 0 ? undefined : 'scope-skipped'}>
+      <small>{number}</small>
+      <span class="prewrap">{source}</span>
+      <div>
+        {own.map(row)}
+        {below.length > 0
+          ? group(`below line ${number}`, valuesAt(below), `Skipped. ${plural(below.length, 'value')} below:`)
+          : skipped.length > 0 &&
+            !values[own[0] ?? -1]?.label && (
+              <small>Skipped{own.length > 0 && `: ${skipped.join(', ')}`}</small>
+            )}
+      </div>
+    </li>
+  );
+  const columns = list.columns.length > 1 && list.columns.length <= MAX_COLUMNS ? list.columns : [];
+
+  return (
+    <div class="stack">
+      <p class="muted">
+        Say for each value whether it is in scope, out of scope, or to be left as it is. On a value, the keys{' '}
+        <kbd>I</kbd>, <kbd>O</kbd> and <kbd>L</kbd> choose and move on. What you set to Out by itself stays
+        out when you choose for a group.
+      </p>
+      <div class="row">
+        <output class="grow scope-counts">
+          {formatCount(on('in_scope').length)} in, {formatCount(on('out_of_scope').length)} out,{' '}
+          {formatCount(on('left').length)} left, {formatCount(undecided.length)} undecided
+        </output>
+        <input
+          type="search"
+          aria-label="Find lines"
+          placeholder="Find lines"
+          value={search}
+          onInput={(event) => {
+            setSearch(event.currentTarget.value);
+            setView({ page: 0 });
+          }}
+        />
+        <Button disabled={undecided.length === 0} onClick={goToUndecided}>
+          First undecided
+        </Button>
+      </div>
+      <div class="scope-groups">
+        {search
+          ? group(
+              'the lines found',
+              valuesAt(shownPlaces),
+              `${plural(shownPlaces.length, 'value')} on the lines found`,
+            )
+          : [
+              ...columns.map(({ number, heading }) => {
+                const members = values.filter(({ column }) => column === number);
+                const words = `Column ${number}, ${heading ?? `from ${members[0]?.text}`}`;
+                return group(`column ${number}`, members, `${words} (${plural(members.length, 'value')})`);
+              }),
+              group('all undecided', undecided, `All undecided (${plural(undecided.length, 'value')})`),
+            ]}
+      </div>
+      <ol class="scope-lines" aria-label="The list, line by line">
+        {pages[view.page]?.map(lineRow)}
+      </ol>
+      {pages.length > 1 && (
+        <div class="row pager">
+          <span class="muted grow">
+            Page {formatCount(view.page + 1)} of {formatCount(pages.length)}
+          </span>
+          <Button
+            icon={ChevronLeft}
+            label="Previous page"
+            disabled={view.page === 0}
+            onClick={() => setView({ page: view.page - 1 })}
+          />
+          <Button
+            icon={ChevronRight}
+            label="Next page"
+            disabled={view.page === pages.length - 1}
+            onClick={() => setView({ page: view.page + 1 })}
+          />
+        </div>
+      )}
+      <Form
+        submit="Confirm scope"
+        onSubmit={confirm}
+        extra={<Button onClick={onBack}>Edit the text</Button>}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { readRanges } from '../../../../tracker/scope/reading/ranges.ts';
+import type { IpRange } from '../../../../tracker/scope/schemas.ts';
+import { scopes } from '../../../../tracker/vocabularies.ts';
+import { api } from '../../data/api.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { usePentest } from '../../data/session.ts';
+import { FormDialog } from '../../ui/dialog.tsx';
+import { Notice } from '../../ui/feedback.tsx';
+import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
+import type { Outcome, Reports } from './outcome.tsx';
+
+type Fields = Pick<IpRange, 'cidr' | 'scope' | 'label' | 'notes'>;
+
+async function declare(pentest_id: number, fields: Fields): Promise<Outcome> {
+  const { cidrs, warning } = readRanges(fields.cidr);
+  if (cidrs.length === 1)
+    return api.call('POST /pentests/{pentest_id}/ip-ranges', { pentest_id, body: fields });
+  // Spelled out, since a call with one value would lift exclusions.
+  const { ranges, passed_over } = await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', {
+    pentest_id,
+    body: { values: cidrs, scope: fields.scope },
+  });
+  for (const range of ranges) {
+    const body = changesFrom(range, {
+      label: range.label ?? fields.label,
+      notes: range.notes ?? fields.notes,
+    });
+    if (Object.keys(body).length > 0)
+      await api.call('PATCH /pentests/{pentest_id}/ip-ranges/{range_id}', {
+        pentest_id,
+        range_id: range.id,
+        body,
+      });
+  }
+  return { passed_over, warnings: warning ? [warning] : [] };
+}
+
+function change(range: IpRange, fields: Fields): Promise<Outcome> {
+  const { length } = readRanges(fields.cidr).cidrs;
+  if (length > 1) throw new Error(`That stands for ${length} ranges. Add them with "New range".`);
+  const input = { pentest_id: range.pentest_id, range_id: range.id, body: changesFrom(range, fields) };
+  return api.call('PATCH /pentests/{pentest_id}/ip-ranges/{range_id}', input);
+}
+
+interface Props extends Reports {
+  range?: IpRange;
+  onClose(): void;
+}
+
+export function RangeDialog({ range: latest, onOutcome, onClose }: Props): JSX.Element {
+  const pentest_id = usePentest().id;
+  const [range] = useState(latest);
+  async function save(entries: Entries): Promise<void> {
+    const fields = {
+      cidr: entries.text('cidr'),
+      scope: entries.text<IpRange['scope']>('scope'),
+      label: entries.optional('label'),
+      notes: entries.optional('notes'),
+    };
+    onOutcome(await (range ? change(range, fields) : declare(pentest_id, fields)));
+  }
+  return (
+    <FormDialog title={range ? 'Edit range' : 'New range'} submit="Save" onClose={onClose} onSubmit={save}>
+      {range?.scope === 'out_of_scope' && (
+        <Notice tone="warn">Another scope lifts this exclusion, and another range moves it.</Notice>
+      )}
+      <TextField
+        label="Range"
+        name="cidr"
+        required
+        hint="Such as 192.0.2.0/24, 192.0.2.0 255.255.255.0, 192.0.2.10-20 or 192.0.2-3.*"
+        defaultValue={range?.cidr}
+      />
+      <SelectField label="Scope" name="scope" choices={scopes} chosen={range?.scope ?? 'undecided'} />
+      <TextField label="Label" name="label" defaultValue={range?.label ?? ''} />
+      <TextArea label="Notes" name="notes" defaultValue={range?.notes ?? ''} />
+    </FormDialog>
+  );
+}
