@@ -92,7 +92,7 @@ test('a kept-out address says so on the Scope page and on its own, where it can 
   await scope.getByRole('list', { name: 'Kept out' }).getByText('192.0.2.7 is an address of').waitFor();
   await scope.getByLabel('Value').fill('192.0.2.7');
   await press(scope, 'Check');
-  await scope.getByRole('status').getByText('is an address of pay.invalid').waitFor();
+  await scope.getByRole('alert').getByText('is an address of pay.invalid').waitFor();
   await expectAccessible(scope);
   await scope.getByLabel('Value').fill('192.0.2.8');
   await press(scope, 'Check');

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Verdict } from '../../../../tracker/scans/guard/schemas.ts';
+import { spellsRanges } from '../../../../tracker/scope/reading/ranges.ts';
 import { api } from '../../data/api.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
@@ -14,10 +15,11 @@ import { writePorts } from './ports.ts';
 function Answer({ value, allowed, scope, reason, excluded_ports, notes }: Verdict): JSX.Element {
   const ports =
     allowed && excluded_ports.length > 0 ? [`Keep away from these ports: ${writePorts(excluded_ports)}`] : [];
+  const refusal = spellsRanges(value) ? `Not all of ${value} may be tested` : `Do not test ${value}`;
   return (
     <Notice tone={allowed ? 'good' : scope === 'undecided' ? 'warn' : 'bad'}>
       <div class="grow">
-        <strong>{allowed ? `${value} may be tested` : `Do not test ${value}`}</strong>
+        <strong>{allowed ? `${value} may be tested` : refusal}</strong>
         <p>{reason}</p>
         <Sentences label="Notes" items={[...ports, ...notes]} />
       </div>

@@ -22,7 +22,7 @@ export interface Value extends Entry, Choice {
   key: string;
 }
 
-export function keyOf({ line, column, text }: Entry): string {
+function keyOf({ line, column, text }: Entry): string {
   return `${line}:${column}:${text}`;
 }
 

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { labelOf, shortList } from '../../../../../text/words.ts';
+import { labelOf } from '../../../../../text/words.ts';
 import { Button } from '../../../ui/button.tsx';
+import { formatCount } from '../../../ui/format.ts';
 import { SIDES, type Side, type Value } from './choices.ts';
 
 const SHOWN_RANGES = 4;
@@ -42,7 +43,8 @@ interface ValueProps {
 export function ValueChoice({ at, value, original, onChoose, onNext, onCorrect }: ValueProps): JSX.Element {
   const { text, values, kind, label, problem, warning, correction } = value;
   const sides = SIDES.filter(([side]) => !problem || side === 'left');
-  const meaning = values.join() === text ? '' : `: ${shortList(values, SHOWN_RANGES).join(', ')}`;
+  const more = values.length > SHOWN_RANGES ? ` and ${formatCount(values.length - SHOWN_RANGES)} more` : '';
+  const meaning = values.join() === text ? '' : `: ${values.slice(0, SHOWN_RANGES).join(', ')}${more}`;
   function onKeyDown(event: KeyboardEvent): void {
     const [side] = sides.find(([, word]) => word.charAt(0) === event.key.toUpperCase()) ?? [];
     if (!side || event.ctrlKey || event.metaKey || event.altKey) return;
