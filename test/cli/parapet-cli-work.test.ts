@@ -121,6 +121,14 @@ test('a scan is followed to its end, and its outcome is the exit code', async ()
   expect(await json('scan list --status completed')).toMatchObject([{ id: scan.id }]);
 });
 
+test("a scan says what it left out, and keeps an excluded site's port from that address alone", async () => {
+  await engagement.mark('https://192.0.2.41/', 'out_of_scope');
+  const printed = await succeed('scan run nmap 192.0.2.40/31 --profile quick --ports 22,443 --wait');
+  expect(printed).toMatch(/^Left out of 192.0.2.40\/31: .*443.*192.0.2.41/m);
+  const aims = rig.calls().map(({ args }) => `${args.at(-1)} ${args[args.indexOf('-p') + 1]}`);
+  expect(aims.sort()).toEqual(['192.0.2.40 22,443', '192.0.2.41 22']);
+});
+
 test('a task is skipped and a scan cancelled', async () => {
   await rig.owner.patch(engagement.path, { scans_paused: true });
   const { id } = await json('scan run nmap 192.0.2.1 192.0.2.3');

@@ -11,7 +11,7 @@ import { trackerWriters } from './faults/tracker-clients.ts';
 
 const quickTool = standInTool({ output: FOUND });
 const slowTool = standInTool({ hang: true, stubborn: true });
-/** More than one server has slots for, so each runs at least one. */
+/** More than one server has slots for, so each runs at least one. With one port, each is one piece. */
 const SLOW_TARGETS = ['192.0.2.11', '192.0.2.12', '192.0.2.13', '192.0.2.14'];
 const cluster = useCluster({ nmap: quickTool.path, masscan: slowTool.path, max_tasks: 3 });
 
@@ -95,7 +95,11 @@ test('a killed server and a crashing database lose nothing, repeat nothing and n
 
   const overlaps = watchForOverlaps();
   const slowPath = await scannable(apis[0]);
-  const slowScan = await apis[0].post(`${slowPath}/scans`, { tool: 'masscan', targets: SLOW_TARGETS });
+  const slowScan = await apis[0].post(`${slowPath}/scans`, {
+    tool: 'masscan',
+    targets: SLOW_TARGETS,
+    options: { ports: 80 },
+  });
   const allSlowTasksRun = () => eventually(() => expect(runningTargets().sort()).toEqual(SLOW_TARGETS));
   await allSlowTasksRun();
 
