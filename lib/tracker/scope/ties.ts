@@ -35,6 +35,8 @@ export async function namesBelow(sql: Sql, pentestId: number, wildcards: string[
  */
 export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<Tie[]> {
   if (hosts.length === 0) return [];
+  // Reports give these as notes, which no index covers.
+  const shortNames = hosts.filter((host) => !/[.:]/.test(host));
   // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
   const rows = await sql<Tie[]>`
     with wanted as (select name collate "C" as name from unnest(${hosts}::text[]) as name),
@@ -42,7 +44,10 @@ export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Prom
       select name, o.* from wanted, lateral (
         select asset_id, kind, data from tracker_observations
         where pentest_id = ${pentestId} and named_host = name offset 0) o
-      where o.kind in ('dns_record', 'subdomain')),
+      where o.kind in ('dns_record', 'subdomain')
+      union all select lower(data ->> 'hostname'), asset_id, kind, data from tracker_observations
+      where ${shortNames.length > 0} and pentest_id = ${pentestId} and kind = 'note'
+        and lower(data ->> 'hostname') = any(${shortNames}::text[])),
     own as (
       select name, a.id from wanted, lateral (
         select id from tracker_assets where pentest_id = ${pentestId} and value = name
