@@ -42,11 +42,16 @@ export const assetCommands: Command<Workspace>[] = [
       const effective_scope = input.all('scope').join(',');
       const query = { ...queryOf(input, 'kind', 'reachability'), effective_scope };
       const { tracker, pentestId } = await connect();
-      output.table('asset', await collect(tracker.items(ASSETS, { pentest_id: await pentestId(), query })), {
+      const assets = await collect(tracker.items(ASSETS, { pentest_id: await pentestId(), query }));
+      // Such a list is piped into tools.
+      const left = /^in.scope$/i.test(effective_scope) ? assets.filter(({ kept_out }) => kept_out) : [];
+      for (const { value } of left)
+        output.note(`Left out: an exclusion keeps ${value} out; see "scope check"`);
+      output.table('asset', left.length > 0 ? assets.filter(({ kept_out }) => !kept_out) : assets, {
         ID: (asset) => asset.id,
         KIND: (asset) => asset.kind,
         VALUE: (asset) => asset.value,
-        SCOPE: (asset) => asset.effective_scope,
+        SCOPE: (asset) => (asset.kept_out ? 'kept_out' : asset.effective_scope),
         REACHABILITY: (asset) => asset.reachability,
       });
     },

@@ -6,7 +6,14 @@ import { assetId, assetKind, number, optionalText, q, word } from './fields.ts';
 import { pageOf, paging, toPage } from './paging.ts';
 
 export const asset = view(
-  { id: number, kind: word, reachability: word, scope: word, effective_scope: word },
+  {
+    id: number,
+    kind: word,
+    reachability: word,
+    scope: word,
+    effective_scope: word,
+    kept_out: z.boolean().optional(),
+  },
   ['value', 'notes'],
 );
 const relatedHost = view({ kind: word, relation: word, asset_id: number.nullable() }, ['value']);
@@ -25,8 +32,7 @@ const reachability = z.enum(reachabilities).optional();
 export const assetTools = [
   tool({
     name: 'list_assets',
-    description:
-      'List domains, addresses, URLs, APIs and mobile apps. Test only where effective_scope is in_scope.',
+    description: 'List domains, addresses, URLs, APIs and mobile apps. Test only what check_scope allows.',
     routes: ['GET /pentests/{pentest_id}/assets'],
     input: {
       q,

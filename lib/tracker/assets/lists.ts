@@ -10,7 +10,8 @@ import {
 } from '../operations/lists.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import { visiblePentests } from '../operations/visibility.ts';
-import type { Asset, AssetQuery, OrgAsset, OrgAssetQuery } from './schemas.ts';
+import { flagKeptOut } from '../scope/kept-out.ts';
+import type { Asset, AssetQuery, ListedAsset, OrgAsset, OrgAssetQuery } from './schemas.ts';
 import { assetColumns } from './service.ts';
 import { possibleValues } from './values.ts';
 
@@ -53,11 +54,12 @@ function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<Selectio
   };
 }
 
-export function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<Asset>> {
-  return selectPage(sql, query, {
+export async function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<ListedAsset>> {
+  const page = await selectPage<Asset>(sql, query, {
     columns: assetColumns(sql),
     ...selection(sql, sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`, query),
   });
+  return { ...page, items: await flagKeptOut(sql, pentestId, page.items) };
 }
 
 export function listOrgAssets(sql: Sql, caller: Caller, query: OrgAssetQuery): Promise<Page<OrgAsset>> {

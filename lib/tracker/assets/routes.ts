@@ -11,6 +11,7 @@ import {
   assetInput,
   assetQuery,
   assetSchema,
+  listedAssetSchema,
   lookupQuery,
   orgAssetQuery,
   orgAssetSchema,
@@ -27,7 +28,7 @@ export const assetOperations = [
     summary: "List an engagement's assets",
     role: 'viewer',
     query: assetQuery,
-    reply: pageOf(assetSchema),
+    reply: pageOf(listedAssetSchema),
     handle: ({ sql, pentest, query }) => listAssets(sql, pentest.id, query),
   }),
   operation({

@@ -24,6 +24,16 @@ export const assetSchema = z
   .meta({ id: 'Asset' });
 export type Asset = z.output<typeof assetSchema>;
 
+export const keptOutField = {
+  kept_out: z
+    .literal(true)
+    .optional()
+    .describe('In scope by the markings, but an excluded name or alias keeps it out'),
+};
+
+export const listedAssetSchema = assetSchema.extend(keptOutField);
+export type ListedAsset = z.output<typeof listedAssetSchema>;
+
 /** What a row of an organization-wide list says of its engagement. */
 export const engagementFields = { pentest_code: z.string(), pentest_name: z.string() };
 

@@ -1,9 +1,9 @@
 import type { Sql } from '../../platform/db.ts';
-import type { AssetValue } from '../assets/values.ts';
+import { type AssetValue, tryAssetValue } from '../assets/values.ts';
 import { AddressSet } from './address-set.ts';
 import { parseRange } from './addresses.ts';
 import { type ClosedHosts, loadClosedHosts } from './closed-hosts.ts';
-import { scopeOf } from './decision.ts';
+import { type Scope, scopeOf } from './decision.ts';
 import { portsOf } from './sites.ts';
 import { storeTies, type Tie, tiesOf } from './ties.ts';
 
@@ -89,4 +89,21 @@ export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] =
 export async function rememberTies(sql: Sql, pentestId: number): Promise<void> {
   const { hosts } = await loadClosedHosts(sql, pentestId);
   await storeTies(sql, pentestId, await tiesOf(sql, pentestId, hosts));
+}
+
+/** Flags the rows that the markings put in scope, and that are kept out all the same. */
+export async function flagKeptOut<Row extends Pick<AssetValue, 'value'> & { effective_scope: Scope }>(
+  sql: Sql,
+  pentestId: number,
+  rows: Row[],
+): Promise<(Row & { kept_out?: true })[]> {
+  if (!rows.some((row) => row.effective_scope === 'in_scope')) return rows;
+  const { why } = await loadKeptOut(sql, pentestId);
+  const isKeptOut = (text: string): boolean => {
+    const value = tryAssetValue(text);
+    return Boolean(value && why(value));
+  };
+  return rows.map((row) =>
+    row.effective_scope === 'in_scope' && isKeptOut(row.value) ? { ...row, kept_out: true } : row,
+  );
 }

@@ -130,12 +130,19 @@ export async function markValues(
   sql: Sql,
   caller: Caller,
   pentestId: number,
-  { values, scope, kind }: BulkMarkInput,
+  { values, scope, kind, keep_exclusions }: BulkMarkInput,
 ): Promise<BulkMarked> {
   const typed = values.map((text, at) => ({ text, place: `values[${at}] ` }));
   const wanted = await readWanted(sql, pentestId, typed, scope, kind);
   return mark(
-    { sql, caller, pentestId, scope, isNamed: values.length === 1, result: nothingMarked() },
+    {
+      sql,
+      caller,
+      pentestId,
+      scope,
+      isNamed: values.length === 1 && !keep_exclusions,
+      result: nothingMarked(),
+    },
     wanted,
   );
 }

@@ -4,6 +4,7 @@ import type { Page } from '../operations/lists.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import { AddressSet } from './address-set.ts';
 import { addressText, parseRange } from './addresses.ts';
+import { flagKeptOut } from './kept-out.ts';
 import { attachNames, type Link, linksIn, MAX_MAP_NAMES } from './range-map.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
@@ -69,7 +70,7 @@ async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promis
     hosts,
     new Map(domains.map((row) => [row.value, { ...row, ports: [] }])),
   );
-  return [...hosts.values()];
+  return flagKeptOut(sql, pentestId, [...hosts.values()]);
 }
 
 function outermost(ranges: RangeRow[]): RangeRow[] {

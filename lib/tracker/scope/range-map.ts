@@ -1,6 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../assets/values.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
+import { flagKeptOut } from './kept-out.ts';
 import { decideScope } from './load.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import { rangeTree } from './range-tree.ts';
@@ -92,5 +93,6 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
   for (const { id, host, port, protocol, state, service } of ports)
     (addresses.get(host) ?? domains.get(host))?.ports.push({ id, port, protocol, state, service });
   const names = await attachNames(sql, pentestId, links, addresses, domains);
-  return { ...rangeTree(await toRanges(sql, ranges), [...addresses.values()]), names, truncated };
+  const flagged = await flagKeptOut(sql, pentestId, [...addresses.values()]);
+  return { ...rangeTree(await toRanges(sql, ranges), flagged), names, truncated };
 }

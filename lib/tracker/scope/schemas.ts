@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { locatorFields } from '../assets/locate.ts';
-import { assetSchema } from '../assets/schemas.ts';
+import { assetSchema, keptOutField } from '../assets/schemas.ts';
 import { canonicalAddress, MAX_VALUE_BYTES } from '../assets/values.ts';
 import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
@@ -87,6 +87,7 @@ export type MarkInput = z.output<typeof markInput>;
 export const bulkMarkInput = z.strictObject({
   values: z.array(text(MAX_VALUE_BYTES)).min(1).max(MAX_LIST_VALUES),
   ...marking,
+  keep_exclusions: z.boolean().optional().describe('Pass an exclusion over even if it is the only value'),
 });
 export type BulkMarkInput = z.output<typeof bulkMarkInput>;
 
@@ -132,7 +133,7 @@ export type MapName = z.output<typeof mapName>;
 
 const mapHost = assetSchema
   .pick({ id: true, value: true, reachability: true, scope: true, effective_scope: true })
-  .extend({ ports: z.array(mapPort) });
+  .extend({ ...keptOutField, ports: z.array(mapPort) });
 export type MapHost = z.output<typeof mapHost>;
 
 const mapAddress = mapHost.extend({ names: z.array(mapName) }).meta({ id: 'MapAddress' });

@@ -126,18 +126,28 @@ describe('an excluded name', () => {
     expect((await rig.owner.get(`${made.path}/scope/targets`)).exclusions).toEqual(['192.0.2.3']);
   });
 
-  test.each(['db01.example.invalid', 'DB01', 'sql1'])('keeps out the host that Nessus calls %s', async (name) => {
-    const { path, mark, allows } = await engagement();
-    await mark(name, 'out_of_scope');
-    const tags = { 'host-ip': '192.0.2.3', 'host-fqdn': 'db01.example.invalid', 'netbios-name': 'SQL1', hostname: 'db01' };
-    const report = `<NessusClientData_v2><Report><ReportHost name="192.0.2.3"><HostProperties>
-      ${Object.entries(tags).map(([tag, value]) => `<tag name="${tag}">${value}</tag>`).join('')}</HostProperties>
+  test.each(['db01.example.invalid', 'DB01', 'sql1'])(
+    'keeps out the host that Nessus calls %s',
+    async (name) => {
+      const { path, mark, allows } = await engagement();
+      await mark(name, 'out_of_scope');
+      const tags = {
+        'host-ip': '192.0.2.3',
+        'host-fqdn': 'db01.example.invalid',
+        'netbios-name': 'SQL1',
+        hostname: 'db01',
+      };
+      const report = `<NessusClientData_v2><Report><ReportHost name="192.0.2.3"><HostProperties>
+      ${Object.entries(tags)
+        .map(([tag, value]) => `<tag name="${tag}">${value}</tag>`)
+        .join('')}</HostProperties>
       <ReportItem port="5432" protocol="tcp" severity="3" pluginID="1" pluginName="Old release"/>
       </ReportHost></Report></NessusClientData_v2>`;
-    await rig.owner.post(`${path}/ingest`, report);
-    expect(await allows('192.0.2.3')).toBe(false);
-    expect((await rig.owner.get(`${path}/occurrences`)).items).toMatchObject([{ out_of_scope: true }]);
-  });
+      await rig.owner.post(`${path}/ingest`, report);
+      expect(await allows('192.0.2.3')).toBe(false);
+      expect((await rig.owner.get(`${path}/occurrences`)).items).toMatchObject([{ out_of_scope: true }]);
+    },
+  );
 
   test('keeps out what it resolves to when a task starts', async () => {
     const { path, bulk, mark, launch } = await engagement();
@@ -154,6 +164,10 @@ describe('an excluded name', () => {
     await mark('*.example.invalid', 'out_of_scope');
     expect((await report('192.0.2.3', NAME)).warnings.join()).toContain(`192.0.2.3 is an address of ${NAME}`);
     await report('192.0.2.4', NAME);
+    expect((await rig.owner.get(`${path}/assets?kind=ip`)).items).toMatchObject([
+      { kept_out: true },
+      { kept_out: true },
+    ]);
     const applied = await rig.owner.post(`${path}/ip-ranges/apply`, {
       cidr: '192.0.2.0/29',
       scope: 'in_scope',

@@ -3,13 +3,15 @@ import { canonicalAddress, tryAssetValue } from '../../assets/values.ts';
 import { loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Tie } from '../../scope/ties.ts';
 
-/** Gives a name's addresses. No port scanner is left to resolve a name itself. */
-export type Resolve = (name: string) => Promise<string[]>;
+/** Gives a name's addresses, or nothing if it gave up. No port scanner is left to resolve a name itself. */
+export type Resolve = (name: string) => Promise<string[] | undefined>;
 
 const LOOK_UPS_AT_ONCE = 16;
 /** A longer list is not looked up again for each of a scan's thousands of tasks. */
 const FEW_NAMES = 50;
-const REMEMBERED_MS = 5 * 60_000;
+const REMEMBERED_MS = 60 * 60_000;
+/** How long a request waits for look-ups. A task waits for all of them. */
+const PATIENCE_MS = 5000;
 
 const recent = new Map<string, { at: number; addresses: string[] }>();
 
@@ -17,9 +19,9 @@ async function addressesOf(name: string, resolve: Resolve, mayRemember: boolean)
   const known = mayRemember && recent.get(name);
   if (known) return known.addresses;
   // A link-local address may come with its zone.
-  const addresses = (await resolve(name)).map((address) => canonicalAddress(address.replace(/%.*/, '')));
-  if (mayRemember) recent.set(name, { at: performance.now(), addresses });
-  return addresses;
+  const addresses = (await resolve(name))?.map((address) => canonicalAddress(address.replace(/%.*/, '')));
+  if (mayRemember && addresses) recent.set(name, { at: performance.now(), addresses });
+  return addresses ?? [];
 }
 
 export async function lookUp(hosts: string[], resolve: Resolve): Promise<Tie[]> {
@@ -39,4 +41,28 @@ export async function lookUp(hosts: string[], resolve: Resolve): Promise<Tie[]> 
 /** The present addresses of the excluded names, and of the hosts of excluded sites. */
 export async function lookUpExcluded(sql: Sql, pentestId: number, resolve: Resolve): Promise<Tie[]> {
   return lookUp((await loadClosedHosts(sql, pentestId)).hosts, resolve);
+}
+
+export interface HurriedResolver {
+  resolve: Resolve;
+  /** A sentence, if any name was given up on. */
+  notes(): string[];
+}
+
+/** For a request: gives no address once its time is up. */
+export function hurried(resolve: Resolve): HurriedResolver {
+  const deadline = AbortSignal.timeout(PATIENCE_MS);
+  const timeUp = new Promise<undefined>((done) => deadline.addEventListener('abort', () => done(undefined)));
+  let missed = 0;
+  return {
+    async resolve(name) {
+      const addresses = deadline.aborted ? undefined : await Promise.race([resolve(name), timeUp]);
+      if (!addresses) missed++;
+      return addresses;
+    },
+    notes: () =>
+      missed > 0
+        ? [`Names that were not looked up in time, of which only known addresses count: ${missed}`]
+        : [],
+  };
 }

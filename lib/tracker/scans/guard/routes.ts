@@ -2,12 +2,12 @@ import type { TrackerHost } from '../../host.ts';
 import { operation } from '../../operations/definition.ts';
 import { checkValue } from './check.ts';
 import { targetLists } from './lists.ts';
-import { lookUpExcluded, type Resolve } from './look-ups.ts';
+import { type HurriedResolver, hurried, lookUpExcluded } from './look-ups.ts';
 import { checkQuery, targetListsSchema, verdictSchema } from './schemas.ts';
 
 /** A host that runs no scans has no resolver, and goes by what the engagement knows. */
-function resolverOf({ tools }: Pick<TrackerHost, 'tools'>): Resolve {
-  return async (name) => (await tools?.resolve(name)) ?? [];
+function resolverOf({ tools }: Pick<TrackerHost, 'tools'>): HurriedResolver {
+  return hurried(async (name) => (await tools?.resolve(name)) ?? []);
 }
 
 export const guardOperations = [
@@ -17,15 +17,21 @@ export const guardOperations = [
     role: 'viewer',
     query: checkQuery,
     reply: verdictSchema,
-    handle: ({ sql, host, pentest, query }) =>
-      checkValue(sql, host.settings, pentest, query, resolverOf(host)),
+    async handle({ sql, host, pentest, query }) {
+      const { resolve, notes } = resolverOf(host);
+      const verdict = await checkValue(sql, host.settings, pentest, query, resolve);
+      return { ...verdict, notes: [...notes(), ...verdict.notes] };
+    },
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/scope/targets',
     summary: 'List what a scanner may be aimed at, and what it must keep out of',
     role: 'viewer',
     reply: targetListsSchema,
-    handle: async ({ sql, host, pentest }) =>
-      targetLists(sql, pentest, await lookUpExcluded(sql, pentest.id, resolverOf(host))),
+    async handle({ sql, host, pentest }) {
+      const { resolve, notes } = resolverOf(host);
+      const lists = await targetLists(sql, pentest, await lookUpExcluded(sql, pentest.id, resolve));
+      return { ...lists, kept_out: [...notes(), ...lists.kept_out] };
+    },
   }),
 ];

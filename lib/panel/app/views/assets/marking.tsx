@@ -16,9 +16,7 @@ export async function markAssets(
 ): Promise<PassedOver> {
   const passedOver: PassedOver = [];
   for (const [kind, ofKind] of groupBy(assets, (asset) => asset.kind)) {
-    const values = ofKind.map(({ value }) => value);
-    // A call with a single value would lift its exclusion.
-    const body = { kind, scope, values: values.length === 1 ? [...values, ...values] : values };
+    const body = { kind, scope, values: ofKind.map(({ value }) => value), keep_exclusions: true };
     const { passed_over } = await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', {
       pentest_id,
       body,

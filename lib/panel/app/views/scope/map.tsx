@@ -21,7 +21,7 @@ function firstOf(words: string[], count: number): string {
   return words.slice(0, count).join(', ') + (words.length > count ? ', …' : '');
 }
 
-function HostRow({ id, value, names, ports, scope, effective_scope }: Host): JSX.Element {
+function HostRow({ id, value, names, ports, scope, effective_scope, kept_out }: Host): JSX.Element {
   return (
     <li class="scope-node">
       <span class="grow">
@@ -41,7 +41,7 @@ function HostRow({ id, value, names, ports, scope, effective_scope }: Host): JSX
           )}
         </small>
       </span>
-      <AssetScope scope={scope} effective_scope={effective_scope} />
+      <AssetScope scope={scope} effective_scope={effective_scope} kept_out={kept_out} />
     </li>
   );
 }

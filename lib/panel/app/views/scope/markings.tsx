@@ -19,7 +19,8 @@ export function RangeScope({ scope, effective_scope }: Marked): JSX.Element {
 }
 
 /** An undecided asset takes its scope from other markings, which overrules nothing. */
-export function AssetScope({ scope, effective_scope }: Marked): JSX.Element {
+export function AssetScope({ scope, effective_scope, kept_out }: Marked & { kept_out?: true }): JSX.Element {
+  if (kept_out) return <Badge tone="bad">Kept out</Badge>;
   return (
     <RangeScope scope={scope === 'undecided' ? effective_scope : scope} effective_scope={effective_scope} />
   );
