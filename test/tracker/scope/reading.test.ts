@@ -157,13 +157,56 @@ describe('any text', () => {
       'Scope of 2026\n\nIn scope;Out of scope;Note\n192.0.2.0/24;;"DMZ; old"\n;192.0.2.1;\n',
     );
     expect(list.columns).toEqual([
-      { number: 1, heading: 'In scope' },
-      { number: 2, heading: 'Out of scope' },
+      { table: 4, number: 1, heading: 'In scope' },
+      { table: 4, number: 2, heading: 'Out of scope' },
     ]);
     expect(list.entries).toMatchObject([
       { line: 4, column: 1, label: 'DMZ; old' },
       { line: 5, column: 2 },
     ]);
+  });
+
+  const placed = (text) =>
+    readScopeList(text).entries.map(({ table, column, text: value }) => `${table}:${column} ${value}`);
+
+  test('an empty cell between spaces moves no value into another column', () => {
+    const text =
+      'In scope          Out of scope\n192.0.2.0/29      192.0.2.3\n                  192.0.2.4\n       192.0.2.5';
+    expect(placed(text)).toEqual([
+      '2:1 192.0.2.0/29',
+      '2:2 192.0.2.3',
+      '2:2 192.0.2.4',
+      '2:undefined 192.0.2.5',
+    ]);
+    expect(() => taken(text, { column: '1' })).toThrow('line 4: it is not clear in which column');
+    expect(placed('Site    In      Out\nPlant           a.example')).toEqual(['2:3 a.example']);
+  });
+
+  test('a line of words starts another table', () => {
+    expect(
+      placed('In\tOut\n192.0.2.0/24\t192.0.2.5\nOut\tIn\na.example\nNot this: b.example\nc.example'),
+    ).toEqual([...['2:1 192.0.2.0/24', '2:2 192.0.2.5', '4:1 a.example', '5:1 b.example', '6:1 c.example']]);
+  });
+
+  test('two rising addresses are pointed out, and are a range only when a person says so', () => {
+    const text = 'Name,Start IP,End IP\nPlant,192.0.2.20,192.0.2.30';
+    expect(readScopeList(text).entries[0].warning).toBe(
+      'If this line means a range, it is 192.0.2.20-192.0.2.30',
+    );
+    expect(() => taken(text)).toThrow('ends of ranges with --column 2-3');
+    expect(taken(text, { column: '2-3' })).toEqual(['192.0.2.20-192.0.2.30']);
+  });
+
+  test.each([
+    ['Server #1 192.0.2.10', ['192.0.2.10']],
+    ['# 192.0.2.10', ['192.0.2.10']],
+    ['Skip 192.0.2.20, 21 and 22 please', ['192.0.2.20-192.0.2.22']],
+    ['192.0.2.20 -> 192.0.2.29', ['192.0.2.20-192.0.2.29']],
+    ['192.0.2.20, 21, 22', [expect.stringContaining('can be a list of addresses')]],
+    ['192.0.2.20 & .21', [expect.stringContaining('can be a list of addresses')]],
+    ['192.0.2.0 0.0.0.255', [expect.stringContaining('is not a netmask')]],
+  ])('no address of %s is lost', (text, values) => {
+    expect(found(text)).toEqual(values);
   });
 
   test.each([
@@ -257,6 +300,7 @@ describe('a list for a program that cannot ask', () => {
     ['192.0.2.1\nintranet', "if it is a host's name"],
     ['192.0.2.1,22\n192.0.2.2,443', 'can be a list of addresses'],
     ['192.0.2.1,22\n192.0.2.2,80', 'can be a list of addresses'],
+    ['192.0.2.1\nTicket #4411: leave out 192.0.2.9', 'is prose'],
     [fixture('scope-host-port.txt'), 'line 1: "192.0.2.5:8443" names one port'],
     ['# nothing\n', 'holds no values'],
   ])('%j is refused', (text, cause) => {

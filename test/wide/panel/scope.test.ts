@@ -229,3 +229,26 @@ test('a file in a new folder is downloaded and deleted', async () => {
   await press(page.getByRole('dialog'), 'Delete');
   await page.getByText('This folder is empty').waitFor();
 });
+
+test('a choice for a column or heading takes no value that only seems to stand there', async () => {
+  const { page, path } = await paste(
+    'In scope        Out of scope\n192.0.2.0/29    a.invalid\n                192.0.2.4\nNot 192.0.2.5\n192.0.2.6',
+  );
+  await press(page, 'In: column 1');
+  await press(page, 'Out: column 2');
+  await page.getByText('1 in, 2 out, 0 left, 2 undecided').waitFor();
+  await press(page, 'Out: all undecided');
+  await confirm(page);
+  expect((await owner.get(`${path}/scope/targets`)).exclusions).toEqual(['192.0.2.4/31', '192.0.2.6']);
+});
+
+test('first and last addresses become a range when the person says so', async () => {
+  const { page, path } = await paste('Name\tStart IP\tEnd IP\nPlant\t192.0.2.20\t192.0.2.30');
+  await page.getByText('it is 192.0.2.20-192.0.2.30').first().waitFor();
+  await page.getByLabel('the ends of a range').check();
+  await press(page, 'Out: all undecided');
+  await confirm(page);
+  expect((await owner.get(`${path}/ip-ranges`)).items).toMatchObject([
+    { cidr: '192.0.2.20-192.0.2.30', label: 'Plant' },
+  ]);
+});

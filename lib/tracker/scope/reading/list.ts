@@ -1,16 +1,19 @@
 import { quote, Refusal } from '../../../http/errors.ts';
-import { type AssetKind, tryAssetValue } from '../../assets/values.ts';
-import { prefixOfMask } from '../addresses.ts';
+import type { AssetKind } from '../../assets/values.ts';
+import { addressText, parseRange } from '../addresses.ts';
 import { MAX_LIST_VALUES } from './limits.ts';
-import { readRows, unmasked } from './rows.ts';
+import { readRows } from './rows.ts';
+import { readTables, type Table, type TableRow } from './tables.ts';
 import { readScopeValue } from './value.ts';
-import { readWords, type Words } from './words.ts';
+import { readWords } from './words.ts';
 
 /** Something in a list that looks like a value. Nothing says whether it is in or out of scope. */
 export interface Entry {
   line: number;
-  /** Counted from 1. */
-  column: number;
+  /** Counted from 1. Absent where the layout does not tell. */
+  column?: number;
+  /** The first line of the rows whose columns mean the same as its own. */
+  table: number;
   /** What to send to the server. */
   text: string;
   kind?: AssetKind | 'range';
@@ -21,6 +24,9 @@ export interface Entry {
   warning?: string;
   /** It shares its cell with words. */
   inProse: boolean;
+  inComment?: true;
+  /** It is one of two on its line that can be the ends of a range. */
+  isPaired?: true;
   /** The other cells of its row, if it is the row's one value. */
   label?: string;
 }
@@ -28,12 +34,13 @@ export interface Entry {
 /** Text that holds no value. */
 export interface Skipped {
   line: number;
-  /** Absent for a comment. */
   column?: number;
+  inComment?: true;
   text: string;
 }
 
 export interface Column {
+  table: number;
   number: number;
   heading?: string;
 }
@@ -53,9 +60,9 @@ export interface ListOptions {
   kind?: AssetKind | undefined;
   /** A line of one word is a host's name, and no heading. For a caller that checks each against what exists. */
   wordsAreNames?: boolean;
+  /** Two rising addresses on a line are the ends of a range. */
+  pairsAreRanges?: boolean;
 }
-
-export const ONE_WORD = /^[\p{L}\p{N}_-]+$/u;
 
 export function readEntry(
   text: string,
@@ -74,84 +81,84 @@ export function readEntry(
   }
 }
 
-/** A netmask or prefix length in a column of its own belongs to the address before it. */
-function joinMasks(cells: string[]): string[] {
-  const joined = [...cells];
-  for (const [at, cell] of cells.entries()) {
-    const isMask = /^\/\d+$/.test(cell) || (cell.startsWith('255.') && prefixOfMask(cell) !== undefined);
-    if (isMask && tryAssetValue(cells[at - 1] ?? '', 'ip'))
-      joined.splice(at - 1, 2, `${cells[at - 1]}/${cell.replace('/', '')}`, '');
-  }
-  return joined;
-}
-
-/** Text without separators may still be laid out in columns, with spaces. */
-function cellsOf(cells: string[], { kind, wordsAreNames }: ListOptions): Words[] {
-  // An app's name can be any text.
-  if (kind === 'mobile') return cells.map((cell) => ({ values: cell ? [cell] : [], rest: '' }));
-  const [only = ''] = cells;
-  if (cells.length > 1 || only.includes('\n')) return joinMasks(cells).map(readWords);
-  if (wordsAreNames && ONE_WORD.test(only)) return [{ values: [only], rest: '' }];
-  const whole = readWords(only);
-  if (!whole.rest) return whole.values.map((value) => ({ values: [value], rest: '' }));
-  return joinMasks(only.split(/ {2,}/)).map(readWords);
-}
-
 function unclearList(text: string): Pick<Entry, 'values' | 'problem'> {
   const problem = `${quote(text)} can be a list of addresses, as in nmap, or an address and a column; put the list in double quotes, or give the columns a heading`;
   return { values: [], problem };
 }
 
+/** Such as the columns "Start IP" and "End IP". Whether they are a range is for a person to say. */
+function withPair(entries: Entry[], { pairsAreRanges }: ListOptions): Entry[] {
+  const [low, high] = entries;
+  if (!low || !high || entries.length > 2 || low.kind !== high.kind || !/^(ip|range)$/.test(low.kind ?? ''))
+    return entries;
+  const [from, to] = [parseRange(low.values[0] as string), parseRange(high.values.at(-1) as string)];
+  const gap = to.first - from.last;
+  if (gap < 1n || gap > 2n ** 32n) return entries;
+  const text = `${addressText(from.first)}-${addressText(to.last)}`;
+  if (pairsAreRanges) return [{ ...low, text, ...readEntry(text), isPaired: true }];
+  const warning = gap > 1n ? `If this line means a range, it is ${text}` : undefined;
+  return warning
+    ? entries.map((entry) => ({ ...entry, warning: entry.warning ?? warning, isPaired: true }))
+    : entries;
+}
+
+function entriesOf({ line, cells }: TableRow, table: number, options: ListOptions): Entry[] {
+  const found = cells.flatMap(({ values, rest, column, isUnclear }) =>
+    values.map((text): Entry => {
+      const read = isUnclear ? unclearList(text) : readEntry(text, options.kind);
+      return { line, column, table, text, ...read, inProse: rest !== '' };
+    }),
+  );
+  const entries = withPair(found, options);
+  const others = cells.flatMap(({ values, rest }) => (values.length === 0 && rest) || []);
+  const label = others
+    .join(', ')
+    .slice(0, 300)
+    .replace(/\p{Surrogate}$/u, '');
+  return entries.length === 1 && label ? entries.map((entry) => ({ ...entry, label })) : entries;
+}
+
+function columnsOf({ heading }: Table, entries: Entry[]): Column[] {
+  const titles = heading && heading.cells.length > 1 ? heading.cells : [];
+  const firsts = new Map(entries.toReversed().map((entry) => [entry.column, entry]));
+  return [...firsts.values()]
+    .flatMap(({ column: number, table }) =>
+      number ? { table, number, heading: titles[number - 1]?.rest || undefined } : [],
+    )
+    .sort((a, b) => a.number - b.number);
+}
+
 /** Finds the values in any text or CSV: a plain list, a table or an e-mail. */
 export function readScopeList(text: string, options: ListOptions = {}): ScopeList {
   const { rows, lines, comments } = readRows(text);
-  const list: ScopeList = { entries: [], skipped: [...comments], columns: [], lines };
-  const headings = new Map<number, string | undefined>();
-  let heading: Words[] = [];
+  const list: ScopeList = { entries: [], skipped: [], columns: [], lines };
   let firstBullet: string | undefined;
   let count = 0;
-
-  for (const row of rows) {
-    const { line, bullet } = row;
-    const { cells: texts, unclear } = unmasked(row, heading.length);
-    const cells = cellsOf(texts, options);
-    const found = cells.flatMap(({ values }) => values).length;
-    const others = cells.filter(({ values, rest }) => values.length === 0 && rest);
-    if (found === 0 && others.length > 0) heading = cells;
-    if (found > 0) firstBullet ??= bullet;
-    if (found > 0 && bullet !== firstBullet) list.otherBulletAt ??= line;
-    const label =
-      found === 1
-        ? others
-            .map(({ rest }) => rest)
-            .join(', ')
-            .slice(0, 300)
-            .replace(/\p{Surrogate}$/u, '')
-        : '';
-
-    for (const [at, { values, rest }] of cells.entries()) {
-      const column = at + 1;
-      if (rest) list.skipped.push({ line, column, text: rest });
-      if (values.length > 0 && !headings.has(column))
-        headings.set(column, heading.length > 1 ? heading[at]?.rest || undefined : undefined);
-      for (const value of values) {
-        const entry = {
-          line,
-          column,
-          text: value,
-          ...(unclear.includes(value) ? unclearList(value) : readEntry(value, options.kind)),
-          inProse: rest !== '',
-        };
-        count += entry.values.length || 1;
-        if (count > MAX_LIST_VALUES)
-          throw new Refusal('invalid', `The list has more than ${MAX_LIST_VALUES} values; give it in parts`);
-        list.entries.push(label ? { ...entry, label } : entry);
-      }
-    }
+  function add(entry: Entry): void {
+    count += entry.values.length || 1;
+    if (count > MAX_LIST_VALUES)
+      throw new Refusal('invalid', `The list has more than ${MAX_LIST_VALUES} values; give it in parts`);
+    list.entries.push(entry);
   }
+
+  for (const table of readTables(rows, options)) {
+    const start = list.entries.length;
+    for (const { line, cells } of table.heading ? [table.heading, ...table.rows] : table.rows)
+      for (const [at, { rest, column = at + 1 }] of cells.entries())
+        if (rest) list.skipped.push({ line, column, text: rest });
+    for (const row of table.rows) {
+      firstBullet ??= row.bullet;
+      if (row.bullet !== firstBullet) list.otherBulletAt ??= row.line;
+      entriesOf(row, table.rows[0]?.line ?? 0, options).forEach(add);
+    }
+    list.columns.push(...columnsOf(table, list.entries.slice(start)));
+  }
+  for (const { line, text: comment } of comments) {
+    list.skipped.push({ line, text: comment, inComment: true });
+    for (const value of readWords(comment.replace(/^#+/, '')).values)
+      add({ line, table: line, text: value, ...readEntry(value), inProse: true, inComment: true });
+  }
+  list.entries.sort((a, b) => a.line - b.line);
   list.skipped.sort((a, b) => a.line - b.line);
-  list.columns = [...headings]
-    .map(([number, title]) => ({ number, heading: title }))
-    .sort((a, b) => a.number - b.number);
   return list;
 }

@@ -3,11 +3,11 @@ import {
   type Column,
   type Entry,
   type ListOptions,
-  ONE_WORD,
   readScopeList,
   type ScopeList,
   type Skipped,
 } from './list.ts';
+import { ONE_WORD } from './words.ts';
 
 const SENTENCE = /^(\S+ ){2,}\S*[.!?]$|^(\S+ ){8}/;
 /** One word with a digit, such as dc01, is more likely a host than a heading. */
@@ -31,20 +31,31 @@ function atLine(line: number, message: string): Refusal {
   return new Refusal('invalid', `line ${line}: ${message}`);
 }
 
-function chosenColumn({ columns, entries }: ScopeList, { column, columnOption }: Choice): number {
+/** `2-3` names two columns that hold the ends of ranges. */
+const TWO_COLUMNS = /^(\d+)-\d+$/;
+
+function chosenColumn(columns: Column[], entries: Entry[], { column, columnOption }: Choice): number {
+  const wanted = column?.trim().toLowerCase().replace(TWO_COLUMNS, '$1');
   const isChosen = ({ number, heading }: Column): boolean =>
-    [String(number), heading?.toLowerCase()].includes(column?.trim().toLowerCase());
-  const candidates = column ? columns.filter(isChosen) : columns;
-  if (candidates.length === 1) return (candidates[0] as Column).number;
-  const shown = columns.slice(0, 10).map(({ number, heading }) => {
-    const first = entries.find((entry) => entry.column === number) as Entry;
-    return `${number} (${quote(heading ?? first.text)})`;
+    [String(number), heading?.toLowerCase()].includes(wanted);
+  const [number, another] = new Set((column ? columns.filter(isChosen) : columns).map((each) => each.number));
+  if (number && !another) return number;
+  const distinct = [...new Map(columns.toReversed().map((each) => [each.number, each])).values()].sort(
+    (a, b) => a.number - b.number,
+  );
+  const shown = distinct.slice(0, 10).map(({ number: at, heading }) => {
+    const first = entries.find((entry) => entry.column === at) as Entry;
+    return `${at} (${quote(heading ?? first.text)})`;
   });
+  const [low, high] = entries.filter(({ isPaired }) => isPaired);
+  const orEnds = high
+    ? `, or take two as the ends of ranges with ${columnOption} ${low?.column}-${high.column}`
+    : '';
   throw new Refusal(
     'invalid',
     column
       ? `${columnOption} ${quote(column)} names no one column with values; they are in ${shown.join(', ')}`
-      : `values stand in more than one column: ${shown.join(', ')}; pick one with ${columnOption}`,
+      : `values stand in more than one column: ${shown.join(', ')}; pick one with ${columnOption}${orEnds}`,
   );
 }
 
@@ -56,13 +67,18 @@ function refuseProse(lines: string[], line: number): never {
 }
 
 /** Headings may stand above the values. Further down, text could start a part that means the opposite. */
-function refuseLooseText({ entries, skipped, lines }: ScopeList, taken: Entry[], column: number): void {
+function refuseLooseText(
+  { skipped, lines }: ScopeList,
+  entries: Entry[],
+  taken: Entry[],
+  column: number,
+): void {
   const firstLine = (entries[0] as Entry).line;
   const withValues = new Set(entries.map(({ line }) => line));
   const takenLines = new Set(taken.map(({ line }) => line));
-  for (const { line, text, column: at } of skipped) {
+  for (const { line, text, column: at, inComment } of skipped) {
     const isBesideValue = at !== column && withValues.has(line);
-    if (at === undefined || isBesideValue || !/[\p{L}\p{N}]/u.test(text)) continue;
+    if (inComment || isBesideValue || !/[\p{L}\p{N}]/u.test(text)) continue;
     if (takenLines.has(line) || SENTENCE.test(text)) refuseProse(lines, line);
     if (line < firstLine && !(at === column && HOST_LIKE.test(text))) continue;
     const hint = ONE_WORD.test(text) ? "; if it is a host's name, give it as a value by itself" : '';
@@ -75,8 +91,9 @@ function refuseLooseText({ entries, skipped, lines }: ScopeList, taken: Entry[],
 
 /** For a program that cannot ask: the values of a list that is all on one side, or a refusal. */
 export function readOneSide(text: string, choice: Choice): OneSide {
-  const list = readScopeList(text, choice);
-  const { entries, skipped, lines, otherBulletAt } = list;
+  const list = readScopeList(text, { ...choice, pairsAreRanges: TWO_COLUMNS.test(choice.column ?? '') });
+  const { columns, skipped, lines, otherBulletAt } = list;
+  const entries = list.entries.filter(({ inComment }) => !inComment);
   if (entries.length === 0) {
     const word = skipped.find((each) => each.column && ONE_WORD.test(each.text));
     const hint = word ? `; if ${quote(word.text)} is a host's name, give it as a value by itself` : '';
@@ -84,13 +101,19 @@ export function readOneSide(text: string, choice: Choice): OneSide {
   }
   const prose = !choice.column && entries.find(({ inProse, column }) => inProse && column === 1);
   if (prose) refuseProse(lines, prose.line);
-  const column = chosenColumn(list, choice);
+  const stray = entries.find((entry) => !entry.column);
+  if (stray)
+    throw atLine(
+      stray.line,
+      `it is not clear in which column ${quote(stray.text)} stands; save the table as CSV`,
+    );
+  const column = chosenColumn(columns, entries, choice);
   const taken = entries.filter((entry) => entry.column === column);
   for (const { line, inProse, problem } of taken) {
     if (inProse) refuseProse(lines, line);
     if (problem) throw atLine(line, problem);
   }
-  refuseLooseText(list, taken, column);
+  refuseLooseText(list, entries, taken, column);
   if (otherBulletAt)
     throw atLine(
       otherBulletAt,

@@ -1,24 +1,22 @@
 import { CsvError, type Info, parse } from 'csv-parse/browser/esm/sync';
 import { Refusal } from '../../../http/errors.ts';
 import { MAX_LINE_LENGTH, MAX_LINES, MAX_LIST_BYTES } from './limits.ts';
+import { areAddressAndNumber, maskOctetLists } from './octet-lists.ts';
+import { ONE_WORD, readWords } from './words.ts';
 
 /** Of those that most lines have, the first wins. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const BULLET = /^(?:[-+*•◦▪▫■●○‣⁃·\uf0a7\uf0b7]|\(?\d{1,4}[.)])[ \t]+/;
 
-const OCTET_LIST = /(?<![\w.*"-])[\d*-]+\.(?:[\d*,-]+\.){2}[\d*-]+(?:,[\d-]+)*(?![\w-]|\.\d)/g;
-const MASK = '\ue000';
-const ENDS_IN_LIST = /^[\d*.\ue000-]+\ue000[\d-]+$/;
-const LAST_MASKS = /\ue000(?!.*\.)/;
-
 export interface Row {
   line: number;
-  /** Read them with `unmasked`. */
+  /** With their octet lists masked. */
   cells: string[];
   /** The sign before it, with 1 for any number. */
   bullet: string;
-  /** Commas part the columns of its table. */
-  mayBeColumns: boolean;
+  /** Where its first cell starts. */
+  indent: number;
+  commasPartColumns: boolean;
 }
 
 export interface Rows {
@@ -42,35 +40,12 @@ function plainLine(line: string): string {
     .replace(/\bhxxp/gi, 'http');
 }
 
-/** Hides the commas of nmap's lists from the CSV parser. Not in the first octet: `7,192.0.2.1` is a numbered row. */
-function maskOctetLists(line: string): string {
-  return line.replace(OCTET_LIST, (list) =>
-    /\d{4}|[3-9]\d\d|2[6-9]\d|25[6-9]/.test(list) ? list : list.replaceAll(',', MASK),
-  );
-}
-
-/** `192.0.2.1,22` is one of nmap's lists, or an address and a column. Only a heading tells. */
-export function unmasked(
-  { cells, mayBeColumns }: Row,
-  headings: number,
-): { cells: string[]; unclear: string[] } {
-  const restore = (cell: string): string => cell.replaceAll(MASK, ',');
-  const unclear = mayBeColumns ? cells.filter((cell) => ENDS_IN_LIST.test(cell)) : [];
-  if (headings <= cells.length) return { cells: cells.map(restore), unclear: unclear.map(restore) };
-  return {
-    cells: cells.flatMap((cell) => (unclear.includes(cell) ? cell.split(LAST_MASKS) : cell)).map(restore),
-    unclear: [],
-  };
-}
-
 /** A separator inside a URL's query or parameters shows nothing. */
 function separatorOf(lines: string[]): string | undefined {
   const telling = lines.map((line) =>
     line.replace(/"[^"]*"/g, '').replace(/(:\/\/[^\s,;|?]*)(?:\?|;[\w.-]+=)\S*/g, '$1'),
   );
-  // Lines that are all like `192.0.2.1,22` look more like a table than like nmap's lists.
-  const filled = lines.filter(Boolean);
-  if (filled.length > 1 && filled.every((line) => /^[\d.]+\ue000\d+$/.test(line))) return ',';
+  if (areAddressAndNumber(lines.filter(Boolean))) return ',';
   const counts = SEPARATORS.map((sign) => telling.filter((line) => line.includes(sign)).length);
   const most = Math.max(...counts);
   return most > 0 ? SEPARATORS[counts.indexOf(most)] : undefined;
@@ -108,19 +83,28 @@ function splitLines(text: string): string[] {
   return lines;
 }
 
+/** At the start of a line, or after values. `#,Host` heads a numbered table, and `Server #1` is text. */
+function commentStart(line: string): number {
+  const start = line.replace(/"[^"]*"/g, (cell) => '_'.repeat(cell.length)).search(/(?<=^|\s)#(?![,;\t])/);
+  if (start < 0) return start;
+  const before = line.slice(0, start).replace(BULLET, '').trim();
+  return !readWords(before).rest || (ONE_WORD.test(before) && line[start + 1] === ' ') ? start : -1;
+}
+
 /** Takes any text as a table. Without a separator it has one column. */
 export function readRows(text: string): Rows {
   const lines = splitLines(text);
   const comments: Rows['comments'] = [];
   const bullets: string[] = [];
+  const indents: number[] = [];
   const bare = lines.map((source, at) => {
     const line = plainLine(source);
-    // `#,Host` heads a numbered table, and `"Room #2"` is a cell.
-    const start = line.replace(/"[^"]*"/g, (cell) => '_'.repeat(cell.length)).search(/(?<=^|[ ])#(?![,;\t])/);
+    const start = commentStart(line);
     if (start >= 0 && /[^#\s]/.test(line.slice(start)))
       comments.push({ line: at + 1, text: line.slice(start).trim() });
     const content = (start >= 0 ? line.slice(0, start) : line).replace(/^[ >]+/, '');
     const bullet = BULLET.exec(content)?.[0] ?? '';
+    indents.push(line.length - line.replace(/^[ >]+/, '').length + bullet.length);
     bullets.push(bullet.trim().replace(/\d+/, '1'));
     return maskOctetLists(content.slice(bullet.length).trimEnd().replace(/[,;]$/, ''));
   });
@@ -132,7 +116,8 @@ export function readRows(text: string): Rows {
       line,
       cells: record.map((cell) => cell.trim()),
       bullet: bullets[line - 1] ?? '',
-      mayBeColumns: separator === ',',
+      indent: indents[line - 1] ?? 0,
+      commasPartColumns: separator === ',',
     };
   });
   return { rows, lines, comments };

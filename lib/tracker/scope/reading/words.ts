@@ -6,7 +6,7 @@ const START = String.raw`(?<![\w.:/])`;
 const JOINS: [RegExp, string][] = [
   [
     new RegExp(
-      String.raw`${START}(${IPV4}) ?[ /(] ?(?:(?:subnet |net)?mask:? ?)?(255(?:\.\d{1,3}){3})\)?`,
+      String.raw`${START}(${IPV4}) ?[ /(] ?(?:(?:subnet |net)?mask:? ?)?((?:255\.\d{1,3}|0\.0)(?:\.\d{1,3}){2})\)?`,
       'gi',
     ),
     '$1/$2',
@@ -14,7 +14,10 @@ const JOINS: [RegExp, string][] = [
   [new RegExp(String.raw`${START}(${ADDRESS}) ?/ ?(\d{1,3})(?!\.?\d)`, 'gi'), '$1/$2'],
   [new RegExp(String.raw`\bbetween (${ADDRESS}) and (${ADDRESS})`, 'gi'), '$1-$2'],
   [
-    new RegExp(String.raw`${START}(${ADDRESS}) ?(?:-+|\bto\b|\bthrough\b|\.{2,3}) ?(${ADDRESS})`, 'gi'),
+    new RegExp(
+      String.raw`${START}(${ADDRESS}) ?(?:-+>?|[→~]|\bto\b|\bthrough\b|\.{2,3}) ?(${ADDRESS})`,
+      'gi',
+    ),
     '$1-$2',
   ],
   [new RegExp(String.raw`${START}(${IPV4}) ?(?:-|to|through) ?\.?(\d{1,3})(?!\.?[\w-])`, 'gi'), '$1-$2'],
@@ -30,6 +33,8 @@ const ADDRESS_LIKE =
 const NAME_LIKE = /[^.]\.\p{L}[\p{L}\d-]/u;
 const FILE_NAME =
   /^[^/]+\.(txt|csv|tsv|lst|list|xlsx?|docx?|pptx?|pdf|xml|json|ya?ml|html?|php|aspx?|js|png|jpe?g|gif|exe|apk|ipa|log|conf|msg|eml|gz)$/i;
+
+export const ONE_WORD = /^[\p{L}\p{N}_-]+$/u;
 
 export interface Words {
   /** What looks like an address, a range, a name or a URL, whether or not it is one. */

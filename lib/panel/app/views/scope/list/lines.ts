@@ -8,7 +8,7 @@ export interface Line {
   source: string;
   skipped: string[];
   own: number[];
-  /** For a skipped line, the values from there to the next one. */
+  /** For a line of words, the values from there to the next one. */
   below: number[];
 }
 
@@ -18,8 +18,10 @@ export function linesOf({ lines, entries, skipped }: ScopeList): Line[] {
   for (const { line, text } of skipped) all[line - 1]?.skipped.push(text);
   let heading: Line | undefined;
   for (const line of all) {
-    if (line.own.length === 0 && line.skipped.length > 0) heading = line;
-    heading?.below.push(...line.own);
+    // A sentence may say the opposite of the heading above it, for its own values and for those that follow.
+    const plain = line.own.filter((at) => !entries[at]?.inProse);
+    if (plain.length === 0 && line.skipped.length > 0) heading = line;
+    heading?.below.push(...plain);
   }
   return all.filter(({ source, own }) => source.trim() || own.length > 0);
 }

@@ -28,13 +28,17 @@ interface Draft {
   text: string;
   isRead?: boolean;
   choices?: Choices;
+  pairsAreRanges?: boolean;
 }
 
 export function Paste({ onOutcome }: Reports): JSX.Element {
   const { id } = usePentest();
   const [draft, setDraft] = useDraft<Draft>(`scope:${id}`);
-  const { text = '', isRead, choices = {} } = draft ?? {};
-  const list = useMemo(() => (isRead ? readScopeList(text) : undefined), [text, isRead]);
+  const { text = '', isRead, choices = {}, pairsAreRanges = false } = draft ?? {};
+  const list = useMemo(
+    () => (isRead ? readScopeList(text, { pairsAreRanges }) : undefined),
+    [text, isRead, pairsAreRanges],
+  );
   const opening = useAction();
 
   async function addFiles(files: File[]): Promise<void> {
@@ -64,7 +68,9 @@ export function Paste({ onOutcome }: Reports): JSX.Element {
       <Review
         list={list}
         choices={choices}
-        onChoose={(next) => setDraft({ text, isRead, choices: next })}
+        onChoose={(next) => setDraft({ text, isRead, pairsAreRanges, choices: next })}
+        pairsAreRanges={pairsAreRanges}
+        onPair={(next) => setDraft({ text, isRead, choices, pairsAreRanges: next })}
         onBack={() => setDraft({ text, choices })}
         onConfirm={apply}
       />

@@ -3,24 +3,33 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { ScopeList } from '../../../../../tracker/scope/reading/list.ts';
 import { Button } from '../../../ui/button.tsx';
+import { Checkbox } from '../../../ui/fields.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { formatCount, plural } from '../../../ui/format.ts';
 import { type Choices, chooseAll, chooseOne, type Side, type Value, withChoice } from './choices.ts';
+import { columnGroupsOf } from './columns.ts';
 import { type Line, linesOf, pagesOf } from './lines.ts';
 import { GroupChoice, ValueChoice } from './rows.tsx';
-
-/** More than that is a run of values on one line, and no table. */
-const MAX_COLUMNS = 12;
 
 interface ReviewProps {
   list: ScopeList;
   choices: Choices;
   onChoose(choices: Choices): void;
+  pairsAreRanges: boolean;
+  onPair(pairsAreRanges: boolean): void;
   onBack(): void;
   onConfirm(values: Value[]): Promise<void>;
 }
 
-export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewProps): JSX.Element {
+export function Review({
+  list,
+  choices,
+  onChoose,
+  pairsAreRanges,
+  onPair,
+  onBack,
+  onConfirm,
+}: ReviewProps): JSX.Element {
   const [search, setSearch] = useState('');
   const [view, setView] = useState<{ page: number; focus?: number }>({ page: 0 });
   const lines = useMemo(() => linesOf(list), [list]);
@@ -91,7 +100,7 @@ export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewPro
       </div>
     </li>
   );
-  const columns = list.columns.length > 1 && list.columns.length <= MAX_COLUMNS ? list.columns : [];
+  const columns = useMemo(() => columnGroupsOf(list), [list]);
 
   return (
     <div class="stack">
@@ -119,6 +128,13 @@ export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewPro
           First undecided
         </Button>
       </div>
+      {list.entries.some(({ isPaired }) => isPaired) && (
+        <Checkbox
+          label="Two addresses on a line are the ends of a range"
+          checked={pairsAreRanges}
+          onChange={(event) => onPair(event.currentTarget.checked)}
+        />
+      )}
       <div class="scope-groups">
         {search
           ? group(
@@ -127,11 +143,9 @@ export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewPro
               `${plural(shownPlaces.length, 'value')} on the lines found`,
             )
           : [
-              ...columns.map(({ number, heading }) => {
-                const members = values.filter(({ column }) => column === number);
-                const words = `Column ${number}, ${heading ?? `from ${members[0]?.text}`}`;
-                return group(`column ${number}`, members, `${words} (${plural(members.length, 'value')})`);
-              }),
+              ...columns.map(({ name, words, members }) =>
+                group(name, valuesAt(members), `${words} (${plural(members.length, 'value')})`),
+              ),
               group('all undecided', undecided, `All undecided (${plural(undecided.length, 'value')})`),
             ]}
       </div>
@@ -158,6 +172,7 @@ export function Review({ list, choices, onChoose, onBack, onConfirm }: ReviewPro
         </div>
       )}
       <Form
+        key={undecided.length === 0}
         submit="Confirm scope"
         onSubmit={confirm}
         extra={<Button onClick={onBack}>Edit the text</Button>}

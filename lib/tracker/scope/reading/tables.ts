@@ -1,0 +1,109 @@
+import { tryAssetValue } from '../../assets/values.ts';
+import { prefixOfMask } from '../addresses.ts';
+import type { ListOptions } from './list.ts';
+import { asColumns, isUnclear, unmask } from './octet-lists.ts';
+import type { Row } from './rows.ts';
+import { ONE_WORD, readWords, type Words } from './words.ts';
+
+/** How far a cell may stand from the start of its column, in a table that is laid out with spaces. */
+const SLACK = 2;
+
+export interface Cell extends Words {
+  /** Counted from 1. Absent where the layout does not tell. */
+  column?: number;
+  /** Where it starts, in a row that is laid out with spaces. */
+  offset?: number;
+  /** It is a list of addresses, or an address and further columns. */
+  isUnclear?: boolean;
+}
+
+export interface TableRow extends Pick<Row, 'line' | 'bullet'> {
+  cells: Cell[];
+}
+
+/** Rows whose columns mean the same. Any line of words starts another. */
+export interface Table {
+  heading?: TableRow;
+  rows: TableRow[];
+}
+
+/** A netmask or prefix length in a column of its own belongs to the address before it. */
+function joinMasks(cells: string[]): string[] {
+  const joined = [...cells];
+  for (const [at, cell] of cells.entries()) {
+    const isMask =
+      /^\/\d+$/.test(cell) || (/^(255|0)\./.test(cell) && (cell.startsWith('0.0.') || prefixOfMask(cell)));
+    if (isMask && tryAssetValue(cells[at - 1] ?? '', 'ip'))
+      joined.splice(at - 1, 2, `${cells[at - 1]}/${cell.replace('/', '')}`, '');
+  }
+  return joined;
+}
+
+function spacedCells(text: string, indent: number): Cell[] {
+  const pieces = [...text.matchAll(/\S+(?: \S+)*/g)];
+  const whole = readWords(text);
+  if (whole.values.length === 1 && !whole.rest) return [{ ...whole, offset: indent }];
+  return joinMasks(pieces.map(([piece]) => piece)).flatMap((piece, at) => {
+    const offset = indent + (pieces[at]?.index ?? 0);
+    const { values, rest } = readWords(piece);
+    if (rest || values.length < 2) return { values, rest, offset };
+    return values.map((value) => ({
+      values: [value],
+      rest,
+      offset: offset + Math.max(0, piece.indexOf(value)),
+    }));
+  });
+}
+
+function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOptions): Cell[] {
+  const unclear = (cell: string): boolean => isUnclear(cell, row.commasPartColumns);
+  // Only a heading tells which it is.
+  const hasRoom = row.commasPartColumns && headings > row.cells.length;
+  const masked = hasRoom ? row.cells.flatMap((cell) => (unclear(cell) ? asColumns(cell) : cell)) : row.cells;
+  const texts = masked.map(unmask);
+  const [only = ''] = texts;
+  // An app's name can be any text.
+  if (kind === 'mobile' || (wordsAreNames && texts.length === 1 && ONE_WORD.test(only)))
+    return texts.map((text) => ({ values: text ? [text] : [], rest: '' }));
+  const cells: Cell[] =
+    texts.length > 1 || only.includes('\n') ? joinMasks(texts).map(readWords) : spacedCells(only, row.indent);
+  return cells.map((cell, at) => (unclear(masked[at] ?? '') ? { ...cell, isUnclear: true } : cell));
+}
+
+function isSpaced({ cells }: TableRow): boolean {
+  return cells[0]?.offset !== undefined;
+}
+
+/** An empty cell leaves no trace between spaces, so there a cell's place on its line gives its column. */
+function placeCells({ heading, rows }: Table): void {
+  const widest = rows.reduce((most, row) => (row.cells.length > most.cells.length ? row : most));
+  const model = heading && heading.cells.length > 1 ? heading : widest;
+  for (const row of rows) {
+    const isFull = row.cells.length === model.cells.length && isSpaced(row) === isSpaced(model);
+    for (const [at, cell] of row.cells.entries()) {
+      const { offset = Number.NaN } = cell;
+      let place: number;
+      if (isFull || !(isSpaced(row) || isSpaced(model))) place = at;
+      else if (isSpaced(model))
+        place = model.cells.findIndex((above) => Math.abs((above.offset ?? 0) - offset) <= SLACK);
+      else place = row.cells.length === 1 && offset <= SLACK ? 0 : -1;
+      if (place >= 0) cell.column = place + 1;
+    }
+  }
+}
+
+export function readTables(rows: Row[], options: ListOptions): Table[] {
+  const tables: Table[] = [{ rows: [] }];
+  for (const source of rows) {
+    const table = tables.at(-1) as Table;
+    const cells = cellsOf(source, table.heading?.cells.length ?? 0, options);
+    const row = { line: source.line, bullet: source.bullet, cells };
+    const hasValues = cells.some(({ values }) => values.length > 0);
+    const isSentence = cells.every(({ values, rest }) => rest || values.length === 0);
+    if (!isSentence) table.rows.push(row);
+    else if (hasValues) tables.push({ rows: [row] }, { rows: [] });
+    else if (cells.some(({ rest }) => /[\p{L}\p{N}]/u.test(rest))) tables.push({ heading: row, rows: [] });
+  }
+  for (const table of tables) if (table.rows.length > 0) placeCells(table);
+  return tables;
+}
