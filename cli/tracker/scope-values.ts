@@ -39,6 +39,10 @@ async function readList(file: string, choice: Choice): Promise<ScopeValues> {
 /** The values of the arguments, of each `--file`, and of standard input for `-`. */
 export async function readScopeValues(input: Input, options: ListOptions): Promise<ScopeValues> {
   const files = new Set([...input.all('file'), ...input.operands.filter((text) => text === '-')]);
+  const dash = input.operands.findIndex(
+    (text, at, all) => text === '-' && /^[\d.]+$/.test(all[at + 1] ?? '') && at > 0,
+  );
+  if (dash > 0) throw new UsageError('Write a range without spaces; - alone means standard input');
   const typed = input.operands.filter((text) => text !== '-');
   // Such a name would pass for a host's.
   const list = typed.find((text) => /\.(txt|csv|lst|list)$/i.test(text) && !text.includes('://'));

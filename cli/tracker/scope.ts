@@ -1,6 +1,6 @@
 import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/http/errors.ts';
-import type { Asset } from '../../lib/tracker/assets/schemas.ts';
+import type { Asset, ListedAsset } from '../../lib/tracker/assets/schemas.ts';
 import { possibleValues, tryAssetValue } from '../../lib/tracker/assets/values.ts';
 import type { Scope } from '../../lib/tracker/scope/decision.ts';
 import { readRange, readRanges } from '../../lib/tracker/scope/reading/ranges.ts';
@@ -18,7 +18,7 @@ const ASSETS = 'GET /pentests/{pentest_id}/assets';
 const RANGES = 'GET /pentests/{pentest_id}/ip-ranges';
 const MARKED = { scope: 'in_scope,out_of_scope' };
 
-interface Marking extends Pick<Asset, 'id' | 'value' | 'scope'> {
+interface Marking extends Pick<ListedAsset, 'id' | 'value' | 'scope' | 'kept_out'> {
   kind: Asset['kind'] | 'range';
   effective_scope: Scope;
 }
@@ -36,7 +36,8 @@ async function listMarkings(tracker: TrackerClient, pentest_id: number): Promise
         effective_scope,
       }),
     ),
-    ...assets.map(({ id, kind, value, scope, effective_scope }) => ({
+    ...assets.map(({ id, kind, value, scope, effective_scope, kept_out }) => ({
+      kept_out,
       id,
       kind,
       value,
@@ -92,7 +93,9 @@ function markCommand(verb: string, scope: Scope, summary: string, example: strin
       const { tracker, pentestId } = await connect();
       const pentest_id = await pentestId();
       if (scope === 'undecided') await requireMarked(tracker, pentest_id, values, kind);
-      const body = { values: values.map(({ text }) => text), scope, kind };
+      // A list that happens to hold one value does not name it.
+      const keep_exclusions = scope === 'in_scope' && values.some(({ place }) => place);
+      const body = { values: values.map(({ text }) => text), scope, kind, keep_exclusions };
       const marked = await tracker.call(MARK, { pentest_id, body }).catch(explainPlace(values));
       const { items, ranges, passed_over, warnings } = marked;
       const count = counted(items.length + ranges.length, 'value');
@@ -122,7 +125,8 @@ export const scopeCommands: Command<Workspace>[] = [
         KIND: (marking) => marking.kind,
         MARKED: (marking) => marking.scope,
         EFFECTIVE: (marking) => marking.effective_scope,
-        NOTE: (marking) => (marking.scope === marking.effective_scope ? '' : 'overruled'),
+        NOTE: (marking) =>
+          marking.scope === marking.effective_scope ? marking.kept_out && 'kept out' : 'overruled',
       });
     },
   },

@@ -53,7 +53,9 @@ async function mark(
   scope: Scope,
 ): Promise<z.input<typeof marked.schema>> {
   const { values, skipped } = readValues(input);
-  const reply = await api.call(MARK, { body: { values, scope, kind: input.kind } });
+  const reply = await api.call(MARK, {
+    body: { values, scope, kind: input.kind, keep_exclusions: Boolean(input.list) },
+  });
   return marked.of({ ...reply, passed_over: reply.passed_over.map(({ reason }) => reason), skipped });
 }
 

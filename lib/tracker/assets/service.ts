@@ -90,14 +90,18 @@ export async function updateAsset(
     requireMayRemark(caller, 'undecided', scope);
   } else requireMayRemark(caller, asset.scope, scope);
   if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
-  if (renamed && !changes.scope) await requireNoExclusionLost(sql, asset, 'Changing its value');
+  if ((renamed || after.host !== before.host) && !changes.scope)
+    await requireNoExclusionLost(sql, asset, `Changing its ${renamed ? 'value' : 'kind'}`);
   if (renamed || kind !== asset.kind) await rememberTies(sql, asset.pentest_id);
 
-  const isMarkedAnew = renamed || scope !== asset.scope || overrides(caller, after, changes.scope);
+  // A client that sends back what it read does not mean to mark anything.
+  const stated = scope !== asset.scope || Object.keys(changes).length === 1 ? changes.scope : undefined;
+  const isOverride = overrides(caller, after, stated);
+  const isMarkedAnew = renamed || scope !== asset.scope || isOverride;
   const row = {
     ...{ ...changes, value: after.value, host: after.host, address: after.address },
     ...(isMarkedAnew && {
-      scope_turn: await turnFor(sql, asset.pentest_id, scope, overrides(caller, after, changes.scope)),
+      scope_turn: await turnFor(sql, asset.pentest_id, scope, isOverride),
     }),
   };
   const facts = changes.reachability === asset.reachability ? {} : { reachability: changes.reachability };

@@ -57,6 +57,7 @@ export const exclusions: Migration = {
       create table tracker_name_addresses (
         pentest_id bigint not null references tracker_pentests on delete cascade,
         name text collate "C" not null,
+        -- Empty where only the name is known.
         address text collate "C" not null,
         primary key (pentest_id, name, address)
       )`.simple();

@@ -1,8 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Pentest, PentestChanges } from '../engagements/schemas.ts';
 import { createPentest, freeCode } from '../engagements/service.ts';
-import { loadClosedHosts } from '../scope/closed-hosts.ts';
-import { storeTies, tiesOf } from '../scope/ties.ts';
+import { rememberTies } from '../scope/kept-out.ts';
 import { copyFindings, type StagedEvidence } from './findings.ts';
 
 const MAX_NAME_LENGTH = 300;
@@ -29,8 +28,7 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
       select id from tracker_assets
       where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
     from tracker_aliases alias where pentest_id = ${from} order by id`;
-  // Observations stay behind too, and with them what ties an excluded name to its addresses.
-  await storeTies(sql, to, await tiesOf(sql, from, (await loadClosedHosts(sql, from)).hosts));
+  await rememberTies(sql, from, to);
 }
 
 /** Short enough to take a number too. */

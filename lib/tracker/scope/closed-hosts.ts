@@ -26,6 +26,11 @@ export function asName(value: string): AssetValue {
   return { kind: 'domain', value, host: value, address: null };
 }
 
+function hostSpelled(app: string): AssetValue | undefined {
+  const host = tryAssetValue(app);
+  return host?.value === app ? host : undefined;
+}
+
 async function loadAliases(sql: Sql, pentestId: number): Promise<Exclusion[]> {
   const rows = await sql<{ kind: AssetKind; value: string; aliasOf: string; turn: number }[]>`
     select a.kind, l.value, a.value as "aliasOf", coalesce(a.scope_turn, 0) as turn
@@ -41,10 +46,14 @@ export async function loadClosedHosts(sql: Sql, pentestId: number): Promise<Clos
   const [assets, aliases] = await Promise.all([
     sql<Exclusion[]>`
       select kind, value, host, case when address is not null then host end as address, coalesce(scope_turn, 0) as turn
-      from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind not in ('ip', 'mobile')`,
+      from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind <> 'ip'`,
     loadAliases(sql, pentestId),
   ]);
-  const all = [...assets, ...aliases];
+  // An excluded app whose name spells a host also excludes that host.
+  const all = [
+    ...assets.map((asset) => (asset.kind === 'mobile' ? { ...asset, ...hostSpelled(asset.value) } : asset)),
+    ...aliases,
+  ];
   const byName = new Map(
     all.filter(({ value, host, address }) => value === host && !address).map((each) => [each.value, each]),
   );

@@ -16,6 +16,8 @@ export interface KeptOut {
   why(value: AssetValue): string | undefined;
   /** By name or address, the ports of excluded sites, each with its site. */
   ports: Map<string, Map<number, string>>;
+  /** The names that are marked out of scope and have no known address. */
+  unplaced: string[];
 }
 
 /** When each of these addresses was put in scope by a call that named it alone. */
@@ -67,6 +69,7 @@ export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] =
     assets: closed.aliases.map((alias) => ({ ...alias, scope: 'out_of_scope' })),
     ranges: [],
   });
+  const placed = new Set(ofNames.map(({ name }) => name));
 
   return {
     addresses: new AddressSet([...reasons.keys()].map(parseRange)),
@@ -79,16 +82,21 @@ export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] =
         : reason;
     },
     ports: closedPorts(closed, ties),
+    unplaced: [...closed.names].flatMap(([name, { value, aliasOf }]) =>
+      value === name && !aliasOf && !placed.has(name) ? name : [],
+    ),
   };
 }
 
 /**
- * Call before records that may tie an excluded name to an address are changed or deleted,
- * so that the address stays out.
+ * Call before records that may tie an excluded name to an address are changed or deleted, so that the address
+ * stays out. `into` is a retest, which takes no observations along.
  */
-export async function rememberTies(sql: Sql, pentestId: number): Promise<void> {
-  const { hosts } = await loadClosedHosts(sql, pentestId);
-  await storeTies(sql, pentestId, await tiesOf(sql, pentestId, hosts));
+export async function rememberTies(sql: Sql, pentestId: number, into = pentestId): Promise<void> {
+  const { hosts, names } = await loadClosedHosts(sql, pentestId);
+  // Without an address too: a name below a wildcard must still be looked up.
+  const below = [...names].flatMap(([name, { value }]) => (value === name ? [] : { name, address: '' }));
+  await storeTies(sql, into, [...(await tiesOf(sql, pentestId, hosts)), ...below]);
 }
 
 /** Flags the rows that the markings put in scope, and that are kept out all the same. */

@@ -37,6 +37,7 @@ function admit(marking: Marking, value: string, before: Scope | undefined, whyKe
     return false;
   }
   requireMayRemark(caller, before ?? 'undecided', scope);
+  if (before === 'out_of_scope' && scope !== before) result.warnings.push(`${value} is no longer excluded`);
   if (before === undefined) result.created++;
   else if (before !== scope) result.updated++;
   return true;

@@ -158,8 +158,41 @@ describe('an excluded name', () => {
     expect((await rig.owner.get(`${path}/scope/targets`)).targets).not.toContain('127.0.0.1');
   });
 
+  test('stops a scan that is running, which goes on without its address', async () => {
+    const { bulk, mark, launch } = await engagement();
+    await bulk('in_scope', '127.0.0.1-2');
+    rig.tool.behave({ hang: true });
+    const scan = await launch({ targets: ['127.0.0.1-2'], options: { ports: '22' } });
+    await rig.started();
+    rig.tool.behave({});
+    await mark('localhost', 'out_of_scope');
+    await scan.reaches('completed');
+    expect(reachedBy(rig.calls().slice(1)).map(({ address }) => address)).toEqual(['127.0.0.2']);
+  });
+
+  test('below a wildcard is still looked up once its asset is deleted, and in a retest', async () => {
+    const { path, mark } = await engagement();
+    await mark('*.example.invalid', 'out_of_scope');
+    await rig.owner.delete(
+      `/assets/${(await rig.owner.post(`${path}/assets`, { kind: 'domain', value: NAME })).id}`,
+    );
+    const retest = await rig.owner.post(`${path}/retest`, {});
+    const rows = await rig.server.sql(
+      `select name from tracker_name_addresses where pentest_id = ${retest.id}`,
+    );
+    expect(rows).toEqual([{ name: NAME }]);
+  });
+
+  test('that has no address is pointed out', async () => {
+    const { path, mark, check } = await engagement();
+    await mark(NAME, 'out_of_scope');
+    const warning = expect.stringContaining(`${NAME} is out of scope, but has no known address`);
+    expect((await rig.owner.get(`${path}/scope/targets`)).warnings).toEqual([warning]);
+    expect((await check(NAME)).notes).toEqual([warning]);
+  });
+
   test('is overridden only by a later call that names that one address', async () => {
-    const { id, path, mark, bulk, report, scanned, allows } = await engagement();
+    const { id, path, mark, bulk, report, scanned, allows, asset } = await engagement();
     await mark('192.0.2.3', 'in_scope');
     await mark('*.example.invalid', 'out_of_scope');
     expect((await report('192.0.2.3', NAME)).warnings.join()).toContain(`192.0.2.3 is an address of ${NAME}`);
@@ -176,6 +209,10 @@ describe('an excluded name', () => {
     expect((await bulk('in_scope', '192.0.2.3', '192.0.2.4')).passed_over).toHaveLength(2);
     const agent = await keyClient(rig.server, rig.owner, { pentest_id: id });
     await agent.post(`${path}/assets/scope`, { value: '192.0.2.3', scope: 'in_scope' });
+    await rig.owner.patch(`/assets/${(await asset('192.0.2.3')).id}`, {
+      scope: 'in_scope',
+      notes: 'Sent back',
+    });
     expect(await scanned()).toEqual([0, 1, 2, 5, 6, 7]);
 
     expect((await bulk('in_scope', '192.0.2.4')).warnings.join()).toContain('now let in');
@@ -217,6 +254,7 @@ describe('an exclusion', () => {
       ['DELETE', `${path}/assets/by-value?value=192.0.2.3`],
       ['POST', `/assets/${id}/demote`, { parent_asset_id: parent.id }],
       ['PATCH', `/assets/${id}`, { value: '192.0.2.4' }],
+      ['PATCH', `/assets/${id}`, { kind: 'mobile' }],
     ])
       expectRefusal(await rig.owner.send(method, to, body), 409, 'would lift that exclusion');
 

@@ -101,3 +101,7 @@ export function whyNoPortIsLeft(host: string, ports: number[], keptOut: KeptOut)
   if (port === undefined || !ports.every((each) => sites?.has(each))) return undefined;
   return servesSite(host, port, sites?.get(port) as string);
 }
+
+export function hasNoAddress(name: string): string {
+  return `${name} is out of scope, but has no known address, so it keeps none out. Check its spelling, or exclude its address`;
+}

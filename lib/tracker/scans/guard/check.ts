@@ -22,6 +22,7 @@ import { type Tie, tiesOf } from '../../scope/ties.ts';
 import {
   describeKeptOut,
   type Fence,
+  hasNoAddress,
   openPart,
   servesSite,
   sitesAt,
@@ -156,7 +157,10 @@ async function checkAsset(
     value: port ? hostWithPort(subject.value, port) : subject.value,
     ...finding,
     excluded_ports: excludedPorts(pentest, sites),
-    notes: finding.scope === 'in_scope' ? notes : [],
+    notes:
+      finding.scope === 'in_scope'
+        ? notes
+        : fence.keptOut.unplaced.filter((name) => name === subject.value).map(hasNoAddress),
   };
 }
 

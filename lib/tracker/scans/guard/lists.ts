@@ -6,7 +6,7 @@ import { asName } from '../../scope/closed-hosts.ts';
 import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type Tie, tiesOf } from '../../scope/ties.ts';
-import { byOpenPorts, describeKeptOut } from './addresses.ts';
+import { byOpenPorts, describeKeptOut, hasNoAddress } from './addresses.ts';
 import type { TargetLists } from './schemas.ts';
 
 const EVERY_ADDRESS = new AddressSet(['0.0.0.0/0', '::/0'].map(parseRange));
@@ -77,5 +77,6 @@ export async function targetLists(sql: Sql, pentest: Pentest, lookedUp: Tie[]): 
       }))
       .filter(({ targets }) => targets.length > 0),
     kept_out: [...describeKeptOut(scope.inScope, sitePorts, keptOut), ...names.reasons],
+    warnings: keptOut.unplaced.map(hasNoAddress),
   };
 }

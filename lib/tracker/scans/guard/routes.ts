@@ -31,7 +31,7 @@ export const guardOperations = [
     async handle({ sql, host, pentest }) {
       const { resolve, notes } = resolverOf(host);
       const lists = await targetLists(sql, pentest, await lookUpExcluded(sql, pentest.id, resolve));
-      return { ...lists, kept_out: [...notes(), ...lists.kept_out] };
+      return { ...lists, warnings: [...notes(), ...lists.warnings] };
     },
   }),
 ];

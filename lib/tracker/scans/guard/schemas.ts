@@ -39,5 +39,8 @@ export const targetListsSchema = z.object({
   kept_out: z
     .array(z.string())
     .describe('Sentences on what excluded names, aliases and sites keep out of the scope'),
+  warnings: z
+    .array(z.string())
+    .describe('Sentences on excluded names that may keep out less than they should'),
 });
 export type TargetLists = z.output<typeof targetListsSchema>;

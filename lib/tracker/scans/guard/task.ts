@@ -6,7 +6,7 @@ import { parseAssetValue } from '../../assets/values.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
 import { AddressSet } from '../../scope/address-set.ts';
 import { addressText, parseRange } from '../../scope/addresses.ts';
-import { asName } from '../../scope/closed-hosts.ts';
+import { asName, type ClosedHosts, loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope, loadScope } from '../../scope/load.ts';
@@ -20,7 +20,7 @@ import {
   type PlanPart,
   whyAddressesAreClosed,
 } from './addresses.ts';
-import { lookUp, lookUpExcluded, type Resolve } from './look-ups.ts';
+import { lookUp, type Resolve } from './look-ups.ts';
 import { operatorBans } from './operator.ts';
 import { allowedPorts, checkChoice, type ScanChoice, valuesOpening, whyNameIsClosed } from './rules.ts';
 import { parseTarget } from './target.ts';
@@ -42,6 +42,8 @@ export interface TaskPlan {
   name?: string;
   /** Sentences on what the target holds and the plan does not. */
   leftOut: string[];
+  /** The excluded names and sites whose addresses it keeps out. */
+  heeded: Set<string>;
 }
 
 /** The present scope, at least where it bears on these addresses. */
@@ -70,6 +72,10 @@ async function whyNameIsClosedNow(
   return whyNameIsClosed(decisions) ?? keptOut.why(asName(name));
 }
 
+function valuesOf({ names, wholeSites }: ClosedHosts): string[] {
+  return [...names.keys(), ...wholeSites.map(({ value }) => value)];
+}
+
 async function planOrRefuse(
   sql: Sql,
   settings: Settings,
@@ -82,13 +88,15 @@ async function planOrRefuse(
   const { text, range } = parseTarget(task.tool, task.target);
   const takesDomain = tools[task.tool].takes === 'domain';
   const own = range || takesDomain ? [] : await lookUp([text], resolve);
+  const closed = await loadClosedHosts(sql, pentest.id);
+  const heeded = new Set(valuesOf(closed));
   // Stored, so that the address stays out when a later look-up fails, and for every client.
-  if (!takesDomain) await storeTies(sql, pentest.id, await lookUpExcluded(sql, pentest.id, resolve));
+  if (!takesDomain) await storeTies(sql, pentest.id, await lookUp(closed.hosts, resolve));
 
   const keptOut = await loadKeptOut(sql, pentest.id, own);
   const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, keptOut));
   if (nameClosed) throw new Refusal('invalid', `${text} ${nameClosed}`);
-  if (takesDomain) return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [] };
+  if (takesDomain) return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [], heeded };
 
   const wanted = new AddressSet(range ? [range] : own.map(({ address }) => parseRange(address)));
   if (wanted.size === 0n) throw new Refusal('invalid', `${text} does not resolve to an address`);
@@ -111,7 +119,7 @@ async function planOrRefuse(
   );
   if (parts.length === 0) throw new Refusal('invalid', `Nothing is left to scan: ${leftOut.join('. ')}`);
   const addresses = new AddressSet(parts.flatMap((part) => part.addresses.intervals));
-  return { parts, addresses, leftOut, ...(!range && { name: text }) };
+  return { parts, addresses, leftOut, heeded, ...(!range && { name: text }) };
 }
 
 /** What a task may run, by the scope of this moment, or why it must be skipped. */
@@ -126,6 +134,13 @@ export function planTask(
     if (error instanceof Refusal) return { skip: error.message };
     throw error;
   });
+}
+
+/** Whether a name or site was excluded since the plan was made. Only a new plan looks up its addresses. */
+export async function isOutdated(sql: Sql, pentestId: number, { parts, heeded }: TaskPlan): Promise<boolean> {
+  return (
+    parts.length > 0 && valuesOf(await loadClosedHosts(sql, pentestId)).some((value) => !heeded.has(value))
+  );
 }
 
 /** Whether a running task is still in scope and allowed. */

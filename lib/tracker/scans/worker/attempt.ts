@@ -6,7 +6,7 @@ import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../host.ts';
 import type { PlanPart } from '../guard/addresses.ts';
 import { whyClosed } from '../guard/schedule.ts';
-import { planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
+import { isOutdated, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
 import { notInstalled } from '../registry.ts';
 import { tools } from '../tools/index.ts';
 import type { Command } from '../tools/tool.ts';
@@ -74,7 +74,9 @@ export class Attempt {
       this.stop({ status: 'queued', error: 'One of its ports was excluded while it ran' });
     if (Date.now() - this.#scopeCheckedAt < scopeAgeMs) return;
     this.#scopeCheckedAt = Date.now();
-    if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan)))
+    if (await isOutdated(this.#host.db, pentest.id, this.plan))
+      this.stop({ status: 'queued', error: 'A name or site was excluded while it ran' });
+    else if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan)))
       this.stop({ status: 'skipped', error: `${this.task.target} is no longer wholly in scope` });
   }
 

@@ -82,7 +82,9 @@ export function readEntry(
 }
 
 function unclearList(text: string): Pick<Entry, 'values' | 'problem'> {
-  const problem = `${quote(text)} can be a list of addresses, as in nmap, or an address and a column; put the list in double quotes, or give the columns a heading`;
+  const problem = text.includes(',')
+    ? `${quote(text)} can be a list of addresses, as in nmap, or an address and a column; put the list in double quotes, or give the columns a heading`
+    : `The number after ${quote(text)} may belong to it; write the whole range in one column, or remove the number`;
   return { values: [], problem };
 }
 

@@ -1,4 +1,6 @@
 import { quote, Refusal } from '../../../http/errors.ts';
+import { AddressSet } from '../address-set.ts';
+import { parseRange } from '../addresses.ts';
 import {
   type Column,
   type Entry,
@@ -11,7 +13,7 @@ import { ONE_WORD } from './words.ts';
 
 const SENTENCE = /^(\S+ ){2,}\S*[.!?]$|^(\S+ ){8}/;
 /** One word with a digit, such as dc01, is more likely a host than a heading. */
-const HOST_LIKE = /^(?!ipv[46]\b)(?=.*\d)[\w-]+$/i;
+const HOST_LIKE = /^(?!ipv[46]\b)(?=.*\d)[\w:-]*\w$/i;
 const KEEP_APART = 'give a list of values alone, one for what is in scope and one for what is out';
 
 export interface Choice extends ListOptions {
@@ -55,7 +57,7 @@ function chosenColumn(columns: Column[], entries: Entry[], { column, columnOptio
     'invalid',
     column
       ? `${columnOption} ${quote(column)} names no one column with values; they are in ${shown.join(', ')}`
-      : `values stand in more than one column: ${shown.join(', ')}; pick one with ${columnOption}${orEnds}`,
+      : `values stand in more than one column: ${shown.join(', ')}; pick one with ${columnOption}${orEnds}, or put each value on a line of its own`,
   );
 }
 
@@ -89,6 +91,14 @@ function refuseLooseText(
   }
 }
 
+/** As in `192.0.2.0/24 # except 192.0.2.1`. */
+function isInside(part: Entry, whole: Entry | undefined): boolean {
+  if (whole?.text.startsWith('*.')) return part.values.some((value) => value.endsWith(whole.text.slice(1)));
+  if (whole?.kind !== 'range' || (part.kind !== 'ip' && part.kind !== 'range')) return false;
+  const setOf = ({ values }: Entry): AddressSet => new AddressSet(values.map(parseRange));
+  return setOf(part).intersect(setOf(whole)).size > 0n;
+}
+
 /** For a program that cannot ask: the values of a list that is all on one side, or a refusal. */
 export function readOneSide(text: string, choice: Choice): OneSide {
   const list = readScopeList(text, { ...choice, pairsAreRanges: TWO_COLUMNS.test(choice.column ?? '') });
@@ -109,10 +119,13 @@ export function readOneSide(text: string, choice: Choice): OneSide {
     );
   const column = chosenColumn(columns, entries, choice);
   const taken = entries.filter((entry) => entry.column === column);
+  const byLine = new Map(taken.map((entry) => [entry.line, entry]));
   for (const { line, inProse, problem } of taken) {
     if (inProse) refuseProse(lines, line);
     if (problem) throw atLine(line, problem);
   }
+  const exception = list.entries.find((entry) => entry.inComment && isInside(entry, byLine.get(entry.line)));
+  if (exception) refuseProse(lines, exception.line);
   refuseLooseText(list, entries, taken, column);
   if (otherBulletAt)
     throw atLine(

@@ -84,9 +84,10 @@ function splitLines(text: string): string[] {
 }
 
 /** At the start of a line, or after values. `#,Host` heads a numbered table, and `Server #1` is text. */
-function commentStart(line: string): number {
+function commentStart(line: string, isMarkdown: boolean): number {
   const start = line.replace(/"[^"]*"/g, (cell) => '_'.repeat(cell.length)).search(/(?<=^|\s)#(?![,;\t])/);
-  if (start < 0) return start;
+  // A heading in Markdown may start another part of the list.
+  if (start < 0 || /^#{2,6} [^#]+$/.test(line) || (start === 0 && isMarkdown)) return -1;
   const before = line.slice(0, start).replace(BULLET, '').trim();
   return !readWords(before).rest || (ONE_WORD.test(before) && line[start + 1] === ' ') ? start : -1;
 }
@@ -97,9 +98,10 @@ export function readRows(text: string): Rows {
   const comments: Rows['comments'] = [];
   const bullets: string[] = [];
   const indents: number[] = [];
+  const isMarkdown = lines.some((line) => /^[-*+] /.test(line));
   const bare = lines.map((source, at) => {
     const line = plainLine(source);
-    const start = commentStart(line);
+    const start = commentStart(line, isMarkdown);
     if (start >= 0 && /[^#\s]/.test(line.slice(start)))
       comments.push({ line: at + 1, text: line.slice(start).trim() });
     const content = (start >= 0 ? line.slice(0, start) : line).replace(/^[ >]+/, '');

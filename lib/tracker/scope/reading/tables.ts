@@ -1,5 +1,5 @@
 import { tryAssetValue } from '../../assets/values.ts';
-import { prefixOfMask } from '../addresses.ts';
+import { addressNumber, prefixOfMask } from '../addresses.ts';
 import type { ListOptions } from './list.ts';
 import { asColumns, isUnclear, unmask } from './octet-lists.ts';
 import type { Row } from './rows.ts';
@@ -13,7 +13,7 @@ export interface Cell extends Words {
   column?: number;
   /** Where it starts, in a row that is laid out with spaces. */
   offset?: number;
-  /** It is a list of addresses, or an address and further columns. */
+  /** The numbers after it can belong to it, or be further columns. */
   isUnclear?: boolean;
 }
 
@@ -27,25 +27,47 @@ export interface Table {
   rows: TableRow[];
 }
 
-/** A netmask or prefix length in a column of its own belongs to the address before it. */
-function joinMasks(cells: string[]): string[] {
-  const joined = [...cells];
-  for (const [at, cell] of cells.entries()) {
-    const isMask =
-      /^\/\d+$/.test(cell) || (/^(255|0)\./.test(cell) && (cell.startsWith('0.0.') || prefixOfMask(cell)));
-    if (isMask && tryAssetValue(cells[at - 1] ?? '', 'ip'))
-      joined.splice(at - 1, 2, `${cells[at - 1]}/${cell.replace('/', '')}`, '');
+function isNetwork(address: string, prefix: number | undefined): boolean {
+  const isIpv4 = tryAssetValue(address, 'ip')?.value === address && !address.includes(':');
+  return isIpv4 && prefix !== undefined && addressNumber(address) % (1n << BigInt(32 - prefix)) === 0n;
+}
+
+/**
+ * A netmask or `/24` in a column of its own belongs to the network before it. Beside a host's address,
+ * as in an inventory, a netmask is only text.
+ */
+function readCells(texts: string[]): Words[] {
+  const cells = texts.map(readWords);
+  let owner = -1;
+  for (const [at, text] of texts.entries()) {
+    const prefix = text.startsWith('255.') ? prefixOfMask(text) : undefined;
+    const address = texts[owner];
+    if (address && (/^\/\d+$|^0\.0\.[\d.]+$/.test(text) || isNetwork(address, prefix))) {
+      cells[owner] = { values: [`${address}/${text.replace('/', '')}`], rest: '' };
+      cells[at] = { values: [], rest: '' };
+    } else if (address && prefix) cells[at] = { values: [], rest: text };
+    else if (/^[\d.]+$|:.*:/.test(text) && tryAssetValue(text, 'ip')) owner = at;
   }
-  return joined;
+  return cells;
+}
+
+/** Numbers in the next columns that may be its prefix length, the end of its range, or more addresses. */
+function mayGoOn([text = '', next = '', further = '']: string[], hasHeading: boolean): boolean {
+  if (/^(8|9|[12]\d|30)$/.test(next) && isNetwork(text, Number(next))) return true;
+  const last = Number(/^(?:\d+\.){3}(\d+)$/.exec(text)?.[1]);
+  const rises = (from: number, to: string): boolean =>
+    /^\d+$/.test(to) && from < Number(to) && Number(to) < 256;
+  if (next === '-') return rises(last, further);
+  return !hasHeading && rises(last, next) && rises(Number(next), further);
 }
 
 function spacedCells(text: string, indent: number): Cell[] {
   const pieces = [...text.matchAll(/\S+(?: \S+)*/g)];
   const whole = readWords(text);
   if (whole.values.length === 1 && !whole.rest) return [{ ...whole, offset: indent }];
-  return joinMasks(pieces.map(([piece]) => piece)).flatMap((piece, at) => {
+  return readCells(pieces.map(([piece]) => piece)).flatMap(({ values, rest }, at) => {
     const offset = indent + (pieces[at]?.index ?? 0);
-    const { values, rest } = readWords(piece);
+    const piece = pieces[at]?.[0] ?? '';
     if (rest || values.length < 2) return { values, rest, offset };
     return values.map((value) => ({
       values: [value],
@@ -66,8 +88,10 @@ function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOption
   if (kind === 'mobile' || (wordsAreNames && texts.length === 1 && ONE_WORD.test(only)))
     return texts.map((text) => ({ values: text ? [text] : [], rest: '' }));
   const cells: Cell[] =
-    texts.length > 1 || only.includes('\n') ? joinMasks(texts).map(readWords) : spacedCells(only, row.indent);
-  return cells.map((cell, at) => (unclear(masked[at] ?? '') ? { ...cell, isUnclear: true } : cell));
+    texts.length > 1 || only.includes('\n') ? readCells(texts) : spacedCells(only, row.indent);
+  const isOpen = (at: number): boolean =>
+    unclear(masked[at] ?? '') || mayGoOn(texts.slice(at, at + 3), headings > 1);
+  return cells.map((cell, at) => (isOpen(at) ? { ...cell, isUnclear: true } : cell));
 }
 
 function isSpaced({ cells }: TableRow): boolean {

@@ -29,7 +29,7 @@ const WORD =
 /** `Hosts:192.0.2.1` is a word and a value. */
 const LEAD = /^(?![\da-f]{1,4}:)\p{L}[\p{L}-]*[:=](?!\/\/|\d+$)/iu;
 const ADDRESS_LIKE =
-  /\d\.[\w*,-]+\.[\w*,-]+[./]|^\d+\.\d+\.\d+$|^\d+\.\d+\/\d|[\da-f]::|::[\da-f/]|(:[\da-f]+){3}/i;
+  /\d\.[\w*,-]+\.[\w*,-]+[./]|^\d+\.\d+\.\d{1,3}$|^\.\d{1,3}$|^\d+\.\d+\/\d|[\da-f]::|::[\da-f/]|(:[\da-f]+){3}/i;
 const NAME_LIKE = /[^.]\.\p{L}[\p{L}\d-]/u;
 const FILE_NAME =
   /^[^/]+\.(txt|csv|tsv|lst|list|xlsx?|docx?|pptx?|pdf|xml|json|ya?ml|html?|php|aspx?|js|png|jpe?g|gif|exe|apk|ipa|log|conf|msg|eml|gz)$/i;
@@ -49,15 +49,14 @@ function withoutPunctuation(word: string): string {
   while (end > 0) {
     const sign = word.charAt(end - 1);
     const isOwn =
-      (sign === ')' && word.includes('(')) ||
-      (sign === ':' && word.charAt(end - 2) === ':' && !isUrl) ||
-      (sign === '*' && (isUrl || word.charAt(end - 2) === '.'));
-    if (isOwn || !`'\`.,;?!:)*`.includes(sign)) break;
+      (sign === ')' && word.includes('(')) || (sign === ':' && word.charAt(end - 2) === ':' && !isUrl);
+    if (isOwn || !`'\`.,;?!:)`.includes(sign)) break;
     end--;
   }
   return word
     .slice(0, end)
-    .replace(/^(['`]|\*(?!\.))+/, '')
+    .replace(/^['`]+/, '')
+    .replace(/^(\*\*?)([^.*].*)\1$/, '$2')
     .replace(/^\[([^:]*)\]$/, '$1');
 }
 

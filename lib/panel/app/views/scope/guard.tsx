@@ -59,10 +59,11 @@ export function KeptOut(): JSX.Element {
     () => api.call('GET /pentests/{pentest_id}/scope/targets', { pentest_id }),
     [pentest_id],
   );
-  if (error || !data?.kept_out.length) return <Failure error={error} retry={reload} />;
+  const sentences = data ? [...data.warnings, ...data.kept_out] : [];
+  if (error || sentences.length === 0) return <Failure error={error} retry={reload} />;
   return (
     <Card title="Kept out by excluded names, aliases and sites">
-      <Sentences label="Kept out" items={data.kept_out} />
+      <Sentences label="Kept out" items={sentences} />
       <small>To let in an address of an excluded name, mark that one address in scope.</small>
     </Card>
   );
