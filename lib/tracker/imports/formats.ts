@@ -14,7 +14,7 @@ import { rootName } from './readers/results/xml.ts';
 import { isSubfinder, readSubfinder } from './readers/subfinder.ts';
 import { isZap, readZap } from './readers/zap.ts';
 import type { Report } from './report.ts';
-import { reportText } from './unpacking.ts';
+import { replacedBytes, reportText } from './unpacking.ts';
 
 /** Detection looks no further into a file than this. */
 const HEAD_CHARACTERS = 64 * 1024;
@@ -42,6 +42,7 @@ type FormatName = keyof typeof formats;
 
 /** These write nothing when they find nothing. */
 const SILENT_WHEN_CLEAN: FormatName[] = ['nuclei', 'naabu', 'httpx', 'subfinder', 'masscan'];
+const ALSO_CSV: FormatName[] = ['nessus', 'openvas'];
 
 export const formatNames = Object.keys(formats) as FormatName[];
 
@@ -103,8 +104,13 @@ export async function readReport(
   if (head === '' && !NMAP_TEXT.test(text)) return readEmpty(stated);
   const format = stated ?? recognisedFormat(head);
   if (!format) throw notRecognised(text);
+  const replaced = replacedBytes(bytes, text, charset);
+  // A spreadsheet saved it in a code page, so every letter beyond ASCII would be lost.
+  if (replaced && ALSO_CSV.includes(format) && !head.startsWith('<'))
+    throw new Refusal('invalid', `The CSV cannot be read. ${replaced} ("CSV UTF-8" in Excel)`);
   const reader: Format = formats[format];
   const report = await canonicalReport(await reader.read(content, head));
   requireReadable(format, report);
+  if (replaced) report.warnings.push(`${replaced} if letters are missing. Invalid bytes became \uFFFD`);
   return { format, report };
 }

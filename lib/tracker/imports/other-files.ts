@@ -36,6 +36,8 @@ const BINARY_FILES: [RegExp, string][] = [
 ];
 /** gzip, zip, bzip2, xz, zstd, 7z and RAR. */
 const COMPRESSED = /^(1f8b|504b0304|425a683|fd377a58|28b52ffd|377abcaf|526172211a)/;
+/** `ustar`, as POSIX and GNU end it. */
+const TAR = /^7573746172(?:00|202000)/;
 
 export const NMAP_TEXT = /^(# Nmap |Starting Nmap |Nmap scan report for |Host: .*\t(Status|Ports): )/m;
 
@@ -48,6 +50,8 @@ export function describeBinary(bytes: Uint8Array): string | undefined {
   const start = bytesToHex(bytes.subarray(0, 16));
   if (COMPRESSED.test(start))
     return 'The report is compressed; unpack it and import the file inside, which may be gzipped or zipped once';
+  if (bytesToHex(bytes.subarray(257, 265)).match(TAR))
+    return 'This is a tar archive; unpack it and import each report inside';
   const [, kind] = BINARY_FILES.find(([signature]) => signature.test(start)) ?? [];
   return kind && `This is ${kind}, which cannot be imported but can be kept under Files. ${exportAdvice()}`;
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../http/errors.ts';
+import type { Tie } from '../scope/ties.ts';
 
 /** What a reader makes of a scanner's file, whatever its format. All text is fit to store. */
 export interface Report {
@@ -12,6 +13,8 @@ export interface Report {
   subdomains?: ReportedSubdomain[];
   /** Hosts that it names, with no sign that they answered. */
   mentioned?: MentionedHost[];
+  /** Canonical names that may have the address. They keep it out of scans if excluded, and pair nothing. */
+  ties?: Tie[];
   /** One for each result, before any merging. */
   findings?: ReportedFinding[];
   /** Results such as passed checks. Stored imports may have made findings of them, which their undo must find. */
@@ -97,6 +100,8 @@ export interface ReportedFinding {
   severity: 'info' | 'low' | 'medium' | 'high' | 'critical';
   /** A host, `host:port/protocol` or a URL. */
   location: string;
+  /** The same place under the name that the scan was aimed at, where one of the tool's exports has only that. */
+  namedLocation?: string | undefined;
   /** All that is about this place. The other texts are about the rule. */
   evidence?: string;
   /** What matched at the place, where a rule can match in several ways: a matcher's name or a parameter. */
@@ -134,11 +139,18 @@ export const MAX_WARNINGS = 1_000;
 /** Gathers a reader's warnings. Past `MAX_WARNINGS` it only counts them. */
 export class Warnings {
   readonly #listed: string[] = [];
+  readonly #topics = new Set<string>();
   #unlisted = 0;
 
   add(line: number, message: string): void {
     if (this.#listed.length < MAX_WARNINGS) this.#listed.push(`Line ${line}: ${message}`);
     else this.#unlisted++;
+  }
+
+  /** For what is likely to be so on every line. */
+  addOnce(topic: string, line: number, message: string): void {
+    if (!this.#topics.has(topic)) this.add(line, message);
+    this.#topics.add(topic);
   }
 
   /** Gives what `read` gives. If that refuses, it warns that `what` was skipped. */

@@ -1,7 +1,7 @@
 import { type BodyLimit, collect, tooLarge } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
 import { createBreather } from '../../http/turns.ts';
-import { decodeXmlLeniently } from '../../xml/decode.ts';
+import { decodeXml, decodeXmlLeniently } from '../../xml/decode.ts';
 import { describeBinary } from './other-files.ts';
 import { soleEntry, unzippedChunks } from './zip.ts';
 
@@ -68,6 +68,22 @@ export async function unpack(
   const entry = soleEntry(bytes);
   if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);
   return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), entry.originalSize);
+}
+
+/** Where and why `text`, as `reportText` gave it, has U+FFFD in place of bytes. */
+export function replacedBytes(bytes: Uint8Array, text: string, charset?: string): string | undefined {
+  const first = text.indexOf('\uFFFD');
+  if (first < 0) return undefined;
+  try {
+    // A tool may have written that character itself.
+    decodeXml(bytes, 'the report', charset);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    let line = 1;
+    for (let at = 0; at < first; at++) if (text[at] === '\n') line++;
+    return `Line ${line}: ${error.message}`;
+  }
 }
 
 /** The text of an unpacked report, whatever its encoding. */

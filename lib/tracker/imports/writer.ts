@@ -1,6 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import { probesIn, recordProbes } from '../retests/probes.ts';
 import { rememberTies } from '../scope/kept-out.ts';
+import { storeTies } from '../scope/ties.ts';
 import { MAX_WARNINGS, type Report } from './report.ts';
 import type { ImportResult } from './schemas.ts';
 import { warnOfKeptOut } from './writing/assets.ts';
@@ -8,6 +9,7 @@ import { writeFindings } from './writing/findings.ts';
 import { asStored } from './writing/former.ts';
 import { writeHosts } from './writing/hosts.ts';
 import { writeMentions } from './writing/mentions.ts';
+import { atKnownPlaces } from './writing/named-places.ts';
 import { type Origin, openSession } from './writing/session.ts';
 import { writeSubdomains } from './writing/subdomains.ts';
 
@@ -19,9 +21,11 @@ export async function writeReport(sql: Sql, origin: Origin, report: Report): Pro
   if (subdomains.length > 0) await rememberTies(sql, origin.pentestId);
   await writeHosts(session, hosts);
   await writeMentions(session, report.mentioned ?? []);
+  await storeTies(sql, origin.pentestId, report.ties ?? []);
   await recordProbes(sql, origin, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
-  await writeFindings(session, await asStored(session, report.findings ?? []));
+  const findings = await asStored(session, report.findings ?? []);
+  await writeFindings(session, await atKnownPlaces(session, findings));
   await warnOfKeptOut(session, report);
 
   const { created, updated, occurrences, warnings, notices } = session;

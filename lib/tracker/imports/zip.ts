@@ -5,8 +5,9 @@ import { exportAdvice } from './other-files.ts';
 const MAX_ENTRIES = 1000;
 /** Deflate packs up to a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 8 * 1024;
-/** Folders, and what macOS and Windows add on their own. */
-const NO_CONTENT = /\/$|^__MACOSX\/|(?:^|\/)(?:\.DS_Store|Thumbs\.db)$/;
+/** Folders, and what macOS and Windows add on their own. Some Windows programs write backslashes. */
+const NO_CONTENT =
+  /[/\\]$|^__MACOSX[/\\]|(?:^|[/\\])(?:\.DS_Store|\._[^/\\]*|(?:eh)?thumbs\.db|desktop\.ini)$/i;
 const [STORED, DEFLATED] = [0, 8];
 
 function damaged(): Refusal {

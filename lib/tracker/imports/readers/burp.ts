@@ -12,9 +12,9 @@ import {
   showCode,
 } from './results/markdown.ts';
 import { hostOf, webPort } from './results/places.ts';
-import { htmlWriteUp } from './results/write-up.ts';
+import { htmlWriteUp, joinParagraphs } from './results/write-up.ts';
 import { field, fields, openReport, rootName } from './results/xml.ts';
-import { scanTime } from './scan-time.ts';
+import { checkedTime } from './scan-time.ts';
 
 /** The one type that the issues of all extensions share. */
 const EXTENSION_TYPE = '134217728';
@@ -87,9 +87,9 @@ function readEvidence(issue: XmlElement, site: string, warnings: Warnings): stri
     prose(
       site + (field(issue, 'location') ?? field(issue, 'path') ?? ''),
       confidence && `Confidence: ${confidence}`,
-      htmlToText(field(issue, 'issueDetail')),
+      htmlToText(joinParagraphs(field(issue, 'issueDetail'))),
       items.map((item) => `- ${item}`).join('\n'),
-      htmlToText(field(issue, 'remediationDetail')),
+      htmlToText(joinParagraphs(field(issue, 'remediationDetail'))),
     ),
     ...[...OBSERVED].flatMap(([name, label]) =>
       childrenNamed(issue, name).map((event) => evidence(label, listFields(event).join('\n'))),
@@ -132,8 +132,12 @@ function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Col
 /** Reads the XML of Burp's "Report issues", with or without base64. */
 export async function readBurp(text: string): Promise<Report> {
   const records = openReport(text, 'Burp', ['issues']);
-  const seenAt = scanTime(records.root.attributes.get('exportTime'));
   const collector = new Collector();
+  const seenAt = checkedTime(
+    records.root.attributes.get('exportTime'),
+    records.root.line,
+    collector.warnings,
+  );
   for await (const { element } of records.at('issues/issue')) readIssue(element, seenAt, collector);
   return collector.report(records.cutLines);
 }

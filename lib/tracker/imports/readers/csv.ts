@@ -1,7 +1,8 @@
 import { CsvError, parse } from 'csv-parse/browser/esm/sync';
-import { Refusal } from '../../../http/errors.ts';
+import { quote, Refusal } from '../../../http/errors.ts';
 import { createBreather } from '../../../http/turns.ts';
-import { MAX_RECORDS, tooManyRecords, type Warnings } from '../report.ts';
+import { MAX_RECORDS, type ReportedPort, tooManyRecords, type Warnings } from '../report.ts';
+import { openPort } from './results/places.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** A title may stand above the header. */
@@ -10,6 +11,7 @@ const MAX_HEADER_LENGTH = 16 * 1024;
 const MAX_ROW_LENGTH = 8 * 1024 * 1024;
 /** The parser does not pause, so it is given about this much at a time. */
 const PIECE_LENGTH = 16 * 1024;
+const IP_PROTOCOLS = new Map(Object.entries({ 6: 'tcp', 17: 'udp', http: 'tcp', https: 'tcp' }));
 
 /** The trimmed cell of the first of these columns that has a value. */
 export type Cell = (...columns: string[]) => string | undefined;
@@ -30,9 +32,32 @@ function keyOf(column: string): string {
   return column.toLowerCase().replace(/[^a-z\d]/g, '');
 }
 
-/** The digits of a whole number, also as a spreadsheet saves it: `1,433` or `443.0`. */
+/** The digits of a whole number, also as a spreadsheet saves it: `1,433`, `443.0` or `443.`. */
 export function wholeNumber(cell = ''): string | undefined {
-  return /^(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]00?)?$/.exec(cell)?.[1]?.replace(/\D/g, '');
+  return /^(\d+|\d{1,3}(?:[,.\s]\d{3})+)(?:[.,]0*)?$/.exec(cell)?.[1]?.replace(/\D/g, '');
+}
+
+/** From `443` and its protocol's cell, or from `443/tcp`. Undefined for a result about the whole host. */
+export function portIn(
+  cell: string | undefined,
+  protocolCell: string | undefined,
+  line: number,
+  warnings: Warnings,
+): ReportedPort | undefined {
+  const [written = '', protocol = protocolCell ?? 'tcp'] = (cell ?? '').split('/').map((part) => part.trim());
+  const number = wholeNumber(written);
+  const port = openPort(number, IP_PROTOCOLS.get(protocol.toLowerCase()) ?? protocol);
+  if (
+    !port &&
+    number !== '0' &&
+    !/^(?:$|general|package|n\/a$)/i.test(cell ?? '') &&
+    !/^icmp/i.test(protocol)
+  )
+    warnings.add(
+      line,
+      `the port ${quote(`${written}/${protocol}`)} cannot be read, so the result is on the whole host`,
+    );
+  return port;
 }
 
 export function findHeader(text: string, isHeader: HeaderTest): Header | undefined {

@@ -1,14 +1,17 @@
 import { quote, Refusal } from '../../../http/errors.ts';
 import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
+import { tryAssetValue } from '../../assets/values.ts';
 import { severities } from '../../findings/severity.ts';
+import { registrableDomain } from '../canonical.ts';
 import type { Report, ReportedPort } from '../report.ts';
+import { nameDetails } from './host-details.ts';
 import { jsonRecords } from './json-records.ts';
-import { Collector } from './results/collector.ts';
+import { Collector, type Sighting } from './results/collector.ts';
 import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { hostOf, locationOf, openPort, webPort } from './results/places.ts';
 import { htmlWriteUp } from './results/write-up.ts';
-import { scanTime } from './scan-time.ts';
+import { checkedTime } from './scan-time.ts';
 
 /** These ask a resolver or a registry, or run a program, so a match alone does not show that the target answered. */
 const INDIRECT_TYPES = new Set(['dns', 'whois', 'code']);
@@ -41,30 +44,73 @@ function readPlace(record: JsonObject, type: string, matched: string): Place {
   // A script may speak UDP, which only its tags tell.
   const tags = texts(asObject(record.info).tags).flatMap((list) => list.split(','));
   const protocol = type === 'javascript' && tags.includes('udp') ? 'udp' : 'tcp';
-  const [, host, number] = /^([^/:]+|\[[^/]+\]):(\d+)$/.exec(matched) ?? [];
+  const [, host, number] = /^([^/:]+|\[[^/]+\]):(\d+)$/.exec(bracketed(record, matched)) ?? [];
   const named = openPort(number, protocol);
   if (host && named) return { location: locationOf(host, named), answered: true, port: named };
-  if (INDIRECT_TYPES.has(type)) return { location: matched, answered: false };
+  if (INDIRECT_TYPES.has(type)) return { location: matched.replace(/^([\w.-]+)\.$/, '$1'), answered: false };
   const port = webPort(matched) ?? openPort(text(record, 'port'), protocol);
   const isBareHost = !/[/?#]/.test(matched);
   return { location: isBareHost ? locationOf(matched, port) : matched, answered: true, port };
+}
+
+/** nuclei joins an IPv6 address and a port without brackets, which then look like another address. */
+function bracketed(record: JsonObject, place: string): string {
+  const [, address, port] = /^([\da-f]*:[\da-f]*:[\da-f:.]*):(\d+)$/i.exec(place) ?? [];
+  if (!address || place === text(record, 'ip')) return place;
+  const isPort =
+    [text(record, 'ip'), text(record, 'host')].includes(address) ||
+    (port === text(record, 'port') && place !== text(record, 'host'));
+  return isPort && hostOf(address) ? `[${address}]:${port}` : place;
+}
+
+/**
+ * `ip` is that of the host to which the first request went, and `matched-at` is where its redirects ended.
+ * So where the hosts differ, the target redirected, or else the template asked another host about it.
+ */
+function addRedirected(
+  record: JsonObject,
+  line: number,
+  target: string,
+  matched: string,
+  sighting: Sighting,
+  collector: Collector,
+): void {
+  const asked = hostOf(/^Host: *(\S+)/im.exec(text(record, 'request') ?? '')?.[1] ?? '');
+  const address = tryAssetValue(sighting.address ?? '', 'ip')?.value;
+  const aimedAt =
+    webPort(text(record, 'url') ?? '') ??
+    webPort(text(record, 'host') ?? '') ??
+    openPort(text(record, 'port'), 'tcp');
+  if (asked === target || address === target) {
+    collector.addHost(line, { ...sighting, target, port: aimedAt });
+    return;
+  }
+  collector.mention({ host: target, line });
+  if (!address) return;
+  const names = [target, matched].filter((host) => tryAssetValue(host, 'domain'));
+  for (const name of names) collector.tie(name, address);
+  // Within one domain the address is no third party's, whichever name it has.
+  if (names.length < 2 || registrableDomain(target) !== registrableDomain(matched)) return;
+  const port = asked === matched || aimedAt?.port === sighting.port?.port ? sighting.port : undefined;
+  const details = nameDetails(...(asked === matched ? [matched] : names));
+  collector.addHost(line, { ...sighting, port, details });
 }
 
 function addHosts(
   record: JsonObject,
   line: number,
   { location, answered, port }: Place,
+  seenAt: string | undefined,
   collector: Collector,
 ): void {
   if (LOCAL_TYPES.has(text(record, 'type') ?? '') && !answered) return;
   const matched = hostOf(location);
-  const target = hostOf(text(record, 'host') ?? '') ?? matched;
-  // Some templates ask a third party about the target, and `ip` is then that party's.
+  const target = hostOf(bracketed(record, text(record, 'host') ?? '')) ?? matched;
+  const sighting = { address: text(record, 'ip'), port, seenAt };
   if (matched && matched !== target) collector.mention({ host: matched, line, thirdParty: true });
-  if (answered && matched === target) {
-    const seenAt = scanTime(text(record, 'timestamp'));
-    collector.addHost(line, { address: text(record, 'ip'), target, port, seenAt });
-  } else if (target) collector.mention({ host: target, line });
+  if (answered && matched === target) collector.addHost(line, { ...sighting, target });
+  else if (answered && matched && target) addRedirected(record, line, target, matched, sighting, collector);
+  else if (target) collector.mention({ host: target, line });
 }
 
 function labelled(values: JsonObject): string {
@@ -99,7 +145,8 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
   const type = text(record, 'type') ?? '';
   const place = readPlace(record, type, matched);
   const { location } = place;
-  if (rule) addHosts(record, line, place, collector);
+  const seenAt = checkedTime(text(record, 'timestamp'), line, collector.warnings);
+  if (rule) addHosts(record, line, place, seenAt, collector);
 
   const matcher = text(record, 'matcher-name', 'matcher_name', 'extractor-name');
   const wasAsWritten = location !== matched && !(FORMERLY_CONNECTING.test(type) && /:\d+$/.test(matched));
@@ -116,7 +163,7 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
       ? { location: matched, evidence: readEvidence(record, matched, matcher) }
       : undefined,
     match: [matcher, text(record, 'fuzzing_parameter')].join(' ').trim(),
-    seenAt: scanTime(text(record, 'timestamp')),
+    seenAt,
     cvssVector: text(classification, 'cvss-metrics'),
     cwes: texts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
     description: markdown('description'),

@@ -1,4 +1,7 @@
+import { quote } from '../../../http/errors.ts';
 import { toInstant } from '../../../text/timestamp.ts';
+import type { Warnings } from '../report.ts';
+import { splitDate } from './written-dates.ts';
 
 /** Before nmap existed, so the scanner's clock was not set. */
 const EARLIEST_SCAN_MS = Date.UTC(1997, 0);
@@ -17,9 +20,10 @@ const ZONES_BY_OFFSET = {
   '-0300': 'ADT ART BRT CLST UYT',
   '-0230': 'NDT',
   '-0200': 'BRST',
-  '+0100': 'CET MET BST WEST WAT',
-  '+0200': 'CEST MEST EET SAST CAT',
-  '+0300': 'EEST MSK TRT EAT IDT',
+  '+0000': 'UTC GMT UT Z WET WEZ',
+  '+0100': 'CET MET MEZ HNEC BST WEST WESZ WAT',
+  '+0200': 'CEST MEST MESZ HAEC EET OEZ SAST CAT',
+  '+0300': 'EEST OESZ MSK TRT EAT IDT',
   '+0330': 'IRST',
   '+0400': 'GST MSD AZT GET AMT MUT SAMT',
   '+0430': 'IRDT AFT',
@@ -44,22 +48,62 @@ const OFFSETS = new Map(
   ),
 );
 
-/** What follows the clock: `CEST`, `GMT+05:30` or `-03`. */
-const ZONE = /(?<=:\d\d(?: [AP]M)?) (?![AP]M)(?=[A-Z+-])([A-Z]{2,5})?(?:([+-]\d\d):?(\d\d)?)?/;
+/** A clock, and what follows it: `CEST`, `GMT+05:30` or `-03`. */
+const CLOCK =
+  /^(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)? ?([AP]M\b)? ?(\p{L}+)?(?:([+-]\d\d):?(\d\d)?)?$/iu;
+const MAX_WRITTEN_LENGTH = 60;
 
-/** Such as `Sat Sep 13 22:39:44 CEST 2014` or `Jan 5, 2021 10:24:08 MST`. Without a known zone it is UTC. */
-function parseEnglish(written: string): number {
-  const [, name = '', hours, minutes = '00'] = ZONE.exec(written) ?? [];
-  const offset = hours ? hours + minutes : (OFFSETS.get(name) ?? '+0000');
-  return Date.parse(`${written.replace(ZONE, '')} GMT${offset}`);
+interface Reading {
+  time: number;
+  unknownZone?: string | undefined;
 }
 
-/** From Unix seconds, RFC 3339 or an English date. A time far ahead is dropped, or no later report would count as newer. */
-export function scanTime(written = ''): string | undefined {
-  const time = /^[A-Z][a-z]{2}[, ].{10,36}$/.test(written)
-    ? parseEnglish(written)
-    : Number(written) * 1000 || Date.parse(toInstant(written) ?? '');
+/** Without a known zone it is UTC. */
+function parseWritten(written: string): Reading {
+  const [date, clock] = (written.length <= MAX_WRITTEN_LENGTH && splitDate(written)) || [];
+  const [, hour, minute, second = '00', half, zone = 'UTC', hours, minutes = '00'] =
+    CLOCK.exec(clock || '0:00') ?? [];
+  const offset = hours ? hours + minutes : OFFSETS.get(zone.toUpperCase());
+  const ofDay = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour;
+  const local = `${date}T${`${ofDay}`.padStart(2, '0')}:${minute}:${second}`;
+  const instant = toInstant(local + (offset ?? '+0000').replace(/\d\d$/, ':$&'));
+  return { time: Date.parse(instant ?? ''), unknownZone: offset ? undefined : zone };
+}
+
+function parse(written: string): Reading {
+  const time = Number(written) * 1000 || Date.parse(toInstant(written) ?? '');
+  return time ? { time } : parseWritten(written);
+}
+
+/** A time far ahead is dropped, or no later report would count as newer. */
+function plausible(time: number): string | undefined {
   return time >= EARLIEST_SCAN_MS && time <= Date.now() + CLOCK_SKEW_MS
     ? new Date(time).toISOString()
     : undefined;
+}
+
+/** From Unix seconds, RFC 3339 or a date that can be read in only one way. */
+export function scanTime(written = ''): string | undefined {
+  return plausible(parse(written).time);
+}
+
+/** Like `scanTime`, for tools whose times depend on a locale or pass through spreadsheets. */
+export function checkedTime(
+  written: string | undefined,
+  line: number,
+  warnings: Warnings,
+): string | undefined {
+  if (!written || /^(?:n\/a|0)$/i.test(written)) return undefined;
+  const { time, unknownZone } = parse(written);
+  const instant = plausible(time);
+  if (!instant) {
+    const problem = Number.isNaN(time) ? 'cannot be read with certainty' : 'comes from a wrong clock';
+    warnings.addOnce(
+      'time',
+      line,
+      `the time ${quote(written)} ${problem}, so the time of the import counts for it and any like it`,
+    );
+  } else if (unknownZone)
+    warnings.addOnce('zone', line, `the time zone ${quote(unknownZone)} is not known, so it counts as UTC`);
+  return instant;
 }

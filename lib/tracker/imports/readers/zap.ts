@@ -12,7 +12,7 @@ import { evidence, joinParts, prose, referenceItems } from './results/markdown.t
 import { hostOf, webPort } from './results/places.ts';
 import { htmlWriteUp } from './results/write-up.ts';
 import { field, openReport, rootName } from './results/xml.ts';
-import { scanTime } from './scan-time.ts';
+import { checkedTime } from './scan-time.ts';
 
 const ROOT = 'OWASPZAPReport';
 /** The one id that all alerts made by hand share. */
@@ -78,7 +78,7 @@ function readAlert(
   { line, path, site = '', generated, get, instances, tags }: Alert,
   collector: Collector,
 ): void {
-  const seenAt = scanTime(generated);
+  const seenAt = checkedTime(generated, line, collector.warnings);
   collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt });
   if (get('confidence') === FALSE_POSITIVE_CONFIDENCE) {
     collector.warnings.add(

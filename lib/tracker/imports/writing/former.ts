@@ -5,7 +5,7 @@ import type { ReportedFinding } from '../report.ts';
 import { groupBy, type Results } from './rules.ts';
 import type { Session } from './session.ts';
 
-interface Stored {
+export interface Stored {
   rule: string;
   title: string;
   reproduction: string | null;
@@ -13,7 +13,7 @@ interface Stored {
   locations: Set<string | null>;
 }
 
-async function loadStored(
+export async function loadStored(
   { sql, pentestId, source }: Session,
   rules: string[],
 ): Promise<Map<string, Stored[]>> {

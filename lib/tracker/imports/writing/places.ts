@@ -41,6 +41,28 @@ function seenAt(results: Results, now: string): string | null {
   return latest && latest < now ? latest : null;
 }
 
+/** What is left of a text when its encoding is mistaken. */
+function asciiOf(text: string): string {
+  return text.replace(/[^\0-\x7f]+/g, '');
+}
+
+/** Evidence that only repeats what is stored, but with bytes replaced, takes the stored letters. */
+async function restoreLetters(
+  { sql }: Session,
+  rows: { id?: number; evidence: string | null }[],
+): Promise<void> {
+  const damaged = rows.filter(({ id, evidence }) => id && evidence?.includes('\uFFFD'));
+  if (damaged.length === 0) return;
+  const stored = await sql<{ id: number; evidence: string }[]>`
+    select occurrence_id as id, evidence from tracker_results
+    where occurrence_id = any(${damaged.map(({ id }) => id as number)}::bigint[])
+      and strpos(evidence, ${'\uFFFD'}) = 0
+    order by number`;
+  const whole = new Map(stored.map(({ id, evidence }) => [`${id} ${asciiOf(evidence)}`, evidence]));
+  for (const row of damaged)
+    row.evidence = whole.get(`${row.id} ${asciiOf(row.evidence ?? '')}`) ?? row.evidence;
+}
+
 /** Adds each place's result. A place that is new becomes a proposed occurrence of `findingOf` its rule. */
 export async function writePlaces(
   session: Session,
@@ -78,6 +100,7 @@ export async function writePlaces(
         seen_at: seenAt(results, now),
       };
     });
+    await restoreLetters(session, rows);
     await sql`
       insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at)
       select coalesce(n.id, (select id from tracker_occurrences o where ${isAt(sql, sql`n.finding`, sql`n.location`)})),

@@ -1,13 +1,15 @@
 // Nessus, Security Center, Vulnerability Management and Web App Scanning each name the columns in their own way.
-import { hostWithPort } from '../../../assets/values.ts';
+import { quote } from '../../../../http/errors.ts';
+import { createBreather } from '../../../../http/turns.ts';
+import { hostWithPort, tryAssetValue } from '../../../assets/values.ts';
 import { type Severity, severities } from '../../../findings/severity.ts';
-import type { Report } from '../../report.ts';
-import { type Cell, type CsvRows, type HeaderTest, wholeNumber } from '../csv.ts';
+import type { Report, Warnings } from '../../report.ts';
+import { type Cell, type CsvRows, type HeaderTest, portIn, wholeNumber } from '../csv.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
 import { Collector } from '../results/collector.ts';
-import { scanTime } from '../scan-time.ts';
+import { checkedTime } from '../scan-time.ts';
 import { type Check, checkIn } from './compliance.ts';
-import { describeExploits, type Host, type Item, NessusItems, nessusPort } from './items.ts';
+import { describeExploits, type Host, type Item, isName, NessusItems, withService } from './items.ts';
 
 const PLUGIN = ['Plugin ID', 'Plugin', 'definition.id'];
 const ADDRESS = [
@@ -19,6 +21,7 @@ const ADDRESS = [
 const TARGET = ['Host', 'asset.name'];
 const NAME = ['DNS Name', 'FQDN', 'asset.display_fqdn'];
 const OTHER_NAMES = ['asset.host_name', 'asset.name', 'NetBIOS Name', 'NetBios', 'asset.netbios_name'];
+const SEVERITY = ['Severity', 'Risk', 'definition.severity', 'Risk Factor'];
 const EXPLOITED_BY: [label: string, ...columns: string[]][] = [
   ['Metasploit', 'Metasploit'],
   ['Core Impact', 'Core Impact', 'Core Exploits'],
@@ -38,6 +41,8 @@ const OTHER_RISKS = new Map<string, Severity>([
 ]);
 /** Security Center numbers the checks of audits from here. */
 const FIRST_AUDIT_PLUGIN = 1_000_000;
+/** Its output is `192.0.2.1 resolves as www.example.com.` */
+const RESOLUTION_PLUGIN = '12053';
 
 export const isNessusHeader: HeaderTest = (has) => has(...PLUGIN) && has(...ADDRESS, ...TARGET, ...NAME);
 
@@ -50,14 +55,14 @@ function asLines(list = ''): string {
 }
 
 function readSeverity(cell: Cell): Severity | undefined {
-  const written = cell('Severity', 'Risk', 'definition.severity', 'Risk Factor')?.toLowerCase() ?? '';
+  const written = cell(...SEVERITY)?.toLowerCase() ?? '';
   return (
     severities.find((name, level) => written === name || wholeNumber(written) === `${level}`) ??
     OTHER_RISKS.get(written)
   );
 }
 
-function readHost(cell: Cell, line: number): Host {
+function readHost(cell: Cell, line: number, warnings: Warnings): Host {
   const address = cell(...ADDRESS)?.split(/[,\s]/, 1)[0];
   const host = cell('Host') ?? address ?? cell(...NAME, ...TARGET) ?? '';
   const [scheme, port = ''] = [cell('Protocol')?.toLowerCase(), wholeNumber(cell('Port'))];
@@ -67,7 +72,7 @@ function readHost(cell: Cell, line: number): Host {
     line,
     address,
     target: isSite ? `${scheme}://${hostWithPort(host, port === '0' ? '' : port)}/` : host,
-    seenAt: scanTime(cell('Host End', 'Last Observed', 'Last Found', 'last_seen')),
+    seenAt: checkedTime(cell('Host End', 'Last Observed', 'Last Found', 'last_seen'), line, warnings),
     details: [
       ...nameDetails(cell(...NAME), ...OTHER_NAMES.map((column) => cell(column))),
       ...macDetails(cell('MAC Address', 'asset.display_mac_address')),
@@ -88,7 +93,7 @@ function readCheck(cell: Cell, { plugin, texts, output = '' }: Omit<Item, 'check
   return { name: undefined, outcome, rationale: description, solution, links };
 }
 
-function readItem(cell: Cell, line: number): Item {
+function readItem(cell: Cell, line: number, warnings: Warnings): Item {
   const ways = EXPLOITED_BY.filter(([, ...columns]) => isTrue(cell(...columns))).map(([label]) => label);
   const frameworks = cell('Exploit Frameworks');
   const item = {
@@ -96,7 +101,7 @@ function readItem(cell: Cell, line: number): Item {
     plugin: wholeNumber(cell(...PLUGIN)),
     title: cell('Plugin Name', 'Name', 'definition.name'),
     severity: readSeverity(cell),
-    port: nessusPort(wholeNumber(cell('Port')), cell('Protocol') ?? 'tcp', cell('Service')),
+    port: withService(portIn(cell('Port'), cell('Protocol'), line, warnings), cell('Service')),
     cvssVector: cell('CVSS V3 Vector', 'CVSS3 Vector', 'definition.cvss3.base_vector'),
     cwes: cell('CWE', 'definition.cwe')?.match(/\d+/g) ?? [],
     output: cell('Plugin Output', 'Plugin Text', 'output')?.replace(/^Plugin Output:/, ''),
@@ -112,20 +117,48 @@ function readItem(cell: Cell, line: number): Item {
         cell('Exploit Ease', 'definition.exploitability_ease'),
         frameworks ? [frameworks, ...ways] : ways,
       ),
+      knownExploited: /\d|^(?:true|yes)$/i.test(
+        cell('CISA Known Exploited', 'CISA KEV', 'CISA KEV Due Date') ?? '',
+      ),
     },
   };
+  // Without a vector, the collector warns.
+  if (!item.severity && item.cvssVector && cell(...SEVERITY))
+    warnings.add(
+      line,
+      `the severity ${quote(cell(...SEVERITY) ?? '')} cannot be read, so the CVSS vector decides`,
+    );
   return { ...item, check: readCheck(cell, item) };
+}
+
+function addressIn({ plugin, output = '' }: Item): string | undefined {
+  const written = plugin === RESOLUTION_PLUGIN && /^(\S+) resolves as /.exec(output.trim())?.[1];
+  return written ? tryAssetValue(written, 'ip')?.value : undefined;
 }
 
 export async function readNessusCsv(rows: CsvRows): Promise<Report> {
   const collector = new Collector();
   const items = new NessusItems(collector);
-  for await (const { cell, line } of rows.read(collector.warnings, 'plugin ID', (row) =>
-    wholeNumber(row(...PLUGIN)),
-  )) {
-    if (cell('Vulnerability State', 'state')?.toLowerCase() === 'fixed')
-      collector.warnings.add(line, 'skipped a result that is marked as fixed');
-    else items.add(readHost(cell, line), readItem(cell, line));
+  const { warnings } = collector;
+  // A host that was scanned by name has its address in one row, which may be its last.
+  const named: [Host, Item][] = [];
+  const addresses = new Map<string, Set<string>>();
+  for await (const { cell, line } of rows.read(warnings, 'plugin ID', (row) => wholeNumber(row(...PLUGIN)))) {
+    if (cell('Vulnerability State', 'state')?.toLowerCase() === 'fixed') {
+      warnings.add(line, 'skipped a result that is marked as fixed');
+      continue;
+    }
+    const [host, item] = [readHost(cell, line, warnings), readItem(cell, line, warnings)];
+    if (host.address || !isName(host.target)) items.add(host, item);
+    else named.push([host, item]);
+    const address = addressIn(item);
+    if (address) addresses.set(host.target, (addresses.get(host.target) ?? new Set<string>()).add(address));
+  }
+  const breathe = createBreather();
+  for (const [host, item] of named) {
+    const [address, another] = addresses.get(host.target) ?? [];
+    items.add(another ? host : { ...host, address }, item);
+    await breathe();
   }
   return collector.report(rows.cutLines);
 }

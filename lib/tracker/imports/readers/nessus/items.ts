@@ -1,12 +1,15 @@
 // What Tenable's XML and CSV exports share, so that both land on the same findings.
 import { quote } from '../../../../http/errors.ts';
+import { toUrl } from '../../../../text/url.ts';
 import { tryAssetValue } from '../../../assets/values.ts';
 import type { Severity } from '../../../findings/severity.ts';
 import type { ReportedDetail, ReportedPort } from '../../report.ts';
+import { namesInOutput } from '../output-names.ts';
 import type { Collector, Result } from '../results/collector.ts';
 import { decodeLetters } from '../results/html.ts';
 import { evidence, joinParts, prose, referenceItems } from '../results/markdown.ts';
-import { hostOf, locationOf, openPort, webPort } from '../results/places.ts';
+import { hostOf, locationOf, webPort } from '../results/places.ts';
+import { markdownWriteUp } from '../results/tool-markdown.ts';
 import { writeUp } from '../results/write-up.ts';
 import type { Check } from './compliance.ts';
 
@@ -29,6 +32,8 @@ interface PluginTexts {
   crossReferences: string | undefined;
   links: string | undefined;
   exploits: string | undefined;
+  /** It is in CISA's catalog, which a cross-reference may say too. */
+  knownExploited: boolean;
 }
 
 export interface Item extends Pick<Result, 'title' | 'cvssVector'> {
@@ -42,12 +47,19 @@ export interface Item extends Pick<Result, 'title' | 'cvssVector'> {
   check: Check | undefined;
 }
 
+const MAX_PAGE_SEARCH = 4000;
+
 type RuleTexts = Pick<Result, 'description' | 'remediation' | 'references'>;
 
-export function nessusPort(number?: string, protocol?: string, written?: string): ReportedPort | undefined {
+/** As opposed to an address or a site. */
+export function isName(target: string): boolean {
+  return !/^[\d.]*$|:/.test(target);
+}
+
+export function withService(port: ReportedPort | undefined, written?: string): ReportedPort | undefined {
   const name = written?.trim().replace(/\?$/, '');
   const service = !name || name === 'general' || name === 'unknown' ? undefined : name;
-  return openPort(number, protocol, service === 'www' ? 'http' : service);
+  return port && { ...port, service: service === 'www' ? 'http' : service };
 }
 
 /** `ways` are the frameworks and malware that are known to exploit it. */
@@ -63,18 +75,15 @@ export function describeExploits(
     : undefined;
 }
 
-function pluginTexts({
-  synopsis,
-  description,
-  solution,
-  cves,
-  crossReferences,
-  links,
-  exploits,
-}: PluginTexts): RuleTexts {
+function pluginTexts(
+  { synopsis, description, solution, cves, crossReferences, links, exploits, knownExploited }: PluginTexts,
+  write: (text: string | undefined) => string,
+): RuleTexts {
+  const isListed = knownExploited || /^CISA-KNOWN-EXPLOITED/im.test(crossReferences ?? '');
+  const listing = isListed ? 'CISA lists it among the Known Exploited Vulnerabilities.' : undefined;
   return {
-    description: joinParts([writeUp(synopsis), writeUp(description), prose(exploits)]),
-    remediation: solution === 'n/a' ? undefined : writeUp(solution),
+    description: joinParts([write(synopsis), write(description), prose(exploits, listing)]),
+    remediation: solution === 'n/a' ? undefined : write(solution),
     references: referenceItems(cves, links, crossReferences?.replace(/^CWE:.*/gm, '')),
   };
 }
@@ -97,6 +106,15 @@ function checkEvidence({ outcome, expected, actual }: Check, output: string | un
   ]);
 }
 
+/** Web App Scanning names the page only in its output: in the first line, or under the heading URL. */
+function pageOf(site: string, output = ''): string {
+  const start = output.trimStart().slice(0, MAX_PAGE_SEARCH);
+  const line = /^URL:?\r?\n(?:-+\r?\n)?(.+)/m.exec(start)?.[1] ?? start.split('\n', 1)[0] ?? '';
+  const [, quoted, bare] = /'(https?:\/\/\S+)'|(https?:\/\/[^\s"<>]*[^\s"<>.,;:)])/.exec(line) ?? [];
+  const page = tryAssetValue(quoted ?? bare ?? '')?.value;
+  return page && toUrl(page)?.hostname === toUrl(site)?.hostname ? page : site;
+}
+
 export class NessusItems {
   readonly #collector: Collector;
   /** A plugin says the same on every host, and making Markdown of that is most of the work of reading. */
@@ -113,15 +131,16 @@ export class NessusItems {
   }
 
   add(host: Host, { line, plugin, port, output, check, texts, ...item }: Item): void {
-    this.addHost(host, port);
+    this.addHost({ ...host, details: [...(host.details ?? []), ...namesInOutput(plugin, output)] }, port);
     const atPort = locationOf(host.address || host.target, port);
     const site = host.target.includes('://') ? tryAssetValue(host.target)?.value : undefined;
     const result: Result = {
       ...item,
-      ...(check ? checkTexts(check) : this.#textsOf(plugin, texts)),
+      ...(check ? checkTexts(check) : this.#textsOf(plugin, texts, site !== undefined)),
       rule: plugin && check?.name ? `${plugin} ${check.name}` : plugin,
       title: check?.name ?? item.title,
-      location: site ?? atPort,
+      location: site ? pageOf(site, output) : atPort,
+      namedLocation: isName(host.target) ? locationOf(host.target, port) : undefined,
       seenAt: host.seenAt,
       cwes: [...item.cwes, ...(texts.crossReferences?.match(/(?<=^CWE:)\d+/gm) ?? [])],
       evidence: check ? checkEvidence(check, output) : evidence('Output', output),
@@ -138,11 +157,11 @@ export class NessusItems {
     else this.#collector.addResult(line, result);
   }
 
-  #textsOf(plugin: string | undefined, given: PluginTexts): RuleTexts {
-    const written = Object.values(given);
+  #textsOf(plugin: string | undefined, given: PluginTexts, isSite: boolean): RuleTexts {
+    const written = [...Object.values(given), isSite];
     const last = this.#known.get(plugin);
     if (last?.written.every((text, at) => text === written[at])) return last.texts;
-    const texts = pluginTexts(given);
+    const texts = pluginTexts(given, isSite ? markdownWriteUp : writeUp);
     this.#known.set(plugin, { written, texts });
     return texts;
   }

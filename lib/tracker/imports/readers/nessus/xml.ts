@@ -1,12 +1,13 @@
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../../xml/element.ts';
 import { severities } from '../../../findings/severity.ts';
-import type { Report } from '../../report.ts';
+import type { Report, Warnings } from '../../report.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
 import { Collector } from '../results/collector.ts';
+import { openPort } from '../results/places.ts';
 import { field, fields, openReport } from '../results/xml.ts';
-import { scanTime } from '../scan-time.ts';
+import { checkedTime, scanTime } from '../scan-time.ts';
 import { type Check, checkIn } from './compliance.ts';
-import { describeExploits, type Host, type Item, NessusItems, nessusPort } from './items.ts';
+import { describeExploits, type Host, type Item, NessusItems, withService } from './items.ts';
 
 export const NESSUS_ROOT = 'NessusClientData_v2';
 
@@ -55,7 +56,7 @@ function readItem(item: XmlElement): Item {
     plugin: attribute('pluginID'),
     title: attribute('pluginName') || field(item, 'plugin_name'),
     severity: severities[Number.parseInt(attribute('severity') ?? '', 10)],
-    port: nessusPort(attribute('port'), attribute('protocol'), attribute('svc_name')),
+    port: withService(openPort(attribute('port'), attribute('protocol')), attribute('svc_name')),
     cvssVector: field(item, 'cvss3_vector'),
     cwes: fields(item, 'cwe'),
     output: field(item, 'plugin_output'),
@@ -68,11 +69,12 @@ function readItem(item: XmlElement): Item {
       crossReferences: fields(item, 'xref').join('\n'),
       links: fields(item, 'see_also').join('\n'),
       exploits: readExploits(item),
+      knownExploited: field(item, 'cisa-known-exploited') !== undefined,
     },
   };
 }
 
-function readHost(host: XmlElement): Host {
+function readHost(host: XmlElement, warnings: Warnings): Host {
   const tags = new Map(
     childrenNamed(childNamed(host, 'HostProperties'), 'tag').map((tag) => [
       tag.attributes.get('name'),
@@ -86,7 +88,8 @@ function readHost(host: XmlElement): Host {
     address: tags.get('host-ip'),
     target: host.attributes.get('name')?.trim() ?? '',
     // HOST_END is the scanner's local time, and names no zone.
-    seenAt: scanTime(tags.get('HOST_END_TIMESTAMP')) ?? scanTime(tags.get('HOST_END')),
+    seenAt:
+      scanTime(tags.get('HOST_END_TIMESTAMP')) ?? checkedTime(tags.get('HOST_END'), host.line, warnings),
     details: [
       ...[...NAME_TAGS.map((name) => tags.get(name)), ...further].flatMap((name) => nameDetails(name)),
       ...macDetails(tags.get('mac-address')),
@@ -101,7 +104,7 @@ export async function readNessusXml(text: string): Promise<Report> {
   const collector = new Collector();
   const items = new NessusItems(collector);
   for await (const { element } of records.at(`${NESSUS_ROOT}/Report/ReportHost`)) {
-    const { details, ...host } = readHost(element);
+    const { details, ...host } = readHost(element, collector.warnings);
     items.addHost({ ...host, details });
     for (const item of childrenNamed(element, 'ReportItem')) items.add(host, readItem(item));
   }

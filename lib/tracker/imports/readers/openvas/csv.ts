@@ -1,8 +1,8 @@
-import type { Report } from '../../report.ts';
-import { type CsvRows, type HeaderTest, wholeNumber } from '../csv.ts';
+import { quote } from '../../../../http/errors.ts';
+import type { Report, Warnings } from '../../report.ts';
+import { type CsvRows, type HeaderTest, portIn } from '../csv.ts';
 import { Collector } from '../results/collector.ts';
-import { openPort } from '../results/places.ts';
-import { scanTime } from '../scan-time.ts';
+import { checkedTime } from '../scan-time.ts';
 import { addOpenvasResult } from './results.ts';
 
 const TEXT_COLUMNS = {
@@ -15,22 +15,28 @@ const TEXT_COLUMNS = {
 
 export const isOpenvasHeader: HeaderTest = (has) => has('NVT OID') && has('IP', 'Hostname');
 
+/** A spreadsheet may have saved it with a decimal comma, or taken it for a date. */
+function readScore(written: string | undefined, line: number, warnings: Warnings): number {
+  const score = Number(written?.replace(',', '.'));
+  if (written && !(score <= 10))
+    warnings.add(line, `the score ${quote(written)} cannot be read, so the column Severity decides`);
+  return score;
+}
+
 /** Reads the report format "CSV Results". */
 export async function readOpenvasCsv(rows: CsvRows): Promise<Report> {
   const collector = new Collector();
-  for await (const { cell, line } of rows.read(collector.warnings, 'NVT OID', (row) =>
-    row('NVT OID')?.match(/\d/),
-  )) {
+  const { warnings } = collector;
+  for await (const { cell, line } of rows.read(warnings, 'NVT OID', (row) => row('NVT OID')?.match(/\d/))) {
     addOpenvasResult(collector, {
       line,
       rule: cell('NVT OID'),
       title: cell('NVT Name'),
       address: cell('IP', 'Hostname') ?? '',
       hostname: cell('Hostname'),
-      port: openPort(wholeNumber(cell('Port')), cell('Port Protocol') ?? 'tcp'),
-      seenAt: scanTime(cell('Timestamp')),
-      // A spreadsheet may have saved it with a decimal comma.
-      score: Number(cell('CVSS')?.replace(',', '.')),
+      port: portIn(cell('Port'), cell('Port Protocol'), line, warnings),
+      seenAt: checkedTime(cell('Timestamp'), line, warnings),
+      score: readScore(cell('CVSS'), line, warnings),
       label: cell('Severity'),
       output: cell('Specific Result'),
       product: /^Product: (.+)/.exec(cell('Product Detection Result') ?? '')?.[1],

@@ -1,7 +1,9 @@
 // What Greenbone's XML and CSV reports share, so that both land on the same findings.
+import { decodeHTMLStrict } from 'entities/decode';
 import { type Severity, severities, severityOf } from '../../../findings/severity.ts';
 import type { ReportedPort } from '../../report.ts';
 import { nameDetails } from '../host-details.ts';
+import { namesInOutput } from '../output-names.ts';
 import type { Collector, Result } from '../results/collector.ts';
 import { evidence, joinParts, referenceItems } from '../results/markdown.ts';
 import { locationOf } from '../results/places.ts';
@@ -30,14 +32,23 @@ function readSeverity(score: number, label: string | undefined): Severity | unde
   return label === 'log' ? 'info' : severities.find((severity) => severity === label);
 }
 
+/** The CVE scanner quotes a CVE's summary, which has been escaped for XML once or twice too often. */
+function unescaped(text: string | undefined): string | undefined {
+  return text?.replace(/&(?:amp;){0,3}(#?\w+;)/g, (_, entity) => decodeHTMLStrict(`&${entity}`));
+}
+
 export function addOpenvasResult(collector: Collector, given: OpenvasResult): void {
-  const { line, rule, title, address, port, seenAt, score, output, text } = given;
+  const { line, rule, title, address, port, seenAt, score } = given;
+  const isCve = rule?.startsWith('CVE-');
+  const output = isCve ? unescaped(given.output) : given.output;
+  const text: OpenvasResult['text'] = isCve ? (name) => unescaped(given.text(name)) : given.text;
   const label = given.label?.toLowerCase();
   if (score < 0 || label === 'false positive' || label === 'error') {
     collector.warnings.add(line, 'skipped a result that is marked as a false positive or a scan error');
     return;
   }
-  collector.addHost(line, { address, port, seenAt, details: nameDetails(given.hostname) });
+  const details = [...nameDetails(given.hostname), ...namesInOutput(rule, output)];
+  collector.addHost(line, { address, port, seenAt, details });
 
   const affected = text('affected');
   const result = {
@@ -45,6 +56,7 @@ export function addOpenvasResult(collector: Collector, given: OpenvasResult): vo
     title,
     severity: readSeverity(score, label),
     location: locationOf(address, port),
+    former: output === given.output ? undefined : { evidence: evidence('Output', given.output) },
     seenAt,
     cvssVector: given.cvssVector,
     cwes: given.references.filter((reference) => reference?.startsWith('CWE-')),

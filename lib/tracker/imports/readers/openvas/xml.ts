@@ -4,7 +4,7 @@ import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
 import { Collector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { field, openReport } from '../results/xml.ts';
-import { scanTime } from '../scan-time.ts';
+import { checkedTime } from '../scan-time.ts';
 import { addOpenvasResult } from './results.ts';
 
 export const OPENVAS_ROOTS = ['report', 'get_reports_response', 'get_results_response'];
@@ -71,7 +71,7 @@ function readResult(result: XmlElement, collector: Collector): void {
     address: ownText(host),
     hostname: field(host, 'hostname'),
     port: openPort(number, protocol),
-    seenAt: scanTime(field(result, 'creation_time')),
+    seenAt: checkedTime(field(result, 'creation_time'), result.line, collector.warnings),
     score: Number(field(result, 'severity')),
     label: field(result, 'threat'),
     cvssVector: readVector(nvt, tags),
@@ -94,7 +94,7 @@ function readHost(host: XmlElement, collector: Collector): void {
   if (details.length > 0)
     collector.addHost(host.line, {
       address: field(host, 'ip'),
-      seenAt: scanTime(field(host, 'end')),
+      seenAt: checkedTime(field(host, 'end'), host.line, collector.warnings),
       details,
     });
 }

@@ -4,6 +4,7 @@ import { type CvssScore, scoreVector } from '../../../findings/cvss/score.ts';
 import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
 import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
 import type { Severity } from '../../../findings/severity.ts';
+import type { Tie } from '../../../scope/ties.ts';
 import {
   type MentionedHost,
   type Report,
@@ -67,6 +68,7 @@ export class Collector {
   readonly #findings: ReportedFinding[] = [];
   readonly #nonFindings: NonNullable<Report['nonFindings']> = [];
   readonly #mentioned = new Map<string, MentionedHost>();
+  readonly #ties = new Map<string, Tie>();
   readonly #hosts = new Map<string, ReportedHost>();
   /** The key in `#hosts` for each way in which a host is written. */
   readonly #keys = new Map<string, string | undefined>();
@@ -107,6 +109,10 @@ export class Collector {
     if (!this.#mentioned.has(key)) this.#mentioned.set(key, mentioned);
   }
 
+  tie(name: string, address: string): void {
+    this.#ties.set(`${name} ${address}`, { name, address });
+  }
+
   addHost(line: number, sighting: Sighting): void {
     const { address = '', target = '', port, details = [] } = sighting;
     // Most results are on a host that has been read before, and reading its names is slow.
@@ -128,6 +134,7 @@ export class Collector {
     return {
       hosts: [...this.#hosts.values()],
       mentioned: [...this.#mentioned.values()],
+      ties: [...this.#ties.values()],
       findings: this.#findings,
       nonFindings: this.#nonFindings,
       warnings: [...cuts.list(), ...this.warnings.list()],

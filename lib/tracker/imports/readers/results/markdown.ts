@@ -23,15 +23,21 @@ export function oneLine(text: string | undefined, maxLength: number): string {
   return replaceForbidden(line).replace(UNPRINTABLE, '\uFFFD').trimEnd();
 }
 
-function escapeLine(line: string, showUrl: (url: string) => string): string {
-  const marker = LIST_MARKER.exec(line)?.[0] ?? '';
-  const escaped = line
-    .slice(marker.length)
-    .replace(URL_OR_MARKUP, (markup, url) => (url ? showUrl(url) : `\\${markup}`));
-  return marker + escaped.replace(/^(?=[#>=+-]|:-)|^\d+(?=[.)](?: |$))/, '$&\\');
+export function escapeInline(text: string, showUrl = (url: string): string => `\`${url}\``): string {
+  return text.replace(URL_OR_MARKUP, (markup, url) => (url ? showUrl(url) : `\\${markup}`));
 }
 
-function linesOf(text: string): string[] {
+/** Escapes what is markup only at the start of a line. */
+export function escapeStart(line: string): string {
+  return line.replace(/^(?=[#>=+-]|:-)|^\d+(?=[.)](?: |$))/, '$&\\');
+}
+
+function escapeLine(line: string, showUrl?: (url: string) => string): string {
+  const marker = LIST_MARKER.exec(line)?.[0] ?? '';
+  return marker + escapeStart(escapeInline(line.slice(marker.length), showUrl));
+}
+
+export function linesOf(text: string): string[] {
   return cut(text, MAX_PROSE_LENGTH)
     .split(/\r\n?|\n/)
     .map((line) => oneLine(line, MAX_PROSE_LENGTH));
@@ -40,7 +46,7 @@ function linesOf(text: string): string[] {
 /** Markdown that shows these paragraphs as they are. Simple lists stay lists, and URLs become code. */
 export function prose(...paragraphs: (string | undefined)[]): string {
   return linesOf(paragraphs.filter(Boolean).join('\n\n'))
-    .map((line) => escapeLine(line, (url) => `\`${url}\``))
+    .map((line) => escapeLine(line))
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
@@ -58,8 +64,8 @@ export function showCode(character: string): string {
   return code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).padStart(2, '0')}`;
 }
 
-/** A labelled code block that nothing inside can end. Empty for blank text. */
-export function evidence(label: string, text: string | undefined): string {
+/** A code block that nothing inside can end. Empty for blank text. */
+export function codeBlock(text: string | undefined): string {
   const start = (text ?? '')
     .trim()
     .slice(0, 2 * MAX_EVIDENCE_LENGTH + 1)
@@ -68,7 +74,12 @@ export function evidence(label: string, text: string | undefined): string {
   const shown = replaceForbidden(cut(start.replace(UNPRINTABLE, showCode), MAX_EVIDENCE_LENGTH));
   const longestRun = Math.max(2, ...(shown.match(/`+/g) ?? []).map((run) => run.length));
   const fence = '`'.repeat(longestRun + 1);
-  return `${label}:\n\n${fence}\n${shown}\n${fence}`;
+  return `${fence}\n${shown}\n${fence}`;
+}
+
+export function evidence(label: string, text: string | undefined): string {
+  const block = codeBlock(text);
+  return block && `${label}:\n\n${block}`;
 }
 
 /** Joins the distinct parts, each whole, and says so if some did not fit. */

@@ -36,10 +36,10 @@ export function hostOf(place: string): string | undefined {
   return tryAssetValue(isBareIpv6 ? place : host)?.value;
 }
 
-/** The port that answered at an HTTP URL. */
+/** The port that answered at an HTTP or WebSocket URL. */
 export function webPort(text: string): ReportedPort | undefined {
   const url = toUrl(text);
-  const scheme = url?.protocol.slice(0, -1);
+  const scheme = url?.protocol.slice(0, -1).replace(/^ws/, 'http');
   if (scheme !== 'http' && scheme !== 'https') return undefined;
   return openPort(url?.port || (scheme === 'https' ? '443' : '80'), 'tcp', scheme);
 }

@@ -10,6 +10,10 @@ const STANDS_ALONE = /^(?:[-*+•#$>] |\d{1,2}[.)] |[a-z]\) |\||[-=]{3})/;
 const LABELLED = /^[A-Z][\w/-]*(?: [\w/-]+){0,4} ?: /;
 const SENTENCE_END = /[.:!?]["')]*$/;
 const LOOSE_END = /(?:,| (?:an?|the|of|to|in|on|by|for|with|and|or|that|is|are|be|may|can))$/;
+const LOOSE_START = /^(?:and|or|but|which|that|of|to|is|are|was|were) /;
+/** No setting or command has these. */
+const PROSE_WORD = / (?:the|an?|of|is|are) /;
+const PARAGRAPH_TAG_OR_BREAK = /<(\/?)(p|li|pre)(?:\s[^<>]*)?>|\r?\n(?![ \t]*(?:[-*]|\d{1,2}\.) )/gi;
 const CODE_BOUNDARY = /^```|<\/?pre>/g;
 
 function mayContinue(line: string, next: string): boolean {
@@ -17,26 +21,36 @@ function mayContinue(line: string, next: string): boolean {
   return !/^[#$] /.test(line) && (!LABELLED.test(next) || LOOSE_END.test(line.slice(-6)));
 }
 
-/** `inSentence` says that a full stop follows before the paragraph ends, as it does not in a list of settings. */
-function continues(line: string, next: string, inSentence: boolean): boolean {
+function isFull(line: string, next: string): boolean {
   const [word = ''] = next.split(' ', 1);
-  const isFull =
-    line.includes(' ') && line.length + word.length >= NARROWEST_WRAP && line.length <= WIDEST_WRAP;
-  if (isFull || LOOSE_END.test(line.slice(-6))) return true;
+  return line.includes(' ') && line.length + word.length >= NARROWEST_WRAP && line.length <= WIDEST_WRAP;
+}
+
+/** `inSentence` says that a full stop follows before the paragraph ends, as it does not in a list of settings. */
+function continues(previous: string, line: string, next: string, inSentence: boolean): boolean {
+  const [word = ''] = next.split(' ', 1);
+  if (isFull(line, next) || LOOSE_END.test(line.slice(-6))) return true;
   if (SENTENCE_END.test(line.slice(-4))) return false;
+  if (LOOSE_START.test(next) || (PROSE_WORD.test(line) && /^\p{Ll}/u.test(word))) return true;
+  // Text that was wrapped twice has a short line after each full one.
+  if (isFull(previous, line) && mayContinue(previous, line) && !SENTENCE_END.test(previous.slice(-4)))
+    return true;
   const isHeading = /^\p{Lu}/u.test(line.slice(line.lastIndexOf(' ') + 1)) && /^\p{Lu}\p{Ll}/u.test(word);
   return inSentence ? !isHeading : line.length > WIDEST_WRAP && /^\p{Ll}/u.test(word);
 }
 
 /** Joins the lines that were broken only to fit a width. Lists, headings and code keep theirs. */
 function unwrap(text = ''): string {
-  const lines = text.slice(0, 10 * MAX_PROSE_LENGTH).split(/\r\n?|\n/);
+  const lines = text
+    .slice(0, 10 * MAX_PROSE_LENGTH)
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim());
   let [joined, next, inSentence, inCode] = ['', '', false, false];
   // From the end, since only its last line shows whether a run of lines is a sentence.
-  for (const line of lines.reverse().map((written) => written.trim())) {
+  for (const [at, line] of lines.reverse().entries()) {
     const boundaries = line.match(CODE_BOUNDARY)?.length ?? 0;
     const isOpen = !inCode && boundaries === 0 && !next.startsWith('```') && mayContinue(line, next);
-    joined = line + (isOpen && continues(line, next, inSentence) ? ' ' : '\n') + joined;
+    joined = line + (isOpen && continues(lines[at + 1] ?? '', line, next, inSentence) ? ' ' : '\n') + joined;
     inSentence = SENTENCE_END.test(line.slice(-4)) || (isOpen && inSentence);
     if (boundaries % 2 === 1) inCode = !inCode;
     next = line;
@@ -49,6 +63,19 @@ export function writeUp(...paragraphs: (string | undefined)[]): string {
   return prose(...paragraphs.map((text) => decodeLetters(unwrap(text))));
 }
 
+/** Inside an HTML paragraph or item, a line break is a space. Outside, tools mix HTML with plain lines. */
+export function joinParagraphs(html = ''): string {
+  let [inParagraph, inCode] = [false, false];
+  return html
+    .slice(0, 10 * MAX_PROSE_LENGTH)
+    .replace(PARAGRAPH_TAG_OR_BREAK, (written, slash, name?: string) => {
+      if (!name) return inParagraph && !inCode ? ' ' : written;
+      if (name.toLowerCase() === 'pre') inCode = !slash;
+      else inParagraph = !slash;
+      return written;
+    });
+}
+
 export function htmlWriteUp(html: string | undefined): string {
-  return prose(htmlToText(unwrap(html)));
+  return prose(htmlToText(unwrap(joinParagraphs(html))));
 }
