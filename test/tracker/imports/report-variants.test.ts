@@ -46,19 +46,13 @@ describe('nuclei', () => {
     "a match on another host keeps an excluded target's address out where %s",
     async (_name, report, types) => {
       const work = await newWork(owner);
-      await owner.post(`${work.path}/assets`, { value: '192.0.2.0/24', kind: 'cidr', scope: 'in_scope' });
+      const mark = (scope, value) => owner.post(`${work.path}/assets/scope/bulk`, { values: [value], scope });
+      await mark('in_scope', '192.0.2.7');
+      await mark('out_of_scope', 'a.example.com');
+      const address = async () => (await work.list('assets')).find(({ value }) => value === '192.0.2.7');
+      expect((await address()).kept_out).toBeFalsy();
       await work.ingest(report);
-      const check = async () => (await owner.get(`${work.path}/scope/check?value=192.0.2.7`)).allowed;
-      expect(await check()).toBe(true);
-      const target = (await work.list('assets')).find(({ value }) => value === 'a.example.com');
-      if (target) await owner.patch(`/assets/${target.id}`, { scope: 'out_of_scope' });
-      else
-        await owner.post(`${work.path}/assets`, {
-          value: 'a.example.com',
-          kind: 'domain',
-          scope: 'out_of_scope',
-        });
-      expect(await check()).toBe(false);
+      expect((await address()).kept_out).toBe(true);
       expect((await work.list('observations?kind=dns_record')).map(({ data }) => data.type)).toEqual(types);
       expect([...new Set((await work.list('ports')).map(({ port }) => port))]).toEqual(
         types.length ? [443] : [],
