@@ -5,7 +5,6 @@ import { expect, test } from 'vitest';
 import { BundleReader } from '../../lib/client/bundle-reader.ts';
 import { Refusal } from '../../lib/http/errors.ts';
 import { readUpload } from '../../lib/http/multipart.ts';
-import { readList } from '../../lib/panel/app/views/scope/reader/list.ts';
 import { readEnvelope } from '../../lib/taxii/stix/envelope.ts';
 import { JsonScanner } from '../../lib/taxii/stix/json-scanner.ts';
 import { parsePattern } from '../../lib/taxii/stix/pattern.ts';
@@ -29,6 +28,7 @@ import { unpack } from '../../lib/tracker/reports/word/archive.ts';
 import { readTemplate } from '../../lib/tracker/reports/word/template.ts';
 import { parsePorts } from '../../lib/tracker/scans/tools/ports.ts';
 import { looksLikeRange, parseRange, rangeText } from '../../lib/tracker/scope/addresses.ts';
+import { readScopeList } from '../../lib/tracker/scope/reading/list.ts';
 import { decodeXml } from '../../lib/xml/decode.ts';
 import { parseXml } from '../../lib/xml/document.ts';
 import { mutateFile, mutateText, mutateValue } from './mutate.ts';
@@ -174,7 +174,7 @@ const parsers = [
   ],
   ['port lists', text('22, 80-90,443'), parsePorts],
   ['file paths', text('notes/é a\\b.txt'), canonicalPath],
-  ['pasted scope', text(SCOPE_LIST), readList, isPlain],
+  ['pasted scope', text(SCOPE_LIST), readScopeList, isPlain],
   ['Markdown', text(seeds.MARKDOWN), (markdown) => markdownHtml(parseMarkdown(markdown))],
   ['pictures', file(...seeds.PICTURES), readPicture],
   ['Word templates', seeds.mutatedTemplate, async (bytes) => readTemplate(await unpack(bytes))],
