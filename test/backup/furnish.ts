@@ -46,6 +46,14 @@ export async function furnish(server) {
   const served = (await admin.get(`${collection}/objects/`)).text;
   expect(served).toContain('12345678901234567890123');
   await scanEnded(owner, ids);
+  // The address of an excluded name is remembered apart from its observation.
+  await owner.post(`${path}/assets/scope`, { value: 'db.invalid', scope: 'out_of_scope' });
+  const tie = await owner.post(`${path}/observations`, {
+    asset: 'db.invalid',
+    kind: 'ip',
+    value: '192.0.2.9',
+  });
+  await owner.delete(`/observations/${tie.id}`);
   return { owner, ids, path, evidence, collection, served };
 }
 
