@@ -1,7 +1,7 @@
 import { quote } from '../http/errors.ts';
 import type { Sql } from '../platform/db.ts';
 import { listAccountsWithHashes, type StoredAccount } from '../taxii/accounts/accounts.ts';
-import { may } from '../taxii/v2/access.ts';
+import { ceilingFor, may } from '../taxii/v2/access.ts';
 import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
 import type { Caller } from '../tracker/identity/caller.ts';
 import { found } from '../tracker/operations/resources.ts';
@@ -19,19 +19,20 @@ const CAUSES: Record<Exclude<Link['status'], 'working'>, string> = {
 
 function statusOf(
   row: LinkRow,
-  accounts: StoredAccount[],
+  account: StoredAccount | undefined,
   collection: Collection | undefined,
 ): Link['status'] {
-  // An id can pass to a new account. If the name does too, the seal still differs.
-  const account = accounts.find(({ id, username }) => id === row.account_id && username === row.username);
   if (!collection) return 'collection_deleted';
   if (!account) return 'account_deleted';
   if (sealOf(account.password_hash) !== row.account_seal) return 'password_changed';
   return may(account, 'read', collection) ? 'working' : 'right_revoked';
 }
 
+/** `ceiling` is the highest TLP level that its account may see. */
+export type OpenLink = Link & { ceiling?: number | undefined };
+
 /** Each link as it stands now: the account and its rights are read afresh. */
-export async function listLinks(sql: Sql, orgId: number): Promise<Link[]> {
+export async function openLinks(sql: Sql, orgId: number): Promise<OpenLink[]> {
   const rows = await sql<LinkRow[]>`
     select id, collection, title, account_id, username, account_seal, created_by, created_at
     from tracker_intel_links where org_id = ${orgId} order by id`;
@@ -40,15 +41,27 @@ export async function listLinks(sql: Sql, orgId: number): Promise<Link[]> {
   return rows.map((row) => {
     const { account_id, account_seal, ...link } = row;
     const collection = collections.find(({ id }) => id === row.collection);
-    const status = statusOf(row, accounts, collection);
-    if (status === 'working')
-      return { ...link, title: collection?.title ?? link.title, status, problem: null };
+    // An id can pass to a new account. If the name does too, the seal still differs.
+    const account = accounts.find(({ id, username }) => id === account_id && username === row.username);
+    const status = statusOf(row, account, collection);
+    if (status === 'working' && collection)
+      return {
+        ...link,
+        title: collection.title ?? link.title,
+        status,
+        problem: null,
+        ceiling: ceilingFor(account, collection),
+      };
     return {
       ...link,
       status,
-      problem: `The link to ${quote(link.title)} no longer works: ${CAUSES[status]}`,
+      problem: `The link to ${quote(link.title)} no longer works: ${CAUSES[status as keyof typeof CAUSES]}`,
     };
   });
+}
+
+export async function listLinks(sql: Sql, orgId: number): Promise<Link[]> {
+  return (await openLinks(sql, orgId)).map(({ ceiling, ...link }) => link);
 }
 
 export async function saveLink(

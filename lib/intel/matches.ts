@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { createBreather } from '../http/turns.ts';
-import type { Sql } from '../platform/db.ts';
+import type { Db, Sql } from '../platform/db.ts';
 import { PatternError } from '../taxii/stix/pattern-tokens.ts';
+import { gradeCollection } from '../taxii/tlp/grading.ts';
 import { tryAssetValue } from '../tracker/assets/values.ts';
 import { loadInventory } from './inventory.ts';
-import { listLinks } from './links.ts';
+import { openLinks } from './links.ts';
 import { Matcher } from './matcher.ts';
 import { isCurrent, isProperties, mentionsIn, SEARCHED_TYPES } from './mentions.ts';
 import type { MatchReply, matchQuery } from './schemas.ts';
@@ -61,8 +62,9 @@ export async function findMatches(
   pentestId: number,
   { page, page_size, q, kind }: z.output<typeof matchQuery>,
 ): Promise<MatchReply> {
-  const links = (await listLinks(sql, orgId)).map(
-    ({ username, created_by, created_at, ...link }): SearchedLink => ({
+  const opened = await openLinks(sql, orgId);
+  const links = opened.map(
+    ({ username, created_by, created_at, ceiling, ...link }): SearchedLink => ({
       ...link,
       searched: 0,
       unreadable: 0,
@@ -73,7 +75,8 @@ export async function findMatches(
   const breathe = createBreather();
   const now = Date.now();
   for (const link of working) {
-    for await (const batch of latestObjects(sql, link.collection, SEARCHED_TYPES)) {
+    const { ceiling } = opened[links.indexOf(link)] ?? {};
+    for await (const batch of latestObjects(sql, link.collection, SEARCHED_TYPES, ceiling)) {
       for (const object of batch) {
         searchObject(object, link, matcher, now);
         const pause = breathe();
@@ -88,4 +91,10 @@ export async function findMatches(
     .filter(({ value }) => value === whole || value.toLowerCase().includes(part));
   const items = matched.slice((page - 1) * page_size, page * page_size);
   return { items, total: matched.length, page, page_size, links };
+}
+
+/** Rows that another program stored are hidden from a limited account until they have a level. */
+export async function gradeLinked(db: Db, orgId: number): Promise<void> {
+  for (const { collection, ceiling } of await openLinks(db, orgId))
+    if (ceiling !== undefined) await gradeCollection(db, collection);
 }

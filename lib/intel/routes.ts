@@ -2,7 +2,7 @@ import { Refusal } from '../http/errors.ts';
 import { type Operation, operation } from '../tracker/operations/definition.ts';
 import { listQuery, pageOf } from '../tracker/operations/lists.ts';
 import { deleteLink, listLinks, saveLink } from './links.ts';
-import { findMatches } from './matches.ts';
+import { findMatches, gradeLinked } from './matches.ts';
 import { proveAccess } from './proof.ts';
 import { linkInput, linkSchema, matchQuery, matchReply } from './schemas.ts';
 
@@ -41,6 +41,7 @@ const operations = [
     role: 'viewer',
     query: matchQuery,
     reply: matchReply,
+    prepare: ({ db, caller }) => gradeLinked(db, caller.org.id),
     handle: ({ sql, caller, pentest, query }) => findMatches(sql, caller.org.id, pentest.id, query),
   }),
 ];

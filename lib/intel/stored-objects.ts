@@ -1,5 +1,5 @@
 import type { Sql } from '../platform/db.ts';
-import { preferIndexOrder, unrivalled } from '../taxii/v2/selection.ts';
+import { isWithin, preferIndexOrder, unrivalled } from '../taxii/v2/selection.ts';
 
 const BATCH_SIZE = 1000;
 
@@ -17,6 +17,7 @@ interface Walk {
   type: string;
   /** Later arrivals are left out, so that an object which is revised meanwhile still comes once. */
   until: string;
+  ceiling: number | undefined;
 }
 
 async function lastArrival(sql: Sql, collectionId: string): Promise<string | undefined> {
@@ -32,7 +33,7 @@ async function lastArrival(sql: Sql, collectionId: string): Promise<string | und
 /** By arrival, which is how rows lie on disk. In the order of ids, each row would cost a page. */
 async function batchAfter(
   sql: Sql,
-  { collectionId, type, until }: Walk,
+  { collectionId, type, until, ceiling }: Walk,
   last: StoredObject | undefined,
 ): Promise<StoredObject[]> {
   const [, rows] = await sql.batch([
@@ -42,6 +43,7 @@ async function batchAfter(
       where collection_id = ${collectionId} and type <= ${type} and date_added <= ${until}::timestamp
         and (type, date_added, id) > (${type}, ${last?.dateAdded ?? '-infinity'}::text::timestamp, ${last?.id ?? ''})
         and ${unrivalled(sql, collectionId, sql`n.version > o.version and n.date_added <= ${until}::timestamp`)}
+        and ${isWithin(sql, collectionId, ceiling)}
       order by type, date_added, id, version limit ${BATCH_SIZE}`,
   ]);
   return rows;
@@ -52,11 +54,12 @@ export async function* latestObjects(
   sql: Sql,
   collectionId: string,
   types: string[],
+  ceiling: number | undefined,
 ): AsyncGenerator<StoredObject[]> {
   const until = await lastArrival(sql, collectionId);
   if (until === undefined) return;
   for (const type of types) {
-    const walk = { collectionId, type, until };
+    const walk = { collectionId, type, until, ceiling };
     let batch = await batchAfter(sql, walk, undefined);
     while (batch.length === BATCH_SIZE) {
       const next = batchAfter(sql, walk, batch.at(-1));

@@ -25,7 +25,7 @@ export interface TaxiiOptions extends HostOptions {
 }
 
 /** No stored account has this id. */
-const OPERATOR: Account = { id: 0, username: 'operator', is_admin: true, permissions: {} };
+const OPERATOR: Account = { id: 0, username: 'operator', is_admin: true, permissions: {}, max_tlp: null };
 
 export function createExchange(options: TaxiiOptions): Exchange {
   const host = withHostDefaults(options);

@@ -6,6 +6,7 @@ import { managementRoutes } from './admin/routes.ts';
 import { createExchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
 import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
+import { gradeAhead } from './tlp/grading.ts';
 import { forgetOldResults } from './v1/result-sets.ts';
 import { taxii1Services } from './v1/routes.ts';
 import { taxii2Routes } from './v2/routes.ts';
@@ -30,4 +31,5 @@ export async function maintainTaxii(db: Db): Promise<void> {
   await forgetOldFailures(db);
   await forgetOldStatuses(db);
   await forgetOldResults(db);
+  await gradeAhead(db);
 }

@@ -14,7 +14,7 @@ test.runIf(process.env.TEST_DATABASE_URL)('an object that is revised during a wa
   await admin.add(path, objects);
   const revised = [objects[0], objects.at(-1)].map((tool) => ({
     ...tool,
-    modified: '2030-01-01T00:00:00.000Z',
+    modified: '2021-01-01T00:00:00.000Z',
   }));
   const seen = [];
   for await (const batch of latestObjects(db, id, ['tool'])) {

@@ -83,9 +83,9 @@ export function useExchange(options: ServerOptions = {}) {
     return { id, path: `/taxii2/${root}/collections/${id}` };
   }
 
-  async function newAccount(permissions: object = {}) {
+  async function newAccount(permissions: object = {}, fields: object = {}) {
     const username = randomUUID();
-    await create('accounts', { username, password: 'secret', permissions });
+    await create('accounts', { username, password: 'secret', permissions, ...fields });
     return clientOf(server, basic(username, 'secret'));
   }
 

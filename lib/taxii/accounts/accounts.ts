@@ -4,6 +4,7 @@ import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { secondsThrottled } from '../../sign-in/throttle.ts';
+import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import {
   grants,
@@ -20,17 +21,20 @@ export interface Account {
   username: string;
   is_admin: boolean;
   permissions: Permissions;
+  /** Null means all. */
+  max_tlp: TlpName | null;
 }
 
 export type StoredAccount = Account & { password_hash: string | null };
 
-export type NewAccount = Omit<Account, 'id'> & { passwordHash: string };
+export type NewAccount = Omit<Account, 'id' | 'max_tlp'> & { passwordHash: string };
 
 interface AccountRow {
   id: number;
   username: string;
   is_admin: boolean | null;
   _permissions: string | null;
+  max_tlp: TlpName | null;
 }
 
 /** All that a password check needs. The account is undefined if there is none of that name. */
@@ -41,11 +45,11 @@ export interface SignInRecord {
 }
 
 function accountColumns(sql: Sql): Fragment {
-  return sql`id, username, is_admin, _permissions`;
+  return sql`id, username, is_admin, _permissions, max_tlp`;
 }
 
-function toAccount({ id, username, is_admin, _permissions }: AccountRow): Account {
-  return { id, username, is_admin: is_admin === true, permissions: parsePermissions(_permissions) };
+function toAccount({ id, username, is_admin, _permissions, max_tlp }: AccountRow): Account {
+  return { id, username, is_admin: is_admin === true, permissions: parsePermissions(_permissions), max_tlp };
 }
 
 /** Whether the account has a right on a collection, given by TAXII 1 name or TAXII 2 UUID. */

@@ -2,7 +2,7 @@ import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
 
-export type Right = 'read' | 'write';
+export type Right = 'read' | 'write' | 'curate';
 export type Grant = 'read' | 'modify' | Right[];
 
 /** By TAXII 1 collection name or TAXII 2 collection UUID. */

@@ -47,7 +47,7 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     .get('/collections', async (c) => c.json({ collections: await listAllCollections(db) }))
     .delete('/collections/:id', async (c) => {
       const collection = await requireCollection(db, c.req.param('id'));
-      await writeCollection(db, collection.id, 0, async (sql) => {
+      await writeCollection(db, collection.id, async ({ sql }) => {
         await sql`delete from opentaxii_collection where id = ${collection.id}`;
         await revokeEverywhere(sql, [collection.id]);
       });

@@ -25,7 +25,9 @@ export const accountImport = z.strictObject({
   ),
 });
 
-function differenceBetween(given: StoredAccount, held: StoredAccount): string | undefined {
+type Imported = Omit<StoredAccount, 'max_tlp'>;
+
+function differenceBetween(given: Imported, held: Imported): string | undefined {
   if (given.username !== held.username) return `its id belongs to ${quote(held.username)}`;
   if (given.id !== held.id) return `its name belongs to the account with the id ${held.id}`;
   if (given.password_hash !== held.password_hash) return 'it exists with another password hash';
@@ -35,12 +37,12 @@ function differenceBetween(given: StoredAccount, held: StoredAccount): string | 
 }
 
 /** Needs a transaction. Ids are kept because tokens carry them. */
-export async function importAccounts(sql: Sql, accounts: StoredAccount[]): Promise<AccountImportReply> {
+export async function importAccounts(sql: Sql, accounts: Imported[]): Promise<AccountImportReply> {
   await sql`lock table accounts in exclusive mode`;
   const stored = await listAccountsWithHashes(sql);
-  const byId = new Map(stored.map((account) => [account.id, account]));
-  const byName = new Map(stored.map((account) => [account.username, account]));
-  const fresh: StoredAccount[] = [];
+  const byId = new Map<unknown, Imported>(stored.map((account) => [account.id, account]));
+  const byName = new Map<unknown, Imported>(stored.map((account) => [account.username, account]));
+  const fresh: Imported[] = [];
   for (const account of accounts) {
     const held = byId.get(account.id) ?? byName.get(account.username);
     const difference = held && differenceBetween(account, held);

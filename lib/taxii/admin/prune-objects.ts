@@ -18,7 +18,7 @@ export async function pruneObjects(
   }
   // Taking the lock raises the collection's mark, so a deleted row's date is never given out again.
   return deleteInBatches([collectionId], (id) =>
-    writeCollection(db, id, 0, async (sql) => {
+    writeCollection(db, id, async ({ sql }) => {
       const { count } = await sql`
         delete from opentaxii_stixobject where pk = any(array(
           select pk from ${oldRows} order by date_added, id, version limit ${BATCH_ROWS}))`;

@@ -1,5 +1,7 @@
 import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
+import { UNDEFINED } from '../tlp/levels.ts';
+import { UNGRADED } from '../tlp/visibility.ts';
 
 interface Index {
   name: string;
@@ -28,6 +30,18 @@ const INDEXES: readonly Index[] = [
     table: 'opentaxii_stixobject',
     columns: 'collection_id, id, version',
     where: 'came_first is not true',
+  },
+  {
+    name: 'parapet_stixobject_ungraded',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, date_added, pk',
+    where: UNGRADED,
+  },
+  {
+    name: 'parapet_stixobject_undefined_marking',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, date_added, id, version',
+    where: `tlp = ${UNDEFINED}`,
   },
   { name: 'parapet_blocks_by_label', table: 'content_blocks', columns: `(${BLOCK_LABEL}), id` },
   // Without it, deleting one inbox message reads every block.

@@ -33,5 +33,17 @@ export const taxiiSchema: Schema = {
             after_label timestamptz not null, after_block_id integer not null, begin_time timestamptz not null,
             primary key (result_set_id, part_number))`),
     },
+    {
+      name: 'TLP levels and the owners of objects',
+      apply: (sql) =>
+        sql.unsafe(`
+          alter table accounts add column max_tlp text;
+          alter table opentaxii_collection add column max_tlp text;
+          alter table opentaxii_stixobject
+            add column tlp smallint, add column owner_id integer, add column content_digest text;
+          create table parapet_markings (
+            collection_id uuid references opentaxii_collection on delete cascade, id text collate "C",
+            tlp smallint not null, primary key (collection_id, id))`),
+    },
   ],
 };

@@ -1,8 +1,10 @@
 import { quote, Refusal } from '../../http/errors.ts';
 import { createBreather } from '../../http/turns.ts';
 import { toUtf8 } from '../../text/encoding.ts';
+import { definedLevel, type Marked, readMarkings } from '../tlp/markings.ts';
 import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
+import type { JsonObject } from './standard-types.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
 
 /** Each invalid object is listed in a status, so a body of junk is refused instead. */
@@ -17,8 +19,10 @@ const KEYS_OF_EMPTY_ENVELOPE = /^(?:more|next|type|id|spec_version|x_.*)$/s;
 /** A longer key or type on an envelope is none that we know, and is not decoded. */
 const MAX_NAME_BYTES = 2048;
 
-export interface ValidEntry extends ObjectIdentity {
+export interface ValidEntry extends ObjectIdentity, Marked {
   valid: true;
+  /** For a marking definition, the TLP level that it gives. */
+  defines: number | undefined;
   /** The object as UTF-8 JSON, without `id`, `type`, `spec_version` and the blanks between tokens. */
   body: Uint8Array;
 }
@@ -122,8 +126,12 @@ class EnvelopeCutter implements JsonListener {
     } else {
       const { id, type, specVersion, specVersionImplied, version, versionText } = result;
       const body = keepMembers(this.#bytes, start, this.#keptMembers, hasBlanks);
+      const { standardLevel, otherMarkings } = readMarkings(object as JsonObject);
       this.entries.push({
         valid: true,
+        standardLevel,
+        otherMarkings,
+        defines: type === 'marking-definition' ? definedLevel(object as JsonObject) : undefined,
         id,
         type,
         specVersion,

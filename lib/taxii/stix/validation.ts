@@ -17,7 +17,7 @@ const MAX_TYPE_LENGTH = 50;
 const MAX_TIMESTAMP_LENGTH = 64;
 
 /** The version of an object with neither `modified` nor `created`. */
-const NO_VERSION = '1970-01-01T00:00:00.000000Z';
+export const NO_VERSION = '1970-01-01T00:00:00.000000Z';
 
 const TYPE = /^[a-z0-9][a-z0-9-]*$/;
 const ID_ENDING = /^--[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/i;

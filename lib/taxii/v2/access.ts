@@ -3,6 +3,7 @@ import { Refusal } from '../../http/errors.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
+import { ceilingOf } from '../tlp/levels.ts';
 import { type ApiRoot, listApiRoots, noSuchApiRoot, pickApiRoot } from './api-roots.ts';
 import { type Collection, locateCollection, noSuchCollection } from './collections.ts';
 
@@ -21,6 +22,13 @@ export interface CollectionAccess extends RootAccess {
 export function may(caller: Account | undefined, right: Right, collection: Collection): boolean {
   const isOpen = right === 'read' ? collection.is_public : collection.is_public_write;
   return isOpen || hasRight(caller, collection.id, right);
+}
+
+/** The highest TLP level that a reader may see. One who reads only as the public does is also held to the collection's. */
+export function ceilingFor(caller: Account | undefined, collection: Collection): number | undefined {
+  const limits = [caller?.max_tlp, hasRight(caller, collection.id, 'read') ? null : collection.max_tlp];
+  const ceilings = limits.flatMap((limit) => ceilingOf(limit) ?? []);
+  return ceilings.length > 0 ? Math.min(...ceilings) : undefined;
 }
 
 /** Any account may know of any collection; others only of those that are open in some way. */

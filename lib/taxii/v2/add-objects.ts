@@ -1,16 +1,18 @@
 import { isUniqueViolation } from '../../db/errors.ts';
 import { Refusal } from '../../http/errors.ts';
-import type { Db, Sql } from '../../platform/db.ts';
+import type { Db } from '../../platform/db.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
+import { defineMarkings, resolveMarkings } from '../tlp/grading.ts';
+import { standardLevelOf } from '../tlp/markings.ts';
 import type { CollectionAccess } from './access.ts';
+import { judgeBatch } from './admission.ts';
 import { recordStatus, type Status, type StatusItem } from './statuses.ts';
-import { storeBatch } from './store-batch.ts';
-import { writeCollection } from './write-lock.ts';
+import { storeBatch, type Tally } from './store-batch.ts';
+import { type Writer, writeCollection } from './write-lock.ts';
 
 const BATCH_OBJECTS = 1000;
 const BATCH_BYTES = 2 * 1024 * 1024;
 const MAX_REPORTED_REASONS = 5;
-const FIRST_COPY_KEPT = 'This version was already stored with different content; the first copy was kept';
 
 function* batchesOf(entries: readonly ValidEntry[]): Generator<ValidEntry[]> {
   let batch: ValidEntry[] = [];
@@ -26,22 +28,23 @@ function* batchesOf(entries: readonly ValidEntry[]): Generator<ValidEntry[]> {
   if (batch.length > 0) yield batch;
 }
 
-async function store(
-  sql: Sql,
-  collectionId: string,
-  entries: ValidEntry[],
-  base: string,
-): Promise<StatusItem[]> {
-  const successes: StatusItem[] = [];
-  for (const batch of batchesOf(entries)) {
-    const after = sql`${base}::timestamp + ${successes.length}::int * interval '1 microsecond'`;
-    const differing = new Set(await storeBatch(sql, collectionId, batch, after));
-    for (const entry of batch) {
-      const message = differing.has(entry) ? FIRST_COPY_KEPT : undefined;
-      successes.push({ id: entry.id, version: entry.versionText, message });
-    }
+/** Markings are defined first, since a bundle often has them last. */
+async function store(writer: Writer, access: CollectionAccess, entries: ValidEntry[]): Promise<Tally> {
+  const definitions = entries.filter(
+    ({ id, defines }) => defines !== undefined && standardLevelOf(id) === undefined,
+  );
+  for (const batch of batchesOf(definitions)) {
+    const verdicts = await judgeBatch({ ...writer, maxTlp: null }, access, batch, new Map());
+    const admitted = verdicts.filter((verdict) => 'entry' in verdict);
+    await defineMarkings(
+      writer,
+      admitted.map(({ entry }) => ({ id: entry.id, level: entry.defines as number })),
+    );
   }
-  return successes;
+  const defined = await resolveMarkings(writer, entries);
+  const tally: Tally = { successes: [], failures: [], stored: 0 };
+  for (const batch of batchesOf(entries)) await storeBatch(writer, access, batch, defined, tally);
+  return tally;
 }
 
 function nothingValid(failures: readonly StatusItem[]): Refusal {
@@ -56,25 +59,26 @@ function nothingValid(failures: readonly StatusItem[]): Refusal {
 /** Stores an envelope's valid objects and its status, all or nothing. */
 export async function addObjects(
   db: Db,
-  { caller, root, collection }: CollectionAccess,
+  access: CollectionAccess,
   entries: readonly EnvelopeEntry[],
   requestedAt: string,
 ): Promise<Status> {
+  const { caller, root, collection } = access;
   const valid = entries.filter((entry) => entry.valid);
-  const failures = entries
+  const failures: StatusItem[] = entries
     .filter((entry) => !entry.valid)
     .map(({ id, versionText, reason }) => ({ id, version: versionText, message: reason }));
   if (valid.length === 0) throw nothingValid(failures);
 
   const attempt = (): Promise<Status> =>
-    writeCollection(db, collection.id, valid.length, async (sql, base) => {
-      const successes = await store(sql, collection.id, valid, base);
-      return recordStatus(sql, {
+    writeCollection(db, collection.id, async (writer) => {
+      const tally = await store(writer, access, valid);
+      return recordStatus(writer.sql, {
         rootId: root.id,
         accountId: caller?.id ?? null,
         requestedAt,
-        successes,
-        failures,
+        successes: tally.successes,
+        failures: failures.concat(tally.failures),
       });
     });
   // A program that does not take our lock may store a version between our look and our insert.

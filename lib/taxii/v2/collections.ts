@@ -3,6 +3,7 @@ import type { RoundTrip } from '../../db/round-trip.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import { type ApiRoot, nameApiRoots, noSuchApiRoot, pickApiRoot, type StoredApiRoot } from './api-roots.ts';
 
@@ -14,13 +15,15 @@ export interface Collection {
   alias: string | null;
   is_public: boolean;
   is_public_write: boolean;
+  /** Nothing above it is taken, or shown to the public. */
+  max_tlp: TlpName | null;
 }
 
 export type NewCollection = Pick<Collection, 'title' | 'is_public' | 'is_public_write'> &
-  Partial<Pick<Collection, 'id' | 'description' | 'alias'>>;
+  Partial<Pick<Collection, 'id' | 'description' | 'alias' | 'max_tlp'>>;
 
 function collectionColumns(sql: Sql): Fragment {
-  return sql`id, api_root_id, title, description, alias, is_public, is_public_write`;
+  return sql`id, api_root_id, title, description, alias, is_public, is_public_write, max_tlp`;
 }
 
 export function noSuchCollection(name: string): Refusal {
@@ -72,11 +75,12 @@ export async function createCollection(
   collection: NewCollection,
 ): Promise<Collection> {
   const { id = crypto.randomUUID(), title, description = null, alias = null } = collection;
+  const { max_tlp = collection.is_public ? 'clear' : null } = collection;
   // The lock makes a root that is being deleted count as gone.
   const [stored] = await sql<Collection[]>`
     insert into opentaxii_collection (${collectionColumns(sql)})
     select ${id}::uuid, id, ${title}::text, ${description}::text, ${alias}::text,
-      ${collection.is_public}::boolean, ${collection.is_public_write}::boolean
+      ${collection.is_public}::boolean, ${collection.is_public_write}::boolean, ${max_tlp}::text
     from opentaxii_api_root where id = ${rootId} for key share
     returning ${collectionColumns(sql)}`.catch((error: { constraint_name?: string }) => {
     if (!isUniqueViolation(error)) throw error;

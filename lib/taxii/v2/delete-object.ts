@@ -1,20 +1,30 @@
+import { Refusal } from '../../http/errors.ts';
 import type { Db } from '../../platform/db.ts';
+import type { CollectionAccess } from './access.ts';
+import { mayChange, NOT_THE_OWNER } from './admission.ts';
 import type { Match } from './parameters.ts';
-import { isWantedVersion, versionsOf } from './selection.ts';
+import { isWantedVersion, isWithin, versionsOf } from './selection.ts';
 import { writeCollection } from './write-lock.ts';
 
-/** Removes the matching versions of an object, and says whether there were any. */
-export function deleteObject(db: Db, collectionId: string, id: string, match: Match): Promise<boolean> {
-  // Taking the lock raises the collection's mark, so a deleted row's date is never given out again.
-  return writeCollection(db, collectionId, 0, async (sql) => {
+/** Removes the matching versions of an object that the caller may see, and counts them. */
+export function deleteObject(db: Db, access: CollectionAccess, id: string, match: Match): Promise<number> {
+  return writeCollection(db, access.collection.id, async ({ sql, collectionId }) => {
     // Unlike a read, this takes older specification versions too, or they would come back into view.
     const isWanted =
-      match.versions === 'all' && !match.specVersions ? sql`true` : isWantedVersion(sql, collectionId, match);
-    const { count } = await sql`
-      delete from opentaxii_stixobject where pk = any(array(
-        select o.pk
-        from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version offset 0) o
-        where ${isWanted}))`;
-    return count > 0;
+      match.versions === 'all' && !match.specVersions
+        ? isWithin(sql, collectionId, match.ceiling)
+        : isWantedVersion(sql, collectionId, match);
+    const rows = await sql<{ pk: string; owner_id: number | null; wanted: boolean }[]>`
+      select o.pk, o.owner_id, ${isWanted} as wanted
+      from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version offset 0) o`;
+    const keys = rows.filter(({ wanted }) => wanted).map(({ pk }) => pk);
+    if (keys.length === 0) return 0;
+    if (!rows.every(({ owner_id }) => mayChange(access, owner_id)))
+      throw new Refusal(
+        'forbidden',
+        `${NOT_THE_OWNER}; only it, a curator or an administrator may delete it`,
+      );
+    await sql`delete from opentaxii_stixobject where pk = any(${keys}::uuid[])`;
+    return keys.length;
   });
 }

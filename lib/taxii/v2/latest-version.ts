@@ -1,4 +1,5 @@
 import type { RoundTrip } from '../../db/round-trip.ts';
+import { UNDEFINED } from '../tlp/levels.ts';
 import type { Position } from './cursor.ts';
 import { objectListing } from './listings.ts';
 import type { Page } from './pages.ts';
@@ -16,12 +17,13 @@ export async function readLatestVersions(
   trip: RoundTrip,
   collectionId: string,
   ids: string[],
-): Promise<Map<string, Page>> {
+): Promise<Map<string, Page & { level: number }>> {
   const { sql } = trip;
   const [, rows] = await Promise.all([
     trip.send(preferIndexOrder(sql)),
-    trip.send(sql<(Position & Pick<Page, 'items'>)[]>`
-      select ${objectListing.item(sql)} as items, date_added as "dateAdded", o.id, version
+    trip.send(sql<(Position & Pick<Page, 'items'> & { level: number })[]>`
+      select ${objectListing.item(sql)} as items, date_added as "dateAdded", o.id, version,
+        coalesce(tlp, ${UNDEFINED}) as level
       from unnest(${ids}::text[]) wanted (id), lateral (
         select * from opentaxii_stixobject n
         where n.collection_id = ${collectionId} and n.id between wanted.id and wanted.id
@@ -36,6 +38,9 @@ export async function readLatestVersions(
         ) is null`),
   ]);
   return new Map(
-    rows.map((row) => [row.id, { items: row.items, firstAdded: row.dateAdded, last: row, more: false }]),
+    rows.map((row) => [
+      row.id,
+      { items: row.items, firstAdded: row.dateAdded, last: row, more: false, level: row.level },
+    ]),
   );
 }

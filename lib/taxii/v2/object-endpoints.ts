@@ -5,8 +5,9 @@ import { isStorable } from '../../http/fields.ts';
 import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
+import { gradeCollection } from '../tlp/grading.ts';
 import { asUuid } from '../uuid.ts';
-import { openCollection, openRoot } from './access.ts';
+import { ceilingFor, openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
@@ -33,16 +34,20 @@ function objectIdOf(c: TaxiiContext): string | undefined {
 /** Lists the whole collection or, if the path names one, a single object. */
 async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Promise<Response> {
   const { db, settings } = exchange;
-  const { collection } = await openCollection(exchange, c, ['read']);
+  const { caller, collection } = await openCollection(exchange, c, ['read']);
   const id = objectIdOf(c);
   const parameters = new Parameters(c.req.url);
+  parameters.refuseUnknownFilters();
   const match: Match = {
+    ceiling: ceilingFor(caller, collection),
+    levels: parameters.levels(),
     ...(id === undefined ? { ids: parameters.ids(), types: parameters.types() } : { ids: [id] }),
     versions: listing === versionListing ? 'all' : parameters.versions(),
     specVersions: parameters.specVersions(),
   };
-  const conditions = id === undefined ? parameters.conditions() : [];
+  const conditions = parameters.conditions();
   const query = { collectionId: collection.id, match, paging: parameters.paging(settings.taxii2) };
+  if (match.ceiling !== undefined || match.levels) await gradeCollection(db, collection.id);
   const page =
     conditions.length > 0
       ? await readMatchingPage(db, { ...query, listing, conditions })
@@ -71,7 +76,9 @@ export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Re
       namedId ? readLatestVersions(trip, namedId, ids) : undefined,
     ]);
     const { id: allowedId } = access.collection;
-    return early && allowedId === namedId ? early : readLatestVersions(trip, allowedId, ids);
+    const pages = early && allowedId === namedId ? early : await readLatestVersions(trip, allowedId, ids);
+    const ceiling = ceilingFor(access.caller, access.collection);
+    return ceiling === undefined ? pages : new Map([...pages].filter(([, { level }]) => level <= ceiling));
   };
   const page = (await exchange.latestVersions.get(key, read, id)).get(id);
   return page ? pageResponse(page, objectListing, dialectOf(exchange.settings)) : getObjects(exchange, c);
@@ -101,13 +108,15 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
 }
 
 export async function removeObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
-  const { collection } = await openCollection(exchange, c, ['read', 'write']);
+  const access = await openCollection(exchange, c, ['read', 'write']);
   const id = objectIdOf(c) ?? '';
   const parameters = new Parameters(c.req.url);
   // Ignoring a mistyped filter, as reads do, would delete every version.
   parameters.refuseAllBut(['match[version]', 'match[spec_version]']);
-  const match = { versions: parameters.versions('all'), specVersions: parameters.specVersions() };
-  if (!(await deleteObject(exchange.db, collection.id, id, match))) throw noSuchObject(id);
+  const ceiling = ceilingFor(access.caller, access.collection);
+  const match = { ceiling, versions: parameters.versions('all'), specVersions: parameters.specVersions() };
+  if (ceiling !== undefined) await gradeCollection(exchange.db, access.collection.id);
+  if (!(await deleteObject(exchange.db, access, id, match))) throw noSuchObject(id);
   return taxiiText('');
 }
 

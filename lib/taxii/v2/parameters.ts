@@ -1,6 +1,8 @@
 import type { Settings } from '../../config/settings.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import { toInstant } from '../../text/timestamp.ts';
+import { oneOf } from '../../text/words.ts';
+import { TLP_NAMES, type TlpName, tlpNameOf } from '../tlp/levels.ts';
 import { decodeCursor, type Position } from './cursor.ts';
 import { type Condition, syntaxOf } from './match/conditions.ts';
 import { MATCH_FIELDS } from './match/fields.ts';
@@ -15,6 +17,10 @@ export interface Match {
   versions: VersionChoice;
   /** Undefined means each object's newest. */
   specVersions?: string[];
+  /** The TLP levels that are asked for. */
+  levels?: number[];
+  /** The highest TLP level that the reader may see. Undefined means all. */
+  ceiling: number | undefined;
 }
 
 export interface Paging {
@@ -24,6 +30,8 @@ export interface Paging {
 }
 
 const LATEST: VersionChoice = { first: false, last: true, instants: [] };
+
+const FILTERS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS].map((field) => `match[${field}]`);
 
 function malformed(name: string, rule: string, value: string): Refusal {
   return new Refusal('invalid', `${name} must be ${rule}, not ${quote(value)}`);
@@ -71,11 +79,30 @@ export class Parameters {
     return { first: chosen.delete('first'), last: chosen.delete('last'), instants: [...chosen] };
   }
 
-  conditions(): Condition[] {
-    return MATCH_FIELDS.filter((field) => this.#query.has(`match[${field}]`)).flatMap((field) => {
-      const { rule, read } = syntaxOf(field);
-      return this.#read(`match[${field}]`, rule, read) ?? [];
+  levels(): number[] | undefined {
+    return this.#read('match[tlp]', `white, ${oneOf(TLP_NAMES)}, separated by commas`, (text) => {
+      const names = text.split(',').map(tlpNameOf);
+      return names.every(Boolean) ? names.map((name) => TLP_NAMES.indexOf(name as TlpName)) : undefined;
     });
+  }
+
+  /** Ignoring a mistyped filter would give the reader more than it asked for. */
+  refuseUnknownFilters(): void {
+    const unknown = [...this.#query.keys()].find(
+      (name) => /^\s*match\s*(\[|%5b)/i.test(name) && !FILTERS.includes(name),
+    );
+    if (unknown === undefined) return;
+    const meant = FILTERS.find((name) => name.toLowerCase() === unknown.toLowerCase());
+    throw new Refusal('invalid', `There is no filter ${quote(unknown)}${meant ? `; write ${meant}` : ''}`);
+  }
+
+  conditions(): Condition[] {
+    return MATCH_FIELDS.filter((field) => field !== 'tlp' && this.#query.has(`match[${field}]`)).flatMap(
+      (field) => {
+        const { rule, read } = syntaxOf(field);
+        return this.#read(`match[${field}]`, rule, read) ?? [];
+      },
+    );
   }
 
   paging({ default_pagination_limit, max_pagination_limit }: Settings['taxii2']): Paging {

@@ -1,3 +1,5 @@
+import { digest } from '../../sign-in/secrets.ts';
+
 function sameValue(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
   const members = Object.entries(a);
@@ -16,4 +18,14 @@ function longIntegers(json: string): string {
 /** Whether two JSON texts hold the same value, whatever their spacing, escapes and order of keys. */
 export function sameJson(a: string, b: string): boolean {
   return a === b || (sameValue(JSON.parse(a), JSON.parse(b)) && longIntegers(a) === longIntegers(b));
+}
+
+function inKeyOrder(_key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Equal for texts that `sameJson` calls the same. */
+export function contentDigest(json: string): string {
+  return digest(JSON.stringify(JSON.parse(json), inKeyOrder) + longIntegers(json));
 }

@@ -1,5 +1,6 @@
 import type postgres from 'postgres';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { storedLevel } from '../tlp/visibility.ts';
 import type { Match } from './parameters.ts';
 
 // Left to its statistics, which are absent or stale after every bulk load, the planner sorts whole
@@ -44,11 +45,40 @@ export function unrivalled(sql: Sql, collectionId: string, condition: Fragment):
       when ${anyLaterArrival} then ${rivalAmong(sql`n.came_first is not true`)} end is null`;
 }
 
-/** A condition on the row `o`: it is one of the wanted versions, in a wanted specification version. */
-export function isWantedVersion(sql: Sql, collectionId: string, { versions, specVersions }: Match): Fragment {
+/** A condition on the row `o`: neither it nor its object's latest version is above the ceiling. */
+export function isWithin(sql: Sql, collectionId: string, ceiling: number | undefined): Fragment {
+  if (ceiling === undefined) return sql`true`;
+  const latest = sql`(
+    select ${storedLevel(sql, 'n')} from ${versionsOf(sql, collectionId, sql`o.id`)} and n.version is not null
+    order by n.id desc, n.version desc limit 1)`;
+  return sql`
+    case when ${storedLevel(sql, 'o')} > ${ceiling} then false
+      when ${unrivalled(sql, collectionId, sql`n.version > o.version`)} then true else ${latest} <= ${ceiling} end`;
+}
+
+/** A condition on the row `o`: it is a wanted version, of a wanted level, and the reader may see it. */
+export function isWantedVersion(sql: Sql, collectionId: string, match: Match): Fragment {
+  const { ceiling, levels, versions, specVersions } = match;
+  const chosen = sql`${levels ? sql`o.tlp = any(${levels}::int[]) and` : sql``} ${isChosen(sql, collectionId, match)}`;
+  if (ceiling === undefined) return chosen;
+  const isLastAlone =
+    versions !== 'all' && !versions.first && versions.instants.length === 0 && !specVersions;
+  if (!isLastAlone) return sql`${isWithin(sql, collectionId, ceiling)} and ${chosen}`;
+  // The usual request. One look for later versions serves both the choice and the ceiling.
+  return sql`
+    ${storedLevel(sql, 'o')} <= ${ceiling} and ${levels ? sql`o.tlp = any(${levels}::int[])` : sql`true`}
+    and ${isNewestSpec(sql, collectionId)}
+    and ${unrivalled(sql, collectionId, sql`n.version > o.version and (n.spec_version = o.spec_version or ${storedLevel(sql, 'n')} > ${ceiling})`)}`;
+}
+
+function isNewestSpec(sql: Sql, collectionId: string): Fragment {
+  return sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
+}
+
+function isChosen(sql: Sql, collectionId: string, { versions, specVersions }: Match): Fragment {
   const inWantedSpec = specVersions
     ? sql`o.spec_version = any(${specVersions}::text[])`
-    : sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
+    : isNewestSpec(sql, collectionId);
   if (versions === 'all') return inWantedSpec;
 
   const competes = specVersions
@@ -62,20 +92,22 @@ export function isWantedVersion(sql: Sql, collectionId: string, { versions, spec
   return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
 }
 
-/** Whether the object is stored at all or, where only particular versions are wanted, in one of them. */
+/** Whether the reader may see the object at all or, where only particular versions are wanted, in one of them. */
 export async function isStored(
   sql: Sql,
   collectionId: string,
   id: string,
-  { versions }: Match,
+  { versions, ceiling }: Match,
 ): Promise<boolean> {
   const isNamed =
     versions === 'all' || versions.first || versions.last
       ? sql`true`
-      : sql`n.version = any(${versions.instants}::timestamp[])`;
+      : sql`o.version = any(${versions.instants}::timestamp[])`;
   const [, rows] = await sql.batch([
     preferIndexOrder(sql),
-    sql`select true from ${versionsOf(sql, collectionId, id)} and ${isNamed} order by n.id, n.version limit 1`,
+    sql`
+      select true from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version offset 0) o
+      where ${isNamed} and ${isWithin(sql, collectionId, ceiling)} limit 1`,
   ]);
   return rows.length > 0;
 }

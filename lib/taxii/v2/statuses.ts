@@ -81,7 +81,7 @@ async function inheritedDetails(sql: Sql, jobId: string): Promise<string> {
   });
 }
 
-/** A status is for its poster and for administrators; one without a poster, for any account. */
+/** A status is for its poster and for administrators; one without a poster, for any account that may see every object. */
 export async function findStatus(
   sql: Sql,
   rootId: string,
@@ -92,7 +92,7 @@ export async function findStatus(
   const [row] = await sql<(Summary & { details: string | null })[]>`
     select ${summaryColumns(sql)}, details from opentaxii_job
     where id = ${id}::uuid and api_root_id = ${rootId}
-      and (${caller.is_admin} or account_id is null or account_id = ${caller.id})`;
+      and (${caller.is_admin} or (account_id is null and ${caller.max_tlp === null}) or account_id = ${caller.id})`;
   return row && { ...row, details: row.details ?? (await inheritedDetails(sql, row.id)) };
 }
 

@@ -1,119 +1,86 @@
-import type { Fragment, Sql } from '../../platform/db.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
-import { sameJson } from './same-json.ts';
-import { versionsOf } from './selection.ts';
-
-/** JSON text cannot hold this character unescaped. */
-const SEPARATOR = '\x1e';
-/** A stored copy this many times longer than the posted one differs, and need not be fetched. */
-const MAX_RESPELLING_GROWTH = 16;
-
-interface Copy {
-  specVersion: string | null;
-  body: string | null;
-}
+import type { CollectionAccess } from './access.ts';
+import { type Admitted, judgeBatch } from './admission.ts';
+import { addMicroseconds } from './arrivals.ts';
+import type { StatusItem } from './statuses.ts';
+import { column } from './stored-copies.ts';
+import type { Writer } from './write-lock.ts';
 
 const utf8 = new TextDecoder();
 
-/** A text array sent as one string, which spares both sides the escaping of an array literal. */
-function column(
-  sql: Sql,
-  entries: readonly ValidEntry[],
-  valueFor: (entry: ValidEntry) => unknown,
-): Fragment {
-  return sql`string_to_array(${entries.map(valueFor).join(SEPARATOR)}::text, chr(30))`;
+interface Row extends Admitted, Pick<ValidEntry, 'version' | 'versionText'> {
+  place: number;
 }
 
-function keyOf({ id, version }: Pick<ValidEntry, 'id' | 'version'>): string {
-  return id + version;
+/** A change to an object without a version of its own is dated at arrival, and is always the latest. */
+function toRow(admitted: Admitted, place: number, { arrivals }: Writer): Row {
+  const { entry, change } = admitted;
+  if (!change)
+    return Object.assign(admitted, { place, version: entry.version, versionText: entry.versionText });
+  const arrival = arrivals.instantAt(place);
+  const version = arrival > change.history.latest ? arrival : addMicroseconds(change.history.latest, 1);
+  change.history.latest = version;
+  return Object.assign(admitted, { place, version, versionText: version });
 }
 
-/** The ids of the batch that are stored in any version, and the copies of those very versions. */
-async function findStored(
-  sql: Sql,
-  collectionId: string,
-  batch: ValidEntry[],
-): Promise<{ ids: Set<string>; copies: Map<string, Copy> }> {
-  const versions = versionsOf(sql, collectionId, sql`posted.id`);
-  const rows = await sql<(Copy & Pick<ValidEntry, 'id' | 'version'> & { found: true | null })[]>`
-    select posted.id, posted.version, stored.found, stored.spec_version as "specVersion",
-      case when octet_length(stored.body) <= posted.size::bigint * ${MAX_RESPELLING_GROWTH} then stored.body end as body
-    from (
-      select * from unnest(
-        ${column(sql, batch, (entry) => entry.id)},
-        ${column(sql, batch, (entry) => entry.version)},
-        ${column(sql, batch, (entry) => entry.body.length)}
-      ) posted (id, version, size)
-      where (select true from ${versions} order by n.id, n.version limit 1)
-    ) posted
-    left join lateral (
-      select true as found, n.spec_version, n.serialized_data::text as body
-      from ${versions} and n.version between posted.version::timestamp and posted.version::timestamp
-      order by n.id, n.version limit 1
-    ) stored on true`;
-  return {
-    ids: new Set(rows.map((row) => row.id)),
-    copies: new Map(rows.filter((row) => row.found).map((row) => [keyOf(row), row])),
-  };
-}
-
-async function insert(
-  sql: Sql,
-  collectionId: string,
-  entries: ValidEntry[],
-  firstArrivals: Set<ValidEntry>,
-  after: Fragment,
-): Promise<void> {
+async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Promise<void> {
   // Keys that count up from a random start land together in their index.
   const keyPrefix = crypto.randomUUID().slice(0, -4);
+  // `string_to_array` makes no element of an empty text, so null is sent as a dash.
   await sql`
     insert into opentaxii_stixobject (
       pk, collection_id, date_added, id, type, spec_version, spec_version_implied, version, version_text,
-      came_first, serialized_data)
-    select (${keyPrefix}::text || lpad(to_hex(place), 4, '0'))::uuid, ${collectionId}::uuid,
-      ${after} + place * interval '1 microsecond', id, type, spec_version, implied::boolean, version::timestamp,
-      version_text, came_first::boolean, body::json
+      came_first, tlp, owner_id, content_digest, serialized_data)
+    select (${keyPrefix}::text || lpad(to_hex(count), 4, '0'))::uuid, ${collectionId}::uuid,
+      ${arrivals.dateAt(sql, sql`place::bigint`)}, id, type, spec_version, implied::boolean, version::timestamp,
+      version_text, came_first::boolean, tlp::smallint, nullif(owner_id, '-')::int, nullif(digest, '-'), body::json
     from unnest(
-      ${column(sql, entries, (entry) => entry.id)},
-      ${column(sql, entries, (entry) => entry.type)},
-      ${column(sql, entries, (entry) => entry.specVersion)},
-      ${column(sql, entries, (entry) => entry.specVersionImplied)},
-      ${column(sql, entries, (entry) => entry.version)},
-      ${column(sql, entries, (entry) => entry.versionText)},
-      ${column(sql, entries, (entry) => firstArrivals.has(entry))},
-      ${column(sql, entries, (entry) => utf8.decode(entry.body))}
-    ) with ordinality posted (id, type, spec_version, implied, version, version_text, came_first, body, place)`;
+      ${column(sql, rows, ({ entry }) => entry.id)},
+      ${column(sql, rows, ({ entry }) => entry.type)},
+      ${column(sql, rows, ({ entry }) => entry.specVersion)},
+      ${column(sql, rows, ({ entry }) => entry.specVersionImplied)},
+      ${column(sql, rows, (row) => row.version)},
+      ${column(sql, rows, (row) => row.versionText)},
+      ${column(sql, rows, (row) => row.cameFirst)},
+      ${column(sql, rows, (row) => row.place)},
+      ${column(sql, rows, (row) => row.level)},
+      ${column(sql, rows, (row) => row.ownerId ?? '-')},
+      ${column(sql, rows, (row) => row.change?.digest ?? '-')},
+      ${column(sql, rows, ({ entry }) => utf8.decode(entry.body))}
+    ) with ordinality posted (
+      id, type, spec_version, implied, version, version_text, came_first, place, tlp, owner_id, digest, body, count)`;
 }
 
-function isSame(entry: ValidEntry, { specVersion, body }: Copy): boolean {
-  return specVersion === entry.specVersion && body !== null && sameJson(body, utf8.decode(entry.body));
+export interface Tally {
+  successes: StatusItem[];
+  failures: StatusItem[];
+  /** How many of the successes were new. */
+  stored: number;
 }
 
-/**
- * Stores the versions that are new, dated a microsecond apart from `after` on. Returns the entries
- * whose version was already there with other content. A batch holds at most 65,535 entries.
- */
+/** Stores the versions that are new and allowed, and adds to the tally. A batch holds at most 65,535 entries. */
 export async function storeBatch(
-  sql: Sql,
-  collectionId: string,
+  writer: Writer,
+  access: CollectionAccess,
   batch: ValidEntry[],
-  after: Fragment,
-): Promise<ValidEntry[]> {
-  const { ids, copies } = await findStored(sql, collectionId, batch);
-  const firstArrivals = new Set<ValidEntry>();
-  const fresh = new Map<string, ValidEntry>();
-  const differing: ValidEntry[] = [];
-  for (const entry of batch) {
-    const key = keyOf(entry);
-    const earlier = fresh.get(key);
-    const kept = earlier
-      ? { specVersion: earlier.specVersion, body: utf8.decode(earlier.body) }
-      : copies.get(key);
-    if (!ids.has(entry.id)) firstArrivals.add(entry);
-    ids.add(entry.id);
-    if (!kept) fresh.set(key, entry);
-    else if (!isSame(entry, kept)) differing.push(entry);
+  defined: Map<string, number>,
+  tally: Tally,
+): Promise<void> {
+  const verdicts = await judgeBatch(writer, access, batch, defined);
+  const admitted = verdicts.filter((verdict) => 'entry' in verdict);
+  const places = writer.arrivals.next(admitted.map(({ level }) => level));
+  const rows = admitted.map((each, at) => toRow(each, places[at] as number, writer));
+  if (rows.length > 0) await insert(writer, rows);
+
+  let next = 0;
+  for (const [at, verdict] of verdicts.entries()) {
+    const { id, versionText } = batch[at] as ValidEntry;
+    if ('refused' in verdict) tally.failures.push({ id, version: versionText, message: verdict.refused });
+    else
+      tally.successes.push({
+        id,
+        version: 'same' in verdict ? verdict.same : (rows[next++] as Row).versionText,
+      });
   }
-  if (fresh.size > 0) await insert(sql, collectionId, [...fresh.values()], firstArrivals, after);
-  return differing;
+  tally.stored += rows.length;
 }

@@ -3,6 +3,7 @@ import { perPool } from '../../db/per-pool.ts';
 import { maxWaitMs, transaction } from '../../db/transaction.ts';
 import { Turns } from '../../http/turns.ts';
 import type { Db, Sql } from '../../platform/db.ts';
+import { Arrivals } from './arrivals.ts';
 import { noSuchCollection } from './collections.ts';
 import { preferIndexOrder } from './selection.ts';
 
@@ -22,34 +23,43 @@ async function inTurn<Result>(db: Db, collectionId: string, task: () => Promise<
   }
 }
 
+/** A collection's only writer, inside its transaction. */
+export interface Writer {
+  sql: Sql;
+  collectionId: string;
+  /** As it is under the lock. */
+  maxTlp: string | null;
+  /** Gives dates above every one that the collection has ever held. */
+  arrivals: Arrivals;
+}
+
 /**
- * Runs `work` as the collection's only writer, on any server. It may use the `count` microseconds
- * after `base` for `date_added`: they lie above every date that the collection has ever held. As the
- * lock lasts until the commit, dates rise in commit order, and a poller cannot pass an object by.
+ * Runs `work` as the collection's only writer, on any server. As the lock lasts until the commit,
+ * dates rise in commit order, and a poller cannot pass an object by.
  */
 export function writeCollection<Result>(
   db: Db,
   collectionId: string,
-  count: number,
-  work: (sql: Sql, base: string) => Promise<Result>,
+  work: (writer: Writer) => Promise<Result>,
 ): Promise<Result> {
   return inTurn(db, collectionId, () =>
     transaction(db, async (sql) => {
-      const span = sql`${count}::int * interval '1 microsecond'`;
-      const [, [reserved]] = await sql.batch([
+      const newest = sql`(
+        select date_added from opentaxii_stixobject
+        where collection_id = ${collectionId} and date_added < 'infinity'
+        order by date_added desc, id desc, version desc limit 1)`;
+      const [, , [mark]] = await sql.batch([
         preferIndexOrder(sql),
-        // Other programs add rows without raising the mark, so the newest row counts as well.
-        sql<{ base: string }[]>`
+        // A statement of its own, so that the next one sees the rows of the writer that it waited for.
+        sql`select from opentaxii_collection where id = ${collectionId} for no key update`,
+        // The mark keeps the dates of deleted rows from being given out again.
+        sql<{ after: string; max_tlp: string | null }[]>`
           update opentaxii_collection
-          set last_date_added = ${span} + greatest(last_date_added, clock_timestamp() at time zone 'utc', (
-            select date_added from opentaxii_stixobject
-            where collection_id = ${collectionId} and date_added is not null
-            order by date_added desc, id desc, version desc limit 1))
-          where id = ${collectionId}
-          returning last_date_added - ${span} as base`,
+          set last_date_added = greatest(last_date_added, clock_timestamp() at time zone 'utc', ${newest})
+          where id = ${collectionId} returning last_date_added as after, max_tlp`,
       ]);
-      if (!reserved) throw noSuchCollection(collectionId);
-      return work(sql, reserved.base);
+      if (!mark) throw noSuchCollection(collectionId);
+      return work({ sql, collectionId, maxTlp: mark.max_tlp, arrivals: new Arrivals(mark.after) });
     }),
   );
 }

@@ -115,7 +115,8 @@ describe('by default', () => {
     [[], { flags: [false, false], read: '403', post: 403, delete: 403, left: 1 }],
     [['read'], { flags: [true, false], read: '200', post: 403, delete: 403, left: 1 }],
     [['write'], { flags: [false, true], read: '403', post: 202, delete: 403, left: 2 }],
-    [['read', 'write'], { flags: [true, true], read: '200', post: 202, delete: 200, left: 1 }],
+    [['read', 'write'], { flags: [true, true], read: '200', post: 202, delete: 403, left: 2 }],
+    [['read', 'write', 'curate'], { flags: [true, true], read: '200', post: 202, delete: 200, left: 1 }],
   ])('an account with %j', async (rights, expected) => {
     const collection = await newCollection();
     expect(await statusesOf(await newAccount({ [collection.id]: rights }), collection)).toEqual(expected);

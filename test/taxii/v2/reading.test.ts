@@ -28,7 +28,7 @@ beforeAll(async () => {
 describe.each(['next', 'added_after'] as const)('paging by %s', (by) => {
   test.each([
     ['', 'tool2022 old upgraded custom'],
-    ['match[unknown]=1', 'tool2022 old upgraded custom'],
+    ['unknown=1', 'tool2022 old upgraded custom'],
     ['match[version]=first', 'old upgraded custom tool2020'],
     ['match[version]=all', 'tool2021 tool2022 old upgraded custom tool2020'],
     ['match[version]=first,last', 'tool2022 old upgraded custom tool2020'],

@@ -69,7 +69,8 @@ test('versions are chosen as a plain model chooses them, whatever arrived or lef
     let rows: Row[] = [];
     for (const [step, match, filter] of history) {
       if ('post' in step) {
-        expect((await admin.add(collection.path, step.post.map(objectOf))).body.failure_count).toBe(0);
+        // A version that is stored in the other specification version fails, and changes nothing.
+        expect((await admin.add(collection.path, step.post.map(objectOf))).status).toBe(202);
         rows = step.post.reduce(withRow, rows);
       } else if ('insert' in step) {
         const grown = withRow(rows, step.insert);

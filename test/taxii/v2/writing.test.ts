@@ -68,20 +68,20 @@ describe('what goes in comes out', () => {
     expect(await admin.walk(`${path}/objects?`)).toEqual(objects);
   });
 
-  test('a stored version is kept, with a message only when the values differ', async () => {
+  test('a stored version is kept, and other values for it are a failure', async () => {
     const { path } = await newCollection();
     const object = stix('tool', { x_count: 1 });
     const reordered = Object.fromEntries(Object.entries(object).reverse());
     const changed = { ...object, name: 'Changed' };
-    const messagesFor = async (objects) =>
-      (await admin.add(path, objects)).body.successes.map(({ message }) =>
-        message?.includes('first copy was kept'),
-      );
-    expect(await messagesFor([object, reordered, changed])).toEqual([undefined, undefined, true]);
-    expect(await messagesFor([changed, ...tools(1500), reordered])).toEqual([
-      true,
-      ...Array(1501).fill(undefined),
-    ]);
+    const failures = [{ id: object.id, message: expect.stringContaining('other content') }];
+    expect((await admin.add(path, [object, reordered, changed])).body).toMatchObject({
+      success_count: 2,
+      failures,
+    });
+    expect((await admin.add(path, [changed, ...tools(1500), reordered])).body).toMatchObject({
+      success_count: 1501,
+      failures,
+    });
     expect((await admin.get(`${path}/objects/${object.id}/?match[version]=all`)).body.objects).toEqual([
       object,
     ]);
@@ -91,8 +91,8 @@ describe('what goes in comes out', () => {
     const { path } = await newCollection();
     const start = JSON.stringify(stix()).slice(0, -1);
     const body = `{"objects":[${start},"x_n":9007199254740992},${start},"x_n":9007199254740993}]}`;
-    expect((await admin.send('POST', `${path}/objects/`, body)).body.successes[1].message).toContain(
-      'different',
+    expect((await admin.send('POST', `${path}/objects/`, body)).body.failures[0].message).toContain(
+      'other content',
     );
   });
 });

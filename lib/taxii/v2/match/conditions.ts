@@ -17,13 +17,6 @@ export interface FieldSyntax {
   read(text: string): Condition | undefined;
 }
 
-const TLP_MARKINGS = new Map([
-  ['white', 'marking-definition--613f2e26-407d-48c7-9eca-b8e91df99dc9'],
-  ['green', 'marking-definition--34098fce-860f-48ae-8e50-ebd3cc5e41da'],
-  ['amber', 'marking-definition--f88d31f6-486f-44da-b317-01333bde0b82'],
-  ['red', 'marking-definition--5e57c739-391a-4eb3-b6be-7d15ca92d5ed'],
-]);
-
 function elementsOf(list: unknown): unknown[] {
   return Array.isArray(list) ? list : [];
 }
@@ -48,10 +41,6 @@ function* referencesOf(object: Properties): Generator<unknown> {
     if (name.endsWith('_ref')) yield value;
     if (name.endsWith('_refs')) yield* elementsOf(value);
   }
-}
-
-function markingsOf(object: Properties): unknown[] {
-  return elementsOf(object.object_marking_refs).concat(memberOfEach(object.granular_markings, 'marking_ref'));
 }
 
 function* textsOf(object: Properties, field: string): Generator<unknown> {
@@ -117,13 +106,6 @@ export function syntaxOf(field: string): FieldSyntax {
         return parts.length > 0 ? anyOf(wanted, (object) => textsOf(object, field)) : undefined;
       },
     };
-  }
-  if (field === 'tlp') {
-    return listOf(
-      'white, green, amber or red',
-      (part) => TLP_MARKINGS.get(part),
-      (ids) => anyOf(ids, markingsOf),
-    );
   }
   if (field === 'relationships-all') {
     return listOf(

@@ -1,0 +1,144 @@
+import { quote } from '../../http/errors.ts';
+import { hasRight } from '../accounts/accounts.ts';
+import type { ValidEntry } from '../stix/envelope.ts';
+import { standardTypes } from '../stix/standard-types.ts';
+import { NO_VERSION } from '../stix/validation.ts';
+import { ceilingOf, describeLevel, UNDEFINED } from '../tlp/levels.ts';
+import { levelOf, standardLevelOf } from '../tlp/markings.ts';
+import type { CollectionAccess } from './access.ts';
+import { contentDigest, sameJson } from './same-json.ts';
+import { type Copy, findHistories, findStored, type History, type StoredObject } from './stored-copies.ts';
+import type { Writer } from './write-lock.ts';
+
+/** Allows for a clock in the wrong time zone. A later version would shut out every correction until then. */
+const MAX_HOURS_AHEAD = 24;
+
+export const NOT_THE_OWNER = 'Another account published this object first';
+const OTHER_CONTENT =
+  'This version is already stored with other content, which was kept; give the change a later modified';
+
+/** A version to store. */
+export interface Admitted {
+  entry: ValidEntry;
+  level: number;
+  ownerId: number | null;
+  cameFirst: boolean;
+  /** For a change to an object without a version of its own, which is then dated at arrival. */
+  change?: { digest: string; history: History };
+}
+
+/** What becomes of a posted object: it is stored, is there already (perhaps under this version), or is refused. */
+export type Verdict = Admitted | { same: string } | { refused: string };
+
+const utf8 = new TextDecoder();
+
+function isVersionless(entry: ValidEntry): boolean {
+  return entry.versionText === NO_VERSION;
+}
+
+export function mayChange({ caller, collection }: CollectionAccess, ownerId: number | null): boolean {
+  return ownerId === null || ownerId === caller?.id || hasRight(caller, collection.id, 'curate');
+}
+
+/** Observables get their ids from their values, so members post the same ones without knowing. */
+function isShared(entry: ValidEntry, stored: StoredObject): boolean {
+  return standardTypes.get(entry.type)?.observable ?? (isVersionless(entry) && stored.isVersionless);
+}
+
+function isSame(entry: ValidEntry, { specVersion, body }: Copy): boolean {
+  return specVersion === entry.specVersion && body !== null && sameJson(body, utf8.decode(entry.body));
+}
+
+function whyAboveCeiling(
+  entry: ValidEntry,
+  level: number,
+  ceiling: number,
+  defined: Map<string, number>,
+): string {
+  const limit = `this collection takes nothing above ${describeLevel(ceiling)}`;
+  if (level < UNDEFINED) return `It is ${describeLevel(level)}, and ${limit}`;
+  const marking = entry.otherMarkings.find((id) => !defined.has(id));
+  return `Its marking ${marking ? `${quote(marking)} ` : ''}is not defined here, and ${limit}; send the definition with it`;
+}
+
+/** Judges each object against what is stored and what came before it in the batch. It writes nothing. */
+export async function judgeBatch(
+  writer: Writer,
+  access: CollectionAccess,
+  batch: ValidEntry[],
+  defined: Map<string, number>,
+): Promise<Verdict[]> {
+  const stored = await findStored(writer, batch);
+  const ceiling = ceilingOf(writer.maxTlp) ?? Number.POSITIVE_INFINITY;
+  const horizon = new Date(Date.now() + MAX_HOURS_AHEAD * 3_600_000).toISOString();
+  const digestOf = (entry: ValidEntry): string => contentDigest(utf8.decode(entry.body));
+  const changed = batch.filter((entry) => {
+    const object = isVersionless(entry) ? stored.get(entry.id) : undefined;
+    const copy = object?.copies.get(entry.version);
+    return object && !(copy && isSame(entry, copy));
+  });
+  const histories = await findHistories(
+    writer,
+    changed.map(({ id }) => id),
+    changed.map(digestOf),
+  );
+  /** By id, the versions that this batch adds. */
+  const added = new Map<string, ValidEntry[]>();
+
+  function historyOf(id: string): History {
+    const history = histories.get(id) ?? { latest: NO_VERSION, versions: new Map() };
+    histories.set(id, history);
+    for (const earlier of added.get(id)?.splice(0) ?? []) {
+      history.versions.set(digestOf(earlier), earlier.versionText);
+      if (earlier.version > history.latest) history.latest = earlier.version;
+    }
+    return history;
+  }
+
+  const fresh = new Map<string, ValidEntry>();
+  return batch.map((entry): Verdict => {
+    const { id, version, versionText } = entry;
+    const object = stored.get(id);
+    const earlier = fresh.get(id + version);
+    const copy = earlier
+      ? { specVersion: earlier.specVersion, body: utf8.decode(earlier.body) }
+      : object?.copies.get(version);
+    if (copy && isSame(entry, copy)) return { same: versionText };
+
+    const cameFirst = !object && !added.has(id);
+    const standard = entry.defines === undefined ? undefined : standardLevelOf(id);
+    if (standard !== undefined && entry.defines !== standard)
+      return {
+        refused: `This id is the standard one for ${describeLevel(standard)}, and cannot be redefined`,
+      };
+    // Producers spell the standard markings in their own ways.
+    if (standard !== undefined && !cameFirst) return { same: versionText };
+
+    const change =
+      !cameFirst && isVersionless(entry) ? { digest: digestOf(entry), history: historyOf(id) } : undefined;
+    const known = change?.history.versions.get(change.digest);
+    if (known !== undefined) return { same: known || versionText };
+    if (object && !isShared(entry, object) && !mayChange(access, object.ownerId))
+      return { refused: `${NOT_THE_OWNER}; only it, a curator or an administrator may change it` };
+    if (copy && !change) return { refused: OTHER_CONTENT };
+    if (version > horizon)
+      return {
+        refused: `Its version, ${versionText}, lies more than ${MAX_HOURS_AHEAD} hours in the future`,
+      };
+    const level = levelOf(entry, defined);
+    if (level > ceiling) return { refused: whyAboveCeiling(entry, level, ceiling, defined) };
+
+    if (change) change.history.versions.set(change.digest, '');
+    else {
+      fresh.set(id + version, entry);
+      if (!added.get(id)?.push(entry)) added.set(id, [entry]);
+    }
+    return {
+      entry,
+      level,
+      cameFirst,
+      change,
+      ownerId: object ? object.ownerId : (access.caller?.id ?? null),
+    };
+  });
+}
