@@ -22,6 +22,7 @@ import { pageGzip } from './workloads/page-gzip.ts';
 import { poll, pollMemory } from './workloads/poll.ts';
 import { post } from './workloads/post.ts';
 import { postMemory } from './workloads/post-memory.ts';
+import { limitedPages } from './workloads/tlp.ts';
 import { warmStart } from './workloads/warm-start.ts';
 
 const workloads = [
@@ -33,6 +34,7 @@ const workloads = [
   postMemory,
   ...largePosts,
   ...growth,
+  ...limitedPages,
   warmStart,
   poll,
   pollMemory(100_000),
