@@ -7,12 +7,11 @@ import { secondsThrottled } from '../../sign-in/throttle.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import {
+  checkedPermissions,
   grants,
-  normalisePermissions,
   type Permissions,
   parsePermissions,
   type Right,
-  requireKnownCollections,
   withoutCollections,
 } from './permissions.ts';
 
@@ -27,7 +26,8 @@ export interface Account {
 
 export type StoredAccount = Account & { password_hash: string | null };
 
-export type NewAccount = Omit<Account, 'id' | 'max_tlp'> & { passwordHash: string };
+export type NewAccount = Pick<Account, 'username' | 'is_admin' | 'permissions'> &
+  Partial<Pick<Account, 'max_tlp'>> & { passwordHash: string };
 
 interface AccountRow {
   id: number;
@@ -88,12 +88,12 @@ export async function listAccounts(sql: Sql): Promise<Account[]> {
 }
 
 export async function createAccount(sql: Sql, account: NewAccount): Promise<Account> {
-  const permissions = normalisePermissions(account.permissions);
-  await requireKnownCollections(sql, permissions);
+  const permissions = await checkedPermissions(sql, account.permissions);
   try {
     const [row] = await sql<[AccountRow]>`
-      insert into accounts (username, password_hash, is_admin, _permissions)
-      values (${account.username}, ${account.passwordHash}, ${account.is_admin}, ${JSON.stringify(permissions)})
+      insert into accounts (username, password_hash, is_admin, _permissions, max_tlp)
+      values (${account.username}, ${account.passwordHash}, ${account.is_admin}, ${JSON.stringify(permissions)},
+        ${account.max_tlp ?? null})
       returning ${accountColumns(sql)}`;
     return toAccount(row);
   } catch (error) {
@@ -122,7 +122,7 @@ async function onAccount(
 export function updateAccount(
   sql: Sql,
   username: string,
-  { passwordHash, is_admin, permissions }: Partial<Omit<NewAccount, 'username'>>,
+  { passwordHash, is_admin, permissions, max_tlp }: Partial<Omit<NewAccount, 'username'>>,
 ): Promise<Account> {
   return onAccount(
     sql,
@@ -130,6 +130,7 @@ export function updateAccount(
     (isNamed) => sql<AccountRow[]>`
       update accounts set password_hash = coalesce(${passwordHash ?? null}, password_hash),
         is_admin = coalesce(${is_admin ?? null}, is_admin),
+        max_tlp = ${max_tlp === undefined ? sql`max_tlp` : max_tlp},
         _permissions = coalesce(${permissions ? JSON.stringify(permissions) : null}, _permissions)
       where ${isNamed} returning ${accountColumns(sql)}`,
   );
@@ -156,9 +157,9 @@ export async function setRights(
     (isNamed) => sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where ${isNamed} for update`,
   );
   const key = asUuid(collection) ?? collection;
-  const granted = normalisePermissions({ [key]: rights });
   // An inherited right on a collection that is gone can still be revoked.
-  if (rights.length > 0 || !Object.hasOwn(permissions, key)) await requireKnownCollections(sql, granted);
+  const isRevoked = rights.length === 0 && Object.hasOwn(permissions, key);
+  const granted = isRevoked ? {} : await checkedPermissions(sql, { [key]: rights });
   return updateAccount(sql, username, {
     permissions: rights.length > 0 ? { ...permissions, ...granted } : withoutCollections(permissions, [key]),
   });

@@ -2,7 +2,8 @@ import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
 
-export type Right = 'read' | 'write' | 'curate';
+export const RIGHTS = ['read', 'write', 'curate'] as const;
+export type Right = (typeof RIGHTS)[number];
 export type Grant = 'read' | 'modify' | Right[];
 
 /** By TAXII 1 collection name or TAXII 2 collection UUID. */
@@ -20,14 +21,14 @@ export function parsePermissions(stored: string | null): Permissions {
 
 export function grants(grant: Grant | undefined, right: Right): boolean {
   if (Array.isArray(grant)) return grant.includes(right);
-  return grant === 'modify' || (grant === 'read' && right === 'read');
+  return right === 'read' ? grant === 'read' || grant === 'modify' : right === 'write' && grant === 'modify';
 }
 
 /** Spells each grant as OpenTAXII reads it: a list under a lower-case UUID, a word under a name. */
 export function normalisePermissions(permissions: Permissions): Permissions {
   return Object.fromEntries(
     Object.entries(permissions).map(([key, grant]): [string, Grant] => {
-      const rights = (['read', 'write'] as const).filter((right) => grants(grant, right));
+      const rights = RIGHTS.filter((right) => grants(grant, right));
       const uuid = asUuid(key);
       if (uuid || !rights.includes('read')) return [uuid ?? key, rights];
       return [key, rights.includes('write') ? 'modify' : 'read'];
@@ -46,7 +47,21 @@ export function describeCollectionKey(key: string): string {
   return `${quote(key)} (TAXII ${asUuid(key) ? '2.x' : '1.x'})`;
 }
 
-export async function requireKnownCollections(sql: Sql, permissions: Permissions): Promise<void> {
+/** The TAXII 1 names on which `curate` is asked for. Their content has no owners. */
+export function misplacedCurate(permissions: Permissions): string[] {
+  return Object.keys(permissions).filter((key) => !asUuid(key) && grants(permissions[key], 'curate'));
+}
+
+/** Checks permissions as they were given, and spells them for storing. */
+export async function checkedPermissions(sql: Sql, given: Permissions): Promise<Permissions> {
+  const permissions = normalisePermissions(given);
+  await requireKnownCollections(sql, permissions);
+  const [name] = misplacedCurate(given);
+  if (name === undefined) return permissions;
+  throw new Refusal('invalid', `curate is for TAXII 2 collections only, not ${describeCollectionKey(name)}`);
+}
+
+async function requireKnownCollections(sql: Sql, permissions: Permissions): Promise<void> {
   const unknown = await sql<{ key: string }[]>`
     select unnest(${Object.keys(permissions)}::text[]) as key
     except select id::text from opentaxii_collection

@@ -21,11 +21,16 @@ const newAccount = z.strictObject({
   password: fields.password,
   is_admin: flag().default(false),
   permissions: fields.permissions.default({}),
+  max_tlp: fields.maxTlp.optional(),
 });
 
 const accountChange = z
-  .strictObject({ password: fields.password.optional(), is_admin: flag().optional() })
-  .refine((change) => Object.keys(change).length > 0, 'must have password or is_admin');
+  .strictObject({
+    password: fields.password.optional(),
+    is_admin: flag().optional(),
+    max_tlp: fields.maxTlp.optional(),
+  })
+  .refine((change) => Object.keys(change).length > 0, 'must have password, is_admin or max_tlp');
 
 const grantTarget = z.object({ username: z.string(), collection: fields.collectionKey });
 const grant = z.strictObject({ rights: fields.rights });
@@ -44,9 +49,9 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
       return c.json(await transaction(db, (sql) => importAccounts(sql, accounts)));
     })
     .patch('/:username', async (c) => {
-      const { password, is_admin } = parseInput(accountChange, await readJson(c.req.raw), 'field');
+      const { password, ...change } = parseInput(accountChange, await readJson(c.req.raw), 'field');
       const passwordHash = password && (await hashPassword(hasher, password));
-      return c.json(await updateAccount(db, c.req.param('username'), { passwordHash, is_admin }));
+      return c.json(await updateAccount(db, c.req.param('username'), { ...change, passwordHash }));
     })
     .delete('/:username', async (c) => c.json(await deleteAccount(db, c.req.param('username'))))
     .put('/:username/permissions/:collection', async (c) => {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { toInstant } from '../../text/timestamp.ts';
+import { RIGHTS } from '../accounts/permissions.ts';
+import { TLP_NAMES, tlpNameOf } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 
 /** The widths of OpenTAXII's columns. */
@@ -28,13 +30,23 @@ export const username = line(MAX_USERNAME_LENGTH).refine(
 
 export const password = text(MAX_PASSWORD_LENGTH).min(1);
 
+/** Null lifts the limit. */
+export const maxTlp = z
+  .string()
+  .transform((value) => tlpNameOf(value) ?? value)
+  .pipe(z.enum(TLP_NAMES))
+  .nullable();
+
 export const collectionKey = text(MAX_COLLECTION_NAME_LENGTH);
 
-export const rights = z.array(word(['read', 'write']));
+export const rights = z.array(word(RIGHTS));
 
 export const permissions = z.record(
   collectionKey,
-  z.union([word(['read', 'modify']), rights], 'must be read, modify, or a list drawn from read and write'),
+  z.union(
+    [word(['read', 'modify']), rights],
+    'must be read, modify, or a list drawn from read, write and curate',
+  ),
 );
 
 /** A timestamp, or a date alone for its first moment in UTC. */
