@@ -1,5 +1,21 @@
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
+import { quote } from '../../lib/http/errors.ts';
+import { noSuchApiRoot } from '../../lib/taxii/v2/api-roots.ts';
+import { listedName, pickApiRoot } from '../../lib/taxii/v2/root-names.ts';
 import type { Command } from '../terminal/command.ts';
+import { clearableText, eitherFlag, requireChange, showWarnings } from './edits.ts';
+
+async function slugsWithout(
+  { management }: TaxiiClient,
+  name: string,
+  released: string[],
+): Promise<string[]> {
+  const root = pickApiRoot(await management.listApiRoots(), name);
+  if (!root) throw noSuchApiRoot(name);
+  const unknown = released.find((slug) => !root.former_slugs.includes(slug));
+  if (unknown !== undefined) throw new Error(`${quote(unknown)} is no former slug of this API root`);
+  return root.former_slugs.filter((slug) => !released.includes(slug));
+}
 
 export const apiRootCommands: Command<TaxiiClient>[] = [
   {
@@ -12,6 +28,8 @@ export const apiRootCommands: Command<TaxiiClient>[] = [
         ID: (root) => root.id,
         TITLE: (root) => root.title,
         DEFAULT: (root) => root.default,
+        PUBLIC: (root) => root.is_public,
+        PATH: (root) => `/taxii2/${listedName(root)}/`,
       });
     },
   },
@@ -21,7 +39,7 @@ export const apiRootCommands: Command<TaxiiClient>[] = [
     options: {
       '--title <title>': 'Its title, which also gives its path (required)',
       '--description <text>': 'What it is for',
-      '--default': 'Make it the default root',
+      '--default': 'Make it the default root, as the first one is anyway',
       '--public': 'Let anyone see it and list its public collections',
     },
     examples: ['--title "Threat Intel" --default'],
@@ -34,6 +52,42 @@ export const apiRootCommands: Command<TaxiiClient>[] = [
       };
       const root = await (await connect()).management.addApiRoot(fields);
       output.result(root, `Created API root ${root.title} with ID ${root.id}`);
+    },
+  },
+  {
+    name: 'api-root edit',
+    summary: 'Change an API root',
+    options: {
+      '--id <root>': 'The root: a UUID, a slug or "default" (required)',
+      '--title <title>': 'A new title, which gives a new path; the old one keeps answering',
+      '--description <text>': 'What it is for; empty to remove it',
+      '--default': 'Make it the default root',
+      '--not-default': 'Stop it being the default root',
+      '--public': 'Let anyone see it and list its public collections',
+      '--private': 'Show it only to accounts',
+      '--list-by-id': 'List it in discovery by its UUID, as OpenTAXII does',
+      '--list-by-name': 'List it in discovery as "default" or by its slug',
+      '--release-slug <slug>': 'Stop answering at this former slug; may be repeated',
+    },
+    examples: ['--id partners --title "Trusted partners"', '--id default --list-by-name'],
+    async run(input, output, connect) {
+      const [name, released] = [input.required('id'), input.all('release-slug')];
+      const changes = {
+        title: input.text('title'),
+        description: clearableText(input, 'description'),
+        default: eitherFlag(input, 'default', 'not-default'),
+        is_public: eitherFlag(input, 'public', 'private'),
+        listed_by_id: eitherFlag(input, 'list-by-id', 'list-by-name'),
+      };
+      if (released.length === 0) requireChange(changes);
+      const client = await connect();
+      const former_slugs = released.length > 0 ? await slugsWithout(client, name, released) : undefined;
+      const root = await client.management.updateApiRoot(name, { ...changes, former_slugs });
+      output.result(
+        root,
+        `Changed API root ${root.title} with ID ${root.id}, listed at /taxii2/${listedName(root)}/`,
+      );
+      showWarnings(output, [root]);
     },
   },
   {

@@ -1,4 +1,4 @@
-import { type JsonListener, JsonScanner, OPEN_LIST } from '../taxii/stix/json-scanner.ts';
+import { CLOSE_LIST, type JsonListener, JsonScanner, OPEN_LIST } from '../taxii/stix/json-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
 const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
@@ -19,7 +19,7 @@ function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   return whole;
 }
 
-/** Cuts a STIX bundle or TAXII envelope into the bytes of its objects, as it streams past. */
+/** Cuts a STIX bundle, a TAXII envelope or a bare list into the bytes of its objects, as it streams past. */
 export class BundleReader implements JsonListener {
   /** The bundle's own `type`, `more` and `next`, once it has been read. */
   readonly members = new Map<string, unknown>();
@@ -62,9 +62,10 @@ export class BundleReader implements JsonListener {
   }
 
   value(depth: number, start: number, end: number): void {
-    if (depth > OBJECT) return;
+    // Only a bare list has values and no key, and its objects lie one level higher.
+    if (depth > (this.#key === undefined ? MEMBER : OBJECT)) return;
     if (depth === BUNDLE) this.#endBundle(start, end);
-    else if (this.#key === undefined) this.#refuse('it is a list');
+    else if (this.#key === undefined) this.#objects.push(this.#slice(start, end));
     else if (depth === MEMBER) this.#endMember(this.#key, start, end);
     else if (this.#key === 'objects') this.#objects.push(this.#slice(start, end));
     this.#doneTo = end;
@@ -84,7 +85,8 @@ export class BundleReader implements JsonListener {
   }
 
   #endBundle(start: number, end: number): void {
-    if (this.#hasObjects || this.members.get('type') === 'bundle') return;
+    const isList = this.#key === undefined && this.#slice(end - 1, end)[0] === CLOSE_LIST;
+    if (isList || this.#hasObjects || this.members.get('type') === 'bundle') return;
     if (this.members.has('type')) this.#refuse('it is a single object');
     const isEmptyEnvelope = this.#key !== undefined || JSON.stringify(this.#parse(start, end)) === '{}';
     if (this.#hasOtherKeys || !isEmptyEnvelope) this.#refuse('it has no "objects"');

@@ -1,4 +1,5 @@
 import { joinObjects } from './bundle-reader.ts';
+import type { Bundle } from './bundle-survey.ts';
 import { ApiError } from './http.ts';
 import type { CollectionAddress, Taxii2Client } from './taxii2.ts';
 
@@ -12,6 +13,12 @@ export interface Failure {
   /** The object's id, where the server could tell it. */
   id?: string;
   message: string;
+}
+
+interface Placed {
+  object: Uint8Array;
+  /** In its file. */
+  place: number;
 }
 
 /** Sends objects to a collection in envelopes that the server accepts, and counts the outcome. */
@@ -40,33 +47,47 @@ export class Uploader {
     }
   }
 
-  /** Yields after each envelope. */
-  async *upload(file: string, groups: AsyncIterable<Uint8Array[]>): AsyncGenerator<void> {
-    let batch: Uint8Array[] = [];
-    let [bytes, first] = [0, 0];
-    for await (const objects of groups) {
+  /**
+   * Yields after each envelope. All marking definitions go first, since an object whose marking is not
+   * yet defined is hidden from limited readers, or refused.
+   */
+  async *upload(bundles: readonly Bundle[]): AsyncGenerator<void> {
+    for (const bundle of bundles) if (bundle.markings.size > 0) yield* this.#uploadPart(bundle, true);
+    for (const bundle of bundles) yield* this.#uploadPart(bundle, false);
+  }
+
+  async *#uploadPart({ name, read, markings }: Bundle, wantsMarkings: boolean): AsyncGenerator<void> {
+    let batch: Placed[] = [];
+    let [bytes, place] = [0, -1];
+    for await (const objects of read()) {
       for (const object of objects) {
+        if (markings.has(++place) !== wantsMarkings) continue;
         const size = OPEN.length + bytes + object.length + CLOSE.length;
         if (size > this.#fullBytes || batch.length === ENVELOPE_OBJECTS) {
-          yield await this.#send(file, batch, first);
-          [first, bytes, batch] = [first + batch.length, 0, []];
+          yield await this.#send(name, batch);
+          [bytes, batch] = [0, []];
         }
-        batch.push(object);
+        // Markings lie far apart, and a view of each would keep its whole chunk.
+        batch.push({ object: wantsMarkings ? new Uint8Array(object) : object, place });
         bytes += object.length + 1;
       }
     }
-    yield await this.#send(file, batch, first);
+    yield await this.#send(name, batch);
   }
 
-  /** `first` is the place of the first object in its file. */
-  async #send(file: string, objects: Uint8Array[], first: number): Promise<void> {
+  async #send(file: string, objects: Placed[]): Promise<void> {
     if (objects.length === 0) return;
-    const envelope = joinObjects(OPEN, objects, ',', CLOSE);
+    const envelope = joinObjects(
+      OPEN,
+      objects.map(({ object }) => object),
+      ',',
+      CLOSE,
+    );
     const list = (message: string, id?: string): void =>
       this.#onFailure({
         file,
         id: id || undefined,
-        message: message.replace(/objects\[(\d+)\]:/g, (_, at) => `objects[${first + Number(at)}]:`),
+        message: message.replace(/objects\[(\d+)\]:/g, (_, at) => `objects[${objects[at]?.place ?? at}]:`),
       });
     try {
       if (envelope.length > this.#maxBytes)
@@ -81,8 +102,8 @@ export class Uploader {
         // A proxy may allow less than the server says.
         const half = Math.ceil(objects.length / 2);
         this.#fullBytes = Math.min(this.#fullBytes, envelope.length / 2);
-        await this.#send(file, objects.slice(0, half), first);
-        return this.#send(file, objects.slice(half), first + half);
+        await this.#send(file, objects.slice(0, half));
+        return this.#send(file, objects.slice(half));
       }
       this.failed += objects.length;
       list(error.status === 413 ? `objects[0]: ${error.message}` : error.message);

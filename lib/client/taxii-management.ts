@@ -1,13 +1,15 @@
 import type { Account } from '../taxii/accounts/accounts.ts';
 import type { Permissions, Right } from '../taxii/accounts/permissions.ts';
+import type { ApiRootReply, CollectionReply } from '../taxii/admin/directory-replies.ts';
 import type {
   AccountImportReply,
   DataCollectionReply,
   DeletionReply,
   SyncReply,
 } from '../taxii/admin/replies.ts';
-import type { ApiRoot, NewApiRoot } from '../taxii/v2/api-roots.ts';
-import type { Collection, NewCollection } from '../taxii/v2/collections.ts';
+import type { ApiRootChanges, NewApiRoot } from '../taxii/v2/api-roots.ts';
+import type { Collection, CollectionChanges, NewCollection } from '../taxii/v2/collections.ts';
+import type { ApiRoot } from '../taxii/v2/root-names.ts';
 import { type HttpClient, path } from './http.ts';
 
 export interface ContentDeletion {
@@ -26,12 +28,16 @@ export class TaxiiManagementClient {
     this.#http = http;
   }
 
-  listApiRoots(): Promise<ApiRoot[]> {
+  listApiRoots(): Promise<ApiRootReply[]> {
     return this.#http.list('/management/api-roots', 'api_roots');
   }
 
-  addApiRoot(json: NewApiRoot): Promise<ApiRoot> {
+  addApiRoot(json: NewApiRoot): Promise<ApiRootReply> {
     return this.#http.call('POST', '/management/api-roots', { json });
+  }
+
+  updateApiRoot(root: string, json: ApiRootChanges): Promise<ApiRootReply> {
+    return this.#http.call('PATCH', path`/management/api-roots/${root}`, { json });
   }
 
   deleteApiRoot(root: string): Promise<ApiRoot> {
@@ -39,7 +45,7 @@ export class TaxiiManagementClient {
   }
 
   /** Those of one root, or of all. */
-  listCollections(root?: string): Promise<Collection[]> {
+  listCollections(root?: string): Promise<CollectionReply[]> {
     const within = root === undefined ? '' : path`/api-roots/${root}`;
     return this.#http.list(`/management${within}/collections`, 'collections');
   }
@@ -49,8 +55,12 @@ export class TaxiiManagementClient {
     return this.#http.list('/management/data-collections', 'collections');
   }
 
-  addCollection(root: string, json: NewCollection): Promise<Collection> {
+  addCollection(root: string, json: NewCollection): Promise<CollectionReply> {
     return this.#http.call('POST', path`/management/api-roots/${root}/collections`, { json });
+  }
+
+  updateCollection(id: string, json: CollectionChanges): Promise<CollectionReply> {
+    return this.#http.call('PATCH', path`/management/collections/${id}`, { json });
   }
 
   deleteCollection(id: string): Promise<Collection> {

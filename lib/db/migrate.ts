@@ -4,7 +4,8 @@ import { changeSchema } from './schema-change.ts';
 /** One step. Its number is its position in the list, so a released step is never moved or edited. */
 export interface Migration {
   name: string;
-  apply(sql: Sql): Promise<unknown>;
+  /** `foundVersion` is the number of steps that the data had been through before this run. */
+  apply(sql: Sql, foundVersion: number): Promise<unknown>;
 }
 
 export interface Schema {
@@ -54,8 +55,9 @@ export async function applyPending(sql: Sql, schemas: readonly Schema[]): Promis
     )`;
   const applied: string[] = [];
   for (const schema of schemas) {
-    for (const migration of await pendingMigrations(sql, schema)) {
-      await migration.apply(sql);
+    const pending = await pendingMigrations(sql, schema);
+    for (const migration of pending) {
+      await migration.apply(sql, schema.migrations.length - pending.length);
       await sql`
         insert into parapet_migrations (component, version, name)
         values (${schema.component}, ${schema.migrations.indexOf(migration) + 1}, ${migration.name})`;

@@ -1,7 +1,7 @@
 import { quote } from '../http/errors.ts';
 import type { Sql } from '../platform/db.ts';
 import { listAccountsWithHashes, type StoredAccount } from '../taxii/accounts/accounts.ts';
-import { ceilingFor, may } from '../taxii/v2/access.ts';
+import { ceilingFor, may, mayKnowOf } from '../taxii/v2/access.ts';
 import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
 import type { Caller } from '../tracker/identity/caller.ts';
 import { found } from '../tracker/operations/resources.ts';
@@ -25,6 +25,7 @@ function statusOf(
   if (!collection) return 'collection_deleted';
   if (!account) return 'account_deleted';
   if (sealOf(account.password_hash) !== row.account_seal) return 'password_changed';
+  if (!mayKnowOf(account, collection)) return 'collection_deleted';
   return may(account, 'read', collection) ? 'working' : 'right_revoked';
 }
 

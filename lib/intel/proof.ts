@@ -6,7 +6,7 @@ import { digest } from '../sign-in/secrets.ts';
 import { checkPassword, throttled, throttleKey } from '../sign-in/throttle.ts';
 import { type Account, findSignInRecord } from '../taxii/accounts/accounts.ts';
 import { asUuid } from '../taxii/uuid.ts';
-import { may } from '../taxii/v2/access.ts';
+import { may, mayKnowOf } from '../taxii/v2/access.ts';
 import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
 import type { linkInput } from './schemas.ts';
 
@@ -22,8 +22,9 @@ export function sealOf(passwordHash: string | null): string {
 }
 
 function pickCollection(all: Collection[], account: Account, name: string): Collection {
-  const byId = all.filter(({ id }) => id === asUuid(name));
-  const named = byId.length > 0 ? byId : all.filter(({ alias }) => alias === name);
+  const known = all.filter((collection) => mayKnowOf(account, collection));
+  const byId = known.filter(({ id }) => id === asUuid(name));
+  const named = byId.length > 0 ? byId : known.filter(({ alias }) => alias === name);
   if (named.length === 0)
     throw new Refusal('not_found', `No TAXII 2 collection has the id or alias ${quote(name)}`);
   const [readable, ...others] = named.filter((collection) => may(account, 'read', collection));

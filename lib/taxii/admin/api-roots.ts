@@ -5,21 +5,43 @@ import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
-import { createApiRoot, deleteApiRoot, listApiRoots } from '../v2/api-roots.ts';
+import { createApiRoot, deleteApiRoot, listApiRoots, updateApiRoot } from '../v2/api-roots.ts';
+import { listAllCollections, listCollections } from '../v2/collections.ts';
+import { describeApiRoot } from './directory-replies.ts';
 import { commonFields } from './fields.ts';
 
 const newApiRoot = z.strictObject({
   ...commonFields,
   default: flag().default(false),
   is_public: flag().default(false),
+  listed_by_id: flag().default(false),
 });
+
+const apiRootChanges = z
+  .strictObject({
+    title: commonFields.title,
+    description: commonFields.description,
+    default: flag(),
+    is_public: flag(),
+    listed_by_id: flag(),
+    former_slugs: z.array(z.string()),
+  })
+  .partial();
 
 export function apiRootRoutes({ db }: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
-    .get('/', async (c) => c.json({ api_roots: await listApiRoots(db) }))
+    .get('/', async (c) => {
+      const [roots, collections] = await Promise.all([listApiRoots(db), listAllCollections(db)]);
+      return c.json({ api_roots: roots.map((root) => describeApiRoot(root, collections)) });
+    })
     .post('/', async (c) => {
       const root = parseInput(newApiRoot, await readJson(c.req.raw), 'field');
-      return c.json(await transaction(db, (sql) => createApiRoot(sql, root)), 201);
+      return c.json(describeApiRoot(await transaction(db, (sql) => createApiRoot(sql, root)), []), 201);
+    })
+    .patch('/:root', async (c) => {
+      const changes = parseInput(apiRootChanges, await readJson(c.req.raw), 'field');
+      const root = await transaction(db, (sql) => updateApiRoot(sql, c.req.param('root'), changes));
+      return c.json(describeApiRoot(root, await listCollections(db, root.id)));
     })
     .delete('/:root', async (c) =>
       c.json(await transaction(db, (sql) => deleteApiRoot(sql, c.req.param('root')))),

@@ -1,19 +1,22 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { readJson } from '../../http/body.ts';
-import { flag, line } from '../../http/fields.ts';
+import { flag, line, word } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
+import { TLP_NAMES } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
-import { requireApiRoot } from '../v2/api-roots.ts';
+import { listApiRoots, requireApiRoot } from '../v2/api-roots.ts';
 import {
   createCollection,
   listAllCollections,
   listCollections,
   requireCollection,
+  updateCollection,
 } from '../v2/collections.ts';
 import { writeCollection } from '../v2/write-lock.ts';
+import { describeCollection } from './directory-replies.ts';
 import { commonFields, instant, MAX_TITLE_LENGTH } from './fields.ts';
 import { pruneObjects } from './prune-objects.ts';
 
@@ -29,7 +32,14 @@ const newCollection = z.strictObject({
   alias: alias.nullish(),
   is_public: flag().default(false),
   is_public_write: flag().default(false),
+  hidden: flag().default(false),
+  max_tlp: word(TLP_NAMES).nullish(),
 });
+
+const collectionChanges = newCollection
+  .omit({ id: true })
+  .extend({ is_public: flag(), is_public_write: flag(), hidden: flag() })
+  .partial();
 
 const pruning = z.strictObject({ added_before: instant, dry_run: flag().default(false) });
 
@@ -37,14 +47,24 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
     .get('/api-roots/:root/collections', async (c) => {
       const root = await requireApiRoot(db, c.req.param('root'));
-      return c.json({ collections: await listCollections(db, root.id) });
+      const collections = await listCollections(db, root.id);
+      return c.json({ collections: collections.map((each) => describeCollection(each, [root])) });
     })
     .post('/api-roots/:root/collections', async (c) => {
       const root = await requireApiRoot(db, c.req.param('root'));
       const collection = parseInput(newCollection, await readJson(c.req.raw), 'field');
-      return c.json(await createCollection(db, root.id, collection), 201);
+      return c.json(describeCollection(await createCollection(db, root.id, collection), [root]), 201);
     })
-    .get('/collections', async (c) => c.json({ collections: await listAllCollections(db) }))
+    .get('/collections', async (c) => {
+      const [roots, collections] = await Promise.all([listApiRoots(db), listAllCollections(db)]);
+      return c.json({ collections: collections.map((each) => describeCollection(each, roots)) });
+    })
+    .patch('/collections/:id', async (c) => {
+      const { id } = await requireCollection(db, c.req.param('id'));
+      const changes = parseInput(collectionChanges, await readJson(c.req.raw), 'field');
+      const collection = await writeCollection(db, id, ({ sql }) => updateCollection(sql, id, changes));
+      return c.json(describeCollection(collection, await listApiRoots(db)));
+    })
     .delete('/collections/:id', async (c) => {
       const collection = await requireCollection(db, c.req.param('id'));
       await writeCollection(db, collection.id, async ({ sql }) => {

@@ -1,7 +1,6 @@
-import { quote } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { toInstant } from '../../text/timestamp.ts';
-import { listedName, nameApiRoots, type StoredApiRoot } from '../v2/api-roots.ts';
+import { nameApiRoots, type StoredApiRoot } from '../v2/root-names.ts';
 import { counting, naming } from './check-wording.ts';
 
 /** Keys are random, so the first of them are a fair sample. */
@@ -11,12 +10,6 @@ async function rootChecks(sql: Sql): Promise<string[]> {
   const stored = await sql<StoredApiRoot[]>`select * from opentaxii_api_root order by id`;
   const roots = nameApiRoots(stored);
   return [
-    ...roots
-      .filter((root) => listedName(root) !== root.id)
-      .map(
-        (root) =>
-          `API root ${quote(root.title)} is listed as /taxii2/${listedName(root)}/; /taxii2/${root.id}/ still works`,
-      ),
     ...naming(
       'API roots that get no slug, because their title gives none or one that is reserved or taken',
       roots.filter(({ slug }) => slug === null).map(({ id }) => id),

@@ -45,5 +45,15 @@ export const taxiiSchema: Schema = {
             collection_id uuid references opentaxii_collection on delete cascade, id text collate "C",
             tlp smallint not null, primary key (collection_id, id))`),
     },
+    {
+      name: 'addresses of API roots, and hidden collections',
+      async apply(sql, foundVersion) {
+        await sql.unsafe(`
+          alter table opentaxii_api_root add column listed_by_id boolean, add column slugs text[];
+          alter table opentaxii_collection add column hidden boolean`);
+        // Clients keep the address that they know: the name where Parapet has served, and otherwise the UUID.
+        if (foundVersion > 0) await sql`update opentaxii_api_root set listed_by_id = false`;
+      },
+    },
   ],
 };

@@ -24,7 +24,7 @@ export const BACKSLASH = 0x5c;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
 export const SPACE = 0x20;
-const CLOSE_LIST = 0x5d;
+export const CLOSE_LIST = 0x5d;
 const NEWLINE = 0x0a;
 const LETTER_U = 0x75;
 

@@ -4,7 +4,7 @@ import { UNDEFINED, UNMARKED } from './levels.ts';
 // A row's level is in `tlp`. Other programs leave that null: then a row whose text cannot hold a marking
 // is unmarked, and any other is hidden until it has been graded. So unmarked rows are never rewritten.
 
-function mayBeMarked(row: string): string {
+export function mayBeMarked(row: string): string {
   const text = `${row}serialized_data::text`;
   return `(${text} like '%marking%' or ${text} like '%' || chr(92) || chr(92) || 'u00%' or ${row}id like 'marking-definition%')`;
 }

@@ -4,11 +4,14 @@ import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { ceilingOf } from '../tlp/levels.ts';
-import { type ApiRoot, listApiRoots, noSuchApiRoot, pickApiRoot } from './api-roots.ts';
+import { listApiRoots, noSuchApiRoot } from './api-roots.ts';
 import { type Collection, locateCollection, noSuchCollection } from './collections.ts';
+import { type ApiRoot, pickApiRoot } from './root-names.ts';
 
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
 // same 401 for what is private and for what does not exist.
+
+const RIGHTS: readonly Right[] = ['read', 'write', 'curate'];
 
 export interface RootAccess {
   caller: Account | undefined;
@@ -21,7 +24,7 @@ export interface CollectionAccess extends RootAccess {
 
 export function may(caller: Account | undefined, right: Right, collection: Collection): boolean {
   const isOpen = right === 'read' ? collection.is_public : collection.is_public_write;
-  return isOpen || hasRight(caller, collection.id, right);
+  return (isOpen && !collection.hidden) || hasRight(caller, collection.id, right);
 }
 
 /** The highest TLP level that a reader may see. One who reads only as the public does is also held to the collection's. */
@@ -31,8 +34,9 @@ export function ceilingFor(caller: Account | undefined, collection: Collection):
   return ceilings.length > 0 ? Math.min(...ceilings) : undefined;
 }
 
-/** Any account may know of any collection; others only of those that are open in some way. */
+/** A hidden collection takes a right. Any account may know of the rest; others only of those that are open in some way. */
 export function mayKnowOf(caller: Account | undefined, collection: Collection): boolean {
+  if (collection.hidden) return RIGHTS.some((right) => hasRight(caller, collection.id, right));
   return caller !== undefined || collection.is_public || collection.is_public_write;
 }
 

@@ -1,54 +1,15 @@
 import { lock } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
-import type { Sql } from '../../platform/db.ts';
-import { slugify } from '../../text/words.ts';
-import { asUuid } from '../uuid.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot, slugOf } from './root-names.ts';
 
-export interface StoredApiRoot {
-  id: string;
-  title: string;
-  description: string | null;
-  default: boolean;
-  is_public: boolean;
-}
+export type ApiRootChanges = Partial<Omit<ApiRoot, 'id' | 'slug'>>;
 
-export interface ApiRoot extends StoredApiRoot {
-  /** Null where the title gives none, or one that is reserved or another root's. */
-  slug: string | null;
-}
+export type NewApiRoot = Pick<ApiRoot, 'title' | 'default' | 'is_public'> &
+  Partial<Pick<ApiRoot, 'id' | 'description' | 'listed_by_id'>>;
 
-export type NewApiRoot = Omit<StoredApiRoot, 'id' | 'description'> &
-  Partial<Pick<StoredApiRoot, 'id' | 'description'>>;
-
-function slugOf(title: string): string | null {
-  const slug = slugify(title);
-  return !slug || slug === 'default' || asUuid(slug) ? null : slug;
-}
-
-/** OpenTAXII allows equal titles and several defaults. In the order of their ids, the first one wins. */
-export function nameApiRoots(rootsById: readonly StoredApiRoot[]): ApiRoot[] {
-  const defaultRoot = rootsById.find((root) => root.default);
-  const taken = new Set<string | null>();
-  return rootsById.map((root) => {
-    const wanted = slugOf(root.title);
-    const slug = taken.has(wanted) ? null : wanted;
-    taken.add(wanted);
-    const { id, title, description, is_public } = root;
-    return { id, title, description, default: root === defaultRoot, is_public, slug };
-  });
-}
-
-/** The path segment that discovery lists. */
-export function listedName(root: ApiRoot): string {
-  return root.default ? 'default' : (root.slug ?? root.id);
-}
-
-/** A root answers to its UUID, to its slug and, if it is the default, to `default`. */
-export function pickApiRoot(roots: readonly ApiRoot[], name: string): ApiRoot | undefined {
-  const wanted = name.toLowerCase();
-  return roots.find((root) =>
-    wanted === 'default' ? root.default : root.id === wanted || root.slug === wanted,
-  );
+export function rootColumns(sql: Sql): Fragment {
+  return sql`id, title, description, "default", is_public, listed_by_id, slugs`;
 }
 
 export function noSuchApiRoot(name: string): Refusal {
@@ -57,30 +18,63 @@ export function noSuchApiRoot(name: string): Refusal {
 
 export async function listApiRoots(sql: Sql): Promise<ApiRoot[]> {
   return nameApiRoots(
-    await sql<StoredApiRoot[]>`
-      select id, title, description, "default", is_public from opentaxii_api_root order by id`,
+    await sql<StoredApiRoot[]>`select ${rootColumns(sql)} from opentaxii_api_root order by id`,
   );
 }
 
-/** Needs a transaction. A new default root takes over from the old one. */
+function requireFreeSlug(others: readonly ApiRoot[], slug: string | null): void {
+  const holder = slug && pickApiRoot(others, slug);
+  if (!holder) return;
+  throw new Refusal(
+    'conflict',
+    holder.slug === slug
+      ? `Another API root is already served at /taxii2/${slug}/; choose another title`
+      : `The API root ${quote(holder.title)} still answers at /taxii2/${slug}/; choose another title, or release that former slug`,
+  );
+}
+
+async function clearDefault(sql: Sql): Promise<void> {
+  await sql`update opentaxii_api_root set "default" = false where "default"`;
+}
+
+/** Needs a transaction. The first root is the default, and a new default takes over from the old one. */
 export async function createApiRoot(sql: Sql, root: NewApiRoot): Promise<ApiRoot> {
   await lock(sql, 'taxii api roots');
-  const slug = slugOf(root.title);
-  const id = root.id ?? crypto.randomUUID();
+  const { id = crypto.randomUUID(), title, description = null, is_public, listed_by_id = false } = root;
+  const slug = slugOf(title);
   const roots = await listApiRoots(sql);
   if (pickApiRoot(roots, id)) throw new Refusal('conflict', `An API root with the id ${id} already exists`);
-  if (slug && pickApiRoot(roots, slug)) {
+  requireFreeSlug(roots, slug);
+  if (root.default) await clearDefault(sql);
+  await sql`
+    insert into opentaxii_api_root (${rootColumns(sql)})
+    values (${id}, ${title}, ${description}, ${root.default || roots.length === 0}, ${is_public},
+      ${listed_by_id}, ${slug ? [slug] : []}::text[])`;
+  return requireApiRoot(sql, id);
+}
+
+/** Needs a transaction. `former_slugs` can only be shortened, which frees the rest for other roots. */
+export async function updateApiRoot(sql: Sql, name: string, changes: ApiRootChanges): Promise<ApiRoot> {
+  await lock(sql, 'taxii api roots');
+  const old = await requireApiRoot(sql, name);
+  const root = { ...old, ...changes };
+  const foreign = root.former_slugs.find((slug) => !old.former_slugs.includes(slug));
+  if (foreign !== undefined)
     throw new Refusal(
-      'conflict',
-      `Another API root is already served at /taxii2/${slug}/; choose another title`,
+      'invalid',
+      `former_slugs has ${quote(foreign)}, which is no former slug of this API root`,
     );
-  }
-  if (root.default) await sql`update opentaxii_api_root set "default" = false where "default"`;
-  const [stored] = await sql<[StoredApiRoot]>`
-    insert into opentaxii_api_root (id, title, description, "default", is_public)
-    values (${id}, ${root.title}, ${root.description ?? null}, ${root.default}, ${root.is_public})
-    returning id, title, description, "default", is_public`;
-  return { ...stored, slug };
+  const slug = slugOf(root.title) === slugOf(old.title) ? old.slug : slugOf(root.title);
+  const others = (await listApiRoots(sql)).filter(({ id }) => id !== old.id);
+  requireFreeSlug(others, slug);
+  const slugs = new Set([...root.former_slugs, old.slug, slug].filter((each) => each !== null));
+  if (root.default !== old.default) await clearDefault(sql);
+  await sql`
+    update opentaxii_api_root
+    set title = ${root.title}, description = ${root.description}, "default" = ${root.default},
+      is_public = ${root.is_public}, listed_by_id = ${root.listed_by_id}, slugs = ${[...slugs]}::text[]
+    where id = ${old.id}`;
+  return requireApiRoot(sql, old.id);
 }
 
 export async function requireApiRoot(sql: Sql, name: string): Promise<ApiRoot> {

@@ -5,7 +5,8 @@ import { isStorable } from '../../http/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
-import { type ApiRoot, nameApiRoots, noSuchApiRoot, pickApiRoot, type StoredApiRoot } from './api-roots.ts';
+import { noSuchApiRoot, rootColumns } from './api-roots.ts';
+import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot } from './root-names.ts';
 
 export interface Collection {
   id: string;
@@ -17,13 +18,17 @@ export interface Collection {
   is_public_write: boolean;
   /** Nothing above it is taken, or shown to the public. */
   max_tlp: TlpName | null;
+  /** To those without a right on it, it does not exist. */
+  hidden: boolean;
 }
 
+export type CollectionChanges = Partial<Omit<Collection, 'id' | 'api_root_id'>>;
+
 export type NewCollection = Pick<Collection, 'title' | 'is_public' | 'is_public_write'> &
-  Partial<Pick<Collection, 'id' | 'description' | 'alias' | 'max_tlp'>>;
+  Partial<Pick<Collection, 'id' | 'description' | 'alias' | 'max_tlp' | 'hidden'>>;
 
 function collectionColumns(sql: Sql): Fragment {
-  return sql`id, api_root_id, title, description, alias, is_public, is_public_write, max_tlp`;
+  return sql`id, api_root_id, title, description, alias, is_public, is_public_write, max_tlp, hidden is true as hidden`;
 }
 
 export function noSuchCollection(name: string): Refusal {
@@ -48,7 +53,7 @@ export async function requireCollection(sql: Sql, id: string): Promise<Collectio
   return collection;
 }
 
-/** Finds a root, and in it a collection by UUID or alias. Slugs are not stored, so all roots are read. */
+/** Finds a root, and in it a collection by UUID or alias. Slugs follow from titles, so all roots are read. */
 export async function locateCollection(
   trip: RoundTrip,
   rootName: string,
@@ -57,7 +62,7 @@ export async function locateCollection(
   const id = asUuid(name);
   const { sql } = trip;
   const rows = await trip.send(sql<(StoredApiRoot & { collection: Collection | null })[]>`
-    select r.id, r.title, r.description, r."default", r.is_public, (
+    select ${rootColumns(sql)}, (
       select row_to_json(c) from (
         select ${collectionColumns(sql)} from opentaxii_collection
         where api_root_id = r.id and (id = ${id}::uuid or alias = ${isStorable(name) ? name : null})
@@ -69,28 +74,53 @@ export async function locateCollection(
   return { root, collection: rows.find((row) => row.id === root?.id)?.collection ?? undefined };
 }
 
+function aliasTaken(alias: string | null): Refusal {
+  return new Refusal(
+    'conflict',
+    `This API root already has a collection with the alias ${quote(alias ?? '')}`,
+  );
+}
+
 export async function createCollection(
   sql: Sql,
   rootId: string,
   collection: NewCollection,
 ): Promise<Collection> {
-  const { id = crypto.randomUUID(), title, description = null, alias = null } = collection;
+  const { id = crypto.randomUUID(), title, description = null, alias = null, hidden = false } = collection;
   const { max_tlp = collection.is_public ? 'clear' : null } = collection;
   // The lock makes a root that is being deleted count as gone.
   const [stored] = await sql<Collection[]>`
-    insert into opentaxii_collection (${collectionColumns(sql)})
+    insert into opentaxii_collection (
+      id, api_root_id, title, description, alias, is_public, is_public_write, max_tlp, hidden)
     select ${id}::uuid, id, ${title}::text, ${description}::text, ${alias}::text,
-      ${collection.is_public}::boolean, ${collection.is_public_write}::boolean, ${max_tlp}::text
+      ${collection.is_public}::boolean, ${collection.is_public_write}::boolean, ${max_tlp}::text, ${hidden}::boolean
     from opentaxii_api_root where id = ${rootId} for key share
     returning ${collectionColumns(sql)}`.catch((error: { constraint_name?: string }) => {
     if (!isUniqueViolation(error)) throw error;
-    throw new Refusal(
-      'conflict',
-      error.constraint_name?.endsWith('_pkey')
-        ? `A collection with the id ${id} already exists`
-        : `This API root already has a collection with the alias ${quote(alias ?? '')}`,
-    );
+    throw error.constraint_name?.endsWith('_pkey')
+      ? new Refusal('conflict', `A collection with the id ${id} already exists`)
+      : aliasTaken(alias);
   });
   if (!stored) throw noSuchApiRoot(rootId);
   return stored;
+}
+
+/** Needs the collection's lock. Like a new one, a collection that becomes public starts at `clear`. */
+export async function updateCollection(
+  sql: Sql,
+  id: string,
+  changes: CollectionChanges,
+): Promise<Collection> {
+  const old = await requireCollection(sql, id);
+  const opens = changes.is_public && !old.is_public;
+  const collection: Collection = { ...old, max_tlp: old.max_tlp ?? (opens ? 'clear' : null), ...changes };
+  const { title, description, alias, is_public, is_public_write, max_tlp, hidden } = collection;
+  await sql`
+    update opentaxii_collection
+    set title = ${title}, description = ${description}, alias = ${alias}, is_public = ${is_public},
+      is_public_write = ${is_public_write}, max_tlp = ${max_tlp}, hidden = ${hidden}
+    where id = ${id}`.catch((error: unknown) => {
+    throw isUniqueViolation(error) ? aliasTaken(alias) : error;
+  });
+  return collection;
 }

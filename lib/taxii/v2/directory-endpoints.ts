@@ -1,11 +1,11 @@
 import type { Account } from '../accounts/accounts.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { discoverableRoots, may, mayKnowOf, openCollection, openRoot } from './access.ts';
-import { type ApiRoot, listedName } from './api-roots.ts';
 import { type Collection, listCollections } from './collections.ts';
 import { dialectOf, listed } from './dialect.ts';
 import { stixMediaType, TAXII_MEDIA_TYPE } from './media-types.ts';
 import { taxiiJson } from './responses.ts';
+import { type ApiRoot, listedName } from './root-names.ts';
 
 const STORED_MEDIA_TYPES = ['2.1', '2.0'].map(stixMediaType);
 

@@ -64,7 +64,9 @@ function enveloped(head: Uint8Array, { items, room = 0 }: Page): Uint8Array<Arra
 }
 
 export function pageResponse(page: Page | undefined, { key }: Listing, dialect: Dialect): Response {
-  if (!page) return taxiiText(JSON.stringify({ more: false, [key]: listed(dialect, []) }));
+  // Against the standard, since OpenCTI's connector and older Elastic crash on a page without `objects`.
+  if (!page)
+    return taxiiText(JSON.stringify({ more: false, [key]: key === 'objects' ? [] : listed(dialect, []) }));
 
   const { firstAdded, last, more } = page;
   const next = more ? `"next":"${encodeCursor(last)}",` : '';

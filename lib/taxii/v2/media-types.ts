@@ -1,9 +1,10 @@
 import { quote, Refusal } from '../../http/errors.ts';
 
 export const TAXII_MEDIA_TYPE = 'application/taxii+json;version=2.1';
+const STIX_TYPE = 'application/stix+json';
 
 export function stixMediaType(specVersion: string): string {
-  return `application/stix+json;version=${specVersion}`;
+  return `${STIX_TYPE};version=${specVersion}`;
 }
 
 interface MediaRange {
@@ -30,10 +31,12 @@ export function requireTaxiiAccepted(accept: string | undefined): void {
   throw new Refusal('not_acceptable', `Accept must allow ${TAXII_MEDIA_TYPE}, but it is ${quote(accept)}`);
 }
 
+/** STIX's own type is taken too, since OpenCTI posts its bundles under it. */
 export function requireTaxiiContent(contentType = ''): void {
-  if (isTaxii(parseRange(contentType))) return;
+  const range = parseRange(contentType);
+  if (isTaxii(range) || range.type === STIX_TYPE) return;
   throw new Refusal(
     'unsupported_media_type',
-    `Content-Type must be ${TAXII_MEDIA_TYPE}, not ${quote(contentType)}`,
+    `Content-Type must be ${TAXII_MEDIA_TYPE} or ${STIX_TYPE}, not ${quote(contentType)}`,
   );
 }

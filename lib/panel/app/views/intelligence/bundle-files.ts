@@ -1,10 +1,11 @@
 import { BundleReader } from '../../../../client/bundle-reader.ts';
+import { type Bundle, surveyBundle } from '../../../../client/bundle-survey.ts';
 import { toUtf8 } from '../../../../text/encoding.ts';
 import { formatBytes } from '../../ui/format.ts';
 
 export const MAX_BYTES = 256 * 1024 * 1024;
 
-export async function* asStream<Item>(items: Item[]): AsyncGenerator<Item> {
+async function* asStream<Item>(items: Item[]): AsyncGenerator<Item> {
   yield* items;
 }
 
@@ -32,16 +33,16 @@ async function contentsOf(file: File, room: number): Promise<Uint8Array> {
 }
 
 /** Reads every file through first, so that a broken one changes nothing. */
-export async function readBundles(files: File[]): Promise<{ name: string; groups: Uint8Array[][] }[]> {
+export async function readBundles(files: File[]): Promise<(Bundle & { count: number })[]> {
   const bundles = [];
   let room = MAX_BYTES;
   for (const file of files) {
     const contents = await contentsOf(file, room);
     room -= contents.length;
-    const groups = [];
+    const groups: Uint8Array[][] = [];
     for await (const group of new BundleReader(file.name).read(asStream([toUtf8(contents, file.name)])))
       groups.push(group);
-    bundles.push({ name: file.name, groups });
+    bundles.push(await surveyBundle(file.name, () => asStream(groups)));
   }
   return bundles;
 }

@@ -8,8 +8,10 @@ import { Options } from '../../ui/fields.tsx';
 
 type Query = Record<string, string | undefined>;
 
+/** TLP has a filter of its own. */
+const FIELDS = MATCH_FIELDS.filter((field) => field !== 'tlp');
+
 const EXAMPLES: Query = {
-  tlp: 'white, green, amber or red',
   revoked: 'true or false',
   'relationships-all': 'Object id',
   ...Object.fromEntries(TIME_COMPARISONS.map((field) => [field, '2024-01-02T03:04:05Z'])),
@@ -18,7 +20,7 @@ const EXAMPLES: Query = {
 /** The match fields in the address, as TAXII parameters. */
 export function matchesIn(query: Query): Query {
   return Object.fromEntries(
-    MATCH_FIELDS.filter((field) => query[field]).map((field) => [`match[${field}]`, query[field]]),
+    FIELDS.filter((field) => query[field]).map((field) => [`match[${field}]`, query[field]]),
   );
 }
 
@@ -35,7 +37,7 @@ export function MatchFilters(): JSX.Element {
   return (
     <form class="row toolbar" onSubmit={add}>
       <select aria-label="Property" value={field} onChange={(event) => setField(event.currentTarget.value)}>
-        <Options choices={MATCH_FIELDS.map((each) => [each, each] as const)} chosen={field} />
+        <Options choices={FIELDS.map((each) => [each, each] as const)} chosen={field} />
       </select>
       <span class="text-filter">
         <input
@@ -49,7 +51,7 @@ export function MatchFilters(): JSX.Element {
       <Button submits icon={Plus}>
         Add filter
       </Button>
-      {MATCH_FIELDS.filter((each) => query[each]).map((each) => (
+      {FIELDS.filter((each) => query[each]).map((each) => (
         <Button
           key={each}
           icon={X}

@@ -13,6 +13,7 @@ import { plural } from '../../ui/format.ts';
 import { CodeBlock } from '../../ui/layout.tsx';
 import { Time } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
+import { Marking, TLP_CHOICES } from './marking.tsx';
 import { MatchFilters, matchesIn } from './match-filters.tsx';
 import { indentJson, loadObjects } from './stored-objects.ts';
 
@@ -57,6 +58,9 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
                   onChoose={(chosen) => setQuery({ version: chosen, page })}
                 />
               )}
+              <div class="row">
+                <Marking level={shown.level} />
+              </div>
               {shown.json.length > MOST_CHARACTERS ? (
                 <Notice>This object is too large to show. Download it.</Notice>
               ) : (
@@ -79,7 +83,7 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
 export function Objects({ address }: { address: CollectionAddress }): JSX.Element {
   const { path, query } = usePlace();
   // The cursor goes by the name `page`, which a change of filter clears.
-  const { type, id, spec, page } = query;
+  const { type, id, spec, tlp, page } = query;
   const listOf = (text?: string): string | undefined =>
     text
       ?.toLowerCase()
@@ -91,6 +95,7 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
     'match[type]': listOf(type),
     'match[id]': listOf(id),
     'match[spec_version]': spec,
+    'match[tlp]': tlp,
     next: page,
     limit: PAGE_SIZE,
   };
@@ -108,12 +113,13 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
             ['2.0', 'STIX 2.0'],
           ]}
         />
+        <FilterControl name="tlp" label="TLP" choices={TLP_CHOICES} />
       </div>
       <MatchFilters />
       <Loaded load={load}>
         {({ objects, next }) =>
           objects.length === 0 ? (
-            type || id || spec || page || Object.keys(matches).length > 0 ? (
+            type || id || spec || tlp || page || Object.keys(matches).length > 0 ? (
               <Empty title="Nothing matches" action={<Button href={hrefOf(path)}>Show everything</Button>}>
                 Values match in full, such as indicator or attack-pattern. In a property, letter case counts.
               </Empty>
@@ -139,6 +145,7 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
                     ),
                   },
                   { title: 'Type', cell: (each) => <code>{each.type}</code> },
+                  { title: 'TLP', cell: ({ level }) => <Marking level={level} /> },
                   {
                     title: 'Modified',
                     kind: 'minor',

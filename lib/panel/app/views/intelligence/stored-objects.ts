@@ -1,8 +1,13 @@
 import { BundleReader } from '../../../../client/bundle-reader.ts';
 import type { CollectionAddress, ObjectQuery } from '../../../../client/taxii2.ts';
+import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
+import { definedLevel, levelOf, type Marked, readMarkings } from '../../../../taxii/tlp/markings.ts';
 import { exchange } from './exchange.ts';
 
-export interface StoredObject {
+/** They are asked for in one URL. */
+const MOST_MARKINGS = 100;
+
+interface StoredObject extends Marked {
   /** As the server sent it. Parsing would change large numbers. */
   json: string;
   id: string;
@@ -29,10 +34,11 @@ function describeObject(bytes: Uint8Array): StoredObject {
     type,
     label: (firstText(name, value, pattern, relationOf(rest)) ?? id).slice(0, 200),
     version: firstText(modified, created),
+    ...readMarkings(rest),
   };
 }
 
-export async function loadObjects(
+async function loadPage(
   address: CollectionAddress,
   query: ObjectQuery,
 ): Promise<{ objects: StoredObject[]; next?: string }> {
@@ -41,6 +47,27 @@ export async function loadObjects(
   for await (const group of reader.read(exchange.taxii2.objectPage(address, query)))
     objects.push(...group.map(describeObject));
   return { objects, next: reader.members.get('more') ? String(reader.members.get('next')) : undefined };
+}
+
+/** The levels that the collection's definitions give to the producers' own markings. */
+async function loadDefined(address: CollectionAddress, objects: Marked[]): Promise<Map<string, number>> {
+  const ids = [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))].slice(0, MOST_MARKINGS);
+  const defined = new Map<string, number>();
+  if (ids.length === 0) return defined;
+  const query = { 'match[id]': ids.join(','), 'match[version]': 'all', 'match[spec_version]': '2.0,2.1' };
+  for (const { id, json } of (await loadPage(address, query)).objects)
+    defined.set(id, Math.max(defined.get(id) ?? UNMARKED, definedLevel(JSON.parse(json))));
+  return defined;
+}
+
+/** A page of objects, each with its TLP level. */
+export async function loadObjects(
+  address: CollectionAddress,
+  query: ObjectQuery,
+): Promise<{ objects: (StoredObject & { level: number })[]; next?: string }> {
+  const { objects, next } = await loadPage(address, query);
+  const defined = await loadDefined(address, objects);
+  return { objects: objects.map((each) => ({ ...each, level: levelOf(each, defined) })), next };
 }
 
 const DEEPEST_INDENT = 20;

@@ -8,7 +8,7 @@ import { Failure, Notice } from '../../ui/feedback.tsx';
 import { formatBytes, formatCount, plural } from '../../ui/format.ts';
 import { Meter } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
-import { asStream, MAX_BYTES, readBundles } from './bundle-files.ts';
+import { MAX_BYTES, readBundles } from './bundle-files.ts';
 import { exchange } from './exchange.ts';
 
 const MOST_LISTED = 100;
@@ -27,7 +27,7 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
   async function upload(files: File[]): Promise<void> {
     setOutcome(undefined);
     const bundles = await readBundles(files);
-    const total = bundles.flatMap(({ groups }) => groups.flat()).length;
+    const total = bundles.reduce((sum, { count }) => sum + count, 0);
     if (total === 0) throw new Error('There are no STIX objects in that.');
     const refused: Refused[] = [];
     const uploader = new Uploader(
@@ -36,9 +36,8 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
       (failure) => refused.length < MOST_LISTED && refused.push(failure),
     );
     await uploader.learnLimit();
-    for (const { name, groups } of bundles)
-      for await (const _ of uploader.upload(name, asStream(groups)))
-        setOutcome({ total, stored: uploader.stored, failed: uploader.failed, refused });
+    for await (const _ of uploader.upload(bundles))
+      setOutcome({ total, stored: uploader.stored, failed: uploader.failed, refused });
   }
 
   return (
