@@ -26,7 +26,6 @@ function queryOf(input: Input): ObjectQuery {
   for (const pair of input.all('match')) {
     const [, field, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
     if (!field) throw new UsageError(`--match must be FIELD=VALUE, not ${quote(pair)}`);
-    // A server ignores a field that it does not know, and would send everything.
     if (!FIELDS.includes(field))
       throw new UsageError(`Unknown match field ${quote(field)}; did you mean ${nearest(field, FIELDS)}?`);
     const earlier = query[`match[${field}]`];

@@ -40,7 +40,8 @@ export async function furnish(server) {
   const root = (await admin.send('POST', '/management/api-roots', { title: 'Odd' })).body.id;
   const { id } = (await admin.send('POST', `/management/api-roots/${root}/collections`, { title: 'Odd' }))
     .body;
-  const collection = `/taxii2/${root}/collections/${id}`;
+  await admin.send('PATCH', `/management/api-roots/${root}`, { title: 'Odder' });
+  const collection = `/taxii2/odd/collections/${id}`;
   const posted = await admin.send('POST', `${collection}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
   expect(posted.body.success_count, posted.text).toBe(1);
   const served = (await admin.get(`${collection}/objects/`)).text;

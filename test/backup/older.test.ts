@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyMigrations } from '../../lib/db/migrate.ts';
+import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
 import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
 import { withEmbedded, withPostgres } from '../support/databases.ts';
 import { runProgram } from '../support/server.ts';
@@ -30,4 +31,20 @@ test('an older backup is loaded at its version and migrated on, without what oth
 
   await query(copy, 'delete from tracker_orgs');
   expect((await runProgram(['restore', file, ...flagsOf(copy)])).stderr).toContain('migrated beyond');
+});
+
+test('a root that an earlier release listed by name stays so, migrated in place or restored', async () => {
+  const old = await emptyPlace();
+  async function makeOld(db) {
+    await applyMigrations(db, [{ ...taxiiSchema, migrations: taxiiSchema.migrations.slice(0, 3) }]);
+    await db`insert into opentaxii_api_root values (${crypto.randomUUID()}, true, 'Ours', null, false)`;
+  }
+  await (old.databaseUrl ? withPostgres(old.databaseUrl, makeOld) : withEmbedded(old.dataDir, makeOld));
+  const copy = await emptyPlace();
+  await restore(await backUp(old), copy);
+  await runProgram(['migrate', ...flagsOf(old)]);
+  for (const place of [old, copy])
+    expect(await query(place, 'select listed_by_id from opentaxii_api_root')).toEqual([
+      { listed_by_id: false },
+    ]);
 });

@@ -221,3 +221,13 @@ describe('without the exchange', () => {
     await expectRefusal(owner.send('POST', '/org/intel-links', proof), 503, /--only tracker/);
   });
 });
+
+test('a hidden collection is one that does not exist, to an account with no right on it', async () => {
+  const { id, proof } = await rig.feed();
+  await rig.admin.send('PATCH', `/management/collections/${id}`, { hidden: true });
+  const statuses = async () => (await rig.owner.get('/org/intel-links')).items.map(({ status }) => status);
+  expect(await statuses()).toEqual(['working']);
+  await rig.admin.send('PUT', `/management/accounts/${proof.username}/permissions/${id}`, { rights: [] });
+  await expectRefusal(tryLink(proof), 404, /No TAXII 2 collection has/);
+  expect(await statuses()).toEqual(['collection_deleted']);
+});

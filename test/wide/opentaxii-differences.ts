@@ -79,11 +79,12 @@ export const differences = [
     like('t2 discovery'),
   ),
   rule(
-    'Discovery lists `default` and slugs, as URLs built from `domain`',
+    'Discovery lists the same roots, as URLs built from `domain` and with the default first',
     /^t2 (discovery|accept)/,
     ({ body }) => {
-      const [main, other] = ['default', 'community-feeds'].map((name) => `${SITE}/taxii2/${name}/`);
-      if (body) Object.assign(body, { default: main, api_roots: [main, other] });
+      if (!body) return;
+      const urls = [...new Set([body.default, ...body.api_roots])].map((path) => SITE + path);
+      Object.assign(body, { default: urls[0], api_roots: urls });
     },
   ),
   rule('A root answers to `default`', ['t2 root as default'], like('t2 root')),
@@ -112,7 +113,7 @@ export const differences = [
     refused(400),
   ),
   rule(
-    'When nothing matches, the answer is {"more": false}',
+    'When nothing matches, the answer is {"more": false, "objects": []}',
     [
       't2 objects spec_version 2.0',
       't2 objects added_after future',
@@ -120,7 +121,7 @@ export const differences = [
       't2 objects unknown match field',
       't2 object filtered to nothing',
     ],
-    fields({ more: false }),
+    fields({ more: false, objects: [] }),
   ),
   rule(
     'Signed in without the right: 403',

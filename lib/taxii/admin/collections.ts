@@ -1,11 +1,10 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { readJson } from '../../http/body.ts';
-import { flag, line, word } from '../../http/fields.ts';
+import { flag, line } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
-import { TLP_NAMES } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import { listApiRoots, requireApiRoot } from '../v2/api-roots.ts';
 import {
@@ -17,7 +16,7 @@ import {
 } from '../v2/collections.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 import { describeCollection } from './directory-replies.ts';
-import { commonFields, instant, MAX_TITLE_LENGTH } from './fields.ts';
+import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from './fields.ts';
 import { pruneObjects } from './prune-objects.ts';
 
 const alias = line(MAX_TITLE_LENGTH)
@@ -33,7 +32,7 @@ const newCollection = z.strictObject({
   is_public: flag().default(false),
   is_public_write: flag().default(false),
   hidden: flag().default(false),
-  max_tlp: word(TLP_NAMES).nullish(),
+  max_tlp: maxTlp.optional(),
 });
 
 const collectionChanges = newCollection

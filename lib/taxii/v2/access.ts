@@ -1,7 +1,7 @@
 import { RoundTrip } from '../../db/round-trip.ts';
 import { Refusal } from '../../http/errors.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
-import type { Right } from '../accounts/permissions.ts';
+import { RIGHTS, type Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { ceilingOf } from '../tlp/levels.ts';
 import { listApiRoots, noSuchApiRoot } from './api-roots.ts';
@@ -10,8 +10,6 @@ import { type ApiRoot, pickApiRoot } from './root-names.ts';
 
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
 // same 401 for what is private and for what does not exist.
-
-const RIGHTS: readonly Right[] = ['read', 'write', 'curate'];
 
 export interface RootAccess {
   caller: Account | undefined;

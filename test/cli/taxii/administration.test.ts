@@ -7,11 +7,33 @@ const cli = adminCli(server);
 
 test('a root and a collection are made, listed and deleted', async () => {
   const root = await cli.json('api-root', 'add', '--title', '007', '--description', '1e3');
-  expect(root).toMatchObject({ title: '007', description: '1e3', default: false });
+  expect(root).toMatchObject({ title: '007', description: '1e3', default: true });
   const within = ['--api-root-id', root.id];
   const { id } = await cli.json('collection', 'add', ...within, '--title', 'T', '--alias', '01', '--public');
-  expect(await cli.ok('api-root', 'list')).toContain(`${root.id}\t007\tno\n`);
-  expect(await cli.ok('collection', 'list', ...within)).toBe(`${id}\tT\t01\tyes\n`);
+  expect(await cli.ok('api-root', 'list')).toContain(`${root.id}\t007\tyes\tno\t/taxii2/default/\n`);
+  expect(await cli.run(['collection', 'list', ...within])).toEqual({
+    code: 0,
+    stdout: `${id}\tT\t01\tyes\tno\tclear\t007\n`,
+    stderr: expect.stringContaining('"T" is public under the private API root "007"'),
+  });
+
+  const edits = ['--alias=', '--private', '--hidden', '--max-tlp', 'all'];
+  expect(await cli.json('collection', 'edit', '--id', '01', ...edits)).toMatchObject({
+    title: 'T',
+    alias: null,
+    is_public: false,
+    hidden: true,
+    max_tlp: null,
+  });
+  expect((await cli.run(['collection', 'edit', '--id', id, '--public', '--private'])).code).toBe(2);
+  expect(await cli.json('api-root', 'edit', '--id', '007', '--title', 'Bond', '--list-by-id')).toMatchObject({
+    description: '1e3',
+    listed_by_id: true,
+    former_slugs: ['007'],
+  });
+  expect((await cli.json('api-root', 'edit', '--id', 'bond', '--release-slug', '007')).former_slugs).toEqual(
+    [],
+  );
 
   expect((await cli.run(['api-root', 'delete', '--id', root.id])).code).toBe(1);
   expect(await cli.ok('collection', 'delete', '--id', id)).toBe(`Deleted collection T with ID ${id}\n`);

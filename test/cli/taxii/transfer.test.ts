@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BundleReader } from '../../../lib/client/bundle-reader.ts';
+import { projectRoot } from '../../support/paths.ts';
 import { idsOf, stix, tools, useExchange } from '../../taxii/client.ts';
+import { marked, ownTlp } from '../../taxii/tlp/markings.ts';
 import { adminCli, scratchFile, taxiiCli } from './taxii-cli.ts';
 
 const { server, admin, newCollection } = useExchange({
@@ -33,12 +35,13 @@ test('objects are cut out whole, wherever the chunks end', async () => {
     async (objects, other, size) => {
       const text = `{"x": ${other}, "objects": [ ${objects.join(' , ')} ], "y": ${other}}`;
       expect(await cut(text, size + 1)).toEqual(objects);
+      expect(await cut(` [ ${objects.join(' , ')} ] `, size + 1)).toEqual(objects);
     },
   );
   await fc.assert(property, { seed: 1 });
 });
 
-test.each(['[]', '[{}]', '7', '{"type":"tool"}', '{"Objects":[{}]}', '{"objects":{"a":1}}', '{"objects":1}'])(
+test.each(['7', '"]"', '{"type":"tool"}', '{"Objects":[{}]}', '{"objects":{"a":1}}', '{"objects":1}'])(
   '%s is no bundle',
   (text) => expect(cut(text, 3)).rejects.toThrow('It is not a STIX bundle'),
 );
@@ -107,6 +110,40 @@ test('refused objects are listed by their place in the file, and the rest are st
   expect(stderr).toContain("objects[151]: it is larger than the server's limit of 20000 bytes");
   expect(stderr).toMatch(/objects\[152\]: .*\ntaxii-cli: The server refused 3 objects\n$/);
   expect(await storedIn(path)).toEqual(idsOf(good));
+});
+
+test('a bare list is pushed, and other content under its version is a failure', async () => {
+  const { id } = await newCollection();
+  const file = join(projectRoot, 'test/cli/taxii/fixtures/stix-list.json');
+  expect(await cli.ok('push', '-c', id, file)).toBe(`Pushed 1 object to ${id}\n`);
+  const [object] = JSON.parse(readFileSync(file, 'utf8'));
+  const changed = scratchFile('changed.json', bundleOf([{ ...object, name: 'Other' }, stix()]));
+  expect(await cli.run(['push', '-c', id, changed])).toEqual({
+    code: 3,
+    stdout: `Pushed 1 of 2 objects to ${id}\n`,
+    stderr: expect.stringMatching(
+      `${object.id}: .*other content.*\ntaxii-cli: The server refused 1 object\n$`,
+    ),
+  });
+});
+
+test('marking definitions go first, from any file, and failures keep their places', async () => {
+  const { id } = await newCollection({ max_tlp: 'green' });
+  const [late, elsewhere] = [ownTlp('green'), ownTlp('white')];
+  const invalid = [{ ...ownTlp('green'), created: 'never' }, stix('tool', { created: 'never' })];
+  const files = [[marked(late.id), marked(elsewhere.id), ...tools(200), late, ...invalid], [elsewhere]];
+  const { stdout } = await cli.run([
+    'push',
+    '--json',
+    '-c',
+    id,
+    ...files.map((objects) => scratchFile('a.json', bundleOf(objects))),
+  ]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    stored: 204,
+    failed: 2,
+    failures: [203, 204].map((place) => ({ message: expect.stringContaining(`objects[${place}]:`) })),
+  });
 });
 
 test('a broken file stops the push before anything is sent', async () => {

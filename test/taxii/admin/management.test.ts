@@ -36,7 +36,10 @@ test('a new default root takes over from the old one', async () => {
     description: null,
     default: true,
     is_public: false,
+    listed_by_id: false,
     slug: 'new-home',
+    former_slugs: [],
+    warnings: [],
   });
   expect((await list('api-roots')).api_roots.filter((each) => each.default)).toEqual([root]);
 });

@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { copyEmptyDatabase, queryEmbedded, queryPostgres } from '../../support/databases.ts';
 import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { runProgram, scratchFolder } from '../../support/server.ts';
-import { COLLECTION, SHAPES } from './shapes.ts';
+import { stix } from '../client.ts';
+import { definition, foreignRow, marked, ownTlp, TLP1, TLP2 } from '../tlp/markings.ts';
+import { COLLECTION, ROOT, SHAPES } from './shapes.ts';
 
 async function prepare(seedSql: string) {
   const dataDir = scratchFolder();
@@ -43,7 +45,6 @@ test('names what will differ in this database, and changes nothing', async () =>
     /NULL for timestamp_label.*: 1\n/,
     /cannot be verified.*: "ancient"\n/,
     /"modify".*: "ancient"\n/,
-    /"Old Root" is listed as \/taxii2\/default\//,
     new RegExp(`no slug.*: "${COLLECTION}"\n`),
     new RegExp(`be the default.*: "${COLLECTION}"\n`),
     /not on UTC.*sample of 1: 1\n/,
@@ -52,6 +53,28 @@ test('names what will differ in this database, and changes nothing', async () =>
     expect(stdout).toMatch(line);
   }
   expect(await query(`select relname from pg_class where relname like 'parapet%'`)).toEqual([]);
+});
+
+test('counts the marked objects of public collections, before migrating and after', async () => {
+  const [amber, white, red] = [ownTlp('amber'), ownTlp('white'), marked(TLP1.red)];
+  const copyright = definition({ definition_type: 'statement', definition: { statement: 'Ours' } });
+  const counted = [
+    red,
+    marked(amber.id),
+    marked(ownTlp('white').id),
+    stix('tool', { granular_markings: [{ marking_ref: TLP2.green, selectors: ['name'] }] }),
+  ];
+  const others = [{ ...red, modified: '2021-01-01T00:00:00Z' }, marked(TLP1.clear, white.id, copyright.id)];
+  const rows = [...counted, ...others, amber, white, copyright].map((each) => foreignRow(COLLECTION, each));
+  const { migrate } = await prepare(`${SHAPES['OpenTAXII 0.9.3']} ${rows.join('')}
+    update opentaxii_collection set is_public = true;
+    insert into opentaxii_collection values ('${ROOT}', '${ROOT}', 'Private', null, null, false, false);
+    ${foreignRow(ROOT, red)}`);
+  const lines = async () => (await migrate('--check')).stdout.match(/above TLP:CLEAR.*/g);
+  const expected = [expect.stringMatching(/public collection "Old".*anyone can read.*: 4$/)];
+  expect(await lines()).toEqual(expected);
+  await migrate();
+  expect(await lines()).toEqual(expected);
 });
 
 test('an empty database lacks accounts, and a migrated one lacks no step', async () => {

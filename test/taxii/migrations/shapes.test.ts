@@ -22,6 +22,18 @@ describe.each(Object.entries(SHAPES))('the database of %s', (_name, seedSql) => 
   });
 
   if (seedSql.includes(TOOL)) {
+    test('lists its root by UUID, until an administrator changes that', async () => {
+      const edit = (fields: object) => admin.send('PATCH', `/management/api-roots/${ROOT}`, fields);
+      const discovery = async () => (await anonymous.get('/taxii2/')).body;
+      await edit({ default: true, title: 'Renamed' });
+      const url = `${server.url}/taxii2/${ROOT}/`;
+      expect(await discovery()).toMatchObject({ default: url, api_roots: expect.arrayContaining([url]) });
+      await edit({ listed_by_id: false });
+      expect((await discovery()).default).toBe(`${server.url}/taxii2/default/`);
+      for (const name of [ROOT, 'default', 'old-root', 'renamed'])
+        expect((await admin.get(`/taxii2/${name}/`)).body.title).toBe('Renamed');
+    });
+
     test('serves its objects and takes new ones', async () => {
       const [path, object] = [`/taxii2/${ROOT}/collections/${COLLECTION}`, stix()];
       await admin.add(path, [object]);

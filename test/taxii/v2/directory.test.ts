@@ -139,6 +139,27 @@ describe('by default', () => {
     expect((await anonymous.get('/taxii2/default/collections/')).status).toBe(401);
   });
 
+  test('an empty page has objects, but no other empty list', async () => {
+    const { path } = await newCollection();
+    for (const list of ['objects', 'manifest'])
+      expect((await admin.get(`${path}/${list}/`)).body).toEqual({ more: false, objects: [] });
+    const object = stix();
+    await admin.add(path, [object]);
+    const versions = await admin.get(`${path}/objects/${object.id}/versions/?match[spec_version]=2.0`);
+    expect(versions.body).toEqual({ more: false });
+  });
+
+  test.each(['', ';version=2.1', '; version=2.0; charset=utf-8'])(
+    'a post as application/stix+json%s is taken',
+    async (rest) => {
+      const bundle = { type: 'bundle', objects: [stix()] };
+      const headers = { 'Content-Type': `application/stix+json${rest}` };
+      expect((await admin.send('POST', `${intel.path}/objects/`, bundle, headers)).body.success_count).toBe(
+        1,
+      );
+    },
+  );
+
   test('rights are checked before the body', async () => {
     expect((await anonymous.send('POST', `${intel.path}/objects/`, '{')).status).toBe(401);
   });

@@ -70,7 +70,7 @@ test('the date headers give the first and last of the page, and are absent on an
   const [first, , third] = await admin.walk(`${path}/manifest/?`);
   expect(datesOf(await admin.get(`${path}/objects/?limit=3`))).toEqual([first.date_added, third.date_added]);
   const empty = await admin.get(`${path}/objects/?match[type]=malware`);
-  expect([empty.body, datesOf(empty)]).toEqual([{ more: false }, [null, null]]);
+  expect([empty.body, datesOf(empty)]).toEqual([{ more: false, objects: [] }, [null, null]]);
 });
 
 test('added_after looks at arrival, and never passes a late old version off as the last', async () => {
@@ -96,7 +96,10 @@ test('added_after looks at arrival, and never passes a late old version off as t
 test('one object is 404 only if it, or every version named, does not exist', async () => {
   const object = `${path}/objects/${tool.id}/`;
   expect((await admin.get(object)).body).toEqual({ more: false, objects: [stored.tool2022] });
-  expect((await admin.get(`${object}?added_after=2999-01-01T00:00:00Z`)).body).toEqual({ more: false });
+  expect((await admin.get(`${object}?added_after=2999-01-01T00:00:00Z`)).body).toEqual({
+    more: false,
+    objects: [],
+  });
   expect((await admin.get(`${object}?match[version]=${inYear(1999)}`)).status).toBe(404);
   expect((await admin.get(`${path}/objects/${stix().id}/`)).status).toBe(404);
 });

@@ -151,7 +151,7 @@ describe('a refused post stores nothing', () => {
     const { path } = await newCollection();
     const { body } = await admin.send('POST', `${path}/objects/`, bodyOf(), { 'Content-Type': type });
     expect(body).toMatchObject({ http_status: String(status), description: expect.stringMatching(cause) });
-    expect((await admin.get(`${path}/objects/`)).body).toEqual({ more: false });
+    expect((await admin.get(`${path}/objects/`)).body).toEqual({ more: false, objects: [] });
   });
 
   test('while a body of exactly the limit is taken', async () => {

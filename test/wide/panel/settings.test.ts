@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { apiClient, cookieClient, newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { stix, tools, useExchange } from '../../taxii/client.ts';
+import { marked, ownTlp, TLP1 } from '../../taxii/tlp/markings.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -273,6 +274,39 @@ test('an administrator manages roots and collections, uploads gzip, and gives up
   await page.getByRole('link', { name: 'Shared' }).click();
   await see(page, 'New name');
   expect(await page.getByLabel('Upload STIX bundles').count()).toBe(0);
+});
+
+test('an administrator mends a root and a collection, and sees markings and late failures', async () => {
+  const root = await create('api-roots', { title: 'Alies' });
+  await create(`api-roots/${root.id}/collections`, { title: 'Marked', alias: 'marked' });
+  const page = await browser.open('/intelligence?tab=roots');
+  await enterExchange(page);
+  await press(page, 'Edit the API root Alies');
+  await page.getByRole('dialog').getByLabel('Title').fill('Allies');
+  await press(page, 'Save');
+  await see(page, '/taxii2/allies/');
+
+  await page.goto(`${server.url}/#/intelligence?tab=collections`);
+  await press(page, 'Edit the collection Marked');
+  await page.getByLabel('Anyone can read').check();
+  await see(page, 'Its API root is private');
+  expect(await page.getByLabel('Highest TLP level').inputValue()).toBe('clear');
+  await page.getByLabel('Highest TLP level').selectOption('amber+strict');
+  await expectAccessible(page);
+  await press(page, 'Save');
+  await page.getByRole('row', { name: /Marked.*private root.*TLP:AMBER\+STRICT marked Allies/ }).waitFor();
+
+  await page.getByRole('link', { name: 'Marked' }).click();
+  const own = ownTlp('amber+strict');
+  const [strict, green] = [{ ...marked(own.id), name: 'Strict' }, marked(TLP1.green)];
+  await upload(page, 'list.json', JSON.stringify([strict, green, { ...green, name: 'Other' }, own]));
+  await see(page, 'Stored 3 of 4 objects. The server refused 1.');
+  await see(page, 'already stored with other content');
+  await page.getByRole('row', { name: /Example tool TLP:GREEN/ }).waitFor();
+  await page.getByLabel('TLP', { exact: true }).selectOption('amber+strict');
+  await page.getByRole('link', { name: 'Example' }).waitFor({ state: 'detached' });
+  await page.getByRole('link', { name: 'Strict' }).click();
+  await page.getByRole('dialog').getByText('TLP:AMBER+STRICT').waitFor();
 });
 
 describe('a server with the tracker only', () => {
