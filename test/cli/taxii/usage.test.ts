@@ -67,7 +67,7 @@ test('times may be short, and are UTC unless they say otherwise', () => {
 
 test.each([
   ['acount list', 'Unknown command "acount"; did you mean account?'],
-  ['api-root', 'Name a command: list, add, delete'],
+  ['api-root', 'Name a command: list, add, edit, delete'],
   ['api-root add', '--title is required'],
   ['sync a.yml --dryrun', 'Unknown option "--dryrun"; did you mean --dry-run?'],
   ['content delete -c a', 'Give --begin, --end or --older-than'],
@@ -97,7 +97,7 @@ test('stored text cannot drive the terminal or break a line', async () => {
     [[], ['--json']].map((more) => taxiiCli(['--url', url, 'api-root', 'list', ...more])),
   );
   await close();
-  expect(plain.stdout).toBe('1\ta\\u001b[2J\\tb\\n\\u009b\\u202e\tyes\n');
+  expect(plain.stdout).toBe('1\ta\\u001b[2J\\tb\\n\\u009b\\u202e\tyes\t\t/taxii2/default/\n');
   expect(json.stdout).toMatch(/^[ -~\n]+$/);
   expect(JSON.parse(json.stdout)).toEqual(api_roots);
   expect(inertJson('{\n\t"a": "\u009b"}')).toBe('{\n\t"a": "\\u009b"}');

@@ -87,7 +87,7 @@ test('of several defaults and equal titles, the first wins and the rest stay rea
   const { api_roots } = (await admin.get('/taxii2/')).body;
   expect(api_roots.map((url) => url.split('/').at(-2))).toEqual([
     'default',
-    'twin',
+    'ffffffff-ffff-4fff-bfff-fffffffffff1',
     'ffffffff-ffff-4fff-bfff-fffffffffff2',
   ]);
 });
