@@ -90,6 +90,8 @@ test('of several defaults and equal titles, the first wins and the rest stay rea
     'ffffffff-ffff-4fff-bfff-fffffffffff1',
     'ffffffff-ffff-4fff-bfff-fffffffffff2',
   ]);
+  const { api_roots: named } = (await admin.get('/management/api-roots')).body;
+  expect(named.map(({ slug }) => slug)).toEqual(['main-exchange', 'twin', null]);
 });
 
 test('an inherited status is read from its detail rows, by any account', async () => {
