@@ -190,7 +190,7 @@ test('TAXII hides which accounts exist, and its throttle ignores forged addresse
   };
   const unknown = await attempt('ghost', 'guess');
   expect(unknown.status).toBe(401);
-  for (let n = 0; n < 10; n++) expect(await attempt('tom', 'guess', n)).toEqual(unknown);
+  for (let n = 0; n < 10; n++) expect(await attempt('tom', `guess ${n}`, n)).toEqual(unknown);
   expect((await attempt('tom', 'right', 99)).status).toBe(429);
   await server.sql('update parapet_sign_in_failures set expires_at = now()');
   expect((await attempt('tom', 'right')).status).toBe(200);

@@ -1,19 +1,25 @@
-import { ApiError } from '../../lib/client/http.ts';
+import process from 'node:process';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import { quote } from '../../lib/http/errors.ts';
 import type { Account } from '../../lib/taxii/accounts/accounts.ts';
 import type { Right } from '../../lib/taxii/accounts/permissions.ts';
-import type { Command } from '../terminal/command.ts';
+import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { readNewPassword } from '../terminal/password.ts';
+import { askHidden, readNewPassword } from '../terminal/password.ts';
 import { locateCollection, ROOT_OPTION } from './locate.ts';
 
-const USERNAME = { '--username <name>': 'The account (required). To sign in, use it before "account"' };
+export const USERNAME = {
+  '--username <name>': 'The account (required). To sign in, use it before "account"',
+};
 const PASSWORD = { '--password <password>': 'Its new password (default: standard input, or a prompt)' };
+const MAX_TLP = {
+  '--max-tlp <level>': 'The most that it reads: clear, green, amber, amber+strict, red or all',
+};
 
 const RIGHTS_BY_WORD = new Map<string, Right[]>([
   ['read', ['read']],
   ['write', ['write']],
+  ['curate', ['curate']],
   ['modify', ['read', 'write']],
   ['none', []],
 ]);
@@ -22,15 +28,61 @@ function parseRights(text: string): Right[] {
   const rights = text.split(',').flatMap((word) => {
     const meaning = RIGHTS_BY_WORD.get(word.trim().toLowerCase());
     if (meaning) return meaning;
-    throw new UsageError(`--rights must be read, write, read,write or none, not ${quote(text)}`);
+    throw new UsageError(
+      `--rights must be none, or any of read, write and curate with commas between, not ${quote(text)}`,
+    );
   });
   return [...new Set(rights)];
 }
 
-function describePermissions({ permissions }: Account): string {
+function describePermissions({ permissions }: Account, titles: Map<string, string | null>): string {
   return Object.entries(permissions)
-    .map(([collection, grant]) => `${collection}=${grant}`)
+    .map(([key, grant]) => `${key}=${grant}${titles.get(key) ? ` (${titles.get(key)})` : ''}`)
     .join(' ');
+}
+
+function maxTlpOf(input: Input): string | null | undefined {
+  const level = input.text('max-tlp');
+  return level?.toLowerCase() === 'all' ? null : level;
+}
+
+/** What rights go by: a TAXII 1 name, which comes before an alias unless a root is given, or a UUID. */
+async function collectionKeys(
+  { management, taxii2 }: TaxiiClient,
+  names: string[],
+  root: string | undefined,
+): Promise<string[]> {
+  const [current, older] = await Promise.all([
+    management.listCollections(),
+    management.listDataCollections(),
+  ]);
+  const isAlias = (name: string): boolean =>
+    current.some(({ alias }) => alias === name) && !older.some((collection) => collection.name === name);
+  const keys: string[] = [];
+  for (const name of names)
+    keys.push(root || isAlias(name) ? (await locateCollection(taxii2, name, root)).collection : name);
+  return keys;
+}
+
+async function readCurrentPassword(input: Input): Promise<string> {
+  let password = input.text('current-password') ?? process.env.SVC_PASSWORD;
+  if (!password && process.stdin.isTTY) [password] = await askHidden('Current password: ');
+  if (!password) throw new UsageError('Give the current password: --current-password or SVC_PASSWORD');
+  return password;
+}
+
+function suspensionCommand(verb: string, summary: string, suspended: boolean): Command<TaxiiClient> {
+  return {
+    name: `account ${verb}`,
+    summary,
+    options: USERNAME,
+    examples: ['--username analyst'],
+    async run(input, output, connect) {
+      const username = input.required('username');
+      const account = await (await connect()).management.updateAccount(username, { suspended });
+      output.result(account, `${suspended ? 'Suspended' : 'Resumed'} account ${account.username}`);
+    },
+  };
 }
 
 export const accountCommands: Command<TaxiiClient>[] = [
@@ -39,24 +91,33 @@ export const accountCommands: Command<TaxiiClient>[] = [
     summary: 'List the accounts',
     examples: ['', '--json'],
     async run(_input, output, connect) {
-      output.table('account', await (await connect()).management.listAccounts(), {
+      const { management } = await connect();
+      const titles = new Map((await management.listCollections()).map(({ id, title }) => [id, title]));
+      output.table('account', await management.listAccounts(), {
         ID: (account) => account.id,
         USERNAME: (account) => account.username,
         ADMIN: (account) => account.is_admin,
-        PERMISSIONS: describePermissions,
+        PERMISSIONS: (account) => describePermissions(account, titles),
+        'MAX TLP': (account) => account.max_tlp ?? 'all',
+        SUSPENDED: (account) => account.suspended,
       });
     },
   },
   {
     name: 'account add',
     summary: 'Create an account',
-    options: { ...USERNAME, ...PASSWORD, '--admin': 'Give it every right' },
+    options: { ...USERNAME, ...PASSWORD, '--admin': 'Give it every right', ...MAX_TLP },
     examples: ['--username analyst', '--username ops --admin < password.txt'],
     async run(input, output, connect) {
       const username = input.required('username');
       const password = input.text('password') ?? (await readNewPassword());
       const { management } = await connect();
-      const account = await management.addAccount({ username, password, is_admin: input.flag('admin') });
+      const account = await management.addAccount({
+        username,
+        password,
+        is_admin: input.flag('admin'),
+        max_tlp: maxTlpOf(input),
+      });
       output.result(account, `Created account ${account.username}`);
     },
   },
@@ -73,35 +134,68 @@ export const accountCommands: Command<TaxiiClient>[] = [
     },
   },
   {
+    name: 'account change-password',
+    summary: 'Change the password of the account that is signed in',
+    options: {
+      '--current-password <password>': 'Its password now (default: SVC_PASSWORD, or a prompt)',
+      '--new-password <password>': 'Its new password (default: standard input, or a prompt)',
+    },
+    examples: [''],
+    async run(input, output, connect) {
+      const current_password = await readCurrentPassword(input);
+      const new_password = input.text('new-password') ?? (await readNewPassword());
+      const account = await (await connect()).management.changeOwnPassword({
+        current_password,
+        new_password,
+      });
+      output.result(account, `Changed the password of ${account.username}`);
+    },
+  },
+  {
+    name: 'account update',
+    summary: "Set an account's TLP limit, or whether it is an administrator",
+    options: { ...USERNAME, ...MAX_TLP, '--role <role>': 'admin or member' },
+    examples: ['--username analyst --max-tlp green', '--username ops --role member'],
+    async run(input, output, connect) {
+      const [username, max_tlp, role] = [input.required('username'), maxTlpOf(input), input.text('role')];
+      if (role === undefined && max_tlp === undefined) throw new UsageError('Give --max-tlp or --role');
+      if (role !== undefined && role !== 'admin' && role !== 'member')
+        throw new UsageError(`--role must be admin or member, not ${quote(role)}`);
+      const change = { max_tlp, is_admin: role && role === 'admin' };
+      const account = await (await connect()).management.updateAccount(username, change);
+      output.result(account, `Updated account ${account.username}`);
+    },
+  },
+  suspensionCommand('suspend', "Stop an account's password, tokens and keys", true),
+  suspensionCommand('resume', "Let a suspended account's password and keys work again", false),
+  {
     name: 'account grant',
-    summary: "Set an account's rights on a collection",
+    summary: "Set an account's rights on collections",
     options: {
       ...USERNAME,
-      '-c, --collection <collection>': 'A TAXII 1 name, or a TAXII 2 UUID or alias (required)',
+      '-c, --collection <collection>':
+        'A TAXII 1 name, or a TAXII 2 UUID or alias (required; repeat it for more)',
       ...ROOT_OPTION,
-      '--rights <rights>': 'read, write, read,write or none (required)',
+      '--rights <rights>': 'Any of read, write and curate, with commas between, or none (required)',
     },
     examples: [
-      '--username analyst -c intel --rights read,write',
+      '--username analyst -c intel -c attack --rights read,write',
       '--username analyst -c intel --rights none',
     ],
     async run(input, output, connect) {
-      const [username, name] = [input.required('username'), input.required('collection')];
+      const [username, names] = [input.required('username'), input.all('collection')];
+      if (names.length === 0) throw new UsageError('--collection is required');
       const rights = parseRights(input.required('rights'));
-      const root = input.text('api-root-id');
-      const { management, taxii2 } = await connect();
-      const grantByAlias = async (): Promise<Account> =>
-        management.setRights(username, (await locateCollection(taxii2, name, root)).collection, rights);
-      // A TAXII 1 name comes before an alias, unless a root is given.
-      const account = await (root
-        ? grantByAlias()
-        : management.setRights(username, name, rights).catch(async (error) => {
-            const isRefused = error instanceof ApiError && [400, 404, 422].includes(error.status);
-            if (isRefused && (await management.listCollections()).some(({ alias }) => alias === name))
-              return grantByAlias();
-            throw error;
-          }));
-      output.result(account, `Rights of ${account.username} on ${name}: ${rights.join(', ') || 'none'}`);
+      const client = await connect();
+      const keys = await collectionKeys(client, names, input.text('api-root-id'));
+      const account = await client.management.setRights(
+        username,
+        Object.fromEntries(keys.map((key) => [key, rights])),
+      );
+      output.result(
+        account,
+        ...names.map((name) => `Rights of ${account.username} on ${name}: ${rights.join(', ') || 'none'}`),
+      );
     },
   },
   {

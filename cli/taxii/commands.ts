@@ -3,6 +3,7 @@ import type { Command } from '../terminal/command.ts';
 import { accountCommands } from './accounts.ts';
 import { apiRootCommands } from './api-roots.ts';
 import { collectionCommands } from './collections.ts';
+import { keyCommands } from './keys.ts';
 import { pullCommand } from './pull.ts';
 import { pushCommand } from './push.ts';
 import { retentionCommands } from './retention.ts';
@@ -13,6 +14,7 @@ export const taxiiCommands: Command<TaxiiClient>[] = [
   ...apiRootCommands,
   ...collectionCommands,
   ...accountCommands,
+  ...keyCommands,
   pushCommand,
   pullCommand,
   ...retentionCommands,

@@ -20,17 +20,23 @@ export const syncCommand: Command<TaxiiClient> = {
   summary: 'Apply a YAML file of TAXII 1 services, collections and accounts',
   options: {
     '--dry-run': 'List the changes without making them',
+    '--overwrite': 'Also undo the changes of passwords and rights that were made by command',
     '-f, --force-delete': 'Delete the TAXII 1 collections that the file lacks, with their content',
   },
   examples: ['data-configuration.yaml', '--dry-run data-configuration.yaml'],
   async run(input, output, connect) {
     const yaml = await readWhole(input.operands[0] as string, MAX_READ_BYTES);
-    const options = { dry_run: input.flag('dry-run'), force_delete: input.flag('force-delete') };
+    const options = {
+      dry_run: input.flag('dry-run'),
+      force_delete: input.flag('force-delete'),
+      overwrite: input.flag('overwrite'),
+    };
     const reply = await (await connect()).management.sync(yaml, options).catch(listFaults);
     const { services, collections, accounts } = reply;
     const anyDeleted = ({ deleted }: { deleted: number }): string => (deleted ? `, ${deleted} deleted` : '');
     for (const warning of reply.warnings) output.note(`Warning: ${warning}`);
     if (reply.dry_run && !output.json) output.lines(reply.changes);
+    else if (!output.json) for (const change of reply.changes) output.note(change);
     output.result(
       reply,
       `Services: ${services.created} created, ${services.updated} updated, ${services.deleted} deleted`,

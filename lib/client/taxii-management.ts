@@ -1,5 +1,6 @@
 import type { Account } from '../taxii/accounts/accounts.ts';
-import type { Permissions, Right } from '../taxii/accounts/permissions.ts';
+import type { AccountKey, IssuedKey, NewKey } from '../taxii/accounts/keys.ts';
+import type { Permissions } from '../taxii/accounts/permissions.ts';
 import type { ApiRootReply, CollectionReply } from '../taxii/admin/directory-replies.ts';
 import type {
   AccountImportReply,
@@ -76,11 +77,15 @@ export class TaxiiManagementClient {
     password: string;
     is_admin?: boolean;
     permissions?: Permissions;
+    max_tlp?: string | null;
   }): Promise<Account> {
     return this.#http.call('POST', '/management/accounts', { json });
   }
 
-  updateAccount(username: string, json: { password?: string; is_admin?: boolean }): Promise<Account> {
+  updateAccount(
+    username: string,
+    json: { password?: string; is_admin?: boolean; max_tlp?: string | null; suspended?: boolean },
+  ): Promise<Account> {
     return this.#http.call('PATCH', path`/management/accounts/${username}`, { json });
   }
 
@@ -88,17 +93,37 @@ export class TaxiiManagementClient {
     return this.#http.call('DELETE', path`/management/accounts/${username}`);
   }
 
-  /** `collection` is a TAXII 1 name or a TAXII 2 UUID. */
-  setRights(username: string, collection: string, rights: Right[]): Promise<Account> {
-    const target = path`/management/accounts/${username}/permissions/${collection}`;
-    return this.#http.call('PUT', target, { json: { rights } });
+  /** Replaces the rights on the given collections, and leaves the others. */
+  setRights(username: string, permissions: Permissions): Promise<Account> {
+    return this.#http.call('PATCH', path`/management/accounts/${username}/permissions`, {
+      json: { permissions },
+    });
+  }
+
+  changeOwnPassword(json: { current_password: string; new_password: string }): Promise<Account> {
+    return this.#http.call('POST', '/management/account/password', { json });
+  }
+
+  listKeys(username: string): Promise<AccountKey[]> {
+    return this.#http.list(path`/management/accounts/${username}/keys`, 'keys');
+  }
+
+  addKey(username: string, json: NewKey): Promise<IssuedKey> {
+    return this.#http.call('POST', path`/management/accounts/${username}/keys`, { json });
+  }
+
+  revokeKey(username: string, id: number | string): Promise<AccountKey> {
+    return this.#http.call('DELETE', path`/management/accounts/${username}/keys/${id}`);
   }
 
   importAccounts(json: { accounts: object[] }): Promise<AccountImportReply> {
     return this.#http.call('POST', '/management/accounts/import', { json });
   }
 
-  sync(yaml: BodyInit, query: { dry_run: boolean; force_delete: boolean }): Promise<SyncReply> {
+  sync(
+    yaml: BodyInit,
+    query: { dry_run: boolean; force_delete: boolean; overwrite: boolean },
+  ): Promise<SyncReply> {
     const headers = { 'Content-Type': 'application/yaml' };
     return this.#http.call('POST', '/management/sync', { body: yaml, query, headers });
   }

@@ -13,6 +13,7 @@ type LinkRow = Omit<Link, 'status' | 'problem'> & { account_id: number; account_
 const CAUSES: Record<Exclude<Link['status'], 'working'>, string> = {
   collection_deleted: 'the collection was deleted',
   account_deleted: 'its TAXII account was deleted',
+  account_suspended: 'its TAXII account is suspended',
   password_changed: "its TAXII account's password was changed",
   right_revoked: 'its TAXII account may no longer read the collection',
 };
@@ -26,6 +27,7 @@ function statusOf(
   if (!account) return 'account_deleted';
   if (sealOf(account.password_hash) !== row.account_seal) return 'password_changed';
   if (!mayKnowOf(account, collection)) return 'collection_deleted';
+  if (account.suspended) return 'account_suspended';
   return may(account, 'read', collection) ? 'working' : 'right_revoked';
 }
 

@@ -45,15 +45,13 @@ export async function proveAccess(
   address: string,
 ): Promise<Proof> {
   const key = throttleKey('taxii', username, address);
-  const { account, passwordHash, secondsThrottled } = await findSignInRecord(
-    new RoundTrip(host.db),
-    username,
-    key,
-  );
+  const { holder, secondsThrottled } = await findSignInRecord(new RoundTrip(host.db), username, key);
   if (secondsThrottled !== null) throw throttled(secondsThrottled);
   // Not 401, which would tell the caller that their own session has ended.
-  if (!(await checkPassword(host, key, password, passwordHash)) || !account)
+  if (!(await checkPassword(host, key, password, holder?.passwordHash)) || !holder)
     throw new Refusal('forbidden', 'Wrong TAXII username or password');
+  const { account, passwordHash } = holder;
+  if (account.suspended) throw new Refusal('forbidden', `The TAXII account ${quote(username)} is suspended`);
   return {
     account,
     seal: sealOf(passwordHash),

@@ -13,7 +13,14 @@ const linkState = z.object({
   id: z.int(),
   collection: z.string().describe("The collection's UUID"),
   title: z.string(),
-  status: z.enum(['working', 'collection_deleted', 'account_deleted', 'password_changed', 'right_revoked']),
+  status: z.enum([
+    'working',
+    'collection_deleted',
+    'account_deleted',
+    'account_suspended',
+    'password_changed',
+    'right_revoked',
+  ]),
   problem: z.string().nullable().describe('Why the link no longer works'),
 });
 

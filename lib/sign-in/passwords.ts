@@ -55,13 +55,27 @@ export async function hashPassword(hasher: PasswordHasher, password: string): Pr
   return `${METHOD}$${salt}$${await derive(hasher, METHOD, salt, password)}`;
 }
 
+export interface Verdict {
+  matches: boolean;
+  /** The slow hash of the given password, with the stored salt. Undefined if that cannot be made. */
+  derived: string | undefined;
+}
+
 /** Without a stored hash it does the same work and says no, so that timing does not reveal accounts. */
-export async function verifyPassword(
+export async function judgePassword(
   hasher: PasswordHasher,
   password: string,
   stored: string | null | undefined,
-): Promise<boolean> {
+): Promise<Verdict> {
   const [method = '', salt = '', expected = ''] = (stored ?? `${METHOD}$absent$`).split('$');
   const derived = await derive(hasher, method, salt, password);
-  return derived !== undefined && sameSecret(derived, expected);
+  return { matches: derived !== undefined && sameSecret(derived, expected), derived };
+}
+
+export async function verifyPassword(
+  hasher: PasswordHasher,
+  password: string,
+  stored: string,
+): Promise<boolean> {
+  return (await judgePassword(hasher, password, stored)).matches;
 }

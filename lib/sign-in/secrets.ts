@@ -1,3 +1,4 @@
+import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 
@@ -18,6 +19,11 @@ export function randomSecret(length: number): string {
 /** What is stored in place of a random secret. Too quick for a password. */
 export function digest(secret: string): string {
   return bytesToHex(sha256(utf8ToBytes(secret)));
+}
+
+/** A digest that nobody can make, or test a guess against, without the secret. */
+export function keyedDigest(secret: string, text: string): string {
+  return bytesToHex(hmac(sha256, utf8ToBytes(secret), utf8ToBytes(text)));
 }
 
 /** Compares digests, so the time taken says nothing about where the secrets differ. */

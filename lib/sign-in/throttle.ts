@@ -5,12 +5,13 @@ import { Refusal } from '../http/errors.ts';
 import { Turns } from '../http/turns.ts';
 import type { Db, Fragment, Sql } from '../platform/db.ts';
 import type { Host } from '../platform/host.ts';
-import { verifyPassword } from './passwords.ts';
-import { digest } from './secrets.ts';
+import { judgePassword } from './passwords.ts';
+import { digest, keyedDigest, randomSecret } from './secrets.ts';
 
 const MAX_FAILURES = 10;
 const WINDOW_SECONDS = 300;
 const MAX_WAITING_CHECKS = 100;
+const MARK_LENGTH = 32;
 
 // Hashing is slow on purpose. Taking turns keeps a flood of guesses from using every core.
 const hashingOf = perPool(() => new Turns(1));
@@ -28,6 +29,10 @@ export const signInSchema: Schema = {
           failures integer not null,
           expires_at timestamptz not null
         )`,
+    },
+    {
+      name: 'marks of wrong passwords',
+      apply: (sql) => sql`alter table parapet_sign_in_failures add column marks text not null default ''`,
     },
   ],
 };
@@ -61,27 +66,36 @@ async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
 }
 
 /** Guesses are hashed side by side on other pools, so one that ends past the limit gets no verdict. */
-function recordOutcome(db: Db, key: string, matches: boolean): Promise<void> {
+function recordOutcome(db: Db, key: string, matches: boolean, mark: string): Promise<void> {
   return transaction(db, async (sql) => {
     await lock(sql, key);
     await requireNotThrottled(sql, key);
     await sql`delete from parapet_sign_in_failures where key = ${key} and (${matches} or expires_at <= now())`;
     if (matches) return;
-    const { count } =
-      await sql`update parapet_sign_in_failures set failures = failures + 1 where key = ${key}`;
+    const [counted] = await sql<
+      { marks: string }[]
+    >`select marks from parapet_sign_in_failures where key = ${key}`;
+    if (counted?.marks.includes(mark)) return;
+    const { count } = await sql`
+      update parapet_sign_in_failures set failures = failures + 1, marks = marks || ${` ${mark}`} where key = ${key}`;
     if (count > 0) return;
     await sql`
-      insert into parapet_sign_in_failures (key, failures, expires_at)
-      values (${key}, 1, now() + ${WINDOW_SECONDS} * interval '1 second')`;
+      insert into parapet_sign_in_failures (key, failures, marks, expires_at)
+      values (${key}, 1, ${mark}, now() + ${WINDOW_SECONDS} * interval '1 second')`;
   });
 }
 
-/** Checks a password against its stored hash, if any, and refuses with 429 after too many failures. */
+/**
+ * Checks a password against its stored hash, if any, and refuses with 429 after too many failures.
+ * With a `secret`, repeats of a wrong password count once on all servers that share it. They are
+ * known by a keyed digest of the slow hash, so the database alone lets nobody test a guess.
+ */
 export async function checkPassword(
   { db, hasher }: Pick<Host, 'db' | 'hasher'>,
   key: string,
   password: string,
   storedHash: string | null | undefined,
+  secret?: string,
 ): Promise<boolean> {
   await requireNotThrottled(db, key);
   const hashing = hashingOf(db);
@@ -91,8 +105,9 @@ export async function checkPassword(
   return hashing.take(async () => {
     // Guesses sent together all passed the first check.
     await requireNotThrottled(db, key);
-    const matches = await verifyPassword(hasher, password, storedHash);
-    await recordOutcome(db, key, matches);
+    const { matches, derived } = await judgePassword(hasher, password, storedHash);
+    const mark = secret ? keyedDigest(secret, `failure ${key} ${derived}`) : randomSecret(MARK_LENGTH);
+    await recordOutcome(db, key, matches, mark.slice(0, MARK_LENGTH));
     return matches;
   });
 }

@@ -25,7 +25,14 @@ export interface TaxiiOptions extends HostOptions {
 }
 
 /** No stored account has this id. */
-const OPERATOR: Account = { id: 0, username: 'operator', is_admin: true, permissions: {}, max_tlp: null };
+const OPERATOR: Account = {
+  id: 0,
+  username: 'operator',
+  is_admin: true,
+  permissions: {},
+  max_tlp: null,
+  suspended: false,
+};
 
 export function createExchange(options: TaxiiOptions): Exchange {
   const host = withHostDefaults(options);

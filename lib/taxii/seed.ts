@@ -3,7 +3,7 @@ import type { Sql } from '../platform/db.ts';
 import { type HostOptions, withHostDefaults } from '../platform/host.ts';
 import { hashPassword } from '../sign-in/passwords.ts';
 import { randomSecret } from '../sign-in/secrets.ts';
-import { createAccount } from './accounts/accounts.ts';
+import { createAccount } from './accounts/changes.ts';
 import type { Credentials } from './accounts/credentials.ts';
 import { createApiRoot } from './v2/api-roots.ts';
 import { createCollection } from './v2/collections.ts';

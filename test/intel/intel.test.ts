@@ -131,6 +131,7 @@ test("another program's rows count at once, odd ones do no harm, and use changes
 test.each([
   ['right_revoked', ({ username, id }) => ['PUT', `accounts/${username}/permissions/${id}`, { rights: [] }]],
   ['password_changed', ({ username }) => ['PATCH', `accounts/${username}`, { password: 'another one' }]],
+  ['account_suspended', ({ username }) => ['PATCH', `accounts/${username}`, { suspended: true }]],
   ['account_deleted', ({ username }) => ['DELETE', `accounts/${username}`]],
   ['collection_deleted', ({ id }) => ['DELETE', `collections/${id}`]],
 ])('a link ends with %s, and the others go on', async (status, change) => {

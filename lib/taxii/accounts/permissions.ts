@@ -24,11 +24,40 @@ export function grants(grant: Grant | undefined, right: Right): boolean {
   return right === 'read' ? grant === 'read' || grant === 'modify' : right === 'write' && grant === 'modify';
 }
 
+export function rightsIn(grant: Grant | undefined): Right[] {
+  return RIGHTS.filter((right) => grants(grant, right));
+}
+
+/** `curate` has a column of its own, since OpenTAXII cannot save an account whose rights include it. */
+export interface PermissionColumns {
+  _permissions: string | null;
+  /** UUIDs, with spaces between them. */
+  curates: string | null;
+}
+
+export function permissionsIn({ _permissions, curates }: PermissionColumns): Permissions {
+  const permissions = parsePermissions(_permissions);
+  for (const id of curates?.split(' ') ?? []) {
+    // Where another program has removed the collection's entry, `curate` goes with it.
+    if (Object.hasOwn(permissions, id)) permissions[id] = [...rightsIn(permissions[id]), 'curate'];
+  }
+  return permissions;
+}
+
+export function permissionColumns(permissions: Permissions): PermissionColumns {
+  const plain = Object.entries(permissions).map(([key, grant]) => [
+    key,
+    Array.isArray(grant) ? grant.filter((right) => right !== 'curate') : grant,
+  ]);
+  const curated = Object.keys(permissions).filter((key) => asUuid(key) && grants(permissions[key], 'curate'));
+  return { _permissions: JSON.stringify(Object.fromEntries(plain)), curates: curated.join(' ') || null };
+}
+
 /** Spells each grant as OpenTAXII reads it: a list under a lower-case UUID, a word under a name. */
 export function normalisePermissions(permissions: Permissions): Permissions {
   return Object.fromEntries(
     Object.entries(permissions).map(([key, grant]): [string, Grant] => {
-      const rights = RIGHTS.filter((right) => grants(grant, right));
+      const rights = rightsIn(grant);
       const uuid = asUuid(key);
       if (uuid || !rights.includes('read')) return [uuid ?? key, rights];
       return [key, rights.includes('write') ? 'modify' : 'read'];
@@ -76,19 +105,20 @@ async function requireKnownCollections(sql: Sql, permissions: Permissions): Prom
 }
 
 export function withoutCollections(permissions: Permissions, keys: readonly string[]): Permissions {
-  return Object.fromEntries(Object.entries(permissions).filter(([key]) => !keys.includes(key)));
+  const dropped = new Set(keys);
+  return Object.fromEntries(Object.entries(permissions).filter(([key]) => !dropped.has(key)));
 }
 
 /** Needs a transaction. A right left behind would pass to the next collection of that name or id. */
 export async function revokeEverywhere(sql: Sql, keys: readonly string[]): Promise<void> {
-  const rows = await sql<{ id: number; _permissions: string | null }[]>`
-    select id, _permissions from accounts order by id for update`;
-  const holders = rows
-    .map(({ id, _permissions }) => ({ id, held: parsePermissions(_permissions) }))
-    .filter(({ held }) => keys.some((key) => Object.hasOwn(held, key)));
-  const kept = holders.map(({ held }) => JSON.stringify(withoutCollections(held, keys)));
+  const rows = await sql<(PermissionColumns & { id: number })[]>`
+    select id, _permissions, curates from accounts order by id for update`;
+  const changed = rows
+    .map((row) => ({ id: row.id, held: permissionsIn(row) }))
+    .filter(({ held }) => keys.some((key) => Object.hasOwn(held, key)))
+    .map(({ id, held }) => ({ id, ...permissionColumns(withoutCollections(held, keys)) }));
   await sql`
-    update accounts set _permissions = changed.kept
-    from unnest(${holders.map(({ id }) => id)}::int[], ${kept}::text[]) changed (id, kept)
+    update accounts set _permissions = changed._permissions, curates = changed.curates
+    from json_to_recordset(${JSON.stringify(changed)}::text::json) as changed (id int, _permissions text, curates text)
     where accounts.id = changed.id`;
 }

@@ -1,13 +1,37 @@
 import { errors, jwtVerify, SignJWT } from 'jose';
+import { z } from 'zod';
+import { digest } from '../../sign-in/secrets.ts';
+import type { Holder } from './accounts.ts';
 
 const MAX_REMEMBERED_TOKENS = 10_000;
+const SEAL_LENGTH = 32;
+
+/** OpenTAXII writes only `account_id` and `exp`, and passes over the rest. */
+const claimsSchema = z.object({
+  account_id: z.int(),
+  exp: z.number(),
+  seal: z.string().optional(),
+  key_id: z.int().optional(),
+});
+
+export type Claims = z.output<typeof claimsSchema>;
+
+/** No guess can be tested against it, since a token's bearer does not know the hash's salt. */
+function sealOf({ passwordHash, tokenGeneration }: Holder): string {
+  return digest(`token ${tokenGeneration} ${passwordHash}`).slice(0, SEAL_LENGTH);
+}
+
+/** Whether no new password or suspension has ended the token. One without a seal ends at the first. */
+export function isCurrent({ seal }: Claims, holder: Holder): boolean {
+  return seal === undefined ? holder.tokenGeneration === 0 : seal === sealOf(holder);
+}
 
 /** JSON Web Tokens with OpenTAXII's claims, so that either server accepts the other's. */
 export class Tokens {
   readonly #key: Promise<CryptoKey>;
   readonly #lifetimeSeconds: number;
   /** Tokens whose signature held, oldest first. */
-  readonly #verified = new Map<string, { accountId: number; expiresAt: number }>();
+  readonly #verified = new Map<string, Claims>();
 
   constructor(secret: string, lifetimeSeconds: number) {
     const bytes = new TextEncoder().encode(secret);
@@ -18,33 +42,33 @@ export class Tokens {
     this.#lifetimeSeconds = lifetimeSeconds;
   }
 
-  async issue(accountId: number): Promise<string> {
-    return new SignJWT({ account_id: accountId })
+  async issue(holder: Holder): Promise<string> {
+    return new SignJWT({
+      account_id: holder.account.id,
+      seal: sealOf(holder),
+      key_id: holder.account.key?.id,
+    })
       .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
       .setExpirationTime(Math.ceil(Date.now() / 1000) + this.#lifetimeSeconds)
       .sign(await this.#key);
   }
 
-  /** Undefined unless `accountIdOf` has accepted the token, and it is still valid. */
-  rememberedIdOf(token: string): number | undefined {
+  /** Undefined unless `verify` has accepted the token, and it has not expired. */
+  remembered(token: string): Claims | undefined {
     const known = this.#verified.get(token);
-    return known && Date.now() < known.expiresAt ? known.accountId : undefined;
+    return known && Date.now() < known.exp * 1000 ? known : undefined;
   }
 
   /** Undefined for a token that is forged, expired or malformed. */
-  async accountIdOf(token: string): Promise<number | undefined> {
+  async verify(token: string): Promise<Claims | undefined> {
     this.#verified.delete(token);
     try {
-      const { payload } = await jwtVerify<{ account_id?: number }>(token, await this.#key, {
-        algorithms: ['HS256'],
-        requiredClaims: ['exp'],
-      });
-      const { account_id: accountId, exp = 0 } = payload;
-      if (accountId === undefined || !Number.isSafeInteger(accountId)) return undefined;
-      this.#verified.set(token, { accountId, expiresAt: exp * 1000 });
+      const { payload } = await jwtVerify(token, await this.#key, { algorithms: ['HS256'] });
+      const claims = claimsSchema.safeParse(payload).data;
+      if (claims) this.#verified.set(token, claims);
       const [oldest = ''] = this.#verified.keys();
       if (this.#verified.size > MAX_REMEMBERED_TOKENS) this.#verified.delete(oldest);
-      return accountId;
+      return claims;
     } catch (error) {
       if (error instanceof errors.JOSEError) return undefined;
       throw error;

@@ -5,13 +5,10 @@ import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
-import {
-  createAccount,
-  deleteAccount,
-  listAccounts,
-  setRights,
-  updateAccount,
-} from '../accounts/accounts.ts';
+import { listAccounts } from '../accounts/accounts.ts';
+import { keepingAdministrator } from '../accounts/administrators.ts';
+import { createAccount, deleteAccount, setRights, updateAccount } from '../accounts/changes.ts';
+import { rotatePassword } from '../accounts/rotation.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import * as fields from './fields.ts';
 import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';
@@ -22,18 +19,21 @@ const newAccount = z.strictObject({
   is_admin: flag().default(false),
   permissions: fields.permissions.default({}),
   max_tlp: fields.maxTlp.optional(),
+  suspended: flag().optional(),
 });
 
 const accountChange = z
   .strictObject({
     password: fields.password.optional(),
     is_admin: flag().optional(),
+    suspended: flag().optional(),
     max_tlp: fields.maxTlp.optional(),
   })
-  .refine((change) => Object.keys(change).length > 0, 'must have password, is_admin or max_tlp');
+  .refine((change) => Object.keys(change).length > 0, 'must have password, is_admin, max_tlp or suspended');
 
 const grantTarget = z.object({ username: z.string(), collection: fields.collectionKey });
 const grant = z.strictObject({ rights: fields.rights });
+const manyGrants = z.strictObject({ permissions: fields.permissions });
 
 export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
@@ -51,12 +51,28 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
     .patch('/:username', async (c) => {
       const { password, ...change } = parseInput(accountChange, await readJson(c.req.raw), 'field');
       const passwordHash = password && (await hashPassword(hasher, password));
-      return c.json(await updateAccount(db, c.req.param('username'), { ...change, passwordHash }));
+      const username = c.req.param('username');
+      const account = await transaction(db, (sql) =>
+        keepingAdministrator(sql, async () => {
+          if (passwordHash) await rotatePassword(sql, username, passwordHash);
+          return updateAccount(sql, username, change);
+        }),
+      );
+      return c.json(account);
     })
-    .delete('/:username', async (c) => c.json(await deleteAccount(db, c.req.param('username'))))
+    .delete('/:username', async (c) => {
+      const username = c.req.param('username');
+      return c.json(
+        await transaction(db, (sql) => keepingAdministrator(sql, () => deleteAccount(sql, username))),
+      );
+    })
+    .patch('/:username/permissions', async (c) => {
+      const { permissions } = parseInput(manyGrants, await readJson(c.req.raw), 'field');
+      return c.json(await transaction(db, (sql) => setRights(sql, c.req.param('username'), permissions)));
+    })
     .put('/:username/permissions/:collection', async (c) => {
       const { username, collection } = parseInput(grantTarget, c.req.param(), 'parameter');
       const { rights } = parseInput(grant, await readJson(c.req.raw), 'field');
-      return c.json(await transaction(db, (sql) => setRights(sql, username, collection, rights)));
+      return c.json(await transaction(db, (sql) => setRights(sql, username, { [collection]: rights })));
     });
 }

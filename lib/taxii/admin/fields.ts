@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { line, text, word } from '../../http/fields.ts';
 import { toInstant } from '../../text/timestamp.ts';
+import { isKey } from '../accounts/keys.ts';
 import { RIGHTS } from '../accounts/permissions.ts';
 import { TLP_NAMES, tlpNameOf } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
@@ -28,7 +29,9 @@ export const username = line(MAX_USERNAME_LENGTH).refine(
   'must not contain a colon, which Basic authentication cannot carry',
 );
 
-export const password = text(MAX_PASSWORD_LENGTH).min(1);
+export const password = text(MAX_PASSWORD_LENGTH)
+  .min(1)
+  .refine((value) => !isKey(value), 'must not have the form of a key');
 
 /** Null lifts the limit. */
 export const maxTlp = z

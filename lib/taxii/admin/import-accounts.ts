@@ -3,7 +3,7 @@ import { quote, Refusal } from '../../http/errors.ts';
 import { text } from '../../http/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { listAccountsWithHashes, type StoredAccount } from '../accounts/accounts.ts';
-import { samePermissions } from '../accounts/permissions.ts';
+import { permissionColumns, samePermissions } from '../accounts/permissions.ts';
 import { MAX_USERNAME_LENGTH, permissions } from './fields.ts';
 import type { AccountImportReply } from './replies.ts';
 
@@ -25,7 +25,7 @@ export const accountImport = z.strictObject({
   ),
 });
 
-type Imported = Omit<StoredAccount, 'max_tlp'>;
+type Imported = Omit<StoredAccount, 'max_tlp' | 'suspended'>;
 
 function differenceBetween(given: Imported, held: Imported): string | undefined {
   if (given.username !== held.username) return `its id belongs to ${quote(held.username)}`;
@@ -56,11 +56,11 @@ export async function importAccounts(sql: Sql, accounts: Imported[]): Promise<Ac
     fresh.push(account);
   }
 
-  const rows = fresh.map((account) => ({ ...account, permissions: JSON.stringify(account.permissions) }));
+  const rows = fresh.map((account) => ({ ...account, ...permissionColumns(account.permissions) }));
   await sql`
-    insert into accounts (id, username, password_hash, is_admin, _permissions)
+    insert into accounts (id, username, password_hash, is_admin, _permissions, curates)
     select * from json_to_recordset(${JSON.stringify(rows)}::text::json)
-      as given (id int, username text, password_hash text, is_admin boolean, permissions text)`;
+      as given (id int, username text, password_hash text, is_admin boolean, _permissions text, curates text)`;
   if (fresh.length > 0) {
     // Never backwards, or a deleted account's id, and so its tokens, would pass to a new one.
     await sql`

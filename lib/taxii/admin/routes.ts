@@ -10,6 +10,7 @@ import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { accountRoutes } from './accounts.ts';
 import { apiRootRoutes } from './api-roots.ts';
 import { collectionRoutes } from './collections.ts';
+import { credentialRoutes } from './credentials.ts';
 import { taxii1AdminRoutes } from './taxii-1.ts';
 
 const credentials = z.object({ username: z.string().min(1), password: z.string().min(1) });
@@ -29,7 +30,7 @@ function administratorsOnly(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
   };
 }
 
-/** Everything under `/management`. Whatever follows the first three routes is for administrators. */
+/** Everything under `/management`. Whatever follows the routes for credentials is for administrators. */
 export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
   const { authenticator, logger, settings } = exchange;
   const requireReady = createReadiness(exchange);
@@ -48,6 +49,7 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       const token = await authenticator.issueToken(given, exchange.peerOf(c).address);
       return c.json({ token }, 200, { 'Cache-Control': 'no-store' });
     })
+    .route('/', credentialRoutes(exchange))
     .use(administratorsOnly(exchange))
     .route('/api-roots', apiRootRoutes(exchange))
     .route('/', collectionRoutes(exchange))

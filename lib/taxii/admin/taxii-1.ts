@@ -27,7 +27,11 @@ const contentDeletion = z
     error: 'must be later than begin',
   });
 
-const syncOptions = z.strictObject({ dry_run: flag().default(false), force_delete: flag().default(false) });
+const syncOptions = z.strictObject({
+  dry_run: flag().default(false),
+  force_delete: flag().default(false),
+  overwrite: flag().default(false),
+});
 
 function serviceReply({ id, type, address, description, available, ...service }: Service): ServiceReply {
   const authentication_required = service.authenticationRequired ?? true;
@@ -55,9 +59,9 @@ export function taxii1AdminRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       c.json(await deleteContent(db, parseInput(contentDeletion, await readJson(c.req.raw), 'field'))),
     )
     .post('/sync', async (c) => {
-      const { dry_run, force_delete } = parseInput(syncOptions, c.req.query(), 'parameter');
+      const { dry_run, force_delete, overwrite } = parseInput(syncOptions, c.req.query(), 'parameter');
       const file = readSyncFile(await readBody(c.req.raw, { bytes: MAX_SYNC_BYTES }), charsetOf(c.req.raw));
       if (force_delete) file.collections_not_in_config = 'delete';
-      return c.json(await synchronise(exchange, file, dry_run));
+      return c.json(await synchronise(exchange, file, { dryRun: dry_run, overwrite }));
     });
 }

@@ -55,5 +55,18 @@ export const taxiiSchema: Schema = {
         if (foundVersion > 0) await sql`update opentaxii_api_root set listed_by_id = false`;
       },
     },
+    {
+      name: 'keys, suspension and the history of accounts',
+      apply: (sql) =>
+        sql.unsafe(`
+          alter table accounts
+            add column curates text, add column suspended boolean, add column token_generation integer,
+            add column retired_hashes text, add column last_sync text;
+          create table parapet_account_keys (
+            id serial primary key, account_id integer not null references accounts on delete cascade,
+            name text not null, digest text not null unique, created_at timestamptz not null default now(),
+            expires_at timestamptz, last_used_at timestamptz);
+          create index parapet_account_keys_account on parapet_account_keys (account_id)`),
+    },
   ],
 };

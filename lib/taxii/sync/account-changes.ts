@@ -1,60 +1,140 @@
-import type { PasswordHasher } from '../../platform/password-hasher.ts';
-import { hashPassword, verifyPassword } from '../../sign-in/passwords.ts';
-import { createAccount, updateAccount } from '../accounts/accounts.ts';
-import { normalisePermissions, samePermissions } from '../accounts/permissions.ts';
+import { quote } from '../../http/errors.ts';
+import type { StoredAccount } from '../accounts/accounts.ts';
+import { requireAdministrator } from '../accounts/administrators.ts';
+import { type AccountChange, createAccount, updateAccount } from '../accounts/changes.ts';
+import { normalisePermissions, type Permissions, rightsIn } from '../accounts/permissions.ts';
+import type { LastSync } from './account-history.ts';
+import type { FilePassword } from './account-passwords.ts';
 import type { Change } from './change.ts';
 import type { SyncFile } from './file.ts';
+import type { AccountEntry } from './schema.ts';
 import type { State } from './state.ts';
 
-/** By username, a hash of each password in the file: the stored one where it still matches. */
-export async function hashPasswords(
-  hasher: PasswordHasher,
-  file: SyncFile,
-  state: State,
-): Promise<Map<string, string>> {
-  const stored = new Map(state.accounts.map((account) => [account.username, account.password_hash]));
-  const hashes = new Map<string, string>();
-  // One at a time, so that people who sign in meanwhile do not queue behind the whole file.
-  for (const { username, password } of file.accounts) {
-    if (password === undefined) continue;
-    const held = stored.get(username);
-    const matches = held && (await verifyPassword(hasher, password, held));
-    hashes.set(username, matches ? held : await hashPassword(hasher, password));
-  }
-  return hashes;
+const kind = 'account';
+
+export interface Plan {
+  changes: Change[];
+  /** What was changed by command, and stays so. */
+  warnings: string[];
+  lastSyncs: { username: string; lastSync: LastSync }[];
 }
 
-export function* accountChanges(
+interface Update {
+  change: AccountChange;
+  /** In words: what changes, and what stays although the file differs. */
+  changed: string[];
+  kept: string[];
+}
+
+function spell(permissions: Permissions, key: string): string {
+  return rightsIn(permissions[key]).join('+') || 'none';
+}
+
+/** Rights on a collection follow the file, unless it says of that collection what it said last time. */
+function mergeRights(
+  held: Permissions,
+  wanted: Permissions,
+  last: Permissions | undefined,
+  state: State,
+): Update {
+  const merged = new Map(Object.entries(held));
+  const [changed, kept]: [string[], string[]] = [[], []];
+  for (const key of Object.keys({ ...held, ...wanted })) {
+    const [from, to, grant] = [spell(held, key), spell(wanted, key), wanted[key]];
+    if (from === to) continue;
+    const title = state.taxii2Titles.get(key);
+    const subject = `permissions on ${title === undefined ? quote(key) : `${quote(title)} ${key}`}`;
+    if (last && spell(last, key) === to) {
+      kept.push(`${subject} (${from}, not ${to})`);
+      continue;
+    }
+    changed.push(`${subject} (${from} to ${to})`);
+    if (grant && to !== 'none') merged.set(key, grant);
+    else merged.delete(key);
+  }
+  return { change: changed.length > 0 ? { permissions: Object.fromEntries(merged) } : {}, changed, kept };
+}
+
+function updateOf(
+  entry: AccountEntry,
+  held: StoredAccount,
+  password: FilePassword | undefined,
+  state: State,
+  overwrite: boolean,
+): Update {
+  const { is_admin, max_tlp, suspended, permissions } = entry;
+  const update: Update = { change: { is_admin, max_tlp, suspended }, changed: [], kept: [] };
+  if (password && password.hash !== held.password_hash) {
+    if (password.wasKnown && !overwrite) update.kept.push('password');
+    else {
+      update.changed.push('password');
+      update.change.passwordHash = password.hash;
+    }
+  }
+  for (const key of ['is_admin', 'max_tlp', 'suspended'] as const) {
+    if (entry[key] !== undefined && entry[key] !== held[key])
+      update.changed.push(`${key} (${held[key] ?? 'all'} to ${entry[key] ?? 'all'})`);
+  }
+  if (!permissions) return update;
+  const last = overwrite ? undefined : state.histories.get(held.username)?.lastSync.permissions;
+  const rights = mergeRights(held.permissions, normalisePermissions(permissions), last, state);
+  return {
+    change: { ...update.change, ...rights.change },
+    changed: [...update.changed, ...rights.changed],
+    kept: [...update.kept, ...rights.kept],
+  };
+}
+
+/** Refuses a file that would leave no administrator. */
+export function planAccounts(
   file: SyncFile,
   state: State,
-  hashes: Map<string, string>,
-): Generator<Change> {
-  const kind = 'account';
+  passwords: Map<string, FilePassword>,
+  overwrite: boolean,
+): Plan {
   const stored = new Map(state.accounts.map((account) => [account.username, account]));
-  for (const { username: name, is_admin = false, permissions: given } of file.accounts) {
-    const [held, passwordHash] = [stored.get(name), hashes.get(name)];
-    const permissions = given && normalisePermissions(given);
+  const listed = file.accounts.map(({ username, is_admin, suspended }) => ({
+    username,
+    is_admin: is_admin ?? stored.get(username)?.is_admin ?? false,
+    suspended: suspended ?? stored.get(username)?.suspended ?? false,
+  }));
+  requireAdministrator(state.accounts, [...listed, ...(file.prune_accounts ? [] : state.absent.accounts)]);
+
+  const plan: Plan = { changes: [], warnings: [], lastSyncs: [] };
+  for (const entry of file.accounts) {
+    const { username: name, permissions } = entry;
+    const [held, password, last] = [
+      stored.get(name),
+      passwords.get(name),
+      state.histories.get(name)?.lastSync,
+    ];
+    const lastSync = {
+      passwordHash: password?.hash ?? last?.passwordHash,
+      permissions: permissions ? normalisePermissions(permissions) : last?.permissions,
+    };
+    plan.lastSyncs.push({ username: name, lastSync });
     if (held) {
-      const differs = {
-        password: passwordHash !== undefined && passwordHash !== held.password_hash,
-        is_admin: is_admin !== held.is_admin,
-        permissions: permissions !== undefined && !samePermissions(permissions, held.permissions),
-      };
-      const keys = Object.entries(differs).flatMap(([key, changed]) => (changed ? key : []));
-      const apply: Change['apply'] = (sql) =>
-        updateAccount(sql, name, { passwordHash, is_admin, permissions });
-      if (keys.length > 0) yield { kind, name, action: 'updated', keys, apply };
-    } else if (passwordHash) {
-      const account = { username: name, passwordHash, is_admin, permissions: permissions ?? {} };
-      yield { kind, name, action: 'created', apply: (sql) => createAccount(sql, account) };
+      const { change, changed: keys, kept } = updateOf(entry, held, password, state, overwrite);
+      if (keys.length > 0)
+        plan.changes.push({
+          kind,
+          name,
+          action: 'updated',
+          keys,
+          apply: (sql) => updateAccount(sql, name, change),
+        });
+      if (kept.length > 0)
+        plan.warnings.push(
+          `The account ${quote(name)} keeps what was changed by command, unless you sync with --overwrite: ${kept.join(', ')}`,
+        );
+    } else if (password) {
+      const account = { ...entry, passwordHash: password.hash };
+      plan.changes.push({ kind, name, action: 'created', apply: (sql) => createAccount(sql, account) });
     }
   }
   for (const { id, username } of file.prune_accounts ? state.absent.accounts : []) {
-    yield {
-      kind,
-      name: username ?? '',
-      action: 'deleted',
-      apply: (sql) => sql`delete from accounts where id = ${id}`,
-    };
+    const apply: Change['apply'] = (sql) => sql`delete from accounts where id = ${id}`;
+    plan.changes.push({ kind, name: username ?? '', action: 'deleted', apply });
   }
+  return plan;
 }

@@ -5,7 +5,7 @@ export interface Change {
   kind: 'service' | 'collection' | 'account';
   name: string;
   action: 'created' | 'updated' | 'disabled' | 'deleted';
-  /** The keys that an update changes. Never their values. */
+  /** What an update changes. Never a password. */
   keys?: string[];
   apply(sql: Sql): Promise<unknown>;
 }

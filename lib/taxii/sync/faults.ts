@@ -1,5 +1,5 @@
 import { quote } from '../../http/errors.ts';
-import { describeCollectionKey } from '../accounts/permissions.ts';
+import { describeCollectionKey, misplacedCurate } from '../accounts/permissions.ts';
 import { asUuid } from '../uuid.ts';
 import { isReservedPath, pathKey, SERVICE_TYPES, toService } from '../v1/services.ts';
 import { type Fault, repeats, type SyncFile } from './file.ts';
@@ -75,8 +75,14 @@ function* accountFaults(file: SyncFile, state: State): Generator<Fault> {
       // The name is left out: a password line that is indented too far becomes part of it.
       yield { path: ['accounts', index, 'password'], cause: 'is required for a new account' };
     }
+    for (const key of misplacedCurate(permissions)) {
+      yield {
+        path: ['accounts', index, 'permissions', key],
+        cause: 'has curate, which is for TAXII 2 collections only',
+      };
+    }
     for (const key of Object.keys(permissions)) {
-      if (state.collectionNames.has(key) || state.taxii2Ids.has(asUuid(key) ?? '')) continue;
+      if (state.collectionNames.has(key) || state.taxii2Titles.has(asUuid(key) ?? '')) continue;
       yield {
         path: ['accounts', index, 'permissions', key],
         cause: `gives ${quote(username)} rights on the unknown collection ${describeCollectionKey(key)}`,

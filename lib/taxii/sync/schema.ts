@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { integer, line, text, word } from '../../http/fields.ts';
 import * as fields from '../admin/fields.ts';
+import { TLP_NAMES, tlpNameOf } from '../tlp/levels.ts';
 import { MAX_INTEGER, SERVICE_TYPES } from '../v1/services.ts';
 
 const MAX_SERVICE_ID_LENGTH = 150;
@@ -89,6 +90,15 @@ const account = z.strictObject({
     .pipe(fields.password)
     .optional(),
   is_admin: truth,
+  suspended: truth,
+  // A blank is a fault here, since it must not lift a limit by accident.
+  max_tlp: z
+    .preprocess(
+      (given) => (typeof given === 'string' ? (tlpNameOf(given) ?? given) : given),
+      word([...TLP_NAMES, 'all']),
+    )
+    .transform((name) => (name === 'all' ? null : name))
+    .optional(),
   // Blank is what remains when the last right is deleted, so it revokes.
   permissions: z.preprocess((given) => (given === null ? {} : given), fields.permissions).optional(),
 });
@@ -105,4 +115,5 @@ export const syncSchema = z.strictObject({
 
 export type ServiceKeys = z.output<typeof properties>;
 export type ServiceEntry = z.output<typeof service>;
+export type AccountEntry = z.output<typeof account>;
 export type CollectionEntry = z.output<typeof collection>;

@@ -3,6 +3,7 @@ import { listAccountsWithHashes, type StoredAccount } from '../accounts/accounts
 import { type DataCollection, listDataCollections } from '../v1/collections.ts';
 import type { ServiceRow } from '../v1/services.ts';
 import { listAllCollections } from '../v2/collections.ts';
+import { type AccountHistory, readHistories } from './account-history.ts';
 import type { SyncFile } from './file.ts';
 
 interface Entities {
@@ -18,7 +19,9 @@ export interface State extends Entities {
   /** What will exist afterwards. */
   serviceIds: Set<string>;
   collectionNames: Set<string>;
-  taxii2Ids: Set<string>;
+  /** By UUID. */
+  taxii2Titles: Map<string, string>;
+  histories: Map<string, AccountHistory>;
 }
 
 function absentFrom<Key extends string, Row extends Record<Key, string>>(
@@ -49,6 +52,7 @@ export async function readState(sql: Sql, file: SyncFile): Promise<State> {
     absent,
     serviceIds: new Set([...file.services, ...keptServices].map(({ id }) => id)),
     collectionNames: new Set([...file.collections, ...keptCollections].map(({ name }) => name)),
-    taxii2Ids: new Set((await listAllCollections(sql)).map(({ id }) => id)),
+    taxii2Titles: new Map((await listAllCollections(sql)).map(({ id, title }) => [id, title ?? ''])),
+    histories: await readHistories(sql),
   };
 }

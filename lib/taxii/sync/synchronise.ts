@@ -4,7 +4,9 @@ import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
 import { lockRemovals } from '../admin/delete-content.ts';
 import type { SyncReply } from '../admin/replies.ts';
-import { accountChanges, hashPasswords } from './account-changes.ts';
+import { type Plan, planAccounts } from './account-changes.ts';
+import { saveLastSyncs } from './account-history.ts';
+import { hashPasswords } from './account-passwords.ts';
 import type { Change } from './change.ts';
 import { collectionChanges } from './collection-changes.ts';
 import { findFaults } from './faults.ts';
@@ -13,6 +15,12 @@ import { serviceChanges } from './service-changes.ts';
 import { readState, type State } from './state.ts';
 import { findWarnings } from './warnings.ts';
 
+export interface SyncOptions {
+  dryRun: boolean;
+  /** Also undoes the changes of passwords and rights that were made by command. */
+  overwrite: boolean;
+}
+
 async function checkedState(sql: Sql, file: SyncFile): Promise<State> {
   const state = await readState(sql, file);
   const faults = [...findFaults(file, state)];
@@ -20,7 +28,7 @@ async function checkedState(sql: Sql, file: SyncFile): Promise<State> {
   return state;
 }
 
-function toReply(changes: Change[], warnings: string[], dryRun: boolean): SyncReply {
+function toReply({ changes, warnings }: Plan, dryRun: boolean): SyncReply {
   const count = (kind: Change['kind'], action: Change['action']): number =>
     changes.filter((change) => change.kind === kind && change.action === action).length;
   const counts = (kind: Change['kind']): SyncReply['services'] => ({
@@ -42,27 +50,35 @@ function toReply(changes: Change[], warnings: string[], dryRun: boolean): SyncRe
 }
 
 /** Makes the database agree with the file, in one transaction. */
-export async function synchronise({ db, hasher }: Host, file: SyncFile, dryRun: boolean): Promise<SyncReply> {
+export async function synchronise(
+  { db, hasher }: Host,
+  file: SyncFile,
+  { dryRun, overwrite }: SyncOptions,
+): Promise<SyncReply> {
   const before = await checkedState(db, file);
-  const hashes = await hashPasswords(hasher, file, before);
-  const changesFrom = (state: State): Change[] => [
-    ...serviceChanges(file, state),
-    ...collectionChanges(file, state),
-    ...accountChanges(file, state, hashes),
-  ];
-  if (dryRun) return toReply(changesFrom(before), findWarnings(file, before), true);
+  const passwords = await hashPasswords(hasher, file, before);
+  const planFrom = (state: State): Plan => {
+    const accounts = planAccounts(file, state, passwords, overwrite);
+    return {
+      changes: [...serviceChanges(file, state), ...collectionChanges(file, state), ...accounts.changes],
+      warnings: [...findWarnings(file, state), ...accounts.warnings],
+      lastSyncs: accounts.lastSyncs,
+    };
+  };
+  if (dryRun) return toReply(planFrom(before), true);
 
   return transaction(db, async (sql) => {
     await lockRemovals(sql);
     await sql`lock table accounts in exclusive mode`;
     // Hashing took a while, so the database is read and checked again under the locks.
     const state = await checkedState(sql, file);
-    const changes = changesFrom(state);
-    if (changes.some(({ kind }) => kind !== 'account')) {
+    const plan = planFrom(state);
+    if (plan.changes.some(({ kind }) => kind !== 'account')) {
       // Before any service, and in the order of their ids, as inbox writers take them.
       await sql`select from data_collections order by id for update`;
     }
-    for (const change of changes) await change.apply(sql);
-    return toReply(changes, findWarnings(file, state), false);
+    for (const change of plan.changes) await change.apply(sql);
+    await saveLastSyncs(sql, plan.lastSyncs);
+    return toReply(plan, false);
   });
 }

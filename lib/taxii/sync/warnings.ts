@@ -41,9 +41,6 @@ function unlinkedDestinations(file: SyncFile, state: State): string[] {
 }
 
 export function findWarnings(file: SyncFile, state: State): string[] {
-  const remaining = [...file.accounts, ...(file.prune_accounts ? [] : state.absent.accounts)];
-  const hasAdministrator = (accounts: { is_admin?: boolean }[]): boolean =>
-    accounts.some((account) => account.is_admin);
   return [
     ...(file.isOpenTaxii ? openTaxiiWarnings(file, state) : []),
     ...unlinkedDestinations(file, state),
@@ -51,8 +48,5 @@ export function findWarnings(file: SyncFile, state: State): string[] {
       file.prune_accounts === undefined ? state.absent.accounts.map(({ username }) => username) : [],
       'These accounts are not in the file, and stay unless prune_accounts is true',
     ),
-    ...(hasAdministrator(state.accounts) && !hasAdministrator(remaining)
-      ? ['No administrator remains, so only taxii-cli with access to the database can manage this server']
-      : []),
   ];
 }

@@ -34,7 +34,11 @@ describe('by default', () => {
 
   test("a token has OpenTAXII's claims and works as Bearer or Token", async () => {
     const { token } = (await signIn(ADMIN)).body;
-    expect(decodeJwt(token)).toEqual({ account_id: 1, exp: expect.closeTo(Date.now() / 1000 + 600, -2) });
+    expect(decodeJwt(token)).toEqual({
+      account_id: 1,
+      seal: expect.any(String),
+      exp: expect.closeTo(Date.now() / 1000 + 600, -2),
+    });
     for (const scheme of ['Bearer', 'bearer', 'Token'])
       expect(await statusWith(`${scheme} ${token}`)).toBe(200);
   });
@@ -94,7 +98,7 @@ describe('by default', () => {
 
   test('ten failures throttle that account at that address, whatever the password', async () => {
     expect(await statusWith(basic('guessed', 'right'))).toBe(200);
-    for (let n = 0; n < 10; n++) expect(await statusWith(basic('guessed', 'wrong'))).toBe(401);
+    for (let n = 0; n < 10; n++) expect(await statusWith(basic('guessed', `wrong ${n}`))).toBe(401);
     const { status, headers } = await clientOf(server, basic('guessed', 'right')).get(ROOT);
     expect([status, Number(headers.get('Retry-After')) > 0]).toEqual([429, true]);
     expect(await statusWith(basic('guessed', 'right'), { 'X-Forwarded-For': '192.0.2.1' })).toBe(200);

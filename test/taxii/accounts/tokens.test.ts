@@ -1,15 +1,16 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import type { Holder } from '../../../lib/taxii/accounts/accounts.ts';
 import { Tokens } from '../../../lib/taxii/accounts/tokens.ts';
 
 test('a token that has been accepted still expires', async () => {
   vi.useFakeTimers({ toFake: ['Date'], now: 1_700_000_000_000 });
   onTestFinished(() => void vi.useRealTimers());
   const tokens = new Tokens('secret', 60);
-  const token = await tokens.issue(7);
-  expect(await tokens.accountIdOf(token)).toBe(7);
+  const token = await tokens.issue({ account: { id: 7 }, passwordHash: null, tokenGeneration: 0 } as Holder);
+  expect(await tokens.verify(token)).toMatchObject({ account_id: 7 });
   vi.advanceTimersByTime(59_999);
-  expect(tokens.rememberedIdOf(token)).toBe(7);
+  expect(tokens.remembered(token)).toMatchObject({ account_id: 7 });
   vi.advanceTimersByTime(1);
-  expect(tokens.rememberedIdOf(token)).toBeUndefined();
-  expect(await tokens.accountIdOf(token)).toBeUndefined();
+  expect(tokens.remembered(token)).toBeUndefined();
+  expect(await tokens.verify(token)).toBeUndefined();
 });

@@ -59,7 +59,13 @@ test('an import keeps ids and hashes, can be repeated, and later accounts follow
   expect((await importing(veteran)).body).toEqual({ imported: 1, unchanged: 0 });
   expect((await importing(veteran)).body).toEqual({ imported: 0, unchanged: 1 });
   expect(await standing('vétéran', 'old')).toBe(403);
-  expect(await accounts()).toContainEqual({ ...veteran, password_hash: undefined, is_admin: false });
+  expect(await accounts()).toContainEqual({
+    ...veteran,
+    password_hash: undefined,
+    is_admin: false,
+    max_tlp: null,
+    suspended: false,
+  });
   expect((await create('accounts', { username: 'later', password: 'x' })).id).toBe(501);
 });
 

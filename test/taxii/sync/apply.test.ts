@@ -108,7 +108,7 @@ test('an account keeps the password and permissions that the file leaves out', a
   expect(await ana('password: other')).toEqual(['account "ana" updated: password']);
   expect((await state()).accounts[1].permissions).toEqual({ feed: 'modify' });
   expect(await ana(`permissions: {feed: read, ${id}: modify}`)).toEqual([
-    'account "ana" updated: permissions',
+    `account "ana" updated: permissions on "feed" (read+write to read), permissions on "Feed" ${id} (none to read+write)`,
   ]);
   expect((await state()).accounts[1].permissions).toEqual({ feed: 'read', [id]: ['read', 'write'] });
   expect(await signIn('ana', 'other')).toBe(403);

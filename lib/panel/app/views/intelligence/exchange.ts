@@ -65,12 +65,24 @@ export function exchangeIsServed(): Promise<boolean> {
   return succeeds(anonymous.call('GET', '/management/health'), 404);
 }
 
+function managementFor(token: string): TaxiiClient['management'] {
+  return createTaxiiClient(new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }))
+    .management;
+}
+
 export async function signIn(username: string, password: string): Promise<void> {
   const { token } = await anonymous.call<{ token: string }>('POST', '/management/auth', {
     json: { username, password },
   });
-  const { management } = createTaxiiClient(
-    new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }),
-  );
-  keepSession({ username, token, isAdmin: await succeeds(management.listApiRoots(), 403) });
+  keepSession({ username, token, isAdmin: await succeeds(managementFor(token).listApiRoots(), 403) });
+}
+
+/** The change ends the session's token, so no view is told to load again until there is a new one. */
+export async function changeOwnPassword(
+  username: string,
+  current_password: string,
+  new_password: string,
+): Promise<void> {
+  await managementFor(currentSession()?.token ?? '').changeOwnPassword({ current_password, new_password });
+  await signIn(username, new_password);
 }

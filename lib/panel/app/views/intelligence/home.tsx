@@ -3,6 +3,7 @@ import { Page, Tabs } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Accounts } from './accounts.tsx';
 import { Collections } from './collections.tsx';
+import { OwnCredentials } from './credentials.tsx';
 import { Gate, SignOutButton } from './gate.tsx';
 import { Roots } from './roots.tsx';
 
@@ -10,7 +11,16 @@ export default function Intelligence(): JSX.Element {
   return (
     <Gate>
       {({ username, isAdmin }) => (
-        <Page title="Intelligence" badges={<Badge>{username}</Badge>} actions={<SignOutButton />}>
+        <Page
+          title="Intelligence"
+          badges={<Badge>{username}</Badge>}
+          actions={
+            <>
+              <OwnCredentials username={username} />
+              <SignOutButton />
+            </>
+          }
+        >
           {isAdmin ? (
             <Tabs
               tabs={[

@@ -1,0 +1,94 @@
+import { isUniqueViolation } from '../../db/errors.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Sql } from '../../platform/db.ts';
+import { forgetFailures } from '../../sign-in/throttle.ts';
+import { asUuid } from '../uuid.ts';
+import {
+  type Account,
+  type AccountRow,
+  accountColumns,
+  lockAccount,
+  SUSPENSION_MARK,
+  toAccount,
+} from './accounts.ts';
+import {
+  checkedPermissions,
+  type Permissions,
+  permissionColumns,
+  rightsIn,
+  withoutCollections,
+} from './permissions.ts';
+
+export type AccountChange = Partial<Pick<Account, 'is_admin' | 'permissions' | 'max_tlp' | 'suspended'>> & {
+  passwordHash?: string;
+};
+
+export type NewAccount = AccountChange & { username: string; passwordHash: string };
+
+function storedHash(hash: string | null, suspended: boolean): string | null {
+  return hash && suspended ? hash + SUSPENSION_MARK : hash;
+}
+
+export async function createAccount(sql: Sql, account: NewAccount): Promise<Account> {
+  const {
+    username,
+    passwordHash,
+    is_admin = false,
+    permissions = {},
+    max_tlp = null,
+    suspended = false,
+  } = account;
+  const { _permissions, curates } = permissionColumns(await checkedPermissions(sql, permissions));
+  try {
+    const [row] = await sql<[AccountRow]>`
+      insert into accounts (username, password_hash, is_admin, _permissions, curates, max_tlp, suspended)
+      values (${username}, ${storedHash(passwordHash, suspended)}, ${is_admin}, ${_permissions}, ${curates},
+        ${max_tlp}, ${suspended})
+      returning ${accountColumns(sql)}`;
+    return toAccount(row);
+  } catch (error) {
+    if (!isUniqueViolation(error)) throw error;
+    throw new Refusal('conflict', `An account named ${quote(username)} already exists`);
+  }
+}
+
+/** Needs a transaction. A new password or a suspension ends the account's tokens for good. */
+export async function updateAccount(sql: Sql, username: string, change: AccountChange): Promise<Account> {
+  const held = await lockAccount(sql, username);
+  const {
+    passwordHash = held.passwordHash,
+    is_admin = held.account.is_admin,
+    permissions = held.account.permissions,
+    max_tlp = held.account.max_tlp,
+    suspended = held.account.suspended,
+  } = change;
+  const hasNewPassword = passwordHash !== held.passwordHash;
+  if (hasNewPassword) await forgetFailures(sql, 'taxii', username);
+  const { _permissions, curates } = permissionColumns(permissions);
+  const [row] = await sql<[AccountRow]>`
+    update accounts set password_hash = ${storedHash(passwordHash, suspended)}, is_admin = ${is_admin},
+      _permissions = ${_permissions}, curates = ${curates}, max_tlp = ${max_tlp}, suspended = ${suspended},
+      token_generation = ${held.tokenGeneration + Number(hasNewPassword || suspended)}
+    where id = ${held.account.id} returning ${accountColumns(sql)}`;
+  return toAccount(row);
+}
+
+/** Needs a transaction. */
+export async function deleteAccount(sql: Sql, username: string): Promise<Account> {
+  const { account } = await lockAccount(sql, username);
+  await sql`delete from accounts where id = ${account.id}`;
+  return account;
+}
+
+/** Needs a transaction. Replaces the account's rights on each given collection; an empty list revokes them. */
+export async function setRights(sql: Sql, username: string, given: Permissions): Promise<Account> {
+  const { permissions } = (await lockAccount(sql, username)).account;
+  const wanted = Object.fromEntries(Object.entries(given).map(([key, grant]) => [asUuid(key) ?? key, grant]));
+  const revoked = Object.keys(wanted).filter((key) => rightsIn(wanted[key]).length === 0);
+  // An inherited right on a collection that is gone can still be revoked.
+  const inherited = revoked.filter((key) => Object.hasOwn(permissions, key));
+  const granted = await checkedPermissions(sql, withoutCollections(wanted, inherited));
+  return updateAccount(sql, username, {
+    permissions: withoutCollections({ ...permissions, ...granted }, revoked),
+  });
+}

@@ -1,0 +1,89 @@
+import type { RoundTrip } from '../../db/round-trip.ts';
+import { quote, Refusal } from '../../http/errors.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { digest, randomSecret } from '../../sign-in/secrets.ts';
+import { type AccountRow, accountColumns, type Holder, lockAccount, toHolder } from './accounts.ts';
+
+const PREFIX = 'taxii_';
+const SECRET_LENGTH = 43;
+const KEY_SHAPE = new RegExp(`^${PREFIX}[A-Za-z0-9]{${SECRET_LENGTH}}$`);
+const MAX_KEYS = 100;
+
+export interface AccountKey {
+  id: number;
+  name: string;
+  created_at: string;
+  expires_at: string | null;
+  /** Up to a minute behind. */
+  last_used_at: string | null;
+}
+
+export interface NewKey {
+  name: string;
+  expires_at?: string | null;
+}
+
+/** The only time that the key itself is told. */
+export type IssuedKey = AccountKey & { key: string };
+
+export function isKey(secret: string): boolean {
+  return KEY_SHAPE.test(secret);
+}
+
+function keyColumns(sql: Sql): Fragment {
+  const instant = (column: string): Fragment =>
+    sql`to_char(${sql(column)} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as ${sql(column)}`;
+  return sql`id, name, ${instant('created_at')}, ${instant('expires_at')}, ${instant('last_used_at')}`;
+}
+
+export async function listKeys(sql: Sql, username: string): Promise<AccountKey[]> {
+  const { account } = await lockAccount(sql, username);
+  return sql<AccountKey[]>`
+    select ${keyColumns(sql)} from parapet_account_keys where account_id = ${account.id} order by id`;
+}
+
+/** Needs a transaction. */
+export async function issueKey(
+  sql: Sql,
+  username: string,
+  { name, expires_at = null }: NewKey,
+): Promise<IssuedKey> {
+  const { account } = await lockAccount(sql, username);
+  const key = PREFIX + randomSecret(SECRET_LENGTH);
+  const [issued] = await sql<AccountKey[]>`
+    insert into parapet_account_keys (account_id, name, digest, expires_at)
+    select ${account.id}::int, ${name}::text, ${digest(key)}::text, ${expires_at}::text::timestamptz
+    where (select count(*) from parapet_account_keys where account_id = ${account.id}) < ${MAX_KEYS}
+    returning ${keyColumns(sql)}`;
+  if (!issued) throw new Refusal('conflict', `An account may have ${MAX_KEYS} keys. Revoke one first`);
+  return { ...issued, key };
+}
+
+export async function revokeKey(sql: Sql, username: string, id: string): Promise<AccountKey> {
+  const { account } = await lockAccount(sql, username);
+  const [revoked] = await sql<AccountKey[]>`
+    delete from parapet_account_keys
+    where account_id = ${account.id} and id = ${/^\d{1,9}$/.test(id) ? Number(id) : null}
+    returning ${keyColumns(sql)}`;
+  if (!revoked) throw new Refusal('not_found', `The account ${quote(username)} has no key ${quote(id)}`);
+  return revoked;
+}
+
+/** The holder of a key that is still valid. Its use is written down once a minute at most. */
+export async function findKeyHolder(
+  trip: RoundTrip,
+  by: { key: string } | { id: number },
+): Promise<Holder | undefined> {
+  const { sql } = trip;
+  const isDue = (): Fragment => sql`coalesce(last_used_at < now() - interval '1 minute', true)`;
+  const [row] = await trip.send(sql<(AccountRow & { key_id: number; name: string; is_due: boolean })[]>`
+    select ${accountColumns(sql)}, keys.id as key_id, keys.name, ${isDue()} as is_due
+    from parapet_account_keys keys join accounts on accounts.id = keys.account_id
+    where ${'key' in by ? sql`keys.digest = ${digest(by.key)}` : sql`keys.id = ${by.id}::bigint`}
+      and coalesce(keys.expires_at > now(), true)`);
+  if (!row) return undefined;
+  if (row.is_due)
+    await sql`update parapet_account_keys set last_used_at = now() where id = ${row.key_id} and ${isDue()}`;
+  const holder = toHolder(row);
+  return { ...holder, account: { ...holder.account, key: { id: row.key_id, name: row.name } } };
+}

@@ -1,0 +1,60 @@
+import { RoundTrip } from '../../db/round-trip.ts';
+import { isStorable } from '../../http/fields.ts';
+import type { Host } from '../../platform/host.ts';
+import { digest, randomSecret } from '../../sign-in/secrets.ts';
+import { checkPassword, throttled, throttleKey } from '../../sign-in/throttle.ts';
+import { findSignInRecord, type Holder } from './accounts.ts';
+import type { Credentials } from './credentials.ts';
+
+const MAX_REMEMBERED_PASSWORDS = 10_000;
+const DIGEST_KEY_LENGTH = 43;
+
+/** Checks passwords, and remembers each verdict so that a poller's password, right or wrong, is hashed once. */
+export class PasswordChecks {
+  readonly #host: Host;
+  readonly #secret: string;
+  readonly #digestKey = randomSecret(DIGEST_KEY_LENGTH);
+  readonly #running = new Map<string, Promise<boolean>>();
+  // Oldest first, and apart, so that a flood of guesses does not push out the right passwords.
+  readonly #right = new Set<string>();
+  readonly #wrong = new Set<string>();
+
+  /** `secret` is one that the servers of a cluster share. */
+  constructor(host: Host, secret: string) {
+    this.#host = host;
+    this.#secret = secret;
+  }
+
+  /** Undefined for a wrong username or password. */
+  async holderOf(
+    { username, password }: Credentials,
+    address: string,
+    trip = new RoundTrip(this.#host.db),
+  ): Promise<Holder | undefined> {
+    const key = throttleKey('taxii', username, address);
+    const { holder, secondsThrottled } = await findSignInRecord(
+      trip,
+      isStorable(username) ? username : null,
+      key,
+    );
+    if (secondsThrottled !== null) throw throttled(secondsThrottled);
+    return (await this.#matches(key, password, holder?.passwordHash)) ? holder : undefined;
+  }
+
+  /** A verdict is remembered for one address only, or strangers could test guesses without being counted. */
+  async #matches(key: string, password: string, storedHash: string | null | undefined): Promise<boolean> {
+    const fingerprint = digest(JSON.stringify([this.#digestKey, key, storedHash, password]));
+    if (this.#right.has(fingerprint)) return true;
+    if (this.#wrong.has(fingerprint)) return false;
+    const running = this.#running.get(fingerprint);
+    if (running) return running;
+
+    const check = checkPassword(this.#host, key, password, storedHash, this.#secret);
+    this.#running.set(fingerprint, check);
+    const matches = await check.finally(() => this.#running.delete(fingerprint));
+    const verdicts = (matches ? this.#right : this.#wrong).add(fingerprint);
+    const [oldest = ''] = verdicts;
+    if (verdicts.size > MAX_REMEMBERED_PASSWORDS) verdicts.delete(oldest);
+    return matches;
+  }
+}
