@@ -96,7 +96,10 @@ test('failed TAXII sign-ins are counted together, also against a password that i
       '/taxii2/default/collections/',
     );
   expect(await attempt('secret')).toEqual([200, 200]);
-  for (let pair = 0; pair < 5; pair++) expect(await attempt('wrong')).toEqual([401, 401]);
+  // Both servers see each wrong password, and it counts once.
+  for (let n = 0; n < 9; n++) expect(await attempt(`wrong ${n}`)).toEqual([401, 401]);
+  expect(await attempt('secret')).toEqual([200, 200]);
+  await attempt('the tenth');
   expect(await attempt('secret')).toEqual([429, 429]);
   expect((await taxii1ClientOf(servers[1], 'tom').poll('feed')).status).toBe('RETRY');
 });

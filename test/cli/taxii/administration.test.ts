@@ -50,7 +50,7 @@ test('an account is made, given rights and a new password, and deleted', async (
   await cli.ok('account', 'add', ...name, '--password', '007');
   expect(await reads('007')).toBe(403);
   await cli.ok('account', 'grant', ...name, '-c', 'granted', '--rights', 'read');
-  expect(await cli.ok('account', 'list')).toContain(`\tzoë/1\tno\t${id}=read\n`);
+  expect(await cli.ok('account', 'list')).toContain(`\tzoë/1\tno\t${id}=read (Feed)\tall\tno\n`);
   await cli.run(['account', 'passwd', ...name], { stdin: scratchFile('password', '\ufeffpiped ü\r\n') });
   expect([await reads('007'), await reads('piped ü')]).toEqual([401, 200]);
 
@@ -68,6 +68,27 @@ test('an account is made, given rights and a new password, and deleted', async (
   expect(await reads('piped ü')).toBe(403);
   await cli.ok('account', 'delete', ...name);
   expect(await reads('piped ü')).toBe(401);
+});
+
+test('a member is limited, granted many collections, given a key, and suspended', async () => {
+  const [a, b] = [await newCollection({ alias: 'many' }), await newCollection()];
+  const name = ['--username', 'member'];
+  await cli.ok('account', 'add', ...name, '--password', 'first', '--max-tlp', 'green');
+  expect(
+    await cli.json('account', 'grant', ...name, '-c', 'many', '-c', b.id, '--rights', 'read,curate'),
+  ).toMatchObject({
+    max_tlp: 'green',
+    permissions: { [a.id]: ['read', 'curate'], [b.id]: ['read', 'curate'] },
+  });
+  expect((await cli.json('account', 'update', ...name, '--max-tlp', 'all')).max_tlp).toBeNull();
+
+  const { id, key } = await cli.json('account', 'key', 'add', ...name, '--name', 'siem');
+  const own = ['--url', server.url, '--token', key, 'account', 'change-password'];
+  expect((await taxiiCli([...own, '--current-password', 'first', '--new-password', 'second'])).code).toBe(0);
+  expect(await cli.ok('account', 'key', 'list', ...name)).toMatch(/\tsiem\t\S+\tnever\t\d/);
+  await cli.ok('account', 'key', 'revoke', ...name, '--id', String(id));
+  expect((await clientOf(server, `Bearer ${key}`).get('/taxii2/')).status).toBe(401);
+  expect((await cli.json('account', 'suspend', ...name)).suspended).toBe(true);
 });
 
 test('a token signs in', async () => {
