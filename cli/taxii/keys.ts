@@ -16,7 +16,7 @@ export const keyCommands: Command<TaxiiClient>[] = [
       const username = input.required('username');
       const given = { name: input.required('name'), expires_at: input.instant('expires') };
       const issued = await (await connect()).management.addKey(username, given);
-      output.note(`Made key ${issued.id} for ${username}. It is not shown again`);
+      if (!output.json) output.note(`Made key ${issued.id} for ${username}. It is not shown again`);
       output.result(issued, issued.key);
     },
   },

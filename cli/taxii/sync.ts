@@ -35,8 +35,9 @@ export const syncCommand: Command<TaxiiClient> = {
     const { services, collections, accounts } = reply;
     const anyDeleted = ({ deleted }: { deleted: number }): string => (deleted ? `, ${deleted} deleted` : '');
     for (const warning of reply.warnings) output.note(`Warning: ${warning}`);
-    if (reply.dry_run && !output.json) output.lines(reply.changes);
-    else if (!output.json) for (const change of reply.changes) output.note(change);
+    // What is new is only counted, as it stands in the file.
+    const named = reply.changes.filter((change) => reply.dry_run || !change.endsWith('" created'));
+    if (!output.json) output.lines(named);
     output.result(
       reply,
       `Services: ${services.created} created, ${services.updated} updated, ${services.deleted} deleted`,
