@@ -152,16 +152,22 @@ export const accountCommands: Command<TaxiiClient>[] = [
     },
   },
   {
-    name: 'account update',
+    name: 'account edit',
     summary: "Set an account's TLP limit, or whether it is an administrator",
-    options: { ...USERNAME, ...MAX_TLP, '--role <role>': 'admin or member' },
-    examples: ['--username analyst --max-tlp green', '--username ops --role member'],
+    options: {
+      ...USERNAME,
+      ...MAX_TLP,
+      '--admin': 'Give it every right',
+      '--not-admin': 'Leave it only the rights that it was granted',
+    },
+    examples: ['--username analyst --max-tlp green', '--username ops --not-admin'],
     async run(input, output, connect) {
-      const [username, max_tlp, role] = [input.required('username'), maxTlpOf(input), input.text('role')];
-      if (role === undefined && max_tlp === undefined) throw new UsageError('Give --max-tlp or --role');
-      if (role !== undefined && role !== 'admin' && role !== 'member')
-        throw new UsageError(`--role must be admin or member, not ${quote(role)}`);
-      const change = { max_tlp, is_admin: role && role === 'admin' };
+      const [username, max_tlp] = [input.required('username'), maxTlpOf(input)];
+      const [promotes, demotes] = [input.flag('admin'), input.flag('not-admin')];
+      if (promotes && demotes) throw new UsageError('Give --admin or --not-admin, not both');
+      const change = { max_tlp, is_admin: promotes || demotes ? promotes : undefined };
+      if (max_tlp === undefined && change.is_admin === undefined)
+        throw new UsageError('Give --max-tlp, --admin or --not-admin');
       const account = await (await connect()).management.updateAccount(username, change);
       output.result(account, `Updated account ${account.username}`);
     },

@@ -80,7 +80,7 @@ test('a member is limited, granted many collections, given a key, and suspended'
     max_tlp: 'green',
     permissions: { [a.id]: ['read', 'curate'], [b.id]: ['read', 'curate'] },
   });
-  expect((await cli.json('account', 'update', ...name, '--max-tlp', 'all')).max_tlp).toBeNull();
+  expect((await cli.json('account', 'edit', ...name, '--max-tlp', 'all')).max_tlp).toBeNull();
 
   const { id, key } = await cli.json('account', 'key', 'add', ...name, '--name', 'siem');
   const own = ['--url', server.url, '--token', key, 'account', 'change-password'];
