@@ -53,6 +53,8 @@ export async function startPostgres() {
 
   await start();
   return {
+    home,
+    port,
     urlFor,
     query,
     log: () => log,
