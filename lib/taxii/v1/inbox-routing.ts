@@ -52,10 +52,10 @@ function destinationsOf(visit: Visit, names: string[]): DataCollection[] {
 }
 
 /**
- * Gives a function from a kind of content to the ids of the collections that it goes to. Every
+ * Gives a function from a kind of content to the collections that it goes to. Every
  * destination that the sender named must accept it; if none was named, one is enough.
  */
-export function createRouter(visit: Visit, names: string[]): (kind: ContentKind) => number[] {
+export function createRouter(visit: Visit, names: string[]): (kind: ContentKind) => DataCollection[] {
   const destinations = destinationsOf(visit, names);
   for (const collection of destinations) requireRight(visit, collection, 'write');
 
@@ -73,6 +73,6 @@ export function createRouter(visit: Visit, names: string[]): (kind: ContentKind)
     if (refuser && names.length > 0)
       refuse(`The collection ${quote(refuser.name)}`, acceptedContent(refuser));
     if (takers.length === 0) refuse('This inbox', destinations.flatMap(acceptedContent));
-    return takers.map(({ id }) => id);
+    return takers;
   };
 }

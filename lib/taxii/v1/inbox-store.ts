@@ -22,6 +22,7 @@ export interface InboxRecord {
   serviceId: string;
   original: Uint8Array;
   destinations: string[];
+  blockCount: number;
   resultId: string | null;
   recordCount: number | null;
   partialCount: boolean;
@@ -31,7 +32,7 @@ export interface InboxRecord {
   end: string | null;
 }
 
-async function insertRecord(sql: Sql, record: InboxRecord, blockCount: number): Promise<number> {
+async function insertRecord(sql: Sql, record: InboxRecord): Promise<number> {
   const [{ id }] = await sql<[{ id: number }]>`
     insert into inbox_messages (
       date_created, message_id, result_id, record_count, partial_count, subscription_collection_name,
@@ -40,7 +41,7 @@ async function insertRecord(sql: Sql, record: InboxRecord, blockCount: number): 
     values (
       now(), ${record.messageId}, ${record.resultId}, ${record.recordCount}, ${record.partialCount},
       ${record.sourceCollection}, ${record.subscriptionId}, ${record.begin}::timestamptz, ${record.end}::timestamptz,
-      ${record.original}, ${blockCount}, ${record.destinations.length > 0 ? JSON.stringify(record.destinations) : null},
+      ${record.original}, ${record.blockCount}, ${record.destinations.length > 0 ? JSON.stringify(record.destinations) : null},
       (select id from services where id = ${record.serviceId} for key share))
     returning id`;
   return id;
@@ -117,7 +118,7 @@ export function storeMessage(db: Db, record: InboxRecord | undefined, blocks: Ne
   return transaction(db, async (sql) => {
     // Collections before the service, in the order that sync locks them.
     const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
-    const recordId = record ? await insertRecord(sql, record, blocks.length) : null;
+    const recordId = record ? await insertRecord(sql, record) : null;
     for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
   });
 }

@@ -1,6 +1,7 @@
 import { createBreather } from '../../http/turns.ts';
 import { childrenNamed, textOf, type XmlElement } from '../../xml/element.ts';
 import type { Call } from './call.ts';
+import type { DataCollection } from './collections.ts';
 import { createContentReader } from './content.ts';
 import {
   allowChildren,
@@ -25,6 +26,22 @@ const MESSAGE_CHILDREN = [
 ];
 const BLOCK_CHILDREN = ['Content_Binding', 'Content', 'Timestamp_Label', 'Message', 'Padding'];
 
+/**
+ * Only a set keeps the sender's label. A stored block has one label, so a labelled block for both a feed
+ * and a set is stored twice.
+ */
+function placements(
+  takers: DataCollection[],
+  label: string | undefined,
+): Pick<NewBlock, 'label' | 'collectionIds'>[] {
+  const keepers = takers.filter(({ type }) => label !== undefined && type === 'DATA_SET');
+  const others = takers.filter((collection) => !keepers.includes(collection));
+  return [
+    { label, collectionIds: keepers.map(({ id }) => id) },
+    { label: undefined, collectionIds: others.map(({ id }) => id) },
+  ].filter(({ collectionIds }) => collectionIds.length > 0);
+}
+
 async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
   const route = createRouter(call, names);
   const readContent = createContentReader();
@@ -36,13 +53,13 @@ async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
     if (subtypes.length > 1) throw faultIn(block, 'may have only one Subtype');
     const kind = { binding, subtype: subtypes[0] ?? null };
     const label = optionalTimestamp(block, 'Timestamp_Label');
-    blocks.push({
-      ...kind,
-      content: readContent(requiredChild(block, 'Content')),
-      label: call.settings.taxii1.assign_timestamp_labels ? undefined : label,
-      message: optionalText(block, 'Message'),
-      collectionIds: route(kind),
-    });
+    const content = readContent(requiredChild(block, 'Content'));
+    const message = optionalText(block, 'Message');
+    for (const placement of placements(
+      route(kind),
+      call.settings.taxii1.assign_timestamp_labels ? undefined : label,
+    ))
+      blocks.push({ ...kind, content, message, ...placement });
     await breathe();
   }
   return blocks;
@@ -60,6 +77,7 @@ function recordOf({ message, messageId, service, body }: Call, names: string[]):
     serviceId: service.id,
     original: body,
     destinations: names,
+    blockCount: childrenNamed(message, 'Content_Block').length,
     resultId: attributeOf(message, 'result_id'),
     recordCount: count ? wholeNumber(count, 'Record_Count', 0) : null,
     partialCount: /^(true|1)$/.test(

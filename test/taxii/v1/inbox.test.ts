@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { clientOf } from './client.ts';
-import { binding, block, COUNT_ONLY, CSV, message, STIX, tag } from './messages.ts';
+import { binding, block, COUNT_ONLY, CSV, message, STIX, after as since, tag } from './messages.ts';
 import { accountRow, collectionRow, openTaxiiDatabase, serviceRow } from './rows.ts';
 
 const TOO_DEEP = '<a>'.repeat(300) + '</a>'.repeat(300);
@@ -11,6 +11,10 @@ describe('with default settings', () => {
   const server = useServer(async () => ({
     seedSql: await openTaxiiDatabase(
       ...['echo', 'untouched', 'one', 'two'].map((name) => collectionRow(name)),
+      collectionRow('set', { type: 'DATA_SET' }),
+      collectionRow('mixed-set', { type: 'DATA_SET' }),
+      collectionRow('mixed-feed'),
+      collectionRow('followed'),
       collectionRow('disabled', { available: false }),
       collectionRow('pull-only', { services: ['poll'] }),
       serviceRow('drop', 'inbox', { authentication_required: false, supported_content: [STIX, CSV] }),
@@ -39,17 +43,40 @@ describe('with default settings', () => {
     expect((await admin.poll('echo')).contents.at(-1)).toBe(content);
   });
 
-  test('a block keeps its label, its message and the namespaces that it inherits', async () => {
+  test('a block in a set keeps its label, its message and the namespaces that it inherits', async () => {
     const sent = block('<a id="ex:1"/>', { label: '2999-01-01T01:00:00.123456+01:00', note: 'a &lt; b' });
     await admin.send(
       '/inbox',
-      message('Inbox_Message', { 'xmlns:ex': 'urn:ex' }, tag('Destination_Collection_Name', 'echo'), sent),
+      message('Inbox_Message', { 'xmlns:ex': 'urn:ex' }, tag('Destination_Collection_Name', 'set'), sent),
     );
-    expect((await admin.poll('echo')).blocks.at(-1)).toEqual({
+    expect((await admin.poll('set')).blocks.at(-1)).toEqual({
       content: '<a xmlns:ex="urn:ex" id="ex:1"/>',
       label: '2999-01-01T00:00:00.123456Z',
       message: 'a < b',
     });
+  });
+
+  test('a poller that follows a feed gets each block once, however its sender dates it', async () => {
+    await admin.fill('followed', ['future'], '2999-01-01T00:00:00Z');
+    const first = await admin.poll('followed');
+    await admin.fill('followed', ['back-dated'], '2001-01-01T00:00:00Z');
+    const second = await admin.poll('followed', since(first.end));
+    expect([first.contents, second.contents]).toEqual([['future'], ['back-dated']]);
+  });
+
+  test('a block for a feed and a set has the label of the server in one and of the sender in the other', async () => {
+    const label = '2001-01-01T00:00:00.000000Z';
+    const { end } = await admin.poll('mixed-feed');
+    await admin.push(['mixed-feed', 'mixed-set'], [block('dated', { label }), block('undated')]);
+    const [feed, set] = [await admin.poll('mixed-feed', since(end)), await admin.poll('mixed-set')];
+    expect([feed.contents, set.contents]).toEqual([
+      ['dated', 'undated'],
+      ['dated', 'undated'],
+    ]);
+    expect(set.blocks.map((stored) => stored.label)).toEqual([label, feed.blocks[1].label]);
+    expect(
+      await server.sql('select content_block_count from inbox_messages order by id desc limit 1'),
+    ).toEqual([{ content_block_count: 2 }]);
   });
 
   test.each([
@@ -133,7 +160,7 @@ describe('with default settings', () => {
 
 describe('with every switch turned', () => {
   const server = useServer(async () => ({
-    seedSql: await openTaxiiDatabase(collectionRow('feed')),
+    seedSql: await openTaxiiDatabase(collectionRow('set', { type: 'DATA_SET' })),
     settings: {
       domain: 'https://taxii.example',
       legacy_responses: true,
@@ -149,7 +176,7 @@ describe('with every switch turned', () => {
   const admin = clientOf(server, 'admin');
 
   test('statuses are renamed, and the limits hold', async () => {
-    const refused = await clientOf(server).poll('feed');
+    const refused = await clientOf(server).poll('set');
     expect([refused.status, refused.headers.get('X-TAXII-Protocol')]).toEqual([
       'DENIED',
       'urn:taxii.mitre.org:protocol:https:1.0',
@@ -165,12 +192,9 @@ describe('with every switch turned', () => {
   });
 
   test('the server labels and counts blocks, and keeps no message', async () => {
-    await admin.fill('feed', ['a', 'b', 'c'], '2001-01-01T00:00:00Z');
-    const first = await admin.poll('feed', '', '/paged');
-    expect([first.count, (await admin.part('feed', first.attributes.result_id, 2)).count]).toEqual([
-      '3',
-      '3',
-    ]);
+    await admin.fill('set', ['a', 'b', 'c'], '2001-01-01T00:00:00Z');
+    const first = await admin.poll('set', '', '/paged');
+    expect([first.count, (await admin.part('set', first.attributes.result_id, 2)).count]).toEqual(['3', '3']);
     expect(first.blocks[0].label).not.toMatch(/^2001/);
     expect(await server.sql('select id from inbox_messages')).toEqual([]);
   });

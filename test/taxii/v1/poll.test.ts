@@ -106,7 +106,7 @@ test('parts end where the result did, and are for the account that asked', async
     end: first.blocks[1].label,
     attributes: { more: 'true' },
   });
-  await admin.fill('four', ['late'], day(1));
+  await server.sql(inheritedBlocks('four', `values ('late', '${day(1)}')`));
   await admin.fill('four', ['later']);
 
   const second = await ann.part('four', id, 2);
@@ -133,7 +133,7 @@ test("OpenTAXII's result sets can be continued", async () => {
 });
 
 test('a label in the future does not carry a poller past what is still to come', async () => {
-  await admin.fill('future', ['far'], '9999-12-31T23:59:59.999999Z');
+  await server.sql(inheritedBlocks('future', `values ('far', '9999-12-31T23:59:59.999999Z')`));
   const { contents, end } = await admin.poll('future');
   await admin.fill('future', ['now']);
   expect([contents, (await admin.poll('future', after(end))).contents]).toEqual([['far'], ['now', 'far']]);
@@ -170,7 +170,9 @@ test.each(['/poll', '/paged'])('resuming at %s beside writers misses and repeats
 });
 
 test('equal labels are cut into parts in any order, which survive a deletion', async () => {
-  await admin.fill('tied', ['t1', 't2', 't3', 't4', 't5', 't6', 't7'], day(1));
+  await server.sql(
+    inheritedBlocks('tied', `select 't' || n, '${day(1)}'::text from generate_series(1, 7) n`),
+  );
   const first = await admin.poll('tied', '', '/paged');
   const part = async (n: number) => (await admin.part('tied', first.attributes.result_id, n)).contents;
   expect(first.end).toBe('2020-01-01T00:00:00.000000Z');

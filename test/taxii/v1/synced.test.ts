@@ -3,6 +3,7 @@ import { useServer } from '../../support/server.ts';
 import { ADMIN_SQL } from '../client.ts';
 import { clientOf, sync } from './client.ts';
 import { after, binding, block, CSV, message, STIX, tag } from './messages.ts';
+import { inheritedBlocks } from './rows.ts';
 
 const layout = (pollPath: string) => `
 services:
@@ -63,7 +64,9 @@ test('a message over max_message_bytes is refused, with the huge-tree setting on
 
 test('parts can be cut between blocks that share the earliest label there is', async () => {
   const zeroTime = '0001-01-01T00:00:00.000000Z';
-  await ann.fill('ancient', ['1', '2', '3'], zeroTime);
+  await server.sql(
+    inheritedBlocks('ancient', `select n::text, '${zeroTime}'::text from generate_series(1, 3) n`),
+  );
   const first = await ann.poll('ancient', '', '/paged');
   expect(first).toMatchObject({ contents: ['1', '2'], end: zeroTime });
   expect((await ann.part('ancient', first.attributes.result_id, 2)).contents).toEqual(['3']);
