@@ -1,16 +1,12 @@
 import { quote } from '../../http/errors.ts';
-import { isJsonObject, type JsonObject, standardTypes, words } from './standard-types.ts';
+import { isJsonObject, type JsonObject } from './json-object.ts';
+import { byName } from './kinds.ts';
+import { listItems, predefinedExtensions } from './standard-parts.ts';
+import { standardTypes } from './standard-types.ts';
 
-const predefinedExtensions = new Set(
-  words(`archive-ext ntfs-ext pdf-ext raster-image-ext windows-pebinary-ext http-request-ext icmp-ext
-    socket-ext tcp-ext windows-process-ext windows-service-ext unix-account-ext`),
+const knownInListItems = Object.entries(listItems).map(
+  ([list, properties]) => [list, byName(properties)] as const,
 );
-
-const knownInListItems = Object.entries({
-  external_references: words('source_name description url hashes external_id'),
-  granular_markings: words('lang marking_ref selectors'),
-  kill_chain_phases: words('kill_chain_name phase_name'),
-});
 
 const NEW_TYPE_EXTENSIONS: unknown[] = ['new-sdo', 'new-sco', 'new-sro'];
 
@@ -29,7 +25,7 @@ function customInLists(object: JsonObject): string | undefined {
     const items = object[list];
     if (!Array.isArray(items)) continue;
     for (const [index, item] of items.entries()) {
-      const found = entriesOf(item).find(([name]) => !known.includes(name));
+      const found = entriesOf(item).find(([name]) => !known.has(name));
       if (found) return `property ${quote(`${list}[${index}].${found[0]}`)}`;
     }
   }

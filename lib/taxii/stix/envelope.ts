@@ -2,9 +2,9 @@ import { quote, Refusal } from '../../http/errors.ts';
 import { createBreather } from '../../http/turns.ts';
 import { toUtf8 } from '../../text/encoding.ts';
 import { definedLevel, type Marked, readMarkings } from '../tlp/markings.ts';
+import type { JsonObject } from './json-object.ts';
 import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
-import type { JsonObject } from './standard-types.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
 
 /** Each invalid object is listed in a status, so a body of junk is refused instead. */

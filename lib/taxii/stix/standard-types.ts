@@ -1,202 +1,395 @@
-export type Kind = 'text' | 'identifier' | 'number' | 'list' | 'object';
+import { isJsonObject } from './json-object.ts';
+import {
+  anything,
+  base64,
+  boolean,
+  byName,
+  dictionary,
+  dictionaryOf,
+  hashes,
+  hex,
+  integer,
+  type Kind,
+  listOf,
+  mustBe,
+  number,
+  oneOf,
+  type Properties,
+  propertyProblem,
+  reference,
+  references,
+  structure,
+  text,
+  texts,
+  timestamp,
+  words,
+} from './kinds.ts';
+import {
+  extensions,
+  extensionType,
+  listItems,
+  mimePart,
+  registryValue,
+  x509Extensions,
+} from './standard-parts.ts';
+
+/** Two times, of which the second may not be the earlier. */
+export interface Period {
+  start: string;
+  end: string;
+  mayBeEmpty: boolean;
+}
 
 export interface StandardType {
   observable: boolean;
   /** Without one of these the object means nothing. The standard asks for more than producers send. */
-  required: [property: string, kind: Kind][];
+  required: string[];
   /** At least one of these is needed, if any are listed. */
-  anyOf: [property: string, kind: Kind][];
-  timestamps: string[];
+  anyOf: string[];
+  period: Period | undefined;
+  kinds: ReadonlyMap<string, Kind>;
   /** Every property that STIX 2.0 or 2.1 defines for the type. */
   known: Set<string>;
 }
 
 interface Definition {
-  required?: Record<string, Kind>;
-  anyOf?: Record<string, Kind>;
-  timestamps?: string;
-  others?: string;
+  required?: string;
+  anyOf?: string;
+  period?: Period;
+  has: Properties;
 }
 
-const SEEN = 'first_seen last_seen';
-const NAMED = { name: 'text' } as const;
-const VALUED = { value: 'text' } as const;
+const between = (start: string, end: string): Period => ({ start, end, mayBeEmpty: true });
 
-const domainObjects: Record<string, Definition> = {
-  'attack-pattern': { required: NAMED, others: 'description aliases kill_chain_phases' },
-  campaign: { required: NAMED, timestamps: SEEN, others: 'description aliases objective' },
-  'course-of-action': { required: NAMED, others: 'description action' },
-  'extension-definition': {
-    required: { name: 'text', extension_types: 'list' },
-    others: 'description schema version extension_properties',
-  },
-  grouping: { anyOf: { object_refs: 'list', name: 'text' }, others: 'description context' },
-  identity: { required: NAMED, others: 'description roles identity_class sectors contact_information' },
-  incident: { required: NAMED, others: 'description kill_chain_phases' },
-  indicator: {
-    required: { pattern: 'text' },
-    timestamps: 'valid_from valid_until',
-    others: 'name description indicator_types pattern_type pattern_version kill_chain_phases',
-  },
-  infrastructure: {
-    required: NAMED,
-    timestamps: SEEN,
-    others: 'description infrastructure_types aliases kill_chain_phases',
-  },
-  'intrusion-set': {
-    required: NAMED,
-    timestamps: SEEN,
-    others: 'description aliases goals resource_level primary_motivation secondary_motivations',
-  },
-  'language-content': {
-    required: { object_ref: 'identifier', contents: 'object' },
-    timestamps: 'object_modified',
-  },
-  location: {
-    anyOf: {
-      name: 'text',
-      region: 'text',
-      country: 'text',
-      administrative_area: 'text',
-      city: 'text',
-      latitude: 'number',
-    },
-    others: 'description longitude precision street_address postal_code',
-  },
-  malware: {
-    timestamps: SEEN,
-    others: `name description malware_types is_family aliases kill_chain_phases operating_system_refs
-      architecture_execution_envs implementation_languages capabilities sample_refs`,
-  },
-  'malware-analysis': {
-    required: { product: 'text' },
-    timestamps: 'submitted analysis_started analysis_ended',
-    others: `version host_vm_ref operating_system_ref installed_software_refs configuration_version modules
-      analysis_engine_version analysis_definition_version result_name result analysis_sco_refs sample_ref`,
-  },
-  'marking-definition': {
-    anyOf: { definition: 'object', extensions: 'object' },
-    others: 'name definition_type',
-  },
-  note: { required: { content: 'text' }, others: 'abstract authors object_refs' },
-  'observed-data': {
-    anyOf: { object_refs: 'list', objects: 'object' },
-    timestamps: 'first_observed last_observed',
-    others: 'number_observed',
-  },
-  opinion: { required: { opinion: 'text' }, others: 'explanation authors object_refs' },
-  relationship: {
-    required: { relationship_type: 'text', source_ref: 'identifier', target_ref: 'identifier' },
-    timestamps: 'start_time stop_time',
-    others: 'description',
-  },
-  report: { required: NAMED, timestamps: 'published', others: 'description report_types object_refs' },
-  sighting: {
-    required: { sighting_of_ref: 'identifier' },
-    timestamps: SEEN,
-    others: 'description count observed_data_refs where_sighted_refs summary',
-  },
-  'threat-actor': {
-    required: NAMED,
-    timestamps: SEEN,
-    others: `description threat_actor_types aliases roles goals sophistication resource_level
-      primary_motivation secondary_motivations personal_motivations`,
-  },
-  tool: { required: NAMED, others: 'description tool_types aliases kill_chain_phases tool_version' },
-  vulnerability: { required: NAMED, others: 'description' },
+const SEEN = between('first_seen', 'last_seen');
+const MAX_COUNT = 999_999_999;
+const described = { 'name description': text };
+const phased = { kill_chain_phases: listOf(structure(listItems.kill_chain_phases)) };
+
+const onEveryType: Properties = {
+  // These three are judged first, by rules of their own.
+  'type id spec_version': anything,
+  object_marking_refs: references('marking-definition'),
+  granular_markings: listOf(structure(listItems.granular_markings)),
+  extensions,
 };
+const onDomainObjects: Properties = {
+  'created modified': timestamp,
+  created_by_ref: reference('identity'),
+  revoked: boolean,
+  labels: texts,
+  confidence: integer(0, 100),
+  lang: text,
+  external_references: listOf(structure(listItems.external_references)),
+};
+const onObservables: Properties = { defanged: boolean };
+
+/** These names are reserved, so they mean the same on any type, custom ones included. */
+export const commonKinds: ReadonlyMap<string, Kind> = byName({
+  ...onEveryType,
+  ...onDomainObjects,
+  ...onObservables,
+});
 
 const observables: Record<string, Definition> = {
   artifact: {
-    anyOf: { payload_bin: 'text', url: 'text', hashes: 'object' },
-    others: 'mime_type encryption_algorithm decryption_key',
+    anyOf: 'payload_bin url hashes',
+    has: {
+      payload_bin: base64,
+      hashes,
+      'url mime_type decryption_key': text,
+      encryption_algorithm: oneOf('AES-256-GCM ChaCha20-Poly1305 mime-type-indicated'),
+    },
   },
-  'autonomous-system': { required: { number: 'number' }, others: 'name rir' },
+  'autonomous-system': { required: 'number', has: { number: integer(), 'name rir': text } },
   directory: {
-    required: { path: 'text' },
-    timestamps: 'ctime mtime atime',
-    others: 'path_enc contains_refs',
+    required: 'path',
+    has: {
+      'path path_enc': text,
+      'ctime mtime atime': timestamp,
+      contains_refs: references('file directory'),
+    },
   },
-  'domain-name': { required: VALUED, others: 'resolves_to_refs' },
-  'email-addr': { required: VALUED, others: 'display_name belongs_to_ref' },
+  'domain-name': {
+    required: 'value',
+    has: { value: text, resolves_to_refs: references('ipv4-addr ipv6-addr domain-name') },
+  },
+  'email-addr': {
+    required: 'value',
+    has: { 'value display_name': text, belongs_to_ref: reference('user-account') },
+  },
   'email-message': {
-    timestamps: 'date',
-    others: `is_multipart content_type from_ref sender_ref to_refs cc_refs bcc_refs message_id subject
-      received_lines additional_header_fields body body_multipart raw_email_ref`,
+    has: {
+      is_multipart: boolean,
+      date: timestamp,
+      'content_type message_id subject body': text,
+      'from_ref sender_ref': reference('email-addr'),
+      'to_refs cc_refs bcc_refs': references('email-addr'),
+      received_lines: texts,
+      additional_header_fields: dictionary,
+      body_multipart: listOf(mimePart),
+      raw_email_ref: reference('artifact'),
+    },
   },
   file: {
-    anyOf: { hashes: 'object', name: 'text' },
-    timestamps: 'ctime mtime atime',
-    others: 'size name_enc magic_number_hex mime_type parent_directory_ref contains_refs content_ref',
+    anyOf: 'hashes name',
+    has: {
+      hashes,
+      size: integer(0),
+      'name name_enc mime_type': text,
+      magic_number_hex: hex,
+      'ctime mtime atime': timestamp,
+      parent_directory_ref: reference('directory'),
+      contains_refs: references(),
+      content_ref: reference('artifact'),
+    },
   },
-  'ipv4-addr': { required: VALUED, others: 'resolves_to_refs belongs_to_refs' },
-  'ipv6-addr': { required: VALUED, others: 'resolves_to_refs belongs_to_refs' },
-  'mac-addr': { required: VALUED },
-  mutex: { required: NAMED },
+  'ipv4-addr ipv6-addr': {
+    required: 'value',
+    has: {
+      value: text,
+      resolves_to_refs: references('mac-addr'),
+      belongs_to_refs: references('autonomous-system'),
+    },
+  },
+  'mac-addr url': { required: 'value', has: { value: text } },
+  mutex: { required: 'name', has: { name: text } },
   'network-traffic': {
-    timestamps: 'start end',
-    others: `is_active src_ref dst_ref src_port dst_port protocols src_byte_count dst_byte_count src_packets
-      dst_packets ipfix src_payload_ref dst_payload_ref encapsulates_refs encapsulated_by_ref`,
+    period: between('start', 'end'),
+    has: {
+      is_active: boolean,
+      'src_ref dst_ref': reference('ipv4-addr ipv6-addr mac-addr domain-name'),
+      'src_port dst_port': integer(0, 65535),
+      protocols: texts,
+      'src_byte_count dst_byte_count src_packets dst_packets': integer(0),
+      ipfix: dictionary,
+      'src_payload_ref dst_payload_ref': reference('artifact'),
+      encapsulates_refs: references('network-traffic'),
+      encapsulated_by_ref: reference('network-traffic'),
+    },
   },
   process: {
-    timestamps: 'created_time',
-    others: `is_hidden pid cwd command_line environment_variables opened_connection_refs creator_user_ref
-      image_ref parent_ref child_refs`,
+    has: {
+      is_hidden: boolean,
+      pid: integer(),
+      created_time: timestamp,
+      'cwd command_line': text,
+      environment_variables: dictionary,
+      opened_connection_refs: references('network-traffic'),
+      creator_user_ref: reference('user-account'),
+      image_ref: reference('file'),
+      parent_ref: reference('process'),
+      child_refs: references('process'),
+    },
   },
-  software: { required: NAMED, others: 'cpe swid languages vendor version' },
-  url: { required: VALUED },
+  software: { required: 'name', has: { 'name cpe swid vendor version': text, languages: texts } },
   'user-account': {
-    timestamps:
-      'account_created account_expires credential_last_changed account_first_login account_last_login',
-    others: `user_id credential account_login account_type display_name is_service_account is_privileged
-      can_escalate_privs is_disabled`,
+    has: {
+      'user_id credential account_login account_type display_name': text,
+      'is_service_account is_privileged can_escalate_privs is_disabled': boolean,
+      'account_created account_expires credential_last_changed account_first_login account_last_login':
+        timestamp,
+    },
   },
   'windows-registry-key': {
-    timestamps: 'modified_time',
-    others: 'key values creator_user_ref number_of_subkeys',
+    has: {
+      key: text,
+      values: listOf(registryValue),
+      modified_time: timestamp,
+      creator_user_ref: reference('user-account'),
+      number_of_subkeys: integer(),
+    },
   },
   'x509-certificate': {
-    timestamps: 'validity_not_before validity_not_after',
-    others: `is_self_signed hashes version serial_number signature_algorithm issuer subject
-      subject_public_key_algorithm subject_public_key_modulus subject_public_key_exponent x509_v3_extensions`,
+    has: {
+      is_self_signed: boolean,
+      hashes,
+      'version serial_number signature_algorithm issuer subject': text,
+      'subject_public_key_algorithm subject_public_key_modulus': text,
+      subject_public_key_exponent: integer(),
+      'validity_not_before validity_not_after': timestamp,
+      x509_v3_extensions: x509Extensions,
+    },
   },
 };
 
-const ON_EVERY_TYPE = 'type id spec_version object_marking_refs granular_markings extensions';
-const ON_DOMAIN_OBJECTS =
-  'created modified created_by_ref revoked labels confidence lang external_references';
-const ON_OBSERVABLES = 'defanged';
+/** What observables had only in STIX 2.0, where they are always embedded. */
+const formerProperties: Record<string, Properties> = {
+  directory: { accessed: timestamp },
+  file: { accessed: timestamp, is_encrypted: boolean, 'encryption_algorithm decryption_key': text },
+  process: { 'name binary_ref': text, arguments: texts },
+  'user-account': { password_last_changed: timestamp },
+};
 
-export function words(text = ''): string[] {
-  return text.match(/\S+/g) ?? [];
-}
+const embeddedKinds = new Map<unknown, ReadonlyMap<string, Kind>>(
+  define(observables, true).map(([type, { kinds }]) => [
+    type,
+    new Map([...kinds, ...byName(formerProperties[type] ?? {})]),
+  ]),
+);
+
+const embeddedObservable: Kind = (value) => {
+  if (!isJsonObject(value)) return mustBe('an object', value);
+  if (typeof value.type !== 'string') return `.type${mustBe('text', value.type)}`;
+  const kinds = embeddedKinds.get(value.type);
+  const problem = kinds && propertyProblem(value, kinds, true);
+  return problem && `.${problem}`;
+};
+
+const domainObjects: Record<string, Definition> = {
+  'attack-pattern': { required: 'name', has: { ...described, ...phased, aliases: texts } },
+  campaign: { required: 'name', period: SEEN, has: { ...described, aliases: texts, objective: text } },
+  'course-of-action': { required: 'name', has: { ...described, action: anything } },
+  'extension-definition': {
+    required: 'name extension_types',
+    has: {
+      ...described,
+      'schema version': text,
+      extension_types: listOf(extensionType),
+      extension_properties: texts,
+    },
+  },
+  grouping: { anyOf: 'object_refs name', has: { ...described, context: text, object_refs: references() } },
+  identity: {
+    required: 'name',
+    has: { ...described, 'roles sectors': texts, 'identity_class contact_information': text },
+  },
+  incident: { required: 'name', has: { ...described, ...phased } },
+  indicator: {
+    required: 'pattern',
+    period: { start: 'valid_from', end: 'valid_until', mayBeEmpty: false },
+    has: { ...described, ...phased, 'pattern pattern_type pattern_version': text, indicator_types: texts },
+  },
+  infrastructure: {
+    required: 'name',
+    period: SEEN,
+    has: { ...described, ...phased, 'infrastructure_types aliases': texts },
+  },
+  'intrusion-set': {
+    required: 'name',
+    period: SEEN,
+    has: {
+      ...described,
+      'aliases goals secondary_motivations': texts,
+      'resource_level primary_motivation': text,
+    },
+  },
+  'language-content': {
+    required: 'object_ref contents',
+    has: { object_ref: reference(), object_modified: timestamp, contents: dictionaryOf(() => dictionary) },
+  },
+  location: {
+    anyOf: 'name region country administrative_area city latitude',
+    has: {
+      ...described,
+      'region country administrative_area city street_address postal_code': text,
+      latitude: number(-90, 90),
+      longitude: number(-180, 180),
+      precision: number(0),
+    },
+  },
+  malware: {
+    period: SEEN,
+    has: {
+      ...described,
+      ...phased,
+      'malware_types aliases architecture_execution_envs implementation_languages capabilities': texts,
+      is_family: boolean,
+      operating_system_refs: references('software'),
+      sample_refs: references('artifact file'),
+    },
+  },
+  'malware-analysis': {
+    required: 'product',
+    has: {
+      'product version configuration_version analysis_engine_version analysis_definition_version': text,
+      'result_name result': text,
+      modules: texts,
+      'submitted analysis_started analysis_ended': timestamp,
+      'host_vm_ref operating_system_ref': reference('software'),
+      installed_software_refs: references('software'),
+      analysis_sco_refs: references(),
+      sample_ref: reference(),
+    },
+  },
+  'marking-definition': {
+    anyOf: 'definition extensions',
+    has: { 'name definition_type': text, definition: structure({ 'tlp statement': text }) },
+  },
+  note: { required: 'content', has: { 'content abstract': text, authors: texts, object_refs: references() } },
+  'observed-data': {
+    anyOf: 'object_refs objects',
+    period: between('first_observed', 'last_observed'),
+    has: {
+      number_observed: integer(1, MAX_COUNT),
+      object_refs: references(),
+      objects: dictionaryOf(() => embeddedObservable),
+    },
+  },
+  opinion: {
+    required: 'opinion',
+    has: {
+      opinion: oneOf('strongly-disagree disagree neutral agree strongly-agree'),
+      explanation: text,
+      authors: texts,
+      object_refs: references(),
+    },
+  },
+  relationship: {
+    required: 'relationship_type source_ref target_ref',
+    // The standard wants a later stop, but OpenCTI writes equal times.
+    period: between('start_time', 'stop_time'),
+    has: { 'relationship_type description': text, 'source_ref target_ref': reference() },
+  },
+  report: {
+    required: 'name',
+    has: { ...described, published: timestamp, report_types: texts, object_refs: references() },
+  },
+  sighting: {
+    required: 'sighting_of_ref',
+    period: SEEN,
+    has: {
+      description: text,
+      count: integer(0, MAX_COUNT),
+      sighting_of_ref: reference(),
+      observed_data_refs: references('observed-data'),
+      where_sighted_refs: references('identity location'),
+      summary: boolean,
+    },
+  },
+  'threat-actor': {
+    required: 'name',
+    period: SEEN,
+    has: {
+      ...described,
+      'threat_actor_types aliases roles goals secondary_motivations personal_motivations': texts,
+      'sophistication resource_level primary_motivation': text,
+    },
+  },
+  tool: {
+    required: 'name',
+    has: { ...described, ...phased, 'tool_types aliases': texts, tool_version: text },
+  },
+  vulnerability: { required: 'name', has: described },
+};
 
 function define(definitions: Record<string, Definition>, observable: boolean): [string, StandardType][] {
-  const common = words(`${ON_EVERY_TYPE} ${observable ? ON_OBSERVABLES : ON_DOMAIN_OBJECTS}`);
-  return Object.entries(definitions).map(([type, { required = {}, anyOf = {}, timestamps, others }]) => [
-    type,
-    {
+  const common = byName({ ...onEveryType, ...(observable ? onObservables : onDomainObjects) });
+  return Object.entries(definitions).flatMap(([types, { required, anyOf, period, has }]) => {
+    const own = byName({ ...has, ...(period && { [period.start]: timestamp, [period.end]: timestamp }) });
+    const standard: StandardType = {
       observable,
-      required: Object.entries(required),
-      anyOf: Object.entries(anyOf),
-      timestamps: words(timestamps),
-      known: new Set([
-        ...common,
-        ...Object.keys({ ...required, ...anyOf }),
-        ...words(timestamps),
-        ...words(others),
-      ]),
-    },
-  ]);
+      required: words(required),
+      anyOf: words(anyOf),
+      period,
+      kinds: new Map([...commonKinds, ...own]),
+      known: new Set([...common.keys(), ...own.keys()]),
+    };
+    return words(types).map((type): [string, StandardType] => [type, standard]);
+  });
 }
 
 export const standardTypes: ReadonlyMap<string, StandardType> = new Map([
   ...define(domainObjects, false),
   ...define(observables, true),
 ]);
-
-export type JsonObject = Record<string, unknown>;
-
-export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

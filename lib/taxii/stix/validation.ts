@@ -1,27 +1,19 @@
-import { quote } from '../../http/errors.ts';
 import { toInstant } from '../../text/timestamp.ts';
 import { findCustomContent } from './custom-content.ts';
+import { isJsonObject, type JsonObject } from './json-object.ts';
+import { isAbsent, isIdOf, MAX_TIMESTAMP_LENGTH, mustBe, propertyProblem } from './kinds.ts';
 import { parsePattern } from './pattern.ts';
 import { PatternError } from './pattern-tokens.ts';
-import {
-  isJsonObject,
-  type JsonObject,
-  type Kind,
-  type StandardType,
-  standardTypes,
-} from './standard-types.ts';
+import { commonKinds, type Period, type StandardType, standardTypes } from './standard-types.ts';
 
 // The widths of OpenTAXII's columns. The id of the longest type has 88 characters.
 const MAX_ID_LENGTH = 100;
 const MAX_TYPE_LENGTH = 50;
-const MAX_TIMESTAMP_LENGTH = 64;
 
 /** The version of an object with neither `modified` nor `created`. */
 export const NO_VERSION = '1970-01-01T00:00:00.000000Z';
 
 const TYPE = /^[a-z0-9][a-z0-9-]*$/;
-const ID_ENDING = /^--[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/i;
-const ID_ENDING_LENGTH = 38;
 
 export interface ValidationOptions {
   allowCustomProperties: boolean;
@@ -39,62 +31,30 @@ export interface ObjectIdentity {
   versionText: string;
 }
 
-const kinds: Record<Kind, { name: string; fits(value: unknown): boolean }> = {
-  text: { name: 'text', fits: (value) => typeof value === 'string' },
-  number: { name: 'a number', fits: (value) => typeof value === 'number' },
-  list: { name: 'a list', fits: Array.isArray },
-  object: { name: 'an object', fits: isJsonObject },
-  identifier: {
-    name: 'a STIX id (type--UUID)',
-    fits: (value) =>
-      typeof value === 'string' &&
-      value.length > ID_ENDING_LENGTH &&
-      ID_ENDING.test(value.slice(-ID_ENDING_LENGTH)),
-  },
-};
-
-/** Some producers write null for a property that they have no value for. */
-function isAbsent(value: unknown): value is null | undefined {
-  return value === undefined || value === null;
+function breaks(property: string, rule: string, value: unknown): string {
+  return isAbsent(value) ? `${property} is required` : property + mustBe(rule, value);
 }
 
-function mustBe(property: string, rule: string, value: unknown): string {
-  if (isAbsent(value)) return `${property} is required`;
-  return `${property} must be ${rule}${typeof value === 'string' ? `, not ${quote(value)}` : ''}`;
+function periodProblem(object: JsonObject, { start, end, mayBeEmpty }: Period): string | undefined {
+  const [from, until] = [object[start], object[end]];
+  if (typeof from !== 'string' || typeof until !== 'string') return undefined;
+  // Timestamps of one precision sort as text.
+  const [first, last] =
+    from.length === until.length ? [from, until] : [toInstant(from) ?? '', toInstant(until) ?? ''];
+  if (first < last || (mayBeEmpty && first === last)) return undefined;
+  return `${end} must be ${mayBeEmpty ? 'no earlier' : 'later'} than ${start}`;
 }
 
-function isTimestamp(value: unknown): value is string {
-  return typeof value === 'string' && value.length <= MAX_TIMESTAMP_LENGTH && toInstant(value) !== undefined;
-}
-
-function timestampProblem(object: JsonObject, property: string): string | undefined {
-  const value = object[property];
-  if (isAbsent(value) || isTimestamp(value)) return undefined;
-  return mustBe(property, 'a real timestamp such as 2024-01-02T03:04:05.000Z', value);
-}
-
-function kindProblem(object: JsonObject, property: string, kind: Kind): string | undefined {
-  return kinds[kind].fits(object[property])
-    ? undefined
-    : mustBe(property, kinds[kind].name, object[property]);
-}
-
-function tableProblem(object: JsonObject, { required, anyOf, timestamps }: StandardType): string | undefined {
-  let problem: string | undefined;
-  for (const [property, kind] of required) problem ??= kindProblem(object, property, kind);
-  if (anyOf.length > 0 && !anyOf.some(([property, kind]) => kinds[kind].fits(object[property]))) {
-    const given = anyOf.find(([property]) => !isAbsent(object[property]));
-    problem ??= given
-      ? kindProblem(object, ...given)
-      : `one of ${anyOf.map(([property]) => property).join(', ')} is required`;
-  }
-  for (const property of timestamps) problem ??= timestampProblem(object, property);
-  return problem;
+function tableProblem(object: JsonObject, { required, anyOf, period }: StandardType): string | undefined {
+  for (const property of required) if (isAbsent(object[property])) return `${property} is required`;
+  if (anyOf.length > 0 && anyOf.every((property) => isAbsent(object[property])))
+    return `one of ${anyOf.join(', ')} is required`;
+  return period && periodProblem(object, period);
 }
 
 function patternProblem(indicator: JsonObject, specVersion: string): string | undefined {
   const language = indicator.pattern_type ?? (specVersion === '2.0' ? 'stix' : undefined);
-  if (typeof language !== 'string') return mustBe('pattern_type', 'text', language);
+  if (typeof language !== 'string') return breaks('pattern_type', 'text', language);
   if (language.toLowerCase() !== 'stix') return undefined;
   try {
     parsePattern(indicator.pattern as string);
@@ -107,11 +67,13 @@ function patternProblem(indicator: JsonObject, specVersion: string): string | un
 
 function contentProblem(object: JsonObject, type: string, specVersion: string): string | undefined {
   const standard = standardTypes.get(type);
-  const problem = standard && tableProblem(object, standard);
+  const problem =
+    propertyProblem(object, standard?.kinds ?? commonKinds, false) ??
+    (standard && tableProblem(object, standard));
   if (problem) return problem;
   if (type === 'indicator') return patternProblem(object, specVersion);
   // A single sample may be nameless; a family may not.
-  if (type === 'malware' && object.is_family !== false) return kindProblem(object, 'name', 'text');
+  if (type === 'malware' && object.is_family !== false && isAbsent(object.name)) return 'name is required';
   return undefined;
 }
 
@@ -125,20 +87,16 @@ export function checkObject(object: unknown, options: ValidationOptions): Object
   if (!isJsonObject(object)) return 'it is not a JSON object';
   const { id, type } = object;
   if (typeof type !== 'string' || type.length > MAX_TYPE_LENGTH || !TYPE.test(type))
-    return mustBe('type', `up to ${MAX_TYPE_LENGTH} lower-case letters, digits and hyphens`, type);
+    return breaks('type', `up to ${MAX_TYPE_LENGTH} lower-case letters, digits and hyphens`, type);
   if (type === 'bundle') return 'type is "bundle"; send the bundle itself as the body, not inside another';
-  if (typeof id !== 'string' || !id.startsWith(type) || !ID_ENDING.test(id.slice(type.length)))
-    return mustBe('id', `"${type}--" and a UUID`, id);
+  if (typeof id !== 'string' || !isIdOf(type, id)) return breaks('id', `"${type}--" and a UUID`, id);
 
   const specVersionImplied = object.spec_version === undefined;
   const specVersion = specVersionImplied ? impliedSpecVersion(object, type) : object.spec_version;
   if (specVersion !== '2.1' && specVersion !== '2.0')
-    return mustBe('spec_version', 'the text "2.1" or "2.0"', specVersion ?? false);
+    return breaks('spec_version', 'the text "2.1" or "2.0"', specVersion ?? false);
 
-  const problem =
-    timestampProblem(object, 'created') ??
-    timestampProblem(object, 'modified') ??
-    contentProblem(object, type, specVersion);
+  const problem = contentProblem(object, type, specVersion);
   if (problem) return problem;
 
   const custom = options.allowCustomProperties ? undefined : findCustomContent(object, type, specVersion);

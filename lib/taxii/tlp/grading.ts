@@ -1,5 +1,5 @@
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
-import { isJsonObject, type JsonObject } from '../stix/standard-types.ts';
+import { isJsonObject, type JsonObject } from '../stix/json-object.ts';
 import type { Position } from '../v2/cursor.ts';
 import { preferIndexOrder, versionsOf } from '../v2/selection.ts';
 import { type Writer, writeCollection } from '../v2/write-lock.ts';

@@ -70,7 +70,7 @@ test.each([
   ['name is required', stix('malware', { is_family: true })],
   ['one of hashes, name is required', stix('file', { size: 1 })],
   ['hashes must be an object', stix('file', { hashes: 'abc' })],
-  ['number must be a number', stix('autonomous-system', { number: '1' })],
+  ['number must be a whole number', stix('autonomous-system', { number: '1' })],
   [
     'target_ref must be a STIX id',
     stix('relationship', { relationship_type: 'uses', source_ref: REF, target_ref: 'b' }),
@@ -120,7 +120,7 @@ test.each([
   expect(await judge(object, false)).toMatchObject({ valid: true });
 });
 
-test('a version is the same instant whether UTC is spelled Z or +00:00', async () => {
+test('a version is a real instant that is spelled with Z', async () => {
   const digits = (max: number) => fc.nat(max).map((n) => String(n).padStart(2, '0'));
   const ending = fc.constantFrom('Z', '.5Z', '.123456Z', '.1234567Z', '.Z', '+01:00', '');
   const timestamps = fc
@@ -140,7 +140,9 @@ test('a version is the same instant whether UTC is spelled Z or +00:00', async (
   await fc.assert(
     fc.asyncProperty(timestamps, async (modified) => {
       const entry = await judge(tool({ modified }));
-      expect(entry?.valid ? entry.version : undefined).toBe(toInstant(modified.replace('Z', '+00:00')));
+      expect(entry?.valid ? entry.version : undefined).toBe(
+        modified.endsWith('Z') ? toInstant(modified.replace('Z', '+00:00')) : undefined,
+      );
     }),
     { seed: 4, numRuns: 1000 },
   );
