@@ -55,13 +55,14 @@ function stored(valid = 1): Change {
     const failures = objects
       .slice(valid)
       .map(({ id }) => expect.objectContaining({ id, message: expect.any(String) }));
+    const successes = objects
+      .slice(0, valid)
+      .map(({ id, modified = '1970-01-01T00:00:00Z' }) => ({ id, version: instant(modified) }));
     like('t2 post one', {
       total_count: objects.length,
       success_count: valid,
       failure_count: failures.length,
-      successes: objects
-        .slice(0, valid)
-        .map(({ id, modified = '1970-01-01T00:00:00Z' }) => ({ id, version: instant(modified) })),
+      successes: successes.length > 0 ? successes : undefined,
       failures: failures.length > 0 ? failures : undefined,
     })(wanted, request);
   };
@@ -150,10 +151,9 @@ export const differences = [
     refused(401),
   ),
   rule(
-    'If a stored version differs, the success says that the first copy was kept',
+    'If a stored version differs, that is a failure',
     ['t2 post same version again, other content'],
-    ({ body }) =>
-      Object.assign(body.successes[0], { message: expect.stringContaining('first copy was kept') }),
+    stored(0),
   ),
   rule(
     'If no object is valid: 422',

@@ -126,6 +126,8 @@ const MANAGEMENT = {
     { ...described, alias: 'a', is_public_write: false },
     { ...described, id: UUID },
   ],
+  'PATCH /api-roots/{root}': [{ ...described, default: true, listed_by_id: false, former_slugs: [] }],
+  'PATCH /collections/{collection}': [{ ...described, alias: 'b', hidden: false, max_tlp: 'red' }],
   'POST /collections/{collection}/prune': [{ added_before: INSTANT, dry_run: false }],
   'POST /accounts': [{ ...account, password: 'secret' }],
   'POST /accounts/import': [
