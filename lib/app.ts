@@ -63,7 +63,8 @@ export async function maintain({
   db,
   files,
   only,
-}: Pick<AppOptions, 'db' | 'files' | 'only'>): Promise<void> {
-  if (only !== 'tracker') await maintainTaxii(db);
+  settings,
+}: Pick<AppOptions, 'db' | 'files' | 'only'> & Partial<Pick<AppOptions, 'settings'>>): Promise<void> {
+  if (only !== 'tracker') await maintainTaxii(db, settings);
   if (only !== 'taxii') await maintainTracker(db, files);
 }

@@ -2,6 +2,7 @@ import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { Command } from '../terminal/command.ts';
 import { accountCommands } from './accounts.ts';
 import { apiRootCommands } from './api-roots.ts';
+import { auditCommands } from './audit.ts';
 import { collectionCommands } from './collections.ts';
 import { keyCommands } from './keys.ts';
 import { pullCommand } from './pull.ts';
@@ -18,4 +19,5 @@ export const taxiiCommands: Command<TaxiiClient>[] = [
   pushCommand,
   pullCommand,
   ...retentionCommands,
+  ...auditCommands,
 ];

@@ -8,6 +8,7 @@ import type {
   DeletionReply,
   SyncReply,
 } from '../taxii/admin/replies.ts';
+import type { AuditPage, AuditQuery, CredentialUse, Poll } from '../taxii/audit/replies.ts';
 import type { ApiRootChanges, NewApiRoot } from '../taxii/v2/api-roots.ts';
 import type { Collection, CollectionChanges, NewCollection } from '../taxii/v2/collections.ts';
 import type { ApiRoot } from '../taxii/v2/root-names.ts';
@@ -126,6 +127,18 @@ export class TaxiiManagementClient {
   ): Promise<SyncReply> {
     const headers = { 'Content-Type': 'application/yaml' };
     return this.#http.call('POST', '/management/sync', { body: yaml, query, headers });
+  }
+
+  readAudit(query: AuditQuery = {}): Promise<AuditPage> {
+    return this.#http.call('GET', '/management/audit', { query: { ...query } });
+  }
+
+  listPolls(query: Pick<AuditQuery, 'account' | 'collection'> = {}): Promise<Poll[]> {
+    return this.#http.list('/management/audit/polls', 'polls', { query });
+  }
+
+  listCredentialUses(query: Pick<AuditQuery, 'account'> = {}): Promise<CredentialUse[]> {
+    return this.#http.list('/management/audit/credentials', 'credentials', { query });
   }
 
   /** Yields the number deleted so far, after each batch. */

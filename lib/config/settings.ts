@@ -77,6 +77,7 @@ export const settingsSchema = z.strictObject({
   auth: z.strictObject({ secret: text.optional(), token_ttl_secs: count.default(3600) }).prefault({}),
   support_basic_auth: z.boolean().default(true),
   legacy_responses: z.boolean().default(false),
+  audit: z.strictObject({ retention_days: z.int().min(0).max(36_500).default(365) }).prefault({}),
   taxii1: z
     .strictObject({
       save_raw_inbox_messages: z.boolean().default(true),

@@ -79,6 +79,13 @@ export function readBody(request: Request, limit: BodyLimit): Promise<Uint8Array
   return collect(bodyChunks(request, limit), Number(request.headers.get('Content-Length')) || 0);
 }
 
+const jsonBodies = new WeakMap<Request, unknown>();
+
+/** What `readJson` gave for this request, whose body can be read only once. */
+export function jsonReadFrom(request: Request): unknown {
+  return jsonBodies.get(request);
+}
+
 /** Reads a JSON body. An empty one reads as `{}`. */
 export async function readJson(
   request: Request,
@@ -90,5 +97,7 @@ export async function readJson(
   if (type !== 'application/json' && !type.endsWith('+json')) {
     throw new Refusal('unsupported_media_type', `Content-Type must be application/json, not ${quote(type)}`);
   }
-  return parseJson(decodeText(bytes, 'The request body', charsetOf(request)), 'The request body');
+  const json = parseJson(decodeText(bytes, 'The request body', charsetOf(request)), 'The request body');
+  jsonBodies.set(request, json);
+  return json;
 }

@@ -1,10 +1,16 @@
 import type { Context } from 'hono';
+import { routePath } from 'hono/route';
 import type { RoundTrip } from '../db/round-trip.ts';
 import { SharedReads } from '../db/shared-reads.ts';
 import { createPeerOf, type Peer } from '../http/peer.ts';
 import { type Connection, type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import type { Account } from './accounts/accounts.ts';
 import { Authenticator } from './accounts/authenticator.ts';
+import { type Activity, activityOf } from './audit/activity.ts';
+import { toActor } from './audit/record.ts';
+import type { Actor, Protocol } from './audit/replies.ts';
+import { basicNameIn, credentialOf, isRefusedSignIn } from './audit/sign-ins.ts';
+import type { CollectionAccess } from './v2/access.ts';
 import type { Page } from './v2/pages.ts';
 
 export type TaxiiEnv = { Bindings: Connection };
@@ -13,10 +19,15 @@ export type TaxiiContext = Context<TaxiiEnv>;
 /** What every TAXII route works with. */
 export interface Exchange extends Host {
   authenticator: Authenticator;
-  latestVersions: SharedReads<Map<string, Page>, string>;
+  activity: Activity;
+  /** Who was let in, for each request that may change something. */
+  changers: WeakMap<TaxiiContext, Account | undefined>;
+  latestVersions: SharedReads<{ access: CollectionAccess; pages: Map<string, Page> }, string>;
   peerOf(c: TaxiiContext): Peer;
   /** Undefined for a caller who sent no credentials. Wrong ones are refused. */
   callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined>;
+  /** The caller, as the audit trail names it. */
+  actorOf(c: TaxiiContext, account: Account | undefined): Actor;
 }
 
 export interface TaxiiOptions extends HostOptions {
@@ -34,18 +45,48 @@ const OPERATOR: Account = {
   suspended: false,
 };
 
+function protocolOf(c: TaxiiContext): Protocol {
+  const route = routePath(c);
+  if (route.includes('/taxii2')) return 'taxii2';
+  return route.includes('/management') ? 'management' : 'taxii1';
+}
+
 export function createExchange(options: TaxiiOptions): Exchange {
   const host = withHostDefaults(options);
   const authenticator = new Authenticator(host);
   const peerOfRequest = createPeerOf(host);
   const peerOf = (c: TaxiiContext): Peer => peerOfRequest(c.req.raw, c.env);
+  const activity = activityOf(host.db);
+  const changers = new WeakMap<TaxiiContext, Account | undefined>();
+  const actorOf = (c: TaxiiContext, account: Account | undefined): Actor =>
+    toActor(account, options.callerIsOperator ? null : peerOf(c).address, protocolOf(c));
+
+  async function identify(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined> {
+    const authorization = c.req.header('Authorization') ?? '';
+    try {
+      const account = await authenticator.identify(authorization, peerOf(c).address, trip);
+      if (account) activity.noteUse(actorOf(c, account), credentialOf(account, authorization));
+      return account;
+    } catch (error) {
+      if (isRefusedSignIn(error)) activity.countFailure(actorOf(c, undefined), basicNameIn(authorization));
+      throw error;
+    }
+  }
+
+  async function callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined> {
+    const caller = options.callerIsOperator ? OPERATOR : await identify(c, trip);
+    if (c.req.method !== 'GET') changers.set(c, caller);
+    return caller;
+  }
+
   return {
     ...host,
     authenticator,
+    activity,
+    changers,
     latestVersions: new SharedReads(),
     peerOf,
-    callerOf: options.callerIsOperator
-      ? async () => OPERATOR
-      : (c, trip) => authenticator.identify(c.req.header('Authorization'), peerOf(c).address, trip),
+    callerOf,
+    actorOf,
   };
 }

@@ -1,9 +1,12 @@
-import { Hono } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
+import type { Settings } from '../config/settings.ts';
 import { applyMigrations } from '../db/migrate.ts';
 import type { Db } from '../platform/db.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { managementRoutes } from './admin/routes.ts';
-import { createExchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
+import { activityOf } from './audit/activity.ts';
+import { forgetOldAudit } from './audit/retention.ts';
+import { createExchange, type Exchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
 import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
 import { gradeAhead } from './tlp/grading.ts';
@@ -15,9 +18,19 @@ import { forgetOldStatuses } from './v2/statuses.ts';
 export { seedTaxii } from './seed.ts';
 export { logAuthenticationDefaults } from './v1/services.ts';
 
+/** `lib` starts no timers, so now and then a request stores the counts. A probe never waits for that. */
+function flushAlongTheWay({ activity, logger }: Exchange): MiddlewareHandler<TaxiiEnv> {
+  return async (c, next) => {
+    await next();
+    if (activity.isDue && c.res.status < 500 && !/\/management\/(health|ready)$/.test(c.req.path))
+      await activity.flushIfDue(logger);
+  };
+}
+
 export function createTaxiiApp(options: TaxiiOptions): Hono<TaxiiEnv> {
   const exchange = createExchange(options);
   return new Hono<TaxiiEnv>()
+    .use(flushAlongTheWay(exchange))
     .route('/', taxii2Routes(exchange))
     .route('/management', managementRoutes(exchange))
     .use(taxii1Services(exchange));
@@ -27,7 +40,10 @@ export async function migrateTaxii(db: Db): Promise<string[]> {
   return [...(await applyMigrations(db, [signInSchema, taxiiSchema])), ...(await ensureIndexes(db))];
 }
 
-export async function maintainTaxii(db: Db): Promise<void> {
+/** Without settings the audit trail is kept, since its retention is not known. */
+export async function maintainTaxii(db: Db, settings?: Settings): Promise<void> {
+  await activityOf(db).flush();
+  await forgetOldAudit(db, settings?.audit.retention_days ?? 0);
   await forgetOldFailures(db);
   await forgetOldStatuses(db);
   await forgetOldResults(db);

@@ -6,6 +6,7 @@ import { lastValue } from '../../lib/config/arguments.ts';
 import type { Environment } from '../../lib/config/environment.ts';
 import { parseSettings, type Settings } from '../../lib/config/settings.ts';
 import { randomSecret } from '../../lib/sign-in/secrets.ts';
+import { activityOf } from '../../lib/taxii/audit/activity.ts';
 import type { CommandOptions } from './command.ts';
 import { openFileStore } from './file-store.ts';
 import { createLogger, type LevelledLogger } from './logger.ts';
@@ -61,7 +62,10 @@ async function openHere(settings: Settings, logger: LevelledLogger, { only }: Se
     files,
     only,
   });
-  return { fetch: (request) => Promise.race([lost, app.fetch(request, {})]), close };
+  return {
+    fetch: (request) => Promise.race([lost, app.fetch(request, {})]),
+    close: () => Promise.race([lost, activityOf(db).flush()]).finally(close),
+  };
 }
 
 /** A command that is run on the server's machine, with the flags that say where the data is. */

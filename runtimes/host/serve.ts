@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
+import { activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { withBackupRoute } from './backup/route.ts';
@@ -123,17 +124,25 @@ export async function serve(options: CommandOptions): Promise<void> {
     const cancelMaintenance = scheduleMaintenance(
       () =>
         Promise.all([
-          maintain({ db, files, only }),
+          maintain({ db, files, only, settings }),
           files instanceof DiskFiles && files.removeAbandonedDrafts(),
         ]),
       logger,
     );
+
+    // Requests store the counts too, but another server should not wait for this one's next request.
+    const activity = activityOf(db);
+    const flusher = setInterval(() => activity.flushIfDue(logger), FLUSH_INTERVAL_MS).unref();
 
     logger.info('stopping', { signal: await stopping });
     isStopping = true;
     cancelMaintenance();
     if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
     await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
+    clearInterval(flusher);
+    await activity
+      .flush()
+      .catch((error) => logger.warn('lost the last counts of the audit trail', { error: messageOf(error) }));
     await removeCopies();
   });
 }

@@ -46,6 +46,8 @@ export async function furnish(server) {
   expect(posted.body.success_count, posted.text).toBe(1);
   const served = (await admin.get(`${collection}/objects/`)).text;
   expect(served).toContain('12345678901234567890123');
+  // This stores the poll, which would otherwise arrive after the backup.
+  expect((await admin.get('/management/audit')).body.polls).toHaveLength(1);
   await scanEnded(owner, ids);
   // The address of an excluded name is remembered apart from its observation.
   await owner.post(`${path}/assets/scope`, { value: 'db.invalid', scope: 'out_of_scope' });

@@ -1,6 +1,5 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { transaction } from '../../db/transaction.ts';
 import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
@@ -9,6 +8,7 @@ import { listAccounts } from '../accounts/accounts.ts';
 import { keepingAdministrator } from '../accounts/administrators.ts';
 import { createAccount, deleteAccount, setRights, updateAccount } from '../accounts/changes.ts';
 import { rotatePassword } from '../accounts/rotation.ts';
+import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import * as fields from './fields.ts';
 import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';
@@ -41,18 +41,21 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
     .post('/', async (c) => {
       const { password, ...account } = parseInput(newAccount, await readJson(c.req.raw), 'field');
       const passwordHash = await hashPassword(hasher, password);
-      return c.json(await createAccount(db, { ...account, passwordHash }), 201);
+      const created = await auditedTransaction(c, db, (sql) =>
+        createAccount(sql, { ...account, passwordHash }),
+      );
+      return c.json(created, 201);
     })
     .post('/import', async (c) => {
       const body = await readJson(c.req.raw, { bytes: MAX_IMPORT_BYTES });
       const { accounts } = parseInput(accountImport, body, 'field');
-      return c.json(await transaction(db, (sql) => importAccounts(sql, accounts)));
+      return c.json(await auditedTransaction(c, db, (sql) => importAccounts(sql, accounts)));
     })
     .patch('/:username', async (c) => {
       const { password, ...change } = parseInput(accountChange, await readJson(c.req.raw), 'field');
       const passwordHash = password && (await hashPassword(hasher, password));
       const username = c.req.param('username');
-      const account = await transaction(db, (sql) =>
+      const account = await auditedTransaction(c, db, (sql) =>
         keepingAdministrator(sql, async () => {
           if (passwordHash) await rotatePassword(sql, username, passwordHash);
           return updateAccount(sql, username, change);
@@ -63,16 +66,22 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
     .delete('/:username', async (c) => {
       const username = c.req.param('username');
       return c.json(
-        await transaction(db, (sql) => keepingAdministrator(sql, () => deleteAccount(sql, username))),
+        await auditedTransaction(c, db, (sql) =>
+          keepingAdministrator(sql, () => deleteAccount(sql, username)),
+        ),
       );
     })
     .patch('/:username/permissions', async (c) => {
       const { permissions } = parseInput(manyGrants, await readJson(c.req.raw), 'field');
-      return c.json(await transaction(db, (sql) => setRights(sql, c.req.param('username'), permissions)));
+      return c.json(
+        await auditedTransaction(c, db, (sql) => setRights(sql, c.req.param('username'), permissions)),
+      );
     })
     .put('/:username/permissions/:collection', async (c) => {
       const { username, collection } = parseInput(grantTarget, c.req.param(), 'parameter');
       const { rights } = parseInput(grant, await readJson(c.req.raw), 'field');
-      return c.json(await transaction(db, (sql) => setRights(sql, username, { [collection]: rights })));
+      return c.json(
+        await auditedTransaction(c, db, (sql) => setRights(sql, username, { [collection]: rights })),
+      );
     });
 }

@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { transaction } from '../../db/transaction.ts';
 import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
+import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { createApiRoot, deleteApiRoot, listApiRoots, updateApiRoot } from '../v2/api-roots.ts';
 import { listAllCollections, listCollections } from '../v2/collections.ts';
@@ -36,14 +36,17 @@ export function apiRootRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     })
     .post('/', async (c) => {
       const root = parseInput(newApiRoot, await readJson(c.req.raw), 'field');
-      return c.json(describeApiRoot(await transaction(db, (sql) => createApiRoot(sql, root)), []), 201);
+      return c.json(
+        describeApiRoot(await auditedTransaction(c, db, (sql) => createApiRoot(sql, root)), []),
+        201,
+      );
     })
     .patch('/:root', async (c) => {
       const changes = parseInput(apiRootChanges, await readJson(c.req.raw), 'field');
-      const root = await transaction(db, (sql) => updateApiRoot(sql, c.req.param('root'), changes));
+      const root = await auditedTransaction(c, db, (sql) => updateApiRoot(sql, c.req.param('root'), changes));
       return c.json(describeApiRoot(root, await listCollections(db, root.id)));
     })
     .delete('/:root', async (c) =>
-      c.json(await transaction(db, (sql) => deleteApiRoot(sql, c.req.param('root')))),
+      c.json(await auditedTransaction(c, db, (sql) => deleteApiRoot(sql, c.req.param('root')))),
     );
 }

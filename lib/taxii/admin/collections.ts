@@ -4,6 +4,7 @@ import { readJson } from '../../http/body.ts';
 import { flag, line } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
+import { auditedTransaction, recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';
 import { listApiRoots, requireApiRoot } from '../v2/api-roots.ts';
@@ -52,7 +53,8 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     .post('/api-roots/:root/collections', async (c) => {
       const root = await requireApiRoot(db, c.req.param('root'));
       const collection = parseInput(newCollection, await readJson(c.req.raw), 'field');
-      return c.json(describeCollection(await createCollection(db, root.id, collection), [root]), 201);
+      const created = await auditedTransaction(c, db, (sql) => createCollection(sql, root.id, collection));
+      return c.json(describeCollection(created, [root]), 201);
     })
     .get('/collections', async (c) => {
       const [roots, collections] = await Promise.all([listApiRoots(db), listAllCollections(db)]);
@@ -61,7 +63,11 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     .patch('/collections/:id', async (c) => {
       const { id } = await requireCollection(db, c.req.param('id'));
       const changes = parseInput(collectionChanges, await readJson(c.req.raw), 'field');
-      const collection = await writeCollection(db, id, ({ sql }) => updateCollection(sql, id, changes));
+      const collection = await writeCollection(db, id, async ({ sql }) => {
+        const updated = await updateCollection(sql, id, changes);
+        await recordChange(c, sql, updated);
+        return updated;
+      });
       return c.json(describeCollection(collection, await listApiRoots(db)));
     })
     .delete('/collections/:id', async (c) => {
@@ -69,12 +75,15 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
       await writeCollection(db, collection.id, async ({ sql }) => {
         await sql`delete from opentaxii_collection where id = ${collection.id}`;
         await revokeEverywhere(sql, [collection.id]);
+        await recordChange(c, sql, collection);
       });
       return c.json(collection);
     })
     .post('/collections/:id/prune', async (c) => {
       const { id } = await requireCollection(db, c.req.param('id'));
       const { added_before, dry_run } = parseInput(pruning, await readJson(c.req.raw), 'field');
-      return c.json(await pruneObjects(db, id, added_before, dry_run));
+      return c.json(
+        await pruneObjects(db, id, added_before, dry_run, (sql, batch) => recordChange(c, sql, batch)),
+      );
     });
 }

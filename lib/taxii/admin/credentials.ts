@@ -1,6 +1,5 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { transaction } from '../../db/transaction.ts';
 import { readJson } from '../../http/body.ts';
 import { Refusal } from '../../http/errors.ts';
 import { line } from '../../http/fields.ts';
@@ -9,6 +8,7 @@ import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Account, lockAccount } from '../accounts/accounts.ts';
 import { issueKey, listKeys, revokeKey } from '../accounts/keys.ts';
 import { rotatePassword } from '../accounts/rotation.ts';
+import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import * as fields from './fields.ts';
 
@@ -50,12 +50,13 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     .post('/accounts/:username/keys', async (c) => {
       await requireKeeper(c);
       const given = parseInput(newKey, await readJson(c.req.raw), 'field');
-      const issued = await transaction(db, (sql) => issueKey(sql, c.req.param('username'), given));
+      const issued = await auditedTransaction(c, db, (sql) => issueKey(sql, c.req.param('username'), given));
       return c.json(issued, 201, { 'Cache-Control': 'no-store' });
     })
     .delete('/accounts/:username/keys/:id', async (c) => {
       await requireKeeper(c);
-      return c.json(await revokeKey(db, c.req.param('username'), c.req.param('id')));
+      const { username, id } = c.req.param();
+      return c.json(await auditedTransaction(c, db, (sql) => revokeKey(sql, username, id)));
     })
     .post('/account/password', async (c) => {
       const { username } = await signedIn(c);
@@ -64,9 +65,12 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       const wrong = new Refusal('forbidden', 'The current password is wrong');
       const credentials = { username, password: given.current_password };
       const proven = await authenticator.passwords.holderOf(credentials, exchange.peerOf(c).address);
-      if (!proven) throw wrong;
+      if (!proven) {
+        exchange.activity.countFailure(exchange.actorOf(c, undefined), username);
+        throw wrong;
+      }
       const passwordHash = await hashPassword(hasher, given.new_password);
-      const account = await transaction(db, async (sql) => {
+      const account = await auditedTransaction(c, db, async (sql) => {
         // An administrator may have reset it during the hashing.
         if ((await lockAccount(sql, username)).passwordHash !== proven.passwordHash) throw wrong;
         return rotatePassword(sql, username, passwordHash);

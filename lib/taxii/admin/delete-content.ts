@@ -1,6 +1,7 @@
 import { lock, transaction } from '../../db/transaction.ts';
 import { quote, Refusal } from '../../http/errors.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
+import { type AuditedCollection, named } from '../audit/record.ts';
 import { BLOCK_LABEL } from '../migrations/indexes.ts';
 import { BATCH_ROWS, deleteInBatches } from './batches.ts';
 import type { DeletionReply } from './replies.ts';
@@ -88,7 +89,11 @@ async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDele
 }
 
 /** Takes blocks out of the named collections only. A block counts once for each that it leaves. */
-export async function deleteContent(db: Db, deletion: ContentDeletion): Promise<DeletionReply> {
+export async function deleteContent(
+  db: Db,
+  deletion: ContentDeletion,
+  record: (sql: Sql, batch: { deleted: number }, collection: AuditedCollection) => Promise<void>,
+): Promise<DeletionReply> {
   const found = await db<{ id: number; name: string }[]>`
     select id, name from data_collections where name = any(${deletion.collections}::text[]) order by id`;
   const unknown = deletion.collections.find((name) => !found.some((row) => row.name === name));
@@ -102,5 +107,11 @@ export async function deleteContent(db: Db, deletion: ContentDeletion): Promise<
     >`select count(*) from ${blocksInWindow(db, ids, deletion)}`;
     return { deleted: count, more: false };
   }
-  return deleteInBatches(ids, (id) => transaction(db, (sql) => deleteBatch(sql, id, deletion)));
+  return deleteInBatches(found, (collection) =>
+    transaction(db, async (sql) => {
+      const deleted = await deleteBatch(sql, collection.id, deletion);
+      if (deleted > 0) await record(sql, { deleted }, named(collection));
+      return deleted;
+    }),
+  );
 }

@@ -1,4 +1,4 @@
-import type { Db } from '../../platform/db.ts';
+import type { Db, Sql } from '../../platform/db.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 import { BATCH_ROWS, deleteInBatches } from './batches.ts';
 import type { DeletionReply } from './replies.ts';
@@ -9,6 +9,7 @@ export async function pruneObjects(
   collectionId: string,
   addedBefore: string,
   dryRun: boolean,
+  record: (sql: Sql, batch: { deleted: number }) => Promise<void>,
 ): Promise<DeletionReply> {
   const oldRows = db`
     opentaxii_stixobject where collection_id = ${collectionId} and date_added < ${addedBefore}::text::timestamp`;
@@ -22,6 +23,7 @@ export async function pruneObjects(
       const { count } = await sql`
         delete from opentaxii_stixobject where pk = any(array(
           select pk from ${oldRows} order by date_added, id, version limit ${BATCH_ROWS}))`;
+      if (count > 0) await record(sql, { deleted: count });
       return count;
     }),
   );

@@ -6,6 +6,9 @@ import { toRefusal } from '../../http/failure.ts';
 import { parseInput } from '../../http/validation.ts';
 import { createReadiness } from '../../monitoring/readiness.ts';
 import { decodeText } from '../../text/encoding.ts';
+import { recordEveryChange } from '../audit/management.ts';
+import { auditRoutes } from '../audit/routes.ts';
+import { signIn } from '../audit/sign-ins.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { accountRoutes } from './accounts.ts';
 import { apiRootRoutes } from './api-roots.ts';
@@ -32,7 +35,7 @@ function administratorsOnly(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
 
 /** Everything under `/management`. Whatever follows the routes for credentials is for administrators. */
 export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
-  const { authenticator, logger, settings } = exchange;
+  const { logger, settings } = exchange;
   const requireReady = createReadiness(exchange);
   return new Hono<TaxiiEnv>()
     .onError((error, c) => {
@@ -46,11 +49,13 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     })
     .post('/auth', async (c) => {
       const given = parseInput(credentials, await readJsonOrForm(c.req.raw), 'field');
-      const token = await authenticator.issueToken(given, exchange.peerOf(c).address);
+      const token = await signIn(exchange, c, given);
       return c.json({ token }, 200, { 'Cache-Control': 'no-store' });
     })
+    .use(recordEveryChange(exchange))
     .route('/', credentialRoutes(exchange))
     .use(administratorsOnly(exchange))
+    .route('/audit', auditRoutes(exchange))
     .route('/api-roots', apiRootRoutes(exchange))
     .route('/', collectionRoutes(exchange))
     .route('/', taxii1AdminRoutes(exchange))

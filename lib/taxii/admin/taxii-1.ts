@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { charsetOf, readBody, readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
+import { recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { MAX_SYNC_BYTES, readSyncFile } from '../sync/file.ts';
 import { synchronise } from '../sync/synchronise.ts';
@@ -55,13 +56,17 @@ export function taxii1AdminRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     .get('/data-collections', async (c) =>
       c.json({ collections: (await listDataCollections(db)).map(dataCollectionReply) }),
     )
-    .post('/content/delete', async (c) =>
-      c.json(await deleteContent(db, parseInput(contentDeletion, await readJson(c.req.raw), 'field'))),
-    )
+    .post('/content/delete', async (c) => {
+      const deletion = parseInput(contentDeletion, await readJson(c.req.raw), 'field');
+      return c.json(
+        await deleteContent(db, deletion, (sql, batch, from) => recordChange(c, sql, batch, from)),
+      );
+    })
     .post('/sync', async (c) => {
       const { dry_run, force_delete, overwrite } = parseInput(syncOptions, c.req.query(), 'parameter');
       const file = readSyncFile(await readBody(c.req.raw, { bytes: MAX_SYNC_BYTES }), charsetOf(c.req.raw));
       if (force_delete) file.collections_not_in_config = 'delete';
-      return c.json(await synchronise(exchange, file, { dryRun: dry_run, overwrite }));
+      const options = { dryRun: dry_run, overwrite };
+      return c.json(await synchronise(exchange, file, options, (sql, reply) => recordChange(c, sql, reply)));
     });
 }

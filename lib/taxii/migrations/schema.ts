@@ -68,5 +68,28 @@ export const taxiiSchema: Schema = {
             expires_at timestamptz, last_used_at timestamptz);
           create index parapet_account_keys_account on parapet_account_keys (account_id)`),
     },
+    {
+      // No foreign keys: the trail outlives accounts and collections.
+      name: 'the audit trail',
+      apply: (sql) =>
+        sql.unsafe(`
+          create table parapet_audit (
+            id bigserial, at timestamptz, account_id integer, username text not null, key_name text, address text,
+            protocol text not null, action text not null, collection_id text, collection_title text,
+            details text not null, primary key (at, id));
+          create index parapet_audit_by_account on parapet_audit (username, at, id);
+          create index parapet_audit_by_collection on parapet_audit (collection_id, at, id);
+          create index parapet_audit_by_action on parapet_audit (action, at, id);
+          create table parapet_polls (
+            account_id integer, username text not null, key_name text, address text, protocol text not null,
+            collection_id text not null, collection_title text not null, last_polled_at timestamptz not null,
+            last_taken bigint not null, total_requests bigint not null, total_taken bigint not null);
+          create unique index parapet_polls_key on parapet_polls (coalesce(account_id, -1), protocol, collection_id);
+          create table parapet_credential_uses (
+            account_id integer not null, username text not null, credential text not null, key_name text,
+            address text, protocol text not null, last_used_at timestamptz not null);
+          create unique index parapet_credential_uses_key
+            on parapet_credential_uses (account_id, credential, coalesce(key_name, ''))`),
+    },
   ],
 };

@@ -54,6 +54,7 @@ export async function synchronise(
   { db, hasher }: Host,
   file: SyncFile,
   { dryRun, overwrite }: SyncOptions,
+  record: (sql: Sql, reply: SyncReply) => Promise<void>,
 ): Promise<SyncReply> {
   const before = await checkedState(db, file);
   const passwords = await hashPasswords(hasher, file, before);
@@ -79,6 +80,8 @@ export async function synchronise(
     }
     for (const change of plan.changes) await change.apply(sql);
     await saveLastSyncs(sql, plan.lastSyncs);
-    return toReply(plan, false);
+    const reply = toReply(plan, false);
+    await record(sql, reply);
+    return reply;
   });
 }

@@ -4,6 +4,7 @@ import type { Db } from '../../platform/db.ts';
 import type { XmlElement } from '../../xml/element.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
+import type { Actor } from '../audit/replies.ts';
 import type { DataCollection } from './collections.ts';
 import { requiredAttribute } from './fields.ts';
 import type { Service } from './services.ts';
@@ -17,6 +18,7 @@ export interface Visit {
   services: Service[];
   service: Service;
   account: Account | undefined;
+  actor: Actor;
   /** The available collections that are linked to the service. */
   collections: DataCollection[];
 }

@@ -1,5 +1,7 @@
 import { transaction } from '../../db/transaction.ts';
-import type { Db, Sql } from '../../platform/db.ts';
+import type { Sql } from '../../platform/db.ts';
+import { recordPush } from '../audit/pushes.ts';
+import type { Call } from './call.ts';
 import type { Content } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
@@ -113,12 +115,13 @@ async function insertBatch(
 }
 
 /** Stores all of a message or none of it. Without a record, only its blocks are kept. */
-export function storeMessage(db: Db, record: InboxRecord | undefined, blocks: NewBlock[]): Promise<void> {
+export function storeMessage(call: Call, record: InboxRecord | undefined, blocks: NewBlock[]): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
-  return transaction(db, async (sql) => {
+  return transaction(call.db, async (sql) => {
     // Collections before the service, in the order that sync locks them.
     const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
     const recordId = record ? await insertRecord(sql, record) : null;
     for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
+    await recordPush(sql, call, blocks);
   });
 }

@@ -96,6 +96,6 @@ export async function receive(call: Call): Promise<Reply> {
   const names = [...new Set(named)];
   const record = recordOf(call, names);
   const blocks = await readBlocks(call, names);
-  await storeMessage(call.db, call.settings.taxii1.save_raw_inbox_messages ? record : undefined, blocks);
+  await storeMessage(call, call.settings.taxii1.save_raw_inbox_messages ? record : undefined, blocks);
   return { name: 'Status_Message', attributes: { status_type: 'SUCCESS' } };
 }

@@ -1,5 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
+import { activityOf } from '../audit/activity.ts';
+import { named } from '../audit/record.ts';
 import { type Block, readBatch, type Selection } from './blocks.ts';
+import type { Visit } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { contentMarkup } from './content.ts';
 import { bindingElement, endTag, startTag, textElement } from './markup.ts';
@@ -34,18 +37,24 @@ function blocksMarkup(blocks: Block[]): string {
 }
 
 /** Each batch is a query of its own, so no connection is held while the client reads. */
-async function* streamBlocks(sql: Sql, from: Selection): AsyncGenerator<string, void> {
+async function* streamBlocks(
+  sql: Sql,
+  from: Selection,
+  count: (blocks: number) => void,
+): AsyncGenerator<string, void> {
   for (let selection: Selection | undefined = from; selection; ) {
     const { blocks, rest } = await readBatch(sql, selection);
+    count(blocks.length);
     if (blocks.length > 0) yield blocksMarkup(blocks);
     selection = rest;
   }
 }
 
-export async function pollResponse(sql: Sql, answer: PollAnswer): Promise<Reply> {
+export async function pollResponse({ db, actor }: Visit, answer: PollAnswer): Promise<Reply> {
   const { collection, selection } = answer;
   // Read before the response begins, while a failure can still be a Status_Message.
-  const first = selection && (await readBatch(sql, selection));
+  const first = selection && (await readBatch(db, selection));
+  const countMore = activityOf(db).countPoll(actor, named(collection), first?.blocks.length ?? 0);
   const range = [
     textElement('Exclusive_Begin_Timestamp', answer.begin),
     textElement('Inclusive_End_Timestamp', answer.end),
@@ -64,6 +73,6 @@ export async function pollResponse(sql: Sql, answer: PollAnswer): Promise<Reply>
       textElement('Record_Count', answer.recordCount, { partial_count: false }),
       blocksMarkup(first?.blocks ?? []),
     ],
-    rest: first?.rest && streamBlocks(sql, first.rest),
+    rest: first?.rest && streamBlocks(db, first.rest, countMore),
   };
 }

@@ -134,7 +134,7 @@ export async function poll(call: Call): Promise<Reply> {
     resultId,
     part: 1,
   };
-  return pollResponse(db, countOnly ? { ...answer, selection: undefined } : answer);
+  return pollResponse(call, countOnly ? { ...answer, selection: undefined } : answer);
 }
 
 /** Where a part starts, counting on from the nearest start that is known. Undefined for the first part. */
@@ -184,5 +184,5 @@ export async function fulfil(call: Call): Promise<Reply> {
   const known = await nearestStart(db, resultId, part + 1);
   const next = known?.part === part + 1 ? known : await findBoundary(db, selection, size);
   if (next && next !== known) await noteStart(db, resultId, { ...next, part: part + 1 });
-  return pollResponse(db, { ...partOf(result, selection, start, next), collection, resultId, part });
+  return pollResponse(call, { ...partOf(result, selection, start, next), collection, resultId, part });
 }

@@ -70,6 +70,7 @@ async function admit(
     services,
     service,
     account,
+    actor: exchange.actorOf(c, account),
     collections,
   };
   if (service.type === 'inbox') requireSomeDestination(visit);

@@ -1,8 +1,10 @@
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
+import { type Act, named, recordAct } from '../audit/record.ts';
 import { storedBindings, toBindings } from './bindings.ts';
 import type { Visit } from './call.ts';
+import type { DataCollection } from './collections.ts';
 import { newId } from './identifiers.ts';
 import type { Parameters } from './parameters.ts';
 import { Status } from './status.ts';
@@ -48,16 +50,25 @@ export async function findSubscriptions(
   return rows.map(toSubscription);
 }
 
+function changeOf(collection: DataCollection, id: string, status: Subscription['status']): Act {
+  return {
+    action: 'subscription.change',
+    collection: named(collection),
+    details: { subscription_id: id, status },
+  };
+}
+
 /** Asking again for the same thing gives the subscription that the caller already has. */
 export function subscribe(
-  { db, account, service }: Visit,
-  collectionId: number,
+  { db, account, service, actor }: Visit,
+  collection: DataCollection,
   wanted: Parameters,
 ): Promise<Subscription> {
   const params = JSON.stringify({
     response_type: wanted.responseType,
     content_bindings: storedBindings(wanted.bindings),
   });
+  const collectionId = collection.id;
   const accountId = account?.id ?? null;
   return transaction(db, async (sql) => {
     await lock(sql, `subscriptions of ${collectionId}`);
@@ -76,11 +87,21 @@ export function subscribe(
     await sql`
       insert into subscriptions (id, date_created, collection_id, params, status, service_id, account_id)
       values (${id}, now(), ${collectionId}, ${params}, 'ACTIVE', ${service.id}, ${accountId})`;
+    await recordAct(sql, actor, changeOf(collection, id, 'ACTIVE'));
     return { ...wanted, id, status: 'ACTIVE' };
   });
 }
 
 /** An ended subscription stays ended. */
-export async function setStatus(sql: Sql, id: string, status: Subscription['status']): Promise<void> {
-  await sql`update subscriptions set status = ${status} where id = ${id} and status is distinct from 'UNSUBSCRIBED'`;
+export function setStatus(
+  { db, actor }: Visit,
+  collection: DataCollection,
+  id: string,
+  status: Subscription['status'],
+): Promise<void> {
+  return transaction(db, async (sql) => {
+    const { count } = await sql`
+      update subscriptions set status = ${status} where id = ${id} and status is distinct from 'UNSUBSCRIBED'`;
+    if (count > 0) await recordAct(sql, actor, changeOf(collection, id, status));
+  });
 }

@@ -22,7 +22,7 @@ async function act(call: Call, collection: DataCollection): Promise<Subscription
       );
     }
     const wanted = readParameters([optionalChild(message, 'Subscription_Parameters')], collection);
-    return [await subscribe(call, collection.id, wanted)];
+    return [await subscribe(call, collection, wanted)];
   }
 
   const id = optionalText(message, 'Subscription_ID');
@@ -35,7 +35,7 @@ async function act(call: Call, collection: DataCollection): Promise<Subscription
   const [found] = await findSubscriptions(db, collection.id, account, id);
   if (found && action === 'STATUS') return [found];
   if (found && found.status !== 'UNSUBSCRIBED' && action !== 'STATUS') {
-    await setStatus(db, id, STATUS_AFTER[action]);
+    await setStatus(call, collection, id, STATUS_AFTER[action]);
     return [{ ...found, status: STATUS_AFTER[action] }];
   }
   // The standard makes it a success to end what does not exist.

@@ -1,6 +1,9 @@
 import { isUniqueViolation } from '../../db/errors.ts';
 import { Refusal } from '../../http/errors.ts';
 import type { Db } from '../../platform/db.ts';
+import { postAct } from '../audit/posts.ts';
+import { recordAct } from '../audit/record.ts';
+import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
 import { defineMarkings, resolveMarkings } from '../tlp/grading.ts';
 import { standardLevelOf } from '../tlp/markings.ts';
@@ -42,7 +45,7 @@ async function store(writer: Writer, access: CollectionAccess, entries: ValidEnt
     );
   }
   const defined = await resolveMarkings(writer, entries);
-  const tally: Tally = { successes: [], failures: [], stored: 0 };
+  const tally: Tally = { successes: [], failures: [], stored: 0, firstStored: [] };
   for (const batch of batchesOf(entries)) await storeBatch(writer, access, batch, defined, tally);
   return tally;
 }
@@ -56,30 +59,41 @@ function nothingValid(failures: readonly StatusItem[]): Refusal {
   return new Refusal('unprocessable', `No object in the envelope is valid. ${reasons.join('; ')}`);
 }
 
-/** Stores an envelope's valid objects and its status, all or nothing. */
+/** Stores an envelope's valid objects, its status and its audit entry, all or nothing. */
 export async function addObjects(
   db: Db,
   access: CollectionAccess,
   entries: readonly EnvelopeEntry[],
   requestedAt: string,
+  actor: Actor,
 ): Promise<Status> {
   const { caller, root, collection } = access;
   const valid = entries.filter((entry) => entry.valid);
   const failures: StatusItem[] = entries
     .filter((entry) => !entry.valid)
     .map(({ id, versionText, reason }) => ({ id, version: versionText, message: reason }));
-  if (valid.length === 0) throw nothingValid(failures);
+  if (valid.length === 0) {
+    await recordAct(
+      db,
+      actor,
+      postAct(collection, null, { successes: [], stored: 0, firstStored: [] }, failures),
+    );
+    throw nothingValid(failures);
+  }
 
   const attempt = (): Promise<Status> =>
     writeCollection(db, collection.id, async (writer) => {
       const tally = await store(writer, access, valid);
-      return recordStatus(writer.sql, {
+      const outcome = {
+        id: crypto.randomUUID(),
         rootId: root.id,
         accountId: caller?.id ?? null,
         requestedAt,
         successes: tally.successes,
         failures: failures.concat(tally.failures),
-      });
+      };
+      const act = postAct(collection, outcome.id, tally, outcome.failures);
+      return recordStatus(writer.sql, outcome, recordAct(writer.sql, actor, act));
     });
   // A program that does not take our lock may store a version between our look and our insert.
   return attempt().catch((error: unknown) => (isUniqueViolation(error) ? attempt() : Promise.reject(error)));

@@ -1,5 +1,7 @@
 import { Refusal } from '../../http/errors.ts';
 import type { Db } from '../../platform/db.ts';
+import { recordAct } from '../audit/record.ts';
+import type { Actor } from '../audit/replies.ts';
 import type { CollectionAccess } from './access.ts';
 import { mayChange, NOT_THE_OWNER } from './admission.ts';
 import type { Match } from './parameters.ts';
@@ -7,7 +9,13 @@ import { isWantedVersion, isWithin, versionsOf } from './selection.ts';
 import { writeCollection } from './write-lock.ts';
 
 /** Removes the matching versions of an object that the caller may see, and counts them. */
-export function deleteObject(db: Db, access: CollectionAccess, id: string, match: Match): Promise<number> {
+export function deleteObject(
+  db: Db,
+  access: CollectionAccess,
+  id: string,
+  match: Match,
+  actor: Actor,
+): Promise<number> {
   return writeCollection(db, access.collection.id, async ({ sql, collectionId }) => {
     // Unlike a read, this takes older specification versions too, or they would come back into view.
     const isWanted =
@@ -25,6 +33,8 @@ export function deleteObject(db: Db, access: CollectionAccess, id: string, match
         `${NOT_THE_OWNER}; only it, a curator or an administrator may delete it`,
       );
     await sql`delete from opentaxii_stixobject where pk = any(${keys}::uuid[])`;
+    const details = { deleted: keys.length, objects: { deleted: [id] } };
+    await recordAct(sql, actor, { action: 'objects.delete', collection: access.collection, details });
     return keys.length;
   });
 }

@@ -40,7 +40,7 @@ export async function readLatestVersions(
   return new Map(
     rows.map((row) => [
       row.id,
-      { items: row.items, firstAdded: row.dateAdded, last: row, more: false, level: row.level },
+      { items: row.items, count: 1, firstAdded: row.dateAdded, last: row, more: false, level: row.level },
     ]),
   );
 }

@@ -7,7 +7,7 @@ import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
 import { gradeCollection } from '../tlp/grading.ts';
 import { asUuid } from '../uuid.ts';
-import { ceilingFor, openCollection, openRoot } from './access.ts';
+import { type CollectionAccess, ceilingFor, openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
@@ -31,10 +31,24 @@ function objectIdOf(c: TaxiiContext): string | undefined {
   return id;
 }
 
+/** A manifest and a list of versions count as polls that took no object. */
+function answerPoll(
+  exchange: Exchange,
+  c: TaxiiContext,
+  { caller, collection }: CollectionAccess,
+  page: Page | undefined,
+  listing: Listing,
+): Response {
+  const taken = page && listing === objectListing && c.req.method !== 'HEAD' ? page.count : 0;
+  exchange.activity.countPoll(exchange.actorOf(c, caller), collection, taken);
+  return pageResponse(page, listing, dialectOf(exchange.settings));
+}
+
 /** Lists the whole collection or, if the path names one, a single object. */
 async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Promise<Response> {
   const { db, settings } = exchange;
-  const { caller, collection } = await openCollection(exchange, c, ['read']);
+  const access = await openCollection(exchange, c, ['read']);
+  const { caller, collection } = access;
   const id = objectIdOf(c);
   const parameters = new Parameters(c.req.url);
   parameters.refuseUnknownFilters();
@@ -55,7 +69,7 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
   if (id !== undefined && !page && !(await isStored(db, collection.id, id, match))) {
     throw noSuchObject(id);
   }
-  return pageResponse(page, listing, dialectOf(settings));
+  return answerPoll(exchange, c, access, page, listing);
 }
 
 export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Response> {
@@ -67,7 +81,7 @@ export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Re
   const { root, collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
   const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
-  const read = async (ids: string[]): Promise<Map<string, Page>> => {
+  const read = async (ids: string[]): Promise<{ access: CollectionAccess; pages: Map<string, Page> }> => {
     // A collection named by its id is read along with the check.
     const trip = new RoundTrip(exchange.db);
     const namedId = asUuid(collection);
@@ -78,10 +92,12 @@ export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Re
     const { id: allowedId } = access.collection;
     const pages = early && allowedId === namedId ? early : await readLatestVersions(trip, allowedId, ids);
     const ceiling = ceilingFor(access.caller, access.collection);
-    return ceiling === undefined ? pages : new Map([...pages].filter(([, { level }]) => level <= ceiling));
+    if (ceiling === undefined) return { access, pages };
+    return { access, pages: new Map([...pages].filter(([, { level }]) => level <= ceiling)) };
   };
-  const page = (await exchange.latestVersions.get(key, read, id)).get(id);
-  return page ? pageResponse(page, objectListing, dialectOf(exchange.settings)) : getObjects(exchange, c);
+  const { access, pages } = await exchange.latestVersions.get(key, read, id);
+  const page = pages.get(id);
+  return page ? answerPoll(exchange, c, access, page, objectListing) : getObjects(exchange, c);
 }
 
 export function getManifest(exchange: Exchange, c: TaxiiContext): Promise<Response> {
@@ -101,7 +117,7 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   const status = await withBody(exchange.db, c.req.raw, limit, async (body) => {
     const options = { allowCustomProperties: allow_custom_properties };
     const entries = await readEnvelope(body, options, charsetOf(c.req.raw));
-    return addObjects(exchange.db, access, entries, requestedAt);
+    return addObjects(exchange.db, access, entries, requestedAt, exchange.actorOf(c, access.caller));
   });
   const dialect = dialectOf(exchange.settings);
   return taxiiText(statusJson(status, dialect), dialect.addedStatus);
@@ -116,7 +132,8 @@ export async function removeObject(exchange: Exchange, c: TaxiiContext): Promise
   const ceiling = ceilingFor(access.caller, access.collection);
   const match = { ceiling, versions: parameters.versions('all'), specVersions: parameters.specVersions() };
   if (ceiling !== undefined) await gradeCollection(exchange.db, access.collection.id);
-  if (!(await deleteObject(exchange.db, access, id, match))) throw noSuchObject(id);
+  const actor = exchange.actorOf(c, access.caller);
+  if (!(await deleteObject(exchange.db, access, id, match, actor))) throw noSuchObject(id);
   return taxiiText('');
 }
 

@@ -22,6 +22,7 @@ export interface Page {
   items: Uint8Array<ArrayBuffer>;
   /** How many spare bytes come first in `items`. */
   room?: number;
+  count: number;
   firstAdded: string;
   last: Position;
   more: boolean;
@@ -29,6 +30,7 @@ export interface Page {
 
 interface PageRow extends Position {
   items: Uint8Array<ArrayBuffer> | null;
+  count: number;
   firstAdded: string;
   /** The date of the row after the page. */
   nextAdded: string | null;
@@ -81,7 +83,7 @@ async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promis
     preferIndexOrder(sql),
     sql<[PageRow]>`
       select string_agg(case when place = 1 then textsend(repeat(' ', ${ENVELOPE_ROOM})) || item else item end, ',')
-          filter (where shown) as items,
+          filter (where shown) as items, count(*) filter (where shown) as count,
         min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
         max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
       from (
@@ -107,6 +109,8 @@ export async function readPage(sql: Sql, query: PageQuery): Promise<Page | undef
     const shorter = await selectPage(sql, query, page.dateAdded);
     if (shorter.items) page = shorter;
   }
-  const { items, firstAdded, nextAdded, ...last } = page;
-  return items ? { items, room: ENVELOPE_ROOM, firstAdded, last, more: nextAdded !== null } : undefined;
+  const { items, count, firstAdded, nextAdded, ...last } = page;
+  return items
+    ? { items, count, room: ENVELOPE_ROOM, firstAdded, last, more: nextAdded !== null }
+    : undefined;
 }

@@ -1,3 +1,4 @@
+import type postgres from 'postgres';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
 import { asUuid } from '../uuid.ts';
@@ -16,6 +17,7 @@ export interface StatusItem {
 }
 
 export interface Outcome {
+  id: string;
   rootId: string;
   accountId: number | null;
   requestedAt: string;
@@ -50,18 +52,24 @@ function detailsOf(lists: Record<string, StatusItem[]>): string {
   return JSON.stringify(Object.fromEntries(sent));
 }
 
-export async function recordStatus(sql: Sql, outcome: Outcome): Promise<Status> {
-  const { rootId, accountId, requestedAt, successes, failures } = outcome;
+/** `alongside` is sent in the same round trip. */
+export async function recordStatus(
+  sql: Sql,
+  outcome: Outcome,
+  alongside: postgres.PendingQuery<postgres.Row[]>,
+): Promise<Status> {
+  const { id, rootId, accountId, requestedAt, successes, failures } = outcome;
   const details = detailsOf({ successes, failures });
-  const [summary] = await sql<[Summary]>`
+  const insert = sql<[Summary]>`
     insert into opentaxii_job (
       id, api_root_id, account_id, status, request_timestamp, completed_timestamp,
       total_count, success_count, failure_count, pending_count, details)
     values (
-      ${crypto.randomUUID()}, ${rootId}, ${accountId}, 'complete', ${requestedAt}::timestamp,
+      ${id}, ${rootId}, ${accountId}, 'complete', ${requestedAt}::timestamp,
       clock_timestamp() at time zone 'utc',
       ${successes.length + failures.length}, ${successes.length}, ${failures.length}, 0, ${details})
     returning ${summaryColumns(sql)}`;
+  const [[summary]] = await sql.batch([insert, alongside]);
   return { ...summary, details };
 }
 
@@ -81,7 +89,7 @@ async function inheritedDetails(sql: Sql, jobId: string): Promise<string> {
   });
 }
 
-/** A status is for its poster and for administrators; one without a poster, for any account that may see every object. */
+/** A status names objects, so besides its poster only an administrator who may see them all gets it; or any such account, if it has no poster. */
 export async function findStatus(
   sql: Sql,
   rootId: string,
@@ -92,7 +100,7 @@ export async function findStatus(
   const [row] = await sql<(Summary & { details: string | null })[]>`
     select ${summaryColumns(sql)}, details from opentaxii_job
     where id = ${id}::uuid and api_root_id = ${rootId}
-      and (${caller.is_admin} or (account_id is null and ${caller.max_tlp === null}) or account_id = ${caller.id})`;
+      and (account_id = ${caller.id} or (${caller.max_tlp === null} and (${caller.is_admin} or account_id is null)))`;
   return row && { ...row, details: row.details ?? (await inheritedDetails(sql, row.id)) };
 }
 

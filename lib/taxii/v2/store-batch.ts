@@ -1,3 +1,4 @@
+import { MAX_LISTED_IDS } from '../audit/posts.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
 import { type Admitted, judgeBatch } from './admission.ts';
@@ -56,6 +57,8 @@ export interface Tally {
   failures: StatusItem[];
   /** How many of the successes were new. */
   stored: number;
+  /** The ids of the first of those. */
+  firstStored: string[];
 }
 
 /** Stores the versions that are new and allowed, and adds to the tally. A batch holds at most 65,535 entries. */
@@ -83,4 +86,6 @@ export async function storeBatch(
       });
   }
   tally.stored += rows.length;
+  for (const { entry } of rows.slice(0, MAX_LISTED_IDS - tally.firstStored.length))
+    tally.firstStored.push(entry.id);
 }

@@ -21,3 +21,8 @@ export function formatBytes(bytes: number): string {
 export function formatDate(date: string): string {
   return new Date(date).toLocaleDateString(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 }
+
+/** The moment when a day starts or ends where the reader is. */
+export function momentOf(day: string | undefined, time: string): string | undefined {
+  return day ? (new Date(`${day}T${time}`).toJSON() ?? day) : undefined;
+}

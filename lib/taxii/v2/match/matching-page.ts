@@ -96,5 +96,11 @@ export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<
   if (beforeRun.length > 0) shown = beforeRun;
   const [first, last] = [shown[0], shown.at(-1)];
   if (!first || !last) return undefined;
-  return { items: joinItems(shown), firstAdded: first.dateAdded, last, more: following !== undefined };
+  return {
+    items: joinItems(shown),
+    count: shown.length,
+    firstAdded: first.dateAdded,
+    last,
+    more: following !== undefined,
+  };
 }

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { Page, Tabs } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Accounts } from './accounts.tsx';
+import { Audit, Polls } from './audit.tsx';
 import { Collections } from './collections.tsx';
 import { OwnCredentials } from './credentials.tsx';
 import { Gate, SignOutButton } from './gate.tsx';
@@ -27,6 +28,8 @@ export default function Intelligence(): JSX.Element {
                 { name: 'collections', label: 'Collections', render: () => <Collections isAdmin /> },
                 { name: 'roots', label: 'API roots', render: () => <Roots /> },
                 { name: 'accounts', label: 'Accounts', render: () => <Accounts own={username} /> },
+                { name: 'audit', label: 'Audit', render: () => <Audit /> },
+                { name: 'polls', label: 'Polls', render: () => <Polls /> },
               ]}
             />
           ) : (

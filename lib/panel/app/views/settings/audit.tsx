@@ -6,6 +6,7 @@ import { useLoad } from '../../data/load.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { Dialog, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
+import { momentOf } from '../../ui/format.ts';
 import { CodeBlock, Facts, Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time } from '../../ui/status.tsx';
@@ -30,11 +31,6 @@ function EntryDialog({ entry, onClose }: { entry: ItemOf<'GET /audit'>; onClose(
       )}
     </Dialog>
   );
-}
-
-/** The moment when a day starts or ends where the reader is. */
-function momentOf(day: string | undefined, time: string): string | undefined {
-  return day ? (new Date(`${day}T${time}`).toJSON() ?? day) : undefined;
 }
 
 export default function Audit(): JSX.Element {

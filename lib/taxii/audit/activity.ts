@@ -1,0 +1,125 @@
+import { perPool } from '../../db/per-pool.ts';
+import { lock, transaction } from '../../db/transaction.ts';
+import { isStorable } from '../../http/fields.ts';
+import type { Db } from '../../platform/db.ts';
+import type { Logger } from '../../platform/logger.ts';
+import { MAX_USERNAME_LENGTH } from '../admin/fields.ts';
+import { noteCredentialUses } from './credential-uses.ts';
+import { FailureCounts, recordFailures } from './failed-sign-ins.ts';
+import { addPolls } from './polls.ts';
+import type { AuditedCollection } from './record.ts';
+import type { Actor, CredentialUse, Poll } from './replies.ts';
+
+export const FLUSH_INTERVAL_MS = 5000;
+/** Each flush of failures appends rows, where one of reads only changes some. */
+const FAILURE_INTERVAL_MS = 60_000;
+
+/** What happens too often for a write each. It is counted in memory, and stored in batches. */
+export class Activity {
+  readonly #db: Db;
+  readonly #polls = new Map<string, Poll>();
+  readonly #uses = new Map<string, CredentialUse>();
+  readonly #failures = new FailureCounts();
+  // Due from the start, because at the edge a pool serves one request.
+  #flushedAt = Number.NEGATIVE_INFINITY;
+  #failuresFlushedAt = Number.NEGATIVE_INFINITY;
+  #flushing: Promise<unknown> = Promise.resolve();
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  /** Counts a request. Gives the function that counts what an answer in a stream goes on to send. */
+  countPoll(actor: Actor, collection: AuditedCollection, taken: number): (more: number) => void {
+    const poll: Poll = {
+      ...actor,
+      collection_id: collection.id,
+      collection_title: collection.title,
+      last_polled_at: new Date().toISOString(),
+      last_taken: taken,
+      total_requests: 1,
+      total_taken: taken,
+    };
+    this.#addPoll(poll);
+    let sent = taken;
+    return (more) => {
+      sent += more;
+      this.#addPoll({ ...poll, last_taken: sent, total_requests: 0, total_taken: more });
+    };
+  }
+
+  noteUse(actor: Actor, credential: CredentialUse['credential']): void {
+    this.#addUse({ ...actor, credential, last_used_at: new Date().toISOString() });
+  }
+
+  countFailure({ address, protocol }: Actor, given: string | undefined): void {
+    const name =
+      given !== undefined && given.length <= MAX_USERNAME_LENGTH && isStorable(given) ? given : null;
+    const now = new Date().toISOString();
+    this.#failures.add({ name, address, protocol, attempts: 1, firstAt: now, lastAt: now });
+  }
+
+  /** Stores all that has been counted so far. */
+  flush(): Promise<void> {
+    return this.#flush(true);
+  }
+
+  get isDue(): boolean {
+    return performance.now() - this.#flushedAt >= FLUSH_INTERVAL_MS;
+  }
+
+  /** For a caller with other work to do, which a failure here must not spoil. */
+  async flushIfDue(logger: Logger): Promise<void> {
+    if (!this.isDue) return;
+    await this.#flush(performance.now() - this.#failuresFlushedAt >= FAILURE_INTERVAL_MS).catch((error) =>
+      logger.warn('could not store the counts of the audit trail yet', { error: String(error) }),
+    );
+  }
+
+  #addPoll(poll: Poll): void {
+    const key = `${poll.account_id} ${poll.protocol} ${poll.collection_id}`;
+    const held = this.#polls.get(key);
+    this.#polls.set(key, {
+      ...(held && held.last_polled_at > poll.last_polled_at ? held : poll),
+      total_requests: poll.total_requests + (held?.total_requests ?? 0),
+      total_taken: poll.total_taken + (held?.total_taken ?? 0),
+    });
+  }
+
+  #addUse(use: CredentialUse): void {
+    const key = `${use.account_id} ${use.credential} ${use.key_name}`;
+    if (use.last_used_at >= (this.#uses.get(key)?.last_used_at ?? '')) this.#uses.set(key, use);
+  }
+
+  /** After any flush that is running, so that the caller can read what that one took. */
+  #flush(withFailures: boolean): Promise<void> {
+    this.#flushedAt = performance.now();
+    const flushed = this.#flushing.then(() => this.#store(withFailures));
+    this.#flushing = flushed.catch(() => {});
+    return flushed;
+  }
+
+  async #store(withFailures: boolean): Promise<void> {
+    const [polls, uses] = [[...this.#polls.values()], [...this.#uses.values()]];
+    const failures = withFailures ? this.#failures.take() : [];
+    if (polls.length + uses.length + failures.length === 0) return;
+    this.#polls.clear();
+    this.#uses.clear();
+    if (failures.length > 0) this.#failuresFlushedAt = performance.now();
+    try {
+      await transaction(this.#db, async (sql) => {
+        await lock(sql, 'taxii activity');
+        await addPolls(sql, polls);
+        await noteCredentialUses(sql, uses);
+        await recordFailures(sql, failures);
+      });
+    } catch (error) {
+      for (const poll of polls) this.#addPoll(poll);
+      for (const use of uses) this.#addUse(use);
+      for (const failure of failures) this.#failures.add(failure);
+      throw error;
+    }
+  }
+}
+
+export const activityOf: (db: Db) => Activity = perPool((db) => new Activity(db));

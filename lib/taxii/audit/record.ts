@@ -1,0 +1,45 @@
+import type postgres from 'postgres';
+import type { Sql } from '../../platform/db.ts';
+import type { Account } from '../accounts/accounts.ts';
+import type { Action, Actor, Protocol } from './replies.ts';
+
+export interface AuditedCollection {
+  id: string;
+  title: string;
+}
+
+export interface Act {
+  action: Action;
+  collection?: AuditedCollection | undefined;
+  /** Ids of objects go under `objects` and nowhere else, which readers with a TLP limit are not shown. */
+  details: Record<string, unknown>;
+  /** For what is written down later than it happened. */
+  at?: string;
+}
+
+export function toActor(account: Account | undefined, address: string | null, protocol: Protocol): Actor {
+  return {
+    account_id: account?.id ?? null,
+    // OpenTAXII's table lets an account have no name.
+    username: account ? (account.username ?? '') : 'anonymous',
+    key_name: account?.key?.name ?? null,
+    address,
+    protocol,
+  };
+}
+
+/** A TAXII 1 collection goes by its name. */
+export function named({ name }: { name: string }): AuditedCollection {
+  return { id: name, title: name };
+}
+
+/** Appends to the trail. Give it the transaction of the write, so that both happen or neither. */
+export function recordAct(sql: Sql, actor: Actor, act: Act): postgres.PendingQuery<postgres.Row[]> {
+  return sql`
+    insert into parapet_audit (
+      at, account_id, username, key_name, address, protocol, action, collection_id, collection_title, details)
+    values (
+      coalesce(${act.at ?? null}::text::timestamptz, clock_timestamp()), ${actor.account_id}, ${actor.username},
+      ${actor.key_name}, ${actor.address}, ${actor.protocol}, ${act.action}, ${act.collection?.id ?? null},
+      ${act.collection?.title ?? null}, ${JSON.stringify(act.details)})`;
+}

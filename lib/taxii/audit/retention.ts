@@ -1,0 +1,26 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+
+const FORGOTTEN_AT_ONCE = 5000;
+/** Strangers cause these, so their number is bounded as well as their age. */
+const MAX_FAILED_SIGN_INS = 100_000;
+
+async function forgetEntries(sql: Sql, keys: Fragment): Promise<void> {
+  for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
+    ({ count } = await sql`delete from parapet_audit where (at, id) in (${keys} limit ${FORGOTTEN_AT_ONCE})`);
+  }
+}
+
+/** Zero days means no limit of age. */
+export async function forgetOldAudit(sql: Sql, days: number): Promise<void> {
+  await forgetEntries(
+    sql,
+    sql`
+      select at, id from parapet_audit where action = 'sign_in.failed'
+      order by at desc, id desc offset ${MAX_FAILED_SIGN_INS}`,
+  );
+  if (days === 0) return;
+  const oldest = sql`now() - ${days}::int * interval '1 day'`;
+  await forgetEntries(sql, sql`select at, id from parapet_audit where at < ${oldest}`);
+  await sql`delete from parapet_polls where last_polled_at < ${oldest}`;
+  await sql`delete from parapet_credential_uses where last_used_at < ${oldest}`;
+}
