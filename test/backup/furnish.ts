@@ -41,6 +41,7 @@ export async function furnish(server) {
   const { id } = (await admin.send('POST', `/management/api-roots/${root}/collections`, { title: 'Odd' }))
     .body;
   await admin.send('PATCH', `/management/api-roots/${root}`, { title: 'Odder' });
+  expect((await admin.send('POST', '/management/accounts/admin/keys', { name: 'siem' })).status).toBe(201);
   const collection = `/taxii2/odd/collections/${id}`;
   const posted = await admin.send('POST', `${collection}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
   expect(posted.body.success_count, posted.text).toBe(1);

@@ -136,6 +136,16 @@ test("a poller's old password does not lock out the new one", async () => {
   expect(await statusesOf(basic(username, 'old'))).toEqual([200]);
 });
 
+test('a wrong password that another process has counted is not counted again', async () => {
+  const { username, password } = await member();
+  const guesses = Array.from({ length: 9 }, (_, n) => basic(username, `guess ${n}`));
+  await statusesOf(...guesses);
+  await server.restart();
+  expect(await statusesOf(...guesses)).toEqual(Array(9).fill(401));
+  expect(await statusesOf(basic(username, 'the tenth'))).toEqual([401]);
+  expect(await statusesOf(password)).toEqual([429]);
+});
+
 test('rights are set on many collections or on none, and curate stays out of what OpenTAXII reads', async () => {
   const { path, row } = await member();
   const [a, b] = [(await newCollection()).id, (await newCollection()).id];
