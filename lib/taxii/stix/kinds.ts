@@ -17,7 +17,8 @@ const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
 /** Nearly every timestamp fits this, and then needs no calendar. */
 const PLAINLY_REAL =
   /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z$/;
-const ID_ENDING = /--[\da-fA-F]{8}-[\da-fA-F]{4}-[\da-fA-F]{4}-[\da-fA-F]{4}-[\da-fA-F]{12}/y;
+/** Spelled out digit by digit, which runs faster than counted repeats. */
+const ID_ENDING = new RegExp('--xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx'.replaceAll('x', '[0-9a-fA-F]'), 'y');
 const ID_ENDING_LENGTH = 38;
 const DICTIONARY_KEY = /^[\w-]{1,250}$/;
 const HEX = /^[\da-f]+$/i;
