@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { digest } from '../../lib/sign-in/secrets.ts';
-import { activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
+import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { withBackupRoute } from './backup/route.ts';
@@ -30,6 +30,7 @@ import { createToolRunner } from './tool-runner.ts';
 const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
 const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
+const LAST_FLUSH_MS = 3000;
 const SCAN_TICK_MS = 500;
 
 /** Later signals are absorbed: under npm, one Ctrl-C arrives twice. */
@@ -53,6 +54,19 @@ function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () =
 function runScans(worker: ScanWorker): () => Promise<void> {
   const ticker = setInterval(() => worker.tick(), SCAN_TICK_MS).unref();
   return () => worker.stop().finally(() => clearInterval(ticker));
+}
+
+/**
+ * Requests store the audit trail's counts too, but other servers should not wait for this one's next
+ * request. Returns the function that stops it, which stores the rest unless the database is silent.
+ */
+function flushActivity(activity: Activity, logger: Logger): () => Promise<void> {
+  const ticker = setInterval(() => activity.flushIfDue(logger), FLUSH_INTERVAL_MS).unref();
+  return async () => {
+    clearInterval(ticker);
+    const error = await Promise.race([activity.flush().catch(messageOf), sleep(LAST_FLUSH_MS, 'no answer')]);
+    if (error) logger.warn('lost the last counts of the audit trail', { error });
+  };
 }
 
 async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promise<void> {
@@ -130,19 +144,14 @@ export async function serve(options: CommandOptions): Promise<void> {
       logger,
     );
 
-    // Requests store the counts too, but another server should not wait for this one's next request.
-    const activity = activityOf(db);
-    const flusher = setInterval(() => activity.flushIfDue(logger), FLUSH_INTERVAL_MS).unref();
+    const stopFlushing = flushActivity(activityOf(db), logger);
 
     logger.info('stopping', { signal: await stopping });
     isStopping = true;
     cancelMaintenance();
     if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
     await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
-    clearInterval(flusher);
-    await activity
-      .flush()
-      .catch((error) => logger.warn('lost the last counts of the audit trail', { error: messageOf(error) }));
+    await stopFlushing();
     await removeCopies();
   });
 }
