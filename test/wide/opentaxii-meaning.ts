@@ -75,8 +75,11 @@ function jsonMeaning(text: string): Meaning {
 
 /** Leaves out what differs on every run, and the indentation and declarations that OpenTAXII adds. */
 function steady(body: Meaning, status: number): Meaning {
-  if (body.token)
-    body.token = { ...JSON.parse(Buffer.from(body.token.split('.')[1], 'base64url').toString()), exp: 'set' };
+  if (body.token) {
+    // OpenTAXII ignores `seal`, by which a new password ends our tokens.
+    const { seal, ...claims } = JSON.parse(Buffer.from(body.token.split('.')[1], 'base64url').toString());
+    body.token = { ...claims, exp: 'set' };
+  }
   if (body.next) body.next = 'set';
   if (status === 202)
     Object.assign(body, { id: body.id?.length, request_timestamp: body.request_timestamp?.length });
