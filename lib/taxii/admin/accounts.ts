@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { transaction } from '../../db/transaction.ts';
 import { readJson } from '../../http/body.ts';
 import { flag } from '../../http/fields.ts';
 import { parseInput } from '../../http/validation.ts';
@@ -8,7 +9,7 @@ import { listAccounts } from '../accounts/accounts.ts';
 import { keepingAdministrator } from '../accounts/administrators.ts';
 import { createAccount, deleteAccount, setRights, updateAccount } from '../accounts/changes.ts';
 import { rotatePassword } from '../accounts/rotation.ts';
-import { auditedTransaction } from '../audit/management.ts';
+import { auditedTransaction, recordGrants } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import * as fields from './fields.ts';
 import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';
@@ -73,9 +74,12 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
     })
     .patch('/:username/permissions', async (c) => {
       const { permissions } = parseInput(manyGrants, await readJson(c.req.raw), 'field');
-      return c.json(
-        await auditedTransaction(c, db, (sql) => setRights(sql, c.req.param('username'), permissions)),
-      );
+      const account = await transaction(db, async (sql) => {
+        const changed = await setRights(sql, c.req.param('username'), permissions);
+        await recordGrants(c, sql, permissions);
+        return changed;
+      });
+      return c.json(account);
     })
     .put('/:username/permissions/:collection', async (c) => {
       const { username, collection } = parseInput(grantTarget, c.req.param(), 'parameter');

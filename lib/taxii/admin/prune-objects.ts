@@ -1,4 +1,6 @@
 import type { Db, Sql } from '../../platform/db.ts';
+import { storedLevel } from '../tlp/visibility.ts';
+import { versionsOf } from '../v2/selection.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 import { BATCH_ROWS, deleteInBatches } from './batches.ts';
 import type { DeletionReply } from './replies.ts';
@@ -11,8 +13,13 @@ export async function pruneObjects(
   dryRun: boolean,
   record: (sql: Sql, batch: { deleted: number }) => Promise<void>,
 ): Promise<DeletionReply> {
+  const before = db`${addedBefore}::text::timestamp`;
+  // A marked version stays while an older one does, which it may be hiding.
   const oldRows = db`
-    opentaxii_stixobject where collection_id = ${collectionId} and date_added < ${addedBefore}::text::timestamp`;
+    opentaxii_stixobject o where collection_id = ${collectionId} and date_added < ${before}
+      and (${storedLevel(db, 'o')} <= 0 or (
+        select true from ${versionsOf(db, collectionId, db`o.id`)} and n.version < o.version and n.date_added >= ${before}
+        order by n.id, n.version limit 1) is null)`;
   if (dryRun) {
     const [{ count }] = await db<[{ count: number }]>`select count(*) from ${oldRows}`;
     return { deleted: count, more: false };

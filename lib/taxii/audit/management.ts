@@ -48,7 +48,10 @@ async function collectionOf(
 ): Promise<AuditedCollection | undefined> {
   if (result.api_root_id) return { id: String(result.id), title: String(result.title) };
   const key = routeOf(c).includes('/collections/:id') ? c.req.param('id') : c.req.param('collection');
-  if (key === undefined) return undefined;
+  return key === undefined ? undefined : collectionByKey(sql, key);
+}
+
+async function collectionByKey(sql: Sql, key: string): Promise<AuditedCollection> {
   const id = asUuid(key);
   const [found] = await sql<
     AuditedCollection[]
@@ -62,19 +65,26 @@ export async function recordChange(
   sql: Sql,
   result: object,
   collection?: AuditedCollection,
+  request = jsonReadFrom(c.req.raw) ?? {},
 ): Promise<void> {
   const change = changes.get(c);
   if (!change) throw new Error('Only a change under /management can be recorded as one');
   const { exchange } = change;
   const route = routeOf(c);
   const action = ACTION_OF_ROUTE[route] ?? 'management.change';
-  const fields = redact({ target: c.req.param(), request: jsonReadFrom(c.req.raw) ?? {}, result }) as Fields;
+  const fields = redact({ target: c.req.param(), request, result }) as Fields;
   await recordAct(sql, exchange.actorOf(c, exchange.changers.get(c)), {
     action,
     collection: collection ?? (await collectionOf(sql, c, result as Fields)),
     details: action === 'management.change' ? { route, ...fields } : fields,
   });
   change.isRecorded = true;
+}
+
+/** One entry for each collection, so that its own trail shows who was let in. */
+export async function recordGrants(c: TaxiiContext, sql: Sql, permissions: Fields): Promise<void> {
+  for (const [key, rights] of Object.entries(permissions))
+    await recordChange(c, sql, {}, await collectionByKey(sql, key), { rights });
 }
 
 /** Makes a change and records it, in one transaction. */

@@ -62,8 +62,9 @@ function updateOf(
   state: State,
   overwrite: boolean,
 ): Update {
-  const { is_admin, max_tlp, suspended, permissions } = entry;
-  const update: Update = { change: { is_admin, max_tlp, suspended }, changed: [], kept: [] };
+  const { permissions } = entry;
+  const last = overwrite ? undefined : state.histories.get(held.username)?.lastSync;
+  const update: Update = { change: {}, changed: [], kept: [] };
   if (password && password.hash !== held.password_hash) {
     if (password.wasKnown && !overwrite) update.kept.push('password');
     else {
@@ -72,12 +73,16 @@ function updateOf(
     }
   }
   for (const key of ['is_admin', 'max_tlp', 'suspended'] as const) {
-    if (entry[key] !== undefined && entry[key] !== held[key])
-      update.changed.push(`${key} (${held[key] ?? 'all'} to ${entry[key] ?? 'all'})`);
+    if (entry[key] === undefined || entry[key] === held[key]) continue;
+    const [from, to] = [held[key] ?? 'all', entry[key] ?? 'all'];
+    if (last?.[key] === entry[key]) update.kept.push(`${key} (${from}, not ${to})`);
+    else {
+      update.changed.push(`${key} (${from} to ${to})`);
+      Object.assign(update.change, { [key]: entry[key] });
+    }
   }
   if (!permissions) return update;
-  const last = overwrite ? undefined : state.histories.get(held.username)?.lastSync.permissions;
-  const rights = mergeRights(held.permissions, normalisePermissions(permissions), last, state);
+  const rights = mergeRights(held.permissions, normalisePermissions(permissions), last?.permissions, state);
   return {
     change: { ...update.change, ...rights.change },
     changed: [...update.changed, ...rights.changed],
@@ -93,11 +98,15 @@ export function planAccounts(
   overwrite: boolean,
 ): Plan {
   const stored = new Map(state.accounts.map((account) => [account.username, account]));
-  const listed = file.accounts.map(({ username, is_admin, suspended }) => ({
-    username,
-    is_admin: is_admin ?? stored.get(username)?.is_admin ?? false,
-    suspended: suspended ?? stored.get(username)?.suspended ?? false,
-  }));
+  const listed = file.accounts.map((entry) => {
+    const held = stored.get(entry.username);
+    const after = held ? { ...held, ...updateOf(entry, held, undefined, state, overwrite).change } : entry;
+    return {
+      username: entry.username,
+      is_admin: after.is_admin ?? false,
+      suspended: after.suspended ?? false,
+    };
+  });
   requireAdministrator(state.accounts, [...listed, ...(file.prune_accounts ? [] : state.absent.accounts)]);
 
   const plan: Plan = { changes: [], warnings: [], lastSyncs: [] };
@@ -108,7 +117,9 @@ export function planAccounts(
       passwords.get(name),
       state.histories.get(name)?.lastSync,
     ];
+    const { is_admin = last?.is_admin, max_tlp = last?.max_tlp, suspended = last?.suspended } = entry;
     const lastSync = {
+      ...{ is_admin, max_tlp, suspended },
       passwordHash: password?.hash ?? last?.passwordHash,
       permissions: permissions ? normalisePermissions(permissions) : last?.permissions,
     };

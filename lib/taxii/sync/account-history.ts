@@ -1,9 +1,10 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Permissions } from '../accounts/permissions.ts';
 import { parseRetiredHashes } from '../accounts/rotation.ts';
+import type { AccountEntry } from './schema.ts';
 
 /** What a sync file last said of an account. It tells an edit of the file from a change made by command. */
-export interface LastSync {
+export interface LastSync extends Partial<Pick<AccountEntry, 'is_admin' | 'max_tlp' | 'suspended'>> {
   passwordHash?: string;
   permissions?: Permissions;
 }

@@ -66,7 +66,7 @@ async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]):
   }
 }
 
-/** Grades again the rows that name these markings. Those that had waited for one are dated anew. */
+/** Grades again the rows that name these markings. Those that more readers may now see are dated anew. */
 async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Promise<void> {
   const { sql, collectionId } = writer;
   const patterns = [...ids.map((id) => `%${id.slice(-36)}%`), String.raw`%\\u00%`];
@@ -80,19 +80,20 @@ async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Pro
         and serialized_data::text like any(${patterns}::text[])
       order by date_added, id, version limit ${BATCH_ROWS}`;
     if (rows.length === 0) break;
-    for (const { id, tlp } of await grade(writer, rows)) if (tlp === UNDEFINED) revealed.add(id);
+    for (const { id, tlp, level } of await grade(writer, rows))
+      if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
     after = rows.at(-1) as Row;
   }
   await dateAnew(writer, [...revealed]);
 }
 
 /**
- * Records what markings mean in a collection. A level never falls, and outlasts its definition's object,
- * or deleting and posting that again would open all that it marks.
+ * Records what markings mean in a collection. A level outlasts its definition's object, and only a curator
+ * lowers it, or deleting and posting that again would open all that it marks.
  */
 export async function defineMarkings(
   writer: Writer,
-  definitions: { id: string; level: number }[],
+  definitions: { id: string; level: number; mayLower?: boolean }[],
 ): Promise<void> {
   const { sql, collectionId } = writer;
   const given = definitions.filter(({ id }) => standardLevelOf(id) === undefined);
@@ -101,8 +102,10 @@ export async function defineMarkings(
     given.map(({ id }) => id),
   );
   const changed = new Map<string, number>();
-  for (const { id, level } of given)
-    if (level > (changed.get(id) ?? known.get(id) ?? Number.NEGATIVE_INFINITY)) changed.set(id, level);
+  for (const { id, level, mayLower } of given) {
+    const before = changed.get(id) ?? known.get(id) ?? Number.NEGATIVE_INFINITY;
+    if (level > before || (mayLower && level < before)) changed.set(id, level);
+  }
   if (changed.size === 0) return;
   const ids = [...changed.keys()];
   await sql`delete from parapet_markings where collection_id = ${collectionId} and id = any(${ids}::text[])`;
@@ -110,6 +113,25 @@ export async function defineMarkings(
     insert into parapet_markings (collection_id, id, tlp)
     select ${collectionId}::uuid, * from unnest(${ids}::text[], ${[...changed.values()]}::int[])`;
   await regrade(writer, ids, !ids.some((id) => known.has(id)));
+}
+
+/** Those of these markings that are undefined, and hide an object of another owner. */
+export async function awaitedByOthers(
+  writer: Writer,
+  ids: string[],
+  ownerId: number | null,
+): Promise<Set<string>> {
+  const { sql, collectionId } = writer;
+  const defined = await loadDefined(writer, ids);
+  const open = ids.filter((id) => !defined.has(id));
+  if (open.length === 0) return new Set();
+  const rows = await sql<{ id: string }[]>`
+    select wanted.id from unnest(${open}::text[]) wanted (id) where (
+      select true from opentaxii_stixobject o
+      where collection_id = ${collectionId} and ${sql.unsafe(`tlp = ${UNDEFINED}`)} and owner_id is distinct from ${ownerId}::int
+        and serialized_data::text like '%' || right(wanted.id, 36) || '%'
+      order by date_added, o.id, version limit 1)`;
+  return new Set(rows.map(({ id }) => id));
 }
 
 function ungradedRows(sql: Sql, collectionId: string, columnList: Fragment, limit: number): Fragment {

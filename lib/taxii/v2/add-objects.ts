@@ -5,10 +5,9 @@ import { postAct } from '../audit/posts.ts';
 import { recordAct } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
-import { defineMarkings, resolveMarkings } from '../tlp/grading.ts';
-import { standardLevelOf } from '../tlp/markings.ts';
+import { gradeCollection } from '../tlp/grading.ts';
 import type { CollectionAccess } from './access.ts';
-import { judgeBatch } from './admission.ts';
+import { isLimited, isOwnDefinition, takeMarkings } from './posted-markings.ts';
 import { recordStatus, type Status, type StatusItem } from './statuses.ts';
 import { storeBatch, type Tally } from './store-batch.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
@@ -31,22 +30,15 @@ function* batchesOf(entries: readonly ValidEntry[]): Generator<ValidEntry[]> {
   if (batch.length > 0) yield batch;
 }
 
-/** Markings are defined first, since a bundle often has them last. */
 async function store(writer: Writer, access: CollectionAccess, entries: ValidEntry[]): Promise<Tally> {
-  const definitions = entries.filter(
-    ({ id, defines }) => defines !== undefined && standardLevelOf(id) === undefined,
-  );
-  for (const batch of batchesOf(definitions)) {
-    const verdicts = await judgeBatch({ ...writer, maxTlp: null }, access, batch, new Map());
-    const admitted = verdicts.filter((verdict) => 'entry' in verdict);
-    await defineMarkings(
-      writer,
-      admitted.map(({ entry }) => ({ id: entry.id, level: entry.defines as number })),
-    );
-  }
-  const defined = await resolveMarkings(writer, entries);
+  const { defined, whyRefused } = await takeMarkings(writer, access, entries);
   const tally: Tally = { successes: [], failures: [], stored: 0, firstStored: [] };
-  for (const batch of batchesOf(entries)) await storeBatch(writer, access, batch, defined, tally);
+  const allowed = entries.filter((entry) => {
+    const message = whyRefused(entry);
+    if (message) tally.failures.push({ id: entry.id, version: entry.versionText, message });
+    return !message;
+  });
+  for (const batch of batchesOf(allowed)) await storeBatch(writer, access, batch, defined, tally);
   return tally;
 }
 
@@ -81,6 +73,7 @@ export async function addObjects(
     throw nothingValid(failures);
   }
 
+  if (isLimited(access) && valid.some(isOwnDefinition)) await gradeCollection(db, collection.id);
   const attempt = (): Promise<Status> =>
     writeCollection(db, collection.id, async (writer) => {
       const tally = await store(writer, access, valid);

@@ -19,7 +19,9 @@ test('the local ways in need no credentials, and reach the same data', async () 
   const settings = databaseUrl ? `[database]\nurl = "${databaseUrl}"` : `data_dir = "${dataDir}"`;
   const config = ['--config', scratchFile('taxii.toml', settings)];
   const unnamed = databaseUrl ? { env: { DATABASE_URL: databaseUrl } } : { cwd: dataDir };
-  expect((await taxiiCli(['collection', 'list'], unnamed)).stdout).toBe(`${id}\tFeed\t\tno\n`);
+  expect((await taxiiCli(['collection', 'list'], unnamed)).stdout).toBe(
+    `${id}\tFeed\t\tno\tno\tall\tMain Exchange\n`,
+  );
 
   await server.kill('SIGTERM');
   expect(JSON.parse((await taxiiCli(['pull', '-c', id, ...config])).stdout).objects).toEqual(objects);

@@ -58,6 +58,8 @@ test('an account is listed without its hash, with permissions as OpenTAXII spell
     id: expect.any(Number),
     username: 'ana',
     is_admin: false,
+    max_tlp: null,
+    suspended: false,
     permissions: { [intel.id]: ['read', 'write'] },
   });
   expect((await list('accounts')).accounts).toContainEqual(account);

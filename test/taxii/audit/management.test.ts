@@ -95,7 +95,11 @@ const CHANGES: [route: string, body: unknown, entry: object][] = [
   [
     'PATCH /accounts/:username/permissions',
     { permissions: { [FEED]: ['read', 'curate'] } },
-    { action: 'account.grant', details: { request: { permissions: { [FEED]: ['read', 'curate'] } } } },
+    {
+      action: 'account.grant',
+      collection_title: 'Feed',
+      details: { request: { rights: ['read', 'curate'] } },
+    },
   ],
   [
     'POST /accounts/:username/keys',

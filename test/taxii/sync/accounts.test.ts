@@ -70,3 +70,14 @@ test.each([
 ])('a file is refused, in a dry run too: %#', async (file, cause) => {
   for (const query of ['', '?dry_run=true']) expect((await attempt(file, query)).body.error).toContain(cause);
 });
+
+test('an unchanged file undoes no suspension, demotion or lower TLP level', async () => {
+  const file = fileOf('username: sam, password: secret, is_admin: yes, max_tlp: amber, suspended: no');
+  await sync(file);
+  const byCommand = { is_admin: false, max_tlp: 'clear', suspended: true };
+  await admin.send('PATCH', '/management/accounts/sam', byCommand);
+  expect((await sync(file)).warnings).toEqual([expect.stringContaining('max_tlp (clear, not amber)')]);
+  expect(await named('sam')).toMatchObject(byCommand);
+  await sync(file.replace('amber', 'green'));
+  expect(await named('sam')).toMatchObject({ ...byCommand, max_tlp: 'green' });
+});

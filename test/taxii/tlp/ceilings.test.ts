@@ -81,7 +81,7 @@ test('a version is given only when it and the latest are both within the level',
 });
 
 test('an undefined marking hides its object until the definition comes, and a poller then gets it', async () => {
-  const { path, reader, seen } = await feed();
+  const { id, path, reader, seen } = await feed();
   const [green, red] = [ownTlp('green'), ownTlp('red')];
   const [early, secret, plain] = [marked(green.id), marked(red.id), stix()];
   await admin.add(path, [early, secret, plain]);
@@ -92,9 +92,38 @@ test('an undefined marking hides its object until the definition comes, and a po
 
   // Neither deleting a definition nor a milder one opens what it marks; a stricter one closes.
   await admin.delete(`${path}/objects/${red.id}/`);
+  const member = await newAccount({ [id]: ['read', 'write'] });
   const again = (marking, tlp) => ({ ...marking, created: '2021-01-01T00:00:00.000Z', definition: { tlp } });
-  await admin.add(path, [again(red, 'white'), again(green, 'amber'), marked(red.id)]);
+  await member.add(path, [again(red, 'white')]);
+  await admin.add(path, [again(green, 'amber')]);
   expect(await seen('match[type]=tool')).toEqual([plain.id]);
+
+  await admin.delete(`${path}/objects/${red.id}/`);
+  await admin.add(path, [again(red, 'green')]);
+  expect(await seen(`match[type]=tool&added_after=${headers.get(LAST)}`)).toEqual([secret.id]);
+});
+
+test("a limited member cannot open another's object by defining its marking", async () => {
+  const { path, reader, seen } = await feed();
+  const [late, early] = [ownTlp('red'), ownTlp('red')];
+  const mild = (marking) => ({ ...marking, definition: { tlp: 'white' } });
+  await admin.add(path, [marked(late.id)]);
+  expect((await reader.add(path, [mild(late), mild(early)])).body.failures).toMatchObject([{ id: late.id }]);
+  const { failures } = (await admin.add(path, [marked(early.id), early])).body;
+  expect(failures[0].message).toContain('means TLP:CLEAR here, not TLP:RED');
+  expect(await seen('match[type]=tool')).toEqual([]);
+});
+
+test('pruning does not bring out the version that a stricter one hides', async () => {
+  const { id, path, seen } = await feed();
+  const first = marked(TLP1.green);
+  await admin.add(path, [stix(), revised(first, 2021, TLP1.red)]);
+  await admin.add(path, [first]);
+  const added_before = (await admin.get(`${path}/manifest/?match[version]=all`)).headers.get(LAST);
+  expect(
+    (await admin.send('POST', `/management/collections/${id}/prune`, { added_before })).body.deleted,
+  ).toBe(1);
+  expect(await seen()).toEqual([]);
 });
 
 test('the standard ids cannot be redefined, and may be sent in any spelling', async () => {

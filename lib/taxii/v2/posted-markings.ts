@@ -1,0 +1,76 @@
+import { quote } from '../../http/errors.ts';
+import { hasRight } from '../accounts/accounts.ts';
+import type { ValidEntry } from '../stix/envelope.ts';
+import { awaitedByOthers, defineMarkings, resolveMarkings } from '../tlp/grading.ts';
+import { describeLevel } from '../tlp/levels.ts';
+import { standardLevelOf } from '../tlp/markings.ts';
+import type { CollectionAccess } from './access.ts';
+import { judgeBatch } from './admission.ts';
+import type { Writer } from './write-lock.ts';
+
+const BATCH_DEFINITIONS = 1000;
+
+export interface PostedMarkings {
+  /** The level of each marking that the envelope uses and the collection knows. */
+  defined: Map<string, number>;
+  /** Why an object cannot be stored with its markings as they are. */
+  whyRefused(entry: ValidEntry): string | undefined;
+}
+
+export function isOwnDefinition({ id, defines }: ValidEntry): boolean {
+  return defines !== undefined && standardLevelOf(id) === undefined;
+}
+
+/** Such a caller could open, by a mild definition, what it may not see. */
+export function isLimited({ caller }: CollectionAccess): boolean {
+  return !caller || caller.max_tlp !== null;
+}
+
+/** Takes an envelope's definitions before its other objects, since a bundle often has them last. */
+export async function takeMarkings(
+  writer: Writer,
+  access: CollectionAccess,
+  entries: ValidEntry[],
+): Promise<PostedMarkings> {
+  const posted = entries.filter(isOwnDefinition);
+  const awaited = await awaitedByOthers(
+    writer,
+    isLimited(access) ? posted.map(({ id }) => id) : [],
+    access.caller?.id ?? null,
+  );
+  const definitions = posted.filter(({ id }) => !awaited.has(id));
+  const isCurator = !isLimited(access) && hasRight(access.caller, writer.collectionId, 'curate');
+  for (let start = 0; start < definitions.length; start += BATCH_DEFINITIONS) {
+    const batch = definitions.slice(start, start + BATCH_DEFINITIONS);
+    const verdicts = await judgeBatch({ ...writer, maxTlp: null }, access, batch, new Map());
+    const admitted = verdicts.filter((verdict) => 'entry' in verdict);
+    await defineMarkings(
+      writer,
+      admitted.map(({ entry, cameFirst }) => ({
+        id: entry.id,
+        level: entry.defines as number,
+        mayLower: isCurator && cameFirst,
+      })),
+    );
+  }
+  const defined = await resolveMarkings(writer, entries);
+  // Its definition was refused, and the one that stands would show its objects to more readers than the sender meant.
+  const milder = new Map(
+    posted
+      .filter(({ id, defines = 0 }) => defines > Math.max(0, defined.get(id) ?? defines))
+      .map((entry) => [entry.id, entry]),
+  );
+  return {
+    defined,
+    whyRefused({ id, otherMarkings }) {
+      if (awaited.has(id))
+        return "Another account's objects wait for this marking, so only an account without a max_tlp may define it";
+      const marking = milder.size > 0 && otherMarkings.find((each) => milder.has(each));
+      if (!marking) return undefined;
+      const [stored, meant] = [defined.get(marking), milder.get(marking)?.defines].map((level = 0) =>
+        describeLevel(level),
+      );
+      return `Its marking ${quote(marking)} means ${stored} here, not ${meant} as in this envelope; mark it with another id`;
+    },
+  };
+}
