@@ -51,13 +51,13 @@ export const STIX_OBJECTS = [
       pattern: PATTERNS[2],
       x_own: { a: [1.5e3, null] },
     },
-    external_references: [{ source_name: 'a', external_id: 'a', hashes: { MD5: 'a' } }],
+    external_references: [{ source_name: 'a', external_id: 'a', hashes: { MD5: 'a'.repeat(32) } }],
     kill_chain_phases: [{ kill_chain_name: 'a', phase_name: 'a' }],
     object_marking_refs: [`marking-definition--${UUID}`],
   }),
   stix('file', {
     name: 'a',
-    hashes: { 'SHA-256': 'a' },
+    hashes: { 'SHA-256': 'a'.repeat(64) },
     extensions: { 'windows-pebinary-ext': { pe_type: 'exe' } },
   }),
   stix('relationship', {

@@ -124,9 +124,9 @@ describe.runIf(hasPostgres)('the worker in the docs, in workerd', () => {
 
   test('says what needs a host or a file store', async () => {
     const send = (path, body) => owner.send('POST', pentest.path + path, body);
-    await owner.post(`${pentest.path}/assets/scope`, { value: '127.0.0.1', scope: 'in_scope' });
+    await owner.post(`${pentest.path}/assets/scope`, { value: '192.0.2.1', scope: 'in_scope' });
     await expectRefusal(
-      send('/scans', { tool: 'nmap', targets: ['127.0.0.1'] }),
+      send('/scans', { tool: 'nmap', targets: ['192.0.2.1'] }),
       400,
       /host cannot run scan tools/,
     );

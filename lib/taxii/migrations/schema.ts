@@ -52,7 +52,8 @@ export const taxiiSchema: Schema = {
           alter table opentaxii_api_root add column listed_by_id boolean, add column slugs text[];
           alter table opentaxii_collection add column hidden boolean`);
         // Clients keep the address that they know: the name where Parapet has served, and otherwise the UUID.
-        if (foundVersion > 0) await sql`update opentaxii_api_root set listed_by_id = false`;
+        // A backup of OpenTAXII's own database counts as having been through the first step.
+        if (foundVersion > 1) await sql`update opentaxii_api_root set listed_by_id = false`;
       },
     },
     {
