@@ -12,6 +12,8 @@ async function bundlePanel(): Promise<Record<string, string>> {
     outdir: 'panel',
     write: false,
     bundle: true,
+    // This build brings its own Buffer. The servers have one, and on Deno the copy does not work.
+    alias: { 'csv-parse/sync': 'csv-parse/browser/esm/sync' },
     splitting: true,
     minify: true,
     format: 'esm',

@@ -1,4 +1,4 @@
-import { CsvError, parse } from 'csv-parse/browser/esm/sync';
+import { CsvError, parse } from 'csv-parse/sync';
 import { quote, Refusal } from '../../../http/errors.ts';
 import { createBreather } from '../../../http/turns.ts';
 import { MAX_RECORDS, type ReportedPort, tooManyRecords, type Warnings } from '../report.ts';

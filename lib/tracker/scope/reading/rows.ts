@@ -1,4 +1,4 @@
-import { CsvError, type Info, parse } from 'csv-parse/browser/esm/sync';
+import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { Refusal } from '../../../http/errors.ts';
 import { MAX_LINE_LENGTH, MAX_LINES, MAX_LIST_BYTES } from './limits.ts';
 import { areAddressAndNumber, maskOctetLists } from './octet-lists.ts';
