@@ -50,7 +50,9 @@ describe.runIf(hasPostgres)('while another server uses the database', () => {
     });
     await untilMigrationWaits();
     const state = () =>
-      writer`select indisvalid from pg_index where indexrelid = 'parapet_stixobject_by_date'::regclass`;
+      writer`select indisvalid from pg_index where indexrelid::regclass::text = 'parapet_stixobject_by_date'`;
+    // The first wait may be for autovacuum, before the build has begun.
+    await expect.poll(state).toHaveLength(1);
     await writer.unsafe(insert(1));
     expect(await state()).toEqual([{ indisvalid: false }]);
     await holder`commit`;
