@@ -37,9 +37,13 @@ function markingIdsOf(objects: readonly Marked[]): string[] {
 }
 
 /** Stores each row's level where it differs, and gives those rows with their new level. */
-async function grade(writer: Writer, rows: Row[]): Promise<(Row & { level: number })[]> {
+async function grade(
+  writer: Writer,
+  rows: Row[],
+  levelsFor: (objects: Marked[]) => Promise<Map<string, number>>,
+): Promise<(Row & { level: number })[]> {
   const marked = rows.map((row) => readMarkings(contentOf(row)));
-  const defined = await loadDefined(writer, markingIdsOf(marked));
+  const defined = await levelsFor(marked);
   const changed = rows
     .map((row, at) => ({ ...row, level: levelOf(marked[at] as Marked, defined) }))
     .filter(({ tlp, level }) => tlp !== level);
@@ -80,8 +84,8 @@ async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Pro
         and serialized_data::text like any(${patterns}::text[])
       order by date_added, id, version limit ${BATCH_ROWS}`;
     if (rows.length === 0) break;
-    for (const { id, tlp, level } of await grade(writer, rows))
-      if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
+    const changed = await grade(writer, rows, (objects) => loadDefined(writer, markingIdsOf(objects)));
+    for (const { id, tlp, level } of changed) if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
     after = rows.at(-1) as Row;
   }
   await dateAnew(writer, [...revealed]);
@@ -169,11 +173,7 @@ async function gradeBatch(writer: Writer): Promise<void> {
   const rows = await sql<Row[]>`${ungradedRows(sql, collectionId, columns(sql), BATCH_ROWS)}`;
   await defineStored(writer, rows);
   // A definition may lie further on, and these rows should not wait for it and be dated anew.
-  await resolveMarkings(
-    writer,
-    rows.map((row) => readMarkings(contentOf(row))),
-  );
-  await grade(writer, rows);
+  await grade(writer, rows, (objects) => resolveMarkings(writer, objects));
 }
 
 /** Gives a level to the marked rows that other programs stored. Call it before a read that goes by levels. */

@@ -1,4 +1,4 @@
-import { cidrsOf, type Interval, MAPPED_BLOCK } from './addresses.ts';
+import { cidrsOf, type Interval, MAPPED_BLOCK, parseRange } from './addresses.ts';
 
 /** By first address, and the wider of two first, so that a range comes before those inside it. */
 export function compareIntervals(a: Interval, b: Interval): number {
@@ -83,7 +83,14 @@ export class AddressSet {
     return this.subtract(this.subtract(other));
   }
 
+  /** As scanners take them: blocks, and a single address without its prefix length. */
+  toTargets(): string[] {
+    return this.toCidrs().map((block) => block.replace(/^([\d.]+)\/32$|\/128$/, '$1'));
+  }
+
   toCidrs(): string[] {
     return this.intervals.flatMap((interval) => [...cidrsOf(interval)]);
   }
 }
+
+export const EVERY_ADDRESS = new AddressSet(['0.0.0.0/0', '::/0'].map(parseRange));

@@ -28,15 +28,16 @@ export async function loadScope(sql: Sql, pentestId: number): Promise<Engagement
 }
 
 /**
- * The scope as far as it bears on these values, from just the markings that can.
+ * The decision on each value, in order, from just the markings that can bear on them.
  * `justRead` are assets whose markings need not be looked up again.
  */
-export async function scopeAround(
+export async function decideScope(
   sql: Sql,
   pentestId: number,
   values: readonly AssetValue[],
   justRead: Markings['assets'] = [],
-): Promise<EngagementScope> {
+): Promise<Scope[]> {
+  if (values.length === 0) return [];
   const speakers = new Set(values.flatMap(valuesSpeakingFor));
   for (const { value } of justRead) speakers.delete(value);
   const addresses = values.flatMap(({ address }) => address ?? []);
@@ -56,18 +57,7 @@ export async function scopeAround(
         (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span
       where pentest_id = ${pentestId} and scope <> 'undecided' and first_address <= highest and last_address >= lowest`,
   ]);
-  return scopeOfRows([...assets, ...justRead], ranges);
-}
-
-/** The decision on each value, in order. */
-export async function decideScope(
-  sql: Sql,
-  pentestId: number,
-  values: readonly AssetValue[],
-  justRead: Markings['assets'] = [],
-): Promise<Scope[]> {
-  if (values.length === 0) return [];
-  return values.map((await scopeAround(sql, pentestId, values, justRead)).decide);
+  return values.map(scopeOfRows([...assets, ...justRead], ranges).decide);
 }
 
 /** The addresses that are marked out of scope, alone or in a range. */

@@ -1,20 +1,13 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../engagements/schemas.ts';
-import { AddressSet } from '../../scope/address-set.ts';
-import { addressNumber, parseRange } from '../../scope/addresses.ts';
+import { AddressSet, EVERY_ADDRESS } from '../../scope/address-set.ts';
+import { addressNumber } from '../../scope/addresses.ts';
 import { asName } from '../../scope/closed-hosts.ts';
 import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type Tie, tiesOf } from '../../scope/ties.ts';
 import { byOpenPorts, describeKeptOut, hasNoAddress } from './addresses.ts';
 import type { TargetLists } from './schemas.ts';
-
-const EVERY_ADDRESS = new AddressSet(['0.0.0.0/0', '::/0'].map(parseRange));
-
-/** nmap does not read `first-last`. */
-function blocksOf(addresses: AddressSet): string[] {
-  return addresses.toCidrs().map((block) => block.replace(/^([\d.]+)\/32$|\/128$/, '$1'));
-}
 
 async function namesInScope(sql: Sql, pentestId: number): Promise<string[]> {
   const rows = await sql<{ value: string }[]>`
@@ -65,12 +58,12 @@ export async function targetLists(sql: Sql, pentest: Pentest, lookedUp: Tie[]): 
   const closed = scope.excluded.union(keptOut.addresses).union(withSites);
   const names = await sortNames(sql, id, closed, keptOut);
   return {
-    targets: [...blocksOf(open.subtract(closed)), ...names.open],
-    exclusions: blocksOf(closed),
+    targets: [...open.subtract(closed).toTargets(), ...names.open],
+    exclusions: closed.toTargets(),
     excluded_ports,
     limited: limited
       .map(({ addresses, ports }) => ({
-        targets: blocksOf(addresses.intersect(open)),
+        targets: addresses.intersect(open).toTargets(),
         excluded_ports: [...excluded_ports, ...sitePorts.filter((port) => !ports.includes(port))].sort(
           (a, b) => a - b,
         ),

@@ -1,6 +1,6 @@
 import type { Settings } from '../../../config/settings.ts';
 import { isExposed } from '../../../http/peer.ts';
-import { AddressSet } from '../../scope/address-set.ts';
+import { AddressSet, EVERY_ADDRESS } from '../../scope/address-set.ts';
 import { parseRange } from '../../scope/addresses.ts';
 
 /** Addresses that no engagement can open to scans. */
@@ -13,8 +13,6 @@ export interface Ban {
 function setOf(ranges: string[]): AddressSet {
   return new AddressSet(ranges.map(parseRange));
 }
-
-const EVERYTHING = setOf(['0.0.0.0/0', '::/0']);
 
 const DENIED_BY_DEFAULT = {
   'a link-local': setOf(['169.254.0.0/16', 'fe80::/10']),
@@ -39,7 +37,7 @@ export function operatorBans(settings: Settings): Ban[] {
       reason: `is ${kind} address, which the server denies unless scan.allow names it`,
     })),
     {
-      addresses: EVERYTHING.subtract(allow ? setOf(allow) : EVERYTHING),
+      addresses: EVERY_ADDRESS.subtract(allow ? setOf(allow) : EVERY_ADDRESS),
       reason: "is not in the server's scan.allow",
     },
   ];

@@ -104,7 +104,7 @@ export function cutPiece({ tool, profile }: ScanChoice, { addresses, ports }: Pl
 }
 
 export function aimOf({ profile, options }: ScanChoice, { addresses, ports }: PlanPart): Aim {
-  const targets = addresses.toCidrs().map((block) => block.replace(/^([\d.]+)\/32$|\/128$/, '$1'));
+  const targets = addresses.toTargets();
   return {
     profile,
     options,
