@@ -7,7 +7,14 @@ import { ceilingOf, describeLevel, UNDEFINED } from '../tlp/levels.ts';
 import { levelOf, standardLevelOf } from '../tlp/markings.ts';
 import type { CollectionAccess } from './access.ts';
 import { contentDigest, sameJson } from './same-json.ts';
-import { type Copy, findHistories, findStored, type History, type StoredObject } from './stored-copies.ts';
+import {
+  type Copy,
+  findHidden,
+  findHistories,
+  findStored,
+  type History,
+  type StoredObject,
+} from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';
 
 /** Allows for a clock in the wrong time zone. A later version would shut out every correction until then. */
@@ -82,6 +89,13 @@ export async function judgeBatch(
     changed.map(({ id }) => id),
     changed.map(digestOf),
   );
+  const { caller } = access;
+  const ofOthers = [...stored].filter(([, { ownerId }]) => ownerId !== null && ownerId !== caller?.id);
+  const hidden = await findHidden(
+    writer,
+    ofOthers.map(([id]) => id),
+    ceilingOf(caller?.max_tlp),
+  );
   /** By id, the versions that this batch adds. */
   const added = new Map<string, ValidEntry[]>();
 
@@ -120,6 +134,8 @@ export async function judgeBatch(
     if (known !== undefined) return { same: known || versionText };
     if (object && !isShared(entry, object) && !mayChange(access, object.ownerId))
       return { refused: `${NOT_THE_OWNER}; only it, a curator or an administrator may change it` };
+    if (object && !isShared(entry, object) && hidden.has(id))
+      return { refused: `${NOT_THE_OWNER}, and a curator may change only what its max_tlp lets it see` };
     if (copy && !change) return { refused: OTHER_CONTENT };
     if (version > horizon)
       return {
@@ -138,7 +154,7 @@ export async function judgeBatch(
       level,
       cameFirst,
       change,
-      ownerId: object ? object.ownerId : (access.caller?.id ?? null),
+      ownerId: object ? object.ownerId : (caller?.id ?? null),
     };
   });
 }

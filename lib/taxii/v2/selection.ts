@@ -45,12 +45,17 @@ export function unrivalled(sql: Sql, collectionId: string, condition: Fragment):
       when ${anyLaterArrival} then ${rivalAmong(sql`n.came_first is not true`)} end is null`;
 }
 
+/** The TLP level of an object's latest version. */
+export function latestLevel(sql: Sql, collectionId: string, id: Fragment): Fragment {
+  return sql`(
+    select ${storedLevel(sql, 'n')} from ${versionsOf(sql, collectionId, id)} and n.version is not null
+    order by n.id desc, n.version desc limit 1)`;
+}
+
 /** A condition on the row `o`: neither it nor its object's latest version is above the ceiling. */
 export function isWithin(sql: Sql, collectionId: string, ceiling: number | undefined): Fragment {
   if (ceiling === undefined) return sql`true`;
-  const latest = sql`(
-    select ${storedLevel(sql, 'n')} from ${versionsOf(sql, collectionId, sql`o.id`)} and n.version is not null
-    order by n.id desc, n.version desc limit 1)`;
+  const latest = latestLevel(sql, collectionId, sql`o.id`);
   return sql`
     case when ${storedLevel(sql, 'o')} > ${ceiling} then false
       when ${unrivalled(sql, collectionId, sql`n.version > o.version`)} then true else ${latest} <= ${ceiling} end`;

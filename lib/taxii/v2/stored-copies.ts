@@ -2,7 +2,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import { NO_VERSION } from '../stix/validation.ts';
 import { contentDigest } from './same-json.ts';
-import { versionsOf } from './selection.ts';
+import { latestLevel, versionsOf } from './selection.ts';
 import type { Writer } from './write-lock.ts';
 
 /** JSON text cannot hold this character unescaped. */
@@ -101,4 +101,17 @@ export async function findHistories(
     if (version) history.versions.set(digest ?? contentDigest(body ?? 'null'), version);
   }
   return histories;
+}
+
+/** Those of these objects whose latest version is above the ceiling. */
+export async function findHidden(
+  { sql, collectionId }: Writer,
+  ids: string[],
+  ceiling: number | undefined,
+): Promise<Set<string>> {
+  if (ceiling === undefined || ids.length === 0) return new Set();
+  const rows = await sql<{ id: string }[]>`
+    select wanted.id from unnest(${ids}::text[]) wanted (id)
+    where ${latestLevel(sql, collectionId, sql`wanted.id`)} > ${ceiling}`;
+  return new Set(rows.map(({ id }) => id));
 }

@@ -114,6 +114,19 @@ test("a limited member cannot open another's object by defining its marking", as
   expect(await seen('match[type]=tool')).toEqual([]);
 });
 
+test('a limited curator changes what it may see, and nothing that is hidden from it', async () => {
+  const { id, path } = await feed();
+  const curator = await newAccount({ [id]: ['read', 'write', 'curate'] }, { max_tlp: 'green' });
+  const [open, secret] = [marked(TLP1.green), marked(TLP1.red)];
+  await admin.add(path, [open, secret]);
+  const { body } = await curator.add(
+    path,
+    [open, secret].map((each) => revised(each, 2021, TLP1.green)),
+  );
+  expect(body).toMatchObject({ successes: [{ id: open.id }], failures: [{ id: secret.id }] });
+  expect((await admin.get(`${path}/objects/${secret.id}/`)).body.objects).toEqual([secret]);
+});
+
 test('pruning does not bring out the version that a stricter one hides', async () => {
   const { id, path, seen } = await feed();
   const first = marked(TLP1.green);
