@@ -85,7 +85,7 @@ describe('an excluded URL', () => {
         .sort(),
     ).toEqual(['192.0.2.1 8080', '192.0.2.2 443', '192.0.2.3 443,8080']);
     const only = { tool: 'nmap', targets: ['192.0.2.1'], options: { ports: '443' } };
-    expectRefusal(await rig.owner.send('POST', `${path}/scans`, only), 400, 'serves https://192.0.2.1/');
+    await expectRefusal(rig.owner.send('POST', `${path}/scans`, only), 400, 'serves https://192.0.2.1/');
     expect(await check('192.0.2.2:8080')).toMatchObject({ allowed: false, excluded_ports: [8080] });
     expect(await rig.owner.get(`${path}/scope/targets`)).toMatchObject({
       exclusions: ['192.0.2.1', '192.0.2.2'],
@@ -256,14 +256,14 @@ describe('an exclusion', () => {
       ['PATCH', `/assets/${id}`, { value: '192.0.2.4' }],
       ['PATCH', `/assets/${id}`, { kind: 'mobile' }],
     ])
-      expectRefusal(await rig.owner.send(method, to, body), 409, 'would lift that exclusion');
+      await expectRefusal(rig.owner.send(method, to, body), 409, 'would lift that exclusion');
 
     await bulk('out_of_scope', '192.0.2.128/25');
     const inside = await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.200' });
     const alias = await rig.owner.post(`/assets/${inside.id}/aliases`, { value: '192.0.2.5' });
-    expectRefusal(await rig.owner.send('DELETE', `/assets/${inside.id}`), 409, 'its alias "192.0.2.5"');
+    await expectRefusal(rig.owner.send('DELETE', `/assets/${inside.id}`), 409, 'its alias "192.0.2.5"');
     const agent = await keyClient(rig.server, rig.owner, { pentest_id: pentestId });
-    expectRefusal(await agent.send('DELETE', `/assets/${inside.id}/aliases/${alias.id}`), 403, 'only narrow');
+    await expectRefusal(agent.send('DELETE', `/assets/${inside.id}/aliases/${alias.id}`), 403, 'only narrow');
   });
 
   test('is passed over among several values, and lifted by its own', async () => {
@@ -310,7 +310,7 @@ test("a client's list is applied whole or not at all, with its labels, and lifts
     { value: '192.0.2.3', scope: 'out_of_scope', label: 'Printer' },
     { value: '198.51.100.0/24', scope: 'in_scope', label: 'Office' },
   ];
-  expectRefusal(await apply(...items, { value: '192.0.2.x', scope: 'in_scope' }), 400, 'items[3]');
+  await expectRefusal(apply(...items, { value: '192.0.2.x', scope: 'in_scope' }), 400, /items\[3\]/);
   expect((await rig.owner.get(`${path}/assets`)).total).toBe(0);
   expect((await apply(...items)).body).toMatchObject({
     items: [{ value: '192.0.2.3', scope: 'out_of_scope', notes: 'Printer' }],
@@ -347,8 +347,8 @@ test('the guard answers for any value, with the reason', async () => {
   ])
     expect(await check(value)).toMatchObject({ allowed: scope === 'in_scope', scope, reason });
   expect((await check('169.254.1.1')).notes).toEqual([expect.stringContaining('link-local')]);
-  expectRefusal(
-    await rig.owner.send('GET', `${path}/scope/check?value=192.0.2.x`),
+  await expectRefusal(
+    rig.owner.send('GET', `${path}/scope/check?value=192.0.2.x`),
     400,
     'looks like an address',
   );
