@@ -4,11 +4,11 @@ import { panelPlugin } from './.scripts/bundle-panel.ts';
 const packaged: Options = {
   entry: {
     index: 'lib/index.ts',
-    parapet: 'runtimes/host/parapet.ts',
+    parapet: 'runtimes/bin/parapet.ts',
     'parapet-mcp': 'mcp/main.ts',
-    'taxii-cli': 'runtimes/host/taxii-cli.ts',
-    'taxii-server': 'runtimes/host/taxii-server.ts',
-    'pglite-worker': 'runtimes/host/embedded/worker.ts',
+    'taxii-cli': 'runtimes/bin/taxii-cli.ts',
+    'taxii-server': 'runtimes/bin/taxii-server.ts',
+    'pglite-worker': 'runtimes/embedded/worker.ts',
   },
   format: 'esm',
   target: 'node20',

@@ -1,11 +1,10 @@
 import { Hono } from 'hono';
-import { intelApi, intelApiWithoutExchange } from './intel/routes.ts';
+import { matchTopics, matchTopicsWithoutExchange } from './matches/routes.ts';
 import { type MetricSource, metricsRoutes } from './monitoring/metrics.ts';
 import { createPanelApp } from './panel/index.ts';
 import type { Db } from './platform/db.ts';
 import type { App, Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
-import type { Topics } from './tracker/host.ts';
 import {
   createTrackerApp,
   createTrackerOperatorApp,
@@ -13,6 +12,7 @@ import {
   migrateTracker,
   type TrackerOptions,
 } from './tracker/index.ts';
+import type { Topics } from './tracker/operations/host.ts';
 import { scanQueueMetrics } from './tracker/scans/metrics.ts';
 
 export interface ServiceChoice {
@@ -35,7 +35,7 @@ export function createApp(options: AppOptions): App {
   const app = new Hono<{ Bindings: Connection }>();
   const { token } = options.settings.metrics;
   if (token) app.route('/', metricsRoutes(token, metricSources(options)));
-  const bridge = options.only === 'tracker' ? intelApiWithoutExchange() : (intelApi as Topics);
+  const bridge = options.only === 'tracker' ? matchTopicsWithoutExchange() : (matchTopics as Topics);
   if (options.only !== 'taxii')
     app.route('/', createTrackerApp(options, bridge)).route('/', createPanelApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp(options));

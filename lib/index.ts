@@ -21,8 +21,8 @@ export {
   type TrackerRoute,
 } from './client/tracker.ts';
 export { parseSettings, type Settings, type SettingsInput } from './config/settings.ts';
+export { Refusal, type RefusalCode } from './core/refusal.ts';
 export { driverOptions } from './db/driver-options.ts';
-export { Refusal, type RefusalCode } from './http/errors.ts';
 export type { Metric } from './monitoring/exposition.ts';
 export { createPanelApp } from './panel/index.ts';
 export type { Compressor } from './platform/compressor.ts';

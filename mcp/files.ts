@@ -1,5 +1,5 @@
 import type { ImageContent } from '@modelcontextprotocol/sdk/types.js';
-import { decodeTextLeniently } from '../lib/text/encoding.ts';
+import { decodeTextLeniently } from '../lib/formats/text/encoding.ts';
 
 /** In base64 this stays under the 5 MB that models take. */
 export const MAX_IMAGE_BYTES = 3 * 1024 * 1024;

@@ -50,7 +50,7 @@ function onlyId(name: Named, rows: { id: number; pentest_id: number }[]): number
   );
 }
 
-/** Turns names into ids. It asks through the gateway, so a name means nothing outside the engagement. */
+/** Semaphore names into ids. It asks through the gateway, so a name means nothing outside the engagement. */
 export class Refs {
   readonly #api: Gateway<Lookup>;
 

@@ -1,6 +1,6 @@
 import http from 'node:http';
-import { withLinger } from './host/linger.ts';
-import { type Listener, type ListenOptions, MAX_HEAD_BYTES } from './host/listener.ts';
+import { withLinger } from './listening/linger.ts';
+import { type Listener, type ListenOptions, MAX_HEAD_BYTES } from './listening/listener.ts';
 
 interface BunServer extends Listener {
   requestIP(request: Request): { address: string } | null;

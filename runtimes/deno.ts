@@ -1,5 +1,5 @@
-import { withLinger } from './host/linger.ts';
-import type { Listener, ListenOptions } from './host/listener.ts';
+import { withLinger } from './listening/linger.ts';
+import type { Listener, ListenOptions } from './listening/listener.ts';
 
 declare const Deno: {
   serve(

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type RequestListener } from 'node:h
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { LINGER_MS, type Listener, type ListenOptions, MAX_HEAD_BYTES } from './host/listener.ts';
+import { LINGER_MS, type Listener, type ListenOptions, MAX_HEAD_BYTES } from './listening/listener.ts';
 
 const SLOW_HEAD_SWEEP_MS = 1000;
 const IDLE_SWEEP_MS = 50;

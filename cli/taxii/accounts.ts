@@ -1,6 +1,6 @@
 import process from 'node:process';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { Account } from '../../lib/taxii/accounts/accounts.ts';
 import type { Right } from '../../lib/taxii/accounts/permissions.ts';
 import type { Command, Input } from '../terminal/command.ts';

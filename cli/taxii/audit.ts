@@ -1,5 +1,5 @@
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { AuditEntry } from '../../lib/taxii/audit/replies.ts';
 import { summarise } from '../../lib/taxii/audit/summary.ts';
 import type { Command, Input } from '../terminal/command.ts';

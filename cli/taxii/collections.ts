@@ -1,5 +1,5 @@
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { CollectionReply } from '../../lib/taxii/admin/directory-replies.ts';
 import { TLP_NAMES, type TlpName, tlpNameOf } from '../../lib/taxii/tlp/levels.ts';
 import type { Command, Input } from '../terminal/command.ts';

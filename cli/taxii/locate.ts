@@ -1,6 +1,6 @@
 import { ApiError } from '../../lib/client/http.ts';
 import type { CollectionAddress, Taxii2Client } from '../../lib/client/taxii2.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 
 export const ROOT_OPTION = { '--api-root-id <root>': 'Its root, if several have that alias' };
 export const COLLECTION_OPTIONS = {

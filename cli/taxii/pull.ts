@@ -3,7 +3,7 @@ import { BundleReader, joinObjects } from '../../lib/client/bundle-reader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { CollectionAddress, ObjectQuery, Taxii2Client } from '../../lib/client/taxii2.ts';
 import { nearest } from '../../lib/config/nearest.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';

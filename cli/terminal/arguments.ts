@@ -1,7 +1,7 @@
 import { cac } from 'cac';
 import { parseAsTyped } from '../../lib/config/arguments.ts';
 import { nearest } from '../../lib/config/nearest.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import { type Command, Input, type Options } from './command.ts';
 import { UsageError } from './failure.ts';
 

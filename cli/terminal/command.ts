@@ -1,5 +1,5 @@
-import { quote } from '../../lib/http/errors.ts';
-import { toInstant } from '../../lib/text/timestamp.ts';
+import { quote } from '../../lib/core/refusal.ts';
+import { toInstant } from '../../lib/formats/text/timestamp.ts';
 import { UsageError } from './failure.ts';
 import type { Output } from './output.ts';
 

@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
-import { encodingOf, notValidIn, toUtf8 } from '../../lib/text/encoding.ts';
+import { encodingOf, notValidIn, toUtf8 } from '../../lib/formats/text/encoding.ts';
 import { explainFile } from './failure.ts';
 
 type Chunks = AsyncGenerator<Uint8Array>;

@@ -1,6 +1,6 @@
 import process from 'node:process';
 import { align, type Columns, cellsOf } from './table.ts';
-import { counted, inert, inertJson } from './text.ts';
+import { counted, escapeForTerminal, escapeJsonForTerminal } from './text.ts';
 
 const REDRAW_MS = 100;
 const BAR_WIDTH = 24;
@@ -30,12 +30,12 @@ export class Output {
 
   /** `value` under `--json`, and otherwise the lines. */
   result(value: unknown, ...lines: string[]): void {
-    if (this.json) this.#print([inertJson(JSON.stringify(value, null, 2))]);
+    if (this.json) this.#print([escapeJsonForTerminal(JSON.stringify(value, null, 2))]);
     else this.lines(lines);
   }
 
   lines(lines: string[]): void {
-    this.#print(lines.map(inert));
+    this.#print(lines.map(escapeForTerminal));
   }
 
   /** Aligned under headings on a terminal, and tab-separated without them in a pipe. */
@@ -52,7 +52,7 @@ export class Output {
 
   note(line: string): void {
     this.#clearProgress();
-    this.#send(process.stderr, `${inert(line)}\n`);
+    this.#send(process.stderr, `${escapeForTerminal(line)}\n`);
   }
 
   /** Shown on a terminal only, until the next output. Without a total it is a count. */
@@ -73,7 +73,7 @@ export class Output {
     // Redrawing the progress line would erase a part's last line.
     if (stdout.isTTY) this.#showsProgress = false;
     for await (const part of parts) {
-      await this.#send(stdout, stdout.isTTY ? inertJson(new TextDecoder().decode(part)) : part);
+      await this.#send(stdout, stdout.isTTY ? escapeJsonForTerminal(new TextDecoder().decode(part)) : part);
       if (this.#failure) return;
     }
   }

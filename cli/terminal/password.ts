@@ -1,7 +1,7 @@
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import { decodeText } from '../../lib/text/encoding.ts';
+import { decodeText } from '../../lib/formats/text/encoding.ts';
 import { UsageError } from './failure.ts';
 import { readWhole } from './files.ts';
 

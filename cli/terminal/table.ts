@@ -1,4 +1,4 @@
-import { inert, widthOf } from './text.ts';
+import { escapeForTerminal, widthOf } from './text.ts';
 
 /** By heading. */
 export type Columns<Row> = Record<string, (row: Row) => string | number | boolean | null | undefined>;
@@ -6,7 +6,7 @@ export type Columns<Row> = Record<string, (row: Row) => string | number | boolea
 export function cellsOf<Row>(row: Row, columns: Columns<Row>): string[] {
   return Object.values(columns).map((read) => {
     const value = read(row) ?? '';
-    return typeof value === 'boolean' ? (value ? 'yes' : 'no') : inert(String(value));
+    return typeof value === 'boolean' ? (value ? 'yes' : 'no') : escapeForTerminal(String(value));
   });
 }
 

@@ -9,12 +9,12 @@ function escaped(character: string): string {
 }
 
 /** Any text as one harmless line. */
-export function inert(text: string): string {
+export function escapeForTerminal(text: string): string {
   return text.replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? escaped(character));
 }
 
 /** The same JSON value, harmless on a terminal. Raw tabs and line breaks can only lie between tokens. */
-export function inertJson(json: string): string {
+export function escapeJsonForTerminal(json: string): string {
   return json.replace(UNSAFE, (character) => (character in SHORT_ESCAPES ? character : escaped(character)));
 }
 

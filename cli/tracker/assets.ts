@@ -1,12 +1,12 @@
 import { ApiError } from '../../lib/client/http.ts';
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
-import { oneOf } from '../../lib/text/words.ts';
+import { quote } from '../../lib/core/refusal.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import type { Asset } from '../../lib/tracker/assets/schemas.ts';
 import { assetKinds, reachabilities } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { inert } from '../terminal/text.ts';
+import { escapeForTerminal } from '../terminal/text.ts';
 import { collect, fieldsOf, LIST_OPTIONS, labelled, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -75,7 +75,7 @@ export const assetCommands: Command<Workspace>[] = [
         Marked: asset.scope,
         Reachability: asset.reachability,
         Aliases: aliases.map(({ value }) => value).join('\n'),
-        Observed: observations.map(({ kind, value }) => `${kind} ${inert(value)}`).join('\n'),
+        Observed: observations.map(({ kind, value }) => `${kind} ${escapeForTerminal(value)}`).join('\n'),
         Notes: asset.notes,
       });
       if (output.json) output.result({ ...asset, aliases, observations });

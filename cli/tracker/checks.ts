@@ -1,6 +1,6 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
-import { oneOf } from '../../lib/text/words.ts';
+import { quote } from '../../lib/core/refusal.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import type { Coverage } from '../../lib/tracker/checks/schemas.ts';
 import { checkStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { Command } from '../terminal/command.ts';

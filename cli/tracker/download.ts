@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import process from 'node:process';
 import { Readable } from 'node:stream';
-import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { decodeTextLeniently } from '../../lib/formats/text/encoding.ts';
 import type { Input, Options } from '../terminal/command.ts';
 import { explainFile } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';

@@ -1,5 +1,5 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { oneOf } from '../../lib/text/words.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import { severities } from '../../lib/tracker/findings/severity.ts';
 import { findingStatuses, retestResults, reviewStates } from '../../lib/tracker/vocabularies.ts';
 import type { Input, Options } from '../terminal/command.ts';

@@ -1,4 +1,4 @@
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { align } from '../terminal/table.ts';

@@ -1,4 +1,4 @@
-import { decodeText } from '../../lib/text/encoding.ts';
+import { decodeText } from '../../lib/formats/text/encoding.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { nameOfInput, readWhole } from '../terminal/files.ts';

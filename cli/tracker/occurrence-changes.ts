@@ -1,5 +1,5 @@
 import { isProposal } from '../../lib/client/tracker.ts';
-import { oneOf } from '../../lib/text/words.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import type { OccurrenceChanges } from '../../lib/tracker/findings/occurrences/schemas.ts';
 import type { BulkResult, Finding } from '../../lib/tracker/findings/schemas.ts';
 import { occurrenceStates } from '../../lib/tracker/vocabularies.ts';

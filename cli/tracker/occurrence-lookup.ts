@@ -1,5 +1,5 @@
 import { ApiError } from '../../lib/client/http.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { Occurrence } from '../../lib/tracker/findings/occurrences/schemas.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
 import { UsageError } from '../terminal/failure.ts';

@@ -1,4 +1,4 @@
-import { oneOf } from '../../lib/text/words.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import { findingStatuses, occurrenceStates, waitingReasons } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';

@@ -1,4 +1,4 @@
-import { oneOf } from '../../lib/text/words.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import { protocols } from '../../lib/tracker/vocabularies.ts';
 import type { Command } from '../terminal/command.ts';
 import { collect, LIST_OPTIONS, queryOf } from './listing.ts';

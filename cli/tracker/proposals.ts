@@ -1,6 +1,6 @@
 import { ApiError } from '../../lib/client/http.ts';
 import type { Proposal } from '../../lib/client/tracker.ts';
-import { oneOf } from '../../lib/text/words.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
 import { proposalKinds, proposalStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { Command } from '../terminal/command.ts';
 import { counted } from '../terminal/text.ts';

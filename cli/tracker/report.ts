@@ -1,4 +1,4 @@
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';

@@ -2,7 +2,7 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import process from 'node:process';
-import { decodeText } from '../../lib/text/encoding.ts';
+import { decodeText } from '../../lib/formats/text/encoding.ts';
 import { explainFile } from '../terminal/failure.ts';
 
 export interface Login {

@@ -1,7 +1,7 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
-import { oneOf } from '../../lib/text/words.ts';
-import type { Funnel } from '../../lib/tracker/scans/coverage/schemas.ts';
+import { quote } from '../../lib/core/refusal.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
+import type { Funnel } from '../../lib/tracker/coverage/schemas.ts';
 import type { Scan, Task } from '../../lib/tracker/scans/schemas.ts';
 import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Input } from '../terminal/command.ts';

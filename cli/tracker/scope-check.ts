@@ -1,4 +1,4 @@
-import type { AssetKind } from '../../lib/tracker/assets/values.ts';
+import type { AssetKind } from '../../lib/tracker/values/asset-value.ts';
 import type { Command } from '../terminal/command.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { shellWord } from '../../lib/text/shell.ts';
+import { shellWord } from '../../lib/formats/text/shell.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';

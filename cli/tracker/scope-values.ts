@@ -1,6 +1,6 @@
 import { ApiError } from '../../lib/client/http.ts';
-import { quote, Refusal } from '../../lib/http/errors.ts';
-import { decodeText } from '../../lib/text/encoding.ts';
+import { quote, Refusal } from '../../lib/core/refusal.ts';
+import { decodeText } from '../../lib/formats/text/encoding.ts';
 import { MAX_LIST_BYTES } from '../../lib/tracker/scope/reading/limits.ts';
 import type { ListOptions } from '../../lib/tracker/scope/reading/list.ts';
 import { type Choice, readOneSide, refuseSentence } from '../../lib/tracker/scope/reading/one-side.ts';

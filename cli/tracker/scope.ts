@@ -1,10 +1,10 @@
 import type { BodyOf, TrackerClient } from '../../lib/client/tracker.ts';
-import { quote } from '../../lib/http/errors.ts';
+import { quote } from '../../lib/core/refusal.ts';
 import type { Asset, ListedAsset } from '../../lib/tracker/assets/schemas.ts';
-import { possibleValues, tryAssetValue } from '../../lib/tracker/assets/values.ts';
 import type { Scope } from '../../lib/tracker/scope/decision.ts';
 import { readRange, readRanges } from '../../lib/tracker/scope/reading/ranges.ts';
 import { isRangeValue } from '../../lib/tracker/scope/reading/value.ts';
+import { possibleValues, tryAssetValue } from '../../lib/tracker/values/asset-value.ts';
 import type { Command } from '../terminal/command.ts';
 import { counted } from '../terminal/text.ts';
 import { collect } from './listing.ts';

@@ -1,4 +1,4 @@
-import { toUrl } from '../text/url.ts';
+import { toUrl } from '../formats/text/url.ts';
 
 export type Credentials = { username: string; password: string } | { token: string };
 

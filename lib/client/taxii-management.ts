@@ -1,14 +1,11 @@
+import type { DeletionReply } from '../db/delete-in-batches.ts';
 import type { Account } from '../taxii/accounts/accounts.ts';
 import type { AccountKey, IssuedKey, NewKey } from '../taxii/accounts/keys.ts';
 import type { Permissions } from '../taxii/accounts/permissions.ts';
 import type { ApiRootReply, CollectionReply } from '../taxii/admin/directory-replies.ts';
-import type {
-  AccountImportReply,
-  DataCollectionReply,
-  DeletionReply,
-  SyncReply,
-} from '../taxii/admin/replies.ts';
+import type { AccountImportReply, DataCollectionReply } from '../taxii/admin/replies.ts';
 import type { AuditPage, AuditQuery, CredentialUse, Poll } from '../taxii/audit/replies.ts';
+import type { SyncReply } from '../taxii/sync/change.ts';
 import type { ApiRootChanges, NewApiRoot } from '../taxii/v2/api-roots.ts';
 import type { Collection, CollectionChanges, NewCollection } from '../taxii/v2/collections.ts';
 import type { ApiRoot } from '../taxii/v2/root-names.ts';

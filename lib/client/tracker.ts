@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { api } from '../api.ts';
 import type { Params } from '../tracker/operations/definition.ts';
 import { ApiError, type CallOptions, type HttpClient } from './http.ts';
+import type { api } from './served-operations.ts';
 
 // Only types come from the server's definitions, so none of its code is bundled with a client.
 

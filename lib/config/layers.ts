@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { quote } from '../http/errors.ts';
-import { parseInput } from '../http/validation.ts';
+import { quote } from '../core/refusal.ts';
+import { parseInput } from '../formats/input/parse.ts';
 import { settingKeys } from './keys.ts';
 import { nearest } from './nearest.ts';
 import { parseSettings, type Settings } from './settings.ts';

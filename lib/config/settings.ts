@@ -1,7 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
-import { parseInput } from '../http/validation.ts';
-import { toUrl } from '../text/url.ts';
+import { parseInput } from '../formats/input/parse.ts';
+import { toUrl } from '../formats/text/url.ts';
 
 const MIB = 1024 * 1024;
 

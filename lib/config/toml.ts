@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { decodeText } from '../text/encoding.ts';
+import { decodeText } from '../formats/text/encoding.ts';
 import { settingKeys } from './keys.ts';
 import type { Assignment } from './layers.ts';
 

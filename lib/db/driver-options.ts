@@ -1,5 +1,5 @@
 import type postgres from 'postgres';
-import { toInstant } from '../text/timestamp.ts';
+import { toInstant } from '../formats/text/timestamp.ts';
 
 const OID = { int8: 20, date: 1082, timestamp: 1114, timestamptz: 1184 };
 

@@ -1,6 +1,6 @@
-import { decodeText } from '../text/encoding.ts';
-import { parseJson } from '../text/json-bounds.ts';
-import { quote, Refusal } from './errors.ts';
+import { quote, Refusal, type SizeLimit, tooLarge } from '../core/refusal.ts';
+import { parseJson } from '../formats/json/bounds.ts';
+import { decodeText } from '../formats/text/encoding.ts';
 import { makeRoom } from './heavy-work.ts';
 import { keepPace } from './pace.ts';
 
@@ -8,17 +8,6 @@ import { keepPace } from './pace.ts';
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
-
-export interface BodyLimit {
-  bytes: number;
-  /** The setting that raises the limit, if one does. */
-  setting?: string;
-}
-
-export function tooLarge(what: string, limit: BodyLimit): Refusal {
-  const source = limit.setting ? ` (${limit.setting})` : '';
-  return new Refusal('too_large', `${what} is larger than the limit of ${limit.bytes} bytes${source}`);
-}
 
 /** The request's media type in lower case, without parameters. */
 export function mediaTypeOf(request: Request): string {
@@ -31,7 +20,7 @@ export function charsetOf(request: Request): string | undefined {
 }
 
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
-export async function* bodyChunks(request: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGenerator<Uint8Array> {
   const declared = Number(request.headers.get('Content-Length'));
   if (declared > limit.bytes) throw tooLarge('The request body', limit);
   const encoding = request.headers.get('Content-Encoding');
@@ -75,7 +64,7 @@ export async function collect(
   return buffer.subarray(0, size);
 }
 
-export function readBody(request: Request, limit: BodyLimit): Promise<Uint8Array<ArrayBuffer>> {
+export function readBody(request: Request, limit: SizeLimit): Promise<Uint8Array<ArrayBuffer>> {
   return collect(bodyChunks(request, limit), Number(request.headers.get('Content-Length')) || 0);
 }
 
@@ -89,7 +78,7 @@ export function jsonReadFrom(request: Request): unknown {
 /** Reads a JSON body. An empty one reads as `{}`. */
 export async function readJson(
   request: Request,
-  limit: BodyLimit = { bytes: MAX_JSON_BYTES },
+  limit: SizeLimit = { bytes: MAX_JSON_BYTES },
 ): Promise<unknown> {
   const bytes = await readBody(request, limit);
   if (bytes.length === 0) return {};

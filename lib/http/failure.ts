@@ -1,9 +1,9 @@
+import { Refusal } from '../core/refusal.ts';
 import { databaseBusy, isDatabaseBusy, isDatabaseUnreachable } from '../db/errors.ts';
 import { FileStoreError } from '../platform/file-store.ts';
 import type { Logger } from '../platform/logger.ts';
-import { Refusal } from './errors.ts';
 
-/** Turns anything thrown into what the caller may be told, and logs what they may not. */
+/** Semaphore anything thrown into what the caller may be told, and logs what they may not. */
 export function toRefusal(error: unknown, request: Request, logger: Logger, withDetails = false): Refusal {
   if (error instanceof Refusal) return error;
 

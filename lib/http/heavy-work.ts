@@ -1,7 +1,7 @@
+import { Refusal } from '../core/refusal.ts';
+import { Semaphore } from '../core/semaphore.ts';
 import { perPool } from '../db/per-pool.ts';
 import type { Db } from '../platform/db.ts';
-import { Refusal } from './errors.ts';
-import { Turns } from './turns.ts';
 
 /** Input up to this size needs no turn. */
 export const SMALL_BODY_BYTES = 4 * 1024 * 1024;
@@ -10,12 +10,12 @@ export const MAX_WAIT_SECONDS = 120;
 const RETRY_SECONDS = 30;
 
 /** Work that takes much memory, of which only so much is done at once. The rest waits or gets a 503. */
-export class Lane {
-  readonly #turnsOf: (db: Db) => Turns;
+export class WorkQueue {
+  readonly #turnsOf: (db: Db) => Semaphore;
   readonly #rule: string;
 
   constructor(atOnce: number, rule: string) {
-    this.#turnsOf = perPool(() => new Turns(atOnce));
+    this.#turnsOf = perPool(() => new Semaphore(atOnce));
     this.#rule = rule;
   }
 
@@ -35,8 +35,11 @@ export class Lane {
   }
 }
 
-const uploads = new Lane(2, `Uploads and imports over ${SMALL_BODY_BYTES} bytes are taken two at a time`);
-export const documents = new Lane(2, 'Reports and exports are made two at a time');
+const uploads = new WorkQueue(
+  2,
+  `Uploads and imports over ${SMALL_BODY_BYTES} bytes are taken two at a time`,
+);
+export const documents = new WorkQueue(2, 'Reports and exports are made two at a time');
 
 const turnTakers = new WeakMap<Request, () => Promise<void>>();
 

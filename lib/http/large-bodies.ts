@@ -1,6 +1,7 @@
+import type { SizeLimit } from '../core/refusal.ts';
 import type { Db } from '../platform/db.ts';
-import { type BodyLimit, bodyChunks, collect, readBody } from './body.ts';
-import { Lane, SMALL_BODY_BYTES } from './heavy-work.ts';
+import { bodyChunks, collect, readBody } from './body.ts';
+import { SMALL_BODY_BYTES, WorkQueue } from './heavy-work.ts';
 import { keepPace } from './pace.ts';
 
 const KIB = 1024;
@@ -12,7 +13,7 @@ const OPENING_BYTES = 64 * KIB;
 /** Room that is never written to takes no memory, while growing in steps leaves copies behind. */
 const UNDECLARED_ROOM_BYTES = 128 * KIB * KIB;
 
-const posts = new Lane(1, `Bodies over ${SMALL_BODY_BYTES} bytes are taken one at a time`);
+const posts = new WorkQueue(1, `Bodies over ${SMALL_BODY_BYTES} bytes are taken one at a time`);
 
 type Body = Uint8Array<ArrayBuffer>;
 
@@ -47,7 +48,7 @@ function release(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer 
 export async function withBody<Result>(
   db: Db,
   request: Request,
-  limit: BodyLimit,
+  limit: SizeLimit,
   work: (body: Body) => Promise<Result>,
   onOpening?: (opening: Body) => void,
 ): Promise<Result> {

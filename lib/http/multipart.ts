@@ -1,5 +1,5 @@
-import { type BodyLimit, mediaTypeOf, readBody, tooLarge } from './body.ts';
-import { Refusal } from './errors.ts';
+import { Refusal, type SizeLimit, tooLarge } from '../core/refusal.ts';
+import { mediaTypeOf, readBody } from './body.ts';
 
 /** Room for the boundaries and the other fields. */
 const FORM_OVERHEAD_BYTES = 64 * 1024;
@@ -11,7 +11,7 @@ export interface Upload {
 }
 
 /** Reads a form with one `file`, and stops receiving as soon as it cannot fit the limit. */
-export async function readUpload(request: Request, limit: BodyLimit): Promise<Upload> {
+export async function readUpload(request: Request, limit: SizeLimit): Promise<Upload> {
   if (mediaTypeOf(request) !== 'multipart/form-data') {
     throw new Refusal(
       'unsupported_media_type',

@@ -1,4 +1,4 @@
-import { Refusal } from './errors.ts';
+import { Refusal } from '../core/refusal.ts';
 
 /** The slowest that a body may arrive, and how far behind that it may fall. */
 export interface Pace {

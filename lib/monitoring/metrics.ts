@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
-import { within } from '../platform/deadline.ts';
-import { sameSecret } from '../sign-in/secrets.ts';
+import { within } from '../core/deadline.ts';
+import { sameSecret } from '../core/secrets.ts';
 import { EXPOSITION_TYPE, formatMetrics, type Metric } from './exposition.ts';
 import { RequestMetrics } from './requests.ts';
 

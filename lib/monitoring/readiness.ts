@@ -1,5 +1,5 @@
-import { Refusal } from '../http/errors.ts';
-import { within } from '../platform/deadline.ts';
+import { within } from '../core/deadline.ts';
+import { Refusal } from '../core/refusal.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import type { Host } from '../platform/host.ts';
 

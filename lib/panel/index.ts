@@ -1,12 +1,12 @@
 import { gzipSync, strToU8 } from 'fflate';
 import { Hono } from 'hono';
+import { Refusal } from '../core/refusal.ts';
 import { acceptsGzip, packedResponse } from '../http/compression.ts';
-import { Refusal } from '../http/errors.ts';
 import { toRefusal } from '../http/failure.ts';
 import { createPeerOf } from '../http/peer.ts';
 import { type App, type Connection, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import { sessionTokenOf } from '../tracker/identity/session-cookie.ts';
-import { requireKnownHost } from '../tracker/operations/browser-guards.ts';
+import { requireKnownHost } from '../tracker/server/browser-guards.ts';
 import { assets } from './assets.ts';
 import { CONTENT_SECURITY_POLICY, renderPage } from './page.ts';
 

@@ -1,5 +1,5 @@
-import { Refusal } from '../http/errors.ts';
-import { digest } from '../sign-in/secrets.ts';
+import { Refusal } from '../core/refusal.ts';
+import { digest } from '../core/secrets.ts';
 
 /** Holds file contents under opaque keys. Names, folders and owners live in the database. */
 export interface FileStore {

@@ -1,7 +1,7 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { AwsV4Signer } from 'aws4fetch';
 import type { Settings } from '../config/settings.ts';
-import { within } from '../platform/deadline.ts';
+import { within } from '../core/deadline.ts';
 import { FileStoreError } from '../platform/file-store.ts';
 import { causeOf, S3Refusal } from './causes.ts';
 

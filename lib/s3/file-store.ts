@@ -1,5 +1,5 @@
 import { parseSettings, type SettingsInput } from '../config/settings.ts';
-import { within } from '../platform/deadline.ts';
+import { within } from '../core/deadline.ts';
 import { type FileStore, storedPathOf } from '../platform/file-store.ts';
 import { Bucket } from './bucket.ts';
 

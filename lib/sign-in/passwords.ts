@@ -1,6 +1,6 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { randomSecret, sameSecret } from '../core/secrets.ts';
 import type { PasswordHasher } from '../platform/password-hasher.ts';
-import { randomSecret, sameSecret } from './secrets.ts';
 
 // Hashes are `method$salt$hex`, as werkzeug writes them, so that OpenTAXII reads ours and we read its.
 const METHOD = 'scrypt:32768:8:1';

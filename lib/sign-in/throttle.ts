@@ -1,12 +1,12 @@
+import { Refusal } from '../core/refusal.ts';
+import { digest, keyedDigest, randomSecret } from '../core/secrets.ts';
+import { Semaphore } from '../core/semaphore.ts';
 import type { Schema } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
 import { lock, transaction } from '../db/transaction.ts';
-import { Refusal } from '../http/errors.ts';
-import { Turns } from '../http/turns.ts';
 import type { Db, Fragment, Sql } from '../platform/db.ts';
 import type { Host } from '../platform/host.ts';
 import { judgePassword } from './passwords.ts';
-import { digest, keyedDigest, randomSecret } from './secrets.ts';
 
 const MAX_FAILURES = 10;
 const WINDOW_SECONDS = 300;
@@ -14,7 +14,7 @@ const MAX_WAITING_CHECKS = 100;
 const MARK_LENGTH = 32;
 
 // Hashing is slow on purpose. Taking turns keeps a flood of guesses from using every core.
-const hashingOf = perPool(() => new Turns(1));
+const hashingOf = perPool(() => new Semaphore(1));
 
 /** Failures are rows, so that every server counts them together. */
 export const signInSchema: Schema = {

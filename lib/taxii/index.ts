@@ -9,9 +9,9 @@ import { forgetOldAudit } from './audit/retention.ts';
 import { createExchange, type Exchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
 import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
-import { gradeAhead } from './tlp/grading.ts';
 import { forgetOldResults } from './v1/result-sets.ts';
 import { taxii1Services } from './v1/routes.ts';
+import { gradeAhead } from './v2/grading.ts';
 import { taxii2Routes } from './v2/routes.ts';
 import { forgetOldStatuses } from './v2/statuses.ts';
 

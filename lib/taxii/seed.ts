@@ -1,8 +1,8 @@
+import { randomSecret } from '../core/secrets.ts';
 import { lock, transaction } from '../db/transaction.ts';
 import type { Sql } from '../platform/db.ts';
 import { type HostOptions, withHostDefaults } from '../platform/host.ts';
 import { hashPassword } from '../sign-in/passwords.ts';
-import { randomSecret } from '../sign-in/secrets.ts';
 import { createAccount } from './accounts/changes.ts';
 import type { Credentials } from './accounts/credentials.ts';
 import { createApiRoot } from './v2/api-roots.ts';

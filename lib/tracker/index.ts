@@ -5,17 +5,17 @@ import type { Db } from '../platform/db.ts';
 import { type FileStore, noFileStore } from '../platform/file-store.ts';
 import type { Connection } from '../platform/host.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
-import { api } from './api.ts';
 import { sweepLooseFiles } from './files/lifecycle.ts';
-import { type Topics, type TrackerOptions, withTrackerDefaults } from './host.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
 import { trackerSchema } from './migrations/index.ts';
-import { createRouter } from './operations/router.ts';
+import { type Topics, type TrackerOptions, withTrackerDefaults } from './operations/host.ts';
+import { createRouter } from './server/router.ts';
+import { api } from './server/topics.ts';
 
-export type { TrackerOptions } from './host.ts';
-export { createTrackerOperatorApp, type OperatorKey } from './identity/operator-app.ts';
 export { needsSetup } from './identity/users.ts';
+export type { TrackerOptions } from './operations/host.ts';
 export { createScanWorker, type ScanWorker } from './scans/worker/index.ts';
+export { createTrackerOperatorApp, type OperatorKey } from './server/operator-app.ts';
 
 /** The engagement tracker, under `/api/v1`, with any `added` operations. Run `migrate` first. */
 export function createTrackerApp(

@@ -20,6 +20,7 @@ export const observationKinds = [
   'mobile',
 ] as const;
 export const protocols = ['tcp', 'udp', 'sctp', 'ip'] as const;
+export type Protocol = (typeof protocols)[number];
 export const portStates = [
   'open',
   'closed',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { decodeTextLeniently } from '../../lib/text/encoding.ts';
+import { decodeTextLeniently } from '../../lib/formats/text/encoding.ts';
 import { scanStatuses } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../../lib/http/errors.ts';
+import { Refusal } from '../../lib/core/refusal.ts';
 import type { Scope } from '../../lib/tracker/scope/decision.ts';
 import { readOneSide } from '../../lib/tracker/scope/reading/one-side.ts';
 import type { Gateway } from '../gateway.ts';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
 import { parseArgs } from 'node:util';
-import { messageOf } from '../host/errors.ts';
+import { messageOf } from '../system/errors.ts';
 import { furnishExchange } from './exchange.ts';
 import { choosePort, type DemoServer, launchServer } from './server.ts';
 import { furnishTracker, OWNER, VIEWER } from './tracker.ts';
@@ -12,7 +12,7 @@ import { furnishTracker, OWNER, VIEWER } from './tracker.ts';
 const USAGE =
   'Usage: npm run demo [-- --port <port>]\nThe default port is 9000, or a free one if that is taken.';
 
-async function furnish(server: DemoServer, folder: string): Promise<string> {
+async function fillEveryTable(server: DemoServer, folder: string): Promise<string> {
   const { url, taxiiAccount } = await server.ready;
   const password = randomBytes(9).toString('hex');
   const tracker = await furnishTracker(url, password);
@@ -48,7 +48,7 @@ async function runDemo(): Promise<void> {
     console.log('Preparing the example engagement...');
     const server = launchServer(folder, port);
     try {
-      const greeting = await Promise.race([interrupted, furnish(server, folder)]);
+      const greeting = await Promise.race([interrupted, fillEveryTable(server, folder)]);
       if (!greeting) return;
       console.log(greeting);
       await Promise.race([interrupted, server.failure]);

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { bytesOf, packEntry, TAR_END, unpack } from '../../runtimes/host/backup/tar.ts';
+import { bytesOf, packEntry, TAR_END, unpack } from '../../runtimes/backup/tar.ts';
 import { scratchFolder } from '../support/paths.ts';
 
 export type Entries = [name: string, content: Buffer][];

@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
-import { verifyArchive } from '../../runtimes/host/backup/verify-archive.ts';
+import { verifyArchive } from '../../runtimes/backup/verify-archive.ts';
 import { runProgram, scratchFolder, useServer } from '../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
 import { type Entries, edited, entriesOf, packed, saved, sealed } from './archives.ts';

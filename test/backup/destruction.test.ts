@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useServer } from '../support/server.ts';
 import { withStandIns } from '../support/world.ts';
-import { furnish } from './furnish.ts';
+import { fillEveryTable } from './fill-every-table.ts';
 import { everythingIn } from './stored.ts';
 
 const OF_THE_ORGANIZATION = [
@@ -17,7 +17,7 @@ const OF_THE_ORGANIZATION = [
 const server = useServer(() => withStandIns());
 
 test('destroying an engagement leaves no row or file of it, not even of a merged finding', async () => {
-  const { owner, ids, path } = await furnish(server);
+  const { owner, ids, path } = await fillEveryTable(server);
   await owner.post(`/findings/${ids.finding_id}/merge`, { from: [ids.draft_id] });
   // It is the organization's one file.
   await owner.delete('/org/report-template');

@@ -7,16 +7,16 @@ import { standInTool } from '../support/stand-in.ts';
 import { apiClient, signIn } from '../support/tracker.ts';
 import { withStandIns } from '../support/world.ts';
 import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
-import { EXTREMES_SQL, furnish } from './furnish.ts';
+import { EXTREMES_SQL, fillEveryTable } from './fill-every-table.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
 const server = useServer(() => withStandIns(standInTool({ output: nmapReport() }).path));
 const copy = { dataDir: join(scratchFolder(), 'not', 'yet', 'made') };
-let world: Awaited<ReturnType<typeof furnish>>;
+let world: Awaited<ReturnType<typeof fillEveryTable>>;
 let file: string;
 
 beforeAll(async () => {
-  world = await furnish(server);
+  world = await fillEveryTable(server);
   await server.sql(EXTREMES_SQL);
   file = await backUp(server);
   await restore(file, copy);

@@ -35,7 +35,7 @@ async function addAdministrator(server: TestServer) {
   return basic({ username, password });
 }
 
-async function furnish(server: TestServer, floorServer: () => Promise<TestServer>): Promise<Exchange> {
+async function fillEveryTable(server: TestServer, floorServer: () => Promise<TestServer>): Promise<Exchange> {
   const Authorization = await addAdministrator(server);
   async function manage(path: string, body: object | string, method = 'POST') {
     const response = await fetch(`${server.url}/management/${path}`, {
@@ -82,7 +82,10 @@ export async function withExchange<Result>(
   const server = await startServer({ optimise: true, runtime: setup.runtime, embedded });
   let floor: TestServer | undefined;
   try {
-    const exchange = await furnish(server, async () => (floor ??= await startFloor(server, setup.runtime)));
+    const exchange = await fillEveryTable(
+      server,
+      async () => (floor ??= await startFloor(server, setup.runtime)),
+    );
     return await use({ ...exchange, peer: setup.peer, setup }, () => floor?.pid);
   } finally {
     await floor?.stop();

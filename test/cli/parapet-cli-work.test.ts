@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { scratchFolder } from '../support/paths.ts';
-import { FOUND, useScanRig } from '../tracker/scans/rig.ts';
+import { FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { refusal, runCli } from './parapet-cli.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 let key: string;
 let folder: string;
 let engagement: Awaited<ReturnType<typeof rig.engagement>>;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { newPentest, PASSWORD, signIn } from '../support/tracker.ts';
 import { refusal } from './parapet-cli.ts';
-import { at, seen, useTriageRig } from './triage-rig.ts';
+import { at, seen, useTriageServer } from './triage-server.ts';
 
-const rig = useTriageRig();
+const rig = useTriageServer();
 const { cli, ok, json, ref, write } = rig;
 const WAITS = /^Proposed, and waits for a person: [^\n]*\n$/;
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newPentest } from '../support/tracker.ts';
 import { refusal } from './parapet-cli.ts';
-import { at, seen, useTriageRig } from './triage-rig.ts';
+import { at, seen, useTriageServer } from './triage-server.ts';
 
-const rig = useTriageRig();
+const rig = useTriageServer();
 const { cli, ok, json, ref, ingest } = rig;
 const states = async (finding, options?) =>
   (await json(`occurrence list ${finding}`, options)).map(({ state }) => state);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { api } from '../../lib/api.ts';
-import { describeApi } from '../../lib/tracker/operations/openapi.ts';
+import { api } from '../../lib/client/served-operations.ts';
+import { describeApi } from '../../lib/tracker/server/openapi.ts';
 import { breaks } from './interfaces/breaks.ts';
 import { exported } from './interfaces/exports.ts';
 import { programs } from './interfaces/programs.ts';

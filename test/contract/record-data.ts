@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { furnishExchange } from '../../runtimes/demo/exchange.ts';
 import { furnishTracker, OWNER } from '../../runtimes/demo/tracker.ts';
-import { ODD_OBJECT, scanEnded } from '../backup/furnish.ts';
+import { ODD_OBJECT, scanEnded } from '../backup/fill-every-table.ts';
 import { backUp } from '../backup/stored.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { PASSWORD, signIn, uploadForm } from '../support/tracker.ts';

@@ -6,7 +6,7 @@ import { basic, idsOf, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block } from '../taxii/v1/messages.ts';
 
-/** Turns are kept for each pool, which is never queried here. */
+/** Semaphore are kept for each pool, which is never queried here. */
 const pool = {};
 const LARGE = SMALL_BODY_BYTES + 1;
 const INBOX = `

@@ -7,7 +7,7 @@ beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 
 afterEach(() => void vi.useRealTimers());
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
-/** Turns are kept for each pool, which is never queried here. */
+/** Semaphore are kept for each pool, which is never queried here. */
 const pool = {};
 const LARGE = stated('A body that needs no turn').limit + 1;
 const stall = stated('A body that stalls');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { api } from '../../lib/api.ts';
+import { api } from '../../lib/client/served-operations.ts';
 import { tools } from '../../mcp/tools/index.ts';
 
 // `~` stands for /pentests/{pentest_id}.

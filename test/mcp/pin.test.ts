@@ -1,10 +1,10 @@
 import { createServer } from 'node:net';
 import { beforeAll, expect, test } from 'vitest';
 import { keyClient, uploadForm } from '../support/tracker.ts';
-import { FOUND, useScanRig } from '../tracker/scans/rig.ts';
+import { FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { connect, runProxy, settingsFor } from './proxy.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 let settings = {};
 let ours = {};
 let theirs = {};

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../support/nmap.ts';
 import { newPentest } from '../support/tracker.ts';
-import { eventually, FOUND, useScanRig } from '../tracker/scans/rig.ts';
+import { eventually, FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { connect, settingsFor } from './proxy.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 
 async function pinned(...args) {
   const pentest = await newPentest(rig.owner);

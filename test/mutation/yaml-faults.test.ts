@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { YAMLError, YAMLParseError, YAMLWarning } from 'yaml';
-import { readYaml } from '../../lib/text/yaml.ts';
+import { readYaml } from '../../lib/formats/yaml/read.ts';
 
 // A million of the library's errors take seconds to make, so count them as they are constructed.
 let made = 0;

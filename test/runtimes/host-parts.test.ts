@@ -2,10 +2,10 @@ import { mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { portableHasher } from '../../lib/platform/password-hasher.ts';
-import { storedSecret } from '../../runtimes/host/data-dir.ts';
-import { DiskFiles } from '../../runtimes/host/disk-files.ts';
-import { createLogger } from '../../runtimes/host/logger.ts';
-import { nativeHasher } from '../../runtimes/host/scrypt.ts';
+import { DiskFiles } from '../../runtimes/adapters/disk-files.ts';
+import { createLogger } from '../../runtimes/adapters/logger.ts';
+import { nativeHasher } from '../../runtimes/adapters/scrypt.ts';
+import { storedSecret } from '../../runtimes/system/data-dir.ts';
 import { scratchFolder } from '../support/server.ts';
 
 afterEach(() => vi.restoreAllMocks());

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MessageFramer } from '../../runtimes/host/embedded/socket.ts';
+import { MessageFramer } from '../../runtimes/embedded/socket.ts';
 
 function message(type: string, body: Uint8Array) {
   const length = Buffer.alloc(4);

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createLogger } from '../../runtimes/host/logger.ts';
-import { loadSettings, taxiiServerProfile } from '../../runtimes/host/settings.ts';
+import { createLogger } from '../../runtimes/adapters/logger.ts';
+import { loadSettings, taxiiServerProfile } from '../../runtimes/commands/settings.ts';
 import { queryPostgres } from '../support/databases.ts';
 import { databaseWith, hasPostgres } from '../support/own-postgres.ts';
 import { spawnProgram } from '../support/program.ts';

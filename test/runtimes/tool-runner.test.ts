@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createToolRunner } from '../../runtimes/host/tool-runner.ts';
+import { createToolRunner } from '../../runtimes/adapters/tool-runner.ts';
 import { isRunning, standInTool } from '../support/stand-in.ts';
 
 const run = (program, more = {}) =>

@@ -5,7 +5,7 @@ import postgres from 'postgres';
 import { driverOptions } from '../../lib/db/driver-options.ts';
 import type { Db } from '../../lib/platform/db.ts';
 import { dependencies } from '../../package.json';
-import { poolOver } from '../../runtimes/host/embedded/socket.ts';
+import { poolOver } from '../../runtimes/embedded/socket.ts';
 import { projectRoot } from './paths.ts';
 
 export type Row = Record<string, unknown>;

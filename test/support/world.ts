@@ -1,4 +1,4 @@
-import { api } from '../../lib/api.ts';
+import { api } from '../../lib/client/served-operations.ts';
 import { ADMIN_SQL, basic, clientOf } from '../taxii/client.ts';
 import { nucleiLine } from '../tracker/imports/vulnerability-samples.ts';
 import { nmapHost, nmapPort, nmapReport } from './nmap.ts';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { scanEnded } from '../backup/furnish.ts';
+import { scanEnded } from '../backup/fill-every-table.ts';
 import { expectValidOpenApi } from '../support/openapi.ts';
 import { useServer } from '../support/server.ts';
 import {

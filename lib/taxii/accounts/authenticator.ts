@@ -1,7 +1,7 @@
+import { quote, Refusal } from '../../core/refusal.ts';
+import { randomSecret } from '../../core/secrets.ts';
 import { RoundTrip } from '../../db/round-trip.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Host } from '../../platform/host.ts';
-import { randomSecret } from '../../sign-in/secrets.ts';
 import { type Account, findHolder, type Holder } from './accounts.ts';
 import { type Credentials, decodeBasic } from './credentials.ts';
 import { findKeyHolder, isKey } from './keys.ts';
@@ -10,7 +10,7 @@ import { isCurrent, Tokens } from './tokens.ts';
 
 const SECRET_LENGTH = 43;
 
-/** Turns credentials into an account. The account is read each time, so a change applies at once. */
+/** Semaphore credentials into an account. The account is read each time, so a change applies at once. */
 export class Authenticator {
   readonly #host: Host;
   readonly #tokens: Tokens;

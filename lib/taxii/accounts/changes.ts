@@ -1,5 +1,5 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { forgetFailures } from '../../sign-in/throttle.ts';
 import { asUuid } from '../uuid.ts';

@@ -1,7 +1,7 @@
+import { quote, Refusal } from '../../core/refusal.ts';
+import { digest, randomSecret } from '../../core/secrets.ts';
 import type { RoundTrip } from '../../db/round-trip.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { digest, randomSecret } from '../../sign-in/secrets.ts';
 import { type AccountRow, accountColumns, type Holder, lockAccount, toHolder } from './accounts.ts';
 
 const PREFIX = 'taxii_';

@@ -1,7 +1,7 @@
+import { digest, randomSecret } from '../../core/secrets.ts';
 import { RoundTrip } from '../../db/round-trip.ts';
-import { isStorable } from '../../http/fields.ts';
+import { isStorable } from '../../formats/input/fields.ts';
 import type { Host } from '../../platform/host.ts';
-import { digest, randomSecret } from '../../sign-in/secrets.ts';
 import { checkPassword, throttled, throttleKey } from '../../sign-in/throttle.ts';
 import { findSignInRecord, type Holder } from './accounts.ts';
 import type { Credentials } from './credentials.ts';

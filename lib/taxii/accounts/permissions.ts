@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
 

@@ -1,6 +1,6 @@
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { z } from 'zod';
-import { digest } from '../../sign-in/secrets.ts';
+import { digest } from '../../core/secrets.ts';
 import type { Holder } from './accounts.ts';
 
 const MAX_REMEMBERED_TOKENS = 10_000;

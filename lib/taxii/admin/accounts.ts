@@ -1,17 +1,17 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { transaction } from '../../db/transaction.ts';
+import { flag } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { readJson } from '../../http/body.ts';
-import { flag } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { listAccounts } from '../accounts/accounts.ts';
 import { keepingAdministrator } from '../accounts/administrators.ts';
 import { createAccount, deleteAccount, setRights, updateAccount } from '../accounts/changes.ts';
+import * as fields from '../accounts/fields.ts';
 import { rotatePassword } from '../accounts/rotation.ts';
 import { auditedTransaction, recordGrants } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
-import * as fields from './fields.ts';
 import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';
 
 const newAccount = z.strictObject({

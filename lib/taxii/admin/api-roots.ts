@@ -1,14 +1,14 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { flag } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { readJson } from '../../http/body.ts';
-import { flag } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
+import { commonFields } from '../accounts/fields.ts';
 import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { createApiRoot, deleteApiRoot, listApiRoots, updateApiRoot } from '../v2/api-roots.ts';
 import { listAllCollections, listCollections } from '../v2/collections.ts';
 import { describeApiRoot } from './directory-replies.ts';
-import { commonFields } from './fields.ts';
 
 const newApiRoot = z.strictObject({
   ...commonFields,

@@ -1,8 +1,9 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { flag, line } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { readJson } from '../../http/body.ts';
-import { flag, line } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
+import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from '../accounts/fields.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
 import { auditedTransaction, recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
@@ -17,7 +18,6 @@ import {
 } from '../v2/collections.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 import { describeCollection } from './directory-replies.ts';
-import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from './fields.ts';
 import { pruneObjects } from './prune-objects.ts';
 
 const alias = line(MAX_TITLE_LENGTH)

@@ -1,16 +1,16 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { Refusal } from '../../core/refusal.ts';
+import { line } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { readJson } from '../../http/body.ts';
-import { Refusal } from '../../http/errors.ts';
-import { line } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Account, lockAccount } from '../accounts/accounts.ts';
+import * as fields from '../accounts/fields.ts';
 import { issueKey, listKeys, revokeKey } from '../accounts/keys.ts';
 import { rotatePassword } from '../accounts/rotation.ts';
 import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
-import * as fields from './fields.ts';
 
 const MAX_KEY_NAME_LENGTH = 100;
 

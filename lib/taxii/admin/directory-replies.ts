@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import type { Collection } from '../v2/collections.ts';
 import type { ApiRoot } from '../v2/root-names.ts';
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { quote, Refusal } from '../../http/errors.ts';
-import { text } from '../../http/fields.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
+import { text } from '../../formats/input/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { listAccountsWithHashes, type StoredAccount } from '../accounts/accounts.ts';
+import { MAX_USERNAME_LENGTH, permissions } from '../accounts/fields.ts';
 import { permissionColumns, samePermissions } from '../accounts/permissions.ts';
-import { MAX_USERNAME_LENGTH, permissions } from './fields.ts';
 import type { AccountImportReply } from './replies.ts';
 
 export const MAX_IMPORT_BYTES = 16 * 1024 * 1024;

@@ -1,9 +1,9 @@
+import type { DeletionReply } from '../../db/delete-in-batches.ts';
+import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { storedLevel } from '../tlp/visibility.ts';
 import { versionsOf } from '../v2/selection.ts';
 import { writeCollection } from '../v2/write-lock.ts';
-import { BATCH_ROWS, deleteInBatches } from './batches.ts';
-import type { DeletionReply } from './replies.ts';
 
 /** Removes the object versions that arrived before an instant, oldest first. */
 export async function pruneObjects(

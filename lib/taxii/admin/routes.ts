@@ -1,11 +1,11 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { z } from 'zod';
+import { Refusal } from '../../core/refusal.ts';
+import { parseInput } from '../../formats/input/parse.ts';
+import { decodeText } from '../../formats/text/encoding.ts';
 import { MAX_JSON_BYTES, mediaTypeOf, readBody, readJson } from '../../http/body.ts';
-import { Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
-import { parseInput } from '../../http/validation.ts';
 import { createReadiness } from '../../monitoring/readiness.ts';
-import { decodeText } from '../../text/encoding.ts';
 import { recordEveryChange } from '../audit/management.ts';
 import { auditRoutes } from '../audit/routes.ts';
 import { signIn } from '../audit/sign-ins.ts';

@@ -1,16 +1,16 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { flag } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { charsetOf, readBody, readJson } from '../../http/body.ts';
-import { flag } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
+import { collectionKey, instant } from '../accounts/fields.ts';
 import { recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { MAX_SYNC_BYTES, readSyncFile } from '../sync/file.ts';
 import { synchronise } from '../sync/synchronise.ts';
 import { type DataCollection, listDataCollections } from '../v1/collections.ts';
+import { deleteContent } from '../v1/delete-content.ts';
 import { listServices, type Service } from '../v1/services.ts';
-import { deleteContent } from './delete-content.ts';
-import { collectionKey, instant } from './fields.ts';
 import type { DataCollectionReply, ServiceReply } from './replies.ts';
 
 const MAX_NAMED_COLLECTIONS = 1000;

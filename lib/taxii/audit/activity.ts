@@ -1,9 +1,9 @@
 import { perPool } from '../../db/per-pool.ts';
 import { lock, transaction } from '../../db/transaction.ts';
-import { isStorable } from '../../http/fields.ts';
+import { isStorable } from '../../formats/input/fields.ts';
 import type { Db } from '../../platform/db.ts';
 import type { Logger } from '../../platform/logger.ts';
-import { MAX_USERNAME_LENGTH } from '../admin/fields.ts';
+import { MAX_USERNAME_LENGTH } from '../accounts/fields.ts';
 import { noteCredentialUses } from './credential-uses.ts';
 import { FailureCounts, recordFailures } from './failed-sign-ins.ts';
 import { addPolls } from './polls.ts';

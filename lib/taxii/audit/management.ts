@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
 import { routePath } from 'hono/route';
 import { transaction } from '../../db/transaction.ts';
+import { flag } from '../../formats/input/fields.ts';
 import { jsonReadFrom } from '../../http/body.ts';
-import { flag } from '../../http/fields.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';

@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { integer, text, word } from '../../http/fields.ts';
-import { parseInput } from '../../http/validation.ts';
+import { integer, text, word } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import type { Sql } from '../../platform/db.ts';
-import { collectionKey, instant, MAX_USERNAME_LENGTH } from '../admin/fields.ts';
+import { collectionKey, instant, MAX_USERNAME_LENGTH } from '../accounts/fields.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';
 import { listCredentialUses } from './credential-uses.ts';

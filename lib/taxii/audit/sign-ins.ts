@@ -1,4 +1,4 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Account } from '../accounts/accounts.ts';
 import type { Credentials } from '../accounts/credentials.ts';
 import { decodeBasic } from '../accounts/credentials.ts';

@@ -1,6 +1,6 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import type { Sql } from '../../platform/db.ts';
-import { isJsonObject, type JsonObject } from '../stix/json-object.ts';
 import { TLP_NAMES, UNMARKED } from '../tlp/levels.ts';
 import { definedLevel, levelOf, readMarkings } from '../tlp/markings.ts';
 import { mayBeMarked } from '../tlp/visibility.ts';

@@ -1,5 +1,5 @@
+import { toInstant } from '../../formats/text/timestamp.ts';
 import type { Sql } from '../../platform/db.ts';
-import { toInstant } from '../../text/timestamp.ts';
 import { nameApiRoots, type StoredApiRoot } from '../v2/root-names.ts';
 import { counting, naming } from './check-wording.ts';
 

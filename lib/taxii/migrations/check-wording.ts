@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 
 const MAX_NAMES = 20;
 

@@ -2,6 +2,7 @@ import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { UNDEFINED } from '../tlp/levels.ts';
 import { UNGRADED } from '../tlp/visibility.ts';
+import { BLOCK_LABEL } from '../v1/blocks.ts';
 
 interface Index {
   name: string;
@@ -9,9 +10,6 @@ interface Index {
   columns: string;
   where?: string;
 }
-
-/** A content block's label, which other programs may leave out. Only this spelling uses the index. */
-export const BLOCK_LABEL = `coalesce(timestamp_label, date_created, '1970-01-01 00:00:00+00')`;
 
 /** Not numbered migrations, because an index on a large table is built outside any transaction. */
 const INDEXES: readonly Index[] = [

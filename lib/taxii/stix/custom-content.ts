@@ -1,5 +1,5 @@
-import { quote } from '../../http/errors.ts';
-import { isJsonObject, type JsonObject } from './json-object.ts';
+import { quote } from '../../core/refusal.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import { byName } from './kinds.ts';
 import { listItems, predefinedExtensions } from './standard-parts.ts';
 import { standardTypes } from './standard-types.ts';

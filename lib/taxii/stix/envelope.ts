@@ -1,8 +1,8 @@
-import { quote, Refusal } from '../../http/errors.ts';
-import { createBreather } from '../../http/turns.ts';
-import { toUtf8 } from '../../text/encoding.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
+import { createYielder } from '../../core/time-slices.ts';
+import type { JsonObject } from '../../formats/json/object.ts';
+import { toUtf8 } from '../../formats/text/encoding.ts';
 import { definedLevel, type Marked, readMarkings } from '../tlp/markings.ts';
-import type { JsonObject } from './json-object.ts';
 import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
@@ -175,10 +175,10 @@ export async function readEnvelope(
   const bytes = new Uint8Array(utf8.buffer, utf8.byteOffset, utf8.length);
   const cutter = new EnvelopeCutter(bytes, options);
   const scanner = new JsonScanner(WHAT, cutter);
-  const breathe = createBreather();
+  const yieldIfDue = createYielder();
   for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
     scanner.write(bytes.subarray(at, at + SLICE_BYTES));
-    await breathe();
+    await yieldIfDue();
   }
   scanner.end();
   return cutter.entries;

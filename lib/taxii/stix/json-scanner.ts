@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 
 export const MAX_JSON_DEPTH = 128;
 export const MAX_NUMBER_LENGTH = 4096;

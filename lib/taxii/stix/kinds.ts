@@ -1,6 +1,6 @@
-import { quote } from '../../http/errors.ts';
-import { toInstant } from '../../text/timestamp.ts';
-import { isJsonObject, type JsonObject } from './json-object.ts';
+import { quote } from '../../core/refusal.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
 
 /**
  * Gives what is wrong with a value, as the words after its property's name: ` must be text` or

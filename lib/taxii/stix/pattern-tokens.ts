@@ -1,5 +1,5 @@
-import { quote } from '../../http/errors.ts';
-import { toInstant } from '../../text/timestamp.ts';
+import { quote } from '../../core/refusal.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
 
 export class PatternError extends Error {
   override readonly name = 'PatternError';

@@ -1,4 +1,4 @@
-import { isJsonObject } from './json-object.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 import {
   anything,
   base64,

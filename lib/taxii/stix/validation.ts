@@ -1,6 +1,6 @@
-import { toInstant } from '../../text/timestamp.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
 import { findCustomContent } from './custom-content.ts';
-import { isJsonObject, type JsonObject } from './json-object.ts';
 import { isAbsent, isIdOf, MAX_TIMESTAMP_LENGTH, mustBe, propertyProblem } from './kinds.ts';
 import { parsePattern } from './pattern.ts';
 import { PatternError } from './pattern-tokens.ts';

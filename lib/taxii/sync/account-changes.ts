@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import type { StoredAccount } from '../accounts/accounts.ts';
 import { requireAdministrator } from '../accounts/administrators.ts';
 import { type AccountChange, createAccount, updateAccount } from '../accounts/changes.ts';

@@ -14,3 +14,12 @@ export function differingKeys(held: Record<string, unknown>, wanted: Record<stri
   const spell = (value: unknown): string => JSON.stringify(value ?? null);
   return Object.keys({ ...held, ...wanted }).filter((key) => spell(held[key]) !== spell(wanted[key]));
 }
+
+export interface SyncReply {
+  dry_run: boolean;
+  services: { created: number; updated: number; deleted: number };
+  collections: { created: number; updated: number; disabled: number; deleted: number };
+  accounts: { created: number; updated: number; deleted: number };
+  changes: string[];
+  warnings: string[];
+}

@@ -1,8 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
-import { deleteDataCollection } from '../admin/delete-content.ts';
 import { storedBindings } from '../v1/bindings.ts';
 import type { DataCollection } from '../v1/collections.ts';
+import { deleteDataCollection } from '../v1/delete-content.ts';
 import { type Change, differingKeys } from './change.ts';
 import type { SyncFile } from './file.ts';
 import type { CollectionEntry } from './schema.ts';

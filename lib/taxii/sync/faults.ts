@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import { describeCollectionKey, misplacedCurate } from '../accounts/permissions.ts';
 import { asUuid } from '../uuid.ts';
 import { isReservedPath, pathKey, SERVICE_TYPES, toService } from '../v1/services.ts';

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { quote, Refusal } from '../../http/errors.ts';
-import { describe, formatPath } from '../../http/validation.ts';
-import { readYaml, type YamlFile } from '../../text/yaml.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
+import { describe, formatPath } from '../../formats/input/parse.ts';
+import { readYaml, type YamlFile } from '../../formats/yaml/read.ts';
 import { asRecord } from '../v1/stored-json.ts';
 import { syncSchema } from './schema.ts';
 

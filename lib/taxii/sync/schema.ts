@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { integer, line, text, word } from '../../http/fields.ts';
-import * as fields from '../admin/fields.ts';
+import { integer, line, text, word } from '../../formats/input/fields.ts';
+import * as fields from '../accounts/fields.ts';
 import { TLP_NAMES, tlpNameOf } from '../tlp/levels.ts';
 import { MAX_INTEGER, SERVICE_TYPES } from '../v1/services.ts';
 

@@ -1,13 +1,12 @@
+import { quote } from '../../core/refusal.ts';
 import { transaction } from '../../db/transaction.ts';
-import { quote } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
-import { lockRemovals } from '../admin/delete-content.ts';
-import type { SyncReply } from '../admin/replies.ts';
+import { lockRemovals } from '../v1/delete-content.ts';
 import { type Plan, planAccounts } from './account-changes.ts';
 import { saveLastSyncs } from './account-history.ts';
 import { hashPasswords } from './account-passwords.ts';
-import type { Change } from './change.ts';
+import type { Change, SyncReply } from './change.ts';
 import { collectionChanges } from './collection-changes.ts';
 import { findFaults } from './faults.ts';
 import { refusalFor, type SyncFile } from './file.ts';

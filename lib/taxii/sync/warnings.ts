@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import type { SyncFile } from './file.ts';
 import { keysOf } from './service-rows.ts';
 import type { State } from './state.ts';

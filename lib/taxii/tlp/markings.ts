@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../stix/json-object.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import { RED, TLP_NAMES, type TlpName, tlpNameOf, UNDEFINED, UNMARKED } from './levels.ts';
 
 const STANDARD_IDS: [TlpName, string][] = [

@@ -1,5 +1,4 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { BLOCK_LABEL } from '../migrations/indexes.ts';
 import { preferIndexOrder } from '../v2/selection.ts';
 import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
@@ -146,3 +145,6 @@ export async function readBatch(sql: Sql, selection: Selection): Promise<BlockBa
   const isFull = last && (blocks.length === BATCH_BLOCKS || last.bytesSoFar >= BATCH_BYTES);
   return { blocks, rest: isFull ? { ...selection, after: { label: last.label, id: last.id } } : undefined };
 }
+
+/** A content block's label, which other programs may leave out. Only this spelling uses the index. */
+export const BLOCK_LABEL = `coalesce(timestamp_label, date_created, '1970-01-01 00:00:00+00')`;

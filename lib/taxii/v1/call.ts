@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
+import type { XmlElement } from '../../formats/xml/element.ts';
 import type { Db } from '../../platform/db.ts';
-import type { XmlElement } from '../../xml/element.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
 import type { Actor } from '../audit/replies.ts';

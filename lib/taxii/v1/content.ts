@@ -1,9 +1,9 @@
-import { Refusal } from '../../http/errors.ts';
-import { escapeText } from '../../xml/characters.ts';
-import { detachContent, isXmlContent } from '../../xml/content.ts';
-import { parseXml } from '../../xml/document.ts';
-import { textOf, type XmlElement } from '../../xml/element.ts';
-import { NamespaceScope } from '../../xml/namespaces.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { escapeText } from '../../formats/xml/characters.ts';
+import { detachContent, isXmlContent } from '../../formats/xml/content.ts';
+import { parseXml } from '../../formats/xml/document.ts';
+import { textOf, type XmlElement } from '../../formats/xml/element.ts';
+import { NamespaceScope } from '../../formats/xml/namespaces.ts';
 
 /** Characters of namespace declarations that the blocks of one message may inherit, all together. */
 const MAX_INHERITED_LENGTH = 64 * 1024 * 1024;

@@ -1,6 +1,6 @@
-import { quote } from '../../http/errors.ts';
-import { toInstant } from '../../text/timestamp.ts';
-import { childrenNamed, textOf, type XmlElement } from '../../xml/element.ts';
+import { quote } from '../../core/refusal.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
+import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/element.ts';
 import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
 import { badMessage, type Status } from './status.ts';

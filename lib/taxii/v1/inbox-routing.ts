@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import { accepts } from './bindings.ts';
 import { may, requireRight, type Visit } from './call.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';

@@ -1,10 +1,10 @@
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
-import { recordPush } from '../audit/pushes.ts';
 import type { Call } from './call.ts';
 import type { Content } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
+import { recordPush } from './push-audit.ts';
 
 const BATCH_BLOCKS = 2000;
 const BATCH_CHARACTERS = 4 * 1024 * 1024;

@@ -1,5 +1,5 @@
-import { createBreather } from '../../http/turns.ts';
-import { childrenNamed, textOf, type XmlElement } from '../../xml/element.ts';
+import { createYielder } from '../../core/time-slices.ts';
+import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/element.ts';
 import type { Call } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { createContentReader } from './content.ts';
@@ -45,7 +45,7 @@ function placements(
 async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
   const route = createRouter(call, names);
   const readContent = createContentReader();
-  const breathe = createBreather();
+  const yieldIfDue = createYielder();
   const blocks: NewBlock[] = [];
   for (const block of childrenNamed(call.message, 'Content_Block')) {
     allowChildren(block, BLOCK_CHILDREN);
@@ -60,7 +60,7 @@ async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
       call.settings.taxii1.assign_timestamp_labels ? undefined : label,
     ))
       blocks.push({ ...kind, content, message, ...placement });
-    await breathe();
+    await yieldIfDue();
   }
   return blocks;
 }

@@ -1,4 +1,4 @@
-import { escapeAttribute, escapeText } from '../../xml/characters.ts';
+import { escapeAttribute, escapeText } from '../../formats/xml/characters.ts';
 import type { ContentBinding } from './bindings.ts';
 
 // Every element carries a prefix, so that content without a namespace stays without one.

@@ -1,5 +1,5 @@
-import { quote } from '../../http/errors.ts';
-import { childrenNamed, type XmlElement } from '../../xml/element.ts';
+import { quote } from '../../core/refusal.ts';
+import { childrenNamed, type XmlElement } from '../../formats/xml/element.ts';
 import { type ContentBinding, overlap } from './bindings.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';

@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import {
   type Boundary,

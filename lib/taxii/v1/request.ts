@@ -1,11 +1,11 @@
 import type { Settings } from '../../config/settings.ts';
-import { type BodyLimit, bodyChunks } from '../../http/body.ts';
-import { quote } from '../../http/errors.ts';
-import { decodeTextLeniently } from '../../text/encoding.ts';
-import { unescapeAttribute } from '../../xml/characters.ts';
-import { decodeXml } from '../../xml/decode.ts';
-import { parseXml } from '../../xml/document.ts';
-import type { XmlElement } from '../../xml/element.ts';
+import { quote, type SizeLimit } from '../../core/refusal.ts';
+import { decodeTextLeniently } from '../../formats/text/encoding.ts';
+import { unescapeAttribute } from '../../formats/xml/characters.ts';
+import { decodeXml } from '../../formats/xml/decode.ts';
+import { parseXml } from '../../formats/xml/document.ts';
+import type { XmlElement } from '../../formats/xml/element.ts';
+import { bodyChunks } from '../../http/body.ts';
 import {
   MESSAGE_BINDING,
   NAMESPACE,
@@ -23,7 +23,7 @@ const MAX_BYTES_WITHOUT_HUGE_TREE = 10_000_000;
 /** How much of a refused message is searched for its id. */
 const OPENING_BYTES = 16 * 1024;
 
-export function bodyLimitOf(service: Service, { taxii1 }: Settings): BodyLimit {
+export function bodyLimitOf(service: Service, { taxii1 }: Settings): SizeLimit {
   if (service.type !== 'inbox') return { bytes: MAX_REQUEST_BYTES };
   return taxii1.xml_parser_supports_huge_tree || taxii1.max_message_bytes <= MAX_BYTES_WITHOUT_HUGE_TREE
     ? { bytes: taxii1.max_message_bytes, setting: 'taxii1.max_message_bytes' }
@@ -64,7 +64,7 @@ export function guessMessageId(body: Uint8Array): string | undefined {
 }
 
 /** Like `guessMessageId`, reading no more of the body than that takes. */
-export async function peekMessageId(request: Request, limit: BodyLimit): Promise<string | undefined> {
+export async function peekMessageId(request: Request, limit: SizeLimit): Promise<string | undefined> {
   const opening = new Uint8Array(OPENING_BYTES);
   let size = 0;
   try {

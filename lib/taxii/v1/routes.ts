@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
+import { quote, type Refusal } from '../../core/refusal.ts';
 import { charsetOf } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
-import { quote, type Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';

@@ -1,5 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
-import { quote, type Refusal, type RefusalCode } from '../../http/errors.ts';
+import { quote, type Refusal, type RefusalCode } from '../../core/refusal.ts';
 import type { ContentBinding } from './bindings.ts';
 import { MESSAGE_BINDING } from './identifiers.ts';
 import { element, textElement } from './markup.ts';

@@ -1,5 +1,5 @@
+import { Refusal } from '../../core/refusal.ts';
 import { RoundTrip } from '../../db/round-trip.ts';
-import { Refusal } from '../../http/errors.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import { RIGHTS, type Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';

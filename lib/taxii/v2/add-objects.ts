@@ -1,12 +1,12 @@
+import { Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
-import { Refusal } from '../../http/errors.ts';
 import type { Db } from '../../platform/db.ts';
-import { postAct } from '../audit/posts.ts';
 import { recordAct } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
-import { gradeCollection } from '../tlp/grading.ts';
 import type { CollectionAccess } from './access.ts';
+import { gradeCollection } from './grading.ts';
+import { postAct } from './post-audit.ts';
 import { isLimited, isOwnDefinition, takeMarkings } from './posted-markings.ts';
 import { recordStatus, type Status, type StatusItem } from './statuses.ts';
 import { storeBatch, type Tally } from './store-batch.ts';

@@ -1,4 +1,4 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import { hasRight } from '../accounts/accounts.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import { standardTypes } from '../stix/standard-types.ts';

@@ -1,5 +1,5 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { lock } from '../../db/transaction.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot, slugOf } from './root-names.ts';
 

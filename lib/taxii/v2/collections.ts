@@ -1,7 +1,7 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
 import type { RoundTrip } from '../../db/round-trip.ts';
-import { quote, Refusal } from '../../http/errors.ts';
-import { isStorable } from '../../http/fields.ts';
+import { isStorable } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';

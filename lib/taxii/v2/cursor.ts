@@ -1,6 +1,6 @@
 import { base64url } from 'jose';
-import { isStorable } from '../../http/fields.ts';
-import { toInstant } from '../../text/timestamp.ts';
+import { isStorable } from '../../formats/input/fields.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
 
 /** A place in a collection's order. Inherited rows can share a `date_added`, hence the other two. */
 export interface Position {

@@ -1,4 +1,4 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Db } from '../../platform/db.ts';
 import { recordAct } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';

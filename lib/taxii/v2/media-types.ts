@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 
 export const TAXII_MEDIA_TYPE = 'application/taxii+json;version=2.1';
 const STIX_TYPE = 'application/stix+json';

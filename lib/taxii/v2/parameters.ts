@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
-import { quote, Refusal } from '../../http/errors.ts';
-import { toInstant } from '../../text/timestamp.ts';
-import { oneOf } from '../../text/words.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
+import { oneOf } from '../../formats/text/words.ts';
 import { TLP_NAMES, type TlpName, tlpNameOf } from '../tlp/levels.ts';
 import { decodeCursor, type Position } from './cursor.ts';
 import { type Condition, syntaxOf } from './match/conditions.ts';

@@ -1,11 +1,11 @@
-import { quote } from '../../http/errors.ts';
+import { quote } from '../../core/refusal.ts';
 import { hasRight } from '../accounts/accounts.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
-import { awaitedByOthers, defineMarkings, resolveMarkings } from '../tlp/grading.ts';
 import { describeLevel } from '../tlp/levels.ts';
 import { standardLevelOf } from '../tlp/markings.ts';
 import type { CollectionAccess } from './access.ts';
 import { judgeBatch } from './admission.ts';
+import { awaitedByOthers, defineMarkings, resolveMarkings } from './grading.ts';
 import type { Writer } from './write-lock.ts';
 
 const BATCH_DEFINITIONS = 1000;

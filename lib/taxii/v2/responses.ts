@@ -1,5 +1,5 @@
+import type { Refusal } from '../../core/refusal.ts';
 import { compressible } from '../../http/compression.ts';
-import type { Refusal } from '../../http/errors.ts';
 import { TAXII_MEDIA_TYPE } from './media-types.ts';
 
 /** Sends JSON that is already text. */

@@ -1,4 +1,4 @@
-import { slugify } from '../../text/words.ts';
+import { slugify } from '../../formats/text/words.ts';
 import { asUuid } from '../uuid.ts';
 
 export interface StoredApiRoot {

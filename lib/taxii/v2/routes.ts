@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
+import { Refusal } from '../../core/refusal.ts';
 import { compress } from '../../http/compression.ts';
-import { Refusal } from '../../http/errors.ts';
 import { toRefusal } from '../../http/failure.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import { getApiRoot, getCollection, getCollections, getDiscovery } from './directory-endpoints.ts';

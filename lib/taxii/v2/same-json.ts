@@ -1,4 +1,4 @@
-import { digest } from '../../sign-in/secrets.ts';
+import { digest } from '../../core/secrets.ts';
 
 function sameValue(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;

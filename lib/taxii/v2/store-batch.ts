@@ -1,8 +1,8 @@
-import { MAX_LISTED_IDS } from '../audit/posts.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
 import { type Admitted, judgeBatch } from './admission.ts';
 import { addMicroseconds } from './arrivals.ts';
+import { MAX_LISTED_IDS } from './post-audit.ts';
 import type { StatusItem } from './statuses.ts';
 import { column } from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';

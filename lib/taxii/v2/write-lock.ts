@@ -1,18 +1,18 @@
+import { Semaphore } from '../../core/semaphore.ts';
 import { databaseBusy } from '../../db/errors.ts';
 import { perPool } from '../../db/per-pool.ts';
 import { maxWaitMs, transaction } from '../../db/transaction.ts';
-import { Turns } from '../../http/turns.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { Arrivals } from './arrivals.ts';
 import { noSuchCollection } from './collections.ts';
 import { preferIndexOrder } from './selection.ts';
 
 /** Writers of one collection wait here, where they hold no connection that readers need. */
-const queuesOf = perPool(() => new Map<string, { turns: Turns; writers: number }>());
+const queuesOf = perPool(() => new Map<string, { turns: Semaphore; writers: number }>());
 
 async function inTurn<Result>(db: Db, collectionId: string, task: () => Promise<Result>): Promise<Result> {
   const queues = queuesOf(db);
-  const queue = queues.get(collectionId) ?? { turns: new Turns(1), writers: 0 };
+  const queue = queues.get(collectionId) ?? { turns: new Semaphore(1), writers: 0 };
   queues.set(collectionId, queue);
   queue.writers++;
   try {

@@ -1,5 +1,5 @@
-import { Refusal } from '../../http/errors.ts';
-import { shellQuoted } from '../../text/shell.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { shellQuoted } from '../../formats/text/shell.ts';
 import { joinHeaders } from './request-parts.ts';
 import type { Endpoint } from './schemas.ts';
 import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';

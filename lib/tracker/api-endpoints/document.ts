@@ -1,8 +1,8 @@
-import { quote, Refusal } from '../../http/errors.ts';
-import { describe } from '../../http/validation.ts';
-import { parseJson } from '../../text/json-bounds.ts';
-import { toUrl } from '../../text/url.ts';
-import { readYaml } from '../../text/yaml.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
+import { describe } from '../../formats/input/parse.ts';
+import { parseJson } from '../../formats/json/bounds.ts';
+import { toUrl } from '../../formats/text/url.ts';
+import { readYaml } from '../../formats/yaml/read.ts';
 import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
 import { readHar } from './readers/har.ts';
 import { readOpenApi } from './readers/openapi.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, line, text, word } from '../../http/fields.ts';
+import { flag, line, text, word } from '../../formats/input/fields.ts';
 import { asObject, asText, isObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
 
 const MAX_PATH_LENGTH = 4096;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { flag, text } from '../../http/fields.ts';
-import { canonicalHost, MAX_VALUE_BYTES, parseAssetValue } from '../assets/values.ts';
+import { flag, text } from '../../formats/input/fields.ts';
 import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { canonicalHost, MAX_VALUE_BYTES, parseAssetValue } from '../values/asset-value.ts';
 import { asObject, isObject } from './json.ts';
 import {
   bodyInput,

@@ -1,5 +1,5 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';

@@ -1,4 +1,4 @@
-import { hostWithPort } from '../assets/values.ts';
+import { hostWithPort } from '../values/asset-value.ts';
 import type { Endpoint } from './schemas.ts';
 
 export interface OwningAsset {

@@ -1,12 +1,12 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { rememberTies } from '../scope/kept-out.ts';
 import { requireMayRemark } from '../scope/widening.ts';
+import { type AssetKind, parseAssetValue, tryAssetValue } from '../values/asset-value.ts';
 import type { Alias, AliasQuery } from './schemas.ts';
 import { getAsset, requireUnused } from './service.ts';
-import { type AssetKind, parseAssetValue, tryAssetValue } from './values.ts';
 
 const MAX_ALIASES_PER_ASSET = 1000;
 

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import {
   contains,
   orderBy,
@@ -11,9 +11,9 @@ import {
 import { usingAddressIndex } from '../operations/plans.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
+import { possibleValues } from '../values/asset-value.ts';
 import type { Asset, AssetQuery, ListedAsset, OrgAsset, OrgAssetQuery } from './schemas.ts';
 import { assetColumns } from './service.ts';
-import { possibleValues } from './values.ts';
 
 /** The `engagementFields` of a row that has a `pentest_id`. */
 export function engagementColumns(sql: Sql): Fragment {

@@ -1,6 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
+import { identify } from '../hosts/identity.ts';
 import { contains, type Page, selectPage } from '../operations/lists.ts';
-import { identify } from './identity.ts';
 import type { LookupQuery, RelatedHost } from './schemas.ts';
 
 /** The names and addresses one step away, each once. A URL also has the relations of its host. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { text, word } from '../../http/fields.ts';
+import { text, word } from '../../formats/input/fields.ts';
+import { locatorFields } from '../hosts/locate.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
 import { assetKinds, reachabilities, scopes } from '../vocabularies.ts';
-import { locatorFields } from './locate.ts';
-import { MAX_VALUE_BYTES } from './values.ts';
 
 const MAX_NOTES_LENGTH = 100_000;
 

@@ -1,18 +1,18 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { relinkFindings } from '../findings/relink.ts';
-import type { Caller } from '../identity/caller.ts';
+import { findAssets, locate, noAssetWith } from '../hosts/locate.ts';
+import type { Caller } from '../operations/caller.ts';
 import { found } from '../operations/resources.ts';
-import { movePorts } from '../ports/move.ts';
 import { addSightings } from '../provenance/sightings.ts';
 import { rememberTies } from '../scope/kept-out.ts';
+import { overrides, turnFor } from '../scope/marking-order.ts';
 import { refreshScope } from '../scope/refresh.ts';
-import { overrides, turnFor } from '../scope/turns.ts';
 import { requireMayRemark } from '../scope/widening.ts';
-import { findAssets, locate, noAssetWith } from './locate.ts';
+import { type AssetKind, parseAssetValue } from '../values/asset-value.ts';
+import { movePorts } from './move-ports.ts';
 import { namesOf } from './recorded-work.ts';
 import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
-import { type AssetKind, parseAssetValue } from './values.ts';
 
 export function assetColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, kind, value, reachability, scope, effective_scope, notes, created_at`;

@@ -1,9 +1,9 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Pentest } from '../engagements/schemas.ts';
-import type { Caller } from '../identity/caller.ts';
+import { type Identity, identify, isHostOf } from '../hosts/identity.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, type Page, selectPage } from '../operations/lists.ts';
+import type { Pentest } from '../operations/pentest.ts';
 import { visiblePentests } from '../operations/visibility.ts';
-import { type Identity, identify, isHostOf } from './identity.ts';
 import { engagementColumns } from './lists.ts';
 import type { LookupQuery, SeenUrl } from './schemas.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, text } from '../../http/fields.ts';
+import { integer, text } from '../../formats/input/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import {

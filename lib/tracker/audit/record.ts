@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 
 const MAX_TEXT_LENGTH = 200;
 /** Enough for every target of a scan and every value of a bulk marking. */

@@ -1,5 +1,5 @@
-import type { AssetKind } from '../assets/values.ts';
-import { apiChecks } from './catalogues/api.ts';
+import type { AssetKind } from '../values/asset-value.ts';
+import { apiChecks } from './catalogues/api-endpoint.ts';
 import { domainChecks } from './catalogues/domain.ts';
 import { ipChecks } from './catalogues/ip.ts';
 import { mobileChecks } from './catalogues/mobile.ts';

@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import type { AssetKind } from '../assets/values.ts';
+import type { AssetKind } from '../values/asset-value.ts';
 import { checkStatuses } from '../vocabularies.ts';
 import type { CheckStatus, Coverage, CoverageQuery, Tally } from './schemas.ts';
 

@@ -1,7 +1,7 @@
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import type { AssetKind } from '../assets/values.ts';
 import { found } from '../operations/resources.ts';
+import type { AssetKind } from '../values/asset-value.ts';
 import { catalogueFor } from './catalogue.ts';
 
 /** The part of its catalogue that an asset lacks: all of it at first, and again after its kind changes. */

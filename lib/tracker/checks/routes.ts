@@ -1,6 +1,6 @@
-import { atLeast } from '../identity/roles.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
+import { atLeast } from '../operations/roles.ts';
 import { getCoverage } from './coverage.ts';
 import { openForListing } from './opening.ts';
 import {

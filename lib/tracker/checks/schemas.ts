@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, line, text, word } from '../../http/fields.ts';
+import { flag, line, text, word } from '../../formats/input/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';

@@ -1,10 +1,9 @@
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
-import { type Pentest, pentestChanges, pentestInput, pentestQuery, pentestSchema } from './schemas.ts';
+import { type Pentest, pentestSchema } from '../operations/pentest.ts';
+import { pentestChanges, pentestInput, pentestQuery } from './schemas.ts';
 import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
-import { countSeverities, countWaiting, getSummary } from './summary.ts';
-import { severityCountsSchema, severityQuery, summarySchema } from './summary-schemas.ts';
 
 /** Its instructions move `updated_at` too, and have an ETag of their own. */
 function contentOf({ updated_at, ...content }: Pentest): object {
@@ -59,27 +58,5 @@ export const engagementOperations = [
     agents: false,
     whenArchived: true,
     handle: ({ sql, pentest }) => destroyPentest(sql, pentest),
-  }),
-  operation({
-    route: 'GET /pentests/{pentest_id}/summary',
-    summary: "Get an engagement's counts, severities, coverage, phases and recent items",
-    role: 'viewer',
-    reply: summarySchema,
-    handle: ({ sql, pentest }) => getSummary(sql, pentest.id),
-  }),
-  operation({
-    route: 'GET /pentests/{pentest_id}/triage',
-    summary: 'Count what waits for a person',
-    role: 'viewer',
-    reply: summarySchema.shape.triage,
-    handle: ({ sql, pentest }) => countWaiting(sql, pentest.id),
-  }),
-  operation({
-    route: 'GET /pentests/{pentest_id}/severity',
-    summary: 'Count findings by severity, without false positives',
-    role: 'viewer',
-    query: severityQuery,
-    reply: severityCountsSchema,
-    handle: ({ sql, pentest, query }) => countSeverities(sql, pentest.id, query.drafts),
   }),
 ];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { line, text, word } from '../../http/fields.ts';
-import { dateInput, timestamp } from '../operations/fields.ts';
+import { line, text, word } from '../../formats/input/fields.ts';
+import { dateInput } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { pentestStatuses, weekdays } from '../vocabularies.ts';
 
@@ -28,29 +28,6 @@ function isTimeZone(timeZone: string): boolean {
     return false;
   }
 }
-
-export const pentestSchema = z
-  .object({
-    id: z.int(),
-    code: z.string(),
-    name: z.string(),
-    client: z.string().nullable(),
-    description: z.string().nullable(),
-    executive_summary: z.string().nullable().optional().describe('Markdown. Absent from lists'),
-    status: z.enum(pentestStatuses),
-    starts_on: z.iso.date().nullable(),
-    ends_on: z.iso.date().nullable(),
-    time_zone: z.string(),
-    scan_windows: z.array(z.object({ days: z.array(z.enum(weekdays)), from: z.string(), to: z.string() })),
-    scans_paused: z.boolean(),
-    excluded_ports: z.array(z.int()),
-    review_required: z.boolean(),
-    retest_of: z.int().nullable(),
-    created_at: timestamp,
-    updated_at: timestamp,
-  })
-  .meta({ id: 'Pentest' });
-export type Pentest = z.output<typeof pentestSchema>;
 
 export const pentestChanges = z
   .strictObject({

@@ -1,13 +1,14 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { forgetDetails } from '../audit/record.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Pentest } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { addUsualPhases } from '../phases/service.ts';
-import type { Pentest, PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
+import type { PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 
 function listedColumns(sql: Sql): Fragment {
   return sql`

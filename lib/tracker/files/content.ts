@@ -1,11 +1,10 @@
 import type { z } from 'zod';
 import type { Settings } from '../../config/settings.ts';
-import { type BodyLimit, tooLarge } from '../../http/body.ts';
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal, type SizeLimit, tooLarge } from '../../core/refusal.ts';
+import { parseInput } from '../../formats/input/parse.ts';
+import { decodeText } from '../../formats/text/encoding.ts';
 import { readUpload } from '../../http/multipart.ts';
-import { parseInput } from '../../http/validation.ts';
 import type { FileStore } from '../../platform/file-store.ts';
-import { decodeText } from '../../text/encoding.ts';
 import type { Call, Preparation } from '../operations/definition.ts';
 import { contentOf, type StoredFile } from './download.ts';
 import { nameOf } from './paths.ts';
@@ -14,7 +13,7 @@ import type { NewFile } from './service.ts';
 
 type Staging = Pick<Call, 'request' | 'host'> & Preparation;
 
-function uploadLimit(settings: Settings): BodyLimit {
+function uploadLimit(settings: Settings): SizeLimit {
   return { bytes: settings.max_upload_bytes, setting: 'max_upload_bytes' };
 }
 

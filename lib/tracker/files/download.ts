@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 
 export const BYTES_TYPE = 'application/octet-stream';

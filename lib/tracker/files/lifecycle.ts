@@ -1,7 +1,7 @@
+import { within } from '../../core/deadline.ts';
 import type { Db } from '../../platform/db.ts';
-import { within } from '../../platform/deadline.ts';
 import { noFileStore, refuseFiles } from '../../platform/file-store.ts';
-import type { TrackerHost } from '../host.ts';
+import type { TrackerHost } from '../operations/host.ts';
 
 // A stored file is either held by a row's `file_key` or listed in `tracker_loose_files`; triggers
 // move it between the two. So no crash, rollback or cascade leaves a row without its file, or a

@@ -1,4 +1,4 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 
 const MAX_NAME_BYTES = 255;
 export const MAX_PATH_BYTES = 1024;

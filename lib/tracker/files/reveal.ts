@@ -1,5 +1,4 @@
-import { tooLarge } from '../../http/body.ts';
-import { Refusal } from '../../http/errors.ts';
+import { Refusal, tooLarge } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Call } from '../operations/definition.ts';
 import { contentOf } from './download.ts';

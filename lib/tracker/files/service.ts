@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { StoredFile } from './download.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { line, text } from '../../http/fields.ts';
+import { line, text } from '../../formats/input/fields.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import { readUpload } from '../../http/multipart.ts';
-import { parseInput } from '../../http/validation.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
 import type { Preparation } from '../operations/definition.ts';

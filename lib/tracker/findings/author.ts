@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 
 export const authorFields = {
   user_id: z.int().nullable(),

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { Refusal } from '../../http/errors.ts';
-import { text } from '../../http/fields.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { text } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
-import { atLeast } from '../identity/roles.ts';
+import type { Caller } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { timestamp } from '../operations/fields.ts';
 import { listQuery, pageOf, selectPage } from '../operations/lists.ts';
+import { atLeast } from '../operations/roles.ts';
 import { authorFields, authorOf } from './author.ts';
 
 const MAX_COMMENT_LENGTH = 20_000;

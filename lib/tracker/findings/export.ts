@@ -1,7 +1,7 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { attachmentHeaders } from '../files/download.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import type { Column } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
 import {
@@ -11,7 +11,7 @@ import {
   outcomeOf,
   printedNote,
   printedProof,
-} from './occurrences/fragments.ts';
+} from './place-conditions.ts';
 import type { Finding, FindingFilters } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
 import { isAccepted, isDelivered, needsReview } from './standing.ts';

@@ -1,6 +1,6 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { parseAssetValue } from '../assets/values.ts';
+import { parseAssetValue } from '../values/asset-value.ts';
 
 const ASSET_TAG = 'asset:';
 

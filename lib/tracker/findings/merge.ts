@@ -1,10 +1,10 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Editor } from './author.ts';
 import type { Edit } from './history/edit.ts';
 import { deleteFinding } from './history/restore.ts';
 import { revise } from './history/revise.ts';
-import { evidenceOf, isAt } from './occurrences/fragments.ts';
+import { evidenceOf, isAt } from './place-conditions.ts';
 import { worstRating } from './rating.ts';
 import { type FindingRow, getFindingRow } from './row.ts';
 import { MAX_LOCATIONS } from './schemas.ts';

@@ -1,6 +1,6 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { type Caller, mustPropose } from '../identity/caller.ts';
+import { type Caller, mustPropose } from '../operations/caller.ts';
 import { editorOf } from './author.ts';
 import { revise } from './history/revise.ts';
 

@@ -1,11 +1,11 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { type Caller, mustPropose } from '../identity/caller.ts';
+import { type Caller, mustPropose } from '../operations/caller.ts';
 import { Deferred } from '../operations/definition.ts';
 import { type Action, perform } from './actions.ts';
 import { editorOf } from './author.ts';
 import { requireNoneHidden } from './merge.ts';
-import { isListed } from './occurrences/fragments.ts';
+import { isListed } from './place-conditions.ts';
 import { getProposal } from './proposals/reading.ts';
 import { propose } from './proposals/service.ts';
 import { type FindingRow, getFindingRow } from './row.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { flag, integer, line, text, word } from '../../http/fields.ts';
-import { MAX_VALUE_BYTES } from '../assets/values.ts';
+import { flag, integer, line, text, word } from '../../formats/input/fields.ts';
 import { seenInput } from '../operations/etag.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
 import { findingStatuses, retestResults, reviewStates } from '../vocabularies.ts';
 import { scoreVector } from './cvss/score.ts';
 import { severities } from './severity.ts';

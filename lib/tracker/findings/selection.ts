@@ -1,10 +1,10 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { pairedHosts } from '../assets/paired-hosts.ts';
-import type { Caller } from '../identity/caller.ts';
+import { pairedHosts } from '../hosts/paired-hosts.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, searchTextHas } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { canonicalOrTyped, canonicalTag } from './links.ts';
-import { isListed, locationsOf, placesOnHost, waitingReason } from './occurrences/fragments.ts';
+import { isListed, locationsOf, placesOnHost, waitingReason } from './place-conditions.ts';
 import type { FindingFilters } from './schemas.ts';
 import { severities } from './severity.ts';
 

@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { type Editor, userIdsOf } from './author.ts';

@@ -1,7 +1,7 @@
 import type { Edit } from './history/edit.ts';
 import { decided, requireCarriedOver, setOutcome } from './occurrences/deciding.ts';
-import { isStoodBehind } from './occurrences/fragments.ts';
 import { excludedLocations } from './occurrences/scope.ts';
+import { isStoodBehind } from './place-conditions.ts';
 import type { Finding, FindingChanges } from './schemas.ts';
 import type { Outcome, Standing } from './standing.ts';
 

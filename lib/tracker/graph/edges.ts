@@ -1,8 +1,8 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Pentest } from '../engagements/schemas.ts';
-import type { Caller } from '../identity/caller.ts';
-import { requireChangeable } from '../operations/access.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Pentest } from '../operations/pentest.ts';
+import { requireChangeable } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { splitNode, tableOf } from './nodes.ts';

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { locationsOf, placesOnHost } from '../findings/occurrences/fragments.ts';
+import { locationsOf, placesOnHost } from '../findings/place-conditions.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import type { NodeType } from './nodes.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, line, text } from '../../http/fields.ts';
+import { integer, line, text } from '../../formats/input/fields.ts';
 import { commaList } from '../operations/lists.ts';
 import { claiming } from '../operations/resources.ts';
 import { claimOf, nodeTypes } from './nodes.ts';

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { edgeColumns, visibleEdge } from './edges.ts';
 import { impliedLinks } from './implied.ts';
 import { idsByType, type NodeType, tableOf } from './nodes.ts';

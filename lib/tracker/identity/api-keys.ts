@@ -1,9 +1,9 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { digest, randomSecret } from '../../core/secrets.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { digest, randomSecret } from '../../sign-in/secrets.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
-import type { Caller } from './caller.ts';
-import { atLeast, lowerOf } from './roles.ts';
+import { atLeast, lowerOf } from '../operations/roles.ts';
 import type { ApiKey, ApiKeyInput, ApiKeyQuery } from './schemas.ts';
 
 function keyColumns(sql: Sql): Fragment {

@@ -1,10 +1,10 @@
+import { Refusal } from '../../core/refusal.ts';
+import { sameSecret } from '../../core/secrets.ts';
 import { lock } from '../../db/transaction.ts';
-import { Refusal } from '../../http/errors.ts';
 import { isExposed, type Peer } from '../../http/peer.ts';
 import type { Sql } from '../../platform/db.ts';
-import { sameSecret } from '../../sign-in/secrets.ts';
-import type { TrackerHost } from '../host.ts';
-import type { Member } from './caller.ts';
+import type { Member } from '../operations/caller.ts';
+import type { TrackerHost } from '../operations/host.ts';
 import { createOrg } from './orgs.ts';
 import { createUser, needsSetup } from './users.ts';
 

@@ -1,6 +1,7 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { type Member, members } from './caller.ts';
+import type { Member } from '../operations/caller.ts';
+import { members } from './authenticate.ts';
 import { needsSetup, requireUser } from './users.ts';
 
 const MAX_NAMED_CHOICES = 20;

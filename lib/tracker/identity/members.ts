@@ -1,10 +1,10 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import type { Caller } from './caller.ts';
+import { atLeast, type Role, roles } from '../operations/roles.ts';
 import type { MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
-import { atLeast, type Role, roles } from './roles.ts';
 import { createUser, requireUser } from './users.ts';
 
 function memberRows(sql: Sql, orgId: number): Fragment {

@@ -1,7 +1,7 @@
 import { hashPassword } from '../../sign-in/passwords.ts';
+import { requireSession } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import { requireSession } from './caller.ts';
 import { addMember, changeRole, listMembers, removeMember } from './members.ts';
 import {
   memberChanges,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { word } from '../../http/fields.ts';
+import { word } from '../../formats/input/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
-import { roles } from './roles.ts';
+import { roles } from '../operations/roles.ts';
 import { newPassword, orgName, orgSlug, username } from './schemas.ts';
 
 export const orgSchema = z

@@ -1,11 +1,11 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
 import { lock } from '../../db/transaction.ts';
-import { quote, Refusal } from '../../http/errors.ts';
+import { slugify } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
-import { slugify } from '../../text/words.ts';
+import type { Caller, Member } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import type { Caller, Member } from './caller.ts';
 import type { Org, OrgChanges, OrgQuery } from './org-schemas.ts';
 
 function slugOf(name: string): string {

@@ -1,9 +1,9 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { checkPassword, forgetFailures, throttleKey } from '../../sign-in/throttle.ts';
-import type { Caller } from './caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import type { PasswordInput } from './schemas.ts';
 import { findUser, foldUsername, type StoredUser } from './users.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { line, text, word } from '../../http/fields.ts';
+import { line, text, word } from '../../formats/input/fields.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
-import { roles } from './roles.ts';
+import { roles } from '../operations/roles.ts';
 
 export const username = line(100);
 export const newPassword = text(1024).min(8);

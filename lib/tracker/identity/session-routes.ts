@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Sql } from '../../platform/db.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
-import type { TrackerHost } from '../host.ts';
+import type { Caller, Member } from '../operations/caller.ts';
+import { mustPropose } from '../operations/caller.ts';
 import { type Call, operation } from '../operations/definition.ts';
+import type { TrackerHost } from '../operations/host.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
-import type { Caller, Member } from './caller.ts';
-import { mustPropose } from './caller.ts';
 import { changePassword, preparePasswordChange } from './passwords.ts';
 import {
   bootstrapInput,

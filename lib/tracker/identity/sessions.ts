@@ -1,9 +1,10 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { digest, randomSecret } from '../../core/secrets.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
-import { digest, randomSecret } from '../../sign-in/secrets.ts';
+import { type Caller, type Member, requireSession } from '../operations/caller.ts';
 import { notFound } from '../operations/resources.ts';
-import { actingIn, type Caller, type Member, members, requireSession } from './caller.ts';
+import { actingIn, members } from './authenticate.ts';
 import { userWithPassword } from './passwords.ts';
 import type { SignInInput } from './schemas.ts';
 import { SESSION_SECONDS } from './session-cookie.ts';

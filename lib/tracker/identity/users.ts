@@ -1,6 +1,6 @@
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { Member } from './caller.ts';
+import type { Member } from '../operations/caller.ts';
 
 export interface StoredUser {
   id: number;

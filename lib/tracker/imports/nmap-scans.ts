@@ -1,17 +1,16 @@
-import { tooLarge } from '../../http/body.ts';
-import { Refusal } from '../../http/errors.ts';
+import { Refusal, tooLarge } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { contentOf } from '../files/download.ts';
 import type { Author } from '../findings/author.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { found } from '../operations/resources.ts';
-import { headOf, recognisedFormat } from './formats.ts';
 import { importColumns, stageOriginal } from './originals.ts';
+import { headOf, recognisedFormat } from './read/formats.ts';
+import { reportText, unpack } from './read/unpacking.ts';
+import type { ReportUpload } from './read/upload.ts';
 import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
 import { type PreparedImport, prepareImport, storeImport } from './service.ts';
-import { reportText, unpack } from './unpacking.ts';
-import type { ReportUpload } from './upload.ts';
 
 /** An nmap scan is a kept import in one of these formats. */
 export const NMAP_FORMATS = ['nmap', 'nmap_text'];

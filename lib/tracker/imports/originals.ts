@@ -1,17 +1,17 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { Refusal } from '../../http/errors.ts';
-import { createBreather } from '../../http/turns.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { createYielder } from '../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { BYTES_TYPE, fileResponse } from '../files/download.ts';
+import { outputResponse } from '../files/scan-outputs.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import { outputResponse } from '../scans/outputs.ts';
+import { inPieces } from './read/unpacking.ts';
+import type { ReportUpload } from './read/upload.ts';
 import type { ImportQuery, KeptImport } from './schemas.ts';
-import { inPieces } from './unpacking.ts';
-import type { ReportUpload } from './upload.ts';
 
 /** A file is hashed and stored in pieces, because a `Blob` and `crypto.subtle` would each copy it whole. */
 const PIECE_BYTES = 256 * 1024;
@@ -30,10 +30,10 @@ export function importColumns(sql: Sql): Fragment {
 export type Sha256 = ReturnType<typeof sha256.create>;
 
 export async function addToHash(hash: Sha256, bytes: Uint8Array): Promise<Sha256> {
-  const breathe = createBreather();
+  const yieldIfDue = createYielder();
   for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
     hash.update(bytes.subarray(at, at + PIECE_BYTES));
-    await breathe();
+    await yieldIfDue();
   }
   return hash;
 }

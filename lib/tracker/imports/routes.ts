@@ -5,6 +5,7 @@ import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { attachNmapScan, getNmapScan, NMAP_FORMATS, prepareNmapScan } from './nmap-scans.ts';
 import { listImports, originalResponse } from './originals.ts';
+import { readReportUpload, uploadFields } from './read/upload.ts';
 import {
   attachedNmapScanSchema,
   dryRunField,
@@ -17,7 +18,6 @@ import {
 import { prepareImport, storeImport } from './service.ts';
 import { undoImport } from './undo/service.ts';
 import { readEarlierFiles } from './undo/untraced-reading.ts';
-import { readReportUpload, uploadFields } from './upload.ts';
 
 export const importOperations = [
   operation({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, text, word } from '../../http/fields.ts';
+import { flag, text, word } from '../../formats/input/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 

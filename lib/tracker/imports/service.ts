@@ -2,16 +2,16 @@ import type { Sql } from '../../platform/db.ts';
 import type { Author } from '../findings/author.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { proveClosedPorts } from '../retests/closed-ports.ts';
-import { recordReportCoverage } from '../scans/coverage/from-report.ts';
-import { readReport } from './formats.ts';
 import { keepOriginal, type StagedOriginal, stageOriginal } from './originals.ts';
-import type { Report } from './report.ts';
+import { readReport } from './read/formats.ts';
+import type { ReportUpload } from './read/upload.ts';
+import type { ScannerReport } from './scanner-report.ts';
 import type { ImportResult, KeptImport } from './schemas.ts';
-import type { ReportUpload } from './upload.ts';
-import { writeReport } from './writer.ts';
+import { recordReportCoverage } from './write/coverage.ts';
+import { writeReport } from './write/index.ts';
 
 export interface PreparedImport {
-  report: Report;
+  report: ScannerReport;
   original: StagedOriginal;
 }
 

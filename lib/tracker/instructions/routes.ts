@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { type Instructions, instructionsInput, instructionsSchema } from './schemas.ts';

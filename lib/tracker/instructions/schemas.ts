@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from '../../http/fields.ts';
+import { text } from '../../formats/input/fields.ts';
 
 const MAX_INSTRUCTIONS_LENGTH = 100_000;
 

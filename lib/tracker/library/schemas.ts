@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { text, word } from '../../http/fields.ts';
+import { text, word } from '../../formats/input/fields.ts';
 import { findingChanges, findingSchema } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';

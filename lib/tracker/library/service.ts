@@ -1,10 +1,10 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { scoreVector } from '../findings/cvss/score.ts';
 import { nextRating, UNRATED } from '../findings/rating.ts';
 import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { Entry, EntryChanges, EntryQuery, WriteUp } from './schemas.ts';

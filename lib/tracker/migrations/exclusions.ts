@@ -1,10 +1,10 @@
+import { Refusal } from '../../core/refusal.ts';
 import type { Migration } from '../../db/migrate.ts';
-import { Refusal } from '../../http/errors.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { AssetValue } from '../assets/values.ts';
-import { addressText, parseRange } from '../scope/addresses.ts';
 import { readRanges } from '../scope/reading/ranges.ts';
 import { excludedSites } from '../scope/sites.ts';
+import { addressText, parseRange } from '../values/addresses.ts';
+import type { AssetValue } from '../values/asset-value.ts';
 
 async function coverUrlsBelow(sql: Sql): Promise<void> {
   const hosts = await sql<{ sites: (AssetValue & { id: number; scope: string })[] }[]>`

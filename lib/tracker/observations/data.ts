@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isStorable } from '../../http/fields.ts';
+import { isStorable } from '../../formats/input/fields.ts';
 
 const MAX_DATA_DEPTH = 32;
 const MAX_DATA_LENGTH = 256 * 1024;

@@ -1,11 +1,11 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import { recordedWork } from '../assets/recorded-work.ts';
 import type { Asset } from '../assets/schemas.ts';
 import { createAsset, deleteAsset, getAsset, requireNoExclusionLost } from '../assets/service.ts';
-import { type AssetKind, tryAssetValue } from '../assets/values.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { requireMayRemark } from '../scope/widening.ts';
+import { type AssetKind, tryAssetValue } from '../values/asset-value.ts';
 import { assetKinds } from '../vocabularies.ts';
 import { recordSightings } from './record.ts';
 import type { Observation, PromotionInput } from './schemas.ts';

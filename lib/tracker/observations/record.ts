@@ -1,6 +1,6 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { findAssets, type KnownAsset, noAssetWith } from '../assets/locate.ts';
+import { findAssets, type KnownAsset, noAssetWith } from '../hosts/locate.ts';
 import { rememberTies } from '../scope/kept-out.ts';
 import type { BulkInput, BulkResult, Observation, ObservationInput } from './schemas.ts';
 import { alreadyObserved, observationColumns, requireSeenInOrder, sightKnown } from './service.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, word } from '../../http/fields.ts';
+import { text, word } from '../../formats/input/fields.ts';
 import { engagementFields, notesInput, valueInput } from '../assets/schemas.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';

@@ -1,13 +1,13 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
-import { quote, Refusal } from '../../http/errors.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import type { ObservationFacts } from '../provenance/observation-facts.ts';
 import { addSightings } from '../provenance/sightings.ts';
 import { rememberTies } from '../scope/kept-out.ts';
-import type { ObservationFacts } from './merge.ts';
 import type {
   Observation,
   ObservationChanges,

@@ -1,4 +1,4 @@
-import { parseAssetValue, tryAssetValue } from '../assets/values.ts';
+import { parseAssetValue, tryAssetValue } from '../values/asset-value.ts';
 import type { observationKinds } from '../vocabularies.ts';
 
 export type ObservationKind = (typeof observationKinds)[number];

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import type { Peer } from '../../http/peer.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import type { Pentest } from '../engagements/schemas.ts';
-import type { TrackerHost } from '../host.ts';
-import type { Caller } from '../identity/caller.ts';
-import type { Role } from '../identity/roles.ts';
+import type { Caller } from './caller.ts';
+import type { TrackerHost } from './host.ts';
+import type { Pentest } from './pentest.ts';
 import type { EngagementResource } from './resources.ts';
+import type { Role } from './roles.ts';
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 

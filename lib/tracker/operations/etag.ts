@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../http/errors.ts';
-import { digest } from '../../sign-in/secrets.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { digest } from '../../core/secrets.ts';
 
 /** Made from the content, so it changes whoever wrote the row. */
 export function versionOf(content: object): string {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../http/errors.ts';
-import { toInstant } from '../../text/timestamp.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { toInstant } from '../../formats/text/timestamp.ts';
 
 /** A timestamp in a reply. */
 export const timestamp = z.string().meta({ format: 'date-time' });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, text, word } from '../../http/fields.ts';
+import { integer, text, word } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 const DEFAULT_PAGE_SIZE = 50;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../http/errors.ts';
-import { integer } from '../../http/fields.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { integer } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 export interface ResourceTable {

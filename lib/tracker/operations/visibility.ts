@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from './caller.ts';
 
 /** A subquery of the engagements that a caller may see: `pentest_id in ${visiblePentests(sql, caller)}`. */
 export function visiblePentests(sql: Sql, { org, key }: Caller): Fragment {

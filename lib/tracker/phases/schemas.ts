@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, line, text, word } from '../../http/fields.ts';
+import { integer, line, text, word } from '../../formats/input/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { phaseStatuses } from '../vocabularies.ts';
 

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { allPairs, isAddress } from '../assets/paired-hosts.ts';
+import { allPairs, isAddress } from '../hosts/paired-hosts.ts';
 
 /**
  * Each `host` whose ports may repeat those of an `original`. An address never repeats a name, not even

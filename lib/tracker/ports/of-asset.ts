@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { type Identity, isHostOf } from '../assets/identity.ts';
-import { isAddress, pairedHosts } from '../assets/paired-hosts.ts';
+import { type Identity, isHostOf } from '../hosts/identity.ts';
+import { isAddress, pairedHosts } from '../hosts/paired-hosts.ts';
 
 // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { flag, integer, text, word } from '../../http/fields.ts';
-import { locatorFields } from '../assets/locate.ts';
-import { canonicalHost } from '../assets/values.ts';
+import { flag, integer, text, word } from '../../formats/input/fields.ts';
+import { locatorFields } from '../hosts/locate.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { canonicalHost } from '../values/asset-value.ts';
 import { portStates, protocols } from '../vocabularies.ts';
 
 export const portSchema = z

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { identify } from '../assets/identity.ts';
+import { identify } from '../hosts/identity.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
 import { portsWithoutRepeats } from './count.ts';

@@ -1,4 +1,4 @@
-import type { Block } from '../../text/markdown.ts';
+import type { Block } from '../../formats/markdown/parse.ts';
 import type { Severity } from '../findings/severity.ts';
 
 // The report apart from any format. Wording and order are decided once; renderers only draw.
@@ -118,7 +118,7 @@ export interface Cover {
   footer: string;
 }
 
-export interface Report {
+export interface ClientReport {
   cover: Cover;
   counts: Record<Severity | 'total', number>;
   /** In order. Those with nothing to say are absent. */

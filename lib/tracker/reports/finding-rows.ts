@@ -5,11 +5,11 @@ import {
   outcomeOf,
   printedNote,
   printedProof,
-} from '../findings/occurrences/fragments.ts';
+} from '../findings/place-conditions.ts';
 import type { Finding } from '../findings/schemas.ts';
 import type { Severity } from '../findings/severity.ts';
 import { isDelivered, type Outcome } from '../findings/standing.ts';
-import type { Report } from './document.ts';
+import type { ClientReport } from './document.ts';
 import type { Attachment } from './evidence.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
 import { worstFirst } from './wording.ts';
@@ -41,9 +41,9 @@ export type WriteUp = Headline &
   };
 
 export interface FindingRows {
-  counts: Report['counts'];
+  counts: ClientReport['counts'];
   /** Those that are not fixed. */
-  remaining: Report['counts'];
+  remaining: ClientReport['counts'];
   /** Some have a retest result. They keep it when the original is destroyed. */
   isRetest: boolean;
   /** Worst first. */
@@ -68,7 +68,7 @@ function printedPlaces(sql: Sql): Fragment {
     from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
 }
 
-async function countBySeverity(sql: Sql, chosen: Fragment): Promise<Report['counts']> {
+async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport['counts']> {
   const rows = await sql<{ severity: Severity; count: number }[]>`
     select severity, count(*) from tracker_findings f where ${chosen} group by severity`;
   const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0, total: 0 };

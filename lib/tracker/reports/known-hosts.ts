@@ -1,9 +1,9 @@
 import type { Sql } from '../../platform/db.ts';
-import { allPairs } from '../assets/paired-hosts.ts';
-import { type AssetValue, tryAssetValue } from '../assets/values.ts';
-import { addressNumber } from '../scope/addresses.ts';
+import { allPairs } from '../hosts/paired-hosts.ts';
 import type { Scope } from '../scope/decision.ts';
 import { loadScope } from '../scope/load.ts';
+import { addressNumber } from '../values/addresses.ts';
+import { type AssetValue, tryAssetValue } from '../values/asset-value.ts';
 
 /** A name, an address or an alias, whether or not it is an asset. */
 export interface KnownHost {

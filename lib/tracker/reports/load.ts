@@ -1,9 +1,9 @@
+import { replaceForbidden } from '../../formats/xml/characters.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
-import { replaceForbidden } from '../../xml/characters.ts';
-import type { Pentest } from '../engagements/schemas.ts';
-import type { Caller } from '../identity/caller.ts';
-import { type Report, type ReportBlock, type SectionName, sectionNames } from './document.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Pentest } from '../operations/pentest.ts';
+import { type ClientReport, type ReportBlock, type SectionName, sectionNames } from './document.ts';
 import { readFindings } from './finding-rows.ts';
 import { prose } from './prose.ts';
 import { appendixSection } from './sections/appendix.ts';
@@ -45,7 +45,7 @@ export interface ReportCall {
   pentest: Pentest;
 }
 
-export async function loadReport({ sql, host, caller, pentest }: ReportCall): Promise<Report> {
+export async function loadReport({ sql, host, caller, pentest }: ReportCall): Promise<ClientReport> {
   const findings = await readFindings(sql, pentest.id);
   const { counts } = findings;
   const content: Record<SectionName, ReportBlock[]> = {

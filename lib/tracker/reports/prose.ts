@@ -1,4 +1,4 @@
-import { type Block, type Cell, type Inline, parseMarkdown } from '../../text/markdown.ts';
+import { type Block, type Cell, type Inline, parseMarkdown } from '../../formats/markdown/parse.ts';
 import type { ReportBlock } from './document.ts';
 import { Figures } from './figures.ts';
 
@@ -8,7 +8,7 @@ function isBlank(inline: Inline | undefined): boolean {
   return inline?.type === 'break' || (inline?.type === 'text' && !inline.text.trim());
 }
 
-/** Turns Markdown into report blocks, with each screenshot right after the passage that names it. */
+/** Semaphore Markdown into report blocks, with each screenshot right after the passage that names it. */
 class Prose {
   readonly blocks: ReportBlock[] = [];
   readonly #figures: Figures;

@@ -19,10 +19,6 @@ export function counted(count: number | string, one: string, many = `${one}s`): 
   return `${figures(count)} ${count === 1 ? one : many}`;
 }
 
-export function longDate(date: Date, timeZone = 'UTC'): string {
-  return new Intl.DateTimeFormat('en-GB', { dateStyle: 'long', timeZone }).format(date);
-}
-
 export function knownFacts(facts: [label: string, value: string | null | undefined][]): Fact[] {
   return facts.flatMap(([label, value]) => (value?.trim() ? { label, value } : []));
 }

@@ -1,7 +1,7 @@
+import { longDate } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
-import { longDate } from '../reports/wording.ts';
+import { ProbeHistory } from '../coverage/probes.ts';
 import { comparePorts } from './diff/ports.ts';
-import { ProbeHistory } from './probes.ts';
 
 /** The proof for each port that has closed since the original, by `host 443 tcp`. */
 async function proofsFor(

@@ -1,8 +1,8 @@
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { allResults, isAt, outcomeOf } from '../findings/occurrences/fragments.ts';
-import type { TrackerHost } from '../host.ts';
+import { allResults, isAt, outcomeOf } from '../findings/place-conditions.ts';
 import type { Preparation } from '../operations/definition.ts';
+import type { TrackerHost } from '../operations/host.ts';
 
 const MARKDOWN_FIELDS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 

@@ -1,6 +1,7 @@
-import { Refusal } from '../../http/errors.ts';
-import { pentestChanges, pentestSchema } from '../engagements/schemas.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { pentestChanges } from '../engagements/schemas.ts';
 import { operation } from '../operations/definition.ts';
+import { pentestSchema } from '../operations/pentest.ts';
 import { getDiff, getLimitedDiff, visibleOriginal } from './diff/service.ts';
 import { stageEvidence } from './findings.ts';
 import { diffQuery, diffSchema } from './schemas.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { word } from '../../http/fields.ts';
+import { word } from '../../formats/input/fields.ts';
 import { severities } from '../findings/severity.ts';
 import { commaList, listQuery, pageOf } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';

@@ -1,6 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
-import type { Pentest, PentestChanges } from '../engagements/schemas.ts';
+import type { PentestChanges } from '../engagements/schemas.ts';
 import { createPentest, freeCode } from '../engagements/service.ts';
+import type { Pentest } from '../operations/pentest.ts';
 import { rememberTies } from '../scope/kept-out.ts';
 import { copyFindings, type StagedEvidence } from './findings.ts';
 

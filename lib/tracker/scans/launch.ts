@@ -1,13 +1,13 @@
 import type { Settings } from '../../config/settings.ts';
-import { quote, Refusal } from '../../http/errors.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { Pentest } from '../engagements/schemas.ts';
-import { AddressSet } from '../scope/address-set.ts';
-import { parseRange } from '../scope/addresses.ts';
-import { uncoveredTargets } from './coverage/store.ts';
+import type { Pentest } from '../operations/pentest.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { parseRange } from '../values/addresses.ts';
 import { checkLaunch } from './guard/launch.ts';
 import type { LaunchInput } from './schemas.ts';
 import { type ScanOptions, type ToolId, tools } from './tools/index.ts';
+import { uncoveredTargets } from './uncovered.ts';
 
 /** A launch that the guard has passed. */
 interface Launch {

@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Pentest } from '../engagements/schemas.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Pentest } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
 import { taskStatuses } from '../vocabularies.ts';
 import { whyClosed } from './guard/schedule.ts';

@@ -1,5 +1,5 @@
 import type { ToolRunner } from '../../platform/tool-runner.ts';
-import type { TrackerHost } from '../host.ts';
+import type { TrackerHost } from '../operations/host.ts';
 import type { ScanTool } from './schemas.ts';
 import { type ToolId, toolIds, tools } from './tools/index.ts';
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from '../../http/errors.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { outputResponse } from '../files/scan-outputs.ts';
 import { operation } from '../operations/definition.ts';
 import { listQuery, pageOf } from '../operations/lists.ts';
 import { cancelScan, deleteFinishedScans, deleteScan, skipTask } from './control.ts';
 import { queueScan, resolveLaunch } from './launch.ts';
-import { outputResponse } from './outputs.ts';
 import { getScan, listScans, outputName } from './reading.ts';
 import { listTools, probeTool } from './registry.ts';
 import { launchInput, scanQuery, scanSchema, scanSummarySchema, scanToolSchema } from './schemas.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, word } from '../../http/fields.ts';
+import { text, word } from '../../formats/input/fields.ts';
 import { importResultSchema } from '../imports/schemas.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';

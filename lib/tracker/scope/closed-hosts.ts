@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import { type AssetKind, type AssetValue, tryAssetValue } from '../assets/values.ts';
+import { type AssetKind, type AssetValue, tryAssetValue } from '../values/asset-value.ts';
 import { valuesSpeakingFor } from './decision.ts';
 import { isWholeSite } from './sites.ts';
 import { namesBelow } from './ties.ts';

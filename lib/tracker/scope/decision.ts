@@ -1,8 +1,8 @@
-import { Refusal } from '../../http/errors.ts';
-import { type AssetValue, canonicalAddress } from '../assets/values.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { addressNumber, type Interval } from '../values/addresses.ts';
+import { type AssetValue, canonicalAddress } from '../values/asset-value.ts';
 import type { scopes } from '../vocabularies.ts';
-import { AddressSet } from './address-set.ts';
-import { addressNumber, type Interval } from './addresses.ts';
 import { excludedSites } from './sites.ts';
 
 export type Scope = (typeof scopes)[number];

@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
-import { type AssetValue, tryAssetValue } from '../assets/values.ts';
-import { AddressSet } from './address-set.ts';
-import { parseRange } from './addresses.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { parseRange } from '../values/addresses.ts';
+import { type AssetValue, tryAssetValue } from '../values/asset-value.ts';
 import { type ClosedHosts, loadClosedHosts } from './closed-hosts.ts';
 import { type Scope, scopeOf } from './decision.ts';
 import { portsOf } from './sites.ts';

@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
-import type { AssetValue } from '../assets/values.ts';
-import { AddressSet } from './address-set.ts';
-import { parseRange } from './addresses.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { parseRange } from '../values/addresses.ts';
+import type { AssetValue } from '../values/asset-value.ts';
 import { type EngagementScope, type Markings, type Scope, scopeOf, valuesSpeakingFor } from './decision.ts';
 import { isSite } from './sites.ts';
 

@@ -1,9 +1,9 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { AssetValue } from '../assets/values.ts';
 import { usingAddressIndex } from '../operations/plans.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { addressText, type Interval } from '../values/addresses.ts';
+import type { AssetValue } from '../values/asset-value.ts';
 import { scopes } from '../vocabularies.ts';
-import { AddressSet } from './address-set.ts';
-import { addressText, type Interval } from './addresses.ts';
 import type { Scope } from './decision.ts';
 import { decideScope } from './load.ts';
 import { patternsBelow } from './ties.ts';

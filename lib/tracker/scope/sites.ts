@@ -1,4 +1,4 @@
-import type { AssetValue } from '../assets/values.ts';
+import type { AssetValue } from '../values/asset-value.ts';
 
 type Site = Pick<AssetValue, 'kind' | 'value' | 'host'>;
 

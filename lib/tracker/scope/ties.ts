@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import { tryAssetValue } from '../assets/values.ts';
+import { tryAssetValue } from '../values/asset-value.ts';
 
 /** A name and an address that anything has said to be the same machine. A tie never gives scope. */
 export interface Tie {

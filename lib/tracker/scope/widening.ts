@@ -1,5 +1,5 @@
-import { Refusal } from '../../http/errors.ts';
-import type { Caller } from '../identity/caller.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Caller } from '../operations/caller.ts';
 import type { Scope } from './decision.ts';
 
 const width: Record<Scope, number> = { out_of_scope: 0, undecided: 1, in_scope: 2 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, word } from '../../http/fields.ts';
+import { text, word } from '../../formats/input/fields.ts';
 import { commaList, listQuery } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { hitTypes } from './sources.ts';

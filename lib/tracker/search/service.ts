@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Caller } from '../identity/caller.ts';
+import type { Caller } from '../operations/caller.ts';
 import type { Page } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import type { Hit, SearchQuery } from './schemas.ts';

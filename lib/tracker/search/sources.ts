@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { locationsOf } from '../findings/occurrences/fragments.ts';
+import { locationsOf } from '../findings/place-conditions.ts';
 import { hasLocationWith } from '../findings/selection.ts';
 import { contains, searchTextHas } from '../operations/lists.ts';
 

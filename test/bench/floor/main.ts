@@ -6,8 +6,8 @@ import { Hono } from 'hono';
 import postgres from 'postgres';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
 import type { Db } from '../../../lib/platform/db.ts';
-import { poolOver } from '../../../runtimes/host/embedded/socket.ts';
-import { startThread } from '../../../runtimes/host/embedded/thread.ts';
+import { poolOver } from '../../../runtimes/embedded/socket.ts';
+import { startThread } from '../../../runtimes/embedded/thread.ts';
 import { objectRoutes } from './objects.ts';
 import { pollRoute } from './poll.ts';
 

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import type { Db } from '../../../lib/platform/db.ts';
-import { BLOCK_LABEL } from '../../../lib/taxii/migrations/indexes.ts';
+import { BLOCK_LABEL } from '../../../lib/taxii/v1/blocks.ts';
 
 const BATCH_BLOCKS = 1000;
 const NAMESPACE = 'http://taxii.mitre.org/messages/taxii_xml_binding-1.1';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
-import { readNmap } from '../../../lib/tracker/imports/readers/nmap.ts';
+import { readNmap } from '../../../lib/tracker/imports/read/nmap.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import type { TestServer } from '../../support/server.ts';
 import { memoryGrowth } from '../memory.ts';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { taxiiCommands } from '../../../cli/taxii/commands.ts';
 import { readCommandLine } from '../../../cli/terminal/arguments.ts';
 import { align } from '../../../cli/terminal/table.ts';
-import { inertJson } from '../../../cli/terminal/text.ts';
+import { escapeJsonForTerminal } from '../../../cli/terminal/text.ts';
 import { version } from '../../../package.json';
 import { taxiiCli } from './taxii-cli.ts';
 
@@ -100,7 +100,7 @@ test('stored text cannot drive the terminal or break a line', async () => {
   expect(plain.stdout).toBe('1\ta\\u001b[2J\\tb\\n\\u009b\\u202e\tyes\t\t/taxii2/default/\n');
   expect(json.stdout).toMatch(/^[ -~\n]+$/);
   expect(JSON.parse(json.stdout)).toEqual(api_roots);
-  expect(inertJson('{\n\t"a": "\u009b"}')).toBe('{\n\t"a": "\\u009b"}');
+  expect(escapeJsonForTerminal('{\n\t"a": "\u009b"}')).toBe('{\n\t"a": "\\u009b"}');
 });
 
 test('columns line up around wide characters', () => {

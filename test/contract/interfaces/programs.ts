@@ -30,7 +30,7 @@ async function commands(): Promise<Surface> {
         surface[`${program.name} ${name}`] = shapeOfCommand(Object.keys(options), operands);
     },
   }));
-  vi.doMock('../../../runtimes/host/program.ts', () => ({
+  vi.doMock('../../../runtimes/commands/program.ts', () => ({
     runProgram(cli) {
       for (const { name, options, rawName } of cli.commands)
         surface[`${cli.name} ${name}`] = shapeOfCommand(
@@ -39,9 +39,9 @@ async function commands(): Promise<Surface> {
         );
     },
   }));
-  await import('../../../runtimes/host/parapet.ts');
-  await import('../../../runtimes/host/taxii-server.ts');
-  await import('../../../runtimes/host/taxii-cli.ts');
+  await import('../../../runtimes/bin/parapet.ts');
+  await import('../../../runtimes/bin/taxii-server.ts');
+  await import('../../../runtimes/bin/taxii-cli.ts');
   await import('../../../cli/parapet-cli.ts');
   return surface;
 }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { z } from 'zod';
-import { api } from '../../../lib/api.ts';
+import { api } from '../../../lib/client/served-operations.ts';
 import { CONFIG_VARIABLE, environmentAssignments } from '../../../lib/config/environment.ts';
 import { settingsSchema } from '../../../lib/config/settings.ts';
-import { describeApi } from '../../../lib/tracker/operations/openapi.ts';
+import { describeApi } from '../../../lib/tracker/server/openapi.ts';
 import { createProxy } from '../../../mcp/server.ts';
 import { projectRoot } from '../../support/paths.ts';
 import { fieldName, type Shape, type Surface, shapeOfSchema } from './shape.ts';
@@ -77,7 +77,7 @@ export async function mcp(): Promise<Surface> {
 
 /** The variables that the programs read by name. */
 function namedVariables(): string[] {
-  const sources = ['cli', 'mcp', 'runtimes/host'].flatMap((folder) =>
+  const sources = ['cli', 'mcp', 'runtimes/bin', 'runtimes/commands'].flatMap((folder) =>
     readdirSync(join(projectRoot, folder), { recursive: true })
       .filter((file) => file.endsWith('.ts'))
       .map((file) => readFileSync(join(projectRoot, folder, file), 'utf8')),

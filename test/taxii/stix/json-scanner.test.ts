@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Refusal } from '../../../lib/http/errors.ts';
+import { Refusal } from '../../../lib/core/refusal.ts';
 import { JsonScanner, MAX_JSON_DEPTH, MAX_NUMBER_LENGTH } from '../../../lib/taxii/stix/json-scanner.ts';
 
 const encode = (text: string) => new TextEncoder().encode(text);

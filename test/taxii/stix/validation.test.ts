@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { toInstant } from '../../../lib/formats/text/timestamp.ts';
 import { standardTypes } from '../../../lib/taxii/stix/standard-types.ts';
-import { toInstant } from '../../../lib/text/timestamp.ts';
 import { read, stix, UUID } from './entries.ts';
 
 const CREATED = '2024-01-02T03:04:05.000Z';

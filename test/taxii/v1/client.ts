@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { parseXml } from '../../../lib/xml/document.ts';
-import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../lib/xml/element.ts';
+import { parseXml } from '../../../lib/formats/xml/document.ts';
+import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../lib/formats/xml/element.ts';
 import { basic } from '../client.ts';
 import { block, message, NAMESPACE, tag } from './messages.ts';
 

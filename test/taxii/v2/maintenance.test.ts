@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { expect, test } from 'vitest';
 import { maintainTaxii, migrateTaxii } from '../../../lib/taxii/index.ts';
-import { poolOver } from '../../../runtimes/host/embedded/socket.ts';
+import { poolOver } from '../../../runtimes/embedded/socket.ts';
 import { copyEmptyDatabase } from '../../support/databases.ts';
 import { scratchFolder } from '../../support/paths.ts';
 

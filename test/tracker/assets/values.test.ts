@@ -1,7 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseAssetValue, possibleValues, tryAssetValue } from '../../../lib/tracker/assets/values.ts';
+import { parseAssetValue, possibleValues, tryAssetValue } from '../../../lib/tracker/values/asset-value.ts';
 import { assetKinds } from '../../../lib/tracker/vocabularies.ts';
 
 const holds = (property, numRuns = 1000) => fc.assert(property, { seed: 20270104, numRuns });

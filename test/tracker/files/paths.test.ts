@@ -1,10 +1,10 @@
 import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Refusal } from '../../../lib/http/errors.ts';
+import { Refusal } from '../../../lib/core/refusal.ts';
 import { attachmentHeaders } from '../../../lib/tracker/files/download.ts';
 import { canonicalPath, nameOf, parentsOf } from '../../../lib/tracker/files/paths.ts';
-import { SafeNames } from '../../../runtimes/host/safe-names.ts';
+import { SafeNames } from '../../../runtimes/adapters/safe-names.ts';
 
 const seeded = { seed: 4, numRuns: 1000 };
 const pieces = [

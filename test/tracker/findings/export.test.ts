@@ -1,7 +1,7 @@
 import { strFromU8, unzipSync } from 'fflate';
 import { readSheet } from 'read-excel-file/node';
 import { beforeAll, expect, test } from 'vitest';
-import { parseXml } from '../../../lib/xml/document.ts';
+import { parseXml } from '../../../lib/formats/xml/document.ts';
 import { useServer } from '../../support/server.ts';
 import {
   type apiClient,

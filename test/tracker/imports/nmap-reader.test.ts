@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readNmap } from '../../../lib/tracker/imports/readers/nmap.ts';
-import { MAX_WARNINGS } from '../../../lib/tracker/imports/report.ts';
+import { readNmap } from '../../../lib/tracker/imports/read/nmap.ts';
+import { MAX_WARNINGS } from '../../../lib/tracker/imports/scanner-report.ts';
 
 const HEAD = '<?xml version="1.0"?>\n<!DOCTYPE nmaprun>\n<nmaprun scanner="nmap" start="1700000000">\n';
 const run = (body) => `${HEAD}${body}</nmaprun>\n`;

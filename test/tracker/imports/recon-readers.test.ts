@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { readReport } from '../../../lib/tracker/imports/formats.ts';
-import { MAX_RECORDS } from '../../../lib/tracker/imports/report.ts';
+import { readReport } from '../../../lib/tracker/imports/read/formats.ts';
+import { MAX_RECORDS } from '../../../lib/tracker/imports/scanner-report.ts';
 
 const read = (content, format?) => readReport(Buffer.from(content), format);
 const lines = (...records) =>

@@ -1,6 +1,6 @@
 import { gzipSync, zipSync } from 'fflate';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { readReport } from '../../../lib/tracker/imports/formats.ts';
+import { readReport } from '../../../lib/tracker/imports/read/formats.ts';
 import { useServer } from '../../support/server.ts';
 import { type apiClient, setUpOwner } from '../../support/tracker.ts';
 import { newWork } from '../../support/triage.ts';

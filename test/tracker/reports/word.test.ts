@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { parseXml } from '../../../lib/xml/document.ts';
+import { parseXml } from '../../../lib/formats/xml/document.ts';
 import { useServer } from '../../support/server.ts';
 import { expectRefusal, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
 import { awkwardEngagement, paragraphOf, partsOf, wordsOf, zipOf } from './word-files.ts';

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parseSettings } from '../../../lib/config/settings.ts';
 import { tools } from '../../../lib/tracker/scans/tools/index.ts';
 import { parsePorts } from '../../../lib/tracker/scans/tools/ports.ts';
-import { addressText, parseRange } from '../../../lib/tracker/scope/addresses.ts';
+import { addressText, parseRange } from '../../../lib/tracker/values/addresses.ts';
 import { aimedAt, useGuard } from './guarded.ts';
 
 const engagement = useGuard();

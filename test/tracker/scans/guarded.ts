@@ -5,7 +5,6 @@ import { parseSettings } from '../../../lib/config/settings.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
 import { applyMigrations } from '../../../lib/db/migrate.ts';
 import type { Db } from '../../../lib/platform/db.ts';
-import { parseAssetValue, tryAssetValue } from '../../../lib/tracker/assets/values.ts';
 import { createPentest } from '../../../lib/tracker/engagements/service.ts';
 import { trackerSchema } from '../../../lib/tracker/migrations/index.ts';
 import { checkLaunch } from '../../../lib/tracker/scans/guard/launch.ts';
@@ -18,8 +17,9 @@ import {
   NOTHING_DONE,
   partsLeft,
 } from '../../../lib/tracker/scans/worker/pieces.ts';
-import { addressText, looksLikeRange, parseRange } from '../../../lib/tracker/scope/addresses.ts';
-import { poolOver } from '../../../runtimes/host/embedded/socket.ts';
+import { addressText, looksLikeRange, parseRange } from '../../../lib/tracker/values/addresses.ts';
+import { parseAssetValue, tryAssetValue } from '../../../lib/tracker/values/asset-value.ts';
+import { poolOver } from '../../../runtimes/embedded/socket.ts';
 import { copyEmptyDatabase, createPostgresDatabase } from '../../support/databases.ts';
 import { scratchFolder } from '../../support/paths.ts';
 

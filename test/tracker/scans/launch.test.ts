@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../support/server.ts';
 import { expectRefusal } from '../../support/tracker.ts';
-import { FOUND, useScanRig } from './rig.ts';
+import { FOUND, useScanServer } from './scan-server.ts';
 
 const masscan = join(scratchFolder(), 'masscan');
-const rig = useScanRig({ masscan });
+const rig = useScanServer({ masscan });
 const targetsOf = ({ args }) => args.slice(args.indexOf('--') + 1);
 
 test('a tool is looked for at start and again at each launch', async () => {

@@ -3,12 +3,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePorts } from '../../../lib/tracker/scans/tools/ports.ts';
 import * as pieces from '../../../lib/tracker/scans/worker/pieces.ts';
-import { AddressSet } from '../../../lib/tracker/scope/address-set.ts';
-import { parseRange } from '../../../lib/tracker/scope/addresses.ts';
+import { AddressSet } from '../../../lib/tracker/values/address-set.ts';
+import { parseRange } from '../../../lib/tracker/values/addresses.ts';
 import { expectRefusal } from '../../support/tracker.ts';
-import { eventually, FOUND, FOUND_SO_FAR, useScanRig } from './rig.ts';
+import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from './scan-server.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 const EACH = { output: FOUND, findsEach: '192.0.2.1' };
 const targetsOf = ({ args }) => args.slice(args.indexOf('--') + 1).join(' ');
 const portsOf = ({ args }) => args[args.indexOf('-p') + 1];

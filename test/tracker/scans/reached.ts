@@ -1,4 +1,4 @@
-import { addressText, parseRange } from '../../../lib/tracker/scope/addresses.ts';
+import { addressText, parseRange } from '../../../lib/tracker/values/addresses.ts';
 
 /** Each address of these addresses and blocks. Names are left out. */
 export function expanded(targets: string[]): string[] {

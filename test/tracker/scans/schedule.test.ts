@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Pentest } from '../../../lib/tracker/engagements/schemas.ts';
+import type { Pentest } from '../../../lib/tracker/operations/pentest.ts';
 import { whyClosed } from '../../../lib/tracker/scans/guard/schedule.ts';
 
 const open = { status: 'active', scans_paused: false, time_zone: 'UTC', scan_windows: [] };

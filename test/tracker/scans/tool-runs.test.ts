@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { subfinderCredentials } from '../../../runtimes/host/subfinder-credentials.ts';
+import { subfinderCredentials } from '../../../runtimes/adapters/subfinder-credentials.ts';
 import { scratchFolder } from '../../support/paths.ts';
 import { expectRefusal } from '../../support/tracker.ts';
-import { useScanRig } from './rig.ts';
+import { useScanServer } from './scan-server.ts';
 
 const PROVIDERS = 'shodan: [key-in-file]\ngithub: [$FORGE_TOKEN]\n';
 
@@ -15,7 +15,7 @@ function configHome(files) {
   return home;
 }
 
-const rig = useScanRig(
+const rig = useScanServer(
   {},
   {
     SUBFINDER_PROVIDER_CONFIG: join(configHome({ 'keys.yaml': PROVIDERS }), 'subfinder/keys.yaml'),

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import ipaddr from 'ipaddr.js';
 import { expect, test } from 'vitest';
-import { AddressSet } from '../../../lib/tracker/scope/address-set.ts';
+import { AddressSet } from '../../../lib/tracker/values/address-set.ts';
 import {
   addressNumber,
   addressText,
   looksLikeRange,
   parseRange,
   rangeText,
-} from '../../../lib/tracker/scope/addresses.ts';
+} from '../../../lib/tracker/values/addresses.ts';
 
 const setOf = (...ranges) => new AddressSet(ranges.map(parseRange));
 

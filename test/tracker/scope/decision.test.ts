@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseAssetValue } from '../../../lib/tracker/assets/values.ts';
-import { addressNumber, parseRange } from '../../../lib/tracker/scope/addresses.ts';
 import { scopeOf } from '../../../lib/tracker/scope/decision.ts';
+import { addressNumber, parseRange } from '../../../lib/tracker/values/addresses.ts';
+import { parseAssetValue } from '../../../lib/tracker/values/asset-value.ts';
 import { addresses, anyRange, anyScope, anyValue, expectedScope, values } from './model.ts';
 
 function scopeWith(assets, ranges: { cidr; scope }[] = []) {

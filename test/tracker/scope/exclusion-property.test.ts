@@ -5,9 +5,9 @@ import { expect, test } from 'vitest';
 import { namedReport } from '../../support/nmap.ts';
 import { runProgram, scratchFolder } from '../../support/server.ts';
 import { expanded, reachedBy } from '../scans/reached.ts';
-import { useScanRig } from '../scans/rig.ts';
+import { useScanServer } from '../scans/scan-server.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 const ADDRESSES = expanded(['192.0.2.0/28']);
 const address = fc.constantFrom(...ADDRESSES);
 const name = fc.constantFrom('a.x.invalid', 'b.x.invalid', 'c.y.invalid');

@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { namedReport } from '../../support/nmap.ts';
 import { expectRefusal, keyClient } from '../../support/tracker.ts';
 import { reachedBy } from '../scans/reached.ts';
-import { useScanRig } from '../scans/rig.ts';
+import { useScanServer } from '../scans/scan-server.ts';
 
-const rig = useScanRig();
+const rig = useScanServer();
 const NAME = 'db.example.invalid';
 
 async function engagement() {

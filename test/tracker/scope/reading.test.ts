@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseAssetValue } from '../../../lib/tracker/assets/values.ts';
-import { AddressSet } from '../../../lib/tracker/scope/address-set.ts';
-import { addressNumber, parseRange } from '../../../lib/tracker/scope/addresses.ts';
 import { readScopeList } from '../../../lib/tracker/scope/reading/list.ts';
 import { readOneSide, refuseSentence } from '../../../lib/tracker/scope/reading/one-side.ts';
 import { readRanges } from '../../../lib/tracker/scope/reading/ranges.ts';
 import { readScopeValue } from '../../../lib/tracker/scope/reading/value.ts';
+import { AddressSet } from '../../../lib/tracker/values/address-set.ts';
+import { addressNumber, parseRange } from '../../../lib/tracker/values/addresses.ts';
+import { parseAssetValue } from '../../../lib/tracker/values/asset-value.ts';
 
 const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8');
 const found = (text) => readScopeList(text).entries.flatMap(({ values, problem }) => problem ?? values);

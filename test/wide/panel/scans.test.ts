@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PASSWORD, signIn } from '../../support/tracker.ts';
-import { eventually, FOUND, FOUND_SO_FAR, useScanRig } from '../../tracker/scans/rig.ts';
+import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from '../../tracker/scans/scan-server.ts';
 import { expectAccessible, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const rig = useScanRig();
+const rig = useScanServer();
 const browser = useBrowser(rig.server);
 const button = (within, name) => within.getByRole('button', { name, exact: true });
 const file = (name, content) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });

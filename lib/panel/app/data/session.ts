@@ -1,7 +1,7 @@
 import { type Context, createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { ReplyOf } from '../../../client/tracker.ts';
-import { atLeast, type Role } from '../../../tracker/identity/roles.ts';
+import { atLeast, type Role } from '../../../tracker/operations/roles.ts';
 
 export type Identity = ReplyOf<'GET /me'>;
 export type Pentest = ReplyOf<'GET /pentests/{pentest_id}'>;

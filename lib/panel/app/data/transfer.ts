@@ -1,5 +1,5 @@
 import type { TrackerClient } from '../../../client/tracker.ts';
-import { trackerThrough } from './api.ts';
+import { trackerThrough } from './client.ts';
 
 /** A client for one upload, which reports the share sent so far. `fetch` cannot tell that. */
 export function uploader(onProgress: (share: number) => void): TrackerClient {

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentType } from 'preact';
 import type { ReplyOf } from '../../../client/tracker.ts';
-import type { Role } from '../../../tracker/identity/roles.ts';
+import type { Role } from '../../../tracker/operations/roles.ts';
 
 type Waiting = ReplyOf<'GET /pentests/{pentest_id}/summary'>['triage'];
 

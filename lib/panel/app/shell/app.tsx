@@ -2,7 +2,7 @@ import './shell.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { ApiError } from '../../../client/http.ts';
-import { api } from '../data/api.ts';
+import { api } from '../data/client.ts';
 import { announce, useAnnouncement } from '../data/events.ts';
 import { useLoad } from '../data/load.ts';
 import { type Identity, IdentityContext } from '../data/session.ts';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { api } from '../data/api.ts';
+import { api } from '../data/client.ts';
 import type { Identity } from '../data/session.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { TextField } from '../ui/fields.tsx';

@@ -1,7 +1,7 @@
 import { Compass, Menu } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext, useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
-import { api } from '../data/api.ts';
+import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { usePlace } from '../navigation/location.ts';

@@ -1,7 +1,7 @@
 import { ChevronsUpDown } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../text/words.ts';
-import { api } from '../data/api.ts';
+import { labelOf } from '../../../formats/text/words.ts';
+import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { useHasRole, useIdentity } from '../data/session.ts';
 import { navigate } from '../navigation/location.ts';

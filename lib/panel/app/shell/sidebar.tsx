@@ -1,9 +1,9 @@
 import { LogIn, LogOut, Settings } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
-import { labelOf } from '../../../text/words.ts';
-import { atLeast } from '../../../tracker/identity/roles.ts';
-import { api } from '../data/api.ts';
+import { labelOf } from '../../../formats/text/words.ts';
+import { atLeast } from '../../../tracker/operations/roles.ts';
+import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { hrefOf, usePlace } from '../navigation/location.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId } from 'preact/hooks';
-import { labelOf } from '../../../text/words.ts';
+import { labelOf } from '../../../formats/text/words.ts';
 
 interface Labelled {
   label: string;

@@ -1,6 +1,6 @@
 import { type ComponentChildren, type Context, createContext, h, type JSX } from 'preact';
 import { useContext, useMemo } from 'preact/hooks';
-import { type Block, type Cell, type Inline, parseMarkdown } from '../../../text/markdown.ts';
+import { type Block, type Cell, type Inline, parseMarkdown } from '../../../formats/markdown/parse.ts';
 import { CodeBlock } from './layout.tsx';
 import './markdown.css';
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { labelOf } from '../../../text/words.ts';
+import { labelOf } from '../../../formats/text/words.ts';
 
 export type Tone =
   'neutral' | 'accent' | 'good' | 'warn' | 'bad' | 'info' | 'low' | 'medium' | 'high' | 'critical';

@@ -1,13 +1,13 @@
 import type { Route } from '../navigation/routes.ts';
 import { assetRoutes } from './assets/routes.ts';
 import { engagementRoutes, engagementSettingsRoute } from './engagements/routes.ts';
+import { exchangeRoutes } from './exchange/routes.ts';
 import { fileRoutes } from './files/routes.ts';
 import { findingRoutes } from './findings/routes.ts';
 import { graphRoutes } from './graph/routes.ts';
 import { importRoutes } from './imports/routes.ts';
-import { intelRoutes } from './intel/routes.ts';
-import { intelligenceRoutes } from './intelligence/routes.ts';
 import { libraryRoutes } from './library/routes.ts';
+import { matchRoutes } from './matches/routes.ts';
 import { referenceRoutes } from './reference/routes.ts';
 import { reportRoute } from './report/routes.ts';
 import { retestRoutes } from './retests/routes.ts';
@@ -26,11 +26,11 @@ export const routes: Route[] = [
   ...importRoutes,
   ...fileRoutes,
   ...graphRoutes,
-  ...intelRoutes,
+  ...matchRoutes,
   reportRoute,
   engagementSettingsRoute,
   ...libraryRoutes,
-  ...intelligenceRoutes,
+  ...exchangeRoutes,
   ...settingsRoutes,
   ...referenceRoutes,
 ];

@@ -1,4 +1,4 @@
-import { toInstant } from '../../../text/timestamp.ts';
+import { toInstant } from '../../../formats/text/timestamp.ts';
 import { STIX_ID, TIMESTAMP_RULE, withPlusSign } from '../value-syntax.ts';
 import { LIST_FIELDS, NESTED_FIELDS, TEXT_FIELDS, TIME_COMPARISONS } from './fields.ts';
 

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import { asText } from '../json.ts';
 import { splitQuery } from '../target.ts';
 

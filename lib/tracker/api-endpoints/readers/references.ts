@@ -1,4 +1,4 @@
-import { quote } from '../../../http/errors.ts';
+import { quote } from '../../../core/refusal.ts';
 import { asList, asObject, asText, isObject, type JsonObject } from '../json.ts';
 import type { Reading } from './reading.ts';
 

@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../../http/errors.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
 
 export const VECTOR_PREFIX = 'CVSS:3.1/';
 

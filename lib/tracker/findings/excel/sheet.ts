@@ -1,4 +1,4 @@
-import { escapeText } from '../../../xml/characters.ts';
+import { escapeText } from '../../../formats/xml/characters.ts';
 import { SPREADSHEET_NAMESPACE, type Style, styleIndex } from './styles.ts';
 
 /** Excel refuses a workbook with a longer cell. */

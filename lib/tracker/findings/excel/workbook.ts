@@ -1,5 +1,5 @@
 import { Zip, ZipDeflate } from 'fflate';
-import { escapeAttribute, escapeText } from '../../../xml/characters.ts';
+import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
 import { type Column, columnLetter, rowXml, sheetEnd, sheetStart } from './sheet.ts';
 import { SPREADSHEET_NAMESPACE, stylesXml } from './styles.ts';
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Refusal } from '../../../http/errors.ts';
-import { word } from '../../../http/fields.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { word } from '../../../formats/input/fields.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { commaList, listQuery, type Page } from '../../operations/lists.ts';
 import { findingStatuses } from '../../vocabularies.ts';
-import { locationsOf } from '../occurrences/fragments.ts';
+import { locationsOf } from '../place-conditions.ts';
 import { findingSchema } from '../schemas.ts';
 import { findingOrder } from '../selection.ts';
 import { type Candidate, suggestGroups } from './suggest.ts';

@@ -1,5 +1,5 @@
-import { hostOf } from '../../imports/readers/results/places.ts';
-import { isAt, isListed, isStoodBehind, outcomeOf } from '../occurrences/fragments.ts';
+import { hostOf } from '../../values/asset-value.ts';
+import { isAt, isListed, isStoodBehind, outcomeOf } from '../place-conditions.ts';
 import { type Outcome, standingOf } from '../standing.ts';
 import type { Edit } from './edit.ts';
 

@@ -1,9 +1,15 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Edit } from '../history/edit.ts';
+import {
+  allResults,
+  isStoodBehind,
+  laterEvidenceOf,
+  latestResults,
+  waitingReason,
+} from '../place-conditions.ts';
 import type { FindingRow } from '../row.ts';
 import type { Outcome } from '../standing.ts';
-import { allResults, isStoodBehind, laterEvidenceOf, latestResults, waitingReason } from './fragments.ts';
 import type { Occurrence, OccurrenceChanges } from './schemas.ts';
 
 /** The assignments that put a place in a state. They answer all that waited, and keep the evidence that was shown. */

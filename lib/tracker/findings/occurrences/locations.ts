@@ -1,10 +1,10 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Edit } from '../history/edit.ts';
 import { ensureImplicitPlace, inheritedStanding } from '../history/settle.ts';
+import { isListed } from '../place-conditions.ts';
 import { reserveNumbers } from '../refs.ts';
 import type { FindingRow } from '../row.ts';
 import { decided } from './deciding.ts';
-import { isListed } from './fragments.ts';
 import type { Occurrence } from './schemas.ts';
 
 interface Place {

@@ -2,7 +2,6 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
 import { placeSnapshot } from '../history/edit.ts';
-import { severities } from '../severity.ts';
 import {
   allResults,
   evidenceOf,
@@ -11,7 +10,8 @@ import {
   shownResults,
   stateOf,
   waitingReason,
-} from './fragments.ts';
+} from '../place-conditions.ts';
+import { severities } from '../severity.ts';
 import type { Occurrence, OccurrenceQuery } from './schemas.ts';
 import { excludedLocations } from './scope.ts';
 

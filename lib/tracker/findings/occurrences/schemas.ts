@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer, text, word } from '../../../http/fields.ts';
+import { integer, text, word } from '../../../formats/input/fields.ts';
 import { seenInput } from '../../operations/etag.ts';
 import { timestamp } from '../../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../../operations/lists.ts';

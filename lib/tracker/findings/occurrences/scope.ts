@@ -1,8 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
-import { tryAssetValue } from '../../assets/values.ts';
-import { hostOf } from '../../imports/readers/results/places.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope } from '../../scope/load.ts';
+import { hostOf, tryAssetValue } from '../../values/asset-value.ts';
 
 /** Those of the locations that the engagement excludes, by their URL, their host, or a name or alias of that. */
 export async function excludedLocations(

@@ -1,5 +1,5 @@
+import { digest } from '../../../core/secrets.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { digest } from '../../../sign-in/secrets.ts';
 import type { Action } from '../actions.ts';
 import type { FieldChange } from '../history/schemas.ts';
 import { readOccurrences } from '../occurrences/reading.ts';

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
 import { requireSeen, versionOf } from '../../operations/etag.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { word } from '../../../http/fields.ts';
+import { word } from '../../../formats/input/fields.ts';
 import { seenInput } from '../../operations/etag.ts';
 import { timestamp } from '../../operations/fields.ts';
 import { commaList, listQuery, sortBy } from '../../operations/lists.ts';

@@ -1,6 +1,6 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
-import type { Caller } from '../../identity/caller.ts';
+import type { Caller } from '../../operations/caller.ts';
 import { type Action, perform } from '../actions.ts';
 import { authorOf } from '../author.ts';
 import { readSources, requireNoneHidden } from '../merge.ts';

@@ -4,7 +4,7 @@ import { revise } from '../../findings/history/revise.ts';
 import { followPlaces } from '../../findings/history/settle.ts';
 import { worstRating } from '../../findings/rating.ts';
 import { type FindingRow, pickFields } from '../../findings/row.ts';
-import { RULE_TEXTS, type RuleText } from '../writing/rules.ts';
+import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
 import { keep, type Undo } from './outcome.ts';
 import { type Affected, undoPlaces } from './places.ts';
 

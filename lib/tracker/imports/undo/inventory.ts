@@ -1,9 +1,9 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { refold } from '../../provenance/folds.ts';
+import { refold } from '../../assets/refold.ts';
 import { factsOf, hasSightings, type Subject, subjectTables } from '../../provenance/sightings.ts';
 import type { UndoResult } from '../schemas.ts';
-import { inBatches, openSession } from '../writing/session.ts';
-import { writeSubdomains } from '../writing/subdomains.ts';
+import { inBatches, openSession } from '../write/session.ts';
+import { writeSubdomains } from '../write/subdomains.ts';
 import { keep, type Undo } from './outcome.ts';
 
 function hasEdge(sql: Sql, subject: Subject): Fragment {

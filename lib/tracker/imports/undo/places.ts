@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { replaces } from '../../findings/occurrences/fragments.ts';
+import { replaces } from '../../findings/place-conditions.ts';
 import type { UndoResult } from '../schemas.ts';
 import { keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';

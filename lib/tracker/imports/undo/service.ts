@@ -1,4 +1,4 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Author } from '../../findings/author.ts';
 import { found } from '../../operations/resources.ts';

@@ -1,14 +1,13 @@
 import type { Fragment } from '../../../platform/db.ts';
+import { refold } from '../../assets/refold.ts';
 import { mergePort, type PortFacts } from '../../ports/merge.ts';
-import { refold } from '../../provenance/folds.ts';
 import { type Subject, startSightings, subjectTables } from '../../provenance/sightings.ts';
-import { probesIn } from '../../retests/probes.ts';
-import { coverageIn } from '../../scans/coverage/from-report.ts';
-import { addressText } from '../../scope/addresses.ts';
-import { registrableDomain } from '../canonical.ts';
-import { formatNames } from '../formats.ts';
-import { detailsOf, type Host, holdersIn, hostBatches, portFacts } from '../writing/hosts.ts';
-import { inBatches } from '../writing/session.ts';
+import { addressText } from '../../values/addresses.ts';
+import { registrableDomain } from '../read/canonical.ts';
+import { formatNames } from '../read/formats.ts';
+import { coverageIn, probesIn } from '../write/coverage.ts';
+import { detailsOf, type Host, holdersIn, hostBatches, portFacts } from '../write/hosts.ts';
+import { inBatches } from '../write/session.ts';
 import type { Undo } from './outcome.ts';
 import type { EarlierFile } from './untraced-reading.ts';
 

@@ -1,9 +1,9 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
-import { formatName, readReport } from '../formats.ts';
-import type { Report } from '../report.ts';
-import { unpack } from '../unpacking.ts';
+import { formatName, readReport } from '../read/formats.ts';
+import { unpack } from '../read/unpacking.ts';
+import type { ScannerReport } from '../scanner-report.ts';
 
 /** A kept file from before rows named their import: an import's original, or the output of a scan. */
 export interface EarlierFile {
@@ -11,7 +11,7 @@ export interface EarlierFile {
   import_id: number | null;
   source: string;
   at: string;
-  report: Report;
+  report: ScannerReport;
 }
 
 export interface EarlierFiles {
@@ -22,7 +22,7 @@ export interface EarlierFiles {
   unreadable: number;
 }
 
-async function reportIn(files: FileStore, key: string, source: string): Promise<Report | undefined> {
+async function reportIn(files: FileStore, key: string, source: string): Promise<ScannerReport | undefined> {
   if (source === 'nmap_text') return { hosts: [], warnings: [] };
   const content = await files.get(key);
   if (!content) return undefined;

@@ -1,7 +1,7 @@
 import { getDomain } from 'tldts';
 import type { Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
 import type { Finding } from '../../findings/schemas.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { REFERENCE_SITES, SHARED_SITES } from './public-sites.ts';
 
 /** What would give a client away. */

@@ -1,9 +1,9 @@
 import type { Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
 import { environmentalMetrics } from '../../findings/cvss/vector.ts';
 import { nextRating } from '../../findings/rating.ts';
 import type { Finding } from '../../findings/schemas.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import type { WriteUp } from '../schemas.ts';
 import { ASSET_TAG } from '../service.ts';
 import { loadClientDetails } from './details.ts';

@@ -1,4 +1,4 @@
-import { escapeAttribute, escapeText } from '../../../xml/characters.ts';
+import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
 import type { Fact, FindingBlock, ImageBlock, ReportBlock, TableCell, TableColumn } from '../document.ts';
 import { markdownHtml } from './markdown.ts';
 

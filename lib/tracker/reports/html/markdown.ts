@@ -1,5 +1,5 @@
-import type { Block, Cell, Inline } from '../../../text/markdown.ts';
-import { escapeAttribute, escapeText } from '../../../xml/characters.ts';
+import type { Block, Cell, Inline } from '../../../formats/markdown/parse.ts';
+import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
 
 const MARKS = { strong: 'strong', emphasis: 'em', strike: 's' };
 

@@ -1,5 +1,5 @@
-import { escapeText } from '../../../xml/characters.ts';
-import type { Cover, Report, Section } from '../document.ts';
+import { escapeText } from '../../../formats/xml/characters.ts';
+import type { ClientReport, Cover, Section } from '../document.ts';
 import { blocksHtml, factsHtml } from './blocks.ts';
 import { stylesheet } from './styles.ts';
 
@@ -33,7 +33,7 @@ ${factsHtml(facts)}
 `;
 }
 
-function* pageHtml({ cover, sections }: Report): Generator<string> {
+function* pageHtml({ cover, sections }: ClientReport): Generator<string> {
   yield `${headHtml(cover)}<body>\n${coverHtml(cover, sections)}<main>\n`;
   for (const { name, title, startsPage, blocks } of sections) {
     yield `<section id="${name}"${startsPage ? ' class="new-page"' : ''}><h1>${escapeText(title)}</h1>\n`;
@@ -45,7 +45,7 @@ function* pageHtml({ cover, sections }: Report): Generator<string> {
 
 const CHUNK_LENGTH = 65_536;
 
-export function renderHtml(report: Report): ReadableStream<Uint8Array> {
+export function renderHtml(report: ClientReport): ReadableStream<Uint8Array> {
   const pieces = pageHtml(report);
   const encoder = new TextEncoder();
   return new ReadableStream({

@@ -1,6 +1,7 @@
-import type { Pentest } from '../../engagements/schemas.ts';
+import { longDate } from '../../../formats/text/words.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import type { Cover } from '../document.ts';
-import { knownFacts, longDate } from '../wording.ts';
+import { knownFacts } from '../wording.ts';
 
 function periodOf(start: string, end: string): string {
   if (start && end) return start === end ? start : `${start} to ${end}`;

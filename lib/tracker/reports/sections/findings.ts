@@ -1,5 +1,5 @@
+import { labelOf } from '../../../formats/text/words.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
-import { labelOf } from '../../../text/words.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
 import { type Evidence, EvidenceReader } from '../evidence.ts';
 import { Figures } from '../figures.ts';

@@ -1,8 +1,8 @@
+import { labelOf } from '../../../formats/text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { labelOf } from '../../../text/words.ts';
+import { getFunnel } from '../../coverage/funnel.ts';
 import type { Severity } from '../../findings/severity.ts';
 import { allPhases } from '../../phases/service.ts';
-import { getFunnel } from '../../scans/coverage/funnel.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { figures, headed, paragraph, severityCell, table, worstFirst } from '../wording.ts';

@@ -1,4 +1,4 @@
-import { labelOf } from '../../../text/words.ts';
+import { labelOf } from '../../../formats/text/words.ts';
 import type { ReportBlock } from '../document.ts';
 import type { FindingRows, Headline } from '../finding-rows.ts';
 import { counted, figures, paragraph, severityCell, severityLabels, table, worstFirst } from '../wording.ts';

@@ -1,14 +1,14 @@
+import { labelOf } from '../../../formats/text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { labelOf } from '../../../text/words.ts';
-import { parseAssetValue } from '../../assets/values.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
-import type { Caller } from '../../identity/caller.ts';
+import type { Caller } from '../../operations/caller.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { compareFindings } from '../../retests/diff/findings.ts';
 import { compareSomeHosts } from '../../retests/diff/network.ts';
 import { diffOf, visibleOriginal } from '../../retests/diff/service.ts';
 import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/schemas.ts';
 import { loadScope } from '../../scope/load.ts';
+import { parseAssetValue } from '../../values/asset-value.ts';
 import { changeKinds } from '../../vocabularies.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';

@@ -1,7 +1,7 @@
+import { labelOf } from '../../../formats/text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { labelOf } from '../../../text/words.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
-import { type RangeRow, rangeColumns, toRanges } from '../../scope/range-rows.ts';
+import { type RangeRow, rangeColumns, toRanges } from '../../marking/range-rows.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { prose } from '../prose.ts';

@@ -1,6 +1,6 @@
 import { Unzip, UnzipInflate, unzipSync, Zip, ZipDeflate, ZipPassThrough } from 'fflate';
-import { Refusal } from '../../../http/errors.ts';
-import { createBreather } from '../../../http/turns.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { createYielder } from '../../../core/time-slices.ts';
 
 const MAX_UNPACKED_BYTES = 50 * 1024 * 1024;
 const MAX_PARTS = 1000;
@@ -33,12 +33,12 @@ async function unpackChunks(bytes: Uint8Array): Promise<Map<string, BlobPart[]>>
     file.start();
   });
   unzip.register(UnzipInflate);
-  const breathe = createBreather();
+  const yieldIfDue = createYielder();
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
     unzip.push(bytes.subarray(start, start + PIECE_BYTES), start + PIECE_BYTES >= bytes.length);
     if (size > MAX_UNPACKED_BYTES)
       throw new Refusal('too_large', `The template unpacks to more than ${MAX_UNPACKED_BYTES} bytes`);
-    await breathe();
+    await yieldIfDue();
   }
   return chunks;
 }
@@ -69,14 +69,14 @@ export async function pack(parts: Parts): Promise<Blob> {
     if (error) throw error;
     chunks.push(chunk as BlobPart);
   });
-  const breathe = createBreather();
+  const yieldIfDue = createYielder();
   for (const [name, bytes] of parts) {
     const part = /\.(png|jpe?g|gif)$/i.test(name)
       ? new ZipPassThrough(name)
       : new ZipDeflate(name, { level: 3 });
     zip.add(part);
     part.push(bytes, true);
-    await breathe();
+    await yieldIfDue();
   }
   zip.end();
   return new Blob(chunks);

@@ -1,4 +1,4 @@
-import type { Report } from '../document.ts';
+import type { ClientReport } from '../document.ts';
 import { pack } from './archive.ts';
 import { drawBlocks, drawContents, drawHeading } from './blocks.ts';
 import { Canvas } from './canvas.ts';
@@ -10,7 +10,7 @@ import type { Story, Template } from './template.ts';
 type Paragraph = Story['paragraphs'][number];
 
 /** A value takes the look of the run in which its placeholder starts. */
-function fillText({ pieces, placeholders }: Paragraph, report: Report): (Edit & { text: string })[] {
+function fillText({ pieces, placeholders }: Paragraph, report: ClientReport): (Edit & { text: string })[] {
   let offset = 0;
   return pieces.map((piece) => {
     let text = '';
@@ -40,7 +40,7 @@ function pageAt(xml: string, place: number): Canvas['page'] {
   };
 }
 
-function drawNamed(canvas: Canvas, name: string, report: Report): string {
+function drawNamed(canvas: Canvas, name: string, report: ClientReport): string {
   if (name === 'details') return drawBlocks(canvas, [{ type: 'facts', facts: report.cover.facts }]);
   const section = report.sections.find((each) => name === each.name || name === `${each.name}_section`);
   if (!section) return '';
@@ -49,7 +49,7 @@ function drawNamed(canvas: Canvas, name: string, report: Report): string {
   return heading + drawBlocks(canvas, section.blocks);
 }
 
-function fillStory(canvas: Canvas, { path, xml, paragraphs }: Story, report: Report): string {
+function fillStory(canvas: Canvas, { path, xml, paragraphs }: Story, report: ClientReport): string {
   const edits: Edit[] = [];
   let contents: Edit | undefined;
   for (const paragraph of paragraphs) {
@@ -78,7 +78,7 @@ function fillStory(canvas: Canvas, { path, xml, paragraphs }: Story, report: Rep
   return applyEdits(xml, edits);
 }
 
-export function fillTemplate({ file, stories }: Template, report: Report): Promise<Blob> {
+export function fillTemplate({ file, stories }: Template, report: ClientReport): Promise<Blob> {
   const canvas = new Canvas(
     file,
     stories.map(({ xml }) => xml),

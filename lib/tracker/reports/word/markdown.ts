@@ -1,4 +1,4 @@
-import type { Block, Inline, Cell as MarkdownCell } from '../../../text/markdown.ts';
+import type { Block, Inline, Cell as MarkdownCell } from '../../../formats/markdown/parse.ts';
 import { type Canvas, DEEPEST_LIST, LIST_INDENT } from './canvas.ts';
 import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
 import type { StyleKey } from './styles.ts';

@@ -1,4 +1,4 @@
-import { escapeText } from '../../../xml/characters.ts';
+import { escapeText } from '../../../formats/xml/characters.ts';
 
 // Word refuses properties that are out of the schema's order, so they are written in that order here.
 

@@ -1,8 +1,8 @@
-import { quote, Refusal } from '../../../http/errors.ts';
-import { escapeAttribute } from '../../../xml/characters.ts';
-import { decodeXml } from '../../../xml/decode.ts';
-import { parseXml } from '../../../xml/document.ts';
-import { childrenNamed } from '../../../xml/element.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { escapeAttribute } from '../../../formats/xml/characters.ts';
+import { decodeXml } from '../../../formats/xml/decode.ts';
+import { parseXml } from '../../../formats/xml/document.ts';
+import { childrenNamed } from '../../../formats/xml/element.ts';
 import { notWord, type Parts } from './archive.ts';
 import { MAIN, RELATIONS, WORD_TYPE } from './markup.ts';
 

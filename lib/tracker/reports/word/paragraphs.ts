@@ -1,5 +1,5 @@
-import { unescapeText } from '../../../xml/characters.ts';
-import { Scanner } from '../../../xml/scanner.ts';
+import { unescapeText } from '../../../formats/xml/characters.ts';
+import { Scanner } from '../../../formats/xml/scanner.ts';
 
 export interface Span {
   start: number;

@@ -1,4 +1,4 @@
-import { escapeAttribute } from '../../../xml/characters.ts';
+import { escapeAttribute } from '../../../formats/xml/characters.ts';
 import type { ImageBlock } from '../document.ts';
 import type { Canvas } from './canvas.ts';
 import { RELATIONS, RULE, run } from './markup.ts';

@@ -1,6 +1,6 @@
-import { type Report, sectionNames } from '../document.ts';
+import { type ClientReport, sectionNames } from '../document.ts';
 
-export const textPlaceholders = new Map<string, (report: Report) => string | number>([
+export const textPlaceholders = new Map<string, (report: ClientReport) => string | number>([
   ['title', ({ cover }) => cover.title],
   ['kind', ({ cover }) => cover.kind],
   ['code', ({ cover }) => cover.code],
@@ -12,7 +12,7 @@ export const textPlaceholders = new Map<string, (report: Report) => string | num
   ['notice', ({ cover }) => cover.notice],
   ['footer', ({ cover }) => cover.footer],
   ...(['critical', 'high', 'medium', 'low', 'info', 'total'] as const).map(
-    (name) => [`${name}_count`, ({ counts }: Report) => counts[name]] as const,
+    (name) => [`${name}_count`, ({ counts }: ClientReport) => counts[name]] as const,
   ),
 ]);
 

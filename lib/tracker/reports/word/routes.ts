@@ -1,4 +1,4 @@
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import { attachmentHeaders, fileResponse } from '../../files/download.ts';
 import { operation } from '../../operations/definition.ts';
 import { loadReport } from '../load.ts';

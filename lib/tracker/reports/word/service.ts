@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { line } from '../../../http/fields.ts';
+import { line } from '../../../formats/input/fields.ts';
+import { parseInput } from '../../../formats/input/parse.ts';
 import { readUpload } from '../../../http/multipart.ts';
-import { parseInput } from '../../../http/validation.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { contentOf, type StoredFile } from '../../files/download.ts';

@@ -1,6 +1,6 @@
-import { escapeAttribute } from '../../../xml/characters.ts';
-import { parseXml } from '../../../xml/document.ts';
-import { childNamed, childrenNamed } from '../../../xml/element.ts';
+import { escapeAttribute } from '../../../formats/xml/characters.ts';
+import { parseXml } from '../../../formats/xml/document.ts';
+import { childNamed, childrenNamed } from '../../../formats/xml/element.ts';
 import { BOLD, borders, colour, INK, KEEP_NEXT, MUTED, RULE, shading, TINT } from './markup.ts';
 
 interface Style {

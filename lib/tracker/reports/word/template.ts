@@ -1,6 +1,6 @@
 import { nearest } from '../../../config/nearest.ts';
-import { quote, Refusal } from '../../../http/errors.ts';
-import { parseXml } from '../../../xml/document.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { parseXml } from '../../../formats/xml/document.ts';
 import { notWord, type Parts } from './archive.ts';
 import { DOCX_TYPE, MAIN, WORD_TYPE } from './markup.ts';
 import { CONTENT_TYPES, WordPackage } from './package.ts';

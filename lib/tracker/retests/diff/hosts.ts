@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { ProbeHistory } from '../probes.ts';
+import type { ProbeHistory } from '../../coverage/probes.ts';
 import type { ChangeKind, HostChange } from '../schemas.ts';
 import type { Histories } from './ports.ts';
 

@@ -1,5 +1,5 @@
 import type { Sql } from '../../../platform/db.ts';
-import { ProbeHistory } from '../probes.ts';
+import { ProbeHistory } from '../../coverage/probes.ts';
 import type { ChangeKind, HostChange, PortChange } from '../schemas.ts';
 import { compareHosts } from './hosts.ts';
 import { comparePorts } from './ports.ts';

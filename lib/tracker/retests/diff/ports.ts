@@ -1,7 +1,7 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { ReportedPort } from '../../imports/report.ts';
+import type { ProbeHistory } from '../../coverage/probes.ts';
 import { namesNothing, withoutTls } from '../../ports/service-names.ts';
-import type { ProbeHistory } from '../probes.ts';
+import type { Protocol } from '../../vocabularies.ts';
 import type { ChangeKind, PortChange, PortSide } from '../schemas.ts';
 
 const SHUT_STATES = new Set(['closed', 'filtered', 'closed|filtered']);
@@ -24,7 +24,7 @@ type Packed = [
 interface Pair {
   host: string;
   port: number;
-  protocol: ReportedPort['protocol'];
+  protocol: Protocol;
   before: Packed | null;
   after: Packed | null;
 }

@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
-import type { Caller } from '../../identity/caller.ts';
+import type { Caller } from '../../operations/caller.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { visiblePentests } from '../../operations/visibility.ts';
 import type { Diff, DiffQuery, FindingChange } from '../schemas.ts';
 import { compareCopies, compareFindings } from './findings.ts';

@@ -1,7 +1,7 @@
-import { AddressSet } from '../../scope/address-set.ts';
-import { addressNumber, addressText, parseRange } from '../../scope/addresses.ts';
 import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decision.ts';
 import type { KeptOut } from '../../scope/kept-out.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { addressNumber, addressText, parseRange } from '../../values/addresses.ts';
 import type { Ban } from './operator.ts';
 
 /** All that stands between a tool and an address. */

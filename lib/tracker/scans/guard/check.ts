@@ -1,17 +1,8 @@
 import type { Settings } from '../../../config/settings.ts';
+import { shortList } from '../../../formats/text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { shortList } from '../../../text/words.ts';
-import { findAssets } from '../../assets/locate.ts';
-import {
-  type AssetValue,
-  hostWithPort,
-  parseAssetValue,
-  possibleValues,
-  tryAssetValue,
-} from '../../assets/values.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
-import { AddressSet } from '../../scope/address-set.ts';
-import { addressNumber, parseRange } from '../../scope/addresses.ts';
+import { findAssets } from '../../hosts/locate.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decision.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
@@ -19,6 +10,15 @@ import { readRanges } from '../../scope/reading/ranges.ts';
 import { isRangeValue, readAssetValue } from '../../scope/reading/value.ts';
 import { isSite, portsOf } from '../../scope/sites.ts';
 import { type Tie, tiesOf } from '../../scope/ties.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { addressNumber, parseRange } from '../../values/addresses.ts';
+import {
+  type AssetValue,
+  hostWithPort,
+  parseAssetValue,
+  possibleValues,
+  tryAssetValue,
+} from '../../values/asset-value.ts';
 import {
   describeKeptOut,
   type Fence,

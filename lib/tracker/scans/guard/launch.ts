@@ -1,12 +1,12 @@
 import type { Settings } from '../../../config/settings.ts';
-import { quote, Refusal } from '../../../http/errors.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
-import { AddressSet } from '../../scope/address-set.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { asName } from '../../scope/closed-hosts.ts';
 import { type EngagementScope, OUT_OF_SCOPE } from '../../scope/decision.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
+import { AddressSet } from '../../values/address-set.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
 import { type Fence, whyAddressesAreClosed, whyNoPortIsLeft, withoutExclusions } from './addresses.ts';
 import { operatorBans } from './operator.ts';

@@ -1,11 +1,11 @@
 import type { Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
-import { AddressSet, EVERY_ADDRESS } from '../../scope/address-set.ts';
-import { addressNumber } from '../../scope/addresses.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { asName } from '../../scope/closed-hosts.ts';
 import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type Tie, tiesOf } from '../../scope/ties.ts';
+import { AddressSet, EVERY_ADDRESS } from '../../values/address-set.ts';
+import { addressNumber } from '../../values/addresses.ts';
 import { byOpenPorts, describeKeptOut, hasNoAddress } from './addresses.ts';
 import type { TargetLists } from './schemas.ts';
 

@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
-import { canonicalAddress, tryAssetValue } from '../../assets/values.ts';
 import { loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Tie } from '../../scope/ties.ts';
+import { canonicalAddress, tryAssetValue } from '../../values/asset-value.ts';
 
 /** Gives a name's addresses, or nothing if it gave up. No port scanner is left to resolve a name itself. */
 export type Resolve = (name: string) => Promise<string[] | undefined>;

@@ -1,7 +1,7 @@
 import type { Settings } from '../../../config/settings.ts';
 import { isExposed } from '../../../http/peer.ts';
-import { AddressSet, EVERY_ADDRESS } from '../../scope/address-set.ts';
-import { parseRange } from '../../scope/addresses.ts';
+import { AddressSet, EVERY_ADDRESS } from '../../values/address-set.ts';
+import { parseRange } from '../../values/addresses.ts';
 
 /** Addresses that no engagement can open to scans. */
 export interface Ban {

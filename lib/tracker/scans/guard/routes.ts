@@ -1,5 +1,5 @@
-import type { TrackerHost } from '../../host.ts';
 import { operation } from '../../operations/definition.ts';
+import type { TrackerHost } from '../../operations/host.ts';
 import { checkValue } from './check.ts';
 import { targetLists } from './lists.ts';
 import { type HurriedResolver, hurried, lookUpExcluded } from './look-ups.ts';

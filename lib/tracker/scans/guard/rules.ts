@@ -1,9 +1,9 @@
 import type { Settings } from '../../../config/settings.ts';
-import { quote, Refusal } from '../../../http/errors.ts';
-import type { AssetValue } from '../../assets/values.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { asName } from '../../scope/closed-hosts.ts';
 import { OUT_OF_SCOPE, type Scope, UNDECIDED } from '../../scope/decision.ts';
+import type { AssetValue } from '../../values/asset-value.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
 import { parsePorts } from '../tools/ports.ts';
 

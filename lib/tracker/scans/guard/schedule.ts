@@ -1,4 +1,4 @@
-import type { Pentest } from '../../engagements/schemas.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { weekdays } from '../../vocabularies.ts';
 
 type Schedule = Pick<

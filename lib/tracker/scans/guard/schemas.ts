@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { word } from '../../../http/fields.ts';
+import { word } from '../../../formats/input/fields.ts';
 import { valueInput } from '../../assets/schemas.ts';
 import { assetKinds, scopes } from '../../vocabularies.ts';
 

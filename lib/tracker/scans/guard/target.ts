@@ -1,5 +1,4 @@
-import { Refusal } from '../../../http/errors.ts';
-import { parseAssetValue } from '../../assets/values.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import {
   addressNumber,
   addressText,
@@ -7,7 +6,8 @@ import {
   looksLikeRange,
   parseRange,
   rangeText,
-} from '../../scope/addresses.ts';
+} from '../../values/addresses.ts';
+import { parseAssetValue } from '../../values/asset-value.ts';
 import { type ToolId, tools } from '../tools/index.ts';
 
 export const MAX_TARGET_ADDRESSES = 65_536n;

@@ -1,16 +1,16 @@
 import type { Settings } from '../../../config/settings.ts';
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { shortList } from '../../../formats/text/words.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { shortList } from '../../../text/words.ts';
-import { parseAssetValue } from '../../assets/values.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
-import { AddressSet } from '../../scope/address-set.ts';
-import { addressText, parseRange } from '../../scope/addresses.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import { asName, type ClosedHosts, loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope, loadScope } from '../../scope/load.ts';
 import { storeTies } from '../../scope/ties.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { addressText, parseRange } from '../../values/addresses.ts';
+import { parseAssetValue } from '../../values/asset-value.ts';
 import { type ToolId, tools } from '../tools/index.ts';
 import {
   byOpenPorts,

@@ -1,8 +1,9 @@
+import { FEWEST_PORTS_OF_A_PORT_SCAN } from '../../coverage/store.ts';
 import { masscan } from './masscan.ts';
 import { naabu } from './naabu.ts';
 import { nmap } from './nmap.ts';
 import type { ScanOptions } from './options.ts';
-import { FEWEST_PORTS_OF_A_PORT_SCAN, parsePorts } from './ports.ts';
+import { parsePorts } from './ports.ts';
 import { subfinder } from './subfinder.ts';
 import type { Profile, Tool } from './tool.ts';
 

@@ -1,6 +1,6 @@
-import { Refusal } from '../../../http/errors.ts';
-import { AddressSet } from '../../scope/address-set.ts';
-import { parseRange, rangeText } from '../../scope/addresses.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { parseRange, rangeText } from '../../values/addresses.ts';
 import { parsePorts } from './ports.ts';
 import type { OwnSettings } from './tool.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { integer } from '../../../http/fields.ts';
+import { integer } from '../../../formats/input/fields.ts';
 import { converted } from '../../operations/fields.ts';
 import { parsePorts, portsText } from './ports.ts';
 

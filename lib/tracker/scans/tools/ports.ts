@@ -1,4 +1,4 @@
-import { quote, Refusal } from '../../../http/errors.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
 
 const MAX_PORT = 65535;
 
@@ -17,9 +17,6 @@ export const COMMON_PORTS = [
 export const USUAL_PORTS = `1-1024,${COMMON_PORTS}`;
 export const ALL_PORTS = `1-${MAX_PORT}`;
 export const COMMON_UDP_PORTS = '53,69,111,123,137,161,500,623,1434,1900,2049,4500,5060,5353,11211';
-
-/** A scan of fewer TCP ports looks for some services, and leaves its addresses to be port-scanned. */
-export const FEWEST_PORTS_OF_A_PORT_SCAN = 100;
 
 function parseSpan(text: string): [first: number, last: number] {
   const [, from, to = from] = /^(\d{1,5})(?:\s*[-–]\s*(\d{1,5}))?$/.exec(text) ?? [];

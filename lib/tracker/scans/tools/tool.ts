@@ -1,5 +1,5 @@
 import type { ToolResult, ToolRun } from '../../../platform/tool-runner.ts';
-import type { AddressSet } from '../../scope/address-set.ts';
+import type { AddressSet } from '../../values/address-set.ts';
 import type { ScanOptions } from './options.ts';
 
 export interface Profile {

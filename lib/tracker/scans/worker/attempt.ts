@@ -1,9 +1,9 @@
+import { Refusal } from '../../../core/refusal.ts';
 import { isWorthRetrying } from '../../../db/errors.ts';
-import { Refusal } from '../../../http/errors.ts';
 import type { ToolResult, ToolRun, ToolRunner } from '../../../platform/tool-runner.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
 import { getPentest } from '../../engagements/service.ts';
-import type { TrackerHost } from '../../host.ts';
+import type { TrackerHost } from '../../operations/host.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import type { PlanPart } from '../guard/addresses.ts';
 import { whyClosed } from '../guard/schedule.ts';
 import { isOutdated, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';

@@ -1,5 +1,5 @@
 import type { ToolRunner } from '../../../platform/tool-runner.ts';
-import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../host.ts';
+import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../operations/host.ts';
 import { whyClosed } from '../guard/schedule.ts';
 import { listTools } from '../registry.ts';
 import { Attempt, LEASE_LOST } from './attempt.ts';

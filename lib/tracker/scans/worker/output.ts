@@ -1,12 +1,12 @@
-import { Refusal } from '../../../http/errors.ts';
-import { readReport } from '../../imports/formats.ts';
-import type { Report } from '../../imports/report.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import { readReport } from '../../imports/read/formats.ts';
+import type { ScannerReport } from '../../imports/scanner-report.ts';
 import { tools } from '../tools/index.ts';
 import type { Attempt } from './attempt.ts';
 
 export interface Reading {
   /** Undefined when the tool found nothing. */
-  report?: Report;
+  report?: ScannerReport;
   /** Why the output could not be read. */
   problem?: string;
 }

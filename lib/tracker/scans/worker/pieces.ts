@@ -1,5 +1,5 @@
-import { AddressSet } from '../../scope/address-set.ts';
-import { addressNumber, addressText, type Interval } from '../../scope/addresses.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { addressNumber, addressText, type Interval } from '../../values/addresses.ts';
 import type { PlanPart } from '../guard/addresses.ts';
 import type { ScanChoice } from '../guard/rules.ts';
 import type { TaskPlan } from '../guard/task.ts';

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { Pentest } from '../../engagements/schemas.ts';
+import type { Pentest } from '../../operations/pentest.ts';
 import type { TaskStatus } from '../schemas.ts';
 import type { ScanOptions, ToolId } from '../tools/index.ts';
 import type { Checkpoint } from './pieces.ts';

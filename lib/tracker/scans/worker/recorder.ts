@@ -1,16 +1,16 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { Refusal } from '../../../core/refusal.ts';
 import { isWorthRetrying } from '../../../db/errors.ts';
 import { transaction } from '../../../db/transaction.ts';
-import { Refusal } from '../../../http/errors.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { FileStoreError } from '../../../platform/file-store.ts';
 import { FileStage } from '../../files/lifecycle.ts';
-import type { TrackerHost } from '../../host.ts';
+import { outputChunks, outputKeys } from '../../files/scan-outputs.ts';
 import { addToHash, type Sha256 } from '../../imports/originals.ts';
-import type { Report } from '../../imports/report.ts';
+import type { ScannerReport } from '../../imports/scanner-report.ts';
+import type { TrackerHost } from '../../operations/host.ts';
 import { preferIndexes } from '../../operations/plans.ts';
-import { outputChunks, outputKeys } from '../outputs.ts';
 import type { TaskStatus } from '../schemas.ts';
 import type { Attempt } from './attempt.ts';
 import { readOutput } from './output.ts';
@@ -26,7 +26,7 @@ const UNKEPT =
 
 /** What was made of a run's output before the transaction. */
 interface Harvest {
-  report?: Report | undefined;
+  report?: ScannerReport | undefined;
   file?: { key: string; size: number } | undefined;
   /** Of the task's whole output, with that file. */
   hash?: Sha256 | undefined;

@@ -1,15 +1,15 @@
 import type { Sql } from '../../../platform/db.ts';
+import { recordProbes } from '../../coverage/probes.ts';
+import { recordCoverage } from '../../coverage/store.ts';
 import { keepScanOutput } from '../../imports/originals.ts';
-import { MAX_WARNINGS, type Report } from '../../imports/report.ts';
+import { MAX_WARNINGS, type ScannerReport } from '../../imports/scanner-report.ts';
 import type { ImportResult } from '../../imports/schemas.ts';
-import { writeReport } from '../../imports/writer.ts';
+import { writeReport } from '../../imports/write/index.ts';
 import { proveClosedPorts } from '../../retests/closed-ports.ts';
-import { recordProbes } from '../../retests/probes.ts';
-import { probesOfName, probesOfPiece } from '../../retests/task-probes.ts';
-import { recordCoverage } from '../coverage/store.ts';
 import { stageOfScan, tools } from '../tools/index.ts';
 import type { Attempt } from './attempt.ts';
 import { addressSetOf, afterPiece, type Checkpoint, probesIn } from './pieces.ts';
+import { probesOfName, probesOfPiece } from './probes.ts';
 import type { Run } from './run.ts';
 
 /** What a task has made of its runs so far. */
@@ -20,7 +20,7 @@ export interface Tally {
 
 export interface Findings {
   run: Run;
-  report: Report | undefined;
+  report: ScannerReport | undefined;
   /** Of the task's whole output, with this run's. */
   output: { size: number; sha256: string };
   /** It is the last run of a completed task. */
@@ -45,7 +45,10 @@ function addResult(earlier: ImportResult | null, added: ImportResult): ImportRes
   };
 }
 
-function addressesIn(report: Report | undefined, chosen = (_: Report['hosts'][number]) => true): string[] {
+function addressesIn(
+  report: ScannerReport | undefined,
+  chosen = (_: ScannerReport['hosts'][number]) => true,
+): string[] {
   return (report?.hosts ?? []).filter((host) => !host.byName && chosen(host)).map(({ address }) => address);
 }
 

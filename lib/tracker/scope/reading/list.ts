@@ -1,6 +1,6 @@
-import { quote, Refusal } from '../../../http/errors.ts';
-import type { AssetKind } from '../../assets/values.ts';
-import { addressText, parseRange } from '../addresses.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { addressText, parseRange } from '../../values/addresses.ts';
+import type { AssetKind } from '../../values/asset-value.ts';
 import { MAX_LIST_VALUES } from './limits.ts';
 import { readRows } from './rows.ts';
 import { readTables, type Table, type TableRow } from './tables.ts';

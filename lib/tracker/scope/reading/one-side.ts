@@ -1,6 +1,6 @@
-import { quote, Refusal } from '../../../http/errors.ts';
-import { AddressSet } from '../address-set.ts';
-import { parseRange } from '../addresses.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { parseRange } from '../../values/addresses.ts';
 import {
   type Column,
   type Entry,

@@ -1,5 +1,5 @@
-import { quote, Refusal } from '../../../http/errors.ts';
-import { AddressSet } from '../address-set.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { AddressSet } from '../../values/address-set.ts';
 import {
   addressText,
   type Interval,
@@ -7,7 +7,7 @@ import {
   notARange,
   parseRange,
   rangeText,
-} from '../addresses.ts';
+} from '../../values/addresses.ts';
 import { MAX_RANGES_OF_A_VALUE } from './limits.ts';
 
 /** nmap lets each octet be `*`, or a list of numbers and spans with open ends. */

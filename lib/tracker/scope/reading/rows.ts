@@ -1,5 +1,5 @@
 import { CsvError, type Info, parse } from 'csv-parse/sync';
-import { Refusal } from '../../../http/errors.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import { MAX_LINE_LENGTH, MAX_LINES, MAX_LIST_BYTES } from './limits.ts';
 import { areAddressAndNumber, maskOctetLists } from './octet-lists.ts';
 import { ONE_WORD, readWords } from './words.ts';

@@ -1,5 +1,5 @@
-import { tryAssetValue } from '../../assets/values.ts';
-import { addressNumber, prefixOfMask } from '../addresses.ts';
+import { addressNumber, prefixOfMask } from '../../values/addresses.ts';
+import { tryAssetValue } from '../../values/asset-value.ts';
 import type { ListOptions } from './list.ts';
 import { asColumns, isUnclear, unmask } from './octet-lists.ts';
 import type { Row } from './rows.ts';

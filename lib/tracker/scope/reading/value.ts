@@ -1,6 +1,6 @@
-import { quote, Refusal } from '../../../http/errors.ts';
-import { type AssetKind, type AssetValue, parseAssetValue, tryAssetValue } from '../../assets/values.ts';
-import { prefixOfMask } from '../addresses.ts';
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { prefixOfMask } from '../../values/addresses.ts';
+import { type AssetKind, type AssetValue, parseAssetValue, tryAssetValue } from '../../values/asset-value.ts';
 import { readRanges, spellsRanges, type TypedRanges } from './ranges.ts';
 
 export function isRangeValue(text: string, kind?: AssetKind): boolean {

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { readScopeValue } from '../../../../tracker/scope/reading/value.ts';
 import { assetKinds, scopes } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { usePentest } from '../../data/session.ts';
 import { FormDialog } from '../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';

@@ -1,8 +1,8 @@
 import { Pencil, Waypoints } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';

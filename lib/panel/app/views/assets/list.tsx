@@ -1,10 +1,10 @@
 import { Plus, Server } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { assetKinds, reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
-import type { PassedOver } from '../../../../tracker/scope/schemas.ts';
-import { api } from '../../data/api.ts';
+import type { PassedOver } from '../../../../tracker/marking/schemas.ts';
+import { api } from '../../data/client.ts';
 import { groupBy } from '../../data/grouping.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { LIFTS } from '../scope/markings.tsx';

@@ -1,10 +1,10 @@
 import { CircleArrowUp, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { Observation } from '../../../../tracker/observations/schemas.ts';
 import { assetKinds, observationKinds, scopes } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { assetHref } from '../../navigation/links.ts';

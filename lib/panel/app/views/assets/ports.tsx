@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { Port } from '../../../../tracker/ports/schemas.ts';
 import { portStates, protocols } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset, AssetChanges, RelatedHost } from '../../../../tracker/assets/schemas.ts';
 import { reachabilities, scopes } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { assetHref } from '../../navigation/links.ts';
 import { setQuery, usePlace } from '../../navigation/location.ts';
 import { Empty } from '../../ui/feedback.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { Verdict } from '../../../../tracker/scans/guard/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { DialogButton } from '../../ui/dialog.tsx';

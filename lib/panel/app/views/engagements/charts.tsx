@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { ReplyOf } from '../../../../client/tracker.ts';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import { severities } from '../../../../tracker/findings/severity.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import type { Pentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';

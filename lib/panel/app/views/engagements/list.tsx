@@ -1,7 +1,7 @@
 import { Briefcase, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useHasRole } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { DialogButton } from '../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import './overview.css';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';

@@ -1,7 +1,7 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { type Pentest, useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
 import { navigate } from '../../navigation/location.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';

@@ -1,6 +1,6 @@
 import { Download, File, Folder, FolderOpen, FolderPlus } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, useIdentity } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { hrefOf, usePlace } from '../../navigation/location.ts';

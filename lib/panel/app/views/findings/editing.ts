@@ -1,6 +1,6 @@
 import { useRef } from 'preact/hooks';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type EvidenceStore, upload } from './evidence-store.ts';
 import {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
 import { usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';

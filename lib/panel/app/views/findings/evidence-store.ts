@@ -1,5 +1,5 @@
 import { fileForm } from '../../../../client/form.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
 import type { Evidence } from './held-files.ts';
 

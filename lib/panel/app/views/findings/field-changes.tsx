@@ -1,5 +1,5 @@
 import { Fragment, type JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { FieldChange } from '../../../../tracker/findings/history/schemas.ts';
 import { TextDiff } from '../../ui/text-diff.tsx';
 import { LABELS } from './fields.ts';

@@ -1,7 +1,7 @@
 import { Download, Inbox, Plus, ShieldAlert, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
@@ -15,10 +15,10 @@ import { List } from '../../ui/list.tsx';
 import { SelectBox } from '../../ui/select-box.tsx';
 import { useSelection } from '../../ui/selection.ts';
 import { Badge, Time, Word } from '../../ui/status.tsx';
-import { RetestResult } from '../retests/result.tsx';
 import { BulkBar } from './bulk.tsx';
 import { FILTERS, RETEST_FILTER, selectionIn } from './filters.ts';
 import { DeletedFindings } from './history/deleted.tsx';
+import { RetestResult } from './retest-result.tsx';
 import { type Finding, listedVersion } from './versions.ts';
 import './findings.css';
 

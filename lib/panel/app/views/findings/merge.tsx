@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';

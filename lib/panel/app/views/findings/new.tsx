@@ -1,7 +1,7 @@
 import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';

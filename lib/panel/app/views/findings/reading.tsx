@@ -3,11 +3,11 @@ import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { Facts } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
-import { RetestResult } from '../retests/result.tsx';
 import { Author } from './author.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
 import { LABELS, MARKDOWN_FIELDS } from './fields.ts';
+import { RetestResult } from './retest-result.tsx';
 import type { Finding } from './versions.ts';
 import './findings.css';
 

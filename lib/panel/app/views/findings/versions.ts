@@ -1,6 +1,6 @@
 import { ApiError } from '../../../../client/http.ts';
 import type { BodyOf, ReplyOf } from '../../../../client/tracker.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { announce } from '../../data/events.ts';
 import { asSeen, Outdated, seenOf } from '../../data/seen.ts';
 

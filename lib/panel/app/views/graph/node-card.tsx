@@ -1,9 +1,9 @@
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { GraphNode } from '../../../../tracker/graph/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate, setQuery } from '../../navigation/location.ts';

@@ -1,5 +1,5 @@
 import type { Edge, GraphNode, Paths } from '../../../../tracker/graph/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 
 export const MAX_DRAWN = 150;
 

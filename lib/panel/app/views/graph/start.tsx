@@ -1,6 +1,6 @@
 import { Waypoints } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';

@@ -3,7 +3,7 @@ import { Download, Import, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { KeptImport } from '../../../../tracker/imports/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';

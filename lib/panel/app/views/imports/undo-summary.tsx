@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { UndoResult } from '../../../../tracker/imports/schemas.ts';
 import { usePentest } from '../../data/session.ts';
 import { assetHref, engagementHref, findingHref } from '../../navigation/links.ts';

@@ -1,7 +1,7 @@
 import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { severities } from '../../../../tracker/findings/severity.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';

@@ -1,12 +1,12 @@
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useHasRole } from '../../data/session.ts';
 import { hrefOf } from '../../navigation/location.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Page } from '../../ui/layout.tsx';
+import { WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import { Entries } from './entries.tsx';
-import { WriteUpDialog } from './write-up-dialog.tsx';
 
 export default function LibraryList(): JSX.Element {
   const create = useHasRole('member') && (

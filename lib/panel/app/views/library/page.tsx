@@ -1,7 +1,7 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Entry } from '../../../../tracker/library/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
 import { saveOver, type Version, type Versioned, versionOf, writeIfCurrent } from '../../data/versions.ts';
@@ -13,7 +13,7 @@ import { Facts, Page } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 import { LABELS, MARKDOWN_FIELDS } from '../findings/fields.ts';
-import { type Changes, WriteUpDialog } from './write-up-dialog.tsx';
+import { type Changes, WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import '../findings/findings.css';
 
 function Reading({ entry }: { entry: Entry }): JSX.Element {

@@ -1,4 +1,4 @@
-import { serverUrl } from '../../data/api.ts';
+import { serverUrl } from '../../data/client.ts';
 import { type Description, type Operation, type Schema, variantsOf } from './description.ts';
 
 /** A value with only what is required. */

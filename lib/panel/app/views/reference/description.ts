@@ -1,4 +1,4 @@
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
 
 export interface Schema {

@@ -1,4 +1,4 @@
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import './reference.css';
 import type { JSX } from 'preact';
 import type { ViewProps } from '../../navigation/routes.ts';

@@ -1,7 +1,7 @@
 import './reference.css';
 import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { saveFile } from '../../data/transfer.ts';
 import { hrefOf, usePlace } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';

@@ -1,6 +1,6 @@
 import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';

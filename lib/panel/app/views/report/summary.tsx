@@ -1,6 +1,6 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { type Pentest, useCanEdit } from '../../data/session.ts';
@@ -9,7 +9,7 @@ import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
-import { type TextDraft, TextForm } from './text-form.tsx';
+import { type TextDraft, TextForm } from '../../ui/text-form.tsx';
 
 const TITLE = 'Executive summary';
 

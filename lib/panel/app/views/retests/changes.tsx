@@ -1,9 +1,9 @@
 import { GitCompare } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type { Diff } from '../../../../tracker/retests/schemas.ts';
 import { changeKinds } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { hrefOf, setQuery, usePlace } from '../../navigation/location.ts';

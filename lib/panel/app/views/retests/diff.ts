@@ -1,5 +1,5 @@
 import type { ChangeKind, Diff, FindingChange } from '../../../../tracker/retests/schemas.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import type { ListQuery } from '../../ui/list.tsx';
 
 /** As in the report. */

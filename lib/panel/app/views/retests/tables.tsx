@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import type {
   ChangeKind,
   Diff,

@@ -1,9 +1,9 @@
 import { Network } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
-import type { RangeFunnel } from '../../../../tracker/scans/coverage/schemas.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
+import type { RangeFunnel } from '../../../../tracker/coverage/schemas.ts';
 import { stages } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { Button } from '../../ui/button.tsx';

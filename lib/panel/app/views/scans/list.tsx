@@ -2,7 +2,7 @@ import { Radar } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { ScanSummary } from '../../../../tracker/scans/schemas.ts';
 import { scanStatuses } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { DeleteButton } from '../../ui/dialog.tsx';

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Scan, Task } from '../../../../tracker/scans/schemas.ts';
 import { taskStatuses } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Verdict } from '../../../../tracker/scans/guard/schemas.ts';
 import { spellsRanges } from '../../../../tracker/scope/reading/ranges.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { Failure, Notice } from '../../ui/feedback.tsx';

@@ -2,7 +2,7 @@ import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { ItemOf } from '../../../../client/tracker.ts';
 import { scopes } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { assetHref } from '../../navigation/links.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
 import { X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { BulkMarked } from '../../../../tracker/scope/schemas.ts';
+import type { BulkMarked } from '../../../../tracker/marking/schemas.ts';
 import { useDraft } from '../../data/draft.ts';
 import { usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';

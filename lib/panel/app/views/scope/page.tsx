@@ -1,6 +1,6 @@
 import { Pause, Play } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { IpRange } from '../../../../tracker/marking/schemas.ts';
 import { readRanges } from '../../../../tracker/scope/reading/ranges.ts';
-import type { IpRange } from '../../../../tracker/scope/schemas.ts';
 import { scopes } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import { usePentest } from '../../data/session.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';

@@ -1,9 +1,9 @@
 import { Plus, X } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import { weekdays } from '../../../../tracker/vocabularies.ts';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';

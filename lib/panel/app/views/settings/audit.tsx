@@ -1,7 +1,7 @@
 import { History } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { ItemOf } from '../../../../client/tracker.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { Dialog, DialogButton } from '../../ui/dialog.tsx';

@@ -1,4 +1,4 @@
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 
 /** Names by id, of the 500 newest engagements. */

@@ -2,7 +2,7 @@ import { Pencil, RotateCcw } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { ReplyOf } from '../../../../client/tracker.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { PentestContext, useHasRole, useIdentity } from '../../data/session.ts';
@@ -12,7 +12,7 @@ import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
-import { type TextDraft, TextForm } from '../report/text-form.tsx';
+import { type TextDraft, TextForm } from '../../ui/text-form.tsx';
 
 type Instructions = ReplyOf<'GET /org/rt-instructions'>;
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ReplyOf } from '../../../../client/tracker.ts';
-import { atLeast, lowerOf, type Role, roles } from '../../../../tracker/identity/roles.ts';
-import { api, serverUrl } from '../../data/api.ts';
+import { atLeast, lowerOf, type Role, roles } from '../../../../tracker/operations/roles.ts';
+import { api, serverUrl } from '../../data/client.ts';
 import { useIdentity } from '../../data/session.ts';
 import { Button, CopyButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
 import { KeyRound, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../text/words.ts';
-import { api } from '../../data/api.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
+import { api } from '../../data/client.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';

@@ -1,4 +1,4 @@
-import { shellWord } from '../../../../text/shell.ts';
+import { shellWord } from '../../../../formats/text/shell.ts';
 export interface McpAccess {
   url: string;
   key: string;

@@ -1,11 +1,11 @@
-import { labelOf } from '../../../../text/words.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import './settings.css';
 import { LogOut, Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
-import { atLeast, type Role, roles } from '../../../../tracker/identity/roles.ts';
-import { api } from '../../data/api.ts';
+import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
+import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';

@@ -1,6 +1,6 @@
 import { Lock } from 'lucide-preact';
 import type { JSX } from 'preact';
-import type { Role } from '../../../../tracker/identity/roles.ts';
+import type { Role } from '../../../../tracker/operations/roles.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 

@@ -1,8 +1,8 @@
 import { Pencil, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { api } from '../../data/api.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
 import { useIdentity } from '../../data/session.ts';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/fields.tsx';

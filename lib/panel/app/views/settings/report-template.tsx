@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { fileForm } from '../../../../client/form.ts';
 import type { TemplateState } from '../../../../tracker/reports/word/service.ts';
 import { useAction } from '../../data/action.ts';
-import { api } from '../../data/api.ts';
+import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';

@@ -4,7 +4,7 @@ import { useRef } from 'preact/hooks';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
 import { useAction } from '../../../data/action.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { groupBy } from '../../../data/grouping.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit } from '../../../data/session.ts';

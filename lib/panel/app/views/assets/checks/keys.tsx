@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { labelOf } from '../../../../../text/words.ts';
+import { labelOf } from '../../../../../formats/text/words.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
 
 const STATUS_KEYS: Record<string, CheckStatus> = {

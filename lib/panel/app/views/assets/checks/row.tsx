@@ -1,11 +1,11 @@
 import { StickyNote } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { labelOf } from '../../../../../text/words.ts';
+import { labelOf } from '../../../../../formats/text/words.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
 import { checkStatuses } from '../../../../../tracker/vocabularies.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { engagementHref } from '../../../navigation/links.ts';
 import { Options } from '../../../ui/fields.tsx';

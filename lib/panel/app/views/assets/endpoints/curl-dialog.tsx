@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Endpoint } from '../../../../../tracker/api-endpoints/schemas.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { CopyButton } from '../../../ui/button.tsx';
 import { Dialog } from '../../../ui/dialog.tsx';

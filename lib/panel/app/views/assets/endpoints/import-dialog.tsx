@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { decodeText } from '../../../../../text/encoding.ts';
+import { decodeText } from '../../../../../formats/text/encoding.ts';
 import type { BulkResult } from '../../../../../tracker/api-endpoints/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { DropZone } from '../../../ui/drop-zone.tsx';
 import { describeFailure, Notice } from '../../../ui/feedback.tsx';

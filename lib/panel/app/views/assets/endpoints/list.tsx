@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Endpoint } from '../../../../../tracker/api-endpoints/schemas.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import { useAction } from '../../../data/action.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { saveFile } from '../../../data/transfer.ts';
 import { ActionButton } from '../../../ui/button.tsx';

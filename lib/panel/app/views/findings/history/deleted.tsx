@@ -1,6 +1,6 @@
 import { Trash2, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { engagementHref, findingHref } from '../../../navigation/links.ts';

@@ -2,7 +2,7 @@ import { History as HistoryIcon, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Revision } from '../../../../../tracker/findings/history/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { Button } from '../../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../../ui/dialog.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { occurrenceStates } from '../../../../../tracker/vocabularies.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { usePlace } from '../../../navigation/location.ts';
 import type { Filter } from '../../../ui/filters.tsx';
 import { plural } from '../../../ui/format.ts';

@@ -10,7 +10,7 @@ import { Markdown } from '../../../ui/markdown.tsx';
 import { SelectBox } from '../../../ui/select-box.tsx';
 import type { Selection } from '../../../ui/selection.ts';
 import { Badge, Time, Word } from '../../../ui/status.tsx';
-import { ResultSelect } from '../../retests/result.tsx';
+import { ResultSelect } from '../retest-result.tsx';
 import {
   type ChangePlaces,
   decisionsOn,

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Loaded } from '../../../ui/feedback.tsx';

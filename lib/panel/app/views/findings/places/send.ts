@@ -1,5 +1,5 @@
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { asSeen, seenOf } from '../../../data/seen.ts';
 import { type PlaceChanges, versionOf } from './decisions.ts';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { Outdated } from '../../../data/seen.ts';
 import type { ChangePlaces } from './decisions.ts';
 

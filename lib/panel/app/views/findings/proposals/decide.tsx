@@ -2,7 +2,7 @@ import { Check, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { useAction } from '../../../data/action.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { announce } from '../../../data/events.ts';
 import { asSeen, seenOf } from '../../../data/seen.ts';
 import { usePentest } from '../../../data/session.ts';

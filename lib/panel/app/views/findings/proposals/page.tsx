@@ -2,7 +2,7 @@ import { Bot } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { setQuery, usePlace } from '../../../navigation/location.ts';
 import { Button } from '../../../ui/button.tsx';

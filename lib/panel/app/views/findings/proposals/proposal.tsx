@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { findingHref } from '../../../navigation/links.ts';
 import { Notice } from '../../../ui/feedback.tsx';

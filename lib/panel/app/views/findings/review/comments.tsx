@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ReplyOf } from '../../../../../client/tracker.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useDraft } from '../../../data/draft.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit, useHasRole, useIdentity } from '../../../data/session.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useAction } from '../../../data/action.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
 import { changeFinding, type Finding, requireCurrent, type Version } from '../versions.ts';

@@ -1,7 +1,7 @@
 import { CheckCheck } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { labelOf } from '../../../../../text/words.ts';
+import { labelOf } from '../../../../../formats/text/words.ts';
 import { useAction } from '../../../data/action.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { engagementHref, findingHref } from '../../../navigation/links.ts';

@@ -2,7 +2,7 @@ import { Merge } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ReplyOf } from '../../../../../client/tracker.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { findingHref } from '../../../navigation/links.ts';
 import { ActionButton } from '../../../ui/button.tsx';

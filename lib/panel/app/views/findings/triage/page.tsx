@@ -2,7 +2,7 @@ import { CheckCheck } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
 import { findingStatuses } from '../../../../../tracker/vocabularies.ts';
-import { api } from '../../../data/api.ts';
+import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { usePentest } from '../../../data/session.ts';
 import { Empty } from '../../../ui/feedback.tsx';

@@ -1,6 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
-import { labelOf } from '../../../../../text/words.ts';
-import { api } from '../../../data/api.ts';
+import { labelOf } from '../../../../../formats/text/words.ts';
+import { api } from '../../../data/client.ts';
 import { announce } from '../../../data/events.ts';
 import { changeFinding, type Finding, readFinding, restoreFinding, type Version } from '../versions.ts';
 

@@ -1,5 +1,5 @@
-import type { BulkMarked } from '../../../../../tracker/scope/schemas.ts';
-import { api } from '../../../data/api.ts';
+import type { BulkMarked } from '../../../../../tracker/marking/schemas.ts';
+import { api } from '../../../data/client.ts';
 import type { Value } from './choices.ts';
 
 /** All or nothing. A refusal names the line. */

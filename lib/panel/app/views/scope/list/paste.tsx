@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { decodeText } from '../../../../../text/encoding.ts';
+import { decodeText } from '../../../../../formats/text/encoding.ts';
 import { MAX_LIST_BYTES } from '../../../../../tracker/scope/reading/limits.ts';
 import { readScopeList } from '../../../../../tracker/scope/reading/list.ts';
 import { useAction } from '../../../data/action.ts';

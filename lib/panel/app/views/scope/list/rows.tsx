@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { labelOf } from '../../../../../text/words.ts';
+import { labelOf } from '../../../../../formats/text/words.ts';
 import { Button } from '../../../ui/button.tsx';
 import { formatCount } from '../../../ui/format.ts';
 import { SIDES, type Side, type Value } from './choices.ts';

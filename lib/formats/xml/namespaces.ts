@@ -1,0 +1,98 @@
+import { quote } from '../../core/refusal.ts';
+import { unescapeAttribute } from './characters.ts';
+import type { Scanner } from './scanner.ts';
+
+const XML_NAMESPACE = 'http://www.w3.org/XML/1998/namespace';
+const XMLNS_NAMESPACE = 'http://www.w3.org/2000/xmlns/';
+const PREFIXED_NAME = /^([^:]+):([^:\d.-][^:]*)$/;
+
+export interface ResolvedName {
+  namespace: string;
+  name: string;
+}
+
+function splitName(written: string, tag: Scanner): [prefix: string, name: string] {
+  if (!written.includes(':')) return ['', written];
+  const [, prefix, name] = PREFIXED_NAME.exec(written) ?? [];
+  if (!prefix || !name) throw tag.refusal(`${quote(written)} is not of the form prefix:name`);
+  return [prefix, name];
+}
+
+function isBindable(prefix: string, namespace: string): boolean {
+  if (prefix === 'xmlns' || namespace === XMLNS_NAMESPACE) return false;
+  return (prefix === 'xml') === (namespace === XML_NAMESPACE) && (prefix === '' || namespace !== '');
+}
+
+/** The namespace declarations in force inside an element. The default namespace has the prefix ''. */
+export class NamespaceScope {
+  readonly #declared: ReadonlyMap<string, string>;
+  readonly #outer: NamespaceScope | undefined;
+
+  constructor(declared: ReadonlyMap<string, string> = new Map(), outer?: NamespaceScope) {
+    this.#declared = declared;
+    this.#outer = outer;
+  }
+
+  /** Namespaces by prefix. */
+  declarations(): Map<string, string> {
+    const all = this.#outer?.declarations() ?? new Map<string, string>();
+    for (const [prefix, namespace] of this.#declared) all.set(prefix, namespace);
+    return all;
+  }
+
+  /** The scope inside the start tag that the scanner is on, whose attributes' prefixes it checks. */
+  enter(tag: Scanner): NamespaceScope {
+    const declared = new Map<string, string>();
+    const prefixed: string[] = [];
+    for (const [written, value] of tag.attributes) {
+      const [prefix, name] = splitName(written, tag);
+      if (written === 'xmlns' || prefix === 'xmlns') declared.set(prefix && name, unescapeAttribute(value));
+      else if (prefix) prefixed.push(written);
+    }
+    for (const [prefix, namespace] of declared) {
+      if (!isBindable(prefix, namespace))
+        throw tag.refusal(`the prefix ${quote(prefix)} cannot stand for ${quote(namespace)}`);
+    }
+    const scope = declared.size > 0 ? new NamespaceScope(declared, this) : this;
+    scope.#checkDistinct(prefixed, tag);
+    return scope;
+  }
+
+  resolve(written: string, tag: Scanner): ResolvedName {
+    const [prefix, name] = splitName(written, tag);
+    const namespace = prefix === 'xml' ? XML_NAMESPACE : this.#lookUp(prefix);
+    if (prefix && !namespace) throw tag.refusal(`the namespace prefix ${quote(prefix)} is not declared`);
+    return { namespace, name };
+  }
+
+  #lookUp(prefix: string): string {
+    return this.#declared.get(prefix) ?? (this.#outer ? this.#outer.#lookUp(prefix) : '');
+  }
+
+  #checkDistinct(attributes: string[], tag: Scanner): void {
+    const namesByNamespace = new Map<string, Set<string>>();
+    for (const written of attributes) {
+      const { namespace, name } = this.resolve(written, tag);
+      const names = namesByNamespace.get(namespace) ?? new Set();
+      if (names.has(name))
+        throw tag.refusal(`the attribute ${quote(written)} is repeated under another prefix`);
+      namesByNamespace.set(namespace, names.add(name));
+    }
+  }
+}
+
+/** Follows a scanner's tags to resolve their names. */
+export class NamespaceTracker {
+  readonly #scopes: NamespaceScope[] = [];
+  scope = new NamespaceScope();
+
+  open(tag: Scanner): ResolvedName {
+    this.#scopes.push(this.scope);
+    this.scope = this.scope.enter(tag);
+    return this.scope.resolve(tag.name, tag);
+  }
+
+  close(): void {
+    this.scope = this.#scopes.pop() ?? this.scope;
+  }
+}

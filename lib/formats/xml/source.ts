@@ -1,0 +1,51 @@
+import { Refusal } from '../../core/refusal.ts';
+
+/** Gives the next place of a string, or Infinity. */
+type Finder = (from: number) => number;
+
+/** Remembers its answer, so that asking at rising offsets reads the text only once. */
+export function createFinder(text: string, wanted: string): Finder {
+  let found = -1;
+  return (from) => {
+    if (found < from) {
+      const index = text.indexOf(wanted, from);
+      found = index < 0 ? Infinity : index;
+    }
+    return found;
+  };
+}
+
+/** A text under scan: matches patterns at offsets, and turns rising offsets into lines. */
+export class Source {
+  readonly text: string;
+  readonly #nextFeed: Finder;
+  readonly #nextReturn: Finder;
+  #line = 1;
+  #lineStart = 0;
+
+  constructor(text: string) {
+    this.text = text;
+    this.#nextFeed = createFinder(text, '\n');
+    this.#nextReturn = createFinder(text, '\r');
+  }
+
+  match(sticky: RegExp, offset: number): RegExpExecArray | null {
+    sticky.lastIndex = offset;
+    return sticky.exec(this.text);
+  }
+
+  lineAt(offset: number): number {
+    for (;;) {
+      const lineEnd = Math.min(this.#nextFeed(this.#lineStart), this.#nextReturn(this.#lineStart));
+      if (lineEnd >= offset) return this.#line;
+      this.#lineStart = lineEnd + (this.text.startsWith('\r\n', lineEnd) ? 2 : 1);
+      this.#line++;
+    }
+  }
+
+  refusal(cause: string, offset: number): Refusal {
+    const line = this.lineAt(offset);
+    const column = Math.max(offset - this.#lineStart, 0) + 1;
+    return new Refusal('invalid', `Invalid XML at line ${line}, column ${column}: ${cause}`);
+  }
+}

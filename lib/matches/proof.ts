@@ -1,0 +1,60 @@
+import type { z } from 'zod';
+import { quote, Refusal } from '../core/refusal.ts';
+import { digest } from '../core/secrets.ts';
+import { RoundTrip } from '../db/round-trip.ts';
+import type { Host } from '../platform/host.ts';
+import { checkPassword, throttled, throttleKey } from '../sign-in/throttle.ts';
+import { type Account, findSignInRecord } from '../taxii/accounts/accounts.ts';
+import { asUuid } from '../taxii/uuid.ts';
+import { may, mayKnowOf } from '../taxii/v2/access.ts';
+import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
+import type { linkInput } from './schemas.ts';
+
+export interface Proof {
+  account: Account;
+  seal: string;
+  collection: Collection;
+}
+
+/** Changes with the password. No guess can be tested against it, since the hash's salt is not kept. */
+export function sealOf(passwordHash: string | null): string {
+  return digest(`intel link ${passwordHash}`);
+}
+
+function pickCollection(all: Collection[], account: Account, name: string): Collection {
+  const known = all.filter((collection) => mayKnowOf(account, collection));
+  const byId = known.filter(({ id }) => id === asUuid(name));
+  const named = byId.length > 0 ? byId : known.filter(({ alias }) => alias === name);
+  if (named.length === 0)
+    throw new Refusal('not_found', `No TAXII 2 collection has the id or alias ${quote(name)}`);
+  const [readable, ...others] = named.filter((collection) => may(account, 'read', collection));
+  if (!readable)
+    throw new Refusal(
+      'forbidden',
+      `The TAXII account ${quote(account.username)} may not read ${quote(name)}`,
+    );
+  if (others.length === 0) return readable;
+  const ids = [readable, ...others].map(({ id }) => id).join(', ');
+  throw new Refusal('invalid', `Several API roots have a collection ${quote(name)}; give its id: ${ids}`);
+}
+
+/** Signs in to the exchange, and counts a failure with those of any other TAXII sign-in. */
+export async function proveAccess(
+  host: Host,
+  { collection, username, password }: z.output<typeof linkInput>,
+  address: string,
+): Promise<Proof> {
+  const key = throttleKey('taxii', username, address);
+  const { holder, secondsThrottled } = await findSignInRecord(new RoundTrip(host.db), username, key);
+  if (secondsThrottled !== null) throw throttled(secondsThrottled);
+  // Not 401, which would tell the caller that their own session has ended.
+  if (!(await checkPassword(host, key, password, holder?.passwordHash)) || !holder)
+    throw new Refusal('forbidden', 'Wrong TAXII username or password');
+  const { account, passwordHash } = holder;
+  if (account.suspended) throw new Refusal('forbidden', `The TAXII account ${quote(username)} is suspended`);
+  return {
+    account,
+    seal: sealOf(passwordHash),
+    collection: pickCollection(await listAllCollections(host.db), account, collection),
+  };
+}

@@ -1,0 +1,65 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { Button } from './button.tsx';
+import { Overtaken, REPLACE_THEIRS, TwoVersions } from './conflict.tsx';
+import { Form } from './form.tsx';
+import { MarkdownEditor } from './markdown-editor.tsx';
+
+export interface TextDraft {
+  /** The stored text that the writer started from. */
+  base: string;
+  text: string;
+}
+
+interface Props {
+  label: string;
+  rows: number;
+  /** The server's text, as last loaded. */
+  stored: string;
+  draft: TextDraft;
+  setDraft(draft: TextDraft | undefined): void;
+  /** False if the server's text is no longer `stored`. */
+  save(text: string): Promise<boolean>;
+  reload(): void;
+  children?: ComponentChildren;
+}
+
+/** Edits one long text that colleagues can change too. */
+export function TextForm({
+  label,
+  rows,
+  stored,
+  draft,
+  setDraft,
+  save,
+  reload,
+  children,
+}: Props): JSX.Element {
+  const isOvertaken = stored !== draft.base && stored !== draft.text;
+  return (
+    <Form
+      submit={isOvertaken ? REPLACE_THEIRS : 'Save'}
+      danger={isOvertaken}
+      onSubmit={async () => ((await save(draft.text)) ? setDraft(undefined) : reload())}
+      extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
+    >
+      <MarkdownEditor
+        label={label}
+        rows={rows}
+        value={draft.text}
+        onChange={(text) => setDraft({ ...draft, text })}
+      />
+      {children}
+      {isOvertaken && (
+        <Overtaken what={`the ${label.toLowerCase()}`}>
+          <TwoVersions
+            label={label}
+            isProse
+            mine={draft.text}
+            theirs={stored}
+            onChoose={(text) => setDraft({ base: stored, text })}
+          />
+        </Overtaken>
+      )}
+    </Form>
+  );
+}

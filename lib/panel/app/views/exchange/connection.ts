@@ -1,0 +1,88 @@
+import { ApiError, HttpClient } from '../../../../client/http.ts';
+import { createTaxiiClient, type TaxiiClient } from '../../../../client/taxii.ts';
+import { serverUrl } from '../../data/client.ts';
+import { announce } from '../../data/events.ts';
+
+const STORAGE_KEY = 'taxii-session';
+
+export interface TaxiiSession {
+  username: string;
+  token: string;
+  isAdmin: boolean;
+  hasEnded?: boolean;
+}
+
+export function currentSession(): TaxiiSession | null {
+  return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? 'null');
+}
+
+export function keepSession(session: TaxiiSession | null): void {
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(session));
+  announce('changed');
+}
+
+/** With credentials allowed, a 401 would open the browser's own password prompt. */
+function send(request: Request): Promise<Response> {
+  return fetch(request, { credentials: 'omit' });
+}
+
+async function sendSignedIn(request: Request): Promise<Response> {
+  const token = currentSession()?.token;
+  request.headers.set('Authorization', `Bearer ${token}`);
+  const response = await send(request);
+  const session = currentSession();
+  if (response.status === 401 && session && session.token === token && !session.hasEnded)
+    keepSession({ ...session, hasEnded: true });
+  // An administrator may have been demoted since signing in.
+  if (
+    response.status === 403 &&
+    session?.isAdmin &&
+    request.method === 'GET' &&
+    request.url.includes('/management/')
+  )
+    keepSession({ ...session, isAdmin: false });
+  if (response.ok && request.method !== 'GET') announce('changed');
+  return response;
+}
+
+const anonymous = new HttpClient({ url: serverUrl, fetch: send });
+
+export const exchange: TaxiiClient = createTaxiiClient(
+  new HttpClient({ url: serverUrl, fetch: sendSignedIn }),
+);
+
+function succeeds(call: Promise<unknown>, otherwiseStatus: number): Promise<boolean> {
+  return call.then(
+    () => true,
+    (error) => {
+      if (error instanceof ApiError && error.status === otherwiseStatus) return false;
+      throw error;
+    },
+  );
+}
+
+export function exchangeIsServed(): Promise<boolean> {
+  return succeeds(anonymous.call('GET', '/management/health'), 404);
+}
+
+function managementFor(token: string): TaxiiClient['management'] {
+  return createTaxiiClient(new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }))
+    .management;
+}
+
+export async function signIn(username: string, password: string): Promise<void> {
+  const { token } = await anonymous.call<{ token: string }>('POST', '/management/auth', {
+    json: { username, password },
+  });
+  keepSession({ username, token, isAdmin: await succeeds(managementFor(token).listApiRoots(), 403) });
+}
+
+/** The change ends the session's token, so no view is told to load again until there is a new one. */
+export async function changeOwnPassword(
+  username: string,
+  current_password: string,
+  new_password: string,
+): Promise<void> {
+  await managementFor(currentSession()?.token ?? '').changeOwnPassword({ current_password, new_password });
+  await signIn(username, new_password);
+}

@@ -1,0 +1,118 @@
+import type { ComponentChildren, JSX } from 'preact';
+import type { BodyOf } from '../../../../client/tracker.ts';
+import { severities } from '../../../../tracker/findings/severity.ts';
+import type { WriteUp } from '../../../../tracker/library/schemas.ts';
+import { changesFrom } from '../../data/changes.ts';
+import { useDraft } from '../../data/draft.ts';
+import { Button } from '../../ui/button.tsx';
+import { Overtaken, REPLACE_THEIRS, TwoVersions } from '../../ui/conflict.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { SelectField, TextField } from '../../ui/fields.tsx';
+import { Form } from '../../ui/form.tsx';
+import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
+import {
+  bodyOf,
+  conflictsOf,
+  type FieldName,
+  type Fields,
+  fieldsOf,
+  LABELS,
+  MARKDOWN_FIELDS,
+} from './fields.ts';
+
+export type Changes = BodyOf<'PATCH /library/{entry_id}'>;
+
+interface Draft {
+  changes?: Partial<Fields>;
+  /** What each changed field held when the writer began on it. */
+  began?: Partial<Fields>;
+}
+
+interface Props {
+  title: string;
+  draftName: string;
+  writeUp?: WriteUp;
+  /**
+   * Given the fields that were changed. `changesTo` gives them for a later version of the write-up, unless
+   * a colleague has changed one of them there. False keeps the dialog open.
+   */
+  save(changes: Changes, changesTo: (latest: WriteUp) => Changes | undefined): Promise<unknown>;
+  onClose(): void;
+  children?: ComponentChildren;
+}
+
+export function WriteUpDialog({ title, draftName, writeUp, save, onClose, children }: Props): JSX.Element {
+  const [{ changes = {}, began = {} } = {}, store] = useDraft<Draft>(`write-up:${draftName}`);
+  const base = fieldsOf(writeUp);
+  const fields = { ...base, ...changes };
+  const conflicts = conflictsOf({ ...base, ...began }, changes, base);
+  function edit(name: FieldName, text: string, from = name in changes ? began[name] : base[name]): void {
+    store({ changes: changesFrom(base, { ...changes, [name]: text }), began: { ...began, [name]: from } });
+  }
+  function changesTo(latest: WriteUp): Changes | undefined {
+    const theirs = fieldsOf(latest);
+    return conflictsOf(base, changes, theirs).length > 0 ? undefined : bodyOf(theirs, changes);
+  }
+  const line = (name: FieldName): JSX.Element => (
+    <TextField
+      label={LABELS[name]}
+      required={name === 'title'}
+      value={fields[name]}
+      onInput={(event) => edit(name, event.currentTarget.value)}
+    />
+  );
+  function close(): void {
+    store(undefined);
+    onClose();
+  }
+  async function submit(): Promise<void> {
+    if ((await save(bodyOf(base, changes), changesTo)) !== false) close();
+  }
+  return (
+    <Dialog wide title={title} onClose={close}>
+      <Form
+        submit={conflicts.length > 0 ? REPLACE_THEIRS : 'Save'}
+        danger={conflicts.length > 0}
+        onSubmit={submit}
+        extra={<Button onClick={close}>Cancel</Button>}
+      >
+        {children}
+        {line('title')}
+        <div class="fields">
+          <SelectField
+            label={LABELS.severity}
+            choices={[['', 'Follow the score'], ...severities]}
+            chosen={fields.severity}
+            onChoose={(value) => edit('severity', value)}
+          />
+          {line('cwe')}
+        </div>
+        {line('cvss_vector')}
+        {MARKDOWN_FIELDS.map((name) => (
+          <MarkdownEditor
+            key={name}
+            label={LABELS[name]}
+            value={fields[name]}
+            onChange={(text) => edit(name, text)}
+          />
+        ))}
+        {line('tags')}
+        {conflicts.length > 0 && (
+          <Overtaken what="this write-up">
+            {conflicts.map((name) => (
+              <TwoVersions
+                key={name}
+                label={LABELS[name]}
+                mine={fields[name]}
+                theirs={base[name]}
+                isProse={MARKDOWN_FIELDS.some((field) => field === name)}
+                blank={name === 'severity' ? 'Follow the score' : undefined}
+                onChoose={(text) => edit(name, text, base[name])}
+              />
+            ))}
+          </Overtaken>
+        )}
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,117 @@
+import { quote, Refusal } from '../../core/refusal.ts';
+import type { DeletionReply } from '../../db/delete-in-batches.ts';
+import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
+import { lock, transaction } from '../../db/transaction.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
+import { type AuditedCollection, named } from '../audit/record.ts';
+import { BLOCK_LABEL } from './blocks.ts';
+
+export interface ContentDeletion {
+  collections: string[];
+  /** Exclusive, as in a poll. */
+  begin?: string | null;
+  /** Inclusive. */
+  end?: string | null;
+  with_messages: boolean;
+  dry_run: boolean;
+}
+
+/** Two removals at once could each leave a shared block to the other. Take this before any row lock. */
+export function lockRemovals(sql: Sql): Promise<void> {
+  return lock(sql, 'taxii 1 removals');
+}
+
+/** Deletes those of the blocks that no collection holds, and returns the ids of their inbox messages. */
+async function deleteUnlinkedBlocks(sql: Sql, blockIds: number[]): Promise<number[]> {
+  const blocks = await sql<{ inbox_message_id: number | null }[]>`
+    delete from content_blocks b where id = any(${blockIds}::int[])
+      and not exists (select from collection_to_content_block where content_block_id = b.id)
+    returning inbox_message_id`;
+  return [...new Set(blocks.flatMap((block) => block.inbox_message_id ?? []))];
+}
+
+/** Needs a transaction and `lockRemovals`. Takes the blocks and messages that nothing else holds. */
+export async function deleteDataCollection(sql: Sql, id: number): Promise<void> {
+  await sql`select from data_collections where id = ${id} for update`;
+  for (let after = -(2 ** 31); ; ) {
+    const links = await sql<{ id: number }[]>`
+      delete from collection_to_content_block where collection_id = ${id} and content_block_id = any(array(
+        select content_block_id from collection_to_content_block
+        where collection_id = ${id} and content_block_id >= ${after} order by 1 limit ${BATCH_ROWS}))
+      returning content_block_id as id`;
+    if (links.length === 0) break;
+    const blockIds = links.map((link) => link.id);
+    await sql`
+      delete from inbox_messages m where id = any(${await deleteUnlinkedBlocks(sql, blockIds)}::int[])
+        and not exists (select from content_blocks where inbox_message_id = m.id)`;
+    after = Math.max(...blockIds);
+  }
+  await sql`delete from data_collections where id = ${id}`;
+}
+
+/** The `from` and `where` of a query over a collection's blocks `b` in the window. */
+function blocksInWindow(sql: Sql, collectionIds: number[], { begin, end }: ContentDeletion): Fragment {
+  const label = sql.unsafe(BLOCK_LABEL);
+  return sql`
+    content_blocks b join collection_to_content_block on content_block_id = b.id
+    where collection_id = any(${collectionIds}::int[])
+      ${begin ? sql`and ${label} > ${begin}::text::timestamptz` : sql``}
+      ${end ? sql`and ${label} <= ${end}::text::timestamptz` : sql``}`;
+}
+
+async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDeletion): Promise<number> {
+  await lockRemovals(sql);
+  // The row is the writers' lock.
+  await sql`select from data_collections where id = ${collectionId} for no key update`;
+  const blocks = await sql<{ id: number }[]>`
+    select b.id from ${blocksInWindow(sql, [collectionId], deletion)} limit ${BATCH_ROWS}`;
+  const blockIds = blocks.map(({ id }) => id);
+  await sql`
+    delete from collection_to_content_block
+    where collection_id = ${collectionId} and content_block_id = any(${blockIds}::int[])`;
+  // The last batch counts afresh, because an inherited volume may have drifted.
+  const volume =
+    blockIds.length < BATCH_ROWS
+      ? sql`(select count(*) from collection_to_content_block where collection_id = ${collectionId})`
+      : sql`greatest(volume - ${blockIds.length}, 0)`;
+  // The mark follows the clock, because a sender's label may lie centuries ahead.
+  await sql`
+    update data_collections set volume = ${volume}, last_label = greatest(last_label, clock_timestamp())
+    where id = ${collectionId}`;
+
+  const messageIds = await deleteUnlinkedBlocks(sql, blockIds);
+  if (deletion.with_messages) {
+    // Deleting a message cascades to its other blocks, so they are detached first.
+    await sql`update content_blocks set inbox_message_id = null where inbox_message_id = any(${messageIds}::int[])`;
+    await sql`delete from inbox_messages where id = any(${messageIds}::int[])`;
+  }
+  return blockIds.length;
+}
+
+/** Takes blocks out of the named collections only. A block counts once for each that it leaves. */
+export async function deleteContent(
+  db: Db,
+  deletion: ContentDeletion,
+  record: (sql: Sql, batch: { deleted: number }, collection: AuditedCollection) => Promise<void>,
+): Promise<DeletionReply> {
+  const found = await db<{ id: number; name: string }[]>`
+    select id, name from data_collections where name = any(${deletion.collections}::text[]) order by id`;
+  const unknown = deletion.collections.find((name) => !found.some((row) => row.name === name));
+  if (unknown !== undefined)
+    throw new Refusal('not_found', `There is no TAXII 1 collection ${quote(unknown)}`);
+
+  const ids = found.map(({ id }) => id);
+  if (deletion.dry_run) {
+    const [{ count }] = await db<
+      [{ count: number }]
+    >`select count(*) from ${blocksInWindow(db, ids, deletion)}`;
+    return { deleted: count, more: false };
+  }
+  return deleteInBatches(found, (collection) =>
+    transaction(db, async (sql) => {
+      const deleted = await deleteBatch(sql, collection.id, deletion);
+      if (deleted > 0) await record(sql, { deleted }, named(collection));
+      return deleted;
+    }),
+  );
+}

@@ -1,0 +1,196 @@
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
+import { UNDEFINED } from '../tlp/levels.ts';
+import { definedLevel, levelOf, type Marked, readMarkings, standardLevelOf } from '../tlp/markings.ts';
+import { storedLevel, UNGRADED } from '../tlp/visibility.ts';
+import type { Position } from './cursor.ts';
+import { preferIndexOrder, versionsOf } from './selection.ts';
+import { type Writer, writeCollection } from './write-lock.ts';
+
+const BATCH_ROWS = 1000;
+
+interface Row extends Position {
+  pk: string;
+  tlp: number | null;
+  /** Left as text, because PostgreSQL cannot look inside JSON that holds `\u0000`. */
+  json: string | null;
+}
+
+function columns(sql: Sql): Fragment {
+  return sql`pk, id, version, date_added as "dateAdded", tlp, serialized_data::text as json`;
+}
+
+function contentOf({ json }: Row): JsonObject {
+  const content: unknown = JSON.parse(json ?? 'null');
+  return isJsonObject(content) ? content : {};
+}
+
+async function loadDefined({ sql, collectionId }: Writer, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const rows = await sql<{ id: string; tlp: number }[]>`
+    select id, tlp from parapet_markings where collection_id = ${collectionId} and id = any(${ids}::text[])`;
+  return new Map(rows.map(({ id, tlp }) => [id, tlp]));
+}
+
+function markingIdsOf(objects: readonly Marked[]): string[] {
+  return [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))];
+}
+
+/** Stores each row's level where it differs, and gives those rows with their new level. */
+async function grade(
+  writer: Writer,
+  rows: Row[],
+  levelsFor: (objects: Marked[]) => Promise<Map<string, number>>,
+): Promise<(Row & { level: number })[]> {
+  const marked = rows.map((row) => readMarkings(contentOf(row)));
+  const defined = await levelsFor(marked);
+  const changed = rows
+    .map((row, at) => ({ ...row, level: levelOf(marked[at] as Marked, defined) }))
+    .filter(({ tlp, level }) => tlp !== level);
+  const keys = changed.map(({ pk }) => pk);
+  await writer.sql`
+    update opentaxii_stixobject set tlp = graded.level
+    from unnest(${keys}::uuid[], ${changed.map(({ level }) => level)}::int[]) graded (key, level)
+    where pk = graded.key and pk = any(${keys}::uuid[])`;
+  return changed;
+}
+
+/** Every version, since the latest may have hidden the others. */
+async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]): Promise<void> {
+  for (let start = 0; start < ids.length; start += BATCH_ROWS) {
+    const rows = await sql<{ pk: string; level: number }[]>`
+      select o.* from unnest(${ids.slice(start, start + BATCH_ROWS)}::text[]) wanted (id), lateral (
+        select pk, ${storedLevel(sql, 'n')} as level from ${versionsOf(sql, collectionId, sql`wanted.id`)}
+        order by n.id, n.version offset 0) o`;
+    const keys = rows.map(({ pk }) => pk);
+    await sql`
+      update opentaxii_stixobject set date_added = ${arrivals.dateAt(sql, sql`dated.place`)}
+      from unnest(${keys}::uuid[], ${arrivals.next(rows.map(({ level }) => level))}::bigint[]) dated (key, place)
+      where pk = dated.key and pk = any(${keys}::uuid[])`;
+  }
+}
+
+/** Grades again the rows that name these markings. Those that more readers may now see are dated anew. */
+async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Promise<void> {
+  const { sql, collectionId } = writer;
+  const patterns = [...ids.map((id) => `%${id.slice(-36)}%`), String.raw`%\\u00%`];
+  const revealed = new Set<string>();
+  let after: Position = { dateAdded: '-infinity', id: '', version: '-infinity' };
+  for (;;) {
+    const rows = await sql<Row[]>`
+      select ${columns(sql)} from opentaxii_stixobject
+      where collection_id = ${collectionId} and ${sql.unsafe(onlyWaiting ? `tlp = ${UNDEFINED}` : 'tlp is not null')}
+        and (date_added, id, version) > (${after.dateAdded}::text::timestamp, ${after.id}::text, ${after.version}::text::timestamp)
+        and serialized_data::text like any(${patterns}::text[])
+      order by date_added, id, version limit ${BATCH_ROWS}`;
+    if (rows.length === 0) break;
+    const changed = await grade(writer, rows, (objects) => loadDefined(writer, markingIdsOf(objects)));
+    for (const { id, tlp, level } of changed) if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
+    after = rows.at(-1) as Row;
+  }
+  await dateAnew(writer, [...revealed]);
+}
+
+/**
+ * Records what markings mean in a collection. A level outlasts its definition's object, and only a curator
+ * lowers it, or deleting and posting that again would open all that it marks.
+ */
+export async function defineMarkings(
+  writer: Writer,
+  definitions: { id: string; level: number; mayLower?: boolean }[],
+): Promise<void> {
+  const { sql, collectionId } = writer;
+  const given = definitions.filter(({ id }) => standardLevelOf(id) === undefined);
+  const known = await loadDefined(
+    writer,
+    given.map(({ id }) => id),
+  );
+  const changed = new Map<string, number>();
+  for (const { id, level, mayLower } of given) {
+    const before = changed.get(id) ?? known.get(id) ?? Number.NEGATIVE_INFINITY;
+    if (level > before || (mayLower && level < before)) changed.set(id, level);
+  }
+  if (changed.size === 0) return;
+  const ids = [...changed.keys()];
+  await sql`delete from parapet_markings where collection_id = ${collectionId} and id = any(${ids}::text[])`;
+  await sql`
+    insert into parapet_markings (collection_id, id, tlp)
+    select ${collectionId}::uuid, * from unnest(${ids}::text[], ${[...changed.values()]}::int[])`;
+  await regrade(writer, ids, !ids.some((id) => known.has(id)));
+}
+
+/** Those of these markings that are undefined, and hide an object of another owner. */
+export async function awaitedByOthers(
+  writer: Writer,
+  ids: string[],
+  ownerId: number | null,
+): Promise<Set<string>> {
+  const { sql, collectionId } = writer;
+  const defined = await loadDefined(writer, ids);
+  const open = ids.filter((id) => !defined.has(id));
+  if (open.length === 0) return new Set();
+  const rows = await sql<{ id: string }[]>`
+    select wanted.id from unnest(${open}::text[]) wanted (id) where (
+      select true from opentaxii_stixobject o
+      where collection_id = ${collectionId} and ${sql.unsafe(`tlp = ${UNDEFINED}`)} and owner_id is distinct from ${ownerId}::int
+        and serialized_data::text like '%' || right(wanted.id, 36) || '%'
+      order by date_added, o.id, version limit 1)`;
+  return new Set(rows.map(({ id }) => id));
+}
+
+function ungradedRows(sql: Sql, collectionId: string, columnList: Fragment, limit: number): Fragment {
+  return sql`
+    select ${columnList} from opentaxii_stixobject where collection_id = ${collectionId} and ${sql.unsafe(UNGRADED)}
+    order by date_added, pk limit ${limit}`;
+}
+
+function defineStored(writer: Writer, rows: Row[]): Promise<void> {
+  const markings = rows.filter(({ id }) => id?.startsWith('marking-definition--'));
+  return defineMarkings(
+    writer,
+    markings.map((row) => ({ id: row.id, level: definedLevel(contentOf(row)) })),
+  );
+}
+
+/** What the markings of these objects mean in the collection, also by definitions that another program stored. */
+export async function resolveMarkings(
+  writer: Writer,
+  objects: readonly Marked[],
+): Promise<Map<string, number>> {
+  const { sql, collectionId } = writer;
+  const ids = markingIdsOf(objects);
+  if (ids.length === 0) return new Map();
+  const stored = await sql<Row[]>`
+    select o.* from unnest(${ids}::text[]) wanted (id), lateral (
+      select ${columns(sql)} from ${versionsOf(sql, collectionId, sql`wanted.id`)} and n.tlp is null
+      order by n.id, n.version offset 0) o`;
+  await defineStored(writer, stored);
+  return loadDefined(writer, ids);
+}
+
+async function gradeBatch(writer: Writer): Promise<void> {
+  const { sql, collectionId } = writer;
+  const rows = await sql<Row[]>`${ungradedRows(sql, collectionId, columns(sql), BATCH_ROWS)}`;
+  await defineStored(writer, rows);
+  // A definition may lie further on, and these rows should not wait for it and be dated anew.
+  await grade(writer, rows, (objects) => resolveMarkings(writer, objects));
+}
+
+/** Gives a level to the marked rows that other programs stored. Call it before a read that goes by levels. */
+export async function gradeCollection(db: Db, collectionId: string): Promise<void> {
+  for (;;) {
+    const [, waiting] = await db.batch([
+      preferIndexOrder(db),
+      db`${ungradedRows(db, collectionId, db`true`, 1)}`,
+    ]);
+    if (waiting.length === 0) return;
+    await writeCollection(db, collectionId, gradeBatch);
+  }
+}
+
+/** Spares the first limited reader the wait. Where nobody is limited, no row is rewritten. */
+export async function gradeAhead(db: Db): Promise<void> {
+  const collections = await db<{ id: string }[]>`
+    select id from opentaxii_collection where max_tlp is not null or exists (select from accounts where max_tlp is not null)`;
+  for (const { id } of collections) await gradeCollection(db, id);
+}

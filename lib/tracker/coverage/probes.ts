@@ -1,0 +1,98 @@
+import type { Sql } from '../../platform/db.ts';
+import type { ImportIds } from '../provenance/sightings.ts';
+import { addressNumber, type Interval, looksLikeRange, parseRange } from '../values/addresses.ts';
+import type { Protocol } from '../vocabularies.ts';
+
+/** An address, range or name, and when it was probed in milliseconds since 1970. */
+export type Target = [target: string, at: number];
+
+/** The ports of a protocol were probed, or hosts answered or stayed silent. */
+type ProbeKind = Protocol | 'answered' | 'silent';
+
+export interface Probe {
+  kind: ProbeKind;
+  /** Such as `22,80-90`. Empty unless `kind` is a protocol. */
+  ports: string;
+  targets: Target[];
+}
+
+export async function recordProbes(
+  sql: Sql,
+  { pentestId, importId }: ImportIds,
+  probes: Probe[],
+): Promise<void> {
+  const rows = probes
+    .filter(({ targets }) => targets.length > 0)
+    .map((probe) => ({ ...probe, targets: JSON.stringify(probe.targets) }));
+  if (rows.length === 0) return;
+  await sql`
+    insert into tracker_probes (pentest_id, import_id, kind, ports, targets)
+    select ${pentestId}, ${importId}, kind, ports, targets
+    from json_to_recordset(${JSON.stringify(rows)}::text::json) as n (kind text, ports text, targets text)
+    on conflict do nothing`;
+}
+
+/** A scanner's clock that runs ahead must not outrank every later report. */
+export function statedOrNow(stated: string | undefined, now: number): number {
+  return Math.min(Date.parse(stated ?? '') || now, now);
+}
+
+interface Sweep {
+  kind: ProbeKind;
+  covers(port: number): boolean;
+}
+type Visit = { sweep: Sweep; at: number };
+
+function sweepOf(kind: ProbeKind, ports: string): Sweep {
+  const spans = ports.split(',').map((span) => span.split('-').map(Number));
+  const known = new Map<number, boolean>();
+  return {
+    kind,
+    covers(port) {
+      if (!known.has(port))
+        known.set(
+          port,
+          spans.some(([first = 0, last = first]) => first <= port && port <= last),
+        );
+      return known.get(port) as boolean;
+    },
+  };
+}
+
+/** Everything that one engagement's scans and imports have tried. */
+export class ProbeHistory {
+  readonly #byHost = new Map<string, Visit[]>();
+  readonly #ranges: (Visit & Interval)[] = [];
+  #latest: { host: string; visits: Visit[] } | undefined;
+
+  static async load(sql: Sql, pentestId: number): Promise<ProbeHistory> {
+    const rows = await sql<{ kind: ProbeKind; ports: string; targets: string }[]>`
+      select kind, ports, targets from tracker_probes where pentest_id = ${pentestId}`;
+    const history = new ProbeHistory();
+    for (const { kind, ports, targets } of rows) {
+      const sweep = sweepOf(kind, ports);
+      for (const [target, at] of JSON.parse(targets) as Target[]) history.#add(target, { sweep, at });
+    }
+    return history;
+  }
+
+  /** When it last happened, or -Infinity. Asking about one host many times in a row is cheap. */
+  lastAt(host: string, kind: ProbeKind, port?: number): number {
+    if (this.#latest?.host !== host) this.#latest = { host, visits: this.#visitsTo(host) };
+    return this.#latest.visits
+      .filter(({ sweep }) => sweep.kind === kind && (port === undefined || sweep.covers(port)))
+      .reduce((latest, { at }) => Math.max(latest, at), -Infinity);
+  }
+
+  #add(target: string, visit: Visit): void {
+    if (looksLikeRange(target)) this.#ranges.push({ ...visit, ...parseRange(target) });
+    else if (!this.#byHost.get(target)?.push(visit)) this.#byHost.set(target, [visit]);
+  }
+
+  #visitsTo(host: string): Visit[] {
+    const own = this.#byHost.get(host) ?? [];
+    if (this.#ranges.length === 0 || !/^[\d.]+$|:/.test(host)) return own;
+    const number = addressNumber(host);
+    return [...own, ...this.#ranges.filter(({ first, last }) => first <= number && number <= last)];
+  }
+}

@@ -1,0 +1,53 @@
+import { Refusal } from '../../core/refusal.ts';
+import type { Sql } from '../../platform/db.ts';
+import type { FileStore } from '../../platform/file-store.ts';
+import { attachmentHeaders, contentOf, type StoredFile } from './download.ts';
+
+// Each piece of a task has a file of its own, so that keeping one never rewrites those before it.
+
+export async function outputKeys(sql: Sql, taskId: number): Promise<string[]> {
+  const rows = await sql<{ file_key: string }[]>`
+    select file_key from tracker_scan_outputs where task_id = ${taskId} order by id`;
+  return rows.map(({ file_key }) => file_key);
+}
+
+export async function* outputChunks(files: FileStore, keys: string[]): AsyncGenerator<Uint8Array, void> {
+  for (const key of keys) {
+    const reader = (await contentOf(files, { key, name: "the task's output" })).getReader();
+    try {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+    } finally {
+      await reader.cancel();
+    }
+  }
+}
+
+/** All that a task's tool has written so far, as one download. */
+export async function outputResponse(
+  sql: Sql,
+  files: FileStore,
+  taskId: number,
+  { name, contentType }: Pick<StoredFile, 'name' | 'contentType'>,
+): Promise<Response> {
+  // One statement, because a running task adds to both.
+  const [output] = await sql<{ size: number; keys: string[] }[]>`
+    select output_size as size, array(
+      select file_key from tracker_scan_outputs where task_id = t.id order by id) as keys
+    from tracker_scan_tasks t where id = ${taskId}`;
+  if (!output?.keys.length) throw new Refusal('not_found', `Task ${taskId} has no output`);
+
+  const chunks = outputChunks(files, output.keys);
+  // Read before the reply begins, so that a store that is away gives an error status.
+  let next = await chunks.next();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      if (next.done) return controller.close();
+      controller.enqueue(next.value);
+      next = await chunks.next();
+    },
+    cancel: async () => void (await chunks.return()),
+  });
+  return new Response(body, {
+    headers: { ...attachmentHeaders(name, contentType), 'Content-Length': String(output.size) },
+  });
+}

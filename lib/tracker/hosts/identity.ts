@@ -1,0 +1,39 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { tryAssetValue } from '../values/asset-value.ts';
+import { type Located, type Locator, locate } from './locate.ts';
+
+/** An asset, or a value that is none, with everything that it goes by. */
+export interface Identity {
+  subject: Located;
+  /** Its value and its aliases. */
+  values: string[];
+  /** The names and addresses in those. */
+  hosts: string[];
+}
+
+export async function identify(sql: Sql, pentestId: number, locator: Locator): Promise<Identity> {
+  const subject = await locate(sql, pentestId, locator);
+  const rows = await sql<
+    { value: string }[]
+  >`select value from tracker_aliases where asset_id = ${subject.id}`;
+  const aliases = rows.map((row) => row.value);
+  // An app's identifier looks like a host name, but is not one.
+  const aliasHosts =
+    subject.kind === 'mobile'
+      ? []
+      : aliases.map((alias) => (tryAssetValue(alias) ?? tryAssetValue(alias, 'api'))?.host);
+  return {
+    subject,
+    values: [subject.value, ...aliases],
+    hosts: [subject.host, ...aliasHosts].flatMap((host) => host ?? []),
+  };
+}
+
+/** Whether a column holds one of the hosts. A wildcard stands for the names below it. */
+export function isHostOf(sql: Sql, column: Fragment, { hosts }: Identity): Fragment {
+  const patterns = hosts
+    .filter((host) => host.startsWith('*.'))
+    .map((host) => `%${host.slice(1).replaceAll('_', '\\_')}`);
+  const below = patterns.length > 0 ? sql`or ${column} like any(${patterns}::text[])` : sql``;
+  return sql`(${column} = any(${hosts}::text[]) ${below})`;
+}

@@ -1,0 +1,184 @@
+import { quote, Refusal } from '../../../../core/refusal.ts';
+import { type CvssScore, scoreVector } from '../../../findings/cvss/score.ts';
+import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
+import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
+import type { Severity } from '../../../findings/severity.ts';
+import type { Tie } from '../../../scope/ties.ts';
+import { tryAssetValue } from '../../../values/asset-value.ts';
+import {
+  type MentionedHost,
+  type ReportedDetail,
+  type ReportedFinding,
+  type ReportedHost,
+  type ReportedPort,
+  type ScannerReport,
+  Warnings,
+} from '../../scanner-report.ts';
+import { decodeLetters } from './html.ts';
+import { oneLine } from './markdown.ts';
+
+const MAX_RULE_LENGTH = 500;
+const MAX_CWES = 20;
+
+/** One result as its reader found it. The long texts are already Markdown. */
+export interface Result extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe'> {
+  rule: string | undefined;
+  title: string | undefined;
+  /** Undefined if the tool's label is missing or unknown. */
+  severity: Severity | undefined;
+  /** Such as `79` or `cwe-79`. */
+  cwes?: (string | undefined)[];
+}
+
+export interface Sighting {
+  address?: string;
+  /** The host that the scan was aimed at, which may be the address itself. */
+  target?: string;
+  port?: ReportedPort;
+  seenAt: string | undefined;
+  details?: ReportedDetail[];
+}
+
+function canonicalLocation(written: string): string {
+  const place = oneLine(written, MAX_LOCATION_LENGTH);
+  return (place.includes('://') && tryAssetValue(place)?.value) || place;
+}
+
+function identityOf({
+  rule,
+  location,
+  former,
+}: Result): Pick<ReportedFinding, 'rule' | 'location' | 'former'> {
+  return {
+    rule: oneLine(rule, MAX_RULE_LENGTH),
+    location: canonicalLocation(location),
+    former: former?.location ? { ...former, location: canonicalLocation(former.location) } : former,
+  };
+}
+
+function readCwes(written: Result['cwes'] = []): string {
+  // ZAP writes 0 or -1 for none.
+  const numbers = written.flatMap((cwe) => /^(?:cwe-)?([1-9]\d{0,5})$/i.exec(cwe ?? '')?.[1] ?? []);
+  return [...new Set(numbers.map((number) => `CWE-${number}`))].slice(0, MAX_CWES).join(', ');
+}
+
+/** Gathers the results of a vulnerability scanner, and applies the rules that all such formats share. */
+export class Collector {
+  readonly warnings = new Warnings();
+  readonly #findings: ReportedFinding[] = [];
+  readonly #nonFindings: NonNullable<ScannerReport['nonFindings']> = [];
+  readonly #mentioned = new Map<string, MentionedHost>();
+  readonly #ties = new Map<string, Tie>();
+  readonly #hosts = new Map<string, ReportedHost>();
+  /** The key in `#hosts` for each way in which a host is written. */
+  readonly #keys = new Map<string, string | undefined>();
+  /** The ports and details that the hosts have already. */
+  readonly #known = new Set<string>();
+  readonly #scores = new Map<string, CvssScore | undefined>();
+
+  /** `path` places a result in a file whose lines say nothing. */
+  addResult(line: number, { cwes, ...result }: Result, path?: string): void {
+    const { rule, location, former } = identityOf(result);
+    if (!rule || !location) {
+      const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
+      this.warnings.add(line, `skipped ${skipped}${path ? ` (${path})` : ''}`);
+      return;
+    }
+    const score = result.cvssVector ? this.#score(line, rule, result.cvssVector) : undefined;
+    const severity = result.severity ?? score?.severity;
+    if (!severity) this.warnings.add(line, `${quote(rule)} has no known severity, so it counts as info`);
+    this.#findings.push({
+      ...result,
+      rule,
+      former,
+      match: result.match && oneLine(result.match, MAX_RULE_LENGTH),
+      title: oneLine(decodeLetters(result.title ?? ''), MAX_TITLE_LENGTH) || rule,
+      severity: severity ?? 'info',
+      location,
+      cvssVector: score?.vector,
+      cwe: readCwes(cwes),
+    });
+  }
+
+  addNonFinding(result: Result): void {
+    this.#nonFindings.push({ ...identityOf(result), evidence: result.evidence });
+  }
+
+  mention(mentioned: MentionedHost): void {
+    const key = `${mentioned.host} ${mentioned.thirdParty}`;
+    if (!this.#mentioned.has(key)) this.#mentioned.set(key, mentioned);
+  }
+
+  tie(name: string, address: string): void {
+    this.#ties.set(`${name} ${address}`, { name, address });
+  }
+
+  addHost(line: number, sighting: Sighting): void {
+    const { address = '', target = '', port, details = [] } = sighting;
+    // Most results are on a host that has been read before, and reading its names is slow.
+    const written = `${address} ${target}`;
+    if (!this.#keys.has(written)) this.#keys.set(written, this.#openHost(line, sighting));
+    const key = this.#keys.get(written) ?? '';
+    const host = this.#hosts.get(key);
+    if (!host) return;
+    if (port && this.#isNew(`${key} ${port.port}/${port.protocol}`)) host.ports.push(port);
+    for (const detail of details)
+      if (detail.value !== host.address && this.#isNew(`${key} ${detail.kind} ${detail.value}`))
+        host.details.push(detail);
+  }
+
+  report(cutLines: number[] = []): ScannerReport {
+    // Listed apart, so that no number of other warnings hides a partial report.
+    const cuts = new Warnings();
+    for (const line of cutLines) cuts.add(line, 'the report is cut short; only complete records were read');
+    return {
+      hosts: [...this.#hosts.values()],
+      mentioned: [...this.#mentioned.values()],
+      ties: [...this.#ties.values()],
+      findings: this.#findings,
+      nonFindings: this.#nonFindings,
+      warnings: [...cuts.list(), ...this.warnings.list()],
+    };
+  }
+
+  #isNew(fact: string): boolean {
+    return this.#known.size < this.#known.add(fact).size;
+  }
+
+  #openHost(line: number, { address: given = '', target = '', seenAt }: Sighting): string | undefined {
+    // Without a usable address the target still is a host. With neither, the address is warned of later.
+    const address = tryAssetValue(given)?.host ?? tryAssetValue(target)?.host ?? given;
+    if (!address) return undefined;
+    const name = tryAssetValue(target, 'domain')?.value;
+    // Names that share an address each keep their own ports.
+    const key = `${address} ${name}`;
+    if (this.#hosts.has(key)) return key;
+    this.#hosts.set(key, {
+      address: oneLine(address, MAX_RULE_LENGTH),
+      byName: tryAssetValue(address, 'domain') !== undefined,
+      line,
+      reachable: true,
+      seenAt,
+      targetNames: name && name !== address ? [name] : [],
+      details: [],
+      ports: [],
+      timedOut: false,
+    });
+    return key;
+  }
+
+  /** Warns once for each rule and vector. CVSS 3.0 has the metrics of 3.1, so it is read as that. */
+  #score(line: number, rule: string, vector: string): CvssScore | undefined {
+    const key = `${rule} ${vector}`;
+    if (this.#scores.has(key)) return this.#scores.get(key);
+    let score: CvssScore | undefined;
+    try {
+      score = scoreVector(vector.replace(/^(?:CVSS:3\.[01]\/|CVSS3#|(?!CVSS))/i, VECTOR_PREFIX));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.warnings.add(line, `${quote(rule)} is left unscored, because ${quote(vector)} ${error.message}`);
+    }
+    this.#scores.set(key, score);
+    return score;
+  }
+}

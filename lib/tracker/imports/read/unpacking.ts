@@ -1,0 +1,96 @@
+import { Refusal, type SizeLimit, tooLarge } from '../../../core/refusal.ts';
+import { createYielder } from '../../../core/time-slices.ts';
+import { decodeXml, decodeXmlLeniently } from '../../../formats/xml/decode.ts';
+import { collect } from '../../../http/body.ts';
+import { describeBinary } from './other-files.ts';
+import { soleEntry, unzippedChunks } from './zip.ts';
+
+/** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
+const PIECE_BYTES = 16 * 1024;
+
+/** Is told the size so far, and may hold up the unpacking. */
+type OnGrowth = (size: number) => Promise<void> | undefined;
+
+export function inPieces(
+  bytes: Uint8Array<ArrayBuffer>,
+  size: number,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
+  let start = 0;
+  return new ReadableStream({
+    pull(controller): void {
+      controller.enqueue(bytes.slice(start, start + size));
+      start += size;
+      if (start >= bytes.length) controller.close();
+    },
+  });
+}
+
+async function* gunzippedChunks(bytes: Uint8Array<ArrayBuffer>): AsyncGenerator<Uint8Array> {
+  const reader = inPieces(bytes, PIECE_BYTES).pipeThrough(new DecompressionStream('gzip')).getReader();
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } catch {
+    throw new Refusal('invalid', 'The gzip file is damaged or cut short');
+  } finally {
+    await reader.cancel().catch(() => {});
+  }
+}
+
+async function* withinLimit(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  limit: SizeLimit,
+  onGrowth?: OnGrowth,
+): AsyncGenerator<Uint8Array> {
+  const yieldIfDue = createYielder();
+  let size = 0;
+  for await (const chunk of chunks) {
+    await yieldIfDue();
+    size += chunk.length;
+    if (size > limit.bytes) throw tooLarge('The unpacked report', limit);
+    await onGrowth?.(size);
+    yield chunk;
+  }
+}
+
+/** What a gzip or zip file holds, or else the bytes themselves. Stops as soon as it passes the limit. */
+export async function unpack(
+  bytes: Uint8Array<ArrayBuffer>,
+  limit: SizeLimit,
+  onGrowth?: OnGrowth,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
+  if (startsWith(0x1f, 0x8b)) {
+    // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
+    const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
+    return collect(withinLimit(gunzippedChunks(bytes), limit, onGrowth), Math.min(stated, limit.bytes));
+  }
+  if (!startsWith(0x50, 0x4b, 3, 4) && !startsWith(0x50, 0x4b, 5, 6)) return bytes;
+  const entry = soleEntry(bytes);
+  if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);
+  return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), entry.originalSize);
+}
+
+/** Where and why `text`, as `reportText` gave it, has U+FFFD in place of bytes. */
+export function replacedBytes(bytes: Uint8Array, text: string, charset?: string): string | undefined {
+  const first = text.indexOf('\uFFFD');
+  if (first < 0) return undefined;
+  try {
+    // A tool may have written that character itself.
+    decodeXml(bytes, 'the report', charset);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    let line = 1;
+    for (let at = 0; at < first; at++) if (text[at] === '\n') line++;
+    return `Line ${line}: ${error.message}`;
+  }
+}
+
+/** The text of an unpacked report, whatever its encoding. */
+export function reportText(bytes: Uint8Array, charset?: string): string {
+  const other = describeBinary(bytes);
+  if (other) throw new Refusal('invalid', other);
+  const text = decodeXmlLeniently(bytes, 'The report', charset);
+  // Some editors end lines with a carriage return alone.
+  return text.includes('\n') ? text : text.replaceAll('\r', '\n');
+}

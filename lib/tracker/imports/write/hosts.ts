@@ -1,0 +1,117 @@
+import { toInstant } from '../../../formats/text/timestamp.ts';
+import type { PortFacts } from '../../ports/merge.ts';
+import { recordPorts } from '../../ports/record.ts';
+import { tryAssetValue } from '../../values/asset-value.ts';
+import { portStates } from '../../vocabularies.ts';
+import type { ReportedDetail, ReportedHost, ReportedPort } from '../scanner-report.ts';
+import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
+import { type Sighting, writeObservations } from './observations.ts';
+import { ROWS_PER_BATCH, type Session } from './session.ts';
+
+/** Ranks a banner above any guess from the port number, and below every version probe. */
+const BEFORE_EVERY_PROBE = '1970-01-01T00:00:00.000000Z';
+
+export interface Host extends ReportedHost {
+  seenAt: string;
+}
+
+/** The hosts that answered. The records of one address stay together, unless they are very many. */
+export function* hostBatches(reported: ReportedHost[], now: string): Generator<Host[]> {
+  const byAddress = new Map<string, ReportedHost[]>();
+  for (const host of reported) {
+    if (!host.reachable) continue;
+    if (!byAddress.get(host.address)?.push(host)) byAddress.set(host.address, [host]);
+  }
+  let batch: Host[] = [];
+  let rows = 0;
+  for (const records of byAddress.values()) {
+    for (const host of records) {
+      // A scanner's clock that runs ahead must not outrank every later report.
+      const stated = toInstant(host.seenAt ?? '');
+      batch.push({ ...host, seenAt: stated && stated < now ? stated : now });
+      rows += 1 + host.ports.length + host.details.length;
+      if (rows < (host === records.at(-1) ? ROWS_PER_BATCH : 5 * ROWS_PER_BATCH)) continue;
+      yield batch;
+      batch = [];
+      rows = 0;
+    }
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export function forwardRecord(name: string, address: string): ReportedDetail {
+  return { kind: 'dns_record', value: name, data: { type: address.includes(':') ? 'AAAA' : 'A' } };
+}
+
+/** What the report says of a host, with a record for each name that the scan was aimed at. */
+export function detailsOf({ address, details, targetNames }: Host): Required<ReportedDetail>[] {
+  const records = targetNames.map((name) => forwardRecord(name, address));
+  return [...details, ...records].map((detail) => ({ ...detail, about: detail.about ?? address }));
+}
+
+function sightingsOf(host: Host, assets: Map<string, StoredAsset>): Sighting[] {
+  return detailsOf(host).map(({ about, ...detail }) => ({
+    ...detail,
+    asset_id: (assets.get(about) as StoredAsset).id,
+    seen: host.seenAt,
+  }));
+}
+
+function identifiedAt({ service, serviceGuessed, fromBanner }: ReportedPort, seenAt: string): string | null {
+  if (!service || serviceGuessed) return null;
+  return fromBanner ? BEFORE_EVERY_PROBE : seenAt;
+}
+
+/** A host's ports under its address, and again under each name that the scan was aimed at. */
+export function portFacts({ address, byName, targetNames, ports, seenAt }: Host): PortFacts[] {
+  return [address, ...targetNames].flatMap((host) =>
+    ports.map((port) => ({
+      host,
+      address: host === address && !byName ? address : null,
+      port: port.port,
+      protocol: port.protocol,
+      state: portStates.find((state) => state === port.state) ?? 'unknown',
+      service: port.service ?? null,
+      product: port.product ?? null,
+      version: port.version ?? null,
+      extra_info: port.extraInfo ?? null,
+      scripts: port.scripts,
+      identified_at: identifiedAt(port, seenAt),
+      first_seen: seenAt,
+      last_seen: seenAt,
+    })),
+  );
+}
+
+export function holdersIn({ address, details }: Host): string[] {
+  return [address, ...details.flatMap(({ about }) => about ?? [])];
+}
+
+/** Every name that the report gives a host. */
+function namesOf({ targetNames, details }: Host): string[] {
+  const others = details.flatMap(({ kind, value, data }) =>
+    kind === 'dns_record' ? value : (data.hostname ?? []),
+  );
+  return [...targetNames, ...others.flatMap((name) => tryAssetValue(`${name}`, 'domain')?.value ?? [])];
+}
+
+/** Makes an asset of each host that answered, with its observations and ports. */
+export async function writeHosts(session: Session, reported: ReportedHost[]): Promise<void> {
+  for (const hosts of hostBatches(reported, session.now)) {
+    const lines = new Map<string, number>();
+    for (const host of hosts) {
+      for (const name of [...holdersIn(host), ...namesOf(host)])
+        lines.set(name, lines.get(name) ?? host.line);
+    }
+    const holders = new Set(hosts.flatMap(holdersIn));
+    const scopes = [...(await checkScope(session, lines))].filter(([name]) => holders.has(name));
+    const assets = await ensureAssets(session, new Map(scopes), 'up');
+    await writeObservations(
+      session,
+      hosts.flatMap((host) => sightingsOf(host, assets)),
+    );
+    const ports = await recordPorts(session.sql, session, hosts.flatMap(portFacts));
+    session.created.ports += ports.created;
+    session.updated.ports += ports.updated;
+  }
+}

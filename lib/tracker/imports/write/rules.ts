@@ -1,0 +1,47 @@
+import { scoreVector } from '../../findings/cvss/score.ts';
+import { isWorse, type Rating } from '../../findings/rating.ts';
+import type { Version } from '../../findings/row.ts';
+import { joinParts } from '../read/results/markdown.ts';
+import type { ReportedFinding } from '../scanner-report.ts';
+
+/** All the results of one rule, the most severe first. */
+export type Results = [ReportedFinding, ...ReportedFinding[]];
+
+export const RULE_TEXTS = ['title', 'cwe', 'description', 'impact', 'remediation', 'references'] as const;
+
+/** What a report says of a rule in general. None of it is about one host. */
+export type RuleText = Rating & Pick<Version, (typeof RULE_TEXTS)[number]>;
+
+export function groupBy<Found extends Pick<ReportedFinding, 'rule' | 'location'>>(
+  findings: Found[],
+  field: 'rule' | 'location',
+): Map<string, [Found, ...Found[]]> {
+  const groups = new Map<string, [Found, ...Found[]]>();
+  for (const finding of findings)
+    if (!groups.get(finding[field])?.push(finding)) groups.set(finding[field], [finding]);
+  return groups;
+}
+
+export function groupByRule(findings: ReportedFinding[]): Results[] {
+  const worstFirst = findings.toSorted((a, b) => Number(isWorse(b, a)) - Number(isWorse(a, b)));
+  return [...groupBy(worstFirst, 'rule').values()];
+}
+
+export function ruleTextOf(results: Results): RuleText {
+  const { severity, title } = results[0];
+  const vector = results.find((result) => result.severity === severity && result.cvssVector)?.cvssVector;
+  const joined = (name: 'description' | 'impact' | 'remediation'): string | null =>
+    joinParts(results.map((result) => result[name])) || null;
+  const references = [...new Set(results.map((result) => result.references ?? []))].flat();
+  return {
+    title,
+    severity,
+    cvss_vector: vector ?? null,
+    cvss_score: vector ? scoreVector(vector).score : null,
+    cwe: results.find((result) => result.cwe)?.cwe ?? null,
+    description: joined('description'),
+    impact: joined('impact'),
+    remediation: joined('remediation'),
+    references: joinParts(references, '\n') || null,
+  };
+}

@@ -1,0 +1,131 @@
+import { Refusal } from '../../core/refusal.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Page } from '../operations/lists.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
+import { flagKeptOut } from '../scope/kept-out.ts';
+import { AddressSet } from '../values/address-set.ts';
+import { addressText, parseRange } from '../values/addresses.ts';
+import { attachNames, type Link, linksIn, MAX_MAP_NAMES } from './range-map.ts';
+import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
+import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
+
+const MAX_PORTS_OF_A_HOST = 100;
+const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
+
+type HostRow = Omit<MapHost, 'ports'>;
+
+function hostColumns(sql: Sql): Fragment {
+  return sql`id, value, reachability, scope, effective_scope`;
+}
+
+function addressesIn(sql: Sql, pentestId: number, within: string[], holes: RangeRow[]): Fragment {
+  const { intervals } = new AddressSet(within.map(parseRange)).subtract(
+    new AddressSet(holes.map(({ cidr }) => parseRange(cidr))),
+  );
+  const [firsts, lasts] = (['first', 'last'] as const).map((end) =>
+    intervals.map((each) => addressText(each[end])),
+  );
+  return sql`
+    select a.* from unnest(${firsts as string[]}::text[], ${lasts as string[]}::text[]) as span (low, high), lateral (
+      select ${hostColumns(sql)}, address from tracker_assets
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind = 'ip'
+        and address between low::inet and high::inet offset 0) a`;
+}
+
+function unplacedNames(sql: Sql, pentestId: number): Fragment {
+  const lookUp = (value: Fragment): Fragment => sql`
+    select ${hostColumns(sql)}, address from tracker_assets where pentest_id = ${pentestId} and value = ${value} offset 0`;
+  return sql`
+    select a.* from (
+      select value from tracker_assets where pentest_id = ${pentestId} and kind = 'domain'
+      except select name from (${linksIn(sql, pentestId)}) link, lateral (${lookUp(sql`link.address`)}) holder
+      where holder.address is not null
+    ) unplaced, lateral (${lookUp(sql`unplaced.value`)}) a`;
+}
+
+async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promise<MapAddress[]> {
+  if (rows.length === 0) return [];
+  const hosts = new Map(
+    rows.map((row): [string, MapAddress] => [row.value, { ...row, names: [], ports: [] }]),
+  );
+  const values = [...hosts.keys()];
+  const [ports, links] = await Promise.all([
+    sql<(MapPort & { host: string })[]>`
+      select p.* from unnest(${values}::text[]) as wanted (value), lateral (
+        select id, host, port, protocol, state, service from tracker_ports
+        where pentest_id = ${pentestId} and host = wanted.value and state = 'open'
+        order by port, protocol limit ${MAX_PORTS_OF_A_HOST}) p`,
+    sql<Link[]>`
+      select * from (${linksIn(sql, pentestId)}) link where address = any(${values}::text[])
+      order by name limit ${MAX_MAP_NAMES}`,
+  ]);
+  const domains = await sql<HostRow[]>`
+    select ${hostColumns(sql)} from tracker_assets
+    where pentest_id = ${pentestId} and kind = 'domain' and value = any(${links.map(({ name }) => name)}::text[])`;
+  for (const { host, ...port } of ports) hosts.get(host)?.ports.push(port);
+  await attachNames(
+    sql,
+    pentestId,
+    links,
+    hosts,
+    new Map(domains.map((row) => [row.value, { ...row, ports: [] }])),
+  );
+  return flagKeptOut(sql, pentestId, [...hosts.values()]);
+}
+
+function outermost(ranges: RangeRow[]): RangeRow[] {
+  let reach = -1n;
+  return ranges.filter(({ cidr }) => {
+    const { last } = parseRange(cidr);
+    if (last <= reach) return false;
+    reach = last;
+    return true;
+  });
+}
+
+async function childrenOf(
+  sql: Sql,
+  pentestId: number,
+  of?: string,
+): Promise<{ ranges: RangeRow[]; hosts?: Fragment }> {
+  if (of === 'names') return { ranges: [], hosts: unplacedNames(sql, pentestId) };
+  const all = await sql<RangeRow[]>`
+    select ${rangeColumns(sql)} from tracker_ip_ranges where pentest_id = ${pentestId}
+    order by first_address, last_address desc`;
+  if (!of) return { ranges: outermost(all) };
+  if (of === 'outside') return { ranges: [], hosts: addressesIn(sql, pentestId, EVERY_ADDRESS, all) };
+  const place = all.findIndex(({ cidr }) => cidr === of);
+  if (place < 0) throw new Refusal('not_found', `The range ${of} is not declared`);
+  // As in the whole map, what several ranges hold goes under the one that starts last.
+  const later = all.slice(place + 1);
+  const { last } = parseRange(of);
+  const end = later.findIndex(({ cidr }) => parseRange(cidr).last > last);
+  return {
+    ranges: outermost(end < 0 ? later : later.slice(0, end)),
+    hosts: addressesIn(sql, pentestId, [of], later),
+  };
+}
+
+/** One page of what lies directly under a node of the range map: its ranges, then its hosts. */
+export async function rangeBranch(
+  sql: Sql,
+  pentestId: number,
+  { of, page, page_size }: BranchQuery,
+): Promise<Page<IpRange | MapAddress>> {
+  const { ranges, hosts } = await childrenOf(sql, pentestId, of);
+  const offset = (page - 1) * page_size;
+  const shown = await toRanges(sql, ranges.slice(offset, offset + page_size));
+  if (!hosts) return { items: shown, total: ranges.length, page, page_size };
+  const [rows, [{ total }]] = await Promise.all([
+    sql<HostRow[]>`
+      select ${hostColumns(sql)} from (${hosts}) hosts order by address, value
+      limit ${page_size - shown.length} offset ${Math.max(0, offset - ranges.length)}`,
+    sql<[{ total: number }]>`select count(*) as total from (${hosts}) hosts`,
+  ]);
+  return {
+    items: [...shown, ...(await withDetails(sql, pentestId, rows))],
+    total: ranges.length + total,
+    page,
+    page_size,
+  };
+}

@@ -1,0 +1,98 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { usingAddressIndex } from '../operations/plans.ts';
+import { flagKeptOut } from '../scope/kept-out.ts';
+import { decideScope } from '../scope/load.ts';
+import { tryAssetValue } from '../values/asset-value.ts';
+import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
+import { rangeTree } from './range-tree.ts';
+import type { MapAddress, MapHost, MapName, MapPort, RangeMap } from './schemas.ts';
+
+const MAX_MAP_ASSETS = 50_000;
+const MAX_MAP_RANGES = 10_000;
+export const MAX_MAP_NAMES = 100_000;
+const MAX_MAP_PORTS = 250_000;
+
+export interface Link {
+  address: string;
+  name: string;
+}
+
+/** The names observed on an address, and the addresses observed on a name. */
+export function linksIn(sql: Sql, pentestId: number): Fragment {
+  return sql`
+    select case when a.kind = 'ip' then a.value else o.named_host end as address,
+      case when a.kind = 'ip' then o.named_host else a.value end as name
+    from tracker_observations o join tracker_assets a on a.id = o.asset_id
+    where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and o.named_host is not null
+      and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))`;
+}
+
+/** Lists the names under their addresses, and returns the domain assets that are under none. */
+export async function attachNames(
+  sql: Sql,
+  pentestId: number,
+  links: Link[],
+  addresses: Map<string, MapAddress>,
+  domains: Map<string, MapHost>,
+): Promise<MapHost[]> {
+  const usable = links.flatMap((link) => {
+    const holder = addresses.get(link.address);
+    const name = holder && tryAssetValue(link.name, 'domain');
+    return name ? { holder, name } : [];
+  });
+  const decisions = await decideScope(
+    sql,
+    pentestId,
+    usable.map(({ name }) => name),
+  );
+  const listed = new Set<string>();
+  const unplaced = new Map(domains);
+  for (const [index, { holder, name }] of usable.entries()) {
+    const { value } = name;
+    if (listed.has(`${holder.id} ${value}`)) continue;
+    listed.add(`${holder.id} ${value}`);
+    const { id = null, scope = 'undecided' } = domains.get(value) ?? {};
+    holder.names.push({ id, value, scope, effective_scope: decisions[index] as MapName['scope'] });
+    unplaced.delete(value);
+  }
+  return [...unplaced.values()];
+}
+
+/** The engagement as one tree: ranges, the addresses in them, and their names and open ports. */
+export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
+  const [ranges, assets, ports, links] = await Promise.all([
+    sql<RangeRow[]>`
+      select ${rangeColumns(sql)} from tracker_ip_ranges where pentest_id = ${pentestId}
+      order by first_address, last_address desc limit ${MAX_MAP_RANGES + 1}`,
+    sql<(Omit<MapHost, 'ports'> & { kind: string })[]>`
+      select id, kind, value, reachability, scope, effective_scope from tracker_assets
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind in ('ip', 'domain')
+      order by address, value limit ${MAX_MAP_ASSETS + 1}`,
+    sql<(MapPort & { host: string })[]>`
+      select id, host, port, protocol, state, service from tracker_ports
+      where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and state = 'open'
+      order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
+    sql<Link[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
+  ]);
+  // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
+  const truncated = [
+    ranges.splice(MAX_MAP_RANGES),
+    assets.splice(MAX_MAP_ASSETS),
+    ports.splice(MAX_MAP_PORTS),
+    links.splice(MAX_MAP_NAMES),
+  ].some((surplus) => surplus.length > 0);
+
+  const addresses = new Map<string, MapAddress>();
+  const domains = new Map<string, MapHost>();
+  // Fields are named, as rest and spread cost several times as much for so many rows.
+  for (const { id, kind, value, reachability, scope, effective_scope } of assets) {
+    const host: MapHost = { id, value, reachability, scope, effective_scope, ports: [] };
+    if (kind === 'ip') addresses.set(value, Object.assign(host, { names: [] }));
+    else domains.set(value, host);
+  }
+  for (const { id, host, port, protocol, state, service } of ports)
+    (addresses.get(host) ?? domains.get(host))?.ports.push({ id, port, protocol, state, service });
+  const names = await attachNames(sql, pentestId, links, addresses, domains);
+  const flagged = await flagKeptOut(sql, pentestId, [...addresses.values()]);
+  return { ...rangeTree(await toRanges(sql, ranges), flagged), names, truncated };
+}

@@ -1,0 +1,100 @@
+import { quote, Refusal } from '../../core/refusal.ts';
+import type { Sql } from '../../platform/db.ts';
+import { findAssets, type KnownAsset } from '../hosts/locate.ts';
+import type { Scope } from '../scope/decision.ts';
+import { decideScope } from '../scope/load.ts';
+import { MAX_LIST_VALUES } from '../scope/reading/limits.ts';
+import { readRanges } from '../scope/reading/ranges.ts';
+import { isRangeValue, readAssetValue } from '../scope/reading/value.ts';
+import { type AssetKind, type AssetValue, possibleValues, tryAssetValue } from '../values/asset-value.ts';
+
+export interface TypedValue {
+  text: string;
+  /** Starts a message about it, such as `values[2] `. */
+  place: string;
+  label?: string | undefined;
+}
+
+/** What a call's values stand for, each once. */
+export interface Wanted {
+  assets: (AssetValue & { label?: string | undefined })[];
+  ranges: { cidr: string; label?: string | undefined }[];
+  warnings: string[];
+}
+
+function valueToMark(text: string, kind: AssetKind | undefined, known: KnownAsset | undefined): AssetValue {
+  if (!known) return readAssetValue(text, kind);
+  // In scope, this would let an alias give scope. Out of scope, it would leave the alias's own name unprotected.
+  if (!possibleValues(text, kind).includes(known.value)) {
+    throw new Refusal(
+      'conflict',
+      `${quote(text)} is an alias of ${quote(known.value)}, and an alias has no scope; mark that asset, or detach the alias first`,
+    );
+  }
+  return known;
+}
+
+/** An app named DB.example.com must not take an exclusion and leave db.example.com in scope. */
+async function requireNoHostMeant(
+  sql: Sql,
+  pentestId: number,
+  known: (KnownAsset | undefined)[],
+): Promise<void> {
+  const lookalikes = known.flatMap((app) => {
+    const other = app?.kind === 'mobile' ? tryAssetValue(app.value) : undefined;
+    return app && other && other.value !== app.value ? [{ app, other }] : [];
+  });
+  const decisions = await decideScope(
+    sql,
+    pentestId,
+    lookalikes.map(({ other }) => other),
+  );
+  const unclear = lookalikes[decisions.indexOf('in_scope')];
+  if (!unclear) return;
+  throw new Refusal(
+    'conflict',
+    `${quote(unclear.app.value)} is a mobile app, and also spells ${quote(unclear.other.value)}, which is in scope; send kind to say which to exclude`,
+  );
+}
+
+/** Reads names, addresses and URLs as assets, and ranges as ranges. One wrong value refuses them all. */
+export async function readWanted(
+  sql: Sql,
+  pentestId: number,
+  typed: TypedValue[],
+  scope: Scope,
+  kind?: AssetKind,
+): Promise<Wanted> {
+  const known = await findAssets(
+    sql,
+    pentestId,
+    typed.map(({ text }) => text),
+    kind,
+  );
+  if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, known);
+  const assets = new Map<string, Wanted['assets'][number]>();
+  const ranges = new Map<string, Wanted['ranges'][number]>();
+  const warnings = new Set<string>();
+  let count = 0;
+  for (const [index, { text, place, label }] of typed.entries()) {
+    try {
+      if (isRangeValue(text, kind)) {
+        const { cidrs, warning } = readRanges(text);
+        for (const cidr of cidrs) ranges.set(cidr, { cidr, label: ranges.get(cidr)?.label ?? label });
+        if (warning) warnings.add(warning);
+        count += cidrs.length - 1;
+      } else {
+        const value = valueToMark(text, kind, known[index]);
+        assets.set(value.value, { ...value, label: assets.get(value.value)?.label ?? label });
+      }
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(error.code, `${place}${error.message}`) : error;
+    }
+    if (++count > MAX_LIST_VALUES)
+      throw new Refusal(
+        'invalid',
+        `These stand for more than ${MAX_LIST_VALUES} values and ranges; send them in parts`,
+      );
+  }
+  return { assets: [...assets.values()], ranges: [...ranges.values()], warnings: [...warnings] };
+}

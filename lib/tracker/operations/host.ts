@@ -1,0 +1,31 @@
+import type { Readiness } from '../../monitoring/readiness.ts';
+import { type FileStore, noFileStore } from '../../platform/file-store.ts';
+import type { FolderOpener } from '../../platform/folder-opener.ts';
+import { type Host, type HostOptions, withHostDefaults } from '../../platform/host.ts';
+import type { ToolRunner } from '../../platform/tool-runner.ts';
+import type { Operation } from './definition.ts';
+
+export interface TrackerOptions extends HostOptions {
+  /** Without it, whatever stores or reads a file is refused. */
+  files?: FileStore | undefined;
+  /** Without it, scans cannot be launched. */
+  tools?: ToolRunner;
+  /** Should wake the scan worker. Without it, an idle worker takes some seconds to notice a launch. */
+  onScanLaunch?(): void;
+  /** Without it, `reveal` is refused. */
+  folderOpener?: FolderOpener;
+  /** What first-run set-up asks of a caller who may not be on this machine. */
+  setupToken?: string;
+  /** Shown by `/me`. */
+  binaryPath?: string;
+}
+
+export type Topics = Record<string, readonly Operation[]>;
+
+/** `topics` holds every operation that is served, the tracker's own and those handed to it. */
+export type TrackerHost = TrackerOptions &
+  Host & { files: FileStore; topics?: Topics; requireReady?: Readiness };
+
+export function withTrackerDefaults(options: TrackerOptions): TrackerHost {
+  return { ...withHostDefaults(options), files: options.files ?? noFileStore };
+}

@@ -1,0 +1,152 @@
+import { Refusal } from '../../core/refusal.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { getPentest } from '../engagements/service.ts';
+import { actingIn } from '../identity/authenticate.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Operation } from '../operations/definition.ts';
+import type { Pentest } from '../operations/pentest.ts';
+import { requireChangeable } from '../operations/pentest.ts';
+import { preferIndexes } from '../operations/plans.ts';
+import {
+  type Claim,
+  engagementResources,
+  notFound,
+  type Resource,
+  type ResourceTable,
+  resources,
+} from '../operations/resources.ts';
+import { atLeast } from '../operations/roles.ts';
+import { visiblePentests } from '../operations/visibility.ts';
+
+/** What the path of a request leads to. */
+export interface Access {
+  /** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
+  caller: Caller;
+  pentest: Pentest | undefined;
+  path: Claim[];
+  /** What was deleted, but is kept, can be named too. */
+  deletedToo: boolean;
+}
+
+function ownedRows(
+  sql: Sql,
+  { caller, path, deletedToo }: Access,
+  resource: Resource,
+  ids: number[],
+): Fragment {
+  const { table, parent, present }: ResourceTable = resources[resource];
+  const chosen = sql`from ${sql(table)} where id = any(${ids}::bigint[])`;
+  if (resource === 'org') {
+    const own = caller.key
+      ? sql`= ${caller.org.id}`
+      : sql`in (select org_id from tracker_members where user_id = ${caller.user.id})`;
+    return sql`select id, null as pentest_id ${chosen} and id ${own}`;
+  }
+  if (resource === 'user') {
+    return sql`
+      select user_id as id, null as pentest_id from ${sql(table)}
+      where user_id = any(${ids}::bigint[]) and org_id = ${caller.org.id}`;
+  }
+  if (resource === 'pentest')
+    return sql`select id, id as pentest_id ${chosen} and id in ${visiblePentests(sql, caller)}`;
+  if (!(resource in engagementResources))
+    return sql`select id, null as pentest_id ${chosen} and org_id = ${caller.org.id}`;
+
+  const parentId = path.find((claim) => claim.resource === parent)?.id;
+  return sql`
+    select id, pentest_id ${chosen} and pentest_id in ${visiblePentests(sql, caller)}
+    ${present && !deletedToo ? sql`and ${present(sql)}` : sql``}
+    ${parentId === undefined ? sql`` : sql`and ${sql(`${parent}_id`)} = ${parentId}`}`;
+}
+
+/**
+ * Refuses unless the caller may see every claim, and returns the engagements that they lie in.
+ * Under a path that leads to an engagement, everything but another engagement must lie in that one.
+ */
+async function checkClaims(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
+  const { pentest } = access;
+  const pentestIds = new Set<number>();
+  for (const resource of new Set(claims.map((claim) => claim.resource))) {
+    const ids = [...new Set(claims.filter((claim) => claim.resource === resource).map((claim) => claim.id))];
+    const rows = await sql<
+      { id: number; pentest_id: number | null }[]
+    >`${ownedRows(sql, access, resource, ids)}`;
+    const owners = new Map(rows.map((row) => [row.id, row.pentest_id]));
+    for (const id of ids) {
+      const owner = owners.get(id);
+      if (owner === undefined) throw notFound(resource, id);
+      if (owner === null || resource === 'pentest') continue;
+      if (pentest && owner !== pentest.id) throw notFound(resource, id);
+      pentestIds.add(owner);
+    }
+  }
+  return [...pentestIds];
+}
+
+/** Whether a key for one engagement may call it. */
+export function allowsAgents({ agents, role, route }: Operation): boolean {
+  const outermost = /\{(\w+)_id\}/.exec(route)?.[1] ?? '';
+  return agents ?? (role === 'public' || outermost in engagementResources);
+}
+
+/** Decides on a request from its caller and path alone, before its body is read. */
+export async function admit(
+  sql: Sql,
+  signedIn: Caller,
+  operation: Operation,
+  path: Claim[],
+): Promise<Access> {
+  const access: Access = {
+    caller: signedIn,
+    pentest: undefined,
+    path,
+    deletedToo: operation.whenDeleted === true,
+  };
+  const [first, ...rest] = path;
+  if (first) {
+    const [owner] = await checkClaims(sql, access, [first]);
+    const pentestId = first.resource === 'pentest' ? first.id : owner;
+    if (pentestId !== undefined) access.pentest = await getPentest(sql, pentestId);
+    if (first.resource === 'org') access.caller = await actingIn(sql, signedIn, first.id);
+    await checkClaims(sql, access, rest);
+  }
+
+  const { role, key } = access.caller;
+  if (key?.pentestId && !allowsAgents(operation)) {
+    throw new Refusal('forbidden', 'A key for one engagement cannot do this');
+  }
+  if (operation.role !== 'public' && !atLeast(role, operation.role)) {
+    throw new Refusal('forbidden', `This needs the role ${operation.role} or above; yours is ${role}`);
+  }
+  return access;
+}
+
+/** Checks the ids in a query or body, and returns every engagement that the request touches. */
+export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
+  const touched = await checkClaims(sql, access, claims);
+  return access.pentest ? [access.pentest.id] : touched;
+}
+
+/**
+ * Starts a change: locks what it touches and checks its ids again. Changes to one engagement thus
+ * take turns, so a service may read, decide and write without a race.
+ */
+export async function hold(
+  sql: Sql,
+  access: Access,
+  operation: Operation,
+  claims: Claim[],
+  touched: number[],
+): Promise<Access> {
+  await preferIndexes(sql);
+  if (touched.length === 0) {
+    const { id } = access.caller.org;
+    await sql`select from tracker_orgs where id = ${id} for no key update`;
+    await checkClaims(sql, access, [{ resource: 'org', id }]);
+  }
+  const held = await sql<Pick<Pentest, 'code' | 'status'>[]>`
+    select code, status from tracker_pentests where id = any(${touched}::bigint[]) order by id for no key update`;
+  await checkClaims(sql, access, [...access.path, ...claims]);
+  if (!operation.whenArchived) for (const pentest of held) requireChangeable(pentest, access.caller);
+  return { ...access, pentest: access.pentest && (await getPentest(sql, access.pentest.id)) };
+}

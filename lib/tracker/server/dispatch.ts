@@ -1,0 +1,112 @@
+import { transaction } from '../../db/transaction.ts';
+import { compress, compressible } from '../../http/compression.ts';
+import { documents } from '../../http/heavy-work.ts';
+import type { Peer } from '../../http/peer.ts';
+import { type Change, recordChange } from '../audit/record.ts';
+import { FileStage } from '../files/lifecycle.ts';
+import { authenticate, confirmCaller } from '../identity/authenticate.ts';
+import type { Member } from '../operations/caller.ts';
+import { type Call, Deferred, type Operation, splitRoute } from '../operations/definition.ts';
+import type { TrackerHost } from '../operations/host.ts';
+import { requireChangeable } from '../operations/pentest.ts';
+import { claimsIn, nameOf } from '../operations/resources.ts';
+import { admit, admitInput, hold } from './access.ts';
+import { readJsonBody, readPath, readQuery } from './input.ts';
+
+export interface Incoming {
+  request: Request;
+  peer: Peer;
+  pathValues: Record<string, string>;
+}
+
+function toResponse({ reply, status }: Operation, result: unknown, headers: Headers): Response {
+  if (result instanceof Response) return result;
+  if (result instanceof Deferred) return Response.json(result.body, { status: 202 });
+  if (!reply) return new Response(null, { status: 204, headers });
+  headers.set('Content-Type', 'application/json');
+  return compressible(JSON.stringify(result), { status: status ?? 200, headers });
+}
+
+/** Thrown to roll back a dry run, with the reply that it would have given. */
+class DryRun extends Error {
+  readonly reply: unknown;
+
+  constructor(reply: unknown) {
+    super();
+    this.reply = reply;
+  }
+}
+
+function changeOf(
+  { route, summary, creates }: Operation,
+  call: Call,
+  touched: number[],
+  reply: unknown,
+): Change {
+  const { id, pentest_id } = (reply ?? {}) as { id?: number; pentest_id?: number | null };
+  // The public operations that change anything sign someone in, and say whom.
+  const actor = call.caller ?? (reply as Member);
+  return {
+    orgId: (creates === 'org' && id) || actor.org.id,
+    pentestId: creates === 'pentest' ? id : (touched[0] ?? pentest_id ?? undefined),
+    actor,
+    address: call.peer.address,
+    action: route,
+    summary: reply instanceof Deferred ? `Propose: ${summary}` : summary,
+    path: new URL(call.request.url).pathname,
+    // The entry belongs to one engagement, and would keep its details when the other is destroyed.
+    input: touched.length > 1 ? {} : { ...call.query, ...(call.body as object) },
+    reply,
+  };
+}
+
+/** The only way into a handler: who is calling, may they, is the input right, and then the work. */
+export async function dispatch(
+  host: TrackerHost,
+  operation: Operation,
+  { request, peer, pathValues }: Incoming,
+): Promise<Response> {
+  const { db } = host;
+  const [method, path] = splitRoute(operation.route);
+  const changes = method !== 'GET';
+
+  const signedIn = operation.role === 'public' ? undefined : await authenticate(db, request);
+  const pathClaims = readPath(path, pathValues);
+  const access = signedIn && (await admit(db, signedIn, operation, pathClaims));
+  // Checked again under the lock; this spares the caller an upload that would be refused.
+  if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
+
+  const query = readQuery(operation, request);
+  const body = await readJsonBody(operation, request);
+  const claims = [...claimsIn(operation.query, query), ...claimsIn(operation.body, body)];
+  const touched = access ? await admitInput(db, access, claims) : [];
+
+  const params = Object.fromEntries(pathClaims.map(({ resource, id }) => [`${resource}_id`, id]));
+  const replyHeaders = new Headers();
+  const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
+  const stage = new FileStage(host);
+  try {
+    const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
+    const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
+    const result = changes
+      ? await transaction(db, async (sql) => {
+          const held = access && (await hold(sql, access, operation, claims, touched));
+          if (held) await confirmCaller(sql, held.caller, request);
+          const heldCall = { ...call, ...held } as Call;
+          const deleted = method === 'DELETE' ? await nameOf(sql, pathClaims.at(-1)) : undefined;
+          const reply = await operation.handle({ ...heldCall, sql, prepared });
+          if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
+          await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
+          return reply;
+        }).catch((error) => {
+          if (error instanceof DryRun) return error.reply;
+          throw error;
+        })
+      : await (operation.heavy ? documents.take(host.db, read) : read());
+    const response = toResponse(operation, result, replyHeaders);
+    // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
+    return changes ? response : await compress(host, request, response);
+  } finally {
+    if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();
+  }
+}

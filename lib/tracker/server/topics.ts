@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { apiEndpointOperations } from '../api-endpoints/routes.ts';
+import { assetOperations } from '../assets/routes.ts';
+import { auditOperations } from '../audit/routes.ts';
+import { checkOperations } from '../checks/routes.ts';
+import { scanCoverageOperations } from '../coverage/routes.ts';
+import { engagementOperations } from '../engagements/routes.ts';
+import { fileOperations } from '../files/routes.ts';
+import { attachmentOperations } from '../findings/attachment-routes.ts';
+import { commentOperations } from '../findings/comments.ts';
+import { historyOperations } from '../findings/history/routes.ts';
+import { occurrenceOperations } from '../findings/occurrence-routes.ts';
+import { proposalOperations } from '../findings/proposals/routes.ts';
+import { findingOperations } from '../findings/routes.ts';
+import { graphOperations } from '../graph/routes.ts';
+import { apiKeyOperations } from '../identity/api-key-routes.ts';
+import { orgOperations } from '../identity/org-routes.ts';
+import { sessionOperations } from '../identity/session-routes.ts';
+import { importOperations } from '../imports/routes.ts';
+import { instructionOperations } from '../instructions/routes.ts';
+import { libraryOperations } from '../library/routes.ts';
+import { scopeOperations } from '../marking/routes.ts';
+import { observationOperations } from '../observations/routes.ts';
+import { operation } from '../operations/definition.ts';
+import type { Topics } from '../operations/host.ts';
+import { phaseOperations } from '../phases/routes.ts';
+import { portOperations } from '../ports/routes.ts';
+import { reportOperations } from '../reports/routes.ts';
+import { wordOperations } from '../reports/word/routes.ts';
+import { retestOperations } from '../retests/routes.ts';
+import { guardOperations } from '../scans/guard/routes.ts';
+import { scanOperations } from '../scans/routes.ts';
+import { searchOperations } from '../search/routes.ts';
+import { summaryOperations } from '../summary/routes.ts';
+import { describeApi } from './openapi.ts';
+import { API_PREFIX } from './router.ts';
+
+const descriptions = new WeakMap<Topics, Record<string, unknown>>();
+
+function description(topics = api as Topics): Record<string, unknown> {
+  const described = descriptions.get(topics) ?? describeApi(topics);
+  descriptions.set(topics, described);
+  return described;
+}
+
+const serviceOperations = [
+  operation({
+    route: 'GET /health',
+    summary: 'Whether the server is alive',
+    role: 'public',
+    reply: z.object({ status: z.literal('ok') }),
+    handle: async () => ({ status: 'ok' as const }),
+  }),
+  operation({
+    route: 'GET /ready',
+    summary: 'Whether the database and the file store answer, and the server is not stopping',
+    role: 'public',
+    reply: z.object({ status: z.literal('ready') }),
+    handle: async ({ host }) => {
+      await host.requireReady?.();
+      return { status: 'ready' as const };
+    },
+  }),
+  operation({
+    route: 'GET /openapi.json',
+    summary: 'This API as an OpenAPI 3.1 document',
+    role: 'public',
+    reply: z.record(z.string(), z.unknown()),
+    handle: async ({ peer, host }): Promise<Record<string, unknown>> => ({
+      ...description(host.topics),
+      servers: [{ url: peer.baseUrl + API_PREFIX }],
+    }),
+  }),
+];
+
+/** Every operation of the tracker, by topic. */
+export const api = {
+  Service: serviceOperations,
+  Sessions: sessionOperations,
+  Organizations: orgOperations,
+  'API keys': apiKeyOperations,
+  Engagements: [...engagementOperations, ...summaryOperations],
+  Phases: phaseOperations,
+  Checks: checkOperations,
+  Assets: assetOperations,
+  Observations: observationOperations,
+  Ports: portOperations,
+  Scope: [...scopeOperations, ...guardOperations],
+  'API endpoints': apiEndpointOperations,
+  Findings: [...findingOperations, ...attachmentOperations],
+  Occurrences: occurrenceOperations,
+  'History and review': [...historyOperations, ...commentOperations],
+  Proposals: proposalOperations,
+  Report: reportOperations,
+  Library: libraryOperations,
+  'Word report': wordOperations,
+  Files: fileOperations,
+  Graph: graphOperations,
+  Imports: importOperations,
+  Scans: scanOperations,
+  'Scan coverage': scanCoverageOperations,
+  Retests: retestOperations,
+  Search: searchOperations,
+  Instructions: instructionOperations,
+  'Audit log': auditOperations,
+};

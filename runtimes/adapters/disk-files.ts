@@ -1,0 +1,79 @@
+import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type FileStore, FileStoreError, storedPathOf } from '../../lib/platform/file-store.ts';
+import { makePrivateFolder, syncFolder, withSyncedDraft } from '../system/durable.ts';
+import { unlessMissing } from '../system/errors.ts';
+
+const READ_BYTES = 256 * 1024;
+const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
+
+/** For `catch`: tells a failure of the disk from one of the content's source. */
+function blameDisk(error: unknown): never {
+  throw error instanceof Error && 'syscall' in error
+    ? new FileStoreError(error.message, { cause: error })
+    : error;
+}
+
+function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(controller) {
+      const buffer = new Uint8Array(READ_BYTES);
+      const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null).catch(async (error) => {
+        await file.close();
+        return blameDisk(error);
+      });
+      if (bytesRead > 0) return controller.enqueue(buffer.subarray(0, bytesRead));
+      await file.close();
+      controller.close();
+    },
+    cancel: () => file.close(),
+  });
+}
+
+/** Keeps files under a folder, which is made when the first one arrives. */
+export class DiskFiles implements FileStore {
+  readonly #root: string;
+  readonly #drafts: string;
+
+  constructor(root: string) {
+    this.#root = root;
+    this.#drafts = join(root, 'drafts');
+  }
+
+  #pathOf(key: string): string {
+    return join(this.#root, storedPathOf(key));
+  }
+
+  put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+    return this.#write(key, content).catch(blameDisk);
+  }
+
+  async #write(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+    const path = this.#pathOf(key);
+    await makePrivateFolder(this.#drafts);
+    await makePrivateFolder(dirname(path));
+    await withSyncedDraft(this.#drafts, content, (draft) => rename(draft, path));
+    await syncFolder(dirname(path)).catch(async (error) => {
+      await this.delete(key);
+      throw error;
+    });
+  }
+
+  async get(key: string): Promise<ReadableStream<Uint8Array> | undefined> {
+    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing).catch(blameDisk);
+    return file && streamOf(file);
+  }
+
+  delete(key: string): Promise<void> {
+    return rm(this.#pathOf(key), { force: true });
+  }
+
+  /** Removes what a killed server left half written. */
+  async removeAbandonedDrafts(): Promise<void> {
+    for (const name of (await readdir(this.#drafts).catch(unlessMissing)) ?? []) {
+      const path = join(this.#drafts, name);
+      const draft = await stat(path).catch(unlessMissing);
+      if (draft && Date.now() - draft.mtimeMs > ABANDONED_DRAFT_MS) await rm(path, { force: true });
+    }
+  }
+}

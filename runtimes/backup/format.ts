@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { quote } from '../../lib/core/refusal.ts';
+import type { Schema } from '../../lib/db/migrate.ts';
+import { signInSchema } from '../../lib/sign-in/throttle.ts';
+import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
+import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
+
+// docs/backup.md describes the format. Every later release must read what this one writes.
+
+export const FORMAT = 'parapet-backup';
+export const FORMAT_VERSION = 1;
+
+export const MANIFEST = 'manifest.json';
+export const CHECKSUMS = 'SHA256SUMS';
+/** Ends an archive that could not be finished, and says why. */
+export const FAILURE = 'FAILED';
+export const ROWS = 'rows/';
+export const FILES = 'files/';
+/** Empty entries for the files that the store had already lost. */
+export const MISSING = 'missing/';
+
+/** In the order in which they are migrated. */
+export const SCHEMAS: readonly Schema[] = [signInSchema, taxiiSchema, trackerSchema];
+
+const archivedTable = z.object({
+  name: z.string(),
+  rows: z.int().min(0),
+  columns: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      sequence: z.object({ last_value: z.string().regex(/^-?\d+$/), is_called: z.boolean() }).optional(),
+    }),
+  ),
+});
+
+export const manifestSchema = z.object({
+  format: z.literal(FORMAT),
+  format_version: z.int().min(1),
+  parapet_version: z.string(),
+  created_at: z.string(),
+  schemas: z.record(z.string(), z.int().min(1)),
+  tables: z.array(archivedTable),
+});
+
+export type ArchivedTable = z.infer<typeof archivedTable>;
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** The number keeps names apart, whatever another program has called its tables. */
+export function partName(table: string, number: number): string {
+  return `${ROWS}${table.replace(/\W/g, '_')}.${String(number).padStart(6, '0')}.jsonl`;
+}
+
+export function checksumLine(sha256: string, name: string): string {
+  return `${sha256}  ${name}\n`;
+}
+
+/** The keys of the stored files that these rows hold, in their order. */
+export function fileKeysOf({ name, columns }: ArchivedTable, lines: readonly string[]): string[] {
+  const at = name.startsWith('tracker_') ? columns.findIndex((column) => column.name === 'file_key') : -1;
+  return at < 0 ? [] : lines.flatMap((line) => JSON.parse(line)[at] ?? []).map(safeKey);
+}
+
+export function safeKey(key: string): string {
+  if (!/^\w[\w-]{0,89}$/.test(key)) throw new Error(`the file key ${quote(key)} is not safe`);
+  return key;
+}

@@ -1,0 +1,77 @@
+import type { FileHandle } from 'node:fs/promises';
+import { quote } from '../../lib/core/refusal.ts';
+import { applyPending, pendingMigrations, type Schema } from '../../lib/db/migrate.ts';
+import { changeSchema } from '../../lib/db/schema-change.ts';
+import type { Db, Sql } from '../../lib/platform/db.ts';
+import type { FileStore } from '../../lib/platform/file-store.ts';
+import { ensureIndexes } from '../../lib/taxii/migrations/indexes.ts';
+import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
+import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
+import { cancelRestoredScans } from '../../lib/tracker/scans/control.ts';
+import { explain } from '../system/errors.ts';
+import { identifier, listTables, lockTables, useExactText } from './catalogue.ts';
+import { FILES, type Manifest, SCHEMAS } from './format.ts';
+import { loadRows } from './load-rows.ts';
+import { entriesIn } from './read-archive.ts';
+import { webStreamOf } from './streams.ts';
+
+export interface Restored {
+  /** Tables and columns that are in the archive but are not Parapet's. */
+  leftOut: string[];
+  cancelledScans: number;
+}
+
+function schemasIn(manifest: Manifest): Schema[] {
+  return SCHEMAS.filter(({ component }) => component in manifest.schemas);
+}
+
+async function requireEmpty(sql: Sql, manifest: Manifest): Promise<void> {
+  const advice = 'Restore into a new data directory or a new database';
+  for (const { name } of await listTables(sql)) {
+    const rows = await sql.unsafe(`select 1 from ${identifier(name)} limit 1`);
+    if (rows.length > 0) throw new Error(`the database already holds data, in ${quote(name)}. ${advice}`);
+  }
+  for (const schema of schemasIn(manifest)) {
+    const applied = schema.migrations.length - (await pendingMigrations(sql, schema)).length;
+    if (applied > (manifest.schemas[schema.component] ?? 0))
+      throw new Error(`the database has been migrated beyond the backup's version. ${advice}`);
+  }
+}
+
+async function storeFiles(archive: FileHandle, files: FileStore): Promise<void> {
+  for await (const { name, content } of entriesIn(archive)) {
+    if (!name.startsWith(FILES)) continue;
+    await files.put(name.slice(FILES.length), webStreamOf(content)).catch(explain(`cannot store ${name}`));
+  }
+}
+
+/**
+ * Loads a verified archive. The files go first and the rows in one transaction, so that wherever this
+ * stops, no row lacks its file and the database is either whole or still empty.
+ */
+export async function restoreArchive(
+  archive: FileHandle,
+  manifest: Manifest,
+  { db, files }: { db: Db; files: FileStore },
+): Promise<Restored> {
+  const schemas = schemasIn(manifest);
+  const asArchived = schemas.map((schema) => ({
+    ...schema,
+    migrations: schema.migrations.slice(0, manifest.schemas[schema.component]),
+  }));
+  await requireEmpty(db, manifest);
+  await storeFiles(archive, files);
+  const restored = await changeSchema(db, async (sql) => {
+    await useExactText(sql);
+    // A server may have been started on it meanwhile.
+    await lockTables(sql, await listTables(sql), 'exclusive');
+    await requireEmpty(sql, manifest);
+    await applyPending(sql, asArchived);
+    const leftOut = await loadRows(sql, manifest, entriesIn(archive));
+    await applyPending(sql, schemas);
+    return { leftOut, cancelledScans: schemas.includes(trackerSchema) ? await cancelRestoredScans(sql) : 0 };
+  });
+  if (schemas.includes(taxiiSchema))
+    await ensureIndexes(db).catch(explain('the data is in, but parapet migrate must finish its indexes'));
+  return restored;
+}

@@ -1,0 +1,112 @@
+import { pendingMigrations } from '../../lib/db/migrate.ts';
+import type { Db, Sql } from '../../lib/platform/db.ts';
+import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
+import { version } from '../../package.json';
+import { type Column, identifier, listTables, lockTables, type Table, useExactText } from './catalogue.ts';
+import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
+
+const PART_ROWS = 5000;
+const PART_BYTES = 2 * 1024 * 1024;
+
+/**
+ * Their rows are left out. A restore must not revive a session that has ended since, nor have files
+ * deleted that the first server has since put to use.
+ */
+const TRANSIENT_TABLES = ['tracker_sessions', 'tracker_loose_files', 'parapet_sign_in_failures'];
+
+/** Takes some of a table's rows, each a JSON array. It may wait for the local disk, and for nothing else. */
+type KeepRows = (table: ArchivedTable, lines: string[]) => Promise<void>;
+
+async function schemaVersions(sql: Sql, tables: Table[]): Promise<Manifest['schemas']> {
+  const versions: Manifest['schemas'] = {};
+  // The exchange's first step makes the tables that OpenTAXII would have made.
+  if (tables.some(({ name }) => name === 'content_blocks')) versions[taxiiSchema.component] = 1;
+  for (const schema of SCHEMAS) {
+    const pending = await pendingMigrations(sql, { ...schema, oldestPostgres: 0 });
+    const applied = schema.migrations.length - pending.length;
+    if (applied > 0) versions[schema.component] = applied;
+  }
+  if (Object.keys(versions).length === 0) throw new Error("the database has none of Parapet's tables");
+  return versions;
+}
+
+async function describe(sql: Sql, { name, type, sequence }: Column): Promise<ArchivedTable['columns'][0]> {
+  if (!sequence) return { name, type };
+  const [state] = await sql.unsafe<[{ last_value: string; is_called: boolean }]>(
+    `select last_value::text, is_called from ${sequence}`,
+  );
+  return { name, type, sequence: state };
+}
+
+function sizeOf({ name, type }: Column): string {
+  const bytes =
+    type === 'bytea' ? `2 * octet_length(${identifier(name)})` : `octet_length(${identifier(name)}::text)`;
+  return `coalesce(${bytes}, 0)::bigint`;
+}
+
+/** How many rows to take at a time, so that no part is much over its size unless one row is. */
+function partLengths(sizes: number[]): number[] {
+  const lengths: number[] = [];
+  let [rows, bytes] = [0, 0];
+  for (const size of sizes) {
+    rows++;
+    bytes += size;
+    if (bytes < PART_BYTES) continue;
+    lengths.push(rows);
+    [rows, bytes] = [0, 0];
+  }
+  return rows > 0 ? [...lengths, rows] : lengths;
+}
+
+/** One row can be a million times the size of the last, so a second cursor runs ahead and measures them. */
+async function* partsOf(sql: Sql, { name, columns }: Table): AsyncGenerator<string[]> {
+  const texts = columns.map((column) => `${identifier(column.name)}::text collate "C"`);
+  const size = ['0', ...columns.filter(({ canBeLarge }) => canBeLarge).map(sizeOf)].join(' + ');
+  const from = `from ${identifier(name)}`;
+  await sql.unsafe(`declare sizes no scroll cursor for select ${size} as size ${from}`);
+  await sql.unsafe(
+    `declare lines no scroll cursor for select array_to_json(array[${texts}])::text as line ${from}`,
+  );
+  for (;;) {
+    const sizes = await sql.unsafe<{ size: number }[]>(`fetch ${PART_ROWS} from sizes`);
+    for (const length of partLengths(sizes.map((row) => row.size))) {
+      const rows = await sql.unsafe<{ line: string }[]>(`fetch ${length} from lines`);
+      yield rows.map(({ line }) => line);
+    }
+    if (sizes.length < PART_ROWS) break;
+  }
+  await sql.unsafe('close sizes; close lines');
+}
+
+/** Hands every row of one moment to `keep`, table by table in the order of the manifest. */
+export async function takeSnapshot(db: Db, keep: KeepRows): Promise<Manifest> {
+  const expected = await listTables(db);
+  return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
+    // Before the first query fixes the snapshot, to which a table rewritten later would look empty.
+    await lockTables(sql, expected, 'share');
+    const created_at = new Date().toISOString();
+    await useExactText(sql);
+    const present = await listTables(sql);
+    await lockTables(sql, present, 'share');
+    const schemas = await schemaVersions(sql, present);
+    const tables: ArchivedTable[] = [];
+    for (const table of present) {
+      const archived: ArchivedTable = { name: table.name, rows: 0, columns: [] };
+      for (const column of table.columns) archived.columns.push(await describe(sql, column));
+      tables.push(archived);
+      if (TRANSIENT_TABLES.includes(table.name)) continue;
+      for await (const lines of partsOf(sql, table)) {
+        await keep(archived, lines);
+        archived.rows += lines.length;
+      }
+    }
+    return {
+      format: FORMAT,
+      format_version: FORMAT_VERSION,
+      parapet_version: version,
+      created_at,
+      schemas,
+      tables,
+    };
+  });
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import process from 'node:process';
+import { taxiiCommands } from '../../cli/taxii/commands.ts';
+import { connectToExchange, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
+import type { Input } from '../../cli/terminal/command.ts';
+import { UsageError } from '../../cli/terminal/failure.ts';
+import { type Connection, runCli } from '../../cli/terminal/program.ts';
+import { HttpClient } from '../../lib/client/http.ts';
+import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
+import { version } from '../../package.json';
+import { importCommand } from '../commands/import-command.ts';
+import { openTaxiiDatabaseUrl } from '../commands/import-opentaxii.ts';
+import { openLocal } from '../commands/local.ts';
+
+async function connect(globals: Input, input: Input): Promise<Connection<TaxiiClient>> {
+  const flags = {
+    config: globals.text('config'),
+    databaseUrl: globals.text('database-url'),
+    dataDir: globals.text('data-dir'),
+  };
+  const isLocal = Object.values(flags).some((value) => value !== undefined);
+  if (isLocal && globals.flag('url'))
+    throw new UsageError('--url cannot be used with --config, --database-url or --data-dir');
+  const url = globals.text('url') ?? (isLocal ? undefined : process.env.SVC_URL || undefined);
+  if (url !== undefined) return { client: createTaxiiClient(await connectToExchange(url, globals)) };
+  // Whoever signs in means a server, and would not expect a local database to change.
+  if (['username', 'password', 'token'].some((option) => globals.flag(option)))
+    throw new UsageError('Signing in needs --url or SVC_URL; a local database needs no credentials');
+
+  const inherited = isLocal || process.env.DATABASE_URL ? undefined : input.text('from');
+  if (inherited) flags.databaseUrl = await openTaxiiDatabaseUrl(inherited);
+  const { fetch, close } = await openLocal({ flags, environment: process.env, only: 'taxii' });
+  return { client: createTaxiiClient(new HttpClient({ url: 'http://localhost', fetch })), close };
+}
+
+await runCli({
+  name: 'taxii-cli',
+  version,
+  summary: 'Administer a TAXII exchange, and move STIX in and out of it',
+  commands: [...taxiiCommands, importCommand],
+  options: {
+    '--url <url>': 'Work through this running server (SVC_URL)',
+    ...SIGN_IN_OPTIONS,
+    '--database-url <url>': 'Work on this PostgreSQL directly (DATABASE_URL)',
+    '--config <file>': 'Work on the database that this settings file names',
+    '--data-dir <folder>': 'Work on the embedded database in this folder',
+  },
+  notes: ['With no address, it finds the database as the server does, and needs no credentials.'],
+  connect,
+});

@@ -1,0 +1,157 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
+import { digest } from '../../lib/core/secrets.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
+import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
+import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
+import { Desktop } from '../adapters/desktop.ts';
+import { DiskFiles } from '../adapters/disk-files.ts';
+import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
+import { nativeCompressor } from '../adapters/gzip.ts';
+import { processMetrics } from '../adapters/process-metrics.ts';
+import { nativeHasher } from '../adapters/scrypt.ts';
+import { createToolRunner } from '../adapters/tool-runner.ts';
+import { withBackupRoute } from '../backup/route.ts';
+import { listenForOperator } from '../listening/operator-socket.ts';
+import { withRequestLog } from '../listening/request-log.ts';
+import { readTlsIdentity } from '../listening/tls.ts';
+import { storedSecret } from '../system/data-dir.ts';
+import { messageOf } from '../system/errors.ts';
+import { formatBanner } from './banner.ts';
+import type { CommandOptions } from './command.ts';
+import { listen } from './listen.ts';
+import { warnOfUnsharedState } from './sharing-warnings.ts';
+import { withDatabase } from './storage.ts';
+
+const STOP_GRACE_MS = 20_000;
+const FIRST_MAINTENANCE_MS = 10 * 60_000;
+const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
+const LAST_FLUSH_MS = 3000;
+const SCAN_TICK_MS = 500;
+
+/** Later signals are absorbed: under npm, one Ctrl-C arrives twice. */
+function stopSignal(): Promise<string> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve(signal));
+  });
+}
+
+/** Returns the function that cancels it. */
+function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () => void {
+  const run = (): void => {
+    timer = setTimeout(run, MAINTENANCE_INTERVAL_MS);
+    task().catch((error) => logger.error('maintenance failed', { error: messageOf(error) }));
+  };
+  let timer = setTimeout(run, FIRST_MAINTENANCE_MS);
+  return () => clearTimeout(timer);
+}
+
+/** Returns the function that stops it. The ticks go on meanwhile, to renew the leases of ending tasks. */
+function runScans(worker: ScanWorker): () => Promise<void> {
+  const ticker = setInterval(() => worker.tick(), SCAN_TICK_MS).unref();
+  return () => worker.stop().finally(() => clearInterval(ticker));
+}
+
+/**
+ * Requests store the audit trail's counts too, but other servers should not wait for this one's next
+ * request. Returns the function that stops it, which stores the rest unless the database is silent.
+ */
+function flushActivity(activity: Activity, logger: Logger): () => Promise<void> {
+  const ticker = setInterval(() => activity.flushIfDue(logger), FLUSH_INTERVAL_MS).unref();
+  return async () => {
+    clearInterval(ticker);
+    const error = await Promise.race([activity.flush().catch(messageOf), sleep(LAST_FLUSH_MS, 'no answer')]);
+    if (error) logger.warn('lost the last counts of the audit trail', { error });
+  };
+}
+
+async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promise<void> {
+  const late = await Promise.race([stopped.then(() => false), sleep(STOP_GRACE_MS, true)]);
+  if (late) logger.warn('cutting off unfinished requests', { waited_ms: STOP_GRACE_MS });
+}
+
+/** Serves until SIGTERM or SIGINT. */
+export async function serve(options: CommandOptions): Promise<void> {
+  const { settings, logger, only } = options;
+  const tls = await readTlsIdentity(settings.tls);
+  const files = openFileStore(settings);
+  if (only !== 'taxii' && usesS3(settings)) await tryFileStore(files);
+
+  await withDatabase(options, async ({ db, location }, migrated) => {
+    if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
+    const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
+    await warnOfUnsharedState(options, { db, files });
+    const desktop = new Desktop(join(settings.data_dir, 'revealed'));
+    const removeCopies = (): Promise<void> =>
+      desktop
+        .removeCopies()
+        .catch((error) => logger.warn('could not remove revealed files', { error: messageOf(error) }));
+    // A killed server leaves them behind.
+    await removeCopies();
+    let isStopping = false;
+    const host = {
+      db,
+      settings: { ...settings, auth: { ...settings.auth, secret } },
+      logger,
+      hasher: nativeHasher,
+      compressor: nativeCompressor,
+      files,
+      folderOpener: desktop,
+      tools: createToolRunner(),
+      only,
+      isStopping: () => isStopping,
+      hostMetrics: processMetrics,
+      // Derived, so that every server with this secret asks for the same token.
+      setupToken: digest(`setup token:${secret}`).slice(0, 32),
+      binaryPath: realpathSync(process.argv[1] ?? ''),
+    } satisfies AppOptions;
+
+    if (only !== 'tracker') await logAuthenticationDefaults(host);
+    const stopping = stopSignal();
+    let scans: ScanWorker | undefined;
+    const fetch = withRequestLog(createApp({ ...host, onScanLaunch: () => scans?.wake() }).fetch, logger);
+    const listener = await listen({
+      fetch,
+      hostname: settings.bind_address,
+      port: settings.port,
+      tls,
+      idleSeconds: settings.idle_timeout_secs,
+    });
+    const stopOperator = settings.database.url
+      ? undefined
+      : await listenForOperator(
+          settings.data_dir,
+          withBackupRoute({ db, files, spoolFolder: settings.data_dir }, createOperatorApp(host).fetch),
+        );
+    const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
+    // Only now, when nothing else can stop the start: the password is shown once.
+    const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
+    const banner = { settings, port: listener.port, location, taxiiAccount, setupToken };
+    process.stdout.write(formatBanner({ ...banner, hasPanel: only !== 'taxii' }));
+
+    if (only !== 'taxii') scans = createScanWorker(host);
+    const stopScans = scans && runScans(scans);
+    const cancelMaintenance = scheduleMaintenance(
+      () =>
+        Promise.all([
+          maintain({ db, files, only, settings }),
+          files instanceof DiskFiles && files.removeAbandonedDrafts(),
+        ]),
+      logger,
+    );
+
+    const stopFlushing = flushActivity(activityOf(db), logger);
+
+    logger.info('stopping', { signal: await stopping });
+    isStopping = true;
+    cancelMaintenance();
+    if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
+    await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
+    await stopFlushing();
+    await removeCopies();
+  });
+}

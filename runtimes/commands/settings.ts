@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { lastValue } from '../../lib/config/arguments.ts';
+import {
+  CONFIG_VARIABLE,
+  type Environment,
+  environmentAssignments,
+  unknownVariables,
+} from '../../lib/config/environment.ts';
+import { fromText } from '../../lib/config/keys.ts';
+import { type Assignment, layerSettings } from '../../lib/config/layers.ts';
+import type { Settings } from '../../lib/config/settings.ts';
+import { fileAssignments } from '../../lib/config/toml.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { explain } from '../system/errors.ts';
+
+export type Flags = Record<string, string | string[] | undefined>;
+
+/** Where a program looks for its file, and the defaults in which it departs from the schema. */
+export interface Profile {
+  usualFiles: string[];
+  defaults: Assignment[];
+}
+
+export const parapetProfile: Profile = {
+  usualFiles: ['parapet.toml', 'taxii.toml', 'config/taxii.toml'],
+  defaults: [],
+};
+
+export const taxiiServerProfile: Profile = {
+  usualFiles: ['taxii.toml', 'config/taxii.toml'],
+  defaults: [{ key: 'bind_address', value: '0.0.0.0', source: 'taxii-server' }],
+};
+
+const settingFlags = [
+  { option: 'port', source: '--port', key: 'port' },
+  { option: 'bind', source: '--bind', key: 'bind_address' },
+  { option: 'dataDir', source: '--data-dir', key: 'data_dir' },
+  { option: 'databaseUrl', source: '--database-url', key: 'database.url' },
+];
+
+function flagAssignments(flags: Flags): Assignment[] {
+  return settingFlags.flatMap(({ option, source, key }) => {
+    const text = lastValue(flags[option]);
+    return text === undefined ? [] : [{ key, value: fromText(key, text), source }];
+  });
+}
+
+async function readSettingsFile(named: string | undefined, { usualFiles }: Profile): Promise<Assignment[]> {
+  const path = named ?? usualFiles.find((file) => existsSync(file));
+  if (path === undefined) return [];
+  return fileAssignments(await readFile(path).catch(explain(`cannot read the settings file ${path}`)), path);
+}
+
+/** Flags beat the environment, which beats the file, which beats the defaults. */
+export async function loadSettings(
+  flags: Flags,
+  environment: Environment,
+  logger: Logger,
+  profile: Profile = parapetProfile,
+): Promise<Settings> {
+  const settings = layerSettings([
+    ...profile.defaults,
+    ...(await readSettingsFile(
+      lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined),
+      profile,
+    )),
+    ...environmentAssignments(environment),
+    ...flagAssignments(flags),
+  ]);
+  for (const variable of unknownVariables(environment)) logger.warn('ignoring an unknown variable', variable);
+  return settings;
+}

@@ -1,0 +1,41 @@
+import type { Settings } from '../../lib/config/settings.ts';
+import type { TrackerHost } from '../../lib/tracker/operations/host.ts';
+import { usesS3 } from '../adapters/file-store.ts';
+import type { CommandOptions } from './command.ts';
+
+type Stores = Pick<TrackerHost, 'db' | 'files'>;
+
+/** Tries the newest file of each kind that people upload. */
+async function lacksFiles({ db, files }: Stores): Promise<boolean> {
+  for (const table of ['tracker_files', 'tracker_attachments', 'tracker_imports']) {
+    const [newest] = await db<{ file_key: string }[]>`
+      select file_key from ${db(table)} where file_key is not null order by id desc limit 1`;
+    if (!newest) continue;
+    const content = await files.get(newest.file_key);
+    if (!content) return true;
+    await content.cancel();
+  }
+  return false;
+}
+
+function storeOf(settings: Settings): string {
+  return usesS3(settings) ? `the bucket ${settings.s3.bucket}` : settings.data_dir;
+}
+
+/** Says what this server keeps to itself, though others may share its PostgreSQL. */
+export async function warnOfUnsharedState(
+  { settings, logger, only }: CommandOptions,
+  stores: Stores,
+): Promise<void> {
+  const mayShare = Boolean(settings.database.url);
+  if (mayShare && !settings.auth.secret)
+    logger.warn("auth.secret is not set, so another server on this database would refuse this one's tokens");
+  if (only === 'taxii') return;
+  if (await lacksFiles(stores).catch(() => false)) {
+    logger.warn('the database lists files that this store lacks; give every server the same s3 settings', {
+      store: storeOf(settings),
+    });
+  } else if (mayShare && !usesS3(settings)) {
+    logger.info('files are kept on this machine; set s3.bucket before adding a second server');
+  }
+}

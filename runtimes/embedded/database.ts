@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Settings } from '../../lib/config/settings.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { type Database, endPool } from '../adapters/database.ts';
+import { prepareDataDir } from '../system/data-dir.ts';
+import { lockDataDir } from '../system/lock.ts';
+import { poolOver } from './socket.ts';
+import { startThread } from './thread.ts';
+import { Upkeep } from './upkeep.ts';
+
+/** Locks the data directory and opens the PGlite database in it. */
+export async function openEmbedded(settings: Settings, logger: Logger): Promise<Database> {
+  const dataDir = resolve(settings.data_dir);
+  await prepareDataDir(dataDir);
+  const unlock = await lockDataDir(dataDir);
+
+  const folder = resolve(dataDir, 'database');
+  if (!existsSync(folder)) logger.info('creating the embedded database', { folder });
+  const thread = await startThread(folder);
+  const db = poolOver(
+    (messages) => {
+      upkeep.wake();
+      return thread.exchange(messages);
+    },
+    settings.database.prepared_statements,
+    settings.database.max_wait_secs,
+  );
+  const upkeep: Upkeep = new Upkeep(db, logger);
+
+  return {
+    db,
+    location: `the embedded database in ${dataDir}`,
+    lost: thread.lost,
+    async close() {
+      upkeep.stop();
+      await endPool(db);
+      await thread.close();
+      await unlock();
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../system/errors.ts';
+import type { RoundTrip } from './socket.ts';
+import type { WorkerReply, WorkerRequest } from './worker.ts';
+
+export interface PgliteThread {
+  exchange: RoundTrip;
+  /** Rejects when the worker fails or ends unasked. */
+  lost: Promise<never>;
+  close(): Promise<void>;
+}
+
+/** Starts PGlite's worker on an absolute path, and resolves once it takes queries. */
+export async function startThread(folder: string): Promise<PgliteThread> {
+  const worker = new Worker(new URL('./pglite-worker.js', import.meta.url), {
+    workerData: folder,
+    // So that PostgreSQL's own depth check comes before the engine's.
+    resourceLimits: { stackSizeMb: 64 },
+  });
+  const waiting: { resolve(reply: Uint8Array): void; reject(error: Error): void }[] = [];
+  let failure: Error | undefined;
+
+  const lost = new Promise<never>((_resolve, reject) => {
+    const fail = (reason: unknown): void => {
+      failure ??= new Error(`the embedded database in ${folder} failed: ${messageOf(reason)}`);
+      reject(failure);
+      for (const caller of waiting.splice(0)) caller.reject(failure);
+      void worker.terminate();
+    };
+    worker.on('error', fail);
+    worker.on('exit', () => fail('its thread ended'));
+    worker.on('message', (report: WorkerReply) =>
+      'failure' in report ? fail(report.failure) : waiting.shift()?.resolve(new Uint8Array(report.reply)),
+    );
+  });
+  // Whoever is waiting for a reply hears of it too.
+  lost.catch(() => {});
+
+  const nextReply = (): Promise<Uint8Array> =>
+    new Promise((resolve, reject) => (failure ? reject(failure) : waiting.push({ resolve, reject })));
+  const send = (order: WorkerRequest): Promise<Uint8Array> => {
+    if (!failure) worker.postMessage(order, order === 'close' ? [] : [order.messages]);
+    return nextReply();
+  };
+
+  await nextReply();
+  return {
+    lost,
+    exchange: (messages) => send({ messages: messages.buffer, length: messages.length }),
+    async close() {
+      if (!failure) await send('close');
+      void worker.terminate();
+    },
+  };
+}

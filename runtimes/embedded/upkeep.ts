@@ -1,0 +1,97 @@
+import type { Db } from '../../lib/platform/db.ts';
+import type { Logger } from '../../lib/platform/logger.ts';
+import { messageOf } from '../system/errors.ts';
+
+const CHECK_DELAY_MS = 1000;
+/** After a round, wait this many times as long, so that upkeep takes a small share of the one connection. */
+const REST_FACTOR = 10;
+const MAX_REST_MS = 15_000;
+const CHECKPOINT_WAL_BYTES = 64 * 1024 * 1024;
+/** A table is due when this many rows, and this share of it, have changed. */
+const DUE_ROWS = 200;
+const DUE_SHARE = 0.2;
+const DUE_PAGES = 16;
+const FREEZE_AGE = 200_000_000;
+
+async function tidy(db: Db, logger: Logger): Promise<void> {
+  await db`select pg_stat_force_next_flush()`;
+  // A crash clears the counters, so growth since the last look counts too.
+  const due = await db<{ name: string; vacuum: boolean }[]>`
+    select name, vacuum from (
+      select oid::regclass::text as name,
+        pg_stat_get_dead_tuples(oid) > due_rows
+          or pg_stat_get_ins_since_vacuum(oid) > 5 * due_rows
+          or age(relfrozenxid) > ${FREEZE_AGE} as vacuum,
+        relname <> 'pg_statistic' and (
+          pg_stat_get_mod_since_analyze(oid) > due_rows
+          or pg_relation_size(oid) / 8192 > ${DUE_PAGES} + relpages * (1 + ${DUE_SHARE}::float8)) as stale
+      from pg_class, lateral (select ${DUE_ROWS} + ${DUE_SHARE}::float8 * reltuples as due_rows) as threshold
+      where relkind in ('r', 'm') and relpersistence <> 't'
+    ) as tables
+    where vacuum or stale`;
+  for (const { name, vacuum } of due) {
+    // The database has quoted the name.
+    await db.unsafe(`${vacuum ? 'vacuum analyze' : 'analyze'} ${name}`);
+    logger.debug(vacuum ? 'vacuumed' : 'analyzed', { table: name });
+  }
+
+  const [wal] = await db<[{ long: boolean }]>`
+    select pg_current_wal_insert_lsn() - redo_lsn > ${CHECKPOINT_WAL_BYTES} as long from pg_control_checkpoint()`;
+  if (wal.long) {
+    await db`checkpoint`;
+    logger.debug('checkpointed');
+  }
+}
+
+/** Does the work of PostgreSQL's background processes, which PGlite lacks. Runs only after use. */
+export class Upkeep {
+  readonly #db: Db;
+  readonly #logger: Logger;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #walPosition = '';
+  #stopped = false;
+
+  constructor(db: Db, logger: Logger) {
+    this.#db = db;
+    this.#logger = logger;
+  }
+
+  /** Call on any traffic. While a round is planned or running, this does nothing. */
+  wake(delayMs = CHECK_DELAY_MS): void {
+    if (!this.#stopped) this.#timer ??= setTimeout(() => this.#round(), delayMs);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  /** If nothing was written, goes to sleep while holding the connection, so that no write slips by unseen. */
+  async #sleepUnlessWritten(): Promise<boolean> {
+    const sql = await this.#db.reserve();
+    try {
+      const [{ position }] = await sql<
+        [{ position: string }]
+      >`select pg_current_wal_insert_lsn() as position`;
+      const asleep = position === this.#walPosition;
+      this.#walPosition = position;
+      if (asleep) this.#timer = undefined;
+      return asleep;
+    } finally {
+      sql.release();
+    }
+  }
+
+  async #round(): Promise<void> {
+    let start = performance.now();
+    try {
+      if (await this.#sleepUnlessWritten()) return;
+      start = performance.now();
+      await tidy(this.#db, this.#logger);
+    } catch (error) {
+      if (!this.#stopped) this.#logger.error('database upkeep failed', { error: messageOf(error) });
+    }
+    this.#timer = undefined;
+    this.wake(Math.min(MAX_REST_MS, Math.max(CHECK_DELAY_MS, REST_FACTOR * (performance.now() - start))));
+  }
+}

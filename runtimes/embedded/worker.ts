@@ -1,0 +1,45 @@
+// PGlite blocks its thread for the whole of a query, so it gets one of its own.
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import type { PGlite } from '@electric-sql/pglite';
+import { messageOf } from '../system/errors.ts';
+import { openPglite } from './pglite.ts';
+
+/** Buffers travel bare and are transferred, not copied: on Deno a typed array is far slower. */
+export type WorkerRequest = { messages: ArrayBuffer; length: number } | 'close';
+
+/** One reply follows the start, and one each order. A failure may come at any time, and is final. */
+export type WorkerReply = { reply: ArrayBuffer } | { failure: string };
+
+const port = parentPort as MessagePort;
+
+function reportFailure(error: unknown): void {
+  port.postMessage({ failure: messageOf(error) } satisfies WorkerReply);
+}
+
+function reply(chunks: Uint8Array[]): void {
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let filled = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, filled);
+    filled += chunk.length;
+  }
+  port.postMessage({ reply: bytes.buffer } satisfies WorkerReply, [bytes.buffer]);
+}
+
+async function obey(pglite: PGlite, order: WorkerRequest): Promise<void> {
+  const chunks: Uint8Array[] = [];
+  if (order === 'close') await pglite.close();
+  else {
+    // The streaming call is the one that does not also parse every row.
+    await pglite.execProtocolRawStream(new Uint8Array(order.messages, 0, order.length), {
+      syncToFs: false,
+      onRawData: (chunk) => chunks.push(chunk.slice()),
+    });
+  }
+  reply(chunks);
+}
+
+openPglite(workerData, reportFailure).then((pglite) => {
+  port.on('message', (order: WorkerRequest) => obey(pglite, order).catch(reportFailure));
+  reply([]);
+}, reportFailure);

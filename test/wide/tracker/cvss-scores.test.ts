@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { sharedData, useServer } from '../../support/server.ts';
+import { apiClient } from '../../support/tracker.ts';
+
+const server = useServer();
+
+test('every vector of cvss31.tsv gets its three scores', async () => {
+  const [, ...rows] = readFileSync(sharedData('cvss31.tsv'), 'utf8').trim().split(/\r?\n/);
+  expect(rows).toHaveLength(3592);
+  const anyone = apiClient(server);
+  for (const row of rows) {
+    const [vector, ...scores] = row.split('\t');
+    const [base_score, temporal_score, environmental_score] = scores.map(Number);
+    const score = /\/([CIA]R|M[A-Z]+):[^X]/.test(vector) ? environmental_score : temporal_score;
+    expect(await anyone.get(`/cvss/score?vector=${vector}`)).toMatchObject({
+      vector,
+      base_score,
+      temporal_score,
+      environmental_score,
+      score,
+    });
+  }
+}, 120_000);
