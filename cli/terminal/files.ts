@@ -6,6 +6,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
+import { isGzip } from '../../lib/formats/gzip.ts';
 import { encodingOf, notValidIn, toUtf8 } from '../../lib/formats/text/encoding.ts';
 import { explainFile } from './failure.ts';
 
@@ -45,7 +46,7 @@ async function peek(chunks: AsyncIterable<Uint8Array>): Promise<{ head: Uint8Arr
 
 async function* unzipped(chunks: AsyncIterable<Uint8Array>): Chunks {
   const { head, all } = await peek(chunks);
-  if (head[0] !== 0x1f || head[1] !== 0x8b) return yield* all;
+  if (!isGzip(head)) return yield* all;
   const gunzip = createGunzip({ chunkSize: UNZIP_CHUNK_BYTES });
   yield* Readable.from(all, { objectMode: false })
     .on('error', (error) => gunzip.destroy(error))

@@ -1,5 +1,6 @@
 import { Refusal, type SizeLimit, tooLarge } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
+import { gunzip, isGzip } from '../../../formats/gzip.ts';
 import { decodeXml, decodeXmlLeniently } from '../../../formats/xml/decode.ts';
 import { collect } from '../../../http/body.ts';
 import { describeBinary } from './other-files.ts';
@@ -25,17 +26,6 @@ export function inPieces(
   });
 }
 
-async function* gunzippedChunks(bytes: Uint8Array<ArrayBuffer>): AsyncGenerator<Uint8Array> {
-  const reader = inPieces(bytes, PIECE_BYTES).pipeThrough(new DecompressionStream('gzip')).getReader();
-  try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
-  } catch {
-    throw new Refusal('invalid', 'The gzip file is damaged or cut short');
-  } finally {
-    await reader.cancel().catch(() => {});
-  }
-}
-
 async function* withinLimit(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   limit: SizeLimit,
@@ -58,12 +48,13 @@ export async function unpack(
   limit: SizeLimit,
   onGrowth?: OnGrowth,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
-  if (startsWith(0x1f, 0x8b)) {
+  if (isGzip(bytes)) {
+    const chunks = gunzip(inPieces(bytes, PIECE_BYTES), 'The gzip file is damaged or cut short');
     // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
     const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
-    return collect(withinLimit(gunzippedChunks(bytes), limit, onGrowth), Math.min(stated, limit.bytes));
+    return collect(withinLimit(chunks, limit, onGrowth), Math.min(stated, limit.bytes));
   }
+  const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
   if (!startsWith(0x50, 0x4b, 3, 4) && !startsWith(0x50, 0x4b, 5, 6)) return bytes;
   const entry = soleEntry(bytes);
   if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);

@@ -1,5 +1,6 @@
 import { BundleReader } from '../../../../client/bundle-reader.ts';
 import { type Bundle, surveyBundle } from '../../../../client/bundle-survey.ts';
+import { gunzip, isGzip } from '../../../../formats/gzip.ts';
 import { toUtf8 } from '../../../../formats/text/encoding.ts';
 import { formatBytes } from '../../ui/format.ts';
 
@@ -15,21 +16,20 @@ async function contentsOf(file: File, room: number): Promise<Uint8Array> {
     `That is more than ${formatBytes(MAX_BYTES)}. Use taxii-cli push, which takes any size.`,
   );
   if (file.size > room) throw tooLarge;
-  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  if (first !== 0x1f || second !== 0x8b) return new Uint8Array(await file.arrayBuffer());
+  if (!isGzip(new Uint8Array(await file.slice(0, 2).arrayBuffer())))
+    return new Uint8Array(await file.arrayBuffer());
 
-  const reader = file.stream().pipeThrough(new DecompressionStream('gzip')).getReader();
   const chunks: Uint8Array<ArrayBuffer>[] = [];
-  for (let size = 0; size <= room; ) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new Error(`${file.name} is a gzip file that is damaged or cut short.`);
-    });
-    if (done) return new Uint8Array(await new Blob(chunks).arrayBuffer());
-    chunks.push(value);
-    size += value.length;
+  let size = 0;
+  for await (const chunk of gunzip(
+    file.stream(),
+    `${file.name} is a gzip file that is damaged or cut short.`,
+  )) {
+    size += chunk.length;
+    if (size > room) throw tooLarge;
+    chunks.push(chunk);
   }
-  await reader.cancel();
-  throw tooLarge;
+  return new Uint8Array(await new Blob(chunks).arrayBuffer());
 }
 
 /** Reads every file through first, so that a broken one changes nothing. */
