@@ -1,5 +1,6 @@
+import { preferIndexOrder } from '../db/planner.ts';
 import type { Sql } from '../platform/db.ts';
-import { isWithin, preferIndexOrder, unrivalled } from '../taxii/v2/selection.ts';
+import { isWithin, unrivalled } from '../taxii/v2/selection.ts';
 
 const BATCH_SIZE = 1000;
 

@@ -1,5 +1,5 @@
+import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { preferIndexOrder } from '../v2/selection.ts';
 import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
 
@@ -60,7 +60,7 @@ function inOrder(sql: Sql, selection: Selection, columns: Fragment): Fragment {
   const { collectionId, byLinks, lastBlockId, bindings } = selection;
   const candidates = byLinks
     ? sql`
-      collection_to_content_block, lateral (select * from content_blocks where id = content_block_id offset 0) b
+      collection_to_content_block, lateral (select * from content_blocks where id = content_block_id ${plannerFence(sql)}) b
       where collection_id = ${collectionId}`
     : sql`
       content_blocks b where (

@@ -1,6 +1,6 @@
+import { equalsInOrder, preferIndexOrder } from '../../db/planner.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { preferIndexOrder } from '../v2/selection.ts';
 import { Status } from './status.ts';
 
 // A collection's `last_label` is a promise: the server will never again give a label at or below it.
@@ -45,7 +45,7 @@ export function markFrontier(db: Db, collectionId: number): Promise<Frontier | u
         where id = ${collectionId} returning last_label as label`,
       sql<{ id: number }[]>`
         select content_block_id as id from collection_to_content_block
-        where collection_id between ${collectionId} and ${collectionId}
+        where ${equalsInOrder(sql, sql`collection_id`, collectionId)}
         order by collection_id desc, content_block_id desc limit 1`,
     ]);
     return mark && { label: mark.label, blockId: newest?.id ?? 0 };

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Db } from '../../platform/db.ts';
 import { recordAct } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
@@ -24,7 +25,7 @@ export function deleteObject(
         : isWantedVersion(sql, collectionId, match);
     const rows = await sql<{ pk: string; owner_id: number | null; wanted: boolean }[]>`
       select o.pk, o.owner_id, ${isWanted} as wanted
-      from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version offset 0) o`;
+      from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version ${plannerFence(sql)}) o`;
     const keys = rows.filter(({ wanted }) => wanted).map(({ pk }) => pk);
     if (keys.length === 0) return 0;
     if (!rows.every(({ owner_id }) => mayChange(access, owner_id)))

@@ -1,10 +1,11 @@
+import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { UNDEFINED } from '../tlp/levels.ts';
 import { definedLevel, levelOf, type Marked, readMarkings, standardLevelOf } from '../tlp/markings.ts';
 import { storedLevel, UNGRADED } from '../tlp/visibility.ts';
 import type { Position } from './cursor.ts';
-import { preferIndexOrder, versionsOf } from './selection.ts';
+import { versionsOf } from './selection.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
 
 const BATCH_ROWS = 1000;
@@ -61,7 +62,7 @@ async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]):
     const rows = await sql<{ pk: string; level: number }[]>`
       select o.* from unnest(${ids.slice(start, start + BATCH_ROWS)}::text[]) wanted (id), lateral (
         select pk, ${storedLevel(sql, 'n')} as level from ${versionsOf(sql, collectionId, sql`wanted.id`)}
-        order by n.id, n.version offset 0) o`;
+        order by n.id, n.version ${plannerFence(sql)}) o`;
     const keys = rows.map(({ pk }) => pk);
     await sql`
       update opentaxii_stixobject set date_added = ${arrivals.dateAt(sql, sql`dated.place`)}
@@ -163,7 +164,7 @@ export async function resolveMarkings(
   const stored = await sql<Row[]>`
     select o.* from unnest(${ids}::text[]) wanted (id), lateral (
       select ${columns(sql)} from ${versionsOf(sql, collectionId, sql`wanted.id`)} and n.tlp is null
-      order by n.id, n.version offset 0) o`;
+      order by n.id, n.version ${plannerFence(sql)}) o`;
   await defineStored(writer, stored);
   return loadDefined(writer, ids);
 }

@@ -1,9 +1,9 @@
+import { preferIndexOrder } from '../../db/planner.ts';
 import type { RoundTrip } from '../../db/round-trip.ts';
 import { UNDEFINED } from '../tlp/levels.ts';
 import type { Position } from './cursor.ts';
 import { objectListing } from './listings.ts';
 import type { Page } from './pages.ts';
-import { preferIndexOrder } from './selection.ts';
 
 /** Requests share this read, so a large object would hold up the others. */
 const MAX_STORED_BYTES = 16 * 1024;

@@ -1,7 +1,8 @@
+import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Position } from './cursor.ts';
 import type { Match, Paging } from './parameters.ts';
-import { isWantedVersion, preferIndexOrder, versionsOf } from './selection.ts';
+import { isWantedVersion, versionsOf } from './selection.ts';
 
 /** A page of objects ends with the one that takes it past this size. */
 export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
@@ -55,7 +56,7 @@ export function candidates(
   if (match.ids) {
     return sql`
       unnest(${match.ids}::text[]) wanted (id),
-      lateral (select n.* from ${versionsOf(sql, collectionId, sql`wanted.id`)} order by n.id, n.version offset 0) o
+      lateral (select n.* from ${versionsOf(sql, collectionId, sql`wanted.id`)} order by n.id, n.version ${plannerFence(sql)}) o
       where (o.date_added, o.id, o.version) > (${start}) and ${isWanted}
         ${match.types ? sql`and o.type = any(${match.types}::text[])` : sql``}`;
   }

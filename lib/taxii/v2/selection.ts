@@ -1,30 +1,13 @@
-import type postgres from 'postgres';
+import { equalsInOrder, plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { storedLevel } from '../tlp/visibility.ts';
 import type { Match } from './parameters.ts';
 
-// Left to its statistics, which are absent or stale after every bulk load, the planner sorts whole
-// collections. So sorting is discouraged, and each query asks for an order that only the intended
-// index has. That is why ranges stand where `=` would do: a column known to be constant drops out of
-// the order, and then other indexes qualify.
-
 const NEWEST_SPEC_VERSION = '2.1';
-
-/** Send this first, in the same batch or transaction as any query on stored objects. */
-export function preferIndexOrder(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
-  // An unavoidable sort now looks so costly that the query would be compiled, so JIT goes too.
-  // And as the plan does not depend on the values, it is made once.
-  return sql`
-    select set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true),
-      case when version >= 110000 then set_config('jit', 'off', true) end,
-      case when version >= 120000 then set_config('plan_cache_mode', 'force_generic_plan', true) end,
-      case when version >= 130000 then set_config('enable_incremental_sort', 'off', true) end
-    from (select current_setting('server_version_num')::int as version) server`;
-}
 
 /** The `from` and `where` of a subquery over the versions `n` of one object. Order it by id and version. */
 export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string): Fragment {
-  return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and n.id between ${id} and ${id}`;
+  return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and ${equalsInOrder(sql, sql`n.id`, id)}`;
 }
 
 /**
@@ -111,7 +94,7 @@ export async function isStored(
   const [, rows] = await sql.batch([
     preferIndexOrder(sql),
     sql`
-      select true from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version offset 0) o
+      select true from (select n.* from ${versionsOf(sql, collectionId, id)} order by n.id, n.version ${plannerFence(sql)}) o
       where ${isNamed} and ${isWithin(sql, collectionId, ceiling)} limit 1`,
   ]);
   return rows.length > 0;

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import { NO_VERSION } from '../stix/validation.ts';
@@ -94,7 +95,7 @@ export async function findHistories(
     left join lateral (
       select version, content_digest as digest, case when content_digest is null then serialized_data::text end as body
       from ${versions} and (content_digest is null or content_digest in (select unnest(${digests}::text[])))
-      order by n.id, n.version offset 0) o on true`;
+      order by n.id, n.version ${plannerFence(sql)}) o on true`;
   for (const { id, latest, version, digest, body } of rows) {
     const history = histories.get(id) ?? { latest, versions: new Map() };
     histories.set(id, history);

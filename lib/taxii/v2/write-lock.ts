@@ -1,11 +1,11 @@
 import { Semaphore } from '../../core/semaphore.ts';
 import { databaseBusy } from '../../db/errors.ts';
 import { perPool } from '../../db/per-pool.ts';
+import { preferIndexOrder } from '../../db/planner.ts';
 import { maxWaitMs, transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { Arrivals } from './arrivals.ts';
 import { noSuchCollection } from './collections.ts';
-import { preferIndexOrder } from './selection.ts';
 
 /** Writers of one collection wait here, where they hold no connection that readers need. */
 const queuesOf = perPool(() => new Map<string, { turns: Semaphore; writers: number }>());

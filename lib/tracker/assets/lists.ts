@@ -1,3 +1,4 @@
+import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import {
@@ -8,7 +9,6 @@ import {
   searchTextHas,
   selectPage,
 } from '../operations/lists.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { possibleValues } from '../values/asset-value.ts';

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { startSightings } from '../provenance/sightings.ts';
 import type { AssetValue } from '../values/asset-value.ts';
@@ -8,7 +9,7 @@ export async function movePorts(sql: Sql, pentestId: number, from: string, to: A
   const doubles = await sql<{ leaving: number; staying: number }[]>`
     select a.id as leaving, b.id as staying from tracker_ports a, lateral (
       select id from tracker_ports
-      where pentest_id = ${pentestId} and host = ${to.value} and (port, protocol) = (a.port, a.protocol) offset 0) b
+      where pentest_id = ${pentestId} and host = ${to.value} and (port, protocol) = (a.port, a.protocol) ${plannerFence(sql)}) b
     where a.pentest_id = ${pentestId} and a.host = ${from}`;
   const [leaving, staying] = [doubles.map((pair) => pair.leaving), doubles.map((pair) => pair.staying)];
   const pairs = sql`unnest(${leaving}::bigint[], ${staying}::bigint[]) as pair (leaving, staying)`;

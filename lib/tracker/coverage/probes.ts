@@ -1,6 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { ImportIds } from '../provenance/sightings.ts';
 import { addressNumber, type Interval, looksLikeRange, parseRange } from '../values/addresses.ts';
+import { isIpAddress } from '../values/asset-value.ts';
 import type { Protocol } from '../vocabularies.ts';
 
 /** An address, range or name, and when it was probed in milliseconds since 1970. */
@@ -91,7 +92,7 @@ export class ProbeHistory {
 
   #visitsTo(host: string): Visit[] {
     const own = this.#byHost.get(host) ?? [];
-    if (this.#ranges.length === 0 || !/^[\d.]+$|:/.test(host)) return own;
+    if (this.#ranges.length === 0 || !isIpAddress(host)) return own;
     const number = addressNumber(host);
     return [...own, ...this.#ranges.filter(({ first, last }) => first <= number && number <= last)];
   }

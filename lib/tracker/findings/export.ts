@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -74,7 +75,7 @@ function evidenceCell(sql: Sql): Fragment {
 async function hasEvidence(sql: Sql, matches: { id: number }[]): Promise<boolean> {
   const rows = await sql`
     select from tracker_findings f where id = any(${matches.map(({ id }) => id)}::bigint[])
-      and exists (select ${heldPlaces(sql)} and ${evidenceCell(sql)} is not null offset 0) limit 1`;
+      and exists (select ${heldPlaces(sql)} and ${evidenceCell(sql)} is not null ${plannerFence(sql)}) limit 1`;
   return rows.length > 0;
 }
 

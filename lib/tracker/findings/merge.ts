@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Editor } from './author.ts';
 import type { Edit } from './history/edit.ts';
@@ -52,8 +53,8 @@ async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at, imported_at)
     select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.matches, r.seen_at, r.imported_at
-    from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} offset 0) o,
-      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r
+    from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} ${plannerFence(sql)}) o,
+      lateral (select * from tracker_results where occurrence_id = s.id ${plannerFence(sql)}) r
     where s.standing <> 'false_positive' or o.state = 'false_positive'
     on conflict do nothing`;
 }

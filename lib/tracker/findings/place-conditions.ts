@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 // What follows from an occurrence's row and its results. Nothing of it is stored, so it cannot go stale.
@@ -18,14 +19,14 @@ function unanswered(sql: Sql, isOfItsKind = isSameRule): Fragment {
     from tracker_results r where r.occurrence_id = o.id and r.number <> all(o.answered) and not exists (
       select from tracker_results known
       where known.occurrence_id = o.id and known.number = any(o.answered)
-        and ${isOfItsKind(sql, sql`known`)} and known.seen_at > r.seen_at offset 0)`;
+        and ${isOfItsKind(sql, sql`known`)} and known.seen_at > r.seen_at ${plannerFence(sql)})`;
 }
 
 function unseenEvidence(sql: Sql): Fragment {
   return sql`${unanswered(sql, replaces)} and r.evidence is not null and not exists (
     select from tracker_results known
     where known.occurrence_id = o.id and known.number = any(o.answered || o.accepted)
-      and known.evidence = r.evidence offset 0)`;
+      and known.evidence = r.evidence ${plannerFence(sql)})`;
 }
 
 export function allResults(sql: Sql): Fragment {
@@ -59,12 +60,12 @@ export function evidenceOf(sql: Sql): Fragment {
 
 /** What would be the evidence if the offer were taken. Null unless something is on offer. */
 export function laterEvidenceOf(sql: Sql): Fragment {
-  return sql`case when o.state in ('confirmed', 'fixed') and exists (select ${unseenEvidence(sql)} offset 0)
+  return sql`case when o.state in ('confirmed', 'fixed') and exists (select ${unseenEvidence(sql)} ${plannerFence(sql)})
     then ${evidenceIn(sql, latestResults(sql))} end`;
 }
 
 export function isFoundAgain(sql: Sql): Fragment {
-  return sql`(o.state = 'fixed' and exists (select ${unanswered(sql)} offset 0))`;
+  return sql`(o.state = 'fixed' and exists (select ${unanswered(sql)} ${plannerFence(sql)}))`;
 }
 
 /** Why it waits for a person, or null. Of a dismissed finding, only a new place does. */
@@ -75,8 +76,8 @@ export function waitingReason(sql: Sql): Fragment {
     when ${isFoundAgain(sql)} then 'found_again'
     when o.state <> 'confirmed' then null
     when o.proof is not null and not o.proof_declined then 'port_closed'
-    when o.retest_result = 'not_retested' and exists (select ${unanswered(sql)} offset 0) then 'still_there'
-    when exists (select ${unseenEvidence(sql)} offset 0) then 'later_evidence' end`;
+    when o.retest_result = 'not_retested' and exists (select ${unanswered(sql)} ${plannerFence(sql)}) then 'still_there'
+    when exists (select ${unseenEvidence(sql)} ${plannerFence(sql)}) then 'later_evidence' end`;
 }
 
 export function stateOf(sql: Sql): Fragment {
@@ -126,7 +127,7 @@ export function placesOnHost(sql: Sql, pentestId: Fragment, value: Fragment): Fr
   return sql`
     from (
       select * from tracker_occurrences
-      where pentest_id = ${pentestId} and host = tracker_place_host(${value}) collate "C" offset 0) o,
-    lateral (select id, status from tracker_findings where id = o.finding_id and deleted_at is null offset 0) f
+      where pentest_id = ${pentestId} and host = tracker_place_host(${value}) collate "C" ${plannerFence(sql)}) o,
+    lateral (select id, status from tracker_findings where id = o.finding_id and deleted_at is null ${plannerFence(sql)}) f
     where ${isListed(sql)}`;
 }

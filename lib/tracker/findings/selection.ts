@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { pairedHosts } from '../hosts/paired-hosts.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -36,7 +37,7 @@ export function findingsNaming(sql: Sql, spellings: Fragment): Fragment {
     select named.id from ${spellings} spelling, lateral (
       select id from (
         select id, pentest_id, asset_values, deleted_at from tracker_findings
-        where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[spelling.value collate "C"] offset 0) t
+        where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[spelling.value collate "C"] ${plannerFence(sql)}) t
       where pentest_id = spelling.pentest_id and spelling.value collate "default" = any(asset_values) and deleted_at is null
       union all
       select f.id ${placesOnHost(sql, sql`spelling.pentest_id`, sql`spelling.value`)}
@@ -54,9 +55,9 @@ function namesAnyOf(sql: Sql, given: Fragment): Fragment {
     select pentest_id, spelling.value from ${given} given, lateral (
       select id from tracker_assets a where a.pentest_id = given.pentest_id and a.value = given.value
       union all select asset_id from tracker_aliases l where l.pentest_id = given.pentest_id and l.value = given.value
-      offset 0) asset, lateral (
+      ${plannerFence(sql)}) asset, lateral (
       select value from tracker_assets where id = asset.id
-      union all select value from tracker_aliases where asset_id = asset.id offset 0) spelling`;
+      union all select value from tracker_aliases where asset_id = asset.id ${plannerFence(sql)}) spelling`;
   return sql`f.id in ${findingsNaming(
     sql,
     sql`(

@@ -1,6 +1,6 @@
+import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { locationsOf, placesOnHost } from '../findings/place-conditions.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import type { NodeType } from './nodes.ts';
 
 /**
@@ -15,8 +15,6 @@ export interface ImpliedLink {
   backward: Fragment;
 }
 
-// `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
-
 /** The value and aliases of the asset `n`, as `own.value`. */
 function ownValues(sql: Sql): Fragment {
   return sql`(select n.value union all select value from tracker_aliases where asset_id = n.id) own`;
@@ -29,13 +27,13 @@ function assetsNamed(sql: Sql, value: Fragment): Fragment {
     select id, kind from tracker_assets where ${matches}
     union all
     select asset_id, (select kind from tracker_assets where id = asset_id) from tracker_aliases where ${matches}
-    offset 0) named`;
+    ${plannerFence(sql)}) named`;
 }
 
 function portsOf(sql: Sql, host: Fragment): Fragment {
   return sql`lateral (
     select id, host, port, protocol from tracker_ports
-    where pentest_id = n.pentest_id and host = ${host} collate "C" offset 0) p`;
+    where pentest_id = n.pentest_id and host = ${host} collate "C" ${plannerFence(sql)}) p`;
 }
 
 function isRecord(sql: Sql): Fragment {
@@ -46,7 +44,7 @@ function recordsOf(sql: Sql, target: Fragment): Fragment {
   return sql`lateral (
     select id, asset_id from tracker_observations
     where pentest_id = n.pentest_id and tracker_record_target(value) collate "C" = ${target} and ${isRecord(sql)}
-    offset 0) r`;
+    ${plannerFence(sql)}) r`;
 }
 
 /** The assets of the other kind that a DNS record or an alias ties to the name or address `n`. */
@@ -73,7 +71,7 @@ function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
   return sql`(
     select id from (
       select id, pentest_id, deleted_at from tracker_findings
-      where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[${target}] offset 0) named
+      where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[${target}] ${plannerFence(sql)}) named
     where pentest_id = n.pentest_id and deleted_at is null
     union
     select f.id ${placesOnHost(sql, sql`n.pentest_id`, host)}

@@ -1,3 +1,4 @@
+import { hiddenFromPlanner, plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { edgeColumns, visibleEdge } from './edges.ts';
@@ -36,8 +37,8 @@ function impliedAt({ sql, kinds }: View, frontier: Map<NodeType, number[]>): Fra
         return [
           sql`
           select null, ${`${from}:`}::text || ${fromId}, ${`${to}:`}::text || ${toId}, ${kind}::text, null, true
-          from unnest((select ${ids}::bigint[])) wanted (id),
-            lateral (select * from ${sql(tableOf(type))} where id = wanted.id offset 0) n,
+          from unnest(${hiddenFromPlanner(sql, sql`${ids}::bigint[]`)}) wanted (id),
+            lateral (select * from ${sql(tableOf(type))} where id = wanted.id ${plannerFence(sql)}) n,
             lateral (${others} limit ${MAX_LINKS_PER_LEVEL + 1}) other`,
         ];
       };

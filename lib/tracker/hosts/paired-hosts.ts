@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 // A name and an address are paired when a report or a person tied them: by an A or AAAA record on the
@@ -20,10 +21,8 @@ function records(sql: Sql): Fragment {
   return sql`select asset_id, kind, named_host, data from tracker_observations where kind in ('ip', 'dns_record')`;
 }
 
-// `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
-
 function assetOfRecord(sql: Sql): Fragment {
-  return sql`lateral (select kind, value from tracker_assets where id = o.asset_id offset 0) a`;
+  return sql`lateral (select kind, value from tracker_assets where id = o.asset_id ${plannerFence(sql)}) a`;
 }
 
 /**
@@ -35,13 +34,13 @@ export function pairedHosts(sql: Sql, pentestId: Fragment, host: Fragment): Frag
   return sql`(
     select other.host from (select (${pentestId})::bigint, (${host})::text collate "C") given (pentest_id, host), lateral (
       select o.named_host as host
-      from (select id, kind from tracker_assets where pentest_id = given.pentest_id and value = given.host offset 0) a,
-        lateral (${records(sql)} and asset_id = a.id offset 0) o
+      from (select id, kind from tracker_assets where pentest_id = given.pentest_id and value = given.host ${plannerFence(sql)}) a,
+        lateral (${records(sql)} and asset_id = a.id ${plannerFence(sql)}) o
       where ${pairs(sql)}
       union
       select a.value
       from (${records(sql)} and pentest_id = given.pentest_id
-          and tracker_record_target(value) collate "C" = given.host offset 0) o,
+          and tracker_record_target(value) collate "C" = given.host ${plannerFence(sql)}) o,
         ${assetOfRecord(sql)}
       where o.named_host = given.host and ${pairs(sql)}) other)`;
 }
@@ -51,6 +50,6 @@ export function allPairs(sql: Sql, pentestId: number): Fragment {
   return sql`(
     select case when a.kind = 'ip' then o.named_host else a.value end as name,
       case when a.kind = 'ip' then a.value else o.named_host end as address
-    from (${records(sql)} and pentest_id = ${pentestId} and named_host is not null offset 0) o, ${assetOfRecord(sql)}
+    from (${records(sql)} and pentest_id = ${pentestId} and named_host is not null ${plannerFence(sql)}) o, ${assetOfRecord(sql)}
     where ${pairs(sql)})`;
 }

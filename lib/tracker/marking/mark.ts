@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Asset } from '../assets/schemas.ts';
 import { assetColumns } from '../assets/service.ts';
@@ -49,7 +50,7 @@ async function markAssets(marking: Marking, wanted: Wanted['assets']): Promise<v
   if (!first) return;
   const read = (assets: Wanted['assets']): Promise<Asset[]> => sql<Asset[]>`
     select a.* from unnest(${assets.map(({ value }) => value)}::text[]) with ordinality as wanted (text, place), lateral (
-      select ${assetColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = wanted.text offset 0) a
+      select ${assetColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = wanted.text ${plannerFence(sql)}) a
     order by place`;
   const before = new Map((await read(wanted)).map((asset) => [asset.value, asset.scope]));
   const keptOut = scope === 'in_scope' ? (await loadKeptOut(sql, pentestId)).reasons : undefined;

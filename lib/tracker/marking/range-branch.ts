@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
+import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Page } from '../operations/lists.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { addressText, parseRange } from '../values/addresses.ts';
@@ -29,12 +29,12 @@ function addressesIn(sql: Sql, pentestId: number, within: string[], holes: Range
     select a.* from unnest(${firsts as string[]}::text[], ${lasts as string[]}::text[]) as span (low, high), lateral (
       select ${hostColumns(sql)}, address from tracker_assets
       where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind = 'ip'
-        and address between low::inet and high::inet offset 0) a`;
+        and address between low::inet and high::inet ${plannerFence(sql)}) a`;
 }
 
 function unplacedNames(sql: Sql, pentestId: number): Fragment {
   const lookUp = (value: Fragment): Fragment => sql`
-    select ${hostColumns(sql)}, address from tracker_assets where pentest_id = ${pentestId} and value = ${value} offset 0`;
+    select ${hostColumns(sql)}, address from tracker_assets where pentest_id = ${pentestId} and value = ${value} ${plannerFence(sql)}`;
   return sql`
     select a.* from (
       select value from tracker_assets where pentest_id = ${pentestId} and kind = 'domain'

@@ -1,5 +1,5 @@
+import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { decideScope } from '../scope/load.ts';
 import { tryAssetValue } from '../values/asset-value.ts';

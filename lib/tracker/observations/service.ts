@@ -1,5 +1,6 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -128,7 +129,7 @@ export async function sightKnown(
     from json_to_recordset(${JSON.stringify(keys)}::text::json) as n (asset_id bigint, kind text, value text, at int),
       lateral (
         select id, source, data, first_seen, last_seen from tracker_observations
-        where (asset_id, kind, md5(value)) = (n.asset_id, n.kind, md5(n.value)) offset 0) o
+        where (asset_id, kind, md5(value)) = (n.asset_id, n.kind, md5(n.value)) ${plannerFence(sql)}) o
     order by at`;
   await addSightings(
     sql,

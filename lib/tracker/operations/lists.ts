@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hiddenFromPlanner } from '../../db/planner.ts';
 import { integer, text, word } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
@@ -74,7 +75,7 @@ export function contains(sql: Sql, needle: string, columns: Fragment[]): Fragmen
 
 /** Like `contains`, and several times quicker, for a table that has a `search_text`. */
 export function searchTextHas(sql: Sql, needle: string): Fragment {
-  return sql`search_text like (select lower(${patternFor(needle)}))`;
+  return sql`search_text like ${hiddenFromPlanner(sql, sql`lower(${patternFor(needle)})`)}`;
 }
 
 export interface Selection {
@@ -92,8 +93,8 @@ export async function selectPage<Item extends object>(
 ): Promise<Page<Item>> {
   const rows = sql`from ${from} where ${sql`and`.join(where.filter((condition) => typeof condition === 'object'))}`;
   const skipped = (page - 1) * page_size;
-  // Without statistics, the planner takes a far page to lie beyond the last row, and sorts them all.
-  const offset = skipped > FAR_OFFSET ? sql`(select ${skipped}::bigint)` : sql`${skipped}`;
+  // Without statistics, the planner assumes that a large offset is past the last row, and sorts all rows.
+  const offset = skipped > FAR_OFFSET ? hiddenFromPlanner(sql, sql`${skipped}::bigint`) : sql`${skipped}`;
   const [items, [{ total }]] = await Promise.all([
     sql<Item[]>`select ${columns} ${rows} order by ${order} limit ${page_size} offset ${offset}`,
     sql<[{ total: number }]>`select count(*) as total ${rows}`,

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { allPairs, isAddress } from '../hosts/paired-hosts.ts';
 
@@ -12,7 +13,7 @@ function repeaters(sql: Sql, pentestId: number): Fragment {
     select case when reversed then a.value else l.value end, case when reversed then l.value else a.value end
     from tracker_aliases l, lateral (
       select kind, value, kind = 'domain' and ${isAddress(sql, sql`l.value`)} as reversed
-      from tracker_assets where id = l.asset_id offset 0) a
+      from tracker_assets where id = l.asset_id ${plannerFence(sql)}) a
     where l.pentest_id = ${pentestId} and a.kind in ('ip', 'domain')`;
 }
 
@@ -23,14 +24,13 @@ function openPorts(sql: Sql, pentestId: number): Fragment {
 /** The open ports `p` that repeat a paired address's or an asset's own. */
 function repeatedPorts(sql: Sql, pentestId: number): Fragment {
   const open = openPorts(sql, pentestId);
-  // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
   return sql`
     from (select host, array_agg(original) as originals from (${repeaters(sql, pentestId)}) r group by host) r,
-      lateral (select id, port, protocol ${open} and host = r.host offset 0) p
+      lateral (select id, port, protocol ${open} and host = r.host ${plannerFence(sql)}) p
     where exists (
       select from unnest(r.originals) original,
-        lateral (select ${open} and host = original and port = p.port and protocol = p.protocol offset 0) same
-      offset 0)`;
+        lateral (select ${open} and host = original and port = p.port and protocol = p.protocol ${plannerFence(sql)}) same
+      ${plannerFence(sql)})`;
 }
 
 /** A number, in brackets: the open ports, without the repeated ones. */
@@ -45,5 +45,5 @@ export function portsWithoutRepeats(sql: Sql, pentestId: number): Fragment {
     select p.* from (
       select id from tracker_ports where pentest_id = ${pentestId}
       except select p.id ${repeatedPorts(sql, pentestId)}) kept,
-    lateral (select * from tracker_ports where id = kept.id offset 0) p)`;
+    lateral (select * from tracker_ports where id = kept.id ${plannerFence(sql)}) p)`;
 }

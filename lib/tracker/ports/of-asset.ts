@@ -1,8 +1,7 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { type Identity, isHostOf } from '../hosts/identity.ts';
 import { isAddress, pairedHosts } from '../hosts/paired-hosts.ts';
-
-// `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
 
 /**
  * The hosts whose ports an asset lists. The lowest `place` has the first say on a service.
@@ -29,12 +28,12 @@ function servicesOf(sql: Sql, pentestId: number, hosts: Fragment): Fragment {
     select p.* from (
       select p.id, rank() over (
         partition by p.port, p.protocol order by h.place, case when not h.apart then h.host end) as choice
-      from (${hosts} offset 0) h, lateral (select id, port, protocol, state ${ports} and host = h.host offset 0) p
+      from (${hosts} ${plannerFence(sql)}) h, lateral (select id, port, protocol, state ${ports} and host = h.host ${plannerFence(sql)}) p
       where not exists (
         select from unnest(h.elsewhere) other, lateral (
-          select ${ports} and host = other and port = p.port and protocol = p.protocol and state = p.state offset 0) same
-        offset 0)
-    ) ranked, lateral (select * from tracker_ports where id = ranked.id offset 0) p
+          select ${ports} and host = other and port = p.port and protocol = p.protocol and state = p.state ${plannerFence(sql)}) same
+        ${plannerFence(sql)})
+    ) ranked, lateral (select * from tracker_ports where id = ranked.id ${plannerFence(sql)}) p
     where choice = 1`;
 }
 

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { addSightings, type ImportIds } from '../provenance/sightings.ts';
 import { mergePort, type PortFacts } from './merge.ts';
@@ -28,10 +29,9 @@ export async function recordPorts(
   reported: PortFacts[],
 ): Promise<WriteCounts> {
   const hosts = [...new Set(reported.map((port) => port.host))];
-  // `offset 0` keeps this one index probe per host, also while an import outgrows the statistics.
   const stored = await sql<(PortFacts & { id: number })[]>`
     select p.* from unnest(${hosts}::text[]) as wanted (name), lateral (
-      select id, ${factColumns(sql)} from tracker_ports where pentest_id = ${pentestId} and host = wanted.name offset 0) p`;
+      select id, ${factColumns(sql)} from tracker_ports where pentest_id = ${pentestId} and host = wanted.name ${plannerFence(sql)}) p`;
   const before = new Map(stored.map((port) => [keyOf(port), port]));
 
   const reportsOf = new Map<string, [PortFacts, ...PortFacts[]]>();

@@ -1,7 +1,7 @@
+import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { identify } from '../hosts/identity.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import { portsWithoutRepeats } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
 import type { AssetPortQuery, PentestPortQuery, Port, PortQuery } from './schemas.ts';

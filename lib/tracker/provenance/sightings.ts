@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 // An asset, observation or port names the import that created it. While nobody else has said anything of it,
@@ -45,7 +46,7 @@ export function factsOf(sql: Sql, subject: Subject): Fragment {
 
 /** Of the row `t`. */
 export function hasSightings(sql: Sql, subject: Subject, matching: Fragment = sql`true`): Fragment {
-  return sql`exists (select from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${matching} offset 0)`;
+  return sql`exists (select from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${matching} ${plannerFence(sql)})`;
 }
 
 /** Gives the rows `t` that `chosen` picks their first sighting, which is the row as it stands. */

@@ -1,9 +1,10 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { allPairs } from '../hosts/paired-hosts.ts';
 import type { Scope } from '../scope/decision.ts';
 import { loadScope } from '../scope/load.ts';
 import { addressNumber } from '../values/addresses.ts';
-import { type AssetValue, tryAssetValue } from '../values/asset-value.ts';
+import { type AssetValue, canonicalHostValue, tryAssetValue } from '../values/asset-value.ts';
 
 /** A name, an address or an alias, whether or not it is an asset. */
 export interface KnownHost {
@@ -25,12 +26,6 @@ export function inHostOrder(one: KnownHost, other: KnownHost): number {
   return other.number === null || (one.number !== null && one.number < other.number) ? -1 : 1;
 }
 
-/** Spares the many hosts that are canonical already from being parsed. */
-function asHost(host: string): AssetValue {
-  const address = /^[\d.]+$|:/.test(host) ? host : null;
-  return { kind: address ? 'ip' : 'domain', value: host, host, address };
-}
-
 /** The hosts of an engagement that answered, are paired or have aliases, in order. */
 export async function readKnownHosts(sql: Sql, pentestId: number): Promise<KnownHost[]> {
   const own = sql`pentest_id = ${pentestId}`;
@@ -48,7 +43,7 @@ export async function readKnownHosts(sql: Sql, pentestId: number): Promise<Known
     >`select distinct name, address from ${allPairs(sql, pentestId)} pair`,
     sql<{ alias: string; asset: string }[]>`
       select l.value as alias, a.value as asset
-      from tracker_aliases l, lateral (select kind, value from tracker_assets where id = l.asset_id offset 0) a
+      from tracker_aliases l, lateral (select kind, value from tracker_assets where id = l.asset_id ${plannerFence(sql)}) a
       where ${own} and ${isHost}`,
   ]);
 
@@ -76,8 +71,8 @@ export async function readKnownHosts(sql: Sql, pentestId: number): Promise<Known
     return parsed && hostOf(parsed);
   }
 
-  for (const { value } of up) hostOf(asHost(value)).up = true;
-  for (const { host, ports } of open) hostOf(asHost(host)).ports = new Map(Object.entries(ports));
+  for (const { value } of up) hostOf(canonicalHostValue(value)).up = true;
+  for (const { host, ports } of open) hostOf(canonicalHostValue(host)).ports = new Map(Object.entries(ports));
   for (const pair of pairs) {
     const address = typedHost(pair.address);
     if (address) typedHost(pair.name)?.addresses.push(address);
@@ -85,7 +80,7 @@ export async function readKnownHosts(sql: Sql, pentestId: number): Promise<Known
   for (const { alias, asset } of aliases) {
     const host = typedHost(alias);
     if (!host) continue;
-    const owner = hostOf(asHost(asset));
+    const owner = hostOf(canonicalHostValue(asset));
     host.aliasOf = owner;
     if (host.number === null && owner.number !== null) host.addresses.push(owner);
     if (host.number !== null && owner.number === null) owner.addresses.push(host);

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import { longDate } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
 import { ProbeHistory } from '../coverage/probes.ts';
@@ -43,8 +44,8 @@ export async function proveClosedPorts(sql: Sql, pentestId: number): Promise<voi
     select o.id, o.proof, coalesce(o.location, f.affected_asset) as place,
       coalesce(o.host, tracker_place_host(f.affected_asset)) as host
     from tracker_findings f,
-      lateral (select * from tracker_occurrences where finding_id = f.id and state in ('confirmed', 'fixed') offset 0) o
-    where f.pentest_id = ${pentestId} and f.retest_result is not null offset 0) carried`;
+      lateral (select * from tracker_occurrences where finding_id = f.id and state in ('confirmed', 'fixed') ${plannerFence(sql)}) o
+    where f.pentest_id = ${pentestId} and f.retest_result is not null ${plannerFence(sql)}) carried`;
   const [{ hosts }] = await sql<
     [{ hosts: string[] | null }]
   >`select json_agg(distinct host) as hosts from ${carried} where host is not null`;

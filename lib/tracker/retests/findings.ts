@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { allResults, isAt, outcomeOf } from '../findings/place-conditions.ts';
 import type { Preparation } from '../operations/definition.ts';
@@ -53,7 +54,7 @@ async function copyEvidence(
   const ids = wanted.map(({ id }) => id);
   const copies = await sql<{ id: number; file_key: string }[]>`
     insert into tracker_attachments (pentest_id, finding_id, name, content_type, size, caption, file_key, created_at)
-    select ${to}, (select id from tracker_findings where retest_of = a.finding_id and pentest_id + 0 = ${to}),
+    select ${to}, (select id from tracker_findings where retest_of = a.finding_id and ${withoutIndex(sql, 'pentest_id')} = ${to}),
       name, content_type, size, caption, copy.key, created_at
     from unnest(${ids}::bigint[], ${ids.map((id) => staged.get(id) as string)}::text[]) as copy (id, key)
     join tracker_attachments a using (id) order by id
@@ -79,9 +80,9 @@ async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, nu
 /** The places that are still open, with their accepted evidence alone. A dismissed one is hidden, and stays dismissed. */
 async function copyPlaces(sql: Sql, to: number): Promise<void> {
   const originals = sql`
-    (select id, retest_of from tracker_findings where pentest_id = ${to} offset 0) copy, lateral (
+    (select id, retest_of from tracker_findings where pentest_id = ${to} ${plannerFence(sql)}) copy, lateral (
       select *, ${outcomeOf(sql)} <> 'fixed' as is_open, ${allResults(sql)} as every_result
-      from tracker_occurrences o where finding_id = copy.retest_of offset 0) s`;
+      from tracker_occurrences o where finding_id = copy.retest_of ${plannerFence(sql)}) s`;
   await sql`
     insert into tracker_occurrences (
       pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand)
@@ -95,8 +96,8 @@ async function copyPlaces(sql: Sql, to: number): Promise<void> {
     select o.id, number, r.import_id, source, rule, case when is_open and number = any(s.accepted) then evidence end,
       seen_at, imported_at
     from ${originals},
-      lateral (select id from tracker_occurrences o where ${isAt(sql, sql`copy.id`, sql`coalesce(s.location, '')`)} offset 0) o,
-      lateral (select * from tracker_results where occurrence_id = s.id offset 0) r`;
+      lateral (select id from tracker_occurrences o where ${isAt(sql, sql`copy.id`, sql`coalesce(s.location, '')`)} ${plannerFence(sql)}) o,
+      lateral (select * from tracker_results where occurrence_id = s.id ${plannerFence(sql)}) r`;
   // A finding whose places all wait in the original still needs one, to hold its result.
   await sql`
     insert into tracker_occurrences (pentest_id, finding_id, position, state, retest_result, by_hand)
@@ -123,7 +124,7 @@ export async function copyFindings(
   await sql`
     insert into tracker_finding_rules (pentest_id, finding_id, origin_id, source, rule)
     select ${to}, f.id, f.id, r.source, r.rule
-    from tracker_findings f, lateral (select * from tracker_finding_rules where finding_id = f.retest_of offset 0) r
+    from tracker_findings f, lateral (select * from tracker_finding_rules where finding_id = f.retest_of ${plannerFence(sql)}) r
     where f.pentest_id = ${to} order by r.id`;
   await pointAtCopies(sql, to, await copyEvidence(sql, from, to, staged));
 }

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type AssetKind, type AssetValue, tryAssetValue } from '../values/asset-value.ts';
 import { valuesSpeakingFor } from './decision.ts';
@@ -34,7 +35,7 @@ function hostSpelled(app: string): AssetValue | undefined {
 async function loadAliases(sql: Sql, pentestId: number): Promise<Exclusion[]> {
   const rows = await sql<{ kind: AssetKind; value: string; aliasOf: string; turn: number }[]>`
     select a.kind, l.value, a.value as "aliasOf", coalesce(a.scope_turn, 0) as turn
-    from tracker_aliases l, lateral (select * from tracker_assets where id = l.asset_id offset 0) a
+    from tracker_aliases l, lateral (select * from tracker_assets where id = l.asset_id ${plannerFence(sql)}) a
     where l.pentest_id = ${pentestId} and a.effective_scope = 'out_of_scope'`;
   return rows.flatMap(({ kind, value, ...rest }) => {
     const parsed = tryAssetValue(value) ?? tryAssetValue(value, kind);

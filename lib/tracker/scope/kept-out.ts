@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { parseRange } from '../values/addresses.ts';
@@ -25,7 +26,7 @@ async function turnsOf(sql: Sql, pentestId: number, addresses: string[]): Promis
   if (addresses.length === 0) return new Map();
   const rows = await sql<{ value: string; scope_turn: number }[]>`
     select value, scope_turn from unnest(${[...new Set(addresses)]}::text[]) as wanted (address), lateral (
-      select value, scope, scope_turn from tracker_assets where pentest_id = ${pentestId} and value = wanted.address offset 0) a
+      select value, scope, scope_turn from tracker_assets where pentest_id = ${pentestId} and value = wanted.address ${plannerFence(sql)}) a
     where scope = 'in_scope' and scope_turn is not null`;
   return new Map(rows.map(({ value, scope_turn }) => [value, scope_turn]));
 }

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { parseRange } from '../values/addresses.ts';
@@ -43,15 +44,14 @@ export async function decideScope(
   const addresses = values.flatMap(({ address }) => address ?? []);
   const siteHosts = new Set(values.filter(isSite).map(({ host }) => host));
   const [assets, ranges] = await Promise.all([
-    // `offset 0` keeps this one index probe per value, also while an import outgrows the statistics.
     sql<Markings['assets']>`
       select a.* from unnest(${[...speakers]}::text[]) as wanted (value), lateral (
-        select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value offset 0) a
+        select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value ${plannerFence(sql)}) a
       where a.scope <> 'undecided'
       union all
       select a.* from unnest(${[...siteHosts]}::text[]) as wanted (host), lateral (
         select kind, value, host, scope from tracker_assets
-        where pentest_id = ${pentestId} and host = wanted.host and scope = 'out_of_scope' offset 0) a`,
+        where pentest_id = ${pentestId} and host = wanted.host and scope = 'out_of_scope' ${plannerFence(sql)}) a`,
     sql<MarkedRange[]>`
       select cidr, scope from tracker_ip_ranges,
         (select min(address::inet) as lowest, max(address::inet) as highest from unnest(${addresses}::text[]) as address) span

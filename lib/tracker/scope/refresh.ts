@@ -1,5 +1,5 @@
+import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { usingAddressIndex } from '../operations/plans.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { addressText, type Interval } from '../values/addresses.ts';
 import type { AssetValue } from '../values/asset-value.ts';
@@ -53,7 +53,7 @@ export async function refreshScope(
   const assets = await sql<ScopedAsset[]>`
     select a.* from unnest(${texts}::text[]) as wanted (text), lateral (
       ${assetsOf(sql, pentestId)} and value = wanted.text
-      union all ${assetsOf(sql, pentestId)} and host = wanted.text and host <> value offset 0) a
+      union all ${assetsOf(sql, pentestId)} and host = wanted.text and host <> value ${plannerFence(sql)}) a
     ${patterns.length > 0 ? belowWildcards : sql``}`;
   await storeDecisions(sql, pentestId, assets);
 }
@@ -70,7 +70,7 @@ export function assetsInRanges(
   return sql<ScopedAsset[]>`
     select a.* from unnest(${firsts}::text[], ${lasts}::text[]) as span (first, last), lateral (
       ${assetsOf(sql, pentestId)} and ${usingAddressIndex(sql)}
-        and address between span.first::inet and span.last::inet offset 0) a`;
+        and address between span.first::inet and span.last::inet ${plannerFence(sql)}) a`;
 }
 
 /** The same as `refreshScope`, after a change to the marking or extent of ranges. */

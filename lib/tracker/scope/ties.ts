@@ -1,3 +1,4 @@
+import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 
@@ -37,13 +38,12 @@ export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Prom
   if (hosts.length === 0) return [];
   // Reports give these as notes, which no index covers.
   const shortNames = hosts.filter((host) => !/[.:]/.test(host));
-  // `offset 0` keeps each step one index probe, also when an import has outgrown the statistics.
   const rows = await sql<Tie[]>`
     with wanted as (select name collate "C" as name from unnest(${hosts}::text[]) as name),
     mentions as (
       select name, o.* from wanted, lateral (
         select asset_id, kind, data from tracker_observations
-        where pentest_id = ${pentestId} and named_host = name offset 0) o
+        where pentest_id = ${pentestId} and named_host = name ${plannerFence(sql)}) o
       where o.kind in ('dns_record', 'subdomain')
       union all select lower(data ->> 'hostname'), asset_id, kind, data from tracker_observations
       where ${shortNames.length > 0} and pentest_id = ${pentestId} and kind = 'note'
@@ -51,22 +51,22 @@ export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Prom
     own as (
       select name, a.id from wanted, lateral (
         select id from tracker_assets where pentest_id = ${pentestId} and value = name
-        union all select asset_id from tracker_aliases where pentest_id = ${pentestId} and value = name offset 0) a),
+        union all select asset_id from tracker_aliases where pentest_id = ${pentestId} and value = name ${plannerFence(sql)}) a),
     machines as (
       select name, id from own
-      union select name, asset_id from mentions m, lateral (select kind from tracker_assets where id = asset_id offset 0) a
+      union select name, asset_id from mentions m, lateral (select kind from tracker_assets where id = asset_id ${plannerFence(sql)}) a
       where a.kind = 'ip' or upper(m.data ->> 'type') in ('A', 'AAAA', 'PTR')),
     sites as (
       select name, a.id from wanted, lateral (
-        select id from tracker_assets where pentest_id = ${pentestId} and host = name and host <> value offset 0) a)
+        select id from tracker_assets where pentest_id = ${pentestId} and host = name and host <> value ${plannerFence(sql)}) a)
     select name, data ->> 'ip' as address from mentions where data ->> 'ip' is not null
     union select name, spelling.value from machines m, lateral (
       select value from tracker_assets where id = m.id
-      union all select value from tracker_aliases where asset_id = m.id offset 0) spelling
+      union all select value from tracker_aliases where asset_id = m.id ${plannerFence(sql)}) spelling
     union select name, tracker_record_target(o.value) from (table own union table sites) holder, lateral (
-      select value from tracker_observations where asset_id = holder.id and kind in ('ip', 'dns_record') offset 0) o
+      select value from tracker_observations where asset_id = holder.id and kind in ('ip', 'dns_record') ${plannerFence(sql)}) o
     union select wanted.name, kept.address from wanted, lateral (
-      select address from tracker_name_addresses where pentest_id = ${pentestId} and name = wanted.name offset 0) kept`;
+      select address from tracker_name_addresses where pentest_id = ${pentestId} and name = wanted.name ${plannerFence(sql)}) kept`;
   return rows.flatMap(({ name, address }) => {
     const value = /^[\d.]+$|:.*:/.test(address) && tryAssetValue(address, 'ip')?.value;
     return value && value !== name ? { name, address: value } : [];

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { preferIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { getPentest } from '../engagements/service.ts';
 import { actingIn } from '../identity/authenticate.ts';
@@ -6,7 +7,6 @@ import type { Caller } from '../operations/caller.ts';
 import type { Operation } from '../operations/definition.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { requireChangeable } from '../operations/pentest.ts';
-import { preferIndexes } from '../operations/plans.ts';
 import {
   type Claim,
   engagementResources,

@@ -61,6 +61,17 @@ export function canonicalName(text: string): string {
   return wildcard + name;
 }
 
+/** Tells an address from a name without parsing: a canonical name has a letter in its last label, and no colon. */
+export function isIpAddress(host: string): boolean {
+  return /^[\d.]+$|:/.test(host);
+}
+
+/** The asset value of a host that is already canonical, which saves parsing it again. */
+export function canonicalHostValue(host: string): AssetValue {
+  const address = isIpAddress(host) ? host : null;
+  return { kind: address ? 'ip' : 'domain', value: host, host, address };
+}
+
 function looksLikeAddress(text: string): boolean {
   return /^[\d.]+$|^\[|:.*:/.test(text);
 }

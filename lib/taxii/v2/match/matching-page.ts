@@ -1,8 +1,8 @@
+import { preferIndexOrder } from '../../../db/planner.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Position } from '../cursor.ts';
 import { type Listing, objectListing } from '../listings.ts';
 import { candidates, MAX_PAGE_BYTES, type Page, type PageQuery } from '../pages.ts';
-import { preferIndexOrder } from '../selection.ts';
 import type { Condition } from './conditions.ts';
 import { mightMatch } from './prefilter.ts';
 

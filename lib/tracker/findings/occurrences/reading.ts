@@ -1,3 +1,4 @@
+import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
@@ -50,8 +51,8 @@ export async function readOccurrences(
       coalesce(seen.first, o.created_at) as first_seen, coalesce(seen.last, o.created_at) as last_seen,
       ${etagOf(sql)} as etag
     from unnest(${ids}::bigint[]) with ordinality as wanted (id, place)
-      cross join lateral (select * from tracker_occurrences where id = wanted.id offset 0) o
-      cross join lateral (select * from tracker_findings where id = o.finding_id offset 0) f
+      cross join lateral (select * from tracker_occurrences where id = wanted.id ${plannerFence(sql)}) o
+      cross join lateral (select * from tracker_findings where id = o.finding_id ${plannerFence(sql)}) f
       cross join lateral (
         select min(coalesce(seen_at, imported_at)) as first, max(coalesce(seen_at, imported_at)) as last
         from tracker_results where occurrence_id = o.id) seen
@@ -75,8 +76,8 @@ export async function getOccurrence(sql: Sql, pentestId: number, id: number): Pr
 export function occurrencesIn(sql: Sql, pentestId: number, findingId?: number): Fragment {
   return sql`(
       select id, ref, title, severity, status, affected_asset from tracker_findings
-      where pentest_id = ${pentestId} and deleted_at is null ${findingId ? sql`and id = ${findingId}` : sql``} offset 0) f,
-    lateral (select * from tracker_occurrences where finding_id = f.id and state <> 'removed' offset 0) o`;
+      where pentest_id = ${pentestId} and deleted_at is null ${findingId ? sql`and id = ${findingId}` : sql``} ${plannerFence(sql)}) f,
+    lateral (select * from tracker_occurrences where finding_id = f.id and state <> 'removed' ${plannerFence(sql)}) o`;
 }
 
 export async function listOccurrences(

@@ -1,5 +1,5 @@
 import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
-import { tryAssetValue } from '../../values/asset-value.ts';
+import { isIpAddress, tryAssetValue } from '../../values/asset-value.ts';
 import { addRecord, type ReportedSubdomain, type ScannerReport, Warnings } from '../scanner-report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { textLines } from './text-lines.ts';
@@ -7,7 +7,7 @@ import { textLines } from './text-lines.ts';
 /** A line is a name, `name,ip,source` (-oI) or `name,[source,source]` (-cs). */
 function asRecord(content: string): JsonObject {
   const [host, ...rest] = content.split(',', 100).map((field) => field.trim());
-  const ip = /^[\d.]+$|:/.test(rest[0] ?? '') && rest.shift();
+  const ip = isIpAddress(rest[0] ?? '') && rest.shift();
   return { host, ip, sources: rest.map((source) => source.replace(/^\[|\]$/g, '')) };
 }
 

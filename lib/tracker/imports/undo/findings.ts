@@ -1,3 +1,4 @@
+import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
 import type { Edit } from '../../findings/history/edit.ts';
 import { revise } from '../../findings/history/revise.ts';
@@ -16,14 +17,14 @@ interface Judged extends Pick<FindingRow, 'id' | 'pentest_id' | 'ref' | 'title' 
 
 function judge({ sql }: Undo, ids: number[]): Promise<Judged[]> {
   const has = (table: string): Fragment =>
-    sql`exists (select from ${sql(table)} where finding_id = f.id offset 0)`;
+    sql`exists (select from ${sql(table)} where finding_id = f.id ${plannerFence(sql)})`;
   return sql<Judged[]>`
     select id, pentest_id, ref, title, status, ${has('tracker_occurrences')} as has_places, case
       when written then 'a person has written in it'
       when ${has('tracker_attachments')} then 'it has attachments'
       when ${has('tracker_comments')} then 'it has comments'
-      when exists (select from tracker_edges where from_type = 'finding' and from_id = f.id offset 0)
-        or exists (select from tracker_edges where to_type = 'finding' and to_id = f.id offset 0) then 'it has edges in the graph'
+      when exists (select from tracker_edges where from_type = 'finding' and from_id = f.id ${plannerFence(sql)})
+        or exists (select from tracker_edges where to_type = 'finding' and to_id = f.id ${plannerFence(sql)}) then 'it has edges in the graph'
       when status not in ('draft', 'false_positive') and deleted_at is null then 'a person has accepted it' end as reason
     from tracker_findings f where id = any(${ids}::bigint[]) order by id`;
 }
@@ -32,7 +33,7 @@ function judge({ sql }: Undo, ids: number[]): Promise<Judged[]> {
 async function rewriteDraft(edit: Edit): Promise<void> {
   const { sql, finding } = edit;
   const texts = await sql<{ fields: RuleText }[]>`
-    select fields from tracker_finding_rules r, lateral (select * from tracker_rule_texts where rule_id = r.id offset 0) t
+    select fields from tracker_finding_rules r, lateral (select * from tracker_rule_texts where rule_id = r.id ${plannerFence(sql)}) t
     where r.finding_id = ${finding.id} order by origin_id <> finding_id, t.id`;
   const [first] = texts;
   if (!first) return;

@@ -1,3 +1,4 @@
+import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { refold } from '../../assets/refold.ts';
 import { factsOf, hasSightings, type Subject, subjectTables } from '../../provenance/sightings.ts';
@@ -8,14 +9,14 @@ import { keep, type Undo } from './outcome.ts';
 
 function hasEdge(sql: Sql, subject: Subject): Fragment {
   const at = (end: string): Fragment =>
-    sql`exists (select from tracker_edges where ${sql(`${end}_type`)} = ${subject} and ${sql(`${end}_id`)} = t.id offset 0)`;
+    sql`exists (select from tracker_edges where ${sql(`${end}_type`)} = ${subject} and ${sql(`${end}_id`)} = t.id ${plannerFence(sql)})`;
   return sql`(${at('from')} or ${at('to')})`;
 }
 
 /** Why the row `t` stays although no import vouches for it, or null. */
 function workOn(sql: Sql, subject: Subject): Fragment {
   const on = (table: string, matching = sql`true`): Fragment =>
-    sql`exists (select from ${sql(table)} where asset_id = t.id and ${matching} offset 0)`;
+    sql`exists (select from ${sql(table)} where asset_id = t.id and ${matching} ${plannerFence(sql)})`;
   // Another import's subdomain only hangs on the asset, and finds a new parent.
   const isMovable = sql`kind = 'subdomain' and import_id is not null and coalesce(notes, '') = ''
     and not ${hasEdge(sql, 'observation')} and not ${hasSightings(sql, 'observation', sql`s.import_id is null`)}`;
@@ -26,7 +27,7 @@ function workOn(sql: Sql, subject: Subject): Fragment {
     when ${on('tracker_files')} then 'it has files'
     when ${on('tracker_api_endpoints')} then 'it has API endpoints'
     when exists (
-      select from (select * from tracker_observations where asset_id = t.id offset 0) t where not (${isMovable}))
+      select from (select * from tracker_observations where asset_id = t.id ${plannerFence(sql)}) t where not (${isMovable}))
       then 'it has observations that stay'`;
   return sql`case
     when ${hasSightings(sql, subject, sql`s.import_id is null`)} then 'a person has changed it'
@@ -53,7 +54,7 @@ async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
   await sql`
     update ${table} t set import_id = (
       select import_id from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${byImport} order by id limit 1)
-    where id = any(${seen}::bigint[]) and import_id + 0 = ${importId} and ${hasSightings(sql, subject, byImport)}`;
+    where id = any(${seen}::bigint[]) and ${withoutIndex(sql, 'import_id')} = ${importId} and ${hasSightings(sql, subject, byImport)}`;
   const [{ alone }] = await sql<[{ alone: number[] }]>`
     select coalesce(json_agg(id), '[]') as alone from ${table} t where pentest_id = ${pentestId} and import_id = ${importId}`;
   const isAlone = new Set(alone);
@@ -74,7 +75,7 @@ async function sortOut(
       select ${subject}::text as type, id, pentest_id, null as finding_id,
         ${subject === 'observation' ? sql`asset_id` : sql`null`} as asset_id,
         ${nameOf(sql, subject)} as name, ${workOn(sql, subject)} as reason
-      from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) offset 0) judged
+      from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) ${plannerFence(sql)}) judged
     where reason is not null order by id`;
   keep(undo, kept);
   const keptIds = new Set(kept.map(({ id }) => id));
@@ -119,7 +120,7 @@ async function removeCopies(undo: Undo, assetIds: number[]): Promise<void> {
   if (retestIds.length === 0) return;
   const copies = await sql<{ id: number }[]>`
     select copy.id from tracker_pentests p, tracker_assets a, lateral (
-      select id, created_at from tracker_assets where pentest_id = p.id and value = a.value offset 0) copy
+      select id, created_at from tracker_assets where pentest_id = p.id and value = a.value ${plannerFence(sql)}) copy
     where p.id = any(${retestIds}::bigint[]) and a.id = any(${assetIds}::bigint[]) and copy.created_at = p.created_at`;
   await remove(
     undo,

@@ -1,3 +1,4 @@
+import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { replaces } from '../../findings/place-conditions.ts';
 import type { UndoResult } from '../schemas.ts';
@@ -13,7 +14,7 @@ function ownResults({ sql, importId }: Undo): Fragment {
 function proposedPlaces(sql: Sql, ids: number[]): Fragment {
   return sql`(
     select o.id, p.id as proposal_id, request from tracker_occurrences o,
-      lateral (select id, request from tracker_proposals where finding_id = o.finding_id offset 0) p
+      lateral (select id, request from tracker_proposals where finding_id = o.finding_id ${plannerFence(sql)}) p
     where o.id = any(${ids}::bigint[]) and request -> 'ids' @> to_jsonb(o.id)) proposed`;
 }
 
@@ -22,7 +23,7 @@ async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
   const { sql, importId } = undo;
   const edits = await sql<{ id: number; texts: string[]; evidence: string[] }[]>`
     select id, texts, array(
-      select evidence from tracker_results r where occurrence_id = edited.id and import_id + 0 = ${importId}
+      select evidence from tracker_results r where occurrence_id = edited.id and ${withoutIndex(sql, 'import_id')} = ${importId}
         and evidence not in (
           select evidence from tracker_results
           where occurrence_id = edited.id and import_id is distinct from ${importId} and evidence is not null)
@@ -57,7 +58,7 @@ async function passOn({ sql, importId }: Undo, ids: number[]): Promise<void> {
     select number ${others} and (number = any(o.accepted) or evidence in (select evidence ${results} and number = any(o.accepted))))`;
   await sql`
     update tracker_occurrences o set accepted = ${sameWords}, answered = answered || ${sameWords},
-      position = case when position in (select number ${results} and import_id + 0 = ${importId})
+      position = case when position in (select number ${results} and ${withoutIndex(sql, 'import_id')} = ${importId})
         then coalesce((select min(number) ${others}), position) else position end
     where id = any(${ids}::bigint[])`;
 }
@@ -70,7 +71,7 @@ async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
   const ofEmptyRules = sql`
     from tracker_results r where r.occurrence_id = o.id and not exists (
       select from tracker_results k
-      where k.occurrence_id = o.id and k.number = any(o.accepted) and ${replaces(sql, sql`k`)} offset 0)`;
+      where k.occurrence_id = o.id and k.number = any(o.accepted) and ${replaces(sql, sql`k`)} ${plannerFence(sql)})`;
   await sql`
     update tracker_occurrences p set accepted = p.accepted || earlier.numbers, own_evidence = coalesce(p.own_evidence, earlier.own)
     from tracker_occurrences o, lateral (
@@ -88,7 +89,7 @@ async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
 function hasOwnWork(sql: Sql): Fragment {
   return sql`(note is not null or state in ('confirmed', 'fixed') and o.retest_result is distinct from 'not_retested' and exists (
     select from tracker_revision_places p where occurrence_id = o.id and before ->> 'retest_result' is not null
-      and (select action = 'occurrences' from tracker_revisions where id = p.revision_id) offset 0))`;
+      and (select action = 'occurrences' from tracker_revisions where id = p.revision_id) ${plannerFence(sql)}))`;
 }
 
 interface Place {
@@ -118,9 +119,9 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
     select o.id, finding_id, host, own_evidence is not null or ${hasOwnWork(sql)} as written,
       state in ('confirmed', 'fixed') and accepted && numbers as showed,
       by_hand or exists (
-        select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} offset 0) as shared
+        select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} ${plannerFence(sql)}) as shared
     from (select occurrence_id, array_agg(number) as numbers ${ownResults(undo)} group by occurrence_id) r,
-      lateral (select * from tracker_occurrences where id = occurrence_id offset 0) o`;
+      lateral (select * from tracker_occurrences where id = occurrence_id ${plannerFence(sql)}) o`;
   const idsOf = (chosen: Place[]): number[] => chosen.map(({ id }) => id);
   await scrubEditedEvidence(undo, idsOf(places.filter(({ shared, written }) => shared || written)));
 
@@ -145,7 +146,7 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
     where finding_id = any(${[...new Set(places.map(({ finding_id }) => finding_id))]}::bigint[])
       and request ->> 'kind' = 'occurrences' and not exists (
         select from jsonb_array_elements_text(request -> 'ids') as place (id),
-          lateral (select from tracker_occurrences where id = place.id::bigint offset 0) o)`;
+          lateral (select from tracker_occurrences where id = place.id::bigint ${plannerFence(sql)}) o)`;
 
   const affected = new Map<number, Affected>();
   for (const place of places) {

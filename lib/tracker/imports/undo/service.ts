@@ -1,4 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
+import { plannerFence } from '../../../db/planner.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Author } from '../../findings/author.ts';
 import { found } from '../../operations/resources.ts';
@@ -41,7 +42,7 @@ async function holdRetests(sql: Sql, pentestId: number, importId: number): Promi
     with recursive later as (
       select id from tracker_pentests where retest_of = ${pentestId}
       union select pentest_id from tracker_results r,
-        lateral (select pentest_id from tracker_occurrences where id = r.occurrence_id offset 0) o
+        lateral (select pentest_id from tracker_occurrences where id = r.occurrence_id ${plannerFence(sql)}) o
       where import_id = ${importId} and pentest_id <> ${pentestId}
       union select p.id from later join tracker_pentests p on p.retest_of = later.id)
     select id from tracker_pentests where id in (select id from later) order by id for no key update`;

@@ -1,3 +1,4 @@
+import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
 import { refold } from '../../assets/refold.ts';
 import { mergePort, type PortFacts } from '../../ports/merge.ts';
@@ -58,7 +59,7 @@ async function claimPorts(undo: Undo, own: EarlierFile, others: EarlierFile[]): 
         ${batch.map(({ protocol }) => protocol)}::text[]) with ordinality as w (host, port, protocol, at),
         lateral (
           select id from tracker_ports where pentest_id = ${pentestId} and import_id is null
-            and (host, port, protocol) = (w.host, w.port, w.protocol) offset 0) p`;
+            and (host, port, protocol) = (w.host, w.port, w.protocol) ${plannerFence(sql)}) p`;
     const reported = rows.map(({ id, at }) => ({ id, reports: batch[at]?.reports ?? [] }));
     const alone = reported.filter(({ reports }) => reports.length === 0).map(({ id }) => id);
     await claim(undo, 'port', sql`id = any(${alone}::bigint[])`);

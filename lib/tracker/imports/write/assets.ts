@@ -1,8 +1,9 @@
+import { plannerFence } from '../../../db/planner.ts';
 import { addSightings } from '../../provenance/sightings.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope } from '../../scope/load.ts';
-import type { AssetKind, AssetValue } from '../../values/asset-value.ts';
+import { type AssetKind, canonicalHostValue } from '../../values/asset-value.ts';
 import type { ScannerReport } from '../scanner-report.ts';
 import type { Session } from './session.ts';
 
@@ -11,31 +12,24 @@ export interface StoredAsset {
   kind: AssetKind;
 }
 
-/** A canonical name has a letter in its last label, and no colon. */
-function asAssetValue(host: string): AssetValue {
-  const address = /^[\d.]+$|:/.test(host) ? host : null;
-  return { kind: address ? 'ip' : 'domain', value: host, host, address };
-}
-
 /** The assets that have these canonical hosts as their value or alias. */
 export async function lookUpAssets(
   { sql, pentestId }: Session,
   hosts: string[],
 ): Promise<Map<string, StoredAsset>> {
-  // `offset 0` keeps this one index probe per host, also while an import outgrows the statistics.
   const rows = await sql<(StoredAsset & { host: string })[]>`
     select wanted.host, a.* from unnest(${hosts}::text[]) as wanted (host), lateral (
       select id, kind from tracker_assets where pentest_id = ${pentestId} and value = wanted.host
       union all
       select asset_id, (select kind from tracker_assets where id = asset_id) from tracker_aliases
-      where pentest_id = ${pentestId} and value = wanted.host offset 0) a`;
+      where pentest_id = ${pentestId} and value = wanted.host ${plannerFence(sql)}) a`;
   return new Map(rows.map((row) => [row.host, row]));
 }
 
 /** Decides the scope of hosts, given with their lines, and warns once of each that is excluded. */
 export async function checkScope(session: Session, lines: Map<string, number>): Promise<Map<string, Scope>> {
   const { sql, pentestId, warnings, excluded } = session;
-  const decisions = await decideScope(sql, pentestId, [...lines.keys()].map(asAssetValue));
+  const decisions = await decideScope(sql, pentestId, [...lines.keys()].map(canonicalHostValue));
   return new Map(
     [...lines].map(([host, line], index) => {
       if (decisions[index] === 'out_of_scope' && !excluded.has(host)) {
@@ -90,7 +84,7 @@ export async function ensureAssets(
 
   const missing = [...scopes].filter(([host]) => !assets.has(host));
   if (missing.length === 0) return assets;
-  const rows = missing.map(([host, decision]) => ({ ...asAssetValue(host), decision }));
+  const rows = missing.map(([host, decision]) => ({ ...canonicalHostValue(host), decision }));
   const created = await sql<(StoredAsset & { host: string })[]>`
     insert into tracker_assets (pentest_id, import_id, kind, value, host, address, reachability, effective_scope)
     select ${pentestId}, ${importId}, kind, value, value, address, ${reachability}, decision

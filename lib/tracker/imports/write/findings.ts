@@ -1,3 +1,4 @@
+import { plannerFence } from '../../../db/planner.ts';
 import { revise } from '../../findings/history/revise.ts';
 import { isAt } from '../../findings/place-conditions.ts';
 import { isWorse } from '../../findings/rating.ts';
@@ -39,7 +40,7 @@ async function loadHomes({ sql, pentestId, source }: Session, rules: string[]): 
       exists (select from tracker_occurrences o where ${isAt(sql, sql`f.id`, sql`''`)} and state <> 'removed') as implicit
     from tracker_finding_rules r, lateral (
       select id, ref, status, severity, scanner_fields, deleted_at is not null as deleted
-      from tracker_findings where id = r.finding_id offset 0) f
+      from tracker_findings where id = r.finding_id ${plannerFence(sql)}) f
     where r.pentest_id = ${pentestId} and r.source = ${source} and r.rule = any(${rules}::text[])
     order by deleted, f.id`;
   const homes = new Map<string, Home[]>();

@@ -1,5 +1,6 @@
 // Stored findings know some results by another rule or location than today's readers give. Those results go
 // where they went before, so that a report which is imported again doubles nothing.
+import { plannerFence } from '../../../db/planner.ts';
 import { prose } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 import { groupBy, type Results } from './rules.ts';
@@ -20,7 +21,7 @@ export async function loadStored(
   const rows = await sql<(Omit<Stored, 'locations'> & { locations: (string | null)[] })[]>`
     select rule, title, reproduction, written,
       array(select location from tracker_occurrences where finding_id = r.finding_id) as locations
-    from tracker_finding_rules r, lateral (select * from tracker_findings where id = r.origin_id offset 0) f
+    from tracker_finding_rules r, lateral (select * from tracker_findings where id = r.origin_id ${plannerFence(sql)}) f
     where r.pentest_id = ${pentestId} and r.source = ${source} and rule = any(${rules}::text[])`;
   const stored = new Map<string, Stored[]>();
   for (const row of rows) {

@@ -1,3 +1,4 @@
+import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import { isAt } from '../../findings/place-conditions.ts';
 import { reserveNumbers } from '../../findings/refs.ts';
 import { joinParts } from '../read/results/markdown.ts';
@@ -28,9 +29,9 @@ export async function recognisePlaces(
     );
     const rows = await sql<(NonNullable<Place['known']> & { at: number })[]>`
       select at, o.*, exists (
-        select from tracker_results r where occurrence_id = o.id and r.import_id + 0 = ${importId} and r.rule = w.rule) as recorded
+        select from tracker_results r where occurrence_id = o.id and ${withoutIndex(sql, 'r.import_id')} = ${importId} and r.rule = w.rule) as recorded
       from json_to_recordset(${JSON.stringify(wanted)}::text::json) as w (at int, rule text, location text, finding bigint),
-        lateral (select id, finding_id, state from tracker_occurrences o where ${isAt(sql, sql`w.finding`, sql`w.location`)} offset 0) o`;
+        lateral (select id, finding_id, state from tracker_occurrences o where ${isAt(sql, sql`w.finding`, sql`w.location`)} ${plannerFence(sql)}) o`;
     for (const { at, ...known } of rows) (batch[at] as Place).known ??= known;
   }
 }

@@ -4,7 +4,7 @@ import { getPentest } from '../../engagements/service.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { compareFindings } from '../../retests/diff/findings.ts';
-import { compareSomeHosts } from '../../retests/diff/network.ts';
+import { compareNetworks } from '../../retests/diff/network.ts';
 import { diffOf, visibleOriginal } from '../../retests/diff/service.ts';
 import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/schemas.ts';
 import { loadScope } from '../../scope/load.ts';
@@ -138,7 +138,7 @@ export async function retestSection(sql: Sql, caller: Caller, pentest: Pentest):
     return [{ type: 'placeholder', text }];
   }
   const findings = await compareFindings(sql, pentest.id, original, true);
-  const network = await compareSomeHosts(
+  const network = await compareNetworks(
     sql,
     pentest.id,
     original,

@@ -2,6 +2,7 @@ import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decis
 import type { KeptOut } from '../../scope/kept-out.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import { addressNumber, addressText, parseRange } from '../../values/addresses.ts';
+import { isIpAddress } from '../../values/asset-value.ts';
 import type { Ban } from './operator.ts';
 
 /** All that stands between a tool and an address. */
@@ -56,7 +57,7 @@ export function servesSite(host: string, port: number, site: string): string {
 
 /** Each address of the set that has an excluded site, with that site by port. */
 export function sitesAt(addresses: AddressSet, { ports }: KeptOut): [string, Map<number, string>][] {
-  return [...ports].filter(([host]) => /^[\d.]+$|:/.test(host) && addresses.has(addressNumber(host)));
+  return [...ports].filter(([host]) => isIpAddress(host) && addresses.has(addressNumber(host)));
 }
 
 /** Parts the addresses by which of these ports an excluded site keeps out. A part can have no port left. */
