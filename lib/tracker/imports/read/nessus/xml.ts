@@ -103,7 +103,7 @@ export async function readNessusXml(text: string): Promise<ScannerReport> {
   const records = openReport(text, 'Nessus', [NESSUS_ROOT]);
   const collector = new Collector();
   const items = new NessusItems(collector);
-  for await (const { element } of records.at(`${NESSUS_ROOT}/ScannerReport/ReportHost`)) {
+  for await (const { element } of records.at(`${NESSUS_ROOT}/Report/ReportHost`)) {
     const { details, ...host } = readHost(element, collector.warnings);
     items.addHost({ ...host, details });
     for (const item of childrenNamed(element, 'ReportItem')) items.add(host, readItem(item));
