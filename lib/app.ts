@@ -42,7 +42,7 @@ export function createApp(options: AppOptions): App {
   return app.notFound((c) => c.json({ error: 'Nothing is served at this path' }, 404));
 }
 
-/** What local commands call. It asks for no credentials, so it must never face a network. */
+/** The API that local commands call. It asks for no credentials, so never expose it to a network. */
 export function createOperatorApp(options: AppOptions): App {
   const app = new Hono<{ Bindings: Connection }>();
   if (options.only !== 'taxii') app.route('/', createTrackerOperatorApp(options));

@@ -1,4 +1,4 @@
-// The package's interface. Whatever is named here binds later releases: see test/contract.
+// The package's public interface. Later releases must keep every name here: see test/contract.
 import type { App, HostOptions } from './platform/host.ts';
 import * as taxii from './taxii/index.ts';
 import * as tracker from './tracker/index.ts';

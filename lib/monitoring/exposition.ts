@@ -3,7 +3,7 @@ export const EXPOSITION_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 export interface Sample {
   /** Such as `_bucket`, in a histogram. */
   suffix?: string;
-  /** The server's own words, which need no escaping. Never a caller's. */
+  /** Values are not escaped, so they must never come from a request. */
   labels?: Record<string, string | number>;
   value: number;
 }

@@ -8,7 +8,7 @@ const SOURCE_TIMEOUT_MS = 2000;
 
 export type MetricSource = () => Metric[] | Promise<Metric[]>;
 
-/** A source that fails is left out: the rest matters most during an outage. */
+/** A source that fails is left out, because the other metrics matter most during an outage. */
 function readSource(source: MetricSource): Promise<Metric[]> {
   return within(SOURCE_TIMEOUT_MS, Promise.resolve().then(source)).catch(() => []);
 }

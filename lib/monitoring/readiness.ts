@@ -7,7 +7,7 @@ const TIMEOUT_MS = 2000;
 const REUSE_MS = 1000;
 /** A probe on a dead connection can hang long after new ones work again. */
 const ABANDON_MS = 10_000;
-/** No file has this key, and a working store says so. */
+/** No file has this key, so a working store answers "not found". */
 const ABSENT_KEY = 'readiness';
 
 /** Resolves if the service can do its work, and otherwise refuses with 503. */
@@ -19,7 +19,7 @@ function unavailable(message: string): Refusal {
   return new Refusal('unavailable', message, { 'Retry-After': '5' });
 }
 
-/** Anyone may ask, so however many do, at most one probe starts a second. */
+/** The readiness routes are public, so a result is shared: at most one probe starts each second. */
 function sharedCheck({ logger }: Host, name: string, probe: () => PromiseLike<unknown>): Check {
   let verdict = Promise.resolve(true);
   let reuseUntil = 0;

@@ -13,7 +13,7 @@ interface Tally {
   seconds: number;
 }
 
-/** The template that answered, never the path: callers choose paths, and paths name their data. */
+/** The route's template, because raw paths would make unbounded labels and reveal users' data. */
 function routeOf(c: Context): string {
   const template = routePath(c);
   if (template !== '/*') return template;

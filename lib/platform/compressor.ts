@@ -1,4 +1,4 @@
-/** Makes gzip. A host can offer a quicker level than the web API, which has no choice of level. */
+/** The web API cannot choose a gzip level, so a host may supply a faster compressor. */
 export interface Compressor {
   gzip(content: string | Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer>>;
   /** Reads `content` as the result is read, and fails if `content` does. */

@@ -17,8 +17,8 @@ export class FileStoreError extends Error {
 }
 
 /**
- * Where a key's content lies, on disk and in a bucket alike. It is a digest, so that no key can leave
- * its folder or clash where letter case is ignored.
+ * The path of a key's content, on disk or in a bucket. It is a digest, so that no key can escape the folder,
+ * or collide with another on a case-insensitive file system.
  */
 export function storedPathOf(key: string): string {
   const name = digest(key);

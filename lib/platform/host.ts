@@ -12,7 +12,7 @@ export interface Host {
   logger: Logger;
   hasher: PasswordHasher;
   compressor: Compressor;
-  /** While it says so, the readiness routes answer 503. */
+  /** While this returns true, the readiness routes answer 503. */
   isStopping?(): boolean;
 }
 
@@ -27,7 +27,7 @@ export function withHostDefaults<Options extends HostOptions>(options: Options):
   };
 }
 
-/** What a shell knows about a request beyond its headers: the second argument of `app.fetch`. */
+/** What the runtime knows about a request beyond its headers: the second argument of `app.fetch`. */
 export interface Connection {
   remoteAddress?: string;
 }

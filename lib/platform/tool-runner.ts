@@ -13,7 +13,7 @@ export interface ToolRun {
   /** Interrupts the tool's whole process group, and kills it after `graceMs`. */
   signal?: AbortSignal;
   graceMs: number;
-  /** Hears what the tool prints, as it comes. */
+  /** Called with the tool's output as it is printed. */
   onText?(text: string, stream: 'stdout' | 'stderr'): void;
 }
 

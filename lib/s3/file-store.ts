@@ -3,7 +3,7 @@ import { within } from '../core/deadline.ts';
 import { type FileStore, storedPathOf } from '../platform/file-store.ts';
 import { Bucket } from './bucket.ts';
 
-/** Only the wait for the store counts against the deadline, so a slow reader is not cut off. */
+/** The timeout applies only while waiting for the store, so a slow client is not cut off. */
 function watched(bucket: Bucket, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
   const reader = body.getReader();
   return new ReadableStream({
@@ -24,7 +24,7 @@ export function createS3FileStore(settings: NonNullable<SettingsInput['s3']>): F
   const bucket = new Bucket(parseSettings({ s3: settings }).s3);
   return {
     async put(key, content) {
-      // Held whole: S3 wants the length first, and another attempt needs the content again.
+      // Buffered, because S3 needs the length first and a retry needs the content again.
       await bucket.send('PUT', storedPathOf(key), new Uint8Array(await new Response(content).arrayBuffer()));
     },
     async get(key) {

@@ -2,7 +2,7 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import { randomSecret, sameSecret } from '../core/secrets.ts';
 import type { PasswordHasher } from '../platform/password-hasher.ts';
 
-// Hashes are `method$salt$hex`, as werkzeug writes them, so that OpenTAXII reads ours and we read its.
+// Hashes use werkzeug's format, `method$salt$hex`, so that OpenTAXII and Parapet read each other's.
 const METHOD = 'scrypt:32768:8:1';
 const MAX_SCRYPT_BYTES = 256 * 1024 * 1024;
 const PBKDF2_HASHES: Record<string, [name: string, bits: number]> = {
@@ -61,7 +61,7 @@ export interface Verdict {
   derived: string | undefined;
 }
 
-/** Without a stored hash it does the same work and says no, so that timing does not reveal accounts. */
+/** Without a stored hash it does the same work and fails, so that timing does not reveal accounts. */
 export async function judgePassword(
   hasher: PasswordHasher,
   password: string,

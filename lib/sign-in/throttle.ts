@@ -13,10 +13,10 @@ const WINDOW_SECONDS = 300;
 const MAX_WAITING_CHECKS = 100;
 const MARK_LENGTH = 32;
 
-// Hashing is slow on purpose. Taking turns keeps a flood of guesses from using every core.
+// Hashing is slow on purpose. One hash at a time keeps a flood of guesses from using every core.
 const hashingOf = perPool(() => new Semaphore(1));
 
-/** Failures are rows, so that every server counts them together. */
+/** Failures are stored in the database, so that all servers share one count. */
 export const signInSchema: Schema = {
   component: 'sign-in',
   oldestPostgres: 9.4,
@@ -41,7 +41,7 @@ function accountPrefix(service: string, username: string): string {
   return digest(JSON.stringify([service, username]));
 }
 
-/** Failures count per account and address together, so a stranger cannot lock an account out. */
+/** Failures are counted per account and address, so an attacker cannot lock an account out. */
 export function throttleKey(service: string, username: string, address: string): string {
   return accountPrefix(service, username) + digest(address);
 }
@@ -65,7 +65,7 @@ async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
   if (seconds !== null) throw throttled(seconds);
 }
 
-/** Guesses are hashed side by side on other pools, so one that ends past the limit gets no verdict. */
+/** Other servers check guesses in parallel, so the limit is checked again before answering. */
 function recordOutcome(db: Db, key: string, matches: boolean, mark: string): Promise<void> {
   return transaction(db, async (sql) => {
     await lock(sql, key);
@@ -86,9 +86,9 @@ function recordOutcome(db: Db, key: string, matches: boolean, mark: string): Pro
 }
 
 /**
- * Checks a password against its stored hash, if any, and refuses with 429 after too many failures.
- * With a `secret`, repeats of a wrong password count once on all servers that share it. They are
- * known by a keyed digest of the slow hash, so the database alone lets nobody test a guess.
+ * Checks a password against its stored hash, if any, and refuses with 429 after too many failures. With a
+ * `secret`, repeats of a wrong password count once on all servers that share it. Repeats are recognised by a
+ * keyed digest of the slow hash, so the database alone cannot confirm a guess.
  */
 export async function checkPassword(
   { db, hasher }: Pick<Host, 'db' | 'hasher'>,
@@ -103,7 +103,7 @@ export async function checkPassword(
     throw new Refusal('throttled', 'Too many sign-ins at once; try again shortly', { 'Retry-After': '5' });
   }
   return hashing.take(async () => {
-    // Guesses sent together all passed the first check.
+    // Checked again, because concurrent guesses all passed the check above.
     await requireNotThrottled(db, key);
     const { matches, derived } = await judgePassword(hasher, password, storedHash);
     const mark = secret ? keyedDigest(secret, `failure ${key} ${derived}`) : randomSecret(MARK_LENGTH);

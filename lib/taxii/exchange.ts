@@ -20,7 +20,7 @@ export type TaxiiContext = Context<TaxiiEnv>;
 export interface Exchange extends Host {
   authenticator: Authenticator;
   activity: Activity;
-  /** Who was let in, for each request that may change something. */
+  /** The authenticated account of each request that may change something, for the audit trail. */
   changers: WeakMap<TaxiiContext, Account | undefined>;
   latestVersions: SharedReads<{ access: CollectionAccess; pages: Map<string, Page> }, string>;
   peerOf(c: TaxiiContext): Peer;

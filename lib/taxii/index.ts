@@ -18,7 +18,7 @@ import { forgetOldStatuses } from './v2/statuses.ts';
 export { seedTaxii } from './seed.ts';
 export { logAuthenticationDefaults } from './v1/services.ts';
 
-/** `lib` starts no timers, so now and then a request stores the counts. A probe never waits for that. */
+/** `lib` starts no timers, so requests flush the audit counts when due. Health checks never do. */
 function flushAlongTheWay({ activity, logger }: Exchange): MiddlewareHandler<TaxiiEnv> {
   return async (c, next) => {
     await next();

@@ -1,4 +1,4 @@
-// Apart from the schemas, so that the panel can list these without bundling a validator.
+// Kept apart from the schemas, so that the panel can list these without bundling a validator.
 
 export const pentestStatuses = ['planning', 'active', 'reporting', 'completed', 'archived'] as const;
 export const weekdays = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;

@@ -40,11 +40,11 @@ export interface AccountRow extends PermissionColumns {
 export interface Holder {
   account: Account;
   passwordHash: string | null;
-  /** How often its tokens have been ended. */
+  /** Incremented to revoke all of the account's tokens. */
   tokenGeneration: number;
 }
 
-/** Ends the hash of a suspended account, so that no password matches it in OpenTAXII either. */
+/** Appended to a suspended account's hash, so that no password matches it in OpenTAXII either. */
 export const SUSPENSION_MARK = '!';
 
 export function accountColumns(sql: Sql): Fragment {
@@ -108,7 +108,7 @@ export async function listAccountsWithHashes(sql: Sql): Promise<StoredAccount[]>
   return rows.map((row) => ({ ...toAccount(row), password_hash: row.password_hash }));
 }
 
-/** Refuses if there is none of that name. In a transaction, it stays as it is until the end. */
+/** Refuses an unknown name. In a transaction, the row stays locked until the end. */
 export async function lockAccount(sql: Sql, username: string): Promise<Holder> {
   const [row] = await sql<AccountRow[]>`
     select ${accountColumns(sql)} from accounts

@@ -16,7 +16,7 @@ export function requireAdministrator(before: Standing[], after: Standing[]): voi
   );
 }
 
-/** Needs a transaction. Changes take turns, or two administrators could each remove the other. */
+/** Needs a transaction. The lock stops two administrators from removing each other at once. */
 export async function keepingAdministrator<Result>(sql: Sql, change: () => Promise<Result>): Promise<Result> {
   await lock(sql, 'taxii administrators');
   const before = await listAccounts(sql);

@@ -10,7 +10,7 @@ import { isCurrent, Tokens } from './tokens.ts';
 
 const SECRET_LENGTH = 43;
 
-/** Semaphore credentials into an account. The account is read each time, so a change applies at once. */
+/** Turns credentials into an account. The account is read each time, so a change applies at once. */
 export class Authenticator {
   readonly #host: Host;
   readonly #tokens: Tokens;
@@ -61,7 +61,7 @@ export class Authenticator {
     return holder;
   }
 
-  /** A token that was got with a key lasts no longer than the key. */
+  /** A token that was issued for a key stops working when the key does. */
   async #byToken(token: string, trip: RoundTrip): Promise<Holder> {
     const invalid = 'The token is not valid or has expired';
     const claims = this.#tokens.remembered(token) ?? (await this.#tokens.verify(token));

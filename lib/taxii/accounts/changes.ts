@@ -52,7 +52,7 @@ export async function createAccount(sql: Sql, account: NewAccount): Promise<Acco
   }
 }
 
-/** Needs a transaction. A new password or a suspension ends the account's tokens for good. */
+/** Needs a transaction. A new password or a suspension revokes the account's tokens permanently. */
 export async function updateAccount(sql: Sql, username: string, change: AccountChange): Promise<Account> {
   const held = await lockAccount(sql, username);
   const {
@@ -85,7 +85,7 @@ export async function setRights(sql: Sql, username: string, given: Permissions):
   const { permissions } = (await lockAccount(sql, username)).account;
   const wanted = Object.fromEntries(Object.entries(given).map(([key, grant]) => [asUuid(key) ?? key, grant]));
   const revoked = Object.keys(wanted).filter((key) => rightsIn(wanted[key]).length === 0);
-  // An inherited right on a collection that is gone can still be revoked.
+  // A right can be revoked even if its collection no longer exists.
   const inherited = revoked.filter((key) => Object.hasOwn(permissions, key));
   const granted = await checkedPermissions(sql, withoutCollections(wanted, inherited));
   return updateAccount(sql, username, {

@@ -23,7 +23,7 @@ export interface NewKey {
   expires_at?: string | null;
 }
 
-/** The only time that the key itself is told. */
+/** The only reply that contains the key itself. */
 export type IssuedKey = AccountKey & { key: string };
 
 export function isKey(secret: string): boolean {
@@ -69,7 +69,7 @@ export async function revokeKey(sql: Sql, username: string, id: string): Promise
   return revoked;
 }
 
-/** The holder of a key that is still valid. Its use is written down once a minute at most. */
+/** The account of a key that is still valid. `last_used_at` is updated at most once a minute. */
 export async function findKeyHolder(
   trip: RoundTrip,
   by: { key: string } | { id: number },

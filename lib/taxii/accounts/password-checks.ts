@@ -9,13 +9,13 @@ import type { Credentials } from './credentials.ts';
 const MAX_REMEMBERED_PASSWORDS = 10_000;
 const DIGEST_KEY_LENGTH = 43;
 
-/** Checks passwords, and remembers each verdict so that a poller's password, right or wrong, is hashed once. */
+/** Checks passwords and caches the results, so that a polling client's password is hashed only once. */
 export class PasswordChecks {
   readonly #host: Host;
   readonly #secret: string;
   readonly #digestKey = randomSecret(DIGEST_KEY_LENGTH);
   readonly #running = new Map<string, Promise<boolean>>();
-  // Oldest first, and apart, so that a flood of guesses does not push out the right passwords.
+  // Oldest first. Two caches, so that a flood of wrong guesses does not evict the right passwords.
   readonly #right = new Set<string>();
   readonly #wrong = new Set<string>();
 
@@ -41,7 +41,7 @@ export class PasswordChecks {
     return (await this.#matches(key, password, holder?.passwordHash)) ? holder : undefined;
   }
 
-  /** A verdict is remembered for one address only, or strangers could test guesses without being counted. */
+  /** Results are cached per address, or guesses from other addresses would bypass the throttle. */
   async #matches(key: string, password: string, storedHash: string | null | undefined): Promise<boolean> {
     const fingerprint = digest(JSON.stringify([this.#digestKey, key, storedHash, password]));
     if (this.#right.has(fingerprint)) return true;

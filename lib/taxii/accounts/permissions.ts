@@ -53,7 +53,7 @@ export function permissionColumns(permissions: Permissions): PermissionColumns {
   return { _permissions: JSON.stringify(Object.fromEntries(plain)), curates: curated.join(' ') || null };
 }
 
-/** Spells each grant as OpenTAXII reads it: a list under a lower-case UUID, a word under a name. */
+/** Formats each grant as OpenTAXII expects: a list under a lower-case UUID, a word under a name. */
 export function normalisePermissions(permissions: Permissions): Permissions {
   return Object.fromEntries(
     Object.entries(permissions).map(([key, grant]): [string, Grant] => {
@@ -76,12 +76,12 @@ export function describeCollectionKey(key: string): string {
   return `${quote(key)} (TAXII ${asUuid(key) ? '2.x' : '1.x'})`;
 }
 
-/** The TAXII 1 names on which `curate` is asked for. Their content has no owners. */
+/** The TAXII 1 collections with `curate`, which is invalid there because their content has no owners. */
 export function misplacedCurate(permissions: Permissions): string[] {
   return Object.keys(permissions).filter((key) => !asUuid(key) && grants(permissions[key], 'curate'));
 }
 
-/** Checks permissions as they were given, and spells them for storing. */
+/** Validates permissions, and normalises them for storing. */
 export async function checkedPermissions(sql: Sql, given: Permissions): Promise<Permissions> {
   const permissions = normalisePermissions(given);
   await requireKnownCollections(sql, permissions);

@@ -6,7 +6,7 @@ import type { Holder } from './accounts.ts';
 const MAX_REMEMBERED_TOKENS = 10_000;
 const SEAL_LENGTH = 32;
 
-/** OpenTAXII writes only `account_id` and `exp`, and passes over the rest. */
+/** OpenTAXII writes only `account_id` and `exp`, and ignores the other claims. */
 const claimsSchema = z.object({
   account_id: z.int(),
   exp: z.number(),
@@ -16,12 +16,12 @@ const claimsSchema = z.object({
 
 export type Claims = z.output<typeof claimsSchema>;
 
-/** No guess can be tested against it, since a token's bearer does not know the hash's salt. */
+/** Binds a token to the current password. It cannot be used to test guesses, as the salt is secret. */
 function sealOf({ passwordHash, tokenGeneration }: Holder): string {
   return digest(`token ${tokenGeneration} ${passwordHash}`).slice(0, SEAL_LENGTH);
 }
 
-/** Whether no new password or suspension has ended the token. One without a seal ends at the first. */
+/** False after a new password or a suspension. OpenTAXII's unsealed tokens end at the first of these. */
 export function isCurrent({ seal }: Claims, holder: Holder): boolean {
   return seal === undefined ? holder.tokenGeneration === 0 : seal === sealOf(holder);
 }
@@ -30,7 +30,7 @@ export function isCurrent({ seal }: Claims, holder: Holder): boolean {
 export class Tokens {
   readonly #key: Promise<CryptoKey>;
   readonly #lifetimeSeconds: number;
-  /** Tokens whose signature held, oldest first. */
+  /** A cache of the tokens with a valid signature, oldest first. */
   readonly #verified = new Map<string, Claims>();
 
   constructor(secret: string, lifetimeSeconds: number) {

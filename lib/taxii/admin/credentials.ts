@@ -37,7 +37,7 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     const caller = await signedIn(c);
     if (!caller.is_admin && caller.username !== c.req.param('username'))
       throw new Refusal('forbidden', "Only an administrator may manage another account's keys");
-    // A key that made keys would outlive its revocation.
+    // Otherwise a leaked key could issue new keys, which would survive its revocation.
     if (caller.key && (c.req.method === 'POST' || !caller.is_admin))
       throw new Refusal('forbidden', 'A key may not do this. Sign in with the password');
   }

@@ -6,7 +6,7 @@ export type ApiRootReply = ApiRoot & { warnings: string[] };
 
 export type CollectionReply = Collection & { api_root_title: string | null; warnings: string[] };
 
-/** Where a collection is more open, or less, than a glance at its root or its switches suggests. */
+/** Warns where a collection's real access differs from what its own or its root's flags suggest. */
 function warningsOf(collection: Collection, root: ApiRoot | undefined): string[] {
   const { title, is_public, is_public_write, hidden } = collection;
   if (!is_public && !is_public_write) return [];

@@ -62,7 +62,7 @@ export async function importAccounts(sql: Sql, accounts: Imported[]): Promise<Ac
     select * from json_to_recordset(${JSON.stringify(rows)}::text::json)
       as given (id int, username text, password_hash text, is_admin boolean, _permissions text, curates text)`;
   if (fresh.length > 0) {
-    // Never backwards, or a deleted account's id, and so its tokens, would pass to a new one.
+    // Never lower the sequence: a new account could get a deleted one's id, and so its tokens.
     await sql`
       select setval(name, greatest(nextval(name), (select max(id) from accounts)))
       from pg_get_serial_sequence('accounts', 'id') name`;

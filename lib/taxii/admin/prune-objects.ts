@@ -14,7 +14,7 @@ export async function pruneObjects(
   record: (sql: Sql, batch: { deleted: number }) => Promise<void>,
 ): Promise<DeletionReply> {
   const before = db`${addedBefore}::text::timestamp`;
-  // A marked version stays while an older one does, which it may be hiding.
+  // A TLP-marked version stays while an older one does, since deleting it could expose the older.
   const oldRows = db`
     opentaxii_stixobject o where collection_id = ${collectionId} and date_added < ${before}
       and (${storedLevel(db, 'o')} <= 0 or (
@@ -24,7 +24,7 @@ export async function pruneObjects(
     const [{ count }] = await db<[{ count: number }]>`select count(*) from ${oldRows}`;
     return { deleted: count, more: false };
   }
-  // Taking the lock raises the collection's mark, so a deleted row's date is never given out again.
+  // `writeCollection` raises `last_date_added`, so a deleted row's date is never used again.
   return deleteInBatches([collectionId], (id) =>
     writeCollection(db, id, async ({ sql }) => {
       const { count } = await sql`

@@ -11,16 +11,16 @@ import type { AuditedCollection } from './record.ts';
 import type { Actor, CredentialUse, Poll } from './replies.ts';
 
 export const FLUSH_INTERVAL_MS = 5000;
-/** Each flush of failures appends rows, where one of reads only changes some. */
+/** Failures are flushed less often, because each flush adds rows, where polls mostly update them. */
 const FAILURE_INTERVAL_MS = 60_000;
 
-/** What happens too often for a write each. It is counted in memory, and stored in batches. */
+/** Audit events that are too frequent to write one by one: counted in memory, and stored in batches. */
 export class Activity {
   readonly #db: Db;
   readonly #polls = new Map<string, Poll>();
   readonly #uses = new Map<string, CredentialUse>();
   readonly #failures = new FailureCounts();
-  // Due from the start, because at the edge a pool serves one request.
+  // The first flush is due at once, because on an edge runtime a pool serves only one request.
   #flushedAt = Number.NEGATIVE_INFINITY;
   #failuresFlushedAt = Number.NEGATIVE_INFINITY;
   #flushing: Promise<unknown> = Promise.resolve();
@@ -29,7 +29,7 @@ export class Activity {
     this.#db = db;
   }
 
-  /** Counts a request. Gives the function that counts what an answer in a stream goes on to send. */
+  /** Counts a request. Returns a function that counts the further items of a streamed response. */
   countPoll(actor: Actor, collection: AuditedCollection, taken: number): (more: number) => void {
     const poll: Poll = {
       ...actor,
@@ -68,7 +68,7 @@ export class Activity {
     return performance.now() - this.#flushedAt >= FLUSH_INTERVAL_MS;
   }
 
-  /** For a caller with other work to do, which a failure here must not spoil. */
+  /** Logs a failure instead of throwing, so that it cannot fail the caller's request. */
   async flushIfDue(logger: Logger): Promise<void> {
     if (!this.isDue) return;
     await this.#flush(performance.now() - this.#failuresFlushedAt >= FAILURE_INTERVAL_MS).catch((error) =>
@@ -91,7 +91,7 @@ export class Activity {
     if (use.last_used_at >= (this.#uses.get(key)?.last_used_at ?? '')) this.#uses.set(key, use);
   }
 
-  /** After any flush that is running, so that the caller can read what that one took. */
+  /** Queued behind any running flush, so that all earlier counts are stored when it resolves. */
   #flush(withFailures: boolean): Promise<void> {
     this.#flushedAt = performance.now();
     const flushed = this.#flushing.then(() => this.#store(withFailures));

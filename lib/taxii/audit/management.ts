@@ -34,7 +34,7 @@ const ACTION_OF_ROUTE: Record<string, Action> = {
   'POST /account/password': 'account.password',
 };
 
-/** The requests that may change something. */
+/** The state of each request that may change something. */
 const changes = new WeakMap<TaxiiContext, { exchange: Exchange; isRecorded: boolean }>();
 
 function routeOf(c: TaxiiContext): string {
@@ -81,7 +81,7 @@ export async function recordChange(
   change.isRecorded = true;
 }
 
-/** One entry for each collection, so that its own trail shows who was let in. */
+/** One entry for each collection, so that its own audit trail shows who was given access. */
 export async function recordGrants(c: TaxiiContext, sql: Sql, permissions: Fields): Promise<void> {
   for (const [key, rights] of Object.entries(permissions))
     await recordChange(c, sql, {}, await collectionByKey(sql, key), { rights });

@@ -11,9 +11,9 @@ export interface AuditedCollection {
 export interface Act {
   action: Action;
   collection?: AuditedCollection | undefined;
-  /** Ids of objects go under `objects` and nowhere else, which readers with a TLP limit are not shown. */
+  /** Object ids go only under `objects`, which is hidden from readers with a TLP limit. */
   details: Record<string, unknown>;
-  /** For what is written down later than it happened. */
+  /** Set when the event is recorded later than it happened. */
   at?: string;
 }
 
@@ -28,7 +28,7 @@ export function toActor(account: Account | undefined, address: string | null, pr
   };
 }
 
-/** A TAXII 1 collection goes by its name. */
+/** A TAXII 1 collection is identified by its name. */
 export function named({ name }: { name: string }): AuditedCollection {
   return { id: name, title: name };
 }

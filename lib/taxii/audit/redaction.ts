@@ -1,7 +1,7 @@
 const MAX_LIST_ITEMS = 1000;
 const WITHHELD = '(not recorded)';
 
-/** Texts are kept only under these names, so a secret in a field that is added later stays out. */
+/** An allowlist: strings in any other field are withheld, so a secret added later is never logged. */
 const SAFE_NAMES = new Set(
   `added_before alias api_root_id begin changes collection collections created_at description end expires_at former_slugs id last_used_at max_tlp
    name permissions rights root slug title username warnings`.split(/\s+/),

@@ -1,7 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 const FORGOTTEN_AT_ONCE = 5000;
-/** Strangers cause these, so their number is bounded as well as their age. */
+/** Anyone can cause these entries, so their number is limited as well as their age. */
 const MAX_FAILED_SIGN_INS = 100_000;
 
 async function forgetEntries(sql: Sql, keys: Fragment): Promise<void> {

@@ -18,12 +18,12 @@ export function basicNameIn(authorization: string): string | undefined {
   return BASIC.test(authorization) ? decodeBasic(authorization.replace(BASIC, ''))?.username : undefined;
 }
 
-/** As opposed to a failure of the server's own. */
+/** Whether the credentials were refused, as opposed to the server failing. */
 export function isRefusedSignIn(error: unknown): boolean {
   return error instanceof Refusal && (error.code === 'unauthenticated' || error.code === 'throttled');
 }
 
-/** Gives a token for credentials, and records the sign-in or its failure. */
+/** Issues a token for credentials, and records the sign-in or its failure. */
 export async function signIn(exchange: Exchange, c: TaxiiContext, given: Credentials): Promise<string> {
   const { db, authenticator, activity } = exchange;
   const { address } = exchange.peerOf(c);

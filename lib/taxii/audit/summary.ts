@@ -8,7 +8,7 @@ function spell(fields: object): string[] {
   );
 }
 
-/** The gist of an entry's details on one line, for the CLI and the panel. */
+/** A one-line summary of an entry's details, for the CLI and the panel. */
 export function summarise({ action, details }: AuditEntry): string {
   if (action === 'objects.post')
     return `${details.new} new, ${details.unchanged} unchanged, ${details.refused} refused`;

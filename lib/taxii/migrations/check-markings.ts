@@ -18,7 +18,7 @@ interface CollectionRow {
 
 interface ObjectRow {
   id: string;
-  /** Null until it has been graded. */
+  /** Null until a TLP level has been assigned. */
   tlp: number | null;
   content: JsonObject;
 }

@@ -2,7 +2,7 @@ import { quote } from '../../core/refusal.ts';
 
 const MAX_NAMES = 20;
 
-/** One line that names what it applies to, or none if that is nothing. */
+/** A line that lists the affected names, or no line if there are none. */
 export function naming(difference: string, names: readonly (string | null)[]): string[] {
   if (names.length === 0) return [];
   const shown = names.slice(0, MAX_NAMES).map((name) => quote(name ?? ''));

@@ -5,7 +5,7 @@ import { taxii1Checks } from './check-taxii1.ts';
 import { taxii2Checks } from './check-taxii2.ts';
 import { presentColumns } from './opentaxii-tables.ts';
 
-/** What an operator or a client would notice about this database. Only reads, and needs no migration. */
+/** What would behave differently than in OpenTAXII with this database. Read-only; needs no migration. */
 export async function findDifferences(sql: Sql): Promise<string[]> {
   const tables = await presentColumns(sql);
   const lines = await accountChecks(sql, tables);

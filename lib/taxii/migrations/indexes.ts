@@ -46,11 +46,11 @@ const INDEXES: readonly Index[] = [
   { name: 'parapet_blocks_by_message', table: 'content_blocks', columns: 'inbox_message_id' },
 ];
 
-/** Up to this size an index is built in a moment, so writers may as well wait. */
+/** Up to this size an index builds quickly, so it is built without `concurrently`. */
 const SMALL_TABLE_BYTES = 16 * 1024 * 1024;
 const MAX_COLLISIONS = 10;
 const MAX_PAUSE_MS = 1000;
-/** What two builds begun together end in: a deadlock, or the name being taken. */
+/** The errors of two concurrent builds of one index: a deadlock, or a duplicate name. */
 const COLLISION_CODES = ['40P01', '42P07', '23505'];
 
 interface IndexState {
@@ -86,8 +86,8 @@ function buildAtOnce(db: Db, index: Index): Promise<boolean> {
 }
 
 /**
- * Servers that start together watch each other instead of sharing a lock: a concurrent build waits
- * for every running statement, so it would wait for ever for one that is waiting for the lock.
+ * Servers that start together poll for each other's builds instead of sharing a lock. A concurrent build
+ * waits for every running statement, so it would deadlock with one that waits for the lock.
  */
 async function ensureIndex(db: Db, index: Index): Promise<boolean> {
   for (let collisions = 0; ; ) {

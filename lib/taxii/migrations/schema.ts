@@ -51,8 +51,8 @@ export const taxiiSchema: Schema = {
         await sql.unsafe(`
           alter table opentaxii_api_root add column listed_by_id boolean, add column slugs text[];
           alter table opentaxii_collection add column hidden boolean`);
-        // Clients keep the address that they know: the name where Parapet has served, and otherwise the UUID.
-        // A backup of OpenTAXII's own database counts as having been through the first step.
+        // Keeps the address that clients know: the name where Parapet has served, and otherwise the UUID. A
+        // backup of OpenTAXII's own database is restored at version 1, so it keeps the UUID.
         if (foundVersion > 1) await sql`update opentaxii_api_root set listed_by_id = false`;
       },
     },

@@ -14,14 +14,14 @@ const kind = 'account';
 
 export interface Plan {
   changes: Change[];
-  /** What was changed by command, and stays so. */
+  /** Changes made through the CLI or API, which the sync keeps. */
   warnings: string[];
   lastSyncs: { username: string; lastSync: LastSync }[];
 }
 
 interface Update {
   change: AccountChange;
-  /** In words: what changes, and what stays although the file differs. */
+  /** Descriptions of what changes, and of what stays although the file differs. */
   changed: string[];
   kept: string[];
 }
@@ -30,7 +30,7 @@ function spell(permissions: Permissions, key: string): string {
   return rightsIn(permissions[key]).join('+') || 'none';
 }
 
-/** Rights on a collection follow the file, unless it says of that collection what it said last time. */
+/** A collection's rights follow the file only if the file has changed them since the last sync. */
 function mergeRights(
   held: Permissions,
   wanted: Permissions,

@@ -3,7 +3,7 @@ import type { Permissions } from '../accounts/permissions.ts';
 import { parseRetiredHashes } from '../accounts/rotation.ts';
 import type { AccountEntry } from './schema.ts';
 
-/** What a sync file last said of an account. It tells an edit of the file from a change made by command. */
+/** An account as the last sync file had it, to tell an edit of the file from a change by command. */
 export interface LastSync extends Partial<Pick<AccountEntry, 'is_admin' | 'max_tlp' | 'suspended'>> {
   passwordHash?: string;
   permissions?: Permissions;

@@ -4,12 +4,12 @@ import type { SyncFile } from './file.ts';
 import type { State } from './state.ts';
 
 export interface FilePassword {
-  /** A stored one, if the account has or had this password. */
+  /** The stored hash if the account has or had this password, and otherwise a new one. */
   hash: string;
   wasKnown: boolean;
 }
 
-/** By username, each password in the file. */
+/** The hash of each password in the file, by username. */
 export async function hashPasswords(
   hasher: PasswordHasher,
   file: SyncFile,

@@ -91,7 +91,7 @@ function* accountFaults(file: SyncFile, state: State): Generator<Fault> {
   }
 }
 
-/** What is wrong between entries, or against the database. Whatever the file would delete counts as unknown. */
+/** Faults between entries, or against the database. Whatever the file would delete counts as unknown. */
 export function* findFaults(file: SyncFile, state: State): Generator<Fault> {
   yield* repeats('services', file.services, 'id');
   for (const [index, entry] of file.services.entries()) yield* keyFaults(entry, index, state);

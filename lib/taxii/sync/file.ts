@@ -10,7 +10,7 @@ const MAX_REPORTED_FAULTS = 20;
 
 export interface Fault {
   path: readonly PropertyKey[];
-  /** The end of a sentence that starts with the place. */
+  /** Follows the path in the error message, such as "is required". */
   cause: string;
 }
 

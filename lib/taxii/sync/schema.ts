@@ -91,7 +91,7 @@ const account = z.strictObject({
     .optional(),
   is_admin: truth,
   suspended: truth,
-  // A blank is a fault here, since it must not lift a limit by accident.
+  // A blank value is an error here, so that it cannot lift a limit by accident.
   max_tlp: z
     .preprocess(
       (given) => (typeof given === 'string' ? (tlpNameOf(given) ?? given) : given),
@@ -99,7 +99,7 @@ const account = z.strictObject({
     )
     .transform((name) => (name === 'all' ? null : name))
     .optional(),
-  // Blank is what remains when the last right is deleted, so it revokes.
+  // Deleting the last right from the file leaves a blank value, which revokes all rights.
   permissions: z.preprocess((given) => (given === null ? {} : given), fields.permissions).optional(),
 });
 

@@ -11,7 +11,7 @@ function changedKeys(held: ServiceRow, wanted: ServiceRow): string[] {
     ...asRecord(parseStored(row._properties)),
     type: row.type,
   });
-  // Here a null is not the same as no key.
+  // Values are wrapped, because in our column a null differs from a missing key.
   const own = (row: ServiceRow): Record<string, unknown> =>
     Object.fromEntries(
       Object.entries(asRecord(parseStored(row.parapet_properties ?? null))).map(([key, value]) => [

@@ -16,7 +16,7 @@ export const KEYS_BY_TYPE: Record<ServiceType, (keyof ServiceKeys)[]> = {
   ],
 };
 
-/** The keys that an entry states, wherever it states them. */
+/** An entry's keys, whether they are beside its id or under `properties`. */
 export function keysOf({ id: _id, type: _type, properties, ...flat }: ServiceEntry): ServiceKeys {
   const entries = [...Object.entries(flat), ...Object.entries(properties ?? {})];
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -28,8 +28,8 @@ export function addressOf(entry: ServiceEntry): string | undefined {
 }
 
 /**
- * `_properties` holds only keys that OpenTAXII knows, with whatever it would default differently
- * spelt out. Our own column overrides them, and a null there brings back our default.
+ * `_properties` holds only keys that OpenTAXII knows, with explicit values where its defaults differ.
+ * `parapet_properties` overrides them, and a null there restores Parapet's default.
  */
 export function toServiceRow(entry: ServiceEntry, allServiceIds: string[]): Required<ServiceRow> {
   const { path: _path, destination_collections, supported_content, ...known } = keysOf(entry);

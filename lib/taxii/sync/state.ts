@@ -12,7 +12,7 @@ interface Entities {
   accounts: StoredAccount[];
 }
 
-/** What the database holds, set against a file. */
+/** The contents of the database, compared with a sync file. */
 export interface State extends Entities {
   /** What the file does not mention. */
   absent: Entities;

@@ -74,7 +74,7 @@ export async function synchronise(
     const state = await checkedState(sql, file);
     const plan = planFrom(state);
     if (plan.changes.some(({ kind }) => kind !== 'account')) {
-      // Before any service, and in the order of their ids, as inbox writers take them.
+      // Locks collections before services and in id order, as inbox writers do, to avoid a deadlock.
       await sql`select from data_collections order by id for update`;
     }
     for (const change of plan.changes) await change.apply(sql);

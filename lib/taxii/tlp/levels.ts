@@ -1,8 +1,8 @@
-/** From the most open to the strictest. A level is a place in this list. */
+/** From the most open to the strictest. A level is an index into this list. */
 export const TLP_NAMES = ['clear', 'green', 'amber', 'amber+strict', 'red'] as const;
 export type TlpName = (typeof TLP_NAMES)[number];
 
-/** Has no TLP marking. As open as `clear`, but `match[tlp]` passes it by. */
+/** Has no TLP marking. As open as `clear`, but `match[tlp]` never selects it. */
 export const UNMARKED = -1;
 export const RED = TLP_NAMES.indexOf('red');
 /** Has a marking that its collection has not defined, which may mean anything. */

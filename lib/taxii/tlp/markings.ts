@@ -24,11 +24,11 @@ const MARKING_ID = /^marking-definition--[\da-f-]{36}$/i;
 const NAMED_LEVEL = /\bTLP[:\s_-]*(?:clear|white|green|amber(?:[\s+_-]+strict)?|red)\b/gi;
 const NONE: readonly string[] = [];
 
-/** What an object's own text says of its level. */
+/** The markings that an object refers to. */
 export interface Marked {
   /** The strictest of its standard markings. */
   standardLevel: number;
-  /** The markings that a definition in its collection must explain. */
+  /** The non-standard markings, whose level depends on a definition in the collection. */
   otherMarkings: readonly string[];
 }
 

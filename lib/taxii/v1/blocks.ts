@@ -9,7 +9,7 @@ const BATCH_BYTES = 1024 * 1024;
 /** Up to this many blocks, sorting a collection beats picking its blocks out of all others. */
 const SMALL_COLLECTION = 10_000;
 
-/** A place in the order of blocks. */
+/** A position in the order of blocks. */
 export interface Key {
   label: string;
   id: number;
@@ -34,7 +34,7 @@ export interface Block extends Key {
   message: string | null;
 }
 
-/** The place after every block with this label. */
+/** The position after every block with this label. */
 export function keyAfter(label: string): Key {
   return { label, id: MAX_INTEGER };
 }
@@ -105,7 +105,7 @@ export interface Boundary {
   time: string;
 }
 
-/** What lies between the first `count` blocks and the rest. Undefined if there is no rest. */
+/** The boundary after the first `count` blocks. Undefined if no block follows it. */
 export async function findBoundary(
   sql: Sql,
   selection: Selection,
@@ -146,5 +146,5 @@ export async function readBatch(sql: Sql, selection: Selection): Promise<BlockBa
   return { blocks, rest: isFull ? { ...selection, after: { label: last.label, id: last.id } } : undefined };
 }
 
-/** A content block's label, which other programs may leave out. Only this spelling uses the index. */
+/** A content block's label, which other programs may leave out. Only this exact expression is indexed. */
 export const BLOCK_LABEL = `coalesce(timestamp_label, date_created, '1970-01-01 00:00:00+00')`;

@@ -10,7 +10,7 @@ import { requiredAttribute } from './fields.ts';
 import type { Service } from './services.ts';
 import { notFound, Status } from './status.ts';
 
-/** A caller who has been let in to a service. */
+/** A caller's access to a service, established before the message is read. */
 export interface Visit {
   db: Db;
   settings: Settings;
@@ -29,7 +29,7 @@ export interface Call extends Visit {
   body: Uint8Array;
 }
 
-/** An open service lets anyone do what it does, on its own collections. */
+/** A service without authentication gives everyone full rights on its linked collections. */
 export function may({ service, account }: Visit, collection: DataCollection, right: Right): boolean {
   return service.authenticationRequired === false || hasRight(account, collection.name, right);
 }

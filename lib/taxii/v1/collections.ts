@@ -9,7 +9,7 @@ export interface DataCollection {
   description: string | null;
   available: boolean;
   acceptAllContent: boolean;
-  /** As stored. `acceptedContent` says what it comes to. */
+  /** As stored. Use `acceptedContent`, which also applies `acceptAllContent`. */
   supportedContent: ContentBinding[];
   volume: number;
   serviceIds: string[];

@@ -5,16 +5,16 @@ import { parseXml } from '../../formats/xml/document.ts';
 import { textOf, type XmlElement } from '../../formats/xml/element.ts';
 import { NamespaceScope } from '../../formats/xml/namespaces.ts';
 
-/** Characters of namespace declarations that the blocks of one message may inherit, all together. */
+/** The most characters of namespace declarations that the blocks of one message may inherit in total. */
 const MAX_INHERITED_LENGTH = 64 * 1024 * 1024;
 
 export interface Content {
-  /** Markup that stands by itself, or bare text. */
+  /** Self-contained XML, or plain text. */
   text: string;
   isXml: boolean;
 }
 
-/** In a name or a value, but not as the end of a longer word. */
+/** Whether the prefix is used in a name or a value, and not just as the end of a longer word. */
 function mentionsPrefix(source: string, prefix: string): boolean {
   const mention = `${prefix}:`;
   for (let at = source.indexOf(mention); at >= 0; at = source.indexOf(mention, at + 1)) {
@@ -32,7 +32,7 @@ function inheritedBy(source: string, scope: NamespaceScope): NamespaceScope {
   return new NamespaceScope(new Map(kept));
 }
 
-/** Gives a function that reads the `Content` elements of one message. */
+/** Returns a function that reads the `Content` elements of one message. */
 export function createContentReader(): (element: XmlElement) => Content {
   let allowance = MAX_INHERITED_LENGTH;
   return (element) => {

@@ -16,7 +16,7 @@ export interface ContentDeletion {
   dry_run: boolean;
 }
 
-/** Two removals at once could each leave a shared block to the other. Take this before any row lock. */
+/** Concurrent deletions could each leave a shared block to the other. Take this before any row lock. */
 export function lockRemovals(sql: Sql): Promise<void> {
   return lock(sql, 'taxii 1 removals');
 }
@@ -30,7 +30,7 @@ async function deleteUnlinkedBlocks(sql: Sql, blockIds: number[]): Promise<numbe
   return [...new Set(blocks.flatMap((block) => block.inbox_message_id ?? []))];
 }
 
-/** Needs a transaction and `lockRemovals`. Takes the blocks and messages that nothing else holds. */
+/** Needs a transaction and `lockRemovals`. Also deletes the blocks and messages that nothing else uses. */
 export async function deleteDataCollection(sql: Sql, id: number): Promise<void> {
   await sql`select from data_collections where id = ${id} for update`;
   for (let after = -(2 ** 31); ; ) {
@@ -61,7 +61,7 @@ function blocksInWindow(sql: Sql, collectionIds: number[], { begin, end }: Conte
 
 async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDeletion): Promise<number> {
   await lockRemovals(sql);
-  // The row is the writers' lock.
+  // Inbox writers lock the same row.
   await sql`select from data_collections where id = ${collectionId} for no key update`;
   const blocks = await sql<{ id: number }[]>`
     select b.id from ${blocksInWindow(sql, [collectionId], deletion)} limit ${BATCH_ROWS}`;
@@ -69,12 +69,12 @@ async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDele
   await sql`
     delete from collection_to_content_block
     where collection_id = ${collectionId} and content_block_id = any(${blockIds}::int[])`;
-  // The last batch counts afresh, because an inherited volume may have drifted.
+  // The last batch recounts, because a volume that OpenTAXII stored may be wrong.
   const volume =
     blockIds.length < BATCH_ROWS
       ? sql`(select count(*) from collection_to_content_block where collection_id = ${collectionId})`
       : sql`greatest(volume - ${blockIds.length}, 0)`;
-  // The mark follows the clock, because a sender's label may lie centuries ahead.
+  // `last_label` follows the clock, not the deleted labels: a sender's label may be centuries ahead.
   await sql`
     update data_collections set volume = ${volume}, last_label = greatest(last_label, clock_timestamp())
     where id = ${collectionId}`;
@@ -88,7 +88,7 @@ async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDele
   return blockIds.length;
 }
 
-/** Takes blocks out of the named collections only. A block counts once for each that it leaves. */
+/** Removes blocks from the named collections only. A block counts once for each collection. */
 export async function deleteContent(
   db: Db,
   deletion: ContentDeletion,

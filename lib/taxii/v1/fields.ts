@@ -5,7 +5,7 @@ import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
 import { badMessage, type Status } from './status.ts';
 
-// Children are found by local name, in any order: one that is overlooked would be data lost.
+// Children are found by local name and in any order, since overlooking one would lose data.
 
 /** The width of OpenTAXII's columns. */
 const MAX_BINDING_LENGTH = 300;

@@ -24,7 +24,7 @@ function reachableCollections({ service, collections }: Visit): DataCollection[]
   return collections.filter((collection) => servesCollection(service, collection));
 }
 
-/** Needs no message, so a caller who can store nothing does not get to have one parsed. */
+/** Runs before the message is parsed, so that a caller who cannot write costs no parsing. */
 export function requireSomeDestination(visit: Visit): void {
   const reachable = reachableCollections(visit);
   if (reachable.length === 0 || reachable.some((collection) => may(visit, collection, 'write'))) return;
@@ -52,8 +52,8 @@ function destinationsOf(visit: Visit, names: string[]): DataCollection[] {
 }
 
 /**
- * Gives a function from a kind of content to the collections that it goes to. Every
- * destination that the sender named must accept it; if none was named, one is enough.
+ * Returns a function that picks the collections for a kind of content. Every destination that the sender
+ * named must accept it; if none was named, one is enough.
  */
 export function createRouter(visit: Visit, names: string[]): (kind: ContentKind) => DataCollection[] {
   const destinations = destinationsOf(visit, names);

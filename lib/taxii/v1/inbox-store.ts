@@ -13,7 +13,7 @@ const MAX_UTF8_BYTES = 3;
 
 export interface NewBlock extends ContentKind {
   content: Content;
-  /** Undefined leaves it to the server. */
+  /** Undefined lets the server assign the timestamp label. */
   label: string | undefined;
   message: string | undefined;
   collectionIds: number[];

@@ -27,8 +27,8 @@ const MESSAGE_CHILDREN = [
 const BLOCK_CHILDREN = ['Content_Binding', 'Content', 'Timestamp_Label', 'Message', 'Padding'];
 
 /**
- * Only a set keeps the sender's label. A stored block has one label, so a labelled block for both a feed
- * and a set is stored twice.
+ * Only a data set keeps the sender's label. A stored block has one label, so a labelled block for both a data
+ * feed and a data set is stored twice.
  */
 function placements(
   takers: DataCollection[],

@@ -3,8 +3,8 @@ import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { Status } from './status.ts';
 
-// A collection's `last_label` is a promise: the server will never again give a label at or below it.
-// Its row is also the write lock, held until the commit, so labels and block ids rise in commit order.
+// The server never assigns a label at or below a collection's `last_label`. The collection's row is also the
+// write lock, held until the commit, so labels and block ids rise in commit order.
 
 export interface Frontier {
   /** Every block that the server labelled up to here is committed. */
@@ -13,7 +13,7 @@ export interface Frontier {
   blockId: number;
 }
 
-/** Locks the collections and sets aside the `count` microseconds after the instant that it returns. */
+/** Locks the collections, and reserves the `count` microseconds after the returned instant as labels. */
 export async function reserveLabels(sql: Sql, collectionIds: number[], count: number): Promise<string> {
   // In id order, or two messages to the same collections could deadlock.
   const locked = await sql`
@@ -33,12 +33,12 @@ export async function reserveLabels(sql: Sql, collectionIds: number[], count: nu
   return base;
 }
 
-/** Waits for the collection's writers, and moves the promise up to now. Undefined if it was deleted. */
+/** Waits for the collection's writers, and raises `last_label` to now. Undefined if it was deleted. */
 export function markFrontier(db: Db, collectionId: number): Promise<Frontier | undefined> {
   return transaction(db, async (sql) => {
     const [, , [mark], [newest]] = await sql.batch([
       preferIndexOrder(sql),
-      // A poll need not wait for the disk: after a crash the clock has passed the mark anyway.
+      // A poll need not wait for the disk: after a crash the clock is past `last_label` anyway.
       sql`set local synchronous_commit = off`,
       sql<{ label: string }[]>`
         update data_collections set last_label = greatest(last_label, clock_timestamp())

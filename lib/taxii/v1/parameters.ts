@@ -5,7 +5,7 @@ import { acceptedContent, type DataCollection } from './collections.ts';
 import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';
 import { badMessage, Status, unsupportedContent } from './status.ts';
 
-/** Filters are stored with results and subscriptions, which an open service lets anyone make. */
+/** Filters are stored with results and subscriptions, which anyone can create on an open service. */
 const MAX_WANTED_KINDS = 100;
 
 export const PARAMETER_NAMES = ['Response_Type', 'Content_Binding', 'Query'];

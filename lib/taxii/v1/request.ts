@@ -30,7 +30,7 @@ export function bodyLimitOf(service: Service, { taxii1 }: Settings): SizeLimit {
     : { bytes: MAX_BYTES_WITHOUT_HUGE_TREE, setting: 'taxii1.xml_parser_supports_huge_tree' };
 }
 
-/** The headers may be absent, but must not name only bindings that we lack. */
+/** The headers are optional, but if present they must name a supported binding. */
 export function requireReadableBindings({ headers }: Request): void {
   for (const name of ['X-TAXII-Content-Type', 'X-TAXII-Accept']) {
     const value = headers.get(name);
@@ -76,7 +76,7 @@ export async function peekMessageId(request: Request, limit: SizeLimit): Promise
       if (id || size === OPENING_BYTES) return id;
     }
   } catch {
-    // The message is being refused already, for a reason that says more.
+    // The message is already being refused, with a more useful error than this one.
   }
   return undefined;
 }

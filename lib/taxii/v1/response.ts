@@ -2,7 +2,7 @@ import { compressible } from '../../http/compression.ts';
 import { MESSAGE_BINDING, NAMESPACE, newId, protocolBindingOf, SERVICES_VERSION } from './identifiers.ts';
 import { type Attributes, endTag, startTag } from './markup.ts';
 
-/** A message, less what all messages have. */
+/** A response message, without the attributes that all messages share. */
 export interface Reply {
   name: string;
   attributes?: Attributes;
@@ -14,7 +14,7 @@ export interface Reply {
 export interface Envelope {
   inResponseTo: string;
   baseUrl: string;
-  /** Told of a failure that comes too late for a Status_Message. */
+  /** Called for a failure after the response has begun, when it is too late for a Status_Message. */
   onCutOff(error: unknown): Error;
 }
 

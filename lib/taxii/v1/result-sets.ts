@@ -8,7 +8,7 @@ import { parseStored } from './stored-json.ts';
 const KEPT_HOURS = 24;
 const FORGOTTEN_AT_ONCE = 200;
 
-/** A poll's question, and the bounds that keep its answer the same from part to part. */
+/** A poll's parameters, and the bounds that keep its result the same from part to part. */
 export interface Result {
   collectionId: number;
   accountId: number | null;
@@ -16,7 +16,7 @@ export interface Result {
   begin: string | null;
   end: string | null;
   lastBlockId: number;
-  /** Where a poller resumes. */
+  /** The timestamp from which the client's next poll should start. */
   completeUntil: string;
   partSize: number | null;
   recordCount: number | null;
@@ -41,7 +41,7 @@ export async function createResultSet(sql: Sql, result: Result): Promise<string>
   return id;
 }
 
-/** A result is for the account that asked; one without an account, for any reader of the collection. */
+/** A result belongs to the account that polled. An anonymous one is open to the collection's readers. */
 export async function findResultSet(
   sql: Sql,
   id: string,
@@ -71,7 +71,7 @@ export async function nearestStart(sql: Sql, resultId: string, part: number): Pr
   return row && { part: row.part, time: row.time, after: { label: row.label, id: row.id } };
 }
 
-/** Once noted, a part's start stays put, so that deleting earlier blocks cannot make a client skip any. */
+/** A part's start never changes once stored, so deleting earlier blocks cannot make a client skip any. */
 export async function noteStart(sql: Sql, resultId: string, { part, after, time }: PartStart): Promise<void> {
   await sql`
     insert into parapet_result_parts (result_set_id, part_number, after_label, after_block_id, begin_time)

@@ -38,7 +38,7 @@ const HANDLERS: Record<ServiceType, Record<string, Handler>> = {
 };
 
 const ALLOW = 'POST, OPTIONS';
-/** What OpenTAXII answers to when it cannot tell the message's id. */
+/** OpenTAXII's `in_response_to` when it cannot read the message's id. */
 const UNKNOWN_ID = '0';
 
 function dispatch(call: Call): Reply | Promise<Reply> {

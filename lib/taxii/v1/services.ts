@@ -89,7 +89,7 @@ export async function listServices(sql: Sql): Promise<Service[]> {
   return rows.flatMap((row) => toService(row) ?? []);
 }
 
-/** What paths are compared by: escapes and a final slash make no difference. */
+/** Normalises a path for comparing: percent-encoding and a final slash make no difference. */
 export function pathKey(path: string): string {
   const bare = path.replace(/(?<=[^/])\/$/, '');
   try {

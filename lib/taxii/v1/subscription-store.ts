@@ -58,7 +58,7 @@ function changeOf(collection: DataCollection, id: string, status: Subscription['
   };
 }
 
-/** Asking again for the same thing gives the subscription that the caller already has. */
+/** Repeating a request returns the subscription that the caller already has. */
 export function subscribe(
   { db, account, service, actor }: Visit,
   collection: DataCollection,

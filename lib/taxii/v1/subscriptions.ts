@@ -38,7 +38,7 @@ async function act(call: Call, collection: DataCollection): Promise<Subscription
     await setStatus(call, collection, id, STATUS_AFTER[action]);
     return [{ ...found, status: STATUS_AFTER[action] }];
   }
-  // The standard makes it a success to end what does not exist.
+  // The standard requires success when unsubscribing from a subscription that does not exist.
   if (action !== 'UNSUBSCRIBE') throw notFound('subscription', id);
   return [found ?? { id, status: 'UNSUBSCRIBED', responseType: 'FULL', bindings: [] }];
 }

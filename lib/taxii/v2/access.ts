@@ -25,14 +25,17 @@ export function may(caller: Account | undefined, right: Right, collection: Colle
   return (isOpen && !collection.hidden) || hasRight(caller, collection.id, right);
 }
 
-/** The highest TLP level that a reader may see. One who reads only as the public does is also held to the collection's. */
+/**
+ * The highest TLP level that a reader may see. A reader with only public access is also limited by the
+ * collection's `max_tlp`.
+ */
 export function ceilingFor(caller: Account | undefined, collection: Collection): number | undefined {
   const limits = [caller?.max_tlp, hasRight(caller, collection.id, 'read') ? null : collection.max_tlp];
   const ceilings = limits.flatMap((limit) => ceilingOf(limit) ?? []);
   return ceilings.length > 0 ? Math.min(...ceilings) : undefined;
 }
 
-/** A hidden collection takes a right. Any account may know of the rest; others only of those that are open in some way. */
+/** A hidden collection needs a right. Accounts see all others; anonymous callers only public ones. */
 export function mayKnowOf(caller: Account | undefined, collection: Collection): boolean {
   if (collection.hidden) return RIGHTS.some((right) => hasRight(caller, collection.id, right));
   return caller !== undefined || collection.is_public || collection.is_public_write;

@@ -88,6 +88,6 @@ export async function addObjects(
       const act = postAct(collection, outcome.id, tally, outcome.failures);
       return recordStatus(writer.sql, outcome, recordAct(writer.sql, actor, act));
     });
-  // A program that does not take our lock may store a version between our look and our insert.
+  // Another program, which does not take our lock, may store a version between the check and the insert.
   return attempt().catch((error: unknown) => (isUniqueViolation(error) ? attempt() : Promise.reject(error)));
 }

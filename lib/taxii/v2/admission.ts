@@ -17,7 +17,7 @@ import {
 } from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';
 
-/** Allows for a clock in the wrong time zone. A later version would shut out every correction until then. */
+/** Allows for a clock in the wrong time zone. A version further ahead would outrank every correction. */
 const MAX_HOURS_AHEAD = 24;
 
 export const NOT_THE_OWNER = 'Another account published this object first';
@@ -30,11 +30,11 @@ export interface Admitted {
   level: number;
   ownerId: number | null;
   cameFirst: boolean;
-  /** For a change to an object without a version of its own, which is then dated at arrival. */
+  /** Set when an object without `modified` or `created` changes. Its version is then the time of arrival. */
   change?: { digest: string; history: History };
 }
 
-/** What becomes of a posted object: it is stored, is there already (perhaps under this version), or is refused. */
+/** The outcome for a posted object: to be stored, already stored under the version `same`, or refused. */
 export type Verdict = Admitted | { same: string } | { refused: string };
 
 const utf8 = new TextDecoder();
@@ -47,7 +47,7 @@ export function mayChange({ caller, collection }: CollectionAccess, ownerId: num
   return ownerId === null || ownerId === caller?.id || hasRight(caller, collection.id, 'curate');
 }
 
-/** Observables get their ids from their values, so members post the same ones without knowing. */
+/** An observable's id derives from its value, so different accounts post the same one independently. */
 function isShared(entry: ValidEntry, stored: StoredObject): boolean {
   return standardTypes.get(entry.type)?.observable ?? (isVersionless(entry) && stored.isVersionless);
 }
@@ -68,7 +68,7 @@ function whyAboveCeiling(
   return `Its marking ${marking ? `${quote(marking)} ` : ''}is not defined here, and ${limit}; send the definition with it`;
 }
 
-/** Judges each object against what is stored and what came before it in the batch. It writes nothing. */
+/** Checks each object against what is stored and what came before it in the batch. It writes nothing. */
 export async function judgeBatch(
   writer: Writer,
   access: CollectionAccess,
@@ -125,7 +125,7 @@ export async function judgeBatch(
       return {
         refused: `This id is the standard one for ${describeLevel(standard)}, and cannot be redefined`,
       };
-    // Producers spell the standard markings in their own ways.
+    // Producers format the standard markings differently, so a second copy counts as the same.
     if (standard !== undefined && !cameFirst) return { same: versionText };
 
     const change =

@@ -2,7 +2,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 
 const PER_MILLISECOND = 1000;
 
-/** Deals out rising dates, as places: microseconds after a whole millisecond. */
+/** Assigns rising `date_added` values, each as a `place`: the microseconds after a whole millisecond. */
 export class Arrivals {
   readonly #start: string;
   #last: number;
@@ -14,8 +14,8 @@ export class Arrivals {
   }
 
   /**
-   * The places of a batch of rows, given their TLP levels. For each reader, the last row that it may see
-   * falls on a whole millisecond: clients that cut `added_after` to milliseconds would else get the batch for ever.
+   * The places of a batch of rows, given their TLP levels. The last row that each reader may see falls on a
+   * whole millisecond, or clients that truncate `added_after` to milliseconds would fetch the batch for ever.
    */
   next(levels: readonly number[]): number[] {
     const ends = new Set<number>();

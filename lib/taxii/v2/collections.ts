@@ -16,9 +16,9 @@ export interface Collection {
   alias: string | null;
   is_public: boolean;
   is_public_write: boolean;
-  /** Nothing above it is taken, or shown to the public. */
+  /** Objects above this level are refused, and hidden from public readers. */
   max_tlp: TlpName | null;
-  /** To those without a right on it, it does not exist. */
+  /** Invisible to callers without a right on it. */
   hidden: boolean;
 }
 

@@ -2,7 +2,7 @@ import { base64url } from 'jose';
 import { isStorable } from '../../formats/input/fields.ts';
 import { toInstant } from '../../formats/text/timestamp.ts';
 
-/** A place in a collection's order. Inherited rows can share a `date_added`, hence the other two. */
+/** A position in a collection. Rows from OpenTAXII can share a `date_added`, hence `id` and `version`. */
 export interface Position {
   dateAdded: string;
   id: string;
@@ -23,7 +23,7 @@ function decodeEitherBase64(encoded: string): string {
   }
 }
 
-/** Also reads OpenTAXII's cursors, which have no version, so that a client can page across the move. */
+/** Also reads OpenTAXII's cursors, which have no version, so that paging continues after a migration. */
 export function decodeCursor(cursor: string): Position | undefined {
   const [date = '', id, versionText] = decodeEitherBase64(cursor).split('|');
   const dateAdded = toInstant(date);

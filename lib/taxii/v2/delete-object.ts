@@ -18,7 +18,7 @@ export function deleteObject(
   actor: Actor,
 ): Promise<number> {
   return writeCollection(db, access.collection.id, async ({ sql, collectionId }) => {
-    // Unlike a read, this takes older specification versions too, or they would come back into view.
+    // Unlike a read, this includes older specification versions, which would otherwise become visible.
     const isWanted =
       match.versions === 'all' && !match.specVersions
         ? isWithin(sql, collectionId, match.ceiling)

@@ -37,7 +37,7 @@ function markingIdsOf(objects: readonly Marked[]): string[] {
   return [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))];
 }
 
-/** Stores each row's level where it differs, and gives those rows with their new level. */
+/** Stores each row's level where it differs, and returns those rows with their new level. */
 async function grade(
   writer: Writer,
   rows: Row[],
@@ -56,7 +56,7 @@ async function grade(
   return changed;
 }
 
-/** Every version, since the latest may have hidden the others. */
+/** Gives every version a new `date_added`, since the latest one's level may have hidden the others. */
 async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]): Promise<void> {
   for (let start = 0; start < ids.length; start += BATCH_ROWS) {
     const rows = await sql<{ pk: string; level: number }[]>`
@@ -71,7 +71,7 @@ async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]):
   }
 }
 
-/** Grades again the rows that name these markings. Those that more readers may now see are dated anew. */
+/** Recomputes the level of the rows with these markings. Rows that became more open get a new date. */
 async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Promise<void> {
   const { sql, collectionId } = writer;
   const patterns = [...ids.map((id) => `%${id.slice(-36)}%`), String.raw`%\\u00%`];
@@ -93,8 +93,8 @@ async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Pro
 }
 
 /**
- * Records what markings mean in a collection. A level outlasts its definition's object, and only a curator
- * lowers it, or deleting and posting that again would open all that it marks.
+ * Records the levels of marking definitions. A level stays after its definition is deleted, and only a
+ * curator can lower it. Otherwise anyone could expose marked objects by replacing the definition.
  */
 export async function defineMarkings(
   writer: Writer,
@@ -153,7 +153,7 @@ function defineStored(writer: Writer, rows: Row[]): Promise<void> {
   );
 }
 
-/** What the markings of these objects mean in the collection, also by definitions that another program stored. */
+/** The levels of these objects' markings, including definitions that another program stored. */
 export async function resolveMarkings(
   writer: Writer,
   objects: readonly Marked[],
@@ -173,11 +173,11 @@ async function gradeBatch(writer: Writer): Promise<void> {
   const { sql, collectionId } = writer;
   const rows = await sql<Row[]>`${ungradedRows(sql, collectionId, columns(sql), BATCH_ROWS)}`;
   await defineStored(writer, rows);
-  // A definition may lie further on, and these rows should not wait for it and be dated anew.
+  // A definition may be in a later batch. Looking it up now avoids giving these rows a new date later.
   await grade(writer, rows, (objects) => resolveMarkings(writer, objects));
 }
 
-/** Gives a level to the marked rows that other programs stored. Call it before a read that goes by levels. */
+/** Assigns levels to the marked rows that other programs stored. Call it before filtering by level. */
 export async function gradeCollection(db: Db, collectionId: string): Promise<void> {
   for (;;) {
     const [, waiting] = await db.batch([
@@ -189,7 +189,7 @@ export async function gradeCollection(db: Db, collectionId: string): Promise<voi
   }
 }
 
-/** Spares the first limited reader the wait. Where nobody is limited, no row is rewritten. */
+/** Saves the first reader with a TLP limit from waiting. Without any limit, no row is rewritten. */
 export async function gradeAhead(db: Db): Promise<void> {
   const collections = await db<{ id: string }[]>`
     select id from opentaxii_collection where max_tlp is not null or exists (select from accounts where max_tlp is not null)`;

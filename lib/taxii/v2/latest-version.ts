@@ -9,9 +9,9 @@ import type { Page } from './pages.ts';
 const MAX_STORED_BYTES = 16 * 1024;
 
 /**
- * A short cut to the page that `readPage` gives for each of these objects alone, without filters.
- * It leaves out any whose answer is not plainly the latest version, as when another version has a
- * later or unknown specification version.
+ * A fast path for the page that `readPage` returns for each of these objects alone, without filters. It omits
+ * the objects that need the full query, such as one with another version of a later or unknown specification
+ * version.
  */
 export async function readLatestVersions(
   trip: RoundTrip,

@@ -17,7 +17,7 @@ function instantText(sql: Sql, column: Fragment): Fragment {
   return sql`to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
 }
 
-/** As the object spelled it. Rows that another program wrote have only the instant. */
+/** The version as the object wrote it. Rows that another program stored have only the timestamp. */
 function versionJson(sql: Sql): Fragment {
   return sql`to_json(coalesce(version_text, ${instantText(sql, sql`version`)}))`;
 }
@@ -53,7 +53,7 @@ export const versionListing: Listing = {
 
 const TAIL = utf8ToBytes(']}');
 
-/** Works in place if there is room: a buffer more for each page brings on full garbage collections. */
+/** Works in place if there is room, because another buffer for each page causes full garbage collections. */
 function enveloped(head: Uint8Array, { items, room = 0 }: Page): Uint8Array<ArrayBuffer> {
   if (head.length + TAIL.length > room) return concatBytes(head, items.subarray(room), TAIL);
   const end = head.length + items.length - room;

@@ -31,7 +31,7 @@ function objectIdOf(c: TaxiiContext): string | undefined {
   return id;
 }
 
-/** A manifest and a list of versions count as polls that took no object. */
+/** A manifest or a list of versions counts as a poll that returned no objects. */
 function answerPoll(
   exchange: Exchange,
   c: TaxiiContext,
@@ -76,13 +76,13 @@ export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Respons
   return list(exchange, c, objectListing);
 }
 
-/** Without filters, what one caller asks of one collection at the same time is checked and read together. */
+/** Concurrent unfiltered requests from one caller to one collection share one access check and query. */
 export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
   const { root, collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
   const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
   const read = async (ids: string[]): Promise<{ access: CollectionAccess; pages: Map<string, Page> }> => {
-    // A collection named by its id is read along with the check.
+    // If the path has the collection's UUID, the objects are read in the access check's round trip.
     const trip = new RoundTrip(exchange.db);
     const namedId = asUuid(collection);
     const [access, early] = await Promise.all([

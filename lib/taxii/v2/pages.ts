@@ -105,7 +105,7 @@ async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promis
 /** Undefined when nothing matches. */
 export async function readPage(sql: Sql, query: PageQuery): Promise<Page | undefined> {
   let page = await selectPage(sql, query, 'infinity');
-  // A client that goes on with `added_after` would skip the rest of a run of equal dates.
+  // Never end a page between equal dates: a client that continues with `added_after` would skip the rest.
   if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {
     const shorter = await selectPage(sql, query, page.dateAdded);
     if (shorter.items) page = shorter;

@@ -21,12 +21,12 @@ export function isOwnDefinition({ id, defines }: ValidEntry): boolean {
   return defines !== undefined && standardLevelOf(id) === undefined;
 }
 
-/** Such a caller could open, by a mild definition, what it may not see. */
+/** A caller with a TLP limit could expose hidden objects by defining their marking as a low level. */
 export function isLimited({ caller }: CollectionAccess): boolean {
   return !caller || caller.max_tlp !== null;
 }
 
-/** Takes an envelope's definitions before its other objects, since a bundle often has them last. */
+/** Applies an envelope's marking definitions first, since a bundle often lists them last. */
 export async function takeMarkings(
   writer: Writer,
   access: CollectionAccess,
@@ -54,7 +54,7 @@ export async function takeMarkings(
     );
   }
   const defined = await resolveMarkings(writer, entries);
-  // Its definition was refused, and the one that stands would show its objects to more readers than the sender meant.
+  // Definitions that were refused, and whose stored level is more open than the sender meant.
   const milder = new Map(
     posted
       .filter(({ id, defines = 0 }) => defines > Math.max(0, defined.get(id) ?? defines))

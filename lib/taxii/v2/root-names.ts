@@ -9,7 +9,7 @@ export interface StoredApiRoot {
   is_public: boolean;
   /** Null for a root that another program made, whose clients know it by its UUID. */
   listed_by_id: boolean | null;
-  /** Those that it was given here, which no other root can have. */
+  /** Every slug that it has had. No other root can take these. */
   slugs: string[] | null;
 }
 
@@ -17,7 +17,7 @@ export interface ApiRoot extends Omit<StoredApiRoot, 'slugs'> {
   listed_by_id: boolean;
   /** Null where the title gives none, or one that is reserved or another root's. */
   slug: string | null;
-  /** Those of its earlier titles, which still answer. */
+  /** The slugs of its earlier titles, which still work in URLs. */
   former_slugs: string[];
 }
 
@@ -56,7 +56,7 @@ export function listedName(root: ApiRoot): string {
   return root.default ? 'default' : (root.slug ?? root.id);
 }
 
-/** A root answers to its UUID, to every slug that it has had and, if it is the default, to `default`. */
+/** Finds a root by its UUID, by any slug that it has had or, for the default root, by `default`. */
 export function pickApiRoot(roots: readonly ApiRoot[], name: string): ApiRoot | undefined {
   const wanted = name.toLowerCase();
   return roots.find((root) =>

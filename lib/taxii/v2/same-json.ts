@@ -10,7 +10,7 @@ function sameValue(a: unknown, b: unknown): boolean {
   );
 }
 
-/** Integers that parsing rounds, and so could make equal. */
+/** Integers too long for a double, which `JSON.parse` could round to the same value. */
 function longIntegers(json: string): string {
   return String(json.match(/(?<=[:,[]\s{0,99})-?\d{16,}/g)?.sort());
 }

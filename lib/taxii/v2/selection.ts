@@ -11,9 +11,9 @@ export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string
 }
 
 /**
- * No other version `n` of the object `o` meets the condition. `came_first` records that no version
- * was stored when a row arrived, so its rivals all lie in the small index of rows without that mark.
- * The mark cannot go stale: it is never changed, and other programs' rows do not have it.
+ * No other version `n` of the object `o` meets the condition. `came_first` records that no version was stored
+ * when a row arrived, so its other versions are all in the small index of rows without that flag. The flag
+ * cannot go stale: it is never changed, and other programs' rows do not have it.
  */
 export function unrivalled(sql: Sql, collectionId: string, condition: Fragment): Fragment {
   const rivalAmong = (rows: Fragment): Fragment => sql`(
@@ -52,7 +52,7 @@ export function isWantedVersion(sql: Sql, collectionId: string, match: Match): F
   const isLastAlone =
     versions !== 'all' && !versions.first && versions.instants.length === 0 && !specVersions;
   if (!isLastAlone) return sql`${isWithin(sql, collectionId, ceiling)} and ${chosen}`;
-  // The usual request. One look for later versions serves both the choice and the ceiling.
+  // The usual request. One search for later versions checks both "latest" and the ceiling.
   return sql`
     ${storedLevel(sql, 'o')} <= ${ceiling} and ${levels ? sql`o.tlp = any(${levels}::int[])` : sql`true`}
     and ${isNewestSpec(sql, collectionId)}

@@ -89,7 +89,10 @@ async function inheritedDetails(sql: Sql, jobId: string): Promise<string> {
   });
 }
 
-/** A status names objects, so besides its poster only an administrator who may see them all gets it; or any such account, if it has no poster. */
+/**
+ * A status lists object ids, so only its poster and administrators without a TLP limit may read it. If it has
+ * no poster, any account without a TLP limit may.
+ */
 export async function findStatus(
   sql: Sql,
   rootId: string,

@@ -13,7 +13,7 @@ interface Row extends Admitted, Pick<ValidEntry, 'version' | 'versionText'> {
   place: number;
 }
 
-/** A change to an object without a version of its own is dated at arrival, and is always the latest. */
+/** A changed object without `modified` or `created` gets its arrival time as version, always the latest. */
 function toRow(admitted: Admitted, place: number, { arrivals }: Writer): Row {
   const { entry, change } = admitted;
   if (!change)
@@ -25,7 +25,7 @@ function toRow(admitted: Admitted, place: number, { arrivals }: Writer): Row {
 }
 
 async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Promise<void> {
-  // Keys that count up from a random start land together in their index.
+  // Sequential keys with a random prefix are adjacent in the index, which makes inserts faster.
   const keyPrefix = crypto.randomUUID().slice(0, -4);
   // `string_to_array` makes no element of an empty text, so null is sent as a dash.
   await sql`

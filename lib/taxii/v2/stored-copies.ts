@@ -19,7 +19,7 @@ export interface Copy {
 /** What a collection holds of one id. */
 export interface StoredObject {
   ownerId: number | null;
-  /** Its first version had none of its own. */
+  /** Its first stored copy had neither `modified` nor `created`. */
   isVersionless: boolean;
   /** By version. Only those that were posted again. */
   copies: Map<string, Copy>;

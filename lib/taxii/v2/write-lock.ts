@@ -27,15 +27,15 @@ async function inTurn<Result>(db: Db, collectionId: string, task: () => Promise<
 export interface Writer {
   sql: Sql;
   collectionId: string;
-  /** As it is under the lock. */
+  /** Read under the lock, so it cannot change during the write. */
   maxTlp: string | null;
-  /** Gives dates above every one that the collection has ever held. */
+  /** Assigns `date_added` values later than any that the collection has ever had. */
   arrivals: Arrivals;
 }
 
 /**
- * Runs `work` as the collection's only writer, on any server. As the lock lasts until the commit,
- * dates rise in commit order, and a poller cannot pass an object by.
+ * Runs `work` as the collection's only writer, on any server. The lock lasts until the commit, so dates rise
+ * in commit order and a polling client cannot miss an object.
  */
 export function writeCollection<Result>(
   db: Db,
@@ -50,9 +50,9 @@ export function writeCollection<Result>(
         order by date_added desc, id desc, version desc limit 1)`;
       const [, , [mark]] = await sql.batch([
         preferIndexOrder(sql),
-        // A statement of its own, so that the next one sees the rows of the writer that it waited for.
+        // A separate statement, so that the next one sees the rows of the writer that this one waited for.
         sql`select from opentaxii_collection where id = ${collectionId} for no key update`,
-        // The mark keeps the dates of deleted rows from being given out again.
+        // `last_date_added` keeps the dates of deleted rows from being used again.
         sql<{ after: string; max_tlp: string | null }[]>`
           update opentaxii_collection
           set last_date_added = greatest(last_date_added, clock_timestamp() at time zone 'utc', ${newest})

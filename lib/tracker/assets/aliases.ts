@@ -40,7 +40,7 @@ export async function removeAlias(sql: Sql, caller: Caller, assetId: number, id:
   const { pentest_id, effective_scope, value: name } = await getAsset(sql, assetId);
   if (effective_scope === 'out_of_scope') requireMayRemark(caller, 'out_of_scope', 'undecided');
   await rememberTies(sql, pentest_id);
-  // The call names this one value, and says that it is not that asset's.
+  // Detaching an alias says that it is not this asset's address, so the stored pair goes too.
   await sql`
     with detached as (delete from tracker_aliases where id = ${id} returning value)
     delete from tracker_name_addresses

@@ -4,7 +4,7 @@ import { startSightings } from '../provenance/sightings.ts';
 import type { AssetValue } from '../values/asset-value.ts';
 import { refold } from './refold.ts';
 
-/** Takes a host's ports along to its new value. Where that has the port already, the two are merged. */
+/** Moves a host's ports to its new value. A port that both have is merged. */
 export async function movePorts(sql: Sql, pentestId: number, from: string, to: AssetValue): Promise<void> {
   const doubles = await sql<{ leaving: number; staying: number }[]>`
     select a.id as leaving, b.id as staying from tracker_ports a, lateral (

@@ -5,11 +5,11 @@ import { mergeObservation, type ObservationFacts } from '../provenance/observati
 import { readSightings, type Subject, writeFacts } from '../provenance/sightings.ts';
 import type { Asset } from './schemas.ts';
 
-// Each fold gives what the writers would have left in a row after just these sightings.
+// Each fold computes the fields that a row would have after exactly these sightings.
 
 type AssetFacts = Partial<Pick<Asset, 'reachability'>>;
 
-/** JSON spells a time with an offset, and times are compared as text. */
+/** Converts times to UTC, because JSON has them with an offset and they are compared as text. */
 function withUtcTimes<Facts extends object>(facts: Facts): Facts {
   const times = Object.entries(facts).filter(
     ([name, value]) => /_(seen|at)$/.test(name) && typeof value === 'string',
@@ -38,7 +38,7 @@ function foldPort([first, ...later]: PortFacts[]): Partial<PortFacts> {
 
 const folds = { asset: foldAsset, observation: foldObservation, port: foldPort };
 
-/** Makes rows again from their sightings, and gives the number that changed. A row without any is left blank. */
+/** Rebuilds rows from their sightings, and returns how many changed. A row without any is left blank. */
 export async function refold(sql: Sql, subject: Subject, ids: number[]): Promise<number> {
   const fold = folds[subject] as (sightings: object[]) => object;
   const rows = [...(await readSightings<object>(sql, subject, ids))].map(([id, sightings]) => ({

@@ -85,7 +85,7 @@ export async function updateAsset(
   const renamed = after.value !== before.value;
 
   if (renamed || kind !== asset.kind) {
-    // The marking leaves one thing and lands on another.
+    // For permissions, this removes the marking from one value and adds it to another.
     requireMayRemark(caller, asset.scope, 'undecided');
     requireMayRemark(caller, 'undecided', scope);
   } else requireMayRemark(caller, asset.scope, scope);
@@ -94,7 +94,7 @@ export async function updateAsset(
     await requireNoExclusionLost(sql, asset, `Changing its ${renamed ? 'value' : 'kind'}`);
   if (renamed || kind !== asset.kind) await rememberTies(sql, asset.pentest_id);
 
-  // A client that sends back what it read does not mean to mark anything.
+  // An unchanged scope among other fields is a client echoing what it read, not a new marking.
   const stated = scope !== asset.scope || Object.keys(changes).length === 1 ? changes.scope : undefined;
   const isOverride = overrides(caller, after, stated);
   const isMarkedAnew = renamed || scope !== asset.scope || isOverride;

@@ -30,7 +30,7 @@ export const auditEntrySchema = z
   .meta({ id: 'AuditEntry' });
 export type AuditEntry = z.output<typeof auditEntrySchema>;
 
-// Not `idOf`: entries outlive what they name. They only narrow the organization's own log.
+// Not `idOf`, since entries outlive the rows that they name. These only filter the caller's own log.
 const formerId = integer(1, Number.MAX_SAFE_INTEGER).optional();
 
 export const auditQuery = listQuery.extend({

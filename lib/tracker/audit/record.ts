@@ -34,7 +34,7 @@ function shortened(value: unknown): unknown {
 }
 
 function detailsOf({ input, reply }: Change): object {
-  // The reply says which thing it was; the input says what was asked of it.
+  // The reply identifies the changed row, and the input holds the requested change.
   const { id, ref, code, name, title, value, cidr, path, deleted, updated } = (reply ?? {}) as Record<
     string,
     unknown

@@ -13,7 +13,7 @@ async function missingChecks(sql: Sql, assetId: number): Promise<ReturnType<type
   return catalogueFor(kind).filter(({ ref }) => !refs.includes(ref));
 }
 
-/** Gives an asset its checks. The transaction must hold the engagement. */
+/** Creates an asset's checks. The transaction must hold the engagement's lock. */
 export async function openCatalogue(sql: Sql, pentestId: number, assetId: number): Promise<void> {
   const missing = await missingChecks(sql, assetId);
   if (missing.length === 0) return;

@@ -22,7 +22,7 @@ export const checkOperations = [
     query: checkQuery,
     reply: pageOf(checkSchema),
     prepare: async ({ db, caller, pentest, query: { asset_id, open } }) => {
-      // Opening lowers the coverage, so a viewer never does it.
+      // Creating checks lowers the coverage, so a viewer's request never does it.
       const mayChange =
         atLeast(caller.role, 'member') && !(caller.key?.pentestId && pentest.status === 'completed');
       if (asset_id && open && mayChange) await openForListing(db, pentest.id, asset_id);

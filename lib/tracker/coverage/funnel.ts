@@ -25,7 +25,7 @@ async function loadFunnel(sql: Sql, pentestId: number): Promise<FunnelSets> {
   const alive = new AddressSet(up.map(addressNumber).map((number) => ({ first: number, last: number })));
   return {
     in_scope: inScope,
-    // Whoever knows that a host is up has discovered it.
+    // A host that is known to be up counts as discovered.
     discovery: inScope.intersect(covered.discovery.union(alive)),
     alive: inScope.intersect(alive),
     ports: inScope.intersect(covered.ports),

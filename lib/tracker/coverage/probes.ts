@@ -7,7 +7,7 @@ import type { Protocol } from '../vocabularies.ts';
 /** An address, range or name, and when it was probed in milliseconds since 1970. */
 export type Target = [target: string, at: number];
 
-/** The ports of a protocol were probed, or hosts answered or stayed silent. */
+/** A protocol whose ports were probed, or the result of host discovery. */
 type ProbeKind = Protocol | 'answered' | 'silent';
 
 export interface Probe {
@@ -33,7 +33,7 @@ export async function recordProbes(
     on conflict do nothing`;
 }
 
-/** A scanner's clock that runs ahead must not outrank every later report. */
+/** Caps a reported time at now, so that a scanner with a fast clock cannot outrank later reports. */
 export function statedOrNow(stated: string | undefined, now: number): number {
   return Math.min(Date.parse(stated ?? '') || now, now);
 }

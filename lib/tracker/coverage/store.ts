@@ -36,5 +36,5 @@ export async function loadCoverage(sql: Sql, pentestId: number): Promise<Record<
   return { discovery: from('discovery'), ports: from('ports'), services: from('services') };
 }
 
-/** A scan of fewer TCP ports looks for some services, and leaves its addresses to be port-scanned. */
+/** A scan of fewer TCP ports is a search for particular services, and does not count as a port scan. */
 export const FEWEST_PORTS_OF_A_PORT_SCAN = 100;

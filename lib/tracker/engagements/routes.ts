@@ -5,7 +5,7 @@ import { type Pentest, pentestSchema } from '../operations/pentest.ts';
 import { pentestChanges, pentestInput, pentestQuery } from './schemas.ts';
 import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
 
-/** Its instructions move `updated_at` too, and have an ETag of their own. */
+/** `updated_at` is left out, because it also changes with the instructions, which have their own ETag. */
 function contentOf({ updated_at, ...content }: Pentest): object {
   return content;
 }

@@ -32,7 +32,7 @@ function isTimeZone(timeZone: string): boolean {
 export const pentestChanges = z
   .strictObject({
     name: line(300),
-    // Never all digits, so that a pin is either an id or a code.
+    // Never all digits, so that a code cannot be mistaken for an id.
     code: line(64).refine((code) => !/^\d+$/.test(code), 'must not be all digits'),
     client: text(300).nullable(),
     description: text(100_000).nullable(),

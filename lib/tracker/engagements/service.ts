@@ -55,7 +55,7 @@ function codeStem({ client, name }: PentestInput): string {
   return /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? 'PT';
 }
 
-/** The stem, numbered when it is taken: ACME, ACME-2. */
+/** The stem, with a number if it is taken: ACME, ACME-2. */
 export async function freeCode(sql: Sql, orgId: number, stem: string): Promise<string> {
   const rows = await sql<{ code: string }[]>`
     select code from tracker_pentests where org_id = ${orgId} and starts_with(code, ${stem})`;

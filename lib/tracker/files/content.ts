@@ -52,7 +52,7 @@ export async function readText(files: FileStore, file: StoredFile): Promise<stri
   try {
     return decodeText(bytes, name);
   } catch {
-    // This advice suits a picture too.
+    // The file may be an image, so the message suggests a download and not another encoding.
     const text = 'text in UTF-8, or in UTF-16 with a byte order mark';
     throw new Refusal('invalid', `${name} is not ${text}; download it instead`);
   }

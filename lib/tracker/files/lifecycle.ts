@@ -3,19 +3,19 @@ import type { Db } from '../../platform/db.ts';
 import { noFileStore, refuseFiles } from '../../platform/file-store.ts';
 import type { TrackerHost } from '../operations/host.ts';
 
-// A stored file is either held by a row's `file_key` or listed in `tracker_loose_files`; triggers
-// move it between the two. So no crash, rollback or cascade leaves a row without its file, or a
-// file that nobody knows of.
+// Every stored file is either referenced by a row's `file_key` or listed in `tracker_loose_files`, and
+// triggers move it between the two. So no crash, rollback or cascade leaves a row without its file, or an
+// orphaned file.
 
 const SWEEP_BATCH = 500;
-/** The work is done by then, so its reply does not wait long for a store that hangs. */
+/** The request's work is already done, so its reply does not wait long for a store that hangs. */
 const SWEEP_WAIT_MS = 5000;
-/** Starts the keys that stand for a `FileHold`. No file has one, so a lapsed hold is swept like any key. */
+/** The prefix of the keys that stand for a `FileHold`. An expired hold is swept like any other key. */
 const HOLD_PREFIX = 'hold-';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
-/** Deletes the files that no row holds any more. */
+/** Deletes the files that no row references any more. */
 export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
   if (files === noFileStore) return;
   for (;;) {
@@ -40,7 +40,7 @@ export class FileHold {
     this.#db = db;
   }
 
-  /** Holds for ten minutes, so that a killed backup lets go by itself. */
+  /** The hold expires after ten minutes, in case the backup is killed. */
   async renew(): Promise<void> {
     const db = this.#db;
     const [tracker] = await db`select 1 where to_regclass('tracker_loose_files') is not null`;
@@ -57,7 +57,7 @@ export class FileHold {
   }
 }
 
-/** The files that one piece of work stores before its transaction. */
+/** The files that a request or scan task stores before its transaction begins. */
 export class FileStage {
   readonly #host: Stores & Pick<TrackerHost, 'logger'>;
   readonly #keys: string[] = [];
@@ -76,12 +76,12 @@ export class FileStage {
     await this.#host
       .db`insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 day')`;
     await this.#host.files.put(key, content.stream());
-    // A write that failed may still arrive, so its key stays listed for the whole day.
+    // Reached only on success: a failed write may still arrive, so its key stays listed for the day.
     this.#keys.push(key);
     return key;
   }
 
-  /** Call when the work has ended, well or not. What fails here is left to the hourly sweep. */
+  /** Call after success or failure. If this fails, the hourly sweep removes the files. */
   async discardLoose(): Promise<void> {
     try {
       await this.#host

@@ -10,7 +10,7 @@ function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** Names joined by `/`; the top folder is the empty path. A refusal reads on from the field's name. */
+/** Names joined by `/`; the top folder is the empty path. Error messages follow the field's name. */
 export function canonicalPath(text: string): string {
   // macOS spells an accented letter as two characters, and other systems as one.
   const names = text
@@ -34,7 +34,7 @@ export function canonicalPath(text: string): string {
   return path;
 }
 
-/** The last name of a path, also of one as a client's own system spells it. */
+/** The last name of a path, with `/` or `\` as the separator. */
 export function nameOf(path: string): string {
   return path.split(SEPARATOR).at(-1) ?? '';
 }

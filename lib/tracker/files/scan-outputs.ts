@@ -3,7 +3,7 @@ import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { attachmentHeaders, contentOf, type StoredFile } from './download.ts';
 
-// Each piece of a task has a file of its own, so that keeping one never rewrites those before it.
+// Each piece of a task has its own file, so that storing one never rewrites the earlier ones.
 
 export async function outputKeys(sql: Sql, taskId: number): Promise<string[]> {
   const rows = await sql<{ file_key: string }[]>`
@@ -29,7 +29,7 @@ export async function outputResponse(
   taskId: number,
   { name, contentType }: Pick<StoredFile, 'name' | 'contentType'>,
 ): Promise<Response> {
-  // One statement, because a running task adds to both.
+  // One statement, so that size and keys agree while a running task adds to both.
   const [output] = await sql<{ size: number; keys: string[] }[]>`
     select output_size as size, array(
       select file_key from tracker_scan_outputs where task_id = t.id order by id) as keys
@@ -37,7 +37,7 @@ export async function outputResponse(
   if (!output?.keys.length) throw new Refusal('not_found', `Task ${taskId} has no output`);
 
   const chunks = outputChunks(files, output.keys);
-  // Read before the reply begins, so that a store that is away gives an error status.
+  // Read before the reply begins, so that an unavailable store gives an error status.
   let next = await chunks.next();
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {

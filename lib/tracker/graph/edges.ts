@@ -13,7 +13,7 @@ export function edgeColumns(sql: Sql): Fragment {
     id, from_type || ':' || from_id as "from", to_type || ':' || to_id as "to", kind, note, false as implied`;
 }
 
-/** An edge of a deleted finding is kept for when that is brought back. */
+/** An edge of a deleted finding is hidden but kept, in case the finding is restored. */
 export function liveEdge(sql: Sql): Fragment {
   const isLive = (end: string): Fragment => sql`(${sql(`${end}_type`)} <> 'finding'
     or (select deleted_at is null from tracker_findings f where f.id = ${sql(`${end}_id`)}))`;

@@ -78,7 +78,7 @@ function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
       and (o.host = ${target} or ${target} = any(tracker_finding_targets(null, '', array[o.location])))) f`;
 }
 
-/** The most telling first, because a walk that is cut keeps the first ones. */
+/** The most informative first, because a truncated walk keeps the first ones. */
 export function impliedLinks(sql: Sql): ImpliedLink[] {
   return [
     {

@@ -2,7 +2,7 @@ import { describeNodes } from './nodes.ts';
 import { type Edge, MAX_NODES, type Paths, type PathsQuery } from './schemas.ts';
 import { type View, Walk } from './walk.ts';
 
-/** A dense graph has more dead ends than anyone can wait for. */
+/** Limits the search, because the number of paths in a dense graph grows exponentially. */
 const MAX_SEARCH_STEPS = 200_000;
 
 interface Hop {
@@ -12,14 +12,14 @@ interface Hop {
 
 type Hops = Map<string, Hop[]>;
 
-/** Walks from both ends, the narrower first. Together they meet every path of up to `max_depth` edges. */
+/** Walks from both ends, the smaller frontier first. Together they cover every path up to `max_depth`. */
 async function walkBetween(view: View, { from, to, max_depth }: PathsQuery): Promise<Walk[]> {
   const walks: [Walk, Walk] = [new Walk(view, from, MAX_NODES), new Walk(view, to, MAX_NODES)];
   for (let level = 0; level < max_depth; level++) {
     const [next] = walks.sort((a, b) => a.frontier.length - b.frontier.length || a.depth - b.depth);
     if (next.frontier.length === 0) break;
     await next.step();
-    // No path goes on beyond its own ends.
+    // A path never continues through its own start or end.
     next.frontier = next.frontier.filter((node) => node !== from && node !== to);
     if (next.frontier.length === 0 && !next.truncated) return [next];
   }

@@ -2,7 +2,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 import { type Located, type Locator, locate } from './locate.ts';
 
-/** An asset, or a value that is none, with everything that it goes by. */
+/** An asset, or a value that is not an asset, with all of its names. */
 export interface Identity {
   subject: Located;
   /** Its value and its aliases. */

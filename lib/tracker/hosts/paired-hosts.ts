@@ -1,9 +1,9 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
-// A name and an address are paired when a report or a person tied them: by an A or AAAA record on the
-// address, or by an address observed on the name. A reverse-DNS name is only what the address calls itself.
-// A subdomain's `data.ip` does not pair either, as no index leads from the address to it.
+// A name and an address are paired by an A or AAAA record on the address, or by an address observed on the
+// name. A reverse-DNS name does not pair, since an address's owner can set it to anything. Nor does a
+// subdomain's `data.ip`, as no index leads from the address to it.
 
 /** Whether a canonical host is an address. A name has a letter in its last label, and no colon. */
 export function isAddress(sql: Sql, host: Fragment): Fragment {

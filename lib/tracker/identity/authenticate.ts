@@ -65,7 +65,7 @@ export async function actingIn(sql: Sql, caller: Caller, orgId: number): Promise
   return { ...caller, ...found(rows, 'org', orgId) };
 }
 
-/** A request can be held open, and must not outlast the role, key or session that it began with. */
+/** Checks the caller again, since their role, key or session may have changed during a slow request. */
 export async function confirmCaller(sql: Sql, caller: Caller, request: Request): Promise<void> {
   const { role } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
   if (!atLeast(role, caller.role)) throw new Refusal('forbidden', `Your role has just changed to ${role}`);

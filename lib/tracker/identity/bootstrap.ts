@@ -10,7 +10,7 @@ import { createUser, needsSetup } from './users.ts';
 
 type SetupHost = Pick<TrackerHost, 'settings' | 'setupToken'>;
 
-/** Set-up is open only to a caller who can be nowhere but on this machine. */
+/** Set-up needs no token only when the caller must be on this machine. */
 export function needsSetupToken({ settings }: SetupHost, peer: Peer): boolean {
   return isExposed(settings) || peer.proxied;
 }

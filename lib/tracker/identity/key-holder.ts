@@ -24,7 +24,7 @@ function requireOne(option: string, names: string[]): void {
   throw new Refusal('invalid', `Choose with ${option}: ${named}${rest}`);
 }
 
-/** Whom the operator's key acts for. What is left unsaid must have one answer; the user defaults to the owner. */
+/** The member that a key made by local command acts for. It must be unambiguous; the default is the owner. */
 export async function chooseKeyHolder(
   sql: Sql,
   { username, org, pentest }: HolderChoice,

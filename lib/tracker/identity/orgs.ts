@@ -74,8 +74,8 @@ export async function destroyOrg(sql: Sql, { org }: Member): Promise<void> {
       "This is the server's last organization; create another before deleting it",
     );
   }
-  // Work in progress holds an engagement or a membership, and then needs the organization for its audit
-  // entry. Waiting for those first avoids a deadlock.
+  // Running changes lock an engagement or a membership, and then need the organization for their audit entry.
+  // Taking the locks in the same order avoids a deadlock.
   await sql`select from tracker_pentests where org_id = ${org.id} order by id for update`;
   await sql`delete from tracker_members where org_id = ${org.id}`;
   await sql`delete from tracker_orgs where id = ${org.id}`;

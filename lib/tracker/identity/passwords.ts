@@ -42,7 +42,7 @@ export async function preparePasswordChange(
   return { oldHash: user.password_hash, newHash: await hashPassword(host.hasher, new_password) };
 }
 
-/** Ends the user's other sessions. A reset that landed since the old password was checked stands. */
+/** Ends the user's other sessions. Fails if the password was reset after the old one was checked. */
 export async function changePassword(
   sql: Sql,
   { user, sessionId }: Caller,

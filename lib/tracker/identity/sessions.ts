@@ -38,7 +38,7 @@ export async function chooseMembership(
   user: StoredUser,
   slug: string | null | undefined,
 ): Promise<Member> {
-  // A password reset that lands while the old password is being checked must still end this sign-in.
+  // Fails if the password was reset while the old one was being checked.
   const unchanged = await sql`
     select from tracker_users where id = ${user.id} and password_hash = ${user.password_hash} for share`;
   const [member] = await sql<Member[]>`

@@ -5,7 +5,7 @@ import { requireMatch, withEtag } from '../operations/etag.ts';
 import { type Instructions, instructionsInput, instructionsSchema } from './schemas.ts';
 import { getInstructions, setOrgInstructions, setPentestInstructions } from './service.ts';
 
-/** Without an engagement, it is about the organization's rules. */
+/** Without an engagement, the call is about the organization's rules. */
 interface RulesCall {
   sql: Sql;
   caller: Caller;

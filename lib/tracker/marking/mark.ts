@@ -20,7 +20,7 @@ interface Marking {
   caller: Caller;
   pentestId: number;
   scope: Scope;
-  /** The call names one value, which alone can lift an exclusion. */
+  /** The request names a single value. Only such a request can lift an exclusion. */
   isNamed: boolean;
   result: BulkMarked;
 }
@@ -29,7 +29,7 @@ function nothingMarked(): BulkMarked {
   return { created: 0, updated: 0, items: [], ranges: [], passed_over: [], warnings: [] };
 }
 
-/** Whether a value is to be marked. It checks the change and counts it, or lists the value as passed over. */
+/** Whether to mark a value. Checks and counts the change, or adds the value to `passed_over`. */
 function admit(marking: Marking, value: string, before: Scope | undefined, whyKeptOut?: string): boolean {
   const { caller, scope, isNamed, result } = marking;
   const why = before === 'out_of_scope' ? OUT_OF_SCOPE : whyKeptOut;
@@ -127,7 +127,7 @@ export async function markValue(
   return items[0] as Asset;
 }
 
-/** Gives several values one marking, and passes exclusions over. */
+/** Gives several values one marking, and skips the excluded ones. */
 export async function markValues(
   sql: Sql,
   caller: Caller,

@@ -96,7 +96,7 @@ async function childrenOf(
   if (of === 'outside') return { ranges: [], hosts: addressesIn(sql, pentestId, EVERY_ADDRESS, all) };
   const place = all.findIndex(({ cidr }) => cidr === of);
   if (place < 0) throw new Refusal('not_found', `The range ${of} is not declared`);
-  // As in the whole map, what several ranges hold goes under the one that starts last.
+  // As in the whole map, an address in several ranges goes under the one that starts last.
   const later = all.slice(place + 1);
   const { last } = parseRange(of);
   const end = later.findIndex(({ cidr }) => parseRange(cidr).last > last);

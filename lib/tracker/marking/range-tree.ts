@@ -20,7 +20,7 @@ function nestRanges(sorted: Placed[]): MapRange[] {
   return roots;
 }
 
-/** Puts each address under the holder that starts last, which is the innermost, and returns the rest. */
+/** Puts each address under its innermost range, the one that starts last, and returns the rest. */
 function placeAddresses(sorted: Placed[], addresses: MapAddress[]): MapAddress[] {
   const outside: MapAddress[] = [];
   const open: Placed[] = [];

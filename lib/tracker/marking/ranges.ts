@@ -97,7 +97,7 @@ export async function changeRange(
   if (cidr === before.cidr) {
     requireMayRemark(caller, before.scope, scope);
   } else {
-    // Another extent is one marking deleted and another made.
+    // For permissions, a new extent deletes one marking and creates another.
     requireMayRemark(caller, before.scope, 'undecided');
     requireMayRemark(caller, 'undecided', scope);
   }

@@ -15,7 +15,7 @@ export interface TypedValue {
   label?: string | undefined;
 }
 
-/** What a call's values stand for, each once. */
+/** The assets and ranges that a request's values stand for, without duplicates. */
 export interface Wanted {
   assets: (AssetValue & { label?: string | undefined })[];
   ranges: { cidr: string; label?: string | undefined }[];
@@ -24,7 +24,7 @@ export interface Wanted {
 
 function valueToMark(text: string, kind: AssetKind | undefined, known: KnownAsset | undefined): AssetValue {
   if (!known) return readAssetValue(text, kind);
-  // In scope, this would let an alias give scope. Out of scope, it would leave the alias's own name unprotected.
+  // Marking through an alias would wrongly put its asset in scope, or leave the alias itself unprotected.
   if (!possibleValues(text, kind).includes(known.value)) {
     throw new Refusal(
       'conflict',
@@ -34,7 +34,7 @@ function valueToMark(text: string, kind: AssetKind | undefined, known: KnownAsse
   return known;
 }
 
-/** An app named DB.example.com must not take an exclusion and leave db.example.com in scope. */
+/** Excluding "DB.example.com" must not exclude only an app of that name and leave the host in scope. */
 async function requireNoHostMeant(
   sql: Sql,
   pentestId: number,

@@ -114,10 +114,10 @@ export async function deleteObservation(sql: Sql, id: number): Promise<void> {
   await sql`delete from tracker_observations where id = ${id}`;
 }
 
-/** An observation as it is stored, and the index of the statement about it. */
+/** A stored observation, and the index of the input that matched it. */
 type Known = ObservationFacts & { id: number; at: number };
 
-/** Finds those of the observations that exist, and keeps what is said of them, so that an import can be undone. */
+/** Adds a sighting to each of these observations that exists, so that an import can be undone. */
 export async function sightKnown(
   sql: Sql,
   importId: number | null,

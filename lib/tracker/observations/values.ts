@@ -3,7 +3,7 @@ import type { observationKinds } from '../vocabularies.ts';
 
 export type ObservationKind = (typeof observationKinds)[number];
 
-/** Spells a value as an asset would have it. A URL may also be one that no asset could be, such as `/admin`. */
+/** Normalises a value as for an asset. A URL may also be one that no asset could be, such as `/admin`. */
 export function canonicalObservation(kind: ObservationKind, text: string): string {
   switch (kind) {
     case 'subdomain':

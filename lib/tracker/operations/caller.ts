@@ -23,7 +23,7 @@ export interface Caller extends Member {
   key?: CallerKey;
 }
 
-/** Returns the session's id. What reaches beyond one organization is not for a key. */
+/** Returns the session's id. API keys are refused, since they are limited to one organization. */
 export function requireSession({ sessionId }: Caller, action: string): number {
   if (sessionId !== undefined) return sessionId;
   throw new Refusal('forbidden', `An API key reaches only its own organization; sign in to ${action}`);

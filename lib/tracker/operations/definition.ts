@@ -90,14 +90,14 @@ export interface Operation<
   download?: string;
   /** It builds a large document in memory, so only a few run at once. For GET. */
   heavy?: true;
-  /** It may let go of stored files, as any DELETE may. */
+  /** It may leave stored files unreferenced, so they are swept afterwards, as after any DELETE. */
   dropsFiles?: true;
   status?: 201;
   /** The reply is a new one of these, and the audit entry belongs to it. */
   creates?: 'org' | 'pentest';
   /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
   prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
-  /** Unless the method is GET, `sql` is a transaction that holds the engagement or organization. */
+  /** Unless the method is GET, `sql` is a transaction that has locked the engagement or organization. */
   handle(
     call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },
   ): Promise<Reply extends z.ZodType ? z.output<Reply> | Deferred : unknown>;

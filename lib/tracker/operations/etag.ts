@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/refusal.ts';
 import { digest } from '../../core/secrets.ts';
 
-/** Made from the content, so it changes whoever wrote the row. */
+/** A digest of the content, so it changes no matter which code wrote the row. */
 export function versionOf(content: object): string {
   return digest(JSON.stringify(content)).slice(0, 32);
 }
@@ -32,7 +32,7 @@ export function requireMatch(request: Request, name: string, content: object): v
   requireVersion(request, name, versionOf(content));
 }
 
-/** What `If-Match` is to one thing, for a call that changes many. */
+/** The equivalent of `If-Match` for a request that changes many rows. */
 export function seenInput(field: string): z.ZodOptional<z.ZodRecord<z.ZodString, z.ZodString>> {
   return z
     .record(z.string(), z.string())

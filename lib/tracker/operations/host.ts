@@ -14,7 +14,7 @@ export interface TrackerOptions extends HostOptions {
   onScanLaunch?(): void;
   /** Without it, `reveal` is refused. */
   folderOpener?: FolderOpener;
-  /** What first-run set-up asks of a caller who may not be on this machine. */
+  /** The token that first-run set-up requires of a caller who may not be on this machine. */
   setupToken?: string;
   /** Shown by `/me`. */
   binaryPath?: string;

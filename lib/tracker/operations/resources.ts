@@ -10,7 +10,7 @@ export interface ResourceTable {
   parent?: string;
   /** The column by which the audit log names a deleted row. */
   namedBy?: string;
-  /** For a table that keeps what was deleted: the condition for the other rows. */
+  /** For a table with soft deletes: the condition for the rows that are not deleted. */
   present?(sql: Sql): Fragment;
 }
 

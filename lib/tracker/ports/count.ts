@@ -3,8 +3,8 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { allPairs, isAddress } from '../hosts/paired-hosts.ts';
 
 /**
- * Each `host` whose ports may repeat those of an `original`. An address never repeats a name, not even
- * as its alias, so two rows cannot cancel each other.
+ * Each `host` whose ports may duplicate those of an `original`. An address never duplicates a name, not even
+ * as its alias, so two rows cannot both be dropped as each other's duplicate.
  */
 function repeaters(sql: Sql, pentestId: number): Fragment {
   return sql`

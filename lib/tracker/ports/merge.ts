@@ -28,7 +28,7 @@ function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFact
     lead[field] === null || other[field] === null || withoutTls(lead[field]) === withoutTls(other[field]);
   const filler = agree('service') && agree('product') && agree('version') ? other : lead;
   const service = lead.service ?? filler.service;
-  // A guess from the port number does not undo a handshake.
+  // A service name guessed from the port number does not override an observed TLS handshake.
   const keepsTls = !lead.identified_at && other.service?.startsWith(TLS_PREFIX);
   return {
     service: keepsTls ? overTls(service ?? undefined) : service,
@@ -39,7 +39,7 @@ function mergeService(stored: ServiceFacts, incoming: ServiceFacts): ServiceFact
   };
 }
 
-/** Combines reports of a port in turn, so that a poorer or older one erases nothing. */
+/** Merges reports of a port in order, so that a less detailed or older one erases nothing. */
 export function mergePort([first, ...later]: [PortFacts, ...PortFacts[]]): PortFacts {
   if (later.length === 0) return first;
   const scripts = new Map(Object.entries(first.scripts));

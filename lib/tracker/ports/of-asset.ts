@@ -4,8 +4,8 @@ import { type Identity, isHostOf } from '../hosts/identity.ts';
 import { isAddress, pairedHosts } from '../hosts/paired-hosts.ts';
 
 /**
- * The hosts whose ports an asset lists. The lowest `place` has the first say on a service.
- * `elsewhere` holds a paired name's addresses that are not the asset's.
+ * The hosts whose ports an asset lists. Where several have a service, the lowest `place` wins. `elsewhere`
+ * holds a paired name's addresses that are not the asset's.
  */
 function listedHosts(sql: Sql, pentestId: number, identity: Identity, own: string[]): Fragment {
   const pairedWith = (host: Fragment): Fragment => pairedHosts(sql, sql`${pentestId}`, host);

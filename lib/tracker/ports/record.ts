@@ -22,7 +22,7 @@ function asRows(sql: Sql, ports: PortFacts[]): Fragment {
   return sql`json_populate_recordset(null::tracker_ports, ${JSON.stringify(ports)}::text::json)`;
 }
 
-/** Merges one batch of reported ports into what the engagement knows. The caller holds the engagement. */
+/** Merges one batch of reported ports into the stored ones. Needs the engagement's lock. */
 export async function recordPorts(
   sql: Sql,
   { pentestId, importId }: ImportIds,

@@ -14,7 +14,7 @@ function isPlainObject(value: unknown): value is Record<string, unknown> {
 function mergeData(stored: unknown, incoming: unknown, isNewer: boolean): unknown {
   if (!isPlainObject(stored) || !isPlainObject(incoming)) return stored ?? incoming;
   const data = isNewer ? { ...stored, ...incoming } : stored;
-  // A name that resolves to the address says more than its reverse record, whichever is newer.
+  // A forward record is better evidence than a reverse one, whichever is newer.
   const forward = [stored.type, incoming.type].find((type) => type === 'A' || type === 'AAAA');
   return forward && data.type === 'PTR' ? { ...data, type: forward } : data;
 }

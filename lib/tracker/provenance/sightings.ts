@@ -1,9 +1,9 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
-// An asset, observation or port names the import that created it. While nobody else has said anything of it,
-// the row is all that is needed to take it back. From then on each statement about it is kept as a sighting,
-// so that the row can be made again without any one import.
+// An asset, observation or port names the import that created it. As long as nothing else has reported it,
+// undoing the import just deletes the row. After that, each report of it is stored as a sighting, so that the
+// row can be rebuilt without any one import.
 
 export const subjectTables = {
   asset: 'tracker_assets',
@@ -34,7 +34,7 @@ export interface ImportIds {
 }
 
 export interface Sighting<Facts> {
-  /** Null for what a person said. */
+  /** Null for a change by a person. */
   import_id: number | null;
   facts: Facts;
 }
@@ -44,12 +44,12 @@ export function factsOf(sql: Sql, subject: Subject): Fragment {
   return sql`jsonb_build_object(${sql`,`.join(FACTS[subject].map((name) => sql`${name}::text, t.${sql(name)}`))})`;
 }
 
-/** Of the row `t`. */
+/** Whether the row `t` has a sighting that meets `matching`. */
 export function hasSightings(sql: Sql, subject: Subject, matching: Fragment = sql`true`): Fragment {
   return sql`exists (select from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${matching} ${plannerFence(sql)})`;
 }
 
-/** Gives the rows `t` that `chosen` picks their first sighting, which is the row as it stands. */
+/** Stores the current values of the `chosen` rows `t` as their first sighting, if they have none. */
 export async function startSightings(sql: Sql, subject: Subject, chosen: Fragment): Promise<void> {
   await sql`
     insert into tracker_sightings (pentest_id, subject, subject_id, import_id, facts)
@@ -57,7 +57,7 @@ export async function startSightings(sql: Sql, subject: Subject, chosen: Fragmen
     where ${chosen} and not ${hasSightings(sql, subject)}`;
 }
 
-/** Keeps what an import, or with null a person, says of rows that exist. Call it before writing that to them. */
+/** Records what an import, or with null a person, reports of existing rows. Call it before the update. */
 export async function addSightings(
   sql: Sql,
   subject: Subject,

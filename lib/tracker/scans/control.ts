@@ -19,7 +19,7 @@ export async function cancelScan(sql: Sql, id: number): Promise<void> {
   await sql`update tracker_scans set cancelled = true where id = ${id}`;
 }
 
-/** What was under way at a backup may have ended, or left the scope, since. Gives the number of scans. */
+/** Cancels a backup's unfinished scans, which may since have ended or left the scope. Returns the count. */
 export async function cancelRestoredScans(sql: Sql): Promise<number> {
   const { count } = await sql`
     with ended as (

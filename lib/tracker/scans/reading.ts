@@ -56,7 +56,7 @@ export function listScans(sql: Sql, pentest: Pentest, query: ScanQuery): Promise
 }
 
 export async function getScan(sql: Sql, pentest: Pentest, id: number): Promise<Scan> {
-  // The scan first: once it reads as finished, so do its tasks.
+  // Read the scan before its tasks, so that a finished scan never shows unfinished tasks.
   const scans = await sql<ScanSummary[]>`
     select ${scanColumns(sql, pentest)} from ${scansWithProgress(sql)} where id = ${id}`;
   const tasks = await sql<Task[]>`

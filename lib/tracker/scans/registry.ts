@@ -16,7 +16,7 @@ export function notInstalled(id: ToolId): string {
   return `${id} is not installed`;
 }
 
-/** The exit code says nothing: masscan's is 1. */
+/** The exit code is ignored, because masscan exits with 1 after printing its version. */
 async function askVersion(runner: ToolRunner, id: ToolId, program: string): Promise<Availability> {
   try {
     const result = await runner.run({

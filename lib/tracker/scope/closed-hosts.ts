@@ -7,16 +7,16 @@ import { namesBelow } from './ties.ts';
 
 /** An excluded asset, or an alias of one. */
 export interface Exclusion extends AssetValue {
-  /** Its place among the engagement's markings. */
+  /** Its `scope_turn`: its position in the order of the engagement's markings. */
   turn: number;
   /** For an alias, its asset's value. */
   aliasOf?: string;
 }
 
-/** The exclusions that reach further than their own value. */
+/** The exclusions that also affect other values than their own. */
 export interface ClosedHosts {
   aliases: Exclusion[];
-  /** Each known name that is excluded, with the latest exclusion that speaks for it. */
+  /** Each known name that is excluded, with the latest exclusion that covers it. */
   names: Map<string, Exclusion>;
   wholeSites: Exclusion[];
   /** Those whose addresses matter: the names, and the hosts of the sites. */
@@ -50,7 +50,7 @@ export async function loadClosedHosts(sql: Sql, pentestId: number): Promise<Clos
       from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind <> 'ip'`,
     loadAliases(sql, pentestId),
   ]);
-  // An excluded app whose name spells a host also excludes that host.
+  // An excluded app whose name is also a valid host name excludes that host too.
   const all = [
     ...assets.map((asset) => (asset.kind === 'mobile' ? { ...asset, ...hostSpelled(asset.value) } : asset)),
     ...aliases,

@@ -10,7 +10,7 @@ export type Scope = (typeof scopes)[number];
 export const OUT_OF_SCOPE = 'is out of scope';
 export const UNDECIDED = 'is not in scope: it is undecided';
 
-/** What people have said about an engagement's assets and ranges. */
+/** The scope that people have set on an engagement's assets and ranges. */
 export interface Markings {
   assets: (Pick<AssetValue, 'kind' | 'value' | 'host'> & { scope: Scope })[];
   ranges: (Interval & { scope: Scope })[];
@@ -34,7 +34,7 @@ export interface EngagementScope {
   isDeclared: boolean;
 }
 
-/** The values whose markings speak for this one: itself, its host and each wildcard above that. */
+/** The values whose markings cover this one: itself, its host and each wildcard above that. */
 export function valuesSpeakingFor({ value, host, address }: AssetValue): string[] {
   const values = host === null || host === value ? [value] : [value, host];
   if (host === null || address !== null) return values;
@@ -58,7 +58,7 @@ function asAddress(value: string): Interval[] {
 
 function coveredBy({ assets, ranges }: Markings): {
   addresses: AddressSet;
-  /** The marked value that speaks for this one, or its address where only a range does. */
+  /** The marked value that covers this one, or its address if only a range covers it. */
   by(value: AssetValue): string | undefined;
 } {
   const values = new Set(assets.map((asset) => asset.value));

@@ -8,12 +8,12 @@ import { type Scope, scopeOf } from './decision.ts';
 import { portsOf } from './sites.ts';
 import { storeTies, type Tie, tiesOf } from './ties.ts';
 
-/** What exclusions keep out beyond the values that they are marked on. Each reason follows its value in a sentence. */
+/** What exclusions block besides the marked values themselves. A reason follows its value in a message. */
 export interface KeptOut {
   addresses: AddressSet;
   /** By address. */
   reasons: Map<string, string>;
-  /** The same for any value, and for a URL at such an address. */
+  /** The reason for any value, including a URL at such an address. */
   why(value: AssetValue): string | undefined;
   /** By name or address, the ports of excluded sites, each with its site. */
   ports: Map<string, Map<number, string>>;
@@ -21,7 +21,7 @@ export interface KeptOut {
   unplaced: string[];
 }
 
-/** When each of these addresses was put in scope by a call that named it alone. */
+/** The `scope_turn` of each of these addresses that was put in scope by a request for it alone. */
 async function turnsOf(sql: Sql, pentestId: number, addresses: string[]): Promise<Map<string, number>> {
   if (addresses.length === 0) return new Map();
   const rows = await sql<{ value: string; scope_turn: number }[]>`
@@ -45,7 +45,7 @@ function closedPorts({ wholeSites }: ClosedHosts, ties: Tie[]): KeptOut['ports']
   return ports;
 }
 
-/** `lookedUp` are ties that the engagement may not know yet. */
+/** `lookedUp` holds fresh DNS results, which the engagement may not have stored. */
 export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] = []): Promise<KeptOut> {
   const closed = await loadClosedHosts(sql, pentestId);
   const ties = [...(await tiesOf(sql, pentestId, closed.hosts)), ...lookedUp];
@@ -90,12 +90,12 @@ export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] =
 }
 
 /**
- * Call before records that may tie an excluded name to an address are changed or deleted, so that the address
- * stays out. `into` is a retest, which takes no observations along.
+ * Call before changing or deleting records that may link an excluded name to an address, so that the address
+ * stays blocked. `into` is a retest, which does not copy the observations.
  */
 export async function rememberTies(sql: Sql, pentestId: number, into = pentestId): Promise<void> {
   const { hosts, names } = await loadClosedHosts(sql, pentestId);
-  // Without an address too: a name below a wildcard must still be looked up.
+  // Names below a wildcard are stored even without an address, so that they are still looked up.
   const below = [...names].flatMap(([name, { value }]) => (value === name ? [] : { name, address: '' }));
   await storeTies(sql, into, [...(await tiesOf(sql, pentestId, hosts)), ...below]);
 }

@@ -15,7 +15,7 @@ function scopeOfRows(assets: Markings['assets'], ranges: MarkedRange[]): Engagem
   return scopeOf({ assets, ranges: ranges.map(({ cidr, scope }) => ({ ...parseRange(cidr), scope })) });
 }
 
-/** An engagement's whole scope, from its present markings. One statement, so they are of one moment. */
+/** An engagement's whole scope. One statement, so that assets and ranges come from one snapshot. */
 export async function loadScope(sql: Sql, pentestId: number): Promise<EngagementScope> {
   const [{ assets, ranges }] = await sql<[{ assets: Markings['assets']; ranges: MarkedRange[] }]>`
     select

@@ -4,8 +4,8 @@ import type { AssetValue } from '../values/asset-value.ts';
 import type { Scope } from './decision.ts';
 import { mayWiden } from './widening.ts';
 
-// An address of an excluded name is let in only by a call that names it alone, after the exclusion.
-// `scope_turn` gives that order, whatever the clock does.
+// An address of an excluded name is allowed only if a later request put that address alone in scope.
+// `scope_turn` is a counter that records this order without relying on the clock.
 
 /** The `scope_turn` of a marking that is made now. */
 export async function turnFor(
@@ -21,7 +21,7 @@ export async function turnFor(
   return turn;
 }
 
-/** Whether putting this one value in scope, even once more, lets it in past an excluded name. */
+/** Whether marking this one value in scope, even again, overrides the exclusion of a name for it. */
 export function overrides(caller: Caller, { kind }: AssetValue, scope: Scope | undefined): boolean {
   return scope === 'in_scope' && kind === 'ip' && mayWiden(caller);
 }

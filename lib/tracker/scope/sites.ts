@@ -111,7 +111,7 @@ function findIn({ named, starred, ends }: Branch, place: Place, depth: number): 
   return undefined;
 }
 
-/** Makes a function that gives the excluded URL which a URL lies below, by whole path segments. */
+/** Returns a function that finds the excluded URL above a given URL, comparing whole path segments. */
 export function excludedSites(excluded: Site[]): (value: Site) => string | undefined {
   const roots = new Map<string, Branch>();
   for (const { value, host } of excluded.filter(isSite)) {

@@ -2,7 +2,7 @@ import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 
-/** A name and an address that anything has said to be the same machine. A tie never gives scope. */
+/** A name and an address that any source has linked. It can block an address, but never gives scope. */
 export interface Tie {
   name: string;
   address: string;
@@ -73,7 +73,7 @@ export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Prom
   });
 }
 
-/** Keeps ties apart from the records that gave them, which can be deleted. */
+/** Stores the pairs separately, because the records that they came from can be deleted. */
 export async function storeTies(sql: Sql, pentestId: number, ties: Tie[]): Promise<void> {
   if (ties.length === 0) return;
   await sql`

@@ -8,7 +8,7 @@ export function mayWiden({ key }: Caller): boolean {
   return !key?.pentestId || key.canChangeScope;
 }
 
-/** Refuses an agent's key that would widen scope. Creating is from `undecided`, and deleting is to it. */
+/** Refuses an agent's key that would widen scope. Pass `undecided` for a created or deleted marking. */
 export function requireMayRemark(caller: Caller, before: Scope, after: Scope): void {
   if (mayWiden(caller) || width[after] <= width[before]) return;
   throw new Refusal(

@@ -24,7 +24,7 @@ export interface Access {
   caller: Caller;
   pentest: Pentest | undefined;
   path: Claim[];
-  /** What was deleted, but is kept, can be named too. */
+  /** The path may also name soft-deleted rows. */
   deletedToo: boolean;
 }
 
@@ -60,8 +60,8 @@ function ownedRows(
 }
 
 /**
- * Refuses unless the caller may see every claim, and returns the engagements that they lie in.
- * Under a path that leads to an engagement, everything but another engagement must lie in that one.
+ * Refuses unless the caller may see every referenced row, and returns the rows' engagements. If the path
+ * leads to an engagement, every row except another engagement must belong to it.
  */
 async function checkClaims(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
   const { pentest } = access;
@@ -128,8 +128,8 @@ export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Pro
 }
 
 /**
- * Starts a change: locks what it touches and checks its ids again. Changes to one engagement thus
- * take turns, so a service may read, decide and write without a race.
+ * Starts a change: locks what it touches and checks its ids again. Changes to one engagement therefore run
+ * one at a time, so a service may read, decide and write without a race.
  */
 export async function hold(
   sql: Sql,

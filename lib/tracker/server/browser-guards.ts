@@ -7,7 +7,7 @@ function hostOf(url: string): string | undefined {
   return toUrl(url)?.host;
 }
 
-/** A web page can point its own name at 127.0.0.1, and would then count as this server's origin. */
+/** Prevents DNS rebinding: a page that points its own name at 127.0.0.1 would count as same-origin. */
 export function requireKnownHost(request: Request, peer: Peer, settings: Settings): void {
   if (!isLoopback(settings.bind_address)) return;
   const { hostname } = new URL(request.url);
@@ -18,7 +18,7 @@ export function requireKnownHost(request: Request, peer: Peer, settings: Setting
   );
 }
 
-/** Refuses a change that a browser marks as coming from another site's page. Scripts send no mark. */
+/** Prevents cross-site request forgery. Clients other than browsers send neither header, and pass. */
 export function requireSameOrigin(request: Request, peer: Peer): void {
   const site = request.headers.get('Sec-Fetch-Site');
   const origin = request.headers.get('Origin');

@@ -44,7 +44,7 @@ function changeOf(
   reply: unknown,
 ): Change {
   const { id, pentest_id } = (reply ?? {}) as { id?: number; pentest_id?: number | null };
-  // The public operations that change anything sign someone in, and say whom.
+  // The only public operations that change anything are sign-ins, whose reply names the member.
   const actor = call.caller ?? (reply as Member);
   return {
     orgId: (creates === 'org' && id) || actor.org.id,
@@ -54,13 +54,13 @@ function changeOf(
     action: route,
     summary: reply instanceof Deferred ? `Propose: ${summary}` : summary,
     path: new URL(call.request.url).pathname,
-    // The entry belongs to one engagement, and would keep its details when the other is destroyed.
+    // An entry belongs to one engagement, so it omits details that would outlive the other's deletion.
     input: touched.length > 1 ? {} : { ...call.query, ...(call.body as object) },
     reply,
   };
 }
 
-/** The only way into a handler: who is calling, may they, is the input right, and then the work. */
+/** The only way into a handler: authenticates, checks access, validates the input, then runs it. */
 export async function dispatch(
   host: TrackerHost,
   operation: Operation,
@@ -104,7 +104,7 @@ export async function dispatch(
         })
       : await (operation.heavy ? documents.take(host.db, read) : read());
     const response = toResponse(operation, result, replyHeaders);
-    // Keys and sessions are handed out only by changes, and a compressed size can give a secret away.
+    // Only changes return keys and sessions. They are not compressed, since the size could leak a secret.
     return changes ? response : await compress(host, request, response);
   } finally {
     if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();

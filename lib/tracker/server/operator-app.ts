@@ -48,7 +48,7 @@ async function createKey(sql: Sql, request: z.output<typeof keyRequest>): Promis
 async function resetPasswordOf(sql: Sql, name: string, hash: string): Promise<{ username: string }> {
   const user = await requireUser(sql, name);
   await resetPassword(sql, user, hash);
-  // The password opens each of the user's organizations, so each one's log tells of it.
+  // The password works in each of the user's organizations, so each one's audit log gets an entry.
   const memberships = await sql<
     { org_id: number }[]
   >`select org_id from tracker_members where user_id = ${user.id}`;

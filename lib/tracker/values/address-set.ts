@@ -37,7 +37,7 @@ export class AddressSet {
   readonly intervals: readonly Interval[];
 
   constructor(intervals: readonly Interval[]) {
-    // Left in, `::/0` would hold a second spelling of every excluded IPv4 address.
+    // The IPv4-mapped block is removed, or `::/0` would include every excluded IPv4 address again.
     this.intervals = without(merged(intervals), [MAPPED_BLOCK]);
   }
 
@@ -66,7 +66,7 @@ export class AddressSet {
     return interval !== undefined && interval.first <= address;
   }
 
-  /** The part that can bear on a range, so that a long list of ranges does not walk the whole set each time. */
+  /** The intervals near a range, so that checking many ranges does not walk the whole set each time. */
   near({ first, last }: Interval): AddressSet {
     return new AddressSet(this.intervals.slice(this.#indexFrom(first), this.#indexFrom(last) + 1));
   }

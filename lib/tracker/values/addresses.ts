@@ -48,7 +48,7 @@ export function* cidrsOf({ first, last }: Interval): Generator<string> {
   }
 }
 
-/** A range's one spelling: a CIDR block where it is one, and otherwise `first-last`. */
+/** A range's canonical form: a CIDR block where it is one, and otherwise `first-last`. */
 export function rangeText(interval: Interval): string {
   const [block, another] = cidrsOf(interval);
   return block && !another ? block : `${addressText(interval.first)}-${addressText(interval.last)}`;

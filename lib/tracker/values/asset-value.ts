@@ -8,7 +8,7 @@ export type AssetKind = (typeof assetKinds)[number];
 /** Keeps a value inside one index entry, whatever its characters. */
 export const MAX_VALUE_BYTES = 2048;
 
-/** An asset's value in its one spelling, with the parts that scope is decided on. */
+/** An asset's value in canonical form, with the parts that scope is decided on. */
 export interface AssetValue {
   kind: AssetKind;
   value: string;
@@ -44,7 +44,7 @@ export function canonicalAddress(text: string): string {
   return address.isIPv4MappedAddress() ? address.toIPv4Address().toString() : spelled;
 }
 
-/** Such as `192.0.2-2.10-20`, `192.0.2.x` and `192.0.2.1O`. As a name, its exclusion would exclude nothing. */
+/** Such as `192.0.2-2.10-20`, `192.0.2.x` or `192.0.2.1O`. Excluded as a name, it would block nothing. */
 function resemblesAddress(name: string): boolean {
   return /^[\d-]+(\.([\d-]+|x+))*$|^([\d-]+\.){3}[^.]+$|^[\d-]+\..+\.(?!xn--)([^.]*\d[^.]*|[^.])$/.test(name);
 }

@@ -7,7 +7,7 @@ type Properties = Record<string, unknown>;
 /** What one match field asks of an object. */
 export interface Condition {
   holdsFor(object: Properties): boolean;
-  /** Every matching object has one of these within a name or a string. */
+  /** Every matching object's JSON contains one of these, which lets the database skip the others. */
   clues: string[];
 }
 
@@ -101,7 +101,7 @@ export function syntaxOf(field: string): FieldSyntax {
       rule: 'one or more values, separated by commas',
       read(text) {
         const parts = text.split(',').flatMap((part) => part.trim() || []);
-        // Clients escape a separator as they do a comma in a name, so the whole text counts as well.
+        // A comma may be a separator or part of a name, so the whole text is matched as well.
         const wanted = [...new Set([text, ...parts])];
         return parts.length > 0 ? anyOf(wanted, (object) => textsOf(object, field)) : undefined;
       },

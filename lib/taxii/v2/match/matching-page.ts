@@ -16,7 +16,7 @@ export interface MatchingQuery extends Omit<PageQuery, 'item'> {
 }
 
 interface Candidate extends Position {
-  /** Null on a row that only says how far the batch got. */
+  /** Null on a row that only marks the end of the batch. */
   object: Uint8Array | null;
   /** Null when it is the object itself. */
   item: Uint8Array | null;
@@ -26,7 +26,7 @@ interface Found extends Position {
   item: Uint8Array;
 }
 
-/** Of the next `count` wanted versions, those that might match, and the last. */
+/** Of the next `count` wanted versions, those that might match, and the last one as a cursor. */
 async function selectBatch(sql: Sql, query: MatchingQuery, count: number): Promise<Candidate[]> {
   const { listing, conditions } = query;
   const [, rows] = await sql.batch([
@@ -91,7 +91,7 @@ export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<
     shown.push(row);
     bytes += row.item.length;
   }
-  // A client that goes on with `added_after` would skip the rest of a run of equal dates.
+  // Never end a page between equal dates: a client that continues with `added_after` would skip the rest.
   const beforeRun = shown.filter(({ dateAdded }) => dateAdded !== following?.dateAdded);
   if (beforeRun.length > 0) shown = beforeRun;
   const [first, last] = [shown[0], shown.at(-1)];

@@ -1,11 +1,11 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Condition } from './conditions.ts';
 
-/** Beyond this, searching the text once for each costs more than parsing it. */
+/** With more substrings than this, searching the text for each is slower than parsing it. */
 const MOST_CLUES = 20;
 const NEEDLESS_ESCAPE = String.raw`\\u00[2-7]`;
 
-/** A `like` pattern for the clue's longest stretch that JSON writers have no reason to escape. */
+/** A `like` pattern for the longest part of the text that JSON writers have no reason to escape. */
 function patternOf(clue: string): string {
   const stretches = clue.split(/[^ -~]|["\\/]/);
   const longest = stretches.reduce((best, each) => (each.length > best.length ? each : best));

@@ -4,7 +4,7 @@ import type { Finding } from '../../findings/schemas.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { REFERENCE_SITES, SHARED_SITES } from './public-sites.ts';
 
-/** What would give a client away. */
+/** Details that would identify a client. */
 export interface ClientDetails {
   /** In lower case. Each stands for the names below it too. */
   hosts: Set<string>;
@@ -23,7 +23,7 @@ function hostIn(place: string): string {
   return host.toLowerCase().replace(/\.$/, '');
 }
 
-/** A character as a link spells it, once or, in a link inside a link, twice. */
+/** A percent-encoded character, encoded once or, in a link inside a link, twice. */
 export const ENCODED = String.raw`%(?:25)?[\dA-Fa-f]{2}`;
 
 function letterPattern(letter: string): string {
@@ -100,7 +100,7 @@ export async function loadClientDetails(
   pentest: Pentest,
   finding: Finding,
 ): Promise<ClientDetails> {
-  // Refs outlive a change of code.
+  // Findings keep their refs when the engagement's code changes, so old codes count too.
   const [{ codes, versions }] = await sql<[Record<'codes' | 'versions', string[]>]>`select
     array(select distinct regexp_replace(ref, '-[0-9]+$', '') from tracker_findings where pentest_id = ${pentest.id}) as codes,
     array(select distinct version from tracker_ports where pentest_id = ${pentest.id} and version is not null) as versions`;

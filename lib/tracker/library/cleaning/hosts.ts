@@ -28,7 +28,7 @@ export function holdsHost(word: string, { hosts }: ClientDetails): boolean {
     let span = '';
     for (let last = first; last < Math.min(parts.length, first + 2 * MAX_NAME_PIECES); last += 2) {
       span += (last > first ? parts[last - 1] : '') + (parts[last] ?? '');
-      // A host called "web" is not meant by "web-based".
+      // A host called "web" must not match "web-based".
       if (hosts.has(span) && /[.\d]/.test(span)) return true;
     }
   }
@@ -40,7 +40,7 @@ export function isIpv4(word: string): boolean {
   return octets.length === 4 && octets.every((octet) => /^\d{1,3}$/.test(octet) && Number(octet) < 256);
 }
 
-/** Code such as "Face::add" has no digit. */
+/** Requires a digit, so that code such as "Face::add" is not taken for an address. */
 export function isIpv6(word: string): boolean {
   return /\d/.test(word) && ipaddr.IPv6.isValid(word);
 }

@@ -5,7 +5,7 @@ import { addressNumber, addressText, parseRange } from '../../values/addresses.t
 import { isIpAddress } from '../../values/asset-value.ts';
 import type { Ban } from './operator.ts';
 
-/** All that stands between a tool and an address. */
+/** Everything that decides whether an address may be scanned. */
 export interface Fence {
   scope: Pick<EngagementScope, 'inScope' | 'excluded'>;
   keptOut: KeptOut;
@@ -60,7 +60,7 @@ export function sitesAt(addresses: AddressSet, { ports }: KeptOut): [string, Map
   return [...ports].filter(([host]) => isIpAddress(host) && addresses.has(addressNumber(host)));
 }
 
-/** Parts the addresses by which of these ports an excluded site keeps out. A part can have no port left. */
+/** Groups addresses by the ports that their excluded sites leave open. A group may have no port left. */
 export function byOpenPorts(addresses: AddressSet, ports: number[], keptOut: KeptOut): PlanPart[] {
   const wanted = new Set(ports);
   const groups = new Map<string, string[]>();
@@ -82,7 +82,7 @@ export function byOpenPorts(addresses: AddressSet, ports: number[], keptOut: Kep
   return rest.size > 0n ? [{ addresses: rest, ports }, ...parts] : parts;
 }
 
-/** Sentences on what an excluded name or site keeps out of these addresses and ports. */
+/** Messages that say what an excluded name or site removes from these addresses and ports. */
 export function describeKeptOut(
   addresses: AddressSet,
   ports: number[] | undefined,

@@ -133,7 +133,7 @@ async function checkAsset(
 ): Promise<Omit<Verdict, 'allowed'>> {
   const { host, address, port } = subject;
   let finding = await whatMarks(sql, pentest.id, subject, fence);
-  // Only a name that is in scope is looked up, so that nobody can have the server ask for any name.
+  // Only names in scope are resolved, so that callers cannot make the server look up arbitrary names.
   const names = finding.scope === 'in_scope' && host && !address && !host.startsWith('*') ? [host] : [];
   const ties: Tie[] = [...(await tiesOf(sql, pentest.id, names)), ...(await lookUp(names, resolve))];
   const hosts = [...new Set([host ?? '', ...ties.map((tie) => tie.address)])];
@@ -164,7 +164,7 @@ async function checkAsset(
   };
 }
 
-/** Whether any value may be touched, and why. */
+/** Whether a value may be tested, and why. */
 export async function checkValue(
   sql: Sql,
   settings: Settings,

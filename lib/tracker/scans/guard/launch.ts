@@ -65,7 +65,7 @@ function whyRefused(
   );
 }
 
-/** Refuses a launch, or gives its profile and one canonical target for each task. */
+/** Refuses a launch, or returns its profile and one canonical target for each task. */
 export async function checkLaunch(
   sql: Sql,
   settings: Settings,

@@ -16,7 +16,7 @@ async function namesInScope(sql: Sql, pentestId: number): Promise<string[]> {
   return rows.map(({ value }) => value);
 }
 
-/** The names to hand to a scanner, and sentences on the others. */
+/** The names that a scanner may be given, and the reasons for leaving out the others. */
 async function sortNames(
   sql: Sql,
   pentestId: number,
@@ -42,7 +42,7 @@ async function sortNames(
   };
 }
 
-/** What a scanner elsewhere may be aimed at. The operator's limits are on this server's own scans, so they do not apply. */
+/** Targets for an external scanner. `scan.allow` and `scan.deny` limit only this server's own scans. */
 export async function targetLists(sql: Sql, pentest: Pentest, lookedUp: Tie[]): Promise<TargetLists> {
   const { id, excluded_ports } = pentest;
   const [scope, keptOut] = await Promise.all([loadScope(sql, id), loadKeptOut(sql, id, lookedUp)]);

@@ -3,11 +3,11 @@ import { loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Tie } from '../../scope/ties.ts';
 import { canonicalAddress, tryAssetValue } from '../../values/asset-value.ts';
 
-/** Gives a name's addresses, or nothing if it gave up. No port scanner is left to resolve a name itself. */
+/** A name's addresses, or undefined on a timeout. Port scanners are given addresses, never names. */
 export type Resolve = (name: string) => Promise<string[] | undefined>;
 
 const LOOK_UPS_AT_ONCE = 16;
-/** A longer list is not looked up again for each of a scan's thousands of tasks. */
+/** With more names than this, results are cached, as a scan can have thousands of tasks. */
 const FEW_NAMES = 50;
 const REMEMBERED_MS = 60 * 60_000;
 /** How long a request waits for look-ups. A task waits for all of them. */
@@ -45,11 +45,11 @@ export async function lookUpExcluded(sql: Sql, pentestId: number, resolve: Resol
 
 export interface HurriedResolver {
   resolve: Resolve;
-  /** A sentence, if any name was given up on. */
+  /** A warning, if any look-up timed out. */
   notes(): string[];
 }
 
-/** For a request: gives no address once its time is up. */
+/** A resolver for use in a request, which returns no addresses after its deadline. */
 export function hurried(resolve: Resolve): HurriedResolver {
   const deadline = AbortSignal.timeout(PATIENCE_MS);
   const timeUp = new Promise<undefined>((done) => deadline.addEventListener('abort', () => done(undefined)));

@@ -3,10 +3,10 @@ import { isExposed } from '../../../http/peer.ts';
 import { AddressSet, EVERY_ADDRESS } from '../../values/address-set.ts';
 import { parseRange } from '../../values/addresses.ts';
 
-/** Addresses that no engagement can open to scans. */
+/** Addresses that may not be scanned, whatever an engagement's scope says. */
 export interface Ban {
   addresses: AddressSet;
-  /** Follows an address in a sentence. */
+  /** Follows the address in a message, such as "is denied by...". */
   reason: string;
 }
 

@@ -5,7 +5,7 @@ import { targetLists } from './lists.ts';
 import { type HurriedResolver, hurried, lookUpExcluded } from './look-ups.ts';
 import { checkQuery, targetListsSchema, verdictSchema } from './schemas.ts';
 
-/** A host that runs no scans has no resolver, and goes by what the engagement knows. */
+/** A host that runs no scans has no resolver, and uses only the addresses that the engagement knows. */
 function resolverOf({ tools }: Pick<TrackerHost, 'tools'>): HurriedResolver {
   return hurried(async (name) => (await tools?.resolve(name)) ?? []);
 }

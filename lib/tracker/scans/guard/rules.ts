@@ -54,7 +54,7 @@ export function allowedPorts(pentest: Pentest, { tool, profile, options }: ScanC
   );
 }
 
-/** The values whose scope opens a name to a tool. A wildcard opens its parent to a search for subdomains. */
+/** The values whose scope lets a tool take a name. `*.name` allows a search for its subdomains. */
 export function valuesOpening(tool: ToolId, name: string): AssetValue[] {
   const values = tools[tool].takes === 'domain' ? [name, `*.${name}`] : [name];
   return values.map(asName);

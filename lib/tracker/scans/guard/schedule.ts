@@ -6,7 +6,7 @@ type Schedule = Pick<
   'status' | 'scans_paused' | 'starts_on' | 'ends_on' | 'time_zone' | 'scan_windows'
 >;
 
-/** What a calendar and a clock on the wall show. */
+/** The date and time in the engagement's time zone. */
 interface LocalTime {
   date: string;
   time: string;

@@ -12,7 +12,7 @@ import { type ToolId, tools } from '../tools/index.ts';
 
 export const MAX_TARGET_ADDRESSES = 65_536n;
 
-/** A target in its one spelling. Without a range it is a name. */
+/** A target in canonical form. Without a range it is a name. */
 export interface Target {
   text: string;
   range?: Interval;

@@ -40,9 +40,9 @@ export interface TaskPlan {
   addresses: AddressSet;
   /** The name that the addresses came from, or the domain to ask about. */
   name?: string;
-  /** Sentences on what the target holds and the plan does not. */
+  /** Messages that say which parts of the target are not scanned, and why. */
   leftOut: string[];
-  /** The excluded names and sites whose addresses it keeps out. */
+  /** The excluded names and sites that were known when the plan was made. */
   heeded: Set<string>;
 }
 
@@ -102,7 +102,7 @@ async function planOrRefuse(
   if (wanted.size === 0n) throw new Refusal('invalid', `${text} does not resolve to an address`);
   const fence = { scope: await scopeAt(sql, pentest.id, wanted), keptOut, bans: operatorBans(settings) };
   const open = openPart(wanted, fence);
-  // A name with one closed address may be a CDN's, or this server's, so none of it is scanned.
+  // A name with one blocked address may be a CDN's or this server's, so none of its addresses is scanned.
   if (range ? open.size === 0n : open.size < wanted.size) {
     const why = whyAddressesAreClosed(wanted, fence);
     throw new Refusal(
@@ -122,7 +122,7 @@ async function planOrRefuse(
   return { parts, addresses, leftOut, heeded, ...(!range && { name: text }) };
 }
 
-/** What a task may run, by the scope of this moment, or why it must be skipped. */
+/** What a task may run under the current scope, or why it must be skipped. */
 export function planTask(
   sql: Sql,
   settings: Settings,

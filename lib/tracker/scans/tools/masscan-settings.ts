@@ -38,7 +38,7 @@ export const masscanSettings: OwnSettings = {
     const addresses = new AddressSet(valuesOf(printed, 'range').map(parseRange));
     const [added] = addresses.subtract(piece.addresses).intervals;
     if (added) refuse(`adds the target ${rangeText(added)}`);
-    // These make it pass over a part of its work without a word.
+    // These settings make masscan silently skip part of its work.
     if (valuesOf(printed, 'shard').some((shard) => shard !== '1/1')) refuse('sets shard');
     for (const key of ['resume-index', 'resume-count'])
       if (valuesOf(printed, key).length > 0) refuse(`sets ${key}`);

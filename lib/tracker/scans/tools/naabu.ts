@@ -10,7 +10,7 @@ import {
 
 /** It tries each silent or closed port this often. */
 const TRIES = 3;
-/** Without privileges it takes this for its own default, and sends 1,500 instead. */
+/** Without privileges, naabu mistakes a rate of 1,000 for its own default and uses 1,500. */
 const MISREAD_RATE = 1000;
 
 export const naabu: Tool = {

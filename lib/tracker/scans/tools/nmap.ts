@@ -25,7 +25,9 @@ function rateFlags(profile: string, options: Aim['options']): string[] {
   return ['--min-rate', text, '--max-rate', text];
 }
 
-/** Each names its probes or turns them off: nmap's own go to ports 80 and 443, which may be excluded. */
+/**
+ * Always names the discovery probes or turns them off: nmap's defaults use 80 and 443, which may be excluded.
+ */
 function scanFlags(profile: string, ports: string): string[] {
   if (profile === 'discovery') return ['-sn', '-PE', `-PS${ports}`];
   if (profile === 'udp') return ['-Pn', '-sU', '-p', ports];

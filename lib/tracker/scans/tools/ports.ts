@@ -2,7 +2,7 @@ import { quote, Refusal } from '../../../core/refusal.ts';
 
 const MAX_PORT = 65535;
 
-/** What `discovery` profiles knock on. */
+/** The ports that `discovery` profiles probe. */
 export const PROBE_PORTS = '22,80,443,445,3389,8080';
 
 /** One list for every tool, and our own, so that no tool ever chooses a port by itself. */

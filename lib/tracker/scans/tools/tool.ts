@@ -10,7 +10,7 @@ export interface Profile {
   ports?: string;
 }
 
-/** One run, as the guard allows it. */
+/** The parameters of one run, as the guard has approved them. */
 export interface Aim {
   profile: string;
   options: Omit<ScanOptions, 'ports'>;
@@ -33,7 +33,7 @@ export interface OwnSettings {
   file: string;
   /** Makes it print what it would do, and send nothing. */
   printFlag: string;
-  /** What it would probe, by what it printed. Refuses if that is more than the piece. */
+  /** What it would probe, according to its printed settings. Refuses if that goes beyond the piece. */
   reach(printed: string, piece: Reach, profile: string): Reach;
 }
 
@@ -46,7 +46,7 @@ export interface Tool {
   /** The import format of its output. */
   format: 'nmap' | 'masscan' | 'naabu' | 'subfinder';
   versionArgs: string[];
-  /** Takes both of its streams. The exit code does not tell: masscan's is 1. */
+  /** Takes standard output and standard error together. */
   readVersion(text: string): string | undefined;
   /** The last percentage in a piece of what it prints. */
   readProgress?(text: string): number | undefined;

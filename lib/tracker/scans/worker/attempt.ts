@@ -14,10 +14,10 @@ import { aimOf, type Checkpoint, cutPiece, NOTHING_DONE, partsLeft, probesIn, si
 import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommand, recordLeftOut } from './queue.ts';
 import { type Ending, type Run, type Step, whyFailed } from './run.ts';
 
-/** A tool is gone this long before its lease ends, when another server may start it again. */
+/** A tool is stopped at least this long before its lease ends, when another server may start it again. */
 const LEASE_MARGIN_MS = 3000;
 const SCOPE_CHECK_INTERVAL_MS = 2000;
-/** Each run counts its rate from nothing, so two must not share a second. */
+/** Each run starts its rate limit afresh, so two runs within a second could exceed the rate. */
 const RATE_PAUSE_MS = 1000;
 
 export const LEASE_LOST: Ending = { status: 'queued', error: 'The server lost its hold on this task' };
@@ -25,9 +25,9 @@ export const LEASE_LOST: Ending = { status: 'queued', error: 'The server lost it
 /** One try at a claimed task: plans it, runs its pieces, and stops the tool when it no longer may run. */
 export class Attempt {
   readonly task: ClaimedTask;
-  /** Set once the guard has let the task start. */
+  /** Set once the guard has approved the task. */
   plan: TaskPlan | undefined;
-  /** As the task's row has it. */
+  /** The checkpoint that is stored in the task's row. */
   checkpoint: Checkpoint;
   percent: number | undefined;
   renewedAt = Date.now();
@@ -46,16 +46,16 @@ export class Attempt {
     this.checkpoint = task.checkpoint ?? NOTHING_DONE;
   }
 
-  /** The first reason given stands. */
+  /** If it is called more than once, the first ending counts. */
   stop(ending: Ending): void {
     this.#stopper.abort(ending);
   }
 
-  /** Needs no database, so it works while that is out of reach. */
+  /** Enforces the timeout and the lease. It makes no query, so it also works while the database is down. */
   checkClock(): void {
     const { defaultTimeoutSeconds, graceMs } = tools[this.task.tool];
     const { timeout } = this.task.options;
-    // The default is there to end a tool that hangs, not a task that is getting on.
+    // The default timeout is only for a tool that hangs, so it starts again with each piece.
     const since = timeout === undefined ? this.#pieceStartedAt : this.#startedAt;
     const seconds = timeout ?? defaultTimeoutSeconds;
     if (Date.now() - since > seconds * 1000)
@@ -102,7 +102,7 @@ export class Attempt {
     }
   }
 
-  /** A look-up cannot be interrupted, so a stop leaves it behind. */
+  /** A DNS look-up cannot be cancelled, so a stop abandons it. */
   #resolve(name: string): Promise<string[]> {
     const { signal } = this.#stopper;
     return new Promise((resolve, reject) => {
@@ -183,7 +183,7 @@ export class Attempt {
       ...command,
       signal: AbortSignal.any([signal, finisher.signal]),
       onText: (text, stream) => {
-        // A scanned host can put its own words on standard output.
+        // Only standard error is trusted: a scanned host can get its own text into standard output.
         if (stream !== 'stderr' || signal.aborted) return;
         const percent = tool.readProgress?.(text);
         if (percent !== undefined) this.percent = this.percentAt(this.checkpoint, (probes * percent) / 100);

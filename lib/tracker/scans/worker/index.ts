@@ -14,7 +14,7 @@ import {
 import { Recorder } from './recorder.ts';
 import type { Ending } from './run.ts';
 
-/** With no task anywhere, most ticks leave the database alone. */
+/** How often the database is polled while no server has an unfinished task. */
 const IDLE_POLL_MS = 5000;
 
 const SERVER_STOPPED: Ending = { status: 'queued', error: 'The server was stopped' };
@@ -30,7 +30,7 @@ export interface ScanWorker {
 
 class Worker implements ScanWorker {
   readonly #host: TrackerHost;
-  /** Each with the promise of its recorded ending. */
+  /** Each attempt, with a promise that resolves once its ending is recorded. */
   readonly #attempts = new Map<Attempt, Promise<void>>();
   /** When each busy engagement last had a task started here. */
   #turns = new Map<number, number>();
@@ -54,7 +54,7 @@ class Worker implements ScanWorker {
     this.#round = undefined;
   }
 
-  // For a while, because the launch that calls this has not committed yet.
+  // Stays awake for a while, because the launch that calls this has not committed yet.
   wake(): void {
     this.#awakeUntil = performance.now() + IDLE_POLL_MS;
   }
@@ -111,7 +111,7 @@ class Worker implements ScanWorker {
     if (tools && settings.scan.enabled) await this.#fillSlots(tools, open);
   }
 
-  /** A free slot goes to the engagement that runs least, and then to the one that has waited longest. */
+  /** A free slot goes to the engagement with the fewest running tasks, then to the longest waiting. */
   async #fillSlots(runner: ToolRunner, open: BusyEngagement[]): Promise<void> {
     const turnOf = ({ id }: BusyEngagement): number => this.#turns.get(id) ?? 0;
     while (!this.#stopped && this.#attempts.size < this.#host.settings.scan.max_tasks) {

@@ -19,9 +19,9 @@ const IPV4 = new AddressSet([{ first: 0n, last: 2n ** 32n - 1n }]);
 
 /** Addresses of one family. */
 export interface Piece extends PlanPart {
-  /** It holds the last ports of its addresses. */
+  /** It includes the last ports of its addresses, so they are done after it. */
   endsAddresses: boolean;
-  /** The probes that it had room for. */
+  /** The most probes that it could have held. */
   size: number;
 }
 
@@ -31,7 +31,7 @@ export interface Checkpoint {
   done: [first: string, last: string][];
   /** For an address whose ports take several pieces, the last port that is done. */
   begun: Record<string, number>;
-  /** Of those, the ones that a piece left unexamined. */
+  /** The `begun` addresses that a piece left unexamined. */
   missed: string[];
   /** The hosts that the result has counted, and that a later piece may report again. */
   counted: string[];
@@ -136,7 +136,7 @@ export function afterPiece(checkpoint: Checkpoint, piece: Piece, examined: boole
   };
 }
 
-/** A piece that was only a small rest says nothing about one of the full size. */
+/** Doubles the size after a quick piece, unless that was only a small remainder. */
 export function sizeAfterCompleted(piece: Piece, tookMs: number): number {
   return tookMs < QUICK_PIECE_MS && 2 * probesIn([piece]) > piece.size ? 2 * piece.size : piece.size;
 }

@@ -17,7 +17,7 @@ export function probesOfPiece(
   startedAt: number,
 ): { probes: Probe[]; at: number } {
   const hosts = (report?.hosts ?? []).filter((host) => !host.byName);
-  // Never after one of its own sightings, which it would then seem to overrule.
+  // No later than the piece's own sightings, or its open ports would seem to have closed since.
   const at = hosts.reduce((earliest, host) => statedOrNow(host.seenAt, earliest), startedAt);
   const targetsOf = ({ intervals }: AddressSet): Probe['targets'] =>
     intervals.map((span) => [span.first === span.last ? addressText(span.first) : rangeText(span), at]);

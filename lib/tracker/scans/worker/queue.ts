@@ -4,7 +4,7 @@ import type { TaskStatus } from '../schemas.ts';
 import type { ScanOptions, ToolId } from '../tools/index.ts';
 import type { Checkpoint } from './pieces.ts';
 
-// A running task belongs to whoever knows its lease, and every write to it names that lease.
+// A running task belongs to the worker that holds its lease, and every write to it checks that lease.
 // Statements over several rows skip the locked ones, so they neither wait for an import nor deadlock.
 
 export const LEASE_MS = 20_000;
@@ -101,7 +101,7 @@ export async function recordLeftOut(sql: Sql, task: ClaimedTask, sentences: stri
     update tracker_scan_tasks set left_out = ${sentences}::text[] where id = ${task.id} and lease = ${task.lease}`;
 }
 
-/** Takes back the tasks of servers that have died. */
+/** Requeues or ends the tasks whose lease has expired, because their server stopped. */
 export async function releaseExpired(sql: Sql): Promise<void> {
   const again = sql`stop_as is null and attempts < ${MAX_REQUEUES}`;
   await sql`

@@ -24,11 +24,11 @@ const NEWLINE = 0x0a;
 const UNKEPT =
   "The file store was unavailable, so the results were imported but the tool's output was not kept";
 
-/** What was made of a run's output before the transaction. */
+/** A run's output, parsed and stored before the transaction begins. */
 interface Harvest {
   report?: ScannerReport | undefined;
   file?: { key: string; size: number } | undefined;
-  /** Of the task's whole output, with that file. */
+  /** The hash of the task's whole output, including that file. */
   hash?: Sha256 | undefined;
 }
 
@@ -53,7 +53,7 @@ function nextSize({ piece, completed, startedAt }: Run): number | undefined {
 export class Recorder {
   readonly #host: TrackerHost;
   readonly #attempt: Attempt;
-  /** Of the output that is stored. It is carried from piece to piece, so that each is read once. */
+  /** The hash of the stored output. It is kept between pieces, so that no file is read twice. */
   #hash: Sha256 | undefined;
 
   constructor(host: TrackerHost, attempt: Attempt) {
@@ -62,8 +62,8 @@ export class Recorder {
   }
 
   /**
-   * Gives whether the attempt goes on. A step may be hours of work, so this waits for a database that is
-   * away or busy, for as long as a lease lasts.
+   * Returns whether the attempt continues. A step may be hours of work, so if the database is unavailable or
+   * busy, this retries for as long as a lease lasts.
    */
   async record(step: Step): Promise<boolean> {
     let giveUpAt: number | undefined;
@@ -136,7 +136,7 @@ export class Recorder {
     return true;
   }
 
-  /** Writes nothing if the task or its lease has gone. Gives the checkpoint to go on from, if any. */
+  /** Writes nothing if the task or its lease is gone. Returns the checkpoint to continue from, if any. */
   async #write(sql: Sql, { run, ending: own }: Step, harvest: Harvest): Promise<Checkpoint | undefined> {
     const attempt = this.#attempt;
     const { id, lease, pentest_id } = attempt.task;

@@ -12,7 +12,7 @@ import { addressSetOf, afterPiece, type Checkpoint, probesIn } from './pieces.ts
 import { probesOfName, probesOfPiece } from './probes.ts';
 import type { Run } from './run.ts';
 
-/** What a task has made of its runs so far. */
+/** A task's checkpoint and import result so far. */
 export interface Tally {
   checkpoint: Checkpoint;
   result: ImportResult | null;
@@ -21,7 +21,7 @@ export interface Tally {
 export interface Findings {
   run: Run;
   report: ScannerReport | undefined;
-  /** Of the task's whole output, with this run's. */
+  /** The size and hash of the task's whole output, including this run's. */
   output: { size: number; sha256: string };
   /** It is the last run of a completed task. */
   completesTask: boolean;
@@ -82,7 +82,7 @@ export async function importRun(
   };
   const { piece, reach } = run;
   if (run.completed && piece && reach && plan) {
-    // The tool gave up on these, although it calls the run a success.
+    // Hosts that timed out were not examined, although the tool reports the run as a success.
     const examined = reach.addresses.subtract(addressSetOf(addressesIn(report, (host) => host.timedOut)));
     const stage = stageOfScan(task);
     if (stage && piece.endsAddresses)

@@ -6,7 +6,7 @@ import type { Piece } from './pieces.ts';
 
 const SHOWN_ERROR_LENGTH = 1000;
 
-/** How an attempt ended. `queued` means that the task waits its turn again. */
+/** How an attempt ended. `queued` means that the task goes back into the queue. */
 export interface Ending {
   status: TaskStatus;
   error?: string;

@@ -52,13 +52,13 @@ export interface ScopeList {
   columns: Column[];
   /** The lines as they were written. */
   lines: string[];
-  /** The first line whose bullet is not that of the first value, as where + and - mark the two sides. */
+  /** The first line whose bullet differs from the first value's, as when + and - mean in and out. */
   otherBulletAt?: number;
 }
 
 export interface ListOptions {
   kind?: AssetKind | undefined;
-  /** A line of one word is a host's name, and no heading. For a caller that checks each against what exists. */
+  /** Reads a line of one word as a host name, not a heading. The caller checks that each exists. */
   wordsAreNames?: boolean;
   /** Two rising addresses on a line are the ends of a range. */
   pairsAreRanges?: boolean;

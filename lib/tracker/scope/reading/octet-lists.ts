@@ -25,7 +25,7 @@ export function maskOctetLists(line: string): string {
     .replace(OCTET_LIST, (list) => (areOctets(list) ? list.replaceAll(',', MASK) : list));
 }
 
-/** Lines that are all like `192.0.2.1,22` look more like a table than like nmap's lists. */
+/** Whether all lines are like `192.0.2.1,22`, which is more likely a table than nmap's octet lists. */
 export function areAddressAndNumber(masked: string[]): boolean {
   return masked.length > 1 && masked.every((line) => /^[\d.]+\ue000\d+$/.test(line));
 }

@@ -68,7 +68,7 @@ function refuseProse(lines: string[], line: number): never {
   );
 }
 
-/** Headings may stand above the values. Further down, text could start a part that means the opposite. */
+/** Headings are allowed above the values. Text further down could start a list of the opposite scope. */
 function refuseLooseText(
   { skipped, lines }: ScopeList,
   entries: Entry[],
@@ -99,7 +99,7 @@ function isInside(part: Entry, whole: Entry | undefined): boolean {
   return setOf(part).intersect(setOf(whole)).size > 0n;
 }
 
-/** For a program that cannot ask: the values of a list that is all on one side, or a refusal. */
+/** For non-interactive use: the values of a list that is all in scope or all out. Refuses if unsure. */
 export function readOneSide(text: string, choice: Choice): OneSide {
   const list = readScopeList(text, { ...choice, pairsAreRanges: TWO_COLUMNS.test(choice.column ?? '') });
   const { columns, skipped, lines, otherBulletAt } = list;

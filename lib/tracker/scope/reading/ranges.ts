@@ -54,7 +54,7 @@ function valuesOf(typed: string, octet: string, step: number): number[] {
 function parseOctets(typed: string, octets: string[], prefix: number): readonly Interval[] {
   if (prefix > 32) throw notARange(typed, 'the prefix length must be from 0 to 32');
   let intervals: Interval[] = [{ first: 0n, last: 0n }];
-  // From the last octet up, so that whole blocks join before they multiply.
+  // From the last octet to the first, so that adjacent blocks are merged before they are multiplied.
   for (const [at, octet] of [...octets.entries()].reverse()) {
     const hostBits = Math.max(0, Math.min(8, 8 * (at + 1) - prefix));
     const size = 1n << BigInt(8 * (3 - at));

@@ -4,7 +4,7 @@ import { MAX_LINE_LENGTH, MAX_LINES, MAX_LIST_BYTES } from './limits.ts';
 import { areAddressAndNumber, maskOctetLists } from './octet-lists.ts';
 import { ONE_WORD, readWords } from './words.ts';
 
-/** Of those that most lines have, the first wins. */
+/** The separator that most lines contain is used; the first one wins a tie. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const BULLET = /^(?:[-+*•◦▪▫■●○‣⁃·\uf0a7\uf0b7]|\(?\d{1,4}[.)])[ \t]+/;
 
@@ -40,7 +40,7 @@ function plainLine(line: string): string {
     .replace(/\bhxxp/gi, 'http');
 }
 
-/** A separator inside a URL's query or parameters shows nothing. */
+/** Separators inside a URL's query or parameters are not counted. */
 function separatorOf(lines: string[]): string | undefined {
   const telling = lines.map((line) =>
     line.replace(/"[^"]*"/g, '').replace(/(:\/\/[^\s,;|?]*)(?:\?|;[\w.-]+=)\S*/g, '$1'),
@@ -60,7 +60,7 @@ function parseTable(
   try {
     return parse(lines.join('\n'), { ...options, info: true, skip_empty_lines: true }) as never;
   } catch (error) {
-    // Prose need not close its quotation marks.
+    // Prose may have an unclosed quotation mark, so try again without quoting.
     if (error instanceof CsvError && quote) return parseTable(lines, delimiter, false);
     throw error;
   }

@@ -79,7 +79,7 @@ function spacedCells(text: string, indent: number): Cell[] {
 
 function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOptions): Cell[] {
   const unclear = (cell: string): boolean => isUnclear(cell, row.commasPartColumns);
-  // Only a heading tells which it is.
+  // Only a heading with more columns shows that the commas separate columns, not octets.
   const hasRoom = row.commasPartColumns && headings > row.cells.length;
   const masked = hasRoom ? row.cells.flatMap((cell) => (unclear(cell) ? asColumns(cell) : cell)) : row.cells;
   const texts = masked.map(unmask);
@@ -98,7 +98,7 @@ function isSpaced({ cells }: TableRow): boolean {
   return cells[0]?.offset !== undefined;
 }
 
-/** An empty cell leaves no trace between spaces, so there a cell's place on its line gives its column. */
+/** In a table laid out with spaces an empty cell is invisible, so a cell's offset gives its column. */
 function placeCells({ heading, rows }: Table): void {
   const widest = rows.reduce((most, row) => (row.cells.length > most.cells.length ? row : most));
   const model = heading && heading.cells.length > 1 ? heading : widest;

@@ -7,7 +7,7 @@ export function isRangeValue(text: string, kind?: AssetKind): boolean {
   return (kind ?? 'ip') === 'ip' && spellsRanges(text);
 }
 
-/** Why a spelling that people do use for a target cannot be marked. */
+/** An error message for common ways of writing a target that cannot be marked. */
 function whyNotMarked(text: string): string | undefined {
   if (text.includes('://')) return undefined;
   const [, host = '', port, path] = /^(\[[^\]]*\]|[^:/]+)(?::(\d{1,5}))?(\/.*)?$/.exec(text) ?? [];
@@ -24,7 +24,7 @@ function whyNotMarked(text: string): string | undefined {
   return isMask ? `is a netmask; write it after its network, as in 192.0.2.0/${parsed.value}` : undefined;
 }
 
-/** A value to mark that is no range. */
+/** Parses a value to mark that is not a range. */
 export function readAssetValue(text: string, kind?: AssetKind): AssetValue {
   const why = (kind ?? 'ip') === 'ip' || kind === 'domain' ? whyNotMarked(text.trim()) : undefined;
   if (why) throw new Refusal('invalid', `${quote(text)} ${why}`);

@@ -66,7 +66,7 @@ function isValueLike(word: string): boolean {
   return ADDRESS_LIKE.test(word) || NAME_LIKE.test(word);
 }
 
-/** Finds the values in a cell by their shape. What the words around them mean is for a person to say. */
+/** Finds the values in a cell by their shape. The words around them are left for a person to interpret. */
 export function readWords(cell: string): Words {
   const text = JOINS.reduce(
     (joined, [pattern, word]) => joined.replace(pattern, word),
