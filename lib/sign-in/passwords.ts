@@ -55,7 +55,7 @@ export async function hashPassword(hasher: PasswordHasher, password: string): Pr
   return `${METHOD}$${salt}$${await derive(hasher, METHOD, salt, password)}`;
 }
 
-export interface Verdict {
+interface Verdict {
   matches: boolean;
   /** The slow hash of the given password, with the stored salt. Undefined if that cannot be made. */
   derived: string | undefined;

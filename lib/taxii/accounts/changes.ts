@@ -19,11 +19,14 @@ import {
   withoutCollections,
 } from './permissions.ts';
 
+/** Each costs a hash when a sync file has a password other than the current one. */
+const MAX_RETIRED_HASHES = 5;
+
 export type AccountChange = Partial<Pick<Account, 'is_admin' | 'permissions' | 'max_tlp' | 'suspended'>> & {
   passwordHash?: string;
 };
 
-export type NewAccount = AccountChange & { username: string; passwordHash: string };
+type NewAccount = AccountChange & { username: string; passwordHash: string };
 
 function storedHash(hash: string | null, suspended: boolean): string | null {
   return hash && suspended ? hash + SUSPENSION_MARK : hash;
@@ -91,4 +94,18 @@ export async function setRights(sql: Sql, username: string, given: Permissions):
   return updateAccount(sql, username, {
     permissions: withoutCollections({ ...permissions, ...granted }, revoked),
   });
+}
+
+export function parseRetiredHashes(stored: string | null): string[] {
+  return JSON.parse(stored ?? '[]');
+}
+
+/** Needs a transaction. The old hash is kept, so that a sync file does not bring its password back. */
+export async function rotatePassword(sql: Sql, username: string, passwordHash: string): Promise<Account> {
+  const { account, passwordHash: old } = await lockAccount(sql, username);
+  const [{ retired_hashes }] = await sql<[{ retired_hashes: string | null }]>`
+    select retired_hashes from accounts where id = ${account.id}`;
+  const retired = [...(old ? [old] : []), ...parseRetiredHashes(retired_hashes)].slice(0, MAX_RETIRED_HASHES);
+  await sql`update accounts set retired_hashes = ${JSON.stringify(retired)} where id = ${account.id}`;
+  return updateAccount(sql, username, { passwordHash });
 }

@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 import type { Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
 
@@ -13,7 +14,7 @@ export type Permissions = Record<string, Grant>;
 export function parsePermissions(stored: string | null): Permissions {
   try {
     const value: unknown = JSON.parse(stored ?? '{}');
-    return value && typeof value === 'object' && !Array.isArray(value) ? (value as Permissions) : {};
+    return isJsonObject(value) ? (value as Permissions) : {};
   } catch {
     return {};
   }

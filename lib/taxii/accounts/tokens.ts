@@ -14,7 +14,7 @@ const claimsSchema = z.object({
   key_id: z.int().optional(),
 });
 
-export type Claims = z.output<typeof claimsSchema>;
+type Claims = z.output<typeof claimsSchema>;
 
 /** Binds a token to the current password. It cannot be used to test guesses, as the salt is secret. */
 function sealOf({ passwordHash, tokenGeneration }: Holder): string {

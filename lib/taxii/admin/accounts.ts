@@ -7,9 +7,14 @@ import { readJson } from '../../http/body.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { listAccounts } from '../accounts/accounts.ts';
 import { keepingAdministrator } from '../accounts/administrators.ts';
-import { createAccount, deleteAccount, setRights, updateAccount } from '../accounts/changes.ts';
+import {
+  createAccount,
+  deleteAccount,
+  rotatePassword,
+  setRights,
+  updateAccount,
+} from '../accounts/changes.ts';
 import * as fields from '../accounts/fields.ts';
-import { rotatePassword } from '../accounts/rotation.ts';
 import { auditedTransaction, recordGrants } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { accountImport, importAccounts, MAX_IMPORT_BYTES } from './import-accounts.ts';

@@ -6,9 +6,9 @@ import { parseInput } from '../../formats/input/parse.ts';
 import { readJson } from '../../http/body.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Account, lockAccount } from '../accounts/accounts.ts';
+import { rotatePassword } from '../accounts/changes.ts';
 import * as fields from '../accounts/fields.ts';
 import { issueKey, listKeys, revokeKey } from '../accounts/keys.ts';
-import { rotatePassword } from '../accounts/rotation.ts';
 import { auditedTransaction } from '../audit/management.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 

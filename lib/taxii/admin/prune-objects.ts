@@ -1,7 +1,7 @@
 import type { DeletionReply } from '../../db/delete-in-batches.ts';
 import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { storedLevel } from '../tlp/visibility.ts';
+import { storedLevel } from '../tlp/levels.ts';
 import { versionsOf } from '../v2/selection.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 

@@ -6,7 +6,7 @@ const MAX_HELD = 1000;
 const MAX_ENTRIES_AT_ONCE = 20;
 
 /** Refused attempts with one name, from one address. */
-export interface Failure {
+interface Failure {
   /** As it was typed, so it may be a password. Only an account's name is ever stored. */
   name: string | null;
   address: string | null;

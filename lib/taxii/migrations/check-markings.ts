@@ -1,9 +1,8 @@
 import { quote } from '../../core/refusal.ts';
 import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import type { Sql } from '../../platform/db.ts';
-import { TLP_NAMES, UNMARKED } from '../tlp/levels.ts';
+import { mayBeMarked, TLP_NAMES, UNMARKED } from '../tlp/levels.ts';
 import { definedLevel, levelOf, readMarkings } from '../tlp/markings.ts';
-import { mayBeMarked } from '../tlp/visibility.ts';
 import { counting } from './check-wording.ts';
 
 const BATCH_ROWS = 1000;

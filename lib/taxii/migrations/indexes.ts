@@ -1,7 +1,6 @@
 import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { UNDEFINED } from '../tlp/levels.ts';
-import { UNGRADED } from '../tlp/visibility.ts';
+import { UNDEFINED, UNGRADED } from '../tlp/levels.ts';
 import { BLOCK_LABEL } from '../v1/blocks.ts';
 
 interface Index {

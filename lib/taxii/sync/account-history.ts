@@ -1,6 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
+import { parseRetiredHashes } from '../accounts/changes.ts';
 import type { Permissions } from '../accounts/permissions.ts';
-import { parseRetiredHashes } from '../accounts/rotation.ts';
 import type { AccountEntry } from './schema.ts';
 
 /** An account as the last sync file had it, to tell an edit of the file from a change by command. */

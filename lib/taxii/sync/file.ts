@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { quote, Refusal } from '../../core/refusal.ts';
 import { describe, formatPath } from '../../formats/input/parse.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 import { readYaml, type YamlFile } from '../../formats/yaml/read.ts';
 import { asRecord } from '../v1/stored-json.ts';
 import { syncSchema } from './schema.ts';
@@ -55,7 +56,7 @@ function hasOpenTaxiiShape({ services, collections }: Record<string, unknown>): 
 /** Checks all that can be checked without the database. */
 export function readSyncFile(bytes: Uint8Array, charset?: string): SyncFile {
   const { value, lineOf } = readYaml(bytes, 'The sync file', MAX_SYNC_BYTES, { charset });
-  if (value === null || typeof value !== 'object' || Array.isArray(value)) {
+  if (!isJsonObject(value)) {
     const cause =
       value === null ? 'is empty' : 'must be a map with the keys services, collections or accounts';
     throw refusalFor([{ path: [], cause }], { lineOf });

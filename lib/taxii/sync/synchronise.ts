@@ -14,7 +14,7 @@ import { serviceChanges } from './service-changes.ts';
 import { readState, type State } from './state.ts';
 import { findWarnings } from './warnings.ts';
 
-export interface SyncOptions {
+interface SyncOptions {
   dryRun: boolean;
   /** Also undoes the changes of passwords and rights that were made by command. */
   overwrite: boolean;

@@ -1,3 +1,5 @@
+import type { Fragment, Sql } from '../../platform/db.ts';
+
 /** From the most open to the strictest. A level is an index into this list. */
 export const TLP_NAMES = ['clear', 'green', 'amber', 'amber+strict', 'red'] as const;
 export type TlpName = (typeof TLP_NAMES)[number];
@@ -27,4 +29,21 @@ export function ceilingOf(maxTlp: string | null | undefined): number | undefined
 
 export function describeLevel(level: number): string {
   return `TLP:${TLP_NAMES[Math.max(0, level)]?.toUpperCase()}`;
+}
+
+// A row's level is in `tlp`, which other programs leave null. Such a row counts as unmarked if its text
+// cannot hold a marking, and is otherwise hidden until it gets a level. So unmarked rows are never rewritten.
+
+export function mayBeMarked(row: string): string {
+  const text = `${row}serialized_data::text`;
+  return `(${text} like '%marking%' or ${text} like '%' || chr(92) || chr(92) || 'u00%' or ${row}id like 'marking-definition%')`;
+}
+
+/** The rows that still need a level. Only this exact expression matches their partial index. */
+export const UNGRADED = `tlp is null and ${mayBeMarked('')}`;
+
+export function storedLevel(sql: Sql, row: 'o' | 'n'): Fragment {
+  return sql.unsafe(
+    `coalesce(${row}.tlp, case when ${mayBeMarked(`${row}.`)} then ${UNDEFINED} else ${UNMARKED} end)`,
+  ) as Fragment;
 }

@@ -124,7 +124,7 @@ export async function findBoundary(
   };
 }
 
-export interface BlockBatch {
+interface BlockBatch {
   blocks: Block[];
   /** Undefined after the last batch. */
   rest: Selection | undefined;

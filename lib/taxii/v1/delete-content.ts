@@ -6,7 +6,7 @@ import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { type AuditedCollection, named } from '../audit/record.ts';
 import { BLOCK_LABEL } from './blocks.ts';
 
-export interface ContentDeletion {
+interface ContentDeletion {
   collections: string[];
   /** Exclusive, as in a poll. */
   begin?: string | null;

@@ -1,13 +1,15 @@
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
+import { type Act, named, recordAct } from '../audit/record.ts';
 import type { Call } from './call.ts';
 import type { Content } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
-import { recordPush } from './push-audit.ts';
 
 const BATCH_BLOCKS = 2000;
 const BATCH_CHARACTERS = 4 * 1024 * 1024;
+const MAX_MESSAGE_ID_LENGTH = 300;
+
 /** The most bytes of UTF-8 that one UTF-16 unit takes. */
 const MAX_UTF8_BYTES = 3;
 
@@ -112,6 +114,26 @@ async function insertBatch(
     )
     update data_collections set volume = coalesce(volume, 0) + added
     from (select collection_id, count(*) as added from linked group by 1) counts where id = collection_id`;
+}
+
+/** An entry for each collection that an inbox message reached, or one without a collection if it reached none. */
+async function recordPush(sql: Sql, call: Call, blocks: NewBlock[]): Promise<void> {
+  const counts = new Map<number, number>();
+  for (const { collectionIds } of blocks)
+    for (const id of collectionIds) counts.set(id, (counts.get(id) ?? 0) + 1);
+  const message = { service: call.service.id, message_id: call.messageId.slice(0, MAX_MESSAGE_ID_LENGTH) };
+  const action = 'inbox.push';
+  const acts = call.collections
+    .filter(({ id }) => counts.has(id))
+    .map(
+      (each): Act => ({
+        action,
+        collection: named(each),
+        details: { blocks: counts.get(each.id), ...message },
+      }),
+    );
+  if (acts.length === 0) acts.push({ action, details: { blocks: blocks.length, ...message } });
+  await sql.batch(acts.map((act) => recordAct(sql, call.actor, act)));
 }
 
 /** Stores all of a message or none of it. Without a record, only its blocks are kept. */

@@ -6,7 +6,7 @@ import { Status } from './status.ts';
 // The server never assigns a label at or below a collection's `last_label`. The collection's row is also the
 // write lock, held until the commit, so labels and block ids rise in commit order.
 
-export interface Frontier {
+interface Frontier {
   /** Every block that the server labelled up to here is committed. */
   label: string;
   /** Blocks that are committed later have higher ids. */

@@ -11,7 +11,7 @@ export interface Reply {
   rest?: AsyncIterator<string, void> | undefined;
 }
 
-export interface Envelope {
+interface Envelope {
   inResponseTo: string;
   baseUrl: string;
   /** Called for a failure after the response has begun, when it is too late for a Status_Message. */

@@ -57,7 +57,7 @@ export async function findResultSet(
   return row && { ...row, bindings: toBindings(parseStored(row.bindings)) };
 }
 
-export interface PartStart extends Boundary {
+interface PartStart extends Boundary {
   part: number;
 }
 

@@ -1,3 +1,4 @@
+import { isJsonObject } from '../../formats/json/object.ts';
 /** Reads a JSON column that another program may have written. Undefined if it is NULL or broken. */
 export function parseStored(stored: string | null): unknown {
   try {
@@ -8,7 +9,7 @@ export function parseStored(stored: string | null): unknown {
 }
 
 export function asRecord(value: unknown): Record<string, unknown> {
-  return value && typeof value === 'object' && !Array.isArray(value) ? { ...value } : {};
+  return isJsonObject(value) ? { ...value } : {};
 }
 
 export function asText(value: unknown): string | undefined {

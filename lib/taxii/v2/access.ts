@@ -11,7 +11,7 @@ import { type ApiRoot, pickApiRoot } from './root-names.ts';
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
 // same 401 for what is private and for what does not exist.
 
-export interface RootAccess {
+interface RootAccess {
   caller: Account | undefined;
   root: ApiRoot;
 }

@@ -6,10 +6,9 @@ import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
 import { gradeCollection } from './grading.ts';
-import { postAct } from './post-audit.ts';
 import { isLimited, isOwnDefinition, takeMarkings } from './posted-markings.ts';
 import { recordStatus, type Status, type StatusItem } from './statuses.ts';
-import { storeBatch, type Tally } from './store-batch.ts';
+import { postAct, storeBatch, type Tally } from './store-batch.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
 
 const BATCH_OBJECTS = 1000;

@@ -35,7 +35,7 @@ export interface Admitted {
 }
 
 /** The outcome for a posted object: to be stored, already stored under the version `same`, or refused. */
-export type Verdict = Admitted | { same: string } | { refused: string };
+type Verdict = Admitted | { same: string } | { refused: string };
 
 const utf8 = new TextDecoder();
 

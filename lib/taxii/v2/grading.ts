@@ -1,9 +1,8 @@
 import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
-import { UNDEFINED } from '../tlp/levels.ts';
+import { storedLevel, UNDEFINED, UNGRADED } from '../tlp/levels.ts';
 import { definedLevel, levelOf, type Marked, readMarkings, standardLevelOf } from '../tlp/markings.ts';
-import { storedLevel, UNGRADED } from '../tlp/visibility.ts';
 import type { Position } from './cursor.ts';
 import { versionsOf } from './selection.ts';
 import { type Writer, writeCollection } from './write-lock.ts';

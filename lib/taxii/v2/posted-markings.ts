@@ -10,7 +10,7 @@ import type { Writer } from './write-lock.ts';
 
 const BATCH_DEFINITIONS = 1000;
 
-export interface PostedMarkings {
+interface PostedMarkings {
   /** The level of each marking that the envelope uses and the collection knows. */
   defined: Map<string, number>;
   /** Why an object cannot be stored with its markings as they are. */

@@ -1,4 +1,5 @@
 import { digest } from '../../core/secrets.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 
 function sameValue(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
@@ -21,7 +22,7 @@ export function sameJson(a: string, b: string): boolean {
 }
 
 function inKeyOrder(_key: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (!isJsonObject(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

@@ -1,6 +1,6 @@
 import { equalsInOrder, plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { storedLevel } from '../tlp/visibility.ts';
+import { storedLevel } from '../tlp/levels.ts';
 import type { Match } from './parameters.ts';
 
 const NEWEST_SPEC_VERSION = '2.1';

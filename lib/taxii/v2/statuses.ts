@@ -16,7 +16,7 @@ export interface StatusItem {
   message?: string | undefined;
 }
 
-export interface Outcome {
+interface Outcome {
   id: string;
   rootId: string;
   accountId: number | null;

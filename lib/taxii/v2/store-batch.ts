@@ -1,8 +1,8 @@
+import type { Act, AuditedCollection } from '../audit/record.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
 import { type Admitted, judgeBatch } from './admission.ts';
 import { addMicroseconds } from './arrivals.ts';
-import { MAX_LISTED_IDS } from './post-audit.ts';
 import type { StatusItem } from './statuses.ts';
 import { column } from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';
@@ -88,4 +88,29 @@ export async function storeBatch(
   tally.stored += rows.length;
   for (const { entry } of rows.slice(0, MAX_LISTED_IDS - tally.firstStored.length))
     tally.firstStored.push(entry.id);
+}
+
+const MAX_LISTED_IDS = 20;
+/** A refused object's id may be any text. */
+const MAX_ID_LENGTH = 300;
+
+/** The status is null when no object was valid. */
+export function postAct(
+  collection: AuditedCollection,
+  statusId: string | null,
+  { successes, stored, firstStored }: Omit<Tally, 'failures'>,
+  failures: StatusItem[],
+): Act {
+  const refused = failures.slice(0, MAX_LISTED_IDS).map(({ id }) => id.slice(0, MAX_ID_LENGTH));
+  return {
+    action: 'objects.post',
+    collection,
+    details: {
+      status_id: statusId,
+      new: stored,
+      unchanged: successes.length - stored,
+      refused: failures.length,
+      objects: { new: firstStored, refused },
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import { identify } from '../hosts/identity.ts';
+import { isAddress } from '../hosts/paired-hosts.ts';
 import { contains, type Page, selectPage } from '../operations/lists.ts';
 import type { LookupQuery, RelatedHost } from './schemas.ts';
 
@@ -14,7 +15,7 @@ export async function listRelatedHosts(
   const namesHost = sql`o.kind in ('subdomain', 'ip', 'dns_record') and o.named_host is not null`;
   return selectPage(sql, query, {
     columns: sql`
-      host as value, case when host ~ '^[0-9.]+$|:' then 'ip' else 'domain' end as kind, relation,
+      host as value, case when ${isAddress(sql, sql`host`)} then 'ip' else 'domain' end as kind, relation,
       coalesce(
         (select id from tracker_assets where pentest_id = ${pentestId} and value = related.host),
         (select asset_id from tracker_aliases where pentest_id = ${pentestId} and value = related.host)) as asset_id`,

@@ -28,7 +28,7 @@ export const auditEntrySchema = z
     created_at: timestamp,
   })
   .meta({ id: 'AuditEntry' });
-export type AuditEntry = z.output<typeof auditEntrySchema>;
+type AuditEntry = z.output<typeof auditEntrySchema>;
 
 // Not `idOf`, since entries outlive the rows that they name. These only filter the caller's own log.
 const formerId = integer(1, Number.MAX_SAFE_INTEGER).optional();

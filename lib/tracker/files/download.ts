@@ -48,3 +48,22 @@ export async function fileResponse(files: FileStore, file: StoredFile): Promise<
     headers: { ...attachmentHeaders(file.name, file.contentType), 'Content-Length': String(file.size) },
   });
 }
+
+// Nothing that a browser could run: HTML, SVG, XML and scripts are plain bytes.
+const typeByEnding = new Map([
+  ['csv', 'text/csv'],
+  ['gif', 'image/gif'],
+  ['jpeg', 'image/jpeg'],
+  ['jpg', 'image/jpeg'],
+  ['log', 'text/plain'],
+  ['md', 'text/markdown'],
+  ['pdf', 'application/pdf'],
+  ['png', 'image/png'],
+  ['txt', 'text/plain'],
+  ['webp', 'image/webp'],
+  ['zip', 'application/zip'],
+]);
+
+export function mediaTypeOfName(name: string): string {
+  return typeByEnding.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '') ?? BYTES_TYPE;
+}

@@ -2,7 +2,7 @@ import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { StoredFile } from './download.ts';
-import { mediaTypeOfName } from './media-types.ts';
+import { mediaTypeOfName } from './download.ts';
 import { nameOf, parentsOf } from './paths.ts';
 import type { Entry, FolderQuery } from './schemas.ts';
 
@@ -19,7 +19,7 @@ export interface NewFile {
   overwrite: boolean;
 }
 
-export interface StoredEntry {
+interface StoredEntry {
   path: string;
   size: number;
   /** Null for a folder. */

@@ -7,7 +7,7 @@ import type { NodeType } from './nodes.ts';
  * A link that the data implies, always within one engagement. `forward` selects the ids that the row `n`
  * of the type `from` leads to, and `backward` those that lead to the row `n` of the type `to`.
  */
-export interface ImpliedLink {
+interface ImpliedLink {
   kind: string;
   from: NodeType;
   to: NodeType;

@@ -1,6 +1,5 @@
 import { operation } from '../operations/definition.ts';
 import { createEdge, deleteEdge } from './edges.ts';
-import { findNeighbors } from './neighbors.ts';
 import { findPaths } from './paths.ts';
 import {
   edgeInput,
@@ -10,6 +9,7 @@ import {
   pathsQuery,
   pathsSchema,
 } from './schemas.ts';
+import { findNeighbors } from './walk.ts';
 
 export const graphOperations = [
   operation({

@@ -3,8 +3,8 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { edgeColumns, visibleEdge } from './edges.ts';
 import { impliedLinks } from './implied.ts';
-import { idsByType, type NodeType, tableOf } from './nodes.ts';
-import type { Edge } from './schemas.ts';
+import { describeNodes, idsByType, type NodeType, tableOf } from './nodes.ts';
+import type { Edge, Neighbors, NeighborsQuery } from './schemas.ts';
 
 const MAX_LINKS_PER_LEVEL = 5000;
 
@@ -99,4 +99,19 @@ export class Walk {
       this.frontier.push(node);
     } else this.truncated = true;
   }
+}
+
+export async function findNeighbors(view: View, { node, depth, limit }: NeighborsQuery): Promise<Neighbors> {
+  const walk = new Walk(view, node, limit);
+  while (walk.depth < depth && walk.frontier.length > 0 && !walk.truncated) await walk.step();
+
+  const described = await describeNodes(view.sql, walk.depths.keys());
+  return {
+    nodes: [...walk.depths].flatMap(([id, distance]) => {
+      const reached = described.get(id);
+      return reached ? [{ ...reached, depth: distance }] : [];
+    }),
+    edges: [...walk.edges.values()].filter(({ from, to }) => described.has(from) && described.has(to)),
+    truncated: walk.truncated,
+  };
 }

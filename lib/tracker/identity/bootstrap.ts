@@ -25,7 +25,7 @@ export async function requireNoUsers(sql: Sql): Promise<void> {
   if (!(await needsSetup(sql))) throw new Refusal('conflict', 'This server is already set up; sign in');
 }
 
-export interface FirstOwner {
+interface FirstOwner {
   org_name: string;
   org_slug?: string | undefined;
   username: string;

@@ -6,7 +6,7 @@ import { needsSetup, requireUser } from './users.ts';
 
 const MAX_NAMED_CHOICES = 20;
 
-export interface HolderChoice {
+interface HolderChoice {
   username?: string | undefined;
   /** A slug. */
   org?: string | undefined;
@@ -14,7 +14,7 @@ export interface HolderChoice {
   pentest?: string | undefined;
 }
 
-export type KeyHolder = Member & { pentestId: number | null };
+type KeyHolder = Member & { pentestId: number | null };
 
 function requireOne(option: string, names: string[]): void {
   const choices = [...new Set(names)];

@@ -26,7 +26,7 @@ function wrongPassword(): Refusal {
   return new Refusal('forbidden', 'current_password is wrong');
 }
 
-export interface PasswordChange {
+interface PasswordChange {
   oldHash: string;
   newHash: string;
 }

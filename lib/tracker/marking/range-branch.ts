@@ -3,14 +3,13 @@ import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Page } from '../operations/lists.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
-import { AddressSet } from '../values/address-set.ts';
+import { AddressSet, EVERY_ADDRESS } from '../values/address-set.ts';
 import { addressText, parseRange } from '../values/addresses.ts';
 import { attachNames, type Link, linksIn, MAX_MAP_NAMES } from './range-map.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
 
 const MAX_PORTS_OF_A_HOST = 100;
-const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
 
 type HostRow = Omit<MapHost, 'ports'>;
 
@@ -18,15 +17,12 @@ function hostColumns(sql: Sql): Fragment {
   return sql`id, value, reachability, scope, effective_scope`;
 }
 
-function addressesIn(sql: Sql, pentestId: number, within: string[], holes: RangeRow[]): Fragment {
-  const { intervals } = new AddressSet(within.map(parseRange)).subtract(
-    new AddressSet(holes.map(({ cidr }) => parseRange(cidr))),
-  );
-  const [firsts, lasts] = (['first', 'last'] as const).map((end) =>
-    intervals.map((each) => addressText(each[end])),
-  );
+function addressesIn(sql: Sql, pentestId: number, within: AddressSet, holes: RangeRow[]): Fragment {
+  const { intervals } = within.subtract(new AddressSet(holes.map(({ cidr }) => parseRange(cidr))));
+  const firsts = intervals.map(({ first }) => addressText(first));
+  const lasts = intervals.map(({ last }) => addressText(last));
   return sql`
-    select a.* from unnest(${firsts as string[]}::text[], ${lasts as string[]}::text[]) as span (low, high), lateral (
+    select a.* from unnest(${firsts}::text[], ${lasts}::text[]) as span (low, high), lateral (
       select ${hostColumns(sql)}, address from tracker_assets
       where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind = 'ip'
         and address between low::inet and high::inet ${plannerFence(sql)}) a`;
@@ -102,7 +98,7 @@ async function childrenOf(
   const end = later.findIndex(({ cidr }) => parseRange(cidr).last > last);
   return {
     ranges: outermost(end < 0 ? later : later.slice(0, end)),
-    hosts: addressesIn(sql, pentestId, [of], later),
+    hosts: addressesIn(sql, pentestId, new AddressSet([parseRange(of)]), later),
   };
 }
 

@@ -8,7 +8,7 @@ import { readRanges } from '../scope/reading/ranges.ts';
 import { isRangeValue, readAssetValue } from '../scope/reading/value.ts';
 import { type AssetKind, type AssetValue, possibleValues, tryAssetValue } from '../values/asset-value.ts';
 
-export interface TypedValue {
+interface TypedValue {
   text: string;
   /** Starts a message about it, such as `values[2] `. */
   place: string;

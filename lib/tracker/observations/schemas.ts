@@ -1,15 +1,38 @@
 import { z } from 'zod';
-import { text, word } from '../../formats/input/fields.ts';
+import { isStorable, text, word } from '../../formats/input/fields.ts';
 import { engagementFields, notesInput, valueInput } from '../assets/schemas.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { assetKinds, observationKinds, scopes } from '../vocabularies.ts';
-import { dataInput } from './data.ts';
 
 const MAX_VALUE_LENGTH = 100_000;
 const MAX_SOURCE_LENGTH = 300;
 const MAX_BULK_ITEMS = 10_000;
+const MAX_DATA_DEPTH = 32;
+const MAX_DATA_LENGTH = 256 * 1024;
+
+function faultIn(value: unknown, depth: number): string | undefined {
+  if (typeof value === 'string' && !isStorable(value)) return 'must not contain NUL or a lone surrogate';
+  if (typeof value === 'number' && !Number.isFinite(value)) return 'holds a number that is too large';
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (depth === MAX_DATA_DEPTH) return `must be nested at most ${MAX_DATA_DEPTH} levels deep`;
+  for (const part of Array.isArray(value) ? value : Object.entries(value).flat()) {
+    const fault = faultIn(part, depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+/** Any JSON that PostgreSQL can store. */
+const dataInput = z.unknown().superRefine((value, context) => {
+  const message =
+    faultIn(value, 0) ??
+    (JSON.stringify(value ?? null).length > MAX_DATA_LENGTH &&
+      `must have at most ${MAX_DATA_LENGTH} characters as JSON`);
+  if (message) context.addIssue({ code: 'custom', message });
+});
+
 export const MAX_BULK_BYTES = 8 * 1024 * 1024;
 
 export const observationSchema = z

@@ -95,11 +95,11 @@ export async function updateObservation(
     ([field, value]) =>
       field !== 'notes' && JSON.stringify(value) !== JSON.stringify(stored[field as keyof Observation]),
   );
-  if (edits.length > 0) await rememberTies(sql, stored.pentest_id);
-  if (edits.length > 0)
-    await addSightings(sql, 'observation', null, [
-      { id, facts: { ...Object.fromEntries(edits), edited: true } },
-    ]);
+  if (edits.length > 0) {
+    const facts = { ...Object.fromEntries(edits), edited: true };
+    await rememberTies(sql, stored.pentest_id);
+    await addSightings(sql, 'observation', null, [{ id, facts }]);
+  }
   const [updated] = await sql<[Observation]>`
     update tracker_observations set
       ${sql(next, 'asset_id', 'kind', 'value', 'source', 'notes')},

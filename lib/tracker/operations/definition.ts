@@ -7,7 +7,7 @@ import type { Pentest } from './pentest.ts';
 import type { EngagementResource } from './resources.ts';
 import type { Role } from './roles.ts';
 
-export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** A method and a path below `/api/v1`. Each `{name_id}` names one of the `resources`. */
 export type Route = `${Method} /${string}`;

@@ -3,7 +3,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { addSightings, type ImportIds } from '../provenance/sightings.ts';
 import { mergePort, type PortFacts } from './merge.ts';
 
-export interface WriteCounts {
+interface WriteCounts {
   created: number;
   updated: number;
 }

@@ -1,3 +1,4 @@
+import { isJsonObject } from '../../formats/json/object.ts';
 export interface ObservationFacts {
   source?: string | null;
   data?: unknown;
@@ -7,12 +8,8 @@ export interface ObservationFacts {
   edited?: true;
 }
 
-function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function mergeData(stored: unknown, incoming: unknown, isNewer: boolean): unknown {
-  if (!isPlainObject(stored) || !isPlainObject(incoming)) return stored ?? incoming;
+  if (!isJsonObject(stored) || !isJsonObject(incoming)) return stored ?? incoming;
   const data = isNewer ? { ...stored, ...incoming } : stored;
   // A forward record is better evidence than a reverse one, whichever is newer.
   const forward = [stored.type, incoming.type].find((type) => type === 'A' || type === 'AAAA');

@@ -33,7 +33,7 @@ export interface ImportIds {
   importId: number;
 }
 
-export interface Sighting<Facts> {
+interface Sighting<Facts> {
   /** Null for a change by a person. */
   import_id: number | null;
   facts: Facts;

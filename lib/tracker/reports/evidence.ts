@@ -1,5 +1,5 @@
 import type { FileStore } from '../../platform/file-store.ts';
-import { mediaTypeOfName } from '../files/media-types.ts';
+import { mediaTypeOfName } from '../files/download.ts';
 import { type Picture, readPicture } from './images.ts';
 import { MAX_EVIDENCE_MIB, MAX_IMAGE_MEGAPIXELS, MAX_IMAGE_MIB, MIB } from './limits.ts';
 

@@ -1,21 +1,44 @@
 import type { Settings } from '../../config/settings.ts';
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { Stage } from '../coverage/schemas.ts';
+import { loadCoverage } from '../coverage/store.ts';
 import type { Pentest } from '../operations/pentest.ts';
+import { loadKeptOut } from '../scope/kept-out.ts';
+import { loadScope } from '../scope/load.ts';
 import { AddressSet } from '../values/address-set.ts';
-import { parseRange } from '../values/addresses.ts';
-import { checkLaunch } from './guard/launch.ts';
+import { addressText, parseRange, rangeText } from '../values/addresses.ts';
+import { checkLaunch, MAX_SCAN_ADDRESSES, MAX_TARGETS } from './guard/launch.ts';
+import type { ScanChoice } from './guard/rules.ts';
+import { MAX_TARGET_ADDRESSES } from './guard/target.ts';
 import type { LaunchInput } from './schemas.ts';
-import { type ScanOptions, type ToolId, tools } from './tools/index.ts';
-import { uncoveredTargets } from './uncovered.ts';
+import { tools } from './tools/index.ts';
 
-/** A launch that the guard has passed. */
-interface Launch {
-  tool: ToolId;
-  profile: string;
-  options: ScanOptions;
-  targets: string[];
+/** As much as one scan can hold of what is in scope and not yet covered at this stage, lowest first. */
+async function uncoveredTargets(
+  sql: Sql,
+  pentestId: number,
+  stage: Stage,
+  within?: AddressSet,
+): Promise<string[]> {
+  const [{ inScope }, covered] = await Promise.all([loadScope(sql, pentestId), loadCoverage(sql, pentestId)]);
+  const open = inScope.subtract((await loadKeptOut(sql, pentestId)).addresses);
+  const { intervals } = (within ? open.intersect(within) : open).subtract(covered[stage]);
+  const targets: string[] = [];
+  let room = MAX_SCAN_ADDRESSES;
+  for (const span of intervals) {
+    for (let { first } = span; first <= span.last && room > 0n && targets.length < MAX_TARGETS; ) {
+      const size = [span.last - first + 1n, MAX_TARGET_ADDRESSES, room].reduce((a, b) => (b < a ? b : a));
+      targets.push(size === 1n ? addressText(first) : rangeText({ first, last: first + size - 1n }));
+      first += size;
+      room -= size;
+    }
+  }
+  return targets;
 }
+
+/** A launch that the guard has approved. */
+type ApprovedLaunch = ScanChoice & { targets: string[] };
 
 async function namedTargets(sql: Sql, { targets, range_id }: LaunchInput): Promise<string[]> {
   const ranges = range_id
@@ -46,7 +69,7 @@ export async function resolveLaunch(
   settings: Settings,
   pentest: Pentest,
   input: LaunchInput,
-): Promise<Launch> {
+): Promise<ApprovedLaunch> {
   const named = await namedTargets(sql, input);
   // An empty list is more likely a script's mistake than a wish to scan everything.
   if (named.length === 0 && (input.targets || !input.uncovered))
@@ -65,7 +88,7 @@ export async function queueScan(
   sql: Sql,
   pentestId: number,
   launcher: string,
-  { tool, profile, options, targets }: Launch,
+  { tool, profile, options, targets }: ApprovedLaunch,
 ): Promise<number> {
   const [{ id }] = await sql<[{ id: number }]>`
     insert into tracker_scans (pentest_id, tool, profile, options, created_by)

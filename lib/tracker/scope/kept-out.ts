@@ -45,9 +45,17 @@ function closedPorts({ wholeSites }: ClosedHosts, ties: Tie[]): KeptOut['ports']
   return ports;
 }
 
+export async function loadKeptOut(sql: Sql, pentestId: number): Promise<KeptOut> {
+  return keptOutBy(sql, pentestId, await loadClosedHosts(sql, pentestId), []);
+}
+
 /** `lookedUp` holds fresh DNS results, which the engagement may not have stored. */
-export async function loadKeptOut(sql: Sql, pentestId: number, lookedUp: Tie[] = []): Promise<KeptOut> {
-  const closed = await loadClosedHosts(sql, pentestId);
+export async function keptOutBy(
+  sql: Sql,
+  pentestId: number,
+  closed: ClosedHosts,
+  lookedUp: Tie[],
+): Promise<KeptOut> {
   const ties = [...(await tiesOf(sql, pentestId, closed.hosts)), ...lookedUp];
   const ofNames = ties.filter(({ name }) => closed.names.has(name));
   const turns = await turnsOf(

@@ -19,7 +19,7 @@ import { atLeast } from '../operations/roles.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 
 /** What the path of a request leads to. */
-export interface Access {
+interface Access {
   /** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
   caller: Caller;
   pentest: Pentest | undefined;

@@ -13,7 +13,7 @@ import { claimsIn, nameOf } from '../operations/resources.ts';
 import { admit, admitInput, hold } from './access.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
 
-export interface Incoming {
+interface Incoming {
   request: Request;
   peer: Peer;
   pathValues: Record<string, string>;

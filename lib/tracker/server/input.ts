@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { quote, Refusal } from '../../core/refusal.ts';
 import { parseInput } from '../../formats/input/parse.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import type { Operation } from '../operations/definition.ts';
 import { type Claim, notFound, type Resource } from '../operations/resources.ts';
@@ -28,8 +29,6 @@ export function readQuery(operation: Operation, request: Request): unknown {
 export async function readJsonBody(operation: Operation, request: Request): Promise<unknown> {
   if (!operation.body) return undefined;
   const body = await readJson(request, { bytes: operation.maxBodyBytes ?? MAX_JSON_BYTES });
-  if (typeof body !== 'object' || body === null || Array.isArray(body)) {
-    throw new Refusal('invalid', 'The request body must be a JSON object');
-  }
+  if (!isJsonObject(body)) throw new Refusal('invalid', 'The request body must be a JSON object');
   return parseInput(operation.body, body, 'field');
 }

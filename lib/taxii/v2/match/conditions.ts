@@ -12,7 +12,7 @@ export interface Condition {
 }
 
 /** How a field's parameter is read: undefined when the text breaks the rule. */
-export interface FieldSyntax {
+interface FieldSyntax {
   rule: string;
   read(text: string): Condition | undefined;
 }

@@ -10,7 +10,7 @@ const MAX_BATCH_ROWS = 4000;
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 const COMMA = 0x2c;
 
-export interface MatchingQuery extends Omit<PageQuery, 'item'> {
+interface MatchingQuery extends Omit<PageQuery, 'item'> {
   listing: Listing;
   conditions: Condition[];
 }

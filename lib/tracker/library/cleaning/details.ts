@@ -2,7 +2,20 @@ import { getDomain } from 'tldts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { REFERENCE_SITES, SHARED_SITES } from './public-sites.ts';
+
+/** Sites that write-ups cite, and whose pages no client owns. */
+export const REFERENCE_SITES: ReadonlySet<string> = new Set(
+  `owasp.org mitre.org nist.gov cve.org first.org cisa.gov ietf.org rfc-editor.org w3.org whatwg.org iana.org
+  portswigger.net mozilla.org cisecurity.org sans.org cert.org exploit-db.com tenable.com zaproxy.org nmap.org
+  openssl.org openssh.com apache.org nginx.org php.net`.split(/\s+/),
+);
+
+/** Sites that targets link to and that write-ups cite. A path on one may name a client. */
+const SHARED_SITES: ReadonlySet<string> = new Set(
+  'github.com gitlab.com microsoft.com google.com amazon.com apple.com cloudflare.com wikipedia.org'.split(
+    ' ',
+  ),
+);
 
 /** Details that would identify a client. */
 export interface ClientDetails {

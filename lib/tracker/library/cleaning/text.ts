@@ -1,7 +1,6 @@
 import { getDomain } from 'tldts';
-import { type ClientDetails, ENCODED } from './details.ts';
+import { type ClientDetails, ENCODED, REFERENCE_SITES } from './details.ts';
 import { holdsHost, isIpv4, isIpv6, isVersion, plain } from './hosts.ts';
-import { REFERENCE_SITES } from './public-sites.ts';
 
 // Every pattern is bounded or cannot start inside its own match, so a long text takes linear time.
 const PLACEHOLDER = /(\[(?:client|engagement|finding|host|URL|email|address)\])/;

@@ -4,7 +4,6 @@ import type { Sql } from '../../../platform/db.ts';
 import { findAssets } from '../../hosts/locate.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decision.ts';
-import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { readRanges } from '../../scope/reading/ranges.ts';
 import { isRangeValue, readAssetValue } from '../../scope/reading/value.ts';
@@ -29,7 +28,7 @@ import {
   whyAddressesAreClosed,
   withoutExclusions,
 } from './addresses.ts';
-import { lookUp, lookUpExcluded, type Resolve } from './look-ups.ts';
+import { lookUp, lookUpKeptOut, type Resolve } from './look-ups.ts';
 import { operatorBans } from './operator.ts';
 import { whyClosed } from './schedule.ts';
 import type { CheckQuery, Verdict } from './schemas.ts';
@@ -175,7 +174,7 @@ export async function checkValue(
   const subject = isRangeValue(query.value, query.kind)
     ? undefined
     : await readSubject(sql, pentest.id, query);
-  const keptOut = await loadKeptOut(sql, pentest.id, await lookUpExcluded(sql, pentest.id, resolve));
+  const keptOut = await lookUpKeptOut(sql, pentest.id, resolve);
   const fence = { scope: await loadScope(sql, pentest.id), keptOut, bans: operatorBans(settings) };
   const verdict = subject
     ? await checkAsset(sql, pentest, subject, fence, resolve)

@@ -16,7 +16,7 @@ import { parseTarget, sizeOf, type Target } from './target.ts';
 export const MAX_TARGETS = 4096;
 export const MAX_SCAN_ADDRESSES = 1_048_576n;
 
-export interface Launch {
+interface Launch {
   tool: ToolId;
   profile?: string;
   options?: ScanOptions;

@@ -1,9 +1,9 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { asName } from '../../scope/closed-hosts.ts';
-import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
+import type { KeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
-import { type Tie, tiesOf } from '../../scope/ties.ts';
+import { tiesOf } from '../../scope/ties.ts';
 import { AddressSet, EVERY_ADDRESS } from '../../values/address-set.ts';
 import { addressNumber } from '../../values/addresses.ts';
 import { byOpenPorts, describeKeptOut, hasNoAddress } from './addresses.ts';
@@ -43,9 +43,9 @@ async function sortNames(
 }
 
 /** Targets for an external scanner. `scan.allow` and `scan.deny` limit only this server's own scans. */
-export async function targetLists(sql: Sql, pentest: Pentest, lookedUp: Tie[]): Promise<TargetLists> {
+export async function targetLists(sql: Sql, pentest: Pentest, keptOut: KeptOut): Promise<TargetLists> {
   const { id, excluded_ports } = pentest;
-  const [scope, keptOut] = await Promise.all([loadScope(sql, id), loadKeptOut(sql, id, lookedUp)]);
+  const scope = await loadScope(sql, id);
   const open = scope.inScope.subtract(keptOut.addresses);
   const sitePorts = [...new Set([...keptOut.ports.values()].flatMap((sites) => [...sites.keys()]))].filter(
     (port) => !excluded_ports.includes(port),

@@ -1,5 +1,6 @@
 import type { Sql } from '../../../platform/db.ts';
 import { loadClosedHosts } from '../../scope/closed-hosts.ts';
+import { type KeptOut, keptOutBy } from '../../scope/kept-out.ts';
 import type { Tie } from '../../scope/ties.ts';
 import { canonicalAddress, tryAssetValue } from '../../values/asset-value.ts';
 
@@ -38,9 +39,10 @@ export async function lookUp(hosts: string[], resolve: Resolve): Promise<Tie[]> 
   return ties;
 }
 
-/** The present addresses of the excluded names, and of the hosts of excluded sites. */
-export async function lookUpExcluded(sql: Sql, pentestId: number, resolve: Resolve): Promise<Tie[]> {
-  return lookUp((await loadClosedHosts(sql, pentestId)).hosts, resolve);
+/** Like `loadKeptOut`, but also looks up the excluded names and the hosts of excluded sites. */
+export async function lookUpKeptOut(sql: Sql, pentestId: number, resolve: Resolve): Promise<KeptOut> {
+  const closed = await loadClosedHosts(sql, pentestId);
+  return keptOutBy(sql, pentestId, closed, await lookUp(closed.hosts, resolve));
 }
 
 export interface HurriedResolver {

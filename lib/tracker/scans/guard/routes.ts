@@ -2,7 +2,7 @@ import { operation } from '../../operations/definition.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import { checkValue } from './check.ts';
 import { targetLists } from './lists.ts';
-import { type HurriedResolver, hurried, lookUpExcluded } from './look-ups.ts';
+import { type HurriedResolver, hurried, lookUpKeptOut } from './look-ups.ts';
 import { checkQuery, targetListsSchema, verdictSchema } from './schemas.ts';
 
 /** A host that runs no scans has no resolver, and uses only the addresses that the engagement knows. */
@@ -30,7 +30,7 @@ export const guardOperations = [
     reply: targetListsSchema,
     async handle({ sql, host, pentest }) {
       const { resolve, notes } = resolverOf(host);
-      const lists = await targetLists(sql, pentest, await lookUpExcluded(sql, pentest.id, resolve));
+      const lists = await targetLists(sql, pentest, await lookUpKeptOut(sql, pentest.id, resolve));
       return { ...lists, warnings: [...notes(), ...lists.warnings] };
     },
   }),

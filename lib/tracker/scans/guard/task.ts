@@ -5,7 +5,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { asName, type ClosedHosts, loadClosedHosts } from '../../scope/closed-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
-import { type KeptOut, loadKeptOut } from '../../scope/kept-out.ts';
+import { type KeptOut, keptOutBy, loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope, loadScope } from '../../scope/load.ts';
 import { storeTies } from '../../scope/ties.ts';
 import { AddressSet } from '../../values/address-set.ts';
@@ -29,7 +29,7 @@ import { parseTarget } from './target.ts';
 const FEW_ADDRESSES = 256n;
 const MAX_LEFT_OUT = 20;
 
-export interface ScanTask extends ScanChoice {
+interface ScanTask extends ScanChoice {
   target: string;
 }
 
@@ -93,7 +93,7 @@ async function planOrRefuse(
   // Stored, so that the address stays out when a later look-up fails, and for every client.
   if (!takesDomain) await storeTies(sql, pentest.id, await lookUp(closed.hosts, resolve));
 
-  const keptOut = await loadKeptOut(sql, pentest.id, own);
+  const keptOut = await keptOutBy(sql, pentest.id, closed, own);
   const nameClosed = !range && (await whyNameIsClosedNow(sql, pentest.id, task.tool, text, keptOut));
   if (nameClosed) throw new Refusal('invalid', `${text} ${nameClosed}`);
   if (takesDomain) return { parts: [], addresses: new AddressSet([]), name: text, leftOut: [], heeded };

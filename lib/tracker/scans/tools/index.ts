@@ -8,7 +8,6 @@ import { subfinder } from './subfinder.ts';
 import type { Profile, Tool } from './tool.ts';
 
 export { type ScanOptions, scanOptions } from './options.ts';
-export type { Tool };
 
 export const toolIds = ['nmap', 'masscan', 'naabu', 'subfinder'] as const;
 export type ToolId = (typeof toolIds)[number];

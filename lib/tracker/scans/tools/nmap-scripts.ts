@@ -3,7 +3,7 @@
  * nmap's own `version` category also subscribes to MQTT topics, tries a password, attaches to debuggers,
  * reads configurations and opens sessions with industrial controllers.
  */
-export const IDENTIFYING_SCRIPTS = [
+const IDENTIFYING_SCRIPTS = [
   'amqp-info',
   'cccam-version',
   'docker-version',

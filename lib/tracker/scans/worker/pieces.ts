@@ -47,7 +47,7 @@ export interface Checkpoint {
 
 export const NOTHING_DONE: Checkpoint = { done: [], begun: {}, missed: [], counted: [], runs: 0 };
 
-export function doneAddresses({ done }: Checkpoint): AddressSet {
+function doneAddresses({ done }: Checkpoint): AddressSet {
   return new AddressSet(
     done.map(([first, last]) => ({ first: addressNumber(first), last: addressNumber(last) })),
   );

@@ -34,7 +34,7 @@ export interface BusyEngagement extends Pentest {
   expired: boolean;
 }
 
-export interface HeldLease {
+interface HeldLease {
   lease: string;
   renewed: boolean;
   stop_as: TaskStatus | null;

@@ -9,11 +9,12 @@ import { FileStoreError } from '../../../platform/file-store.ts';
 import { FileStage } from '../../files/lifecycle.ts';
 import { outputChunks, outputKeys } from '../../files/scan-outputs.ts';
 import { addToHash, type Sha256 } from '../../imports/originals.ts';
+import { readReport } from '../../imports/read/formats.ts';
 import type { ScannerReport } from '../../imports/scanner-report.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import type { TaskStatus } from '../schemas.ts';
+import { tools } from '../tools/index.ts';
 import type { Attempt } from './attempt.ts';
-import { readOutput } from './output.ts';
 import { type Checkpoint, NOTHING_DONE, sizeAfterCompleted, sizeAfterInterrupted } from './pieces.ts';
 import { ARCHIVED, LEASE_MS, leaseEnd } from './queue.ts';
 import { importRun, type Tally } from './results.ts';
@@ -21,6 +22,27 @@ import type { Ending, Run, Step } from './run.ts';
 
 const RETRY_PAUSE_MS = 1000;
 const NEWLINE = 0x0a;
+
+interface Reading {
+  /** Undefined when the tool found nothing. */
+  report?: ScannerReport;
+  /** Why the output could not be read. */
+  problem?: string;
+}
+
+async function readOutput({ task, plan }: Attempt, output: Uint8Array): Promise<Reading> {
+  if (output.every((byte) => byte <= 0x20)) return {};
+  try {
+    const { report } = await readReport(output, tools[task.tool].format);
+    // The tool was given only addresses, so it does not know the name.
+    if (plan?.name) for (const host of report.hosts) host.targetNames = [plan.name];
+    return { report };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { problem: `${task.tool}'s output could not be read: ${error.message}` };
+  }
+}
+
 const UNKEPT =
   "The file store was unavailable, so the results were imported but the tool's output was not kept";
 

@@ -18,7 +18,7 @@ export interface Tally {
   result: ImportResult | null;
 }
 
-export interface Findings {
+interface Findings {
   run: Run;
   report: ScannerReport | undefined;
   /** The size and hash of the task's whole output, including this run's. */

@@ -23,7 +23,7 @@ export interface Choice extends ListOptions {
   columnOption: string;
 }
 
-export interface OneSide {
+interface OneSide {
   values: Pick<Entry, 'line' | 'text'>[];
   /** Everything that was not taken, by line. */
   skipped: Pick<Skipped, 'line' | 'text'>[];

@@ -19,7 +19,7 @@ export interface Row {
   commasPartColumns: boolean;
 }
 
-export interface Rows {
+interface Rows {
   rows: Row[];
   /** The lines as they were written. */
   lines: string[];
