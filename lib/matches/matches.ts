@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { createYielder } from '../core/time-slices.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { PatternError } from '../taxii/stix/pattern-tokens.ts';
-import { gradeCollection } from '../taxii/v2/grading.ts';
+import { assignLevels } from '../taxii/v2/assign-levels.ts';
 import { tryAssetValue } from '../tracker/values/asset-value.ts';
 import { loadInventory } from './inventory.ts';
 import { openLinks } from './links.ts';
@@ -96,5 +96,5 @@ export async function findMatches(
 /** Rows that another program stored are hidden from a limited account until they have a level. */
 export async function gradeLinked(db: Db, orgId: number): Promise<void> {
   for (const { collection, ceiling } of await openLinks(db, orgId))
-    if (ceiling !== undefined) await gradeCollection(db, collection);
+    if (ceiling !== undefined) await assignLevels(db, collection);
 }

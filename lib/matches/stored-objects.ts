@@ -1,6 +1,6 @@
 import { preferIndexOrder } from '../db/planner.ts';
 import type { Sql } from '../platform/db.ts';
-import { isWithin, unrivalled } from '../taxii/v2/selection.ts';
+import { isWithin, noOtherVersion } from '../taxii/v2/selection.ts';
 
 const BATCH_SIZE = 1000;
 
@@ -43,7 +43,7 @@ async function batchAfter(
       select id, type, date_added::text as "dateAdded", serialized_data::text as json from opentaxii_stixobject o
       where collection_id = ${collectionId} and type <= ${type} and date_added <= ${until}::timestamp
         and (type, date_added, id) > (${type}, ${last?.dateAdded ?? '-infinity'}::text::timestamp, ${last?.id ?? ''})
-        and ${unrivalled(sql, collectionId, sql`n.version > o.version and n.date_added <= ${until}::timestamp`)}
+        and ${noOtherVersion(sql, collectionId, sql`n.version > o.version and n.date_added <= ${until}::timestamp`)}
         and ${isWithin(sql, collectionId, ceiling)}
       order by type, date_added, id, version limit ${BATCH_SIZE}`,
   ]);

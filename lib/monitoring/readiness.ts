@@ -21,11 +21,11 @@ function unavailable(message: string): Refusal {
 
 /** The readiness routes are public, so a result is shared: at most one probe starts each second. */
 function sharedCheck({ logger }: Host, name: string, probe: () => PromiseLike<unknown>): Check {
-  let verdict = Promise.resolve(true);
+  let result = Promise.resolve(true);
   let reuseUntil = 0;
   let failing = false;
 
-  async function ask(): Promise<boolean> {
+  async function runProbe(): Promise<boolean> {
     reuseUntil = performance.now() + ABANDON_MS;
     const probing = Promise.resolve(probe()).finally(() => {
       reuseUntil = performance.now() + REUSE_MS;
@@ -42,8 +42,8 @@ function sharedCheck({ logger }: Host, name: string, probe: () => PromiseLike<un
   }
 
   return async () => {
-    if (performance.now() >= reuseUntil) verdict = ask();
-    if (!(await verdict)) throw unavailable(`The ${name} is unavailable`);
+    if (performance.now() >= reuseUntil) result = runProbe();
+    if (!(await result)) throw unavailable(`The ${name} is unavailable`);
   };
 }
 

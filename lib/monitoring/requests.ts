@@ -5,7 +5,7 @@ import type { Metric, Sample } from './exposition.ts';
 const BUCKET_SECONDS = [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60];
 const METHODS = new Set(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']);
 
-interface Tally {
+interface RouteStats {
   labels: { method: string; route: string };
   byStatus: Map<number, number>;
   buckets: { le: number; count: number }[];
@@ -20,7 +20,7 @@ function routeOf(c: Context): string {
   return c.res.headers.has('X-TAXII-Content-Type') ? 'taxii1' : 'other';
 }
 
-function durationSamples({ labels, buckets, count, seconds }: Tally): Sample[] {
+function durationSamples({ labels, buckets, count, seconds }: RouteStats): Sample[] {
   return [
     ...[...buckets, { le: '+Inf', count }].map(({ le, count: value }) => ({
       suffix: '_bucket',
@@ -34,7 +34,7 @@ function durationSamples({ labels, buckets, count, seconds }: Tally): Sample[] {
 
 /** Counts and times the requests of one app. */
 export class RequestMetrics {
-  readonly #tallies = new Map<string, Tally>();
+  readonly #statsByRoute = new Map<string, RouteStats>();
   #inFlight = 0;
 
   readonly measure: MiddlewareHandler = async (c, next) => {
@@ -46,35 +46,35 @@ export class RequestMetrics {
       this.#inFlight--;
     }
     const seconds = (performance.now() - start) / 1000;
-    const tally = this.#tallyOf(METHODS.has(c.req.method) ? c.req.method : 'other', routeOf(c));
-    tally.byStatus.set(c.res.status, (tally.byStatus.get(c.res.status) ?? 0) + 1);
-    tally.count++;
-    tally.seconds += seconds;
-    for (const bucket of tally.buckets) if (seconds <= bucket.le) bucket.count++;
+    const stats = this.#statsOf(METHODS.has(c.req.method) ? c.req.method : 'other', routeOf(c));
+    stats.byStatus.set(c.res.status, (stats.byStatus.get(c.res.status) ?? 0) + 1);
+    stats.count++;
+    stats.seconds += seconds;
+    for (const bucket of stats.buckets) if (seconds <= bucket.le) bucket.count++;
   };
 
-  #tallyOf(method: string, template: string): Tally {
+  #statsOf(method: string, template: string): RouteStats {
     const route = template.replace(/(?<=.)\/$/, '');
     const key = `${method} ${route}`;
-    const tally = this.#tallies.get(key) ?? {
+    const stats = this.#statsByRoute.get(key) ?? {
       labels: { method, route: route.replace(/:(\w+)(\{[^/]*\})?/g, '{$1}') },
       byStatus: new Map(),
       buckets: BUCKET_SECONDS.map((le) => ({ le, count: 0 })),
       count: 0,
       seconds: 0,
     };
-    this.#tallies.set(key, tally);
-    return tally;
+    this.#statsByRoute.set(key, stats);
+    return stats;
   }
 
   read(): Metric[] {
-    const tallies = [...this.#tallies.values()];
+    const allStats = [...this.#statsByRoute.values()];
     return [
       {
         name: 'parapet_http_requests_total',
         type: 'counter',
         help: 'Requests answered.',
-        samples: tallies.flatMap(({ labels, byStatus }) =>
+        samples: allStats.flatMap(({ labels, byStatus }) =>
           [...byStatus].map(([status, value]) => ({ labels: { ...labels, status }, value })),
         ),
       },
@@ -82,7 +82,7 @@ export class RequestMetrics {
         name: 'parapet_http_request_duration_seconds',
         type: 'histogram',
         help: 'Time until the reply began.',
-        samples: tallies.flatMap(durationSamples),
+        samples: allStats.flatMap(durationSamples),
       },
       {
         name: 'parapet_http_requests_in_flight',

@@ -22,14 +22,14 @@ const ADVICE: Record<string, string> = {
 /** An answer other than success. Only the code is kept of its body, which may repeat the request. */
 class S3Refusal extends Error {
   readonly code: string | undefined;
-  readonly mayPass: boolean;
+  readonly isTransient: boolean;
 
   constructor(status: number, body: string) {
     const code = /<Code>(\w{1,64})<\/Code>/.exec(body)?.[1];
     const advice = code ? ADVICE[code] : status < 500 && 'check that s3.endpoint is an S3 service';
     super(`it answered ${status}${code ? ` ${code}` : ''}${advice ? `; ${advice}` : ''}`);
     this.code = code;
-    this.mayPass = status >= 500 || status === 408 || status === 429 || code === 'RequestTimeout';
+    this.isTransient = status >= 500 || status === 408 || status === 429 || code === 'RequestTimeout';
   }
 }
 
@@ -85,18 +85,18 @@ export class Bucket {
     for (let attempt = 1; ; attempt++) {
       const stopper = new AbortController();
       try {
-        return await within(allowedMs, this.#ask(method, path, hash, body, stopper.signal));
+        return await within(allowedMs, this.#request(method, path, hash, body, stopper.signal));
       } catch (error) {
         stopper.abort();
         const refusal = error instanceof S3Refusal ? error : undefined;
         if (refusal?.code === 'NoSuchKey' && method !== 'PUT') return undefined;
-        if (attempt === ATTEMPTS || refusal?.mayPass === false) throw this.failure(method, error);
+        if (attempt === ATTEMPTS || refusal?.isTransient === false) throw this.failure(method, error);
       }
       await new Promise((resolve) => setTimeout(resolve, FIRST_PAUSE_MS * attempt * (1 + Math.random())));
     }
   }
 
-  async #ask(
+  async #request(
     method: Method,
     path: string,
     hash: string,

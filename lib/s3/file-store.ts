@@ -4,7 +4,7 @@ import { type FileStore, storedPathOf } from '../platform/file-store.ts';
 import { Bucket } from './bucket.ts';
 
 /** The timeout applies only while waiting for the store, so a slow client is not cut off. */
-function watched(bucket: Bucket, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+function withReadTimeout(bucket: Bucket, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
   const reader = body.getReader();
   return new ReadableStream({
     async pull(controller) {
@@ -29,7 +29,7 @@ export function createS3FileStore(settings: NonNullable<SettingsInput['s3']>): F
     },
     async get(key) {
       const response = await bucket.send('GET', storedPathOf(key));
-      return response && watched(bucket, response.body ?? new Blob().stream());
+      return response && withReadTimeout(bucket, response.body ?? new Blob().stream());
     },
     async delete(key) {
       await bucket.send('DELETE', storedPathOf(key));

@@ -55,18 +55,18 @@ export async function hashPassword(hasher: PasswordHasher, password: string): Pr
   return `${METHOD}$${salt}$${await derive(hasher, METHOD, salt, password)}`;
 }
 
-interface Verdict {
+interface Comparison {
   matches: boolean;
   /** The slow hash of the given password, with the stored salt. Undefined if that cannot be made. */
   derived: string | undefined;
 }
 
 /** Without a stored hash it does the same work and fails, so that timing does not reveal accounts. */
-export async function judgePassword(
+export async function comparePassword(
   hasher: PasswordHasher,
   password: string,
   stored: string | null | undefined,
-): Promise<Verdict> {
+): Promise<Comparison> {
   const [method = '', salt = '', expected = ''] = (stored ?? `${METHOD}$absent$`).split('$');
   const derived = await derive(hasher, method, salt, password);
   return { matches: derived !== undefined && sameSecret(derived, expected), derived };
@@ -77,5 +77,5 @@ export async function verifyPassword(
   password: string,
   stored: string,
 ): Promise<boolean> {
-  return (await judgePassword(hasher, password, stored)).matches;
+  return (await comparePassword(hasher, password, stored)).matches;
 }

@@ -6,7 +6,7 @@ import { perPool } from '../db/per-pool.ts';
 import { lock, transaction } from '../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../platform/db.ts';
 import type { Host } from '../platform/host.ts';
-import { judgePassword } from './passwords.ts';
+import { comparePassword } from './passwords.ts';
 
 const MAX_FAILURES = 10;
 const WINDOW_SECONDS = 300;
@@ -105,7 +105,7 @@ export async function checkPassword(
   return hashing.take(async () => {
     // Checked again, because concurrent guesses all passed the check above.
     await requireNotThrottled(db, key);
-    const { matches, derived } = await judgePassword(hasher, password, storedHash);
+    const { matches, derived } = await comparePassword(hasher, password, storedHash);
     const mark = secret ? keyedDigest(secret, `failure ${key} ${derived}`) : randomSecret(MARK_LENGTH);
     await recordOutcome(db, key, matches, mark.slice(0, MARK_LENGTH));
     return matches;

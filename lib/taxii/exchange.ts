@@ -11,7 +11,7 @@ import { toActor } from './audit/record.ts';
 import type { Actor, Protocol } from './audit/replies.ts';
 import { basicNameIn, credentialOf, isRefusedSignIn } from './audit/sign-ins.ts';
 import type { CollectionAccess } from './v2/access.ts';
-import type { Page } from './v2/pages.ts';
+import type { ObjectPage } from './v2/pages.ts';
 
 export type TaxiiEnv = { Bindings: Connection };
 export type TaxiiContext = Context<TaxiiEnv>;
@@ -21,8 +21,8 @@ export interface Exchange extends Host {
   authenticator: Authenticator;
   activity: Activity;
   /** The authenticated account of each request that may change something, for the audit trail. */
-  changers: WeakMap<TaxiiContext, Account | undefined>;
-  latestVersions: SharedReads<{ access: CollectionAccess; pages: Map<string, Page> }, string>;
+  changeAuthors: WeakMap<TaxiiContext, Account | undefined>;
+  latestVersions: SharedReads<{ access: CollectionAccess; pages: Map<string, ObjectPage> }, string>;
   peerOf(c: TaxiiContext): Peer;
   /** Undefined for a caller who sent no credentials. Wrong ones are refused. */
   callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined>;
@@ -57,7 +57,7 @@ export function createExchange(options: TaxiiOptions): Exchange {
   const peerOfRequest = createPeerOf(host);
   const peerOf = (c: TaxiiContext): Peer => peerOfRequest(c.req.raw, c.env);
   const activity = activityOf(host.db);
-  const changers = new WeakMap<TaxiiContext, Account | undefined>();
+  const changeAuthors = new WeakMap<TaxiiContext, Account | undefined>();
   const actorOf = (c: TaxiiContext, account: Account | undefined): Actor =>
     toActor(account, options.callerIsOperator ? null : peerOf(c).address, protocolOf(c));
 
@@ -75,7 +75,7 @@ export function createExchange(options: TaxiiOptions): Exchange {
 
   async function callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined> {
     const caller = options.callerIsOperator ? OPERATOR : await identify(c, trip);
-    if (c.req.method !== 'GET') changers.set(c, caller);
+    if (c.req.method !== 'GET') changeAuthors.set(c, caller);
     return caller;
   }
 
@@ -83,7 +83,7 @@ export function createExchange(options: TaxiiOptions): Exchange {
     ...host,
     authenticator,
     activity,
-    changers,
+    changeAuthors,
     latestVersions: new SharedReads(),
     peerOf,
     callerOf,

@@ -11,7 +11,7 @@ import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
 import { forgetOldResults } from './v1/result-sets.ts';
 import { taxii1Services } from './v1/routes.ts';
-import { gradeAhead } from './v2/grading.ts';
+import { assignLevelsInAdvance } from './v2/assign-levels.ts';
 import { taxii2Routes } from './v2/routes.ts';
 import { forgetOldStatuses } from './v2/statuses.ts';
 
@@ -19,7 +19,7 @@ export { seedTaxii } from './seed.ts';
 export { logAuthenticationDefaults } from './v1/services.ts';
 
 /** `lib` starts no timers, so requests flush the audit counts when due. Health checks never do. */
-function flushAlongTheWay({ activity, logger }: Exchange): MiddlewareHandler<TaxiiEnv> {
+function flushAuditWhenDue({ activity, logger }: Exchange): MiddlewareHandler<TaxiiEnv> {
   return async (c, next) => {
     await next();
     if (activity.isDue && c.res.status < 500 && !/\/management\/(health|ready)$/.test(c.req.path))
@@ -30,7 +30,7 @@ function flushAlongTheWay({ activity, logger }: Exchange): MiddlewareHandler<Tax
 export function createTaxiiApp(options: TaxiiOptions): Hono<TaxiiEnv> {
   const exchange = createExchange(options);
   return new Hono<TaxiiEnv>()
-    .use(flushAlongTheWay(exchange))
+    .use(flushAuditWhenDue(exchange))
     .route('/', taxii2Routes(exchange))
     .route('/management', managementRoutes(exchange))
     .use(taxii1Services(exchange));
@@ -47,5 +47,5 @@ export async function maintainTaxii(db: Db, settings?: Settings): Promise<void> 
   await forgetOldFailures(db);
   await forgetOldStatuses(db);
   await forgetOldResults(db);
-  await gradeAhead(db);
+  await assignLevelsInAdvance(db);
 }

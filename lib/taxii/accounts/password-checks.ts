@@ -52,9 +52,9 @@ export class PasswordChecks {
     const check = checkPassword(this.#host, key, password, storedHash, this.#secret);
     this.#running.set(fingerprint, check);
     const matches = await check.finally(() => this.#running.delete(fingerprint));
-    const verdicts = (matches ? this.#right : this.#wrong).add(fingerprint);
-    const [oldest = ''] = verdicts;
-    if (verdicts.size > MAX_REMEMBERED_PASSWORDS) verdicts.delete(oldest);
+    const cache = (matches ? this.#right : this.#wrong).add(fingerprint);
+    const [oldest = ''] = cache;
+    if (cache.size > MAX_REMEMBERED_PASSWORDS) cache.delete(oldest);
     return matches;
   }
 }

@@ -33,7 +33,7 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     return caller;
   }
 
-  async function requireKeeper(c: TaxiiContext): Promise<void> {
+  async function requireKeyManager(c: TaxiiContext): Promise<void> {
     const caller = await signedIn(c);
     if (!caller.is_admin && caller.username !== c.req.param('username'))
       throw new Refusal('forbidden', "Only an administrator may manage another account's keys");
@@ -44,17 +44,17 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
 
   return new Hono<TaxiiEnv>()
     .get('/accounts/:username/keys', async (c) => {
-      await requireKeeper(c);
+      await requireKeyManager(c);
       return c.json({ keys: await listKeys(db, c.req.param('username')) });
     })
     .post('/accounts/:username/keys', async (c) => {
-      await requireKeeper(c);
+      await requireKeyManager(c);
       const given = parseInput(newKey, await readJson(c.req.raw), 'field');
       const issued = await auditedTransaction(c, db, (sql) => issueKey(sql, c.req.param('username'), given));
       return c.json(issued, 201, { 'Cache-Control': 'no-store' });
     })
     .delete('/accounts/:username/keys/:id', async (c) => {
-      await requireKeeper(c);
+      await requireKeyManager(c);
       const { username, id } = c.req.param();
       return c.json(await auditedTransaction(c, db, (sql) => revokeKey(sql, username, id)));
     })

@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import { recordAct, toActor } from './record.ts';
+import { recordEvent, toActor } from './record.ts';
 import type { Protocol } from './replies.ts';
 
 const MAX_HELD = 1000;
@@ -63,7 +63,7 @@ export async function recordFailures(sql: Sql, failures: Failure[]): Promise<voi
       const account = name === null ? {} : { account_id: ids.get(name) ?? null, username: name };
       const actor = { ...toActor(undefined, address, protocol), ...account };
       const details = { attempts, first_at: firstAt };
-      return recordAct(sql, actor, { action: 'sign_in.failed', at: lastAt, details });
+      return recordEvent(sql, actor, { action: 'sign_in.failed', at: lastAt, details });
     }),
   );
 }

@@ -6,7 +6,7 @@ import { jsonReadFrom } from '../../http/body.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';
-import { type AuditedCollection, recordAct } from './record.ts';
+import { type AuditedCollection, recordEvent } from './record.ts';
 import { redact } from './redaction.ts';
 import type { Action } from './replies.ts';
 
@@ -73,7 +73,7 @@ export async function recordChange(
   const route = routeOf(c);
   const action = ACTION_OF_ROUTE[route] ?? 'management.change';
   const fields = redact({ target: c.req.param(), request, result }) as Fields;
-  await recordAct(sql, exchange.actorOf(c, exchange.changers.get(c)), {
+  await recordEvent(sql, exchange.actorOf(c, exchange.changeAuthors.get(c)), {
     action,
     collection: collection ?? (await collectionOf(sql, c, result as Fields)),
     details: action === 'management.change' ? { route, ...fields } : fields,

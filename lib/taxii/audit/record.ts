@@ -8,7 +8,7 @@ export interface AuditedCollection {
   title: string;
 }
 
-export interface Act {
+export interface AuditEvent {
   action: Action;
   collection?: AuditedCollection | undefined;
   /** Object ids go only under `objects`, which is hidden from readers with a TLP limit. */
@@ -29,17 +29,21 @@ export function toActor(account: Account | undefined, address: string | null, pr
 }
 
 /** A TAXII 1 collection is identified by its name. */
-export function named({ name }: { name: string }): AuditedCollection {
+export function auditedByName({ name }: { name: string }): AuditedCollection {
   return { id: name, title: name };
 }
 
 /** Appends to the trail. Give it the transaction of the write, so that both happen or neither. */
-export function recordAct(sql: Sql, actor: Actor, act: Act): postgres.PendingQuery<postgres.Row[]> {
+export function recordEvent(
+  sql: Sql,
+  actor: Actor,
+  event: AuditEvent,
+): postgres.PendingQuery<postgres.Row[]> {
   return sql`
     insert into parapet_audit (
       at, account_id, username, key_name, address, protocol, action, collection_id, collection_title, details)
     values (
-      coalesce(${act.at ?? null}::text::timestamptz, clock_timestamp()), ${actor.account_id}, ${actor.username},
-      ${actor.key_name}, ${actor.address}, ${actor.protocol}, ${act.action}, ${act.collection?.id ?? null},
-      ${act.collection?.title ?? null}, ${JSON.stringify(act.details)})`;
+      coalesce(${event.at ?? null}::text::timestamptz, clock_timestamp()), ${actor.account_id}, ${actor.username},
+      ${actor.key_name}, ${actor.address}, ${actor.protocol}, ${event.action}, ${event.collection?.id ?? null},
+      ${event.collection?.title ?? null}, ${JSON.stringify(event.details)})`;
 }

@@ -1,12 +1,12 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 
-const FORGOTTEN_AT_ONCE = 5000;
+const DELETE_BATCH_ROWS = 5000;
 /** Anyone can cause these entries, so their number is limited as well as their age. */
 const MAX_FAILED_SIGN_INS = 100_000;
 
 async function forgetEntries(sql: Sql, keys: Fragment): Promise<void> {
-  for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
-    ({ count } = await sql`delete from parapet_audit where (at, id) in (${keys} limit ${FORGOTTEN_AT_ONCE})`);
+  for (let count = DELETE_BATCH_ROWS; count === DELETE_BATCH_ROWS; ) {
+    ({ count } = await sql`delete from parapet_audit where (at, id) in (${keys} limit ${DELETE_BATCH_ROWS})`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Account } from '../accounts/accounts.ts';
 import type { Credentials } from '../accounts/credentials.ts';
 import { decodeBasic } from '../accounts/credentials.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
-import { recordAct } from './record.ts';
+import { recordEvent } from './record.ts';
 import type { CredentialUse } from './replies.ts';
 
 const BASIC = /^basic\s+/i;
@@ -33,6 +33,6 @@ export async function signIn(exchange: Exchange, c: TaxiiContext, given: Credent
   });
   // The token says which account and key it was issued to.
   const actor = exchange.actorOf(c, await authenticator.identify(`Bearer ${token}`, address));
-  await recordAct(db, actor, { action: 'sign_in', details: {} });
+  await recordEvent(db, actor, { action: 'sign_in', details: {} });
   return token;
 }

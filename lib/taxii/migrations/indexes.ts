@@ -1,6 +1,6 @@
 import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { UNDEFINED, UNGRADED } from '../tlp/levels.ts';
+import { NEEDS_LEVEL, UNDEFINED } from '../tlp/levels.ts';
 import { BLOCK_LABEL } from '../v1/blocks.ts';
 
 interface Index {
@@ -32,7 +32,7 @@ const INDEXES: readonly Index[] = [
     name: 'parapet_stixobject_ungraded',
     table: 'opentaxii_stixobject',
     columns: 'collection_id, date_added, pk',
-    where: UNGRADED,
+    where: NEEDS_LEVEL,
   },
   {
     name: 'parapet_stixobject_undefined_marking',

@@ -2,7 +2,7 @@ import { quote, Refusal } from '../../core/refusal.ts';
 import { createYielder } from '../../core/time-slices.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
 import { toUtf8 } from '../../formats/text/encoding.ts';
-import { definedLevel, type Marked, readMarkings } from '../tlp/markings.ts';
+import { definedLevel, type ObjectMarkings, readMarkings } from '../tlp/markings.ts';
 import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
@@ -19,7 +19,7 @@ const KEYS_OF_EMPTY_ENVELOPE = /^(?:more|next|type|id|spec_version|x_.*)$/s;
 /** A longer key or type on an envelope is none that we know, and is not decoded. */
 const MAX_NAME_BYTES = 2048;
 
-export interface ValidEntry extends ObjectIdentity, Marked {
+export interface ValidEntry extends ObjectIdentity, ObjectMarkings {
   valid: true;
   /** For a marking definition, the TLP level that it gives. */
   defines: number | undefined;

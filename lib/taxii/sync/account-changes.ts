@@ -5,7 +5,7 @@ import { type AccountChange, createAccount, updateAccount } from '../accounts/ch
 import { normalisePermissions, type Permissions, rightsIn } from '../accounts/permissions.ts';
 import type { LastSync } from './account-history.ts';
 import type { FilePassword } from './account-passwords.ts';
-import type { Change } from './change.ts';
+import type { SyncChange } from './change.ts';
 import type { SyncFile } from './file.ts';
 import type { AccountEntry } from './schema.ts';
 import type { State } from './state.ts';
@@ -13,7 +13,7 @@ import type { State } from './state.ts';
 const kind = 'account';
 
 export interface Plan {
-  changes: Change[];
+  changes: SyncChange[];
   /** Changes made through the CLI or API, which the sync keeps. */
   warnings: string[];
   lastSyncs: { username: string; lastSync: LastSync }[];
@@ -144,7 +144,7 @@ export function planAccounts(
     }
   }
   for (const { id, username } of file.prune_accounts ? state.absent.accounts : []) {
-    const apply: Change['apply'] = (sql) => sql`delete from accounts where id = ${id}`;
+    const apply: SyncChange['apply'] = (sql) => sql`delete from accounts where id = ${id}`;
     plan.changes.push({ kind, name: username ?? '', action: 'deleted', apply });
   }
   return plan;

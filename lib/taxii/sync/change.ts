@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 
 /** One step of a sync: a dry run reports it, and a real run also applies it. */
-export interface Change {
+export interface SyncChange {
   kind: 'service' | 'collection' | 'account';
   name: string;
   action: 'created' | 'updated' | 'disabled' | 'deleted';

@@ -3,7 +3,7 @@ import { revokeEverywhere } from '../accounts/permissions.ts';
 import { storedBindings } from '../v1/bindings.ts';
 import type { DataCollection } from '../v1/collections.ts';
 import { deleteDataCollection } from '../v1/delete-content.ts';
-import { type Change, differingKeys } from './change.ts';
+import { differingKeys, type SyncChange } from './change.ts';
 import type { SyncFile } from './file.ts';
 import type { CollectionEntry } from './schema.ts';
 import type { State } from './state.ts';
@@ -53,7 +53,7 @@ async function save(sql: Sql, name: string, wanted: Definition, exists: boolean)
     insert into service_to_collection (service_id, collection_id) select unnest(${service_ids}::text[]), ${id}::int`;
 }
 
-export function* collectionChanges(file: SyncFile, state: State): Generator<Change> {
+export function* collectionChanges(file: SyncFile, state: State): Generator<SyncChange> {
   const kind = 'collection';
   const stored = new Map(state.collections.map((collection) => [collection.name, collection]));
   for (const entry of file.collections) {
@@ -66,11 +66,11 @@ export function* collectionChanges(file: SyncFile, state: State): Generator<Chan
   }
   for (const { id, name, available } of state.absent.collections) {
     if (file.collections_not_in_config === 'delete') {
-      const apply: Change['apply'] = (sql) =>
+      const apply: SyncChange['apply'] = (sql) =>
         deleteDataCollection(sql, id).then(() => revokeEverywhere(sql, [name]));
       yield { kind, name, action: 'deleted', apply };
     } else if (file.collections_not_in_config === 'disable' && available) {
-      const apply: Change['apply'] = (sql) =>
+      const apply: SyncChange['apply'] = (sql) =>
         sql`update data_collections set available = false where id = ${id}`;
       yield { kind, name, action: 'disabled', apply };
     }

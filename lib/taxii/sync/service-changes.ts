@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { ServiceRow } from '../v1/services.ts';
 import { asRecord, parseStored } from '../v1/stored-json.ts';
-import { type Change, differingKeys } from './change.ts';
+import { differingKeys, type SyncChange } from './change.ts';
 import type { SyncFile } from './file.ts';
 import { toServiceRow } from './service-rows.ts';
 import type { State } from './state.ts';
@@ -32,7 +32,7 @@ async function deleteService(sql: Sql, id: string): Promise<void> {
   await sql`delete from services where id = ${id}`;
 }
 
-export function* serviceChanges(file: SyncFile, state: State): Generator<Change> {
+export function* serviceChanges(file: SyncFile, state: State): Generator<SyncChange> {
   const stored = new Map(state.services.map((row) => [row.id, row]));
   const allIds = [...state.serviceIds].sort();
   for (const entry of file.services) {
@@ -42,7 +42,7 @@ export function* serviceChanges(file: SyncFile, state: State): Generator<Change>
     const keys = held && changedKeys(held, row);
     if (keys?.length === 0) continue;
     // Services are listed by date, so rising dates keep them in the file's order.
-    const apply: Change['apply'] = (sql) =>
+    const apply: SyncChange['apply'] = (sql) =>
       held
         ? sql`
           update services set type = ${type}, _properties = ${_properties},

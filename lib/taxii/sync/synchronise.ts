@@ -6,7 +6,7 @@ import { lockRemovals } from '../v1/delete-content.ts';
 import { type Plan, planAccounts } from './account-changes.ts';
 import { saveLastSyncs } from './account-history.ts';
 import { hashPasswords } from './account-passwords.ts';
-import type { Change, SyncReply } from './change.ts';
+import type { SyncChange, SyncReply } from './change.ts';
 import { collectionChanges } from './collection-changes.ts';
 import { findFaults } from './faults.ts';
 import { refusalFor, type SyncFile } from './file.ts';
@@ -28,9 +28,9 @@ async function checkedState(sql: Sql, file: SyncFile): Promise<State> {
 }
 
 function toReply({ changes, warnings }: Plan, dryRun: boolean): SyncReply {
-  const count = (kind: Change['kind'], action: Change['action']): number =>
+  const count = (kind: SyncChange['kind'], action: SyncChange['action']): number =>
     changes.filter((change) => change.kind === kind && change.action === action).length;
-  const counts = (kind: Change['kind']): SyncReply['services'] => ({
+  const counts = (kind: SyncChange['kind']): SyncReply['services'] => ({
     created: count(kind, 'created'),
     updated: count(kind, 'updated'),
     deleted: count(kind, 'deleted'),

@@ -40,7 +40,7 @@ export function mayBeMarked(row: string): string {
 }
 
 /** The rows that still need a level. Only this exact expression matches their partial index. */
-export const UNGRADED = `tlp is null and ${mayBeMarked('')}`;
+export const NEEDS_LEVEL = `tlp is null and ${mayBeMarked('')}`;
 
 export function storedLevel(sql: Sql, row: 'o' | 'n'): Fragment {
   return sql.unsafe(

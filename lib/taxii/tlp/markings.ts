@@ -25,7 +25,7 @@ const NAMED_LEVEL = /\bTLP[:\s_-]*(?:clear|white|green|amber(?:[\s+_-]+strict)?|
 const NONE: readonly string[] = [];
 
 /** The markings that an object refers to. */
-export interface Marked {
+export interface ObjectMarkings {
   /** The strictest of its standard markings. */
   standardLevel: number;
   /** The non-standard markings, whose level depends on a definition in the collection. */
@@ -41,7 +41,10 @@ function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [value];
 }
 
-export function readMarkings({ object_marking_refs: whole, granular_markings: parts }: JsonObject): Marked {
+export function readMarkings({
+  object_marking_refs: whole,
+  granular_markings: parts,
+}: JsonObject): ObjectMarkings {
   const marked = { standardLevel: UNMARKED, otherMarkings: NONE };
   if (!whole && !parts) return marked;
   const others = new Set<string>();
@@ -55,7 +58,10 @@ export function readMarkings({ object_marking_refs: whole, granular_markings: pa
   return others.size > 0 ? { ...marked, otherMarkings: [...others] } : marked;
 }
 
-export function levelOf({ standardLevel, otherMarkings }: Marked, defined: Map<string, number>): number {
+export function levelOf(
+  { standardLevel, otherMarkings }: ObjectMarkings,
+  defined: Map<string, number>,
+): number {
   return otherMarkings.reduce((level, id) => Math.max(level, defined.get(id) ?? UNDEFINED), standardLevel);
 }
 

@@ -10,23 +10,23 @@ const BATCH_BYTES = 1024 * 1024;
 const SMALL_COLLECTION = 10_000;
 
 /** A position in the order of blocks. */
-export interface Key {
+export interface BlockKey {
   label: string;
   id: number;
 }
 
-export interface Selection {
+export interface BlockSelection {
   collectionId: number;
   /** Empty means all. */
   bindings: ContentBinding[];
-  after: Key;
-  upTo: Key;
+  after: BlockKey;
+  upTo: BlockKey;
   lastBlockId: number;
   /** Start from the collection's links and sort, rather than walk the index of labels. */
   byLinks: boolean;
 }
 
-export interface Block extends Key {
+export interface ContentBlock extends BlockKey {
   content: Uint8Array;
   isXml: boolean | null;
   binding: string | null;
@@ -35,11 +35,11 @@ export interface Block extends Key {
 }
 
 /** The position after every block with this label. */
-export function keyAfter(label: string): Key {
+export function keyAfter(label: string): BlockKey {
   return { label, id: MAX_INTEGER };
 }
 
-function isInRange(sql: Sql, { after, upTo }: Pick<Selection, 'after' | 'upTo'>): Fragment {
+function isInRange(sql: Sql, { after, upTo }: Pick<BlockSelection, 'after' | 'upTo'>): Fragment {
   const label = sql.unsafe(BLOCK_LABEL);
   return sql`(${label}, id) > (${after.label}::timestamptz, ${after.id}::int)
     and (${label}, id) <= (${upTo.label}::timestamptz, ${upTo.id}::int)`;
@@ -56,7 +56,7 @@ function isWantedKind(sql: Sql, bindings: ContentBinding[]): Fragment {
 }
 
 /** The selected blocks in order, in a form that leaves the planner one sensible plan. */
-function inOrder(sql: Sql, selection: Selection, columns: Fragment): Fragment {
+function inOrder(sql: Sql, selection: BlockSelection, columns: Fragment): Fragment {
   const { collectionId, byLinks, lastBlockId, bindings } = selection;
   const candidates = byLinks
     ? sql`
@@ -74,7 +74,10 @@ function inOrder(sql: Sql, selection: Selection, columns: Fragment): Fragment {
 }
 
 /** Looks at the data itself, since statistics are absent or stale after every bulk load. */
-export async function planSelection(sql: Sql, wanted: Omit<Selection, 'byLinks'>): Promise<Selection> {
+export async function planSelection(
+  sql: Sql,
+  wanted: Omit<BlockSelection, 'byLinks'>,
+): Promise<BlockSelection> {
   const [, [{ byLinks }]] = await sql.batch([
     preferIndexOrder(sql),
     sql<[{ byLinks: boolean }]>`
@@ -90,7 +93,7 @@ export async function planSelection(sql: Sql, wanted: Omit<Selection, 'byLinks'>
   return { ...wanted, byLinks };
 }
 
-export async function countBlocks(sql: Sql, selection: Selection): Promise<number> {
+export async function countBlocks(sql: Sql, selection: BlockSelection): Promise<number> {
   const [, [{ count }]] = await sql.batch([
     preferIndexOrder(sql),
     sql<[{ count: number }]>`select count(*) from (${inOrder(sql, selection, sql``)}) found`,
@@ -100,7 +103,7 @@ export async function countBlocks(sql: Sql, selection: Selection): Promise<numbe
 
 export interface Boundary {
   /** The last block before it. */
-  after: Key;
+  after: BlockKey;
   /** Every block beyond it has a later label than this. */
   time: string;
 }
@@ -108,12 +111,12 @@ export interface Boundary {
 /** The boundary after the first `count` blocks. Undefined if no block follows it. */
 export async function findBoundary(
   sql: Sql,
-  selection: Selection,
+  selection: BlockSelection,
   count: number,
 ): Promise<Boundary | undefined> {
   const [, [last, next]] = await sql.batch([
     preferIndexOrder(sql),
-    sql<(Key & { justBefore: string })[]>`
+    sql<(BlockKey & { justBefore: string })[]>`
       select label, id, greatest(label - interval '1 microsecond', '0001-01-01') as "justBefore"
       from (${inOrder(sql, selection, sql``)} offset ${Math.min(count, MAX_INTEGER) - 1} limit 2) found`,
   ]);
@@ -125,17 +128,17 @@ export async function findBoundary(
 }
 
 interface BlockBatch {
-  blocks: Block[];
+  blocks: ContentBlock[];
   /** Undefined after the last batch. */
-  rest: Selection | undefined;
+  rest: BlockSelection | undefined;
 }
 
-export async function readBatch(sql: Sql, selection: Selection): Promise<BlockBatch> {
+export async function readBatch(sql: Sql, selection: BlockSelection): Promise<BlockBatch> {
   const columns = sql`, content, content_is_xml as "isXml", binding_id as binding, binding_subtype as subtype, message,
     octet_length(content) + coalesce(octet_length(message), 0) as size`;
   const [, blocks] = await sql.batch([
     preferIndexOrder(sql),
-    sql<(Block & { bytesSoFar: number })[]>`
+    sql<(ContentBlock & { bytesSoFar: number })[]>`
       select * from (
         select *, sum(size) over (rows unbounded preceding) as "bytesSoFar"
         from (${inOrder(sql, selection, columns)} limit ${BATCH_BLOCKS}) found

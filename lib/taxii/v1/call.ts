@@ -8,10 +8,10 @@ import type { Actor } from '../audit/replies.ts';
 import type { DataCollection } from './collections.ts';
 import { requiredAttribute } from './fields.ts';
 import type { Service } from './services.ts';
-import { notFound, Status } from './status.ts';
+import { notFound, StatusError } from './status.ts';
 
 /** A caller's access to a service, established before the message is read. */
-export interface Visit {
+export interface ServiceAccess {
   db: Db;
   settings: Settings;
   baseUrl: string;
@@ -23,24 +23,27 @@ export interface Visit {
   collections: DataCollection[];
 }
 
-export interface Call extends Visit {
+export interface ServiceCall extends ServiceAccess {
   message: XmlElement;
   messageId: string;
   body: Uint8Array;
 }
 
 /** A service without authentication gives everyone full rights on its linked collections. */
-export function may({ service, account }: Visit, collection: DataCollection, right: Right): boolean {
+export function may({ service, account }: ServiceAccess, collection: DataCollection, right: Right): boolean {
   return service.authenticationRequired === false || hasRight(account, collection.name, right);
 }
 
-export function requireRight(visit: Visit, collection: DataCollection, right: Right): void {
-  if (may(visit, collection, right)) return;
-  throw new Status('UNAUTHORIZED', `This account may not ${right} the collection ${quote(collection.name)}`);
+export function requireRight(access: ServiceAccess, collection: DataCollection, right: Right): void {
+  if (may(access, collection, right)) return;
+  throw new StatusError(
+    'UNAUTHORIZED',
+    `This account may not ${right} the collection ${quote(collection.name)}`,
+  );
 }
 
 /** The collection that the message names, which the caller must be allowed to read. */
-export function collectionToRead(call: Call): DataCollection {
+export function collectionToRead(call: ServiceCall): DataCollection {
   const wanted = requiredAttribute(call.message, 'collection_name');
   const collection = call.collections.find(({ name }) => name === wanted);
   if (!collection) throw notFound('collection', wanted);

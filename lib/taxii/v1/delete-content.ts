@@ -3,7 +3,7 @@ import type { DeletionReply } from '../../db/delete-in-batches.ts';
 import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
-import { type AuditedCollection, named } from '../audit/record.ts';
+import { type AuditedCollection, auditedByName } from '../audit/record.ts';
 import { BLOCK_LABEL } from './blocks.ts';
 
 interface ContentDeletion {
@@ -110,7 +110,7 @@ export async function deleteContent(
   return deleteInBatches(found, (collection) =>
     transaction(db, async (sql) => {
       const deleted = await deleteBatch(sql, collection.id, deletion);
-      if (deleted > 0) await record(sql, { deleted }, named(collection));
+      if (deleted > 0) await record(sql, { deleted }, auditedByName(collection));
       return deleted;
     }),
   );

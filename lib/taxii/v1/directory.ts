@@ -1,4 +1,4 @@
-import { type Call, may } from './call.ts';
+import { may, type ServiceCall } from './call.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import {
   HTTP_BINDING,
@@ -32,7 +32,7 @@ function contactsOf(service: Service, baseUrl: string): string[] {
 
 /** An element called `name` for each way to reach the collection through a service of this type. */
 export function serviceElements(
-  call: Call,
+  call: ServiceCall,
   collection: DataCollection,
   type: ServiceType,
   name: string,
@@ -44,7 +44,7 @@ export function serviceElements(
     .map((contact) => element(name, {}, contact));
 }
 
-export function discover({ service: { advertisedServices }, services, baseUrl }: Call): Reply {
+export function discover({ service: { advertisedServices }, services, baseUrl }: ServiceCall): Reply {
   const advertised =
     advertisedServices?.flatMap((wanted) => services.filter(({ id }) => id === wanted)) ?? services;
   const children = advertised.flatMap((service) => {
@@ -60,7 +60,7 @@ export function discover({ service: { advertisedServices }, services, baseUrl }:
   return { name: 'Discovery_Response', children };
 }
 
-export function describeCollections(call: Call): Reply {
+export function describeCollections(call: ServiceCall): Reply {
   const children = call.collections
     .filter((collection) => may(call, collection, 'read') || may(call, collection, 'write'))
     .map((collection) =>

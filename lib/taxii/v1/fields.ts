@@ -3,7 +3,7 @@ import { toInstant } from '../../formats/text/timestamp.ts';
 import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/element.ts';
 import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
-import { badMessage, type Status } from './status.ts';
+import { badMessage, type StatusError } from './status.ts';
 
 // Children are found by local name and in any order, since overlooking one would lose data.
 
@@ -11,7 +11,7 @@ import { badMessage, type Status } from './status.ts';
 const MAX_BINDING_LENGTH = 300;
 const ON_ANY_MESSAGE = ['Extended_Headers', 'Signature'];
 
-export function faultIn({ name, line }: XmlElement, fault: string): Status {
+export function faultIn({ name, line }: XmlElement, fault: string): StatusError {
   return badMessage(`${name} at line ${line} ${fault}`);
 }
 

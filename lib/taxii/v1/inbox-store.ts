@@ -1,7 +1,7 @@
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
-import { type Act, named, recordAct } from '../audit/record.ts';
-import type { Call } from './call.ts';
+import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
+import type { ServiceCall } from './call.ts';
 import type { Content } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
@@ -117,27 +117,31 @@ async function insertBatch(
 }
 
 /** An entry for each collection that an inbox message reached, or one without a collection if it reached none. */
-async function recordPush(sql: Sql, call: Call, blocks: NewBlock[]): Promise<void> {
+async function recordPush(sql: Sql, call: ServiceCall, blocks: NewBlock[]): Promise<void> {
   const counts = new Map<number, number>();
   for (const { collectionIds } of blocks)
     for (const id of collectionIds) counts.set(id, (counts.get(id) ?? 0) + 1);
   const message = { service: call.service.id, message_id: call.messageId.slice(0, MAX_MESSAGE_ID_LENGTH) };
   const action = 'inbox.push';
-  const acts = call.collections
+  const events = call.collections
     .filter(({ id }) => counts.has(id))
     .map(
-      (each): Act => ({
+      (each): AuditEvent => ({
         action,
-        collection: named(each),
+        collection: auditedByName(each),
         details: { blocks: counts.get(each.id), ...message },
       }),
     );
-  if (acts.length === 0) acts.push({ action, details: { blocks: blocks.length, ...message } });
-  await sql.batch(acts.map((act) => recordAct(sql, call.actor, act)));
+  if (events.length === 0) events.push({ action, details: { blocks: blocks.length, ...message } });
+  await sql.batch(events.map((event) => recordEvent(sql, call.actor, event)));
 }
 
 /** Stores all of a message or none of it. Without a record, only its blocks are kept. */
-export function storeMessage(call: Call, record: InboxRecord | undefined, blocks: NewBlock[]): Promise<void> {
+export function storeMessage(
+  call: ServiceCall,
+  record: InboxRecord | undefined,
+  blocks: NewBlock[],
+): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   return transaction(call.db, async (sql) => {
     // Collections before the service, in the order that sync locks them.

@@ -1,6 +1,6 @@
 import { createYielder } from '../../core/time-slices.ts';
 import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/element.ts';
-import type { Call } from './call.ts';
+import type { ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { createContentReader } from './content.ts';
 import {
@@ -13,7 +13,7 @@ import {
   requiredChild,
   wholeNumber,
 } from './fields.ts';
-import { createRouter } from './inbox-routing.ts';
+import { createDestinationPicker } from './inbox-routing.ts';
 import { type InboxRecord, type NewBlock, storeMessage } from './inbox-store.ts';
 import type { Reply } from './response.ts';
 
@@ -31,19 +31,19 @@ const BLOCK_CHILDREN = ['Content_Binding', 'Content', 'Timestamp_Label', 'Messag
  * feed and a data set is stored twice.
  */
 function placements(
-  takers: DataCollection[],
+  accepting: DataCollection[],
   label: string | undefined,
 ): Pick<NewBlock, 'label' | 'collectionIds'>[] {
-  const keepers = takers.filter(({ type }) => label !== undefined && type === 'DATA_SET');
-  const others = takers.filter((collection) => !keepers.includes(collection));
+  const dataSets = accepting.filter(({ type }) => label !== undefined && type === 'DATA_SET');
+  const others = accepting.filter((collection) => !dataSets.includes(collection));
   return [
-    { label, collectionIds: keepers.map(({ id }) => id) },
+    { label, collectionIds: dataSets.map(({ id }) => id) },
     { label: undefined, collectionIds: others.map(({ id }) => id) },
   ].filter(({ collectionIds }) => collectionIds.length > 0);
 }
 
-async function readBlocks(call: Call, names: string[]): Promise<NewBlock[]> {
-  const route = createRouter(call, names);
+async function readBlocks(call: ServiceCall, names: string[]): Promise<NewBlock[]> {
+  const route = createDestinationPicker(call, names);
   const readContent = createContentReader();
   const yieldIfDue = createYielder();
   const blocks: NewBlock[] = [];
@@ -69,7 +69,7 @@ function attributeOf(element: XmlElement | undefined, name: string): string | nu
   return element?.attributes.get(name)?.trim() ?? null;
 }
 
-function recordOf({ message, messageId, service, body }: Call, names: string[]): InboxRecord {
+function recordOf({ message, messageId, service, body }: ServiceCall, names: string[]): InboxRecord {
   const source = optionalChild(message, 'Source_Subscription');
   const count = optionalText(message, 'Record_Count');
   return {
@@ -90,7 +90,7 @@ function recordOf({ message, messageId, service, body }: Call, names: string[]):
   };
 }
 
-export async function receive(call: Call): Promise<Reply> {
+export async function receive(call: ServiceCall): Promise<Reply> {
   allowChildren(call.message, MESSAGE_CHILDREN);
   const named = childrenNamed(call.message, 'Destination_Collection_Name').map((name) => textOf(name).trim());
   const names = [...new Set(named)];

@@ -1,12 +1,12 @@
 import { equalsInOrder, preferIndexOrder } from '../../db/planner.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { Status } from './status.ts';
+import { StatusError } from './status.ts';
 
 // The server never assigns a label at or below a collection's `last_label`. The collection's row is also the
 // write lock, held until the commit, so labels and block ids rise in commit order.
 
-interface Frontier {
+interface HighWaterMark {
   /** Every block that the server labelled up to here is committed. */
   label: string;
   /** Blocks that are committed later have higher ids. */
@@ -19,7 +19,7 @@ export async function reserveLabels(sql: Sql, collectionIds: number[], count: nu
   const locked = await sql`
     select id from data_collections where id = any(${collectionIds}::int[]) order by id for no key update`;
   if (locked.length < collectionIds.length) {
-    throw new Status(
+    throw new StatusError(
       'DESTINATION_COLLECTION_ERROR',
       'A destination has just been deleted; nothing was stored',
     );
@@ -34,7 +34,7 @@ export async function reserveLabels(sql: Sql, collectionIds: number[], count: nu
 }
 
 /** Waits for the collection's writers, and raises `last_label` to now. Undefined if it was deleted. */
-export function markFrontier(db: Db, collectionId: number): Promise<Frontier | undefined> {
+export function advanceHighWaterMark(db: Db, collectionId: number): Promise<HighWaterMark | undefined> {
   return transaction(db, async (sql) => {
     const [, , [mark], [newest]] = await sql.batch([
       preferIndexOrder(sql),

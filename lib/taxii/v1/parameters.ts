@@ -3,7 +3,7 @@ import { childrenNamed, type XmlElement } from '../../formats/xml/element.ts';
 import { type ContentBinding, overlap } from './bindings.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';
-import { badMessage, Status, unsupportedContent } from './status.ts';
+import { badMessage, StatusError, unsupportedContent } from './status.ts';
 
 /** Filters are stored with results and subscriptions, which anyone can create on an open service. */
 const MAX_WANTED_KINDS = 100;
@@ -11,15 +11,18 @@ const MAX_WANTED_KINDS = 100;
 export const PARAMETER_NAMES = ['Response_Type', 'Content_Binding', 'Query'];
 
 /** What a poll or a subscription asks for. */
-export interface Parameters {
+export interface PollParameters {
   responseType: 'FULL' | 'COUNT_ONLY';
   bindings: ContentBinding[];
 }
 
 /** Reads the parameters among the children of these elements. */
-export function readParameters(parents: (XmlElement | undefined)[], collection: DataCollection): Parameters {
+export function readParameters(
+  parents: (XmlElement | undefined)[],
+  collection: DataCollection,
+): PollParameters {
   if (parents.some((parent) => optionalChild(parent, 'Query'))) {
-    throw new Status('UNSUPPORTED_QUERY', 'This server supports no query format');
+    throw new StatusError('UNSUPPORTED_QUERY', 'This server supports no query format');
   }
   const [responseType = 'FULL'] = parents.flatMap((parent) => optionalText(parent, 'Response_Type') ?? []);
   const bindings = parents.flatMap((parent) => childrenNamed(parent, 'Content_Binding')).map(readBinding);

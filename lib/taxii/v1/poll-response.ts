@@ -1,8 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
 import { activityOf } from '../audit/activity.ts';
-import { named } from '../audit/record.ts';
-import { type Block, readBatch, type Selection } from './blocks.ts';
-import type { Visit } from './call.ts';
+import { auditedByName } from '../audit/record.ts';
+import { type BlockSelection, type ContentBlock, readBatch } from './blocks.ts';
+import type { ServiceAccess } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { contentMarkup } from './content.ts';
 import { bindingElement, endTag, startTag, textElement } from './markup.ts';
@@ -11,7 +11,7 @@ import type { Reply } from './response.ts';
 export interface PollAnswer {
   collection: DataCollection;
   /** Undefined when only the count is wanted. */
-  selection: Selection | undefined;
+  selection: BlockSelection | undefined;
   begin: string | null;
   end: string;
   recordCount: number | null;
@@ -21,9 +21,9 @@ export interface PollAnswer {
   more: boolean;
 }
 
-function blocksMarkup(blocks: Block[]): string {
+function blocksMarkup(blocks: ContentBlock[]): string {
   let markup = '';
-  let kind: (Pick<Block, 'binding' | 'subtype'> & { opening: string }) | undefined;
+  let kind: (Pick<ContentBlock, 'binding' | 'subtype'> & { opening: string }) | undefined;
   for (const { binding, subtype, content, isXml, label, message } of blocks) {
     if (kind?.binding !== binding || kind.subtype !== subtype) {
       const bindingMarkup = bindingElement({ binding: binding ?? '', subtypes: subtype ? [subtype] : [] });
@@ -39,10 +39,10 @@ function blocksMarkup(blocks: Block[]): string {
 /** Each batch is a query of its own, so no connection is held while the client reads. */
 async function* streamBlocks(
   sql: Sql,
-  from: Selection,
+  from: BlockSelection,
   count: (blocks: number) => void,
 ): AsyncGenerator<string, void> {
-  for (let selection: Selection | undefined = from; selection; ) {
+  for (let selection: BlockSelection | undefined = from; selection; ) {
     const { blocks, rest } = await readBatch(sql, selection);
     count(blocks.length);
     if (blocks.length > 0) yield blocksMarkup(blocks);
@@ -50,11 +50,11 @@ async function* streamBlocks(
   }
 }
 
-export async function pollResponse({ db, actor }: Visit, answer: PollAnswer): Promise<Reply> {
+export async function pollResponse({ db, actor }: ServiceAccess, answer: PollAnswer): Promise<Reply> {
   const { collection, selection } = answer;
   // Read before the response begins, while a failure can still be a Status_Message.
   const first = selection && (await readBatch(db, selection));
-  const countMore = activityOf(db).countPoll(actor, named(collection), first?.blocks.length ?? 0);
+  const countMore = activityOf(db).countPoll(actor, auditedByName(collection), first?.blocks.length ?? 0);
   const range = [
     textElement('Exclusive_Begin_Timestamp', answer.begin),
     textElement('Inclusive_End_Timestamp', answer.end),

@@ -1,14 +1,14 @@
 import { quote } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import {
+  type BlockSelection,
   type Boundary,
   countBlocks,
   findBoundary,
   keyAfter,
   planSelection,
-  type Selection,
 } from './blocks.ts';
-import { type Call, collectionToRead } from './call.ts';
+import { collectionToRead, type ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import {
   allowChildren,
@@ -18,13 +18,13 @@ import {
   requiredAttribute,
   wholeNumber,
 } from './fields.ts';
-import { markFrontier } from './labels.ts';
-import { PARAMETER_NAMES, type Parameters, readParameters } from './parameters.ts';
+import { advanceHighWaterMark } from './labels.ts';
+import { PARAMETER_NAMES, type PollParameters, readParameters } from './parameters.ts';
 import { type PollAnswer, pollResponse } from './poll-response.ts';
 import type { Reply } from './response.ts';
-import { createResultSet, findResultSet, nearestStart, noteStart, type Result } from './result-sets.ts';
+import { createResultSet, findResultSet, nearestStart, noteStart, type PollResult } from './result-sets.ts';
 import { MAX_INTEGER } from './services.ts';
-import { badMessage, notFound, Status } from './status.ts';
+import { badMessage, notFound, StatusError } from './status.ts';
 import { findSubscriptions } from './subscription-store.ts';
 
 const POLL_CHILDREN = [
@@ -39,13 +39,13 @@ function earlier(instant: string, other: string | null | undefined): string {
 }
 
 async function parametersOf(
-  call: Call,
+  call: ServiceCall,
   collection: DataCollection,
   subscriptionId: string | undefined,
-): Promise<Parameters> {
+): Promise<PollParameters> {
   if (!subscriptionId) {
     if (call.service.subscriptionRequired)
-      throw new Status('DENIED', 'This service polls only by Subscription_ID');
+      throw new StatusError('DENIED', 'This service polls only by Subscription_ID');
     const stated = optionalChild(call.message, 'Poll_Parameters');
     if (stated) allowChildren(stated, [...PARAMETER_NAMES, 'Delivery_Parameters']);
     return readParameters([stated, call.message], collection);
@@ -53,25 +53,25 @@ async function parametersOf(
   const [subscription] = await findSubscriptions(call.db, collection.id, call.account, subscriptionId);
   if (!subscription || subscription.status === 'UNSUBSCRIBED') throw notFound('subscription', subscriptionId);
   if (subscription.status === 'PAUSED')
-    throw new Status('DENIED', `The subscription ${quote(subscriptionId)} is paused`);
+    throw new StatusError('DENIED', `The subscription ${quote(subscriptionId)} is paused`);
   return subscription;
 }
 
-async function freeze(
-  { db }: Call,
+async function fixBounds(
+  { db }: ServiceCall,
   collection: DataCollection,
   end: string | null,
-): Promise<Pick<Result, 'lastBlockId' | 'completeUntil'>> {
-  const frontier = await markFrontier(db, collection.id);
-  if (!frontier) throw notFound('collection', collection.name);
-  return { lastBlockId: frontier.blockId, completeUntil: earlier(frontier.label, end) };
+): Promise<Pick<PollResult, 'lastBlockId' | 'completeUntil'>> {
+  const highWater = await advanceHighWaterMark(db, collection.id);
+  if (!highWater) throw notFound('collection', collection.name);
+  return { lastBlockId: highWater.blockId, completeUntil: earlier(highWater.label, end) };
 }
 
 function select(
   sql: Sql,
-  { collectionId, bindings, lastBlockId, begin, end }: Result,
+  { collectionId, bindings, lastBlockId, begin, end }: PollResult,
   start?: Boundary,
-): Promise<Selection> {
+): Promise<BlockSelection> {
   const after = start?.after ?? keyAfter(begin ?? '-infinity');
   return planSelection(sql, {
     collectionId,
@@ -84,8 +84,8 @@ function select(
 
 /** The blocks of `selection` before the next part, and the range of labels that they make complete. */
 function partOf(
-  result: Result,
-  selection: Selection,
+  result: PollResult,
+  selection: BlockSelection,
   start: Boundary | undefined,
   next: Boundary | undefined,
 ): Omit<PollAnswer, 'collection' | 'part'> {
@@ -98,7 +98,7 @@ function partOf(
   };
 }
 
-export async function poll(call: Call): Promise<Reply> {
+export async function poll(call: ServiceCall): Promise<Reply> {
   const { db, message, service, settings } = call;
   const collection = collectionToRead(call);
   allowChildren(message, [...POLL_CHILDREN, ...PARAMETER_NAMES]);
@@ -109,8 +109,8 @@ export async function poll(call: Call): Promise<Reply> {
   const subscriptionId = optionalText(message, 'Subscription_ID');
   const { bindings, responseType } = await parametersOf(call, collection, subscriptionId);
 
-  const result: Result = {
-    ...(await freeze(call, collection, end)),
+  const result: PollResult = {
+    ...(await fixBounds(call, collection, end)),
     collectionId: collection.id,
     accountId: call.account?.id ?? null,
     bindings,
@@ -141,7 +141,7 @@ export async function poll(call: Call): Promise<Reply> {
 async function locatePart(
   sql: Sql,
   resultId: string,
-  result: Result,
+  result: PollResult,
   part: number,
   size: number,
 ): Promise<Boundary | undefined> {
@@ -152,7 +152,7 @@ async function locatePart(
   const start = await findBoundary(sql, selection, (part - knownPart) * size);
   if (!start) {
     const last = knownPart - 1 + Math.max(1, Math.ceil((await countBlocks(sql, selection)) / size));
-    throw new Status('INVALID_RESPONSE_PART', `The result ends with part ${last}`, {
+    throw new StatusError('INVALID_RESPONSE_PART', `The result ends with part ${last}`, {
       MAX_PART_NUMBER: [last],
     });
   }
@@ -160,7 +160,7 @@ async function locatePart(
   return start;
 }
 
-export async function fulfil(call: Call): Promise<Reply> {
+export async function fulfil(call: ServiceCall): Promise<Reply> {
   const { db, message } = call;
   const collection = collectionToRead(call);
   const resultId = requiredAttribute(message, 'result_id');
@@ -175,7 +175,7 @@ export async function fulfil(call: Call): Promise<Reply> {
   const bounds =
     lastBlockId !== null && completeUntil
       ? { lastBlockId, completeUntil }
-      : await freeze(call, collection, stored.end);
+      : await fixBounds(call, collection, stored.end);
   const result = { ...stored, ...bounds };
   const size = result.partSize ?? call.service.partSize ?? MAX_INTEGER;
 

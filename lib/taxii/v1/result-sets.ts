@@ -1,15 +1,15 @@
 import { isUniqueViolation } from '../../db/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type ContentBinding, storedBindings, toBindings } from './bindings.ts';
-import type { Boundary, Key } from './blocks.ts';
+import type { BlockKey, Boundary } from './blocks.ts';
 import { newId } from './identifiers.ts';
 import { parseStored } from './stored-json.ts';
 
 const KEPT_HOURS = 24;
-const FORGOTTEN_AT_ONCE = 200;
+const DELETE_BATCH_ROWS = 200;
 
 /** A poll's parameters, and the bounds that keep its result the same from part to part. */
-export interface Result {
+export interface PollResult {
   collectionId: number;
   accountId: number | null;
   bindings: ContentBinding[];
@@ -23,12 +23,12 @@ export interface Result {
 }
 
 /** OpenTAXII's result sets have no bounds. */
-type StoredResult = Omit<Result, 'lastBlockId' | 'completeUntil'> & {
+type StoredResult = Omit<PollResult, 'lastBlockId' | 'completeUntil'> & {
   lastBlockId: number | null;
   completeUntil: string | null;
 };
 
-export async function createResultSet(sql: Sql, result: Result): Promise<string> {
+export async function createResultSet(sql: Sql, result: PollResult): Promise<string> {
   const id = newId();
   await sql`
     insert into result_sets (
@@ -63,7 +63,7 @@ interface PartStart extends Boundary {
 
 /** The known start of this part, or else of the nearest one before it. The first part has none. */
 export async function nearestStart(sql: Sql, resultId: string, part: number): Promise<PartStart | undefined> {
-  const [row] = await sql<(Key & { part: number; time: string })[]>`
+  const [row] = await sql<(BlockKey & { part: number; time: string })[]>`
     select part_number as part, after_label at time zone 'utc' as label, after_block_id as id,
       begin_time at time zone 'utc' as time
     from parapet_result_parts where result_set_id = ${resultId} and part_number <= ${part}::bigint
@@ -82,10 +82,10 @@ export async function noteStart(sql: Sql, resultId: string, { part, after, time 
 }
 
 export async function forgetOldResults(sql: Sql): Promise<void> {
-  for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
+  for (let count = DELETE_BATCH_ROWS; count === DELETE_BATCH_ROWS; ) {
     ({ count } = await sql`
       delete from result_sets where id = any(array(
         select id from result_sets where date_created < now() - ${KEPT_HOURS}::int * interval '1 hour'
-        limit ${FORGOTTEN_AT_ONCE}))`);
+        limit ${DELETE_BATCH_ROWS}))`);
   }
 }

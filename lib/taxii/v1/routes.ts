@@ -5,7 +5,7 @@ import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
-import type { Call, Visit } from './call.ts';
+import type { ServiceAccess, ServiceCall } from './call.ts';
 import { listDataCollections } from './collections.ts';
 import { describeCollections, discover } from './directory.ts';
 import { requiredAttribute } from './fields.ts';
@@ -22,10 +22,10 @@ import {
 } from './request.ts';
 import { type Reply, toResponse } from './response.ts';
 import { isReservedPath, listServices, type Service, type ServiceType, serviceAt } from './services.ts';
-import { badMessage, Status, statusOfRefusal, statusReply } from './status.ts';
+import { badMessage, StatusError, statusOfRefusal, statusReply } from './status.ts';
 import { manageSubscription } from './subscriptions.ts';
 
-type Handler = (call: Call) => Reply | Promise<Reply>;
+type Handler = (call: ServiceCall) => Reply | Promise<Reply>;
 
 const HANDLERS: Record<ServiceType, Record<string, Handler>> = {
   discovery: { Discovery_Request: discover },
@@ -41,7 +41,7 @@ const ALLOW = 'POST, OPTIONS';
 /** OpenTAXII's `in_response_to` when it cannot read the message's id. */
 const UNKNOWN_ID = '0';
 
-function dispatch(call: Call): Reply | Promise<Reply> {
+function dispatch(call: ServiceCall): Reply | Promise<Reply> {
   const handlers = HANDLERS[call.service.type];
   const { name } = call.message;
   const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
@@ -56,14 +56,14 @@ async function admit(
   c: TaxiiContext,
   services: Service[],
   service: Service,
-): Promise<Visit> {
+): Promise<ServiceAccess> {
   const { db, settings } = exchange;
   const account = await exchange.callerOf(c);
   if (!account && service.authenticationRequired !== false) throw exchange.authenticator.challenge();
-  if (!service.available) throw new Status('FAILURE', 'This service is not available');
+  if (!service.available) throw new StatusError('FAILURE', 'This service is not available');
   requireReadableBindings(c.req.raw);
   const collections = (await listDataCollections(db, service.id)).filter(({ available }) => available);
-  const visit = {
+  const access = {
     db,
     settings,
     baseUrl: exchange.peerOf(c).baseUrl,
@@ -73,8 +73,8 @@ async function admit(
     actor: exchange.actorOf(c, account),
     collections,
   };
-  if (service.type === 'inbox') requireSomeDestination(visit);
-  return visit;
+  if (service.type === 'inbox') requireSomeDestination(access);
+  return access;
 }
 
 function refusalOf({ logger, settings }: Exchange, c: TaxiiContext, error: unknown): Refusal {
@@ -87,7 +87,7 @@ function respond(exchange: Exchange, c: TaxiiContext, reply: Reply, inResponseTo
 }
 
 function refuse(exchange: Exchange, c: TaxiiContext, error: unknown, inResponseTo?: string): Response {
-  const status = error instanceof Status ? error : statusOfRefusal(refusalOf(exchange, c, error));
+  const status = error instanceof StatusError ? error : statusOfRefusal(refusalOf(exchange, c, error));
   return respond(exchange, c, statusReply(status, exchange.settings), inResponseTo);
 }
 
@@ -98,11 +98,11 @@ async function answer(
   service: Service,
 ): Promise<Response> {
   const limit = bodyLimitOf(service, exchange.settings);
-  let visit: Visit | undefined;
+  let access: ServiceAccess | undefined;
   let messageId: string | undefined;
   try {
     const admitted = await admit(exchange, c, services, service);
-    visit = admitted;
+    access = admitted;
     const noteId = (opening: Uint8Array): void => {
       messageId = guessMessageId(opening);
     };
@@ -115,7 +115,7 @@ async function answer(
     const reply = await withBody(exchange.db, c.req.raw, limit, handle, noteId);
     return await compress(exchange, c.req.raw, respond(exchange, c, reply, messageId));
   } catch (error) {
-    return refuse(exchange, c, error, visit ? messageId : await peekMessageId(c.req.raw, limit));
+    return refuse(exchange, c, error, access ? messageId : await peekMessageId(c.req.raw, limit));
   }
 }
 

@@ -22,8 +22,8 @@ type StatusType =
 type Details = Record<string, (string | number)[]>;
 
 /** A refusal that goes out as a Status_Message. */
-export class Status extends Error {
-  override readonly name = 'Status';
+export class StatusError extends Error {
+  override readonly name = 'StatusError';
   readonly type: StatusType;
   readonly details: Details;
 
@@ -34,24 +34,24 @@ export class Status extends Error {
   }
 }
 
-export function badMessage(message: string): Status {
-  return new Status('BAD_MESSAGE', message);
+export function badMessage(message: string): StatusError {
+  return new StatusError('BAD_MESSAGE', message);
 }
 
-export function notFound(what: string, item: string): Status {
-  return new Status('NOT_FOUND', `There is no ${what} ${quote(item)} here`, { ITEM: [item] });
+export function notFound(what: string, item: string): StatusError {
+  return new StatusError('NOT_FOUND', `There is no ${what} ${quote(item)} here`, { ITEM: [item] });
 }
 
-export function unsupportedMessage(message: string): Status {
-  return new Status('UNSUPPORTED_MESSAGE', message, { SUPPORTED_BINDING: [MESSAGE_BINDING] });
+export function unsupportedMessage(message: string): StatusError {
+  return new StatusError('UNSUPPORTED_MESSAGE', message, { SUPPORTED_BINDING: [MESSAGE_BINDING] });
 }
 
-export function unsupportedContent(message: string, supported: ContentBinding[]): Status {
+export function unsupportedContent(message: string, supported: ContentBinding[]): StatusError {
   // The XML binding writes subtypes after a ">", with commas between them.
   const names = supported.map(({ binding, subtypes }) =>
     subtypes.length > 0 ? `${binding}>${subtypes}` : binding,
   );
-  return new Status('UNSUPPORTED_CONTENT', message, { SUPPORTED_CONTENT: [...new Set(names)] });
+  return new StatusError('UNSUPPORTED_CONTENT', message, { SUPPORTED_CONTENT: [...new Set(names)] });
 }
 
 const TYPE_OF_REFUSAL: Partial<Record<RefusalCode, StatusType>> = {
@@ -64,12 +64,12 @@ const TYPE_OF_REFUSAL: Partial<Record<RefusalCode, StatusType>> = {
   unavailable: 'RETRY',
 };
 
-export function statusOfRefusal({ code, message, headers }: Refusal): Status {
+export function statusOfRefusal({ code, message, headers }: Refusal): StatusError {
   const wait = headers['Retry-After'];
-  return new Status(TYPE_OF_REFUSAL[code] ?? 'FAILURE', message, wait ? { ESTIMATED_WAIT: [wait] } : {});
+  return new StatusError(TYPE_OF_REFUSAL[code] ?? 'FAILURE', message, wait ? { ESTIMATED_WAIT: [wait] } : {});
 }
 
-export function statusReply({ type, message, details }: Status, settings: Settings): Reply {
+export function statusReply({ type, message, details }: StatusError, settings: Settings): Reply {
   const renamed: Partial<Record<StatusType, string>> = {
     UNAUTHORIZED: settings.taxii1.unauthorized_status,
     BAD_MESSAGE: settings.legacy_responses ? 'INVALID_REQUEST' : 'BAD_MESSAGE',

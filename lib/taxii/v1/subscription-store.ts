@@ -1,19 +1,19 @@
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
-import { type Act, named, recordAct } from '../audit/record.ts';
+import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
 import { storedBindings, toBindings } from './bindings.ts';
-import type { Visit } from './call.ts';
+import type { ServiceAccess } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { newId } from './identifiers.ts';
-import type { Parameters } from './parameters.ts';
-import { Status } from './status.ts';
+import type { PollParameters } from './parameters.ts';
+import { StatusError } from './status.ts';
 import { asRecord, parseStored } from './stored-json.ts';
 
 /** Of one account in one collection, not counting ended ones. */
 const MAX_SUBSCRIPTIONS = 100;
 
-export interface Subscription extends Parameters {
+export interface Subscription extends PollParameters {
   id: string;
   status: 'ACTIVE' | 'PAUSED' | 'UNSUBSCRIBED';
 }
@@ -50,19 +50,19 @@ export async function findSubscriptions(
   return rows.map(toSubscription);
 }
 
-function changeOf(collection: DataCollection, id: string, status: Subscription['status']): Act {
+function changeOf(collection: DataCollection, id: string, status: Subscription['status']): AuditEvent {
   return {
     action: 'subscription.change',
-    collection: named(collection),
+    collection: auditedByName(collection),
     details: { subscription_id: id, status },
   };
 }
 
 /** Repeating a request returns the subscription that the caller already has. */
 export function subscribe(
-  { db, account, service, actor }: Visit,
+  { db, account, service, actor }: ServiceAccess,
   collection: DataCollection,
-  wanted: Parameters,
+  wanted: PollParameters,
 ): Promise<Subscription> {
   const params = JSON.stringify({
     response_type: wanted.responseType,
@@ -79,7 +79,7 @@ export function subscribe(
     const existing = held.find((row) => row.params === params);
     if (existing) return toSubscription(existing);
     if (held.length >= MAX_SUBSCRIPTIONS)
-      throw new Status(
+      throw new StatusError(
         'DENIED',
         `A caller may have at most ${MAX_SUBSCRIPTIONS} subscriptions to a collection`,
       );
@@ -87,14 +87,14 @@ export function subscribe(
     await sql`
       insert into subscriptions (id, date_created, collection_id, params, status, service_id, account_id)
       values (${id}, now(), ${collectionId}, ${params}, 'ACTIVE', ${service.id}, ${accountId})`;
-    await recordAct(sql, actor, changeOf(collection, id, 'ACTIVE'));
+    await recordEvent(sql, actor, changeOf(collection, id, 'ACTIVE'));
     return { ...wanted, id, status: 'ACTIVE' };
   });
 }
 
 /** An ended subscription stays ended. */
 export function setStatus(
-  { db, actor }: Visit,
+  { db, actor }: ServiceAccess,
   collection: DataCollection,
   id: string,
   status: Subscription['status'],
@@ -102,6 +102,6 @@ export function setStatus(
   return transaction(db, async (sql) => {
     const { count } = await sql`
       update subscriptions set status = ${status} where id = ${id} and status is distinct from 'UNSUBSCRIBED'`;
-    if (count > 0) await recordAct(sql, actor, changeOf(collection, id, status));
+    if (count > 0) await recordEvent(sql, actor, changeOf(collection, id, status));
   });
 }

@@ -1,22 +1,22 @@
-import { type Call, collectionToRead } from './call.ts';
+import { collectionToRead, type ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { serviceElements } from './directory.ts';
 import { allowChildren, oneOf, optionalChild, optionalText, requiredAttribute } from './fields.ts';
 import { bindingElement, element, textElement } from './markup.ts';
 import { readParameters } from './parameters.ts';
 import type { Reply } from './response.ts';
-import { badMessage, notFound, Status } from './status.ts';
+import { badMessage, notFound, StatusError } from './status.ts';
 import { findSubscriptions, type Subscription, setStatus, subscribe } from './subscription-store.ts';
 
 const ACTIONS = ['SUBSCRIBE', 'UNSUBSCRIBE', 'PAUSE', 'RESUME', 'STATUS'] as const;
 const STATUS_AFTER = { UNSUBSCRIBE: 'UNSUBSCRIBED', PAUSE: 'PAUSED', RESUME: 'ACTIVE' } as const;
 
-async function act(call: Call, collection: DataCollection): Promise<Subscription[]> {
+async function act(call: ServiceCall, collection: DataCollection): Promise<Subscription[]> {
   const { db, message, account } = call;
   const action = oneOf(requiredAttribute(message, 'action'), 'action', ACTIONS);
   if (action === 'SUBSCRIBE') {
     if (optionalChild(message, 'Push_Parameters')) {
-      throw new Status(
+      throw new StatusError(
         'UNSUPPORTED_PROTOCOL',
         'This server does not push content; subscribe without Push_Parameters and poll',
       );
@@ -43,8 +43,9 @@ async function act(call: Call, collection: DataCollection): Promise<Subscription
   return [found ?? { id, status: 'UNSUBSCRIBED', responseType: 'FULL', bindings: [] }];
 }
 
-export async function manageSubscription(call: Call): Promise<Reply> {
-  if (!call.service.subscriptionSupported) throw new Status('DENIED', 'This service takes no subscriptions');
+export async function manageSubscription(call: ServiceCall): Promise<Reply> {
+  if (!call.service.subscriptionSupported)
+    throw new StatusError('DENIED', 'This service takes no subscriptions');
   const collection = collectionToRead(call);
   allowChildren(call.message, ['Subscription_ID', 'Subscription_Parameters', 'Push_Parameters']);
   const pollInstances = serviceElements(call, collection, 'poll', 'Poll_Instance');

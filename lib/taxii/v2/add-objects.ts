@@ -1,14 +1,14 @@
 import { Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
 import type { Db } from '../../platform/db.ts';
-import { recordAct } from '../audit/record.ts';
+import { recordEvent } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
-import { gradeCollection } from './grading.ts';
+import { assignLevels } from './assign-levels.ts';
 import { isLimited, isOwnDefinition, takeMarkings } from './posted-markings.ts';
-import { recordStatus, type Status, type StatusItem } from './statuses.ts';
-import { postAct, storeBatch, type Tally } from './store-batch.ts';
+import { type PostStatus, recordStatus, type StatusItem } from './statuses.ts';
+import { type PostTally, postEvent, storeBatch } from './store-batch.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
 
 const BATCH_OBJECTS = 1000;
@@ -29,9 +29,9 @@ function* batchesOf(entries: readonly ValidEntry[]): Generator<ValidEntry[]> {
   if (batch.length > 0) yield batch;
 }
 
-async function store(writer: Writer, access: CollectionAccess, entries: ValidEntry[]): Promise<Tally> {
+async function store(writer: Writer, access: CollectionAccess, entries: ValidEntry[]): Promise<PostTally> {
   const { defined, whyRefused } = await takeMarkings(writer, access, entries);
-  const tally: Tally = { successes: [], failures: [], stored: 0, firstStored: [] };
+  const tally: PostTally = { successes: [], failures: [], stored: 0, firstStored: [] };
   const allowed = entries.filter((entry) => {
     const message = whyRefused(entry);
     if (message) tally.failures.push({ id: entry.id, version: entry.versionText, message });
@@ -57,23 +57,23 @@ export async function addObjects(
   entries: readonly EnvelopeEntry[],
   requestedAt: string,
   actor: Actor,
-): Promise<Status> {
+): Promise<PostStatus> {
   const { caller, root, collection } = access;
   const valid = entries.filter((entry) => entry.valid);
   const failures: StatusItem[] = entries
     .filter((entry) => !entry.valid)
     .map(({ id, versionText, reason }) => ({ id, version: versionText, message: reason }));
   if (valid.length === 0) {
-    await recordAct(
+    await recordEvent(
       db,
       actor,
-      postAct(collection, null, { successes: [], stored: 0, firstStored: [] }, failures),
+      postEvent(collection, null, { successes: [], stored: 0, firstStored: [] }, failures),
     );
     throw nothingValid(failures);
   }
 
-  if (isLimited(access) && valid.some(isOwnDefinition)) await gradeCollection(db, collection.id);
-  const attempt = (): Promise<Status> =>
+  if (isLimited(access) && valid.some(isOwnDefinition)) await assignLevels(db, collection.id);
+  const attempt = (): Promise<PostStatus> =>
     writeCollection(db, collection.id, async (writer) => {
       const tally = await store(writer, access, valid);
       const outcome = {
@@ -84,8 +84,8 @@ export async function addObjects(
         successes: tally.successes,
         failures: failures.concat(tally.failures),
       };
-      const act = postAct(collection, outcome.id, tally, outcome.failures);
-      return recordStatus(writer.sql, outcome, recordAct(writer.sql, actor, act));
+      const event = postEvent(collection, outcome.id, tally, outcome.failures);
+      return recordStatus(writer.sql, outcome, recordEvent(writer.sql, actor, event));
     });
   // Another program, which does not take our lock, may store a version between the check and the insert.
   return attempt().catch((error: unknown) => (isUniqueViolation(error) ? attempt() : Promise.reject(error)));

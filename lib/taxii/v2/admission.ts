@@ -12,8 +12,8 @@ import {
   findHidden,
   findHistories,
   findStored,
-  type History,
   type StoredObject,
+  type VersionHistory,
 } from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';
 
@@ -31,11 +31,11 @@ export interface Admitted {
   ownerId: number | null;
   cameFirst: boolean;
   /** Set when an object without `modified` or `created` changes. Its version is then the time of arrival. */
-  change?: { digest: string; history: History };
+  change?: { digest: string; history: VersionHistory };
 }
 
 /** The outcome for a posted object: to be stored, already stored under the version `same`, or refused. */
-type Verdict = Admitted | { same: string } | { refused: string };
+type Admission = Admitted | { same: string } | { refused: string };
 
 const utf8 = new TextDecoder();
 
@@ -69,12 +69,12 @@ function whyAboveCeiling(
 }
 
 /** Checks each object against what is stored and what came before it in the batch. It writes nothing. */
-export async function judgeBatch(
+export async function checkBatch(
   writer: Writer,
   access: CollectionAccess,
   batch: ValidEntry[],
   defined: Map<string, number>,
-): Promise<Verdict[]> {
+): Promise<Admission[]> {
   const stored = await findStored(writer, batch);
   const ceiling = ceilingOf(writer.maxTlp) ?? Number.POSITIVE_INFINITY;
   const horizon = new Date(Date.now() + MAX_HOURS_AHEAD * 3_600_000).toISOString();
@@ -99,7 +99,7 @@ export async function judgeBatch(
   /** By id, the versions that this batch adds. */
   const added = new Map<string, ValidEntry[]>();
 
-  function historyOf(id: string): History {
+  function historyOf(id: string): VersionHistory {
     const history = histories.get(id) ?? { latest: NO_VERSION, versions: new Map() };
     histories.set(id, history);
     for (const earlier of added.get(id)?.splice(0) ?? []) {
@@ -110,7 +110,7 @@ export async function judgeBatch(
   }
 
   const fresh = new Map<string, ValidEntry>();
-  return batch.map((entry): Verdict => {
+  return batch.map((entry): Admission => {
     const { id, version, versionText } = entry;
     const object = stored.get(id);
     const earlier = fresh.get(id + version);

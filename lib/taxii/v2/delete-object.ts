@@ -1,11 +1,11 @@
 import { Refusal } from '../../core/refusal.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Db } from '../../platform/db.ts';
-import { recordAct } from '../audit/record.ts';
+import { recordEvent } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { CollectionAccess } from './access.ts';
 import { mayChange, NOT_THE_OWNER } from './admission.ts';
-import type { Match } from './parameters.ts';
+import type { ObjectFilter } from './parameters.ts';
 import { isWantedVersion, isWithin, versionsOf } from './selection.ts';
 import { writeCollection } from './write-lock.ts';
 
@@ -14,7 +14,7 @@ export function deleteObject(
   db: Db,
   access: CollectionAccess,
   id: string,
-  match: Match,
+  match: ObjectFilter,
   actor: Actor,
 ): Promise<number> {
   return writeCollection(db, access.collection.id, async ({ sql, collectionId }) => {
@@ -35,7 +35,7 @@ export function deleteObject(
       );
     await sql`delete from opentaxii_stixobject where pk = any(${keys}::uuid[])`;
     const details = { deleted: keys.length, objects: { deleted: [id] } };
-    await recordAct(sql, actor, { action: 'objects.delete', collection: access.collection, details });
+    await recordEvent(sql, actor, { action: 'objects.delete', collection: access.collection, details });
     return keys.length;
   });
 }

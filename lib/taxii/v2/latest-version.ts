@@ -3,7 +3,7 @@ import type { RoundTrip } from '../../db/round-trip.ts';
 import { UNDEFINED } from '../tlp/levels.ts';
 import type { Position } from './cursor.ts';
 import { objectListing } from './listings.ts';
-import type { Page } from './pages.ts';
+import type { ObjectPage } from './pages.ts';
 
 /** Requests share this read, so a large object would hold up the others. */
 const MAX_STORED_BYTES = 16 * 1024;
@@ -17,11 +17,11 @@ export async function readLatestVersions(
   trip: RoundTrip,
   collectionId: string,
   ids: string[],
-): Promise<Map<string, Page & { level: number }>> {
+): Promise<Map<string, ObjectPage & { level: number }>> {
   const { sql } = trip;
   const [, rows] = await Promise.all([
     trip.send(preferIndexOrder(sql)),
-    trip.send(sql<(Position & Pick<Page, 'items'> & { level: number })[]>`
+    trip.send(sql<(Position & Pick<ObjectPage, 'items'> & { level: number })[]>`
       select ${objectListing.item(sql)} as items, date_added as "dateAdded", o.id, version,
         coalesce(tlp, ${UNDEFINED}) as level
       from unnest(${ids}::text[]) wanted (id), lateral (

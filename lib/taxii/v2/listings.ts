@@ -3,7 +3,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { encodeCursor } from './cursor.ts';
 import { type Dialect, listed } from './dialect.ts';
 import { stixMediaType } from './media-types.ts';
-import type { Page } from './pages.ts';
+import type { ObjectPage } from './pages.ts';
 import { taxiiText } from './responses.ts';
 
 /** One of the three ways in which a page of stored versions is shown. */
@@ -54,7 +54,7 @@ export const versionListing: Listing = {
 const TAIL = utf8ToBytes(']}');
 
 /** Works in place if there is room, because another buffer for each page causes full garbage collections. */
-function enveloped(head: Uint8Array, { items, room = 0 }: Page): Uint8Array<ArrayBuffer> {
+function enveloped(head: Uint8Array, { items, room = 0 }: ObjectPage): Uint8Array<ArrayBuffer> {
   if (head.length + TAIL.length > room) return concatBytes(head, items.subarray(room), TAIL);
   const end = head.length + items.length - room;
   items.copyWithin(head.length, room);
@@ -63,7 +63,7 @@ function enveloped(head: Uint8Array, { items, room = 0 }: Page): Uint8Array<Arra
   return items.subarray(0, end + TAIL.length);
 }
 
-export function pageResponse(page: Page | undefined, { key }: Listing, dialect: Dialect): Response {
+export function pageResponse(page: ObjectPage | undefined, { key }: Listing, dialect: Dialect): Response {
   // Against the standard, since OpenCTI's connector and older Elastic crash on a page without `objects`.
   if (!page)
     return taxiiText(JSON.stringify({ more: false, [key]: key === 'objects' ? [] : listed(dialect, []) }));

@@ -8,15 +8,15 @@ import { readEnvelope } from '../stix/envelope.ts';
 import { asUuid } from '../uuid.ts';
 import { type CollectionAccess, ceilingFor, openCollection, openRoot } from './access.ts';
 import { addObjects } from './add-objects.ts';
+import { assignLevels } from './assign-levels.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
-import { gradeCollection } from './grading.ts';
 import { readLatestVersions } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
 import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
-import { type Page, readPage } from './pages.ts';
-import { type Match, Parameters } from './parameters.ts';
+import { type ObjectPage, readPage } from './pages.ts';
+import { type ObjectFilter, QueryParameters } from './parameters.ts';
 import { taxiiText } from './responses.ts';
 import { isStored } from './selection.ts';
 import { findStatus, statusJson } from './statuses.ts';
@@ -36,7 +36,7 @@ function answerPoll(
   exchange: Exchange,
   c: TaxiiContext,
   { caller, collection }: CollectionAccess,
-  page: Page | undefined,
+  page: ObjectPage | undefined,
   listing: Listing,
 ): Response {
   const taken = page && listing === objectListing && c.req.method !== 'HEAD' ? page.count : 0;
@@ -50,9 +50,9 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
   const access = await openCollection(exchange, c, ['read']);
   const { caller, collection } = access;
   const id = objectIdOf(c);
-  const parameters = new Parameters(c.req.url);
+  const parameters = new QueryParameters(c.req.url);
   parameters.refuseUnknownFilters();
-  const match: Match = {
+  const match: ObjectFilter = {
     ceiling: ceilingFor(caller, collection),
     levels: parameters.levels(),
     ...(id === undefined ? { ids: parameters.ids(), types: parameters.types() } : { ids: [id] }),
@@ -61,7 +61,7 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
   };
   const conditions = parameters.conditions();
   const query = { collectionId: collection.id, match, paging: parameters.paging(settings.taxii2) };
-  if (match.ceiling !== undefined || match.levels) await gradeCollection(db, collection.id);
+  if (match.ceiling !== undefined || match.levels) await assignLevels(db, collection.id);
   const page =
     conditions.length > 0
       ? await readMatchingPage(db, { ...query, listing, conditions })
@@ -81,7 +81,9 @@ export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Re
   const { root, collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
   const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
-  const read = async (ids: string[]): Promise<{ access: CollectionAccess; pages: Map<string, Page> }> => {
+  const read = async (
+    ids: string[],
+  ): Promise<{ access: CollectionAccess; pages: Map<string, ObjectPage> }> => {
     // If the path has the collection's UUID, the objects are read in the access check's round trip.
     const trip = new RoundTrip(exchange.db);
     const namedId = asUuid(collection);
@@ -126,12 +128,12 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
 export async function removeObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
   const access = await openCollection(exchange, c, ['read', 'write']);
   const id = objectIdOf(c) ?? '';
-  const parameters = new Parameters(c.req.url);
+  const parameters = new QueryParameters(c.req.url);
   // Ignoring a mistyped filter, as reads do, would delete every version.
   parameters.refuseAllBut(['match[version]', 'match[spec_version]']);
   const ceiling = ceilingFor(access.caller, access.collection);
   const match = { ceiling, versions: parameters.versions('all'), specVersions: parameters.specVersions() };
-  if (ceiling !== undefined) await gradeCollection(exchange.db, access.collection.id);
+  if (ceiling !== undefined) await assignLevels(exchange.db, access.collection.id);
   const actor = exchange.actorOf(c, access.caller);
   if (!(await deleteObject(exchange.db, access, id, match, actor))) throw noSuchObject(id);
   return taxiiText('');

@@ -1,7 +1,7 @@
 import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Position } from './cursor.ts';
-import type { Match, Paging } from './parameters.ts';
+import type { ObjectFilter, Paging } from './parameters.ts';
 import { isWantedVersion, versionsOf } from './selection.ts';
 
 /** A page of objects ends with the one that takes it past this size. */
@@ -12,13 +12,13 @@ const ENVELOPE_ROOM = 256;
 
 export interface PageQuery {
   collectionId: string;
-  match: Match;
+  match: ObjectFilter;
   paging: Paging;
   /** An expression over a stored row, giving its JSON as UTF-8 bytes. */
   item: Fragment;
 }
 
-export interface Page {
+export interface ObjectPage {
   /** The items' JSON, joined by commas. */
   items: Uint8Array<ArrayBuffer>;
   /** How many spare bytes come first in `items`. */
@@ -103,7 +103,7 @@ async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promis
 }
 
 /** Undefined when nothing matches. */
-export async function readPage(sql: Sql, query: PageQuery): Promise<Page | undefined> {
+export async function readPage(sql: Sql, query: PageQuery): Promise<ObjectPage | undefined> {
   let page = await selectPage(sql, query, 'infinity');
   // Never end a page between equal dates: a client that continues with `added_after` would skip the rest.
   if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {

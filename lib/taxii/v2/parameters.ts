@@ -11,7 +11,7 @@ import { STIX_ID, TIMESTAMP_RULE, withPlusSign } from './value-syntax.ts';
 /** Which versions of an object are wanted: all of them, or any of the three. */
 export type VersionChoice = 'all' | { first: boolean; last: boolean; instants: string[] };
 
-export interface Match {
+export interface ObjectFilter {
   ids?: string[];
   types?: string[];
   versions: VersionChoice;
@@ -42,7 +42,7 @@ function readInstant(text: string): string | undefined {
 }
 
 /** The query string of a request. Each method reads its parameters, or refuses naming the faulty one. */
-export class Parameters {
+export class QueryParameters {
   readonly #query: URLSearchParams;
 
   constructor(url: string) {

@@ -4,8 +4,8 @@ import type { ValidEntry } from '../stix/envelope.ts';
 import { describeLevel } from '../tlp/levels.ts';
 import { standardLevelOf } from '../tlp/markings.ts';
 import type { CollectionAccess } from './access.ts';
-import { judgeBatch } from './admission.ts';
-import { awaitedByOthers, defineMarkings, resolveMarkings } from './grading.ts';
+import { checkBatch } from './admission.ts';
+import { awaitedByOthers, defineMarkings, resolveMarkings } from './assign-levels.ts';
 import type { Writer } from './write-lock.ts';
 
 const BATCH_DEFINITIONS = 1000;
@@ -42,8 +42,8 @@ export async function takeMarkings(
   const isCurator = !isLimited(access) && hasRight(access.caller, writer.collectionId, 'curate');
   for (let start = 0; start < definitions.length; start += BATCH_DEFINITIONS) {
     const batch = definitions.slice(start, start + BATCH_DEFINITIONS);
-    const verdicts = await judgeBatch({ ...writer, maxTlp: null }, access, batch, new Map());
-    const admitted = verdicts.filter((verdict) => 'entry' in verdict);
+    const admissions = await checkBatch({ ...writer, maxTlp: null }, access, batch, new Map());
+    const admitted = admissions.filter((admission) => 'entry' in admission);
     await defineMarkings(
       writer,
       admitted.map(({ entry, cameFirst }) => ({
@@ -55,7 +55,7 @@ export async function takeMarkings(
   }
   const defined = await resolveMarkings(writer, entries);
   // Definitions that were refused, and whose stored level is more open than the sender meant.
-  const milder = new Map(
+  const moreOpen = new Map(
     posted
       .filter(({ id, defines = 0 }) => defines > Math.max(0, defined.get(id) ?? defines))
       .map((entry) => [entry.id, entry]),
@@ -65,9 +65,9 @@ export async function takeMarkings(
     whyRefused({ id, otherMarkings }) {
       if (awaited.has(id))
         return "Another account's objects wait for this marking, so only an account without a max_tlp may define it";
-      const marking = milder.size > 0 && otherMarkings.find((each) => milder.has(each));
+      const marking = moreOpen.size > 0 && otherMarkings.find((each) => moreOpen.has(each));
       if (!marking) return undefined;
-      const [stored, meant] = [defined.get(marking), milder.get(marking)?.defines].map((level = 0) =>
+      const [stored, meant] = [defined.get(marking), moreOpen.get(marking)?.defines].map((level = 0) =>
         describeLevel(level),
       );
       return `Its marking ${quote(marking)} means ${stored} here, not ${meant} as in this envelope; mark it with another id`;

@@ -1,7 +1,7 @@
 import { equalsInOrder, plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { storedLevel } from '../tlp/levels.ts';
-import type { Match } from './parameters.ts';
+import type { ObjectFilter } from './parameters.ts';
 
 const NEWEST_SPEC_VERSION = '2.1';
 
@@ -15,8 +15,8 @@ export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string
  * when a row arrived, so its other versions are all in the small index of rows without that flag. The flag
  * cannot go stale: it is never changed, and other programs' rows do not have it.
  */
-export function unrivalled(sql: Sql, collectionId: string, condition: Fragment): Fragment {
-  const rivalAmong = (rows: Fragment): Fragment => sql`(
+export function noOtherVersion(sql: Sql, collectionId: string, condition: Fragment): Fragment {
+  const otherAmong = (rows: Fragment): Fragment => sql`(
     select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
     order by n.id, n.version limit 1)`;
   // Asked once for the whole query.
@@ -24,8 +24,8 @@ export function unrivalled(sql: Sql, collectionId: string, condition: Fragment):
     select true from opentaxii_stixobject n where n.collection_id = ${collectionId} and n.came_first is not true
     order by n.id, n.version limit 1)`;
   return sql`
-    case when o.came_first is not true then ${rivalAmong(sql`true`)}
-      when ${anyLaterArrival} then ${rivalAmong(sql`n.came_first is not true`)} end is null`;
+    case when o.came_first is not true then ${otherAmong(sql`true`)}
+      when ${anyLaterArrival} then ${otherAmong(sql`n.came_first is not true`)} end is null`;
 }
 
 /** The TLP level of an object's latest version. */
@@ -41,11 +41,11 @@ export function isWithin(sql: Sql, collectionId: string, ceiling: number | undef
   const latest = latestLevel(sql, collectionId, sql`o.id`);
   return sql`
     case when ${storedLevel(sql, 'o')} > ${ceiling} then false
-      when ${unrivalled(sql, collectionId, sql`n.version > o.version`)} then true else ${latest} <= ${ceiling} end`;
+      when ${noOtherVersion(sql, collectionId, sql`n.version > o.version`)} then true else ${latest} <= ${ceiling} end`;
 }
 
 /** A condition on the row `o`: it is a wanted version, of a wanted level, and the reader may see it. */
-export function isWantedVersion(sql: Sql, collectionId: string, match: Match): Fragment {
+export function isWantedVersion(sql: Sql, collectionId: string, match: ObjectFilter): Fragment {
   const { ceiling, levels, versions, specVersions } = match;
   const chosen = sql`${levels ? sql`o.tlp = any(${levels}::int[]) and` : sql``} ${isChosen(sql, collectionId, match)}`;
   if (ceiling === undefined) return chosen;
@@ -56,14 +56,14 @@ export function isWantedVersion(sql: Sql, collectionId: string, match: Match): F
   return sql`
     ${storedLevel(sql, 'o')} <= ${ceiling} and ${levels ? sql`o.tlp = any(${levels}::int[])` : sql`true`}
     and ${isNewestSpec(sql, collectionId)}
-    and ${unrivalled(sql, collectionId, sql`n.version > o.version and (n.spec_version = o.spec_version or ${storedLevel(sql, 'n')} > ${ceiling})`)}`;
+    and ${noOtherVersion(sql, collectionId, sql`n.version > o.version and (n.spec_version = o.spec_version or ${storedLevel(sql, 'n')} > ${ceiling})`)}`;
 }
 
 function isNewestSpec(sql: Sql, collectionId: string): Fragment {
-  return sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${unrivalled(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
+  return sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${noOtherVersion(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
 }
 
-function isChosen(sql: Sql, collectionId: string, { versions, specVersions }: Match): Fragment {
+function isChosen(sql: Sql, collectionId: string, { versions, specVersions }: ObjectFilter): Fragment {
   const inWantedSpec = specVersions
     ? sql`o.spec_version = any(${specVersions}::text[])`
     : isNewestSpec(sql, collectionId);
@@ -75,8 +75,8 @@ function isChosen(sql: Sql, collectionId: string, { versions, specVersions }: Ma
   const { first, last, instants } = versions;
   const choices: Fragment[] = [];
   if (instants.length > 0) choices.push(sql`o.version = any(${instants}::timestamp[])`);
-  if (first) choices.push(unrivalled(sql, collectionId, sql`n.version < o.version and ${competes}`));
-  if (last) choices.push(unrivalled(sql, collectionId, sql`n.version > o.version and ${competes}`));
+  if (first) choices.push(noOtherVersion(sql, collectionId, sql`n.version < o.version and ${competes}`));
+  if (last) choices.push(noOtherVersion(sql, collectionId, sql`n.version > o.version and ${competes}`));
   return sql`(${choices.reduce((some, other) => sql`${some} or ${other}`)}) and ${inWantedSpec}`;
 }
 
@@ -85,7 +85,7 @@ export async function isStored(
   sql: Sql,
   collectionId: string,
   id: string,
-  { versions, ceiling }: Match,
+  { versions, ceiling }: ObjectFilter,
 ): Promise<boolean> {
   const isNamed =
     versions === 'all' || versions.first || versions.last

@@ -6,7 +6,7 @@ import { type Dialect, STATUS_ID_PREFIX } from './dialect.ts';
 import { joinObjects } from './responses.ts';
 
 const KEPT_HOURS = 24;
-const FORGOTTEN_AT_ONCE = 200;
+const DELETE_BATCH_ROWS = 200;
 /** A longer list is left out whole, since clients check each list against its count. */
 const MAX_LISTED_ITEMS = 250_000;
 
@@ -36,7 +36,7 @@ interface Summary {
 }
 
 /** `details` is the JSON text of an object that holds the lists. */
-export type Status = Summary & { details: string };
+export type PostStatus = Summary & { details: string };
 
 function summaryColumns(sql: Sql): Fragment {
   return sql`
@@ -57,7 +57,7 @@ export async function recordStatus(
   sql: Sql,
   outcome: Outcome,
   alongside: postgres.PendingQuery<postgres.Row[]>,
-): Promise<Status> {
+): Promise<PostStatus> {
   const { id, rootId, accountId, requestedAt, successes, failures } = outcome;
   const details = detailsOf({ successes, failures });
   const insert = sql<[Summary]>`
@@ -98,7 +98,7 @@ export async function findStatus(
   rootId: string,
   name: string,
   caller: Account,
-): Promise<Status | undefined> {
+): Promise<PostStatus | undefined> {
   const id = asUuid(name.startsWith(STATUS_ID_PREFIX) ? name.slice(STATUS_ID_PREFIX.length) : name);
   const [row] = await sql<(Summary & { details: string | null })[]>`
     select ${summaryColumns(sql)}, details from opentaxii_job
@@ -107,19 +107,19 @@ export async function findStatus(
   return row && { ...row, details: row.details ?? (await inheritedDetails(sql, row.id)) };
 }
 
-export function statusJson({ details, ...summary }: Status, dialect: Dialect): string {
+export function statusJson({ details, ...summary }: PostStatus, dialect: Dialect): string {
   const id = dialect.statusIdPrefix + summary.id;
   const request_timestamp = summary.request_timestamp ?? undefined;
   return joinObjects(JSON.stringify({ ...summary, id, request_timestamp }), details);
 }
 
 export async function forgetOldStatuses(sql: Sql): Promise<void> {
-  for (let count = FORGOTTEN_AT_ONCE; count === FORGOTTEN_AT_ONCE; ) {
+  for (let count = DELETE_BATCH_ROWS; count === DELETE_BATCH_ROWS; ) {
     ({ count } = await sql`
       delete from opentaxii_job where id = any(array(
         select id from opentaxii_job
         where coalesce(completed_timestamp, request_timestamp)
           < now() at time zone 'utc' - ${KEPT_HOURS}::int * interval '1 hour'
-        limit ${FORGOTTEN_AT_ONCE}))`);
+        limit ${DELETE_BATCH_ROWS}))`);
   }
 }

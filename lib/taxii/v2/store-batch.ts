@@ -1,8 +1,8 @@
-import type { Act, AuditedCollection } from '../audit/record.ts';
+import type { AuditEvent, AuditedCollection } from '../audit/record.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
-import { type Admitted, judgeBatch } from './admission.ts';
-import { addMicroseconds } from './arrivals.ts';
+import { type Admitted, checkBatch } from './admission.ts';
+import { addMicroseconds } from './date-added.ts';
 import type { StatusItem } from './statuses.ts';
 import { column } from './stored-copies.ts';
 import type { Writer } from './write-lock.ts';
@@ -52,7 +52,7 @@ async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Pro
       id, type, spec_version, implied, version, version_text, came_first, place, tlp, owner_id, digest, body, count)`;
 }
 
-export interface Tally {
+export interface PostTally {
   successes: StatusItem[];
   failures: StatusItem[];
   /** How many of the successes were new. */
@@ -67,22 +67,22 @@ export async function storeBatch(
   access: CollectionAccess,
   batch: ValidEntry[],
   defined: Map<string, number>,
-  tally: Tally,
+  tally: PostTally,
 ): Promise<void> {
-  const verdicts = await judgeBatch(writer, access, batch, defined);
-  const admitted = verdicts.filter((verdict) => 'entry' in verdict);
+  const admissions = await checkBatch(writer, access, batch, defined);
+  const admitted = admissions.filter((admission) => 'entry' in admission);
   const places = writer.arrivals.next(admitted.map(({ level }) => level));
   const rows = admitted.map((each, at) => toRow(each, places[at] as number, writer));
   if (rows.length > 0) await insert(writer, rows);
 
   let next = 0;
-  for (const [at, verdict] of verdicts.entries()) {
+  for (const [at, admission] of admissions.entries()) {
     const { id, versionText } = batch[at] as ValidEntry;
-    if ('refused' in verdict) tally.failures.push({ id, version: versionText, message: verdict.refused });
+    if ('refused' in admission) tally.failures.push({ id, version: versionText, message: admission.refused });
     else
       tally.successes.push({
         id,
-        version: 'same' in verdict ? verdict.same : (rows[next++] as Row).versionText,
+        version: 'same' in admission ? admission.same : (rows[next++] as Row).versionText,
       });
   }
   tally.stored += rows.length;
@@ -95,12 +95,12 @@ const MAX_LISTED_IDS = 20;
 const MAX_ID_LENGTH = 300;
 
 /** The status is null when no object was valid. */
-export function postAct(
+export function postEvent(
   collection: AuditedCollection,
   statusId: string | null,
-  { successes, stored, firstStored }: Omit<Tally, 'failures'>,
+  { successes, stored, firstStored }: Omit<PostTally, 'failures'>,
   failures: StatusItem[],
-): Act {
+): AuditEvent {
   const refused = failures.slice(0, MAX_LISTED_IDS).map(({ id }) => id.slice(0, MAX_ID_LENGTH));
   return {
     action: 'objects.post',

@@ -25,7 +25,7 @@ export interface StoredObject {
   copies: Map<string, Copy>;
 }
 
-export interface History {
+export interface VersionHistory {
   latest: string;
   /** Its versions by `contentDigest`. */
   versions: Map<string, string>;
@@ -82,8 +82,8 @@ export async function findHistories(
   { sql, collectionId }: Writer,
   ids: string[],
   digests: string[],
-): Promise<Map<string, History>> {
-  const histories = new Map<string, History>();
+): Promise<Map<string, VersionHistory>> {
+  const histories = new Map<string, VersionHistory>();
   if (ids.length === 0) return histories;
   const versions = versionsOf(sql, collectionId, sql`wanted.id`);
   const rows = await sql<

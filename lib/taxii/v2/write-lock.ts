@@ -4,20 +4,24 @@ import { perPool } from '../../db/per-pool.ts';
 import { preferIndexOrder } from '../../db/planner.ts';
 import { maxWaitMs, transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { Arrivals } from './arrivals.ts';
 import { noSuchCollection } from './collections.ts';
+import { DateAddedSequence } from './date-added.ts';
 
 /** Writers of one collection wait here, where they hold no connection that readers need. */
-const queuesOf = perPool(() => new Map<string, { turns: Semaphore; writers: number }>());
+const queuesOf = perPool(() => new Map<string, { semaphore: Semaphore; writers: number }>());
 
-async function inTurn<Result>(db: Db, collectionId: string, task: () => Promise<Result>): Promise<Result> {
+async function inWriteQueue<Result>(
+  db: Db,
+  collectionId: string,
+  task: () => Promise<Result>,
+): Promise<Result> {
   const queues = queuesOf(db);
-  const queue = queues.get(collectionId) ?? { turns: new Semaphore(1), writers: 0 };
+  const queue = queues.get(collectionId) ?? { semaphore: new Semaphore(1), writers: 0 };
   queues.set(collectionId, queue);
   queue.writers++;
   try {
     const ms = maxWaitMs(db);
-    return await queue.turns.take(task, ms ? { ms, refusal: databaseBusy } : undefined);
+    return await queue.semaphore.take(task, ms ? { ms, refusal: databaseBusy } : undefined);
   } finally {
     if (--queue.writers === 0) queues.delete(collectionId);
   }
@@ -30,7 +34,7 @@ export interface Writer {
   /** Read under the lock, so it cannot change during the write. */
   maxTlp: string | null;
   /** Assigns `date_added` values later than any that the collection has ever had. */
-  arrivals: Arrivals;
+  arrivals: DateAddedSequence;
 }
 
 /**
@@ -42,7 +46,7 @@ export function writeCollection<Result>(
   collectionId: string,
   work: (writer: Writer) => Promise<Result>,
 ): Promise<Result> {
-  return inTurn(db, collectionId, () =>
+  return inWriteQueue(db, collectionId, () =>
     transaction(db, async (sql) => {
       const newest = sql`(
         select date_added from opentaxii_stixobject
@@ -59,7 +63,7 @@ export function writeCollection<Result>(
           where id = ${collectionId} returning last_date_added as after, max_tlp`,
       ]);
       if (!mark) throw noSuchCollection(collectionId);
-      return work({ sql, collectionId, maxTlp: mark.max_tlp, arrivals: new Arrivals(mark.after) });
+      return work({ sql, collectionId, maxTlp: mark.max_tlp, arrivals: new DateAddedSequence(mark.after) });
     }),
   );
 }

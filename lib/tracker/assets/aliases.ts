@@ -2,8 +2,8 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
-import { rememberTies } from '../scope/kept-out.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { preserveExcludedAddresses } from '../scope/kept-out.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, parseAssetValue, tryAssetValue } from '../values/asset-value.ts';
 import type { Alias, AliasQuery } from './schemas.ts';
 import { getAsset, requireUnused } from './service.ts';
@@ -38,8 +38,8 @@ export async function addAlias(sql: Sql, assetId: number, text: string): Promise
 
 export async function removeAlias(sql: Sql, caller: Caller, assetId: number, id: number): Promise<void> {
   const { pentest_id, effective_scope, value: name } = await getAsset(sql, assetId);
-  if (effective_scope === 'out_of_scope') requireMayRemark(caller, 'out_of_scope', 'undecided');
-  await rememberTies(sql, pentest_id);
+  if (effective_scope === 'out_of_scope') requireMayChangeScope(caller, 'out_of_scope', 'undecided');
+  await preserveExcludedAddresses(sql, pentest_id);
   // Detaching an alias says that it is not this asset's address, so the stored pair goes too.
   await sql`
     with detached as (delete from tracker_aliases where id = ${id} returning value)

@@ -2,7 +2,7 @@ import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { startSightings } from '../provenance/sightings.ts';
 import type { AssetValue } from '../values/asset-value.ts';
-import { refold } from './refold.ts';
+import { rebuildFromSightings } from './rebuild.ts';
 
 /** Moves a host's ports to its new value. A port that both have is merged. */
 export async function movePorts(sql: Sql, pentestId: number, from: string, to: AssetValue): Promise<void> {
@@ -21,7 +21,7 @@ export async function movePorts(sql: Sql, pentestId: number, from: string, to: A
       where ${sql(`${end}_type`)} = 'port' and ${sql(`${end}_id`)} = leaving and not exists (
         select from tracker_edges where kind = e.kind and ${sql(`${end}_type`)} = 'port' and ${sql(`${end}_id`)} = staying)`;
   await sql`delete from tracker_ports where id = any(${leaving}::bigint[])`;
-  await refold(sql, 'port', staying);
+  await rebuildFromSightings(sql, 'port', staying);
   await sql`
     update tracker_ports set host = ${to.value}, address = ${to.address} where pentest_id = ${pentestId} and host = ${from}`;
 }

@@ -1,5 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
-import { identify } from '../hosts/identity.ts';
+import { loadAssetNames } from '../hosts/asset-names.ts';
 import { isAddress } from '../hosts/paired-hosts.ts';
 import { contains, type Page, selectPage } from '../operations/lists.ts';
 import type { LookupQuery, RelatedHost } from './schemas.ts';
@@ -10,7 +10,7 @@ export async function listRelatedHosts(
   pentestId: number,
   query: LookupQuery,
 ): Promise<Page<RelatedHost>> {
-  const { subject, values, hosts } = await identify(sql, pentestId, query);
+  const { subject, values, hosts } = await loadAssetNames(sql, pentestId, query);
   const names = [...values, ...hosts];
   const namesHost = sql`o.kind in ('subdomain', 'ip', 'dns_record') and o.named_host is not null`;
   return selectPage(sql, query, {

@@ -5,10 +5,10 @@ import { findAssets, locate, noAssetWith } from '../hosts/locate.ts';
 import type { Caller } from '../operations/caller.ts';
 import { found } from '../operations/resources.ts';
 import { addSightings } from '../provenance/sightings.ts';
-import { rememberTies } from '../scope/kept-out.ts';
-import { overrides, turnFor } from '../scope/marking-order.ts';
+import { preserveExcludedAddresses } from '../scope/kept-out.ts';
+import { nextScopeTurn, overrides } from '../scope/marking-order.ts';
 import { refreshScope } from '../scope/refresh.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, parseAssetValue } from '../values/asset-value.ts';
 import { movePorts } from './move-ports.ts';
 import { namesOf } from './recorded-work.ts';
@@ -62,10 +62,10 @@ export async function createAsset(
   input: AssetInput,
 ): Promise<Asset> {
   const parsed = parseAssetValue(input.value, input.kind);
-  requireMayRemark(caller, 'undecided', input.scope ?? 'undecided');
+  requireMayChangeScope(caller, 'undecided', input.scope ?? 'undecided');
   await requireUnused(sql, pentestId, parsed.value);
   const { scope = 'undecided' } = input;
-  const scope_turn = await turnFor(sql, pentestId, scope, overrides(caller, parsed, scope));
+  const scope_turn = await nextScopeTurn(sql, pentestId, scope, overrides(caller, parsed, scope));
   const [{ id }] = await sql<[{ id: number }]>`
     insert into tracker_assets ${sql({ ...input, ...parsed, scope_turn, pentest_id: pentestId })} returning id`;
   await refreshScope(sql, pentestId, [parsed], scope === 'out_of_scope' ? [parsed] : []);
@@ -86,13 +86,13 @@ export async function updateAsset(
 
   if (renamed || kind !== asset.kind) {
     // For permissions, this removes the marking from one value and adds it to another.
-    requireMayRemark(caller, asset.scope, 'undecided');
-    requireMayRemark(caller, 'undecided', scope);
-  } else requireMayRemark(caller, asset.scope, scope);
+    requireMayChangeScope(caller, asset.scope, 'undecided');
+    requireMayChangeScope(caller, 'undecided', scope);
+  } else requireMayChangeScope(caller, asset.scope, scope);
   if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
   if ((renamed || after.host !== before.host) && !changes.scope)
     await requireNoExclusionLost(sql, asset, `Changing its ${renamed ? 'value' : 'kind'}`);
-  if (renamed || kind !== asset.kind) await rememberTies(sql, asset.pentest_id);
+  if (renamed || kind !== asset.kind) await preserveExcludedAddresses(sql, asset.pentest_id);
 
   // An unchanged scope among other fields is a client echoing what it read, not a new marking.
   const stated = scope !== asset.scope || Object.keys(changes).length === 1 ? changes.scope : undefined;
@@ -101,7 +101,7 @@ export async function updateAsset(
   const row = {
     ...{ ...changes, value: after.value, host: after.host, address: after.address },
     ...(isMarkedAnew && {
-      scope_turn: await turnFor(sql, asset.pentest_id, scope, isOverride),
+      scope_turn: await nextScopeTurn(sql, asset.pentest_id, scope, isOverride),
     }),
   };
   const facts = changes.reachability === asset.reachability ? {} : { reachability: changes.reachability };
@@ -125,9 +125,9 @@ export async function updateAsset(
 export async function deleteAsset(sql: Sql, caller: Caller, id: number): Promise<void> {
   const asset = await getAsset(sql, id);
   const located = await locate(sql, asset.pentest_id, { asset_id: id });
-  requireMayRemark(caller, asset.scope, 'undecided');
+  requireMayChangeScope(caller, asset.scope, 'undecided');
   await requireNoExclusionLost(sql, asset, 'Deleting it');
-  await rememberTies(sql, asset.pentest_id);
+  await preserveExcludedAddresses(sql, asset.pentest_id);
   if (isHost(asset.kind)) {
     await sql`delete from tracker_ports where pentest_id = ${asset.pentest_id} and host in ${namesOf(sql, asset)}`;
   }

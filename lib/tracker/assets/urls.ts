@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { type Identity, identify, isHostOf } from '../hosts/identity.ts';
+import { type AssetNames, isHostOf, loadAssetNames } from '../hosts/asset-names.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, type Page, selectPage } from '../operations/lists.ts';
 import type { Pentest } from '../operations/pentest.ts';
@@ -8,7 +8,7 @@ import { engagementColumns } from './lists.ts';
 import type { LookupQuery, SeenUrl } from './schemas.ts';
 
 /** Whether `value` is one of the asset's URLs or lies below one: `/app` holds `/app/login`, not `/apple`. */
-function isBelow(sql: Sql, { subject, values }: Identity): Fragment {
+function isBelow(sql: Sql, { subject, values }: AssetNames): Fragment {
   if (subject.kind !== 'url' && subject.kind !== 'api') return sql`true`;
   const patterns = values.flatMap((value) => {
     const base = value.replace(/\/$/, '').replace(/[\\%_]/g, '\\$&');
@@ -25,7 +25,7 @@ async function selectUrls(
   within: Fragment,
   query: LookupQuery,
 ): Promise<Page<SeenUrl>> {
-  const identity = await identify(sql, pentestId, query);
+  const identity = await loadAssetNames(sql, pentestId, query);
   const sameAssets = sql`(
     select id from tracker_assets where ${within} and value = any(${identity.values}::text[])
     union select asset_id from tracker_aliases where ${within} and value = any(${identity.values}::text[]))`;

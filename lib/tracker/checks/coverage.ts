@@ -1,7 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { AssetKind } from '../values/asset-value.ts';
 import { checkStatuses } from '../vocabularies.ts';
-import type { CheckStatus, Coverage, CoverageQuery, Tally } from './schemas.ts';
+import type { CheckCounts, CheckStatus, Coverage, CoverageQuery } from './schemas.ts';
 
 type StatusCounts = Record<CheckStatus, number>;
 
@@ -16,7 +16,7 @@ function percentOf(done: number, total: number): number {
   return done === total ? 100 : Math.min(99.9, Math.round((1000 * done) / total) / 10);
 }
 
-function tally(by_status: StatusCounts): Tally {
+function tally(by_status: StatusCounts): CheckCounts {
   const done = by_status.passed + by_status.failed + by_status.not_applicable;
   const total = done + by_status.todo + by_status.in_progress;
   return { total, done, percent: percentOf(done, total), by_status };

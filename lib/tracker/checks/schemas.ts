@@ -39,7 +39,7 @@ export const bulkChanges = checkChanges.required({ status: true }).extend({
 export type BulkChanges = z.output<typeof bulkChanges>;
 
 export const bulkResultSchema = z.object({ updated: z.int(), items: z.array(checkSchema) });
-export type BulkResult = z.output<typeof bulkResultSchema>;
+export type BulkCheckResult = z.output<typeof bulkResultSchema>;
 
 const labels = commaList(line(MAX_LABEL_LENGTH).toLowerCase());
 
@@ -60,7 +60,7 @@ const tallySchema = z.object({
   percent: z.number(),
   by_status: z.record(z.enum(checkStatuses), z.int()),
 });
-export type Tally = z.output<typeof tallySchema>;
+export type CheckCounts = z.output<typeof tallySchema>;
 
 export const coverageSchema = tallySchema
   .extend({

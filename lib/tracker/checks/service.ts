@@ -4,7 +4,7 @@ import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts
 import { found } from '../operations/resources.ts';
 import { checkStatuses } from '../vocabularies.ts';
 import { openCatalogue } from './opening.ts';
-import type { BulkChanges, BulkResult, Check, CheckChanges, CheckQuery } from './schemas.ts';
+import type { BulkChanges, BulkCheckResult, Check, CheckChanges, CheckQuery } from './schemas.ts';
 
 function checkColumns(sql: Sql): Fragment {
   return sql`id, asset_id, ref, category, title, guidance, status, notes, updated_at`;
@@ -55,7 +55,7 @@ export async function updateChecks(
   pentestId: number,
   assetId: number,
   { check_ids, category, ...changes }: BulkChanges,
-): Promise<BulkResult> {
+): Promise<BulkCheckResult> {
   await openCatalogue(sql, pentestId, assetId);
   const checks = await sql<Pick<Check, 'id' | 'category'>[]>`
     select id, category from tracker_checks where asset_id = ${assetId} order by id`;

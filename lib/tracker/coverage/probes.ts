@@ -5,7 +5,7 @@ import { isIpAddress } from '../values/asset-value.ts';
 import type { Protocol } from '../vocabularies.ts';
 
 /** An address, range or name, and when it was probed in milliseconds since 1970. */
-export type Target = [target: string, at: number];
+export type ProbedTarget = [target: string, at: number];
 
 /** A protocol whose ports were probed, or the result of host discovery. */
 type ProbeKind = Protocol | 'answered' | 'silent';
@@ -14,7 +14,7 @@ export interface Probe {
   kind: ProbeKind;
   /** Such as `22,80-90`. Empty unless `kind` is a protocol. */
   ports: string;
-  targets: Target[];
+  targets: ProbedTarget[];
 }
 
 export async function recordProbes(
@@ -42,7 +42,7 @@ interface Sweep {
   kind: ProbeKind;
   covers(port: number): boolean;
 }
-type Visit = { sweep: Sweep; at: number };
+type Probing = { sweep: Sweep; at: number };
 
 function sweepOf(kind: ProbeKind, ports: string): Sweep {
   const spans = ports.split(',').map((span) => span.split('-').map(Number));
@@ -62,9 +62,9 @@ function sweepOf(kind: ProbeKind, ports: string): Sweep {
 
 /** Everything that one engagement's scans and imports have tried. */
 export class ProbeHistory {
-  readonly #byHost = new Map<string, Visit[]>();
-  readonly #ranges: (Visit & Interval)[] = [];
-  #latest: { host: string; visits: Visit[] } | undefined;
+  readonly #byHost = new Map<string, Probing[]>();
+  readonly #ranges: (Probing & Interval)[] = [];
+  #latest: { host: string; probings: Probing[] } | undefined;
 
   static async load(sql: Sql, pentestId: number): Promise<ProbeHistory> {
     const rows = await sql<{ kind: ProbeKind; ports: string; targets: string }[]>`
@@ -72,25 +72,25 @@ export class ProbeHistory {
     const history = new ProbeHistory();
     for (const { kind, ports, targets } of rows) {
       const sweep = sweepOf(kind, ports);
-      for (const [target, at] of JSON.parse(targets) as Target[]) history.#add(target, { sweep, at });
+      for (const [target, at] of JSON.parse(targets) as ProbedTarget[]) history.#add(target, { sweep, at });
     }
     return history;
   }
 
   /** When it last happened, or -Infinity. Asking about one host many times in a row is cheap. */
   lastAt(host: string, kind: ProbeKind, port?: number): number {
-    if (this.#latest?.host !== host) this.#latest = { host, visits: this.#visitsTo(host) };
-    return this.#latest.visits
+    if (this.#latest?.host !== host) this.#latest = { host, probings: this.#probingsOf(host) };
+    return this.#latest.probings
       .filter(({ sweep }) => sweep.kind === kind && (port === undefined || sweep.covers(port)))
       .reduce((latest, { at }) => Math.max(latest, at), -Infinity);
   }
 
-  #add(target: string, visit: Visit): void {
-    if (looksLikeRange(target)) this.#ranges.push({ ...visit, ...parseRange(target) });
-    else if (!this.#byHost.get(target)?.push(visit)) this.#byHost.set(target, [visit]);
+  #add(target: string, probing: Probing): void {
+    if (looksLikeRange(target)) this.#ranges.push({ ...probing, ...parseRange(target) });
+    else if (!this.#byHost.get(target)?.push(probing)) this.#byHost.set(target, [probing]);
   }
 
-  #visitsTo(host: string): Visit[] {
+  #probingsOf(host: string): Probing[] {
     const own = this.#byHost.get(host) ?? [];
     if (this.#ranges.length === 0 || !isIpAddress(host)) return own;
     const number = addressNumber(host);

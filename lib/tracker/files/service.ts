@@ -109,7 +109,7 @@ export async function listContents(
 }
 
 /** Makes the folders above a path, and returns what is at the path now. */
-async function makeWay(sql: Sql, tree: Tree, path: string): Promise<StoredEntry | undefined> {
+async function createParents(sql: Sql, tree: Tree, path: string): Promise<StoredEntry | undefined> {
   const parents = parentsOf(path);
   const entries = await entriesAt(sql, tree, [...parents, path]);
   const obstacle = entries.find((entry) => entry.key && entry.path !== path);
@@ -131,12 +131,12 @@ async function putEntry(sql: Sql, tree: Tree, { path, size, key }: StoredEntry):
 }
 
 export async function createFolder(sql: Sql, tree: Tree, path: string): Promise<Entry> {
-  if (await makeWay(sql, tree, path)) throw new Refusal('conflict', `${quote(path)} already exists`);
+  if (await createParents(sql, tree, path)) throw new Refusal('conflict', `${quote(path)} already exists`);
   return putEntry(sql, tree, { path, size: 0, key: null });
 }
 
 export async function saveFile(sql: Sql, tree: Tree, file: NewFile): Promise<Entry> {
-  const taken = await makeWay(sql, tree, file.path);
+  const taken = await createParents(sql, tree, file.path);
   if (taken && !taken.key) throw new Refusal('conflict', `${quote(file.path)} is a folder, not a file`);
   if (taken && !file.overwrite)
     throw new Refusal('conflict', `${quote(file.path)} already exists; set overwrite to replace it`);

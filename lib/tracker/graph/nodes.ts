@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { type Claim, type EngagementResource, engagementResources } from '../operations/resources.ts';
+import { type EngagementResource, engagementResources, type Reference } from '../operations/resources.ts';
 import type { GraphNode } from './schemas.ts';
 
 const resourceByType = {
@@ -22,7 +22,7 @@ export function splitNode(node: string): [type: NodeType, id: number] {
   return [type as NodeType, Number(id)];
 }
 
-export function claimOf(node: string): Claim {
+export function referenceOf(node: string): Reference {
   const [type, id] = splitNode(node);
   return { resource: resourceByType[type], id };
 }

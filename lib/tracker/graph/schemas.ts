@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { integer, line, text } from '../../formats/input/fields.ts';
 import { commaList } from '../operations/lists.ts';
-import { claiming } from '../operations/resources.ts';
-import { claimOf, nodeTypes } from './nodes.ts';
+import { asReference } from '../operations/resources.ts';
+import { nodeTypes, referenceOf } from './nodes.ts';
 
 const MAX_KIND_LENGTH = 100;
 const MAX_NOTE_LENGTH = 10_000;
@@ -10,7 +10,7 @@ const MAX_DEPTH = 10;
 const MAX_PATHS = 100;
 export const MAX_NODES = 2000;
 
-const nodeInput = claiming(
+const nodeInput = asReference(
   z
     .string()
     .trim()
@@ -19,7 +19,7 @@ const nodeInput = claiming(
       new RegExp(`^(${nodeTypes.join('|')}):(0|[1-9][0-9]{0,14})$`),
       `must be <type>:<id>, such as asset:12; the types are ${nodeTypes.join(', ')}`,
     ),
-  claimOf,
+  referenceOf,
 );
 
 const nodeSchema = z

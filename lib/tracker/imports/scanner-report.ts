@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
-import type { Tie } from '../scope/ties.ts';
+import type { NameAddress } from '../scope/name-addresses.ts';
 import type { Protocol } from '../vocabularies.ts';
 
 /** What a reader makes of a scanner's file, whatever its format. All text is fit to store. */
@@ -15,7 +15,7 @@ export interface ScannerReport {
   /** Hosts that it names, with no sign that they answered. */
   mentioned?: MentionedHost[];
   /** Canonical names that may have the address. They keep it out of scans if excluded, and pair nothing. */
-  ties?: Tie[];
+  ties?: NameAddress[];
   /** One for each result, before any merging. */
   findings?: ReportedFinding[];
   /** Results such as passed checks. Stored imports may have made findings of them, which their undo must find. */

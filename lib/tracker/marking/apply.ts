@@ -3,9 +3,9 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { OUT_OF_SCOPE, type Scope } from '../scope/decision.ts';
 import { loadKeptOut } from '../scope/kept-out.ts';
-import { turnFor } from '../scope/marking-order.ts';
+import { nextScopeTurn } from '../scope/marking-order.ts';
 import { assetsInRanges, refreshRanges, type ScopedAsset } from '../scope/refresh.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { parseRange } from '../values/addresses.ts';
 import { changeRange, declareRange } from './ranges.ts';
 import type { Applied, ApplyInput, SavedRange } from './schemas.ts';
@@ -20,7 +20,7 @@ async function declareOrChange(
   const [known] = await sql<{ id: number; scope: Scope }[]>`
     select id, scope from tracker_ip_ranges where pentest_id = ${pentestId} and cidr = ${cidr}`;
   if (!known) return declareRange(sql, caller, pentestId, input);
-  requireMayRemark(caller, known.scope, input.scope);
+  requireMayChangeScope(caller, known.scope, input.scope);
   if (known.scope === 'out_of_scope' && input.scope !== 'out_of_scope') {
     throw new Refusal(
       'conflict',
@@ -48,9 +48,9 @@ export async function applyRange(
     (keptOut ? asset.effective_scope : asset.scope) === 'out_of_scope' ? OUT_OF_SCOPE : keptOut?.why(asset);
   const members = unlike.filter((asset) => !whyPassed(asset));
   if (members.length > 0) {
-    for (const member of members) requireMayRemark(caller, member.scope, scope);
+    for (const member of members) requireMayChangeScope(caller, member.scope, scope);
     await sql`
-      update tracker_assets set scope = ${scope}, scope_turn = ${await turnFor(sql, pentestId, scope, false)}
+      update tracker_assets set scope = ${scope}, scope_turn = ${await nextScopeTurn(sql, pentestId, scope, false)}
       where id = any(${members.map(({ id }) => id)}::bigint[])`;
     await refreshRanges(sql, pentestId, extent);
   }

@@ -6,14 +6,14 @@ import { assetColumns } from '../assets/service.ts';
 import type { Caller } from '../operations/caller.ts';
 import { OUT_OF_SCOPE, type Scope } from '../scope/decision.ts';
 import { loadKeptOut } from '../scope/kept-out.ts';
-import { overrides, turnFor } from '../scope/marking-order.ts';
+import { nextScopeTurn, overrides } from '../scope/marking-order.ts';
 import { isRangeValue } from '../scope/reading/value.ts';
 import { refreshRanges, refreshScope } from '../scope/refresh.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { parseRange } from '../values/addresses.ts';
 import { extentOf, type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
+import { readWanted, type Wanted } from './requested-values.ts';
 import type { BulkMarked, BulkMarkInput, ListInput, MarkInput } from './schemas.ts';
-import { readWanted, type Wanted } from './wanted.ts';
 
 interface Marking {
   sql: Sql;
@@ -37,7 +37,7 @@ function admit(marking: Marking, value: string, before: Scope | undefined, whyKe
     result.passed_over.push({ value, reason: `${value} ${why}` });
     return false;
   }
-  requireMayRemark(caller, before ?? 'undecided', scope);
+  requireMayChangeScope(caller, before ?? 'undecided', scope);
   if (before === 'out_of_scope' && scope !== before) result.warnings.push(`${value} is no longer excluded`);
   if (before === undefined) result.created++;
   else if (before !== scope) result.updated++;
@@ -59,7 +59,7 @@ async function markAssets(marking: Marking, wanted: Wanted['assets']): Promise<v
   const isOverride = isNamed && overrides(caller, first, scope);
   await sql`
     insert into tracker_assets as a (pentest_id, kind, value, host, address, notes, scope, scope_turn)
-    select ${pentestId}, kind, value, host, address, label, ${scope}, ${await turnFor(sql, pentestId, scope, isOverride)}::int
+    select ${pentestId}, kind, value, host, address, label, ${scope}, ${await nextScopeTurn(sql, pentestId, scope, isOverride)}::int
     from json_to_recordset(${JSON.stringify(assets)}::text::json) as n (kind text, value text, host text, address inet, label text)
     on conflict (pentest_id, value) do update set scope = excluded.scope,
       notes = coalesce(nullif(a.notes, ''), excluded.notes, a.notes),

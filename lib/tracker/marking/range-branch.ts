@@ -5,7 +5,7 @@ import type { Page } from '../operations/lists.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { AddressSet, EVERY_ADDRESS } from '../values/address-set.ts';
 import { addressText, parseRange } from '../values/addresses.ts';
-import { attachNames, type Link, linksIn, MAX_MAP_NAMES } from './range-map.ts';
+import { attachNames, linksIn, MAX_MAP_NAMES, type NameLink } from './range-map.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
 
@@ -51,7 +51,7 @@ async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promis
         select id, host, port, protocol, state, service from tracker_ports
         where pentest_id = ${pentestId} and host = wanted.value and state = 'open'
         order by port, protocol limit ${MAX_PORTS_OF_A_HOST}) p`,
-    sql<Link[]>`
+    sql<NameLink[]>`
       select * from (${linksIn(sql, pentestId)}) link where address = any(${values}::text[])
       order by name limit ${MAX_MAP_NAMES}`,
   ]);

@@ -12,7 +12,7 @@ const MAX_MAP_RANGES = 10_000;
 export const MAX_MAP_NAMES = 100_000;
 const MAX_MAP_PORTS = 250_000;
 
-export interface Link {
+export interface NameLink {
   address: string;
   name: string;
 }
@@ -31,7 +31,7 @@ export function linksIn(sql: Sql, pentestId: number): Fragment {
 export async function attachNames(
   sql: Sql,
   pentestId: number,
-  links: Link[],
+  links: NameLink[],
   addresses: Map<string, MapAddress>,
   domains: Map<string, MapHost>,
 ): Promise<MapHost[]> {
@@ -72,7 +72,7 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
       select id, host, port, protocol, state, service from tracker_ports
       where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and state = 'open'
       order by address, host, port, protocol limit ${MAX_MAP_PORTS + 1}`,
-    sql<Link[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
+    sql<NameLink[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
   ]);
   // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
   const truncated = [

@@ -5,7 +5,7 @@ import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { refreshRanges } from '../scope/refresh.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { parseRange } from '../values/addresses.ts';
 import { extentOf, type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { HoldingQuery, IpRange, RangeChanges, RangeInput, RangeQuery, SavedRange } from './schemas.ts';
@@ -78,7 +78,7 @@ export async function declareRange(
   pentestId: number,
   { cidr: typed, ...input }: RangeInput,
 ): Promise<SavedRange> {
-  requireMayRemark(caller, 'undecided', input.scope ?? 'undecided');
+  requireMayChangeScope(caller, 'undecided', input.scope ?? 'undecided');
   const [row] = await sql<[RangeRow]>`
     insert into tracker_ip_ranges ${sql({ ...input, ...extentOf(typed.cidr), pentest_id: pentestId })}
     returning ${rangeColumns(sql)}`.catch(whenDeclared(typed.cidr));
@@ -95,11 +95,11 @@ export async function changeRange(
   const before = await getRange(sql, id);
   const { cidr, scope } = { ...before, ...changes, ...typed };
   if (cidr === before.cidr) {
-    requireMayRemark(caller, before.scope, scope);
+    requireMayChangeScope(caller, before.scope, scope);
   } else {
     // For permissions, a new extent deletes one marking and creates another.
-    requireMayRemark(caller, before.scope, 'undecided');
-    requireMayRemark(caller, 'undecided', scope);
+    requireMayChangeScope(caller, before.scope, 'undecided');
+    requireMayChangeScope(caller, 'undecided', scope);
   }
   const [row] = await sql<[RangeRow]>`
     update tracker_ip_ranges set ${sql({ ...changes, ...extentOf(cidr) })} where id = ${id}
@@ -112,7 +112,7 @@ export async function changeRange(
 
 export async function removeRange(sql: Sql, caller: Caller, id: number): Promise<void> {
   const { pentest_id, cidr, scope } = await getRange(sql, id);
-  requireMayRemark(caller, scope, 'undecided');
+  requireMayChangeScope(caller, scope, 'undecided');
   await sql`delete from tracker_ip_ranges where id = ${id}`;
   if (scope !== 'undecided') await refreshRanges(sql, pentest_id, [parseRange(cidr)]);
 }

@@ -24,7 +24,7 @@ import {
   savedRangeSchema,
 } from './schemas.ts';
 
-export const scopeOperations = [
+export const markingOperations = [
   operation({
     route: 'GET /pentests/{pentest_id}/ip-ranges',
     summary: "List an engagement's IP ranges",

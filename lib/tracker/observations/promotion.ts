@@ -4,10 +4,10 @@ import { recordedWork } from '../assets/recorded-work.ts';
 import type { Asset } from '../assets/schemas.ts';
 import { createAsset, deleteAsset, getAsset, requireNoExclusionLost } from '../assets/service.ts';
 import type { Caller } from '../operations/caller.ts';
-import { requireMayRemark } from '../scope/widening.ts';
+import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, tryAssetValue } from '../values/asset-value.ts';
 import { assetKinds } from '../vocabularies.ts';
-import { recordSightings } from './record.ts';
+import { upsertObservations } from './record.ts';
 import type { Observation, PromotionInput } from './schemas.ts';
 import { getObservation } from './service.ts';
 
@@ -35,7 +35,7 @@ export async function promote(sql: Sql, caller: Caller, input: PromotionInput): 
 export async function demote(sql: Sql, caller: Caller, id: number, parentId: number): Promise<Observation> {
   if (parentId === id) throw new Refusal('invalid', 'parent_asset_id must be another asset');
   const asset = await getAsset(sql, id);
-  requireMayRemark(caller, asset.scope, 'undecided');
+  requireMayChangeScope(caller, asset.scope, 'undecided');
   await requireNoExclusionLost(sql, asset, 'Demoting it');
   const work = await recordedWork(sql, asset);
   if (work.length > 0) {
@@ -43,7 +43,7 @@ export async function demote(sql: Sql, caller: Caller, id: number, parentId: num
   }
   await deleteAsset(sql, caller, id);
   const kind = asset.kind === 'domain' ? 'subdomain' : asset.kind;
-  const { items } = await recordSightings(sql, asset.pentest_id, [
+  const { items } = await upsertObservations(sql, asset.pentest_id, [
     { asset_id: parentId, kind, value: asset.value, first_seen: asset.created_at },
   ]);
   return items[0] as Observation;

@@ -1,14 +1,22 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import { findAssets, type KnownAsset, noAssetWith } from '../hosts/locate.ts';
-import { rememberTies } from '../scope/kept-out.ts';
-import type { BulkInput, BulkResult, Observation, ObservationInput } from './schemas.ts';
-import { alreadyObserved, observationColumns, requireSeenInOrder, sightKnown } from './service.ts';
+import { preserveExcludedAddresses } from '../scope/kept-out.ts';
+import type { BulkInput, BulkObservationResult, Observation, ObservationInput } from './schemas.ts';
+import {
+  addSightingsToExisting,
+  alreadyObserved,
+  observationColumns,
+  requireSeenInOrder,
+} from './service.ts';
 import { canonicalObservation } from './values.ts';
 
-type Sighting = Omit<ObservationInput, 'asset'> & Pick<Observation, 'asset_id' | 'kind'>;
+type NewObservation = Omit<ObservationInput, 'asset'> & Pick<Observation, 'asset_id' | 'kind'>;
 
-function toSighting({ asset, ...input }: ObservationInput, named: KnownAsset | undefined): Sighting {
+function toNewObservation(
+  { asset, ...input }: ObservationInput,
+  named: KnownAsset | undefined,
+): NewObservation {
   if (asset && input.asset_id) throw new Refusal('invalid', 'Send asset or asset_id, not both');
   if (asset && !named) throw new Refusal('not_found', noAssetWith(asset));
   const { asset_id = named?.id, kind = 'note' } = input;
@@ -21,18 +29,19 @@ function toSighting({ asset, ...input }: ObservationInput, named: KnownAsset | u
  * Stores sightings in one statement. One that is known already widens its dates, adds to its data,
  * and fills in a missing source or note. Of repeats among the sightings, the first counts.
  */
-export async function recordSightings(
+export async function upsertObservations(
   sql: Sql,
   pentestId: number,
-  sightings: Sighting[],
-): Promise<BulkResult> {
+  observations: NewObservation[],
+): Promise<BulkObservationResult> {
   const now = new Date().toISOString();
   // New data replaces a subdomain's address.
-  if (sightings.some(({ kind, data }) => kind === 'subdomain' && data)) await rememberTies(sql, pentestId);
-  await sightKnown(
+  if (observations.some(({ kind, data }) => kind === 'subdomain' && data))
+    await preserveExcludedAddresses(sql, pentestId);
+  await addSightingsToExisting(
     sql,
     null,
-    sightings.map(({ asset_id, kind, value, source, data, first_seen, last_seen }) => ({
+    observations.map(({ asset_id, kind, value, source, data, first_seen, last_seen }) => ({
       ...{ asset_id, kind, value },
       facts: {
         source,
@@ -48,7 +57,7 @@ export async function recordSightings(
       coalesce(first_seen, least(last_seen, now())), coalesce(last_seen, greatest(first_seen, now()))
     from (
       select distinct on (asset_id, kind, value) * from rows from (
-        jsonb_to_recordset(${JSON.stringify(sightings)}::text::jsonb) as (
+        jsonb_to_recordset(${JSON.stringify(observations)}::text::jsonb) as (
           asset_id bigint, kind text, value text, source text, data jsonb, notes text,
           first_seen timestamptz, last_seen timestamptz)
       ) with ordinality order by asset_id, kind, value, ordinality) as sighting
@@ -73,7 +82,7 @@ export async function createObservation(
   input: ObservationInput,
 ): Promise<Observation> {
   const [named] = input.asset ? await findAssets(sql, pentestId, [input.asset]) : [];
-  const { items, created } = await recordSightings(sql, pentestId, [toSighting(input, named)]);
+  const { items, created } = await upsertObservations(sql, pentestId, [toNewObservation(input, named)]);
   const observation = items[0] as Observation;
   // The refusal rolls the merge back.
   if (created === 0) throw new Refusal('conflict', alreadyObserved(observation));
@@ -84,18 +93,18 @@ export async function createObservations(
   sql: Sql,
   pentestId: number,
   { items, asset_id }: BulkInput,
-): Promise<BulkResult> {
+): Promise<BulkObservationResult> {
   const names = [...new Set(items.flatMap((item) => item.asset ?? []))];
   const assets = await findAssets(sql, pentestId, names);
   const named = new Map(names.map((name, index) => [name, assets[index]]));
-  const sightings = items.map((item, index) => {
+  const observations = items.map((item, index) => {
     try {
       return item.asset
-        ? toSighting(item, named.get(item.asset))
-        : toSighting({ asset_id, ...item }, undefined);
+        ? toNewObservation(item, named.get(item.asset))
+        : toNewObservation({ asset_id, ...item }, undefined);
     } catch (error) {
       throw error instanceof Refusal ? new Refusal(error.code, `items[${index}]: ${error.message}`) : error;
     }
   });
-  return recordSightings(sql, pentestId, sightings);
+  return upsertObservations(sql, pentestId, observations);
 }

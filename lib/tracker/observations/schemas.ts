@@ -85,7 +85,7 @@ export const bulkResult = z.object({
   created: z.int(),
   updated: z.int(),
 });
-export type BulkResult = z.output<typeof bulkResult>;
+export type BulkObservationResult = z.output<typeof bulkResult>;
 
 export const assetObservationQuery = listQuery.extend({
   q: searchText,

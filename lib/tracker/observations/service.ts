@@ -8,7 +8,7 @@ import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '.
 import { found } from '../operations/resources.ts';
 import type { ObservationFacts } from '../provenance/observation-facts.ts';
 import { addSightings } from '../provenance/sightings.ts';
-import { rememberTies } from '../scope/kept-out.ts';
+import { preserveExcludedAddresses } from '../scope/kept-out.ts';
 import type {
   Observation,
   ObservationChanges,
@@ -97,7 +97,7 @@ export async function updateObservation(
   );
   if (edits.length > 0) {
     const facts = { ...Object.fromEntries(edits), edited: true };
-    await rememberTies(sql, stored.pentest_id);
+    await preserveExcludedAddresses(sql, stored.pentest_id);
     await addSightings(sql, 'observation', null, [{ id, facts }]);
   }
   const [updated] = await sql<[Observation]>`
@@ -110,7 +110,7 @@ export async function updateObservation(
 }
 
 export async function deleteObservation(sql: Sql, id: number): Promise<void> {
-  await rememberTies(sql, (await getObservation(sql, id)).pentest_id);
+  await preserveExcludedAddresses(sql, (await getObservation(sql, id)).pentest_id);
   await sql`delete from tracker_observations where id = ${id}`;
 }
 
@@ -118,7 +118,7 @@ export async function deleteObservation(sql: Sql, id: number): Promise<void> {
 type Known = ObservationFacts & { id: number; at: number };
 
 /** Adds a sighting to each of these observations that exists, so that an import can be undone. */
-export async function sightKnown(
+export async function addSightingsToExisting(
   sql: Sql,
   importId: number | null,
   statements: (Pick<Observation, 'asset_id' | 'kind' | 'value'> & { facts: ObservationFacts })[],

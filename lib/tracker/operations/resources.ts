@@ -70,7 +70,7 @@ export type EngagementResource = keyof typeof engagementResources;
 export type Resource = keyof typeof resources;
 
 /** An id that a request names. The access check decides whether the caller may touch it. */
-export interface Claim {
+export interface Reference {
   resource: Resource;
   id: number;
 }
@@ -87,42 +87,42 @@ export function found<Row>(rows: readonly Row[], resource: Resource, id: number)
 }
 
 /** What a row is called, as `{value: ...}` or the like, where its kind has a name. */
-export async function nameOf(sql: Sql, claim: Claim | undefined): Promise<object | undefined> {
-  const kind: ResourceTable | undefined = claim && resources[claim.resource];
-  if (!claim || !kind?.namedBy) return undefined;
-  return (await sql`select ${sql(kind.namedBy)} from ${sql(kind.table)} where id = ${claim.id}`)[0];
+export async function nameOf(sql: Sql, reference: Reference | undefined): Promise<object | undefined> {
+  const kind: ResourceTable | undefined = reference && resources[reference.resource];
+  if (!reference || !kind?.namedBy) return undefined;
+  return (await sql`select ${sql(kind.namedBy)} from ${sql(kind.table)} where id = ${reference.id}`)[0];
 }
 
-const claimReaders = new WeakMap<z.core.$ZodType, (value: never) => Claim>();
+const referenceReaders = new WeakMap<z.core.$ZodType, (value: never) => Reference>();
 
 /** Marks a field of a query or body as naming a resource, which puts it through the access check. */
-export function claiming<Schema extends z.ZodType>(
+export function asReference<Schema extends z.ZodType>(
   schema: Schema,
-  read: (value: z.output<Schema>) => Claim,
+  read: (value: z.output<Schema>) => Reference,
 ): Schema {
-  claimReaders.set(schema, read);
+  referenceReaders.set(schema, read);
   return schema;
 }
 
 /** The schema for every id in a query or body. */
 export function idOf(resource: Resource): z.ZodType<number, number> {
-  return claiming(integer(1, Number.MAX_SAFE_INTEGER), (id) => ({ resource, id }));
+  return asReference(integer(1, Number.MAX_SAFE_INTEGER), (id) => ({ resource, id }));
 }
 
 /** Collects the claims in a parsed value by walking it beside its schema. */
-export function claimsIn(schema: z.core.$ZodType | undefined, value: unknown): Claim[] {
+export function referencesIn(schema: z.core.$ZodType | undefined, value: unknown): Reference[] {
   if (!schema || value === undefined || value === null) return [];
   // `describe` and `refine` return a copy that remembers its original.
   for (let marked: z.core.$ZodType | undefined = schema; marked; marked = marked._zod.parent) {
-    const read = claimReaders.get(marked);
+    const read = referenceReaders.get(marked);
     if (read) return [read(value as never)];
   }
   if (schema instanceof z.ZodObject) {
     const fields = value as Record<string, unknown>;
-    return Object.entries(schema.shape).flatMap(([name, field]) => claimsIn(field, fields[name]));
+    return Object.entries(schema.shape).flatMap(([name, field]) => referencesIn(field, fields[name]));
   }
   if (schema instanceof z.ZodArray)
-    return (value as unknown[]).flatMap((item) => claimsIn(schema.element, item));
-  if (schema instanceof z.ZodPipe) return claimsIn(schema.out, value);
-  return claimsIn((schema._zod.def as { innerType?: z.core.$ZodType }).innerType, value);
+    return (value as unknown[]).flatMap((item) => referencesIn(schema.element, item));
+  if (schema instanceof z.ZodPipe) return referencesIn(schema.out, value);
+  return referencesIn((schema._zod.def as { innerType?: z.core.$ZodType }).innerType, value);
 }

@@ -1,13 +1,13 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { type Identity, isHostOf } from '../hosts/identity.ts';
+import { type AssetNames, isHostOf } from '../hosts/asset-names.ts';
 import { isAddress, pairedHosts } from '../hosts/paired-hosts.ts';
 
 /**
  * The hosts whose ports an asset lists. Where several have a service, the lowest `place` wins. `elsewhere`
  * holds a paired name's addresses that are not the asset's.
  */
-function listedHosts(sql: Sql, pentestId: number, identity: Identity, own: string[]): Fragment {
+function listedHosts(sql: Sql, pentestId: number, identity: AssetNames, own: string[]): Fragment {
   const pairedWith = (host: Fragment): Fragment => pairedHosts(sql, sql`${pentestId}`, host);
   return sql`
     select host collate "C", case when host = ${identity.subject.host} then 0 else 1 end as place,
@@ -38,7 +38,7 @@ function servicesOf(sql: Sql, pentestId: number, hosts: Fragment): Fragment {
 }
 
 /** A subquery, in brackets: the rows of `tracker_ports` that an asset lists. */
-export function portsOfAsset(sql: Sql, pentestId: number, identity: Identity): Fragment {
+export function portsOfAsset(sql: Sql, pentestId: number, identity: AssetNames): Fragment {
   const own = [...new Set(identity.hosts.filter((host) => !host.startsWith('*.')))];
   const wildcards = identity.hosts.filter((host) => host.startsWith('*.'));
   const services = servicesOf(sql, pentestId, listedHosts(sql, pentestId, identity, own));

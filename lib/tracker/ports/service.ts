@@ -1,6 +1,6 @@
 import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { identify } from '../hosts/identity.ts';
+import { loadAssetNames } from '../hosts/asset-names.ts';
 import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
 import { portsWithoutRepeats } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
@@ -48,6 +48,6 @@ export async function listAssetPorts(
   pentestId: number,
   query: AssetPortQuery,
 ): Promise<Page<Port>> {
-  const identity = await identify(sql, pentestId, query);
+  const identity = await loadAssetNames(sql, pentestId, query);
   return selectPorts(sql, query, sql`${portsOfAsset(sql, pentestId, identity)} ports`, sql`true`);
 }

@@ -2,7 +2,7 @@ import type { Sql } from '../../platform/db.ts';
 import type { PentestChanges } from '../engagements/schemas.ts';
 import { createPentest, freeCode } from '../engagements/service.ts';
 import type { Pentest } from '../operations/pentest.ts';
-import { rememberTies } from '../scope/kept-out.ts';
+import { preserveExcludedAddresses } from '../scope/kept-out.ts';
 import { copyFindings, type StagedEvidence } from './findings.ts';
 
 const MAX_NAME_LENGTH = 300;
@@ -29,7 +29,7 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
       select id from tracker_assets
       where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
     from tracker_aliases alias where pentest_id = ${from} order by id`;
-  await rememberTies(sql, from, to);
+  await preserveExcludedAddresses(sql, from, to);
 }
 
 /** Short enough to take a number too. */

@@ -4,9 +4,9 @@ import { outputResponse } from '../files/scan-outputs.ts';
 import { operation } from '../operations/definition.ts';
 import { listQuery, pageOf } from '../operations/lists.ts';
 import { cancelScan, deleteFinishedScans, deleteScan, skipTask } from './control.ts';
+import { listTools, probeTool } from './installed-tools.ts';
 import { queueScan, resolveLaunch } from './launch.ts';
-import { getScan, listScans, outputName } from './reading.ts';
-import { listTools, probeTool } from './registry.ts';
+import { getScan, listScans, outputName } from './queries.ts';
 import { launchInput, scanQuery, scanSchema, scanSummarySchema, scanToolSchema } from './schemas.ts';
 
 export const scanOperations = [

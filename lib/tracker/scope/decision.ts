@@ -35,7 +35,7 @@ export interface EngagementScope {
 }
 
 /** The values whose markings cover this one: itself, its host and each wildcard above that. */
-export function valuesSpeakingFor({ value, host, address }: AssetValue): string[] {
+export function valuesCovering({ value, host, address }: AssetValue): string[] {
   const values = host === null || host === value ? [value] : [value, host];
   if (host === null || address !== null) return values;
   for (let dot = host.indexOf('.'); dot !== -1; dot = host.indexOf('.', dot + 1)) {
@@ -66,7 +66,7 @@ function coveredBy({ assets, ranges }: Markings): {
   return {
     addresses,
     by: (value) =>
-      valuesSpeakingFor(value).find((speaker) => values.has(speaker)) ??
+      valuesCovering(value).find((covering) => values.has(covering)) ??
       (value.address !== null && addresses.has(addressNumber(value.address)) ? value.address : undefined),
   };
 }

@@ -3,10 +3,10 @@ import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { parseRange } from '../values/addresses.ts';
 import { type AssetValue, tryAssetValue } from '../values/asset-value.ts';
-import { type ClosedHosts, loadClosedHosts } from './closed-hosts.ts';
 import { type Scope, scopeOf } from './decision.ts';
+import { type ExcludedHosts, loadExcludedHosts } from './excluded-hosts.ts';
+import { knownAddressesOf, type NameAddress, storeNameAddresses } from './name-addresses.ts';
 import { portsOf } from './sites.ts';
-import { storeTies, type Tie, tiesOf } from './ties.ts';
 
 /** What exclusions block besides the marked values themselves. A reason follows its value in a message. */
 export interface KeptOut {
@@ -22,7 +22,7 @@ export interface KeptOut {
 }
 
 /** The `scope_turn` of each of these addresses that was put in scope by a request for it alone. */
-async function turnsOf(sql: Sql, pentestId: number, addresses: string[]): Promise<Map<string, number>> {
+async function scopeTurnsOf(sql: Sql, pentestId: number, addresses: string[]): Promise<Map<string, number>> {
   if (addresses.length === 0) return new Map();
   const rows = await sql<{ value: string; scope_turn: number }[]>`
     select value, scope_turn from unnest(${[...new Set(addresses)]}::text[]) as wanted (address), lateral (
@@ -31,7 +31,7 @@ async function turnsOf(sql: Sql, pentestId: number, addresses: string[]): Promis
   return new Map(rows.map(({ value, scope_turn }) => [value, scope_turn]));
 }
 
-function closedPorts({ wholeSites }: ClosedHosts, ties: Tie[]): KeptOut['ports'] {
+function closedPorts({ wholeSites }: ExcludedHosts, pairs: NameAddress[]): KeptOut['ports'] {
   const ports: KeptOut['ports'] = new Map();
   const close = (host: string, sites: Iterable<[number, string]>): void =>
     void ports.set(host, new Map([...sites, ...(ports.get(host) ?? [])]));
@@ -41,24 +41,24 @@ function closedPorts({ wholeSites }: ClosedHosts, ties: Tie[]): KeptOut['ports']
       portsOf(site).map((port) => [port, site.value]),
     );
   const own = new Map(ports);
-  for (const { name, address } of ties) if (own.has(name)) close(address, own.get(name) ?? []);
+  for (const { name, address } of pairs) if (own.has(name)) close(address, own.get(name) ?? []);
   return ports;
 }
 
 export async function loadKeptOut(sql: Sql, pentestId: number): Promise<KeptOut> {
-  return keptOutBy(sql, pentestId, await loadClosedHosts(sql, pentestId), []);
+  return keptOutBy(sql, pentestId, await loadExcludedHosts(sql, pentestId), []);
 }
 
 /** `lookedUp` holds fresh DNS results, which the engagement may not have stored. */
 export async function keptOutBy(
   sql: Sql,
   pentestId: number,
-  closed: ClosedHosts,
-  lookedUp: Tie[],
+  closed: ExcludedHosts,
+  lookedUp: NameAddress[],
 ): Promise<KeptOut> {
-  const ties = [...(await tiesOf(sql, pentestId, closed.hosts)), ...lookedUp];
-  const ofNames = ties.filter(({ name }) => closed.names.has(name));
-  const turns = await turnsOf(
+  const pairs = [...(await knownAddressesOf(sql, pentestId, closed.hosts)), ...lookedUp];
+  const ofNames = pairs.filter(({ name }) => closed.names.has(name));
+  const turns = await scopeTurnsOf(
     sql,
     pentestId,
     ofNames.map(({ address }) => address),
@@ -84,13 +84,13 @@ export async function keptOutBy(
     addresses: new AddressSet([...reasons.keys()].map(parseRange)),
     reasons,
     why(value) {
-      const speaker = aliases.explain(value).by ?? value.host ?? '';
-      const reason = aliasReasons.get(speaker) ?? reasons.get(speaker);
-      return reason && speaker !== value.value
-        ? `is covered by ${speaker}, which ${reason.replace(', which', ' that')}`
+      const covering = aliases.explain(value).by ?? value.host ?? '';
+      const reason = aliasReasons.get(covering) ?? reasons.get(covering);
+      return reason && covering !== value.value
+        ? `is covered by ${covering}, which ${reason.replace(', which', ' that')}`
         : reason;
     },
-    ports: closedPorts(closed, ties),
+    ports: closedPorts(closed, pairs),
     unplaced: [...closed.names].flatMap(([name, { value, aliasOf }]) =>
       value === name && !aliasOf && !placed.has(name) ? name : [],
     ),
@@ -101,11 +101,15 @@ export async function keptOutBy(
  * Call before changing or deleting records that may link an excluded name to an address, so that the address
  * stays blocked. `into` is a retest, which does not copy the observations.
  */
-export async function rememberTies(sql: Sql, pentestId: number, into = pentestId): Promise<void> {
-  const { hosts, names } = await loadClosedHosts(sql, pentestId);
+export async function preserveExcludedAddresses(
+  sql: Sql,
+  pentestId: number,
+  into = pentestId,
+): Promise<void> {
+  const { hosts, names } = await loadExcludedHosts(sql, pentestId);
   // Names below a wildcard are stored even without an address, so that they are still looked up.
   const below = [...names].flatMap(([name, { value }]) => (value === name ? [] : { name, address: '' }));
-  await storeTies(sql, into, [...(await tiesOf(sql, pentestId, hosts)), ...below]);
+  await storeNameAddresses(sql, into, [...(await knownAddressesOf(sql, pentestId, hosts)), ...below]);
 }
 
 /** Flags the rows that the markings put in scope, and that are kept out all the same. */

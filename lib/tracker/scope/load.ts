@@ -3,7 +3,7 @@ import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { parseRange } from '../values/addresses.ts';
 import type { AssetValue } from '../values/asset-value.ts';
-import { type EngagementScope, type Markings, type Scope, scopeOf, valuesSpeakingFor } from './decision.ts';
+import { type EngagementScope, type Markings, type Scope, scopeOf, valuesCovering } from './decision.ts';
 import { isSite } from './sites.ts';
 
 interface MarkedRange {
@@ -39,13 +39,13 @@ export async function decideScope(
   justRead: Markings['assets'] = [],
 ): Promise<Scope[]> {
   if (values.length === 0) return [];
-  const speakers = new Set(values.flatMap(valuesSpeakingFor));
-  for (const { value } of justRead) speakers.delete(value);
+  const coverings = new Set(values.flatMap(valuesCovering));
+  for (const { value } of justRead) coverings.delete(value);
   const addresses = values.flatMap(({ address }) => address ?? []);
   const siteHosts = new Set(values.filter(isSite).map(({ host }) => host));
   const [assets, ranges] = await Promise.all([
     sql<Markings['assets']>`
-      select a.* from unnest(${[...speakers]}::text[]) as wanted (value), lateral (
+      select a.* from unnest(${[...coverings]}::text[]) as wanted (value), lateral (
         select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value ${plannerFence(sql)}) a
       where a.scope <> 'undecided'
       union all

@@ -8,7 +8,7 @@ import { mayWiden } from './widening.ts';
 // `scope_turn` is a counter that records this order without relying on the clock.
 
 /** The `scope_turn` of a marking that is made now. */
-export async function turnFor(
+export async function nextScopeTurn(
   sql: Sql,
   pentestId: number,
   scope: Scope,

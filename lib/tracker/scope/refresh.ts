@@ -6,7 +6,7 @@ import type { AssetValue } from '../values/asset-value.ts';
 import { scopes } from '../vocabularies.ts';
 import type { Scope } from './decision.ts';
 import { decideScope } from './load.ts';
-import { patternsBelow } from './ties.ts';
+import { patternsBelow } from './name-addresses.ts';
 
 export interface ScopedAsset extends AssetValue {
   id: number;

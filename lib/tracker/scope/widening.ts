@@ -9,7 +9,7 @@ export function mayWiden({ key }: Caller): boolean {
 }
 
 /** Refuses an agent's key that would widen scope. Pass `undecided` for a created or deleted marking. */
-export function requireMayRemark(caller: Caller, before: Scope, after: Scope): void {
+export function requireMayChangeScope(caller: Caller, before: Scope, after: Scope): void {
   if (mayWiden(caller) || width[after] <= width[before]) return;
   throw new Refusal(
     'forbidden',

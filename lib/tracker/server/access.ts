@@ -8,9 +8,9 @@ import type { Operation } from '../operations/definition.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import {
-  type Claim,
   engagementResources,
   notFound,
+  type Reference,
   type Resource,
   type ResourceTable,
   resources,
@@ -23,7 +23,7 @@ interface Access {
   /** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
   caller: Caller;
   pentest: Pentest | undefined;
-  path: Claim[];
+  path: Reference[];
   /** The path may also name soft-deleted rows. */
   deletedToo: boolean;
 }
@@ -52,7 +52,7 @@ function ownedRows(
   if (!(resource in engagementResources))
     return sql`select id, null as pentest_id ${chosen} and org_id = ${caller.org.id}`;
 
-  const parentId = path.find((claim) => claim.resource === parent)?.id;
+  const parentId = path.find((reference) => reference.resource === parent)?.id;
   return sql`
     select id, pentest_id ${chosen} and pentest_id in ${visiblePentests(sql, caller)}
     ${present && !deletedToo ? sql`and ${present(sql)}` : sql``}
@@ -63,11 +63,15 @@ function ownedRows(
  * Refuses unless the caller may see every referenced row, and returns the rows' engagements. If the path
  * leads to an engagement, every row except another engagement must belong to it.
  */
-async function checkClaims(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
+async function checkReferences(sql: Sql, access: Access, references: Reference[]): Promise<number[]> {
   const { pentest } = access;
   const pentestIds = new Set<number>();
-  for (const resource of new Set(claims.map((claim) => claim.resource))) {
-    const ids = [...new Set(claims.filter((claim) => claim.resource === resource).map((claim) => claim.id))];
+  for (const resource of new Set(references.map((reference) => reference.resource))) {
+    const ids = [
+      ...new Set(
+        references.filter((reference) => reference.resource === resource).map((reference) => reference.id),
+      ),
+    ];
     const rows = await sql<
       { id: number; pentest_id: number | null }[]
     >`${ownedRows(sql, access, resource, ids)}`;
@@ -94,7 +98,7 @@ export async function admit(
   sql: Sql,
   signedIn: Caller,
   operation: Operation,
-  path: Claim[],
+  path: Reference[],
 ): Promise<Access> {
   const access: Access = {
     caller: signedIn,
@@ -104,11 +108,11 @@ export async function admit(
   };
   const [first, ...rest] = path;
   if (first) {
-    const [owner] = await checkClaims(sql, access, [first]);
+    const [owner] = await checkReferences(sql, access, [first]);
     const pentestId = first.resource === 'pentest' ? first.id : owner;
     if (pentestId !== undefined) access.pentest = await getPentest(sql, pentestId);
     if (first.resource === 'org') access.caller = await actingIn(sql, signedIn, first.id);
-    await checkClaims(sql, access, rest);
+    await checkReferences(sql, access, rest);
   }
 
   const { role, key } = access.caller;
@@ -122,8 +126,8 @@ export async function admit(
 }
 
 /** Checks the ids in a query or body, and returns every engagement that the request touches. */
-export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Promise<number[]> {
-  const touched = await checkClaims(sql, access, claims);
+export async function admitInput(sql: Sql, access: Access, references: Reference[]): Promise<number[]> {
+  const touched = await checkReferences(sql, access, references);
   return access.pentest ? [access.pentest.id] : touched;
 }
 
@@ -131,22 +135,22 @@ export async function admitInput(sql: Sql, access: Access, claims: Claim[]): Pro
  * Starts a change: locks what it touches and checks its ids again. Changes to one engagement therefore run
  * one at a time, so a service may read, decide and write without a race.
  */
-export async function hold(
+export async function lockForChange(
   sql: Sql,
   access: Access,
   operation: Operation,
-  claims: Claim[],
+  references: Reference[],
   touched: number[],
 ): Promise<Access> {
   await preferIndexes(sql);
   if (touched.length === 0) {
     const { id } = access.caller.org;
     await sql`select from tracker_orgs where id = ${id} for no key update`;
-    await checkClaims(sql, access, [{ resource: 'org', id }]);
+    await checkReferences(sql, access, [{ resource: 'org', id }]);
   }
   const held = await sql<Pick<Pentest, 'code' | 'status'>[]>`
     select code, status from tracker_pentests where id = any(${touched}::bigint[]) order by id for no key update`;
-  await checkClaims(sql, access, [...access.path, ...claims]);
+  await checkReferences(sql, access, [...access.path, ...references]);
   if (!operation.whenArchived) for (const pentest of held) requireChangeable(pentest, access.caller);
   return { ...access, pentest: access.pentest && (await getPentest(sql, access.pentest.id)) };
 }

@@ -9,8 +9,8 @@ import type { Member } from '../operations/caller.ts';
 import { type Call, Deferred, type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
-import { claimsIn, nameOf } from '../operations/resources.ts';
-import { admit, admitInput, hold } from './access.ts';
+import { nameOf, referencesIn } from '../operations/resources.ts';
+import { admit, admitInput, lockForChange } from './access.ts';
 import { readJsonBody, readPath, readQuery } from './input.ts';
 
 interface Incoming {
@@ -71,17 +71,17 @@ export async function dispatch(
   const changes = method !== 'GET';
 
   const signedIn = operation.role === 'public' ? undefined : await authenticate(db, request);
-  const pathClaims = readPath(path, pathValues);
-  const access = signedIn && (await admit(db, signedIn, operation, pathClaims));
+  const pathReferences = readPath(path, pathValues);
+  const access = signedIn && (await admit(db, signedIn, operation, pathReferences));
   // Checked again under the lock; this spares the caller an upload that would be refused.
   if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
 
   const query = readQuery(operation, request);
   const body = await readJsonBody(operation, request);
-  const claims = [...claimsIn(operation.query, query), ...claimsIn(operation.body, body)];
-  const touched = access ? await admitInput(db, access, claims) : [];
+  const references = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
+  const touched = access ? await admitInput(db, access, references) : [];
 
-  const params = Object.fromEntries(pathClaims.map(({ resource, id }) => [`${resource}_id`, id]));
+  const params = Object.fromEntries(pathReferences.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
   const stage = new FileStage(host);
@@ -90,10 +90,10 @@ export async function dispatch(
     const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
       ? await transaction(db, async (sql) => {
-          const held = access && (await hold(sql, access, operation, claims, touched));
+          const held = access && (await lockForChange(sql, access, operation, references, touched));
           if (held) await confirmCaller(sql, held.caller, request);
           const heldCall = { ...call, ...held } as Call;
-          const deleted = method === 'DELETE' ? await nameOf(sql, pathClaims.at(-1)) : undefined;
+          const deleted = method === 'DELETE' ? await nameOf(sql, pathReferences.at(-1)) : undefined;
           const reply = await operation.handle({ ...heldCall, sql, prepared });
           if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
           await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));

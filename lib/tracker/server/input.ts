@@ -4,12 +4,12 @@ import { parseInput } from '../../formats/input/parse.ts';
 import { isJsonObject } from '../../formats/json/object.ts';
 import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import type { Operation } from '../operations/definition.ts';
-import { type Claim, notFound, type Resource } from '../operations/resources.ts';
+import { notFound, type Reference, type Resource } from '../operations/resources.ts';
 
 const NO_PARAMETERS = z.strictObject({});
 
 /** The ids in a path, outermost first. */
-export function readPath(path: string, values: Record<string, string>): Claim[] {
+export function readPath(path: string, values: Record<string, string>): Reference[] {
   return [...path.matchAll(/\{((\w+)_id)\}/g)].map(([, name = '', resource]) => {
     const text = values[name] ?? '';
     if (!/^\d{1,15}$/.test(text)) throw notFound(resource as Resource, quote(text));

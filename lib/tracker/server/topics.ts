@@ -19,7 +19,7 @@ import { sessionOperations } from '../identity/session-routes.ts';
 import { importOperations } from '../imports/routes.ts';
 import { instructionOperations } from '../instructions/routes.ts';
 import { libraryOperations } from '../library/routes.ts';
-import { scopeOperations } from '../marking/routes.ts';
+import { markingOperations } from '../marking/routes.ts';
 import { observationOperations } from '../observations/routes.ts';
 import { operation } from '../operations/definition.ts';
 import type { Topics } from '../operations/host.ts';
@@ -85,7 +85,7 @@ export const api = {
   Assets: assetOperations,
   Observations: observationOperations,
   Ports: portOperations,
-  Scope: [...scopeOperations, ...guardOperations],
+  Scope: [...markingOperations, ...guardOperations],
   'API endpoints': apiEndpointOperations,
   Findings: [...findingOperations, ...attachmentOperations],
   Occurrences: occurrenceOperations,

@@ -12,10 +12,10 @@ import { planTask, stillAllowed } from '../../../lib/tracker/scans/guard/task.ts
 import { tools } from '../../../lib/tracker/scans/tools/index.ts';
 import {
   afterPiece,
-  aimOf,
   cutPiece,
   NOTHING_DONE,
   partsLeft,
+  runSpecOf,
 } from '../../../lib/tracker/scans/worker/pieces.ts';
 import { addressText, looksLikeRange, parseRange } from '../../../lib/tracker/values/addresses.ts';
 import { parseAssetValue, tryAssetValue } from '../../../lib/tracker/values/asset-value.ts';
@@ -43,7 +43,7 @@ function runsOf(task, plan) {
   const runs = [];
   for (let checkpoint = NOTHING_DONE; partsLeft(plan, checkpoint).length > 0; ) {
     const piece = cutPiece(task, partsLeft(plan, checkpoint)[0], Infinity);
-    runs.push(command(aimOf(task, piece)));
+    runs.push(command(runSpecOf(task, piece)));
     checkpoint = afterPiece(checkpoint, piece, true);
   }
   return runs;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Pentest } from '../../../lib/tracker/operations/pentest.ts';
-import { whyClosed } from '../../../lib/tracker/scans/guard/schedule.ts';
+import { whyNotNow } from '../../../lib/tracker/scans/guard/schedule.ts';
 
 const open = { status: 'active', scans_paused: false, time_zone: 'UTC', scan_windows: [] };
-const why = (fields, at) => whyClosed({ ...open, ...fields } as Pentest, new Date(at));
+const why = (fields, at) => whyNotNow({ ...open, ...fields } as Pentest, new Date(at));
 const windowIn = (time_zone, day, from, to) => ({ time_zone, scan_windows: [{ days: [day], from, to }] });
 
 /** The moments at which a schedule opens or closes, in the three days from a date. */

@@ -8,7 +8,7 @@ type Properties = Record<string, unknown>;
 export interface Condition {
   holdsFor(object: Properties): boolean;
   /** Every matching object's JSON contains one of these, which lets the database skip the others. */
-  clues: string[];
+  substrings: string[];
 }
 
 /** How a field's parameter is read: undefined when the text breaks the rule. */
@@ -54,7 +54,10 @@ function* textsOf(object: Properties, field: string): Generator<unknown> {
 
 function anyOf(wanted: string[], valuesOf: (object: Properties) => Iterable<unknown>): Condition {
   const choices = new Set<unknown>(wanted);
-  return { clues: wanted, holdsFor: (object) => [...valuesOf(object)].some((value) => choices.has(value)) };
+  return {
+    substrings: wanted,
+    holdsFor: (object) => [...valuesOf(object)].some((value) => choices.has(value)),
+  };
 }
 
 /** An instant that sorts as text and keeps the digits beyond a microsecond. */
@@ -73,7 +76,7 @@ function comparison<Value extends number | string>(
   const passes = (value: Value, bound: Value): boolean =>
     value === bound || (side === 'gte' && value > bound) || (side === 'lte' && value < bound);
   return {
-    clues: [property],
+    substrings: [property],
     holdsFor(object) {
       const value = comparable(object[property]);
       return value !== undefined && bounds.some((bound) => passes(value, bound));
@@ -119,7 +122,7 @@ export function syntaxOf(field: string): FieldSyntax {
       'true or false',
       (part) => (part === 'true' || part === 'false' ? part === 'true' : undefined),
       (wanted) => ({
-        clues: [wanted.includes(false) ? '' : field],
+        substrings: [wanted.includes(false) ? '' : field],
         holdsFor: ({ revoked }) => wanted.some((value) => value === (revoked ?? false)),
       }),
     );

@@ -2,7 +2,7 @@ import { preferIndexOrder } from '../../../db/planner.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Position } from '../cursor.ts';
 import { type Listing, objectListing } from '../listings.ts';
-import { candidates, MAX_PAGE_BYTES, type Page, type PageQuery } from '../pages.ts';
+import { candidates, MAX_PAGE_BYTES, type ObjectPage, type PageQuery } from '../pages.ts';
 import type { Condition } from './conditions.ts';
 import { mightMatch } from './prefilter.ts';
 
@@ -79,7 +79,7 @@ function joinItems(rows: Found[]): Uint8Array<ArrayBuffer> {
 }
 
 /** A page as `readPage` cuts it, of the versions that meet every condition. Undefined when none does. */
-export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<Page | undefined> {
+export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<ObjectPage | undefined> {
   let shown: Found[] = [];
   let bytes = 0;
   let following: Found | undefined;

@@ -1,6 +1,6 @@
 import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { refold } from '../../assets/refold.ts';
+import { rebuildFromSightings } from '../../assets/rebuild.ts';
 import { factsOf, hasSightings, type Subject, subjectTables } from '../../provenance/sightings.ts';
 import type { UndoResult } from '../schemas.ts';
 import { inBatches, openSession } from '../write/session.ts';
@@ -59,7 +59,7 @@ async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
     select coalesce(json_agg(id), '[]') as alone from ${table} t where pentest_id = ${pentestId} and import_id = ${importId}`;
   const isAlone = new Set(alone);
   for (const ids of inBatches(seen.filter((id) => !isAlone.has(id))))
-    result.restored[`${subject}s`] += await refold(sql, subject, ids);
+    result.restored[`${subject}s`] += await rebuildFromSightings(sql, subject, ids);
   return alone;
 }
 
@@ -92,7 +92,7 @@ async function release(undo: Undo, subject: Subject): Promise<number[]> {
   const { sql } = undo;
   const { idle, kept } = await sortOut(undo, subject, await withdraw(undo, subject));
   await sql`update ${sql(subjectTables[subject])} set import_id = null where id = any(${kept}::bigint[])`;
-  for (const ids of inBatches(kept)) await refold(sql, subject, ids);
+  for (const ids of inBatches(kept)) await rebuildFromSightings(sql, subject, ids);
   return idle;
 }
 

@@ -4,7 +4,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Author } from '../../findings/author.ts';
 import { found } from '../../operations/resources.ts';
 import { proveClosedPorts } from '../../retests/closed-ports.ts';
-import { rememberTies } from '../../scope/kept-out.ts';
+import { preserveExcludedAddresses } from '../../scope/kept-out.ts';
 import type { KeptImport, UndoResult } from '../schemas.ts';
 import { undoFindings } from './findings.ts';
 import { undoInventory } from './inventory.ts';
@@ -86,7 +86,7 @@ export async function undoImport(
     result,
   };
 
-  await rememberTies(sql, pentestId);
+  await preserveExcludedAddresses(sql, pentestId);
   if (task_id !== null) await dropScanOutput(sql, task_id);
   if (earlier) await claimUntraced(undo, earlier);
   await undoFindings(undo);

@@ -1,6 +1,6 @@
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
-import { refold } from '../../assets/refold.ts';
+import { rebuildFromSightings } from '../../assets/rebuild.ts';
 import { mergePort, type PortFacts } from '../../ports/merge.ts';
 import { type Subject, startSightings, subjectTables } from '../../provenance/sightings.ts';
 import { addressText } from '../../values/addresses.ts';
@@ -73,7 +73,7 @@ async function claimPorts(undo: Undo, own: EarlierFile, others: EarlierFile[]): 
       update tracker_sightings s set facts = n.facts
       from json_to_recordset(${JSON.stringify(shared)}::text::json) as n (id bigint, facts jsonb)
       where subject = 'port' and subject_id = n.id and import_id is null`;
-    result.restored.ports += await refold(sql, 'port', ids);
+    result.restored.ports += await rebuildFromSightings(sql, 'port', ids);
   }
 }
 

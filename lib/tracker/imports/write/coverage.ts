@@ -1,6 +1,6 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { type Probe, statedOrNow, type Target } from '../../coverage/probes.ts';
+import { type Probe, type ProbedTarget, statedOrNow } from '../../coverage/probes.ts';
 import type { Stage } from '../../coverage/schemas.ts';
 import { FEWEST_PORTS_OF_A_PORT_SCAN, recordCoverage } from '../../coverage/store.ts';
 import type { ImportIds } from '../../provenance/sightings.ts';
@@ -70,7 +70,7 @@ export async function recordReportCoverage(
 
 /** What a report itself shows to have been tried. */
 export function probesIn({ hosts, probed = [], probedAt }: ScannerReport, now: number): Probe[] {
-  const silent = probed.map((address): Target => [address, statedOrNow(probedAt, now)]);
+  const silent = probed.map((address): ProbedTarget => [address, statedOrNow(probedAt, now)]);
   const answered = new Map<string, number>();
   const byProtocol = new Map<string, Map<string, Probe>>();
   for (const { address, targetNames, seenAt, reachable, timedOut, probedPorts = [] } of hosts) {

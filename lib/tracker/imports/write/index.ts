@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
 import { recordProbes } from '../../coverage/probes.ts';
-import { rememberTies } from '../../scope/kept-out.ts';
-import { storeTies } from '../../scope/ties.ts';
+import { preserveExcludedAddresses } from '../../scope/kept-out.ts';
+import { storeNameAddresses } from '../../scope/name-addresses.ts';
 import { MAX_WARNINGS, type ScannerReport } from '../scanner-report.ts';
 import type { ImportResult } from '../schemas.ts';
 import { warnOfKeptOut } from './assets.ts';
@@ -19,10 +19,10 @@ export async function writeReport(sql: Sql, origin: Origin, report: ScannerRepor
   const { hosts, subdomains = [] } = report;
   const session = openSession(sql, origin);
   // A newer report replaces a subdomain's address.
-  if (subdomains.length > 0) await rememberTies(sql, origin.pentestId);
+  if (subdomains.length > 0) await preserveExcludedAddresses(sql, origin.pentestId);
   await writeHosts(session, hosts);
   await writeMentions(session, report.mentioned ?? []);
-  await storeTies(sql, origin.pentestId, report.ties ?? []);
+  await storeNameAddresses(sql, origin.pentestId, report.ties ?? []);
   await recordProbes(sql, origin, probesIn(report, Date.parse(session.now)));
   await writeSubdomains(session, subdomains);
   const findings = await asStored(session, report.findings ?? []);

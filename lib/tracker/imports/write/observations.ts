@@ -1,4 +1,4 @@
-import { sightKnown } from '../../observations/service.ts';
+import { addSightingsToExisting } from '../../observations/service.ts';
 import type { ObservationKind } from '../../observations/values.ts';
 import { mergeObservation, type ObservationFacts } from '../../provenance/observation-facts.ts';
 import { writeFacts } from '../../provenance/sightings.ts';
@@ -30,7 +30,7 @@ export async function writeObservations(session: Session, sightings: Sighting[])
   if (sightings.length === 0) return;
   const { sql, pentestId, importId, source } = session;
   const statements = statementsIn(sightings, source);
-  const known = await sightKnown(sql, importId, statements);
+  const known = await addSightingsToExisting(sql, importId, statements);
   const merged = known.map(({ id, at, ...stored }) => ({
     id,
     ...mergeObservation(stored, statements[at]?.facts ?? {}),

@@ -3,10 +3,10 @@ import type { KeptOut } from '../../scope/kept-out.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import { addressNumber, addressText, parseRange } from '../../values/addresses.ts';
 import { isIpAddress } from '../../values/asset-value.ts';
-import type { Ban } from './operator.ts';
+import type { Ban } from './bans.ts';
 
 /** Everything that decides whether an address may be scanned. */
-export interface Fence {
+export interface ScanBoundary {
   scope: Pick<EngagementScope, 'inScope' | 'excluded'>;
   keptOut: KeptOut;
   bans: Ban[];
@@ -24,9 +24,9 @@ function within(set: AddressSet, { intervals }: AddressSet): AddressSet {
 }
 
 /** Names an address of the set that may not be scanned, and why. */
-export function whyAddressesAreClosed(
+export function whyAddressesAreBlocked(
   addresses: AddressSet,
-  { scope, keptOut, bans }: Fence,
+  { scope, keptOut, bans }: ScanBoundary,
 ): string | undefined {
   const obstacles: { addresses: AddressSet; reason?: string }[] = [
     { addresses: scope.excluded, reason: OUT_OF_SCOPE },
@@ -42,13 +42,13 @@ export function whyAddressesAreClosed(
   return undefined;
 }
 
-export function withoutExclusions(addresses: AddressSet, { scope, keptOut }: Fence): AddressSet {
+export function withoutExclusions(addresses: AddressSet, { scope, keptOut }: ScanBoundary): AddressSet {
   return addresses.subtract(within(scope.excluded, addresses)).subtract(within(keptOut.addresses, addresses));
 }
 
-export function openPart(addresses: AddressSet, fence: Fence): AddressSet {
-  const allowed = withoutExclusions(addresses, fence).intersect(within(fence.scope.inScope, addresses));
-  return fence.bans.reduce((rest, ban) => rest.subtract(ban.addresses), allowed);
+export function openPart(addresses: AddressSet, boundary: ScanBoundary): AddressSet {
+  const allowed = withoutExclusions(addresses, boundary).intersect(within(boundary.scope.inScope, addresses));
+  return boundary.bans.reduce((rest, ban) => rest.subtract(ban.addresses), allowed);
 }
 
 export function servesSite(host: string, port: number, site: string): string {

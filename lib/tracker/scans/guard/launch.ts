@@ -2,16 +2,21 @@ import type { Settings } from '../../../config/settings.ts';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { asName } from '../../scope/closed-hosts.ts';
 import { type EngagementScope, OUT_OF_SCOPE } from '../../scope/decision.ts';
+import { asName } from '../../scope/excluded-hosts.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
-import { type Fence, whyAddressesAreClosed, whyNoPortIsLeft, withoutExclusions } from './addresses.ts';
-import { operatorBans } from './operator.ts';
-import { allowedPorts, checkChoice, valuesOpening, whyNameIsClosed } from './rules.ts';
-import { parseTarget, sizeOf, type Target } from './target.ts';
+import {
+  type ScanBoundary,
+  whyAddressesAreBlocked,
+  whyNoPortIsLeft,
+  withoutExclusions,
+} from './addresses.ts';
+import { operatorBans } from './bans.ts';
+import { allowedPorts, checkChoice, valuesAllowing, whyNameIsBlocked } from './rules.ts';
+import { parseTarget, type ScanTarget, sizeOf } from './target.ts';
 
 export const MAX_TARGETS = 4096;
 export const MAX_SCAN_ADDRESSES = 1_048_576n;
@@ -28,12 +33,12 @@ function cannotScan(typed: string, why: string): Refusal {
 }
 
 /** Each target once, with the spelling in which it first came. */
-function parseTargets(tool: ToolId, list: string[]): (Target & { typed: string })[] {
+function parseTargets(tool: ToolId, list: string[]): (ScanTarget & { typed: string })[] {
   if (list.length === 0) throw new Refusal('invalid', 'A scan needs at least one target');
   if (list.length > MAX_TARGETS) {
     throw new Refusal('invalid', `A scan can have at most ${MAX_TARGETS} targets, not ${list.length}`);
   }
-  const targets = new Map<string, Target & { typed: string }>();
+  const targets = new Map<string, ScanTarget & { typed: string }>();
   for (const typed of list) {
     try {
       const target = parseTarget(tool, typed);
@@ -47,21 +52,22 @@ function parseTargets(tool: ToolId, list: string[]): (Target & { typed: string }
 
 function whyRefused(
   tool: ToolId,
-  { text, range }: Target,
+  { text, range }: ScanTarget,
   ports: number[],
-  fence: Fence & { scope: EngagementScope },
+  boundary: ScanBoundary & { scope: EngagementScope },
 ): string | undefined {
-  const { scope, keptOut } = fence;
+  const { scope, keptOut } = boundary;
   if (!range) {
-    const why = whyNameIsClosed(valuesOpening(tool, text).map(scope.decide)) ?? keptOut.why(asName(text));
+    const why = whyNameIsBlocked(valuesAllowing(tool, text).map(scope.decide)) ?? keptOut.why(asName(text));
     return why ? `${text} ${why}` : whyNoPortIsLeft(text, ports, keptOut);
   }
   const whole = new AddressSet([range]);
   const unmarked = whole.subtract(scope.excluded.near(range));
   if (unmarked.size === 0n) return `${text} ${OUT_OF_SCOPE}`;
-  const rest = withoutExclusions(whole, fence);
+  const rest = withoutExclusions(whole, boundary);
   return (
-    whyAddressesAreClosed(rest.size > 0n ? rest : unmarked, fence) ?? whyNoPortIsLeft(text, ports, keptOut)
+    whyAddressesAreBlocked(rest.size > 0n ? rest : unmarked, boundary) ??
+    whyNoPortIsLeft(text, ports, keptOut)
   );
 }
 
@@ -82,9 +88,9 @@ export async function checkLaunch(
     throw new Refusal('invalid', `A scan can hold at most ${MAX_SCAN_ADDRESSES} addresses, not ${size}`);
   }
   const [scope, keptOut] = await Promise.all([loadScope(sql, pentest.id), loadKeptOut(sql, pentest.id)]);
-  const fence = { scope, keptOut, bans: operatorBans(settings) };
+  const boundary = { scope, keptOut, bans: operatorBans(settings) };
   for (const target of targets) {
-    const why = whyRefused(tool, target, ports, fence);
+    const why = whyRefused(tool, target, ports, boundary);
     if (why) throw cannotScan(target.typed, why);
   }
   return { profile, targets: targets.map((target) => target.text) };

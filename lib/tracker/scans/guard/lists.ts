@@ -1,9 +1,9 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { asName } from '../../scope/closed-hosts.ts';
+import { asName } from '../../scope/excluded-hosts.ts';
 import type { KeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
-import { tiesOf } from '../../scope/ties.ts';
+import { knownAddressesOf } from '../../scope/name-addresses.ts';
 import { AddressSet, EVERY_ADDRESS } from '../../values/address-set.ts';
 import { addressNumber } from '../../values/addresses.ts';
 import { byOpenPorts, describeKeptOut, hasNoAddress } from './addresses.ts';
@@ -24,11 +24,13 @@ async function sortNames(
   keptOut: KeptOut,
 ): Promise<{ open: string[]; reasons: string[] }> {
   const names = await namesInScope(sql, pentestId);
-  const ties = await tiesOf(sql, pentestId, names);
+  const pairs = await knownAddressesOf(sql, pentestId, names);
   const leadsTo = new Map(
-    ties.filter(({ address }) => closed.has(addressNumber(address))).map((tie) => [tie.name, tie.address]),
+    pairs
+      .filter(({ address }) => closed.has(addressNumber(address)))
+      .map((pair) => [pair.name, pair.address]),
   );
-  const whyClosed = (name: string): string | undefined => {
+  const whyBlocked = (name: string): string | undefined => {
     const [site] = keptOut.ports.get(name)?.values() ?? [];
     if (site) return `serves ${site}, which is out of scope`;
     return (
@@ -37,8 +39,8 @@ async function sortNames(
     );
   };
   return {
-    open: names.filter((name) => !whyClosed(name)),
-    reasons: names.filter(whyClosed).map((name) => `${name} ${whyClosed(name)}`),
+    open: names.filter((name) => !whyBlocked(name)),
+    reasons: names.filter(whyBlocked).map((name) => `${name} ${whyBlocked(name)}`),
   };
 }
 

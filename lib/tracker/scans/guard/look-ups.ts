@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
-import { loadClosedHosts } from '../../scope/closed-hosts.ts';
+import { loadExcludedHosts } from '../../scope/excluded-hosts.ts';
 import { type KeptOut, keptOutBy } from '../../scope/kept-out.ts';
-import type { Tie } from '../../scope/ties.ts';
+import type { NameAddress } from '../../scope/name-addresses.ts';
 import { canonicalAddress, tryAssetValue } from '../../values/asset-value.ts';
 
 /** A name's addresses, or undefined on a timeout. Port scanners are given addresses, never names. */
@@ -12,7 +12,7 @@ const LOOK_UPS_AT_ONCE = 16;
 const FEW_NAMES = 50;
 const REMEMBERED_MS = 60 * 60_000;
 /** How long a request waits for look-ups. A task waits for all of them. */
-const PATIENCE_MS = 5000;
+const REQUEST_DEADLINE_MS = 5000;
 
 const recent = new Map<string, { at: number; addresses: string[] }>();
 
@@ -25,35 +25,35 @@ async function addressesOf(name: string, resolve: Resolve, mayRemember: boolean)
   return addresses ?? [];
 }
 
-export async function lookUp(hosts: string[], resolve: Resolve): Promise<Tie[]> {
+export async function lookUp(hosts: string[], resolve: Resolve): Promise<NameAddress[]> {
   for (const [name, { at }] of recent) if (performance.now() - at > REMEMBERED_MS) recent.delete(name);
   const names = hosts.filter((host) => tryAssetValue(host)?.kind === 'domain');
   const waiting = names.values();
-  const ties: Tie[] = [];
+  const pairs: NameAddress[] = [];
   async function work(): Promise<void> {
     for (const name of waiting)
       for (const address of await addressesOf(name, resolve, names.length > FEW_NAMES))
-        ties.push({ name, address });
+        pairs.push({ name, address });
   }
   await Promise.all(Array.from({ length: LOOK_UPS_AT_ONCE }, work));
-  return ties;
+  return pairs;
 }
 
 /** Like `loadKeptOut`, but also looks up the excluded names and the hosts of excluded sites. */
 export async function lookUpKeptOut(sql: Sql, pentestId: number, resolve: Resolve): Promise<KeptOut> {
-  const closed = await loadClosedHosts(sql, pentestId);
+  const closed = await loadExcludedHosts(sql, pentestId);
   return keptOutBy(sql, pentestId, closed, await lookUp(closed.hosts, resolve));
 }
 
-export interface HurriedResolver {
+export interface DeadlineResolver {
   resolve: Resolve;
   /** A warning, if any look-up timed out. */
   notes(): string[];
 }
 
 /** A resolver for use in a request, which returns no addresses after its deadline. */
-export function hurried(resolve: Resolve): HurriedResolver {
-  const deadline = AbortSignal.timeout(PATIENCE_MS);
+export function withDeadline(resolve: Resolve): DeadlineResolver {
+  const deadline = AbortSignal.timeout(REQUEST_DEADLINE_MS);
   const timeUp = new Promise<undefined>((done) => deadline.addEventListener('abort', () => done(undefined)));
   let missed = 0;
   return {

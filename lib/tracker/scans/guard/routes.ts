@@ -2,12 +2,12 @@ import { operation } from '../../operations/definition.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import { checkValue } from './check.ts';
 import { targetLists } from './lists.ts';
-import { type HurriedResolver, hurried, lookUpKeptOut } from './look-ups.ts';
-import { checkQuery, targetListsSchema, verdictSchema } from './schemas.ts';
+import { type DeadlineResolver, lookUpKeptOut, withDeadline } from './look-ups.ts';
+import { scopeCheckQuery, targetListsSchema, verdictSchema } from './schemas.ts';
 
 /** A host that runs no scans has no resolver, and uses only the addresses that the engagement knows. */
-function resolverOf({ tools }: Pick<TrackerHost, 'tools'>): HurriedResolver {
-  return hurried(async (name) => (await tools?.resolve(name)) ?? []);
+function resolverOf({ tools }: Pick<TrackerHost, 'tools'>): DeadlineResolver {
+  return withDeadline(async (name) => (await tools?.resolve(name)) ?? []);
 }
 
 export const guardOperations = [
@@ -15,7 +15,7 @@ export const guardOperations = [
     route: 'GET /pentests/{pentest_id}/scope/check',
     summary: 'Say whether a value may be tested, and why',
     role: 'viewer',
-    query: checkQuery,
+    query: scopeCheckQuery,
     reply: verdictSchema,
     async handle({ sql, host, pentest, query }) {
       const { resolve, notes } = resolverOf(host);

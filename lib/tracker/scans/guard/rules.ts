@@ -1,8 +1,8 @@
 import type { Settings } from '../../../config/settings.ts';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { asName } from '../../scope/closed-hosts.ts';
 import { OUT_OF_SCOPE, type Scope, UNDECIDED } from '../../scope/decision.ts';
+import { asName } from '../../scope/excluded-hosts.ts';
 import type { AssetValue } from '../../values/asset-value.ts';
 import { type ScanOptions, type ToolId, tools } from '../tools/index.ts';
 import { parsePorts } from '../tools/ports.ts';
@@ -55,13 +55,13 @@ export function allowedPorts(pentest: Pentest, { tool, profile, options }: ScanC
 }
 
 /** The values whose scope lets a tool take a name. `*.name` allows a search for its subdomains. */
-export function valuesOpening(tool: ToolId, name: string): AssetValue[] {
+export function valuesAllowing(tool: ToolId, name: string): AssetValue[] {
   const values = tools[tool].takes === 'domain' ? [name, `*.${name}`] : [name];
   return values.map(asName);
 }
 
-/** Takes the decisions on `valuesOpening`. The name's own exclusion always wins. */
-export function whyNameIsClosed(decisions: Scope[]): string | undefined {
+/** Takes the decisions on `valuesAllowing`. The name's own exclusion always wins. */
+export function whyNameIsBlocked(decisions: Scope[]): string | undefined {
   if (decisions[0] === 'out_of_scope') return OUT_OF_SCOPE;
   return decisions.includes('in_scope') ? undefined : UNDECIDED;
 }

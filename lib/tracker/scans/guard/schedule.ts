@@ -37,7 +37,7 @@ function isOpen({ days, from, to }: Pentest['scan_windows'][number], { date, tim
 }
 
 /** Why no task of an engagement may run at this moment, or nothing if they may. */
-export function whyClosed(pentest: Schedule, now: Date): string | undefined {
+export function whyNotNow(pentest: Schedule, now: Date): string | undefined {
   const { status, scans_paused, starts_on, ends_on, time_zone, scan_windows } = pentest;
   if (status === 'completed' || status === 'archived') return `The engagement is ${status}`;
   if (scans_paused) return 'Scans are paused';

@@ -3,11 +3,11 @@ import { word } from '../../../formats/input/fields.ts';
 import { valueInput } from '../../assets/schemas.ts';
 import { assetKinds, scopes } from '../../vocabularies.ts';
 
-export const checkQuery = z.strictObject({
+export const scopeCheckQuery = z.strictObject({
   value: valueInput.describe('An address, range, name, URL, `host:port` or app'),
   kind: word(assetKinds).optional().describe('Inferred when absent'),
 });
-export type CheckQuery = z.output<typeof checkQuery>;
+export type ScopeCheckQuery = z.output<typeof scopeCheckQuery>;
 
 export const verdictSchema = z
   .object({

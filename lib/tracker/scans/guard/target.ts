@@ -13,7 +13,7 @@ import { type ToolId, tools } from '../tools/index.ts';
 export const MAX_TARGET_ADDRESSES = 65_536n;
 
 /** A target in canonical form. Without a range it is a name. */
-export interface Target {
+export interface ScanTarget {
   text: string;
   range?: Interval;
 }
@@ -22,7 +22,7 @@ export function sizeOf({ first, last }: Interval): bigint {
   return last - first + 1n;
 }
 
-function readTarget(text: string): Target {
+function readTarget(text: string): ScanTarget {
   if (looksLikeRange(text)) {
     const range = parseRange(text);
     return { text: sizeOf(range) === 1n ? addressText(range.first) : rangeText(range), range };
@@ -34,7 +34,7 @@ function readTarget(text: string): Target {
 }
 
 /** Reads one address, range or name, and refuses what this tool cannot be aimed at. */
-export function parseTarget(tool: ToolId, typed: string): Target {
+export function parseTarget(tool: ToolId, typed: string): ScanTarget {
   const { text, range } = readTarget(typed);
   if (tools[tool].takes === 'domain') {
     if (range) throw new Refusal('invalid', `${tool} takes a domain, not an address`);

@@ -1,6 +1,12 @@
 import { SCRIPT_INDEX } from './nmap-scripts.ts';
 import { ALL_PORTS, COMMON_PORTS, COMMON_UDP_PORTS, PROBE_PORTS, USUAL_PORTS } from './ports.ts';
-import { type Aim, FIRST_PIECE_SECONDS, PORT_SCAN_TIMEOUT_SECONDS, type Tool, withTargets } from './tool.ts';
+import {
+  FIRST_PIECE_SECONDS,
+  PORT_SCAN_TIMEOUT_SECONDS,
+  type RunSpec,
+  type Tool,
+  withTargets,
+} from './tool.ts';
 
 const VERSION_PROFILES = ['services', 'full'];
 /** For one UDP probe nmap sends every payload that it has for the port, and counts them as one packet. */
@@ -10,7 +16,7 @@ const SLOW_RATES = [1 / 300, 1 / 15, 2.5];
 /** Where nmap paces itself, a first piece has at most every port of one address, and at most a /24. */
 const FIRST_PIECE = { probes: 65_536, addresses: 256 };
 
-function probeRate({ rate = Infinity, timing = 3 }: Aim['options']): number {
+function probeRate({ rate = Infinity, timing = 3 }: RunSpec['options']): number {
   return Math.min(rate, SLOW_RATES[timing] ?? Infinity);
 }
 
@@ -18,7 +24,7 @@ function probeRate({ rate = Infinity, timing = 3 }: Aim['options']): number {
  * `--max-rate` alone is an average: after waiting for silent hosts, nmap catches up in one burst.
  * The same `--min-rate` keeps it from falling behind.
  */
-function rateFlags(profile: string, options: Aim['options']): string[] {
+function rateFlags(profile: string, options: RunSpec['options']): string[] {
   if (options.rate === undefined) return [];
   const rate = profile === 'udp' ? Math.floor(options.rate / MOST_UDP_PAYLOADS) : options.rate;
   const text = `${Number(probeRate({ ...options, rate }).toFixed(4))}`;

@@ -11,7 +11,7 @@ export interface Profile {
 }
 
 /** The parameters of one run, as the guard has approved them. */
-export interface Aim {
+export interface RunSpec {
   profile: string;
   options: Omit<ScanOptions, 'ports'>;
   /** Addresses and CIDR blocks of one family, or one domain. */
@@ -62,8 +62,8 @@ export interface Tool {
   defaultTimeoutSeconds: number;
   graceMs: number;
   /** About how many probes it makes in `FIRST_PIECE_SECONDS`. */
-  firstPiece?(options: Aim['options'], portCount: number): number;
-  command(aim: Aim): Command;
+  firstPiece?(options: RunSpec['options'], portCount: number): number;
+  command(spec: RunSpec): Command;
 }
 
 export const DEFAULT_RATE = 500;

@@ -5,12 +5,20 @@ import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import type { PlanPart } from '../guard/addresses.ts';
-import { whyClosed } from '../guard/schedule.ts';
+import { whyNotNow } from '../guard/schedule.ts';
 import { isOutdated, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
-import { notInstalled } from '../registry.ts';
+import { notInstalled } from '../installed-tools.ts';
 import { tools } from '../tools/index.ts';
 import type { Command } from '../tools/tool.ts';
-import { aimOf, type Checkpoint, cutPiece, NOTHING_DONE, partsLeft, probesIn, sizeOfNext } from './pieces.ts';
+import {
+  type Checkpoint,
+  cutPiece,
+  NOTHING_DONE,
+  partsLeft,
+  probesIn,
+  runSpecOf,
+  sizeOfNext,
+} from './pieces.ts';
 import { ARCHIVED, type ClaimedTask, LEASE_MS, recordCommand, recordLeftOut } from './queue.ts';
 import { type Ending, type Run, type Step, whyFailed } from './run.ts';
 
@@ -66,7 +74,7 @@ export class Attempt {
   /** Stops it if the engagement, as it is now, no longer allows it. */
   async checkEngagement(pentest: Pentest, scopeAgeMs = SCOPE_CHECK_INTERVAL_MS): Promise<void> {
     if (pentest.status === 'archived') this.stop({ status: 'cancelled', error: ARCHIVED });
-    const closed = whyClosed(pentest, new Date());
+    const closed = whyNotNow(pentest, new Date());
     if (closed) this.stop({ status: 'queued', error: closed });
     if (!this.plan || this.#stopper.signal.aborted) return;
     const excluded = new Set(pentest.excluded_ports);
@@ -143,7 +151,7 @@ export class Attempt {
     const [part] = left;
     if (!part) return { ending: { status: 'completed' } };
     const piece = cutPiece(task, part, sizeOfNext(task, part, checkpoint));
-    const command = tools[task.tool].command(aimOf(task, piece));
+    const command = tools[task.tool].command(runSpecOf(task, piece));
     const reach = await this.#reachOf(command, piece, plan);
     const { run, ending } =
       probesIn([reach]) > 0

@@ -1,7 +1,7 @@
 import type { ToolRunner } from '../../../platform/tool-runner.ts';
 import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../operations/host.ts';
-import { whyClosed } from '../guard/schedule.ts';
-import { listTools } from '../registry.ts';
+import { whyNotNow } from '../guard/schedule.ts';
+import { listTools } from '../installed-tools.ts';
 import { Attempt, LEASE_LOST } from './attempt.ts';
 import {
   type BusyEngagement,
@@ -33,7 +33,7 @@ class Worker implements ScanWorker {
   /** Each attempt, with a promise that resolves once its ending is recorded. */
   readonly #attempts = new Map<Attempt, Promise<void>>();
   /** When each busy engagement last had a task started here. */
-  #turns = new Map<number, number>();
+  #lastStarts = new Map<number, number>();
   #round: Promise<void> | undefined;
   #idleUntil = 0;
   #awakeUntil = 0;
@@ -97,7 +97,7 @@ class Worker implements ScanWorker {
   async #manage(busy: BusyEngagement[]): Promise<void> {
     const { db, tools, settings } = this.#host;
     this.#idleUntil = busy.length + this.#attempts.size === 0 ? performance.now() + IDLE_POLL_MS : 0;
-    this.#turns = new Map(busy.map(({ id }) => [id, this.#turns.get(id) ?? 0]));
+    this.#lastStarts = new Map(busy.map(({ id }) => [id, this.#lastStarts.get(id) ?? 0]));
     for (const attempt of this.#attempts.keys()) {
       const pentest = busy.find(({ id }) => id === attempt.task.pentest_id);
       if (pentest) await attempt.checkEngagement(pentest);
@@ -106,16 +106,16 @@ class Worker implements ScanWorker {
     const waiting = busy.filter(({ queued }) => queued);
     if (waiting.some(({ status }) => status === 'archived')) await cancelArchived(db);
     const open = waiting.filter(
-      (pentest) => pentest.status !== 'archived' && !whyClosed(pentest, new Date()),
+      (pentest) => pentest.status !== 'archived' && !whyNotNow(pentest, new Date()),
     );
     if (tools && settings.scan.enabled) await this.#fillSlots(tools, open);
   }
 
   /** A free slot goes to the engagement with the fewest running tasks, then to the longest waiting. */
   async #fillSlots(runner: ToolRunner, open: BusyEngagement[]): Promise<void> {
-    const turnOf = ({ id }: BusyEngagement): number => this.#turns.get(id) ?? 0;
+    const lastStartOf = ({ id }: BusyEngagement): number => this.#lastStarts.get(id) ?? 0;
     while (!this.#stopped && this.#attempts.size < this.#host.settings.scan.max_tasks) {
-      const [next] = open.sort((a, b) => a.running - b.running || turnOf(a) - turnOf(b));
+      const [next] = open.sort((a, b) => a.running - b.running || lastStartOf(a) - lastStartOf(b));
       if (!next) return;
       const task = await claimTask(this.#host.db, next.id);
       if (!task) {
@@ -123,7 +123,7 @@ class Worker implements ScanWorker {
         continue;
       }
       next.running++;
-      this.#turns.set(next.id, performance.now());
+      this.#lastStarts.set(next.id, performance.now());
       const attempt = new Attempt(this.#host, runner, task);
       if (this.#stopped) attempt.stop(SERVER_STOPPED);
       this.#attempts.set(attempt, this.#carryOut(attempt));

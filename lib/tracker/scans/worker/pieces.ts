@@ -5,7 +5,7 @@ import type { ScanChoice } from '../guard/rules.ts';
 import type { TaskPlan } from '../guard/task.ts';
 import { tools } from '../tools/index.ts';
 import { portsText } from '../tools/ports.ts';
-import type { Aim } from '../tools/tool.ts';
+import type { RunSpec } from '../tools/tool.ts';
 
 // A task runs as one piece after another, each one run of its tool. Work is counted in probes:
 // addresses times ports.
@@ -103,7 +103,7 @@ export function cutPiece({ tool, profile }: ScanChoice, { addresses, ports }: Pl
   return { addresses: lowest(family, count), ports, size, endsAddresses: true };
 }
 
-export function aimOf({ profile, options }: ScanChoice, { addresses, ports }: PlanPart): Aim {
+export function runSpecOf({ profile, options }: ScanChoice, { addresses, ports }: PlanPart): RunSpec {
   const targets = addresses.toTargets();
   return {
     profile,

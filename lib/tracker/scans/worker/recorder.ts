@@ -17,20 +17,20 @@ import { tools } from '../tools/index.ts';
 import type { Attempt } from './attempt.ts';
 import { type Checkpoint, NOTHING_DONE, sizeAfterCompleted, sizeAfterInterrupted } from './pieces.ts';
 import { ARCHIVED, LEASE_MS, leaseEnd } from './queue.ts';
-import { importRun, type Tally } from './results.ts';
+import { importRun, type TaskProgress } from './results.ts';
 import type { Ending, Run, Step } from './run.ts';
 
 const RETRY_PAUSE_MS = 1000;
 const NEWLINE = 0x0a;
 
-interface Reading {
+interface ParsedOutput {
   /** Undefined when the tool found nothing. */
   report?: ScannerReport;
   /** Why the output could not be read. */
   problem?: string;
 }
 
-async function readOutput({ task, plan }: Attempt, output: Uint8Array): Promise<Reading> {
+async function readOutput({ task, plan }: Attempt, output: Uint8Array): Promise<ParsedOutput> {
   if (output.every((byte) => byte <= 0x20)) return {};
   try {
     const { report } = await readReport(output, tools[task.tool].format);
@@ -43,11 +43,11 @@ async function readOutput({ task, plan }: Attempt, output: Uint8Array): Promise<
   }
 }
 
-const UNKEPT =
+const OUTPUT_NOT_STORED =
   "The file store was unavailable, so the results were imported but the tool's output was not kept";
 
 /** A run's output, parsed and stored before the transaction begins. */
-interface Harvest {
+interface RunOutput {
   report?: ScannerReport | undefined;
   file?: { key: string; size: number } | undefined;
   /** The hash of the task's whole output, including that file. */
@@ -57,7 +57,7 @@ interface Harvest {
 interface TaskRow {
   stop_as: TaskStatus | null;
   checkpoint: Checkpoint | null;
-  result: Tally['result'];
+  result: TaskProgress['result'];
   output_size: number | null;
 }
 
@@ -104,21 +104,21 @@ export class Recorder {
     const { logger } = this.#host;
     const task = this.#attempt.task.id;
     const stage = new FileStage(this.#host);
-    let stored: Harvest = {};
+    let stored: RunOutput = {};
     try {
       if (!step.run) return await this.#commit(step, {});
-      let unkept: string | undefined;
+      let storeError: string | undefined;
       try {
         stored = await this.#store(stage, step.run, step.ending);
       } catch (error) {
         if (!(error instanceof FileStoreError)) throw error;
         logger.error('the file store failed', { task, error: error.message });
-        unkept = UNKEPT;
+        storeError = OUTPUT_NOT_STORED;
       }
       const { report, problem } = await readOutput(this.#attempt, step.run.output);
       // The piece will run again, so it does not matter that its report is cut short.
       if (report && step.ending?.status === 'queued') report.warnings = [];
-      return await this.#commit(failed(step, problem ?? unkept), { ...stored, report });
+      return await this.#commit(failed(step, problem ?? storeError), { ...stored, report });
     } catch (error) {
       if (isWorthRetrying(error)) throw error;
       logger.error('could not import a scan task', { task, error: String(error) });
@@ -130,7 +130,7 @@ export class Recorder {
     }
   }
 
-  async #store(stage: FileStage, { output }: Run, ending: Ending | undefined): Promise<Harvest> {
+  async #store(stage: FileStage, { output }: Run, ending: Ending | undefined): Promise<RunOutput> {
     const { db, files } = this.#host;
     if (!this.#hash) {
       const earlier = sha256.create();
@@ -148,18 +148,18 @@ export class Recorder {
     return { hash, file: { key: await stage.add(content), size: content.size } };
   }
 
-  async #commit(step: Step, harvest: Harvest): Promise<boolean> {
+  async #commit(step: Step, runOutput: RunOutput): Promise<boolean> {
     const attempt = this.#attempt;
-    const checkpoint = await transaction(this.#host.db, (sql) => this.#write(sql, step, harvest));
+    const checkpoint = await transaction(this.#host.db, (sql) => this.#write(sql, step, runOutput));
     if (!checkpoint) return false;
     attempt.checkpoint = checkpoint;
     attempt.percent = attempt.percentAt(checkpoint);
-    this.#hash = harvest.hash;
+    this.#hash = runOutput.hash;
     return true;
   }
 
   /** Writes nothing if the task or its lease is gone. Returns the checkpoint to continue from, if any. */
-  async #write(sql: Sql, { run, ending: own }: Step, harvest: Harvest): Promise<Checkpoint | undefined> {
+  async #write(sql: Sql, { run, ending: own }: Step, runOutput: RunOutput): Promise<Checkpoint | undefined> {
     const attempt = this.#attempt;
     const { id, lease, pentest_id } = attempt.task;
     await preferIndexes(sql);
@@ -169,21 +169,21 @@ export class Recorder {
       select stop_as, checkpoint, result, output_size from tracker_scan_tasks
       where id = ${id} and lease = ${lease} for update`;
     if (!pentest || !row) return undefined;
-    let tally: Tally = { checkpoint: row.checkpoint ?? NOTHING_DONE, result: row.result };
+    let progress: TaskProgress = { checkpoint: row.checkpoint ?? NOTHING_DONE, result: row.result };
     // An earlier try committed this step, and only its reply was lost.
-    if (tally.checkpoint.runs > attempt.checkpoint.runs) return tally.checkpoint;
+    if (progress.checkpoint.runs > attempt.checkpoint.runs) return progress.checkpoint;
 
     const archived = pentest.status === 'archived';
     let ending = row.stop_as ? { status: row.stop_as } : own;
     if (archived) ending = { status: 'cancelled', error: ARCHIVED };
-    const { report, file, hash = this.#hash }: Harvest = archived ? {} : harvest;
+    const { report, file, hash = this.#hash }: RunOutput = archived ? {} : runOutput;
 
     const size = (row.output_size ?? 0) + (file?.size ?? 0);
     const digest = hash ? bytesToHex(hash.clone().digest()) : '';
     if (file) await sql`insert into tracker_scan_outputs (task_id, file_key) values (${id}, ${file.key})`;
     if (run && !archived && (report || run.completed)) {
       const completesTask = own?.status === 'completed';
-      tally = await importRun(sql, attempt, tally, {
+      progress = await importRun(sql, attempt, progress, {
         run,
         report,
         output: { size, sha256: digest },
@@ -192,7 +192,7 @@ export class Recorder {
     } else if (file) {
       await sql`update tracker_imports set size = ${size}, sha256 = ${digest} where task_id = ${id}`;
     }
-    const { checkpoint: reached, result } = tally;
+    const { checkpoint: reached, result } = progress;
     const checkpoint = run ? { ...reached, runs: reached.runs + 1, probes: nextSize(run) } : reached;
     const percent = ending?.status === 'completed' ? 100 : attempt.percentAt(checkpoint);
 

@@ -13,12 +13,12 @@ import { probesOfName, probesOfPiece } from './probes.ts';
 import type { Run } from './run.ts';
 
 /** A task's checkpoint and import result so far. */
-export interface Tally {
+export interface TaskProgress {
   checkpoint: Checkpoint;
   result: ImportResult | null;
 }
 
-interface Findings {
+interface RunResults {
   run: Run;
   report: ScannerReport | undefined;
   /** The size and hash of the task's whole output, including this run's. */
@@ -59,9 +59,9 @@ function addressesIn(
 export async function importRun(
   sql: Sql,
   { task, plan }: Attempt,
-  before: Tally,
-  { run, report, output, completesTask }: Findings,
-): Promise<Tally> {
+  before: TaskProgress,
+  { run, report, output, completesTask }: RunResults,
+): Promise<TaskProgress> {
   const { id, pentest_id: pentestId, tool, target, created_by: username } = task;
   const { format } = tools[tool];
   const name = `${tool} scan of ${target}`;

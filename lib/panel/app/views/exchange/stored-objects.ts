@@ -1,13 +1,13 @@
 import { BundleReader } from '../../../../client/bundle-reader.ts';
 import type { CollectionAddress, ObjectQuery } from '../../../../client/taxii2.ts';
 import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
-import { definedLevel, levelOf, type Marked, readMarkings } from '../../../../taxii/tlp/markings.ts';
+import { definedLevel, levelOf, type ObjectMarkings, readMarkings } from '../../../../taxii/tlp/markings.ts';
 import { exchange } from './connection.ts';
 
 /** They are asked for in one URL. */
 const MOST_MARKINGS = 100;
 
-interface StoredObject extends Marked {
+interface StoredObject extends ObjectMarkings {
   /** As the server sent it. Parsing would change large numbers. */
   json: string;
   id: string;
@@ -50,7 +50,10 @@ async function loadPage(
 }
 
 /** The levels that the collection's definitions give to the producers' own markings. */
-async function loadDefined(address: CollectionAddress, objects: Marked[]): Promise<Map<string, number>> {
+async function loadDefined(
+  address: CollectionAddress,
+  objects: ObjectMarkings[],
+): Promise<Map<string, number>> {
   const ids = [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))].slice(0, MOST_MARKINGS);
   const defined = new Map<string, number>();
   if (ids.length === 0) return defined;

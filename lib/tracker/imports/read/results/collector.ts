@@ -3,7 +3,7 @@ import { type CvssScore, scoreVector } from '../../../findings/cvss/score.ts';
 import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
 import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
 import type { Severity } from '../../../findings/severity.ts';
-import type { Tie } from '../../../scope/ties.ts';
+import type { NameAddress } from '../../../scope/name-addresses.ts';
 import { tryAssetValue } from '../../../values/asset-value.ts';
 import {
   type MentionedHost,
@@ -68,7 +68,7 @@ export class Collector {
   readonly #findings: ReportedFinding[] = [];
   readonly #nonFindings: NonNullable<ScannerReport['nonFindings']> = [];
   readonly #mentioned = new Map<string, MentionedHost>();
-  readonly #ties = new Map<string, Tie>();
+  readonly #ties = new Map<string, NameAddress>();
   readonly #hosts = new Map<string, ReportedHost>();
   /** The key in `#hosts` for each way in which a host is written. */
   readonly #keys = new Map<string, string | undefined>();

@@ -39,7 +39,7 @@ function foldPort([first, ...later]: PortFacts[]): Partial<PortFacts> {
 const folds = { asset: foldAsset, observation: foldObservation, port: foldPort };
 
 /** Rebuilds rows from their sightings, and returns how many changed. A row without any is left blank. */
-export async function refold(sql: Sql, subject: Subject, ids: number[]): Promise<number> {
+export async function rebuildFromSightings(sql: Sql, subject: Subject, ids: number[]): Promise<number> {
   const fold = folds[subject] as (sightings: object[]) => object;
   const rows = [...(await readSightings<object>(sql, subject, ids))].map(([id, sightings]) => ({
     ...fold(sightings.map(({ facts }) => withUtcTimes(facts))),

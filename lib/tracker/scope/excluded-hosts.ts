@@ -1,9 +1,9 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type AssetKind, type AssetValue, tryAssetValue } from '../values/asset-value.ts';
-import { valuesSpeakingFor } from './decision.ts';
+import { valuesCovering } from './decision.ts';
+import { namesBelow } from './name-addresses.ts';
 import { isWholeSite } from './sites.ts';
-import { namesBelow } from './ties.ts';
 
 /** An excluded asset, or an alias of one. */
 export interface Exclusion extends AssetValue {
@@ -14,7 +14,7 @@ export interface Exclusion extends AssetValue {
 }
 
 /** The exclusions that also affect other values than their own. */
-export interface ClosedHosts {
+export interface ExcludedHosts {
   aliases: Exclusion[];
   /** Each known name that is excluded, with the latest exclusion that covers it. */
   names: Map<string, Exclusion>;
@@ -43,7 +43,7 @@ async function loadAliases(sql: Sql, pentestId: number): Promise<Exclusion[]> {
   });
 }
 
-export async function loadClosedHosts(sql: Sql, pentestId: number): Promise<ClosedHosts> {
+export async function loadExcludedHosts(sql: Sql, pentestId: number): Promise<ExcludedHosts> {
   const [assets, aliases] = await Promise.all([
     sql<Exclusion[]>`
       select kind, value, host, case when address is not null then host end as address, coalesce(scope_turn, 0) as turn
@@ -61,8 +61,8 @@ export async function loadClosedHosts(sql: Sql, pentestId: number): Promise<Clos
   const wildcards = [...byName.keys()].filter((name) => name.startsWith('*'));
   const names = new Map<string, Exclusion>();
   for (const name of [...byName.keys(), ...(await namesBelow(sql, pentestId, wildcards))]) {
-    const speakers = valuesSpeakingFor(asName(name)).flatMap((value) => byName.get(value) ?? []);
-    const [latest] = speakers.sort((a, b) => b.turn - a.turn);
+    const coverings = valuesCovering(asName(name)).flatMap((value) => byName.get(value) ?? []);
+    const [latest] = coverings.sort((a, b) => b.turn - a.turn);
     if (latest && !/[*/]/.test(name)) names.set(name, latest);
   }
   const wholeSites = all.filter((each) => each.value !== each.host && isWholeSite(each));

@@ -3,7 +3,7 @@ import type { Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 
 /** A name and an address that any source has linked. It can block an address, but never gives scope. */
-export interface Tie {
+export interface NameAddress {
   name: string;
   address: string;
 }
@@ -34,11 +34,11 @@ export async function namesBelow(sql: Sql, pentestId: number, wildcards: string[
  * The addresses that the engagement knows for these hosts. Unlike `pairedHosts` it takes every hint,
  * reverse names too, since here a wrong one only keeps a host out of a scan.
  */
-export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<Tie[]> {
+export async function knownAddressesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<NameAddress[]> {
   if (hosts.length === 0) return [];
   // Reports give these as notes, which no index covers.
   const shortNames = hosts.filter((host) => !/[.:]/.test(host));
-  const rows = await sql<Tie[]>`
+  const rows = await sql<NameAddress[]>`
     with wanted as (select name collate "C" as name from unnest(${hosts}::text[]) as name),
     mentions as (
       select name, o.* from wanted, lateral (
@@ -74,10 +74,10 @@ export async function tiesOf(sql: Sql, pentestId: number, hosts: string[]): Prom
 }
 
 /** Stores the pairs separately, because the records that they came from can be deleted. */
-export async function storeTies(sql: Sql, pentestId: number, ties: Tie[]): Promise<void> {
-  if (ties.length === 0) return;
+export async function storeNameAddresses(sql: Sql, pentestId: number, pairs: NameAddress[]): Promise<void> {
+  if (pairs.length === 0) return;
   await sql`
     insert into tracker_name_addresses (pentest_id, name, address)
-    select ${pentestId}, name, address from json_to_recordset(${JSON.stringify(ties)}::text::json) as n (name text, address text)
+    select ${pentestId}, name, address from json_to_recordset(${JSON.stringify(pairs)}::text::json) as n (name text, address text)
     order by name, address on conflict do nothing`;
 }

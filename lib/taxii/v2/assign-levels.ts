@@ -1,8 +1,14 @@
 import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
-import { storedLevel, UNDEFINED, UNGRADED } from '../tlp/levels.ts';
-import { definedLevel, levelOf, type Marked, readMarkings, standardLevelOf } from '../tlp/markings.ts';
+import { NEEDS_LEVEL, storedLevel, UNDEFINED } from '../tlp/levels.ts';
+import {
+  definedLevel,
+  levelOf,
+  type ObjectMarkings,
+  readMarkings,
+  standardLevelOf,
+} from '../tlp/markings.ts';
 import type { Position } from './cursor.ts';
 import { versionsOf } from './selection.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
@@ -32,20 +38,20 @@ async function loadDefined({ sql, collectionId }: Writer, ids: string[]): Promis
   return new Map(rows.map(({ id, tlp }) => [id, tlp]));
 }
 
-function markingIdsOf(objects: readonly Marked[]): string[] {
+function markingIdsOf(objects: readonly ObjectMarkings[]): string[] {
   return [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))];
 }
 
 /** Stores each row's level where it differs, and returns those rows with their new level. */
-async function grade(
+async function storeLevels(
   writer: Writer,
   rows: Row[],
-  levelsFor: (objects: Marked[]) => Promise<Map<string, number>>,
+  levelsFor: (objects: ObjectMarkings[]) => Promise<Map<string, number>>,
 ): Promise<(Row & { level: number })[]> {
   const marked = rows.map((row) => readMarkings(contentOf(row)));
   const defined = await levelsFor(marked);
   const changed = rows
-    .map((row, at) => ({ ...row, level: levelOf(marked[at] as Marked, defined) }))
+    .map((row, at) => ({ ...row, level: levelOf(marked[at] as ObjectMarkings, defined) }))
     .filter(({ tlp, level }) => tlp !== level);
   const keys = changed.map(({ pk }) => pk);
   await writer.sql`
@@ -56,7 +62,7 @@ async function grade(
 }
 
 /** Gives every version a new `date_added`, since the latest one's level may have hidden the others. */
-async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]): Promise<void> {
+async function renewDateAdded({ sql, collectionId, arrivals }: Writer, ids: string[]): Promise<void> {
   for (let start = 0; start < ids.length; start += BATCH_ROWS) {
     const rows = await sql<{ pk: string; level: number }[]>`
       select o.* from unnest(${ids.slice(start, start + BATCH_ROWS)}::text[]) wanted (id), lateral (
@@ -71,7 +77,7 @@ async function dateAnew({ sql, collectionId, arrivals }: Writer, ids: string[]):
 }
 
 /** Recomputes the level of the rows with these markings. Rows that became more open get a new date. */
-async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Promise<void> {
+async function reassignLevels(writer: Writer, ids: string[], onlyWaiting: boolean): Promise<void> {
   const { sql, collectionId } = writer;
   const patterns = [...ids.map((id) => `%${id.slice(-36)}%`), String.raw`%\\u00%`];
   const revealed = new Set<string>();
@@ -84,11 +90,11 @@ async function regrade(writer: Writer, ids: string[], onlyWaiting: boolean): Pro
         and serialized_data::text like any(${patterns}::text[])
       order by date_added, id, version limit ${BATCH_ROWS}`;
     if (rows.length === 0) break;
-    const changed = await grade(writer, rows, (objects) => loadDefined(writer, markingIdsOf(objects)));
+    const changed = await storeLevels(writer, rows, (objects) => loadDefined(writer, markingIdsOf(objects)));
     for (const { id, tlp, level } of changed) if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
     after = rows.at(-1) as Row;
   }
-  await dateAnew(writer, [...revealed]);
+  await renewDateAdded(writer, [...revealed]);
 }
 
 /**
@@ -116,7 +122,7 @@ export async function defineMarkings(
   await sql`
     insert into parapet_markings (collection_id, id, tlp)
     select ${collectionId}::uuid, * from unnest(${ids}::text[], ${[...changed.values()]}::int[])`;
-  await regrade(writer, ids, !ids.some((id) => known.has(id)));
+  await reassignLevels(writer, ids, !ids.some((id) => known.has(id)));
 }
 
 /** Those of these markings that are undefined, and hide an object of another owner. */
@@ -138,9 +144,9 @@ export async function awaitedByOthers(
   return new Set(rows.map(({ id }) => id));
 }
 
-function ungradedRows(sql: Sql, collectionId: string, columnList: Fragment, limit: number): Fragment {
+function rowsWithoutLevel(sql: Sql, collectionId: string, columnList: Fragment, limit: number): Fragment {
   return sql`
-    select ${columnList} from opentaxii_stixobject where collection_id = ${collectionId} and ${sql.unsafe(UNGRADED)}
+    select ${columnList} from opentaxii_stixobject where collection_id = ${collectionId} and ${sql.unsafe(NEEDS_LEVEL)}
     order by date_added, pk limit ${limit}`;
 }
 
@@ -155,7 +161,7 @@ function defineStored(writer: Writer, rows: Row[]): Promise<void> {
 /** The levels of these objects' markings, including definitions that another program stored. */
 export async function resolveMarkings(
   writer: Writer,
-  objects: readonly Marked[],
+  objects: readonly ObjectMarkings[],
 ): Promise<Map<string, number>> {
   const { sql, collectionId } = writer;
   const ids = markingIdsOf(objects);
@@ -168,29 +174,29 @@ export async function resolveMarkings(
   return loadDefined(writer, ids);
 }
 
-async function gradeBatch(writer: Writer): Promise<void> {
+async function assignBatchLevels(writer: Writer): Promise<void> {
   const { sql, collectionId } = writer;
-  const rows = await sql<Row[]>`${ungradedRows(sql, collectionId, columns(sql), BATCH_ROWS)}`;
+  const rows = await sql<Row[]>`${rowsWithoutLevel(sql, collectionId, columns(sql), BATCH_ROWS)}`;
   await defineStored(writer, rows);
   // A definition may be in a later batch. Looking it up now avoids giving these rows a new date later.
-  await grade(writer, rows, (objects) => resolveMarkings(writer, objects));
+  await storeLevels(writer, rows, (objects) => resolveMarkings(writer, objects));
 }
 
 /** Assigns levels to the marked rows that other programs stored. Call it before filtering by level. */
-export async function gradeCollection(db: Db, collectionId: string): Promise<void> {
+export async function assignLevels(db: Db, collectionId: string): Promise<void> {
   for (;;) {
     const [, waiting] = await db.batch([
       preferIndexOrder(db),
-      db`${ungradedRows(db, collectionId, db`true`, 1)}`,
+      db`${rowsWithoutLevel(db, collectionId, db`true`, 1)}`,
     ]);
     if (waiting.length === 0) return;
-    await writeCollection(db, collectionId, gradeBatch);
+    await writeCollection(db, collectionId, assignBatchLevels);
   }
 }
 
 /** Saves the first reader with a TLP limit from waiting. Without any limit, no row is rewritten. */
-export async function gradeAhead(db: Db): Promise<void> {
+export async function assignLevelsInAdvance(db: Db): Promise<void> {
   const collections = await db<{ id: string }[]>`
     select id from opentaxii_collection where max_tlp is not null or exists (select from accounts where max_tlp is not null)`;
-  for (const { id } of collections) await gradeCollection(db, id);
+  for (const { id } of collections) await assignLevels(db, id);
 }

@@ -3,7 +3,7 @@ import { tryAssetValue } from '../values/asset-value.ts';
 import { type Located, type Locator, locate } from './locate.ts';
 
 /** An asset, or a value that is not an asset, with all of its names. */
-export interface Identity {
+export interface AssetNames {
   subject: Located;
   /** Its value and its aliases. */
   values: string[];
@@ -11,7 +11,7 @@ export interface Identity {
   hosts: string[];
 }
 
-export async function identify(sql: Sql, pentestId: number, locator: Locator): Promise<Identity> {
+export async function loadAssetNames(sql: Sql, pentestId: number, locator: Locator): Promise<AssetNames> {
   const subject = await locate(sql, pentestId, locator);
   const rows = await sql<
     { value: string }[]
@@ -30,7 +30,7 @@ export async function identify(sql: Sql, pentestId: number, locator: Locator): P
 }
 
 /** Whether a column holds one of the hosts. A wildcard stands for the names below it. */
-export function isHostOf(sql: Sql, column: Fragment, { hosts }: Identity): Fragment {
+export function isHostOf(sql: Sql, column: Fragment, { hosts }: AssetNames): Fragment {
   const patterns = hosts
     .filter((host) => host.startsWith('*.'))
     .map((host) => `%${host.slice(1).replaceAll('_', '\\_')}`);

@@ -3,7 +3,7 @@ import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts
 import type { Pentest } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
 import { taskStatuses } from '../vocabularies.ts';
-import { whyClosed } from './guard/schedule.ts';
+import { whyNotNow } from './guard/schedule.ts';
 import type { Scan, ScanQuery, ScanSummary, Task } from './schemas.ts';
 
 /** A scan's status and progress are never stored, so they cannot disagree with its tasks. */
@@ -32,7 +32,7 @@ function scanColumns(sql: Sql, pentest: Pentest): Fragment {
   const byStatus = taskStatuses.map((name) => sql`${name}::text, t.${sql(name)}`);
   return sql`
     id, pentest_id, tool, profile, options, ${scanStatus(sql)} as status,
-    case when t.queued > 0 then ${whyClosed(pentest, new Date()) ?? null}::text end as waiting,
+    case when t.queued > 0 then ${whyNotNow(pentest, new Date()) ?? null}::text end as waiting,
     json_build_object('total', total, 'done', t.completed, 'percent', floor(percent),
       'by_status', json_build_object(${sql`,`.join(byStatus)})) as progress,
     created_by, created_at, started_at, case when ended = total then finished_at end as finished_at`;

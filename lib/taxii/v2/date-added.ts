@@ -3,7 +3,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 const PER_MILLISECOND = 1000;
 
 /** Assigns rising `date_added` values, each as a `place`: the microseconds after a whole millisecond. */
-export class Arrivals {
+export class DateAddedSequence {
   readonly #start: string;
   #last: number;
 
