@@ -5,7 +5,7 @@ import { signInSchema } from '../../lib/sign-in/throttle.ts';
 import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
 import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
 
-// docs/backup.md describes the format. Every later release must read what this one writes.
+// docs/reference/backups.md describes the format. Every later release must read what this one writes.
 
 export const FORMAT = 'parapet-backup';
 export const FORMAT_VERSION = 1;

@@ -78,7 +78,7 @@ async function requireOurVersion(folder: string): Promise<void> {
   if (version === undefined) throw new Error('it has no PG_VERSION file, so it is damaged or not a database');
   if (version !== POSTGRES_VERSION) {
     throw new Error(
-      `it was written by PostgreSQL ${version}, and this Parapet embeds ${POSTGRES_VERSION}; run parapet backup with the release that made it, then parapet restore with this one into a new data directory (docs/backup.md)`,
+      `it was written by PostgreSQL ${version}, and this Parapet embeds ${POSTGRES_VERSION}; run parapet backup with the release that made it, then parapet restore with this one into a new data directory (docs/reference/backups.md)`,
     );
   }
 }

@@ -60,7 +60,7 @@ test('is one small file, and its page names every command', async () => {
   const help = await ok('--help');
   expect(help).toMatch(/Examples:.*Exit codes:/s);
   const names = /Commands:\n(.*?)\n\n/s.exec(help)[1].match(/(?<=^ {2})(?!taxii)[a-z]+( [a-z]+)?/gm);
-  const page = readFileSync(join(projectRoot, 'docs/cli.md'), 'utf8');
+  const page = readFileSync(join(projectRoot, 'docs/reference/command-line.md'), 'utf8');
   expect(names).toContain('scope export');
   expect(names.filter((name) => !page.includes(`\`${name}`))).toEqual([]);
 });

@@ -125,6 +125,6 @@ test('arguments arrive as typed', () => {
 });
 
 test('the manual lists every setting', () => {
-  const manual = readFileSync(new URL('../../docs/settings.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/reference/settings.md', import.meta.url), 'utf8');
   expect([...settingKeys.keys()].filter((key) => !manual.includes(`| \`${key}\` `))).toEqual([]);
 });

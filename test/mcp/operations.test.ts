@@ -82,6 +82,6 @@ test('there are at most 40 tools, which some clients cannot exceed', () => {
 });
 
 test('the manual names every tool', () => {
-  const manual = readFileSync(new URL('../../docs/mcp.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/reference/mcp.md', import.meta.url), 'utf8');
   expect(tools.map(({ name }) => name).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

@@ -4,8 +4,8 @@ import { projectRoot } from './paths.ts';
 
 const UNITS = { KiB: 1024, MiB: 1024 ** 2, GiB: 1024 ** 3 };
 
-/** The rows of docs/limits.md, each with the first number of its limit and the start of its outcome. */
-export const statedLimits = readFileSync(join(projectRoot, 'docs/limits.md'), 'utf8')
+/** The rows of docs/reference/limits.md, each with the first number of its limit and the start of its outcome. */
+export const statedLimits = readFileSync(join(projectRoot, 'docs/reference/limits.md'), 'utf8')
   .split('\n')
   .filter((line) => /^\| [^*-]/.test(line))
   .map((line) => {
@@ -22,6 +22,6 @@ export const statedLimits = readFileSync(join(projectRoot, 'docs/limits.md'), 'u
 
 export function stated(what: string) {
   const row = statedLimits.find((candidate) => candidate.what === what);
-  if (!row) throw new Error(`docs/limits.md has no row "${what}"`);
+  if (!row) throw new Error(`docs/reference/limits.md has no row "${what}"`);
   return row;
 }

@@ -6,7 +6,7 @@ import { scanOptions, toolIds, tools } from '../../../lib/tracker/scans/tools/in
 import * as lists from '../../../lib/tracker/scans/tools/ports.ts';
 import { projectRoot } from '../../support/paths.ts';
 
-const manual = readFileSync(join(projectRoot, 'docs/scan-tools.md'), 'utf8');
+const manual = readFileSync(join(projectRoot, 'docs/reference/scans.md'), 'utf8');
 const aim = { options: {}, targets: ['TARGET'], ipv6: false, ports: 'PORTS' };
 const portLists = {
   probe: lists.PROBE_PORTS,

@@ -107,7 +107,7 @@ describe.skipIf(process.env.TEST_DATABASE_URL)('the package', () => {
   test('holds the programs, the types and the docs, and nothing else', async () => {
     const files = (await run(home, 'tar', ['-tzf', tarball])).trim().split('\n');
     const wanted =
-      /^package\/(package\.json|LICENSE|[A-Z]+\.md|docs\/[^/]+|dist\/[\w-]+\.js|dist\/types\/.*\.d\.ts)$/;
+      /^package\/(package\.json|LICENSE|[A-Z]+\.md|docs\/.+\.(md|png|service)|dist\/[\w-]+\.js|dist\/types\/.*\.d\.ts)$/;
     expect(files.filter((file) => !wanted.test(file) || /panel\/app\/|\.test\./.test(file))).toEqual([]);
   });
 
@@ -170,7 +170,7 @@ describe.skipIf(process.env.TEST_DATABASE_URL)('the package', () => {
     ['as shipped', ''],
     [
       'with raw sockets',
-      /```ini\n(.*?)```/s.exec(readFileSync(join(projectRoot, 'docs/installing.md'), 'utf8'))[1],
+      /```ini\n(.*?)```/s.exec(readFileSync(join(projectRoot, 'docs/reference/server.md'), 'utf8'))[1],
     ],
   ])('systemd finds the unit valid and well confined, %s', async (name, addition) => {
     const unit = join(folder(name.replaceAll(' ', '-')), 'parapet.service');

@@ -14,7 +14,9 @@ const CLOCK = 'export default { fetch: async (_, env) => Response.json(await env
 /** Runs the worker that the docs show, on the built library. It can connect to 127.0.0.1 alone. */
 export async function startWorkerd(env: object) {
   const folder = scratchFolder();
-  const [, contents] = /```js\n(.*?)```/s.exec(readFileSync(join(projectRoot, 'docs/embedding.md'), 'utf8'));
+  const [, contents] = /```js\n(.*?)```/s.exec(
+    readFileSync(join(projectRoot, 'docs/reference/embedding.md'), 'utf8'),
+  );
   await build({
     stdin: { contents, resolveDir: projectRoot },
     bundle: true,

@@ -9,7 +9,7 @@ import { signIn } from '../../support/tracker.ts';
 const server = useServer();
 
 test('the walk through an engagement works as written', async () => {
-  const page = readFileSync(new URL('../../../docs/walkthrough.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../../docs/reference/tracker-api.md', import.meta.url), 'utf8');
   const script = [...page.matchAll(/```sh\n(.*?)```/gs)].map(([, block]) => block).join('');
   const cwd = scratchFolder();
   await promisify(execFile)('bash', ['-e', '-c', script.replace('http://127.0.0.1:9000', server.url)], {
