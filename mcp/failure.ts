@@ -18,7 +18,7 @@ function textsIn(value: unknown): string[] {
   return value && typeof value === 'object' ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** The server quotes every value that it repeats. One that the call did not hold may be a target's. */
+/** Masks the quoted values in a server's error that the call did not send, because a target may have written them. */
 function withoutStoredText(message: string, sent: string[]): string {
   const own = new Set(sent.map((text) => JSON.stringify(text.trim().toLowerCase())));
   const kept = message.replace(/"(?:[^"\\]|\\.)*"/g, (quoted) =>
@@ -27,7 +27,7 @@ function withoutStoredText(message: string, sent: string[]): string {
   return visible(kept.slice(0, MAX_REASON_LENGTH));
 }
 
-/** What went wrong and how to put it right. Undefined for a fault of the proxy's own. */
+/** What went wrong and how to fix it. Undefined for a bug in the proxy. */
 export function explainFailure(error: unknown, tool: Tool, input: object): string | undefined {
   if (error instanceof CallError) return error.message;
   if (error instanceof PartlyDone) {

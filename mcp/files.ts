@@ -5,9 +5,9 @@ import { decodeTextLeniently } from '../lib/formats/text/encoding.ts';
 export const MAX_IMAGE_BYTES = 3 * 1024 * 1024;
 const SAMPLE_BYTES = 8192;
 /** A stray byte or a colour code does not make a log binary. */
-const MAX_ODD_SHARE = 0.1;
+const MAX_UNPRINTABLE_SHARE = 0.1;
 
-/** The key under which a tool's result carries an image past the size cap. */
+/** The key of an image in a tool's result. As a symbol, it is left out of the JSON and its size cap. */
 export const IMAGE = Symbol('image');
 
 /** Each is matched against the first bytes, in hexadecimal. */
@@ -23,11 +23,11 @@ const SIGNATURES: [type: string, start: RegExp][] = [
 
 function readsAsText(bytes: Uint8Array): boolean {
   const sample = decodeTextLeniently(bytes.subarray(0, SAMPLE_BYTES));
-  const odd = sample.match(/(?![\t\n\r])[\p{Cc}\ufffd]/gu) ?? [];
-  return odd.length <= sample.length * MAX_ODD_SHARE;
+  const unprintable = sample.match(/(?![\t\n\r])[\p{Cc}\ufffd]/gu) ?? [];
+  return unprintable.length <= sample.length * MAX_UNPRINTABLE_SHARE;
 }
 
-/** By content, since a name or a stated type may lie. Undefined for text. */
+/** Detected from the content, because a name or a stated type may be wrong. Undefined for text. */
 export function binaryTypeOf(bytes: Uint8Array): string | undefined {
   const start = Buffer.from(bytes.subarray(0, 12)).toString('hex');
   const type = SIGNATURES.find(([, signature]) => signature.test(start))?.[0];

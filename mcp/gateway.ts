@@ -7,8 +7,8 @@ type Input<R> = Omit<Arguments<R>, 'pentest_id'>;
 type Rest<R> = object extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
 type AnyInput = { query?: Record<string, unknown> } & Record<string, unknown>;
 
-/** For a path that starts with another id than an engagement's: the read that tells its engagement. */
-const OWNERS = [
+/** Paths that start with a record's id. Reading the record gives its engagement. */
+const RECORD_PATHS = [
   { label: 'Asset', id: 'asset_id', path: '/assets/{asset_id}' },
   { label: 'Finding', id: 'finding_id', path: '/findings/{finding_id}' },
   { label: 'API endpoint', id: 'endpoint_id', path: '/api-endpoints/{endpoint_id}' },
@@ -20,13 +20,13 @@ const FILTERED = ['/search', '/findings', '/assets'];
 
 /**
  * A tool's only way to the server. It keeps each request in the engagement that is pinned or named.
- * Once a path leads to an engagement, the server itself holds the request's other ids to that one.
+ * Only the path's first id is checked here: the server checks that the other ids are in the same engagement.
  */
 export class Gateway<Allowed extends TrackerRoute> {
   readonly #session: Session;
   readonly #client: TrackerClient;
   readonly #pentestId: number | undefined;
-  /** The owners that this call has found to be inside. */
+  /** The records that this tool call has already found in the engagement. */
   readonly #inside = new Set<string>();
 
   constructor(session: Session, namedPentestId: number | undefined, signal: AbortSignal) {
@@ -62,12 +62,12 @@ export class Gateway<Allowed extends TrackerRoute> {
     const [, path = ''] = route.split(' ');
     // These belong to no engagement.
     if (route === 'GET /library' || route === 'GET /me') return;
-    const owner = OWNERS.find((each) => path.startsWith(each.path));
-    if (owner) {
-      const id = input[owner.id];
-      const name = `${owner.label} ${id}`;
+    const record = RECORD_PATHS.find((each) => path.startsWith(each.path));
+    if (record) {
+      const id = input[record.id];
+      const name = `${record.label} ${id}`;
       if (this.#inside.has(name)) return;
-      await this.#requireInside(name, this.#client.call(`GET ${owner.path}`, { [owner.id]: id } as never));
+      await this.#requireInside(name, this.#client.call(`GET ${record.path}`, { [record.id]: id } as never));
       this.#inside.add(name);
     } else if (route === 'GET /pentests/{pentest_id}/diff') {
       await this.#requireOriginal(input.query?.against);
@@ -95,7 +95,7 @@ export class Gateway<Allowed extends TrackerRoute> {
     if (against !== retest_of) throw new ApiError(404, `Engagement ${against} was not found`);
   }
 
-  /** What is missing and what lies elsewhere get the same answer. */
+  /** A record of another engagement gets the same 404 as a missing one, so that its existence stays hidden. */
   async #requireInside(name: string, reading: Promise<{ pentest_id: number } | undefined>): Promise<void> {
     const row = await reading.catch((error) => {
       if (!(error instanceof ApiError && error.status === 404)) throw error;

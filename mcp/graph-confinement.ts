@@ -3,7 +3,7 @@ import type { ReplyOf } from '../lib/client/tracker.ts';
 type Neighbors = ReplyOf<'GET /graph/neighbors'>;
 type Paths = ReplyOf<'GET /graph/paths'>;
 
-/** Walks the answer again, since a node reached only through another engagement would tell of that one. */
+/** Traverses the reply again, because a node that is reached only through another engagement would reveal that one. */
 export function neighborsWithin(pentestId: number, { nodes, edges, truncated }: Neighbors): Neighbors {
   const own = new Map(nodes.filter((node) => node.pentest_id === pentestId).map((node) => [node.id, node]));
   const deepest = Math.max(...nodes.map(({ depth }) => depth));

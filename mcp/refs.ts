@@ -2,8 +2,8 @@ import type { Gateway } from './gateway.ts';
 import { CallError } from './tool.ts';
 import { visible } from './untrusted.ts';
 
-/** An id, or what people call the thing: a ref, or an asset's value. */
-export type Named = number | string;
+/** An id, a ref or an asset's value. */
+export type IdOrName = number | string;
 
 type Lookup =
   'GET /findings' | 'GET /assets' | 'GET /assets/{asset_id}' | 'GET /pentests/{pentest_id}/checks';
@@ -14,10 +14,10 @@ const NAMES_SHOWN = 10;
 const NAME_LENGTH = 200;
 const page_size = 500;
 
-const isId = (name: Named): boolean => typeof name === 'number' || /^\d+$/.test(name);
-const keyOf = (name: Named): string => String(name).trim().toLowerCase();
+const isId = (name: IdOrName): boolean => typeof name === 'number' || /^\d+$/.test(name);
+const keyOf = (name: IdOrName): string => String(name).trim().toLowerCase();
 
-function quoted(names: Named[]): string {
+function quoted(names: IdOrName[]): string {
   const shown = names.slice(0, NAMES_SHOWN).map((name) => JSON.stringify(String(name).slice(0, NAME_LENGTH)));
   return (
     visible(shown.join(', ')) + (names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '')
@@ -26,7 +26,7 @@ function quoted(names: Named[]): string {
 
 /** The rows that have one of these refs, in any letter case. */
 async function withRefs<Row extends { ref: string }>(
-  names: Named[],
+  names: IdOrName[],
   list: (ref: string) => Promise<{ items: Row[] }>,
 ): Promise<Row[]> {
   const keys = new Set(names.filter((name) => !isId(name)).map(keyOf));
@@ -37,12 +37,12 @@ async function withRefs<Row extends { ref: string }>(
   return rows;
 }
 
-function unknownAmong(names: Named[], rows: { ref: string }[]): Named[] {
+function unknownAmong(names: IdOrName[], rows: { ref: string }[]): IdOrName[] {
   const known = new Set(rows.map(({ ref }) => keyOf(ref)));
   return [...new Set(names)].filter((name) => !isId(name) && !known.has(keyOf(name)));
 }
 
-function onlyId(name: Named, rows: { id: number; pentest_id: number }[]): number | undefined {
+function onlyId(name: IdOrName, rows: { id: number; pentest_id: number }[]): number | undefined {
   if (rows.length <= 1) return rows[0]?.id;
   const engagements = rows.slice(0, NAMES_SHOWN).map(({ pentest_id }) => pentest_id);
   throw new CallError(
@@ -50,7 +50,7 @@ function onlyId(name: Named, rows: { id: number; pentest_id: number }[]): number
   );
 }
 
-/** Semaphore names into ids. It asks through the gateway, so a name means nothing outside the engagement. */
+/** Turns refs and asset values into ids. It asks through the gateway, so it finds only those of the engagement. */
 export class Refs {
   readonly #api: Gateway<Lookup>;
 
@@ -59,13 +59,13 @@ export class Refs {
   }
 
   /** Looks all the names up at once, and gives the function from a name to its id. */
-  async findings(names: Named[]): Promise<(name: Named) => number> {
-    const rows = await this.#findingsCalled(names);
+  async findings(names: IdOrName[]): Promise<(name: IdOrName) => number> {
+    const rows = await this.#findingsByRef(names);
     const unknown = unknownAmong(names, rows);
     if (unknown.length > 0) {
-      const [gone] = await this.#findingsCalled(unknown, true);
-      const fate = gone?.merged_into ? `merged into finding ${gone.merged_into}` : 'deleted';
-      const advice = gone ? `${visible(gone.ref)} was ${fate}` : 'Take refs from list_findings';
+      const [gone] = await this.#findingsByRef(unknown, true);
+      const reason = gone?.merged_into ? `merged into finding ${gone.merged_into}` : 'deleted';
+      const advice = gone ? `${visible(gone.ref)} was ${reason}` : 'Take refs from list_findings';
       throw new CallError(`Finding ${quoted(unknown)} was not found. ${advice}.`);
     }
     return (name) => {
@@ -74,28 +74,28 @@ export class Refs {
     };
   }
 
-  async finding(name: Named): Promise<number> {
+  async finding(name: IdOrName): Promise<number> {
     return (await this.findings([name]))(name);
   }
 
-  async asset(name: Named): Promise<number> {
-    const id = isId(name) ? Number(name) : await this.#assetCalled(String(name));
+  async asset(name: IdOrName): Promise<number> {
+    const id = isId(name) ? Number(name) : await this.#assetByValue(String(name));
     if (id === undefined)
       throw new CallError(`Asset ${quoted([name])} was not found. Take its value or id from list_assets.`);
     return id;
   }
 
   /** A tool's arguments, with an id as their `asset_id`. */
-  async withAsset<Input extends { asset_id?: Named }>(
+  async withAsset<Input extends { asset_id?: IdOrName }>(
     input: Input,
   ): Promise<Omit<Input, 'asset_id'> & { asset_id: number | Extract<Input['asset_id'], undefined> }> {
     const { asset_id } = input;
     return { ...input, asset_id: asset_id === undefined ? undefined : await this.asset(asset_id) } as never;
   }
 
-  async checks(names: Named[], asset: Named | undefined): Promise<{ asset_id: number; ids: number[] }> {
+  async checks(names: IdOrName[], asset: IdOrName | undefined): Promise<{ asset_id: number; ids: number[] }> {
     const asset_id = asset === undefined ? await this.#onlyAssetWith(names) : await this.asset(asset);
-    const rows = await this.#checksCalled(names, asset_id);
+    const rows = await this.#checksByRef(names, asset_id);
     const unknown = unknownAmong(names, rows);
     if (unknown.length > 0)
       throw new CallError(`Check ${quoted(unknown)} was not found on asset ${asset_id}. See list_checks.`);
@@ -109,36 +109,39 @@ export class Refs {
     if (type?.toLowerCase() === 'finding') return `finding:${await this.finding(rest)}`;
     if (type) return `asset:${await this.asset(rest)}`;
     if (/^[a-z_]+:\d+$/i.test(name.trim())) return name;
-    const finding = onlyId(name, await this.#findingsCalled([name]));
+    const finding = onlyId(name, await this.#findingsByRef([name]));
     if (finding) return `finding:${finding}`;
-    const asset = await this.#assetCalled(name);
+    const asset = await this.#assetByValue(name);
     if (asset) return `asset:${asset}`;
     throw new CallError(
       `Node ${quoted([name])} was not found. Give type:id, a finding's ref or an asset's value.`,
     );
   }
 
-  #findingsCalled(
-    names: Named[],
+  #findingsByRef(
+    names: IdOrName[],
     deleted?: true,
   ): Promise<{ id: number; pentest_id: number; ref: string; merged_into: number | null }[]> {
     return withRefs(names, (ref) => this.#api.call('GET /findings', { query: { ref, deleted, page_size } }));
   }
 
-  async #assetCalled(value: string): Promise<number | undefined> {
+  async #assetByValue(value: string): Promise<number | undefined> {
     if (!value.trim()) return undefined;
     return onlyId(value, (await this.#api.call('GET /assets', { query: { value } })).items);
   }
 
-  #checksCalled(names: Named[], asset_id?: number): Promise<{ id: number; asset_id: number; ref: string }[]> {
+  #checksByRef(
+    names: IdOrName[],
+    asset_id?: number,
+  ): Promise<{ id: number; asset_id: number; ref: string }[]> {
     return withRefs(names, (ref) =>
       this.#api.call('GET /pentests/{pentest_id}/checks', { query: { ref, asset_id, page_size } }),
     );
   }
 
   /** Every asset of a kind has the same refs, even one whose checklist nobody has opened. */
-  async #onlyAssetWith(names: Named[]): Promise<number> {
-    const [check] = await this.#checksCalled(names);
+  async #onlyAssetWith(names: IdOrName[]): Promise<number> {
+    const [check] = await this.#checksByRef(names);
     if (!check) throw new CallError(`Give asset_id: the asset of check ${quoted(names)} was not found.`);
     const { kind } = await this.#api.call('GET /assets/{asset_id}', { asset_id: check.asset_id });
     const { total } = await this.#api.call('GET /assets', { query: { kind, page_size: 1 } });

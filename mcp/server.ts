@@ -1,6 +1,9 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult, ImageContent } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
+import {
+  type CallToolResult,
+  type ImageContent,
+  ListToolsRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../package.json';
 import { explainFailure } from './failure.ts';
 import { IMAGE } from './files.ts';
@@ -10,18 +13,8 @@ import { Refs } from './refs.ts';
 import type { Session } from './session.ts';
 import { fitResult } from './size-cap.ts';
 import type { Tool } from './tool.ts';
-import { id } from './tools/fields.ts';
+import { argumentsSchema, isOffered, listEntry, resultSchema } from './tool-list.ts';
 import { tools } from './tools/index.ts';
-
-function isOffered({ writes, engagement }: Tool, { pin, readOnly }: Session): boolean {
-  return !(pin && engagement === 'none') && !(readOnly && writes && !writes.unlessReadOnly);
-}
-
-function engagementField({ engagement }: Tool, { pin }: Session): z.ZodRawShape {
-  if (pin || engagement === 'none') return {};
-  const field = id.describe('From list_engagements');
-  return { pentest_id: engagement === 'optional' ? field.optional() : field };
-}
 
 async function answer(
   tool: Tool,
@@ -49,24 +42,17 @@ async function answer(
 
 export function createProxy(session: Session): McpServer {
   const server = new McpServer({ name: 'parapet', version }, { instructions: instructionsFor(session) });
-  for (const tool of tools.filter((each) => isOffered(each, session))) {
-    const writes = session.readOnly ? undefined : tool.writes;
+  const offered = tools.filter((tool) => isOffered(tool, session));
+  for (const tool of offered)
     server.registerTool(
       tool.name,
-      {
-        description: tool.description,
-        inputSchema: z.strictObject({ ...engagementField(tool, session), ...tool.input }),
-        outputSchema: z.object({ ...tool.output, truncated: z.string().optional() }),
-        annotations: {
-          readOnlyHint: !writes,
-          destructiveHint: writes?.destructive ?? false,
-          idempotentHint: writes?.idempotent ?? true,
-          openWorldHint: writes?.openWorld ?? false,
-        },
-      },
+      { inputSchema: argumentsSchema(tool, session), outputSchema: resultSchema(tool) },
       (input, { signal }) => answer(tool, session, input, signal),
     );
-  }
+  // Replaces the SDK's own list, which is marked as draft-07 and is more than twice as long.
+  server.server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: offered.map((tool) => listEntry(tool, session)),
+  }));
   registerPrompts(server, session);
   return server;
 }

@@ -14,11 +14,11 @@ export interface Settings {
 export interface Session {
   pin: { id: number; code: string } | undefined;
   readOnly: boolean;
-  /** A client whose requests end with the signal. */
+  /** A client whose requests the signal aborts. */
   client(signal: AbortSignal): TrackerClient;
 }
 
-/** Tries the address, the key and the pin, so that a mistake shows at the start. */
+/** Checks the address, the key and the pin, so that a mistake is reported at startup. */
 export async function openSession({ url, apiKey, pentest, readOnly }: Settings): Promise<Session> {
   const client = (signal: AbortSignal): TrackerClient =>
     new TrackerClient(

@@ -2,8 +2,7 @@ import { visible } from './untrusted.ts';
 
 export const MAX_RESULT_CHARACTERS = 24_000;
 const NOTICE_CHARACTERS = 400;
-/** A result up to this long is not cut. */
-export const ROOM = MAX_RESULT_CHARACTERS - NOTICE_CHARACTERS;
+export const MAX_UNCUT_CHARACTERS = MAX_RESULT_CHARACTERS - NOTICE_CHARACTERS;
 /** Tried in order. Lists are cut only once texts are at their shortest. */
 const TEXT_LIMITS = [Number.POSITIVE_INFINITY, 8000, 4000, 2000, 1000, 500, 250];
 
@@ -12,7 +11,7 @@ interface Limits {
   list: number;
 }
 
-/** A copy with invisible characters escaped. `cuts` is told what was shortened. */
+/** A copy with invisible characters escaped. What was shortened is added to `cuts`. */
 function copy(value: unknown, name: string, limits: Limits, cuts: Set<string>): unknown {
   if (typeof value === 'string') {
     if (value.length <= limits.text) return visible(value);
@@ -25,7 +24,7 @@ function copy(value: unknown, name: string, limits: Limits, cuts: Set<string>): 
   }
   if (value === null || typeof value !== 'object') return value;
   const { items, next_page, ...rest } = value as { items?: unknown[]; next_page?: number };
-  // The next page would pass over the rows that were cut.
+  // `next_page` is dropped, because following it would skip the rows that were cut.
   const kept = items && items.length > limits.list ? { items, ...rest } : value;
   return Object.fromEntries(Object.entries(kept).map(([key, item]) => [key, copy(item, key, limits, cuts)]));
 }
@@ -41,12 +40,12 @@ function* shrinkingLimits(): Generator<Limits> {
   yield { text: 100, list: 1 };
 }
 
-/** Makes a result harmless to show and small enough to read, and says in `truncated` what that cost. */
+/** Escapes invisible characters and cuts a result to the size cap. `truncated` says what was cut. */
 export function fitResult(result: object): Record<string, unknown> {
   for (const limits of shrinkingLimits()) {
     const cuts = new Set<string>();
     const fitted = copy(result, '', limits, cuts) as Record<string, unknown>;
-    if (JSON.stringify(fitted).length > ROOM) continue;
+    if (JSON.stringify(fitted).length > MAX_UNCUT_CHARACTERS) continue;
     if (cuts.size === 0) return fitted;
     const truncated = `Cut to fit ${MAX_RESULT_CHARACTERS} characters: ${[...cuts].join(', ')}. Ask for less at a time: a smaller page_size, a filter, or one field.`;
     return { ...fitted, truncated };

@@ -14,11 +14,12 @@ export interface Tool<
   routes: Route[];
   /** Absent on a tool that only reads. Destructive means that it can overwrite or end something. */
   writes?: { destructive: boolean; idempotent: boolean; openWorld?: true; unlessReadOnly?: true };
-  /** Without a pin, a tool needs `pentest_id` unless this says otherwise. One with `none` is not offered with a pin. */
+  /** Without a pin, a tool needs `pentest_id` unless this says otherwise. A tool with `none` is not offered with a pin. */
   engagement?: 'optional' | 'none';
-  /** The argument that holds a foreign document, parts of which the server may repeat when it refuses. */
+  /** The argument that holds an untrusted document, which the server may quote in an error. */
   documentField?: string;
   input: Input;
+  /** Every result is checked against this, though the tool list does not show it. */
   output: Output;
   run(
     input: z.output<z.ZodObject<Input>>,

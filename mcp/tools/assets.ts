@@ -49,7 +49,7 @@ export const assetTools = [
   tool({
     name: 'get_asset',
     description:
-      'One asset with its aliases, related hosts and known URLs. earlier_urls come from earlier engagements, where this connection may see those.',
+      'One asset with its aliases, related hosts and known URLs. earlier_urls are from earlier engagements.',
     routes: [
       'GET /assets/{asset_id}',
       'GET /pentests/{pentest_id}/assets/related',

@@ -18,7 +18,7 @@ export const checkTools = [
   tool({
     name: 'list_checks',
     description:
-      "List test checks with their guidance; status todo gives what is untested. Unless the connection is read-only, the first listing with an asset_id creates that asset's checklist, which lowers the coverage figure.",
+      'List test checks with their guidance; status todo gives what is untested. Unless read-only, the first listing with an asset_id creates its checklist, which lowers coverage.',
     routes: ['GET /pentests/{pentest_id}/checks'],
     writes: { destructive: false, idempotent: true, unlessReadOnly: true },
     input: { asset_id: assetId.optional(), status: status.optional(), category: optionalText, q, ...paging },
@@ -32,7 +32,7 @@ export const checkTools = [
   tool({
     name: 'record_checks',
     description:
-      "Record the result of some of an asset's checks, once you have done them. failed means that a weakness was found. notes replaces earlier notes. Give asset_id unless only one asset has these refs.",
+      'Record the result of checks that you have done. failed means a weakness was found. notes replaces earlier notes. Give asset_id unless only one asset has these refs.',
     routes: [RECORD],
     writes: { destructive: true, idempotent: true },
     input: { asset_id: assetId.optional(), check_ids: z.array(checkId).min(1), status, notes: optionalText },

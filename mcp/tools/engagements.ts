@@ -28,7 +28,7 @@ const progress = z.object({
 export const engagementTools = [
   tool({
     name: 'list_engagements',
-    description: 'List the engagements that this key can see, newest first.',
+    description: "List this key's engagements, newest first. Other tools take the id as pentest_id.",
     routes: ['GET /pentests'],
     engagement: 'none',
     input: { q, ...paging },
@@ -49,7 +49,7 @@ export const engagementTools = [
   tool({
     name: 'get_overview',
     description:
-      "The engagement's dates, scan windows and excluded ports, and its progress: what is recorded, findings by severity with and without drafts, what waits for a person, checks done, phases, and how many in-scope addresses each scan stage has covered.",
+      "The engagement's dates, scan windows, excluded ports and progress: findings by severity, what waits for a person, checks, phases and in-scope addresses covered by each scan stage.",
     routes: [
       'GET /pentests/{pentest_id}',
       'GET /pentests/{pentest_id}/summary',

@@ -1,16 +1,13 @@
 import { z } from 'zod';
 import { assetKinds } from '../../lib/tracker/vocabularies.ts';
 
-/** Keeps the largest safe integer, which says nothing, out of the tool list. */
-export const unbounded = { maximum: undefined };
-
-export const id = z.int().min(1).meta(unbounded);
+export const id = z.int().min(1);
 const idOrName = z.union([id, z.string()]);
 export const findingId = idOrName.describe('Id or ref');
 export const checkId = findingId;
 export const assetId = idOrName.describe('Id or value');
 export const optionalText = z.string().optional();
-export const q = optionalText.describe('Text to look for, in any letter case');
+export const q = optionalText.describe('Search text');
 
 // For results. A word from a vocabulary stays a plain string, so that a newer server may add to it.
 export const number = z.number();

@@ -26,17 +26,17 @@ export const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_
 export const retest_result = z.enum(retestResults).optional();
 
 export const writeUp = {
-  affected_asset: optionalText.describe('A name, address or URL'),
+  affected_asset: optionalText.describe('Name, IP or URL'),
   locations: z.array(z.string()).optional(),
   cvss_vector: optionalText.describe('Starts with CVSS:3.1/'),
-  severity: severity.describe('Follows the CVSS score when absent'),
+  severity: severity.describe('Default: from CVSS'),
   cwe: optionalText,
   description: optionalText,
   impact: optionalText,
   reproduction: optionalText,
   remediation: optionalText,
   references: optionalText,
-  tags: z.array(z.string()).optional().describe('asset:<value> and check:<ref> link to those'),
+  tags: z.array(z.string()).optional().describe('asset:<value> and check:<ref> are links'),
 };
 
 export const findingTools = [

@@ -31,7 +31,7 @@ export function changeLines(changes: Revision['changes'], total = changes.length
   return total > lines.length ? [...lines, `and ${total - lines.length} more`] : lines;
 }
 
-function standingOf(side: Revision['places'][number]['after']): string {
+function describeState(side: Revision['places'][number]['after']): string {
   if (!side) return 'absent';
   const { state, retest_result, own_evidence, note } = side;
   return [state, retest_result, own_evidence && 'edited evidence', note].filter(Boolean).join(', ');
@@ -40,8 +40,8 @@ function standingOf(side: Revision['places'][number]['after']): string {
 export function revisionOf({ detail, changes, places, places_total, ...rest }: Revision): Event {
   const atPlaces = places.map(({ location, before, after, took_later_evidence }) => ({
     field: location ?? 'the affected asset',
-    before: standingOf(before),
-    after: standingOf(after) + (took_later_evidence ? ', later evidence' : ''),
+    before: describeState(before),
+    after: describeState(after) + (took_later_evidence ? ', later evidence' : ''),
   }));
   const text = [...(detail ? [detail] : []), ...changeLines(changes), ...changeLines(atPlaces, places_total)];
   return event.of({ ...rest, text });

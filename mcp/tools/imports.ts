@@ -21,8 +21,8 @@ export const importTools = [
       content: possiblyEmpty.describe(
         'The content itself, not a path. Empty, with format, for a run that found nothing',
       ),
-      format: optionalText.describe("The scanner's name; detected when absent"),
-      name: optionalText.describe('A name to keep the report under'),
+      format: optionalText.describe('Scanner; detected when absent'),
+      name: optionalText.describe('File name'),
       dry_run: z.boolean().optional().describe('Only say what it would bring'),
     },
     output: { ...importResult.schema.shape, occurrences: counts.optional(), outcome: word.optional() },

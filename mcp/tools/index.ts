@@ -6,7 +6,7 @@ import { findingDetailTools } from './finding-details.ts';
 import { findingTools } from './findings.ts';
 import { importTools } from './imports.ts';
 import { libraryTools } from './library.ts';
-import { intelTools } from './matches.ts';
+import { matchTools } from './matches.ts';
 import { observationTools } from './observations.ts';
 import { occurrenceTools } from './occurrences.ts';
 import { proposalTools } from './proposals.ts';
@@ -35,5 +35,5 @@ export const tools = [
   ...importTools,
   ...scanTools,
   ...searchTools,
-  ...intelTools,
+  ...matchTools,
 ];

@@ -10,7 +10,7 @@ const matched = view({ kind: word, asset_ids: z.array(number), match_count: numb
 const match = view({ link_id: number, how: word }, ['object_id', 'name', 'path', 'stated']);
 const link = view({ id: number, status: word }, ['title']);
 
-export const intelTools = [
+export const matchTools = [
   tool({
     name: 'list_threat_matches',
     description:

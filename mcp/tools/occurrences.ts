@@ -30,7 +30,7 @@ const fields = view(
 
 export const place = {
   schema: fields.schema,
-  /** The title is for a list in which nothing else gives it. */
+  /** Give `title` when the result does not show the finding's title elsewhere. */
   of: (row: Occurrence, title?: string): z.input<typeof fields.schema> =>
     fields.of({
       ...row,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CallError } from '../tool.ts';
 import { view, visible } from '../untrusted.ts';
-import { number, unbounded } from './fields.ts';
+import { number } from './fields.ts';
 
 export const DEFAULT_PAGE_SIZE = 20;
 const MAX_PAGE_SIZE = 100;
@@ -9,7 +9,7 @@ const MAX_PAGE_SIZE = 100;
 const MAX_SLICE_CHARACTERS = 16_000;
 
 export const paging = {
-  page: z.int().min(1).meta(unbounded).default(1),
+  page: z.int().min(1).default(1),
   page_size: z.int().min(1).max(MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE),
 };
 
@@ -36,7 +36,7 @@ export function excerpt(text: string | null, length: number): string {
   return `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…`;
 }
 
-export const offset = z.int().min(0).meta(unbounded).default(0).describe('The last next_offset');
+export const offset = z.int().min(0).default(0).describe('The last next_offset');
 
 export const sliceFields = { length: number, next_offset: number.optional() };
 export const slice = view(sliceFields, ['text']);
@@ -49,7 +49,7 @@ export function sliceOf(
   let text = whole.slice(start, start + MAX_SLICE_CHARACTERS);
   while (JSON.stringify(visible(text)).length > MAX_SLICE_CHARACTERS)
     text = text.slice(0, Math.floor(text.length * 0.9));
-  // Never end between the halves of one character.
+  // Do not split a surrogate pair.
   if (start + text.length < whole.length) text = text.replace(/\p{Cs}$/u, '');
   const end = start + text.length;
   return { text, length: whole.length, ...(end < whole.length && { next_offset: end }) };

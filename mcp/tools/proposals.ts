@@ -14,7 +14,7 @@ const MAX_WITHDRAWN = 500;
 
 export const PROPOSED = 'proposed, waits for a person';
 
-/** What the result of a write gains when the server answered 202. */
+/** Added to the result of a write that the server turned into a proposal. */
 export const proposedFields = { outcome: word.optional(), proposal_id: number.optional() };
 
 export function proposed({ id }: Proposal): { outcome: string; proposal_id: number } {
@@ -62,7 +62,7 @@ export const proposalTools = [
           throw new CallError(`Proposal ${proposal_id} has been accepted. Nothing changed.`);
         if (status === 'pending') pending.push(proposal_id);
       }
-      // Such a key proposes nothing, and the server would let it reject anyone's, which is a person's work.
+      // A key for the whole organization makes no proposals. The server would let it reject those of others, which only a person should do.
       if ((await api.call('GET /me')).pentest_id === null)
         throw new CallError('These are not yours: a key for the whole organization makes no proposals.');
       for (const [at, proposal_id] of pending.entries())

@@ -27,8 +27,8 @@ const marked = view({ created: number, updated: number }, ['passed_over', 'warni
 const marking = {
   values: z.array(z.string()).optional().describe('Names, *.wildcards, addresses, ranges or URLs'),
   list: z.string().optional().describe('Or the text of a list or CSV file, not prose'),
-  column: z.string().optional().describe('Its number or heading, where several hold values'),
-  kind: assetKind.optional().describe('Inferred when absent'),
+  column: z.string().optional().describe('CSV column: number or heading'),
+  kind: assetKind.optional(),
 };
 type Marking = z.output<z.ZodObject<typeof marking>>;
 
@@ -63,7 +63,7 @@ export const scopeTools = [
   tool({
     name: 'get_scope',
     description:
-      'List the IP ranges, and the assets that are marked in or out of scope. An exclusion always wins. To learn whether something may be tested, use check_scope.',
+      'List IP ranges and assets marked in or out of scope. An exclusion always wins. check_scope says what may be tested.',
     routes: ['GET /pentests/{pentest_id}/ip-ranges', 'GET /pentests/{pentest_id}/assets'],
     input: paging,
     output: { ranges: z.object(pageOf(range.schema)), assets: z.object(pageOf(asset.schema)) },

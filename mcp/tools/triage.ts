@@ -31,8 +31,8 @@ function outcomeOf(changed: number, proposed: number): string {
   return parts.filter(Boolean).join('; ') || 'nothing changed';
 }
 
-/** Each step is a transaction of its own, so a failure has to tell what came before it. */
-async function carryOut(steps: Step[]): Promise<{ outcome: string; changed: number; proposed: number }> {
+/** Each step is a transaction of its own, so an error must say which steps were already applied. */
+async function runSteps(steps: Step[]): Promise<{ outcome: string; changed: number; proposed: number }> {
   let changed = 0;
   const proposals = new Set<number>();
   for (const [at, [name, send]] of steps.entries()) {
@@ -88,7 +88,7 @@ export const triageTools = [
         ),
       ];
       if (steps.length === 0) throw new CallError('Give occurrences, merges or findings.');
-      return carryOut(steps);
+      return runSteps(steps);
     },
   }),
 ];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ItemOf } from '../../lib/client/tracker.ts';
 import { findingStatuses } from '../../lib/tracker/vocabularies.ts';
-import { ROOM, shownLength } from '../size-cap.ts';
+import { MAX_UNCUT_CHARACTERS, shownLength } from '../size-cap.ts';
 import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { counts, number, word } from './fields.ts';
@@ -64,12 +64,12 @@ export const waitingTools = [
     input: { offset },
     output: { ...lists.shape, totals: counts, next_offset: number.optional() },
     async run({ offset: start }, api) {
-      const waits = { state: 'proposed', finding_status: NOT_DRAFTS, evidence_length: 0 };
+      const waiting = { state: 'proposed', finding_status: NOT_DRAFTS, evidence_length: 0 };
       const sources = [
         entries((query) => api.call(GROUPS, { query }), groupOf),
         entries((query) => api.call(FINDINGS, { query: { ...query, status: 'draft' } }), draftOf),
         entries(
-          (query) => api.call(ALL_PLACES, { query: { ...query, ...waits } }),
+          (query) => api.call(ALL_PLACES, { query: { ...query, ...waiting } }),
           (row) => ['places', place.of(row, row.finding_title)],
         ),
       ];
@@ -77,7 +77,7 @@ export const waitingTools = [
 
       // A result takes as many rows as fit, so that no page size has to be guessed.
       const shown: Lists = { groups: [], drafts: [], places: [] };
-      let room = ROOM - FRAME_CHARACTERS;
+      let room = MAX_UNCUT_CHARACTERS - FRAME_CHARACTERS;
       let end = start;
       for (const [list, row] of rows) {
         room -= shownLength(row) + 1;

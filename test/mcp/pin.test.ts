@@ -155,14 +155,13 @@ test('unpinned, reads span engagements, and every write names its own', async ()
   const misnamed = { pentest_id: ours.id, finding_id: theirs.ids.finding_id, title: 'Changed' };
   expect(await refusal('update_finding', misnamed)).toContain('not found');
 
-  for (const { name, annotations, inputSchema, outputSchema } of tools) {
+  for (const { name, annotations, inputSchema } of tools) {
     if (!annotations.readOnlyHint) expect(inputSchema.required, name).toContain('pentest_id');
     expect(
       Object.values(annotations).map((hint) => typeof hint),
       name,
     ).toEqual(Array(4).fill('boolean'));
     expect(annotations.openWorldHint, name).toBe(name === 'launch_scan');
-    expect(outputSchema.type).toBe('object');
   }
   expect(client.getInstructions().length).toBeLessThan(2000);
   const { messages } = await client.getPrompt({

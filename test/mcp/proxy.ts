@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
+import { resultSchema } from '../../mcp/tool-list.ts';
+import { tools as definitions } from '../../mcp/tools/index.ts';
 import { projectRoot } from '../support/paths.ts';
 import { runtime } from '../support/program.ts';
 
@@ -12,16 +14,17 @@ const [command, ...launch] = [
   join(projectRoot, 'dist/parapet-mcp.js'),
 ];
 
+const resultSchemas = Object.fromEntries(definitions.map((tool) => [tool.name, resultSchema(tool)]));
+
 const environment = (env) => ({ ...getDefaultEnvironment(), DENO_NO_UPDATE_CHECK: '1', ...env });
 
-/** The SDK's client on the built proxy, until the test ends. */
+/** The current MCP client on the built proxy, until the test ends. */
 export async function connect(env, ...args) {
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(
     new StdioClientTransport({ command, args: [...launch, ...args], env: environment(env) }),
   );
   onTestFinished(() => client.close());
-  // From here on the client checks each result against its tool's outputSchema.
   const { tools } = await client.listTools();
   return {
     client,
@@ -30,6 +33,8 @@ export async function connect(env, ...args) {
       const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
       expect(isError, `${name}: ${content[0].text}`).toBeFalsy();
       expect(JSON.parse(content[0].text)).toEqual(structuredContent);
+      // Parsing drops the fields that the tool does not declare.
+      expect(resultSchemas[name].parse(structuredContent)).toEqual(structuredContent);
       return structuredContent;
     },
     async refusal(name, input = {}) {

@@ -8,6 +8,8 @@ import { CONFIG_VARIABLE, environmentAssignments } from '../../../lib/config/env
 import { settingsSchema } from '../../../lib/config/settings.ts';
 import { describeApi } from '../../../lib/tracker/server/openapi.ts';
 import { createProxy } from '../../../mcp/server.ts';
+import { resultSchema } from '../../../mcp/tool-list.ts';
+import { tools as definitions } from '../../../mcp/tools/index.ts';
 import { projectRoot } from '../../support/paths.ts';
 import { fieldName, type Shape, type Surface, shapeOfSchema } from './shape.ts';
 
@@ -63,9 +65,9 @@ export async function mcp(): Promise<Surface> {
   const [{ tools }, { prompts }] = await Promise.all([client.listTools(), client.listPrompts()]);
   await client.close();
   const surface: Surface = {};
-  for (const { name, inputSchema, outputSchema } of tools) {
-    for (const [id, schema] of Object.entries({ ...inputSchema.definitions, ...outputSchema.definitions }))
-      surface[`#${id}`] = shapeOfSchema(schema);
+  for (const { name, inputSchema } of tools) {
+    // The list has no output schemas, so these are the ones that the proxy checks its results against.
+    const outputSchema = z.toJSONSchema(resultSchema(definitions.find((tool) => tool.name === name)));
     surface[name] = { takes: shapeOfSchema(inputSchema), gives: shapeOfSchema(outputSchema) };
   }
   for (const { name, arguments: inputs = [] } of prompts) {
