@@ -2,7 +2,7 @@ import type { ImageContent } from '@modelcontextprotocol/sdk/types.js';
 import { decodeTextLeniently } from '../lib/formats/text/encoding.ts';
 
 /** In base64 this stays under the 5 MB that models take. */
-export const MAX_IMAGE_BYTES = 3 * 1024 * 1024;
+const MAX_IMAGE_BYTES = 3 * 1024 * 1024;
 const SAMPLE_BYTES = 8192;
 /** A stray byte or a colour code does not make a log binary. */
 const MAX_UNPRINTABLE_SHARE = 0.1;

@@ -3,7 +3,7 @@ import { CallError } from './tool.ts';
 import { visible } from './untrusted.ts';
 
 /** An id, a ref or an asset's value. */
-export type IdOrName = number | string;
+type IdOrName = number | string;
 
 type Lookup =
   'GET /findings' | 'GET /assets' | 'GET /assets/{asset_id}' | 'GET /pentests/{pentest_id}/checks';

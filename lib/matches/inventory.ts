@@ -26,7 +26,7 @@ function sourcesOf(sql: Sql, pentestId: number): Promise<SourceRow[]> {
     ) sources order by rank, id`;
 }
 
-/** The host that a row is or leads to, and its URL if it is one. */
+/** A row's host and, if the row is a URL, that URL too. */
 function valuesOf(row: SourceRow): [value: string, kind: MatchedValue['kind']][] {
   const isHost = row.kind !== 'url' && row.kind !== 'api';
   const parsed = row.host

@@ -5,7 +5,7 @@ import { ceilingFor, may, mayKnowOf } from '../taxii/v2/access.ts';
 import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
 import type { Caller } from '../tracker/operations/caller.ts';
 import { found } from '../tracker/operations/resources.ts';
-import { type Proof, sealOf } from './proof.ts';
+import { passwordFingerprint, type VerifiedAccess } from './access.ts';
 import type { Link } from './schemas.ts';
 
 type LinkRow = Omit<Link, 'status' | 'problem'> & { account_id: number; account_seal: string };
@@ -25,17 +25,17 @@ function statusOf(
 ): Link['status'] {
   if (!collection) return 'collection_deleted';
   if (!account) return 'account_deleted';
-  if (sealOf(account.password_hash) !== row.account_seal) return 'password_changed';
+  if (passwordFingerprint(account.password_hash) !== row.account_seal) return 'password_changed';
   if (!mayKnowOf(account, collection)) return 'collection_deleted';
   if (account.suspended) return 'account_suspended';
   return may(account, 'read', collection) ? 'working' : 'right_revoked';
 }
 
 /** `ceiling` is the highest TLP level that its account may see. */
-export type OpenLink = Link & { ceiling?: number | undefined };
+type CheckedLink = Link & { ceiling?: number | undefined };
 
-/** Each link as it stands now: the account and its rights are read afresh. */
-export async function openLinks(sql: Sql, orgId: number): Promise<OpenLink[]> {
+/** Each link with its current status, from the account's current password and rights. */
+export async function checkLinks(sql: Sql, orgId: number): Promise<CheckedLink[]> {
   const rows = await sql<LinkRow[]>`
     select id, collection, title, account_id, username, account_seal, created_by, created_at
     from tracker_intel_links where org_id = ${orgId} order by id`;
@@ -44,7 +44,7 @@ export async function openLinks(sql: Sql, orgId: number): Promise<OpenLink[]> {
   return rows.map((row) => {
     const { account_id, account_seal, ...link } = row;
     const collection = collections.find(({ id }) => id === row.collection);
-    // An id can pass to a new account. If the name does too, the seal still differs.
+    // A new account can reuse a deleted one's id. If it has the same name too, its fingerprint still differs.
     const account = accounts.find(({ id, username }) => id === account_id && username === row.username);
     const status = statusOf(row, account, collection);
     if (status === 'working' && collection)
@@ -64,18 +64,18 @@ export async function openLinks(sql: Sql, orgId: number): Promise<OpenLink[]> {
 }
 
 export async function listLinks(sql: Sql, orgId: number): Promise<Link[]> {
-  return (await openLinks(sql, orgId)).map(({ ceiling, ...link }) => link);
+  return (await checkLinks(sql, orgId)).map(({ ceiling, ...link }) => link);
 }
 
 export async function saveLink(
   sql: Sql,
   caller: Caller,
-  { account, seal, collection }: Proof,
+  { account, fingerprint, collection }: VerifiedAccess,
 ): Promise<Link> {
   const [{ id }] = await sql<[{ id: number }]>`
     insert into tracker_intel_links (org_id, collection, title, account_id, username, account_seal, created_by)
     values (${caller.org.id}, ${collection.id}, ${collection.title ?? collection.id}, ${account.id},
-      ${account.username}, ${seal}, ${caller.user.username})
+      ${account.username}, ${fingerprint}, ${caller.user.username})
     on conflict (org_id, collection) do update set title = excluded.title, account_id = excluded.account_id,
       username = excluded.username, account_seal = excluded.account_seal, created_by = excluded.created_by,
       created_at = now()

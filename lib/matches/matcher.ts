@@ -7,7 +7,7 @@ import type { Match, MatchedValue } from './schemas.ts';
 
 type Tally = Pick<MatchedValue, 'matches' | 'match_count'>;
 
-/** A name or IPv4 address that has no other spelling to be brought to. Most of a feed is like this. */
+/** A name or IPv4 address that is already in canonical form. Most of a feed is like this. */
 const PLAIN_HOST = /^[a-z\d._-]*[a-z\d]$/;
 const WEB_HOST = /^https?:\/\/([^/:?#]*)/;
 const CIDR = /^[\da-f.:]+\/\d+$/i;
@@ -21,12 +21,12 @@ function tryRange(text: string): Interval | undefined {
   }
 }
 
-/** Sets what a feed mentions against an engagement's values. */
+/** Compares the addresses, names and URLs in a feed with those of an engagement. */
 export class Matcher {
   readonly #inventory: Inventory;
   /** In ascending order. */
   readonly #addresses: { number: bigint; entry: MatchedValue }[];
-  /** Tallied once a block, so that a block which many objects name is not walked for each. */
+  /** One tally for each CIDR block, so that its addresses are visited once however many objects name it. */
   readonly #blocks = new Map<string, Tally & { start: number; end: number }>();
 
   constructor(inventory: Inventory) {

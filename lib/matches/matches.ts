@@ -5,7 +5,7 @@ import { PatternError } from '../taxii/stix/pattern-tokens.ts';
 import { assignLevels } from '../taxii/v2/assign-levels.ts';
 import { tryAssetValue } from '../tracker/values/asset-value.ts';
 import { loadInventory } from './inventory.ts';
-import { openLinks } from './links.ts';
+import { checkLinks } from './links.ts';
 import { Matcher } from './matcher.ts';
 import { isCurrent, isProperties, mentionsIn, SEARCHED_TYPES } from './mentions.ts';
 import type { MatchReply, matchQuery } from './schemas.ts';
@@ -55,15 +55,15 @@ function searchObject(
   }
 }
 
-/** Reads the collections afresh and compares here, so no query on the exchange holds a client's value. */
+/** Reads the collections and compares in memory, so that no query on the exchange contains a client's value. */
 export async function findMatches(
   sql: Sql,
   orgId: number,
   pentestId: number,
   { page, page_size, q, kind }: z.output<typeof matchQuery>,
 ): Promise<MatchReply> {
-  const opened = await openLinks(sql, orgId);
-  const links = opened.map(
+  const checked = await checkLinks(sql, orgId);
+  const links = checked.map(
     ({ username, created_by, created_at, ceiling, ...link }): SearchedLink => ({
       ...link,
       searched: 0,
@@ -75,7 +75,7 @@ export async function findMatches(
   const yieldIfDue = createYielder();
   const now = Date.now();
   for (const link of working) {
-    const { ceiling } = opened[links.indexOf(link)] ?? {};
+    const { ceiling } = checked[links.indexOf(link)] ?? {};
     for await (const batch of latestObjects(sql, link.collection, SEARCHED_TYPES, ceiling)) {
       for (const object of batch) {
         searchObject(object, link, matcher, now);
@@ -94,7 +94,7 @@ export async function findMatches(
 }
 
 /** Rows that another program stored are hidden from a limited account until they have a level. */
-export async function gradeLinked(db: Db, orgId: number): Promise<void> {
-  for (const { collection, ceiling } of await openLinks(db, orgId))
+export async function assignLinkedLevels(db: Db, orgId: number): Promise<void> {
+  for (const { collection, ceiling } of await checkLinks(db, orgId))
     if (ceiling !== undefined) await assignLevels(db, collection);
 }

@@ -1,9 +1,9 @@
 import { Refusal } from '../core/refusal.ts';
 import { type Operation, operation } from '../tracker/operations/definition.ts';
 import { listQuery, pageOf } from '../tracker/operations/lists.ts';
+import { verifyAccess } from './access.ts';
 import { deleteLink, listLinks, saveLink } from './links.ts';
-import { findMatches, gradeLinked } from './matches.ts';
-import { proveAccess } from './proof.ts';
+import { assignLinkedLevels, findMatches } from './matches.ts';
 import { linkInput, linkSchema, matchQuery, matchReply } from './schemas.ts';
 
 const operations = [
@@ -26,7 +26,7 @@ const operations = [
     body: linkInput,
     reply: linkSchema,
     status: 201,
-    prepare: ({ host, db, body, peer }) => proveAccess({ ...host, db }, body, peer.address),
+    prepare: ({ host, db, body, peer }) => verifyAccess({ ...host, db }, body, peer.address),
     handle: ({ sql, caller, prepared }) => saveLink(sql, caller, prepared),
   }),
   operation({
@@ -41,7 +41,7 @@ const operations = [
     role: 'viewer',
     query: matchQuery,
     reply: matchReply,
-    prepare: ({ db, caller }) => gradeLinked(db, caller.org.id),
+    prepare: ({ db, caller }) => assignLinkedLevels(db, caller.org.id),
     handle: ({ sql, caller, pentest, query }) => findMatches(sql, caller.org.id, pentest.id, query),
   }),
 ];

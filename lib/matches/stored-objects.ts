@@ -7,7 +7,7 @@ const BATCH_SIZE = 1000;
 export interface StoredObject {
   id: string;
   type: string;
-  /** As PostgreSQL spells it, since only a batch's last is needed. */
+  /** Left as PostgreSQL's text, because it is only used as the cursor for the next batch. */
   dateAdded: string;
   /** Left as text, because PostgreSQL cannot look inside JSON that holds `\u0000`. */
   json: string | null;
@@ -31,7 +31,7 @@ async function lastArrival(sql: Sql, collectionId: string): Promise<string | und
   return last?.date_added;
 }
 
-/** By arrival, which is how rows lie on disk. In the order of ids, each row would cost a page. */
+/** Ordered by arrival, which is the order on disk. Ordered by id, each row would cost a page read. */
 async function batchAfter(
   sql: Sql,
   { collectionId, type, until, ceiling }: Walk,

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { assetKinds } from '../../lib/tracker/vocabularies.ts';
 
 export const id = z.int().min(1);
-const idOrName = z.union([id, z.string()]);
-export const findingId = idOrName.describe('Id or ref');
+// Describing the string keeps these an `anyOf`. Some models refuse the shorter list of types.
+export const findingId = z.union([id, z.string().describe('Ref')]);
 export const checkId = findingId;
-export const assetId = idOrName.describe('Id or value');
+export const assetId = z.union([id, z.string().describe('Value')]);
 export const optionalText = z.string().optional();
 export const q = optionalText.describe('Search text');
 

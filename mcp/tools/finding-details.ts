@@ -49,7 +49,7 @@ export const findingDetailTools = [
   tool({
     name: 'get_finding',
     description:
-      "Read a finding, its places with their evidence, and its attachments. Or read one thing whole, in slices: a field, an occurrence's evidence, or an attachment (a screenshot comes as an image). Or list its history or comments.",
+      "Read a finding with its places and attachments. Or, in slices, one whole field, occurrence's evidence or attachment (images too). Or list its history or comments.",
     routes: [FINDING, ATTACHMENTS, DOWNLOAD, PLACES, PLACE, REVISIONS, COMMENTS],
     engagement: 'optional',
     input: {

@@ -18,9 +18,7 @@ export const importTools = [
     documentField: 'content',
     input: {
       ...contentFields,
-      content: possiblyEmpty.describe(
-        'The content itself, not a path. Empty, with format, for a run that found nothing',
-      ),
+      content: possiblyEmpty.describe('Not a path. Empty, with format, for a run that found nothing'),
       format: optionalText.describe('Scanner; detected when absent'),
       name: optionalText.describe('File name'),
       dry_run: z.boolean().optional().describe('Only say what it would bring'),

@@ -13,7 +13,7 @@ export const paging = {
   page_size: z.int().min(1).max(MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE),
 };
 
-export const pageFields = { total: number, next_page: number.optional() };
+const pageFields = { total: number, next_page: number.optional() };
 
 export function pageOf<Item extends z.ZodType>(item: Item): typeof pageFields & { items: z.ZodArray<Item> } {
   return { items: z.array(item), ...pageFields };

@@ -58,7 +58,7 @@ export const scanTools = [
   tool({
     name: 'get_scan',
     description:
-      "Follow a scan and its tasks, one for each target. With task_id, read that task's raw output instead, in slices. What a task finds is imported piece by piece.",
+      "Follow a scan and its tasks, one per target; results are imported as it runs. With task_id, read that task's raw output, in slices.",
     routes: ['GET /pentests/{pentest_id}/scans/{scan_id}', OUTPUT],
     input: { scan_id: id, task_id: id.optional(), offset, ...paging },
     output: {

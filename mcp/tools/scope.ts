@@ -99,7 +99,7 @@ export const scopeTools = [
   tool({
     name: 'widen_scope',
     description:
-      'Mark values in scope, or clear their marking with undecided. One value alone loses its exclusion; among several, exclusions are passed over. Use it only when the user asks for this change. A key for one engagement needs can_change_scope.',
+      'Mark values in scope, or clear their marking with undecided. One value alone loses its exclusion; among several, exclusions are passed over. Use it only when the user asks for this change.',
     routes: [MARK],
     writes: { destructive: true, idempotent: true },
     input: { ...marking, scope: z.enum(['in_scope', 'undecided']).default('in_scope') },

@@ -17,7 +17,7 @@ const graph = z.object({ nodes: z.array(node.schema), edges: z.array(edge.schema
 export const searchTools = [
   tool({
     name: 'search',
-    description: 'Find any part of a name, address, title or text, among everything that is recorded.',
+    description: 'Find any part of a name, address, title or text in all records.',
     routes: ['GET /search'],
     engagement: 'optional',
     input: {
@@ -43,7 +43,7 @@ export const searchTools = [
         ),
       to: optionalText,
       depth: z.int().min(1).optional().describe('1 by default, or 6 for paths'),
-      kind: optionalText.describe('Follow only these kinds of edge, such as affects,has_port'),
+      kind: optionalText.describe('Only these edges, such as affects,has_port'),
       limit: z.int().min(1).max(MAX_NODES).default(DEFAULT_PAGE_SIZE),
     },
     output: { neighbors: graph.optional(), paths: z.array(graph).optional(), has_more: z.boolean() },

@@ -8,7 +8,7 @@ export const serverUrl: string = new URL('.', location.href).href.replace(/\/$/,
 type Send = (request: Request) => Promise<Response>;
 
 /** A client whose every successful change reloads what is on screen. */
-export function trackerThrough(send: Send): TrackerClient {
+export function createClient(send: Send): TrackerClient {
   const sendAndAnnounce: Send = async (request) => {
     const response = await send(request);
     const signsIn = /\/(session|bootstrap)$/.test(request.url);
@@ -20,4 +20,4 @@ export function trackerThrough(send: Send): TrackerClient {
   return new TrackerClient(new HttpClient({ url: serverUrl, fetch: sendAndAnnounce }));
 }
 
-export const api: TrackerClient = trackerThrough((request) => fetch(request));
+export const api: TrackerClient = createClient((request) => fetch(request));

@@ -21,6 +21,6 @@ export function useAnnouncement(event: PanelEvent, listener: () => void): void {
 
 // Colleagues and agents go on working while this tab is in the background.
 document.addEventListener('visibilitychange', () => document.hidden || announce('changed'));
-// Not `changed`: the click that brings the focus must land on what was on screen.
+// Not `changed`, because a reload could replace what the user is clicking on to focus the window.
 addEventListener('focus', () => announce('focused'));
 addEventListener('online', () => announce('changed'));

@@ -8,16 +8,16 @@ export interface Load<Data> {
   reload(): void;
 }
 
-export interface LoadOptions<Data> {
+interface LoadOptions<Data> {
   /** Milliseconds until it is asked again, given the latest answer; or false. */
   pollMs?: (data: Data) => number | false;
-  /** For what no change on the server affects, or what is too costly to load after each. */
+  /** Does not reload after changes. For data that they do not affect, or that is costly to load. */
   once?: boolean;
-  /** Also when the window gets the focus. For counts, never for what a click decides on. */
+  /** Also reloads when the window gets the focus. Use it for counts, never for rows that a click acts on. */
   onFocus?: boolean;
 }
 
-// Long enough for a burst of changes to settle, and for the page of a deleted thing to be left.
+// Long enough for a burst of changes to settle, and for a deleted record's page to navigate away.
 const SETTLE_MS = 60;
 
 /** Loads now, whenever an input differs, and after every change made through `api`. */

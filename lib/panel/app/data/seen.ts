@@ -1,7 +1,7 @@
 import { ApiError } from '../../../client/http.ts';
 import { announce } from './events.ts';
 
-/** A decision was refused, because what it was about is no longer what was on screen. */
+/** The server refused a change, because the record is no longer the version on screen. */
 export class Outdated extends Error {
   readonly what: string;
 
@@ -11,7 +11,11 @@ export class Outdated extends Error {
   }
 }
 
-/** A bulk call's `seen`. */
+export function etagOf({ etag }: { etag: string }): string {
+  return etag;
+}
+
+/** The `seen` field of a bulk call: the version on screen of each item, by id. */
 export function seenOf<Item extends { id: number }>(
   items: Item[],
   versionOf: (item: Item) => string,
@@ -19,7 +23,7 @@ export function seenOf<Item extends { id: number }>(
   return Object.fromEntries(items.map((item) => [item.id, versionOf(item)]));
 }
 
-/** For a call that names the versions on screen: after a refusal it shows the newer ones, and says so. */
+/** Awaits a call that names the versions on screen. On a 412 it reloads the view and throws `Outdated`. */
 export async function asSeen<Reply>(pending: Promise<Reply>): Promise<Reply> {
   try {
     return await pending;

@@ -15,7 +15,7 @@ export function useIdentity(): Identity {
   return identity;
 }
 
-/** The engagement in the address. */
+/** The engagement in the URL. */
 export function usePentest(): Pentest {
   const pentest = useContext(PentestContext);
   if (!pentest) throw new Error('This view needs an engagement');

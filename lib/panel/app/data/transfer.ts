@@ -1,9 +1,9 @@
 import type { TrackerClient } from '../../../client/tracker.ts';
-import { trackerThrough } from './client.ts';
+import { createClient } from './client.ts';
 
 /** A client for one upload, which reports the share sent so far. `fetch` cannot tell that. */
 export function uploader(onProgress: (share: number) => void): TrackerClient {
-  return trackerThrough(async (request) => {
+  return createClient(async (request) => {
     const body = await request.blob();
     return new Promise((resolve, reject) => {
       const xhr = new XMLHttpRequest();
@@ -18,7 +18,7 @@ export function uploader(onProgress: (share: number) => void): TrackerClient {
 }
 
 export function saveFile(name: string, content: BlobPart): void {
-  // With its own type, a page among the files could be opened in the panel's origin.
+  // The file's own type is not used, because an HTML file could then be opened in the panel's origin.
   const href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -6,7 +6,7 @@ export interface Version<Data> {
   etag: string;
 }
 
-export type IfMatch = { 'If-Match': string };
+type IfMatch = { 'If-Match': string };
 
 export interface Versioned<Data, Body> {
   read(): Promise<Version<Data>>;
@@ -15,9 +15,17 @@ export interface Versioned<Data, Body> {
 
 const MAX_ATTEMPTS = 4;
 
-export async function versionOf<Data>(pending: Promise<Response>): Promise<Version<Data>> {
+export async function readVersion<Data>(pending: Promise<Response>): Promise<Version<Data>> {
   const response = await pending;
   return { data: await response.json(), etag: response.headers.get('ETag') ?? '*' };
+}
+
+/** Undefined when the server answers 412, because someone has changed the record. */
+export function unlessChanged<Reply>(pending: Promise<Reply>): Promise<Reply | undefined> {
+  return pending.catch((error) => {
+    if (error instanceof ApiError && error.status === 412) return undefined;
+    throw error;
+  });
 }
 
 /** False when someone has changed the record since that version. */
@@ -25,13 +33,7 @@ export async function writeIfCurrent(
   { etag }: Version<unknown>,
   write: (headers: IfMatch) => Promise<unknown>,
 ): Promise<boolean> {
-  try {
-    await write({ 'If-Match': etag });
-    return true;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 412) return false;
-    throw error;
-  }
+  return (await unlessChanged(write({ 'If-Match': etag }).then(() => true))) ?? false;
 }
 
 /**

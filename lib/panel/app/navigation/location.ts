@@ -1,16 +1,16 @@
 import { useState } from 'preact/hooks';
 import { announce, useAnnouncement } from '../data/events.ts';
 
-// Views live after the `#`, since every path of the server may be a TAXII 1 service's.
+// The route is in the URL fragment, since every path of the server may be a TAXII 1 service's.
 
-export interface Place {
+export interface PanelLocation {
   path: string;
   query: Record<string, string | undefined>;
 }
 
 export type QueryChanges = Record<string, string | number | undefined>;
 
-function currentPlace(): Place {
+function currentLocation(): PanelLocation {
   const [, path = '', search] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return { path: path.replace(/\/+$/, '') || '/', query: Object.fromEntries(new URLSearchParams(search)) };
 }
@@ -26,16 +26,16 @@ export function navigate(href: string, { replace = false } = {}): void {
   announce('navigated');
 }
 
-/** Changes some of the address's parameters. A new filter starts again at the first page. */
+/** Changes some of the URL's parameters. A new filter starts again at the first page. */
 export function setQuery(changes: QueryChanges): void {
-  const { path, query } = currentPlace();
+  const { path, query } = currentLocation();
   navigate(hrefOf(path, { ...query, page: undefined, ...changes }), { replace: true });
 }
 
-export function usePlace(): Place {
+export function useLocation(): PanelLocation {
   const [, setHash] = useState(location.hash);
   useAnnouncement('navigated', () => setHash(location.hash));
-  return currentPlace();
+  return currentLocation();
 }
 
 addEventListener('hashchange', () => announce('navigated'));

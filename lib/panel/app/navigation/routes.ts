@@ -20,18 +20,18 @@ export interface Route {
     icon: LucideIcon;
     group: 'engagement' | 'workspace' | 'settings';
     role?: Role;
-    /** How much waits there for a person. */
+    /** The number on its badge: how many items wait for a person. */
     count?(waiting: Waiting): number;
   };
   /** It needs no tracker account. */
   isPublic?: true;
 }
 
-export interface Match extends ViewProps {
+export interface RouteMatch extends ViewProps {
   route: Route;
 }
 
-export function matchRoute(routes: Route[], path: string): Match | undefined {
+export function matchRoute(routes: Route[], path: string): RouteMatch | undefined {
   for (const route of routes) {
     const match = new RegExp(`^${route.path.replace(/:(\w+)/g, '(?<$1>[\\w-]+)')}$`).exec(path);
     if (match) return { route, params: { ...match.groups } };

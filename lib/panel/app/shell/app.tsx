@@ -6,12 +6,12 @@ import { api } from '../data/client.ts';
 import { announce, useAnnouncement } from '../data/events.ts';
 import { useLoad } from '../data/load.ts';
 import { type Identity, IdentityContext } from '../data/session.ts';
-import { usePlace } from '../navigation/location.ts';
+import { useLocation } from '../navigation/location.ts';
 import { matchRoute } from '../navigation/routes.ts';
 import { Failure } from '../ui/feedback.tsx';
 import { routes } from '../views/routes.ts';
-import { Entrance, SetUp, SignIn, SignInAgain } from './entrance.tsx';
 import { Frame } from './frame.tsx';
+import { SetUp, SignIn, SignInAgain, SignInLayout } from './sign-in.tsx';
 
 async function findIdentity(): Promise<Identity | undefined> {
   // Asking with no cookie would only put a 401 in the console.
@@ -42,12 +42,12 @@ function SignedIn({ first }: { first: Identity }): JSX.Element {
 export function App(): JSX.Element | null {
   const start = useLoad(() => Promise.all([api.call('GET /bootstrap'), findIdentity()]), [], { once: true });
   const [entered, setEntered] = useState<Identity | undefined>(undefined);
-  const { path } = usePlace();
+  const { path } = useLocation();
   if (!start.data) {
     return start.error ? (
-      <Entrance title="Parapet cannot start">
+      <SignInLayout title="Parapet cannot start">
         <Failure error={start.error} retry={start.reload} />
-      </Entrance>
+      </SignInLayout>
     ) : null;
   }
 

@@ -4,15 +4,15 @@ import { useContext, useEffect, useErrorBoundary, useRef, useState } from 'preac
 import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
-import { usePlace } from '../navigation/location.ts';
-import { type Match, matchRoute } from '../navigation/routes.ts';
+import { useLocation } from '../navigation/location.ts';
+import { matchRoute, type RouteMatch } from '../navigation/routes.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty, Failure, Loaded, Notice } from '../ui/feedback.tsx';
 import { Page } from '../ui/layout.tsx';
 import { routes } from '../views/routes.ts';
 import { Sidebar } from './sidebar.tsx';
 
-function View({ route, params }: Match): JSX.Element | null {
+function View({ route, params }: RouteMatch): JSX.Element | null {
   const [crash] = useErrorBoundary();
   const { data, error } = useLoad(route.load, [], { once: true });
   if (!crash && !error) return data ? <data.default params={params} /> : null;
@@ -37,9 +37,9 @@ function NoSuchPage(): JSX.Element {
   );
 }
 
-/** The sidebar, and beside it the view that the address names. */
+/** The sidebar, and beside it the view that the URL names. */
 export function Frame(): JSX.Element {
-  const { path } = usePlace();
+  const { path } = useLocation();
   const match = matchRoute(routes, path);
   const orgId = useContext(IdentityContext)?.org.id;
   const pentestId = match?.params.pentest;

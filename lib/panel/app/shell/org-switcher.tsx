@@ -17,7 +17,7 @@ function OrgDialog({ onClose }: { onClose(): void }): JSX.Element {
   const canCreate = useHasRole('member');
   const orgs = useLoad(() => api.call('GET /orgs', { query: { page_size: 500, sort: 'name' } }), []);
   async function switchTo(org_id: number): Promise<void> {
-    // The open engagement is about to become another organization's.
+    // Leaves the open engagement first, because the other organization cannot load it.
     navigate('#/');
     await api.call('POST /session/org', { body: { org_id } });
     onClose();

@@ -6,7 +6,7 @@ import { atLeast } from '../../../tracker/operations/roles.ts';
 import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
-import { hrefOf, usePlace } from '../navigation/location.ts';
+import { hrefOf, useLocation } from '../navigation/location.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { formatCount } from '../ui/format.ts';
 import { routes } from '../views/routes.ts';
@@ -15,7 +15,7 @@ import { Logo } from './logo.tsx';
 import { OrgSwitcher } from './org-switcher.tsx';
 import { ThemeButton } from './theme.tsx';
 
-// Agents and scans add to what waits while nobody touches the panel.
+// Polled, because agents and scans add items while nobody uses the panel.
 const RECOUNT_MS = 60_000;
 
 async function signOut(): Promise<void> {
@@ -30,7 +30,7 @@ async function signOut(): Promise<void> {
 export function Sidebar(): JSX.Element {
   const identity = useContext(IdentityContext);
   const pentest = useContext(PentestContext);
-  const { path, query } = usePlace();
+  const { path, query } = useLocation();
   const pentest_id = pentest?.id;
   const counted = useLoad(
     async () =>

@@ -42,7 +42,7 @@ export function Button({
   return <button type={submits ? 'submit' : 'button'} aria-busy={busy} {...common} {...rest} />;
 }
 
-/** Does its work at a click, and shows a failure beside itself. */
+/** Runs `action` on click, and shows any error next to the button. */
 export function ActionButton({ action, ...look }: ButtonLook & { action(): unknown }): JSX.Element {
   const { run, busy, error, dismiss } = useAction();
   return (

@@ -6,39 +6,21 @@ import { CodeBlock } from './layout.tsx';
 
 export const REPLACE_THEIRS = 'Replace their version';
 
-/** Goes above the button of a form whose text a colleague has changed. */
-export function Overtaken({ what, children }: { what: string; children: ComponentChildren }): JSX.Element {
-  const element = useRef<HTMLDivElement>(null);
-  // The focus stays, because this can appear while someone types.
-  useEffect(() => void element.current?.scrollIntoView(), []);
-  return (
-    <div ref={element} class="stack">
-      <Notice tone="bad">Someone changed {what} while you were editing. Your text is not saved yet.</Notice>
-      {children}
-    </div>
-  );
-}
-
-interface Props {
+/** A field that both the user and a colleague have changed. */
+export interface Conflict {
   label: string;
   mine: string;
   theirs: string;
-  /** Two titles cannot be joined as two paragraphs can. */
+  /** Offers "Keep both", which suits paragraphs but not titles. */
   isProse: boolean;
+  /** Shown in place of an empty value. */
   blank?: string;
   onChoose(text: string): void;
 }
 
-export function TwoVersions({
-  label,
-  mine,
-  theirs,
-  isProse,
-  blank = '(empty)',
-  onChoose,
-}: Props): JSX.Element {
+function TwoVersions({ label, mine, theirs, isProse, blank = '(empty)', onChoose }: Conflict): JSX.Element {
   function choose(text: string): void {
-    // The pressed button is about to go.
+    // The pressed button is about to be removed, which would lose the keyboard's focus.
     document.activeElement?.closest('form')?.querySelector<HTMLElement>('[type=submit]')?.focus();
     onChoose(text);
   }
@@ -63,5 +45,30 @@ export function TwoVersions({
         </div>
       </div>
     </section>
+  );
+}
+
+interface Props {
+  /** Such as "this finding". */
+  what: string;
+  conflicts: Conflict[];
+  /** Added to the notice. */
+  children?: ComponentChildren;
+}
+
+/** Shows both versions of each field in a form, for the user to choose between. */
+export function Conflicts({ what, conflicts, children }: Props): JSX.Element {
+  const element = useRef<HTMLDivElement>(null);
+  // Scrolls without taking the focus, because this can appear while the user types.
+  useEffect(() => void element.current?.scrollIntoView(), []);
+  return (
+    <div ref={element} class="stack">
+      <Notice tone="bad">
+        Someone changed {what} while you were editing. Your text is not saved yet. {children}
+      </Notice>
+      {conflicts.map((conflict) => (
+        <TwoVersions key={conflict.label} {...conflict} />
+      ))}
+    </div>
   );
 }

@@ -90,14 +90,14 @@ export function DialogButton({ dialog, pinned, ...look }: DialogButtonProps): JS
 }
 
 interface DeleteProps extends ButtonLook {
-  /** What goes, such as "the alias www.example.com". */
+  /** What is deleted, such as "the alias www.example.com". */
   what: string;
   verb?: string;
   consequence?: ComponentChildren;
   action(): unknown;
 }
 
-/** Asks first. Without children it is an icon, for a row of a table. */
+/** Asks to confirm. Without children it is an icon, for a row of a table. */
 export function DeleteButton({
   what,
   verb = 'Delete',

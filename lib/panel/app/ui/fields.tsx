@@ -44,7 +44,7 @@ export function TextArea({
   );
 }
 
-/** A word of a vocabulary, or a value and its label. */
+/** An enum value, whose label is derived from it, or a value and its label. */
 export type Choice = string | readonly [value: string, label: string];
 
 export function Options({ choices, chosen }: { choices: readonly Choice[]; chosen?: string }): JSX.Element {

@@ -1,12 +1,12 @@
 import { Search } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { setQuery, usePlace } from '../navigation/location.ts';
+import { setQuery, useLocation } from '../navigation/location.ts';
 import { type Choice, Options } from './fields.tsx';
 
 const TYPING_PAUSE_MS = 200;
 
-/** One parameter of the address: a select when it has choices, and a search box otherwise. */
+/** One parameter of the URL: a select when it has choices, and a search box otherwise. */
 export interface Filter {
   name: string;
   label: string;
@@ -16,7 +16,7 @@ export interface Filter {
 }
 
 function TextFilter({ name, label }: Filter): JSX.Element {
-  const value = usePlace().query[name] ?? '';
+  const value = useLocation().query[name] ?? '';
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
   useEffect(() => () => clearTimeout(timer.current), []);
@@ -39,7 +39,7 @@ function TextFilter({ name, label }: Filter): JSX.Element {
 }
 
 function DayFilter({ name, label }: Filter): JSX.Element {
-  const value = usePlace().query[name] ?? '';
+  const value = useLocation().query[name] ?? '';
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     // Writing the value that it has would interrupt typing.
@@ -59,7 +59,7 @@ function DayFilter({ name, label }: Filter): JSX.Element {
 }
 
 export function FilterControl({ name, label, choices, isDay }: Filter): JSX.Element {
-  const chosen = usePlace().query[name] ?? '';
+  const chosen = useLocation().query[name] ?? '';
   if (isDay) return <DayFilter name={name} label={label} />;
   if (!choices) return <TextFilter name={name} label={label} />;
   // A link may ask for several values at once.

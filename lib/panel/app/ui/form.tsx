@@ -13,7 +13,7 @@ export class Entries {
     this.#data = new FormData(form);
   }
 
-  /** As typed. Name a vocabulary's type for a select. */
+  /** As typed. For a select, give its enum type as `Value`. */
   text<Value extends string = string>(name: string): NoInfer<Value> {
     return String(this.#data.get(name) ?? '') as Value;
   }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { hrefOf, usePlace } from '../navigation/location.ts';
+import { hrefOf, useLocation } from '../navigation/location.ts';
 import { formatCount } from './format.ts';
 
 interface PageProps {
@@ -62,9 +62,9 @@ export interface Tab {
   render(): ComponentChildren;
 }
 
-/** The open one is the address's `tab`. */
+/** The open one is the URL's `tab`. */
 export function Tabs({ tabs }: { tabs: Tab[] }): JSX.Element {
-  const { path, query } = usePlace();
+  const { path, query } = useLocation();
   const open = tabs.find(({ name }) => name === query.tab) ?? tabs[0];
   return (
     <>

@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useLoad } from '../data/load.ts';
-import { setQuery, usePlace } from '../navigation/location.ts';
+import { setQuery, useLocation } from '../navigation/location.ts';
 import { Button } from './button.tsx';
 import { Empty, Loaded } from './feedback.tsx';
 import { type Filter, FilterControl } from './filters.tsx';
@@ -16,7 +16,7 @@ export interface ListPage<Item> {
   page_size: number;
 }
 
-/** The address's page, order and filters. The server checks them, so they fit any list's query. */
+/** The URL's page, order and filters. The server checks them, so they fit any list's query. */
 export type ListQuery = Record<never, never>;
 
 interface ListingProps<Item> {
@@ -33,6 +33,34 @@ interface ListingProps<Item> {
   empty: ComponentChildren;
 }
 
+interface PageButtonsProps {
+  /** From 1. */
+  page: number;
+  pages: number;
+  onPage(page: number): void;
+  /** Ends each button's label. */
+  noun?: string;
+}
+
+export function PageButtons({ page, pages, onPage, noun = 'page' }: PageButtonsProps): JSX.Element {
+  return (
+    <>
+      <Button
+        icon={ChevronLeft}
+        label={`Previous ${noun}`}
+        disabled={page === 1}
+        onClick={() => onPage(page - 1)}
+      />
+      <Button
+        icon={ChevronRight}
+        label={`Next ${noun}`}
+        disabled={page >= pages}
+        onClick={() => onPage(page + 1)}
+      />
+    </>
+  );
+}
+
 export function Pager({ total, page, page_size }: Omit<ListPage<never>, 'items'>): JSX.Element {
   const last = Math.min(total, page * page_size);
   return (
@@ -41,26 +69,17 @@ export function Pager({ total, page, page_size }: Omit<ListPage<never>, 'items'>
         {formatCount((page - 1) * page_size + 1)}–{formatCount(last)} of {formatCount(total)}
       </span>
       {total > page_size && (
-        <>
-          <Button
-            icon={ChevronLeft}
-            label="Previous page"
-            disabled={page === 1}
-            onClick={() => setQuery({ page: page - 1 })}
-          />
-          <Button
-            icon={ChevronRight}
-            label="Next page"
-            disabled={last === total}
-            onClick={() => setQuery({ page: page + 1 })}
-          />
-        </>
+        <PageButtons
+          page={page}
+          pages={Math.ceil(total / page_size)}
+          onPage={(next) => setQuery({ page: next })}
+        />
       )}
     </div>
   );
 }
 
-/** Items that the server filters, sorts and pages, with all three kept in the address. One a view. */
+/** Items that the server filters, sorts and pages, with all three kept in the URL. A view can have only one. */
 export function Listing<Item>({
   load,
   inputs = [],
@@ -71,7 +90,7 @@ export function Listing<Item>({
   empty,
   children,
 }: ListingProps<Item> & { children(items: Item[], total: number): ComponentChildren }): JSX.Element {
-  const { query } = usePlace();
+  const { query } = useLocation();
   const names = ['page', 'sort', ...filters.map(({ name }) => name)];
   const given = Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
   const page = useLoad(() => load(given), [given, ...inputs], { pollMs });

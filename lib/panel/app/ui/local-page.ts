@@ -3,7 +3,11 @@ import type { ListPage, ListQuery } from './list.tsx';
 const PAGE_SIZE = 50;
 
 /** Searches and pages a list that the server sends whole. */
-export function pageOf<Item>(all: Item[], query: ListQuery, textOf: (item: Item) => string): ListPage<Item> {
+export function localPage<Item>(
+  all: Item[],
+  query: ListQuery,
+  textOf: (item: Item) => string,
+): ListPage<Item> {
   const { q = '', page: asked } = query as Record<string, string | undefined>;
   const items = all.filter((item) => textOf(item).toLowerCase().includes(q.trim().toLowerCase()));
   const page = Number(asked) || 1;

@@ -50,7 +50,7 @@ interface ChangedProps<Item> {
 }
 
 /** For a selection's bar. The server refuses a decision on these until they are selected anew. */
-export function ChangedSinceTicked<Item>({ selection, nameOf }: ChangedProps<Item>): JSX.Element | null {
+export function ChangedSinceSelected<Item>({ selection, nameOf }: ChangedProps<Item>): JSX.Element | null {
   const { changed, renew } = selection;
   if (changed.length === 0) return null;
   const more = changed.length - NAMES_SHOWN;

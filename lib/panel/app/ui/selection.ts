@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
-import { setQuery, usePlace } from '../navigation/location.ts';
+import { setQuery, useLocation } from '../navigation/location.ts';
 
 export interface Selection<Item> {
   items: Item[];
-  /** Those of which a newer version is on screen. */
+  /** The selected items of which a newer version is on screen. */
   changed: Item[];
   has(item: Item): boolean;
   set(items: Item[], selected: boolean): void;
@@ -13,14 +13,14 @@ export interface Selection<Item> {
 }
 
 /**
- * The address's `selected`. Only what is on screen counts, so nothing unseen is ever changed.
+ * The URL's `selected`. Only what is on screen counts, so nothing unseen is ever changed.
  * With `versionOf`, each item stays the version that was ticked, whatever is loaded later.
  */
 export function useSelection<Item extends { id: number }>(
   shown: Item[],
   versionOf?: (item: Item) => string,
 ): Selection<Item> {
-  const { selected = '', page } = usePlace().query;
+  const { selected = '', page } = useLocation().query;
   const ids = new Set(selected.split(' ').map(Number));
   const has = ({ id }: Item): boolean => ids.has(id);
   const keep = (items: Item[]): void => setQuery({ page, selected: items.map(({ id }) => id).join(' ') });

@@ -26,7 +26,7 @@ export function Badge({
   return <span class={`badge tone-${tone}`}>{children}</span>;
 }
 
-/** A word of one of the API's vocabularies, in the colour that it has everywhere. */
+/** A badge for one of the API's enum values, such as a status or severity, in that value's colour. */
 export function Word({ value }: { value: string }): JSX.Element {
   const tone = (Object.keys(WORDS_BY_TONE) as Tone[]).find((each) => WORDS_BY_TONE[each]?.includes(value));
   return <Badge tone={tone}>{labelOf(value)}</Badge>;

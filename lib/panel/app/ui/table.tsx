@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
-import { setQuery, usePlace } from '../navigation/location.ts';
+import { setQuery, useLocation } from '../navigation/location.ts';
 
 export interface Column<Item> {
   title: string;
@@ -25,7 +25,7 @@ export interface TableProps<Item> {
 }
 
 function Heading({ title, heading, sort, kind }: Omit<Column<never>, 'cell'>): JSX.Element {
-  const current = usePlace().query.sort;
+  const current = useLocation().query.sort;
   const order = sort && { [sort]: 'ascending' as const, [`-${sort}`]: 'descending' as const }[current ?? ''];
   const Arrow = order === 'ascending' ? ArrowUp : ArrowDown;
   return (

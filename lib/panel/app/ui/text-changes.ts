@@ -10,7 +10,7 @@ const CONTEXT_LINES = 2;
 // Two long texts with little in common would otherwise hold up the page.
 const TIME_ALLOWED_MS = 250;
 /** With less in common, marks on single words are harder to read than the two versions. */
-const LEAST_SHARED = 0.4;
+const MIN_SHARED = 0.4;
 
 function pieceOf({ added, removed, value: text }: Change): Piece {
   if (added) return { kind: 'added', text };
@@ -21,7 +21,7 @@ function replacement(before: string, after: string, deadline: number): Piece[] {
   const timeout = deadline - Date.now();
   const words = (timeout > 0 && diffWordsWithSpace(before, after, { timeout })?.map(pieceOf)) || [];
   const shared = words.reduce((sum, { kind, text }) => sum + (kind === 'same' ? text.trim().length : 0), 0);
-  if (shared > LEAST_SHARED * Math.min(before.length, after.length)) return words;
+  if (shared > MIN_SHARED * Math.min(before.length, after.length)) return words;
   return [
     { kind: 'removed', text: before },
     { kind: 'added', text: after },

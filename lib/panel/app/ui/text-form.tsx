@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Button } from './button.tsx';
-import { Overtaken, REPLACE_THEIRS, TwoVersions } from './conflict.tsx';
+import { Conflicts, REPLACE_THEIRS } from './conflict.tsx';
 import { Form } from './form.tsx';
 import { MarkdownEditor } from './markdown-editor.tsx';
 
@@ -34,11 +34,12 @@ export function TextForm({
   reload,
   children,
 }: Props): JSX.Element {
-  const isOvertaken = stored !== draft.base && stored !== draft.text;
+  const hasConflict = stored !== draft.base && stored !== draft.text;
+  const onChoose = (text: string): void => setDraft({ base: stored, text });
   return (
     <Form
-      submit={isOvertaken ? REPLACE_THEIRS : 'Save'}
-      danger={isOvertaken}
+      submit={hasConflict ? REPLACE_THEIRS : 'Save'}
+      danger={hasConflict}
       onSubmit={async () => ((await save(draft.text)) ? setDraft(undefined) : reload())}
       extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
     >
@@ -49,16 +50,11 @@ export function TextForm({
         onChange={(text) => setDraft({ ...draft, text })}
       />
       {children}
-      {isOvertaken && (
-        <Overtaken what={`the ${label.toLowerCase()}`}>
-          <TwoVersions
-            label={label}
-            isProse
-            mine={draft.text}
-            theirs={stored}
-            onChoose={(text) => setDraft({ base: stored, text })}
-          />
-        </Overtaken>
+      {hasConflict && (
+        <Conflicts
+          what={`the ${label.toLowerCase()}`}
+          conflicts={[{ label, mine: draft.text, theirs: stored, isProse: true, onChoose }]}
+        />
       )}
     </Form>
   );

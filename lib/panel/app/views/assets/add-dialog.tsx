@@ -10,7 +10,7 @@ import { describeFailure } from '../../ui/feedback.tsx';
 import { SelectField, TextArea } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
-import type { Reports } from '../scope/outcome.tsx';
+import type { OutcomeProps } from '../scope/outcome.tsx';
 import { markAssets } from './marking.tsx';
 
 const MAX_VALUES = 200;
@@ -34,7 +34,7 @@ function readLines(
   return { kinds, warnings };
 }
 
-export function AddAssetsDialog({ onOutcome, onClose }: Reports & { onClose(): void }): JSX.Element {
+export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose(): void }): JSX.Element {
   const pentest_id = usePentest().id;
   const [typed = '', setTyped] = useDraft<string>(`new-assets:${pentest_id}`);
 
@@ -47,8 +47,8 @@ export function AddAssetsDialog({ onOutcome, onClose }: Reports & { onClose(): v
     const { kinds, warnings } = readLines(lines, stated);
     const failures = new Map<string, unknown>();
     const created: Asset[] = [];
-    // Created in scope, an address that an excluded name keeps out would be let in.
-    const atFirst = scope === 'in_scope' ? 'undecided' : scope;
+    // Marked in scope afterwards, because creating an address in scope would override the exclusion of its name.
+    const initialScope = scope === 'in_scope' ? 'undecided' : scope;
     for (const [value, kind] of kinds) {
       try {
         if (kind === 'range')
@@ -60,7 +60,7 @@ export function AddAssetsDialog({ onOutcome, onClose }: Reports & { onClose(): v
           created.push(
             await api.call('POST /pentests/{pentest_id}/assets', {
               pentest_id,
-              body: { kind, value, scope: atFirst },
+              body: { kind, value, scope: initialScope },
             }),
           );
       } catch (error) {
@@ -69,7 +69,7 @@ export function AddAssetsDialog({ onOutcome, onClose }: Reports & { onClose(): v
     }
     onOutcome({
       warnings,
-      passed_over: scope === atFirst ? [] : await markAssets(pentest_id, created, scope),
+      passed_over: scope === initialScope ? [] : await markAssets(pentest_id, created, scope),
     });
     setTyped([...failures.keys()].join('\n') || undefined);
     if (failures.size === 0) return;

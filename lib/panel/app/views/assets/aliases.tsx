@@ -8,7 +8,7 @@ import { Empty } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
-import { LIFTS } from '../scope/markings.tsx';
+import { LIFT_WARNING } from '../scope/markings.tsx';
 
 export function Aliases({ asset: { id: asset_id, effective_scope } }: { asset: Asset }): JSX.Element {
   const canEdit = useCanEdit();
@@ -41,7 +41,9 @@ export function Aliases({ asset: { id: asset_id, effective_scope } }: { asset: A
               verb="Detach"
               what={`the alias ${value}`}
               consequence={
-                effective_scope === 'out_of_scope' ? LIFTS : 'The value will no longer stand for this asset.'
+                effective_scope === 'out_of_scope'
+                  ? LIFT_WARNING
+                  : 'The value will no longer stand for this asset.'
               }
               action={() =>
                 api.call('DELETE /assets/{asset_id}/aliases/{alias_id}', { asset_id, alias_id: id })

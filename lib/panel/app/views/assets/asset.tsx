@@ -20,7 +20,7 @@ import { Checklist } from './checks/checklist.tsx';
 import { Endpoints } from './endpoints/list.tsx';
 import { Observations } from './observations.tsx';
 import { PortList } from './ports.tsx';
-import { Summary } from './summary.tsx';
+import { AssetSummary } from './summary.tsx';
 import { Urls } from './urls.tsx';
 import { useVerdict, VerdictBadge, VerdictNotice } from './verdict.tsx';
 import './assets.css';
@@ -112,7 +112,7 @@ export default function AssetPage({ params }: ViewProps): JSX.Element {
             <div class="stack">
               <AssetTabs asset={loaded} />
             </div>
-            <Summary asset={loaded} />
+            <AssetSummary asset={loaded} />
           </div>
         )}
       </Loaded>

@@ -12,16 +12,16 @@ import { DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
-import { SelectBox } from '../../ui/select-box.tsx';
+import { SelectBox, SelectionBar } from '../../ui/select-box.tsx';
 import { type Selection, useSelection } from '../../ui/selection.ts';
 import { Time, Word } from '../../ui/status.tsx';
 import { AssetScope } from '../scope/markings.tsx';
-import { type Reports, useOutcome } from '../scope/outcome.tsx';
+import { type OutcomeProps, useOutcome } from '../scope/outcome.tsx';
 import { AddAssetsDialog } from './add-dialog.tsx';
 import { markAssets, useMarker } from './marking.tsx';
 import './assets.css';
 
-function ScopeBar({ selection, onOutcome }: Reports & { selection: Selection<Asset> }): JSX.Element {
+function ScopeBar({ selection, onOutcome }: OutcomeProps & { selection: Selection<Asset> }): JSX.Element {
   const pentest_id = usePentest().id;
   const marker = useMarker(selection.clear);
   async function mark(scope: Asset['scope']): Promise<void> {
@@ -31,18 +31,14 @@ function ScopeBar({ selection, onOutcome }: Reports & { selection: Selection<Ass
     selection.clear();
   }
   return (
-    <div class="row selection-bar">
-      <strong>{selection.items.length} selected</strong>
+    <SelectionBar count={selection.items.length} onClear={selection.clear}>
       {scopes.map((scope) => (
         <ActionButton key={scope} action={() => mark(scope)}>
           Mark {labelOf(scope).toLowerCase()}
         </ActionButton>
       ))}
-      <Button kind="quiet" onClick={selection.clear}>
-        Clear
-      </Button>
       {marker.question}
-    </div>
+    </SelectionBar>
   );
 }
 

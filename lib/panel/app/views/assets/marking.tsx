@@ -6,9 +6,9 @@ import type { PassedOver } from '../../../../tracker/marking/schemas.ts';
 import { api } from '../../data/client.ts';
 import { groupBy } from '../../data/grouping.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
-import { LIFTS } from '../scope/markings.tsx';
+import { LIFT_WARNING } from '../scope/markings.tsx';
 
-/** Never lifts an exclusion, and lets no kept-out address in. */
+/** Skips excluded assets, and addresses that an excluded name resolves to, and returns those. */
 export async function markAssets(
   pentest_id: number,
   assets: Asset[],
@@ -29,7 +29,7 @@ export async function markAssets(
 interface Lifting {
   asset: Asset;
   scope: Asset['scope'];
-  /** Why it is out now. */
+  /** Why it is out of scope now. */
   reason: string;
 }
 
@@ -53,13 +53,13 @@ export function LiftDialog({ asset, scope, reason, onLifted, onClose }: LiftProp
       onClose={onClose}
     >
       <p>{reason}.</p>
-      <p>{isOwn ? LIFTS : 'Scans of this address will then also reach what is excluded there.'}</p>
+      <p>{isOwn ? LIFT_WARNING : 'Scans of this address will then also reach what is excluded there.'}</p>
     </FormDialog>
   );
 }
 
 interface Marker {
-  /** Resolves with whether it is done. If not, `question` asks. */
+  /** Resolves with whether the asset was marked. If not, `question` is the dialog that asks to confirm. */
   mark(asset: Asset, scope: Asset['scope']): Promise<boolean>;
   question: JSX.Element | undefined;
 }

@@ -41,7 +41,7 @@ function Details({ product, version, extra_info, scripts }: Port): JSX.Element {
   );
 }
 
-/** A port knows only its host, so the asset is looked up at the click. Failing that, its ports are shown. */
+/** A port has a host but no asset id, so the asset is looked up on click. Without one, the host's ports open. */
 function HostLink({ host }: { host: string }): JSX.Element {
   const pentest_id = usePentest().id;
   const search = engagementHref(pentest_id, 'assets', { q: host });
@@ -65,7 +65,7 @@ function HostLink({ host }: { host: string }): JSX.Element {
   );
 }
 
-/** One asset's ports, with those of its paired hosts, or without it the engagement's. */
+/** The ports of an asset and its paired hosts or, without `asset`, of the whole engagement. */
 export function PortList({ asset }: { asset?: Asset }): JSX.Element {
   const pentest_id = usePentest().id;
   const asset_id = asset?.id;

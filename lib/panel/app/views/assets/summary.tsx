@@ -97,8 +97,8 @@ function Marks({
   );
 }
 
-/** What stays beside the tabs. */
-export function Summary({ asset }: { asset: Asset }): JSX.Element {
+/** The column beside the tabs: markings, notes and related records. */
+export function AssetSummary({ asset }: { asset: Asset }): JSX.Element {
   const { id: asset_id, pentest_id } = asset;
   const lookup = { pentest_id, query: { asset_id, page_size: SHOWN_LINKS } };
   const change = (body: AssetChanges): Promise<unknown> =>

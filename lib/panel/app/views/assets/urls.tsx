@@ -2,14 +2,14 @@ import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { api } from '../../data/client.ts';
 import { assetHref } from '../../navigation/links.ts';
-import { setQuery, usePlace } from '../../navigation/location.ts';
+import { setQuery, useLocation } from '../../navigation/location.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { Checkbox } from '../../ui/fields.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time } from '../../ui/status.tsx';
 
 export function Urls({ asset: { id: asset_id, pentest_id } }: { asset: Asset }): JSX.Element {
-  const earlier = usePlace().query.from === 'earlier';
+  const earlier = useLocation().query.from === 'earlier';
   const route = `GET /pentests/{pentest_id}/assets/urls${earlier ? '/from-previous' : ''}` as const;
   return (
     <List

@@ -12,11 +12,11 @@ import { LiftDialog } from './marking.tsx';
 
 interface Props {
   asset: Asset;
-  /** Without data until the guard has answered for the asset as it is now. */
+  /** Has no data until the scope check has answered for the asset's current values. */
   verdict: Load<Verdict>;
 }
 
-/** An asset's markings do not show what excluded names, aliases and sites keep out. */
+/** Runs the scope check, because an asset marked in scope can still be excluded through a name, alias or site. */
 export function useVerdict(asset: Asset | undefined): Load<Verdict> {
   const about = JSON.stringify([asset?.value, asset?.kind, asset?.scope, asset?.effective_scope]);
   async function ask(): Promise<{ about: string; verdict: Verdict } | undefined> {
@@ -28,7 +28,7 @@ export function useVerdict(asset: Asset | undefined): Load<Verdict> {
       verdict: await api.call('GET /pentests/{pentest_id}/scope/check', { pentest_id, query }),
     };
   }
-  // Once, since the server looks names up for it.
+  // Loaded once, because the check makes DNS lookups.
   const { data, ...load } = useLoad(ask, [about], { once: true });
   return { ...load, data: data?.about === about ? data.verdict : undefined };
 }

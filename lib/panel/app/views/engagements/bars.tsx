@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { formatCount } from '../../ui/format.ts';
 import { Meter, type Tone } from '../../ui/status.tsx';
 
-export interface Bar {
+interface Bar {
   label: string;
   count: number | string;
   tone?: Tone;
@@ -11,7 +11,7 @@ export interface Bar {
   aside?: ComponentChildren;
 }
 
-const THINNEST = 0.02;
+const MIN_SHARE = 0.02;
 
 /** A bar chart, drawn to the scale of `whole` or else of its longest bar. */
 export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Element {
@@ -22,7 +22,7 @@ export function Bars({ bars, whole }: { bars: Bar[]; whole?: number }): JSX.Elem
         <li key={label}>
           {href ? <a href={href}>{label}</a> : <span>{label}</span>}
           <Meter
-            share={Number(count) && Math.max(Number(count) / scale, THINNEST)}
+            share={Number(count) && Math.max(Number(count) / scale, MIN_SHARE)}
             label={label}
             tone={tone}
           />

@@ -9,8 +9,8 @@ import { engagementHref } from '../../navigation/links.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { formatCount, plural } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
+import { ACCEPTED } from '../findings/statuses.ts';
 import { Bars } from './bars.tsx';
-import { ACCEPTED } from './waiting.tsx';
 
 export type Summary = ReplyOf<'GET /pentests/{pentest_id}/summary'>;
 

@@ -10,9 +10,10 @@ import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { formatCount, formatDate } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/layout.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
+import { ACCEPTED } from '../findings/statuses.ts';
 import { CheckCoverage, ScanFunnel, SeverityChart, type Summary } from './charts.tsx';
 import { Phases } from './phases.tsx';
-import { ACCEPTED, Waiting } from './waiting.tsx';
+import { Waiting } from './waiting.tsx';
 
 const RECENT_SHOWN = 9;
 const RECENT_PER_TYPE = 2;

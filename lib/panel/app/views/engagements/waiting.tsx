@@ -2,12 +2,10 @@ import type { JSX } from 'preact';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { plural } from '../../ui/format.ts';
+import { ACCEPTED } from '../findings/statuses.ts';
 import type { Summary } from './charts.tsx';
 
 type Kind = keyof Summary['triage'];
-
-/** The statuses of the findings that a person stands behind. */
-export const ACCEPTED = 'open,fixed,accepted_risk';
 
 const NAMES: Record<Kind, [one: string, many: string]> = {
   drafts: ['draft', 'drafts'],

@@ -13,7 +13,7 @@ import { Checkbox, type Choice, SelectField, TextField } from '../../ui/fields.t
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
-import { pageOf } from '../../ui/local-page.ts';
+import { localPage } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './connection.ts';
@@ -139,7 +139,7 @@ export function Accounts({ own }: { own: string }): JSX.Element {
   return (
     <List
       label="Accounts"
-      load={async (query) => pageOf(await management.listAccounts(), query, ({ username }) => username)}
+      load={async (query) => localPage(await management.listAccounts(), query, ({ username }) => username)}
       filters={[{ name: 'q', label: 'Search accounts' }]}
       actions={
         <DialogButton kind="primary" icon={Plus} dialog={(close) => <AccountDialog onClose={close} />}>
@@ -164,7 +164,7 @@ export function Accounts({ own }: { own: string }): JSX.Element {
           title: 'Actions',
           kind: 'actions',
           cell: (account) => (
-            <div class="intelligence-actions">
+            <div class="cell-buttons">
               <DialogButton
                 kind="quiet"
                 icon={Pencil}

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { ACTIONS, type Actor, type AuditEntry, type AuditQuery } from '../../../../taxii/audit/replies.ts';
 import { summarise } from '../../../../taxii/audit/summary.ts';
 import { useLoad } from '../../data/load.ts';
-import { usePlace } from '../../navigation/location.ts';
+import { useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog, DialogButton } from '../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
@@ -12,7 +12,7 @@ import { type Filter, FilterControl } from '../../ui/filters.tsx';
 import { formatCount, momentOf } from '../../ui/format.ts';
 import { CodeBlock, Facts } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
-import { pageOf } from '../../ui/local-page.ts';
+import { localPage } from '../../ui/local-page.ts';
 import { Badge, Time } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './connection.ts';
@@ -139,7 +139,7 @@ async function loadChoices(): Promise<Filter[]> {
 }
 
 export function Audit(): JSX.Element {
-  const { account, collection, action, from, to } = usePlace().query;
+  const { account, collection, action, from, to } = useLocation().query;
   const filters = {
     account,
     collection,
@@ -170,7 +170,7 @@ export function Polls(): JSX.Element {
     <List
       label="Polls"
       load={async (query) =>
-        pageOf(
+        localPage(
           await exchange.management.listPolls(),
           query,
           (poll) => `${poll.username} ${poll.collection_title}`,

@@ -2,13 +2,13 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { TlpName } from '../../../../taxii/tlp/levels.ts';
 import type { Collection } from '../../../../taxii/v2/collections.ts';
+import { changesFrom } from '../../data/changes.ts';
 import { useLoad } from '../../data/load.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Checkbox, SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { exchange } from './connection.ts';
-import { editedFields } from './edited-fields.ts';
 import { TLP_CHOICES } from './marking.tsx';
 
 interface Props {
@@ -45,7 +45,7 @@ export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
     };
     if (!collection) return management.addCollection(root?.id ?? 'default', fields);
     const stated = chosenTlp === '' && { max_tlp: null };
-    return management.updateCollection(collection.id, { ...editedFields(collection, fields), ...stated });
+    return management.updateCollection(collection.id, { ...changesFrom(collection, fields), ...stated });
   }
   const toggle = (name: keyof typeof access, label: string): JSX.Element => (
     <Checkbox

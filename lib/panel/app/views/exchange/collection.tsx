@@ -8,9 +8,9 @@ import { CopyButton } from '../../ui/button.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { exchange } from './connection.ts';
-import { Gate } from './gate.tsx';
 import { Objects } from './objects.tsx';
-import { Upload } from './upload.tsx';
+import { RequireSignIn } from './sign-in.tsx';
+import { BundleUpload } from './upload.tsx';
 
 function Collection({ address }: { address: CollectionAddress }): JSX.Element {
   const load = useLoad(() => exchange.taxii2.collection(address), [address]);
@@ -25,7 +25,7 @@ function Collection({ address }: { address: CollectionAddress }): JSX.Element {
         {({ description, can_read, can_write }) => (
           <>
             {description && <p class="muted prewrap">{description}</p>}
-            {can_write && <Upload address={address} />}
+            {can_write && <BundleUpload address={address} />}
             {can_read ? (
               <Objects address={address} />
             ) : (
@@ -41,5 +41,5 @@ function Collection({ address }: { address: CollectionAddress }): JSX.Element {
 }
 
 export default function CollectionPage({ params: { root = '', collection = '' } }: ViewProps): JSX.Element {
-  return <Gate>{() => <Collection address={{ root, collection }} />}</Gate>;
+  return <RequireSignIn>{() => <Collection address={{ root, collection }} />}</RequireSignIn>;
 }

@@ -6,7 +6,7 @@ import { hrefOf } from '../../navigation/location.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { List } from '../../ui/list.tsx';
-import { pageOf } from '../../ui/local-page.ts';
+import { localPage } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { CollectionDialog } from './collection-dialog.tsx';
 import { exchange } from './connection.ts';
@@ -45,7 +45,7 @@ export function Collections({ isAdmin }: { isAdmin: boolean }): JSX.Element {
     <List<Listed>
       label="Collections"
       load={async (query) =>
-        pageOf(
+        localPage(
           await listCollections(isAdmin),
           query,
           ({ title, alias, id }) => `${title} ${alias ?? ''} ${id}`,
@@ -79,7 +79,7 @@ export function Collections({ isAdmin }: { isAdmin: boolean }): JSX.Element {
           title: 'Actions',
           kind: 'actions',
           cell: ({ id, title, managed }) => (
-            <div class="intelligence-actions">
+            <div class="cell-buttons">
               {managed && (
                 <DialogButton
                   kind="quiet"

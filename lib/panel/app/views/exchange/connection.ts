@@ -77,7 +77,7 @@ export async function signIn(username: string, password: string): Promise<void> 
   keepSession({ username, token, isAdmin: await succeeds(managementFor(token).listApiRoots(), 403) });
 }
 
-/** The change ends the session's token, so no view is told to load again until there is a new one. */
+/** The change revokes the session's token, so views must not reload until the new sign-in is done. */
 export async function changeOwnPassword(
   username: string,
   current_password: string,

@@ -5,12 +5,12 @@ import { Accounts } from './accounts.tsx';
 import { Audit, Polls } from './audit.tsx';
 import { Collections } from './collections.tsx';
 import { OwnCredentials } from './credentials.tsx';
-import { Gate, SignOutButton } from './gate.tsx';
 import { Roots } from './roots.tsx';
+import { RequireSignIn, SignOutButton } from './sign-in.tsx';
 
-export default function Intelligence(): JSX.Element {
+export default function ExchangeHome(): JSX.Element {
   return (
-    <Gate>
+    <RequireSignIn>
       {({ username, isAdmin }) => (
         <Page
           title="Intelligence"
@@ -37,6 +37,6 @@ export default function Intelligence(): JSX.Element {
           )}
         </Page>
       )}
-    </Gate>
+    </RequireSignIn>
   );
 }

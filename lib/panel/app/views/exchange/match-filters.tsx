@@ -2,7 +2,7 @@ import { Plus, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { MATCH_FIELDS, TIME_COMPARISONS } from '../../../../taxii/v2/match/fields.ts';
-import { setQuery, usePlace } from '../../navigation/location.ts';
+import { setQuery, useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Options } from '../../ui/fields.tsx';
 
@@ -17,7 +17,7 @@ const EXAMPLES: Query = {
   ...Object.fromEntries(TIME_COMPARISONS.map((field) => [field, '2024-01-02T03:04:05Z'])),
 };
 
-/** The match fields in the address, as TAXII parameters. */
+/** The match fields in the URL, as TAXII parameters. */
 export function matchesIn(query: Query): Query {
   return Object.fromEntries(
     FIELDS.filter((field) => query[field]).map((field) => [`match[${field}]`, query[field]]),
@@ -26,7 +26,7 @@ export function matchesIn(query: Query): Query {
 
 /** Applied on submit, not while typing: half a timestamp is an error, and a search can read every object. */
 export function MatchFilters(): JSX.Element {
-  const { query } = usePlace();
+  const { query } = useLocation();
   const [field, setField] = useState('name');
   const [value, setValue] = useState('');
   function add(event: Event): void {
@@ -58,7 +58,7 @@ export function MatchFilters(): JSX.Element {
           label={`Remove the filter ${each}: ${query[each]}`}
           onClick={() => setQuery({ [each]: undefined })}
         >
-          <span class="intelligence-match">
+          <span class="exchange-filter">
             {each}: {query[each]}
           </span>
         </Button>

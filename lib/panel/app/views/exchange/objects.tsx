@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { CollectionAddress } from '../../../../client/taxii2.ts';
 import { useLoad } from '../../data/load.ts';
 import { saveFile } from '../../data/transfer.ts';
-import { hrefOf, setQuery, usePlace } from '../../navigation/location.ts';
+import { hrefOf, setQuery, useLocation } from '../../navigation/location.ts';
 import { Button, CopyButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
@@ -18,13 +18,13 @@ import { MatchFilters, matchesIn } from './match-filters.tsx';
 import { indentJson, loadObjects } from './stored-objects.ts';
 
 const PAGE_SIZE = 50;
-const MOST_VERSIONS = 100;
-const MOST_CHARACTERS = 200_000;
+const MAX_VERSIONS = 100;
+const MAX_CHARACTERS = 200_000;
 
 function ObjectDialog({ address, id }: { address: CollectionAddress; id: string }): JSX.Element {
-  const { version, page } = usePlace().query;
+  const { version, page } = useLocation().query;
   const load = useLoad(async () => {
-    const ofObject = { 'match[id]': id, limit: MOST_VERSIONS };
+    const ofObject = { 'match[id]': id, limit: MAX_VERSIONS };
     const [latest, all] = await Promise.all([
       loadObjects(address, ofObject),
       loadObjects(address, { ...ofObject, 'match[version]': 'all' }),
@@ -52,7 +52,7 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
               {versions.length > 1 && (
                 <SelectField
                   label="Version"
-                  hint={isCut && `The latest, and the first ${MOST_VERSIONS} to arrive.`}
+                  hint={isCut && `The latest, and the first ${MAX_VERSIONS} to arrive.`}
                   choices={versions.map(({ version: each = '' }) => [each, each] as const)}
                   chosen={shown.version}
                   onChoose={(chosen) => setQuery({ version: chosen, page })}
@@ -61,7 +61,7 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
               <div class="row">
                 <Marking level={shown.level} />
               </div>
-              {shown.json.length > MOST_CHARACTERS ? (
+              {shown.json.length > MAX_CHARACTERS ? (
                 <Notice>This object is too large to show. Download it.</Notice>
               ) : (
                 <CodeBlock>{indentJson(shown.json)}</CodeBlock>
@@ -81,8 +81,8 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
 }
 
 export function Objects({ address }: { address: CollectionAddress }): JSX.Element {
-  const { path, query } = usePlace();
-  // The cursor goes by the name `page`, which a change of filter clears.
+  const { path, query } = useLocation();
+  // The TAXII cursor is kept in the `page` parameter, so that a change of filter clears it.
   const { type, id, spec, tlp, page } = query;
   const listOf = (text?: string): string | undefined =>
     text

@@ -1,15 +1,15 @@
 import { Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { type ApiRoot, listedName } from '../../../../taxii/v2/root-names.ts';
+import { changesFrom } from '../../data/changes.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { Checkbox, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
-import { pageOf } from '../../ui/local-page.ts';
+import { localPage } from '../../ui/local-page.ts';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './connection.ts';
-import { editedFields } from './edited-fields.ts';
 
 /** Edits `root`, or without one creates a root. */
 function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX.Element {
@@ -24,7 +24,7 @@ function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX
     if (!root) return exchange.management.addApiRoot(fields);
     const kept = entries.all('former_slugs');
     return exchange.management.updateApiRoot(root.id, {
-      ...editedFields(root, fields),
+      ...changesFrom(root, fields),
       former_slugs: kept.length < root.former_slugs.length ? kept : undefined,
     });
   }
@@ -79,7 +79,7 @@ export function Roots(): JSX.Element {
     <List
       label="API roots"
       load={async (query) =>
-        pageOf(await exchange.management.listApiRoots(), query, ({ title, id }) => `${title} ${id}`)
+        localPage(await exchange.management.listApiRoots(), query, ({ title, id }) => `${title} ${id}`)
       }
       filters={[{ name: 'q', label: 'Search API roots' }]}
       actions={
@@ -109,7 +109,7 @@ export function Roots(): JSX.Element {
           title: 'Actions',
           kind: 'actions',
           cell: (root) => (
-            <div class="intelligence-actions">
+            <div class="cell-buttons">
               <DialogButton
                 kind="quiet"
                 icon={Pencil}

@@ -4,8 +4,8 @@ import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
 import { definedLevel, levelOf, type ObjectMarkings, readMarkings } from '../../../../taxii/tlp/markings.ts';
 import { exchange } from './connection.ts';
 
-/** They are asked for in one URL. */
-const MOST_MARKINGS = 100;
+/** Their ids must fit in one URL. */
+const MAX_MARKINGS = 100;
 
 interface StoredObject extends ObjectMarkings {
   /** As the server sent it. Parsing would change large numbers. */
@@ -54,7 +54,7 @@ async function loadDefined(
   address: CollectionAddress,
   objects: ObjectMarkings[],
 ): Promise<Map<string, number>> {
-  const ids = [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))].slice(0, MOST_MARKINGS);
+  const ids = [...new Set(objects.flatMap(({ otherMarkings }) => otherMarkings))].slice(0, MAX_MARKINGS);
   const defined = new Map<string, number>();
   if (ids.length === 0) return defined;
   const query = { 'match[id]': ids.join(','), 'match[version]': 'all', 'match[spec_version]': '2.0,2.1' };
@@ -73,12 +73,12 @@ export async function loadObjects(
   return { objects: objects.map((each) => ({ ...each, level: levelOf(each, defined) })), next };
 }
 
-const DEEPEST_INDENT = 20;
+const MAX_INDENT = 20;
 
 /** Adds line breaks between tokens, and changes no token. */
 export function indentJson(json: string): string {
   let depth = 0;
-  const newLine = (): string => `\n${'  '.repeat(Math.min(depth, DEEPEST_INDENT))}`;
+  const newLine = (): string => `\n${'  '.repeat(Math.min(depth, MAX_INDENT))}`;
   return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]|\s+/g, (token) => {
     if (token === '{' || token === '[') {
       depth++;

@@ -11,7 +11,7 @@ import { Table } from '../../ui/table.tsx';
 import { MAX_BYTES, readBundles } from './bundle-files.ts';
 import { exchange } from './connection.ts';
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 interface Outcome {
   total: number;
@@ -20,7 +20,7 @@ interface Outcome {
   refused: Refused[];
 }
 
-export function Upload({ address }: { address: CollectionAddress }): JSX.Element {
+export function BundleUpload({ address }: { address: CollectionAddress }): JSX.Element {
   const { run, busy, error } = useAction();
   const [outcome, setOutcome] = useState<Outcome | undefined>(undefined);
 
@@ -33,7 +33,7 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
     const uploader = new Uploader(
       exchange.taxii2,
       address,
-      (failure) => refused.length < MOST_LISTED && refused.push(failure),
+      (failure) => refused.length < MAX_LISTED && refused.push(failure),
     );
     await uploader.learnLimit();
     for await (const _ of uploader.upload(bundles))
@@ -56,7 +56,7 @@ export function Upload({ address }: { address: CollectionAddress }): JSX.Element
         <Notice tone={outcome.stored === outcome.total ? 'good' : 'warn'}>
           Stored {formatCount(outcome.stored)} of {plural(outcome.total, 'object')}.
           {outcome.failed > 0 && ` The server refused ${formatCount(outcome.failed)}.`}
-          {outcome.failed > MOST_LISTED && ` Up to ${MOST_LISTED} are listed.`}
+          {outcome.failed > MAX_LISTED && ` Up to ${MAX_LISTED} are listed.`}
         </Notice>
       )}
       {outcome && outcome.refused.length > 0 && (

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
 import { useCanEdit, useIdentity } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
-import { hrefOf, usePlace } from '../../navigation/location.ts';
+import { hrefOf, useLocation } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
@@ -12,22 +12,24 @@ import { formatBytes } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
 import { Time } from '../../ui/status.tsx';
 import { TextFile } from './text-file.tsx';
-import { type Entry, type Owner, pathIn, under } from './tree.ts';
-import { Uploads } from './uploads.tsx';
+import { type Entry, fileCall, type Owner, pathIn } from './tree.ts';
+import { FileUploads } from './uploads.tsx';
 import './files.css';
 
 const NOT_TEXT = /\.(png|jpe?g|gif|webp|pdf|zip|gz|tgz|7z|docx?|xlsx?|pptx?|pcap(ng)?|apk|ipa|exe|mp4)$/i;
 
-/** The open folder is the address's `folder`, and an open text file its `file`. */
+/** The open folder is the URL's `folder`, and an open text file its `file`. */
 export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
   const canEdit = useCanEdit();
   const { can_reveal } = useIdentity();
-  const place = usePlace();
+  const place = useLocation();
   const { tab, folder = '', file } = place.query;
   const hrefTo = (query: { folder?: string; file?: string }): string => hrefOf(place.path, { tab, ...query });
   const steps = (file ?? folder).split('/').filter(Boolean);
   const download = (path: string): Promise<void> =>
-    saveDownload(api.send(...under(owner, 'GET /pentests/{pentest_id}/files/download', { query: { path } })));
+    saveDownload(
+      api.send(...fileCall(owner, 'GET /pentests/{pentest_id}/files/download', { query: { path } })),
+    );
 
   function name({ type, name, path }: Entry): JSX.Element {
     const Icon = type === 'folder' ? Folder : File;
@@ -54,7 +56,9 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
         <DeleteButton
           what={name}
           consequence={type === 'folder' ? 'Everything in it goes too. This cannot be undone.' : undefined}
-          action={() => api.call(...under(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))}
+          action={() =>
+            api.call(...fileCall(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))
+          }
         />
       )}
     </>
@@ -67,7 +71,7 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
       onClose={close}
       onSubmit={(entries) => {
         const body = { path: pathIn(folder, entries.text('name').trim()) };
-        return api.call(...under(owner, 'POST /pentests/{pentest_id}/files/folders', { body }));
+        return api.call(...fileCall(owner, 'POST /pentests/{pentest_id}/files/folders', { body }));
       }}
     >
       <TextField label="Name" name="name" required />
@@ -98,7 +102,7 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
             icon={FolderOpen}
             action={() =>
               api.call(
-                ...under(owner, 'POST /pentests/{pentest_id}/files/reveal', { body: { path: folder } }),
+                ...fileCall(owner, 'POST /pentests/{pentest_id}/files/reveal', { body: { path: folder } }),
               )
             }
           >
@@ -113,7 +117,7 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
       </div>
       {canEdit && (
         <div class={file ? 'files-away' : 'stack'}>
-          <Uploads owner={owner} folder={folder} />
+          <FileUploads owner={owner} folder={folder} />
         </div>
       )}
       {file ? (
@@ -125,7 +129,7 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
           inputs={[owner]}
           load={(query) =>
             api.call(
-              ...under(owner, 'GET /pentests/{pentest_id}/files', { query: { ...query, path: folder } }),
+              ...fileCall(owner, 'GET /pentests/{pentest_id}/files', { query: { ...query, path: folder } }),
             )
           }
           keyOf={({ path }) => path}

@@ -8,7 +8,7 @@ import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { TextArea } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { CodeBlock } from '../../ui/layout.tsx';
-import { type Owner, under } from './tree.ts';
+import { fileCall, type Owner } from './tree.ts';
 
 const MAX_SHOWN_CHARACTERS = 500_000;
 
@@ -22,7 +22,8 @@ export function TextFile({ owner, path }: { owner: Owner; path: string }): JSX.E
   const canEdit = useCanEdit();
   const [draft, setDraft] = useDraft<Draft>(`file:${JSON.stringify(owner)}:${path}`);
   const read = async (): Promise<string> =>
-    (await api.call(...under(owner, 'GET /pentests/{pentest_id}/files/read', { query: { path } }))).content;
+    (await api.call(...fileCall(owner, 'GET /pentests/{pentest_id}/files/read', { query: { path } })))
+      .content;
   const file = useLoad(read, [owner, path]);
 
   async function save({ text, base }: Draft): Promise<void> {
@@ -33,7 +34,7 @@ export function TextFile({ owner, path }: { owner: Owner; path: string }): JSX.E
     }
     // A text area gives every line end as \n.
     const content = base.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
-    await api.call(...under(owner, 'PUT /pentests/{pentest_id}/files/write', { body: { path, content } }));
+    await api.call(...fileCall(owner, 'PUT /pentests/{pentest_id}/files/write', { body: { path, content } }));
     setDraft(undefined);
   }
 

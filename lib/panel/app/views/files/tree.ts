@@ -6,7 +6,7 @@ export type Entry = ItemOf<'GET /pentests/{pentest_id}/files'>;
 type FileRoute = Extract<TrackerRoute, `${string} /pentests/{pentest_id}/files${string}`>;
 
 /** The route and arguments of a call. An asset's files take the same calls as an engagement's. */
-export function under<Route extends FileRoute, const Input>(
+export function fileCall<Route extends FileRoute, const Input>(
   owner: Owner,
   route: Route,
   input: Input,

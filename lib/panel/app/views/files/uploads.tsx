@@ -8,7 +8,7 @@ import { Button } from '../../ui/button.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
 import { describeFailure, Notice } from '../../ui/feedback.tsx';
 import { Meter } from '../../ui/status.tsx';
-import { type Owner, pathIn, under } from './tree.ts';
+import { fileCall, type Owner, pathIn } from './tree.ts';
 
 interface Upload {
   file: File;
@@ -19,7 +19,7 @@ interface Upload {
 }
 
 /** Sends files one after another. A taken name is replaced only when asked. */
-export function Uploads({ owner, folder }: { owner: Owner; folder: string }): JSX.Element {
+export function FileUploads({ owner, folder }: { owner: Owner; folder: string }): JSX.Element {
   const [uploads, setUploads] = useState<Upload[]>([]);
   const queue = useRef<Promise<unknown>>(Promise.resolve());
   const forget = (file: File): void => setUploads((all) => all.filter((each) => each.file !== file));
@@ -31,7 +31,7 @@ export function Uploads({ owner, folder }: { owner: Owner; folder: string }): JS
     const upload = fileForm(file, { dir, overwrite: String(overwrite) });
     queue.current = queue.current.then(() =>
       uploader((share) => update(file, { share }))
-        .call(...under(owner, 'POST /pentests/{pentest_id}/files/upload', { upload }))
+        .call(...fileCall(owner, 'POST /pentests/{pentest_id}/files/upload', { upload }))
         .then(
           () => forget(file),
           (error) => update(file, { error }),

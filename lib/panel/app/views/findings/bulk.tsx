@@ -6,7 +6,7 @@ import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
-import { ChangedSinceTicked, SelectionBar } from '../../ui/select-box.tsx';
+import { ChangedSinceSelected, SelectionBar } from '../../ui/select-box.tsx';
 import type { Selection } from '../../ui/selection.ts';
 import { worstFirst } from './filters.ts';
 import { MergeDialog } from './merge.tsx';
@@ -56,7 +56,7 @@ export function BulkBar({ selection }: { selection: Selection<Finding> }): JSX.E
   );
   return (
     <SelectionBar count={items.length} onClear={clear}>
-      <ChangedSinceTicked selection={selection} nameOf={({ ref }) => ref} />
+      <ChangedSinceSelected selection={selection} nameOf={({ ref }) => ref} />
       <DialogButton icon={Pencil} dialog={changeDialog}>
         Change
       </DialogButton>

@@ -12,23 +12,24 @@ import {
   MARKDOWN_FIELDS,
   mergeLocations,
 } from './fields.ts';
-import { type Evidence, type HeldFile, heldContent, hold, release } from './held-files.ts';
-import { publishes } from './standing.ts';
-import { changeFinding, readFinding, type Version, versionFrom } from './versions.ts';
+import { publishes } from './statuses.ts';
+import { type Evidence, hold, release, type UnsavedFile, unsavedContent } from './unsaved-files.ts';
+import { changeFinding, type FindingVersion, readFinding, versionFrom } from './versions.ts';
 
 interface Draft {
   /** What the changes were made to. A finding that is not created yet has none. */
-  base?: Version;
+  base?: FindingVersion;
   changes: Partial<Fields>;
   conflicts: FieldName[];
-  held: HeldFile[];
+  /** Evidence that is not uploaded yet. */
+  held: UnsavedFile[];
 }
 
 export interface Editing extends Draft {
   isStarted: boolean;
   fields: Fields;
-  heldEvidence: EvidenceStore;
-  start(base: Version): void;
+  unsavedEvidence: EvidenceStore;
+  start(base: FindingVersion): void;
   edit(changes: Partial<Fields>): void;
   resolve(name: FieldName, text: string): void;
   /** Resolves with the finding's id once nothing is left to save. */
@@ -39,7 +40,7 @@ export interface Editing extends Draft {
 /** Unsaved work on one finding. */
 export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editing {
   const [stored, store] = useDraft<Draft>(name);
-  // Typing goes on while a save or an upload is under way.
+  // A ref, because the user can keep typing while a save or an upload is under way.
   const latest = useRef<Draft>({ changes: prefilled, conflicts: [], held: [] });
   if (stored) latest.current = stored;
   const baseFields = (): Fields => fieldsOf(latest.current.base?.finding);
@@ -54,7 +55,7 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     update({ changes: changesFrom(baseFields(), { ...latest.current.changes, ...changes }) });
   }
 
-  function letGo(item: Evidence): void {
+  function removeFile(item: Evidence): void {
     update({ held: latest.current.held.filter(({ id }) => id !== item.id) });
     release(item);
   }
@@ -65,7 +66,7 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     store(undefined);
   }
 
-  function mergeWith(theirs: Version): void {
+  function mergeWith(theirs: FindingVersion): void {
     const changes = { ...latest.current.changes };
     const theirFields = fieldsOf(theirs.finding);
     if (changes.locations !== undefined)
@@ -77,8 +78,8 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     });
   }
 
-  /** Accepting a finding confirms all that it holds by then, so that is never merged in unread. */
-  function catchUp(theirs: Version): void {
+  /** Stops the save if it would accept the finding, because the user has not read the colleague's changes yet. */
+  function mergeNewer(theirs: FindingVersion): void {
     const isPublishing = publishes(baseFields().status, fields().status);
     mergeWith(theirs);
     if (isPublishing)
@@ -93,7 +94,7 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
       throw new Error('Not saved yet. Choose a version of each field that a colleague changed too.');
     // An attachment, a review or a decision on a place makes a new version too.
     const current = base && (await readFinding(base.finding.id));
-    if (current && current.etag !== base?.etag) return catchUp(current);
+    if (current && current.etag !== base?.etag) return mergeNewer(current);
     const sent = fields();
     const body = bodyOf(baseFields(), latest.current.changes);
     const saved = base
@@ -105,16 +106,16 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
           }),
         );
     if (saved) update({ base: saved, changes: changesFrom(sent, fields()) });
-    else if (base) catchUp(await readFinding(base.finding.id));
+    else if (base) mergeNewer(await readFinding(base.finding.id));
   }
 
-  async function sendFile(findingId: number, item: HeldFile): Promise<void> {
-    const file = new File([heldContent(item)], item.name, { type: item.content_type });
+  async function sendFile(findingId: number, item: UnsavedFile): Promise<void> {
+    const file = new File([unsavedContent(item)], item.name, { type: item.content_type });
     const { id } = await upload(findingId, file, item.caption);
     const texts = fields();
     for (const field of MARKDOWN_FIELDS)
       edit({ [field]: texts[field].replaceAll(`attachment:${item.id}`, `attachment:${id}`) });
-    letGo(item);
+    removeFile(item);
   }
 
   async function save(pentestId: number): Promise<number> {
@@ -133,9 +134,9 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     }
   }
 
-  const heldEvidence: EvidenceStore = {
+  const unsavedEvidence: EvidenceStore = {
     list: { data: latest.current.held, error: undefined, reload: () => update({}) },
-    read: async (item) => heldContent(item),
+    read: async (item) => unsavedContent(item),
     async add(file) {
       const item = await hold(file);
       update({ held: [...latest.current.held, item] });
@@ -143,14 +144,14 @@ export function useEditing(name: string, prefilled: Partial<Fields> = {}): Editi
     },
     setCaption: ({ id }, caption) =>
       update({ held: latest.current.held.map((item) => (item.id === id ? { ...item, caption } : item)) }),
-    remove: letGo,
+    remove: removeFile,
   };
 
   return {
     ...latest.current,
     isStarted: stored !== undefined,
     fields: fields(),
-    heldEvidence,
+    unsavedEvidence,
     start: (base) => update({ base }),
     edit,
     resolve(field, text) {

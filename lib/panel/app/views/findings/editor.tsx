@@ -3,20 +3,20 @@ import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
 import { usePentest } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';
+import { Conflicts } from '../../ui/conflict.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
-import { Conflicts } from './conflicts.tsx';
 import { CvssCalculator, tryScoring } from './cvss.tsx';
 import type { Editing } from './editing.ts';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
-import { type FieldName, LABELS, MARKDOWN_FIELDS } from './fields.ts';
+import { describeConflicts, type FieldName, fieldsOf, LABELS, MARKDOWN_FIELDS } from './fields.ts';
 import { worstFirst } from './filters.ts';
 import { PlacesPreview } from './places/preview.tsx';
-import { publishes } from './standing.ts';
+import { publishes } from './statuses.ts';
 import './findings.css';
 
 interface EditorProps {
@@ -57,7 +57,14 @@ export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
     <div class="finding-editor">
       <WithEvidence store={store}>
         <Form submit={base ? 'Save' : 'Create finding'} extra={cancel} onSubmit={save}>
-          {conflicts.length > 0 && <Conflicts editing={editing} />}
+          {conflicts.length > 0 && (
+            <Conflicts
+              what="this finding"
+              conflicts={describeConflicts(conflicts, fields, fieldsOf(base?.finding), editing.resolve)}
+            >
+              Their other changes are merged in. Choose a version of each field below, then save.
+            </Conflicts>
+          )}
           <TextField {...bind('title')} required />
           <div class="fields">
             <SelectField

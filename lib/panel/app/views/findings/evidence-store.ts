@@ -1,7 +1,7 @@
 import { fileForm } from '../../../../client/form.ts';
 import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
-import type { Evidence } from './held-files.ts';
+import type { Evidence } from './unsaved-files.ts';
 
 /** A finding's evidence, on the server or still in this tab. */
 export interface EvidenceStore {

@@ -10,8 +10,8 @@ import { TextField } from '../../ui/fields.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { AttachmentsContext } from '../../ui/markdown.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
-import type { Evidence } from './held-files.ts';
 import { claimsToBeRaster, DownloadButton, Picture } from './picture.tsx';
+import type { Evidence } from './unsaved-files.ts';
 
 const TILES_AT_ONCE = 24;
 
@@ -80,7 +80,7 @@ function Tile({
   );
 }
 
-function Intake({ store }: { store: EvidenceStore }): JSX.Element {
+function EvidenceUpload({ store }: { store: EvidenceStore }): JSX.Element {
   const { run, busy, error } = useAction();
   async function addAll(files: File[]): Promise<void> {
     const failures: string[] = [];
@@ -132,7 +132,7 @@ export function EvidenceSection({
         </ul>
       )}
       {items.length > limit && <Button onClick={() => setLimit(limit + TILES_AT_ONCE)}>Show more</Button>}
-      {editable && <Intake store={store} />}
+      {editable && <EvidenceUpload store={store} />}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import { severityOf } from '../../../../tracker/findings/severity.ts';
+import type { Conflict } from '../../ui/conflict.tsx';
 import type { Changes, Finding } from './versions.ts';
 
 export const LABELS = {
@@ -51,7 +52,7 @@ export function bodyOf(base: Fields, changes: Partial<Fields>): Changes {
   );
 }
 
-/** Places also come and go through triage, so the lines added and removed here are applied to their list. */
+/** Applies the lines that the user added and removed to the server's current list, which triage changes too. */
 export function mergeLocations(base: string, mine: string, theirs: string): string {
   const linesOf = (text: string): Set<string> =>
     new Set(
@@ -71,4 +72,20 @@ export function conflictsOf(base: Fields, mine: Partial<Fields>, theirs: Fields)
   return (Object.keys(mine) as FieldName[]).filter(
     (name) => name !== 'locations' && theirs[name] !== base[name] && theirs[name] !== mine[name],
   );
+}
+
+export function describeConflicts(
+  names: FieldName[],
+  mine: Fields,
+  theirs: Fields,
+  resolve: (name: FieldName, text: string) => void,
+): Conflict[] {
+  return names.map((name) => ({
+    label: LABELS[name],
+    mine: mine[name],
+    theirs: theirs[name],
+    isProse: MARKDOWN_FIELDS.some((field) => field === name),
+    blank: name === 'severity' ? 'Follows the score' : undefined,
+    onChoose: (text) => resolve(name, text),
+  }));
 }

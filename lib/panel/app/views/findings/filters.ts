@@ -1,6 +1,6 @@
 import { severities } from '../../../../tracker/findings/severity.ts';
 import { findingStatuses, retestResults, reviewStates } from '../../../../tracker/vocabularies.ts';
-import type { Place } from '../../navigation/location.ts';
+import type { PanelLocation } from '../../navigation/location.ts';
 import type { Filter } from '../../ui/filters.tsx';
 
 export const worstFirst = [...severities].reverse();
@@ -18,8 +18,8 @@ export const FILTERS: Filter[] = [
 
 export const RETEST_FILTER: Filter = { name: 'retest_result', label: 'Result', choices: retestResults };
 
-/** The address's filters and order, which the list, the export and triage share. */
-export function selectionIn(query: Place['query']): Record<never, never> {
+/** The URL's filters and order, which the list, the export and triage share. */
+export function filtersIn(query: PanelLocation['query']): Record<never, never> {
   const names = ['sort', RETEST_FILTER.name, ...FILTERS.map(({ name }) => name)];
   return Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
 }

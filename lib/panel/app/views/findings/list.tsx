@@ -6,7 +6,7 @@ import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
-import { usePlace } from '../../navigation/location.ts';
+import { useLocation } from '../../navigation/location.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { plural } from '../../ui/format.ts';
@@ -16,7 +16,7 @@ import { SelectBox } from '../../ui/select-box.tsx';
 import { useSelection } from '../../ui/selection.ts';
 import { Badge, Time, Word } from '../../ui/status.tsx';
 import { BulkBar } from './bulk.tsx';
-import { FILTERS, RETEST_FILTER, selectionIn } from './filters.ts';
+import { FILTERS, filtersIn, RETEST_FILTER } from './filters.ts';
 import { DeletedFindings } from './history/deleted.tsx';
 import { RetestResult } from './retest-result.tsx';
 import { type Finding, listedVersion } from './versions.ts';
@@ -41,30 +41,30 @@ function LiveFindings(): JSX.Element {
   const pentest_id = usePentest().id;
   const isRetest = usePentest().retest_of !== null;
   const canEdit = useCanEdit();
-  const selection = selectionIn(usePlace().query);
+  const filters = filtersIn(useLocation().query);
   const [shown, setShown] = useState<Finding[]>([]);
-  const ticked = useSelection(shown, listedVersion);
+  const selection = useSelection(shown, listedVersion);
   const drafts = useLoad(
     () =>
       api.call('GET /pentests/{pentest_id}/findings', {
         pentest_id,
-        query: { ...selection, status: 'draft', page_size: 1 },
+        query: { ...filters, status: 'draft', page_size: 1 },
       }),
-    [selection],
+    [filters],
   ).data?.total;
-  const exportSelection = (): Promise<void> =>
-    saveDownload(api.send('GET /pentests/{pentest_id}/findings.xlsx', { pentest_id, query: selection }));
+  const exportList = (): Promise<void> =>
+    saveDownload(api.send('GET /pentests/{pentest_id}/findings.xlsx', { pentest_id, query: filters }));
   const actions = (
     <>
       <Button kind="quiet" icon={Trash2} href={engagementHref(pentest_id, 'findings', { deleted: 'true' })}>
         Deleted
       </Button>
       {canEdit && !!drafts && (
-        <Button icon={Inbox} href={engagementHref(pentest_id, 'triage', selection)}>
+        <Button icon={Inbox} href={engagementHref(pentest_id, 'triage', filters)}>
           Triage {plural(drafts, 'draft')}
         </Button>
       )}
-      <ActionButton icon={Download} action={exportSelection}>
+      <ActionButton icon={Download} action={exportList}>
         Export to Excel
       </ActionButton>
       {canEdit && (
@@ -85,9 +85,9 @@ function LiveFindings(): JSX.Element {
           columns={[
             canEdit && {
               title: 'Select',
-              heading: <SelectBox label="Select all on this page" items={shown} selection={ticked} />,
+              heading: <SelectBox label="Select all on this page" items={shown} selection={selection} />,
               cell: (finding) => (
-                <SelectBox label={`Select ${finding.ref}`} items={[finding]} selection={ticked} />
+                <SelectBox label={`Select ${finding.ref}`} items={[finding]} selection={selection} />
               ),
             },
             { title: 'Ref', sort: 'ref', kind: 'minor', cell: ({ ref }) => <span class="muted">{ref}</span> },
@@ -140,11 +140,11 @@ function LiveFindings(): JSX.Element {
           }
         />
       </div>
-      {canEdit && ticked.items.length > 0 && <BulkBar selection={ticked} />}
+      {canEdit && selection.items.length > 0 && <BulkBar selection={selection} />}
     </Page>
   );
 }
 
 export default function Findings(): JSX.Element {
-  return usePlace().query.deleted === 'true' ? <DeletedFindings /> : <LiveFindings />;
+  return useLocation().query.deleted === 'true' ? <DeletedFindings /> : <LiveFindings />;
 }

@@ -4,7 +4,7 @@ import { FormDialog } from '../../ui/dialog.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import { Word } from '../../ui/status.tsx';
-import { isAccepted } from './standing.ts';
+import { isAccepted } from './statuses.ts';
 import type { Finding } from './versions.ts';
 import './records.css';
 
@@ -16,7 +16,7 @@ export function merge(finding_id: number, findings: { id: number }[]): Promise<F
   return api.call('POST /findings/{finding_id}/merge', { finding_id, body: { from } });
 }
 
-/** Those that the others can be merged into, without taking an accepted finding out of the report. */
+/** The findings that the others can be merged into, without taking an accepted finding out of the report. */
 export function keepable<Item extends Pick<Finding, 'status'>>(findings: Item[]): Item[] {
   const accepted = findings.filter(({ status }) => isAccepted(status));
   return accepted.length > 0 ? accepted : findings.filter(({ status }) => status === 'draft');

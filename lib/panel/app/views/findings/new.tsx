@@ -5,7 +5,7 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
-import { navigate, usePlace } from '../../navigation/location.ts';
+import { navigate, useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
@@ -25,7 +25,7 @@ function NewDraft({ name, prefilled }: { name: string; prefilled: Partial<Fields
       {editing.base && (
         <Notice>{editing.base.finding.ref} is created. Its evidence is not all saved yet.</Notice>
       )}
-      <Editor editing={editing} store={editing.heldEvidence} onLeave={leave} />
+      <Editor editing={editing} store={editing.unsavedEvidence} onLeave={leave} />
     </>
   );
 }
@@ -55,7 +55,7 @@ function FromLibrary({
 
 export default function NewFinding(): JSX.Element {
   const { id } = usePentest();
-  const { asset = '', check = '', title = '', entry } = usePlace().query;
+  const { asset = '', check = '', title = '', entry } = useLocation().query;
   // A comma would split the tag in two.
   const tags = [asset && `asset:${asset}`, check && `check:${check}`]
     .filter((tag) => tag && !tag.includes(','))

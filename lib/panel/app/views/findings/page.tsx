@@ -38,7 +38,7 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
     if (ownPentestId !== pentestId) navigate(findingHref(ownPentestId, finding_id), { replace: true });
   }, [ownPentestId]);
 
-  // Whatever has become of the finding or of the user's role, what they typed stays in reach.
+  // Checked first, so that unsaved text stays on screen even if the finding is deleted or the user's role changes.
   if (editing.base) {
     return (
       <Page title={editing.base.finding.ref} parent={parent} badges={<Badge>Editing</Badge>} narrow>

@@ -7,7 +7,7 @@ import { ActionButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { describeFailure } from '../../ui/feedback.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
-import type { Evidence } from './held-files.ts';
+import type { Evidence } from './unsaved-files.ts';
 
 const RASTER_SIGNATURES = {
   png: /^\x89PNG/,
@@ -25,7 +25,7 @@ export function claimsToBeRaster({ name, content_type }: Evidence): boolean {
   return [name, content_type].some((text) => /[./](png|jpe?g|gif|webp)$/i.test(text));
 }
 
-/** The content decides, and gives the type: a blob: URL has the panel's origin, so it must never be a page. */
+/** The type is detected from the content. A blob: URL has the panel's origin, so it must never hold HTML. */
 async function rasterUrl(content: Blob): Promise<string | undefined> {
   const start = String.fromCharCode(...new Uint8Array(await content.slice(0, 12).arrayBuffer()));
   const [format] = Object.entries(RASTER_SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];

@@ -9,10 +9,10 @@ import { PendingProposals } from './proposals/pending.tsx';
 import { Reading } from './reading.tsx';
 import { Comments } from './review/comments.tsx';
 import { ReviewControls } from './review/controls.tsx';
-import type { Finding, Version } from './versions.ts';
+import type { Finding, FindingVersion } from './versions.ts';
 
-/** Why the client would not get it. */
-function HeldBack({ finding: { id, status, review } }: { finding: Finding }): JSX.Element | null {
+/** Says why the finding is left out of the report. */
+function NotInReport({ finding: { id, status, review } }: { finding: Finding }): JSX.Element | null {
   const pentest = usePentest();
   const canEdit = useCanEdit();
   if (status === 'draft') {
@@ -29,13 +29,19 @@ function HeldBack({ finding: { id, status, review } }: { finding: Finding }): JS
   );
 }
 
-/** A finding with all that belongs to it. */
-export function WholeFinding({ version, store }: { version: Version; store: EvidenceStore }): JSX.Element {
+/** A finding with its proposals, places and comments. */
+export function WholeFinding({
+  version,
+  store,
+}: {
+  version: FindingVersion;
+  store: EvidenceStore;
+}): JSX.Element {
   const canEdit = useCanEdit();
   const { finding } = version;
   return (
     <div class="stack record-width">
-      <HeldBack finding={finding} />
+      <NotInReport finding={finding} />
       {finding.proposals > 0 && <PendingProposals finding={finding} />}
       <Reading
         finding={finding}

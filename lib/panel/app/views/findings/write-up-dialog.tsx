@@ -5,7 +5,7 @@ import type { WriteUp } from '../../../../tracker/library/schemas.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { useDraft } from '../../data/draft.ts';
 import { Button } from '../../ui/button.tsx';
-import { Overtaken, REPLACE_THEIRS, TwoVersions } from '../../ui/conflict.tsx';
+import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
@@ -13,6 +13,7 @@ import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
 import {
   bodyOf,
   conflictsOf,
+  describeConflicts,
   type FieldName,
   type Fields,
   fieldsOf,
@@ -20,7 +21,7 @@ import {
   MARKDOWN_FIELDS,
 } from './fields.ts';
 
-export type Changes = BodyOf<'PATCH /library/{entry_id}'>;
+export type WriteUpChanges = BodyOf<'PATCH /library/{entry_id}'>;
 
 interface Draft {
   changes?: Partial<Fields>;
@@ -36,7 +37,7 @@ interface Props {
    * Given the fields that were changed. `changesTo` gives them for a later version of the write-up, unless
    * a colleague has changed one of them there. False keeps the dialog open.
    */
-  save(changes: Changes, changesTo: (latest: WriteUp) => Changes | undefined): Promise<unknown>;
+  save(changes: WriteUpChanges, changesTo: (latest: WriteUp) => WriteUpChanges | undefined): Promise<unknown>;
   onClose(): void;
   children?: ComponentChildren;
 }
@@ -49,7 +50,8 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
   function edit(name: FieldName, text: string, from = name in changes ? began[name] : base[name]): void {
     store({ changes: changesFrom(base, { ...changes, [name]: text }), began: { ...began, [name]: from } });
   }
-  function changesTo(latest: WriteUp): Changes | undefined {
+  const resolve = (name: FieldName, text: string): void => edit(name, text, base[name]);
+  function changesTo(latest: WriteUp): WriteUpChanges | undefined {
     const theirs = fieldsOf(latest);
     return conflictsOf(base, changes, theirs).length > 0 ? undefined : bodyOf(theirs, changes);
   }
@@ -98,19 +100,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
         ))}
         {line('tags')}
         {conflicts.length > 0 && (
-          <Overtaken what="this write-up">
-            {conflicts.map((name) => (
-              <TwoVersions
-                key={name}
-                label={LABELS[name]}
-                mine={fields[name]}
-                theirs={base[name]}
-                isProse={MARKDOWN_FIELDS.some((field) => field === name)}
-                blank={name === 'severity' ? 'Follow the score' : undefined}
-                onChoose={(text) => edit(name, text, base[name])}
-              />
-            ))}
-          </Overtaken>
+          <Conflicts what="this write-up" conflicts={describeConflicts(conflicts, fields, base, resolve)} />
         )}
       </Form>
     </Dialog>

@@ -39,7 +39,7 @@ export function useCamera(places: Map<string, Point>, selected: string): CameraC
   const [moved, setMoved] = useState<Camera | undefined>(undefined);
   useLayoutEffect(() => setMoved(undefined), [places]);
   const whole = cameraToFit([...places.values()], width, height);
-  // What cannot be read whole opens around the selected node, and stays there when another is selected.
+  // A graph too large to read opens centred on the selected node. Selecting another node does not move it.
   const focus = useMemo(() => places.get(selected), [places]);
   const camera = moved ?? (whole.zoom < READABLE_ZOOM ? { ...whole, ...focus, zoom: READABLE_ZOOM } : whole);
   const zoomBy = (factor: number): void =>

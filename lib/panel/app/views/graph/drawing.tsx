@@ -4,10 +4,10 @@ import { useMemo, useRef } from 'preact/hooks';
 import type { GraphNode } from '../../../../tracker/graph/schemas.ts';
 import { Button } from '../../ui/button.tsx';
 import type { Tone } from '../../ui/status.tsx';
-import { TYPE_LABELS } from '../search/things.ts';
+import { TYPE_LABELS } from '../search/hits.ts';
 import { useCamera } from './camera.ts';
 import { layOut, type Point } from './layout.ts';
-import { edgeKey, type Picture } from './picture.ts';
+import { edgeKey, type Subgraph } from './subgraph.ts';
 
 const TONES: Record<GraphNode['type'], Tone> = {
   asset: 'accent',
@@ -18,22 +18,22 @@ const TONES: Record<GraphNode['type'], Tone> = {
   observation: 'neutral',
 };
 const LABEL_LENGTH = 26;
-const MOST_LABELLED_EDGES = 12;
+const MAX_LABELLED_EDGES = 12;
 
 const shortened = (label: string): string =>
   label.length > LABEL_LENGTH ? `${label.slice(0, LABEL_LENGTH - 1)}…` : label;
 
 interface DrawingProps {
-  picture: Picture;
+  subgraph: Subgraph;
   selected: string;
   onSelect(id: string): void;
   onExpand(id: string): void;
 }
 
-export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps): JSX.Element {
-  const { nodes, edges } = picture;
+export function Drawing({ subgraph, selected, onSelect, onExpand }: DrawingProps): JSX.Element {
+  const { nodes, edges } = subgraph;
   const previous = useRef(new Map<string, Point>());
-  const places = useMemo(() => layOut(picture, previous.current), [String(nodes.map(({ id }) => id))]);
+  const places = useMemo(() => layOut(subgraph, previous.current), [String(nodes.map(({ id }) => id))]);
   previous.current = places;
   const { frame, transform, zoomBy, panBy, fit, bringIntoView } = useCamera(places, selected);
 
@@ -85,7 +85,7 @@ export function Drawing({ picture, selected, onSelect, onExpand }: DrawingProps)
                   class={`graph-edge ${edge.implied ? '' : 'added'} ${isNear ? 'near' : ''}`}
                 >
                   <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} marker-end="url(#graph-arrow)" />
-                  {(!edge.implied || (isNear && selectedEdges.size <= MOST_LABELLED_EDGES)) && (
+                  {(!edge.implied || (isNear && selectedEdges.size <= MAX_LABELLED_EDGES)) && (
                     <text x={(from.x + to.x) / 2} y={(from.y + to.y) / 2 + (edge.implied ? 3 : -8)}>
                       {shortened(edge.kind.replaceAll('_', ' '))}
                     </text>

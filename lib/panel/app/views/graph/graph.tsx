@@ -4,7 +4,7 @@ import type { JSX } from 'preact';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
-import { navigate, setQuery, usePlace } from '../../navigation/location.ts';
+import { navigate, setQuery, useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
@@ -13,14 +13,14 @@ import { Card, Page } from '../../ui/layout.tsx';
 import { Drawing } from './drawing.tsx';
 import { NodeCard } from './node-card.tsx';
 import { NodePicker } from './node-picker.tsx';
-import { edgeKey, loadPicture, MAX_DRAWN, type Picture } from './picture.ts';
 import { Start } from './start.tsx';
+import { edgeKey, loadSubgraph, MAX_DRAWN, type Subgraph } from './subgraph.ts';
 
 const DEPTHS = [1, 2, 3, 4].map((depth) => [String(depth), `Within ${plural(depth, 'step')}`] as const);
 /** Beyond this the earliest expansion is dropped, which bounds the drawing. */
 const MAX_EXPANDED = 12;
 
-function PathList({ paths }: Required<Pick<Picture, 'paths'>>): JSX.Element {
+function PathList({ paths }: Required<Pick<Subgraph, 'paths'>>): JSX.Element {
   if (paths.length === 0) return <Notice>No path of up to 6 steps was found between these two.</Notice>;
   return (
     <Card title={plural(paths.length, 'path')}>
@@ -37,10 +37,10 @@ function PathList({ paths }: Required<Pick<Picture, 'paths'>>): JSX.Element {
 }
 
 function Explorer({ node }: { node: string }): JSX.Element {
-  const { depth = '1', to, expanded: listed, selected } = usePlace().query;
+  const { depth = '1', to, expanded: listed, selected } = useLocation().query;
   const expanded = listed?.split(',') ?? [];
   const question = { node, depth: Number(depth), to, expanded };
-  const load = useLoad(() => loadPicture(question), [question]);
+  const load = useLoad(() => loadSubgraph(question), [question]);
   const expand = (id: string): void =>
     setQuery({ expanded: [...new Set([...expanded, id])].slice(-MAX_EXPANDED).join(',') });
   return (
@@ -70,13 +70,13 @@ function Explorer({ node }: { node: string }): JSX.Element {
         )}
       </div>
       <Loaded load={load}>
-        {(picture) => {
-          const shown = picture.nodes.find(({ id }) => id === selected) ?? picture.nodes[0];
+        {(subgraph) => {
+          const shown = subgraph.nodes.find(({ id }) => id === selected) ?? subgraph.nodes[0];
           return (
             <>
-              {picture.truncated && (
+              {subgraph.truncated && (
                 <Notice tone="warn">
-                  {picture.paths
+                  {subgraph.paths
                     ? 'The search was cut short, so there may be more paths.'
                     : `There is more than is drawn: the picture was cut at the ${MAX_DRAWN} nearest nodes.`}
                 </Notice>
@@ -84,15 +84,15 @@ function Explorer({ node }: { node: string }): JSX.Element {
               {shown && (
                 <div class="graph-view">
                   <Drawing
-                    picture={picture}
+                    subgraph={subgraph}
                     selected={shown.id}
                     onSelect={(id) => setQuery({ selected: id })}
                     onExpand={expand}
                   />
-                  <NodeCard node={shown} picture={picture} onExpand={() => expand(shown.id)} />
+                  <NodeCard node={shown} subgraph={subgraph} onExpand={() => expand(shown.id)} />
                 </div>
               )}
-              {picture.paths && <PathList paths={picture.paths} />}
+              {subgraph.paths && <PathList paths={subgraph.paths} />}
             </>
           );
         }}
@@ -103,7 +103,7 @@ function Explorer({ node }: { node: string }): JSX.Element {
 
 export default function Graph(): JSX.Element {
   const pentestId = usePentest().id;
-  const { node } = usePlace().query;
+  const { node } = useLocation().query;
   return (
     <Page
       title="Graph"

@@ -7,7 +7,7 @@ import {
   forceY,
   type SimulationNodeDatum,
 } from 'd3-force';
-import type { Picture } from './picture.ts';
+import type { Subgraph } from './subgraph.ts';
 
 export interface Point {
   x: number;
@@ -18,7 +18,7 @@ export interface Point {
 const STRETCH = 1.8;
 
 /** Nodes that were drawn before start where they were. */
-export function layOut({ nodes, edges }: Picture, previous: Map<string, Point>): Map<string, Point> {
+export function layOut({ nodes, edges }: Subgraph, previous: Map<string, Point>): Map<string, Point> {
   const bodies = nodes.map(({ id }): SimulationNodeDatum & { id: string } => {
     const was = previous.get(id);
     return was ? { id, x: was.x / STRETCH, y: was.y } : { id };

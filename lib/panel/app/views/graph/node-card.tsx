@@ -10,9 +10,9 @@ import { navigate, setQuery } from '../../navigation/location.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { DeleteButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
-import { pageOfThing, TYPE_LABELS } from '../search/things.ts';
+import { hrefOfHit, TYPE_LABELS } from '../search/hits.ts';
 import { NodePicker, type Picked } from './node-picker.tsx';
-import { edgeKey, type Picture } from './picture.ts';
+import { edgeKey, type Subgraph } from './subgraph.ts';
 
 async function owningAsset({ type, resource_id }: GraphNode): Promise<number | null> {
   if (type === 'observation')
@@ -24,7 +24,7 @@ async function owningAsset({ type, resource_id }: GraphNode): Promise<number | n
 
 async function openPage(node: GraphNode): Promise<void> {
   navigate(
-    pageOfThing({ ...node, id: node.resource_id, title: node.label, asset_id: await owningAsset(node) }),
+    hrefOfHit({ ...node, id: node.resource_id, title: node.label, asset_id: await owningAsset(node) }),
   );
 }
 
@@ -66,16 +66,16 @@ function AddEdge({ from, onAdded }: { from: GraphNode; onAdded(): void }): JSX.E
 
 export function NodeCard({
   node,
-  picture,
+  subgraph,
   onExpand,
 }: {
   node: GraphNode;
-  picture: Picture;
+  subgraph: Subgraph;
   onExpand(): void;
 }): JSX.Element {
   const canEdit = useCanEdit();
-  const labels = new Map(picture.nodes.map(({ id, label }) => [id, label]));
-  const edges = picture.edges
+  const labels = new Map(subgraph.nodes.map(({ id, label }) => [id, label]));
+  const edges = subgraph.edges
     .filter(({ from, to }) => from === node.id || to === node.id)
     .sort((a, b) => Number(a.implied) - Number(b.implied));
   return (

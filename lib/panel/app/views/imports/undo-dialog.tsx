@@ -54,7 +54,7 @@ export function UndoDialog({ import_id, name, onUndone, onClose }: Props): JSX.E
   }
   function finish(): void {
     onClose();
-    // The button that opened the dialog has gone with the import.
+    // The button that opened the dialog was removed with the import's row.
     setTimeout(() => document.querySelector('main')?.focus({ preventScroll: true }));
   }
   return (

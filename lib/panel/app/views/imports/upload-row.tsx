@@ -14,7 +14,7 @@ import { Badge, Meter } from '../../ui/status.tsx';
 import { ResultSummary } from './result.tsx';
 import type { Undoable } from './undo-dialog.tsx';
 
-export interface Sending {
+interface Sending {
   /** Absent while the server is to detect it. */
   format?: string;
   isPreview: boolean;
@@ -23,7 +23,7 @@ export interface Sending {
 export interface Upload extends Sending {
   key: number;
   file: File;
-  /** The share sent so far, once its turn has come. */
+  /** The share sent so far. Absent while the upload is queued. */
   share?: number;
   result?: ImportResult;
   error?: unknown;
@@ -37,7 +37,7 @@ interface Props {
   onDismiss(): void;
 }
 
-/** Asked for, because a known place can wait again and a dismissed one does not. */
+/** Asks the server, because the import's counts do not say which of the known places wait again. */
 function WaitingPlaces({ import_id }: { import_id: number }): JSX.Element {
   const pentest_id = usePentest().id;
   const query = { import_id, state: 'proposed', page_size: 1, evidence_length: 0 };
@@ -72,7 +72,7 @@ export function UploadRow({ upload, isUndone, onSend, onUndo, onDismiss }: Props
   const import_id = isUndone ? undefined : result?.import_id;
   const hasPlaces = Boolean(result?.occurrences?.created || result?.occurrences?.seen_again);
   function send(changes: Partial<Sending>): void {
-    // The pressed button is about to go.
+    // The pressed button is about to be removed, which would lose the keyboard's focus.
     element.current?.focus();
     onSend(changes);
   }

@@ -18,7 +18,7 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
   const pentest_id = usePentest().id;
   const [uploads, setUploads] = useState<Upload[]>([]);
   const [previewsFirst, setPreviewsFirst] = useState(false);
-  // One at a time, so that a later report has the last word.
+  // One at a time, so that a later report overwrites an earlier one.
   const queue = useRef(Promise.resolve());
   const nextKey = useRef(0);
 

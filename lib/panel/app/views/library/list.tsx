@@ -6,7 +6,7 @@ import { hrefOf } from '../../navigation/location.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { WriteUpDialog } from '../findings/write-up-dialog.tsx';
-import { Entries } from './entries.tsx';
+import { WriteUpList } from './write-up-list.tsx';
 
 export default function LibraryList(): JSX.Element {
   const create = useHasRole('member') && (
@@ -27,7 +27,7 @@ export default function LibraryList(): JSX.Element {
   );
   return (
     <Page title="Library" actions={create}>
-      <Entries hrefFor={(id) => hrefOf(`/library/${id}`)} />
+      <WriteUpList hrefFor={(id) => hrefOf(`/library/${id}`)} />
     </Page>
   );
 }

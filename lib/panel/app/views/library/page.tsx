@@ -4,7 +4,7 @@ import type { Entry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
-import { saveOver, type Version, type Versioned, versionOf, writeIfCurrent } from '../../data/versions.ts';
+import { readVersion, saveOver, type Version, type Versioned, writeIfCurrent } from '../../data/versions.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
@@ -13,7 +13,7 @@ import { Facts, Page } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 import { LABELS, MARKDOWN_FIELDS } from '../findings/fields.ts';
-import { type Changes, WriteUpDialog } from '../findings/write-up-dialog.tsx';
+import { type WriteUpChanges, WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import '../findings/findings.css';
 
 function Reading({ entry }: { entry: Entry }): JSX.Element {
@@ -44,9 +44,9 @@ function Reading({ entry }: { entry: Entry }): JSX.Element {
   );
 }
 
-function storeOf(entry_id: number): Versioned<Entry, Changes> {
+function storeOf(entry_id: number): Versioned<Entry, WriteUpChanges> {
   return {
-    read: () => versionOf(api.send('GET /library/{entry_id}', { entry_id })),
+    read: () => readVersion(api.send('GET /library/{entry_id}', { entry_id })),
     write: (body, headers) => api.call('PATCH /library/{entry_id}', { entry_id, body, headers }),
   };
 }

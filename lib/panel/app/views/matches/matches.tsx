@@ -70,7 +70,7 @@ function Matches({ links }: { links: Link[] }): JSX.Element {
           {
             title: 'Value',
             cell: ({ value, sources: [source] }) => (
-              <div class="intel-lines intel-value">
+              <div class="match-lines match-value">
                 <a href={source && assetHref(pentest_id, source.asset_id)}>{value}</a>
               </div>
             ),
@@ -84,7 +84,7 @@ function Matches({ links }: { links: Link[] }): JSX.Element {
             title: 'Appears in',
             kind: 'main',
             cell: ({ matches, match_count }) => (
-              <div class="intel-lines">
+              <div class="match-lines">
                 {matches.map((match) => (
                   <MatchDetails
                     key={`${match.link_id} ${match.object_id} ${match.stated}`}

@@ -63,12 +63,12 @@ export function useDescription(): Load<Description> {
   return useLoad(loadDescription, [], { once: true });
 }
 
-export function nameOf({ $ref }: Schema): string | undefined {
+export function schemaName({ $ref }: Schema): string | undefined {
   return $ref?.split('/').pop();
 }
 
 /** What a value may be, with references followed and unions spread. */
 export function variantsOf(schema: Schema, named: Description['named']): Schema[] {
-  const own = named[nameOf(schema) ?? ''] ?? schema;
+  const own = named[schemaName(schema) ?? ''] ?? schema;
   return (own.anyOf ?? own.oneOf)?.flatMap((each) => variantsOf(each, named)) ?? [own];
 }

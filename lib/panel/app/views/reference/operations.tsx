@@ -3,7 +3,7 @@ import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
 import { saveFile } from '../../data/transfer.ts';
-import { hrefOf, usePlace } from '../../navigation/location.ts';
+import { hrefOf, useLocation } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { FilterControl } from '../../ui/filters.tsx';
@@ -11,7 +11,7 @@ import { Card, Page } from '../../ui/layout.tsx';
 import { type Description, useDescription } from './description.ts';
 
 function Topics({ topics, operations }: Description): JSX.Element {
-  const { q = '', topic: chosen } = usePlace().query;
+  const { q = '', topic: chosen } = useLocation().query;
   const words = q.toLowerCase().split(/\s+/);
   const matches = operations.filter(({ method, path, summary, tags }) => {
     const text = `${method} /api/v1${path} ${summary} ${tags}`.toLowerCase();

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Description, nameOf, type Schema, variantsOf } from './description.ts';
+import { type Description, type Schema, schemaName, variantsOf } from './description.ts';
 
 interface SchemaProps {
   schema: Schema;
@@ -12,7 +12,7 @@ function typeOf(schema: Schema): string {
   if (choices) return [...new Set(choices)].join(' | ');
   if (schema.const !== undefined) return String(schema.const);
   if (schema.items) return `list of ${typeOf(schema.items)}`;
-  return nameOf(schema) ?? schema.format ?? [schema.type ?? 'any'].flat().join(' | ');
+  return schemaName(schema) ?? schema.format ?? [schema.type ?? 'any'].flat().join(' | ');
 }
 
 function notesOn({ schema, named }: SchemaProps): string {

@@ -7,7 +7,8 @@ import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { plural } from '../../ui/format.ts';
 import { Card } from '../../ui/layout.tsx';
 import type { Summary } from '../engagements/charts.tsx';
-import { ACCEPTED, waitingHrefs } from '../engagements/waiting.tsx';
+import { waitingHrefs } from '../engagements/waiting.tsx';
+import { ACCEPTED } from '../findings/statuses.ts';
 import './report.css';
 
 const HOST_KINDS = 'ip,domain';

@@ -4,7 +4,7 @@ import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { type Pentest, useCanEdit } from '../../data/session.ts';
-import { saveOver, type Versioned, versionOf } from '../../data/versions.ts';
+import { readVersion, saveOver, type Versioned } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Card } from '../../ui/layout.tsx';
@@ -17,7 +17,7 @@ const summaryOf = ({ executive_summary }: Pentest): string => executive_summary 
 
 function storeOf(pentest_id: number): Versioned<Pentest, string> {
   return {
-    read: () => versionOf(api.send('GET /pentests/{pentest_id}', { pentest_id })),
+    read: () => readVersion(api.send('GET /pentests/{pentest_id}', { pentest_id })),
     write: (text, headers) =>
       api.call('PATCH /pentests/{pentest_id}', {
         pentest_id,

@@ -6,7 +6,7 @@ import { changeKinds } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
-import { hrefOf, setQuery, usePlace } from '../../navigation/location.ts';
+import { hrefOf, setQuery, useLocation } from '../../navigation/location.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
 import { formatCount } from '../../ui/format.ts';
@@ -20,7 +20,7 @@ const TABLES = { findings: FindingChanges, hosts: HostChanges, ports: PortChange
 const PARTS = ['findings', 'hosts', 'ports'] as const;
 
 function Parts({ diff }: { diff: Diff }): JSX.Element {
-  const { path, query } = usePlace();
+  const { path, query } = useLocation();
   const open = PARTS.find((part) => part === query.tab) ?? 'findings';
   const ChangeTable = TABLES[open];
   return (
@@ -56,7 +56,7 @@ function Parts({ diff }: { diff: Diff }): JSX.Element {
 
 function Comparison({ against }: { against: string }): JSX.Element {
   const pentest_id = usePentest().id;
-  const { change, page } = usePlace().query;
+  const { change, page } = useLocation().query;
   const query = { against, change, page };
   const load = useLoad(() => loadDiff(pentest_id, query), [query]);
   return <Loaded load={load}>{(diff) => <Parts diff={diff} />}</Loaded>;
@@ -64,7 +64,7 @@ function Comparison({ against }: { against: string }): JSX.Element {
 
 export default function Changes(): JSX.Element {
   const { id, retest_of } = usePentest();
-  const { against = `${retest_of ?? ''}`, change = '' } = usePlace().query;
+  const { against = `${retest_of ?? ''}`, change = '' } = useLocation().query;
   const others =
     useLoad(() => api.call('GET /pentests', { query: { page_size: 500 } }), []).data?.items ?? [];
   const choices = others

@@ -4,7 +4,7 @@ import type { ListQuery } from '../../ui/list.tsx';
 
 /** As in the report. */
 const OPEN_FIRST: ChangeKind[] = ['unchanged', 'changed', 'new', 'not_scanned', 'gone'];
-const LARGEST_PAGE = 500;
+const MAX_PAGE_SIZE = 500;
 
 function read(pentest_id: number, query: ListQuery): Promise<Diff> {
   return api.call('GET /pentests/{pentest_id}/diff', { pentest_id, query });
@@ -17,10 +17,10 @@ async function allFindings(pentestId: number, against: string): Promise<FindingC
       against,
       change: OPEN_FIRST.join(),
       page,
-      page_size: LARGEST_PAGE,
+      page_size: MAX_PAGE_SIZE,
     });
     all.push(...findings.items);
-    if (page * LARGEST_PAGE >= findings.total)
+    if (page * MAX_PAGE_SIZE >= findings.total)
       return OPEN_FIRST.flatMap((kind) => all.filter(({ change }) => change === kind));
   }
 }

@@ -8,7 +8,7 @@ import { useCanEdit } from '../../data/session.ts';
 import { ActionButton, Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { List } from '../../ui/list.tsx';
-import { pageOf } from '../../ui/local-page.ts';
+import { localPage } from '../../ui/local-page.ts';
 import { Badge, Word } from '../../ui/status.tsx';
 import { ResultSummary } from '../imports/result.tsx';
 import { type Undoable, UndoDialog } from '../imports/undo-dialog.tsx';
@@ -55,7 +55,7 @@ export function Tasks({ scan: { id: scan_id, pentest_id, tasks } }: { scan: Scan
     <>
       <List<Task>
         label="Targets"
-        load={async (query) => pageOf(withStatus(tasks, query), query, ({ target }) => target)}
+        load={async (query) => localPage(withStatus(tasks, query), query, ({ target }) => target)}
         inputs={[tasks]}
         filters={[
           { name: 'q', label: 'Search targets' },

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronLeft, ChevronRight } from 'lucide-preact';
+import { ChevronDown, ChevronRight } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
@@ -6,10 +6,10 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { assetHref } from '../../navigation/links.ts';
-import { setQuery, usePlace } from '../../navigation/location.ts';
-import { Button } from '../../ui/button.tsx';
+import { setQuery, useLocation } from '../../navigation/location.ts';
 import { Loaded } from '../../ui/feedback.tsx';
 import { formatCount } from '../../ui/format.ts';
+import { PageButtons } from '../../ui/list.tsx';
 import { AssetScope, type Marked, RangeScope } from './markings.tsx';
 
 type Host = Exclude<ItemOf<'GET /pentests/{pentest_id}/range-map/branch'>, { cidr: string }>;
@@ -46,7 +46,7 @@ function HostRow({ id, value, names, ports, scope, effective_scope, kept_out }: 
   );
 }
 
-/** The open ones are the address's `open`. */
+/** A collapsible branch. The URL's `open` lists those that are expanded. */
 function Fold({
   of,
   range,
@@ -56,7 +56,7 @@ function Fold({
   range?: Marked;
   children: ComponentChildren;
 }): JSX.Element {
-  const open = usePlace().query.open?.split(',') ?? [];
+  const open = useLocation().query.open?.split(',') ?? [];
   const isOpen = open.includes(of);
   const toggle = (): void =>
     setQuery({ open: (isOpen ? open.filter((each) => each !== of) : [...open, of]).join() });
@@ -110,18 +110,7 @@ function Branch({ of }: { of?: string }): JSX.Element {
             Page {formatCount(page)} of {formatCount(Math.ceil(total / page_size))}, {formatCount(total)} in
             all
           </small>
-          <Button
-            icon={ChevronLeft}
-            label="Previous page"
-            disabled={page === 1}
-            onClick={() => setPage(page - 1)}
-          />
-          <Button
-            icon={ChevronRight}
-            label="Next page"
-            disabled={page * page_size >= total}
-            onClick={() => setPage(page + 1)}
-          />
+          <PageButtons page={page} pages={Math.ceil(total / page_size)} onPage={setPage} />
         </li>
       )}
     </>

@@ -10,14 +10,14 @@ import { Notice } from '../../ui/feedback.tsx';
 import { SelectField } from '../../ui/fields.tsx';
 import { List } from '../../ui/list.tsx';
 import { Word } from '../../ui/status.tsx';
-import { AssetScope, LIFTS, NothingMarked } from './markings.tsx';
+import { AssetScope, LIFT_WARNING, NothingMarked } from './markings.tsx';
 
 type Asset = ItemOf<'GET /pentests/{pentest_id}/assets'>;
 
 export function Names(): JSX.Element {
   const pentest_id = usePentest().id;
   const canEdit = useCanEdit();
-  // Sent again, the same marking would let in an address that an excluded name keeps out.
+  // An unchanged scope is not sent, because marking an address again would override the exclusion of its name.
   const mark = ({ value, kind, scope: before }: Asset, scope: Asset['scope']): unknown =>
     scope !== before &&
     api.call('POST /pentests/{pentest_id}/assets/scope', { pentest_id, body: { value, kind, scope } });
@@ -45,7 +45,7 @@ export function Names(): JSX.Element {
         verb="Remove"
         what={`the marking of ${asset.value}`}
         consequence={
-          asset.scope === 'out_of_scope' ? LIFTS : 'The asset stays, with all that is known about it.'
+          asset.scope === 'out_of_scope' ? LIFT_WARNING : 'The asset stays, with all that is known about it.'
         }
         action={() => mark(asset, 'undecided')}
       />

@@ -7,7 +7,8 @@ import { Button } from '../../ui/button.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { Badge, Word } from '../../ui/status.tsx';
 
-export const LIFTS = 'This lifts an exclusion: whatever else is in scope and covers it can then be scanned.';
+export const LIFT_WARNING =
+  'This lifts an exclusion: whatever else is in scope and covers it can then be scanned.';
 
 export interface Marked {
   scope: Scope;

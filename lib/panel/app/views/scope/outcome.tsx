@@ -9,10 +9,10 @@ import { Notice } from '../../ui/feedback.tsx';
 import { plural } from '../../ui/format.ts';
 import './scope.css';
 
-/** What a marking did otherwise than it may seem to. */
+/** The values that a scope change skipped, and its warnings. */
 export type Outcome = Partial<Pick<BulkMarked, 'passed_over' | 'warnings'>>;
 
-export interface Reports {
+export interface OutcomeProps {
   onOutcome(outcome: Outcome): void;
 }
 
@@ -51,7 +51,7 @@ function OutcomeNotice({ outcome, onDismiss }: { outcome: Outcome; onDismiss(): 
 }
 
 /** A notice that stays on a page until it is dismissed, or the next marking there replaces it. */
-export function useOutcome(page: string): [JSX.Element | undefined, Reports['onOutcome']] {
+export function useOutcome(page: string): [JSX.Element | undefined, OutcomeProps['onOutcome']] {
   const [outcome, setOutcome] = useDraft<Outcome>(`outcome:${page}:${usePentest().id}`);
   return [
     outcome && <OutcomeNotice outcome={outcome} onDismiss={() => setOutcome(undefined)} />,

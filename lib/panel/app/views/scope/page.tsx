@@ -5,7 +5,7 @@ import { useCanEdit, usePentest } from '../../data/session.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
-import { CheckValue, KeptOut } from './guard.tsx';
+import { CheckValue, KeptOut } from './check.tsx';
 import { Paste } from './list/paste.tsx';
 import { RangeMap } from './map.tsx';
 import { Names } from './marked-names.tsx';

@@ -10,7 +10,7 @@ import { FormDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
-import type { Outcome, Reports } from './outcome.tsx';
+import type { Outcome, OutcomeProps } from './outcome.tsx';
 
 type Fields = Pick<IpRange, 'cidr' | 'scope' | 'label' | 'notes'>;
 
@@ -18,7 +18,7 @@ async function declare(pentest_id: number, fields: Fields): Promise<Outcome> {
   const { cidrs, warning } = readRanges(fields.cidr);
   if (cidrs.length === 1)
     return api.call('POST /pentests/{pentest_id}/ip-ranges', { pentest_id, body: fields });
-  // Spelled out, since a call with one value would lift exclusions.
+  // Sent as separate CIDRs, because a call with a single value would lift exclusions.
   const { ranges, passed_over } = await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', {
     pentest_id,
     body: { values: cidrs, scope: fields.scope },
@@ -45,7 +45,7 @@ function change(range: IpRange, fields: Fields): Promise<Outcome> {
   return api.call('PATCH /pentests/{pentest_id}/ip-ranges/{range_id}', input);
 }
 
-interface Props extends Reports {
+interface Props extends OutcomeProps {
   range?: IpRange;
   onClose(): void;
 }

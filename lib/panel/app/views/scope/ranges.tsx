@@ -7,13 +7,13 @@ import { useCanEdit, usePentest } from '../../data/session.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
-import { LIFTS, NothingMarked, RangeScope } from './markings.tsx';
-import type { Reports } from './outcome.tsx';
+import { LIFT_WARNING, NothingMarked, RangeScope } from './markings.tsx';
+import type { OutcomeProps } from './outcome.tsx';
 import { RangeDialog } from './range-dialog.tsx';
 
 type Range = ItemOf<'GET /pentests/{pentest_id}/ip-ranges'>;
 
-export function Ranges({ onOutcome }: Reports): JSX.Element {
+export function Ranges({ onOutcome }: OutcomeProps): JSX.Element {
   const pentest_id = usePentest().id;
   const canEdit = useCanEdit();
   const actions = (range: Range): JSX.Element => (
@@ -26,7 +26,9 @@ export function Ranges({ onOutcome }: Reports): JSX.Element {
       />
       <DeleteButton
         what={`the range ${range.cidr}`}
-        consequence={range.scope === 'out_of_scope' ? LIFTS : 'Its assets stay, and keep their own markings.'}
+        consequence={
+          range.scope === 'out_of_scope' ? LIFT_WARNING : 'Its assets stay, and keep their own markings.'
+        }
         action={() =>
           api.call('DELETE /pentests/{pentest_id}/ip-ranges/{range_id}', { pentest_id, range_id: range.id })
         }

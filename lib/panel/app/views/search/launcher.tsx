@@ -11,7 +11,7 @@ function LazyPalette(props: PaletteProps): JSX.Element {
   return <Loaded load={load}>{({ Palette }) => <Palette {...props} />}</Loaded>;
 }
 
-/** The box is part of the first load, so that it takes keys while the rest is on its way. */
+/** The search box is in the main bundle, so that it accepts typing while the results' code loads. */
 export function SearchLauncher({ views }: { views: Destination[] }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const close = (): void => setOpen(false);

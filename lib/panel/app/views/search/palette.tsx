@@ -4,9 +4,9 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { PentestContext } from '../../data/session.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
+import { hrefOfHit } from './hits.ts';
 import { Results } from './results.tsx';
 import type { Typing } from './search-box.tsx';
-import { pageOfThing } from './things.ts';
 
 export interface Destination {
   label: string;
@@ -38,7 +38,7 @@ export function Palette({ typing, views, onClose }: PaletteProps): JSX.Element {
           ? undefined
           : pentests?.find(({ id }) => id === pentest_id)?.name
       }
-      onPick={(hit) => go(pageOfThing(hit))}
+      onPick={(hit) => go(hrefOfHit(hit))}
     />
   );
 }

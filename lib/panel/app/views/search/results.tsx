@@ -5,8 +5,8 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { Failure } from '../../ui/feedback.tsx';
 import { formatCount } from '../../ui/format.ts';
+import { TYPE_LABELS } from './hits.ts';
 import type { Typing } from './search-box.tsx';
-import { TYPE_LABELS } from './things.ts';
 
 const TYPING_PAUSE_MS = 150;
 const MAX_HITS = 30;

@@ -6,7 +6,7 @@ import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { PentestContext, useHasRole, useIdentity } from '../../data/session.ts';
-import { saveOver, type Version, type Versioned, versionOf, writeIfCurrent } from '../../data/versions.ts';
+import { readVersion, saveOver, type Version, type Versioned, writeIfCurrent } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
@@ -20,11 +20,11 @@ type Instructions = ReplyOf<'GET /org/rt-instructions'>;
 function storeOf(pentest_id: number | undefined): Versioned<Instructions, string | null> {
   if (pentest_id === undefined)
     return {
-      read: () => versionOf(api.send('GET /org/rt-instructions')),
+      read: () => readVersion(api.send('GET /org/rt-instructions')),
       write: (content, headers) => api.call('PUT /org/rt-instructions', { body: { content }, headers }),
     };
   return {
-    read: () => versionOf(api.send('GET /pentests/{pentest_id}/rt-instructions', { pentest_id })),
+    read: () => readVersion(api.send('GET /pentests/{pentest_id}/rt-instructions', { pentest_id })),
     write: (content, headers) =>
       api.call('PUT /pentests/{pentest_id}/rt-instructions', { pentest_id, body: { content }, headers }),
   };

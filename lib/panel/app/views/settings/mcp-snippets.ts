@@ -1,5 +1,6 @@
 import { shellWord } from '../../../../formats/text/shell.ts';
-export interface McpAccess {
+
+interface McpAccess {
   url: string;
   key: string;
   pentestId: number | null;
@@ -7,7 +8,7 @@ export interface McpAccess {
   serverPath: string | null;
 }
 
-export interface Snippet {
+interface Snippet {
   client: string;
   where: string;
   text: string;

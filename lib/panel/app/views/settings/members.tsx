@@ -1,9 +1,8 @@
-import { labelOf } from '../../../../formats/text/words.ts';
-import './settings.css';
 import { LogOut, Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
@@ -17,7 +16,7 @@ import { startOver } from './start-over.ts';
 
 type Member = ItemOf<'GET /orgs/{org_id}/members'>;
 
-const POWERS: Record<Role, string> = {
+const ROLE_HINTS: Record<Role, string> = {
   viewer: 'Reads everything but keys and the audit log.',
   member: 'Changes engagements, runs scans and manages their own keys.',
   admin: 'Also manages members, all keys and the instructions, and reads the audit log.',
@@ -31,7 +30,7 @@ function RoleField({ initial }: { initial: Role }): JSX.Element {
     <SelectField
       label="Role"
       name="role"
-      hint={POWERS[role]}
+      hint={ROLE_HINTS[role]}
       choices={roles.filter((each) => atLeast(own, each))}
       chosen={role}
       onChoose={(value) => setRole(value as Role)}
@@ -166,7 +165,7 @@ export default function Members(): JSX.Element {
             title: 'Actions',
             kind: 'actions',
             cell: (member) => (
-              <div class="settings-actions">
+              <div class="cell-buttons">
                 <MemberActions member={member} />
               </div>
             ),

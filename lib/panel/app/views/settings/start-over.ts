@@ -1,6 +1,6 @@
 import { navigate } from '../../navigation/location.ts';
 
-/** After a change that ended the session on purpose, where asking to resume it would mislead. */
+/** Reloads at the sign-in page, after a change that ended the session on purpose. */
 export function startOver(): void {
   sessionStorage.clear();
   navigate('#/');

@@ -8,11 +8,11 @@ import { api } from '../../../data/client.ts';
 import { groupBy } from '../../../data/grouping.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit } from '../../../data/session.ts';
-import { usePlace } from '../../../navigation/location.ts';
+import { useLocation } from '../../../navigation/location.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
 import { Empty, Failure, Loaded } from '../../../ui/feedback.tsx';
 import { FilterControl } from '../../../ui/filters.tsx';
-import { SelectBox } from '../../../ui/select-box.tsx';
+import { SelectBox, SelectionBar } from '../../../ui/select-box.tsx';
 import { useSelection } from '../../../ui/selection.ts';
 import { Meter } from '../../../ui/status.tsx';
 import { Keys } from './keys.tsx';
@@ -25,7 +25,7 @@ const countDone = (checks: Check[]): number =>
   checks.filter(({ status }) => status !== 'todo' && status !== 'in_progress').length;
 
 function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
-  const { q = '', status: wanted } = usePlace().query;
+  const { q = '', status: wanted } = useLocation().query;
   const canEdit = useCanEdit();
   const matches = ({ ref, title, category, notes, status }: Check): boolean =>
     (!wanted || status === wanted) &&
@@ -41,7 +41,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
     const input = { pentest_id: asset.pentest_id, asset_id: asset.id, body };
     const send = (): Promise<unknown> =>
       api.call('POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk', input);
-    // In turn, so that the last key pressed decides.
+    // Saves are sent one at a time, so that the last key pressed wins.
     lastSave.current = lastSave.current.then(send, send);
     run(() => lastSave.current);
   }
@@ -92,17 +92,13 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
         </section>
       ))}
       {canEdit && selection.items.length > 0 ? (
-        <div class="row selection-bar">
-          <strong>{selection.items.length} selected</strong>
+        <SelectionBar count={selection.items.length} onClear={selection.clear}>
           {statusChoices.map(([status, label]) => (
             <Button key={status} onClick={() => recordSelected(status)}>
               {label}
             </Button>
           ))}
-          <Button kind="quiet" onClick={selection.clear}>
-            Clear
-          </Button>
-        </div>
+        </SelectionBar>
       ) : (
         Boolean(error) && (
           <div class="selection-bar">
@@ -114,7 +110,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
   );
 }
 
-/** Looking does not open the catalogue, since that lowers the engagement's coverage. */
+/** Viewing the tab does not create the checks, because that lowers the engagement's coverage. */
 export function Checklist({ asset }: { asset: Asset }): JSX.Element {
   const canEdit = useCanEdit();
   const list = (open: boolean): Promise<{ items: Check[] }> =>
@@ -124,7 +120,7 @@ export function Checklist({ asset }: { asset: Asset }): JSX.Element {
     });
   const load = useLoad(async () => {
     const { items } = await list(false);
-    // Checks that outlived a change of kind are joined by the new kind's.
+    // If the asset's kind has changed, this adds the new kind's checks to those that were kept.
     return items.length > 0 && canEdit ? (await list(true)).items : items;
   }, [asset.id]);
   const start = canEdit && (

@@ -93,7 +93,7 @@ function Parameters({
 
 interface EndpointDialogProps {
   asset_id: number;
-  /** Without it, one is added. */
+  /** The endpoint to edit. Without it, an endpoint is added. */
   endpoint?: Endpoint;
   onClose(): void;
 }

@@ -1,5 +1,5 @@
 import type { FieldChange, Revision } from '../../../../../tracker/findings/history/schemas.ts';
-import { publishes } from '../standing.ts';
+import { publishes } from '../statuses.ts';
 
 const ACTIONS: Record<Revision['action'], string> = {
   edit: 'Edited',
@@ -22,21 +22,21 @@ function ofReview({ before, after }: FieldChange, isAlone: boolean): string | un
   if (after === 'approved') return 'approved';
   if (after === 'writing') return 'sent back';
   if (before !== 'approved') return 'asked for review';
-  // Any other change ends an approval by itself.
+  // Any other change ends an approval automatically.
   return isAlone ? 'withdrew the approval' : undefined;
 }
 
-/** What happened. The server calls a decision an edit too. */
+/** Names a revision. The server records status and review decisions as edits, so these are told apart here. */
 export function headlineOf({ action, detail, changes, places_total }: Revision): string {
   if (detail || action !== 'edit') return detail ?? ACTIONS[action];
   const [status, review, result] = ['status', 'review', 'retest_result'].map((name) =>
     changes.find(({ field }) => field === name),
   );
   const wrote = changes.some((change) => ![status, review, result].includes(change));
-  const deeds = [
+  const actions = [
     wrote && 'edited',
     result ? 'recorded a result' : status && ofStatus(status),
     review && ofReview(review, changes.length === 1 && places_total === 0),
   ].filter(Boolean);
-  return deeds.join(' and ').replace(/^./, (first) => first.toUpperCase()) || ACTIONS.edit;
+  return actions.join(' and ').replace(/^./, (first) => first.toUpperCase()) || ACTIONS.edit;
 }

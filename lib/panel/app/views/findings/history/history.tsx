@@ -12,14 +12,14 @@ import { Listing } from '../../../ui/list.tsx';
 import { Time } from '../../../ui/status.tsx';
 import { Author } from '../author.tsx';
 import { FieldChanges } from '../field-changes.tsx';
-import { requireCurrent, restoreFinding, type Version } from '../versions.ts';
+import { type FindingVersion, requireCurrent, restoreFinding } from '../versions.ts';
 import { headlineOf } from './headline.ts';
 import { placeChanges } from './place-changes.ts';
 
 const PAGE_SIZE = 20;
 const PLACE_CHANGES_AT_FIRST = 5;
 
-function Restore({ revision, current }: { revision: Revision; current: Version }): JSX.Element {
+function Restore({ revision, current }: { revision: Revision; current: FindingVersion }): JSX.Element {
   const dialog = (close: () => void): JSX.Element => (
     <FormDialog
       title="Restore the version before this change?"
@@ -40,7 +40,7 @@ function Restore({ revision, current }: { revision: Revision; current: Version }
   );
 }
 
-function Entry({ revision, current }: { revision: Revision; current?: Version }): JSX.Element {
+function Entry({ revision, current }: { revision: Revision; current?: FindingVersion }): JSX.Element {
   const canEdit = useCanEdit();
   const [showsAll, setShowsAll] = useState(false);
   const { action, accepted_by, changes, places, places_total } = revision;
@@ -81,7 +81,13 @@ function Entry({ revision, current }: { revision: Revision; current?: Version })
 }
 
 /** A deleted finding has no `current` version. */
-export function History({ findingId, current }: { findingId: number; current?: Version }): JSX.Element {
+export function History({
+  findingId,
+  current,
+}: {
+  findingId: number;
+  current?: FindingVersion;
+}): JSX.Element {
   return (
     <div class="record-width">
       <Listing

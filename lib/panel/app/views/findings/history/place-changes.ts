@@ -22,7 +22,7 @@ export function placeChanges({ places }: Revision): FieldChange[] {
     return (
       changes
         .filter((change) => (change.before ?? null) !== (change.after ?? null))
-        // A fixed place has no result of its own, and its state says as much.
+        // A fixed place has no retest result, and the change of state already shows that.
         .filter(
           ({ field }) => field !== 'retest_result' || after?.retest_result || before?.state === after?.state,
         )

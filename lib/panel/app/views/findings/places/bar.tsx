@@ -16,12 +16,12 @@ interface BarProps {
 }
 
 export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.Element {
-  const offered = places.filter(({ later_evidence }) => later_evidence !== null);
+  const withLater = places.filter(({ later_evidence }) => later_evidence !== null);
   const outOfScope = places.filter(({ out_of_scope }) => out_of_scope).length;
   const inDraft = places.every(({ finding_status }) => finding_status === 'draft');
-  async function confirmWithOffers(): Promise<void> {
-    await change(offered, { state: 'confirmed', later_evidence: 'accept' });
-    // Apart, since taking later evidence would drop what a person has trimmed.
+  async function confirmWithLaterEvidence(): Promise<void> {
+    await change(withLater, { state: 'confirmed', later_evidence: 'accept' });
+    // A separate call, because `later_evidence: 'accept'` would discard a person's edits to these places' evidence.
     const others = places.filter(({ later_evidence }) => later_evidence === null);
     if (others.length > 0) await change(others, { state: 'confirmed' });
   }
@@ -30,14 +30,14 @@ export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.
     <SelectionBar count={places.length} onClear={onClear}>
       {outOfScope > 0 && <Badge tone="bad">{plural(outOfScope, 'is', 'are')} out of scope</Badge>}
       {children}
-      {offered.length > 0 && (
-        <ActionButton action={() => confirmWithOffers().then(onClear)}>
+      {withLater.length > 0 && (
+        <ActionButton action={() => confirmWithLaterEvidence().then(onClear)}>
           Confirm, take later evidence
         </ActionButton>
       )}
       {!inDraft && (
         <ActionButton action={() => thenClear(places, { state: 'confirmed' })}>
-          {offered.length > 0 ? 'Confirm, keep accepted evidence' : 'Confirm'}
+          {withLater.length > 0 ? 'Confirm, keep accepted evidence' : 'Confirm'}
         </ActionButton>
       )}
       <ActionButton action={() => thenClear(places, { state: 'false_positive' })}>
@@ -46,12 +46,12 @@ export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.
       {!inDraft && (
         <ActionButton action={() => thenClear(places, { state: 'fixed' })}>Mark fixed</ActionButton>
       )}
-      {offered.length > 0 && (
+      {withLater.length > 0 && (
         <>
-          <ActionButton action={() => thenClear(offered, { later_evidence: 'accept' })}>
+          <ActionButton action={() => thenClear(withLater, { later_evidence: 'accept' })}>
             Accept later evidence
           </ActionButton>
-          <ActionButton action={() => thenClear(offered, { later_evidence: 'decline' })}>
+          <ActionButton action={() => thenClear(withLater, { later_evidence: 'decline' })}>
             Decline later evidence
           </ActionButton>
         </>

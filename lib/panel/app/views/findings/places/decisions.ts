@@ -31,7 +31,7 @@ const CONFIRM: Decision = ['Confirm', { state: 'confirmed' }];
 const DISMISS: Decision = ['False positive', { state: 'false_positive' }];
 const FIX: Decision = ['Mark fixed', { state: 'fixed' }];
 const STILL_THERE: Decision = ['Still there', { state: 'confirmed' }];
-const STILL_THERE_WITH_OFFER: Decision[] = [
+const STILL_THERE_WITH_LATER_EVIDENCE: Decision[] = [
   ['Still there, take later evidence', { state: 'confirmed', later_evidence: 'accept' }],
   ['Still there, keep accepted evidence', { state: 'confirmed' }],
 ];
@@ -40,7 +40,7 @@ const ANSWERS: Record<Reason, Decision[]> = {
   new_place: [CONFIRM, DISMISS],
   found_again: [STILL_THERE, ['Still fixed', { state: 'fixed' }]],
   still_there: [STILL_THERE],
-  // It is answered beside the evidence. A state would decline it in passing.
+  // Its buttons are beside the evidence. Setting a state would also decline the later evidence.
   later_evidence: [],
   port_closed: [FIX, STILL_THERE],
 };
@@ -49,31 +49,27 @@ export function nameOf({ location }: { location: string | null }): string {
   return location ?? 'the affected asset';
 }
 
-export function versionOf({ etag }: Occurrence): string {
-  return etag;
-}
-
-export function hasOffer({ evidence, later_evidence }: Occurrence): boolean {
+export function hasLaterEvidence({ evidence, later_evidence }: Occurrence): boolean {
   return Boolean(later_evidence) && later_evidence !== evidence;
 }
 
-/** The states that it makes sense to give a place now. */
+/** The buttons for a place in its current state. */
 export function decisionsOn(place: Occurrence): Decision[] {
   const { state, waiting, finding_status, retest_result } = place;
   // A draft's places are confirmed with the draft.
   if (finding_status === 'draft')
     return state === 'false_positive' ? [['Take back', { state: 'proposed' }]] : [DISMISS];
-  // A state answers the offer too, so the buttons say how.
+  // Setting a state also accepts or declines later evidence, so the buttons say which.
   if (waiting)
     return ANSWERS[waiting].flatMap((answer) =>
-      answer === STILL_THERE && hasOffer(place) ? STILL_THERE_WITH_OFFER : [answer],
+      answer === STILL_THERE && hasLaterEvidence(place) ? STILL_THERE_WITH_LATER_EVIDENCE : [answer],
     );
   if (state === 'false_positive') return [CONFIRM];
   if (retest_result) return [DISMISS];
   return state === 'fixed' ? [['Reopen', { state: 'confirmed' }]] : [FIX, DISMISS];
 }
 
-/** Why it waits. For a draft's place that goes without saying. */
+/** Why a place waits. A draft's places always wait, so only those out of scope are explained. */
 export function explanationOf({ waiting, finding_status, out_of_scope }: Occurrence): string | undefined {
   if (finding_status === 'draft')
     return waiting && out_of_scope

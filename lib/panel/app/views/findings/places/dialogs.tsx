@@ -13,8 +13,8 @@ import { CodeBlock } from '../../../ui/layout.tsx';
 import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
 import { Word } from '../../../ui/status.tsx';
 import { TextDiff } from '../../../ui/text-diff.tsx';
+import { useConflictCheck } from './conflict.ts';
 import { type ChangePlaces, nameOf } from './decisions.ts';
-import { useTyping } from './typing.ts';
 
 interface DialogProps {
   change: ChangePlaces;
@@ -35,7 +35,7 @@ export function NoteDialog({
   onClose,
 }: DialogProps & { places: Occurrence[] }): JSX.Element {
   const [places] = useState(live);
-  const { theirs, save } = useTyping(change);
+  const { theirs, save } = useConflictCheck(change);
   const [only] = places.length === 1 ? places : [];
   const hasResult = places.every(({ retest_result }) => retest_result);
   const audience = audienceOf(hasResult, usePentest().retest_of !== null);
@@ -87,7 +87,7 @@ export function EvidenceDialog({ place, change, onClose }: DialogProps & { place
   const [draft, setDraft] = useDraft<{ text: string; etag: string }>(`place-evidence:${place.id}`);
   const { text, etag } = draft ?? { text: opened.evidence ?? '', etag: opened.etag };
   const base = { ...opened, etag };
-  const { theirs, save } = useTyping(change);
+  const { theirs, save } = useConflictCheck(change);
   const stored = (theirs ?? opened).evidence ?? '';
   const setText = (typed: string): void => setDraft({ text: typed, etag });
   function close(): void {

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { occurrenceStates } from '../../../../../tracker/vocabularies.ts';
 import { api } from '../../../data/client.ts';
-import { usePlace } from '../../../navigation/location.ts';
+import { useLocation } from '../../../navigation/location.ts';
 import type { Filter } from '../../../ui/filters.tsx';
 import { plural } from '../../../ui/format.ts';
 import { Badge } from '../../../ui/status.tsx';
@@ -10,7 +10,7 @@ import type { Finding } from '../versions.ts';
 import { REASON_LABELS } from './decisions.ts';
 import { Places, type PlacesProps } from './places.tsx';
 
-/** So many are read at a glance, with their evidence and without filters. */
+/** Up to this many places are shown with their evidence open and without filters. */
 const FEW = 4;
 
 export const SEARCH: Filter = { name: 'q', label: 'Search places' };
@@ -23,13 +23,13 @@ const FILTERS: Filter[] = [SEARCH, { name: 'state', label: 'State', choices: occ
 
 interface FindingPlacesProps extends Pick<PlacesProps, 'version' | 'around'> {
   finding: Finding;
-  /** There the address's filters choose the drafts. */
+  /** In triage the URL's filters apply to the drafts, so the places get none. */
   inTriage?: boolean;
   onShown?(version?: string): void;
 }
 
 export function FindingPlaces({ finding, inTriage, onShown, ...rest }: FindingPlacesProps): JSX.Element {
-  const { query: address } = usePlace();
+  const { query: address } = useLocation();
   const [most, setMost] = useState(0);
   const hasFilters = !inTriage && (most > FEW || FILTERS.some(({ name }) => address[name]));
   return (

@@ -15,7 +15,7 @@ import {
   type ChangePlaces,
   decisionsOn,
   explanationOf,
-  hasOffer,
+  hasLaterEvidence,
   nameOf,
   REASON_LABELS,
 } from './decisions.ts';
@@ -69,8 +69,8 @@ function Origin({ place: { source, import_id, first_seen, last_seen } }: { place
   );
 }
 
-function Offer({ place, change }: Pick<RowProps, 'place' | 'change'>): JSX.Element {
-  const isAskedHere = !decisionsOn(place).some(([, changes]) => changes.later_evidence);
+function LaterEvidence({ place, change }: Pick<RowProps, 'place' | 'change'>): JSX.Element {
+  const needsOwnButtons = !decisionsOn(place).some(([, changes]) => changes.later_evidence);
   return (
     <div class="columns">
       <div class="field">
@@ -80,7 +80,7 @@ function Offer({ place, change }: Pick<RowProps, 'place' | 'change'>): JSX.Eleme
       <div class="field">
         <h3>Later evidence</h3>
         <Markdown text={place.later_evidence ?? ''} />
-        {change && isAskedHere && (
+        {change && needsOwnButtons && (
           <div class="row record-actions">
             <ActionButton action={() => change([place], { later_evidence: 'accept' })}>
               Accept later evidence
@@ -159,8 +159,8 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
           <p class="prewrap">{note}</p>
         </div>
       )}
-      {hasOffer(place) ? (
-        <Offer place={place} change={change} />
+      {hasLaterEvidence(place) ? (
+        <LaterEvidence place={place} change={change} />
       ) : (
         evidence && <Evidence text={evidence} startsOpen={showsEvidence} />
       )}

@@ -1,11 +1,10 @@
-import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
-import { Button } from '../../../ui/button.tsx';
 import { Loaded } from '../../../ui/feedback.tsx';
 import { formatCount } from '../../../ui/format.ts';
+import { PageButtons } from '../../../ui/list.tsx';
 import type { Finding } from '../versions.ts';
 import { Place } from './place.tsx';
 import '../records.css';
@@ -14,7 +13,7 @@ const PAGE_SIZE = 10;
 
 interface PreviewProps {
   finding: Finding;
-  /** Without them, all that accepting or reopening the finding may confirm. */
+  /** By default, every place that accepting or reopening the finding may confirm. */
   ids?: number[];
 }
 
@@ -50,18 +49,7 @@ export function PlacesPreview({ finding, ids }: PreviewProps): JSX.Element {
               <span class="muted grow">
                 Places {formatCount(start + 1)}–{formatCount(end)} of {formatCount(total)}
               </span>
-              <Button
-                icon={ChevronLeft}
-                label="Previous places"
-                disabled={page === 1}
-                onClick={() => setPage(page - 1)}
-              />
-              <Button
-                icon={ChevronRight}
-                label="Next places"
-                disabled={end === total}
-                onClick={() => setPage(page + 1)}
-              />
+              <PageButtons noun="places" page={page} pages={Math.ceil(total / PAGE_SIZE)} onPage={setPage} />
             </div>
           )}
         </>

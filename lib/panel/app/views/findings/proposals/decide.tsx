@@ -4,23 +4,19 @@ import type { Proposal } from '../../../../../tracker/findings/proposals/schemas
 import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/client.ts';
 import { announce } from '../../../data/events.ts';
-import { asSeen, seenOf } from '../../../data/seen.ts';
+import { asSeen, etagOf, seenOf } from '../../../data/seen.ts';
 import { usePentest } from '../../../data/session.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../../ui/dialog.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
-
-export function versionOf({ etag }: Proposal): string {
-  return etag;
-}
 
 /** Accept and Reject, for one proposal or many. */
 export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDecided?(): void }): JSX.Element {
   const pentest_id = usePentest().id;
   const outdated = proposals.filter((proposal) => proposal.outdated.length > 0);
   async function decide(decision: 'accept' | 'reject', overwrite?: true): Promise<void> {
-    // Rejecting leaves the finding alone, whatever has become of it.
-    const seen = decision === 'accept' ? seenOf(proposals, versionOf) : undefined;
+    // Rejecting does not change the finding, so it needs no version check.
+    const seen = decision === 'accept' ? seenOf(proposals, etagOf) : undefined;
     const body = { proposal_ids: proposals.map(({ id }) => id), decision, overwrite, seen };
     await asSeen(api.call('POST /pentests/{pentest_id}/proposals/bulk', { pentest_id, body })).catch(
       (error) => {
@@ -49,7 +45,7 @@ export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDeci
       </ul>
     </FormDialog>
   );
-  // The refusal of one button must outlive it: the reload that follows may bring the other.
+  // The error is kept here, because the reload after it may replace "Accept" with "Accept and overwrite".
   const { run, busy, error } = useAction();
   return (
     <>

@@ -7,14 +7,14 @@ import { WithEvidence } from '../evidence.tsx';
 import { useStoredEvidence } from '../evidence-store.ts';
 import { PlacesPreview } from '../places/preview.tsx';
 import { WriteUp } from '../reading.tsx';
-import { publishes } from '../standing.ts';
+import { publishes } from '../statuses.ts';
 import { type Finding, readFinding } from '../versions.ts';
 
 function acceptsFinding({ changes }: Proposal): boolean {
   return changes.some(({ field, before, after }) => field === 'status' && publishes(before, after));
 }
 
-/** A dismissed finding opens with a place that turns out to be real. */
+/** Confirming a place of a dismissed finding reopens the finding. */
 function reopens({ changes }: Proposal, { status }: Finding): boolean {
   return (
     status === 'false_positive' &&
@@ -58,7 +58,7 @@ function LoadedDetails({ proposal }: { proposal: Proposal }): JSX.Element {
   return <Loaded load={load}>{({ finding }) => <Details proposal={proposal} finding={finding} />}</Loaded>;
 }
 
-/** The text, places and evidence that accepting a proposal would stand behind, which its changes do not show. */
+/** The text, places and evidence that accepting a proposal would put in the report, which its changes do not show. */
 export function Effect({ proposal }: { proposal: Proposal }): JSX.Element | null {
   const { kind, changes, etag } = proposal;
   const isAboutPlaces = kind === 'occurrences' || changes.some(({ field }) => field === 'locations');

@@ -3,16 +3,17 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { api } from '../../../data/client.ts';
+import { etagOf } from '../../../data/seen.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
-import { setQuery, usePlace } from '../../../navigation/location.ts';
+import { setQuery, useLocation } from '../../../navigation/location.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Empty } from '../../../ui/feedback.tsx';
 import type { Filter } from '../../../ui/filters.tsx';
 import { Page, Tabs } from '../../../ui/layout.tsx';
 import { Listing } from '../../../ui/list.tsx';
-import { ChangedSinceTicked, SelectAll, SelectionBar } from '../../../ui/select-box.tsx';
+import { ChangedSinceSelected, SelectAll, SelectionBar } from '../../../ui/select-box.tsx';
 import { useSelection } from '../../../ui/selection.ts';
-import { Decide, versionOf } from './decide.tsx';
+import { Decide } from './decide.tsx';
 import { ProposalEntry } from './proposal.tsx';
 
 const KINDS: Record<Proposal['kind'], string> = {
@@ -30,9 +31,9 @@ function ProposalList({ status }: { status: Proposal['status'] }): JSX.Element {
   const pentest_id = usePentest().id;
   const isPending = status === 'pending';
   const canDecide = useCanEdit() && isPending;
-  const finding_id = Number(usePlace().query.finding_id) || undefined;
+  const finding_id = Number(useLocation().query.finding_id) || undefined;
   const [shown, setShown] = useState<Proposal[]>([]);
-  const selection = useSelection(shown, versionOf);
+  const selection = useSelection(shown, etagOf);
   const sort = isPending ? 'created_at' : '-created_at';
   return (
     <div class="stack record-width">
@@ -75,7 +76,7 @@ function ProposalList({ status }: { status: Proposal['status'] }): JSX.Element {
       </Listing>
       {canDecide && selection.items.length > 0 && (
         <SelectionBar count={selection.items.length} onClear={selection.clear}>
-          <ChangedSinceTicked selection={selection} nameOf={({ finding_ref }) => finding_ref} />
+          <ChangedSinceSelected selection={selection} nameOf={({ finding_ref }) => finding_ref} />
           <Decide proposals={selection.items} onDecided={selection.clear} />
         </SelectionBar>
       )}

@@ -3,7 +3,7 @@ import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/client.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
-import { changeFinding, type Finding, requireCurrent, type Version } from '../versions.ts';
+import { changeFinding, type Finding, type FindingVersion, requireCurrent } from '../versions.ts';
 
 type Review = Finding['review'];
 
@@ -13,7 +13,7 @@ const MOVES: Record<Review, Partial<Record<Review, string>>> = {
   approved: { in_review: 'Withdraw approval' },
 };
 
-export function ReviewControls({ version }: { version: Version }): JSX.Element {
+export function ReviewControls({ version }: { version: FindingVersion }): JSX.Element {
   const { run, busy, error } = useAction();
   function set(review: Review): Promise<unknown> {
     // An approval is for the version that was read.

@@ -5,27 +5,27 @@ import { labelOf } from '../../../../../formats/text/words.ts';
 import { useAction } from '../../../data/action.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
 import { engagementHref, findingHref } from '../../../navigation/links.ts';
-import { setQuery, usePlace } from '../../../navigation/location.ts';
+import { setQuery, useLocation } from '../../../navigation/location.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Empty, Failure, Notice } from '../../../ui/feedback.tsx';
 import { plural } from '../../../ui/format.ts';
 import { useStoredEvidence } from '../evidence-store.ts';
-import { selectionIn, worstFirst } from '../filters.ts';
+import { filtersIn, worstFirst } from '../filters.ts';
 import { FindingPlaces } from '../places/of-finding.tsx';
 import { Reading } from '../reading.tsx';
-import type { Version } from '../versions.ts';
+import type { FindingVersion } from '../versions.ts';
 import { type TriageQueue, useTriageQueue } from './queue.ts';
 
 interface Command {
   key: string;
   label: string;
   work(): Promise<void>;
-  /** It has to wait for what is still loading. */
-  isEarly?: boolean;
+  /** It cannot run until the places have loaded. */
+  isLoading?: boolean;
 }
 
 interface ShownProps {
-  version: Version;
+  version: FindingVersion;
   onPlacesShown(etag?: string): void;
   changePlaces: TriageQueue['changePlaces'];
 }
@@ -48,15 +48,15 @@ function Shown({ version: { finding, etag }, onPlacesShown, changePlaces }: Show
 export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Element {
   const pentestId = usePentest().id;
   const canEdit = useCanEdit();
-  const { query } = usePlace();
-  const selection = selectionIn(query);
-  const { position, steps, goTo, decide, changePlaces, skip, undo } = useTriageQueue(pentestId, selection);
+  const { query } = useLocation();
+  const filters = filtersIn(query);
+  const { position, steps, goTo, decide, changePlaces, skip, undo } = useTriageQueue(pentestId, filters);
   const { run, busy, error } = useAction();
   const version = position?.shown;
   const finding = version?.finding;
   const [placesShownOf, setPlacesShownOf] = useState<string | undefined>(undefined);
 
-  // The address and the screen follow each other.
+  // Keeps the URL's `finding` and the draft on screen in step, in both directions.
   const asked = Number(query.finding) || undefined;
   useLayoutEffect(() => {
     if (finding && asked === finding.id) return;
@@ -72,7 +72,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
       key: 'a',
       label: 'Accept',
       work: () => decide({ status: 'open' }),
-      isEarly: placesShownOf !== version?.etag,
+      isLoading: placesShownOf !== version?.etag,
     },
     { key: 'f', label: 'False positive', work: () => decide({ status: 'false_positive' }) },
   ];
@@ -88,7 +88,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
     ...(steps.length > 0 ? [{ key: 'u', label: 'Undo', work: undo }] : []),
   ];
   // A key pressed before the next draft is on screen must not decide it unseen.
-  const perform = ({ work, isEarly }: Command): unknown => busy || isEarly || run(work);
+  const perform = ({ work, isLoading }: Command): unknown => busy || isLoading || run(work);
 
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
@@ -104,7 +104,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
   });
 
   const button = (command: Command): JSX.Element => (
-    <Button key={command.key} busy={busy || command.isEarly} onClick={() => perform(command)}>
+    <Button key={command.key} busy={busy || command.isLoading} onClick={() => perform(command)}>
       {command.label} <kbd>{command.key.toUpperCase()}</kbd>
     </Button>
   );
@@ -132,7 +132,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
         <output class="muted push">{steps.at(-1)?.summary}</output>
       </div>
       <Failure error={error} retry={position ? undefined : () => run(() => goTo())} />
-      {position?.isOvertaken && (
+      {position?.hasConflict && (
         <Notice tone="warn">
           A colleague or an import has changed {finding?.ref} too. Read it again before you decide.
         </Notice>

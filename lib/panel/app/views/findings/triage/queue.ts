@@ -2,7 +2,13 @@ import { useRef, useState } from 'preact/hooks';
 import { labelOf } from '../../../../../formats/text/words.ts';
 import { api } from '../../../data/client.ts';
 import { announce } from '../../../data/events.ts';
-import { changeFinding, type Finding, readFinding, restoreFinding, type Version } from '../versions.ts';
+import {
+  changeFinding,
+  type Finding,
+  type FindingVersion,
+  readFinding,
+  restoreFinding,
+} from '../versions.ts';
 
 const PAGE_SIZE = 20;
 
@@ -12,22 +18,22 @@ interface Step {
   id: number;
   summary: string;
   isSkip?: true;
-  /** What takes it back, if it changed anything. */
+  /** How to undo the step, if it changed anything. */
   reversal?: {
     revisionId: number;
     previousRevisionId?: number;
-    /** What this user left, so that an undo never overwrites a colleague. */
-    written: Version;
+    /** The version that this user wrote. The undo requires it, so it never overwrites a colleague's change. */
+    written: FindingVersion;
     /** The revision that made `written`. */
-    leftAt?: number;
+    writtenRevisionId?: number;
   };
 }
 
 interface Position {
-  shown?: Version;
+  shown?: FindingVersion;
   drafts: number;
   /** Someone else has changed the draft since it came on screen. */
-  isOvertaken?: boolean;
+  hasConflict?: boolean;
 }
 
 export interface TriageQueue {
@@ -42,33 +48,40 @@ export interface TriageQueue {
   undo(): Promise<void>;
 }
 
-async function reversalOf(before: Version, written: Version): Promise<Step['reversal']> {
+async function reversalOf(before: FindingVersion, written: FindingVersion): Promise<Step['reversal']> {
   if (written.etag === before.etag) return undefined;
   const { items } = await api.call('GET /findings/{finding_id}/revisions', {
     finding_id: written.finding.id,
     query: { page_size: 2 },
   });
   const [latest, previous] = items;
-  return latest && { revisionId: latest.id, previousRevisionId: previous?.id, written, leftAt: latest.id };
+  return (
+    latest && {
+      revisionId: latest.id,
+      previousRevisionId: previous?.id,
+      written,
+      writtenRevisionId: latest.id,
+    }
+  );
 }
 
-export function useTriageQueue(pentest_id: number, selection: Record<never, never>): TriageQueue {
+export function useTriageQueue(pentest_id: number, filters: Record<never, never>): TriageQueue {
   const [position, setPosition] = useState<Position | undefined>(undefined);
   const steps = useRef<Step[]>([]).current;
   const shown = position?.shown;
-  const openings = useRef(0);
+  const requestCount = useRef(0);
 
   /** Without an id, the first draft that has not been skipped. */
   async function open(findingId?: number): Promise<void> {
-    const opening = ++openings.current;
+    const request = ++requestCount.current;
     const skipped = new Set(steps.filter(({ isSkip }) => isSkip).map(({ id }) => id));
     for (let page = 1; ; page++) {
-      const query = { ...selection, status: 'draft', page, page_size: PAGE_SIZE };
+      const query = { ...filters, status: 'draft', page, page_size: PAGE_SIZE };
       const { items, total } = await api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query });
       const id = findingId ?? items.find((item) => !skipped.has(item.id))?.id;
       if (!id && page * PAGE_SIZE < total) continue;
       const version = id ? await readFinding(id) : undefined;
-      if (opening === openings.current) setPosition({ shown: version, drafts: total });
+      if (request === requestCount.current) setPosition({ shown: version, drafts: total });
       return;
     }
   }
@@ -78,10 +91,10 @@ export function useTriageQueue(pentest_id: number, selection: Record<never, neve
     return open(findingId);
   }
 
-  /** Not read again, which would take in a change that came just after this user's. */
-  function stayOn(written: Version, isOvertaken = false): void {
+  /** Shows the written version. Reading it again could hide a colleague's change that came just after. */
+  function stayOn(written: FindingVersion, hasConflict = false): void {
     setPosition((now) =>
-      now?.shown?.finding.id === written.finding.id ? { ...now, shown: written, isOvertaken } : now,
+      now?.shown?.finding.id === written.finding.id ? { ...now, shown: written, hasConflict } : now,
     );
   }
 
@@ -127,10 +140,10 @@ export function useTriageQueue(pentest_id: number, selection: Record<never, neve
       throw new Error(`A colleague has changed ${reversal.written.finding.ref} since, so it was left alone.`);
     // The step before can be undone next, unless someone else's change lies between the two.
     const earlier = steps.findLast((each) => each.id === step.id && each.reversal)?.reversal;
-    if (restored && earlier && earlier.leftAt === reversal.previousRevisionId)
+    if (restored && earlier && earlier.writtenRevisionId === reversal.previousRevisionId)
       Object.assign(earlier, {
         written: restored,
-        leftAt: (await reversalOf(reversal.written, restored))?.revisionId,
+        writtenRevisionId: (await reversalOf(reversal.written, restored))?.revisionId,
       });
     await open(step.id);
   }

@@ -7,7 +7,7 @@ export const SIDES = [
 ] as const;
 export type Side = (typeof SIDES)[number][0];
 
-export interface Choice {
+export interface ValueDecision {
   side?: Side;
   /** It was chosen for this value alone, and not for a group. */
   isOwn?: boolean;
@@ -15,10 +15,10 @@ export interface Choice {
   correction?: string;
 }
 
-/** By `keyOf`, so that a draft's choice can never land on another value. */
-export type Choices = Record<string, Choice>;
+/** By `keyOf`, so that a saved choice never applies to another value after the text is edited. */
+export type Choices = Record<string, ValueDecision>;
 
-export interface Value extends Entry, Choice {
+export interface Value extends Entry, ValueDecision {
   key: string;
 }
 
@@ -38,12 +38,12 @@ export function chooseOne(choices: Choices, { key, correction }: Value, side: Si
   return { ...choices, [key]: { side, correction, isOwn: true } };
 }
 
-/** It leaves alone what cannot be marked, and an exclusion that was chosen by itself. */
+/** Skips values that have a problem, and those that were set to Out individually. */
 export function chooseAll(choices: Choices, values: Value[], side: Side): Choices {
   const next = { ...choices };
   for (const value of values) {
-    const isHeld = (value.isOwn && value.side === 'out_of_scope') || (value.problem && side !== 'left');
-    if (!isHeld) next[value.key] = { side, correction: value.correction };
+    const isSkipped = (value.isOwn && value.side === 'out_of_scope') || (value.problem && side !== 'left');
+    if (!isSkipped) next[value.key] = { side, correction: value.correction };
   }
   return next;
 }

@@ -1,12 +1,12 @@
 import type { ScopeList } from '../../../../../tracker/scope/reading/list.ts';
 
-/** More than that is a run of values on one line, and no table. */
+/** With more columns, the text is taken as many values on one line, not as a table. */
 const MAX_COLUMNS = 12;
 
-export interface ColumnGroup {
+interface ColumnGroup {
   name: string;
   words: string;
-  /** Places in the list's `entries`. */
+  /** Indexes into the list's `entries`. */
   members: number[];
 }
 

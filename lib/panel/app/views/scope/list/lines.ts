@@ -2,13 +2,13 @@ import type { ScopeList } from '../../../../../tracker/scope/reading/list.ts';
 
 const ROWS_ON_A_PAGE = 100;
 
-/** A line of the text. Its numbers are places in the list's `entries`. */
+/** A line of the text. `own` and `below` are indexes into the list's `entries`. */
 export interface Line {
   number: number;
   source: string;
   skipped: string[];
   own: number[];
-  /** For a line of words, the values from there to the next one. */
+  /** For a heading or sentence, the values from there to the next one. */
   below: number[];
 }
 

@@ -12,7 +12,7 @@ import { DropZone } from '../../../ui/drop-zone.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
 import { TextArea } from '../../../ui/fields.tsx';
 import { Form } from '../../../ui/form.tsx';
-import type { Reports } from '../outcome.tsx';
+import type { OutcomeProps } from '../outcome.tsx';
 import { applyList } from './apply.ts';
 import type { Choices, Value } from './choices.ts';
 import { Review } from './review.tsx';
@@ -31,7 +31,7 @@ interface Draft {
   pairsAreRanges?: boolean;
 }
 
-export function Paste({ onOutcome }: Reports): JSX.Element {
+export function Paste({ onOutcome }: OutcomeProps): JSX.Element {
   const { id } = usePentest();
   const [draft, setDraft] = useDraft<Draft>(`scope:${id}`);
   const { text = '', isRead, choices = {}, pairsAreRanges = false } = draft ?? {};

@@ -1,4 +1,3 @@
-import { ChevronLeft, ChevronRight } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { ScopeList } from '../../../../../tracker/scope/reading/list.ts';
@@ -6,6 +5,7 @@ import { Button } from '../../../ui/button.tsx';
 import { Checkbox } from '../../../ui/fields.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { formatCount, plural } from '../../../ui/format.ts';
+import { PageButtons } from '../../../ui/list.tsx';
 import { type Choices, chooseAll, chooseOne, type Side, type Value, withChoice } from './choices.ts';
 import { columnGroupsOf } from './columns.ts';
 import { type Line, linesOf, pagesOf } from './lines.ts';
@@ -39,7 +39,7 @@ export function Review({
   );
   const pages = useMemo(() => pagesOf(matching), [matching]);
   const values = useMemo(() => list.entries.map((entry) => withChoice(entry, choices)), [list, choices]);
-  const valuesAt = (places: number[]): Value[] => places.map((at) => values[at] as Value);
+  const valuesAt = (indexes: number[]): Value[] => indexes.map((at) => values[at] as Value);
   const on = (wanted?: Side): Value[] => values.filter(({ side }) => side === wanted);
   const undecided = on(undefined);
 
@@ -70,7 +70,7 @@ export function Review({
       {words}
     </GroupChoice>
   );
-  const shownPlaces = matching.flatMap(({ own }) => own);
+  const shownIndexes = matching.flatMap(({ own }) => own);
   const row = (at: number): JSX.Element => {
     const value = values[at] as Value;
     return (
@@ -80,7 +80,7 @@ export function Review({
         value={value}
         original={list.entries[at]?.text ?? ''}
         onChoose={(side) => onChoose(chooseOne(choices, value, side))}
-        onNext={() => goTo(shownPlaces[shownPlaces.indexOf(at) + 1], pages)}
+        onNext={() => goTo(shownIndexes[shownIndexes.indexOf(at) + 1], pages)}
         onCorrect={(correction) => onChoose({ ...choices, [value.key]: { correction } })}
       />
     );
@@ -139,8 +139,8 @@ export function Review({
         {search
           ? group(
               'the lines found',
-              valuesAt(shownPlaces),
-              `${plural(shownPlaces.length, 'value')} on the lines found`,
+              valuesAt(shownIndexes),
+              `${plural(shownIndexes.length, 'value')} on the lines found`,
             )
           : [
               ...columns.map(({ name, words, members }) =>
@@ -157,17 +157,10 @@ export function Review({
           <span class="muted grow">
             Page {formatCount(view.page + 1)} of {formatCount(pages.length)}
           </span>
-          <Button
-            icon={ChevronLeft}
-            label="Previous page"
-            disabled={view.page === 0}
-            onClick={() => setView({ page: view.page - 1 })}
-          />
-          <Button
-            icon={ChevronRight}
-            label="Next page"
-            disabled={view.page === pages.length - 1}
-            onClick={() => setView({ page: view.page + 1 })}
+          <PageButtons
+            page={view.page + 1}
+            pages={pages.length}
+            onPage={(page) => setView({ page: page - 1 })}
           />
         </div>
       )}

@@ -29,13 +29,13 @@ export function GroupChoice({ name, onChoose, children }: GroupProps): JSX.Eleme
 }
 
 interface ValueProps {
-  /** Its place in the list. */
+  /** Its index in the list. */
   at: number;
   value: Value;
   /** As it was pasted. */
   original: string;
   onChoose(side: Side): void;
-  /** A key made the choice, so the next value is wanted. */
+  /** Moves the focus to the next value, after a choice by keyboard. */
   onNext(): void;
   onCorrect(text: string): void;
 }

@@ -6,11 +6,17 @@ import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { Logo } from './logo.tsx';
 
-interface EntranceProps {
+interface SignInProps {
   onEnter(identity: Identity): void;
 }
 
-export function Entrance({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+export function SignInLayout({
+  title,
+  children,
+}: {
+  title: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <main class="entrance stack">
       <Logo />
@@ -20,9 +26,9 @@ export function Entrance({ title, children }: { title: string; children: Compone
   );
 }
 
-export function SetUp({ needsToken, onEnter }: EntranceProps & { needsToken: boolean }): JSX.Element {
+export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boolean }): JSX.Element {
   return (
-    <Entrance title="Set up Parapet">
+    <SignInLayout title="Set up Parapet">
       <p class="muted">Name your team and create its first account. You can add colleagues afterwards.</p>
       <Form
         submit="Create organization"
@@ -56,12 +62,12 @@ export function SetUp({ needsToken, onEnter }: EntranceProps & { needsToken: boo
           />
         )}
       </Form>
-    </Entrance>
+    </SignInLayout>
   );
 }
 
 /** With `previous`, that user returns to the organization that they were in. */
-function SignInForm({ previous, onEnter }: EntranceProps & { previous?: Identity }): JSX.Element {
+function SignInForm({ previous, onEnter }: SignInProps & { previous?: Identity }): JSX.Element {
   return (
     <Form
       submit="Sign in"
@@ -87,22 +93,22 @@ function SignInForm({ previous, onEnter }: EntranceProps & { previous?: Identity
   );
 }
 
-export function SignIn({ onEnter }: EntranceProps): JSX.Element {
+export function SignIn({ onEnter }: SignInProps): JSX.Element {
   return (
-    <Entrance title="Sign in to Parapet">
+    <SignInLayout title="Sign in to Parapet">
       <SignInForm onEnter={onEnter} />
       <p class="muted">
         Have a TAXII account? <a href="#/intelligence">Open the intelligence exchange</a>
       </p>
-    </Entrance>
+    </SignInLayout>
   );
 }
 
-/** Lies over the view, which thus keeps what was typed into it. */
+/** A dialog over the view, so that the view keeps what was typed into it. */
 export function SignInAgain({
   onClose,
   ...form
-}: EntranceProps & { previous: Identity; onClose(): void }): JSX.Element {
+}: SignInProps & { previous: Identity; onClose(): void }): JSX.Element {
   return (
     <Dialog title="Your session has ended" onClose={onClose}>
       <p>Sign in to go on. What you typed is still there.</p>

@@ -8,7 +8,7 @@ export interface Evidence {
   caption: string | null;
 }
 
-export interface HeldFile extends Evidence {
+export interface UnsavedFile extends Evidence {
   survivesReload: boolean;
 }
 
@@ -32,14 +32,14 @@ async function store(id: number, file: File): Promise<boolean> {
   }
 }
 
-export async function hold(file: File): Promise<HeldFile> {
+export async function hold(file: File): Promise<UnsavedFile> {
   const id = FIRST_ID + Math.floor(Math.random() * 1e13);
   contents.set(id, file);
   const { name, size, type } = file;
   return { id, name, size, content_type: type, caption: null, survivesReload: await store(id, file) };
 }
 
-export function heldContent({ id, name }: Evidence): Blob {
+export function unsavedContent({ id, name }: Evidence): Blob {
   const kept = contents.get(id);
   if (kept) return kept;
   const stored = sessionStorage.getItem(keyOf(id));

@@ -3,7 +3,7 @@ import { api } from '../../data/client.ts';
 
 export const MAX_DRAWN = 150;
 
-export interface Picture {
+export interface Subgraph {
   nodes: GraphNode[];
   edges: Edge[];
   truncated: boolean;
@@ -14,14 +14,14 @@ export function edgeKey({ id, from, to, kind }: Edge): string {
   return `${id} ${from} ${to} ${kind}`;
 }
 
-function merged(parts: Pick<Picture, 'nodes' | 'edges'>[]): Pick<Picture, 'nodes' | 'edges'> {
+function merged(parts: Pick<Subgraph, 'nodes' | 'edges'>[]): Pick<Subgraph, 'nodes' | 'edges'> {
   return {
     nodes: [...new Map(parts.flatMap(({ nodes }) => nodes).map((node) => [node.id, node])).values()],
     edges: [...new Map(parts.flatMap(({ edges }) => edges).map((edge) => [edgeKey(edge), edge])).values()],
   };
 }
 
-interface Question {
+interface SubgraphQuery {
   node: string;
   depth: number;
   /** Asks for the paths to this node, in place of the neighbours. */
@@ -29,8 +29,8 @@ interface Question {
   expanded: string[];
 }
 
-export async function loadPicture({ node, depth, to, expanded }: Question): Promise<Picture> {
-  const around = (centre: string, steps: number): Promise<Picture> =>
+export async function loadSubgraph({ node, depth, to, expanded }: SubgraphQuery): Promise<Subgraph> {
+  const around = (centre: string, steps: number): Promise<Subgraph> =>
     api.call('GET /graph/neighbors', { query: { node: centre, depth: steps, limit: MAX_DRAWN } });
   const [found, parts] = await Promise.all([
     to ? api.call('GET /graph/paths', { query: { from: node, to } }) : undefined,

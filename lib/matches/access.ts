@@ -10,14 +10,14 @@ import { may, mayKnowOf } from '../taxii/v2/access.ts';
 import { type Collection, listAllCollections } from '../taxii/v2/collections.ts';
 import type { linkInput } from './schemas.ts';
 
-export interface Proof {
+export interface VerifiedAccess {
   account: Account;
-  seal: string;
+  fingerprint: string;
   collection: Collection;
 }
 
-/** Changes with the password. No guess can be tested against it, since the hash's salt is not kept. */
-export function sealOf(passwordHash: string | null): string {
+/** Stored as `account_seal`, to notice a change of password. It omits the salt, so no guess can be tested against it. */
+export function passwordFingerprint(passwordHash: string | null): string {
   return digest(`intel link ${passwordHash}`);
 }
 
@@ -39,11 +39,11 @@ function pickCollection(all: Collection[], account: Account, name: string): Coll
 }
 
 /** Signs in to the exchange, and counts a failure with those of any other TAXII sign-in. */
-export async function proveAccess(
+export async function verifyAccess(
   host: Host,
   { collection, username, password }: z.output<typeof linkInput>,
   address: string,
-): Promise<Proof> {
+): Promise<VerifiedAccess> {
   const key = throttleKey('taxii', username, address);
   const { holder, secondsThrottled } = await findSignInRecord(new RoundTrip(host.db), username, key);
   if (secondsThrottled !== null) throw throttled(secondsThrottled);
@@ -54,7 +54,7 @@ export async function proveAccess(
   if (account.suspended) throw new Refusal('forbidden', `The TAXII account ${quote(username)} is suspended`);
   return {
     account,
-    seal: sealOf(passwordHash),
+    fingerprint: passwordFingerprint(passwordHash),
     collection: pickCollection(await listAllCollections(host.db), account, collection),
   };
 }

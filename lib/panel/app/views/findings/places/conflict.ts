@@ -4,14 +4,14 @@ import { api } from '../../../data/client.ts';
 import { Outdated } from '../../../data/seen.ts';
 import type { ChangePlaces } from './decisions.ts';
 
-export interface Typing {
+export interface ConflictCheck {
   /** The place as it is now, once a save was refused. The dialog shows it, and the next save replaces it. */
   theirs?: Occurrence;
   save: ChangePlaces;
 }
 
-/** For a dialog in which something is typed about a place, while others may change that. */
-export function useTyping(change: ChangePlaces): Typing {
+/** Saves a dialog's changes to a place, and loads the other version if someone changed the place first. */
+export function useConflictCheck(change: ChangePlaces): ConflictCheck {
   const [theirs, setTheirs] = useState<Occurrence | undefined>(undefined);
   const save: ChangePlaces = async (places, changes) => {
     try {

@@ -52,7 +52,7 @@ export function CheckValue(): JSX.Element {
   );
 }
 
-/** The server looks names up for this, so nothing waits for it. */
+/** Loaded apart from the rest of the page, because the server makes DNS lookups for it. */
 export function KeptOut(): JSX.Element {
   const pentest_id = usePentest().id;
   const { data, error, reload } = useLoad(

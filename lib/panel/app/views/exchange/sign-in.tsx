@@ -39,7 +39,7 @@ function SignInPage(): JSX.Element {
       <Loaded load={useLoad(exchangeIsServed, [], { once: true })}>
         {(isServed) =>
           isServed ? (
-            <div class="intelligence-sign-in">
+            <div class="exchange-sign-in">
               <Card title="Sign in to the TAXII exchange">
                 <p class="muted">
                   The exchange has its own accounts, apart from the tracker's. A new server prints its first
@@ -67,8 +67,12 @@ export function SignOutButton(): JSX.Element {
   );
 }
 
-/** Asks for a TAXII account first. When its token expires, the view stays behind a second asking. */
-export function Gate({ children }: { children(session: TaxiiSession): ComponentChildren }): JSX.Element {
+/** Asks for a TAXII account first. When its token expires, a sign-in dialog opens over the view. */
+export function RequireSignIn({
+  children,
+}: {
+  children(session: TaxiiSession): ComponentChildren;
+}): JSX.Element {
   const [session, setSession] = useState(currentSession);
   useAnnouncement('changed', () => setSession(currentSession()));
   if (!session) return <SignInPage />;

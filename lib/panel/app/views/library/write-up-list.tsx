@@ -6,7 +6,7 @@ import { Empty } from '../../ui/feedback.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 
-export function Entries({ hrefFor }: { hrefFor(id: number): string }): JSX.Element {
+export function WriteUpList({ hrefFor }: { hrefFor(id: number): string }): JSX.Element {
   return (
     <List
       label="Write-ups"

@@ -19,8 +19,8 @@ const ASSET_TABS: Partial<Record<Hit['type'], string>> = {
   port: 'ports',
 };
 
-/** The page that shows a thing. */
-export function pageOfThing({ type, id, pentest_id, asset_id, title }: Omit<Hit, 'snippet'>): string {
+/** The page that shows a search hit or a graph node. */
+export function hrefOfHit({ type, id, pentest_id, asset_id, title }: Omit<Hit, 'snippet'>): string {
   if (type === 'pentest') return engagementHref(id);
   if (type === 'finding') return findingHref(pentest_id, id);
   if (type === 'ip_range') return engagementHref(pentest_id, 'scope');
