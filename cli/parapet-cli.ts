@@ -72,7 +72,7 @@ const commands: Command<Workspace>[] = [
 // Not awaited: the bundle must also load as CommonJS.
 void runCli({
   name: 'parapet-cli',
-  version,
+  version: `parapet-cli ${version}`,
   summary: 'Work on the engagements and the TAXII exchange of a Parapet server',
   commands,
   options: {

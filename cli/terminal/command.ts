@@ -6,17 +6,20 @@ import type { Output } from './output.ts';
 /** Descriptions by cac's spelling of an option, such as `-c, --collection <name>`. */
 export type Options = Record<string, string>;
 
-export interface Command<Client> {
-  /** One or more words. Commands that share their first words form a group. */
-  name: string;
+export interface Action<Client> {
   /** Such as `<file>` or `<...files>`. */
   operands?: string;
-  summary: string;
   options?: Options;
-  /** What follows the command's name. */
-  examples: string[];
-  /** `connect` is called once the arguments are known to be good, since it may open a database. */
+  /** Call `connect` only once the arguments are known to be good, since it may open a database. */
   run(input: Input, output: Output, connect: () => Promise<Client>): Promise<void>;
+}
+
+export interface Command<Client = unknown> extends Action<Client> {
+  /** One or more words. Commands that share their first words form a group. */
+  name: string;
+  summary: string;
+  /** What follows the command's name. */
+  examples?: string[];
 }
 
 const HOUR_MS = 3_600_000;
@@ -25,16 +28,15 @@ const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 168 * 
 /** What was typed. Options are asked for by their long name, without the dashes. */
 export class Input {
   readonly operands: string[];
-  readonly #options: Record<string, unknown>;
+  readonly #options: { name: string; text: string }[];
 
-  constructor(operands: string[], options: Record<string, unknown>) {
+  constructor(options: { name: string; text: string }[], operands: string[] = []) {
     this.operands = operands;
     this.#options = options;
   }
 
   all(name: string): string[] {
-    const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-    return [this.#options[key] ?? []].flat().map(String);
+    return this.#options.filter((option) => option.name === name).map(({ text }) => text);
   }
 
   flag(name: string): boolean {
@@ -45,6 +47,11 @@ export class Input {
     const [value, second] = this.all(name);
     if (second !== undefined) throw new UsageError(`--${name} may be given only once`);
     return value;
+  }
+
+  /** For the server's programs, where a repeated option overrides the earlier one. */
+  last(name: string): string | undefined {
+    return this.all(name).at(-1);
   }
 
   required(name: string): string {

@@ -1,7 +1,5 @@
 import { ApiError, ConnectionError } from '../../lib/client/http.ts';
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, partial: 3, denied: 4, unreachable: 5 } as const;
-
 /** The command line is wrong, and nothing was done. */
 export class UsageError extends Error {}
 
@@ -18,12 +16,15 @@ export class ListedFailure extends Error {
   }
 }
 
+export const EXIT_CODES =
+  'Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some items refused, 4 not allowed, 5 no server.';
+
 export function exitCodeOf(error: unknown): number {
-  if (error instanceof UsageError) return EXIT.usage;
-  if (error instanceof PartialFailure) return EXIT.partial;
-  if (error instanceof ConnectionError) return EXIT.unreachable;
-  if (error instanceof ApiError && (error.status === 401 || error.status === 403)) return EXIT.denied;
-  return EXIT.failed;
+  if (error instanceof UsageError) return 2;
+  if (error instanceof PartialFailure) return 3;
+  if (error instanceof ConnectionError) return 5;
+  if (error instanceof ApiError && (error.status === 401 || error.status === 403)) return 4;
+  return 1;
 }
 
 /** For `catch`: names the file, and gives the reason without the system call. */

@@ -1,13 +1,16 @@
-import type { Command, Options } from './command.ts';
+import type { Action, Command, Options } from './command.ts';
 import { align } from './table.ts';
 
 export interface Manual<Client> {
   name: string;
   summary: string;
-  options: Options;
+  /** Those that every command takes. */
+  options?: Options;
   commands: Command<Client>[];
+  /** Runs when no command is named. */
+  defaultCommand?: Action<Client>;
   /** Closing lines of the top page. */
-  notes: string[];
+  notes?: string[];
 }
 
 const MAX_GROUP_EXAMPLES = 6;
@@ -22,17 +25,20 @@ export function helpFor<Client>(manual: Manual<Client>, words: string[]): string
   const members = manual.commands.filter(({ name }) => `${name} `.startsWith(start));
   const command = members.find(({ name }) => `${name} ` === start);
   const usageOf = ({ name, operands }: Command<Client>): string => [name, operands].join(' ').trim();
-  const examples = members.flatMap(({ name, examples }) =>
+  const examples = members.flatMap(({ name, examples = [] }) =>
     (command ? examples : examples.slice(0, 1)).map((rest) => `${manual.name} ${name} ${rest}`.trim()),
   );
   const listed = command ? [] : members.map((member) => [usageOf(member), member.summary]);
+  const { options = {} } = command ?? manual.defaultCommand ?? {};
+  const placeholder = manual.defaultCommand ? '[command]' : '<command>';
+  const usage = command ? usageOf(command) : members.length > 0 && start + placeholder;
   return [
     command?.summary ?? manual.summary,
-    ...section('Usage', [`${manual.name} ${command ? usageOf(command) : `${start}<command>`} [options]`]),
+    ...section('Usage', [[manual.name, usage, '[options]'].filter(Boolean).join(' ')]),
     ...section('Commands', align(listed)),
-    ...section('Options', align(Object.entries(command?.options ?? {}))),
-    ...section('Global options', align(Object.entries(manual.options))),
+    ...section('Options', align(Object.entries(options))),
+    ...section('Global options', align(Object.entries(manual.options ?? {}))),
     ...section('Examples', examples.slice(0, MAX_GROUP_EXAMPLES)),
-    ...(words.length === 0 ? ['', ...manual.notes] : []),
+    ...(words.length === 0 && manual.notes ? ['', ...manual.notes] : []),
   ];
 }

@@ -24,7 +24,7 @@ export class Output {
   #progressDrawnAt: number | undefined;
 
   constructor() {
-    // Each write hears of its own failure.
+    // Each write's callback gets its error. Without a listener, a closed pipe would crash the program.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   }
 

@@ -1,39 +1,33 @@
 #!/usr/bin/env node
 import process from 'node:process';
-import { cac } from 'cac';
-import type { ServiceChoice } from '../../lib/app.ts';
-import { lastValue } from '../../lib/config/arguments.ts';
+import { runProgram } from '../../cli/terminal/program.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { version } from '../../package.json';
 import { createLogger } from '../adapters/logger.ts';
-import { addAccountCommands } from '../commands/account-commands.ts';
-import { addBackupCommands } from '../commands/backup-commands.ts';
-import type { CommandOptions } from '../commands/command.ts';
-import { runProgram } from '../commands/program.ts';
-import { addServerCommands } from '../commands/server-commands.ts';
-import { type Flags, loadSettings, parapetProfile } from '../commands/settings.ts';
+import { accountCommands } from '../commands/account-commands.ts';
+import { backupCommands } from '../commands/backup-commands.ts';
+import { serverCommands } from '../commands/server-commands.ts';
+import { flagsOf, loadSettings, parapetProfile } from '../commands/settings.ts';
 
-function serviceOf(only: string | undefined): ServiceChoice['only'] {
-  if (only === undefined || only === 'taxii' || only === 'tracker') return only;
-  throw new Error(`--only must be taxii or tracker, not ${quote(only)}`);
-}
+const { serve, migrate } = serverCommands({
+  profile: parapetProfile,
+  options: {
+    '--data-dir <folder>': 'Where the embedded database and files are kept (default: parapet-data)',
+    '--only <service>': 'One service alone: taxii or tracker',
+  },
+  async configure(input) {
+    const logger = createLogger(process.env);
+    const only = input.last('only');
+    if (only !== undefined && only !== 'taxii' && only !== 'tracker')
+      throw new Error(`--only must be taxii or tracker, not ${quote(only)}`);
+    return { logger, only, settings: await loadSettings(flagsOf(input), process.env, logger) };
+  },
+});
 
-async function optionsOf(flags: Flags): Promise<CommandOptions> {
-  const logger = createLogger(process.env);
-  const only = serviceOf(lastValue(flags.only));
-  return { logger, only, settings: await loadSettings(flags, process.env, logger) };
-}
-
-const cli = cac('parapet').help().version(version);
-
-const { serve, migrate } = addServerCommands(cli, parapetProfile, optionsOf);
-for (const command of [serve, migrate]) {
-  command
-    .option('--data-dir <folder>', 'Where the embedded database and files are kept (default: parapet-data)')
-    .option('--only <service>', 'One service alone: taxii or tracker');
-}
-
-addAccountCommands(cli);
-addBackupCommands(cli);
-
-await runProgram(cli);
+await runProgram({
+  name: 'parapet',
+  version: `parapet/${version}`,
+  summary: 'Run and maintain a Parapet server: a TAXII exchange and an engagement tracker',
+  commands: [serve, migrate, ...accountCommands, ...backupCommands],
+  options: { '-v, --version': 'Show the version' },
+});

@@ -5,18 +5,17 @@ import { connectToExchange, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
 import type { Input } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
 import { type Connection, runCli } from '../../cli/terminal/program.ts';
-import { HttpClient } from '../../lib/client/http.ts';
 import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
 import { version } from '../../package.json';
-import { importCommand } from '../commands/import-command.ts';
-import { openTaxiiDatabaseUrl } from '../commands/import-opentaxii.ts';
-import { openLocal } from '../commands/local.ts';
+import { LOCAL_OPTIONS, openLocal } from '../commands/local.ts';
+import { importCommand } from '../opentaxii/command.ts';
+import { openTaxiiDatabaseUrl } from '../opentaxii/import.ts';
 
 async function connect(globals: Input, input: Input): Promise<Connection<TaxiiClient>> {
   const flags = {
     config: globals.text('config'),
-    databaseUrl: globals.text('database-url'),
-    dataDir: globals.text('data-dir'),
+    'database-url': globals.text('database-url'),
+    'data-dir': globals.text('data-dir'),
   };
   const isLocal = Object.values(flags).some((value) => value !== undefined);
   if (isLocal && globals.flag('url'))
@@ -27,23 +26,25 @@ async function connect(globals: Input, input: Input): Promise<Connection<TaxiiCl
   if (['username', 'password', 'token'].some((option) => globals.flag(option)))
     throw new UsageError('Signing in needs --url or SVC_URL; a local database needs no credentials');
 
-  const inherited = isLocal || process.env.DATABASE_URL ? undefined : input.text('from');
-  if (inherited) flags.databaseUrl = await openTaxiiDatabaseUrl(inherited);
-  const { fetch, close } = await openLocal({ flags, environment: process.env, only: 'taxii' });
-  return { client: createTaxiiClient(new HttpClient({ url: 'http://localhost', fetch })), close };
+  if (!isLocal) {
+    const openTaxiiFile = input.text('from');
+    flags['database-url'] = process.env.DATABASE_URL || undefined;
+    if (openTaxiiFile) flags['database-url'] ??= await openTaxiiDatabaseUrl(openTaxiiFile);
+  }
+  const { http, close } = await openLocal(flags, 'taxii');
+  return { client: createTaxiiClient(http), close };
 }
 
 await runCli({
   name: 'taxii-cli',
-  version,
+  version: `taxii-cli ${version}`,
   summary: 'Administer a TAXII exchange, and move STIX in and out of it',
   commands: [...taxiiCommands, importCommand],
   options: {
     '--url <url>': 'Work through this running server (SVC_URL)',
     ...SIGN_IN_OPTIONS,
+    ...LOCAL_OPTIONS,
     '--database-url <url>': 'Work on this PostgreSQL directly (DATABASE_URL)',
-    '--config <file>': 'Work on the database that this settings file names',
-    '--data-dir <folder>': 'Work on the embedded database in this folder',
   },
   notes: ['With no address, it finds the database as the server does, and needs no credentials.'],
   connect,

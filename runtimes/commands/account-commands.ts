@@ -1,70 +1,68 @@
-import process from 'node:process';
-import type { CAC } from 'cac';
+import type { Command, Input } from '../../cli/terminal/command.ts';
+import { UsageError } from '../../cli/terminal/failure.ts';
 import { readNewPassword } from '../../cli/terminal/password.ts';
-import { HttpClient } from '../../lib/client/http.ts';
-import { lastValue } from '../../lib/config/arguments.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import type { OperatorKey } from '../../lib/tracker/index.ts';
-import { localCommand, openLocal } from './local.ts';
-import type { Flags } from './settings.ts';
+import { LOCAL_OPTIONS, openLocal } from './local.ts';
+import { flagsOf } from './settings.ts';
 
 const DEFAULT_KEY_NAME = 'command line';
 
-async function askOperator<Reply>(flags: Flags, path: string, json: object): Promise<Reply> {
-  const { fetch, close } = await openLocal({ flags, environment: process.env, only: 'tracker' });
-  return new HttpClient({ url: 'http://localhost', fetch })
-    .call<Reply>('POST', path, { json })
-    .finally(close);
+async function postAsOperator<Reply>(input: Input, path: string, json: object): Promise<Reply> {
+  const { http, close } = await openLocal(flagsOf(input), 'tracker');
+  return http.call<Reply>('POST', path, { json }).finally(close);
 }
 
-async function createApiKey(flags: Flags): Promise<void> {
-  const { key, id, username, org, role, pentest_id } = await askOperator<OperatorKey>(
-    flags,
-    '/operator/api-keys',
-    {
-      name: lastValue(flags.name) ?? DEFAULT_KEY_NAME,
-      username: lastValue(flags.username),
-      org: lastValue(flags.org),
-      role: lastValue(flags.role),
-      pentest: lastValue(flags.pentest),
-      can_change_scope: lastValue(flags.canChangeScope),
-      can_publish: lastValue(flags.canPublish),
-      expires_at: lastValue(flags.expiresAt),
+/** They give the operator access to the tracker without credentials. */
+export const accountCommands: Command[] = [
+  {
+    name: 'create-api-key',
+    summary: 'Issue a tracker API key, and print it',
+    options: {
+      ...LOCAL_OPTIONS,
+      '--name <name>': `What the key is for (default: ${DEFAULT_KEY_NAME})`,
+      '--username <name>': 'The user it acts for (default: the only owner)',
+      '--org <slug>': 'Its organization (default: the only one that fits)',
+      '--role <role>': "viewer, member, admin or owner (default: the user's)",
+      '--pentest <id or code>': 'Limit it to one engagement, for an agent',
+      '--can-change-scope': "Let a key for one engagement widen that engagement's scope",
+      '--can-publish': 'Let a key for one engagement change findings without proposing',
+      '--expires-at <time>': 'A date or an RFC 3339 timestamp (default: never)',
     },
-  );
-  const reach = pentest_id === null ? org : `engagement ${pentest_id} of ${org}`;
-  process.stderr.write(
-    `Key ${id} acts for ${quote(username)} as ${role} in ${reach}. It is shown only once.\n`,
-  );
-  process.stdout.write(`${key}\n`);
-}
-
-async function resetPassword(flags: Flags): Promise<void> {
-  if (flags.username === undefined) throw new Error('name the user with --username');
-  const { username } = await askOperator<{ username: string }>(flags, '/operator/password-resets', {
-    username: lastValue(flags.username),
-    password: lastValue(flags.password) ?? (await readNewPassword()),
-  });
-  process.stdout.write(
-    `Reset the password of ${quote(username)} and ended their sessions. Their API keys still work.\n`,
-  );
-}
-
-/** Gives a program the commands that let the operator into the tracker without credentials. */
-export function addAccountCommands(cli: CAC): void {
-  localCommand(cli, 'create-api-key', 'Issue a tracker API key, and print it')
-    .option('--name <name>', `What the key is for (default: ${DEFAULT_KEY_NAME})`)
-    .option('--username <name>', 'The user it acts for (default: the only owner)')
-    .option('--org <slug>', 'Its organization (default: the only one that fits)')
-    .option('--role <role>', "viewer, member, admin or owner (default: the user's)")
-    .option('--pentest <id or code>', 'Limit it to one engagement, for an agent')
-    .option('--can-change-scope', "Let a key for one engagement widen that engagement's scope")
-    .option('--can-publish', 'Let a key for one engagement change findings without proposing')
-    .option('--expires-at <time>', 'A date or an RFC 3339 timestamp (default: never)')
-    .action(createApiKey);
-
-  localCommand(cli, 'reset-password', "Set a tracker user's password, and end their sessions")
-    .option('--username <name>', 'The user')
-    .option('--password <password>', 'The new password (default: standard input, or a prompt)')
-    .action(resetPassword);
-}
+    async run(input, output) {
+      const issued = await postAsOperator<OperatorKey>(input, '/operator/api-keys', {
+        name: input.last('name') ?? DEFAULT_KEY_NAME,
+        username: input.last('username'),
+        org: input.last('org'),
+        role: input.last('role'),
+        pentest: input.last('pentest'),
+        can_change_scope: input.flag('can-change-scope') || undefined,
+        can_publish: input.flag('can-publish') || undefined,
+        expires_at: input.last('expires-at'),
+      });
+      const { key, id, username, org, role, pentest_id } = issued;
+      const reach = pentest_id === null ? org : `engagement ${pentest_id} of ${org}`;
+      output.note(`Key ${id} acts for ${quote(username)} as ${role} in ${reach}. It is shown only once.`);
+      output.lines([key]);
+    },
+  },
+  {
+    name: 'reset-password',
+    summary: "Set a tracker user's password, and end their sessions",
+    options: {
+      ...LOCAL_OPTIONS,
+      '--username <name>': 'The user',
+      '--password <password>': 'The new password (default: standard input, or a prompt)',
+    },
+    async run(input, output) {
+      if (!input.flag('username')) throw new UsageError('name the user with --username');
+      const { username } = await postAsOperator<{ username: string }>(input, '/operator/password-resets', {
+        username: input.last('username'),
+        password: input.last('password') ?? (await readNewPassword()),
+      });
+      output.lines([
+        `Reset the password of ${quote(username)} and ended their sessions. Their API keys still work.`,
+      ]);
+    },
+  },
+];

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import process from 'node:process';
-import type { CAC } from 'cac';
+import type { Command, Input } from '../../cli/terminal/command.ts';
 import { openFileStore } from '../adapters/file-store.ts';
 import { restoreArchive } from '../backup/restore.ts';
 import { requestBackup } from '../backup/route.ts';
@@ -10,8 +10,8 @@ import { requireFreeName, saveArchive } from '../backup/save.ts';
 import { type Contents, verifyArchive } from '../backup/verify-archive.ts';
 import { archiveOf } from '../backup/write-archive.ts';
 import { explain } from '../system/errors.ts';
-import { findLocal, localCommand, localOptions } from './local.ts';
-import type { Flags } from './settings.ts';
+import { findLocal, LOCAL_OPTIONS, localOptions } from './local.ts';
+import { flagsOf } from './settings.ts';
 import { openDatabase } from './storage.ts';
 
 function counted(count: number, noun: string): string {
@@ -24,15 +24,11 @@ function report(verb: string, { rows, files, missingFiles }: Contents, rest: str
     process.stderr.write(`The backup lacks ${counted(missingFiles, 'file')} that the store had lost.\n`);
 }
 
-function isOn(flag: unknown): boolean {
-  return String([flag].flat().at(-1)) === 'true';
-}
-
-async function writeBackup(path: string, flags: Flags): Promise<Contents> {
-  const [replace, allowMissingFiles] = [isOn(flags.force), isOn(flags.allowMissingFiles)];
+async function writeBackup(path: string, input: Input): Promise<Contents> {
+  const [replace, allowMissingFiles] = [input.flag('force'), input.flag('allow-missing-files')];
   if (!existsSync(dirname(path))) throw new Error('its folder does not exist');
   await requireFreeName(path, replace);
-  const { server, ...options } = await findLocal({ flags, environment: process.env });
+  const { server, ...options } = await findLocal(flagsOf(input));
   if (server) return saveArchive(path, await requestBackup(server, allowMissingFiles), { replace });
 
   const files = openFileStore(options.settings);
@@ -42,18 +38,18 @@ async function writeBackup(path: string, flags: Flags): Promise<Contents> {
   return saveArchive(path, archive, { replace, lost }).finally(close);
 }
 
-async function backup(file: string, flags: Flags): Promise<void> {
+async function backup(file: string, input: Input): Promise<void> {
   const path = resolve(file);
-  report('Saved', await writeBackup(path, flags).catch(explain(`cannot back up to ${file}`)), `in ${path}`);
+  report('Saved', await writeBackup(path, input).catch(explain(`cannot back up to ${file}`)), `in ${path}`);
 }
 
-async function restore(file: string, flags: Flags): Promise<void> {
+async function restore(file: string, input: Input): Promise<void> {
   const archive = await open(file, 'r');
   try {
-    const options = await localOptions({ flags, environment: process.env });
+    const options = await localOptions(flagsOf(input));
     const contents = await verifyArchive(archive);
     const age = `as of ${contents.manifest.created_at}`;
-    if (isOn(flags.check)) return report('The backup is intact:', contents, age);
+    if (input.flag('check')) return report('The backup is intact:', contents, age);
 
     const files = openFileStore(options.settings);
     const { db, location, lost, close } = await openDatabase(options);
@@ -67,19 +63,26 @@ async function restore(file: string, flags: Flags): Promise<void> {
   }
 }
 
-export function addBackupCommands(cli: CAC): void {
-  const { options } = localCommand(
-    cli,
-    'backup <file>',
-    'Write all rows and files to one archive, while the server runs or not',
-  )
-    .option('--force', 'Replace the file if it exists')
-    .option('--allow-missing-files', 'Go on when the file store has lost a file')
-    .action(backup);
-  // cac knows a switch only by its camel-case name, and would take the file after it for its value.
-  options.at(-1)?.names.push('allow-missing-files');
-
-  localCommand(cli, 'restore <file>', 'Load a backup into a new data directory or an empty database')
-    .option('--check', 'Only check that the backup is intact')
-    .action((file: string, flags: Flags) => restore(file, flags).catch(explain(`cannot restore ${file}`)));
-}
+export const backupCommands: Command[] = [
+  {
+    name: 'backup',
+    operands: '<file>',
+    summary: 'Write all rows and files to one archive, while the server runs or not',
+    options: {
+      ...LOCAL_OPTIONS,
+      '--force': 'Replace the file if it exists',
+      '--allow-missing-files': 'Go on when the file store has lost a file',
+    },
+    run: (input) => backup(input.operands[0] as string, input),
+  },
+  {
+    name: 'restore',
+    operands: '<file>',
+    summary: 'Load a backup into a new data directory or an empty database',
+    options: { ...LOCAL_OPTIONS, '--check': 'Only check that the backup is intact' },
+    run(input) {
+      const file = input.operands[0] as string;
+      return restore(file, input).catch(explain(`cannot restore ${file}`));
+    },
+  },
+];

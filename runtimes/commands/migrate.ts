@@ -9,7 +9,7 @@ import { findDifferences } from '../../lib/taxii/migrations/check.ts';
 import { pendingIndexes } from '../../lib/taxii/migrations/indexes.ts';
 import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
 import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
-import type { CommandOptions } from './command.ts';
+import type { CommandOptions } from './settings.ts';
 import { openDatabase, withDatabase } from './storage.ts';
 
 export function migrateCommand(options: CommandOptions): Promise<void> {

@@ -22,8 +22,8 @@ import { readTlsIdentity } from '../listening/tls.ts';
 import { storedSecret } from '../system/data-dir.ts';
 import { messageOf } from '../system/errors.ts';
 import { formatBanner } from './banner.ts';
-import type { CommandOptions } from './command.ts';
 import { listen } from './listen.ts';
+import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
 import { withDatabase } from './storage.ts';
 

@@ -1,34 +1,51 @@
-import type { CAC, Command } from 'cac';
+import type { Command, Input, Options } from '../../cli/terminal/command.ts';
 import { layerSettings } from '../../lib/config/layers.ts';
-import type { CommandOptions } from './command.ts';
-import { checkCommand, migrateCommand } from './migrate.ts';
-import { serve } from './serve.ts';
-import type { Flags, Profile } from './settings.ts';
+import type { CommandOptions, Profile } from './settings.ts';
 
 type CommandName = 'serve' | 'migrate';
 
-/** Gives a program `serve` and `migrate`, and returns them for flags of its own. */
-export function addServerCommands(
-  cli: CAC,
-  { usualFiles, defaults }: Profile,
-  optionsOf: (flags: Flags, command: CommandName) => Promise<CommandOptions>,
-): Record<CommandName, Command> {
-  const { port, bind_address } = layerSettings(defaults);
-  const command = (name: CommandName, description: string): Command =>
-    cli
-      .command(name, description)
-      .option('--config <file>', `Settings file (default: the first of ${usualFiles.join(', ')})`)
-      .option('--database-url <url>', 'The PostgreSQL database to use');
+/** How `parapet` and `taxii-server` differ. */
+interface ServerProgram {
+  profile: Profile;
+  /** More options for both commands. */
+  options?: Options;
+  configure(input: Input, command: CommandName): Promise<CommandOptions>;
+}
 
+/** The services are imported only once the settings are good, because loading them is most of the start-up time. */
+export function serverCommands({ profile, options, configure }: ServerProgram): Record<CommandName, Command> {
+  const { port, bind_address } = layerSettings(profile.defaults);
+  const shared = {
+    '--config <file>': `Settings file (default: the first of ${profile.usualFiles.join(', ')})`,
+    '--database-url <url>': 'The PostgreSQL database to use',
+    ...options,
+  };
   return {
-    serve: command('serve', 'Run the server')
-      .option('--port <port>', `Port to listen on; 0 takes a free one (default: ${port})`)
-      .option('--bind <address>', `Address to listen on (default: ${bind_address})`)
-      .action(async (flags: Flags) => serve(await optionsOf(flags, 'serve'))),
-    migrate: command('migrate', 'Bring the database up to date, and exit')
-      .option('--check', 'Change nothing: list the pending steps, and what will differ from OpenTAXII')
-      .action(async (flags: Flags) =>
-        (flags.check ? checkCommand : migrateCommand)(await optionsOf(flags, 'migrate')),
-      ),
+    serve: {
+      name: 'serve',
+      summary: 'Run the server',
+      options: {
+        ...shared,
+        '--port <port>': `Port to listen on; 0 takes a free one (default: ${port})`,
+        '--bind <address>': `Address to listen on (default: ${bind_address})`,
+      },
+      async run(input) {
+        const configured = await configure(input, 'serve');
+        await (await import('./serve.ts')).serve(configured);
+      },
+    },
+    migrate: {
+      name: 'migrate',
+      summary: 'Bring the database up to date, and exit',
+      options: {
+        ...shared,
+        '--check': 'Change nothing: list the pending steps, and what will differ from OpenTAXII',
+      },
+      async run(input) {
+        const configured = await configure(input, 'migrate');
+        const { checkCommand, migrateCommand } = await import('./migrate.ts');
+        await (input.flag('check') ? checkCommand : migrateCommand)(configured);
+      },
+    },
   };
 }

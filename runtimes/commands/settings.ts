@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { lastValue } from '../../lib/config/arguments.ts';
+import type { Input } from '../../cli/terminal/command.ts';
+import type { ServiceChoice } from '../../lib/app.ts';
 import {
   CONFIG_VARIABLE,
   type Environment,
@@ -12,9 +13,17 @@ import { type Assignment, layerSettings } from '../../lib/config/layers.ts';
 import type { Settings } from '../../lib/config/settings.ts';
 import { fileAssignments } from '../../lib/config/toml.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
+import type { LevelledLogger } from '../adapters/logger.ts';
 import { explain } from '../system/errors.ts';
 
-export type Flags = Record<string, string | string[] | undefined>;
+/** What a program hands to any of the server's commands. */
+export interface CommandOptions extends ServiceChoice {
+  settings: Settings;
+  logger: LevelledLogger;
+}
+
+/** The flags that bear on the settings, by their long names. */
+export type Flags = Record<string, string | undefined>;
 
 /** Where a program looks for its file, and the defaults in which it departs from the schema. */
 export interface Profile {
@@ -32,17 +41,21 @@ export const taxiiServerProfile: Profile = {
   defaults: [{ key: 'bind_address', value: '0.0.0.0', source: 'taxii-server' }],
 };
 
-const settingFlags = [
-  { option: 'port', source: '--port', key: 'port' },
-  { option: 'bind', source: '--bind', key: 'bind_address' },
-  { option: 'dataDir', source: '--data-dir', key: 'data_dir' },
-  { option: 'databaseUrl', source: '--database-url', key: 'database.url' },
-];
+const KEY_BY_FLAG = {
+  port: 'port',
+  bind: 'bind_address',
+  'data-dir': 'data_dir',
+  'database-url': 'database.url',
+};
+
+export function flagsOf(input: Input): Flags {
+  return Object.fromEntries(['config', ...Object.keys(KEY_BY_FLAG)].map((flag) => [flag, input.last(flag)]));
+}
 
 function flagAssignments(flags: Flags): Assignment[] {
-  return settingFlags.flatMap(({ option, source, key }) => {
-    const text = lastValue(flags[option]);
-    return text === undefined ? [] : [{ key, value: fromText(key, text), source }];
+  return Object.entries(KEY_BY_FLAG).flatMap(([flag, key]) => {
+    const text = flags[flag];
+    return text === undefined ? [] : [{ key, value: fromText(key, text), source: `--${flag}` }];
   });
 }
 
@@ -61,10 +74,7 @@ export async function loadSettings(
 ): Promise<Settings> {
   const settings = layerSettings([
     ...profile.defaults,
-    ...(await readSettingsFile(
-      lastValue(flags.config) ?? (environment[CONFIG_VARIABLE] || undefined),
-      profile,
-    )),
+    ...(await readSettingsFile(flags.config ?? (environment[CONFIG_VARIABLE] || undefined), profile)),
     ...environmentAssignments(environment),
     ...flagAssignments(flags),
   ]);

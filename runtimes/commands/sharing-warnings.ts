@@ -1,7 +1,7 @@
 import type { Settings } from '../../lib/config/settings.ts';
 import type { TrackerHost } from '../../lib/tracker/operations/host.ts';
 import { usesS3 } from '../adapters/file-store.ts';
-import type { CommandOptions } from './command.ts';
+import type { CommandOptions } from './settings.ts';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 

@@ -2,7 +2,7 @@ import { migrate } from '../../lib/app.ts';
 import type { Database } from '../adapters/database.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
 import { openEmbedded } from '../embedded/database.ts';
-import type { CommandOptions } from './command.ts';
+import type { CommandOptions } from './settings.ts';
 
 export function openDatabase({ settings, logger }: CommandOptions): Promise<Database> {
   const { url } = settings.database;

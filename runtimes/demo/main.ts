@@ -3,14 +3,11 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
-import { parseArgs } from 'node:util';
-import { messageOf } from '../system/errors.ts';
+import type { Input } from '../../cli/terminal/command.ts';
+import { runProgram } from '../../cli/terminal/program.ts';
 import { furnishExchange } from './exchange.ts';
 import { choosePort, type DemoServer, launchServer } from './server.ts';
 import { furnishTracker, OWNER, VIEWER } from './tracker.ts';
-
-const USAGE =
-  'Usage: npm run demo [-- --port <port>]\nThe default port is 9000, or a free one if that is taken.';
 
 async function fillEveryTable(server: DemoServer, folder: string): Promise<string> {
   const { url, taxiiAccount } = await server.ready;
@@ -33,12 +30,8 @@ The data is in ${folder}
 Press Ctrl-C to stop the demo and delete it.`;
 }
 
-async function runDemo(): Promise<void> {
-  const { values } = parseArgs({
-    options: { port: { type: 'string' }, help: { type: 'boolean', short: 'h' } },
-  });
-  if (values.help) return console.log(USAGE);
-  const port = await choosePort(values.port);
+async function runDemo(input: Input): Promise<void> {
+  const port = await choosePort(input.last('port'));
   // Later signals are absorbed: under npm, one Ctrl-C arrives twice.
   const interrupted = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
@@ -60,7 +53,12 @@ async function runDemo(): Promise<void> {
   }
 }
 
-await runDemo().catch((error) => {
-  console.error(`demo: ${messageOf(error)}`);
-  process.exitCode = 1;
+await runProgram({
+  name: 'demo',
+  summary: 'Run a temporary server with example data. Give options after "npm run demo --"',
+  commands: [],
+  defaultCommand: {
+    options: { '--port <port>': 'Port to listen on (default: 9000, or a free one if that is taken)' },
+    run: runDemo,
+  },
 });

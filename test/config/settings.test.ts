@@ -1,7 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { cac } from 'cac';
 import { expect, test } from 'vitest';
-import { parseAsTyped } from '../../lib/config/arguments.ts';
 import { environmentAssignments, unknownVariables } from '../../lib/config/environment.ts';
 import { settingKeys } from '../../lib/config/keys.ts';
 import { layerSettings } from '../../lib/config/layers.ts';
@@ -101,27 +99,6 @@ test('a file reads the same however it was saved', () => {
   for (const file of saved) expect(settingsOf(file)).toEqual(settingsOf(clean));
   expect(() => settingsOf(Buffer.from(clean, 'utf16le'))).toThrow('UTF-16 without a byte order mark');
   expect(() => settingsOf(Buffer.from(clean, 'latin1'))).toThrow('parapet.toml is not valid UTF-8');
-});
-
-test('arguments arrive as typed', () => {
-  const cli = cac('test');
-  cli.command('add <name>').option('--password <text>', '').option('--tag <text>', '').option('--json', '');
-  parseAsTyped(cli, [
-    'add',
-    '--json',
-    '0x10',
-    '--password=007',
-    '--tag',
-    '1e3',
-    '--tag',
-    '',
-    '--tag',
-    '-1',
-    '--tag',
-    'a=1',
-  ]);
-  expect(cli.args).toEqual(['0x10']);
-  expect(cli.options).toMatchObject({ json: true, password: '007', tag: ['1e3', '', '-1', 'a=1'] });
 });
 
 test('the manual lists every setting', () => {

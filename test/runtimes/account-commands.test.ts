@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { projectRoot } from '../support/paths.ts';
@@ -13,7 +13,7 @@ let owner: Awaited<ReturnType<typeof setUpOwner>>;
 const database = () => (server.databaseUrl ? ['--database-url', server.databaseUrl] : []);
 
 function parapet(args) {
-  return runProgram([...args, ...database()], { cwd: server.dataDir, env: { DATABASE_URL: undefined } });
+  return runProgram([...args, ...database()], { cwd: server.dataDir });
 }
 
 async function createKey(...args) {
@@ -117,8 +117,34 @@ test('both work with no server, and a password can be piped in', async () => {
   await signIn(server, 'vera', 'from a pipe');
 });
 
+test("DATABASE_URL is not parapet's, and taxii-cli's only when no flag names the database", async () => {
+  const cwd = scratchFolder();
+  const { databaseUrl, dataDir } = server;
+  writeFileSync(
+    join(cwd, 'own.toml'),
+    databaseUrl ? `database.url = "${databaseUrl}"` : `data_dir = "${dataDir}"`,
+  );
+  const run = (line: string, program = 'parapet') =>
+    runProgram(line.split(' '), { program, cwd, env: { DATABASE_URL: 'sqlite:///stray.db' } });
+
+  const outcomes = await Promise.all([
+    run('create-api-key --config own.toml --username vera'),
+    run('backup own.tar.gz --config own.toml'),
+    run('account list --config own.toml', 'taxii-cli'),
+  ]);
+  for (const { code, stderr } of outcomes) expect(code, stderr).toBe(0);
+  const [restored, unnamed, listed] = await Promise.all([
+    run('restore own.tar.gz --config own.toml'),
+    run('create-api-key'),
+    run('account list', 'taxii-cli'),
+  ]);
+  expect(restored.stderr).toMatch(/already holds data|in use by another process/);
+  expect(unnamed.stderr).toContain('there is no database in');
+  expect(listed.stderr).toContain('must look like postgres://');
+});
+
 test('where there is no database, none is made', async () => {
   const cwd = scratchFolder();
-  const { code, stderr } = await runProgram(['create-api-key'], { cwd, env: { DATABASE_URL: undefined } });
+  const { code, stderr } = await runProgram(['create-api-key'], { cwd });
   expect([code, stderr, readdirSync(cwd)]).toEqual([1, expect.stringContaining('no database'), []]);
 });

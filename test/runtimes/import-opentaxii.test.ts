@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { importOpenTaxii, openTaxiiDatabaseUrl } from '../../runtimes/commands/import-opentaxii.ts';
+import { importOpenTaxii, openTaxiiDatabaseUrl } from '../../runtimes/opentaxii/import.ts';
 import { queryPostgres } from '../support/databases.ts';
 import { databaseWith, hasPostgres } from '../support/own-postgres.ts';
 import { spawnProgram } from '../support/program.ts';

@@ -22,11 +22,12 @@ async function refusal(
 }
 
 test.each([
-  [[], 'name a command: serve, migrate'],
-  [['007'], 'unknown command "007"'],
-  [['serve', '--prot', '1'], 'Unknown option `--prot`'],
-  [['serve', '--port'], 'value is missing'],
+  [[], 'Name a command: serve, migrate'],
+  [['007'], 'Unknown command "007"'],
+  [['serve', '--prot', '1'], 'Unknown option "--prot"'],
+  [['serve', '--port'], '--port needs a value'],
   [['serve', '--port', '1e3'], '--port: port must be a number'],
+  [['--port', '0', 'serve', '--port', '0x10'], '--port: port must be a number'],
   [['serve', '--port=70000'], '--port: port must be at most 65535'],
   [['serve', '--only', 'both'], '--only must be taxii or tracker, not "both"'],
   [['serve', '--config', '007'], 'cannot read the settings file 007:'],

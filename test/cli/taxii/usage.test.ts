@@ -10,7 +10,12 @@ import { version } from '../../../package.json';
 import { taxiiCli } from './taxii-cli.ts';
 
 const read = (...args: string[]) =>
-  readCommandLine(args, taxiiCommands, { '--username <name>': '', '--json': '' });
+  readCommandLine(args, {
+    name: '',
+    summary: '',
+    commands: taxiiCommands,
+    options: { '--username <name>': '', '--json': '' },
+  });
 
 async function listen(answer: RequestListener) {
   const server = createServer(answer);
@@ -34,7 +39,7 @@ test('every example parses', () => {
   for (const { name, examples } of taxiiCommands) {
     for (const example of examples) {
       const args = `${name} ${example.replace(/ <.*/, '')}`.match(/"[^"]*"|\S+/g) ?? [];
-      expect(read(...args).command?.name).toBe(name);
+      expect(read(...args).words.join(' ')).toBe(name);
     }
   }
 });
@@ -56,6 +61,32 @@ test("a flag leaves the next word alone, and a command's option wins after its n
     'you',
     true,
   ]);
+});
+
+test('an option may be repeated, in either spelling and before the command', () => {
+  const { input } = read('-c', '1e3', 'content', 'delete', '--collection', '', '-c', '-1', '-c=a=1');
+  expect(input.all('collection')).toEqual(['1e3', '', '-1', 'a=1']);
+  for (const word of ['0x10', 'true', 'false', '']) {
+    const { globals, input } = read('sync', '--json', word);
+    expect([globals.flag('json'), input.operands]).toEqual([true, [word]]);
+  }
+  expect(read('push', '--', '--json', '--').input.operands).toEqual(['--json', '--']);
+});
+
+test.each([
+  ['sync --constructor a', 'Unknown option "--constructor"'],
+  ['sync --no-overwrite a', 'Unknown option "--no-overwrite"'],
+  ['sync --overwrite.x a', 'Unknown option "--overwrite.x"'],
+  ['sync --dryRun a', 'Unknown option "--dryRun"'],
+  ['push -1 a', 'Unknown option "-1"'],
+  ['--usrname me account list', 'Unknown option "--usrname"; did you mean --username?'],
+  ['account ad --admin', 'Unknown command "ad"; did you mean add?'],
+  ['sync --dry-run=false a', '--dry-run takes no value'],
+  ['account add --password --admin', '--password needs a value'],
+  ['account add --password -secret', '--password needs a value'],
+  ['pull -c a -c', '--collection needs a value'],
+])('%s is not read', (line, message) => {
+  expect(() => read(...line.split(' '))).toThrow(message);
 });
 
 test('times may be short, and are UTC unless they say otherwise', () => {

@@ -24,21 +24,11 @@ function shapeOfCommand(options: string[], operands = ''): Shape {
 /** A help page for each command would take a hundred processes, so the programs hand over their tables. */
 async function commands(): Promise<Surface> {
   const surface: Surface = {};
-  vi.doMock('../../../cli/terminal/program.ts', () => ({
-    runCli(program) {
-      for (const { name, options = {}, operands } of program.commands)
-        surface[`${program.name} ${name}`] = shapeOfCommand(Object.keys(options), operands);
-    },
-  }));
-  vi.doMock('../../../runtimes/commands/program.ts', () => ({
-    runProgram(cli) {
-      for (const { name, options, rawName } of cli.commands)
-        surface[`${cli.name} ${name}`] = shapeOfCommand(
-          options.map((option) => option.rawName),
-          rawName,
-        );
-    },
-  }));
+  const record = (program) => {
+    for (const { name, options = {}, operands } of program.commands)
+      surface[`${program.name} ${name}`] = shapeOfCommand(Object.keys(options), operands);
+  };
+  vi.doMock('../../../cli/terminal/program.ts', () => ({ runCli: record, runProgram: record }));
   await import('../../../runtimes/bin/parapet.ts');
   await import('../../../runtimes/bin/taxii-server.ts');
   await import('../../../runtimes/bin/taxii-cli.ts');

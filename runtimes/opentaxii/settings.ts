@@ -44,7 +44,7 @@ function isPostgres(url: string): boolean {
   return /^postgres(ql)?(\+\w+)?:\/\//i.test(url.trim());
 }
 
-/** Semaphore an SQLAlchemy URL into the driver's. `what` names the database in errors, which never show the URL. */
+/** Turns an SQLAlchemy URL into the driver's. `what` names the database in errors, which never show the URL. */
 export function toPostgresUrl(url: string, what: string): string {
   if (isPostgres(url)) return url.trim().replace(/^[^:]+/, 'postgres');
   const [, kind] = /^\s*(\w+)(\+\w+)?:\/\//.exec(url) ?? [];

@@ -11,7 +11,7 @@ import {
   dataDatabases,
   readOpenTaxiiSettings,
   toPostgresUrl,
-} from './opentaxii-settings.ts';
+} from './settings.ts';
 
 export interface OpenTaxiiImport {
   /** OpenTAXII's YAML settings. */

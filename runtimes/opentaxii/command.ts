@@ -2,7 +2,7 @@ import type { Command } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
 import { counted } from '../../cli/terminal/text.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
-import { importOpenTaxii } from './import-opentaxii.ts';
+import { importOpenTaxii } from './import.ts';
 
 export const importCommand: Command<TaxiiClient> = {
   name: 'import-opentaxii',
