@@ -3,13 +3,14 @@ import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import process from 'node:process';
 import type { Command, Input } from '../../cli/terminal/command.ts';
+import { restoreArchive } from '../../lib/backup/restore.ts';
+import { type Contents, verifyArchive } from '../../lib/backup/verify-archive.ts';
+import { writeArchive } from '../../lib/backup/write-archive.ts';
+import { archiveFile, archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import { openFileStore } from '../adapters/file-store.ts';
-import { restoreArchive } from '../backup/restore.ts';
-import { requestBackup } from '../backup/route.ts';
-import { requireFreeName, saveArchive } from '../backup/save.ts';
-import { type Contents, verifyArchive } from '../backup/verify-archive.ts';
-import { archiveOf } from '../backup/write-archive.ts';
 import { explain } from '../system/errors.ts';
+import { requireFreeName, saveArchive } from './backup-file.ts';
+import { requestBackup } from './backup-route.ts';
 import { findLocal, LOCAL_OPTIONS, localOptions } from './local.ts';
 import { flagsOf } from './settings.ts';
 import { openDatabase } from './storage.ts';
@@ -34,7 +35,12 @@ async function writeBackup(path: string, input: Input): Promise<Contents> {
   const files = openFileStore(options.settings);
   // Not migrated, so that a backup before an upgrade is one of the database as it was.
   const { db, lost, close } = await openDatabase(options);
-  const archive = archiveOf({ db, files, spoolFolder: dirname(path), allowMissingFiles });
+  const archive = writeArchive(archiveHost, {
+    db,
+    files,
+    openTempFile: () => openTempFile(dirname(path)),
+    allowMissingFiles,
+  });
   return saveArchive(path, archive, { replace, lost }).finally(close);
 }
 
@@ -44,22 +50,23 @@ async function backup(file: string, input: Input): Promise<void> {
 }
 
 async function restore(file: string, input: Input): Promise<void> {
-  const archive = await open(file, 'r');
+  const handle = await open(file, 'r');
+  const archive = archiveFile(handle);
   try {
     const options = await localOptions(flagsOf(input));
-    const contents = await verifyArchive(archive);
+    const contents = await verifyArchive(archiveHost, archive);
     const age = `as of ${contents.manifest.created_at}`;
     if (input.flag('check')) return report('The backup is intact:', contents, age);
 
     const files = openFileStore(options.settings);
     const { db, location, lost, close } = await openDatabase(options);
-    const restoring = restoreArchive(archive, contents.manifest, { db, files });
+    const restoring = restoreArchive(archiveHost, archive, contents.manifest, { db, files });
     const { leftOut, cancelledScans } = await Promise.race([lost, restoring]).finally(close);
     report('Restored', contents, `${age} into ${location}`);
     if (cancelledScans > 0) process.stdout.write(`Cancelled ${counted(cancelledScans, 'unfinished scan')}\n`);
     for (const name of leftOut) process.stderr.write(`Left out ${name}, which is not Parapet's.\n`);
   } finally {
-    await archive.close();
+    await handle.close();
   }
 }
 

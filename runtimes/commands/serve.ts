@@ -8,6 +8,7 @@ import type { Logger } from '../../lib/platform/logger.ts';
 import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
+import { openTempFile } from '../adapters/archive-host.ts';
 import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
 import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
@@ -15,12 +16,12 @@ import { nativeCompressor } from '../adapters/gzip.ts';
 import { processMetrics } from '../adapters/process-metrics.ts';
 import { nativeHasher } from '../adapters/scrypt.ts';
 import { createToolRunner } from '../adapters/tool-runner.ts';
-import { withBackupRoute } from '../backup/route.ts';
 import { listenForOperator } from '../listening/operator-socket.ts';
 import { withRequestLog } from '../listening/request-log.ts';
 import { readTlsIdentity } from '../listening/tls.ts';
 import { storedSecret } from '../system/data-dir.ts';
 import { messageOf } from '../system/errors.ts';
+import { withBackupRoute } from './backup-route.ts';
 import { formatBanner } from './banner.ts';
 import { listen } from './listen.ts';
 import type { CommandOptions } from './settings.ts';
@@ -125,7 +126,10 @@ export async function serve(options: CommandOptions): Promise<void> {
       ? undefined
       : await listenForOperator(
           settings.data_dir,
-          withBackupRoute({ db, files, spoolFolder: settings.data_dir }, createOperatorApp(host).fetch),
+          withBackupRoute(
+            { db, files, openTempFile: () => openTempFile(settings.data_dir) },
+            createOperatorApp(host).fetch,
+          ),
         );
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
     // Only now, when nothing else can stop the start: the password is shown once.

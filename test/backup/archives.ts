@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { bytesOf, packEntry, TAR_END, unpack } from '../../runtimes/backup/tar.ts';
+import { packTar, unpackTar } from 'modern-tar';
 import { scratchFolder } from '../support/paths.ts';
 
 export type Entries = [name: string, content: Buffer][];
@@ -15,17 +14,16 @@ export function saved(bytes: Uint8Array | string) {
 }
 
 export async function entriesOf(file: string): Promise<Entries> {
-  const entries: Entries = [];
-  for await (const { name, content } of unpack(Readable.from([gunzipSync(readFileSync(file))])))
-    entries.push([name, await bytesOf(content)]);
-  return entries;
+  const entries = await unpackTar(gunzipSync(readFileSync(file)), { strict: true });
+  return entries.map(({ header, data }) => [header.name, Buffer.from(data)]);
+}
+
+export function tarOf(entries: Entries) {
+  return packTar(entries.map(([name, body]) => ({ header: { name, size: body.length }, body })));
 }
 
 export async function packed(entries: Entries) {
-  const blocks = entries.map(([name, bytes]) =>
-    bytesOf(packEntry({ name, size: bytes.length, content: [bytes] })),
-  );
-  return gzipSync(Buffer.concat([...(await Promise.all(blocks)), TAR_END]));
+  return gzipSync(await tarOf(entries));
 }
 
 /** With checksums that fit, so that only the other checks can refuse it. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { requestBackup } from '../../runtimes/backup/route.ts';
+import { requestBackup } from '../../runtimes/commands/backup-route.ts';
 import { reachRunningServer } from '../../runtimes/listening/operator-socket.ts';
 import { scratchFolder, startServer, useServer } from '../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
-import { verifyArchive } from '../../runtimes/backup/verify-archive.ts';
+import { verifyArchive } from '../../lib/backup/verify-archive.ts';
+import { archiveHost } from '../../runtimes/adapters/archive-host.ts';
 import { runProgram, scratchFolder, useServer } from '../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
 import { type Entries, edited, entriesOf, packed, saved, sealed } from './archives.ts';
@@ -31,10 +31,7 @@ function flipped(original: Buffer, at: number) {
   return copy;
 }
 
-async function verify(content: Uint8Array | string) {
-  const archive = await open(saved(content));
-  return verifyArchive(archive).finally(() => archive.close());
-}
+const verify = (content: Uint8Array | string) => verifyArchive(archiveHost, new Blob([content]));
 
 const without = (prefix: string) => entries.filter(([name]) => !name.startsWith(prefix));
 const withManifest = (from: RegExp, to: string) =>
@@ -49,7 +46,8 @@ test.each([
   ['half an archive', () => bytes.subarray(0, bytes.length / 2), /damaged/],
   ['one byte too few', () => bytes.subarray(0, -1), /damaged/],
   ['a flipped bit', () => flipped(bytes, bytes.length >> 1), /damaged/],
-  ['a flipped bit in a header', () => gzipSync(flipped(gunzipSync(bytes), 3)), /header is wrong/],
+  ['a flipped bit in a header', () => gzipSync(flipped(gunzipSync(bytes), 3)), /damaged: Invalid tar header/],
+  ['a tar file cut short and packed again', () => gzipSync(gunzipSync(bytes).subarray(0, 700)), /truncated/],
   ['a changed file', () => packed(edited(entries, 'files/', () => 'forgery')), /checksum does not match/],
   ['no checksums', () => packed(without('SHA256SUMS')), /cut short/],
   ['a missing file', () => sealed(without('files/')), /files are not those/],

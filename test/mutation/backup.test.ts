@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
-import { open, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { CHECKSUMS, checksumLine, FORMAT, MANIFEST, partName } from '../../runtimes/backup/format.ts';
-import { bytesOf, packEntry, TAR_END, textEntry } from '../../runtimes/backup/tar.ts';
-import { verifyArchive } from '../../runtimes/backup/verify-archive.ts';
-import { scratchFolder } from '../support/paths.ts';
+import { CHECKSUMS } from '../../lib/backup/archive.ts';
+import { FORMAT, MANIFEST, partName } from '../../lib/backup/format.ts';
+import { verifyArchive } from '../../lib/backup/verify-archive.ts';
+import { archiveHost } from '../../runtimes/adapters/archive-host.ts';
+import { tarOf } from '../backup/archives.ts';
 import { mutateFile, mutateText } from './mutate.ts';
 import { INSTANT } from './seeds.ts';
 import { runTrials } from './trials.ts';
@@ -26,22 +25,16 @@ const ENTRIES = [
 ];
 
 /** With checksums that match, so that a change gets past them. */
-async function tarOf(entries) {
-  const sums = entries.map(([name, text]) =>
-    checksumLine(createHash('sha256').update(text).digest('hex'), name),
-  );
-  const packed = [...entries, [CHECKSUMS, sums.join('')]].map(([name, text]) =>
-    bytesOf(packEntry(textEntry(name, text))),
-  );
-  return Buffer.concat([...(await Promise.all(packed)), TAR_END]);
+async function summedTar(entries) {
+  const sums = entries.map(([name, text]) => `${createHash('sha256').update(text).digest('hex')}  ${name}\n`);
+  const all = [...entries, [CHECKSUMS, sums.join('')]];
+  return Buffer.from(await tarOf(all.map(([name, text]) => [name, Buffer.from(text)])));
 }
 
 /** Gives what was accepted, and throws whatever is not a reason in the reader's own words. */
-async function verify(path, bytes) {
-  await writeFile(path, bytes);
-  const file = await open(path);
+async function verify(bytes) {
   try {
-    return await verifyArchive(file);
+    return await verifyArchive(archiveHost, new Blob([bytes]));
   } catch (error) {
     if (
       !/^it is /.test(error.message) ||
@@ -49,30 +42,26 @@ async function verify(path, bytes) {
     )
       throw error;
     return undefined;
-  } finally {
-    await file.close();
   }
 }
 
 test('an archive with a mutated entry is read or refused', async () => {
-  const path = join(scratchFolder(), 'backup');
   function make(random) {
     const at = random.below(ENTRIES.length);
     const [name, text] = ENTRIES[at];
     if (random.oneIn(5)) return ENTRIES.with(at, [mutateText(random, name).slice(0, 33), text]);
     return ENTRIES.with(at, [name, mutateFile(random, at === 0 ? manifest : text).toString()]);
   }
-  const attempt = async (entries) => verify(path, gzipSync(await tarOf(entries)));
+  const attempt = async (entries) => verify(gzipSync(await summedTar(entries)));
   expect(await runTrials('backup entries', 100, make, attempt)).toBeGreaterThan(0);
 });
 
 test('an archive with mutated bytes is refused, unless it still holds the same', async () => {
-  const path = join(scratchFolder(), 'backup');
-  const tar = await tarOf(ENTRIES);
+  const tar = await summedTar(ENTRIES);
   const make = (random) =>
     random.oneIn(3) ? mutateFile(random, gzipSync(tar)) : gzipSync(mutateFile(random, tar));
   await runTrials('backup bytes', 100, make, async (bytes) => {
-    const contents = await verify(path, bytes);
+    const contents = await verify(bytes);
     if (contents) expect(contents).toEqual({ manifest, rows: 2, files: 1, missingFiles: 0 });
     return contents;
   });

@@ -1,6 +1,6 @@
-import type { Sql } from '../../lib/platform/db.ts';
+import type { Sql } from '../platform/db.ts';
 
-// Like the exchange's own SQL, all of a backup's runs on PostgreSQL 9.4.
+// A backup's SQL must run on PostgreSQL 9.4, as the exchange's does.
 
 export interface Column {
   name: string;
@@ -13,7 +13,7 @@ export interface Column {
 
 export interface Table {
   name: string;
-  /** Without those that the database computes. */
+  /** Without generated columns. */
   columns: Column[];
 }
 
@@ -21,7 +21,7 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-/** Every table that the services can see, but for the list of migrations and those of extensions. */
+/** Every table that the services can see, except the list of migrations and those of extensions. */
 export async function listTables(sql: Sql): Promise<Table[]> {
   const rows = await sql<{ name: string; columns: string }[]>`
     select relname as name, json_agg(json_build_object(

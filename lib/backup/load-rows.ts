@@ -1,13 +1,13 @@
-import { quote } from '../../lib/core/refusal.ts';
-import type { Sql } from '../../lib/platform/db.ts';
-import { explain } from '../system/errors.ts';
+import { explain } from '../core/errors.ts';
+import { quote } from '../core/refusal.ts';
+import type { Sql } from '../platform/db.ts';
+import type { Entry } from './archive.ts';
 import { identifier, listTables, type Table } from './catalogue.ts';
 import { type ArchivedTable, MANIFEST, type Manifest, ROWS } from './format.ts';
 import { PartReader } from './read-archive.ts';
-import type { Entry } from './tar.ts';
 
-/** Lets rows arrive in any order and untouched. The function that it returns checks every reference at once. */
-async function suspendRules(sql: Sql, tables: Table[]): Promise<() => Promise<void>> {
+/** Turns off foreign keys and triggers, so that rows load unchanged in any order. The result turns them on again. */
+async function suspendConstraints(sql: Sql, tables: Table[]): Promise<() => Promise<void>> {
   const names = tables.map(({ name }) => identifier(name));
   const keys = await sql<{ owner: string; name: string; definition: string }[]>`
     select conrelid::regclass::text as owner, quote_ident(conname) as name, pg_get_constraintdef(oid) as definition
@@ -21,7 +21,7 @@ async function suspendRules(sql: Sql, tables: Table[]): Promise<() => Promise<vo
   };
 }
 
-/** Columns are matched by name: an inherited database has them in other orders, and of other types. */
+/** Columns are matched by name: a database from OpenTAXII has them in other orders, and of other types. */
 function insertStatement(archived: ArchivedTable, target: Table): string {
   const values = archived.columns.flatMap((source, at) => {
     const type = target.columns.find(({ name }) => name === source.name)?.type;
@@ -44,8 +44,8 @@ async function setSequences(sql: Sql, archived: ArchivedTable, target: Table): P
   }
 }
 
-/** What another program had added to the database. */
-function strangersIn({ name, columns, rows }: ArchivedTable, target: Table | undefined): string[] {
+/** The tables and columns that another program had added to the database. */
+function unknownNamesIn({ name, columns, rows }: ArchivedTable, target: Table | undefined): string[] {
   if (rows === 0) return [];
   if (!target) return [`the table ${quote(name)}`];
   return columns
@@ -53,7 +53,7 @@ function strangersIn({ name, columns, rows }: ArchivedTable, target: Table | und
     .map((column) => `the column ${quote(column.name)} of ${quote(name)}`);
 }
 
-/** Fills empty tables from a verified archive, and names what has no place in them. */
+/** Fills empty tables from a verified archive, and returns the names of the tables and columns that it skipped. */
 export async function loadRows(
   sql: Sql,
   manifest: Manifest,
@@ -62,7 +62,7 @@ export async function loadRows(
   const tables = await listTables(sql);
   const targetOf = (archived: ArchivedTable): Table | undefined =>
     tables.find(({ name }) => name === archived.name);
-  const resumeRules = await suspendRules(sql, tables);
+  const resumeConstraints = await suspendConstraints(sql, tables);
   const parts = new PartReader(manifest);
   for await (const entry of entries) {
     if (entry.name === MANIFEST) continue;
@@ -75,10 +75,10 @@ export async function loadRows(
       .catch(explain(`the database refused ${entry.name}`));
   }
   parts.requireAll();
-  await resumeRules();
+  await resumeConstraints();
   for (const archived of manifest.tables) {
     const target = targetOf(archived);
     if (target) await setSequences(sql, archived, target);
   }
-  return manifest.tables.flatMap((archived) => strangersIn(archived, targetOf(archived)));
+  return manifest.tables.flatMap((archived) => unknownNamesIn(archived, targetOf(archived)));
 }

@@ -1,19 +1,18 @@
-import type { FileHandle } from 'node:fs/promises';
-import { quote } from '../../lib/core/refusal.ts';
-import { applyPending, pendingMigrations, type Schema } from '../../lib/db/migrate.ts';
-import { changeSchema } from '../../lib/db/schema-change.ts';
-import type { Db, Sql } from '../../lib/platform/db.ts';
-import type { FileStore } from '../../lib/platform/file-store.ts';
-import { ensureIndexes } from '../../lib/taxii/migrations/indexes.ts';
-import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
-import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
-import { cancelRestoredScans } from '../../lib/tracker/scans/control.ts';
-import { explain } from '../system/errors.ts';
+import { explain } from '../core/errors.ts';
+import { quote } from '../core/refusal.ts';
+import { applyPending, pendingMigrations, type Schema } from '../db/migrate.ts';
+import { changeSchema } from '../db/schema-change.ts';
+import type { ArchiveHost } from '../platform/archive-host.ts';
+import type { Db, Sql } from '../platform/db.ts';
+import type { FileStore } from '../platform/file-store.ts';
+import { ensureIndexes } from '../taxii/migrations/indexes.ts';
+import { taxiiSchema } from '../taxii/migrations/schema.ts';
+import { trackerSchema } from '../tracker/migrations/index.ts';
+import { cancelRestoredScans } from '../tracker/scans/control.ts';
+import { type ArchiveFile, type Entry, unpackArchive, webStreamOf } from './archive.ts';
 import { identifier, listTables, lockTables, useExactText } from './catalogue.ts';
 import { FILES, type Manifest, SCHEMAS } from './format.ts';
 import { loadRows } from './load-rows.ts';
-import { entriesIn } from './read-archive.ts';
-import { webStreamOf } from './streams.ts';
 
 export interface Restored {
   /** Tables and columns that are in the archive but are not Parapet's. */
@@ -38,8 +37,8 @@ async function requireEmpty(sql: Sql, manifest: Manifest): Promise<void> {
   }
 }
 
-async function storeFiles(archive: FileHandle, files: FileStore): Promise<void> {
-  for await (const { name, content } of entriesIn(archive)) {
+async function storeFiles(entries: AsyncIterable<Entry>, files: FileStore): Promise<void> {
+  for await (const { name, content } of entries) {
     if (!name.startsWith(FILES)) continue;
     await files.put(name.slice(FILES.length), webStreamOf(content)).catch(explain(`cannot store ${name}`));
   }
@@ -50,7 +49,8 @@ async function storeFiles(archive: FileHandle, files: FileStore): Promise<void> 
  * stops, no row lacks its file and the database is either whole or still empty.
  */
 export async function restoreArchive(
-  archive: FileHandle,
+  host: ArchiveHost,
+  archive: ArchiveFile,
   manifest: Manifest,
   { db, files }: { db: Db; files: FileStore },
 ): Promise<Restored> {
@@ -60,14 +60,14 @@ export async function restoreArchive(
     migrations: schema.migrations.slice(0, manifest.schemas[schema.component]),
   }));
   await requireEmpty(db, manifest);
-  await storeFiles(archive, files);
+  await storeFiles(unpackArchive(host, archive), files);
   const restored = await changeSchema(db, async (sql) => {
     await useExactText(sql);
     // A server may have been started on it meanwhile.
     await lockTables(sql, await listTables(sql), 'exclusive');
     await requireEmpty(sql, manifest);
     await applyPending(sql, asArchived);
-    const leftOut = await loadRows(sql, manifest, entriesIn(archive));
+    const leftOut = await loadRows(sql, manifest, unpackArchive(host, archive));
     await applyPending(sql, schemas);
     return { leftOut, cancelledScans: schemas.includes(trackerSchema) ? await cancelRestoredScans(sql) : 0 };
   });

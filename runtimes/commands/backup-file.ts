@@ -1,9 +1,10 @@
 import { link, lstat, open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import process from 'node:process';
+import { type Contents, verifyArchive } from '../../lib/backup/verify-archive.ts';
+import { archiveFile, archiveHost } from '../adapters/archive-host.ts';
 import { syncFolder, withSyncedDraft } from '../system/durable.ts';
 import { unlessMissing } from '../system/errors.ts';
-import { type Contents, verifyArchive } from './verify-archive.ts';
 
 export async function requireFreeName(path: string, replace: boolean): Promise<void> {
   const present = await lstat(path).catch(unlessMissing);
@@ -40,7 +41,7 @@ async function* untilStopped(
 
 async function publish(draft: string, path: string, replace: boolean): Promise<void> {
   if (replace) return rename(draft, path);
-  // A link never replaces, but some file systems have none.
+  // A hard link never replaces an existing file, but some file systems do not support links.
   await link(draft, path).catch(() => requireFreeName(path, false).then(() => rename(draft, path)));
 }
 
@@ -53,7 +54,7 @@ export async function saveArchive(
   let contents!: Contents;
   await withSyncedDraft(dirname(path), untilStopped(archive, lost), async (draft) => {
     const written = await open(draft, 'r');
-    contents = await verifyArchive(written).finally(() => written.close());
+    contents = await verifyArchive(archiveHost, archiveFile(written)).finally(() => written.close());
     await publish(draft, path, replace);
   });
   await syncFolder(dirname(path));

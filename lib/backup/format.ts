@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { quote } from '../../lib/core/refusal.ts';
-import type { Schema } from '../../lib/db/migrate.ts';
-import { signInSchema } from '../../lib/sign-in/throttle.ts';
-import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
-import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
+import { quote } from '../core/refusal.ts';
+import type { Schema } from '../db/migrate.ts';
+import { signInSchema } from '../sign-in/throttle.ts';
+import { taxiiSchema } from '../taxii/migrations/schema.ts';
+import { trackerSchema } from '../tracker/migrations/index.ts';
 
 // docs/reference/backups.md describes the format. Every later release must read what this one writes.
 
@@ -11,9 +11,6 @@ export const FORMAT = 'parapet-backup';
 export const FORMAT_VERSION = 1;
 
 export const MANIFEST = 'manifest.json';
-export const CHECKSUMS = 'SHA256SUMS';
-/** Ends an archive that could not be finished, and says why. */
-export const FAILURE = 'FAILED';
 export const ROWS = 'rows/';
 export const FILES = 'files/';
 /** Empty entries for the files that the store had already lost. */
@@ -49,10 +46,6 @@ export type Manifest = z.infer<typeof manifestSchema>;
 /** The number keeps names apart, whatever another program has called its tables. */
 export function partName(table: string, number: number): string {
   return `${ROWS}${table.replace(/\W/g, '_')}.${String(number).padStart(6, '0')}.jsonl`;
-}
-
-export function checksumLine(sha256: string, name: string): string {
-  return `${sha256}  ${name}\n`;
 }
 
 /** The keys of the stored files that these rows hold, in their order. */

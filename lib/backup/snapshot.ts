@@ -1,7 +1,7 @@
-import { pendingMigrations } from '../../lib/db/migrate.ts';
-import type { Db, Sql } from '../../lib/platform/db.ts';
-import { taxiiSchema } from '../../lib/taxii/migrations/schema.ts';
 import { version } from '../../package.json';
+import { pendingMigrations } from '../db/migrate.ts';
+import type { Db, Sql } from '../platform/db.ts';
+import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { type Column, identifier, listTables, lockTables, type Table, useExactText } from './catalogue.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
 
@@ -9,8 +9,8 @@ const PART_ROWS = 5000;
 const PART_BYTES = 2 * 1024 * 1024;
 
 /**
- * Their rows are left out. A restore must not revive a session that has ended since, nor have files
- * deleted that the first server has since put to use.
+ * Their rows are left out. A restore must not revive a session that has since ended, or schedule the
+ * deletion of a file that the original server has since begun to use.
  */
 const TRANSIENT_TABLES = ['tracker_sessions', 'tracker_loose_files', 'parapet_sign_in_failures'];
 
@@ -78,11 +78,11 @@ async function* partsOf(sql: Sql, { name, columns }: Table): AsyncGenerator<stri
   await sql.unsafe('close sizes; close lines');
 }
 
-/** Hands every row of one moment to `keep`, table by table in the order of the manifest. */
+/** Passes every row of one consistent snapshot to `keep`, table by table in the order of the manifest. */
 export async function takeSnapshot(db: Db, keep: KeepRows): Promise<Manifest> {
   const expected = await listTables(db);
   return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
-    // Before the first query fixes the snapshot, to which a table rewritten later would look empty.
+    // Locked before the first query takes the snapshot, in which a table rewritten later would look empty.
     await lockTables(sql, expected, 'share');
     const created_at = new Date().toISOString();
     await useExactText(sql);

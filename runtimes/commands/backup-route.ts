@@ -1,6 +1,6 @@
+import { type BackupSource, writeArchive } from '../../lib/backup/write-archive.ts';
+import { archiveHost } from '../adapters/archive-host.ts';
 import type { Fetch } from '../listening/operator-socket.ts';
-import { webStreamOf } from './streams.ts';
-import { archiveOf, type BackupSource } from './write-archive.ts';
 
 const PATH = '/operator/backup';
 const ALLOW_MISSING = 'allow_missing_files';
@@ -13,8 +13,11 @@ export function withBackupRoute(
   return async (request) => {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname !== PATH) return others(request);
-    const archive = archiveOf({ ...source, allowMissingFiles: searchParams.has(ALLOW_MISSING) });
-    return new Response(webStreamOf(archive), { headers: { 'Content-Type': 'application/gzip' } });
+    const archive = writeArchive(archiveHost, {
+      ...source,
+      allowMissingFiles: searchParams.has(ALLOW_MISSING),
+    });
+    return new Response(archive, { headers: { 'Content-Type': 'application/gzip' } });
   };
 }
 

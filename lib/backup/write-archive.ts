@@ -1,0 +1,76 @@
+import type { ArchiveHost, TempFile } from '../platform/archive-host.ts';
+import type { Db } from '../platform/db.ts';
+import type { FileStore } from '../platform/file-store.ts';
+import { FileHold } from '../tracker/files/lifecycle.ts';
+import { type Entry, packArchive, textEntry, textOf } from './archive.ts';
+import { FILES, fileKeysOf, MANIFEST, MISSING, partName } from './format.ts';
+import { takeSnapshot } from './snapshot.ts';
+
+const RENEW_HOLD_MS = 60_000;
+
+export interface BackupSource {
+  db: Db;
+  files: FileStore;
+  /** Rows are buffered on disk, so that the snapshot never waits for the reader or the file store. */
+  openTempFile(): Promise<TempFile>;
+  allowMissingFiles: boolean;
+}
+
+/** Appends content to the temporary file, and gives an entry that reads it back from there. */
+async function buffered(temp: TempFile, { name, content }: Omit<Entry, 'size'>): Promise<Entry> {
+  const start = temp.size;
+  await temp.append(content);
+  return { name, size: temp.size - start, content: temp.read(start, temp.size) };
+}
+
+async function fileEntry(source: BackupSource, temp: TempFile, key: string): Promise<Entry> {
+  const content = await source.files.get(key);
+  if (!content && source.allowMissingFiles) return textEntry(MISSING + key, '');
+  if (!content) {
+    throw new Error(
+      `the stored file ${key} is missing. Check --data-dir and the file store's settings, or give --allow-missing-files if it is lost`,
+    );
+  }
+  // Buffered because a tar header states the size, which the store does not tell.
+  await temp.clear();
+  return buffered(temp, { name: FILES + key, content });
+}
+
+async function* entriesOf(source: BackupSource, data: TempFile, keys: TempFile): AsyncGenerator<Entry> {
+  const parts: Entry[] = [];
+  const keyLists: Entry[] = [];
+  const manifest = await takeSnapshot(source.db, async (table, lines) => {
+    const name = partName(table.name, parts.length + 1);
+    parts.push(await buffered(data, textEntry(name, `${lines.join('\n')}\n`)));
+    const fileKeys = fileKeysOf(table, lines);
+    if (fileKeys.length > 0) keyLists.push(await buffered(keys, textEntry(name, fileKeys.join('\n'))));
+  });
+  yield textEntry(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
+  yield* parts;
+  for (const list of keyLists) {
+    for (const key of (await textOf(list, Infinity)).split('\n')) yield fileEntry(source, data, key);
+  }
+}
+
+/** Keeps deleted files in the store until all entries have been read. */
+async function* entriesUnderHold(source: BackupSource): AsyncGenerator<Entry> {
+  const hold = new FileHold(source.db);
+  // If the hold lapses, the worst that follows is a missing file, which is reported.
+  const renewal = setInterval(() => hold.renew().catch(() => {}), RENEW_HOLD_MS);
+  let data: TempFile | undefined;
+  let keys: TempFile | undefined;
+  try {
+    data = await source.openTempFile();
+    keys = await source.openTempFile();
+    await hold.renew();
+    yield* entriesOf(source, data, keys);
+  } finally {
+    clearInterval(renewal);
+    await Promise.allSettled([hold.release(), data?.close(), keys?.close()]);
+  }
+}
+
+/** The bytes of a backup. Only `verifyArchive` tells whether it succeeded. */
+export function writeArchive(host: ArchiveHost, source: BackupSource): ReadableStream<Uint8Array> {
+  return packArchive(host, entriesUnderHold(source), source.openTempFile);
+}
