@@ -71,11 +71,3 @@ export async function comparePassword(
   const derived = await derive(hasher, method, salt, password);
   return { matches: derived !== undefined && sameSecret(derived, expected), derived };
 }
-
-export async function verifyPassword(
-  hasher: PasswordHasher,
-  password: string,
-  stored: string,
-): Promise<boolean> {
-  return (await comparePassword(hasher, password, stored)).matches;
-}

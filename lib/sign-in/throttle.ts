@@ -59,9 +59,8 @@ export function throttled(seconds: number): Refusal {
 }
 
 async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
-  const [{ seconds }] = await sql<
-    [{ seconds: number | null }]
-  >`select ${secondsThrottled(sql, key)} as seconds`;
+  const [{ seconds }] = await sql<[{ seconds: number | null }]>`
+    select ${secondsThrottled(sql, key)} as seconds`;
   if (seconds !== null) throw throttled(seconds);
 }
 
@@ -72,9 +71,8 @@ function recordOutcome(db: Db, key: string, matches: boolean, mark: string): Pro
     await requireNotThrottled(sql, key);
     await sql`delete from parapet_sign_in_failures where key = ${key} and (${matches} or expires_at <= now())`;
     if (matches) return;
-    const [counted] = await sql<
-      { marks: string }[]
-    >`select marks from parapet_sign_in_failures where key = ${key}`;
+    const [counted] = await sql<{ marks: string }[]>`
+      select marks from parapet_sign_in_failures where key = ${key}`;
     if (counted?.marks.includes(mark)) return;
     const { count } = await sql`
       update parapet_sign_in_failures set failures = failures + 1, marks = marks || ${` ${mark}`} where key = ${key}`;

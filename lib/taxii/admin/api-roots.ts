@@ -36,10 +36,8 @@ export function apiRootRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     })
     .post('/', async (c) => {
       const root = parseInput(newApiRoot, await readJson(c.req.raw), 'field');
-      return c.json(
-        describeApiRoot(await auditedTransaction(c, db, (sql) => createApiRoot(sql, root)), []),
-        201,
-      );
+      const created = await auditedTransaction(c, db, (sql) => createApiRoot(sql, root));
+      return c.json(describeApiRoot(created, []), 201);
     })
     .patch('/:root', async (c) => {
       const changes = parseInput(apiRootChanges, await readJson(c.req.raw), 'field');

@@ -53,9 +53,8 @@ async function collectionOf(
 
 async function collectionByKey(sql: Sql, key: string): Promise<AuditedCollection> {
   const id = asUuid(key);
-  const [found] = await sql<
-    AuditedCollection[]
-  >`select id, title from opentaxii_collection where id = ${id}::uuid`;
+  const [found] = await sql<AuditedCollection[]>`
+    select id, title from opentaxii_collection where id = ${id}::uuid`;
   return found ?? { id: id ?? key, title: key };
 }
 

@@ -1,5 +1,4 @@
-import type postgres from 'postgres';
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
 import type { Action, Actor, Protocol } from './replies.ts';
 
@@ -34,11 +33,7 @@ export function auditedByName({ name }: { name: string }): AuditedCollection {
 }
 
 /** Appends to the trail. Give it the transaction of the write, so that both happen or neither. */
-export function recordEvent(
-  sql: Sql,
-  actor: Actor,
-  event: AuditEvent,
-): postgres.PendingQuery<postgres.Row[]> {
+export function recordEvent(sql: Sql, actor: Actor, event: AuditEvent): Fragment {
   return sql`
     insert into parapet_audit (
       at, account_id, username, key_name, address, protocol, action, collection_id, collection_title, details)

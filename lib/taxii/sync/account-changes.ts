@@ -32,27 +32,28 @@ function spell(permissions: Permissions, key: string): string {
 
 /** A collection's rights follow the file only if the file has changed them since the last sync. */
 function mergeRights(
+  update: Update,
   held: Permissions,
   wanted: Permissions,
   last: Permissions | undefined,
   state: State,
-): Update {
+): void {
   const merged = new Map(Object.entries(held));
-  const [changed, kept]: [string[], string[]] = [[], []];
+  const changedBefore = update.changed.length;
   for (const key of Object.keys({ ...held, ...wanted })) {
     const [from, to, grant] = [spell(held, key), spell(wanted, key), wanted[key]];
     if (from === to) continue;
     const title = state.taxii2Titles.get(key);
     const subject = `permissions on ${title === undefined ? quote(key) : `${quote(title)} ${key}`}`;
     if (last && spell(last, key) === to) {
-      kept.push(`${subject} (${from}, not ${to})`);
+      update.kept.push(`${subject} (${from}, not ${to})`);
       continue;
     }
-    changed.push(`${subject} (${from} to ${to})`);
+    update.changed.push(`${subject} (${from} to ${to})`);
     if (grant && to !== 'none') merged.set(key, grant);
     else merged.delete(key);
   }
-  return { change: changed.length > 0 ? { permissions: Object.fromEntries(merged) } : {}, changed, kept };
+  if (update.changed.length > changedBefore) update.change.permissions = Object.fromEntries(merged);
 }
 
 function updateOf(
@@ -81,13 +82,9 @@ function updateOf(
       Object.assign(update.change, { [key]: entry[key] });
     }
   }
-  if (!permissions) return update;
-  const rights = mergeRights(held.permissions, normalisePermissions(permissions), last?.permissions, state);
-  return {
-    change: { ...update.change, ...rights.change },
-    changed: [...update.changed, ...rights.changed],
-    kept: [...update.kept, ...rights.kept],
-  };
+  if (permissions)
+    mergeRights(update, held.permissions, normalisePermissions(permissions), last?.permissions, state);
+  return update;
 }
 
 /** Refuses a file that would leave no administrator. */
@@ -112,11 +109,9 @@ export function planAccounts(
   const plan: Plan = { changes: [], warnings: [], lastSyncs: [] };
   for (const entry of file.accounts) {
     const { username: name, permissions } = entry;
-    const [held, password, last] = [
-      stored.get(name),
-      passwords.get(name),
-      state.histories.get(name)?.lastSync,
-    ];
+    const held = stored.get(name);
+    const password = passwords.get(name);
+    const last = state.histories.get(name)?.lastSync;
     const { is_admin = last?.is_admin, max_tlp = last?.max_tlp, suspended = last?.suspended } = entry;
     const lastSync = {
       ...{ is_admin, max_tlp, suspended },

@@ -1,5 +1,5 @@
 import type { PasswordHasher } from '../../platform/password-hasher.ts';
-import { hashPassword, verifyPassword } from '../../sign-in/passwords.ts';
+import { comparePassword, hashPassword } from '../../sign-in/passwords.ts';
 import type { SyncFile } from './file.ts';
 import type { State } from './state.ts';
 
@@ -20,7 +20,7 @@ export async function hashPasswords(
   async function hashOf(username: string, password: string): Promise<FilePassword> {
     const { lastSync, retiredHashes = [] } = state.histories.get(username) ?? {};
     for (const hash of new Set([current.get(username), lastSync?.passwordHash, ...retiredHashes])) {
-      if (hash && (await verifyPassword(hasher, password, hash))) return { hash, wasKnown: true };
+      if (hash && (await comparePassword(hasher, password, hash)).matches) return { hash, wasKnown: true };
     }
     return { hash: await hashPassword(hasher, password), wasKnown: false };
   }

@@ -65,10 +65,8 @@ export function readSyncFile(bytes: Uint8Array, charset?: string): SyncFile {
   const document = Object.fromEntries(Object.entries(value).filter(([key]) => !key.startsWith('x-')));
   const { data, error } = syncSchema.safeParse(document, { error: describe });
   if (error) {
-    throw refusalFor(
-      error.issues.flatMap((issue) => faultsOf(issue, document)),
-      { lineOf },
-    );
+    const faults = error.issues.flatMap((issue) => faultsOf(issue, document));
+    throw refusalFor(faults, { lineOf });
   }
   return { ...data, isOpenTaxii: hasOpenTaxiiShape(document), lineOf };
 }

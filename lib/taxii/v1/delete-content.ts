@@ -102,9 +102,8 @@ export async function deleteContent(
 
   const ids = found.map(({ id }) => id);
   if (deletion.dry_run) {
-    const [{ count }] = await db<
-      [{ count: number }]
-    >`select count(*) from ${blocksInWindow(db, ids, deletion)}`;
+    const [{ count }] = await db<[{ count: number }]>`
+      select count(*) from ${blocksInWindow(db, ids, deletion)}`;
     return { deleted: count, more: false };
   }
   return deleteInBatches(found, (collection) =>

@@ -34,15 +34,10 @@ export function bodyLimitOf(service: Service, { taxii1 }: Settings): SizeLimit {
 export function requireReadableBindings({ headers }: Request): void {
   for (const name of ['X-TAXII-Content-Type', 'X-TAXII-Accept']) {
     const value = headers.get(name);
-    if (
-      value &&
-      !value
-        .toLowerCase()
-        .split(/[\s,]+/)
-        .some((id) => READABLE_BINDINGS.includes(id))
-    ) {
+    if (!value) continue;
+    const ids = value.toLowerCase().split(/[\s,]+/);
+    if (!ids.some((id) => READABLE_BINDINGS.includes(id)))
       throw unsupportedMessage(`${name} is ${quote(value)}, and this server speaks only ${MESSAGE_BINDING}`);
-    }
   }
 }
 

@@ -63,16 +63,9 @@ async function admit(
   if (!service.available) throw new StatusError('FAILURE', 'This service is not available');
   requireReadableBindings(c.req.raw);
   const collections = (await listDataCollections(db, service.id)).filter(({ available }) => available);
-  const access = {
-    db,
-    settings,
-    baseUrl: exchange.peerOf(c).baseUrl,
-    services,
-    service,
-    account,
-    actor: exchange.actorOf(c, account),
-    collections,
-  };
+  const { baseUrl } = exchange.peerOf(c);
+  const actor = exchange.actorOf(c, account);
+  const access = { db, settings, baseUrl, services, service, account, actor, collections };
   if (service.type === 'inbox') requireSomeDestination(access);
   return access;
 }

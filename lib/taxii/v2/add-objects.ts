@@ -64,11 +64,8 @@ export async function addObjects(
     .filter((entry) => !entry.valid)
     .map(({ id, versionText, reason }) => ({ id, version: versionText, message: reason }));
   if (valid.length === 0) {
-    await recordEvent(
-      db,
-      actor,
-      postEvent(collection, null, { successes: [], stored: 0, firstStored: [] }, failures),
-    );
+    const event = postEvent(collection, null, { successes: [], stored: 0, firstStored: [] }, failures);
+    await recordEvent(db, actor, event);
     throw nothingValid(failures);
   }
 

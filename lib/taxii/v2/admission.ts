@@ -90,12 +90,10 @@ export async function checkBatch(
     changed.map(digestOf),
   );
   const { caller } = access;
-  const ofOthers = [...stored].filter(([, { ownerId }]) => ownerId !== null && ownerId !== caller?.id);
-  const hidden = await findHidden(
-    writer,
-    ofOthers.map(([id]) => id),
-    ceilingOf(caller?.max_tlp),
+  const ofOthers = [...stored].flatMap(([id, { ownerId }]) =>
+    ownerId !== null && ownerId !== caller?.id ? id : [],
   );
+  const hidden = await findHidden(writer, ofOthers, ceilingOf(caller?.max_tlp));
   /** By id, the versions that this batch adds. */
   const added = new Map<string, ValidEntry[]>();
 

@@ -107,10 +107,8 @@ export async function defineMarkings(
 ): Promise<void> {
   const { sql, collectionId } = writer;
   const given = definitions.filter(({ id }) => standardLevelOf(id) === undefined);
-  const known = await loadDefined(
-    writer,
-    given.map(({ id }) => id),
-  );
+  const givenIds = given.map(({ id }) => id);
+  const known = await loadDefined(writer, givenIds);
   const changed = new Map<string, number>();
   for (const { id, level, mayLower } of given) {
     const before = changed.get(id) ?? known.get(id) ?? Number.NEGATIVE_INFINITY;

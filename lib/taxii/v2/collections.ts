@@ -41,9 +41,8 @@ export function listCollections(sql: Sql, rootId: string): Promise<Collection[]>
 }
 
 export function listAllCollections(sql: Sql): Promise<Collection[]> {
-  return sql<
-    Collection[]
-  >`select ${collectionColumns(sql)} from opentaxii_collection order by api_root_id, id`;
+  return sql<Collection[]>`
+    select ${collectionColumns(sql)} from opentaxii_collection order by api_root_id, id`;
 }
 
 export async function requireCollection(sql: Sql, id: string): Promise<Collection> {

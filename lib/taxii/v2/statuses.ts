@@ -1,4 +1,3 @@
-import type postgres from 'postgres';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
 import { asUuid } from '../uuid.ts';
@@ -53,11 +52,7 @@ function detailsOf(lists: Record<string, StatusItem[]>): string {
 }
 
 /** `alongside` is sent in the same round trip. */
-export async function recordStatus(
-  sql: Sql,
-  outcome: Outcome,
-  alongside: postgres.PendingQuery<postgres.Row[]>,
-): Promise<PostStatus> {
+export async function recordStatus(sql: Sql, outcome: Outcome, alongside: Fragment): Promise<PostStatus> {
   const { id, rootId, accountId, requestedAt, successes, failures } = outcome;
   const details = detailsOf({ successes, failures });
   const insert = sql<[Summary]>`

@@ -45,9 +45,8 @@ export async function requireNoExclusionLost(sql: Sql, asset: Asset, change: str
   if (asset.scope === 'out_of_scope')
     throw new Refusal('conflict', `${lifts} that exclusion; mark it undecided first`);
   if (asset.effective_scope !== 'out_of_scope') return;
-  const [alias] = await sql<
-    { value: string }[]
-  >`select value from tracker_aliases where asset_id = ${asset.id} limit 1`;
+  const [alias] = await sql<{ value: string }[]>`
+    select value from tracker_aliases where asset_id = ${asset.id} limit 1`;
   if (alias)
     throw new Refusal(
       'conflict',

@@ -2,7 +2,6 @@ import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { atLeast } from '../operations/roles.ts';
 import { getCoverage } from './coverage.ts';
-import { openForListing } from './opening.ts';
 import {
   bulkChanges,
   bulkResultSchema,
@@ -12,7 +11,7 @@ import {
   coverageQuery,
   coverageSchema,
 } from './schemas.ts';
-import { listChecks, updateCheck, updateChecks } from './service.ts';
+import { listChecks, openForListing, updateCheck, updateChecks } from './service.ts';
 
 export const checkOperations = [
   operation({

@@ -2,7 +2,6 @@ import { rangeQuery } from '../marking/schemas.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { AddressSet } from '../values/address-set.ts';
-import { parseRange } from '../values/addresses.ts';
 import { getFunnel, listRangeFunnels } from './funnel.ts';
 import { funnelSchema, markInput, rangeFunnelSchema } from './schemas.ts';
 import { recordCoverage } from './store.ts';
@@ -30,12 +29,7 @@ export const scanCoverageOperations = [
     body: markInput,
     reply: funnelSchema,
     handle: async ({ sql, pentest, body }) => {
-      await recordCoverage(
-        sql,
-        { pentestId: pentest.id },
-        body.stage,
-        new AddressSet(body.targets.map(parseRange)),
-      );
+      await recordCoverage(sql, { pentestId: pentest.id }, body.stage, AddressSet.parse(body.targets));
       return getFunnel(sql, pentest.id);
     },
   }),

@@ -13,9 +13,8 @@ export interface AssetNames {
 
 export async function loadAssetNames(sql: Sql, pentestId: number, locator: Locator): Promise<AssetNames> {
   const subject = await locate(sql, pentestId, locator);
-  const rows = await sql<
-    { value: string }[]
-  >`select value from tracker_aliases where asset_id = ${subject.id}`;
+  const rows = await sql<{ value: string }[]>`
+    select value from tracker_aliases where asset_id = ${subject.id}`;
   const aliases = rows.map((row) => row.value);
   // An app's identifier looks like a host name, but is not one.
   const aliasHosts =

@@ -16,8 +16,8 @@ interface HolderChoice {
 
 type KeyHolder = Member & { pentestId: number | null };
 
-function requireOne(option: string, names: string[]): void {
-  const choices = [...new Set(names)];
+function requireOne(option: string, holders: KeyHolder[], nameOf: (holder: KeyHolder) => string): void {
+  const choices = [...new Set(holders.map(nameOf))];
   if (choices.length === 1) return;
   const named = choices.slice(0, MAX_NAMED_CHOICES).map(quote).join(', ');
   const rest = choices.length > MAX_NAMED_CHOICES ? ` and ${choices.length - MAX_NAMED_CHOICES} more` : '';
@@ -46,13 +46,7 @@ export async function chooseKeyHolder(
 
   const holders = memberships.filter(({ pentestId }) => !pentest || pentestId !== null);
   if (!holders[0]) throw new Refusal('not_found', `Engagement ${quote(pentest ?? '')} was not found`);
-  requireOne(
-    '--org',
-    holders.map((holder) => holder.org.slug),
-  );
-  requireOne(
-    '--username',
-    holders.map((holder) => holder.user.username),
-  );
+  requireOne('--org', holders, (holder) => holder.org.slug);
+  requireOne('--username', holders, (holder) => holder.user.username);
   return holders[0];
 }

@@ -28,9 +28,8 @@ export async function createOrg(
 }
 
 export async function getOrg(sql: Sql, { org, role }: Member): Promise<Org> {
-  const rows = await sql<
-    Omit<Org, 'role'>[]
-  >`select id, slug, name, created_at from tracker_orgs where id = ${org.id}`;
+  const rows = await sql<Omit<Org, 'role'>[]>`
+    select id, slug, name, created_at from tracker_orgs where id = ${org.id}`;
   return { ...found(rows, 'org', org.id), role };
 }
 

@@ -43,11 +43,8 @@ async function signIn(
   call: Pick<Call, 'request' | 'peer' | 'host' | 'replyHeaders'> & { sql: Sql },
   member: Member,
 ): Promise<Identity> {
-  setSessionCookie(
-    call.replyHeaders,
-    call.peer,
-    await startSession(call.sql, member, sessionTokenOf(call.request)),
-  );
+  const token = await startSession(call.sql, member, sessionTokenOf(call.request));
+  setSessionCookie(call.replyHeaders, call.peer, token);
   return identityOf(member, call.host);
 }
 

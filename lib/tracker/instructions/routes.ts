@@ -2,8 +2,14 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
-import { type Instructions, instructionsInput, instructionsSchema } from './schemas.ts';
-import { getInstructions, setOrgInstructions, setPentestInstructions } from './service.ts';
+import {
+  getInstructions,
+  type Instructions,
+  instructionsInput,
+  instructionsSchema,
+  setOrgInstructions,
+  setPentestInstructions,
+} from './service.ts';
 
 /** Without an engagement, the call is about the organization's rules. */
 interface RulesCall {

@@ -1,7 +1,22 @@
+import { z } from 'zod';
+import { text } from '../../formats/input/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { found } from '../operations/resources.ts';
 import { DEFAULT_INSTRUCTIONS } from './default-text.ts';
-import type { Instructions } from './schemas.ts';
+
+const MAX_INSTRUCTIONS_LENGTH = 100_000;
+
+export const instructionsSchema = z
+  .object({ content: z.string(), source: z.enum(['pentest', 'org', 'default']) })
+  .meta({ id: 'Instructions' });
+export type Instructions = z.output<typeof instructionsSchema>;
+
+export const instructionsInput = z.strictObject({
+  // A blank text would leave an agent with no rules at all.
+  content: text(MAX_INSTRUCTIONS_LENGTH)
+    .refine((content) => content.trim() !== '', 'must not be blank; DELETE resets the instructions')
+    .nullable(),
+});
 
 /** The nearest text that is set: the engagement's, the organization's, or the default. */
 export async function getInstructions(

@@ -91,11 +91,8 @@ async function markRanges(marking: Marking, wanted: Wanted['ranges']): Promise<v
     on conflict (pentest_id, first_address, last_address) do update set scope = excluded.scope,
       label = coalesce(nullif(r.label, ''), excluded.label, r.label)
     returning ${rangeColumns(sql)}`;
-  await refreshRanges(
-    sql,
-    pentestId,
-    ranges.map(({ cidr }) => parseRange(cidr)),
-  );
+  const extents = ranges.map(({ cidr }) => parseRange(cidr));
+  await refreshRanges(sql, pentestId, extents);
   result.ranges = result.ranges.concat(await toRanges(sql, rows));
 }
 
@@ -136,17 +133,8 @@ export async function markValues(
 ): Promise<BulkMarked> {
   const typed = values.map((text, at) => ({ text, place: `values[${at}] ` }));
   const wanted = await readWanted(sql, pentestId, typed, scope, kind);
-  return mark(
-    {
-      sql,
-      caller,
-      pentestId,
-      scope,
-      isNamed: values.length === 1 && !keep_exclusions,
-      result: nothingMarked(),
-    },
-    wanted,
-  );
+  const isNamed = values.length === 1 && !keep_exclusions;
+  return mark({ sql, caller, pentestId, scope, isNamed, result: nothingMarked() }, wanted);
 }
 
 /** Applies both sides of a client's list. Its exclusions go first, so that they win, and it lifts none. */

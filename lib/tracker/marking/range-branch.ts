@@ -59,13 +59,8 @@ async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promis
     select ${hostColumns(sql)} from tracker_assets
     where pentest_id = ${pentestId} and kind = 'domain' and value = any(${links.map(({ name }) => name)}::text[])`;
   for (const { host, ...port } of ports) hosts.get(host)?.ports.push(port);
-  await attachNames(
-    sql,
-    pentestId,
-    links,
-    hosts,
-    new Map(domains.map((row) => [row.value, { ...row, ports: [] }])),
-  );
+  const byName = new Map(domains.map((row) => [row.value, { ...row, ports: [] }]));
+  await attachNames(sql, pentestId, links, hosts, byName);
   return flagKeptOut(sql, pentestId, [...hosts.values()]);
 }
 
@@ -118,10 +113,6 @@ export async function rangeBranch(
       limit ${page_size - shown.length} offset ${Math.max(0, offset - ranges.length)}`,
     sql<[{ total: number }]>`select count(*) as total from (${hosts}) hosts`,
   ]);
-  return {
-    items: [...shown, ...(await withDetails(sql, pentestId, rows))],
-    total: ranges.length + total,
-    page,
-    page_size,
-  };
+  const items = [...shown, ...(await withDetails(sql, pentestId, rows))];
+  return { items, total: ranges.length + total, page, page_size };
 }

@@ -2,13 +2,54 @@ import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { decideScope } from '../scope/load.ts';
+import { compareIntervals } from '../values/address-set.ts';
+import { addressNumber, type Interval, parseRange } from '../values/addresses.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
-import { rangeTree } from './range-tree.ts';
-import type { MapAddress, MapHost, MapName, MapPort, RangeMap } from './schemas.ts';
+import type { IpRange, MapAddress, MapHost, MapName, MapPort, MapRange, RangeMap } from './schemas.ts';
 
 const MAX_MAP_ASSETS = 50_000;
 const MAX_MAP_RANGES = 10_000;
+/** Ranges nested deeper than this are listed side by side, so that any JSON reader can take the reply. */
+const MAX_NESTING = 32;
+
+interface Placed extends Interval {
+  node: MapRange;
+}
+
+function nestRanges(sorted: Placed[]): MapRange[] {
+  const roots: MapRange[] = [];
+  const open: Placed[] = [];
+  for (const range of sorted) {
+    open.length = open.findLastIndex(({ last }) => last >= range.last) + 1;
+    (open.at(-1)?.node.ranges ?? roots).push(range.node);
+    if (open.length < MAX_NESTING - 1) open.push(range);
+  }
+  return roots;
+}
+
+/** Puts each address under its innermost range, the one that starts last, and returns the rest. */
+function placeAddresses(sorted: Placed[], addresses: MapAddress[]): MapAddress[] {
+  const outside: MapAddress[] = [];
+  const open: Placed[] = [];
+  let next = 0;
+  for (const address of addresses) {
+    const number = addressNumber(address.value);
+    for (let range = sorted[next]; range && range.first <= number; range = sorted[++next]) open.push(range);
+    open.length = open.findLastIndex(({ last }) => last >= number) + 1;
+    (open.at(-1)?.node.addresses ?? outside).push(address);
+  }
+  return outside;
+}
+
+/** The addresses must be in order. */
+function rangeTree(ranges: IpRange[], addresses: MapAddress[]): Pick<RangeMap, 'ranges' | 'outside'> {
+  const sorted = ranges
+    .map((range): Placed => ({ ...parseRange(range.cidr), node: { ...range, ranges: [], addresses: [] } }))
+    .sort(compareIntervals);
+  return { ranges: nestRanges(sorted), outside: placeAddresses(sorted, addresses) };
+}
+
 export const MAX_MAP_NAMES = 100_000;
 const MAX_MAP_PORTS = 250_000;
 
@@ -40,11 +81,8 @@ export async function attachNames(
     const name = holder && tryAssetValue(link.name, 'domain');
     return name ? { holder, name } : [];
   });
-  const decisions = await decideScope(
-    sql,
-    pentestId,
-    usable.map(({ name }) => name),
-  );
+  const names = usable.map(({ name }) => name);
+  const decisions = await decideScope(sql, pentestId, names);
   const listed = new Set<string>();
   const unplaced = new Map(domains);
   for (const [index, { holder, name }] of usable.entries()) {

@@ -44,11 +44,8 @@ async function requireNoHostMeant(
     const other = app?.kind === 'mobile' ? tryAssetValue(app.value) : undefined;
     return app && other && other.value !== app.value ? [{ app, other }] : [];
   });
-  const decisions = await decideScope(
-    sql,
-    pentestId,
-    lookalikes.map(({ other }) => other),
-  );
+  const hosts = lookalikes.map(({ other }) => other);
+  const decisions = await decideScope(sql, pentestId, hosts);
   const unclear = lookalikes[decisions.indexOf('in_scope')];
   if (!unclear) return;
   throw new Refusal(
@@ -65,12 +62,8 @@ export async function readWanted(
   scope: Scope,
   kind?: AssetKind,
 ): Promise<Wanted> {
-  const known = await findAssets(
-    sql,
-    pentestId,
-    typed.map(({ text }) => text),
-    kind,
-  );
+  const texts = typed.map(({ text }) => text);
+  const known = await findAssets(sql, pentestId, texts, kind);
   if (!kind && scope === 'out_of_scope') await requireNoHostMeant(sql, pentestId, known);
   const assets = new Map<string, Wanted['assets'][number]>();
   const ranges = new Map<string, Wanted['ranges'][number]>();

@@ -23,9 +23,8 @@ export function observationColumns(sql: Sql): Fragment {
 }
 
 export async function getObservation(sql: Sql, id: number): Promise<Observation> {
-  const rows = await sql<
-    Observation[]
-  >`select ${observationColumns(sql)} from tracker_observations where id = ${id}`;
+  const rows = await sql<Observation[]>`
+    select ${observationColumns(sql)} from tracker_observations where id = ${id}`;
   return found(rows, 'observation', id);
 }
 

@@ -35,12 +35,8 @@ function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment)
 export function listPorts(sql: Sql, pentestId: number, query: PentestPortQuery): Promise<Page<Port>> {
   if (query.repeats === false)
     return selectPorts(sql, query, sql`${portsWithoutRepeats(sql, pentestId)} ports`, sql`true`);
-  return selectPorts(
-    sql,
-    query,
-    sql`tracker_ports`,
-    sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`,
-  );
+  const own = sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`;
+  return selectPorts(sql, query, sql`tracker_ports`, own);
 }
 
 export async function listAssetPorts(

@@ -7,7 +7,7 @@ import type { Pentest } from '../operations/pentest.ts';
 import { loadKeptOut } from '../scope/kept-out.ts';
 import { loadScope } from '../scope/load.ts';
 import { AddressSet } from '../values/address-set.ts';
-import { addressText, parseRange, rangeText } from '../values/addresses.ts';
+import { addressText, rangeText } from '../values/addresses.ts';
 import { checkLaunch, MAX_SCAN_ADDRESSES, MAX_TARGETS } from './guard/launch.ts';
 import type { ScanChoice } from './guard/rules.ts';
 import { MAX_TARGET_ADDRESSES } from './guard/target.ts';
@@ -56,7 +56,7 @@ async function stillUncovered(
   const name = profile?.trim().toLowerCase() ?? tools[tool].defaultProfile;
   const stage = tools[tool].profiles[name]?.stage;
   if (!stage) throw new Refusal('invalid', `uncovered: ${tool} has no profile ${quote(name)} with a stage`);
-  const within = named.length > 0 ? new AddressSet(named.map(parseRange)) : undefined;
+  const within = named.length > 0 ? AddressSet.parse(named) : undefined;
   const targets = await uncoveredTargets(sql, pentestId, stage, within);
   if (targets.length === 0)
     throw new Refusal('invalid', `No in-scope address is left uncovered at the ${stage} stage`);

@@ -18,12 +18,8 @@ export const scanOperations = [
     reply: pageOf(scanToolSchema),
     handle: async ({ host, query: { page, page_size } }) => {
       const all = await listTools(host);
-      return {
-        items: all.slice((page - 1) * page_size, page * page_size),
-        total: all.length,
-        page,
-        page_size,
-      };
+      const items = all.slice((page - 1) * page_size, page * page_size);
+      return { items, total: all.length, page, page_size };
     },
   }),
   operation({

@@ -1,7 +1,6 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
-import { parseRange } from '../values/addresses.ts';
 import { type AssetValue, tryAssetValue } from '../values/asset-value.ts';
 import { type Scope, scopeOf } from './decision.ts';
 import { type ExcludedHosts, loadExcludedHosts } from './excluded-hosts.ts';
@@ -22,10 +21,11 @@ export interface KeptOut {
 }
 
 /** The `scope_turn` of each of these addresses that was put in scope by a request for it alone. */
-async function scopeTurnsOf(sql: Sql, pentestId: number, addresses: string[]): Promise<Map<string, number>> {
-  if (addresses.length === 0) return new Map();
+async function scopeTurnsOf(sql: Sql, pentestId: number, pairs: NameAddress[]): Promise<Map<string, number>> {
+  if (pairs.length === 0) return new Map();
+  const addresses = [...new Set(pairs.map(({ address }) => address))];
   const rows = await sql<{ value: string; scope_turn: number }[]>`
-    select value, scope_turn from unnest(${[...new Set(addresses)]}::text[]) as wanted (address), lateral (
+    select value, scope_turn from unnest(${addresses}::text[]) as wanted (address), lateral (
       select value, scope, scope_turn from tracker_assets where pentest_id = ${pentestId} and value = wanted.address ${plannerFence(sql)}) a
     where scope = 'in_scope' and scope_turn is not null`;
   return new Map(rows.map(({ value, scope_turn }) => [value, scope_turn]));
@@ -58,11 +58,7 @@ export async function keptOutBy(
 ): Promise<KeptOut> {
   const pairs = [...(await knownAddressesOf(sql, pentestId, closed.hosts)), ...lookedUp];
   const ofNames = pairs.filter(({ name }) => closed.names.has(name));
-  const turns = await scopeTurnsOf(
-    sql,
-    pentestId,
-    ofNames.map(({ address }) => address),
-  );
+  const turns = await scopeTurnsOf(sql, pentestId, ofNames);
 
   const reasons = new Map<string, string>();
   for (const { name, address } of ofNames) {
@@ -81,7 +77,7 @@ export async function keptOutBy(
   const placed = new Set(ofNames.map(({ name }) => name));
 
   return {
-    addresses: new AddressSet([...reasons.keys()].map(parseRange)),
+    addresses: AddressSet.parse([...reasons.keys()]),
     reasons,
     why(value) {
       const covering = aliases.explain(value).by ?? value.host ?? '';

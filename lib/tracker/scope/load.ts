@@ -66,5 +66,5 @@ export async function loadExcluded(sql: Sql, pentestId: number): Promise<Address
     select coalesce(json_agg(cidr), '[]') as cidrs from (
       select cidr from tracker_ip_ranges where pentest_id = ${pentestId} and scope = 'out_of_scope'
       union all select value from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind = 'ip') marked`;
-  return new AddressSet(cidrs.map(parseRange));
+  return AddressSet.parse(cidrs);
 }

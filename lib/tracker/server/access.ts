@@ -72,9 +72,8 @@ async function checkReferences(sql: Sql, access: Access, references: Reference[]
         references.filter((reference) => reference.resource === resource).map((reference) => reference.id),
       ),
     ];
-    const rows = await sql<
-      { id: number; pentest_id: number | null }[]
-    >`${ownedRows(sql, access, resource, ids)}`;
+    const rows = await sql<{ id: number; pentest_id: number | null }[]>`
+      ${ownedRows(sql, access, resource, ids)}`;
     const owners = new Map(rows.map((row) => [row.id, row.pentest_id]));
     for (const id of ids) {
       const owner = owners.get(id);

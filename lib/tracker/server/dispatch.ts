@@ -1,4 +1,9 @@
+import { z } from 'zod';
+import { quote, Refusal } from '../../core/refusal.ts';
 import { transaction } from '../../db/transaction.ts';
+import { parseInput } from '../../formats/input/parse.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
+import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import { documents } from '../../http/heavy-work.ts';
 import type { Peer } from '../../http/peer.ts';
@@ -9,9 +14,35 @@ import type { Member } from '../operations/caller.ts';
 import { type Call, Deferred, type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
-import { nameOf, referencesIn } from '../operations/resources.ts';
+import { nameOf, notFound, type Reference, type Resource, referencesIn } from '../operations/resources.ts';
 import { admit, admitInput, lockForChange } from './access.ts';
-import { readJsonBody, readPath, readQuery } from './input.ts';
+
+const NO_PARAMETERS = z.strictObject({});
+
+/** The ids in a path, outermost first. */
+function readPath(path: string, values: Record<string, string>): Reference[] {
+  return [...path.matchAll(/\{((\w+)_id)\}/g)].map(([, name = '', resource]) => {
+    const text = values[name] ?? '';
+    if (!/^\d{1,15}$/.test(text)) throw notFound(resource as Resource, quote(text));
+    return { resource: resource as Resource, id: Number(text) };
+  });
+}
+
+/** An empty parameter counts as absent, and a repeated one as a list with commas. */
+function readQuery(operation: Operation, request: Request): unknown {
+  const given = new Map<string, string>();
+  for (const [name, value] of new URL(request.url).searchParams) {
+    if (value !== '') given.set(name, given.has(name) ? `${given.get(name)},${value}` : value);
+  }
+  return parseInput(operation.query ?? NO_PARAMETERS, Object.fromEntries(given), 'parameter');
+}
+
+async function readJsonBody(operation: Operation, request: Request): Promise<unknown> {
+  if (!operation.body) return undefined;
+  const body = await readJson(request, { bytes: operation.maxBodyBytes ?? MAX_JSON_BYTES });
+  if (!isJsonObject(body)) throw new Refusal('invalid', 'The request body must be a JSON object');
+  return parseInput(operation.body, body, 'field');
+}
 
 interface Incoming {
   request: Request;

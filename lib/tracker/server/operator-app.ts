@@ -49,9 +49,8 @@ async function resetPasswordOf(sql: Sql, name: string, hash: string): Promise<{ 
   const user = await requireUser(sql, name);
   await resetPassword(sql, user, hash);
   // The password works in each of the user's organizations, so each one's audit log gets an entry.
-  const memberships = await sql<
-    { org_id: number }[]
-  >`select org_id from tracker_members where user_id = ${user.id}`;
+  const memberships = await sql<{ org_id: number }[]>`
+    select org_id from tracker_members where user_id = ${user.id}`;
   for (const { org_id } of memberships) {
     await recordChange(sql, {
       ...BY_OPERATOR,

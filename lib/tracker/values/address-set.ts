@@ -41,6 +41,11 @@ export class AddressSet {
     this.intervals = without(merged(intervals), [MAPPED_BLOCK]);
   }
 
+  /** Takes addresses and ranges as text. */
+  static parse(texts: readonly string[]): AddressSet {
+    return new AddressSet(texts.map(parseRange));
+  }
+
   get size(): bigint {
     return this.intervals.reduce((sum, { first, last }) => sum + last - first + 1n, 0n);
   }
@@ -93,4 +98,4 @@ export class AddressSet {
   }
 }
 
-export const EVERY_ADDRESS = new AddressSet(['0.0.0.0/0', '::/0'].map(parseRange));
+export const EVERY_ADDRESS = AddressSet.parse(['0.0.0.0/0', '::/0']);

@@ -1,14 +1,39 @@
 import { preferIndexOrder } from '../../../db/planner.ts';
-import type { Sql } from '../../../platform/db.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Position } from '../cursor.ts';
 import { type Listing, objectListing } from '../listings.ts';
 import { candidates, MAX_PAGE_BYTES, type ObjectPage, type PageQuery } from '../pages.ts';
 import type { Condition } from './conditions.ts';
-import { mightMatch } from './prefilter.ts';
 
 const MAX_BATCH_ROWS = 4000;
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 const COMMA = 0x2c;
+/** With more substrings than this, searching the text for each is slower than parsing it. */
+const MAX_SUBSTRINGS = 20;
+const NEEDLESS_ESCAPE = String.raw`\\u00[2-7]`;
+
+/** A `like` pattern for the longest part of the text that JSON writers have no reason to escape. */
+function patternOf(substring: string): string {
+  const stretches = substring.split(/[^ -~]|["\\/]/);
+  const longest = stretches.reduce((best, each) => (each.length > best.length ? each : best));
+  return `%${longest.replace(/[%_]/g, '\\$&')}%`;
+}
+
+/**
+ * A condition on the row `o` that every match meets. It reads the stored JSON as text, because
+ * PostgreSQL's JSON operators fail on `\u0000` and on lone surrogates anywhere in a document.
+ */
+function mightMatch(sql: Sql, conditions: Condition[]): Fragment {
+  const hasSubstrings = conditions
+    .filter(({ substrings }) => substrings.length <= MAX_SUBSTRINGS)
+    .map(
+      ({ substrings }): Fragment =>
+        sql`o.serialized_data::text like any(${substrings.map(patternOf)}::text[])`,
+    )
+    .reduce((all, one) => sql`${all} and ${one}`, sql`true`);
+  return sql`(${hasSubstrings} or (
+    o.serialized_data::text like ${String.raw`%\\u00%`} and o.serialized_data::text ~ ${NEEDLESS_ESCAPE}))`;
+}
 
 interface MatchingQuery extends Omit<PageQuery, 'item'> {
   listing: Listing;

@@ -1,7 +1,7 @@
 import { type EngagementScope, OUT_OF_SCOPE, UNDECIDED } from '../../scope/decision.ts';
 import type { KeptOut } from '../../scope/kept-out.ts';
 import { AddressSet } from '../../values/address-set.ts';
-import { addressNumber, addressText, parseRange } from '../../values/addresses.ts';
+import { addressNumber, addressText } from '../../values/addresses.ts';
 import { isIpAddress } from '../../values/asset-value.ts';
 import type { Ban } from './bans.ts';
 
@@ -74,7 +74,7 @@ export function byOpenPorts(addresses: AddressSet, ports: number[], keptOut: Kep
   const parts = [...groups].map(([closed, members]) => {
     const isClosed = new Set(closed.split(',').map(Number));
     return {
-      addresses: new AddressSet(members.map(parseRange)),
+      addresses: AddressSet.parse(members),
       ports: ports.filter((port) => !isClosed.has(port)),
     };
   });

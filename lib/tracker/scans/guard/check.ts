@@ -10,7 +10,7 @@ import { readRanges } from '../../scope/reading/ranges.ts';
 import { isRangeValue, readAssetValue } from '../../scope/reading/value.ts';
 import { isSite, portsOf } from '../../scope/sites.ts';
 import { AddressSet } from '../../values/address-set.ts';
-import { addressNumber, parseRange } from '../../values/addresses.ts';
+import { addressNumber } from '../../values/addresses.ts';
 import {
   type AssetValue,
   hostWithPort,
@@ -104,7 +104,7 @@ function scanNotes(addresses: AddressSet, pentest: Pentest, boundary: ScanBounda
 
 function checkRanges(typed: string, pentest: Pentest, boundary: ScanBoundary): Omit<Verdict, 'allowed'> {
   const { cidrs, warning } = readRanges(typed);
-  const addresses = new AddressSet(cidrs.map(parseRange));
+  const addresses = AddressSet.parse(cidrs);
   const engagement = { ...boundary, bans: [] };
   const why = whyAddressesAreBlocked(addresses, engagement);
   const open = openPart(addresses, engagement);
@@ -152,7 +152,7 @@ async function checkAsset(
     : whyPortIsBlocked(subject, pentest, sites);
   if (why && explanation.scope !== 'out_of_scope') explanation = { scope: 'out_of_scope', reason: why };
 
-  const addresses = new AddressSet((address ? [address] : hosts.slice(1)).map(parseRange));
+  const addresses = AddressSet.parse(address ? [address] : hosts.slice(1));
   const below = await sql<{ value: string }[]>`
     select value from tracker_assets
     where pentest_id = ${pentest.id} and host = ${host} and scope = 'out_of_scope' order by value`;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { AddressSet } from '../../values/address-set.ts';
-import { parseRange, rangeText } from '../../values/addresses.ts';
+import { rangeText } from '../../values/addresses.ts';
 import { parsePorts } from './ports.ts';
 import type { OwnSettings } from './tool.ts';
 
@@ -35,7 +35,7 @@ export const masscanSettings: OwnSettings = {
   file: FILE,
   printFlag: '--echo',
   reach(printed, piece, profile) {
-    const addresses = new AddressSet(valuesOf(printed, 'range').map(parseRange));
+    const addresses = AddressSet.parse(valuesOf(printed, 'range'));
     const [added] = addresses.subtract(piece.addresses).intervals;
     if (added) refuse(`adds the target ${rangeText(added)}`);
     // These settings make masscan silently skip part of its work.

@@ -1,4 +1,3 @@
-import { SCRIPT_INDEX } from './nmap-scripts.ts';
 import { ALL_PORTS, COMMON_PORTS, COMMON_UDP_PORTS, PROBE_PORTS, USUAL_PORTS } from './ports.ts';
 import {
   FIRST_PIECE_SECONDS,
@@ -16,6 +15,37 @@ const SLOW_RATES = [1 / 300, 1 / 15, 2.5];
 /** Where nmap paces itself, a first piece has at most every port of one address, and at most a /24. */
 const FIRST_PIECE = { probes: 65_536, addresses: 256 };
 
+/**
+ * The scripts that may run with `-sV`. Each asks the port that was found open what it is, and nothing else.
+ * nmap's own `version` category also subscribes to MQTT topics, tries a password, attaches to debuggers,
+ * reads configurations and opens sessions with industrial controllers.
+ */
+const IDENTIFYING_SCRIPTS = [
+  'amqp-info',
+  'cccam-version',
+  'docker-version',
+  'drda-info',
+  'fingerprint-strings',
+  'http-server-header',
+  'https-redirect',
+  'oracle-tns-version',
+  'pptp-version',
+  'rpc-grind',
+  'skypev2-version',
+  'vmware-version',
+  'weblogic-t3-info',
+];
+
+/**
+ * `-sV` runs the whole category whatever `--script` says. With `--datadir .` nmap takes this index of
+ * scripts in place of its own, and still finds every other file where it was installed.
+ */
+const SCRIPT_INDEX = {
+  'scripts/script.db': IDENTIFYING_SCRIPTS.map(
+    (name) => `Entry { filename = "${name}.nse", categories = { "version" } }\n`,
+  ).join(''),
+};
+
 function probeRate({ rate = Infinity, timing = 3 }: RunSpec['options']): number {
   return Math.min(rate, SLOW_RATES[timing] ?? Infinity);
 }
@@ -31,9 +61,7 @@ function rateFlags(profile: string, options: RunSpec['options']): string[] {
   return ['--min-rate', text, '--max-rate', text];
 }
 
-/**
- * Always names the discovery probes or turns them off: nmap's defaults use 80 and 443, which may be excluded.
- */
+/** Probes are always named or off: nmap's defaults use ports 80 and 443, which may be excluded. */
 function scanFlags(profile: string, ports: string): string[] {
   if (profile === 'discovery') return ['-sn', '-PE', `-PS${ports}`];
   if (profile === 'udp') return ['-Pn', '-sU', '-p', ports];

@@ -57,19 +57,15 @@ export function probesIn(parts: PlanPart[]): number {
   return parts.reduce((sum, { addresses, ports }) => sum + Number(addresses.size) * ports.length, 0);
 }
 
-export function addressSetOf(addresses: string[]): AddressSet {
-  return new AddressSet(addresses.map(addressNumber).map((first) => ({ first, last: first })));
-}
-
 /** What is left of a plan, with the addresses that were begun first. */
 export function partsLeft({ parts }: TaskPlan, checkpoint: Checkpoint): PlanPart[] {
   const begun = Object.entries(checkpoint.begun).flatMap(([address, lastPort]) =>
     parts.map(({ addresses, ports }) => ({
-      addresses: addresses.intersect(addressSetOf([address])),
+      addresses: addresses.intersect(AddressSet.parse([address])),
       ports: ports.filter((port) => port > lastPort),
     })),
   );
-  const touched = doneAddresses(checkpoint).union(addressSetOf(Object.keys(checkpoint.begun)));
+  const touched = doneAddresses(checkpoint).union(AddressSet.parse(Object.keys(checkpoint.begun)));
   const fresh = parts.map(({ addresses, ports }) => ({ addresses: addresses.subtract(touched), ports }));
   return [...begun, ...fresh].filter((part) => probesIn([part]) > 0);
 }

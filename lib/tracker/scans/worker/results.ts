@@ -1,16 +1,52 @@
 import type { Sql } from '../../../platform/db.ts';
-import { recordProbes } from '../../coverage/probes.ts';
+import { type Probe, recordProbes, statedOrNow } from '../../coverage/probes.ts';
 import { recordCoverage } from '../../coverage/store.ts';
 import { keepScanOutput } from '../../imports/originals.ts';
 import { MAX_WARNINGS, type ScannerReport } from '../../imports/scanner-report.ts';
 import type { ImportResult } from '../../imports/schemas.ts';
 import { writeReport } from '../../imports/write/index.ts';
 import { proveClosedPorts } from '../../retests/closed-ports.ts';
+import { AddressSet } from '../../values/address-set.ts';
+import { addressText, parseRange, rangeText } from '../../values/addresses.ts';
+import type { PlanPart } from '../guard/addresses.ts';
+import type { TaskPlan } from '../guard/task.ts';
 import { stageOfScan, tools } from '../tools/index.ts';
+import { portsText } from '../tools/ports.ts';
 import type { Attempt } from './attempt.ts';
-import { addressSetOf, afterPiece, type Checkpoint, probesIn } from './pieces.ts';
-import { probesOfName, probesOfPiece } from './probes.ts';
+import { afterPiece, type Checkpoint, probesIn } from './pieces.ts';
 import type { Run } from './run.ts';
+
+/**
+ * What a completed piece of a task tried, and when. masscan and naabu report only what answered, so their
+ * output cannot tell.
+ */
+function probesOfPiece(
+  profile: string,
+  { addresses, ports }: PlanPart,
+  report: ScannerReport | undefined,
+  startedAt: number,
+): { probes: Probe[]; at: number } {
+  const hosts = (report?.hosts ?? []).filter((host) => !host.byName);
+  // No later than the piece's own sightings, or its open ports would seem to have closed since.
+  const at = hosts.reduce((earliest, host) => statedOrNow(host.seenAt, earliest), startedAt);
+  const targetsOf = ({ intervals }: AddressSet): Probe['targets'] =>
+    intervals.map((span) => [span.first === span.last ? addressText(span.first) : rangeText(span), at]);
+
+  // Silence on a UDP port proves nothing; nmap's report says which ones it could judge.
+  if (profile === 'udp') return { probes: [], at };
+  if (profile !== 'discovery')
+    return { probes: [{ kind: 'tcp', ports: portsText(ports), targets: targetsOf(addresses) }], at };
+  const up = new AddressSet(hosts.filter((host) => host.reachable).map((host) => parseRange(host.address)));
+  return { probes: [{ kind: 'silent', ports: '', targets: targetsOf(addresses.subtract(up)) }], at };
+}
+
+/** A name was probed on the ports that every one of its addresses was probed on. */
+function probesOfName(profile: string, { name, parts }: TaskPlan, at: number): Probe[] {
+  if (!name || profile === 'udp' || profile === 'discovery') return [];
+  const sets = parts.map(({ ports }) => new Set(ports));
+  const shared = (parts[0]?.ports ?? []).filter((port) => sets.every((set) => set.has(port)));
+  return shared.length > 0 ? [{ kind: 'tcp', ports: portsText(shared), targets: [[name, at]] }] : [];
+}
 
 /** A task's checkpoint and import result so far. */
 export interface TaskProgress {
@@ -45,11 +81,8 @@ function addResult(earlier: ImportResult | null, added: ImportResult): ImportRes
   };
 }
 
-function addressesIn(
-  report: ScannerReport | undefined,
-  chosen = (_: ScannerReport['hosts'][number]) => true,
-): string[] {
-  return (report?.hosts ?? []).filter((host) => !host.byName && chosen(host)).map(({ address }) => address);
+function addressesOf(hosts: ScannerReport['hosts']): string[] {
+  return hosts.filter((host) => !host.byName).map(({ address }) => address);
 }
 
 /**
@@ -70,7 +103,8 @@ export async function importRun(
   const origin = { pentestId, importId, source: format, author };
 
   const written = await writeReport(sql, origin, report ?? { hosts: [], warnings: [] });
-  const reported = new Set(addressesIn(report));
+  const hosts = report?.hosts ?? [];
+  const reported = new Set(addressesOf(hosts));
   const again = before.checkpoint.counted.filter((address) => reported.has(address)).length;
   const result = addResult(before.result, { ...written, hosts: written.hosts - again });
   const { format: _format, import_id: _id, ...counts } = result;
@@ -83,10 +117,12 @@ export async function importRun(
   const { piece, reach } = run;
   if (run.completed && piece && reach && plan) {
     // Hosts that timed out were not examined, although the tool reports the run as a success.
-    const examined = reach.addresses.subtract(addressSetOf(addressesIn(report, (host) => host.timedOut)));
+    const examined = reach.addresses.subtract(
+      AddressSet.parse(addressesOf(hosts.filter((host) => host.timedOut))),
+    );
     const stage = stageOfScan(task);
     if (stage && piece.endsAddresses)
-      await recordCoverage(sql, origin, stage, examined.subtract(addressSetOf(checkpoint.missed)));
+      await recordCoverage(sql, origin, stage, examined.subtract(AddressSet.parse(checkpoint.missed)));
 
     const probed = { addresses: examined, ports: reach.ports };
     const pieceProbes = probesOfPiece(task.profile, probed, report, run.startedAt);

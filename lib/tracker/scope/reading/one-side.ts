@@ -1,6 +1,5 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { AddressSet } from '../../values/address-set.ts';
-import { parseRange } from '../../values/addresses.ts';
 import {
   type Column,
   type Entry,
@@ -95,8 +94,7 @@ function refuseLooseText(
 function isInside(part: Entry, whole: Entry | undefined): boolean {
   if (whole?.text.startsWith('*.')) return part.values.some((value) => value.endsWith(whole.text.slice(1)));
   if (whole?.kind !== 'range' || (part.kind !== 'ip' && part.kind !== 'range')) return false;
-  const setOf = ({ values }: Entry): AddressSet => new AddressSet(values.map(parseRange));
-  return setOf(part).intersect(setOf(whole)).size > 0n;
+  return AddressSet.parse(part.values).intersect(AddressSet.parse(whole.values)).size > 0n;
 }
 
 /** For non-interactive use: the values of a list that is all in scope or all out. Refuses if unsure. */
