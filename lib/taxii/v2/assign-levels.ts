@@ -55,9 +55,9 @@ async function storeLevels(
     .filter(({ tlp, level }) => tlp !== level);
   const keys = changed.map(({ pk }) => pk);
   await writer.sql`
-    update opentaxii_stixobject set tlp = graded.level
-    from unnest(${keys}::uuid[], ${changed.map(({ level }) => level)}::int[]) graded (key, level)
-    where pk = graded.key and pk = any(${keys}::uuid[])`;
+    update opentaxii_stixobject set tlp = assigned.level
+    from unnest(${keys}::uuid[], ${changed.map(({ level }) => level)}::int[]) assigned (key, level)
+    where pk = assigned.key and pk = any(${keys}::uuid[])`;
   return changed;
 }
 

@@ -71,7 +71,7 @@ async function markAssets(marking: Marking, wanted: Wanted['assets']): Promise<v
   const overridden = isNamed && keptOut?.get(first.value);
   if (overridden)
     result.warnings.push(
-      `${first.value} ${overridden}; ${isOverride ? 'it is now let in all the same' : 'it stays out'}`,
+      `${first.value} ${overridden}; ${isOverride ? 'this marking overrides that, so it is now let in' : 'it stays out'}`,
     );
 }
 

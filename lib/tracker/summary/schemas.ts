@@ -44,7 +44,7 @@ export const summarySchema = z
     severity_without_drafts: severityCountsSchema,
     triage: z.object({
       drafts: z.int(),
-      occurrences: z.int().describe('Those that wait on findings which are no drafts'),
+      occurrences: z.int().describe('Those that wait for a decision, on findings that are not drafts'),
       proposals: z.int(),
       in_review: z.int(),
       unapproved: z.int().describe('Findings that review_required keeps out of the report'),

@@ -143,7 +143,7 @@ test("pieces of any size probe each part's own ports on each address once", () =
     for (let turn = 0; pieces.partsLeft({ parts }, checkpoint).length > 0; turn++) {
       const [next] = pieces.partsLeft({ parts }, checkpoint);
       const piece = pieces.cutPiece(task, next, each[turn % each.length]);
-      const { targets, ipv6 } = pieces.aimOf(task, piece);
+      const { targets, ipv6 } = pieces.runSpecOf(task, piece);
       expect(targets.filter((target) => target.includes(':') !== ipv6)).toEqual([]);
       expect(piece.endsAddresses || profile === 'quick').toBe(true);
       probed.push(...pairsOf(piece));

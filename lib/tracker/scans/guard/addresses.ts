@@ -104,5 +104,5 @@ export function whyNoPortIsLeft(host: string, ports: number[], keptOut: KeptOut)
 }
 
 export function hasNoAddress(name: string): string {
-  return `${name} is out of scope, but has no known address, so it keeps none out. Check its spelling, or exclude its address`;
+  return `${name} is out of scope, but has no known address, so it blocks none. Check its spelling, or exclude its address`;
 }

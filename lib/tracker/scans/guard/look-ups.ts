@@ -63,8 +63,6 @@ export function withDeadline(resolve: Resolve): DeadlineResolver {
       return addresses;
     },
     notes: () =>
-      missed > 0
-        ? [`Names that were not looked up in time, of which only known addresses count: ${missed}`]
-        : [],
+      missed > 0 ? [`Names whose look-up timed out, so only their known addresses count: ${missed}`] : [],
   };
 }

@@ -14,7 +14,7 @@ function hiddenFailure({ output, errors }: ToolResult): string | undefined {
   if (output.some((byte) => byte > 0x20)) return undefined;
   const rows = [...errors.matchAll(SOURCE_ROW)];
   if (rows.some(([, , duration, , failures]) => failures === '0' && duration !== '0s')) return undefined;
-  return "None of subfinder's sources answered. Check the server's way to the internet, and its proxy";
+  return "None of subfinder's sources answered. Check the server's internet access and its proxy";
 }
 
 export const subfinder: Tool = {

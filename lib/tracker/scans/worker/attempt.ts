@@ -28,7 +28,7 @@ const SCOPE_CHECK_INTERVAL_MS = 2000;
 /** Each run starts its rate limit afresh, so two runs within a second could exceed the rate. */
 const RATE_PAUSE_MS = 1000;
 
-export const LEASE_LOST: Ending = { status: 'queued', error: 'The server lost its hold on this task' };
+export const LEASE_LOST: Ending = { status: 'queued', error: 'The server lost its lease on this task' };
 
 /** One try at a claimed task: plans it, runs its pieces, and stops the tool when it no longer may run. */
 export class Attempt {
