@@ -20,10 +20,10 @@ function listPictures(
   taxii: { username: string; password: string },
 ): Record<string, Picture> {
   return {
-    overview: { view: engagement, width: 1300, height: 600 },
+    overview: { view: engagement, width: 1300, height: 404 },
     scope: {
       view: `${engagement}/scope?tab=paste`,
-      height: 560,
+      height: 474,
       prepare: async (page) => {
         await page.getByLabel("The client's list").fill(SCOPE_LIST);
         await page.getByRole('button', { name: 'Read the list' }).click();
