@@ -1,5 +1,5 @@
-/** How long a task waits for its turn, and what is thrown after that. */
-export interface Patience {
+/** How long a task waits for a slot, and what is thrown after that. */
+export interface WaitLimit {
   ms: number;
   refusal(): Error;
 }
@@ -17,9 +17,9 @@ export class Semaphore {
     return this.#waiting.length;
   }
 
-  async take<Result>(task: () => Promise<Result>, patience?: Patience): Promise<Result> {
+  async take<Result>(task: () => Promise<Result>, waitLimit?: WaitLimit): Promise<Result> {
     if (this.#free > 0) this.#free--;
-    else await this.#wait(patience);
+    else await this.#wait(waitLimit);
     try {
       return await task();
     } finally {
@@ -29,18 +29,18 @@ export class Semaphore {
     }
   }
 
-  #wait(patience: Patience | undefined): Promise<void> {
+  #wait(waitLimit: WaitLimit | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
       const begin = (): void => {
         clearTimeout(timer);
         resolve();
       };
       const timer =
-        patience &&
+        waitLimit &&
         setTimeout(() => {
           this.#waiting.splice(this.#waiting.indexOf(begin), 1);
-          reject(patience.refusal());
-        }, patience.ms);
+          reject(waitLimit.refusal());
+        }, waitLimit.ms);
       this.#waiting.push(begin);
     });
   }

@@ -1,13 +1,24 @@
 import { quote, Refusal, type SizeLimit, tooLarge } from '../core/refusal.ts';
 import { parseJson } from '../formats/json/bounds.ts';
 import { decodeText } from '../formats/text/encoding.ts';
-import { makeRoom } from './heavy-work.ts';
+import type { Db } from '../platform/db.ts';
 import { keepPace } from './pace.ts';
+import { SMALL_BODY_BYTES, taxiiPosts, waitIfLarge, withSlotIfLarge } from './work-queues.ts';
 
 /** The cap on a JSON body, where a route states no other. */
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
+/** This much of a large body is read before it waits for a slot, so that a refusal can quote its id. */
+const OPENING_BYTES = 64 * 1024;
+/** Reserved for a large post of unknown length. Unused space takes no memory, while growing leaves copies. */
+const UNDECLARED_POST_BYTES = 128 * 1024 * 1024;
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+function declaredLengthOf(request: Request): number {
+  return Number(request.headers.get('Content-Length')) || 0;
+}
 
 /** The request's media type in lower case, without parameters. */
 export function mediaTypeOf(request: Request): string {
@@ -21,15 +32,14 @@ export function charsetOf(request: Request): string | undefined {
 
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
 export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGenerator<Uint8Array> {
-  const declared = Number(request.headers.get('Content-Length'));
+  const declared = declaredLengthOf(request);
   if (declared > limit.bytes) throw tooLarge('The request body', limit);
   const encoding = request.headers.get('Content-Encoding');
   if (encoding && encoding.toLowerCase() !== 'identity') {
     throw new Refusal('unsupported_media_type', `Content-Encoding ${quote(encoding)} is not supported`);
   }
-  await makeRoom(request, declared);
   const reader = request.body?.getReader();
-  const paced = keepPace(SLOWEST);
+  let paced = keepPace(SLOWEST);
   let size = 0;
   while (reader) {
     const { done, value } = await paced(
@@ -40,32 +50,71 @@ export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGene
     if (done) return;
     size += value.length;
     if (size > limit.bytes) throw tooLarge('The request body', limit);
-    await makeRoom(request, size);
     yield value;
+    if (size > OPENING_BYTES) paced = (await waitIfLarge(request, Math.max(declared, size))) ?? paced;
   }
 }
 
-/** Joins chunks. A known size lets each chunk be dropped as soon as it is copied. */
+/** Joins chunks. `expectedSize` is asked whenever the buffer is full, and a good answer saves copying. */
 export async function collect(
   chunks: AsyncIterable<Uint8Array>,
-  sizeHint = 0,
-): Promise<Uint8Array<ArrayBuffer>> {
+  expectedSize: (sizeSoFar: number) => number,
+  onOpening?: (opening: Bytes) => void,
+): Promise<Bytes> {
   let buffer = new Uint8Array(0);
   let size = 0;
   for await (const chunk of chunks) {
-    if (size + chunk.length > buffer.length) {
-      const grown = new Uint8Array(Math.max(sizeHint, size * 2, size + chunk.length));
+    const end = size + chunk.length;
+    if (end > buffer.length) {
+      const expected = expectedSize(size);
+      const grown = new Uint8Array(expected >= end ? expected : Math.max(size * 2, end));
       grown.set(buffer.subarray(0, size));
       buffer = grown;
     }
     buffer.set(chunk, size);
-    size += chunk.length;
+    if (size <= OPENING_BYTES && end > OPENING_BYTES) onOpening?.(buffer.subarray(0, end));
+    size = end;
   }
   return buffer.subarray(0, size);
 }
 
-export function readBody(request: Request, limit: SizeLimit): Promise<Uint8Array<ArrayBuffer>> {
-  return collect(bodyChunks(request, limit), Number(request.headers.get('Content-Length')) || 0);
+/** A large body's buffer is not reserved until after its opening, when it holds a slot. */
+function trustedLengthOf(request: Request, sizeSoFar: number): number {
+  const declared = declaredLengthOf(request);
+  return declared <= SMALL_BODY_BYTES || sizeSoFar > OPENING_BYTES ? declared : 0;
+}
+
+export function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
+  return collect(bodyChunks(request, limit), (size) => trustedLengthOf(request, size));
+}
+
+/**
+ * Frees a buffer now, as the garbage collector would keep it through several more posts. Node 20 lacks
+ * `transfer`, so there the memory moves to a new, unreferenced buffer, which the next minor collection frees.
+ */
+function free(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer }): void {
+  if (buffer.transfer) buffer.transfer(0);
+  else structuredClone(buffer, { transfer: [buffer] });
+}
+
+/**
+ * Reads a TAXII post and passes it to `work`, whose result must hold no view of it, because a large body
+ * is freed afterwards. `onOpening` gets the start of a long body before that waits for a slot.
+ */
+export function withBody<Result>(
+  db: Db,
+  request: Request,
+  limit: SizeLimit,
+  work: (body: Bytes) => Promise<Result>,
+  onOpening?: (opening: Bytes) => void,
+): Promise<Result> {
+  const expectedSize = (size: number): number =>
+    trustedLengthOf(request, size) ||
+    (size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0);
+  return withSlotIfLarge(taxiiPosts, db, request, async () => {
+    const body = await collect(bodyChunks(request, limit), expectedSize, onOpening);
+    return work(body).finally(() => body.length > SMALL_BODY_BYTES && free(body.buffer));
+  });
 }
 
 const jsonBodies = new WeakMap<Request, unknown>();

@@ -5,7 +5,7 @@ const MIN_COMPRESSED_LENGTH = 4096;
 
 type Text = string | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array>;
 
-/** A `Response` tells neither its size nor its content without being read, which is slow. */
+/** The bodies are kept here, because reading one back from a `Response` is slow. */
 const worthCompressing = new WeakMap<Response, Text>();
 
 /** A response that `compress` may compress. It is for text, and never for a token, key or password. */
@@ -16,8 +16,8 @@ export function compressible(text: Text, init: ResponseInit): Response {
   return response;
 }
 
-/** Whether the client takes gzip, and likes it no less than plain content. */
-export function acceptsGzip(request: Request): boolean {
+/** Whether the client accepts gzip with at least the weight of uncompressed content. */
+function acceptsGzip(request: Request): boolean {
   const weights = new Map<string, number>();
   for (const item of (request.headers.get('Accept-Encoding') ?? '').toLowerCase().split(',')) {
     const [coding = '', ...parameters] = item.split(';').map((part) => part.trim());
@@ -28,18 +28,12 @@ export function acceptsGzip(request: Request): boolean {
   return gzip > 0 && gzip >= (weights.get('identity') ?? weights.get('*') ?? 0);
 }
 
-/** A response whose body is gzip already. */
-export function packedResponse(packed: BodyInit, init: ResponseInit): Response {
-  // Without `encodeBody`, workerd takes the header as an order, and compresses a second time.
-  const response = new Response(packed, { ...init, encodeBody: 'manual' } as ResponseInit);
-  response.headers.set('Content-Encoding', 'gzip');
-  return response;
-}
-
 async function gzipped({ compressor }: Host, { status, headers }: Response, text: Text): Promise<Response> {
   const isWhole = typeof text === 'string' || 'length' in text;
   const packed = isWhole ? await compressor.gzip(text) : compressor.gzipStream(text);
-  const response = packedResponse(packed, { status, headers });
+  // Without `encodeBody`, workerd sees the header and compresses the body a second time.
+  const response = new Response(packed, { status, headers, encodeBody: 'manual' } as ResponseInit);
+  response.headers.set('Content-Encoding', 'gzip');
   response.headers.delete('Content-Length');
   // A strong tag would promise the same bytes as the plain reply.
   const tag = headers.get('ETag');

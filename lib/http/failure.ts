@@ -3,7 +3,7 @@ import { databaseBusy, isDatabaseBusy, isDatabaseUnreachable } from '../db/error
 import { FileStoreError } from '../platform/file-store.ts';
 import type { Logger } from '../platform/logger.ts';
 
-/** Semaphore anything thrown into what the caller may be told, and logs what they may not. */
+/** Converts anything thrown into a refusal for the caller. Internal details go only to the log. */
 export function toRefusal(error: unknown, request: Request, logger: Logger, withDetails = false): Refusal {
   if (error instanceof Refusal) return error;
 

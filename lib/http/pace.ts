@@ -7,7 +7,9 @@ export interface Pace {
 }
 
 /** Awaits the next part of a body. */
-type PacedRead = <Part extends { value?: Uint8Array | undefined }>(read: Promise<Part>) => Promise<Part>;
+export type PacedRead = <Part extends { value?: Uint8Array | undefined }>(
+  read: Promise<Part>,
+) => Promise<Part>;
 
 /** For the reads of one body. Only the time spent waiting for the sender counts against it. */
 export function keepPace({ kibASecond, lagSeconds }: Pace): PacedRead {

@@ -3,7 +3,7 @@ import type { Connection, Host } from '../platform/host.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-/** Who is calling and how they reached us, believing only the proxies that the operator named. */
+/** Who is calling and how they reached us, trusting only the proxies that the operator named. */
 export interface Peer {
   address: string;
   /** The public base URL, without a final slash. */
@@ -59,7 +59,7 @@ export function createPeerOf({ settings, logger }: Pick<Host, 'settings' | 'logg
 
     if (proxied && isTrusted(address)) {
       const listed = (name: string): string[] => request.headers.get(name)?.split(/\s*,\s*/) ?? [];
-      // Each proxy appends its caller, so everything left of the last stranger may be forged.
+      // Each proxy appends its caller, so everything left of the last untrusted address may be forged.
       const hops = listed('X-Forwarded-For');
       address = parseAddress(hops.findLast((hop) => !isTrusted(hop)) ?? hops[0] ?? '')?.toString() ?? address;
       scheme =

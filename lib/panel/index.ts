@@ -1,7 +1,6 @@
-import { gzipSync, strToU8 } from 'fflate';
 import { Hono } from 'hono';
 import { Refusal } from '../core/refusal.ts';
-import { acceptsGzip, packedResponse } from '../http/compression.ts';
+import { compress, compressible } from '../http/compression.ts';
 import { toRefusal } from '../http/failure.ts';
 import { createPeerOf } from '../http/peer.ts';
 import { type App, type Connection, type HostOptions, withHostDefaults } from '../platform/host.ts';
@@ -16,15 +15,12 @@ const MEDIA_TYPES: Record<string, string> = {
   svg: 'image/svg+xml',
 };
 
-const GUARDS = {
+const SECURITY_HEADERS = {
   'Content-Security-Policy': CONTENT_SECURITY_POLICY,
   'X-Content-Type-Options': 'nosniff',
   'Referrer-Policy': 'same-origin',
   'Cross-Origin-Opener-Policy': 'same-origin',
 };
-
-/** Outside the app, which the edge builds for every request. */
-const packed = new Map<string, Uint8Array<ArrayBuffer>>();
 
 /** The web panel: its page at `/`, and its files under `/panel`. It needs the tracker beside it. */
 export function createPanelApp(options: HostOptions): App {
@@ -38,7 +34,7 @@ export function createPanelApp(options: HostOptions): App {
     requireKnownHost(request, peerOf(request, c.env), host.settings);
     if (fileNames.length === 0) throw new Refusal('unavailable', 'The panel is not built; run npm run build');
     const page = renderPage(fileNames, Boolean(sessionTokenOf(request)));
-    return c.html(page, 200, { ...GUARDS, 'Cache-Control': 'no-store' });
+    return c.html(page, 200, { ...SECURITY_HEADERS, 'Cache-Control': 'no-store' });
   });
 
   app.get('/panel/:name', (c) => {
@@ -46,20 +42,16 @@ export function createPanelApp(options: HostOptions): App {
     const text = fileNames.includes(name) ? assets[name] : undefined;
     if (text === undefined) throw new Refusal('not_found', 'The panel has no such file; reload the page');
     const headers = {
-      ...GUARDS,
+      ...SECURITY_HEADERS,
       'Content-Type': MEDIA_TYPES[name.slice(name.lastIndexOf('.') + 1)] ?? 'text/plain',
       // Each name holds a hash of its content.
       'Cache-Control': 'public, max-age=31536000, immutable',
-      Vary: 'Accept-Encoding',
     };
-    if (!host.settings.compress_responses || !acceptsGzip(c.req.raw)) return c.body(text, 200, headers);
-    const bytes = packed.get(name) ?? (gzipSync(strToU8(text), { level: 9 }) as Uint8Array<ArrayBuffer>);
-    packed.set(name, bytes);
-    return packedResponse(bytes, { headers });
+    return compress(host, c.req.raw, compressible(text, { headers }));
   });
 
   return app.onError((error, c) => {
     const { message, status } = toRefusal(error, c.req.raw, host.logger);
-    return c.text(message, status, GUARDS);
+    return c.text(message, status, SECURITY_HEADERS);
   });
 }

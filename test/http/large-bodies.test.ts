@@ -1,19 +1,24 @@
 import { type IncomingMessage, request } from 'node:http';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { MAX_WAIT_SECONDS, MAX_WAITING_BODIES, SMALL_BODY_BYTES } from '../../lib/http/heavy-work.ts';
-import { MAX_LAG_SECONDS, withBody } from '../../lib/http/large-bodies.ts';
+import { withBody } from '../../lib/http/body.ts';
+import {
+  MAX_LAG_SECONDS,
+  MAX_WAIT_SECONDS,
+  MAX_WAITING_BODIES,
+  SMALL_BODY_BYTES,
+} from '../../lib/http/work-queues.ts';
 import { basic, idsOf, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block } from '../taxii/v1/messages.ts';
 
-/** Semaphore are kept for each pool, which is never queried here. */
+/** Slots are counted for each pool, which is never queried here. */
 const pool = {};
 const LARGE = SMALL_BODY_BYTES + 1;
 const INBOX = `
 services: [{id: inbox, type: inbox, address: /inbox, destination_collection_required: true}]
 collections: [{name: feed, service_ids: [inbox], accept_all_content: true}]`;
 
-describe('the turn', () => {
+describe('the slot', () => {
   beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] }));
   afterEach(() => void vi.useRealTimers());
   const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
@@ -119,7 +124,7 @@ describe('on a server', () => {
   test('a full queue refuses both protocols, small posts pass, and the rest are stored in turn', async () => {
     await sync(server, INBOX);
     const paths = [(await newCollection()).path, (await newCollection()).path];
-    // One has the turn, and one finds the queue full.
+    // One has the slot, and one finds the queue full.
     const posts = Array.from({ length: MAX_WAITING_BODIES + 2 }, (_, at) =>
       begin(paths[at % 2], at % 3 === 0),
     );

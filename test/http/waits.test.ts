@@ -1,13 +1,13 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { readBody } from '../../lib/http/body.ts';
-import { withTurnIfLarge } from '../../lib/http/heavy-work.ts';
+import { uploads, withSlotIfLarge } from '../../lib/http/work-queues.ts';
 import { stated } from '../support/limits-page.ts';
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] }));
 afterEach(() => void vi.useRealTimers());
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
-/** Semaphore are kept for each pool, which is never queried here. */
+/** Slots are counted for each pool, which is never queried here. */
 const pool = {};
 const LARGE = stated('A body that needs no turn').limit + 1;
 const stall = stated('A body that stalls');
@@ -23,7 +23,7 @@ function upload(bytes) {
   const request = new Request('http://localhost/', { method: 'POST', body, duplex: 'half' } as RequestInit);
   sender.enqueue(new Uint8Array(bytes));
   const state = { sender, outcome: undefined };
-  withTurnIfLarge(pool, request, () => readBody(request, { bytes: 2 * LARGE }))
+  withSlotIfLarge(uploads, pool, request, () => readBody(request, { bytes: 2 * LARGE }))
     .then(
       ({ length }) => length,
       ({ status }) => status,
@@ -56,7 +56,7 @@ test('a slow but steady body may take as long as it needs', async () => {
   expect([steady.outcome, vi.getTimerCount()]).toEqual([600 * 4200, 0]);
 });
 
-test('stalled large uploads give up their turns, and small ones never wait', async () => {
+test('stalled large uploads give up their slots, and small ones never wait', async () => {
   const atOnce = stated('Large tracker uploads and imports at once').limit;
   const stalled = Array.from({ length: atOnce }, () => upload(LARGE));
   const [large, small] = [upload(LARGE), upload(LARGE - 1)];

@@ -2,17 +2,19 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { YAMLError, YAMLParseError, YAMLWarning } from 'yaml';
 import { readYaml } from '../../lib/formats/yaml/read.ts';
 
-// A million of the library's errors take seconds to make, so count them as they are constructed.
+// A million of the library's errors take seconds to make if they have stack traces, so count those.
 let made = 0;
+let traced = 0;
 class Counted extends YAMLError {
   constructor(...parts) {
     super(...parts);
     made++;
+    if (this.stack.includes('\n')) traced++;
   }
 }
 const deriveFrom = (base) => [YAMLParseError, YAMLWarning].map((kind) => Object.setPrototypeOf(kind, base));
 beforeEach(() => {
-  made = 0;
+  [made, traced] = [0, 0];
   deriveFrom(Counted);
 });
 afterEach(() => deriveFrom(YAMLError));
@@ -25,10 +27,17 @@ test.each([
   ['after the document', `a: b\n${'}'.repeat(2000)}`],
 ])('YAML with a run of faults %s is refused at the first', (_, text) => {
   expect(() => read(text)).toThrow(/^It cannot be read as YAML: line 2: /);
-  expect(made).toBeLessThan(10);
+  expect(traced).toBe(0);
 });
 
-test('YAML with a run of warnings keeps none', () => {
+test('YAML with a run of warnings makes no stack traces', () => {
   expect(() => read('- !unknown a\n'.repeat(2000))).toThrow(/unsupported tag/);
+  expect(traced).toBe(0);
+  expect(new Error('later').stack).toContain('\n');
+});
+
+test('YAML with a run of bad escapes in one token is refused at the first', () => {
+  expect(() => read(`a: b\nc: "${'\\q'.repeat(2000)}"`)).toThrow(/line 2: a backslash/);
   expect(made).toBe(0);
+  expect(read('|\n"\\q"\n')).toBe('"\\q"\n');
 });

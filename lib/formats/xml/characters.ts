@@ -49,7 +49,7 @@ export function findForbidden(text: string): number {
   return text.search(FORBIDDEN);
 }
 
-/** Semaphore NUL, other control characters and lone surrogates into U+FFFD. */
+/** Replaces NUL, other control characters and lone surrogates with U+FFFD. */
 export function replaceForbidden(text: string): string {
   if (findForbidden(text) < 0) return text;
   const isPairAt = (at: number): boolean => (text.codePointAt(at) ?? 0) > 0xffff;

@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import { escapeAttribute } from './characters.ts';
 import type { VerbatimContent } from './element.ts';
-import { NamespaceTracker } from './namespaces.ts';
+import { NamespaceScanner } from './namespaces.ts';
 import { Scanner } from './scanner.ts';
 
 /**
@@ -10,12 +10,8 @@ import { Scanner } from './scanner.ts';
  */
 export function isXmlContent(text: string): boolean {
   try {
-    const scanner = new Scanner(text, 'content');
-    const namespaces = new NamespaceTracker();
-    for (let token = scanner.next(); token !== 'end'; token = scanner.next()) {
-      if (token === 'open') namespaces.open(scanner);
-      if (token === 'close') namespaces.close();
-    }
+    const scanner = new NamespaceScanner(text, 'content');
+    while (scanner.next() !== 'end');
     return true;
   } catch (error) {
     if (error instanceof Refusal) return false;

@@ -15,7 +15,7 @@ export interface XmlElement {
 }
 
 export interface VerbatimContent {
-  /** Exactly what stands between the element's tags. */
+  /** The exact text between the element's tags. */
   source: string;
   /** The namespace declarations in force there. */
   scope: NamespaceScope;

@@ -1,4 +1,4 @@
-// Patterns from the XML 1.0 grammar. All are sticky: use them through `Source.match`.
+// Patterns from the XML 1.0 grammar. Use the sticky ones through `Source.match`.
 import { MAX_NAME_LENGTH } from './limits.ts';
 
 const NAME_START =
@@ -33,10 +33,10 @@ export const DECLARATION = sticky(
     String.raw`(?:${setting('standalone', '(?:yes|no)')})?${SPACE}*\?>`,
 );
 
-export const DOCTYPE_START = sticky(
-  `<!DOCTYPE${SPACE}+${NAME}(?:${SPACE}+(?:SYSTEM|PUBLIC${SPACE}+${LITERAL})${SPACE}+${LITERAL})?${SPACE}*`,
+const EXTERNAL_ID = `${SPACE}+(?:SYSTEM|PUBLIC${SPACE}+${LITERAL})${SPACE}+${LITERAL}`;
+const HARMLESS_DTD_PART = String.raw`${SPACE}+|<!--[^]*?-->|<\?[^]*?\?>|<!(?:ELEMENT|ATTLIST|NOTATION)${SPACE}(?:[^<>"'%]|${LITERAL})*>`;
+/** Matches as far as the DOCTYPE is valid, and captures its end only if all of it is. It is not sticky. */
+export const DOCTYPE = new RegExp(
+  `^<!DOCTYPE${SPACE}+${NAME}(?:${EXTERNAL_ID})?${SPACE}*` +
+    String.raw`(?:(>)|\[(?:${HARMLESS_DTD_PART})*(\]${SPACE}*>)?)?`,
 );
-export const HARMLESS_DTD_PART = sticky(
-  String.raw`${SPACE}+|<!--[^]*?-->|<\?[^]*?\?>|<!(?:ELEMENT|ATTLIST|NOTATION)${SPACE}(?:[^<>"'%]|${LITERAL})*>`,
-);
-export const DTD_END = sticky(String.raw`\]${SPACE}*>`);

@@ -1,6 +1,6 @@
 import { quote } from '../../core/refusal.ts';
 import { unescapeAttribute } from './characters.ts';
-import type { Scanner } from './scanner.ts';
+import { Scanner, type Token } from './scanner.ts';
 
 const XML_NAMESPACE = 'http://www.w3.org/XML/1998/namespace';
 const XMLNS_NAMESPACE = 'http://www.w3.org/2000/xmlns/';
@@ -81,18 +81,21 @@ export class NamespaceScope {
   }
 }
 
-/** Follows a scanner's tags to resolve their names. */
-export class NamespaceTracker {
-  readonly #scopes: NamespaceScope[] = [];
+/** A scanner that also checks and resolves namespace prefixes. */
+export class NamespaceScanner extends Scanner {
+  readonly #outerScopes: NamespaceScope[] = [];
   scope = new NamespaceScope();
+  /** Of the latest start tag. */
+  resolvedName: ResolvedName | undefined;
 
-  open(tag: Scanner): ResolvedName {
-    this.#scopes.push(this.scope);
-    this.scope = this.scope.enter(tag);
-    return this.scope.resolve(tag.name, tag);
-  }
-
-  close(): void {
-    this.scope = this.#scopes.pop() ?? this.scope;
+  override next(): Token {
+    const token = super.next();
+    if (token === 'close') this.scope = this.#outerScopes.pop() ?? this.scope;
+    if (token === 'open') {
+      this.#outerScopes.push(this.scope);
+      this.scope = this.scope.enter(this);
+      this.resolvedName = this.scope.resolve(this.name, this);
+    }
+    return token;
   }
 }

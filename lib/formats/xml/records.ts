@@ -1,11 +1,10 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { createYielder } from '../../core/time-slices.ts';
-import { replaceForbidden, unescapeAttribute } from './characters.ts';
 import type { XmlElement } from './element.ts';
 import { Scanner, type Token, type Tolerance } from './scanner.ts';
-import { TreeBuilder } from './tree.ts';
+import { elementAt, TreeBuilder } from './tree.ts';
 
-const TOKENS_PER_BREATH = 512;
+const TOKENS_PER_YIELD = 512;
 const MAX_FAULTS = 100;
 
 export type StartTag = Pick<XmlElement, 'name' | 'attributes' | 'line'>;
@@ -19,9 +18,9 @@ export interface XmlRecord {
 /** Reads a large document one small tree at a time. Names are taken as written, without namespaces. */
 export class XmlRecords {
   readonly root: StartTag;
-  /** The lines where a document broke off, once `at` has run to its end. */
+  /** The lines where a document was cut off, once `at` has run to its end. */
   readonly cutLines: number[] = [];
-  /** What was wrong with each record that `skipDamaged` passed over. */
+  /** What was wrong with each record that `skipDamaged` skipped. */
   readonly faults: Refusal[] = [];
   readonly #scanner: Scanner;
   #skippable: string | undefined;
@@ -30,7 +29,8 @@ export class XmlRecords {
   constructor(text: string, tolerance: Tolerance = {}) {
     this.#scanner = new Scanner(text, 'document', tolerance);
     while (this.#scanner.next() !== 'open');
-    this.root = this.#startTag();
+    const { name, attributes, line } = elementAt(this.#scanner);
+    this.root = { name, attributes, line };
   }
 
   /** After a fault inside the root, reading goes on at the root's next child of this name. */
@@ -50,7 +50,7 @@ export class XmlRecords {
     let tree: TreeBuilder | undefined;
 
     for (let token: Token | 'fault' = 'open', count = 1; token !== 'end'; token = this.#next(), count++) {
-      if (count % TOKENS_PER_BREATH === 0) await yieldIfDue();
+      if (count % TOKENS_PER_YIELD === 0) await yieldIfDue();
 
       if (token === 'fault') {
         ancestors.length = 1;
@@ -63,9 +63,9 @@ export class XmlRecords {
         if (!tree && scanner.depth === ancestors.length + 1) {
           const path = [...ancestors, scanner].map(({ name }) => name).join('/');
           if (paths.includes(path)) tree = new TreeBuilder(scanner);
-          else if (paths.some((wanted) => wanted.startsWith(`${path}/`))) ancestors.push(this.#startTag());
+          else if (paths.some((wanted) => wanted.startsWith(`${path}/`))) ancestors.push(elementAt(scanner));
         }
-        tree?.addStartTag({ name: scanner.name, namespace: '', line: scanner.line });
+        tree?.add(token);
       } else if (tree) {
         tree.add(token);
         if (scanner.depth > ancestors.length) continue;
@@ -90,12 +90,5 @@ export class XmlRecords {
       scanner.resume(name, scanner.start + 1);
     }
     return 'fault';
-  }
-
-  #startTag(): StartTag {
-    const { name, attributes: written, line } = this.#scanner;
-    const attributes = new Map<string, string>();
-    for (const [key, value] of written) attributes.set(key, unescapeAttribute(replaceForbidden(value)));
-    return { name, attributes, line };
   }
 }

@@ -1,12 +1,11 @@
-import { quote, type Refusal } from '../../core/refusal.ts';
+import { quote } from '../../core/refusal.ts';
 import { findForbidden, REFERENCE, resolveReference } from './characters.ts';
-import { skipDoctype } from './doctype.ts';
 import * as grammar from './grammar.ts';
-import { MAX_ATTRIBUTES, MAX_DEPTH, MAX_NAME_LENGTH, MAX_TREE_LENGTH } from './limits.ts';
+import { MAX_ATTRIBUTES, MAX_DEPTH, MAX_DOCTYPE_LENGTH, MAX_NAME_LENGTH, MAX_TREE_LENGTH } from './limits.ts';
 import { createFinder, Source } from './source.ts';
 
-/** `<a/>` gives an `open` and an empty `close`. `aside` is a comment, an instruction or the prolog. */
-export type Token = 'open' | 'close' | 'text' | 'cdata' | 'aside' | 'cut' | 'end';
+/** `<a/>` gives an `open` and an empty `close`. `misc` is a comment, an instruction or the prolog. */
+export type Token = 'open' | 'close' | 'text' | 'cdata' | 'misc' | 'cut' | 'end';
 
 export interface Tolerance {
   /** The text may stop anywhere after the root's start tag. */
@@ -21,16 +20,11 @@ const REFERENCE_HERE = new RegExp(REFERENCE.source, 'y');
 const UNFINISHED_MARKUP = /^[^>"']*(?:"[^"]*|'[^']*)?$/;
 
 /** Walks XML once, a token at a time, and refuses whatever is not well-formed. It builds nothing. */
-export class Scanner {
-  readonly source: Source;
-  /** Where the current token starts and ends. */
-  start = 0;
-  end = 0;
+export class Scanner extends Source {
   /** Of the latest tag. The values are as written, still escaped. */
   name = '';
   attributes = new Map<string, string>();
 
-  readonly #text: string;
   readonly #tolerance: Tolerance;
   readonly #isContent: boolean;
   readonly #nextAngle;
@@ -42,10 +36,9 @@ export class Scanner {
   /** What the current document has had so far, in the order that XML asks for. */
   #seen: 'nothing' | 'declaration' | 'doctype' | 'root' = 'nothing';
 
-  /** `content` is what may stand inside an element: any text and elements, and no prolog. */
+  /** `content` is what is allowed inside an element: any text and elements, and no prolog. */
   constructor(text: string, kind: 'document' | 'content', tolerance: Tolerance = {}) {
-    this.source = new Source(text);
-    this.#text = text;
+    super(text);
     this.#tolerance = tolerance;
     this.#isContent = kind === 'content';
     this.#nextAngle = createFinder(text, '<');
@@ -63,14 +56,6 @@ export class Scanner {
     return this.#open.length;
   }
 
-  get line(): number {
-    return this.source.lineAt(this.start);
-  }
-
-  refusal(cause: string, offset = this.start): Refusal {
-    return this.source.refusal(cause, offset);
-  }
-
   next(): Token {
     this.start = this.end;
     if (this.#closesItself) {
@@ -78,9 +63,9 @@ export class Scanner {
       this.#open.pop();
       return 'close';
     }
-    if (this.start === this.#text.length) return this.#finish();
-    if (this.#text[this.start] !== '<') return this.#isInside ? this.#characters() : this.#spaces();
-    switch (this.#text[this.start + 1]) {
+    if (this.start === this.text.length) return this.#finish();
+    if (this.text[this.start] !== '<') return this.#isInside ? this.#characters() : this.#spaces();
+    switch (this.text[this.start + 1]) {
       case '/':
         return this.#endTag();
       case '?':
@@ -92,16 +77,16 @@ export class Scanner {
     }
   }
 
-  /** Gives up what is open inside the root, and goes on at the first start tag of this name from `offset`. */
+  /** Drops the open elements inside the root, and continues at the first start tag of this name from `offset`. */
   resume(name: string, offset: number): void {
     const startTag = new RegExp(`<${name}[\\s>]`, 'g');
     startTag.lastIndex = offset;
-    const found = startTag.exec(this.#text);
+    const found = startTag.exec(this.text);
     this.#closesItself = false;
     this.#open.length = 0;
     if (found) this.#open.push(this.#root as string);
     this.#seen = 'root';
-    this.end = found?.index ?? this.#text.length;
+    this.end = found?.index ?? this.text.length;
   }
 
   get #isInside(): boolean {
@@ -115,41 +100,41 @@ export class Scanner {
     return this.#cut(this.start);
   }
 
-  /** The document breaks off. What follows `resumeAt` is another document, or nothing. */
-  #cut(resumeAt = this.#text.length): Token {
+  /** The document is cut off. What follows `resumeAt` is another document, or nothing. */
+  #cut(resumeAt = this.text.length): Token {
     if (!this.#tolerance.cutOff || this.#root === undefined) {
       const inside = this.#open.at(-1);
       throw this.refusal(`the text stops short${inside ? ` inside ${quote(inside)}` : ''}`, resumeAt);
     }
     this.#open.length = 0;
-    this.#seen = resumeAt === this.#text.length ? 'root' : 'nothing';
+    this.#seen = resumeAt === this.text.length ? 'root' : 'nothing';
     this.end = resumeAt;
     return 'cut';
   }
 
   #documentEndsAt(offset: number): boolean {
-    if (offset >= this.#text.length) return true;
-    return this.#tolerance.appended === true && this.source.match(grammar.DECLARATION_START, offset) !== null;
+    if (offset >= this.text.length) return true;
+    return this.#tolerance.appended === true && this.match(grammar.DECLARATION_START, offset) !== null;
   }
 
   /** Markup that fails to match from `offset` on is either cut off or wrong. */
   #cutOrRefuse(cause: string, offset: number): Token {
-    const limit = Math.min(this.#nextAngle(this.start + 1), this.#text.length);
-    if (this.#documentEndsAt(limit) && UNFINISHED_MARKUP.test(this.#text.slice(offset, limit)))
+    const limit = Math.min(this.#nextAngle(this.start + 1), this.text.length);
+    if (this.#documentEndsAt(limit) && UNFINISHED_MARKUP.test(this.text.slice(offset, limit)))
       return this.#cut(limit);
     throw this.refusal(cause, offset);
   }
 
   #spaces(): Token {
-    const afterMark = this.start + (this.#text[this.start] === '\uFEFF' ? 1 : 0);
-    this.source.match(grammar.SPACES, afterMark);
+    const afterMark = this.start + (this.text[this.start] === '\uFEFF' ? 1 : 0);
+    this.match(grammar.SPACES, afterMark);
     this.end = grammar.SPACES.lastIndex;
     if (this.end === this.start) throw this.refusal('there is text outside the root element');
-    return 'aside';
+    return 'misc';
   }
 
   #characters(): Token {
-    this.end = Math.min(this.#nextAngle(this.start), this.#text.length);
+    this.end = Math.min(this.#nextAngle(this.start), this.text.length);
     if (this.depth > 0 && this.#documentEndsAt(this.end) && this.#tolerance.cutOff)
       return this.#cut(this.end);
     const stray = this.#nextCdataEnd(this.start);
@@ -160,7 +145,7 @@ export class Scanner {
 
   #checkReferences(from: number, to: number): void {
     for (let at = this.#nextAmpersand(from); at < to; at = this.#nextAmpersand(at + 1)) {
-      const name = this.source.match(REFERENCE_HERE, at)?.[1];
+      const name = this.match(REFERENCE_HERE, at)?.[1];
       if (name === undefined)
         throw this.refusal('"&" starts no reference that XML knows; by itself it is written "&amp;"', at);
       if (!this.#tolerance.forbiddenCharacters && resolveReference(name) === undefined)
@@ -169,7 +154,7 @@ export class Scanner {
   }
 
   #startTag(): Token {
-    const name = this.source.match(grammar.NAME_HERE, this.start + 1)?.[0];
+    const name = this.match(grammar.NAME_HERE, this.start + 1)?.[0];
     if (name === undefined)
       return this.#cutOrRefuse('"<" starts no tag; by itself it is written "&lt;"', this.start);
     if (this.#tolerance.appended && this.depth > 0 && name === this.#root) return this.#cut(this.start);
@@ -178,10 +163,10 @@ export class Scanner {
     const limit = this.#nextAngle(this.start + 1);
     let at = this.start + 1 + name.length;
     for (;;) {
-      const attribute = this.source.match(grammar.ATTRIBUTE_START, at)?.[1];
+      const attribute = this.match(grammar.ATTRIBUTE_START, at)?.[1];
       if (attribute === undefined) break;
       const valueStart = grammar.ATTRIBUTE_START.lastIndex;
-      const valueEnd = this.#text.indexOf(this.#text.charAt(valueStart - 1), valueStart);
+      const valueEnd = this.text.indexOf(this.text.charAt(valueStart - 1), valueStart);
       if (valueEnd < 0 || valueEnd > limit)
         return this.#cutOrRefuse(`the value of ${quote(attribute)} holds "<" or lacks its closing quote`, at);
       if (attributes.has(attribute))
@@ -191,10 +176,10 @@ export class Scanner {
       if (valueEnd - this.start > MAX_TREE_LENGTH)
         throw this.refusal(`a tag may hold at most ${MAX_TREE_LENGTH} characters`);
       this.#checkReferences(valueStart, valueEnd);
-      attributes.set(attribute, this.#text.slice(valueStart, valueEnd));
+      attributes.set(attribute, this.text.slice(valueStart, valueEnd));
       at = valueEnd + 1;
     }
-    if (!this.source.match(grammar.TAG_END, at)) {
+    if (!this.match(grammar.TAG_END, at)) {
       const cause =
         name.length < MAX_NAME_LENGTH
           ? `expected name="value" or ">" in the tag ${quote(name)}`
@@ -203,7 +188,7 @@ export class Scanner {
     }
 
     this.end = grammar.TAG_END.lastIndex;
-    this.#closesItself = this.#text[this.end - 2] === '/';
+    this.#closesItself = this.text[this.end - 2] === '/';
     this.attributes = attributes;
     this.#enter(name);
     return 'open';
@@ -222,7 +207,7 @@ export class Scanner {
   }
 
   #endTag(): Token {
-    const name = this.source.match(grammar.END_TAG, this.start)?.[1];
+    const name = this.match(grammar.END_TAG, this.start)?.[1];
     if (name === undefined) return this.#cutOrRefuse('the end tag is malformed', this.start);
     const open = this.#open.pop();
     if (open === undefined) throw this.refusal(`the end tag ${quote(name)} has no start tag`);
@@ -233,9 +218,9 @@ export class Scanner {
   }
 
   #instruction(): Token {
-    const target = this.source.match(grammar.INSTRUCTION_START, this.start)?.[1];
+    const target = this.match(grammar.INSTRUCTION_START, this.start)?.[1];
     if (target === undefined) return this.#cutOrRefuse('the processing instruction is malformed', this.start);
-    return target.toLowerCase() === 'xml' ? this.#declaration() : this.#until('<?', '?>', 'aside');
+    return target.toLowerCase() === 'xml' ? this.#declaration() : this.#until('<?', '?>', 'misc');
   }
 
   /** Unlike XML, this lets blank lines and comments come first: pasted and licensed files have them. */
@@ -244,39 +229,49 @@ export class Scanner {
     if (appended && this.depth > 0) return this.#cut(this.start);
     if (this.#isInside || (this.#seen !== 'nothing' && !appended))
       throw this.refusal('an XML declaration may only open a document');
-    if (!this.source.match(grammar.DECLARATION, this.start))
+    if (!this.match(grammar.DECLARATION, this.start))
       return this.#cutOrRefuse('the XML declaration is malformed', this.start);
     this.end = grammar.DECLARATION.lastIndex;
     this.#seen = 'declaration';
-    return 'aside';
+    return 'misc';
   }
 
   #exclamation(): Token {
-    if (this.#text.startsWith('<!--', this.start)) return this.#comment();
-    if (this.#isInside && this.#text.startsWith('<![CDATA[', this.start))
+    if (this.text.startsWith('<!--', this.start)) return this.#comment();
+    if (this.#isInside && this.text.startsWith('<![CDATA[', this.start))
       return this.#until('<![CDATA[', ']]>', 'cdata');
-    if (!this.#text.startsWith('<!DOCTYPE', this.start))
+    if (!this.text.startsWith('<!DOCTYPE', this.start))
       return this.#cutOrRefuse('"<!" starts nothing that may stand here', this.start);
 
     if (this.#isInside || this.#seen === 'doctype' || (this.#seen === 'root' && !this.#tolerance.appended))
       throw this.refusal('a DOCTYPE may only come once, before the root element');
-    const end = skipDoctype(this.source, this.start);
-    if (end === undefined) return this.#cut();
-    this.end = end;
+    return this.#doctype();
+  }
+
+  /** Nothing in a DOCTYPE is fetched or applied, not even an attribute's default. */
+  #doctype(): Token {
+    const doctype = this.text.slice(this.start, this.start + MAX_DOCTYPE_LENGTH);
+    const [read = '', plainEnd, subsetEnd] = grammar.DOCTYPE.exec(doctype) ?? [];
+    this.end = this.start + read.length;
     this.#seen = 'doctype';
-    return 'aside';
+    if (plainEnd || subsetEnd) return 'misc';
+
+    const rest = doctype.slice(read.length);
+    if (/^(?:<!ENTITY|%)/.test(rest)) throw this.refusal('ENTITY declarations are not allowed', this.end);
+    if (doctype.length < MAX_DOCTYPE_LENGTH && !rest.includes('>')) return this.#cut();
+    throw this.refusal(`the DOCTYPE is malformed or over ${MAX_DOCTYPE_LENGTH} characters long`, this.end);
   }
 
   #comment(): Token {
-    const token = this.#until('<!--', '-->', 'aside');
-    const dashes = this.#text.indexOf('--', this.start + 4);
-    if (token === 'aside' && dashes < this.end - 3 && !this.#tolerance.forbiddenCharacters)
+    const token = this.#until('<!--', '-->', 'misc');
+    const dashes = this.text.indexOf('--', this.start + 4);
+    if (token === 'misc' && dashes < this.end - 3 && !this.#tolerance.forbiddenCharacters)
       throw this.refusal('a comment may not hold "--"', dashes);
     return token;
   }
 
   #until(opener: string, closer: string, token: Token): Token {
-    const found = this.#text.indexOf(closer, this.start + opener.length);
+    const found = this.text.indexOf(closer, this.start + opener.length);
     if (found < 0) return this.#cut();
     this.end = found + closer.length;
     return token;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 
-/** Gives the next place of a string, or Infinity. */
+/** Gives the next offset of a string, or Infinity. */
 type Finder = (from: number) => number;
 
 /** Remembers its answer, so that asking at rising offsets reads the text only once. */
@@ -15,9 +15,12 @@ export function createFinder(text: string, wanted: string): Finder {
   };
 }
 
-/** A text under scan: matches patterns at offsets, and turns rising offsets into lines. */
+/** A position in a text. Lines are counted as it advances, so it must never move back. */
 export class Source {
   readonly text: string;
+  /** Where the current token starts and ends. */
+  start = 0;
+  end = 0;
   readonly #nextFeed: Finder;
   readonly #nextReturn: Finder;
   #line = 1;
@@ -34,7 +37,11 @@ export class Source {
     return sticky.exec(this.text);
   }
 
-  lineAt(offset: number): number {
+  get line(): number {
+    return this.#lineAt(this.start);
+  }
+
+  #lineAt(offset: number): number {
     for (;;) {
       const lineEnd = Math.min(this.#nextFeed(this.#lineStart), this.#nextReturn(this.#lineStart));
       if (lineEnd >= offset) return this.#line;
@@ -43,8 +50,8 @@ export class Source {
     }
   }
 
-  refusal(cause: string, offset: number): Refusal {
-    const line = this.lineAt(offset);
+  refusal(cause: string, offset = this.start): Refusal {
+    const line = this.#lineAt(offset);
     const column = Math.max(offset - this.#lineStart, 0) + 1;
     return new Refusal('invalid', `Invalid XML at line ${line}, column ${column}: ${cause}`);
   }

@@ -1,6 +1,6 @@
 import {
   Composer,
-  type CST,
+  CST,
   type ErrorCode,
   isAlias,
   isMap,
@@ -9,7 +9,6 @@ import {
   LineCounter,
   type ParsedNode,
   Parser,
-  type YAMLError,
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
@@ -19,7 +18,7 @@ import { decodeText } from '../text/encoding.ts';
 const MAX_DEPTH = 64;
 /** With its aliases written out, a document may be this many times the size limit. */
 const MAX_EXPANSION = 4;
-/** Words, signs, gaps and line ends. Each takes up to a few hundred bytes of memory. */
+/** Words, punctuation, spaces and line ends. Each takes up to a few hundred bytes of memory. */
 const MAX_TOKENS = 1_000_000;
 const QUOTE_ADVICE = 'put text that starts with a symbol, or holds ": " or " #", in single quotes';
 const UNEXPECTED = `something unexpected stands here; ${QUOTE_ADVICE}`;
@@ -37,7 +36,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 export interface YamlFile {
   /** Maps, lists, null and, unless `typed`, every other scalar as text: only a schema knows what `007` is. */
   value: unknown;
-  /** The line of a place or, if there is no such place, of what would hold it. */
+  /** The line of the value at this path or, if there is none, of its nearest parent. */
   lineOf(path: readonly PropertyKey[]): number;
 }
 
@@ -61,6 +60,16 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (++tokens > MAX_TOKENS) refuse(parser.offset, `it has more than ${MAX_TOKENS} tokens`);
+    // Each bad escape would be a fault of its own, and one token can hold millions.
+    if (lexeme.startsWith('"') && lexeme.includes('\\') && parser.stack.at(-1)?.type !== 'block-scalar') {
+      const scalar = {
+        type: 'double-quoted-scalar',
+        offset: parser.offset,
+        indent: 0,
+        source: lexeme,
+      } as const;
+      CST.resolveAsScalar(scalar, true, (offset, code) => refuse(offset, CAUSES[code] ?? UNEXPECTED));
+    }
     for (const token of parser.next(lexeme)) {
       if (token.type === 'error') refuse(token.offset, UNEXPECTED);
       yield token;
@@ -72,18 +81,18 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
   yield* parser.end();
 }
 
-function refuseFirst([error]: YAMLError[], refuse: Refuse): void {
-  if (error) refuse(error.pos[0], CAUSES[error.code] ?? UNEXPECTED);
-}
-
-/** The library would go on and keep an Error for every fault and warning, and has no option to stop. */
-function stopAtFirstFault(composer: Composer, refuse: Refuse): void {
-  const record = Reflect.get(composer, 'onError');
-  Reflect.set(composer, 'onError', (source: unknown, code: ErrorCode, _: string, isWarning?: boolean) => {
-    if (isWarning) return;
-    record(source, code, '');
-    refuseFirst(composer.streamInfo().errors, refuse);
-  });
+/**
+ * The library cannot stop at the first fault, and makes an Error for each. `MAX_TOKENS` bounds their number,
+ * and without stack traces a faulty document costs less than a valid one of its size.
+ */
+function withoutStackTraces(work: () => void): void {
+  const limit = Reflect.get(Error, 'stackTraceLimit');
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  try {
+    work();
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', limit);
+  }
 }
 
 /** Only JSON's spellings of numbers count, so `007` stays text, as does an id too long to be exact. */
@@ -179,19 +188,17 @@ export function readYaml(
 
   // The library's checks for repeated keys and aliases take quadratic time, so `buildTree` does both.
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
-  stopAtFirstFault(composer, refuse);
+  const documents = composer.compose(tokensOf(text, lines, refuse), true, text.length);
   let root: Built | undefined;
-  for (const { errors, contents, range } of composer.compose(
-    tokensOf(text, lines, refuse),
-    true,
-    text.length,
-  )) {
-    refuseFirst(errors, refuse);
-    const built = buildTree(contents, maxBytes * MAX_EXPANSION, typed, refuse);
-    if (built.value === null) continue;
-    if (root) refuse(range[0], 'a second document starts here');
-    root = built;
-  }
+  withoutStackTraces(() => {
+    for (const { errors, contents, range } of documents) {
+      if (errors[0]) refuse(errors[0].pos[0], CAUSES[errors[0].code] ?? UNEXPECTED);
+      const built = buildTree(contents, maxBytes * MAX_EXPANSION, typed, refuse);
+      if (built.value === null) continue;
+      if (root) refuse(range[0], 'a second document starts here');
+      root = built;
+    }
+  });
 
   return {
     value: root?.value ?? null,

@@ -1,9 +1,9 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { createYielder } from '../../core/time-slices.ts';
+import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from '../../formats/json/byte-scanner.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
 import { toUtf8 } from '../../formats/text/encoding.ts';
 import { definedLevel, type ObjectMarkings, readMarkings } from '../tlp/markings.ts';
-import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
 

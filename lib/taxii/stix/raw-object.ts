@@ -1,4 +1,4 @@
-import { BACKSLASH, CLOSE_OBJECT, COMMA, QUOTE, SPACE } from './json-scanner.ts';
+import { BACKSLASH, CLOSE_OBJECT, COMMA, QUOTE, SPACE } from '../../formats/json/byte-scanner.ts';
 
 // Everything here works on bytes that the scanner has already checked.
 

@@ -1,9 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
 import { quote, type Refusal } from '../../core/refusal.ts';
-import { charsetOf } from '../../http/body.ts';
+import { charsetOf, withBody } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
-import { withBody } from '../../http/large-bodies.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import type { ServiceAccess, ServiceCall } from './call.ts';
 import { listDataCollections } from './collections.ts';

@@ -1,8 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { RoundTrip } from '../../db/round-trip.ts';
 import { isStorable } from '../../formats/input/fields.ts';
-import { charsetOf } from '../../http/body.ts';
-import { withBody } from '../../http/large-bodies.ts';
+import { charsetOf, withBody } from '../../http/body.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
 import { asUuid } from '../uuid.ts';

@@ -1,9 +1,10 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { describe } from '../../formats/input/parse.ts';
 import { parseJson } from '../../formats/json/bounds.ts';
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import { toUrl } from '../../formats/text/url.ts';
 import { readYaml } from '../../formats/yaml/read.ts';
-import { asObject, isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
+import { asObject, MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
 import { readHar } from './readers/har.ts';
 import { readOpenApi } from './readers/openapi.ts';
 import { readPostman } from './readers/postman.ts';
@@ -34,9 +35,9 @@ function parseText(text: string): unknown {
 function recognise(given: unknown): [ReadDocument['format'], JsonObject] {
   const document = asObject(typeof given === 'string' ? parseText(given) : given);
   if (nestsTooDeep(document))
-    throw new Refusal('invalid', `document nests deeper than ${MAX_JSON_DEPTH} levels`);
+    throw new Refusal('invalid', `document nests deeper than ${MAX_DOCUMENT_DEPTH} levels`);
   if (document.openapi ?? document.swagger) {
-    if (isObject(document.paths ?? {})) return ['openapi', document];
+    if (isJsonObject(document.paths ?? {})) return ['openapi', document];
     throw new Refusal('invalid', 'The paths of an OpenAPI document must be an object');
   }
   if (Array.isArray(asObject(document.log).entries)) return ['har', document];

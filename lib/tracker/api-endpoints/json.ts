@@ -1,15 +1,11 @@
-export const MAX_JSON_DEPTH = 64;
+import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 
-export type JsonObject = Record<string, unknown>;
+export const MAX_DOCUMENT_DEPTH = 64;
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-// Real documents bend their formats, so a part of the wrong type reads as absent.
+// Real documents often break their formats' rules, so a part of the wrong type reads as absent.
 
 export function asObject(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
+  return isJsonObject(value) ? value : {};
 }
 
 export function asList(value: unknown): unknown[] {
@@ -20,7 +16,7 @@ export function asText(value: unknown): string | undefined {
   return ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
 }
 
-export function nestsTooDeep(value: unknown, levelsLeft = MAX_JSON_DEPTH): boolean {
+export function nestsTooDeep(value: unknown, levelsLeft = MAX_DOCUMENT_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
 }

@@ -1,4 +1,5 @@
-import { isJsonType, type JsonObject, nestsTooDeep } from './json.ts';
+import type { JsonObject } from '../../formats/json/object.ts';
+import { isJsonType, nestsTooDeep } from './json.ts';
 import { openApiMethods } from './readers/openapi.ts';
 import type { Parameter } from './request-parts.ts';
 import type { Endpoint } from './schemas.ts';

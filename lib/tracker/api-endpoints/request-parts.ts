@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { flag, line, text, word } from '../../formats/input/fields.ts';
-import { asObject, asText, isObject, MAX_JSON_DEPTH, nestsTooDeep } from './json.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
+import { asObject, asText, MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
 
 const MAX_PATH_LENGTH = 4096;
 const MAX_NAME_LENGTH = 256;
@@ -43,7 +44,7 @@ const valueInput = z.preprocess((value) => asText(value) ?? value, text(MAX_VALU
 /** Also takes a bare name, and OpenAPI's words for the value and its type. */
 function toParameter(given: unknown): unknown {
   if (typeof given === 'string') return { name: given };
-  if (!isObject(given)) return given;
+  if (!isJsonObject(given)) return given;
   const { example, schema, ...own } = given;
   const { type, example: fromSchema, default: standard } = asObject(schema);
   const fields = { value: example ?? fromSchema ?? standard, type, ...own };
@@ -69,7 +70,7 @@ const parameterInput = z
 /** Null is an empty list, and `{a: 1}` is `[{name: 'a', value: 1}]`. */
 function toNamedList(given: unknown): unknown {
   if (given === null) return [];
-  return isObject(given) ? Object.entries(given).map(([name, value]) => ({ name, value })) : given;
+  return isJsonObject(given) ? Object.entries(given).map(([name, value]) => ({ name, value })) : given;
 }
 
 /** Counts before it checks any item, so that a huge list is refused at once. */
@@ -121,7 +122,7 @@ export const bodyInput = z
   .preprocess((given, context) => {
     if (typeof given !== 'object' || given === null) return given;
     if (!nestsTooDeep(given)) return JSON.stringify(given);
-    context.addIssue({ code: 'custom', message: `must not nest deeper than ${MAX_JSON_DEPTH} levels` });
+    context.addIssue({ code: 'custom', message: `must not nest deeper than ${MAX_DOCUMENT_DEPTH} levels` });
     return z.NEVER;
   }, text(MAX_BODY_LENGTH).nullable())
   .describe('Text. An object or a list is stored as its JSON');

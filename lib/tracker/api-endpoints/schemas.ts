@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { flag, text } from '../../formats/input/fields.ts';
+import { isJsonObject } from '../../formats/json/object.ts';
 import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { canonicalHost, MAX_VALUE_BYTES, parseAssetValue } from '../values/asset-value.ts';
-import { asObject, isObject } from './json.ts';
+import { asObject } from './json.ts';
 import {
   bodyInput,
   boundedList,
@@ -65,7 +66,7 @@ export type EndpointInput = z.output<typeof endpointFields>;
 
 function withJsonType(given: unknown): unknown {
   const { request_body: body } = asObject(given);
-  const isStructured = isObject(body) || Array.isArray(body);
+  const isStructured = isJsonObject(body) || Array.isArray(body);
   return isStructured ? { content_type: 'application/json', ...asObject(given) } : given;
 }
 

@@ -1,11 +1,11 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
+import type { JsonObject } from '../../formats/json/object.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { toCurl } from './curl.ts';
 import { keyOf, type ReadDocument } from './document.ts';
-import type { JsonObject } from './json.ts';
 import { toOpenApi } from './openapi-export.ts';
 import type { BulkResult, Endpoint, EndpointChanges, EndpointInput, EndpointQuery } from './schemas.ts';
 import { type OwningAsset, targetOf } from './target.ts';

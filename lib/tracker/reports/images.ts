@@ -1,7 +1,7 @@
+import { imageMeta } from 'image-meta';
 import type { ImageBlock } from './document.ts';
 
 export type Picture = Pick<ImageBlock, 'bytes' | 'mediaType' | 'width' | 'height'>;
-type Size = [width: number, height: number];
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
@@ -20,59 +20,53 @@ function lettersAt(bytes: Uint8Array, start: number, length: number): string {
   return String.fromCharCode(...bytes.subarray(start, start + length));
 }
 
-function pngSize(bytes: Uint8Array, view: DataView): Size | undefined {
-  if (lettersAt(bytes, 12, 4) !== 'IHDR') return undefined;
+function isIntactPng(bytes: Uint8Array, view: DataView): boolean {
   let hasPixels = false;
   for (let at = 8; ; ) {
     const end = at + 8 + view.getUint32(at);
-    if (view.getUint32(end) !== crc32(bytes.subarray(at + 4, end))) return undefined;
+    if (view.getUint32(end) !== crc32(bytes.subarray(at + 4, end))) return false;
     const chunk = lettersAt(bytes, at + 4, 4);
-    if (chunk === 'IEND') return hasPixels ? [view.getUint32(16), view.getUint32(20)] : undefined;
+    if (chunk === 'IEND') return hasPixels && lettersAt(bytes, 12, 4) === 'IHDR';
     hasPixels ||= chunk === 'IDAT';
     at = end + 4;
   }
 }
 
+/** Baseline, extended and progressive. Browsers and Word cannot show the other kinds. */
 const JPEG_FRAMES = [0xc0, 0xc1, 0xc2];
 const JPEG_SCAN = 0xda;
 const JPEG_END = 0xd9;
 
-function jpegSize(bytes: Uint8Array, view: DataView): Size | undefined {
-  let size: Size | undefined;
-  for (let at = 2; bytes[at] === 0xff; ) {
+function isIntactJpeg(bytes: Uint8Array, view: DataView): boolean {
+  const end = bytes.findLastIndex((byte, index) => byte === JPEG_END && bytes[index - 1] === 0xff);
+  let hasFrame = false;
+  for (let at = 2; at < end && bytes[at] === 0xff; ) {
     const marker = view.getUint8(at + 1);
-    if (marker === JPEG_SCAN) {
-      const end = bytes.findLastIndex((byte, index) => byte === JPEG_END && bytes[index - 1] === 0xff);
-      return end > at ? size : undefined;
-    }
-    if (JPEG_FRAMES.includes(marker)) size = [view.getUint16(at + 7), view.getUint16(at + 5)];
+    if (marker === JPEG_SCAN) return hasFrame;
+    hasFrame ||= JPEG_FRAMES.includes(marker);
     at += marker === 0xff ? 1 : 2 + view.getUint16(at + 2);
   }
-  return undefined;
+  return false;
 }
 
-function gifSize(bytes: Uint8Array, view: DataView): Size | undefined {
-  const isWhole = lettersAt(bytes, bytes.length - 2, 2) === '\0;';
-  return isWhole ? [view.getUint16(6, true), view.getUint16(8, true)] : undefined;
-}
-
+/** image-meta reads only a file's header, so it does not notice damage further on. */
 const FORMATS = [
-  ['\x89PNG\r\n\x1a\n', 'image/png', pngSize],
-  ['\xff\xd8\xff', 'image/jpeg', jpegSize],
-  ['GIF8', 'image/gif', gifSize],
+  ['\x89PNG\r\n\x1a\n', 'image/png', isIntactPng],
+  ['\xff\xd8\xff', 'image/jpeg', isIntactJpeg],
+  ['GIF8', 'image/gif', (bytes: Uint8Array): boolean => lettersAt(bytes, bytes.length - 2, 2) === '\0;'],
 ] as const;
 
 /** Goes by the content, whatever the file is called. Undefined for another format, or a damaged file. */
 export function readPicture(bytes: Uint8Array): Picture | undefined {
   const format = FORMATS.find(([signature]) => lettersAt(bytes, 0, signature.length) === signature);
   if (!format) return undefined;
-  const [, mediaType, sizeOf] = format;
+  const [, mediaType, isIntact] = format;
   try {
-    const [width, height] = sizeOf(bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length)) ?? [];
-    return width && height ? { bytes, mediaType, width, height } : undefined;
-  } catch (error) {
-    // A cut-off file makes a reader run past its end.
-    if (error instanceof RangeError) return undefined;
-    throw error;
+    if (!isIntact(bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length))) return undefined;
+    const { width, height } = imageMeta(bytes);
+    return height > 0 ? { bytes, mediaType, width, height } : undefined;
+  } catch {
+    // A check ran past the end of a cut-off file, or image-meta found no size.
+    return undefined;
   }
 }

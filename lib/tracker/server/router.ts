@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { Refusal } from '../../core/refusal.ts';
 import { toRefusal } from '../../http/failure.ts';
-import { withTurnIfLarge } from '../../http/heavy-work.ts';
 import { createPeerOf } from '../../http/peer.ts';
+import { uploads, withSlotIfLarge } from '../../http/work-queues.ts';
 import type { Connection } from '../../platform/host.ts';
 import { type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
@@ -37,7 +37,7 @@ export function createRouter(
       if (method !== 'GET') requireSameOrigin(request, peer);
       const serve = (): Promise<Response> =>
         dispatch(host, operation, { request, peer, pathValues: c.req.param() });
-      return method === 'GET' ? serve() : withTurnIfLarge(host.db, request, serve);
+      return method === 'GET' ? serve() : withSlotIfLarge(uploads, host.db, request, serve);
     });
   }
   for (const [path, methods] of methodsByPath) {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Refusal } from '../../../lib/core/refusal.ts';
-import { JsonScanner, MAX_JSON_DEPTH, MAX_NUMBER_LENGTH } from '../../../lib/taxii/stix/json-scanner.ts';
+import { MAX_JSON_DEPTH } from '../../../lib/formats/json/bounds.ts';
+import { JsonScanner, MAX_NUMBER_LENGTH } from '../../../lib/formats/json/byte-scanner.ts';
 
 const encode = (text: string) => new TextEncoder().encode(text);
 const parse = (bytes: Uint8Array) =>

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { unzipSync } from 'fflate';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { SMALL_BODY_BYTES } from '../../../lib/http/heavy-work.ts';
+import { SMALL_BODY_BYTES } from '../../../lib/http/work-queues.ts';
 import { createPostgresDatabase, queryPostgres } from '../../support/databases.ts';
 import { hasPostgres } from '../../support/own-postgres.ts';
 import { runProgram } from '../../support/program.ts';

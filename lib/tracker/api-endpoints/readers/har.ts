@@ -1,4 +1,5 @@
-import { asList, asObject, asText, type JsonObject } from '../json.ts';
+import type { JsonObject } from '../../../formats/json/object.ts';
+import { asList, asObject, asText } from '../json.ts';
 import { type Draft, formBody, type Pair, type Reading, sortHeaders, splitUrl } from './reading.ts';
 
 function pairsOf(list: unknown): Pair[] {

@@ -1,4 +1,5 @@
-import { asList, asObject, asText, isJsonType, isObject, type JsonObject } from '../json.ts';
+import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { asList, asObject, asText, isJsonType } from '../json.ts';
 import { valueTypes } from '../request-parts.ts';
 import { PLACEHOLDER } from '../target.ts';
 import { type Draft, formBody, isFormType, type Reading, spelled, splitUrl } from './reading.ts';
@@ -48,7 +49,7 @@ function bodyOf(type: string, media: JsonObject, { refs }: Source): Partial<Draf
   const content_type = type.includes('*') ? undefined : type;
   if (typeof stated === 'string') return { content_type, request_body: stated };
   const example = stated ?? refs.inventExample(media.schema);
-  if (isFormType(type) && isObject(example)) {
+  if (isFormType(type) && isJsonObject(example)) {
     const fields = Object.entries(example).map(([name, value]) => ({ name, value: spelled(value) }));
     return formBody(type, fields);
   }

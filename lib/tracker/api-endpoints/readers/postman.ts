@@ -1,4 +1,5 @@
-import { asList, asObject, asText, isObject, type JsonObject } from '../json.ts';
+import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { asList, asObject, asText } from '../json.ts';
 import { toHeader } from '../request-parts.ts';
 import { type Draft, formBody, type Pair, type Reading, sortHeaders, splitUrl } from './reading.ts';
 
@@ -40,7 +41,7 @@ function filler({ variables }: Inherited, reading: Reading): Fill {
 }
 
 function urlOf(url: unknown): unknown {
-  if (!isObject(url)) return url;
+  if (!isJsonObject(url)) return url;
   if (url.raw) return url.raw;
   const joined = (parts: unknown, separator: string): string =>
     asText(parts) ?? asList(parts).map(asText).join(separator);
@@ -80,7 +81,7 @@ function authOf(holder: JsonObject): string | undefined {
 }
 
 function draftOf(item: JsonObject, inherited: Inherited, reading: Reading): Draft {
-  const request = isObject(item.request) ? item.request : { url: item.request };
+  const request = isJsonObject(item.request) ? item.request : { url: item.request };
   const fill = filler(inherited, reading);
   const url = fill(urlOf(request.url));
   const { authority, path, parameters } = splitUrl(url);

@@ -1,5 +1,6 @@
 import { quote } from '../../../core/refusal.ts';
-import { asList, asObject, asText, isObject, type JsonObject } from '../json.ts';
+import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { asList, asObject, asText } from '../json.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_EXAMPLE_DEPTH = 8;
@@ -111,9 +112,9 @@ export class References {
       ...asList(schema.allOf).slice(0, MAX_EXAMPLE_VALUES),
       asList(schema.oneOf ?? schema.anyOf)[0],
     ]
-      .filter(isObject)
+      .filter(isJsonObject)
       .map(inner);
-    if (type === 'object' || schema.properties || parts.some(isObject)) {
+    if (type === 'object' || schema.properties || parts.some(isJsonObject)) {
       const own = this.entries(schema.properties).map(([name, property]) => [name, inner(property)]);
       const fields = [...parts.flatMap((part) => Object.entries(asObject(part))), ...own];
       return Object.fromEntries(fields.filter(([, value]) => value !== undefined));

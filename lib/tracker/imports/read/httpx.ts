@@ -1,4 +1,5 @@
-import { asList, asText, type JsonObject } from '../../api-endpoints/json.ts';
+import type { JsonObject } from '../../../formats/json/object.ts';
+import { asList, asText } from '../../api-endpoints/json.ts';
 import { parseAssetValue, tryAssetValue } from '../../values/asset-value.ts';
 import {
   addRecord,

@@ -1,6 +1,7 @@
 import { createYielder } from '../../../core/time-slices.ts';
-import { excessOfJson } from '../../../formats/json/bounds.ts';
-import { isObject, type JsonObject, MAX_JSON_DEPTH } from '../../api-endpoints/json.ts';
+import { exceededJsonLimit, walkJson } from '../../../formats/json/bounds.ts';
+import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { MAX_DOCUMENT_DEPTH } from '../../api-endpoints/json.ts';
 import type { Warnings } from '../scanner-report.ts';
 
 /** Characters in one record. */
@@ -10,7 +11,7 @@ const MAX_RECORD_LENGTH = 32 * 1024 * 1024;
 const ESCAPE = /(\\ud[89ab]\w\w\\ud[c-f]\w\w|\\[^u])|\\u(?:0000|d[89a-f]\w\w)/gi;
 
 export interface JsonRecord {
-  /** All its text is fit to store. */
+  /** PostgreSQL can store all of its text. */
   record: JsonObject;
   line: number;
 }
@@ -20,24 +21,15 @@ export function endOfLine(text: string, from: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** Where the object at `start` ends. A broken one ends before the next record, so it costs only itself. */
+/** Where the object at `start` ends. A broken one ends before the next record, so no other is lost. */
 function measure(text: string, start: number): { end: number; tooDeep: boolean } {
   const isSpreadOut = /^\{[ \t]*[\r\n]/.test(text.slice(start, start + 8));
-  let depth = 0;
   let tooDeep = false;
-  let inString = false;
-  for (let at = start; at < text.length; at++) {
-    const character = text[at];
-    if (character === '\n') {
-      if (!isSpreadOut && (inString || text[at + 1] === '{')) return { end: at, tooDeep };
-      inString = false;
-    } else if (character === '"') inString = !inString;
-    else if (inString) {
-      if (character === '\\' && text[at + 1] !== '\n') at++;
-    } else if (character === '{' || character === '[') tooDeep = ++depth > MAX_JSON_DEPTH || tooDeep;
-    else if ((character === '}' || character === ']') && --depth === 0) return { end: at + 1, tooDeep };
-  }
-  return { end: text.length, tooDeep };
+  const end = walkJson(text, start, (sign, at, depth) => {
+    tooDeep ||= depth > MAX_DOCUMENT_DEPTH;
+    return !isSpreadOut && (sign === '"' || (sign === '\n' && text[at + 1] === '{'));
+  });
+  return { end, tooDeep };
 }
 
 /** The keys of the first object in the start of a file, even if that is cut off or its keys are unquoted. */
@@ -45,14 +37,12 @@ export function firstKeys(head: string): Set<string> {
   const keys = new Set<string>();
   const start = head.startsWith('<') ? -1 : head.search(/^[ \t[,]*\{/m);
   if (start < 0) return keys;
-  let depth = 0;
-  for (const [token, quoted, bare, colon] of head
-    .slice(start)
-    .matchAll(/(?:"((?:[^"\\\n]|\\.)*)"?|(\w+))(\s*:)?|[{}]/g)) {
-    if (token === '{') depth++;
-    else if (token === '}' && --depth === 0) break;
-    else if (colon && depth === 1) keys.add(quoted ?? bare ?? '');
-  }
+  let keyStart = start;
+  walkJson(head, head.indexOf('{', start), (sign, at, depth) => {
+    if (sign === ':' && depth === 1) keys.add(head.slice(keyStart, at).trim().replace(/^"|"$/g, ''));
+    keyStart = at + 1;
+    return false;
+  });
   return keys;
 }
 
@@ -60,7 +50,7 @@ function parse(source: string): JsonObject | undefined {
   const storable = source.includes('\\u') ? source.replace(ESCAPE, (_, fit) => fit ?? '\uFFFD') : source;
   try {
     const value: unknown = JSON.parse(storable.replaceAll('\0', '\uFFFD'));
-    return isObject(value) ? value : undefined;
+    return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -96,12 +86,12 @@ export async function* jsonRecords(
     const { end, tooDeep } = measure(text, start);
     nextToken.lastIndex = end;
     if (tooDeep)
-      warnings.add(line, `skipped a record that is nested more than ${MAX_JSON_DEPTH} levels deep`);
+      warnings.add(line, `skipped a record that is nested more than ${MAX_DOCUMENT_DEPTH} levels deep`);
     else if (end - start > MAX_RECORD_LENGTH)
       warnings.add(line, `skipped a record of more than ${MAX_RECORD_LENGTH} characters`);
     else {
       const source = text.slice(start, end);
-      const excess = excessOfJson(source);
+      const excess = exceededJsonLimit(source);
       const record = !excess && (parse(source) ?? (repair && parse(repair(source))));
       if (record) yield { record, line };
       else warnings.add(line, `skipped a record that ${excess ?? 'is cut short or is not valid JSON'}`);

@@ -1,5 +1,6 @@
+import type { JsonObject } from '../../../formats/json/object.ts';
 import { childNamed, childrenNamed, textOf } from '../../../formats/xml/element.ts';
-import { asList, asObject, asText, type JsonObject } from '../../api-endpoints/json.ts';
+import { asList, asObject, asText } from '../../api-endpoints/json.ts';
 import {
   addRecord,
   type ReportedHost,

@@ -1,4 +1,5 @@
-import { asText, isObject, type JsonObject } from '../../api-endpoints/json.ts';
+import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { asText } from '../../api-endpoints/json.ts';
 import { overTls } from '../../ports/service-names.ts';
 import { tryAssetValue } from '../../values/asset-value.ts';
 import {
@@ -30,7 +31,7 @@ function text(value: unknown): string | undefined {
 }
 
 function readPort(record: JsonObject): ReportedPort {
-  const { Port, Protocol, TLS } = isObject(record.port)
+  const { Port, Protocol, TLS } = isJsonObject(record.port)
     ? record.port
     : { Port: record.port, Protocol: record.protocol, TLS: record.tls };
   const protocol = text(Protocol) ?? 'tcp';

@@ -1,5 +1,6 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
-import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
+import type { JsonObject } from '../../../formats/json/object.ts';
+import { asObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
 import { hostOf, tryAssetValue } from '../../values/asset-value.ts';
 import type { ReportedPort, ScannerReport } from '../scanner-report.ts';

@@ -9,8 +9,8 @@ import { soleEntry, unzippedChunks } from './zip.ts';
 /** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 16 * 1024;
 
-/** Is told the size so far, and may hold up the unpacking. */
-type OnGrowth = (size: number) => Promise<void> | undefined;
+/** Called with the size so far. Unpacking waits for the promise. */
+type OnGrowth = (size: number) => Promise<unknown> | undefined;
 
 export function inPieces(
   bytes: Uint8Array<ArrayBuffer>,
@@ -50,15 +50,15 @@ export async function unpack(
 ): Promise<Uint8Array<ArrayBuffer>> {
   if (isGzip(bytes)) {
     const chunks = gunzip(inPieces(bytes, PIECE_BYTES), 'The gzip file is damaged or cut short');
-    // The file ends with its unpacked size. If that is false, room that is never written to costs nothing.
+    // The file ends with its unpacked size. A false one is harmless, as unused space takes no memory.
     const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
-    return collect(withinLimit(chunks, limit, onGrowth), Math.min(stated, limit.bytes));
+    return collect(withinLimit(chunks, limit, onGrowth), () => Math.min(stated, limit.bytes));
   }
   const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
   if (!startsWith(0x50, 0x4b, 3, 4) && !startsWith(0x50, 0x4b, 5, 6)) return bytes;
   const entry = soleEntry(bytes);
   if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);
-  return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), entry.originalSize);
+  return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), () => entry.originalSize);
 }
 
 /** Where and why `text`, as `reportText` gave it, has U+FFFD in place of bytes. */

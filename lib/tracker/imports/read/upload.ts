@@ -2,12 +2,12 @@ import { z } from 'zod';
 import type { SizeLimit } from '../../../core/refusal.ts';
 import { line } from '../../../formats/input/fields.ts';
 import { parseInput } from '../../../formats/input/parse.ts';
-import { excessOfJson } from '../../../formats/json/bounds.ts';
+import { exceededJsonLimit } from '../../../formats/json/bounds.ts';
 import { decodeTextLeniently, encodingOf } from '../../../formats/text/encoding.ts';
 import { encodeXml } from '../../../formats/xml/decode.ts';
 import { charsetOf, mediaTypeOf, readBody } from '../../../http/body.ts';
-import { makeRoom } from '../../../http/heavy-work.ts';
 import { readUpload } from '../../../http/multipart.ts';
+import { waitIfLarge } from '../../../http/work-queues.ts';
 import { formatName } from './formats.ts';
 import { firstKeys } from './json-records.ts';
 import { unpack } from './unpacking.ts';
@@ -32,7 +32,7 @@ const wrappedReport = uploadFields.extend({ content: z.string() });
 function unwrap(bytes: Uint8Array, charset: string | undefined): ReportUpload | undefined {
   if (!firstKeys(decodeTextLeniently(bytes.subarray(0, PEEK_BYTES))).has('content')) return undefined;
   const text = decodeTextLeniently(bytes, encodingOf(bytes, 'The request body', charset));
-  if (excessOfJson(text)) return undefined;
+  if (exceededJsonLimit(text)) return undefined;
   let body: object;
   try {
     body = JSON.parse(text);
@@ -62,5 +62,5 @@ async function receive(request: Request, limit: SizeLimit): Promise<ReportUpload
 export async function readReportUpload(request: Request, maxBytes: number): Promise<ReportUpload> {
   const limit = { bytes: maxBytes, setting: 'max_import_bytes' };
   const upload = await receive(request, limit);
-  return { ...upload, unpacked: await unpack(upload.bytes, limit, (size) => makeRoom(request, size)) };
+  return { ...upload, unpacked: await unpack(upload.bytes, limit, (size) => waitIfLarge(request, size)) };
 }

@@ -1,7 +1,8 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
+import type { JsonObject } from '../../../formats/json/object.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../formats/xml/element.ts';
-import { asObject, type JsonObject } from '../../api-endpoints/json.ts';
+import { asObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ScannerReport } from '../scanner-report.ts';

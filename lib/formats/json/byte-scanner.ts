@@ -1,9 +1,9 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { MAX_JSON_DEPTH } from './bounds.ts';
 
-export const MAX_JSON_DEPTH = 128;
 export const MAX_NUMBER_LENGTH = 4096;
 
-/** Hears of each key and value once it is complete. Offsets count bytes from the document's start. */
+/** Is called for each key and value once it is complete. Offsets count bytes from the document's start. */
 export interface JsonListener {
   /** The span includes the quotes. `depth` is that of the value which follows. */
   key(depth: number, start: number, end: number): void;
@@ -39,7 +39,7 @@ const isWordByte = byteClass(/[\w.+-]/);
 const isBlank = byteClass(/[ \t\r\n]/);
 const WORD = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)$/;
 
-/** Most of a document is plain ASCII in strings, so that is passed four bytes at a time. */
+/** Most of a document is plain ASCII in strings, which is skipped four bytes at a time. */
 function skipPlainText(chunk: Uint8Array, view: DataView, from: number): number {
   const { length } = chunk;
   let at = from;
@@ -57,6 +57,7 @@ function skipPlainText(chunk: Uint8Array, view: DataView, from: number): number 
 /**
  * Checks UTF-8 JSON as strictly as `JSON.parse` and says where its parts lie, without building them.
  * Chunks may be cut anywhere and are not kept, so memory does not grow with the document.
+ * It is kept in place of a library because it was measured to be better, and keeps STIX objects' exact bytes.
  */
 export class JsonScanner {
   readonly #what: string;
@@ -73,8 +74,8 @@ export class JsonScanner {
   #tokenStart = 0;
   #word = '';
   #inString = false;
-  #owed: 'nothing' | 'escape letter' | 'hex digits' | 'continuation bytes' = 'nothing';
-  #owedCount = 0;
+  #pending: 'nothing' | 'escape letter' | 'hex digits' | 'continuation bytes' = 'nothing';
+  #pendingCount = 0;
   #lowest = 0x80;
   #highest = 0xbf;
 
@@ -165,8 +166,8 @@ export class JsonScanner {
   #readString(chunk: Uint8Array, view: DataView, from: number): number {
     const { length } = chunk;
     for (let at = from; at < length; at++) {
-      if (this.#owed !== 'nothing') {
-        this.#readOwed(chunk[at] as number, this.#chunkStart + at);
+      if (this.#pending !== 'nothing') {
+        this.#readPending(chunk[at] as number, this.#chunkStart + at);
         continue;
       }
       at = skipPlainText(chunk, view, at);
@@ -176,7 +177,7 @@ export class JsonScanner {
         this.#endString(this.#chunkStart + at + 1);
         return at + 1;
       }
-      if (byte === BACKSLASH) this.#owed = 'escape letter';
+      if (byte === BACKSLASH) this.#pending = 'escape letter';
       else if (byte >= SPACE) this.#startCharacter(byte, this.#chunkStart + at);
       else
         this.#refuse(
@@ -200,25 +201,25 @@ export class JsonScanner {
   /** The bounds on the second byte rule out overlong forms, surrogates and anything past U+10FFFF. */
   #startCharacter(lead: number, offset: number): void {
     if (lead < 0xc2 || lead > 0xf4) this.#refuseEncoding(offset);
-    this.#owed = 'continuation bytes';
-    this.#owedCount = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+    this.#pending = 'continuation bytes';
+    this.#pendingCount = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
     this.#lowest = lead === 0xe0 ? 0xa0 : lead === 0xf0 ? 0x90 : 0x80;
     this.#highest = lead === 0xed ? 0x9f : lead === 0xf4 ? 0x8f : 0xbf;
   }
 
-  #readOwed(byte: number, offset: number): void {
-    if (this.#owed === 'continuation bytes') {
+  #readPending(byte: number, offset: number): void {
+    if (this.#pending === 'continuation bytes') {
       if (byte < this.#lowest || byte > this.#highest) this.#refuseEncoding(offset);
       this.#lowest = 0x80;
       this.#highest = 0xbf;
-    } else if (!(this.#owed === 'hex digits' ? isHexDigit : isEscapeLetter)[byte]) {
+    } else if (!(this.#pending === 'hex digits' ? isHexDigit : isEscapeLetter)[byte]) {
       this.#refuse('is not valid JSON: a string holds a bad backslash escape', offset);
     }
-    if (this.#owed === 'escape letter') {
-      this.#owed = byte === LETTER_U ? 'hex digits' : 'nothing';
-      this.#owedCount = 4;
-    } else if (--this.#owedCount === 0) {
-      this.#owed = 'nothing';
+    if (this.#pending === 'escape letter') {
+      this.#pending = byte === LETTER_U ? 'hex digits' : 'nothing';
+      this.#pendingCount = 4;
+    } else if (--this.#pendingCount === 0) {
+      this.#pending = 'nothing';
     }
   }
 
