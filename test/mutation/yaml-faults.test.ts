@@ -38,6 +38,6 @@ test('YAML with a run of warnings makes no stack traces', () => {
 
 test('YAML with a run of bad escapes in one token is refused at the first', () => {
   expect(() => read(`a: b\nc: "${'\\q'.repeat(2000)}"`)).toThrow(/line 2: a backslash/);
-  expect(made).toBe(0);
+  expect(made).toBe(1);
   expect(read('|\n"\\q"\n')).toBe('"\\q"\n');
 });

@@ -53,6 +53,16 @@ interface Built {
 type Child = Built & { offset: number };
 type Refuse = (offset: number, cause: string) => never;
 
+/** Blanks the backslashes after the first bad escape. One token can hold millions, each making an Error. */
+function withOneBadEscapeAtMost(source: string): string {
+  if (!source.includes('\\')) return source;
+  let end = source.length;
+  CST.resolveAsScalar({ type: 'double-quoted-scalar', offset: 0, indent: 0, source }, true, (offset) => {
+    end = Math.min(end, offset + 1);
+  });
+  return source.slice(0, end) + source.slice(end).replaceAll('\\', ' ');
+}
+
 /** Stops at the depth limit, before the recursive stages that follow can run out of stack. */
 function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -60,19 +70,10 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     if (++tokens > MAX_TOKENS) refuse(parser.offset, `it has more than ${MAX_TOKENS} tokens`);
-    // Each bad escape would be a fault of its own, and one token can hold millions.
-    if (lexeme.startsWith('"') && lexeme.includes('\\') && parser.stack.at(-1)?.type !== 'block-scalar') {
-      const scalar = {
-        type: 'double-quoted-scalar',
-        offset: parser.offset,
-        indent: 0,
-        source: lexeme,
-      } as const;
-      CST.resolveAsScalar(scalar, true, (offset, code) => refuse(offset, CAUSES[code] ?? UNEXPECTED));
-    }
-    for (const token of parser.next(lexeme)) {
-      if (token.type === 'error') refuse(token.offset, UNEXPECTED);
+    const isDoubleQuoted = lexeme.startsWith('"') && parser.stack.at(-1)?.type !== 'block-scalar';
+    for (const token of parser.next(isDoubleQuoted ? withOneBadEscapeAtMost(lexeme) : lexeme)) {
       yield token;
+      if (token.type === 'error') return;
     }
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > MAX_DEPTH + 2)

@@ -39,8 +39,9 @@ export function firstKeys(head: string): Set<string> {
   if (start < 0) return keys;
   let keyStart = start;
   walkJson(head, head.indexOf('{', start), (sign, at, depth) => {
-    if (sign === ':' && depth === 1) keys.add(head.slice(keyStart, at).trim().replace(/^"|"$/g, ''));
-    keyStart = at + 1;
+    const key = head.slice(keyStart, at).trim();
+    if (sign === ':' && depth === 1) keys.add(key.split('"').at(-2) ?? key);
+    if (sign !== '\n') keyStart = at + 1;
     return false;
   });
   return keys;
