@@ -15,7 +15,7 @@ import { importCommands } from './tracker/imports.ts';
 import { keptImportCommands } from './tracker/kept-imports.ts';
 import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
-import { intelCommands } from './tracker/matches.ts';
+import { matchCommands } from './tracker/matches.ts';
 import { occurrenceChangeCommands } from './tracker/occurrence-changes.ts';
 import { occurrenceCommands } from './tracker/occurrences.ts';
 import { pentestCommands } from './tracker/pentests.ts';
@@ -64,7 +64,7 @@ const commands: Command<Workspace>[] = [
   reportCommand,
   ...reportTemplateCommands,
   searchCommand,
-  ...intelCommands,
+  ...matchCommands,
   ...exchangeCommands,
   apiCommand,
 ];

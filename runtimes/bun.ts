@@ -9,15 +9,10 @@ interface BunServer extends Listener {
 
 declare const Bun: { serve(options: object): BunServer };
 
-export async function listenOnBun({
-  fetch,
-  hostname,
-  port,
-  tls,
-  idleSeconds,
-}: ListenOptions): Promise<Listener> {
+export async function listenOnBun(listening: ListenOptions): Promise<Listener> {
+  const { fetch, hostname, port, tls, idleSeconds } = listening;
   const answer = withLinger(fetch);
-  // Bun's own server follows this too.
+  // `Bun.serve` also takes its header limit from here.
   Object.assign(http, { maxHeaderSize: MAX_HEAD_BYTES });
   const server: BunServer = Bun.serve({
     hostname,
@@ -29,7 +24,7 @@ export async function listenOnBun({
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
     idleTimeout: idleSeconds,
     async fetch(request: Request) {
-      // While we work, the silence is ours.
+      // The idle timeout is for slow clients, so it is off while the request is being handled.
       server.timeout(request, 0);
       const response = await answer(request, { remoteAddress: server.requestIP(request)?.address });
       server.timeout(request, idleSeconds);

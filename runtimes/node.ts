@@ -22,18 +22,13 @@ function discardUnreadBody(incoming: IncomingMessage): void {
   incoming.removeAllListeners('data').resume();
 }
 
-/** Silence is the client's fault only if we have something that it does not take. */
+/** An idle connection is dropped only if the client has stopped reading, not while the handler is slow. */
 function dropIfNotReading(socket: Socket): void {
   if (socket.writableLength > 0) socket.destroy();
 }
 
-export async function listenOnNode({
-  fetch,
-  hostname,
-  port,
-  tls,
-  idleSeconds,
-}: ListenOptions): Promise<Listener> {
+export async function listenOnNode(listening: ListenOptions): Promise<Listener> {
+  const { fetch, hostname, port, tls, idleSeconds } = listening;
   const answer = getRequestListener(
     (request, { incoming }) => fetch(request, { remoteAddress: incoming.socket.remoteAddress }),
     { autoCleanupIncoming: false },
@@ -49,7 +44,7 @@ export async function listenOnNode({
     headersTimeout: idleMs,
     keepAliveTimeout: idleMs,
     connectionsCheckingInterval: SLOW_HEAD_SWEEP_MS,
-    // Node's five minutes would cut off a large upload that keeps its pace.
+    // Node's five minutes would cut off a large upload that is still making progress.
     requestTimeout: 0,
   };
   const server = tls

@@ -46,7 +46,7 @@ function maxTlpOf(input: Input): string | null | undefined {
   return level?.toLowerCase() === 'all' ? null : level;
 }
 
-/** What rights go by: a TAXII 1 name, which comes before an alias unless a root is given, or a UUID. */
+/** Rights are stored by TAXII 1 name or by UUID. A TAXII 1 name wins over an alias, unless a root is given. */
 async function collectionKeys(
   { management, taxii2 }: TaxiiClient,
   names: string[],
@@ -163,9 +163,7 @@ export const accountCommands: Command<TaxiiClient>[] = [
     examples: ['--username analyst --max-tlp green', '--username ops --not-admin'],
     async run(input, output, connect) {
       const [username, max_tlp] = [input.required('username'), maxTlpOf(input)];
-      const [promotes, demotes] = [input.flag('admin'), input.flag('not-admin')];
-      if (promotes && demotes) throw new UsageError('Give --admin or --not-admin, not both');
-      const change = { max_tlp, is_admin: promotes || demotes ? promotes : undefined };
+      const change = { max_tlp, is_admin: input.either('admin', 'not-admin') };
       if (max_tlp === undefined && change.is_admin === undefined)
         throw new UsageError('Give --max-tlp, --admin or --not-admin');
       const account = await (await connect()).management.updateAccount(username, change);

@@ -3,7 +3,7 @@ import { quote } from '../../lib/core/refusal.ts';
 import { noSuchApiRoot } from '../../lib/taxii/v2/api-roots.ts';
 import { listedName, pickApiRoot } from '../../lib/taxii/v2/root-names.ts';
 import type { Command } from '../terminal/command.ts';
-import { clearableText, eitherFlag, requireChange, showWarnings } from './edits.ts';
+import { clearableText, requireChange, showWarnings } from './edits.ts';
 
 async function slugsWithout(
   { management }: TaxiiClient,
@@ -75,9 +75,9 @@ export const apiRootCommands: Command<TaxiiClient>[] = [
       const changes = {
         title: input.text('title'),
         description: clearableText(input, 'description'),
-        default: eitherFlag(input, 'default', 'not-default'),
-        is_public: eitherFlag(input, 'public', 'private'),
-        listed_by_id: eitherFlag(input, 'list-by-id', 'list-by-name'),
+        default: input.either('default', 'not-default'),
+        is_public: input.either('public', 'private'),
+        listed_by_id: input.either('list-by-id', 'list-by-name'),
       };
       if (released.length === 0) requireChange(changes);
       const client = await connect();

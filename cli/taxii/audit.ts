@@ -12,7 +12,7 @@ const FILTER_OPTIONS = {
   '-c, --collection <collection>': 'Only this TAXII 1 name, or TAXII 2 UUID or alias',
 };
 
-/** What is no alias is passed on, since the trail also holds collections that are gone. */
+/** An alias becomes its UUID. Any other name is sent as it is, since the trail also holds deleted collections. */
 async function collectionKeyOf(
   { management }: TaxiiClient,
   name: string | undefined,

@@ -5,7 +5,7 @@ import { TLP_NAMES, type TlpName, tlpNameOf } from '../../lib/taxii/tlp/levels.t
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
-import { clearableText, eitherFlag, requireChange, showWarnings } from './edits.ts';
+import { clearableText, requireChange, showWarnings } from './edits.ts';
 import { locateCollection, ROOT_OPTION } from './locate.ts';
 
 const LEVELS = `${TLP_NAMES.join(', ')} or all`;
@@ -101,9 +101,9 @@ export const collectionCommands: Command<TaxiiClient>[] = [
         title: input.text('title'),
         description: clearableText(input, 'description'),
         alias: clearableText(input, 'alias'),
-        is_public: eitherFlag(input, 'public', 'private'),
-        is_public_write: eitherFlag(input, 'public-write', 'private-write'),
-        hidden: eitherFlag(input, 'hidden', 'visible'),
+        is_public: input.either('public', 'private'),
+        is_public_write: input.either('public-write', 'private-write'),
+        hidden: input.either('hidden', 'visible'),
         max_tlp: maxTlpOf(input),
       };
       requireChange(changes);

@@ -2,12 +2,6 @@ import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
 
-/** True, false, or undefined if neither flag was given. */
-export function eitherFlag(input: Input, on: string, off: string): boolean | undefined {
-  if (input.flag(on) && input.flag(off)) throw new UsageError(`Give --${on} or --${off}, not both`);
-  return input.flag(off) ? false : input.flag(on) || undefined;
-}
-
 /** An empty value clears the field. */
 export function clearableText(input: Input, name: string): string | null | undefined {
   return input.text(name) === '' ? null : input.text(name);

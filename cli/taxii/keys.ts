@@ -9,7 +9,7 @@ export const keyCommands: Command<TaxiiClient>[] = [
     options: {
       ...USERNAME,
       '--name <name>': 'What it is for (required)',
-      '--expires <time>': 'When it ends (default: never)',
+      '--expires <time>': 'When it expires (default: never)',
     },
     examples: ['--username analyst --name siem', '--username analyst --name trial --expires 2040-01-31'],
     async run(input, output, connect) {
@@ -38,7 +38,7 @@ export const keyCommands: Command<TaxiiClient>[] = [
   },
   {
     name: 'account key revoke',
-    summary: 'End a key, and the tokens that were got with it',
+    summary: 'Revoke a key, and the tokens that were issued for it',
     options: { ...USERNAME, '--id <id>': 'The key (required)' },
     examples: ['--username analyst --id 3'],
     async run(input, output, connect) {

@@ -20,7 +20,7 @@ export async function locateCollection(
     try {
       found.push({ root, collection: (await taxii2.collection({ root, collection: name })).id });
     } catch (error) {
-      // A caller without credentials hears 401 from each root that lacks the collection.
+      // A caller without credentials gets 401 from each root that lacks the collection.
       if (!(error instanceof ApiError) || ![401, 404].includes(error.status)) throw error;
       if (error.status === 401 || onlyRoot !== undefined) refusal = error;
     }

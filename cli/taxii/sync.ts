@@ -35,7 +35,7 @@ export const syncCommand: Command<TaxiiClient> = {
     const { services, collections, accounts } = reply;
     const anyDeleted = ({ deleted }: { deleted: number }): string => (deleted ? `, ${deleted} deleted` : '');
     for (const warning of reply.warnings) output.note(`Warning: ${warning}`);
-    // What is new is only counted, as it stands in the file.
+    // Created items are counted but not listed, since the file already lists them.
     const named = reply.changes.filter((change) => reply.dry_run || !change.endsWith('" created'));
     if (!output.json) output.lines(named);
     output.result(

@@ -1,14 +1,14 @@
 import { cac } from 'cac';
 import { nearest } from '../../lib/config/nearest.ts';
 import { quote } from '../../lib/core/refusal.ts';
-import { type Action, type Command, Input, type Options } from './command.ts';
+import { type Command, type CommandBody, Input, type Options } from './command.ts';
 import { UsageError } from './failure.ts';
 import type { Manual } from './help.ts';
 
 export interface CommandLine<Client> {
   /** The words that name a command or a group. */
   words: string[];
-  command: Action<Client> | undefined;
+  command: CommandBody<Client> | undefined;
   input: Input;
   globals: Input;
 }
@@ -30,7 +30,7 @@ interface Parsed {
 const OPTION = /^(--?[a-z][^=]*)(?:=(.*))?$/is;
 
 /** `-c` and `--collection`, for `-c, --collection <name>`. */
-function flagsOf(spelling: string): string[] {
+function flagsIn(spelling: string): string[] {
   return spelling.replace(/ <.*/, '').split(', ');
 }
 
@@ -50,12 +50,12 @@ function parse(args: string[], options: Options): Parsed {
   const refused: UsageError[] = [];
   const texts = [...args];
   const end = args.includes('--') ? args.indexOf('--') : args.length;
-  const allFlags = Object.keys(options).flatMap(flagsOf);
+  const allFlags = Object.keys(options).flatMap(flagsIn);
 
   const words = args.map((word, at) => {
     const [, flag, attached] = (at < end && OPTION.exec(word)) || [];
     if (!flag) return at === end ? word : String(at);
-    const option = declared.find(({ rawName }) => flagsOf(rawName).includes(flag));
+    const option = declared.find(({ rawName }) => flagsIn(rawName).includes(flag));
     if (!option) refused.push(unknown('option', flag, allFlags));
     if (option?.isBoolean && attached !== undefined) refused.push(new UsageError(`${flag} takes no value`));
     texts[at] = attached ?? '';
@@ -68,7 +68,7 @@ function parse(args: string[], options: Options): Parsed {
   const stray = operands.find(({ text, at }) => at < end && /^-./.test(text));
   if (stray) refused.push(unknown('option', stray.text, allFlags));
   const given = [...new Map(declared.map((option) => [option.name, option])).values()].flatMap((option) => {
-    const flag = flagsOf(option.rawName).at(-1) as string;
+    const flag = flagsIn(option.rawName).at(-1) as string;
     const values: unknown[] = [parsed.options[option.name] ?? []].flat();
     // This comes first, so that a password such as `-secret` is not printed as an unknown option.
     if (option.required && values.includes(true))
@@ -119,7 +119,7 @@ export function readCommandLine<Client>(
   if (mistake) throw mistake;
 
   const has = (declared: Options, name: string): boolean =>
-    Object.keys(declared).flatMap(flagsOf).includes(`--${name}`);
+    Object.keys(declared).flatMap(flagsIn).includes(`--${name}`);
   const isGlobal = ({ name, at }: Parsed['options'][number]): boolean =>
     has(globalOptions, name) && !(has(ownOptions, name) && at > (path.at(-1)?.at ?? 0));
   const own = options.filter((option) => !isGlobal(option));

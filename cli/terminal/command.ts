@@ -6,7 +6,7 @@ import type { Output } from './output.ts';
 /** Descriptions by cac's spelling of an option, such as `-c, --collection <name>`. */
 export type Options = Record<string, string>;
 
-export interface Action<Client> {
+export interface CommandBody<Client> {
   /** Such as `<file>` or `<...files>`. */
   operands?: string;
   options?: Options;
@@ -14,7 +14,7 @@ export interface Action<Client> {
   run(input: Input, output: Output, connect: () => Promise<Client>): Promise<void>;
 }
 
-export interface Command<Client = unknown> extends Action<Client> {
+export interface Command<Client = unknown> extends CommandBody<Client> {
   /** One or more words. Commands that share their first words form a group. */
   name: string;
   summary: string;
@@ -41,6 +41,12 @@ export class Input {
 
   flag(name: string): boolean {
     return this.all(name).length > 0;
+  }
+
+  /** For two opposite switches: true, false, or undefined if neither was given. */
+  either(on: string, off: string): boolean | undefined {
+    if (this.flag(on) && this.flag(off)) throw new UsageError(`Give --${on} or --${off}, not both`);
+    return this.flag(off) ? false : this.flag(on) || undefined;
   }
 
   text(name: string): string | undefined {
@@ -71,7 +77,7 @@ export class Input {
     throw new UsageError(`--${name} must be like 2024-01-31 or 2024-01-31T12:00:00Z, not ${quote(text)}`);
   }
 
-  /** The instant that lies an age such as `90d` in the past. */
+  /** Reads an age such as `90d`, and gives the time that long ago. */
   ago(name: string): string | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;

@@ -1,4 +1,4 @@
-import type { Action, Command, Options } from './command.ts';
+import type { Command, CommandBody, Options } from './command.ts';
 import { align } from './table.ts';
 
 export interface Manual<Client> {
@@ -8,7 +8,7 @@ export interface Manual<Client> {
   options?: Options;
   commands: Command<Client>[];
   /** Runs when no command is named. */
-  defaultCommand?: Action<Client>;
+  defaultCommand?: CommandBody<Client>;
   /** Closing lines of the top page. */
   notes?: string[];
 }

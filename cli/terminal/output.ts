@@ -14,7 +14,7 @@ function bold(text: string): string {
   return canDraw(process.stdout) && !process.env.NO_COLOR ? `\x1b[1m${text}\x1b[0m` : text;
 }
 
-/** Results go to standard output, and everything else to standard error. All text is made harmless. */
+/** Results go to standard output, and everything else to standard error. Control characters are always escaped. */
 export class Output {
   /** Whether results are printed as JSON. */
   json = false;

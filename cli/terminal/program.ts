@@ -5,7 +5,7 @@ import { EXIT_CODES, exitCodeOf, ListedFailure, UsageError } from './failure.ts'
 import { helpFor, type Manual } from './help.ts';
 import { Output } from './output.ts';
 
-export interface Connection<Client> {
+export interface OpenClient<Client> {
   client: Client;
   close?(): Promise<void>;
 }
@@ -15,7 +15,7 @@ export interface Program<Client> extends Manual<Client> {
   version?: string;
   /** Without this, every failure exits with 1. */
   exitCodeOf?(error: unknown): number;
-  connect?(globals: Input, input: Input): Promise<Connection<Client>>;
+  connect?(globals: Input, input: Input): Promise<OpenClient<Client>>;
 }
 
 async function dispatch<Client>(program: Program<Client>, output: Output): Promise<void> {
@@ -27,7 +27,7 @@ async function dispatch<Client>(program: Program<Client>, output: Output): Promi
   checkOperands(words, input.operands, command.operands);
   output.json = globals.flag('json');
 
-  let connection: Connection<Client> | undefined;
+  let connection: OpenClient<Client> | undefined;
   try {
     await command.run(input, output, async () => {
       connection ??= await program.connect?.(globals, input);

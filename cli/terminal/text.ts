@@ -8,12 +8,12 @@ function escaped(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Any text as one harmless line. */
+/** One line, with control characters escaped. */
 export function escapeForTerminal(text: string): string {
   return text.replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? escaped(character));
 }
 
-/** The same JSON value, harmless on a terminal. Raw tabs and line breaks can only lie between tokens. */
+/** The same JSON value, with control characters escaped. Raw tabs and line breaks can only lie between tokens. */
 export function escapeJsonForTerminal(json: string): string {
   return json.replace(UNSAFE, (character) => (character in SHORT_ESCAPES ? character : escaped(character)));
 }

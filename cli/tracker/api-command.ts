@@ -27,7 +27,7 @@ function pairsOf(input: Input, option: string, parse: (text: string) => unknown)
   });
 }
 
-/** Fields are the body where there can be one and no file is, and otherwise the query. */
+/** Fields go into the body. With GET, DELETE or `--input` they go into the query. */
 async function requestOf(method: string, input: Input): Promise<CallOptions> {
   const pairs = [...pairsOf(input, 'field', String), ...pairsOf(input, 'json-field', JSON.parse)];
   const query = Object.fromEntries(pairs.map(([name, value]) => [name, String(value)]));

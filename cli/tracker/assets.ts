@@ -17,7 +17,7 @@ const FIELD_OPTIONS: Options = { '--reachability <state>': REACHABILITIES, '--no
 
 /** The current engagement's asset with this id, value or alias. */
 export async function findAsset({ tracker, pentestId }: Workspace, name = ''): Promise<Asset> {
-  // The server takes an empty filter for none.
+  // The server ignores an empty filter.
   if (!name.trim()) throw new UsageError('The asset is empty; give its id, value or alias');
   const pentest_id = await pentestId();
   const [asset] = /^\d+$/.test(name)
@@ -43,7 +43,7 @@ export const assetCommands: Command<Workspace>[] = [
       const query = { ...queryOf(input, 'kind', 'reachability'), effective_scope };
       const { tracker, pentestId } = await connect();
       const assets = await collect(tracker.items(ASSETS, { pentest_id: await pentestId(), query }));
-      // Such a list is piped into tools.
+      // A list of in-scope assets is often piped into scanners, so it must hold no excluded one.
       const left = /^in.scope$/i.test(effective_scope) ? assets.filter(({ kept_out }) => kept_out) : [];
       for (const { value } of left)
         output.note(`Left out: an exclusion keeps ${value} out; see "scope check"`);

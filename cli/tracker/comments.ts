@@ -8,13 +8,8 @@ import type { Workspace } from './workspace.ts';
 
 const COMMENTS = 'GET /findings/{finding_id}/comments';
 
-export function describeComment({
-  id,
-  created_at,
-  username,
-  key_name,
-  body,
-}: ItemOf<typeof COMMENTS>): string[] {
+export function describeComment(comment: ItemOf<typeof COMMENTS>): string[] {
+  const { id, created_at, username, key_name, body } = comment;
   return [`Comment ${id}: ${created_at} by ${authorOf(username, key_name)}`, ...indented(linesOf(body))];
 }
 

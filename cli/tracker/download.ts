@@ -7,7 +7,7 @@ import { explainFile } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
 import { counted } from '../terminal/text.ts';
 
-export interface Destination {
+export interface DownloadTarget {
   /** Comes from the command line, and never from the server. */
   file: string;
   force: boolean;
@@ -20,7 +20,7 @@ export function downloadOptions(standard: string): Options {
   };
 }
 
-export function destinationOf(input: Input, standard: string): Destination {
+export function destinationOf(input: Input, standard: string): DownloadTarget {
   return { file: input.text('output') ?? standard, force: input.flag('force') };
 }
 
@@ -34,7 +34,7 @@ async function print(bytes: Uint8Array, output: Output): Promise<void> {
 
 export async function saveDownload(
   response: Response,
-  { file, force }: Destination,
+  { file, force }: DownloadTarget,
   output: Output,
 ): Promise<void> {
   // All of it arrives first, so that a broken transfer leaves no half of a file.

@@ -5,13 +5,13 @@ export const IF_MATCH_OPTION: Options = {
   '--if-match <etag>': 'Refuse if someone has changed it since you read it with this ETag',
 };
 
-/** Without its quotes, which a shell would drop anyway, and without the mark that compression adds. */
+/** Without its quotes, which a shell would drop anyway, and without the `W/` that compression adds. */
 export function etagOf(response: Response): string | null {
   return response.headers.get('ETag')?.replace(/^W\/|"/g, '') ?? null;
 }
 
-/** A record with the ETag of that very reading. */
-export async function tagged<Reply>(pending: Promise<Response>): Promise<Reply & { etag: string | null }> {
+/** The response's JSON, with its ETag added. */
+export async function withEtag<Reply>(pending: Promise<Response>): Promise<Reply & { etag: string | null }> {
   const response = await pending;
   return { ...((await response.json()) as Reply), etag: etagOf(response) };
 }

@@ -2,7 +2,7 @@ import { isProposal } from '../../lib/client/tracker.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { IF_MATCH_OPTION, ifMatchOf } from './etag.ts';
-import { FIELDS, fieldsOf, RESULTS } from './finding-input.ts';
+import { FINDING_OPTIONS, findingFieldsOf, RESULTS } from './finding-input.ts';
 import { findFinding, findFindings } from './finding-lookup.ts';
 import { printBulkOutcome, printOutcome, REASON_OPTION } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
@@ -20,14 +20,19 @@ export const findingChangeCommands: Command<Workspace>[] = [
     name: 'finding edit',
     operands: '<...findings>',
     summary: 'Change the given fields of one finding or many; an empty value clears one',
-    options: { ...FIELDS, '--retest-result <result>': RESULTS, ...REASON_OPTION, ...IF_MATCH_OPTION },
+    options: {
+      ...FINDING_OPTIONS,
+      '--retest-result <result>': RESULTS,
+      ...REASON_OPTION,
+      ...IF_MATCH_OPTION,
+    },
     examples: [
       'ACME-007 --status fixed',
       'ACME-007 ACME-008 ACME-012 --status open --review in_review',
       'ACME-007 --assignee "" --remediation-file - < fix.md',
     ],
     async run(input, output, connect) {
-      const [body, headers] = [await fieldsOf(input), ifMatchOf(input)];
+      const [body, headers] = [await findingFieldsOf(input), ifMatchOf(input)];
       const fields = Object.keys(body);
       if (fields.length === 0) throw new UsageError('Give a field to change, such as --status');
       if (isBulk(input) && (headers || fields.some((field) => !BULK_FIELDS.includes(field))))

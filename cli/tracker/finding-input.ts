@@ -7,13 +7,13 @@ import { UsageError } from '../terminal/failure.ts';
 import { queryOf } from './listing.ts';
 import { longText } from './long-text.ts';
 
-export const TEXTS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
+export const TEXT_FIELDS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
 const SEVERITIES = oneOf(severities);
 const STATUSES = oneOf(findingStatuses);
 const REVIEWS = oneOf(reviewStates);
 export const RESULTS = oneOf(retestResults);
 
-export const FILTERS: Options = {
+export const FILTER_OPTIONS: Options = {
   '-q, --search <text>': 'Only findings with this text',
   '--severity <list>': SEVERITIES,
   '--status <list>': STATUSES,
@@ -26,7 +26,7 @@ export const FILTERS: Options = {
   '--sort <key>': 'Such as ref, or --sort=-updated_at for the reverse (default: most severe first)',
 };
 
-export const FIELDS: Options = {
+export const FINDING_OPTIONS: Options = {
   '-t, --title <title>': 'One line',
   '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
   '--status <status>': STATUSES,
@@ -39,7 +39,7 @@ export const FIELDS: Options = {
   '--source <source>': 'What found it',
   '--assignee <name>': 'Who works on it',
   ...Object.fromEntries(
-    TEXTS.flatMap((name) => [
+    TEXT_FIELDS.flatMap((name) => [
       [`--${name} <text>`, 'Markdown'],
       [`--${name}-file <file>`, 'The same from a file; - is standard input'],
     ]),
@@ -60,9 +60,9 @@ export function filtersOf(input: Input): object {
   );
 }
 
-/** The fields that were typed, for the server to judge. An empty value clears its field. */
-export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
-  if (TEXTS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
+/** The fields that were typed, which the server validates. An empty value clears its field. */
+export async function findingFieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
+  if (TEXT_FIELDS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
     throw new UsageError('- may be given only once');
   const several = (name: string): string[] | undefined => (input.flag(name) ? input.all(name) : undefined);
   const fields: Record<string, unknown> = {
@@ -75,7 +75,7 @@ export async function fieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{f
   };
   for (const name of ['title', 'severity', 'status', 'review', 'source', 'assignee'])
     fields[name] = input.text(name);
-  for (const name of TEXTS) fields[name] = await longText(input, name);
+  for (const name of TEXT_FIELDS) fields[name] = await longText(input, name);
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return Object.fromEntries(given.map(([name, value]) => [name, value || null]));
 }

@@ -13,7 +13,7 @@ async function matchesOf({ tracker }: Workspace, typed: string, pentest_id?: num
 
 /** By id or ref: in the chosen engagement, or in any if none is chosen. */
 export async function findEvenDeleted(workspace: Workspace, typed = ''): Promise<Finding> {
-  // The server takes an empty filter for none.
+  // The server ignores an empty filter.
   if (!typed.trim()) throw new UsageError('The finding is empty; give its id or ref');
   const pentest_id = workspace.hasPentest ? await workspace.pentestId() : undefined;
   const [finding, second] = await matchesOf(workspace, typed, pentest_id);

@@ -3,8 +3,8 @@ import type { Command } from '../terminal/command.ts';
 import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
 import { describeComment } from './comments.ts';
-import { tagged } from './etag.ts';
-import { TEXTS } from './finding-input.ts';
+import { withEtag } from './etag.ts';
+import { TEXT_FIELDS } from './finding-input.ts';
 import { findFinding } from './finding-lookup.ts';
 import { authorOf, collect, labelled, linesOf, section, tally } from './listing.ts';
 import { describePlace } from './occurrence-text.ts';
@@ -32,7 +32,7 @@ function describe(finding: Finding & { etag: string | null }): string[] {
   return [
     `${finding.ref} ${finding.title}`,
     ...facts,
-    ...TEXTS.flatMap((name) => section(name, linesOf(finding[name]))),
+    ...TEXT_FIELDS.flatMap((name) => section(name, linesOf(finding[name]))),
   ];
 }
 
@@ -45,7 +45,7 @@ export const findingViewCommand: Command<Workspace> = {
     const workspace = await connect();
     const { tracker } = workspace;
     const ids = { finding_id: (await findFinding(workspace, input.operands[0])).id };
-    const finding = await tagged<Finding>(tracker.send('GET /findings/{finding_id}', ids));
+    const finding = await withEtag<Finding>(tracker.send('GET /findings/{finding_id}', ids));
     const occurrences = await collect(tracker.items('GET /findings/{finding_id}/occurrences', ids));
     const attachments = await collect(tracker.items('GET /findings/{finding_id}/attachments', ids));
     const comments = await collect(tracker.items('GET /findings/{finding_id}/comments', ids));

@@ -3,7 +3,7 @@ import type { Command } from '../terminal/command.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { findingChangeCommands } from './finding-changes.ts';
 import { findingHistoryCommands } from './finding-history.ts';
-import { FIELDS, FILTERS, fieldsOf, filtersOf } from './finding-input.ts';
+import { FILTER_OPTIONS, FINDING_OPTIONS, filtersOf, findingFieldsOf } from './finding-input.ts';
 import { findFinding } from './finding-lookup.ts';
 import { findingMergeCommands } from './finding-merge.ts';
 import { findingViewCommand } from './finding-view.ts';
@@ -16,7 +16,7 @@ export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding list',
     summary: 'List findings, drafts included',
-    options: { ...FILTERS, '--deleted': 'The deleted and merged ones instead' },
+    options: { ...FILTER_OPTIONS, '--deleted': 'The deleted and merged ones instead' },
     examples: ['--severity high,critical', '--status draft --json'],
     async run(input, output, connect) {
       const query = { ...filtersOf(input), deleted: input.flag('deleted') };
@@ -41,7 +41,7 @@ export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding create',
     summary: 'Record a finding; only --title is required',
-    options: FIELDS,
+    options: FINDING_OPTIONS,
     examples: [
       '--title "Stored XSS" --severity high --asset app.example.com --cwe 79',
       '--title "Weak TLS" --description-file notes.md',
@@ -49,7 +49,7 @@ export const findingCommands: Command<Workspace>[] = [
     async run(input, output, connect) {
       const body = {
         title: input.required('title'),
-        ...(await fieldsOf(input)),
+        ...(await findingFieldsOf(input)),
       } as BodyOf<'POST /pentests/{pentest_id}/findings'>;
       const workspace = await connect();
       const pentest_id = await workspace.pentestId();
@@ -92,7 +92,7 @@ export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding export',
     summary: 'Export findings to an Excel workbook',
-    options: { ...downloadOptions('findings.xlsx'), ...FILTERS },
+    options: { ...downloadOptions('findings.xlsx'), ...FILTER_OPTIONS },
     examples: ['', '--status open -o acme.xlsx'],
     async run(input, output, connect) {
       const [query, destination] = [filtersOf(input), destinationOf(input, 'findings.xlsx')];

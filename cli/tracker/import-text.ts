@@ -15,15 +15,9 @@ export function describeCounts({ assets, ports, observations, findings, occurren
   return tally(counts) || 'nothing';
 }
 
-export function describeImport(
-  {
-    hosts,
-    created,
-    updated,
-    occurrences,
-  }: Pick<ImportResult, 'hosts' | 'created' | 'updated' | 'occurrences'>,
-  isDryRun = false,
-): string {
+type Totals = Pick<ImportResult, 'hosts' | 'created' | 'updated' | 'occurrences'>;
+
+export function describeImport({ hosts, created, updated, occurrences }: Totals, isDryRun = false): string {
   const [create, update] = isDryRun ? ['would create', 'would update'] : ['created', 'updated'];
   return [
     counted(hosts, 'host'),

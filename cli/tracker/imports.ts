@@ -7,7 +7,7 @@ import { describeImport } from './import-text.ts';
 import { checkUploads, uploadOf } from './upload.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Refusals of one report, which say nothing about the next. */
+/** These statuses refuse one report, so the next is still tried. */
 const REPORT_REFUSALS = [400, 413];
 
 /** `import undo 7` is an easy slip, but a file may have any name. */

@@ -2,15 +2,15 @@ import type { BodyOf } from '../../lib/client/tracker.ts';
 import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { IF_MATCH_OPTION, ifMatchOf, tagged } from './etag.ts';
-import { FIELDS, fieldsOf, TEXTS } from './finding-input.ts';
+import { IF_MATCH_OPTION, ifMatchOf, withEtag } from './etag.ts';
+import { FINDING_OPTIONS, findingFieldsOf, TEXT_FIELDS } from './finding-input.ts';
 import { findFinding } from './finding-lookup.ts';
 import { collect, idOf, LIST_OPTIONS, labelled, linesOf, queryOf, section } from './listing.ts';
 import { printCreated } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
-const WRITE_UP_FIELDS: Options = Object.fromEntries(
-  Object.entries(FIELDS).filter(
+const WRITE_UP_OPTIONS: Options = Object.fromEntries(
+  Object.entries(FINDING_OPTIONS).filter(
     ([option]) => !/^--(status|review|asset|location|source|assignee) /.test(option),
   ),
 );
@@ -30,7 +30,7 @@ function describe(writeUp: WriteUp, etag: string | null = null): string[] {
       Tags: tags,
       ETag: etag,
     }),
-    ...TEXTS.flatMap((name) => section(name, linesOf(writeUp[name]))),
+    ...TEXT_FIELDS.flatMap((name) => section(name, linesOf(writeUp[name]))),
   ];
 }
 
@@ -63,17 +63,20 @@ export const libraryCommands: Command<Workspace>[] = [
     async run(input, output, connect) {
       const entry_id = entryId(input);
       const { tracker } = await connect();
-      const entry = await tagged<WriteUp>(tracker.send('GET /library/{entry_id}', { entry_id }));
+      const entry = await withEtag<WriteUp>(tracker.send('GET /library/{entry_id}', { entry_id }));
       output.result(entry, ...describe(entry, entry.etag));
     },
   },
   {
     name: 'library create',
     summary: 'Add a write-up; only --title is required',
-    options: WRITE_UP_FIELDS,
+    options: WRITE_UP_OPTIONS,
     examples: ['--title "Weak TLS" --severity low --description-file tls.md'],
     async run(input, output, connect) {
-      const body = { title: input.required('title'), ...(await fieldsOf(input)) } as BodyOf<'POST /library'>;
+      const body = {
+        title: input.required('title'),
+        ...(await findingFieldsOf(input)),
+      } as BodyOf<'POST /library'>;
       const entry = await (await connect()).tracker.call('POST /library', { body });
       output.result(entry, `Created write-up ${entry.id}`);
     },
@@ -82,10 +85,10 @@ export const libraryCommands: Command<Workspace>[] = [
     name: 'library edit',
     operands: '<id>',
     summary: 'Change the given fields of a write-up; an empty value clears one',
-    options: { ...WRITE_UP_FIELDS, ...IF_MATCH_OPTION },
+    options: { ...WRITE_UP_OPTIONS, ...IF_MATCH_OPTION },
     examples: ['3 --remediation-file fix.md'],
     async run(input, output, connect) {
-      const [entry_id, body, headers] = [entryId(input), await fieldsOf(input), ifMatchOf(input)];
+      const [entry_id, body, headers] = [entryId(input), await findingFieldsOf(input), ifMatchOf(input)];
       if (Object.keys(body).length === 0) throw new UsageError('Give a field to change, such as --title');
       const { tracker } = await connect();
       const entry = await tracker.call('PATCH /library/{entry_id}', { entry_id, body, headers });
@@ -96,10 +99,10 @@ export const libraryCommands: Command<Workspace>[] = [
     name: 'library save',
     operands: '<finding>',
     summary: 'Preview a finding without its client details, and with --yes save it',
-    options: { '--yes': 'Save it; fields that you give correct the preview', ...WRITE_UP_FIELDS },
+    options: { '--yes': 'Save it; fields that you give correct the preview', ...WRITE_UP_OPTIONS },
     examples: ['ACME-007', 'ACME-007 --yes --title "Stored XSS"'],
     async run(input, output, connect) {
-      const body = await fieldsOf(input);
+      const body = await findingFieldsOf(input);
       if (!input.flag('yes') && Object.keys(body).length > 0)
         throw new UsageError('Fields apply only when saving; add --yes');
       const workspace = await connect();
@@ -127,10 +130,10 @@ export const libraryCommands: Command<Workspace>[] = [
     name: 'library use',
     operands: '<id>',
     summary: 'Start a finding from a write-up; fields that you give win',
-    options: FIELDS,
+    options: FINDING_OPTIONS,
     examples: ['3 --asset app.example.com --status draft'],
     async run(input, output, connect) {
-      const body = { entry_id: entryId(input), ...(await fieldsOf(input)) };
+      const body = { entry_id: entryId(input), ...(await findingFieldsOf(input)) };
       const { tracker, pentestId } = await connect();
       const finding = await tracker.call('POST /pentests/{pentest_id}/findings/from-library', {
         pentest_id: await pentestId(),

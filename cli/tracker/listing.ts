@@ -38,7 +38,7 @@ export function idOf(typed: string | undefined, list: string): number {
   return Number(typed);
 }
 
-/** Such as "2 places, 1 proposal", without what there is none of. */
+/** Such as "2 places, 1 proposal", leaving out counts of zero. */
 export function tally(counts: Record<string, number>): string {
   const some = Object.entries(counts).filter(([, count]) => count > 0);
   return some.map(([noun, count]) => counted(count, noun)).join(', ');

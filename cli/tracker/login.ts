@@ -5,9 +5,9 @@ import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { askHidden, readPipedSecret } from '../terminal/password.ts';
 import { loginFile, removeLogin, saveLogin } from './saved-login.ts';
-import { chosen, type Workspace } from './workspace.ts';
+import { optionOrVariable, type Workspace } from './workspace.ts';
 
-/** SVC_API_KEY is passed over, so that it cannot take the place of a key that is piped in. */
+/** SVC_API_KEY is ignored here, so that it cannot take the place of a key that is piped in. */
 async function readKey(url: string): Promise<string> {
   const [key] = process.stdin.isTTY
     ? await askHidden(`API key for ${url}: `)
@@ -27,8 +27,9 @@ export const loginCommands: Command<Workspace>[] = [
       const token = (workspace.globals.text('api-key') ?? (await readKey(url))).trim();
       const tracker = new TrackerClient(new HttpClient({ url, credentials: { token } }));
       const me = await tracker.call('GET /me');
-      const pin = chosen(workspace.globals, 'pentest', 'SVC_PENTEST') ?? me.pentest_id?.toString();
-      const pentest = pin === undefined ? undefined : await tracker.findPentest(pin);
+      const idOrCode =
+        optionOrVariable(workspace.globals, 'pentest', 'SVC_PENTEST') ?? me.pentest_id?.toString();
+      const pentest = idOrCode === undefined ? undefined : await tracker.findPentest(idOrCode);
       await saveLogin({ url, api_key: token, pentest_id: pentest?.id });
       output.result(
         { url, ...me },

@@ -3,17 +3,18 @@ import type { MatchedValue, MatchReply } from '../../lib/matches/schemas.ts';
 import { credentialsOf } from '../taxii/remote.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { collect, queryOf } from './listing.ts';
+import { collect, idOf, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 function warningsOf(links: MatchReply['links']): string[] {
   if (links.length === 0) return ['No collection is linked; an admin can run "intel link"'];
-  return links.flatMap(({ problem, unreadable, title }) => {
-    return problem ?? (unreadable > 0 ? `Broken patterns skipped in ${quote(title)}: ${unreadable}` : []);
-  });
+  return links.flatMap(
+    ({ problem, unreadable, title }) =>
+      problem ?? (unreadable > 0 ? `Broken patterns skipped in ${quote(title)}: ${unreadable}` : []),
+  );
 }
 
-export const intelCommands: Command<Workspace>[] = [
+export const matchCommands: Command<Workspace>[] = [
   {
     name: 'intel matches',
     summary: "List the engagement's addresses, names and URLs that the linked collections mention",
@@ -83,9 +84,7 @@ export const intelCommands: Command<Workspace>[] = [
     summary: 'Remove a link, by its id. The collection stays',
     examples: ['1'],
     async run(input, output, connect) {
-      const [typed = ''] = input.operands;
-      if (!/^\d+$/.test(typed)) throw new UsageError(`Give an id from "intel links", not ${quote(typed)}`);
-      const link_id = Number(typed);
+      const link_id = idOf(input.operands[0], 'intel links');
       const { tracker } = await connect();
       await tracker.call('DELETE /org/intel-links/{link_id}', { link_id });
       output.result({ id: link_id }, `Removed link ${link_id}`);

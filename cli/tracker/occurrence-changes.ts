@@ -9,7 +9,7 @@ import type { Output } from '../terminal/output.ts';
 import { RESULTS } from './finding-input.ts';
 import { fieldsOf } from './listing.ts';
 import { longText } from './long-text.ts';
-import { type Choice, choosePlaces, pathOf } from './occurrence-lookup.ts';
+import { type ChosenPlaces, choosePlaces, pathOf } from './occurrence-lookup.ts';
 import { printBulkOutcome, REASON_OPTION } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -27,14 +27,14 @@ async function changesOf(input: Input): Promise<OccurrenceChanges> {
     throw new UsageError('Give --evidence or --scanner-evidence, not both');
   return {
     ...fieldsOf(input, 'state', 'retest-result', 'note', 'later-evidence'),
-    // Empty text hides the scanner's, and null returns to it.
+    // Empty text hides the scanner's evidence, and null restores it.
     ...((resets || evidence !== undefined) && { evidence: evidence ?? null }),
   };
 }
 
 async function send(
   workspace: Workspace,
-  choice: Choice,
+  choice: ChosenPlaces,
   changes: OccurrenceChanges,
   reason?: string,
 ): Promise<BulkResult> {
@@ -53,15 +53,15 @@ async function send(
   return isProposal(reply) ? { updated: 0, proposals: [reply.id] } : { updated: 1, proposals: [] };
 }
 
-/** A finding follows its places, which is easy to miss. */
-async function noteStanding({ tracker }: Workspace, before: Finding, output: Output): Promise<void> {
+/** Changing places can change their finding's status, which is easy to miss. */
+async function noteFindingChanges({ tracker }: Workspace, before: Finding, output: Output): Promise<void> {
   const now = await tracker.call('GET /findings/{finding_id}', { finding_id: before.id });
   for (const field of ['status', 'retest_result', 'review'] as const)
     if (now[field] !== before[field]) output.note(`The ${field} of ${now.ref} is now ${now[field]}`);
   if (now.status === 'draft') output.note(`${now.ref} is a draft; "finding edit --status open" accepts it`);
 }
 
-function changing(verb: string, decision: OccurrenceChanges = {}): Command<Workspace>['run'] {
+function changePlaces(verb: string, decision: OccurrenceChanges = {}): Command<Workspace>['run'] {
   return async (input, output, connect) => {
     const changes = { ...(await changesOf(input)), ...decision };
     if (Object.keys(changes).length === 0) throw new UsageError('Give a field to change, such as --state');
@@ -69,7 +69,7 @@ function changing(verb: string, decision: OccurrenceChanges = {}): Command<Works
     const choice = await choosePlaces(workspace, input.operands, input.flag('waiting'));
     const result = await send(workspace, choice, changes, input.text('reason'));
     printBulkOutcome(output, result, verb, 'place');
-    if (choice.finding && result.updated > 0) await noteStanding(workspace, choice.finding, output);
+    if (choice.finding && result.updated > 0) await noteFindingChanges(workspace, choice.finding, output);
   };
 }
 
@@ -80,7 +80,7 @@ export const occurrenceChangeCommands: Command<Workspace>[] = [
     summary: 'Confirm places, named by their ids or by a ref and locations',
     options: COMMON_OPTIONS,
     examples: ['12 13', 'ACME-007 192.0.2.10:443/tcp', 'ACME-007 --waiting'],
-    run: changing('Confirmed', { state: 'confirmed' }),
+    run: changePlaces('Confirmed', { state: 'confirmed' }),
   },
   {
     name: 'occurrence dismiss',
@@ -88,7 +88,7 @@ export const occurrenceChangeCommands: Command<Workspace>[] = [
     summary: 'Dismiss places as false positives',
     options: COMMON_OPTIONS,
     examples: ['14 --note "The fix is backported"'],
-    run: changing('Dismissed', { state: 'false_positive' }),
+    run: changePlaces('Dismissed', { state: 'false_positive' }),
   },
   {
     name: 'occurrence edit',
@@ -108,6 +108,6 @@ export const occurrenceChangeCommands: Command<Workspace>[] = [
       '12 13 --later-evidence accept',
       '12 --evidence-file trimmed.md',
     ],
-    run: changing('Changed'),
+    run: changePlaces('Changed'),
   },
 ];

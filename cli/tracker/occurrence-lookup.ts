@@ -7,9 +7,9 @@ import { findFinding } from './finding-lookup.ts';
 import { collect, idOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface Choice {
+export interface ChosenPlaces {
   ids: number[];
-  /** Known where the places were named by it. */
+  /** Set when the places were named by their finding's ref. */
   finding?: Finding;
 }
 
@@ -19,12 +19,12 @@ function atLocation({ ref }: Finding, places: Occurrence[], typed: string): Occu
   throw new ApiError(404, `${ref} has no place ${quote(typed)}; see "occurrence list ${ref}"`);
 }
 
-/** The operands are ids, or a ref and its locations. A ref alone is its only place, or all that wait. */
+/** Takes ids, or a ref and its locations. A ref alone means its only place, or all proposed ones if `waiting`. */
 export async function choosePlaces(
   workspace: Workspace,
   operands: string[],
   waiting = false,
-): Promise<Choice> {
+): Promise<ChosenPlaces> {
   const [first = '', ...locations] = operands;
   const byId = /^\d+$/.test(first);
   if (waiting && (byId || locations.length > 0))
@@ -48,7 +48,7 @@ export async function choosePlaces(
 /** One place, as the ids in its path. */
 export async function pathOf(
   { tracker, pentestId }: Workspace,
-  { ids: [occurrence_id = 0, second], finding }: Choice,
+  { ids: [occurrence_id = 0, second], finding }: ChosenPlaces,
 ): Promise<{ finding_id: number; occurrence_id: number }> {
   if (second !== undefined) throw new UsageError('Name one place');
   if (finding) return { finding_id: finding.id, occurrence_id };

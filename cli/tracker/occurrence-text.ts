@@ -10,7 +10,7 @@ function textsOf({ note, proof, evidence, later_evidence }: Occurrence): [title:
     .map(([title, text]) => [title, linesOf(text)]);
 }
 
-/** As one of several. A scanner's text is indented, so that it cannot pass for another place. */
+/** A place as an item of a list. A scanner's text is indented, so that it cannot pass for another place. */
 export function describePlace(place: Occurrence): string[] {
   const { id, location, state, waiting, retest_result, out_of_scope, source } = place;
   const facts = [

@@ -4,7 +4,7 @@ import type { Options } from '../terminal/command.ts';
 import type { Output } from '../terminal/output.ts';
 import { counted } from '../terminal/text.ts';
 
-// A key that must propose gets 202. What it asked for is then never printed as done.
+// A key that can only propose changes gets 202. Its change must then not be printed as done.
 
 export const PROPOSED = 'Proposed, and waits for a person';
 export const REASON_OPTION: Options = { '--reason <text>': 'Why; shown if the change becomes a proposal' };
@@ -13,7 +13,7 @@ export function describeProposed({ id, summary, finding_ref }: Proposal): string
   return `${PROPOSED}: ${summary} (${finding_ref}, proposal ${id})`;
 }
 
-/** JSON alone would be easy to take for success, so what waits is noted beside it. */
+/** JSON alone would be easy to take for success, so proposals are also noted on standard error. */
 function print(output: Output, reply: unknown, done: string[], waiting: string[]): void {
   output.result(reply, ...done, ...waiting);
   if (output.json) for (const line of waiting) output.note(line);
@@ -34,7 +34,7 @@ export function printBulkOutcome(output: Output, result: BulkResult, verb: strin
   else output.result(result, done[0] ?? 'Nothing changed');
 }
 
-/** Such a key gets a draft, and the status that it asked for becomes a proposal. */
+/** A key that can only propose creates a draft, and the status that it asked for becomes a proposal. */
 export function printCreated(output: Output, finding: Finding): void {
   const { ref, status, proposals } = finding;
   const created = `Created finding ${ref}${status === 'draft' ? ' as a draft' : ''}`;

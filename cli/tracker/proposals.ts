@@ -39,7 +39,7 @@ function describe(proposal: Proposal): string[] {
   ];
 }
 
-function deciding(decision: 'accept' | 'reject', verb: string): Command<Workspace>['run'] {
+function decideProposals(decision: 'accept' | 'reject', verb: string): Command<Workspace>['run'] {
   return async (input, output, connect) => {
     const proposal_ids = [...new Set(input.operands.map(proposalId))];
     const workspace = await connect();
@@ -122,13 +122,13 @@ export const proposalCommands: Command<Workspace>[] = [
     summary: 'Carry out proposals, all or none',
     options: { '--overwrite': 'Also where someone has changed the same field since' },
     examples: ['5 6 7'],
-    run: deciding('accept', 'Accepted'),
+    run: decideProposals('accept', 'Accepted'),
   },
   {
     name: 'proposal reject',
     operands: '<...ids>',
     summary: 'Reject proposals, or withdraw one of your own',
     examples: ['8'],
-    run: deciding('reject', 'Rejected'),
+    run: decideProposals('reject', 'Rejected'),
   },
 ];

@@ -1,6 +1,6 @@
 import type { Diff, DiffQuery, PortSide } from '../../lib/tracker/retests/schemas.ts';
 import type { Command } from '../terminal/command.ts';
-import { changesOf, FIELD_OPTIONS, namedOrCurrent } from './pentests.ts';
+import { changesOf, namedOrCurrent, PENTEST_OPTIONS } from './pentests.ts';
 import type { Workspace } from './workspace.ts';
 
 const PAGE_SIZE = 500;
@@ -12,24 +12,17 @@ function describePort(side: PortSide | null): string {
   return side ? [side.state, side.service, side.product, side.version].filter(Boolean).join(' ') : '';
 }
 
-function rowsOf({
-  hosts,
-  ports,
-  findings,
-}: Diff): [type: string, change: string, what: string, detail: string][] {
-  const row = (...cells: ReturnType<typeof rowsOf>[number]): typeof cells => cells;
+type Row = [type: string, change: string, what: string, detail: string];
+
+function rowsOf({ hosts, ports, findings }: Diff): Row[] {
   return [
-    ...hosts.items.map(({ change, host }) => row('host', change, host, '')),
-    ...ports.items.map(({ change, host, port, protocol, before, after }) => {
+    ...hosts.items.map(({ change, host }): Row => ['host', change, host, '']),
+    ...ports.items.map(({ change, host, port, protocol, before, after }): Row => {
       const sides = new Set([before, after].map(describePort).filter(Boolean));
-      return row(
-        'port',
-        change,
-        `${host.includes(':') ? `[${host}]` : host}:${port}/${protocol}`,
-        [...sides].join(' -> '),
-      );
+      const address = host.includes(':') ? `[${host}]` : host;
+      return ['port', change, `${address}:${port}/${protocol}`, [...sides].join(' -> ')];
     }),
-    ...findings.items.map(({ change, ref, title }) => row('finding', change, ref, title)),
+    ...findings.items.map(({ change, ref, title }): Row => ['finding', change, ref, title]),
   ];
 }
 
@@ -38,7 +31,7 @@ export const retestCommands: Command<Workspace>[] = [
     name: 'retest',
     operands: '[id|code]',
     summary: 'Open a retest of an engagement, with its scans paused',
-    options: { '--name <name>': 'Its name', ...FIELD_OPTIONS },
+    options: { '--name <name>': 'Its name', ...PENTEST_OPTIONS },
     examples: ['', 'ACME --code ACME-RE --starts-on 2030-03-04'],
     async run(input, output, connect) {
       const body = await changesOf(input);
@@ -78,7 +71,7 @@ export const retestCommands: Command<Workspace>[] = [
         WHAT: (row) => row[2],
         DETAIL: (row) => row[3],
       });
-      // Zeros would read as no change.
+      // A limited diff compares no hosts or ports, and their zero counts would look like no change.
       for (const part of diff.limited ? (['findings'] as const) : PARTS) {
         const { page, total } = diff[part];
         const counts = Object.entries(diff.counts[part]).map(([change, count]) => `${count} ${change}`);

@@ -9,16 +9,16 @@ import { describeImport } from './import-text.ts';
 
 const POLL_MS = 500;
 
-export interface Place {
+export interface ScanContext {
   tracker: TrackerClient;
   pentest_id: number;
 }
 
-export function getScan({ tracker, pentest_id }: Place, scan_id: number): Promise<Scan> {
+export function getScan({ tracker, pentest_id }: ScanContext, scan_id: number): Promise<Scan> {
   return tracker.call('GET /pentests/{pentest_id}/scans/{scan_id}', { pentest_id, scan_id });
 }
 
-export function show(scan: Scan, output: Output): void {
+export function printScan(scan: Scan, output: Output): void {
   const { done, total } = scan.progress;
   const tasks = scan.tasks.map(({ id, target, status, stopping, percent, error, result }) => [
     String(id),
@@ -37,7 +37,7 @@ export function show(scan: Scan, output: Output): void {
   );
 }
 
-export async function follow(place: Place, first: Scan, output: Output): Promise<void> {
+export async function waitForScan(context: ScanContext, first: Scan, output: Output): Promise<void> {
   let scan = first;
   let reason: string | null = null;
   while (scan.status === 'queued' || scan.status === 'running') {
@@ -50,9 +50,9 @@ export async function follow(place: Place, first: Scan, output: Output): Promise
       scan.progress.total,
     );
     await sleep(POLL_MS);
-    scan = await getScan(place, scan.id);
+    scan = await getScan(context, scan.id);
   }
-  show(scan, output);
+  printScan(scan, output);
   const { by_status, total } = scan.progress;
   if (scan.status === 'cancelled') throw new Error(`Scan ${scan.id} was cancelled`);
   if (scan.status === 'failed') throw new Error(`Scan ${scan.id} failed`);

@@ -8,8 +8,8 @@ import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import type { Columns } from '../terminal/table.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { collect, queryOf } from './listing.ts';
-import { follow, getScan, type Place, show } from './scan-progress.ts';
+import { collect, idOf, queryOf } from './listing.ts';
+import { getScan, printScan, type ScanContext, waitForScan } from './scan-progress.ts';
 import type { Workspace } from './workspace.ts';
 
 const WAIT = { '--wait': 'Follow it to its end, and fail unless it completes' };
@@ -22,14 +22,13 @@ const FUNNEL: Columns<Funnel> = {
   SERVICES: (funnel) => funnel.services,
 };
 
-async function enter(connect: () => Promise<Workspace>): Promise<Place> {
+async function openEngagement(connect: () => Promise<Workspace>): Promise<ScanContext> {
   const workspace = await connect();
   return { tracker: workspace.tracker, pentest_id: await workspace.pentestId() };
 }
 
-function scanIdOf({ operands: [typed = ''] }: Input): number {
-  if (!/^\d+$/.test(typed)) throw new UsageError(`A scan is named by its id, not ${quote(typed)}`);
-  return Number(typed);
+function scanIdOf(input: Input): number {
+  return idOf(input.operands[0], 'scan list');
 }
 
 /** By id or target. A scan's only task needs no naming. */
@@ -46,7 +45,7 @@ export const scanCommands: Command<Workspace>[] = [
     summary: "List the server's scan tools and their profiles",
     examples: [''],
     async run(_input, output, connect) {
-      const { tracker, pentest_id } = await enter(connect);
+      const { tracker, pentest_id } = await openEngagement(connect);
       output.table(
         'tool',
         await collect(tracker.items('GET /pentests/{pentest_id}/scan-tools', { pentest_id })),
@@ -87,12 +86,12 @@ export const scanCommands: Command<Workspace>[] = [
           ['ports', 'rate', 'timing', 'timeout'].map((name) => [name, input.text(name)]),
         ),
       } as BodyOf<'POST /pentests/{pentest_id}/scans'>;
-      const place = await enter(connect);
-      const { tracker, pentest_id } = place;
+      const context = await openEngagement(connect);
+      const { tracker, pentest_id } = context;
       const scan = await tracker.call('POST /pentests/{pentest_id}/scans', { pentest_id, body });
-      if (!input.flag('wait')) return show(scan, output);
+      if (!input.flag('wait')) return printScan(scan, output);
       output.note(`Launched scan ${scan.id}; it goes on if you stop waiting`);
-      await follow(place, scan, output);
+      await waitForScan(context, scan, output);
     },
   },
   {
@@ -106,7 +105,7 @@ export const scanCommands: Command<Workspace>[] = [
     examples: ['', '--status queued,running'],
     async run(input, output, connect) {
       const query = queryOf(input, 'tool', 'status');
-      const { tracker, pentest_id } = await enter(connect);
+      const { tracker, pentest_id } = await openEngagement(connect);
       output.table(
         'scan',
         await collect(tracker.items('GET /pentests/{pentest_id}/scans', { pentest_id, query })),
@@ -129,9 +128,9 @@ export const scanCommands: Command<Workspace>[] = [
     examples: ['12', '12 --wait'],
     async run(input, output, connect) {
       const id = scanIdOf(input);
-      const place = await enter(connect);
-      const scan = await getScan(place, id);
-      await (input.flag('wait') ? follow(place, scan, output) : show(scan, output));
+      const context = await openEngagement(connect);
+      const scan = await getScan(context, id);
+      await (input.flag('wait') ? waitForScan(context, scan, output) : printScan(scan, output));
     },
   },
   {
@@ -141,7 +140,7 @@ export const scanCommands: Command<Workspace>[] = [
     examples: ['12'],
     async run(input, output, connect) {
       const scan_id = scanIdOf(input);
-      const { tracker, pentest_id } = await enter(connect);
+      const { tracker, pentest_id } = await openEngagement(connect);
       const scan = await tracker.call('POST /pentests/{pentest_id}/scans/{scan_id}/cancel', {
         pentest_id,
         scan_id,
@@ -156,10 +155,10 @@ export const scanCommands: Command<Workspace>[] = [
     examples: ['12 192.0.2.10'],
     async run(input, output, connect) {
       const scan_id = scanIdOf(input);
-      const place = await enter(connect);
-      const task = taskOf(await getScan(place, scan_id), input.operands[1]);
-      const ids = { pentest_id: place.pentest_id, scan_id, task_id: task.id };
-      const scan = await place.tracker.call(
+      const context = await openEngagement(connect);
+      const task = taskOf(await getScan(context, scan_id), input.operands[1]);
+      const ids = { pentest_id: context.pentest_id, scan_id, task_id: task.id };
+      const scan = await context.tracker.call(
         'POST /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/skip',
         ids,
       );
@@ -174,10 +173,10 @@ export const scanCommands: Command<Workspace>[] = [
     examples: ['12', '12 192.0.2.10 -o scan.xml'],
     async run(input, output, connect) {
       const [scan_id, destination] = [scanIdOf(input), destinationOf(input, '-')];
-      const place = await enter(connect);
-      const task = taskOf(await getScan(place, scan_id), input.operands[1]);
-      const ids = { pentest_id: place.pentest_id, scan_id, task_id: task.id };
-      const response = await place.tracker.send(
+      const context = await openEngagement(connect);
+      const task = taskOf(await getScan(context, scan_id), input.operands[1]);
+      const ids = { pentest_id: context.pentest_id, scan_id, task_id: task.id };
+      const response = await context.tracker.send(
         'GET /pentests/{pentest_id}/scans/{scan_id}/tasks/{task_id}/output',
         ids,
       );
@@ -190,7 +189,7 @@ export const scanCommands: Command<Workspace>[] = [
     options: { '--by-range': 'One row for each declared range' },
     examples: ['', '--by-range'],
     async run(input, output, connect) {
-      const { tracker, pentest_id } = await enter(connect);
+      const { tracker, pentest_id } = await openEngagement(connect);
       if (input.flag('by-range')) {
         const ranges = tracker.items('GET /pentests/{pentest_id}/scan-coverage/by-range', { pentest_id });
         return output.table('range', await collect(ranges), { RANGE: (range) => range.cidr, ...FUNNEL });

@@ -2,7 +2,7 @@ import type { AssetKind } from '../../lib/tracker/values/asset-value.ts';
 import type { Command } from '../terminal/command.ts';
 import type { Workspace } from './workspace.ts';
 
-export const checkCommand: Command<Workspace> = {
+export const scopeCheckCommand: Command<Workspace> = {
   name: 'scope check',
   operands: '<value>',
   summary: 'Say whether an address, range, name, URL or host:port may be tested; fails if not',

@@ -10,7 +10,7 @@ async function* asFile(lines: string[]): AsyncGenerator<Uint8Array> {
   yield new TextEncoder().encode(lines.map((line) => `${line}\n`).join(''));
 }
 
-export const exportCommand: Command<Workspace> = {
+export const scopeExportCommand: Command<Workspace> = {
   name: 'scope export',
   summary: 'Write the files for nmap -iL and --excludefile',
   options: {

@@ -10,8 +10,8 @@ import { nameOfInput, readWhole } from '../terminal/files.ts';
 
 export interface ScopeValue {
   text: string;
-  /** Where it stands, to start a message with. Empty for an argument. */
-  place: string;
+  /** Its file and line, as the start of a message. Empty for an argument. */
+  origin: string;
 }
 
 export interface ScopeValues {
@@ -23,13 +23,13 @@ export interface ScopeValues {
 async function readList(file: string, choice: Choice): Promise<ScopeValues> {
   const name = nameOfInput(file);
   const list = decodeText(await readWhole(file, MAX_LIST_BYTES), name);
-  const placed = ({ line, text }: { line: number; text: string }): ScopeValue => ({
+  const withOrigin = ({ line, text }: { line: number; text: string }): ScopeValue => ({
     text,
-    place: `${name}, line ${line}: `,
+    origin: `${name}, line ${line}: `,
   });
   try {
     const { values, skipped } = readOneSide(list, choice);
-    return { values: values.map(placed), skipped: skipped.map(placed) };
+    return { values: values.map(withOrigin), skipped: skipped.map(withOrigin) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Error(`${name}${error.message.startsWith('line ') ? ',' : ':'} ${error.message}`);
@@ -44,7 +44,7 @@ export async function readScopeValues(input: Input, options: ListOptions): Promi
   );
   if (dash > 0) throw new UsageError('Write a range without spaces; - alone means standard input');
   const typed = input.operands.filter((text) => text !== '-');
-  // Such a name would pass for a host's.
+  // A file name such as hosts.txt is also a valid host name.
   const list = typed.find((text) => /\.(txt|csv|lst|list)$/i.test(text) && !text.includes('://'));
   if (list) throw new UsageError(`${quote(list)} looks like a file; read it with --file`);
   if (typed.length + files.size === 0) throw new UsageError('Give values, --file, or - for standard input');
@@ -55,16 +55,16 @@ export async function readScopeValues(input: Input, options: ListOptions): Promi
     [...files].map((file) => readList(file, { ...options, column, columnOption: '--column' })),
   );
   return {
-    values: [...typed.map((text) => ({ text, place: '' })), ...lists.flatMap(({ values }) => values)],
+    values: [...typed.map((text) => ({ text, origin: '' })), ...lists.flatMap(({ values }) => values)],
     skipped: lists.flatMap(({ skipped }) => skipped),
   };
 }
 
-/** For `catch`: the server counts the values that it was sent, and people count lines. */
-export function explainPlace(values: ScopeValue[]): (error: unknown) => never {
+/** For `catch`: replaces the server's `values[3]` with that value's file and line. */
+export function nameTheLine(values: ScopeValue[]): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof ApiError)) throw error;
-    const message = error.message.replace(/^values\[(\d+)\] /, (whole, at) => values[at]?.place ?? whole);
+    const message = error.message.replace(/^values\[(\d+)\] /, (whole, at) => values[at]?.origin ?? whole);
     throw new ApiError(error.status, message);
   };
 }

@@ -8,9 +8,9 @@ import { possibleValues, tryAssetValue } from '../../lib/tracker/values/asset-va
 import type { Command } from '../terminal/command.ts';
 import { counted } from '../terminal/text.ts';
 import { collect } from './listing.ts';
-import { checkCommand } from './scope-check.ts';
-import { exportCommand } from './scope-export.ts';
-import { explainPlace, readScopeValues, type ScopeValue } from './scope-values.ts';
+import { scopeCheckCommand } from './scope-check.ts';
+import { scopeExportCommand } from './scope-export.ts';
+import { nameTheLine, readScopeValues, type ScopeValue } from './scope-values.ts';
 import type { Workspace } from './workspace.ts';
 
 const MARK = 'POST /pentests/{pentest_id}/assets/scope/bulk';
@@ -56,7 +56,7 @@ async function requireMarked(
 ): Promise<void> {
   const marked = new Set((await listMarkings(tracker, pentest_id)).map(({ value }) => value));
   for (const value of values.filter(({ text }) => !marked.has(text))) {
-    const { text, place } = value;
+    const { text, origin } = value;
     const cidrs = isRangeValue(text, kind) ? readRanges(text).cidrs : undefined;
     if (
       cidrs
@@ -68,7 +68,7 @@ async function requireMarked(
     const address = tryAssetValue(text, 'ip')?.value;
     const block = address && readRange(address).cidr;
     if (!block || !marked.has(block))
-      throw new Error(`${place}${quote(text)} has no marking of its own; see "scope list"`);
+      throw new Error(`${origin}${quote(text)} has no marking of its own; see "scope list"`);
     value.text = block;
   }
 }
@@ -93,14 +93,14 @@ function markCommand(verb: string, scope: Scope, summary: string, example: strin
       const { tracker, pentestId } = await connect();
       const pentest_id = await pentestId();
       if (scope === 'undecided') await requireMarked(tracker, pentest_id, values, kind);
-      // A list that happens to hold one value does not name it.
-      const keep_exclusions = scope === 'in_scope' && values.some(({ place }) => place);
+      // Only a value typed by itself lifts an exclusion. A list never does, even one of a single value.
+      const keep_exclusions = scope === 'in_scope' && values.some(({ origin }) => origin);
       const body = { values: values.map(({ text }) => text), scope, kind, keep_exclusions };
-      const marked = await tracker.call(MARK, { pentest_id, body }).catch(explainPlace(values));
+      const marked = await tracker.call(MARK, { pentest_id, body }).catch(nameTheLine(values));
       const { items, ranges, passed_over, warnings } = marked;
       const count = counted(items.length + ranges.length, 'value');
       output.result(marked, `Marked ${count} ${scope}: ${marked.created} new, ${marked.updated} changed`);
-      for (const { place, text } of skipped) output.note(`Skipped ${place}${quote(text)}`);
+      for (const { origin, text } of skipped) output.note(`Skipped ${origin}${quote(text)}`);
       for (const { reason } of passed_over)
         output.note(`Passed over: ${reason}. To change that, name it alone`);
       for (const warning of warnings) output.note(warning);
@@ -138,6 +138,6 @@ export const scopeCommands: Command<Workspace>[] = [
   ),
   markCommand('exclude', 'out_of_scope', 'Put them out of scope; an exclusion always wins', '192.0.2.1'),
   markCommand('remove', 'undecided', 'Take their marking away', '192.0.2.1'),
-  checkCommand,
-  exportCommand,
+  scopeCheckCommand,
+  scopeExportCommand,
 ];

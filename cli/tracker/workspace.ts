@@ -27,7 +27,7 @@ class KeylessClient extends HttpClient {
 }
 
 /** An empty option is refused: a script's unset variable must not select the saved value. */
-export function chosen(globals: Input, option: string, variable: string): string | undefined {
+export function optionOrVariable(globals: Input, option: string, variable: string): string | undefined {
   const typed = globals.text(option);
   if (typed === '') throw new UsageError(`--${option} is empty`);
   return typed ?? (process.env[variable] || undefined);
@@ -36,24 +36,26 @@ export function chosen(globals: Input, option: string, variable: string): string
 /** The server to call, and the saved login if it is for that very address. */
 async function findServer(globals: Input): Promise<{ url: string; login?: Login }> {
   const saved = await readLogin();
-  const { url } = new HttpClient({ url: chosen(globals, 'url', 'SVC_URL') ?? saved?.url ?? DEFAULT_URL });
+  const { url } = new HttpClient({
+    url: optionOrVariable(globals, 'url', 'SVC_URL') ?? saved?.url ?? DEFAULT_URL,
+  });
   return { url, login: saved?.url === url ? saved : undefined };
 }
 
 export async function openWorkspace(globals: Input): Promise<Workspace> {
   const { url, login } = await findServer(globals);
-  const token = chosen(globals, 'api-key', 'SVC_API_KEY') ?? login?.api_key;
+  const token = optionOrVariable(globals, 'api-key', 'SVC_API_KEY') ?? login?.api_key;
   const tracker = new TrackerClient(
     token ? new HttpClient({ url, credentials: { token } }) : new KeylessClient({ url }),
   );
-  const pin = chosen(globals, 'pentest', 'SVC_PENTEST');
-  let id = pin === undefined ? login?.pentest_id : undefined;
+  const idOrCode = optionOrVariable(globals, 'pentest', 'SVC_PENTEST');
+  let id = idOrCode === undefined ? login?.pentest_id : undefined;
   return {
     tracker,
     globals,
-    hasPentest: (pin ?? id) !== undefined,
+    hasPentest: (idOrCode ?? id) !== undefined,
     async pentestId() {
-      if (pin !== undefined) id ??= (await tracker.findPentest(pin)).id;
+      if (idOrCode !== undefined) id ??= (await tracker.findPentest(idOrCode)).id;
       if (id !== undefined) return id;
       throw new UsageError('Name the engagement with --pentest or SVC_PENTEST, or run "pentest use"');
     },

@@ -12,7 +12,7 @@ const shortNames: Record<string, string> = {
   'auth.token_ttl_secs': 'token_ttl_secs',
 };
 
-/** A key answers to its full name and to its short one, which comes later and so wins. */
+/** Each key has a full variable name and a short one. The short one comes later, and so wins. */
 const keyByVariable = new Map(
   [...settingKeys.keys()].flatMap((key) =>
     [key, shortNames[key] ?? key.replace(/^taxii[12]\./, '')].map(

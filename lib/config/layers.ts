@@ -23,7 +23,7 @@ function check({ key, value, source }: Assignment): void {
   }
 }
 
-/** Checks assignments and lays them over the defaults. Of two for one key, the later wins. */
+/** Checks assignments and applies them to the defaults. Of two for one key, the later wins. */
 export function layerSettings(assignments: readonly Assignment[]): Settings {
   const input: Record<string, unknown> = {};
   for (const assignment of new Map(assignments.map((each) => [each.key, each])).values()) {

@@ -16,7 +16,7 @@ const cidrs = z.array(
     ),
 );
 
-/** A list that limits scans must not be open to a second reading, as 010.0.0.1, 127.1 and 0x7f000001 are. */
+/** Scan limits refuse forms that programs read differently, such as 010.0.0.1, 127.1 and 0x7f000001. */
 const plainCidrs = z.array(
   cidrs.element.regex(
     /^([\da-f:]*:[\da-f]*|([\da-f:]*:)?((0|[1-9]\d*)\.){3}(0|[1-9]\d*))(\/(0|[1-9]\d*))?$/i,
@@ -69,7 +69,7 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
   metrics: z.strictObject({ token: credential.min(16).optional() }).prefault({}),
   stop_delay_secs: z.int().min(0).max(600).default(0),
-  // Bun can count no further.
+  // Bun accepts no longer timeout.
   idle_timeout_secs: count.max(255).default(75),
   compress_responses: z.boolean().default(true),
   return_server_error_details: z.boolean().default(false),

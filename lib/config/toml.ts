@@ -7,7 +7,7 @@ function isTable(value: unknown): value is object {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
-/** An empty table has no key to be refused for, so its own name must be a known one. */
+/** An empty table has no keys to check, so its own name is checked. */
 function holdsSettings(table: object, key: string): boolean {
   return (
     Object.keys(table).length > 0 || [...settingKeys.keys()].some((known) => known.startsWith(`${key}.`))

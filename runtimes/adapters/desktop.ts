@@ -9,7 +9,7 @@ import { makePrivateFolder } from '../system/durable.ts';
 import { codeOf } from '../system/errors.ts';
 import { SafeNames } from './safe-names.ts';
 
-/** An opener that still runs after this long has become the file manager. */
+/** An opener that still runs after this long is the file manager itself, and is not waited for. */
 const OPENER_WAIT_MS = 2000;
 
 const OPENER = { darwin: 'open', win32: 'explorer' }[process.platform as string] ?? 'xdg-open';
@@ -59,7 +59,7 @@ async function copyInto(top: string, entries: ShownEntry[]): Promise<void> {
 /** Opens read-only copies in the system's file manager, and keeps only the latest. */
 export class Desktop implements FolderOpener {
   readonly #root: string;
-  readonly #turns = new Semaphore(1);
+  readonly #lock = new Semaphore(1);
 
   constructor(root: string) {
     this.#root = resolve(root);
@@ -68,7 +68,7 @@ export class Desktop implements FolderOpener {
   async show(entries: ShownEntry[]): Promise<void> {
     if (!hasGraphicalSession())
       throw new Refusal('conflict', 'The server has no graphical session to open a folder in');
-    await this.#turns.take(async () => {
+    await this.#lock.take(async () => {
       await this.#remove();
       await makePrivateFolder(this.#root);
       // A new name each time, so that a window left open never shows another client's files.
@@ -84,7 +84,7 @@ export class Desktop implements FolderOpener {
   }
 
   removeCopies(): Promise<void> {
-    return this.#turns.take(() => this.#remove());
+    return this.#lock.take(() => this.#remove());
   }
 
   #remove(): Promise<void> {

@@ -7,8 +7,8 @@ import { unlessMissing } from '../system/errors.ts';
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
 
-/** For `catch`: tells a failure of the disk from one of the content's source. */
-function blameDisk(error: unknown): never {
+/** For `catch`: makes a failed system call a FileStoreError, and passes on errors of the stream being stored. */
+function wrapDiskError(error: unknown): never {
   throw error instanceof Error && 'syscall' in error
     ? new FileStoreError(error.message, { cause: error })
     : error;
@@ -20,7 +20,7 @@ function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
       const buffer = new Uint8Array(READ_BYTES);
       const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null).catch(async (error) => {
         await file.close();
-        return blameDisk(error);
+        return wrapDiskError(error);
       });
       if (bytesRead > 0) return controller.enqueue(buffer.subarray(0, bytesRead));
       await file.close();
@@ -45,7 +45,7 @@ export class DiskFiles implements FileStore {
   }
 
   put(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
-    return this.#write(key, content).catch(blameDisk);
+    return this.#write(key, content).catch(wrapDiskError);
   }
 
   async #write(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
@@ -60,7 +60,7 @@ export class DiskFiles implements FileStore {
   }
 
   async get(key: string): Promise<ReadableStream<Uint8Array> | undefined> {
-    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing).catch(blameDisk);
+    const file = await open(this.#pathOf(key), 'r').catch(unlessMissing).catch(wrapDiskError);
     return file && streamOf(file);
   }
 

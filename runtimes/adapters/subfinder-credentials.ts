@@ -8,7 +8,7 @@ import { explain, unlessMissing } from '../system/errors.ts';
 
 const PASSED_VARIABLE = /_API_KEY$|^(https?|no)_proxy$|^SSL_CERT_(FILE|DIR)$/i;
 
-export interface Credentials {
+export interface SubfinderCredentials {
   files: Record<string, string>;
   variables: Environment;
 }
@@ -29,7 +29,7 @@ function readConfig(named: string | undefined, usual: string): Promise<string | 
  * The operator's provider keys and proxy, for a subfinder that runs in a private home folder. Of its
  * `config.yaml` only the proxy is taken, since other options add domains or contact the names found.
  */
-export async function subfinderCredentials(environment: Environment): Promise<Credentials> {
+export async function subfinderCredentials(environment: Environment): Promise<SubfinderCredentials> {
   const folder = usualFolder(environment);
   const providers = await readConfig(
     environment.SUBFINDER_PROVIDER_CONFIG,

@@ -4,14 +4,14 @@ import { taxiiCommands } from '../../cli/taxii/commands.ts';
 import { connectToExchange, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
 import type { Input } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
-import { type Connection, runCli } from '../../cli/terminal/program.ts';
+import { type OpenClient, runCli } from '../../cli/terminal/program.ts';
 import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
 import { version } from '../../package.json';
 import { LOCAL_OPTIONS, openLocal } from '../commands/local.ts';
-import { importCommand } from '../opentaxii/command.ts';
+import { importOpenTaxiiCommand } from '../opentaxii/command.ts';
 import { openTaxiiDatabaseUrl } from '../opentaxii/import.ts';
 
-async function connect(globals: Input, input: Input): Promise<Connection<TaxiiClient>> {
+async function connect(globals: Input, input: Input): Promise<OpenClient<TaxiiClient>> {
   const flags = {
     config: globals.text('config'),
     'database-url': globals.text('database-url'),
@@ -22,7 +22,7 @@ async function connect(globals: Input, input: Input): Promise<Connection<TaxiiCl
     throw new UsageError('--url cannot be used with --config, --database-url or --data-dir');
   const url = globals.text('url') ?? (isLocal ? undefined : process.env.SVC_URL || undefined);
   if (url !== undefined) return { client: createTaxiiClient(await connectToExchange(url, globals)) };
-  // Whoever signs in means a server, and would not expect a local database to change.
+  // A user who gives credentials intends to reach a server, and would not expect a local database to change.
   if (['username', 'password', 'token'].some((option) => globals.flag(option)))
     throw new UsageError('Signing in needs --url or SVC_URL; a local database needs no credentials');
 
@@ -39,7 +39,7 @@ await runCli({
   name: 'taxii-cli',
   version: `taxii-cli ${version}`,
   summary: 'Administer a TAXII exchange, and move STIX in and out of it',
-  commands: [...taxiiCommands, importCommand],
+  commands: [...taxiiCommands, importOpenTaxiiCommand],
   options: {
     '--url <url>': 'Work through this running server (SVC_URL)',
     ...SIGN_IN_OPTIONS,

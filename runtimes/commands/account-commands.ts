@@ -14,7 +14,7 @@ async function postAsOperator<Reply>(input: Input, path: string, json: object): 
 }
 
 /** They give the operator access to the tracker without credentials. */
-export const accountCommands: Command[] = [
+export const trackerAccountCommands: Command[] = [
   {
     name: 'create-api-key',
     summary: 'Issue a tracker API key, and print it',

@@ -77,7 +77,7 @@ function trackerLines(banner: Banner): string[] {
   ];
 }
 
-/** What a start tells the person at the terminal. */
+/** The text that the server prints when it starts. */
 export function formatBanner(banner: Banner): string {
   return [
     `Parapet is listening on ${urlOf(banner, banner.settings.bind_address)}`,

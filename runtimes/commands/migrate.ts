@@ -12,7 +12,7 @@ import { trackerSchema } from '../../lib/tracker/migrations/index.ts';
 import type { CommandOptions } from './settings.ts';
 import { openDatabase, withDatabase } from './storage.ts';
 
-export function migrateCommand(options: CommandOptions): Promise<void> {
+export function applyMigrations(options: CommandOptions): Promise<void> {
   return withDatabase(options, async ({ location }, migrated) => {
     for (const step of migrated) process.stdout.write(`Applied ${step}\n`);
     process.stdout.write(`Up to date: ${location}\n`);
@@ -34,7 +34,7 @@ function section(title: string, lines: string[]): string {
 }
 
 /** Reports what migrating would do, in a transaction that cannot write. */
-export async function checkCommand(options: CommandOptions): Promise<void> {
+export async function checkMigrations(options: CommandOptions): Promise<void> {
   const { settings, only } = options;
   if (!settings.database.url && !existsSync(join(settings.data_dir, 'database'))) {
     throw new Error(

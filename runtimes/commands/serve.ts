@@ -34,7 +34,7 @@ const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
 const LAST_FLUSH_MS = 3000;
 const SCAN_TICK_MS = 500;
 
-/** Later signals are absorbed: under npm, one Ctrl-C arrives twice. */
+/** Later signals are ignored: under npm, one Ctrl-C arrives twice. */
 function stopSignal(): Promise<string> {
   return new Promise((resolve) => {
     for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => resolve(signal));
@@ -59,7 +59,7 @@ function runScans(worker: ScanWorker): () => Promise<void> {
 
 /**
  * Requests store the audit trail's counts too, but other servers should not wait for this one's next
- * request. Returns the function that stops it, which stores the rest unless the database is silent.
+ * request. Returns the function that stops it, which stores the rest unless the database does not answer.
  */
 function flushActivity(activity: Activity, logger: Logger): () => Promise<void> {
   const ticker = setInterval(() => activity.flushIfDue(logger), FLUSH_INTERVAL_MS).unref();

@@ -1,12 +1,12 @@
 import type { Command, Input, Options } from '../../cli/terminal/command.ts';
 import { layerSettings } from '../../lib/config/layers.ts';
-import type { CommandOptions, Profile } from './settings.ts';
+import type { CommandOptions, SettingsProfile } from './settings.ts';
 
 type CommandName = 'serve' | 'migrate';
 
 /** How `parapet` and `taxii-server` differ. */
 interface ServerProgram {
-  profile: Profile;
+  profile: SettingsProfile;
   /** More options for both commands. */
   options?: Options;
   configure(input: Input, command: CommandName): Promise<CommandOptions>;
@@ -43,8 +43,8 @@ export function serverCommands({ profile, options, configure }: ServerProgram): 
       },
       async run(input) {
         const configured = await configure(input, 'migrate');
-        const { checkCommand, migrateCommand } = await import('./migrate.ts');
-        await (input.flag('check') ? checkCommand : migrateCommand)(configured);
+        const { checkMigrations, applyMigrations } = await import('./migrate.ts');
+        await (input.flag('check') ? checkMigrations : applyMigrations)(configured);
       },
     },
   };

@@ -25,18 +25,18 @@ export interface CommandOptions extends ServiceChoice {
 /** The flags that bear on the settings, by their long names. */
 export type Flags = Record<string, string | undefined>;
 
-/** Where a program looks for its file, and the defaults in which it departs from the schema. */
-export interface Profile {
+/** Where a program looks for its file, and the defaults in which it differs from the schema. */
+export interface SettingsProfile {
   usualFiles: string[];
   defaults: Assignment[];
 }
 
-export const parapetProfile: Profile = {
+export const parapetProfile: SettingsProfile = {
   usualFiles: ['parapet.toml', 'taxii.toml', 'config/taxii.toml'],
   defaults: [],
 };
 
-export const taxiiServerProfile: Profile = {
+export const taxiiServerProfile: SettingsProfile = {
   usualFiles: ['taxii.toml', 'config/taxii.toml'],
   defaults: [{ key: 'bind_address', value: '0.0.0.0', source: 'taxii-server' }],
 };
@@ -59,7 +59,10 @@ function flagAssignments(flags: Flags): Assignment[] {
   });
 }
 
-async function readSettingsFile(named: string | undefined, { usualFiles }: Profile): Promise<Assignment[]> {
+async function readSettingsFile(
+  named: string | undefined,
+  { usualFiles }: SettingsProfile,
+): Promise<Assignment[]> {
   const path = named ?? usualFiles.find((file) => existsSync(file));
   if (path === undefined) return [];
   return fileAssignments(await readFile(path).catch(explain(`cannot read the settings file ${path}`)), path);
@@ -70,7 +73,7 @@ export async function loadSettings(
   flags: Flags,
   environment: Environment,
   logger: Logger,
-  profile: Profile = parapetProfile,
+  profile: SettingsProfile = parapetProfile,
 ): Promise<Settings> {
   const settings = layerSettings([
     ...profile.defaults,

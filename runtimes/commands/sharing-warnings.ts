@@ -5,7 +5,7 @@ import type { CommandOptions } from './settings.ts';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
-/** Tries the newest file of each kind that people upload. */
+/** Whether the store lacks the newest file of any kind that people upload. */
 async function lacksFiles({ db, files }: Stores): Promise<boolean> {
   for (const table of ['tracker_files', 'tracker_attachments', 'tracker_imports']) {
     const [newest] = await db<{ file_key: string }[]>`
@@ -22,7 +22,7 @@ function storeOf(settings: Settings): string {
   return usesS3(settings) ? `the bucket ${settings.s3.bucket}` : settings.data_dir;
 }
 
-/** Says what this server keeps to itself, though others may share its PostgreSQL. */
+/** Warns of a secret or files that only this server has, since other servers may use the same PostgreSQL. */
 export async function warnOfUnsharedState(
   { settings, logger, only }: CommandOptions,
   stores: Stores,

@@ -3,7 +3,7 @@ import { Taxii2Client } from '../../lib/client/taxii2.ts';
 import { stixObjects } from './example/stix.ts';
 
 /** Adds the example's STIX to the collection that a new embedded server starts with. */
-export async function furnishExchange(url: string, credentials: Credentials): Promise<void> {
+export async function addExampleStix(url: string, credentials: Credentials): Promise<void> {
   const client = new Taxii2Client(new HttpClient({ url, credentials }));
   const envelope = JSON.stringify({ objects: stixObjects });
   const { failure_count, failures } = await client.addObjects(

@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import process from 'node:process';
 import type { Input } from '../../cli/terminal/command.ts';
 import { runProgram } from '../../cli/terminal/program.ts';
-import { furnishExchange } from './exchange.ts';
+import { addExampleStix } from './exchange.ts';
 import { choosePort, type DemoServer, launchServer } from './server.ts';
-import { furnishTracker, OWNER, VIEWER } from './tracker.ts';
+import { addExampleEngagements, OWNER, VIEWER } from './tracker.ts';
 
-async function fillEveryTable(server: DemoServer, folder: string): Promise<string> {
+async function fillServer(server: DemoServer, folder: string): Promise<string> {
   const { url, taxiiAccount } = await server.ready;
   const password = randomBytes(9).toString('hex');
-  const tracker = await furnishTracker(url, password);
-  await furnishExchange(url, taxiiAccount);
+  const tracker = await addExampleEngagements(url, password);
+  await addExampleStix(url, taxiiAccount);
   await tracker.call('POST /org/intel-links', { body: { collection: 'intel', ...taxiiAccount } });
   return `
 The demo is ready at ${url}/
@@ -32,7 +32,7 @@ Press Ctrl-C to stop the demo and delete it.`;
 
 async function runDemo(input: Input): Promise<void> {
   const port = await choosePort(input.last('port'));
-  // Later signals are absorbed: under npm, one Ctrl-C arrives twice.
+  // Later signals are ignored: under npm, one Ctrl-C arrives twice.
   const interrupted = new Promise<void>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
   });
@@ -41,7 +41,7 @@ async function runDemo(input: Input): Promise<void> {
     console.log('Preparing the example engagement...');
     const server = launchServer(folder, port);
     try {
-      const greeting = await Promise.race([interrupted, fillEveryTable(server, folder)]);
+      const greeting = await Promise.race([interrupted, fillServer(server, folder)]);
       if (!greeting) return;
       console.log(greeting);
       await Promise.race([interrupted, server.failure]);

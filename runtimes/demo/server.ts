@@ -35,7 +35,7 @@ export async function choosePort(asked: string | undefined): Promise<number> {
   return USUAL_PORT;
 }
 
-/** Runs the built server inside `folder`, out of reach of the user's own settings. */
+/** Runs the built server inside `folder`, without the user's own settings. */
 export function launchServer(folder: string, port: number): DemoServer {
   const config = join(folder, 'parapet.toml');
   // subfinder asks outside services, which scan.allow cannot confine.

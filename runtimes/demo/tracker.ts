@@ -113,7 +113,7 @@ async function addFindings(client: TrackerClient, pentest_id: number): Promise<I
 }
 
 /** Sets up a server on loopback that has no user yet, and fills it. Gives its owner's client. */
-export async function furnishTracker(url: string, password: string): Promise<TrackerClient> {
+export async function addExampleEngagements(url: string, password: string): Promise<TrackerClient> {
   const client = await setUpTeam(url, password);
   for (const body of library) await client.call('POST /library', { body });
   for (const body of otherEngagements) await client.call('POST /pentests', { body });

@@ -5,9 +5,9 @@ import type { Logger } from '../../lib/platform/logger.ts';
 import { type Database, endPool } from '../adapters/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
 import { lockDataDir } from '../system/lock.ts';
+import { Autovacuum } from './autovacuum.ts';
 import { poolOver } from './socket.ts';
 import { startThread } from './thread.ts';
-import { Upkeep } from './upkeep.ts';
 
 /** Locks the data directory and opens the PGlite database in it. */
 export async function openEmbedded(settings: Settings, logger: Logger): Promise<Database> {
@@ -20,20 +20,20 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
   const thread = await startThread(folder);
   const db = poolOver(
     (messages) => {
-      upkeep.wake();
+      autovacuum.wake();
       return thread.exchange(messages);
     },
     settings.database.prepared_statements,
     settings.database.max_wait_secs,
   );
-  const upkeep: Upkeep = new Upkeep(db, logger);
+  const autovacuum: Autovacuum = new Autovacuum(db, logger);
 
   return {
     db,
     location: `the embedded database in ${dataDir}`,
     lost: thread.lost,
     async close() {
-      upkeep.stop();
+      autovacuum.stop();
       await endPool(db);
       await thread.close();
       await unlock();

@@ -46,7 +46,7 @@ function addFsync(module: unknown): void {
   };
 }
 
-/** As shipped, PGlite never syncs. As an extension, the remedy is in place before crash recovery runs. */
+/** As shipped, PGlite never syncs. As an extension, the fix is in place before crash recovery runs. */
 const realFsync: Extension = {
   name: 'real fsync',
   setup: async (_pglite, options) => ({
@@ -62,7 +62,7 @@ async function syncTree(folder: string): Promise<void> {
   await syncFolder(folder);
 }
 
-/** Builds the database beside its place and then moves it in, so that a kill leaves all of it or none. */
+/** Builds the database in a temporary folder and renames that, so that a kill never leaves half a database. */
 async function initialise(folder: string): Promise<void> {
   const draft = `${folder}.draft`;
   await rm(draft, { recursive: true, force: true });
@@ -96,14 +96,14 @@ function watchMainLoop(pglite: PGlite, onFatal: (reason: string) => void): void 
   };
 }
 
-/** Opens the database at an absolute path, making it if need be. `onFatal` hears of errors that end it. */
+/** Opens the database at an absolute path, making it if need be. `onFatal` is called with errors that end it. */
 export async function openPglite(folder: string, onFatal: (reason: string) => void): Promise<PGlite> {
   if (!existsSync(folder)) await initialise(folder);
   await requireOurVersion(folder);
   const pglite = await PGlite.create(folder, {
     startParams,
     extensions: { realFsync },
-    // PGlite would carry on after these, in a state that PostgreSQL has given up on.
+    // PGlite would carry on after these, though PostgreSQL treats its state as unusable.
     onStderr(line) {
       const reason = /^[\d :.-]+ \S+ \[\d+\] (?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
       if (reason) onFatal(reason);

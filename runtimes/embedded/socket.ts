@@ -5,7 +5,7 @@ import { driverOptions } from '../../lib/db/driver-options.ts';
 import type { Db } from '../../lib/platform/db.ts';
 
 /** Hands whole protocol messages to PGlite, which may keep them, and gives its reply. */
-export type RoundTrip = (messages: Uint8Array<ArrayBuffer>) => Promise<Uint8Array>;
+export type SendMessages = (messages: Uint8Array<ArrayBuffer>) => Promise<Uint8Array>;
 
 const TERMINATE = 'X'.charCodeAt(0);
 
@@ -46,7 +46,7 @@ export class MessageFramer {
   }
 }
 
-function createSocket(exchange: RoundTrip): Duplex {
+function createSocket(exchange: SendMessages): Duplex {
   const framer = new MessageFramer();
   return new Duplex({
     read() {},
@@ -66,7 +66,7 @@ function createSocket(exchange: RoundTrip): Duplex {
 }
 
 /** A `postgres` pool whose one connection leads to PGlite. */
-export function poolOver(exchange: RoundTrip, prepare: boolean, maxWaitSeconds = 0): Db {
+export function poolOver(exchange: SendMessages, prepare: boolean, maxWaitSeconds = 0): Db {
   return postgres({
     ...driverOptions,
     socket: () => createSocket(exchange),

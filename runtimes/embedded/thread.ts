@@ -1,11 +1,11 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../system/errors.ts';
-import type { RoundTrip } from './socket.ts';
+import type { SendMessages } from './socket.ts';
 import type { WorkerReply, WorkerRequest } from './worker.ts';
 
 export interface PgliteThread {
-  exchange: RoundTrip;
-  /** Rejects when the worker fails or ends unasked. */
+  exchange: SendMessages;
+  /** Rejects when the worker fails or exits without `close`. */
   lost: Promise<never>;
   close(): Promise<void>;
 }
@@ -33,13 +33,13 @@ export async function startThread(folder: string): Promise<PgliteThread> {
       'failure' in report ? fail(report.failure) : waiting.shift()?.resolve(new Uint8Array(report.reply)),
     );
   });
-  // Whoever is waiting for a reply hears of it too.
+  // Not an unhandled rejection: each pending call gets the same error.
   lost.catch(() => {});
 
   const nextReply = (): Promise<Uint8Array> =>
     new Promise((resolve, reject) => (failure ? reject(failure) : waiting.push({ resolve, reject })));
-  const send = (order: WorkerRequest): Promise<Uint8Array> => {
-    if (!failure) worker.postMessage(order, order === 'close' ? [] : [order.messages]);
+  const send = (request: WorkerRequest): Promise<Uint8Array> => {
+    if (!failure) worker.postMessage(request, request === 'close' ? [] : [request.messages]);
     return nextReply();
   };
 

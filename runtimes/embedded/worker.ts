@@ -4,10 +4,10 @@ import type { PGlite } from '@electric-sql/pglite';
 import { messageOf } from '../system/errors.ts';
 import { openPglite } from './pglite.ts';
 
-/** Buffers travel bare and are transferred, not copied: on Deno a typed array is far slower. */
+/** Plain ArrayBuffers are transferred without a copy. Sending a typed array is far slower on Deno. */
 export type WorkerRequest = { messages: ArrayBuffer; length: number } | 'close';
 
-/** One reply follows the start, and one each order. A failure may come at any time, and is final. */
+/** Sent once after starting, and once for each request. A failure may come at any time, and is final. */
 export type WorkerReply = { reply: ArrayBuffer } | { failure: string };
 
 const port = parentPort as MessagePort;
@@ -26,12 +26,12 @@ function reply(chunks: Uint8Array[]): void {
   port.postMessage({ reply: bytes.buffer } satisfies WorkerReply, [bytes.buffer]);
 }
 
-async function obey(pglite: PGlite, order: WorkerRequest): Promise<void> {
+async function handle(pglite: PGlite, request: WorkerRequest): Promise<void> {
   const chunks: Uint8Array[] = [];
-  if (order === 'close') await pglite.close();
+  if (request === 'close') await pglite.close();
   else {
     // The streaming call is the one that does not also parse every row.
-    await pglite.execProtocolRawStream(new Uint8Array(order.messages, 0, order.length), {
+    await pglite.execProtocolRawStream(new Uint8Array(request.messages, 0, request.length), {
       syncToFs: false,
       onRawData: (chunk) => chunks.push(chunk.slice()),
     });
@@ -40,6 +40,6 @@ async function obey(pglite: PGlite, order: WorkerRequest): Promise<void> {
 }
 
 openPglite(workerData, reportFailure).then((pglite) => {
-  port.on('message', (order: WorkerRequest) => obey(pglite, order).catch(reportFailure));
+  port.on('message', (request: WorkerRequest) => handle(pglite, request).catch(reportFailure));
   reply([]);
 }, reportFailure);

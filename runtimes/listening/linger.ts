@@ -1,9 +1,8 @@
-import { LINGER_MS, type ListenOptions } from './listener.ts';
+import { type Handler, LINGER_MS } from './listener.ts';
 
-type Fetch = ListenOptions['fetch'];
 type Reader = ReadableStreamDefaultReader<Uint8Array>;
 
-/** A body this small fits the sockets' buffers, so its sender never waits on us. */
+/** A body this small fits the sockets' buffers, so its sender is never blocked. */
 const BUFFERED_BYTES = 64 * 1024;
 const STALLED_MS = 2000;
 
@@ -24,14 +23,14 @@ async function discard(reader: Reader, maxPauseMs: number): Promise<void> {
 }
 
 /** For Bun and Deno, which may stop reading a refused body and so leave its sender stuck. */
-export function withLinger(fetch: Fetch): Fetch {
+export function withLinger(fetch: Handler): Handler {
   return async (request, connection) => {
     const { method, headers, url } = request;
     const length = headers.get('Content-Length');
     const small = length !== null && Number(length) <= BUFFERED_BYTES;
     if (small || method === 'GET' || method === 'HEAD' || !request.body) return fetch(request, connection);
 
-    // The app is given a stream of its own, so that we can carry on where it stops.
+    // The app is given a stream of its own, so that the rest can be read here after the app stops reading.
     const reader = request.body.getReader();
     const pull = async (controller: ReadableStreamDefaultController): Promise<void> => {
       const { done, value } = await reader.read();
@@ -41,7 +40,7 @@ export function withLinger(fetch: Fetch): Fetch {
     const body = new ReadableStream({ pull }, { highWaterMark: 0 });
     const response = await fetch(new Request(url, { method, headers, body }), connection);
 
-    // On a connection that ends with the answer, there is no afterwards.
+    // This connection closes with the response, so the body must be read before responding.
     if (/close/i.test(headers.get('Connection') ?? '')) await discard(reader, STALLED_MS);
     else
       void discard(reader, LINGER_MS)

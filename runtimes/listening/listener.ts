@@ -6,12 +6,14 @@ export interface TlsIdentity {
   key: string;
 }
 
+export type Handler = (request: Request, connection: Connection) => Response | Promise<Response>;
+
 export interface ListenOptions {
-  fetch(request: Request, connection: Connection): Response | Promise<Response>;
+  fetch: Handler;
   hostname: string;
   port: number;
   tls: TlsIdentity | undefined;
-  /** How long a client may take to send a request's head, or to read on in a reply. */
+  /** How long a client may take to send a request's head, or may pause while reading a reply. */
   idleSeconds: number;
 }
 
@@ -24,9 +26,6 @@ export interface Listener {
 
 /** A request's line and headers. It has room for a filter of a thousand STIX ids. */
 export const MAX_HEAD_BYTES = 64 * 1024;
-
-/** All that a runtime's shell provides. */
-export type Listen = (options: ListenOptions) => Promise<Listener>;
 
 /**
  * How long the rest of a refused body is read and thrown away. Many clients look for an answer only

@@ -1,10 +1,8 @@
 import type { LevelledLogger } from '../adapters/logger.ts';
-import type { ListenOptions } from './listener.ts';
-
-type Fetch = ListenOptions['fetch'];
+import type { Handler } from './listener.ts';
 
 /** At debug level, logs each request. Queries and headers are left out: they may carry secrets. */
-export function withRequestLog(fetch: Fetch, logger: LevelledLogger): Fetch {
+export function withRequestLog(fetch: Handler, logger: LevelledLogger): Handler {
   if (!logger.shows('debug')) return fetch;
   return async (request, connection) => {
     const start = performance.now();

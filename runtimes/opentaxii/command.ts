@@ -4,7 +4,7 @@ import { counted } from '../../cli/terminal/text.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import { importOpenTaxii } from './import.ts';
 
-export const importCommand: Command<TaxiiClient> = {
+export const importOpenTaxiiCommand: Command<TaxiiClient> = {
   name: 'import-opentaxii',
   summary: "Copy OpenTAXII's accounts and convert its settings",
   options: {

@@ -11,7 +11,7 @@ export async function syncFolder(path: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
-/** Makes a folder and its parents, for their owner alone. */
+/** Makes a folder and its parents, that only their owner can open. */
 export async function makePrivateFolder(path: string): Promise<void> {
   const parent = dirname(resolve(path));
   if (!existsSync(parent) && parent !== resolve(path)) await makePrivateFolder(parent);

@@ -22,7 +22,7 @@ async function listenAt(path: string): Promise<Server> {
   return server;
 }
 
-/** Only a plain refusal shows that the owner is gone. Any doubt counts as alive. */
+/** Whether a process listens on this socket. Any error but a refused or missing socket counts as yes. */
 export async function isAlive(path: string): Promise<boolean> {
   const probe = connect(path);
   try {
@@ -35,7 +35,7 @@ export async function isAlive(path: string): Promise<boolean> {
   }
 }
 
-async function hasLiveRival(folder: string, ownName: string): Promise<boolean> {
+async function isHeldByAnother(folder: string, ownName: string): Promise<boolean> {
   for (const name of await readdir(folder)) {
     if (name === ownName) continue;
     if (await isAlive(join(folder, name))) return true;
@@ -44,7 +44,7 @@ async function hasLiveRival(folder: string, ownName: string): Promise<boolean> {
   return false;
 }
 
-/** Each contender listens before it looks, so of any two at least one sees the other. */
+/** Each process creates its socket before it checks for others, so of any two at least one sees the other. */
 async function trySocket(dataDir: string): Promise<Unlock | undefined> {
   const folder = join(dataDir, 'lock');
   const name = randomBytes(8).toString('hex');
@@ -55,8 +55,8 @@ async function trySocket(dataDir: string): Promise<Unlock | undefined> {
       server.close();
       await rm(join(folder, name), { force: true });
     };
-    // A rival that looked between our bind and our listen has taken us for dead, and removed our socket.
-    if (!(await hasLiveRival(shortFolder, name)) && existsSync(join(folder, name))) return unlock;
+    // A process that checked between our bind and our listen took our socket for a stale one, and removed it.
+    if (!(await isHeldByAnother(shortFolder, name)) && existsSync(join(folder, name))) return unlock;
     await unlock();
     return undefined;
   });
@@ -82,7 +82,7 @@ export async function lockDataDir(dataDir: string): Promise<Unlock> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const unlock = await tryLock(dataDir).catch(explain(`cannot lock the data directory ${dataDir}`));
     if (unlock) return unlock;
-    // Two that start together may both have given way.
+    // Two that start together may both have backed off.
     await sleep(Math.random() * MAX_RETRY_MS);
   }
   throw new Error(

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { furnishExchange } from '../../runtimes/demo/exchange.ts';
-import { furnishTracker, OWNER } from '../../runtimes/demo/tracker.ts';
+import { addExampleStix } from '../../runtimes/demo/exchange.ts';
+import { addExampleEngagements, OWNER } from '../../runtimes/demo/tracker.ts';
 import { ODD_OBJECT, scanEnded } from '../backup/fill-every-table.ts';
 import { backUp } from '../backup/stored.ts';
 import { startServer, type TestServer } from '../support/server.ts';
@@ -28,7 +28,7 @@ async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1
   const admin = clientOf(server, basic(ADMIN.username, ADMIN.password));
   await admin.send('POST', '/management/api-roots', { title: 'Main', default: true });
   await admin.send('POST', '/management/api-roots/default/collections', { title: 'Intel', alias: 'intel' });
-  await furnishExchange(server.url, ADMIN);
+  await addExampleStix(server.url, ADMIN);
   const intel = '/taxii2/default/collections/intel';
   await admin.send('POST', `${intel}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
 
@@ -50,7 +50,7 @@ async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1
 }
 
 async function fillTracker(server: TestServer): Promise<Omit<Questions, 'taxii1' | 'taxii2'>> {
-  await furnishTracker(server.url, PASSWORD);
+  await addExampleEngagements(server.url, PASSWORD);
   const owner = await signIn(server, OWNER);
   const demo = `/pentests/${(await owner.get('/findings')).items[0].pentest_id}`;
   const ids = await furnishEngagement(owner, 'recorded');

@@ -8,7 +8,7 @@ import { type Database, endPool } from '../database.ts';
 import { losesPreparedStatements } from './pooler.ts';
 import { type Destination, readPostgresqlUrl } from './url.ts';
 
-/** The server has no TLS, has none in common with us, or has no line for it in pg_hba.conf. */
+/** The server has no TLS, shares no version or cipher with us, or does not allow TLS in pg_hba.conf. */
 const TLS_TURNED_DOWN = /^(SSL_NOT_SUPPORTED|ERR_SSL_\w+|28000)$/;
 
 function createPool({ url, ssl, timing, passfile }: Destination, settings: Settings['database']): Db {
@@ -63,6 +63,6 @@ export async function openPostgresql(url: string, settings: Settings['database']
       `${location} is behind a pooler that does not keep prepared statements; set database.prepared_statements = false`,
     );
   }
-  // The pool reconnects by itself, so this database is never given up.
+  // The pool reconnects by itself, so `lost` never rejects.
   return { db, location, lost: new Promise(() => {}), close: () => endPool(db) };
 }

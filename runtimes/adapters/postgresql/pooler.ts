@@ -10,7 +10,7 @@ async function isPooled(db: Db): Promise<boolean> {
   return result[0].pid !== result.state.pid;
 }
 
-/** A pooler that keeps prepared statements renames them, so no client meets another's under its own name. */
+/** A pooler that keeps prepared statements renames them, so no client sees another's original names. */
 async function leaksStatements(db: Db, other: Db): Promise<boolean> {
   for (let round = 0; round < ROUNDS; round++) {
     const text = `select '${crypto.randomUUID()}'`;
@@ -26,7 +26,7 @@ async function leaksStatements(db: Db, other: Db): Promise<boolean> {
 export async function losesPreparedStatements(db: Db, connectUnprepared: () => Db): Promise<boolean> {
   if (!(await isPooled(db))) return false;
   const other = connectUnprepared();
-  // In session mode the second client may never get a turn.
+  // In session mode the second client may never get a connection.
   return within(TIMEOUT_MS, leaksStatements(db, other))
     .catch(() => false)
     .finally(() => other.end({ timeout: 0 }));

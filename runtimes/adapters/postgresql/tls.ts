@@ -76,7 +76,7 @@ export function readTls(keywords: Keywords, serverName: string | undefined): Tls
     ssl: {
       ...Object.fromEntries(stated),
       rejectUnauthorized: Boolean(ca) || mode.startsWith('verify-'),
-      // Anyone can have a certificate from a public authority, so only a named one excuses the host's name.
+      // Anyone can get a public authority's certificate, so only sslrootcert may skip the host name check.
       ...(ca && mode !== 'verify-full' && { checkServerIdentity: () => undefined }),
     },
     isTlsOptional: isOptional(mode),

@@ -12,7 +12,7 @@ const IGNORED = `authtype fallback_application_name gssdelegation gsslib keepali
   krbsrvname load_balance_hosts max_protocol_version oauth_client_id oauth_client_secret oauth_issuer
   oauth_scope sslcompression sslkeylogfile sslsni tcp_user_timeout tty`.split(/\s+/);
 
-/** The driver reads UTF-8 and ISO dates only. What it asks for at the start outranks `options` and any default. */
+/** The driver reads UTF-8 and ISO dates only. It sets both on connecting, over `options` and any default. */
 const FIXED = /^(client_encoding|datestyle)$/i;
 
 /** Keywords that cannot be honoured and must not be ignored, with the values that ask for nothing. */

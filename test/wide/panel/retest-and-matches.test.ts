@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { furnishExchange } from '../../../runtimes/demo/exchange.ts';
-import { furnishTracker } from '../../../runtimes/demo/tracker.ts';
+import { addExampleStix } from '../../../runtimes/demo/exchange.ts';
+import { addExampleEngagements } from '../../../runtimes/demo/tracker.ts';
 import { useServer } from '../../support/server.ts';
 import { PASSWORD, signIn } from '../../support/tracker.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
@@ -11,8 +11,8 @@ const taxiiPassword = () => /TAXII password: (\S+)/.exec(server.output())[1];
 let owner: Awaited<ReturnType<typeof signIn>>;
 let original: number;
 beforeAll(async () => {
-  await furnishTracker(server.url, PASSWORD);
-  await furnishExchange(server.url, { username: 'admin', password: taxiiPassword() });
+  await addExampleEngagements(server.url, PASSWORD);
+  await addExampleStix(server.url, { username: 'admin', password: taxiiPassword() });
   owner = await signIn(server, 'demo');
   original = (await owner.get('/pentests?code=EXT-01')).items[0].id;
 });

@@ -3,7 +3,7 @@ import type { Logger } from '../../lib/platform/logger.ts';
 import { messageOf } from '../system/errors.ts';
 
 const CHECK_DELAY_MS = 1000;
-/** After a round, wait this many times as long, so that upkeep takes a small share of the one connection. */
+/** After a round, wait this many times as long, so that autovacuum takes a small share of the one connection. */
 const REST_FACTOR = 10;
 const MAX_REST_MS = 15_000;
 const CHECKPOINT_WAL_BYTES = 64 * 1024 * 1024;
@@ -13,9 +13,9 @@ const DUE_SHARE = 0.2;
 const DUE_PAGES = 16;
 const FREEZE_AGE = 200_000_000;
 
-async function tidy(db: Db, logger: Logger): Promise<void> {
+async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
   await db`select pg_stat_force_next_flush()`;
-  // A crash clears the counters, so growth since the last look counts too.
+  // A crash clears the counters, so growth since the last analyze counts too.
   const due = await db<{ name: string; vacuum: boolean }[]>`
     select name, vacuum from (
       select oid::regclass::text as name,
@@ -44,7 +44,7 @@ async function tidy(db: Db, logger: Logger): Promise<void> {
 }
 
 /** Does the work of PostgreSQL's background processes, which PGlite lacks. Runs only after use. */
-export class Upkeep {
+export class Autovacuum {
   readonly #db: Db;
   readonly #logger: Logger;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -66,7 +66,7 @@ export class Upkeep {
     clearTimeout(this.#timer);
   }
 
-  /** If nothing was written, goes to sleep while holding the connection, so that no write slips by unseen. */
+  /** If nothing was written, stops the timer. It holds the only connection meanwhile, so no write is missed. */
   async #sleepUnlessWritten(): Promise<boolean> {
     const sql = await this.#db.reserve();
     try {
@@ -87,9 +87,9 @@ export class Upkeep {
     try {
       if (await this.#sleepUnlessWritten()) return;
       start = performance.now();
-      await tidy(this.#db, this.#logger);
+      await vacuumAndCheckpoint(this.#db, this.#logger);
     } catch (error) {
-      if (!this.#stopped) this.#logger.error('database upkeep failed', { error: messageOf(error) });
+      if (!this.#stopped) this.#logger.error('database autovacuum failed', { error: messageOf(error) });
     }
     this.#timer = undefined;
     this.wake(Math.min(MAX_REST_MS, Math.max(CHECK_DELAY_MS, REST_FACTOR * (performance.now() - start))));
