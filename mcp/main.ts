@@ -3,6 +3,7 @@ import process from 'node:process';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Input } from '../cli/terminal/command.ts';
 import { runProgram } from '../cli/terminal/program.ts';
+import { messageOf } from '../lib/core/errors.ts';
 import { version } from '../package.json';
 import { createProxy } from './server.ts';
 import { openSession } from './session.ts';
@@ -14,8 +15,7 @@ const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 const CLOSING_MS = 3000;
 
 function report(error: unknown): void {
-  const message = error instanceof Error ? error.message : String(error);
-  process.stderr.write(`parapet-mcp: ${visible(message).replace(/\s+/g, ' ')}\n`);
+  process.stderr.write(`parapet-mcp: ${visible(messageOf(error)).replace(/\s+/g, ' ')}\n`);
 }
 
 async function serve(input: Input): Promise<void> {

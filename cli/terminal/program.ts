@@ -1,4 +1,5 @@
 import process from 'node:process';
+import { messageOf } from '../../lib/core/errors.ts';
 import { checkOperands, readCommandLine, wordsAfter } from './arguments.ts';
 import type { Input } from './command.ts';
 import { EXIT_CODES, exitCodeOf, ListedFailure, UsageError } from './failure.ts';
@@ -45,7 +46,7 @@ export async function runProgram<Client>(program: Program<Client>): Promise<neve
     await dispatch(program, output);
     await output.flush();
   } catch (error) {
-    const message = (error instanceof Error ? error.message : String(error)).replace(/\s*\n\s*/g, ' ');
+    const message = messageOf(error).replace(/\s*\n\s*/g, ' ');
     output.note(`${program.name}: ${message}${error instanceof UsageError ? ' (see --help)' : ''}`);
     if (error instanceof ListedFailure) for (const fault of error.faults) output.note(`  ${fault}`);
     await output.flush().catch(() => {});

@@ -10,3 +10,13 @@ export function explain(what: string): (error: unknown) => never {
     throw new Error(`${what}: ${messageOf(error)}`, { cause: error });
   };
 }
+
+export function codeOf(error: unknown): unknown {
+  return (error as { code?: unknown } | null)?.code;
+}
+
+/** For `catch`: a file that is not there gives undefined. */
+export function unlessMissing(error: unknown): undefined {
+  if (codeOf(error) !== 'ENOENT') throw error;
+  return undefined;
+}

@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
+import { codeOf } from '../../lib/core/errors.ts';
 import { Refusal } from '../../lib/core/refusal.ts';
 import { Semaphore } from '../../lib/core/semaphore.ts';
 import type { FolderOpener, ShownEntry } from '../../lib/platform/folder-opener.ts';
 import { makePrivateFolder } from '../system/durable.ts';
-import { codeOf } from '../system/errors.ts';
 import { SafeNames } from './safe-names.ts';
 
 /** An opener that still runs after this long is the file manager itself, and is not waited for. */

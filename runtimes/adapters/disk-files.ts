@@ -1,8 +1,8 @@
 import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { unlessMissing } from '../../lib/core/errors.ts';
 import { type FileStore, FileStoreError, storedPathOf } from '../../lib/platform/file-store.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from '../system/durable.ts';
-import { unlessMissing } from '../system/errors.ts';
 
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
 import type { Environment } from '../../lib/config/environment.ts';
+import { explain, unlessMissing } from '../../lib/core/errors.ts';
 import { SUBFINDER_FILES } from '../../lib/platform/tool-runner.ts';
-import { explain, unlessMissing } from '../system/errors.ts';
 
 const PASSED_VARIABLE = /_API_KEY$|^(https?|no)_proxy$|^SSL_CERT_(FILE|DIR)$/i;
 

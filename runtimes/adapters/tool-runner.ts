@@ -9,8 +9,8 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../lib/config/environment.ts';
+import { codeOf } from '../../lib/core/errors.ts';
 import type { ToolResult, ToolRun, ToolRunner } from '../../lib/platform/tool-runner.ts';
-import { codeOf } from '../system/errors.ts';
 import { HAS_PROCESS_GROUPS, signalGroup, startWatchdog } from './process-group.ts';
 import { subfinderCredentials } from './subfinder-credentials.ts';
 

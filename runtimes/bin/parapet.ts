@@ -4,8 +4,7 @@ import { runProgram } from '../../cli/terminal/program.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { version } from '../../package.json';
 import { createLogger } from '../adapters/logger.ts';
-import { trackerAccountCommands } from '../commands/account-commands.ts';
-import { backupCommands } from '../commands/backup-commands.ts';
+import { operatorCommands } from '../commands/operator-commands.ts';
 import { serverCommands } from '../commands/server-commands.ts';
 import { flagsOf, loadSettings, parapetProfile } from '../commands/settings.ts';
 
@@ -28,6 +27,6 @@ await runProgram({
   name: 'parapet',
   version: `parapet/${version}`,
   summary: 'Run and maintain a Parapet server: a TAXII exchange and an engagement tracker',
-  commands: [serve, migrate, ...trackerAccountCommands, ...backupCommands],
+  commands: [serve, migrate, ...operatorCommands],
   options: { '-v, --version': 'Show the version' },
 });

@@ -2,9 +2,9 @@ import { link, lstat, open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import process from 'node:process';
 import { type Contents, verifyArchive } from '../../lib/backup/verify-archive.ts';
+import { unlessMissing } from '../../lib/core/errors.ts';
 import { archiveFile, archiveHost } from '../adapters/archive-host.ts';
 import { syncFolder, withSyncedDraft } from '../system/durable.ts';
-import { unlessMissing } from '../system/errors.ts';
 
 export async function requireFreeName(path: string, replace: boolean): Promise<void> {
   const present = await lstat(path).catch(unlessMissing);

@@ -1,8 +1,8 @@
+import { codeOf, explain } from '../../lib/core/errors.ts';
 import { listenOnBun } from '../bun.ts';
 import { listenOnDeno } from '../deno.ts';
 import type { Listener, ListenOptions } from '../listening/listener.ts';
 import { listenOnNode } from '../node.ts';
-import { codeOf, explain } from '../system/errors.ts';
 
 /** Listens with the HTTP server of the current runtime. */
 export function listen(options: ListenOptions): Promise<Listener> {

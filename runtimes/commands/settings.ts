@@ -12,9 +12,9 @@ import { fromText } from '../../lib/config/keys.ts';
 import { type Assignment, layerSettings } from '../../lib/config/layers.ts';
 import type { Settings } from '../../lib/config/settings.ts';
 import { fileAssignments } from '../../lib/config/toml.ts';
+import { explain } from '../../lib/core/errors.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import type { LevelledLogger } from '../adapters/logger.ts';
-import { explain } from '../system/errors.ts';
 
 /** What a program hands to any of the server's commands. */
 export interface CommandOptions extends ServiceChoice {

@@ -1,6 +1,6 @@
+import { messageOf } from '../../lib/core/errors.ts';
 import type { Db } from '../../lib/platform/db.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
-import { messageOf } from '../system/errors.ts';
 
 const CHECK_DELAY_MS = 1000;
 /** After a round, wait this many times as long, so that autovacuum takes a small share of the one connection. */

@@ -3,8 +3,8 @@ import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
 import { type Extension, PGlite } from '@electric-sql/pglite';
+import { messageOf, unlessMissing } from '../../lib/core/errors.ts';
 import { makePrivateFolder, syncFolder } from '../system/durable.ts';
-import { messageOf, unlessMissing } from '../system/errors.ts';
 
 /** The PostgreSQL inside the pinned PGlite. It opens no other version's files. */
 const POSTGRES_VERSION = '19';

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../system/errors.ts';
+import { messageOf } from '../../lib/core/errors.ts';
 import type { SendMessages } from './socket.ts';
 import type { WorkerReply, WorkerRequest } from './worker.ts';
 

@@ -1,7 +1,7 @@
 // PGlite blocks its thread for the whole of a query, so it gets one of its own.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { PGlite } from '@electric-sql/pglite';
-import { messageOf } from '../system/errors.ts';
+import { messageOf } from '../../lib/core/errors.ts';
 import { openPglite } from './pglite.ts';
 
 /** Plain ArrayBuffers are transferred without a copy. Sending a typed array is far slower on Deno. */

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import process from 'node:process';
 import { Readable } from 'node:stream';
 import { getRequestListener } from '@hono/node-server';
+import { explain } from '../../lib/core/errors.ts';
 import { digest } from '../../lib/core/secrets.ts';
 import { makePrivateFolder } from '../system/durable.ts';
-import { explain } from '../system/errors.ts';
 import { isAlive } from '../system/lock.ts';
 import { withShortPath } from '../system/short-path.ts';
 

@@ -1,8 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { Settings } from '../../lib/config/settings.ts';
+import { explain } from '../../lib/core/errors.ts';
 import { decodeText } from '../../lib/formats/text/encoding.ts';
-import { explain } from '../system/errors.ts';
 import type { TlsIdentity } from './listener.ts';
 
 async function readPem<Parsed>(

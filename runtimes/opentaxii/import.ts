@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { parseSettings } from '../../lib/config/settings.ts';
+import { codeOf, explain } from '../../lib/core/errors.ts';
 import { type Permissions, parsePermissions } from '../../lib/taxii/accounts/permissions.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
-import { codeOf, explain } from '../system/errors.ts';
 import {
   AUTH_DATABASE,
   convertSettings,

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { stringify } from 'smol-toml';
 import { fromText, settingKeys } from '../../lib/config/keys.ts';
 import { layerSettings } from '../../lib/config/layers.ts';
+import { explain } from '../../lib/core/errors.ts';
 import { randomSecret } from '../../lib/core/secrets.ts';
 import { readYaml } from '../../lib/formats/yaml/read.ts';
-import { explain } from '../system/errors.ts';
 
 /** OpenTAXII's settings by dotted key, as text. */
 export type OpenTaxiiSettings = ReadonlyMap<string, string>;

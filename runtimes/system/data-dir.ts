@@ -1,8 +1,8 @@
 import { chmod, link, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { codeOf, explain, unlessMissing } from '../../lib/core/errors.ts';
 import { randomSecret } from '../../lib/core/secrets.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from './durable.ts';
-import { codeOf, explain, unlessMissing } from './errors.ts';
 
 const SECRET_LENGTH = 64;
 

@@ -6,9 +6,9 @@ import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, explain } from '../../lib/core/errors.ts';
 import { digest } from '../../lib/core/secrets.ts';
 import { makePrivateFolder } from './durable.ts';
-import { codeOf, explain } from './errors.ts';
 import { withShortPath } from './short-path.ts';
 
 const ATTEMPTS = 5;

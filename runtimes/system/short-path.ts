@@ -1,7 +1,7 @@
 import { mkdtemp, rmdir, symlink, unlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { unlessMissing } from './errors.ts';
+import { unlessMissing } from '../../lib/core/errors.ts';
 
 // A socket's path holds 103 bytes on macOS and 107 on Linux. This leaves 20 for its name.
 const MAX_FOLDER_BYTES = 82;

@@ -1,9 +1,9 @@
 import postgres from 'postgres';
 import type { Settings } from '../../../lib/config/settings.ts';
+import { codeOf, explain } from '../../../lib/core/errors.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
 import { isLoopback } from '../../../lib/http/peer.ts';
 import type { Db } from '../../../lib/platform/db.ts';
-import { codeOf, explain } from '../../system/errors.ts';
 import { type Database, endPool } from '../database.ts';
 import { losesPreparedStatements } from './pooler.ts';
 import { type Destination, readPostgresqlUrl } from './url.ts';

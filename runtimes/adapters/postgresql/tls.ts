@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
-import { explain } from '../../system/errors.ts';
+import { explain } from '../../../lib/core/errors.ts';
 
 export const TLS_KEYWORDS = `requiressl ssl ssl_max_protocol_version ssl_min_protocol_version sslcert
   sslcertmode sslkey sslmode sslpassword sslrootcert`.split(/\s+/);

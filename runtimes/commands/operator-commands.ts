@@ -1,6 +1,7 @@
 import type { Command, Input } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
 import { readNewPassword } from '../../cli/terminal/password.ts';
+import { explain } from '../../lib/core/errors.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import type { OperatorKey } from '../../lib/tracker/index.ts';
 import { LOCAL_OPTIONS, openLocal } from './local.ts';
@@ -13,8 +14,8 @@ async function postAsOperator<Reply>(input: Input, path: string, json: object): 
   return http.call<Reply>('POST', path, { json }).finally(close);
 }
 
-/** They give the operator access to the tracker without credentials. */
-export const trackerAccountCommands: Command[] = [
+/** Run on the server's machine, without credentials. Backup code is imported on use, to keep the start quick. */
+export const operatorCommands: Command[] = [
   {
     name: 'create-api-key',
     summary: 'Issue a tracker API key, and print it',
@@ -63,6 +64,28 @@ export const trackerAccountCommands: Command[] = [
       output.lines([
         `Reset the password of ${quote(username)} and ended their sessions. Their API keys still work.`,
       ]);
+    },
+  },
+  {
+    name: 'backup',
+    operands: '<file>',
+    summary: 'Write all rows and files to one archive, while the server runs or not',
+    options: {
+      ...LOCAL_OPTIONS,
+      '--force': 'Replace the file if it exists',
+      '--allow-missing-files': 'Go on when the file store has lost a file',
+    },
+    run: async (input) => (await import('./backup.ts')).backup(input.operands[0] as string, input),
+  },
+  {
+    name: 'restore',
+    operands: '<file>',
+    summary: 'Load a backup into a new data directory or an empty database',
+    options: { ...LOCAL_OPTIONS, '--check': 'Only check that the backup is intact' },
+    async run(input) {
+      const file = input.operands[0] as string;
+      const { restore } = await import('./backup.ts');
+      await restore(file, input).catch(explain(`cannot restore ${file}`));
     },
   },
 ];

@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import process from 'node:process';
-import type { Command, Input } from '../../cli/terminal/command.ts';
+import type { Input } from '../../cli/terminal/command.ts';
 import { restoreArchive } from '../../lib/backup/restore.ts';
 import { type Contents, verifyArchive } from '../../lib/backup/verify-archive.ts';
 import { writeArchive } from '../../lib/backup/write-archive.ts';
+import { explain } from '../../lib/core/errors.ts';
 import { archiveFile, archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import { openFileStore } from '../adapters/file-store.ts';
-import { explain } from '../system/errors.ts';
 import { requireFreeName, saveArchive } from './backup-file.ts';
 import { requestBackup } from './backup-route.ts';
-import { findLocal, LOCAL_OPTIONS, localOptions } from './local.ts';
+import { findLocal, localOptions } from './local.ts';
 import { flagsOf } from './settings.ts';
 import { openDatabase } from './storage.ts';
 
@@ -44,12 +44,12 @@ async function writeBackup(path: string, input: Input): Promise<Contents> {
   return saveArchive(path, archive, { replace, lost }).finally(close);
 }
 
-async function backup(file: string, input: Input): Promise<void> {
+export async function backup(file: string, input: Input): Promise<void> {
   const path = resolve(file);
   report('Saved', await writeBackup(path, input).catch(explain(`cannot back up to ${file}`)), `in ${path}`);
 }
 
-async function restore(file: string, input: Input): Promise<void> {
+export async function restore(file: string, input: Input): Promise<void> {
   const handle = await open(file, 'r');
   const archive = archiveFile(handle);
   try {
@@ -69,27 +69,3 @@ async function restore(file: string, input: Input): Promise<void> {
     await handle.close();
   }
 }
-
-export const backupCommands: Command[] = [
-  {
-    name: 'backup',
-    operands: '<file>',
-    summary: 'Write all rows and files to one archive, while the server runs or not',
-    options: {
-      ...LOCAL_OPTIONS,
-      '--force': 'Replace the file if it exists',
-      '--allow-missing-files': 'Go on when the file store has lost a file',
-    },
-    run: (input) => backup(input.operands[0] as string, input),
-  },
-  {
-    name: 'restore',
-    operands: '<file>',
-    summary: 'Load a backup into a new data directory or an empty database',
-    options: { ...LOCAL_OPTIONS, '--check': 'Only check that the backup is intact' },
-    run(input) {
-      const file = input.operands[0] as string;
-      return restore(file, input).catch(explain(`cannot restore ${file}`));
-    },
-  },
-];
