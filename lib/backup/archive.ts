@@ -15,7 +15,7 @@ export interface ArchiveFile {
   stream(): ReadableStream<Uint8Array>;
 }
 
-export interface Entry {
+export interface ArchiveEntry {
   name: string;
   size: number;
   content: Chunks;
@@ -36,18 +36,18 @@ export function webStreamOf(chunks: Chunks): ReadableStream<Uint8Array> {
   });
 }
 
-export function textEntry(name: string, text: string): Entry {
+export function textEntry(name: string, text: string): ArchiveEntry {
   const bytes = utf8ToBytes(text);
   return { name, size: bytes.length, content: [bytes] };
 }
 
-export async function textOf({ name, size, content }: Entry, maxBytes: number): Promise<string> {
+export async function entryText({ name, size, content }: ArchiveEntry, maxBytes: number): Promise<string> {
   if (size > maxBytes) throw new Error(`${quote(name)} is too large`);
   return new Response(webStreamOf(content)).text();
 }
 
 /** The same entry, whose content feeds `hash` as it is read. */
-export function hashing(entry: Entry, hash: Hash): Entry {
+export function hashing(entry: ArchiveEntry, hash: Hash): ArchiveEntry {
   async function* content(): AsyncGenerator<Uint8Array> {
     for await (const chunk of entry.content) {
       hash.update(chunk);
@@ -64,11 +64,11 @@ export function checksumLine(hash: Hash, name: string): Uint8Array {
 /** Takes each entry only as the archive is read. If `entries` throws, the archive ends with a `FAILURE`. */
 export function packArchive(
   host: ArchiveHost,
-  entries: AsyncIterable<Entry>,
+  entries: AsyncIterable<ArchiveEntry>,
   openTempFile: () => Promise<TempFile>,
 ): ReadableStream<Uint8Array> {
   const { readable, controller } = createTarPacker();
-  const add = ({ name, size, content }: Entry): Promise<void> =>
+  const add = ({ name, size, content }: ArchiveEntry): Promise<void> =>
     webStreamOf(content).pipeTo(controller.add({ name, size, mode: 0o600 }));
   async function addAll(checksums: TempFile): Promise<void> {
     for await (const entry of entries) {
@@ -88,7 +88,7 @@ export function packArchive(
 }
 
 /** An entry's content can be read until the next entry is asked for. Checksums are not compared here. */
-export async function* unpackArchive(host: ArchiveHost, archive: ArchiveFile): AsyncGenerator<Entry> {
+export async function* unpackArchive(host: ArchiveHost, archive: ArchiveFile): AsyncGenerator<ArchiveEntry> {
   // The decoder does not cancel its source when the caller stops early.
   const stop = new AbortController();
   const entries = host.gunzip(archive.stream()).pipeThrough(createTarDecoder({ strict: true }), {

@@ -1,7 +1,7 @@
 import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
 import type { Sql } from '../platform/db.ts';
-import type { Entry } from './archive.ts';
+import type { ArchiveEntry } from './archive.ts';
 import { identifier, listTables, type Table } from './catalogue.ts';
 import { type ArchivedTable, MANIFEST, type Manifest, ROWS } from './format.ts';
 import { PartReader } from './read-archive.ts';
@@ -57,7 +57,7 @@ function unknownNamesIn({ name, columns, rows }: ArchivedTable, target: Table | 
 export async function loadRows(
   sql: Sql,
   manifest: Manifest,
-  entries: AsyncIterable<Entry>,
+  entries: AsyncIterable<ArchiveEntry>,
 ): Promise<string[]> {
   const tables = await listTables(sql);
   const targetOf = (archived: ArchivedTable): Table | undefined =>

@@ -1,5 +1,5 @@
 import { quote } from '../core/refusal.ts';
-import { type Entry, textOf } from './archive.ts';
+import { type ArchiveEntry, entryText } from './archive.ts';
 import {
   type ArchivedTable,
   FORMAT,
@@ -45,11 +45,11 @@ export class PartReader {
     this.#remaining = tables.filter(({ rows }) => rows > 0).map((table) => ({ table, rows: table.rows }));
   }
 
-  async read(entry: Entry): Promise<{ table: ArchivedTable; lines: string[] }> {
+  async read(entry: ArchiveEntry): Promise<{ table: ArchivedTable; lines: string[] }> {
     const [next] = this.#remaining;
     if (!next || entry.name !== partName(next.table.name, ++this.#parts))
       throw new Error(`${quote(entry.name)} is out of place`);
-    const lines = (await textOf(entry, MAX_PART_BYTES)).split('\n').slice(0, -1);
+    const lines = (await entryText(entry, MAX_PART_BYTES)).split('\n').slice(0, -1);
     next.rows -= lines.length;
     if (next.rows === 0) this.#remaining.shift();
     return { table: next.table, lines };

@@ -9,7 +9,7 @@ import { ensureIndexes } from '../taxii/migrations/indexes.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { trackerSchema } from '../tracker/migrations/index.ts';
 import { cancelRestoredScans } from '../tracker/scans/control.ts';
-import { type ArchiveFile, type Entry, unpackArchive, webStreamOf } from './archive.ts';
+import { type ArchiveEntry, type ArchiveFile, unpackArchive, webStreamOf } from './archive.ts';
 import { identifier, listTables, lockTables, useExactText } from './catalogue.ts';
 import { FILES, type Manifest, SCHEMAS } from './format.ts';
 import { loadRows } from './load-rows.ts';
@@ -37,7 +37,7 @@ async function requireEmpty(sql: Sql, manifest: Manifest): Promise<void> {
   }
 }
 
-async function storeFiles(entries: AsyncIterable<Entry>, files: FileStore): Promise<void> {
+async function storeFiles(entries: AsyncIterable<ArchiveEntry>, files: FileStore): Promise<void> {
   for await (const { name, content } of entries) {
     if (!name.startsWith(FILES)) continue;
     await files.put(name.slice(FILES.length), webStreamOf(content)).catch(explain(`cannot store ${name}`));

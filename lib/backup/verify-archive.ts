@@ -7,9 +7,9 @@ import {
   type ArchiveFile,
   CHECKSUMS,
   checksumLine,
+  entryText,
   FAILURE,
   hashing,
-  textOf,
   unpackArchive,
 } from './archive.ts';
 import {
@@ -56,7 +56,7 @@ async function inspect(host: ArchiveHost, archive: ArchiveFile): Promise<Content
 
   for await (const raw of unpackArchive(host, archive)) {
     const { name } = raw;
-    if (name === FAILURE) throw new UnusableArchive(await textOf(raw, MAX_MANIFEST_BYTES));
+    if (name === FAILURE) throw new UnusableArchive(await entryText(raw, MAX_MANIFEST_BYTES));
     if (hasChecksums) throw new Error(`${quote(name)} is out of place`);
     const hash = host.sha256();
     const entry = hashing(raw, hash);
@@ -64,7 +64,7 @@ async function inspect(host: ArchiveHost, archive: ArchiveFile): Promise<Content
 
     if (!contents || !parts) {
       if (name !== MANIFEST) throw new UnusableArchive('it is not a Parapet backup');
-      const manifest = parseManifest(await textOf(entry, MAX_MANIFEST_BYTES));
+      const manifest = parseManifest(await entryText(entry, MAX_MANIFEST_BYTES));
       contents = { manifest, rows: 0, files: 0, missingFiles: 0 };
       parts = new PartReader(manifest);
     } else if (name.startsWith(ROWS)) {

@@ -2,7 +2,7 @@ import type { ArchiveHost, TempFile } from '../platform/archive-host.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import { FileHold } from '../tracker/files/lifecycle.ts';
-import { type Entry, packArchive, textEntry, textOf } from './archive.ts';
+import { type ArchiveEntry, entryText, packArchive, textEntry } from './archive.ts';
 import { FILES, fileKeysOf, MANIFEST, MISSING, partName } from './format.ts';
 import { takeSnapshot } from './snapshot.ts';
 
@@ -17,13 +17,16 @@ export interface BackupSource {
 }
 
 /** Appends content to the temporary file, and gives an entry that reads it back from there. */
-async function buffered(temp: TempFile, { name, content }: Omit<Entry, 'size'>): Promise<Entry> {
+async function buffered(
+  temp: TempFile,
+  { name, content }: Omit<ArchiveEntry, 'size'>,
+): Promise<ArchiveEntry> {
   const start = temp.size;
   await temp.append(content);
   return { name, size: temp.size - start, content: temp.read(start, temp.size) };
 }
 
-async function fileEntry(source: BackupSource, temp: TempFile, key: string): Promise<Entry> {
+async function fileEntry(source: BackupSource, temp: TempFile, key: string): Promise<ArchiveEntry> {
   const content = await source.files.get(key);
   if (!content && source.allowMissingFiles) return textEntry(MISSING + key, '');
   if (!content) {
@@ -36,9 +39,13 @@ async function fileEntry(source: BackupSource, temp: TempFile, key: string): Pro
   return buffered(temp, { name: FILES + key, content });
 }
 
-async function* entriesOf(source: BackupSource, data: TempFile, keys: TempFile): AsyncGenerator<Entry> {
-  const parts: Entry[] = [];
-  const keyLists: Entry[] = [];
+async function* entriesOf(
+  source: BackupSource,
+  data: TempFile,
+  keys: TempFile,
+): AsyncGenerator<ArchiveEntry> {
+  const parts: ArchiveEntry[] = [];
+  const keyLists: ArchiveEntry[] = [];
   const manifest = await takeSnapshot(source.db, async (table, lines) => {
     const name = partName(table.name, parts.length + 1);
     parts.push(await buffered(data, textEntry(name, `${lines.join('\n')}\n`)));
@@ -48,12 +55,12 @@ async function* entriesOf(source: BackupSource, data: TempFile, keys: TempFile):
   yield textEntry(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
   yield* parts;
   for (const list of keyLists) {
-    for (const key of (await textOf(list, Infinity)).split('\n')) yield fileEntry(source, data, key);
+    for (const key of (await entryText(list, Infinity)).split('\n')) yield fileEntry(source, data, key);
   }
 }
 
 /** Keeps deleted files in the store until all entries have been read. */
-async function* entriesUnderHold(source: BackupSource): AsyncGenerator<Entry> {
+async function* entriesUnderHold(source: BackupSource): AsyncGenerator<ArchiveEntry> {
   const hold = new FileHold(source.db);
   // If the hold lapses, the worst that follows is a missing file, which is reported.
   const renewal = setInterval(() => hold.renew().catch(() => {}), RENEW_HOLD_MS);

@@ -1,8 +1,8 @@
-/** Rows to a transaction: writers and the embedded database's readers wait for one batch at most. */
+/** Rows per transaction: writers and the embedded database's readers wait for one batch at most. */
 export const BATCH_ROWS = 1000;
 const MAX_ROWS_PER_CALL = 10_000;
 
-/** Empties each target in turn, until the call's share is done. `deleteBatch` says how many rows went. */
+/** Empties each target in order, up to a limit per call. `deleteBatch` returns how many rows it deleted. */
 export async function deleteInBatches<Target>(
   targets: readonly Target[],
   deleteBatch: (target: Target) => Promise<number>,
@@ -17,7 +17,7 @@ export async function deleteInBatches<Target>(
   return { deleted, more: false };
 }
 
-/** One call does a bounded share of the work, so the client repeats it while `more` is true. */
+/** One call deletes a limited number of rows, so the client repeats it while `more` is true. */
 export interface DeletionReply {
   deleted: number;
   more: boolean;

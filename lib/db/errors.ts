@@ -1,6 +1,6 @@
 import { Refusal } from '../core/refusal.ts';
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return String((error as { code?: unknown } | null)?.code ?? '');
 }
 

@@ -27,10 +27,10 @@ async function requirePostgres(sql: Sql, { component, oldestPostgres }: Schema):
 /** The steps that a database still lacks. Changes nothing; refuses a database newer than the program. */
 export async function pendingMigrations(sql: Sql, schema: Schema): Promise<readonly Migration[]> {
   await requirePostgres(sql, schema);
-  const [ledger] = await sql<
+  const [table] = await sql<
     [{ present: boolean }]
   >`select to_regclass('parapet_migrations') is not null as present`;
-  if (!ledger.present) return schema.migrations;
+  if (!table.present) return schema.migrations;
 
   const [{ version }] = await sql<[{ version: number }]>`
     select coalesce(max(version), 0) as version from parapet_migrations where component = ${schema.component}`;

@@ -1,8 +1,8 @@
 import type { Db } from '../platform/db.ts';
 
 /**
- * State that requests wait on, kept for each pool rather than for the module. A server has one pool, so
- * its requests share it. At the edge each request has its own, and none waits on one that may be ended.
+ * Keeps state, such as a queue, for each pool and not in the module. A server has one pool, which its
+ * requests share. On an edge runtime each request has its own, so none waits on a request that was ended.
  */
 export function perPool<State>(create: (db: Db) => State): (db: Db) => State {
   const states = new WeakMap<Db, State>();

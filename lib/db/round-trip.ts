@@ -2,8 +2,8 @@ import type postgres from 'postgres';
 import type { Sql } from '../platform/db.ts';
 
 /**
- * Sends the reads that it is handed before the next `await` as one batch. For small reads, a write
- * to a socket and the waking of a backend cost more than the queries. If one fails, all do.
+ * Sends the reads that it is given before the next `await` as one batch. For small reads, the round
+ * trip to the database costs more than the queries. If one fails, all do.
  */
 export class RoundTrip {
   readonly sql: Sql;

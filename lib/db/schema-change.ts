@@ -1,8 +1,9 @@
 import type { Db, Sql } from '../platform/db.ts';
+import { codeOf } from './errors.ts';
 import { lock, transaction } from './transaction.ts';
 
 const LOCK_WAIT_MS = 200;
-/** Autovacuum gives way only to someone who has waited a second, so every fifth attempt does. */
+/** Autovacuum is cancelled only for a lock request that has waited a second, so every fifth attempt waits longer. */
 const LONG_LOCK_WAIT_MS = 1500;
 const PAUSE_MS = 1000;
 const MAX_ATTEMPTS = 200;
@@ -22,7 +23,7 @@ export async function changeSchema<Result>(db: Db, work: (sql: Sql) => Promise<R
         return work(sql);
       });
     } catch (error) {
-      if (!BUSY_CODES.includes((error as { code?: string }).code ?? '')) throw error;
+      if (!BUSY_CODES.includes(codeOf(error))) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }

@@ -3,7 +3,7 @@ type Read<Result, Wanted> = (wanted: Wanted[]) => Promise<Result>;
 /** A read this old may be on a dead connection, so later callers do not queue behind it. */
 export const STALLED_MS = 1000;
 
-interface Line<Result, Wanted> {
+interface Queue<Result, Wanted> {
   startedAt: number;
   running: Promise<Result>;
   next?: Promise<Result>;
@@ -11,29 +11,29 @@ interface Line<Result, Wanted> {
 }
 
 /**
- * Lets callers who ask at the same time share a read. Nobody joins a read that has begun: they wait
- * for the next, so each sees all that was committed before they asked.
- * Keep one for each pool, and do not change what it gives.
+ * Lets concurrent callers share one read. A caller never joins a read that has begun, but waits for the
+ * next, so it sees everything that was committed before it asked.
+ * Keep one for each pool. Results are shared, so do not modify them.
  */
 export class SharedReads<Result, Wanted = never> {
-  readonly #lines = new Map<string | number, Line<Result, Wanted>>();
+  readonly #queues = new Map<string | number, Queue<Result, Wanted>>();
 
-  /** Of the callers with one key, one's `read` runs, and is told what all of them want. */
+  /** For each key only one caller's `read` runs, and it is given the `wanted` items of all of them. */
   get(key: string | number, read: Read<Result, Wanted>, ...wanted: Wanted[]): Promise<Result> {
-    const line = this.#lines.get(key);
-    if (!line || performance.now() - line.startedAt > STALLED_MS) return this.#start(key, read(wanted));
-    line.wantedNext.push(...wanted);
-    const start = (): Promise<Result> => this.#start(key, read(line.wantedNext));
-    line.next ??= line.running.then(start, start);
-    return line.next;
+    const queue = this.#queues.get(key);
+    if (!queue || performance.now() - queue.startedAt > STALLED_MS) return this.#start(key, read(wanted));
+    queue.wantedNext.push(...wanted);
+    const start = (): Promise<Result> => this.#start(key, read(queue.wantedNext));
+    queue.next ??= queue.running.then(start, start);
+    return queue.next;
   }
 
   #start(key: string | number, running: Promise<Result>): Promise<Result> {
-    const line: Line<Result, Wanted> = { startedAt: performance.now(), running, wantedNext: [] };
+    const queue: Queue<Result, Wanted> = { startedAt: performance.now(), running, wantedNext: [] };
     const finish = (): void => {
-      if (!line.next && this.#lines.get(key) === line) this.#lines.delete(key);
+      if (!queue.next && this.#queues.get(key) === queue) this.#queues.delete(key);
     };
-    this.#lines.set(key, line);
+    this.#queues.set(key, queue);
     running.then(finish, finish);
     return running;
   }

@@ -16,8 +16,8 @@ import type { FindingRow } from './row.ts';
 import type { FindingChanges } from './schemas.ts';
 import { updateFinding } from './service.ts';
 
-/** Something asked of one finding. It is plain JSON, so that it can be kept as a proposal. */
-export type Action =
+/** A requested change to one finding. It is plain JSON, so that it can be kept as a proposal. */
+export type FindingAction =
   | { kind: 'edit'; changes: FindingChanges }
   | { kind: 'delete' }
   | { kind: 'merge'; from: number[] }
@@ -31,7 +31,7 @@ export async function perform(
   sql: Sql,
   editor: Editor,
   finding: FindingRow,
-  action: Action,
+  action: FindingAction,
 ): Promise<boolean> {
   const onAttachments = (detail: string, work: () => Promise<unknown>): Promise<boolean> =>
     revise(sql, editor, finding.id, { action: 'attachments', detail }, work);

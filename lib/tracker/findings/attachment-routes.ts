@@ -13,7 +13,7 @@ import {
   stageAttachment,
 } from './attachments.ts';
 import { proposalSchema } from './proposals/schemas.ts';
-import { ask } from './requests.ts';
+import { submit } from './requests.ts';
 
 export const attachmentOperations = [
   operation({
@@ -37,7 +37,7 @@ export const attachmentOperations = [
     async handle(call) {
       const { sql, params, prepared: file } = call;
       return (
-        (await ask(call, params.finding_id, { kind: 'attach', file })) ??
+        (await submit(call, params.finding_id, { kind: 'attach', file })) ??
         getStoredAttachment(sql, params.finding_id, file)
       );
     },
@@ -59,7 +59,11 @@ export const attachmentOperations = [
     deferred: proposalSchema,
     async handle(call) {
       const { finding_id, attachment_id } = call.params;
-      const deferred = await ask(call, finding_id, { kind: 'caption', attachment_id, ...call.body });
+      const deferred = await submit(call, finding_id, {
+        kind: 'caption',
+        attachment_id,
+        ...call.body,
+      });
       return deferred ?? getAttachment(call.sql, finding_id, attachment_id);
     },
   }),
@@ -69,6 +73,9 @@ export const attachmentOperations = [
     role: 'member',
     deferred: proposalSchema,
     handle: (call) =>
-      ask(call, call.params.finding_id, { kind: 'detach', attachment_id: call.params.attachment_id }),
+      submit(call, call.params.finding_id, {
+        kind: 'detach',
+        attachment_id: call.params.attachment_id,
+      }),
   }),
 ];

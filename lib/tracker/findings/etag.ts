@@ -3,7 +3,10 @@ import { requireMatch, requireSeen, withEtag } from '../operations/etag.ts';
 import type { Finding } from './schemas.ts';
 import { getFinding } from './service.ts';
 
-/** What waits beside a finding is no change to it, unless opening the finding would confirm that. */
+/**
+ * Pending triage and proposals stay out of the ETag, except where reopening a false positive would confirm
+ * its waiting places.
+ */
 function contentOf({ pentest_code, waiting, proposals, ...content }: Finding): object {
   return content.status === 'false_positive' ? { ...content, waiting } : content;
 }

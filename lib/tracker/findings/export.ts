@@ -7,24 +7,25 @@ import type { Column } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
 import {
   evidenceOf,
+  isConfirmedOrFixed,
   isListed,
-  isStoodBehind,
   outcomeOf,
   printedNote,
   printedProof,
 } from './place-conditions.ts';
 import type { Finding, FindingFilters } from './schemas.ts';
-import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
-import { isAccepted, isDelivered, needsReview } from './standing.ts';
+import { findingConditions, findingOrder, fromIds } from './selection.ts';
+import { isAccepted, isDelivered, needsReview } from './status-rules.ts';
 
 const MAX_EXPORT_ROWS = 50_000;
 
 /** Of one finding. More would not fit a cell. */
 const MAX_PLACES_WITH_EVIDENCE = 50;
 
-/** Small enough that other requests get their turn between two batches. */
+/** Small, so that other requests are served between batches. */
 const BATCH_ROWS = 200;
 
+/** `rowsOf` reads only the fields that a column shows. */
 type Row = Finding & Record<'attachments' | 'asset' | 'places' | 'evidence', string | null>;
 type TextField = { [Field in keyof Row]: Row[Field] extends string | null ? Field : never }[keyof Row];
 
@@ -64,8 +65,8 @@ const columns: Column<Row>[] = [
 const evidenceColumn = textColumn('Evidence', 70, 'evidence');
 const engagementColumn = textColumn('Engagement', 16, 'pentest_code');
 
-function heldPlaces(sql: Sql): Fragment {
-  return sql`from tracker_occurrences o where finding_id = f.id and ${isAccepted(sql)} and ${isStoodBehind(sql)}`;
+function confirmedPlaces(sql: Sql): Fragment {
+  return sql`from tracker_occurrences o where finding_id = f.id and ${isAccepted(sql)} and ${isConfirmedOrFixed(sql)}`;
 }
 
 function evidenceCell(sql: Sql): Fragment {
@@ -75,7 +76,7 @@ function evidenceCell(sql: Sql): Fragment {
 async function hasEvidence(sql: Sql, matches: { id: number }[]): Promise<boolean> {
   const rows = await sql`
     select from tracker_findings f where id = any(${matches.map(({ id }) => id)}::bigint[])
-      and exists (select ${heldPlaces(sql)} and ${evidenceCell(sql)} is not null ${plannerFence(sql)}) limit 1`;
+      and exists (select ${confirmedPlaces(sql)} and ${evidenceCell(sql)} is not null ${plannerFence(sql)}) limit 1`;
   return rows.length > 0;
 }
 
@@ -86,14 +87,16 @@ async function* rowsOf(sql: Sql, matches: { id: number }[], isWorkingList: boole
   const mark = sql`case when f.status <> 'fixed' and ${outcomeOf(sql)} = 'fixed' then ' (fixed)' else '' end`;
   for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
-      select ${findingColumns(sql)},
+      select ref, title, severity, status, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
+        "references", tags, source, assignee, created_by, created_at, updated_at, retest_result,
+        (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
         case when ${namesHosts} or 'affected_asset' <> all(scanner_fields) then affected_asset end as asset,
         (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments,
         (select string_agg(location || ${mark}, e'\\n' order by position, id)
           from tracker_occurrences o where finding_id = f.id and ${isListed(sql)} and (${namesHosts} or by_hand)) as places,
         (select string_agg(concat_ws(e'\\n\\n', place, evidence), e'\\n\\n') from (
           select coalesce(location, f.affected_asset) || ${mark} as place, ${evidenceCell(sql)} as evidence
-          from (select * ${heldPlaces(sql)} order by position limit ${MAX_PLACES_WITH_EVIDENCE}) o) shown where evidence is not null) as evidence
+          from (select * ${confirmedPlaces(sql)} order by position limit ${MAX_PLACES_WITH_EVIDENCE}) o) shown where evidence is not null) as evidence
       ${fromIds(sql, matches.slice(start, start + BATCH_ROWS))}`;
   }
 }
@@ -105,7 +108,7 @@ export async function exportFindings(
   filters: FindingFilters,
   code?: string,
 ): Promise<Response> {
-  // Asking for a status or a review state asks for the team's working list.
+  // Requester for a status or a review state asks for the team's working list.
   const isWorkingList = Boolean(filters.status || filters.review);
   const approved = isWorkingList ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
   const matches = await sql<{ id: number }[]>`

@@ -2,7 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Editor } from './author.ts';
-import type { Edit } from './history/edit.ts';
+import type { FindingEdit } from './history/edit.ts';
 import { deleteFinding } from './history/restore.ts';
 import { revise } from './history/revise.ts';
 import { evidenceOf, isAt } from './place-conditions.ts';
@@ -14,31 +14,31 @@ import { MAX_LOCATIONS } from './schemas.ts';
 const PRECEDENCE = ['removed', 'false_positive', 'proposed', 'fixed', 'confirmed'];
 
 /** The source keeps its own rows, so that it can be brought back whole. */
-async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
+async function copyPlaces(edit: FindingEdit, source: FindingRow): Promise<void> {
   const { sql, finding } = edit;
   const theirs = sql`(
     select distinct on (place) *, ${evidenceOf(sql)} as evidence,
       case when ${source.status === 'false_positive'} and state in ('confirmed', 'fixed') then 'false_positive'
-        else state end as standing
+        else state end as incoming_state
     from tracker_occurrences o, coalesce(location, ${source.affected_asset}) as place
     where finding_id = ${source.id} and place is not null and state <> 'removed'
     order by place, location is null) s`;
   const ours = isAt(sql, finding.id, sql`s.place`);
 
   await edit.remember(sql`location in (select place from ${theirs})`);
-  // A dismissed place stays dismissed, unless a person stands behind the other finding's.
-  const wins = sql`array_position(${PRECEDENCE}::text[], s.standing) > array_position(${PRECEDENCE}::text[], o.state)
-    and (o.state, s.standing) <> ('false_positive', 'proposed')`;
-  const bothHeld = sql`o.state in ('confirmed', 'fixed') and s.standing in ('confirmed', 'fixed')`;
+  // A dismissed place stays dismissed, unless the other finding's is confirmed or fixed.
+  const wins = sql`array_position(${PRECEDENCE}::text[], s.incoming_state) > array_position(${PRECEDENCE}::text[], o.state)
+    and (o.state, s.incoming_state) <> ('false_positive', 'proposed')`;
+  const bothConfirmed = sql`o.state in ('confirmed', 'fixed') and s.incoming_state in ('confirmed', 'fixed')`;
   await sql`
     update tracker_occurrences o set
-      state = case when ${wins} then s.standing else o.state end,
+      state = case when ${wins} then s.incoming_state else o.state end,
       retest_result = case when ${wins} then s.retest_result else o.retest_result end,
       answered = o.answered || s.answered,
-      accepted = case when ${bothHeld} then o.accepted || s.accepted when ${wins} then s.accepted else o.accepted end,
+      accepted = case when ${bothConfirmed} then o.accepted || s.accepted when ${wins} then s.accepted else o.accepted end,
       own_evidence = case
         when coalesce(o.own_evidence, s.own_evidence) is null then null
-        when ${bothHeld} or o.state = s.standing then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, s.evidence)
+        when ${bothConfirmed} or o.state = s.incoming_state then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, s.evidence)
         when ${wins} then s.own_evidence else o.own_evidence end,
       note = nullif(concat_ws(e'\\n\\n', o.note, nullif(s.note, o.note)), ''),
       by_hand = o.by_hand or s.by_hand
@@ -47,7 +47,7 @@ async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
     insert into tracker_occurrences as o (
       pentest_id, finding_id, location, position, state, retest_result, note, own_evidence, answered, accepted,
       by_hand, proof, proof_declined, created_at)
-    select pentest_id, ${finding.id}, place, position, standing, retest_result, note, own_evidence, answered, accepted,
+    select pentest_id, ${finding.id}, place, position, incoming_state, retest_result, note, own_evidence, answered, accepted,
       by_hand, proof, proof_declined, created_at
     from ${theirs} order by position on conflict do nothing`);
   await sql`
@@ -55,11 +55,11 @@ async function copyPlaces(edit: Edit, source: FindingRow): Promise<void> {
     select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.matches, r.seen_at, r.imported_at
     from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} ${plannerFence(sql)}) o,
       lateral (select * from tracker_results where occurrence_id = s.id ${plannerFence(sql)}) r
-    where s.standing <> 'false_positive' or o.state = 'false_positive'
+    where s.incoming_state <> 'false_positive' or o.state = 'false_positive'
     on conflict do nothing`;
 }
 
-async function absorb(edit: Edit, source: FindingRow): Promise<void> {
+async function absorb(edit: FindingEdit, source: FindingRow): Promise<void> {
   const { sql, finding } = edit;
   await copyPlaces(edit, source);
   await sql`update tracker_finding_rules set finding_id = ${finding.id} where finding_id = ${source.id}`;
@@ -72,7 +72,10 @@ async function absorb(edit: Edit, source: FindingRow): Promise<void> {
     await edit.set({ retest_result: source.retest_result, retest_of: source.retest_of });
 }
 
-/** Apart from the merge itself, because proposals that are accepted together may accept the target afterwards. */
+/**
+ * Refuses to merge an accepted finding into a draft. Separate from the merge, because proposals that are
+ * accepted together may accept the target afterwards.
+ */
 export async function requireNoneHidden(sql: Sql, targetId: number, sourceIds: number[]): Promise<void> {
   const [pair] = await sql<{ target: string; source: string }[]>`
     select t.ref as target, s.ref as source from tracker_findings t, tracker_findings s
@@ -106,7 +109,7 @@ export async function mergeFindings(
   const sources = await readSources(sql, target, ids);
   const detail = `Merged ${sources.map(({ ref }) => ref).join(', ')}`;
   await revise(sql, editor, target.id, { action: 'merge', detail, merged: ids }, async (edit) => {
-    // Named first, so that another finding's place at the same asset joins it.
+    // The place for the affected asset gets its location first, so that a source's place at that asset merges with it.
     const asset = sql`${target.affected_asset}::text`;
     await edit.setPlaces(
       sql`location is null and state <> 'removed' and ${asset} is not null

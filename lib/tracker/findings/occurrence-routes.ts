@@ -9,7 +9,7 @@ import {
   occurrenceSchema,
 } from './occurrences/schemas.ts';
 import { proposalSchema } from './proposals/schemas.ts';
-import { ask, askMany } from './requests.ts';
+import { submit, submitMany } from './requests.ts';
 import { bulkResultSchema } from './schemas.ts';
 
 export const occurrenceOperations = [
@@ -34,7 +34,7 @@ export const occurrenceOperations = [
       const groups = await call.sql<{ finding_id: number; ids: number[] }[]>`
         select finding_id, json_agg(id order by id) as ids from tracker_occurrences
         where id = any(${occurrence_ids}::bigint[]) group by finding_id order by finding_id`;
-      return askMany(
+      return submitMany(
         call,
         groups.map(({ finding_id, ids }) => [finding_id, { kind: 'occurrences', ids, changes }, ids.length]),
         reason,
@@ -67,7 +67,7 @@ export const occurrenceOperations = [
       const { sql, pentest, params, body: changes, request } = call;
       for (const { name, version } of await placeVersions(sql, [params.occurrence_id]))
         requireVersion(request, name, version);
-      const deferred = await ask(call, params.finding_id, {
+      const deferred = await submit(call, params.finding_id, {
         kind: 'occurrences',
         ids: [params.occurrence_id],
         changes,

@@ -1,19 +1,19 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
-// What follows from an occurrence's row and its results. Nothing of it is stored, so it cannot go stale.
+// Values derived from an occurrence (a "place") and its scanner results. None is stored, so none can go stale.
 // Every fragment reads `tracker_occurrences o`, and some also its `tracker_findings f`.
 
 function isSameRule(sql: Sql, other: Fragment): Fragment {
   return sql`(${other}.source, ${other}.rule) = (r.source, r.rule)`;
 }
 
-/** The result `other` speaks of all that the result `r` does. One that names no matches speaks for its whole rule. */
+/** The result `other` covers every match of the result `r`. A result without matches covers its whole rule. */
 export function replaces(sql: Sql, other: Fragment): Fragment {
   return sql`${isSameRule(sql, other)} and (${other}.matches = '{}' or ${other}.matches @> r.matches)`;
 }
 
-/** The results `r` that nobody has decided on. One that is older than a decided one of its kind is no news. */
+/** The results `r` that nobody has decided on. Those older than a decided result of the same kind are left out. */
 function unanswered(sql: Sql, isOfItsKind = isSameRule): Fragment {
   return sql`
     from tracker_results r where r.occurrence_id = o.id and r.number <> all(o.answered) and not exists (
@@ -58,17 +58,17 @@ export function evidenceOf(sql: Sql): Fragment {
   return sql`nullif(coalesce(o.own_evidence, ${evidenceIn(sql, shownResults(sql))}), '')`;
 }
 
-/** What would be the evidence if the offer were taken. Null unless something is on offer. */
+/** The newer evidence that a person can accept in place of the current evidence, or null. */
 export function laterEvidenceOf(sql: Sql): Fragment {
   return sql`case when o.state in ('confirmed', 'fixed') and exists (select ${unseenEvidence(sql)} ${plannerFence(sql)})
     then ${evidenceIn(sql, latestResults(sql))} end`;
 }
 
-export function isFoundAgain(sql: Sql): Fragment {
+function isFoundAgain(sql: Sql): Fragment {
   return sql`(o.state = 'fixed' and exists (select ${unanswered(sql)} ${plannerFence(sql)}))`;
 }
 
-/** Why it waits for a person, or null. Of a dismissed finding, only a new place does. */
+/** Why it needs triage, or null. In a dismissed finding, only a new place does. */
 export function waitingReason(sql: Sql): Fragment {
   return sql`case
     when o.state = 'proposed' then 'new_place'
@@ -84,7 +84,7 @@ export function stateOf(sql: Sql): Fragment {
   return sql`case when f.status <> 'false_positive' and ${isFoundAgain(sql)} then 'proposed' else o.state end`;
 }
 
-/** How a place that a person stands behind has fared, in a retest's words. Null for any other place. */
+/** The retest result of a confirmed or fixed place. Null for any other place. */
 export function outcomeOf(sql: Sql): Fragment {
   return sql`case
     when o.state = 'confirmed' then coalesce(o.retest_result, 'not_fixed')
@@ -92,7 +92,7 @@ export function outcomeOf(sql: Sql): Fragment {
     when o.state = 'fixed' then 'fixed' end`;
 }
 
-/** The proof that the client reads: that of a place which a person has called fixed. */
+/** The proof of a closed port, which is printed only once a person has marked the place fixed. */
 export function printedProof(sql: Sql): Fragment {
   return sql`case when proof is not null and not proof_declined and ${outcomeOf(sql)} = 'fixed' then proof end`;
 }
@@ -102,13 +102,13 @@ export function printedNote(sql: Sql): Fragment {
   return sql`case when f.retest_result is not null then note end`;
 }
 
-export function isStoodBehind(sql: Sql): Fragment {
+export function isConfirmedOrFixed(sql: Sql): Fragment {
   return sql`o.state in ('confirmed', 'fixed')`;
 }
 
 /** Whether it is among its finding's `locations`. */
 export function isListed(sql: Sql): Fragment {
-  return sql`(o.location is not null and (${isStoodBehind(sql)} or o.state = 'proposed' and f.status = 'draft'))`;
+  return sql`(o.location is not null and (${isConfirmedOrFixed(sql)} or o.state = 'proposed' and f.status = 'draft'))`;
 }
 
 /** Reads `f` alone. */
@@ -117,7 +117,7 @@ export function locationsOf(sql: Sql): Fragment {
     select location from tracker_occurrences o where o.finding_id = f.id and ${isListed(sql)} order by position, id)`;
 }
 
-/** By the unique index. */
+/** It is this finding's place at this location. Written with `md5` to match the unique index. */
 export function isAt(sql: Sql, findingId: Fragment | number, location: Fragment): Fragment {
   return sql`o.finding_id = ${findingId} and md5(coalesce(o.location, '')) = md5(${location})`;
 }

@@ -5,7 +5,7 @@ export type Rating = Pick<Finding, 'severity' | 'cvss_vector' | 'cvss_score'>;
 
 export const UNRATED: Rating = { severity: 'info', cvss_vector: null, cvss_score: null };
 
-/** A severity that someone set against the score stays, until it is given again or cleared. */
+/** A severity that someone set to override the score stays, until it is given again or cleared. */
 function nextSeverity(before: Rating, score: number | null, given: Severity | null | undefined): Severity {
   if (given !== undefined) return given ?? severityOf(score ?? 0);
   const overridden = before.cvss_score !== null && before.severity !== severityOf(before.cvss_score);

@@ -10,7 +10,7 @@ export async function reserveRefs(sql: Sql, pentestId: number, count: number): P
   return Array.from({ length: count }, (_, at) => `${code}-${String(first + at).padStart(REF_DIGITS, '0')}`);
 }
 
-/** The first of so many new numbers for places and results. */
+/** Reserves `count` consecutive numbers for places and results, and returns the first. */
 export async function reserveNumbers(sql: Sql, pentestId: number, count: number): Promise<number> {
   const [{ first }] = await sql<[{ first: number }]>`
     update tracker_pentests set last_result_number = last_result_number + ${count} where id = ${pentestId}

@@ -4,7 +4,7 @@ import { type Caller, mustPropose } from '../operations/caller.ts';
 import { editorOf } from './author.ts';
 import { revise } from './history/revise.ts';
 
-/** Findings name an asset by its value, so a rename would otherwise cut them loose. */
+/** Findings name an asset by its value, so a rename would otherwise break the link. */
 export async function relinkFindings(
   sql: Sql,
   caller: Caller,

@@ -2,7 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type Caller, mustPropose } from '../operations/caller.ts';
 import { Deferred } from '../operations/definition.ts';
-import { type Action, perform } from './actions.ts';
+import { type FindingAction, perform } from './actions.ts';
 import { editorOf } from './author.ts';
 import { requireNoneHidden } from './merge.ts';
 import { isListed } from './place-conditions.ts';
@@ -12,9 +12,9 @@ import { type FindingRow, getFindingRow } from './row.ts';
 import type { BulkResult, FindingChanges, FindingInput } from './schemas.ts';
 import { createFinding } from './service.ts';
 
-// Every change that a caller asks of a finding passes here, and is either carried out or kept as a proposal.
+// Every requested change to a finding passes through here, and is either carried out or kept as a proposal.
 
-interface Asking {
+interface Requester {
   sql: Sql;
   caller: Caller;
 }
@@ -35,7 +35,11 @@ async function decidesOnPlaces(sql: Sql, finding: FindingRow, locations: string[
 }
 
 /** Whether it only edits a draft that this key created. */
-async function editsOwnDraft({ sql, caller }: Asking, finding: FindingRow, action: Action): Promise<boolean> {
+async function editsOwnDraft(
+  { sql, caller }: Requester,
+  finding: FindingRow,
+  action: FindingAction,
+): Promise<boolean> {
   if (finding.status !== 'draft' || finding.created_key_id !== caller.key?.id) return false;
   switch (action.kind) {
     case 'edit': {
@@ -51,53 +55,52 @@ async function editsOwnDraft({ sql, caller }: Asking, finding: FindingRow, actio
     case 'attach':
       return true;
     case 'caption':
-    case 'detach':
-      return (
-        (
-          await sql`select from tracker_attachments where id = ${action.attachment_id} and key_id = ${caller.key.id}`
-        ).length > 0
-      );
+    case 'detach': {
+      const [own] = await sql`
+        select from tracker_attachments where id = ${action.attachment_id} and key_id = ${caller.key.id}`;
+      return own !== undefined;
+    }
     default:
       return false;
   }
 }
 
 async function carryOut(
-  asking: Asking,
+  requester: Requester,
   findingId: number,
-  action: Action,
+  action: FindingAction,
   reason?: string,
 ): Promise<{ changed: boolean; proposalId?: number }> {
-  const { sql, caller } = asking;
+  const { sql, caller } = requester;
   const finding = await getFindingRow(sql, findingId);
   if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
   if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
   if (action.kind === 'merge') await requireNoneHidden(sql, findingId, action.from);
-  if (mustPropose(caller) && !(await editsOwnDraft(asking, finding, action)))
+  if (mustPropose(caller) && !(await editsOwnDraft(requester, finding, action)))
     return { changed: false, proposalId: await propose(sql, caller, finding, action, reason) };
   return { changed: await perform(sql, editorOf(caller), finding, action) };
 }
 
 /** Gives the reply if the action became a proposal, and nothing if it was carried out. */
-export async function ask(
-  asking: Asking,
+export async function submit(
+  requester: Requester,
   findingId: number,
-  action: Action,
+  action: FindingAction,
   reason?: string,
 ): Promise<Deferred | undefined> {
-  const { proposalId } = await carryOut(asking, findingId, action, reason);
-  return proposalId === undefined ? undefined : new Deferred(await getProposal(asking.sql, proposalId));
+  const { proposalId } = await carryOut(requester, findingId, action, reason);
+  return proposalId === undefined ? undefined : new Deferred(await getProposal(requester.sql, proposalId));
 }
 
 /** `weight` is how many things an action changes. */
-export async function askMany(
-  asking: Asking,
-  actions: [findingId: number, action: Action, weight?: number][],
+export async function submitMany(
+  requester: Requester,
+  actions: [findingId: number, action: FindingAction, weight?: number][],
   reason?: string,
 ): Promise<BulkResult | Deferred> {
   const result: BulkResult = { updated: 0, proposals: [] };
   for (const [findingId, action, weight = 1] of actions) {
-    const { changed, proposalId } = await carryOut(asking, findingId, action, reason);
+    const { changed, proposalId } = await carryOut(requester, findingId, action, reason);
     if (changed) result.updated += weight;
     if (proposalId !== undefined) result.proposals.push(proposalId);
   }
@@ -105,7 +108,7 @@ export async function askMany(
 }
 
 /** A key that must propose creates a draft. Any other status that it asks for becomes a proposal. */
-export async function startFinding(
+export async function submitNewFinding(
   sql: Sql,
   caller: Caller,
   pentestId: number,

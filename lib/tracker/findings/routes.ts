@@ -1,13 +1,13 @@
 import { Refusal } from '../../core/refusal.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import type { Action } from './actions.ts';
+import type { FindingAction } from './actions.ts';
 import { requireFindingsSeen, requireUnchanged, taggedFinding } from './etag.ts';
 import { XLSX_TYPE } from './excel/workbook.ts';
 import { exportFindings } from './export.ts';
 import { groupQuery, groupSchema, listGroups } from './groups/listing.ts';
 import { proposalSchema } from './proposals/schemas.ts';
-import { ask, askMany, startFinding } from './requests.ts';
+import { submit, submitMany, submitNewFinding } from './requests.ts';
 import {
   bulkInput,
   bulkResultSchema,
@@ -51,7 +51,7 @@ export const findingOperations = [
     reply: findingSchema,
     status: 201,
     handle: async ({ sql, caller, pentest, body, replyHeaders }) =>
-      taggedFinding(sql, await startFinding(sql, caller, pentest.id, body), replyHeaders),
+      taggedFinding(sql, await submitNewFinding(sql, caller, pentest.id, body), replyHeaders),
   }),
   operation({
     route: 'POST /pentests/{pentest_id}/findings/bulk',
@@ -65,8 +65,8 @@ export const findingOperations = [
       if (seen) await requireFindingsSeen(call.sql, finding_ids, seen);
       if (deletes === Object.keys(changes).length > 0)
         throw new Refusal('invalid', 'Send either delete or the fields to change');
-      const action: Action = deletes ? { kind: 'delete' } : { kind: 'edit', changes };
-      return askMany(
+      const action: FindingAction = deletes ? { kind: 'delete' } : { kind: 'edit', changes };
+      return submitMany(
         call,
         [...new Set(finding_ids)].map((id) => [id, action]),
         reason,
@@ -129,7 +129,7 @@ export const findingOperations = [
       const { sql, params, body: changes, request, replyHeaders } = call;
       await requireUnchanged(sql, request, params.finding_id);
       return (
-        (await ask(call, params.finding_id, { kind: 'edit', changes })) ??
+        (await submit(call, params.finding_id, { kind: 'edit', changes })) ??
         taggedFinding(sql, params.finding_id, replyHeaders)
       );
     },
@@ -143,7 +143,9 @@ export const findingOperations = [
       const { sql, params, request } = call;
       await requireUnchanged(sql, request, params.finding_id);
       // The finding gives the audit log its ref and title.
-      return (await ask(call, params.finding_id, { kind: 'delete' })) ?? getFinding(sql, params.finding_id);
+      return (
+        (await submit(call, params.finding_id, { kind: 'delete' })) ?? getFinding(sql, params.finding_id)
+      );
     },
   }),
   operation({
@@ -156,7 +158,7 @@ export const findingOperations = [
     async handle(call) {
       const { sql, params, body, request, replyHeaders } = call;
       await requireUnchanged(sql, request, params.finding_id);
-      const deferred = await ask(call, params.finding_id, { kind: 'merge', from: body.from }, body.reason);
+      const deferred = await submit(call, params.finding_id, { kind: 'merge', from: body.from }, body.reason);
       return deferred ?? taggedFinding(sql, params.finding_id, replyHeaders);
     },
   }),

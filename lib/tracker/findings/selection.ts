@@ -24,7 +24,7 @@ export function findingColumns(sql: Sql): Fragment {
     created_at, updated_at, deleted_at, merged_into`;
 }
 
-/** The end of a query for these findings in this order. Sorting ids first spares moving long texts around. */
+/** The end of a query for these findings in this order. Ids are sorted first, so that no sort carries long texts. */
 export function fromIds(sql: Sql, rows: { id: number }[]): Fragment {
   return sql`
     from unnest(${rows.map(({ id }) => id)}::bigint[]) with ordinality as wanted (id, place)
@@ -45,8 +45,8 @@ export function findingsNaming(sql: Sql, spellings: Fragment): Fragment {
 }
 
 /**
- * Names one of the `(pentest_id, value)` that are given. An asset goes by its aliases too, and a name and the
- * address that a report gave it lead to each other.
+ * The finding names one of the given `(pentest_id, value)`. An asset's aliases match too, and so do a
+ * host name and the address that a report paired it with.
  */
 function namesAnyOf(sql: Sql, given: Fragment): Fragment {
   const own = sql`

@@ -12,7 +12,7 @@ import { setReview } from './review.ts';
 import { getFindingRow, type Version } from './row.ts';
 import type { Finding, FindingChanges, FindingInput, FindingQuery } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
-import { setStanding } from './status.ts';
+import { setStatusAndResult } from './status.ts';
 
 export async function getFinding(sql: Sql, id: number): Promise<Finding> {
   const rows = await sql<Finding[]>`select ${findingColumns(sql)} from tracker_findings f where id = ${id}`;
@@ -76,11 +76,11 @@ export async function updateFinding(
 ): Promise<boolean> {
   let { review } = changes;
   const edited = await revise(sql, editor, id, { action: 'edit' }, async (edit) => {
-    // An approval that is only sent back with an edit is not given again.
+    // A client that echoes the unchanged review state with an edit does not approve that edit.
     if (review === edit.finding.review) review = undefined;
     await edit.set(await toColumns(sql, edit.finding.pentest_id, edit.finding, changes));
     if (changes.locations) await setLocations(edit, changes.locations);
-    await setStanding(edit, changes);
+    await setStatusAndResult(edit, changes);
   });
   return (review !== undefined && (await setReview(sql, editor, id, review))) || edited;
 }

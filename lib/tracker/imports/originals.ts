@@ -48,7 +48,7 @@ export async function stageOriginal(
   return { format, name: name ?? null, size: bytes.length, sha256: bytesToHex(hash.digest()), file_key };
 }
 
-/** The same file is kept once; its second copy stays loose and is discarded. */
+/** The same file is kept once; no row refers to a second copy, so that is discarded. */
 export async function keepOriginal(
   sql: Sql,
   pentestId: number,

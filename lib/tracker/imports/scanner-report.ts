@@ -2,7 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import type { NameAddress } from '../scope/name-addresses.ts';
 import type { Protocol } from '../vocabularies.ts';
 
-/** What a reader makes of a scanner's file, whatever its format. All text is fit to store. */
+/** A scanner's file after parsing, whatever its format. All text is safe to store. */
 export interface ScannerReport {
   /** An address may come more than once. */
   hosts: ReportedHost[];
@@ -14,7 +14,7 @@ export interface ScannerReport {
   subdomains?: ReportedSubdomain[];
   /** Hosts that it names, with no sign that they answered. */
   mentioned?: MentionedHost[];
-  /** Canonical names that may have the address. They keep it out of scans if excluded, and pair nothing. */
+  /** Canonical names that may have the address. If one is excluded the address is not scanned, but the two are not paired as one host. */
   ties?: NameAddress[];
   /** One for each result, before any merging. */
   findings?: ReportedFinding[];
@@ -148,7 +148,7 @@ export class Warnings {
     else this.#unlisted++;
   }
 
-  /** For what is likely to be so on every line. */
+  /** For a warning that would probably repeat on every line. */
   addOnce(topic: string, line: number, message: string): void {
     if (!this.#topics.has(topic)) this.add(line, message);
     this.#topics.add(topic);

@@ -29,7 +29,7 @@ export const keptImportSchema = z
     created_by: z.string(),
     created_at: timestamp,
     task_id: z.int().nullable().describe('The scan task whose output it is'),
-    // Null for an import that is older than the keeping of these.
+    // Null for an import that was stored before these counts were recorded.
     hosts: z.int().nullable(),
     created: countsSchema.nullable(),
     updated: countsSchema.nullable(),

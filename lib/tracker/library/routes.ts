@@ -1,5 +1,5 @@
 import { taggedFinding } from '../findings/etag.ts';
-import { startFinding } from '../findings/requests.ts';
+import { submitNewFinding } from '../findings/requests.ts';
 import { findingSchema, MAX_FINDING_BYTES } from '../findings/schemas.ts';
 import { getFinding } from '../findings/service.ts';
 import { operation } from '../operations/definition.ts';
@@ -102,7 +102,7 @@ export const libraryOperations = [
     status: 201,
     async handle({ sql, caller, pentest, body: { entry_id, ...given }, replyHeaders }) {
       const input = findingFrom(await getEntry(sql, entry_id), given);
-      return taggedFinding(sql, await startFinding(sql, caller, pentest.id, input), replyHeaders);
+      return taggedFinding(sql, await submitNewFinding(sql, caller, pentest.id, input), replyHeaders);
     },
   }),
 ];

@@ -1,14 +1,14 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import {
   evidenceOf,
-  isStoodBehind,
+  isConfirmedOrFixed,
   outcomeOf,
   printedNote,
   printedProof,
 } from '../findings/place-conditions.ts';
 import type { Finding } from '../findings/schemas.ts';
 import type { Severity } from '../findings/severity.ts';
-import { isDelivered, type Outcome } from '../findings/standing.ts';
+import { isDelivered, type RetestResult } from '../findings/status-rules.ts';
 import type { ClientReport } from './document.ts';
 import type { Attachment } from './evidence.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
@@ -23,7 +23,7 @@ export type Headline = Pick<
 export interface Place {
   /** Null for the affected asset of a finding without locations. */
   location: string | null;
-  outcome: Outcome;
+  outcome: RetestResult;
   evidence: string | null;
   proof: string | null;
   note: string | null;
@@ -57,7 +57,7 @@ function reported(sql: Sql, pentestId: number): Fragment {
 }
 
 function heldPlaces(sql: Sql): Fragment {
-  return sql`from tracker_occurrences o where finding_id = f.id and ${isStoodBehind(sql)}`;
+  return sql`from tracker_occurrences o where finding_id = f.id and ${isConfirmedOrFixed(sql)}`;
 }
 
 /** What is still open comes first, since the list may be cut. */

@@ -34,7 +34,7 @@ async function proofsFor(
 
 /**
  * Gives each place of a retest the proof that its port has closed, or takes that away. A confirmed place with
- * a proof waits for a person to call it fixed. Call it when the retest's or its original's scans have changed.
+ * a proof waits for a person to mark it fixed. Call it when the retest's or its original's scans have changed.
  */
 export async function proveClosedPorts(sql: Sql, pentestId: number): Promise<void> {
   const [original] = await sql<{ id: number }[]>`

@@ -89,8 +89,8 @@ async function copyPlaces(sql: Sql, to: number): Promise<void> {
     select ${to}, copy.id, location, position, case when is_open then 'confirmed' else 'removed' end,
       case when is_open then 'not_retested' end, case when is_open then own_evidence end, every_result, accepted, by_hand
     from ${originals} where is_open or state in ('false_positive', 'removed') and not by_hand order by copy.id, position`;
-  // Every result comes along, so that a place outlasts the undoing of one of its imports.
-  // Its matches do not, so that the retest's scan replaces all of the evidence.
+  // Every result is copied, so that a place survives when one of its imports is undone.
+  // The matches are not, so that the retest's scan replaces all of the evidence.
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, seen_at, imported_at)
     select o.id, number, r.import_id, source, rule, case when is_open and number = any(s.accepted) then evidence end,

@@ -13,7 +13,7 @@ function retestName(name: string): string {
   return name.slice(0, MAX_NAME_LENGTH - NAME_ENDING.length).replace(/\p{Surrogate}$/u, '') + NAME_ENDING;
 }
 
-/** Reachability stays behind: a copy has not been seen again. */
+/** Reachability is not copied, because the retest has not seen the assets yet. */
 async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
   await sql`
     insert into tracker_ip_ranges (pentest_id, cidr, first_address, last_address, label, scope, notes)
@@ -32,7 +32,7 @@ async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
   await preserveExcludedAddresses(sql, from, to);
 }
 
-/** Short enough to take a number too. */
+/** Leaves room for a number at the end. */
 function retestCode(code: string): string {
   return `${[...code.replace(/-RT(-\d+)?$/, '')].slice(0, 28).join('')}-RT`;
 }
@@ -45,7 +45,7 @@ export async function openRetest(
   evidence: StagedEvidence,
 ): Promise<Pentest> {
   const { client, description, time_zone, scan_windows, excluded_ports, review_required } = original;
-  // Engagements that are created at once take turns for a code.
+  // Locks the organization, so that concurrent retests do not pick the same code.
   await sql`select from tracker_orgs where id = ${orgId} for no key update`;
   const retest = await createPentest(sql, orgId, {
     ...{ client, description, time_zone, scan_windows, excluded_ports, review_required, scans_paused: true },

@@ -4,7 +4,7 @@ import { coverageQuery } from '../checks/schemas.ts';
 import { occurrencesIn } from '../findings/occurrences/reading.ts';
 import { waitingReason } from '../findings/place-conditions.ts';
 import { isPending } from '../findings/proposals/reading.ts';
-import { isAccepted, isDelivered } from '../findings/standing.ts';
+import { isAccepted, isDelivered } from '../findings/status-rules.ts';
 import { liveEdge } from '../graph/edges.ts';
 import { allPhases } from '../phases/service.ts';
 import { countOpenServices } from '../ports/count.ts';

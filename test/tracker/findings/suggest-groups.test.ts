@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { type Candidate, suggestGroups } from '../../../lib/tracker/findings/groups/suggest.ts';
+import type { Candidate } from '../../../lib/tracker/findings/groups/candidate.ts';
+import { suggestGroups } from '../../../lib/tracker/findings/groups/suggest.ts';
 
 type Given = string | (Partial<Candidate> & { title: string });
 

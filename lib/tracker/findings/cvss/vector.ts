@@ -39,7 +39,7 @@ function invalid(problem: string): Refusal {
   return new Refusal('invalid', `is not a CVSS 3.1 vector: ${problem}`);
 }
 
-/** Reads a vector in capitals, with its metrics in any order. A refusal reads on from the field's name. */
+/** Reads a vector in capitals, with its metrics in any order. A refusal's message is worded to follow the field's name. */
 export function parseVector(vector: string): Metrics {
   if (!vector.startsWith(VECTOR_PREFIX)) throw invalid(`it must start with ${VECTOR_PREFIX}`);
   const given = new Map<string, string>();

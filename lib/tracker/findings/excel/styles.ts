@@ -4,27 +4,27 @@ export const SPREADSHEET_NAMESPACE = 'http://schemas.openxmlformats.org/spreadsh
 
 export type Style = 'header' | 'text' | 'score' | 'date' | Severity;
 
-interface Look {
-  /** A filled cell is bold, in `ink`. */
+interface CellFormat {
+  /** A filled cell has bold text in `color`. */
   fill?: string;
-  ink?: string;
+  color?: string;
   numberFormat?: string;
   align?: 'center';
 }
 
-const looks: Record<Style, Look> = {
-  header: { fill: '1F2937', ink: 'FFFFFF' },
+const cellFormats: Record<Style, CellFormat> = {
+  header: { fill: '1F2937', color: 'FFFFFF' },
   text: {},
   score: { numberFormat: '0.0', align: 'center' },
   date: { numberFormat: 'yyyy\\-mm\\-dd\\ hh:mm' },
-  critical: { fill: '7F1D1D', ink: 'FFFFFF', align: 'center' },
-  high: { fill: 'DC2626', ink: 'FFFFFF', align: 'center' },
-  medium: { fill: 'F59E0B', ink: '000000', align: 'center' },
-  low: { fill: 'FDE68A', ink: '000000', align: 'center' },
-  info: { fill: 'BFDBFE', ink: '000000', align: 'center' },
+  critical: { fill: '7F1D1D', color: 'FFFFFF', align: 'center' },
+  high: { fill: 'DC2626', color: 'FFFFFF', align: 'center' },
+  medium: { fill: 'F59E0B', color: '000000', align: 'center' },
+  low: { fill: 'FDE68A', color: '000000', align: 'center' },
+  info: { fill: 'BFDBFE', color: '000000', align: 'center' },
 };
 
-const styleNames = Object.keys(looks);
+const styleNames = Object.keys(cellFormats);
 
 /** Lower numbers are Excel's own formats. */
 const FIRST_NUMBER_FORMAT = 164;
@@ -34,8 +34,8 @@ export function styleIndex(style: Style): number {
   return styleNames.indexOf(style) + 1;
 }
 
-function font({ ink }: Look): string {
-  return `<font>${ink ? '<b/>' : ''}<sz val="11"/><color rgb="FF${ink ?? '000000'}"/><name val="Calibri"/></font>`;
+function font({ color }: CellFormat): string {
+  return `<font>${color ? '<b/>' : ''}<sz val="11"/><color rgb="FF${color ?? '000000'}"/><name val="Calibri"/></font>`;
 }
 
 function counted(name: string, items: string[]): string {
@@ -52,20 +52,20 @@ export function stylesXml(): string {
   );
   const plain = '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>';
 
-  const cellStyles = Object.values(looks).map((look) => {
-    const formatId = look.numberFormat ? FIRST_NUMBER_FORMAT + numberFormats.length : 0;
-    if (formatId) numberFormats.push(`<numFmt numFmtId="${formatId}" formatCode="${look.numberFormat}"/>`);
-    const fontId = fonts.push(font(look)) - 1;
-    const fillId = look.fill
+  const cellStyles = Object.values(cellFormats).map((format) => {
+    const formatId = format.numberFormat ? FIRST_NUMBER_FORMAT + numberFormats.length : 0;
+    if (formatId) numberFormats.push(`<numFmt numFmtId="${formatId}" formatCode="${format.numberFormat}"/>`);
+    const fontId = fonts.push(font(format)) - 1;
+    const fillId = format.fill
       ? fills.push(
-          `<fill><patternFill patternType="solid"><fgColor rgb="FF${look.fill}"/></patternFill></fill>`,
+          `<fill><patternFill patternType="solid"><fgColor rgb="FF${format.fill}"/></patternFill></fill>`,
         ) - 1
       : 0;
     // With quotePrefix, text that starts with = stays text when someone edits the cell.
     const kind = formatId ? 'applyNumberFormat="1"' : 'quotePrefix="1"';
     return `<xf numFmtId="${formatId}" fontId="${fontId}" fillId="${fillId}" borderId="1" xfId="0" ${kind}
       applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"><alignment
-      horizontal="${look.align ?? 'left'}" vertical="top" wrapText="1"/></xf>`;
+      horizontal="${format.align ?? 'left'}" vertical="top" wrapText="1"/></xf>`;
   });
 
   return [

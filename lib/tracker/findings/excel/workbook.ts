@@ -3,6 +3,9 @@ import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts'
 import { type Column, columnLetter, rowXml, sheetEnd, sheetStart } from './sheet.ts';
 import { SPREADSHEET_NAMESPACE, stylesXml } from './styles.ts';
 
+// Our own XML over fflate, because it measured better than a library: in a trial it wrote 10,000 rows in
+// 0.3 s, while write-excel-file 4.1.1, bundled portably, failed at that size because it needs a Worker.
+
 const SPREADSHEET_TYPE = 'application/vnd.openxmlformats-officedocument.spreadsheetml';
 export const XLSX_TYPE = `${SPREADSHEET_TYPE}.sheet`;
 

@@ -1,13 +1,13 @@
-import { addTo, citesBug, type Group, type Member } from './candidate.ts';
-import { placeOf } from './place.ts';
+import { addTo } from '../../../core/grouping.ts';
+import { citesBug, type Group, type GroupMember, placeOf } from './candidate.ts';
 import { type ProductName, productName } from './product-name.ts';
 import { titleWords } from './title-words.ts';
 
-/** A finding meets only so many groups, and so many of each one's findings, to keep the cost linear. */
+/** A finding is compared with this many groups, and this many findings of each, to keep the cost linear. */
 const MAX_COMPARED = 4;
 
 interface Cited {
-  member: Member;
+  member: GroupMember;
   product: ProductName | undefined;
   words: string[];
   places?: Set<string>;
@@ -16,8 +16,8 @@ interface Cited {
 interface CveGroup {
   cve: string;
   cited: Cited[];
-  /** Those that a newcomer must match: the first few, and the first to name a product. */
-  judges: Cited[];
+  /** The findings that a new member must match: the first few, and the first to name a product. */
+  samples: Cited[];
 }
 
 function sharedCount<Item>(items: Iterable<Item>, others: Set<Item>): number {
@@ -26,9 +26,9 @@ function sharedCount<Item>(items: Iterable<Item>, others: Set<Item>): number {
   return count;
 }
 
-function sharePlace(judge: Cited, { member }: Cited): boolean {
-  judge.places ??= new Set(judge.member.locations.map(placeOf));
-  return member.locations.some((location) => judge.places?.has(placeOf(location)));
+function sharePlace(sample: Cited, { member }: Cited): boolean {
+  sample.places ??= new Set(sample.member.locations.map(placeOf));
+  return member.locations.some((location) => sample.places?.has(placeOf(location)));
 }
 
 /** A library's CVE is cited for every product that ships it. */
@@ -48,11 +48,11 @@ function sameCves(a: Cited, b: Cited): boolean {
   const alike =
     twoTools && sharedCount(a.words, new Set(b.words)) * 2 > Math.max(a.words.length, b.words.length);
   if (!citesBug(a.member) || !citesBug(b.member)) return alike && sharePlace(a, b);
-  // A list of many that holds the other's one is about something more, unless the titles agree.
+  // A long list of CVEs that merely includes the other's is a different finding, unless the titles agree.
   return shared * 2 > Math.max(...sizes) || (alike && shared === Math.min(...sizes));
 }
 
-function groupsNear({ cves }: Member, byCve: Map<string, CveGroup[]>): CveGroup[] {
+function groupsNear({ cves }: GroupMember, byCve: Map<string, CveGroup[]>): CveGroup[] {
   const near: CveGroup[] = [];
   for (const cve of cves) {
     for (const group of byCve.get(cve)?.slice(0, MAX_COMPARED) ?? [])
@@ -62,25 +62,28 @@ function groupsNear({ cves }: Member, byCve: Map<string, CveGroup[]>): CveGroup[
   return near;
 }
 
-/** Findings about the same CVEs. All of a group cite the one in its label, so no chain forms. */
-export function groupByCve(members: Member[]): Group[] {
+/**
+ * Findings about the same CVEs. Every member cites the CVE in the label, so unrelated findings are not linked
+ * through a third.
+ */
+export function groupByCve(members: GroupMember[]): Group[] {
   const groups: CveGroup[] = [];
   const byCve = new Map<string, CveGroup[]>();
   for (const member of members) {
     if (member.cves.size === 0) continue;
     const it: Cited = { member, product: productName(member.title), words: titleWords(member.title) };
     const group = groupsNear(member, byCve).find(
-      ({ cve, judges }) =>
+      ({ cve, samples }) =>
         (!cve || member.cves.has(cve)) &&
-        judges.every((judge) => sameCves(judge, it) && sameSubject(judge, it)),
+        samples.every((sample) => sameCves(sample, it) && sameSubject(sample, it)),
     );
     if (group) {
       group.cve ||= [...member.cves].find((cve) => group.cited[0]?.member.cves.has(cve)) ?? '';
       group.cited.push(it);
-      const firstNamed = it.product && !group.judges.some(({ product }) => product);
-      if (firstNamed || group.judges.length < MAX_COMPARED) group.judges.push(it);
+      const firstNamed = it.product && !group.samples.some(({ product }) => product);
+      if (firstNamed || group.samples.length < MAX_COMPARED) group.samples.push(it);
     } else {
-      const started = { cve: '', cited: [it], judges: [it] };
+      const started = { cve: '', cited: [it], samples: [it] };
       groups.push(started);
       for (const cve of member.cves) addTo(byCve, cve, started);
     }

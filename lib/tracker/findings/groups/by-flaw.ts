@@ -1,4 +1,4 @@
-import { citesBug, type Group, type Member } from './candidate.ts';
+import { citesBug, type Group, type GroupMember } from './candidate.ts';
 import { titleWords } from './title-words.ts';
 
 /** A title of only these words could be about anything. */
@@ -12,12 +12,12 @@ const MAX_NEAR_WORDS = 8;
 /** The findings whose titles have the same words. */
 interface Flaw {
   words: string[];
-  members: Member[];
+  members: GroupMember[];
   sources: Set<string | null>;
   cwes: Set<string>;
 }
 
-function flawsOf(members: Member[]): Map<string, Flaw> {
+function flawsOf(members: GroupMember[]): Map<string, Flaw> {
   const flaws = new Map<string, Flaw>();
   for (const member of members) {
     const words = titleWords(member.title);
@@ -32,9 +32,9 @@ function flawsOf(members: Member[]): Map<string, Flaw> {
   return flaws;
 }
 
-/** The same flaw under a title that is one word shorter, if a CWE vouches for it. */
+/** The same flaw under a title that is one word shorter, if they share a CWE. */
 function shorterName({ words, members, sources, cwes }: Flaw, flaws: Map<string, Flaw>): Flaw | undefined {
-  // Beside a CVE, the word more is likely a product.
+  // In a finding with a CVE, the extra word is probably a product.
   if (words.length < 3 || words.length > MAX_NEAR_WORDS || members.some(citesBug)) return undefined;
   return words
     .filter((word) => word !== 'missing')
@@ -49,9 +49,9 @@ function shorterName({ words, members, sources, cwes }: Flaw, flaws: Map<string,
 }
 
 /** One flaw that several tools report, wherever they saw it. */
-export function groupByFlaw(members: Member[]): Group[] {
+export function groupByFlaw(members: GroupMember[]): Group[] {
   const flaws = flawsOf(members);
-  // Shortest first, and what has joined another takes in none, so that no chain forms.
+  // Shortest first. A flaw that has joined another is removed, so unrelated flaws are not linked through it.
   for (const [key, flaw] of [...flaws].sort(([, a], [, b]) => a.words.length - b.words.length)) {
     const shorter = shorterName(flaw, flaws);
     if (!shorter) continue;

@@ -1,5 +1,5 @@
-import { addTo, citesBug, type Group, type Member } from './candidate.ts';
-import { placeOf } from './place.ts';
+import { addTo } from '../../../core/grouping.ts';
+import { citesBug, type Group, type GroupMember, placeOf } from './candidate.ts';
 import { type ProductName, productName } from './product-name.ts';
 
 /** An upgrade of the product does not fix these. */
@@ -11,7 +11,7 @@ const ADD_ON = /\b(?:plug-?ins?|themes?|extensions?|add-?ons?|components?|module
 const PLATFORMS =
   /^(?:php|java|python|ruby|perl|node\.?js|jquery|spring|wordpress|joomla!?|drupal|jenkins|windows|linux)$/;
 
-/** The name, among those that are surely products', that this one is or starts with. */
+/** The known product name that this name equals or starts with. */
 function knownKey(
   { words, outdated, versioned }: ProductName,
   title: string,
@@ -20,7 +20,7 @@ function knownKey(
   const whole = words.join(' ');
   if (outdated || versioned) return whole;
   if (ADD_ON.test(title)) return undefined;
-  // A version further on is that of something with a longer name: WordPress User Forms 1.2.
+  // A version later in the title belongs to a product with a longer name: WordPress User Forms 1.2.
   if (PLATFORMS.test(whole) && /\d\.\d|< ?=?\d/.test(title)) return undefined;
   if (known.has(whole)) return whole;
   // The words after a known name tell which part of it is at fault: Tomcat AJP Connector.
@@ -31,20 +31,18 @@ function knownKey(
   return undefined;
 }
 
-/** Groups in which all share one place. The place with most findings chooses first. */
-function groupByPlace(name: string, members: Member[]): Group[] {
-  const byPlace = new Map<string, Member[]>();
+/** Groups in which all share one place. The place with the most findings is grouped first. */
+function groupByPlace(name: string, members: GroupMember[]): Group[] {
+  const byPlace = new Map<string, GroupMember[]>();
   for (const member of members) {
     for (const location of member.locations) {
       const place = placeOf(location);
-      const there = byPlace.get(place);
-      if (!there) byPlace.set(place, [member]);
-      else if (there.at(-1) !== member) there.push(member);
+      if (byPlace.get(place)?.at(-1) !== member) addTo(byPlace, place, member);
     }
   }
-  const shared: [string, Member[]][] = [];
+  const shared: [string, GroupMember[]][] = [];
   for (const entry of byPlace) if (entry[1].length > 1) shared.push(entry);
-  const taken = new Set<Member>();
+  const taken = new Set<GroupMember>();
   const groups: Group[] = [];
   for (const [place, there] of shared.sort(([, a], [, b]) => b.length - a.length)) {
     const free = there.filter((member) => !taken.has(member));
@@ -55,9 +53,9 @@ function groupByPlace(name: string, members: Member[]): Group[] {
   return groups;
 }
 
-/** Faults in one product at one place. The titles themselves teach which names are products'. */
-export function groupByProduct(members: Member[]): Group[] {
-  const named: [Member, ProductName][] = [];
+/** Faults in one product at one place. Product names are learned from the titles. */
+export function groupByProduct(members: GroupMember[]): Group[] {
+  const named: [GroupMember, ProductName][] = [];
   const known = new Map<string, string>();
   for (const member of members) {
     const product = NOT_ITS_CODE.test(member.title) ? undefined : productName(member.title);
@@ -66,7 +64,7 @@ export function groupByProduct(members: Member[]): Group[] {
     const key = product.words.join(' ');
     if ((product.outdated || product.versioned) && !known.has(key)) known.set(key, product.name);
   }
-  const byProduct = new Map<string, Member[]>();
+  const byProduct = new Map<string, GroupMember[]>();
   for (const [member, product] of named) {
     const key = knownKey(product, member.title, known);
     if (key) addTo(byProduct, key, member);

@@ -7,7 +7,8 @@ import { findingStatuses } from '../../vocabularies.ts';
 import { locationsOf } from '../place-conditions.ts';
 import { findingSchema } from '../schemas.ts';
 import { findingOrder } from '../selection.ts';
-import { type Candidate, suggestGroups } from './suggest.ts';
+import type { Candidate } from './candidate.ts';
+import { suggestGroups } from './suggest.ts';
 
 const MAX_CANDIDATES = 10_000;
 /** Of one finding. They are only compared, to tell whether two findings are at the same place. */

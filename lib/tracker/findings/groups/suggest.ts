@@ -1,9 +1,7 @@
 import { groupByCve } from './by-cve.ts';
 import { groupByFlaw } from './by-flaw.ts';
 import { groupByProduct } from './by-product.ts';
-import { type Candidate, type Group, type Member, memberOf } from './candidate.ts';
-
-export type { Candidate };
+import { type Candidate, type Group, type GroupMember, memberOf } from './candidate.ts';
 
 export interface Suggestion {
   reason: 'product' | 'cve' | 'flaw';
@@ -12,7 +10,7 @@ export interface Suggestion {
 }
 
 /** Each takes only what those before it left. Products come first, because one upgrade fixes them all. */
-const methods: [Suggestion['reason'], (members: Member[]) => Group[]][] = [
+const methods: [Suggestion['reason'], (members: GroupMember[]) => Group[]][] = [
   ['product', groupByProduct],
   ['cve', groupByCve],
   ['flaw', groupByFlaw],
@@ -20,7 +18,7 @@ const methods: [Suggestion['reason'], (members: Member[]) => Group[]][] = [
 
 /**
  * Findings that could be one write-up, the largest groups first. Ids keep the order of the input, and none
- * is in two groups. A wrong group costs more than a missed one, so every method leaves out what it doubts.
+ * is in two groups. A wrong group costs more than a missed one, so every method skips uncertain matches.
  */
 export function suggestGroups(findings: Candidate[]): Suggestion[] {
   const left = new Set(findings.map(memberOf));

@@ -20,8 +20,8 @@ export function placeSnapshot(sql: Sql): Fragment {
   return sql`jsonb_build_object(${sql`,`.join(pairs)})`;
 }
 
-/** One revision in the making. Whatever changes a finding or its places goes through it. */
-export class Edit {
+/** An open revision. Every change to a finding or its places goes through it. */
+export class FindingEdit {
   readonly sql: Sql;
   readonly revisionId: number;
   /** As it is now. */
@@ -43,7 +43,7 @@ export class Edit {
     this.finding = { ...this.finding, ...Object.fromEntries(changed) };
   }
 
-  /** Keeps the places `o` that `chosen` picks as they are now, and gives their ids. */
+  /** Records the current state of the places `o` that match `chosen`, and returns their ids. */
   async remember(chosen: Fragment): Promise<number[]> {
     const { sql } = this;
     const [{ ids }] = await sql<[{ ids: number[] }]>`

@@ -2,7 +2,7 @@ import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Editor } from '../author.ts';
 import { getFindingRow, type Version } from '../row.ts';
-import { type Edit, PLACE_COLUMNS } from './edit.ts';
+import { type FindingEdit, PLACE_COLUMNS } from './edit.ts';
 import { revise } from './revise.ts';
 
 export function deleteFinding(
@@ -23,7 +23,7 @@ export function deleteFinding(
 }
 
 /** Takes a merged finding's results out of the places of its target that nobody has decided on. */
-async function takeBackResults(edit: Edit, fromId: number): Promise<void> {
+async function takeBackResults(edit: FindingEdit, fromId: number): Promise<void> {
   const { sql, finding } = edit;
   await sql`
     delete from tracker_results
@@ -38,7 +38,7 @@ async function takeBackResults(edit: Edit, fromId: number): Promise<void> {
 }
 
 /** A merged finding gets its rules and attachments back. */
-export async function bringBack(sql: Sql, editor: Editor, id: number): Promise<void> {
+export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Promise<void> {
   const { ref, deleted_at, merged_into, pentest_id } = await getFindingRow(sql, id);
   if (deleted_at === null) throw new Refusal('conflict', `Finding ${ref} is not deleted`);
   await revise(sql, editor, id, { action: 'undelete', detail: 'Brought back' }, async () => {
@@ -55,7 +55,7 @@ export async function bringBack(sql: Sql, editor: Editor, id: number): Promise<v
 }
 
 /** Sets each place to what it was before the first revision, from this one on, that changed it. */
-async function restorePlaces(edit: Edit, revisionId: number): Promise<void> {
+async function restorePlaces(edit: FindingEdit, revisionId: number): Promise<void> {
   const { sql, finding } = edit;
   const earlier = sql`(
     select distinct on (occurrence_id) occurrence_id, before from tracker_revision_places
@@ -68,7 +68,7 @@ async function restorePlaces(edit: Edit, revisionId: number): Promise<void> {
     update tracker_occurrences o set (${sql(columns)}) = (
       select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
     from ${earlier} where o.id = occurrence_id`;
-  // The place that stood for the affected asset may have been given its name since.
+  // The place that stood for the affected asset may have been given a location since.
   await sql`
     update tracker_occurrences set location = null
     where id = (select min(occurrence_id) from ${earlier} where before ->> 'location' is null and before ->> 'state' <> 'removed')
@@ -82,7 +82,7 @@ export async function restoreRevision(
   id: number,
   revisionId: number,
 ): Promise<void> {
-  if ((await getFindingRow(sql, id)).deleted_at !== null) await bringBack(sql, editor, id);
+  if ((await getFindingRow(sql, id)).deleted_at !== null) await undeleteFinding(sql, editor, id);
   const [{ version }] = await sql<
     [{ version: Version }]
   >`select version from tracker_revisions where id = ${revisionId}`;
@@ -91,10 +91,10 @@ export async function restoreRevision(
       select unnest(merged) from tracker_revisions where finding_id = ${id} and id >= ${revisionId})
     order by id`;
   await revise(sql, editor, id, { action: 'restore' }, async (edit) => {
-    // An approval is given, never restored.
+    // A restored version must be approved again.
     const { review, ...fields } = version;
     await edit.set(fields);
     await restorePlaces(edit, revisionId);
   });
-  for (const finding of merged) await bringBack(sql, editor, finding.id);
+  for (const finding of merged) await undeleteFinding(sql, editor, finding.id);
 }

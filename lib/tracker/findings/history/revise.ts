@@ -1,16 +1,16 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { type Editor, userIdsOf } from '../author.ts';
 import { type FindingRow, getFindingRow, pickFields, VERSIONED, type VersionedField } from '../row.ts';
-import { Edit, placeSnapshot } from './edit.ts';
+import { updateDerivedFields } from './derived-fields.ts';
+import { FindingEdit, placeSnapshot } from './edit.ts';
 import type { Revision } from './schemas.ts';
-import { settle } from './settle.ts';
 
-/** The client reads none of these. */
+/** These are not in the client's report. */
 const HOUSEKEEPING: VersionedField[] = ['review', 'assignee'];
-/** These decide on a finding, and write nothing in it. */
+/** Changing these is triage, and does not count as writing the finding. */
 const DECISIONS: VersionedField[] = ['review', 'status', 'retest_result'];
 
-export interface Occasion {
+interface RevisionCause {
   action: Revision['action'];
   /** What happened, where fields and places do not show it. With it the revision is always kept. */
   detail?: string;
@@ -19,8 +19,8 @@ export interface Occasion {
   import_id?: number;
 }
 
-/** Drops the places that came out as they were, and says whether any that the client reads has changed. */
-async function closePlaces({ sql, revisionId }: Edit): Promise<{ any: boolean; delivered: boolean }> {
+/** Drops unchanged places from the revision, and says whether a change affects the client's report. */
+async function closePlaces({ sql, revisionId }: FindingEdit): Promise<{ any: boolean; delivered: boolean }> {
   const now = sql`(select ${placeSnapshot(sql)} from tracker_occurrences o where id = occurrence_id)`;
   const read = (side: string): Fragment => sql`
     case when ${sql(side)} ->> 'state' in ('confirmed', 'fixed') then ${sql(side)} - '{answered,proof_declined}'::text[] end`;
@@ -36,7 +36,7 @@ function changedFields(before: FindingRow, after: FindingRow): VersionedField[] 
   return VERSIONED.filter((field) => before[field] !== after[field]);
 }
 
-/** What a person's own words mean for later imports, and for undoing earlier ones. */
+/** Marks the fields that a person typed as theirs, so that no import overwrites them and no undo deletes the finding. */
 function ownership(finding: FindingRow, typed: VersionedField[]): Partial<FindingRow> {
   if (typed.every((field) => DECISIONS.includes(field))) return {};
   const taken: VersionedField[] = typed.map((field) => (field === 'cvss_vector' ? 'severity' : field));
@@ -48,10 +48,10 @@ export async function revise(
   sql: Sql,
   editor: Editor,
   findingId: number,
-  occasion: Occasion,
-  work: (edit: Edit) => Promise<unknown>,
+  cause: RevisionCause,
+  work: (edit: FindingEdit) => Promise<unknown>,
 ): Promise<boolean> {
-  const { action, detail = null, merged = [], import_id = null } = occasion;
+  const { action, detail = null, merged = [], import_id = null } = cause;
   const before = await getFindingRow(sql, findingId);
   const [{ id }] = await sql<[{ id: number }]>`
     insert into tracker_revisions (
@@ -60,10 +60,10 @@ export async function revise(
       ${JSON.stringify(pickFields(before, VERSIONED))}::text::jsonb, ${editor.author.user_id}, ${editor.author.username},
       ${editor.author.key_id}, ${editor.author.key_name}, ${editor.acceptedBy?.username ?? null})
     returning id`;
-  const edit = new Edit(sql, id, before);
+  const edit = new FindingEdit(sql, id, before);
   await work(edit);
   if (action === 'edit') await edit.set(ownership(edit.finding, changedFields(before, edit.finding)));
-  await settle(edit);
+  await updateDerivedFields(edit);
 
   const places = await closePlaces(edit);
   const fields = changedFields(before, edit.finding);

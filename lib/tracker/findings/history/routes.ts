@@ -4,7 +4,7 @@ import { editorOf } from '../author.ts';
 import { requireUnchanged, taggedFinding } from '../etag.ts';
 import { findingSchema } from '../schemas.ts';
 import { listRevisions } from './reading.ts';
-import { bringBack, restoreRevision } from './restore.ts';
+import { restoreRevision, undeleteFinding } from './restore.ts';
 import { revisionSchema } from './schemas.ts';
 
 export const historyOperations = [
@@ -38,7 +38,7 @@ export const historyOperations = [
     whenDeleted: true,
     reply: findingSchema,
     async handle({ sql, caller, params, replyHeaders }) {
-      await bringBack(sql, editorOf(caller), params.finding_id);
+      await undeleteFinding(sql, editorOf(caller), params.finding_id);
       return taggedFinding(sql, params.finding_id, replyHeaders);
     },
   }),

@@ -1,18 +1,21 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { Edit } from '../history/edit.ts';
+import type { FindingEdit } from '../history/edit.ts';
 import {
   allResults,
-  isStoodBehind,
+  isConfirmedOrFixed,
   laterEvidenceOf,
   latestResults,
   waitingReason,
 } from '../place-conditions.ts';
 import type { FindingRow } from '../row.ts';
-import type { Outcome } from '../standing.ts';
+import type { RetestResult } from '../status-rules.ts';
 import type { Occurrence, OccurrenceChanges } from './schemas.ts';
 
-/** The assignments that put a place in a state. They answer all that waited, and keep the evidence that was shown. */
+/**
+ * The assignments that put a place in a state. They mark all its results as decided, and keep the evidence
+ * that was shown.
+ */
 export function decided(sql: Sql, state: Occurrence['state'], withFinding = false): Fragment {
   const results =
     state === 'proposed'
@@ -30,8 +33,8 @@ export function requireCarriedOver({ ref, retest_result }: FindingRow): void {
   );
 }
 
-/** Records how the places that `chosen` picks have fared. */
-export async function setOutcome(edit: Edit, chosen: Fragment, outcome: Outcome): Promise<void> {
+/** Sets the retest result of the places that match `chosen`. */
+export async function setOutcome(edit: FindingEdit, chosen: Fragment, outcome: RetestResult): Promise<void> {
   const { sql } = edit;
   if (outcome === 'fixed') {
     await edit.setPlaces(chosen, sql`${decided(sql, 'fixed')}, retest_result = null`);
@@ -57,9 +60,9 @@ export function requireConsistent(finding: FindingRow, { state, retest_result }:
     );
 }
 
-async function setState(edit: Edit, chosen: Fragment, state: Occurrence['state']): Promise<void> {
+async function setState(edit: FindingEdit, chosen: Fragment, state: Occurrence['state']): Promise<void> {
   const { sql } = edit;
-  // Confirming what a retest's scan found again, or denying its proof, is a result.
+  // Confirming a place that the retest's scan found again, or whose port it found closed, counts as not_fixed.
   const isAnswer = sql`(
     select ${waitingReason(sql)} from tracker_findings f where id = o.finding_id) in ('still_there', 'port_closed')`;
   const result =
@@ -70,10 +73,10 @@ async function setState(edit: Edit, chosen: Fragment, state: Occurrence['state']
   );
 }
 
-async function answerOffer(edit: Edit, chosen: Fragment, accepts: boolean): Promise<void> {
+async function answerOffer(edit: FindingEdit, chosen: Fragment, accepts: boolean): Promise<void> {
   const { sql } = edit;
   const taken = accepts ? sql`, accepted = ${latestResults(sql)}, own_evidence = null` : sql``;
-  // Where a scan has also put the place's state in question, that question stays open.
+  // Where the place's state also needs a decision, its results stay undecided.
   const answered = sql`case when o.state = 'confirmed' and o.retest_result is distinct from 'not_retested'
     then ${allResults(sql)} else answered end`;
   await edit.setPlaces(
@@ -82,21 +85,21 @@ async function answerOffer(edit: Edit, chosen: Fragment, accepts: boolean): Prom
   );
 }
 
-/** A finding is dismissed with its last place, and returns with a place that turns out to be real. */
-async function followDecision(edit: Edit, chosen: Fragment, isReal: boolean): Promise<void> {
+/** A finding is dismissed with its last place, and is reopened when a place is confirmed. */
+async function followDecision(edit: FindingEdit, chosen: Fragment, isReal: boolean): Promise<void> {
   const { sql, finding } = edit;
   if (isReal && finding.status === 'false_positive') {
-    await edit.setPlaces(sql`not (${chosen}) and ${isStoodBehind(sql)}`, decided(sql, 'false_positive'));
+    await edit.setPlaces(sql`not (${chosen}) and ${isConfirmedOrFixed(sql)}`, decided(sql, 'false_positive'));
     await edit.set({ status: 'open' });
   }
   if (isReal || finding.status === 'draft') return;
   const [left] = await sql`
-    select from tracker_occurrences o where finding_id = ${finding.id} and ${isStoodBehind(sql)} limit 1`;
+    select from tracker_occurrences o where finding_id = ${finding.id} and ${isConfirmedOrFixed(sql)} limit 1`;
   if (!left) await edit.set({ status: 'false_positive' });
 }
 
 export async function changeOccurrences(
-  edit: Edit,
+  edit: FindingEdit,
   ids: number[],
   changes: OccurrenceChanges,
 ): Promise<void> {
@@ -105,11 +108,11 @@ export async function changeOccurrences(
   const chosen = sql`o.id = any(${ids}::bigint[]) and o.state <> 'removed'`;
   requireConsistent(edit.finding, changes);
 
-  // Before the state, which answers every offer.
+  // Before the state, because setting that declines any later evidence.
   if (later_evidence) await answerOffer(edit, chosen, later_evidence === 'accept');
   if (retest_result) await setOutcome(edit, chosen, retest_result);
   else if (state) await setState(edit, chosen, state);
-  // With its result recorded, the place has no question left that would keep the offer open.
+  // Now that the result is recorded, the remaining results can be marked as decided.
   if (retest_result && later_evidence) await answerOffer(edit, chosen, false);
   if (note !== undefined) await edit.setPlaces(chosen, sql`note = ${note}`);
   if (evidence !== undefined) await edit.setPlaces(chosen, sql`own_evidence = ${evidence}`);

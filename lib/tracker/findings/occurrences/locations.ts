@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { Edit } from '../history/edit.ts';
-import { ensureImplicitPlace, inheritedStanding } from '../history/settle.ts';
+import { ensureImplicitPlace, stateForNewPlace } from '../history/derived-fields.ts';
+import type { FindingEdit } from '../history/edit.ts';
 import { isListed } from '../place-conditions.ts';
 import { reserveNumbers } from '../refs.ts';
 import type { FindingRow } from '../row.ts';
@@ -20,7 +20,7 @@ export function typedPlaces(
   locations: (string | null)[],
   positions: number[],
 ): Fragment {
-  const [state, result] = inheritedStanding({ finding });
+  const [state, result] = stateForNewPlace(finding);
   return sql`
     insert into tracker_occurrences as o (pentest_id, finding_id, location, position, state, retest_result, by_hand)
     select ${finding.pentest_id}, ${finding.id}, location, position, ${state}, ${result}, true
@@ -32,7 +32,7 @@ function idsOf(sql: Sql, places: Place[]): Fragment {
 }
 
 /** A scanner's place is dismissed, so that it does not return with the next import. */
-async function drop(edit: Edit, places: Place[]): Promise<void> {
+async function drop(edit: FindingEdit, places: Place[]): Promise<void> {
   const { sql } = edit;
   const isScanned = sql`exists (select from tracker_results where occurrence_id = o.id)`;
   await edit.setPlaces(sql`${idsOf(sql, places)} and ${isScanned}`, decided(sql, 'false_positive'));
@@ -40,7 +40,7 @@ async function drop(edit: Edit, places: Place[]): Promise<void> {
 }
 
 async function reorder(
-  edit: Edit,
+  edit: FindingEdit,
   places: Place[],
   positionOf: (location: string | null) => number,
 ): Promise<void> {
@@ -53,8 +53,8 @@ async function reorder(
     where o.id = moved.id`;
 }
 
-/** Makes these the finding's `locations`. Places that wait keep waiting. */
-export async function setLocations(edit: Edit, locations: string[]): Promise<void> {
+/** Makes these the finding's `locations`. Places that await triage are left as they are. */
+export async function setLocations(edit: FindingEdit, locations: string[]): Promise<void> {
   const { sql, finding } = edit;
   const places = await sql<Place[]>`
     select id, location, ${isListed(sql)} as listed
@@ -66,7 +66,7 @@ export async function setLocations(edit: Edit, locations: string[]): Promise<voi
   const inOrder = staying.every(({ location }, at) => location === locations[at]);
   if (inOrder && leaving.length === 0 && staying.length === locations.length) return;
 
-  const [state, result] = inheritedStanding(edit);
+  const [state, result] = stateForNewPlace(edit.finding);
   const returning = places.filter(({ listed, location }) => !listed && indexOf.has(location));
   const known = new Set(places.map(({ location }) => location));
   const fresh = locations.filter((location) => !known.has(location));

@@ -20,7 +20,7 @@ function placeOf(sql: Sql): Fragment {
   return sql`coalesce(o.location, f.affected_asset)`;
 }
 
-/** Any further result changes it, since that may be other evidence. */
+/** A new result changes it, because that may bring different evidence. */
 function etagOf(sql: Sql): Fragment {
   return sql`md5(concat(${placeSnapshot(sql)}, o.proof, ${allResults(sql)}))`;
 }

@@ -1,6 +1,6 @@
 import { digest } from '../../../core/secrets.ts';
 import type { Sql } from '../../../platform/db.ts';
-import type { Action } from '../actions.ts';
+import type { FindingAction } from '../actions.ts';
 import type { FieldChange } from '../history/schemas.ts';
 import { readOccurrences } from '../occurrences/reading.ts';
 import type { OccurrenceChanges } from '../occurrences/schemas.ts';
@@ -80,7 +80,7 @@ export async function previewOf(
   sql: Sql,
   pentestId: number,
   findingId: number,
-  action: Action,
+  action: FindingAction,
 ): Promise<Preview> {
   switch (action.kind) {
     case 'edit':
@@ -118,7 +118,7 @@ export async function previewOf(
   }
 }
 
-/** A field's name can hold a location, so both are digests: a proposal keeps no copy of what may have to go. */
+/** A field's name can hold a location, so both are digests: a proposal keeps no text that an undo may have to erase. */
 function digestsOf({ field, before }: FieldChange): [field: string, value: string] {
   return [digest(field).slice(0, 16), digest(JSON.stringify(before)).slice(0, 16)];
 }

@@ -4,14 +4,14 @@ import type { StoredFile } from '../../files/download.ts';
 import { requireSeen, versionOf } from '../../operations/etag.ts';
 import { orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
-import type { Action } from '../actions.ts';
+import type { FindingAction } from '../actions.ts';
 import { placeVersions } from '../occurrences/reading.ts';
 import { outdatedIn, previewOf } from './preview.ts';
 import type { Proposal, ProposalQuery } from './schemas.ts';
 
 export interface ProposalRow
   extends Omit<Proposal, 'kind' | 'file' | 'occurrence_ids' | 'etag' | 'summary' | 'changes' | 'outdated'> {
-  request: Action;
+  request: FindingAction;
   base: Record<string, string>;
 }
 
@@ -23,12 +23,12 @@ function proposalColumns(sql: Sql): Fragment {
     (select title from tracker_findings f where f.id = finding_id) as finding_title`;
 }
 
-/** A proposal for a deleted finding waits for nobody, until that is brought back. */
+/** A proposal for a deleted finding is not pending until the finding is restored. */
 export function isPending(sql: Sql): Fragment {
   return sql`(status = 'pending' and (select deleted_at is null from tracker_findings f where f.id = finding_id))`;
 }
 
-async function etagOf(sql: Sql, findingId: number, request: Action): Promise<string> {
+async function etagOf(sql: Sql, findingId: number, request: FindingAction): Promise<string> {
   const ids = [findingId, ...(request.kind === 'merge' ? request.from : [])];
   const findings = await sql`
     select updated_at, case when status = 'false_positive' then (select count(*) from tracker_occurrences where finding_id = f.id) end

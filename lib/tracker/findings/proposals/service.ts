@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../operations/caller.ts';
-import { type Action, perform } from '../actions.ts';
+import { type FindingAction, perform } from '../actions.ts';
 import { authorOf } from '../author.ts';
 import { readSources, requireNoneHidden } from '../merge.ts';
 import { requireCarriedOver, requireConsistent } from '../occurrences/deciding.ts';
@@ -12,18 +12,18 @@ import { describeProposal, getProposalRow, type ProposalRow } from './reading.ts
 const MAX_PENDING_PER_FINDING = 100;
 
 /** What could never be accepted is refused at once. */
-async function requirePossible(sql: Sql, finding: FindingRow, action: Action): Promise<void> {
+async function requirePossible(sql: Sql, finding: FindingRow, action: FindingAction): Promise<void> {
   if (action.kind === 'merge') await readSources(sql, finding, action.from);
   if (action.kind === 'occurrences') requireConsistent(finding, action.changes);
   if (action.kind === 'edit' && action.changes.retest_result) requireCarriedOver(finding);
 }
 
-/** Gives the proposal's id. Asking the same again gives the same one. */
+/** Gives the proposal's id. Requester the same again gives the same one. */
 export async function propose(
   sql: Sql,
   caller: Caller,
   finding: FindingRow,
-  action: Action,
+  action: FindingAction,
   reason: string | null = null,
 ): Promise<number> {
   await requirePossible(sql, finding, action);
@@ -50,7 +50,7 @@ export async function propose(
   return id;
 }
 
-/** Lets go of any file, which an accepted proposal's attachment then takes. */
+/** Also releases the proposal's file, which becomes the attachment's if it was accepted. */
 async function close(
   sql: Sql,
   caller: Caller,
@@ -72,7 +72,7 @@ async function requireCurrent(sql: Sql, proposal: ProposalRow): Promise<void> {
   );
 }
 
-/** In the order in which they were made, but for merges and deletions, which would cut off those after them. */
+/** Oldest first, except that a finding's other proposals are applied before it is merged away or deleted. */
 export async function acceptProposals(
   sql: Sql,
   caller: Caller,
@@ -87,11 +87,11 @@ export async function acceptProposals(
       request.kind === 'merge' ? request.from : request.kind === 'delete' ? finding_id : [],
     ),
   );
-  const turnOf = ({ finding_id, request }: ProposalRow): number => {
+  const phaseOf = ({ finding_id, request }: ProposalRow): number => {
     if (request.kind === 'delete') return 2;
     return removed.has(finding_id) ? 0 : 1;
   };
-  for (const proposal of proposals.sort((a, b) => turnOf(a) - turnOf(b) || a.id - b.id)) {
+  for (const proposal of proposals.sort((a, b) => phaseOf(a) - phaseOf(b) || a.id - b.id)) {
     const { id, finding_id, request, user_id, username, key_id, key_name } = proposal;
     await close(sql, caller, proposal, 'accepted');
     const finding = await getFindingRow(sql, finding_id);

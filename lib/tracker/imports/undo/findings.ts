@@ -1,24 +1,24 @@
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
-import type { Edit } from '../../findings/history/edit.ts';
+import { updateAffectedAsset } from '../../findings/history/derived-fields.ts';
+import type { FindingEdit } from '../../findings/history/edit.ts';
 import { revise } from '../../findings/history/revise.ts';
-import { followPlaces } from '../../findings/history/settle.ts';
 import { worstRating } from '../../findings/rating.ts';
 import { type FindingRow, pickFields } from '../../findings/row.ts';
 import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
 import { keep, type Undo } from './outcome.ts';
 import { type Affected, undoPlaces } from './places.ts';
 
-interface Judged extends Pick<FindingRow, 'id' | 'pentest_id' | 'ref' | 'title' | 'status'> {
+interface Assessed extends Pick<FindingRow, 'id' | 'pentest_id' | 'ref' | 'title' | 'status'> {
   /** Why it would stay without any place, or null. */
   reason: string | null;
   has_places: boolean;
 }
 
-function judge({ sql }: Undo, ids: number[]): Promise<Judged[]> {
+function assess({ sql }: Undo, ids: number[]): Promise<Assessed[]> {
   const has = (table: string): Fragment =>
     sql`exists (select from ${sql(table)} where finding_id = f.id ${plannerFence(sql)})`;
-  return sql<Judged[]>`
+  return sql<Assessed[]>`
     select id, pentest_id, ref, title, status, ${has('tracker_occurrences')} as has_places, case
       when written then 'a person has written in it'
       when ${has('tracker_attachments')} then 'it has attachments'
@@ -29,8 +29,8 @@ function judge({ sql }: Undo, ids: number[]): Promise<Judged[]> {
     from tracker_findings f where id = any(${ids}::bigint[]) order by id`;
 }
 
-/** A draft says what the other imports would have made it say, except where a person has written. */
-async function rewriteDraft(edit: Edit): Promise<void> {
+/** Rebuilds a draft from the remaining imports, except for the fields that a person has written. */
+async function rewriteDraft(edit: FindingEdit): Promise<void> {
   const { sql, finding } = edit;
   const texts = await sql<{ fields: RuleText }[]>`
     select fields from tracker_finding_rules r, lateral (select * from tracker_rule_texts where rule_id = r.id ${plannerFence(sql)}) t
@@ -61,8 +61,8 @@ export async function undoFindings(undo: Undo): Promise<void> {
   const affected = new Map((await undoPlaces(undo)).map((finding) => [finding.id, finding]));
   await sql`delete from tracker_rule_texts where import_id = ${importId}`;
 
-  const findings = await judge(undo, [...affected.keys()]);
-  const leaves = ({ reason, has_places }: Judged): boolean => reason === null && !has_places;
+  const findings = await assess(undo, [...affected.keys()]);
+  const leaves = ({ reason, has_places }: Assessed): boolean => reason === null && !has_places;
   const { count } =
     await sql`delete from tracker_findings where id = any(${findings.filter(leaves).map(({ id }) => id)}::bigint[])`;
   result.removed.findings += count;
@@ -77,7 +77,7 @@ export async function undoFindings(undo: Undo): Promise<void> {
     await revise(sql, { author }, id, { action: 'undo', detail }, async (edit) => {
       if (status !== 'draft') return;
       await rewriteDraft(edit);
-      await followPlaces(edit, true);
+      await updateAffectedAsset(edit, true);
     });
     await forgetHosts(undo, lost);
     if (reason && (lost.showed || !has_places))

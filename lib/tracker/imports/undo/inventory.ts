@@ -13,11 +13,11 @@ function hasEdge(sql: Sql, subject: Subject): Fragment {
   return sql`(${at('from')} or ${at('to')})`;
 }
 
-/** Why the row `t` stays although no import vouches for it, or null. */
-function workOn(sql: Sql, subject: Subject): Fragment {
+/** Why the row `t` stays although no remaining import reported it, or null. */
+function reasonToKeep(sql: Sql, subject: Subject): Fragment {
   const on = (table: string, matching = sql`true`): Fragment =>
     sql`exists (select from ${sql(table)} where asset_id = t.id and ${matching} ${plannerFence(sql)})`;
-  // Another import's subdomain only hangs on the asset, and finds a new parent.
+  // Another import's subdomain does not keep the asset, because it can move to another parent.
   const isMovable = sql`kind = 'subdomain' and import_id is not null and coalesce(notes, '') = ''
     and not ${hasEdge(sql, 'observation')} and not ${hasSightings(sql, 'observation', sql`s.import_id is null`)}`;
   const ofAsset = sql`
@@ -40,7 +40,7 @@ function nameOf(sql: Sql, subject: Subject): Fragment {
   return subject === 'port' ? sql`host || ':' || port || '/' || protocol` : sql`left(value, 200)`;
 }
 
-/** Makes the rows that others have seen too again, and gives those that only this import brought. */
+/** Deletes the import's sightings and rebuilds the rows that others reported too. Returns the rows that only it brought. */
 async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
   const { sql, pentestId, importId, result } = undo;
   const table = sql(subjectTables[subject]);
@@ -63,23 +63,23 @@ async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
   return alone;
 }
 
-/** Names the rows that people have worked on, and gives the ids of the others. */
-async function sortOut(
+/** Lists the rows that people have worked on as kept, and returns the ids of both kinds. */
+async function splitByWork(
   undo: Undo,
   subject: Subject,
   ids: number[],
-): Promise<{ idle: number[]; kept: number[] }> {
+): Promise<{ untouched: number[]; kept: number[] }> {
   const { sql } = undo;
   const kept = await sql<UndoResult['kept']>`
     select * from (
       select ${subject}::text as type, id, pentest_id, null as finding_id,
         ${subject === 'observation' ? sql`asset_id` : sql`null`} as asset_id,
-        ${nameOf(sql, subject)} as name, ${workOn(sql, subject)} as reason
+        ${nameOf(sql, subject)} as name, ${reasonToKeep(sql, subject)} as reason
       from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) ${plannerFence(sql)}) judged
     where reason is not null order by id`;
   keep(undo, kept);
   const keptIds = new Set(kept.map(({ id }) => id));
-  return { idle: ids.filter((id) => !keptIds.has(id)), kept: [...keptIds] };
+  return { untouched: ids.filter((id) => !keptIds.has(id)), kept: [...keptIds] };
 }
 
 async function remove({ sql, result }: Undo, subject: Subject, ids: number[]): Promise<void> {
@@ -90,22 +90,22 @@ async function remove({ sql, result }: Undo, subject: Subject, ids: number[]): P
 /** Gives the rows that only this import brought and nobody has worked on. The rest lose what it said of them. */
 async function release(undo: Undo, subject: Subject): Promise<number[]> {
   const { sql } = undo;
-  const { idle, kept } = await sortOut(undo, subject, await withdraw(undo, subject));
+  const { untouched, kept } = await splitByWork(undo, subject, await withdraw(undo, subject));
   await sql`update ${sql(subjectTables[subject])} set import_id = null where id = any(${kept}::bigint[])`;
   for (const ids of inBatches(kept)) await rebuildFromSightings(sql, subject, ids);
-  return idle;
+  return untouched;
 }
 
-interface Stranded {
+interface Orphans {
   import_id: number;
   source: string;
   seen: string;
   names: { name: string; data: unknown }[];
 }
 
-/** What other imports said of the subdomains below these assets, in the order in which they said it. */
-function strandedBelow(sql: Sql, assetIds: number[]): Promise<Stranded[]> {
-  return sql<Stranded[]>`
+/** The subdomains that other imports recorded under these assets, oldest first. */
+function orphansBelow(sql: Sql, assetIds: number[]): Promise<Orphans[]> {
+  return sql<Orphans[]>`
     select said.import_id, facts ->> 'source' as source, facts ->> 'last_seen' as seen,
       json_agg(json_build_object('name', value, 'data', facts -> 'data') order by t.id) as names
     from tracker_observations t, lateral (
@@ -122,17 +122,8 @@ async function removeCopies(undo: Undo, assetIds: number[]): Promise<void> {
     select copy.id from tracker_pentests p, tracker_assets a, lateral (
       select id, created_at from tracker_assets where pentest_id = p.id and value = a.value ${plannerFence(sql)}) copy
     where p.id = any(${retestIds}::bigint[]) and a.id = any(${assetIds}::bigint[]) and copy.created_at = p.created_at`;
-  await remove(
-    undo,
-    'asset',
-    (
-      await sortOut(
-        undo,
-        'asset',
-        copies.map(({ id }) => id),
-      )
-    ).idle,
-  );
+  const copyIds = copies.map(({ id }) => id);
+  await remove(undo, 'asset', (await splitByWork(undo, 'asset', copyIds)).untouched);
 }
 
 export async function undoInventory(undo: Undo): Promise<void> {
@@ -140,11 +131,11 @@ export async function undoInventory(undo: Undo): Promise<void> {
   await remove(undo, 'port', await release(undo, 'port'));
   await remove(undo, 'observation', await release(undo, 'observation'));
   const assetIds = await release(undo, 'asset');
-  const stranded = await strandedBelow(sql, assetIds);
+  const orphans = await orphansBelow(sql, assetIds);
   await removeCopies(undo, assetIds);
   await remove(undo, 'asset', assetIds);
 
-  for (const { import_id: importId, source, seen, names } of stranded) {
+  for (const { import_id: importId, source, seen, names } of orphans) {
     const subdomains = names.map(({ name, data }) => {
       const { sources = [], ip } = data as { sources?: string[]; ip?: string };
       return { name, line: 0, sources, address: ip };

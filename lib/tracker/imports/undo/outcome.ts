@@ -4,7 +4,7 @@ import type { UndoResult } from '../schemas.ts';
 
 const MAX_NAMED = 1000;
 
-/** One import on its way out. */
+/** The state of one undo. */
 export interface Undo {
   sql: Sql;
   pentestId: number;
@@ -15,7 +15,7 @@ export interface Undo {
   result: UndoResult;
 }
 
-/** Names what stays because a person has worked on it. */
+/** Lists in the result what stays because a person has worked on it. */
 export function keep({ result }: Undo, items: UndoResult['kept']): void {
   result.kept.push(...items.slice(0, MAX_NAMED - result.kept.length));
   result.kept_total += items.length;

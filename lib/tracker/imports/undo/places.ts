@@ -5,7 +5,7 @@ import type { UndoResult } from '../schemas.ts';
 import { keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';
 
-/** The import's results, whichever engagement's copy they are. */
+/** The import's results, including the copies in retests. */
 function ownResults({ sql, importId }: Undo): Fragment {
   return sql`from tracker_results where import_id = ${importId}`;
 }
@@ -18,7 +18,10 @@ function proposedPlaces(sql: Sql, ids: number[]): Fragment {
     where o.id = any(${ids}::bigint[]) and request -> 'ids' @> to_jsonb(o.id)) proposed`;
 }
 
-/** Evidence that a person trimmed or annotated is still the file's, in the occurrence, its history and proposals. */
+/**
+ * Evidence that a person trimmed or annotated still quotes the file, so it is scrubbed in the occurrence, its
+ * history and proposals.
+ */
 async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
   const { sql, importId } = undo;
   const edits = await sql<{ id: number; texts: string[]; evidence: string[] }[]>`
@@ -50,8 +53,8 @@ async function scrubEditedEvidence(undo: Undo, ids: number[]): Promise<void> {
   }
 }
 
-/** A place that others saw too keeps the evidence that they gave in the same words, and takes their order. */
-async function passOn({ sql, importId }: Undo, ids: number[]): Promise<void> {
+/** A place that others saw too keeps any identical evidence from their results, and takes its position from them. */
+async function passToOtherImports({ sql, importId }: Undo, ids: number[]): Promise<void> {
   const results = sql`from tracker_results where occurrence_id = o.id`;
   const others = sql`${results} and import_id is distinct from ${importId}`;
   const sameWords = sql`array(
@@ -64,7 +67,7 @@ async function passOn({ sql, importId }: Undo, ids: number[]): Promise<void> {
 }
 
 /**
- * Where the import's evidence had replaced accepted evidence, that returns, as a person had trimmed it.
+ * Where the import's evidence had replaced accepted evidence, the earlier evidence is restored, with a person's edits.
  * Where it had not, what the other imports saw is offered.
  */
 async function restoreEvidence({ sql }: Undo, ids: number[]): Promise<void> {
@@ -96,7 +99,7 @@ interface Place {
   id: number;
   finding_id: number;
   host: string;
-  /** A person stands behind it, with the import's result as its evidence. */
+  /** It is confirmed or fixed, with the import's result as its evidence. */
   showed: boolean;
   /** A person typed it, or another import saw it too. */
   shared: boolean;
@@ -106,7 +109,7 @@ interface Place {
 
 export interface Affected {
   id: number;
-  /** The import brought something that the finding shows, and not only something that waited beside it. */
+  /** The import brought something that the finding shows, and not only results that await triage. */
   showed: boolean;
   /** The hosts of the places that it loses. */
   hosts: string[];
@@ -135,7 +138,7 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   keep(undo, written);
   const keptIds = new Set(written.map(({ id }) => id));
   const leaves = ({ id, shared }: Place): boolean => !shared && !keptIds.has(id);
-  await passOn(undo, idsOf(places.filter((place) => !leaves(place))));
+  await passToOtherImports(undo, idsOf(places.filter((place) => !leaves(place))));
   await sql`delete ${ownResults(undo)}`;
   await restoreEvidence(undo, idsOf(places.filter((place) => place.showed && !leaves(place))));
   const { count } =

@@ -1,7 +1,7 @@
 // Takes a scanner's evidence out of a text that may also hold a person's words.
 
-/** Shorter lines are in every text, and give nothing away. */
-const TELLING_LENGTH = 8;
+/** Shorter lines occur in any text, and reveal nothing. */
+const MIN_DISTINCTIVE_LENGTH = 8;
 
 /** Longer than a word, as a cookie or a key is. */
 const TOKEN = /[\w+/.-]{16,}/g;
@@ -29,13 +29,13 @@ function tidied(text: string): string | null {
 /** For evidence that a person edited: drops the scanner's lines, whole or cut, and masks what their own lines quote. */
 export function withoutLines(text: string, evidence: string[]): string | null {
   const lines = linesOf(evidence);
-  const telling = [...lines].filter((line) => line.length >= TELLING_LENGTH);
-  const quotable = [...telling, ...telling.flatMap((line) => line.match(TOKEN) ?? [])].sort(
+  const distinctive = [...lines].filter((line) => line.length >= MIN_DISTINCTIVE_LENGTH);
+  const quotable = [...distinctive, ...distinctive.flatMap((line) => line.match(TOKEN) ?? [])].sort(
     (a, b) => b.length - a.length,
   );
   const isTheirs = (line: string): boolean =>
     (lines.has(line) && /[^`\s]/.test(line)) ||
-    (line.length >= TELLING_LENGTH && telling.some((theirs) => theirs.includes(line)));
+    (line.length >= MIN_DISTINCTIVE_LENGTH && distinctive.some((theirs) => theirs.includes(line)));
   const own = text.split('\n').filter((line) => !isTheirs(line.trim()));
   return tidied(quotable.reduce((rest, quote) => rest.replaceAll(quote, '[removed]'), own.join('\n')));
 }
@@ -44,7 +44,7 @@ export function withoutLines(text: string, evidence: string[]): string | null {
 export function withoutBlocks(text: string, blocks: Set<string>, others: Set<string>): string | null {
   const shared = linesOf(others);
   const theirs = new Set(
-    [...linesOf(blocks)].filter((line) => line.length >= TELLING_LENGTH && !shared.has(line)),
+    [...linesOf(blocks)].filter((line) => line.length >= MIN_DISTINCTIVE_LENGTH && !shared.has(line)),
   );
   const rest = text.replace(BLOCK, (block) => {
     if (others.has(block)) return block;

@@ -36,8 +36,8 @@ async function claimUntraced(undo: Undo, { own, others, unreadable }: EarlierFil
     );
 }
 
-/** Archived ones too, and those whose own original was destroyed: evidence that must go, goes. */
-async function holdRetests(sql: Sql, pentestId: number, importId: number): Promise<number[]> {
+/** Locks every retest that may hold the import's evidence, even if it is archived or its original was destroyed. */
+async function lockRetests(sql: Sql, pentestId: number, importId: number): Promise<number[]> {
   const retests = await sql<{ id: number }[]>`
     with recursive later as (
       select id from tracker_pentests where retest_of = ${pentestId}
@@ -57,7 +57,7 @@ async function dropScanOutput(sql: Sql, taskId: number): Promise<void> {
   await sql`delete from tracker_scan_outputs where task_id = ${taskId}`;
 }
 
-/** Takes back all that an import alone brought, and restores what it overwrote. */
+/** Removes everything that only this import brought, and restores what it overwrote. */
 export async function undoImport(
   sql: Sql,
   author: Author,
@@ -82,7 +82,7 @@ export async function undoImport(
     author,
     pentestId,
     importId,
-    retestIds: await holdRetests(sql, pentestId, importId),
+    retestIds: await lockRetests(sql, pentestId, importId),
     result,
   };
 

@@ -1,6 +1,6 @@
+import { groupBy } from '../../../core/grouping.ts';
 import { prose } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
-import { groupBy } from '../write/rules.ts';
 import type { Undo } from './outcome.ts';
 import { blocksOf, withoutBlocks } from './scrub.ts';
 import type { EarlierFile } from './untraced-reading.ts';

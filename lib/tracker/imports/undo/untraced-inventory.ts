@@ -7,18 +7,18 @@ import { addressText } from '../../values/addresses.ts';
 import { registrableDomain } from '../read/canonical.ts';
 import { formatNames } from '../read/formats.ts';
 import { coverageIn, probesIn } from '../write/coverage.ts';
-import { detailsOf, type Host, holdersIn, hostBatches, portFacts } from '../write/hosts.ts';
+import { type AnsweredHost, assetHostsIn, detailsOf, hostBatches, portFacts } from '../write/hosts.ts';
 import { inBatches } from '../write/session.ts';
 import type { Undo } from './outcome.ts';
 import type { EarlierFile } from './untraced-reading.ts';
 
 // Marks the rows that an earlier import alone brought as its own, so that it can be undone like any other.
 
-function hostsIn({ report, at }: EarlierFile): Host[] {
+function hostsIn({ report, at }: EarlierFile): AnsweredHost[] {
   return [...hostBatches(report.hosts, at)].flat();
 }
 
-/** `chosen` picks rows `t`. What they were before any later import is then known to be this import's word. */
+/** Attributes the rows `t` that match `chosen`, and the first sighting of each, to this import. */
 async function claim({ sql, importId }: Undo, subject: Subject, chosen: Fragment): Promise<void> {
   await sql`
     with claimed as (update ${sql(subjectTables[subject])} t set import_id = ${importId} where ${chosen} returning id)
@@ -31,7 +31,7 @@ async function claim({ sql, importId }: Undo, subject: Subject, chosen: Fragment
 async function passAssetsOn({ sql, pentestId, importId }: Undo, others: EarlierFile[]): Promise<void> {
   for (const file of others) {
     const domains = (file.report.subdomains ?? []).flatMap(({ name }) => registrableDomain(name) ?? []);
-    const values = [...new Set([...hostsIn(file).flatMap(holdersIn), ...domains])];
+    const values = [...new Set([...hostsIn(file).flatMap(assetHostsIn), ...domains])];
     await sql`
       with passed as (
         update tracker_assets set import_id = ${file.import_id}
@@ -41,7 +41,7 @@ async function passAssetsOn({ sql, pentestId, importId }: Undo, others: EarlierF
   }
 }
 
-/** A port that others reported too is made again from their reports. */
+/** A port that others reported too is rebuilt from their reports. */
 async function claimPorts(undo: Undo, own: EarlierFile, others: EarlierFile[]): Promise<void> {
   const { sql, pentestId, result } = undo;
   const keyOf = ({ host, port, protocol }: PortFacts): string => `${host} ${port} ${protocol}`;

@@ -5,7 +5,7 @@ import { formatName, readReport } from '../read/formats.ts';
 import { unpack } from '../read/unpacking.ts';
 import type { ScannerReport } from '../scanner-report.ts';
 
-/** A kept file from before rows named their import: an import's original, or the output of a scan. */
+/** A file stored before rows recorded which import brought them: an import's original, or the output of a scan. */
 export interface EarlierFile {
   /** Null for a scan's output. */
   import_id: number | null;

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/grouping.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import { revise } from '../../findings/history/revise.ts';
 import { isAt } from '../../findings/place-conditions.ts';
@@ -8,14 +9,14 @@ import { MAX_LOCATIONS } from '../../findings/schemas.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 import { type Place, recognisePlaces, writePlaces } from './places.ts';
-import { groupBy, groupByRule, type Results, RULE_TEXTS, type RuleText, ruleTextOf } from './rules.ts';
+import { groupByRule, type Results, RULE_TEXTS, type RuleText, ruleTextOf } from './rules.ts';
 import type { Session } from './session.ts';
 
 const RULES_PER_BATCH = 200;
 const SCANNER_FIELDS = [...RULE_TEXTS, 'severity', 'affected_asset'];
 
-/** A finding in which a rule's results land. */
-interface Home extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'severity' | 'scanner_fields'> {
+/** A finding that receives a rule's results. */
+interface TargetFinding extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'severity' | 'scanner_fields'> {
   rule: string;
   rule_id: number;
   deleted: boolean;
@@ -24,18 +25,21 @@ interface Home extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'severity' | '
   implicit?: boolean;
 }
 
-/** One rule of the report on its way in. */
-interface Arrival {
+/** One rule of the report, with its text and places. */
+interface IncomingRule {
   rule: string;
   text: RuleText;
   places: Place[];
   /** Where its new places go. There is none until it has a place that no deleted finding had. */
-  home: Home | undefined;
+  target: TargetFinding | undefined;
 }
 
 /** By rule, those that are not deleted first. */
-async function loadHomes({ sql, pentestId, source }: Session, rules: string[]): Promise<Map<string, Home[]>> {
-  const rows = await sql<Home[]>`
+async function loadTargets(
+  { sql, pentestId, source }: Session,
+  rules: string[],
+): Promise<Map<string, TargetFinding[]>> {
+  const rows = await sql<TargetFinding[]>`
     select r.rule, r.id as rule_id, f.*, (select count(*) from tracker_occurrences where finding_id = f.id) as places,
       exists (select from tracker_occurrences o where ${isAt(sql, sql`f.id`, sql`''`)} and state <> 'removed') as implicit
     from tracker_finding_rules r, lateral (
@@ -43,23 +47,21 @@ async function loadHomes({ sql, pentestId, source }: Session, rules: string[]): 
       from tracker_findings where id = r.finding_id ${plannerFence(sql)}) f
     where r.pentest_id = ${pentestId} and r.source = ${source} and r.rule = any(${rules}::text[])
     order by deleted, f.id`;
-  const homes = new Map<string, Home[]>();
-  for (const row of rows) if (!homes.get(row.rule)?.push(row)) homes.set(row.rule, [row]);
-  return homes;
+  return groupBy(rows, 'rule');
 }
 
-async function createDrafts(session: Session, arrivals: Arrival[]): Promise<void> {
-  if (arrivals.length === 0) return;
+async function createDrafts(session: Session, rules: IncomingRule[]): Promise<void> {
+  if (rules.length === 0) return;
   const { sql, pentestId, source, author } = session;
-  const refs = await reserveRefs(sql, pentestId, arrivals.length);
-  const drafts = arrivals.map(({ rule, text, places }, at) => ({
+  const refs = await reserveRefs(sql, pentestId, rules.length);
+  const drafts = rules.map(({ rule, text, places }, at) => ({
     ...text,
     rule,
     ref: refs[at],
     affected_asset: hostOf(places.find(({ known }) => !known)?.location ?? ''),
   }));
   const columns = sql`ref, title, severity, cvss_vector, cvss_score, affected_asset, cwe, description, impact, remediation, "references"`;
-  const homes = await sql<Home[]>`
+  const targets = await sql<TargetFinding[]>`
     with given as (
       select * from json_to_recordset(${JSON.stringify(drafts)}::text::json) as n (
         rule text, ref text, title text, severity text, cvss_vector text, cvss_score float8, affected_asset text,
@@ -75,13 +77,13 @@ async function createDrafts(session: Session, arrivals: Arrival[]): Promise<void
       select ${pentestId}, id, id, ${source}, rule from created join given using (ref) order by id
       returning id as rule_id, finding_id as id, rule)
     select *, false as deleted, 0 as places from ruled join created using (id)`;
-  const byRule = new Map(homes.map((home) => [home.rule, home]));
-  for (const arrival of arrivals) arrival.home = byRule.get(arrival.rule);
-  session.created.findings += arrivals.length;
+  const byRule = new Map(targets.map((target) => [target.rule, target]));
+  for (const incoming of rules) incoming.target = byRule.get(incoming.rule);
+  session.created.findings += rules.length;
 }
 
-async function keepRuleTexts({ sql, importId }: Session, arrivals: Arrival[]): Promise<void> {
-  const rows = arrivals.flatMap(({ home, text }) => (home ? { rule_id: home.rule_id, fields: text } : []));
+async function keepRuleTexts({ sql, importId }: Session, rules: IncomingRule[]): Promise<void> {
+  const rows = rules.flatMap(({ target, text }) => (target ? { rule_id: target.rule_id, fields: text } : []));
   await sql`
     insert into tracker_rule_texts (rule_id, import_id, fields)
     select rule_id, ${importId}, fields
@@ -89,38 +91,43 @@ async function keepRuleTexts({ sql, importId }: Session, arrivals: Arrival[]): P
     on conflict do nothing`;
 }
 
-function placesToWrite({ notices }: Session, { home, places }: Arrival, taken: Map<number, number>): Place[] {
+function placesToWrite(
+  { notices }: Session,
+  { target, places }: IncomingRule,
+  taken: Map<number, number>,
+): Place[] {
   const fresh = places.filter(({ known }) => !known);
-  const used = home ? (taken.get(home.id) ?? home.places) : 0;
+  const used = target ? (taken.get(target.id) ?? target.places) : 0;
   const beyond = new Set(fresh.slice(Math.max(0, MAX_LOCATIONS - used)));
-  if (home) taken.set(home.id, used + fresh.length - beyond.size);
+  if (target) taken.set(target.id, used + fresh.length - beyond.size);
   if (beyond.size > 0)
     notices.push(
-      `${home?.ref} lists only the first ${MAX_LOCATIONS} of its ${used + fresh.length} locations`,
+      `${target?.ref} lists only the first ${MAX_LOCATIONS} of its ${used + fresh.length} locations`,
     );
   return places.filter((place) => !place.known?.recorded && !beyond.has(place));
 }
 
 /** A draft's severity rises, and a fixed place that was found again opens its finding. Nothing else changes. */
-async function followUp(session: Session, { home, text, places }: Arrival): Promise<boolean> {
-  if (!home) return false;
+async function followUp(session: Session, { target, text, places }: IncomingRule): Promise<boolean> {
+  if (!target) return false;
   const { sql, author, importId, notices } = session;
   const fresh = places.filter(({ known }) => !known).length;
-  const isFixed = places.some(({ known }) => known?.state === 'fixed' && known.finding_id === home.id);
-  const rises = home.status === 'draft' && home.scanner_fields.includes('severity') && isWorse(text, home);
-  if (isFixed) notices.push(`${home.ref} is marked fixed, but this report lists it`);
-  if (fresh > 0 && home.status !== 'draft') {
-    const standing = home.status === 'false_positive' ? 'was dismissed' : 'was accepted';
+  const isFixed = places.some(({ known }) => known?.state === 'fixed' && known.finding_id === target.id);
+  const rises =
+    target.status === 'draft' && target.scanner_fields.includes('severity') && isWorse(text, target);
+  if (isFixed) notices.push(`${target.ref} is marked fixed, but this report lists it`);
+  if (fresh > 0 && target.status !== 'draft') {
+    const decision = target.status === 'false_positive' ? 'was dismissed' : 'was accepted';
     notices.push(
-      `${home.ref} ${standing}, and has ${fresh} new ${fresh === 1 ? 'place that waits' : 'places that wait'} for triage`,
+      `${target.ref} ${decision}, and has ${fresh} new ${fresh === 1 ? 'place that waits' : 'places that wait'} for triage`,
     );
   }
-  if (!isFixed && !rises && !home.implicit) return fresh > 0;
+  if (!isFixed && !rises && !target.implicit) return fresh > 0;
   const { severity, cvss_vector, cvss_score } = text;
   const changed = await revise(
     sql,
     { author },
-    home.id,
+    target.id,
     { action: 'import', import_id: importId },
     async (edit) => {
       if (rises && isWorse(text, edit.finding)) await edit.set({ severity, cvss_vector, cvss_score });
@@ -130,11 +137,11 @@ async function followUp(session: Session, { home, text, places }: Arrival): Prom
 }
 
 async function writeRules(session: Session, groups: Results[], updated: Set<number>): Promise<void> {
-  const homes = await loadHomes(
+  const targets = await loadTargets(
     session,
     groups.map(([{ rule }]) => rule),
   );
-  const arrivals = groups.map((results): Arrival => {
+  const rules = groups.map((results): IncomingRule => {
     const [{ rule }] = results;
     const places = [...groupBy(results, 'location')].map(([location, here]) => ({
       rule,
@@ -145,35 +152,36 @@ async function writeRules(session: Session, groups: Results[], updated: Set<numb
       rule,
       text: ruleTextOf(results),
       places,
-      home: homes.get(rule)?.find(({ deleted }) => !deleted),
+      target: targets.get(rule)?.find(({ deleted }) => !deleted),
     };
   });
-  const findingsOf = (rule: string): number[] => homes.get(rule)?.map(({ id }) => id) ?? [];
+  const findingsOf = (rule: string): number[] => targets.get(rule)?.map(({ id }) => id) ?? [];
   await recognisePlaces(
     session,
-    arrivals.flatMap(({ places }) => places),
+    rules.flatMap(({ places }) => places),
     findingsOf,
   );
 
-  const known = arrivals.filter(({ home }) => home);
+  const known = rules.filter(({ target }) => target);
   await createDrafts(
     session,
-    arrivals.filter(({ home, places }) => !home && places.some((place) => !place.known)),
+    rules.filter(({ target, places }) => !target && places.some((place) => !place.known)),
   );
-  await keepRuleTexts(session, arrivals);
+  await keepRuleTexts(session, rules);
   const taken = new Map<number, number>();
-  const homeIds = new Map(arrivals.map(({ rule, home }) => [rule, home?.id]));
+  const targetIds = new Map(rules.map(({ rule, target }) => [rule, target?.id]));
   await writePlaces(
     session,
-    arrivals.flatMap((arrival) => placesToWrite(session, arrival, taken)),
-    (rule) => homeIds.get(rule) as number,
+    rules.flatMap((incoming) => placesToWrite(session, incoming, taken)),
+    (rule) => targetIds.get(rule) as number,
   );
   // Accepting a draft confirms its latest evidence, so whoever read it before must get 412.
-  const drafts = known.flatMap(({ home, places }) =>
-    home?.status === 'draft' && places.some((place) => !place.known?.recorded) ? home.id : [],
+  const drafts = known.flatMap(({ target, places }) =>
+    target?.status === 'draft' && places.some((place) => !place.known?.recorded) ? target.id : [],
   );
   await session.sql`update tracker_findings set updated_at = clock_timestamp() where id = any(${drafts}::bigint[])`;
-  for (const arrival of known) if (await followUp(session, arrival)) updated.add(arrival.home?.id as number);
+  for (const incoming of known)
+    if (await followUp(session, incoming)) updated.add(incoming.target?.id as number);
 }
 
 /** Proposes what a report found: a draft for each rule that is new, and an occurrence for each new place. */

@@ -1,9 +1,10 @@
-// Stored findings know some results by another rule or location than today's readers give. Those results go
-// where they went before, so that a report which is imported again doubles nothing.
+// Findings stored by 0.1.0 have another rule or location for some results than today's readers give. Those
+// results are mapped to the stored ones, so that importing a report again creates no duplicates.
+import { addTo, groupBy } from '../../../core/grouping.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import { prose } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
-import { groupBy, type Results } from './rules.ts';
+import type { Results } from './rules.ts';
 import type { Session } from './session.ts';
 
 export interface Stored {
@@ -23,12 +24,8 @@ export async function loadStored(
       array(select location from tracker_occurrences where finding_id = r.finding_id) as locations
     from tracker_finding_rules r, lateral (select * from tracker_findings where id = r.origin_id ${plannerFence(sql)}) f
     where r.pentest_id = ${pentestId} and r.source = ${source} and rule = any(${rules}::text[])`;
-  const stored = new Map<string, Stored[]>();
-  for (const row of rows) {
-    const finding = { ...row, locations: new Set(row.locations) };
-    if (!stored.get(row.rule)?.push(finding)) stored.set(row.rule, [finding]);
-  }
-  return stored;
+  const stored = rows.map((row) => ({ ...row, locations: new Set(row.locations) }));
+  return groupBy(stored, 'rule');
 }
 
 /** The rules that a finding of their former, wider rule stands for: those it names, or else those at its places. */
@@ -54,8 +51,7 @@ export async function asStored(session: Session, findings: ReportedFinding[]): P
   const byFormerRule = new Map<string, Results[]>();
   for (const [rule, results] of groupBy(changed, 'rule')) {
     const former = results[0].former?.rule;
-    if (former && !stored.has(rule) && !byFormerRule.get(former)?.push(results))
-      byFormerRule.set(former, [results]);
+    if (former && !stored.has(rule)) addTo(byFormerRule, former, results);
   }
   const formerRules = new Map<string, string>();
   for (const [former, candidates] of byFormerRule)

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/grouping.ts';
 import { toInstant } from '../../../formats/text/timestamp.ts';
 import type { PortFacts } from '../../ports/merge.ts';
 import { recordPorts } from '../../ports/record.ts';
@@ -5,26 +6,22 @@ import { tryAssetValue } from '../../values/asset-value.ts';
 import { portStates } from '../../vocabularies.ts';
 import type { ReportedDetail, ReportedHost, ReportedPort } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
-import { type Sighting, writeObservations } from './observations.ts';
+import { type ReportedObservation, writeObservations } from './observations.ts';
 import { ROWS_PER_BATCH, type Session } from './session.ts';
 
 /** Ranks a banner above any guess from the port number, and below every version probe. */
 const BEFORE_EVERY_PROBE = '1970-01-01T00:00:00.000000Z';
 
-export interface Host extends ReportedHost {
+export interface AnsweredHost extends ReportedHost {
   seenAt: string;
 }
 
 /** The hosts that answered. The records of one address stay together, unless they are very many. */
-export function* hostBatches(reported: ReportedHost[], now: string): Generator<Host[]> {
-  const byAddress = new Map<string, ReportedHost[]>();
-  for (const host of reported) {
-    if (!host.reachable) continue;
-    if (!byAddress.get(host.address)?.push(host)) byAddress.set(host.address, [host]);
-  }
-  let batch: Host[] = [];
+export function* hostBatches(reported: ReportedHost[], now: string): Generator<AnsweredHost[]> {
+  const answered = reported.filter(({ reachable }) => reachable);
+  let batch: AnsweredHost[] = [];
   let rows = 0;
-  for (const records of byAddress.values()) {
+  for (const records of groupBy(answered, 'address').values()) {
     for (const host of records) {
       // A scanner's clock that runs ahead must not outrank every later report.
       const stated = toInstant(host.seenAt ?? '');
@@ -44,12 +41,12 @@ export function forwardRecord(name: string, address: string): ReportedDetail {
 }
 
 /** What the report says of a host, with a record for each name that the scan was aimed at. */
-export function detailsOf({ address, details, targetNames }: Host): Required<ReportedDetail>[] {
+export function detailsOf({ address, details, targetNames }: AnsweredHost): Required<ReportedDetail>[] {
   const records = targetNames.map((name) => forwardRecord(name, address));
   return [...details, ...records].map((detail) => ({ ...detail, about: detail.about ?? address }));
 }
 
-function sightingsOf(host: Host, assets: Map<string, StoredAsset>): Sighting[] {
+function sightingsOf(host: AnsweredHost, assets: Map<string, StoredAsset>): ReportedObservation[] {
   return detailsOf(host).map(({ about, ...detail }) => ({
     ...detail,
     asset_id: (assets.get(about) as StoredAsset).id,
@@ -63,7 +60,7 @@ function identifiedAt({ service, serviceGuessed, fromBanner }: ReportedPort, see
 }
 
 /** A host's ports under its address, and again under each name that the scan was aimed at. */
-export function portFacts({ address, byName, targetNames, ports, seenAt }: Host): PortFacts[] {
+export function portFacts({ address, byName, targetNames, ports, seenAt }: AnsweredHost): PortFacts[] {
   return [address, ...targetNames].flatMap((host) =>
     ports.map((port) => ({
       host,
@@ -83,12 +80,13 @@ export function portFacts({ address, byName, targetNames, ports, seenAt }: Host)
   );
 }
 
-export function holdersIn({ address, details }: Host): string[] {
+/** The address and names that become assets. */
+export function assetHostsIn({ address, details }: AnsweredHost): string[] {
   return [address, ...details.flatMap(({ about }) => about ?? [])];
 }
 
 /** Every name that the report gives a host. */
-function namesOf({ targetNames, details }: Host): string[] {
+function namesOf({ targetNames, details }: AnsweredHost): string[] {
   const others = details.flatMap(({ kind, value, data }) =>
     kind === 'dns_record' ? value : (data.hostname ?? []),
   );
@@ -100,11 +98,11 @@ export async function writeHosts(session: Session, reported: ReportedHost[]): Pr
   for (const hosts of hostBatches(reported, session.now)) {
     const lines = new Map<string, number>();
     for (const host of hosts) {
-      for (const name of [...holdersIn(host), ...namesOf(host)])
+      for (const name of [...assetHostsIn(host), ...namesOf(host)])
         lines.set(name, lines.get(name) ?? host.line);
     }
-    const holders = new Set(hosts.flatMap(holdersIn));
-    const scopes = [...(await checkScope(session, lines))].filter(([name]) => holders.has(name));
+    const assetHosts = new Set(hosts.flatMap(assetHostsIn));
+    const scopes = [...(await checkScope(session, lines))].filter(([name]) => assetHosts.has(name));
     const assets = await ensureAssets(session, new Map(scopes), 'up');
     await writeObservations(
       session,

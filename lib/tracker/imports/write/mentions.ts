@@ -1,7 +1,7 @@
 import type { MentionedHost } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { forwardRecord } from './hosts.ts';
-import { type Sighting, writeObservations } from './observations.ts';
+import { type ReportedObservation, writeObservations } from './observations.ts';
 import { inBatches, type Session } from './session.ts';
 
 /** Checks the scope of hosts that were not contacted, and makes an asset of each that is not a third party's. */
@@ -14,7 +14,7 @@ export async function writeMentions(session: Session, mentioned: MentionedHost[]
       new Map([...scopes].filter(([host]) => own.has(host))),
       'unknown',
     );
-    const records = batch.flatMap(({ host, name }): Sighting | [] =>
+    const records = batch.flatMap(({ host, name }): ReportedObservation | [] =>
       name
         ? { ...forwardRecord(name, host), asset_id: (assets.get(host) as StoredAsset).id, seen: session.now }
         : [],

@@ -4,7 +4,7 @@ import { mergeObservation, type ObservationFacts } from '../../provenance/observ
 import { writeFacts } from '../../provenance/sightings.ts';
 import type { Session } from './session.ts';
 
-export interface Sighting {
+export interface ReportedObservation {
   asset_id: number;
   kind: ObservationKind;
   value: string;
@@ -12,10 +12,10 @@ export interface Sighting {
   seen: string;
 }
 
-type Statement = Omit<Sighting, 'data' | 'seen'> & { facts: ObservationFacts };
+type Statement = Omit<ReportedObservation, 'data' | 'seen'> & { facts: ObservationFacts };
 
 /** Each observation once. */
-function statementsIn(sightings: Sighting[], source: string): Statement[] {
+function statementsIn(sightings: ReportedObservation[], source: string): Statement[] {
   const statements = new Map<string, Statement>();
   for (const { data, seen, ...subject } of sightings) {
     const key = `${subject.asset_id} ${subject.kind} ${subject.value}`;
@@ -26,7 +26,7 @@ function statementsIn(sightings: Sighting[], source: string): Statement[] {
   return [...statements.values()];
 }
 
-export async function writeObservations(session: Session, sightings: Sighting[]): Promise<void> {
+export async function writeObservations(session: Session, sightings: ReportedObservation[]): Promise<void> {
   if (sightings.length === 0) return;
   const { sql, pentestId, importId, source } = session;
   const statements = statementsIn(sightings, source);

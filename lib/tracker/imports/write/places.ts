@@ -42,12 +42,12 @@ function seenAt(results: Results, now: string): string | null {
   return latest && latest < now ? latest : null;
 }
 
-/** What is left of a text when its encoding is mistaken. */
+/** The part of a text that survives decoding with the wrong encoding. */
 function asciiOf(text: string): string {
   return text.replace(/[^\0-\x7f]+/g, '');
 }
 
-/** Evidence that only repeats what is stored, but with bytes replaced, takes the stored letters. */
+/** Where evidence differs from the stored evidence only by replacement characters, the stored text is used. */
 async function restoreLetters(
   { sql }: Session,
   rows: { id?: number; evidence: string | null }[],

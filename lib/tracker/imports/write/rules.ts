@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/grouping.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
 import { isWorse, type Rating } from '../../findings/rating.ts';
 import type { Version } from '../../findings/row.ts';
@@ -11,16 +12,6 @@ export const RULE_TEXTS = ['title', 'cwe', 'description', 'impact', 'remediation
 
 /** What a report says of a rule in general. None of it is about one host. */
 export type RuleText = Rating & Pick<Version, (typeof RULE_TEXTS)[number]>;
-
-export function groupBy<Found extends Pick<ReportedFinding, 'rule' | 'location'>>(
-  findings: Found[],
-  field: 'rule' | 'location',
-): Map<string, [Found, ...Found[]]> {
-  const groups = new Map<string, [Found, ...Found[]]>();
-  for (const finding of findings)
-    if (!groups.get(finding[field])?.push(finding)) groups.set(finding[field], [finding]);
-  return groups;
-}
 
 export function groupByRule(findings: ReportedFinding[]): Results[] {
   const worstFirst = findings.toSorted((a, b) => Number(isWorse(b, a)) - Number(isWorse(a, b)));

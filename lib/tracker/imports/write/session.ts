@@ -7,14 +7,14 @@ import type { ImportResult } from '../schemas.ts';
 
 export const ROWS_PER_BATCH = 2000;
 
-/** Which import writes, and where. The caller holds the engagement. */
+/** Which import writes, and where. The caller has locked the engagement. */
 export interface Origin extends ImportIds {
   /** The report's format. */
   source: string;
   author: Author;
 }
 
-/** One report on its way into an engagement. */
+/** The state of one import while it is written. */
 export interface Session extends Origin, Required<Pick<ImportResult, 'created' | 'updated' | 'occurrences'>> {
   sql: Sql;
   now: string;

@@ -1,7 +1,7 @@
 import { registrableDomain } from '../read/canonical.ts';
 import type { ReportedSubdomain } from '../scanner-report.ts';
 import { checkScope, ensureAssets, lookUpAssets, type StoredAsset } from './assets.ts';
-import { type Sighting, writeObservations } from './observations.ts';
+import { type ReportedObservation, writeObservations } from './observations.ts';
 import { inBatches, type Session } from './session.ts';
 
 /** The domains above a name, nearest first, each followed by its wildcard. */
@@ -13,7 +13,7 @@ function parentsOf(name: string): string[] {
   return parents.filter((parent) => parent !== name);
 }
 
-/** An asset of another kind serves only if it has taken the value that the domain would have. */
+/** An asset that is not a domain is the parent only if its value is the registrable domain. */
 function nearestParent(name: string, assets: Map<string, StoredAsset>): StoredAsset | undefined {
   const parent =
     parentsOf(name).find((above) => assets.get(above)?.kind === 'domain') ?? registrableDomain(name);
@@ -38,7 +38,7 @@ export async function writeSubdomains(session: Session, subdomains: ReportedSubd
   for (const batch of inBatches(subdomains)) {
     await checkScope(session, new Map(batch.map(({ name, line }) => [name, line])));
     const parents = await lookUpParents(session, batch);
-    const sightings = batch.flatMap(({ name, sources, address }): Sighting[] => {
+    const sightings = batch.flatMap(({ name, sources, address }): ReportedObservation[] => {
       const parent = nearestParent(name, parents);
       const data = { ip: address, sources: sources.length > 0 ? [...new Set(sources)] : undefined };
       return parent ? [{ asset_id: parent.id, kind: 'subdomain', value: name, data, seen: session.now }] : [];

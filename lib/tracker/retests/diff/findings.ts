@@ -1,7 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { severities } from '../../findings/severity.ts';
-import { isAccepted, isDelivered } from '../../findings/standing.ts';
+import { isAccepted, isDelivered } from '../../findings/status-rules.ts';
 import { isUnresolved } from '../findings.ts';
 import type { ChangeKind, FindingChange } from '../schemas.ts';
 
@@ -44,7 +44,7 @@ function counterparts(earlier: Row[], later: Row[]): Map<Row, Row> {
   return pairs;
 }
 
-function judge(before: Row, after: Row | undefined): ChangeKind {
+function classify(before: Row, after: Row | undefined): ChangeKind {
   if (!after) return 'not_scanned';
   if (!after.unresolved) return 'gone';
   if (after.retest_result === 'not_retested') return 'not_scanned';
@@ -91,7 +91,7 @@ export async function compareFindings(
       .filter(
         (before) => pairs.get(before)?.status !== 'false_positive' && !(pairs.get(before) ?? before).withheld,
       )
-      .map((before) => changeOf(judge(before, pairs.get(before)), before, pairs.get(before))),
+      .map((before) => changeOf(classify(before, pairs.get(before)), before, pairs.get(before))),
     ...later
       .filter((after) => after.unresolved && !after.withheld && !paired.has(after))
       .map((after) => changeOf('new', undefined, after)),
@@ -105,7 +105,7 @@ export async function compareCopies(sql: Sql, pentestId: number): Promise<Findin
     .filter(({ withheld, status }) => !withheld && status !== 'draft' && status !== 'false_positive')
     .flatMap((after) => {
       if (after.retest_result === null) return after.unresolved ? changeOf('new', undefined, after) : [];
-      return changeOf(judge(after, after), undefined, after);
+      return changeOf(classify(after, after), undefined, after);
     })
     .sort(worstFirst);
 }

@@ -15,7 +15,7 @@ function isUp(host: string, reachability: string | null, history: ProbeHistory):
   return reachability === 'up' && history.lastAt(host, 'silent') <= history.lastAt(host, 'answered');
 }
 
-function judge(
+function classify(
   { host, before, after }: Pair,
   ports: ChangeKind[],
   histories: Histories,
@@ -54,7 +54,7 @@ export async function compareHosts(
     where 'up' in (b.reachability, a.reachability) order by coalesce(a.address, b.address), value`;
 
   await pairs.forEach((pair) => {
-    const change = judge(pair, portChanges.get(pair.host) ?? [], histories);
+    const change = classify(pair, portChanges.get(pair.host) ?? [], histories);
     if (change) report({ change, host: pair.host, asset_id: pair.asset_id });
   });
 }

@@ -46,7 +46,7 @@ function sideOf(sighting: Sighting | undefined): PortSide | null {
   return { state, service, product, version };
 }
 
-/** A scan that learned less has not shown a change. */
+/** A field that only one of the scans filled is not a change. */
 function runsOtherSoftware(before: Sighting, after: Sighting): boolean {
   const differs = (field: keyof PortSide): boolean =>
     before[field] !== null && after[field] !== null && before[field] !== after[field];
@@ -58,7 +58,7 @@ function runsOtherSoftware(before: Sighting, after: Sighting): boolean {
   );
 }
 
-function judge(
+function classify(
   open: Sighting | undefined,
   after: Sighting | undefined,
   probedAt: number,
@@ -90,11 +90,11 @@ export async function comparePorts(
     const { host, port, protocol } = pair;
     const probedAt = histories.after.lastAt(host, protocol, port);
     // An open port's row stays as it is when a later scan of the same engagement no longer lists it.
-    const standing = (sighting: Sighting | undefined, lastProbe: number): Sighting | undefined =>
+    const unlessOutdated = (sighting: Sighting | undefined, lastProbe: number): Sighting | undefined =>
       sighting?.state === 'open' && lastProbe > sighting.at ? undefined : sighting;
-    const before = standing(unpack(pair.before), histories.before.lastAt(host, protocol, port));
-    const after = standing(unpack(pair.after), probedAt);
-    const change = judge(before?.state === 'open' ? before : undefined, after, probedAt);
+    const before = unlessOutdated(unpack(pair.before), histories.before.lastAt(host, protocol, port));
+    const after = unlessOutdated(unpack(pair.after), probedAt);
+    const change = classify(before?.state === 'open' ? before : undefined, after, probedAt);
     if (change)
       report(
         { change, host, port, protocol, before: sideOf(before), after: sideOf(after) },

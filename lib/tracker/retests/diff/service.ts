@@ -6,7 +6,7 @@ import { visiblePentests } from '../../operations/visibility.ts';
 import type { Diff, DiffQuery, FindingChange } from '../schemas.ts';
 import { compareCopies, compareFindings } from './findings.ts';
 import { compareNetworks, type NetworkChanges } from './network.ts';
-import { pageFrom, Tally, tallyOf } from './tally.ts';
+import { ChangeTally, pageFrom, tallyOf } from './tally.ts';
 
 /** The id of the engagement that this one retests, unless there is none or the caller may not see it. */
 export async function visibleOriginal(
@@ -58,7 +58,7 @@ export async function getLimitedDiff(
   originalId: number,
   query: DiffQuery,
 ): Promise<Diff> {
-  const network: NetworkChanges = { hosts: new Tally(0), ports: new Tally(0) };
+  const network: NetworkChanges = { hosts: new ChangeTally(0), ports: new ChangeTally(0) };
   const against = { id: originalId, code: '', name: '' };
   return { ...diffOf(against, network, await compareCopies(sql, pentestId), query), limited: true };
 }

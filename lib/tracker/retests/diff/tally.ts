@@ -3,7 +3,7 @@ import { changeKinds } from '../../vocabularies.ts';
 import type { ChangeCounts, ChangeKind, DiffQuery } from '../schemas.ts';
 
 /** Counts every change, and keeps the first `depth` of each kind. */
-export class Tally<Item extends { change: ChangeKind }> {
+export class ChangeTally<Item extends { change: ChangeKind }> {
   readonly counts: ChangeCounts = { new: 0, changed: 0, gone: 0, not_scanned: 0, unchanged: 0 };
   readonly items: Item[] = [];
   readonly #depth: number;
@@ -17,15 +17,15 @@ export class Tally<Item extends { change: ChangeKind }> {
   }
 }
 
-export function tallyOf<Item extends { change: ChangeKind }>(all: Item[], depth: number): Tally<Item> {
-  const tally = new Tally<Item>(depth);
+export function tallyOf<Item extends { change: ChangeKind }>(all: Item[], depth: number): ChangeTally<Item> {
+  const tally = new ChangeTally<Item>(depth);
   for (const item of all) tally.add(item);
   return tally;
 }
 
 /** The tally's depth must reach the end of the page. */
 export function pageFrom<Item extends { change: ChangeKind }>(
-  { counts, items }: Tally<Item>,
+  { counts, items }: ChangeTally<Item>,
   { change, page, page_size }: DiffQuery,
 ): Page<Item> {
   const wanted = changeKinds.filter((kind) => (change ? change.includes(kind) : kind !== 'unchanged'));

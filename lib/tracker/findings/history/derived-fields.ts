@@ -1,10 +1,15 @@
 import { hostOf } from '../../values/asset-value.ts';
-import { isAt, isListed, isStoodBehind, outcomeOf } from '../place-conditions.ts';
-import { type Outcome, standingOf } from '../standing.ts';
-import type { Edit } from './edit.ts';
+import { isAt, isConfirmedOrFixed, isListed, outcomeOf } from '../place-conditions.ts';
+import type { FindingRow } from '../row.ts';
+import { deriveStatus, type RetestResult } from '../status-rules.ts';
+import type { FindingEdit } from './edit.ts';
 
 /** Gives the finding the one place that stands for its affected asset, if it has no other. */
-export async function ensureImplicitPlace(edit: Edit, state: string, result: string | null): Promise<void> {
+export async function ensureImplicitPlace(
+  edit: FindingEdit,
+  state: string,
+  result: string | null,
+): Promise<void> {
   const { sql, finding } = edit;
   await edit.setPlaces(
     sql`location is null and state = 'removed'`,
@@ -15,18 +20,16 @@ export async function ensureImplicitPlace(edit: Edit, state: string, result: str
     values (${finding.pentest_id}, ${finding.id}, 0, ${state}, ${result}, true) on conflict do nothing`);
 }
 
-/** The state and result of a place that a person adds, which leave the finding's standing as it is. */
-export function inheritedStanding({
-  finding,
-}: Pick<Edit, 'finding'>): [state: string, result: string | null] {
+/** The state and retest result for a place that a person adds, chosen so that the finding's status stays. */
+export function stateForNewPlace(finding: FindingRow): [state: string, result: string | null] {
   if (finding.status === 'draft') return ['proposed', null];
   return finding.status === 'fixed'
     ? ['fixed', null]
     : ['confirmed', finding.retest_result?.replace(/^fixed$/, 'not_fixed') ?? null];
 }
 
-/** Once a finding has locations, the affected asset must be one of them to stay a place. */
-async function nameImplicitPlace(edit: Edit): Promise<void> {
+/** When a finding gains locations, the place that stood for its affected asset becomes a location, or is removed. */
+async function nameImplicitPlace(edit: FindingEdit): Promise<void> {
   const { sql, finding } = edit;
   const asset = finding.affected_asset;
   const implicit = sql`location is null and state <> 'removed'`;
@@ -35,8 +38,8 @@ async function nameImplicitPlace(edit: Edit): Promise<void> {
   await edit.setPlaces(implicit, sql`state = 'removed'`);
 }
 
-/** An affected asset that a scanner chose never names a host that is no longer one of the finding's. */
-export async function followPlaces(edit: Edit, afresh = false): Promise<void> {
+/** Keeps an affected asset that a scanner chose pointing at one of the finding's current hosts. */
+export async function updateAffectedAsset(edit: FindingEdit, afresh = false): Promise<void> {
   const { sql, finding } = edit;
   if (!finding.scanner_fields.includes('affected_asset')) return;
   const [place] = await sql<{ location: string }[]>`
@@ -50,29 +53,29 @@ interface Places {
   any: boolean;
   implicit: boolean;
   listed: boolean;
-  outcomes: Outcome[];
+  outcomes: RetestResult[];
 }
 
-async function readPlaces({ sql, finding }: Edit): Promise<Places> {
+async function readPlaces({ sql, finding }: FindingEdit): Promise<Places> {
   const [places] = await sql<[Places]>`
     select count(*) > 0 as "any", bool_or(location is null) as implicit, bool_or(${isListed(sql)}) as listed,
-      coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isStoodBehind(sql)}), '[]') as outcomes
+      coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isConfirmedOrFixed(sql)}), '[]') as outcomes
     from tracker_occurrences o, (select ${finding.status}::text as status) f
     where finding_id = ${finding.id} and state <> 'removed'`;
   return places;
 }
 
-/** Brings all that follows from a finding's places up to date. Every revision ends with it. */
-export async function settle(edit: Edit): Promise<void> {
+/** Updates the fields that are derived from a finding's places. Every revision ends with this. */
+export async function updateDerivedFields(edit: FindingEdit): Promise<void> {
   let places = await readPlaces(edit);
   if (places.implicit && places.listed) {
     await nameImplicitPlace(edit);
     places = await readPlaces(edit);
   }
-  if (!places.implicit) await followPlaces(edit);
+  if (!places.implicit) await updateAffectedAsset(edit);
   if (!places.any) {
-    await ensureImplicitPlace(edit, ...inheritedStanding(edit));
+    await ensureImplicitPlace(edit, ...stateForNewPlace(edit.finding));
     places = await readPlaces(edit);
   }
-  await edit.set(standingOf(edit.finding, places.outcomes));
+  await edit.set(deriveStatus(edit.finding, places.outcomes));
 }

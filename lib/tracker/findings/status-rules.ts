@@ -1,10 +1,10 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Finding } from './schemas.ts';
 
-export type Standing = Pick<Finding, 'status' | 'retest_result'>;
-export type Outcome = NonNullable<Finding['retest_result']>;
+export type StatusAndResult = Pick<Finding, 'status' | 'retest_result'>;
+export type RetestResult = NonNullable<Finding['retest_result']>;
 
-function resultOf(outcomes: Outcome[]): Outcome {
+function resultOf(outcomes: RetestResult[]): RetestResult {
   if (outcomes.every((outcome) => outcome === 'not_retested')) return 'not_retested';
   if (outcomes.every((outcome) => outcome === 'fixed')) return 'fixed';
   return outcomes.some((outcome) => outcome === 'fixed' || outcome === 'partly_fixed')
@@ -13,10 +13,13 @@ function resultOf(outcomes: Outcome[]): Outcome {
 }
 
 /**
- * The one function that gives a finding its status and retest result, from the outcomes of the places that
- * a person stands behind. Only `draft`, `false_positive` and `accepted_risk` are the finding's own.
+ * Derives a finding's status and retest result from the outcomes of its confirmed and fixed places.
+ * The statuses `draft`, `false_positive` and `accepted_risk` are set directly and are not derived.
  */
-export function standingOf({ status, retest_result }: Standing, outcomes: Outcome[]): Standing {
+export function deriveStatus(
+  { status, retest_result }: StatusAndResult,
+  outcomes: RetestResult[],
+): StatusAndResult {
   if (outcomes.length === 0)
     return { status, retest_result: retest_result && (status === 'fixed' ? 'fixed' : 'not_retested') };
   const result = resultOf(outcomes);
@@ -36,7 +39,7 @@ export function needsReview(sql: Sql): Fragment {
   return sql`(select review_required from tracker_pentests p where p.id = f.pentest_id)`;
 }
 
-/** Whether the client gets it. */
+/** Whether it appears in the client's report. */
 export function isDelivered(sql: Sql): Fragment {
   return sql`(${isAccepted(sql)} and (f.review = 'approved' or not ${needsReview(sql)}))`;
 }
