@@ -1,3 +1,8 @@
+/** The `code` of a system or database error, or empty text. */
+export function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | null)?.code ?? '');
+}
+
 export function messageOf(error: unknown): string {
   // A name with several addresses fails with one error for each, and no message of its own.
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
@@ -9,10 +14,6 @@ export function explain(what: string): (error: unknown) => never {
   return (error) => {
     throw new Error(`${what}: ${messageOf(error)}`, { cause: error });
   };
-}
-
-export function codeOf(error: unknown): unknown {
-  return (error as { code?: unknown } | null)?.code;
 }
 
 /** For `catch`: a file that is not there gives undefined. */

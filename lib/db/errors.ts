@@ -1,8 +1,5 @@
+import { codeOf } from '../core/errors.ts';
 import { Refusal } from '../core/refusal.ts';
-
-export function codeOf(error: unknown): string {
-  return String((error as { code?: unknown } | null)?.code ?? '');
-}
 
 export function isUniqueViolation(error: unknown): boolean {
   return codeOf(error) === '23505';

@@ -1,5 +1,5 @@
+import { codeOf } from '../core/errors.ts';
 import type { Db, Sql } from '../platform/db.ts';
-import { codeOf } from './errors.ts';
 import { lock, transaction } from './transaction.ts';
 
 const LOCK_WAIT_MS = 200;

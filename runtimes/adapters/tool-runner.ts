@@ -118,7 +118,7 @@ export function createToolRunner(): ToolRunner {
       try {
         return [...new Set((await lookup(name, { all: true })).map(({ address }) => address))];
       } catch (error) {
-        if (['ENOTFOUND', 'ENODATA', 'EAI_AGAIN'].includes(String(codeOf(error)))) return [];
+        if (['ENOTFOUND', 'ENODATA', 'EAI_AGAIN'].includes(codeOf(error))) return [];
         throw error;
       }
     },

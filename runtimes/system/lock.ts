@@ -29,7 +29,7 @@ export async function isAlive(path: string): Promise<boolean> {
     await once(probe, 'connect');
     return true;
   } catch (error) {
-    return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(String(codeOf(error)));
+    return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(codeOf(error));
   } finally {
     probe.destroy();
   }

@@ -1,6 +1,5 @@
-import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
-import { parseAssetValue } from '../values/asset-value.ts';
+import { tryAssetValue } from '../values/asset-value.ts';
 
 const ASSET_TAG = 'asset:';
 
@@ -9,12 +8,7 @@ const SCHEMELESS_API = /^[^\s/:.]+\.[^\s/:]+(?!:\d+\/(?:tcp|udp|sctp)$)(:\d+)?\/
 
 /** An asset's value in its one spelling. A finding may also name something else, which stays as typed. */
 export function canonicalOrTyped(value: string): string {
-  try {
-    return parseAssetValue(value, SCHEMELESS_API.test(value) ? 'api' : undefined).value;
-  } catch (error) {
-    if (error instanceof Refusal) return value;
-    throw error;
-  }
+  return tryAssetValue(value, SCHEMELESS_API.test(value) ? 'api' : undefined)?.value ?? value;
 }
 
 /** `Check: X` becomes `check:X`, and an asset tag's value goes through `spell`. */

@@ -13,11 +13,7 @@ async function confirmProposed(edit: FindingEdit): Promise<number> {
   const { sql, finding } = edit;
   const proposed = await sql<{ id: number; location: string | null }[]>`
     select id, location from tracker_occurrences where finding_id = ${finding.id} and state = 'proposed'`;
-  const excluded = await excludedLocations(
-    sql,
-    finding.pentest_id,
-    proposed.flatMap(({ location }) => location ?? []),
-  );
+  const excluded = await excludedLocations(sql, finding.pentest_id, proposed);
   const ids = proposed.filter(({ location }) => !excluded.has(location ?? '')).map(({ id }) => id);
   return edit.setPlaces(sql`id = any(${ids}::bigint[])`, decided(sql, 'confirmed'));
 }

@@ -39,7 +39,7 @@ async function connect(db: Db, { ssl, isTlsOptional }: Destination): Promise<voi
     const wanted = db.options.target_session_attrs;
     if (wanted && codeOf(error) === 'CONNECTION_DESTROYED')
       throw new Error(`no server is ${wanted}, which target_session_attrs asks for`);
-    if (!isTlsOptional || !TLS_TURNED_DOWN.test(String(codeOf(error)))) throw error;
+    if (!isTlsOptional || !TLS_TURNED_DOWN.test(codeOf(error))) throw error;
     // libpq's `prefer` tries again without TLS.
     db.options.ssl = false;
     await db`select 1`.catch((second) => Promise.reject(codeOf(second) === '28000' ? error : second));

@@ -60,11 +60,7 @@ export async function readOccurrences(
         select source, import_id from tracker_results where occurrence_id = o.id
         order by number = any(${shownResults(sql)}) desc, number limit 1) origin on true
     order by place`;
-  const excluded = await excludedLocations(
-    sql,
-    pentestId,
-    rows.flatMap(({ location }) => location ?? []),
-  );
+  const excluded = await excludedLocations(sql, pentestId, rows);
   return rows.map((row) => ({ ...row, out_of_scope: excluded.has(row.location ?? '') }));
 }
 

@@ -94,12 +94,7 @@ export async function requireProposalsSeen(
 ): Promise<void> {
   for (const id of ids) {
     const { finding_id, finding_ref, request } = await getProposalRow(sql, id);
-    requireSeen(seen, [
-      {
-        id,
-        name: `What proposal ${id} would change in ${finding_ref}`,
-        version: await etagOf(sql, finding_id, request),
-      },
-    ]);
+    const version = await etagOf(sql, finding_id, request);
+    requireSeen(seen, [{ id, name: `What proposal ${id} would change in ${finding_ref}`, version }]);
   }
 }

@@ -1,4 +1,3 @@
-import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { type Probe, type ProbedTarget, statedOrNow } from '../../coverage/probes.ts';
 import type { Stage } from '../../coverage/schemas.ts';
@@ -6,18 +5,15 @@ import { FEWEST_PORTS_OF_A_PORT_SCAN, recordCoverage } from '../../coverage/stor
 import type { ImportIds } from '../../provenance/sightings.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import { addressNumber, type Interval } from '../../values/addresses.ts';
-import { canonicalAddress } from '../../values/asset-value.ts';
+import { tryAssetValue } from '../../values/asset-value.ts';
 import type { ReportedHost, ScannerReport } from '../scanner-report.ts';
 
 /** Nothing for a host that the report knows only by name. */
 function spanOf(address: string): Interval[] {
-  try {
-    const number = addressNumber(canonicalAddress(address));
-    return [{ first: number, last: number }];
-  } catch (error) {
-    if (error instanceof Refusal) return [];
-    throw error;
-  }
+  const canonical = tryAssetValue(address, 'ip')?.value;
+  if (!canonical) return [];
+  const number = addressNumber(canonical);
+  return [{ first: number, last: number }];
 }
 
 /** Reads no further than it must, since every host of a report has the same long list. */

@@ -37,8 +37,9 @@ interface IncomingRule {
 /** By rule, those that are not deleted first. */
 async function loadTargets(
   { sql, pentestId, source }: Session,
-  rules: string[],
+  groups: Results[],
 ): Promise<Map<string, TargetFinding[]>> {
+  const rules = groups.map(([{ rule }]) => rule);
   const rows = await sql<TargetFinding[]>`
     select r.rule, r.id as rule_id, f.*, (select count(*) from tracker_occurrences where finding_id = f.id) as places,
       exists (select from tracker_occurrences o where ${isAt(sql, sql`f.id`, sql`''`)} and state <> 'removed') as implicit
@@ -137,10 +138,7 @@ async function followUp(session: Session, { target, text, places }: IncomingRule
 }
 
 async function writeRules(session: Session, groups: Results[], updated: Set<number>): Promise<void> {
-  const targets = await loadTargets(
-    session,
-    groups.map(([{ rule }]) => rule),
-  );
+  const targets = await loadTargets(session, groups);
   const rules = groups.map((results): IncomingRule => {
     const [{ rule }] = results;
     const places = [...groupBy(results, 'location')].map(([location, here]) => ({

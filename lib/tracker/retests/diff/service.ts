@@ -6,7 +6,7 @@ import { visiblePentests } from '../../operations/visibility.ts';
 import type { Diff, DiffQuery, FindingChange } from '../schemas.ts';
 import { compareCopies, compareFindings } from './findings.ts';
 import { compareNetworks, type NetworkChanges } from './network.ts';
-import { ChangeTally, pageFrom, tallyOf } from './tally.ts';
+import { ChangeTally, pageFrom } from './tally.ts';
 
 /** The id of the engagement that this one retests, unless there is none or the caller may not see it. */
 export async function visibleOriginal(
@@ -25,7 +25,8 @@ export function diffOf(
   changes: FindingChange[],
   query: DiffQuery,
 ): Diff {
-  const findings = tallyOf(changes, query.page * query.page_size);
+  const findings = new ChangeTally<FindingChange>(query.page * query.page_size);
+  for (const change of changes) findings.add(change);
   return {
     against,
     limited: false,

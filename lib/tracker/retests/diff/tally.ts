@@ -17,12 +17,6 @@ export class ChangeTally<Item extends { change: ChangeKind }> {
   }
 }
 
-export function tallyOf<Item extends { change: ChangeKind }>(all: Item[], depth: number): ChangeTally<Item> {
-  const tally = new ChangeTally<Item>(depth);
-  for (const item of all) tally.add(item);
-  return tally;
-}
-
 /** The tally's depth must reach the end of the page. */
 export function pageFrom<Item extends { change: ChangeKind }>(
   { counts, items }: ChangeTally<Item>,
