@@ -19,7 +19,7 @@ function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   return whole;
 }
 
-/** Cuts a STIX bundle, a TAXII envelope or a bare list into the bytes of its objects, as it streams past. */
+/** Splits a STIX bundle, a TAXII envelope or a bare list into the bytes of its objects, as it streams past. */
 export class BundleReader implements JsonListener {
   /** The bundle's own `type`, `more` and `next`, once it has been read. */
   readonly members = new Map<string, unknown>();
@@ -73,7 +73,7 @@ export class BundleReader implements JsonListener {
 
   #endMember(key: string, start: number, end: number): void {
     if (key === 'objects') {
-      // Only a list that had items can have lost its first bytes.
+      // If its first bytes have been dropped, it had items, and so it is a list.
       if (start >= this.#heldFrom && this.#slice(start, start + 1)[0] !== OPEN_LIST)
         this.#refuse('its "objects" is not a list');
       this.#hasObjects = true;

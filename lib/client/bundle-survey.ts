@@ -1,4 +1,4 @@
-/** Larger than any real marking definition. A larger object is not looked into. */
+/** Larger than any real marking definition. A larger object is not parsed. */
 const MAX_MARKING_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder();
@@ -7,7 +7,7 @@ export interface Bundle {
   name: string;
   /** Its objects, from the start. */
   read(): AsyncIterable<Uint8Array[]>;
-  /** The places of its marking definitions. A bundle that has any is read twice. */
+  /** The indexes of its marking definitions. A bundle that has any is read twice. */
   markings: ReadonlySet<number>;
 }
 

@@ -3,7 +3,7 @@ import type { Bundle } from './bundle-survey.ts';
 import { ApiError } from './http.ts';
 import type { CollectionAddress, Taxii2Client } from './taxii2.ts';
 
-/** Small envelopes keep memory low on both sides, and let other writers take turns. */
+/** Small envelopes keep memory low on both sides, and do not block other writers for long. */
 const ENVELOPE_BYTES = 4 * 1024 * 1024;
 const ENVELOPE_OBJECTS = 5000;
 const [OPEN, CLOSE] = ['{"objects":[', ']}'];
@@ -17,7 +17,7 @@ export interface Failure {
 
 interface Placed {
   object: Uint8Array;
-  /** In its file. */
+  /** Its index in its file. */
   place: number;
 }
 
@@ -67,7 +67,7 @@ export class Uploader {
           yield await this.#send(name, batch);
           [bytes, batch] = [0, []];
         }
-        // Markings lie far apart, and a view of each would keep its whole chunk.
+        // Markings are copied, because they are far apart and a view would keep its whole chunk in memory.
         batch.push({ object: wantsMarkings ? new Uint8Array(object) : object, place });
         bytes += object.length + 1;
       }

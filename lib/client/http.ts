@@ -34,7 +34,7 @@ export class ConnectionError extends Error {
 
 /** A path whose inserted values each stay one segment. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
-  // A URL has no way to escape these.
+  // A URL cannot escape an empty segment, `.` or `..`.
   const unusable = values.find((value) => /^\.{0,2}$/.test(String(value)));
   if (unusable !== undefined) throw new Error(`"${unusable}" cannot be used as a name`);
   return String.raw(parts, ...values.map(encodeURIComponent));
@@ -59,7 +59,7 @@ function authorizationOf(credentials: Credentials): string {
   return `Basic ${btoa(String.fromCharCode(...bytes))}`;
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason further down. */
+/** `fetch` says only "fetch failed", and keeps the reason in nested causes. */
 function reasonOf(error: unknown): string {
   if (error instanceof AggregateError && error.errors.length > 0) return reasonOf(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
@@ -102,14 +102,14 @@ export class HttpClient {
       body: isJson ? JSON.stringify(options.json) : options.body,
       // A streamed body, which lets its sender show progress, is refused without this.
       ...(options.body instanceof ReadableStream && { duplex: 'half' }),
-      // Following one would turn a POST into a GET, which then seems to succeed.
+      // Following a redirect would turn a POST into a GET, which then seems to succeed.
       redirect: 'manual',
     });
     const response = await this.#connected(this.#fetch(request));
     if (!response.ok) throw await this.#failureOf(response);
     const isDownload = response.headers.get('Content-Disposition')?.startsWith('attachment');
     if (!isDownload && response.headers.get('Content-Type')?.startsWith('text/html'))
-      throw this.#stranger(response);
+      throw this.#notParapet(response);
     return response;
   }
 
@@ -117,14 +117,14 @@ export class HttpClient {
   async call<Reply>(method: string, target: string, options?: CallOptions): Promise<Reply> {
     const response = await this.send(method, target, options);
     const reply = response.status === 204 ? {} : parseObject(await this.#connected(response.text()));
-    if (!reply) throw this.#stranger(response);
+    if (!reply) throw this.#notParapet(response);
     return reply as Reply;
   }
 
   /** For an answer that holds its items under `key`. */
   async list<Item>(target: string, key: string, options?: CallOptions): Promise<Item[]> {
     const items = (await this.call<Record<string, unknown>>('GET', target, options))[key];
-    if (!Array.isArray(items)) throw this.#stranger({ status: 200 });
+    if (!Array.isArray(items)) throw this.#notParapet({ status: 200 });
     return items;
   }
 
@@ -155,10 +155,10 @@ export class HttpClient {
     // A proxy in front of the server gives these in its own form.
     if (status === 413) return new ApiError(status, 'The request is too large for the server or its proxy');
     if (status >= 502) return new ConnectionError(`Cannot reach ${this.url}: HTTP ${status} from its proxy`);
-    return this.#stranger(response);
+    return this.#notParapet(response);
   }
 
-  #stranger({ status }: { status: number }): ConnectionError {
+  #notParapet({ status }: { status: number }): ConnectionError {
     return new ConnectionError(
       `${this.url} did not answer as a Parapet server does (HTTP ${status}); check the address`,
     );

@@ -43,13 +43,13 @@ export class TaxiiManagementClient {
     return this.#http.call('DELETE', path`/management/api-roots/${root}`);
   }
 
-  /** Those of one root, or of all. */
+  /** The collections of one API root, or of all. */
   listCollections(root?: string): Promise<CollectionReply[]> {
     const within = root === undefined ? '' : path`/api-roots/${root}`;
     return this.#http.list(`/management${within}/collections`, 'collections');
   }
 
-  /** TAXII 1's. */
+  /** The collections of TAXII 1. */
   listDataCollections(): Promise<DataCollectionReply[]> {
     return this.#http.list('/management/data-collections', 'collections');
   }

@@ -16,7 +16,7 @@ export function randomSecret(length: number): string {
   return secret.slice(0, length);
 }
 
-/** What is stored in place of a random secret. Too quick for a password. */
+/** What is stored in place of a random secret. It is too fast a hash for passwords. */
 export function digest(secret: string): string {
   return bytesToHex(sha256(utf8ToBytes(secret)));
 }

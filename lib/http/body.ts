@@ -56,7 +56,7 @@ export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGene
 }
 
 /** Joins chunks. `expectedSize` is asked whenever the buffer is full, and a good answer saves copying. */
-export async function collect(
+export async function joinChunks(
   chunks: AsyncIterable<Uint8Array>,
   expectedSize: (sizeSoFar: number) => number,
   onOpening?: (opening: Bytes) => void,
@@ -85,7 +85,7 @@ function trustedLengthOf(request: Request, sizeSoFar: number): number {
 }
 
 export function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
-  return collect(bodyChunks(request, limit), (size) => trustedLengthOf(request, size));
+  return joinChunks(bodyChunks(request, limit), (size) => trustedLengthOf(request, size));
 }
 
 /**
@@ -112,7 +112,7 @@ export function withBody<Result>(
     trustedLengthOf(request, size) ||
     (size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0);
   return withSlotIfLarge(taxiiPosts, db, request, async () => {
-    const body = await collect(bodyChunks(request, limit), expectedSize, onOpening);
+    const body = await joinChunks(bodyChunks(request, limit), expectedSize, onOpening);
     return work(body).finally(() => body.length > SMALL_BODY_BYTES && free(body.buffer));
   });
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../core/refusal.ts';
 
-/** The slowest that a body may arrive, and how far behind that it may fall. */
+/** The minimum rate of a request body, and how many seconds it may fall behind that rate. */
 export interface Pace {
   kibASecond: number;
   lagSeconds: number;

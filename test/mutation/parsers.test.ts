@@ -25,7 +25,7 @@ import { readReport } from '../../lib/tracker/imports/read/formats.ts';
 import { unpack as unpackReport } from '../../lib/tracker/imports/read/unpacking.ts';
 import { markdownHtml } from '../../lib/tracker/reports/html/markdown.ts';
 import { readPicture } from '../../lib/tracker/reports/images.ts';
-import { unpack } from '../../lib/tracker/reports/word/archive.ts';
+import { unpackTemplate } from '../../lib/tracker/reports/word/archive.ts';
 import { readTemplate } from '../../lib/tracker/reports/word/template.ts';
 import { parsePorts } from '../../lib/tracker/scans/tools/ports.ts';
 import { readScopeList } from '../../lib/tracker/scope/reading/list.ts';
@@ -177,7 +177,7 @@ const parsers = [
   ['pasted scope', text(SCOPE_LIST), readScopeList, isPlain],
   ['Markdown', text(seeds.MARKDOWN), (markdown) => markdownHtml(parseMarkdown(markdown))],
   ['pictures', file(...seeds.PICTURES), readPicture],
-  ['Word templates', seeds.mutatedTemplate, async (bytes) => readTemplate(await unpack(bytes))],
+  ['Word templates', seeds.mutatedTemplate, async (bytes) => readTemplate(await unpackTemplate(bytes))],
 ];
 
 // A test's own time limit cannot end an endless loop, but a script's can.

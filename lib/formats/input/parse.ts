@@ -19,7 +19,7 @@ function describeBound(origin: string, word: string, bound: number | bigint): st
   return `must be ${word} ${bound}`;
 }
 
-/** Words an issue as the end of a sentence that starts with the field. Free text is never echoed. */
+/** Gives an issue's message, to follow the field's name. Free text is never echoed. */
 export function describe(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'invalid_type':

@@ -55,7 +55,7 @@ function skipPlainText(chunk: Uint8Array, view: DataView, from: number): number 
 }
 
 /**
- * Checks UTF-8 JSON as strictly as `JSON.parse` and says where its parts lie, without building them.
+ * Checks UTF-8 JSON as strictly as `JSON.parse` and reports the offsets of its parts, without building them.
  * Chunks may be cut anywhere and are not kept, so memory does not grow with the document.
  * It is kept in place of a library because it was measured to be better, and keeps STIX objects' exact bytes.
  */

@@ -27,7 +27,7 @@ export type Block =
 const WEB_OR_MAIL = /^(https?:\/\/|mailto:)/i;
 const ATTACHMENT = /^attachment:([1-9]\d{0,14})$/;
 const MAX_DEPTH = 40;
-/** A reference lets a few characters repeat a whole address. */
+/** Bounds the output, because each short reference link repeats its whole URL. */
 const MAX_LINK_LENGTH = 2000;
 /** Short rows are filled up with empty cells, so a few characters could make millions of them. */
 const MAX_TOKENS_PER_CHARACTER = 4;
@@ -70,7 +70,7 @@ interface Branch {
   children: Branch[];
 }
 
-/** Marks beyond MAX_DEPTH lose their effect and keep their text, so readers of the tree may recurse. */
+/** Markup deeper than MAX_DEPTH is flattened to its text, so that callers can recurse safely. */
 function nest(tokens: Token[]): Branch[] {
   const levels: Branch[][] = [[]];
   for (const token of tokens) {

@@ -42,7 +42,7 @@ export function decodeText(bytes: Uint8Array, what: string, declared?: string): 
   return text;
 }
 
-/** For what tools print: a stray byte in one banner becomes U+FFFD, and does not cost the whole file. */
+/** For what tools print: a stray byte in one banner becomes U+FFFD, and the file is still read. */
 export function decodeTextLeniently(bytes: Uint8Array, encoding?: string): string {
   return legacyHookDecode(bytes, encoding);
 }

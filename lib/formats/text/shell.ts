@@ -1,4 +1,4 @@
-/** Between single quotes a POSIX shell gives no character a meaning. */
+/** A POSIX shell takes everything between single quotes literally. */
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }

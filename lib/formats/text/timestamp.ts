@@ -1,7 +1,7 @@
 const TIMESTAMP =
   /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d)(?::?(\d\d))?(?::(\d\d))?)?$/;
 /** Nearly every timestamp in a feed fits this, and then needs no arithmetic. */
-const PLAINLY_REAL =
+const SURELY_VALID =
   /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?Z$/;
 
 function daysIn(year: number, month: number): number {
@@ -10,11 +10,11 @@ function daysIn(year: number, month: number): number {
 }
 
 /**
- * Spells an instant as `2024-01-02T03:04:05.000000Z`, or gives undefined if it is not a real one.
- * No zone means UTC. Instants stay text, which sorts rightly, because a `Date` drops microseconds.
+ * Formats an instant as `2024-01-02T03:04:05.000000Z`, or gives undefined if it is not a real one.
+ * No zone means UTC. Instants stay text, which sorts correctly, because a `Date` drops microseconds.
  */
 export function toInstant(text: string): string | undefined {
-  if (PLAINLY_REAL.test(text)) return `${text.slice(0, 19)}.${text.slice(20, -1).padEnd(6, '0')}Z`;
+  if (SURELY_VALID.test(text)) return `${text.slice(0, 19)}.${text.slice(20, -1).padEnd(6, '0')}Z`;
   const match = TIMESTAMP.exec(text);
   if (!match) return undefined;
   const [, year = '', month = '', day = '', hour = '', minute = '', second = '', fraction = '', sign] = match;

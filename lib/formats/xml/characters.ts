@@ -44,7 +44,7 @@ function mapUnits(text: string, change: (unit: number, at: number) => number): s
   return done;
 }
 
-/** Where the first character that XML forbids is, or -1. */
+/** The offset of the first character that XML forbids, or -1. */
 export function findForbidden(text: string): number {
   return text.search(FORBIDDEN);
 }

@@ -2,7 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { escapeAttribute } from './characters.ts';
 import type { VerbatimContent } from './element.ts';
 import { NamespaceScanner } from './namespaces.ts';
-import { Scanner } from './scanner.ts';
+import { XmlScanner } from './scanner.ts';
 
 /**
  * Whether the text can be written between two tags as it is: well-formed, with every prefix declared,
@@ -29,7 +29,7 @@ export function detachContent({ source, scope }: VerbatimContent, maxAdded: numb
     const attribute = prefix ? `xmlns:${prefix}` : 'xmlns';
     return { attribute, written: ` ${attribute}="${escapeAttribute(namespace)}"` };
   });
-  const scanner = new Scanner(source, 'content');
+  const scanner = new XmlScanner(source, 'content');
   let detached = '';
   let copiedTo = 0;
   for (let token = scanner.next(); token !== 'end'; token = scanner.next()) {

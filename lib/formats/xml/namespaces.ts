@@ -1,6 +1,6 @@
 import { quote } from '../../core/refusal.ts';
 import { unescapeAttribute } from './characters.ts';
-import { Scanner, type Token } from './scanner.ts';
+import { type Token, XmlScanner } from './scanner.ts';
 
 const XML_NAMESPACE = 'http://www.w3.org/XML/1998/namespace';
 const XMLNS_NAMESPACE = 'http://www.w3.org/2000/xmlns/';
@@ -11,7 +11,7 @@ export interface ResolvedName {
   name: string;
 }
 
-function splitName(written: string, tag: Scanner): [prefix: string, name: string] {
+function splitName(written: string, tag: XmlScanner): [prefix: string, name: string] {
   if (!written.includes(':')) return ['', written];
   const [, prefix, name] = PREFIXED_NAME.exec(written) ?? [];
   if (!prefix || !name) throw tag.refusal(`${quote(written)} is not of the form prefix:name`);
@@ -41,7 +41,7 @@ export class NamespaceScope {
   }
 
   /** The scope inside the start tag that the scanner is on, whose attributes' prefixes it checks. */
-  enter(tag: Scanner): NamespaceScope {
+  enter(tag: XmlScanner): NamespaceScope {
     const declared = new Map<string, string>();
     const prefixed: string[] = [];
     for (const [written, value] of tag.attributes) {
@@ -58,7 +58,7 @@ export class NamespaceScope {
     return scope;
   }
 
-  resolve(written: string, tag: Scanner): ResolvedName {
+  resolve(written: string, tag: XmlScanner): ResolvedName {
     const [prefix, name] = splitName(written, tag);
     const namespace = prefix === 'xml' ? XML_NAMESPACE : this.#lookUp(prefix);
     if (prefix && !namespace) throw tag.refusal(`the namespace prefix ${quote(prefix)} is not declared`);
@@ -69,7 +69,7 @@ export class NamespaceScope {
     return this.#declared.get(prefix) ?? (this.#outer ? this.#outer.#lookUp(prefix) : '');
   }
 
-  #checkDistinct(attributes: string[], tag: Scanner): void {
+  #checkDistinct(attributes: string[], tag: XmlScanner): void {
     const namesByNamespace = new Map<string, Set<string>>();
     for (const written of attributes) {
       const { namespace, name } = this.resolve(written, tag);
@@ -82,7 +82,7 @@ export class NamespaceScope {
 }
 
 /** A scanner that also checks and resolves namespace prefixes. */
-export class NamespaceScanner extends Scanner {
+export class NamespaceScanner extends XmlScanner {
   readonly #outerScopes: NamespaceScope[] = [];
   scope = new NamespaceScope();
   /** Of the latest start tag. */

@@ -1,7 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { createYielder } from '../../core/time-slices.ts';
 import type { XmlElement } from './element.ts';
-import { Scanner, type Token, type Tolerance } from './scanner.ts';
+import { type Token, type Tolerance, XmlScanner } from './scanner.ts';
 import { elementAt, TreeBuilder } from './tree.ts';
 
 const TOKENS_PER_YIELD = 512;
@@ -22,12 +22,12 @@ export class XmlRecords {
   readonly cutLines: number[] = [];
   /** What was wrong with each record that `skipDamaged` skipped. */
   readonly faults: Refusal[] = [];
-  readonly #scanner: Scanner;
+  readonly #scanner: XmlScanner;
   #skippable: string | undefined;
 
   /** Reads no further than the root's start tag. */
   constructor(text: string, tolerance: Tolerance = {}) {
-    this.#scanner = new Scanner(text, 'document', tolerance);
+    this.#scanner = new XmlScanner(text, 'document', tolerance);
     while (this.#scanner.next() !== 'open');
     const { name, attributes, line } = elementAt(this.#scanner);
     this.root = { name, attributes, line };
@@ -82,7 +82,7 @@ export class XmlRecords {
     try {
       const token = scanner.next();
       if (token !== 'open' || scanner.name !== name || scanner.depth === 2) return token;
-      this.faults.push(scanner.refusal(`what stands before this ${quote(name)} is not closed`));
+      this.faults.push(scanner.refusal(`the element before this ${quote(name)} is not closed`));
       scanner.resume(name, scanner.start);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

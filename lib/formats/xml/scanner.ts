@@ -20,7 +20,7 @@ const REFERENCE_HERE = new RegExp(REFERENCE.source, 'y');
 const UNFINISHED_MARKUP = /^[^>"']*(?:"[^"]*|'[^']*)?$/;
 
 /** Walks XML once, a token at a time, and refuses whatever is not well-formed. It builds nothing. */
-export class Scanner extends Source {
+export class XmlScanner extends Source {
   /** Of the latest tag. The values are as written, still escaped. */
   name = '';
   attributes = new Map<string, string>();
@@ -241,7 +241,7 @@ export class Scanner extends Source {
     if (this.#isInside && this.text.startsWith('<![CDATA[', this.start))
       return this.#until('<![CDATA[', ']]>', 'cdata');
     if (!this.text.startsWith('<!DOCTYPE', this.start))
-      return this.#cutOrRefuse('"<!" starts nothing that may stand here', this.start);
+      return this.#cutOrRefuse('"<!" starts nothing that is allowed here', this.start);
 
     if (this.#isInside || this.#seen === 'doctype' || (this.#seen === 'root' && !this.#tolerance.appended))
       throw this.refusal('a DOCTYPE may only come once, before the root element');

@@ -2,12 +2,12 @@ import { parse, type TNode } from 'txml/txml';
 import { escapeAmpersands, replaceForbidden, unescapeAttribute, unescapeText } from './characters.ts';
 import type { XmlElement } from './element.ts';
 import { MAX_TREE_LENGTH, MAX_TREE_NODES } from './limits.ts';
-import type { Scanner, Token } from './scanner.ts';
+import type { Token, XmlScanner } from './scanner.ts';
 
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
 
 /** The start tag that the scanner is on, as an element without children. */
-export function elementAt({ name, attributes: written, line }: Scanner): XmlElement {
+export function elementAt({ name, attributes: written, line }: XmlScanner): XmlElement {
   const decoded = written.size > 0 ? new Map<string, string>() : undefined;
   for (const [key, value] of written) decoded?.set(key, unescapeAttribute(replaceForbidden(value)));
   const attributes = decoded ?? NO_ATTRIBUTES;
@@ -28,7 +28,7 @@ function withChildren(node: TNode, elements: Iterator<XmlElement>): XmlElement {
 
 /** Has txml build one element once the scanner has checked it, and enforces the limits on its size. */
 export class TreeBuilder {
-  readonly #scanner: Scanner;
+  readonly #scanner: XmlScanner;
   readonly #elements: XmlElement[] = [];
   /** The source for txml, in which the few parts that it misreads are replaced. */
   readonly #pieces: string[] = [];
@@ -37,7 +37,7 @@ export class TreeBuilder {
   #length = 0;
 
   /** The scanner is on the element's start tag, which is the first token to add. */
-  constructor(scanner: Scanner) {
+  constructor(scanner: XmlScanner) {
     this.#scanner = scanner;
     this.#copiedTo = scanner.start;
   }

@@ -14,7 +14,7 @@ function entriesOf(value: unknown): [string, unknown][] {
   return isJsonObject(value) ? Object.entries(value) : [];
 }
 
-/** For parts whose properties are not in our tables, the conventional prefix tells. */
+/** For parts whose properties are not in our tables, a custom property is recognised by its `x_` prefix. */
 function prefixedProperty(part: unknown, path: string): string | undefined {
   const found = entriesOf(part).find(([name]) => name.startsWith('x_'));
   return found && `property ${quote(`${path}.${found[0]}`)}`;

@@ -9,14 +9,14 @@ import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptio
 
 /** Each invalid object is listed in a status, so a body of junk is refused instead. */
 export const MAX_INVALID_OBJECTS = 100_000;
-/** Parsing costs memory by the value, not by the byte. */
+/** The memory that parsing takes depends on the number of values, not of bytes. */
 export const MAX_VALUES_PER_OBJECT = 500_000;
 
 const SLICE_BYTES = 64 * 1024;
 const WHAT = 'The request body';
 const SHAPE = 'send an envelope or a bundle, such as {"objects": [...]}';
 const KEYS_OF_EMPTY_ENVELOPE = /^(?:more|next|type|id|spec_version|x_.*)$/s;
-/** A longer key or type on an envelope is none that we know, and is not decoded. */
+/** A longer key or type on an envelope cannot be a known one, so it is not decoded. */
 const MAX_NAME_BYTES = 2048;
 
 export interface ValidEntry extends ObjectIdentity, ObjectMarkings {
@@ -29,7 +29,7 @@ export interface ValidEntry extends ObjectIdentity, ObjectMarkings {
 
 interface InvalidEntry {
   valid: false;
-  /** The id and version as far as they can be told: short and storable. The id may be empty. */
+  /** The id and version as far as they can be read, cut to a storable length. The id may be empty. */
   id: string;
   versionText: string;
   reason: string;
@@ -42,7 +42,7 @@ const ENVELOPE_MEMBER = 1;
 const OBJECT = 2;
 const OBJECT_MEMBER = 3;
 
-class EnvelopeCutter implements JsonListener {
+class EnvelopeSplitter implements JsonListener {
   readonly entries: EnvelopeEntry[] = [];
   readonly #bytes: Uint8Array;
   readonly #options: ValidationOptions;
@@ -50,8 +50,8 @@ class EnvelopeCutter implements JsonListener {
 
   #envelopeKey = '';
   #hasObjects = false;
-  /** Why this is no envelope, should it turn out to have no `objects`. */
-  #doubt: string | undefined;
+  /** Why this is not an envelope. It is reported only if there is no `objects`. */
+  #notEnvelopeReason: string | undefined;
 
   // The object being read.
   #values = 0;
@@ -98,7 +98,8 @@ class EnvelopeCutter implements JsonListener {
       const kind = this.#bytes[start] === OPEN_LIST ? 'a list' : 'a single value';
       throw new Refusal('invalid', `${WHAT} is ${kind}; ${SHAPE}`);
     }
-    if (!this.#hasObjects && this.#doubt) throw new Refusal('invalid', `${WHAT} ${this.#doubt}; ${SHAPE}`);
+    if (!this.#hasObjects && this.#notEnvelopeReason)
+      throw new Refusal('invalid', `${WHAT} ${this.#notEnvelopeReason}; ${SHAPE}`);
   }
 
   #endEnvelopeMember(start: number, end: number): void {
@@ -109,9 +110,9 @@ class EnvelopeCutter implements JsonListener {
       if (this.#hasObjects) throw new Refusal('invalid', `${WHAT} has "objects" twice; join the lists`);
       this.#hasObjects = true;
     } else if (key === 'type' && this.#nameAt(start, end) !== 'bundle') {
-      this.#doubt = 'is a single object';
+      this.#notEnvelopeReason = 'is a single object';
     } else if (!KEYS_OF_EMPTY_ENVELOPE.test(key)) {
-      this.#doubt ??= `has ${quote(key)} but no "objects"`;
+      this.#notEnvelopeReason ??= `has ${quote(key)} but no "objects"`;
     }
   }
 
@@ -162,7 +163,7 @@ class EnvelopeCutter implements JsonListener {
 }
 
 /**
- * Cuts a TAXII envelope or STIX bundle into its objects, in order, and judges each.
+ * Splits a TAXII envelope or STIX bundle into its objects, in order, and validates each.
  * It overwrites `input`, of which the bodies are views, so that a large body is held only once.
  */
 export async function readEnvelope(
@@ -173,13 +174,13 @@ export async function readEnvelope(
   const utf8 = toUtf8(input, WHAT, charset);
   // A subclass such as Node's Buffer makes its views much more slowly.
   const bytes = new Uint8Array(utf8.buffer, utf8.byteOffset, utf8.length);
-  const cutter = new EnvelopeCutter(bytes, options);
-  const scanner = new JsonScanner(WHAT, cutter);
+  const splitter = new EnvelopeSplitter(bytes, options);
+  const scanner = new JsonScanner(WHAT, splitter);
   const yieldIfDue = createYielder();
   for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
     scanner.write(bytes.subarray(at, at + SLICE_BYTES));
     await yieldIfDue();
   }
   scanner.end();
-  return cutter.entries;
+  return splitter.entries;
 }

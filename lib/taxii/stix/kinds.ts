@@ -14,8 +14,8 @@ export type Properties = Record<string, Kind>;
 export const MAX_TIMESTAMP_LENGTH = 64;
 
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
-/** Nearly every timestamp fits this, and then needs no calendar. */
-const PLAINLY_REAL =
+/** Nearly every timestamp fits this, and then needs no check of the date. */
+const SURELY_VALID =
   /^[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?Z$/;
 /** Spelled out digit by digit, which runs faster than counted repeats. */
 const ID_ENDING = new RegExp('--xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx'.replaceAll('x', '[0-9a-fA-F]'), 'y');
@@ -76,13 +76,13 @@ export const base64 = textThat('base64 with its padding', (value) => {
 
 export const timestamp: Kind = (value) =>
   typeof value === 'string' &&
-  (PLAINLY_REAL.test(value) ||
+  (SURELY_VALID.test(value) ||
     (value.length <= MAX_TIMESTAMP_LENGTH && TIMESTAMP.test(value) && toInstant(value)))
     ? undefined
     : mustBe('a real timestamp in UTC with T and Z, such as 2024-01-02T03:04:05.000Z', value);
 
-/** For an enumeration. Open vocabularies are plain text. */
-export function oneOf(choices: string): Kind {
+/** For a closed vocabulary. Open vocabularies are plain text. */
+export function enumeration(choices: string): Kind {
   const allowed = words(choices);
   return textThat(`one of ${allowed.join(', ')}`, (value) => allowed.includes(value));
 }
@@ -125,7 +125,7 @@ export function references(targets?: string): Kind {
   return listOf(reference(targets));
 }
 
-/** An object whose keys are the sender's. */
+/** An object with keys that the sender chooses. */
 export function mapOf(kindAt: (key: string) => Kind): Kind {
   return (value, embedded) => {
     if (!isJsonObject(value)) return mustBe('an object', value);
@@ -181,7 +181,7 @@ export function propertyProblem(
   return undefined;
 }
 
-/** An object whose keys are the standard's. Other keys are custom, and may hold anything. */
+/** An object with keys that the standard defines. Other keys are custom, and may hold anything. */
 export function structure(properties: Properties): Kind {
   const kinds = byName(properties);
   return (value, embedded) => {

@@ -50,7 +50,7 @@ export function keepMembers(
   for (let at = 0; at < members.length; at += 2) {
     if (at > 0) bytes[out++] = COMMA;
     const from = members[at] as number;
-    // Members that only a comma parts are moved together.
+    // Members with only a comma between them are moved together.
     while (members[at + 2] === (members[at + 1] as number) + 1) at += 2;
     const end = members[at + 1] as number;
     if (hasBlanks) {

@@ -2,6 +2,7 @@ import {
   boolean,
   byName,
   dictionary,
+  enumeration,
   hashes,
   hex,
   integer,
@@ -9,7 +10,6 @@ import {
   listOf,
   mapOf,
   number,
-  oneOf,
   type Properties,
   reference,
   references,
@@ -26,7 +26,9 @@ export const listItems = {
   kill_chain_phases: { 'kill_chain_name phase_name': text },
 } satisfies Record<string, Properties>;
 
-export const extensionType = oneOf('new-sdo new-sco new-sro property-extension toplevel-property-extension');
+export const extensionType = enumeration(
+  'new-sdo new-sco new-sro property-extension toplevel-property-extension',
+);
 
 export const mimePart = structure({
   'body content_type content_disposition': text,
@@ -35,7 +37,7 @@ export const mimePart = structure({
 
 export const registryValue = structure({
   'name data': text,
-  data_type: oneOf(`REG_NONE REG_SZ REG_EXPAND_SZ REG_BINARY REG_DWORD REG_DWORD_BIG_ENDIAN
+  data_type: enumeration(`REG_NONE REG_SZ REG_EXPAND_SZ REG_BINARY REG_DWORD REG_DWORD_BIG_ENDIAN
     REG_DWORD_LITTLE_ENDIAN REG_LINK REG_MULTI_SZ REG_RESOURCE_LIST REG_FULL_RESOURCE_DESCRIPTION
     REG_RESOURCE_REQUIREMENTS_LIST REG_QWORD REG_INVALID_TYPE`),
 });
@@ -82,11 +84,11 @@ export const predefinedExtensions: ReadonlyMap<string, Kind> = byName({
     exif_tags: dictionary,
   }),
   'socket-ext': structure({
-    address_family: oneOf('AF_UNSPEC AF_INET AF_IPX AF_APPLETALK AF_NETBIOS AF_INET6 AF_IRDA AF_BTH'),
+    address_family: enumeration('AF_UNSPEC AF_INET AF_IPX AF_APPLETALK AF_NETBIOS AF_INET6 AF_IRDA AF_BTH'),
     protocol_family: text,
     'is_blocking is_listening': boolean,
     options: dictionary,
-    socket_type: oneOf('SOCK_STREAM SOCK_DGRAM SOCK_RAW SOCK_RDM SOCK_SEQPACKET'),
+    socket_type: enumeration('SOCK_STREAM SOCK_DGRAM SOCK_RAW SOCK_RDM SOCK_SEQPACKET'),
     socket_descriptor: integer(0),
     socket_handle: integer(),
   }),
@@ -105,18 +107,18 @@ export const predefinedExtensions: ReadonlyMap<string, Kind> = byName({
     'aslr_enabled dep_enabled': boolean,
     'priority owner_sid window_title': text,
     startup_info: dictionary,
-    integrity_level: oneOf('low medium high system'),
+    integrity_level: enumeration('low medium high system'),
   }),
   'windows-service-ext': structure({
     'service_name display_name group_name': text,
     descriptions: texts,
     service_dll_refs: references('file'),
-    start_type: oneOf(
+    start_type: enumeration(
       'SERVICE_AUTO_START SERVICE_BOOT_START SERVICE_DEMAND_START SERVICE_DISABLED SERVICE_SYSTEM_ALERT',
     ),
-    service_type: oneOf(`SERVICE_KERNEL_DRIVER SERVICE_FILE_SYSTEM_DRIVER SERVICE_WIN32_OWN_PROCESS
+    service_type: enumeration(`SERVICE_KERNEL_DRIVER SERVICE_FILE_SYSTEM_DRIVER SERVICE_WIN32_OWN_PROCESS
       SERVICE_WIN32_SHARE_PROCESS`),
-    service_status: oneOf(`SERVICE_CONTINUE_PENDING SERVICE_PAUSE_PENDING SERVICE_PAUSED SERVICE_RUNNING
+    service_status: enumeration(`SERVICE_CONTINUE_PENDING SERVICE_PAUSE_PENDING SERVICE_PAUSED SERVICE_RUNNING
       SERVICE_START_PENDING SERVICE_STOP_PENDING SERVICE_STOPPED`),
   }),
 });

@@ -6,6 +6,7 @@ import {
   byName,
   dictionary,
   dictionaryOf,
+  enumeration,
   hashes,
   hex,
   integer,
@@ -13,7 +14,6 @@ import {
   listOf,
   mustBe,
   number,
-  oneOf,
   type Properties,
   propertyProblem,
   reference,
@@ -98,7 +98,7 @@ const observables: Record<string, Definition> = {
       payload_bin: base64,
       hashes,
       'url mime_type decryption_key': text,
-      encryption_algorithm: oneOf('AES-256-GCM ChaCha20-Poly1305 mime-type-indicated'),
+      encryption_algorithm: enumeration('AES-256-GCM ChaCha20-Poly1305 mime-type-indicated'),
     },
   },
   'autonomous-system': { required: 'number', has: { number: integer(), 'name rir': text } },
@@ -329,7 +329,7 @@ const domainObjects: Record<string, Definition> = {
   opinion: {
     required: 'opinion',
     has: {
-      opinion: oneOf('strongly-disagree disagree neutral agree strongly-agree'),
+      opinion: enumeration('strongly-disagree disagree neutral agree strongly-agree'),
       explanation: text,
       authors: texts,
       object_refs: references(),

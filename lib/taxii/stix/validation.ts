@@ -31,7 +31,7 @@ export interface ObjectIdentity {
   versionText: string;
 }
 
-function breaks(property: string, rule: string, value: unknown): string {
+function ruleProblem(property: string, rule: string, value: unknown): string {
   return isAbsent(value) ? `${property} is required` : property + mustBe(rule, value);
 }
 
@@ -54,7 +54,7 @@ function tableProblem(object: JsonObject, { required, anyOf, period }: StandardT
 
 function patternProblem(indicator: JsonObject, specVersion: string): string | undefined {
   const language = indicator.pattern_type ?? (specVersion === '2.0' ? 'stix' : undefined);
-  if (typeof language !== 'string') return breaks('pattern_type', 'text', language);
+  if (typeof language !== 'string') return ruleProblem('pattern_type', 'text', language);
   if (language.toLowerCase() !== 'stix') return undefined;
   try {
     parsePattern(indicator.pattern as string);
@@ -87,14 +87,14 @@ export function checkObject(object: unknown, options: ValidationOptions): Object
   if (!isJsonObject(object)) return 'it is not a JSON object';
   const { id, type } = object;
   if (typeof type !== 'string' || type.length > MAX_TYPE_LENGTH || !TYPE.test(type))
-    return breaks('type', `up to ${MAX_TYPE_LENGTH} lower-case letters, digits and hyphens`, type);
+    return ruleProblem('type', `up to ${MAX_TYPE_LENGTH} lower-case letters, digits and hyphens`, type);
   if (type === 'bundle') return 'type is "bundle"; send the bundle itself as the body, not inside another';
-  if (typeof id !== 'string' || !isIdOf(type, id)) return breaks('id', `"${type}--" and a UUID`, id);
+  if (typeof id !== 'string' || !isIdOf(type, id)) return ruleProblem('id', `"${type}--" and a UUID`, id);
 
   const specVersionImplied = object.spec_version === undefined;
   const specVersion = specVersionImplied ? impliedSpecVersion(object, type) : object.spec_version;
   if (specVersion !== '2.1' && specVersion !== '2.0')
-    return breaks('spec_version', 'the text "2.1" or "2.0"', specVersion ?? false);
+    return ruleProblem('spec_version', 'the text "2.1" or "2.0"', specVersion ?? false);
 
   const problem = contentProblem(object, type, specVersion);
   if (problem) return problem;

@@ -8,7 +8,7 @@ import { PLACEHOLDER, prefixOf, splitQuery, type Target } from './target.ts';
 const MAX_ARGUMENT_LENGTH = 32_000;
 const HEAD_WITH_BODY_SECONDS = 5;
 
-/** Spells control characters out, since a terminal would act on them when the command is pasted. */
+/** Escapes control characters, since a terminal would act on them when the command is pasted. */
 function printfFormat(text: string): string {
   return text.replace(/^-|[%\\\p{Cc}]/gu, (character) =>
     [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join(''),
@@ -78,7 +78,7 @@ function methodOption({ method, request_body }: Endpoint): string {
   return request_body === null ? '--head' : `-X HEAD --include --max-time ${HEAD_WITH_BODY_SECONDS}`;
 }
 
-/** A command for a POSIX shell that sends the stored request, and nothing of curl's own. */
+/** A command for a POSIX shell that sends the stored request, without curl's default headers. */
 export function toCurl(endpoint: Endpoint, target: Target): string {
   const body = endpoint.request_body;
   const isPiped = body !== null && (body.length > MAX_ARGUMENT_LENGTH || /[^\P{Cc}\n]/u.test(body));

@@ -1,14 +1,14 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { describe } from '../../formats/input/parse.ts';
 import { parseJson } from '../../formats/json/bounds.ts';
-import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
+import { asObject, isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import { toUrl } from '../../formats/text/url.ts';
 import { readYaml } from '../../formats/yaml/read.ts';
-import { asObject, MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
+import { MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
 import { readHar } from './readers/har.ts';
 import { readOpenApi } from './readers/openapi.ts';
 import { readPostman } from './readers/postman.ts';
-import { type Draft, Reading } from './readers/reading.ts';
+import { type Draft, ReadingState } from './readers/shared.ts';
 import { type EndpointInput, endpointFields, MAX_BULK_ENDPOINTS, MAX_SUMMARY_LENGTH } from './schemas.ts';
 import { type OwningAsset, targetOf } from './target.ts';
 
@@ -50,8 +50,8 @@ function recognise(given: unknown): [ReadDocument['format'], JsonObject] {
   );
 }
 
-/** Leaves out what cannot be stored, such as a binary body: one odd request must not cost the whole file. */
-function storable(draft: Draft, reading: Reading): EndpointInput | undefined {
+/** Leaves out what cannot be stored, such as a binary body: one odd request must not fail the whole import. */
+function storable(draft: Draft, reading: ReadingState): EndpointInput | undefined {
   const fields: JsonObject = { ...draft, summary: draft.summary?.slice(0, MAX_SUMMARY_LENGTH) };
   const first = endpointFields.safeParse(fields, { error: describe });
   if (first.success) return first.data;
@@ -92,7 +92,7 @@ export function keyOf({ method, path }: Pick<EndpointInput, 'method' | 'path'>):
 /** Reads a document's endpoints, one for each method and path. */
 export function readDocument(given: unknown, asset: OwningAsset, onlyHost?: string): ReadDocument {
   const [format, document] = recognise(given);
-  const reading = new Reading();
+  const reading = new ReadingState();
   const assetHasPath = Boolean(targetOf(asset)?.path);
   const found = new Map<string, { endpoint: EndpointInput; isForeign: boolean }>();
   let repeats = 0;
@@ -103,7 +103,7 @@ export function readDocument(given: unknown, asset: OwningAsset, onlyHost?: stri
     const isForeign = host !== undefined && host !== (onlyHost ?? asset.host);
     if (isForeign)
       reading.warn(`Requests to ${quote(host)} are filed under this asset; set host to keep one host only`);
-    // A tester's asset says better than a description where the API is mounted.
+    // The asset's own path is more reliable than the document's as the API's base path.
     if (format === 'openapi' && assetHasPath) draft.base_path = undefined;
 
     const endpoint = storable(draft, reading);

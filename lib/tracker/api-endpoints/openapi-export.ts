@@ -15,14 +15,14 @@ function encoded(text: string): string {
   return text.replace(/%(?![\da-f]{2})|[^\w%/:@!$&'()*+,;=.~-]/giu, encodeURIComponent);
 }
 
-/** Text and placeholder names, by turns. */
+/** Literal text at the even indexes, and placeholder names at the odd ones. */
 function partsOf({ path }: Endpoint): string[] {
   return splitQuery(path)[0]
     .split(PLACEHOLDER)
     .map((part, at) => (at % 2 ? part : encoded(part)));
 }
 
-/** Stored text as the JSON value it spells, unless that would round a number or look like a `$ref`. */
+/** Stored text parsed as JSON, unless that would round a number or look like a `$ref`. */
 function parsed(text: string): unknown {
   if (/\d{16}|\de\+?\d{3}|"(\$|\\u0024)/i.test(text)) return text;
   try {

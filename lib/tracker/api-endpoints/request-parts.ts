@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, line, text, word } from '../../formats/input/fields.ts';
-import { isJsonObject } from '../../formats/json/object.ts';
-import { asObject, asText, MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
+import { asObject, asText, isJsonObject } from '../../formats/json/object.ts';
+import { MAX_DOCUMENT_DEPTH, nestsTooDeep } from './json.ts';
 
 const MAX_PATH_LENGTH = 4096;
 const MAX_NAME_LENGTH = 256;

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { flag, text } from '../../formats/input/fields.ts';
-import { isJsonObject } from '../../formats/json/object.ts';
+import { asObject, isJsonObject } from '../../formats/json/object.ts';
 import { converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { canonicalHost, MAX_VALUE_BYTES, parseAssetValue } from '../values/asset-value.ts';
-import { asObject } from './json.ts';
 import {
   bodyInput,
   boundedList,
@@ -73,7 +72,7 @@ function withJsonType(given: unknown): unknown {
 export const endpointInput = z.preprocess(withJsonType, endpointFields);
 
 /** One endpoint may have hundreds of faults, so a list is checked only a little past its first faulty one. */
-function untilFaulty(given: unknown): unknown {
+function cutAfterFirstFault(given: unknown): unknown {
   if (!Array.isArray(given) || given.length > MAX_BULK_ENDPOINTS) return given;
   const first = given.findIndex((item) => !endpointInput.safeParse(item).success);
   return first < 0 ? given : given.slice(0, first + 20);
@@ -81,7 +80,7 @@ function untilFaulty(given: unknown): unknown {
 
 export const bulkInput = z
   .strictObject({
-    items: z.preprocess(untilFaulty, boundedList(endpointInput, MAX_BULK_ENDPOINTS)).optional(),
+    items: z.preprocess(cutAfterFirstFault, boundedList(endpointInput, MAX_BULK_ENDPOINTS)).optional(),
     document: z
       .unknown()
       .optional()

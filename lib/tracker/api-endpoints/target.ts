@@ -26,7 +26,7 @@ export function targetOf(asset: OwningAsset, baseUrl?: string): Target | undefin
   return { origin: `${scheme.replace('ws', 'http')}://${authority}`, path: path.replace(/\/$/, '') };
 }
 
-/** What stands between the host and an endpoint's path. */
+/** The base path, between the host and an endpoint's own path. */
 export function prefixOf({ base_path, path }: Endpoint, target: Target | undefined): string {
   if (base_path !== null) return base_path.replace(/\/$/, '');
   const own = target?.path ?? '';

@@ -1,7 +1,7 @@
 import type { Block } from '../../formats/markdown/parse.ts';
 import type { Severity } from '../findings/severity.ts';
 
-// The report apart from any format. Wording and order are decided once; renderers only draw.
+// The report's content, independent of HTML and Word. Wording and order are decided once; renderers only draw.
 // Every string is free of characters that XML forbids.
 
 /** Hex without "#". White text is readable on each. */
@@ -72,7 +72,7 @@ export type ReportBlock =
   | { type: 'chart'; bars: { severity: Severity; label: string; count: number }[] }
   | FindingBlock
   | ImageBlock
-  /** Stands for evidence that cannot be shown, or says what was cut. Drawn as a quiet box. */
+  /** Replaces evidence that cannot be shown, or says what was cut. Drawn as a muted box. */
   | { type: 'placeholder'; text: string };
 
 /** In the order of the standard report. */
@@ -96,7 +96,7 @@ export interface Section {
   blocks: ReportBlock[];
 }
 
-/** What is not known is empty text. */
+/** An unknown value is an empty string. */
 export interface Cover {
   /** "Penetration test report" or "Retest report". */
   kind: string;
@@ -121,7 +121,7 @@ export interface Cover {
 export interface ClientReport {
   cover: Cover;
   counts: Record<Severity | 'total', number>;
-  /** In order. Those with nothing to say are absent. */
+  /** In order. Empty sections are left out. */
   sections: Section[];
   /** A download's name without its extension. */
   fileName: string;

@@ -1,7 +1,7 @@
 import type { ReportBlock } from './document.ts';
 import type { Evidence } from './evidence.ts';
 
-/** Hands out one finding's evidence, each piece once. It knows no other finding's. */
+/** Numbers and places one finding's attachments, each once. Those of other findings are unavailable. */
 export class Figures {
   readonly #evidence: Map<number, Evidence>;
   readonly #nextNumber: () => number;

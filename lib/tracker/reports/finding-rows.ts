@@ -19,7 +19,7 @@ export type Headline = Pick<
   'id' | 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'retest_result'
 >;
 
-/** An occurrence that a person stands behind. */
+/** An occurrence that a tester has confirmed. */
 export interface Place {
   /** Null for the affected asset of a finding without locations. */
   location: string | null;
@@ -34,7 +34,7 @@ export type WriteUp = Headline &
   Pick<Finding, 'description' | 'impact' | 'reproduction' | 'remediation' | 'references'> & {
     places: Place[];
     places_total: number;
-    /** Its places have not all fared alike. */
+    /** Its locations have different outcomes. */
     is_mixed: boolean;
     attachments: Attachment[];
     attachments_total: number;
@@ -44,11 +44,11 @@ export interface FindingRows {
   counts: ClientReport['counts'];
   /** Those that are not fixed. */
   remaining: ClientReport['counts'];
-  /** Some have a retest result. They keep it when the original is destroyed. */
+  /** Some findings have a retest result, which they keep even if the original engagement is deleted. */
   isRetest: boolean;
   /** Worst first. */
   headlines: Headline[];
-  /** The first of those, as far as their text fits. */
+  /** The first of the headlines in full, up to the limit on text. */
   writeUps: WriteUp[];
 }
 
@@ -56,7 +56,7 @@ function reported(sql: Sql, pentestId: number): Fragment {
   return sql`pentest_id = ${pentestId} and ${isDelivered(sql)}`;
 }
 
-function heldPlaces(sql: Sql): Fragment {
+function reportedPlaces(sql: Sql): Fragment {
   return sql`from tracker_occurrences o where finding_id = f.id and ${isConfirmedOrFixed(sql)}`;
 }
 
@@ -65,7 +65,7 @@ function printedPlaces(sql: Sql): Fragment {
   return sql`(
     select location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
       ${printedProof(sql)} as proof, ${printedNote(sql)} as note
-    from (select * ${heldPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
+    from (select * ${reportedPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
 }
 
 async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport['counts']> {
@@ -84,8 +84,8 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
       (select coalesce(json_agg(printed), '[]') from ${printedPlaces(sql)}) as places,
-      (select count(*) ${heldPlaces(sql)}) as places_total,
-      (select count(distinct ${outcomeOf(sql)}) > 1 ${heldPlaces(sql)}) as is_mixed,
+      (select count(*) ${reportedPlaces(sql)}) as places_total,
+      (select count(distinct ${outcomeOf(sql)}) > 1 ${reportedPlaces(sql)}) as is_mixed,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
       (select coalesce(json_agg(a order by a.id), '[]') from (
         select id, name, content_type, size, caption, file_key from tracker_attachments

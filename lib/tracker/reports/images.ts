@@ -56,7 +56,7 @@ const FORMATS = [
   ['GIF8', 'image/gif', (bytes: Uint8Array): boolean => lettersAt(bytes, bytes.length - 2, 2) === '\0;'],
 ] as const;
 
-/** Goes by the content, whatever the file is called. Undefined for another format, or a damaged file. */
+/** Detects the format from the content, whatever the file is called. Undefined for another format, or a damaged file. */
 export function readPicture(bytes: Uint8Array): Picture | undefined {
   const format = FORMATS.find(([signature]) => lettersAt(bytes, 0, signature.length) === signature);
   if (!format) return undefined;

@@ -9,13 +9,13 @@ import { type AssetValue, canonicalHostValue, tryAssetValue } from '../values/as
 /** A name, an address or an alias, whether or not it is an asset. */
 export interface KnownHost {
   value: string;
-  /** Its place among the addresses. A name has none. */
+  /** The address as a number, for sorting. Null for a name. */
   number: bigint | null;
   scope: Scope;
   up: boolean;
   /** The id of each open port, by a label such as `443/tcp`. */
   ports: Map<string, number>;
-  /** Those that a pair or an alias gives to a name, in order. */
+  /** For a name, the addresses that it is paired with or aliased to, in order. */
   addresses: KnownHost[];
   aliasOf?: KnownHost;
 }
@@ -84,7 +84,7 @@ export async function readKnownHosts(sql: Sql, pentestId: number): Promise<Known
     host.aliasOf = owner;
     if (host.number === null && owner.number !== null) host.addresses.push(owner);
     if (host.number !== null && owner.number === null) owner.addresses.push(host);
-    // As for scans, it is the excluded host by another name.
+    // An alias of an excluded host is excluded too, as it is for scans.
     if (owner.scope === 'out_of_scope') host.scope = 'out_of_scope';
   }
   for (const { addresses } of hosts.values()) addresses.sort(inHostOrder);

@@ -7,7 +7,7 @@ export interface LiveHost {
   ports: { label: string; id: number }[];
 }
 
-/** A host with what goes by it. */
+/** A host, with the names and ports that are listed under it. */
 interface Row {
   host: KnownHost;
   names: Set<string>;
@@ -32,18 +32,21 @@ function ownPorts({ ports, addresses }: KnownHost): Map<string, number> {
   );
 }
 
-/** The first to bring a port describes it. */
+/** If several hosts have a port, the first one's record is kept. */
 function addPorts(row: Row, ports: Iterable<[string, number]>): void {
   for (const [label, id] of ports) if (!row.ports.has(label)) row.ports.set(label, id);
 }
 
-/** A name only says what its asset is called. An address needs scope of its own, and never joins a name. */
+/**
+ * Whether an alias shares its asset's row. A name does unless it is excluded.
+ * An address does only if it is in scope itself, and the asset is an address too.
+ */
 function joinsAsset(alias: KnownHost): boolean {
   if (!alias.aliasOf || !inScope(alias.aliasOf)) return false;
   return alias.number === null ? !excluded(alias) : inScope(alias) && alias.aliasOf.number !== null;
 }
 
-/** A row for each host in scope. An alias has that of its asset. */
+/** A row for each host in scope. An alias maps to its asset's row. */
 function rowsByHost(hosts: KnownHost[]): Map<KnownHost, Row> {
   const rows = new Map<KnownHost, Row>();
   for (const host of hosts) {
@@ -66,9 +69,9 @@ function addNames(row: Row, { host, names }: Row): void {
 }
 
 /** Lists a name under its addresses in scope. It keeps the ports that came from an undecided one. */
-function moveUnder(homes: Row[], name: Row, undecided: KnownHost[]): void {
-  const main = homes.find(answered) ?? (homes[0] as Row);
-  for (const home of homes) addNames(home, name);
+function moveUnder(addressRows: Row[], name: Row, undecided: KnownHost[]): void {
+  const main = addressRows.find(answered) ?? (addressRows[0] as Row);
+  for (const row of addressRows) addNames(row, name);
   main.up ||= name.up;
   name.up = false;
   const moved = [...name.ports].filter(([label]) => !undecided.some(({ ports }) => ports.has(label)));
@@ -91,15 +94,15 @@ function toLiveHost({ host, names, ports }: Row): LiveHost {
 export function liveHosts(hosts: KnownHost[]): LiveHost[] {
   const rows = rowsByHost(hosts);
   const all = [...new Set(rows.values())];
-  // By the address that is not printed, or by the name if it has none.
+  // Names that keep a row, keyed by their address of undecided scope, or by the name if there is none.
   const unplaced = new Map<KnownHost, Row>();
   for (const name of all.filter(({ host }) => host.number === null)) {
     const addresses = [...name.addresses];
     if (addresses.length > 0 && addresses.every(excluded)) continue;
     const undecided = addresses.filter(({ scope }) => scope === 'undecided');
-    const homes = addresses.flatMap((address) => rows.get(address) ?? []);
-    if (homes.length > 0) {
-      moveUnder(homes, name, undecided);
+    const addressRows = addresses.flatMap((address) => rows.get(address) ?? []);
+    if (addressRows.length > 0) {
+      moveUnder(addressRows, name, undecided);
       if (!answered(name)) continue;
     }
     const key = undecided[0] ?? name.host;

@@ -5,7 +5,7 @@ import type { Caller } from '../operations/caller.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { type ClientReport, type ReportBlock, type SectionName, sectionNames } from './document.ts';
 import { readFindings } from './finding-rows.ts';
-import { prose } from './prose.ts';
+import { markdownBlocks } from './markdown-blocks.ts';
 import { appendixSection } from './sections/appendix.ts';
 import { coverOf } from './sections/cover.ts';
 import { findingsSection } from './sections/findings.ts';
@@ -49,7 +49,7 @@ export async function loadReport({ sql, host, caller, pentest }: ReportCall): Pr
   const findings = await readFindings(sql, pentest.id);
   const { counts } = findings;
   const content: Record<SectionName, ReportBlock[]> = {
-    executive_summary: prose(pentest.executive_summary, 2),
+    executive_summary: markdownBlocks(pentest.executive_summary, 2),
     severity_chart: chartSection(findings),
     findings_overview: overviewSection(findings),
     retest: await retestSection(sql, caller, pentest),

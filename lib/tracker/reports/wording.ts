@@ -11,12 +11,12 @@ export const severityLabels: Record<Severity, string> = {
 };
 export const worstFirst = Object.keys(severityLabels) as Severity[];
 
-export function figures(count: number | string): string {
+export function formatCount(count: number | string): string {
   return BigInt(count).toLocaleString('en-GB');
 }
 
 export function counted(count: number | string, one: string, many = `${one}s`): string {
-  return `${figures(count)} ${count === 1 ? one : many}`;
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
 export function knownFacts(facts: [label: string, value: string | null | undefined][]): Fact[] {
@@ -44,7 +44,7 @@ export function table(
   );
   const blocks: ReportBlock[] = [{ type: 'table', columns, rows: cells }];
   if (total > rows.length) {
-    const text = `This table shows the first ${figures(rows.length)} of ${figures(total)} rows.`;
+    const text = `This table shows the first ${formatCount(rows.length)} of ${formatCount(total)} rows.`;
     blocks.push({ type: 'placeholder', text });
   }
   return blocks;

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
-import { asList, asObject, asText } from '../json.ts';
-import { type Draft, formBody, type Pair, type Reading, sortHeaders, splitUrl } from './reading.ts';
+import { asList, asObject, asText } from '../../../formats/json/object.ts';
+import { type Draft, formBody, type Pair, type ReadingState, sortHeaders, splitUrl } from './shared.ts';
 
 function pairsOf(list: unknown): Pair[] {
   return asList(list)
@@ -14,7 +14,7 @@ function bodyOf({ mimeType, text, params }: JsonObject, header: string | undefin
   return asList(params).length > 0 ? formBody(type ?? '', pairsOf(params)) : {};
 }
 
-export function* readHar(document: JsonObject, reading: Reading): Generator<Draft> {
+export function* readHar(document: JsonObject, reading: ReadingState): Generator<Draft> {
   for (const entry of asList(asObject(document.log).entries)) {
     const request = asObject(asObject(entry).request);
     const url = asText(request.url) ?? '';

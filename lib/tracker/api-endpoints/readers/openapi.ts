@@ -1,16 +1,16 @@
-import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
-import { asList, asObject, asText, isJsonType } from '../json.ts';
+import { asList, asObject, asText, isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import { isJsonType } from '../json.ts';
 import { valueTypes } from '../request-parts.ts';
 import { PLACEHOLDER } from '../target.ts';
-import { type Draft, formBody, isFormType, type Reading, spelled, splitUrl } from './reading.ts';
 import { References, typeOf } from './references.ts';
+import { type Draft, exampleText, formBody, isFormType, type ReadingState, splitUrl } from './shared.ts';
 
 export const openApiMethods = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace'];
 
 interface Source {
   document: JsonObject;
   refs: References;
-  reading: Reading;
+  reading: ReadingState;
 }
 
 function textOf(value: unknown, { reading }: Source): string | undefined {
@@ -37,7 +37,7 @@ function parameterOf(parameter: JsonObject, source: Source): Draft['parameters']
   return {
     name: asText(parameter.name) ?? '',
     in: asText(parameter.in)?.toLowerCase() ?? 'query',
-    value: spelled(refs.statedExample(parameter) ?? (required ? refs.inventExample(schema) : undefined)),
+    value: exampleText(refs.statedExample(parameter) ?? (required ? refs.inventExample(schema) : undefined)),
     type: valueTypes.find((known) => known === type),
     required,
     description: textOf(parameter.description, source),
@@ -50,7 +50,7 @@ function bodyOf(type: string, media: JsonObject, { refs }: Source): Partial<Draf
   if (typeof stated === 'string') return { content_type, request_body: stated };
   const example = stated ?? refs.inventExample(media.schema);
   if (isFormType(type) && isJsonObject(example)) {
-    const fields = Object.entries(example).map(([name, value]) => ({ name, value: spelled(value) }));
+    const fields = Object.entries(example).map(([name, value]) => ({ name, value: exampleText(value) }));
     return formBody(type, fields);
   }
   if (example === undefined) return { content_type };
@@ -130,7 +130,7 @@ function draftOf(
 }
 
 /** Reads the operations under `paths` of OpenAPI 2 or 3. */
-export function* readOpenApi(document: JsonObject, reading: Reading): Generator<Draft> {
+export function* readOpenApi(document: JsonObject, reading: ReadingState): Generator<Draft> {
   const refs = new References(document, reading);
   const source = { document, refs, reading };
   for (const [path, given] of refs.entries(document.paths)) {

@@ -1,7 +1,6 @@
-import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
-import { asList, asObject, asText } from '../json.ts';
+import { asList, asObject, asText, isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
 import { toHeader } from '../request-parts.ts';
-import { type Draft, formBody, type Pair, type Reading, sortHeaders, splitUrl } from './reading.ts';
+import { type Draft, formBody, type Pair, type ReadingState, sortHeaders, splitUrl } from './shared.ts';
 
 /** How often a variable's value may itself name a variable. */
 const MAX_VARIABLE_DEPTH = 4;
@@ -29,7 +28,7 @@ function pairsOf(list: unknown, fill: Fill): Pair[] {
     .map(({ key, name, id, value }) => ({ name: fill(key ?? name ?? id), value: fill(value) }));
 }
 
-function filler({ variables }: Inherited, reading: Reading): Fill {
+function filler({ variables }: Inherited, reading: ReadingState): Fill {
   const fill = (value: unknown, depth = 0): string =>
     (asText(value) ?? '').replace(VARIABLE, (written, name: string) => {
       const known = variables.find((scope) => scope.has(name))?.get(name);
@@ -80,7 +79,7 @@ function authOf(holder: JsonObject): string | undefined {
   return type === 'inherit' ? undefined : type?.replace('noauth', 'none');
 }
 
-function draftOf(item: JsonObject, inherited: Inherited, reading: Reading): Draft {
+function draftOf(item: JsonObject, inherited: Inherited, reading: ReadingState): Draft {
   const request = isJsonObject(item.request) ? item.request : { url: item.request };
   const fill = filler(inherited, reading);
   const url = fill(urlOf(request.url));
@@ -104,7 +103,7 @@ function draftOf(item: JsonObject, inherited: Inherited, reading: Reading): Draf
   };
 }
 
-function* walk(item: JsonObject, above: Inherited, reading: Reading): Generator<Draft> {
+function* walk(item: JsonObject, above: Inherited, reading: ReadingState): Generator<Draft> {
   const own = pairsOf(item.variable, (value) => asText(value) ?? '');
   const inherited = {
     variables: [new Map(own.map(({ name, value }) => [name, value])), ...above.variables],
@@ -117,6 +116,6 @@ function* walk(item: JsonObject, above: Inherited, reading: Reading): Generator<
 }
 
 /** Reads a collection of version 2.0 or 2.1. Its scripts are ignored. */
-export function readPostman(collection: JsonObject, reading: Reading): Generator<Draft> {
+export function readPostman(collection: JsonObject, reading: ReadingState): Generator<Draft> {
   return walk(collection, { variables: [] }, reading);
 }

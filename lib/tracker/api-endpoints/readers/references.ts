@@ -1,7 +1,6 @@
 import { quote } from '../../../core/refusal.ts';
-import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
-import { asList, asObject, asText } from '../json.ts';
-import type { Reading } from './reading.ts';
+import { asList, asObject, asText, isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import type { ReadingState } from './shared.ts';
 
 const MAX_EXAMPLE_DEPTH = 8;
 const MAX_EXAMPLE_VALUES = 300;
@@ -32,10 +31,10 @@ export function typeOf({ type }: JsonObject): string | undefined {
 /** Follows the `$ref`s of one OpenAPI document, and makes examples from its schemas. Nothing is fetched. */
 export class References {
   private readonly document: JsonObject;
-  private readonly reading: Reading;
+  private readonly reading: ReadingState;
   private valuesLeft = 0;
 
-  constructor(document: JsonObject, reading: Reading) {
+  constructor(document: JsonObject, reading: ReadingState) {
     this.document = document;
     this.reading = reading;
   }
@@ -72,7 +71,7 @@ export class References {
     return this.invent(schema, []);
   }
 
-  /** `Object.entries`, counted, since many references can lead to one large object. */
+  /** `Object.entries`, counted against the expansion limit, since many references can lead to one large object. */
   entries(value: unknown): [string, unknown][] {
     const entries = Object.entries(asObject(value));
     for (const [name] of entries) this.reading.spend(name.length);

@@ -2,7 +2,7 @@ import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../for
 import type { Severity } from '../../findings/severity.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ScannerReport, Warnings } from '../scanner-report.ts';
-import { Collector } from './results/collector.ts';
+import { ResultCollector } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import {
   evidence,
@@ -45,7 +45,7 @@ export function isBurp(head: string): boolean {
   return rootName(head) === 'issues' && /burpVersion|<serialNumber>|<\/type>/.test(head);
 }
 
-/** Reads bytes as UTF-8, and spells out those that are not, as in `\x85`. */
+/** Reads bytes as UTF-8, and escapes those that are not, as in `\x85`. */
 function showBytes(bytes: string): string {
   return bytes.replace(UTF8_SEQUENCE_OR_HIGH_BYTE, (sequence) => {
     const spelled = [...sequence].map(showCode).join('');
@@ -102,7 +102,7 @@ function readEvidence(issue: XmlElement, site: string, warnings: Warnings): stri
   ]);
 }
 
-function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Collector): void {
+function readIssue(issue: XmlElement, seenAt: string | undefined, collector: ResultCollector): void {
   const site = field(issue, 'host') ?? '';
   const address = childNamed(issue, 'host')?.attributes.get('ip');
   collector.addHost(issue.line, { address, target: hostOf(site), port: webPort(site), seenAt });
@@ -133,7 +133,7 @@ function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Col
 /** Reads the XML of Burp's "Report issues", with or without base64. */
 export async function readBurp(text: string): Promise<ScannerReport> {
   const records = openReport(text, 'Burp', ['issues']);
-  const collector = new Collector();
+  const collector = new ResultCollector();
   const seenAt = checkedTime(
     records.root.attributes.get('exportTime'),
     records.root.line,

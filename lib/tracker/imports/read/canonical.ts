@@ -42,7 +42,7 @@ function subdomainName(text: string): string {
   return name;
 }
 
-/** The report with each address and name in its one spelling, and a warning in place of any that is none. */
+/** The report with each address and name in canonical form, and a warning in place of any invalid one. */
 export async function canonicalReport(report: ScannerReport): Promise<ScannerReport> {
   const yieldIfDue = createYielder();
   const warnings = new Warnings();

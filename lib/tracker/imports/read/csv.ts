@@ -5,7 +5,7 @@ import { MAX_RECORDS, type ReportedPort, tooManyRecords, type Warnings } from '.
 import { openPort } from './results/places.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
-/** A title may stand above the header. */
+/** There may be a title above the header. */
 const MAX_TITLE_LINES = 20;
 const MAX_HEADER_LENGTH = 16 * 1024;
 const MAX_ROW_LENGTH = 8 * 1024 * 1024;
@@ -14,9 +14,9 @@ const PIECE_LENGTH = 16 * 1024;
 const IP_PROTOCOLS = new Map(Object.entries({ 6: 'tcp', 17: 'udp', http: 'tcp', https: 'tcp' }));
 
 /** The trimmed cell of the first of these columns that has a value. */
-export type Cell = (...columns: string[]) => string | undefined;
+export type CellReader = (...columns: string[]) => string | undefined;
 
-/** Tells a tool's header by the columns that it has. */
+/** Recognises a tool's header by the columns that it has. */
 export type HeaderTest = (has: (...columns: string[]) => boolean) => boolean;
 
 interface Header {
@@ -75,7 +75,7 @@ export function findHeader(text: string, isHeader: HeaderTest): Header | undefin
   return undefined;
 }
 
-/** Where the rows from `start` on first end beyond a piece's length, or the last whole row does. */
+/** The end of the first row that ends at least `PIECE_LENGTH` after `start`, or else of the last whole row. */
 function endOfPiece(text: string, start: number): number {
   let [end, quoted] = [start, false];
   for (let at = start; at < text.length; at++) {
@@ -104,7 +104,7 @@ function strayQuote(line: number): Refusal {
 
 /** The rows below a header. */
 export class CsvRows {
-  /** The line where the file broke off, once the rows have been read. */
+  /** The line where the file was cut off, once the rows have been read. */
   readonly cutLines: number[] = [];
   readonly #text: string;
   readonly #header: Header;
@@ -114,12 +114,12 @@ export class CsvRows {
     this.#header = header;
   }
 
-  /** Gives those that have the id which every result has. A total, for one, has none. */
+  /** Yields the rows that have a result's id, and skips others, such as a row of totals. */
   async *read(
     warnings: Warnings,
     idName: string,
-    idOf: (cell: Cell) => unknown,
-  ): AsyncGenerator<{ cell: Cell; line: number }> {
+    idOf: (cell: CellReader) => unknown,
+  ): AsyncGenerator<{ cell: CellReader; line: number }> {
     const { delimiter, columns } = this.#header;
     const yieldIfDue = createYielder();
     const places = new Map<string, number>();
@@ -131,7 +131,7 @@ export class CsvRows {
     let hasResults = false;
     for (let count = 0; offset < this.#text.length; ) {
       const end = endOfPiece(this.#text, offset);
-      if (end === offset) return this.#breakOff(offset, line);
+      if (end === offset) return this.#handleUnendedRow(offset, line);
       for (const cells of parsePiece(this.#text.slice(offset, end), delimiter, line)) {
         if (++count > MAX_RECORDS) throw tooManyRecords();
         const content = cells.join('');
@@ -140,7 +140,7 @@ export class CsvRows {
         if (content === '') continue;
         await yieldIfDue();
         // Exporters put an apostrophe before what a spreadsheet would take for a formula.
-        const cell: Cell = (...names) =>
+        const cell: CellReader = (...names) =>
           names.map((name) => cells[placeOf(name)]?.replace(/^'(?=[\s=+@-])/, '').trim()).find(Boolean);
         if (cells.slice(columns.length).some(Boolean))
           warnings.add(first, 'skipped a row that has more cells than the header');
@@ -157,7 +157,7 @@ export class CsvRows {
   }
 
   /** A row that never ends was cut short inside a quoted cell, unless its quote is a stray one. */
-  #breakOff(offset: number, line: number): void {
+  #handleUnendedRow(offset: number, line: number): void {
     if (this.#text.length - offset > MAX_ROW_LENGTH)
       throw new Refusal(
         'invalid',

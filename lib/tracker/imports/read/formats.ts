@@ -24,7 +24,7 @@ interface Format {
   read(text: string, head: string): Promise<ScannerReport>;
 }
 
-/** The first that recognises a file reads it. masscan's XML poses as nmap's. */
+/** The first that recognises a file reads it. masscan comes before nmap, because its XML has the same root. */
 const formats = {
   masscan: { recognises: isMasscan, read: readMasscan },
   nmap: { recognises: (head) => rootName(head) === 'nmaprun', read: readNmap },
@@ -56,7 +56,7 @@ function withoutPreamble(text: string): string {
   return end === 0 ? text : text.slice(0, end).replace(/[^\n]+/g, '') + text.slice(end);
 }
 
-/** The start of a report's content, from which its format shows. */
+/** The start of a report's content, from which its format is detected. */
 export function headOf(text: string): string {
   return withoutPreamble(text).trimStart().slice(0, HEAD_CHARACTERS);
 }
@@ -86,7 +86,7 @@ function requireReadable(
   format: FormatName,
   { hosts, probed, subdomains, findings, warnings }: ScannerReport,
 ): void {
-  // The vulnerability readers also skip on purpose, so they judge for themselves.
+  // The vulnerability readers also skip on purpose, so they do their own check.
   if (findings || hosts.length > 0 || probed?.length || subdomains?.length) return;
   const skipped = warnings.find((warning) => /^Line \d+: skipped/.test(warning));
   if (skipped) throw new Refusal('invalid', `Nothing in the report can be read as ${format}. ${skipped}`);

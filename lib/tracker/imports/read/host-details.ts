@@ -4,7 +4,7 @@ import { oneLine } from './results/markdown.ts';
 
 const MAX_DETAIL_LENGTH = 1000;
 
-/** What a host calls itself, or its address is called. A NetBIOS or bare name is no DNS record, so it is a note. */
+/** A host's own or reverse DNS names. A NetBIOS or bare name is no DNS record, so it is a note. */
 export function nameDetails(...names: (string | undefined)[]): ReportedDetail[] {
   return names.flatMap((written): ReportedDetail | [] => {
     const name = oneLine(written, MAX_DETAIL_LENGTH);

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
-import { asList, asText } from '../../api-endpoints/json.ts';
+import { asList, asText, asTexts } from '../../../formats/json/object.ts';
 import { parseAssetValue, tryAssetValue } from '../../values/asset-value.ts';
 import {
   addRecord,
@@ -12,7 +12,6 @@ import {
 } from '../scanner-report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
-import { texts } from './results/json.ts';
 import { scanTime } from './scan-time.ts';
 
 /** Older releases spelled these with hyphens. */
@@ -41,7 +40,7 @@ function readDetails(record: JsonObject, url: string): ReportedDetail[] {
 
 /** The names that the site's name is an alias of. */
 function readAliases(record: JsonObject): ReportedDetail[] {
-  return texts(record.cname ?? record.cnames).map((value) => ({
+  return asTexts(record.cname ?? record.cnames).map((value) => ({
     kind: 'dns_record',
     value,
     data: { type: 'CNAME' },
@@ -54,7 +53,7 @@ function otherAddresses(
   { address, byName, targetNames, line }: ReportedHost,
 ): MentionedHost[] {
   const name = byName ? address : targetNames[0];
-  const hosts = [...texts(record.a), ...texts(record.aaaa)].flatMap(
+  const hosts = [...asTexts(record.a), ...asTexts(record.aaaa)].flatMap(
     (text) => tryAssetValue(text, 'ip')?.value ?? [],
   );
   return name ? hosts.filter((host) => host !== address).map((host) => ({ host, name, line })) : [];
@@ -67,7 +66,7 @@ function readRecord(record: JsonObject, line: number): ReportedHost {
   const host = site.host as string;
   const { protocol, port } = new URL(site.value);
   const isSecure = protocol === 'https:' || protocol === 'wss:';
-  // `host` held the address that answered, until `host_ip` came.
+  // Releases without `host_ip` put the address that answered in `host`.
   const address = site.address ?? tryAssetValue(asText(record.host_ip ?? record.host) ?? '', 'ip')?.value;
   const [, product, version] = /^([^/]+)(?:\/(\S+))?/.exec(asText(record.webserver) ?? '') ?? [];
   const service = { service: isSecure ? 'https' : 'http', fromBanner: true, product, version };

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
+import { asList, asObject, asText } from '../../../formats/json/object.ts';
 import { childNamed, childrenNamed, textOf } from '../../../formats/xml/element.ts';
-import { asList, asObject, asText } from '../../api-endpoints/json.ts';
 import {
   addRecord,
   type ReportedHost,
@@ -17,13 +17,13 @@ import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
 const LIST_LINE = /^(open|closed|banner)\s+(\w+)\s+(\S+)\s+(\S+)(?:\s+(\d+))?(?:\s+(\S+)\s?(.*))?$/is;
-/** What it prints as it goes, with `--interactive` or with no output file. */
+/** What masscan prints while it runs, with `--interactive` or with no output file. */
 const PRINTED_PORT = /^Discovered (open|closed) port (\d+)\/(\w+) on (\S+)/;
 const PRINTED_BANNER = /^Banner on port (\d+)\/(\w+) on (\S+): \[([^\]]*)\] ?(.*)$/s;
 /** Its own log and status lines, which a copy of the terminal holds too. */
 const PRINTED_NOTE =
   /^(Starting masscan|Initiating |Scanning \d|rate: |\[[+-]\] |-- forced options|waiting |saving resume)/;
-/** Banners that tell something of a service without naming it. */
+/** Kinds of banner that are not the name of a service. */
 const NAMES_NO_SERVICE = /^(title|html|vuln|unknown)$|^x509|\./i;
 
 /** What masscan says of one reply, in any of its formats. */
@@ -145,7 +145,7 @@ export function isMasscan(head: string): boolean {
   return keys.has('ip') ? keys.has('ports') || keys.has('rec_type') : keys.size === 1 && keys.has('finished');
 }
 
-/** Reads masscan's -oX, -oJ, -oD and -oL output, and what it prints as it goes. */
+/** Reads masscan's -oX, -oJ, -oD and -oL output, and what it prints while it runs. */
 export async function readMasscan(text: string, head: string): Promise<ScannerReport> {
   const warnings = new Warnings();
   const cuts: string[] = [];

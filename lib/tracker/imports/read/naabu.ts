@@ -1,5 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
-import { asText } from '../../api-endpoints/json.ts';
+import { asText, isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
 import { overTls } from '../../ports/service-names.ts';
 import { tryAssetValue } from '../../values/asset-value.ts';
 import {
@@ -16,7 +15,7 @@ import { answeringHost, numberedPort } from './port-records.ts';
 import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
-/** By the numbers that releases 2.1.2 to 2.1.6 wrote. */
+/** Releases 2.1.2 to 2.1.6 wrote the protocol as a number. */
 const NUMBERED_PROTOCOLS = new Map([
   ['0', 'tcp'],
   ['1', 'udp'],

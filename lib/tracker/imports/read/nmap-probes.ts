@@ -3,11 +3,11 @@ import { protocols } from '../../vocabularies.ts';
 import type { ProbedPorts, ReportedPort } from '../scanner-report.ts';
 import { attribute } from './nmaprun.ts';
 
-const SHUT_STATES = new Set(['closed', 'filtered', 'closed|filtered']);
-/** These always tell an open port from one that is not. */
+const NOT_OPEN_STATES = new Set(['closed', 'filtered', 'closed|filtered']);
+/** These scan types always show whether a port is open. */
 const DECISIVE_SCANS = new Set(['syn', 'connect', 'sctpinit']);
 /** These map a firewall, and cannot see whether a port is open. */
-const BLIND_SCANS = new Set(['ack', 'window']);
+const FIREWALL_SCANS = new Set(['ack', 'window']);
 
 export interface ScanInfo extends ProbedPorts {
   type: string;
@@ -26,25 +26,27 @@ export function readScanInfo(element: XmlElement): ScanInfo[] {
   }));
 }
 
-/** The ports of a host that the run would have listed as open, had they been. */
+/** The ports of a host that the run would have listed if they had been open. */
 export function probedPortsOf(
   scans: ScanInfo[],
   listed: ReportedPort[],
   summaries: XmlElement[],
 ): ProbedPorts[] {
   if (listed.length === 0 && summaries.length === 0) return [];
-  const shut = summaries.filter((summary) => SHUT_STATES.has(attribute(summary, 'state') ?? ''));
-  const allJudged =
-    shut.length === summaries.length &&
-    listed.every(({ state }) => state === 'open' || SHUT_STATES.has(state));
-  const blind = scans.filter(({ type }) => BLIND_SCANS.has(type));
-  const whole = scans.filter((scan) => DECISIVE_SCANS.has(scan.type) || (allJudged && !blind.includes(scan)));
-  const settled = new Set([...whole, ...blind].map(({ protocol }) => protocol));
+  const notOpen = summaries.filter((summary) => NOT_OPEN_STATES.has(attribute(summary, 'state') ?? ''));
+  const allConclusive =
+    notOpen.length === summaries.length &&
+    listed.every(({ state }) => state === 'open' || NOT_OPEN_STATES.has(state));
+  const firewallScans = scans.filter(({ type }) => FIREWALL_SCANS.has(type));
+  const whole = scans.filter(
+    (scan) => DECISIVE_SCANS.has(scan.type) || (allConclusive && !firewallScans.includes(scan)),
+  );
+  const settled = new Set([...whole, ...firewallScans].map(({ protocol }) => protocol));
   const named = [
     ...listed
-      .filter(({ state }) => SHUT_STATES.has(state))
+      .filter(({ state }) => NOT_OPEN_STATES.has(state))
       .map(({ protocol, port }) => ({ protocol, ports: `${port}` })),
-    ...shut
+    ...notOpen
       .flatMap((summary) => childrenNamed(summary, 'extrareasons'))
       .flatMap((reason) => portList(attribute(reason, 'proto'), attribute(reason, 'ports'))),
   ];

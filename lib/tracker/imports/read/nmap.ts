@@ -20,7 +20,7 @@ import { scanTime } from './scan-time.ts';
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
 /** A run has one for each protocol. */
 const MAX_SCAN_TYPES = 4;
-/** Where smb-os-discovery, nbstat and the ntlm-info scripts put what a host calls itself. */
+/** Where smb-os-discovery, nbstat and the ntlm-info scripts put a host's own name. */
 const NAME_KEYS = new Set(['fqdn', 'server_name', 'DNS_Computer_Name', 'NetBIOS_Computer_Name']);
 const ANSWERED_STATES = new Set(['open', 'closed', 'unfiltered']);
 

@@ -15,7 +15,7 @@ export function openRun(text: string, otherwise: string): XmlRecords {
   return records;
 }
 
-/** Listed apart, so that no number of other warnings hides a partial report. */
+/** Kept apart from other warnings, so that their limit never hides that a report is partial. */
 export function cutWarnings({ cutLines }: XmlRecords): string[] {
   const cuts = new Warnings();
   for (const line of cutLines)

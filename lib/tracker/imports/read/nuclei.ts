@@ -1,14 +1,13 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
 import type { JsonObject } from '../../../formats/json/object.ts';
-import { asObject } from '../../api-endpoints/json.ts';
+import { asObject, asTexts } from '../../../formats/json/object.ts';
 import { severities } from '../../findings/severity.ts';
 import { hostOf, tryAssetValue } from '../../values/asset-value.ts';
 import type { ReportedPort, ScannerReport } from '../scanner-report.ts';
 import { registrableDomain } from './canonical.ts';
 import { nameDetails } from './host-details.ts';
 import { jsonRecords } from './json-records.ts';
-import { Collector, type Sighting } from './results/collector.ts';
-import { texts } from './results/json.ts';
+import { type HostSighting, ResultCollector } from './results/collector.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort, webPort } from './results/places.ts';
 import { htmlWriteUp } from './results/write-up.ts';
@@ -30,7 +29,7 @@ export function isNuclei(head: string): boolean {
 
 /** The first value under any of these names. Releases before 2.5 spell them otherwise. */
 function text(record: JsonObject, ...names: string[]): string | undefined {
-  return names.flatMap((name) => texts(record[name]))[0];
+  return names.flatMap((name) => asTexts(record[name]))[0];
 }
 
 interface Place {
@@ -43,7 +42,7 @@ interface Place {
 function readPlace(record: JsonObject, type: string, matched: string): Place {
   if (LOCAL_TYPES.has(type) && !text(record, 'ip')) return { location: matched, answered: false };
   // A script may speak UDP, which only its tags tell.
-  const tags = texts(asObject(record.info).tags).flatMap((list) => list.split(','));
+  const tags = asTexts(asObject(record.info).tags).flatMap((list) => list.split(','));
   const protocol = type === 'javascript' && tags.includes('udp') ? 'udp' : 'tcp';
   const [, host, number] = /^([^/:]+|\[[^/]+\]):(\d+)$/.exec(bracketed(record, matched)) ?? [];
   const named = openPort(number, protocol);
@@ -73,8 +72,8 @@ function addRedirected(
   line: number,
   target: string,
   matched: string,
-  sighting: Sighting,
-  collector: Collector,
+  sighting: HostSighting,
+  collector: ResultCollector,
 ): void {
   const asked = hostOf(/^Host: *(\S+)/im.exec(text(record, 'request') ?? '')?.[1] ?? '');
   const address = tryAssetValue(sighting.address ?? '', 'ip')?.value;
@@ -90,7 +89,7 @@ function addRedirected(
   if (!address) return;
   const names = [target, matched].filter((host) => tryAssetValue(host, 'domain'));
   for (const name of names) collector.tie(name, address);
-  // Within one domain the address is no third party's, whichever name it has.
+  // If both names are in one domain, the address cannot belong to a third party.
   if (names.length < 2 || registrableDomain(target) !== registrableDomain(matched)) return;
   const port = asked === matched || aimedAt?.port === sighting.port?.port ? sighting.port : undefined;
   const details = nameDetails(...(asked === matched ? [matched] : names));
@@ -102,7 +101,7 @@ function addHosts(
   line: number,
   { location, answered, port }: Place,
   seenAt: string | undefined,
-  collector: Collector,
+  collector: ResultCollector,
 ): void {
   if (LOCAL_TYPES.has(text(record, 'type') ?? '') && !answered) return;
   const matched = hostOf(location);
@@ -116,7 +115,7 @@ function addHosts(
 
 function labelled(values: JsonObject): string {
   return Object.entries(values)
-    .flatMap(([name, value]) => texts(value).map((each) => `${name}: ${each}`))
+    .flatMap(([name, value]) => asTexts(value).map((each) => `${name}: ${each}`))
     .join('\n');
 }
 
@@ -125,18 +124,18 @@ function readEvidence(record: JsonObject, location: string, matcher: string | un
   const { fuzzing_method: method, fuzzing_position: position, fuzzing_parameter: parameter } = record;
   return joinParts([
     prose(matcher ? `${location} (${matcher})` : location),
-    evidence('Extracted', texts(record['extracted-results'] ?? record.extracted_results).join('\n')),
+    evidence('Extracted', asTexts(record['extracted-results'] ?? record.extracted_results).join('\n')),
     // Such as the username and password that worked.
     evidence('Payload', labelled(asObject(record.meta))),
     evidence('Fuzzed', labelled({ method, position, parameter, analysis: record.analyzer_details })),
     evidence('Interaction', labelled({ protocol, from, request })),
-    evidence('Lines', texts(record['matched-line']).join(', ')),
+    evidence('Lines', asTexts(record['matched-line']).join(', ')),
     evidence('Request', text(record, 'request', 'curl-command')),
     evidence('Response', text(record, 'response')),
   ]);
 }
 
-function readRecord(record: JsonObject, line: number, collector: Collector): void {
+function readRecord(record: JsonObject, line: number, collector: ResultCollector): void {
   const rule = text(record, ...TEMPLATE_ID);
   if (record['matcher-status'] === false) {
     collector.warnings.add(line, `skipped ${quote(rule ?? '')}, which did not match`);
@@ -153,7 +152,7 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
   const wasAsWritten = location !== matched && !(FORMERLY_CONNECTING.test(type) && /:\d+$/.test(matched));
   const info = asObject(record.info);
   const classification = asObject(info.classification);
-  const cves = texts(classification['cve-id']).map((cve) => cve.toUpperCase());
+  const cves = asTexts(classification['cve-id']).map((cve) => cve.toUpperCase());
   const markdown = (name: string): string => htmlWriteUp(text(info, name));
   collector.addResult(line, {
     rule,
@@ -166,18 +165,18 @@ function readRecord(record: JsonObject, line: number, collector: Collector): voi
     match: [matcher, text(record, 'fuzzing_parameter')].join(' ').trim(),
     seenAt,
     cvssVector: text(classification, 'cvss-metrics'),
-    cwes: texts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
+    cwes: asTexts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
     description: markdown('description'),
     impact: markdown('impact'),
     evidence: readEvidence(record, location, matcher),
     remediation: markdown('remediation'),
-    references: referenceItems([...cves, ...texts(info.reference)].join('\n')),
+    references: referenceItems([...cves, ...asTexts(info.reference)].join('\n')),
   });
 }
 
 /** Reads nuclei's JSON lines (`-jsonl`) or its JSON array (`-json-export`). */
 export async function readNuclei(source: string): Promise<ScannerReport> {
-  const collector = new Collector();
+  const collector = new ResultCollector();
   let namesTemplates = false;
   for await (const { record, line } of jsonRecords(source, collector.warnings)) {
     namesTemplates ||= text(record, ...TEMPLATE_ID) !== undefined;

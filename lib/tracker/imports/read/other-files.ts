@@ -1,4 +1,4 @@
-// Says what a file is that no reader takes, and what to send in its place.
+// Describes a file that no reader recognises, and says what to send instead.
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { quote } from '../../../core/refusal.ts';
 import { rootName } from './results/xml.ts';
@@ -13,7 +13,7 @@ const EXPORTS = {
 };
 type Tool = keyof typeof EXPORTS;
 
-const MAKERS: [Tool, RegExp][] = [
+const TOOL_PATTERNS: [Tool, RegExp][] = [
   ['Burp', /burp ?suite|burp scanner|portswigger/i],
   ['Nessus', /nessus|tenable/i],
   ['ZAP', /\bZAP\b/],
@@ -22,7 +22,7 @@ const MAKERS: [Tool, RegExp][] = [
   ['nmap', /\bnmap\b/i],
 ];
 
-/** By how they begin, in hex. */
+/** By their first bytes, in hex. */
 const BINARY_FILES: [RegExp, string][] = [
   [/^255044462d/, 'a PDF'],
   [/^89504e47/, 'a PNG image'],
@@ -56,7 +56,7 @@ export function describeBinary(bytes: Uint8Array): string | undefined {
   return kind && `This is ${kind}, which cannot be imported but can be kept under Files. ${exportAdvice()}`;
 }
 
-function describeMarkup(head: string, root: string, maker: Tool | undefined): string {
+function describeMarkup(head: string, root: string, tool: Tool | undefined): string {
   if (root === 'items' && head.includes('burpVersion'))
     return `This is Burp's export of requests and responses ("Save items"), which has no issues. ${EXPORTS.Burp}`;
   if (root.startsWith('testsuite'))
@@ -64,14 +64,14 @@ function describeMarkup(head: string, root: string, maker: Tool | undefined): st
   if (root === 'NessusClientData') return `This is version 1 of the .nessus format. ${EXPORTS.Nessus}`;
   if (root === 'svg') return `This is an SVG image. ${exportAdvice()}`;
   if (/^(?:html|head|body)$/i.test(root))
-    return `This is ${maker ? `${maker}'s HTML report` : 'an HTML page'}. ${exportAdvice(maker)}`;
+    return `This is ${tool ? `${tool}'s HTML report` : 'an HTML page'}. ${exportAdvice(tool)}`;
   return `This is XML with the root element ${quote(root)}. ${exportAdvice()}`;
 }
 
-function describeJson(head: string, maker: Tool | undefined): string {
+function describeJson(head: string, tool: Tool | undefined): string {
   if (/"(?:issue_events|scan_metrics|issue_type|type_index)"\s*:/.test(head))
     return `This is JSON from Burp's REST or GraphQL API. ${EXPORTS.Burp}`;
-  if (/sarif/i.test(head) && /"runs"\s*:/.test(head)) return `This is a SARIF report. ${exportAdvice(maker)}`;
+  if (/sarif/i.test(head) && /"runs"\s*:/.test(head)) return `This is a SARIF report. ${exportAdvice(tool)}`;
   if (/"(?:openapi|swagger|_postman_id)"\s*:|^\{\s*"log"\s*:/.test(head))
     return "This is an OpenAPI, Postman or HAR file. Import it into an asset's API endpoints";
   return `This is JSON, but no known tool's. ${exportAdvice()}`;
@@ -81,11 +81,11 @@ function describeJson(head: string, maker: Tool | undefined): string {
 export function describeText(head: string): string {
   if (NMAP_TEXT.test(head) && !head.startsWith('# Masscan'))
     return "This is nmap's text or grepable output; run nmap with -oX and import that file";
-  const [maker] = MAKERS.find(([, words]) => words.test(head)) ?? [];
+  const [tool] = TOOL_PATTERNS.find(([, words]) => words.test(head)) ?? [];
   const start = head.trimStart();
   const root = rootName(start);
-  if (root) return describeMarkup(start, root, maker);
-  if (/^(?:\{|\[\s*[{["])/.test(start)) return describeJson(start, maker);
+  if (root) return describeMarkup(start, root, tool);
+  if (/^(?:\{|\[\s*[{["])/.test(start)) return describeJson(start, tool);
   if (/^\[[\w:.-]+\] \[\w+\] \[\w+\] /m.test(head)) return `This is nuclei's text output. ${EXPORTS.nuclei}`;
   if (head.includes('\0'))
     return `This is a binary file, such as a tool's project or database. ${exportAdvice()}`;
@@ -93,5 +93,5 @@ export function describeText(head: string): string {
     return 'Of CSV files, those of Nessus (with the columns Plugin ID and Host) and OpenVAS (IP and NVT OID) are read';
   if (/^(?:[\w*-]+\.[\w.-]+|\S+:\d+)(?:,\S*| \[.*)?\r?$/m.test(head.slice(0, 2000)))
     return 'A bare list needs format: subfinder for names, naabu for host:port lines';
-  return exportAdvice(maker);
+  return exportAdvice(tool);
 }

@@ -2,7 +2,7 @@ import { quote } from '../../../core/refusal.ts';
 import { protocols } from '../../vocabularies.ts';
 import { type ReportedHost, type ReportedPort, unreadable } from '../scanner-report.ts';
 
-/** An open port of which nothing else is known. Refuses a number or protocol that is none. */
+/** An open port of which nothing else is known. Refuses an invalid number or protocol. */
 export function numberedPort(number = '', writtenProtocol = ''): ReportedPort {
   const protocol = protocols.find((known) => known === writtenProtocol.trim().toLowerCase());
   if (!protocol)

@@ -3,7 +3,7 @@ import { toInstant } from '../../../formats/text/timestamp.ts';
 import type { Warnings } from '../scanner-report.ts';
 import { splitDate } from './written-dates.ts';
 
-/** Before nmap existed, so the scanner's clock was not set. */
+/** nmap is no older than this, so an earlier time means that the scanner's clock was not set. */
 const EARLIEST_SCAN_MS = Date.UTC(1997, 0);
 const CLOCK_SKEW_MS = 24 * 60 * 60 * 1000;
 
@@ -48,18 +48,18 @@ const OFFSETS = new Map(
   ),
 );
 
-/** A clock, and what follows it: `CEST`, `GMT+05:30` or `-03`. */
+/** A time of day, and its zone: `CEST`, `GMT+05:30` or `-03`. */
 const CLOCK =
   /^(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)? ?([AP]M\b)? ?(\p{L}+)?(?:([+-]\d\d):?(\d\d)?)?$/iu;
 const MAX_WRITTEN_LENGTH = 60;
 
-interface Reading {
+interface ParsedTime {
   time: number;
   unknownZone?: string | undefined;
 }
 
 /** Without a known zone it is UTC. */
-function parseWritten(written: string): Reading {
+function parseWritten(written: string): ParsedTime {
   const [date, clock] = (written.length <= MAX_WRITTEN_LENGTH && splitDate(written)) || [];
   const [, hour, minute, second = '00', half, zone = 'UTC', hours, minutes = '00'] =
     CLOCK.exec(clock || '0:00') ?? [];
@@ -70,12 +70,12 @@ function parseWritten(written: string): Reading {
   return { time: Date.parse(instant ?? ''), unknownZone: offset ? undefined : zone };
 }
 
-function parse(written: string): Reading {
+function parse(written: string): ParsedTime {
   const time = Number(written) * 1000 || Date.parse(toInstant(written) ?? '');
   return time ? { time } : parseWritten(written);
 }
 
-/** A time far ahead is dropped, or no later report would count as newer. */
+/** A time in the future is dropped, or no later report would count as newer. */
 function plausible(time: number): string | undefined {
   return time >= EARLIEST_SCAN_MS && time <= Date.now() + CLOCK_SKEW_MS
     ? new Date(time).toISOString()

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
-import { asList, asText } from '../../api-endpoints/json.ts';
+import { asList, asText } from '../../../formats/json/object.ts';
 import { isIpAddress, tryAssetValue } from '../../values/asset-value.ts';
 import { addRecord, type ReportedSubdomain, type ScannerReport, Warnings } from '../scanner-report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';

@@ -1,7 +1,7 @@
 import { createYielder } from '../../../core/time-slices.ts';
 import { endOfLine } from './json-records.ts';
 
-/** Gives the trimmed lines that are neither blank nor a comment, fit to store. */
+/** Gives the trimmed lines that are neither blank nor a comment, with NUL replaced. */
 export async function* textLines(text: string): AsyncGenerator<{ content: string; line: number }> {
   const yieldIfDue = createYielder();
   for (let start = 0, line = 1; start < text.length; line++) {

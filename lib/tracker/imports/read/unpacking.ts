@@ -2,11 +2,11 @@ import { Refusal, type SizeLimit, tooLarge } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import { gunzip, isGzip } from '../../../formats/gzip.ts';
 import { decodeXml, decodeXmlLeniently } from '../../../formats/xml/decode.ts';
-import { collect } from '../../../http/body.ts';
+import { joinChunks } from '../../../http/body.ts';
 import { describeBinary } from './other-files.ts';
 import { soleEntry, unzippedChunks } from './zip.ts';
 
-/** Gzip packs up to a thousandfold, so small pieces keep each step of unpacking small. */
+/** Gzip can expand a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 16 * 1024;
 
 /** Called with the size so far. Unpacking waits for the promise. */
@@ -52,13 +52,13 @@ export async function unpack(
     const chunks = gunzip(inPieces(bytes, PIECE_BYTES), 'The gzip file is damaged or cut short');
     // The file ends with its unpacked size. A false one is harmless, as unused space takes no memory.
     const stated = bytes.subarray(-4).reduceRight((size, byte) => size * 256 + byte, 0);
-    return collect(withinLimit(chunks, limit, onGrowth), () => Math.min(stated, limit.bytes));
+    return joinChunks(withinLimit(chunks, limit, onGrowth), () => Math.min(stated, limit.bytes));
   }
   const startsWith = (...signature: number[]): boolean => signature.every((byte, at) => bytes[at] === byte);
   if (!startsWith(0x50, 0x4b, 3, 4) && !startsWith(0x50, 0x4b, 5, 6)) return bytes;
   const entry = soleEntry(bytes);
   if (entry.originalSize > limit.bytes) throw tooLarge('The unpacked report', limit);
-  return collect(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), () => entry.originalSize);
+  return joinChunks(withinLimit(unzippedChunks(bytes, entry), limit, onGrowth), () => entry.originalSize);
 }
 
 /** Where and why `text`, as `reportText` gave it, has U+FFFD in place of bytes. */

@@ -12,13 +12,13 @@ import { formatName } from './formats.ts';
 import { firstKeys } from './json-records.ts';
 import { unpack } from './unpacking.ts';
 
-/** A wrapper's first key is within this. */
+/** How much of a body is searched for the key `content`. */
 const PEEK_BYTES = 4096;
 
 export const uploadFields = z.strictObject({ format: formatName.optional(), name: line(255).optional() });
 
 export interface ReportUpload extends z.output<typeof uploadFields> {
-  /** As they were sent. */
+  /** The file as it was sent, which may be compressed. */
   bytes: Uint8Array<ArrayBuffer>;
   /** What a gzip or zip file holds. */
   unpacked?: Uint8Array;

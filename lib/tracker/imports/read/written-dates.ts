@@ -2,7 +2,7 @@
 
 const LANGUAGES = 'en de fr es it pt nl sv da nb pl cs ro hu tr id ru uk el'.split(' ');
 
-/** Each has the day, month and year, and the clock as the rest. Some begin with a weekday. */
+/** Each has the day, month and year, and the time of day as the rest. Some begin with a weekday. */
 const FORMS = [
   /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)(?:[T ](?<rest>.*))?$/,
   /^(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4})(?: (?<rest>.*))?$/,
@@ -43,7 +43,7 @@ function isoDate(year: string, month: number | undefined, day: number): string {
   return [year, month, day].map((part) => `${part}`.padStart(2, '0')).join('-');
 }
 
-/** The date as `2026-03-04`, and the clock. Undefined for `04/03/2026`, whose order nothing shows. */
+/** The date as `2026-03-04`, and the time of day. Undefined for an ambiguous date such as `04/03/2026`. */
 export function splitDate(written: string): [date: string, clock: string | undefined] | undefined {
   const text = written.replace(/,? +|\s/g, ' ').trim();
   const [, first, second, year, clock] = EITHER_ORDER.exec(text) ?? [];

@@ -1,15 +1,14 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import type { JsonObject } from '../../../formats/json/object.ts';
+import { asObject, asTexts } from '../../../formats/json/object.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../formats/xml/element.ts';
-import { asObject } from '../../api-endpoints/json.ts';
 import { severities } from '../../findings/severity.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ScannerReport } from '../scanner-report.ts';
 import { jsonRecords } from './json-records.ts';
-import { Collector, type Result } from './results/collector.ts';
+import { ResultCollector, type ScannerResult } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
-import { texts } from './results/json.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { webPort } from './results/places.ts';
 import { htmlWriteUp } from './results/write-up.ts';
@@ -68,7 +67,7 @@ function describeInstance(get: Fields): string {
 }
 
 /** One plugin raises several alerts. Where it does not number them, as in `10055-4`, only their names differ. */
-function ruleOf(get: Fields, title = ''): Pick<Result, 'rule' | 'former'> {
+function ruleOf(get: Fields, title = ''): Pick<ScannerResult, 'rule' | 'former'> {
   const [plugin, reference] = [get('pluginid'), get('alertRef')];
   if (!plugin) return { rule: undefined };
   if (plugin === MANUAL_PLUGIN) return { rule: `${plugin} ${title}` };
@@ -78,7 +77,7 @@ function ruleOf(get: Fields, title = ''): Pick<Result, 'rule' | 'former'> {
 
 function readAlert(
   { line, path, site = '', generated, get, instances, tags }: Alert,
-  collector: Collector,
+  collector: ResultCollector,
 ): void {
   const seenAt = checkedTime(generated, line, collector.warnings);
   collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt });
@@ -112,7 +111,7 @@ function readAlert(
   }
 }
 
-async function readXml(text: string, collector: Collector): Promise<ScannerReport> {
+async function readXml(text: string, collector: ResultCollector): Promise<ScannerReport> {
   const fieldsOf =
     (element: XmlElement): Fields =>
     (name) =>
@@ -138,7 +137,7 @@ function* jsonAlerts(report: JsonObject, line: number): Generator<Alert> {
   const fieldsOf =
     (value: unknown): Fields =>
     (name) =>
-      texts(asObject(value)[name])[0];
+      asTexts(asObject(value)[name])[0];
   for (const [siteIndex, site] of list(report, 'site').entries()) {
     for (const [index, alert] of list(site, 'alerts').entries()) {
       yield {
@@ -154,7 +153,7 @@ function* jsonAlerts(report: JsonObject, line: number): Generator<Alert> {
   }
 }
 
-async function readJson(text: string, collector: Collector): Promise<ScannerReport> {
+async function readJson(text: string, collector: ResultCollector): Promise<ScannerReport> {
   const yieldIfDue = createYielder();
   let isReport = false;
   for await (const { record, line } of jsonRecords(text, collector.warnings)) {
@@ -175,5 +174,5 @@ async function readJson(text: string, collector: Collector): Promise<ScannerRepo
 
 /** Reads ZAP's traditional reports: XML, JSON, and their "plus" forms with requests and responses. */
 export function readZap(text: string): Promise<ScannerReport> {
-  return (/^\s*</.test(text) ? readXml : readJson)(text, new Collector());
+  return (/^\s*</.test(text) ? readXml : readJson)(text, new ResultCollector());
 }

@@ -3,7 +3,7 @@ import { quote, Refusal } from '../../../core/refusal.ts';
 import { exportAdvice } from './other-files.ts';
 
 const MAX_ENTRIES = 1000;
-/** Deflate packs up to a thousandfold, so small pieces keep each step of unpacking small. */
+/** Deflate can expand a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 8 * 1024;
 /** Folders, and what macOS and Windows add on their own. Some Windows programs write backslashes. */
 const NO_CONTENT =

@@ -3,7 +3,7 @@ import type { ClientReport, Cover, Section } from '../document.ts';
 import { blocksHtml, factsHtml } from './blocks.ts';
 import { stylesheet } from './styles.ts';
 
-/** Also written into the file, which is opened far from this server's headers. */
+/** Also written into the file, because a saved file is opened without this server's headers. */
 export const CONTENT_POLICY =
   "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 

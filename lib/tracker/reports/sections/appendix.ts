@@ -3,12 +3,12 @@ import type { ReportBlock } from '../document.ts';
 import { readKnownHosts } from '../known-hosts.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { type LiveHost, liveHosts } from '../live-hosts.ts';
-import { figures, headed, table } from '../wording.ts';
+import { formatCount, headed, table } from '../wording.ts';
 
 const MAX_IN_CELL = 8;
 
 function shortList(items: string[]): string {
-  const more = items.length > MAX_IN_CELL ? ` and ${figures(items.length - MAX_IN_CELL)} more` : '';
+  const more = items.length > MAX_IN_CELL ? ` and ${formatCount(items.length - MAX_IN_CELL)} more` : '';
   return items.slice(0, MAX_IN_CELL).join(', ') + more;
 }
 

@@ -4,11 +4,11 @@ import type { FindingBlock, ReportBlock } from '../document.ts';
 import { type Evidence, EvidenceReader } from '../evidence.ts';
 import { Figures } from '../figures.ts';
 import type { FindingRows, Place, WriteUp } from '../finding-rows.ts';
-import { MAX_EVIDENCE_LENGTH, MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
-import { prose } from '../prose.ts';
+import { MAX_FINDINGS, MAX_PRINTED_EVIDENCE_LENGTH, MAX_TEXT_MIB } from '../limits.ts';
+import { markdownBlocks } from '../markdown-blocks.ts';
 import {
   counted,
-  figures,
+  formatCount,
   headed,
   knownFacts,
   paragraph,
@@ -30,7 +30,7 @@ function outcomeLabel({ outcome }: Place, { retest_result }: WriteUp): string {
   return labelOf(outcome === 'not_fixed' && !retest_result ? 'open' : outcome);
 }
 
-/** A list will do while the finding's own status says how every place has fared. */
+/** A plain list if all locations share the finding's status and have no notes, and else a table. */
 function locationsOf(finding: WriteUp): ReportBlock[] {
   const { places, places_total, is_mixed, affected_asset, retest_result } = finding;
   const more = leftOut(places_total - places.length, 'location');
@@ -68,13 +68,17 @@ function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): R
   }
   let [length, unshown] = [0, 0];
   const blocks = [...locationsByEvidence].flatMap(([evidence, [first, ...others]]) => {
-    if (length >= MAX_EVIDENCE_LENGTH) {
+    if (length >= MAX_PRINTED_EVIDENCE_LENGTH) {
       unshown += 1 + others.length;
       return [];
     }
     length += evidence.length;
     const alike = others.length > 0 ? [paragraph(`The same was seen at ${others.join(', ')}.`)] : [];
-    return headed(first as string, [...prose(evidence, PART_LEVEL + 2, figures), ...alike], PART_LEVEL + 1);
+    return headed(
+      first as string,
+      [...markdownBlocks(evidence, PART_LEVEL + 2, figures), ...alike],
+      PART_LEVEL + 1,
+    );
   });
   const text = `Not shown here: the evidence of ${counted(unshown, 'more location')}.`;
   return unshown > 0 ? [...blocks, { type: 'placeholder', text }] : blocks;
@@ -83,13 +87,13 @@ function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): R
 function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
   const { ref, title, severity, cvss_score, cvss_vector, places, affected_asset, retest_result } = finding;
   const only = places.length === 1 ? places[0]?.location : null;
-  const text = (markdown: string | null): ReportBlock[] => prose(markdown, PART_LEVEL + 1, evidence);
+  const text = (markdown: string | null): ReportBlock[] => markdownBlocks(markdown, PART_LEVEL + 1, evidence);
   const description = text(finding.description);
   const impact = text(finding.impact);
   const reproduction = text(finding.reproduction);
   const remediation = text(finding.remediation);
   const references = text(finding.references);
-  // Last, once every part has placed its own.
+  // This comes last, so that it holds only the attachments that no text has shown.
   const rest = [
     ...placeEvidence(finding, evidence),
     ...evidence.rest(),
@@ -147,8 +151,8 @@ export async function findingsSection(
     ),
   );
   if (findings.length < counts.total) {
-    const limits = `${figures(MAX_FINDINGS)} findings and ${MAX_TEXT_MIB} MiB of their text`;
-    const text = `Only the ${figures(findings.length)} most severe of ${figures(counts.total)} findings are written up here. A report holds at most ${limits}.`;
+    const limits = `${formatCount(MAX_FINDINGS)} findings and ${MAX_TEXT_MIB} MiB of their text`;
+    const text = `Only the ${formatCount(findings.length)} most severe of ${formatCount(counts.total)} findings are written up here. A report holds at most ${limits}.`;
     blocks.unshift({ type: 'placeholder', text });
   }
   return blocks;

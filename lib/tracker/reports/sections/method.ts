@@ -5,7 +5,7 @@ import type { Severity } from '../../findings/severity.ts';
 import { allPhases } from '../../phases/service.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
-import { figures, headed, paragraph, severityCell, table, worstFirst } from '../wording.ts';
+import { formatCount, headed, paragraph, severityCell, table, worstFirst } from '../wording.ts';
 
 const RATINGS: Record<Severity, [scores: string, advice: string]> = {
   critical: ['9.0 to 10.0', 'Fix at once.'],
@@ -32,7 +32,7 @@ async function phases(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
   );
 }
 
-/** Passed and failed are one number, because a failed check may stand for a draft. */
+/** Passed and failed are one number, because a failed check could reveal a draft finding. */
 async function checks(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
   const rows = await sql<{ value: string; done: number; skipped: number; open: number; total: number }[]>`
     select (select value from tracker_assets where id = asset_id), count(*) over () as total,
@@ -48,7 +48,12 @@ async function checks(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
       { title: 'Not applicable', width: 19, align: 'right' },
       { title: 'Outstanding', width: 16, align: 'right' },
     ],
-    rows.map(({ value, done, skipped, open }) => [value, figures(done), figures(skipped), figures(open)]),
+    rows.map(({ value, done, skipped, open }) => [
+      value,
+      formatCount(done),
+      formatCount(skipped),
+      formatCount(open),
+    ]),
     rows[0]?.total,
   );
 }
@@ -62,11 +67,11 @@ async function scanning(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
       { title: 'Addresses', width: 40, align: 'right' },
     ],
     [
-      ['In scope', figures(in_scope)],
-      ['Probed for a live host', figures(discovery)],
-      ['Found live', figures(alive)],
-      ['Scanned for open ports', figures(ports)],
-      ['Probed to identify services', figures(services)],
+      ['In scope', formatCount(in_scope)],
+      ['Probed for a live host', formatCount(discovery)],
+      ['Found live', formatCount(alive)],
+      ['Scanned for open ports', formatCount(ports)],
+      ['Probed to identify services', formatCount(services)],
     ],
   );
 }

@@ -1,9 +1,17 @@
 import { labelOf } from '../../../formats/text/words.ts';
 import type { ReportBlock } from '../document.ts';
 import type { FindingRows, Headline } from '../finding-rows.ts';
-import { counted, figures, paragraph, severityCell, severityLabels, table, worstFirst } from '../wording.ts';
+import {
+  counted,
+  formatCount,
+  paragraph,
+  severityCell,
+  severityLabels,
+  table,
+  worstFirst,
+} from '../wording.ts';
 
-const STANDINGS = {
+const STATUS_WORDS = {
   new: 'new',
   open: 'open',
   not_fixed: 'not fixed',
@@ -13,16 +21,16 @@ const STANDINGS = {
   not_retested: 'not retested',
 };
 
-function standing({ status, retest_result }: Headline, isRetest: boolean): string {
+function shownStatus({ status, retest_result }: Headline, isRetest: boolean): string {
   return retest_result ?? (isRetest && status === 'open' ? 'new' : status);
 }
 
 /** Such as ": 5 open and 2 fixed". */
 function breakdown({ headlines, counts, isRetest }: FindingRows): string {
   if (headlines.length < counts.total) return '';
-  const parts = Object.entries(STANDINGS).flatMap(([wanted, words]) => {
-    const { length } = headlines.filter((finding) => standing(finding, isRetest) === wanted);
-    return length > 0 ? `${figures(length)} ${words}` : [];
+  const parts = Object.entries(STATUS_WORDS).flatMap(([wanted, words]) => {
+    const { length } = headlines.filter((finding) => shownStatus(finding, isRetest) === wanted);
+    return length > 0 ? `${formatCount(length)} ${words}` : [];
   });
   return parts.length > 1 ? `: ${new Intl.ListFormat('en-GB').format(parts)}` : '';
 }
@@ -56,7 +64,7 @@ export function overviewSection({ headlines, counts, isRetest }: FindingRows): R
       finding.title,
       severityCell(finding.severity),
       finding.cvss_score?.toFixed(1) ?? '–',
-      labelOf(standing(finding, isRetest)),
+      labelOf(shownStatus(finding, isRetest)),
     ]),
     counts.total,
   );

@@ -12,7 +12,7 @@ import { parseAssetValue } from '../../values/asset-value.ts';
 import { changeKinds } from '../../vocabularies.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
-import { figures, headed, paragraph, severityCell, table } from '../wording.ts';
+import { formatCount, headed, paragraph, severityCell, table } from '../wording.ts';
 
 const CHANGES: Record<ChangeKind, string> = {
   new: 'New',
@@ -32,7 +32,7 @@ function countsTable({ counts }: Diff): ReportBlock[] {
     ],
     changeKinds.map((kind) => [
       CHANGES[kind],
-      ...[counts.findings, counts.hosts, counts.ports].map((count) => figures(count[kind])),
+      ...[counts.findings, counts.hosts, counts.ports].map((count) => formatCount(count[kind])),
     ]),
   );
 }
@@ -115,7 +115,7 @@ function untestedTable({ hosts, ports, counts }: Diff): ReportBlock[] {
     [...portsByHost].map(([host, open]) => [host, open.join(', ') || '–']),
   );
   if (untestedHosts.length < counts.hosts.not_scanned || untestedPorts.length < counts.ports.not_scanned) {
-    const text = `This is not all of them: a report lists at most ${figures(MAX_ROWS)} hosts and as many ports.`;
+    const text = `This is not all of them: a report lists at most ${formatCount(MAX_ROWS)} hosts and as many ports.`;
     blocks.push({ type: 'placeholder', text });
   }
   return blocks;

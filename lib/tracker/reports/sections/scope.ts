@@ -4,7 +4,7 @@ import { type RangeRow, rangeColumns, toRanges } from '../../marking/range-rows.
 import type { Pentest } from '../../operations/pentest.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
-import { prose } from '../prose.ts';
+import { markdownBlocks } from '../markdown-blocks.ts';
 import { headed, knownFacts, table } from '../wording.ts';
 
 const KINDS: Record<string, string> = {
@@ -16,7 +16,7 @@ const KINDS: Record<string, string> = {
   mobile: 'Mobile app',
 };
 
-/** What people marked, without the hosts that only inherit a marking. Notes are the team's own. */
+/** What people marked, without the hosts that only inherit a marking. Notes are internal and are left out. */
 async function markings(sql: Sql, pentestId: number, scope: string): Promise<ReportBlock[]> {
   const marked = sql`where pentest_id = ${pentestId} and scope = ${scope}`;
   // An exclusion can overrule a marking, and the client must not read that as in scope.
@@ -55,7 +55,7 @@ function limitsOf({ scan_windows, time_zone, excluded_ports }: Pentest): ReportB
 
 export async function scopeSection(sql: Sql, pentest: Pentest): Promise<ReportBlock[]> {
   return [
-    ...prose(pentest.description, 2),
+    ...markdownBlocks(pentest.description, 2),
     ...headed('In scope', await markings(sql, pentest.id, 'in_scope')),
     ...headed('Out of scope', await markings(sql, pentest.id, 'out_of_scope')),
     ...headed('Limits on testing', limitsOf(pentest)),

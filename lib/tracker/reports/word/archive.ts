@@ -4,7 +4,7 @@ import { createYielder } from '../../../core/time-slices.ts';
 
 const MAX_UNPACKED_BYTES = 50 * 1024 * 1024;
 const MAX_PARTS = 1000;
-/** Deflate packs up to a thousandfold, so small pieces keep each step of unpacking small. */
+/** Deflate can expand a thousandfold, so small pieces keep each step of unpacking small. */
 const PIECE_BYTES = 8 * 1024;
 
 export type Parts = Map<string, Uint8Array>;
@@ -43,7 +43,7 @@ async function unpackChunks(bytes: Uint8Array): Promise<Map<string, BlobPart[]>>
   return chunks;
 }
 
-export async function unpack(bytes: Uint8Array): Promise<Parts> {
+export async function unpackTemplate(bytes: Uint8Array): Promise<Parts> {
   try {
     // Reads only the index at the end, which a cut-off file lacks.
     let listed = 0;

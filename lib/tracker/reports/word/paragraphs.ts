@@ -1,5 +1,5 @@
 import { unescapeText } from '../../../formats/xml/characters.ts';
-import { Scanner } from '../../../formats/xml/scanner.ts';
+import { XmlScanner } from '../../../formats/xml/scanner.ts';
 
 export interface Span {
   start: number;
@@ -20,7 +20,7 @@ export interface Paragraph extends Span {
   text: string;
   /** In a table or a text box. */
   isNested: boolean;
-  /** Where it first holds something that must outlive its text: a break, a picture, a section's end. */
+  /** Where it first holds something to keep when its text is replaced: a break, a picture, a section's end. */
   keepsAt?: number;
   endsSection?: boolean;
 }
@@ -36,7 +36,7 @@ const KEPT = new Set([
 ]);
 
 export function readParagraphs(xml: string): Paragraph[] {
-  const scanner = new Scanner(xml, 'document');
+  const scanner = new XmlScanner(xml, 'document');
   const paragraphs: Paragraph[] = [];
   const open: Paragraph[] = [];
   let tables = 0;

@@ -8,7 +8,7 @@ import { contentOf, type StoredFile } from '../../files/download.ts';
 import { nameOf } from '../../files/paths.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { timestamp } from '../../operations/fields.ts';
-import { unpack } from './archive.ts';
+import { unpackTemplate } from './archive.ts';
 import { DOCX_TYPE } from './markup.ts';
 import { blockPlaceholders, textPlaceholders } from './placeholders.ts';
 import { starterTemplate } from './starter.ts';
@@ -47,7 +47,7 @@ export async function stageTemplate({
   const { file, fields } = await readUpload(request, limit);
   const given = { name: nameOf(file.name) || undefined, ...fields };
   const { name = 'template.docx' } = parseInput(templateFields, given, 'field');
-  const { names } = readTemplate(await unpack(new Uint8Array(await file.arrayBuffer())));
+  const { names } = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
   return { name, size: file.size, placeholders: names, key: await stageFile(file) };
 }
 
@@ -83,5 +83,5 @@ export async function loadTemplate(sql: Sql, files: FileStore, orgId: number): P
   const file = await findTemplateFile(sql, orgId);
   if (!file) return readTemplate(starterTemplate());
   const bytes = await new Response(await contentOf(files, file)).arrayBuffer();
-  return readTemplate(await unpack(new Uint8Array(bytes)));
+  return readTemplate(await unpackTemplate(new Uint8Array(bytes)));
 }

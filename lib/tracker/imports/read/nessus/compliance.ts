@@ -1,6 +1,6 @@
 // One plugin runs all the checks of a compliance audit, and reports those that passed too.
 
-export interface Check {
+export interface ComplianceCheck {
   name: string | undefined;
   /** Such as `PASSED`, `FAILED` or `WARNING`. */
   outcome: string | undefined;
@@ -15,8 +15,8 @@ export interface Check {
 const HEADLINE = /^"?(.{1,2000}?)"? ?: \[(PASSED|FAILED|WARNING|ERROR|SKIPPED|INFO)\]/;
 const HEADING = /^(Solution|See Also|Reference(?:\(s\))?|(?:Policy|Actual|Remote) Value) ?:/im;
 
-/** Reads a description such as `"Name" : [FAILED]`, with its sections. In CSV nothing else tells of the check. */
-export function checkIn(description = ''): Check | undefined {
+/** Reads a description such as `"Name" : [FAILED]`, with its sections. A CSV has no other data on the check. */
+export function checkIn(description = ''): ComplianceCheck | undefined {
   const [headline, name, outcome] = HEADLINE.exec(description) ?? [];
   if (!headline) return undefined;
   const [rationale, ...parts] = description.slice(headline.length).split(HEADING);

@@ -4,12 +4,19 @@ import { createYielder } from '../../../../core/time-slices.ts';
 import { type Severity, severities } from '../../../findings/severity.ts';
 import { hostWithPort, tryAssetValue } from '../../../values/asset-value.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
-import { type Cell, type CsvRows, type HeaderTest, portIn, wholeNumber } from '../csv.ts';
+import { type CellReader, type CsvRows, type HeaderTest, portIn, wholeNumber } from '../csv.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
-import { Collector } from '../results/collector.ts';
+import { ResultCollector } from '../results/collector.ts';
 import { checkedTime } from '../scan-time.ts';
-import { type Check, checkIn } from './compliance.ts';
-import { describeExploits, type Host, type Item, isName, NessusItems, withService } from './items.ts';
+import { type ComplianceCheck, checkIn } from './compliance.ts';
+import {
+  describeExploits,
+  isName,
+  type NessusHost,
+  type NessusItem,
+  NessusItems,
+  withService,
+} from './items.ts';
 
 const PLUGIN = ['Plugin ID', 'Plugin', 'definition.id'];
 const ADDRESS = [
@@ -54,7 +61,7 @@ function asLines(list = ''): string {
   return list.replace(/[,;] */g, '\n');
 }
 
-function readSeverity(cell: Cell): Severity | undefined {
+function readSeverity(cell: CellReader): Severity | undefined {
   const written = cell(...SEVERITY)?.toLowerCase() ?? '';
   return (
     severities.find((name, level) => written === name || wholeNumber(written) === `${level}`) ??
@@ -62,7 +69,7 @@ function readSeverity(cell: Cell): Severity | undefined {
   );
 }
 
-function readHost(cell: Cell, line: number, warnings: Warnings): Host {
+function readHost(cell: CellReader, line: number, warnings: Warnings): NessusHost {
   const address = cell(...ADDRESS)?.split(/[,\s]/, 1)[0];
   const host = cell('Host') ?? address ?? cell(...NAME, ...TARGET) ?? '';
   const [scheme, port = ''] = [cell('Protocol')?.toLowerCase(), wholeNumber(cell('Port'))];
@@ -81,7 +88,10 @@ function readHost(cell: Cell, line: number, warnings: Warnings): Host {
   };
 }
 
-function readCheck(cell: Cell, { plugin, texts, output = '' }: Omit<Item, 'check'>): Check | undefined {
+function readCheck(
+  cell: CellReader,
+  { plugin, texts, output = '' }: Omit<NessusItem, 'check'>,
+): ComplianceCheck | undefined {
   const { description, solution, links } = texts;
   const described = checkIn(description);
   if (described)
@@ -93,7 +103,7 @@ function readCheck(cell: Cell, { plugin, texts, output = '' }: Omit<Item, 'check
   return { name: undefined, outcome, rationale: description, solution, links };
 }
 
-function readItem(cell: Cell, line: number, warnings: Warnings): Item {
+function readItem(cell: CellReader, line: number, warnings: Warnings): NessusItem {
   const ways = EXPLOITED_BY.filter(([, ...columns]) => isTrue(cell(...columns))).map(([label]) => label);
   const frameworks = cell('Exploit Frameworks');
   const item = {
@@ -131,17 +141,17 @@ function readItem(cell: Cell, line: number, warnings: Warnings): Item {
   return { ...item, check: readCheck(cell, item) };
 }
 
-function addressIn({ plugin, output = '' }: Item): string | undefined {
+function addressIn({ plugin, output = '' }: NessusItem): string | undefined {
   const written = plugin === RESOLUTION_PLUGIN && /^(\S+) resolves as /.exec(output.trim())?.[1];
   return written ? tryAssetValue(written, 'ip')?.value : undefined;
 }
 
 export async function readNessusCsv(rows: CsvRows): Promise<ScannerReport> {
-  const collector = new Collector();
+  const collector = new ResultCollector();
   const items = new NessusItems(collector);
   const { warnings } = collector;
   // A host that was scanned by name has its address in one row, which may be its last.
-  const named: [Host, Item][] = [];
+  const named: [NessusHost, NessusItem][] = [];
   const addresses = new Map<string, Set<string>>();
   for await (const { cell, line } of rows.read(warnings, 'plugin ID', (row) => wholeNumber(row(...PLUGIN)))) {
     if (cell('Vulnerability State', 'state')?.toLowerCase() === 'fixed') {

@@ -1,19 +1,19 @@
-// What Tenable's XML and CSV exports share, so that both land on the same findings.
+// What Tenable's XML and CSV exports share, so that both give the same findings.
 import { quote } from '../../../../core/refusal.ts';
 import { toUrl } from '../../../../formats/text/url.ts';
 import type { Severity } from '../../../findings/severity.ts';
 import { hostOf, tryAssetValue } from '../../../values/asset-value.ts';
 import type { ReportedDetail, ReportedPort } from '../../scanner-report.ts';
 import { namesInOutput } from '../output-names.ts';
-import type { Collector, Result } from '../results/collector.ts';
+import type { ResultCollector, ScannerResult } from '../results/collector.ts';
 import { decodeLetters } from '../results/html.ts';
 import { evidence, joinParts, prose, referenceItems } from '../results/markdown.ts';
 import { locationOf, webPort } from '../results/places.ts';
 import { markdownWriteUp } from '../results/tool-markdown.ts';
 import { writeUp } from '../results/write-up.ts';
-import type { Check } from './compliance.ts';
+import type { ComplianceCheck } from './compliance.ts';
 
-export interface Host {
+export interface NessusHost {
   line: number;
   address: string | undefined;
   /** What the scan was aimed at. Web App Scanning gives a URL. */
@@ -36,7 +36,7 @@ interface PluginTexts {
   knownExploited: boolean;
 }
 
-export interface Item extends Pick<Result, 'title' | 'cvssVector'> {
+export interface NessusItem extends Pick<ScannerResult, 'title' | 'cvssVector'> {
   line: number;
   plugin: string | undefined;
   severity: Severity | undefined;
@@ -44,14 +44,14 @@ export interface Item extends Pick<Result, 'title' | 'cvssVector'> {
   output: string | undefined;
   cwes: string[];
   texts: PluginTexts;
-  check: Check | undefined;
+  check: ComplianceCheck | undefined;
 }
 
 const MAX_PAGE_SEARCH = 4000;
 
-type RuleTexts = Pick<Result, 'description' | 'remediation' | 'references'>;
+type RuleTexts = Pick<ScannerResult, 'description' | 'remediation' | 'references'>;
 
-/** As opposed to an address or a site. */
+/** Whether the target is a host name, and not an address or a URL. */
 export function isName(target: string): boolean {
   return !/^[\d.]*$|:/.test(target);
 }
@@ -88,8 +88,8 @@ function pluginTexts(
   };
 }
 
-/** An audit's text is not wrapped, and is full of commands, so its lines stay. */
-function checkTexts({ rationale = '', solution = '', links, controls }: Check): RuleTexts {
+/** An audit's text is not wrapped, and is full of commands, so its line breaks are kept. */
+function checkTexts({ rationale = '', solution = '', links, controls }: ComplianceCheck): RuleTexts {
   return {
     description: prose(decodeLetters(rationale)),
     remediation: solution === 'n/a' ? undefined : prose(decodeLetters(solution)),
@@ -97,7 +97,7 @@ function checkTexts({ rationale = '', solution = '', links, controls }: Check): 
   };
 }
 
-function checkEvidence({ outcome, expected, actual }: Check, output: string | undefined): string {
+function checkEvidence({ outcome, expected, actual }: ComplianceCheck, output: string | undefined): string {
   return joinParts([
     outcome === 'WARNING' ? 'Nessus could not decide this check, so it needs a review.' : '',
     evidence('Expected value', expected),
@@ -116,25 +116,25 @@ function pageOf(site: string, output = ''): string {
 }
 
 export class NessusItems {
-  readonly #collector: Collector;
+  readonly #collector: ResultCollector;
   /** A plugin says the same on every host, and making Markdown of that is most of the work of reading. */
   readonly #known = new Map<string | undefined, { written: unknown[]; texts: RuleTexts }>();
 
-  constructor(collector: Collector) {
+  constructor(collector: ResultCollector) {
     this.#collector = collector;
   }
 
-  addHost({ line, target, ...host }: Host, port?: ReportedPort): void {
+  addHost({ line, target, ...host }: NessusHost, port?: ReportedPort): void {
     const isSite = target.includes('://');
     const place = isSite ? { target: hostOf(target), port: webPort(target) } : { target, port };
     this.#collector.addHost(line, { ...host, ...place });
   }
 
-  add(host: Host, { line, plugin, port, output, check, texts, ...item }: Item): void {
+  add(host: NessusHost, { line, plugin, port, output, check, texts, ...item }: NessusItem): void {
     this.addHost({ ...host, details: [...(host.details ?? []), ...namesInOutput(plugin, output)] }, port);
     const atPort = locationOf(host.address || host.target, port);
     const site = host.target.includes('://') ? tryAssetValue(host.target)?.value : undefined;
-    const result: Result = {
+    const result: ScannerResult = {
       ...item,
       ...(check ? checkTexts(check) : this.#textsOf(plugin, texts, site !== undefined)),
       rule: plugin && check?.name ? `${plugin} ${check.name}` : plugin,

@@ -2,12 +2,12 @@ import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../../
 import { severities } from '../../../findings/severity.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
-import { Collector } from '../results/collector.ts';
+import { ResultCollector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { field, fields, openReport } from '../results/xml.ts';
 import { checkedTime, scanTime } from '../scan-time.ts';
-import { type Check, checkIn } from './compliance.ts';
-import { describeExploits, type Host, type Item, NessusItems, withService } from './items.ts';
+import { type ComplianceCheck, checkIn } from './compliance.ts';
+import { describeExploits, type NessusHost, type NessusItem, NessusItems, withService } from './items.ts';
 
 export const NESSUS_ROOT = 'NessusClientData_v2';
 
@@ -31,7 +31,7 @@ function readExploits(item: XmlElement): string | undefined {
   return describeExploits(available === 'true', ease, ways);
 }
 
-function readCheck(item: XmlElement): Check | undefined {
+function readCheck(item: XmlElement): ComplianceCheck | undefined {
   const part = (name: string): string | undefined => field(item, `cm:compliance-${name}`);
   const [name, outcome] = [part('check-name'), part('result')?.toUpperCase()];
   if (!name && !outcome) return undefined;
@@ -49,7 +49,7 @@ function readCheck(item: XmlElement): Check | undefined {
   };
 }
 
-function readItem(item: XmlElement): Item {
+function readItem(item: XmlElement): NessusItem {
   const attribute = (name: string): string | undefined => item.attributes.get(name);
   return {
     line: item.line,
@@ -74,14 +74,14 @@ function readItem(item: XmlElement): Item {
   };
 }
 
-function readHost(host: XmlElement, warnings: Warnings): Host {
+function readHost(host: XmlElement, warnings: Warnings): NessusHost {
   const tags = new Map(
     childrenNamed(childNamed(host, 'HostProperties'), 'tag').map((tag) => [
       tag.attributes.get('name'),
       textOf(tag).trim(),
     ]),
   );
-  // JSON: each name that Nessus found, with how it did.
+  // This tag holds JSON that lists each name that Nessus found, and its source.
   const further = tags.get('host-fqdns')?.match(/(?<="FQDN": ?")[^"]+/g) ?? [];
   return {
     line: host.line,
@@ -101,7 +101,7 @@ function readHost(host: XmlElement, warnings: Warnings): Host {
 /** Reads a `.nessus` export, version 2. */
 export async function readNessusXml(text: string): Promise<ScannerReport> {
   const records = openReport(text, 'Nessus', [NESSUS_ROOT]);
-  const collector = new Collector();
+  const collector = new ResultCollector();
   const items = new NessusItems(collector);
   for await (const { element } of records.at(`${NESSUS_ROOT}/Report/ReportHost`)) {
     const { details, ...host } = readHost(element, collector.warnings);

@@ -1,7 +1,7 @@
 import { quote } from '../../../../core/refusal.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
 import { type CsvRows, type HeaderTest, portIn } from '../csv.ts';
-import { Collector } from '../results/collector.ts';
+import { ResultCollector } from '../results/collector.ts';
 import { checkedTime } from '../scan-time.ts';
 import { addOpenvasResult } from './results.ts';
 
@@ -25,7 +25,7 @@ function readScore(written: string | undefined, line: number, warnings: Warnings
 
 /** Reads the report format "CSV Results". */
 export async function readOpenvasCsv(rows: CsvRows): Promise<ScannerReport> {
-  const collector = new Collector();
+  const collector = new ResultCollector();
   const { warnings } = collector;
   for await (const { cell, line } of rows.read(warnings, 'NVT OID', (row) => row('NVT OID')?.match(/\d/))) {
     addOpenvasResult(collector, {

@@ -1,15 +1,15 @@
-// What Greenbone's XML and CSV reports share, so that both land on the same findings.
+// What Greenbone's XML and CSV reports share, so that both give the same findings.
 import { decodeHTMLStrict } from 'entities/decode';
 import { type Severity, severities, severityOf } from '../../../findings/severity.ts';
 import type { ReportedPort } from '../../scanner-report.ts';
 import { nameDetails } from '../host-details.ts';
 import { namesInOutput } from '../output-names.ts';
-import type { Collector, Result } from '../results/collector.ts';
+import type { ResultCollector, ScannerResult } from '../results/collector.ts';
 import { evidence, joinParts, referenceItems } from '../results/markdown.ts';
 import { locationOf } from '../results/places.ts';
 import { writeUp } from '../results/write-up.ts';
 
-export interface OpenvasResult extends Pick<Result, 'rule' | 'title' | 'seenAt' | 'cvssVector'> {
+export interface OpenvasResult extends Pick<ScannerResult, 'rule' | 'title' | 'seenAt' | 'cvssVector'> {
   line: number;
   address: string;
   hostname: string | undefined;
@@ -37,7 +37,7 @@ function unescaped(text: string | undefined): string | undefined {
   return text?.replace(/&(?:amp;){0,3}(#?\w+;)/g, (_, entity) => decodeHTMLStrict(`&${entity}`));
 }
 
-export function addOpenvasResult(collector: Collector, given: OpenvasResult): void {
+export function addOpenvasResult(collector: ResultCollector, given: OpenvasResult): void {
   const { line, rule, title, address, port, seenAt, score } = given;
   const isCve = rule?.startsWith('CVE-');
   const output = isCve ? unescaped(given.output) : given.output;

@@ -1,7 +1,7 @@
 import { childNamed, childrenNamed, type XmlElement } from '../../../../formats/xml/element.ts';
 import type { ScannerReport } from '../../scanner-report.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
-import { Collector } from '../results/collector.ts';
+import { ResultCollector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { field, openReport } from '../results/xml.ts';
 import { checkedTime } from '../scan-time.ts';
@@ -54,7 +54,7 @@ function detailsNamed(parent: XmlElement | undefined, name: string): string[] {
     .flatMap((detail) => field(detail, 'value') ?? []);
 }
 
-function readResult(result: XmlElement, collector: Collector): void {
+function readResult(result: XmlElement, collector: ResultCollector): void {
   if (ownText(childNamed(result, 'delta')) === 'gone') {
     collector.warnings.add(result.line, 'skipped a result that is marked as gone');
     return;
@@ -83,7 +83,7 @@ function readResult(result: XmlElement, collector: Collector): void {
   });
 }
 
-function readHost(host: XmlElement, collector: Collector): void {
+function readHost(host: XmlElement, collector: ResultCollector): void {
   // `address,name,how it was found`
   const determined = detailsNamed(host, 'hostname_determination').map((entry) => entry.split(',')[1]);
   const details = [
@@ -102,7 +102,7 @@ function readHost(host: XmlElement, collector: Collector): void {
 /** Reads the XML report of OpenVAS or Greenbone, as downloaded or as their protocol sends it. */
 export async function readOpenvasXml(text: string): Promise<ScannerReport> {
   const records = openReport(text, 'OpenVAS', OPENVAS_ROOTS);
-  const collector = new Collector();
+  const collector = new ResultCollector();
   let [held, stated] = [0, 0];
   for await (const { element } of records.at(...PATHS)) {
     if (element.name === 'host') readHost(element, collector);

@@ -21,7 +21,7 @@ const MAX_RULE_LENGTH = 500;
 const MAX_CWES = 20;
 
 /** One result as its reader found it. The long texts are already Markdown. */
-export interface Result extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe'> {
+export interface ScannerResult extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe'> {
   rule: string | undefined;
   title: string | undefined;
   /** Undefined if the tool's label is missing or unknown. */
@@ -30,7 +30,7 @@ export interface Result extends Omit<ReportedFinding, 'rule' | 'title' | 'severi
   cwes?: (string | undefined)[];
 }
 
-export interface Sighting {
+export interface HostSighting {
   address?: string;
   /** The host that the scan was aimed at, which may be the address itself. */
   target?: string;
@@ -48,7 +48,7 @@ function identityOf({
   rule,
   location,
   former,
-}: Result): Pick<ReportedFinding, 'rule' | 'location' | 'former'> {
+}: ScannerResult): Pick<ReportedFinding, 'rule' | 'location' | 'former'> {
   return {
     rule: oneLine(rule, MAX_RULE_LENGTH),
     location: canonicalLocation(location),
@@ -56,14 +56,14 @@ function identityOf({
   };
 }
 
-function readCwes(written: Result['cwes'] = []): string {
+function readCwes(written: ScannerResult['cwes'] = []): string {
   // ZAP writes 0 or -1 for none.
   const numbers = written.flatMap((cwe) => /^(?:cwe-)?([1-9]\d{0,5})$/i.exec(cwe ?? '')?.[1] ?? []);
   return [...new Set(numbers.map((number) => `CWE-${number}`))].slice(0, MAX_CWES).join(', ');
 }
 
 /** Gathers the results of a vulnerability scanner, and applies the rules that all such formats share. */
-export class Collector {
+export class ResultCollector {
   readonly warnings = new Warnings();
   readonly #findings: ReportedFinding[] = [];
   readonly #nonFindings: NonNullable<ScannerReport['nonFindings']> = [];
@@ -76,8 +76,8 @@ export class Collector {
   readonly #known = new Set<string>();
   readonly #scores = new Map<string, CvssScore | undefined>();
 
-  /** `path` places a result in a file whose lines say nothing. */
-  addResult(line: number, { cwes, ...result }: Result, path?: string): void {
+  /** `path` locates the result in warnings where a line number is no help, as in JSON. */
+  addResult(line: number, { cwes, ...result }: ScannerResult, path?: string): void {
     const { rule, location, former } = identityOf(result);
     if (!rule || !location) {
       const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
@@ -100,7 +100,7 @@ export class Collector {
     });
   }
 
-  addNonFinding(result: Result): void {
+  addNonFinding(result: ScannerResult): void {
     this.#nonFindings.push({ ...identityOf(result), evidence: result.evidence });
   }
 
@@ -113,7 +113,7 @@ export class Collector {
     this.#ties.set(`${name} ${address}`, { name, address });
   }
 
-  addHost(line: number, sighting: Sighting): void {
+  addHost(line: number, sighting: HostSighting): void {
     const { address = '', target = '', port, details = [] } = sighting;
     // Most results are on a host that has been read before, and reading its names is slow.
     const written = `${address} ${target}`;
@@ -128,7 +128,7 @@ export class Collector {
   }
 
   report(cutLines: number[] = []): ScannerReport {
-    // Listed apart, so that no number of other warnings hides a partial report.
+    // Kept apart from other warnings, so that their limit never hides that a report is partial.
     const cuts = new Warnings();
     for (const line of cutLines) cuts.add(line, 'the report is cut short; only complete records were read');
     return {
@@ -145,7 +145,7 @@ export class Collector {
     return this.#known.size < this.#known.add(fact).size;
   }
 
-  #openHost(line: number, { address: given = '', target = '', seenAt }: Sighting): string | undefined {
+  #openHost(line: number, { address: given = '', target = '', seenAt }: HostSighting): string | undefined {
     // Without a usable address the target still is a host. With neither, the address is warned of later.
     const address = tryAssetValue(given)?.host ?? tryAssetValue(target)?.host ?? given;
     if (!address) return undefined;

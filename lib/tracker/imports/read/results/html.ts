@@ -33,7 +33,7 @@ export function htmlToText(html: string | undefined): string {
     );
 }
 
-/** For text that is not HTML but was pasted from it. `&lt;` and its kind stay, since advice on escaping spells them out. */
+/** For text that is not HTML but was pasted from it. ASCII entities such as `&lt;` stay, since advice on escaping quotes them. */
 export function decodeLetters(text: string): string {
   return text.slice(0, MAX_HTML_LENGTH).replace(/&#?\w+;/g, (written) => {
     const decoded = decodeHTMLStrict(written);

@@ -1,9 +1,9 @@
-// A scanned host chooses many of a report's words, so none may become a link, an image or markup.
+// Much of a report's text comes from scanned hosts, so none of it may become a link, an image or markup.
 import { replaceForbidden } from '../../../../formats/xml/characters.ts';
 
 export const MAX_PROSE_LENGTH = 20_000;
 export const MAX_EVIDENCE_LENGTH = 4000;
-/** No further part joins a field that has reached this. */
+/** Nothing more is appended to a field of this length. */
 const FULL_FIELD_LENGTH = 50_000;
 const CUT_MARK = '(cut short; the imported file has the rest)';
 
@@ -64,7 +64,7 @@ export function showCode(character: string): string {
   return code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).padStart(2, '0')}`;
 }
 
-/** A code block that nothing inside can end. Empty for blank text. */
+/** A code block whose fence is longer than any run of backticks inside. Empty for blank text. */
 export function codeBlock(text: string | undefined): string {
   const start = (text ?? '')
     .trim()

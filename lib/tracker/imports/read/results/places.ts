@@ -1,6 +1,7 @@
 import { toUrl } from '../../../../formats/text/url.ts';
 import { hostWithPort, tryAssetValue } from '../../../values/asset-value.ts';
 import type { ReportedPort } from '../../scanner-report.ts';
+import { numberedPort } from '../port-records.ts';
 
 const PORT_PROTOCOLS = ['tcp', 'udp', 'sctp'] as const;
 
@@ -9,18 +10,8 @@ export function openPort(number = '', writtenProtocol = '', service?: string): R
   const protocol = PORT_PROTOCOLS.find((known) => known === writtenProtocol.toLowerCase());
   const port = /^\d+$/.test(number) ? Number(number) : 0;
   if (!protocol || port < 1 || port > 65_535) return undefined;
-  return {
-    port,
-    protocol,
-    state: 'open',
-    service,
-    // These tools have their own names for services, which must not replace those of a port scanner's probe.
-    serviceGuessed: true,
-    product: undefined,
-    version: undefined,
-    extraInfo: undefined,
-    scripts: {},
-  };
+  // These tools have their own names for services, which must not replace those of a port scanner's probe.
+  return Object.assign(numberedPort(number, protocol), { service, serviceGuessed: true });
 }
 
 /** `192.0.2.1` or `[2001:db8::1]:443/tcp`. A host that has no canonical spelling stays as written. */

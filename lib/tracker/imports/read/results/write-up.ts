@@ -6,19 +6,19 @@ import { MAX_PROSE_LENGTH, prose } from './markdown.ts';
 const NARROWEST_WRAP = 45;
 const WIDEST_WRAP = 125;
 
-const STANDS_ALONE = /^(?:[-*+•#$>] |\d{1,2}[.)] |[a-z]\) |\||[-=]{3})/;
+const LIST_OR_COMMAND_START = /^(?:[-*+•#$>] |\d{1,2}[.)] |[a-z]\) |\||[-=]{3})/;
 const LABELLED = /^[A-Z][\w/-]*(?: [\w/-]+){0,4} ?: /;
 const SENTENCE_END = /[.:!?]["')]*$/;
-const LOOSE_END = /(?:,| (?:an?|the|of|to|in|on|by|for|with|and|or|that|is|are|be|may|can))$/;
-const LOOSE_START = /^(?:and|or|but|which|that|of|to|is|are|was|were) /;
-/** No setting or command has these. */
+const MID_SENTENCE_END = /(?:,| (?:an?|the|of|to|in|on|by|for|with|and|or|that|is|are|be|may|can))$/;
+const MID_SENTENCE_START = /^(?:and|or|but|which|that|of|to|is|are|was|were) /;
+/** Words that occur in sentences, but not in settings or commands. */
 const PROSE_WORD = / (?:the|an?|of|is|are) /;
 const PARAGRAPH_TAG_OR_BREAK = /<(\/?)(p|li|pre)(?:\s[^<>]*)?>|\r?\n(?![ \t]*(?:[-*]|\d{1,2}\.) )/gi;
 const CODE_BOUNDARY = /^```|<\/?pre>/g;
 
 function mayContinue(line: string, next: string): boolean {
-  if (line === '' || next === '' || line.endsWith(':') || STANDS_ALONE.test(next)) return false;
-  return !/^[#$] /.test(line) && (!LABELLED.test(next) || LOOSE_END.test(line.slice(-6)));
+  if (line === '' || next === '' || line.endsWith(':') || LIST_OR_COMMAND_START.test(next)) return false;
+  return !/^[#$] /.test(line) && (!LABELLED.test(next) || MID_SENTENCE_END.test(line.slice(-6)));
 }
 
 function isFull(line: string, next: string): boolean {
@@ -29,9 +29,9 @@ function isFull(line: string, next: string): boolean {
 /** `inSentence` says that a full stop follows before the paragraph ends, as it does not in a list of settings. */
 function continues(previous: string, line: string, next: string, inSentence: boolean): boolean {
   const [word = ''] = next.split(' ', 1);
-  if (isFull(line, next) || LOOSE_END.test(line.slice(-6))) return true;
+  if (isFull(line, next) || MID_SENTENCE_END.test(line.slice(-6))) return true;
   if (SENTENCE_END.test(line.slice(-4))) return false;
-  if (LOOSE_START.test(next) || (PROSE_WORD.test(line) && /^\p{Ll}/u.test(word))) return true;
+  if (MID_SENTENCE_START.test(next) || (PROSE_WORD.test(line) && /^\p{Ll}/u.test(word))) return true;
   // Text that was wrapped twice has a short line after each full one.
   if (isFull(previous, line) && mayContinue(previous, line) && !SENTENCE_END.test(previous.slice(-4)))
     return true;

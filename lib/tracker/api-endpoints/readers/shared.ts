@@ -1,5 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
-import { asText } from '../json.ts';
+import { asText } from '../../../formats/json/object.ts';
 import { splitQuery } from '../target.ts';
 
 /** References and variables can make a small document huge. Counted in characters, roughly. */
@@ -27,7 +27,7 @@ export interface Draft {
 }
 
 /** The warnings and the cost of reading one document. */
-export class Reading {
+export class ReadingState {
   readonly warnings = new Set<string>();
   private spent = 0;
 
@@ -35,7 +35,7 @@ export class Reading {
     this.warnings.add(this.warnings.size < MAX_WARNINGS ? message : 'Further warnings were left out');
   }
 
-  /** Counts one step, and the text that it produces. */
+  /** Counts one step, and the text that it produces, against the limit on expansion. */
   spend(length = 0): void {
     this.spent += STEP_COST + length;
     if (this.spent > MAX_EXPANDED_LENGTH) {
@@ -52,14 +52,14 @@ export function splitUrl(url: string): { authority: string; path: string; parame
   return { authority, path: path || '/', parameters };
 }
 
-/** Sorts a recorded request's headers. Those of the connection would be wrong for another one. */
+/** Reads a recorded request's headers, and drops those that apply only to its connection. */
 export function sortHeaders(recorded: Pair[]): Pick<Draft, 'headers' | 'content_type' | 'auth'> {
   const valueFor = (wanted: string): string | undefined =>
     recorded.find(({ name }) => name.toLowerCase() === wanted)?.value;
-  const ofConnection =
+  const connectionHeader =
     /^(:.*|host|connection|proxy-.*|keep-alive|te|transfer-encoding|expect|accept-encoding|content-(length|type))$/i;
   return {
-    headers: recorded.filter(({ name }) => !ofConnection.test(name)),
+    headers: recorded.filter(({ name }) => !connectionHeader.test(name)),
     content_type: valueFor('content-type'),
     auth: /^([a-z]{1,20}) /i.exec(valueFor('authorization') ?? '')?.[1]?.toLowerCase(),
   };
@@ -91,7 +91,7 @@ export function formBody(mediaType: string, fields: Pair[]): Pick<Draft, 'reques
 }
 
 /** An example as a parameter's or a field's value. */
-export function spelled(example: unknown): string | undefined {
+export function exampleText(example: unknown): string | undefined {
   if (example === undefined || example === null) return undefined;
   return asText(Array.isArray(example) ? example[0] : example) ?? JSON.stringify(example);
 }

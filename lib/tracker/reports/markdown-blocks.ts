@@ -8,8 +8,8 @@ function isBlank(inline: Inline | undefined): boolean {
   return inline?.type === 'break' || (inline?.type === 'text' && !inline.text.trim());
 }
 
-/** Semaphore Markdown into report blocks, with each screenshot right after the passage that names it. */
-class Prose {
+/** Converts Markdown into report blocks, with each screenshot right after the passage that names it. */
+class BlockWriter {
   readonly blocks: ReportBlock[] = [];
   readonly #figures: Figures;
   readonly #levelOf: (level: number) => number;
@@ -34,7 +34,7 @@ class Prose {
     this.#waiting = [];
   }
 
-  /** A picture on a line of its own parts the paragraph. */
+  /** A picture on a line of its own splits the paragraph. */
   #addParagraph(children: Inline[]): void {
     let start = 0;
     children.forEach((inline, at) => {
@@ -80,7 +80,7 @@ class Prose {
     }
   }
 
-  /** A picture leaves its name in the text, unless it ends a paragraph and so follows at once. */
+  /** A picture is replaced by its name, unless it ends a paragraph and so is shown right there. */
   #inlines(inlines: Inline[], isParagraph = false): Inline[] {
     return inlines.flatMap((inline, at): Inline | Inline[] => {
       if ('children' in inline) return { ...inline, children: this.#inlines(inline.children) };
@@ -92,8 +92,8 @@ class Prose {
   }
 }
 
-/** The text's top heading, whichever the writer chose, lands at `level`. */
-export function prose(
+/** The text's top heading, whichever the writer chose, is placed at `level`. */
+export function markdownBlocks(
   text: string | null | undefined,
   level: number,
   figures = new Figures(),
@@ -103,7 +103,7 @@ export function prose(
     (least, block) => (block.type === 'heading' ? Math.min(least, block.level) : least),
     DEEPEST_HEADING,
   );
-  const writer = new Prose(figures, (own) => Math.min(DEEPEST_HEADING, level + Math.max(0, own - top)));
+  const writer = new BlockWriter(figures, (own) => Math.min(DEEPEST_HEADING, level + Math.max(0, own - top)));
   for (const block of tree) writer.add(block);
   return writer.blocks;
 }
