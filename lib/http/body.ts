@@ -9,7 +9,7 @@ import { SMALL_BODY_BYTES, taxiiPosts, waitIfLarge, withSlotIfLarge } from './wo
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
-/** This much of a large body is read before it waits for a slot, so that a refusal can quote its id. */
+/** This much of a large TAXII post is read before it waits for a slot, so that a refusal can quote its id. */
 const OPENING_BYTES = 64 * 1024;
 /** Reserved for a large post of unknown length. Unused space takes no memory, while growing leaves copies. */
 const UNDECLARED_POST_BYTES = 128 * 1024 * 1024;
@@ -31,7 +31,11 @@ export function charsetOf(request: Request): string | undefined {
 }
 
 /** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
-export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGenerator<Uint8Array> {
+export async function* bodyChunks(
+  request: Request,
+  limit: SizeLimit,
+  readBeforeWait = 0,
+): AsyncGenerator<Uint8Array> {
   const declared = declaredLengthOf(request);
   if (declared > limit.bytes) throw tooLarge('The request body', limit);
   const encoding = request.headers.get('Content-Encoding');
@@ -42,6 +46,7 @@ export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGene
   let paced = keepPace(SLOWEST);
   let size = 0;
   while (reader) {
+    if (size >= readBeforeWait) paced = (await waitIfLarge(request, Math.max(declared, size))) ?? paced;
     const { done, value } = await paced(
       reader.read().catch(() => {
         throw new Refusal('invalid', 'The request body ended early');
@@ -51,7 +56,6 @@ export async function* bodyChunks(request: Request, limit: SizeLimit): AsyncGene
     size += value.length;
     if (size > limit.bytes) throw tooLarge('The request body', limit);
     yield value;
-    if (size > OPENING_BYTES) paced = (await waitIfLarge(request, Math.max(declared, size))) ?? paced;
   }
 }
 
@@ -72,20 +76,14 @@ export async function joinChunks(
       buffer = grown;
     }
     buffer.set(chunk, size);
-    if (size <= OPENING_BYTES && end > OPENING_BYTES) onOpening?.(buffer.subarray(0, end));
+    if (size < OPENING_BYTES && end >= OPENING_BYTES) onOpening?.(buffer.subarray(0, end));
     size = end;
   }
   return buffer.subarray(0, size);
 }
 
-/** A large body's buffer is not reserved until after its opening, when it holds a slot. */
-function trustedLengthOf(request: Request, sizeSoFar: number): number {
-  const declared = declaredLengthOf(request);
-  return declared <= SMALL_BODY_BYTES || sizeSoFar > OPENING_BYTES ? declared : 0;
-}
-
 export function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
-  return joinChunks(bodyChunks(request, limit), (size) => trustedLengthOf(request, size));
+  return joinChunks(bodyChunks(request, limit), () => declaredLengthOf(request));
 }
 
 /**
@@ -108,11 +106,14 @@ export function withBody<Result>(
   work: (body: Bytes) => Promise<Result>,
   onOpening?: (opening: Bytes) => void,
 ): Promise<Result> {
-  const expectedSize = (size: number): number =>
-    trustedLengthOf(request, size) ||
-    (size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0);
+  const declared = declaredLengthOf(request);
+  // A large buffer is reserved only once the request holds the slot.
+  const expectedSize = (size: number): number => {
+    if (declared > 0) return declared <= SMALL_BODY_BYTES || size >= OPENING_BYTES ? declared : 0;
+    return size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0;
+  };
   return withSlotIfLarge(taxiiPosts, db, request, async () => {
-    const body = await joinChunks(bodyChunks(request, limit), expectedSize, onOpening);
+    const body = await joinChunks(bodyChunks(request, limit, OPENING_BYTES), expectedSize, onOpening);
     return work(body).finally(() => body.length > SMALL_BODY_BYTES && free(body.buffer));
   });
 }

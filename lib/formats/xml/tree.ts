@@ -5,12 +5,18 @@ import { MAX_TREE_LENGTH, MAX_TREE_NODES } from './limits.ts';
 import type { Token, XmlScanner } from './scanner.ts';
 
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = new Map();
+/** An ampersand, or anything but printable ASCII. */
+const MAY_NEED_DECODING = /[^ -%'-~]/;
 
 /** The start tag that the scanner is on, as an element without children. */
 export function elementAt({ name, attributes: written, line }: XmlScanner): XmlElement {
-  const decoded = written.size > 0 ? new Map<string, string>() : undefined;
-  for (const [key, value] of written) decoded?.set(key, unescapeAttribute(replaceForbidden(value)));
-  const attributes = decoded ?? NO_ATTRIBUTES;
+  let decoded: Map<string, string> | undefined;
+  for (const [key, value] of written) {
+    if (!MAY_NEED_DECODING.test(value)) continue;
+    decoded ??= new Map(written);
+    decoded.set(key, unescapeAttribute(replaceForbidden(value)));
+  }
+  const attributes = decoded ?? (written.size > 0 ? written : NO_ATTRIBUTES);
   return { name, namespace: '', attributes, children: [], line, verbatim: undefined };
 }
 
