@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 
 // Generous, so that a busy machine makes the suite slow rather than red.
 const timeouts = (ms: number) => ({
+  isolate: false,
+  execArgv: ['--liftoff-only'],
   testTimeout: ms,
   hookTimeout: ms,
   expect: { poll: { timeout: ms / 2 } },

@@ -10,6 +10,7 @@ import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/au
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { openTempFile } from '../adapters/archive-host.ts';
+import type { Database } from '../adapters/database.ts';
 import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
 import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
@@ -26,7 +27,7 @@ import { formatBanner } from './banner.ts';
 import { listen } from './listen.ts';
 import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
-import { withDatabase } from './storage.ts';
+import { openDatabase, withDatabase } from './storage.ts';
 
 const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
@@ -76,13 +77,13 @@ async function finishRequests(stopped: Promise<unknown>, logger: Logger): Promis
 }
 
 /** Serves until SIGTERM or SIGINT. */
-export async function serve(options: CommandOptions): Promise<void> {
+export async function serve(options: CommandOptions, open = openDatabase): Promise<void> {
   const { settings, logger, only } = options;
   const tls = await readTlsIdentity(settings.tls);
   const files = openFileStore(settings);
   if (only !== 'taxii' && usesS3(settings)) await tryFileStore(files);
 
-  await withDatabase(options, async ({ db, location }, migrated) => {
+  async function serveOn({ db, location }: Database, migrated: string[]): Promise<void> {
     if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
     const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
     await warnOfUnsharedState(options, { db, files });
@@ -157,5 +158,6 @@ export async function serve(options: CommandOptions): Promise<void> {
     await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
     await stopFlushing();
     await removeCopies();
-  });
+  }
+  await withDatabase(options, serveOn, open);
 }

@@ -13,8 +13,9 @@ export function openDatabase({ settings, logger }: CommandOptions): Promise<Data
 export async function withDatabase(
   options: CommandOptions,
   work: (database: Database, migrated: string[]) => Promise<void>,
+  open = openDatabase,
 ): Promise<void> {
-  const database = await openDatabase(options);
+  const database = await open(options);
   try {
     const working = migrate(database.db, options).then((migrated) => work(database, migrated));
     await Promise.race([database.lost, working]);

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readFileSync, statSync, writeFileSync } from 
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { projectRoot } from '../support/paths.ts';
+import { buildFolder, projectRoot } from '../support/paths.ts';
 import { runProgram, runtime } from '../support/program.ts';
 import { scratchFolder, useServer } from '../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner } from '../support/tracker.ts';
@@ -50,7 +50,7 @@ async function expectFailure(args, code, cause, options?) {
 }
 
 beforeAll(async () => {
-  copyFileSync(join(projectRoot, 'dist/parapet-cli.js'), join(folder, 'parapet-cli.js'));
+  copyFileSync(join(buildFolder, 'parapet-cli.js'), join(folder, 'parapet-cli.js'));
   owner = await setUpOwner(server);
   ({ key } = await owner.post('/api-keys', { name: 'laptop' }));
 });

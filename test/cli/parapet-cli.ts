@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { projectRoot } from '../support/paths.ts';
+import { buildFolder } from '../support/paths.ts';
 import { runtime } from '../support/program.ts';
 
 const launcher = { node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime];
@@ -12,7 +12,7 @@ export const refusal = (code, cause) => ({ code, stderr: expect.stringMatching(c
 /** Runs a lone copy of the built program in `folder`. The line's words have spaces between. */
 export function runCli(line, { url, key, pentest, folder, stdin = '' }) {
   const copy = join(folder, 'parapet-cli.js');
-  if (!existsSync(copy)) copyFileSync(join(projectRoot, 'dist/parapet-cli.js'), copy);
+  if (!existsSync(copy)) copyFileSync(join(buildFolder, 'parapet-cli.js'), copy);
   const env = { SVC_URL: url, SVC_API_KEY: key, SVC_PENTEST: String(pentest) };
   const child = spawn(launcher[0], [...launcher.slice(1), 'parapet-cli.js', ...line.split(' ')], {
     cwd: folder,

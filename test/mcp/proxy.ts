@@ -5,13 +5,13 @@ import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotoc
 import { expect, onTestFinished } from 'vitest';
 import { resultSchema } from '../../mcp/tool-list.ts';
 import { tools as definitions } from '../../mcp/tools/index.ts';
-import { projectRoot } from '../support/paths.ts';
+import { buildFolder } from '../support/paths.ts';
 import { runtime } from '../support/program.ts';
 
 // Not `spawnProgram`, whose guard would end the proxy when its standard input closes.
 const [command, ...launch] = [
   ...{ node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime],
-  join(projectRoot, 'dist/parapet-mcp.js'),
+  join(buildFolder, 'parapet-mcp.js'),
 ];
 
 const resultSchemas = Object.fromEntries(definitions.map((tool) => [tool.name, resultSchema(tool)]));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { projectRoot } from '../support/paths.ts';
+import { buildFolder } from '../support/paths.ts';
 import { runProgram, scratchFolder, useServer } from '../support/server.ts';
 import { apiClient, expectRefusal, newPentest, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
 import { attemptSignIn, newOrg } from '../tracker/identity/team.ts';
@@ -108,7 +108,7 @@ test('both work with no server, and a password can be piped in', async () => {
   const key = await createKey('--username', 'vera');
   // Not `runProgram`, which ends a program whose input closes.
   const args = ['reset-password', '--username', 'vera', '--data-dir', server.dataDir, ...database()];
-  execFileSync(process.execPath, ['--liftoff-only', join(projectRoot, 'dist/parapet.js'), ...args], {
+  execFileSync(process.execPath, ['--liftoff-only', join(buildFolder, 'parapet.js'), ...args], {
     input: '\ufefffrom a pipe\r\n',
     env: { PATH: process.env.PATH },
   });

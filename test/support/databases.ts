@@ -7,14 +7,7 @@ import type { Db } from '../../lib/platform/db.ts';
 import { dependencies } from '../../package.json';
 import { poolOver } from '../../runtimes/embedded/socket.ts';
 import { projectRoot } from './paths.ts';
-
-export type Row = Record<string, unknown>;
-
-/** Runs one statement or several, and gives the rows of the last one that has any columns. */
-async function rowsOf(db: Db, text: string): Promise<Row[]> {
-  const result = await db.unsafe(text).simple();
-  return [...(Array.isArray(result[0]) ? (result.at(-1) as Row[]) : result)];
-}
+import { type Row, rowsOf } from './rows.ts';
 
 export function withPostgres<Result>(url: string, use: (db: Db) => Promise<Result>): Promise<Result> {
   const db = postgres(url, { ...driverOptions, max: 1 });

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { projectRoot, scratchFolder } from './paths.ts';
+import { buildFolder, projectRoot, scratchFolder } from './paths.ts';
 
 export const runtime = process.env.TEST_RUNTIME || 'node';
 
@@ -13,11 +13,18 @@ const v8Flags = (optimise: boolean) => (optimise ? [] : ['--liftoff-only']);
 const launchers: Record<string, (optimise: boolean) => string[]> = {
   node: (optimise) => [process.execPath, ...v8Flags(optimise), '--import', pathToFileURL(guard).href],
   bun: () => ['bun', '--preload', guard],
-  deno: () => ['deno', 'run', '-A', '--preload', guard],
+  deno: (optimise) => [
+    'deno',
+    'run',
+    '-A',
+    ...v8Flags(optimise).map((flag) => `--v8-flags=${flag}`),
+    '--preload',
+    guard,
+  ],
 };
 
 export interface ProgramOptions {
-  /** A file in `dist`, without its ending. The default is `parapet`. */
+  /** A file of the build, without its ending. The default is `parapet`. */
   program?: string;
   env?: Record<string, string | undefined>;
   /** The default is an empty folder. */
@@ -40,6 +47,7 @@ export interface Program {
   pid: number;
   /** Both streams so far, as they arrived. */
   output(): string;
+  clearOutput(): void;
   exited: Promise<Outcome>;
   /** Resolves when the output matches, and rejects if the program ends first. */
   waitFor(pattern: RegExp): Promise<RegExpExecArray>;
@@ -52,14 +60,10 @@ export function spawnProgram(args: string[], options: ProgramOptions = {}): Prog
   if (!launcher) throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${runtime}`);
   const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_ENV$)/.test(name));
   const [command, ...rest] = [...(options.under ?? []), ...launcher(options.optimise ?? false)];
-  const child = spawn(
-    command,
-    [...rest, join(projectRoot, `dist/${options.program ?? 'parapet'}.js`), ...args],
-    {
-      cwd: options.cwd ?? scratchFolder(),
-      env: { ...Object.fromEntries(inherited), DENO_NO_UPDATE_CHECK: '1', ...options.env },
-    },
-  );
+  const child = spawn(command, [...rest, join(buildFolder, `${options.program ?? 'parapet'}.js`), ...args], {
+    cwd: options.cwd ?? scratchFolder(),
+    env: { ...Object.fromEntries(inherited), DENO_NO_UPDATE_CHECK: '1', ...options.env },
+  });
 
   const text = { stdout: '', stderr: '', both: '' };
   const watchers = new Set<() => void>();
@@ -78,6 +82,7 @@ export function spawnProgram(args: string[], options: ProgramOptions = {}): Prog
   return {
     pid: child.pid as number,
     output: () => text.both,
+    clearOutput: () => void Object.assign(text, { stdout: '', stderr: '', both: '' }),
     exited,
     waitFor: (pattern) =>
       new Promise((resolve, reject) => {

@@ -2,15 +2,11 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { afterAll, beforeAll } from 'vitest';
-import {
-  copyEmptyDatabase,
-  createPostgresDatabase,
-  queryEmbedded,
-  queryPostgres,
-  type Row,
-} from './databases.ts';
+import { copyEmptyDatabase, createPostgresDatabase, queryEmbedded, queryPostgres } from './databases.ts';
 import { scratchFolder } from './paths.ts';
-import { type Outcome, type Program, type ProgramOptions, spawnProgram } from './program.ts';
+import { type Outcome, type Program, type ProgramOptions, runtime, spawnProgram } from './program.ts';
+import type { Row } from './rows.ts';
+import { borrowWarmHost } from './warm-host.ts';
 
 export { scratchFolder, sharedData } from './paths.ts';
 export { runProgram } from './program.ts';
@@ -27,6 +23,8 @@ export interface ServerOptions extends ProgramOptions {
   databaseUrl?: string;
   /** Use the embedded database even when TEST_DATABASE_URL is set. */
   embedded?: boolean;
+  /** For a test that kills the server, or opens its embedded database from another program. */
+  ownProcess?: boolean;
 }
 
 export interface TestServer {
@@ -125,13 +123,66 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
   return server;
 }
 
+/** As `startServer`, but inside a process that has served before, which is several times quicker. */
+async function startWarmServer({ settings = {}, seedSql }: ServerOptions): Promise<TestServer> {
+  const home = scratchFolder();
+  const [config, dataDir] = [join(home, 'settings.toml'), join(home, 'data')];
+  writeFileSync(config, stringify(settings));
+  const adminUrl = process.env.TEST_DATABASE_URL;
+  const database = adminUrl ? await createPostgresDatabase(adminUrl) : undefined;
+  const host = await borrowWarmHost();
+  let earlierOutput = '';
+
+  async function launch(port: string) {
+    earlierOutput += host.program.output();
+    host.program.clearOutput();
+    await host.start({ config, port, 'data-dir': dataDir, 'database-url': database?.url });
+    const [, url] = await host.program.waitFor(/listening on (\S+)\n|serve failed/);
+    if (!url) throw new Error(host.program.output());
+    server.url = url;
+  }
+
+  const server = {
+    dataDir,
+    databaseUrl: database?.url,
+    program: host.program,
+    pid: host.program.pid,
+    output: () => earlierOutput + host.program.output(),
+    sql: (text: string) => (database ? queryPostgres(database.url, text) : host.sql(text)),
+    kill: () => Promise.reject(new Error('Only a server with `ownProcess` can be killed')),
+    async restart() {
+      await host.stop();
+      await launch(new URL(server.url).port);
+    },
+    async stop() {
+      await host.stop();
+      host.release();
+      await database?.drop();
+      rmSync(home, { recursive: true, force: true });
+    },
+  } as TestServer;
+
+  if (!database) await host.emptyDatabase();
+  if (seedSql) await server.sql(seedSql);
+  await launch('0');
+  return server;
+}
+
+function needsOwnProcess({ settings, seedSql, env = {}, ...others }: ServerOptions): boolean {
+  const isOtherProgram = Boolean(process.env.TEST_SERVER);
+  // Rows travel from the warm host in V8's format, which Bun does not write.
+  const isUnreadable = runtime === 'bun' && !process.env.TEST_DATABASE_URL;
+  return isOtherProgram || isUnreadable || Object.values({ ...env, ...others }).some(Boolean);
+}
+
 /** One server for a test file or a `describe`. The object is filled in before the first test. */
 export function useServer(
   options: ServerOptions | (() => ServerOptions | Promise<ServerOptions>) = {},
 ): TestServer {
   let server: TestServer | undefined;
   beforeAll(async () => {
-    server = await startServer(typeof options === 'function' ? await options() : options);
+    const given = typeof options === 'function' ? await options() : options;
+    server = await (needsOwnProcess(given) ? startServer : startWarmServer)(given);
   });
   afterAll(() => server?.stop());
   return new Proxy({} as TestServer, { get: (_target, name) => server?.[name as keyof TestServer] });

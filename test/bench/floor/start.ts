@@ -1,14 +1,14 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { projectRoot, scratchFolder } from '../../support/paths.ts';
+import { buildFolder, projectRoot, scratchFolder } from '../../support/paths.ts';
 import { startServer, type TestServer } from '../../support/server.ts';
 
 const program = `floor-${process.pid}`;
 
-/** It lies in `dist` for the length of the run, because it needs PGlite's worker beside it. */
+/** It lies in the build for the length of the run, because it needs PGlite's worker beside it. */
 export function buildFloor() {
-  const outfile = join(projectRoot, `dist/${program}.js`);
+  const outfile = join(buildFolder, `${program}.js`);
   process.on('exit', () => rmSync(outfile, { force: true }));
   const entryPoints = [join(projectRoot, 'test/bench/floor/main.ts')];
   buildSync({ entryPoints, outfile, bundle: true, packages: 'external', platform: 'node', format: 'esm' });

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { projectRoot } from '../../support/paths.ts';
+import { buildFolder } from '../../support/paths.ts';
 import { type ProgramOptions, runtime } from '../../support/program.ts';
 import { runProgram, scratchFolder } from '../../support/server.ts';
 
@@ -19,7 +19,7 @@ export async function taxiiCli(args: string[], options: ProgramOptions & { stdin
   const [command, ...rest] = { bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime] ?? [process.execPath];
   const { status, stdout, stderr } = spawnSync(
     command,
-    [...rest, join(projectRoot, 'dist/taxii-cli.js'), ...args],
+    [...rest, join(buildFolder, 'taxii-cli.js'), ...args],
     {
       input: readFileSync(options.stdin),
       env: { PATH: process.env.PATH, DENO_NO_UPDATE_CHECK: '1', ...env },

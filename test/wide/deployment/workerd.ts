@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { projectRoot, scratchFolder } from '../../support/paths.ts';
+import { buildFolder, projectRoot, scratchFolder } from '../../support/paths.ts';
 
 const WORKER =
   'compatibilityDate = "2026-12-01", compatibilityFlags = ["nodejs_compat", "service_binding_extra_handlers"]';
@@ -19,6 +19,7 @@ export async function startWorkerd(env: object) {
   );
   await build({
     stdin: { contents, resolveDir: projectRoot },
+    alias: { parapet: join(buildFolder, 'index.js') },
     bundle: true,
     format: 'esm',
     conditions: ['workerd'],
