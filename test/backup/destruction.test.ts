@@ -14,7 +14,7 @@ const OF_THE_ORGANIZATION = [
   'tracker_users',
 ];
 
-const server = useServer(() => withStandIns());
+const server = useServer(() => ({ ...withStandIns(), ownProcess: true }));
 
 test('destroying an engagement leaves no row or file of it, not even of a merged finding', async () => {
   const { owner, ids, path } = await fillEveryTable(server);

@@ -10,7 +10,7 @@ const EXCHANGE = '/management/ready';
 
 const bucket = await startFaultyBucket();
 afterAll(() => bucket.stop());
-const server = useServer({ settings: { ...bucket.settings, stop_delay_secs: 600 } });
+const server = useServer({ ownProcess: true, settings: { ...bucket.settings, stop_delay_secs: 600 } });
 
 async function ask(path, { url } = server) {
   const response = await fetch(url + path);

@@ -7,7 +7,7 @@ import { runProgram, scratchFolder, useServer } from '../support/server.ts';
 import { apiClient, expectRefusal, newPentest, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
 import { attemptSignIn, newOrg } from '../tracker/identity/team.ts';
 
-const server = useServer();
+const server = useServer({ ownProcess: true });
 let owner: Awaited<ReturnType<typeof setUpOwner>>;
 
 const database = () => (server.databaseUrl ? ['--database-url', server.databaseUrl] : []);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { startServer, useServer } from '../support/server.ts';
 
 // With a domain, set-up needs the token.
-const server = useServer({ settings: { domain: 'parapet.example' } });
+const server = useServer({ ownProcess: true, settings: { domain: 'parapet.example' } });
 
 test('the printed set-up request works once a password is chosen, and is then printed no more', async () => {
   const token = /setup_token: (\w+)/.exec(server.output())?.[1];

@@ -8,7 +8,7 @@ import { runProgram, useServer } from '../support/server.ts';
 const [cert, key, otherKey] = ['loopback.crt', 'loopback.key', 'other.key'].map((name) =>
   join(import.meta.dirname, 'fixtures', name),
 );
-const server = useServer({ settings: { tls: { cert, key } } });
+const server = useServer({ ownProcess: true, settings: { tls: { cert, key } } });
 
 test('serves HTTPS with the given certificate, and no plain HTTP', async () => {
   expect(server.url).toMatch(/^https:/);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { idsOf, tools, useExchange } from '../../taxii/client.ts';
 import { scratchFile, taxiiCli } from './taxii-cli.ts';
 
-const { server, admin, newCollection } = useExchange();
+const { server, admin, newCollection } = useExchange({ ownProcess: true });
 
 test('the local ways in need no credentials, and reach the same data', async () => {
   const { id, path } = await newCollection();

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { API, SignatureKind, SymbolFlags, TypeFlags } from 'typescript/sync';
+import { API, SignatureKind, SymbolFlags, TypeFlags } from '@typescript/native/sync';
 import { projectRoot } from '../../support/paths.ts';
 import { compact, fieldName, type Shape, type Surface } from './shape.ts';
 

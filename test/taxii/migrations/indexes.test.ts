@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { startServer } from '../../support/server.ts';
 import { useExchange } from '../client.ts';
 
-const { server, admin, newCollection } = useExchange();
+const { server, admin, newCollection } = useExchange({ ownProcess: true });
 
 test('a missing and a broken index are built on a large table, also by servers that start together', async () => {
   const { id, path } = await newCollection();

@@ -8,7 +8,7 @@ import { parseRange } from '../../../lib/tracker/values/addresses.ts';
 import { expectRefusal } from '../../support/tracker.ts';
 import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from './scan-server.ts';
 
-const rig = useScanServer();
+const rig = useScanServer({}, { ownProcess: true });
 const EACH = { output: FOUND, findsEach: '192.0.2.1' };
 const targetsOf = ({ args }) => args.slice(args.indexOf('--') + 1).join(' ');
 const portsOf = ({ args }) => args[args.indexOf('-p') + 1];

@@ -11,10 +11,10 @@ export const FOUND_SO_FAR = FOUND.slice(0, FOUND.indexOf('<runstats>'));
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 /** A server on which every tool is the stand-in. `calls` gives those of the present test. */
-export function useScanServer(scanSettings = {}, env = {}) {
+export function useScanServer(scanSettings = {}, options = {}) {
   const tool = standInTool();
   const programs = { nmap: tool.path, masscan: tool.path, naabu: tool.path, subfinder: tool.path };
-  const server = useServer({ settings: { scan: { ...programs, ...scanSettings } }, env });
+  const server = useServer({ settings: { scan: { ...programs, ...scanSettings } }, ...options });
   let earlier = 0;
   const calls = () => tool.calls().slice(earlier);
 

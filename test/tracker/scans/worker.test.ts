@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { expectRefusal } from '../../support/tracker.ts';
 import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from './scan-server.ts';
 
-const rig = useScanServer({ max_tasks: 2 });
+const rig = useScanServer({ max_tasks: 2 }, { ownProcess: true });
 const HANGS = { output: FOUND_SO_FAR, hang: true };
 const THREE = { targets: ['192.0.2.1', '192.0.2.2', '192.0.2.3'] };
 const statuses = (...names) => ({ tasks: names.map((status) => ({ status })) });

@@ -4,7 +4,7 @@ import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
-const server = useServer();
+const server = useServer({ ownProcess: true });
 const browser = useBrowser(server);
 let owner: Awaited<ReturnType<typeof setUpOwner>>;
 beforeAll(async () => {
