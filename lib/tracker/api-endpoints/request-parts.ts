@@ -32,7 +32,7 @@ export type Parameter = z.output<typeof parameterSchema>;
 export const methodInput = z
   .string()
   .trim()
-  .regex(/^[a-z][a-z_-]{0,31}$/i, 'must be an HTTP method such as GET, POST, PUT, PATCH or DELETE')
+  .regex(/^[A-Za-z][A-Za-z_-]{0,31}$/, 'must be an HTTP method such as GET, POST, PUT, PATCH or DELETE')
   .toUpperCase();
 
 export const pathInput = line(MAX_PATH_LENGTH)
