@@ -10,7 +10,10 @@ import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
 import { EXTREMES_SQL, fillEveryTable } from './fill-every-table.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
-const server = useServer(() => ({ ...withStandIns(standInTool({ output: nmapReport() }).path), ownProcess: true }));
+const server = useServer(() => ({
+  ...withStandIns(standInTool({ output: nmapReport() }).path),
+  ownProcess: true,
+}));
 const copy = { dataDir: join(scratchFolder(), 'not', 'yet', 'made') };
 let world: Awaited<ReturnType<typeof fillEveryTable>>;
 let file: string;

@@ -8,7 +8,7 @@ import { runProgram, runtime } from '../support/program.ts';
 import { scratchFolder, useServer } from '../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner } from '../support/tracker.ts';
 
-const server = useServer();
+const server = useServer({ ownProcess: true });
 const folder = scratchFolder();
 const config = scratchFolder();
 const loginFile = join(config, 'parapet/cli.json');

@@ -3,9 +3,9 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { buildFolder } from '../support/paths.ts';
-import { runtime } from '../support/program.ts';
+import { launcher } from '../support/program.ts';
 
-const launcher = { node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime];
+const [command, ...launch] = launcher();
 
 export const refusal = (code, cause) => ({ code, stderr: expect.stringMatching(cause) });
 
@@ -14,7 +14,7 @@ export function runCli(line, { url, key, pentest, folder, stdin = '' }) {
   const copy = join(folder, 'parapet-cli.js');
   if (!existsSync(copy)) copyFileSync(join(buildFolder, 'parapet-cli.js'), copy);
   const env = { SVC_URL: url, SVC_API_KEY: key, SVC_PENTEST: String(pentest) };
-  const child = spawn(launcher[0], [...launcher.slice(1), 'parapet-cli.js', ...line.split(' ')], {
+  const child = spawn(command, [...launch, 'parapet-cli.js', ...line.split(' ')], {
     cwd: folder,
     env: { PATH: process.env.PATH, HOME: folder, DENO_NO_UPDATE_CHECK: '1', ...env },
   });

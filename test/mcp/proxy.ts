@@ -6,13 +6,10 @@ import { expect, onTestFinished } from 'vitest';
 import { resultSchema } from '../../mcp/tool-list.ts';
 import { tools as definitions } from '../../mcp/tools/index.ts';
 import { buildFolder } from '../support/paths.ts';
-import { runtime } from '../support/program.ts';
+import { launcher } from '../support/program.ts';
 
 // Not `spawnProgram`, whose guard would end the proxy when its standard input closes.
-const [command, ...launch] = [
-  ...{ node: [process.execPath], bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime],
-  join(buildFolder, 'parapet-mcp.js'),
-];
+const [command, ...launch] = [...launcher(), join(buildFolder, 'parapet-mcp.js')];
 
 const resultSchemas = Object.fromEntries(definitions.map((tool) => [tool.name, resultSchema(tool)]));
 

@@ -20,21 +20,29 @@ export function queryPostgres(url: string, text: string): Promise<Row[]> {
 
 /** A new empty database on the PostgreSQL at `adminUrl`. */
 export async function createPostgresDatabase(adminUrl: string) {
-  const name = `parapet_test_${randomBytes(8).toString('hex')}`;
+  const name = `${process.env.TEST_DATABASE_PREFIX}${randomBytes(8).toString('hex')}`;
   await queryPostgres(adminUrl, `create database ${name}`);
   const url = new URL(adminUrl);
   url.pathname = `/${name}`;
-  return {
-    url: url.href,
-    // `with (force)` would need PostgreSQL 13.
-    async drop() {
-      await queryPostgres(
-        adminUrl,
-        `select pg_terminate_backend(pid) from pg_stat_activity where datname = '${name}'`,
-      );
-      await queryPostgres(adminUrl, `drop database if exists ${name}`);
-    },
-  };
+  return { url: url.href, drop: () => dropDatabase(adminUrl, name) };
+}
+
+// `with (force)` would need PostgreSQL 13.
+async function dropDatabase(adminUrl: string, name: string) {
+  await queryPostgres(
+    adminUrl,
+    `select pg_terminate_backend(pid) from pg_stat_activity where datname = '${name}'`,
+  );
+  await queryPostgres(adminUrl, `drop database if exists ${name}`);
+}
+
+/** Drops what this run left on the PostgreSQL at `adminUrl`. */
+export async function dropRunDatabases(adminUrl: string) {
+  const left = await queryPostgres(
+    adminUrl,
+    `select datname from pg_database where datname like '${process.env.TEST_DATABASE_PREFIX}%'`,
+  );
+  for (const { datname } of left) await dropDatabase(adminUrl, datname);
 }
 
 async function openPglite(folder: string) {

@@ -1,27 +1,25 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { buildFolder, projectRoot, scratchFolder } from './paths.ts';
 
 export const runtime = process.env.TEST_RUNTIME || 'node';
 
 const guard = join(projectRoot, 'test/support/exit-with-parent.js');
 
-// Optimising PGlite's WebAssembly costs more processor time than a short-lived server wins back.
-const v8Flags = (optimise: boolean) => (optimise ? [] : ['--liftoff-only']);
-
-const launchers: Record<string, (optimise: boolean) => string[]> = {
-  node: (optimise) => [process.execPath, ...v8Flags(optimise), '--import', pathToFileURL(guard).href],
-  bun: () => ['bun', '--preload', guard],
-  deno: (optimise) => [
-    'deno',
-    'run',
-    '-A',
-    ...v8Flags(optimise).map((flag) => `--v8-flags=${flag}`),
-    '--preload',
-    guard,
-  ],
-};
+/**
+ * The command that runs a script. Unless `optimise` is set, WebAssembly (PGlite, and the HTTP parser of
+ * `fetch`) is not optimised, since that costs more processor time than a short-lived program wins back.
+ */
+export function launcher({ runtime: name = runtime, optimise = false } = {}): string[] {
+  const v8Flags = optimise ? [] : ['--liftoff-only'];
+  const command = {
+    node: [process.execPath, ...v8Flags],
+    bun: ['bun'],
+    deno: ['deno', 'run', '-A', ...v8Flags.map((flag) => `--v8-flags=${flag}`)],
+  }[name];
+  if (!command) throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${name}`);
+  return command;
+}
 
 export interface ProgramOptions {
   /** A file of the build, without its ending. The default is `parapet`. */
@@ -56,10 +54,9 @@ export interface Program {
 
 /** Starts a built program under TEST_RUNTIME, untouched by the settings of whoever runs the tests. */
 export function spawnProgram(args: string[], options: ProgramOptions = {}): Program {
-  const launcher = launchers[options.runtime ?? runtime];
-  if (!launcher) throw new Error(`TEST_RUNTIME must be node, bun or deno, not ${runtime}`);
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_ENV$)/.test(name));
-  const [command, ...rest] = [...(options.under ?? []), ...launcher(options.optimise ?? false)];
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_)/.test(name));
+  const preload = (options.runtime ?? runtime) === 'node' ? '--import' : '--preload';
+  const [command, ...rest] = [...(options.under ?? []), ...launcher(options), preload, guard];
   const child = spawn(command, [...rest, join(buildFolder, `${options.program ?? 'parapet'}.js`), ...args], {
     cwd: options.cwd ?? scratchFolder(),
     env: { ...Object.fromEntries(inherited), DENO_NO_UPDATE_CHECK: '1', ...options.env },

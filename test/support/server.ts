@@ -17,6 +17,8 @@ export interface ServerOptions extends ProgramOptions {
   args?: string[];
   /** Run before the first start, so before the migrations. */
   seedSql?: string;
+  /** In place of `seedSql`, when it does not matter whether the migrations have run. */
+  accountsSql?: string;
   /** A data directory of the caller's, which is kept afterwards. */
   dataDir?: string;
   /** A database of the caller's, which is kept afterwards. */
@@ -114,7 +116,8 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
 
   try {
     if (!databaseUrl && !existsSync(join(dataDir, 'database'))) await copyEmptyDatabase(dataDir);
-    if (options.seedSql) await query(options.seedSql);
+    const seedSql = options.seedSql ?? options.accountsSql;
+    if (seedSql) await query(seedSql);
     await launch();
   } catch (error) {
     await removeData();
@@ -124,19 +127,17 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
 }
 
 /** As `startServer`, but inside a process that has served before, which is several times quicker. */
-async function startWarmServer({ settings = {}, seedSql }: ServerOptions): Promise<TestServer> {
+async function startWarmServer({ settings = {}, seedSql, accountsSql }: ServerOptions): Promise<TestServer> {
   const home = scratchFolder();
   const [config, dataDir] = [join(home, 'settings.toml'), join(home, 'data')];
   writeFileSync(config, stringify(settings));
-  const adminUrl = process.env.TEST_DATABASE_URL;
-  const database = adminUrl ? await createPostgresDatabase(adminUrl) : undefined;
   const host = await borrowWarmHost();
   let earlierOutput = '';
 
   async function launch(port: string) {
     earlierOutput += host.program.output();
     host.program.clearOutput();
-    await host.start({ config, port, 'data-dir': dataDir, 'database-url': database?.url });
+    await host.start({ config, port, 'data-dir': dataDir });
     const [, url] = await host.program.waitFor(/listening on (\S+)\n|serve failed/);
     if (!url) throw new Error(host.program.output());
     server.url = url;
@@ -144,11 +145,11 @@ async function startWarmServer({ settings = {}, seedSql }: ServerOptions): Promi
 
   const server = {
     dataDir,
-    databaseUrl: database?.url,
+    databaseUrl: host.databaseUrl,
     program: host.program,
     pid: host.program.pid,
     output: () => earlierOutput + host.program.output(),
-    sql: (text: string) => (database ? queryPostgres(database.url, text) : host.sql(text)),
+    sql: host.sql,
     kill: () => Promise.reject(new Error('Only a server with `ownProcess` can be killed')),
     async restart() {
       await host.stop();
@@ -157,18 +158,17 @@ async function startWarmServer({ settings = {}, seedSql }: ServerOptions): Promi
     async stop() {
       await host.stop();
       host.release();
-      await database?.drop();
       rmSync(home, { recursive: true, force: true });
     },
   } as TestServer;
 
-  if (!database) await host.emptyDatabase();
-  if (seedSql) await server.sql(seedSql);
+  await host.emptyDatabase(Boolean(seedSql));
+  if (seedSql || accountsSql) await host.query(seedSql ?? accountsSql);
   await launch('0');
   return server;
 }
 
-function needsOwnProcess({ settings, seedSql, env = {}, ...others }: ServerOptions): boolean {
+function needsOwnProcess({ settings, seedSql, accountsSql, env = {}, ...others }: ServerOptions): boolean {
   const isOtherProgram = Boolean(process.env.TEST_SERVER);
   // Rows travel from the warm host in V8's format, which Bun does not write.
   const isUnreadable = runtime === 'bun' && !process.env.TEST_DATABASE_URL;

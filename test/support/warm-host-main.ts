@@ -37,11 +37,9 @@ async function openEmbedded({ settings }) {
 }
 
 const requests = {
-  async empty({ folder }) {
-    thread ??= await startThread(folder);
+  async open({ folder }) {
+    thread = await startThread(folder);
     await newPool();
-    await db.unsafe('drop schema public cascade; create schema public').simple();
-    await db.unsafe('vacuum pg_class, pg_attribute, pg_depend');
   },
   sql: ({ text }) => rowsOf(db, text),
   async start({ flags }) {

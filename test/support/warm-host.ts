@@ -1,18 +1,23 @@
 import { join } from 'node:path';
 import { deserialize } from 'node:v8';
-import { copyEmptyDatabase } from './databases.ts';
+import { copyEmptyDatabase, createPostgresDatabase, queryPostgres } from './databases.ts';
 import { scratchFolder } from './paths.ts';
-import { runtime, spawnProgram } from './program.ts';
+import { spawnProgram } from './program.ts';
 
-export type WarmHost = Awaited<ReturnType<typeof startHost>>;
-
-// Test files share their worker's modules, so these outlive a file. The host ends with the worker.
-const idleHosts = new Map<string, WarmHost[]>();
+const CHANGES_SCHEMA = /\b(alter|create|drop|parapet_migrations)\b/i;
+const DROP_SCHEMA = 'drop schema public cascade; create schema public';
+// Several times quicker than migrating again. As a replica, the session runs no trigger and checks no reference.
+const DELETE_ROWS = `
+  set local session_replication_role = replica;
+  do $$ declare name text; begin
+    for name in select tablename from pg_tables where schemaname = 'public' and tablename <> 'parapet_migrations'
+    loop execute format('delete from %I', name); end loop;
+    perform setval(oid, 1, false) from pg_class where relkind = 'S';
+  end $$`;
 
 async function startHost() {
-  const program = spawnProgram([], { program: 'warm-host', optimise: true });
+  const program = spawnProgram([], { program: 'parapet-warm-host', optimise: true });
   const [, port] = await program.waitFor(/control port (\d+)\n/);
-  let dataDir: string | undefined;
 
   async function ask(name: string, fields = {}) {
     const response = await fetch(`http://127.0.0.1:${port}/${name}`, {
@@ -25,27 +30,44 @@ async function startHost() {
     return bytes.length > 0 ? deserialize(bytes) : undefined;
   }
 
+  const adminUrl = process.env.TEST_DATABASE_URL;
+  const databaseUrl = adminUrl && (await createPostgresDatabase(adminUrl)).url;
+  if (!databaseUrl) {
+    const dataDir = scratchFolder();
+    await copyEmptyDatabase(dataDir);
+    await ask('open', { folder: join(dataDir, 'database') });
+  }
+  const query = (text: string) => (databaseUrl ? queryPostgres(databaseUrl, text) : ask('sql', { text }));
+  let schemaIsUsual = true;
+
   const host = {
     program,
-    async emptyDatabase() {
-      if (!dataDir) {
-        dataDir = scratchFolder();
-        await copyEmptyDatabase(dataDir);
-      }
-      await ask('empty', { folder: join(dataDir, 'database') });
+    databaseUrl,
+    /** Leaves no row. The tables may stay, unless `dropTables` is set. */
+    async emptyDatabase(dropTables: boolean) {
+      await query(dropTables || !schemaIsUsual ? DROP_SCHEMA : DELETE_ROWS);
+      if (!databaseUrl) await query('vacuum');
+      schemaIsUsual = !dropTables;
     },
-    sql: (text: string) => ask('sql', { text }),
-    start: (flags: object) => ask('start', { flags }),
+    query,
+    sql(text: string) {
+      if (CHANGES_SCHEMA.test(text)) schemaIsUsual = false;
+      return query(text);
+    },
+    start: (flags: object) => ask('start', { flags: { ...flags, 'database-url': databaseUrl } }),
     stop: () => ask('stop'),
     release() {
       program.clearOutput();
-      idleHosts.set(runtime, [host, ...(idleHosts.get(runtime) ?? [])]);
+      idleHosts.push(host);
     },
   };
   return host;
 }
 
+// Test files share their worker's modules, so these outlive a file. A host ends with its worker.
+const idleHosts: Awaited<ReturnType<typeof startHost>>[] = [];
+
 /** A process that has served before, if one is free. It holds one server at a time. */
-export async function borrowWarmHost(): Promise<WarmHost> {
-  return idleHosts.get(runtime)?.shift() ?? startHost();
+export async function borrowWarmHost() {
+  return idleHosts.pop() ?? startHost();
 }

@@ -17,10 +17,11 @@ export function cheapHash(password: string) {
 
 /** OpenTAXII's accounts table with one administrator. Having an account also stops the seeding. */
 export const ADMIN_SQL = `
-  create table accounts (
+  create table if not exists accounts (
     id serial primary key, username varchar(256) unique, password_hash varchar(256), is_admin boolean,
     _permissions text not null);
-  insert into accounts values (default, 'admin', '${cheapHash('admin-pass')}', true, '{}');`;
+  insert into accounts (username, password_hash, is_admin, _permissions)
+  values ('admin', '${cheapHash('admin-pass')}', true, '{}');`;
 
 /** Calls a server as one caller. */
 export function clientOf(server: { url: string }, authorization?: string) {
@@ -66,7 +67,7 @@ export function clientOf(server: { url: string }, authorization?: string) {
 
 /** A server with an administrator and, once a collection is asked for, a default root. */
 export function useExchange(options: ServerOptions = {}) {
-  const server = useServer({ seedSql: ADMIN_SQL, ...options });
+  const server = useServer({ accountsSql: ADMIN_SQL, ...options });
   const admin = clientOf(server, basic('admin', 'admin-pass'));
   let defaultRoot: Promise<unknown> | undefined;
 

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { buildFolder } from '../../support/paths.ts';
-import { type ProgramOptions, runtime } from '../../support/program.ts';
+import { launcher, type ProgramOptions } from '../../support/program.ts';
 import { runProgram, scratchFolder } from '../../support/server.ts';
 
 export function scratchFile(name: string, content: string | Uint8Array) {
@@ -16,7 +16,7 @@ export function scratchFile(name: string, content: string | Uint8Array) {
 export async function taxiiCli(args: string[], options: ProgramOptions & { stdin?: string } = {}) {
   const env = { DATABASE_URL: undefined, ...options.env };
   if (!options.stdin) return runProgram(args, { program: 'taxii-cli', ...options, env });
-  const [command, ...rest] = { bun: ['bun'], deno: ['deno', 'run', '-A'] }[runtime] ?? [process.execPath];
+  const [command, ...rest] = launcher();
   const { status, stdout, stderr } = spawnSync(
     command,
     [...rest, join(buildFolder, 'taxii-cli.js'), ...args],

@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { pageFrom, tallyOf } from '../../../lib/tracker/retests/diff/tally.ts';
+import { ChangeTally, pageFrom } from '../../../lib/tracker/retests/diff/tally.ts';
+
+function tallyOf(items, depth) {
+  const tally = new ChangeTally(depth);
+  for (const item of items) tally.add(item);
+  return tally;
+}
 
 test('a tally that just reaches a page gives the same page as a whole one', () => {
   const kinds = ['gone', 'new', 'unchanged', 'gone', 'changed', 'gone'] as const;

@@ -18,11 +18,13 @@ function configHome(files) {
 const rig = useScanServer(
   {},
   {
-    SUBFINDER_PROVIDER_CONFIG: join(configHome({ 'keys.yaml': PROVIDERS }), 'subfinder/keys.yaml'),
-    XDG_CONFIG_HOME: scratchFolder(),
-    HTTPS_PROXY: 'http://user:key-of-proxy@proxy.invalid:3128',
-    CENSYS_API_KEY: 'key-in-variable',
-    FORGE_TOKEN: 'key-by-name',
+    env: {
+      SUBFINDER_PROVIDER_CONFIG: join(configHome({ 'keys.yaml': PROVIDERS }), 'subfinder/keys.yaml'),
+      XDG_CONFIG_HOME: scratchFolder(),
+      HTTPS_PROXY: 'http://user:key-of-proxy@proxy.invalid:3128',
+      CENSYS_API_KEY: 'key-in-variable',
+      FORGE_TOKEN: 'key-by-name',
+    },
   },
 );
 const failedWith = (cause) => ({ status: 'failed', tasks: [{ error: expect.stringContaining(cause) }] });

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { recording } from './opentaxii-fixture.ts';
 import { instant, type Meaning, meaningOf, type Sent } from './opentaxii-meaning.ts';
 
-/** Semaphore what OpenTAXII answered into what we must answer. */
+/** Turns what OpenTAXII answered into what we must answer. */
 type Change = (wanted: Meaning, request: Sent) => unknown;
 
 const SITE = `http://${recording.server_settings.domain}`;
