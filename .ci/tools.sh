@@ -35,3 +35,9 @@ install_seaweed() {
   micromamba create -q -y -p "$scratch/seaweed" -c conda-forge seaweedfs=4.18
   export TEST_WEED="$scratch/seaweed/bin/weed"
 }
+
+# The exchange promises 9.4, and 9.5.3 is the oldest build to be had. A test covers the gap between them.
+install_oldest_postgres() {
+  chmod a+x "$scratch"
+  micromamba create -q -y -p "$scratch/postgres" -c conda-forge postgresql=9.5.3
+}

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { scratchFolder, useServer } from './support/server.ts';
 import { expectRefusal, keyClient, PASSWORD, setUpOwner, uploadForm } from './support/tracker.ts';
-import { furnishEngagement, inputsOf, operations, pathOf, sampleOf, withStandIns } from './support/world.ts';
+import { fillEngagement, inputsOf, operations, pathOf, sampleOf, withStandIns } from './support/world.ts';
 import { basic, clientOf } from './taxii/client.ts';
 import { sync, clientOf as taxii1Client } from './taxii/v1/client.ts';
 import { block, message, tag } from './taxii/v1/messages.ts';
@@ -20,7 +20,7 @@ beforeAll(async () => {
   const owner = await setUpOwner(server);
   Object.assign(given, {
     owner,
-    ids: await furnishEngagement(owner, 'sample'),
+    ids: await fillEngagement(owner, 'sample'),
     document: await owner.get('/openapi.json'),
   });
   await sync(

@@ -1,30 +1,11 @@
-import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { API, PROGRAMS, project, runOptions, UNIT, WIDE } from './projects.ts';
 
-// Generous, so that a busy machine makes the suite slow rather than red.
-const timeouts = (ms: number) => ({
-  isolate: false,
-  execArgv: ['--liftoff-only'],
-  testTimeout: ms,
-  hookTimeout: ms,
-  expect: { poll: { timeout: ms / 2 } },
-});
-
-export default defineConfig({
-  root: fileURLToPath(new URL('..', import.meta.url)),
-  test: {
-    globalSetup: 'test/support/global-setup.ts',
-    maxWorkers: 2,
-    projects: [
-      {
-        test: {
-          name: 'core',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/wide/**', 'test/bench/**'],
-          ...timeouts(180_000),
-        },
-      },
-      { test: { name: 'wide', include: ['test/wide/**/*.test.ts'], ...timeouts(600_000) } },
-    ],
-  },
-});
+export default defineConfig(
+  runOptions([
+    project('unit', UNIT),
+    project('api', API),
+    project('programs', PROGRAMS),
+    project('wide', WIDE),
+  ]),
+);

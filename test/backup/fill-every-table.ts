@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { setUpOwner, uploadForm } from '../support/tracker.ts';
-import { furnishEngagement } from '../support/world.ts';
+import { fillEngagement } from '../support/world.ts';
 import { basic, clientOf } from '../taxii/client.ts';
 
 export const ODD_OBJECT = String.raw`{"type":"x-odd",  "spec_version":"2.1","id":"x-odd--5b0f5c4e-7a53-4a3c-9d51-0c8f3d7b1a11","created":"2020-01-01T00:00:00.000Z","modified":"2020-01-01T00:00:00.123456Z","x_nul":"a\u0000b","x_big":12345678901234567890123,"x_float":1.10,"x_text":"é 😀 \\ \" \n"}`;
@@ -28,7 +28,7 @@ export const EXTREMES_SQL = String.raw`
 /** Fills a server that was started `withStandIns`, and waits for its scan to end. */
 export async function fillEveryTable(server) {
   const owner = await setUpOwner(server);
-  const ids = await furnishEngagement(owner, 'kept');
+  const ids = await fillEngagement(owner, 'kept');
   const path = `/pentests/${ids.pentest_id}`;
   const evidence = randomBytes(700_001);
   await owner.post(`${path}/files/upload`, uploadForm(evidence, 'evidence.bin'));

@@ -7,25 +7,25 @@ import { scratchFolder } from '../support/paths.ts';
 import { FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { refusal, runCli } from './parapet-cli.ts';
 
-const rig = useScanServer();
+const fixture = useScanServer();
 let key: string;
 let folder: string;
-let engagement: Awaited<ReturnType<typeof rig.engagement>>;
+let engagement: Awaited<ReturnType<typeof fixture.engagement>>;
 
 beforeAll(async () => {
-  ({ key } = await rig.owner.post('/api-keys', { name: 'laptop' }));
+  ({ key } = await fixture.owner.post('/api-keys', { name: 'laptop' }));
 });
 
 beforeEach(async () => {
   folder = scratchFolder();
-  engagement = await rig.engagement();
+  engagement = await fixture.engagement();
 });
 
 const save = (name, content) => writeFileSync(join(folder, name), content);
 const saved = (name) => readFileSync(join(folder, name));
 
 function cli(line, { stdin = '', pentest = engagement.id } = {}) {
-  return runCli(line, { url: rig.server.url, key, pentest, folder, stdin });
+  return runCli(line, { url: fixture.server.url, key, pentest, folder, stdin });
 }
 
 async function succeed(line, options?) {
@@ -55,7 +55,7 @@ test('a finding goes from creation to evidence, export and deletion', async () =
   ]);
   expect(await succeed(`finding view ${ref}`)).toMatch(/ {2}First\n {2}Second \\u001b\[2J\n.*alért.png/s);
 
-  await rig.owner.post(`${engagement.path}/findings`, { title: 'Banner' });
+  await fixture.owner.post(`${engagement.path}/findings`, { title: 'Banner' });
   expect(await succeed('finding list --severity high,low')).toBe(`${id}\t${ref}\thigh\tfixed\t\tXSS\n`);
   await succeed('finding export');
   expect(saved('findings.xlsx').toString('latin1', 0, 2)).toBe('PK');
@@ -105,7 +105,7 @@ test('an upload over the limit gets the reason', async () => {
 });
 
 test('a scan is followed to its end, and its outcome is the exit code', async () => {
-  rig.tool.behave({ output: FOUND });
+  fixture.tool.behave({ output: FOUND });
   expect(await succeed('scan tools')).toMatch(/^nmap\tyes\t/);
   const scan = await json('scan run nmap 192.0.2.1 --profile quick --ports 22 --timeout 60 --wait');
   expect(scan).toMatchObject({ status: 'completed', profile: 'quick', options: { timeout: 60 } });
@@ -113,7 +113,7 @@ test('a scan is followed to its end, and its outcome is the exit code', async ()
   expect(await succeed(`scan output ${scan.id}`)).toBe(FOUND);
   expect(await succeed('scan coverage --by-range')).toBe('192.0.2.0/24\t256\t1\t1\t0\t0\n');
 
-  rig.tool.behave({ errors: 'No route', exitCode: 1 });
+  fixture.tool.behave({ errors: 'No route', exitCode: 1 });
   expect(await cli('scan run nmap --uncovered --wait')).toMatchObject({
     ...refusal(1, /failed/),
     stdout: expect.stringContaining('No route'),
@@ -125,12 +125,12 @@ test("a scan says what it left out, and keeps an excluded site's port from that 
   await engagement.mark('https://192.0.2.41/', 'out_of_scope');
   const printed = await succeed('scan run nmap 192.0.2.40/31 --profile quick --ports 22,443 --wait');
   expect(printed).toMatch(/^Left out of 192.0.2.40\/31: .*443.*192.0.2.41/m);
-  const aims = rig.calls().map(({ args }) => `${args.at(-1)} ${args[args.indexOf('-p') + 1]}`);
+  const aims = fixture.calls().map(({ args }) => `${args.at(-1)} ${args[args.indexOf('-p') + 1]}`);
   expect(aims.sort()).toEqual(['192.0.2.40 22,443', '192.0.2.41 22']);
 });
 
 test('a task is skipped and a scan cancelled', async () => {
-  await rig.owner.patch(engagement.path, { scans_paused: true });
+  await fixture.owner.patch(engagement.path, { scans_paused: true });
   const { id } = await json('scan run nmap 192.0.2.1 192.0.2.3');
   expect(await cli(`scan output ${id}`)).toMatchObject(refusal(2, /has 2 tasks/));
   await succeed(`scan skip ${id} 192.0.2.3`);
@@ -142,13 +142,13 @@ test('a task is skipped and a scan cancelled', async () => {
 });
 
 test('an id of another engagement is refused', async () => {
-  await rig.owner.patch(engagement.path, { scans_paused: true });
-  const asset = await rig.owner.post(`${engagement.path}/assets`, { kind: 'ip', value: '192.0.2.7' });
-  const finding = await rig.owner.post(`${engagement.path}/findings`, { title: 'Kept' });
+  await fixture.owner.patch(engagement.path, { scans_paused: true });
+  const asset = await fixture.owner.post(`${engagement.path}/assets`, { kind: 'ip', value: '192.0.2.7' });
+  const finding = await fixture.owner.post(`${engagement.path}/findings`, { title: 'Kept' });
   const scan = await engagement.launch();
   await succeed('file upload - --name a.txt --asset 192.0.2.7', { stdin: 'kept' });
 
-  const other = { pentest: (await rig.engagement()).id };
+  const other = { pentest: (await fixture.engagement()).id };
   for (const line of [
     `finding delete ${finding.id} --yes`,
     `file delete a.txt --asset ${asset.id} --yes`,

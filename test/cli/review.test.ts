@@ -3,8 +3,8 @@ import { newPentest, PASSWORD, signIn } from '../support/tracker.ts';
 import { refusal } from './parapet-cli.ts';
 import { at, seen, useTriageServer } from './triage-server.ts';
 
-const rig = useTriageServer();
-const { cli, ok, json, ref, write } = rig;
+const fixture = useTriageServer();
+const { cli, ok, json, ref, write } = fixture;
 const WAITS = /^Proposed, and waits for a person: [^\n]*\n$/;
 
 test('history shows a diff, and any version or a deleted finding comes back', async () => {
@@ -34,14 +34,14 @@ test('history shows a diff, and any version or a deleted finding comes back', as
   expect(await json('finding list --deleted')).toMatchObject([{ id }]);
   expect(await cli(`finding edit ${id} --status fixed`)).toMatchObject(refusal(1, /was deleted/));
   expect(await ok(`finding history ${ref(1)}`)).toMatch(/^Revision \d+: delete/);
-  const other = { pentest: (await newPentest(rig.owner)).id };
+  const other = { pentest: (await newPentest(fixture.owner)).id };
   expect(await cli(`finding restore ${id}`, other)).toMatchObject(refusal(1, /No finding/));
   expect(await ok(`finding restore ${id}`, { pentest: '' })).toBe(`Brought back finding ${ref(1)}\n`);
 });
 
 test('a colleague comments and approves, and an edit ends the approval', async () => {
-  await rig.owner.post('/orgs/1/members', { username: 'max', password: PASSWORD });
-  const max = { key: (await (await signIn(rig.server, 'max')).post('/api-keys', { name: 'desk' })).key };
+  await fixture.owner.post('/orgs/1/members', { username: 'max', password: PASSWORD });
+  const max = { key: (await (await signIn(fixture.server, 'max')).post('/api-keys', { name: 'desk' })).key };
   expect(await cli('pentest edit --review-required maybe')).toMatchObject(refusal(2, /yes or no/));
   await ok('pentest edit --review-required yes');
   await ok('finding create --title XSS --review in_review');
@@ -66,9 +66,9 @@ test('a colleague comments and approves, and an edit ends the approval', async (
 });
 
 test('nothing that was only proposed is printed as done', async () => {
-  await rig.ingest(seen('a', 1), seen('b', 1));
+  await fixture.ingest(seen('a', 1), seen('b', 1));
   const before = await json('finding list');
-  const agent = { ...(await rig.agent()), stdin: 'proof' };
+  const agent = { ...(await fixture.agent()), stdin: 'proof' };
   const [one, both] = [ref(1), `${ref(1)} ${ref(2)}`];
   for (const line of [
     `finding edit ${one} --title Mine`,
@@ -88,7 +88,7 @@ test('nothing that was only proposed is printed as done', async () => {
   );
   expect(await json('finding list')).toMatchObject(before.map(({ proposals, ...finding }) => finding));
 
-  const entry = await rig.owner.post('/library', { title: 'Weak TLS' });
+  const entry = await fixture.owner.post('/library', { title: 'Weak TLS' });
   for (const line of ['finding create --title Own', `library use ${entry.id}`])
     expect(await ok(`${line} --status open`, agent)).toMatch(/^Created finding \S+ as a draft\nProposed, /);
   expect(await ok(`finding edit ${ref(3)} ${one} --severity low`, agent)).toMatch(
@@ -99,7 +99,7 @@ test('nothing that was only proposed is printed as done', async () => {
 
 test('a person reads proposals and decides them', async () => {
   await write({ title: 'XSS', impact: 'Sessions\nData' });
-  const agent = await rig.agent();
+  const agent = await fixture.agent();
   const propose = (line, stdin?) => json(line, { ...agent, stdin });
   const edit = await propose(`finding edit ${ref(1)} --impact Sessions`);
   const [file] = await propose(`finding attach ${ref(1)} - --name proof.txt`, 'proof');
@@ -113,7 +113,7 @@ test('a person reads proposals and decides them', async () => {
   );
   expect(await ok(`proposal download ${file.id} -o -`)).toBe('proof');
 
-  const other = { pentest: (await newPentest(rig.owner)).id };
+  const other = { pentest: (await newPentest(fixture.owner)).id };
   expect(await cli(`proposal reject ${edit.id}`, other)).toMatchObject(refusal(1, /No proposal/));
   expect(await cli(`proposal accept ${edit.id}`, agent)).toMatchObject({ code: 4 });
   expect(await ok(`proposal reject ${dismissal}`, agent)).toBe('Rejected 1 proposal\n');
@@ -133,11 +133,11 @@ test('a person reads proposals and decides them', async () => {
 
 test('the second of two editors is refused', async () => {
   await write({ title: 'XSS' });
-  const entry = await rig.owner.post('/library', { title: 'Weak TLS' });
+  const entry = await fixture.owner.post('/library', { title: 'Weak TLS' });
   for (const [group, id, field] of [
     ['finding', ref(1), '--impact'],
     ['library', entry.id, '--impact'],
-    ['pentest', rig.pentest.id, '--summary'],
+    ['pentest', fixture.pentest.id, '--summary'],
   ]) {
     const { etag } = await json(`${group} view ${id}`);
     await ok(`${group} edit ${id} ${field} First --if-match ${etag}`);

@@ -25,34 +25,35 @@ export function useTriageServer() {
   const folder = scratchFolder();
   let key: string;
   let count = 0;
-  const rig = {
+  const fixture = {
     server,
     folder,
     owner: undefined,
     pentest: undefined,
-    ref: (number) => `${rig.pentest.code}-00${number}`,
+    ref: (number) => `${fixture.pentest.code}-00${number}`,
     cli: (line, options = {}) =>
-      runCli(line, { url: server.url, key, pentest: rig.pentest.id, folder, ...options }),
+      runCli(line, { url: server.url, key, pentest: fixture.pentest.id, folder, ...options }),
     async ok(line, options?) {
-      const outcome = await rig.cli(line, options);
+      const outcome = await fixture.cli(line, options);
       expect(outcome.code, `${line}: ${outcome.stderr}`).toBe(0);
       return outcome.stdout;
     },
-    json: async (line, options?) => JSON.parse(await rig.ok(`${line} --json`, options)),
-    ingest: (...results) => rig.owner.post(`${rig.pentest.path}/ingest`, { content: results.join('') }),
-    write: (fields) => rig.owner.post(`${rig.pentest.path}/findings`, fields),
+    json: async (line, options?) => JSON.parse(await fixture.ok(`${line} --json`, options)),
+    ingest: (...results) =>
+      fixture.owner.post(`${fixture.pentest.path}/ingest`, { content: results.join('') }),
+    write: (fields) => fixture.owner.post(`${fixture.pentest.path}/findings`, fields),
     /** The options that run a command with a key for this engagement. */
-    async agent(pentest = rig.pentest.id) {
-      const issued = await rig.owner.post('/api-keys', { name: 'agent', pentest_id: pentest });
+    async agent(pentest = fixture.pentest.id) {
+      const issued = await fixture.owner.post('/api-keys', { name: 'agent', pentest_id: pentest });
       return { key: issued.key, pentest };
     },
   };
   beforeAll(async () => {
-    rig.owner = await setUpOwner(server);
-    ({ key } = await rig.owner.post('/api-keys', { name: 'laptop' }));
+    fixture.owner = await setUpOwner(server);
+    ({ key } = await fixture.owner.post('/api-keys', { name: 'laptop' }));
   });
   beforeEach(async () => {
-    rig.pentest = await newPentest(rig.owner, { code: `T${++count}` });
+    fixture.pentest = await newPentest(fixture.owner, { code: `T${++count}` });
   });
-  return rig;
+  return fixture;
 }

@@ -5,13 +5,16 @@ import { newPentest } from '../support/tracker.ts';
 import { refusal } from './parapet-cli.ts';
 import { at, seen, useTriageServer } from './triage-server.ts';
 
-const rig = useTriageServer();
-const { cli, ok, json, ref, ingest } = rig;
+const fixture = useTriageServer();
+const { cli, ok, json, ref, ingest } = fixture;
 const states = async (finding, options?) =>
   (await json(`occurrence list ${finding}`, options)).map(({ state }) => state);
 
 test('places are listed, read and decided, by id or by location', async () => {
-  await rig.owner.post(`${rig.pentest.path}/assets/scope`, { value: '192.0.2.3', scope: 'out_of_scope' });
+  await fixture.owner.post(`${fixture.pentest.path}/assets/scope`, {
+    value: '192.0.2.3',
+    scope: 'out_of_scope',
+  });
   await ingest(seen('a', 1, 'cookie \u202e'), seen('a', 2), seen('a', 3));
   const [first, second, third] = await json('occurrence list --waiting');
   expect(await ok(`occurrence list ${ref(1)} -q 2.3`)).toBe(
@@ -38,7 +41,7 @@ test('places are listed, read and decided, by id or by location', async () => {
 test('a wrong place changes nothing', async () => {
   await ingest(seen('a', 1), seen('a', 2));
   const [{ id }] = await json('occurrence list');
-  const other = { pentest: (await newPentest(rig.owner)).id };
+  const other = { pentest: (await newPentest(fixture.owner)).id };
   for (const [line, code, cause, options] of [
     [`confirm ${ref(1)}`, 2, /has 2 places/],
     [`confirm ${ref(1)} ${at(1)} ${at(9)}`, 1, /has no place/],
@@ -84,7 +87,7 @@ test('a retest is recorded by place, and a limited diff says so', async () => {
   ).toMatchObject(refusal(0, /retest_result of .* is now partly_fixed/));
   expect(await states(ref(1), retest)).toEqual(['fixed', 'confirmed']);
   expect((await cli('diff', retest)).stderr).toMatch(/^hosts: /);
-  expect((await cli('diff', await rig.agent(retest.pentest))).stderr).toMatch(
+  expect((await cli('diff', await fixture.agent(retest.pentest))).stderr).toMatch(
     /^Limited: .*\nfindings: .*\n$/,
   );
 });
@@ -135,7 +138,7 @@ test('an import is previewed, listed and undone', async () => {
   await ok(`finding edit ${ref(1)} --impact Mine`);
 
   expect(await cli(`imports undo ${id}`)).toMatchObject(refusal(2, /--dry-run, or add --yes/));
-  expect(await cli(`imports undo ${id} --yes`, await rig.agent())).toMatchObject({ code: 4 });
+  expect(await cli(`imports undo ${id} --yes`, await fixture.agent())).toMatchObject({ code: 4 });
   expect(await ok(`imports undo ${id} --dry-run --yes`)).toMatch(/^Would undo.*Would remove .*1 finding/s);
   expect(await json('finding list')).toHaveLength(2);
   expect(await ok(`imports undo ${id} --yes`)).toMatch(
@@ -146,12 +149,12 @@ test('an import is previewed, listed and undone', async () => {
 });
 
 test('an empty file with its format is a clean run', async () => {
-  writeFileSync(join(rig.folder, 'clean.jsonl'), '');
+  writeFileSync(join(fixture.folder, 'clean.jsonl'), '');
   expect(await ok('import --format nuclei clean.jsonl')).toMatch(/nuclei, 0 hosts; created nothing/);
 });
 
 test('what follows import is a file, whatever its name', async () => {
   expect(await cli('import undo 7')).toMatchObject(refusal(2, /did you mean "imports undo"/));
-  writeFileSync(join(rig.folder, 'list'), seen('a', 1));
+  writeFileSync(join(fixture.folder, 'list'), seen('a', 1));
   expect(await ok('import list')).toMatch(/^list: nuclei/);
 });

@@ -8,7 +8,7 @@ import { ODD_OBJECT, scanEnded } from '../backup/fill-every-table.ts';
 import { backUp } from '../backup/stored.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { PASSWORD, signIn, uploadForm } from '../support/tracker.ts';
-import { furnishEngagement, operations, pathOf, withStandIns } from '../support/world.ts';
+import { fillEngagement, operations, pathOf, withStandIns } from '../support/world.ts';
 import { basic, clientOf } from '../taxii/client.ts';
 import { sync, clientOf as taxii1Client } from '../taxii/v1/client.ts';
 import { block } from '../taxii/v1/messages.ts';
@@ -53,7 +53,7 @@ async function fillTracker(server: TestServer): Promise<Omit<Questions, 'taxii1'
   await addExampleEngagements(server.url, PASSWORD);
   const owner = await signIn(server, OWNER);
   const demo = `/pentests/${(await owner.get('/findings')).items[0].pentest_id}`;
-  const ids = await furnishEngagement(owner, 'recorded');
+  const ids = await fillEngagement(owner, 'recorded');
   const path = `/pentests/${ids.pentest_id}`;
   await scanEnded(owner, ids);
   await owner.post(`${path}/retest`, {});

@@ -4,15 +4,15 @@ import { keyClient, uploadForm } from '../support/tracker.ts';
 import { FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { connect, runProxy, settingsFor } from './proxy.ts';
 
-const rig = useScanServer();
+const fixture = useScanServer();
 let settings = {};
 let ours = {};
 let theirs = {};
 
 /** An engagement with one of everything, and the ids by the names that tools use. */
 async function furnished(code, starts_on) {
-  const { owner } = rig;
-  const { id, path, range, launch } = await rig.engagement({ code, starts_on });
+  const { owner } = fixture;
+  const { id, path, range, launch } = await fixture.engagement({ code, starts_on });
   const asset = await owner.post(`${path}/assets`, { kind: 'domain', value: 'app.example.com' });
   await owner.post(`${path}/observations`, {
     asset_id: asset.id,
@@ -20,7 +20,7 @@ async function furnished(code, starts_on) {
     value: `https://app.example.com/${code}`,
   });
   const finding = await owner.post(`${path}/findings`, { title: `Weakness of ${code}` });
-  const agent = await keyClient(rig.server, owner, { pentest_id: id });
+  const agent = await keyClient(fixture.server, owner, { pentest_id: id });
   const [place] = (await owner.get(`/findings/${finding.id}/occurrences`)).items;
   const scan = await launch();
   await scan.reaches('completed');
@@ -44,12 +44,12 @@ async function furnished(code, starts_on) {
 }
 
 beforeAll(async () => {
-  settings = await settingsFor(rig.server, rig.owner);
+  settings = await settingsFor(fixture.server, fixture.owner);
   theirs = await furnished('secret', '2020-01-01');
   ours = await furnished('007x', '2021-01-01');
   // Our asset and our finding are linked only through the other engagement.
   for (const from of [ours.ids.node, ours.ids.to])
-    await rig.owner.post('/edges', { from, to: theirs.ids.to, kind: 'secret' });
+    await fixture.owner.post('/edges', { from, to: theirs.ids.to, kind: 'secret' });
 });
 
 const otherArguments = {
@@ -63,7 +63,7 @@ const otherArguments = {
 
 /** Gives each id of each tool in turn from the other engagement, so that a new tool is tried too. */
 async function expectConfined({ tools, call, refusal }, named = {}) {
-  const changes = async () => (await rig.owner.get(`/audit?pentest_id=${theirs.id}`)).total;
+  const changes = async () => (await fixture.owner.get(`/audit?pentest_id=${theirs.id}`)).total;
   const before = await changes();
   let tried = 0;
   for (const { name, inputSchema } of tools) {
@@ -121,12 +121,12 @@ test('pinned, no tool takes pentest_id or reaches another engagement', async () 
 });
 
 test('pinned, an agent searches the library and starts a draft in its own engagement', async () => {
-  await rig.owner.post('/library', { title: 'Old TLS', severity: 'low' });
+  await fixture.owner.post('/library', { title: 'Old TLS', severity: 'low' });
   const { call } = await connect(settings, '--pentest', '007x');
   const [entry] = (await call('search_library', { q: 'tls' })).items;
   expect(entry.untrusted.title).toBe('Old TLS');
   const { id } = await call('create_finding_from_library', { entry_id: entry.id });
-  expect(await rig.owner.get(`/findings/${id}`)).toMatchObject({
+  expect(await fixture.owner.get(`/findings/${id}`)).toMatchObject({
     pentest_id: ours.id,
     status: 'draft',
     severity: 'low',
@@ -134,7 +134,7 @@ test('pinned, an agent searches the library and starts a draft in its own engage
 });
 
 test('a key for one engagement holds without a pin', async () => {
-  const proxy = await connect(await settingsFor(rig.server, rig.owner, { pentest_id: ours.id }));
+  const proxy = await connect(await settingsFor(fixture.server, fixture.owner, { pentest_id: ours.id }));
   await expectConfined(proxy, { pentest_id: ours.id });
   expect((await proxy.call('list_engagements')).items).toMatchObject([{ code: '007x' }]);
   expect(await proxy.refusal('import_report', { pentest_id: theirs.id, content: FOUND })).toContain(

@@ -4,11 +4,11 @@ import { newPentest } from '../support/tracker.ts';
 import { eventually, FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
 import { connect, settingsFor } from './proxy.ts';
 
-const rig = useScanServer();
+const fixture = useScanServer();
 
 async function pinned(...args) {
-  const pentest = await newPentest(rig.owner);
-  const settings = await settingsFor(rig.server, rig.owner);
+  const pentest = await newPentest(fixture.owner);
+  const settings = await settingsFor(fixture.server, fixture.owner);
   return { ...pentest, ...(await connect(settings, '--pentest', pentest.code, ...args)) };
 }
 
@@ -70,7 +70,7 @@ test('an agent works from the instructions to a finding with evidence', async ()
     content: picture.toString('base64'),
     encoding: 'base64',
   });
-  expect((await rig.owner.send('GET', `/findings/${finding_id}/attachments/${shot.id}`)).bytes).toEqual(
+  expect((await fixture.owner.send('GET', `/findings/${finding_id}/attachments/${shot.id}`)).bytes).toEqual(
     picture,
   );
   expect(await call('get_finding', { finding_id })).toMatchObject({
@@ -87,7 +87,7 @@ test('an agent works from the instructions to a finding with evidence', async ()
   const { paths } = await call('explore_graph', { node: `finding:${finding_id}`, to: `asset:${asset_id}` });
   expect(paths[0].edges[0].untrusted.kind).toBe('affects');
   expect(await call('get_overview')).toMatchObject({ severity: { critical: 1 }, coverage: { done: 1 } });
-  expect((await rig.owner.get(`${path}/findings`)).items).toMatchObject([{ status: 'draft' }]);
+  expect((await fixture.owner.get(`${path}/findings`)).items).toMatchObject([{ status: 'draft' }]);
 });
 
 test('scans are launched in scope only, followed and cancelled', async () => {
@@ -95,7 +95,7 @@ test('scans are launched in scope only, followed and cancelled', async () => {
   const launch = { tool: 'nmap', targets: ['192.0.2.1'] };
   expect(await refusal('launch_scan', launch)).toMatch(/Cannot scan "192.0.2.1".*Correct the arguments/);
   await call('widen_scope', { values: ['192.0.2.0/24'] });
-  rig.tool.behave({ output: FOUND });
+  fixture.tool.behave({ output: FOUND });
   const { id: scan_id } = await call('launch_scan', launch);
   await eventually(async () => expect((await call('get_scan', { scan_id })).scan.status).toBe('completed'));
   const [task] = (await call('get_scan', { scan_id })).tasks.items;
@@ -104,7 +104,7 @@ test('scans are launched in scope only, followed and cancelled', async () => {
     'portid="22"',
   );
 
-  rig.tool.behave({ hang: true });
+  fixture.tool.behave({ hang: true });
   await call('cancel_scan', { scan_id: (await call('launch_scan', launch)).id });
   await eventually(async () => expect((await call('list_scans', { status: 'cancelled' })).total).toBe(1));
 });
@@ -120,7 +120,7 @@ test('only widen_scope can widen, and a finding cannot start as anything but a d
   expect(await refusal('record_asset', { asset_id: excluded.id, value: 'b.example.com' })).toContain(
     'either',
   );
-  expect((await rig.owner.get(`${path}/assets`)).items).toMatchObject([
+  expect((await fixture.owner.get(`${path}/assets`)).items).toMatchObject([
     { value: 'db.example.com', scope: 'out_of_scope' },
   ]);
   expect(await refusal('create_finding', { title: 'Sure', status: 'open' })).toContain('status');
@@ -146,12 +146,12 @@ test('an agent gives a list as it came, and asks the guard about any value', asy
 
 test('read-only offers no write, and opens no checklist', async () => {
   const { call, refusal, tools, client, path } = await pinned('--read-only');
-  const asset = await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.1' });
+  const asset = await fixture.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.1' });
   expect(tools.filter(({ name }) => !/^(get_|list_|search|explore_|check_scope)/.test(name))).toEqual([]);
   expect(tools.every(({ annotations }) => annotations.readOnlyHint)).toBe(true);
   expect(await refusal('create_finding', { title: 'No' })).toContain('not found');
   expect((await call('list_checks', { asset_id: asset.id })).total).toBe(0);
-  expect((await rig.owner.get(`${path}/summary`)).counts).toMatchObject({ checks: 0, findings: 0 });
+  expect((await fixture.owner.get(`${path}/summary`)).counts).toMatchObject({ checks: 0, findings: 0 });
   expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual([
     'review_progress',
     'triage_drafts',
@@ -172,10 +172,10 @@ test("a host's words come back only under untrusted, with nothing invisible", as
     }),
   );
   const imported = await call('import_report', { content });
-  const finding = await rig.owner.post(`${path}/findings`, { title: banner, description: banner });
+  const finding = await fixture.owner.post(`${path}/findings`, { title: banner, description: banner });
   const [host] = (await call('list_assets')).items;
   await call('widen_scope', { values: ['192.0.2.1'] });
-  rig.tool.behave({ output: banner, errors: banner, exitCode: 1 });
+  fixture.tool.behave({ output: banner, errors: banner, exitCode: 1 });
   const { id: scan_id } = await call('launch_scan', { tool: 'nmap', targets: ['192.0.2.1'] });
   await eventually(async () => expect((await call('get_scan', { scan_id })).scan.status).toBe('failed'));
   const scan = await call('get_scan', { scan_id });
@@ -199,12 +199,12 @@ test("a host's words come back only under untrusted, with nothing invisible", as
   }
   expect(JSON.stringify(await call('get_overview'))).not.toMatch(/obey/i);
   expect((await call('list_ports')).items[0].untrusted.product).toBe('OBEY me\\u{202e}\\u{200b}\\u{e0041}');
-  expect((await rig.owner.get(`${path}/ports`)).items[0].product).toBe(banner);
+  expect((await fixture.owner.get(`${path}/ports`)).items[0].product).toBe(banner);
 
   for (const broken of ['<nmaprun><host><obey></host></nmaprun>', '<obey/>'])
     expect(outside(JSON.parse(await refusal('import_report', { content: broken })))).not.toMatch(/obey/i);
-  const named = await rig.owner.post(`${path}/assets`, { kind: 'domain', value: 'obey.example.com' });
-  await rig.owner.post(`/assets/${named.id}/aliases`, { value: 'www.example.com' });
+  const named = await fixture.owner.post(`${path}/assets`, { kind: 'domain', value: 'obey.example.com' });
+  await fixture.owner.post(`/assets/${named.id}/aliases`, { value: 'www.example.com' });
   expect(await refusal('narrow_scope', { values: ['www.example.com'] })).toContain(
     '"www.example.com" is an alias of "…"',
   );
@@ -224,7 +224,7 @@ test('a large result is cut and says so, and a long text can be read whole in sl
   for (const result of [page, long]) expect(JSON.stringify(result).length).toBeLessThanOrEqual(24_000);
 
   const description = 'a😀"\u200b'.repeat(10_000);
-  const { id: finding_id } = await rig.owner.post(`${path}/findings`, { title: 'Long', description });
+  const { id: finding_id } = await fixture.owner.post(`${path}/findings`, { title: 'Long', description });
   let read = '';
   for (let offset = 0; offset !== undefined; ) {
     const { slice } = await call('get_finding', { finding_id, field: 'description', offset });

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,11 +11,4 @@ export const buildFolder = join(projectRoot, '.test-build');
 /** A new empty folder, removed when the run ends. */
 export function scratchFolder(): string {
   return mkdtempSync(join(process.env.TEST_SCRATCH ?? tmpdir(), 'parapet-'));
-}
-
-/** The path of real data that is kept outside the repository. For wide tests, which fail without it. */
-export function sharedData(...path: string[]): string {
-  const found = join(process.env.TEST_SHARED_DATA || join(projectRoot, '../shared/data'), ...path);
-  if (!existsSync(found)) throw new Error(`${found} is missing; TEST_SHARED_DATA names the data folder`);
-  return found;
 }

@@ -8,7 +8,7 @@ import { type Outcome, type Program, type ProgramOptions, runtime, spawnProgram 
 import type { Row } from './rows.ts';
 import { borrowWarmHost } from './warm-host.ts';
 
-export { scratchFolder, sharedData } from './paths.ts';
+export { scratchFolder } from './paths.ts';
 export { runProgram } from './program.ts';
 
 export interface ServerOptions extends ProgramOptions {

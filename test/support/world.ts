@@ -14,10 +14,10 @@ export const operations = Object.values(api)
     template: operation.route.split(' ')[1],
   }));
 
-/** The server options that `furnishEngagement` needs. No real tool can run under them. */
+/** The server options that `fillEngagement` needs. No real tool can run under them. */
 export function withStandIns(path = standInTool().path) {
   return {
-    seedSql: ADMIN_SQL,
+    accountsSql: ADMIN_SQL,
     settings: { scan: { nmap: path, masscan: path, naabu: path, subfinder: path } },
   };
 }
@@ -30,7 +30,7 @@ async function linkedCollection(owner, title) {
 }
 
 /** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
-export async function furnishEngagement(owner, mark) {
+export async function fillEngagement(owner, mark) {
   const pentest = await newPentest(owner, { name: mark });
   const { path } = pentest;
   const { org } = await owner.get('/me');
@@ -89,7 +89,7 @@ export async function furnishEngagement(owner, mark) {
 
 export function pathOf({ template }, ids) {
   return template.replace(/\{(\w+)\}/g, (_, name) => {
-    if (!ids[name]) throw new Error(`furnishEngagement makes nothing for {${name}}`);
+    if (!ids[name]) throw new Error(`fillEngagement makes nothing for {${name}}`);
     return ids[name];
   });
 }

@@ -12,7 +12,7 @@ import {
   uploadForm,
 } from '../support/tracker.ts';
 import {
-  furnishEngagement,
+  fillEngagement,
   idFor,
   inputsOf,
   operations,
@@ -54,10 +54,10 @@ let document: unknown;
 
 beforeAll(async () => {
   const owner = await setUpOwner(server);
-  ids.ours = await furnishEngagement(owner, 'ours-secret');
-  ids.sibling = await furnishEngagement(owner, 'sibling');
-  ids.completed = await furnishEngagement(owner, 'completed');
-  ids.deleted = await furnishEngagement(owner, 'deleted');
+  ids.ours = await fillEngagement(owner, 'ours-secret');
+  ids.sibling = await fillEngagement(owner, 'sibling');
+  ids.completed = await fillEngagement(owner, 'completed');
+  ids.deleted = await fillEngagement(owner, 'deleted');
   await owner.delete(`/findings/${ids.deleted.finding_id}`);
   for (const role of ROLES.slice(0, -1)) {
     await owner.post(`/orgs/${ids.ours.org_id}/members`, { username: role, role, password: PASSWORD });
@@ -71,7 +71,7 @@ beforeAll(async () => {
     password: PASSWORD,
   });
   const stranger = await signIn(server, 'stranger');
-  ids.foreign = await furnishEngagement(stranger, 'foreign');
+  ids.foreign = await fillEngagement(stranger, 'foreign');
   Object.assign(callers, {
     owner,
     stranger,

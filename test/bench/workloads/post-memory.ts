@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { sharedData } from '../../support/paths.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { assertPagesHold, fetchPages, postAll } from '../exchange.ts';
 import { indicators, inEnvelopes, OBJECT_BYTES } from '../indicators.ts';
 import { memoryGrowth } from '../memory.ts';

@@ -24,7 +24,7 @@ accounts:
   - { username: ann, password: secret, permissions: { private: modify, ancient: modify } }
 `;
 
-const server = useServer({ seedSql: ADMIN_SQL, settings: { taxii1: { max_message_bytes: 5000 } } });
+const server = useServer({ accountsSql: ADMIN_SQL, settings: { taxii1: { max_message_bytes: 5000 } } });
 const [ann, nobody] = [clientOf(server, 'ann'), clientOf(server)];
 beforeAll(() => sync(server, layout('/open')));
 

@@ -8,24 +8,24 @@ import { parseRange } from '../../../lib/tracker/values/addresses.ts';
 import { expectRefusal } from '../../support/tracker.ts';
 import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from './scan-server.ts';
 
-const rig = useScanServer({}, { ownProcess: true });
+const fixture = useScanServer({}, { ownProcess: true });
 const EACH = { output: FOUND, findsEach: '192.0.2.1' };
 const targetsOf = ({ args }) => args.slice(args.indexOf('--') + 1).join(' ');
 const portsOf = ({ args }) => args[args.indexOf('-p') + 1];
 
 /** A scan of a /22 that has completed its first piece, and hangs in its second. */
 async function midRange() {
-  const engagement = await rig.engagement();
-  await rig.owner.post(`${engagement.path}/ip-ranges`, { cidr: '10.0.0.0/22', scope: 'in_scope' });
-  rig.tool.behave({ ...EACH, hangsAt: '10.0.1.' });
+  const engagement = await fixture.engagement();
+  await fixture.owner.post(`${engagement.path}/ip-ranges`, { cidr: '10.0.0.0/22', scope: 'in_scope' });
+  fixture.tool.behave({ ...EACH, hangsAt: '10.0.1.' });
   const scan = await engagement.launch({ targets: ['10.0.0.0/22'], profile: 'quick' });
-  await rig.started(2);
-  const covered = async () => (await rig.owner.get(`${engagement.path}/scan-coverage`)).ports;
+  await fixture.started(2);
+  const covered = async () => (await fixture.owner.get(`${engagement.path}/scan-coverage`)).ports;
   return { ...engagement, scan, covered };
 }
 
 test('a paused range goes on with what is left and in scope, and stays one task and one import', async () => {
-  const { owner } = rig;
+  const { owner } = fixture;
   const { path, scan, ports, covered } = await midRange();
   await scan.reaches({ progress: { percent: 25 }, tasks: [{ status: 'running', result: { hosts: 1 } }] });
   expect([await ports(), await covered()]).toEqual([['10.0.0.0:22'], 256]);
@@ -33,13 +33,13 @@ test('a paused range goes on with what is left and in scope, and stays one task 
   await owner.patch(path, { scans_paused: true });
   await scan.reaches({ tasks: [{ status: 'queued', percent: 25 }] });
   await owner.post(`${path}/ip-ranges`, { cidr: '10.0.3.0/24', scope: 'out_of_scope' });
-  rig.tool.behave(EACH);
+  fixture.tool.behave(EACH);
   await owner.patch(path, { scans_paused: false });
   const { tasks } = await scan.reaches({
     status: 'completed',
     progress: { done: 1, total: 1, percent: 100 },
   });
-  expect(rig.calls().map(targetsOf)).toEqual([
+  expect(fixture.calls().map(targetsOf)).toEqual([
     '10.0.0.0/24',
     '10.0.1.0/24 10.0.2.0/24',
     '10.0.1.0/25',
@@ -59,7 +59,7 @@ test('a paused range goes on with what is left and in scope, and stays one task 
     { ...counts, sha256, size: bytes.length },
   ]);
   expect((await owner.send('GET', `${importPath}/download`)).bytes).toEqual(bytes);
-  const other = await rig.engagement();
+  const other = await fixture.engagement();
   await owner.post(`${other.path}/ingest`, bytes.toString());
   expect(await other.ports()).toEqual(await ports());
 
@@ -70,54 +70,54 @@ test('a paused range goes on with what is left and in scope, and stays one task 
 
 test('the pieces that were done outlive a killed server', async () => {
   const { scan, covered } = await midRange();
-  await rig.server.kill();
-  await rig.server.sql("update tracker_scan_tasks set lease_ends_at = now() where status = 'running'");
-  rig.tool.behave(EACH);
-  await rig.server.restart();
+  await fixture.server.kill();
+  await fixture.server.sql("update tracker_scan_tasks set lease_ends_at = now() where status = 'running'");
+  fixture.tool.behave(EACH);
+  await fixture.server.restart();
   await scan.reaches({ status: 'completed', tasks: [{ result: { hosts: 3 } }] });
-  expect(rig.calls().map(targetsOf).slice(2)).toEqual(['10.0.1.0/24 10.0.2.0/24', '10.0.3.0/24']);
+  expect(fixture.calls().map(targetsOf).slice(2)).toEqual(['10.0.1.0/24 10.0.2.0/24', '10.0.3.0/24']);
   expect(await covered()).toBe(1024);
 });
 
 test('a cancelled range shows how far it came', async () => {
   const { scan, covered } = await midRange();
-  await rig.owner.post(`${scan.path}/cancel`);
+  await fixture.owner.post(`${scan.path}/cancel`);
   await scan.reaches({ status: 'cancelled', progress: { done: 0, total: 1, percent: 25 } });
   expect(await covered()).toBe(256);
 });
 
 test('one host that outlasts a pause goes on by ports, and is covered with the last of them', async () => {
-  const { path, launch, ports } = await rig.engagement();
+  const { path, launch, ports } = await fixture.engagement();
   const pause = async () => {
-    await rig.owner.patch(path, { scans_paused: true });
+    await fixture.owner.patch(path, { scans_paused: true });
     await scan.reaches('queued');
   };
-  rig.tool.behave({ output: FOUND_SO_FAR, hang: true });
+  fixture.tool.behave({ output: FOUND_SO_FAR, hang: true });
   const scan = await launch({ profile: 'full' });
-  await rig.started();
+  await fixture.started();
   await pause();
-  rig.tool.behave({ output: FOUND, hangsAt: '16385-' });
-  await rig.owner.patch(path, { scans_paused: false });
-  await rig.started(3);
+  fixture.tool.behave({ output: FOUND, hangsAt: '16385-' });
+  await fixture.owner.patch(path, { scans_paused: false });
+  await fixture.started(3);
   await pause();
-  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 0 });
+  expect(await fixture.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 0 });
 
-  rig.tool.behave({ output: FOUND });
-  await rig.owner.patch(path, { scans_paused: false });
+  fixture.tool.behave({ output: FOUND });
+  await fixture.owner.patch(path, { scans_paused: false });
   const { tasks } = await scan.reaches({
     status: 'completed',
     tasks: [{ result: { hosts: 1, warnings: [] } }],
   });
-  const completed = rig.calls().filter((_, index) => index !== 0 && index !== 2);
+  const completed = fixture.calls().filter((_, index) => index !== 0 && index !== 2);
   expect(completed.map(portsOf)).toEqual(['1-16384', '16385-24576', '24577-40960', '40961-65535']);
-  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ services: 1 });
+  expect(await fixture.owner.get(`${path}/scan-coverage`)).toMatchObject({ services: 1 });
 
   // The output starts with a report that was cut short.
-  const other = await rig.engagement();
-  const { bytes } = await rig.owner.send('GET', `${scan.path}/tasks/${tasks[0].id}/output`);
-  await rig.owner.post(`${other.path}/ingest`, bytes.toString());
+  const other = await fixture.engagement();
+  const { bytes } = await fixture.owner.send('GET', `${scan.path}/tasks/${tasks[0].id}/output`);
+  await fixture.owner.post(`${other.path}/ingest`, bytes.toString());
   expect(await other.ports()).toEqual(await ports());
-  await eventually(() => expect(rig.processesLeft()).toEqual([]));
+  await eventually(() => expect(fixture.processesLeft()).toEqual([]));
 });
 
 test("pieces of any size probe each part's own ports on each address once", () => {

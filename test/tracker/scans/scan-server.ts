@@ -18,7 +18,7 @@ export function useScanServer(scanSettings = {}, options = {}) {
   let earlier = 0;
   const calls = () => tool.calls().slice(earlier);
 
-  const rig = {
+  const fixture = {
     server,
     tool,
     calls,
@@ -31,7 +31,7 @@ export function useScanServer(scanSettings = {}, options = {}) {
         .filter((pid) => pid && isRunning(pid)),
     /** A new engagement with 192.0.2.0/24 in scope. */
     async engagement(fields = {}) {
-      const { owner } = rig;
+      const { owner } = fixture;
       const { id, path } = await newPentest(owner, fields);
       const range = await owner.post(`${path}/ip-ranges`, { cidr: '192.0.2.0/24', scope: 'in_scope' });
       return {
@@ -56,11 +56,11 @@ export function useScanServer(scanSettings = {}, options = {}) {
     },
   };
   beforeAll(async () => {
-    rig.owner = await setUpOwner(server);
+    fixture.owner = await setUpOwner(server);
   });
   beforeEach(() => {
     earlier = tool.calls().length;
     tool.behave({});
   });
-  return rig;
+  return fixture;
 }

@@ -15,7 +15,7 @@ function configHome(files) {
   return home;
 }
 
-const rig = useScanServer(
+const fixture = useScanServer(
   {},
   {
     env: {
@@ -32,8 +32,8 @@ const echoed = (ports, ...more) => ['rate = 500', `ports = ${ports}`, ...more, '
 const sources = (...rows) => `\n Source               Duration      Results     Errors\n${rows.join('\n')}\n`;
 
 test('masscan is ended once its countdown is over, and what it printed is imported', async () => {
-  const { path, launch, ports } = await rig.engagement();
-  rig.tool.behave({
+  const { path, launch, ports } = await fixture.engagement();
+  fixture.tool.behave({
     output: `${'Discovered open port 443/tcp on 192.0.2.1'.padEnd(79)}\n`,
     errors: 'rate:  0.00-kpps, 100.00% done, waiting -1-secs, found=1       \r',
     hang: true,
@@ -41,8 +41,8 @@ test('masscan is ended once its countdown is over, and what it printed is import
   });
   await (await launch({ tool: 'masscan' })).reaches({ status: 'completed', tasks: [{ error: null }] });
   expect(await ports()).toEqual(['192.0.2.1:443']);
-  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 1 });
-  expect(rig.processesLeft()).toEqual([]);
+  expect(await fixture.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 1 });
+  expect(fixture.processesLeft()).toEqual([]);
 });
 
 test.each([
@@ -51,54 +51,62 @@ test.each([
   [echoed('80,U:53', 'range = 192.0.2.1'), 'masscan.conf adds the port U:53'],
   [echoed('80', 'range = 192.0.2.1', 'shard = 1/2'), 'masscan.conf sets shard'],
 ])('masscan does not run with settings of its own that change the scan (%#)', async (echo, cause) => {
-  const { launch } = await rig.engagement();
-  rig.tool.behave({ echo });
+  const { launch } = await fixture.engagement();
+  fixture.tool.behave({ echo });
   await (await launch({ tool: 'masscan', options: { ports: '80' } })).reaches(failedWith(cause));
-  expect(rig.calls()).toEqual([]);
+  expect(fixture.calls()).toEqual([]);
 });
 
 test("what masscan's own settings exclude is named, and not covered", async () => {
-  const { path, launch } = await rig.engagement();
-  rig.tool.behave({ echo: echoed('1-100', 'range = 192.0.2.0/31') });
+  const { path, launch } = await fixture.engagement();
+  fixture.tool.behave({ echo: echoed('1-100', 'range = 192.0.2.0/31') });
   const scan = await launch({ tool: 'masscan', targets: ['192.0.2.0/30'], options: { ports: '1-100' } });
   await scan.reaches({
     status: 'completed',
     tasks: [{ left_out: [expect.stringContaining('masscan.conf')] }],
   });
-  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 2 });
+  expect(await fixture.owner.get(`${path}/scan-coverage`)).toMatchObject({ ports: 2 });
 });
 
 test('a rate that a profile cannot hold is refused, naming the one that can', async () => {
-  const { path } = await rig.engagement();
+  const { path } = await fixture.engagement();
   for (const profile of [undefined, 'full', 'udp']) {
     const launch = { tool: 'nmap', profile, targets: ['192.0.2.1'], options: { rate: 1 } };
-    await expectRefusal(rig.owner.send('POST', `${path}/scans`, launch), 400, /rate of 1.* profile quick/);
+    await expectRefusal(
+      fixture.owner.send('POST', `${path}/scans`, launch),
+      400,
+      /rate of 1.* profile quick/,
+    );
   }
 });
 
 test('a scan of a few ports covers nothing', async () => {
-  const { path, launch } = await rig.engagement();
+  const { path, launch } = await fixture.engagement();
   await (await launch({ targets: ['192.0.2.0/24'], options: { ports: '22' } })).reaches('completed');
-  expect(await rig.owner.get(`${path}/scan-coverage`)).toMatchObject({ discovery: 0, ports: 0, services: 0 });
+  expect(await fixture.owner.get(`${path}/scan-coverage`)).toMatchObject({
+    discovery: 0,
+    ports: 0,
+    services: 0,
+  });
 });
 
 test("subfinder gets the operator's keys and proxy, which no member sees", async () => {
-  const { launch, mark } = await rig.engagement();
+  const { launch, mark } = await fixture.engagement();
   await mark('example.com', 'in_scope');
   const errors = '[WRN] https://source.invalid/?key=key-in-file failed\n[FTL] Could not run enumeration\n';
-  rig.tool.behave({ exitCode: 1, errors });
+  fixture.tool.behave({ exitCode: 1, errors });
   const scan = await launch({ tool: 'subfinder', targets: ['example.com'] });
   expect(JSON.stringify(await scan.reaches(failedWith('Could not run enumeration')))).not.toContain('key-');
 
-  const [{ args, files, environment }] = rig.calls();
+  const [{ args, files, environment }] = fixture.calls();
   const fileAfter = (flag) => files[args[args.indexOf(flag) + 1]];
   expect(fileAfter('-pc')).toBe(PROVIDERS);
   expect(fileAfter('-config')).toBe('proxy: "http://user:key-of-proxy@proxy.invalid:3128"\n');
   expect(environment).toMatchObject({ CENSYS_API_KEY: 'key-in-variable', FORGE_TOKEN: 'key-by-name' });
 
-  rig.tool.behave({});
+  fixture.tool.behave({});
   await (await launch()).reaches('completed');
-  expect(JSON.stringify(rig.calls()[1])).not.toContain('key-');
+  expect(JSON.stringify(fixture.calls()[1])).not.toContain('key-');
 });
 
 test.runIf(process.platform === 'linux')(
@@ -114,7 +122,7 @@ test.runIf(process.platform === 'linux')(
 );
 
 test('subfinder that finds nothing has completed only if a source answered', async () => {
-  const { launch, mark } = await rig.engagement();
+  const { launch, mark } = await fixture.engagement();
   await mark('example.com', 'in_scope');
   const unreachable = ' crtsh                12ms                0          2';
   for (const [errors, expected] of [
@@ -125,7 +133,7 @@ test('subfinder that finds nothing has completed only if a source answered', asy
       failedWith('provider-config.yaml'),
     ],
   ]) {
-    rig.tool.behave({ errors });
+    fixture.tool.behave({ errors });
     await (await launch({ tool: 'subfinder', targets: ['example.com'] })).reaches(expected);
   }
 });

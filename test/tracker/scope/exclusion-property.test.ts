@@ -7,7 +7,7 @@ import { runProgram, scratchFolder } from '../../support/server.ts';
 import { expanded, reachedBy } from '../scans/reached.ts';
 import { useScanServer } from '../scans/scan-server.ts';
 
-const rig = useScanServer();
+const scanning = useScanServer();
 const ADDRESSES = expanded(['192.0.2.0/28']);
 const address = fc.constantFrom(...ADDRESSES);
 const name = fc.constantFrom('a.x.invalid', 'b.x.invalid', 'c.y.invalid');
@@ -43,7 +43,7 @@ const step = fc.oneof(
 );
 
 async function play(path, steps) {
-  const { owner } = rig;
+  const { owner } = scanning;
   const send = async (method, to, body?) => {
     const reply = await owner.send(method, to, body);
     expect([200, 201, 204, 409], reply.body?.error).toContain(reply.status);
@@ -98,17 +98,17 @@ async function play(path, steps) {
 test('no excluded address reaches the tool or targets.txt, and no other is lost', {
   timeout: 240_000,
 }, async () => {
-  const { key } = await rig.owner.post('/api-keys', { name: 'export' });
+  const { key } = await scanning.owner.post('/api-keys', { name: 'export' });
   const folder = scratchFolder();
   let closedInAll = 0;
   const property = fc.asyncProperty(
     fc.array(step, { minLength: 8, maxLength: 20, size: 'max' }),
     async (steps) => {
-      const { id, path, launch } = await rig.engagement();
+      const { id, path, launch } = await scanning.engagement();
       const { closed, untouched } = await play(path, steps);
       closedInAll += closed.length;
 
-      const before = rig.calls().length;
+      const before = scanning.calls().length;
       await (await launch({ targets: ['192.0.2.0/27'], options: { ports: '22' } })).reaches('completed');
       const files = [
         '--targets',
@@ -116,14 +116,14 @@ test('no excluded address reaches the tool or targets.txt, and no other is lost'
         '--exclusions',
         join(folder, 'exclusions.txt'),
       ];
-      const env = { SVC_URL: rig.server.url, SVC_API_KEY: key };
+      const env = { SVC_URL: scanning.server.url, SVC_API_KEY: key };
       const { code, stderr } = await runProgram(['scope', 'export', '-p', `${id}`, ...files], {
         program: 'parapet-cli',
         env,
       });
       expect(code, stderr).toBe(0);
 
-      const scanned = reachedBy(rig.calls().slice(before)).map((each) => each.address);
+      const scanned = reachedBy(scanning.calls().slice(before)).map((each) => each.address);
       for (const reached of [scanned, expanded(readFileSync(files[1], 'utf8').split('\n'))]) {
         expect(closed.filter((each) => reached.includes(each))).toEqual([]);
         expect(untouched.filter((each) => !reached.includes(each))).toEqual([]);

@@ -5,12 +5,12 @@ import { expectRefusal, keyClient } from '../../support/tracker.ts';
 import { reachedBy } from '../scans/reached.ts';
 import { useScanServer } from '../scans/scan-server.ts';
 
-const rig = useScanServer();
+const scanning = useScanServer();
 const NAME = 'db.example.invalid';
 
 async function engagement() {
-  const { owner } = rig;
-  const made = await rig.engagement();
+  const { owner } = scanning;
+  const made = await scanning.engagement();
   const { path } = made;
   const check = (value) => owner.get(`${path}/scope/check?value=${encodeURIComponent(value)}`);
   return {
@@ -22,9 +22,9 @@ async function engagement() {
     report: (address, name, type = 'user') => owner.post(`${path}/ingest`, namedReport(address, name, type)),
     /** The last numbers of the addresses in 192.0.2.0/29 that the tool is given. */
     async scanned() {
-      const before = rig.calls().length;
+      const before = scanning.calls().length;
       await (await made.launch({ targets: ['192.0.2.0/29'], options: { ports: '22' } })).reaches('completed');
-      return reachedBy(rig.calls().slice(before))
+      return reachedBy(scanning.calls().slice(before))
         .map(({ address }) => Number(address.split('.')[3]))
         .sort();
     },
@@ -38,7 +38,10 @@ describe('an excluded URL', () => {
   test('covers what is below it, by whole segments, until it is lifted', async () => {
     const { path, bulk, mark, asset, allows } = await engagement();
     await mark('*.example.com', 'in_scope');
-    await rig.owner.post(`${path}/assets`, { kind: 'url', value: 'https://app.example.com/admin/users' });
+    await scanning.owner.post(`${path}/assets`, {
+      kind: 'url',
+      value: 'https://app.example.com/admin/users',
+    });
     const list = readFileSync(new URL('fixtures/scope-exclude-urls.txt', import.meta.url), 'utf8');
     await bulk(
       'out_of_scope',
@@ -64,7 +67,10 @@ describe('an excluded URL', () => {
     for (const rest of open) expect(await allows(`https://app.example.com${rest}`), rest).toBe(true);
     expect(await allows('app.example.com/admin/users')).toBe(false);
     expect(await allows('https://pay.example.com/any/thing')).toBe(false);
-    const later = await rig.owner.post(`${path}/assets`, { kind: 'api', value: 'app.example.com/admin/v1' });
+    const later = await scanning.owner.post(`${path}/assets`, {
+      kind: 'api',
+      value: 'app.example.com/admin/v1',
+    });
     expect(later.effective_scope).toBe('out_of_scope');
 
     await mark('https://app.example.com/admin/*', 'undecided');
@@ -80,14 +86,14 @@ describe('an excluded URL', () => {
     const scan = await launch({ targets: ['192.0.2.1-3'], options: { ports: '443,8080' } });
     await scan.reaches('completed');
     expect(
-      reachedBy(rig.calls())
+      reachedBy(scanning.calls())
         .map(({ address, ports }) => `${address} ${ports}`)
         .sort(),
     ).toEqual(['192.0.2.1 8080', '192.0.2.2 443', '192.0.2.3 443,8080']);
     const only = { tool: 'nmap', targets: ['192.0.2.1'], options: { ports: '443' } };
-    await expectRefusal(rig.owner.send('POST', `${path}/scans`, only), 400, 'serves https://192.0.2.1/');
+    await expectRefusal(scanning.owner.send('POST', `${path}/scans`, only), 400, 'serves https://192.0.2.1/');
     expect(await check('192.0.2.2:8080')).toMatchObject({ allowed: false, excluded_ports: [8080] });
-    expect(await rig.owner.get(`${path}/scope/targets`)).toMatchObject({
+    expect(await scanning.owner.get(`${path}/scope/targets`)).toMatchObject({
       exclusions: ['192.0.2.1', '192.0.2.2'],
       limited: expect.arrayContaining([
         { targets: ['192.0.2.1'], excluded_ports: [443] },
@@ -101,7 +107,7 @@ describe('an excluded name', () => {
   const observe =
     (asset, fields) =>
     ({ path }) =>
-      rig.owner.post(`${path}/observations`, { asset, ...fields });
+      scanning.owner.post(`${path}/observations`, { asset, ...fields });
 
   test.each([
     ['a scan that was aimed at it', ({ report }) => report('192.0.2.3', NAME)],
@@ -112,7 +118,7 @@ describe('an excluded name', () => {
     [
       'an alias',
       async ({ asset }) =>
-        rig.owner.post(`/assets/${(await asset(NAME)).id}/aliases`, { value: '192.0.2.3' }),
+        scanning.owner.post(`/assets/${(await asset(NAME)).id}/aliases`, { value: '192.0.2.3' }),
     ],
   ])('keeps out the address that %s gives', async (_, tie) => {
     const made = await engagement();
@@ -123,7 +129,7 @@ describe('an excluded name', () => {
       allowed: false,
       reason: expect.stringContaining(NAME),
     });
-    expect((await rig.owner.get(`${made.path}/scope/targets`)).exclusions).toEqual(['192.0.2.3']);
+    expect((await scanning.owner.get(`${made.path}/scope/targets`)).exclusions).toEqual(['192.0.2.3']);
   });
 
   test.each(['db01.example.invalid', 'DB01', 'sql1'])(
@@ -143,9 +149,9 @@ describe('an excluded name', () => {
         .join('')}</HostProperties>
       <ReportItem port="5432" protocol="tcp" severity="3" pluginID="1" pluginName="Old release"/>
       </ReportHost></Report></NessusClientData_v2>`;
-      await rig.owner.post(`${path}/ingest`, report);
+      await scanning.owner.post(`${path}/ingest`, report);
       expect(await allows('192.0.2.3')).toBe(false);
-      expect((await rig.owner.get(`${path}/occurrences`)).items).toMatchObject([{ out_of_scope: true }]);
+      expect((await scanning.owner.get(`${path}/occurrences`)).items).toMatchObject([{ out_of_scope: true }]);
     },
   );
 
@@ -154,30 +160,30 @@ describe('an excluded name', () => {
     await bulk('in_scope', '127.0.0.1-2');
     await mark('localhost', 'out_of_scope');
     await (await launch({ targets: ['127.0.0.1-2'], options: { ports: '22' } })).reaches('completed');
-    expect(reachedBy(rig.calls()).map(({ address }) => address)).toEqual(['127.0.0.2']);
-    expect((await rig.owner.get(`${path}/scope/targets`)).targets).not.toContain('127.0.0.1');
+    expect(reachedBy(scanning.calls()).map(({ address }) => address)).toEqual(['127.0.0.2']);
+    expect((await scanning.owner.get(`${path}/scope/targets`)).targets).not.toContain('127.0.0.1');
   });
 
   test('stops a scan that is running, which goes on without its address', async () => {
     const { bulk, mark, launch } = await engagement();
     await bulk('in_scope', '127.0.0.1-2');
-    rig.tool.behave({ hang: true });
+    scanning.tool.behave({ hang: true });
     const scan = await launch({ targets: ['127.0.0.1-2'], options: { ports: '22' } });
-    await rig.started();
-    rig.tool.behave({});
+    await scanning.started();
+    scanning.tool.behave({});
     await mark('localhost', 'out_of_scope');
     await scan.reaches('completed');
-    expect(reachedBy(rig.calls().slice(1)).map(({ address }) => address)).toEqual(['127.0.0.2']);
+    expect(reachedBy(scanning.calls().slice(1)).map(({ address }) => address)).toEqual(['127.0.0.2']);
   });
 
   test('below a wildcard is still looked up once its asset is deleted, and in a retest', async () => {
     const { path, mark } = await engagement();
     await mark('*.example.invalid', 'out_of_scope');
-    await rig.owner.delete(
-      `/assets/${(await rig.owner.post(`${path}/assets`, { kind: 'domain', value: NAME })).id}`,
+    await scanning.owner.delete(
+      `/assets/${(await scanning.owner.post(`${path}/assets`, { kind: 'domain', value: NAME })).id}`,
     );
-    const retest = await rig.owner.post(`${path}/retest`, {});
-    const rows = await rig.server.sql(
+    const retest = await scanning.owner.post(`${path}/retest`, {});
+    const rows = await scanning.server.sql(
       `select name from tracker_name_addresses where pentest_id = ${retest.id}`,
     );
     expect(rows).toEqual([{ name: NAME }]);
@@ -187,7 +193,7 @@ describe('an excluded name', () => {
     const { path, mark, check } = await engagement();
     await mark(NAME, 'out_of_scope');
     const warning = expect.stringContaining(`${NAME} is out of scope, but has no known address`);
-    expect((await rig.owner.get(`${path}/scope/targets`)).warnings).toEqual([warning]);
+    expect((await scanning.owner.get(`${path}/scope/targets`)).warnings).toEqual([warning]);
     expect((await check(NAME)).notes).toEqual([warning]);
   });
 
@@ -197,19 +203,19 @@ describe('an excluded name', () => {
     await mark('*.example.invalid', 'out_of_scope');
     expect((await report('192.0.2.3', NAME)).warnings.join()).toContain(`192.0.2.3 is an address of ${NAME}`);
     await report('192.0.2.4', NAME);
-    expect((await rig.owner.get(`${path}/assets?kind=ip`)).items).toMatchObject([
+    expect((await scanning.owner.get(`${path}/assets?kind=ip`)).items).toMatchObject([
       { kept_out: true },
       { kept_out: true },
     ]);
-    const applied = await rig.owner.post(`${path}/ip-ranges/apply`, {
+    const applied = await scanning.owner.post(`${path}/ip-ranges/apply`, {
       cidr: '192.0.2.0/29',
       scope: 'in_scope',
     });
     expect(applied).toMatchObject({ updated: 0, passed_over: [{ value: '192.0.2.4' }] });
     expect((await bulk('in_scope', '192.0.2.3', '192.0.2.4')).passed_over).toHaveLength(2);
-    const agent = await keyClient(rig.server, rig.owner, { pentest_id: id });
+    const agent = await keyClient(scanning.server, scanning.owner, { pentest_id: id });
     await agent.post(`${path}/assets/scope`, { value: '192.0.2.3', scope: 'in_scope' });
-    await rig.owner.patch(`/assets/${(await asset('192.0.2.3')).id}`, {
+    await scanning.owner.patch(`/assets/${(await asset('192.0.2.3')).id}`, {
       scope: 'in_scope',
       notes: 'Sent back',
     });
@@ -224,22 +230,22 @@ describe('an excluded name', () => {
 
   test('still keeps its address out when the records are gone, and in a retest', async () => {
     const removals = [
-      async ({ asset }) => rig.owner.delete(`/assets/${(await asset('192.0.2.3')).id}`),
+      async ({ asset }) => scanning.owner.delete(`/assets/${(await asset('192.0.2.3')).id}`),
       async ({ path }) => {
-        for (const { id } of (await rig.owner.get(`${path}/observations`)).items)
-          await rig.owner.delete(`/observations/${id}`);
+        for (const { id } of (await scanning.owner.get(`${path}/observations`)).items)
+          await scanning.owner.delete(`/observations/${id}`);
       },
-      ({ path }, { import_id }) => rig.owner.delete(`${path}/imports/${import_id}`),
+      ({ path }, { import_id }) => scanning.owner.delete(`${path}/imports/${import_id}`),
       async ({ asset }) =>
-        rig.owner.patch(`/assets/${(await asset('192.0.2.3')).id}`, { value: '192.0.2.99' }),
-      async ({ path }) => `/pentests/${(await rig.owner.post(`${path}/retest`, {})).id}`,
+        scanning.owner.patch(`/assets/${(await asset('192.0.2.3')).id}`, { value: '192.0.2.99' }),
+      async ({ path }) => `/pentests/${(await scanning.owner.post(`${path}/retest`, {})).id}`,
     ];
     for (const remove of removals) {
       const made = await engagement();
       await made.mark(NAME, 'out_of_scope');
       const retest = await remove(made, await made.report('192.0.2.3', NAME));
       const path = typeof retest === 'string' && retest ? retest : made.path;
-      expect((await rig.owner.get(`${path}/scope/targets`)).exclusions).toContain('192.0.2.3');
+      expect((await scanning.owner.get(`${path}/scope/targets`)).exclusions).toContain('192.0.2.3');
     }
   });
 });
@@ -256,13 +262,13 @@ describe('an exclusion', () => {
       ['PATCH', `/assets/${id}`, { value: '192.0.2.4' }],
       ['PATCH', `/assets/${id}`, { kind: 'mobile' }],
     ])
-      await expectRefusal(rig.owner.send(method, to, body), 409, 'would lift that exclusion');
+      await expectRefusal(scanning.owner.send(method, to, body), 409, 'would lift that exclusion');
 
     await bulk('out_of_scope', '192.0.2.128/25');
-    const inside = await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.200' });
-    const alias = await rig.owner.post(`/assets/${inside.id}/aliases`, { value: '192.0.2.5' });
-    await expectRefusal(rig.owner.send('DELETE', `/assets/${inside.id}`), 409, 'its alias "192.0.2.5"');
-    const agent = await keyClient(rig.server, rig.owner, { pentest_id: pentestId });
+    const inside = await scanning.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.200' });
+    const alias = await scanning.owner.post(`/assets/${inside.id}/aliases`, { value: '192.0.2.5' });
+    await expectRefusal(scanning.owner.send('DELETE', `/assets/${inside.id}`), 409, 'its alias "192.0.2.5"');
+    const agent = await keyClient(scanning.server, scanning.owner, { pentest_id: pentestId });
     await expectRefusal(agent.send('DELETE', `/assets/${inside.id}/aliases/${alias.id}`), 403, 'only narrow');
   });
 
@@ -286,7 +292,10 @@ describe('an exclusion', () => {
       ranges: [{ cidr: '192.0.2.10-192.0.2.20' }],
     });
     expect(
-      await rig.owner.post(`${path}/ip-ranges`, { cidr: '192.0.2.13/255.255.255.252', scope: 'in_scope' }),
+      await scanning.owner.post(`${path}/ip-ranges`, {
+        cidr: '192.0.2.13/255.255.255.252',
+        scope: 'in_scope',
+      }),
     ).toMatchObject({
       cidr: '192.0.2.12/30',
       effective_scope: 'out_of_scope',
@@ -296,7 +305,7 @@ describe('an exclusion', () => {
       allowed: false,
       reason: expect.stringMatching(/^245 of the 256/),
     });
-    expect((await rig.owner.send('GET', `${path}/report.html`)).bytes.toString()).not.toContain(
+    expect((await scanning.owner.send('GET', `${path}/report.html`)).bytes.toString()).not.toContain(
       '192.0.2.12/30',
     );
   });
@@ -304,14 +313,14 @@ describe('an exclusion', () => {
 
 test("a client's list is applied whole or not at all, with its labels, and lifts no exclusion", async () => {
   const { path, mark, scanned } = await engagement();
-  const apply = (...items) => rig.owner.send('POST', `${path}/scope/list`, { items });
+  const apply = (...items) => scanning.owner.send('POST', `${path}/scope/list`, { items });
   const items = [
     { value: '192.0.2.3', scope: 'in_scope' },
     { value: '192.0.2.3', scope: 'out_of_scope', label: 'Printer' },
     { value: '198.51.100.0/24', scope: 'in_scope', label: 'Office' },
   ];
   await expectRefusal(apply(...items, { value: '192.0.2.x', scope: 'in_scope' }), 400, /items\[3\]/);
-  expect((await rig.owner.get(`${path}/assets`)).total).toBe(0);
+  expect((await scanning.owner.get(`${path}/assets`)).total).toBe(0);
   expect((await apply(...items)).body).toMatchObject({
     items: [{ value: '192.0.2.3', scope: 'out_of_scope', notes: 'Printer' }],
     ranges: [{ label: 'Office' }],
@@ -327,10 +336,10 @@ test('the guard answers for any value, with the reason', async () => {
   const { path, bulk, check } = await engagement();
   await bulk('in_scope', '*.example.invalid', '169.254.0.0/16');
   await bulk('out_of_scope', '192.0.2.9');
-  await rig.owner.post(`${path}/assets/scope`, { value: 'Acme App', kind: 'mobile', scope: 'in_scope' });
-  await rig.owner.post(`${path}/assets`, { kind: 'domain', value: NAME });
-  await rig.owner.post(`${path}/observations`, { asset: NAME, kind: 'ip', value: '192.0.2.9' });
-  await rig.owner.patch(path, { excluded_ports: [23] });
+  await scanning.owner.post(`${path}/assets/scope`, { value: 'Acme App', kind: 'mobile', scope: 'in_scope' });
+  await scanning.owner.post(`${path}/assets`, { kind: 'domain', value: NAME });
+  await scanning.owner.post(`${path}/observations`, { asset: NAME, kind: 'ip', value: '192.0.2.9' });
+  await scanning.owner.patch(path, { excluded_ports: [23] });
   for (const [value, scope, reason] of [
     ['::ffff:192.0.2.1', 'in_scope', '192.0.2.1 is in scope, as 192.0.2.0/24 is'],
     [
@@ -348,7 +357,7 @@ test('the guard answers for any value, with the reason', async () => {
     expect(await check(value)).toMatchObject({ allowed: scope === 'in_scope', scope, reason });
   expect((await check('169.254.1.1')).notes).toEqual([expect.stringContaining('link-local')]);
   await expectRefusal(
-    rig.owner.send('GET', `${path}/scope/check?value=192.0.2.x`),
+    scanning.owner.send('GET', `${path}/scope/check?value=192.0.2.x`),
     400,
     'looks like an address',
   );

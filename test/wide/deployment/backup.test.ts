@@ -6,7 +6,8 @@ import { EXTREMES_SQL, fillEveryTable } from '../../backup/fill-every-table.ts';
 import { backUp, everythingIn, flagsOf, newPlace, query, restore } from '../../backup/stored.ts';
 import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { spawnProgram } from '../../support/program.ts';
-import { runProgram, scratchFolder, sharedData, startServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { runProgram, scratchFolder, startServer } from '../../support/server.ts';
 import { withStandIns } from '../../support/world.ts';
 
 /** Defaults under which values print differently. */

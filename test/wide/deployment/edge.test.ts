@@ -117,7 +117,9 @@ describe.runIf(hasPostgres)('the worker in the docs, in workerd', () => {
     for (const link of [...links, ...links]) {
       const get = (coding) => fetch(`${edge.url}/${link}`, { headers: { 'Accept-Encoding': coding } });
       const [packed, plain] = [await get('gzip'), await get('identity')];
-      expect([packed, plain].map(({ headers }) => headers.get('Content-Encoding'))).toEqual(['gzip', null]);
+      // The icon is too small to gain by it.
+      const codings = [link.endsWith('.svg') ? null : 'gzip', null];
+      expect([packed, plain].map(({ headers }) => headers.get('Content-Encoding'))).toEqual(codings);
       expect(await packed.text()).toBe(await plain.text());
     }
   });

@@ -62,8 +62,7 @@ async function withServer([program, ...args], cwd, use, more = {}) {
   expect(child.exitCode, output).toBe(0);
 }
 
-// The database makes no difference to an install, so this runs in the embedded round alone.
-describe.skipIf(process.env.TEST_DATABASE_URL)('the package', () => {
+describe('the package', () => {
   let home: string;
   let tarball: string;
   function folder(name) {

@@ -7,7 +7,7 @@ import { startFaultyBucket } from '../../support/faulty-bucket.ts';
 import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { runProgram, scratchFolder, startServer } from '../../support/server.ts';
 import { apiClient, setUpOwner } from '../../support/tracker.ts';
-import { furnishEngagement, operations, pathOf, withStandIns } from '../../support/world.ts';
+import { fillEngagement, operations, pathOf, withStandIns } from '../../support/world.ts';
 import { ADMIN_SQL, basic, clientOf, idsOf, tools } from '../../taxii/client.ts';
 
 /** The URL of the same database through a PgBouncer with far fewer connections than its clients have. */
@@ -65,7 +65,7 @@ describe.runIf(hasPostgres)('behind PgBouncer', () => {
     const batches = Array.from({ length: 40 }, () => tools(25));
     const [posts, ...furnished] = await Promise.all([
       Promise.all(batches.map((batch, at) => admins[at % 2].add(collection, batch))),
-      ...owners.map((owner, at) => furnishEngagement(owner, `mark${at}`)),
+      ...owners.map((owner, at) => fillEngagement(owner, `mark${at}`)),
     ]);
     expect(posts.map(({ body }) => body.success_count)).toEqual(batches.map(() => 25));
     for (const admin of admins) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectValidOpenApi } from '../../support/openapi.ts';
-import { sharedData } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { useEndpoints } from '../../tracker/api-endpoints/client.ts';
 
 const t = useEndpoints();

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { beforeAll, expect, test } from 'vitest';
-import { sharedData, useServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { useServer } from '../../support/server.ts';
 import { allItems, type apiClient, expectRefusal, newPentest, setUpOwner } from '../../support/tracker.ts';
 
 const server = useServer();

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sharedData, useServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { useServer } from '../../support/server.ts';
 import { setUpOwner } from '../../support/tracker.ts';
 import { expectUndoEqualsLeavingOut } from '../../support/undo-property.ts';
 

@@ -1,14 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { keyClient, setUpOwner, uploadForm } from '../../support/tracker.ts';
-import {
-  furnishEngagement,
-  inputsOf,
-  operations,
-  pathOf,
-  sampleOf,
-  withStandIns,
-} from '../../support/world.ts';
+import { fillEngagement, inputsOf, operations, pathOf, sampleOf, withStandIns } from '../../support/world.ts';
 
 const TEXTS = [
   'a\0b',
@@ -40,7 +33,7 @@ const server = useServer(() => withStandIns());
 const given = {};
 beforeAll(async () => {
   const owner = await setUpOwner(server);
-  const ids = await furnishEngagement(owner, 'sample');
+  const ids = await fillEngagement(owner, 'sample');
   Object.assign(given, {
     ids,
     client: await keyClient(server, owner),

@@ -1,16 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
-import { projectRoot, scratchFolder } from '../../support/paths.ts';
+import { buildFolder, projectRoot, scratchFolder } from '../../support/paths.ts';
 import { allItems, signIn } from '../../support/tracker.ts';
 
-// The suite has built the server already, and other files are running that build.
+// A checkout whose `dist` is the build under test.
+const checkout = scratchFolder();
+for (const name of ['cli', 'lib', 'runtimes', 'package.json'])
+  cpSync(join(projectRoot, name), join(checkout, name), { recursive: true });
+symlinkSync(join(projectRoot, 'node_modules'), join(checkout, 'node_modules'));
+symlinkSync(buildFolder, join(checkout, 'dist'));
+
 function startDemo(args, env = {}) {
   const child = spawn('npm', ['run', 'demo', '--ignore-scripts', '--', ...args], {
-    cwd: projectRoot,
+    cwd: checkout,
     env: { ...process.env, ...env },
   });
   onTestFinished(() => void child.kill());

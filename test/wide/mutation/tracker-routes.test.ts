@@ -3,14 +3,7 @@ import { mutateFile, mutateValue } from '../../mutation/mutate.ts';
 import * as seeds from '../../mutation/seeds.ts';
 import { useServer } from '../../support/server.ts';
 import { keyClient, setUpOwner, uploadForm } from '../../support/tracker.ts';
-import {
-  furnishEngagement,
-  idFor,
-  inputsOf,
-  operations,
-  sampleOf,
-  withStandIns,
-} from '../../support/world.ts';
+import { fillEngagement, idFor, inputsOf, operations, sampleOf, withStandIns } from '../../support/world.ts';
 import { mutatedHeader, pathFor, queryOf, tryRequests } from './requests.ts';
 
 const server = useServer(() => withStandIns());
@@ -18,9 +11,9 @@ const given = {};
 beforeAll(async () => {
   const owner = await setUpOwner(server);
   Object.assign(given, {
-    ids: await furnishEngagement(owner, 'sample'),
+    ids: await fillEngagement(owner, 'sample'),
     // No name ever comes into this one's scope, so that no scan looks one up.
-    spareIds: await furnishEngagement(owner, 'spare'),
+    spareIds: await fillEngagement(owner, 'spare'),
     cookie: owner.headers,
     key: (await keyClient(server, owner)).headers,
     document: await owner.get('/openapi.json'),

@@ -1,7 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import axe from 'axe-core';
 import { type Browser, chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterEach, beforeAll, expect } from 'vitest';
+
+// Test files share their worker's modules, and so its browser, which ends with the worker.
+let launched: Promise<Browser> | undefined;
 
 function launchBrowser() {
   const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
@@ -23,7 +26,7 @@ export async function expectAccessible(page) {
 }
 
 /**
- * One browser for a test file. A test fails when its pages log an error, throw, open a native dialog or
+ * A browser for a test file. A test fails when its pages log an error, throw, open a native dialog or
  * ask another host for anything. Take an error that is meant to happen out with `forgive`.
  */
 export function useBrowser(server) {
@@ -31,9 +34,9 @@ export function useBrowser(server) {
   let faults = [];
   let pardons = [];
   beforeAll(async () => {
-    browser = await launchBrowser();
+    launched ??= launchBrowser();
+    browser = await launched;
   });
-  afterAll(() => browser?.close());
   afterEach(async () => {
     const unexpected = faults.filter((fault) => !pardons.some((pardon) => pardon.test(fault)));
     await Promise.all(browser.contexts().map((context) => context.close()));

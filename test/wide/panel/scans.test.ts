@@ -5,14 +5,14 @@ import { eventually, FOUND, FOUND_SO_FAR, useScanServer } from '../../tracker/sc
 import { expectAccessible, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const rig = useScanServer();
-const browser = useBrowser(rig.server);
+const fixture = useScanServer();
+const browser = useBrowser(fixture.server);
 const button = (within, name) => within.getByRole('button', { name, exact: true });
 const file = (name, content) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(content) });
 
 test('each of several reports shows its counts or its refusal, and the original comes back', async () => {
-  const { id } = await rig.engagement();
-  const page = await browser.open(`/engagements/${id}/imports`, { as: rig.owner });
+  const { id } = await fixture.engagement();
+  const page = await browser.open(`/engagements/${id}/imports`, { as: fixture.owner });
   browser.forgive(/400/);
   await page
     .getByLabel('Drop reports here')
@@ -31,9 +31,9 @@ test('each of several reports shows its counts or its refusal, and the original 
 });
 
 test('a scan is refused in words, then launched, skipped in part, cancelled, read and deleted', async () => {
-  const { id } = await rig.engagement();
-  rig.tool.behave({ output: FOUND_SO_FAR, hang: true });
-  const page = await browser.open(`/engagements/${id}/scans`, { as: rig.owner });
+  const { id } = await fixture.engagement();
+  fixture.tool.behave({ output: FOUND_SO_FAR, hang: true });
+  const page = await browser.open(`/engagements/${id}/scans`, { as: fixture.owner });
   browser.forgive(/400/);
   await button(page, 'New scan').click();
   await page.getByLabel('Targets').fill('198.51.100.1');
@@ -43,7 +43,7 @@ test('a scan is refused in words, then launched, skipped in part, cancelled, rea
   await expectAccessible(page);
   await page.getByLabel('Targets').fill('192.0.2.1\n192.0.2.2');
   await button(page, 'Launch').click();
-  await rig.started(2);
+  await fixture.started(2);
   await button(page, 'Skip 192.0.2.2').click();
   await page.getByRole('cell', { name: 'Skipped', exact: true }).waitFor();
   await expectAccessible(page);
@@ -60,30 +60,35 @@ test('a scan is refused in words, then launched, skipped in part, cancelled, rea
 });
 
 test("a scan's output is listed among the imports, and undone from its task", async () => {
-  const engagement = await rig.engagement();
-  rig.tool.behave({ output: FOUND });
-  await rig.owner.post(`${engagement.path}/ingest?format=naabu`, '192.0.2.9:443\n');
+  const engagement = await fixture.engagement();
+  fixture.tool.behave({ output: FOUND });
+  await fixture.owner.post(`${engagement.path}/ingest?format=naabu`, '192.0.2.9:443\n');
   const scan = await engagement.launch({ targets: ['192.0.2.1'] });
-  await eventually(async () => expect((await rig.owner.get(`${engagement.path}/imports`)).total).toBe(2));
-  const page = await browser.open(`/engagements/${engagement.id}/imports`, { as: rig.owner });
+  await eventually(async () => expect((await fixture.owner.get(`${engagement.path}/imports`)).total).toBe(2));
+  const page = await browser.open(`/engagements/${engagement.id}/imports`, { as: fixture.owner });
   await page.getByText('1–2 of 2').waitFor();
   await page.getByLabel('Origin', { exact: true }).selectOption('scan');
   await page.getByText('1–1 of 1').waitFor();
   await page.getByRole('cell', { name: /scan of 192.0.2.1 Added 1 asset, 1 port/ }).waitFor();
 
-  await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/scans/${scan.id}`);
+  await page.goto(`${fixture.server.url}/#/engagements/${engagement.id}/scans/${scan.id}`);
   await button(page, 'Undo the import for 192.0.2.1').click();
   await button(page, 'Undo import').click();
   await page.getByText('Removed 1 asset, 1 port').waitFor();
   await button(page, 'Undo the import for 192.0.2.1').waitFor({ state: 'detached' });
   await button(page, 'Done').click();
-  expect((await rig.owner.get(`${engagement.path}/assets`)).items).toMatchObject([{ value: '192.0.2.9' }]);
+  expect((await fixture.owner.get(`${engagement.path}/assets`)).items).toMatchObject([
+    { value: '192.0.2.9' },
+  ]);
 });
 
 test('the palette keeps the keys typed before it has loaded', async () => {
-  const { id, path } = await rig.engagement();
-  const finding = await rig.owner.post(`${path}/findings`, { title: `Zebra ${MARKUP}`, severity: 'high' });
-  const page = await browser.open(`/engagements/${id}/imports`, { as: rig.owner });
+  const { id, path } = await fixture.engagement();
+  const finding = await fixture.owner.post(`${path}/findings`, {
+    title: `Zebra ${MARKUP}`,
+    severity: 'high',
+  });
+  const page = await browser.open(`/engagements/${id}/imports`, { as: fixture.owner });
   await page.getByText('Nothing has been imported').waitFor();
   let release: (value?: unknown) => void;
   const typed = new Promise((resolve) => {
@@ -103,10 +108,10 @@ test('the palette keeps the keys typed before it has loaded', async () => {
 });
 
 test('the graph is explored by keyboard, and an added edge makes a path', async () => {
-  const { id, path } = await rig.engagement();
-  await rig.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.7' });
-  await rig.owner.post(`${path}/findings`, { title: `Okapi ${MARKUP}`, severity: 'low' });
-  const page = await browser.open(`/engagements/${id}/graph`, { as: rig.owner });
+  const { id, path } = await fixture.engagement();
+  await fixture.owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.7' });
+  await fixture.owner.post(`${path}/findings`, { title: `Okapi ${MARKUP}`, severity: 'low' });
+  const page = await browser.open(`/engagements/${id}/graph`, { as: fixture.owner });
   async function pick(picker, text) {
     await button(page, picker).click();
     await page.keyboard.type(`${text}\n`);
@@ -127,11 +132,15 @@ test('the graph is explored by keyboard, and an added edge makes a path', async 
 });
 
 test('a viewer sees why a scan waits, and no control that would be refused', async () => {
-  const engagement = await rig.engagement({ scans_paused: true });
+  const engagement = await fixture.engagement({ scans_paused: true });
   const scan = await engagement.launch();
-  const { org } = await rig.owner.get('/me');
-  await rig.owner.post(`/orgs/${org.id}/members`, { username: 'reader', password: PASSWORD, role: 'viewer' });
-  const page = await browser.open('/', { as: await signIn(rig.server, 'reader') });
+  const { org } = await fixture.owner.get('/me');
+  await fixture.owner.post(`/orgs/${org.id}/members`, {
+    username: 'reader',
+    password: PASSWORD,
+    role: 'viewer',
+  });
+  const page = await browser.open('/', { as: await signIn(fixture.server, 'reader') });
   for (const [view, text] of [
     [`scans/${scan.id}`, /paused/],
     ['scans?tab=coverage', '192.0.2.0/24'],
@@ -139,7 +148,7 @@ test('a viewer sees why a scan waits, and no control that would be refused', asy
     ['imports', 'Nothing has been imported'],
     [`graph?node=ip_range:${engagement.range.id}`, 'Open page'],
   ]) {
-    await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/${view}`);
+    await page.goto(`${fixture.server.url}/#/engagements/${engagement.id}/${view}`);
     await page.getByText(text).waitFor();
     expect(
       await page.getByRole('button', { name: /^(New|Scan \d|Skip|Cancel|Delete|Add|Drop)/ }).count(),
@@ -149,16 +158,18 @@ test('a viewer sees why a scan waits, and no control that would be refused', asy
 });
 
 test('deleting the finished scans leaves one that waits', async () => {
-  const engagement = await rig.engagement({ scans_paused: true });
+  const engagement = await fixture.engagement({ scans_paused: true });
   const [cancelled, waiting] = [await engagement.launch(), await engagement.launch()];
-  const page = await browser.open(`/engagements/${engagement.id}/scans/${cancelled.id}`, { as: rig.owner });
+  const page = await browser.open(`/engagements/${engagement.id}/scans/${cancelled.id}`, {
+    as: fixture.owner,
+  });
   await button(page, 'Cancel scan').click();
   await button(page, 'Stop').click();
   await page.getByRole('cell', { name: 'Cancelled', exact: true }).first().waitFor();
-  await page.goto(`${rig.server.url}/#/engagements/${engagement.id}/scans`);
+  await page.goto(`${fixture.server.url}/#/engagements/${engagement.id}/scans`);
   await page.getByLabel(`Progress of scan ${cancelled.id}`).waitFor();
   await button(page, 'Delete finished').click();
   await button(page.getByRole('dialog'), 'Delete').click();
   await page.getByLabel(`Progress of scan ${cancelled.id}`).waitFor({ state: 'detached' });
-  expect((await rig.owner.get(`${engagement.path}/scans`)).items).toMatchObject([{ id: waiting.id }]);
+  expect((await fixture.owner.get(`${engagement.path}/scans`)).items).toMatchObject([{ id: waiting.id }]);
 });

@@ -9,7 +9,7 @@ import { marked, ownTlp, TLP1 } from '../../taxii/tlp/markings.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const { server, create, newCollection } = useExchange();
+const { server, create, newCollection } = useExchange({ ownProcess: true });
 const browser = useBrowser(server);
 const see = (page, text) => page.getByText(text).first().waitFor();
 const confirm = (page, name) => page.getByRole('dialog').getByRole('button', { name, exact: true }).click();

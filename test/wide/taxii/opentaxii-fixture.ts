@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { type ServerOptions, sharedData, useServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { type ServerOptions, useServer } from '../../support/server.ts';
 
 const read = (file: string) => readFileSync(sharedData('opentaxii', file), 'utf8');
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { sharedData } from '../../support/paths.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { read, reassemble } from '../../taxii/stix/entries.ts';
 
 function bundle(name: string) {

@@ -3,7 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { scratchFolder, sharedData, useServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { scratchFolder, useServer } from '../../support/server.ts';
 import { ADMIN_SQL } from '../../taxii/client.ts';
 import { clientOf, responses, sync } from '../../taxii/v1/client.ts';
 
@@ -28,7 +29,7 @@ function canonical(input: string) {
 }
 
 describe('real documents', () => {
-  const server = useServer({ seedSql: ADMIN_SQL });
+  const server = useServer({ accountsSql: ADMIN_SQL });
   const admin = clientOf(server, 'admin', 'admin-pass');
   beforeAll(() =>
     sync(

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { sharedData } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { idsOf, useExchange } from '../../taxii/client.ts';
 
 const { admin, newCollection } = useExchange({ optimise: true });

@@ -8,7 +8,7 @@ import {
   NUMBER_FIELDS,
   TEXT_FIELDS,
 } from '../../../lib/taxii/v2/match/fields.ts';
-import { sharedData } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { idsOf, stix, useExchange } from '../../taxii/client.ts';
 
 const { admin, newCollection } = useExchange({ optimise: true });

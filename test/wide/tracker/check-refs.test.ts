@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { catalogueFor } from '../../../lib/tracker/checks/catalogue.ts';
-import { sharedData } from '../../support/paths.ts';
+import { sharedData } from '../../support/public-data.ts';
 
 const rows = readFileSync(sharedData('check-refs.tsv'), 'utf8')
   .split('\n')

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sharedData, useServer } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
+import { useServer } from '../../support/server.ts';
 import { apiClient } from '../../support/tracker.ts';
 
 const server = useServer();

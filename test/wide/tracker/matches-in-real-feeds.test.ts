@@ -3,10 +3,10 @@ import { BlockList, isIP } from 'node:net';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { useBothServices } from '../../matches/both-services.ts';
-import { sharedData } from '../../support/server.ts';
+import { sharedData } from '../../support/public-data.ts';
 import { allItems } from '../../support/tracker.ts';
 
-const rig = useBothServices({ optimise: true });
+const fixture = useBothServices({ optimise: true });
 const TYPES = ['ipv4-addr', 'ipv6-addr', 'domain-name', 'hostname', 'url'];
 const STATED = new RegExp(
   `(?:(?:${TYPES.join('|')}):|(?:src_ref|dst_ref|resolves_to_refs\\[.\\])\\.)value\\s*=\\s*'([^']*)'`,
@@ -48,10 +48,10 @@ const feeds = readdirSync(sharedData('stix/stix2'))
   .filter(([, objects]) => objects.flatMap(statedBy).length > 0);
 
 test.each(feeds)('matching agrees with a plain search of %s', async (_file, objects) => {
-  await rig.unlinkAll();
-  const feed = await rig.feed();
-  await rig.admin.add(feed.path, objects);
-  const current = (await rig.admin.walk(`${feed.path}/objects/?limit=1000`)).filter(isCurrent);
+  await fixture.unlinkAll();
+  const feed = await fixture.feed();
+  await fixture.admin.add(feed.path, objects);
+  const current = (await fixture.admin.walk(`${feed.path}/objects/?limit=1000`)).filter(isCurrent);
 
   // Every other value of the feed, and a near miss beside each.
   const chosen = [...new Set(objects.flatMap(statedBy))].filter((_, at) => at % 2 === 0);
@@ -63,10 +63,10 @@ test.each(feeds)('matching agrees with a plain search of %s', async (_file, obje
       ? [host.toUpperCase(), `x${host}`].map((value) => ({ kind: 'subdomain', value }))
       : [];
   });
-  const { path, ids } = await rig.engagement({ domain: ['client.example'] });
+  const { path, ids } = await fixture.engagement({ domain: ['client.example'] });
   for (let at = 0; at < items.length; at += 500) {
     const batch = items.slice(at, at + 500).map((item) => ({ ...item, asset_id: ids['client.example'] }));
-    await rig.owner.post(`${path}/observations/bulk`, { items: batch });
+    await fixture.owner.post(`${path}/observations/bulk`, { items: batch });
   }
 
   const ours = items.flatMap(({ kind, value }) => [
@@ -81,7 +81,7 @@ test.each(feeds)('matching agrees with a plain search of %s', async (_file, obje
         .length,
     ])
     .filter(([, count]) => count > 0);
-  const found = await allItems(rig.owner, `${path}/intel`);
+  const found = await allItems(fixture.owner, `${path}/intel`);
   expect(Object.fromEntries(found.map(({ value, match_count }) => [value, match_count]))).toEqual(
     Object.fromEntries(expected),
   );

@@ -1,0 +1,66 @@
+// What CI runs after `npm test`. A test is repeated only on the runtimes and databases that it depends on.
+import { defineConfig } from 'vitest/config';
+import { API, project, runOptions, UNIT, under, WIDE } from '../test/projects.ts';
+
+const { OLDEST_DATABASE_URL } = process.env;
+const embedded = { TEST_DATABASE_URL: '' };
+const only = (...paths: string[]) => ({ include: under(...paths), exclude: UNIT.include });
+
+/** Sockets, streams, files, child processes, and the libraries that use any of them. */
+const ON_EVERY_RUNTIME = only(
+  'backup/{busy,round-trip}',
+  'cli/{parapet-cli-work,taxii/transfer}',
+  'formats/encoding',
+  'http/',
+  'mcp/tool-list',
+  'monitoring/',
+  'panel/',
+  'runtimes/{banner,import-opentaxii,serve,taxii-server,tls}',
+  'taxii/{accounts/sign-in,v1/inbox,v1/poll,v2/writing}',
+  'tracker/{api-endpoints/endpoints,journey,sessions}',
+  'tracker/files/{files,reveal}',
+  'tracker/findings/attachments',
+  'tracker/imports/{report-variants,tool-output,vulnerabilities}',
+  'tracker/reports/',
+  'tracker/scans/{launch,tool-runs,worker}',
+);
+
+export default defineConfig(
+  runOptions([
+    project('wide', WIDE),
+    project('postgresql', { include: API.include, exclude: [...UNIT.include, ...WIDE.include] }),
+    project(
+      'embedded',
+      only(
+        'backup/',
+        'cli/taxii/ways-in',
+        'contract/stored-data',
+        'runtimes/{account-commands,banner,serve}',
+        'taxii/migrations/{check,indexes}',
+        'tracker/scans/worker',
+        'wide/imports/{scanner,vulnerability}-reports',
+        'wide/limits/limits',
+        'wide/manual/walkthrough',
+        'wide/taxii/{opentaxii-*,taxii2-bundles}',
+        'wide/tracker/matches-in-real-feeds',
+      ),
+      embedded,
+    ),
+    ...['bun', 'deno'].flatMap((TEST_RUNTIME) => [
+      project(TEST_RUNTIME, ON_EVERY_RUNTIME, { TEST_RUNTIME }),
+      project(
+        `${TEST_RUNTIME} embedded`,
+        only('runtimes/{account-commands,embedded,upkeep}', 'wide/faults/durability'),
+        { ...embedded, TEST_RUNTIME },
+      ),
+    ]),
+    project(
+      'oldest postgresql',
+      only('taxii/', 'runtimes/taxii-server', 'cli/taxii/sync', 'wide/taxii/{opentaxii-*,taxii2-*}'),
+      {
+        TEST_DATABASE_URL: OLDEST_DATABASE_URL,
+        TEST_SERVER: 'taxii-server',
+      },
+    ),
+  ]),
+);

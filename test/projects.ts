@@ -1,0 +1,61 @@
+// The kinds of test, and how vitest runs them. `.ci/vitest.config.ts` repeats some on other runtimes and databases.
+import { projectRoot } from './support/paths.ts';
+import { skippedForLackOfData } from './support/public-data.ts';
+
+export const under = (...paths: string[]) =>
+  paths.map((path) => `test/${path}${path.endsWith('/') ? '**/*' : ''}.test.ts`);
+
+/** These need no server and no database. */
+export const UNIT = { include: ['test/**/*.unit.test.ts'], exclude: ['test/wide/**'] };
+
+/** These start many processes, which is what makes a test slow. */
+export const PROGRAMS = {
+  include: under(
+    'backup/',
+    'cli/',
+    'mcp/',
+    'runtimes/',
+    'contract/stored-data',
+    'monitoring/readiness',
+    'taxii/migrations/{check,indexes,while-in-use}',
+    'tracker/scans/{pieces,worker}',
+  ),
+  exclude: UNIT.include,
+};
+
+/** These need installed programs or public data. */
+export const WIDE = { include: under('wide/'), exclude: [] };
+
+/** The rest, which call a server over HTTP. */
+export const API = {
+  include: ['test/**/*.test.ts'],
+  exclude: [...UNIT.include, ...PROGRAMS.include, ...WIDE.include],
+};
+
+// Generous, so that a busy machine makes the suite slow rather than red.
+const TIMEOUT_MS = 300_000;
+
+export function project(name: string, { include, exclude }, env = {}) {
+  return {
+    test: {
+      name,
+      include,
+      exclude: [...exclude, ...skippedForLackOfData()],
+      env,
+      // A worker keeps its modules, and with them its warm server, from file to file.
+      isolate: false,
+      execArgv: ['--liftoff-only'],
+      testTimeout: TIMEOUT_MS,
+      hookTimeout: TIMEOUT_MS,
+      expect: { poll: { timeout: TIMEOUT_MS / 2 } },
+    },
+  };
+}
+
+export function runOptions(projects: object[]) {
+  // More workers than two cores can serve, since many tests spend their time waiting.
+  return {
+    root: projectRoot,
+    test: { globalSetup: 'test/support/global-setup.ts', maxWorkers: 3, projects },
+  };
+}
