@@ -6,6 +6,8 @@ import { spawnProgram } from './program.ts';
 
 const CHANGES_SCHEMA = /\b(alter|create|drop|parapet_migrations)\b/i;
 const DROP_SCHEMA = 'drop schema public cascade; create schema public';
+const IS_BLOATED = `
+  select coalesce(max(pg_relation_size(relid)), 0) > 500000 as "isBloated" from pg_stat_user_tables`;
 // Several times quicker than migrating again. As a replica, the session runs no trigger and checks no reference.
 const DELETE_ROWS = `
   set local session_replication_role = replica;
@@ -45,8 +47,10 @@ async function startHost() {
     databaseUrl,
     /** Leaves no row. The tables may stay, unless `dropTables` is set. */
     async emptyDatabase(dropTables: boolean) {
-      await query(dropTables || !schemaIsUsual ? DROP_SCHEMA : DELETE_ROWS);
-      if (!databaseUrl) await query('vacuum');
+      const [{ isBloated }] = await query(IS_BLOATED);
+      const drops = dropTables || !schemaIsUsual || isBloated;
+      await query(drops ? DROP_SCHEMA : DELETE_ROWS);
+      if (drops) await query('vacuum pg_attribute');
       schemaIsUsual = !dropTables;
     },
     query,
