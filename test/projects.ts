@@ -8,8 +8,8 @@ export const under = (...paths: string[]) =>
 /** These need no server and no database. */
 export const UNIT = { include: ['test/**/*.unit.test.ts'], exclude: ['test/wide/**'] };
 
-/** These start many processes, which is what makes a test slow. */
-export const PROGRAMS = {
+/** These start many processes, or play long random sequences against a database. */
+export const SLOW = {
   include: under(
     'backup/',
     'cli/',
@@ -18,6 +18,9 @@ export const PROGRAMS = {
     'contract/stored-data',
     'monitoring/readiness',
     'taxii/migrations/{check,indexes,while-in-use}',
+    'taxii/tlp/property',
+    'tracker/findings/any-order',
+    'tracker/scope/exclusion-property',
     'tracker/scans/{pieces,worker}',
   ),
   exclude: UNIT.include,
@@ -29,7 +32,7 @@ export const WIDE = { include: under('wide/'), exclude: [] };
 /** The rest, which call a server over HTTP. */
 export const API = {
   include: ['test/**/*.test.ts'],
-  exclude: [...UNIT.include, ...PROGRAMS.include, ...WIDE.include],
+  exclude: [...UNIT.include, ...SLOW.include, ...WIDE.include],
 };
 
 // Generous, so that a busy machine makes the suite slow rather than red.

@@ -1,11 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import { API, PROGRAMS, project, runOptions, UNIT, WIDE } from './projects.ts';
+import { API, project, runOptions, SLOW, UNIT, WIDE } from './projects.ts';
 
 export default defineConfig(
-  runOptions([
-    project('unit', UNIT),
-    project('api', API),
-    project('programs', PROGRAMS),
-    project('wide', WIDE),
-  ]),
+  runOptions([project('unit', UNIT), project('api', API), project('slow', SLOW), project('wide', WIDE)]),
 );

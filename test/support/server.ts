@@ -25,7 +25,7 @@ export interface ServerOptions extends ProgramOptions {
   databaseUrl?: string;
   /** Use the embedded database even when TEST_DATABASE_URL is set. */
   embedded?: boolean;
-  /** For a test that kills the server, or opens its embedded database from another program. */
+  /** For a test that kills the server, shares its database with another program, or checks a password's hash. */
   ownProcess?: boolean;
 }
 
@@ -137,7 +137,8 @@ async function startWarmServer({ settings = {}, seedSql, accountsSql }: ServerOp
   async function launch(port: string) {
     earlierOutput += host.program.output();
     host.program.clearOutput();
-    await host.start({ config, port, 'data-dir': dataDir });
+    // Seeded rows may hold password hashes that another program made.
+    await host.start({ config, port, 'data-dir': dataDir }, Boolean(seedSql));
     const [, url] = await host.program.waitFor(/listening on (\S+)\n|serve failed/);
     if (!url) throw new Error(host.program.output());
     server.url = url;

@@ -8,6 +8,7 @@ import { serialize } from 'node:v8';
 import type { Db } from '../../lib/platform/db.ts';
 import { endPool } from '../../runtimes/adapters/database.ts';
 import { createLogger } from '../../runtimes/adapters/logger.ts';
+import { nativeHasher } from '../../runtimes/adapters/scrypt.ts';
 import { serve } from '../../runtimes/commands/serve.ts';
 import { loadSettings } from '../../runtimes/commands/settings.ts';
 import { poolOver } from '../../runtimes/embedded/socket.ts';
@@ -16,6 +17,7 @@ import { prepareDataDir } from '../../runtimes/system/data-dir.ts';
 import { lockDataDir } from '../../runtimes/system/lock.ts';
 import { rowsOf } from './rows.ts';
 
+const { scrypt } = nativeHasher;
 let thread: PgliteThread;
 let db: Db;
 let serving: Promise<unknown> = Promise.resolve();
@@ -42,7 +44,10 @@ const requests = {
     await newPool();
   },
   sql: ({ text }) => rowsOf(db, text),
-  async start({ flags }) {
+  async start({ flags, realHashCost }) {
+    // Hashing at the real cost is a large part of the suite's time.
+    nativeHasher.scrypt = (password, salt, cost) =>
+      scrypt(password, salt, realHashCost ? cost : { ...cost, N: 16 });
     const logger = createLogger({});
     const settings = await loadSettings(flags, {}, logger);
     serving = serve({ settings, logger }, settings.database.url ? undefined : openEmbedded).catch((error) =>

@@ -58,7 +58,8 @@ async function startHost() {
       if (CHANGES_SCHEMA.test(text)) schemaIsUsual = false;
       return query(text);
     },
-    start: (flags: object) => ask('start', { flags: { ...flags, 'database-url': databaseUrl } }),
+    start: (flags: object, realHashCost: boolean) =>
+      ask('start', { realHashCost, flags: { ...flags, 'database-url': databaseUrl } }),
     stop: () => ask('stop'),
     release() {
       program.clearOutput();
