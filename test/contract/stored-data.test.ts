@@ -10,7 +10,7 @@ import { answersOf } from './answers.ts';
 import { recordData } from './record-data.ts';
 
 // Each folder holds what one release stored, and never changes once that release is out. To record this one:
-//   RECORD_DATA=1 TEST_DATABASE_URL=postgres://... npm test -- test/contract/stored-data
+//   RECORD_DATA=1 TEST_DATABASE_URL=postgres://... npm run test:wide -- test/contract/stored-data
 const root = join(projectRoot, 'test/contract/fixtures/data');
 const releases = new Set(existsSync(root) ? readdirSync(root) : []);
 if (process.env.RECORD_DATA) {

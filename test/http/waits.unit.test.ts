@@ -9,7 +9,7 @@ const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
 /** Slots are counted for each pool, which is never queried here. */
 const pool = {};
-const LARGE = stated('A body that needs no turn').limit + 1;
+const LARGE = stated('A body that never waits').limit + 1;
 const stall = stated('A body that stalls');
 
 /** A chunked upload whose first `bytes` have arrived. `outcome` becomes its size or the refusal's status. */

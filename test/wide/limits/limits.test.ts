@@ -329,9 +329,9 @@ describe('under a memory cap', () => {
     });
 
     test('large imports take turns, and a full queue is refused while small requests pass', async () => {
-      const queue = stated('Requests waiting for each of those turns');
+      const queue = stated('Requests waiting in each of those queues');
       const [method, path, headers] = tracker(`${w.pentest}/ingest`, 'application/xml');
-      const size = stated('A body that needs no turn').limit + 1;
+      const size = stated('A body that never waits').limit + 1;
       const imports = many(stated('Large tracker uploads and imports at once').limit + queue.limit + 1, () =>
         begin(w.server, method, path, { ...headers, 'Content-Length': size }),
       );
