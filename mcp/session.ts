@@ -3,7 +3,7 @@ import { TrackerClient } from '../lib/client/tracker.ts';
 
 const START_TIMEOUT_MS = 10_000;
 
-export interface Settings {
+export interface ProxySettings {
   url: string;
   apiKey: string;
   /** A numeric id or an exact code. */
@@ -19,7 +19,7 @@ export interface Session {
 }
 
 /** Checks the address, the key and the pin, so that a mistake is reported at startup. */
-export async function openSession({ url, apiKey, pentest, readOnly }: Settings): Promise<Session> {
+export async function openSession({ url, apiKey, pentest, readOnly }: ProxySettings): Promise<Session> {
   const client = (signal: AbortSignal): TrackerClient =>
     new TrackerClient(
       new HttpClient({ url, credentials: { token: apiKey }, fetch: (request) => fetch(request, { signal }) }),

@@ -1,6 +1,6 @@
 import { ApiError } from '../../lib/client/http.ts';
 import type { TrackerClient } from '../../lib/client/tracker.ts';
-import type { Entry } from '../../lib/tracker/files/schemas.ts';
+import type { FileEntry } from '../../lib/tracker/files/schemas.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { counted } from '../terminal/text.ts';
@@ -71,7 +71,7 @@ export const fileCommands: Command<Workspace>[] = [
       const query = { dir: input.text('dir'), overwrite: input.flag('force') };
       await checkUploads(files);
       const { tracker, base, ids } = await openTree(input, connect);
-      const entries: Entry[] = [];
+      const entries: FileEntry[] = [];
       for (const file of files) {
         const upload = await uploadOf(file, output, { name });
         const entry = await tracker

@@ -3,7 +3,7 @@ import { quote, Refusal } from '../../lib/core/refusal.ts';
 import { decodeText } from '../../lib/formats/text/encoding.ts';
 import { MAX_LIST_BYTES } from '../../lib/tracker/scope/reading/limits.ts';
 import type { ListOptions } from '../../lib/tracker/scope/reading/list.ts';
-import { type Choice, readOneSide, refuseSentence } from '../../lib/tracker/scope/reading/one-side.ts';
+import { readOneSide, refuseSentence, type SideChoice } from '../../lib/tracker/scope/reading/one-side.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { nameOfInput, readWhole } from '../terminal/files.ts';
@@ -20,7 +20,7 @@ export interface ScopeValues {
   skipped: ScopeValue[];
 }
 
-async function readList(file: string, choice: Choice): Promise<ScopeValues> {
+async function readList(file: string, choice: SideChoice): Promise<ScopeValues> {
   const name = nameOfInput(file);
   const list = decodeText(await readWhole(file, MAX_LIST_BYTES), name);
   const withOrigin = ({ line, text }: { line: number; text: string }): ScopeValue => ({

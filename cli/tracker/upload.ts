@@ -12,7 +12,7 @@ import type { Output } from '../terminal/output.ts';
 const MAX_FILE_BYTES = 1024 ** 3;
 const CHUNK_BYTES = 64 * 1024;
 
-export interface Upload {
+export interface FileToSend {
   upload: ReadableStream<Uint8Array>;
   headers: Record<string, string>;
 }
@@ -58,7 +58,7 @@ export async function uploadOf(
   file: string,
   output: Output,
   fields: Record<string, string | undefined> = {},
-): Promise<Upload> {
+): Promise<FileToSend> {
   const name = fields.name ?? basename(nameOfInput(file));
   const chunks = await readBytes(file).catch(explainFile('read', nameOfInput(file)));
   const filled = Object.fromEntries(Object.entries({ ...fields, name }).filter(([, value]) => value));

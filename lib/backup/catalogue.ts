@@ -2,7 +2,7 @@ import type { Sql } from '../platform/db.ts';
 
 // A backup's SQL must run on PostgreSQL 9.4, as the exchange's does.
 
-export interface Column {
+export interface DatabaseColumn {
   name: string;
   /** Without its length, because a cast to that would cut a value short instead of refusing it. */
   type: string;
@@ -11,10 +11,10 @@ export interface Column {
   sequence: string | null;
 }
 
-export interface Table {
+export interface DatabaseTable {
   name: string;
   /** Without generated columns. */
-  columns: Column[];
+  columns: DatabaseColumn[];
 }
 
 export function identifier(name: string): string {
@@ -22,7 +22,7 @@ export function identifier(name: string): string {
 }
 
 /** Every table that the services can see, except the list of migrations and those of extensions. */
-export async function listTables(sql: Sql): Promise<Table[]> {
+export async function listTables(sql: Sql): Promise<DatabaseTable[]> {
   const rows = await sql<{ name: string; columns: string }[]>`
     select relname as name, json_agg(json_build_object(
         'name', attname, 'type', format_type(atttypid, -1), 'canBeLarge', attlen = -1,
@@ -36,7 +36,11 @@ export async function listTables(sql: Sql): Promise<Table[]> {
   return rows.map(({ name, columns }) => ({ name, columns: JSON.parse(columns) }));
 }
 
-export async function lockTables(sql: Sql, tables: Table[], mode: 'share' | 'exclusive'): Promise<void> {
+export async function lockTables(
+  sql: Sql,
+  tables: DatabaseTable[],
+  mode: 'share' | 'exclusive',
+): Promise<void> {
   if (tables.length === 0) return;
   await sql.unsafe(`lock table ${tables.map(({ name }) => identifier(name))} in access ${mode} mode`);
 }

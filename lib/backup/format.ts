@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { quote } from '../core/refusal.ts';
-import type { Schema } from '../db/migrate.ts';
+import type { DatabaseSchema } from '../db/migrate.ts';
 import { signInSchema } from '../sign-in/throttle.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { trackerSchema } from '../tracker/migrations/index.ts';
@@ -17,7 +17,7 @@ export const FILES = 'files/';
 export const MISSING = 'missing/';
 
 /** In the order in which they are migrated. */
-export const SCHEMAS: readonly Schema[] = [signInSchema, taxiiSchema, trackerSchema];
+export const SCHEMAS: readonly DatabaseSchema[] = [signInSchema, taxiiSchema, trackerSchema];
 
 const archivedTable = z.object({
   name: z.string(),

@@ -2,12 +2,12 @@ import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
 import type { Sql } from '../platform/db.ts';
 import type { ArchiveEntry } from './archive.ts';
-import { identifier, listTables, type Table } from './catalogue.ts';
+import { type DatabaseTable, identifier, listTables } from './catalogue.ts';
 import { type ArchivedTable, MANIFEST, type Manifest, ROWS } from './format.ts';
 import { PartReader } from './read-archive.ts';
 
 /** Turns off foreign keys and triggers, so that rows load unchanged in any order. The result turns them on again. */
-async function suspendConstraints(sql: Sql, tables: Table[]): Promise<() => Promise<void>> {
+async function suspendConstraints(sql: Sql, tables: DatabaseTable[]): Promise<() => Promise<void>> {
   const names = tables.map(({ name }) => identifier(name));
   const keys = await sql<{ owner: string; name: string; definition: string }[]>`
     select conrelid::regclass::text as owner, quote_ident(conname) as name, pg_get_constraintdef(oid) as definition
@@ -22,7 +22,7 @@ async function suspendConstraints(sql: Sql, tables: Table[]): Promise<() => Prom
 }
 
 /** Columns are matched by name: a database from OpenTAXII has them in other orders, and of other types. */
-function insertStatement(archived: ArchivedTable, target: Table): string {
+function insertStatement(archived: ArchivedTable, target: DatabaseTable): string {
   const values = archived.columns.flatMap((source, at) => {
     const type = target.columns.find(({ name }) => name === source.name)?.type;
     if (!type) return [];
@@ -34,7 +34,7 @@ function insertStatement(archived: ArchivedTable, target: Table): string {
     select ${values.map(({ value }) => value)} from jsonb_array_elements($1::text::jsonb) as line`;
 }
 
-async function setSequences(sql: Sql, archived: ArchivedTable, target: Table): Promise<void> {
+async function setSequences(sql: Sql, archived: ArchivedTable, target: DatabaseTable): Promise<void> {
   for (const { name, sequence } of target.columns) {
     if (!sequence) continue;
     const state = archived.columns.find((column) => column.name === name)?.sequence;
@@ -45,7 +45,7 @@ async function setSequences(sql: Sql, archived: ArchivedTable, target: Table): P
 }
 
 /** The tables and columns that another program had added to the database. */
-function unknownNamesIn({ name, columns, rows }: ArchivedTable, target: Table | undefined): string[] {
+function unknownNamesIn({ name, columns, rows }: ArchivedTable, target: DatabaseTable | undefined): string[] {
   if (rows === 0) return [];
   if (!target) return [`the table ${quote(name)}`];
   return columns
@@ -60,7 +60,7 @@ export async function loadRows(
   entries: AsyncIterable<ArchiveEntry>,
 ): Promise<string[]> {
   const tables = await listTables(sql);
-  const targetOf = (archived: ArchivedTable): Table | undefined =>
+  const targetOf = (archived: ArchivedTable): DatabaseTable | undefined =>
     tables.find(({ name }) => name === archived.name);
   const resumeConstraints = await suspendConstraints(sql, tables);
   const parts = new PartReader(manifest);

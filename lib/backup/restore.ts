@@ -1,6 +1,6 @@
 import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
-import { applyPending, pendingMigrations, type Schema } from '../db/migrate.ts';
+import { applyPending, type DatabaseSchema, pendingMigrations } from '../db/migrate.ts';
 import { changeSchema } from '../db/schema-change.ts';
 import type { ArchiveHost } from '../platform/archive-host.ts';
 import type { Db, Sql } from '../platform/db.ts';
@@ -20,7 +20,7 @@ export interface Restored {
   cancelledScans: number;
 }
 
-function schemasIn(manifest: Manifest): Schema[] {
+function schemasIn(manifest: Manifest): DatabaseSchema[] {
   return SCHEMAS.filter(({ component }) => component in manifest.schemas);
 }
 

@@ -2,7 +2,14 @@ import { version } from '../../package.json';
 import { pendingMigrations } from '../db/migrate.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
-import { type Column, identifier, listTables, lockTables, type Table, useExactText } from './catalogue.ts';
+import {
+  type DatabaseColumn,
+  type DatabaseTable,
+  identifier,
+  listTables,
+  lockTables,
+  useExactText,
+} from './catalogue.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
 
 const PART_ROWS = 5000;
@@ -17,7 +24,7 @@ const TRANSIENT_TABLES = ['tracker_sessions', 'tracker_loose_files', 'parapet_si
 /** Takes some of a table's rows, each a JSON array. It may wait for the local disk, and for nothing else. */
 type KeepRows = (table: ArchivedTable, lines: string[]) => Promise<void>;
 
-async function schemaVersions(sql: Sql, tables: Table[]): Promise<Manifest['schemas']> {
+async function schemaVersions(sql: Sql, tables: DatabaseTable[]): Promise<Manifest['schemas']> {
   const versions: Manifest['schemas'] = {};
   // The exchange's first step makes the tables that OpenTAXII would have made.
   if (tables.some(({ name }) => name === 'content_blocks')) versions[taxiiSchema.component] = 1;
@@ -30,7 +37,10 @@ async function schemaVersions(sql: Sql, tables: Table[]): Promise<Manifest['sche
   return versions;
 }
 
-async function describe(sql: Sql, { name, type, sequence }: Column): Promise<ArchivedTable['columns'][0]> {
+async function describe(
+  sql: Sql,
+  { name, type, sequence }: DatabaseColumn,
+): Promise<ArchivedTable['columns'][0]> {
   if (!sequence) return { name, type };
   const [state] = await sql.unsafe<[{ last_value: string; is_called: boolean }]>(
     `select last_value::text, is_called from ${sequence}`,
@@ -38,7 +48,7 @@ async function describe(sql: Sql, { name, type, sequence }: Column): Promise<Arc
   return { name, type, sequence: state };
 }
 
-function sizeOf({ name, type }: Column): string {
+function sizeOf({ name, type }: DatabaseColumn): string {
   const bytes =
     type === 'bytea' ? `2 * octet_length(${identifier(name)})` : `octet_length(${identifier(name)}::text)`;
   return `coalesce(${bytes}, 0)::bigint`;
@@ -59,7 +69,7 @@ function partLengths(sizes: number[]): number[] {
 }
 
 /** One row can be a million times the size of the last, so a second cursor runs ahead and measures them. */
-async function* partsOf(sql: Sql, { name, columns }: Table): AsyncGenerator<string[]> {
+async function* partsOf(sql: Sql, { name, columns }: DatabaseTable): AsyncGenerator<string[]> {
   const texts = columns.map((column) => `${identifier(column.name)}::text collate "C"`);
   const size = ['0', ...columns.filter(({ canBeLarge }) => canBeLarge).map(sizeOf)].join(' + ');
   const from = `from ${identifier(name)}`;

@@ -8,14 +8,14 @@ export interface Migration {
   apply(sql: Sql, foundVersion: number): Promise<unknown>;
 }
 
-export interface Schema {
+export interface DatabaseSchema {
   component: string;
   /** The oldest PostgreSQL that the component's SQL runs on, such as 9.4. */
   oldestPostgres: number;
   migrations: readonly Migration[];
 }
 
-async function requirePostgres(sql: Sql, { component, oldestPostgres }: Schema): Promise<void> {
+async function requirePostgres(sql: Sql, { component, oldestPostgres }: DatabaseSchema): Promise<void> {
   const [server] = await sql<[{ version: string }]>`select current_setting('server_version') as version`;
   if (Number.parseFloat(server.version) < oldestPostgres) {
     throw new Error(
@@ -25,7 +25,7 @@ async function requirePostgres(sql: Sql, { component, oldestPostgres }: Schema):
 }
 
 /** The steps that a database still lacks. Changes nothing; refuses a database newer than the program. */
-export async function pendingMigrations(sql: Sql, schema: Schema): Promise<readonly Migration[]> {
+export async function pendingMigrations(sql: Sql, schema: DatabaseSchema): Promise<readonly Migration[]> {
   await requirePostgres(sql, schema);
   const [table] = await sql<
     [{ present: boolean }]
@@ -44,7 +44,7 @@ export async function pendingMigrations(sql: Sql, schema: Schema): Promise<reado
 }
 
 /** Applies what is pending inside a `changeSchema`, and returns the names. */
-export async function applyPending(sql: Sql, schemas: readonly Schema[]): Promise<string[]> {
+export async function applyPending(sql: Sql, schemas: readonly DatabaseSchema[]): Promise<string[]> {
   await sql`
     create table if not exists parapet_migrations (
       component text not null,
@@ -68,6 +68,6 @@ export async function applyPending(sql: Sql, schemas: readonly Schema[]): Promis
 }
 
 /** Applies what is pending, all or nothing, and returns the names. Safe to run from several servers. */
-export function applyMigrations(db: Db, schemas: readonly Schema[]): Promise<string[]> {
+export function applyMigrations(db: Db, schemas: readonly DatabaseSchema[]): Promise<string[]> {
   return changeSchema(db, (sql) => applyPending(sql, schemas));
 }

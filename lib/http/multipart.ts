@@ -4,14 +4,14 @@ import { mediaTypeOf, readBody } from './body.ts';
 /** Room for the boundaries and the other fields. */
 const FORM_OVERHEAD_BYTES = 64 * 1024;
 
-export interface Upload {
+export interface ReceivedFile {
   file: File;
   /** The other fields; empty ones are left out. */
   fields: Record<string, unknown>;
 }
 
 /** Reads a form with one `file`, and stops receiving as soon as it cannot fit the limit. */
-export async function readUpload(request: Request, limit: SizeLimit): Promise<Upload> {
+export async function readUpload(request: Request, limit: SizeLimit): Promise<ReceivedFile> {
   if (mediaTypeOf(request) !== 'multipart/form-data') {
     throw new Refusal(
       'unsupported_media_type',

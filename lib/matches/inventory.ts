@@ -1,7 +1,7 @@
 import { createYielder } from '../core/time-slices.ts';
 import type { Sql } from '../platform/db.ts';
 import { tryAssetValue } from '../tracker/values/asset-value.ts';
-import type { MatchedValue, Source } from './schemas.ts';
+import type { MatchedValue, MatchSource } from './schemas.ts';
 
 /** How many sources and matches a value lists. The rest are only counted. */
 export const MAX_LISTED = 20;
@@ -9,7 +9,7 @@ export const MAX_LISTED = 20;
 /** An engagement's addresses, names and URLs, by canonical value. */
 export type Inventory = Map<string, MatchedValue>;
 
-type SourceRow = Source & { kind: string | null; host: string | null; is_address: boolean };
+type SourceRow = MatchSource & { kind: string | null; host: string | null; is_address: boolean };
 
 function sourcesOf(sql: Sql, pentestId: number): Promise<SourceRow[]> {
   // An app's identifier looks like a host name, but is not one.

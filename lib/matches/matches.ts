@@ -9,7 +9,7 @@ import { checkLinks } from './links.ts';
 import { Matcher } from './matcher.ts';
 import { isCurrent, isProperties, mentionsIn, SEARCHED_TYPES } from './mentions.ts';
 import type { MatchReply, matchQuery } from './schemas.ts';
-import { latestObjects, type StoredObject } from './stored-objects.ts';
+import { type FeedObject, latestObjects } from './stored-objects.ts';
 
 const MAX_QUOTED_LENGTH = 500;
 
@@ -26,7 +26,7 @@ function optionalExcerpt(value: unknown): string | null {
 }
 
 function searchObject(
-  { id, type, json }: StoredObject,
+  { id, type, json }: FeedObject,
   link: SearchedLink,
   matcher: Matcher,
   now: number,

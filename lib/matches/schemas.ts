@@ -77,7 +77,7 @@ export const matchReply = z.object({
 });
 
 export type Link = z.output<typeof linkSchema>;
-export type Source = z.output<typeof sourceSchema>;
+export type MatchSource = z.output<typeof sourceSchema>;
 export type Match = z.output<typeof matchSchema>;
 export type MatchedValue = z.output<typeof matchedValueSchema>;
 export type MatchReply = z.output<typeof matchReply>;

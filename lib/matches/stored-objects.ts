@@ -4,7 +4,7 @@ import { isWithin, noOtherVersion } from '../taxii/v2/selection.ts';
 
 const BATCH_SIZE = 1000;
 
-export interface StoredObject {
+export interface FeedObject {
   id: string;
   type: string;
   /** Left as PostgreSQL's text, because it is only used as the cursor for the next batch. */
@@ -35,11 +35,11 @@ async function lastArrival(sql: Sql, collectionId: string): Promise<string | und
 async function batchAfter(
   sql: Sql,
   { collectionId, type, until, ceiling }: Walk,
-  last: StoredObject | undefined,
-): Promise<StoredObject[]> {
+  last: FeedObject | undefined,
+): Promise<FeedObject[]> {
   const [, rows] = await sql.batch([
     preferIndexOrder(sql),
-    sql<StoredObject[]>`
+    sql<FeedObject[]>`
       select id, type, date_added::text as "dateAdded", serialized_data::text as json from opentaxii_stixobject o
       where collection_id = ${collectionId} and type <= ${type} and date_added <= ${until}::timestamp
         and (type, date_added, id) > (${type}, ${last?.dateAdded ?? '-infinity'}::text::timestamp, ${last?.id ?? ''})
@@ -56,7 +56,7 @@ export async function* latestObjects(
   collectionId: string,
   types: string[],
   ceiling: number | undefined,
-): AsyncGenerator<StoredObject[]> {
+): AsyncGenerator<FeedObject[]> {
   const until = await lastArrival(sql, collectionId);
   if (until === undefined) return;
   for (const type of types) {

@@ -1,7 +1,7 @@
 import { Refusal } from '../core/refusal.ts';
 import { digest, keyedDigest, randomSecret } from '../core/secrets.ts';
 import { Semaphore } from '../core/semaphore.ts';
-import type { Schema } from '../db/migrate.ts';
+import type { DatabaseSchema } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
 import { lock, transaction } from '../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../platform/db.ts';
@@ -17,7 +17,7 @@ const MARK_LENGTH = 32;
 const hashingOf = perPool(() => new Semaphore(1));
 
 /** Failures are stored in the database, so that all servers share one count. */
-export const signInSchema: Schema = {
+export const signInSchema: DatabaseSchema = {
   component: 'sign-in',
   oldestPostgres: 9.4,
   migrations: [

@@ -8,7 +8,7 @@ import type { Account } from './accounts/accounts.ts';
 import { Authenticator } from './accounts/authenticator.ts';
 import { type Activity, activityOf } from './audit/activity.ts';
 import { toActor } from './audit/record.ts';
-import type { Actor, Protocol } from './audit/replies.ts';
+import type { Actor, AuditedProtocol } from './audit/replies.ts';
 import { basicNameIn, credentialOf, isRefusedSignIn } from './audit/sign-ins.ts';
 import type { CollectionAccess } from './v2/access.ts';
 import type { ObjectPage } from './v2/pages.ts';
@@ -45,7 +45,7 @@ const OPERATOR: Account = {
   suspended: false,
 };
 
-function protocolOf(c: TaxiiContext): Protocol {
+function protocolOf(c: TaxiiContext): AuditedProtocol {
   const route = routePath(c);
   if (route.includes('/taxii2')) return 'taxii2';
   return route.includes('/management') ? 'management' : 'taxii1';

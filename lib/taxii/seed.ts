@@ -4,7 +4,7 @@ import type { Sql } from '../platform/db.ts';
 import { type HostOptions, withHostDefaults } from '../platform/host.ts';
 import { hashPassword } from '../sign-in/passwords.ts';
 import { createAccount } from './accounts/changes.ts';
-import type { Credentials } from './accounts/credentials.ts';
+import type { PresentedCredentials } from './accounts/credentials.ts';
 import { createApiRoot } from './v2/api-roots.ts';
 import { createCollection } from './v2/collections.ts';
 
@@ -17,7 +17,7 @@ async function isUnused(sql: Sql): Promise<boolean> {
 }
 
 /** Gives a database with no root and no account a first root, collection and administrator. */
-export async function seedTaxii(options: HostOptions): Promise<Credentials | undefined> {
+export async function seedTaxii(options: HostOptions): Promise<PresentedCredentials | undefined> {
   const { db, hasher } = withHostDefaults(options);
   if (!(await isUnused(db))) return undefined;
 

@@ -5,7 +5,7 @@ import { tool } from '../tool.ts';
 import { view } from '../untrusted.ts';
 import { findingId, number, q, word } from './fields.ts';
 import { excerpt, pageOf, paging, toPage } from './paging.ts';
-import { type Source, windowOf } from './window.ts';
+import { type PageSource, windowOf } from './window.ts';
 
 export const ALL_PLACES = 'GET /pentests/{pentest_id}/occurrences';
 export const PLACES = 'GET /findings/{finding_id}/occurrences';
@@ -65,7 +65,7 @@ export const occurrenceTools = [
       }
       const ids = new Set(finding_ids.map(await refs.findings(finding_ids)));
       const sources = [...ids].map(
-        (finding_id): Source<Occurrence> =>
+        (finding_id): PageSource<Occurrence> =>
           (part) =>
             api.call(PLACES, { finding_id, query: { ...query, ...part } }),
       );

@@ -7,7 +7,7 @@ import { view } from '../untrusted.ts';
 import { counts, number, word } from './fields.ts';
 import { ALL_PLACES, place } from './occurrences.ts';
 import { excerpt, offset } from './paging.ts';
-import { type Source, windowOf } from './window.ts';
+import { type PageSource, windowOf } from './window.ts';
 
 const GROUPS = 'GET /pentests/{pentest_id}/findings/groups';
 const FINDINGS = 'GET /pentests/{pentest_id}/findings';
@@ -48,7 +48,7 @@ function draftOf({ locations, affected_asset, proposals, ...rest }: ItemOf<typeo
   return ['drafts', draft.of({ ...rest, places, more_places, proposals: proposals || undefined })];
 }
 
-function entries<Row>(source: Source<Row>, show: (row: Row) => Entry): Source<Entry> {
+function entries<Row>(source: PageSource<Row>, show: (row: Row) => Entry): PageSource<Entry> {
   return async (query) => {
     const { items, total } = await source(query);
     return { items: items.map(show), total };

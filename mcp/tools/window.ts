@@ -1,12 +1,12 @@
 /** One page of one of the server's lists. */
-export type Source<Row> = (query: {
+export type PageSource<Row> = (query: {
   page: number;
   page_size: number;
 }) => Promise<{ items: Row[]; total: number }>;
 
 /** Reads several lists as if they were one: `size` rows from `start`, and how long each list is. */
 export async function windowOf<Row>(
-  sources: Source<Row>[],
+  sources: PageSource<Row>[],
   start: number,
   size: number,
 ): Promise<{ rows: Row[]; totals: number[]; total: number }> {

@@ -2,7 +2,7 @@ import { quote } from '../../core/refusal.ts';
 import { findForbidden, REFERENCE, resolveReference } from './characters.ts';
 import * as grammar from './grammar.ts';
 import { MAX_ATTRIBUTES, MAX_DEPTH, MAX_DOCTYPE_LENGTH, MAX_NAME_LENGTH, MAX_TREE_LENGTH } from './limits.ts';
-import { createFinder, Source } from './source.ts';
+import { createFinder, TextPosition } from './source.ts';
 
 /** `<a/>` gives an `open` and an empty `close`. `misc` is a comment, an instruction or the prolog. */
 export type Token = 'open' | 'close' | 'text' | 'cdata' | 'misc' | 'cut' | 'end';
@@ -20,7 +20,7 @@ const REFERENCE_HERE = new RegExp(REFERENCE.source, 'y');
 const UNFINISHED_MARKUP = /^[^>"']*(?:"[^"]*|'[^']*)?$/;
 
 /** Walks XML once, a token at a time, and refuses whatever is not well-formed. It builds nothing. */
-export class XmlScanner extends Source {
+export class XmlScanner extends TextPosition {
   /** Of the latest tag. The values are as written, still escaped. */
   name = '';
   attributes = new Map<string, string>();

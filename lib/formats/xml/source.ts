@@ -16,7 +16,7 @@ export function createFinder(text: string, wanted: string): Finder {
 }
 
 /** A position in a text. Lines are counted as it advances, so it must never move back. */
-export class Source {
+export class TextPosition {
   readonly text: string;
   /** Where the current token starts and ends. */
   start = 0;

@@ -3,7 +3,7 @@ import { randomSecret } from '../../core/secrets.ts';
 import { RoundTrip } from '../../db/round-trip.ts';
 import type { Host } from '../../platform/host.ts';
 import { type Account, findHolder, type Holder } from './accounts.ts';
-import { type Credentials, decodeBasic } from './credentials.ts';
+import { decodeBasic, type PresentedCredentials } from './credentials.ts';
 import { findKeyHolder, isKey } from './keys.ts';
 import { PasswordChecks } from './password-checks.ts';
 import { isCurrent, Tokens } from './tokens.ts';
@@ -51,7 +51,7 @@ export class Authenticator {
     }
   }
 
-  async issueToken(credentials: Credentials, address: string): Promise<string> {
+  async issueToken(credentials: PresentedCredentials, address: string): Promise<string> {
     return this.#tokens.issue(await this.#byCredentials(credentials, address, new RoundTrip(this.#host.db)));
   }
 
@@ -89,7 +89,7 @@ export class Authenticator {
     return this.#byCredentials(credentials, address, trip);
   }
 
-  async #byCredentials(credentials: Credentials, address: string, trip: RoundTrip): Promise<Holder> {
+  async #byCredentials(credentials: PresentedCredentials, address: string, trip: RoundTrip): Promise<Holder> {
     if (isKey(credentials.password)) return this.#byKey(credentials.password, trip, credentials.username);
     return this.#admit(
       await this.passwords.holderOf(credentials, address, trip),

@@ -1,4 +1,4 @@
-export interface Credentials {
+export interface PresentedCredentials {
   username: string;
   password: string;
 }
@@ -17,7 +17,7 @@ function decodeBase64Text(encoded: string): string | undefined {
 }
 
 /** Reads what follows `Basic` in an Authorization header. */
-export function decodeBasic(encoded: string): Credentials | undefined {
+export function decodeBasic(encoded: string): PresentedCredentials | undefined {
   const [, username, password] = /^([^:]*):(.*)$/s.exec(decodeBase64Text(encoded) ?? '') ?? [];
   return username === undefined || password === undefined ? undefined : { username, password };
 }

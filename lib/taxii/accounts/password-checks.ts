@@ -4,7 +4,7 @@ import { isStorable } from '../../formats/input/fields.ts';
 import type { Host } from '../../platform/host.ts';
 import { checkPassword, throttled, throttleKey } from '../../sign-in/throttle.ts';
 import { findSignInRecord, type Holder } from './accounts.ts';
-import type { Credentials } from './credentials.ts';
+import type { PresentedCredentials } from './credentials.ts';
 
 const MAX_REMEMBERED_PASSWORDS = 10_000;
 const DIGEST_KEY_LENGTH = 43;
@@ -27,7 +27,7 @@ export class PasswordChecks {
 
   /** Undefined for a wrong username or password. */
   async holderOf(
-    { username, password }: Credentials,
+    { username, password }: PresentedCredentials,
     address: string,
     trip = new RoundTrip(this.#host.db),
   ): Promise<Holder | undefined> {

@@ -1,6 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import { recordEvent, toActor } from './record.ts';
-import type { Protocol } from './replies.ts';
+import type { AuditedProtocol } from './replies.ts';
 
 const MAX_HELD = 1000;
 const MAX_ENTRIES_AT_ONCE = 20;
@@ -10,7 +10,7 @@ interface Failure {
   /** As it was typed, so it may be a password. Only an account's name is ever stored. */
   name: string | null;
   address: string | null;
-  protocol: Protocol;
+  protocol: AuditedProtocol;
   attempts: number;
   firstAt: string;
   lastAt: string;

@@ -8,12 +8,12 @@ import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import { asUuid } from '../uuid.ts';
 import { type AuditedCollection, recordEvent } from './record.ts';
 import { redact } from './redaction.ts';
-import type { Action } from './replies.ts';
+import type { AuditedAction } from './replies.ts';
 
 type Fields = Record<string, unknown>;
 
 /** A route that is missing here is recorded all the same, as `management.change`. */
-const ACTION_OF_ROUTE: Record<string, Action> = {
+const ACTION_OF_ROUTE: Record<string, AuditedAction> = {
   'POST /api-roots': 'api_root.create',
   'PATCH /api-roots/:root': 'api_root.update',
   'DELETE /api-roots/:root': 'api_root.delete',

@@ -1,6 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
-import type { Action, Actor, Protocol } from './replies.ts';
+import type { Actor, AuditedAction, AuditedProtocol } from './replies.ts';
 
 export interface AuditedCollection {
   id: string;
@@ -8,7 +8,7 @@ export interface AuditedCollection {
 }
 
 export interface AuditEvent {
-  action: Action;
+  action: AuditedAction;
   collection?: AuditedCollection | undefined;
   /** Object ids go only under `objects`, which is hidden from readers with a TLP limit. */
   details: Record<string, unknown>;
@@ -16,7 +16,11 @@ export interface AuditEvent {
   at?: string;
 }
 
-export function toActor(account: Account | undefined, address: string | null, protocol: Protocol): Actor {
+export function toActor(
+  account: Account | undefined,
+  address: string | null,
+  protocol: AuditedProtocol,
+): Actor {
   return {
     account_id: account?.id ?? null,
     // OpenTAXII's table lets an account have no name.

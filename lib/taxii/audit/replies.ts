@@ -1,4 +1,4 @@
-export type Protocol = 'taxii2' | 'taxii1' | 'management';
+export type AuditedProtocol = 'taxii2' | 'taxii1' | 'management';
 
 export const ACTIONS = [
   'objects.post',
@@ -27,7 +27,7 @@ export const ACTIONS = [
   'management.change',
 ] as const;
 
-export type Action = (typeof ACTIONS)[number];
+export type AuditedAction = (typeof ACTIONS)[number];
 
 /** Who acted, and how. Names are copied, so that they outlive the account and the key. */
 export interface Actor {
@@ -36,13 +36,13 @@ export interface Actor {
   username: string;
   key_name: string | null;
   address: string | null;
-  protocol: Protocol;
+  protocol: AuditedProtocol;
 }
 
 export interface AuditEntry extends Actor {
   id: number;
   at: string;
-  action: Action;
+  action: AuditedAction;
   /** A TAXII 2 UUID or a TAXII 1 name, as in permissions. */
   collection_id: string | null;
   collection_title: string | null;

@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Account } from '../accounts/accounts.ts';
-import type { Credentials } from '../accounts/credentials.ts';
+import type { PresentedCredentials } from '../accounts/credentials.ts';
 import { decodeBasic } from '../accounts/credentials.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { recordEvent } from './record.ts';
@@ -24,7 +24,11 @@ export function isRefusedSignIn(error: unknown): boolean {
 }
 
 /** Issues a token for credentials, and records the sign-in or its failure. */
-export async function signIn(exchange: Exchange, c: TaxiiContext, given: Credentials): Promise<string> {
+export async function signIn(
+  exchange: Exchange,
+  c: TaxiiContext,
+  given: PresentedCredentials,
+): Promise<string> {
   const { db, authenticator, activity } = exchange;
   const { address } = exchange.peerOf(c);
   const token = await authenticator.issueToken(given, address).catch((error: unknown) => {

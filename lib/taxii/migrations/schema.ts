@@ -1,8 +1,8 @@
-import type { Schema } from '../../db/migrate.ts';
+import type { DatabaseSchema } from '../../db/migrate.ts';
 import { createOpenTaxiiTables } from './opentaxii-tables.ts';
 
 /** Steps only add, so that OpenTAXII can still open the database. */
-export const taxiiSchema: Schema = {
+export const taxiiSchema: DatabaseSchema = {
   component: 'TAXII service',
   oldestPostgres: 9.4,
   migrations: [

@@ -9,7 +9,7 @@ import { toInstant } from '../../formats/text/timestamp.ts';
 export type Kind = (value: unknown, embedded: boolean) => string | undefined;
 
 /** Each key lists the properties of one kind, with blanks between them. */
-export type Properties = Record<string, Kind>;
+export type PropertyKinds = Record<string, Kind>;
 
 export const MAX_TIMESTAMP_LENGTH = 64;
 
@@ -161,7 +161,7 @@ const digests = byName({
 
 export const hashes = dictionaryOf((name) => digests.get(name.replaceAll('-', '').toUpperCase()) ?? text);
 
-export function byName(properties: Properties): Map<string, Kind> {
+export function byName(properties: PropertyKinds): Map<string, Kind> {
   return new Map(
     Object.entries(properties).flatMap(([names, kind]) => words(names).map((name) => [name, kind] as const)),
   );
@@ -182,7 +182,7 @@ export function propertyProblem(
 }
 
 /** An object with keys that the standard defines. Other keys are custom, and may hold anything. */
-export function structure(properties: Properties): Kind {
+export function structure(properties: PropertyKinds): Kind {
   const kinds = byName(properties);
   return (value, embedded) => {
     if (!isJsonObject(value)) return mustBe('an object', value);

@@ -10,7 +10,7 @@ import {
   listOf,
   mapOf,
   number,
-  type Properties,
+  type PropertyKinds,
   reference,
   references,
   structure,
@@ -24,7 +24,7 @@ export const listItems = {
   external_references: { 'source_name description url external_id': text, hashes },
   granular_markings: { lang: text, marking_ref: reference('marking-definition'), selectors: texts },
   kill_chain_phases: { 'kill_chain_name phase_name': text },
-} satisfies Record<string, Properties>;
+} satisfies Record<string, PropertyKinds>;
 
 export const extensionType = enumeration(
   'new-sdo new-sco new-sro property-extension toplevel-property-extension',

@@ -14,7 +14,7 @@ import {
   listOf,
   mustBe,
   number,
-  type Properties,
+  type PropertyKinds,
   propertyProblem,
   reference,
   references,
@@ -56,7 +56,7 @@ interface Definition {
   required?: string;
   anyOf?: string;
   period?: Period;
-  has: Properties;
+  has: PropertyKinds;
 }
 
 const between = (start: string, end: string): Period => ({ start, end, mayBeEmpty: true });
@@ -66,14 +66,14 @@ const MAX_COUNT = 999_999_999;
 const described = { 'name description': text };
 const phased = { kill_chain_phases: listOf(structure(listItems.kill_chain_phases)) };
 
-const onEveryType: Properties = {
+const onEveryType: PropertyKinds = {
   // These three are judged first, by rules of their own.
   'type id spec_version': anything,
   object_marking_refs: references('marking-definition'),
   granular_markings: listOf(structure(listItems.granular_markings)),
   extensions,
 };
-const onDomainObjects: Properties = {
+const onDomainObjects: PropertyKinds = {
   'created modified': timestamp,
   created_by_ref: reference('identity'),
   revoked: boolean,
@@ -82,7 +82,7 @@ const onDomainObjects: Properties = {
   lang: text,
   external_references: listOf(structure(listItems.external_references)),
 };
-const onObservables: Properties = { defanged: boolean };
+const onObservables: PropertyKinds = { defanged: boolean };
 
 /** These names are reserved, so they mean the same on any type, custom ones included. */
 export const commonKinds: ReadonlyMap<string, Kind> = byName({
@@ -214,7 +214,7 @@ const observables: Record<string, Definition> = {
 };
 
 /** What observables had only in STIX 2.0, where they are always embedded. */
-const formerProperties: Record<string, Properties> = {
+const formerProperties: Record<string, PropertyKinds> = {
   directory: { accessed: timestamp },
   file: { accessed: timestamp, is_encrypted: boolean, 'encryption_algorithm decryption_key': text },
   process: { 'name binary_ref': text, arguments: texts },

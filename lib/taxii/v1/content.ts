@@ -8,7 +8,7 @@ import { NamespaceScope } from '../../formats/xml/namespaces.ts';
 /** The most characters of namespace declarations that the blocks of one message may inherit in total. */
 const MAX_INHERITED_LENGTH = 64 * 1024 * 1024;
 
-export interface Content {
+export interface BlockContent {
   /** Self-contained XML, or plain text. */
   text: string;
   isXml: boolean;
@@ -33,7 +33,7 @@ function inheritedBy(source: string, scope: NamespaceScope): NamespaceScope {
 }
 
 /** Returns a function that reads the `Content` elements of one message. */
-export function createContentReader(): (element: XmlElement) => Content {
+export function createContentReader(): (element: XmlElement) => BlockContent {
   let allowance = MAX_INHERITED_LENGTH;
   return (element) => {
     const { verbatim } = element;

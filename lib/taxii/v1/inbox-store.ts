@@ -2,7 +2,7 @@ import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
 import type { ServiceCall } from './call.ts';
-import type { Content } from './content.ts';
+import type { BlockContent } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
 
@@ -14,7 +14,7 @@ const MAX_MESSAGE_ID_LENGTH = 300;
 const MAX_UTF8_BYTES = 3;
 
 export interface NewBlock extends ContentKind {
-  content: Content;
+  content: BlockContent;
   /** Undefined lets the server assign the timestamp label. */
   label: string | undefined;
   message: string | undefined;

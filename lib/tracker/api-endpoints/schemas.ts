@@ -102,7 +102,7 @@ export const bulkResult = z.object({
   items: z.array(endpointSchema).describe('The endpoints that were created'),
   warnings: z.array(z.string()),
 });
-export type BulkResult = z.output<typeof bulkResult>;
+export type EndpointBulkResult = z.output<typeof bulkResult>;
 
 export const endpointQuery = listQuery.extend({
   q: searchText,

@@ -7,7 +7,13 @@ import { found } from '../operations/resources.ts';
 import { toCurl } from './curl.ts';
 import { keyOf, type ReadDocument } from './document.ts';
 import { toOpenApi } from './openapi-export.ts';
-import type { BulkResult, Endpoint, EndpointChanges, EndpointInput, EndpointQuery } from './schemas.ts';
+import type {
+  Endpoint,
+  EndpointBulkResult,
+  EndpointChanges,
+  EndpointInput,
+  EndpointQuery,
+} from './schemas.ts';
 import { type OwningAsset, targetOf } from './target.ts';
 
 function writtenColumns(sql: Sql): Fragment {
@@ -90,7 +96,7 @@ export async function createEndpoints(
   sql: Sql,
   assetId: number,
   inputs: EndpointInput[],
-): Promise<BulkResult> {
+): Promise<EndpointBulkResult> {
   const items = await insertNew(sql, assetId, inputs);
   const created = new Set(items.map(keyOf));
   for (const [index, input] of inputs.entries()) {
@@ -105,7 +111,7 @@ export async function importEndpoints(
   sql: Sql,
   assetId: number,
   document: ReadDocument,
-): Promise<BulkResult> {
+): Promise<EndpointBulkResult> {
   const { format, endpoints, repeats, warnings } = document;
   const earlier = await sql<{ imported_as: string }[]>`
     select imported_as from tracker_api_endpoints where asset_id = ${assetId} and imported_as is not null`;

@@ -5,7 +5,7 @@ import {
   contains,
   orderBy,
   type Page,
-  type Selection,
+  type PageQuery,
   searchTextHas,
   selectPage,
 } from '../operations/lists.ts';
@@ -28,7 +28,7 @@ export function inVisiblePentests(sql: Sql, caller: Caller, only: number | undef
   return only ? sql`pentest_id = ${only}` : sql`pentest_id in ${visiblePentests(sql, caller)}`;
 }
 
-function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<Selection, 'columns'> {
+function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<PageQuery, 'columns'> {
   const { q, value, kind, reachability, scope, effective_scope, sort } = query;
   const hasAlias = (matches: Fragment): Fragment =>
     sql`id in (select asset_id from tracker_aliases where ${within} and ${matches})`;

@@ -36,7 +36,7 @@ export const bulkChanges = checkChanges.required({ status: true }).extend({
   check_ids: z.array(idOf('check')).min(1).max(MAX_BULK_IDS).nullish(),
   category: line(MAX_LABEL_LENGTH).nullish(),
 });
-export type BulkChanges = z.output<typeof bulkChanges>;
+export type CheckBulkChanges = z.output<typeof bulkChanges>;
 
 export const bulkResultSchema = z.object({ updated: z.int(), items: z.array(checkSchema) });
 export type BulkCheckResult = z.output<typeof bulkResultSchema>;

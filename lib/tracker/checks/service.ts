@@ -6,7 +6,7 @@ import { found } from '../operations/resources.ts';
 import type { AssetKind } from '../values/asset-value.ts';
 import { checkStatuses } from '../vocabularies.ts';
 import { catalogueFor } from './catalogue.ts';
-import type { BulkChanges, BulkCheckResult, Check, CheckChanges, CheckQuery } from './schemas.ts';
+import type { BulkCheckResult, Check, CheckBulkChanges, CheckChanges, CheckQuery } from './schemas.ts';
 
 /** The part of its catalogue that an asset lacks: all of it at first, and again after its kind changes. */
 async function missingChecks(sql: Sql, assetId: number): Promise<ReturnType<typeof catalogueFor>> {
@@ -86,7 +86,7 @@ export async function updateChecks(
   sql: Sql,
   pentestId: number,
   assetId: number,
-  { check_ids, category, ...changes }: BulkChanges,
+  { check_ids, category, ...changes }: CheckBulkChanges,
 ): Promise<BulkCheckResult> {
   await openCatalogue(sql, pentestId, assetId);
   const checks = await sql<Pick<Check, 'id' | 'category'>[]>`

@@ -21,7 +21,7 @@ export const entrySchema = z
     modified_at: timestamp,
   })
   .meta({ id: 'FileEntry' });
-export type Entry = z.output<typeof entrySchema>;
+export type FileEntry = z.output<typeof entrySchema>;
 
 export const folderQuery = listQuery.extend({
   path: folderPath.optional(),

@@ -4,7 +4,7 @@ import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts
 import type { StoredFile } from './download.ts';
 import { mediaTypeOfName } from './download.ts';
 import { nameOf, parentsOf } from './paths.ts';
-import type { Entry, FolderQuery } from './schemas.ts';
+import type { FileEntry, FolderQuery } from './schemas.ts';
 
 /** An engagement has a tree of files, and so has each of its assets. */
 export interface Tree {
@@ -71,11 +71,11 @@ export async function getFile(sql: Sql, tree: Tree, path: string): Promise<Store
   return { key: entry.key, name: nameOf(path), size: entry.size, contentType: mediaTypeOfName(path) };
 }
 
-export async function listFolder(sql: Sql, tree: Tree, query: FolderQuery): Promise<Page<Entry>> {
+export async function listFolder(sql: Sql, tree: Tree, query: FolderQuery): Promise<Page<FileEntry>> {
   const { path = '', recursive, q, type, sort } = query;
   await requireFolder(sql, tree, path);
   const prefix = path && `${path}/`;
-  return selectPage<Entry>(sql, query, {
+  return selectPage<FileEntry>(sql, query, {
     columns: entryColumns(sql),
     from: sql`tracker_files`,
     where: [
@@ -120,8 +120,8 @@ async function createParents(sql: Sql, tree: Tree, path: string): Promise<Stored
   return entries.find((entry) => entry.path === path);
 }
 
-async function putEntry(sql: Sql, tree: Tree, { path, size, key }: StoredEntry): Promise<Entry> {
-  const [entry] = await sql<[Entry]>`
+async function putEntry(sql: Sql, tree: Tree, { path, size, key }: StoredEntry): Promise<FileEntry> {
+  const [entry] = await sql<[FileEntry]>`
     insert into tracker_files (pentest_id, asset_id, path, size, file_key)
     values (${tree.pentestId}, ${tree.assetId}, ${path}, ${size}, ${key})
     on conflict (pentest_id, coalesce(asset_id, 0), path) do update
@@ -130,12 +130,12 @@ async function putEntry(sql: Sql, tree: Tree, { path, size, key }: StoredEntry):
   return entry;
 }
 
-export async function createFolder(sql: Sql, tree: Tree, path: string): Promise<Entry> {
+export async function createFolder(sql: Sql, tree: Tree, path: string): Promise<FileEntry> {
   if (await createParents(sql, tree, path)) throw new Refusal('conflict', `${quote(path)} already exists`);
   return putEntry(sql, tree, { path, size: 0, key: null });
 }
 
-export async function saveFile(sql: Sql, tree: Tree, file: NewFile): Promise<Entry> {
+export async function saveFile(sql: Sql, tree: Tree, file: NewFile): Promise<FileEntry> {
   const taken = await createParents(sql, tree, file.path);
   if (taken && !taken.key) throw new Refusal('conflict', `${quote(file.path)} is a folder, not a file`);
   if (taken && !file.overwrite)

@@ -3,7 +3,7 @@ import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../operations/caller.ts';
-import type { Column } from './excel/sheet.ts';
+import type { SheetColumn } from './excel/sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
 import {
   evidenceOf,
@@ -29,15 +29,15 @@ const BATCH_ROWS = 200;
 type Row = Finding & Record<'attachments' | 'asset' | 'places' | 'evidence', string | null>;
 type TextField = { [Field in keyof Row]: Row[Field] extends string | null ? Field : never }[keyof Row];
 
-function textColumn(title: string, width: number, field: TextField): Column<Row> {
+function textColumn(title: string, width: number, field: TextField): SheetColumn<Row> {
   return { title, width, value: (row) => row[field] };
 }
 
-function dateColumn(title: string, field: 'created_at' | 'updated_at'): Column<Row> {
+function dateColumn(title: string, field: 'created_at' | 'updated_at'): SheetColumn<Row> {
   return { title, width: 18, value: (row) => new Date(row[field]), style: () => 'date' };
 }
 
-const columns: Column<Row>[] = [
+const columns: SheetColumn<Row>[] = [
   textColumn('Ref', 16, 'ref'),
   textColumn('Title', 48, 'title'),
   { ...textColumn('Severity', 12, 'severity'), style: (row) => row.severity },

@@ -23,11 +23,11 @@ export const VERSIONED = [
   'review',
 ] as const;
 export type VersionedField = (typeof VERSIONED)[number];
-export type Version = Pick<Finding, VersionedField>;
+export type FindingVersion = Pick<Finding, VersionedField>;
 
 /** A finding's own row, without its places. */
 export interface FindingRow
-  extends Version,
+  extends FindingVersion,
     Pick<Finding, 'id' | 'pentest_id' | 'ref' | 'retest_of' | 'approved_by' | 'deleted_at' | 'merged_into'> {
   scanner_fields: VersionedField[];
   written: boolean;
@@ -43,6 +43,6 @@ export async function getFindingRow(sql: Sql, id: number): Promise<FindingRow> {
   return found(rows, 'finding', id);
 }
 
-export function pickFields(row: Version, fields: readonly VersionedField[]): Partial<Version> {
+export function pickFields(row: FindingVersion, fields: readonly VersionedField[]): Partial<FindingVersion> {
   return Object.fromEntries(fields.map((field) => [field, row[field]]));
 }

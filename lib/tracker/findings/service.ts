@@ -9,7 +9,7 @@ import { setLocations, typedPlaces } from './occurrences/locations.ts';
 import { nextRating, type Rating, UNRATED } from './rating.ts';
 import { reserveNumbers, reserveRefs } from './refs.ts';
 import { setReview } from './review.ts';
-import { getFindingRow, type Version } from './row.ts';
+import { type FindingVersion, getFindingRow } from './row.ts';
 import type { Finding, FindingChanges, FindingInput, FindingQuery } from './schemas.ts';
 import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
 import { setStatusAndResult } from './status.ts';
@@ -35,7 +35,7 @@ export async function toColumns(
   pentestId: number,
   before: Rating,
   changes: FindingChanges,
-): Promise<Partial<Version>> {
+): Promise<Partial<FindingVersion>> {
   const { affected_asset, tags, locations, status, retest_result, review, ...fields } = changes;
   return {
     ...fields,

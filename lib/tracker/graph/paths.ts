@@ -1,6 +1,6 @@
 import { describeNodes } from './nodes.ts';
 import { type Edge, MAX_NODES, type Paths, type PathsQuery } from './schemas.ts';
-import { type View, Walk } from './walk.ts';
+import { type GraphView, Walk } from './walk.ts';
 
 /** Limits the search, because the number of paths in a dense graph grows exponentially. */
 const MAX_SEARCH_STEPS = 200_000;
@@ -13,7 +13,7 @@ interface Hop {
 type Hops = Map<string, Hop[]>;
 
 /** Walks from both ends, the smaller frontier first. Together they cover every path up to `max_depth`. */
-async function walkBetween(view: View, { from, to, max_depth }: PathsQuery): Promise<Walk[]> {
+async function walkBetween(view: GraphView, { from, to, max_depth }: PathsQuery): Promise<Walk[]> {
   const walks: [Walk, Walk] = [new Walk(view, from, MAX_NODES), new Walk(view, to, MAX_NODES)];
   for (let level = 0; level < max_depth; level++) {
     const [next] = walks.sort((a, b) => a.frontier.length - b.frontier.length || a.depth - b.depth);
@@ -75,7 +75,7 @@ function search(
   return { found: found.slice(0, limit), truncated: spent() };
 }
 
-export async function findPaths(view: View, query: PathsQuery): Promise<Paths> {
+export async function findPaths(view: GraphView, query: PathsQuery): Promise<Paths> {
   const walks = query.from === query.to ? [] : await walkBetween(view, query);
   const { found, truncated } = search(hopsOf(walks), query);
   const nodesOf = (path: Hop[]): string[] => [query.from, ...path.map(({ node }) => node)];

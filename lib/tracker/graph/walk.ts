@@ -9,14 +9,14 @@ import type { Edge, Neighbors, NeighborsQuery } from './schemas.ts';
 const MAX_LINKS_PER_LEVEL = 5000;
 
 /** The part of the graph that a request may walk. */
-export interface View {
+export interface GraphView {
   sql: Sql;
   caller: Caller;
   /** The kinds of edge to follow; all, when undefined. */
   kinds: string[] | undefined;
 }
 
-function storedAt({ sql, caller, kinds }: View, type: NodeType, ids: number[]): Fragment {
+function storedAt({ sql, caller, kinds }: GraphView, type: NodeType, ids: number[]): Fragment {
   const at = (end: string): Fragment =>
     sql`${sql(`${end}_type`)} = ${type} and ${sql(`${end}_id`)} = any(${ids}::bigint[])`;
   return sql`(
@@ -26,7 +26,7 @@ function storedAt({ sql, caller, kinds }: View, type: NodeType, ids: number[]): 
     order by id)`;
 }
 
-function impliedAt({ sql, kinds }: View, frontier: Map<NodeType, number[]>): Fragment[] {
+function impliedAt({ sql, kinds }: GraphView, frontier: Map<NodeType, number[]>): Fragment[] {
   return impliedLinks(sql)
     .filter(({ kind }) => kinds?.includes(kind) ?? true)
     .flatMap(({ kind, from, to, forward, backward }) => {
@@ -49,7 +49,7 @@ function impliedAt({ sql, kinds }: View, frontier: Map<NodeType, number[]>): Fra
     });
 }
 
-function edgesAt(view: View, nodes: string[]): Promise<Edge[]> {
+function edgesAt(view: GraphView, nodes: string[]): Promise<Edge[]> {
   const { sql } = view;
   const frontier = idsByType(nodes);
   const stored = [...frontier].map(([type, ids]) => storedAt(view, type, ids));
@@ -70,10 +70,10 @@ export class Walk {
   depth = 0;
   /** Whether a bound left something out. */
   truncated = false;
-  readonly #view: View;
+  readonly #view: GraphView;
   readonly #maxNodes: number;
 
-  constructor(view: View, start: string, maxNodes: number) {
+  constructor(view: GraphView, start: string, maxNodes: number) {
     this.#view = view;
     this.#maxNodes = maxNodes;
     this.depths = new Map([[start, 0]]);
@@ -101,7 +101,10 @@ export class Walk {
   }
 }
 
-export async function findNeighbors(view: View, { node, depth, limit }: NeighborsQuery): Promise<Neighbors> {
+export async function findNeighbors(
+  view: GraphView,
+  { node, depth, limit }: NeighborsQuery,
+): Promise<Neighbors> {
   const walk = new Walk(view, node, limit);
   while (walk.depth < depth && walk.frontier.length > 0 && !walk.truncated) await walk.step();
 

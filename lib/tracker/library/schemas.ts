@@ -24,7 +24,7 @@ export type WriteUp = z.output<typeof writeUpSchema>;
 export const entrySchema = findingSchema
   .pick({ id: true, ...WRITE_UP, cvss_score: true, created_by: true, created_at: true, updated_at: true })
   .meta({ id: 'LibraryEntry' });
-export type Entry = z.output<typeof entrySchema>;
+export type LibraryEntry = z.output<typeof entrySchema>;
 
 export const entryChanges = findingChanges.pick(WRITE_UP);
 export type EntryChanges = z.output<typeof entryChanges>;

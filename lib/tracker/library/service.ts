@@ -7,7 +7,7 @@ import { severities } from '../findings/severity.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import type { Entry, EntryChanges, EntryQuery, WriteUp } from './schemas.ts';
+import type { EntryChanges, EntryQuery, LibraryEntry, WriteUp } from './schemas.ts';
 
 export const ASSET_TAG = /^\s*asset:/i;
 
@@ -17,16 +17,18 @@ function entryColumns(sql: Sql): Fragment {
     "references", tags, created_by, created_at, updated_at`;
 }
 
-export async function getEntry(sql: Sql, id: number): Promise<Entry> {
-  const rows = await sql<Entry[]>`select ${entryColumns(sql)} from tracker_library_entries where id = ${id}`;
+export async function getEntry(sql: Sql, id: number): Promise<LibraryEntry> {
+  const rows = await sql<
+    LibraryEntry[]
+  >`select ${entryColumns(sql)} from tracker_library_entries where id = ${id}`;
   return found(rows, 'entry', id);
 }
 
-export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise<Page<Entry>> {
+export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise<Page<LibraryEntry>> {
   const { q = '', severity, tag, sort } = query;
   const texts = sql`concat_ws(' ', title, cwe, tags, description, impact, reproduction, remediation, "references")`;
   const words = [...new Set(q.split(/\s+/).filter(Boolean))];
-  return selectPage<Entry>(sql, query, {
+  return selectPage<LibraryEntry>(sql, query, {
     columns: entryColumns(sql),
     from: sql`tracker_library_entries`,
     where: [
@@ -55,16 +57,20 @@ export async function createEntry(
   sql: Sql,
   { org, user }: Caller,
   writeUp: Partial<WriteUp>,
-): Promise<Entry> {
-  const [entry] = await sql<[Entry]>`
+): Promise<LibraryEntry> {
+  const [entry] = await sql<[LibraryEntry]>`
     insert into tracker_library_entries ${sql({ ...writeUp, org_id: org.id, created_by: user.username })}
     returning ${entryColumns(sql)}`;
   return entry;
 }
 
-export async function updateEntry(sql: Sql, entry: Entry, changes: EntryChanges): Promise<Entry> {
+export async function updateEntry(
+  sql: Sql,
+  entry: LibraryEntry,
+  changes: EntryChanges,
+): Promise<LibraryEntry> {
   if (Object.keys(changes).length === 0) return entry;
-  const [updated] = await sql<[Entry]>`
+  const [updated] = await sql<[LibraryEntry]>`
     update tracker_library_entries set ${sql(columnsOf(changes, entry))}, updated_at = clock_timestamp()
     where id = ${entry.id} returning ${entryColumns(sql)}`;
   return updated;
@@ -75,7 +81,7 @@ export async function deleteEntry(sql: Sql, id: number): Promise<void> {
 }
 
 /** A new finding's fields. What was given wins over the entry. */
-export function findingFrom(entry: Entry, given: FindingChanges): FindingInput {
+export function findingFrom(entry: LibraryEntry, given: FindingChanges): FindingInput {
   const { title, cwe, description, impact, reproduction, remediation, references } = entry;
   return {
     ...{ title, cwe, description, impact, reproduction, remediation, references },

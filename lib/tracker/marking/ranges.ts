@@ -2,7 +2,7 @@ import { whenTaken } from '../../db/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { locate } from '../hosts/locate.ts';
 import type { Caller } from '../operations/caller.ts';
-import { contains, orderBy, type Page, type Selection, selectPage } from '../operations/lists.ts';
+import { contains, orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { refreshRanges } from '../scope/refresh.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
@@ -14,7 +14,7 @@ async function selectRanges(
   sql: Sql,
   pentestId: number,
   query: RangeQuery | HoldingQuery,
-  { where, order }: Pick<Selection, 'where' | 'order'>,
+  { where, order }: Pick<PageQuery, 'where' | 'order'>,
 ): Promise<Page<IpRange>> {
   const page = await selectPage<RangeRow>(sql, query, {
     columns: rangeColumns(sql),

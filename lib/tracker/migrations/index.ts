@@ -1,4 +1,4 @@
-import type { Schema } from '../../db/migrate.ts';
+import type { DatabaseSchema } from '../../db/migrate.ts';
 import { aliases } from './aliases.ts';
 import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
@@ -26,7 +26,7 @@ import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
 
-export const trackerSchema: Schema = {
+export const trackerSchema: DatabaseSchema = {
   component: 'tracker',
   oldestPostgres: 14,
   migrations: [

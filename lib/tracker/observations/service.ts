@@ -4,7 +4,7 @@ import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
 import type { Caller } from '../operations/caller.ts';
-import { orderBy, type Page, type Selection, searchTextHas, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, type PageQuery, searchTextHas, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { ObservationFacts } from '../provenance/observation-facts.ts';
 import { addSightings } from '../provenance/sightings.ts';
@@ -28,7 +28,7 @@ export async function getObservation(sql: Sql, id: number): Promise<Observation>
   return found(rows, 'observation', id);
 }
 
-function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<Selection, 'columns'> {
+function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<PageQuery, 'columns'> {
   const { q, asset_id, kind, source, sort } = query;
   return {
     from: sql`tracker_observations`,

@@ -78,7 +78,7 @@ export function searchTextHas(sql: Sql, needle: string): Fragment {
   return sql`search_text like ${hiddenFromPlanner(sql, sql`lower(${patternFor(needle)})`)}`;
 }
 
-export interface Selection {
+export interface PageQuery {
   columns: Fragment;
   from: Fragment;
   /** Joined with AND. Leave a filter out with `filter && sql...`. */
@@ -89,7 +89,7 @@ export interface Selection {
 export async function selectPage<Item extends object>(
   sql: Sql,
   { page, page_size }: z.output<typeof listQuery>,
-  { columns, from, where, order }: Selection,
+  { columns, from, where, order }: PageQuery,
 ): Promise<Page<Item>> {
   const rows = sql`from ${from} where ${sql`and`.join(where.filter((condition) => typeof condition === 'object'))}`;
   const skipped = (page - 1) * page_size;

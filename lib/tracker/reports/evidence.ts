@@ -13,7 +13,7 @@ export interface Attachment {
 }
 
 /** An attachment with its picture, or with the reason why it is not shown. */
-export type Evidence = Attachment & ({ picture: Picture } | { picture?: undefined; reason: string });
+export type ReportEvidence = Attachment & ({ picture: Picture } | { picture?: undefined; reason: string });
 
 function mayBeImage({ name, content_type }: Attachment): boolean {
   const types = [content_type.toLowerCase(), mediaTypeOfName(name)];
@@ -29,7 +29,7 @@ export class EvidenceReader {
     this.#files = files;
   }
 
-  async read(attachment: Attachment): Promise<Evidence> {
+  async read(attachment: Attachment): Promise<ReportEvidence> {
     const outcome = await this.#pictureOrReason(attachment);
     return typeof outcome === 'string'
       ? { ...attachment, reason: outcome }

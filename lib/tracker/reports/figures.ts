@@ -1,14 +1,14 @@
 import type { ReportBlock } from './document.ts';
-import type { Evidence } from './evidence.ts';
+import type { ReportEvidence } from './evidence.ts';
 
 /** Numbers and places one finding's attachments, each once. Those of other findings are unavailable. */
 export class Figures {
-  readonly #evidence: Map<number, Evidence>;
+  readonly #evidence: Map<number, ReportEvidence>;
   readonly #nextNumber: () => number;
   /** How the text refers to what has been placed. */
   readonly #names = new Map<number, string>();
 
-  constructor(evidence: Evidence[] = [], nextNumber: () => number = () => 1) {
+  constructor(evidence: ReportEvidence[] = [], nextNumber: () => number = () => 1) {
     this.#evidence = new Map(evidence.map((piece) => [piece.id, piece]));
     this.#nextNumber = nextNumber;
   }

@@ -20,7 +20,7 @@ export type Headline = Pick<
 >;
 
 /** An occurrence that a tester has confirmed. */
-export interface Place {
+export interface ReportPlace {
   /** Null for the affected asset of a finding without locations. */
   location: string | null;
   outcome: RetestResult;
@@ -29,10 +29,10 @@ export interface Place {
   note: string | null;
 }
 
-export type WriteUp = Headline &
+export type ReportFinding = Headline &
   Pick<Finding, 'affected_asset' | 'cvss_vector' | 'cwe'> &
   Pick<Finding, 'description' | 'impact' | 'reproduction' | 'remediation' | 'references'> & {
-    places: Place[];
+    places: ReportPlace[];
     places_total: number;
     /** Its locations have different outcomes. */
     is_mixed: boolean;
@@ -49,7 +49,7 @@ export interface FindingRows {
   /** Worst first. */
   headlines: Headline[];
   /** The first of the headlines in full, up to the limit on text. */
-  writeUps: WriteUp[];
+  writeUps: ReportFinding[];
 }
 
 function reported(sql: Sql, pentestId: number): Fragment {
@@ -79,8 +79,8 @@ async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport
   return counts;
 }
 
-function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUp[]> {
-  return sql<WriteUp[]>`
+function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<ReportFinding[]> {
+  return sql<ReportFinding[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
       (select coalesce(json_agg(printed), '[]') from ${printedPlaces(sql)}) as places,

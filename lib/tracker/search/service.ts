@@ -3,7 +3,7 @@ import type { Caller } from '../operations/caller.ts';
 import type { Page } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import type { Hit, SearchQuery } from './schemas.ts';
-import { type HitType, hitTypes, type Source, sourcesFor } from './sources.ts';
+import { type HitType, hitTypes, type SearchSource, sourcesFor } from './sources.ts';
 
 const SNIPPET_LENGTH = 200;
 const SNIPPET_LEAD = 60;
@@ -17,7 +17,7 @@ async function describeHits(
   sql: Sql,
   q: string,
   type: HitType,
-  source: Source,
+  source: SearchSource,
   ids: number[],
 ): Promise<Hit[]> {
   if (ids.length === 0) return [];

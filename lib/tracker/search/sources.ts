@@ -16,7 +16,7 @@ export const hitTypes = [
 ] as const;
 export type HitType = (typeof hitTypes)[number];
 
-export interface Source {
+export interface SearchSource {
   table: string;
   matches: Fragment;
   title: Fragment;
@@ -27,14 +27,14 @@ export interface Source {
 }
 
 /** Where each type of result comes from. */
-export function sourcesFor(sql: Sql, q: string): Record<HitType, Source> {
-  const small = (table: string, title: Fragment, text: Fragment[]): Source => ({
+export function sourcesFor(sql: Sql, q: string): Record<HitType, SearchSource> {
+  const small = (table: string, title: Fragment, text: Fragment[]): SearchSource => ({
     table,
     title,
     text,
     matches: contains(sql, q, text),
   });
-  const large = (table: string, title: Fragment, text: Fragment[]): Source => ({
+  const large = (table: string, title: Fragment, text: Fragment[]): SearchSource => ({
     table,
     title,
     text,

@@ -6,12 +6,12 @@ import { isLoopback } from '../../../lib/http/peer.ts';
 import type { Db } from '../../../lib/platform/db.ts';
 import { type Database, endPool } from '../database.ts';
 import { losesPreparedStatements } from './pooler.ts';
-import { type Destination, readPostgresqlUrl } from './url.ts';
+import { type PostgresqlAddress, readPostgresqlUrl } from './url.ts';
 
 /** The server has no TLS, shares no version or cipher with us, or does not allow TLS in pg_hba.conf. */
 const TLS_TURNED_DOWN = /^(SSL_NOT_SUPPORTED|ERR_SSL_\w+|28000)$/;
 
-function createPool({ url, ssl, timing, passfile }: Destination, settings: Settings['database']): Db {
+function createPool({ url, ssl, timing, passfile }: PostgresqlAddress, settings: Settings['database']): Db {
   const db = postgres(url, {
     ...driverOptions,
     ...timing,
@@ -29,7 +29,7 @@ function createPool({ url, ssl, timing, passfile }: Destination, settings: Setti
   return db;
 }
 
-async function connect(db: Db, { ssl, isTlsOptional }: Destination): Promise<void> {
+async function connect(db: Db, { ssl, isTlsOptional }: PostgresqlAddress): Promise<void> {
   // The driver reads faster when it knows that there will be no TLS, so a server on this machine is asked once.
   if (ssl === 'prefer' && db.options.host.every(isLoopback)) db.options.ssl = 'require';
   try {

@@ -38,7 +38,7 @@ const FROM_ENVIRONMENT = [...TLS_KEYWORDS, 'gssencmode', 'requirepeer', 'sslcrl'
 
 const TRANSLATED = ['connect_timeout', 'hostaddr', 'keepalives', 'keepalives_idle', 'passfile'];
 
-export interface Destination extends Tls {
+export interface PostgresqlAddress extends Tls {
   /** Holds only what the driver understands. It sends other parameters to the server as settings. */
   url: string;
   timing: { connect_timeout: number; keep_alive?: number };
@@ -63,7 +63,7 @@ function readKeywords(query: string): Map<string, string> {
   return keywords;
 }
 
-function readTiming(keywords: Map<string, string>): Destination['timing'] {
+function readTiming(keywords: Map<string, string>): PostgresqlAddress['timing'] {
   const wholeNumber = (name: string): number | undefined => {
     const value = keywords.get(name);
     if (value === undefined) return undefined;
@@ -78,7 +78,7 @@ function readTiming(keywords: Map<string, string>): Destination['timing'] {
 }
 
 /** Reads a URL as libpq or SQLAlchemy would. Errors never show it, as it may hold a password. */
-export function readPostgresqlUrl(text: string): Destination {
+export function readPostgresqlUrl(text: string): PostgresqlAddress {
   const [, authority, path = '', query = ''] = POSTGRES_URL.exec(text.trim()) ?? [];
   if (authority === undefined || query.split('&').some((pair) => pair && !/^[\w.]+=/.test(pair))) {
     throw new Error(

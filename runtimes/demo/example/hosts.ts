@@ -1,25 +1,25 @@
-export type Service = [port: number, name: string, product: string, version?: string];
+export type ExamplePort = [port: number, name: string, product: string, version?: string];
 
-const ssh: Service = [22, 'ssh', 'OpenSSH', '9.2p1'];
-const oldSsh: Service = [22, 'ssh', 'OpenSSH', '7.4'];
-const dns: Service = [53, 'domain', 'ISC BIND', '9.18.24'];
-const web = (product: string, version?: string): Service[] => [
+const ssh: ExamplePort = [22, 'ssh', 'OpenSSH', '9.2p1'];
+const oldSsh: ExamplePort = [22, 'ssh', 'OpenSSH', '7.4'];
+const dns: ExamplePort = [53, 'domain', 'ISC BIND', '9.18.24'];
+const web = (product: string, version?: string): ExamplePort[] => [
   [80, 'http', product, version],
   [443, 'https', product, version],
 ];
 const nginx = web('nginx', '1.24.0');
-const mail: Service[] = [
+const mail: ExamplePort[] = [
   [25, 'smtp', 'Postfix smtpd'],
   [587, 'submission', 'Postfix smtpd'],
   [993, 'imaps', 'Dovecot imapd'],
 ];
-const router: Service[] = [
+const router: ExamplePort[] = [
   [22, 'ssh', 'Dropbear sshd', '2022.83'],
   [443, 'https', 'lighttpd', '1.4.69'],
 ];
 
 /** Each name is under example.com. */
-export const hosts: [address: string, name: string | null, services: Service[]][] = [
+export const hosts: [address: string, name: string | null, services: ExamplePort[]][] = [
   ['192.0.2.2', 'ns1', [dns]],
   ['192.0.2.3', 'ns2', [dns]],
   ['192.0.2.10', 'www', nginx],

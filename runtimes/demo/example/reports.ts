@@ -1,9 +1,9 @@
 import { daysFromNow } from './dates.ts';
-import { hosts, type Service } from './hosts.ts';
+import { type ExamplePort, hosts } from './hosts.ts';
 
 const scannedAt = Math.floor(daysFromNow(-6).getTime() / 1000);
 
-function nmapPort([port, name, product, version]: Service): string {
+function nmapPort([port, name, product, version]: ExamplePort): string {
   const service = `<service name="${name}" product="${product}"${version ? ` version="${version}"` : ''} method="probed" conf="10"/>`;
   return `<port protocol="tcp" portid="${port}"><state state="open" reason="syn-ack"/>${service}</port>`;
 }

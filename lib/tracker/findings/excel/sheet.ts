@@ -14,7 +14,7 @@ const UNIX_EPOCH_IN_EXCEL_DAYS = 25_569;
 
 type CellValue = string | number | Date | null;
 
-export interface Column<Row> {
+export interface SheetColumn<Row> {
   title: string;
   /** In characters. */
   width: number;
@@ -52,7 +52,7 @@ function linesNeeded(value: CellValue, width: number): number {
     .reduce((lines, line) => lines + Math.max(1, Math.ceil(line.length / (width * 0.9))), 0);
 }
 
-export function rowXml<Row>(columns: Column<Row>[], row: Row, number: number): string {
+export function rowXml<Row>(columns: SheetColumn<Row>[], row: Row, number: number): string {
   let lines = 1;
   const cells = columns.map((column, at) => {
     const value = column.value(row);
@@ -64,7 +64,7 @@ export function rowXml<Row>(columns: Column<Row>[], row: Row, number: number): s
 }
 
 /** Everything up to the second row: the frozen header and the widths. */
-export function sheetStart<Row>(columns: Column<Row>[]): string {
+export function sheetStart<Row>(columns: SheetColumn<Row>[]): string {
   const widths = columns.map(
     ({ width }, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`,
   );

@@ -1,6 +1,6 @@
 import { Zip, ZipDeflate } from 'fflate';
 import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
-import { type Column, columnLetter, rowXml, sheetEnd, sheetStart } from './sheet.ts';
+import { columnLetter, rowXml, type SheetColumn, sheetEnd, sheetStart } from './sheet.ts';
 import { SPREADSHEET_NAMESPACE, stylesXml } from './styles.ts';
 
 // Our own XML over fflate, because it measured better than a library: in a trial it wrote 10,000 rows in
@@ -42,7 +42,7 @@ function workbookXml(sheetName: string, lastColumn: string, lastRow: number): st
 /** A workbook of one sheet. Each batch of rows is compressed as it arrives, so the XML is never held whole. */
 export async function writeWorkbook<Row>(
   sheetName: string,
-  columns: Column<Row>[],
+  columns: SheetColumn<Row>[],
   batches: AsyncIterable<Row[]>,
 ): Promise<Blob> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { type listQuery, type Page, selectPage } from '../../operations/lists.ts';
-import { VERSIONED, type Version } from '../row.ts';
+import { type FindingVersion, VERSIONED } from '../row.ts';
 import type { Revision } from './schemas.ts';
 
 const MAX_PLACES_SHOWN = 100;
@@ -24,15 +24,19 @@ export async function listRevisions(
         before ->> 'state' in ('confirmed', 'fixed') and not before -> 'accepted' @> (after -> 'accepted') as took_later_evidence
       from tracker_revision_places where revision_id = r.id) p
     where before is distinct from after or took_later_evidence`;
-  const page = await selectPage<Omit<Revision, 'changes'> & { changed: Partial<Version> }>(sql, query, {
-    columns: sql`
+  const page = await selectPage<Omit<Revision, 'changes'> & { changed: Partial<FindingVersion> }>(
+    sql,
+    query,
+    {
+      columns: sql`
       id, finding_id, action, detail, user_id, username, key_id, key_name, accepted_by, created_at, version, changed,
       (select coalesce(json_agg(shown), '[]') from (select * ${places} order by occurrence_id limit ${MAX_PLACES_SHOWN}) shown) as places,
       (select count(*) ${places}) as places_total`,
-    from: sql`tracker_revisions r`,
-    where: [sql`finding_id = ${findingId}`],
-    order: sql`id desc`,
-  });
+      from: sql`tracker_revisions r`,
+      where: [sql`finding_id = ${findingId}`],
+      order: sql`id desc`,
+    },
+  );
   const items = page.items.map(({ changed, ...revision }) => ({
     ...revision,
     changes: VERSIONED.filter((field) => field in changed).map((field) => ({

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Editor } from '../author.ts';
-import { getFindingRow, type Version } from '../row.ts';
+import { type FindingVersion, getFindingRow } from '../row.ts';
 import { type FindingEdit, PLACE_COLUMNS } from './edit.ts';
 import { revise } from './revise.ts';
 
@@ -84,7 +84,7 @@ export async function restoreRevision(
 ): Promise<void> {
   if ((await getFindingRow(sql, id)).deleted_at !== null) await undeleteFinding(sql, editor, id);
   const [{ version }] = await sql<
-    [{ version: Version }]
+    [{ version: FindingVersion }]
   >`select version from tracker_revisions where id = ${revisionId}`;
   const merged = await sql<{ id: number }[]>`
     select id from tracker_findings where merged_into = ${id} and id in (

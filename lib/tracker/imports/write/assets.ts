@@ -5,7 +5,7 @@ import { loadKeptOut } from '../../scope/kept-out.ts';
 import { decideScope } from '../../scope/load.ts';
 import { type AssetKind, canonicalHostValue } from '../../values/asset-value.ts';
 import type { ScannerReport } from '../scanner-report.ts';
-import type { Session } from './session.ts';
+import type { ImportState } from './session.ts';
 
 export interface StoredAsset {
   id: number;
@@ -14,7 +14,7 @@ export interface StoredAsset {
 
 /** The assets that have these canonical hosts as their value or alias. */
 export async function lookUpAssets(
-  { sql, pentestId }: Session,
+  { sql, pentestId }: ImportState,
   hosts: string[],
 ): Promise<Map<string, StoredAsset>> {
   const rows = await sql<(StoredAsset & { host: string })[]>`
@@ -27,7 +27,10 @@ export async function lookUpAssets(
 }
 
 /** Decides the scope of hosts, given with their lines, and warns once of each that is excluded. */
-export async function checkScope(session: Session, lines: Map<string, number>): Promise<Map<string, Scope>> {
+export async function checkScope(
+  session: ImportState,
+  lines: Map<string, number>,
+): Promise<Map<string, Scope>> {
   const { sql, pentestId, warnings, excluded } = session;
   const decisions = await decideScope(sql, pentestId, [...lines.keys()].map(canonicalHostValue));
   return new Map(
@@ -43,7 +46,7 @@ export async function checkScope(session: Session, lines: Map<string, number>): 
 
 /** Call last: the report itself may be what ties an address to an excluded name. */
 export async function warnOfKeptOut(
-  session: Session,
+  session: ImportState,
   { hosts, mentioned = [], subdomains = [] }: ScannerReport,
 ): Promise<void> {
   const { warnings, excluded } = session;
@@ -62,7 +65,7 @@ export async function warnOfKeptOut(
  * changes no other asset's scope.
  */
 export async function ensureAssets(
-  session: Session,
+  session: ImportState,
   scopes: Map<string, Scope>,
   reachability: 'up' | 'unknown',
 ): Promise<Map<string, StoredAsset>> {

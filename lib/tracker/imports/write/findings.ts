@@ -10,7 +10,7 @@ import { hostOf } from '../../values/asset-value.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 import { type Place, recognisePlaces, writePlaces } from './places.ts';
 import { groupByRule, type Results, RULE_TEXTS, type RuleText, ruleTextOf } from './rules.ts';
-import type { Session } from './session.ts';
+import type { ImportState } from './session.ts';
 
 const RULES_PER_BATCH = 200;
 const SCANNER_FIELDS = [...RULE_TEXTS, 'severity', 'affected_asset'];
@@ -36,7 +36,7 @@ interface IncomingRule {
 
 /** By rule, those that are not deleted first. */
 async function loadTargets(
-  { sql, pentestId, source }: Session,
+  { sql, pentestId, source }: ImportState,
   groups: Results[],
 ): Promise<Map<string, TargetFinding[]>> {
   const rules = groups.map(([{ rule }]) => rule);
@@ -51,7 +51,7 @@ async function loadTargets(
   return groupBy(rows, 'rule');
 }
 
-async function createDrafts(session: Session, rules: IncomingRule[]): Promise<void> {
+async function createDrafts(session: ImportState, rules: IncomingRule[]): Promise<void> {
   if (rules.length === 0) return;
   const { sql, pentestId, source, author } = session;
   const refs = await reserveRefs(sql, pentestId, rules.length);
@@ -83,7 +83,7 @@ async function createDrafts(session: Session, rules: IncomingRule[]): Promise<vo
   session.created.findings += rules.length;
 }
 
-async function keepRuleTexts({ sql, importId }: Session, rules: IncomingRule[]): Promise<void> {
+async function keepRuleTexts({ sql, importId }: ImportState, rules: IncomingRule[]): Promise<void> {
   const rows = rules.flatMap(({ target, text }) => (target ? { rule_id: target.rule_id, fields: text } : []));
   await sql`
     insert into tracker_rule_texts (rule_id, import_id, fields)
@@ -93,7 +93,7 @@ async function keepRuleTexts({ sql, importId }: Session, rules: IncomingRule[]):
 }
 
 function placesToWrite(
-  { notices }: Session,
+  { notices }: ImportState,
   { target, places }: IncomingRule,
   taken: Map<number, number>,
 ): Place[] {
@@ -109,7 +109,7 @@ function placesToWrite(
 }
 
 /** A draft's severity rises, and a fixed place that was found again opens its finding. Nothing else changes. */
-async function followUp(session: Session, { target, text, places }: IncomingRule): Promise<boolean> {
+async function followUp(session: ImportState, { target, text, places }: IncomingRule): Promise<boolean> {
   if (!target) return false;
   const { sql, author, importId, notices } = session;
   const fresh = places.filter(({ known }) => !known).length;
@@ -137,7 +137,7 @@ async function followUp(session: Session, { target, text, places }: IncomingRule
   return changed || fresh > 0;
 }
 
-async function writeRules(session: Session, groups: Results[], updated: Set<number>): Promise<void> {
+async function writeRules(session: ImportState, groups: Results[], updated: Set<number>): Promise<void> {
   const targets = await loadTargets(session, groups);
   const rules = groups.map((results): IncomingRule => {
     const [{ rule }] = results;
@@ -183,7 +183,7 @@ async function writeRules(session: Session, groups: Results[], updated: Set<numb
 }
 
 /** Proposes what a report found: a draft for each rule that is new, and an occurrence for each new place. */
-export async function writeFindings(session: Session, findings: ReportedFinding[]): Promise<void> {
+export async function writeFindings(session: ImportState, findings: ReportedFinding[]): Promise<void> {
   const groups = groupByRule(findings);
   const updated = new Set<number>();
   for (let start = 0; start < groups.length; start += RULES_PER_BATCH)

@@ -5,7 +5,7 @@ import { plannerFence } from '../../../db/planner.ts';
 import { prose } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 import type { Results } from './rules.ts';
-import type { Session } from './session.ts';
+import type { ImportState } from './session.ts';
 
 export interface Stored {
   rule: string;
@@ -16,7 +16,7 @@ export interface Stored {
 }
 
 export async function loadStored(
-  { sql, pentestId, source }: Session,
+  { sql, pentestId, source }: ImportState,
   rules: string[],
 ): Promise<Map<string, Stored[]>> {
   const rows = await sql<(Omit<Stored, 'locations'> & { locations: (string | null)[] })[]>`
@@ -39,7 +39,10 @@ function rulesHeldBy({ title, reproduction, written, locations }: Stored, candid
   return candidates.filter((results) => results.some(({ location }) => locations.has(location)));
 }
 
-export async function asStored(session: Session, findings: ReportedFinding[]): Promise<ReportedFinding[]> {
+export async function asStored(
+  session: ImportState,
+  findings: ReportedFinding[],
+): Promise<ReportedFinding[]> {
   const changed = findings.filter(({ former }) => former?.rule || former?.location);
   if (changed.length === 0) return findings;
   const stored = await loadStored(session, [

@@ -7,7 +7,7 @@ import { portStates } from '../../vocabularies.ts';
 import type { ReportedDetail, ReportedHost, ReportedPort } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { ROWS_PER_BATCH, type Session } from './session.ts';
+import { type ImportState, ROWS_PER_BATCH } from './session.ts';
 
 /** Ranks a banner above any guess from the port number, and below every version probe. */
 const BEFORE_EVERY_PROBE = '1970-01-01T00:00:00.000000Z';
@@ -94,7 +94,7 @@ function namesOf({ targetNames, details }: AnsweredHost): string[] {
 }
 
 /** Makes an asset of each host that answered, with its observations and ports. */
-export async function writeHosts(session: Session, reported: ReportedHost[]): Promise<void> {
+export async function writeHosts(session: ImportState, reported: ReportedHost[]): Promise<void> {
   for (const hosts of hostBatches(reported, session.now)) {
     const lines = new Map<string, number>();
     for (const host of hosts) {

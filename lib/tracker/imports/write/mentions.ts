@@ -2,10 +2,10 @@ import type { MentionedHost } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { forwardRecord } from './hosts.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { inBatches, type Session } from './session.ts';
+import { type ImportState, inBatches } from './session.ts';
 
 /** Checks the scope of hosts that were not contacted, and makes an asset of each that is not a third party's. */
-export async function writeMentions(session: Session, mentioned: MentionedHost[]): Promise<void> {
+export async function writeMentions(session: ImportState, mentioned: MentionedHost[]): Promise<void> {
   for (const batch of inBatches(mentioned)) {
     const scopes = await checkScope(session, new Map(batch.map(({ host, line }) => [host, line])));
     const own = new Set(batch.filter(({ thirdParty }) => !thirdParty).map(({ host }) => host));

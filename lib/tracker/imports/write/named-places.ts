@@ -4,9 +4,9 @@ import { pairedHosts } from '../../hosts/paired-hosts.ts';
 import { hostOf, hostWithPort } from '../../values/asset-value.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 import { loadStored } from './former.ts';
-import type { Session } from './session.ts';
+import type { ImportState } from './session.ts';
 
-async function soleAddresses({ sql, pentestId }: Session, names: string[]): Promise<Map<string, string>> {
+async function soleAddresses({ sql, pentestId }: ImportState, names: string[]): Promise<Map<string, string>> {
   const rows = await sql<{ name: string; address: string }[]>`
     select name, min(paired.host) as address
     from unnest(${names}::text[]) as name, lateral ${pairedHosts(sql, sql`${pentestId}`, sql`name`)} paired
@@ -15,7 +15,7 @@ async function soleAddresses({ sql, pentestId }: Session, names: string[]): Prom
 }
 
 export async function atKnownPlaces(
-  session: Session,
+  session: ImportState,
   findings: ReportedFinding[],
 ): Promise<ReportedFinding[]> {
   const rules = new Set(findings.flatMap(({ rule, namedLocation }) => (namedLocation ? rule : [])));

@@ -2,7 +2,7 @@ import { addSightingsToExisting } from '../../observations/service.ts';
 import type { ObservationKind } from '../../observations/values.ts';
 import { mergeObservation, type ObservationFacts } from '../../provenance/observation-facts.ts';
 import { writeFacts } from '../../provenance/sightings.ts';
-import type { Session } from './session.ts';
+import type { ImportState } from './session.ts';
 
 export interface ReportedObservation {
   asset_id: number;
@@ -26,7 +26,10 @@ function statementsIn(sightings: ReportedObservation[], source: string): Stateme
   return [...statements.values()];
 }
 
-export async function writeObservations(session: Session, sightings: ReportedObservation[]): Promise<void> {
+export async function writeObservations(
+  session: ImportState,
+  sightings: ReportedObservation[],
+): Promise<void> {
   if (sightings.length === 0) return;
   const { sql, pentestId, importId, source } = session;
   const statements = statementsIn(sightings, source);

@@ -3,7 +3,7 @@ import { isAt } from '../../findings/place-conditions.ts';
 import { reserveNumbers } from '../../findings/refs.ts';
 import { joinParts } from '../read/results/markdown.ts';
 import type { Results } from './rules.ts';
-import { inBatches, type Session } from './session.ts';
+import { type ImportState, inBatches } from './session.ts';
 
 const MAX_MATCHES = 100;
 
@@ -18,7 +18,7 @@ export interface Place {
 
 /** Looks each place up in the findings of its rule, the deleted ones too. */
 export async function recognisePlaces(
-  session: Session,
+  session: ImportState,
   places: Place[],
   findingsOf: (rule: string) => number[],
 ): Promise<void> {
@@ -49,7 +49,7 @@ function asciiOf(text: string): string {
 
 /** Where evidence differs from the stored evidence only by replacement characters, the stored text is used. */
 async function restoreLetters(
-  { sql }: Session,
+  { sql }: ImportState,
   rows: { id?: number; evidence: string | null }[],
 ): Promise<void> {
   const damaged = rows.filter(({ id, evidence }) => id && evidence?.includes('\uFFFD'));
@@ -66,7 +66,7 @@ async function restoreLetters(
 
 /** Adds each place's result. A place that is new becomes a proposed occurrence of `findingOf` its rule. */
 export async function writePlaces(
-  session: Session,
+  session: ImportState,
   places: Place[],
   findingOf: (rule: string) => number,
 ): Promise<void> {

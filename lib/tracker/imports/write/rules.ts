@@ -1,7 +1,7 @@
 import { groupBy } from '../../../core/grouping.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
 import { isWorse, type Rating } from '../../findings/rating.ts';
-import type { Version } from '../../findings/row.ts';
+import type { FindingVersion } from '../../findings/row.ts';
 import { joinParts } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
 
@@ -11,7 +11,7 @@ export type Results = [ReportedFinding, ...ReportedFinding[]];
 export const RULE_TEXTS = ['title', 'cwe', 'description', 'impact', 'remediation', 'references'] as const;
 
 /** What a report says of a rule in general. None of it is about one host. */
-export type RuleText = Rating & Pick<Version, (typeof RULE_TEXTS)[number]>;
+export type RuleText = Rating & Pick<FindingVersion, (typeof RULE_TEXTS)[number]>;
 
 export function groupByRule(findings: ReportedFinding[]): Results[] {
   const worstFirst = findings.toSorted((a, b) => Number(isWorse(b, a)) - Number(isWorse(a, b)));

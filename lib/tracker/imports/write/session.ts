@@ -15,7 +15,9 @@ export interface Origin extends ImportIds {
 }
 
 /** The state of one import while it is written. */
-export interface Session extends Origin, Required<Pick<ImportResult, 'created' | 'updated' | 'occurrences'>> {
+export interface ImportState
+  extends Origin,
+    Required<Pick<ImportResult, 'created' | 'updated' | 'occurrences'>> {
   sql: Sql;
   now: string;
   warnings: Warnings;
@@ -25,7 +27,7 @@ export interface Session extends Origin, Required<Pick<ImportResult, 'created' |
   excluded: Set<string>;
 }
 
-export function openSession(sql: Sql, origin: Origin, now = new Date().toISOString()): Session {
+export function openSession(sql: Sql, origin: Origin, now = new Date().toISOString()): ImportState {
   const nothing = { assets: 0, ports: 0, observations: 0, findings: 0 };
   return {
     ...origin,

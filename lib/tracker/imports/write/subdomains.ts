@@ -2,7 +2,7 @@ import { registrableDomain } from '../read/canonical.ts';
 import type { ReportedSubdomain } from '../scanner-report.ts';
 import { checkScope, ensureAssets, lookUpAssets, type StoredAsset } from './assets.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { inBatches, type Session } from './session.ts';
+import { type ImportState, inBatches } from './session.ts';
 
 /** The domains above a name, nearest first, each followed by its wildcard. */
 function parentsOf(name: string): string[] {
@@ -20,12 +20,15 @@ function nearestParent(name: string, assets: Map<string, StoredAsset>): StoredAs
   return parent && parent !== name ? assets.get(parent) : undefined;
 }
 
-function lookUpParents(session: Session, subdomains: ReportedSubdomain[]): Promise<Map<string, StoredAsset>> {
+function lookUpParents(
+  session: ImportState,
+  subdomains: ReportedSubdomain[],
+): Promise<Map<string, StoredAsset>> {
   return lookUpAssets(session, [...new Set(subdomains.flatMap(({ name }) => parentsOf(name)))]);
 }
 
 /** Records each name under its nearest parent domain, and creates the registrable domain where there is none. */
-export async function writeSubdomains(session: Session, subdomains: ReportedSubdomain[]): Promise<void> {
+export async function writeSubdomains(session: ImportState, subdomains: ReportedSubdomain[]): Promise<void> {
   // Every domain comes first, so that a second import finds the same parents.
   for (const batch of inBatches(subdomains)) {
     const parents = await lookUpParents(session, batch);

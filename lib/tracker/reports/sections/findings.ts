@@ -1,9 +1,9 @@
 import { labelOf } from '../../../formats/text/words.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
-import { type Evidence, EvidenceReader } from '../evidence.ts';
+import { EvidenceReader, type ReportEvidence } from '../evidence.ts';
 import { Figures } from '../figures.ts';
-import type { FindingRows, Place, WriteUp } from '../finding-rows.ts';
+import type { FindingRows, ReportFinding, ReportPlace } from '../finding-rows.ts';
 import { MAX_FINDINGS, MAX_PRINTED_EVIDENCE_LENGTH, MAX_TEXT_MIB } from '../limits.ts';
 import { markdownBlocks } from '../markdown-blocks.ts';
 import {
@@ -26,12 +26,12 @@ function leftOut(count: number, noun: string): ReportBlock[] {
     : [];
 }
 
-function outcomeLabel({ outcome }: Place, { retest_result }: WriteUp): string {
+function outcomeLabel({ outcome }: ReportPlace, { retest_result }: ReportFinding): string {
   return labelOf(outcome === 'not_fixed' && !retest_result ? 'open' : outcome);
 }
 
 /** A plain list if all locations share the finding's status and have no notes, and else a table. */
-function locationsOf(finding: WriteUp): ReportBlock[] {
+function locationsOf(finding: ReportFinding): ReportBlock[] {
   const { places, places_total, is_mixed, affected_asset, retest_result } = finding;
   const more = leftOut(places_total - places.length, 'location');
   const hasRemarks = places.some(({ note, proof }) => note || proof);
@@ -58,7 +58,7 @@ function locationsOf(finding: WriteUp): ReportBlock[] {
 }
 
 /** Places with the same evidence share it. Past a few pages, the rest is only counted. */
-function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): ReportBlock[] {
+function placeEvidence({ places, affected_asset }: ReportFinding, figures: Figures): ReportBlock[] {
   const locationsByEvidence = new Map<string, string[]>();
   for (const { evidence: whole, location, outcome } of places) {
     const name = `${location ?? affected_asset ?? 'The affected asset'}${outcome === 'fixed' ? ' (since fixed)' : ''}`;
@@ -84,7 +84,7 @@ function placeEvidence({ places, affected_asset }: WriteUp, figures: Figures): R
   return unshown > 0 ? [...blocks, { type: 'placeholder', text }] : blocks;
 }
 
-function findingBlock(finding: WriteUp, evidence: Figures): FindingBlock {
+function findingBlock(finding: ReportFinding, evidence: Figures): FindingBlock {
   const { ref, title, severity, cvss_score, cvss_vector, places, affected_asset, retest_result } = finding;
   const only = places.length === 1 ? places[0]?.location : null;
   const text = (markdown: string | null): ReportBlock[] => markdownBlocks(markdown, PART_LEVEL + 1, evidence);
@@ -140,7 +140,7 @@ export async function findingsSection(
   const findings: FindingBlock[] = [];
   let lastFigure = 0;
   for (const writeUp of writeUps) {
-    const evidence: Evidence[] = [];
+    const evidence: ReportEvidence[] = [];
     for (const attachment of writeUp.attachments) evidence.push(await reader.read(attachment));
     findings.push(findingBlock(writeUp, new Figures(evidence, () => ++lastFigure)));
   }

@@ -4,7 +4,7 @@ import type { Canvas } from './canvas.ts';
 import { drawMarkdown, headingStyle } from './markdown.ts';
 import { BOLD, colour, FIELD_END, fieldStart, MUTED, run, shading } from './markup.ts';
 import { drawPicture } from './picture.ts';
-import { alignment, type Cell, drawTable } from './table.ts';
+import { alignment, drawTable, type WordCell } from './table.ts';
 
 const CONTENTS_LEVELS = 2;
 
@@ -19,15 +19,15 @@ export function drawHeading(
   return canvas.paragraph(headingStyle(level), mark + run(text), properties);
 }
 
-function severityCell(severity: Severity, label: string): Cell {
+function severityCell(severity: Severity, label: string): WordCell {
   return { runs: run(label, BOLD + colour('FFFFFF')), fill: severityColours[severity] };
 }
 
-function factRow({ label, value }: Fact): Cell[] {
+function factRow({ label, value }: Fact): WordCell[] {
   return [{ runs: run(label, colour(MUTED)) }, { runs: run(value) }];
 }
 
-function drawFacts(canvas: Canvas, rows: Cell[][]): string {
+function drawFacts(canvas: Canvas, rows: WordCell[][]): string {
   return rows.length > 0 ? drawTable(canvas, { widths: [24, 76], rows }) : '';
 }
 
@@ -35,7 +35,7 @@ function drawFacts(canvas: Canvas, rows: Cell[][]): string {
 function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): string {
   const most = Math.max(1, ...bars.map(({ count }) => count));
   const room = canvas.page.width * 0.76 - 400;
-  const rows = bars.map(({ severity, label, count }): Cell[] => {
+  const rows = bars.map(({ severity, label, count }): WordCell[] => {
     const bar = `${shading(severityColours[severity])}<w:ind w:right="${Math.floor(room * (1 - count / most))}"/>`;
     return [
       { runs: run(label) },

@@ -1,8 +1,8 @@
-import type { Block, Inline, Cell as MarkdownCell } from '../../../formats/markdown/parse.ts';
+import type { Block, Cell, Inline } from '../../../formats/markdown/parse.ts';
 import { type Canvas, DEEPEST_LIST, LIST_INDENT } from './canvas.ts';
 import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
 import type { StyleKey } from './styles.ts';
-import { alignment, type Cell, drawTable, MAX_COLUMNS } from './table.ts';
+import { alignment, drawTable, MAX_COLUMNS, type WordCell } from './table.ts';
 
 type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link', boolean>>;
 
@@ -71,7 +71,7 @@ function lengthOf(inlines: Inline[]): number {
 }
 
 function drawGrid(canvas: Canvas, { head, rows }: Block & { type: 'table' }, indent: number): string {
-  const cellOf = ({ align, children }: MarkdownCell, strong = false): Cell => ({
+  const cellOf = ({ align, children }: Cell, strong = false): WordCell => ({
     runs: drawInlines(canvas, children, { strong }),
     properties: alignment(align),
   });

@@ -8,18 +8,18 @@ const SHORT_ROW = 4000;
 /** A table this short stays on one page, and a longer one starts with as many rows. */
 const KEPT_ROWS = 10;
 
-export interface Cell {
+export interface WordCell {
   runs: string;
   fill?: string;
   /** Of its paragraph. */
   properties?: string;
 }
 
-export interface Table {
+export interface WordTable {
   /** Percent of the width. */
   widths: number[];
-  head?: Cell[];
-  rows: Cell[][];
+  head?: WordCell[];
+  rows: WordCell[][];
   indent?: number;
 }
 
@@ -27,10 +27,10 @@ export function alignment(side: string | undefined): string {
   return side ? `<w:jc w:val="${side}"/>` : '';
 }
 
-export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0 }: Table): string {
+export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0 }: WordTable): string {
   const total = canvas.page.width - indent;
   const grid = widths.map((share) => Math.floor((total * share) / 100));
-  function row(cells: Cell[], keepsNext: boolean, isHead = false): string {
+  function row(cells: WordCell[], keepsNext: boolean, isHead = false): string {
     const content = grid
       .map((width, at) => {
         const { runs = '', fill = isHead ? TINT : '', properties = '' } = cells[at] ?? {};

@@ -5,14 +5,14 @@ import { nmap } from './nmap.ts';
 import type { ScanOptions } from './options.ts';
 import { parsePorts } from './ports.ts';
 import { subfinder } from './subfinder.ts';
-import type { Profile, Tool } from './tool.ts';
+import type { Profile, ScanTool } from './tool.ts';
 
 export { type ScanOptions, scanOptions } from './options.ts';
 
 export const toolIds = ['nmap', 'masscan', 'naabu', 'subfinder'] as const;
 export type ToolId = (typeof toolIds)[number];
 
-export const tools: Record<ToolId, Tool> = { nmap, masscan, naabu, subfinder };
+export const tools: Record<ToolId, ScanTool> = { nmap, masscan, naabu, subfinder };
 
 /** The coverage that a scan gives the addresses that it completes. */
 export function stageOfScan(scan: { tool: ToolId; profile: string; options: ScanOptions }): Profile['stage'] {

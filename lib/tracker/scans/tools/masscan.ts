@@ -4,7 +4,7 @@ import {
   DEFAULT_RATE,
   FIRST_PIECE_SECONDS,
   PORT_SCAN_TIMEOUT_SECONDS,
-  type Tool,
+  type ScanTool,
   withTargets,
 } from './tool.ts';
 
@@ -14,7 +14,7 @@ const WAIT_SECONDS = 3;
 // On a link without traffic, masscan 1.3.2 waits for one more packet for ever, and never writes its
 // output file. So its results are read as it prints them, and it is ended once its countdown is over.
 
-export const masscan: Tool = {
+export const masscan: ScanTool = {
   takes: 'addresses',
   profiles: {
     discovery: { description: 'Finds the hosts that are up', stage: 'discovery', ports: PROBE_PORTS },

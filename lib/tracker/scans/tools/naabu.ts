@@ -4,7 +4,7 @@ import {
   FIRST_PIECE_SECONDS,
   PORT_SCAN_TIMEOUT_SECONDS,
   readLoggedVersion,
-  type Tool,
+  type ScanTool,
   withTargets,
 } from './tool.ts';
 
@@ -13,7 +13,7 @@ const TRIES = 3;
 /** Without privileges, naabu mistakes a rate of 1,000 for its own default and uses 1,500. */
 const MISREAD_RATE = 1000;
 
-export const naabu: Tool = {
+export const naabu: ScanTool = {
   takes: 'addresses',
   profiles: {
     quick: { description: 'Common TCP ports', stage: 'ports', ports: COMMON_PORTS },

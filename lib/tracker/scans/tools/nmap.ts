@@ -3,7 +3,7 @@ import {
   FIRST_PIECE_SECONDS,
   PORT_SCAN_TIMEOUT_SECONDS,
   type RunSpec,
-  type Tool,
+  type ScanTool,
   withTargets,
 } from './tool.ts';
 
@@ -74,7 +74,7 @@ function scanFlags(profile: string, ports: string): string[] {
   ];
 }
 
-export const nmap: Tool = {
+export const nmap: ScanTool = {
   takes: 'addresses',
   profiles: {
     discovery: { description: 'Finds the hosts that are up', stage: 'discovery', ports: PROBE_PORTS },

@@ -1,5 +1,5 @@
 import { SUBFINDER_FILES, type ToolResult } from '../../../platform/tool-runner.ts';
-import { readLoggedVersion, type Tool } from './tool.ts';
+import { readLoggedVersion, type ScanTool } from './tool.ts';
 
 const TIMEOUT_SECONDS = 15 * 60;
 
@@ -17,7 +17,7 @@ function hiddenFailure({ output, errors }: ToolResult): string | undefined {
   return "None of subfinder's sources answered. Check the server's internet access and its proxy";
 }
 
-export const subfinder: Tool = {
+export const subfinder: ScanTool = {
   takes: 'domain',
   profiles: { passive: { description: 'Finds subdomains by sending the domain to third-party services' } },
   defaultProfile: 'passive',

@@ -21,7 +21,7 @@ export interface RunSpec {
   ports: string;
 }
 
-export type Command = Pick<ToolRun, 'args' | 'inputFiles' | 'credentials'>;
+export type ToolCommand = Pick<ToolRun, 'args' | 'inputFiles' | 'credentials'>;
 
 interface Reach {
   addresses: AddressSet;
@@ -37,7 +37,7 @@ export interface OwnSettings {
   reach(printed: string, piece: Reach, profile: string): Reach;
 }
 
-export interface Tool {
+export interface ScanTool {
   /** A tool that takes a domain asks third parties about it, and sends nothing to its hosts. */
   takes: 'addresses' | 'domain';
   profiles: Record<string, Profile>;
@@ -63,7 +63,7 @@ export interface Tool {
   graceMs: number;
   /** About how many probes it makes in `FIRST_PIECE_SECONDS`. */
   firstPiece?(options: RunSpec['options'], portCount: number): number;
-  command(spec: RunSpec): Command;
+  command(spec: RunSpec): ToolCommand;
 }
 
 export const DEFAULT_RATE = 500;
@@ -75,7 +75,12 @@ const MAX_LISTED_TARGETS = 64;
 const TARGETS_FILE = 'targets.txt';
 
 /** Ends a command with its targets: as `listed`, or in a file named after `fileFlag`. */
-export function withTargets(args: string[], targets: string[], listed: string[], fileFlag: string): Command {
+export function withTargets(
+  args: string[],
+  targets: string[],
+  listed: string[],
+  fileFlag: string,
+): ToolCommand {
   if (targets.length <= MAX_LISTED_TARGETS) return { args: [...args, ...listed] };
   return {
     args: [...args, fileFlag, TARGETS_FILE],

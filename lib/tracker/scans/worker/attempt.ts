@@ -9,7 +9,7 @@ import { whyNotNow } from '../guard/schedule.ts';
 import { isOutdated, planTask, stillAllowed, type TaskPlan } from '../guard/task.ts';
 import { notInstalled } from '../installed-tools.ts';
 import { tools } from '../tools/index.ts';
-import type { Command } from '../tools/tool.ts';
+import type { ToolCommand } from '../tools/tool.ts';
 import {
   type Checkpoint,
   cutPiece,
@@ -162,7 +162,7 @@ export class Attempt {
   }
 
   /** Refuses if the tool's own settings would take it beyond the piece. */
-  async #reachOf(command: Command, piece: PlanPart, plan: TaskPlan): Promise<PlanPart> {
+  async #reachOf(command: ToolCommand, piece: PlanPart, plan: TaskPlan): Promise<PlanPart> {
     const { tool, profile } = this.task;
     const { ownSettings } = tools[tool];
     if (!ownSettings) return piece;
@@ -177,7 +177,7 @@ export class Attempt {
     return reach;
   }
 
-  async #run(command: Command, aimed: Pick<Run, 'piece' | 'reach'>): Promise<Step> {
+  async #run(command: ToolCommand, aimed: Pick<Run, 'piece' | 'reach'>): Promise<Step> {
     const { task } = this;
     const tool = tools[task.tool];
     const { signal } = this.#stopper;
@@ -202,7 +202,7 @@ export class Attempt {
     return { run: { ...aimed, output: result.output, startedAt, completed: !ending }, ending };
   }
 
-  async #start(command: Command & Pick<ToolRun, 'signal' | 'onText'>): Promise<ToolResult> {
+  async #start(command: ToolCommand & Pick<ToolRun, 'signal' | 'onText'>): Promise<ToolResult> {
     const { settings } = this.#host;
     const { tool } = this.task;
     const { signal } = this.#stopper;

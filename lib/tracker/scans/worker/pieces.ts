@@ -18,7 +18,7 @@ const SHRINK_FACTOR = 4;
 const IPV4 = new AddressSet([{ first: 0n, last: 2n ** 32n - 1n }]);
 
 /** Addresses of one family. */
-export interface Piece extends PlanPart {
+export interface TaskPiece extends PlanPart {
   /** It includes the last ports of its addresses, so they are done after it. */
   endsAddresses: boolean;
   /** The most probes that it could have held. */
@@ -86,7 +86,11 @@ export function sizeOfNext({ tool, options }: ScanChoice, part: PlanPart, { prob
 }
 
 /** The start of a part, in about as many probes as `size`. */
-export function cutPiece({ tool, profile }: ScanChoice, { addresses, ports }: PlanPart, size: number): Piece {
+export function cutPiece(
+  { tool, profile }: ScanChoice,
+  { addresses, ports }: PlanPart,
+  size: number,
+): TaskPiece {
   const ipv4 = addresses.intersect(IPV4);
   const family = ipv4.size > 0n ? ipv4 : addresses;
   const fitting = size / ports.length;
@@ -111,7 +115,7 @@ export function runSpecOf({ profile, options }: ScanChoice, { addresses, ports }
 }
 
 /** `examined` is false if the tool left the piece's one address out. */
-export function afterPiece(checkpoint: Checkpoint, piece: Piece, examined: boolean): Checkpoint {
+export function afterPiece(checkpoint: Checkpoint, piece: TaskPiece, examined: boolean): Checkpoint {
   const { addresses, ports, endsAddresses } = piece;
   if (!endsAddresses) {
     const address = addressText((addresses.intervals[0] as Interval).first);
@@ -133,10 +137,10 @@ export function afterPiece(checkpoint: Checkpoint, piece: Piece, examined: boole
 }
 
 /** Doubles the size after a quick piece, unless that was only a small remainder. */
-export function sizeAfterCompleted(piece: Piece, tookMs: number): number {
+export function sizeAfterCompleted(piece: TaskPiece, tookMs: number): number {
   return tookMs < QUICK_PIECE_MS && 2 * probesIn([piece]) > piece.size ? 2 * piece.size : piece.size;
 }
 
-export function sizeAfterInterrupted(piece: Piece): number {
+export function sizeAfterInterrupted(piece: TaskPiece): number {
   return Math.ceil(probesIn([piece]) / SHRINK_FACTOR);
 }

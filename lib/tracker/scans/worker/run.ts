@@ -2,7 +2,7 @@ import type { ToolResult } from '../../../platform/tool-runner.ts';
 import type { PlanPart } from '../guard/addresses.ts';
 import type { TaskStatus } from '../schemas.ts';
 import { type ToolId, tools } from '../tools/index.ts';
-import type { Piece } from './pieces.ts';
+import type { TaskPiece } from './pieces.ts';
 
 const SHOWN_ERROR_LENGTH = 1000;
 
@@ -15,7 +15,7 @@ export interface Ending {
 /** One run of a task's tool. */
 export interface Run {
   /** Undefined for a tool that takes a domain. */
-  piece: Piece | undefined;
+  piece: TaskPiece | undefined;
   /** What the tool probes of the piece, where its own settings leave something out. */
   reach: PlanPart | undefined;
   output: Uint8Array<ArrayBuffer>;

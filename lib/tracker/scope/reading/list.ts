@@ -3,12 +3,12 @@ import { addressText, parseRange } from '../../values/addresses.ts';
 import type { AssetKind } from '../../values/asset-value.ts';
 import { MAX_LIST_VALUES } from './limits.ts';
 import { readRows } from './rows.ts';
-import { readTables, type Table, type TableRow } from './tables.ts';
+import { type ListTable, readTables, type TableRow } from './tables.ts';
 import { readScopeValue } from './value.ts';
 import { readWords } from './words.ts';
 
 /** Something in a list that looks like a value. Nothing says whether it is in or out of scope. */
-export interface Entry {
+export interface ListEntry {
   line: number;
   /** Counted from 1. Absent where the layout does not tell. */
   column?: number;
@@ -39,17 +39,17 @@ export interface Skipped {
   text: string;
 }
 
-export interface Column {
+export interface ListColumn {
   table: number;
   number: number;
   heading?: string;
 }
 
 export interface ScopeList {
-  entries: Entry[];
+  entries: ListEntry[];
   skipped: Skipped[];
   /** Those that hold entries. */
-  columns: Column[];
+  columns: ListColumn[];
   /** The lines as they were written. */
   lines: string[];
   /** The first line whose bullet differs from the first value's, as when + and - mean in and out. */
@@ -67,7 +67,7 @@ export interface ListOptions {
 export function readEntry(
   text: string,
   stated?: AssetKind,
-): Pick<Entry, 'kind' | 'values' | 'problem' | 'warning'> {
+): Pick<ListEntry, 'kind' | 'values' | 'problem' | 'warning'> {
   try {
     const read = readScopeValue(text, stated);
     if ('cidrs' in read) return { kind: 'range', values: read.cidrs, warning: read.warning };
@@ -81,7 +81,7 @@ export function readEntry(
   }
 }
 
-function unclearList(text: string): Pick<Entry, 'values' | 'problem'> {
+function unclearList(text: string): Pick<ListEntry, 'values' | 'problem'> {
   const problem = text.includes(',')
     ? `${quote(text)} can be a list of addresses, as in nmap, or an address and a column; put the list in double quotes, or give the columns a heading`
     : `The number after ${quote(text)} may belong to it; write the whole range in one column, or remove the number`;
@@ -89,7 +89,7 @@ function unclearList(text: string): Pick<Entry, 'values' | 'problem'> {
 }
 
 /** Such as the columns "Start IP" and "End IP". Whether they are a range is for a person to say. */
-function withPair(entries: Entry[], { pairsAreRanges }: ListOptions): Entry[] {
+function withPair(entries: ListEntry[], { pairsAreRanges }: ListOptions): ListEntry[] {
   const [low, high] = entries;
   if (!low || !high || entries.length > 2 || low.kind !== high.kind || !/^(ip|range)$/.test(low.kind ?? ''))
     return entries;
@@ -104,9 +104,9 @@ function withPair(entries: Entry[], { pairsAreRanges }: ListOptions): Entry[] {
     : entries;
 }
 
-function entriesOf({ line, cells }: TableRow, table: number, options: ListOptions): Entry[] {
+function entriesOf({ line, cells }: TableRow, table: number, options: ListOptions): ListEntry[] {
   const found = cells.flatMap(({ values, rest, column, isUnclear }) =>
-    values.map((text): Entry => {
+    values.map((text): ListEntry => {
       const read = isUnclear ? unclearList(text) : readEntry(text, options.kind);
       return { line, column, table, text, ...read, inProse: rest !== '' };
     }),
@@ -120,7 +120,7 @@ function entriesOf({ line, cells }: TableRow, table: number, options: ListOption
   return entries.length === 1 && label ? entries.map((entry) => ({ ...entry, label })) : entries;
 }
 
-function columnsOf({ heading }: Table, entries: Entry[]): Column[] {
+function columnsOf({ heading }: ListTable, entries: ListEntry[]): ListColumn[] {
   const titles = heading && heading.cells.length > 1 ? heading.cells : [];
   const firsts = new Map(entries.toReversed().map((entry) => [entry.column, entry]));
   return [...firsts.values()]
@@ -136,7 +136,7 @@ export function readScopeList(text: string, options: ListOptions = {}): ScopeLis
   const list: ScopeList = { entries: [], skipped: [], columns: [], lines };
   let firstBullet: string | undefined;
   let count = 0;
-  function add(entry: Entry): void {
+  function add(entry: ListEntry): void {
     count += entry.values.length || 1;
     if (count > MAX_LIST_VALUES)
       throw new Refusal('invalid', `The list has more than ${MAX_LIST_VALUES} values; give it in parts`);

@@ -1,8 +1,8 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import {
-  type Column,
-  type Entry,
+  type ListColumn,
+  type ListEntry,
   type ListOptions,
   readScopeList,
   type ScopeList,
@@ -15,7 +15,7 @@ const SENTENCE = /^(\S+ ){2,}\S*[.!?]$|^(\S+ ){8}/;
 const HOST_LIKE = /^(?!ipv[46]\b)(?=.*\d)[\w:-]*\w$/i;
 const KEEP_APART = 'give a list of values alone, one for what is in scope and one for what is out';
 
-export interface Choice extends ListOptions {
+export interface SideChoice extends ListOptions {
   /** A column's number or heading. */
   column?: string | undefined;
   /** What the caller calls `column`, for messages. */
@@ -23,7 +23,7 @@ export interface Choice extends ListOptions {
 }
 
 interface OneSide {
-  values: Pick<Entry, 'line' | 'text'>[];
+  values: Pick<ListEntry, 'line' | 'text'>[];
   /** Everything that was not taken, by line. */
   skipped: Pick<Skipped, 'line' | 'text'>[];
 }
@@ -35,9 +35,13 @@ function atLine(line: number, message: string): Refusal {
 /** `2-3` names two columns that hold the ends of ranges. */
 const TWO_COLUMNS = /^(\d+)-\d+$/;
 
-function chosenColumn(columns: Column[], entries: Entry[], { column, columnOption }: Choice): number {
+function chosenColumn(
+  columns: ListColumn[],
+  entries: ListEntry[],
+  { column, columnOption }: SideChoice,
+): number {
   const wanted = column?.trim().toLowerCase().replace(TWO_COLUMNS, '$1');
-  const isChosen = ({ number, heading }: Column): boolean =>
+  const isChosen = ({ number, heading }: ListColumn): boolean =>
     [String(number), heading?.toLowerCase()].includes(wanted);
   const [number, another] = new Set((column ? columns.filter(isChosen) : columns).map((each) => each.number));
   if (number && !another) return number;
@@ -45,7 +49,7 @@ function chosenColumn(columns: Column[], entries: Entry[], { column, columnOptio
     (a, b) => a.number - b.number,
   );
   const shown = distinct.slice(0, 10).map(({ number: at, heading }) => {
-    const first = entries.find((entry) => entry.column === at) as Entry;
+    const first = entries.find((entry) => entry.column === at) as ListEntry;
     return `${at} (${quote(heading ?? first.text)})`;
   });
   const [low, high] = entries.filter(({ isPaired }) => isPaired);
@@ -70,11 +74,11 @@ function refuseProse(lines: string[], line: number): never {
 /** Headings are allowed above the values. Text further down could start a list of the opposite scope. */
 function refuseLooseText(
   { skipped, lines }: ScopeList,
-  entries: Entry[],
-  taken: Entry[],
+  entries: ListEntry[],
+  taken: ListEntry[],
   column: number,
 ): void {
-  const firstLine = (entries[0] as Entry).line;
+  const firstLine = (entries[0] as ListEntry).line;
   const withValues = new Set(entries.map(({ line }) => line));
   const takenLines = new Set(taken.map(({ line }) => line));
   for (const { line, text, column: at, inComment } of skipped) {
@@ -91,14 +95,14 @@ function refuseLooseText(
 }
 
 /** As in `192.0.2.0/24 # except 192.0.2.1`. */
-function isInside(part: Entry, whole: Entry | undefined): boolean {
+function isInside(part: ListEntry, whole: ListEntry | undefined): boolean {
   if (whole?.text.startsWith('*.')) return part.values.some((value) => value.endsWith(whole.text.slice(1)));
   if (whole?.kind !== 'range' || (part.kind !== 'ip' && part.kind !== 'range')) return false;
   return AddressSet.parse(part.values).intersect(AddressSet.parse(whole.values)).size > 0n;
 }
 
 /** For non-interactive use: the values of a list that is all in scope or all out. Refuses if unsure. */
-export function readOneSide(text: string, choice: Choice): OneSide {
+export function readOneSide(text: string, choice: SideChoice): OneSide {
   const list = readScopeList(text, { ...choice, pairsAreRanges: TWO_COLUMNS.test(choice.column ?? '') });
   const { columns, skipped, lines, otherBulletAt } = list;
   const entries = list.entries.filter(({ inComment }) => !inComment);

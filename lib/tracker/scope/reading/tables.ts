@@ -8,7 +8,7 @@ import { ONE_WORD, readWords, type Words } from './words.ts';
 /** How far a cell may stand from the start of its column, in a table that is laid out with spaces. */
 const SLACK = 2;
 
-export interface Cell extends Words {
+export interface ListCell extends Words {
   /** Counted from 1. Absent where the layout does not tell. */
   column?: number;
   /** Where it starts, in a row that is laid out with spaces. */
@@ -18,11 +18,11 @@ export interface Cell extends Words {
 }
 
 export interface TableRow extends Pick<Row, 'line' | 'bullet'> {
-  cells: Cell[];
+  cells: ListCell[];
 }
 
 /** Rows whose columns mean the same. Any line of words starts another. */
-export interface Table {
+export interface ListTable {
   heading?: TableRow;
   rows: TableRow[];
 }
@@ -61,7 +61,7 @@ function mayGoOn([text = '', next = '', further = '']: string[], hasHeading: boo
   return !hasHeading && rises(last, next) && rises(Number(next), further);
 }
 
-function spacedCells(text: string, indent: number): Cell[] {
+function spacedCells(text: string, indent: number): ListCell[] {
   const pieces = [...text.matchAll(/\S+(?: \S+)*/g)];
   const whole = readWords(text);
   if (whole.values.length === 1 && !whole.rest) return [{ ...whole, offset: indent }];
@@ -77,7 +77,7 @@ function spacedCells(text: string, indent: number): Cell[] {
   });
 }
 
-function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOptions): Cell[] {
+function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOptions): ListCell[] {
   const unclear = (cell: string): boolean => isUnclear(cell, row.commasPartColumns);
   // Only a heading with more columns shows that the commas separate columns, not octets.
   const hasRoom = row.commasPartColumns && headings > row.cells.length;
@@ -87,7 +87,7 @@ function cellsOf(row: Row, headings: number, { kind, wordsAreNames }: ListOption
   // An app's name can be any text.
   if (kind === 'mobile' || (wordsAreNames && texts.length === 1 && ONE_WORD.test(only)))
     return texts.map((text) => ({ values: text ? [text] : [], rest: '' }));
-  const cells: Cell[] =
+  const cells: ListCell[] =
     texts.length > 1 || only.includes('\n') ? readCells(texts) : spacedCells(only, row.indent);
   const isOpen = (at: number): boolean =>
     unclear(masked[at] ?? '') || mayGoOn(texts.slice(at, at + 3), headings > 1);
@@ -99,7 +99,7 @@ function isSpaced({ cells }: TableRow): boolean {
 }
 
 /** In a table laid out with spaces an empty cell is invisible, so a cell's offset gives its column. */
-function placeCells({ heading, rows }: Table): void {
+function placeCells({ heading, rows }: ListTable): void {
   const widest = rows.reduce((most, row) => (row.cells.length > most.cells.length ? row : most));
   const model = heading && heading.cells.length > 1 ? heading : widest;
   for (const row of rows) {
@@ -116,10 +116,10 @@ function placeCells({ heading, rows }: Table): void {
   }
 }
 
-export function readTables(rows: Row[], options: ListOptions): Table[] {
-  const tables: Table[] = [{ rows: [] }];
+export function readTables(rows: Row[], options: ListOptions): ListTable[] {
+  const tables: ListTable[] = [{ rows: [] }];
   for (const source of rows) {
-    const table = tables.at(-1) as Table;
+    const table = tables.at(-1) as ListTable;
     const cells = cellsOf(source, table.heading?.cells.length ?? 0, options);
     const row = { line: source.line, bullet: source.bullet, cells };
     const hasValues = cells.some(({ values }) => values.length > 0);

@@ -1,6 +1,6 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
-import type { Entry } from '../../../../tracker/library/schemas.ts';
+import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
@@ -16,7 +16,7 @@ import { LABELS, MARKDOWN_FIELDS } from '../findings/fields.ts';
 import { type WriteUpChanges, WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import '../findings/findings.css';
 
-function Reading({ entry }: { entry: Entry }): JSX.Element {
+function Reading({ entry }: { entry: LibraryEntry }): JSX.Element {
   return (
     <div class="finding-reading">
       <h2 class="finding-heading">{entry.title}</h2>
@@ -44,7 +44,7 @@ function Reading({ entry }: { entry: Entry }): JSX.Element {
   );
 }
 
-function storeOf(entry_id: number): Versioned<Entry, WriteUpChanges> {
+function storeOf(entry_id: number): Versioned<LibraryEntry, WriteUpChanges> {
   return {
     read: () => readVersion(api.send('GET /library/{entry_id}', { entry_id })),
     write: (body, headers) => api.call('PATCH /library/{entry_id}', { entry_id, body, headers }),
@@ -57,7 +57,7 @@ export default function EntryPage({ params }: ViewProps): JSX.Element {
   const load = useLoad(store.read, [entry_id]);
   const version = load.data;
   const parent = { label: 'Library', href: hrefOf('/library') };
-  async function remove(shown: Version<Entry>): Promise<void> {
+  async function remove(shown: Version<LibraryEntry>): Promise<void> {
     if (
       await writeIfCurrent(shown, (headers) => api.call('DELETE /library/{entry_id}', { entry_id, headers }))
     )

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { decodeText } from '../../../../../formats/text/encoding.ts';
-import type { BulkResult } from '../../../../../tracker/api-endpoints/schemas.ts';
+import type { EndpointBulkResult } from '../../../../../tracker/api-endpoints/schemas.ts';
 import { api } from '../../../data/client.ts';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { DropZone } from '../../../ui/drop-zone.tsx';
@@ -21,7 +21,7 @@ export function ImportDialog({ asset_id, onClose }: { asset_id: number; onClose(
   const [outcomes, setOutcomes] = useState<Outcome[]>([]);
   const [reading, setReading] = useState<string>();
 
-  async function send(file: File): Promise<BulkResult> {
+  async function send(file: File): Promise<EndpointBulkResult> {
     if (file.size > MAX_FILE_MIB * 1024 ** 2) throw new Error(`The file is larger than ${MAX_FILE_MIB} MiB.`);
     const document = decodeText(new Uint8Array(await file.arrayBuffer()), 'The file');
     const body = { document, host: host.trim() || undefined };

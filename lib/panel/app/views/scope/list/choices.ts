@@ -1,4 +1,4 @@
-import { type Entry, readEntry } from '../../../../../tracker/scope/reading/list.ts';
+import { type ListEntry, readEntry } from '../../../../../tracker/scope/reading/list.ts';
 
 export const SIDES = [
   ['in_scope', 'In'],
@@ -18,15 +18,15 @@ export interface ValueDecision {
 /** By `keyOf`, so that a saved choice never applies to another value after the text is edited. */
 export type Choices = Record<string, ValueDecision>;
 
-export interface Value extends Entry, ValueDecision {
+export interface Value extends ListEntry, ValueDecision {
   key: string;
 }
 
-function keyOf({ line, column, text }: Entry): string {
+function keyOf({ line, column, text }: ListEntry): string {
   return `${line}:${column}:${text}`;
 }
 
-export function withChoice(entry: Entry, choices: Choices): Value {
+export function withChoice(entry: ListEntry, choices: Choices): Value {
   const key = keyOf(entry);
   const choice = choices[key];
   const text = choice?.correction;
