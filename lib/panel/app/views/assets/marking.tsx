@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { groupBy } from '../../../../core/grouping.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { PassedOver } from '../../../../tracker/marking/schemas.ts';
 import { api } from '../../data/client.ts';
-import { groupBy } from '../../data/grouping.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { LIFT_WARNING } from '../scope/markings.tsx';
 
@@ -15,7 +15,7 @@ export async function markAssets(
   scope: Asset['scope'],
 ): Promise<PassedOver> {
   const passedOver: PassedOver = [];
-  for (const [kind, ofKind] of groupBy(assets, (asset) => asset.kind)) {
+  for (const [kind, ofKind] of groupBy(assets, 'kind')) {
     const body = { kind, scope, values: ofKind.map(({ value }) => value), keep_exclusions: true };
     const { passed_over } = await api.call('POST /pentests/{pentest_id}/assets/scope/bulk', {
       pentest_id,

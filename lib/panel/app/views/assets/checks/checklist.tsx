@@ -1,11 +1,11 @@
 import { ListChecks } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { groupBy } from '../../../../../core/grouping.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
 import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/client.ts';
-import { groupBy } from '../../../data/grouping.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { useLocation } from '../../../navigation/location.ts';
@@ -30,7 +30,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
   const matches = ({ ref, title, category, notes, status }: Check): boolean =>
     (!wanted || status === wanted) &&
     [ref, title, category, notes].join('\n').toLowerCase().includes(q.toLowerCase());
-  const groups = groupBy(all.filter(matches), ({ category }) => category);
+  const groups = [...groupBy(all.filter(matches), 'category')];
   const shown = groups.flatMap(([, checks]) => checks);
   const selection = useSelection(shown);
   const { run, error } = useAction();
