@@ -23,7 +23,7 @@ function listPictures(
     overview: { view: engagement, width: 1300, height: 404 },
     scope: {
       view: `${engagement}/scope?tab=paste`,
-      height: 474,
+      height: 680,
       prepare: async (page) => {
         await page.getByLabel("The client's list").fill(SCOPE_LIST);
         await page.getByRole('button', { name: 'Read the list' }).click();

@@ -1,5 +1,5 @@
 import { cac } from 'cac';
-import { nearest } from '../../lib/config/nearest.ts';
+import { editDistance, nearest } from '../../lib/config/nearest.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { type Command, type CommandBody, Input, type Options } from './command.ts';
 import { UsageError } from './failure.ts';
@@ -35,7 +35,9 @@ function flagsIn(spelling: string): string[] {
 }
 
 function unknown(kind: string, name: string, known: string[]): UsageError {
-  return new UsageError(`Unknown ${kind} ${quote(name)}; did you mean ${nearest(name, known)}?`);
+  const guess = nearest(name, known) ?? '';
+  const isClose = editDistance(name.slice(0, 100).toLowerCase(), guess) <= 2 || guess.startsWith(name);
+  return new UsageError(`Unknown ${kind} ${quote(name)}${isClose ? `; did you mean ${guess}?` : ''}`);
 }
 
 /**

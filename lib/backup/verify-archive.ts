@@ -98,7 +98,7 @@ export async function verifyArchive(host: ArchiveHost, archive: ArchiveFile): Pr
     if (error instanceof UnusableArchive) throw error;
     // A JSON error would repeat a piece of the data.
     throw new Error(
-      `it is damaged: ${error instanceof SyntaxError ? 'some JSON is wrong' : messageOf(error)}`,
+      `it is damaged, cut short or not a backup (${error instanceof SyntaxError ? 'some JSON is wrong' : messageOf(error)})`,
     );
   });
 }

@@ -46,7 +46,7 @@ test.each([
   ['half an archive', () => bytes.subarray(0, bytes.length / 2), /damaged/],
   ['one byte too few', () => bytes.subarray(0, -1), /damaged/],
   ['a flipped bit', () => flipped(bytes, bytes.length >> 1), /damaged/],
-  ['a flipped bit in a header', () => gzipSync(flipped(gunzipSync(bytes), 3)), /damaged: Invalid tar header/],
+  ['a flipped bit in a header', () => gzipSync(flipped(gunzipSync(bytes), 3)), /damaged.*Invalid tar header/],
   ['a tar file cut short and packed again', () => gzipSync(gunzipSync(bytes).subarray(0, 700)), /truncated/],
   ['a changed file', () => packed(edited(entries, 'files/', () => 'forgery')), /checksum does not match/],
   ['no checksums', () => packed(without('SHA256SUMS')), /cut short/],

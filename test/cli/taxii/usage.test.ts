@@ -111,6 +111,12 @@ test.each([
   expect(stderr).toMatch(/^.*\n$/);
 });
 
+test('an option that resembles none gets no suggestion', async () => {
+  expect((await taxiiCli(['account', 'list', '--colour'])).stderr).toMatch(
+    /^taxii-cli: Unknown option "--colour"(?!; did)/,
+  );
+});
+
 test('another kind of server, and none at all, are told apart', async () => {
   const { url, close } = await listen((_request, response) => response.end('<h1>It works</h1>'));
   const stranger = await taxiiCli(['--url', url, 'account', 'list']);

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
 import { bin } from '../../../package.json';
-import { projectRoot } from '../../support/paths.ts';
+import { buildFolder } from '../../support/paths.ts';
 import { fieldName, type Shape, type Surface } from './shape.ts';
 
 /** `options` are spelt like `-c, --collection <name>`, and `operands` like `<id> [...files]`. */
@@ -38,7 +38,10 @@ async function commands(): Promise<Surface> {
 
 export async function programs(): Promise<Surface> {
   const topPages = Object.entries(bin).map(async ([program, file]) => {
-    const { stdout } = await promisify(execFile)(process.execPath, [join(projectRoot, file), '--help']);
+    const { stdout } = await promisify(execFile)(process.execPath, [
+      join(buildFolder, basename(file)),
+      '--help',
+    ]);
     return [program, shapeOfCommand(stdout.match(/(?<=^ +)(-\w, )?--[\w-]+( <.*?>)?/gm) ?? [])];
   });
   return { ...Object.fromEntries(await Promise.all(topPages)), ...(await commands()) };

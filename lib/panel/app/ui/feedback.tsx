@@ -59,7 +59,7 @@ export function Loaded<Data>({ load: { data, error, reload }, children }: Loaded
 interface EmptyProps {
   title: string;
   icon?: LucideIcon;
-  /** What would fill the list. */
+  /** Tells the user how items get into this list. */
   children?: ComponentChildren;
   action?: ComponentChildren;
 }

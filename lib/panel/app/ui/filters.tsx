@@ -71,7 +71,11 @@ export function FilterControl({ name, label, choices, isDay }: Filter): JSX.Elem
       onChange={(event) => setQuery({ [name]: event.currentTarget.value })}
     >
       <Options
-        choices={[['', `Any ${label.toLowerCase()}`], ...choices, ...(isListed ? [] : [chosen])]}
+        choices={[
+          ['', `Any ${label.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase())}`],
+          ...choices,
+          ...(isListed ? [] : [chosen]),
+        ]}
         chosen={chosen}
       />
     </select>

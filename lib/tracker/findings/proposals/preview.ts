@@ -7,7 +7,7 @@ import type { OccurrenceChanges } from '../occurrences/schemas.ts';
 import type { Finding, FindingChanges } from '../schemas.ts';
 import { getFinding, toColumns } from '../service.ts';
 
-/** Of one proposal. */
+/** The most places that one proposal's preview lists. */
 const MAX_PLACES_SHOWN = 200;
 
 export interface Preview {
@@ -118,7 +118,7 @@ export async function previewOf(
   }
 }
 
-/** A field's name can hold a location, so both are digests: a proposal keeps no text that an undo may have to erase. */
+/** Stored as digests, because a field's name or value can hold imported text, which an undo must be able to erase. */
 function digestsOf({ field, before }: FieldChange): [field: string, value: string] {
   return [digest(field).slice(0, 16), digest(JSON.stringify(before)).slice(0, 16)];
 }

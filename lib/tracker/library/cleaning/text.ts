@@ -21,7 +21,8 @@ const HOST_IN_USE = new RegExp(
   String.raw`(?<![\p{L}\p{N}._%+'-])([\p{L}\p{N}._%+'-]+(?:\\?@|%(?:25)?40))\[host\]|\[host\](?:(?::|%3[Aa])\d+)?((?:/|%(?:25)?2[Ff])${PATH})`,
   'gu',
 );
-// The first finds a name inside text without spaces, and the second a name in such a script.
+// Chinese and Japanese put no spaces between words. The first pattern takes only letters that have a case,
+// so it finds a Latin host name inside such text. The second finds names in any script.
 const WORDS = [String.raw`\p{Lu}\p{Ll}\d`, String.raw`\p{L}\p{M}\p{N}`].map(
   (letters) =>
     new RegExp(

@@ -116,7 +116,7 @@ function findingBlock(finding: ReportFinding, evidence: Figures): FindingBlock {
     severityLabel: severityLabels[severity],
     level: FINDING_LEVEL,
     facts: knownFacts([
-      // A retest's result says more than the status that the finding came with.
+      // The status is left out where the retest's result, printed below, already implies it.
       [
         'Status',
         retest_result && ['open', retest_result].includes(finding.status) ? null : labelOf(finding.status),

@@ -17,7 +17,7 @@ export class ChangeTally<Item extends { change: ChangeKind }> {
   }
 }
 
-/** The tally's depth must reach the end of the page. */
+/** Cuts one page from a tally, which must have kept at least `page * page_size` items of each kind. */
 export function pageFrom<Item extends { change: ChangeKind }>(
   { counts, items }: ChangeTally<Item>,
   { change, page, page_size }: DiffQuery,

@@ -25,7 +25,7 @@ export type WriteUpChanges = BodyOf<'PATCH /library/{entry_id}'>;
 
 interface Draft {
   changes?: Partial<Fields>;
-  /** What each changed field held when the writer began on it. */
+  /** Each changed field's stored value from before the first edit, which reveals a colleague's change. */
   began?: Partial<Fields>;
 }
 
@@ -34,8 +34,8 @@ interface Props {
   draftName: string;
   writeUp?: WriteUp;
   /**
-   * Given the fields that were changed. `changesTo` gives them for a later version of the write-up, unless
-   * a colleague has changed one of them there. False keeps the dialog open.
+   * Saves the changed fields; a result of false keeps the dialog open. To retry on a newer version, call
+   * `changesTo`, which gives undefined if a colleague has changed one of the same fields.
    */
   save(changes: WriteUpChanges, changesTo: (latest: WriteUp) => WriteUpChanges | undefined): Promise<unknown>;
   onClose(): void;

@@ -92,7 +92,7 @@ export function Review({
       <div>
         {own.map(row)}
         {below.length > 0
-          ? group(`below line ${number}`, valuesAt(below), `Skipped. ${plural(below.length, 'value')} below:`)
+          ? group(`below line ${number}`, valuesAt(below), `The ${plural(below.length, 'value')} below:`)
           : skipped.length > 0 &&
             !values[own[0] ?? -1]?.label && (
               <small>Skipped{own.length > 0 && `: ${skipped.join(', ')}`}</small>
