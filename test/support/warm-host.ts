@@ -33,7 +33,7 @@ async function startHost() {
   }
 
   const adminUrl = process.env.TEST_DATABASE_URL;
-  const databaseUrl = adminUrl && (await createPostgresDatabase(adminUrl)).url;
+  const databaseUrl = adminUrl ? (await createPostgresDatabase(adminUrl)).url : undefined;
   if (!databaseUrl) {
     const dataDir = scratchFolder();
     await copyEmptyDatabase(dataDir);
