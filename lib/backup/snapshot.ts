@@ -19,7 +19,12 @@ const PART_BYTES = 2 * 1024 * 1024;
  * Their rows are left out. A restore must not revive a session that has since ended, or schedule the
  * deletion of a file that the original server has since begun to use.
  */
-const TRANSIENT_TABLES = ['tracker_sessions', 'tracker_loose_files', 'parapet_sign_in_failures'];
+const TRANSIENT_TABLES = [
+  'tracker_sessions',
+  'tracker_idempotency_keys',
+  'tracker_loose_files',
+  'parapet_sign_in_failures',
+];
 
 /** Takes some of a table's rows, each a JSON array. It may wait for the local disk, and for nothing else. */
 type KeepRows = (table: ArchivedTable, lines: string[]) => Promise<void>;

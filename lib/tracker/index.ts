@@ -9,6 +9,7 @@ import { sweepLooseFiles } from './files/lifecycle.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
 import { trackerSchema } from './migrations/index.ts';
 import { type Topics, type TrackerOptions, withTrackerDefaults } from './operations/host.ts';
+import { forgetOldReplies } from './server/idempotency.ts';
 import { createRouter } from './server/router.ts';
 import { api } from './server/topics.ts';
 
@@ -35,5 +36,6 @@ export function migrateTracker(db: Db): Promise<string[]> {
 export async function maintainTracker(db: Db, files: FileStore = noFileStore): Promise<void> {
   await forgetOldFailures(db);
   await forgetExpiredSessions(db);
+  await forgetOldReplies(db);
   await sweepLooseFiles({ db, files });
 }

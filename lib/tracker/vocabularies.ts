@@ -56,3 +56,6 @@ export const changeKinds = ['new', 'changed', 'gone', 'not_scanned', 'unchanged'
 export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled', 'skipped'] as const;
 export const taskStatuses = scanStatuses;
 export const stages = ['discovery', 'ports', 'services'] as const;
+
+/** Names the organization that a request is meant for, by its id. */
+export const ORG_HEADER = 'Parapet-Organization';

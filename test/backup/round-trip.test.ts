@@ -52,6 +52,7 @@ test('a database that holds data is refused, and the copy equals the original', 
     `select tablename from pg_tables where tablename ~ '^tracker_' order by 1`,
   );
   expect(tables.map(({ tablename }) => tablename).filter((name) => !original[name])).toEqual([
+    'tracker_idempotency_keys',
     'tracker_loose_files',
     'tracker_sessions',
   ]);

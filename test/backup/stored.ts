@@ -61,7 +61,12 @@ const EVERYTHING = `
   union all select 'references', conrelid::regclass || ' ' || confrelid::regclass from pg_constraint where contype = 'f'
   union all select 'triggers', tgrelid::regclass || ' ' || tgname || ' ' || tgenabled::text from pg_trigger where not tgisinternal`;
 
-const TRANSIENT = ['tracker_sessions', 'tracker_loose_files', 'parapet_sign_in_failures'];
+const TRANSIENT = [
+  'tracker_sessions',
+  'tracker_idempotency_keys',
+  'tracker_loose_files',
+  'parapet_sign_in_failures',
+];
 
 export function filesOf({ dataDir }: Place) {
   const root = join(dataDir, 'files');

@@ -1,12 +1,21 @@
 import './styles/base.css';
 import './styles/controls.css';
 import './styles/content.css';
+import './ui/focus.ts';
 import { render } from 'preact';
 import { App } from './shell/app.tsx';
+import { DiscardQuestion, LateFailures } from './shell/overlays.tsx';
 import { applyTheme } from './shell/theme.tsx';
 
 applyTheme();
-render(<App />, document.body);
+render(
+  <>
+    <App />
+    <LateFailures />
+    <DiscardQuestion />
+  </>,
+  document.body,
+);
 
 // The browser would leave the panel to show a dropped file.
 for (const name of ['dragover', 'drop'] as const)

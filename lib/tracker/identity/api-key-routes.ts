@@ -20,6 +20,7 @@ export const apiKeyOperations = [
     body: apiKeyInput,
     reply: apiKeySchema.extend({ key: z.string() }),
     status: 201,
+    secretReply: true,
     handle: ({ sql, body, caller }) => issueApiKey(sql, caller, body),
   }),
   operation({

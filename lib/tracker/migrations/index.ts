@@ -9,6 +9,7 @@ import { executiveSummary } from './executive-summary.ts';
 import { findings } from './findings.ts';
 import { folders } from './folders.ts';
 import { history } from './history.ts';
+import { idempotencyKeys } from './idempotency-keys.ts';
 import { identity } from './identity.ts';
 import { instructions } from './instructions.ts';
 import { intelLinks } from './intel-links.ts';
@@ -56,5 +57,6 @@ export const trackerSchema: DatabaseSchema = {
     resultMatches,
     exclusions,
     scanPieces,
+    idempotencyKeys,
   ],
 };

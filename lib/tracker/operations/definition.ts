@@ -92,7 +92,10 @@ export interface Operation<
   heavy?: true;
   /** It may leave stored files unreferenced, so they are swept afterwards, as after any DELETE. */
   dropsFiles?: true;
+  /** It creates something, and so takes an `Idempotency-Key`. */
   status?: 201;
+  /** The reply must not be stored, so it takes no `Idempotency-Key`. */
+  secretReply?: true;
   /** The reply is a new one of these, and the audit entry belongs to it. */
   creates?: 'org' | 'pentest';
   /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */

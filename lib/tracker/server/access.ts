@@ -1,4 +1,4 @@
-import { Refusal } from '../../core/refusal.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import { preferIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { getPentest } from '../engagements/service.ts';
@@ -17,6 +17,7 @@ import {
 } from '../operations/resources.ts';
 import { atLeast } from '../operations/roles.ts';
 import { visiblePentests } from '../operations/visibility.ts';
+import { ORG_HEADER } from '../vocabularies.ts';
 
 /** What the path of a request leads to. */
 interface Access {
@@ -84,6 +85,17 @@ async function checkReferences(sql: Sql, access: Access, references: Reference[]
     }
   }
   return [...pentestIds];
+}
+
+/** A browser's windows share one session, and one of them may have switched it to another organization. */
+export function requireNamedOrg({ org }: Caller, request: Request): void {
+  const named = request.headers.get(ORG_HEADER);
+  if (named === null || named === String(org.id)) return;
+  throw new Refusal(
+    'conflict',
+    `This was meant for another organization, but you are now working in ${quote(org.name)}. Nothing was changed`,
+    { [ORG_HEADER]: String(org.id) },
+  );
 }
 
 /** Whether a key for one engagement may call it. */

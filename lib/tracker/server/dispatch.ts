@@ -15,7 +15,8 @@ import { type Call, Deferred, type Operation, splitRoute } from '../operations/d
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import { nameOf, notFound, type Reference, type Resource, referencesIn } from '../operations/resources.ts';
-import { admit, admitInput, lockForChange } from './access.ts';
+import { admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
+import { attemptOf, findReply, type StoredReply, storeReply } from './idempotency.ts';
 
 const NO_PARAMETERS = z.strictObject({});
 
@@ -56,6 +57,10 @@ function toResponse({ reply, status }: Operation, result: unknown, headers: Head
   if (!reply) return new Response(null, { status: 204, headers });
   headers.set('Content-Type', 'application/json');
   return compressible(JSON.stringify(result), { status: status ?? 200, headers });
+}
+
+async function toStored(response: Response): Promise<StoredReply> {
+  return { status: response.status, headers: [...response.headers], body: await response.text() };
 }
 
 /** Thrown to roll back a dry run, with the reply that it would have given. */
@@ -102,6 +107,7 @@ export async function dispatch(
   const changes = method !== 'GET';
 
   const signedIn = operation.role === 'public' ? undefined : await authenticate(db, request);
+  if (signedIn) requireNamedOrg(signedIn, request);
   const pathReferences = readPath(path, pathValues);
   const access = signedIn && (await admit(db, signedIn, operation, pathReferences));
   // Checked again under the lock; this spares the caller an upload that would be refused.
@@ -115,6 +121,7 @@ export async function dispatch(
   const params = Object.fromEntries(pathReferences.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
+  const attempt = attemptOf(operation, call);
   const stage = new FileStage(host);
   try {
     const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
@@ -124,10 +131,20 @@ export async function dispatch(
           const held = access && (await lockForChange(sql, access, operation, references, touched));
           if (held) await confirmCaller(sql, held.caller, request);
           const heldCall = { ...call, ...held } as Call;
+          const earlier = attempt && (await findReply(sql, attempt));
+          if (earlier) return new Response(earlier.body, earlier);
           const deleted = method === 'DELETE' ? await nameOf(sql, pathReferences.at(-1)) : undefined;
           const reply = await operation.handle({ ...heldCall, sql, prepared });
           if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
-          await recordChange(sql, changeOf(operation, heldCall, touched, reply ?? deleted));
+          const change = changeOf(operation, heldCall, touched, reply ?? deleted);
+          await recordChange(sql, change);
+          if (attempt)
+            await storeReply(
+              sql,
+              attempt,
+              change,
+              await toStored(toResponse(operation, reply, replyHeaders)),
+            );
           return reply;
         }).catch((error) => {
           if (error instanceof DryRun) return error.reply;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Operation, splitRoute } from '../operations/definition.ts';
 import { allowsAgents } from './access.ts';
+import { takesIdempotencyKey } from './idempotency.ts';
 
 type Json = Record<string, unknown>;
 
@@ -25,14 +26,14 @@ class Schemas {
   }
 }
 
-function parametersOf(path: string, { query }: Operation, schemas: Schemas): Json[] {
+function parametersOf(path: string, operation: Operation, schemas: Schemas): Json[] {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: 'path',
     required: true,
     schema: { type: 'integer' },
   }));
-  const inQuery = Object.entries<z.ZodType>(query?.shape ?? {}).map(([name, field]) => {
+  const inQuery = Object.entries<z.ZodType>(operation.query?.shape ?? {}).map(([name, field]) => {
     const schema = schemas.convert(field, 'input');
     return {
       name,
@@ -42,7 +43,8 @@ function parametersOf(path: string, { query }: Operation, schemas: Schemas): Jso
       ...(schema.type === 'array' && { explode: false }),
     };
   });
-  return [...inPath, ...inQuery];
+  const retryKey = { name: 'Idempotency-Key', in: 'header', required: false, schema: { type: 'string' } };
+  return [...inPath, ...inQuery, ...(takesIdempotencyKey(operation) ? [retryKey] : [])];
 }
 
 function requestBodyOf({ body, upload }: Operation, schemas: Schemas): Json | undefined {

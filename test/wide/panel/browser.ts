@@ -59,7 +59,11 @@ export function useBrowser(server) {
         (message) => message.type() === 'error' && faults.push(`${message.text()} ${message.location().url}`),
       );
       page.on('pageerror', (error) => faults.push(String(error.stack)));
-      page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+      page.on('dialog', (dialog) => {
+        if (dialog.type() === 'beforeunload') return dialog.accept();
+        faults.push(`dialog: ${dialog.message()}`);
+        return dialog.dismiss();
+      });
       page.on('request', (request) => {
         if (new URL(request.url()).origin !== server.url) faults.push(`request: ${request.url()}`);
       });

@@ -1,4 +1,5 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { reportLateFailure } from './interruptions.ts';
 
 export interface Action {
   /** Resolves with whether the work succeeded. A failure is kept in `error`. */
@@ -8,8 +9,16 @@ export interface Action {
   dismiss(): void;
 }
 
-export function useAction(): Action {
+/** If the user has left by the time that the work fails, the failure is shown under the name `what`. */
+export function useAction(what = 'A change'): Action {
   const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
+  const isGone = useRef(false);
+  useLayoutEffect(
+    () => () => {
+      isGone.current = true;
+    },
+    [],
+  );
   async function run(work: () => unknown): Promise<boolean> {
     setState({ busy: true });
     try {
@@ -17,6 +26,7 @@ export function useAction(): Action {
       setState({ busy: false });
       return true;
     } catch (error) {
+      if (isGone.current) reportLateFailure(what, error);
       setState({ busy: false, error });
       return false;
     }

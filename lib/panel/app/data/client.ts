@@ -1,19 +1,66 @@
 import { HttpClient } from '../../../client/http.ts';
 import { TrackerClient } from '../../../client/tracker.ts';
+import { randomSecret } from '../../../core/secrets.ts';
+import { ORG_HEADER } from '../../../tracker/vocabularies.ts';
+import { ignoreSecondClick } from './double-click.ts';
 import { announce } from './events.ts';
+import { orgIsSwitched } from './interruptions.ts';
+import { hasTypedText } from './typed-text.ts';
 
 /** The page's own address, with any path that a proxy put in front. */
 export const serverUrl: string = new URL('.', location.href).href.replace(/\/$/, '');
 
 type Send = (request: Request) => Promise<Response>;
 
+/** Windows share one session, so each request names the organization that this window shows. */
+let shownOrgId: number | undefined;
+
+export function showOrg(id: number): void {
+  shownOrgId = id;
+  orgIsSwitched.set(false);
+}
+
+/** By request, until the server answers it. Sending the same again after a lost reply then creates nothing twice. */
+const idempotencyKeys = new Map<string, string>();
+
+async function sendOnce(send: Send, request: Request): Promise<Response> {
+  const isJson = request.headers.get('Content-Type') === 'application/json';
+  if (request.method !== 'POST' || !isJson || request.headers.has('Idempotency-Key')) return send(request);
+  const content = `${request.url} ${await request.clone().text()}`;
+  const key = idempotencyKeys.get(content) ?? randomSecret(32);
+  idempotencyKeys.set(content, key);
+  request.headers.set('Idempotency-Key', key);
+  const response = await send(request);
+  if (response.status < 500) idempotencyKeys.delete(content);
+  return response;
+}
+
+let changesUnderWay = 0;
+
+/** Sends a request that changes something. Until it is answered, closing the window asks first. */
+export function sendChange(send: () => Promise<Response>): Promise<Response> {
+  ignoreSecondClick();
+  changesUnderWay++;
+  return send().finally(() => changesUnderWay--);
+}
+
+addEventListener('beforeunload', (event) => {
+  if (changesUnderWay > 0 || hasTypedText()) event.preventDefault();
+});
+
 /** A client whose every successful change reloads what is on screen. */
 export function createClient(send: Send): TrackerClient {
   const sendAndAnnounce: Send = async (request) => {
-    const response = await send(request);
-    const signsIn = /\/(session|bootstrap)$/.test(request.url);
+    const { pathname, searchParams } = new URL(request.url);
+    const signsIn = /\/(session|bootstrap)$/.test(pathname);
+    const switchesOrg = pathname.endsWith('/session/org');
+    if (shownOrgId && !signsIn && !switchesOrg) request.headers.set(ORG_HEADER, String(shownOrgId));
+    const changes = request.method !== 'GET' && !searchParams.has('dry_run');
+    const response = await (changes ? sendChange(() => sendOnce(send, request)) : send(request));
+
     if (response.status === 401 && !signsIn) announce('session-ended');
-    const changes = request.method !== 'GET' && !new URL(request.url).searchParams.has('dry_run');
+    const actualOrg = response.headers.get(ORG_HEADER);
+    if (actualOrg && actualOrg !== String(shownOrgId)) orgIsSwitched.set(true);
     if (response.ok && changes && !signsIn) announce('changed');
     return response;
   };
@@ -21,3 +68,8 @@ export function createClient(send: Send): TrackerClient {
 }
 
 export const api: TrackerClient = createClient((request) => fetch(request));
+
+export async function switchOrg(org_id: number): Promise<void> {
+  await api.call('POST /session/org', { body: { org_id } });
+  showOrg(org_id);
+}

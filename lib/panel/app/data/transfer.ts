@@ -1,4 +1,5 @@
 import type { TrackerClient } from '../../../client/tracker.ts';
+import { ORG_HEADER } from '../../../tracker/vocabularies.ts';
 import { createClient } from './client.ts';
 
 /** A client for one upload, which reports the share sent so far. `fetch` cannot tell that. */
@@ -10,7 +11,10 @@ export function uploader(onProgress: (share: number) => void): TrackerClient {
       xhr.open(request.method, request.url);
       for (const [name, value] of request.headers) xhr.setRequestHeader(name, value);
       xhr.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 0);
-      xhr.onload = () => resolve(new Response(xhr.responseText || null, { status: xhr.status }));
+      xhr.onload = () => {
+        const headers = { [ORG_HEADER]: xhr.getResponseHeader(ORG_HEADER) ?? '' };
+        resolve(new Response(xhr.responseText || null, { status: xhr.status, headers }));
+      };
       xhr.onerror = () => reject(new Error('the upload was cut off'));
       xhr.send(body);
     });

@@ -1,5 +1,7 @@
 import { useState } from 'preact/hooks';
 import { announce, useAnnouncement } from '../data/events.ts';
+import { askToDiscard } from '../data/interruptions.ts';
+import { forgetTypedText, hasTypedText } from '../data/typed-text.ts';
 
 // The route is in the URL fragment, since every path of the server may be a TAXII 1 service's.
 
@@ -10,8 +12,11 @@ export interface PanelLocation {
 
 export type QueryChanges = Record<string, string | number | undefined>;
 
+/** It lags behind the address bar only while the user is asked whether to leave. */
+let shownHash = location.hash;
+
 function currentLocation(): PanelLocation {
-  const [, path = '', search] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  const [, path = '', search] = /^#?([^?]*)\??(.*)$/s.exec(shownHash) ?? [];
   return { path: path.replace(/\/+$/, '') || '/', query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
@@ -23,6 +28,7 @@ export function hrefOf(path: string, query: QueryChanges = {}): string {
 
 export function navigate(href: string, { replace = false } = {}): void {
   history[replace ? 'replaceState' : 'pushState'](null, '', href);
+  shownHash = location.hash;
   announce('navigated');
 }
 
@@ -33,9 +39,18 @@ export function setQuery(changes: QueryChanges): void {
 }
 
 export function useLocation(): PanelLocation {
-  const [, setHash] = useState(location.hash);
-  useAnnouncement('navigated', () => setHash(location.hash));
+  const [, setHash] = useState(shownHash);
+  useAnnouncement('navigated', () => setHash(shownHash));
   return currentLocation();
 }
 
-addEventListener('hashchange', () => announce('navigated'));
+// A link, Back or Forward. The panel's own `navigate` follows a save, and asks nothing.
+addEventListener('hashchange', () => {
+  const wanted = location.hash || '#/';
+  if (!hasTypedText()) return navigate(wanted, { replace: true });
+  history.pushState(null, '', shownHash || '#/');
+  askToDiscard(() => {
+    forgetTypedText(document.body);
+    history.back();
+  });
+});

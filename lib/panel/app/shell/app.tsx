@@ -1,8 +1,10 @@
+import { orgIsSwitched } from '../data/interruptions.ts';
+import { OrgSwitched } from './overlays.tsx';
 import './shell.css';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { ApiError } from '../../../client/http.ts';
-import { api } from '../data/client.ts';
+import { api, showOrg } from '../data/client.ts';
 import { announce, useAnnouncement } from '../data/events.ts';
 import { useLoad } from '../data/load.ts';
 import { type Identity, IdentityContext } from '../data/session.ts';
@@ -23,17 +25,21 @@ async function findIdentity(): Promise<Identity | undefined> {
 }
 
 function SignedIn({ first }: { first: Identity }): JSX.Element {
+  useMemo(() => showOrg(first.org.id), []);
   const [hasEnded, setEnded] = useState(false);
   useAnnouncement('session-ended', () => setEnded(true));
-  // A role can change at any time, and another tab can switch the organization.
+  const isSwitched = orgIsSwitched.use();
+  // A role can change at any time.
   const identity = useLoad(() => api.call('GET /me'), []).data ?? first;
-  function resume(): void {
+  function resume({ org }: Identity): void {
+    showOrg(org.id);
     setEnded(false);
     announce('changed');
   }
   return (
     <IdentityContext.Provider value={identity}>
       <Frame key={identity.user.id} />
+      {isSwitched && <OrgSwitched org={identity.org} onClose={() => orgIsSwitched.set(false)} />}
       {hasEnded && <SignInAgain previous={identity} onEnter={resume} onClose={() => setEnded(false)} />}
     </IdentityContext.Provider>
   );

@@ -2,6 +2,7 @@ import { Compass, Menu } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useContext, useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
 import { api } from '../data/client.ts';
+import { ignoreSecondClick } from '../data/double-click.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { useLocation } from '../navigation/location.ts';
@@ -53,6 +54,7 @@ export function Frame(): JSX.Element {
   const [menuIsOpen, setMenuOpen] = useState(false);
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
+    ignoreSecondClick();
     setMenuOpen(false);
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });

@@ -1,7 +1,7 @@
 import { ChevronsUpDown } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { labelOf } from '../../../formats/text/words.ts';
-import { api } from '../data/client.ts';
+import { api, switchOrg } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import { useHasRole, useIdentity } from '../data/session.ts';
 import { navigate } from '../navigation/location.ts';
@@ -19,7 +19,7 @@ function OrgDialog({ onClose }: { onClose(): void }): JSX.Element {
   async function switchTo(org_id: number): Promise<void> {
     // Leaves the open engagement first, because the other organization cannot load it.
     navigate('#/');
-    await api.call('POST /session/org', { body: { org_id } });
+    await switchOrg(org_id);
     onClose();
   }
   return (

@@ -2,7 +2,8 @@ import { Check, Copy, type LucideIcon, X } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { useAction } from '../data/action.ts';
-import { describeFailure } from './feedback.tsx';
+import { askToDiscard } from '../data/interruptions.ts';
+import { describeFailure } from './failure-text.ts';
 
 export interface ButtonLook {
   kind?: 'primary' | 'danger' | 'quiet';
@@ -11,6 +12,7 @@ export interface ButtonLook {
   label?: string;
   children?: ComponentChildren;
   disabled?: boolean;
+  autofocus?: boolean;
 }
 
 interface ButtonProps extends ButtonLook {
@@ -44,7 +46,9 @@ export function Button({
 
 /** Runs `action` on click, and shows any error next to the button. */
 export function ActionButton({ action, ...look }: ButtonLook & { action(): unknown }): JSX.Element {
-  const { run, busy, error, dismiss } = useAction();
+  const { run, busy, error, dismiss } = useAction(
+    look.label ?? (typeof look.children === 'string' ? look.children : undefined),
+  );
   return (
     <span class="action">
       <Button {...look} busy={busy} onClick={() => busy || run(action)} />
@@ -56,6 +60,11 @@ export function ActionButton({ action, ...look }: ButtonLook & { action(): unkno
       )}
     </span>
   );
+}
+
+/** Asks first, if there is anything to lose. */
+export function DiscardButton({ unsaved, onDiscard }: { unsaved: boolean; onDiscard(): void }): JSX.Element {
+  return <Button onClick={() => (unsaved ? askToDiscard(onDiscard) : onDiscard())}>Discard changes</Button>;
 }
 
 export function CopyButton({ text, children = 'Copy' }: { text: string; children?: string }): JSX.Element {

@@ -1,7 +1,10 @@
 import { Trash2, X } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { ignoreSecondClick } from '../data/double-click.ts';
+import { askToDiscard } from '../data/interruptions.ts';
 import { Outdated } from '../data/seen.ts';
+import { hasTypedText } from '../data/typed-text.ts';
 import { Button, type ButtonLook } from './button.tsx';
 import { Form, type FormProps } from './form.tsx';
 
@@ -9,35 +12,54 @@ interface DialogProps {
   title: string;
   onClose(): void;
   wide?: boolean;
+  /** Closing would lose something besides the text typed into its forms, which is noticed without this. */
+  unsaved?: boolean;
   children?: ComponentChildren;
 }
 
-/** Open for as long as it is rendered. A click beside it does not close it, which would lose its text. */
-export function Dialog({ title, onClose, wide, children }: DialogProps): JSX.Element {
+/** Open for as long as it is rendered. Escape and the X ask before they lose anything, and a click beside it does nothing. */
+export function Dialog({ title, onClose, wide, unsaved, children }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
     const dialog = element.current;
     const opener = document.activeElement as HTMLElement | null;
+    ignoreSecondClick();
     dialog?.showModal();
     dialog?.querySelector<HTMLElement>('[autofocus], input, textarea, select')?.focus();
     return () => {
+      ignoreSecondClick();
       dialog?.close();
       opener?.focus();
     };
   }, []);
+  function leave(): void {
+    if (unsaved || (element.current && hasTypedText(element.current))) askToDiscard(onClose);
+    else onClose();
+  }
+  // The key itself is taken, since a browser lets a page refuse only one `cancel` event in a row.
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Escape' || event.defaultPrevented || event.isComposing) return;
+    event.preventDefault();
+    if (!event.repeat) leave();
+  }
   return (
     <dialog
       ref={element}
       class={wide ? 'wide' : undefined}
       aria-labelledby={titleId}
-      onCancel={(event) => event.target === element.current && onClose()}
+      onKeyDown={onKeyDown}
+      onCancel={(event) => {
+        if (event.target !== element.current) return;
+        event.preventDefault();
+        leave();
+      }}
     >
       <div class="row dialog-head">
         <h2 id={titleId} class="grow">
           {title}
         </h2>
-        <Button kind="quiet" icon={X} label="Close" onClick={onClose} />
+        <Button kind="quiet" icon={X} label="Close" onClick={leave} />
       </div>
       {children}
     </dialog>
@@ -49,12 +71,14 @@ export function FormDialog({
   title,
   onClose,
   wide,
+  unsaved,
   onSubmit,
   ...form
 }: DialogProps & FormProps): JSX.Element {
   return (
-    <Dialog title={title} onClose={onClose} wide={wide}>
+    <Dialog title={title} onClose={onClose} wide={wide} unsaved={unsaved}>
       <Form
+        what={title}
         extra={<Button onClick={onClose}>Cancel</Button>}
         {...form}
         onSubmit={async (entries) => {

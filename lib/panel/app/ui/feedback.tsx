@@ -1,16 +1,8 @@
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
-import { ApiError, ConnectionError } from '../../../client/http.ts';
 import type { Load } from '../data/load.ts';
+import { describeFailure } from './failure-text.ts';
 import type { Tone } from './status.tsx';
-
-export function describeFailure(error: unknown): string {
-  if (error instanceof ConnectionError)
-    return `The server could not be reached. Check that it is running, then try again. (${error.message})`;
-  if (error instanceof ApiError && /no such endpoint|Nothing is served/.test(error.message))
-    return 'The request could not be reached: the server lacks an endpoint that this page needs. It may be older than the panel, or run without this service.';
-  return error instanceof Error ? error.message : String(error);
-}
 
 export function Notice({
   tone = 'neutral',

@@ -1,5 +1,5 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { useId } from 'preact/hooks';
+import { type ComponentChildren, type Context, createContext, type JSX } from 'preact';
+import { useContext, useId } from 'preact/hooks';
 import { labelOf } from '../../../formats/text/words.ts';
 
 interface Labelled {
@@ -7,7 +7,20 @@ interface Labelled {
   hint?: ComponentChildren;
 }
 
-type ControlIds = { id: string; 'aria-describedby': string | undefined };
+type ControlIds = { id: string; 'aria-describedby': string | undefined; 'aria-invalid': true | undefined };
+
+/** What the server found wrong with a form's fields, by the ids of their controls. */
+export const ProblemContext: Context<Map<string, string>> = createContext(new Map());
+
+export function Problem({ controlId }: { controlId: string }): JSX.Element | null {
+  const problem = useContext(ProblemContext).get(controlId);
+  if (!problem) return null;
+  return (
+    <small id={`${controlId}-problem`} class="field-problem" role="alert">
+      {problem}
+    </small>
+  );
+}
 
 export function Field({
   label,
@@ -15,10 +28,17 @@ export function Field({
   children,
 }: Labelled & { children(ids: ControlIds): JSX.Element }): JSX.Element {
   const id = useId();
+  const problem = useContext(ProblemContext).get(id);
+  const described = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(' ');
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      {children({ id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
+      {children({
+        id,
+        'aria-describedby': described || undefined,
+        'aria-invalid': problem ? true : undefined,
+      })}
+      <Problem controlId={id} />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );

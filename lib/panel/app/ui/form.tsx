@@ -1,7 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { useAction } from '../data/action.ts';
+import { forgetTypedText } from '../data/typed-text.ts';
 import { Button } from './button.tsx';
+import { problemsIn } from './failure-text.ts';
 import { Failure } from './feedback.tsx';
+import { ProblemContext } from './fields.tsx';
+import { focusIfJustOpened } from './focus.ts';
 
 /** A submitted form's fields, by name. */
 export class Entries {
@@ -36,29 +41,39 @@ export interface FormProps {
   onSubmit(entries: Entries): unknown;
   /** The words on the button. */
   submit: string;
+  /** Names it, should it fail after the user has left. The default is `submit`. */
+  what?: string;
   danger?: boolean;
   /** Shown beside the button. */
   extra?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-/** A failure is shown above the button, and the fields keep what was typed. Ctrl-Enter submits. */
-export function Form({ onSubmit, submit, danger, extra, children }: FormProps): JSX.Element {
-  const { run, busy, error } = useAction();
+/** A failure is shown beside its field or else above the button, and the fields keep what was typed. Ctrl-Enter submits. */
+export function Form({ onSubmit, submit, what = submit, danger, extra, children }: FormProps): JSX.Element {
+  const { run, busy, error } = useAction(what);
+  const element = useRef<HTMLFormElement>(null);
+  const { byControl, general } = useMemo(() => problemsIn(element.current, error), [error]);
+  useEffect(() => document.getElementById([...byControl.keys()][0] ?? '')?.focus(), [byControl]);
+  useLayoutEffect(() => focusIfJustOpened(element.current), []);
+  async function send(form: HTMLFormElement): Promise<void> {
+    if (await run(() => onSubmit(new Entries(form)))) forgetTypedText(form);
+  }
   return (
     <form
+      ref={element}
       class="form"
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (!busy) run(() => onSubmit(new Entries(event.currentTarget)));
+        if (!busy) send(event.currentTarget);
       }}
       onKeyDown={(event) => {
         if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
       }}
     >
-      {children}
-      <Failure error={error} />
+      <ProblemContext.Provider value={byControl}>{children}</ProblemContext.Provider>
+      <Failure error={general} />
       <div class="row form-actions">
         {extra}
         <Button kind={danger ? 'danger' : 'primary'} submits busy={busy}>

@@ -4,6 +4,7 @@ import { useContext, useId, useRef, useState } from 'preact/hooks';
 import { useAction } from '../data/action.ts';
 import { Button } from './button.tsx';
 import { Failure } from './feedback.tsx';
+import { Problem } from './fields.tsx';
 import { AttachmentsContext, Markdown } from './markdown.tsx';
 
 interface Tool {
@@ -123,6 +124,7 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
           format(tool);
         }}
       />
+      <Problem controlId={id} />
       {attaching.busy && <small>Uploading…</small>}
       <Failure error={attaching.error} />
       {isPreview && (

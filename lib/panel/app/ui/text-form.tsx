@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { Button } from './button.tsx';
+import { DiscardButton } from './button.tsx';
 import { Conflicts, REPLACE_THEIRS } from './conflict.tsx';
 import { Form } from './form.tsx';
 import { MarkdownEditor } from './markdown-editor.tsx';
@@ -41,7 +41,7 @@ export function TextForm({
       submit={hasConflict ? REPLACE_THEIRS : 'Save'}
       danger={hasConflict}
       onSubmit={async () => ((await save(draft.text)) ? setDraft(undefined) : reload())}
-      extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
+      extra={<DiscardButton unsaved={draft.text !== stored} onDiscard={() => setDraft(undefined)} />}
     >
       <MarkdownEditor
         label={label}

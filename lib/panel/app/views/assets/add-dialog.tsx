@@ -6,7 +6,7 @@ import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { usePentest } from '../../data/session.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
-import { describeFailure } from '../../ui/feedback.tsx';
+import { describeFailure } from '../../ui/failure-text.ts';
 import { SelectField, TextArea } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';

@@ -1,6 +1,6 @@
 import { ApiError, HttpClient } from '../../../../client/http.ts';
 import { createTaxiiClient, type TaxiiClient } from '../../../../client/taxii.ts';
-import { serverUrl } from '../../data/client.ts';
+import { sendChange, serverUrl } from '../../data/client.ts';
 import { announce } from '../../data/events.ts';
 
 const STORAGE_KEY = 'taxii-session';
@@ -23,7 +23,8 @@ export function keepSession(session: TaxiiSession | null): void {
 
 /** With credentials allowed, a 401 would open the browser's own password prompt. */
 function send(request: Request): Promise<Response> {
-  return fetch(request, { credentials: 'omit' });
+  const sending = (): Promise<Response> => fetch(request, { credentials: 'omit' });
+  return request.method === 'GET' ? sending() : sendChange(sending);
 }
 
 async function sendSignedIn(request: Request): Promise<Response> {

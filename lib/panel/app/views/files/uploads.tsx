@@ -6,7 +6,8 @@ import { ApiError } from '../../../../client/http.ts';
 import { uploader } from '../../data/transfer.ts';
 import { Button } from '../../ui/button.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
-import { describeFailure, Notice } from '../../ui/feedback.tsx';
+import { describeFailure } from '../../ui/failure-text.ts';
+import { Notice } from '../../ui/feedback.tsx';
 import { Meter } from '../../ui/status.tsx';
 import { fileCall, type Owner, pathIn } from './tree.ts';
 

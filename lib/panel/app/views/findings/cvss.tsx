@@ -8,7 +8,7 @@ import {
   temporalMetrics,
   VECTOR_PREFIX,
 } from '../../../../tracker/findings/cvss/vector.ts';
-import { describeFailure } from '../../ui/feedback.tsx';
+import { describeFailure } from '../../ui/failure-text.ts';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Facts } from '../../ui/layout.tsx';
 import { Word } from '../../ui/status.tsx';

@@ -5,7 +5,7 @@ import { useLoad } from '../../data/load.ts';
 import { saveFile } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { describeFailure } from '../../ui/feedback.tsx';
+import { describeFailure } from '../../ui/failure-text.ts';
 import type { EvidenceStore } from './evidence-store.ts';
 import type { Evidence } from './unsaved-files.ts';
 

@@ -71,7 +71,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
     if ((await save(bodyOf(base, changes), changesTo)) !== false) close();
   }
   return (
-    <Dialog wide title={title} onClose={close}>
+    <Dialog wide title={title} unsaved={Object.keys(changes).length > 0} onClose={close}>
       <Form
         submit={conflicts.length > 0 ? REPLACE_THEIRS : 'Save'}
         danger={conflicts.length > 0}

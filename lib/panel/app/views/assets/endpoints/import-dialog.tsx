@@ -5,7 +5,8 @@ import type { EndpointBulkResult } from '../../../../../tracker/api-endpoints/sc
 import { api } from '../../../data/client.ts';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { DropZone } from '../../../ui/drop-zone.tsx';
-import { describeFailure, Notice } from '../../../ui/feedback.tsx';
+import { describeFailure } from '../../../ui/failure-text.ts';
+import { Notice } from '../../../ui/feedback.tsx';
 import { TextField } from '../../../ui/fields.tsx';
 import { plural } from '../../../ui/format.ts';
 
