@@ -8,7 +8,7 @@ const only = (...paths: string[]) => ({ include: under(...paths), exclude: UNIT.
 
 /** Sockets, streams, files, child processes, and the libraries that use any of them. */
 const ON_EVERY_RUNTIME = only(
-  'backup/{busy,round-trip}',
+  'backup/round-trip',
   'cli/{parapet-cli-work,taxii/transfer}',
   'formats/encoding',
   'http/',
@@ -59,7 +59,13 @@ export default defineConfig(
     ]),
     project(
       'oldest postgresql',
-      only('taxii/', 'runtimes/taxii-server', 'cli/taxii/sync', 'wide/taxii/{opentaxii-*,taxii2-*}'),
+      only(
+        'taxii/{accounts,admin,migrations,sync,v1,v2}/',
+        'taxii/{audit/trail,tlp/ceilings}',
+        'runtimes/taxii-server',
+        'cli/taxii/sync',
+        'wide/taxii/{opentaxii-*,taxii2-*}',
+      ),
       {
         TEST_DATABASE_URL: OLDEST_DATABASE_URL,
         TEST_SERVER: 'taxii-server',

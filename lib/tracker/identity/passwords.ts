@@ -26,7 +26,7 @@ function wrongPassword(): Refusal {
   return new Refusal('forbidden', 'current_password is wrong');
 }
 
-interface PasswordChange {
+export interface PasswordChange {
   oldHash: string;
   newHash: string;
 }
