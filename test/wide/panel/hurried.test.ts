@@ -28,7 +28,7 @@ test.each([100, 300])('two clicks %i ms apart on False positive decide one draft
   for (const title of ['One', 'Two', 'Three'])
     await owner.post(`${path}/findings`, { title, status: 'draft' });
   const page = await browser.open(`/engagements/${id}/triage`, { as: owner });
-  const button = page.getByRole('button', { name: /^False positive/ });
+  const button = page.getByRole('button', { name: 'False positive F' });
   const dismissed = async () => (await owner.get(`${path}/findings?status=false_positive`)).total;
   await button.hover();
   // The clicks carry their own times, so that a busy machine cannot stretch the gap.
@@ -108,7 +108,7 @@ test("an error stands beside its field, in the form's own words", async () => {
   await page.getByLabel('Ends').fill('2030-01-01');
   await press(page, 'Create');
   const problem = page.locator('.field', { has: page.getByLabel('Ends') }).getByRole('alert');
-  expect(await problem.textContent()).toBe('Ends must not be before Starts');
+  expect(await problem.textContent()).toBe('Ends (2030-01-01) must not be before Starts (2030-02-02)');
   expect(await page.getByRole('alert').count()).toBe(1);
   await expectAccessible(page);
 });
