@@ -57,6 +57,12 @@ test("a destroyed engagement's entries lose their details", async () => {
   await owner.delete(pentest.path);
   const { items } = await owner.get(`/audit?pentest_id=${pentest.id}`);
   expect(items.map(({ action }) => action.split(' ')[0])).toEqual(['DELETE', 'PATCH', 'POST', 'POST']);
+  expect(items.map(({ sentence }) => sentence)).toEqual([
+    'olive destroyed an engagement',
+    'olive changed an engagement',
+    'olive added an asset',
+    'olive created an engagement',
+  ]);
   expect(JSON.stringify(await owner.get('/audit'))).not.toMatch(/globex/i);
 });
 

@@ -11,6 +11,7 @@ import {
   selectPage,
   sortBy,
 } from '../operations/lists.ts';
+import { sentenceOf } from './sentence.ts';
 
 export const auditEntrySchema = z
   .object({
@@ -23,6 +24,7 @@ export const auditEntrySchema = z
     address: z.string().nullable(),
     action: z.string(),
     summary: z.string(),
+    sentence: z.string().describe('Who did what to which thing. For people; its wording may change'),
     path: z.string(),
     details: z.record(z.string(), z.unknown()),
     created_at: timestamp,
@@ -44,18 +46,20 @@ export const auditQuery = listQuery.extend({
   sort: sortBy(['created_at'], '-created_at'),
 });
 
-export function listAuditEntries(
+export async function listAuditEntries(
   sql: Sql,
   orgId: number,
   query: z.output<typeof auditQuery>,
 ): Promise<Page<AuditEntry>> {
   const { q, pentest_id, user_id, key_id, action, since, until, sort } = query;
-  return selectPage(sql, query, {
-    columns: sql`id, pentest_id, user_id, username, key_id, key_name, address, action, summary, path, details, created_at`,
+  const searched = ['sentence', 'more_names', 'summary', 'path', 'username', 'key_name'];
+  const page = await selectPage<Omit<AuditEntry, 'sentence'> & { sentence: string | null }>(sql, query, {
+    columns: sql`id, pentest_id, user_id, username, key_id, key_name, address, action, summary, sentence,
+      path, details, created_at`,
     from: sql`tracker_audit_log`,
     where: [
       sql`org_id = ${orgId}`,
-      q && contains(sql, q, [sql`summary`, sql`path`, sql`username`, sql`key_name`, sql`details::text`]),
+      q && contains(sql, q, [...searched.map((name) => sql`${sql(name)}`), sql`details::text`]),
       pentest_id && sql`pentest_id = ${pentest_id}`,
       user_id && sql`user_id = ${user_id}`,
       key_id && sql`key_id = ${key_id}`,
@@ -65,4 +69,6 @@ export function listAuditEntries(
     ],
     order: orderBy(sql, sort, { created_at: [sql`id`] }),
   });
+  const items = page.items.map((entry) => ({ ...entry, sentence: entry.sentence ?? sentenceOf(entry) }));
+  return { ...page, items };
 }

@@ -1,5 +1,7 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
+import { type Named, type Names, namesOf } from './names.ts';
+import { MAX_LISTED, OPERATOR, sentenceOf } from './sentence.ts';
 
 const MAX_TEXT_LENGTH = 200;
 /** Enough for every target of a scan and every value of a bulk marking. */
@@ -24,6 +26,7 @@ export interface Change {
   path: string;
   input: object;
   reply: unknown;
+  names?: Names;
 }
 
 function shortened(value: unknown): unknown {
@@ -33,7 +36,7 @@ function shortened(value: unknown): unknown {
   return typeof value === 'object' && value !== null ? undefined : value;
 }
 
-function detailsOf({ input, reply }: Change): object {
+function detailsOf({ input, reply }: Change): Record<string, unknown> {
   // The reply identifies the changed row, and the input holds the requested change.
   const { id, ref, code, name, title, value, cidr, path, deleted, updated } = (reply ?? {}) as Record<
     string,
@@ -47,20 +50,40 @@ function detailsOf({ input, reply }: Change): object {
   return { ...Object.fromEntries(recorded), items: items?.length, fields: Object.keys(input) };
 }
 
+/** Leaves out what belongs to another engagement, whose destruction would not reach this entry. */
+async function namesFor(sql: Sql, { names, pentestId, reply }: Change): Promise<Names> {
+  const isOwn = (named: Named): boolean => named.pentestId === null || named.pentestId === pentestId;
+  // The reply to an import has only its id.
+  const { import_id } = (reply ?? {}) as { import_id?: number };
+  const imported = await namesOf(sql, import_id ? [{ resource: 'import', id: import_id }] : []);
+  return {
+    inPath: [...(names?.inPath ?? []), ...imported].filter(isOwn),
+    chosen: (names?.chosen ?? []).filter(isOwn),
+  };
+}
+
 /** The one place that writes the audit log. Call it in the transaction of the change. */
 export async function recordChange(sql: Sql, change: Change): Promise<void> {
   const { orgId, pentestId = null, actor, address = null, action, summary, path } = change;
+  const [user_id, username] = actor ? [actor.user.id, actor.user.username] : [null, OPERATOR];
+  const details = detailsOf(change);
+  const names = await namesFor(sql, change);
+  const sentence = sentenceOf({ user_id, username, action, summary, path, details }, names);
+  const moreNames = names.chosen.slice(MAX_LISTED).map(({ name }) => name);
   // Selected from the organization, because the change may have been to delete it.
   await sql`
     insert into tracker_audit_log (
-      org_id, pentest_id, user_id, username, key_id, key_name, address, action, summary, path, details)
-    select id, ${pentestId}, ${actor?.user.id ?? null}, ${actor?.user.username ?? '(operator)'},
+      org_id, pentest_id, user_id, username, key_id, key_name, address, action, summary, path, details,
+      sentence, more_names)
+    select id, ${pentestId}, ${user_id}, ${username},
       ${actor?.key?.id ?? null}, ${actor?.key?.name ?? null}, ${address}, ${action}, ${summary}, ${path},
-      ${JSON.stringify(detailsOf(change))}::text::jsonb
+      ${JSON.stringify(details)}::text::jsonb, ${sentence}, ${moreNames.join('\n') || null}
     from tracker_orgs where id = ${orgId}`;
 }
 
 /** Keeps who did what and when, and drops whatever could name the client. */
 export async function forgetDetails(sql: Sql, pentestId: number): Promise<void> {
-  await sql`update tracker_audit_log set details = '{}', key_name = null where pentest_id = ${pentestId}`;
+  await sql`
+    update tracker_audit_log set details = '{}', key_name = null, sentence = null, more_names = null
+    where pentest_id = ${pentestId}`;
 }

@@ -2,6 +2,7 @@ import type { DatabaseSchema } from '../../db/migrate.ts';
 import { aliases } from './aliases.ts';
 import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
+import { auditSentences } from './audit-sentences.ts';
 import { edges } from './edges.ts';
 import { engagements } from './engagements.ts';
 import { exclusions } from './exclusions.ts';
@@ -58,5 +59,6 @@ export const trackerSchema: DatabaseSchema = {
     exclusions,
     scanPieces,
     idempotencyKeys,
+    auditSentences,
   ],
 };

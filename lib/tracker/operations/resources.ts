@@ -8,7 +8,7 @@ export interface ResourceTable {
   table: string;
   /** When the path also names this resource, the row's `<parent>_id` must agree with it. */
   parent?: string;
-  /** The column by which the audit log names a deleted row. */
+  /** The column that an audit entry's details keep of a deleted row. */
   namedBy?: string;
   /** For a table with soft deletes: the condition for the rows that are not deleted. */
   present?(sql: Sql): Fragment;

@@ -7,7 +7,9 @@ import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
 import { documents } from '../../http/work-queues.ts';
+import { type Names, readNames } from '../audit/names.ts';
 import { type Change, recordChange } from '../audit/record.ts';
+import { PROPOSE } from '../audit/sentence.ts';
 import { FileStage } from '../files/lifecycle.ts';
 import { authenticate, confirmCaller } from '../identity/authenticate.ts';
 import type { Member } from '../operations/caller.ts';
@@ -78,21 +80,25 @@ function changeOf(
   call: Call,
   touched: number[],
   reply: unknown,
+  names: Names,
 ): Change {
   const { id, pentest_id } = (reply ?? {}) as { id?: number; pentest_id?: number | null };
   // The only public operations that change anything are sign-ins, whose reply names the member.
   const actor = call.caller ?? (reply as Member);
+  // A key for one engagement is not among the rows that a request locks.
+  const belongsTo = touched[0] ?? pentest_id ?? names.inPath[0]?.pentestId ?? undefined;
   return {
     orgId: (creates === 'org' && id) || actor.org.id,
-    pentestId: creates === 'pentest' ? id : (touched[0] ?? pentest_id ?? undefined),
+    pentestId: creates === 'pentest' ? id : belongsTo,
     actor,
     address: call.peer.address,
     action: route,
-    summary: reply instanceof Deferred ? `Propose: ${summary}` : summary,
+    summary: reply instanceof Deferred ? PROPOSE + summary : summary,
     path: new URL(call.request.url).pathname,
     // An entry belongs to one engagement, so it omits details that would outlive the other's deletion.
     input: touched.length > 1 ? {} : { ...call.query, ...(call.body as object) },
     reply,
+    names,
   };
 }
 
@@ -134,9 +140,10 @@ export async function dispatch(
           const earlier = attempt && (await findReply(sql, attempt));
           if (earlier) return new Response(earlier.body, earlier);
           const deleted = method === 'DELETE' ? await nameOf(sql, pathReferences.at(-1)) : undefined;
+          const names = await readNames(sql, pathReferences, references);
           const reply = await operation.handle({ ...heldCall, sql, prepared });
           if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
-          const change = changeOf(operation, heldCall, touched, reply ?? deleted);
+          const change = changeOf(operation, heldCall, touched, reply ?? deleted, names);
           await recordChange(sql, change);
           if (attempt)
             await storeReply(

@@ -69,10 +69,10 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   expect((await owner.get('/org/rt-instructions')).content).toBe('Mine');
 
   await go('Audit log');
-  await see(page, 'Revoke an API key');
+  await see(page, 'olive revoked the API key agent');
   await page.getByLabel('To', { exact: true }).fill('2001-01-01');
   await press(page, 'Show everything');
-  await see(page, 'Revoke an API key');
+  await see(page, 'olive revoked the API key agent');
   expect(await page.getByLabel('To', { exact: true }).inputValue()).toBe('');
   await page.getByLabel('User', { exact: true }).selectOption({ label: MARKUP });
   await see(page, 'Nothing matches');

@@ -15,7 +15,8 @@ import { NeedsRole } from './needs-role.tsx';
 
 function EntryDialog({ entry, onClose }: { entry: ItemOf<'GET /audit'>; onClose(): void }): JSX.Element {
   return (
-    <Dialog title={entry.summary} wide onClose={onClose}>
+    <Dialog title="Audit entry" wide onClose={onClose}>
+      <p>{entry.sentence}</p>
       <Facts
         facts={[
           ['When', new Date(entry.created_at).toLocaleString()],
@@ -66,20 +67,16 @@ export default function Audit(): JSX.Element {
           {
             title: 'Change',
             kind: 'main',
-            cell: ({ summary, username, key_name }) => (
+            cell: ({ sentence, key_name }) => (
               <>
-                {summary}{' '}
-                <span class="muted">
-                  · {username}
-                  {key_name && ` with the key ${key_name}`}
-                </span>
+                {sentence} {key_name && <span class="muted">· with the key {key_name}</span>}
               </>
             ),
           },
           {
-            title: 'Path',
+            title: 'Engagement',
             kind: 'minor',
-            cell: ({ path }) => <code class="muted">{path.replace('/api/v1', '')}</code>,
+            cell: ({ pentest_id }) => engagements.get(String(pentest_id)),
           },
           {
             title: 'Details',
