@@ -7,15 +7,18 @@ import type { Command } from './terminal/command.ts';
 import { runCli } from './terminal/program.ts';
 import { apiCommand } from './tracker/api-command.ts';
 import { assetCommands } from './tracker/assets.ts';
+import { auditCommand } from './tracker/audit.ts';
 import { checkCommands } from './tracker/checks.ts';
 import { commentCommands } from './tracker/comments.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
 import { keptImportCommands } from './tracker/kept-imports.ts';
+import { keyCommands } from './tracker/keys.ts';
 import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
 import { matchCommands } from './tracker/matches.ts';
+import { memberCommands } from './tracker/members.ts';
 import { occurrenceChangeCommands } from './tracker/occurrence-changes.ts';
 import { occurrenceCommands } from './tracker/occurrences.ts';
 import { pentestCommands } from './tracker/pentests.ts';
@@ -27,6 +30,7 @@ import { retestCommands } from './tracker/retests.ts';
 import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
 import { searchCommand } from './tracker/search.ts';
+import { windowCommands } from './tracker/windows.ts';
 import { openWorkspace, type Workspace } from './tracker/workspace.ts';
 
 // The exchange has accounts of its own, so it is never sent the API key.
@@ -48,6 +52,7 @@ const commands: Command<Workspace>[] = [
   ...pentestCommands,
   ...retestCommands,
   ...scopeCommands,
+  ...windowCommands,
   ...assetCommands,
   portListCommand,
   ...checkCommands,
@@ -65,6 +70,9 @@ const commands: Command<Workspace>[] = [
   ...reportTemplateCommands,
   searchCommand,
   ...matchCommands,
+  ...memberCommands,
+  ...keyCommands,
+  auditCommand,
   ...exchangeCommands,
   apiCommand,
 ];

@@ -2,8 +2,7 @@ import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import type { AuditEntry } from '../../lib/taxii/audit/replies.ts';
 import { summarise } from '../../lib/taxii/audit/summary.ts';
-import type { Command, Input } from '../terminal/command.ts';
-import { UsageError } from '../terminal/failure.ts';
+import type { Command } from '../terminal/command.ts';
 
 const PAGE_ENTRIES = 1000;
 const ACCOUNT_OPTION = { '--account <name>': 'Only this account' };
@@ -25,12 +24,6 @@ async function collectionKeyOf(
   return ids[0] ?? name;
 }
 
-function limitOf(input: Input): number {
-  const text = input.text('limit') ?? '100';
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new UsageError(`--limit must be a whole number above 0, not ${quote(text)}`);
-}
-
 function toSecond(instant: string): string {
   return instant.replace(/\.\d+/, '');
 }
@@ -48,16 +41,13 @@ export const auditCommands: Command<TaxiiClient>[] = [
     },
     examples: ['--since 7d --action objects.delete', '--account analyst -c intel --json'],
     async run(input, output, connect) {
-      const since = /^\d+[a-z]$/i.test(input.text('since') ?? '')
-        ? input.ago('since')
-        : input.instant('since');
       const filters = {
         account: input.text('account'),
         action: input.text('action'),
-        since,
+        since: input.instantOrAgo('since'),
         until: input.instant('until'),
       };
-      const wanted = limitOf(input);
+      const wanted = input.count('limit') ?? 100;
       const client = await connect();
       const collection = await collectionKeyOf(client, input.text('collection'));
       const entries: AuditEntry[] = [];

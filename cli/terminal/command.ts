@@ -86,4 +86,15 @@ export class Input {
     if (then.getUTCFullYear() >= 1) return then.toISOString();
     throw new UsageError(`--${name} must be an age such as 12h, 90d, 6w or 1y, not ${quote(text)}`);
   }
+
+  instantOrAgo(name: string): string | undefined {
+    return /^\d+[a-z]$/i.test(this.text(name) ?? '') ? this.ago(name) : this.instant(name);
+  }
+
+  count(name: string): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    throw new UsageError(`--${name} must be a whole number above 0, not ${quote(text)}`);
+  }
 }

@@ -1,0 +1,97 @@
+import { ApiError } from '../../lib/client/http.ts';
+import type { TrackerClient } from '../../lib/client/tracker.ts';
+import { quote } from '../../lib/core/refusal.ts';
+import { oneOf } from '../../lib/formats/text/words.ts';
+import type { OrgMember } from '../../lib/tracker/identity/org-schemas.ts';
+import { type Role, roles } from '../../lib/tracker/operations/roles.ts';
+import type { Command } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
+import { readNewPassword } from '../terminal/password.ts';
+import { collect, LIST_OPTIONS, queryOf } from './listing.ts';
+import type { Workspace } from './workspace.ts';
+
+const ROLES = oneOf(roles);
+
+async function orgIdOf(tracker: TrackerClient): Promise<number> {
+  return (await tracker.call('GET /me')).org.id;
+}
+
+async function findMember(tracker: TrackerClient, name = ''): Promise<OrgMember> {
+  const org_id = await orgIdOf(tracker);
+  const members = await collect(tracker.items('GET /orgs/{org_id}/members', { org_id, query: { q: name } }));
+  const member = members.find(({ username }) => username.toLowerCase() === name.toLowerCase());
+  if (!member) throw new Error(`No member is called ${quote(name)}; see "member list"`);
+  return member;
+}
+
+export const memberCommands: Command<Workspace>[] = [
+  {
+    name: 'member list',
+    summary: "List the organization's members",
+    options: { '--role <list>': ROLES, ...LIST_OPTIONS },
+    examples: ['', '--role admin,owner'],
+    async run(input, output, connect) {
+      const { tracker } = await connect();
+      const request = { org_id: await orgIdOf(tracker), query: queryOf(input, 'role') };
+      output.table('member', await collect(tracker.items('GET /orgs/{org_id}/members', request)), {
+        ID: (member) => member.id,
+        USERNAME: (member) => member.username,
+        ROLE: (member) => member.role,
+        JOINED: (member) => member.created_at.slice(0, 10),
+      });
+    },
+  },
+  {
+    name: 'member add',
+    operands: '<username>',
+    summary: 'Add a new or existing user to the organization',
+    options: {
+      '--role <role>': `${ROLES} (default: member)`,
+      '--new': 'Create the user, with a first password from standard input or a prompt',
+      '--password <password>': 'Create the user, with this first password',
+    },
+    examples: ['tom --new', 'ann --role admin'],
+    async run(input, output, connect) {
+      const [username = ''] = input.operands;
+      const password = input.text('password') ?? (input.flag('new') ? await readNewPassword() : undefined);
+      const body = { username, password, role: input.text('role') as Role | undefined };
+      const { tracker } = await connect();
+      const member = await tracker
+        .call('POST /orgs/{org_id}/members', { org_id: await orgIdOf(tracker), body })
+        .catch((error) => {
+          if (!(error instanceof ApiError) || error.status !== 404) throw error;
+          throw new Error(`${error.message}; add --new to create the user`);
+        });
+      output.result(member, `Added ${member.username} as ${member.role}`);
+    },
+  },
+  {
+    name: 'member edit',
+    operands: '<username>',
+    summary: "Change a member's role",
+    options: { '--role <role>': `${ROLES} (required)` },
+    examples: ['tom --role viewer'],
+    async run(input, output, connect) {
+      const body = { role: input.required('role') as Role };
+      const { tracker } = await connect();
+      const { org_id, user_id } = await findMember(tracker, input.operands[0]);
+      const member = await tracker.call('PATCH /orgs/{org_id}/members/{user_id}', { org_id, user_id, body });
+      output.result(member, `Changed the role of ${member.username} to ${member.role}`);
+    },
+  },
+  {
+    name: 'member remove',
+    operands: '<username>',
+    summary: 'Remove a member, with their sessions and API keys',
+    options: { '--yes': 'Confirm it (required)' },
+    examples: ['tom --yes'],
+    async run(input, output, connect) {
+      if (!input.flag('yes')) throw new UsageError("This also revokes the member's API keys; add --yes");
+      const { tracker } = await connect();
+      const member = await findMember(tracker, input.operands[0]);
+      const { org_id, user_id } = member;
+      await tracker.call('DELETE /orgs/{org_id}/members/{user_id}', { org_id, user_id });
+      output.result(member, `Removed ${member.username}`);
+    },
+  },
+];

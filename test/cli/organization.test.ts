@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { PASSWORD, signIn } from '../support/tracker.ts';
+import { refusal } from './parapet-cli.ts';
+import { useTriageServer } from './triage-server.ts';
+
+const fixture = useTriageServer();
+const { cli, ok, json } = fixture;
+
+test('members are added, changed and removed, and the audit log says so', async () => {
+  expect(await cli('member add tom')).toMatchObject(refusal(1, /not found; add --new/));
+  await ok('member add tom --new', { stdin: `${PASSWORD}\n` });
+  await ok('member edit TOM --role viewer');
+  expect((await (await signIn(fixture.server, 'tom')).get('/me')).role).toBe('viewer');
+  expect(await ok('member list --role viewer')).toMatch(/^\d+\ttom\tviewer\t[\d-]+\n$/);
+  expect(await cli('member remove to --yes')).toMatchObject(refusal(1, /No member is called "to"/));
+  await ok('member remove tom --yes');
+  expect(await cli('audit -q tom --since 1h --limit 1')).toMatchObject({
+    stdout: expect.stringMatching(/^\S+\t\tlaptop\tolive removed the member tom\n$/),
+    stderr: expect.stringContaining('older entries'),
+  });
+});
+
+test('a key is for the current engagement, unless it is asked for all', async () => {
+  expect(await cli('key create agent', { pentest: '' })).toMatchObject(refusal(2, /--all-engagements/));
+  const key = (await ok('key create agent')).trim();
+  expect(await json('api GET /me', { key })).toMatchObject({
+    role: 'member',
+    pentest_id: fixture.pentest.id,
+  });
+  const wide = await json('key create agent --all-engagements');
+  expect(wide).toMatchObject({ role: 'member', pentest_id: null });
+  expect(await cli('key revoke agent')).toMatchObject(refusal(1, /Several keys/));
+  await ok(`key revoke ${wide.id}`);
+  expect(await json('key list -q agent')).toMatchObject([{ pentest_id: fixture.pentest.id }]);
+});
+
+test('test windows are added and removed, the last only when confirmed', async () => {
+  expect(await cli('window add mon-fry 9:00-17:00')).toMatchObject(refusal(2, /days must be like/));
+  await ok('window add sat-mon 22:00-06:00');
+  await ok('window add Tuesday,thu 9:00-17:00');
+  expect(await ok('window remove sun,sat,mon 22:00-06:00')).toBe('tue,thu\t09:00-17:00\tUTC\n');
+  expect(await cli('window remove tue,thu 09:00-17:00')).toMatchObject(refusal(2, /any hour; add --yes/));
+  expect(await json('window list')).toEqual([{ days: ['tue', 'thu'], from: '09:00', to: '17:00' }]);
+});
+
+test('destroying an engagement takes its code', async () => {
+  const { id, code, path } = fixture.pentest;
+  expect(await cli(`pentest destroy ${id} --confirm ${code}`)).toMatchObject(refusal(1, /Archive/));
+  await fixture.owner.patch(path, { status: 'archived' });
+  expect(await cli(`pentest destroy ${id} --confirm ${id}`)).toMatchObject(refusal(2, /code is/));
+  await ok(`pentest destroy ${id} --confirm ${code}`);
+  expect((await fixture.owner.send('GET', path)).status).toBe(404);
+});
