@@ -37,7 +37,15 @@ export const bootstrapInput = z.strictObject({
   setup_token: text(200).optional(),
 });
 
-export const signInInput = z.strictObject({ username, password: text(1024), org: text(200).nullish() });
+export const signInInput = z.strictObject({
+  username,
+  password: text(1024),
+  org: text(200).nullish(),
+  preferred_org: z
+    .int()
+    .optional()
+    .describe('Without `org`: the id of the organization to enter, if the user still belongs to it'),
+});
 export type SignInInput = z.output<typeof signInInput>;
 
 export const orgChoice = z.strictObject({ org_id: idOf('org') });

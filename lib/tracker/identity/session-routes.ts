@@ -82,7 +82,7 @@ export const sessionOperations = [
     body: signInInput,
     reply: identitySchema,
     prepare: ({ db, host, peer, body }) => verifyUser({ ...host, db }, peer.address, body),
-    handle: async (call) => signIn(call, await chooseMembership(call.sql, call.prepared, call.body.org)),
+    handle: async (call) => signIn(call, await chooseMembership(call.sql, call.prepared, call.body)),
   }),
   operation({
     route: 'DELETE /session',

@@ -10,7 +10,7 @@ import type { SignInInput } from './schemas.ts';
 import { SESSION_SECONDS } from './session-cookie.ts';
 import type { StoredUser } from './users.ts';
 
-/** One answer for an unknown user, a wrong password and a missing membership. */
+/** One answer for an unknown user, a wrong password and a wrong organization. */
 function signInFailed(): Refusal {
   return new Refusal('unauthenticated', 'The username, password or organization is wrong');
 }
@@ -32,11 +32,11 @@ async function holdMembership(sql: Sql, { org, user }: Member): Promise<boolean>
   return held.length > 0;
 }
 
-/** The user's membership in the organization with that slug, or else their oldest. */
+/** The user's membership in the organization with that slug, or else the preferred one, or else their oldest. */
 export async function chooseMembership(
   sql: Sql,
   user: StoredUser,
-  slug: string | null | undefined,
+  { org: slug, preferred_org }: SignInInput,
 ): Promise<Member> {
   // Fails if the password was reset while the old one was being checked.
   const unchanged = await sql`
@@ -44,8 +44,12 @@ export async function chooseMembership(
   const [member] = await sql<Member[]>`
     select "user", org, role from ${members(sql)} m
     where user_id = ${user.id} ${slug ? sql`and org->>'slug' = ${slug.trim().toLowerCase()}` : sql``}
-    order by joined_at, org_id limit 1`;
-  if (!member || unchanged.length === 0 || !(await holdMembership(sql, member))) throw signInFailed();
+    order by org_id = ${preferred_org ?? 0} desc, joined_at, org_id limit 1`;
+  if (unchanged.length === 0) throw signInFailed();
+  // Only someone who knows the password gets this far.
+  if (!member && !slug)
+    throw new Refusal('unauthenticated', 'You no longer belong to any organization. Ask an admin to add you');
+  if (!member || !(await holdMembership(sql, member))) throw signInFailed();
   return member;
 }
 

@@ -1,6 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { api } from '../data/client.ts';
 import type { Identity } from '../data/session.ts';
+import { navigate } from '../navigation/location.ts';
+import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
@@ -66,17 +69,18 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
   );
 }
 
-/** With `previous`, that user returns to the organization that they were in. */
+/** With `previous`, the user returns to the organization that they were in, if they still belong to it. */
 function SignInForm({ previous, onEnter }: SignInProps & { previous?: Identity }): JSX.Element {
   return (
     <Form
       submit="Sign in"
       onSubmit={async (entries) => {
-        const username = entries.text('username');
-        const org = username === previous?.user.username ? previous.org.slug : undefined;
-        onEnter(
-          await api.call('POST /session', { body: { username, password: entries.text('password'), org } }),
-        );
+        const body = {
+          username: entries.text('username'),
+          password: entries.text('password'),
+          preferred_org: previous?.org.id,
+        };
+        onEnter(await api.call('POST /session', { body }));
       }}
     >
       <TextField
@@ -104,15 +108,43 @@ export function SignIn({ onEnter }: SignInProps): JSX.Element {
   );
 }
 
+function Removed({ from, now, onClose }: { from: Identity; now: Identity; onClose(): void }): JSX.Element {
+  function moveOn(): void {
+    navigate('#/');
+    location.reload();
+  }
+  return (
+    <Dialog title={`You are no longer a member of ${from.org.name}`} onClose={onClose}>
+      <p>
+        You are signed in to {now.org.name}. Nothing on this page can be saved; close this if you want to copy
+        what you typed.
+      </p>
+      <div class="row form-actions">
+        <Button kind="primary" autofocus onClick={moveOn}>
+          Open {now.org.name}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
 /** A dialog over the view, so that the view keeps what was typed into it. */
 export function SignInAgain({
+  previous,
+  onEnter,
   onClose,
-  ...form
 }: SignInProps & { previous: Identity; onClose(): void }): JSX.Element {
+  const [elsewhere, setElsewhere] = useState<Identity | undefined>(undefined);
+  // The view must not carry on there, or its forms would be saved in the other organization.
+  function enter(identity: Identity): void {
+    if (identity.user.id === previous.user.id && identity.org.id !== previous.org.id) setElsewhere(identity);
+    else onEnter(identity);
+  }
+  if (elsewhere) return <Removed from={previous} now={elsewhere} onClose={onClose} />;
   return (
     <Dialog title="Your session has ended" onClose={onClose}>
       <p>Sign in to go on. What you typed is still there.</p>
-      <SignInForm {...form} />
+      <SignInForm previous={previous} onEnter={enter} />
     </Dialog>
   );
 }

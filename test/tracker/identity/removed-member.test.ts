@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { useServer } from '../../support/server.ts';
+import { apiClient, expectRefusal, PASSWORD, setUpOwner } from '../../support/tracker.ts';
+
+const server = useServer();
+
+test('a removed user enters their other organization, and is told when none is left', async () => {
+  const owner = await setUpOwner(server);
+  const [first, second] = [(await owner.get('/me')).org, await owner.post('/orgs', { name: 'Second' })];
+  const tom = await owner.post(`/orgs/${first.id}/members`, { username: 'tom', password: PASSWORD });
+  await owner.post(`/orgs/${second.id}/members`, { username: 'tom' });
+  const enter = (password = PASSWORD) =>
+    apiClient(server).send('POST', '/session', { username: 'tom', password, preferred_org: second.id });
+
+  expect((await enter()).body.org.id).toBe(second.id);
+  await owner.delete(`/orgs/${second.id}/members/${tom.id}`);
+  expect((await enter()).body.org.id).toBe(first.id);
+  await owner.delete(`/orgs/${first.id}/members/${tom.id}`);
+  await expectRefusal(enter(), 401, /no longer belong to any organization/);
+  await expectRefusal(enter('a guess'), 401, /^The username, password or organization is wrong$/);
+});
