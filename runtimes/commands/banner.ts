@@ -46,7 +46,7 @@ function taxiiLines(banner: Banner): string[] {
   const credentials = JSON.stringify({ username, password });
   return [
     '',
-    'A TAXII account was created. Its password is shown only this once:',
+    'The TAXII exchange has an account of its own. Keep its password, which is shown only this once:',
     `  TAXII username: ${username}`,
     `  TAXII password: ${password}`,
     'Try it:',
@@ -71,7 +71,8 @@ function trackerLines(banner: Banner): string[] {
   return [
     '',
     `Next, open the panel at ${localUrl(banner)}/ and create the first user.`,
-    'Or from a terminal, with a password of 8 characters or more in place of CHOOSE:',
+    '',
+    'Or do that from a terminal, with a password of 8 characters or more in place of CHOOSE:',
     `  ${curl(banner, '/api/v1/bootstrap')} -H 'Content-Type: application/json' -d '${body}'`,
     `  setup_token: ${banner.setupToken}`,
   ];
@@ -82,8 +83,8 @@ export function formatBanner(banner: Banner): string {
   return [
     `Parapet is listening on ${urlOf(banner, banner.settings.bind_address)}`,
     `It uses ${banner.location}`,
-    ...taxiiLines(banner),
     ...trackerLines(banner),
+    ...taxiiLines(banner),
     '',
   ].join('\n');
 }

@@ -7,6 +7,7 @@ const server = useServer({ ownProcess: true, settings: { domain: 'parapet.exampl
 
 test('the printed set-up request works once a password is chosen, and is then printed no more', async () => {
   const token = /setup_token: (\w+)/.exec(server.output())?.[1];
+  expect(server.output()).toMatch(/\nIt uses .*\n\nNext, open the panel at /);
   await server.restart();
   expect(server.program.output()).toContain(`setup_token: ${token}`);
 
