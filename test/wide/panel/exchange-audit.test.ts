@@ -14,10 +14,10 @@ test('an administrator pages and filters the audit trail, and sees who polled', 
   await page.getByLabel('TAXII password').fill('admin-pass');
   await press(page, 'Sign in');
 
-  await page.getByRole('row', { name: /admin sign_in/ }).waitFor();
+  await page.getByRole('row', { name: /admin Signed in/ }).waitFor();
   await expectAccessible(page);
   await press(page, 'Older');
-  await page.getByRole('row', { name: /api_root.create/ }).waitFor();
+  await page.getByRole('row', { name: /Created an API root/ }).waitFor();
   await page.getByLabel('Action', { exact: true }).selectOption('collection.create');
   await expect.poll(() => page.getByRole('row').count()).toBe(2);
   await press(page, 'Details');

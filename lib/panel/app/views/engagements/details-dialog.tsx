@@ -1,15 +1,17 @@
 import type { JSX } from 'preact';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import type { Pentest } from '../../data/session.ts';
+import { readVersion } from '../../data/versions.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
+import { useSharedRecord } from './shared-record.tsx';
 
 /** Edits the engagement, or without one creates it. */
 export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose(): void }): JSX.Element {
+  const shared = useSharedRecord('this engagement', pentest);
   async function save(entries: Entries): Promise<void> {
     const details = {
       name: entries.text('name'),
@@ -20,10 +22,12 @@ export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose
       description: entries.optional('description'),
     };
     if (pentest) {
-      await api.call('PATCH /pentests/{pentest_id}', {
-        pentest_id: pentest.id,
-        body: changesFrom(pentest, details),
-      });
+      const pentest_id = pentest.id;
+      const { data, etag } = await readVersion<Pentest>(
+        api.send('GET /pentests/{pentest_id}', { pentest_id }),
+      );
+      const body = shared.changesOver(data, details, entries.form);
+      await api.call('PATCH /pentests/{pentest_id}', { pentest_id, body, headers: { 'If-Match': etag } });
     } else {
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
       navigate(engagementHref((await api.call('POST /pentests', { body: { ...details, time_zone } })).id));
@@ -32,7 +36,7 @@ export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose
   return (
     <FormDialog
       title={pentest ? 'Edit engagement' : 'New engagement'}
-      submit={pentest ? 'Save' : 'Create'}
+      submit={pentest ? shared.submit : 'Create'}
       onSubmit={save}
       onClose={onClose}
     >
@@ -46,6 +50,7 @@ export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose
         <TextField label="Ends" name="ends_on" type="date" defaultValue={pentest?.ends_on ?? ''} />
       </div>
       <TextArea label="Description" name="description" defaultValue={pentest?.description ?? ''} />
+      {shared.conflicts}
     </FormDialog>
   );
 }

@@ -2,7 +2,6 @@ import { Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { phaseStatuses } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
@@ -12,32 +11,43 @@ import type { Entries } from '../../ui/form.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Meter, Word } from '../../ui/status.tsx';
 import type { Summary } from './charts.tsx';
+import { useSharedRecord } from './shared-record.tsx';
 
 type Phase = Summary['phases'][number];
 
 function PhaseDialog({ phase, onClose }: { phase?: Phase; onClose(): void }): JSX.Element {
   const pentest_id = usePentest().id;
-  function save(entries: Entries): Promise<unknown> {
+  const shared = useSharedRecord('this phase', phase);
+  async function save(entries: Entries): Promise<unknown> {
     const body = { name: entries.text('name'), notes: entries.optional('notes') };
-    return phase
-      ? api.call('PATCH /pentests/{pentest_id}/phases/{phase_id}', {
-          pentest_id,
-          phase_id: phase.id,
-          body: changesFrom(phase, body),
-        })
-      : api.call('POST /pentests/{pentest_id}/phases', { pentest_id, body });
+    if (!phase) return api.call('POST /pentests/{pentest_id}/phases', { pentest_id, body });
+    const query = { page_size: 500 };
+    const { items } = await api.call('GET /pentests/{pentest_id}/phases', { pentest_id, query });
+    const latest = items.find(({ id }) => id === phase.id);
+    if (!latest) throw new Error('Someone has deleted this phase.');
+    return api.call('PATCH /pentests/{pentest_id}/phases/{phase_id}', {
+      pentest_id,
+      phase_id: phase.id,
+      body: shared.changesOver(latest, body, entries.form),
+    });
   }
   return (
-    <FormDialog title={phase ? 'Edit phase' : 'New phase'} submit="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={phase ? 'Edit phase' : 'New phase'}
+      submit={shared.submit}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <TextField label="Name" name="name" required defaultValue={phase?.name} />
       <TextArea label="Notes" name="notes" defaultValue={phase?.notes ?? ''} />
+      {shared.conflicts}
     </FormDialog>
   );
 }
 
 function PhaseControls({ phase }: { phase: Phase }): JSX.Element {
   const ids = { pentest_id: usePentest().id, phase_id: phase.id };
-  const { run, error } = useAction();
+  const { run, error } = useAction(`Changing the status of ${phase.name}`);
   async function setStatus(select: HTMLSelectElement): Promise<void> {
     const body = { status: select.value as Phase['status'] };
     const saved = await run(() =>
@@ -52,6 +62,7 @@ function PhaseControls({ phase }: { phase: Phase }): JSX.Element {
           kind="quiet"
           icon={Pencil}
           label={`Edit ${phase.name}`}
+          pinned
           dialog={(close) => <PhaseDialog phase={phase} onClose={close} />}
         />
         <DeleteButton

@@ -8,7 +8,7 @@ import { Card } from '../../ui/layout.tsx';
 
 export function ReviewSetting(): JSX.Element {
   const { id: pentest_id, review_required } = usePentest();
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = useAction('Changing the need for review');
   const toggle = (): Promise<unknown> =>
     api.call('PATCH /pentests/{pentest_id}', { pentest_id, body: { review_required: !review_required } });
   const button = useCanEdit() && (

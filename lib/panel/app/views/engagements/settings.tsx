@@ -57,7 +57,11 @@ function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
 export default function EngagementSettings(): JSX.Element {
   const pentest = usePentest();
   const edit = useCanEdit() && (
-    <DialogButton icon={Pencil} dialog={(close) => <DetailsDialog pentest={pentest} onClose={close} />}>
+    <DialogButton
+      icon={Pencil}
+      pinned
+      dialog={(close) => <DetailsDialog pentest={pentest} onClose={close} />}
+    >
       Edit details
     </DialogButton>
   );

@@ -1,7 +1,13 @@
 import { History } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { ACTIONS, type Actor, type AuditEntry, type AuditQuery } from '../../../../taxii/audit/replies.ts';
+import {
+  ACTIONS,
+  type Actor,
+  type AuditEntry,
+  type AuditedAction,
+  type AuditQuery,
+} from '../../../../taxii/audit/replies.ts';
 import { summarise } from '../../../../taxii/audit/summary.ts';
 import { useLoad } from '../../data/load.ts';
 import { useLocation } from '../../navigation/location.ts';
@@ -20,6 +26,33 @@ import { exchange } from './connection.ts';
 const PAGE_SIZE = 50;
 const PROTOCOL_NAMES = { taxii2: 'TAXII 2', taxii1: 'TAXII 1', management: 'Management' };
 
+const ACTION_NAMES: Record<AuditedAction, string> = {
+  'objects.post': 'Posted objects',
+  'objects.delete': 'Deleted objects',
+  'objects.prune': 'Pruned objects',
+  'inbox.push': 'Pushed content',
+  'content.delete': 'Deleted content',
+  'subscription.change': 'Changed a subscription',
+  sign_in: 'Signed in',
+  'sign_in.failed': 'Failed to sign in',
+  'account.create': 'Created an account',
+  'account.update': 'Changed an account',
+  'account.delete': 'Deleted an account',
+  'account.grant': 'Changed rights',
+  'account.import': 'Imported accounts',
+  'account.password': 'Changed a password',
+  'key.create': 'Created a key',
+  'key.revoke': 'Revoked a key',
+  'api_root.create': 'Created an API root',
+  'api_root.update': 'Changed an API root',
+  'api_root.delete': 'Deleted an API root',
+  'collection.create': 'Created a collection',
+  'collection.update': 'Changed a collection',
+  'collection.delete': 'Deleted a collection',
+  sync: 'Synchronized the configuration',
+  'management.change': 'Made another change',
+};
+
 function Who({ username, key_name }: Actor): JSX.Element {
   return (
     <>
@@ -30,7 +63,7 @@ function Who({ username, key_name }: Actor): JSX.Element {
 
 function EntryDialog({ entry, onClose }: { entry: AuditEntry; onClose(): void }): JSX.Element {
   return (
-    <Dialog title={entry.action} wide onClose={onClose}>
+    <Dialog title={ACTION_NAMES[entry.action]} wide onClose={onClose}>
       <Facts
         facts={[
           ['When', new Date(entry.at).toLocaleString()],
@@ -77,7 +110,7 @@ function Entries({ filters }: { filters: AuditQuery }): JSX.Element {
                   cell: (entry) => (
                     <>
                       <Badge tone={entry.action === 'sign_in.failed' ? 'warn' : undefined}>
-                        {entry.action}
+                        {ACTION_NAMES[entry.action]}
                       </Badge>{' '}
                       {summarise(entry)}
                     </>
@@ -149,7 +182,7 @@ export function Audit(): JSX.Element {
   };
   const controls: Filter[] = [
     ...(useLoad(loadChoices, []).data ?? []),
-    { name: 'action', label: 'Action', choices: ACTIONS.map((name) => [name, name] as const) },
+    { name: 'action', label: 'Action', choices: ACTIONS.map((name) => [name, ACTION_NAMES[name]] as const) },
     { name: 'from', label: 'From', isDay: true },
     { name: 'to', label: 'To', isDay: true },
   ];

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { ApiError } from '../../../../client/http.ts';
 import type { TlpName } from '../../../../taxii/tlp/levels.ts';
 import type { Collection } from '../../../../taxii/v2/collections.ts';
 import { changesFrom } from '../../data/changes.ts';
@@ -17,12 +18,22 @@ interface Props {
   onClose(): void;
 }
 
+/** Browsers have `crypto.randomUUID` only over HTTPS. */
+function randomUuid(): string {
+  const digits = crypto.getRandomValues(new Uint8Array(36));
+  return 'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, (_, at) =>
+    ((digits[at] ?? 0) % 16).toString(16),
+  );
+}
+
 export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
   const { management } = exchange;
   const roots = useLoad(
     async () => (await management.listApiRoots()).sort((a, b) => +b.default - +a.default),
     [],
   );
+  // Chosen here, so that trying again after a lost reply creates no second collection.
+  const [newId] = useState(randomUuid);
   const [rootId, setRootId] = useState(collection?.api_root_id);
   const [access, setAccess] = useState({
     is_public: collection?.is_public ?? false,
@@ -43,7 +54,12 @@ export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
       max_tlp: (maxTlp || null) as TlpName | null,
       ...access,
     };
-    if (!collection) return management.addCollection(root?.id ?? 'default', fields);
+    if (!collection) {
+      return management.addCollection(root?.id ?? 'default', { id: newId, ...fields }).catch((error) => {
+        if (!(error instanceof ApiError && error.message.includes(newId))) throw error;
+        return management.updateCollection(newId, fields);
+      });
+    }
     const stated = chosenTlp === '' && { max_tlp: null };
     return management.updateCollection(collection.id, { ...changesFrom(collection, fields), ...stated });
   }

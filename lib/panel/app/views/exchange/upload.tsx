@@ -20,8 +20,11 @@ interface Outcome {
   refused: Refused[];
 }
 
+/** Reported only to a user who has left. One who stays sees the table of what was refused. */
+class PartlyRefused extends Error {}
+
 export function BundleUpload({ address }: { address: CollectionAddress }): JSX.Element {
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = useAction('Uploading STIX bundles');
   const [outcome, setOutcome] = useState<Outcome | undefined>(undefined);
 
   async function upload(files: File[]): Promise<void> {
@@ -38,6 +41,10 @@ export function BundleUpload({ address }: { address: CollectionAddress }): JSX.E
     await uploader.learnLimit();
     for await (const _ of uploader.upload(bundles))
       setOutcome({ total, stored: uploader.stored, failed: uploader.failed, refused });
+    if (refused[0]) {
+      const share = `${formatCount(uploader.failed)} of ${plural(total, 'object')}`;
+      throw new PartlyRefused(`The server refused ${share}. The first: ${refused[0].message}`);
+    }
   }
 
   return (
@@ -51,7 +58,7 @@ export function BundleUpload({ address }: { address: CollectionAddress }): JSX.E
           onFiles={(files) => run(() => upload(files))}
         />
       )}
-      <Failure error={error} />
+      {!(error instanceof PartlyRefused) && <Failure error={error} />}
       {outcome && (
         <Notice tone={outcome.stored === outcome.total ? 'good' : 'warn'}>
           Stored {formatCount(outcome.stored)} of {plural(outcome.total, 'object')}.

@@ -1,6 +1,7 @@
 import { LogOut, Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { ApiError } from '../../../../client/http.ts';
 import type { ItemOf } from '../../../../client/tracker.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
@@ -9,6 +10,7 @@ import { useHasRole, useIdentity } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';
@@ -40,22 +42,19 @@ function RoleField({ initial }: { initial: Role }): JSX.Element {
 
 function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
   const org_id = useIdentity().org.id;
+  async function add(entries: Entries): Promise<void> {
+    const [username, password] = [entries.text('username'), entries.text('password') || null];
+    const body = { username, password, role: entries.text<Role>('role') };
+    await api.call('POST /orgs/{org_id}/members', { org_id, body }).catch((error) => {
+      if (error instanceof ApiError && error.status === 404)
+        throw new Error(
+          `Nobody on this server is called ${username}. Enter a first password to create them.`,
+        );
+      throw error;
+    });
+  }
   return (
-    <FormDialog
-      title="Add a member"
-      submit="Add"
-      onClose={onClose}
-      onSubmit={(entries) =>
-        api.call('POST /orgs/{org_id}/members', {
-          org_id,
-          body: {
-            username: entries.text('username'),
-            password: entries.text('password') || null,
-            role: entries.text<Role>('role'),
-          },
-        })
-      }
-    >
+    <FormDialog title="Add a member" submit="Add" onClose={onClose} onSubmit={add}>
       <TextField label="Username" name="username" required />
       <TextField
         label="First password"
@@ -80,6 +79,7 @@ function MemberActions({ member }: { member: Member }): JSX.Element | null {
         kind="quiet"
         icon={Pencil}
         label={`Change role of ${username}`}
+        pinned
         dialog={(close) => (
           <FormDialog
             title={`Change the role of ${username}`}

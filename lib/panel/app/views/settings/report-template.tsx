@@ -26,7 +26,7 @@ function Names({ names }: { names: string[] }): JSX.Element {
 }
 
 function InUse({ template }: Pick<TemplateState, 'template'>): JSX.Element {
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = useAction('Uploading the report template');
   const upload = ([file, ...more]: File[]): unknown =>
     run(() => {
       if (!file || more.length > 0) throw new Error('Choose one file.');
