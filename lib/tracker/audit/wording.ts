@@ -26,7 +26,7 @@ function fileWordings(base: string, owner: string): Record<string, Wording> {
     [`DELETE ${base}/files`]: `deleted[ {.path}] from the files of ${owner}`,
     [`POST ${base}/files/folders`]: `created a folder[, {.path},] in the files of ${owner}`,
     [`POST ${base}/files/upload`]: `uploaded[ {.path}] to the files of ${owner}`,
-    [`POST ${base}/files/move`]: `moved[ {.from} to {.to}] within the files of ${owner}`,
+    [`POST ${base}/files/move`]: `moved[ {.path} to {.new_path}] within the files of ${owner}`,
     [`PUT ${base}/files/write`]: `wrote[ {.path}] to the files of ${owner}`,
     [`POST ${base}/files/reveal`]: `opened the files of ${owner} on the server's desktop`,
   };
