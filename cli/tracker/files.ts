@@ -32,6 +32,15 @@ async function openTree(input: Input, connect: () => Promise<Workspace>): Promis
   return { tracker, base: '/assets/{asset_id}', ids: { pentest_id: asset.pentest_id, asset_id: asset.id } };
 }
 
+function suggestForce(error: unknown): never {
+  if (error instanceof ApiError) error.message = error.message.replace('set overwrite', 'add --force');
+  throw error;
+}
+
+function lastName(path: string): string | undefined {
+  return path.split(/[\\/]/).findLast((name) => name !== '' && name !== '.');
+}
+
 export const fileCommands: Command<Workspace>[] = [
   {
     name: 'file list',
@@ -76,11 +85,7 @@ export const fileCommands: Command<Workspace>[] = [
         const upload = await uploadOf(file, output, { name });
         const entry = await tracker
           .call(`POST ${base}/files/upload`, { ...ids, query, ...upload })
-          .catch((error) => {
-            if (error instanceof ApiError)
-              error.message = error.message.replace('set overwrite', 'add --force');
-            throw error;
-          });
+          .catch(suggestForce);
         entries.push(entry);
         if (!output.json) output.lines([`Stored ${entry.path} (${counted(entry.size, 'byte')})`]);
       }
@@ -90,16 +95,42 @@ export const fileCommands: Command<Workspace>[] = [
   {
     name: 'file download',
     operands: '<path>',
-    summary: 'Download a stored file',
-    options: { ...ASSET, ...downloadOptions('its name, in this folder') },
-    examples: ['evidence/web/login.png', 'notes.md --asset 192.0.2.10 -o -'],
+    summary: 'Download a stored file, or a folder as a zip',
+    options: {
+      ...ASSET,
+      '--zip': 'The path is a folder; / is the top one',
+      ...downloadOptions('its name, in this folder'),
+    },
+    examples: ['evidence/web/login.png', 'notes.md --asset 192.0.2.10 -o -', 'evidence --zip'],
     async run(input, output, connect) {
       const [path = ''] = input.operands;
-      const name = path.split(/[\\/]/).findLast(Boolean) ?? '';
+      const asZip = input.flag('zip');
+      const name = `${lastName(path) ?? 'files'}${asZip ? '.zip' : ''}`;
       const destination = destinationOf(input, name === '-' ? './-' : name);
       const { tracker, base, ids } = await openTree(input, connect);
-      const response = await tracker.send(`GET ${base}/files/download`, { ...ids, query: { path } });
+      const response = await tracker
+        .send(`GET ${base}/files/${asZip ? 'zip' : 'download'}`, { ...ids, query: { path } })
+        .catch((error) => {
+          if (error instanceof ApiError && /(not a file|top folder)$/.test(error.message))
+            error.message += '; add --zip to download a folder';
+          throw error;
+        });
       await saveDownload(response, destination, output);
+    },
+  },
+  {
+    name: 'file move',
+    operands: '<path> <new-path>',
+    summary: 'Rename or move a stored file or folder; a new path that ends in / keeps the name',
+    options: { ...ASSET, '--force': 'Replace a stored file of the same name' },
+    examples: ['notes.md day-1.md', 'login.png evidence/web/'],
+    async run(input, output, connect) {
+      const [path = '', target = ''] = input.operands;
+      const new_path = /[\\/]$/.test(target) ? target + (lastName(path) ?? '') : target;
+      const body = { path, new_path, overwrite: input.flag('force') };
+      const { tracker, base, ids } = await openTree(input, connect);
+      const entry = await tracker.call(`POST ${base}/files/move`, { ...ids, body }).catch(suggestForce);
+      output.result(entry, `Moved ${path} to ${entry.path}`);
     },
   },
   {

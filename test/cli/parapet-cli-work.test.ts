@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { unzipSync } from 'fflate';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { scratchFolder } from '../support/paths.ts';
 import { FOUND, useScanServer } from '../tracker/scans/scan-server.ts';
@@ -93,6 +94,13 @@ test('files come back byte for byte, and replace nothing unasked', async () => {
   expect(String(saved('dump.gz'))).toBe('mine');
   await succeed('file download loot/dump.gz --force');
   expect(saved('dump.gz').equals(content)).toBe(true);
+
+  await succeed('file upload - --name dump.gz', { stdin: 'other' });
+  expect(await cli('file move dump.gz loot/')).toMatchObject(refusal(1, /add --force/));
+  expect(await succeed('file move dump.gz loot/other.txt')).toMatch('Moved dump.gz to loot/other.txt');
+  expect(await cli('file download loot')).toMatchObject(refusal(1, /add --zip/));
+  await succeed('file download loot --zip');
+  expect(Object.keys(unzipSync(saved('loot.zip')))).toEqual(['loot/dump.gz', 'loot/other.txt']);
 
   await succeed('file delete loot --yes');
   expect(await cli('file download loot/dump.gz -o copy')).toMatchObject(refusal(1, /not found/i));

@@ -56,7 +56,8 @@ const leftOut = {
       (
         base,
       ) => `GET ${base}/files, DELETE ${base}/files, POST ${base}/files/folders, POST ${base}/files/upload,
-      GET ${base}/files/download, GET ${base}/files/read, PUT ${base}/files/write, POST ${base}/files/reveal`,
+      GET ${base}/files/download, GET ${base}/files/read, PUT ${base}/files/write, POST ${base}/files/reveal,
+      POST ${base}/files/move, GET ${base}/files/zip`,
     )
     .join(),
   'The proxy uses this itself, to keep the pin': 'GET /api-endpoints/{endpoint_id}',

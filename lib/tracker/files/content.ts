@@ -7,8 +7,9 @@ import { readUpload } from '../../http/multipart.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import type { Call, Preparation } from '../operations/definition.ts';
 import { contentOf, type StoredFile } from './download.ts';
+import { encodeFile, fileEncodingOf } from './encodings.ts';
 import { nameOf } from './paths.ts';
-import { MAX_TEXT_BYTES, onePath, type textFileInput, uploadFields } from './schemas.ts';
+import { MAX_TEXT_BYTES, onePath, type TextContent, type textFileInput, uploadFields } from './schemas.ts';
 import type { NewFile } from './service.ts';
 
 type Staging = Pick<Call, 'request' | 'host'> & Preparation;
@@ -37,20 +38,20 @@ export async function stageUpload(
 
 export async function stageText(
   { host, stageFile }: Staging,
-  { path, content }: z.output<typeof textFileInput>,
+  { path, content, encoding = 'utf-8' }: z.output<typeof textFileInput>,
 ): Promise<NewFile> {
-  const file = new Blob([content]);
+  const file = encodeFile(content, encoding);
   const limit = uploadLimit(host.settings);
   if (file.size > limit.bytes) throw tooLarge('The content', limit);
   return { path, overwrite: true, size: file.size, key: await stageFile(file) };
 }
 
-export async function readText(files: FileStore, file: StoredFile): Promise<string> {
+export async function readText(files: FileStore, file: StoredFile): Promise<TextContent> {
   const name = quote(file.name);
   if (file.size > MAX_TEXT_BYTES) throw tooLarge(`As text, ${name}`, { bytes: MAX_TEXT_BYTES });
   const bytes = new Uint8Array(await new Response(await contentOf(files, file)).arrayBuffer());
   try {
-    return decodeText(bytes, name);
+    return { content: decodeText(bytes, name), encoding: fileEncodingOf(bytes) };
   } catch {
     // The file may be an image, so the message suggests a download and not another encoding.
     const text = 'text in UTF-8, or in UTF-16 with a byte order mark';

@@ -43,6 +43,33 @@ export async function contentOf(
   return content;
 }
 
+export async function* chunksOf(
+  files: FileStore,
+  file: Pick<StoredFile, 'key' | 'name'>,
+): AsyncGenerator<Uint8Array, void> {
+  const reader = (await contentOf(files, file)).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel();
+  }
+}
+
+/** Reads the first chunk before the reply begins, so that an unavailable store gives an error status. */
+export async function streamOf(
+  chunks: AsyncGenerator<Uint8Array, void>,
+): Promise<ReadableStream<Uint8Array>> {
+  let next = await chunks.next();
+  return new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      if (next.done) return controller.close();
+      controller.enqueue(next.value);
+      next = await chunks.next();
+    },
+    cancel: async () => void (await chunks.return()),
+  });
+}
+
 export async function fileResponse(files: FileStore, file: StoredFile): Promise<Response> {
   return new Response(await contentOf(files, file), {
     headers: { ...attachmentHeaders(file.name, file.contentType), 'Content-Length': String(file.size) },

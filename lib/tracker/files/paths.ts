@@ -10,14 +10,9 @@ function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** Names joined by `/`; the top folder is the empty path. Error messages follow the field's name. */
-export function canonicalPath(text: string): string {
-  // macOS spells an accented letter as two characters, and other systems as one.
-  const names = text
-    .normalize('NFC')
-    .split(SEPARATOR)
-    .filter((name) => name !== '' && name !== '.');
-  const path = names.join('/');
+/** The first rule that a path breaks, worded to follow the field's name. */
+export function pathProblem(path: string): string | undefined {
+  const names = path === '' ? [] : path.split('/');
   const rules: [broken: boolean, rule: string][] = [
     [names.includes('..'), 'must not contain ".."'],
     [/[\p{Cc}\p{Surrogate}]/u.test(path), 'must not contain control characters or lone surrogates'],
@@ -29,8 +24,19 @@ export function canonicalPath(text: string): string {
     [byteLength(path) > MAX_PATH_BYTES, `must have at most ${MAX_PATH_BYTES} bytes`],
     [names.length > MAX_PATH_DEPTH, `must be at most ${MAX_PATH_DEPTH} levels deep`],
   ];
-  const [, rule] = rules.find(([broken]) => broken) ?? [];
-  if (rule) throw new Refusal('invalid', rule);
+  return rules.find(([broken]) => broken)?.[1];
+}
+
+/** Names joined by `/`; the top folder is the empty path. */
+export function canonicalPath(text: string): string {
+  // macOS spells an accented letter as two characters, and other systems as one.
+  const path = text
+    .normalize('NFC')
+    .split(SEPARATOR)
+    .filter((name) => name !== '' && name !== '.')
+    .join('/');
+  const problem = pathProblem(path);
+  if (problem) throw new Refusal('invalid', problem);
   return path;
 }
 

@@ -1,4 +1,5 @@
 import { operation } from '../operations/definition.ts';
+import { withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
 import { readText, stageText, stageUpload } from './content.ts';
 import { BYTES_TYPE, fileResponse } from './download.ts';
@@ -8,13 +9,24 @@ import {
   entrySchema,
   folderQuery,
   MAX_TEXT_BYTES,
+  moveInput,
   onePath,
   revealedSchema,
   textFileInput,
   textFileSchema,
   uploadFields,
 } from './schemas.ts';
-import { createFolder, deletePath, getFile, listFolder, saveFile, type Tree } from './service.ts';
+import {
+  createFolder,
+  deletePath,
+  getFile,
+  listFolder,
+  movePath,
+  requireExpected,
+  saveFile,
+  type Tree,
+} from './service.ts';
+import { ZIP_TYPE, zipResponse } from './zip.ts';
 
 function treeOf({ pentest, params }: { pentest: { id: number }; params: { asset_id?: number } }): Tree {
   return { pentestId: pentest.id, assetId: params.asset_id ?? null };
@@ -48,6 +60,15 @@ function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', 
       handle: (call) => createFolder(call.sql, treeOf(call), call.body.path),
     }),
     operation({
+      route: `POST ${base}/files/move`,
+      summary: `Rename or move a file or folder of ${owner}`,
+      role: 'member',
+      body: moveInput,
+      reply: entrySchema,
+      dropsFiles: true,
+      handle: (call) => movePath(call.sql, treeOf(call), call.body),
+    }),
+    operation({
       route: `POST ${base}/files/upload`,
       summary: `Upload a file to ${owner}`,
       role: 'member',
@@ -68,15 +89,25 @@ function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', 
         fileResponse(call.host.files, await getFile(call.sql, treeOf(call), call.query.path)),
     }),
     operation({
+      route: `GET ${base}/files/zip`,
+      summary: `Download a folder of ${owner} as a zip`,
+      role: 'viewer',
+      query: anyFolder,
+      download: ZIP_TYPE,
+      handle: (call) => zipResponse(call.sql, call.host.files, treeOf(call), call.query.path ?? ''),
+    }),
+    operation({
       route: `GET ${base}/files/read`,
       summary: `Read a text file of ${owner}`,
       role: 'viewer',
       query: onePath,
       reply: textFileSchema,
-      handle: async (call) => ({
-        path: call.query.path,
-        content: await readText(call.host.files, await getFile(call.sql, treeOf(call), call.query.path)),
-      }),
+      async handle(call) {
+        const { path } = call.query;
+        const file = await getFile(call.sql, treeOf(call), path);
+        const text = await readText(call.host.files, file);
+        return withEtag(call.replyHeaders, { path, ...text }, { key: file.key });
+      },
     }),
     operation({
       route: `PUT ${base}/files/write`,
@@ -86,7 +117,11 @@ function operationsUnder(base: '/pentests/{pentest_id}' | '/assets/{asset_id}', 
       maxBodyBytes: MAX_TEXT_BYTES,
       reply: entrySchema,
       prepare: (call) => stageText(call, call.body),
-      handle: (call) => saveFile(call.sql, treeOf(call), call.prepared),
+      async handle(call) {
+        const { path, key } = call.prepared;
+        await requireExpected(call.sql, treeOf(call), path, call.request);
+        return withEtag(call.replyHeaders, await saveFile(call.sql, treeOf(call), call.prepared), { key });
+      },
     }),
     operation({
       route: `POST ${base}/files/reveal`,

@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
-import { attachmentHeaders, contentOf, type StoredFile } from './download.ts';
+import { attachmentHeaders, chunksOf, type StoredFile, streamOf } from './download.ts';
 
 // Each piece of a task has its own file, so that storing one never rewrites the earlier ones.
 
@@ -12,14 +12,7 @@ export async function outputKeys(sql: Sql, taskId: number): Promise<string[]> {
 }
 
 export async function* outputChunks(files: FileStore, keys: string[]): AsyncGenerator<Uint8Array, void> {
-  for (const key of keys) {
-    const reader = (await contentOf(files, { key, name: "the task's output" })).getReader();
-    try {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-    } finally {
-      await reader.cancel();
-    }
-  }
+  for (const key of keys) yield* chunksOf(files, { key, name: "the task's output" });
 }
 
 /** All that a task's tool has written so far, as one download. */
@@ -36,18 +29,7 @@ export async function outputResponse(
     from tracker_scan_tasks t where id = ${taskId}`;
   if (!output?.keys.length) throw new Refusal('not_found', `Task ${taskId} has no output`);
 
-  const chunks = outputChunks(files, output.keys);
-  // Read before the reply begins, so that an unavailable store gives an error status.
-  let next = await chunks.next();
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      if (next.done) return controller.close();
-      controller.enqueue(next.value);
-      next = await chunks.next();
-    },
-    cancel: async () => void (await chunks.return()),
-  });
-  return new Response(body, {
+  return new Response(await streamOf(outputChunks(files, output.keys)), {
     headers: { ...attachmentHeaders(name, contentType), 'Content-Length': String(output.size) },
   });
 }

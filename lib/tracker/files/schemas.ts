@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { flag, text, word } from '../../formats/input/fields.ts';
 import { converted, timestamp } from '../operations/fields.ts';
 import { listQuery, searchText, sortBy } from '../operations/lists.ts';
+import { fileEncodings } from './encodings.ts';
 import { canonicalPath, MAX_PATH_BYTES } from './paths.ts';
 
 /** The most that `read` and `write` carry as JSON. */
@@ -41,8 +42,22 @@ export const uploadFields = z.strictObject({
   overwrite: flag().optional(),
 });
 
-export const textFileInput = onePath.extend({ content: text(MAX_TEXT_BYTES) });
-export const textFileSchema = z.object({ path: z.string(), content: z.string() });
+export const moveInput = onePath.extend({
+  new_path: entryPath,
+  overwrite: flag().optional().describe('Lets a file replace a file'),
+});
+export type Move = z.output<typeof moveInput>;
+
+export const textFileInput = onePath.extend({
+  content: text(MAX_TEXT_BYTES),
+  encoding: word(fileEncodings).optional().describe('The default is utf-8'),
+});
+export const textFileSchema = z.object({
+  path: z.string(),
+  content: z.string(),
+  encoding: z.enum(fileEncodings),
+});
+export type TextContent = Omit<z.output<typeof textFileSchema>, 'path'>;
 
 export const revealedSchema = z.object({ path: z.string(), files: z.int() });
 export type Revealed = z.output<typeof revealedSchema>;

@@ -1,10 +1,15 @@
-import { quote, Refusal } from '../../core/refusal.ts';
+import { quote, Refusal, tooLarge } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { requireMatch } from '../operations/etag.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { StoredFile } from './download.ts';
 import { mediaTypeOfName } from './download.ts';
-import { nameOf, parentsOf } from './paths.ts';
-import type { FileEntry, FolderQuery } from './schemas.ts';
+import { nameOf, parentsOf, pathProblem } from './paths.ts';
+import type { FileEntry, FolderQuery, Move } from './schemas.ts';
+
+/** The most that a folder may hold to be zipped or revealed. */
+const MAX_FOLDER_ENTRIES = 5000;
+const MAX_FOLDER_BYTES = 1024 ** 3;
 
 /** An engagement has a tree of files, and so has each of its assets. */
 export interface Tree {
@@ -24,6 +29,11 @@ interface StoredEntry {
   size: number;
   /** Null for a folder. */
   key: string | null;
+}
+
+/** Its `path` is relative to the folder. */
+export interface FolderContent extends StoredEntry {
+  modified_at: string;
 }
 
 function inTree(sql: Sql, { pentestId, assetId }: Tree): Fragment {
@@ -96,16 +106,17 @@ export async function listFolder(sql: Sql, tree: Tree, query: FolderQuery): Prom
 }
 
 /** What a folder holds at any depth, each folder before its contents. */
-export async function listContents(
-  sql: Sql,
-  tree: Tree,
-  path: string,
-  limit: number,
-): Promise<StoredEntry[]> {
-  await requireFolder(sql, tree, path);
-  return sql<StoredEntry[]>`
-    select path, size, file_key as key from tracker_files
-    where ${inTree(sql, tree)} and ${below(sql, path)} order by path limit ${limit}`;
+export async function listContents(sql: Sql, tree: Tree, folder: string): Promise<FolderContent[]> {
+  await requireFolder(sql, tree, folder);
+  const entries = await sql<FolderContent[]>`
+    select path, size, file_key as key, modified_at from tracker_files
+    where ${inTree(sql, tree)} and ${below(sql, folder)} order by path limit ${MAX_FOLDER_ENTRIES + 1}`;
+  if (entries.length > MAX_FOLDER_ENTRIES)
+    throw new Refusal('too_large', `The folder holds more than ${MAX_FOLDER_ENTRIES} files and folders`);
+  if (entries.reduce((sum, { size }) => sum + size, 0) > MAX_FOLDER_BYTES)
+    throw tooLarge('The folder', { bytes: MAX_FOLDER_BYTES });
+  const prefix = folder && `${folder}/`;
+  return entries.map((entry) => ({ ...entry, path: entry.path.slice(prefix.length) }));
 }
 
 /** Makes the folders above a path, and returns what is at the path now. */
@@ -135,12 +146,59 @@ export async function createFolder(sql: Sql, tree: Tree, path: string): Promise<
   return putEntry(sql, tree, { path, size: 0, key: null });
 }
 
+/** Makes the folders above a file's path, and refuses if it would replace something unasked. */
+async function makeRoom(sql: Sql, tree: Tree, path: string, overwrite: boolean): Promise<void> {
+  const taken = await createParents(sql, tree, path);
+  if (taken && !taken.key) throw new Refusal('conflict', `${quote(path)} is a folder, not a file`);
+  if (taken && !overwrite)
+    throw new Refusal('conflict', `${quote(path)} already exists; set overwrite to replace it`);
+}
+
 export async function saveFile(sql: Sql, tree: Tree, file: NewFile): Promise<FileEntry> {
-  const taken = await createParents(sql, tree, file.path);
-  if (taken && !taken.key) throw new Refusal('conflict', `${quote(file.path)} is a folder, not a file`);
-  if (taken && !file.overwrite)
-    throw new Refusal('conflict', `${quote(file.path)} already exists; set overwrite to replace it`);
+  await makeRoom(sql, tree, file.path, file.overwrite);
   return putEntry(sql, tree, file);
+}
+
+/** Checks `If-Match` and `If-None-Match: *`. Each content has a key of its own, so the key is the version. */
+export async function requireExpected(sql: Sql, tree: Tree, path: string, request: Request): Promise<void> {
+  const [entry] = await entriesAt(sql, tree, [path]);
+  if (entry && request.headers.get('If-None-Match') === '*')
+    throw new Refusal('precondition_failed', `${quote(path)} already exists`);
+  if (entry) requireMatch(request, quote(path), { key: entry.key });
+  else if (request.headers.has('If-Match'))
+    throw new Refusal('precondition_failed', `${quote(path)} has been deleted or moved since it was read`);
+}
+
+/** Folders are never merged or replaced. */
+async function makeRoomForFolder(sql: Sql, tree: Tree, { path, new_path }: Move): Promise<void> {
+  if (await createParents(sql, tree, new_path))
+    throw new Refusal('conflict', `${quote(new_path)} already exists`);
+  const inside = sql`select path from tracker_files where ${inTree(sql, tree)} and ${below(sql, path)}`;
+  const longestAndDeepest = await sql<{ path: string }[]>`
+    (${inside} order by octet_length(path) desc limit 1)
+    union (${inside} order by cardinality(string_to_array(path, '/')) desc limit 1)`;
+  for (const entry of longestAndDeepest) {
+    const problem = pathProblem(new_path + entry.path.slice(path.length));
+    if (problem) throw new Refusal('invalid', `The new path of ${quote(entry.path)} ${problem}`);
+  }
+}
+
+export async function movePath(sql: Sql, tree: Tree, move: Move): Promise<FileEntry> {
+  const { path, new_path, overwrite = false } = move;
+  const [source] = await entriesAt(sql, tree, [path]);
+  if (!source) throw missing(path);
+  if (new_path.startsWith(`${path}/`))
+    throw new Refusal('invalid', `${quote(path)} cannot be moved into itself`);
+  if (new_path !== path) {
+    await (source.key ? makeRoom(sql, tree, new_path, overwrite) : makeRoomForFolder(sql, tree, move));
+    await sql`delete from tracker_files where ${inTree(sql, tree)} and path = ${new_path}`;
+    await sql`
+      update tracker_files set path = ${new_path}::text || substr(path, length(${path}::text) + 1)
+      where ${inTree(sql, tree)} and (path = ${path} or ${below(sql, path)})`;
+  }
+  const [entry] = await sql<[FileEntry]>`
+    select ${entryColumns(sql)} from tracker_files where ${inTree(sql, tree)} and path = ${new_path}`;
+  return entry;
 }
 
 export async function deletePath(sql: Sql, tree: Tree, path: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { unzipSync } from 'fflate';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { expectRefusal, newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
@@ -70,7 +71,11 @@ describe.each(['an engagement', 'an asset'])('the files of %s', (holder) => {
     expect((await owner.get(at('/read', 'a.txt'))).content).toBe('one');
     expect((await upload('three', 'x', { name: 'a.txt', overwrite: 'true' })).body.size).toBe(5);
     await upload('four', 'a.txt', {}, '?overwrite=1');
-    expect(await owner.get(at('/read', 'a.txt'))).toEqual({ path: 'a.txt', content: 'four' });
+    expect(await owner.get(at('/read', 'a.txt'))).toEqual({
+      path: 'a.txt',
+      content: 'four',
+      encoding: 'utf-8',
+    });
     expect(storedCount()).toBe(before);
   });
 
@@ -112,6 +117,72 @@ describe.each(['an engagement', 'an asset'])('the files of %s', (holder) => {
     const replies = await Promise.all([1, 2, 3, 4].map((n) => upload(`${n}`, 'a', { dir: 'd' })));
     expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409]);
     expect(storedCount()).toBe(before + 1);
+  });
+
+  test('what is read can be written back as the same bytes', async () => {
+    const text = 'é\r\n😀\r\ufeff\n';
+    const wide = () => Buffer.from(`\ufeff${text}`, 'utf16le');
+    for (const bytes of [Buffer.from(text), Buffer.from(`\ufeff\ufeff${text}`), wide(), wide().swap16()]) {
+      await upload(bytes, 'a', { overwrite: 'true' });
+      await owner.put(`${files}/write`, await owner.get(at('/read', 'a')));
+      expect((await owner.send('GET', at('/download', 'a'))).bytes).toEqual(bytes);
+    }
+  });
+
+  test('a write that names a version neither replaces another nor brings a file back', async () => {
+    const write = (content, headers) =>
+      owner.send('PUT', `${files}/write`, { path: 'd/a', content }, headers);
+    const seen = ({ headers }) => ({ 'If-Match': headers.get('ETag') });
+    await write('one', { 'If-None-Match': '*' });
+    await expectRefusal(write('two', { 'If-None-Match': '*' }), 412, /already exists/);
+    const first = seen(await owner.send('GET', at('/read', 'd/a')));
+    const replies = await Promise.all([write('two', first), write('three', first)]);
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 412]);
+    const last = await write('four', seen(replies.find(({ status }) => status === 200)));
+    expect(last.status).toBe(200);
+    await owner.delete(at('', 'd'));
+    await expectRefusal(write('five', seen(last)), 412, /deleted or moved/);
+    expect(await listed()).toEqual([]);
+  });
+
+  test('a move takes a folder whole, and replaces only a file, on request', async () => {
+    const move = (path, new_path, more = {}) =>
+      owner.send('POST', `${files}/move`, { path, new_path, ...more });
+    for (const path of ['😀_/1', '😀_/b/2', '😀_.txt'])
+      await owner.put(`${files}/write`, { path, content: path });
+    const before = storedCount();
+    expect((await move('😀_', 'x/y')).body).toMatchObject({ path: 'x/y', type: 'folder' });
+    const moved = ['x', 'x/y', 'x/y/1', 'x/y/b', 'x/y/b/2', '😀_.txt'];
+
+    await expectRefusal(move('x/y/1', '😀_.txt'), 409, /set overwrite/);
+    await expectRefusal(move('x/y/1', 'x', { overwrite: true }), 409, /is a folder/);
+    await expectRefusal(move('x/y/b', 'x', { overwrite: true }), 409, /already exists$/);
+    await expectRefusal(move('x', '😀_.txt', { overwrite: true }), 409, /already exists$/);
+    await expectRefusal(move('x', 'x/y/z'), 400, /into itself/);
+    await expectRefusal(move('x', 'd/'.repeat(30)), 400, /"x\/y\/b\/2" must be at most 32 levels/);
+    await expectRefusal(move('x', `${'n'.repeat(254)}/`.repeat(4)), 400, /1024 bytes/);
+    await expectRefusal(move('absent', 'z'), 404, /not found/);
+    expect((await move('x/y/1', 'x/y/1', { overwrite: true })).status).toBe(200);
+    expect(await listed('recursive=true&sort=path')).toEqual(moved);
+
+    await move('x/y/b/2', '😀_.txt', { overwrite: true });
+    expect((await owner.get(at('/read', '😀_.txt'))).content).toBe('😀_/b/2');
+    expect(storedCount()).toBe(before - 1);
+  });
+
+  test('a zip holds a folder and nothing beside it', async () => {
+    const bytes = Buffer.alloc(LIMIT, 'abc');
+    await upload(bytes, 'é.bin', { dir: 'a/loot/deep' });
+    await upload('', 'empty', { dir: 'a/loot' });
+    await upload('x', 'loot.txt', { dir: 'a' });
+    await owner.post(`${files}/folders`, { path: 'a/loot/none' });
+    const reply = await owner.send('GET', at('/zip', 'a/loot'));
+    expect(reply.headers.get('Content-Disposition')).toBe('attachment; filename="loot.zip"');
+    const held = unzipSync(reply.bytes);
+    expect(Object.keys(held)).toEqual(['loot/deep/', 'loot/deep/é.bin', 'loot/empty', 'loot/none/']);
+    expect(bytes.equals(held['loot/deep/é.bin'])).toBe(true);
+    expect(unzipSync((await owner.send('GET', `${files}/zip`)).bytes)).toHaveProperty(['files/a/loot.txt']);
+    await expectRefusal(owner.send('GET', at('/zip', 'a/loot.txt')), 400, /is a file/);
   });
 
   test('read gives text however it was saved, and refuses the rest', async () => {
