@@ -74,11 +74,20 @@ function parametersOf(endpoint: Endpoint, shared: string[]): JsonObject[] {
   return [...distinct.values()].map(describeParameter);
 }
 
+function jsonExampleOf(body: string): JsonObject {
+  const quoted = /^"([^"\\\p{Cc}]*)"$/u.exec(body)?.[1];
+  if (quoted !== undefined) return { schema: { type: 'string' }, example: quoted };
+  const example = parsed(body);
+  // Without the mark, an import would quote a body that is malformed on purpose.
+  return typeof example === 'string' ? { example, 'x-verbatim': true } : { example };
+}
+
 function requestBodyOf({ request_body: body, content_type, headers }: Endpoint): JsonObject | undefined {
   const stated = Object.entries(headers).find(([name]) => /^content-type$/i.test(name))?.[1] ?? content_type;
   if (body === null && !content_type) return undefined;
   const type = stated?.includes('/') ? stated : '*/*';
-  return { content: { [type]: body === null ? {} : { example: isJsonType(type) ? parsed(body) : body } } };
+  if (body === null) return { content: { [type]: {} } };
+  return { content: { [type]: isJsonType(type) ? jsonExampleOf(body) : { example: body } } };
 }
 
 function operationOf(endpoint: Endpoint, shared: string[]): JsonObject {

@@ -116,5 +116,5 @@ export type EndpointQuery = z.output<typeof endpointQuery>;
 export const exportQuery = z.strictObject({
   base_url: converted(text(MAX_VALUE_BYTES), (url) => parseAssetValue(url, 'api').value)
     .optional()
-    .describe("Takes the place of the asset's address"),
+    .describe("Takes the place of the asset's address. A path in it replaces each base_path"),
 });

@@ -11,6 +11,8 @@ export interface OwningAsset {
 export interface Target {
   origin: string;
   path: string;
+  /** The caller gave `path`, so it outranks an endpoint's own base path. */
+  replacesBase: boolean;
 }
 
 function addressOf({ kind, value, host }: OwningAsset): string | undefined {
@@ -23,12 +25,14 @@ export function targetOf(asset: OwningAsset, baseUrl?: string): Target | undefin
   const address = baseUrl ?? addressOf(asset);
   if (address === undefined) return undefined;
   const [, scheme = 'https', authority, path = ''] = /^(?:(\w+):\/\/)?([^/?#]*)([^?#]*)/.exec(address) ?? [];
-  return { origin: `${scheme.replace('ws', 'http')}://${authority}`, path: path.replace(/\/$/, '') };
+  const own = path.replace(/\/$/, '');
+  const replacesBase = baseUrl !== undefined && own !== '';
+  return { origin: `${scheme.replace('ws', 'http')}://${authority}`, path: own, replacesBase };
 }
 
 /** The base path, between the host and an endpoint's own path. */
 export function prefixOf({ base_path, path }: Endpoint, target: Target | undefined): string {
-  if (base_path !== null) return base_path.replace(/\/$/, '');
+  if (base_path !== null && !target?.replacesBase) return base_path.replace(/\/$/, '');
   const own = target?.path ?? '';
   return `${path.replace('?', '/')}/`.startsWith(`${own}/`) ? '' : own;
 }

@@ -134,6 +134,19 @@ describe('cURL', () => {
     await expectRefusal(t.owner.send('GET', `/api-endpoints/${id}/curl`), 413, /32000 characters/);
   });
 
+  test.each([
+    ['/v2', '', '/v2/pets'],
+    ['/v2', '/staging/v3/', '/staging/v3/pets'],
+    ['/v2', '/v2', '/v2/pets'],
+    ['/', '/staging', '/staging/pets'],
+    ['/', '/pets', '/pets'],
+    [null, '/staging', '/staging/pets'],
+  ])('with the base path %s, a base_url that ends in "%s" gives %s', async (base_path, given, path) => {
+    const { id } = await t.owner.post(await t.newAsset(), { path: '/pets', base_path });
+    const { command } = await t.owner.get(`/api-endpoints/${id}/curl?base_url=https://example.com${given}`);
+    expect(command).toContain(`'https://example.com${path}'`);
+  });
+
   test('needs base_url for an asset without an address', async () => {
     const { id } = await t.owner.post(await t.newAsset('com.example.app', 'mobile'), { path: '/a' });
     await expectRefusal(t.owner.send('GET', `/api-endpoints/${id}/curl`), 400, /base_url/);
@@ -174,6 +187,35 @@ describe('OpenAPI', () => {
       expect(again.items.map(essentials)).toEqual(items.map(essentials));
     },
   );
+
+  test('an example becomes a body of its media type, and reads back the same', async () => {
+    const text = { type: 'string' };
+    const cases = [
+      ['application/json', { schema: { $ref: '#/components/schemas/mark' } }, '"."'],
+      ['application/json', { schema: text, example: '123' }, '"123"'],
+      ['application/json', { schema: { ...text, default: '' } }, '""'],
+      ['application/problem+json', { schema: text, examples: { a: { value: '"a"\n' } } }, '"\\"a\\"\\n"'],
+      ['application/json', { example: 'two words' }, '"two words"'],
+      ['application/json', { schema: { type: 'object' }, example: '{"a":1}' }, '{"a":1}'],
+      ['application/json', { schema: { type: 'integer' }, example: '5' }, '5'],
+      ['application/json', { example: false }, 'false'],
+      ['application/json', { example: 'malformed', 'x-verbatim': true }, 'malformed'],
+      ['application/x-ndjson', { example: { a: 1 } }, '{"a":1}'],
+      ['text/plain', { schema: text, example: '.' }, '.'],
+    ];
+    const paths = cases.map(([type, media], at) => [
+      `/${at}`,
+      { put: { requestBody: { content: { [type]: media } } } },
+    ]);
+    const components = { schemas: { mark: { ...text, enum: ['.', 'X'], example: '.' } } };
+    const first = await exported({
+      document: { openapi: '3.1.0', paths: Object.fromEntries(paths), components },
+    });
+    for (const { items } of [first, await exported({ document: first.document })])
+      expect(items.map((item) => [item.content_type, item.request_body])).toEqual(
+        cases.map(([type, , body]) => [type, body]),
+      );
+  });
 
   test('keeps what OpenAPI has no place for', async () => {
     const items = [

@@ -44,17 +44,29 @@ function parameterOf(parameter: JsonObject, source: Source): Draft['parameters']
   };
 }
 
+/** Authors often give a body's example as JSON text. Any other text is a value, which JSON quotes. */
+function isWrittenOut(example: string, schema: JsonObject): boolean {
+  if (typeOf(schema) === 'string') return schema.format === 'binary';
+  return /^\s*([{["]|(true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?)\s*$)/.test(example);
+}
+
 function bodyOf(type: string, media: JsonObject, { refs }: Source): Partial<Draft> {
   const stated = refs.statedExample(media);
   const content_type = type.includes('*') ? undefined : type;
-  if (typeof stated === 'string') return { content_type, request_body: stated };
+  const isVerbatim = media['x-verbatim'] === true || !isJsonType(type);
+  if (typeof stated === 'string' && (isVerbatim || isWrittenOut(stated, refs.resolve(media.schema))))
+    return {
+      content_type: content_type ?? (isVerbatim ? undefined : 'application/json'),
+      request_body: stated,
+    };
   const example = stated ?? refs.inventExample(media.schema);
   if (isFormType(type) && isJsonObject(example)) {
     const fields = Object.entries(example).map(([name, value]) => ({ name, value: exampleText(value) }));
     return formBody(type, fields);
   }
   if (example === undefined) return { content_type };
-  if (content_type && !isJsonType(type)) return { content_type, request_body: asText(example) };
+  // JSON on one line is also valid as JSON Lines and as YAML.
+  if (content_type && !/json|yaml/i.test(type)) return { content_type, request_body: asText(example) };
   return { content_type: content_type ?? 'application/json', request_body: JSON.stringify(example) };
 }
 

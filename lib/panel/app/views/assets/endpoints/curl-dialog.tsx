@@ -31,7 +31,7 @@ export function CurlDialog({ asset, endpoint, onClose }: CurlProps): JSX.Element
         hint={
           lacksAddress
             ? 'This asset has no address, so type one and press Enter.'
-            : 'To aim elsewhere, type an address and press Enter.'
+            : 'To aim elsewhere, type an address and press Enter. A path in it replaces the base path.'
         }
         placeholder={lacksAddress ? 'https://api.example.com' : asset.value}
         onChange={(event) => setBase(event.currentTarget.value.trim())}
