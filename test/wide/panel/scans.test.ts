@@ -36,10 +36,16 @@ test('a scan is refused in words, then launched, skipped in part, cancelled, rea
   const page = await browser.open(`/engagements/${id}/scans`, { as: fixture.owner });
   browser.forgive(/400/);
   await button(page, 'New scan').click();
+  const problem = (label) => page.locator('.field', { has: page.getByLabel(label) }).getByRole('alert');
+  await button(page, 'Launch').click();
+  await problem('Targets').getByText('Targets: enter at least one, choose a declared range').waitFor();
   await page.getByLabel('Targets').fill('198.51.100.1');
+  await page.getByLabel('Ports').fill('ssh');
+  await button(page, 'Launch').click();
+  await problem('Ports').getByText('"ssh" is not a port').waitFor();
   await page.getByLabel('Ports').fill('22');
   await button(page, 'Launch').click();
-  expect(await page.getByRole('alert').textContent()).toContain('198.51.100.1');
+  await problem('Targets').getByText('198.51.100.1').waitFor();
   await expectAccessible(page);
   await page.getByLabel('Targets').fill('192.0.2.1\n192.0.2.2');
   await button(page, 'Launch').click();

@@ -1,6 +1,7 @@
 import { Play } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { ApiError } from '../../../../client/http.ts';
 import type { ScanTool } from '../../../../tracker/scans/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
@@ -18,6 +19,19 @@ const TIMINGS = ['Paranoid', 'Sneaky', 'Polite', 'Normal', 'Aggressive', 'Insane
 interface LaunchProps {
   rangeId?: number;
   onClose(): void;
+}
+
+/** Words a refusal in the form's terms, so that it is shown beside its field. */
+function inFormTerms(error: unknown): never {
+  if (!(error instanceof ApiError)) throw error;
+  const message = error.message
+    .replace(/(^|; )options\./g, '$1')
+    .replace(/^Cannot scan /, 'targets: cannot scan ')
+    .replace(
+      /^uncovered: .*/,
+      'This profile does not count towards coverage, so untick "Only what is not covered yet".',
+    );
+  throw new ApiError(error.status, message);
 }
 
 function OptionFields({ options }: { options: string[] }): JSX.Element {
@@ -88,12 +102,23 @@ function LaunchForm({
         given.map((name) => [name, name === 'ports' ? entries.text(name) : Number(entries.text(name))]),
       ),
     };
-    const { id } = await api.call('POST /pentests/{pentest_id}/scans', { pentest_id, body });
+    if (!body.targets && !body.range_id && !body.uncovered) {
+      const otherWays = ', choose a declared range, or tick "Only what is not covered yet"';
+      throw new ApiError(400, `targets: enter at least one${takesAddresses ? otherWays : ' domain'}`);
+    }
+    const { id } = await api
+      .call('POST /pentests/{pentest_id}/scans', { pentest_id, body })
+      .catch(inFormTerms);
     navigate(engagementHref(pentest_id, `scans/${id}`));
   };
 
   return (
-    <Form submit="Launch" onSubmit={launch} extra={<Button onClick={onClose}>Cancel</Button>}>
+    <Form
+      submit="Launch"
+      what="Launching the scan"
+      onSubmit={launch}
+      extra={<Button onClick={onClose}>Cancel</Button>}
+    >
       <div class="fields">
         <SelectField
           label="Tool"
