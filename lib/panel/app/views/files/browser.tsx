@@ -1,18 +1,18 @@
-import { Download, File, Folder, FolderOpen, FolderPlus } from 'lucide-preact';
+import { Download, File, FilePlus, Folder, FolderOpen, FolderPlus, Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
 import { useCanEdit, useIdentity } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { hrefOf, useLocation } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
-import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
-import { TextField } from '../../ui/fields.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
 import { Time } from '../../ui/status.tsx';
+import { MoveDialog, NewFileDialog, NewFolderDialog } from './name-dialogs.tsx';
 import { TextFile } from './text-file.tsx';
-import { type Entry, fileCall, type Owner, pathIn } from './tree.ts';
+import { type Entry, fileCall, type Owner } from './tree.ts';
 import { FileUploads } from './uploads.tsx';
 import './files.css';
 
@@ -25,11 +25,10 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
   const place = useLocation();
   const { tab, folder = '', file } = place.query;
   const hrefTo = (query: { folder?: string; file?: string }): string => hrefOf(place.path, { tab, ...query });
+  const here = { owner, folder };
   const steps = (file ?? folder).split('/').filter(Boolean);
-  const download = (path: string): Promise<void> =>
-    saveDownload(
-      api.send(...fileCall(owner, 'GET /pentests/{pentest_id}/files/download', { query: { path } })),
-    );
+  const download = (path: string, as: 'download' | 'zip' = 'download'): Promise<void> =>
+    saveDownload(api.send(...fileCall(owner, `GET /pentests/{pentest_id}/files/${as}`, { query: { path } })));
 
   function name({ type, name, path }: Entry): JSX.Element {
     const Icon = type === 'folder' ? Folder : File;
@@ -47,36 +46,38 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
     );
   }
 
-  const actions = ({ type, name, path }: Entry): JSX.Element => (
-    <>
-      {type === 'file' && (
-        <ActionButton kind="quiet" icon={Download} label={`Download ${name}`} action={() => download(path)} />
-      )}
-      {canEdit && (
-        <DeleteButton
-          what={name}
-          consequence={type === 'folder' ? 'Everything in it goes too. This cannot be undone.' : undefined}
-          action={() =>
-            api.call(...fileCall(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))
-          }
+  function actions(entry: Entry): JSX.Element {
+    const { type, name, path } = entry;
+    return (
+      <>
+        <ActionButton
+          kind="quiet"
+          icon={Download}
+          label={`Download ${name}`}
+          action={() => download(path, type === 'folder' ? 'zip' : 'download')}
         />
-      )}
-    </>
-  );
-
-  const newFolder = (close: () => void): JSX.Element => (
-    <FormDialog
-      title="New folder"
-      submit="Create"
-      onClose={close}
-      onSubmit={(entries) => {
-        const body = { path: pathIn(folder, entries.text('name').trim()) };
-        return api.call(...fileCall(owner, 'POST /pentests/{pentest_id}/files/folders', { body }));
-      }}
-    >
-      <TextField label="Name" name="name" required />
-    </FormDialog>
-  );
+        {canEdit && (
+          <>
+            <DialogButton
+              kind="quiet"
+              icon={Pencil}
+              label={`Rename or move ${name}`}
+              dialog={(close) => <MoveDialog {...here} entry={entry} onClose={close} />}
+            />
+            <DeleteButton
+              what={name}
+              consequence={
+                type === 'folder' ? 'Everything in it goes too. This cannot be undone.' : undefined
+              }
+              action={() =>
+                api.call(...fileCall(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))
+              }
+            />
+          </>
+        )}
+      </>
+    );
+  }
 
   return (
     <div class="stack">
@@ -92,11 +93,9 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
             ),
           )}
         </nav>
-        {file && (
-          <ActionButton icon={Download} action={() => download(file)}>
-            Download
-          </ActionButton>
-        )}
+        <ActionButton icon={Download} action={() => (file ? download(file) : download(folder, 'zip'))}>
+          {file ? 'Download' : 'Download as zip'}
+        </ActionButton>
         {!file && can_reveal && (
           <ActionButton
             icon={FolderOpen}
@@ -110,16 +109,17 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
           </ActionButton>
         )}
         {!file && canEdit && (
-          <DialogButton icon={FolderPlus} dialog={newFolder}>
-            New folder
-          </DialogButton>
+          <>
+            <DialogButton icon={FilePlus} dialog={(close) => <NewFileDialog {...here} onClose={close} />}>
+              New text file
+            </DialogButton>
+            <DialogButton icon={FolderPlus} dialog={(close) => <NewFolderDialog {...here} onClose={close} />}>
+              New folder
+            </DialogButton>
+          </>
         )}
       </div>
-      {canEdit && (
-        <div class={file ? 'files-away' : 'stack'}>
-          <FileUploads owner={owner} folder={folder} />
-        </div>
-      )}
+      {canEdit && <FileUploads owner={owner} folder={file ? undefined : folder} />}
       {file ? (
         <TextFile key={file} owner={owner} path={file} />
       ) : (

@@ -1,76 +1,46 @@
 import type { JSX } from 'preact';
-import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { TextArea } from '../../ui/fields.tsx';
-import { Form } from '../../ui/form.tsx';
 import { CodeBlock } from '../../ui/layout.tsx';
-import { fileCall, type Owner } from './tree.ts';
+import { withPlainEnds } from '../../ui/line-ends.ts';
+import { type FileDraft, FileEditor, MAX_SHOWN_CHARACTERS } from './editor.tsx';
+import { type Owner, readText } from './tree.ts';
 
-const MAX_SHOWN_CHARACTERS = 500_000;
-
-interface Draft {
-  text: string;
-  /** What the file held when the edit began. */
-  base: string;
+interface Props {
+  owner: Owner;
+  path: string;
 }
 
-export function TextFile({ owner, path }: { owner: Owner; path: string }): JSX.Element {
-  const canEdit = useCanEdit();
-  const [draft, setDraft] = useDraft<Draft>(`file:${JSON.stringify(owner)}:${path}`);
-  const read = async (): Promise<string> =>
-    (await api.call(...fileCall(owner, 'GET /pentests/{pentest_id}/files/read', { query: { path } })))
-      .content;
-  const file = useLoad(read, [owner, path]);
-
-  async function save({ text, base }: Draft): Promise<void> {
-    const stored = await read().catch(() => base);
-    if (stored !== base) {
-      setDraft({ text, base: stored });
-      throw new Error('Someone else changed this file meanwhile. Save again to replace their version.');
-    }
-    // A text area gives every line end as \n.
-    const content = base.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
-    await api.call(...fileCall(owner, 'PUT /pentests/{pentest_id}/files/write', { body: { path, content } }));
-    setDraft(undefined);
-  }
-
-  if (draft && canEdit)
-    return (
-      <Form
-        submit="Save"
-        onSubmit={() => save(draft)}
-        extra={<Button onClick={() => setDraft(undefined)}>Discard changes</Button>}
-      >
-        <TextArea
-          label="Content"
-          class="mono"
-          rows={22}
-          spellcheck={false}
-          value={draft.text}
-          onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
-        />
-      </Form>
-    );
+function FileContent({ owner, path, onEdit }: Props & { onEdit?(draft: FileDraft): void }): JSX.Element {
+  const file = useLoad(() => readText(owner, path), []);
   return (
     <Loaded load={file}>
-      {(content) => (
+      {(base) => (
         <>
-          <CodeBlock>{content.slice(0, MAX_SHOWN_CHARACTERS) || ' '}</CodeBlock>
-          {content.length > MAX_SHOWN_CHARACTERS ? (
-            <Notice>Only the start of this file is shown. Download it for the rest.</Notice>
+          {base.content.length > MAX_SHOWN_CHARACTERS ? (
+            <Notice>
+              This file is too long to edit here, and only its start is shown. Download it for the rest.
+            </Notice>
           ) : (
-            canEdit && (
+            onEdit && (
               <div class="row">
-                <Button onClick={() => setDraft({ text: content, base: content })}>Edit</Button>
+                <Button onClick={() => onEdit({ text: withPlainEnds(base.content), base })}>Edit</Button>
               </div>
             )
           )}
+          <CodeBlock>{withPlainEnds(base.content.slice(0, MAX_SHOWN_CHARACTERS)) || ' '}</CodeBlock>
         </>
       )}
     </Loaded>
   );
+}
+
+export function TextFile({ owner, path }: Props): JSX.Element {
+  const canEdit = useCanEdit();
+  const [draft, setDraft] = useDraft<FileDraft>(`file:${JSON.stringify(owner)}:${path}`);
+  if (draft && canEdit) return <FileEditor owner={owner} path={path} draft={draft} setDraft={setDraft} />;
+  return <FileContent owner={owner} path={path} onEdit={canEdit ? setDraft : undefined} />;
 }

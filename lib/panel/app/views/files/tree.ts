@@ -1,4 +1,8 @@
+import { ApiError } from '../../../../client/http.ts';
 import type { ItemOf, TrackerRoute } from '../../../../client/tracker.ts';
+import type { TextContent } from '../../../../tracker/files/schemas.ts';
+import { api } from '../../data/client.ts';
+import { readVersion } from '../../data/versions.ts';
 
 export type Owner = { pentest_id: number } | { asset_id: number };
 export type Entry = ItemOf<'GET /pentests/{pentest_id}/files'>;
@@ -17,4 +21,18 @@ export function fileCall<Route extends FileRoute, const Input>(
 
 export function pathIn(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
+}
+
+export function isTakenByFile(error: unknown): boolean {
+  return error instanceof ApiError && error.message.endsWith('set overwrite to replace it');
+}
+
+/** `etag` is null for a file that is gone. */
+export type StoredText = TextContent & { etag: string | null };
+
+export async function readText(owner: Owner, path: string): Promise<StoredText> {
+  const { data, etag } = await readVersion<TextContent>(
+    api.send(...fileCall(owner, 'GET /pentests/{pentest_id}/files/read', { query: { path } })),
+  );
+  return { content: data.content, encoding: data.encoding, etag };
 }

@@ -3,6 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { fileForm } from '../../../../client/form.ts';
 import { usePentest } from '../../data/session.ts';
 import { uploader } from '../../data/transfer.ts';
+import { useUploadFailures } from '../../data/upload-failures.ts';
 import { DropZone } from '../../ui/drop-zone.tsx';
 import { Checkbox } from '../../ui/fields.tsx';
 import type { Undoable } from './undo-dialog.tsx';
@@ -21,6 +22,7 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
   // One at a time, so that a later report overwrites an earlier one.
   const queue = useRef(Promise.resolve());
   const nextKey = useRef(0);
+  const failures = useUploadFailures('Importing');
 
   function send({ key, file, format, isPreview }: Upload): void {
     const show = (state: Partial<Upload>): void =>
@@ -28,6 +30,7 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
         all.map((each) => (each.key === key ? { key, file, format, isPreview, ...state } : each)),
       );
     show({});
+    failures.forget(file);
     queue.current = queue.current.then(() =>
       uploader((share) => show({ share }))
         .call('POST /pentests/{pentest_id}/ingest', {
@@ -37,7 +40,10 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
         })
         .then(
           (result) => show({ result }),
-          (error) => show({ error }),
+          (error) => {
+            failures.note(file, error);
+            show({ error });
+          },
         ),
     );
   }
@@ -46,6 +52,11 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
     const added = files.map((file) => ({ key: nextKey.current++, file, isPreview: previewsFirst }));
     setUploads((all) => [...added, ...all]);
     for (const upload of added) send(upload);
+  }
+
+  function dismiss({ key, file }: Upload): void {
+    failures.forget(file);
+    setUploads((all) => all.filter((each) => each.key !== key));
   }
 
   return (
@@ -71,7 +82,7 @@ export function Uploads({ undone, onUndo }: Props): JSX.Element {
               isUndone={undone.some((id) => id === upload.result?.import_id)}
               onSend={(changes) => send({ ...upload, ...changes })}
               onUndo={onUndo}
-              onDismiss={() => setUploads((all) => all.filter(({ key }) => key !== upload.key))}
+              onDismiss={() => dismiss(upload)}
             />
           ))}
         </ul>

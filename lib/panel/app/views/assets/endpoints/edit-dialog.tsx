@@ -5,9 +5,10 @@ import type { Endpoint } from '../../../../../tracker/api-endpoints/schemas.ts';
 import { changesFrom } from '../../../data/changes.ts';
 import { api } from '../../../data/client.ts';
 import { useDraft } from '../../../data/draft.ts';
-import { Button } from '../../../ui/button.tsx';
+import { Button, DiscardButton } from '../../../ui/button.tsx';
 import { FormDialog } from '../../../ui/dialog.tsx';
 import { Options, TextArea, TextField } from '../../../ui/fields.tsx';
+import { keepLineEnds } from '../../../ui/line-ends.ts';
 
 type TextName =
   'method' | 'path' | 'base_path' | 'summary' | 'auth' | 'content_type' | 'request_body' | 'notes';
@@ -102,13 +103,17 @@ export function EndpointDialog({ asset_id, endpoint, onClose }: EndpointDialogPr
   const [edits = {}, setEdits] = useDraft<Partial<Fields>>(`endpoint:${asset_id}:${endpoint?.id ?? 'new'}`);
   const stored = fieldsOf(endpoint);
   const fields = { ...stored, ...edits };
-  const bind = (name: TextName | 'headers'): { value: string; onInput(event: Event): void } => ({
+  const bind = (
+    name: TextName | 'headers',
+  ): { name: string; value: string; onInput(event: Event): void } => ({
+    name,
     value: fields[name],
     onInput: (event) => setEdits({ ...edits, [name]: (event.currentTarget as HTMLInputElement).value }),
   });
   async function save(): Promise<void> {
     if (endpoint) {
-      const body = bodyOf(changesFrom(stored, fields));
+      const request_body = keepLineEnds(stored.request_body, fields.request_body);
+      const body = bodyOf(changesFrom(stored, { ...fields, request_body }));
       await api.call('PATCH /api-endpoints/{endpoint_id}', { endpoint_id: endpoint.id, body });
     } else {
       await api.call('POST /assets/{asset_id}/api-endpoints', { asset_id, body: bodyOf(fields) });
@@ -124,7 +129,9 @@ export function EndpointDialog({ asset_id, endpoint, onClose }: EndpointDialogPr
       title={endpoint ? 'Edit endpoint' : 'Add an endpoint'}
       submit="Save"
       wide
-      extra={<Button onClick={discard}>Discard</Button>}
+      extra={
+        <DiscardButton unsaved={Object.keys(changesFrom(stored, fields)).length > 0} onDiscard={discard} />
+      }
       onSubmit={save}
       onClose={onClose}
     >

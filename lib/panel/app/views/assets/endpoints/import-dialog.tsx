@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { decodeText } from '../../../../../formats/text/encoding.ts';
 import type { EndpointBulkResult } from '../../../../../tracker/api-endpoints/schemas.ts';
 import { api } from '../../../data/client.ts';
+import { useUploadFailures } from '../../../data/upload-failures.ts';
 import { Dialog } from '../../../ui/dialog.tsx';
 import { DropZone } from '../../../ui/drop-zone.tsx';
 import { describeFailure } from '../../../ui/failure-text.ts';
@@ -21,6 +22,7 @@ export function ImportDialog({ asset_id, onClose }: { asset_id: number; onClose(
   const [host, setHost] = useState('');
   const [outcomes, setOutcomes] = useState<Outcome[]>([]);
   const [reading, setReading] = useState<string>();
+  const failures = useUploadFailures('Importing');
 
   async function send(file: File): Promise<EndpointBulkResult> {
     if (file.size > MAX_FILE_MIB * 1024 ** 2) throw new Error(`The file is larger than ${MAX_FILE_MIB} MiB.`);
@@ -37,10 +39,15 @@ export function ImportDialog({ asset_id, onClose }: { asset_id: number; onClose(
           tone: warnings.length > 0 ? 'warn' : 'good',
           text: [
             `${file.name}: ${plural(created, 'endpoint')} added, ${skipped} already known.`,
-            ...warnings,
+            ...warnings.map((warning) =>
+              warning.replace('set host to keep one host only', '"Only this host" leaves them out'),
+            ),
           ].join('\n'),
         }),
-        (error): Outcome => ({ tone: 'bad', text: `${file.name}: ${describeFailure(error)}` }),
+        (error): Outcome => {
+          failures.note(file, error);
+          return { tone: 'bad', text: `${file.name}: ${describeFailure(error)}` };
+        },
       );
       setOutcomes((earlier) => [...earlier, outcome]);
     }
