@@ -3,6 +3,7 @@ import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { IF_MATCH_OPTION, ifMatchOf } from './etag.ts';
 import { FINDING_OPTIONS, findingFieldsOf, RESULTS } from './finding-input.ts';
+import { LOCATION_OPTIONS, locationChangesOf, withLocationsChanged } from './finding-locations.ts';
 import { findFinding, findFindings } from './finding-lookup.ts';
 import { printBulkOutcome, printOutcome, REASON_OPTION } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
@@ -22,6 +23,7 @@ export const findingChangeCommands: Command<Workspace>[] = [
     summary: 'Change the given fields of one finding or many; an empty value clears one',
     options: {
       ...FINDING_OPTIONS,
+      ...LOCATION_OPTIONS,
       '--retest-result <result>': RESULTS,
       ...REASON_OPTION,
       ...IF_MATCH_OPTION,
@@ -29,11 +31,13 @@ export const findingChangeCommands: Command<Workspace>[] = [
     examples: [
       'ACME-007 --status fixed',
       'ACME-007 ACME-008 ACME-012 --status open --review in_review',
+      'ACME-007 --add-location 192.0.2.11:443/tcp --remove-location 192.0.2.10:443/tcp',
       'ACME-007 --assignee "" --remediation-file - < fix.md',
     ],
     async run(input, output, connect) {
       const [body, headers] = [await findingFieldsOf(input), ifMatchOf(input)];
-      const fields = Object.keys(body);
+      const moves = locationChangesOf(input);
+      const fields = Object.keys({ ...body, ...moves });
       if (fields.length === 0) throw new UsageError('Give a field to change, such as --status');
       if (isBulk(input) && (headers || fields.some((field) => !BULK_FIELDS.includes(field))))
         throw new UsageError(
@@ -47,11 +51,11 @@ export const findingChangeCommands: Command<Workspace>[] = [
         return printBulkOutcome(output, result, 'Changed', 'finding');
       }
       const { id: finding_id, ref, review } = await findFinding(workspace, input.operands[0]);
-      const reply = await workspace.tracker.call('PATCH /findings/{finding_id}', {
-        finding_id,
-        body,
-        headers,
-      });
+      const edit = { finding_id, body, headers };
+      const reply = await workspace.tracker.call(
+        'PATCH /findings/{finding_id}',
+        moves ? await withLocationsChanged(workspace, edit, moves) : edit,
+      );
       printOutcome(output, reply, `Changed finding ${ref}`);
       if (review === 'approved' && !body.review && reply.review === 'in_review')
         output.note(`The edit ended the approval of ${ref}`);

@@ -1,5 +1,6 @@
 import { type BodyOf, isProposal } from '../../lib/client/tracker.ts';
 import type { Command } from '../terminal/command.ts';
+import { UsageError } from '../terminal/failure.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { findingChangeCommands } from './finding-changes.ts';
 import { findingHistoryCommands } from './finding-history.ts';
@@ -41,7 +42,10 @@ export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding create',
     summary: 'Record a finding; only --title is required',
-    options: FINDING_OPTIONS,
+    options: {
+      ...FINDING_OPTIONS,
+      '--attach <file>': 'Evidence; repeat for several. If one is refused, nothing is created',
+    },
     examples: [
       '--title "Stored XSS" --severity high --asset app.example.com --cwe 79',
       '--title "Weak TLS" --description-file notes.md',
@@ -51,8 +55,20 @@ export const findingCommands: Command<Workspace>[] = [
         title: input.required('title'),
         ...(await findingFieldsOf(input)),
       } as BodyOf<'POST /pentests/{pentest_id}/findings'>;
+      const files = input.all('attach');
+      if (files.includes('-'))
+        throw new UsageError('--attach takes a file; use "finding attach" for standard input');
+      await checkUploads(files);
       const workspace = await connect();
       const pentest_id = await workspace.pentestId();
+      for (const file of files) {
+        const upload = await uploadOf(file, output);
+        const { id } = await workspace.tracker.call('POST /pentests/{pentest_id}/uploads', {
+          pentest_id,
+          ...upload,
+        });
+        body.attachments = [...(body.attachments ?? []), { id }];
+      }
       const finding = await workspace.tracker.call('POST /pentests/{pentest_id}/findings', {
         pentest_id,
         body,

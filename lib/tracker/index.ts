@@ -6,6 +6,7 @@ import { type FileStore, noFileStore } from '../platform/file-store.ts';
 import type { Connection } from '../platform/host.ts';
 import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { sweepLooseFiles } from './files/lifecycle.ts';
+import { forgetOldUploads } from './findings/uploads.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
 import { trackerSchema } from './migrations/index.ts';
 import { type Topics, type TrackerOptions, withTrackerDefaults } from './operations/host.ts';
@@ -37,5 +38,6 @@ export async function maintainTracker(db: Db, files: FileStore = noFileStore): P
   await forgetOldFailures(db);
   await forgetExpiredSessions(db);
   await forgetOldReplies(db);
+  await forgetOldUploads(db);
   await sweepLooseFiles({ db, files });
 }

@@ -59,3 +59,11 @@ export const stages = ['discovery', 'ports', 'services'] as const;
 
 /** Names the organization that a request is meant for, by its id. */
 export const ORG_HEADER = 'Parapet-Organization';
+
+export const MARKDOWN_FIELDS = [
+  'description',
+  'impact',
+  'reproduction',
+  'remediation',
+  'references',
+] as const;

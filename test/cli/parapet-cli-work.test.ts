@@ -65,6 +65,22 @@ test('a finding goes from creation to evidence, export and deletion', async () =
   expect(await json('finding list')).toMatchObject([{ title: 'Banner' }]);
 });
 
+test('single locations are added and removed, and several findings are deleted at once', async () => {
+  save('proof.txt', 'proof');
+  const { id, ref } = await json('finding create -t TLS --location a --location b --attach proof.txt');
+  expect((await fixture.owner.get(`/findings/${id}/attachments`)).items).toMatchObject([
+    { name: 'proof.txt' },
+  ]);
+  const edit = `finding edit ${ref} --add-location c --add-location b --remove-location a`;
+  expect((await json(edit)).locations).toEqual(['b', 'c']);
+  expect(await cli(edit)).toMatchObject(refusal(1, /has no location "a"/));
+  expect(await cli(`${edit} --location d`)).toMatchObject(refusal(2, /replaces the whole list/));
+
+  const other = await fixture.owner.post(`${engagement.path}/findings`, { title: 'Banner' });
+  await succeed(`finding delete ${ref} ${other.ref} --yes`);
+  expect((await fixture.owner.get(`${engagement.path}/findings`)).total).toBe(0);
+});
+
 test('reports are imported from a pipe and from files, and a bad one stops no other', async () => {
   expect(await cli('import -', { stdin: FOUND })).toMatchObject({
     code: 0,

@@ -20,6 +20,7 @@ const leftOut = {
     POST /findings/{finding_id}/restore, POST /findings/{finding_id}/revisions/{revision_id}/restore,
     DELETE ~/imports/{import_id}`,
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
+  'An agent attaches each file to a finding that exists': 'POST ~/uploads',
   'A person reads and approves what reaches other clients': `
     POST /library, GET /library/{entry_id}, PATCH /library/{entry_id}, DELETE /library/{entry_id},
     GET /findings/{finding_id}/library-preview, POST /findings/{finding_id}/library`,

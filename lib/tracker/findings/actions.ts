@@ -1,11 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
-import {
-  addAttachment,
-  deleteAttachment,
-  getAttachment,
-  type StagedAttachment,
-  setCaption,
-} from './attachments.ts';
+import { deleteAttachment, setCaption } from './attachment-changes.ts';
+import { addAttachment, type StagedAttachment } from './attachments.ts';
 import type { Editor } from './author.ts';
 import { deleteFinding } from './history/restore.ts';
 import { revise } from './history/revise.ts';
@@ -33,8 +28,6 @@ export async function perform(
   finding: FindingRow,
   action: FindingAction,
 ): Promise<boolean> {
-  const onAttachments = (detail: string, work: () => Promise<unknown>): Promise<boolean> =>
-    revise(sql, editor, finding.id, { action: 'attachments', detail }, work);
   switch (action.kind) {
     case 'edit':
       return updateFinding(sql, editor, finding.id, action.changes);
@@ -47,18 +40,16 @@ export async function perform(
         changeOccurrences(edit, action.ids, action.changes),
       );
     case 'attach':
-      return onAttachments(`Attached ${action.file.name}`, () =>
-        addAttachment(sql, editor.author, finding, action.file),
+      return revise(
+        sql,
+        editor,
+        finding.id,
+        { action: 'attachments', detail: `Attached ${action.file.name}` },
+        () => addAttachment(sql, editor.author, finding, action.file),
       );
-    case 'caption': {
-      const { id, name, caption } = await getAttachment(sql, finding.id, action.attachment_id);
-      if (caption === action.caption) return false;
-      const detail = `Changed the caption of ${name}${caption ? `, which was: ${caption}` : ''}`;
-      return onAttachments(detail, () => setCaption(sql, id, action.caption));
-    }
-    case 'detach': {
-      const { id, name } = await getAttachment(sql, finding.id, action.attachment_id);
-      return onAttachments(`Deleted ${name}`, () => deleteAttachment(sql, id));
-    }
+    case 'caption':
+      return setCaption(sql, editor, finding.id, action.attachment_id, action.caption);
+    case 'detach':
+      return deleteAttachment(sql, editor, finding.id, action.attachment_id);
   }
 }

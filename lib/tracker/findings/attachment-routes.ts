@@ -12,8 +12,10 @@ import {
   listAttachments,
   stageAttachment,
 } from './attachments.ts';
+import { authorOf } from './author.ts';
 import { proposalSchema } from './proposals/schemas.ts';
 import { submit } from './requests.ts';
+import { addUpload, uploadSchema } from './uploads.ts';
 
 export const attachmentOperations = [
   operation({
@@ -41,6 +43,17 @@ export const attachmentOperations = [
         getStoredAttachment(sql, params.finding_id, file)
       );
     },
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/uploads',
+    summary: 'Upload evidence, to be attached when a finding is saved',
+    role: 'member',
+    upload: { fields: attachmentFields },
+    reply: uploadSchema,
+    status: 201,
+    prepare: ({ request, host, stageFile }) =>
+      stageAttachment(request, host.settings.max_upload_bytes, stageFile),
+    handle: ({ sql, caller, pentest, prepared }) => addUpload(sql, authorOf(caller), pentest.id, prepared),
   }),
   operation({
     route: 'GET /findings/{finding_id}/attachments/{attachment_id}',

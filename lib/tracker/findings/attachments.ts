@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { line, text } from '../../formats/input/fields.ts';
+import { integer, line, text } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { readUpload } from '../../http/multipart.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
@@ -21,6 +21,7 @@ import type { FindingRow } from './row.ts';
 
 const MAX_NAME_LENGTH = 255;
 const MAX_CAPTION_LENGTH = 2000;
+const MAX_ATTACHMENTS_AT_ONCE = 500;
 
 export const attachmentSchema = z
   .object({
@@ -41,6 +42,19 @@ export const attachmentFields = z.strictObject({
 });
 
 export const attachmentChanges = z.strictObject({ caption: text(MAX_CAPTION_LENGTH).nullable() });
+
+const attachmentChange = attachmentChanges.partial().extend({
+  // An upload has no finding to be checked through, so `changeAttachments` checks this id.
+  id: integer(1, Number.MAX_SAFE_INTEGER),
+  delete: z.boolean().optional(),
+});
+export type AttachmentChange = z.output<typeof attachmentChange>;
+
+export const attachmentsInput = z
+  .array(attachmentChange)
+  .max(MAX_ATTACHMENTS_AT_ONCE)
+  .optional()
+  .describe('Uploads to attach, and attachments to caption or delete. The others stay');
 
 export const attachmentQuery = listQuery.extend({
   q: searchText,
@@ -125,12 +139,4 @@ export async function getAttachmentFile(sql: Sql, id: number): Promise<StoredFil
   const rows = await sql<StoredFile[]>`
     select file_key as key, name, size, content_type as "contentType" from tracker_attachments where id = ${id}`;
   return found(rows, 'attachment', id);
-}
-
-export async function setCaption(sql: Sql, id: number, caption: string | null): Promise<void> {
-  await sql`update tracker_attachments set caption = ${caption} where id = ${id}`;
-}
-
-export async function deleteAttachment(sql: Sql, id: number): Promise<void> {
-  await sql`delete from tracker_attachments where id = ${id}`;
 }

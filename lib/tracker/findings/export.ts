@@ -1,5 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import { plannerFence } from '../../db/planner.ts';
+import { labelOf } from '../../formats/text/words.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -33,6 +34,10 @@ function textColumn(title: string, width: number, field: TextField): SheetColumn
   return { title, width, value: (row) => row[field] };
 }
 
+function wordColumn(title: string, width: number, field: TextField): SheetColumn<Row> {
+  return { title, width, value: (row) => row[field] && labelOf(row[field]) };
+}
+
 function dateColumn(title: string, field: 'created_at' | 'updated_at'): SheetColumn<Row> {
   return { title, width: 18, value: (row) => new Date(row[field]), style: () => 'date' };
 }
@@ -40,9 +45,9 @@ function dateColumn(title: string, field: 'created_at' | 'updated_at'): SheetCol
 const columns: SheetColumn<Row>[] = [
   textColumn('Ref', 16, 'ref'),
   textColumn('Title', 48, 'title'),
-  { ...textColumn('Severity', 12, 'severity'), style: (row) => row.severity },
+  { ...wordColumn('Severity', 12, 'severity'), style: (row) => row.severity },
   { title: 'CVSS score', width: 14, value: (row) => row.cvss_score, style: () => 'score' },
-  textColumn('Status', 16, 'status'),
+  wordColumn('Status', 16, 'status'),
   textColumn('Affected asset', 32, 'asset'),
   textColumn('Locations', 36, 'places'),
   textColumn('Description', 70, 'description'),
@@ -59,7 +64,7 @@ const columns: SheetColumn<Row>[] = [
   textColumn('Created by', 16, 'created_by'),
   dateColumn('Created (UTC)', 'created_at'),
   dateColumn('Updated (UTC)', 'updated_at'),
-  textColumn('Retest result', 16, 'retest_result'),
+  wordColumn('Retest result', 16, 'retest_result'),
 ];
 
 const evidenceColumn = textColumn('Evidence', 70, 'evidence');
@@ -108,7 +113,7 @@ export async function exportFindings(
   filters: FindingFilters,
   code?: string,
 ): Promise<Response> {
-  // Requester for a status or a review state asks for the team's working list.
+  // A filter by status or review state asks for the team's working list.
   const isWorkingList = Boolean(filters.status || filters.review);
   const approved = isWorkingList ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
   const matches = await sql<{ id: number }[]>`

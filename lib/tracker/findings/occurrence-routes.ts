@@ -1,6 +1,7 @@
 import { operation } from '../operations/definition.ts';
 import { requireSeen, requireVersion } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
+import { attachmentsInput } from './attachments.ts';
 import { getOccurrence, listOccurrences, placeVersions } from './occurrences/reading.ts';
 import {
   occurrenceBulkInput,
@@ -9,7 +10,7 @@ import {
   occurrenceSchema,
 } from './occurrences/schemas.ts';
 import { proposalSchema } from './proposals/schemas.ts';
-import { submit, submitMany } from './requests.ts';
+import { submit, submitAttachments, submitMany } from './requests.ts';
 import { bulkResultSchema } from './schemas.ts';
 
 export const occurrenceOperations = [
@@ -60,13 +61,16 @@ export const occurrenceOperations = [
     route: 'PATCH /findings/{finding_id}/occurrences/{occurrence_id}',
     summary: 'Change an occurrence',
     role: 'member',
-    body: occurrenceChanges,
+    body: occurrenceChanges.extend({ attachments: attachmentsInput }),
+    dropsFiles: true,
     reply: occurrenceSchema,
     deferred: proposalSchema,
     async handle(call) {
-      const { sql, pentest, params, body: changes, request } = call;
+      const { sql, pentest, params, request } = call;
+      const { attachments, ...changes } = call.body;
       for (const { name, version } of await placeVersions(sql, [params.occurrence_id]))
         requireVersion(request, name, version);
+      await submitAttachments(call, params.finding_id, attachments);
       const deferred = await submit(call, params.finding_id, {
         kind: 'occurrences',
         ids: [params.occurrence_id],

@@ -3,6 +3,8 @@ import type { Sql } from '../../platform/db.ts';
 import { type Caller, mustPropose } from '../operations/caller.ts';
 import { Deferred } from '../operations/definition.ts';
 import { type FindingAction, perform } from './actions.ts';
+import { changeAttachments } from './attachment-changes.ts';
+import type { AttachmentChange } from './attachments.ts';
 import { editorOf } from './author.ts';
 import { requireNoneHidden } from './merge.ts';
 import { isListed } from './place-conditions.ts';
@@ -92,6 +94,20 @@ export async function submit(
   return proposalId === undefined ? undefined : new Deferred(await getProposal(requester.sql, proposalId));
 }
 
+/** A proposal holds one change, so a key that must propose cannot send these along with an edit. */
+export async function submitAttachments(
+  { sql, caller }: Requester,
+  findingId: number,
+  changes: AttachmentChange[] = [],
+): Promise<void> {
+  if (changes.length > 0 && mustPropose(caller))
+    throw new Refusal(
+      'forbidden',
+      `This key proposes its changes, so it must send each file to /findings/${findingId}/attachments`,
+    );
+  await changeAttachments(sql, editorOf(caller), findingId, changes);
+}
+
 /** `weight` is how many things an action changes. */
 export async function submitMany(
   requester: Requester,
@@ -113,11 +129,18 @@ export async function submitNewFinding(
   caller: Caller,
   pentestId: number,
   input: FindingInput,
+  attachments?: AttachmentChange[],
 ): Promise<number> {
   requirePersonToApprove(caller, input);
-  if (!mustPropose(caller)) return createFinding(sql, editorOf(caller), pentestId, input);
+  if (!mustPropose(caller)) return createFinding(sql, editorOf(caller), pentestId, input, attachments);
   const { status = 'draft' } = input;
-  const id = await createFinding(sql, editorOf(caller), pentestId, { ...input, status: 'draft' });
+  const id = await createFinding(
+    sql,
+    editorOf(caller),
+    pentestId,
+    { ...input, status: 'draft' },
+    attachments,
+  );
   if (status !== 'draft') await carryOut({ sql, caller }, id, { kind: 'edit', changes: { status } });
   return id;
 }

@@ -2,12 +2,13 @@ import { Refusal } from '../../core/refusal.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import type { FindingAction } from './actions.ts';
+import { attachmentsInput } from './attachments.ts';
 import { requireFindingsSeen, requireUnchanged, taggedFinding } from './etag.ts';
 import { XLSX_TYPE } from './excel/workbook.ts';
 import { exportFindings } from './export.ts';
 import { groupQuery, groupSchema, listGroups } from './groups/listing.ts';
 import { proposalSchema } from './proposals/schemas.ts';
-import { submit, submitMany, submitNewFinding } from './requests.ts';
+import { submit, submitAttachments, submitMany, submitNewFinding } from './requests.ts';
 import {
   bulkInput,
   bulkResultSchema,
@@ -46,12 +47,12 @@ export const findingOperations = [
     route: 'POST /pentests/{pentest_id}/findings',
     summary: 'Create a finding',
     role: 'member',
-    body: findingInput,
+    body: findingInput.extend({ attachments: attachmentsInput }),
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: findingSchema,
     status: 201,
-    handle: async ({ sql, caller, pentest, body, replyHeaders }) =>
-      taggedFinding(sql, await submitNewFinding(sql, caller, pentest.id, body), replyHeaders),
+    handle: async ({ sql, caller, pentest, body: { attachments, ...input }, replyHeaders }) =>
+      taggedFinding(sql, await submitNewFinding(sql, caller, pentest.id, input, attachments), replyHeaders),
   }),
   operation({
     route: 'POST /pentests/{pentest_id}/findings/bulk',
@@ -121,13 +122,16 @@ export const findingOperations = [
     route: 'PATCH /findings/{finding_id}',
     summary: 'Change a finding',
     role: 'member',
-    body: findingChanges,
+    body: findingChanges.extend({ attachments: attachmentsInput }),
+    dropsFiles: true,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: findingSchema,
     deferred: proposalSchema,
     async handle(call) {
-      const { sql, params, body: changes, request, replyHeaders } = call;
+      const { sql, params, request, replyHeaders } = call;
+      const { attachments, ...changes } = call.body;
       await requireUnchanged(sql, request, params.finding_id);
+      await submitAttachments(call, params.finding_id, attachments);
       return (
         (await submit(call, params.finding_id, { kind: 'edit', changes })) ??
         taggedFinding(sql, params.finding_id, replyHeaders)

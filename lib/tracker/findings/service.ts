@@ -2,6 +2,8 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { changeAttachments } from './attachment-changes.ts';
+import type { AttachmentChange } from './attachments.ts';
 import { type Editor, userIdsOf } from './author.ts';
 import { revise } from './history/revise.ts';
 import { linkColumns } from './links.ts';
@@ -50,6 +52,7 @@ export async function createFinding(
   editor: Editor,
   pentestId: number,
   input: FindingInput,
+  attachments: AttachmentChange[] = [],
 ): Promise<number> {
   const { username, key_id, key_name } = editor.author;
   const [ref] = await reserveRefs(sql, pentestId, 1);
@@ -63,6 +66,7 @@ export async function createFinding(
   const first = await reserveNumbers(sql, pentestId, locations.length);
   const positions = locations.map((_, at) => first + at);
   await sql`${typedPlaces(sql, await getFindingRow(sql, id), locations, positions)}`;
+  await changeAttachments(sql, editor, id, attachments);
   if (input.review) await setReview(sql, editor, id, input.review);
   return id;
 }

@@ -25,6 +25,7 @@ export const identitySchema = z
     must_propose: z.boolean().describe('Changes to findings wait for a person'),
     binary_path: z.string().nullable(),
     can_reveal: z.boolean(),
+    max_upload_bytes: z.int().describe('The largest file or attachment'),
   })
   .meta({ id: 'Identity' });
 export type Identity = z.output<typeof identitySchema>;

@@ -36,6 +36,7 @@ function identityOf(
     must_propose: mustPropose({ key }),
     binary_path: host.binaryPath ?? null,
     can_reveal,
+    max_upload_bytes: host.settings.max_upload_bytes,
   };
 }
 

@@ -27,6 +27,7 @@ import { scanPieces } from './scan-pieces.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { storedFiles } from './stored-files.ts';
+import { uploads } from './uploads.ts';
 
 export const trackerSchema: DatabaseSchema = {
   component: 'tracker',
@@ -60,5 +61,6 @@ export const trackerSchema: DatabaseSchema = {
     scanPieces,
     idempotencyKeys,
     auditSentences,
+    uploads,
   ],
 };

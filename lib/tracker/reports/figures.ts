@@ -1,5 +1,9 @@
+import { isOwnCaption } from '../../formats/markdown/references.ts';
 import type { ReportBlock } from './document.ts';
 import type { ReportEvidence } from './evidence.ts';
+
+/** What browsers call every pasted screenshot, which tells a reader nothing. */
+const CLIPBOARD_NAME = 'image.png';
 
 /** Numbers and places one finding's attachments, each once. Those of other findings are unavailable. */
 export class Figures {
@@ -22,15 +26,16 @@ export class Figures {
       const text = `${ownCaption ? `The image “${ownCaption}”` : 'An image'} is not available.`;
       return { name: 'image not available', block: { type: 'placeholder', text } };
     }
-    // A pasted screenshot is described by its file name.
-    const caption = (ownCaption !== piece.name && ownCaption.trim()) || piece.caption?.trim();
+    const caption = (isOwnCaption(ownCaption, piece.name) ? ownCaption : piece.caption)?.trim();
     const name = piece.picture ? `Figure ${this.#nextNumber()}` : piece.name;
     this.#names.set(id, name);
-    if (piece.picture)
+    if (piece.picture) {
+      const words = caption || (piece.name !== CLIPBOARD_NAME && (ownCaption.trim() || piece.name));
       return {
         name,
-        block: { type: 'image', ...piece.picture, caption: `${name}. ${caption || piece.name}` },
+        block: { type: 'image', ...piece.picture, caption: words ? `${name}. ${words}` : name },
       };
+    }
     const text = `The file ${name} is not shown here, because ${piece.reason}. ${caption ?? ''}`.trim();
     return { name, block: { type: 'placeholder', text } };
   }

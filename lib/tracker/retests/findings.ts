@@ -4,8 +4,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { allResults, isAt, outcomeOf } from '../findings/place-conditions.ts';
 import type { Preparation } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
-
-const MARKDOWN_FIELDS = ['description', 'impact', 'reproduction', 'remediation', 'references'] as const;
+import { MARKDOWN_FIELDS } from '../vocabularies.ts';
 
 /** The key of each attachment's copy, by the attachment's id. */
 export type StagedEvidence = Map<number, string>;

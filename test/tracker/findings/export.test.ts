@@ -40,7 +40,7 @@ async function download(path, client = owner) {
 
 test('a workbook has the findings with real numbers and dates, the most severe first', async () => {
   const { xlsx, code, findings } = await engagementWith(
-    { title: 'Banner', severity: 'low' },
+    { title: 'Banner', severity: 'low', status: 'accepted_risk' },
     {
       title: 'Injection 注入 🐞',
       cvss_vector: 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H',
@@ -59,13 +59,13 @@ test('a workbook has the findings with real numbers and dates, the most severe f
     {
       Ref: `${code}-002`,
       Title: 'Injection 注入 🐞',
-      Severity: 'critical',
+      Severity: 'Critical',
       'CVSS score': 9.8,
       Locations: 'a\nb',
       Impact: '  one\ntwo',
       Attachments: '1.png\n2.png',
     },
-    { Title: 'Banner', 'CVSS score': null },
+    { Title: 'Banner', 'CVSS score': null, Status: 'Accepted risk', 'Retest result': null },
   ]);
   expect(Math.abs(rows[0]['Created (UTC)'] - Date.parse(findings[1].created_at))).toBeLessThan(1000);
 });

@@ -256,6 +256,10 @@ describe('under a memory cap', () => {
         'Evidence that a person writes for it',
         (past) => w.owner.send('PATCH', w.occurrence, { evidence: letters(past) }),
       ],
+      [
+        'Attachments changed in one save',
+        (past) => w.owner.send('PATCH', w.finding, { attachments: idsUpTo(past).map((id) => ({ id })) }),
+      ],
       ['A comment', (past) => post(`${w.finding}/comments`, { body: letters(past) })],
       [
         'Findings in a bulk call or a merge',

@@ -39,3 +39,13 @@ function onPointer(event: MouseEvent): void {
 }
 
 for (const name of ['mousedown', 'click'] as const) addEventListener(name, onPointer, { capture: true });
+
+// Enter, held down, would press whichever button has the focus next.
+addEventListener(
+  'keydown',
+  (event) => {
+    if (event.repeat && event.key === 'Enter' && !(event.target instanceof HTMLTextAreaElement))
+      event.preventDefault();
+  },
+  { capture: true },
+);

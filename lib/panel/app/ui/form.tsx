@@ -69,7 +69,10 @@ export function Form({ onSubmit, submit, what = submit, danger, extra, children 
         if (!busy) send(event.currentTarget);
       }}
       onKeyDown={(event) => {
-        if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
+        if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+        // A dialog's form may be inside the page's.
+        event.stopPropagation();
+        if (!event.repeat) event.currentTarget.requestSubmit();
       }}
     >
       <ProblemContext.Provider value={byControl}>{children}</ProblemContext.Provider>

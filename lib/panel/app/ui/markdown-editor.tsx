@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useContext, useId, useRef, useState } from 'preact/hooks';
 import { useAction } from '../data/action.ts';
 import { Button } from './button.tsx';
+import { eachFile } from './each-file.ts';
 import { Failure } from './feedback.tsx';
 import { Problem } from './fields.tsx';
 import { AttachmentsContext, Markdown } from './markdown.tsx';
@@ -43,17 +44,19 @@ const TOOLS: Tool[] = [
 
 interface EditorProps {
   label: string;
+  /** The API's name for the field, where the label does not give it. */
+  name?: string;
   value: string;
   onChange(value: string): void;
   rows?: number;
 }
 
-export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps): JSX.Element {
+export function MarkdownEditor({ label, name, value, onChange, rows = 6 }: EditorProps): JSX.Element {
   const id = useId();
   const input = useRef<HTMLTextAreaElement>(null);
   const [isPreview, setPreview] = useState(false);
   const { add } = useContext(AttachmentsContext);
-  const attaching = useAction();
+  const attaching = useAction('Adding a file');
 
   function type(area: HTMLTextAreaElement, text: string): void {
     // Only this way of inserting can be taken back with Ctrl-Z.
@@ -80,9 +83,12 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
     if (transfer.types.includes('text/html') && transfer.types.includes('text/plain')) return;
     event.preventDefault();
     const files = [...transfer.files];
-    attaching.run(async () => {
-      for (const file of files) type(area, `${await add(file)}\n`);
-    });
+    attaching.run(() =>
+      eachFile(files, async (file) => {
+        const reference = await add(file);
+        if (area.isConnected) type(area, `${reference}\n`);
+      }),
+    );
   }
 
   return (
@@ -108,6 +114,7 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
       <textarea
         ref={input}
         id={id}
+        name={name}
         class="markdown-source"
         rows={rows}
         style={{ minHeight: `${rows * 1.5 + 1}em` }}
@@ -125,7 +132,6 @@ export function MarkdownEditor({ label, value, onChange, rows = 6 }: EditorProps
         }}
       />
       <Problem controlId={id} />
-      {attaching.busy && <small>Uploading…</small>}
       <Failure error={attaching.error} />
       {isPreview && (
         <div class="markdown-preview">

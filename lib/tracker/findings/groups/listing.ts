@@ -48,7 +48,7 @@ export async function listGroups(
   if (rows.length > MAX_CANDIDATES)
     throw new Refusal(
       'too_large',
-      `Groups are suggested among at most ${MAX_CANDIDATES} findings; narrow it with status`,
+      `Groups are suggested among at most ${MAX_CANDIDATES} findings; triage some first, or filter by status`,
     );
   const members = new Map(rows.map(({ cwe, references, locations, ...member }) => [member.id, member]));
   const groups = suggestGroups(rows);

@@ -1,6 +1,7 @@
 import { digest } from '../../../core/secrets.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { FindingAction } from '../actions.ts';
+import { inWords } from '../field-names.ts';
 import type { FieldChange } from '../history/schemas.ts';
 import { readOccurrences } from '../occurrences/reading.ts';
 import type { OccurrenceChanges } from '../occurrences/schemas.ts';
@@ -37,7 +38,7 @@ async function previewEdit(sql: Sql, findingId: number, changes: FindingChanges)
     .map(([field, after]) => ({ field, before: finding[field as keyof Finding], after }))
     .filter(({ field, before, after }) => field in changes || (after !== undefined && before !== after));
   const others = Object.keys(changes).filter((field) => field !== 'status');
-  const parts = [status && STATUS_VERBS[status], others.length > 0 && `Change ${others.join(', ')}`];
+  const parts = [status && STATUS_VERBS[status], others.length > 0 && `Change ${inWords(others)}`];
   const publishes = finding.status === 'draft' && status && status !== 'draft' && status !== 'false_positive';
   const places = locations ?? finding.locations;
   const more = places.length > MAX_PLACES_SHOWN ? [`and ${places.length - MAX_PLACES_SHOWN} more`] : [];
@@ -62,7 +63,7 @@ async function previewPlaces(
   const counted = ids.length === 1 ? '1 place' : `${ids.length} places`;
   const excluded = places.filter(({ out_of_scope }) => out_of_scope).length;
   return {
-    summary: `Change ${Object.keys(changes).join(', ')} of ${counted}${excluded > 0 ? ` (${excluded} out of scope)` : ''}`,
+    summary: `Change ${inWords(Object.keys(changes))} of ${counted}${excluded > 0 ? ` (${excluded} out of scope)` : ''}`,
     changes: places.flatMap((place) =>
       Object.entries(changes).flatMap(([name, after]): FieldChange[] => {
         const at = ` at ${place.location ?? 'the affected asset'}`;

@@ -3,6 +3,7 @@ import type { Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { type FindingAction, perform } from '../actions.ts';
 import { authorOf } from '../author.ts';
+import { inWords } from '../field-names.ts';
 import { readSources, requireNoneHidden } from '../merge.ts';
 import { requireCarriedOver, requireConsistent } from '../occurrences/deciding.ts';
 import { type FindingRow, getFindingRow } from '../row.ts';
@@ -18,7 +19,7 @@ async function requirePossible(sql: Sql, finding: FindingRow, action: FindingAct
   if (action.kind === 'edit' && action.changes.retest_result) requireCarriedOver(finding);
 }
 
-/** Gives the proposal's id. Requester the same again gives the same one. */
+/** Gives the proposal's id. Asking the same again gives the same one. */
 export async function propose(
   sql: Sql,
   caller: Caller,
@@ -68,7 +69,7 @@ async function requireCurrent(sql: Sql, proposal: ProposalRow): Promise<void> {
   if (outdated.length === 0) return;
   throw new Refusal(
     'conflict',
-    `Proposal ${proposal.id} is outdated: ${outdated.slice(0, 5).join(', ')} of ${proposal.finding_ref} changed after it was made. Reject it, or accept it with overwrite`,
+    `Proposal ${proposal.id} is outdated: ${inWords(outdated.slice(0, 5))} of ${proposal.finding_ref} changed after it was made. Reject it, or accept it and overwrite that`,
   );
 }
 

@@ -1,62 +1,78 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
-import { usePentest } from '../../data/session.ts';
-import { Button } from '../../ui/button.tsx';
+import { useIdentity, usePentest } from '../../data/session.ts';
+import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts } from '../../ui/conflict.tsx';
-import { DeleteButton } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
 import { CvssCalculator, tryScoring } from './cvss.tsx';
-import type { Editing } from './editing.ts';
+import type { Editing } from './editing.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
-import type { EvidenceStore } from './evidence-store.ts';
+import { useStoredEvidence } from './evidence-store.ts';
 import { describeConflicts, type FieldName, fieldsOf, LABELS, MARKDOWN_FIELDS } from './fields.ts';
 import { worstFirst } from './filters.ts';
 import { PlacesPreview } from './places/preview.tsx';
 import { publishes } from './statuses.ts';
+import { survivesReload } from './unsaved-files.ts';
 import './findings.css';
 
 interface EditorProps {
   editing: Editing;
-  store: EvidenceStore;
   /** With the finding's id when it was saved. */
-  onLeave?(findingId?: number): void;
+  onLeave(findingId?: number): void;
 }
 
-export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
+export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
   const pentestId = usePentest().id;
-  const { fields, edit, base, changes, held, conflicts } = editing;
+  const { fields, edit, base, evidence, conflicts } = editing;
+  const store = evidence.over(useStoredEvidence(base?.finding.id), useIdentity().max_upload_bytes);
   const scored = tryScoring(fields.cvss_vector).score?.severity;
-  const tooLarge = held.filter((file) => !file.survivesReload).map(({ name }) => name);
+  const tooLarge = evidence.added
+    .filter(({ contentId }) => !survivesReload(contentId))
+    .map(({ name }) => name);
   const bind = (name: FieldName): { label: string; value: string; onInput(event: Event): void } => ({
     label: LABELS[name],
     value: fields[name],
     onInput: (event) => edit({ [name]: (event.target as HTMLInputElement).value }),
   });
+  const isGone = useRef(false);
+  useLayoutEffect(
+    () => () => {
+      isGone.current = true;
+    },
+    [],
+  );
   async function save(): Promise<void> {
     const id = await editing.save(pentestId);
-    onLeave?.(id);
+    // The user may have gone to another page meanwhile.
+    if (id && !isGone.current) onLeave(id);
   }
   function leave(): void {
     editing.discard();
-    onLeave?.();
+    onLeave();
   }
   const cancel =
-    editing.isStarted && Object.keys(changes).length + held.length > 0 ? (
-      <DeleteButton verb="Discard" what="your unsaved changes" icon={undefined} action={leave}>
-        Discard changes
-      </DeleteButton>
+    editing.hasChanges && !editing.isSending ? (
+      <DiscardButton unsaved onDiscard={leave} />
     ) : (
-      <Button onClick={leave}>Cancel</Button>
+      <Button disabled={editing.isSending} onClick={leave}>
+        Cancel
+      </Button>
     );
 
   return (
     <div class="finding-editor">
       <WithEvidence store={store}>
-        <Form submit={base ? 'Save' : 'Create finding'} extra={cancel} onSubmit={save}>
+        <Form
+          submit={base ? 'Save' : 'Create finding'}
+          what={`Saving ${base?.finding.ref ?? 'the new finding'}`}
+          extra={cancel}
+          onSubmit={save}
+        >
           {conflicts.length > 0 && (
             <Conflicts
               what="this finding"
@@ -90,6 +106,7 @@ export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
           {MARKDOWN_FIELDS.map((name) => (
             <MarkdownEditor
               key={name}
+              name={name}
               label={LABELS[name]}
               value={fields[name]}
               rows={name === 'description' ? 6 : 3}
@@ -112,6 +129,13 @@ export function Editor({ editing, store, onLeave }: EditorProps): JSX.Element {
               <h2>Saving puts its places in the report</h2>
               <PlacesPreview key={base.etag} finding={base.finding} />
             </section>
+          )}
+          {editing.isInDoubt && (
+            <Notice tone="warn">
+              {base
+                ? 'The last save got no answer, so it may have arrived. Save again to be sure.'
+                : 'The last try got no answer, so this finding may exist already. Trying again completes it, and makes no second one.'}
+            </Notice>
           )}
           {tooLarge.length > 0 && (
             <Notice tone="warn">

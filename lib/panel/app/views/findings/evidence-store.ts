@@ -1,40 +1,77 @@
 import { fileForm } from '../../../../client/form.ts';
+import { randomSecret } from '../../../../core/secrets.ts';
 import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
-import type { Evidence } from './unsaved-files.ts';
+import { useIdentity } from '../../data/session.ts';
+import { formatBytes } from '../../ui/format.ts';
 
-/** A finding's evidence, on the server or still in this tab. */
+export interface Evidence {
+  id: number;
+  name: string;
+  content_type: string;
+  size: number;
+  caption: string | null;
+  /** Names its content in this tab, for as long as it is not saved. */
+  contentId?: number;
+}
+
+/** A finding's evidence, on the server or with an editor's unsaved changes. */
 export interface EvidenceStore {
   list: Load<Evidence[]>;
+  /** Its changes wait for the editor's Save. */
+  isDraft?: true;
   read(item: Evidence): Promise<Blob>;
   add(file: File): Promise<Evidence>;
+  /** Takes what is pasted on the page. */
+  paste?(file: File): Promise<unknown>;
   setCaption(item: Evidence, caption: string | null): unknown;
   remove(item: Evidence): unknown;
 }
 
-export function upload(finding_id: number, file: File, caption?: string | null): Promise<Evidence> {
-  return api.call('POST /findings/{finding_id}/attachments', {
-    finding_id,
-    upload: fileForm(file, caption ? { caption } : {}),
-  });
+export function requireFits({ size }: File, maxBytes: number): void {
+  if (size > maxBytes)
+    throw new Error(`It is larger than the limit of ${formatBytes(maxBytes)}, so it was not added.`);
 }
 
-export function useStoredEvidence(finding_id: number): EvidenceStore {
-  async function listAll(): Promise<Evidence[]> {
-    const items: Evidence[] = [];
+export async function listEvidence(finding_id: number | undefined): Promise<Evidence[]> {
+  const items: Evidence[] = [];
+  if (finding_id)
     for await (const item of api.items('GET /findings/{finding_id}/attachments', { finding_id }))
       items.push(item);
-    return items;
-  }
+  return items;
+}
+
+/** By file, until its upload succeeds. Choosing it again after a lost reply then attaches it once. */
+const idempotencyKeys = new Map<string, string>();
+
+async function attach(finding_id: number, file: File): Promise<Evidence> {
+  const name = JSON.stringify([finding_id, file.name, file.size, file.lastModified]);
+  const key = idempotencyKeys.get(name) ?? randomSecret(32);
+  idempotencyKeys.set(name, key);
+  const item = await api.call('POST /findings/{finding_id}/attachments', {
+    finding_id,
+    upload: fileForm(file),
+    headers: { 'Idempotency-Key': key },
+  });
+  idempotencyKeys.delete(name);
+  return item;
+}
+
+/** A finding that is not created yet has no id, and no evidence. */
+export function useStoredEvidence(finding_id = 0): EvidenceStore {
+  const { max_upload_bytes } = useIdentity();
   const idsOf = ({ id }: Evidence): { finding_id: number; attachment_id: number } => ({
     finding_id,
     attachment_id: id,
   });
   return {
-    list: useLoad(listAll, [finding_id]),
+    list: useLoad(() => listEvidence(finding_id), [finding_id]),
     read: async (item) =>
       (await api.send('GET /findings/{finding_id}/attachments/{attachment_id}', idsOf(item))).blob(),
-    add: (file) => upload(finding_id, file),
+    async add(file) {
+      requireFits(file, max_upload_bytes);
+      return attach(finding_id, file);
+    },
     setCaption: (item, caption) =>
       api.call('PATCH /findings/{finding_id}/attachments/{attachment_id}', {
         ...idsOf(item),

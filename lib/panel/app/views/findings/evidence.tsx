@@ -1,22 +1,22 @@
 import { Pencil } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { isOwnCaption, newReference } from '../../../../formats/markdown/references.ts';
 import { useAction } from '../../data/action.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
-import { describeFailure } from '../../ui/failure-text.ts';
+import { eachFile } from '../../ui/each-file.ts';
 import { Failure } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { AttachmentsContext } from '../../ui/markdown.tsx';
-import type { EvidenceStore } from './evidence-store.ts';
+import type { Evidence, EvidenceStore } from './evidence-store.ts';
 import { claimsToBeRaster, DownloadButton, Picture } from './picture.tsx';
-import type { Evidence } from './unsaved-files.ts';
 
 const TILES_AT_ONCE = 24;
 
-/** Lets the Markdown inside show the finding's evidence, and its editors add to it. */
+/** Lets the Markdown inside show the finding's evidence, and its editors add to a draft of that. */
 export function WithEvidence({
   store,
   children,
@@ -28,19 +28,23 @@ export function WithEvidence({
     const item = store.list.data?.find((each) => each.id === id);
     if (!item)
       return <span class="muted">{store.list.data ? `Missing evidence: ${caption || id}` : caption}</span>;
+    const shown = isOwnCaption(caption, item.name) ? caption : item.caption || caption;
     return (
       <span key={id} class="finding-figure">
-        <Picture item={item} store={store} caption={caption || item.name} />
-        <small>{caption}</small>
+        <Picture item={item} store={store} caption={shown || item.name} />
+        <small>{shown}</small>
       </span>
     );
   }
   async function add(file: File): Promise<string> {
     const item = await store.add(file);
-    const caption = item.name.replace(/\.\w+$/, '').replace(/[[\]\\`]/g, ' ');
-    return claimsToBeRaster(item) ? `![${caption}](attachment:${item.id})` : item.name;
+    return claimsToBeRaster(item) ? newReference(item) : item.name;
   }
-  return <AttachmentsContext.Provider value={{ render, add }}>{children}</AttachmentsContext.Provider>;
+  return (
+    <AttachmentsContext.Provider value={{ render, add: store.isDraft && add }}>
+      {children}
+    </AttachmentsContext.Provider>
+  );
 }
 
 function Tile({
@@ -60,7 +64,7 @@ function Tile({
       onClose={close}
       onSubmit={(entries) => store.setCaption(item, entries.optional('caption'))}
     >
-      <TextField label="Caption" name="caption" defaultValue={item.caption ?? ''} />
+      <TextField label="Caption" name="caption" maxLength={2000} defaultValue={item.caption ?? ''} />
     </FormDialog>
   );
   return (
@@ -70,31 +74,50 @@ function Tile({
         {caption}
       </div>
       <div class="row">
-        <small class="grow">{formatBytes(item.size)}</small>
+        <small class="grow">{item.contentId ? 'Not saved' : formatBytes(item.size)}</small>
         {editable && (
           <DialogButton kind="quiet" icon={Pencil} label={`Caption ${item.name}`} dialog={captionDialog} />
         )}
         <DownloadButton item={item} store={store} />
-        {editable && <DeleteButton what={item.name} action={() => store.remove(item)} />}
+        {editable && (
+          <DeleteButton
+            what={item.name}
+            consequence={`It is taken out of the text too. ${store.isDraft ? 'Nothing changes until you save.' : 'This cannot be undone.'}`}
+            action={() => store.remove(item)}
+          />
+        )}
       </div>
     </li>
   );
 }
 
+export function Tiles({
+  items,
+  ...tile
+}: {
+  items: Evidence[];
+  store: EvidenceStore;
+  editable: boolean;
+}): JSX.Element | null {
+  if (items.length === 0) return null;
+  return (
+    <ul class="finding-tiles">
+      {items.map((item) => (
+        <Tile key={item.contentId ?? item.id} item={item} {...tile} />
+      ))}
+    </ul>
+  );
+}
+
 function EvidenceUpload({ store }: { store: EvidenceStore }): JSX.Element {
-  const { run, busy, error } = useAction();
-  async function addAll(files: File[]): Promise<void> {
-    const failures: string[] = [];
-    for (const file of files)
-      await store.add(file).catch((failure) => failures.push(`${file.name}: ${describeFailure(failure)}`));
-    if (failures.length > 0) throw new Error(failures.join('; '));
-  }
+  const { run, busy, error } = useAction('Adding evidence');
   useEffect(() => {
     function takePasted({ clipboardData, target }: ClipboardEvent): void {
       const files = [...(clipboardData?.files ?? [])];
       const pastesText = clipboardData?.types.includes('text/plain') && target instanceof HTMLInputElement;
-      if (files.length > 0 && !pastesText && !(target instanceof HTMLTextAreaElement))
-        run(() => addAll(files));
+      const isElsewhere = target instanceof HTMLTextAreaElement || document.querySelector('dialog[open]');
+      const { paste } = store;
+      if (paste && files.length > 0 && !pastesText && !isElsewhere) run(() => eachFile(files, paste));
     }
     document.addEventListener('paste', takePasted);
     return () => document.removeEventListener('paste', takePasted);
@@ -103,8 +126,8 @@ function EvidenceUpload({ store }: { store: EvidenceStore }): JSX.Element {
     <>
       <DropZone
         label="Add evidence"
-        hint={busy ? 'Uploading…' : 'Paste a screenshot, drop files here, or choose them'}
-        onFiles={(files) => run(() => addAll(files))}
+        hint={busy ? 'Adding…' : 'Paste a screenshot, drop files here, or choose them'}
+        onFiles={(files) => run(() => eachFile(files, store.add))}
       />
       <Failure error={error} />
     </>
@@ -125,13 +148,11 @@ export function EvidenceSection({
     <section class="stack finding-section">
       <h2>Evidence</h2>
       <Failure error={error} retry={reload} />
-      {items.length > 0 && (
-        <ul class="finding-tiles">
-          {items.slice(0, limit).map((item) => (
-            <Tile key={item.id} item={item} store={store} editable={editable} />
-          ))}
-        </ul>
-      )}
+      <Tiles
+        items={items.filter((item, at) => at < limit || item.contentId)}
+        store={store}
+        editable={editable}
+      />
       {items.length > limit && <Button onClick={() => setLimit(limit + TILES_AT_ONCE)}>Show more</Button>}
       {editable && <EvidenceUpload store={store} />}
     </section>

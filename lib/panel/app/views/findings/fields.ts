@@ -1,4 +1,5 @@
 import { severityOf } from '../../../../tracker/findings/severity.ts';
+import { MARKDOWN_FIELDS } from '../../../../tracker/vocabularies.ts';
 import type { Conflict } from '../../ui/conflict.tsx';
 import type { Changes, Finding } from './versions.ts';
 
@@ -20,13 +21,7 @@ export const LABELS = {
   assignee: 'Assignee',
 };
 
-export const MARKDOWN_FIELDS = [
-  'description',
-  'impact',
-  'reproduction',
-  'remediation',
-  'references',
-] as const;
+export { MARKDOWN_FIELDS };
 
 export type FieldName = keyof typeof LABELS;
 

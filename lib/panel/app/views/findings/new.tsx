@@ -1,5 +1,6 @@
 import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
+import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
@@ -9,13 +10,21 @@ import { navigate, useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
-import { useEditing } from './editing.ts';
+import { AfterSave, useEditing } from './editing.tsx';
 import { Editor } from './editor.tsx';
 import { type Fields, fieldsOf } from './fields.ts';
+import { BLANK, withWriteUp } from './finding-draft.ts';
 
-function NewDraft({ name, prefilled }: { name: string; prefilled: Partial<Fields> }): JSX.Element {
+interface DraftProps {
+  name: string;
+  prefilled: Partial<Fields>;
+}
+
+function NewDraft({ name, prefilled, entry }: DraftProps & { entry?: LibraryEntry }): JSX.Element {
   const { id } = usePentest();
-  const editing = useEditing(name, prefilled);
+  const editing = useEditing(name, (stored = { ...BLANK, changes: changesFrom(fieldsOf(), prefilled) }) =>
+    entry ? withWriteUp(stored, entry, prefilled) : stored,
+  );
   const canEdit = useCanEdit();
   if (!canEdit && !editing.isStarted) return <Empty title="You cannot add findings to this engagement" />;
   const leave = (findingId?: number): void =>
@@ -23,34 +32,18 @@ function NewDraft({ name, prefilled }: { name: string; prefilled: Partial<Fields
   return (
     <>
       {editing.base && (
-        <Notice>{editing.base.finding.ref} is created. Its evidence is not all saved yet.</Notice>
+        <Notice>{editing.base.finding.ref} is created. What you changed since is not saved yet.</Notice>
       )}
-      <Editor editing={editing} store={editing.unsavedEvidence} onLeave={leave} />
+      <Editor editing={editing} onLeave={leave} />
     </>
   );
 }
 
-function FromLibrary({
-  name,
-  entryId,
-  given,
-}: {
-  name: string;
-  entryId: number;
-  given: Partial<Fields>;
-}): JSX.Element {
+function FromLibrary({ entryId, ...draft }: DraftProps & { entryId: number }): JSX.Element {
   const load = useLoad(() => api.call('GET /library/{entry_id}', { entry_id: entryId }), [entryId], {
     once: true,
   });
-  return (
-    <Loaded load={load}>
-      {(entry) => {
-        const tags = [entry.tags, given.tags].filter(Boolean).join(', ');
-        const fields = { ...fieldsOf(entry), affected_asset: given.affected_asset ?? '', tags };
-        return <NewDraft name={name} prefilled={changesFrom(fieldsOf(), fields)} />;
-      }}
-    </Loaded>
-  );
+  return <Loaded load={load}>{(entry) => <NewDraft {...draft} entry={entry} />}</Loaded>;
 }
 
 export default function NewFinding(): JSX.Element {
@@ -60,8 +53,10 @@ export default function NewFinding(): JSX.Element {
   const tags = [asset && `asset:${asset}`, check && `check:${check}`]
     .filter((tag) => tag && !tag.includes(','))
     .join(', ');
-  const name = `new-finding:${JSON.stringify([id, asset, check, title, entry])}`;
-  const prefilled = { title, affected_asset: asset, tags };
+  const draft = {
+    name: `new-finding:${JSON.stringify([id, asset, check, title])}`,
+    prefilled: { title, affected_asset: asset, tags },
+  };
   const choose = useCanEdit() && (
     <Button icon={Library} href={engagementHref(id, 'findings/new/library', { asset, check, title })}>
       From library
@@ -74,11 +69,9 @@ export default function NewFinding(): JSX.Element {
       actions={choose}
       parent={{ label: 'Findings', href: engagementHref(id, 'findings') }}
     >
-      {entry ? (
-        <FromLibrary key={name} name={name} entryId={Number(entry)} given={prefilled} />
-      ) : (
-        <NewDraft key={name} name={name} prefilled={prefilled} />
-      )}
+      <AfterSave key={`${draft.name}:${entry}`} name={draft.name}>
+        {entry ? <FromLibrary {...draft} entryId={Number(entry)} /> : <NewDraft {...draft} />}
+      </AfterSave>
     </Page>
   );
 }

@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
+import { useCanEdit, useHasRole, useIdentity, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
@@ -13,39 +13,43 @@ import { DeleteButton } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Page, Tabs } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
-import { useEditing } from './editing.ts';
+import { AfterSave, type Editing, useEditing } from './editing.tsx';
 import { Editor } from './editor.tsx';
-import { useStoredEvidence } from './evidence-store.ts';
+import { requireFits, useStoredEvidence } from './evidence-store.ts';
 import { DeletedFinding } from './history/deleted.tsx';
 import { History } from './history/history.tsx';
 import { SaveToLibrary } from './save-to-library.tsx';
 import { readFinding } from './versions.ts';
 import { WholeFinding } from './whole.tsx';
 
-export default function FindingPage({ params }: ViewProps): JSX.Element {
+function parentOf(pentestId: number): { label: string; href: string } {
+  return { label: 'Findings', href: engagementHref(pentestId, 'findings') };
+}
+
+function Saved({ finding_id, editing }: { finding_id: number; editing: Editing }): JSX.Element {
   const pentestId = usePentest().id;
-  const finding_id = Number(params.finding);
   const canEdit = useCanEdit();
   const isMember = useHasRole('member');
   const load = useLoad(() => readFinding(finding_id), [finding_id]);
-  const editing = useEditing(`finding:${finding_id}`);
-  const store = useStoredEvidence(finding_id);
+  const stored = useStoredEvidence(finding_id);
+  const { max_upload_bytes } = useIdentity();
   const version = load.data;
-  const parent = { label: 'Findings', href: engagementHref(pentestId, 'findings') };
+  // A paste is easily a mistake, so it opens the editor and waits for Save.
+  async function paste(file: File): Promise<void> {
+    if (!version) return;
+    requireFits(file, max_upload_bytes);
+    editing.start(version);
+    await editing.evidence.add(file, max_upload_bytes);
+    requestAnimationFrame(() =>
+      document.querySelector('.finding-tiles')?.scrollIntoView({ block: 'center' }),
+    );
+  }
+  const parent = parentOf(pentestId);
 
   const ownPentestId = version?.finding.pentest_id ?? pentestId;
   useEffect(() => {
     if (ownPentestId !== pentestId) navigate(findingHref(ownPentestId, finding_id), { replace: true });
   }, [ownPentestId]);
-
-  // Checked first, so that unsaved text stays on screen even if the finding is deleted or the user's role changes.
-  if (editing.base) {
-    return (
-      <Page title={editing.base.finding.ref} parent={parent} badges={<Badge>Editing</Badge>} narrow>
-        <Editor editing={editing} store={store} onLeave={() => scrollTo(0, 0)} />
-      </Page>
-    );
-  }
 
   if (load.error instanceof ApiError && load.error.status === 404)
     return <DeletedFinding findingId={finding_id} />;
@@ -84,7 +88,7 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
               {
                 name: 'finding',
                 label: 'Finding',
-                render: () => <WholeFinding version={current} store={store} />,
+                render: () => <WholeFinding version={current} store={{ ...stored, paste }} />,
               },
               {
                 name: 'history',
@@ -96,5 +100,26 @@ export default function FindingPage({ params }: ViewProps): JSX.Element {
         )}
       </Loaded>
     </Page>
+  );
+}
+
+/** The editor needs nothing loaded, so unsaved text stays on screen even if the finding is deleted or the user's role changes. */
+function Finding({ finding_id, draftName }: { finding_id: number; draftName: string }): JSX.Element {
+  const parent = parentOf(usePentest().id);
+  const editing = useEditing(draftName);
+  if (!editing.base) return <Saved finding_id={finding_id} editing={editing} />;
+  return (
+    <Page title={editing.base.finding.ref} parent={parent} badges={<Badge>Editing</Badge>} narrow>
+      <Editor editing={editing} onLeave={() => scrollTo(0, 0)} />
+    </Page>
+  );
+}
+
+export default function FindingPage({ params }: ViewProps): JSX.Element {
+  const name = `finding:${params.finding}`;
+  return (
+    <AfterSave name={name}>
+      <Finding finding_id={Number(params.finding)} draftName={name} />
+    </AfterSave>
   );
 }

@@ -6,8 +6,7 @@ import { saveFile } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { describeFailure } from '../../ui/failure-text.ts';
-import type { EvidenceStore } from './evidence-store.ts';
-import type { Evidence } from './unsaved-files.ts';
+import type { Evidence, EvidenceStore } from './evidence-store.ts';
 
 const RASTER_SIGNATURES = {
   png: /^\x89PNG/,
@@ -48,7 +47,7 @@ export function Picture({ item, store, caption }: EvidenceProps & { caption: str
   const [isOpen, setOpen] = useState(false);
   const { data: url, error } = useLoad(
     async () => (claimsToBeRaster(item) ? rasterUrl(await store.read(item)) : undefined),
-    [item.id],
+    [item.contentId ?? item.id],
     { once: true },
   );
   useEffect(() => () => URL.revokeObjectURL(url ?? ''), [url]);

@@ -4,7 +4,7 @@ import { severities } from '../../../../tracker/findings/severity.ts';
 import type { WriteUp } from '../../../../tracker/library/schemas.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { useDraft } from '../../data/draft.ts';
-import { Button } from '../../ui/button.tsx';
+import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
@@ -63,6 +63,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
       onInput={(event) => edit(name, event.currentTarget.value)}
     />
   );
+  const unsaved = Object.keys(changes).length > 0;
   function close(): void {
     store(undefined);
     onClose();
@@ -71,12 +72,14 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
     if ((await save(bodyOf(base, changes), changesTo)) !== false) close();
   }
   return (
-    <Dialog wide title={title} unsaved={Object.keys(changes).length > 0} onClose={close}>
+    <Dialog wide title={title} unsaved={unsaved} onClose={close}>
       <Form
         submit={conflicts.length > 0 ? REPLACE_THEIRS : 'Save'}
         danger={conflicts.length > 0}
         onSubmit={submit}
-        extra={<Button onClick={close}>Cancel</Button>}
+        extra={
+          unsaved ? <DiscardButton unsaved onDiscard={close} /> : <Button onClick={close}>Cancel</Button>
+        }
       >
         {children}
         {line('title')}
@@ -93,6 +96,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
         {MARKDOWN_FIELDS.map((name) => (
           <MarkdownEditor
             key={name}
+            name={name}
             label={LABELS[name]}
             value={fields[name]}
             onChange={(text) => edit(name, text)}

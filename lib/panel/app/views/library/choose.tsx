@@ -13,7 +13,7 @@ export default function ChooseWriteUp(): JSX.Element {
       title="From library"
       parent={{ label: 'New finding', href: engagementHref(id, 'findings/new', { asset, check, title }) }}
     >
-      <WriteUpList hrefFor={(entry) => engagementHref(id, 'findings/new', { asset, check, entry })} />
+      <WriteUpList hrefFor={(entry) => engagementHref(id, 'findings/new', { asset, check, title, entry })} />
     </Page>
   );
 }

@@ -6,7 +6,7 @@ import { plural } from '../../../ui/format.ts';
 import { SelectionBar } from '../../../ui/select-box.tsx';
 import { Badge } from '../../../ui/status.tsx';
 import type { ChangePlaces } from './decisions.ts';
-import { NoteDialog } from './dialogs.tsx';
+import { NoteDialog } from './note-dialog.tsx';
 
 interface BarProps {
   places: Occurrence[];

@@ -19,7 +19,8 @@ import {
   nameOf,
   REASON_LABELS,
 } from './decisions.ts';
-import { EvidenceDialog, NoteDialog } from './dialogs.tsx';
+import { EvidenceDialog } from './evidence-dialog.tsx';
+import { NoteDialog } from './note-dialog.tsx';
 
 interface PlaceProps {
   place: Occurrence;

@@ -1,5 +1,6 @@
 import { Check, X } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { inWords } from '../../../../../tracker/findings/field-names.ts';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/client.ts';
@@ -39,14 +40,14 @@ export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDeci
       <ul>
         {outdated.map((proposal) => (
           <li key={proposal.id}>
-            {proposal.finding_ref}: {proposal.outdated.join(', ')}
+            {proposal.finding_ref}: {inWords(proposal.outdated)}
           </li>
         ))}
       </ul>
     </FormDialog>
   );
   // The error is kept here, because the reload after it may replace "Accept" with "Accept and overwrite".
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = useAction('Accepting');
   return (
     <>
       {outdated.length > 0 ? (

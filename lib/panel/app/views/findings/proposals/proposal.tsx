@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { inWords } from '../../../../../tracker/findings/field-names.ts';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { api } from '../../../data/client.ts';
 import { useCanEdit } from '../../../data/session.ts';
@@ -74,7 +75,7 @@ export function ProposalEntry({ proposal, namesFinding, selection }: EntryProps)
       )}
       {outdated.length > 0 && (
         <Notice tone="warn">
-          Outdated: someone has changed {outdated.join(', ')} since this was proposed. Accepting it overwrites
+          Outdated: someone has changed {inWords(outdated)} since this was proposed. Accepting it overwrites
           that.
         </Notice>
       )}

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
 import type { ReplyOf } from '../../../../../client/tracker.ts';
 import { api } from '../../../data/client.ts';
 import { useDraft } from '../../../data/draft.ts';
@@ -23,14 +24,18 @@ async function listComments(finding_id: number): Promise<Comment[]> {
 
 function NewComment({ finding_id }: { finding_id: number }): JSX.Element {
   const [text = '', setText] = useDraft<string>(`comment:${finding_id}`);
+  const typed = useRef(text);
+  typed.current = text;
   async function send(): Promise<void> {
     await api.call('POST /findings/{finding_id}/comments', { finding_id, body: { body: text } });
-    setText(undefined);
+    // What was typed while it was being sent stays.
+    setText(typed.current.replace(text, '').trimStart() || undefined);
   }
   return (
-    <Form submit="Comment" onSubmit={send}>
+    <Form submit="Comment" what="Your comment" onSubmit={send}>
       <TextArea
         label="Add a comment"
+        name="body"
         hint="Markdown. The client never sees it."
         rows={2}
         required

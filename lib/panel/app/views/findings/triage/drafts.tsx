@@ -1,6 +1,6 @@
 import { CheckCheck } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { labelOf } from '../../../../../formats/text/words.ts';
 import { useAction } from '../../../data/action.ts';
 import { useCanEdit, usePentest } from '../../../data/session.ts';
@@ -16,12 +16,15 @@ import { Reading } from '../reading.tsx';
 import type { FindingVersion } from '../versions.ts';
 import { type TriageQueue, useTriageQueue } from './queue.ts';
 
+/** Long enough to tell a double press from a decision on the draft that the first press brought up. */
+const UNSEEN_MS = 400;
+
 interface Command {
   key: string;
   label: string;
   work(): Promise<void>;
-  /** It cannot run until the places have loaded. */
-  isLoading?: boolean;
+  /** It cannot run until the user has had the draft in sight. */
+  mustWait?: boolean;
 }
 
 interface ShownProps {
@@ -51,7 +54,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
   const { query } = useLocation();
   const filters = filtersIn(query);
   const { position, steps, goTo, decide, changePlaces, skip, undo } = useTriageQueue(pentestId, filters);
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = useAction('A triage decision');
   const version = position?.shown;
   const finding = version?.finding;
   const [placesShownOf, setPlacesShownOf] = useState<string | undefined>(undefined);
@@ -65,21 +68,35 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
   useLayoutEffect(() => {
     if (position && asked !== finding?.id) setQuery({ finding: finding?.id });
   }, [position]);
-  useEffect(() => void scrollTo(0, 0), [finding?.id]);
+  const [seenId, setSeenId] = useState<number | undefined>(undefined);
+  useEffect(() => {
+    scrollTo(0, 0);
+    const timer = setTimeout(() => setSeenId(finding?.id), UNSEEN_MS);
+    return () => clearTimeout(timer);
+  }, [finding?.id]);
+  // A double click is ignored on every screen, so only keys need the wait.
+  const usesKeys = useRef(false);
+  const isUnseen = usesKeys.current && seenId !== finding?.id;
 
   const verdicts: Command[] = [
     {
       key: 'a',
       label: 'Accept',
       work: () => decide({ status: 'open' }),
-      isLoading: placesShownOf !== version?.etag,
+      mustWait: isUnseen || placesShownOf !== version?.etag,
     },
-    { key: 'f', label: 'False positive', work: () => decide({ status: 'false_positive' }) },
+    {
+      key: 'f',
+      label: 'False positive',
+      work: () => decide({ status: 'false_positive' }),
+      mustWait: isUnseen,
+    },
   ];
   const ratings = worstFirst.map((severity, index) => ({
     key: String(index + 1),
     label: labelOf(severity),
     work: () => decide({ severity }),
+    mustWait: isUnseen,
   }));
   const mayDecide = canEdit && finding;
   const moves: Command[] = [
@@ -88,12 +105,14 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
     ...(steps.length > 0 ? [{ key: 'u', label: 'Undo', work: undo }] : []),
   ];
   // A key pressed before the next draft is on screen must not decide it unseen.
-  const perform = ({ work, isLoading }: Command): unknown => busy || isLoading || run(work);
+  const perform = ({ work, mustWait }: Command): unknown => busy || mustWait || run(work);
 
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
+      usesKeys.current = true;
       if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-      if ((event.target as Element).closest('input:not([type=checkbox]), textarea, select, dialog')) return;
+      if ((event.target as Element).closest('input:not([type=checkbox]), textarea, select')) return;
+      if (document.querySelector('dialog[open]')) return;
       const command = [...moves, ...(mayDecide ? ratings : [])].find(
         ({ key }) => key === event.key.toLowerCase(),
       );
@@ -104,7 +123,7 @@ export function Drafts({ waitingPlaces }: { waitingPlaces: number }): JSX.Elemen
   });
 
   const button = (command: Command): JSX.Element => (
-    <Button key={command.key} busy={busy || command.isLoading} onClick={() => perform(command)}>
+    <Button key={command.key} busy={busy || command.mustWait} onClick={() => perform(command)}>
       {command.label} <kbd>{command.key.toUpperCase()}</kbd>
     </Button>
   );

@@ -2,21 +2,18 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
 import { retestResults } from '../../../../../tracker/vocabularies.ts';
-import { useDraft } from '../../../data/draft.ts';
 import { usePentest } from '../../../data/session.ts';
-import { ActionButton, Button } from '../../../ui/button.tsx';
 import { FormDialog } from '../../../ui/dialog.tsx';
 import { SelectField, TextArea } from '../../../ui/fields.tsx';
 import type { Entries } from '../../../ui/form.tsx';
 import { plural } from '../../../ui/format.ts';
 import { CodeBlock } from '../../../ui/layout.tsx';
-import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
 import { Word } from '../../../ui/status.tsx';
-import { TextDiff } from '../../../ui/text-diff.tsx';
 import { useConflictCheck } from './conflict.ts';
 import { type ChangePlaces, nameOf } from './decisions.ts';
 
-interface DialogProps {
+interface Props {
+  places: Occurrence[];
   change: ChangePlaces;
   onClose(): void;
 }
@@ -29,11 +26,7 @@ function audienceOf(hasResult: boolean, inRetest: boolean): string {
 }
 
 /** In a retest it records the result too. */
-export function NoteDialog({
-  places: live,
-  change,
-  onClose,
-}: DialogProps & { places: Occurrence[] }): JSX.Element {
+export function NoteDialog({ places: live, change, onClose }: Props): JSX.Element {
   const [places] = useState(live);
   const { theirs, save } = useConflictCheck(change);
   const [only] = places.length === 1 ? places : [];
@@ -77,68 +70,6 @@ export function NoteDialog({
         defaultValue={only?.note ?? ''}
         hint={only ? audience : `${audience} It replaces their notes, unless you leave it empty.`}
       />
-    </FormDialog>
-  );
-}
-
-export function EvidenceDialog({ place, change, onClose }: DialogProps & { place: Occurrence }): JSX.Element {
-  const [opened] = useState(place);
-  // A draft outlives a reload, so it names the version that it was made from.
-  const [draft, setDraft] = useDraft<{ text: string; etag: string }>(`place-evidence:${place.id}`);
-  const { text, etag } = draft ?? { text: opened.evidence ?? '', etag: opened.etag };
-  const base = { ...opened, etag };
-  const { theirs, save } = useConflictCheck(change);
-  const stored = (theirs ?? opened).evidence ?? '';
-  const setText = (typed: string): void => setDraft({ text: typed, etag });
-  function close(): void {
-    setDraft(undefined);
-    onClose();
-  }
-  async function reset(): Promise<void> {
-    await save([base], { evidence: null });
-    close();
-  }
-  return (
-    <FormDialog
-      title={`Evidence for ${nameOf(place)}`}
-      submit="Save"
-      wide
-      onClose={close}
-      onSubmit={() => text === stored || save([base], { evidence: text })}
-      extra={
-        <>
-          {place.source && (
-            <span class="grow">
-              <ActionButton kind="quiet" action={reset}>
-                Return to the scanner’s text
-              </ActionButton>
-            </span>
-          )}
-          <Button onClick={close}>Cancel</Button>
-        </>
-      }
-    >
-      <p class="muted">
-        The report prints this. Take out cookies, passwords and what the client does not need.
-      </p>
-      {theirs && (
-        <section class="stack" aria-label="Their version">
-          <div class="columns">
-            <div class="field">
-              <small>Theirs</small>
-              <CodeBlock>{stored || '(empty)'}</CodeBlock>
-            </div>
-            <div class="field">
-              <small>What yours would change in it</small>
-              <TextDiff before={stored} after={text} />
-            </div>
-          </div>
-          <div class="row">
-            <Button onClick={() => setText(stored)}>Take theirs</Button>
-          </div>
-        </section>
-      )}
-      <MarkdownEditor label="Evidence" value={text} rows={10} onChange={setText} />
     </FormDialog>
   );
 }
