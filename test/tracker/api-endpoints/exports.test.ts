@@ -201,13 +201,30 @@ describe('OpenAPI', () => {
       ['application/json', { example: false }, 'false'],
       ['application/json', { example: 'malformed', 'x-verbatim': true }, 'malformed'],
       ['application/x-ndjson', { example: { a: 1 } }, '{"a":1}'],
+      [
+        'application/xml',
+        { schema: { $ref: '#/components/schemas/Pet' } },
+        '<Pet id="1"><name>A &amp; B</name><tags><tag>string</tag></tags></Pet>',
+      ],
+      [
+        'text/xml',
+        { example: [1, 2], schema: { items: { xml: { name: 'n' } } } },
+        '<root><n>1</n><n>2</n></root>',
+      ],
       ['text/plain', { schema: text, example: '.' }, '.'],
     ];
     const paths = cases.map(([type, media], at) => [
       `/${at}`,
       { put: { requestBody: { content: { [type]: media } } } },
     ]);
-    const components = { schemas: { mark: { ...text, enum: ['.', 'X'], example: '.' } } };
+    const properties = {
+      id: { type: 'integer', xml: { attribute: true } },
+      name: { example: 'A & B' },
+      tags: { xml: { wrapped: true }, items: { ...text, xml: { name: 'tag' } } },
+    };
+    const components = {
+      schemas: { Pet: { properties }, mark: { ...text, enum: ['.', 'X'], example: '.' } },
+    };
     const first = await exported({
       document: { openapi: '3.1.0', paths: Object.fromEntries(paths), components },
     });

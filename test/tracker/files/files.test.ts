@@ -247,3 +247,10 @@ test('reveal is off by default', async () => {
   const { path } = await newPentest(owner);
   await expectRefusal(owner.send('POST', `${path}/files/reveal`), 403, /local_open/);
 });
+
+test('a folder of more than 5,000 entries is not zipped', async () => {
+  const { path } = await newPentest(owner);
+  for (let chain = 0; chain < 157; chain++)
+    await owner.post(`${path}/files/folders`, { path: `${chain}/`.repeat(32) });
+  await expectRefusal(owner.send('GET', `${path}/files/zip`), 413, /more than 5000 files and folders/);
+});

@@ -37,7 +37,7 @@ test('an edit of one character changes only that', async () => {
     'wide.txt': Buffer.from(`\ufeff${first}i 😀\r\nthere\n`, 'utf16le'),
     'run.log': Buffer.from(`${first}alf 1%\rhalf 2%\rdone\n`),
   });
-  const { page, stored } = await withFiles(samples('H'));
+  const { page, stored } = await withFiles({ ...samples('H'), 'latin.txt': Buffer.from('café', 'latin1') });
   for (const [name, wanted] of Object.entries(samples('X'))) {
     await page.getByRole('link', { name }).press('Enter');
     await button(page, 'Edit').press('Enter');
@@ -47,6 +47,13 @@ test('an edit of one character changes only that', async () => {
     expect(await stored(name), name).toEqual(wanted);
     await page.goBack();
   }
+  browser.forgive(/400/);
+  await page.getByRole('link', { name: 'latin.txt' }).click();
+  await page.getByText('read-only here').waitFor();
+  expect([await page.locator('pre').textContent(), await button(page, 'Edit').count()]).toEqual([
+    'caf\ufffd',
+    0,
+  ]);
 });
 
 test("a save after a colleague's change or delete shows both versions, and waits for a choice", async () => {
@@ -130,4 +137,22 @@ test('files are written, renamed, moved and zipped, and no name is split or take
   expect(download.suggestedFilename()).toBe('net.zip');
   expect(String(Buffer.from(unzipSync(await readFile(await download.path()))['net/notes.txt']))).toBe('new');
   expect((await owner.get(`${files}?recursive=true`)).total).toBe(2);
+});
+
+test("an edit of an endpoint's body keeps its line ends, and Discard asks first", async () => {
+  const { id, path } = await newPentest(owner);
+  const asset = await owner.post(`${path}/assets`, { kind: 'api', value: 'https://api.example.com' });
+  const endpoint = await owner.post(`/assets/${asset.id}/api-endpoints`, {
+    path: '/a',
+    request_body: '--b\r\n\r\none\n',
+  });
+  const page = await browser.open(`/engagements/${id}/assets/${asset.id}`, { as: owner });
+  await page.getByRole('link', { name: 'API endpoints' }).click();
+  await press(page, 'Edit GET /a');
+  await page.getByLabel('Request body').fill('--b\n\ntwo\n');
+  await press(page, 'Discard changes');
+  await press(page, 'Keep editing');
+  await press(page, 'Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await owner.get(`/api-endpoints/${endpoint.id}`)).request_body).toBe('--b\r\n\r\ntwo\n');
 });

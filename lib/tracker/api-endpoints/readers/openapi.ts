@@ -4,6 +4,7 @@ import { valueTypes } from '../request-parts.ts';
 import { PLACEHOLDER } from '../target.ts';
 import { References, typeOf } from './references.ts';
 import { type Draft, exampleText, formBody, isFormType, type ReadingState, splitUrl } from './shared.ts';
+import { xmlExample } from './xml-example.ts';
 
 export const openApiMethods = ['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace'];
 
@@ -50,7 +51,8 @@ function isWrittenOut(example: string, schema: JsonObject): boolean {
   return /^\s*([{["]|(true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?)\s*$)/.test(example);
 }
 
-function bodyOf(type: string, media: JsonObject, { refs }: Source): Partial<Draft> {
+function bodyOf(type: string, media: JsonObject, source: Source): Partial<Draft> {
+  const { refs } = source;
   const stated = refs.statedExample(media);
   const content_type = type.includes('*') ? undefined : type;
   const isVerbatim = media['x-verbatim'] === true || !isJsonType(type);
@@ -65,6 +67,8 @@ function bodyOf(type: string, media: JsonObject, { refs }: Source): Partial<Draf
     return formBody(type, fields);
   }
   if (example === undefined) return { content_type };
+  if (content_type && typeof example === 'object' && /[/+]xml\b/i.test(type))
+    return { content_type, request_body: xmlExample(example, media.schema, source) };
   // JSON on one line is also valid as JSON Lines and as YAML.
   if (content_type && !/json|yaml/i.test(type)) return { content_type, request_body: asText(example) };
   return { content_type: content_type ?? 'application/json', request_body: JSON.stringify(example) };
