@@ -114,16 +114,27 @@ export const assetCommands: Command<Workspace>[] = [
   },
   {
     name: 'asset delete',
-    operands: '<asset>',
-    summary: 'Delete an asset with its ports, checks, observations and files',
+    operands: '<...assets>',
+    summary: 'Delete assets with their ports, checks, observations and files: all of them, or none',
     options: { '--yes': 'Confirm it (required)' },
-    examples: ['old.example.com --yes'],
+    examples: ['old.example.com --yes', '192.0.2.7 192.0.2.8 --yes'],
     async run(input, output, connect) {
-      if (!input.flag('yes')) throw new UsageError('This also deletes the work on the asset; add --yes');
+      if (!input.flag('yes')) throw new UsageError('This also deletes the work on each asset; add --yes');
       const workspace = await connect();
-      const asset = await findAsset(workspace, input.operands[0]);
-      await workspace.tracker.call('DELETE /assets/{asset_id}', { asset_id: asset.id });
-      output.result(asset, `Deleted asset ${asset.id}, ${asset.value}`);
+      const assets = new Map<number, Asset>();
+      for (const name of input.operands) {
+        const asset = await findAsset(workspace, name);
+        assets.set(asset.id, asset);
+      }
+      await workspace.tracker.call('POST /pentests/{pentest_id}/assets/bulk-delete', {
+        pentest_id: await workspace.pentestId(),
+        body: { asset_ids: [...assets.keys()] },
+      });
+      const deleted = [...assets.values()];
+      output.result(
+        input.operands.length === 1 ? deleted[0] : deleted,
+        ...deleted.map(({ id, value }) => `Deleted asset ${id}, ${value}`),
+      );
     },
   },
 ];

@@ -51,7 +51,7 @@ export const matchCommands: Command<Workspace>[] = [
   {
     name: 'intel link',
     operands: '<collection>',
-    summary: 'Link a TAXII collection to the organization, with an account that may read it',
+    summary: 'Link a TAXII collection, named by title, alias or id, with an account that may read it',
     examples: ['intel --username analyst'],
     async run(input, output, connect) {
       const { tracker, globals } = await connect();

@@ -9,7 +9,7 @@ export const portListCommand: Command<Workspace> = {
   summary: 'List the ports that imports and scans have found',
   options: {
     '--host <list>': 'Addresses or names',
-    '--port <list>': 'Port numbers',
+    '--port <list>': 'Numbers and ranges, such as 22,80-443',
     '--protocol <list>': oneOf(protocols),
     '--service <list>': 'Such as http',
     '--state <list>': 'Such as open, closed or filtered',

@@ -23,10 +23,15 @@ export function passwordFingerprint(passwordHash: string | null): string {
 
 function pickCollection(all: Collection[], account: Account, name: string): Collection {
   const known = all.filter((collection) => mayKnowOf(account, collection));
-  const byId = known.filter(({ id }) => id === asUuid(name));
-  const named = byId.length > 0 ? byId : known.filter(({ alias }) => alias === name);
-  if (named.length === 0)
-    throw new Refusal('not_found', `No TAXII 2 collection has the id or alias ${quote(name)}`);
+  const tests: ((collection: Collection) => boolean)[] = [
+    ({ id }) => id === asUuid(name),
+    ({ alias }) => alias === name,
+    ({ title }) => title === name,
+    ({ title }) => title?.trim().toLowerCase() === name.toLowerCase(),
+  ];
+  const named = tests.map((test) => known.filter(test)).find(({ length }) => length > 0);
+  if (!named)
+    throw new Refusal('not_found', `No TAXII 2 collection has the title, alias or id ${quote(name)}`);
   const [readable, ...others] = named.filter((collection) => may(account, 'read', collection));
   if (!readable)
     throw new Refusal(
@@ -35,7 +40,7 @@ function pickCollection(all: Collection[], account: Account, name: string): Coll
     );
   if (others.length === 0) return readable;
   const ids = [readable, ...others].map(({ id }) => id).join(', ');
-  throw new Refusal('invalid', `Several API roots have a collection ${quote(name)}; give its id: ${ids}`);
+  throw new Refusal('invalid', `Several collections are called ${quote(name)}; give the id of one: ${ids}`);
 }
 
 /** Signs in to the exchange, and counts a failure with those of any other TAXII sign-in. */

@@ -3,7 +3,7 @@ import { createYielder } from '../core/time-slices.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { PatternError } from '../taxii/stix/pattern-tokens.ts';
 import { assignLevels } from '../taxii/v2/assign-levels.ts';
-import { tryAssetValue } from '../tracker/values/asset-value.ts';
+import { readSearchTerm } from '../tracker/values/search-term.ts';
 import { loadInventory } from './inventory.ts';
 import { checkLinks } from './links.ts';
 import { Matcher } from './matcher.ts';
@@ -84,11 +84,12 @@ export async function findMatches(
       }
     }
   }
-  const [part, whole] = [q?.toLowerCase() ?? '', q && tryAssetValue(q)?.value];
+  const { spellings, host } = readSearchTerm(q ?? '');
+  const parts = spellings.map((text) => text.toLowerCase());
   const matched = matcher
     .finish()
     .filter((item) => !kind || kind.includes(item.kind))
-    .filter(({ value }) => value === whole || value.toLowerCase().includes(part));
+    .filter(({ value }) => value === host || parts.some((part) => value.toLowerCase().includes(part)));
   const items = matched.slice((page - 1) * page_size, page * page_size);
   return { items, total: matched.length, page, page_size, links };
 }

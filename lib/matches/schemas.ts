@@ -4,7 +4,7 @@ import { timestamp } from '../tracker/operations/fields.ts';
 import { commaList, listQuery, searchText } from '../tracker/operations/lists.ts';
 
 export const linkInput = z.strictObject({
-  collection: text(500).trim().min(1).describe("The collection's UUID or alias"),
+  collection: text(500).trim().min(1).describe("The collection's UUID, alias or title"),
   username: text(500).min(1).describe('A TAXII account that may read it'),
   password: z.string().min(1).max(4096).describe('Checked once, and not kept'),
 });

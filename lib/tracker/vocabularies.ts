@@ -3,6 +3,9 @@
 export const pentestStatuses = ['planning', 'active', 'reporting', 'completed', 'archived'] as const;
 export const weekdays = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 export const phaseStatuses = ['not_started', 'in_progress', 'done', 'skipped'] as const;
+/** How a search result matches, the best first. */
+export const searchMatches = ['exact', 'host', 'prefix', 'text'] as const;
+
 export const checkStatuses = ['todo', 'in_progress', 'passed', 'failed', 'not_applicable'] as const;
 export const assetKinds = ['domain', 'ip', 'url', 'api', 'mobile'] as const;
 export const reachabilities = ['unknown', 'up', 'down', 'filtered'] as const;

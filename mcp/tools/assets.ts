@@ -113,7 +113,7 @@ export const assetTools = [
       asset_id: assetId.optional(),
       q,
       host: optionalText,
-      port: z.int().min(0).max(65535).optional(),
+      port: z.union([z.int().min(0).max(65535), z.string().describe('22,80-443')]).optional(),
       service: optionalText,
       state: optionalText.describe('Such as open, closed or filtered'),
       ...paging,

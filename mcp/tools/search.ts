@@ -17,7 +17,7 @@ const graph = z.object({ nodes: z.array(node.schema), edges: z.array(edge.schema
 export const searchTools = [
   tool({
     name: 'search',
-    description: 'Find any part of a name, address, title or text in all records.',
+    description: 'Find any part of a name, address, title or text in all records. Exact matches come first.',
     routes: ['GET /search'],
     engagement: 'optional',
     input: {

@@ -147,7 +147,11 @@ test('takes a one-word name as an argument, and no prose', async () => {
   );
   await ok('scope remove -', { stdin: 'dc01' });
   expect(await ok('scope list')).toBe(before);
-  await ok('asset delete dc01 --yes');
+  await ok('asset add dc02 --kind domain');
+  await expectFailure('asset delete dc01 dc03 --yes', 1, /no asset "dc03"/);
+  expect(await ok('asset delete dc01 dc02 --yes')).toMatch(
+    /^Deleted asset \d+, dc01\nDeleted asset \d+, dc02/,
+  );
 });
 
 test('exports what the server decided, in spellings that nmap reads', async () => {

@@ -232,3 +232,15 @@ test('a hidden collection is one that does not exist, to an account with no righ
   await expectRefusal(tryLink(proof), 404, /No TAXII 2 collection has/);
   expect(await statuses()).toEqual(['collection_deleted']);
 });
+
+test('a collection is linked by its title, unless the account reads several of that name', async () => {
+  const [first, second] = [await rig.feed(), await rig.feed()];
+  const rename = ({ id }) => rig.admin.send('PATCH', `/management/collections/${id}`, { title: 'Bad Hosts' });
+  await Promise.all([first, second].map(rename));
+  const proof = { ...first.proof, collection: 'bad hosts' };
+  expect(await rig.owner.post('/org/intel-links', proof)).toMatchObject({ collection: first.id });
+  await rig.admin.send('PUT', `/management/accounts/${first.username}/permissions/${second.id}`, {
+    rights: ['read'],
+  });
+  await expectRefusal(tryLink(proof), 400, new RegExp(`Several collections.*${second.id}`));
+});

@@ -26,6 +26,7 @@ const leftOut = {
     GET /findings/{finding_id}/library-preview, POST /findings/{finding_id}/library`,
   'An agent deletes nothing': `
     DELETE ~, DELETE /assets/{asset_id}, DELETE ~/assets/by-value, DELETE /assets/{asset_id}/aliases/{alias_id},
+    POST ~/assets/bulk-delete,
     DELETE /observations/{observation_id}, POST /assets/{asset_id}/demote, DELETE /api-endpoints/{endpoint_id},
     DELETE /findings/{finding_id}, DELETE /findings/{finding_id}/attachments/{attachment_id},
     DELETE /findings/{finding_id}/comments/{comment_id}, DELETE /edges/{edge_id}, DELETE ~/scans, DELETE ~/scans/{scan_id}`,

@@ -1,7 +1,8 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
+import { containsAnySpelling } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { preserveExcludedAddresses } from '../scope/kept-out.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, parseAssetValue, tryAssetValue } from '../values/asset-value.ts';
@@ -14,7 +15,7 @@ export function listAliases(sql: Sql, assetId: number, query: AliasQuery): Promi
   return selectPage(sql, query, {
     columns: sql`id, asset_id, value`,
     from: sql`tracker_aliases`,
-    where: [sql`asset_id = ${assetId}`, query.q && contains(sql, query.q, [sql`value`])],
+    where: [sql`asset_id = ${assetId}`, query.q && containsAnySpelling(sql, query.q, [sql`value`])],
     order: orderBy(sql, query.sort, { value: [sql`value`], id: [sql`id`] }),
   });
 }

@@ -1,18 +1,14 @@
 import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import {
-  contains,
-  orderBy,
-  type Page,
-  type PageQuery,
-  searchTextHas,
-  selectPage,
-} from '../operations/lists.ts';
+import { orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { possibleValues } from '../values/asset-value.ts';
+import { readSearchTerm } from '../values/search-term.ts';
 import type { Asset, AssetQuery, ListedAsset, OrgAsset, OrgAssetQuery } from './schemas.ts';
+import { isAbove } from './searched.ts';
 import { assetColumns } from './service.ts';
 
 /** The `engagementFields` of a row that has a `pentest_id`. */
@@ -32,13 +28,18 @@ function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<PageQuer
   const { q, value, kind, reachability, scope, effective_scope, sort } = query;
   const hasAlias = (matches: Fragment): Fragment =>
     sql`id in (select asset_id from tracker_aliases where ${within} and ${matches})`;
+  function matches(text: string): Fragment {
+    const isHost = isAbove(sql, readSearchTerm(text));
+    const inAlias = hasAlias(sql`(${containsAnySpelling(sql, text, [sql`value`])} or ${isHost})`);
+    return sql`(${searchTextHas(sql, text)} or ${isHost} or ${inAlias})`;
+  }
   const hasValue = value && sql`value = any(${possibleValues(value)}::text[])`;
   const byValue = [sql`address`, sql`value`, sql`pentest_id`];
   return {
     from: sql`tracker_assets`,
     where: [
       within,
-      q && sql`(${searchTextHas(sql, q)} or ${hasAlias(contains(sql, q, [sql`value`]))})`,
+      q && matches(q),
       hasValue && sql`(${hasValue} or ${hasAlias(hasValue)})`,
       kind && sql`kind = any(${kind}::text[])`,
       reachability && sql`reachability = any(${reachability}::text[])`,

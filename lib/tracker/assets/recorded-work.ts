@@ -3,7 +3,7 @@ import { findingsNaming } from '../findings/selection.ts';
 import type { Asset } from './schemas.ts';
 
 /** A subquery of an asset's value and aliases. */
-export function namesOf(sql: Sql, { id, value }: Asset): Fragment {
+function namesOf(sql: Sql, { id, value }: Asset): Fragment {
   return sql`(select value from tracker_aliases where asset_id = ${id} union all select ${value})`;
 }
 

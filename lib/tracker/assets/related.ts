@@ -1,7 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
 import { loadAssetNames } from '../hosts/asset-names.ts';
 import { isAddress } from '../hosts/paired-hosts.ts';
-import { contains, type Page, selectPage } from '../operations/lists.ts';
+import { containsAnySpelling } from '../hosts/text-search.ts';
+import { type Page, selectPage } from '../operations/lists.ts';
 import type { LookupQuery, RelatedHost } from './schemas.ts';
 
 /** The names and addresses one step away, each once. A URL also has the relations of its host. */
@@ -30,7 +31,7 @@ export async function listRelatedHosts(
         select a.host, 'observed_on' from tracker_observations o join tracker_assets a on a.id = o.asset_id
         where o.pentest_id = ${pentestId} and o.named_host = any(${hosts}::text[]) and ${namesHost}
       ) as links group by host) as related`,
-    where: [sql`host <> ${subject.value}`, query.q && contains(sql, query.q, [sql`host`])],
+    where: [sql`host <> ${subject.value}`, query.q && containsAnySpelling(sql, query.q, [sql`host`])],
     order: sql`host`,
   });
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { addAlias, listAliases, removeAlias } from './aliases.ts';
+import { deleteAssets, deleteByValue } from './deletion.ts';
 import { listAssets, listOrgAssets } from './lists.ts';
 import { listRelatedHosts } from './related.ts';
 import {
@@ -11,6 +12,8 @@ import {
   assetInput,
   assetQuery,
   assetSchema,
+  deletedAssetsSchema,
+  deletionInput,
   listedAssetSchema,
   lookupQuery,
   orgAssetQuery,
@@ -19,7 +22,7 @@ import {
   seenUrlSchema,
   valueInput,
 } from './schemas.ts';
-import { createAsset, deleteAsset, deleteByValue, getAsset, updateAsset } from './service.ts';
+import { createAsset, getAsset, updateAsset } from './service.ts';
 import { listEarlierUrls, listUrls } from './urls.ts';
 
 export const assetOperations = [
@@ -68,7 +71,18 @@ export const assetOperations = [
     route: 'DELETE /assets/{asset_id}',
     summary: 'Delete an asset',
     role: 'member',
-    handle: ({ sql, caller, params }) => deleteAsset(sql, caller, params.asset_id),
+    async handle({ sql, caller, pentest, params }) {
+      await deleteAssets(sql, caller, pentest.id, [params.asset_id]);
+    },
+  }),
+  operation({
+    route: 'POST /pentests/{pentest_id}/assets/bulk-delete',
+    summary: 'Delete several assets: all of them, or none',
+    role: 'member',
+    body: deletionInput,
+    reply: deletedAssetsSchema,
+    dropsFiles: true,
+    handle: ({ sql, caller, pentest, body }) => deleteAssets(sql, caller, pentest.id, body.asset_ids),
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}/assets/by-value',

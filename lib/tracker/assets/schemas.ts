@@ -8,6 +8,7 @@ import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
 import { assetKinds, reachabilities, scopes } from '../vocabularies.ts';
 
 const MAX_NOTES_LENGTH = 100_000;
+const MAX_DELETED_AT_ONCE = 10_000;
 
 export const assetSchema = z
   .object({
@@ -56,6 +57,13 @@ export type AssetChanges = z.output<typeof assetChanges>;
 
 export const assetInput = assetChanges.required({ kind: true, value: true });
 export type AssetInput = z.output<typeof assetInput>;
+
+export const deletionInput = z.strictObject({
+  asset_ids: z.array(idOf('asset')).min(1).max(MAX_DELETED_AT_ONCE),
+});
+
+export const deletedAssetsSchema = z.object({ deleted: z.int(), values: z.array(z.string()) });
+export type DeletedAssets = z.output<typeof deletedAssetsSchema>;
 
 export const assetQuery = listQuery.extend({
   q: searchText,

@@ -1,7 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { relinkFindings } from '../findings/relink.ts';
-import { findAssets, locate, noAssetWith } from '../hosts/locate.ts';
+import { locate } from '../hosts/locate.ts';
 import type { Caller } from '../operations/caller.ts';
 import { found } from '../operations/resources.ts';
 import { addSightings } from '../provenance/sightings.ts';
@@ -11,14 +11,13 @@ import { refreshScope } from '../scope/refresh.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, parseAssetValue } from '../values/asset-value.ts';
 import { movePorts } from './move-ports.ts';
-import { namesOf } from './recorded-work.ts';
 import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
 
 export function assetColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, kind, value, reachability, scope, effective_scope, notes, created_at`;
 }
 
-function isHost(kind: AssetKind): boolean {
+export function isHost(kind: AssetKind): boolean {
   return kind === 'ip' || kind === 'domain';
 }
 
@@ -32,26 +31,37 @@ export async function getAsset(sql: Sql, id: number): Promise<Asset> {
 
 /** Within an engagement, a value is one asset or one alias. */
 export async function requireUnused(sql: Sql, pentestId: number, value: string): Promise<void> {
-  const [use] = await sql<{ role: string; id: number }[]>`
-    select 'asset' as role, id from tracker_assets where pentest_id = ${pentestId} and value = ${value}
+  const [use] = await sql<{ alias_of: string | null }[]>`
+    select null as alias_of from tracker_assets where pentest_id = ${pentestId} and value = ${value}
     union all
-    select 'an alias of asset', asset_id from tracker_aliases where pentest_id = ${pentestId} and value = ${value}`;
-  if (use) throw new Refusal('conflict', `${quote(value)} already exists as ${use.role} ${use.id}`);
+    select (select value from tracker_assets where id = asset_id) from tracker_aliases
+    where pentest_id = ${pentestId} and value = ${value}`;
+  if (!use) return;
+  throw new Refusal(
+    'conflict',
+    use.alias_of === null
+      ? `The asset ${quote(value)} already exists`
+      : `${quote(value)} already exists as an alias of ${quote(use.alias_of)}`,
+  );
 }
 
 /** An exclusion is lifted by marking its value, never as a side effect. */
-export async function requireNoExclusionLost(sql: Sql, asset: Asset, change: string): Promise<void> {
-  const lifts = `${quote(asset.value)} is out of scope. ${change} would lift`;
-  if (asset.scope === 'out_of_scope')
-    throw new Refusal('conflict', `${lifts} that exclusion; mark it undecided first`);
-  if (asset.effective_scope !== 'out_of_scope') return;
-  const [alias] = await sql<{ value: string }[]>`
-    select value from tracker_aliases where asset_id = ${asset.id} limit 1`;
+export async function requireNoExclusionLost(
+  sql: Sql,
+  assets: Pick<Asset, 'id' | 'value' | 'scope' | 'effective_scope'>[],
+  change: string,
+): Promise<void> {
+  const refusal = (value: string, what: string): Refusal =>
+    new Refusal('conflict', `${quote(value)} is out of scope. ${change} would lift ${what}`);
+  const marked = assets.find(({ scope }) => scope === 'out_of_scope');
+  if (marked) throw refusal(marked.value, 'that exclusion; mark it undecided first');
+  const covered = assets.filter(({ effective_scope }) => effective_scope === 'out_of_scope');
+  if (covered.length === 0) return;
+  const [alias] = await sql<{ value: string; owner: string }[]>`
+    select value, (select value from tracker_assets where id = asset_id) as owner from tracker_aliases
+    where asset_id = any(${covered.map(({ id }) => id)}::bigint[]) limit 1`;
   if (alias)
-    throw new Refusal(
-      'conflict',
-      `${lifts} the exclusion of its alias ${quote(alias.value)}; detach that first`,
-    );
+    throw refusal(alias.owner, `the exclusion of its alias ${quote(alias.value)}; detach that first`);
 }
 
 export async function createAsset(
@@ -90,7 +100,7 @@ export async function updateAsset(
   } else requireMayChangeScope(caller, asset.scope, scope);
   if (renamed) await requireUnused(sql, asset.pentest_id, after.value);
   if ((renamed || after.host !== before.host) && !changes.scope)
-    await requireNoExclusionLost(sql, asset, `Changing its ${renamed ? 'value' : 'kind'}`);
+    await requireNoExclusionLost(sql, [asset], `Changing its ${renamed ? 'value' : 'kind'}`);
   if (renamed || kind !== asset.kind) await preserveExcludedAddresses(sql, asset.pentest_id);
 
   // An unchanged scope among other fields is a client echoing what it read, not a new marking.
@@ -118,29 +128,4 @@ export async function updateAsset(
     await refreshScope(sql, asset.pentest_id, [before, after], exclusions);
   }
   return getAsset(sql, id);
-}
-
-/** Deletes an asset with what belongs to it. Findings stay, since a client may already cite them. */
-export async function deleteAsset(sql: Sql, caller: Caller, id: number): Promise<void> {
-  const asset = await getAsset(sql, id);
-  const located = await locate(sql, asset.pentest_id, { asset_id: id });
-  requireMayChangeScope(caller, asset.scope, 'undecided');
-  await requireNoExclusionLost(sql, asset, 'Deleting it');
-  await preserveExcludedAddresses(sql, asset.pentest_id);
-  if (isHost(asset.kind)) {
-    await sql`delete from tracker_ports where pentest_id = ${asset.pentest_id} and host in ${namesOf(sql, asset)}`;
-  }
-  await sql`delete from tracker_assets where id = ${asset.id}`;
-  await refreshScope(sql, asset.pentest_id, [located]);
-}
-
-export async function deleteByValue(
-  sql: Sql,
-  caller: Caller,
-  pentestId: number,
-  value: string,
-): Promise<void> {
-  const [asset] = await findAssets(sql, pentestId, [value]);
-  if (!asset) throw new Refusal('not_found', noAssetWith(value));
-  await deleteAsset(sql, caller, asset.id);
 }

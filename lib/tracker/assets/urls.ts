@@ -1,7 +1,8 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { type AssetNames, isHostOf, loadAssetNames } from '../hosts/asset-names.ts';
+import { containsAnySpelling } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { contains, type Page, selectPage } from '../operations/lists.ts';
+import { type Page, selectPage } from '../operations/lists.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { engagementColumns } from './lists.ts';
@@ -43,7 +44,7 @@ async function selectUrls(
         union all
         ${observations} and asset_id in ${sameAssets}
       ) as seen order by value, pentest_id desc, observation_id nulls first) as urls`,
-    where: [sql`true`, query.q && contains(sql, query.q, [sql`value`])],
+    where: [sql`true`, query.q && containsAnySpelling(sql, query.q, [sql`value`])],
     order: sql`value`,
   });
 }

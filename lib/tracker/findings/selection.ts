@@ -1,12 +1,14 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { pairedHosts } from '../hosts/paired-hosts.ts';
+import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { contains, orderBy, searchTextHas } from '../operations/lists.ts';
+import { orderBy } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { canonicalOrTyped, canonicalTag } from './links.ts';
-import { isListed, locationsOf, placesOnHost, waitingReason } from './place-conditions.ts';
+import { locationsOf, placesOnHost, waitingReason } from './place-conditions.ts';
 import type { FindingFilters } from './schemas.ts';
+import { attachedTextWith, otherFields } from './searched-text.ts';
 import { severities } from './severity.ts';
 
 // Every fragment here reads `tracker_findings f`.
@@ -85,13 +87,10 @@ function hasTag(sql: Sql, typed: string[]): Fragment {
   return sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tags}::text[])))`;
 }
 
-export function hasLocationWith(sql: Sql, q: string): Fragment {
-  return sql`exists (
-    select from tracker_occurrences o where finding_id = f.id and ${isListed(sql)} and ${contains(sql, q, [sql`location`])})`;
-}
-
-function mentions(sql: Sql, q: string): Fragment {
-  return sql`(${searchTextHas(sql, q)} or ${contains(sql, q, [sql`cwe`, sql`"references"`])} or ${hasLocationWith(sql, q)})`;
+/** The finding holds the text anywhere, or is listed under the asset that the text names. */
+export function mentions(sql: Sql, pentests: Fragment, q: string): Fragment {
+  return sql`(${searchTextHas(sql, q)} or ${containsAnySpelling(sql, q, otherFields(sql))} or ${namesValue(sql, pentests, [q])}
+    or exists ${attachedTextWith(sql, q)})`;
 }
 
 export function findingConditions(
@@ -107,7 +106,7 @@ export function findingConditions(
     sql`pentest_id in ${pentests} and (deleted_at is not null) = ${deleted}`,
     filters.id && sql`f.id = any(${filters.id}::bigint[])`,
     filters.review && sql`review = any(${filters.review}::text[])`,
-    q && mentions(sql, q),
+    q && mentions(sql, pentests, q),
     severity && sql`severity = any(${severity}::text[])`,
     status && sql`status = any(${status}::text[])`,
     filters.retest_result && sql`retest_result = any(${filters.retest_result}::text[])`,

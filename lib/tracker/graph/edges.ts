@@ -32,12 +32,12 @@ function endValues(sql: Sql, node: string): Fragment {
 }
 
 export async function createEdge(sql: Sql, { from, to, kind, note = null }: EdgeInput): Promise<Edge> {
-  if (from === to) throw new Refusal('invalid', 'from and to must be different nodes');
+  if (from === to) throw new Refusal('invalid', 'An edge must join two different nodes');
   const [edge] = await sql<Edge[]>`
     insert into tracker_edges (pentest_id, from_type, from_id, to_pentest_id, to_type, to_id, kind, note)
     values (${endValues(sql, from)}, ${endValues(sql, to)}, ${kind}, ${note})
     on conflict do nothing returning ${edgeColumns(sql)}`;
-  if (!edge) throw new Refusal('conflict', `An edge ${quote(kind)} from ${from} to ${to} already exists`);
+  if (!edge) throw new Refusal('conflict', `An edge ${quote(kind)} between these two nodes already exists`);
   return edge;
 }
 

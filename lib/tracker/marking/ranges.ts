@@ -1,8 +1,9 @@
 import { whenTaken } from '../../db/errors.ts';
 import type { Sql } from '../../platform/db.ts';
 import { locate } from '../hosts/locate.ts';
+import { containsAnySpelling } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { contains, orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { refreshRanges } from '../scope/refresh.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
@@ -30,7 +31,7 @@ export function listRanges(sql: Sql, pentestId: number, query: RangeQuery): Prom
   const byAddress = [sql`first_address`, sql`last_address`];
   return selectRanges(sql, pentestId, query, {
     where: [
-      q && contains(sql, q, [sql`cidr`, sql`label`, sql`notes`]),
+      q && containsAnySpelling(sql, q, [sql`cidr`, sql`label`, sql`notes`]),
       scope && sql`scope = any(${scope}::text[])`,
       cidr && sql`cidr = ${cidr}`,
       address && sql`${address}::inet between first_address and last_address`,

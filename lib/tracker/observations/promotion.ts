@@ -1,8 +1,9 @@
-import { Refusal } from '../../core/refusal.ts';
+import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
+import { deleteAssets } from '../assets/deletion.ts';
 import { recordedWork } from '../assets/recorded-work.ts';
 import type { Asset } from '../assets/schemas.ts';
-import { createAsset, deleteAsset, getAsset, requireNoExclusionLost } from '../assets/service.ts';
+import { createAsset, getAsset, requireNoExclusionLost } from '../assets/service.ts';
 import type { Caller } from '../operations/caller.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, tryAssetValue } from '../values/asset-value.ts';
@@ -36,12 +37,15 @@ export async function demote(sql: Sql, caller: Caller, id: number, parentId: num
   if (parentId === id) throw new Refusal('invalid', 'parent_asset_id must be another asset');
   const asset = await getAsset(sql, id);
   requireMayChangeScope(caller, asset.scope, 'undecided');
-  await requireNoExclusionLost(sql, asset, 'Demoting it');
+  await requireNoExclusionLost(sql, [asset], 'Demoting it');
   const work = await recordedWork(sql, asset);
   if (work.length > 0) {
-    throw new Refusal('conflict', `Demoting asset ${id} would lose recorded work: ${work.join(', ')}`);
+    throw new Refusal(
+      'conflict',
+      `Demoting ${quote(asset.value)} would lose recorded work: ${work.join(', ')}`,
+    );
   }
-  await deleteAsset(sql, caller, id);
+  await deleteAssets(sql, caller, asset.pentest_id, [id]);
   const kind = asset.kind === 'domain' ? 'subdomain' : asset.kind;
   const { items } = await upsertObservations(sql, asset.pentest_id, [
     { asset_id: parentId, kind, value: asset.value, first_seen: asset.created_at },

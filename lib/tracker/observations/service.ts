@@ -3,8 +3,9 @@ import { whenTaken } from '../../db/errors.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
+import { searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { orderBy, type Page, type PageQuery, searchTextHas, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { ObservationFacts } from '../provenance/observation-facts.ts';
 import { addSightings } from '../provenance/sightings.ts';
@@ -77,8 +78,8 @@ export function requireSeenInOrder({ first_seen, last_seen }: ObservationChanges
   }
 }
 
-export function alreadyObserved({ asset_id, kind, value }: Observation): string {
-  return `Asset ${asset_id} already has the ${kind} observation ${quote(value)}`;
+export function alreadyObserved({ kind, value }: Observation): string {
+  return `The asset already has the ${kind} observation ${quote(value)}`;
 }
 
 export async function updateObservation(

@@ -64,18 +64,14 @@ export function orderBy<Key extends string>(
   );
 }
 
-function patternFor(needle: string): string {
-  return `%${needle.replace(/[\\%_]/g, '\\$&')}%`;
+/** For `like`, where `%` and `_` would be wildcards. */
+export function likeLiteral(text: string): string {
+  return text.replace(/[\\%_]/g, '\\$&');
 }
 
-/** Whether a column holds the text, in any letter case. `%` and `_` are plain characters. */
+/** Whether a column holds the text, in any letter case. */
 export function contains(sql: Sql, needle: string, columns: Fragment[]): Fragment {
-  return sql`(${sql`or`.join(columns.map((column) => sql`${column} ilike ${patternFor(needle)}`))})`;
-}
-
-/** Like `contains`, and several times quicker, for a table that has a `search_text`. */
-export function searchTextHas(sql: Sql, needle: string): Fragment {
-  return sql`search_text like ${hiddenFromPlanner(sql, sql`lower(${patternFor(needle)})`)}`;
+  return sql`(${sql`or`.join(columns.map((column) => sql`${column} ilike ${`%${likeLiteral(needle)}%`}`))})`;
 }
 
 export interface PageQuery {

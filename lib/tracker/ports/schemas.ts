@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { quote, Refusal } from '../../core/refusal.ts';
 import { flag, integer, text, word } from '../../formats/input/fields.ts';
 import { locatorFields } from '../hosts/locate.ts';
 import { converted, timestamp } from '../operations/fields.ts';
@@ -24,10 +25,25 @@ export const portSchema = z
   .meta({ id: 'Port' });
 export type Port = z.output<typeof portSchema>;
 
+const MAX_PORT = 65535;
+
+function readSpan(typed: string): [first: number, last: number] {
+  const [, from, to = from] = /^(\d+)(?:\s*[-–]\s*(\d+))?$/.exec(typed) ?? [];
+  const [first, last] = [Number(from), Number(to)];
+  if (first <= last && last <= MAX_PORT) return [first, last];
+  throw new Refusal(
+    'invalid',
+    `must be a number up to ${MAX_PORT} or a range such as 80-443, not ${quote(typed)}`,
+  );
+}
+
+const numberOrText = z.union([integer(0, MAX_PORT), text(100)]).transform(String);
+const portSpan = converted(numberOrText as z.ZodType<string, string>, readSpan);
+
 export const portQuery = listQuery.extend({
   q: searchText,
   host: commaList(converted(text(300), canonicalHost)),
-  port: commaList(integer(0, 65535)),
+  port: commaList(portSpan).describe('Numbers and ranges, such as 22,80-443'),
   protocol: commaList(word(protocols)),
   service: commaList(text(200).toLowerCase()),
   state: commaList(word(portStates)),

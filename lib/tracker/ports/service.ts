@@ -1,13 +1,20 @@
 import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { loadAssetNames } from '../hosts/asset-names.ts';
-import { orderBy, type Page, searchTextHas, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { portsWithoutRepeats } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
 import type { AssetPortQuery, PentestPortQuery, Port, PortQuery } from './schemas.ts';
+import { isBehindAlias, portMatches } from './searched.ts';
 import { TLS_PREFIX } from './service-names.ts';
 
-function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment): Promise<Page<Port>> {
+function selectPorts(
+  sql: Sql,
+  pentestId: number,
+  query: PortQuery,
+  from: Fragment,
+  only: Fragment,
+): Promise<Page<Port>> {
   const { q, host, port, protocol, service, state, sort } = query;
   const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
   return selectPage(sql, query, {
@@ -15,9 +22,9 @@ function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment)
     from,
     where: [
       only,
-      q && searchTextHas(sql, q),
+      q && sql`(${portMatches(sql, q)} or ${isBehindAlias(sql, pentestId, q)})`,
       host && sql`host = any(${host}::text[])`,
-      port && sql`port = any(${port}::int[])`,
+      port && sql`(${sql`or`.join(port.map(([first, last]) => sql`port between ${first} and ${last}`))})`,
       protocol && sql`protocol = any(${protocol}::text[])`,
       service && sql`lower(service) = any(${service.flatMap((name) => [name, TLS_PREFIX + name])}::text[])`,
       state && sql`state = any(${state}::text[])`,
@@ -34,9 +41,9 @@ function selectPorts(sql: Sql, query: PortQuery, from: Fragment, only: Fragment)
 
 export function listPorts(sql: Sql, pentestId: number, query: PentestPortQuery): Promise<Page<Port>> {
   if (query.repeats === false)
-    return selectPorts(sql, query, sql`${portsWithoutRepeats(sql, pentestId)} ports`, sql`true`);
+    return selectPorts(sql, pentestId, query, sql`${portsWithoutRepeats(sql, pentestId)} ports`, sql`true`);
   const own = sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`;
-  return selectPorts(sql, query, sql`tracker_ports`, own);
+  return selectPorts(sql, pentestId, query, sql`tracker_ports`, own);
 }
 
 export async function listAssetPorts(
@@ -45,5 +52,5 @@ export async function listAssetPorts(
   query: AssetPortQuery,
 ): Promise<Page<Port>> {
   const identity = await loadAssetNames(sql, pentestId, query);
-  return selectPorts(sql, query, sql`${portsOfAsset(sql, pentestId, identity)} ports`, sql`true`);
+  return selectPorts(sql, pentestId, query, sql`${portsOfAsset(sql, pentestId, identity)} ports`, sql`true`);
 }

@@ -1,5 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import { containsAnySpelling } from '../hosts/text-search.ts';
+import { orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
 import { taskStatuses } from '../vocabularies.ts';
@@ -46,8 +47,8 @@ export function listScans(sql: Sql, pentest: Pentest, query: ScanQuery): Promise
     where: [
       sql`pentest_id = ${pentest.id}`,
       q &&
-        sql`(${contains(sql, q, [sql`tool`, sql`profile`])} or exists (
-          select from tracker_scan_tasks where scan_id = s.id and ${contains(sql, q, [sql`target`])}))`,
+        sql`(${containsAnySpelling(sql, q, [sql`tool`, sql`profile`])} or exists (
+          select from tracker_scan_tasks where scan_id = s.id and ${containsAnySpelling(sql, q, [sql`target`])}))`,
       tool && sql`tool = any(${tool}::text[])`,
       status && sql`${scanStatus(sql)} = any(${status}::text[])`,
     ],

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { text, word } from '../../formats/input/fields.ts';
 import { commaList, listQuery } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
+import { searchMatches } from '../vocabularies.ts';
 import { hitTypes } from './sources.ts';
 
 export const hitSchema = z
@@ -12,6 +13,7 @@ export const hitSchema = z
     asset_id: z.int().nullable(),
     title: z.string(),
     snippet: z.string(),
+    match: z.enum(searchMatches).describe('With `host`, it is what the URL or `host:port` leads to'),
   })
   .meta({ id: 'SearchHit' });
 export type Hit = z.output<typeof hitSchema>;

@@ -2,6 +2,8 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Page } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
+import { readSearchTerm } from '../values/search-term.ts';
+import { searchMatches } from '../vocabularies.ts';
 import type { Hit, SearchQuery } from './schemas.ts';
 import { type HitType, hitTypes, type SearchSource, sourcesFor } from './sources.ts';
 
@@ -9,8 +11,32 @@ const SNIPPET_LENGTH = 200;
 const SNIPPET_LEAD = 60;
 const TITLE_LENGTH = 300;
 
+interface Ranked {
+  type: HitType;
+  id: number;
+  /** An index into `searchMatches`. */
+  rank: number;
+}
+
 function pentestColumn(sql: Sql, type: HitType): Fragment {
   return type === 'pentest' ? sql`id` : sql`pentest_id`;
+}
+
+/** Reads a table once, for the number of its hits and the best of them. */
+async function bestOf(
+  sql: Sql,
+  type: HitType,
+  source: SearchSource,
+  within: Fragment,
+  limit: number,
+): Promise<{ count: number; best: Ranked[] }> {
+  const { table, matches, isPrefix, isExact, isHost = sql`false`, closeness = sql`0` } = source;
+  const rows = await sql<(Omit<Ranked, 'type'> & { count: number })[]>`
+    select id, count(*) over () as count, ${closeness} as closeness,
+      case when ${isPrefix} then case when ${isExact} then 0 else 2 end when ${isHost} then 1 else 3 end as rank
+    from ${sql(table)} f where ${pentestColumn(sql, type)} ${within} and ${matches}
+    order by rank, closeness, id limit ${limit}`;
+  return { count: rows[0]?.count ?? 0, best: rows.map(({ id, rank }) => ({ type, id, rank })) };
 }
 
 async function describeHits(
@@ -19,42 +45,45 @@ async function describeHits(
   type: HitType,
   source: SearchSource,
   ids: number[],
-): Promise<Hit[]> {
+): Promise<Omit<Hit, 'match'>[]> {
   if (ids.length === 0) return [];
-  return sql<Hit[]>`
+  const places = readSearchTerm(q).spellings.map(
+    (text) => sql`nullif(strpos(lower(whole), lower(${text})), 0)`,
+  );
+  return sql<Omit<Hit, 'match'>[]>`
     select ${type}::text as type, id, ${pentestColumn(sql, type)} as pentest_id, ${source.assetId ?? sql`null`} as asset_id,
       left(${source.title}, ${TITLE_LENGTH}) as title,
       regexp_replace(
-        substr(whole, greatest(strpos(lower(whole), lower(${q})) - ${SNIPPET_LEAD}, 1), ${SNIPPET_LENGTH}), '\\s+', ' ', 'g') as snippet
-    from ${sql(source.table)} hit, concat_ws(' ', ${sql`,`.join(source.text)}) as whole
-    where id = any(${ids}::bigint[]) order by id`;
+        substr(whole, greatest(least(${sql`,`.join(places)}) - ${SNIPPET_LEAD}, 1), ${SNIPPET_LENGTH}), '\\s+', ' ', 'g') as snippet
+    from ${sql(source.table)} f, concat_ws(' ', ${sql`,`.join(source.text)}) as whole
+    where id = any(${ids}::bigint[])`;
 }
 
-/** Results come by type, and then oldest first. Each table is read once, for its count and its first ids. */
+/** Results come by how well they match, and then by type. */
 export async function search(sql: Sql, caller: Caller, query: SearchQuery): Promise<Page<Hit>> {
   const { q, pentest_id, page, page_size } = query;
-  const sources = sourcesFor(sql, q);
-  const within = pentest_id ? sql`= ${pentest_id}` : sql`= any(array${visiblePentests(sql, caller)})`;
-  const [start, end] = [(page - 1) * page_size, page * page_size];
+  const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
+  const within = pentest_id ? sql`= ${pentest_id}` : sql`= any(array${pentests})`;
+  const sources = sourcesFor(sql, q, pentests);
+  const types = hitTypes.filter((type) => query.type?.includes(type) ?? true);
+  const end = page * page_size;
 
-  const found = await Promise.all(
-    hitTypes
-      .filter((type) => query.type?.includes(type) ?? true)
-      .map(async (type) => {
-        const [matching] = await sql<[{ count: number; ids: number[] }]>`
-          select cardinality(ids) as count, array(select unnest(ids) order by 1 limit ${end}) as ids
-          from (
-            select coalesce(array_agg(id), '{}') as ids from ${sql(sources[type].table)} f
-            where ${pentestColumn(sql, type)} ${within} and ${sources[type].matches}) hits`;
-        return { type, ...matching };
-      }),
+  const found = await Promise.all(types.map((type) => bestOf(sql, type, sources[type], within, end)));
+  const shown = found
+    .flatMap(({ best }) => best)
+    .sort((one, other) => one.rank - other.rank)
+    .slice(end - page_size, end);
+  const described = await Promise.all(
+    types.map((type) => {
+      const ids = shown.filter((hit) => hit.type === type).map(({ id }) => id);
+      return describeHits(sql, q, type, sources[type], ids);
+    }),
   );
-
-  let total = 0;
-  const shown = found.map(({ type, count, ids }) => {
-    const onPage = ids.slice(Math.max(start - total, 0), Math.max(end - total, 0));
-    total += count;
-    return describeHits(sql, q, type, sources[type], onPage);
+  const byKey = new Map(described.flat().map((hit) => [`${hit.type}:${hit.id}`, hit]));
+  // A read holds no lock, so a row may have gone meanwhile.
+  const items = shown.flatMap(({ type, id, rank }) => {
+    const hit = byKey.get(`${type}:${id}`);
+    return hit ? { ...hit, match: searchMatches[rank] as Hit['match'] } : [];
   });
-  return { items: (await Promise.all(shown)).flat(), total, page, page_size };
+  return { items, total: found.reduce((sum, { count }) => sum + count, 0), page, page_size };
 }

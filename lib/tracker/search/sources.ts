@@ -1,9 +1,12 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { locationsOf } from '../findings/place-conditions.ts';
-import { hasLocationWith } from '../findings/selection.ts';
-import { contains, searchTextHas } from '../operations/lists.ts';
+import { isAbove } from '../assets/searched.ts';
+import { attachedTextWith, otherFields } from '../findings/searched-text.ts';
+import { mentions } from '../findings/selection.ts';
+import { containsAnySpelling, searchTextHas, startsWith } from '../hosts/text-search.ts';
+import { portMatches } from '../ports/searched.ts';
+import { readSearchTerm } from '../values/search-term.ts';
 
-/** In the order that results come in. */
+/** In the order that equally good results come in. */
 export const hitTypes = [
   'pentest',
   'finding',
@@ -16,9 +19,18 @@ export const hitTypes = [
 ] as const;
 export type HitType = (typeof hitTypes)[number];
 
+/** Every fragment reads its table as `f`. */
 export interface SearchSource {
   table: string;
   matches: Fragment;
+  /** One of its names starts with the text. */
+  isPrefix: Fragment;
+  /** One of its names is the text. It is asked only of the rows that pass `isPrefix`. */
+  isExact: Fragment;
+  /** It is the host that a URL or a `host:port` leads to. */
+  isHost?: Fragment;
+  /** Orders equally good rows, before their age does. */
+  closeness?: Fragment;
   title: Fragment;
   /** What the snippet is cut from. */
   text: Fragment[];
@@ -26,29 +38,42 @@ export interface SearchSource {
   assetId?: Fragment;
 }
 
-/** Where each type of result comes from. */
-export function sourcesFor(sql: Sql, q: string): Record<HitType, SearchSource> {
-  const small = (table: string, title: Fragment, text: Fragment[]): SearchSource => ({
-    table,
-    title,
-    text,
-    matches: contains(sql, q, text),
+/** Where each type of result comes from. `pentests` is a subquery of the engagements to search. */
+export function sourcesFor(sql: Sql, q: string, pentests: Fragment): Record<HitType, SearchSource> {
+  const term = readSearchTerm(q);
+  const { host = null, port = null } = term;
+  const isAnyOf = (names: Fragment[]): Fragment =>
+    sql`(${sql`or`.join(
+      names.flatMap((name) =>
+        term.spellings.map((text) => sql`lower(${name} collate "default") = lower(${text})`),
+      ),
+    )})`;
+  const named = (...names: Fragment[]): Pick<SearchSource, 'isPrefix' | 'isExact'> => ({
+    isPrefix: sql`(${sql`or`.join(names.map((name) => startsWith(sql, q, sql`lower(${name} collate "default")`)))})`,
+    isExact: isAnyOf(names),
   });
-  const large = (table: string, title: Fragment, text: Fragment[]): SearchSource => ({
-    table,
-    title,
+  const holding = (...text: Fragment[]): Pick<SearchSource, 'text' | 'matches'> => ({
     text,
-    matches: searchTextHas(sql, q),
+    matches: containsAnySpelling(sql, q, text),
   });
-  const ofAsset = { assetId: sql`asset_id` };
-  const locations = sql`(select array_to_string(${locationsOf(sql)}, ' ') from (select hit.id, hit.status) f)`;
-  const request = sql`method || ' ' || path`;
+  // The `search_text` of an asset, an observation or a port starts with its name.
+  const isPrefix = startsWith(sql, q, sql`search_text`);
+  const value = sql`value`;
+  const request = sql`(method || ' ' || path)`;
+  const assetId = sql`asset_id`;
+  const isHost = isAbove(sql, term);
   return {
-    pentest: small('tracker_pentests', sql`name`, [sql`code`, sql`name`, sql`client`, sql`description`]),
+    pentest: {
+      table: 'tracker_pentests',
+      title: sql`name`,
+      ...named(sql`code`, sql`name`),
+      ...holding(sql`code`, sql`name`, sql`client`, sql`description`),
+    },
     finding: {
       table: 'tracker_findings',
-      matches: sql`deleted_at is null and (${searchTextHas(sql, q)} or ${hasLocationWith(sql, q)})`,
       title: sql`title`,
+      ...named(sql`ref`, sql`title`),
+      matches: sql`deleted_at is null and ${mentions(sql, pentests, q)}`,
       text: [
         sql`ref`,
         sql`affected_asset`,
@@ -57,27 +82,60 @@ export function sourcesFor(sql: Sql, q: string): Record<HitType, SearchSource> {
         sql`reproduction`,
         sql`remediation`,
         sql`tags`,
-        locations,
+        ...otherFields(sql),
+        attachedTextWith(sql, q),
       ],
     },
-    asset: { ...large('tracker_assets', sql`value`, [sql`kind`, sql`notes`]), assetId: sql`id` },
-    alias: { ...small('tracker_aliases', sql`value`, [sql`value`]), ...ofAsset },
-    ip_range: small('tracker_ip_ranges', sql`cidr`, [sql`cidr`, sql`label`, sql`notes`]),
+    asset: {
+      table: 'tracker_assets',
+      title: value,
+      matches: sql`(${searchTextHas(sql, q)} or ${isHost})`,
+      isPrefix,
+      isExact: isAnyOf([value]),
+      isHost,
+      closeness: sql`octet_length(value)`,
+      text: [sql`kind`, sql`notes`],
+      assetId: sql`id`,
+    },
+    alias: {
+      table: 'tracker_aliases',
+      title: value,
+      ...named(value),
+      matches: sql`(${containsAnySpelling(sql, q, [value])} or ${isHost})`,
+      isHost,
+      text: [sql`(select 'Alias of ' || a.value from tracker_assets a where a.id = f.asset_id)`],
+      assetId,
+    },
+    ip_range: {
+      table: 'tracker_ip_ranges',
+      title: sql`cidr`,
+      ...named(sql`cidr`, sql`label`),
+      ...holding(sql`cidr`, sql`label`, sql`notes`),
+    },
     observation: {
-      ...large('tracker_observations', sql`value`, [sql`kind`, sql`value`, sql`notes`]),
-      ...ofAsset,
+      table: 'tracker_observations',
+      title: value,
+      matches: searchTextHas(sql, q),
+      isPrefix,
+      isExact: isAnyOf([value]),
+      text: [sql`kind`, value, sql`notes`],
+      assetId,
     },
     api_endpoint: {
-      ...small('tracker_api_endpoints', request, [request, sql`summary`, sql`notes`]),
-      ...ofAsset,
+      table: 'tracker_api_endpoints',
+      title: request,
+      ...named(request, sql`path`),
+      ...holding(request, sql`summary`, sql`notes`),
+      assetId,
     },
     port: {
-      ...large(
-        'tracker_ports',
-        sql`case when family(address) = 6 then '[' || host || ']' else host end || ':' || port || '/' || protocol`,
-        [sql`state`, sql`service`, sql`product`, sql`version`, sql`extra_info`],
-      ),
-      assetId: sql`(select a.id from tracker_assets a where a.pentest_id = hit.pentest_id and a.value = hit.host)`,
+      table: 'tracker_ports',
+      title: sql`case when family(address) = 6 then '[' || host || ']' else host end || ':' || port || '/' || protocol`,
+      matches: portMatches(sql, q),
+      isPrefix,
+      isExact: sql`port = ${port} and host = ${host}`,
+      text: [sql`state`, sql`service`, sql`product`, sql`version`, sql`extra_info`],
+      assetId: sql`(select a.id from tracker_assets a where a.pentest_id = f.pentest_id and a.value = f.host)`,
     },
   };
 }

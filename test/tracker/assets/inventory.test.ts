@@ -162,13 +162,17 @@ describe('aliases', () => {
       { ...added, value: 'www.example.com' },
     ]);
     const taken = { value: 'www.example.com' };
-    await expectRefusal(post('/assets', { kind: 'domain', ...taken }), 409, /alias of asset/);
-    await expectRefusal(owner.send('PATCH', `/assets/${other.id}`, taken), 409, /alias of asset/);
-    await expectRefusal(owner.send('POST', `/assets/${other.id}/aliases`, taken), 409, /alias of asset/);
+    await expectRefusal(post('/assets', { kind: 'domain', ...taken }), 409, /alias of "192.0.2.1"/);
+    await expectRefusal(owner.send('PATCH', `/assets/${other.id}`, taken), 409, /alias of "192.0.2.1"/);
+    await expectRefusal(
+      owner.send('POST', `/assets/${other.id}/aliases`, taken),
+      409,
+      /alias of "192.0.2.1"/,
+    );
     await expectRefusal(
       owner.send('POST', `/assets/${other.id}/aliases`, { value: asset.value }),
       409,
-      /as asset/,
+      /The asset "192.0.2.1" already exists/,
     );
     await owner.delete(`/assets/${asset.id}/aliases/${added.id}`);
     await add('domain', taken.value);

@@ -17,7 +17,7 @@ beforeAll(async () => {
   original = (await owner.get('/pentests?code=EXT-01')).items[0].id;
 });
 
-test('an admin links a collection, after a wrong password, and sees the matches', async () => {
+test('an admin picks and links a collection, after a wrong password, and sees the matches', async () => {
   browser.forgive(/status of 40[03]/);
   const page = await browser.open(`/engagements/${original}/intel`, { as: owner, colorScheme: 'dark' });
   await press(page, 'Link a collection');
@@ -27,6 +27,8 @@ test('an admin links a collection, after a wrong password, and sees the matches'
   await press(page, 'Link');
   expect(await page.getByRole('alert').textContent()).toMatch(/password/);
   await page.getByLabel('TAXII password').fill(taxiiPassword());
+  await press(page, 'Choose from a list');
+  await page.getByRole('combobox', { name: 'Collection' }).selectOption({ label: 'Intelligence' });
   await press(page, 'Link');
   const matches = page.getByRole('table', { name: 'Threat matches' });
   expect(await matches.textContent()).toContain('example.com');

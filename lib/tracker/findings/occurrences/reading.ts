@@ -1,6 +1,7 @@
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { contains, orderBy, type Page, selectPage } from '../../operations/lists.ts';
+import { containsAnySpelling } from '../../hosts/text-search.ts';
+import { orderBy, type Page, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
 import { placeSnapshot } from '../history/edit.ts';
 import {
@@ -91,7 +92,7 @@ export async function listOccurrences(
     where: [
       query.id ? sql`o.id = any(${query.id}::bigint[])` : sql`true`,
       q &&
-        contains(sql, q, [
+        containsAnySpelling(sql, q, [
           placeOf(sql),
           sql`o.note`,
           sql`f.ref`,

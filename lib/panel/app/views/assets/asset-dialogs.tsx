@@ -65,6 +65,7 @@ export function DemoteDialog({ asset: { id, pentest_id }, onClose }: AssetDialog
       </p>
       <TextField
         label="Parent asset"
+        name="parent_asset_id"
         required
         list={listId}
         onInput={(event) => setTyped(event.currentTarget.value)}

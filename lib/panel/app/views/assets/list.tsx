@@ -18,10 +18,11 @@ import { Time, Word } from '../../ui/status.tsx';
 import { AssetScope } from '../scope/markings.tsx';
 import { type OutcomeProps, useOutcome } from '../scope/outcome.tsx';
 import { AddAssetsDialog } from './add-dialog.tsx';
+import { DeleteAssetsButton } from './delete-button.tsx';
 import { markAssets, useMarker } from './marking.tsx';
 import './assets.css';
 
-function ScopeBar({ selection, onOutcome }: OutcomeProps & { selection: Selection<Asset> }): JSX.Element {
+function AssetsBar({ selection, onOutcome }: OutcomeProps & { selection: Selection<Asset> }): JSX.Element {
   const pentest_id = usePentest().id;
   const marker = useMarker(selection.clear);
   async function mark(scope: Asset['scope']): Promise<void> {
@@ -37,6 +38,7 @@ function ScopeBar({ selection, onOutcome }: OutcomeProps & { selection: Selectio
           Mark {labelOf(scope).toLowerCase()}
         </ActionButton>
       ))}
+      <DeleteAssetsButton assets={selection.items} onDeleted={selection.clear} />
       {marker.question}
     </SelectionBar>
   );
@@ -120,7 +122,7 @@ export default function Assets(): JSX.Element {
           </Empty>
         }
       />
-      {canEdit && selection.items.length > 0 && <ScopeBar selection={selection} onOutcome={onOutcome} />}
+      {canEdit && selection.items.length > 0 && <AssetsBar selection={selection} onOutcome={onOutcome} />}
     </Page>
   );
 }

@@ -1,28 +1,43 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useDraft } from '../../data/draft.ts';
+import { announce } from '../../data/events.ts';
 import { useCanEdit } from '../../data/session.ts';
-import { Button } from '../../ui/button.tsx';
-import { Notice } from '../../ui/feedback.tsx';
+import { Button, DiscardButton } from '../../ui/button.tsx';
+import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { TextArea } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
+import type { TextDraft } from '../../ui/text-form.tsx';
 
 interface NotesProps {
   /** Names the draft, such as `asset:7`. */
   owner: string;
   notes: string | null;
+  /** Asks the server, since a colleague may have written since `notes` was loaded. */
+  read(): Promise<string | null>;
   save(notes: string | null): Promise<unknown>;
 }
 
-export function Notes({ owner, notes, save }: NotesProps): JSX.Element {
-  const [draft, setDraft] = useDraft<{ base: string | null; text: string }>(`notes:${owner}`);
+export function Notes({ owner, notes, read, save }: NotesProps): JSX.Element {
+  const [draft, setDraft] = useDraft<TextDraft>(`notes:${owner}`);
   const canEdit = useCanEdit();
+  const stored = notes ?? '';
+  const opener = useRef<HTMLDivElement>(null);
+  const wasOpen = useRef(false);
+  // The form held the focus, and a keyboard's place would go with it.
+  useLayoutEffect(() => {
+    if (wasOpen.current && document.activeElement === document.body)
+      opener.current?.querySelector('button')?.focus();
+    wasOpen.current = Boolean(draft);
+  });
+
   if (!draft || !canEdit) {
     return (
       <>
         {notes ? <p class="prewrap">{notes}</p> : !canEdit && <p class="muted">No notes</p>}
         {canEdit && (
-          <div>
-            <Button onClick={() => setDraft({ base: notes, text: notes ?? '' })}>
+          <div ref={opener}>
+            <Button onClick={() => setDraft({ base: stored, text: stored })}>
               {notes ? 'Edit notes' : 'Add notes'}
             </Button>
           </div>
@@ -30,28 +45,37 @@ export function Notes({ owner, notes, save }: NotesProps): JSX.Element {
       </>
     );
   }
+
+  const { base, text } = draft;
+  const hasConflict = stored !== base && stored !== text;
+  async function submit(): Promise<void> {
+    // Loading the page's data again brings up both versions.
+    if (![stored, text].includes((await read()) ?? '')) return announce('changed');
+    await save(text.trim() ? text : null);
+    setDraft(undefined);
+  }
+  const onChoose = (chosen: string): void => setDraft({ base: stored, text: chosen });
   return (
     <Form
-      submit="Save notes"
-      extra={<Button onClick={() => setDraft(undefined)}>Discard</Button>}
-      onSubmit={async () => {
-        await save(draft.text.trim() ? draft.text : null);
-        setDraft(undefined);
-      }}
+      submit={hasConflict ? REPLACE_THEIRS : 'Save notes'}
+      what="Saving notes"
+      danger={hasConflict}
+      extra={<DiscardButton unsaved={text !== stored} onDiscard={() => setDraft(undefined)} />}
+      onSubmit={submit}
     >
-      {draft.base !== notes && draft.text !== notes && (
-        <Notice tone="warn">
-          <span class="prewrap">
-            Someone changed these notes while you typed. Saving replaces theirs: {notes}
-          </span>
-        </Notice>
-      )}
       <TextArea
         label="Your notes"
+        name="notes"
         rows={5}
-        value={draft.text}
-        onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
+        value={text}
+        onInput={(event) => setDraft({ base, text: event.currentTarget.value })}
       />
+      {hasConflict && (
+        <Conflicts
+          what="these notes"
+          conflicts={[{ label: 'Notes', mine: text, theirs: stored, isProse: true, onChoose }]}
+        />
+      )}
     </Form>
   );
 }

@@ -82,7 +82,7 @@ export function PortList({ asset }: { asset?: Asset }): JSX.Element {
         ...(asset_id
           ? []
           : [
-              { name: 'port', label: 'Port, or 80,443' },
+              { name: 'port', label: 'Port, or 22,80-443' },
               { name: 'service', label: 'Service' },
             ]),
         {

@@ -116,7 +116,12 @@ export function AssetSummary({ asset }: { asset: Asset }): JSX.Element {
       </div>
       <section class="stack">
         <h2>Notes</h2>
-        <Notes owner={`asset:${asset_id}`} notes={asset.notes} save={(notes) => change({ notes })} />
+        <Notes
+          owner={`asset:${asset_id}`}
+          notes={asset.notes}
+          read={async () => (await api.call('GET /assets/{asset_id}', { asset_id })).notes}
+          save={(notes) => change({ notes })}
+        />
       </section>
       <Links
         title="Findings"

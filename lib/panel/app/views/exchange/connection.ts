@@ -66,16 +66,23 @@ export function exchangeIsServed(): Promise<boolean> {
   return succeeds(anonymous.call('GET', '/management/health'), 404);
 }
 
-function managementFor(token: string): TaxiiClient['management'] {
-  return createTaxiiClient(new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }))
-    .management;
+function clientFor(token: string): TaxiiClient {
+  return createTaxiiClient(new HttpClient({ url: serverUrl, fetch: send, credentials: { token } }));
+}
+
+async function tokenFor(username: string, password: string): Promise<string> {
+  const json = { username, password };
+  return (await anonymous.call<{ token: string }>('POST', '/management/auth', { json })).token;
+}
+
+/** A client for an account, which leaves this tab's session as it is. */
+export async function connectAs(username: string, password: string): Promise<TaxiiClient> {
+  return clientFor(await tokenFor(username, password));
 }
 
 export async function signIn(username: string, password: string): Promise<void> {
-  const { token } = await anonymous.call<{ token: string }>('POST', '/management/auth', {
-    json: { username, password },
-  });
-  keepSession({ username, token, isAdmin: await succeeds(managementFor(token).listApiRoots(), 403) });
+  const token = await tokenFor(username, password);
+  keepSession({ username, token, isAdmin: await succeeds(clientFor(token).management.listApiRoots(), 403) });
 }
 
 /** The change revokes the session's token, so views must not reload until the new sign-in is done. */
@@ -84,6 +91,9 @@ export async function changeOwnPassword(
   current_password: string,
   new_password: string,
 ): Promise<void> {
-  await managementFor(currentSession()?.token ?? '').changeOwnPassword({ current_password, new_password });
+  await clientFor(currentSession()?.token ?? '').management.changeOwnPassword({
+    current_password,
+    new_password,
+  });
   await signIn(username, new_password);
 }

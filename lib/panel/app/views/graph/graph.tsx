@@ -74,6 +74,15 @@ function Explorer({ node }: { node: string }): JSX.Element {
           const shown = subgraph.nodes.find(({ id }) => id === selected) ?? subgraph.nodes[0];
           return (
             <>
+              {subgraph.deleted.includes(node) ? (
+                <Notice tone="warn">The node that this graph started from has been deleted.</Notice>
+              ) : (
+                to &&
+                subgraph.deleted.includes(to) && (
+                  <Notice tone="warn">The node that the paths led to has been deleted.</Notice>
+                )
+              )}
+              {!shown && <Start />}
               {subgraph.truncated && (
                 <Notice tone="warn">
                   {subgraph.paths

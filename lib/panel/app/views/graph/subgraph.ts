@@ -1,3 +1,4 @@
+import { ApiError } from '../../../../client/http.ts';
 import type { Edge, GraphNode, Paths } from '../../../../tracker/graph/schemas.ts';
 import { api } from '../../data/client.ts';
 
@@ -29,19 +30,35 @@ interface SubgraphQuery {
   expanded: string[];
 }
 
-export async function loadSubgraph({ node, depth, to, expanded }: SubgraphQuery): Promise<Subgraph> {
-  const around = (centre: string, steps: number): Promise<Subgraph> =>
-    api.call('GET /graph/neighbors', { query: { node: centre, depth: steps, limit: MAX_DRAWN } });
-  const [found, parts] = await Promise.all([
-    to ? api.call('GET /graph/paths', { query: { from: node, to } }) : undefined,
-    Promise.all([
-      ...(to ? [around(node, 0), around(to, 0)] : [around(node, depth)]),
-      ...expanded.map((id) => around(id, 1)),
-    ]),
-  ]);
+function unlessDeleted(error: unknown): undefined {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
+}
+
+/** `deleted` has those of the query's nodes that no longer exist. The rest is drawn without them. */
+export async function loadSubgraph({
+  node,
+  depth,
+  to,
+  expanded,
+}: SubgraphQuery): Promise<Subgraph & { deleted: string[] }> {
+  const found = to
+    ? await api.call('GET /graph/paths', { query: { from: node, to } }).catch(unlessDeleted)
+    : undefined;
+  const centres: [id: string, steps: number][] = [[node, found ? 0 : depth]];
+  if (to) centres.push([to, found ? 0 : depth]);
+  for (const id of expanded) centres.push([id, 1]);
+  const answers = await Promise.all(
+    centres.map(([id, steps]) =>
+      api
+        .call('GET /graph/neighbors', { query: { node: id, depth: steps, limit: MAX_DRAWN } })
+        .catch(unlessDeleted),
+    ),
+  );
+  const parts = answers.filter((part) => part !== undefined);
   return {
     ...merged([...parts, ...(found?.paths ?? [])]),
     truncated: [found, ...parts].some((part) => part?.truncated),
     paths: found?.paths,
+    deleted: centres.filter((_, at) => !answers[at]).map(([id]) => id),
   };
 }

@@ -9,6 +9,8 @@ import { TextField } from '../../ui/fields.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
+import { currentSession } from '../exchange/connection.ts';
+import { CollectionPicker } from './collection-picker.tsx';
 
 /** With `link`, it renews that one. */
 export function LinkButton({ link }: { link?: Link }): JSX.Element {
@@ -35,13 +37,11 @@ export function LinkButton({ link }: { link?: Link }): JSX.Element {
             collection.
           </p>
           <TextField
-            label="Collection"
-            name="collection"
-            hint="Its alias or UUID"
-            defaultValue={link?.collection}
+            label="TAXII username"
+            name="username"
+            defaultValue={link?.username ?? currentSession()?.username}
             required
           />
-          <TextField label="TAXII username" name="username" defaultValue={link?.username} required />
           <TextField
             label="TAXII password"
             name="password"
@@ -49,6 +49,7 @@ export function LinkButton({ link }: { link?: Link }): JSX.Element {
             hint="Checked once, and not kept"
             required
           />
+          <CollectionPicker link={link} />
         </FormDialog>
       )}
     >

@@ -41,6 +41,7 @@ export function CheckValue(): JSX.Element {
         <TextField
           label="Value"
           name="value"
+          type="search"
           class="mono"
           required
           hint="An address, range, name, URL, host:port or app, known or not. The answer is the one that scans go by."

@@ -6,7 +6,7 @@ import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
-import { Button } from '../../ui/button.tsx';
+import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
@@ -59,18 +59,32 @@ function WindowFields({
   );
 }
 
+function describeWindow({ days, from, to }: Window): string {
+  return `${days.length === weekdays.length ? 'Every day' : days.map(labelOf).join(', ')}, ${from} to ${to}`;
+}
+
+function describeRules({ time_zone, scan_windows, ports }: Partial<Rules>): string {
+  const parts = [
+    scan_windows && `scans run ${scan_windows.map(describeWindow).join(' and ') || 'at any time'}`,
+    time_zone && `the time zone is ${time_zone}`,
+    ports !== undefined && `the excluded ports are ${ports || 'none'}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+function rulesOf({ time_zone, scan_windows, excluded_ports }: Pentest): Rules {
+  return { time_zone, scan_windows, ports: writePorts(excluded_ports) };
+}
+
 export function Windows(): JSX.Element {
-  const { id, time_zone, scan_windows, excluded_ports, starts_on, ends_on } = usePentest();
+  const pentest = usePentest();
+  const { id, time_zone, scan_windows, starts_on, ends_on } = pentest;
   const canEdit = useCanEdit();
   const [draft, setDraft] = useDraft<{ base: Rules; rules: Rules }>(`windows:${id}`);
-  const stored = { time_zone, scan_windows, ports: writePorts(excluded_ports) };
+  const stored = rulesOf(pentest);
 
   if (!draft || !canEdit) {
-    const windows = scan_windows.map(({ days, from, to }, at) => (
-      <div
-        key={at}
-      >{`${days.length === weekdays.length ? 'Every day' : days.map(labelOf).join(', ')}, ${from} to ${to}`}</div>
-    ));
+    const windows = scan_windows.map((window, at) => <div key={at}>{describeWindow(window)}</div>);
     return (
       <Card
         title="When scans may run"
@@ -94,7 +108,16 @@ export function Windows(): JSX.Element {
   async function save(): Promise<void> {
     const dayless = rules.scan_windows.findIndex(({ days }) => days.length === 0);
     if (dayless >= 0) throw new Error(`Window ${dayless + 1} needs at least one day.`);
-    const { ports, ...changes } = changesFrom(base, rules);
+    const mine = changesFrom(base, rules);
+    const latest = rulesOf(await api.call('GET /pentests/{pentest_id}', { pentest_id: id }));
+    const theirs = changesFrom(base, latest);
+    if (Object.keys(theirs).some((name) => name in mine)) {
+      setDraft({ base: latest, rules: { ...latest, ...mine } });
+      throw new Error(
+        `Someone changed this while you were editing: ${describeRules(theirs)}. Save again to replace that with yours.`,
+      );
+    }
+    const { ports, ...changes } = mine;
     const body = { ...changes, ...(ports !== undefined && { excluded_ports: readPorts(ports) }) };
     await api.call('PATCH /pentests/{pentest_id}', { pentest_id: id, body });
     setDraft(undefined);
@@ -102,7 +125,16 @@ export function Windows(): JSX.Element {
   const zones = [...new Set([rules.time_zone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
   return (
     <Card title="When scans may run">
-      <Form submit="Save" onSubmit={save} extra={<Button onClick={() => setDraft(undefined)}>Cancel</Button>}>
+      <Form
+        submit="Save"
+        onSubmit={save}
+        extra={
+          <DiscardButton
+            unsaved={Object.keys(changesFrom(base, rules)).length > 0}
+            onDiscard={() => setDraft(undefined)}
+          />
+        }
+      >
         {rules.scan_windows.map((window, at) => (
           <WindowFields
             key={at}

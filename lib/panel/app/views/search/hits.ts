@@ -20,7 +20,7 @@ const ASSET_TABS: Partial<Record<Hit['type'], string>> = {
 };
 
 /** The page that shows a search hit or a graph node. */
-export function hrefOfHit({ type, id, pentest_id, asset_id, title }: Omit<Hit, 'snippet'>): string {
+export function hrefOfHit({ type, id, pentest_id, asset_id, title }: Omit<Hit, 'snippet' | 'match'>): string {
   if (type === 'pentest') return engagementHref(id);
   if (type === 'finding') return findingHref(pentest_id, id);
   if (type === 'ip_range') return engagementHref(pentest_id, 'scope');

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Hit } from '../../../../tracker/search/schemas.ts';
+import { searchMatches } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { Failure } from '../../ui/feedback.tsx';
@@ -20,10 +21,10 @@ interface Result {
 
 interface ResultsProps {
   typing: Typing;
-  /** Listed before what the server finds. */
+  /** Listed before what the server finds, except for its exact matches. */
   first?: Result[];
   filter?: { pentest_id: number; type: string };
-  /** The engagement whose hits come before those of others. */
+  /** The engagement whose hits come before equally good ones of others. */
   preferred?: number;
   placeOf?(hit: Hit): string | undefined;
   onPick(hit: Hit): void;
@@ -39,9 +40,9 @@ export function Results({
 }: ResultsProps): JSX.Element {
   const [q, setAsked] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => setAsked(text), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setAsked(text), isEntered ? 0 : TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, isEntered]);
   const { data, error, reload } = useLoad(async () => {
     if (!q) return { q, hits: [], total: 0 };
     const query = { q, page_size: MAX_HITS, ...filter };
@@ -50,22 +51,28 @@ export function Results({
       preferred ? api.call('GET /search', { query: { ...query, pentest_id: preferred } }) : undefined,
     ]);
     const hits = [...(near?.items ?? []), ...all.items.filter((hit) => hit.pentest_id !== preferred)];
+    hits.sort((one, other) => searchMatches.indexOf(one.match) - searchMatches.indexOf(other.match));
     return { q, hits: hits.slice(0, MAX_HITS), total: all.total };
   }, [q]);
 
   const isFresh = data?.q === text;
   const found = (text && !error && data?.hits) || [];
-  const results: Result[] = [
-    ...first,
-    ...found.map((hit) => ({
-      kind: TYPE_LABELS[hit.type],
-      title: hit.title,
-      detail: [placeOf?.(hit), hit.snippet !== hit.title && hit.snippet].filter(Boolean).join(' · '),
-      pick: () => onPick(hit),
-    })),
+  const toResult = (hit: Hit): Result => ({
+    kind: TYPE_LABELS[hit.type],
+    title: hit.title,
+    detail: [placeOf?.(hit), hit.snippet !== hit.title && hit.snippet].filter(Boolean).join(' · '),
+    pick: () => onPick(hit),
+  });
+  const named = first.filter(({ title }) => title.toLowerCase() === text.toLowerCase());
+  const results = [
+    ...named,
+    ...found.filter(({ match }) => match === 'exact').map(toResult),
+    ...first.filter((result) => !named.includes(result)),
+    ...found.filter(({ match }) => match !== 'exact').map(toResult),
   ];
   const active = ((steps % results.length) + results.length) % results.length;
-  const canPick = isFresh || (steps >= 0 && steps < first.length);
+  // Enter waits for the answer to what was typed, unless no answer could change its choice.
+  const canPick = isFresh || !text || (steps >= 0 && steps < named.length);
 
   useLayoutEffect(() => {
     const option = document.getElementById(`search-result-${active}`);

@@ -25,6 +25,8 @@ export function SearchBox({ title, onClose, children }: SearchBoxProps): JSX.Ele
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
     if (step === undefined || event.isComposing) return;
     event.preventDefault();
+    // The Enter that opened the box may still be held down.
+    if (step === 0 && event.repeat) return;
     setKeys((last) => ({ ...last, steps: last.steps + step, isEntered: step === 0 }));
   }
   return (

@@ -1,22 +1,22 @@
-import { ListChecks } from 'lucide-preact';
+import { ListChecks, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { groupBy } from '../../../../../core/grouping.ts';
 import type { Asset } from '../../../../../tracker/assets/schemas.ts';
 import type { Check, CheckStatus } from '../../../../../tracker/checks/schemas.ts';
-import { useAction } from '../../../data/action.ts';
 import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { useCanEdit } from '../../../data/session.ts';
 import { useLocation } from '../../../navigation/location.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
-import { Empty, Failure, Loaded } from '../../../ui/feedback.tsx';
+import { Empty, Loaded } from '../../../ui/feedback.tsx';
 import { FilterControl } from '../../../ui/filters.tsx';
 import { SelectBox, SelectionBar } from '../../../ui/select-box.tsx';
 import { useSelection } from '../../../ui/selection.ts';
 import { Meter } from '../../../ui/status.tsx';
 import { Keys } from './keys.tsx';
-import { CheckRow, statusChoices } from './row.tsx';
+import { CheckRow, focusCheck, statusChoices } from './row.tsx';
+import { describeChange, useStatuses } from './statuses.ts';
 
 /** More than all the catalogues together. */
 const MAX_CHECKS = 500;
@@ -24,32 +24,36 @@ const MAX_CHECKS = 500;
 const countDone = (checks: Check[]): number =>
   checks.filter(({ status }) => status !== 'todo' && status !== 'in_progress').length;
 
-function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
+/** A check that has been listed stays until the filter changes, so that working on it moves no row. */
+function useFiltered(all: Check[]): Check[] {
   const { q = '', status: wanted } = useLocation().query;
+  const listed = useMemo(() => new Set<number>(), [q, wanted]);
+  for (const { id, ref, title, category, notes, status } of all) {
+    const hasText = [ref, title, category, notes].join('\n').toLowerCase().includes(q.toLowerCase());
+    if (hasText && (!wanted || status === wanted)) listed.add(id);
+  }
+  return all.filter(({ id }) => listed.has(id));
+}
+
+function Checks({ asset, loaded }: { asset: Asset; loaded: Check[] }): JSX.Element {
   const canEdit = useCanEdit();
-  const matches = ({ ref, title, category, notes, status }: Check): boolean =>
-    (!wanted || status === wanted) &&
-    [ref, title, category, notes].join('\n').toLowerCase().includes(q.toLowerCase());
-  const groups = [...groupBy(all.filter(matches), 'category')];
+  const { checks: all, record, latest, undo } = useStatuses(asset, loaded);
+  const groups = [...groupBy(useFiltered(all), 'category')];
   const shown = groups.flatMap(([, checks]) => checks);
   const selection = useSelection(shown);
-  const { run, error } = useAction();
-  const lastSave = useRef<Promise<unknown>>(Promise.resolve());
 
-  function record(status: CheckStatus, checks: Check[]): void {
-    const body = { status, check_ids: checks.map(({ id }) => id) };
-    const input = { pentest_id: asset.pentest_id, asset_id: asset.id, body };
-    const send = (): Promise<unknown> =>
-      api.call('POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk', input);
-    // Saves are sent one at a time, so that the last key pressed wins.
-    lastSave.current = lastSave.current.then(send, send);
-    run(() => lastSave.current);
-  }
   function recordSelected(status: CheckStatus, current?: Check): void {
-    if (selection.items.length > 0) {
+    const last = selection.items.at(-1);
+    if (last) {
       record(status, selection.items);
       selection.clear();
+      // The pressed button goes with the selection.
+      if (!current) focusCheck(last);
     } else if (current) record(status, [current]);
+  }
+  function undoLatest(): void {
+    undo();
+    if (latest?.before[0]) focusCheck(latest.before[0]);
   }
 
   return (
@@ -67,6 +71,7 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
         canEdit={canEdit}
         onSelect={(check) => selection.set([check], !selection.has(check))}
         onStatus={recordSelected}
+        onUndo={undoLatest}
       />
       {shown.length === 0 && <Empty title="Nothing matches" />}
       {groups.map(([category, checks]) => (
@@ -100,9 +105,12 @@ function Checks({ asset, all }: { asset: Asset; all: Check[] }): JSX.Element {
           ))}
         </SelectionBar>
       ) : (
-        Boolean(error) && (
-          <div class="selection-bar">
-            <Failure error={error} />
+        latest && (
+          <div class="row selection-bar" role="status">
+            {describeChange(latest)}
+            <Button icon={Undo2} onClick={undoLatest}>
+              Undo
+            </Button>
           </div>
         )
       )}
@@ -132,7 +140,7 @@ export function Checklist({ asset }: { asset: Asset }): JSX.Element {
     <Loaded load={load}>
       {(checks) =>
         checks.length > 0 ? (
-          <Checks asset={asset} all={checks} />
+          <Checks asset={asset} loaded={checks} />
         ) : (
           <Empty icon={ListChecks} title="The checklist has not been started" action={start}>
             Each kind of asset has its own. Once started, it counts towards the engagement's coverage.

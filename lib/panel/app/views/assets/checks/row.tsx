@@ -21,6 +21,10 @@ export const statusChoices: [CheckStatus, string][] = checkStatuses.map((status)
   labelOf(status),
 ]);
 
+export function focusCheck({ id }: Pick<Check, 'id'>): void {
+  document.querySelector<HTMLElement>(`#check-${id} .assets-check-title`)?.focus();
+}
+
 interface RowProps {
   asset: Asset;
   check: Check;
@@ -29,7 +33,7 @@ interface RowProps {
 }
 
 export function CheckRow({
-  asset: { pentest_id, value },
+  asset: { id: asset_id, pentest_id, value },
   check,
   selection,
   onStatus,
@@ -43,8 +47,14 @@ export function CheckRow({
       check_id: id,
       body: { notes: text },
     });
+  async function readNotes(): Promise<string | null> {
+    const query = { asset_id, ref, open: false };
+    return (
+      (await api.call('GET /pentests/{pentest_id}/checks', { pentest_id, query })).items[0]?.notes ?? null
+    );
+  }
   return (
-    <li class="assets-check">
+    <li id={`check-${id}`} class="assets-check">
       <div class="assets-check-line">
         {canEdit && <SelectBox label={`Select ${ref}`} items={[check]} selection={selection} />}
         <button
@@ -77,7 +87,7 @@ export function CheckRow({
       {isOpen && (
         <div class="stack assets-check-body">
           <p class="muted">{check.guidance}</p>
-          <Notes owner={`check:${id}`} notes={notes} save={saveNotes} />
+          <Notes owner={`check:${id}`} notes={notes} read={readNotes} save={saveNotes} />
         </div>
       )}
     </li>
