@@ -54,6 +54,18 @@ test('a finding is named in changes, proposals and bulk changes, without its tex
   expect(await found('hunter2')).toEqual([]);
 });
 
+test('a range is named, however it is declared', async () => {
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/ip-ranges`, { cidr: '198.51.100.0/25' });
+  await owner.post(`${path}/ip-ranges/apply`, { cidr: '198.51.100.128/25', scope: 'in_scope' });
+  await owner.post(`${path}/scan-coverage/mark`, { stage: 'discovery', targets: ['198.51.100.0/26'] });
+  expect(await found('198.51.100.')).toEqual([
+    'olive declared the range 198.51.100.0/25',
+    'olive marked the range 198.51.100.128/25 and its addresses as in scope',
+    'olive marked 198.51.100.0/26 as already scanned',
+  ]);
+});
+
 test("an undone import leaves its name, and neither its evidence nor a place's URL", async () => {
   const { path } = await newPentest(owner, { code: 'UNDO' });
   const content = seen('rule', 7, 'leaked-token').replace('192.0.2.7/', '192.0.2.7/?leaked-token');

@@ -1,5 +1,6 @@
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
+import type { Reference } from '../operations/resources.ts';
 import { type Named, type Names, namesOf } from './names.ts';
 import { MAX_LISTED, OPERATOR, sentenceOf } from './sentence.ts';
 
@@ -50,14 +51,24 @@ function detailsOf({ input, reply }: Change): Record<string, unknown> {
   return { ...Object.fromEntries(recorded), items: items?.length, fields: Object.keys(input) };
 }
 
+/** The new rows that the details do not name: an import, or a range. */
+function createdBy(reply: {
+  id?: number;
+  cidr?: string;
+  import_id?: number;
+  range?: { id: number };
+}): Reference[] {
+  if (reply.import_id) return [{ resource: 'import', id: reply.import_id }];
+  const id = reply.cidr ? reply.id : reply.range?.id;
+  return id ? [{ resource: 'range', id }] : [];
+}
+
 /** Leaves out what belongs to another engagement, whose destruction would not reach this entry. */
 async function namesFor(sql: Sql, { names, pentestId, reply }: Change): Promise<Names> {
   const isOwn = (named: Named): boolean => named.pentestId === null || named.pentestId === pentestId;
-  // The reply to an import has only its id.
-  const { import_id } = (reply ?? {}) as { import_id?: number };
-  const imported = await namesOf(sql, import_id ? [{ resource: 'import', id: import_id }] : []);
+  const created = await namesOf(sql, createdBy(reply ?? {}));
   return {
-    inPath: [...(names?.inPath ?? []), ...imported].filter(isOwn),
+    inPath: [...(names?.inPath ?? []), ...created].filter(isOwn),
     chosen: (names?.chosen ?? []).filter(isOwn),
   };
 }

@@ -33,7 +33,7 @@ const THINGS: Record<Resource, [noun: string, ...details: string[]]> = {
   revision: ['revision'],
   comment: ['comment'],
   proposal: ['proposal', 'id'],
-  attachment: ['attachment', 'name'],
+  attachment: ['file', 'name'],
   scan: ['scan', 'id'],
   task: ['target'],
   import: ['import', 'name'],
@@ -86,7 +86,7 @@ function detailOf({ details }: Entry, field: string): string {
   if (Array.isArray(value)) return listOf(value.map(String));
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   return WORD_DETAILS.has(field)
-    ? String(value).replaceAll('_', ' ').replace('todo', 'to do')
+    ? String(value).replaceAll('_', ' ').replace('todo', '"to do"')
     : String(value);
 }
 
