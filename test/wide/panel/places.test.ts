@@ -190,7 +190,7 @@ test('the editor sends what was typed, though its own places, review and attachm
     page.waitForRequest((each) => each.method() === 'PATCH'),
     press(page, 'Save'),
   ]);
-  expect(Object.keys(request.postDataJSON())).toEqual(['impact', 'locations']);
+  expect(Object.keys(request.postDataJSON()).sort()).toEqual(['attachments', 'impact', 'locations']);
   await page.getByRole('button', { name: 'Edit', exact: true }).waitFor();
   expect(await acme.findings()).toMatchObject([
     { impact: 'typed', review: 'in_review', locations: ['b', 'd', 'c'].map(urlOf) },

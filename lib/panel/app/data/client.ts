@@ -26,11 +26,12 @@ const idempotencyKeys = new Map<string, string>();
 async function sendOnce(send: Send, request: Request): Promise<Response> {
   const isJson = request.headers.get('Content-Type') === 'application/json';
   if (request.method !== 'POST' || !isJson || request.headers.has('Idempotency-Key')) return send(request);
-  const content = `${request.url} ${await request.clone().text()}`;
+  const body = await request.text();
+  const content = `${request.url} ${body}`;
   const key = idempotencyKeys.get(content) ?? randomSecret(32);
   idempotencyKeys.set(content, key);
   request.headers.set('Idempotency-Key', key);
-  const response = await send(request);
+  const response = await send(new Request(request, { body }));
   if (response.status < 500) idempotencyKeys.delete(content);
   return response;
 }

@@ -31,7 +31,7 @@ export function WithEvidence({
     const shown = isOwnCaption(caption, item.name) ? caption : item.caption || caption;
     return (
       <span key={id} class="finding-figure">
-        <Picture item={item} store={store} caption={shown || item.name} />
+        <Picture item={item} store={store} caption={caption || item.name} />
         <small>{shown}</small>
       </span>
     );

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { api } from '../../../data/client.ts';
 import { useLoad } from '../../../data/load.ts';
 import { Loaded } from '../../../ui/feedback.tsx';
@@ -15,10 +15,11 @@ interface PreviewProps {
   finding: Finding;
   /** By default, every place that accepting or reopening the finding may confirm. */
   ids?: number[];
+  onShown?(): void;
 }
 
 /** Places with their evidence, to read before a decision. Give it the version as its key: it loads once. */
-export function PlacesPreview({ finding, ids }: PreviewProps): JSX.Element {
+export function PlacesPreview({ finding, ids, onShown }: PreviewProps): JSX.Element {
   const [page, setPage] = useState(1);
   const start = (page - 1) * PAGE_SIZE;
   const query = ids
@@ -33,6 +34,7 @@ export function PlacesPreview({ finding, ids }: PreviewProps): JSX.Element {
     [page],
     { once: true },
   );
+  useEffect(() => load.data && onShown?.(), [load.data]);
   const total = ids?.length ?? load.data?.total ?? 0;
   const end = Math.min(total, start + PAGE_SIZE);
   return (

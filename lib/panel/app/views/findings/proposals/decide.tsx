@@ -11,8 +11,15 @@ import { ActionButton, Button } from '../../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../../ui/dialog.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
 
+interface DecideProps {
+  proposals: Proposal[];
+  /** What accepting would put in the report is not on screen yet. */
+  isUnseen?: boolean;
+  onDecided?(): void;
+}
+
 /** Accept and Reject, for one proposal or many. */
-export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDecided?(): void }): JSX.Element {
+export function Decide({ proposals, isUnseen, onDecided }: DecideProps): JSX.Element {
   const pentest_id = usePentest().id;
   const outdated = proposals.filter((proposal) => proposal.outdated.length > 0);
   async function decide(decision: 'accept' | 'reject', overwrite?: true): Promise<void> {
@@ -51,11 +58,16 @@ export function Decide({ proposals, onDecided }: { proposals: Proposal[]; onDeci
   return (
     <>
       {outdated.length > 0 ? (
-        <DialogButton icon={Check} pinned dialog={overwriteDialog}>
+        <DialogButton icon={Check} disabled={isUnseen} pinned dialog={overwriteDialog}>
           Accept and overwrite
         </DialogButton>
       ) : (
-        <Button icon={Check} busy={busy} onClick={() => busy || run(() => decide('accept'))}>
+        <Button
+          icon={Check}
+          disabled={isUnseen}
+          busy={busy}
+          onClick={() => busy || run(() => decide('accept'))}
+        >
           Accept
         </Button>
       )}

@@ -24,7 +24,12 @@ function reopens({ changes }: Proposal, { status }: Finding): boolean {
   );
 }
 
-function Details({ proposal, finding }: { proposal: Proposal; finding: Finding }): JSX.Element {
+interface EffectProps {
+  proposal: Proposal;
+  onShown(): void;
+}
+
+function Details({ proposal, finding, onShown }: EffectProps & { finding: Finding }): JSX.Element {
   const store = useStoredEvidence(finding.id);
   const isPublished = acceptsFinding(proposal) || reopens(proposal, finding);
   const proposed: Finding = {
@@ -46,6 +51,7 @@ function Details({ proposal, finding }: { proposal: Proposal; finding: Finding }
         )}
         <PlacesPreview
           finding={finding}
+          onShown={onShown}
           ids={proposal.kind === 'occurrences' ? proposal.occurrence_ids : undefined}
         />
       </WithEvidence>
@@ -53,14 +59,15 @@ function Details({ proposal, finding }: { proposal: Proposal; finding: Finding }
   );
 }
 
-function LoadedDetails({ proposal }: { proposal: Proposal }): JSX.Element {
-  const load = useLoad(() => readFinding(proposal.finding_id), [], { once: true });
-  return <Loaded load={load}>{({ finding }) => <Details proposal={proposal} finding={finding} />}</Loaded>;
+/** The text, places and evidence that accepting a proposal would put in the report, which its changes do not show. */
+export function Effect(props: EffectProps): JSX.Element {
+  const load = useLoad(() => readFinding(props.proposal.finding_id), [], { once: true });
+  return <Loaded load={load}>{({ finding }) => <Details {...props} finding={finding} />}</Loaded>;
 }
 
-/** The text, places and evidence that accepting a proposal would put in the report, which its changes do not show. */
-export function Effect({ proposal }: { proposal: Proposal }): JSX.Element | null {
-  const { kind, changes, etag } = proposal;
-  const isAboutPlaces = kind === 'occurrences' || changes.some(({ field }) => field === 'locations');
-  return isAboutPlaces || acceptsFinding(proposal) ? <LoadedDetails key={etag} proposal={proposal} /> : null;
+export function hasEffect(proposal: Proposal): boolean {
+  const { kind, changes } = proposal;
+  return (
+    kind === 'occurrences' || changes.some(({ field }) => field === 'locations') || acceptsFinding(proposal)
+  );
 }

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { inWords } from '../../../../../tracker/findings/field-names.ts';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { api } from '../../../data/client.ts';
@@ -12,7 +13,7 @@ import { Author } from '../author.tsx';
 import { FieldChanges } from '../field-changes.tsx';
 import { DownloadButton, type EvidenceProps, Picture } from '../picture.tsx';
 import { Decide } from './decide.tsx';
-import { Effect } from './effect.tsx';
+import { Effect, hasEffect } from './effect.tsx';
 import '../findings.css';
 
 function ProposedFile({ proposal: { id, file: proposed } }: { proposal: Proposal }): JSX.Element | null {
@@ -41,6 +42,8 @@ export function ProposalEntry({ proposal, namesFinding, selection }: EntryProps)
   const canEdit = useCanEdit();
   const { pentest_id, finding_id, finding_ref, summary, status, reason, outdated, decided_at } = proposal;
   const isPending = status === 'pending';
+  const [shownEtag, setShownEtag] = useState<string | undefined>(undefined);
+  const showsEffect = isPending && hasEffect(proposal);
   const name = `${finding_ref}: ${summary}`;
   return (
     <li aria-label={name}>
@@ -60,7 +63,9 @@ export function ProposalEntry({ proposal, namesFinding, selection }: EntryProps)
           </span>
         </div>
         <div class="row record-actions">
-          {isPending && canEdit && <Decide proposals={[proposal]} />}
+          {isPending && canEdit && (
+            <Decide proposals={[proposal]} isUnseen={showsEffect && shownEtag !== proposal.etag} />
+          )}
           {decided_at && (
             <span class="muted">
               <Word value={status} /> by {proposal.decided_by} · <Time at={decided_at} />
@@ -80,7 +85,9 @@ export function ProposalEntry({ proposal, namesFinding, selection }: EntryProps)
         </Notice>
       )}
       <FieldChanges changes={proposal.changes} />
-      {isPending && <Effect proposal={proposal} />}
+      {showsEffect && (
+        <Effect key={proposal.etag} proposal={proposal} onShown={() => setShownEtag(proposal.etag)} />
+      )}
       {isPending && proposal.kind === 'attach' && <ProposedFile proposal={proposal} />}
     </li>
   );
