@@ -37,9 +37,18 @@ export function usingAddressIndex(sql: Sql): Fragment {
 }
 
 /** Discourages table scans. Call it at the start of a transaction that may write many rows. */
-export async function preferIndexes(sql: Sql): Promise<void> {
+export function preferIndexes(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
   // JIT is off too, because an unavoidable table scan now looks costly enough to trigger it.
-  await sql`select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+  return sql`select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+}
+
+/** Runs one read under `preferIndexes`. For a read that looks rows up once for each of many others. */
+export async function readByIndexes<Rows extends readonly object[]>(
+  sql: Sql,
+  query: postgres.PendingQuery<Rows>,
+): Promise<Rows> {
+  const [, rows] = await sql.batch([preferIndexes(sql), query]);
+  return rows;
 }
 
 /**

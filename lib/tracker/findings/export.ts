@@ -117,7 +117,7 @@ export async function exportFindings(
   const isWorkingList = Boolean(filters.status || filters.review);
   const approved = isWorkingList ? sql`true` : sql`(${isDelivered(sql)} or not ${needsReview(sql)})`;
   const matches = await sql<{ id: number }[]>`
-    select id from tracker_findings f where ${sql`and`.join(findingConditions(sql, caller, filters))} and ${approved}
+    select id from tracker_findings f where ${sql`and`.join(await findingConditions(sql, caller, filters))} and ${approved}
     order by ${findingOrder(sql, filters)} limit ${MAX_EXPORT_ROWS + 1}`;
   if (matches.length > MAX_EXPORT_ROWS) {
     throw new Refusal(

@@ -1,4 +1,4 @@
-import { plannerFence } from '../../db/planner.ts';
+import { plannerFence, readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { pairedHosts } from '../hosts/paired-hosts.ts';
 import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
@@ -87,26 +87,34 @@ function hasTag(sql: Sql, typed: string[]): Fragment {
   return sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tags}::text[])))`;
 }
 
-/** The finding holds the text anywhere, or is listed under the asset that the text names. */
+/** The finding holds the text anywhere, or is listed under the asset that the text names. Use `readByIndexes`. */
 export function mentions(sql: Sql, pentests: Fragment, q: string): Fragment {
   return sql`(${searchTextHas(sql, q)} or ${containsAnySpelling(sql, q, otherFields(sql))} or ${namesValue(sql, pentests, [q])}
     or exists ${attachedTextWith(sql, q)})`;
 }
 
-export function findingConditions(
+export async function findingConditions(
   sql: Sql,
   caller: Caller,
   filters: FindingFilters,
   deleted = false,
-): Fragment[] {
+): Promise<Fragment[]> {
   const { pentest_id, q, severity, status, asset, asset_id, tag, ref, source, assignee, created_by } =
     filters;
   const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
+  const mentioning =
+    q &&
+    (await readByIndexes(
+      sql,
+      sql<
+        { id: number }[]
+      >`select id from tracker_findings f where pentest_id in ${pentests} and ${mentions(sql, pentests, q)}`,
+    ));
   return [
     sql`pentest_id in ${pentests} and (deleted_at is not null) = ${deleted}`,
     filters.id && sql`f.id = any(${filters.id}::bigint[])`,
     filters.review && sql`review = any(${filters.review}::text[])`,
-    q && mentions(sql, pentests, q),
+    mentioning && sql`f.id = any(${mentioning.map(({ id }) => id)}::bigint[])`,
     severity && sql`severity = any(${severity}::text[])`,
     status && sql`status = any(${status}::text[])`,
     filters.retest_result && sql`retest_result = any(${filters.retest_result}::text[])`,

@@ -25,7 +25,7 @@ export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery
   const page = await selectPage<{ id: number }>(sql, query, {
     columns: sql`id`,
     from: sql`tracker_findings f`,
-    where: findingConditions(sql, caller, query, query.deleted),
+    where: await findingConditions(sql, caller, query, query.deleted),
     order: findingOrder(sql, query),
   });
   return { ...page, items: await sql<Finding[]>`select ${findingColumns(sql)} ${fromIds(sql, page.items)}` };

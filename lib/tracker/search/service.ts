@@ -1,3 +1,4 @@
+import { readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Page } from '../operations/lists.ts';
@@ -31,11 +32,12 @@ async function bestOf(
   limit: number,
 ): Promise<{ count: number; best: Ranked[] }> {
   const { table, matches, isPrefix, isExact, isHost = sql`false`, closeness = sql`0` } = source;
-  const rows = await sql<(Omit<Ranked, 'type'> & { count: number })[]>`
+  const query = sql<(Omit<Ranked, 'type'> & { count: number })[]>`
     select id, count(*) over () as count, ${closeness} as closeness,
       case when ${isPrefix} then case when ${isExact} then 0 else 2 end when ${isHost} then 1 else 3 end as rank
     from ${sql(table)} f where ${pentestColumn(sql, type)} ${within} and ${matches}
     order by rank, closeness, id limit ${limit}`;
+  const rows = await (source.looksUp ? readByIndexes(sql, query) : query);
   return { count: rows[0]?.count ?? 0, best: rows.map(({ id, rank }) => ({ type, id, rank })) };
 }
 
@@ -50,13 +52,14 @@ async function describeHits(
   const places = readSearchTerm(q).spellings.map(
     (text) => sql`nullif(strpos(lower(whole), lower(${text})), 0)`,
   );
-  return sql<Omit<Hit, 'match'>[]>`
+  const query = sql<Omit<Hit, 'match'>[]>`
     select ${type}::text as type, id, ${pentestColumn(sql, type)} as pentest_id, ${source.assetId ?? sql`null`} as asset_id,
       left(${source.title}, ${TITLE_LENGTH}) as title,
       regexp_replace(
         substr(whole, greatest(least(${sql`,`.join(places)}) - ${SNIPPET_LEAD}, 1), ${SNIPPET_LENGTH}), '\\s+', ' ', 'g') as snippet
     from ${sql(source.table)} f, concat_ws(' ', ${sql`,`.join(source.text)}) as whole
     where id = any(${ids}::bigint[])`;
+  return readByIndexes(sql, query);
 }
 
 /** Results come by how well they match, and then by type. */

@@ -23,6 +23,8 @@ export type HitType = (typeof hitTypes)[number];
 export interface SearchSource {
   table: string;
   matches: Fragment;
+  /** `matches` looks into other tables for each row. */
+  looksUp?: true;
   /** One of its names starts with the text. */
   isPrefix: Fragment;
   /** One of its names is the text. It is asked only of the rows that pass `isPrefix`. */
@@ -74,6 +76,7 @@ export function sourcesFor(sql: Sql, q: string, pentests: Fragment): Record<HitT
       title: sql`title`,
       ...named(sql`ref`, sql`title`),
       matches: sql`deleted_at is null and ${mentions(sql, pentests, q)}`,
+      looksUp: true,
       text: [
         sql`ref`,
         sql`affected_asset`,
