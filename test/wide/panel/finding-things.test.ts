@@ -102,10 +102,17 @@ test('the graph is drawn without its deleted nodes', async () => {
 });
 
 test('selected assets are deleted, but no exclusion, and ports are filtered by a range', async () => {
-  const { id, list, assets } = await withHosts('192.0.2.1', '192.0.2.2', '192.0.2.3');
+  const { id, list, assets } = await withHosts('192.0.2.1', '192.0.2.2', '192.0.2.3', '192.0.2.4');
   await owner.patch(`/assets/${assets[2].id}`, { scope: 'out_of_scope' });
   const page = await browser.open(`/engagements/${id}/assets`, { as: owner });
   await page.getByLabel('Select all on this page').check();
+  await press(page, 'Delete');
+  await owner.delete(`/assets/${assets[3].id}`);
+  browser.forgive(/404/);
+  await press(page.getByRole('dialog'), 'Delete');
+  await page.getByText('already been deleted').waitFor();
+  await page.getByText('3 selected').waitFor();
+  await press(page, 'Cancel');
   await press(page, 'Delete');
   const dialog = page.getByRole('dialog', { name: 'Delete 2 assets?' });
   await dialog.getByText('1 asset is out of scope and will stay').waitFor();

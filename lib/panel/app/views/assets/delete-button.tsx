@@ -1,8 +1,10 @@
 import { Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { ApiError } from '../../../../client/http.ts';
 import { shortList } from '../../../../formats/text/words.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { api } from '../../data/client.ts';
+import { announce } from '../../data/events.ts';
 import { usePentest } from '../../data/session.ts';
 import { Dialog, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
@@ -15,6 +17,12 @@ const namesOf = (assets: Asset[]): string =>
     assets.map(({ value }) => value),
     NAMES_SHOWN,
   ).join('\n');
+
+function explainMissing(error: unknown): never {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
+  announce('changed');
+  throw new Error('Some of these have already been deleted. Close this to see which are left.');
+}
 
 /** Leaves out the excluded assets, and says so, because the server would refuse them all for one. */
 export function DeleteAssetsButton({
@@ -29,7 +37,9 @@ export function DeleteAssetsButton({
   const others = assets.filter((asset) => !excluded.includes(asset));
   async function remove(): Promise<void> {
     const body = { asset_ids: others.map(({ id }) => id) };
-    await api.call('POST /pentests/{pentest_id}/assets/bulk-delete', { pentest_id, body });
+    await api
+      .call('POST /pentests/{pentest_id}/assets/bulk-delete', { pentest_id, body })
+      .catch(explainMissing);
     onDeleted();
   }
   const staying = excluded.length > 0 && (
