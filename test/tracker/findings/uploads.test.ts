@@ -1,4 +1,6 @@
+import postgres from 'postgres';
 import { beforeAll, expect, test } from 'vitest';
+import { maintain } from '../../../lib/app.ts';
 import { png } from '../../support/png.ts';
 import { useServer } from '../../support/server.ts';
 import { type apiClient, expectRefusal, keyClient, setUpOwner, uploadForm } from '../../support/tracker.ts';
@@ -77,3 +79,20 @@ test('the caption given last is printed, and a deleted picture leaves no referen
   );
   expect(await work.places(finding)).toMatchObject([{ evidence: 'Seen\n' }]);
 });
+
+// The embedded database admits no second program to run the hourly maintenance.
+test.runIf(process.env.TEST_DATABASE_URL)(
+  'an upload that no finding has taken is deleted after a day',
+  async () => {
+    const work = await newWork(owner);
+    const [taken, old, recent] = [await upload(work), await upload(work), await upload(work)];
+    await owner.post(`${work.path}/findings`, { title: 'XSS', attachments: [{ id: taken }] });
+    await server.sql(
+      `update tracker_attachments set created_at = now() - interval '25 hours' where id <= ${old}`,
+    );
+    const db = postgres(server.databaseUrl);
+    await maintain({ db, only: 'tracker' }).finally(() => db.end());
+    const left = await server.sql(`select id::int from tracker_attachments where id >= ${taken} order by id`);
+    expect(left).toEqual([{ id: taken }, { id: recent }]);
+  },
+);
