@@ -173,10 +173,11 @@ test('a file of 10,000 values is decided by search, and one in another encoding 
 test('a draft with choices of another shape keeps its text and chooses nothing', async () => {
   const { id } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/scope?tab=paste`, { as: owner });
+  const { user, org } = await owner.get('/me');
   const draft = { text: '192.0.2.1', corrections: { 0: { side: 'in_scope', isTicked: true } } };
   await page.evaluate(
     ([key, value]) => sessionStorage.setItem(key, value),
-    [`draft:${(await owner.get('/me')).user.id}:scope:${id}`, JSON.stringify(draft)],
+    [`draft:${user.id}:${org.id}:scope:${id}`, JSON.stringify(draft)],
   );
   await page.reload();
   await press(page, 'Read the list');
