@@ -12,7 +12,10 @@ import type { StoredUser } from './users.ts';
 
 /** One answer for an unknown user, a wrong password and a wrong organization. */
 function signInFailed(): Refusal {
-  return new Refusal('unauthenticated', 'The username, password or organization is wrong');
+  return new Refusal(
+    'unauthenticated',
+    'The username, password or organization is wrong, or the user has been removed',
+  );
 }
 
 export async function verifyUser(
@@ -46,9 +49,6 @@ export async function chooseMembership(
     where user_id = ${user.id} ${slug ? sql`and org->>'slug' = ${slug.trim().toLowerCase()}` : sql``}
     order by org_id = ${preferred_org ?? 0} desc, joined_at, org_id limit 1`;
   if (unchanged.length === 0) throw signInFailed();
-  // Only someone who knows the password gets this far.
-  if (!member && !slug)
-    throw new Refusal('unauthenticated', 'You no longer belong to any organization. Ask an admin to add you');
   if (!member || !(await holdMembership(sql, member))) throw signInFailed();
   return member;
 }
