@@ -12,10 +12,7 @@ import type { StoredUser } from './users.ts';
 
 /** One answer for an unknown user, a wrong password and a wrong organization. */
 function signInFailed(): Refusal {
-  return new Refusal(
-    'unauthenticated',
-    'The username, password or organization is wrong, or the user has been removed',
-  );
+  return new Refusal('unauthenticated', 'The username, password or organization is wrong');
 }
 
 export async function verifyUser(

@@ -4,7 +4,7 @@ import { apiClient, expectRefusal, PASSWORD, setUpOwner } from '../../support/tr
 
 const server = useServer();
 
-test('a removed user enters their other organization, and the refusal allows for none being left', async () => {
+test('a removed user enters their other organization, and is refused like anyone else when none is left', async () => {
   const owner = await setUpOwner(server);
   const [first, second] = [(await owner.get('/me')).org, await owner.post('/orgs', { name: 'Second' })];
   const tom = await owner.post(`/orgs/${first.id}/members`, { username: 'tom', password: PASSWORD });
@@ -16,6 +16,6 @@ test('a removed user enters their other organization, and the refusal allows for
   await owner.delete(`/orgs/${second.id}/members/${tom.id}`);
   expect((await enter()).body.org.id).toBe(first.id);
   await owner.delete(`/orgs/${first.id}/members/${tom.id}`);
-  await expectRefusal(enter(), 401, /or the user has been removed/);
+  await expectRefusal(enter(), 401, /organization is wrong/);
   await expectRefusal(enter('a guess'), 401, /^The username, password or organization is wrong$/);
 });
