@@ -4,10 +4,11 @@ import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { runProgram } from '../../support/server.ts';
 import { COLLECTION, SHAPES } from './shapes.ts';
 
+// Keys do not come from `random()`, which has only 31 bits in old releases and would repeat one now and then.
 const insert = (rows: number) => `
   insert into opentaxii_stixobject (pk, id, collection_id, type, spec_version, date_added, version, serialized_data)
   select key, 'tool--' || key, '${COLLECTION}', 'tool', '2.1', now(), now(), ('{"name":"' || repeat('x', 1700) || '"}')::json
-  from (select md5(random()::text)::uuid as key from generate_series(1, ${rows})) keys;`;
+  from (select md5(n || '${crypto.randomUUID()}')::uuid as key from generate_series(1, ${rows}) n) keys;`;
 
 async function open(seedSql: string) {
   const url = await databaseWith(seedSql);
