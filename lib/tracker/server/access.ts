@@ -20,7 +20,7 @@ import { visiblePentests } from '../operations/visibility.ts';
 import { ORG_HEADER } from '../vocabularies.ts';
 
 /** What the path of a request leads to. */
-interface Access {
+export interface Access {
   /** For a path under `/orgs/{org_id}`, the caller as a member of that organization. */
   caller: Caller;
   pentest: Pentest | undefined;

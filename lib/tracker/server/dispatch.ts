@@ -7,6 +7,7 @@ import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
 import { documents } from '../../http/work-queues.ts';
+import type { Db, Sql } from '../../platform/db.ts';
 import { type Names, readNames } from '../audit/names.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { PROPOSE } from '../audit/sentence.ts';
@@ -17,8 +18,8 @@ import { type Call, Deferred, type Operation, splitRoute } from '../operations/d
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import { nameOf, notFound, type Reference, type Resource, referencesIn } from '../operations/resources.ts';
-import { admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
-import { attemptOf, findReply, type StoredReply, storeReply } from './idempotency.ts';
+import { type Access, admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
+import { type Attempt, attemptOf, findReply, keepReply } from './idempotency.ts';
 
 const NO_PARAMETERS = z.strictObject({});
 
@@ -61,10 +62,6 @@ function toResponse({ reply, status }: Operation, result: unknown, headers: Head
   return compressible(JSON.stringify(result), { status: status ?? 200, headers });
 }
 
-async function toStored(response: Response): Promise<StoredReply> {
-  return { status: response.status, headers: [...response.headers], body: await response.text() };
-}
-
 /** Thrown to roll back a dry run, with the reply that it would have given. */
 class DryRun extends Error {
   readonly reply: unknown;
@@ -102,6 +99,44 @@ function changeOf(
   };
 }
 
+interface Admitted {
+  operation: Operation;
+  call: Call;
+  access: Access | undefined;
+  /** The ids of the path, and those of the query and body. */
+  inPath: Reference[];
+  inInput: Reference[];
+  /** The engagements that those ids belong to. */
+  touched: number[];
+  attempt: Attempt | undefined;
+  prepared: unknown;
+}
+
+/** Runs a change under its lock, with its audit entry and the reply that a repeat will get. */
+async function change(sql: Sql, admitted: Admitted): Promise<unknown> {
+  const { operation, access, inPath, inInput, touched, attempt, prepared } = admitted;
+  const held = access && (await lockForChange(sql, access, operation, inInput, touched));
+  if (held) await confirmCaller(sql, held.caller, admitted.call.request);
+  const call = { ...admitted.call, ...held } as Call;
+  const earlier = attempt && (await findReply(sql, attempt));
+  if (earlier) return earlier;
+
+  const deleted = operation.route.startsWith('DELETE') ? await nameOf(sql, inPath.at(-1)) : undefined;
+  const names = await readNames(sql, inPath, inInput);
+  const reply = await operation.handle({ ...call, sql, prepared });
+  if ((call.query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
+  const entry = changeOf(operation, call, touched, reply ?? deleted, names);
+  await recordChange(sql, entry);
+  return attempt ? keepReply(sql, attempt, entry, toResponse(operation, reply, call.replyHeaders)) : reply;
+}
+
+function commitChange(db: Db, admitted: Admitted): Promise<unknown> {
+  return transaction(db, (sql) => change(sql, admitted)).catch((error) => {
+    if (error instanceof DryRun) return error.reply;
+    throw error;
+  });
+}
+
 /** The only way into a handler: authenticates, checks access, validates the input, then runs it. */
 export async function dispatch(
   host: TrackerHost,
@@ -114,17 +149,17 @@ export async function dispatch(
 
   const signedIn = operation.role === 'public' ? undefined : await authenticate(db, request);
   if (signedIn) requireNamedOrg(signedIn, request);
-  const pathReferences = readPath(path, pathValues);
-  const access = signedIn && (await admit(db, signedIn, operation, pathReferences));
+  const inPath = readPath(path, pathValues);
+  const access = signedIn && (await admit(db, signedIn, operation, inPath));
   // Checked again under the lock; this spares the caller an upload that would be refused.
   if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
 
   const query = readQuery(operation, request);
   const body = await readJsonBody(operation, request);
-  const references = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
-  const touched = access ? await admitInput(db, access, references) : [];
+  const inInput = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
+  const touched = access ? await admitInput(db, access, inInput) : [];
 
-  const params = Object.fromEntries(pathReferences.map(({ resource, id }) => [`${resource}_id`, id]));
+  const params = Object.fromEntries(inPath.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
   const attempt = attemptOf(operation, call);
@@ -133,30 +168,7 @@ export async function dispatch(
     const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
     const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
-      ? await transaction(db, async (sql) => {
-          const held = access && (await lockForChange(sql, access, operation, references, touched));
-          if (held) await confirmCaller(sql, held.caller, request);
-          const heldCall = { ...call, ...held } as Call;
-          const earlier = attempt && (await findReply(sql, attempt));
-          if (earlier) return new Response(earlier.body, earlier);
-          const deleted = method === 'DELETE' ? await nameOf(sql, pathReferences.at(-1)) : undefined;
-          const names = await readNames(sql, pathReferences, references);
-          const reply = await operation.handle({ ...heldCall, sql, prepared });
-          if ((query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
-          const change = changeOf(operation, heldCall, touched, reply ?? deleted, names);
-          await recordChange(sql, change);
-          if (attempt)
-            await storeReply(
-              sql,
-              attempt,
-              change,
-              await toStored(toResponse(operation, reply, replyHeaders)),
-            );
-          return reply;
-        }).catch((error) => {
-          if (error instanceof DryRun) return error.reply;
-          throw error;
-        })
+      ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
       : await (operation.heavy ? documents.take(host.db, read) : read());
     const response = toResponse(operation, result, replyHeaders);
     // Only changes return keys and sessions. They are not compressed, since the size could leak a secret.

@@ -11,7 +11,7 @@ export interface Attempt {
   requestDigest: string;
 }
 
-export interface StoredReply {
+interface StoredReply {
   status: number;
   headers: [string, string][];
   body: string;
@@ -38,8 +38,12 @@ export function attemptOf(
   };
 }
 
+function toResponse(reply: StoredReply): Response {
+  return new Response(reply.body, reply);
+}
+
 /** Call it under the change's lock, so that a repeat waits for the first request to end. */
-export async function findReply(sql: Sql, attempt: Attempt): Promise<StoredReply | undefined> {
+export async function findReply(sql: Sql, attempt: Attempt): Promise<Response | undefined> {
   const [row] = await sql<{ request_digest: string; reply: string }[]>`
     select request_digest, reply from tracker_idempotency_keys where digest = ${attempt.digest}`;
   if (row && row.request_digest !== attempt.requestDigest)
@@ -47,19 +51,21 @@ export async function findReply(sql: Sql, attempt: Attempt): Promise<StoredReply
       'unprocessable',
       'This Idempotency-Key was already used for a request with other content',
     );
-  return row && JSON.parse(row.reply);
+  return row && toResponse(JSON.parse(row.reply));
 }
 
 /** The reply is tied to its engagement, so that destroying that removes it too. */
-export async function storeReply(
+export async function keepReply(
   sql: Sql,
   attempt: Attempt,
   { orgId, pentestId }: { orgId: number; pentestId: number | undefined },
-  reply: StoredReply,
-): Promise<void> {
+  response: Response,
+): Promise<Response> {
+  const reply = { status: response.status, headers: [...response.headers], body: await response.text() };
   await sql`
     insert into tracker_idempotency_keys (digest, org_id, pentest_id, request_digest, reply)
     values (${attempt.digest}, ${orgId}, ${pentestId ?? null}, ${attempt.requestDigest}, ${JSON.stringify(reply)})`;
+  return toResponse(reply);
 }
 
 export async function forgetOldReplies(sql: Sql): Promise<void> {
