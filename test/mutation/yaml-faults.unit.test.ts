@@ -28,11 +28,13 @@ test.each([
 ])('YAML with a run of faults %s is refused at the first', (_, text) => {
   expect(() => read(text)).toThrow(/^It cannot be read as YAML: line 2: /);
   expect(traced).toBe(0);
+  expect(made).toBeLessThan(2 * text.length);
 });
 
 test('YAML with a run of warnings makes no stack traces', () => {
   expect(() => read('- !unknown a\n'.repeat(2000))).toThrow(/unsupported tag/);
   expect(traced).toBe(0);
+  expect(made).toBeLessThanOrEqual(2000);
   expect(new Error('later').stack).toContain('\n');
 });
 

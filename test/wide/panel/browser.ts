@@ -16,7 +16,7 @@ export const press = (page, name) => page.getByRole('button', { name, exact: tru
 /** Fails on a serious or critical fault of accessibility in what is on screen. */
 export async function expectAccessible(page) {
   await page.locator('.loading').first().waitFor({ state: 'detached' });
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
   const described = serious.flatMap(({ id, nodes }) =>
