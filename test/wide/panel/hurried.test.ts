@@ -118,7 +118,11 @@ test('a save that fails after the user has left is shown where they are', async 
   browser.forgive(/ERR_FAILED/);
   const held = new Promise((resolve) => page.route('**/api/v1/pentests', resolve, { times: 1 }));
   await press(page, 'Create');
-  await press(page, 'Cancel');
+  expect(await page.getByRole('button', { name: 'Cancel' }).isDisabled()).toBe(true);
+  await page.getByLabel('Name').pressSequentially(' late');
+  expect(await page.getByLabel('Name').inputValue()).toBe('Left');
+  await press(page, 'Close');
+  await press(page, 'Discard');
   await page.getByRole('link', { name: 'Library' }).click();
   await (await held).abort();
   await page.getByRole('alert').getByText('New engagement failed.').waitFor();
@@ -138,4 +142,17 @@ test('a window saves only in the organization that it shows', async () => {
   await press(page, 'Create');
   await page.waitForURL(/engagements\/\d+/);
   expect(await named('Misplaced')).toBe(1);
+});
+
+test('signing out and closing the tab ask first while another view holds a draft', async () => {
+  const { id } = await newPentest(owner);
+  const page = await browser.open(`/engagements/${id}/report`, { as: owner });
+  await press(page, 'Write summary');
+  await page.keyboard.type('Half a thought');
+  await page.getByRole('link', { name: 'Library' }).click();
+  await press(page, 'Sign out');
+  await press(page, 'Keep editing');
+  const asked = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  expect((await asked).type()).toBe('beforeunload');
 });

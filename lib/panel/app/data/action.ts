@@ -9,9 +9,8 @@ export interface Action {
   dismiss(): void;
 }
 
-/** If the user has left by the time that the work fails, the failure is shown under the name `what`. */
-export function useAction(what = 'A change'): Action {
-  const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
+/** Becomes true once the component has been removed. */
+export function useIsGone(): { current: boolean } {
   const isGone = useRef(false);
   useLayoutEffect(
     () => () => {
@@ -19,6 +18,13 @@ export function useAction(what = 'A change'): Action {
     },
     [],
   );
+  return isGone;
+}
+
+/** If the user has left by the time that the work fails, the failure is shown under the name `what`. */
+export function useAction(what = 'A change'): Action {
+  const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
+  const isGone = useIsGone();
   async function run(work: () => unknown): Promise<boolean> {
     setState({ busy: true });
     try {

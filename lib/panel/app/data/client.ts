@@ -5,7 +5,7 @@ import { ORG_HEADER } from '../../../tracker/vocabularies.ts';
 import { ignoreSecondClick } from './double-click.ts';
 import { announce } from './events.ts';
 import { orgIsSwitched } from './interruptions.ts';
-import { hasTypedText } from './typed-text.ts';
+import { hasTypedDraft, hasTypedText } from './typed-text.ts';
 
 /** The page's own address, with any path that a proxy put in front. */
 export const serverUrl: string = new URL('.', location.href).href.replace(/\/$/, '');
@@ -46,7 +46,7 @@ export function sendChange(send: () => Promise<Response>): Promise<Response> {
 }
 
 addEventListener('beforeunload', (event) => {
-  if (changesUnderWay > 0 || hasTypedText()) event.preventDefault();
+  if (changesUnderWay > 0 || hasTypedText() || hasTypedDraft()) event.preventDefault();
 });
 
 /** A client whose every successful change reloads what is on screen. */

@@ -21,9 +21,18 @@ addEventListener(
   { capture: true },
 );
 
-/** The field that is being typed into has just been stored as a draft, so leaving loses nothing. */
-export function noteDraftKept(): void {
+/** Marks the drafts that hold typed text, which a reload keeps but closing the tab does not. */
+const TYPED_DRAFT = 'typed:';
+
+/** The draft under `key` has been stored or removed. If typing caused that, another view can be opened without loss. */
+export function noteDraftKept(key: string, exists: boolean): void {
+  if (!exists) sessionStorage.removeItem(TYPED_DRAFT + key);
+  else if (editing) sessionStorage.setItem(TYPED_DRAFT + key, '');
   if (editing) typed.delete(editing);
+}
+
+export function hasTypedDraft(): boolean {
+  return Object.keys(sessionStorage).some((key) => key.startsWith(TYPED_DRAFT));
 }
 
 export function forgetTypedText(within: Element): void {

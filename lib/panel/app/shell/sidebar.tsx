@@ -4,8 +4,10 @@ import { useContext } from 'preact/hooks';
 import { labelOf } from '../../../formats/text/words.ts';
 import { atLeast } from '../../../tracker/operations/roles.ts';
 import { api } from '../data/client.ts';
+import { askToDiscard, reportLateFailure } from '../data/interruptions.ts';
 import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
+import { forgetTypedText, hasTypedDraft, hasTypedText } from '../data/typed-text.ts';
 import { hrefOf, useLocation } from '../navigation/location.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { formatCount } from '../ui/format.ts';
@@ -23,8 +25,14 @@ async function signOut(): Promise<void> {
     if (error.status !== 401) throw error;
   });
   sessionStorage.clear();
+  forgetTypedText(document.body);
   history.replaceState(null, '', '#/');
   location.reload();
+}
+
+async function askToSignOut(): Promise<void> {
+  if (!hasTypedText() && !hasTypedDraft()) return signOut();
+  askToDiscard(() => signOut().catch((error) => reportLateFailure('Signing out', error)));
 }
 
 export function Sidebar(): JSX.Element {
@@ -108,7 +116,7 @@ export function Sidebar(): JSX.Element {
           </span>
         )}
         <ThemeButton />
-        {identity && <ActionButton kind="quiet" icon={LogOut} label="Sign out" action={signOut} />}
+        {identity && <ActionButton kind="quiet" icon={LogOut} label="Sign out" action={askToSignOut} />}
       </div>
     </nav>
   );

@@ -25,7 +25,7 @@ function inPlainWords(
 
 export function describeFailure(error: unknown): string {
   if (error instanceof ConnectionError)
-    return `The server could not be reached. Check that it is running, then try again. (${error.message})`;
+    return 'The server could not be reached, or its answer was lost. Check the connection, then try again.';
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : String(error);
   if (/no such endpoint|Nothing is served/.test(error.message))
     return 'The request could not be reached: the server lacks an endpoint that this page needs. It may be older than the panel, or run without this service.';

@@ -44,13 +44,23 @@ export interface FormProps {
   /** Names it, should it fail after the user has left. The default is `submit`. */
   what?: string;
   danger?: boolean;
-  /** Shown beside the button. */
+  /** It keeps what is typed during a save. Other forms take no typing then, since they would drop it. */
+  typesAhead?: boolean;
+  /** Shown beside the button, and disabled during a save, which cannot be called back. */
   extra?: ComponentChildren;
   children?: ComponentChildren;
 }
 
 /** A failure is shown beside its field or else above the button, and the fields keep what was typed. Ctrl-Enter submits. */
-export function Form({ onSubmit, submit, what = submit, danger, extra, children }: FormProps): JSX.Element {
+export function Form({
+  onSubmit,
+  submit,
+  what = submit,
+  danger,
+  typesAhead,
+  extra,
+  children,
+}: FormProps): JSX.Element {
   const { run, busy, error } = useAction(what);
   const element = useRef<HTMLFormElement>(null);
   const { byControl, general } = useMemo(() => problemsIn(element.current, error), [error]);
@@ -68,6 +78,7 @@ export function Form({ onSubmit, submit, what = submit, danger, extra, children 
         event.stopPropagation();
         if (!busy) send(event.currentTarget);
       }}
+      onBeforeInput={(event) => busy && !typesAhead && event.preventDefault()}
       onKeyDown={(event) => {
         if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
         // A dialog's form may be inside the page's.
@@ -78,7 +89,9 @@ export function Form({ onSubmit, submit, what = submit, danger, extra, children 
       <ProblemContext.Provider value={byControl}>{children}</ProblemContext.Provider>
       <Failure error={general} />
       <div class="row form-actions">
-        {extra}
+        <fieldset class="form-extra" disabled={busy}>
+          {extra}
+        </fieldset>
         <Button kind={danger ? 'danger' : 'primary'} submits busy={busy}>
           {submit}
         </Button>

@@ -70,6 +70,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
         <Form
           submit={base ? 'Save' : 'Create finding'}
           what={`Saving ${base?.finding.ref ?? 'the new finding'}`}
+          typesAhead
           extra={cancel}
           onSubmit={save}
         >

@@ -32,7 +32,7 @@ function NewComment({ finding_id }: { finding_id: number }): JSX.Element {
     setText(typed.current.replace(text, '').trimStart() || undefined);
   }
   return (
-    <Form submit="Comment" what="Your comment" onSubmit={send}>
+    <Form submit="Comment" what="Your comment" typesAhead onSubmit={send}>
       <TextArea
         label="Add a comment"
         name="body"
