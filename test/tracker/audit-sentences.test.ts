@@ -66,6 +66,19 @@ test('a range is named, however it is declared', async () => {
   ]);
 });
 
+test('checks are named when they were chosen, and otherwise counted', async () => {
+  const { path } = await newPentest(owner);
+  const { id } = await owner.post(`${path}/assets`, { kind: 'domain', value: 'checked.test' });
+  const [check] = (await owner.get(`${path}/checks?asset_id=${id}`)).items;
+  const bulk = `${path}/assets/${id}/checks/bulk`;
+  await owner.post(bulk, { check_ids: [check.id], status: 'todo' });
+  const { updated } = await owner.post(bulk, { category: check.category, status: 'todo' });
+  expect((await found('checked.test')).slice(1)).toEqual([
+    `olive set the check "${check.title}" of checked.test to "to do"`,
+    `olive set ${updated} of the ${check.category} checks of the asset checked.test to "to do"`,
+  ]);
+});
+
 test("an undone import leaves its name, and neither its evidence nor a place's URL", async () => {
   const { path } = await newPentest(owner, { code: 'UNDO' });
   const content = seen('rule', 7, 'leaked-token').replace('192.0.2.7/', '192.0.2.7/?leaked-token');

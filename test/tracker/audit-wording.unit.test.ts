@@ -16,7 +16,7 @@ test('every wording is a whole sentence without names or details, also as a prop
   for (const { route: action, deferred } of changing) {
     for (const summary of deferred ? ['', PROPOSE] : ['']) {
       const sentence = sentenceOf({ ...stored, action, summary });
-      expect(sentence, action).toMatch(/^olive( [A-Za-z'-]+)+$/);
+      expect(sentence, action).toMatch(/^olive( [A-Za-z\d'-]+)+$/);
       expect(sentence, action).not.toContain('undefined');
     }
   }

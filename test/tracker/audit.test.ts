@@ -58,7 +58,7 @@ test("a destroyed engagement's entries lose their details", async () => {
   const { items } = await owner.get(`/audit?pentest_id=${pentest.id}`);
   expect(items.map(({ action }) => action.split(' ')[0])).toEqual(['DELETE', 'PATCH', 'POST', 'POST']);
   expect(items.map(({ sentence }) => sentence)).toEqual([
-    'olive destroyed an engagement',
+    `olive destroyed engagement ${pentest.id}`,
     'olive changed an engagement',
     'olive added an asset',
     'olive created an engagement',
@@ -69,8 +69,12 @@ test("a destroyed engagement's entries lose their details", async () => {
 test('a new organization is recorded in its own log alone', async () => {
   const org = await owner.post('/orgs', { name: 'Side project' });
   expect((await owner.get('/audit?q=side project')).total).toBe(0);
+  const first = (await owner.get('/me')).org;
   await owner.post('/session/org', { org_id: org.id });
-  expect((await owner.get('/audit?q=side project')).items).toContainEqual(
-    expect.objectContaining({ action: 'POST /orgs' }),
-  );
+  expect((await owner.get('/audit')).items.map(({ sentence }) => sentence)).toEqual([
+    'olive switched to the organization Side project',
+    'olive created the organization Side project',
+  ]);
+  await owner.post('/session/org', { org_id: first.id });
+  expect((await owner.get('/audit?q=side project')).total).toBe(0);
 });

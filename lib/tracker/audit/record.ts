@@ -13,7 +13,7 @@ const RECORDED_FIELDS = new Set(
   `id ref code name title username slug role status severity kind value values cidr scope label path dir method
   from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
   ends_on time_zone excluded_ports retest_result deleted updated can_publish review review_required state decision
-  finding_ids proposal_ids new_path`.split(/\s+/),
+  finding_ids proposal_ids check_ids category new_path`.split(/\s+/),
 );
 
 export interface Change {
@@ -51,13 +51,15 @@ function detailsOf({ input, reply }: Change): Record<string, unknown> {
   return { ...Object.fromEntries(recorded), items: items?.length, fields: Object.keys(input) };
 }
 
-/** The new rows that the details do not name: an import, or a range. */
-function createdBy(reply: {
+/** What only the reply identifies: a new import or range, or the organization that a session enters. */
+function referencesInReply(reply: {
   id?: number;
   cidr?: string;
   import_id?: number;
   range?: { id: number };
+  org?: { id?: number };
 }): Reference[] {
+  if (reply.org?.id) return [{ resource: 'org', id: reply.org.id }];
   if (reply.import_id) return [{ resource: 'import', id: reply.import_id }];
   const id = reply.cidr ? reply.id : reply.range?.id;
   return id ? [{ resource: 'range', id }] : [];
@@ -66,9 +68,9 @@ function createdBy(reply: {
 /** Leaves out what belongs to another engagement, whose destruction would not reach this entry. */
 async function namesFor(sql: Sql, { names, pentestId, reply }: Change): Promise<Names> {
   const isOwn = (named: Named): boolean => named.pentestId === null || named.pentestId === pentestId;
-  const created = await namesOf(sql, createdBy(reply ?? {}));
+  const replied = await namesOf(sql, referencesInReply(reply ?? {}));
   return {
-    inPath: [...(names?.inPath ?? []), ...created].filter(isOwn),
+    inPath: [...(names?.inPath ?? []), ...replied].filter(isOwn),
     chosen: (names?.chosen ?? []).filter(isOwn),
   };
 }

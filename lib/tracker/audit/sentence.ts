@@ -135,8 +135,11 @@ export function sentenceOf(entry: Entry, names: Names = { inPath: [], chosen: []
   const wording = wordings[action];
   if (!wording) return `${who} made a change: ${summary}`;
 
+  const lastId = path.match(/\d+/g)?.at(-1) ?? '';
   let template =
-    typeof wording === 'string' ? wording : wording({ details, onSelf: path.endsWith(`/${user_id}`) });
+    typeof wording === 'string'
+      ? wording
+      : wording({ details, lastId, onSelf: path.endsWith(`/${user_id}`) });
   if (summary.startsWith(PROPOSE))
     template = template.replace(/^\w+/, (verb) => `proposed to ${INFINITIVES[verb]}`);
   const subject = template.match(/(?<=\{)\w+(?=\})/g)?.find((word) => word in THINGS);

@@ -9,6 +9,8 @@ export interface Facts {
   details: Record<string, unknown>;
   /** The path ends in the id of the user who acted. */
   onSelf: boolean;
+  /** The id that the path ends in. */
+  lastId: string;
 }
 
 type Wording = string | ((facts: Facts) => string);
@@ -36,7 +38,7 @@ export const wordings: Record<string, Wording> = {
   'POST /bootstrap': 'set up the server',
   'POST /session': 'signed in',
   'DELETE /session': 'signed out',
-  'POST /session/org': 'switched to another organization',
+  'POST /session/org': 'switched to {org}',
   'POST /account/password': 'changed their password',
   'parapet reset-password': 'reset the password of {user}',
   'parapet create-api-key': 'issued {key}[ for {.username}]',
@@ -62,8 +64,8 @@ export const wordings: Record<string, Wording> = {
     if (String(fields) !== 'scans_paused') return changed('{pentest}');
     return `${scans_paused ? 'paused' : 'resumed'} the scans of {pentest}`;
   },
-  // Nothing may name the client afterwards.
-  'DELETE /pentests/{pentest_id}': 'destroyed an engagement',
+  // Only its number, because nothing may name the client afterwards.
+  'DELETE /pentests/{pentest_id}': ({ lastId }) => `destroyed engagement ${Number(lastId)}`,
   'POST /pentests/{pentest_id}/retest': 'opened a retest[, {.code}]',
   'PUT /pentests/{pentest_id}/rt-instructions': 'changed the instructions of {pentest}',
   'DELETE /pentests/{pentest_id}/rt-instructions': 'reset the instructions of {pentest}',
@@ -99,8 +101,10 @@ export const wordings: Record<string, Wording> = {
   'PATCH /api-endpoints/{endpoint_id}': changed('{endpoint}'),
   'DELETE /api-endpoints/{endpoint_id}': 'deleted {endpoint}',
   'PATCH /pentests/{pentest_id}/checks/{check_id}': changed('{check}'),
-  'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk':
-    'set [{.updated} of ]the checks of {asset}[ to {.status}]',
+  'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk': ({ details: { check_ids, updated } }) =>
+    Array.isArray(check_ids) && check_ids.length === updated
+      ? 'set {checks} to {.status}'
+      : 'set [{.updated} of ]the [{.category} ]checks of {asset}[ to {.status}]',
   'POST /edges': 'added an edge to the graph[ between {nodes}]',
   'DELETE /edges/{edge_id}': 'deleted {edge}[ between {nodes}]',
   ...fileWordings('/pentests/{pentest_id}', '{pentest}'),

@@ -85,7 +85,8 @@ function changeOf(
   // A key for one engagement is not among the rows that a request locks.
   const belongsTo = touched[0] ?? pentest_id ?? names.inPath[0]?.pentestId ?? undefined;
   return {
-    orgId: (creates === 'org' && id) || actor.org.id,
+    // A switch is logged in the organization that is entered, so that no log names another one.
+    orgId: (creates === 'org' && id) || ((reply as Partial<Member> | undefined)?.org ?? actor.org).id,
     pentestId: creates === 'pentest' ? id : belongsTo,
     actor,
     address: call.peer.address,
