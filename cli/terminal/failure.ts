@@ -1,4 +1,5 @@
 import { ApiError, ConnectionError } from '../../lib/client/http.ts';
+import { FIELD_NAME, reword } from '../../lib/client/rewording.ts';
 
 /** The command line is wrong, and nothing was done. */
 export class UsageError extends Error {}
@@ -25,6 +26,18 @@ export function exitCodeOf(error: unknown): number {
   if (error instanceof ConnectionError) return 5;
   if (error instanceof ApiError && (error.status === 401 || error.status === 403)) return 4;
   return 1;
+}
+
+/** Where the server refuses a field such as `expires_at`, names the flag that was typed for it. */
+export function withFlagNames(error: unknown, wasTyped: (flag: string) => boolean): unknown {
+  if (!(error instanceof ApiError) || error.status !== 400) return error;
+  const message = reword(error.message, FIELD_NAME, (field) => {
+    const flag = [field, field.replace(/_(at|on)$/, '')]
+      .map((name) => name.replaceAll('_', '-'))
+      .find(wasTyped);
+    return flag ? `--${flag}` : field;
+  });
+  return new ApiError(error.status, message);
 }
 
 /** For `catch`: names the file, and gives the reason without the system call. */

@@ -2,7 +2,7 @@ import process from 'node:process';
 import { messageOf } from '../../lib/core/errors.ts';
 import { checkOperands, readCommandLine, wordsAfter } from './arguments.ts';
 import type { Input } from './command.ts';
-import { EXIT_CODES, exitCodeOf, ListedFailure, UsageError } from './failure.ts';
+import { EXIT_CODES, exitCodeOf, ListedFailure, UsageError, withFlagNames } from './failure.ts';
 import { helpFor, type Manual } from './help.ts';
 import { Output } from './output.ts';
 
@@ -34,6 +34,8 @@ async function dispatch<Client>(program: Program<Client>, output: Output): Promi
       connection ??= await program.connect?.(globals, input);
       return connection?.client as Client;
     });
+  } catch (error) {
+    throw withFlagNames(error, (flag) => input.flag(flag));
   } finally {
     await connection?.close?.();
   }

@@ -22,6 +22,9 @@ test('members are added, changed and removed, and the audit log says so', async 
 
 test('a key is for the current engagement, unless it is asked for all', async () => {
   expect(await cli('key create agent', { pentest: '' })).toMatchObject(refusal(2, /--all-engagements/));
+  expect(await cli('key create agent --expires-at 2020-01-01')).toMatchObject(
+    refusal(1, /: --expires-at must be in the future/),
+  );
   const key = (await ok('key create agent')).trim();
   expect(await json('api GET /me', { key })).toMatchObject({
     role: 'member',

@@ -55,6 +55,10 @@ test('options choose the holder and narrow the key, and nothing is guessed', asy
     /Engagement.*not found/,
   );
   await expectFailure(['create-api-key', '--username', 'vera', '--role', 'admin'], /above.*viewer/);
+  await expectFailure(
+    ['create-api-key', '--username', 'vera', '--expires-at', 'soon'],
+    /: --expires-at must/,
+  );
 
   await createKey(
     ...'--name agent --username OLIVE --pentest ACME --can-change-scope --expires-at 2999-01-01'.split(' '),

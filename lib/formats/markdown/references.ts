@@ -1,5 +1,8 @@
 // Edits `![caption](attachment:ID)` in Markdown, and leaves the rest of the text as it was typed.
 
+/** What browsers call every pasted picture, so it says nothing about one. */
+export const CLIPBOARD_NAME = 'image.png';
+
 export interface NamedAttachment {
   id: number;
   name: string;

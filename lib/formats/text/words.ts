@@ -25,6 +25,11 @@ export function shortList(lines: string[], most: number): string[] {
   return lines.length > most ? [...lines.slice(0, most), `And ${lines.length - most} more`] : lines;
 }
 
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
+}
+
 export function longDate(date: Date, timeZone = 'UTC'): string {
   return new Intl.DateTimeFormat('en-GB', { dateStyle: 'long', timeZone }).format(date);
 }

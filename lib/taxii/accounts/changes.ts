@@ -51,7 +51,7 @@ export async function createAccount(sql: Sql, account: NewAccount): Promise<Acco
     return toAccount(row);
   } catch (error) {
     if (!isUniqueViolation(error)) throw error;
-    throw new Refusal('conflict', `An account named ${quote(username)} already exists`);
+    throw new Refusal('conflict', `The username ${quote(username)} is taken`);
   }
 }
 

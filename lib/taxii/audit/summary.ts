@@ -2,9 +2,30 @@ import type { AuditEntry } from './replies.ts';
 
 const MAX_SUMMARY_LENGTH = 200;
 
-function spell(fields: object): string[] {
+const FIELD_WORDS = new Map([
+  ['is_admin', 'administrator'],
+  ['is_public', 'public'],
+  ['is_public_write', 'anyone can write'],
+  ['max_tlp', 'highest TLP level'],
+  ['expires_at', 'expires'],
+  ['api_root_id', 'API root'],
+]);
+
+function wordsFor(field: string): string {
+  return FIELD_WORDS.get(field) ?? field.replaceAll('_', ' ');
+}
+
+function spellValue(value: unknown, nameOf: typeof wordsFor): string {
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  if (typeof value !== 'object' || value === null) return String(value ?? 'none');
+  const items = Array.isArray(value) ? value.map((item) => spellValue(item, nameOf)) : spell(value, nameOf);
+  return items.length > 1 || !Array.isArray(value) ? `(${items.join(', ') || 'none'})` : (items[0] ?? 'none');
+}
+
+function spell(fields: object, nameOf = wordsFor): string[] {
+  // The keys of permissions are collections, whose names stay as they are.
   return Object.entries(fields).map(
-    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    ([name, value]) => `${nameOf(name)}: ${spellValue(value, name === 'permissions' ? String : nameOf)}`,
   );
 }
 

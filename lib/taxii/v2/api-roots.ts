@@ -28,8 +28,8 @@ function requireFreeSlug(others: readonly ApiRoot[], slug: string | null): void 
   throw new Refusal(
     'conflict',
     holder.slug === slug
-      ? `Another API root is already served at /taxii2/${slug}/; choose another title`
-      : `The API root ${quote(holder.title)} still answers at /taxii2/${slug}/; choose another title, or release that former slug`,
+      ? `title: another API root is already served at /taxii2/${slug}/; choose another title`
+      : `title: the API root ${quote(holder.title)} still answers at /taxii2/${slug}/; choose another title, or release that former slug`,
   );
 }
 

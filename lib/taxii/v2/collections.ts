@@ -76,7 +76,7 @@ export async function locateCollection(
 function aliasTaken(alias: string | null): Refusal {
   return new Refusal(
     'conflict',
-    `This API root already has a collection with the alias ${quote(alias ?? '')}`,
+    `The alias ${quote(alias ?? '')} is taken by another collection in this API root`,
   );
 }
 

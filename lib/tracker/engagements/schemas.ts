@@ -18,7 +18,7 @@ const scanWindow = z
   .strictObject({ days: z.array(weekday).min(1).max(7), from: clockTime, to: clockTime })
   .refine(
     ({ from, to }) => from !== to && from !== '24:00',
-    'must not be empty; a whole day is 00:00 to 24:00',
+    'must not start at 24:00 or end when it starts; a whole day is 00:00 to 24:00',
   );
 
 function isTimeZone(timeZone: string): boolean {

@@ -72,7 +72,7 @@ function requireDatesInOrder({ starts_on, ends_on }: Pick<PentestChanges, 'start
 }
 
 function whenCodeTaken(code: string): (error: unknown) => never {
-  return whenTaken(`Another engagement has the code ${quote(code)}`);
+  return whenTaken(`The code ${quote(code)} is taken by another engagement`);
 }
 
 export async function createPentest(sql: Sql, orgId: number, input: PentestInput): Promise<Pentest> {

@@ -7,6 +7,7 @@ import { idOf } from '../operations/resources.ts';
 import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
 import { findingStatuses, retestResults, reviewStates } from '../vocabularies.ts';
 import { scoreVector } from './cvss/score.ts';
+import { readCweList } from './cwe.ts';
 import { severities } from './severity.ts';
 
 /** Room for every text at its longest in any script, or for many thousands of locations. */
@@ -47,18 +48,12 @@ const references = z
   .preprocess((value) => (isTextList(value) ? value.join('\n') || null : value), markdown)
   .describe('Markdown, or a list that becomes one line for each item');
 
-/** 79, "79" and "cwe-79" are all CWE-79. */
+/** 79, "79" and "cwe-79" are all CWE-79. Other text is kept, since scanners send the likes of `NVD-CWE-Other`. */
 const cwe = z.preprocess(
   (value) => {
     const given = [value].flat();
     if (!given.every((item) => typeof item === 'string' || Number.isSafeInteger(item))) return value;
-    return given
-      .map((item) =>
-        String(item)
-          .trim()
-          .replace(/^(?:cwe[- ]?)?(\d+)$/i, 'CWE-$1'),
-      )
-      .join(', ');
+    return given.map((item) => readCweList(String(item)) ?? String(item).trim()).join(', ');
   },
   clearable(line(MAX_LABEL_LENGTH)),
 );

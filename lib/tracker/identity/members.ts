@@ -62,7 +62,8 @@ export async function addMember(
   const { count } = await sql`
     insert into tracker_members (org_id, user_id, role) values (${caller.org.id}, ${user.id}, ${role})
     on conflict do nothing`;
-  if (count === 0) throw new Refusal('conflict', `${quote(user.username)} is already a member`);
+  if (count === 0)
+    throw new Refusal('conflict', `The username ${quote(user.username)} is already a member's`);
   return getMember(sql, caller.org.id, user.id);
 }
 

@@ -17,12 +17,18 @@ export async function createOrg(
   sql: Sql,
   user: Member['user'],
   name: string,
-  slug: string = slugOf(name),
+  chosenSlug?: string,
 ): Promise<Member> {
+  const slug = chosenSlug ?? slugOf(name);
   const [org] = await sql<Member['org'][]>`
     insert into tracker_orgs (name, slug) values (${name}, ${slug})
     on conflict do nothing returning id, slug, name`;
-  if (!org) throw new Refusal('conflict', `The slug ${quote(slug)} is taken`);
+  if (!org) {
+    const subject = chosenSlug
+      ? 'The slug'
+      : `The name ${quote(name)} is too like another organization's: the slug`;
+    throw new Refusal('conflict', `${subject} ${quote(slug)} is taken`);
+  }
   await sql`insert into tracker_members (org_id, user_id, role) values (${org.id}, ${user.id}, 'owner')`;
   return { user, org, role: 'owner' };
 }

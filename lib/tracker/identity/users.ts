@@ -30,7 +30,11 @@ export async function createUser(sql: Sql, username: string, passwordHash: strin
     insert into tracker_users (username, folded_name, password_hash)
     values (${username}, ${foldUsername(username)}, ${passwordHash})
     on conflict do nothing returning id, username`;
-  if (!user) throw new Refusal('conflict', `The username ${quote(username)} is taken`);
+  if (!user)
+    throw new Refusal(
+      'conflict',
+      `The username ${quote(username)} is taken. To add that user, give no password`,
+    );
   return user;
 }
 

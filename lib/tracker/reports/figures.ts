@@ -1,9 +1,6 @@
-import { isOwnCaption } from '../../formats/markdown/references.ts';
+import { CLIPBOARD_NAME, isOwnCaption } from '../../formats/markdown/references.ts';
 import type { ReportBlock } from './document.ts';
 import type { ReportEvidence } from './evidence.ts';
-
-/** What browsers call every pasted screenshot, which tells a reader nothing. */
-const CLIPBOARD_NAME = 'image.png';
 
 /** Numbers and places one finding's attachments, each once. Those of other findings are unavailable. */
 export class Figures {

@@ -106,6 +106,8 @@ test.each([
   ['references', '- one\n- two', '- one\n- two'],
   ['cwe', 79, 'CWE-79'],
   ['cwe', ['cwe-79', '80'], 'CWE-79, CWE-80'],
+  ['cwe', '79,cwe 80', 'CWE-79, CWE-80'],
+  ['cwe', 'NVD-CWE-Other', 'NVD-CWE-Other'],
   ['cwe', null, null],
   ['cvss_vector', ` ${CRITICAL.toLowerCase()}`, CRITICAL],
   ['cvss_vector', '', null],

@@ -23,6 +23,8 @@ export interface Route {
     /** The number on its badge: how many items wait for a person. */
     count?(waiting: Waiting): number;
   };
+  /** The path of the sidebar entry that it belongs to, if its own path does not begin with that. */
+  under?: string;
   /** It needs no tracker account. */
   isPublic?: true;
 }

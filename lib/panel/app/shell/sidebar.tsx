@@ -9,6 +9,7 @@ import { useLoad } from '../data/load.ts';
 import { IdentityContext, PentestContext } from '../data/session.ts';
 import { forgetTypedText, hasTypedDraft, hasTypedText } from '../data/typed-text.ts';
 import { hrefOf, useLocation } from '../navigation/location.ts';
+import { matchRoute } from '../navigation/routes.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { formatCount } from '../ui/format.ts';
 import { routes } from '../views/routes.ts';
@@ -59,8 +60,9 @@ export function Sidebar(): JSX.Element {
       target: template.replace(':pentest', String(pentest?.id)),
     };
   });
+  const here = matchRoute(routes, path)?.route.under?.replace(':pentest', String(pentest_id)) ?? path;
   const current = entries
-    .filter(({ target }) => `${path}/`.startsWith(`${target}/`) || path === target)
+    .filter(({ target }) => `${here}/`.startsWith(`${target}/`) || here === target)
     .sort((a, b) => b.target.length - a.target.length)[0];
 
   function group(name: string, title?: string): JSX.Element | false {

@@ -1,3 +1,5 @@
+export { formatBytes } from '../../../formats/text/words.ts';
+
 function asPowerOfTen(_exponent: string, digits: string): string {
   return ` × 10${[...digits].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]).join('')}`;
 }
@@ -10,11 +12,6 @@ export function formatCount(count: number | string): string {
 
 export function plural(count: number | string, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${Number(count) === 1 ? one : many}`;
-}
-
-export function formatBytes(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
 }
 
 /** For a `YYYY-MM-DD`, which is the same day in every time zone. */

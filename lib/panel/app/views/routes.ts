@@ -80,7 +80,11 @@ export const routes: Route[] = [
     },
   },
   { path: '/engagements/:pentest/findings/new', load: () => import('./findings/new.tsx') },
-  { path: '/engagements/:pentest/findings/triage', load: () => import('./findings/triage/page.tsx') },
+  {
+    path: '/engagements/:pentest/findings/triage',
+    under: '/engagements/:pentest/triage',
+    load: () => import('./findings/triage/page.tsx'),
+  },
   { path: '/engagements/:pentest/findings/:finding', load: () => import('./findings/page.tsx') },
   {
     path: '/engagements/:pentest/changes',

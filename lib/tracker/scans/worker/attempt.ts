@@ -1,5 +1,6 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { isWorthRetrying } from '../../../db/errors.ts';
+import { formatBytes } from '../../../formats/text/words.ts';
 import type { ToolResult, ToolRun, ToolRunner } from '../../../platform/tool-runner.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../operations/host.ts';
@@ -226,7 +227,7 @@ export class Attempt {
     if (signal.aborted) return signal.reason as Ending;
     const limit = this.#host.settings.max_import_bytes;
     if (result.overflowed)
-      return { status: 'failed', error: `${tool} wrote more than max_import_bytes (${limit})` };
+      return { status: 'failed', error: `${tool} wrote more than the limit of ${formatBytes(limit)}` };
     const error = finished ? undefined : (whyFailed(tool, result) ?? tools[tool].hiddenFailure?.(result));
     return error ? { status: 'failed', error } : undefined;
   }

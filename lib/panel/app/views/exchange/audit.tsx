@@ -67,6 +67,7 @@ function EntryDialog({ entry, onClose }: { entry: AuditEntry; onClose(): void })
       <Facts
         facts={[
           ['When', new Date(entry.at).toLocaleString()],
+          ['What', summarise(entry)],
           ['Account', entry.username],
           ['Key', entry.key_name],
           ['From', entry.address],
@@ -76,7 +77,10 @@ function EntryDialog({ entry, onClose }: { entry: AuditEntry; onClose(): void })
         ]}
       />
       {Object.keys(entry.details).length > 0 && (
-        <CodeBlock>{JSON.stringify(entry.details, null, 2)}</CodeBlock>
+        <details>
+          <summary>The whole record, as JSON</summary>
+          <CodeBlock>{JSON.stringify(entry.details, null, 2)}</CodeBlock>
+        </details>
       )}
     </Dialog>
   );

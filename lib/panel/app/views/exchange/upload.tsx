@@ -4,6 +4,7 @@ import { type Failure as Refused, Uploader } from '../../../../client/bundle-upl
 import type { CollectionAddress } from '../../../../client/taxii2.ts';
 import { useAction } from '../../data/action.ts';
 import { DropZone } from '../../ui/drop-zone.tsx';
+import { describeRefusedObjects } from '../../ui/failure-text.ts';
 import { Failure, Notice } from '../../ui/feedback.tsx';
 import { formatBytes, formatCount, plural } from '../../ui/format.ts';
 import { Meter } from '../../ui/status.tsx';
@@ -36,7 +37,9 @@ export function BundleUpload({ address }: { address: CollectionAddress }): JSX.E
     const uploader = new Uploader(
       exchange.taxii2,
       address,
-      (failure) => refused.length < MAX_LISTED && refused.push(failure),
+      (failure) =>
+        refused.length < MAX_LISTED &&
+        refused.push({ ...failure, message: describeRefusedObjects(failure.message) }),
     );
     await uploader.learnLimit();
     for await (const _ of uploader.upload(bundles))

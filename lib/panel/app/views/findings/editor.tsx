@@ -13,7 +13,7 @@ import { CvssCalculator, tryScoring } from './cvss.tsx';
 import type { Editing } from './editing.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import { useStoredEvidence } from './evidence-store.ts';
-import { describeConflicts, type FieldName, fieldsOf, LABELS, MARKDOWN_FIELDS } from './fields.ts';
+import { checkCwe, describeConflicts, type FieldName, fieldsOf, LABELS, MARKDOWN_FIELDS } from './fields.ts';
 import { worstFirst } from './filters.ts';
 import { PlacesPreview } from './places/preview.tsx';
 import { publishes } from './statuses.ts';
@@ -47,6 +47,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
     [],
   );
   async function save(): Promise<void> {
+    checkCwe(fields, fieldsOf(base?.finding));
     const id = await editing.save(pentestId);
     // The user may have gone to another page meanwhile.
     if (id && !isGone.current) onLeave(id);

@@ -1,7 +1,7 @@
 import { Pencil } from 'lucide-preact';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { isOwnCaption, newReference } from '../../../../formats/markdown/references.ts';
+import { CLIPBOARD_NAME, isOwnCaption, newReference } from '../../../../formats/markdown/references.ts';
 import { useAction } from '../../data/action.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
@@ -28,11 +28,12 @@ export function WithEvidence({
     const item = store.list.data?.find((each) => each.id === id);
     if (!item)
       return <span class="muted">{store.list.data ? `Missing evidence: ${caption || id}` : caption}</span>;
-    const shown = isOwnCaption(caption, item.name) ? caption : item.caption || caption;
+    const isNameless = item.name === CLIPBOARD_NAME;
+    const shown = isOwnCaption(caption, item.name) ? caption : item.caption || (isNameless ? '' : caption);
     return (
       <span key={id} class="finding-figure">
-        <Picture item={item} store={store} caption={caption || item.name} />
-        <small>{shown}</small>
+        <Picture item={item} store={store} caption={shown || (isNameless ? 'Screenshot' : item.name)} />
+        {shown && <small>{shown}</small>}
       </span>
     );
   }

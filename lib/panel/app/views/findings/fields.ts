@@ -1,6 +1,8 @@
+import { readCweList } from '../../../../tracker/findings/cwe.ts';
 import { severityOf } from '../../../../tracker/findings/severity.ts';
 import { MARKDOWN_FIELDS } from '../../../../tracker/vocabularies.ts';
 import type { Conflict } from '../../ui/conflict.tsx';
+import { fieldError } from '../../ui/failure-text.ts';
 import type { Changes, Finding } from './versions.ts';
 
 export const LABELS = {
@@ -37,6 +39,12 @@ export function fieldsOf(finding?: Partial<Finding>): Fields {
     locations: finding?.locations?.join('\n') ?? '',
     ...(follows && { severity: '' }),
   };
+}
+
+/** Only a changed CWE is checked, so that a finding with other text there can still be saved. */
+export function checkCwe({ cwe }: Fields, stored: Fields): void {
+  if (cwe !== stored.cwe && cwe.trim() && !readCweList(cwe))
+    throw fieldError('cwe', 'must be a number such as 79 or CWE-79, or several with commas between them');
 }
 
 export function bodyOf(base: Fields, changes: Partial<Fields>): Changes {

@@ -12,6 +12,7 @@ import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
 import {
   bodyOf,
+  checkCwe,
   conflictsOf,
   describeConflicts,
   type FieldName,
@@ -69,6 +70,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
     onClose();
   }
   async function submit(): Promise<void> {
+    checkCwe(fields, base);
     if ((await save(bodyOf(base, changes), changesTo)) !== false) close();
   }
   return (

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { useId } from 'preact/hooks';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { weekdays } from '../../../../tracker/vocabularies.ts';
 import { changesFrom } from '../../data/changes.ts';
@@ -7,7 +8,8 @@ import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
-import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
+import { fieldError } from '../../ui/failure-text.ts';
+import { Checkbox, Problem, SelectField, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/layout.tsx';
@@ -27,6 +29,7 @@ function WindowFields({
   number: number;
   onChange(...next: Window[]): void;
 }): JSX.Element {
+  const id = useId();
   const toggle = (day: string): void =>
     onChange({ ...window, days: weekdays.filter((each) => window.days.includes(each) !== (each === day)) });
   // A time input cannot hold 24:00.
@@ -42,7 +45,13 @@ function WindowFields({
     />
   );
   return (
-    <fieldset class="row scope-window" aria-label={`Window ${number}`}>
+    <fieldset
+      id={id}
+      name={`scan_windows[${number - 1}]`}
+      class="row scope-window"
+      aria-label={`Window ${number}`}
+      tabIndex={-1}
+    >
       {weekdays.map((day) => (
         <Checkbox
           key={day}
@@ -55,6 +64,7 @@ function WindowFields({
         {time('from')} to {time('to')}
         <Button kind="quiet" icon={X} label={`Remove window ${number}`} onClick={() => onChange()} />
       </span>
+      <Problem controlId={id} />
     </fieldset>
   );
 }
@@ -107,7 +117,7 @@ export function Windows(): JSX.Element {
   const change = (changes: Partial<Rules>): void => setDraft({ base, rules: { ...rules, ...changes } });
   async function save(): Promise<void> {
     const dayless = rules.scan_windows.findIndex(({ days }) => days.length === 0);
-    if (dayless >= 0) throw new Error(`Window ${dayless + 1} needs at least one day.`);
+    if (dayless >= 0) throw fieldError(`scan_windows[${dayless}]`, 'needs at least one day.');
     const mine = changesFrom(base, rules);
     const latest = rulesOf(await api.call('GET /pentests/{pentest_id}', { pentest_id: id }));
     const theirs = changesFrom(base, latest);
@@ -118,7 +128,10 @@ export function Windows(): JSX.Element {
       );
     }
     const { ports, ...changes } = mine;
-    const body = { ...changes, ...(ports !== undefined && { excluded_ports: readPorts(ports) }) };
+    const body = {
+      ...changes,
+      ...(ports !== undefined && { excluded_ports: readPorts('excluded_ports', ports) }),
+    };
     await api.call('PATCH /pentests/{pentest_id}', { pentest_id: id, body });
     setDraft(undefined);
   }

@@ -3,11 +3,13 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import type { ItemOf } from '../../../../client/tracker.ts';
+import { quote } from '../../../../core/refusal.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { fieldError } from '../../ui/failure-text.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
@@ -47,8 +49,9 @@ function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
     const body = { username, password, role: entries.text<Role>('role') };
     await api.call('POST /orgs/{org_id}/members', { org_id, body }).catch((error) => {
       if (error instanceof ApiError && error.status === 404)
-        throw new Error(
-          `Nobody on this server is called ${username}. Enter a first password to create them.`,
+        throw fieldError(
+          'username',
+          `${quote(username)} belongs to nobody on this server. Enter a first password to create the user.`,
         );
       throw error;
     });
