@@ -28,6 +28,16 @@ test('an asset is added, marked, given endpoints, and checked by keyboard', asyn
   await expectAccessible(page);
 
   await page.getByRole('link', { name: /app\.example\.com/ }).click();
+  await openTab(page, 'Observations');
+  await pressFirst(page, 'Add observation');
+  const value = page.getByRole('dialog').getByLabel('Value');
+  await value.fill('A mistake');
+  await pressFirst(page, 'Cancel');
+  await pressFirst(page, 'Discard');
+  await pressFirst(page, 'Add observation');
+  expect(await value.inputValue()).toBe('');
+  await pressFirst(page, 'Cancel');
+
   await openTab(page, 'API endpoints');
   await pressFirst(page, 'Import');
   const document =

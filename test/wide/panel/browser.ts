@@ -13,6 +13,27 @@ function launchBrowser() {
 
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 
+/**
+ * Presses a button, and runs `meanwhile` before the server gets the change that it sends. Gives the reply's status.
+ * Run before the press, `meanwhile` could be noticed by a background read, whose dialog would cover the button.
+ */
+export async function pressDuring(page, name, meanwhile) {
+  const isChange = (request) => request.method() !== 'GET';
+  let done: Promise<unknown> | undefined;
+  await page.route('**/api/v1/**', async (route) => {
+    if (isChange(route.request())) {
+      done ??= meanwhile();
+      await done;
+    }
+    await route.fallback();
+  });
+  const [response] = await Promise.all([
+    page.waitForResponse((each) => isChange(each.request())),
+    press(page, name),
+  ]);
+  return response.status();
+}
+
 /** Fails on a serious or critical fault of accessibility in what is on screen. */
 export async function expectAccessible(page) {
   await page.locator('.loading').first().waitFor({ state: 'detached' });

@@ -21,7 +21,7 @@ test('an administrator pages and filters the audit trail, and sees who polled', 
   await page.getByLabel('Action', { exact: true }).selectOption('collection.create');
   await expect.poll(() => page.getByRole('row').count()).toBe(2);
   await press(page, 'Details');
-  expect(await page.getByRole('dialog').textContent()).toContain('"title": "<b>Feed</b>"');
+  await expect.poll(() => page.getByRole('dialog').textContent()).toContain('"title": "<b>Feed</b>"');
   await press(page, 'Close');
 
   await page.getByRole('link', { name: 'Polls' }).click();

@@ -26,6 +26,8 @@ test('an administrator changes their password, makes and revokes a key, and limi
   const machine = clientOf(server, `Bearer ${await page.getByText(/^taxii_/).textContent()}`);
   expect((await machine.get('/taxii2/')).status).toBe(200);
   await expectAccessible(page);
+  await page.keyboard.press('Escape');
+  await press(page, 'Close anyway');
   await press(page, 'Revoke the key siem');
   await press(page, 'Revoke');
   await page.getByText('This account has no keys.').waitFor();

@@ -77,9 +77,10 @@ test("an excluded asset's page refuses to delete or rename it, and asks before l
   await press(dialog, 'Save');
   await dialog.getByText('Changing its value would lift that exclusion').waitFor();
   await press(dialog, 'Cancel');
+  await press(page, 'Discard');
   await page.getByLabel('Scope marking').selectOption('in_scope');
   await press(dialog, 'Cancel');
-  expect(await page.getByLabel('Scope marking').inputValue()).toBe('out_of_scope');
+  await expect.poll(() => page.getByLabel('Scope marking').inputValue()).toBe('out_of_scope');
   expect(await owner.get(`/assets/${name.id}`)).toMatchObject({
     value: 'pay.invalid',
     scope: 'out_of_scope',

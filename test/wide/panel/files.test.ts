@@ -139,6 +139,50 @@ test('files are written, renamed, moved and zipped, and no name is split or take
   expect((await owner.get(`${files}?recursive=true`)).total).toBe(2);
 });
 
+test('an unsaved edit follows its file and its folder, and is deleted with it', async () => {
+  const { page, files, stored } = await withFiles({ 'a.txt': 'first', 'a.txt.bak': 'other' });
+  const content = page.getByRole('textbox', { name: 'Content' });
+  const open = (name) => page.locator('main').getByRole('link', { name }).first().click();
+  async function edit(name, text) {
+    await open(name);
+    await press(page, 'Edit');
+    await content.fill(text);
+    await open('All files');
+  }
+  async function move(name, newName, folder = '') {
+    await press(page, `Rename or move ${name}`);
+    await page.getByLabel('Name', { exact: true }).fill(newName);
+    await page.getByRole('dialog').getByLabel('Folder').selectOption(folder);
+    await press(page, 'Save');
+    await button(page, `Delete ${name}`).waitFor({ state: 'detached' });
+  }
+  async function expectNoDraft(name) {
+    await owner.put(`${files}/write`, { path: name, content: 'a new file' });
+    await page.reload();
+    await open(name);
+    await page.locator('pre', { hasText: 'a new file' }).waitFor();
+    await open('All files');
+  }
+  await owner.post(`${files}/folders`, { path: 'net' });
+  await edit('a.txt', 'typed');
+  await edit('a.txt.bak', 'doomed');
+  await move('a.txt', 'b.txt', 'net');
+  await move('net', 'lan');
+  await page.getByRole('row', { name: /^lan Unsaved edit/ }).waitFor();
+  await expectNoDraft('a.txt');
+
+  await press(page, 'Delete a.txt.bak');
+  await page.getByText('Your unsaved edit is discarded').waitFor();
+  await press(page, 'Delete');
+  await button(page, 'Delete a.txt.bak').waitFor({ state: 'detached' });
+  await expectNoDraft('a.txt.bak');
+
+  await open('lan');
+  await open('b.txt');
+  await save(page);
+  expect(String(await stored('lan/b.txt'))).toBe('typed');
+});
+
 test("an edit of an endpoint's body keeps its line ends, and Discard asks first", async () => {
   const { id, path } = await newPentest(owner);
   const asset = await owner.post(`${path}/assets`, { kind: 'api', value: 'https://api.example.com' });

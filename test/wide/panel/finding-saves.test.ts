@@ -131,6 +131,7 @@ test("a picture pasted into a place's evidence waits for Save too", async () => 
     await press(page, 'Edit the evidence for here');
     await pasteInto(field(dialog, 'Evidence'), name);
     await press(dialog, answer);
+    if (answer === 'Cancel') await press(page, 'Discard');
     await dialog.waitFor({ state: 'detached' });
   }
   const files = await attached(finding);

@@ -37,6 +37,10 @@ test("a check's notes take the keys, and do not overwrite a colleague's", async 
   await page.keyboard.press('Enter');
   await page.locator('.assets-check').getByRole('button', { name: 'Add notes' }).click();
   await page.keyboard.type('just fine, no ftp');
+  const title = page.getByRole('button', { name: /^IP-01/ });
+  await title.press('Enter');
+  await page.locator('.assets-check').getByText('Unsaved note').waitFor();
+  await title.press('Enter');
   await owner.patch(firstPath, { notes: 'Theirs' });
   await press(page, 'Save notes');
   await press(page, 'Keep both');
@@ -66,7 +70,7 @@ test('with "To do" on, the keys keep their place, ignore repeat and can be undon
   await page.keyboard.type('pjp');
   await expect.poll(worked).toEqual(['IP-03 passed', 'IP-05 passed']);
   await page.getByRole('alert').getByText('IP-04: Passed').waitFor();
-  expect(await page.getByLabel('Status of IP-04').inputValue()).toBe('todo');
+  await expect.poll(() => page.getByLabel('Status of IP-04').inputValue()).toBe('todo');
 });
 
 test('Enter opens the exact match of what was typed last, in the palette and the graph', async () => {

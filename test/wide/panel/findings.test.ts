@@ -3,7 +3,7 @@ import { strFromU8, unzipSync } from 'fflate';
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
-import { expectAccessible, useBrowser } from './browser.ts';
+import { expectAccessible, pressDuring, useBrowser } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);
@@ -115,8 +115,7 @@ test('a draft outlives navigation and the end of the session', async () => {
   await page.locator('a.parent').click();
   await page.getByRole('link', { name: 'Weak cipher' }).click();
   await page.getByText('Add evidence').waitFor();
-  await session.delete('/session');
-  await button(page, 'Save').click();
+  expect(await pressDuring(page, 'Save', () => session.delete('/session'))).toBe(401);
   await field(page, 'Password').fill(PASSWORD);
   await page.keyboard.press('Enter');
   await page.getByRole('dialog').waitFor({ state: 'detached' });

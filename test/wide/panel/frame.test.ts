@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { useServer } from '../../support/server.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
-import { expectAccessible, press, useBrowser } from './browser.ts';
+import { expectAccessible, press, pressDuring, useBrowser } from './browser.ts';
 
 const server = useServer({ ownProcess: true });
 const browser = useBrowser(server);
@@ -68,8 +68,7 @@ test('a dialog keeps its text through an ended session and an unreachable server
   const page = await browser.open('/', { as: session });
   await press(page, 'New engagement');
   await page.getByLabel('Name', { exact: true }).fill('Kept');
-  await session.delete('/session');
-  await press(page, 'Create');
+  expect(await pressDuring(page, 'Create', () => session.delete('/session'))).toBe(401);
   await page.getByLabel('Password').fill(PASSWORD);
   await press(page, 'Sign in');
   await page.getByLabel('Password').waitFor({ state: 'detached' });
@@ -91,6 +90,8 @@ test('a server without an endpoint is named as such', async () => {
 });
 
 test('on a phone, a second organization is created, used and left', async () => {
+  // A background read can be sent during a switch.
+  browser.forgive(/409/);
   await newPentest(owner, { name: 'Only in the first' });
   const page = await browser.open('/', {
     as: await signIn(server, 'olive'),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { newPentest, setUpOwner, signIn } from '../../support/tracker.ts';
-import { expectAccessible, press, useBrowser } from './browser.ts';
+import { expectAccessible, press, pressDuring, useBrowser } from './browser.ts';
 
 const server = useServer();
 const browser = useBrowser(server);
@@ -49,7 +49,7 @@ test.each([100, 300])('two clicks %i ms apart on False positive decide one draft
   await expect.poll(dismissed).toBe(2);
 });
 
-test('Escape, however often, the X and Back ask before typed text is lost', async () => {
+test('Escape, however often, the X, Cancel and Back ask before typed text is lost', async () => {
   const page = await beginEngagement('Typed');
   for (const _ of [1, 2, 3]) {
     await page.keyboard.press('Escape');
@@ -59,6 +59,8 @@ test('Escape, however often, the X and Back ask before typed text is lost', asyn
   }
   await press(page, 'Close');
   await expectAccessible(page);
+  await press(page, 'Keep editing');
+  await press(page, 'Cancel');
   await press(page, 'Keep editing');
   await page.evaluate('history.back()');
   await press(page, 'Keep editing');
@@ -118,7 +120,7 @@ test('a save that fails after the user has left is shown where they are', async 
   browser.forgive(/ERR_FAILED/);
   const held = new Promise((resolve) => page.route('**/api/v1/pentests', resolve, { times: 1 }));
   await press(page, 'Create');
-  expect(await page.getByRole('button', { name: 'Cancel' }).isDisabled()).toBe(true);
+  await page.getByRole('button', { name: 'Cancel', disabled: true }).waitFor();
   await page.getByLabel('Name').pressSequentially(' late');
   expect(await page.getByLabel('Name').inputValue()).toBe('Left');
   await press(page, 'Close');
@@ -133,8 +135,9 @@ test('a window saves only in the organization that it shows', async () => {
   const other = await session.post('/orgs', { name: 'Blue Team' });
   const page = await beginEngagement('Misplaced', session);
   browser.forgive(/409/);
-  await session.post('/session/org', { org_id: other.id });
-  await press(page, 'Create');
+  expect(await pressDuring(page, 'Create', () => session.post('/session/org', { org_id: other.id }))).toBe(
+    409,
+  );
   await page.getByRole('dialog', { name: 'Another window switched organization' }).waitFor();
   expect([await named('Misplaced'), await named('Misplaced', session)]).toEqual([0, 0]);
 
@@ -144,15 +147,32 @@ test('a window saves only in the organization that it shows', async () => {
   expect(await named('Misplaced')).toBe(1);
 });
 
-test('signing out and closing the tab ask first while another view holds a draft', async () => {
-  const { id } = await newPentest(owner);
+test('a late save leaves a newer draft, and signing out or closing the tab asks about it', async () => {
+  const { id, path } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/report`, { as: owner });
+  const summary = page.getByLabel('Summary', { exact: true });
+  async function visit(name) {
+    await page.getByRole('link', { name, exact: true }).click();
+    await page.getByRole('heading', { name, level: 1 }).waitFor();
+  }
   await press(page, 'Write summary');
-  await page.keyboard.type('Half a thought');
-  await page.getByRole('link', { name: 'Library' }).click();
+  await summary.fill('Half');
+  await pressDuring(page, 'Save', async () => {
+    await visit('Files');
+    await visit('Report');
+    await summary.fill('Half a thought');
+  });
+  await page.getByText('Someone changed the summary').waitFor();
+  await page.reload();
+  expect([await summary.inputValue(), (await owner.get(path)).executive_summary]).toEqual([
+    'Half a thought',
+    'Half',
+  ]);
+
+  await visit('Files');
   await press(page, 'Sign out');
   await press(page, 'Keep editing');
   const asked = page.waitForEvent('dialog');
-  await page.close({ runBeforeUnload: true });
+  await Promise.all([page.waitForEvent('close'), page.close({ runBeforeUnload: true })]);
   expect((await asked).type()).toBe('beforeunload');
 });

@@ -49,7 +49,7 @@ test('a report is previewed, imported, and undone from its result', async () => 
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.getByText('Undone', { exact: true }).waitFor();
   await page.locator('main:focus').waitFor();
-  expect(await waiting.count()).toBe(0);
+  await expect.poll(() => waiting.count()).toBe(0);
   expect(await counts()).toMatchObject({ imports: 0, findings: 0, assets: 0 });
 });
 
@@ -126,5 +126,5 @@ test("a scanner's finding on a name shows on the pages of the name and of its ad
   await page.goto(`${server.url}/#/engagements/${id}/assets/${name.id}`);
   await page.getByRole('heading', { name: 'www.example.com' }).waitFor();
   await page.getByRole('link', { name: 'Weak SSH keys' }).waitFor();
-  expect(await finding.textContent()).toContain('Exposed git');
+  await expect.poll(() => finding.textContent()).toContain('Exposed git');
 });

@@ -18,7 +18,8 @@ test('a removed user is taken to their other organization, and the log names the
   const page = await browser.open('/settings/members', { as: await signIn(server, 'tom') });
   await page.getByRole('row', { name: /^olive/ }).waitFor();
   await owner.delete(`/orgs/${first.id}/members/${tom.id}`);
-  await page.getByRole('link', { name: 'API keys' }).click();
+  // Not by its link, which the dialog covers if a background read is refused first.
+  await page.goto(`${server.url}/#/settings/keys`);
   await page.getByRole('dialog').getByLabel('Password').fill(PASSWORD);
   await press(page, 'Sign in');
   await page.getByRole('dialog', { name: `You are no longer a member of ${first.name}` }).waitFor();

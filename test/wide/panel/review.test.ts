@@ -158,7 +158,7 @@ test("an agent's proposals are read, and accepted or rejected", async () => {
   await page.getByRole('link', { name: /^Proposals 4/ }).click();
   await page.getByRole('heading', { name: 'Proposals', exact: true }).waitFor();
   const edit = record(page, `${ref}: Change impact`);
-  expect(await edit.textContent()).toMatch(/max with the key robot.*Outdated/);
+  await expect.poll(() => edit.textContent()).toMatch(/max with the key robot.*Outdated/);
   await page.locator('img[src^="blob:"]').waitFor();
   await expectAccessible(page);
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download shot.png')]);
@@ -170,6 +170,7 @@ test("an agent's proposals are read, and accepted or rejected", async () => {
   await press(page, 'Overwrite');
   await page.getByText('1–2 of 2').waitFor();
   await field(page, 'Select all on this page').check();
+  await page.getByText('2 selected').waitFor();
   await press(selectionBar(page), 'Reject');
   await page.getByText('No proposals wait').waitFor();
   expect(await team.owner.get(path)).toMatchObject({ status: 'open', impact: 'An attacker changes data.' });

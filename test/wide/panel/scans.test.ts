@@ -58,7 +58,7 @@ test('a scan is refused in words, then launched, skipped in part, cancelled, rea
   await page.getByRole('cell', { name: 'Cancelled', exact: true }).waitFor();
   await button(page, 'Output for 192.0.2.1').click();
   await page.getByText('<nmaprun').waitFor();
-  expect(await page.getByRole('dialog').textContent()).toContain('-p 22 ');
+  await expect.poll(() => page.getByRole('dialog').textContent()).toContain('-p 22 ');
   await page.keyboard.press('Escape');
   await button(page, 'Delete').click();
   await button(page.getByRole('dialog'), 'Delete').click();

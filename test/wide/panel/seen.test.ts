@@ -205,7 +205,7 @@ test('a proposal shows what it publishes, and is accepted only as it was shown',
   await acme.ingest(sighting('c'));
   await agent.patch(`/findings/${id}/occurrences/${(await acme.places())[1].id}`, { state: 'confirmed' });
   await refetch(page);
-  expect(await record(page, urlOf('c')).textContent()).toMatch(/Out of scope.*Seen on c/s);
+  await expect.poll(() => record(page, urlOf('c')).textContent()).toMatch(/Out of scope.*Seen on c/s);
   expect(await record(page, urlOf('a')).count()).toBe(0);
 });
 

@@ -41,6 +41,9 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   await press(page, 'New key');
   await page.getByLabel('Name', { exact: true }).fill('agent');
   await press(page, 'Create key');
+  await see(page, 'Copy the key now');
+  await page.keyboard.press('Escape');
+  await press(page, 'Back to the key');
   const snippet = JSON.parse(await page.locator('pre', { hasText: 'mcpServers' }).textContent()).mcpServers
     .parapet;
   const { env } = snippet;

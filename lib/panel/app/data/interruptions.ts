@@ -14,13 +14,31 @@ export function reportLateFailure(what: string, error: unknown): void {
   lateFailures.set([...lateFailures.get(), { what, error }]);
 }
 
-/** While the user is being asked whether to discard their text: what to do if they agree. */
-export const pendingDiscard: Store<(() => void) | undefined> = createStore<(() => void) | undefined>(
+export interface Question {
+  title: string;
+  /** The words on the two buttons. */
+  keep: string;
+  discard: string;
+}
+
+const UNSAVED_CHANGES: Question = {
+  title: 'Discard your unsaved changes?',
+  keep: 'Keep editing',
+  discard: 'Discard',
+};
+
+interface PendingDiscard {
+  question: Question;
+  onAgree(): void;
+}
+
+/** Set while the user is being asked whether to lose something. */
+export const pendingDiscard: Store<PendingDiscard | undefined> = createStore<PendingDiscard | undefined>(
   undefined,
 );
 
-export function askToDiscard(discard: () => void): void {
-  pendingDiscard.set(discard);
+export function askToDiscard(onAgree: () => void, question: Question = UNSAVED_CHANGES): void {
+  pendingDiscard.set({ question, onAgree });
 }
 
 /** Whether another window has switched the session away from the organization that this one shows. */

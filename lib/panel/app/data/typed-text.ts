@@ -24,10 +24,14 @@ addEventListener(
 /** Marks the drafts that hold typed text, which a reload keeps but closing the tab does not. */
 const TYPED_DRAFT = 'typed:';
 
+export function typedMarkOf(draftKey: string): string {
+  return TYPED_DRAFT + draftKey;
+}
+
 /** The draft under `key` has been stored or removed. If typing caused that, another view can be opened without loss. */
 export function noteDraftKept(key: string, exists: boolean): void {
-  if (!exists) sessionStorage.removeItem(TYPED_DRAFT + key);
-  else if (editing) sessionStorage.setItem(TYPED_DRAFT + key, '');
+  if (!exists) sessionStorage.removeItem(typedMarkOf(key));
+  else if (editing) sessionStorage.setItem(typedMarkOf(key), '');
   if (editing) typed.delete(editing);
 }
 

@@ -31,21 +31,22 @@ export function LateFailures(): JSX.Element {
 }
 
 export function DiscardQuestion(): JSX.Element | null {
-  const discard = pendingDiscard.use();
-  if (!discard) return null;
+  const pending = pendingDiscard.use();
+  if (!pending) return null;
+  const { question, onAgree } = pending;
   const close = (): void => pendingDiscard.set(undefined);
   function agree(): void {
     close();
-    discard?.();
+    onAgree();
   }
   return (
-    <Dialog title="Discard your unsaved changes?" onClose={close}>
+    <Dialog title={question.title} onClose={close}>
       <div class="row form-actions">
         <Button autofocus onClick={close}>
-          Keep editing
+          {question.keep}
         </Button>
         <Button kind="danger" onClick={agree}>
-          Discard
+          {question.discard}
         </Button>
       </div>
     </Dialog>

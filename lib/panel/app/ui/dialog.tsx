@@ -1,8 +1,8 @@
 import { Trash2, X } from 'lucide-preact';
-import type { ComponentChildren, JSX } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { type ComponentChildren, createContext, type JSX } from 'preact';
+import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { ignoreSecondClick } from '../data/double-click.ts';
-import { askToDiscard } from '../data/interruptions.ts';
+import { askToDiscard, type Question } from '../data/interruptions.ts';
 import { Outdated } from '../data/seen.ts';
 import { hasTypedText } from '../data/typed-text.ts';
 import { Button, type ButtonLook } from './button.tsx';
@@ -14,11 +14,20 @@ interface DialogProps {
   wide?: boolean;
   /** Closing would lose something besides the text typed into its forms, which is noticed without this. */
   unsaved?: boolean;
+  /** What to ask then, if it is not about unsaved changes. */
+  question?: Question;
   children?: ComponentChildren;
 }
 
+const LeaveContext = createContext<(() => void) | undefined>(undefined);
+
+/** Closes the dialog that it is in, as the X does. */
+export function CancelButton(): JSX.Element {
+  return <Button onClick={useContext(LeaveContext)}>Cancel</Button>;
+}
+
 /** Open for as long as it is rendered. Escape and the X ask before they lose anything, and a click beside it does nothing. */
-export function Dialog({ title, onClose, wide, unsaved, children }: DialogProps): JSX.Element {
+export function Dialog({ title, onClose, wide, unsaved, question, children }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -34,7 +43,7 @@ export function Dialog({ title, onClose, wide, unsaved, children }: DialogProps)
     };
   }, []);
   function leave(): void {
-    if (unsaved || (element.current && hasTypedText(element.current))) askToDiscard(onClose);
+    if (unsaved || (element.current && hasTypedText(element.current))) askToDiscard(onClose, question);
     else onClose();
   }
   // The key itself is taken, since a browser lets a page refuse only one `cancel` event in a row.
@@ -61,7 +70,7 @@ export function Dialog({ title, onClose, wide, unsaved, children }: DialogProps)
         </h2>
         <Button kind="quiet" icon={X} label="Close" onClick={leave} />
       </div>
-      {children}
+      <LeaveContext.Provider value={leave}>{children}</LeaveContext.Provider>
     </dialog>
   );
 }
@@ -74,12 +83,12 @@ export function FormDialog({
   unsaved,
   onSubmit,
   ...form
-}: DialogProps & FormProps): JSX.Element {
+}: Omit<DialogProps, 'question'> & FormProps): JSX.Element {
   return (
     <Dialog title={title} onClose={onClose} wide={wide} unsaved={unsaved}>
       <Form
         what={title}
-        extra={<Button onClick={onClose}>Cancel</Button>}
+        extra={<CancelButton />}
         {...form}
         onSubmit={async (entries) => {
           try {

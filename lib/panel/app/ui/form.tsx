@@ -44,7 +44,7 @@ export interface FormProps {
   /** Names it, should it fail after the user has left. The default is `submit`. */
   what?: string;
   danger?: boolean;
-  /** It keeps what is typed during a save. Other forms take no typing then, since they would drop it. */
+  /** It keeps what is typed during a save, and disables `extra` itself. Other forms would drop the text, so they take none. */
   typesAhead?: boolean;
   /** Shown beside the button, and disabled during a save, which cannot be called back. */
   extra?: ComponentChildren;
@@ -66,6 +66,7 @@ export function Form({
   const { byControl, general } = useMemo(() => problemsIn(element.current, error), [error]);
   useEffect(() => document.getElementById([...byControl.keys()][0] ?? '')?.focus(), [byControl]);
   useLayoutEffect(() => focusIfJustOpened(element.current), []);
+  const isHeld = busy && !typesAhead;
   async function send(form: HTMLFormElement): Promise<void> {
     if (await run(() => onSubmit(new Entries(form)))) forgetTypedText(form);
   }
@@ -78,7 +79,9 @@ export function Form({
         event.stopPropagation();
         if (!busy) send(event.currentTarget);
       }}
-      onBeforeInput={(event) => busy && !typesAhead && event.preventDefault()}
+      onBeforeInput={(event) => {
+        if (isHeld && (event.target as HTMLInputElement).form === element.current) event.preventDefault();
+      }}
       onKeyDown={(event) => {
         if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
         // A dialog's form may be inside the page's.
@@ -89,7 +92,7 @@ export function Form({
       <ProblemContext.Provider value={byControl}>{children}</ProblemContext.Provider>
       <Failure error={general} />
       <div class="row form-actions">
-        <fieldset class="form-extra" disabled={busy}>
+        <fieldset class="form-extra" disabled={isHeld}>
           {extra}
         </fieldset>
         <Button kind={danger ? 'danger' : 'primary'} submits busy={busy}>

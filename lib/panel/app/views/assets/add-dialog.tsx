@@ -79,8 +79,13 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
     );
   }
 
+  function close(): void {
+    setTyped(undefined);
+    onClose();
+  }
+
   return (
-    <FormDialog title="Add assets" submit="Add" onSubmit={add} onClose={onClose}>
+    <FormDialog title="Add assets" submit="Add" unsaved={typed !== ''} onSubmit={add} onClose={close}>
       <TextArea
         label="Values"
         hint="One on each line. A range is added to the Scope page."

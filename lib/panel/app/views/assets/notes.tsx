@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { useDraft } from '../../data/draft.ts';
+import { useDraft, useDrafts } from '../../data/draft.ts';
 import { announce } from '../../data/events.ts';
 import { useCanEdit } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { TextArea } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
+import { Badge } from '../../ui/status.tsx';
 import type { TextDraft } from '../../ui/text-form.tsx';
 
 interface NotesProps {
@@ -18,8 +19,15 @@ interface NotesProps {
   save(notes: string | null): Promise<unknown>;
 }
 
+const draftNameOf = (owner: string): string => `notes:${owner}`;
+
+/** For a view that has folded its `Notes` away. */
+export function UnsavedNote({ owner }: Pick<NotesProps, 'owner'>): JSX.Element | null {
+  return useDrafts().holdsText(draftNameOf(owner)) ? <Badge tone="warn">Unsaved note</Badge> : null;
+}
+
 export function Notes({ owner, notes, read, save }: NotesProps): JSX.Element {
-  const [draft, setDraft] = useDraft<TextDraft>(`notes:${owner}`);
+  const [draft, setDraft] = useDraft<TextDraft>(draftNameOf(owner));
   const canEdit = useCanEdit();
   const stored = notes ?? '';
   const opener = useRef<HTMLDivElement>(null);

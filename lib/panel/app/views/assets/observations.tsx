@@ -37,10 +37,13 @@ function AddDialog({ asset, onClose }: { asset: Asset; onClose(): void }): JSX.E
         notes: entries.optional('notes'),
       },
     });
+  }
+  function close(): void {
     setValue(undefined);
+    onClose();
   }
   return (
-    <FormDialog title="Add an observation" submit="Add" onSubmit={add} onClose={onClose}>
+    <FormDialog title="Add an observation" submit="Add" unsaved={value !== ''} onSubmit={add} onClose={close}>
       <TextArea
         label="Value"
         required

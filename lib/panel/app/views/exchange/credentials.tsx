@@ -2,12 +2,11 @@ import { KeyRound, LockKeyhole } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { useLoad } from '../../data/load.ts';
-import { CopyButton } from '../../ui/button.tsx';
 import { DeleteButton, Dialog, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import { type Entries, Form } from '../../ui/form.tsx';
-import { CodeBlock } from '../../ui/layout.tsx';
+import { NewKeyDialog } from '../../ui/new-key.tsx';
 import { Time } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { changeOwnPassword, exchange } from './connection.ts';
@@ -62,15 +61,11 @@ export function KeysDialog({ username, onClose }: { username: string; onClose():
         }
       </Loaded>
       {issued && (
-        <>
-          <Notice tone="warn">Copy the key now. It is not shown again.</Notice>
-          <div class="row">
-            <div class="grow">
-              <CodeBlock>{issued}</CodeBlock>
-            </div>
-            <CopyButton text={issued}>Copy key</CopyButton>
-          </div>
-        </>
+        <NewKeyDialog
+          title={`The new key of ${username}`}
+          secret={issued}
+          onClose={() => setIssued(undefined)}
+        />
       )}
       <Form submit="Create key" onSubmit={add}>
         <TextField label="Key name" name="name" required />

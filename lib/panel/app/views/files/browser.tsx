@@ -1,6 +1,7 @@
 import { Download, File, FilePlus, Folder, FolderOpen, FolderPlus, Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
+import { useDrafts } from '../../data/draft.ts';
 import { useCanEdit, useIdentity } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { hrefOf, useLocation } from '../../navigation/location.ts';
@@ -9,10 +10,10 @@ import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
-import { Time } from '../../ui/status.tsx';
+import { Badge, Time } from '../../ui/status.tsx';
 import { MoveDialog, NewFileDialog, NewFolderDialog } from './name-dialogs.tsx';
 import { TextFile } from './text-file.tsx';
-import { type Entry, fileCall, type Owner } from './tree.ts';
+import { draftNameOf, type Entry, fileCall, type Owner } from './tree.ts';
 import { FileUploads } from './uploads.tsx';
 import './files.css';
 
@@ -30,6 +31,14 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
   const download = (path: string, as: 'download' | 'zip' = 'download'): Promise<void> =>
     saveDownload(api.send(...fileCall(owner, `GET /pentests/{pentest_id}/files/${as}`, { query: { path } })));
 
+  const drafts = useDrafts();
+  const isEdited = (path: string): boolean => drafts.holdsText(draftNameOf(owner, path));
+
+  async function remove(path: string): Promise<void> {
+    await api.call(...fileCall(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }));
+    drafts.remove(draftNameOf(owner, path));
+  }
+
   function name({ type, name, path }: Entry): JSX.Element {
     const Icon = type === 'folder' ? Folder : File;
     return (
@@ -42,6 +51,7 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
             {name}
           </a>
         )}
+        {isEdited(path) && <Badge tone="warn">Unsaved edit</Badge>}
       </span>
     );
   }
@@ -67,11 +77,13 @@ export function FileBrowser({ owner }: { owner: Owner }): JSX.Element {
             <DeleteButton
               what={name}
               consequence={
-                type === 'folder' ? 'Everything in it goes too. This cannot be undone.' : undefined
+                <>
+                  {type === 'folder' && 'Everything in it goes too. '}
+                  {isEdited(path) && 'Your unsaved edit is discarded. '}
+                  This cannot be undone.
+                </>
               }
-              action={() =>
-                api.call(...fileCall(owner, 'DELETE /pentests/{pentest_id}/files', { query: { path } }))
-              }
+              action={() => remove(path)}
             />
           </>
         )}

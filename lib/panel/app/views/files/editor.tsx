@@ -30,8 +30,6 @@ interface Props {
 export function FileEditor({ owner, path, draft, setDraft }: Props): JSX.Element {
   const { text, base } = draft;
   const [theirs, setTheirs] = useState<StoredText>();
-  // What was typed during a save would be lost when the editor closes.
-  const [isSaving, setSaving] = useState(false);
 
   function readTheirs(): Promise<StoredText> {
     return readText(owner, path).catch((error) => {
@@ -84,10 +82,7 @@ export function FileEditor({ owner, path, draft, setDraft }: Props): JSX.Element
       key={base.etag}
       submit="Save"
       what={`Saving ${path}`}
-      onSubmit={() => {
-        setSaving(true);
-        return save().finally(() => setSaving(false));
-      }}
+      onSubmit={save}
       extra={
         <DiscardButton unsaved={text !== withPlainEnds(base.content)} onDiscard={() => setDraft(undefined)} />
       }
@@ -97,7 +92,6 @@ export function FileEditor({ owner, path, draft, setDraft }: Props): JSX.Element
         class="mono"
         rows={22}
         spellcheck={false}
-        readOnly={isSaving}
         value={text}
         onInput={(event) => setDraft({ base, text: event.currentTarget.value })}
       />

@@ -2,12 +2,13 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import { api } from '../../data/client.ts';
+import { useDrafts } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Failure } from '../../ui/feedback.tsx';
 import { Checkbox, SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
-import { type Entry, fileCall, isTakenByFile, type Owner, pathIn } from './tree.ts';
+import { draftNameOf, type Entry, fileCall, isTakenByFile, type Owner, pathIn } from './tree.ts';
 
 interface Props {
   owner: Owner;
@@ -80,6 +81,7 @@ export function MoveDialog({ owner, folder, entry, onClose }: Props & { entry: E
   const folders = [...new Set(['', ...all, folder])].filter(
     (path) => !`${path}/`.startsWith(`${entry.path}/`),
   );
+  const drafts = useDrafts();
   const [target, setTarget] = useState(folder);
   /** The file that was in the way of the last attempt. Only this one may be replaced. */
   const [obstacle, setObstacle] = useState<string>();
@@ -91,12 +93,13 @@ export function MoveDialog({ owner, folder, entry, onClose }: Props & { entry: E
       new_path,
       overwrite: new_path === obstacle && entries.checked('overwrite'),
     };
-    await api
+    const moved = await api
       .call(...fileCall(owner, 'POST /pentests/{pentest_id}/files/move', { body }))
       .catch((refusal) => {
         setObstacle(isTakenByFile(refusal) ? new_path : undefined);
-        blameName(refusal);
+        return blameName(refusal);
       });
+    drafts.rename(draftNameOf(owner, entry.path), draftNameOf(owner, moved.path));
   }
   return (
     <FormDialog title={`Rename or move ${entry.name}`} submit="Save" onClose={onClose} onSubmit={move}>

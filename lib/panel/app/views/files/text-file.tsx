@@ -10,7 +10,7 @@ import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { CodeBlock } from '../../ui/layout.tsx';
 import { withPlainEnds } from '../../ui/line-ends.ts';
 import { type FileDraft, FileEditor, MAX_SHOWN_CHARACTERS } from './editor.tsx';
-import { fileCall, type Owner, readText, type StoredText } from './tree.ts';
+import { draftNameOf, fileCall, type Owner, readText, type StoredText } from './tree.ts';
 
 interface Props {
   owner: Owner;
@@ -73,7 +73,7 @@ function FileContent({ onEdit, ...file }: Props & { onEdit?(draft: FileDraft): v
 
 export function TextFile({ owner, path }: Props): JSX.Element {
   const canEdit = useCanEdit();
-  const [draft, setDraft] = useDraft<FileDraft>(`file:${JSON.stringify(owner)}:${path}`);
+  const [draft, setDraft] = useDraft<FileDraft>(draftNameOf(owner, path));
   if (draft && canEdit) return <FileEditor owner={owner} path={path} draft={draft} setDraft={setDraft} />;
   return <FileContent owner={owner} path={path} onEdit={canEdit ? setDraft : undefined} />;
 }

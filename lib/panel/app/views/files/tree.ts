@@ -23,6 +23,10 @@ export function pathIn(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
 }
 
+export function draftNameOf(owner: Owner, path: string): string {
+  return `file:${JSON.stringify(owner)}:${path}`;
+}
+
 export function isTakenByFile(error: unknown): boolean {
   return error instanceof ApiError && error.message.endsWith('set overwrite to replace it');
 }

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
+import { useIsGone } from '../../data/action.ts';
 import { useIdentity, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts } from '../../ui/conflict.tsx';
@@ -39,13 +39,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
     value: fields[name],
     onInput: (event) => edit({ [name]: (event.target as HTMLInputElement).value }),
   });
-  const isGone = useRef(false);
-  useLayoutEffect(
-    () => () => {
-      isGone.current = true;
-    },
-    [],
-  );
+  const isGone = useIsGone();
   async function save(): Promise<void> {
     checkCwe(fields, fieldsOf(base?.finding));
     const id = await editing.save(pentestId);

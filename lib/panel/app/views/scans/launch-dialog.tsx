@@ -8,8 +8,7 @@ import { useLoad } from '../../data/load.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
-import { Button } from '../../ui/button.tsx';
-import { Dialog, DialogButton } from '../../ui/dialog.tsx';
+import { CancelButton, Dialog, DialogButton } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Checkbox, type Choice, SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import { type Entries, Form } from '../../ui/form.tsx';
@@ -76,8 +75,7 @@ function LaunchForm({
   tools,
   ranges,
   rangeId,
-  onClose,
-}: LaunchProps & { tools: ScanTool[]; ranges: Choice[] }): JSX.Element {
+}: Pick<LaunchProps, 'rangeId'> & { tools: ScanTool[]; ranges: Choice[] }): JSX.Element {
   const pentest_id = usePentest().id;
   const [choice, choose] = useState<{ tool?: string; profile?: string }>({});
   const tool = tools.find(({ id, available }) => (choice.tool ? id === choice.tool : available));
@@ -113,12 +111,7 @@ function LaunchForm({
   };
 
   return (
-    <Form
-      submit="Launch"
-      what="Launching the scan"
-      onSubmit={launch}
-      extra={<Button onClick={onClose}>Cancel</Button>}
-    >
+    <Form submit="Launch" what="Launching the scan" onSubmit={launch} extra={<CancelButton />}>
       <div class="fields">
         <SelectField
           label="Tool"

@@ -4,12 +4,12 @@ import type { ReplyOf } from '../../../../client/tracker.ts';
 import { atLeast, lowerOf, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api, serverUrl } from '../../data/client.ts';
 import { useIdentity } from '../../data/session.ts';
-import { Button, CopyButton } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Notice } from '../../ui/feedback.tsx';
+import { CopyButton } from '../../ui/button.tsx';
+import { CancelButton, Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, SelectField, TextField } from '../../ui/fields.tsx';
 import { type Entries, Form } from '../../ui/form.tsx';
 import { CodeBlock } from '../../ui/layout.tsx';
+import { NewKeyDialog } from '../../ui/new-key.tsx';
 import { mcpSnippets } from './mcp-snippets.ts';
 
 type NewKey = ReplyOf<'POST /api-keys'>;
@@ -40,14 +40,12 @@ function IssuedKey({
   const [chosen, setChosen] = useState(0);
   const { where, text = '' } = snippets[chosen] ?? {};
   return (
-    <Dialog title="Your new API key" wide onClose={onClose}>
-      <Notice tone="warn">Copy the key now. It is not shown again.</Notice>
-      <div class="row">
-        <div class="grow">
-          <CodeBlock>{key}</CodeBlock>
-        </div>
-        <CopyButton text={key}>Copy key</CopyButton>
-      </div>
+    <NewKeyDialog
+      title="Your new API key"
+      secret={key}
+      onClose={onClose}
+      extra={<CopyButton text={text}>Copy snippet</CopyButton>}
+    >
       <SelectField
         label="MCP client"
         hint={where}
@@ -56,13 +54,7 @@ function IssuedKey({
         onChoose={(at) => setChosen(Number(at))}
       />
       <CodeBlock>{text}</CodeBlock>
-      <div class="row form-actions">
-        <CopyButton text={text}>Copy snippet</CopyButton>
-        <Button kind="primary" onClick={onClose}>
-          Done
-        </Button>
-      </div>
-    </Dialog>
+    </NewKeyDialog>
   );
 }
 
@@ -94,7 +86,7 @@ export function KeyDialog({
   }
   return (
     <Dialog title="New API key" onClose={onClose}>
-      <Form submit="Create key" onSubmit={issue} extra={<Button onClick={onClose}>Cancel</Button>}>
+      <Form submit="Create key" onSubmit={issue} extra={<CancelButton />}>
         <TextField label="Name" name="name" required placeholder="What will use it" />
         <SelectField
           label="Engagement"

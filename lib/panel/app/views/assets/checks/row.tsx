@@ -12,7 +12,7 @@ import { Options } from '../../../ui/fields.tsx';
 import { SelectBox } from '../../../ui/select-box.tsx';
 import type { Selection } from '../../../ui/selection.ts';
 import { Badge, type Tone } from '../../../ui/status.tsx';
-import { Notes } from '../notes.tsx';
+import { Notes, UnsavedNote } from '../notes.tsx';
 
 const TONES: Partial<Record<CheckStatus, Tone>> = { passed: 'good', failed: 'bad', in_progress: 'accent' };
 
@@ -41,6 +41,7 @@ export function CheckRow({
   const { id, ref, title, status, notes } = check;
   const [isOpen, setOpen] = useState(false);
   const canEdit = useCanEdit();
+  const owner = `check:${id}`;
   const saveNotes = (text: string | null): Promise<unknown> =>
     api.call('PATCH /pentests/{pentest_id}/checks/{check_id}', {
       pentest_id,
@@ -66,6 +67,7 @@ export function CheckRow({
           <code class="muted">{ref}</code> {title}{' '}
           {notes && <StickyNote size={12} role="img" aria-label="Has notes" />}
         </button>
+        {canEdit && !isOpen && <UnsavedNote owner={owner} />}
         {canEdit && status === 'failed' && (
           <a href={engagementHref(pentest_id, 'findings/new', { asset: value, check: ref, title })}>
             New finding
@@ -87,7 +89,7 @@ export function CheckRow({
       {isOpen && (
         <div class="stack assets-check-body">
           <p class="muted">{check.guidance}</p>
-          <Notes owner={`check:${id}`} notes={notes} read={readNotes} save={saveNotes} />
+          <Notes owner={owner} notes={notes} read={readNotes} save={saveNotes} />
         </div>
       )}
     </li>

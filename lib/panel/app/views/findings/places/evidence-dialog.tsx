@@ -4,7 +4,7 @@ import type { Occurrence } from '../../../../../tracker/findings/occurrences/sch
 import { useDraft } from '../../../data/draft.ts';
 import { useIdentity, usePentest } from '../../../data/session.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
-import { FormDialog } from '../../../ui/dialog.tsx';
+import { CancelButton, FormDialog } from '../../../ui/dialog.tsx';
 import { CodeBlock } from '../../../ui/layout.tsx';
 import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
 import { TextDiff } from '../../../ui/text-diff.tsx';
@@ -85,7 +85,7 @@ export function EvidenceDialog({ place, change, onClose }: Props): JSX.Element {
               </ActionButton>
             </span>
           )}
-          <Button onClick={close}>Cancel</Button>
+          <CancelButton />
         </>
       }
     >
