@@ -13,11 +13,13 @@ function isGuarding(now = performance.now()): boolean {
 
 /** Tells assistive tools and scripts which control would ignore a click. */
 function markControl(): void {
-  const control = last && isGuarding() && document.elementFromPoint(last.x, last.y);
+  // Asked once: if the time ran out between two askings, the mark would stay.
+  const guards = isGuarding();
+  const control = last && guards && document.elementFromPoint(last.x, last.y);
   marked?.removeAttribute('aria-disabled');
   marked = control ? control.closest('button, a, input, select, textarea, label') : undefined;
   marked?.setAttribute('aria-disabled', 'true');
-  if (isGuarding()) requestAnimationFrame(markControl);
+  if (guards) requestAnimationFrame(markControl);
 }
 
 /** Says that the latest click has changed something, so that a second one on the same spot is ignored. */
