@@ -20,10 +20,13 @@ export interface CallOptions {
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   readonly status: number;
+  /** The reply's fields besides its message. */
+  readonly details: Record<string, unknown>;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.status = status;
+    this.details = details;
   }
 }
 
@@ -149,9 +152,10 @@ export class HttpClient {
     const location = headers.get('Location');
     if (status < 400 && location)
       return new ConnectionError(`${this.url} redirects to ${location}; use that server's address`);
-    const { error, description, title } = parseObject(await this.#connected(response.text())) ?? {};
+    const { error, description, title, ...details } =
+      parseObject(await this.#connected(response.text())) ?? {};
     const message = [error, description, title].find((text) => typeof text === 'string');
-    if (message) return new ApiError(status, message);
+    if (message) return new ApiError(status, message, details);
     // A proxy in front of the server gives these in its own form.
     if (status === 413) return new ApiError(status, 'The request is too large for the server or its proxy');
     if (status >= 502) return new ConnectionError(`Cannot reach ${this.url}: HTTP ${status} from its proxy`);

@@ -1,4 +1,5 @@
 import type { DeletionReply } from '../db/delete-in-batches.ts';
+import type { Seen } from '../formats/input/seen.ts';
 import type { Account } from '../taxii/accounts/accounts.ts';
 import type { AccountKey, IssuedKey, NewKey } from '../taxii/accounts/keys.ts';
 import type { Permissions } from '../taxii/accounts/permissions.ts';
@@ -58,7 +59,7 @@ export class TaxiiManagementClient {
     return this.#http.call('POST', path`/management/api-roots/${root}/collections`, { json });
   }
 
-  updateCollection(id: string, json: CollectionChanges): Promise<CollectionReply> {
+  updateCollection(id: string, json: CollectionChanges & { seen?: Seen }): Promise<CollectionReply> {
     return this.#http.call('PATCH', path`/management/collections/${id}`, { json });
   }
 
@@ -82,7 +83,13 @@ export class TaxiiManagementClient {
 
   updateAccount(
     username: string,
-    json: { password?: string; is_admin?: boolean; max_tlp?: string | null; suspended?: boolean },
+    json: {
+      password?: string;
+      is_admin?: boolean;
+      max_tlp?: string | null;
+      suspended?: boolean;
+      seen?: Seen;
+    },
   ): Promise<Account> {
     return this.#http.call('PATCH', path`/management/accounts/${username}`, { json });
   }
@@ -92,9 +99,9 @@ export class TaxiiManagementClient {
   }
 
   /** Replaces the rights on the given collections, and leaves the others. */
-  setRights(username: string, permissions: Permissions): Promise<Account> {
+  setRights(username: string, permissions: Permissions, seen?: Seen): Promise<Account> {
     return this.#http.call('PATCH', path`/management/accounts/${username}/permissions`, {
-      json: { permissions },
+      json: { permissions, seen },
     });
   }
 

@@ -23,11 +23,19 @@ export class Refusal extends Error {
   override readonly name = 'Refusal';
   readonly code: RefusalCode;
   readonly headers: Record<string, string>;
+  /** Further fields for an error reply in JSON. */
+  readonly details: object;
 
-  constructor(code: RefusalCode, message: string, headers: Record<string, string> = {}) {
+  constructor(
+    code: RefusalCode,
+    message: string,
+    headers: Record<string, string> = {},
+    details: object = {},
+  ) {
     super(message);
     this.code = code;
     this.headers = headers;
+    this.details = details;
   }
 
   get status(): (typeof statusByCode)[RefusalCode] {

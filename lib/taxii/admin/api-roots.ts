@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import { flag } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
+import { seenField } from '../../formats/input/seen.ts';
 import { readJson } from '../../http/body.ts';
 import { commonFields } from '../accounts/fields.ts';
 import { auditedTransaction } from '../audit/management.ts';
@@ -25,6 +26,7 @@ const apiRootChanges = z
     is_public: flag(),
     listed_by_id: flag(),
     former_slugs: z.array(z.string()),
+    ...seenField,
   })
   .partial();
 

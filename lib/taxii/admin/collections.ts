@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { BATCH_ROWS, type DeletionReply, deleteInBatches } from '../../db/delete-in-batches.ts';
 import { flag, line } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { readJson } from '../../http/body.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from '../accounts/fields.ts';
@@ -41,7 +42,7 @@ const newCollection = z.strictObject({
 
 const collectionChanges = newCollection
   .omit({ id: true })
-  .extend({ is_public: flag(), is_public_write: flag(), hidden: flag() })
+  .extend({ is_public: flag(), is_public_write: flag(), hidden: flag(), ...seenField })
   .partial();
 
 const pruning = z.strictObject({ added_before: instant, dry_run: flag().default(false) });
@@ -65,8 +66,9 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     })
     .patch('/collections/:id', async (c) => {
       const { id } = await requireCollection(db, c.req.param('id'));
-      const changes = parseInput(collectionChanges, await readJson(c.req.raw), 'field');
+      const body = parseInput(collectionChanges, await readJson(c.req.raw), 'field');
       const collection = await writeCollection(db, id, async ({ sql }) => {
+        const changes = await checkedChanges(body, () => requireCollection(sql, id));
         const updated = await updateCollection(sql, id, changes);
         await recordChange(c, sql, updated);
         return updated;

@@ -40,7 +40,7 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>()
     .onError((error, c) => {
       const refusal = toRefusal(error, c.req.raw, logger, settings.return_server_error_details);
-      return c.json({ error: refusal.message }, refusal.status, refusal.headers);
+      return c.json({ error: refusal.message, ...refusal.details }, refusal.status, refusal.headers);
     })
     .get('/health', (c) => c.json({ alive: true }))
     .get('/ready', async (c) => {

@@ -71,7 +71,8 @@ export async function recordChange(
   const { exchange } = change;
   const route = routeOf(c);
   const action = ACTION_OF_ROUTE[route] ?? 'management.change';
-  const fields = redact({ target: c.req.param(), request, result }) as Fields;
+  const { seen, ...requested } = request as Fields;
+  const fields = redact({ target: c.req.param(), request: seen ? requested : request, result }) as Fields;
   await recordEvent(sql, exchange.actorOf(c, exchange.changeAuthors.get(c)), {
     action,
     collection: collection ?? (await collectionOf(sql, c, result as Fields)),

@@ -1,9 +1,10 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { lock } from '../../db/transaction.ts';
+import { checkedChanges, type Seen } from '../../formats/input/seen.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot, slugOf } from './root-names.ts';
 
-export type ApiRootChanges = Partial<Omit<ApiRoot, 'id' | 'slug'>>;
+export type ApiRootChanges = Partial<Omit<ApiRoot, 'id' | 'slug'>> & { seen?: Seen };
 
 export type NewApiRoot = Pick<ApiRoot, 'title' | 'default' | 'is_public'> &
   Partial<Pick<ApiRoot, 'id' | 'description' | 'listed_by_id'>>;
@@ -57,7 +58,7 @@ export async function createApiRoot(sql: Sql, root: NewApiRoot): Promise<ApiRoot
 export async function updateApiRoot(sql: Sql, name: string, changes: ApiRootChanges): Promise<ApiRoot> {
   await lock(sql, 'taxii api roots');
   const old = await requireApiRoot(sql, name);
-  const root = { ...old, ...changes };
+  const root = { ...old, ...(await checkedChanges(changes, () => old)) };
   const foreign = root.former_slugs.find((slug) => !old.former_slugs.includes(slug));
   if (foreign !== undefined)
     throw new Refusal(

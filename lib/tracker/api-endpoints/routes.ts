@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
+import { MAX_JSON_BYTES } from '../../http/body.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { readDocument } from './document.ts';
@@ -77,9 +79,16 @@ export const apiEndpointOperations = [
     route: 'PATCH /api-endpoints/{endpoint_id}',
     summary: 'Change an API endpoint',
     role: 'member',
-    body: endpointChanges,
+    body: endpointChanges.safeExtend(seenField),
+    // With `seen`, a long request_body comes twice.
+    maxBodyBytes: 2 * MAX_JSON_BYTES,
     reply: endpointSchema,
-    handle: ({ sql, params, body }) => updateEndpoint(sql, params.endpoint_id, body),
+    handle: async ({ sql, params, body }) =>
+      updateEndpoint(
+        sql,
+        params.endpoint_id,
+        await checkedChanges(body, () => getEndpoint(sql, params.endpoint_id)),
+      ),
   }),
   operation({
     route: 'DELETE /api-endpoints/{endpoint_id}',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { addAlias, listAliases, removeAlias } from './aliases.ts';
@@ -12,6 +13,7 @@ import {
   assetInput,
   assetQuery,
   assetSchema,
+  createdAssetSchema,
   deletedAssetsSchema,
   deletionInput,
   listedAssetSchema,
@@ -39,7 +41,7 @@ export const assetOperations = [
     summary: 'Create an asset',
     role: 'member',
     body: assetInput,
-    reply: assetSchema,
+    reply: createdAssetSchema,
     status: 201,
     handle: ({ sql, caller, pentest, body }) => createAsset(sql, caller, pentest.id, body),
   }),
@@ -63,9 +65,15 @@ export const assetOperations = [
     route: 'PATCH /assets/{asset_id}',
     summary: 'Change an asset',
     role: 'member',
-    body: assetChanges,
+    body: assetChanges.safeExtend(seenField),
     reply: assetSchema,
-    handle: ({ sql, caller, params, body }) => updateAsset(sql, caller, params.asset_id, body),
+    handle: async ({ sql, caller, params, body }) =>
+      updateAsset(
+        sql,
+        caller,
+        params.asset_id,
+        await checkedChanges(body, () => getAsset(sql, params.asset_id)),
+      ),
   }),
   operation({
     route: 'DELETE /assets/{asset_id}',

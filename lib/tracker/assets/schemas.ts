@@ -55,8 +55,18 @@ export const assetChanges = z
   .partial();
 export type AssetChanges = z.output<typeof assetChanges>;
 
-export const assetInput = assetChanges.required({ kind: true, value: true });
+export const assetInput = assetChanges.required({ kind: true, value: true }).extend({
+  keep_exclusions: z
+    .boolean()
+    .optional()
+    .describe('Leave it undecided if in_scope would override an exclusion'),
+});
 export type AssetInput = z.output<typeof assetInput>;
+
+export const createdAssetSchema = assetSchema.extend({
+  passed_over: z.string().optional().describe('Why keep_exclusions left it undecided'),
+});
+export type CreatedAsset = z.output<typeof createdAssetSchema>;
 
 export const deletionInput = z.strictObject({
   asset_ids: z.array(idOf('asset')).min(1).max(MAX_DELETED_AT_ONCE),

@@ -5,13 +5,13 @@ import { locate } from '../hosts/locate.ts';
 import type { Caller } from '../operations/caller.ts';
 import { found } from '../operations/resources.ts';
 import { addSightings } from '../provenance/sightings.ts';
-import { preserveExcludedAddresses } from '../scope/kept-out.ts';
+import { loadKeptOut, preserveExcludedAddresses } from '../scope/kept-out.ts';
 import { nextScopeTurn, overrides } from '../scope/marking-order.ts';
 import { refreshScope } from '../scope/refresh.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
 import { type AssetKind, parseAssetValue } from '../values/asset-value.ts';
 import { movePorts } from './move-ports.ts';
-import type { Asset, AssetChanges, AssetInput } from './schemas.ts';
+import type { Asset, AssetChanges, AssetInput, CreatedAsset } from './schemas.ts';
 
 export function assetColumns(sql: Sql): Fragment {
   return sql`id, pentest_id, kind, value, reachability, scope, effective_scope, notes, created_at`;
@@ -68,17 +68,22 @@ export async function createAsset(
   sql: Sql,
   caller: Caller,
   pentestId: number,
-  input: AssetInput,
-): Promise<Asset> {
+  { keep_exclusions, ...input }: AssetInput,
+): Promise<CreatedAsset> {
   const parsed = parseAssetValue(input.value, input.kind);
   requireMayChangeScope(caller, 'undecided', input.scope ?? 'undecided');
   await requireUnused(sql, pentestId, parsed.value);
-  const { scope = 'undecided' } = input;
-  const scope_turn = await nextScopeTurn(sql, pentestId, scope, overrides(caller, parsed, scope));
+  const yields = keep_exclusions && input.scope === 'in_scope';
+  const whyKeptOut = yields && (await loadKeptOut(sql, pentestId)).reasons.get(parsed.value);
+  const scope = whyKeptOut ? 'undecided' : (input.scope ?? 'undecided');
+  const scope_turn = await nextScopeTurn(sql, pentestId, scope, !yields && overrides(caller, parsed, scope));
   const [{ id }] = await sql<[{ id: number }]>`
-    insert into tracker_assets ${sql({ ...input, ...parsed, scope_turn, pentest_id: pentestId })} returning id`;
+    insert into tracker_assets ${sql({ ...input, ...parsed, scope, scope_turn, pentest_id: pentestId })} returning id`;
   await refreshScope(sql, pentestId, [parsed], scope === 'out_of_scope' ? [parsed] : []);
-  return getAsset(sql, id);
+  return {
+    ...(await getAsset(sql, id)),
+    ...(whyKeptOut && { passed_over: `${parsed.value} ${whyKeptOut}` }),
+  };
 }
 
 export async function updateAsset(

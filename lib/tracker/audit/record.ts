@@ -48,7 +48,9 @@ function detailsOf({ input, reply }: Change): Record<string, unknown> {
     .filter(([field]) => RECORDED_FIELDS.has(field))
     .map(([field, given]) => [field, shortened(given)]);
   const { items } = input as { items?: unknown[] };
-  return { ...Object.fromEntries(recorded), items: items?.length, fields: Object.keys(input) };
+  // `seen` is a condition of the change, and no part of it.
+  const fields = Object.keys(input).filter((field) => field !== 'seen');
+  return { ...Object.fromEntries(recorded), items: items?.length, fields };
 }
 
 /** What only the reply identifies: a new import or range, or the organization that a session enters. */

@@ -1,3 +1,4 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { atLeast } from '../operations/roles.ts';
@@ -11,7 +12,7 @@ import {
   coverageQuery,
   coverageSchema,
 } from './schemas.ts';
-import { listChecks, openForListing, updateCheck, updateChecks } from './service.ts';
+import { getCheck, listChecks, openForListing, updateCheck, updateChecks } from './service.ts';
 
 export const checkOperations = [
   operation({
@@ -32,9 +33,10 @@ export const checkOperations = [
     route: 'PATCH /pentests/{pentest_id}/checks/{check_id}',
     summary: "Set a check's status and notes",
     role: 'member',
-    body: checkChanges,
+    body: checkChanges.safeExtend(seenField),
     reply: checkSchema,
-    handle: ({ sql, params, body }) => updateCheck(sql, params.check_id, body),
+    handle: async ({ sql, params, body }) =>
+      updateCheck(sql, params.check_id, await checkedChanges(body, () => getCheck(sql, params.check_id))),
   }),
   operation({
     route: 'POST /pentests/{pentest_id}/assets/{asset_id}/checks/bulk',

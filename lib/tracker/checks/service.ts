@@ -74,12 +74,14 @@ function changeChecks(sql: Sql, ids: number[], changes: CheckChanges): Promise<C
     select * from changed order by id`;
 }
 
-export async function updateCheck(sql: Sql, id: number, changes: CheckChanges): Promise<Check> {
-  const rows =
-    Object.keys(changes).length === 0
-      ? await sql<Check[]>`select ${checkColumns(sql)} from tracker_checks where id = ${id}`
-      : await changeChecks(sql, [id], changes);
+export async function getCheck(sql: Sql, id: number): Promise<Check> {
+  const rows = await sql<Check[]>`select ${checkColumns(sql)} from tracker_checks where id = ${id}`;
   return found(rows, 'check', id);
+}
+
+export async function updateCheck(sql: Sql, id: number, changes: CheckChanges): Promise<Check> {
+  if (Object.keys(changes).length === 0) return getCheck(sql, id);
+  return found(await changeChecks(sql, [id], changes), 'check', id);
 }
 
 export async function updateChecks(

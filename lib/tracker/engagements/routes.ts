@@ -1,3 +1,4 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
@@ -43,11 +44,11 @@ export const engagementOperations = [
     role: 'member',
     agents: false,
     whenArchived: true,
-    body: pentestChanges,
+    body: pentestChanges.safeExtend(seenField),
     reply: pentestSchema,
     async handle({ sql, pentest, body, request, replyHeaders }) {
       requireMatch(request, `Engagement ${pentest.code}`, contentOf(pentest));
-      const updated = await updatePentest(sql, pentest, body);
+      const updated = await updatePentest(sql, pentest, await checkedChanges(body, () => pentest));
       return withEtag(replyHeaders, updated, contentOf(updated));
     },
   }),

@@ -1,3 +1,4 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { BYTES_TYPE, fileResponse } from '../files/download.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
@@ -67,7 +68,7 @@ export const attachmentOperations = [
     route: 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
     summary: "Change an attachment's caption",
     role: 'member',
-    body: attachmentChanges,
+    body: attachmentChanges.safeExtend(seenField),
     reply: attachmentSchema,
     deferred: proposalSchema,
     async handle(call) {
@@ -75,7 +76,7 @@ export const attachmentOperations = [
       const deferred = await submit(call, finding_id, {
         kind: 'caption',
         attachment_id,
-        ...call.body,
+        ...(await checkedChanges(call.body, () => getAttachment(call.sql, finding_id, attachment_id))),
       });
       return deferred ?? getAttachment(call.sql, finding_id, attachment_id);
     },

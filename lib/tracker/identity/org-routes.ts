@@ -1,3 +1,4 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { requireSession } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
@@ -41,9 +42,10 @@ export const orgOperations = [
     route: 'PATCH /orgs/{org_id}',
     summary: 'Rename an organization',
     role: 'owner',
-    body: orgChanges,
+    body: orgChanges.safeExtend(seenField),
     reply: orgSchema,
-    handle: ({ sql, body, caller }) => renameOrg(sql, caller, body),
+    handle: async ({ sql, body, caller }) =>
+      renameOrg(sql, caller, await checkedChanges(body, () => getOrg(sql, caller))),
   }),
   operation({
     route: 'DELETE /orgs/{org_id}',

@@ -1,3 +1,4 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { assetSchema } from '../assets/schemas.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
@@ -61,9 +62,15 @@ export const markingOperations = [
     route: 'PATCH /pentests/{pentest_id}/ip-ranges/{range_id}',
     summary: 'Change an IP range',
     role: 'member',
-    body: rangeChanges,
+    body: rangeChanges.safeExtend(seenField),
     reply: savedRangeSchema,
-    handle: ({ sql, caller, params, body }) => changeRange(sql, caller, params.range_id, body),
+    handle: async ({ sql, caller, params, body }) =>
+      changeRange(
+        sql,
+        caller,
+        params.range_id,
+        await checkedChanges(body, () => getRange(sql, params.range_id)),
+      ),
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}/ip-ranges/{range_id}',

@@ -1,7 +1,8 @@
+import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { phaseChanges, phaseInput, phaseQuery, phaseSchema } from './schemas.ts';
-import { createPhase, deletePhase, listPhases, updatePhase } from './service.ts';
+import { createPhase, deletePhase, getPhase, listPhases, updatePhase } from './service.ts';
 
 export const phaseOperations = [
   operation({
@@ -25,9 +26,15 @@ export const phaseOperations = [
     route: 'PATCH /pentests/{pentest_id}/phases/{phase_id}',
     summary: 'Change or move a phase',
     role: 'member',
-    body: phaseChanges,
+    body: phaseChanges.safeExtend(seenField),
     reply: phaseSchema,
-    handle: ({ sql, pentest, params, body }) => updatePhase(sql, pentest.id, params.phase_id, body),
+    handle: async ({ sql, pentest, params, body }) =>
+      updatePhase(
+        sql,
+        pentest.id,
+        params.phase_id,
+        await checkedChanges(body, () => getPhase(sql, params.phase_id)),
+      ),
   }),
   operation({
     route: 'DELETE /pentests/{pentest_id}/phases/{phase_id}',

@@ -71,14 +71,18 @@ export async function createPhase(sql: Sql, pentestId: number, input: PhaseInput
   return phase;
 }
 
+export async function getPhase(sql: Sql, id: number): Promise<Phase> {
+  const rows = await sql<Phase[]>`select ${phaseColumns(sql)} from tracker_phases where id = ${id}`;
+  return found(rows, 'phase', id);
+}
+
 export async function updatePhase(
   sql: Sql,
   pentestId: number,
   id: number,
   changes: PhaseChanges,
 ): Promise<Phase> {
-  const rows = await sql<Phase[]>`select ${phaseColumns(sql)} from tracker_phases where id = ${id}`;
-  const phase = found(rows, 'phase', id);
+  const phase = await getPhase(sql, id);
   if (Object.keys(changes).length === 0) return phase;
   if (changes.position !== undefined) await makeRoom(sql, pentestId, phase.position, changes.position);
   await sql`update tracker_phases set ${sql(changes)} where id = ${id}`;

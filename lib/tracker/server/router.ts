@@ -53,7 +53,7 @@ export function createRouter(
   });
 
   return app.onError((error, c) => {
-    const { message, status, headers } = toRefusal(error, c.req.raw, host.logger);
-    return c.json({ error: message }, status, headers);
+    const { message, status, headers, details } = toRefusal(error, c.req.raw, host.logger);
+    return c.json({ error: message, ...details }, status, headers);
   });
 }

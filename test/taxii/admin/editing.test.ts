@@ -148,3 +148,25 @@ test('replies say when a public collection sits under a private root', async () 
   expect((await change({})).warnings).toEqual([]);
   expect((await edit(`api-roots/${root.id}`, { is_public: false })).body.warnings).toEqual(warnings);
 });
+
+test('an edit is refused if a field in `seen` has changed', async () => {
+  const { root, id } = await newCollection();
+  await create('accounts', { username: 'shared', password: 'secret' });
+  const plain = (field) => (value) => ({ [field]: value });
+  for (const [path, fieldsFor, read, values] of [
+    [`api-roots/${root.id}`, plain('description'), null, ['Mine', 'Theirs']],
+    [`collections/${id}`, plain('title'), 'Feed', ['Mine', 'Theirs']],
+    ['accounts/shared', plain('max_tlp'), null, ['green', 'amber']],
+    ['accounts/shared/permissions', plain(id), [], [['read'], ['write']]],
+  ] as const) {
+    const change = (value) => {
+      const fields = path.endsWith('permissions') ? { permissions: fieldsFor(value) } : fieldsFor(value);
+      return edit(path, { ...fields, seen: fieldsFor(read) });
+    };
+    const replies = await Promise.all(values.map(change));
+    expect(replies.map(({ status }) => status).sort(), path).toEqual([200, 412]);
+    const won = replies.findIndex(({ status }) => status === 200);
+    expect(replies[1 - won].body.current).toEqual(fieldsFor(values[won]));
+    expect((await change(values[won])).status, 'the same again').toBe(200);
+  }
+});

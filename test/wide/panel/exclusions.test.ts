@@ -53,9 +53,24 @@ test('adding assets in scope takes ranges, and lets no kept-out address in', asy
   await press(page, 'Add assets');
   await page.getByLabel('Values').fill('192.0.2.7\n198.51.100.1\n10.0.0.9/255.255.255.0');
   await page.getByRole('dialog').getByLabel('Scope').selectOption('in_scope');
+  await page.reload();
+  await press(page, 'Add assets');
+  expect(await page.getByRole('dialog').getByLabel('Scope').inputValue()).toBe('in_scope');
+  // The server creates the asset, and its reply is lost.
+  browser.forgive(/ERR_FAILED/);
+  let isCut = false;
+  await page.route('**/assets', async (route) => {
+    if (isCut || !route.request().postData()?.includes('198.51.100.1')) return route.continue();
+    isCut = true;
+    await route.fetch();
+    await route.abort();
+  });
   await press(page, 'Add');
+  await page.getByText('The rest are still above').waitFor();
   await page.getByText('1 value was passed over').waitFor();
   await page.getByText('has host bits set').waitFor();
+  await press(page, 'Add');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect(await Promise.all(['192.0.2.7', '198.51.100.1', '10.0.0.200'].map(isAllowed))).toEqual([
     false,
     true,

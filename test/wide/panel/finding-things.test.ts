@@ -132,14 +132,15 @@ test('selected assets are deleted, but no exclusion, and ports are filtered by a
 });
 
 test("the scan rules do not overwrite a colleague's excluded ports unseen", async () => {
+  browser.forgive(/412/);
   const { id, path } = await newPentest(owner);
   const page = await browser.open(`/engagements/${id}/scope?tab=windows`, { as: owner });
   await press(page, 'Edit');
   await page.getByLabel('Excluded ports').fill('515');
   await owner.patch(path, { excluded_ports: [9100] });
   await press(page, 'Save');
-  await page.getByRole('alert').getByText('the excluded ports are 9100').waitFor();
-  await page.getByLabel('Excluded ports').fill('515, 9100');
+  await page.getByRole('region', { name: 'Two versions of Excluded ports' }).getByText('9100').waitFor();
+  await page.getByRole('textbox', { name: 'Excluded ports' }).fill('515, 9100');
   await page.keyboard.press('Enter');
   await expect.poll(async () => (await owner.get(path)).excluded_ports).toEqual([515, 9100]);
 });

@@ -32,6 +32,7 @@ test('a removed user is taken to their other organization, and the log names the
 });
 
 test("editing an engagement keeps a colleague's changes, or shows both versions", async () => {
+  browser.forgive(/412/);
   const { id, path } = await newPentest(owner, { description: 'First' });
   const page = await browser.open(`/engagements/${id}/settings`, { as: owner });
   await press(page, 'Edit details');

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
+import type { PassedOver } from '../../../../tracker/marking/schemas.ts';
 import { readScopeValue } from '../../../../tracker/scope/reading/value.ts';
 import { assetKinds, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
@@ -8,12 +9,19 @@ import { usePentest } from '../../data/session.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { describeFailure } from '../../ui/failure-text.ts';
 import { SelectField, TextArea } from '../../ui/fields.tsx';
-import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import type { OutcomeProps } from '../scope/outcome.tsx';
-import { markAssets } from './marking.tsx';
 
 const MAX_VALUES = 200;
+
+interface Draft {
+  typed: string;
+  /** Blank to tell it from each value. */
+  stated: Asset['kind'] | '';
+  scope: Asset['scope'];
+}
+
+const BLANK: Draft = { typed: '', stated: '', scope: 'undecided' };
 
 /** Each value once, with the kind `range` for each range that a line stands for. */
 function readLines(
@@ -36,19 +44,16 @@ function readLines(
 
 export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose(): void }): JSX.Element {
   const pentest_id = usePentest().id;
-  const [typed = '', setTyped] = useDraft<string>(`new-assets:${pentest_id}`);
+  const [draft = BLANK, setDraft] = useDraft<Draft>(`assets-to-add:${pentest_id}`);
+  const { typed, stated, scope } = draft;
 
   // One call each, because marking in bulk would change the scope of assets that exist.
-  async function add(entries: Entries): Promise<void> {
+  async function add(): Promise<void> {
     const lines = typed.split('\n').filter((line) => line.trim());
     if (lines.length === 0) throw new Error('Type at least one value.');
-    const stated = entries.text<Asset['kind'] | ''>('kind') || undefined;
-    const scope = entries.text<Asset['scope']>('scope');
-    const { kinds, warnings } = readLines(lines, stated);
+    const { kinds, warnings } = readLines(lines, stated || undefined);
     const failures = new Map<string, unknown>();
-    const created: Asset[] = [];
-    // Marked in scope afterwards, because creating an address in scope would override the exclusion of its name.
-    const initialScope = scope === 'in_scope' ? 'undecided' : scope;
+    const passed_over: PassedOver = [];
     for (const [value, kind] of kinds) {
       try {
         if (kind === 'range')
@@ -56,22 +61,19 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
             pentest_id,
             body: { cidr: value, scope },
           });
-        else
-          created.push(
-            await api.call('POST /pentests/{pentest_id}/assets', {
-              pentest_id,
-              body: { kind, value, scope: initialScope },
-            }),
-          );
+        else {
+          const { passed_over: reason } = await api.call('POST /pentests/{pentest_id}/assets', {
+            pentest_id,
+            body: { kind, value, scope, keep_exclusions: true },
+          });
+          if (reason) passed_over.push({ value, reason });
+        }
       } catch (error) {
         failures.set(value, error);
       }
     }
-    onOutcome({
-      warnings,
-      passed_over: scope === initialScope ? [] : await markAssets(pentest_id, created, scope),
-    });
-    setTyped([...failures.keys()].join('\n') || undefined);
+    onOutcome({ warnings, passed_over });
+    setDraft(failures.size > 0 ? { ...draft, typed: [...failures.keys()].join('\n') } : undefined);
     if (failures.size === 0) return;
     const added = plural(kinds.size - failures.size, 'value');
     throw new Error(
@@ -94,11 +96,23 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
         required
         placeholder={'www.example.com\n192.0.2.10\nhttps://shop.example.com/'}
         value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
+        onInput={(event) => setDraft({ ...draft, typed: event.currentTarget.value })}
       />
       <div class="fields">
-        <SelectField label="Kind" name="kind" choices={[['', 'Tell from each value'], ...assetKinds]} />
-        <SelectField label="Scope" name="scope" choices={scopes} />
+        <SelectField
+          label="Kind"
+          name="kind"
+          choices={[['', 'Tell from each value'], ...assetKinds]}
+          chosen={stated}
+          onChoose={(kind) => setDraft({ ...draft, stated: kind as Draft['stated'] })}
+        />
+        <SelectField
+          label="Scope"
+          name="scope"
+          choices={scopes}
+          chosen={scope}
+          onChoose={(chosen) => setDraft({ ...draft, scope: chosen as Draft['scope'] })}
+        />
       </div>
     </FormDialog>
   );

@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { assetKinds } from '../../../../tracker/vocabularies.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { assetHref } from '../../navigation/links.ts';
@@ -10,6 +9,7 @@ import { navigate } from '../../navigation/location.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 
 interface AssetDialogProps {
   asset: Asset;
@@ -18,12 +18,15 @@ interface AssetDialogProps {
 
 export function EditAssetDialog({ asset, onClose }: AssetDialogProps): JSX.Element {
   const [opened] = useState(asset);
+  const shared = useSharedRecord('this asset', opened);
   function save(entries: Entries): Promise<unknown> {
     const edited = { value: entries.text('value'), kind: entries.text<Asset['kind']>('kind') };
-    return api.call('PATCH /assets/{asset_id}', { asset_id: asset.id, body: changesFrom(opened, edited) });
+    return shared.save(entries.form, edited, (body) =>
+      api.call('PATCH /assets/{asset_id}', { asset_id: asset.id, body }),
+    );
   }
   return (
-    <FormDialog title="Edit asset" submit="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog title="Edit asset" submit={shared.submit} onSubmit={save} onClose={onClose}>
       <TextField label="Value" name="value" required defaultValue={opened.value} />
       <SelectField
         label="Kind"
@@ -32,6 +35,7 @@ export function EditAssetDialog({ asset, onClose }: AssetDialogProps): JSX.Eleme
         choices={assetKinds}
         chosen={opened.kind}
       />
+      {shared.conflicts}
     </FormDialog>
   );
 }

@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Seen } from '../../../../formats/input/seen.ts';
 import { useDraft, useDrafts } from '../../data/draft.ts';
 import { announce } from '../../data/events.ts';
 import { useCanEdit } from '../../data/session.ts';
+import { unlessChanged } from '../../data/versions.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { TextArea } from '../../ui/fields.tsx';
@@ -14,9 +16,7 @@ interface NotesProps {
   /** Names the draft, such as `asset:7`. */
   owner: string;
   notes: string | null;
-  /** Asks the server, since a colleague may have written since `notes` was loaded. */
-  read(): Promise<string | null>;
-  save(notes: string | null): Promise<unknown>;
+  save(body: { notes: string | null; seen: Seen }): Promise<object>;
 }
 
 const draftNameOf = (owner: string): string => `notes:${owner}`;
@@ -26,7 +26,7 @@ export function UnsavedNote({ owner }: Pick<NotesProps, 'owner'>): JSX.Element |
   return useDrafts().holdsText(draftNameOf(owner)) ? <Badge tone="warn">Unsaved note</Badge> : null;
 }
 
-export function Notes({ owner, notes, read, save }: NotesProps): JSX.Element {
+export function Notes({ owner, notes, save }: NotesProps): JSX.Element {
   const [draft, setDraft] = useDraft<TextDraft>(draftNameOf(owner));
   const canEdit = useCanEdit();
   const stored = notes ?? '';
@@ -57,10 +57,10 @@ export function Notes({ owner, notes, read, save }: NotesProps): JSX.Element {
   const { base, text } = draft;
   const hasConflict = stored !== base && stored !== text;
   async function submit(): Promise<void> {
+    const isSaved = await unlessChanged(save({ notes: text.trim() ? text : null, seen: { notes } }));
     // Loading the page's data again brings up both versions.
-    if (![stored, text].includes((await read()) ?? '')) return announce('changed');
-    await save(text.trim() ? text : null);
-    setDraft(undefined);
+    if (isSaved) setDraft(undefined);
+    else announce('changed');
   }
   const onChoose = (chosen: string): void => setDraft({ base: stored, text: chosen });
   return (

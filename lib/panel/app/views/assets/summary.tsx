@@ -119,8 +119,7 @@ export function AssetSummary({ asset }: { asset: Asset }): JSX.Element {
         <Notes
           owner={`asset:${asset_id}`}
           notes={asset.notes}
-          read={async () => (await api.call('GET /assets/{asset_id}', { asset_id })).notes}
-          save={(notes) => change({ notes })}
+          save={(body) => api.call('PATCH /assets/{asset_id}', { asset_id, body })}
         />
       </section>
       <Links

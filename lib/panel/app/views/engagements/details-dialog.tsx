@@ -1,16 +1,23 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { api } from '../../data/client.ts';
 import type { Pentest } from '../../data/session.ts';
-import { readVersion } from '../../data/versions.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
-import { useSharedRecord } from './shared-record.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 
 /** Edits the engagement, or without one creates it. */
-export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose(): void }): JSX.Element {
+export function DetailsDialog({
+  pentest: latest,
+  onClose,
+}: {
+  pentest?: Pentest;
+  onClose(): void;
+}): JSX.Element {
+  const [pentest] = useState(latest);
   const shared = useSharedRecord('this engagement', pentest);
   async function save(entries: Entries): Promise<void> {
     const details = {
@@ -22,12 +29,9 @@ export function DetailsDialog({ pentest, onClose }: { pentest?: Pentest; onClose
       description: entries.optional('description'),
     };
     if (pentest) {
-      const pentest_id = pentest.id;
-      const { data, etag } = await readVersion<Pentest>(
-        api.send('GET /pentests/{pentest_id}', { pentest_id }),
+      await shared.save(entries.form, details, (body) =>
+        api.call('PATCH /pentests/{pentest_id}', { pentest_id: pentest.id, body }),
       );
-      const body = shared.changesOver(data, details, entries.form);
-      await api.call('PATCH /pentests/{pentest_id}', { pentest_id, body, headers: { 'If-Match': etag } });
     } else {
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
       navigate(engagementHref((await api.call('POST /pentests', { body: { ...details, time_zone } })).id));

@@ -9,27 +9,21 @@ import { Empty, Failure } from '../../ui/feedback.tsx';
 import { Options, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { Card } from '../../ui/layout.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { Meter, Word } from '../../ui/status.tsx';
 import type { Summary } from './charts.tsx';
-import { useSharedRecord } from './shared-record.tsx';
 
 type Phase = Summary['phases'][number];
 
 function PhaseDialog({ phase, onClose }: { phase?: Phase; onClose(): void }): JSX.Element {
   const pentest_id = usePentest().id;
   const shared = useSharedRecord('this phase', phase);
-  async function save(entries: Entries): Promise<unknown> {
-    const body = { name: entries.text('name'), notes: entries.optional('notes') };
-    if (!phase) return api.call('POST /pentests/{pentest_id}/phases', { pentest_id, body });
-    const query = { page_size: 500 };
-    const { items } = await api.call('GET /pentests/{pentest_id}/phases', { pentest_id, query });
-    const latest = items.find(({ id }) => id === phase.id);
-    if (!latest) throw new Error('Someone has deleted this phase.');
-    return api.call('PATCH /pentests/{pentest_id}/phases/{phase_id}', {
-      pentest_id,
-      phase_id: phase.id,
-      body: shared.changesOver(latest, body, entries.form),
-    });
+  function save(entries: Entries): Promise<unknown> {
+    const fields = { name: entries.text('name'), notes: entries.optional('notes') };
+    if (!phase) return api.call('POST /pentests/{pentest_id}/phases', { pentest_id, body: fields });
+    return shared.save(entries.form, fields, (body) =>
+      api.call('PATCH /pentests/{pentest_id}/phases/{phase_id}', { pentest_id, phase_id: phase.id, body }),
+    );
   }
   return (
     <FormDialog

@@ -3,9 +3,14 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { labelOf } from '../../../../formats/text/words.ts';
 import type { Account } from '../../../../taxii/accounts/accounts.ts';
-import { grants, RIGHTS, type Right, rightsIn } from '../../../../taxii/accounts/permissions.ts';
+import {
+  grants,
+  type Permissions,
+  RIGHTS,
+  type Right,
+  rightsIn,
+} from '../../../../taxii/accounts/permissions.ts';
 import { TLP_NAMES } from '../../../../taxii/tlp/levels.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { useLoad } from '../../data/load.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
@@ -14,6 +19,7 @@ import type { Entries } from '../../ui/form.tsx';
 import { plural } from '../../ui/format.ts';
 import { List } from '../../ui/list.tsx';
 import { localPage } from '../../ui/local-page.ts';
+import { type FieldView, useSharedRecord } from '../../ui/shared-record.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './connection.ts';
@@ -37,40 +43,60 @@ async function listTargets(): Promise<{ key: string; title: string; hasOwners: b
   ];
 }
 
+function rightsView(key: string, title: string): FieldView<Right[]> {
+  return {
+    label: `Rights on ${title}`,
+    describe: (rights) => rights.map(labelOf).join(', ') || 'None',
+    take(rights, form) {
+      for (const box of form.querySelectorAll('input'))
+        if (box.name === `rights:${key}`) box.checked = rights.includes(box.value as Right);
+    },
+  };
+}
+
 function AccountDialog({ account: opened, onClose }: { account?: Account; onClose(): void }): JSX.Element {
   const [account] = useState(opened);
   const targets = useLoad(listTargets, [], { once: true });
   const held = (key: string): Right[] => rightsIn(account?.permissions[key]);
+  const all = targets.data ?? [];
+  const shared = useSharedRecord('this account', account);
+  const sharedRights = useSharedRecord(
+    'these rights',
+    Object.fromEntries(all.map(({ key }) => [key, held(key)])),
+    {
+      views: Object.fromEntries(all.map(({ key, title }) => [key, rightsView(key, title)])),
+    },
+  );
 
   async function save(entries: Entries): Promise<void> {
     const [password, is_admin] = [entries.text('password'), entries.checked('is_admin')];
     const [max_tlp, suspended] = [entries.optional('max_tlp'), entries.checked('suspended')];
-    const changed = (targets.data ?? [])
-      .map(({ key }) => [key, entries.all<Right>(`rights:${key}`)] as const)
-      .filter(([key, rights]) => String(rights) !== String(held(key)));
+    const rights = all.map(({ key }) => [key, entries.all<Right>(`rights:${key}`)] as const);
     if (!account) {
       await management.addAccount({
         username: entries.text('username'),
         password,
         is_admin,
         max_tlp,
-        permissions: Object.fromEntries(changed),
+        permissions: Object.fromEntries(rights.filter(([, given]) => given.length > 0)),
       });
       return;
     }
     // Rights first: an administrator may be about to demote themselves.
-    if (changed.length > 0) await management.setRights(account.username, Object.fromEntries(changed));
-    const changes = {
-      ...changesFrom(account, { is_admin, max_tlp, suspended }),
-      ...(password && { password }),
-    };
-    if (Object.keys(changes).length > 0) await management.updateAccount(account.username, changes);
+    await sharedRights.save(entries.form, Object.fromEntries(rights), ({ seen, ...changed }) =>
+      management.setRights(account.username, changed as Permissions, seen),
+    );
+    await shared.save(
+      entries.form,
+      { is_admin, max_tlp, suspended, password: password || undefined },
+      (body) => management.updateAccount(account.username, body),
+    );
   }
 
   return (
     <FormDialog
       title={account ? `Edit ${account.username}` : 'New account'}
-      submit={account ? 'Save' : 'Create'}
+      submit={account ? (sharedRights.conflicts ? sharedRights : shared).submit : 'Create'}
       onClose={onClose}
       onSubmit={save}
     >
@@ -127,6 +153,8 @@ function AccountDialog({ account: opened, onClose }: { account?: Account; onClos
           )
         }
       </Loaded>
+      {sharedRights.conflicts}
+      {shared.conflicts}
     </FormDialog>
   );
 }

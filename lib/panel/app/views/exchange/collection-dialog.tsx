@@ -3,12 +3,12 @@ import { useState } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import type { TlpName } from '../../../../taxii/tlp/levels.ts';
 import type { Collection } from '../../../../taxii/v2/collections.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { useLoad } from '../../data/load.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Checkbox, SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { exchange } from './connection.ts';
 import { TLP_CHOICES } from './marking.tsx';
 
@@ -26,7 +26,10 @@ function randomUuid(): string {
   );
 }
 
-export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
+export function CollectionDialog({ collection: latest, onClose }: Props): JSX.Element {
+  const [collection] = useState(latest);
+  // The level limits what the public reads.
+  const shared = useSharedRecord('this collection', collection, { together: ['is_public', 'max_tlp'] });
   const { management } = exchange;
   const roots = useLoad(
     async () => (await management.listApiRoots()).sort((a, b) => +b.default - +a.default),
@@ -60,12 +63,18 @@ export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
         return management.updateCollection(newId, fields);
       });
     }
-    const stated = chosenTlp === '' && { max_tlp: null };
-    return management.updateCollection(collection.id, { ...changesFrom(collection, fields), ...stated });
+    return shared.save(entries.form, fields, (body) =>
+      // Made public without a stated level, it would get the lowest.
+      management.updateCollection(
+        collection.id,
+        body.is_public ? { ...body, max_tlp: fields.max_tlp } : body,
+      ),
+    );
   }
   const toggle = (name: keyof typeof access, label: string): JSX.Element => (
     <Checkbox
       label={label}
+      name={name}
       checked={access[name]}
       onChange={(event) => setAccess({ ...access, [name]: event.currentTarget.checked })}
     />
@@ -73,7 +82,7 @@ export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
   return (
     <FormDialog
       title={collection ? 'Edit collection' : 'New collection'}
-      submit={collection ? 'Save' : 'Create'}
+      submit={collection ? shared.submit : 'Create'}
       onClose={onClose}
       onSubmit={save}
     >
@@ -114,11 +123,13 @@ export function CollectionDialog({ collection, onClose }: Props): JSX.Element {
       )}
       <SelectField
         label="Highest TLP level"
+        name="max_tlp"
         hint="Objects above it are refused, and those already there are not shown to the public."
         choices={[['', 'No limit'], ...TLP_CHOICES]}
         chosen={maxTlp}
         onChoose={setChosenTlp}
       />
+      {shared.conflicts}
     </FormDialog>
   );
 }

@@ -1,18 +1,30 @@
 import { Pencil, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { type ApiRoot, listedName } from '../../../../taxii/v2/root-names.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { Checkbox, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { List } from '../../ui/list.tsx';
 import { localPage } from '../../ui/local-page.ts';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './connection.ts';
 
 /** Edits `root`, or without one creates a root. */
 function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX.Element {
+  const shared = useSharedRecord('this API root', root, {
+    views: {
+      former_slugs: {
+        label: 'Former paths',
+        describe: (slugs: string[]) => slugs.join('\n'),
+        take(slugs: string[], form) {
+          for (const box of form.querySelectorAll<HTMLInputElement>('[name=former_slugs]'))
+            box.checked = slugs.includes(box.value);
+        },
+      },
+    },
+  });
   function save(entries: Entries): unknown {
     const fields = {
       title: entries.text('title'),
@@ -22,16 +34,16 @@ function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX
       listed_by_id: entries.checked('listed_by_id'),
     };
     if (!root) return exchange.management.addApiRoot(fields);
-    const kept = entries.all('former_slugs');
-    return exchange.management.updateApiRoot(root.id, {
-      ...changesFrom(root, fields),
-      former_slugs: kept.length < root.former_slugs.length ? kept : undefined,
-    });
+    const released = root.former_slugs.filter((slug) => !entries.all('former_slugs').includes(slug));
+    const former_slugs = shared.known?.former_slugs.filter((slug) => !released.includes(slug));
+    return shared.save(entries.form, { ...fields, former_slugs }, (body) =>
+      exchange.management.updateApiRoot(root.id, body),
+    );
   }
   return (
     <FormDialog
       title={root ? 'Edit API root' : 'New API root'}
-      submit={root ? 'Save' : 'Create'}
+      submit={root ? shared.submit : 'Create'}
       onClose={onClose}
       onSubmit={save}
     >
@@ -70,6 +82,7 @@ function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX
           defaultChecked
         />
       ))}
+      {shared.conflicts}
     </FormDialog>
   );
 }

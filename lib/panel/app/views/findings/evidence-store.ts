@@ -1,5 +1,6 @@
 import { fileForm } from '../../../../client/form.ts';
 import { randomSecret } from '../../../../core/secrets.ts';
+import type { Seen } from '../../../../formats/input/seen.ts';
 import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
 import { useIdentity } from '../../data/session.ts';
@@ -24,7 +25,7 @@ export interface EvidenceStore {
   add(file: File): Promise<Evidence>;
   /** Takes what is pasted on the page. */
   paste?(file: File): Promise<unknown>;
-  setCaption(item: Evidence, caption: string | null): unknown;
+  setCaption(item: Evidence, caption: string | null, seen?: Seen): unknown;
   remove(item: Evidence): unknown;
 }
 
@@ -72,10 +73,10 @@ export function useStoredEvidence(finding_id = 0): EvidenceStore {
       requireFits(file, max_upload_bytes);
       return attach(finding_id, file);
     },
-    setCaption: (item, caption) =>
+    setCaption: (item, caption, seen) =>
       api.call('PATCH /findings/{finding_id}/attachments/{attachment_id}', {
         ...idsOf(item),
-        body: { caption },
+        body: { caption, seen },
       }),
     remove: (item) => api.call('DELETE /findings/{finding_id}/attachments/{attachment_id}', idsOf(item)),
   };

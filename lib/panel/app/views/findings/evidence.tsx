@@ -9,8 +9,10 @@ import { DropZone } from '../../ui/drop-zone.tsx';
 import { eachFile } from '../../ui/each-file.ts';
 import { Failure } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
+import type { Entries } from '../../ui/form.tsx';
 import { formatBytes } from '../../ui/format.ts';
 import { AttachmentsContext } from '../../ui/markdown.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import type { Evidence, EvidenceStore } from './evidence-store.ts';
 import { claimsToBeRaster, DownloadButton, Picture } from './picture.tsx';
 
@@ -48,6 +50,33 @@ export function WithEvidence({
   );
 }
 
+function CaptionDialog({
+  item,
+  store,
+  onClose,
+}: {
+  item: Evidence;
+  store: EvidenceStore;
+  onClose(): void;
+}): JSX.Element {
+  const shared = useSharedRecord('this caption', item);
+  function save(entries: Entries): Promise<unknown> {
+    const caption = entries.optional('caption');
+    return shared.save(entries.form, { caption }, async ({ seen }) => store.setCaption(item, caption, seen));
+  }
+  return (
+    <FormDialog
+      title={item.name}
+      submit={shared.conflicts ? shared.submit : 'Save caption'}
+      onClose={onClose}
+      onSubmit={save}
+    >
+      <TextField label="Caption" name="caption" maxLength={2000} defaultValue={item.caption ?? ''} />
+      {shared.conflicts}
+    </FormDialog>
+  );
+}
+
 function Tile({
   item,
   store,
@@ -58,16 +87,6 @@ function Tile({
   editable: boolean;
 }): JSX.Element {
   const caption = item.caption || item.name;
-  const captionDialog = (close: () => void): JSX.Element => (
-    <FormDialog
-      title={item.name}
-      submit="Save caption"
-      onClose={close}
-      onSubmit={(entries) => store.setCaption(item, entries.optional('caption'))}
-    >
-      <TextField label="Caption" name="caption" maxLength={2000} defaultValue={item.caption ?? ''} />
-    </FormDialog>
-  );
   return (
     <li>
       <Picture item={item} store={store} caption={caption} />
@@ -77,7 +96,13 @@ function Tile({
       <div class="row">
         <small class="grow">{item.contentId ? 'Not saved' : formatBytes(item.size)}</small>
         {editable && (
-          <DialogButton kind="quiet" icon={Pencil} label={`Caption ${item.name}`} dialog={captionDialog} />
+          <DialogButton
+            kind="quiet"
+            icon={Pencil}
+            label={`Caption ${item.name}`}
+            pinned
+            dialog={(close) => <CaptionDialog item={item} store={store} onClose={close} />}
+          />
         )}
         <DownloadButton item={item} store={store} />
         {editable && (

@@ -10,6 +10,7 @@ import { FormDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import type { Outcome, OutcomeProps } from './outcome.tsx';
 
 type Fields = Pick<IpRange, 'cidr' | 'scope' | 'label' | 'notes'>;
@@ -38,11 +39,10 @@ async function declare(pentest_id: number, fields: Fields): Promise<Outcome> {
   return { passed_over, warnings: warning ? [warning] : [] };
 }
 
-function change(range: IpRange, fields: Fields): Promise<Outcome> {
-  const { length } = readRanges(fields.cidr).cidrs;
-  if (length > 1) throw new Error(`That stands for ${length} ranges. Add them with "New range".`);
-  const input = { pentest_id: range.pentest_id, range_id: range.id, body: changesFrom(range, fields) };
-  return api.call('PATCH /pentests/{pentest_id}/ip-ranges/{range_id}', input);
+function change({ pentest_id, id }: IpRange, body: Partial<Fields>): Promise<Outcome> {
+  const count = body.cidr ? readRanges(body.cidr).cidrs.length : 1;
+  if (count > 1) throw new Error(`That stands for ${count} ranges. Add them with "New range".`);
+  return api.call('PATCH /pentests/{pentest_id}/ip-ranges/{range_id}', { pentest_id, range_id: id, body });
 }
 
 interface Props extends OutcomeProps {
@@ -53,6 +53,8 @@ interface Props extends OutcomeProps {
 export function RangeDialog({ range: latest, onOutcome, onClose }: Props): JSX.Element {
   const pentest_id = usePentest().id;
   const [range] = useState(latest);
+  // Moving a range moves its exclusion, and a scope is chosen for the addresses on screen.
+  const shared = useSharedRecord('this range', range, { together: ['cidr', 'scope'] });
   async function save(entries: Entries): Promise<void> {
     const fields = {
       cidr: entries.text('cidr'),
@@ -60,11 +62,20 @@ export function RangeDialog({ range: latest, onOutcome, onClose }: Props): JSX.E
       label: entries.optional('label'),
       notes: entries.optional('notes'),
     };
-    onOutcome(await (range ? change(range, fields) : declare(pentest_id, fields)));
+    const outcome = range
+      ? await shared.save(entries.form, fields, (body) => change(range, body))
+      : await declare(pentest_id, fields);
+    if (outcome) onOutcome(outcome);
   }
   return (
-    <FormDialog title={range ? 'Edit range' : 'New range'} submit="Save" onClose={onClose} onSubmit={save}>
-      {range?.scope === 'out_of_scope' && (
+    <FormDialog
+      title={range ? 'Edit range' : 'New range'}
+      submit={shared.submit}
+      danger={Boolean(shared.conflicts)}
+      onClose={onClose}
+      onSubmit={save}
+    >
+      {shared.known?.scope === 'out_of_scope' && (
         <Notice tone="warn">Another scope lifts this exclusion, and another range moves it.</Notice>
       )}
       <TextField
@@ -77,6 +88,7 @@ export function RangeDialog({ range: latest, onOutcome, onClose }: Props): JSX.E
       <SelectField label="Scope" name="scope" choices={scopes} chosen={range?.scope ?? 'undecided'} />
       <TextField label="Label" name="label" defaultValue={range?.label ?? ''} />
       <TextArea label="Notes" name="notes" defaultValue={range?.notes ?? ''} />
+      {shared.conflicts}
     </FormDialog>
   );
 }

@@ -10,13 +10,21 @@ import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { fieldError } from '../../ui/failure-text.ts';
 import { Checkbox, Problem, SelectField, TextField } from '../../ui/fields.tsx';
-import { Form } from '../../ui/form.tsx';
+import { type Entries, Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Card, Facts } from '../../ui/layout.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { readPorts, writePorts } from './ports.ts';
 
 type Window = Pentest['scan_windows'][number];
 type Rules = Pick<Pentest, 'time_zone' | 'scan_windows'> & { ports: string };
+
+type Stored = Pick<Pentest, 'time_zone' | 'scan_windows' | 'excluded_ports'>;
+
+interface Draft {
+  base: Stored;
+  rules: Rules;
+}
 
 const OFFICE_HOURS: Window = { days: weekdays.slice(0, 5), from: '09:00', to: '17:00' };
 
@@ -73,24 +81,15 @@ function describeWindow({ days, from, to }: Window): string {
   return `${days.length === weekdays.length ? 'Every day' : days.map(labelOf).join(', ')}, ${from} to ${to}`;
 }
 
-function describeRules({ time_zone, scan_windows, ports }: Partial<Rules>): string {
-  const parts = [
-    scan_windows && `scans run ${scan_windows.map(describeWindow).join(' and ') || 'at any time'}`,
-    time_zone && `the time zone is ${time_zone}`,
-    ports !== undefined && `the excluded ports are ${ports || 'none'}`,
-  ];
-  return parts.filter(Boolean).join('; ');
-}
-
-function rulesOf({ time_zone, scan_windows, excluded_ports }: Pentest): Rules {
+function rulesOf({ time_zone, scan_windows, excluded_ports }: Stored): Rules {
   return { time_zone, scan_windows, ports: writePorts(excluded_ports) };
 }
 
 export function Windows(): JSX.Element {
   const pentest = usePentest();
-  const { id, time_zone, scan_windows, starts_on, ends_on } = pentest;
+  const { id, time_zone, scan_windows, excluded_ports, starts_on, ends_on } = pentest;
   const canEdit = useCanEdit();
-  const [draft, setDraft] = useDraft<{ base: Rules; rules: Rules }>(`windows:${id}`);
+  const [draft, setDraft] = useDraft<Draft>(`scan-rules:${id}`);
   const stored = rulesOf(pentest);
 
   if (!draft || !canEdit) {
@@ -98,7 +97,15 @@ export function Windows(): JSX.Element {
     return (
       <Card
         title="When scans may run"
-        actions={canEdit && <Button onClick={() => setDraft({ base: stored, rules: stored })}>Edit</Button>}
+        actions={
+          canEdit && (
+            <Button
+              onClick={() => setDraft({ base: { time_zone, scan_windows, excluded_ports }, rules: stored })}
+            >
+              Edit
+            </Button>
+          )
+        }
       >
         <Facts
           facts={[
@@ -113,37 +120,52 @@ export function Windows(): JSX.Element {
     );
   }
 
-  const { base, rules } = draft;
+  return <RulesForm draft={draft} setDraft={setDraft} />;
+}
+
+function RulesForm({
+  draft: { base, rules },
+  setDraft,
+}: {
+  draft: Draft;
+  setDraft(draft: Draft | undefined): void;
+}): JSX.Element {
+  const pentest_id = usePentest().id;
   const change = (changes: Partial<Rules>): void => setDraft({ base, rules: { ...rules, ...changes } });
-  async function save(): Promise<void> {
+  const shared = useSharedRecord('these rules', base, {
+    // A window's hours are in the time zone.
+    together: ['scan_windows', 'time_zone'],
+    views: {
+      scan_windows: {
+        label: 'Test windows',
+        describe: (windows: Window[]) => windows.map(describeWindow).join('\n') || 'At any time',
+        take: (scan_windows: Window[]) => change({ scan_windows }),
+      },
+      excluded_ports: {
+        label: 'Excluded ports',
+        describe: writePorts,
+        take: (ports: number[]) => change({ ports: writePorts(ports) }),
+      },
+    },
+  });
+  async function save({ form }: Entries): Promise<void> {
     const dayless = rules.scan_windows.findIndex(({ days }) => days.length === 0);
     if (dayless >= 0) throw fieldError(`scan_windows[${dayless}]`, 'needs at least one day.');
-    const mine = changesFrom(base, rules);
-    const latest = rulesOf(await api.call('GET /pentests/{pentest_id}', { pentest_id: id }));
-    const theirs = changesFrom(base, latest);
-    if (Object.keys(theirs).some((name) => name in mine)) {
-      setDraft({ base: latest, rules: { ...latest, ...mine } });
-      throw new Error(
-        `Someone changed this while you were editing: ${describeRules(theirs)}. Save again to replace that with yours.`,
-      );
-    }
-    const { ports, ...changes } = mine;
-    const body = {
-      ...changes,
-      ...(ports !== undefined && { excluded_ports: readPorts('excluded_ports', ports) }),
-    };
-    await api.call('PATCH /pentests/{pentest_id}', { pentest_id: id, body });
+    const { ports, ...times } = rules;
+    await shared.save(form, { ...times, excluded_ports: readPorts('excluded_ports', ports) }, (body) =>
+      api.call('PATCH /pentests/{pentest_id}', { pentest_id, body }),
+    );
     setDraft(undefined);
   }
   const zones = [...new Set([rules.time_zone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
   return (
     <Card title="When scans may run">
       <Form
-        submit="Save"
+        submit={shared.submit}
         onSubmit={save}
         extra={
           <DiscardButton
-            unsaved={Object.keys(changesFrom(base, rules)).length > 0}
+            unsaved={Object.keys(changesFrom(rulesOf(base), rules)).length > 0}
             onDiscard={() => setDraft(undefined)}
           />
         }
@@ -167,6 +189,7 @@ export function Windows(): JSX.Element {
         <div class="fields">
           <SelectField
             label="Time zone"
+            name="time_zone"
             choices={zones.map((zone) => [zone, zone] as const)}
             chosen={rules.time_zone}
             onChoose={(zone) => change({ time_zone: zone })}
@@ -178,6 +201,7 @@ export function Windows(): JSX.Element {
             onInput={(event) => change({ ports: event.currentTarget.value })}
           />
         </div>
+        {shared.conflicts}
       </Form>
     </Card>
   );

@@ -1,25 +1,25 @@
 import { Pencil, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useIdentity } from '../../data/session.ts';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
+import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { NeedsRole } from './needs-role.tsx';
 import { startOver } from './start-over.ts';
 
 function RenameDialog({ onClose }: { onClose(): void }): JSX.Element {
   const [org] = useState(useIdentity().org);
+  const shared = useSharedRecord('this organization', org);
   const save = (entries: Entries): unknown =>
-    api.call('PATCH /orgs/{org_id}', {
-      org_id: org.id,
-      body: changesFrom(org, { name: entries.text('name'), slug: entries.text('slug') }),
-    });
+    shared.save(entries.form, { name: entries.text('name'), slug: entries.text('slug') }, (body) =>
+      api.call('PATCH /orgs/{org_id}', { org_id: org.id, body }),
+    );
   return (
-    <FormDialog title="Rename the organization" submit="Save" onClose={onClose} onSubmit={save}>
+    <FormDialog title="Rename the organization" submit={shared.submit} onClose={onClose} onSubmit={save}>
       <TextField label="Name" name="name" required defaultValue={org.name} />
       <TextField
         label="Slug"
@@ -28,6 +28,7 @@ function RenameDialog({ onClose }: { onClose(): void }): JSX.Element {
         defaultValue={org.slug}
         hint="Names it at sign-in and on the command line."
       />
+      {shared.conflicts}
     </FormDialog>
   );
 }

@@ -33,7 +33,7 @@ interface RowProps {
 }
 
 export function CheckRow({
-  asset: { id: asset_id, pentest_id, value },
+  asset: { pentest_id, value },
   check,
   selection,
   onStatus,
@@ -42,18 +42,6 @@ export function CheckRow({
   const [isOpen, setOpen] = useState(false);
   const canEdit = useCanEdit();
   const owner = `check:${id}`;
-  const saveNotes = (text: string | null): Promise<unknown> =>
-    api.call('PATCH /pentests/{pentest_id}/checks/{check_id}', {
-      pentest_id,
-      check_id: id,
-      body: { notes: text },
-    });
-  async function readNotes(): Promise<string | null> {
-    const query = { asset_id, ref, open: false };
-    return (
-      (await api.call('GET /pentests/{pentest_id}/checks', { pentest_id, query })).items[0]?.notes ?? null
-    );
-  }
   return (
     <li id={`check-${id}`} class="assets-check">
       <div class="assets-check-line">
@@ -89,7 +77,13 @@ export function CheckRow({
       {isOpen && (
         <div class="stack assets-check-body">
           <p class="muted">{check.guidance}</p>
-          <Notes owner={owner} notes={notes} read={readNotes} save={saveNotes} />
+          <Notes
+            owner={owner}
+            notes={notes}
+            save={(body) =>
+              api.call('PATCH /pentests/{pentest_id}/checks/{check_id}', { pentest_id, check_id: id, body })
+            }
+          />
         </div>
       )}
     </li>

@@ -8,13 +8,32 @@ import { useDraft } from '../../../data/draft.ts';
 import { Button, DiscardButton } from '../../../ui/button.tsx';
 import { FormDialog } from '../../../ui/dialog.tsx';
 import { Options, TextArea, TextField } from '../../../ui/fields.tsx';
+import type { Entries } from '../../../ui/form.tsx';
 import { keepLineEnds } from '../../../ui/line-ends.ts';
+import { useSharedRecord } from '../../../ui/shared-record.tsx';
 
 type TextName =
   'method' | 'path' | 'base_path' | 'summary' | 'auth' | 'content_type' | 'request_body' | 'notes';
 type Fields = Record<TextName | 'headers', string> & { parameters: Parameter[] };
 
+interface Draft {
+  /** The endpoint as it was at the first edit. */
+  base?: Endpoint;
+  edits: Partial<Fields>;
+}
+
 const PLACES: Parameter['in'][] = ['query', 'path', 'header', 'cookie'];
+
+/** The API gives headers as an object, and the form sends them as lines. */
+function headerLines(headers: Endpoint['headers'] | string[]): string {
+  return (Array.isArray(headers) ? headers : Object.entries(headers).map((pair) => pair.join(': '))).join(
+    '\n',
+  );
+}
+
+function describeParameters(rows: Parameter[]): string {
+  return rows.map(({ name, value = '', in: place }) => `${place}: ${name}=${value}`).join('\n');
+}
 
 function fieldsOf(endpoint?: Endpoint): Fields {
   const text = (name: TextName): string => endpoint?.[name] ?? '';
@@ -27,9 +46,7 @@ function fieldsOf(endpoint?: Endpoint): Fields {
     content_type: text('content_type'),
     request_body: text('request_body'),
     notes: text('notes'),
-    headers: Object.entries(endpoint?.headers ?? {})
-      .map((pair) => pair.join(': '))
-      .join('\n'),
+    headers: headerLines(endpoint?.headers ?? {}),
     parameters: endpoint?.parameters ?? [],
   };
 }
@@ -100,34 +117,52 @@ interface EndpointDialogProps {
 }
 
 export function EndpointDialog({ asset_id, endpoint, onClose }: EndpointDialogProps): JSX.Element {
-  const [edits = {}, setEdits] = useDraft<Partial<Fields>>(`endpoint:${asset_id}:${endpoint?.id ?? 'new'}`);
-  const stored = fieldsOf(endpoint);
+  const [draft, setDraft] = useDraft<Draft>(`endpoint-edits:${asset_id}:${endpoint?.id ?? 'new'}`);
+  const { base, edits }: Draft = draft ?? { base: endpoint, edits: {} };
+  const stored = fieldsOf(base);
   const fields = { ...stored, ...edits };
+  const edit = (part: Partial<Fields>): void => setDraft({ base, edits: { ...edits, ...part } });
+  const shared = useSharedRecord('this endpoint', base, {
+    views: {
+      headers: {
+        label: 'Headers',
+        describe: headerLines,
+        take: (headers: Endpoint['headers']) => edit({ headers: headerLines(headers) }),
+      },
+      parameters: {
+        label: 'Parameters',
+        describe: describeParameters,
+        take: (parameters: Parameter[]) => edit({ parameters }),
+      },
+    },
+  });
   const bind = (
     name: TextName | 'headers',
   ): { name: string; value: string; onInput(event: Event): void } => ({
     name,
     value: fields[name],
-    onInput: (event) => setEdits({ ...edits, [name]: (event.currentTarget as HTMLInputElement).value }),
+    onInput: (event) => edit({ [name]: (event.currentTarget as HTMLInputElement).value }),
   });
-  async function save(): Promise<void> {
+  async function save({ form }: Entries): Promise<void> {
     if (endpoint) {
-      const request_body = keepLineEnds(stored.request_body, fields.request_body);
-      const body = bodyOf(changesFrom(stored, { ...fields, request_body }));
-      await api.call('PATCH /api-endpoints/{endpoint_id}', { endpoint_id: endpoint.id, body });
+      const request_body = keepLineEnds(shared.known?.request_body ?? '', fields.request_body);
+      const edited = bodyOf('request_body' in edits ? { ...edits, request_body } : edits);
+      await shared.save(form, edited, (body) =>
+        api.call('PATCH /api-endpoints/{endpoint_id}', { endpoint_id: endpoint.id, body }),
+      );
     } else {
       await api.call('POST /assets/{asset_id}/api-endpoints', { asset_id, body: bodyOf(fields) });
     }
-    setEdits(undefined);
+    setDraft(undefined);
   }
   function discard(): void {
-    setEdits(undefined);
+    setDraft(undefined);
     onClose();
   }
   return (
     <FormDialog
       title={endpoint ? 'Edit endpoint' : 'Add an endpoint'}
-      submit="Save"
+      submit={shared.submit}
       wide
       extra={
         <DiscardButton unsaved={Object.keys(changesFrom(stored, fields)).length > 0} onDiscard={discard} />
@@ -145,10 +180,11 @@ export function EndpointDialog({ asset_id, endpoint, onClose }: EndpointDialogPr
         <TextField label="Authentication" placeholder="Such as bearer" {...bind('auth')} />
         <TextField label="Content type" {...bind('content_type')} />
       </div>
-      <Parameters rows={fields.parameters} onChange={(parameters) => setEdits({ ...edits, parameters })} />
+      <Parameters rows={fields.parameters} onChange={(parameters) => edit({ parameters })} />
       <TextArea label="Headers" class="mono" rows={2} placeholder="Name: value" {...bind('headers')} />
       <TextArea label="Request body" class="mono" {...bind('request_body')} />
       <TextArea label="Notes" rows={2} {...bind('notes')} />
+      {shared.conflicts}
     </FormDialog>
   );
 }
