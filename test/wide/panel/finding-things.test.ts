@@ -33,6 +33,7 @@ async function openChecks(query = '') {
 }
 
 test("a check's notes take the keys, and do not overwrite a colleague's", async () => {
+  browser.forgive(/412/);
   const { page, checks, worked, firstPath } = await openChecks();
   await page.keyboard.press('Enter');
   await page.locator('.assets-check').getByRole('button', { name: 'Add notes' }).click();
