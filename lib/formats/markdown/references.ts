@@ -33,6 +33,10 @@ export function newReference({ id, name }: NamedAttachment): string {
   return `![${escaped(stemOf(name))}](attachment:${id})`;
 }
 
+export function referencedIds(text: string): number[] {
+  return Array.from(text.matchAll(/attachment:(\d{1,16})/g), ([, id]) => Number(id));
+}
+
 /** A reference on a line of its own takes that line with it. */
 export function withoutReferences(text: string, id: number): string {
   const reference = referenceTo(id);

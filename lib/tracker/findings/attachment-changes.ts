@@ -1,4 +1,4 @@
-import { withCaption, withoutReferences } from '../../formats/markdown/references.ts';
+import { referencedIds, withCaption, withoutReferences } from '../../formats/markdown/references.ts';
 import type { Sql } from '../../platform/db.ts';
 import { MARKDOWN_FIELDS } from '../vocabularies.ts';
 import { type AttachmentChange, getAttachment } from './attachments.ts';
@@ -19,6 +19,21 @@ async function rewrite(edit: FindingEdit, id: number, change: (text: string) => 
     where finding_id = ${finding.id} and strpos(own_evidence, ${`attachment:${id}`}) > 0`;
   for (const place of places)
     await edit.setPlaces(sql`o.id = ${place.id}`, sql`own_evidence = ${change(place.own_evidence)}`);
+}
+
+/** An earlier version may show attachments that have since been deleted for good. */
+export async function dropDeadReferences(edit: FindingEdit): Promise<void> {
+  const { sql, finding } = edit;
+  const places = await sql<{ own_evidence: string }[]>`
+    select own_evidence from tracker_occurrences where finding_id = ${finding.id} and own_evidence like '%attachment:%'`;
+  const texts = [
+    ...MARKDOWN_FIELDS.map((name) => finding[name] ?? ''),
+    ...places.map((place) => place.own_evidence),
+  ];
+  const dead = await sql<{ id: number }[]>`
+    select unnest(${texts.flatMap(referencedIds)}::bigint[]) as id
+    except select id from tracker_attachments where pentest_id = ${finding.pentest_id}`;
+  for (const { id } of dead) await rewrite(edit, id, (text) => withoutReferences(text, id));
 }
 
 /** Says whether anything changed. */

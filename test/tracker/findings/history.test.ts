@@ -245,3 +245,29 @@ test('drafts about one product at one place are suggested as a group', async () 
     { reason: 'product', findings: [{ title: titles[0] }, { title: titles[1] }] },
   ]);
 });
+
+test('a finding that is brought back takes its places out of the one that it was merged into', async () => {
+  const { work, finding } = await written({ affected_asset: '192.0.2.1' });
+  const write = (locations) => owner.post(`${work.path}/findings`, { title: 'Other', locations });
+  const source = await write(['192.0.2.1', '192.0.2.2', '192.0.2.3', '192.0.2.4']);
+  const third = await write(['192.0.2.3']);
+  await owner.post(`/findings/${finding.id}/merge`, { from: [source.id, third.id] });
+  const decided = (await work.places(finding)).find(({ location }) => location === '192.0.2.4');
+  await owner.patch(`/findings/${finding.id}/occurrences/${decided.id}`, { note: 'Seen again' });
+  await owner.post(`/findings/${source.id}/restore`);
+  expect((await work.read(finding)).locations).toEqual(['192.0.2.1', '192.0.2.3', '192.0.2.4']);
+  await owner.post(`/findings/${third.id}/restore`);
+  expect((await work.read(finding)).locations).toEqual(['192.0.2.1', '192.0.2.4']);
+  expect((await work.read(source)).locations).toEqual(source.locations);
+});
+
+test('a restored version does not refer to an attachment that is gone', async () => {
+  const { work, finding } = await written();
+  const attach = (name) => owner.post(`/findings/${finding.id}/attachments`, uploadForm('x', name));
+  const [gone, kept] = [await attach('a.txt'), await attach('b.txt')];
+  const rest = `![b](attachment:${kept.id})`;
+  await work.edit(finding, { description: `![a](attachment:${gone.id})\n${rest}` });
+  await owner.delete(`/findings/${finding.id}/attachments/${gone.id}`);
+  await restore((await work.revisions(finding))[0]);
+  expect((await work.read(finding)).description).toBe(rest);
+});

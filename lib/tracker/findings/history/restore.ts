@@ -1,7 +1,8 @@
 import { Refusal } from '../../../core/refusal.ts';
-import type { Sql } from '../../../platform/db.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import { dropDeadReferences } from '../attachment-changes.ts';
 import type { Editor } from '../author.ts';
-import { type FindingVersion, getFindingRow } from '../row.ts';
+import { type FindingRow, type FindingVersion, getFindingRow } from '../row.ts';
 import { type FindingEdit, PLACE_COLUMNS } from './edit.ts';
 import { revise } from './revise.ts';
 
@@ -22,15 +23,50 @@ export function deleteFinding(
   );
 }
 
-/** Takes a merged finding's results out of the places of its target that nobody has decided on. */
-async function takeBackResults(edit: FindingEdit, fromId: number): Promise<void> {
+/** `earlier` is a table of that name, with each place's `occurrence_id` and its snapshot `before`. */
+async function revertPlaces(edit: FindingEdit, earlier: Fragment): Promise<void> {
+  const { sql } = edit;
+  await edit.remember(sql`id in (select occurrence_id from ${earlier})`);
+  const columns = PLACE_COLUMNS.filter((column) => column !== 'location');
+  await sql`
+    update tracker_occurrences o set (${sql(columns)}) = (
+      select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
+    from ${earlier} where o.id = occurrence_id`;
+}
+
+/** Reverts the places that only this source gave the target, unless someone or a scan has touched them since. */
+async function takeBackPlaces(edit: FindingEdit, source: FindingRow): Promise<number[]> {
   const { sql, finding } = edit;
+  const placesOf = (chosen: Fragment): Fragment => sql`
+    select coalesce(location, affected_asset) from tracker_findings f join tracker_occurrences on finding_id = f.id
+    where ${chosen} and state <> 'removed' and coalesce(location, affected_asset) is not null`;
+  const rows = await sql<{ occurrence_id: number }[]>`
+    with merge as (
+      select id, created_at from tracker_revisions where finding_id = ${finding.id} and ${source.id} = any(merged)
+      order by id desc limit 1)
+    select occurrence_id, before from merge join tracker_revision_places p on revision_id = merge.id
+      join tracker_occurrences o on o.id = occurrence_id
+    where location in (${placesOf(sql`f.id = ${source.id}`)})
+      and location not in (${placesOf(sql`merged_into = ${finding.id}`)})
+      and not exists (select from tracker_revision_places where occurrence_id = o.id and revision_id > merge.id)
+      and not exists (select from tracker_results where occurrence_id = o.id and imported_at > merge.created_at)`;
+  await revertPlaces(
+    edit,
+    sql`json_to_recordset(${JSON.stringify(rows)}::text::json) as earlier (occurrence_id bigint, before jsonb)`,
+  );
+  return rows.map(({ occurrence_id }) => occurrence_id);
+}
+
+/** Takes a merged finding's places and results out of its target, where nobody has decided on them since. */
+async function splitOff(edit: FindingEdit, source: FindingRow): Promise<void> {
+  const { sql, finding } = edit;
+  const reverted = await takeBackPlaces(edit, source);
   await sql`
     delete from tracker_results
-    where occurrence_id = any(array(
+    where occurrence_id = any(${reverted}::bigint[] || array(
         select id from tracker_occurrences where finding_id = ${finding.id} and state in ('proposed', 'removed')))
       and number in (select number from tracker_results where occurrence_id = any(array(
-        select id from tracker_occurrences where finding_id = ${fromId})))`;
+        select id from tracker_occurrences where finding_id = ${source.id})))`;
   await edit.setPlaces(
     sql`state = 'proposed' and not by_hand and not exists (select from tracker_results where occurrence_id = o.id)`,
     sql`state = 'removed'`,
@@ -39,7 +75,8 @@ async function takeBackResults(edit: FindingEdit, fromId: number): Promise<void>
 
 /** A merged finding gets its rules and attachments back. */
 export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Promise<void> {
-  const { ref, deleted_at, merged_into, pentest_id } = await getFindingRow(sql, id);
+  const source = await getFindingRow(sql, id);
+  const { ref, deleted_at, merged_into, pentest_id } = source;
   if (deleted_at === null) throw new Refusal('conflict', `Finding ${ref} is not deleted`);
   await revise(sql, editor, id, { action: 'undelete', detail: 'Brought back' }, async () => {
     await sql`update tracker_findings set deleted_at = null, merged_into = null where id = ${id}`;
@@ -50,7 +87,7 @@ export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Pro
   });
   if (merged_into === null) return;
   await revise(sql, editor, merged_into, { action: 'merge', detail: `Split off ${ref}` }, (edit) =>
-    takeBackResults(edit, id),
+    splitOff(edit, source),
   );
 }
 
@@ -62,12 +99,7 @@ async function restorePlaces(edit: FindingEdit, revisionId: number): Promise<voi
     where revision_id = any(array(
       select id from tracker_revisions where finding_id = ${finding.id} and id >= ${revisionId} and id < ${edit.revisionId}))
     order by occurrence_id, revision_id) earlier`;
-  await edit.remember(sql`id in (select occurrence_id from ${earlier})`);
-  const columns = PLACE_COLUMNS.filter((column) => column !== 'location');
-  await sql`
-    update tracker_occurrences o set (${sql(columns)}) = (
-      select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
-    from ${earlier} where o.id = occurrence_id`;
+  await revertPlaces(edit, earlier);
   // The place that stood for the affected asset may have been given a location since.
   await sql`
     update tracker_occurrences set location = null
@@ -95,6 +127,7 @@ export async function restoreRevision(
     const { review, ...fields } = version;
     await edit.set(fields);
     await restorePlaces(edit, revisionId);
+    await dropDeadReferences(edit);
   });
   for (const finding of merged) await undeleteFinding(sql, editor, finding.id);
 }
