@@ -190,3 +190,17 @@ test('a draft that its agent rewrites after a person has read the proposal is no
   await owner.post(`/proposals/${id}/accept`, {}, { 'If-Match': (await owner.get(`/proposals/${id}`)).etag });
   expect((await work.read(own)).status).toBe('open');
 });
+
+test('proposals that disagree are not accepted together, and a deletion is outdated by later writing', async () => {
+  const { work, agent, finding, path } = await withAgent();
+  const ids = [];
+  for (const body of [{ description: 'A' }, { description: 'B' }, { impact: 'C' }])
+    ids.push((await proposed(agent.send('PATCH', path, body))).id);
+  const deletion = await proposed(agent.send('DELETE', path));
+  const accept = (proposal_ids) =>
+    owner.send('POST', `${work.path}/proposals/bulk`, { proposal_ids, decision: 'accept' });
+  await expectRefusal(accept(ids), 409, /disagree on description of/);
+  expect((await accept(ids.slice(1))).body).toEqual({ updated: 2 });
+  expect(await work.read(finding)).toMatchObject({ description: 'B', impact: 'C' });
+  await expectRefusal(accept([deletion.id]), 409, /outdated: description, impact/);
+});

@@ -1,10 +1,12 @@
 import { digest } from '../../../core/secrets.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { MARKDOWN_FIELDS } from '../../vocabularies.ts';
 import type { FindingAction } from '../actions.ts';
 import { inWords } from '../field-names.ts';
 import type { FieldChange } from '../history/schemas.ts';
 import { readOccurrences } from '../occurrences/reading.ts';
 import type { OccurrenceChanges } from '../occurrences/schemas.ts';
+import { getFindingRow } from '../row.ts';
 import type { Finding, FindingChanges } from '../schemas.ts';
 import { getFinding, toColumns } from '../service.ts';
 
@@ -14,6 +16,8 @@ const MAX_PLACES_SHOWN = 200;
 export interface Preview {
   summary: string;
   changes: FieldChange[];
+  /** What would be lost without being listed, and so makes the proposal outdated when it changes. */
+  unlisted?: FieldChange[];
 }
 
 const STATUS_VERBS: Record<Finding['status'], string> = {
@@ -88,8 +92,15 @@ export async function previewOf(
       return previewEdit(sql, findingId, action.changes);
     case 'occurrences':
       return previewPlaces(sql, pentestId, action.ids, action.changes);
-    case 'delete':
-      return { summary: 'Delete it', changes: [] };
+    case 'delete': {
+      const finding = await getFindingRow(sql, findingId);
+      const unlisted = (['title', ...MARKDOWN_FIELDS] as const).map((field) => ({
+        field,
+        before: finding[field],
+        after: undefined,
+      }));
+      return { summary: 'Delete it', changes: [], unlisted };
+    }
     case 'merge': {
       const sources = await sql<{ ref: string; title: string }[]>`
         select ref, title from tracker_findings where id = any(${action.from}::bigint[]) order by id`;
@@ -124,13 +135,13 @@ function digestsOf({ field, before }: FieldChange): [field: string, value: strin
   return [digest(field).slice(0, 16), digest(JSON.stringify(before)).slice(0, 16)];
 }
 
-export function baseOf({ changes }: Preview): Record<string, string> {
-  return Object.fromEntries(changes.map(digestsOf));
+export function baseOf({ changes, unlisted = [] }: Preview): Record<string, string> {
+  return Object.fromEntries([...changes, ...unlisted].map(digestsOf));
 }
 
 /** The fields where accepting would overwrite something that the proposer never saw. */
-export function outdatedIn(preview: Preview, base: Record<string, string>): string[] {
-  return preview.changes
+export function outdatedIn({ changes, unlisted = [] }: Preview, base: Record<string, string>): string[] {
+  return [...changes, ...unlisted]
     .filter((change) => {
       const [field, now] = digestsOf(change);
       return (base[field] ?? now) !== now && JSON.stringify(change.before) !== JSON.stringify(change.after);

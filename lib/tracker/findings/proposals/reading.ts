@@ -43,7 +43,8 @@ export async function describeProposal(sql: Sql, { request, base, ...row }: Prop
   const file = staged && { name: staged.name, content_type: staged.content_type, size: staged.size };
   const occurrence_ids = request.kind === 'occurrences' ? request.ids : [];
   const etag = await etagOf(sql, row.finding_id, request);
-  return { ...row, kind: request.kind, file, occurrence_ids, etag, ...preview, outdated };
+  const { summary, changes } = preview;
+  return { ...row, kind: request.kind, file, occurrence_ids, etag, summary, changes, outdated };
 }
 
 export async function getProposalRow(sql: Sql, id: number): Promise<ProposalRow> {

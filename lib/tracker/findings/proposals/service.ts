@@ -73,6 +73,25 @@ async function requireCurrent(sql: Sql, proposal: ProposalRow): Promise<void> {
   );
 }
 
+/** Of two proposals that give one field different values, the later would erase the other unseen. */
+async function requireNoClash(sql: Sql, proposals: ProposalRow[]): Promise<void> {
+  const values = new Map<string, string>();
+  for (const { pentest_id, finding_id, finding_ref, request } of proposals) {
+    if (request.kind !== 'edit' && request.kind !== 'occurrences' && request.kind !== 'caption') continue;
+    const { changes } = await previewOf(sql, pentest_id, finding_id, request);
+    for (const { field, after } of changes) {
+      const key = JSON.stringify([finding_id, request.kind === 'caption' && request.attachment_id, field]);
+      const value = JSON.stringify(after);
+      if ((values.get(key) ?? value) !== value)
+        throw new Refusal(
+          'conflict',
+          `Two of these proposals disagree on ${inWords([field])} of ${finding_ref}, so none was accepted. Decide those one at a time`,
+        );
+      values.set(key, value);
+    }
+  }
+}
+
 /** Oldest first, except that a finding's other proposals are applied before it is merged away or deleted. */
 export async function acceptProposals(
   sql: Sql,
@@ -83,6 +102,7 @@ export async function acceptProposals(
   const proposals: ProposalRow[] = [];
   for (const id of new Set(ids)) proposals.push(await getProposalRow(sql, id));
   if (!overwrite) for (const proposal of proposals) await requireCurrent(sql, proposal);
+  if (proposals.length > 1) await requireNoClash(sql, proposals);
   const removed = new Set(
     proposals.flatMap(({ request, finding_id }) =>
       request.kind === 'merge' ? request.from : request.kind === 'delete' ? finding_id : [],
