@@ -114,6 +114,11 @@ test('Discard takes back a paste and a deletion, and Save deletes a tile with it
   expect(await read(finding)).toMatchObject({ description, impact: null });
 
   await press(page, 'Edit');
+  await field(page, 'Impact').focus();
+  await pasteInto(field(page, 'Impact'), 'undone.png');
+  await button(page, 'Caption undone.png').waitFor();
+  await page.keyboard.press('Control+z');
+  await button(page, 'Caption undone.png').waitFor({ state: 'detached' });
   await deleteTile(page, 'old.png');
   await save(page);
   expect([await attached(finding), (await read(finding)).description]).toEqual([[], 'Before\nAfter']);

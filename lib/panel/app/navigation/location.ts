@@ -33,9 +33,9 @@ export function navigate(href: string, { replace = false } = {}): void {
 }
 
 /** Changes some of the URL's parameters. A new filter starts again at the first page. */
-export function setQuery(changes: QueryChanges): void {
+export function setQuery(changes: QueryChanges, { replace = true } = {}): void {
   const { path, query } = currentLocation();
-  navigate(hrefOf(path, { ...query, page: undefined, ...changes }), { replace: true });
+  navigate(hrefOf(path, { ...query, page: undefined, ...changes }), { replace });
 }
 
 export function useLocation(): PanelLocation {

@@ -65,6 +65,7 @@ export function useEditing(
   const evidence = new EvidenceDraft({
     get: () => draft().evidence,
     set: (changes) => update({ evidence: changes }),
+    texts: () => MARKDOWN_FIELDS.map((field) => fieldsIn(draft())[field]),
     rewrite(change) {
       const texts = fieldsIn(draft());
       edit(Object.fromEntries(MARKDOWN_FIELDS.map((field) => [field, change(texts[field])])));

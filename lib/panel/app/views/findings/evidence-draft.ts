@@ -1,7 +1,12 @@
 // An editor's changes to evidence. They reach the finding only in the request that saves its text.
 import { fileForm } from '../../../../client/form.ts';
 import { ApiError } from '../../../../client/http.ts';
-import { withCaption, withNewId, withoutReferences } from '../../../../formats/markdown/references.ts';
+import {
+  referencedIds,
+  withCaption,
+  withNewId,
+  withoutReferences,
+} from '../../../../formats/markdown/references.ts';
 import type { AttachmentChange } from '../../../../tracker/findings/attachments.ts';
 import { api } from '../../data/client.ts';
 import { describeFailure } from '../../ui/failure-text.ts';
@@ -12,6 +17,8 @@ import { heldContent, hold, keepThroughReload, release } from './unsaved-files.t
 interface AddedFile extends Evidence {
   contentId: number;
   isUploaded?: boolean;
+  /** It was pasted into a text, and counts only while a text shows it, so that Ctrl-Z takes it back. */
+  isInText?: boolean;
 }
 
 export interface EvidenceChanges {
@@ -28,6 +35,7 @@ export const NO_EVIDENCE_CHANGES: EvidenceChanges = { added: [], edited: [], gon
 interface Holder {
   get(): EvidenceChanges;
   set(changes: EvidenceChanges): void;
+  texts(): string[];
   /** Changes each of the editor's Markdown texts. */
   rewrite(change: (text: string) => string): void;
 }
@@ -39,8 +47,13 @@ export class EvidenceDraft {
     this.#holder = holder;
   }
 
-  get added(): AddedFile[] {
+  get #held(): AddedFile[] {
     return this.#holder.get().added;
+  }
+
+  get added(): AddedFile[] {
+    const shown = this.#holder.texts().flatMap(referencedIds);
+    return this.#held.filter(({ id, isInText }) => !isInText || shown.includes(id));
   }
 
   /** The `attachments` of the request, once `upload` has ended. */
@@ -54,7 +67,7 @@ export class EvidenceDraft {
 
   #updateFile({ contentId }: Evidence, part: Partial<AddedFile>): void {
     this.#update({
-      added: this.added.map((file) => (file.contentId === contentId ? { ...file, ...part } : file)),
+      added: this.#held.map((file) => (file.contentId === contentId ? { ...file, ...part } : file)),
     });
   }
 
@@ -63,13 +76,13 @@ export class EvidenceDraft {
   }
 
   #drop({ contentId }: AddedFile): void {
-    this.#update({ added: this.added.filter((file) => file.contentId !== contentId) });
+    this.#update({ added: this.#held.filter((file) => file.contentId !== contentId) });
     release(contentId);
   }
 
   /** Only their captions can still be unsaved. */
   #markAttached(ids: number[]): void {
-    for (const file of this.added.filter(({ id }) => ids.includes(id))) {
+    for (const file of this.#held.filter(({ id }) => ids.includes(id))) {
       this.#drop(file);
       this.#edit({ id: file.id, caption: file.caption });
     }
@@ -77,10 +90,10 @@ export class EvidenceDraft {
 
   /** An upload may have changed its id since it was drawn. */
   #current(item: Evidence): AddedFile | undefined {
-    return this.added.find(({ contentId }) => contentId === item.contentId);
+    return this.#held.find(({ contentId }) => contentId === item.contentId);
   }
 
-  async add(file: File, maxBytes: number): Promise<Evidence> {
+  async add(file: File, maxBytes: number, isInText = false): Promise<Evidence> {
     requireFits(file, maxBytes);
     const id = hold(file);
     const item = {
@@ -90,8 +103,9 @@ export class EvidenceDraft {
       size: file.size,
       content_type: file.type,
       caption: null,
+      isInText,
     };
-    this.#update({ added: [...this.added, item] });
+    this.#update({ added: [...this.#held, item] });
     await keepThroughReload(id, file);
     // Shows whether it was kept.
     this.#update({});
@@ -129,6 +143,7 @@ export class EvidenceDraft {
       read: async (item) => (item.contentId ? heldContent(item.contentId) : stored.read(item)),
       add,
       paste: add,
+      addToText: (file) => this.add(file, maxBytes, true),
       setCaption: (item, caption) => this.setCaption(item, caption),
       remove: (item) => this.remove(item),
     };
@@ -174,7 +189,7 @@ export class EvidenceDraft {
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 404 && error.message.startsWith('Attachment')))
         throw error;
-      for (const file of this.added) this.#updateFile(file, { isUploaded: false });
+      for (const file of this.#held) this.#updateFile(file, { isUploaded: false });
       throw new Error(
         'Nothing was saved, because the server no longer has the evidence. Save again to send it anew.',
       );
@@ -193,6 +208,6 @@ export class EvidenceDraft {
   }
 
   discard(): void {
-    for (const { contentId } of this.added) release(contentId);
+    for (const { contentId } of this.#held) release(contentId);
   }
 }

@@ -23,6 +23,8 @@ export interface EvidenceStore {
   isDraft?: true;
   read(item: Evidence): Promise<Blob>;
   add(file: File): Promise<Evidence>;
+  /** Takes what is pasted into a text. */
+  addToText?(file: File): Promise<Evidence>;
   /** Takes what is pasted on the page. */
   paste?(file: File): Promise<unknown>;
   setCaption(item: Evidence, caption: string | null, seen?: Seen): unknown;

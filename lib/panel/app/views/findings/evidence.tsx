@@ -40,7 +40,7 @@ export function WithEvidence({
     );
   }
   async function add(file: File): Promise<string> {
-    const item = await store.add(file);
+    const item = await (store.addToText ?? store.add)(file);
     return claimsToBeRaster(item) ? newReference(item) : item.name;
   }
   return (

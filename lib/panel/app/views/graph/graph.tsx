@@ -59,7 +59,10 @@ function Explorer({ node }: { node: string }): JSX.Element {
             <Options choices={DEPTHS} chosen={depth} />
           </select>
         )}
-        <NodePicker icon={Route} onPick={({ id }) => setQuery({ to: id, expanded: undefined })}>
+        <NodePicker
+          icon={Route}
+          onPick={({ id }) => setQuery({ to: id, expanded: undefined }, { replace: false })}
+        >
           Find paths to…
         </NodePicker>
         {listed && <Button onClick={() => setQuery({ expanded: undefined })}>Collapse</Button>}

@@ -42,6 +42,7 @@ export function EvidenceDialog({ place, change, onClose }: Props): JSX.Element {
   const files = new EvidenceDraft({
     get: () => draft.current.files,
     set: (changes) => update({ files: changes }),
+    texts: () => [draft.current.text],
     rewrite: (rewritten) => update({ text: rewritten(draft.current.text) }),
   });
   const store = files.over(useStoredEvidence(place.finding_id), useIdentity().max_upload_bytes);

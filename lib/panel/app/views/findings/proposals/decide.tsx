@@ -1,5 +1,6 @@
 import { Check, X } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { ApiError } from '../../../../../client/http.ts';
 import { inWords } from '../../../../../tracker/findings/field-names.ts';
 import type { Proposal } from '../../../../../tracker/findings/proposals/schemas.ts';
 import { useAction } from '../../../data/action.ts';
@@ -29,7 +30,7 @@ export function Decide({ proposals, isUnseen, onDecided }: DecideProps): JSX.Ele
     await asSeen(api.call('POST /pentests/{pentest_id}/proposals/bulk', { pentest_id, body })).catch(
       (error) => {
         // A refusal means that what is on screen is stale.
-        announce('changed');
+        if (error instanceof ApiError) announce('changed');
         throw error;
       },
     );
