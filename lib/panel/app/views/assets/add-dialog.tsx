@@ -82,7 +82,7 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
   }
 
   function close(): void {
-    setTyped(undefined);
+    setDraft(undefined);
     onClose();
   }
 
