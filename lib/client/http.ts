@@ -22,11 +22,18 @@ export class ApiError extends Error {
   readonly status: number;
   /** The reply's fields besides its message. */
   readonly details: Record<string, unknown>;
+  readonly headers: Headers;
 
-  constructor(status: number, message: string, details: Record<string, unknown> = {}) {
+  constructor(
+    status: number,
+    message: string,
+    details: Record<string, unknown> = {},
+    headers: Headers = new Headers(),
+  ) {
     super(message);
     this.status = status;
     this.details = details;
+    this.headers = headers;
   }
 }
 
@@ -155,7 +162,7 @@ export class HttpClient {
     const { error, description, title, ...details } =
       parseObject(await this.#connected(response.text())) ?? {};
     const message = [error, description, title].find((text) => typeof text === 'string');
-    if (message) return new ApiError(status, message, details);
+    if (message) return new ApiError(status, message, details, headers);
     // A proxy in front of the server gives these in its own form.
     if (status === 413) return new ApiError(status, 'The request is too large for the server or its proxy');
     if (status >= 502) return new ConnectionError(`Cannot reach ${this.url}: HTTP ${status} from its proxy`);

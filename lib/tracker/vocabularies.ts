@@ -63,6 +63,10 @@ export const stages = ['discovery', 'ports', 'services'] as const;
 /** Names the organization that a request is meant for, by its id. */
 export const ORG_HEADER = 'Parapet-Organization';
 
+/** When a repeated `Idempotency-Key` is refused: the status of the first reply, and the id in it. */
+export const FIRST_STATUS_HEADER = 'Parapet-First-Status';
+export const FIRST_ID_HEADER = 'Parapet-First-Id';
+
 export const MARKDOWN_FIELDS = [
   'description',
   'impact',

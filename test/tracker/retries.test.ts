@@ -47,6 +47,52 @@ test("a refusal does not use up a key, and one caller's key means nothing to ano
   );
 });
 
+test('a change that answers 200 or 204 is repeated with its first reply, though it would now be refused', async () => {
+  const { path, id } = await newPentest(owner);
+  const finding = await owner.post(`${path}/findings`, { title: 'Gone' });
+  const asset = await owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.1' });
+  const changes: [string, string, (() => unknown)?, object?][] = [
+    ['PUT', `${path}/files/write`, () => ({ path: 'a.txt', content: 'a' }), { 'If-None-Match': '*' }],
+    ['POST', `${path}/files/move`, () => ({ path: 'a.txt', new_path: 'b.txt' })],
+    ['DELETE', `${path}/files?path=b.txt`],
+    ['POST', `${path}/ingest`, () => uploadForm('{"ip":"192.0.2.9","port":80}', 'naabu.jsonl')],
+    ['POST', `${path}/assets/bulk-delete`, () => ({ asset_ids: [asset.id] })],
+    ['DELETE', `/findings/${finding.id}`],
+    ['PATCH', path, () => ({ status: 'archived' })],
+  ];
+  const count = async (list) => (await owner.get(list)).total;
+  async function repeat([method, target, body, headers]: (typeof changes)[number]) {
+    const send = () => owner.send(method, target, body?.(), { ...keyed('d'), ...headers });
+    const [first, atOnce] = await Promise.all([send(), send()]);
+    expect(first.status, `${target} ${first.text}`).toBeLessThan(300);
+    for (const again of [atOnce, await send()])
+      expect([again.status, again.body], target).toEqual([first.status, first.body]);
+  }
+  const entries = await count(`/audit?pentest_id=${id}`);
+  for (const change of changes) await repeat(change);
+  expect(await count(`/audit?pentest_id=${id}`)).toBe(entries + changes.length);
+  expect(await count(`${path}/imports`)).toBe(1);
+  await repeat(['DELETE', path]);
+  expect((await owner.send('DELETE', path, undefined, keyed('e'))).status).toBe(404);
+});
+
+test('a key that is used again with other content, or for an API key, names the first record', async () => {
+  for (const [list, first, second] of [
+    ['/library', { title: 'First' }, { title: 'Second' }],
+    ['/api-keys', { name: 'Unseen' }, { name: 'Unseen' }],
+  ] as const) {
+    const { total } = await owner.get(list);
+    const { id } = await owner.post(list, first, keyed('f'));
+    const { status, headers } = await owner.send('POST', list, second, keyed('f'));
+    expect([status, headers.get('Parapet-First-Status'), headers.get('Parapet-First-Id')]).toEqual([
+      422,
+      '201',
+      String(id),
+    ]);
+    expect((await owner.get(list)).total).toBe(total + 1);
+  }
+});
+
 test('no API key is stored for a repeat, and no reply outlives its engagement', async () => {
   const { key } = await owner.post('/api-keys', { name: 'secret' }, keyed('c'));
   const { id } = await owner.post('/pentests', { name: 'Globex internal' }, keyed('c'));

@@ -92,9 +92,9 @@ export interface Operation<
   heavy?: true;
   /** It may leave stored files unreferenced, so they are swept afterwards, as after any DELETE. */
   dropsFiles?: true;
-  /** It creates something, and so takes an `Idempotency-Key`. */
+  /** It creates something. */
   status?: 201;
-  /** The reply must not be stored, so it takes no `Idempotency-Key`. */
+  /** Only the reply's id is stored for an `Idempotency-Key`, so a repeat is refused with that. */
   secretReply?: true;
   /** The reply is a new one of these, and the audit entry belongs to it. */
   creates?: 'org' | 'pentest';

@@ -13,13 +13,13 @@ import { type Change, recordChange } from '../audit/record.ts';
 import { PROPOSE } from '../audit/sentence.ts';
 import { FileStage } from '../files/lifecycle.ts';
 import { authenticate, confirmCaller } from '../identity/authenticate.ts';
-import type { Member } from '../operations/caller.ts';
+import type { Caller, Member } from '../operations/caller.ts';
 import { type Call, Deferred, type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import { nameOf, notFound, type Reference, type Resource, referencesIn } from '../operations/resources.ts';
 import { type Access, admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
-import { type Attempt, attemptOf, findReply, keepReply } from './idempotency.ts';
+import { type Attempt, attemptOf, findReply, keepReply, replyInsteadOf } from './idempotency.ts';
 
 const NO_PARAMETERS = z.strictObject({});
 
@@ -138,32 +138,51 @@ function commitChange(db: Db, admitted: Admitted): Promise<unknown> {
   });
 }
 
-/** The only way into a handler: authenticates, checks access, validates the input, then runs it. */
-export async function dispatch(
+interface Input {
+  query: unknown;
+  body: unknown;
+}
+
+/** A body can be read only once, and a repeat that is refused early still needs it. */
+function inputReader(operation: Operation, request: Request): () => Promise<Input> {
+  const read = async (): Promise<Input> => ({
+    query: readQuery(operation, request),
+    body: await readJsonBody(operation, request),
+  });
+  let input: Promise<Input> | undefined;
+  return () => {
+    input ??= read();
+    return input;
+  };
+}
+
+interface Authenticated extends Incoming {
+  signedIn: Caller | undefined;
+  readInput(): Promise<Input>;
+  attempt: Attempt | undefined;
+}
+
+async function admitAndRun(
   host: TrackerHost,
   operation: Operation,
-  { request, peer, pathValues }: Incoming,
+  { request, peer, pathValues, signedIn, readInput, attempt }: Authenticated,
 ): Promise<Response> {
   const { db } = host;
   const [method, path] = splitRoute(operation.route);
   const changes = method !== 'GET';
 
-  const signedIn = operation.role === 'public' ? undefined : await authenticate(db, request);
-  if (signedIn) requireNamedOrg(signedIn, request);
   const inPath = readPath(path, pathValues);
   const access = signedIn && (await admit(db, signedIn, operation, inPath));
   // Checked again under the lock; this spares the caller an upload that would be refused.
   if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
 
-  const query = readQuery(operation, request);
-  const body = await readJsonBody(operation, request);
+  const { query, body } = await readInput();
   const inInput = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
   const touched = access ? await admitInput(db, access, inInput) : [];
 
   const params = Object.fromEntries(inPath.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
-  const attempt = attemptOf(operation, call);
   const stage = new FileStage(host);
   try {
     const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
@@ -177,4 +196,20 @@ export async function dispatch(
   } finally {
     if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();
   }
+}
+
+/** The only way into a handler: authenticates, checks access, validates the input, then runs it. */
+export async function dispatch(
+  host: TrackerHost,
+  operation: Operation,
+  incoming: Incoming,
+): Promise<Response> {
+  const { request } = incoming;
+  const signedIn = operation.role === 'public' ? undefined : await authenticate(host.db, request);
+  if (signedIn) requireNamedOrg(signedIn, request);
+  const readInput = inputReader(operation, request);
+  const attempt = attemptOf(operation, signedIn, request, readInput);
+  return admitAndRun(host, operation, { ...incoming, signedIn, readInput, attempt }).catch((error) =>
+    replyInsteadOf(error, host.db, attempt),
+  );
 }

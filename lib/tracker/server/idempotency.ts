@@ -1,14 +1,18 @@
-// A caller who lost the reply to a creation sends it again with the same key, and gets the first reply.
+// A caller who lost the reply to a change sends it again with the same key, and gets the first reply.
 import { Refusal } from '../../core/refusal.ts';
 import { digest, keyedDigest } from '../../core/secrets.ts';
 import type { Sql } from '../../platform/db.ts';
-import type { Call, Operation } from '../operations/definition.ts';
+import type { Caller } from '../operations/caller.ts';
+import type { Operation } from '../operations/definition.ts';
+import { FIRST_ID_HEADER, FIRST_STATUS_HEADER } from '../vocabularies.ts';
 
 const KEPT_HOURS = 24;
 
 export interface Attempt {
   digest: string;
-  requestDigest: string;
+  /** Reads the query and body, if that has not happened yet. */
+  requestDigest(): Promise<string>;
+  secretReply: boolean;
 }
 
 interface StoredReply {
@@ -17,41 +21,75 @@ interface StoredReply {
   body: string;
 }
 
-export function takesIdempotencyKey({ status, role, secretReply }: Operation): boolean {
-  return status === 201 && role !== 'public' && !secretReply;
+/** A key belongs to a member of one organization, which signing in, out and switching all change. */
+export function takesIdempotencyKey({ route, role }: Operation): boolean {
+  return role !== 'public' && !/^GET | \/session\b/.test(route);
 }
 
 export function attemptOf(
   operation: Operation,
-  { caller, request, params, query, body }: Call,
+  caller: Caller | undefined,
+  request: Request,
+  readInput: () => Promise<unknown>,
 ): Attempt | undefined {
   const key = request.headers.get('Idempotency-Key');
   if (key === null || !caller || !takesIdempotencyKey(operation)) return undefined;
   if (!/^[!-~]{1,255}$/.test(key))
     throw new Refusal('invalid', 'Idempotency-Key must be 1 to 255 ASCII characters, without spaces');
+  const { pathname } = new URL(request.url);
   return {
     digest: digest(
-      JSON.stringify([caller.org.id, caller.user.id, caller.key?.id, operation.route, params, key]),
+      JSON.stringify([caller.org.id, caller.user.id, caller.key?.id, request.method, pathname, key]),
     ),
     // Keyed, because the body may hold a password.
-    requestDigest: keyedDigest(key, JSON.stringify([query, body])),
+    requestDigest: async () => keyedDigest(key, JSON.stringify(await readInput())),
+    secretReply: operation.secretReply === true,
   };
 }
 
 function toResponse(reply: StoredReply): Response {
-  return new Response(reply.body, reply);
+  return new Response(reply.body || null, reply);
+}
+
+function idIn({ body }: StoredReply): number | undefined {
+  return body ? JSON.parse(body).id : undefined;
+}
+
+/** Tells the caller what the first request did, so that they can change that record. */
+function refusalAfter(first: StoredReply, message: string): Refusal {
+  const id = idIn(first);
+  return new Refusal('unprocessable', message, {
+    [FIRST_STATUS_HEADER]: String(first.status),
+    ...(id && { [FIRST_ID_HEADER]: String(id) }),
+  });
 }
 
 /** Call it under the change's lock, so that a repeat waits for the first request to end. */
 export async function findReply(sql: Sql, attempt: Attempt): Promise<Response | undefined> {
   const [row] = await sql<{ request_digest: string; reply: string }[]>`
     select request_digest, reply from tracker_idempotency_keys where digest = ${attempt.digest}`;
-  if (row && row.request_digest !== attempt.requestDigest)
-    throw new Refusal(
-      'unprocessable',
-      'This Idempotency-Key was already used for a request with other content',
+  if (!row) return undefined;
+  const first: StoredReply = JSON.parse(row.reply);
+  if (attempt.secretReply)
+    throw refusalAfter(
+      first,
+      `This Idempotency-Key already issued the key with id ${idIn(first)}, whose secret is not stored. Revoke that key, and issue another with a new Idempotency-Key`,
     );
-  return row && toResponse(JSON.parse(row.reply));
+  if (row.request_digest !== (await attempt.requestDigest()))
+    throw refusalAfter(first, 'This Idempotency-Key was already used for a request with other content');
+  return toResponse(first);
+}
+
+/** The first request may be the very reason for a repeat's refusal: it deleted the row, or archived its engagement. */
+export async function replyInsteadOf(
+  error: unknown,
+  sql: Sql,
+  attempt: Attempt | undefined,
+): Promise<Response> {
+  const mayBeRepeat = attempt && error instanceof Refusal && error.code !== 'unauthenticated';
+  const earlier = mayBeRepeat && (await findReply(sql, attempt));
+  if (!earlier) throw error;
+  return earlier;
 }
 
 /** The reply is tied to its engagement, so that destroying that removes it too. */
@@ -61,11 +99,15 @@ export async function keepReply(
   { orgId, pentestId }: { orgId: number; pentestId: number | undefined },
   response: Response,
 ): Promise<Response> {
-  const reply = { status: response.status, headers: [...response.headers], body: await response.text() };
+  const whole = { status: response.status, headers: [...response.headers], body: await response.text() };
+  const reply = attempt.secretReply ? { ...whole, body: JSON.stringify({ id: idIn(whole) }) } : whole;
+  // Both ids are selected, because the change may have been to delete either.
   await sql`
     insert into tracker_idempotency_keys (digest, org_id, pentest_id, request_digest, reply)
-    values (${attempt.digest}, ${orgId}, ${pentestId ?? null}, ${attempt.requestDigest}, ${JSON.stringify(reply)})`;
-  return toResponse(reply);
+    select ${attempt.digest}, id, (select id from tracker_pentests where id = ${pentestId ?? null}),
+      ${await attempt.requestDigest()}, ${JSON.stringify(reply)}
+    from tracker_orgs where id = ${orgId}`;
+  return toResponse(whole);
 }
 
 export async function forgetOldReplies(sql: Sql): Promise<void> {

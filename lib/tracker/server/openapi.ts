@@ -43,7 +43,15 @@ function parametersOf(path: string, operation: Operation, schemas: Schemas): Jso
       ...(schema.type === 'array' && { explode: false }),
     };
   });
-  const retryKey = { name: 'Idempotency-Key', in: 'header', required: false, schema: { type: 'string' } };
+  const retryKey = {
+    name: 'Idempotency-Key',
+    in: 'header',
+    required: false,
+    description: operation.secretReply
+      ? 'Random text. For a day, a repeat issues nothing, and gets 422 with the id of the first key.'
+      : 'Random text. For a day, a repeat changes nothing, and gets the first reply.',
+    schema: { type: 'string' },
+  };
   return [...inPath, ...inQuery, ...(takesIdempotencyKey(operation) ? [retryKey] : [])];
 }
 

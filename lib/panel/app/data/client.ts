@@ -1,10 +1,9 @@
-import { HttpClient } from '../../../client/http.ts';
 import { TrackerClient } from '../../../client/tracker.ts';
-import { randomSecret } from '../../../core/secrets.ts';
 import { ORG_HEADER } from '../../../tracker/vocabularies.ts';
 import { ignoreSecondClick } from './double-click.ts';
 import { announce } from './events.ts';
 import { orgIsSwitched } from './interruptions.ts';
+import { RetrySafeClient } from './retries.ts';
 import { hasTypedDraft, hasTypedText } from './typed-text.ts';
 
 /** The page's own address, with any path that a proxy put in front. */
@@ -18,22 +17,6 @@ let shownOrgId: number | undefined;
 export function showOrg(id: number): void {
   shownOrgId = id;
   orgIsSwitched.set(false);
-}
-
-/** By request, until the server answers it. Sending the same again after a lost reply then creates nothing twice. */
-const idempotencyKeys = new Map<string, string>();
-
-async function sendOnce(send: Send, request: Request): Promise<Response> {
-  const isJson = request.headers.get('Content-Type') === 'application/json';
-  if (request.method !== 'POST' || !isJson || request.headers.has('Idempotency-Key')) return send(request);
-  const body = await request.text();
-  const content = `${request.url} ${body}`;
-  const key = idempotencyKeys.get(content) ?? randomSecret(32);
-  idempotencyKeys.set(content, key);
-  request.headers.set('Idempotency-Key', key);
-  const response = await send(new Request(request, { body }));
-  if (response.status < 500) idempotencyKeys.delete(content);
-  return response;
 }
 
 let changesUnderWay = 0;
@@ -57,7 +40,7 @@ export function createClient(send: Send): TrackerClient {
     const switchesOrg = pathname.endsWith('/session/org');
     if (shownOrgId && !signsIn && !switchesOrg) request.headers.set(ORG_HEADER, String(shownOrgId));
     const changes = request.method !== 'GET' && !searchParams.has('dry_run');
-    const response = await (changes ? sendChange(() => sendOnce(send, request)) : send(request));
+    const response = await (changes ? sendChange(() => send(request)) : send(request));
 
     if (response.status === 401 && !signsIn) announce('session-ended');
     const actualOrg = response.headers.get(ORG_HEADER);
@@ -65,7 +48,7 @@ export function createClient(send: Send): TrackerClient {
     if (response.ok && changes && !signsIn) announce('changed');
     return response;
   };
-  return new TrackerClient(new HttpClient({ url: serverUrl, fetch: sendAndAnnounce }));
+  return new TrackerClient(new RetrySafeClient({ url: serverUrl, fetch: sendAndAnnounce }));
 }
 
 export const api: TrackerClient = createClient((request) => fetch(request));

@@ -23,6 +23,7 @@ import { type FieldView, useSharedRecord } from '../../ui/shared-record.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { exchange } from './connection.ts';
+import { useAccountCreation } from './creations.ts';
 import { KeysDialog } from './credentials.tsx';
 
 const TLP_CHOICES: Choice[] = [
@@ -57,6 +58,7 @@ function rightsView(key: string, title: string): FieldView<Right[]> {
 function AccountDialog({ account: opened, onClose }: { account?: Account; onClose(): void }): JSX.Element {
   const [account] = useState(opened);
   const targets = useLoad(listTargets, [], { once: true });
+  const addAccount = useAccountCreation();
   const held = (key: string): Right[] => rightsIn(account?.permissions[key]);
   const all = targets.data ?? [];
   const shared = useSharedRecord('this account', account);
@@ -73,7 +75,7 @@ function AccountDialog({ account: opened, onClose }: { account?: Account; onClos
     const [max_tlp, suspended] = [entries.optional('max_tlp'), entries.checked('suspended')];
     const rights = all.map(({ key }) => [key, entries.all<Right>(`rights:${key}`)] as const);
     if (!account) {
-      await management.addAccount({
+      await addAccount({
         username: entries.text('username'),
         password,
         is_admin,

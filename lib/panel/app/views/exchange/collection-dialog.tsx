@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { ApiError } from '../../../../client/http.ts';
 import type { TlpName } from '../../../../taxii/tlp/levels.ts';
 import type { Collection } from '../../../../taxii/v2/collections.ts';
 import { useLoad } from '../../data/load.ts';
@@ -10,20 +9,13 @@ import { Checkbox, SelectField, TextArea, TextField } from '../../ui/fields.tsx'
 import type { Entries } from '../../ui/form.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { exchange } from './connection.ts';
+import { useCreationById } from './creations.ts';
 import { TLP_CHOICES } from './marking.tsx';
 
 interface Props {
   /** The one to edit. Without it, a collection is created. */
   collection?: Collection;
   onClose(): void;
-}
-
-/** Browsers have `crypto.randomUUID` only over HTTPS. */
-function randomUuid(): string {
-  const digits = crypto.getRandomValues(new Uint8Array(36));
-  return 'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, (_, at) =>
-    ((digits[at] ?? 0) % 16).toString(16),
-  );
 }
 
 export function CollectionDialog({ collection: latest, onClose }: Props): JSX.Element {
@@ -35,8 +27,7 @@ export function CollectionDialog({ collection: latest, onClose }: Props): JSX.El
     async () => (await management.listApiRoots()).sort((a, b) => +b.default - +a.default),
     [],
   );
-  // Chosen here, so that trying again after a lost reply creates no second collection.
-  const [newId] = useState(randomUuid);
+  const createOnce = useCreationById();
   const [rootId, setRootId] = useState(collection?.api_root_id);
   const [access, setAccess] = useState({
     is_public: collection?.is_public ?? false,
@@ -58,10 +49,10 @@ export function CollectionDialog({ collection: latest, onClose }: Props): JSX.El
       ...access,
     };
     if (!collection) {
-      return management.addCollection(root?.id ?? 'default', { id: newId, ...fields }).catch((error) => {
-        if (!(error instanceof ApiError && error.message.includes(newId))) throw error;
-        return management.updateCollection(newId, fields);
-      });
+      return createOnce(
+        (id) => management.addCollection(root?.id ?? 'default', { id, ...fields }),
+        (id) => management.updateCollection(id, fields),
+      );
     }
     return shared.save(entries.form, fields, (body) =>
       // Made public without a stated level, it would get the lowest.

@@ -27,10 +27,21 @@ function send(request: Request): Promise<Response> {
   return request.method === 'GET' ? sending() : sendChange(sending);
 }
 
+const unansweredDeletions = new Set<string>();
+
+/** What is gone when a deletion is tried again was deleted by the attempt whose reply was lost. */
+async function sendDeletion(request: Request): Promise<Response> {
+  const isRetry = unansweredDeletions.has(request.url);
+  unansweredDeletions.add(request.url);
+  const response = await send(request);
+  if (response.status < 500) unansweredDeletions.delete(request.url);
+  return isRetry && response.status === 404 ? new Response(null, { status: 204 }) : response;
+}
+
 async function sendSignedIn(request: Request): Promise<Response> {
   const token = currentSession()?.token;
   request.headers.set('Authorization', `Bearer ${token}`);
-  const response = await send(request);
+  const response = await (request.method === 'DELETE' ? sendDeletion(request) : send(request));
   const session = currentSession();
   if (response.status === 401 && session && session.token === token && !session.hasEnded)
     keepSession({ ...session, hasEnded: true });

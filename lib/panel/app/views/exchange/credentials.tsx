@@ -10,6 +10,7 @@ import { NewKeyDialog } from '../../ui/new-key.tsx';
 import { Time } from '../../ui/status.tsx';
 import { Table } from '../../ui/table.tsx';
 import { changeOwnPassword, exchange } from './connection.ts';
+import { useKeyCreation } from './creations.ts';
 
 const { management } = exchange;
 
@@ -20,10 +21,11 @@ function timeOrNever(at: string | null): JSX.Element | string {
 export function KeysDialog({ username, onClose }: { username: string; onClose(): void }): JSX.Element {
   const keys = useLoad(() => management.listKeys(username), [username]);
   const [issued, setIssued] = useState<string | undefined>(undefined);
+  const addKey = useKeyCreation(username);
 
   async function add(entries: Entries): Promise<void> {
     const given = { name: entries.text('name'), expires_at: entries.optional('expires_at') };
-    setIssued((await management.addKey(username, given)).key);
+    setIssued((await addKey(given)).key);
     entries.form.reset();
   }
 

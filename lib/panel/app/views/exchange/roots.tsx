@@ -10,6 +10,7 @@ import { localPage } from '../../ui/local-page.ts';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { exchange } from './connection.ts';
+import { useCreationById } from './creations.ts';
 
 /** Edits `root`, or without one creates a root. */
 function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX.Element {
@@ -25,6 +26,7 @@ function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX
       },
     },
   });
+  const createOnce = useCreationById();
   function save(entries: Entries): unknown {
     const fields = {
       title: entries.text('title'),
@@ -33,7 +35,11 @@ function RootDialog({ root, onClose }: { root?: ApiRoot; onClose(): void }): JSX
       is_public: entries.checked('is_public'),
       listed_by_id: entries.checked('listed_by_id'),
     };
-    if (!root) return exchange.management.addApiRoot(fields);
+    if (!root)
+      return createOnce(
+        (id) => exchange.management.addApiRoot({ id, ...fields }),
+        (id) => exchange.management.updateApiRoot(id, fields),
+      );
     const released = root.former_slugs.filter((slug) => !entries.all('former_slugs').includes(slug));
     const former_slugs = shared.known?.former_slugs.filter((slug) => !released.includes(slug));
     return shared.save(entries.form, { ...fields, former_slugs }, (body) =>

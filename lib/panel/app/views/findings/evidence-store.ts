@@ -1,5 +1,4 @@
 import { fileForm } from '../../../../client/form.ts';
-import { randomSecret } from '../../../../core/secrets.ts';
 import type { Seen } from '../../../../formats/input/seen.ts';
 import { api } from '../../data/client.ts';
 import { type Load, useLoad } from '../../data/load.ts';
@@ -44,22 +43,6 @@ export async function listEvidence(finding_id: number | undefined): Promise<Evid
   return items;
 }
 
-/** By file, until its upload succeeds. Choosing it again after a lost reply then attaches it once. */
-const idempotencyKeys = new Map<string, string>();
-
-async function attach(finding_id: number, file: File): Promise<Evidence> {
-  const name = JSON.stringify([finding_id, file.name, file.size, file.lastModified]);
-  const key = idempotencyKeys.get(name) ?? randomSecret(32);
-  idempotencyKeys.set(name, key);
-  const item = await api.call('POST /findings/{finding_id}/attachments', {
-    finding_id,
-    upload: fileForm(file),
-    headers: { 'Idempotency-Key': key },
-  });
-  idempotencyKeys.delete(name);
-  return item;
-}
-
 /** A finding that is not created yet has no id, and no evidence. */
 export function useStoredEvidence(finding_id = 0): EvidenceStore {
   const { max_upload_bytes } = useIdentity();
@@ -73,7 +56,7 @@ export function useStoredEvidence(finding_id = 0): EvidenceStore {
       (await api.send('GET /findings/{finding_id}/attachments/{attachment_id}', idsOf(item))).blob(),
     async add(file) {
       requireFits(file, max_upload_bytes);
-      return attach(finding_id, file);
+      return api.call('POST /findings/{finding_id}/attachments', { finding_id, upload: fileForm(file) });
     },
     setCaption: (item, caption, seen) =>
       api.call('PATCH /findings/{finding_id}/attachments/{attachment_id}', {

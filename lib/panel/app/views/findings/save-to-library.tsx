@@ -6,17 +6,17 @@ import { api } from '../../data/client.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
-import { WriteUpDialog } from './write-up-dialog.tsx';
+import { type CreateOnce, WriteUpDialog } from './write-up-dialog.tsx';
 
 export function SaveToLibrary({ findingId: finding_id }: { findingId: number }): JSX.Element {
   const [preview, setPreview] = useState<WriteUp | undefined>(undefined);
-  async function save(changes: object): Promise<void> {
+  async function save(changes: object, _changesTo: unknown, createOnce: CreateOnce): Promise<void> {
     // What was read is sent whole, in case a colleague has changed the finding since.
     const { cvss_score: _, ...read } = preview as WriteUp;
-    const { id } = await api.call('POST /findings/{finding_id}/library', {
-      finding_id,
-      body: { ...read, ...changes },
-    });
+    const body = { ...read, ...changes };
+    const id = await createOnce((headers) =>
+      api.call('POST /findings/{finding_id}/library', { finding_id, body, headers }),
+    );
     navigate(hrefOf(`/library/${id}`));
   }
   return (

@@ -3,7 +3,10 @@ import type { BodyOf } from '../../../../client/tracker.ts';
 import { severities } from '../../../../tracker/findings/severity.ts';
 import type { WriteUp } from '../../../../tracker/library/schemas.ts';
 import { changesFrom } from '../../data/changes.ts';
+import { api } from '../../data/client.ts';
+import { useCreationKey } from '../../data/creation-key.ts';
 import { useDraft } from '../../data/draft.ts';
+import { AlreadyCreated, unlessGone } from '../../data/retries.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -28,6 +31,20 @@ interface Draft {
   changes?: Partial<Fields>;
   /** Each changed field's stored value from before the first edit, which reveals a colleague's change. */
   began?: Partial<Fields>;
+  /** What was edited after a first attempt to create the write-up, which may have arrived. */
+  later?: Partial<Fields>;
+}
+
+/** Creates the write-up with `send`, once however often it is tried, and gives its id. */
+export type CreateOnce = (
+  send: (headers: Record<string, string>) => Promise<{ id: number }>,
+) => Promise<number>;
+
+async function amend(entry_id: number, later: Partial<Fields>): Promise<void> {
+  const stored = fieldsOf(await api.call('GET /library/{entry_id}', { entry_id }));
+  const changes = changesFrom(stored, later);
+  if (Object.keys(changes).length > 0)
+    await api.call('PATCH /library/{entry_id}', { entry_id, body: bodyOf(stored, changes) });
 }
 
 interface Props {
@@ -38,18 +55,27 @@ interface Props {
    * Saves the changed fields; a result of false keeps the dialog open. To retry on a newer version, call
    * `changesTo`, which gives undefined if a colleague has changed one of the same fields.
    */
-  save(changes: WriteUpChanges, changesTo: (latest: WriteUp) => WriteUpChanges | undefined): Promise<unknown>;
+  save(
+    changes: WriteUpChanges,
+    changesTo: (latest: WriteUp) => WriteUpChanges | undefined,
+    createOnce: CreateOnce,
+  ): Promise<unknown>;
   onClose(): void;
   children?: ComponentChildren;
 }
 
 export function WriteUpDialog({ title, draftName, writeUp, save, onClose, children }: Props): JSX.Element {
-  const [{ changes = {}, began = {} } = {}, store] = useDraft<Draft>(`write-up:${draftName}`);
+  const [{ changes = {}, began = {}, later } = {}, store] = useDraft<Draft>(`write-up:${draftName}`);
+  const key = useCreationKey(`write-up:${draftName}`);
   const base = fieldsOf(writeUp);
   const fields = { ...base, ...changes };
   const conflicts = conflictsOf({ ...base, ...began }, changes, base);
   function edit(name: FieldName, text: string, from = name in changes ? began[name] : base[name]): void {
-    store({ changes: changesFrom(base, { ...changes, [name]: text }), began: { ...began, [name]: from } });
+    store({
+      changes: changesFrom(base, { ...changes, [name]: text }),
+      began: { ...began, [name]: from },
+      later: key.isUsed ? { ...later, [name]: text } : undefined,
+    });
   }
   const resolve = (name: FieldName, text: string): void => edit(name, text, base[name]);
   function changesTo(latest: WriteUp): WriteUpChanges | undefined {
@@ -67,11 +93,27 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
   const unsaved = Object.keys(changes).length > 0;
   function close(): void {
     store(undefined);
+    key.forget();
     onClose();
   }
+  const createOnce: CreateOnce = async (send) => {
+    const { id } = await send(key.headers()).catch((error) => {
+      if (error instanceof AlreadyCreated) return error;
+      throw error;
+    });
+    if (!later) return id;
+    try {
+      await amend(id, later);
+      return id;
+    } catch (error) {
+      unlessGone(error);
+      key.forget();
+      return (await send(key.headers())).id;
+    }
+  };
   async function submit(): Promise<void> {
     checkCwe(fields, base);
-    if ((await save(bodyOf(base, changes), changesTo)) !== false) close();
+    if ((await save(bodyOf(base, changes), changesTo, createOnce)) !== false) close();
   }
   return (
     <Dialog wide title={title} unsaved={unsaved} onClose={close}>

@@ -18,7 +18,11 @@ export default function LibraryList(): JSX.Element {
           title="New write-up"
           draftName="new"
           onClose={close}
-          save={(body) => api.call('POST /library', { body: { ...body, title: body.title ?? '' } })}
+          save={(body, _, createOnce) =>
+            createOnce((headers) =>
+              api.call('POST /library', { body: { ...body, title: body.title ?? '' }, headers }),
+            )
+          }
         />
       )}
     >

@@ -3,6 +3,8 @@ import { useState } from 'preact/hooks';
 import type { ReplyOf } from '../../../../client/tracker.ts';
 import { atLeast, lowerOf, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api, serverUrl } from '../../data/client.ts';
+import { useCreationKey } from '../../data/creation-key.ts';
+import { AlreadyCreated, unlessGone } from '../../data/retries.ts';
 import { useIdentity } from '../../data/session.ts';
 import { CopyButton } from '../../ui/button.tsx';
 import { CancelButton, Dialog } from '../../ui/dialog.tsx';
@@ -70,6 +72,7 @@ export function KeyDialog({
   const [pentest, setPentest] = useState('');
   const [role, setRole] = useState<Role>('member');
   const [days, setDays] = useState('30');
+  const creationKey = useCreationKey('api-key');
   if (issued) return <IssuedKey issued={issued} onClose={onClose} />;
 
   const highest = pentest ? lowerOf(own, 'member') : own;
@@ -82,7 +85,17 @@ export function KeyDialog({
       can_publish: entries.checked('can_publish'),
       expires_at: days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : null,
     };
-    setIssued(await api.call('POST /api-keys', { body }));
+    const create = (): Promise<NewKey> =>
+      api.call('POST /api-keys', { body, headers: creationKey.headers() });
+    const created = await create().catch(async (error) => {
+      if (!(error instanceof AlreadyCreated)) throw error;
+      // An earlier attempt arrived, and nobody saw that key's secret.
+      await api.call('DELETE /api-keys/{key_id}', { key_id: error.id }).catch(unlessGone);
+      creationKey.forget();
+      return create();
+    });
+    creationKey.forget();
+    setIssued(created);
   }
   return (
     <Dialog title="New API key" onClose={onClose}>
