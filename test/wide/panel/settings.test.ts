@@ -44,6 +44,8 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   await see(page, 'Copy the key now');
   await page.keyboard.press('Escape');
   await press(page, 'Back to the key');
+  await page.goBack();
+  await press(page, 'Keep editing');
   const snippet = JSON.parse(await page.locator('pre', { hasText: 'mcpServers' }).textContent()).mcpServers
     .parapet;
   const { env } = snippet;

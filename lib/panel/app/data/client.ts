@@ -56,4 +56,6 @@ export const api: TrackerClient = createClient((request) => fetch(request));
 export async function switchOrg(org_id: number): Promise<void> {
   await api.call('POST /session/org', { body: { org_id } });
   showOrg(org_id);
+  // A read that was sent during the switch named the old organization, and was refused.
+  announce('changed');
 }

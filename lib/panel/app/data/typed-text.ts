@@ -43,7 +43,9 @@ export function forgetTypedText(within: Element): void {
   for (const [control, { form }] of typed) if (within.contains(form)) typed.delete(control);
 }
 
+/** Anything else that only the screen holds, such as a new key, is marked `data-unsaved` and counts too. */
 export function hasTypedText(within: Element = document.body): boolean {
+  if (within.querySelector('[data-unsaved]')) return true;
   for (const [control, { form }] of typed) if (!form.isConnected) typed.delete(control);
   return [...typed].some(([{ value }, { form, initial }]) => within.contains(form) && value !== initial);
 }

@@ -2,7 +2,6 @@ import { ChevronsUpDown } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { labelOf } from '../../../formats/text/words.ts';
 import { api, switchOrg } from '../data/client.ts';
-import { announce } from '../data/events.ts';
 import { useLoad } from '../data/load.ts';
 import { useHasRole, useIdentity } from '../data/session.ts';
 import { navigate } from '../navigation/location.ts';
@@ -21,8 +20,6 @@ function OrgDialog({ onClose }: { onClose(): void }): JSX.Element {
     // Leaves the open engagement first, because the other organization cannot load it.
     navigate('#/');
     await switchOrg(org_id);
-    // A read that was sent during the switch named the old organization, and was refused.
-    announce('changed');
     onClose();
   }
   return (

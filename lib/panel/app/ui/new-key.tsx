@@ -26,7 +26,7 @@ export function NewKeyDialog({ title, secret, onClose, extra, children }: Props)
     <Dialog title={title} wide unsaved question={QUESTION} onClose={onClose}>
       <Notice tone="warn">Copy the key now. It is not shown again.</Notice>
       <div class="row">
-        <div class="grow">
+        <div class="grow" data-unsaved>
           <CodeBlock>{secret}</CodeBlock>
         </div>
         <CopyButton text={secret}>Copy key</CopyButton>
