@@ -1,5 +1,6 @@
 import type { Block } from '../../formats/markdown/parse.ts';
 import type { Severity } from '../findings/severity.ts';
+import type { Words } from './words/words.ts';
 
 // The report's content, independent of HTML and Word. Wording and order are decided once; renderers only draw.
 // Every string is free of characters that XML forbids.
@@ -49,7 +50,7 @@ export interface FindingBlock {
   ref: string;
   title: string;
   severity: Severity;
-  severityLabel: string;
+  severityFact: Fact;
   /** The level of its own heading, "ref title". */
   level: number;
   facts: Fact[];
@@ -119,10 +120,9 @@ export interface Cover {
 }
 
 export interface ClientReport {
+  words: Words;
   cover: Cover;
   counts: Record<Severity | 'total', number>;
   /** In order. Empty sections are left out. */
   sections: Section[];
-  /** A download's name without its extension. */
-  fileName: string;
 }

@@ -59,13 +59,13 @@ function* findingHtml({
   ref,
   title,
   severity,
-  severityLabel,
+  severityFact,
   level,
   facts,
   blocks,
 }: FindingBlock): Generator<string> {
   yield `<article><header class="${severity}"><h${level}><span class="ref">${escapeText(ref)}</span> ${escapeText(title)}</h${level}>`;
-  yield `${cellHtml({ text: severityLabel, severity })}${factsHtml(facts)}</header>`;
+  yield `${cellHtml({ text: severityFact.value, severity })}${factsHtml(facts)}</header>`;
   yield* blocksHtml(blocks);
   yield '</article>';
 }

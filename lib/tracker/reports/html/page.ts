@@ -1,5 +1,5 @@
-import { escapeText } from '../../../formats/xml/characters.ts';
-import type { ClientReport, Cover, Section } from '../document.ts';
+import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
+import type { ClientReport } from '../document.ts';
 import { blocksHtml, factsHtml } from './blocks.ts';
 import { stylesheet } from './styles.ts';
 
@@ -7,9 +7,9 @@ import { stylesheet } from './styles.ts';
 export const CONTENT_POLICY =
   "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
-function headHtml({ title, kind, footer }: Cover): string {
+function headHtml({ cover: { title, kind, footer }, words }: ClientReport): string {
   return `<!doctype html>
-<html lang="en">
+<html lang="${escapeAttribute(words.language)}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${CONTENT_POLICY}">
@@ -21,21 +21,22 @@ function headHtml({ title, kind, footer }: Cover): string {
 `;
 }
 
-function coverHtml({ kind, title, facts, notice }: Cover, sections: Section[]): string {
+function coverHtml({ cover: { kind, title, facts, notice }, sections, words }: ClientReport): string {
+  const heading = words.say('section.contents');
   const contents = sections.map(({ name, title }) => `<li><a href="#${name}">${escapeText(title)}</a></li>`);
   return `<header class="cover">
 <p class="kind">${escapeText(kind)}</p>
 <h1>${escapeText(title)}</h1>
 ${factsHtml(facts)}
-<nav aria-label="Contents"><strong>Contents</strong><ol>${contents.join('')}</ol></nav>
+<nav aria-label="${escapeAttribute(heading)}"><strong>${escapeText(heading)}</strong><ol>${contents.join('')}</ol></nav>
 <p class="notice">${escapeText(notice)}</p>
 </header>
 `;
 }
 
-function* pageHtml({ cover, sections }: ClientReport): Generator<string> {
-  yield `${headHtml(cover)}<body>\n${coverHtml(cover, sections)}<main>\n`;
-  for (const { name, title, startsPage, blocks } of sections) {
+function* pageHtml(report: ClientReport): Generator<string> {
+  yield `${headHtml(report)}<body>\n${coverHtml(report)}<main>\n`;
+  for (const { name, title, startsPage, blocks } of report.sections) {
     yield `<section id="${name}"${startsPage ? ' class="new-page"' : ''}><h1>${escapeText(title)}</h1>\n`;
     yield* blocksHtml(blocks);
     yield '</section>\n';

@@ -1,55 +1,48 @@
-import type { Sql } from '../../../platform/db.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
-import { readKnownHosts } from '../known-hosts.ts';
-import { MAX_ROWS } from '../limits.ts';
-import { type LiveHost, liveHosts } from '../live-hosts.ts';
-import { formatCount, headed, table } from '../wording.ts';
+import type { Words } from '../words/words.ts';
+import { headed, table } from './blocks.ts';
 
 const MAX_IN_CELL = 8;
 
-function shortList(items: string[]): string {
-  const more = items.length > MAX_IN_CELL ? ` and ${formatCount(items.length - MAX_IN_CELL)} more` : '';
-  return items.slice(0, MAX_IN_CELL).join(', ') + more;
+function shortList(words: Words, all: string[]): string {
+  const items = all.slice(0, MAX_IN_CELL).join(', ');
+  return all.length > MAX_IN_CELL ? words.say('list.more', { items, n: all.length - MAX_IN_CELL }) : items;
 }
 
-function hostsTable(hosts: LiveHost[]): ReportBlock[] {
+function hostsTable({ hosts }: ReportContent, words: Words): ReportBlock[] {
   return table(
+    words,
     [
-      { title: 'Host', width: 32, monospace: true },
-      { title: 'Also known as', width: 32 },
-      { title: 'Open ports', width: 36 },
+      { title: 'hosts.host', width: 32, monospace: true },
+      { title: 'hosts.names', width: 32 },
+      { title: 'hosts.open_ports', width: 36 },
     ],
-    hosts
-      .slice(0, MAX_ROWS)
-      .map(({ value, names, ports }) => [
-        value,
-        shortList(names),
-        shortList(ports.map(({ label }) => label)) || 'None found',
-      ]),
-    hosts.length,
+    hosts.rows.map(({ value, names, ports }) => {
+      const labels = ports.map(({ label }) => label);
+      return [value, shortList(words, names), shortList(words, labels) || words.say('hosts.no_ports')];
+    }),
+    hosts.total,
   );
 }
 
-async function portsTable(sql: Sql, hosts: LiveHost[]): Promise<ReportBlock[]> {
-  const all = hosts.flatMap(({ value, ports }) => ports.map((port) => ({ host: value, port })));
-  const shown = all.slice(0, MAX_ROWS);
-  const rows = await sql<{ id: number; service: string | null; software: string }[]>`
-    select id, service, concat_ws(' ', product, version) as software
-    from tracker_ports where id = any(${shown.map(({ port }) => port.id)}::bigint[])`;
-  const details = new Map(rows.map(({ id, service, software }) => [id, [service, software]]));
+function portsTable({ ports }: ReportContent, words: Words): ReportBlock[] {
   return table(
+    words,
     [
-      { title: 'Host', width: 32, monospace: true },
-      { title: 'Port', width: 14, monospace: true },
-      { title: 'Service', width: 18 },
-      { title: 'Software', width: 36 },
+      { title: 'hosts.host', width: 32, monospace: true },
+      { title: 'hosts.port', width: 14, monospace: true },
+      { title: 'hosts.service', width: 18 },
+      { title: 'hosts.software', width: 36 },
     ],
-    shown.map(({ host, port }) => [host, port.label, ...(details.get(port.id) ?? [null, null])]),
-    all.length,
+    ports.rows.map(({ host, port, service, software }) => [host, port, service, software]),
+    ports.total,
   );
 }
 
-export async function appendixSection(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const hosts = liveHosts(await readKnownHosts(sql, pentestId));
-  return [...headed('Live hosts', hostsTable(hosts)), ...headed('Open ports', await portsTable(sql, hosts))];
+export function appendixSection(content: ReportContent, words: Words): ReportBlock[] {
+  return [
+    ...headed(words.say('hosts.live'), hostsTable(content, words)),
+    ...headed(words.say('hosts.open_ports'), portsTable(content, words)),
+  ];
 }

@@ -1,21 +1,24 @@
-import { longDate } from '../../../formats/text/words.ts';
-import type { Pentest } from '../../operations/pentest.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { Cover } from '../document.ts';
-import { knownFacts } from '../wording.ts';
+import type { Words } from '../words/words.ts';
+import { knownFacts } from './blocks.ts';
 
-function periodOf(start: string, end: string): string {
-  if (start && end) return start === end ? start : `${start} to ${end}`;
-  return (start && `From ${start}`) || (end && `Until ${end}`);
+function periodOf(words: Words, start: string, end: string): string {
+  if (start && end) return start === end ? start : words.say('cover.from_to', { start, end });
+  return (start && words.say('cover.from', { start })) || (end && words.say('cover.until', { end }));
 }
 
-export function coverOf(pentest: Pentest, organization: string, isRetest: boolean): Cover {
-  const { name: title, code, starts_on, ends_on, time_zone } = pentest;
+export function coverOf(
+  { pentest, organization, version, date, findings }: ReportContent,
+  words: Words,
+): Cover {
+  const { name: title, code, starts_on, ends_on, retest_of } = pentest;
   const client = pentest.client?.trim() ?? '';
-  const startDate = starts_on ? longDate(new Date(starts_on)) : '';
-  const endDate = ends_on ? longDate(new Date(ends_on)) : '';
-  const reportDate = longDate(new Date(), time_zone);
+  const startDate = starts_on ? words.date(starts_on) : '';
+  const endDate = ends_on ? words.date(ends_on) : '';
+  const reportDate = words.date(date);
   return {
-    kind: isRetest ? 'Retest report' : 'Penetration test report',
+    kind: words.say(retest_of !== null || findings.isRetest ? 'cover.retest' : 'cover.test'),
     title,
     code,
     client,
@@ -23,15 +26,15 @@ export function coverOf(pentest: Pentest, organization: string, isRetest: boolea
     startDate,
     endDate,
     reportDate,
-    facts: knownFacts([
-      ['Prepared for', client],
-      ['Prepared by', organization],
-      ['Test period', periodOf(startDate, endDate)],
-      ['Report date', reportDate],
-      ['Reference', code],
+    facts: knownFacts(words, [
+      ['cover.client', client],
+      ['cover.organization', organization],
+      ['cover.period', periodOf(words, startDate, endDate)],
+      ['cover.date', reportDate],
+      ['cover.code', code],
+      ['cover.version', version],
     ]),
-    notice:
-      'Confidential. This report describes security weaknesses and how to exploit them. Share it only with those who need it. It reflects the systems in scope at the time of testing.',
-    footer: `Confidential · ${code}`,
+    notice: words.say('cover.notice'),
+    footer: words.say('cover.footer', { code }),
   };
 }

@@ -1,159 +1,94 @@
-import { labelOf } from '../../../formats/text/words.ts';
-import type { FileStore } from '../../../platform/file-store.ts';
+import { type ReportFinding, worstFirst } from '../content/findings.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
-import { EvidenceReader, type ReportEvidence } from '../evidence.ts';
-import { Figures } from '../figures.ts';
-import type { FindingRows, ReportFinding, ReportPlace } from '../finding-rows.ts';
-import { MAX_FINDINGS, MAX_PRINTED_EVIDENCE_LENGTH, MAX_TEXT_MIB } from '../limits.ts';
-import { markdownBlocks } from '../markdown-blocks.ts';
-import {
-  counted,
-  formatCount,
-  headed,
-  knownFacts,
-  paragraph,
-  severityLabels,
-  table,
-  worstFirst,
-} from '../wording.ts';
+import { MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
+import type { Words } from '../words/words.ts';
+import { headed, knownFacts, placeholder } from './blocks.ts';
+import { Figures } from './figures.ts';
+import { markdownBlocks } from './markdown-blocks.ts';
+import { locationBlocks, placeEvidence } from './places.ts';
 
 const FINDING_LEVEL = 3;
 const PART_LEVEL = FINDING_LEVEL + 1;
 
-function leftOut(count: number, noun: string): ReportBlock[] {
-  return count > 0
-    ? [{ type: 'placeholder', text: `Not listed here: ${counted(count, `more ${noun}`)}.` }]
-    : [];
+/** In the order of the standard report. */
+const PARTS = [
+  'description',
+  'locations',
+  'impact',
+  'reproduction',
+  'evidence',
+  'remediation',
+  'references',
+] as const;
+export type FindingParts = Record<(typeof PARTS)[number], ReportBlock[]>;
+
+/** `level` is that of the top headings inside a part. */
+export function findingParts(
+  finding: ReportFinding,
+  words: Words,
+  figures: Figures,
+  level: number,
+): FindingParts {
+  const text = (markdown: string | null): ReportBlock[] => markdownBlocks(markdown, level, figures);
+  const unlisted = finding.attachments_total - finding.attachments.length;
+  return {
+    description: text(finding.description),
+    locations: locationBlocks(finding, words),
+    impact: text(finding.impact),
+    reproduction: text(finding.reproduction),
+    remediation: text(finding.remediation),
+    references: text(finding.references),
+    // This comes last, so that it holds only the attachments that no text has shown.
+    evidence: [
+      ...placeEvidence(finding, words, figures, level),
+      ...figures.rest(),
+      ...(unlisted > 0 ? [placeholder(words.say('evidence.more_files', { n: unlisted }))] : []),
+    ],
+  };
 }
 
-function outcomeLabel({ outcome }: ReportPlace, { retest_result }: ReportFinding): string {
-  return labelOf(outcome === 'not_fixed' && !retest_result ? 'open' : outcome);
-}
-
-/** A plain list if all locations share the finding's status and have no notes, and else a table. */
-function locationsOf(finding: ReportFinding): ReportBlock[] {
-  const { places, places_total, is_mixed, affected_asset, retest_result } = finding;
-  const more = leftOut(places_total - places.length, 'location');
-  const hasRemarks = places.some(({ note, proof }) => note || proof);
-  if (is_mixed || hasRemarks) {
-    const columns = [
-      { title: 'Location', width: hasRemarks ? 40 : 82, monospace: true },
-      { title: retest_result ? 'Retest result' : 'Status', width: 18 },
-      ...(hasRemarks ? [{ title: 'Note', width: 42 }] : []),
-    ];
-    const rows = places.map((place) =>
-      [
-        place.location ?? affected_asset ?? '–',
-        outcomeLabel(place, finding),
-        [place.proof, place.note].filter(Boolean).join(' '),
-      ].slice(0, columns.length),
-    );
-    return [...table(columns, rows), ...more];
-  }
-  if (places.length < 2) return [];
-  const items = places.map(({ location }) => [
-    { type: 'paragraph' as const, children: [{ type: 'text' as const, text: location ?? '' }] },
-  ]);
-  return [{ type: 'markdown', blocks: [{ type: 'list', items }] }, ...more];
-}
-
-/** Places with the same evidence share it. Past a few pages, the rest is only counted. */
-function placeEvidence({ places, affected_asset }: ReportFinding, figures: Figures): ReportBlock[] {
-  const locationsByEvidence = new Map<string, string[]>();
-  for (const { evidence: whole, location, outcome } of places) {
-    const name = `${location ?? affected_asset ?? 'The affected asset'}${outcome === 'fixed' ? ' (since fixed)' : ''}`;
-    // Some tools begin with the place, which the heading gives.
-    const evidence = whole?.replace(/^`(.+)`(?:\n\n|$)/, (line, url) => (url === location ? '' : line));
-    if (evidence) locationsByEvidence.set(evidence, [...(locationsByEvidence.get(evidence) ?? []), name]);
-  }
-  let [length, unshown] = [0, 0];
-  const blocks = [...locationsByEvidence].flatMap(([evidence, [first, ...others]]) => {
-    if (length >= MAX_PRINTED_EVIDENCE_LENGTH) {
-      unshown += 1 + others.length;
-      return [];
-    }
-    length += evidence.length;
-    const alike = others.length > 0 ? [paragraph(`The same was seen at ${others.join(', ')}.`)] : [];
-    return headed(
-      first as string,
-      [...markdownBlocks(evidence, PART_LEVEL + 2, figures), ...alike],
-      PART_LEVEL + 1,
-    );
-  });
-  const text = `Not shown here: the evidence of ${counted(unshown, 'more location')}.`;
-  return unshown > 0 ? [...blocks, { type: 'placeholder', text }] : blocks;
-}
-
-function findingBlock(finding: ReportFinding, evidence: Figures): FindingBlock {
-  const { ref, title, severity, cvss_score, cvss_vector, places, affected_asset, retest_result } = finding;
+function findingBlock(finding: ReportFinding, words: Words, figures: Figures): FindingBlock {
+  const { ref, title, severity, status, cvss_score, cvss_vector, places, affected_asset, retest_result } =
+    finding;
   const only = places.length === 1 ? places[0]?.location : null;
-  const text = (markdown: string | null): ReportBlock[] => markdownBlocks(markdown, PART_LEVEL + 1, evidence);
-  const description = text(finding.description);
-  const impact = text(finding.impact);
-  const reproduction = text(finding.reproduction);
-  const remediation = text(finding.remediation);
-  const references = text(finding.references);
-  // This comes last, so that it holds only the attachments that no text has shown.
-  const rest = [
-    ...placeEvidence(finding, evidence),
-    ...evidence.rest(),
-    ...leftOut(finding.attachments_total - finding.attachments.length, 'file'),
-  ];
-  const parts: [string, ReportBlock[]][] = [
-    ['Description', description],
-    ['Locations', locationsOf(finding)],
-    ['Impact', impact],
-    ['Steps to reproduce', reproduction],
-    ['Evidence', rest],
-    ['Remediation', remediation],
-    ['References', references],
-  ];
+  const parts = findingParts(finding, words, figures, PART_LEVEL + 1);
+  const isStatusImplied = retest_result && ['open', retest_result].includes(status);
   return {
     type: 'finding',
     ref,
     title,
     severity,
-    severityLabel: severityLabels[severity],
+    severityFact: { label: words.say('finding.severity'), value: words.say(`severity.${severity}`) },
     level: FINDING_LEVEL,
-    facts: knownFacts([
-      // The status is left out where the retest's result, printed below, already implies it.
-      [
-        'Status',
-        retest_result && ['open', retest_result].includes(finding.status) ? null : labelOf(finding.status),
-      ],
-      ['Retest result', retest_result && labelOf(retest_result)],
-      ['CVSS', cvss_score === null ? null : `${cvss_score.toFixed(1)} (${cvss_vector})`],
-      ['Weakness', finding.cwe],
-      ['Affected asset', affected_asset],
-      ['Location', only === affected_asset ? null : only],
+    facts: knownFacts(words, [
+      ['finding.status', isStatusImplied ? null : words.say(`status.${status}`)],
+      ['finding.retest_result', retest_result && words.say(`status.${retest_result}`)],
+      ['finding.cvss', cvss_score === null ? null : `${words.score(cvss_score)} (${cvss_vector})`],
+      ['finding.cwe', finding.cwe],
+      ['finding.affected_asset', affected_asset],
+      ['finding.location', only === affected_asset ? null : only],
     ]),
-    blocks: parts.flatMap(([heading, blocks]) => headed(heading, blocks, PART_LEVEL)),
+    blocks: PARTS.flatMap((part) => headed(words.say(`finding.${part}`), parts[part], PART_LEVEL)),
   };
 }
 
-/** Takes no database, so that no connection is held while files are read. */
-export async function findingsSection(
-  files: FileStore,
-  { writeUps, counts }: FindingRows,
-): Promise<ReportBlock[]> {
-  const reader = new EvidenceReader(files);
-  const findings: FindingBlock[] = [];
+export function findingsSection({ findings }: ReportContent, words: Words): ReportBlock[] {
+  const { writeUps, counts } = findings;
   let lastFigure = 0;
-  for (const writeUp of writeUps) {
-    const evidence: ReportEvidence[] = [];
-    for (const attachment of writeUp.attachments) evidence.push(await reader.read(attachment));
-    findings.push(findingBlock(writeUp, new Figures(evidence, () => ++lastFigure)));
-  }
+  const written = writeUps.map((finding) =>
+    findingBlock(finding, words, new Figures(words, finding.attachments, () => ++lastFigure)),
+  );
   const blocks = worstFirst.flatMap((severity) =>
     headed(
-      severity === 'info' ? 'Informational' : `${severityLabels[severity]} severity`,
-      findings.filter((finding) => finding.severity === severity),
+      words.say(`group.${severity}`),
+      written.filter((finding) => finding.severity === severity),
     ),
   );
-  if (findings.length < counts.total) {
-    const limits = `${formatCount(MAX_FINDINGS)} findings and ${MAX_TEXT_MIB} MiB of their text`;
-    const text = `Only the ${formatCount(findings.length)} most severe of ${formatCount(counts.total)} findings are written up here. A report holds at most ${limits}.`;
-    blocks.unshift({ type: 'placeholder', text });
-  }
-  return blocks;
+  if (written.length === counts.total) return blocks;
+  const limits = { findings: MAX_FINDINGS, mib: MAX_TEXT_MIB };
+  return [
+    placeholder(words.say('finding.cut', { shown: written.length, total: counts.total, ...limits })),
+    ...blocks,
+  ];
 }

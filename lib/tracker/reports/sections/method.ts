@@ -1,110 +1,87 @@
-import { labelOf } from '../../../formats/text/words.ts';
-import type { Sql } from '../../../platform/db.ts';
-import { getFunnel } from '../../coverage/funnel.ts';
 import type { Severity } from '../../findings/severity.ts';
-import { allPhases } from '../../phases/service.ts';
+import { worstFirst } from '../content/findings.ts';
+import type { Method } from '../content/method.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
-import { MAX_ROWS } from '../limits.ts';
-import { formatCount, headed, paragraph, severityCell, table, worstFirst } from '../wording.ts';
+import type { Words } from '../words/words.ts';
+import { headed, paragraph, severityCell, table } from './blocks.ts';
 
-const RATINGS: Record<Severity, [scores: string, advice: string]> = {
-  critical: ['9.0 to 10.0', 'Fix at once.'],
-  high: ['7.0 to 8.9', 'Fix as a priority.'],
-  medium: ['4.0 to 6.9', 'Plan a fix soon.'],
-  low: ['0.1 to 3.9', 'Fix during routine maintenance.'],
-  info: ['0.0', 'No direct risk. Consider as hardening.'],
+const SCORES: Record<Severity, [from: number, to: number]> = {
+  critical: [9, 10],
+  high: [7, 8.9],
+  medium: [4, 6.9],
+  low: [0.1, 3.9],
+  info: [0, 0],
 };
+const STAGES = ['in_scope', 'discovery', 'alive', 'ports', 'services'] as const;
 
 function introduced(text: string, blocks: ReportBlock[]): ReportBlock[] {
   return blocks.length > 0 ? [paragraph(text), ...blocks] : [];
 }
 
-/** A team that does not track phases would otherwise seem to have done nothing. */
-async function phases(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const all = await allPhases(sql, pentestId);
-  if (all.every(({ status }) => status === 'not_started')) return [];
+function phasesTable({ phases }: Method, words: Words): ReportBlock[] {
   return table(
+    words,
     [
-      { title: 'Phase', width: 70 },
-      { title: 'Status', width: 30 },
+      { title: 'phases.phase', width: 70 },
+      { title: 'phases.status', width: 30 },
     ],
-    all.map(({ name, status }) => [name, labelOf(status)]),
+    phases.map(({ name, status }) => [name, words.say(`phases.${status}`)]),
   );
 }
 
-/** Passed and failed are one number, because a failed check could reveal a draft finding. */
-async function checks(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const rows = await sql<{ value: string; done: number; skipped: number; open: number; total: number }[]>`
-    select (select value from tracker_assets where id = asset_id), count(*) over () as total,
-      count(*) filter (where status in ('passed', 'failed')) as done,
-      count(*) filter (where status = 'not_applicable') as skipped,
-      count(*) filter (where status in ('todo', 'in_progress')) as open
-    from tracker_checks where pentest_id = ${pentestId} group by asset_id
-    having bool_or(status <> 'todo') order by asset_id limit ${MAX_ROWS}`;
+function checklistTable({ checked }: Method, words: Words): ReportBlock[] {
   return table(
+    words,
     [
-      { title: 'Asset', width: 49, monospace: true },
-      { title: 'Carried out', width: 16, align: 'right' },
-      { title: 'Not applicable', width: 19, align: 'right' },
-      { title: 'Outstanding', width: 16, align: 'right' },
+      { title: 'checklist.asset', width: 49, monospace: true },
+      { title: 'checklist.done', width: 16, align: 'right' },
+      { title: 'checklist.skipped', width: 19, align: 'right' },
+      { title: 'checklist.open', width: 16, align: 'right' },
     ],
-    rows.map(({ value, done, skipped, open }) => [
+    checked.rows.map(({ value, done, skipped, open }) => [
       value,
-      formatCount(done),
-      formatCount(skipped),
-      formatCount(open),
+      ...[done, skipped, open].map((count) => words.number(count)),
     ]),
-    rows[0]?.total,
+    checked.total,
   );
 }
 
-async function scanning(sql: Sql, pentestId: number): Promise<ReportBlock[]> {
-  const { in_scope, discovery, alive, ports, services } = await getFunnel(sql, pentestId);
-  if (discovery === 0) return [];
+function networkTable({ funnel }: Method, words: Words): ReportBlock[] {
+  if (funnel.discovery === 0) return [];
   return table(
+    words,
     [
-      { title: 'Stage', width: 60 },
-      { title: 'Addresses', width: 40, align: 'right' },
+      { title: 'network.stage', width: 60 },
+      { title: 'network.addresses', width: 40, align: 'right' },
     ],
-    [
-      ['In scope', formatCount(in_scope)],
-      ['Probed for a live host', formatCount(discovery)],
-      ['Found live', formatCount(alive)],
-      ['Scanned for open ports', formatCount(ports)],
-      ['Probed to identify services', formatCount(services)],
-    ],
+    STAGES.map((stage) => [words.say(`network.${stage}`), words.number(funnel[stage])]),
   );
 }
 
-function ratings(): ReportBlock[] {
-  return introduced(
-    'Severity follows the CVSS 3.1 score, unless the testers rated a finding by its context.',
-    table(
-      [
-        { title: 'Severity', width: 18 },
-        { title: 'CVSS score', width: 22 },
-        { title: 'Advice', width: 60 },
-      ],
-      worstFirst.map((severity) => [severityCell(severity), ...RATINGS[severity]]),
-    ),
+function ratingsTable(words: Words): ReportBlock[] {
+  return table(
+    words,
+    [
+      { title: 'finding.severity', width: 18 },
+      { title: 'ratings.score', width: 22 },
+      { title: 'ratings.advice', width: 60 },
+    ],
+    worstFirst.map((severity) => {
+      const [from = '', to = ''] = SCORES[severity].map((score) => words.score(score));
+      const scores = from === to ? from : words.say('ratings.range', { from, to });
+      return [severityCell(words, severity), scores, words.say(`ratings.${severity}`)];
+    }),
   );
 }
 
-export async function methodSection(
-  sql: Sql,
-  pentestId: number,
-  hasFindings: boolean,
-): Promise<ReportBlock[]> {
+export function methodSection({ method, findings }: ReportContent, words: Words): ReportBlock[] {
+  const checklist = introduced(words.say('checklist.introduction'), checklistTable(method, words));
+  const ratings = introduced(words.say('ratings.introduction'), ratingsTable(words));
   return [
-    ...headed('Phases', await phases(sql, pentestId)),
-    ...headed('Network coverage', await scanning(sql, pentestId)),
-    ...headed(
-      'Checklist coverage',
-      introduced(
-        'These assets were tested against a checklist for their kind.',
-        await checks(sql, pentestId),
-      ),
-    ),
-    ...headed('Severity ratings', hasFindings ? ratings() : []),
+    ...headed(words.say('phases.title'), phasesTable(method, words)),
+    ...headed(words.say('network.title'), networkTable(method, words)),
+    ...headed(words.say('checklist.title'), checklist),
+    ...headed(words.say('ratings.title'), findings.counts.total > 0 ? ratings : []),
   ];
 }

@@ -1,70 +1,70 @@
-import { labelOf } from '../../../formats/text/words.ts';
+import { type Headline, type ReportFindings, worstFirst } from '../content/findings.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
-import type { FindingRows, Headline } from '../finding-rows.ts';
-import {
-  counted,
-  formatCount,
-  paragraph,
-  severityCell,
-  severityLabels,
-  table,
-  worstFirst,
-} from '../wording.ts';
+import type { Words } from '../words/words.ts';
+import { paragraph, severityCell, table } from './blocks.ts';
 
-const STATUS_WORDS = {
-  new: 'new',
-  open: 'open',
-  not_fixed: 'not fixed',
-  partly_fixed: 'partly fixed',
-  fixed: 'fixed',
-  accepted_risk: 'accepted as a risk',
-  not_retested: 'not retested',
-};
+const STATUSES = [
+  'new',
+  'open',
+  'not_fixed',
+  'partly_fixed',
+  'fixed',
+  'accepted_risk',
+  'not_retested',
+] as const;
 
-function shownStatus({ status, retest_result }: Headline, isRetest: boolean): string {
+export function shownStatus(
+  { status, retest_result }: Headline,
+  isRetest: boolean,
+): (typeof STATUSES)[number] {
   return retest_result ?? (isRetest && status === 'open' ? 'new' : status);
 }
 
-/** Such as ": 5 open and 2 fixed". */
-function breakdown({ headlines, counts, isRetest }: FindingRows): string {
-  if (headlines.length < counts.total) return '';
-  const parts = Object.entries(STATUS_WORDS).flatMap(([wanted, words]) => {
-    const { length } = headlines.filter((finding) => shownStatus(finding, isRetest) === wanted);
-    return length > 0 ? `${formatCount(length)} ${words}` : [];
+/** Such as "5 open" and "2 fixed". */
+function countsByStatus({ headlines, counts, isRetest }: ReportFindings, words: Words): string[] {
+  if (headlines.length < counts.total) return [];
+  return STATUSES.flatMap((wanted) => {
+    const n = headlines.filter((finding) => shownStatus(finding, isRetest) === wanted).length;
+    return n > 0 ? words.say(`chart.${wanted}`, { n }) : [];
   });
-  return parts.length > 1 ? `: ${new Intl.ListFormat('en-GB').format(parts)}` : '';
 }
 
-export function chartSection(findings: FindingRows): ReportBlock[] {
+export function chartSection({ findings }: ReportContent, words: Words): ReportBlock[] {
   const { counts, remaining, isRetest } = findings;
-  if (counts.total === 0) return [paragraph('There are no findings to report.')];
+  if (counts.total === 0) return [paragraph(words.say('chart.none'))];
   const bars = worstFirst.map((severity) => ({
     severity,
-    label: severityLabels[severity],
+    label: words.say(`severity.${severity}`),
     count: (isRetest ? remaining : counts)[severity],
   }));
-  const charted = isRetest ? ` The chart counts what remains: ${counted(remaining.total, 'finding')}.` : '';
-  return [
-    paragraph(`This report has ${counted(counts.total, 'finding')}${breakdown(findings)}.${charted}`),
-    { type: 'chart', bars },
-  ];
+  const counted = (n: number): string => words.say('chart.findings', { n });
+  const statuses = countsByStatus(findings, words);
+  const total = words.say(statuses.length > 1 ? 'chart.total_by_status' : 'chart.total', {
+    findings: counted(counts.total),
+    statuses: words.list(statuses),
+  });
+  const charted = isRetest ? ` ${words.say('chart.remaining', { findings: counted(remaining.total) })}` : '';
+  return [paragraph(total + charted), { type: 'chart', bars }];
 }
 
-export function overviewSection({ headlines, counts, isRetest }: FindingRows): ReportBlock[] {
+export function overviewSection({ findings }: ReportContent, words: Words): ReportBlock[] {
+  const { headlines, counts, isRetest } = findings;
   return table(
+    words,
     [
-      { title: 'Ref', width: 17 },
-      { title: 'Finding', width: 46 },
-      { title: 'Severity', width: 12 },
-      { title: 'CVSS', width: 8, align: 'right' },
-      { title: isRetest ? 'Retest result' : 'Status', width: 17 },
+      { title: 'finding.ref', width: 17 },
+      { title: 'finding.title', width: 46 },
+      { title: 'finding.severity', width: 12 },
+      { title: 'finding.cvss', width: 8, align: 'right' },
+      { title: isRetest ? 'finding.retest_result' : 'finding.status', width: 17 },
     ],
     headlines.map((finding) => [
       finding.ref,
       finding.title,
-      severityCell(finding.severity),
-      finding.cvss_score?.toFixed(1) ?? '–',
-      labelOf(shownStatus(finding, isRetest)),
+      severityCell(words, finding.severity),
+      finding.cvss_score === null ? '–' : words.score(finding.cvss_score),
+      words.say(`status.${shownStatus(finding, isRetest)}`),
     ]),
     counts.total,
   );

@@ -84,8 +84,8 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
       return canvas.paragraph('ReportNote', run(block.text));
     case 'finding': {
       const band = [
-        severityCell(block.severity, 'Severity'),
-        severityCell(block.severity, block.severityLabel),
+        severityCell(block.severity, block.severityFact.label),
+        severityCell(block.severity, block.severityFact.value),
       ];
       return (
         drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true) +

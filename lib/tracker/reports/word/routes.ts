@@ -1,15 +1,12 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { attachmentHeaders, fileResponse } from '../../files/download.ts';
 import { operation } from '../../operations/definition.ts';
-import { loadReport } from '../load.ts';
 import { pack } from './archive.ts';
-import { fillTemplate } from './fill.ts';
 import { DOCX_TYPE } from './markup.ts';
 import {
   deleteTemplate,
   describeTemplate,
   findTemplateFile,
-  loadTemplate,
   saveTemplate,
   stageTemplate,
   templateFields,
@@ -18,20 +15,6 @@ import {
 import { starterTemplate } from './starter.ts';
 
 export const wordOperations = [
-  operation({
-    route: 'GET /pentests/{pentest_id}/report.docx',
-    summary: "Download an engagement's report as a Word document",
-    role: 'viewer',
-    download: DOCX_TYPE,
-    heavy: true,
-    handle: async (call) => {
-      const report = await loadReport(call);
-      const template = await loadTemplate(call.sql, call.host.files, call.caller.org.id);
-      return new Response(await fillTemplate(template, report), {
-        headers: attachmentHeaders(`${report.fileName}.docx`, DOCX_TYPE),
-      });
-    },
-  }),
   operation({
     route: 'GET /org/report-template',
     summary: "Describe the organization's Word template, and list the known placeholders",

@@ -1,6 +1,7 @@
 import { nearest } from '../../../config/nearest.ts';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { parseXml } from '../../../formats/xml/document.ts';
+import { Words } from '../words/words.ts';
 import { notWord, type Parts } from './archive.ts';
 import { DOCX_TYPE, MAIN, WORD_TYPE } from './markup.ts';
 import { CONTENT_TYPES, WordPackage } from './package.ts';
@@ -27,6 +28,7 @@ export interface Template {
   stories: Story[];
   /** The placeholders that it uses. */
   names: string[];
+  words: Words;
 }
 
 function faulty(cause: string): Refusal {
@@ -100,5 +102,5 @@ export function readTemplate(parts: Parts): Template {
   if (used.length > MAX_PLACEHOLDERS) throw faulty(`has more than ${MAX_PLACEHOLDERS} placeholders`);
   const repeated = blockPlaceholders.find((name) => used.indexOf(name) !== used.lastIndexOf(name));
   if (repeated) throw faulty(`has the block {{${repeated}}} more than once`);
-  return { file, stories, names: [...new Set(used)] };
+  return { file, stories, names: [...new Set(used)], words: new Words() };
 }

@@ -1,6 +1,7 @@
-import { type Block, type Cell, type Inline, parseMarkdown } from '../../formats/markdown/parse.ts';
-import type { ReportBlock } from './document.ts';
-import { Figures } from './figures.ts';
+import { type Block, type Cell, type Inline, parseMarkdown } from '../../../formats/markdown/parse.ts';
+import type { ReportBlock } from '../document.ts';
+import { printable } from '../printable.ts';
+import type { Figures } from './figures.ts';
 
 const DEEPEST_HEADING = 6;
 
@@ -96,9 +97,10 @@ class BlockWriter {
 export function markdownBlocks(
   text: string | null | undefined,
   level: number,
-  figures = new Figures(),
+  figures: Figures,
 ): ReportBlock[] {
-  const tree = parseMarkdown(text ?? '');
+  // An entity such as `&#12;` can bring a forbidden character back.
+  const tree = printable(parseMarkdown(text ?? ''));
   const top = tree.reduce(
     (least, block) => (block.type === 'heading' ? Math.min(least, block.level) : least),
     DEEPEST_HEADING,

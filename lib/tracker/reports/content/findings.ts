@@ -1,26 +1,30 @@
-import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { FileStore } from '../../../platform/file-store.ts';
 import {
   evidenceOf,
   isConfirmedOrFixed,
   outcomeOf,
   printedNote,
   printedProof,
-} from '../findings/place-conditions.ts';
-import type { Finding } from '../findings/schemas.ts';
-import type { Severity } from '../findings/severity.ts';
-import { isDelivered, type RetestResult } from '../findings/status-rules.ts';
-import type { ClientReport } from './document.ts';
-import type { Attachment } from './evidence.ts';
-import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from './limits.ts';
-import { worstFirst } from './wording.ts';
+} from '../../findings/place-conditions.ts';
+import type { Finding } from '../../findings/schemas.ts';
+import { type Severity, severities } from '../../findings/severity.ts';
+import { isDelivered, type RetestResult } from '../../findings/status-rules.ts';
+import type { ClientReport } from '../document.ts';
+import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_LOCATIONS, MAX_TEXT_MIB, MIB } from '../limits.ts';
+import { type Attachment, EvidenceReader, type ReportEvidence } from './evidence.ts';
 
-export type Headline = Pick<
-  Finding,
-  'id' | 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'retest_result'
->;
+export const worstFirst: Severity[] = severities.toReversed();
+
+export type DeliveredStatus = Exclude<Finding['status'], 'draft' | 'false_positive'>;
+
+export type Headline = Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'cvss_score' | 'retest_result'> & {
+  status: DeliveredStatus;
+};
 
 /** An occurrence that a tester has confirmed. */
 export interface ReportPlace {
+  id: number;
   /** Null for the affected asset of a finding without locations. */
   location: string | null;
   outcome: RetestResult;
@@ -36,11 +40,13 @@ export type ReportFinding = Headline &
     places_total: number;
     /** Its locations have different outcomes. */
     is_mixed: boolean;
-    attachments: Attachment[];
+    attachments: ReportEvidence[];
     attachments_total: number;
   };
 
-export interface FindingRows {
+type WriteUpRow = Omit<ReportFinding, 'attachments'> & { attachments: Attachment[] };
+
+export interface ReportFindings {
   counts: ClientReport['counts'];
   /** Those that are not fixed. */
   remaining: ClientReport['counts'];
@@ -63,7 +69,7 @@ function reportedPlaces(sql: Sql): Fragment {
 /** What is still open comes first, since the list may be cut. */
 function printedPlaces(sql: Sql): Fragment {
   return sql`(
-    select location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
+    select id, location, ${outcomeOf(sql)} as outcome, ${evidenceOf(sql)} as evidence,
       ${printedProof(sql)} as proof, ${printedNote(sql)} as note
     from (select * ${reportedPlaces(sql)} order by ${outcomeOf(sql)} = 'fixed', position, id limit ${MAX_LOCATIONS}) o) printed`;
 }
@@ -79,8 +85,8 @@ async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport
   return counts;
 }
 
-function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<ReportFinding[]> {
-  return sql<ReportFinding[]>`
+function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUpRow[]> {
+  return sql<WriteUpRow[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references",
       (select coalesce(json_agg(printed), '[]') from ${printedPlaces(sql)}) as places,
@@ -94,7 +100,18 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Repor
     where ${reported(sql, pentestId)} order by place`;
 }
 
-export async function readFindings(sql: Sql, pentestId: number): Promise<FindingRows> {
+async function withEvidence(files: FileStore, rows: WriteUpRow[]): Promise<ReportFinding[]> {
+  const reader = new EvidenceReader(files);
+  const findings: ReportFinding[] = [];
+  for (const row of rows) {
+    const attachments: ReportEvidence[] = [];
+    for (const attachment of row.attachments) attachments.push(await reader.read(attachment));
+    findings.push({ ...row, attachments });
+  }
+  return findings;
+}
+
+export async function readFindings(sql: Sql, files: FileStore, pentestId: number): Promise<ReportFindings> {
   const rows = await sql<(Headline & { bytes: number })[]>`
     select id, ref, title, severity, status, cvss_score, retest_result,
       octet_length(concat(description, impact, reproduction, remediation, "references")) + (
@@ -113,6 +130,6 @@ export async function readFindings(sql: Sql, pentestId: number): Promise<Finding
     remaining: await countBySeverity(sql, sql`${reported(sql, pentestId)} and status <> 'fixed'`),
     isRetest: rows.some(({ retest_result }) => retest_result),
     headlines: rows,
-    writeUps: await readWriteUps(sql, pentestId, ids),
+    writeUps: await withEvidence(files, await readWriteUps(sql, pentestId, ids)),
   };
 }

@@ -1,10 +1,10 @@
-import { plannerFence } from '../../db/planner.ts';
-import type { Sql } from '../../platform/db.ts';
-import { allPairs } from '../hosts/paired-hosts.ts';
-import type { Scope } from '../scope/decision.ts';
-import { loadScope } from '../scope/load.ts';
-import { addressNumber } from '../values/addresses.ts';
-import { type AssetValue, canonicalHostValue, tryAssetValue } from '../values/asset-value.ts';
+import { plannerFence } from '../../../db/planner.ts';
+import type { Sql } from '../../../platform/db.ts';
+import { allPairs } from '../../hosts/paired-hosts.ts';
+import type { Scope } from '../../scope/decision.ts';
+import { loadScope } from '../../scope/load.ts';
+import { addressNumber } from '../../values/addresses.ts';
+import { type AssetValue, canonicalHostValue, tryAssetValue } from '../../values/asset-value.ts';
 
 /** A name, an address or an alias, whether or not it is an asset. */
 export interface KnownHost {

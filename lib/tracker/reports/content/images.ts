@@ -1,5 +1,5 @@
 import { imageMeta } from 'image-meta';
-import type { ImageBlock } from './document.ts';
+import type { ImageBlock } from '../document.ts';
 
 export type Picture = Pick<ImageBlock, 'bytes' | 'mediaType' | 'width' | 'height'>;
 

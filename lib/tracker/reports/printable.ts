@@ -1,0 +1,12 @@
+import { replaceForbidden } from '../../formats/xml/characters.ts';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: pasted terminal output has these
+const TERMINAL_COLOUR = /\x1b\[[\d;]*m/g;
+
+/** The same value, with every text in it fit to print. */
+export function printable<Value>(value: Value): Value {
+  if (typeof value === 'string') return replaceForbidden(value.replace(TERMINAL_COLOUR, '')) as Value;
+  if (Array.isArray(value)) return Array.from(value, printable) as Value;
+  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, printable(inner)])) as Value;
+}

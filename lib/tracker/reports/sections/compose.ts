@@ -1,0 +1,40 @@
+import type { ReportContent } from '../content/read.ts';
+import { type ClientReport, type ReportBlock, type SectionName, sectionNames } from '../document.ts';
+import type { Words } from '../words/words.ts';
+import { appendixSection } from './appendix.ts';
+import { coverOf } from './cover.ts';
+import { Figures } from './figures.ts';
+import { findingsSection } from './findings.ts';
+import { markdownBlocks } from './markdown-blocks.ts';
+import { methodSection } from './method.ts';
+import { chartSection, overviewSection } from './overview.ts';
+import { retestSection } from './retest.ts';
+import { scopeSection } from './scope.ts';
+
+const SECTIONS: Record<SectionName, (content: ReportContent, words: Words) => ReportBlock[]> = {
+  executive_summary: ({ pentest }, words) => markdownBlocks(pentest.executive_summary, 2, new Figures(words)),
+  severity_chart: chartSection,
+  findings_overview: overviewSection,
+  retest: retestSection,
+  scope: scopeSection,
+  method: methodSection,
+  findings: findingsSection,
+  appendix: appendixSection,
+};
+const ON_A_NEW_PAGE: SectionName[] = ['scope', 'findings', 'appendix'];
+
+/** Lays the content out in the standard sections. */
+export function composeReport(content: ReportContent, words: Words): ClientReport {
+  const sections = sectionNames.map((name) => ({
+    name,
+    title: words.say(`section.${name}`),
+    startsPage: ON_A_NEW_PAGE.includes(name),
+    blocks: SECTIONS[name](content, words),
+  }));
+  return {
+    words,
+    cover: coverOf(content, words),
+    counts: content.findings.counts,
+    sections: sections.filter(({ blocks }) => blocks.length > 0),
+  };
+}

@@ -1,0 +1,80 @@
+import { weekdays } from '../../vocabularies.ts';
+import { standardWords, type WordKey } from './standard.ts';
+
+export type OwnWords = Partial<Record<WordKey, string>>;
+
+const PLURAL_ORDER: Intl.LDMLPluralRule[] = ['zero', 'one', 'two', 'few', 'many', 'other'];
+/** Text in single quotes is printed as it stands. */
+const DATE_PART = /'([^']*)'|yyyy|yy|M{1,4}|dd?/g;
+
+/** A report's language: the standard words with a template's own in their place, and its numbers and dates. */
+export class Words {
+  readonly language: string;
+  readonly #texts: Record<WordKey, string>;
+  readonly #numbers: Intl.NumberFormat;
+  readonly #scores: Intl.NumberFormat;
+  readonly #plurals: Intl.PluralRules;
+  readonly #pluralForms: Intl.LDMLPluralRule[];
+
+  constructor(own: OwnWords = {}) {
+    this.#texts = { ...standardWords, ...own };
+    this.language = this.#texts.language;
+    this.#numbers = new Intl.NumberFormat(this.language);
+    this.#scores = new Intl.NumberFormat(this.language, { minimumFractionDigits: 1 });
+    this.#plurals = new Intl.PluralRules(this.language);
+    const { pluralCategories } = this.#plurals.resolvedOptions();
+    this.#pluralForms = PLURAL_ORDER.filter((form) => pluralCategories.includes(form));
+  }
+
+  /** A number among the values is formatted, and the one named `n` chooses among the text's forms. */
+  say(key: WordKey, values: Record<string, string | number> = {}): string {
+    return this.#formFor(this.#texts[key], values.n).replace(/\{(\w+)\}/g, (whole, name) => {
+      const value = Object.hasOwn(values, name) ? (values[name] as string | number) : whole;
+      return typeof value === 'number' ? this.number(value) : value;
+    });
+  }
+
+  /** Text is a count too large for a number, such as that of an IPv6 range. */
+  number(count: number | string): string {
+    return this.#numbers.format(typeof count === 'string' ? BigInt(count) : count);
+  }
+
+  score(score: number): string {
+    return this.#scores.format(score);
+  }
+
+  list(items: string[]): string {
+    return new Intl.ListFormat(this.language).format(items);
+  }
+
+  weekday(day: (typeof weekdays)[number]): string {
+    // 1 January 2024 was a Monday.
+    const date = Date.UTC(2024, 0, 1 + weekdays.indexOf(day));
+    return new Intl.DateTimeFormat(this.language, { weekday: 'short', timeZone: 'UTC' }).format(date);
+  }
+
+  /** `day` is such as 2026-03-03, and `pattern` such as `d. MMMM yyyy`. */
+  date(day: string, pattern = this.#texts.date_format): string {
+    const formatter = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+      new Intl.DateTimeFormat(this.language, { ...options, timeZone: 'UTC' });
+    if (!pattern) return formatter({ dateStyle: 'long' }).format(new Date(day));
+    // Asked beside a day, because some languages inflect the month there.
+    const monthName = (month: 'short' | 'long'): string | undefined =>
+      formatter({ day: 'numeric', month, calendar: 'gregory' })
+        .formatToParts(new Date(day))
+        .find(({ type }) => type === 'month')?.value;
+    const [yyyy = '', MM = '', dd = ''] = day.split('-');
+    const numbers: Record<string, string> = { yyyy, yy: yyyy.slice(2), MM, M: `${+MM}`, dd, d: `${+dd}` };
+    return pattern.replace(
+      DATE_PART,
+      (part, quoted) => quoted ?? numbers[part] ?? monthName(part === 'MMM' ? 'short' : 'long'),
+    );
+  }
+
+  #formFor(text: string, count: string | number | undefined): string {
+    if (typeof count !== 'number') return text;
+    const forms = text.split('|');
+    const wanted = this.#pluralForms.indexOf(this.#plurals.select(count));
+    return (forms[Math.min(wanted, forms.length - 1)] as string).trim();
+  }
+}
