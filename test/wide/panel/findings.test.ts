@@ -58,7 +58,7 @@ test('a new finding keeps its text and pasted screenshot through a reload, and i
   await button(page, 'Caption shot.png').click();
   await field(page, 'Caption').fill('The alert');
   await button(page, 'Save caption').click();
-  await button(page, 'The alert').waitFor();
+  await button(page, 'The alert').nth(1).waitFor();
   await expectAccessible(page);
 
   const { items } = await owner.get(`${pentest.path}/findings`);

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { digest, randomSecret } from '../../../../core/secrets.ts';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import type { PassedOver } from '../../../../tracker/marking/schemas.ts';
 import { readScopeValue } from '../../../../tracker/scope/reading/value.ts';
@@ -19,6 +20,8 @@ interface Draft {
   /** Blank to tell it from each value. */
   stated: Asset['kind'] | '';
   scope: Asset['scope'];
+  /** Part of each value's `Idempotency-Key`, so that any one of them can be sent again after a lost reply. */
+  batch?: string;
 }
 
 const BLANK: Draft = { typed: '', stated: '', scope: 'undecided' };
@@ -52,18 +55,23 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
     const lines = typed.split('\n').filter((line) => line.trim());
     if (lines.length === 0) throw new Error('Type at least one value.');
     const { kinds, warnings } = readLines(lines, stated || undefined);
+    const { batch = randomSecret(16) } = draft;
+    setDraft({ ...draft, batch });
     const failures = new Map<string, unknown>();
     const passed_over: PassedOver = [];
     for (const [value, kind] of kinds) {
+      const headers = { 'Idempotency-Key': digest(JSON.stringify([batch, kind, value, scope])) };
       try {
         if (kind === 'range')
           await api.call('POST /pentests/{pentest_id}/ip-ranges', {
             pentest_id,
+            headers,
             body: { cidr: value, scope },
           });
         else {
           const { passed_over: reason } = await api.call('POST /pentests/{pentest_id}/assets', {
             pentest_id,
+            headers,
             body: { kind, value, scope, keep_exclusions: true },
           });
           if (reason) passed_over.push({ value, reason });
@@ -73,7 +81,7 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
       }
     }
     onOutcome({ warnings, passed_over });
-    setDraft(failures.size > 0 ? { ...draft, typed: [...failures.keys()].join('\n') } : undefined);
+    setDraft(failures.size > 0 ? { ...draft, batch, typed: [...failures.keys()].join('\n') } : undefined);
     if (failures.size === 0) return;
     const added = plural(kinds.size - failures.size, 'value');
     throw new Error(
