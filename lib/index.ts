@@ -32,6 +32,7 @@ export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';
 export type { App, Connection, HostOptions } from './platform/host.ts';
 export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
+export type { Conversion, ConversionResult, PdfConverter } from './platform/pdf-converter.ts';
 export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
 export { createS3FileStore } from './s3/file-store.ts';
 export { createScanWorker, type ScanWorker, type TrackerOptions } from './tracker/index.ts';

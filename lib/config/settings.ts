@@ -116,6 +116,9 @@ export const settingsSchema = z.strictObject({
       subfinder: text.default('subfinder'),
     })
     .prefault({}),
+  pdf: z
+    .strictObject({ soffice: text.default('soffice'), timeout_secs: count.max(3600).default(240) })
+    .prefault({}),
   local_open: z.boolean().default(false),
   max_upload_bytes: count.default(25 * MIB),
   // A report is decoded into one string, and engines cap those near 512 MiB.

@@ -15,6 +15,7 @@ import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
 import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
 import { nativeCompressor } from '../adapters/gzip.ts';
+import { libreOffice } from '../adapters/libreoffice.ts';
 import { processMetrics } from '../adapters/process-metrics.ts';
 import { nativeHasher } from '../adapters/scrypt.ts';
 import { createToolRunner } from '../adapters/tool-runner.ts';
@@ -104,6 +105,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       files,
       folderOpener: desktop,
       tools: createToolRunner(),
+      pdfConverter: libreOffice,
       only,
       isStopping: () => isStopping,
       hostMetrics: processMetrics,

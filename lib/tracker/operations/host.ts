@@ -2,6 +2,7 @@ import type { Readiness } from '../../monitoring/readiness.ts';
 import { type FileStore, noFileStore } from '../../platform/file-store.ts';
 import type { FolderOpener } from '../../platform/folder-opener.ts';
 import { type Host, type HostOptions, withHostDefaults } from '../../platform/host.ts';
+import type { PdfConverter } from '../../platform/pdf-converter.ts';
 import type { ToolRunner } from '../../platform/tool-runner.ts';
 import type { Operation } from './definition.ts';
 
@@ -12,6 +13,8 @@ export interface TrackerOptions extends HostOptions {
   tools?: ToolRunner;
   /** Should wake the scan worker. Without it, an idle worker takes some seconds to notice a launch. */
   onScanLaunch?(): void;
+  /** Without it, reports have no PDF. */
+  pdfConverter?: PdfConverter;
   /** Without it, `reveal` is refused. */
   folderOpener?: FolderOpener;
   /** The token that first-run set-up requires of a caller who may not be on this machine. */

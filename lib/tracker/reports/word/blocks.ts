@@ -1,12 +1,11 @@
 import type { Severity } from '../../findings/severity.ts';
 import { type Fact, type ReportBlock, severityColours } from '../document.ts';
 import type { Canvas } from './canvas.ts';
+import { CONTENTS_LEVELS } from './contents.ts';
 import { drawMarkdown, headingStyle } from './markdown.ts';
-import { BOLD, colour, FIELD_END, fieldStart, MUTED, run, shading } from './markup.ts';
+import { BOLD, colour, MUTED, run, shading } from './markup.ts';
 import { drawPicture } from './picture.ts';
 import { alignment, drawTable, type WordCell } from './table.ts';
-
-const CONTENTS_LEVELS = 2;
 
 export function drawHeading(
   canvas: Canvas,
@@ -98,18 +97,4 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
 
 export function drawBlocks(canvas: Canvas, blocks: ReportBlock[]): string {
   return blocks.map((block) => drawBlock(canvas, block)).join('');
-}
-
-/** Only a word processor knows the page numbers. It adds them when the field is updated. */
-export function drawContents(canvas: Canvas): string {
-  const { headings } = canvas;
-  const deepest = headings.reduce((most, { level }) => Math.max(most, level), CONTENTS_LEVELS);
-  return headings
-    .map(({ level, text, bookmark }, at) => {
-      const start = at === 0 ? fieldStart(`TOC \\o "1-${deepest}" \\h \\z`) : '';
-      const end = at === headings.length - 1 ? FIELD_END : '';
-      const link = `<w:hyperlink w:anchor="${bookmark}">${run(text)}</w:hyperlink>`;
-      return canvas.paragraph(level === 1 ? 'TOC1' : level === 2 ? 'TOC2' : 'TOC3', start + link + end);
-    })
-    .join('');
 }

@@ -1,7 +1,8 @@
 import type { ClientReport } from '../document.ts';
 import { pack } from './archive.ts';
-import { drawBlocks, drawContents, drawHeading } from './blocks.ts';
+import { drawBlocks, drawHeading } from './blocks.ts';
 import { Canvas } from './canvas.ts';
+import { drawContents } from './contents.ts';
 import { textElement } from './markup.ts';
 import { applyEdits, type Edit } from './paragraphs.ts';
 import { blockPlaceholders, textPlaceholders } from './placeholders.ts';
