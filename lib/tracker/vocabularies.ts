@@ -55,6 +55,8 @@ export const proposalKinds = [
   'detach',
 ] as const;
 export const proposalStatuses = ['pending', 'accepted', 'rejected'] as const;
+export const fieldHolders = ['finding', 'engagement'] as const;
+export const fieldTypes = ['text', 'markdown', 'choice', 'number', 'date'] as const;
 export const changeKinds = ['new', 'changed', 'gone', 'not_scanned', 'unchanged'] as const;
 export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancelled', 'skipped'] as const;
 export const taskStatuses = scanStatuses;

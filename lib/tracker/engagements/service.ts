@@ -13,7 +13,7 @@ import type { PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 function listedColumns(sql: Sql): Fragment {
   return sql`
     id, code, name, client, description, status, starts_on, ends_on, time_zone,
-    scan_windows, scans_paused, excluded_ports, review_required, retest_of, created_at, updated_at`;
+    scan_windows, scans_paused, excluded_ports, review_required, fields, retest_of, created_at, updated_at`;
 }
 
 function pentestColumns(sql: Sql): Fragment {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, integer, line, text, word } from '../../formats/input/fields.ts';
 import { seenInput } from '../operations/etag.ts';
-import { converted, timestamp } from '../operations/fields.ts';
+import { converted, fieldValues, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
@@ -92,6 +92,7 @@ export const findingSchema = z
     reproduction: z.string().nullable(),
     remediation: z.string().nullable(),
     references: z.string().nullable(),
+    fields: fieldValues,
     tags: z.string(),
     source: z.string().nullable(),
     created_by: z.string(),

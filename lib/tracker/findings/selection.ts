@@ -17,7 +17,7 @@ export function findingColumns(sql: Sql): Fragment {
   return sql`
     id, pentest_id, (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
     ref, title, severity, status, affected_asset, ${locationsOf(sql)} as locations, cvss_vector, cvss_score, cwe,
-    description, impact, reproduction, remediation, "references", tags, source, created_by, created_by_key,
+    description, impact, reproduction, remediation, "references", fields, tags, source, created_by, created_by_key,
     coalesce(updated_by, created_by) as updated_by,
     case when updated_by is null then created_by_key else updated_by_key end as updated_by_key,
     assignee, review, approved_by, retest_of, retest_result,

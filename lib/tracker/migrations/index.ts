@@ -3,6 +3,7 @@ import { aliases } from './aliases.ts';
 import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
 import { auditSentences } from './audit-sentences.ts';
+import { customFields } from './custom-fields.ts';
 import { edges } from './edges.ts';
 import { engagements } from './engagements.ts';
 import { exclusions } from './exclusions.ts';
@@ -62,5 +63,6 @@ export const trackerSchema: DatabaseSchema = {
     idempotencyKeys,
     auditSentences,
     uploads,
+    customFields,
   ],
 };

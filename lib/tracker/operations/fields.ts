@@ -31,3 +31,9 @@ export const dateInput = z
   .string()
   .refine((text) => toInstant(`${text}T00:00:00Z`) !== undefined, 'must be a date such as 2030-01-31')
   .meta({ format: 'date' });
+
+/** Custom fields in a reply. A number is a number, a date is like 2030-01-31, and one that is not set has no key. */
+export const fieldValues = z
+  .record(z.string(), z.union([z.string(), z.number()]))
+  .describe('Custom fields by name. One that is not set is absent');
+export type FieldValues = z.output<typeof fieldValues>;

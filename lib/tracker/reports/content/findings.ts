@@ -35,7 +35,7 @@ export interface ReportPlace {
 
 export type ReportFinding = Headline &
   Pick<Finding, 'affected_asset' | 'cvss_vector' | 'cwe'> &
-  Pick<Finding, 'description' | 'impact' | 'reproduction' | 'remediation' | 'references'> & {
+  Pick<Finding, 'description' | 'impact' | 'reproduction' | 'remediation' | 'references' | 'fields'> & {
     places: ReportPlace[];
     places_total: number;
     /** Its locations have different outcomes. */
@@ -88,7 +88,7 @@ async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport
 function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUpRow[]> {
   return sql<WriteUpRow[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
-      description, impact, reproduction, remediation, "references",
+      description, impact, reproduction, remediation, "references", fields,
       (select coalesce(json_agg(printed), '[]') from ${printedPlaces(sql)}) as places,
       (select count(*) ${reportedPlaces(sql)}) as places_total,
       (select count(distinct ${outcomeOf(sql)}) > 1 ${reportedPlaces(sql)}) as is_mixed,
@@ -114,7 +114,7 @@ async function withEvidence(files: FileStore, rows: WriteUpRow[]): Promise<Repor
 export async function readFindings(sql: Sql, files: FileStore, pentestId: number): Promise<ReportFindings> {
   const rows = await sql<(Headline & { bytes: number })[]>`
     select id, ref, title, severity, status, cvss_score, retest_result,
-      octet_length(concat(description, impact, reproduction, remediation, "references")) + (
+      octet_length(concat(description, impact, reproduction, remediation, "references", fields)) + (
         select coalesce(sum(octet_length(concat(location, evidence, note))), 0) from ${printedPlaces(sql)}) as bytes
     from tracker_findings f where ${reported(sql, pentestId)}
     order by array_position(${worstFirst}::text[], severity), cvss_score desc nulls last, id limit ${MAX_FINDINGS}`;

@@ -1,5 +1,7 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
+import { readFields } from '../../fields/definitions.ts';
+import type { CustomField } from '../../fields/schemas.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { printable } from '../printable.ts';
@@ -20,6 +22,8 @@ export interface ReportContent extends Inventory {
   version: string;
   /** Today where the engagement is, such as 2026-03-03. */
   date: string;
+  /** The definitions, in order. The values are in `pentest.fields` and in each finding's `fields`. */
+  customFields: CustomField[];
   findings: ReportFindings;
   inScope: Listed<Target>;
   outOfScope: Listed<Target>;
@@ -46,6 +50,7 @@ export async function readContent(
     version,
     // Swedish writes dates as ISO 8601 does.
     date: new Date().toLocaleDateString('sv', { timeZone: pentest.time_zone }),
+    customFields: await readFields(sql, caller.org.id),
     inScope: await readTargets(sql, pentest.id, 'in_scope'),
     outOfScope: await readTargets(sql, pentest.id, 'out_of_scope'),
     method: await readMethod(sql, pentest.id),
