@@ -76,3 +76,7 @@ export const MARKDOWN_FIELDS = [
   'remediation',
   'references',
 ] as const;
+
+/** How much of a place's evidence a report prints. */
+export const evidencePrintings = ['excerpt', 'whole', 'none'] as const;
+export type EvidencePrinting = (typeof evidencePrintings)[number];

@@ -19,6 +19,7 @@ import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { library } from './library.ts';
 import { occurrences } from './occurrences.ts';
+import { printedEvidence } from './printed-evidence.ts';
 import { progress } from './progress.ts';
 import { provenance } from './provenance.ts';
 import { reportTemplates } from './report-templates.ts';
@@ -64,5 +65,6 @@ export const trackerSchema: DatabaseSchema = {
     auditSentences,
     uploads,
     customFields,
+    printedEvidence,
   ],
 };

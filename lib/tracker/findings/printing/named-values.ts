@@ -1,0 +1,139 @@
+// Values that their name gives away: in headers, query strings, forms, JSON, XML and a tool's output.
+import {
+  ANY_QUOTE,
+  AT_LINE_END,
+  closing,
+  endingAt,
+  endOf,
+  matchAt,
+  type Secret,
+  secretBetween,
+} from './values.ts';
+
+/** Markdown puts a backslash before some underscores. */
+const NAME = /%[\da-f]{2}|[a-z_][\w-]*(?:\\_[\w-]*)*/gi;
+const SECRET_ENDING = new RegExp(
+  `(?:${[
+    'pass(?:word|wd|phrase|code|wort)s?(?:hash|confirm|confirmation|repeat|again|new|old)?',
+    'pwd|secret|token|credentials?|jwt|csrf|xsrf|communitystring|samlresponse',
+    'sess(?:ion)?(?:id|key)?',
+    '(?:api|access|secret|private|auth|subscription|account|functions|encryption|app|master)key',
+    '(?:amz|goog|oauth)signature',
+  ].join('|')})\\d?$`,
+);
+/** These are the ends of other words too, so they count only as words of their own. */
+const SECRET_WORD = /(?:^|[_-])(?:pass|pw|sid|auth|otp|sig|community)\d?$|^aspsessionid|^cfid$/;
+const NO_SECRET_NAME =
+  /^(?:access-control-|(?:old)?PWD$|PASS$)|^(?:is|has|show|use|allow|with)[A-Z_-]|-[Cc]redentials$/;
+
+export function isSecretName(written: string): boolean {
+  const name = written.replaceAll('\\', '');
+  if (name.length > 100 || NO_SECRET_NAME.test(name)) return false;
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
+  return (
+    SECRET_ENDING.test(words.replace(/[_-]/g, '')) || SECRET_WORD.test(words) || /^aspsessionid/i.test(name)
+  );
+}
+
+const NAME_END = `(?:${ANY_QUOTE}|\\*\\*)?(?:\\\\?\\]|%5d)?`;
+const sticky = (source: string): RegExp => new RegExp(source, 'iy');
+
+/** What may follow a name, up to its value, and what ends that value. A quote that opens the value ends it too. */
+const FORMS: { lead: RegExp; ending?: RegExp; applies?: (before: string, value: string) => boolean }[] = [
+  // <input name="password" value="x">, and a list of names and values in JSON.
+  {
+    lead: sticky(
+      `\\]?${ANY_QUOTE}(?:[^<>{}\\n]{0,200}? (?:value|content)=|,\\s{0,40}"value": ?)(${ANY_QUOTE})`,
+    ),
+    applies: (before) => /(?:name|key|id|type)\\?"?[=:] ?\S{0,60}$/i.test(before),
+  },
+  // A part of a multipart form.
+  {
+    lead: /\]?"\r?\n(?:content-[^\n]{1,200}\n){0,3}\r?\n/iy,
+    applies: (before) => /name="\S{0,60}$/.test(before),
+  },
+  {
+    lead: /(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?/y,
+    ending: endingAt(/\\?<|\]\]>/),
+    applies: (before) => /<(?:\w{1,20}:)?$/.test(before),
+  },
+  // "password": "x", password = 'x' and 'password' => 'x'.
+  { lead: sticky(`${NAME_END} {0,40}(?:=>|[:=]|%3a)(?:\\*\\*)?[ \\t]{0,40}\\[?(${ANY_QUOTE})`) },
+  { lead: sticky(`${ANY_QUOTE} ?: ?(?=\\d{4})`), ending: endingAt(/\D/) },
+  // A query string or a form, also inside another URL.
+  {
+    lead: /(?:\\?\]|%5d)?=(?!=)/iy,
+    ending: endingAt(/&|[\s"]|\\"|\\?<\/?[a-z]+[ />]|'(?![\w\\])|;(?:$|\s|[\w ]{1,30}=)|\?\w{1,50}=/),
+    applies: (_, value) => !isCode(value),
+  },
+  { lead: /%3d/iy, ending: endingAt(/%26|[&\s"'<]/) },
+  // "Password : x" as a line of its own.
+  {
+    lead: /(?:\*\*)?[ \t.]{0,40}[:=](?:\*\*)?[ \t]{1,40}/y,
+    applies: (before, value) =>
+      /(?:^|\n)[ \t|>*+-]{0,40}(?:[\w.-]{1,30}[ .]){0,2}$/.test(before) &&
+      !isCode(value) &&
+      !isSentence(value),
+  },
+  // The same inside a sentence, or as an option of a command.
+  {
+    lead: /(?:\*\*)? ?:(?:\*\*)? | = /y,
+    ending: endingAt(/[,;.)]?(?:\s|$)/),
+    applies: (_, value) => !isCode(value) && !/^\p{L}+,? \p{Ll}+\b(?! ?[:=])/u.test(value),
+  },
+  {
+    lead: sticky(` (?:is |of |was )?(${ANY_QUOTE})(?=[^\\s,.)>])`),
+    applies: (before) => /(?:^|[\s-])$/.test(before),
+  },
+  { lead: / (?!-)/y, ending: endingAt(/\s/), applies: (before) => /(?:^|\s)--$/.test(before) },
+];
+
+/** Scripts and pages assign to such names too. */
+function isCode(value: string): boolean {
+  return /^(?:[\w$.]{1,60}\([\w$.,'"]{0,60}\)|(?:this|window|document|[a-z])\.[a-z]|(?:null|true|false|![01]|[a-z])[,;)}]|(?:function|new|void) |\\?<\/?[a-z]+[ />]|[{[]\s|&nbsp;)/.test(
+    value,
+  );
+}
+
+function isSentence(value: string): boolean {
+  return (
+    /^\p{L}+,? /u.test(value) &&
+    / (?:the|an?|of|is|are|to|not|be|for|and|at|in) /.test(value.split('\n', 1)[0] as string)
+  );
+}
+
+/** How far the text around a name is read to tell what it is. */
+const CONTEXT_LENGTH = 120;
+
+/** Where the value after a name lies, if one follows. */
+function valueAfter(
+  text: string,
+  nameStart: number,
+  nameEnd: number,
+): [start: number, end: number] | undefined {
+  const before = text.slice(Math.max(0, nameStart - CONTEXT_LENGTH), nameStart);
+  for (const { lead, ending, applies } of FORMS) {
+    const found = matchAt(lead, text, nameEnd);
+    if (!found) continue;
+    const start = nameEnd + found[0].length;
+    if (applies && !applies(before, text.slice(start, start + CONTEXT_LENGTH))) continue;
+    const quote = found[1];
+    // In href="/reset?token=" the quote closes the link.
+    if (quote && /^=.$/.test(found[0]) && /[?&]$/.test(before) && /[\s>+]/.test(text[start] ?? ''))
+      return undefined;
+    return [start, endOf(text, start, quote ? closing(quote) : (ending ?? AT_LINE_END))];
+  }
+  return undefined;
+}
+
+export function namedSecrets(text: string): Secret[] {
+  const secrets: Secret[] = [];
+  NAME.lastIndex = 0;
+  for (let name = NAME.exec(text); name; name = NAME.exec(text)) {
+    const value = isSecretName(name[0]) && valueAfter(text, name.index, NAME.lastIndex);
+    if (!value) continue;
+    secrets.push(...secretBetween(text, ...value));
+    NAME.lastIndex = value[1];
+  }
+  return secrets;
+}
