@@ -5,15 +5,6 @@ import type { Words } from './words/words.ts';
 // The report's content, independent of HTML and Word. Wording and order are decided once; renderers only draw.
 // Every string is free of characters that XML forbids.
 
-/** Hex without "#". White text is readable on each. */
-export const severityColours: Record<Severity, string> = {
-  critical: '8B1A3A',
-  high: 'C0362C',
-  medium: 'A85D00',
-  low: '2563A8',
-  info: '5B6675',
-};
-
 export interface Fact {
   label: string;
   value: string;

@@ -16,7 +16,7 @@ function headHtml({ cover: { title, kind, footer }, words }: ClientReport): stri
 <meta http-equiv="x-dns-prefetch-control" content="off">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escapeText(`${title} · ${kind}`)}</title>
-<style>${stylesheet(footer)}</style>
+<style>${stylesheet(footer, words)}</style>
 </head>
 `;
 }

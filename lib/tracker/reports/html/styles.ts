@@ -1,4 +1,5 @@
-import { severityColours } from '../document.ts';
+import { severities } from '../../findings/severity.ts';
+import type { Words } from '../words/words.ts';
 
 /** All but letters and digits is escaped, so the text can end neither the string nor the element. */
 function cssString(text: string): string {
@@ -8,7 +9,12 @@ function cssString(text: string): string {
 const SANS = '"Segoe UI", "Helvetica Neue", Arial, "Liberation Sans", sans-serif';
 const MONO = 'Consolas, Menlo, "Liberation Mono", monospace';
 
-const TONES = Object.entries(severityColours).map(([name, colour]) => `.${name} { --tone: #${colour} }`);
+function tones(words: Words): string[] {
+  return severities.map((severity) => {
+    const { fill, ink } = words.colours(severity);
+    return `.${severity} { --tone: #${fill}; --on-tone: #${ink} }`;
+  });
+}
 
 const RULES = `
 :root { --ink: #1c2430; --navy: #1b2f4e; --quiet: #566070; --line: #d8dde4; --wash: #f4f6f8 }
@@ -44,7 +50,7 @@ th { background: var(--wash); color: var(--navy) }
 dl > div { display: flex; padding: .1em 0 }
 dt { flex: 0 0 9.5em; color: var(--quiet) }
 dd { flex: 1; min-width: 0; margin: 0 }
-.label { display: inline-block; min-width: 5.2em; padding: .05em .4em; border-radius: 2pt; background: var(--tone); color: #fff; font-size: 8.5pt; font-weight: 600; text-align: center; white-space: nowrap }
+.label { display: inline-block; min-width: 5.2em; padding: .05em .4em; border-radius: 2pt; background: var(--tone); color: var(--on-tone); font-size: 8.5pt; font-weight: 600; text-align: center; white-space: nowrap }
 .chart dt { flex-basis: 5.5em; color: inherit }
 .chart dd { display: flex; align-items: center; gap: .5em; font-weight: 600 }
 .chart i { min-width: 2pt; height: 1.15em; background: var(--tone) }
@@ -73,10 +79,10 @@ nav a { color: inherit; text-decoration: none }
   .new-page > h1, section:first-child > h1 { margin-top: 0 }
 }`;
 
-export function stylesheet(footer: string): string {
+export function stylesheet(footer: string, words: Words): string {
   const margin = `color: #566070; font: 8pt ${SANS}`;
   return `${RULES}
-${TONES.join('\n')}
+${tones(words).join('\n')}
 @page { size: A4; margin: 20mm;
   @bottom-left { content: ${cssString(footer)}; ${margin} }
   @bottom-right { content: "Page " counter(page) " of " counter(pages); ${margin} } }

@@ -1,5 +1,5 @@
 import type { Severity } from '../../findings/severity.ts';
-import { type Fact, type ReportBlock, severityColours } from '../document.ts';
+import type { Fact, ReportBlock } from '../document.ts';
 import type { Canvas } from './canvas.ts';
 import { CONTENTS_LEVELS } from './contents.ts';
 import { drawMarkdown, headingStyle } from './markdown.ts';
@@ -18,8 +18,9 @@ export function drawHeading(
   return canvas.paragraph(headingStyle(level), mark + run(text), properties);
 }
 
-function severityCell(severity: Severity, label: string): WordCell {
-  return { runs: run(label, BOLD + colour('FFFFFF')), fill: severityColours[severity] };
+function severityCell({ words }: Canvas, severity: Severity, label: string): WordCell {
+  const { fill, ink } = words.colours(severity);
+  return { runs: run(label, BOLD + colour(ink)), fill };
 }
 
 function factRow({ label, value }: Fact): WordCell[] {
@@ -35,7 +36,7 @@ function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): s
   const most = Math.max(1, ...bars.map(({ count }) => count));
   const room = canvas.page.width * 0.76 - 400;
   const rows = bars.map(({ severity, label, count }): WordCell[] => {
-    const bar = `${shading(severityColours[severity])}<w:ind w:right="${Math.floor(room * (1 - count / most))}"/>`;
+    const bar = `${shading(canvas.words.colours(severity).fill)}<w:ind w:right="${Math.floor(room * (1 - count / most))}"/>`;
     return [
       { runs: run(label) },
       { runs: run(String(count), BOLD), properties: alignment('right') },
@@ -53,7 +54,7 @@ function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 't
     rows: rows.map((row) =>
       row.map(({ text, severity }, at) =>
         severity
-          ? severityCell(severity, text)
+          ? severityCell(canvas, severity, text)
           : {
               runs: run(text, columns[at]?.monospace ? monospace : ''),
               properties: alignment(columns[at]?.align),
@@ -83,8 +84,8 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
       return canvas.paragraph('ReportNote', run(block.text));
     case 'finding': {
       const band = [
-        severityCell(block.severity, block.severityFact.label),
-        severityCell(block.severity, block.severityFact.value),
+        severityCell(canvas, block.severity, block.severityFact.label),
+        severityCell(canvas, block.severity, block.severityFact.value),
       ];
       return (
         drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true) +

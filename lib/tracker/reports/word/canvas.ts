@@ -1,4 +1,5 @@
 import type { ImageBlock } from '../document.ts';
+import type { Words } from '../words/words.ts';
 import { paragraph } from './markup.ts';
 import { type WordPackage, withEndTag } from './package.ts';
 import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
@@ -24,6 +25,7 @@ function listXml(id: number, depth: number, start: number | undefined): string {
 /** What drawing adds to a template besides text: styles, lists, pictures, and ids that it does not use. */
 export class Canvas {
   readonly file: WordPackage;
+  readonly words: Words;
   readonly styles: StyleIds;
   readonly headings: Heading[] = [];
   /** The room between the margins where drawing now happens, in twentieths of a point. */
@@ -34,7 +36,8 @@ export class Canvas {
   readonly #images = new Map<Uint8Array, string>();
   #lastId = 0;
 
-  constructor(file: WordPackage, sources: string[]) {
+  constructor(file: WordPackage, sources: string[], words: Words) {
+    this.words = words;
     this.file = file;
     const stylesPath = file.ensure('styles');
     const { ids, missing } = resolveStyles(file.read(stylesPath));

@@ -83,6 +83,7 @@ export function fillTemplate({ file, stories }: Template, report: ClientReport):
   const canvas = new Canvas(
     file,
     stories.map(({ xml }) => xml),
+    report.words,
   );
   for (const story of stories) file.write(story.path, fillStory(canvas, story, report));
   canvas.saveLists();

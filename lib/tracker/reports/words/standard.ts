@@ -13,6 +13,12 @@ export const standardWords = {
   'severity.low': 'Low',
   'severity.info': 'Info',
 
+  'colour.critical': '8B1A3A',
+  'colour.high': 'C0362C',
+  'colour.medium': 'A85D00',
+  'colour.low': '2563A8',
+  'colour.info': '5B6675',
+
   'status.new': 'New',
   'status.open': 'Open',
   'status.not_fixed': 'Not fixed',

@@ -1,3 +1,4 @@
+import type { Severity } from '../../findings/severity.ts';
 import { weekdays } from '../../vocabularies.ts';
 import { standardWords, type WordKey } from './standard.ts';
 
@@ -41,6 +42,14 @@ export class Words {
 
   score(score: number): string {
     return this.#scores.format(score);
+  }
+
+  /** A severity's colour, and that of text on it, as hex without "#". */
+  colours(severity: Severity): { fill: string; ink: string } {
+    const fill = this.#texts[`colour.${severity}`];
+    const channel = (at: number): number => (Number.parseInt(fill.slice(at, at + 2), 16) / 255) ** 2.2;
+    const luminance = 0.2126 * channel(0) + 0.7152 * channel(2) + 0.0722 * channel(4);
+    return { fill, ink: luminance > 0.3 ? '000000' : 'FFFFFF' };
   }
 
   list(items: string[]): string {
