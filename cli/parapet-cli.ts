@@ -24,6 +24,7 @@ import { occurrenceCommands } from './tracker/occurrences.ts';
 import { pentestCommands } from './tracker/pentests.ts';
 import { portListCommand } from './tracker/ports.ts';
 import { proposalCommands } from './tracker/proposals.ts';
+import { remediationCommand } from './tracker/remediation.ts';
 import { reportCommand } from './tracker/report.ts';
 import { reportTemplateCommands } from './tracker/report-template.ts';
 import { retestCommands } from './tracker/retests.ts';
@@ -68,6 +69,7 @@ const commands: Command<Workspace>[] = [
   ...fileCommands,
   reportCommand,
   ...reportTemplateCommands,
+  remediationCommand,
   searchCommand,
   ...matchCommands,
   ...memberCommands,

@@ -1,7 +1,7 @@
 import { type BodyOf, isProposal } from '../../lib/client/tracker.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
-import { destinationOf, downloadOptions, saveDownload } from './download.ts';
+import { saveDownload, spreadsheetOptions, spreadsheetTarget } from './download.ts';
 import { findingChangeCommands } from './finding-changes.ts';
 import { findingHistoryCommands } from './finding-history.ts';
 import { FILTER_OPTIONS, FINDING_OPTIONS, filtersOf, findingFieldsOf } from './finding-input.ts';
@@ -107,14 +107,14 @@ export const findingCommands: Command<Workspace>[] = [
   },
   {
     name: 'finding export',
-    summary: 'Export findings to an Excel workbook',
-    options: { ...downloadOptions('findings.xlsx'), ...FILTER_OPTIONS },
+    summary: 'Export findings for the team, for Excel or as CSV',
+    options: { ...spreadsheetOptions('findings'), ...FILTER_OPTIONS },
     examples: ['', '--status open -o acme.xlsx'],
     async run(input, output, connect) {
-      const [query, destination] = [filtersOf(input), destinationOf(input, 'findings.xlsx')];
+      const [query, { format, destination }] = [filtersOf(input), spreadsheetTarget(input, 'findings')];
       const workspace = await connect();
       const pentest_id = await workspace.pentestId();
-      const response = await workspace.tracker.send('GET /pentests/{pentest_id}/findings.xlsx', {
+      const response = await workspace.tracker.send(`GET /pentests/{pentest_id}/findings.${format}`, {
         pentest_id,
         query,
       });

@@ -189,6 +189,23 @@ test('an id of another engagement is refused', async () => {
   await scan.reaches('queued');
 });
 
+test("a download's ending chooses its format, or must suit its content", async () => {
+  await fixture.owner.post(`${engagement.path}/findings`, { title: 'Größe', status: 'open' });
+  await succeed('finding export -o team.CSV');
+  expect(saved('team.CSV').toString()).toMatch(/^\uFEFF"Ref","Title",.*"Größe"/s);
+  await succeed('remediation');
+  expect(unzipSync(saved('remediation.xlsx'))).toHaveProperty(['xl/workbook.xml']);
+  expect(await succeed('remediation --format csv -o -')).toMatch(/"Due date".*"Größe"/s);
+  expect(await cli('remediation --format ods')).toMatchObject(refusal(2, /xlsx or csv/));
+  expect(await cli('remediation --format xlsx -o x.csv')).toMatchObject(
+    refusal(
+      1,
+      /x\.csv was not written: the download is an Excel workbook, and not \.csv; end its name in \.xlsx/,
+    ),
+  );
+  expect(existsSync(join(folder, 'x.csv'))).toBe(false);
+});
+
 test('report writes either format, with the summary, and says what it lacks', async () => {
   await succeed('finding create --title Unsure --status draft');
   expect((await cli('report')).stderr).toMatch(/1 draft.*no executive summary/s);

@@ -43,6 +43,7 @@ const leftOut = {
     GET /observations/{observation_id}, GET /assets/{asset_id}/aliases, GET /org/rt-instructions, GET ~/phases,
     GET ~/severity, GET ~/triage, GET ~/coverage, GET ~/ip-ranges/{range_id}, GET ~/assets/ranges, GET /cvss/score`,
   'Exports, originals and whole-engagement views are for people, and too large for a model': `
+    GET ~/remediation.xlsx, GET ~/remediation.csv, GET ~/findings.csv,
     GET ~/findings.xlsx, GET /findings.xlsx, GET ~/scope/targets, GET ~/range-map, GET ~/range-map/branch, GET ~/scan-coverage/by-range, GET ~/imports,
     GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}, GET ~/report.html`,
   'Word files are for people': `

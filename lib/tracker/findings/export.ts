@@ -2,10 +2,9 @@ import { Refusal } from '../../core/refusal.ts';
 import { plannerFence } from '../../db/planner.ts';
 import { labelOf } from '../../formats/text/words.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { attachmentHeaders } from '../files/download.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { SheetColumn } from './excel/sheet.ts';
-import { writeWorkbook, XLSX_TYPE } from './excel/workbook.ts';
+import { type SpreadsheetFormat, spreadsheetResponse, writeSpreadsheet } from './excel/spreadsheet.ts';
 import {
   evidenceOf,
   isConfirmedOrFixed,
@@ -106,11 +105,12 @@ async function* rowsOf(sql: Sql, matches: { id: number }[], isWorkingList: boole
   }
 }
 
-/** With a `code` the workbook is that engagement's. Without, it is the organization's and names each row's engagement. */
+/** With a `code` the file is that engagement's. Without, it is the organization's and names each row's engagement. */
 export async function exportFindings(
   sql: Sql,
   caller: Caller,
   filters: FindingFilters,
+  format: SpreadsheetFormat,
   code?: string,
 ): Promise<Response> {
   // A filter by status or review state asks for the team's working list.
@@ -125,16 +125,15 @@ export async function exportFindings(
       `An export holds at most ${MAX_EXPORT_ROWS} findings; narrow it with filters`,
     );
   }
-  const workbook = await writeWorkbook(
-    'Findings',
-    [
+  const file = await writeSpreadsheet(format, {
+    fileName: `${code ?? caller.org.slug}-findings`,
+    sheetName: 'Findings',
+    columns: [
       ...(code ? [] : [engagementColumn]),
       ...columns,
       ...((await hasEvidence(sql, matches)) ? [evidenceColumn] : []),
     ],
-    rowsOf(sql, matches, isWorkingList),
-  );
-  return new Response(workbook, {
-    headers: attachmentHeaders(`${code ?? caller.org.slug}-findings.xlsx`, XLSX_TYPE),
+    batches: rowsOf(sql, matches, isWorkingList),
   });
+  return spreadsheetResponse(file);
 }

@@ -4,6 +4,7 @@ import { pageOf } from '../operations/lists.ts';
 import type { FindingAction } from './actions.ts';
 import { attachmentsInput } from './attachments.ts';
 import { requireFindingsSeen, requireUnchanged, taggedFinding } from './etag.ts';
+import { CSV_TYPE } from './excel/csv.ts';
 import { XLSX_TYPE } from './excel/workbook.ts';
 import { exportFindings } from './export.ts';
 import { groupQuery, groupSchema, listGroups } from './groups/listing.ts';
@@ -90,7 +91,17 @@ export const findingOperations = [
     download: XLSX_TYPE,
     heavy: true,
     handle: ({ sql, caller, pentest, params, query }) =>
-      exportFindings(sql, caller, { ...query, ...params }, pentest.code),
+      exportFindings(sql, caller, { ...query, ...params }, 'xlsx', pentest.code),
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/findings.csv',
+    summary: "Export an engagement's findings as CSV",
+    role: 'viewer',
+    query: findingFilters,
+    download: CSV_TYPE,
+    heavy: true,
+    handle: ({ sql, caller, pentest, params, query }) =>
+      exportFindings(sql, caller, { ...query, ...params }, 'csv', pentest.code),
   }),
   operation({
     route: 'GET /findings',
@@ -109,7 +120,7 @@ export const findingOperations = [
     query: orgFindingFilters,
     download: XLSX_TYPE,
     heavy: true,
-    handle: ({ sql, caller, query }) => exportFindings(sql, caller, query),
+    handle: ({ sql, caller, query }) => exportFindings(sql, caller, query, 'xlsx'),
   }),
   operation({
     route: 'GET /findings/{finding_id}',

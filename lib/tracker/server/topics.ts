@@ -25,6 +25,7 @@ import { operation } from '../operations/definition.ts';
 import type { Topics } from '../operations/host.ts';
 import { phaseOperations } from '../phases/routes.ts';
 import { portOperations } from '../ports/routes.ts';
+import { remediationOperations } from '../reports/remediation/routes.ts';
 import { reportOperations } from '../reports/routes.ts';
 import { wordOperations } from '../reports/word/routes.ts';
 import { retestOperations } from '../retests/routes.ts';
@@ -93,6 +94,7 @@ export const api = {
   Proposals: proposalOperations,
   Report: reportOperations,
   Library: libraryOperations,
+  'Remediation list': remediationOperations,
   'Word report': wordOperations,
   Files: fileOperations,
   Graph: graphOperations,

@@ -40,6 +40,13 @@ test("a summary survives a reload, waits for a decision about a colleague's, and
   expect(await readFile(await download.path(), 'utf8')).toContain('The risk is <strong>low</strong>.');
   const [word] = await Promise.all([page.waitForEvent('download'), button(page, 'Download Word').click()]);
   expect(word.suggestedFilename()).toBe('ACME-report.docx');
+  for (const [label, name] of [
+    ['Download Excel', 'ACME-remediation.xlsx'],
+    ['Download CSV', 'ACME-remediation.csv'],
+  ]) {
+    const [list] = await Promise.all([page.waitForEvent('download'), button(page, label).click()]);
+    expect(list.suggestedFilename()).toBe(name);
+  }
 });
 
 test("a colleague's change to the engagement's other fields is no conflict, and both summaries can be kept", async () => {

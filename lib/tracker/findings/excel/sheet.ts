@@ -12,7 +12,7 @@ const LINE_POINTS = 15;
 const DAY_MS = 86_400_000;
 const UNIX_EPOCH_IN_EXCEL_DAYS = 25_569;
 
-type CellValue = string | number | Date | null;
+export type CellValue = string | number | Date | null;
 
 export interface SheetColumn<Row> {
   title: string;
@@ -22,12 +22,13 @@ export interface SheetColumn<Row> {
   style?(row: Row): Style;
 }
 
-/** For a sheet of up to 26 columns. */
+/** A to Z, then AA, AB and so on. */
 export function columnLetter(at: number): string {
-  return String.fromCharCode('A'.charCodeAt(0) + at);
+  const before = at < 26 ? '' : columnLetter(Math.floor(at / 26) - 1);
+  return before + String.fromCharCode('A'.charCodeAt(0) + (at % 26));
 }
 
-function fitted(text: string): string {
+export function fitted(text: string): string {
   if (text.length <= MAX_CELL_LENGTH) return text;
   return text.slice(0, MAX_CELL_LENGTH - CUT_MARK.length).replace(/[\uD800-\uDBFF]$/, '') + CUT_MARK;
 }

@@ -2,7 +2,7 @@ import type { Severity } from '../severity.ts';
 
 export const SPREADSHEET_NAMESPACE = 'http://schemas.openxmlformats.org/spreadsheetml/2006/main';
 
-export type Style = 'header' | 'text' | 'score' | 'date' | Severity;
+export type Style = 'header' | 'text' | 'score' | 'date' | 'day' | Severity;
 
 interface CellFormat {
   /** A filled cell has bold text in `color`. */
@@ -17,6 +17,7 @@ const cellFormats: Record<Style, CellFormat> = {
   text: {},
   score: { numberFormat: '0.0', align: 'center' },
   date: { numberFormat: 'yyyy\\-mm\\-dd\\ hh:mm' },
+  day: { numberFormat: 'yyyy\\-mm\\-dd' },
   critical: { fill: '7F1D1D', color: 'FFFFFF', align: 'center' },
   high: { fill: 'DC2626', color: 'FFFFFF', align: 'center' },
   medium: { fill: 'F59E0B', color: '000000', align: 'center' },

@@ -29,9 +29,15 @@ function relationsXml(targetsByType: Record<string, string>): string {
   return `<Relationships xmlns="${PACKAGE}/relationships">${relations.join('')}</Relationships>`;
 }
 
+/** Excel refuses a workbook whose sheet has a longer name, or one of these characters in it. */
+function validSheetName(name: string): string {
+  const cut = name.slice(0, 31).replace(/[\\/?*:[\]\p{Cc}\p{Surrogate}]/gu, ' ');
+  return cut.replace(/^[ ']+|[ ']+$/g, '') || 'Sheet1';
+}
+
 /** Sorting from a filter needs the hidden name of the filtered range. */
 function workbookXml(sheetName: string, lastColumn: string, lastRow: number): string {
-  const range = `'${escapeText(sheetName)}'!$A$1:$${lastColumn}$${lastRow}`;
+  const range = `'${escapeText(sheetName.replaceAll("'", "''"))}'!$A$1:$${lastColumn}$${lastRow}`;
   return `<workbook xmlns="${SPREADSHEET_NAMESPACE}" xmlns:r="${RELATIONS}">
 <bookViews><workbookView/></bookViews>
 <sheets><sheet name="${escapeAttribute(sheetName)}" sheetId="1" r:id="rId1"/></sheets>
@@ -74,7 +80,7 @@ export async function writeWorkbook<Row>(
   const lastColumn = columnLetter(columns.length - 1);
   sheet.push(encoder.encode(sheetEnd(lastColumn, lastRow)), true);
 
-  addPart('xl/workbook.xml', workbookXml(sheetName, lastColumn, lastRow));
+  addPart('xl/workbook.xml', workbookXml(validSheetName(sheetName), lastColumn, lastRow));
   zip.end();
   return new Blob(chunks);
 }

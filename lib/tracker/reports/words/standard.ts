@@ -115,6 +115,12 @@ export const standardWords = {
   'file.missing': 'its content is missing',
   'file.unreadable': 'it is not a readable PNG, JPEG or GIF image',
 
+  'remediation.sheet': 'Remediation',
+  'remediation.score': 'CVSS score',
+  'remediation.version': 'CVSS version',
+  'remediation.owner': 'Owner',
+  'remediation.due_date': 'Due date',
+
   'scope.in': 'In scope',
   'scope.out': 'Out of scope',
   'scope.target': 'Target',

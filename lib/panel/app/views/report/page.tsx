@@ -6,6 +6,7 @@ import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { Contents } from './contents.tsx';
+import { RemediationList } from './remediation.tsx';
 import { ExecutiveSummary } from './summary.tsx';
 
 export default function ReportPage(): JSX.Element {
@@ -31,6 +32,7 @@ export default function ReportPage(): JSX.Element {
     <Page title="Report" narrow actions={downloads}>
       <Contents />
       <ExecutiveSummary key={pentest_id} pentest_id={pentest_id} />
+      <RemediationList pentest_id={pentest_id} />
     </Page>
   );
 }

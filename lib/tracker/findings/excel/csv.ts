@@ -1,0 +1,37 @@
+import { replaceForbidden } from '../../../formats/xml/characters.ts';
+import { type CellValue, fitted, type SheetColumn } from './sheet.ts';
+
+export const CSV_TYPE = 'text/csv';
+
+/** Without it, Excel reads the file in the computer's own code page. */
+const BYTE_ORDER_MARK = '\uFEFF';
+
+/**
+ * Where a cell could begin with a formula. An Excel that splits on semicolons or tabs does not see our
+ * quotes, so for it a cell also begins after each of those, and after each line break.
+ */
+const FORMULA_START = /(^|[;\t\n])(?=[\p{Z}\p{Cf}"]*[-=+@－＝＋＠])/gu;
+
+function fieldOf(value: CellValue): string {
+  if (value === null || value === '') return '';
+  if (typeof value === 'number') return String(value);
+  if (value instanceof Date) return value.toISOString().slice(0, 19).replace('T', ' ');
+  // It is cut after the apostrophes are added, because Excel spills a longer field into the next row.
+  const text = fitted(replaceForbidden(value).replace(/\r\n?/g, '\n').replace(FORMULA_START, "$1'"));
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+function lineOf(values: CellValue[]): string {
+  return `${values.map(fieldOf).join(',')}\r\n`;
+}
+
+/** RFC 4180, in UTF-8. */
+export async function writeCsv<Row>(
+  columns: SheetColumn<Row>[],
+  batches: AsyncIterable<Row[]>,
+): Promise<Blob> {
+  const parts = [new Blob([BYTE_ORDER_MARK, lineOf(columns.map(({ title }) => title))])];
+  for await (const rows of batches)
+    parts.push(new Blob([rows.map((row) => lineOf(columns.map((column) => column.value(row)))).join('')]));
+  return new Blob(parts);
+}
