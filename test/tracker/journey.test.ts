@@ -43,7 +43,7 @@ test('from import through triage, a second import, review, retest and undo to th
 
   // A second scan and another client's file. Someone confirms every new place without looking.
   await work.ingest(scanOf(2, { plugin: '101', host: '192.0.2.2' }, { plugin: '200', severity: 1 }));
-  const wrong = await work.ingest(scanOf(3, { host: '198.51.100.9', output: 'Cookie: their-session' }));
+  const wrong = await work.ingest(scanOf(3, { host: '198.51.100.9', output: 'Banner: their-session' }));
   const waiting = await work.waiting();
   expect(waiting.map(({ finding_ref, location }) => `${finding_ref} ${location}`)).toEqual([
     'ACME-001 192.0.2.2:443/tcp',
@@ -56,7 +56,7 @@ test('from import through triage, a second import, review, retest and undo to th
 
   expect(await work.deliverables()).not.toContain('Weak TLS');
   await approve(work);
-  expect(await work.report()).toMatch(/Weak TLS.*weak cipher.*their-session/);
+  expect(await work.report()).toMatch(/Weak TLS.*198\.51\.100\.9.*weak cipher/);
 
   // The retest: one port has closed, one place was fixed by hand and is found again.
   const retest = await work.retest();

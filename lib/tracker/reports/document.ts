@@ -26,6 +26,8 @@ export interface TableCell {
   text: string;
   /** Draws the text as a label in this severity's colour. */
   severity?: Severity;
+  /** The anchor that the text links to. */
+  link?: string;
 }
 
 export interface TableColumn {
@@ -38,6 +40,7 @@ export interface TableColumn {
 
 export interface FindingBlock {
   type: 'finding';
+  anchor: string;
   ref: string;
   title: string;
   severity: Severity;
@@ -51,8 +54,9 @@ export interface FindingBlock {
 
 export type ReportBlock =
   /** A section's own title is level 1, so these start at 2. */
-  | { type: 'heading'; level: number; text: string }
-  | { type: 'paragraph'; text: string }
+  | { type: 'heading'; level: number; text: string; anchor?: string }
+  /** `link` is the anchor that its text links to. */
+  | { type: 'paragraph'; text: string; link?: string }
   /**
    * The team's text. Its headings already have their level in the report (at most 6), and it holds no
    * `attachment` inline: those became image or placeholder blocks after it.
@@ -64,6 +68,8 @@ export type ReportBlock =
   | { type: 'chart'; bars: { severity: Severity; label: string; count: number }[] }
   | FindingBlock
   | ImageBlock
+  /** A text file, as code under its title. */
+  | { type: 'listing'; title: string; text: string }
   /** Replaces evidence that cannot be shown, or says what was cut. Drawn as a muted box. */
   | { type: 'placeholder'; text: string };
 
@@ -76,6 +82,7 @@ export const sectionNames = [
   'scope',
   'method',
   'findings',
+  'locations_appendix',
   'appendix',
 ] as const;
 export type SectionName = (typeof sectionNames)[number];

@@ -26,5 +26,6 @@ export function htmlOf({ content, template }: Draft): ReadableStream<Uint8Array>
 
 /** This fills the draft's template, so call it once. */
 export function wordOf({ content, template }: Draft): Promise<Blob> {
-  return fillTemplate(template, composeReport(content, template.words));
+  const hasAppendix = template.names.some((name) => name.startsWith('locations_appendix'));
+  return fillTemplate(template, composeReport(content, template.words, hasAppendix));
 }

@@ -3,11 +3,28 @@
 export const MAX_FINDINGS = 2000;
 /** Of all write-ups together. */
 export const MAX_TEXT_MIB = 8;
-export const MAX_LOCATIONS = 50;
+/** Of all findings together. The longest lists are cut first. */
+export const MAX_PLACES = 200_000;
+/** Of their locations and notes. */
+export const MAX_PLACES_MIB = 16;
+/** How many places of a finding print an excerpt without a person's choice. */
+export const EXCERPTS = 3;
+/** Those are chosen among this many. */
+export const MAX_COMPARED_PLACES = 1000;
 /** In characters. No further place of a finding has its evidence printed once this is reached. */
-export const MAX_PRINTED_EVIDENCE_LENGTH = 50_000;
+export const MAX_FINDING_EVIDENCE_LENGTH = 500_000;
+/** The same for all findings together. */
+export const MAX_REPORT_EVIDENCE_LENGTH = 8_000_000;
 export const MAX_IMAGE_MIB = 10;
 export const MAX_IMAGE_MEGAPIXELS = 50;
+/** What is read and masked of a text file, which is far more than prints. */
+export const TEXT_FILE_HEAD_KIB = 128;
+/** What prints of one text file. */
+export const MAX_LISTING_LENGTH = 20_000;
+export const MAX_LISTING_LINES = 300;
+/** Of all text files, as read. */
+export const MAX_LISTINGS_MIB = 8;
+/** Of all images. */
 export const MAX_EVIDENCE_MIB = 128;
 /** Of one finding. */
 export const MAX_ATTACHMENTS = 100;

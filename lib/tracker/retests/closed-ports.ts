@@ -1,8 +1,8 @@
 import { plannerFence } from '../../db/planner.ts';
-import { longDate } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
 import { ProbeHistory } from '../coverage/probes.ts';
 import { comparePorts } from './diff/ports.ts';
+import { writeProof } from './proof.ts';
 
 /** The proof for each port that has closed since the original, by `host 443 tcp`. */
 async function proofsFor(
@@ -22,10 +22,11 @@ async function proofsFor(
     histories,
     ({ change, host, port, protocol, after }, at) => {
       if (change !== 'gone') return;
-      const state = after?.state === 'closed' || after?.state === 'filtered' ? after.state : 'no longer open';
+      const state = after?.state === 'closed' || after?.state === 'filtered' ? after.state : 'gone';
+      const day = new Date(at).toISOString().slice(0, 10);
       proofs.set(
         `${host} ${port} ${protocol}`,
-        `A scan on ${longDate(new Date(at))} found port ${port}/${protocol} of ${host} ${state}.`,
+        writeProof({ day, port: `${port}/${protocol}`, host, state }),
       );
     },
   );

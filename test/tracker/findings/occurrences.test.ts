@@ -89,7 +89,7 @@ test('opening a dismissed draft takes the dismissal back, unless a new place is 
 test("another client's evidence waits for a person, and reaches no report, export or retest", async () => {
   const { work, finding } = await imported('open');
   await work.ingest(
-    scanOf(2, { output: 'Cookie: their-session' }, { host: '198.51.100.9', output: 'Cookie: their-session' }),
+    scanOf(2, { output: 'Banner: their-session' }, { host: '198.51.100.9', output: 'Banner: their-session' }),
   );
   expect(await work.read(finding)).toEqual({ ...finding, waiting: 2 });
   expect(await work.waiting()).toMatchObject([

@@ -17,7 +17,7 @@ beforeAll(async () => {
 });
 
 const START = new Date().toISOString();
-const THEIRS = { host: '198.51.100.9', output: 'Cookie: their-session' };
+const THEIRS = { host: '198.51.100.9', output: 'Banner: their-session' };
 const service = (version) => `<service name="ssh" product="OpenSSH" version="${version}" method="probed"/>`;
 const nmap = (time, ...ports) => nmapReport(nmapHost({ time, ports }));
 const lines = (...records) => records.map((record) => JSON.stringify(record)).join('\n');

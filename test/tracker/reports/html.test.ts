@@ -114,7 +114,7 @@ test('evidence that cannot be shown is named, with the reason', async () => {
     'cut.jpg': Buffer.from([0xff, 0xd8, 0xff, 0xe0, 0]),
     'drawing.svg': '<svg xmlns="http://www.w3.org/2000/svg"/>',
     'large.png': Buffer.alloc(10 * 2 ** 20 + 1),
-    'request.txt': 'GET /',
+    'capture.pcap': Buffer.from('d4c3b2a102000400', 'hex'),
   };
   for (const [name, content] of Object.entries(files)) await attach(finding, content, name);
   const { main, text } = await reportOf(pentest);
@@ -123,7 +123,7 @@ test('evidence that cannot be shown is named, with the reason', async () => {
     expect(text).toContain(`${name} is not shown here, because it is not a readable`);
   expect(text).toContain('drawing.svg is not shown here');
   expect(text).toContain('large.png is not shown here, because it is larger than 10 MiB');
-  expect(text).toContain('request.txt is not shown here, because it is not an image');
+  expect(text).toContain('capture.pcap is not shown here, because it is not an image or text');
 });
 
 test('markup stays text, and control characters do not reach the file', async () => {
@@ -163,8 +163,8 @@ test('scope and appendix list what was marked and found, and say where they were
   const { text } = await reportOf(pentest);
   expect(text).toMatch(/In scope .*192.0.2.0\/24 Office Out of scope .*192.0.2.1 IP address/);
   expect(text).not.toContain('secret');
-  expect(text).toContain('Not listed here: 3 more locations.');
-  const appendix = text.slice(text.indexOf('Appendix'));
+  expect(text).toContain('/page/52 ');
+  const appendix = text.slice(text.indexOf('Appendix: hosts'));
   expect(appendix).toContain('192.0.2.2 2000/tcp');
   expect(appendix).toContain('the first 2,000 of 2,001 rows');
   expect(appendix).not.toContain('192.0.2.1 ');

@@ -1,7 +1,15 @@
 import type { FileStore } from '../../../platform/file-store.ts';
 import { mediaTypeOfName } from '../../files/download.ts';
-import { MAX_EVIDENCE_MIB, MAX_IMAGE_MEGAPIXELS, MAX_IMAGE_MIB, MIB } from '../limits.ts';
+import {
+  MAX_EVIDENCE_MIB,
+  MAX_IMAGE_MEGAPIXELS,
+  MAX_IMAGE_MIB,
+  MAX_LISTINGS_MIB,
+  MIB,
+  TEXT_FILE_HEAD_KIB,
+} from '../limits.ts';
 import { type Picture, readPicture } from './images.ts';
+import { type Listing, readListing } from './listings.ts';
 
 export interface Attachment {
   id: number;
@@ -10,46 +18,92 @@ export interface Attachment {
   size: number;
   caption: string | null;
   file_key: string;
+  unmasked: boolean;
 }
 
 /** Why an attachment is not shown. */
 interface Obstacle {
-  kind: 'not_image' | 'too_large' | 'too_many_pixels' | 'no_room' | 'missing' | 'unreadable';
+  kind:
+    | 'not_image'
+    | 'too_large'
+    | 'too_many_pixels'
+    | 'no_room'
+    | 'no_room_for_text'
+    | 'missing'
+    | 'unreadable';
   limit?: number;
 }
 
-export type ReportEvidence = Attachment &
-  ({ picture: Picture } | { picture?: undefined; obstacle: Obstacle });
+type Outcome =
+  | { picture: Picture; listing?: undefined; obstacle?: undefined }
+  | { picture?: undefined; listing: Listing; obstacle?: undefined }
+  | { picture?: undefined; listing?: undefined; obstacle: Obstacle };
 
-function mayBeImage({ name, content_type }: Attachment): boolean {
+export type ReportEvidence = Attachment & Outcome;
+
+const HEAD_BYTES = TEXT_FILE_HEAD_KIB * 1024;
+
+function isCalledImage({ name, content_type }: Attachment): boolean {
   const types = [content_type.toLowerCase(), mediaTypeOfName(name)];
-  return !name.includes('.') || types.some((type) => type.startsWith('image/'));
+  return /\.svg$/i.test(name) || types.some((type) => type.startsWith('image/'));
 }
 
-/** Reads one report's images until their budget is spent. */
+function notShown(kind: Obstacle['kind'], limit?: number): Outcome {
+  return { obstacle: { kind, limit } };
+}
+
+async function firstBytes(content: ReadableStream<Uint8Array>, length: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(length);
+  const reader = content.getReader();
+  let filled = 0;
+  while (filled < length) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const wanted = value.subarray(0, length - filled);
+    bytes.set(wanted, filled);
+    filled += wanted.length;
+  }
+  await reader.cancel();
+  return bytes.subarray(0, filled);
+}
+
+/** Reads one report's images and text files until their budgets are spent. */
 export class EvidenceReader {
   readonly #files: FileStore;
-  #bytesLeft = MAX_EVIDENCE_MIB * MIB;
+  #imageBytesLeft = MAX_EVIDENCE_MIB * MIB;
+  #textBytesLeft = MAX_LISTINGS_MIB * MIB;
 
   constructor(files: FileStore) {
     this.#files = files;
   }
 
   async read(attachment: Attachment): Promise<ReportEvidence> {
-    const outcome = await this.#pictureOrObstacle(attachment);
-    return 'kind' in outcome ? { ...attachment, obstacle: outcome } : { ...attachment, picture: outcome };
+    if (isCalledImage(attachment)) return { ...attachment, ...(await this.#image(attachment)) };
+    const asText = await this.#text(attachment);
+    const mayBeImage = asText.obstacle && !attachment.name.includes('.');
+    return { ...attachment, ...(mayBeImage ? await this.#image(attachment) : asText) };
   }
 
-  async #pictureOrObstacle(attachment: Attachment): Promise<Picture | Obstacle> {
-    if (!mayBeImage(attachment)) return { kind: 'not_image' };
-    if (attachment.size > MAX_IMAGE_MIB * MIB) return { kind: 'too_large', limit: MAX_IMAGE_MIB };
-    if (attachment.size > this.#bytesLeft) return { kind: 'no_room', limit: MAX_EVIDENCE_MIB };
-    this.#bytesLeft -= attachment.size;
+  async #text(attachment: Attachment): Promise<Outcome> {
+    const length = Math.min(attachment.size, HEAD_BYTES);
+    if (length > this.#textBytesLeft) return notShown('no_room_for_text', MAX_LISTINGS_MIB);
     const content = await this.#files.get(attachment.file_key);
-    if (!content) return { kind: 'missing' };
+    if (!content) return notShown('missing');
+    const listing = readListing(await firstBytes(content, length), attachment);
+    if (!listing) return notShown('not_image');
+    this.#textBytesLeft -= length;
+    return { listing };
+  }
+
+  async #image({ size, file_key }: Attachment): Promise<Outcome> {
+    if (size > MAX_IMAGE_MIB * MIB) return notShown('too_large', MAX_IMAGE_MIB);
+    if (size > this.#imageBytesLeft) return notShown('no_room', MAX_EVIDENCE_MIB);
+    this.#imageBytesLeft -= size;
+    const content = await this.#files.get(file_key);
+    if (!content) return notShown('missing');
     const picture = readPicture(new Uint8Array(await new Response(content).arrayBuffer()));
-    if (!picture) return { kind: 'unreadable' };
+    if (!picture) return notShown('unreadable');
     const isHuge = picture.width * picture.height > MAX_IMAGE_MEGAPIXELS * 1e6;
-    return isHuge ? { kind: 'too_many_pixels', limit: MAX_IMAGE_MEGAPIXELS } : picture;
+    return isHuge ? notShown('too_many_pixels', MAX_IMAGE_MEGAPIXELS) : { picture };
   }
 }

@@ -9,6 +9,7 @@ import { type Comparison, readComparison } from './comparison.ts';
 import { type ReportFindings, readFindings } from './findings.ts';
 import { type Inventory, readInventory } from './hosts.ts';
 import type { Listed } from './listed.ts';
+import { masked } from './masked.ts';
 import { type Method, readMethod, readTeam } from './method.ts';
 import { readTargets, type Target } from './scope.ts';
 
@@ -44,7 +45,8 @@ export async function readContent(
   version = '',
 ): Promise<ReportContent> {
   return printable({
-    pentest,
+    // Teams keep the credentials that they were given here.
+    pentest: { ...pentest, description: masked(pentest.description) },
     organization: caller.org.name,
     team: await readTeam(sql, pentest.id),
     version,

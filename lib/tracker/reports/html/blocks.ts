@@ -21,8 +21,12 @@ export function factsHtml(facts: Fact[]): string {
   return `<dl>${rows.join('')}</dl>`;
 }
 
-function cellHtml({ text, severity }: TableCell): string {
-  return severity ? `<span class="label ${severity}">${escapeText(text)}</span>` : escapeText(text);
+function linked(text: string, anchor: string | undefined): string {
+  return anchor ? `<a href="#${anchor}">${escapeText(text)}</a>` : escapeText(text);
+}
+
+function cellHtml({ text, severity, link }: TableCell): string {
+  return severity ? `<span class="label ${severity}">${escapeText(text)}</span>` : linked(text, link);
 }
 
 function tableHtml(columns: TableColumn[], rows: TableCell[][]): string {
@@ -56,6 +60,7 @@ function imageHtml({ bytes, mediaType, width, height, caption }: ImageBlock): st
 }
 
 function* findingHtml({
+  anchor,
   ref,
   title,
   severity,
@@ -64,7 +69,7 @@ function* findingHtml({
   facts,
   blocks,
 }: FindingBlock): Generator<string> {
-  yield `<article><header class="${severity}"><h${level}><span class="ref">${escapeText(ref)}</span> ${escapeText(title)}</h${level}>`;
+  yield `<article><header class="${severity}" id="${anchor}"><h${level}><span class="ref">${escapeText(ref)}</span> ${escapeText(title)}</h${level}>`;
   yield `${cellHtml({ text: severityFact.value, severity })}${factsHtml(facts)}</header>`;
   yield* blocksHtml(blocks);
   yield '</article>';
@@ -73,9 +78,9 @@ function* findingHtml({
 function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
   switch (block.type) {
     case 'heading':
-      return `<h${block.level}>${escapeText(block.text)}</h${block.level}>`;
+      return `<h${block.level}${block.anchor ? ` id="${block.anchor}"` : ''}>${escapeText(block.text)}</h${block.level}>`;
     case 'paragraph':
-      return `<p class="lead">${escapeText(block.text)}</p>`;
+      return `<p class="lead">${linked(block.text, block.link)}</p>`;
     case 'markdown':
       return markdownHtml(block.blocks);
     case 'facts':
@@ -86,6 +91,8 @@ function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
       return chartHtml(block);
     case 'image':
       return imageHtml(block);
+    case 'listing':
+      return `<p class="listing">${escapeText(block.title)}</p>${markdownHtml([{ type: 'code', text: block.text, language: '' }])}`;
     case 'placeholder':
       return `<p class="placeholder">${escapeText(block.text)}</p>`;
   }

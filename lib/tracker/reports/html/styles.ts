@@ -60,7 +60,8 @@ article > header h3 { margin: 0; font-size: 12pt }
 article > header dl { grid-column: 1 / -1; margin: 0; font-size: 9pt }
 .ref { margin-right: .3em; color: var(--quiet); font-weight: 400 }
 img { display: block; width: auto; height: auto; max-width: 100%; max-height: 190mm; border: .5pt solid var(--line) }
-figcaption { margin-top: .4em; color: var(--quiet); font-size: 8.5pt }
+.listing { margin-bottom: .3em }
+figcaption, .listing { margin-top: .4em; color: var(--quiet); font-size: 8.5pt }
 .placeholder { padding: .5em .8em; border: .5pt dashed #aab2bd; color: var(--quiet); font-size: 9pt }
 .whole, .lead, .chart, tr, figure, .placeholder, article > header { break-inside: avoid }
 .lead:not(:last-child), p:has(+ pre) { break-after: avoid }

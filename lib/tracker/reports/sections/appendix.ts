@@ -1,14 +1,7 @@
 import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
-import { headed, table } from './blocks.ts';
-
-const MAX_IN_CELL = 8;
-
-function shortList(words: Words, all: string[]): string {
-  const items = all.slice(0, MAX_IN_CELL).join(', ');
-  return all.length > MAX_IN_CELL ? words.say('list.more', { items, n: all.length - MAX_IN_CELL }) : items;
-}
+import { headed, shortList, table } from './blocks.ts';
 
 function hostsTable({ hosts }: ReportContent, words: Words): ReportBlock[] {
   return table(

@@ -5,6 +5,14 @@ import type { Words } from '../words/words.ts';
 
 export type Column = Omit<TableColumn, 'title'> & { title: WordKey };
 
+const SHORT_LIST = 8;
+
+/** The first few items, and how many more there are. */
+export function shortList(words: Words, all: string[]): string {
+  const items = all.slice(0, SHORT_LIST).join(', ');
+  return all.length > SHORT_LIST ? words.say('list.more', { items, n: all.length - SHORT_LIST }) : items;
+}
+
 export function knownFacts(
   words: Words,
   facts: [label: WordKey, value: string | null | undefined][],

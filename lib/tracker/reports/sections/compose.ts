@@ -8,10 +8,14 @@ import { findingsSection } from './findings.ts';
 import { markdownBlocks } from './markdown-blocks.ts';
 import { methodSection } from './method.ts';
 import { chartSection, overviewSection } from './overview.ts';
+import { locationsAppendix } from './places.ts';
 import { retestSection } from './retest.ts';
 import { scopeSection } from './scope.ts';
 
-const SECTIONS: Record<SectionName, (content: ReportContent, words: Words) => ReportBlock[]> = {
+const SECTIONS: Record<
+  SectionName,
+  (content: ReportContent, words: Words, hasAppendix: boolean) => ReportBlock[]
+> = {
   executive_summary: ({ pentest }, words) => markdownBlocks(pentest.executive_summary, 2, new Figures(words)),
   severity_chart: chartSection,
   findings_overview: overviewSection,
@@ -19,17 +23,18 @@ const SECTIONS: Record<SectionName, (content: ReportContent, words: Words) => Re
   scope: scopeSection,
   method: methodSection,
   findings: findingsSection,
+  locations_appendix: locationsAppendix,
   appendix: appendixSection,
 };
-const ON_A_NEW_PAGE: SectionName[] = ['scope', 'findings', 'appendix'];
+const ON_A_NEW_PAGE: SectionName[] = ['scope', 'findings', 'locations_appendix', 'appendix'];
 
-/** Lays the content out in the standard sections. */
-export function composeReport(content: ReportContent, words: Words): ClientReport {
+/** Lays the content out in the standard sections. Unless `locations_appendix` will print, each finding lists all its locations. */
+export function composeReport(content: ReportContent, words: Words, hasAppendix = true): ClientReport {
   const sections = sectionNames.map((name) => ({
     name,
     title: words.say(`section.${name}`),
     startsPage: ON_A_NEW_PAGE.includes(name),
-    blocks: SECTIONS[name](content, words),
+    blocks: SECTIONS[name](content, words, hasAppendix),
   }));
   return {
     words,

@@ -1,12 +1,16 @@
+import type { CustomField } from '../../fields/schemas.ts';
 import { type ReportFinding, worstFirst } from '../content/findings.ts';
 import type { ReportContent } from '../content/read.ts';
 import type { FindingBlock, ReportBlock } from '../document.ts';
 import { MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
 import type { Words } from '../words/words.ts';
+import { findingAnchor } from './anchors.ts';
 import { headed, knownFacts, placeholder } from './blocks.ts';
+import { fieldFacts, fieldParts, reportedFields } from './custom-fields.ts';
 import { Figures } from './figures.ts';
 import { markdownBlocks } from './markdown-blocks.ts';
-import { locationBlocks, placeEvidence } from './places.ts';
+import { placeEvidence } from './place-evidence.ts';
+import { locationBlocks } from './places.ts';
 
 const FINDING_LEVEL = 3;
 const PART_LEVEL = FINDING_LEVEL + 1;
@@ -23,18 +27,19 @@ const PARTS = [
 ] as const;
 export type FindingParts = Record<(typeof PARTS)[number], ReportBlock[]>;
 
-/** `level` is that of the top headings inside a part. */
+/** `level` is that of the top headings inside a part. `hasAppendix` says that the report prints `locations_appendix`. */
 export function findingParts(
   finding: ReportFinding,
   words: Words,
   figures: Figures,
   level: number,
+  hasAppendix = false,
 ): FindingParts {
   const text = (markdown: string | null): ReportBlock[] => markdownBlocks(markdown, level, figures);
   const unlisted = finding.attachments_total - finding.attachments.length;
   return {
     description: text(finding.description),
-    locations: locationBlocks(finding, words),
+    locations: locationBlocks(finding, words, hasAppendix),
     impact: text(finding.impact),
     reproduction: text(finding.reproduction),
     remediation: text(finding.remediation),
@@ -48,14 +53,21 @@ export function findingParts(
   };
 }
 
-function findingBlock(finding: ReportFinding, words: Words, figures: Figures): FindingBlock {
+function findingBlock(
+  finding: ReportFinding,
+  words: Words,
+  figures: Figures,
+  fields: CustomField[],
+  hasAppendix: boolean,
+): FindingBlock {
   const { ref, title, severity, status, cvss_score, cvss_vector, places, affected_asset, retest_result } =
     finding;
   const only = places.length === 1 ? places[0]?.location : null;
-  const parts = findingParts(finding, words, figures, PART_LEVEL + 1);
+  const parts = findingParts(finding, words, figures, PART_LEVEL + 1, hasAppendix);
   const isStatusImplied = retest_result && ['open', retest_result].includes(status);
   return {
     type: 'finding',
+    anchor: findingAnchor(finding),
     ref,
     title,
     severity,
@@ -68,16 +80,25 @@ function findingBlock(finding: ReportFinding, words: Words, figures: Figures): F
       ['finding.cwe', finding.cwe],
       ['finding.affected_asset', affected_asset],
       ['finding.location', only === affected_asset ? null : only],
-    ]),
-    blocks: PARTS.flatMap((part) => headed(words.say(`finding.${part}`), parts[part], PART_LEVEL)),
+    ]).concat(fieldFacts(fields, finding.fields, words)),
+    blocks: PARTS.flatMap((part) => headed(words.say(`finding.${part}`), parts[part], PART_LEVEL)).concat(
+      fieldParts(fields, finding.fields, words, figures, PART_LEVEL),
+    ),
   };
 }
 
-export function findingsSection({ findings }: ReportContent, words: Words): ReportBlock[] {
-  const { writeUps, counts } = findings;
+export function findingsSection(content: ReportContent, words: Words, hasAppendix: boolean): ReportBlock[] {
+  const { writeUps, counts } = content.findings;
+  const fields = reportedFields(content, 'finding');
   let lastFigure = 0;
   const written = writeUps.map((finding) =>
-    findingBlock(finding, words, new Figures(words, finding.attachments, () => ++lastFigure)),
+    findingBlock(
+      finding,
+      words,
+      new Figures(words, finding.attachments, () => ++lastFigure),
+      fields,
+      hasAppendix,
+    ),
   );
   const blocks = worstFirst.flatMap((severity) =>
     headed(

@@ -86,9 +86,11 @@ class BlockWriter {
     return inlines.flatMap((inline, at): Inline | Inline[] => {
       if ('children' in inline) return { ...inline, children: this.#inlines(inline.children) };
       if (inline.type !== 'attachment') return inline;
-      const { name, block } = this.#figures.place(inline.id, inline.caption);
-      if (block) this.#waiting.push(block);
-      return block && isParagraph && at === inlines.length - 1 ? [] : { type: 'text', text: `(${name})` };
+      const { name, blocks } = this.#figures.place(inline.id, inline.caption);
+      this.#waiting.push(...blocks);
+      return blocks.length > 0 && isParagraph && at === inlines.length - 1
+        ? []
+        : { type: 'text', text: `(${name})` };
     });
   }
 }

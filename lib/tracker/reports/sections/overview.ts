@@ -2,6 +2,7 @@ import { type Headline, type ReportFindings, worstFirst } from '../content/findi
 import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
+import { findingAnchor } from './anchors.ts';
 import { paragraph, severityCell, table } from './blocks.ts';
 
 const STATUSES = [
@@ -49,7 +50,8 @@ export function chartSection({ findings }: ReportContent, words: Words): ReportB
 }
 
 export function overviewSection({ findings }: ReportContent, words: Words): ReportBlock[] {
-  const { headlines, counts, isRetest } = findings;
+  const { headlines, writeUps, counts, isRetest } = findings;
+  const links = new Map(writeUps.map((finding) => [finding.id, findingAnchor(finding)]));
   return table(
     words,
     [
@@ -60,8 +62,8 @@ export function overviewSection({ findings }: ReportContent, words: Words): Repo
       { title: isRetest ? 'finding.retest_result' : 'finding.status', width: 17 },
     ],
     headlines.map((finding) => [
-      finding.ref,
-      finding.title,
+      { text: finding.ref, link: links.get(finding.id) },
+      { text: finding.title, link: links.get(finding.id) },
       severityCell(words, finding.severity),
       finding.cvss_score === null ? '–' : words.score(finding.cvss_score),
       words.say(`status.${shownStatus(finding, isRetest)}`),

@@ -1,10 +1,14 @@
-import type { ReportFinding, ReportPlace } from '../content/findings.ts';
+import type { ReportFinding } from '../content/findings.ts';
+import type { ReportPlace } from '../content/places.ts';
+import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
-import { MAX_PRINTED_EVIDENCE_LENGTH } from '../limits.ts';
 import type { Words } from '../words/words.ts';
-import { type Column, headed, paragraph, placeholder, table } from './blocks.ts';
-import type { Figures } from './figures.ts';
-import { markdownBlocks } from './markdown-blocks.ts';
+import { locationsAnchor } from './anchors.ts';
+import { type Column, placeholder, table } from './blocks.ts';
+
+/** A finding with more places than this lists its first few, and all of them in the appendix. */
+const MANY_PLACES = 20;
+const FIRST_PLACES = 10;
 
 export function outcomeLabel(
   { outcome }: ReportPlace,
@@ -14,11 +18,20 @@ export function outcomeLabel(
   return words.say(`status.${outcome === 'not_fixed' && !retest_result ? 'open' : outcome}`);
 }
 
+/** What the retest's scans showed of the place. Empty without a proof. */
+export function proofText({ proof }: ReportPlace, words: Words): string {
+  if (!proof) return '';
+  return words.say(`proof.${proof.state}`, {
+    date: words.date(proof.day),
+    port: proof.port,
+    host: proof.host,
+  });
+}
+
 /** A plain list if all locations share the finding's status and have no notes, and else a table. */
-export function locationBlocks(finding: ReportFinding, words: Words): ReportBlock[] {
-  const { places, places_total, is_mixed, affected_asset, retest_result } = finding;
-  const n = places_total - places.length;
-  const more = n > 0 ? [placeholder(words.say('finding.more_locations', { n }))] : [];
+function placeList(finding: ReportFinding, places: ReportPlace[], words: Words): ReportBlock[] {
+  const { is_mixed, affected_asset, retest_result } = finding;
+  const nameOf = ({ location }: ReportPlace): string => location ?? affected_asset ?? '–';
   const hasRemarks = places.some(({ note, proof }) => note || proof);
   if (is_mixed || hasRemarks) {
     const columns: Column[] = [
@@ -28,45 +41,48 @@ export function locationBlocks(finding: ReportFinding, words: Words): ReportBloc
     if (hasRemarks) columns.push({ title: 'finding.note', width: 42 });
     const rows = places.map((place) =>
       [
-        place.location ?? affected_asset ?? '–',
+        nameOf(place),
         outcomeLabel(place, finding, words),
-        [place.proof, place.note].filter(Boolean).join(' '),
+        [proofText(place, words), place.note].filter(Boolean).join(' '),
       ].slice(0, columns.length),
     );
-    return [...table(words, columns, rows), ...more];
+    return table(words, columns, rows);
   }
-  if (places.length < 2) return [];
-  const items = places.map(({ location }) => [
-    { type: 'paragraph' as const, children: [{ type: 'text' as const, text: location ?? '' }] },
+  if (finding.places_total < 2) return [];
+  const items = places.map((place) => [
+    { type: 'paragraph' as const, children: [{ type: 'text' as const, text: nameOf(place) }] },
   ]);
-  return [{ type: 'markdown', blocks: [{ type: 'list', items }] }, ...more];
+  return [{ type: 'markdown', blocks: [{ type: 'list', items }] }];
 }
 
-/** Places with the same evidence share it. Past a few pages, the rest is only counted. */
-export function placeEvidence(
-  { places, affected_asset }: ReportFinding,
-  words: Words,
-  figures: Figures,
-  level: number,
-): ReportBlock[] {
-  const locationsByEvidence = new Map<string, string[]>();
-  for (const { evidence: whole, location, outcome } of places) {
-    const place = location ?? affected_asset ?? words.say('evidence.no_location');
-    const name = outcome === 'fixed' ? words.say('evidence.since_fixed', { location: place }) : place;
-    // Some tools begin with the place, which the heading gives.
-    const evidence = whole?.replace(/^`(.+)`(?:\n\n|$)/, (line, url) => (url === location ? '' : line));
-    if (evidence) locationsByEvidence.set(evidence, [...(locationsByEvidence.get(evidence) ?? []), name]);
-  }
-  let [length, unshown] = [0, 0];
-  const blocks = [...locationsByEvidence].flatMap(([evidence, [first, ...others]]) => {
-    if (length >= MAX_PRINTED_EVIDENCE_LENGTH) {
-      unshown += 1 + others.length;
-      return [];
-    }
-    length += evidence.length;
-    const alike =
-      others.length > 0 ? [paragraph(words.say('evidence.same', { locations: others.join(', ') }))] : [];
-    return headed(first as string, [...markdownBlocks(evidence, level + 1, figures), ...alike], level);
-  });
-  return unshown > 0 ? [...blocks, placeholder(words.say('evidence.more', { n: unshown }))] : blocks;
+function allPlaces(finding: ReportFinding, words: Words): ReportBlock[] {
+  const n = finding.places_total - finding.places.length;
+  const more = n > 0 ? [placeholder(words.say('finding.more_locations', { n }))] : [];
+  return [...placeList(finding, finding.places, words), ...more];
+}
+
+function hasMany({ places }: ReportFinding): boolean {
+  return places.length > MANY_PLACES;
+}
+
+/** Without an appendix of locations in the report, all are listed here. */
+export function locationBlocks(finding: ReportFinding, words: Words, hasAppendix: boolean): ReportBlock[] {
+  if (!hasAppendix || !hasMany(finding)) return allPlaces(finding, words);
+  const text = words.say('finding.all_locations', { shown: FIRST_PLACES, n: finding.places_total });
+  return [
+    ...placeList(finding, finding.places.slice(0, FIRST_PLACES), words),
+    { type: 'paragraph', text, link: locationsAnchor(finding) },
+  ];
+}
+
+export function locationsAppendix({ findings }: ReportContent, words: Words): ReportBlock[] {
+  return findings.writeUps.filter(hasMany).flatMap((finding): ReportBlock[] => [
+    {
+      type: 'heading',
+      level: 2,
+      text: `${finding.ref} ${finding.title}`,
+      anchor: locationsAnchor(finding),
+    },
+    ...allPlaces(finding, words),
+  ]);
 }

@@ -5,6 +5,7 @@ import type { Target } from '../content/scope.ts';
 import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
 import { headed, knownFacts, table } from './blocks.ts';
+import { fieldParts, reportedFields } from './custom-fields.ts';
 import { Figures } from './figures.ts';
 import { markdownBlocks } from './markdown-blocks.ts';
 
@@ -40,11 +41,13 @@ function limitsOf({ scan_windows, time_zone, excluded_ports }: Pentest, words: W
   return facts.length > 0 ? [{ type: 'facts', facts }] : [];
 }
 
-export function scopeSection({ pentest, inScope, outOfScope }: ReportContent, words: Words): ReportBlock[] {
+export function scopeSection(content: ReportContent, words: Words): ReportBlock[] {
+  const { pentest, inScope, outOfScope } = content;
   return [
     ...markdownBlocks(pentest.description, 2, new Figures(words)),
     ...headed(words.say('scope.in'), targetsTable(inScope, words)),
     ...headed(words.say('scope.out'), targetsTable(outOfScope, words)),
     ...headed(words.say('scope.limits'), limitsOf(pentest, words)),
+    ...fieldParts(reportedFields(content, 'engagement'), pentest.fields, words, new Figures(words), 2),
   ];
 }

@@ -13,9 +13,18 @@ export function drawHeading(
   text: string,
   properties = '',
   isListed = level <= CONTENTS_LEVELS,
+  anchor = '',
 ): string {
   const mark = isListed ? canvas.bookmark(level, text) : '';
-  return canvas.paragraph(headingStyle(level), mark + run(text), properties);
+  return canvas.paragraph(
+    headingStyle(level),
+    mark + (anchor && canvas.anchor(anchor)) + run(text),
+    properties,
+  );
+}
+
+function linked(canvas: Canvas, text: string, anchor: string): string {
+  return `<w:hyperlink w:anchor="${anchor}">${run(text, `<w:rStyle w:val="${canvas.styles.Hyperlink}"/>`)}</w:hyperlink>`;
 }
 
 function severityCell({ words }: Canvas, severity: Severity, label: string): WordCell {
@@ -52,11 +61,11 @@ function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 't
     widths: columns.map(({ width }) => width),
     head: columns.map(({ title, align }) => ({ runs: run(title, BOLD), properties: alignment(align) })),
     rows: rows.map((row) =>
-      row.map(({ text, severity }, at) =>
+      row.map(({ text, severity, link }, at) =>
         severity
           ? severityCell(canvas, severity, text)
           : {
-              runs: run(text, columns[at]?.monospace ? monospace : ''),
+              runs: link ? linked(canvas, text, link) : run(text, columns[at]?.monospace ? monospace : ''),
               properties: alignment(columns[at]?.align),
             },
       ),
@@ -67,9 +76,12 @@ function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 't
 function drawBlock(canvas: Canvas, block: ReportBlock): string {
   switch (block.type) {
     case 'heading':
-      return drawHeading(canvas, block.level, block.text);
+      return drawHeading(canvas, block.level, block.text, '', undefined, block.anchor);
     case 'paragraph':
-      return canvas.paragraph('BodyText', run(block.text));
+      return canvas.paragraph(
+        'BodyText',
+        block.link ? linked(canvas, block.text, block.link) : run(block.text),
+      );
     case 'markdown':
       return drawMarkdown(canvas, block.blocks);
     case 'facts':
@@ -80,6 +92,10 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
       return drawChart(canvas, block);
     case 'image':
       return drawPicture(canvas, block);
+    case 'listing':
+      return (
+        canvas.paragraph('ReportListing', run(block.title)) + canvas.paragraph('ReportCode', run(block.text))
+      );
     case 'placeholder':
       return canvas.paragraph('ReportNote', run(block.text));
     case 'finding': {
@@ -88,7 +104,7 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
         severityCell(canvas, block.severity, block.severityFact.value),
       ];
       return (
-        drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true) +
+        drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true, block.anchor) +
         drawFacts(canvas, [band, ...block.facts.map(factRow)]) +
         drawBlocks(canvas, block.blocks)
       );

@@ -34,6 +34,7 @@ export class Canvas {
   readonly #taken = new Set<number>();
   readonly #lists = new Map<string, { id: number; xml: string }>();
   readonly #images = new Map<Uint8Array, string>();
+  readonly #anchors = new Set<string>();
   #lastId = 0;
 
   constructor(file: WordPackage, sources: string[], words: Words) {
@@ -64,6 +65,14 @@ export class Canvas {
     const bookmark = `_Toc7${String(id).padStart(9, '0')}`;
     this.headings.push({ level, text, bookmark });
     return `<w:bookmarkStart w:id="${id}" w:name="${bookmark}"/><w:bookmarkEnd w:id="${id}"/>`;
+  }
+
+  /** The mark that links to this name lead to. Word allows a name once, so it is empty from then on. */
+  anchor(name: string): string {
+    if (this.#anchors.has(name)) return '';
+    this.#anchors.add(name);
+    const id = this.newId();
+    return `<w:bookmarkStart w:id="${id}" w:name="${name}"/><w:bookmarkEnd w:id="${id}"/>`;
   }
 
   /** Each numbered list gets a definition of its own, so that it counts afresh. */

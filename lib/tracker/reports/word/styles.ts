@@ -72,6 +72,11 @@ const STYLES = {
     paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 5)}</w:pBdr>${spacing(120, 180)}${INSET}`,
     run: colour(MUTED) + size(9),
   },
+  ReportListing: {
+    name: 'Report Listing Title',
+    paragraph: `${KEEP_NEXT}${spacing(120, 0)}<w:jc w:val="left"/>`,
+    run: `<w:i/>${colour(MUTED)}${size(9)}`,
+  },
   ReportFigure: { name: 'Report Figure', paragraph: `${KEEP_NEXT}${spacing(120, 0)}<w:jc w:val="center"/>` },
   ReportCell: { name: 'Report Cell', paragraph: `${spacing(50, 50)}<w:jc w:val="left"/>`, run: size(9) },
   ReportGap: { name: 'Report Gap', paragraph: spacing(0, 0), run: size(6) },

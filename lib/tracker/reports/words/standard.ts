@@ -50,6 +50,7 @@ export const standardWords = {
   'section.scope': 'Scope',
   'section.method': 'Method and coverage',
   'section.findings': 'Findings in detail',
+  'section.locations_appendix': 'Appendix: locations',
   'section.appendix': 'Appendix: hosts and ports',
 
   'table.cut': 'This table shows the first {shown} of {total} rows.',
@@ -91,6 +92,7 @@ export const standardWords = {
   'finding.evidence': 'Evidence',
   'finding.remediation': 'Remediation',
   'finding.references': 'References',
+  'finding.all_locations': 'These are the first {shown} of {n} locations. The appendix lists them all.',
   'finding.more_locations': 'Not listed here: {n} more location. | Not listed here: {n} more locations.',
   'finding.cut':
     'Only the {shown} most severe of {total} findings are written up here. A report holds at most {findings} findings and {mib} MiB of their text.',
@@ -102,16 +104,23 @@ export const standardWords = {
     'Not shown here: the evidence of {n} more location. | Not shown here: the evidence of {n} more locations.',
   'evidence.more_files': 'Not listed here: {n} more file. | Not listed here: {n} more files.',
 
+  'proof.closed': 'A scan on {date} found port {port} of {host} closed.',
+  'proof.filtered': 'A scan on {date} found port {port} of {host} filtered.',
+  'proof.gone': 'A scan on {date} found port {port} of {host} no longer open.',
+
   'figure.name': 'Figure {n}',
   'figure.caption': '{figure}. {caption}',
   'figure.missing_name': 'image not available',
   'figure.missing': 'An image is not available.',
   'figure.missing_captioned': 'The image “{caption}” is not available.',
+  'file.caption': '{name}: {caption}',
+  'file.cut': 'This is only the start of {name}.',
   'file.not_shown': 'The file {name} is not shown here, because {reason}.',
-  'file.not_image': 'it is not an image',
+  'file.not_image': 'it is not an image or text',
   'file.too_large': 'it is larger than {n} MiB',
   'file.too_many_pixels': 'it is larger than {n} megapixels',
   'file.no_room': 'a report holds at most {n} MiB of images',
+  'file.no_room_for_text': 'a report holds at most {n} MiB of text files',
   'file.missing': 'its content is missing',
   'file.unreadable': 'it is not a readable PNG, JPEG or GIF image',
 
