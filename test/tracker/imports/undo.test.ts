@@ -133,7 +133,7 @@ test('no evidence of the file remains in a finding, its history, its merge or it
   await work.decide(place, {
     evidence: `${place.evidence.replace('their-session', 'their-session (sic)')}\nChecked`,
   });
-  await work.decide(place, { evidence: 'Cookie: their-sess' });
+  await work.decide(place, { evidence: 'Banner: their-sess' });
   const retest = await work.retest();
   const second = await retest.retest();
   await owner.patch(retest.path, { status: 'archived' });
