@@ -1,5 +1,6 @@
 // What deliverables print in place of secrets. Text may be Markdown or plain, and the time is linear in its length.
 import { headerSecrets } from './headers.ts';
+import { loginSecrets } from './logins.ts';
 import { namedSecrets } from './named-values.ts';
 import { recurrences } from './recurrences.ts';
 import { shapedSecrets } from './shapes.ts';
@@ -15,8 +16,8 @@ export interface Masked {
 export type Reach = 'everything' | 'headers';
 
 function secretsIn(text: string, reach: Reach): Secret[] {
-  const headers = headerSecrets(text);
-  const found = reach === 'headers' ? headers : [...headers, ...namedSecrets(text), ...shapedSecrets(text)];
+  const finders = reach === 'headers' ? [] : [namedSecrets, loginSecrets, shapedSecrets];
+  const found = [headerSecrets, ...finders].flatMap((find) => find(text));
   return [...found, ...recurrences(text, found)].sort((one, other) => one.start - other.start);
 }
 

@@ -1,4 +1,5 @@
 // Values that their name gives away: in headers, query strings, forms, JSON, XML and a tool's output.
+import { secrecyOf } from './names.ts';
 import {
   ANY_QUOTE,
   AT_LINE_END,
@@ -12,28 +13,8 @@ import {
 
 /** Markdown puts a backslash before some underscores. */
 const NAME = /%[\da-f]{2}|[a-z_][\w-]*(?:\\_[\w-]*)*/gi;
-const SECRET_ENDING = new RegExp(
-  `(?:${[
-    'pass(?:word|wd|phrase|code|wort)s?(?:hash|confirm|confirmation|repeat|again|new|old)?',
-    'pwd|secret|token|credentials?|jwt|csrf|xsrf|communitystring|samlresponse',
-    'sess(?:ion)?(?:id|key)?',
-    '(?:api|access|secret|private|auth|subscription|account|functions|encryption|app|master)key',
-    '(?:amz|goog|oauth)signature',
-  ].join('|')})\\d?$`,
-);
-/** These are the ends of other words too, so they count only as words of their own. */
-const SECRET_WORD = /(?:^|[_-])(?:pass|pw|sid|auth|otp|sig|community)\d?$|^aspsessionid|^cfid$/;
-const NO_SECRET_NAME =
-  /^(?:access-control-|(?:old)?PWD$|PASS$)|^(?:is|has|show|use|allow|with)[A-Z_-]|-[Cc]redentials$/;
-
-export function isSecretName(written: string): boolean {
-  const name = written.replaceAll('\\', '');
-  if (name.length > 100 || NO_SECRET_NAME.test(name)) return false;
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
-  return (
-    SECRET_ENDING.test(words.replace(/[_-]/g, '')) || SECRET_WORD.test(words) || /^aspsessionid/i.test(name)
-  );
-}
+/** What must follow a doubtful name: a long run with a digit before a letter, and no algorithm's name. */
+const RANDOM_VALUE = /['"]? ?[:=>] ?['"]?(?!sha\d|md5)(?=[\w%+/.-]{16})[\w%+/.-]{0,40}?\d[a-z][a-z\d]{6}/iy;
 
 const NAME_END = `(?:${ANY_QUOTE}|\\*\\*)?(?:\\\\?\\]|%5d)?`;
 const sticky = (source: string): RegExp => new RegExp(source, 'iy');
@@ -53,12 +34,14 @@ const FORMS: { lead: RegExp; ending?: RegExp; applies?: (before: string, value: 
     applies: (before) => /name="\S{0,60}$/.test(before),
   },
   {
-    lead: /(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?/y,
+    lead: /(?: [^<>\n]{0,200})?>(?:\s{1,40}(?=[^<]{0,500}<[/!]))?(?:<!\[CDATA\[)?/y,
     ending: endingAt(/\\?<|\]\]>/),
     applies: (before) => /<(?:\w{1,20}:)?$/.test(before),
   },
   // "password": "x", password = 'x' and 'password' => 'x'.
   { lead: sticky(`${NAME_END} {0,40}(?:=>|[:=]|%3a)(?:\\*\\*)?[ \\t]{0,40}\\[?(${ANY_QUOTE})`) },
+  // define('DB_PASSWORD', 'x').
+  { lead: sticky(`${ANY_QUOTE}, ?(${ANY_QUOTE})`), applies: (before) => /\w\( ?['"]$/.test(before) },
   { lead: sticky(`${ANY_QUOTE} ?: ?(?=\\d{4})`), ending: endingAt(/\D/) },
   // A query string or a form, also inside another URL.
   {
@@ -67,9 +50,11 @@ const FORMS: { lead: RegExp; ending?: RegExp; applies?: (before: string, value: 
     applies: (_, value) => !isCode(value),
   },
   { lead: /%3d/iy, ending: endingAt(/%26|[&\s"'<]/) },
+  // A header in a command, which ends with the quote before its name.
+  { lead: /(?<=(['"])[\w-]{1,100}): ?/y, applies: (before) => /(?:-H|--header)[ =]?['"]$/.test(before) },
   // "Password : x" as a line of its own.
   {
-    lead: /(?:\*\*)?[ \t.]{0,40}[:=](?:\*\*)?[ \t]{1,40}/y,
+    lead: /(?:\*\*)?[ \t.]{0,40}[:=](?:\*\*)?[ \t]{0,40}/y,
     applies: (before, value) =>
       /(?:^|\n)[ \t|>*+-]{0,40}(?:[\w.-]{1,30}[ .]){0,2}$/.test(before) &&
       !isCode(value) &&
@@ -112,6 +97,7 @@ function valueAfter(
   nameEnd: number,
 ): [start: number, end: number] | undefined {
   const before = text.slice(Math.max(0, nameStart - CONTEXT_LENGTH), nameStart);
+  if (before.endsWith('etc/')) return undefined;
   for (const { lead, ending, applies } of FORMS) {
     const found = matchAt(lead, text, nameEnd);
     if (!found) continue;
@@ -130,7 +116,9 @@ export function namedSecrets(text: string): Secret[] {
   const secrets: Secret[] = [];
   NAME.lastIndex = 0;
   for (let name = NAME.exec(text); name; name = NAME.exec(text)) {
-    const value = isSecretName(name[0]) && valueAfter(text, name.index, NAME.lastIndex);
+    const secrecy = secrecyOf(name[0]);
+    if (!secrecy || (secrecy === 'if_random' && !matchAt(RANDOM_VALUE, text, NAME.lastIndex))) continue;
+    const value = valueAfter(text, name.index, NAME.lastIndex);
     if (!value) continue;
     secrets.push(...secretBetween(text, ...value));
     NAME.lastIndex = value[1];

@@ -1,7 +1,7 @@
 // A secret is one wherever else the text has it: encoded, escaped or cut off.
 import { replaceForbidden } from '../../../formats/xml/characters.ts';
-import { isSecretName } from './named-values.ts';
-import { matchAt, type Secret } from './values.ts';
+import { secrecyOf } from './names.ts';
+import { looksRandom, matchAt, type Secret } from './values.ts';
 
 const SHORTEST = 4;
 /** A longer secret is recognised by so many of its first characters. */
@@ -9,11 +9,6 @@ const PREFIX_LENGTH = 12;
 /** The start of a word, also after an escape such as %3D, and any sign. */
 const START = /(?<![a-z\d])\S|(?<=%[\da-f]{2}|\\[nrt])[a-z\d]/gi;
 const REST_OF_TOKEN = /[\w%+-]*/y;
-
-function looksRandom(value: string): boolean {
-  if (/^(?:https?[:%]|\/|%2f)|\.[a-z]{2,6}$/i.test(value)) return false;
-  return (value.match(/[a-z\d]{8,}/gi) ?? []).some((run) => run.length >= 16 || /\d/.test(run));
-}
 
 function decoded(value: string): string {
   try {
@@ -33,7 +28,7 @@ function byPrefix(text: string, secrets: Secret[]): Map<string, string> {
   const values = new Map<string, string>();
   for (const { start, end, mayBeSetting } of secrets) {
     const written = text.slice(start, end);
-    if (mayBeSetting ? !looksRandom(written) : /^[a-z]+$/i.test(written) && isSecretName(written)) continue;
+    if (mayBeSetting ? !looksRandom(written) : /^[a-z]+$/i.test(written) && secrecyOf(written)) continue;
     for (const value of spellings(written))
       if (value.length >= SHORTEST) values.set(value.slice(0, PREFIX_LENGTH), value);
   }
@@ -47,9 +42,9 @@ function endOfRecurrence(text: string, start: number, value: string): number | u
   if (value.length >= PREFIX_LENGTH)
     return end - start === value.length ? end : end + (matchAt(REST_OF_TOKEN, text, end)?.[0].length ?? 0);
   const [before, after] = [text.slice(Math.max(0, start - 1), start), text.slice(end, end + 2)];
-  // A password such as "admin" is also a word in paths and host names.
-  const isInName = /^[a-z]+$/i.test(value) && (/[/._-]/.test(before) || /^[._-]\w/.test(after));
-  return isInName || /^[a-z\d]/i.test(after) ? undefined : end;
+  // A password such as "admin" is also a word, and masking that in a sentence or a path would give it away.
+  const isWord = /^[a-z]+$/i.test(value) && (before !== '=' || /^[._-]\w/.test(after));
+  return isWord || /^[a-z\d]/i.test(after) ? undefined : end;
 }
 
 export function recurrences(text: string, secrets: Secret[]): Secret[] {

@@ -19,8 +19,8 @@ const ATTACK = [
   `(?:${QUOTE}(?:>|%3e))?\\\\?(?:<|%3c)(?:script|img|svg|iframe)\\b`,
   /(?:\.\.(?:\/|%2f)){2}|\$\{jndi:|\{\{\d{1,9}\*|(?:sleep|alert)\(\d/.source,
 ].join('|');
-/** Also a line break that is written out, as in a curl command, and the end of Markdown's inline code. */
-const LINE_END = /[\r\n]|\\r\\n|\\x0d|`(?![^\s.,;:)|])/.source;
+/** Also a line break that is written out, as in a curl command, and the end of Markdown's inline code or caption. */
+const LINE_END = /[\r\n]|\\r\\n|\\x0d|\\?`(?![^\s.,;:)|])|\]\(attachment:/.source;
 
 /** What ends a value besides the end of its line and an attack. */
 export function endingAt(pattern?: RegExp): RegExp {
@@ -49,9 +49,9 @@ export function endOf(text: string, start: number, ending: RegExp): number {
   return ending.exec(text)?.index ?? text.length;
 }
 
-/** Words that say whether there is a value, and stand-ins for one. */
+/** Words that say whether there is a value, stand-ins for one, and the fence of a code block. */
 const NO_SECRET =
-  /^(?:null|nil|none|true|false|yes|no|undefined|deleted|empty|blank|required|enabled|disabled|n\/a|[-•*x.…\\]*|["']{2}|\\?[<[({]{1,2}[a-z _-]{1,40}[>\])}]{1,2}|\$\{\w+\})$/i;
+  /^(?:null|nil|none|true|false|yes|no|undefined|deleted|empty|blank|required|enabled|disabled|n\/a|[01]|[-•*x.…\\`~]*|["']{2}|\\?[<[({]{1,2}[a-z _-]{1,40}[>\])}]{1,2}|\$\{\w+\})$/i;
 
 /** The value from `start` to `end` without the space around it, unless it is no secret. */
 export function secretBetween(text: string, start: number, end: number): Secret[] {
@@ -60,6 +60,23 @@ export function secretBetween(text: string, start: number, end: number): Secret[
   if (NO_SECRET.test(value)) return [];
   const from = start + written.length - written.trimStart().length;
   return [{ start: from, end: from + value.length }];
+}
+
+/** The last group that matched is the secret. The pattern needs the flag `d`. */
+export function secretInGroup(text: string, { indices }: RegExpExecArray): Secret[] {
+  return secretBetween(text, ...(indices?.findLast(Boolean) ?? [0, 0]));
+}
+
+export function secretsMatching(text: string, patterns: RegExp[]): Secret[] {
+  return patterns.flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap((found) => secretInGroup(text, found)),
+  );
+}
+
+/** Unlike a word, a path or a host name. */
+export function looksRandom(value: string): boolean {
+  if (/^(?:https?[:%]|\/|%2f)|\.[a-z]{2,6}$/i.test(value)) return false;
+  return (value.match(/[a-z\d]{8,}/gi) ?? []).some((run) => run.length >= 16 || /\d/.test(run));
 }
 
 /** The match of a sticky pattern at this place. */
