@@ -6,6 +6,7 @@ import { nearest } from '../../lib/config/nearest.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
 import type { Command, Input } from '../terminal/command.ts';
+import { endingOf, requireEndingFor } from '../terminal/endings.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
@@ -70,6 +71,7 @@ export const pullCommand: Command<TaxiiClient> = {
   ],
   async run(input, output, connect) {
     const [name, query, file = '-'] = [input.required('collection'), queryOf(input), input.text('output')];
+    requireEndingFor('JSON', file, endingOf(file.replace(/\.gz$/i, '')));
     const { taxii2 } = await connect();
     const address = await locateCollection(taxii2, name, input.text('api-root-id'));
     // Only a STIX 2.0 bundle states its version.

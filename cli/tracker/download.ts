@@ -4,10 +4,11 @@ import { Readable } from 'node:stream';
 import { quote } from '../../lib/core/refusal.ts';
 import { decodeTextLeniently } from '../../lib/formats/text/encoding.ts';
 import type { Input, Options } from '../terminal/command.ts';
+import { endingOf } from '../terminal/endings.ts';
 import { explainFile, UsageError } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
 import { counted } from '../terminal/text.ts';
-import { endingOf, requireFittingEnding } from './file-kinds.ts';
+import { requireFittingEnding } from './file-kinds.ts';
 
 export interface DownloadTarget {
   /** Comes from the command line, and never from the server. */

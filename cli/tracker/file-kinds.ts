@@ -1,30 +1,6 @@
-import { extname } from 'node:path';
 import { unzipSync } from 'fflate';
 import { decodeTextLeniently } from '../../lib/formats/text/encoding.ts';
-
-const TEXT = ['txt', 'log', 'md', 'yaml', 'yml'];
-
-/** The endings that suit each kind of content, the usual one first. */
-const KINDS = {
-  'an Excel workbook': ['xlsx', 'xlsm', 'zip'],
-  'a Word document': ['docx', 'dotx', 'docm', 'zip'],
-  'a zip archive': ['zip', 'odt', 'ods', 'pptx'],
-  'an old Office file': ['doc', 'xls'],
-  'rich text': ['rtf', 'doc'],
-  'a PDF': ['pdf'],
-  'a PNG image': ['png'],
-  'a JPEG image': ['jpg', 'jpeg'],
-  'a GIF image': ['gif'],
-  'a WebP image': ['webp'],
-  'compressed with gzip': ['gz', 'tgz'],
-  CSV: ['csv', ...TEXT],
-  'a table with tabs': ['tsv', 'csv', ...TEXT],
-  HTML: ['html', 'htm', ...TEXT],
-  XML: ['xml', 'nessus', 'svg', 'html', 'htm', ...TEXT],
-  JSON: ['json', 'jsonl', 'ndjson', ...TEXT],
-  'of another kind': TEXT,
-};
-type Kind = keyof typeof KINDS;
+import { endingOf, type Kind, requireEndingFor } from '../terminal/endings.ts';
 
 const SIGNATURES: [start: RegExp, kind: Kind][] = [
   [/^\xD0\xCF/, 'an old Office file'],
@@ -66,18 +42,9 @@ function kindOf(bytes: Uint8Array, contentType: string): Kind {
   return /^.*[,;]/.test(text) ? 'CSV' : 'of another kind';
 }
 
-export function endingOf(file: string): string {
-  return extname(file).slice(1).toLowerCase();
-}
-
-/** Refuses an ending that promises another kind of content. A stored file may always keep its own. */
+/** The content decides, except that a stored file may always keep its own ending. */
 export function requireFittingEnding(file: string, bytes: Uint8Array, headers: Headers): void {
-  const ending = endingOf(file);
   const ownName = /filename="([^"]*)"/.exec(headers.get('Content-Disposition') ?? '')?.[1] ?? '';
-  const isKnown = Object.values(KINDS).some((endings) => endings.includes(ending));
-  if (!isKnown || ending === endingOf(ownName) || bytes.length === 0) return;
-  const kind = kindOf(bytes, headers.get('Content-Type') ?? '');
-  if (KINDS[kind].includes(ending)) return;
-  const advice = kind === 'of another kind' ? 'choose another ending' : `end its name in .${KINDS[kind][0]}`;
-  throw new Error(`${file} was not written: the download is ${kind}, and not .${ending}; ${advice}`);
+  if (bytes.length === 0 || endingOf(file) === endingOf(ownName)) return;
+  requireEndingFor(kindOf(bytes, headers.get('Content-Type') ?? ''), file);
 }

@@ -71,6 +71,8 @@ test('a bundle past the request limit goes in and comes out with its values unto
   expect(matched.objects.map((object) => object.id)).toEqual([objects[5].id]);
   expect((await cli.json('pull', '-c', id, '--match', 'revoked=true')).objects).toBeUndefined();
   expect((await cli.run(['pull', '-c', id, '--match', 'nmae=x'])).stderr).toContain('did you mean name?');
+  for (const name of [`${file}.csv`, `${file}.csv.gz`])
+    expect((await cli.run(['pull', '-c', id, '-o', name])).stderr).toContain('is JSON, and not .csv');
 
   const under = ['bash', '-o', 'pipefail', '-c', '"$@" | head -c 1', 'bash'];
   expect(await cli.run(['pull', '-c', id], { under })).toEqual({ code: 0, stdout: '{', stderr: '' });

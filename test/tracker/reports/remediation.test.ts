@@ -127,10 +127,18 @@ test("a retest's list has each place's result and note", async () => {
   const path = `/pentests/${(await owner.post(`${original.path}/retest`, {})).id}`;
   const [copy] = (await owner.get(`${path}/findings`)).items;
   await setPlace(copy, 'a.example.com', { retest_result: 'fixed' });
-  await setPlace(copy, 'b.example.com', { retest_result: 'partly_fixed', note: 'Only for GET' });
+  await setPlace(copy, 'b.example.com', {
+    retest_result: 'partly_fixed',
+    note: 'Only for GET ?password=hunter22',
+  });
   await add(path, { title: 'Fresh', severity: 'low' });
   expect(await list(path)).toMatchObject([
-    { Location: 'b.example.com', Status: 'Open', 'Retest result': 'Partly fixed', Note: 'Only for GET' },
+    {
+      Location: 'b.example.com',
+      Status: 'Open',
+      'Retest result': 'Partly fixed',
+      Note: 'Only for GET ?password=••••••••',
+    },
     { Location: 'c.example.com', 'Retest result': 'Not retested', Note: null },
     { Finding: 'Fresh', Location: null, 'Retest result': 'New' },
   ]);

@@ -5,12 +5,12 @@ import { plainTextOf } from '../../../formats/markdown/plain-text.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { fitted } from '../../findings/excel/sheet.ts';
 import { isConfirmedOrFixed, outcomeOf, printedNote } from '../../findings/place-conditions.ts';
-import { maskSecrets } from '../../findings/printing/mask.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { fromIds } from '../../findings/selection.ts';
 import { isDelivered, type RetestResult } from '../../findings/status-rules.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import { worstFirst } from '../content/findings.ts';
+import { masked } from '../content/masked.ts';
 import { printable } from '../printable.ts';
 
 const MAX_ROWS = 100_000;
@@ -47,14 +47,20 @@ function tooLarge(limit: number, what: string): Refusal {
 
 /** Worst first, as in the report. */
 async function listedFindings(sql: Sql, pentestId: number): Promise<{ id: number }[]> {
-  const findings = await sql<{ id: number; places: number }[]>`
-    select id, places from (
-      select id, severity, cvss_score, status, (select count(*) ${openPlaces(sql)}) as places
-      from tracker_findings f where pentest_id = ${pentestId} and ${isDelivered(sql)} ${plannerFence(sql)}) delivered
+  const findings = await sql<{ id: number; places: number; characters: number }[]>`
+    select id, places, characters from (
+      select id, severity, cvss_score, status, places, characters
+      from tracker_findings f, lateral (
+        select count(*) as places, coalesce(sum(length(concat(location, ${printedNote(sql)}))), 0) as characters
+        ${openPlaces(sql)}) sizes
+      where pentest_id = ${pentestId} and ${isDelivered(sql)} ${plannerFence(sql)}) delivered
     where status <> 'fixed' or places > 0
     order by array_position(${worstFirst}::text[], severity), cvss_score desc nulls last, id limit ${MAX_ROWS + 1}`;
   const rows = findings.reduce((sum, { places }) => sum + Math.max(places, 1), 0);
   if (rows > MAX_ROWS) throw tooLarge(MAX_ROWS, 'rows');
+  // The rest is counted as it is read, but one finding's places come all at once.
+  if (findings.reduce((sum, { characters }) => sum + characters, 0) > MAX_CHARACTERS)
+    throw tooLarge(MAX_CHARACTERS, 'characters');
   return findings;
 }
 
@@ -77,11 +83,11 @@ function* rowsOf({
 }: StoredFinding): Generator<RemediationRow> {
   const description = fitted(plainTextOf(stored.description ?? ''));
   const remediation = fitted(plainTextOf(stored.remediation ?? ''));
-  const asset = maskSecrets(affected_asset ?? '');
+  const asset = masked(affected_asset ?? '');
   for (const place of places.length > 0 ? places : [{ location: null, retest_result, note: null }]) {
-    const location = place.location === null ? asset : maskSecrets(place.location);
+    const location = place.location === null ? asset : masked(place.location);
     const host = hostOf(location) ?? hostOf(asset) ?? null;
-    yield { ...stored, description, remediation, ...place, location, host };
+    yield { ...stored, description, remediation, ...place, note: masked(place.note), location, host };
   }
 }
 
