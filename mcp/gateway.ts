@@ -61,7 +61,7 @@ export class Gateway<Allowed extends TrackerRoute> {
   async #confine(route: TrackerRoute, input: AnyInput): Promise<void> {
     const [, path = ''] = route.split(' ');
     // These belong to no engagement.
-    if (route === 'GET /library' || route === 'GET /me') return;
+    if (['GET /library', 'GET /me', 'GET /org/fields'].includes(route)) return;
     const record = RECORD_PATHS.find((each) => path.startsWith(each.path));
     if (record) {
       const id = input[record.id];

@@ -19,9 +19,9 @@ export function isDatabaseUnreachable(error: unknown): boolean {
   );
 }
 
-/** The wait for a connection or a lock ran out, or PostgreSQL's `statement_timeout` did. */
+/** The wait for a connection or a lock ran out, `statement_timeout` did, or two changes waited for each other. */
 export function isDatabaseBusy(error: unknown): boolean {
-  return ['QUEUE_TIMEOUT', '55P03', '57014'].includes(codeOf(error));
+  return ['QUEUE_TIMEOUT', '55P03', '57014', '40P01'].includes(codeOf(error));
 }
 
 export function isWorthRetrying(error: unknown): boolean {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_FIELDS } from '../../lib/tracker/fields/limits.ts';
 import { tool } from '../tool.ts';
 import { addressCount, counts, number, q, word } from './fields.ts';
 import { offset, pageOf, paging, sliceFields, sliceOf, toPage } from './paging.ts';
@@ -14,6 +15,16 @@ const engagement = listed.extend({
   scan_windows: z.array(z.object({ days: z.array(word), from: word, to: word })),
   scans_paused: z.boolean(),
   excluded_ports: z.array(number),
+  fields: z.record(z.string(), z.union([word, number])),
+});
+
+const customField = z.object({
+  name: word,
+  label: word,
+  type: word,
+  choices: z.array(word),
+  required: z.boolean(),
+  printed: z.boolean(),
 });
 
 const progress = z.object({
@@ -49,21 +60,33 @@ export const engagementTools = [
   tool({
     name: 'get_overview',
     description:
-      "The engagement's dates, scan windows, excluded ports and progress: findings by severity, what waits for a person, checks, phases and in-scope addresses covered by each scan stage.",
+      "The engagement's dates, scan windows, excluded ports, custom fields and progress: findings by severity, what waits for a person, checks, phases and in-scope addresses covered by each scan stage.",
     routes: [
       'GET /pentests/{pentest_id}',
       'GET /pentests/{pentest_id}/summary',
       'GET /pentests/{pentest_id}/scan-coverage',
+      'GET /org/fields',
     ],
     input: {},
-    output: { engagement, ...progress.shape, scan_coverage: z.record(z.string(), addressCount) },
+    output: {
+      engagement,
+      finding_fields: z.array(customField),
+      ...progress.shape,
+      scan_coverage: z.record(z.string(), addressCount),
+    },
     async run(_input, api) {
-      const [pentest, summary, scan_coverage] = await Promise.all([
+      const [pentest, summary, scan_coverage, fields] = await Promise.all([
         api.call('GET /pentests/{pentest_id}'),
         api.call('GET /pentests/{pentest_id}/summary'),
         api.call('GET /pentests/{pentest_id}/scan-coverage'),
+        api.call('GET /org/fields', { query: { applies_to: 'finding', page_size: MAX_FIELDS } }),
       ]);
-      return { engagement: engagement.parse(pentest), ...progress.parse(summary), scan_coverage };
+      return {
+        engagement: engagement.parse(pentest),
+        finding_fields: z.array(customField).parse(fields.items),
+        ...progress.parse(summary),
+        scan_coverage,
+      };
     },
   }),
 ];

@@ -21,6 +21,7 @@ const LONG_FIELDS = [
   'remediation',
   'references',
   'locations',
+  'fields',
 ] as const;
 
 const finding = view(
@@ -92,6 +93,7 @@ export const findingDetailTools = [
         return sliced((evidence ?? '') + later);
       }
       const found = await api.call(FINDING, { finding_id });
+      if (field === 'fields') return sliced(JSON.stringify(found.fields));
       if (field) return sliced([found[field]].flat().join('\n'));
       const [places, attachments] = await Promise.all([
         api.call(PLACES, { finding_id, query: { ...query, evidence_length } }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isProposal } from '../../lib/client/tracker.ts';
+import type { GivenValues } from '../../lib/tracker/fields/schemas.ts';
 import { severities } from '../../lib/tracker/findings/severity.ts';
 import { retestResults } from '../../lib/tracker/vocabularies.ts';
 import { tool } from '../tool.ts';
@@ -25,6 +26,9 @@ export const severity = z.enum(severities).optional();
 export const status = z.enum(['draft', 'open', 'fixed', 'accepted_risk', 'false_positive']).optional();
 export const retest_result = z.enum(retestResults).optional();
 
+// The server checks the values against their definitions.
+const customFields = z.record(z.string(), z.unknown()) as z.ZodType<GivenValues>;
+
 export const writeUp = {
   affected_asset: optionalText.describe('Name, IP or URL'),
   locations: z.array(z.string()).optional(),
@@ -36,6 +40,7 @@ export const writeUp = {
   reproduction: optionalText,
   remediation: optionalText,
   references: optionalText,
+  fields: customFields.optional().describe('See get_overview'),
   tags: z.array(z.string()).optional().describe('asset:<value> and check:<ref> are links'),
 };
 
@@ -44,7 +49,15 @@ export const findingTools = [
     name: 'list_findings',
     description: 'List findings, most severe first. For triage, list_waiting is far shorter.',
     routes: ['GET /pentests/{pentest_id}/findings'],
-    input: { q, severity, status, retest_result, asset_id: assetId.optional(), ...paging },
+    input: {
+      q,
+      severity,
+      status,
+      retest_result,
+      asset_id: assetId.optional(),
+      field: optionalText.describe('Custom: name=value,name>=2'),
+      ...paging,
+    },
     output: pageOf(listed.schema),
     run: async (input, api, refs) =>
       toPage(

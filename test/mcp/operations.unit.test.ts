@@ -14,7 +14,8 @@ const leftOut = {
   'The lead sets the rules, dates and plan that an agent works under': `
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},
-    POST ~/scan-coverage/mark, POST ~/retest`,
+    POST ~/scan-coverage/mark, POST ~/retest,
+    POST /org/fields, PATCH /org/fields/{field_id}, DELETE /org/fields/{field_id}`,
   "Accepting, restoring and undoing are a person's work": `
     POST /proposals/{proposal_id}/accept, POST ~/proposals/bulk, GET /proposals/{proposal_id}/download,
     POST /findings/{finding_id}/restore, POST /findings/{finding_id}/revisions/{revision_id}/restore,

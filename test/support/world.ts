@@ -62,6 +62,7 @@ export async function fillEngagement(owner, mark) {
     user_id: member.user_id ?? member.id,
     key_id: await created('/api-keys', { name: mark }),
     link_id: await linkedCollection(owner, `Feed ${pentest.id}`),
+    field_id: await created('/org/fields', { applies_to: 'finding', label: `Field ${pentest.id}` }),
     pentest_id: pentest.id,
     phase_id: await created(`${path}/phases`, { name: mark }),
     check_id: await first(`${path}/checks?asset_id=${asset_id}`),

@@ -134,7 +134,7 @@ describe.each(operations)('$route', (operation) => {
       ...Object.fromEntries(ROLES.map((role, rank) => [role, rank >= least ? 'admitted' : 403])),
       agent,
       publisher: agent,
-      siblingAgent: namesSomething && !/\{(org|entry|key|link)_id/.test(template) ? 404 : agent,
+      siblingAgent: namesSomething && !/\{(org|entry|field|key|link)_id/.test(template) ? 404 : agent,
       stranger: namesSomething ? 404 : 'admitted',
     };
     for (const caller of Object.keys(expected)) {

@@ -43,6 +43,7 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
     edge: sql`'"' || kind || '"'`,
     key: sql`name`,
     entry: sql`'"' || title || '"'`,
+    field: sql`name`,
     link: sql`'"' || title || '"'`,
     user: sql`username`,
     org: sql`name`,
@@ -51,7 +52,7 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
 
 function engagementColumn(sql: Sql, resource: Resource): Fragment {
   if (resource === 'pentest') return sql`id`;
-  return ['entry', 'link', 'user', 'org'].includes(resource) ? sql`null::bigint` : sql`pentest_id`;
+  return ['entry', 'field', 'link', 'user', 'org'].includes(resource) ? sql`null::bigint` : sql`pentest_id`;
 }
 
 /** In the order of the references, without those that have no name. */

@@ -1,4 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
+import { pathOf } from '../fields/values.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Reference } from '../operations/resources.ts';
 import { type Named, type Names, namesOf } from './names.ts';
@@ -13,7 +14,7 @@ const RECORDED_FIELDS = new Set(
   `id ref code name title username slug role status severity kind value values cidr scope label path dir method
   from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
   ends_on time_zone excluded_ports retest_result deleted updated can_publish review review_required state decision
-  finding_ids proposal_ids check_ids category new_path`.split(/\s+/),
+  finding_ids proposal_ids check_ids category new_path applies_to type discard_values`.split(/\s+/),
 );
 
 export interface Change {
@@ -47,9 +48,11 @@ function detailsOf({ input, reply }: Change): Record<string, unknown> {
   const recorded = named
     .filter(([field]) => RECORDED_FIELDS.has(field))
     .map(([field, given]) => [field, shortened(given)]);
-  const { items } = input as { items?: unknown[] };
+  const { items, fields: custom = {} } = input as { items?: unknown[]; fields?: object };
   // `seen` is a condition of the change, and no part of it.
-  const fields = Object.keys(input).filter((field) => field !== 'seen');
+  const fields = Object.keys(input)
+    .filter((field) => field !== 'seen')
+    .flatMap((field) => (field === 'fields' ? Object.keys(custom).map(pathOf) : field));
   return { ...Object.fromEntries(recorded), items: items?.length, fields };
 }
 

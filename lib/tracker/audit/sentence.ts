@@ -1,3 +1,4 @@
+import { nameIn } from '../fields/values.ts';
 import type { Resource } from '../operations/resources.ts';
 import type { Named, Names } from './names.ts';
 import { fieldsSent, wordings } from './wording.ts';
@@ -41,6 +42,7 @@ const THINGS: Record<Resource, [noun: string, ...details: string[]]> = {
   edge: ['edge'],
   key: ['API key', 'name'],
   entry: ['write-up', 'title'],
+  field: ['custom field', 'name'],
   link: ['collection', 'title'],
   user: ['member', 'username'],
   org: ['organization', 'name'],
@@ -57,6 +59,9 @@ const FIELD_WORDS: Record<string, string> = {
   cvss_score: 'CVSS score',
   cwe: 'CWE',
   tested: 'tested mark',
+  in_report: 'printing',
+  required: 'need for a value',
+  replace: 'values',
 };
 /** The details whose values come from a vocabulary, such as `false_positive`. */
 const WORD_DETAILS = new Set(['status', 'scope', 'state', 'review', 'retest_result']);
@@ -108,11 +113,16 @@ function chosenThings({ details }: Entry, { chosen }: Names, resource: Resource)
   return Array.isArray(ids) ? counted(ids.length, noun) : `${noun}s`;
 }
 
+function wordsFor(field: string): string {
+  const custom = nameIn(field);
+  return FIELD_WORDS[field] ?? (custom ? `${custom} field` : field.replace(/_id$/, '')).replaceAll('_', ' ');
+}
+
 /** Empty if it is unknown. */
 function fill(entry: Entry, names: Names, placeholder: string, subject: string | undefined): string {
   const fields = fieldsSent(entry);
   if (placeholder === 'fields') {
-    const words = fields.map((field) => FIELD_WORDS[field] ?? field.replace(/_id$/, '').replaceAll('_', ' '));
+    const words = fields.map(wordsFor);
     return words.length > 0 ? `the ${listOf(words.sort(), 6)}` : '';
   }
   if (placeholder === 'to') return fields.length === 1 ? detailOf(entry, fields[0] ?? '') : '';

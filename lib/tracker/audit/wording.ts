@@ -56,6 +56,10 @@ export const wordings: Record<string, Wording> = {
   'DELETE /org/rt-instructions': "reset the organization's instructions",
   'PUT /org/report-template': 'uploaded a report template',
   'DELETE /org/report-template': 'deleted the report template',
+  'POST /org/fields': 'defined {field}[ for {.applies_to}s]',
+  'PATCH /org/fields/{field_id}': changed('{field}'),
+  'DELETE /org/fields/{field_id}': ({ details }) =>
+    `deleted {field}${details.discard_values ? ' and its values' : ''}`,
   'POST /org/intel-links': 'linked {link}',
   'DELETE /org/intel-links/{link_id}': 'unlinked {link}',
 

@@ -1,4 +1,4 @@
-import { checkedChanges, seenField } from '../../formats/input/seen.ts';
+import { seenField } from '../../formats/input/seen.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
@@ -46,9 +46,9 @@ export const engagementOperations = [
     whenArchived: true,
     body: pentestChanges.safeExtend(seenField),
     reply: pentestSchema,
-    async handle({ sql, pentest, body, request, replyHeaders }) {
+    async handle({ sql, pentest, body: { seen, ...changes }, request, replyHeaders }) {
       requireMatch(request, `Engagement ${pentest.code}`, contentOf(pentest));
-      const updated = await updatePentest(sql, pentest, await checkedChanges(body, () => pentest));
+      const updated = await updatePentest(sql, pentest, changes, seen);
       return withEtag(replyHeaders, updated, contentOf(updated));
     },
   }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { line, text, word } from '../../formats/input/fields.ts';
+import { valueFilter, valuesInput } from '../fields/schemas.ts';
 import { dateInput } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { pentestStatuses, weekdays } from '../vocabularies.ts';
@@ -45,6 +46,7 @@ export const pentestChanges = z
     scans_paused: z.boolean(),
     excluded_ports: z.array(z.int().min(1).max(65535)).max(10_000),
     review_required: z.boolean().describe('Only approved findings are delivered'),
+    fields: valuesInput,
   })
   .partial();
 export type PentestChanges = z.output<typeof pentestChanges>;
@@ -56,6 +58,7 @@ export const pentestQuery = listQuery.extend({
   q: searchText,
   status: commaList(word(pentestStatuses)),
   code: text(64).optional(),
+  field: valueFilter,
   sort: sortBy(['created_at', 'updated_at', 'name', 'code', 'id'], '-created_at'),
 });
 export type PentestQuery = z.output<typeof pentestQuery>;

@@ -1,7 +1,13 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
+import type { Seen } from '../../formats/input/seen.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { forgetDetails } from '../audit/record.ts';
+import { checkedValues } from '../fields/checking.ts';
+import { orgOf } from '../fields/definitions.ts';
+import { filterConditions, valuesText } from '../fields/filter.ts';
+import { requireValuesSeen } from '../fields/seen.ts';
+import { withChanges } from '../fields/values.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import type { Pentest } from '../operations/pentest.ts';
@@ -28,16 +34,17 @@ export async function getPentest(sql: Sql, id: number): Promise<Pentest> {
   );
 }
 
-export function listPentests(sql: Sql, caller: Caller, query: PentestQuery): Promise<Page<Pentest>> {
-  const { q, status, code, sort } = query;
+export async function listPentests(sql: Sql, caller: Caller, query: PentestQuery): Promise<Page<Pentest>> {
+  const { q, status, code, field, sort } = query;
   return selectPage(sql, query, {
     columns: listedColumns(sql),
     from: sql`tracker_pentests`,
     where: [
       sql`id in ${visiblePentests(sql, caller)}`,
-      q && contains(sql, q, [sql`name`, sql`code`, sql`client`, sql`description`]),
+      q && contains(sql, q, [sql`name`, sql`code`, sql`client`, sql`description`, valuesText(sql)]),
       status && sql`status = any(${status}::text[])`,
       code && sql`code = ${code}`,
+      ...(field ? await filterConditions(sql, caller.org.id, 'engagement', field) : []),
     ],
     order: orderBy(sql, sort, {
       created_at: [sql`id`],
@@ -78,14 +85,22 @@ function whenCodeTaken(code: string): (error: unknown) => never {
 export async function createPentest(sql: Sql, orgId: number, input: PentestInput): Promise<Pentest> {
   requireDatesInOrder(input);
   const code = input.code ?? (await freeCode(sql, orgId, codeStem(input)));
+  const fields = withChanges({}, await checkedValues(sql, orgId, 'engagement', input.fields));
   const [pentest] = await sql<[Pentest]>`
-    insert into tracker_pentests ${sql({ ...input, code, org_id: orgId })}
+    insert into tracker_pentests ${sql({ ...input, code, fields, org_id: orgId })}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(code));
   await addUsualPhases(sql, pentest.id);
   return pentest;
 }
 
-export async function updatePentest(sql: Sql, pentest: Pentest, changes: PentestChanges): Promise<Pentest> {
+export async function updatePentest(
+  sql: Sql,
+  pentest: Pentest,
+  changes: PentestChanges,
+  seen?: Seen,
+): Promise<Pentest> {
+  const values = await checkedValues(sql, orgOf(sql, pentest.id), 'engagement', changes.fields);
+  if (seen) requireValuesSeen(seen, pentest, { ...changes, fields: values });
   const fields = Object.keys(changes);
   if (pentest.status === 'archived' && fields.some((field) => field !== 'status')) {
     throw new Refusal('conflict', `Engagement ${pentest.code} is archived; only its status can change`);
@@ -93,7 +108,8 @@ export async function updatePentest(sql: Sql, pentest: Pentest, changes: Pentest
   if (fields.length === 0) return pentest;
   requireDatesInOrder({ ...pentest, ...changes });
   const [updated] = await sql<[Pentest]>`
-    update tracker_pentests set ${sql(changes)}, updated_at = clock_timestamp() where id = ${pentest.id}
+    update tracker_pentests set ${sql({ ...changes, fields: withChanges(pentest.fields, values) })},
+      updated_at = clock_timestamp() where id = ${pentest.id}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(changes.code ?? pentest.code));
   return updated;
 }

@@ -1,5 +1,6 @@
 import { referencedIds, withCaption, withoutReferences } from '../../formats/markdown/references.ts';
 import type { Sql } from '../../platform/db.ts';
+import { withTexts } from '../fields/values.ts';
 import { MARKDOWN_FIELDS } from '../vocabularies.ts';
 import { type AttachmentChange, getAttachment } from './attachments.ts';
 import type { Editor } from './author.ts';
@@ -11,9 +12,10 @@ import { claimUpload } from './uploads.ts';
 /** Changes each text that refers to the attachment: the write-up, and what people wrote as places' evidence. */
 async function rewrite(edit: FindingEdit, id: number, change: (text: string) => string): Promise<void> {
   const { sql, finding } = edit;
-  await edit.set(
-    Object.fromEntries(MARKDOWN_FIELDS.map((name) => [name, finding[name] && change(finding[name])])),
-  );
+  await edit.set({
+    ...Object.fromEntries(MARKDOWN_FIELDS.map((name) => [name, finding[name] && change(finding[name])])),
+    fields: withTexts(finding.fields, change),
+  });
   const places = await sql<{ id: number; own_evidence: string }[]>`
     select id, own_evidence from tracker_occurrences
     where finding_id = ${finding.id} and strpos(own_evidence, ${`attachment:${id}`}) > 0`;
@@ -28,6 +30,7 @@ export async function dropDeadReferences(edit: FindingEdit): Promise<void> {
     select own_evidence from tracker_occurrences where finding_id = ${finding.id} and own_evidence like '%attachment:%'`;
   const texts = [
     ...MARKDOWN_FIELDS.map((name) => finding[name] ?? ''),
+    ...Object.values(finding.fields).map(String),
     ...places.map((place) => place.own_evidence),
   ];
   const dead = await sql<{ id: number }[]>`

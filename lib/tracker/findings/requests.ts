@@ -12,7 +12,7 @@ import { getProposal } from './proposals/reading.ts';
 import { propose } from './proposals/service.ts';
 import { type FindingRow, getFindingRow } from './row.ts';
 import type { BulkResult, FindingChanges, FindingInput } from './schemas.ts';
-import { createFinding } from './service.ts';
+import { checkedFields, createFinding } from './service.ts';
 
 // Every requested change to a finding passes through here, and is either carried out or kept as a proposal.
 
@@ -67,14 +67,27 @@ async function editsOwnDraft(
   }
 }
 
+/** So that a proposal holds custom fields as they would be stored, and none that could never be. */
+async function withCheckedFields(
+  sql: Sql,
+  finding: FindingRow,
+  action: FindingAction,
+): Promise<FindingAction> {
+  if (action.kind !== 'edit' || !action.changes.fields) return action;
+  const { fields: _, ...others } = action.changes;
+  const fields = await checkedFields(sql, finding.pentest_id, action.changes);
+  return { ...action, changes: Object.keys(fields).length > 0 ? { ...others, fields } : others };
+}
+
 async function carryOut(
   requester: Requester,
   findingId: number,
-  action: FindingAction,
+  requested: FindingAction,
   reason?: string,
 ): Promise<{ changed: boolean; proposalId?: number }> {
   const { sql, caller } = requester;
   const finding = await getFindingRow(sql, findingId);
+  const action = await withCheckedFields(sql, finding, requested);
   if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
   if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
   if (action.kind === 'merge') await requireNoneHidden(sql, findingId, action.from);

@@ -17,6 +17,7 @@ export const VERSIONED = [
   'reproduction',
   'remediation',
   'references',
+  'fields',
   'tags',
   'source',
   'assignee',

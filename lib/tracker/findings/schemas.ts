@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { flag, integer, line, text, word } from '../../formats/input/fields.ts';
+import { valueFilter, valuesInput } from '../fields/schemas.ts';
 import { seenInput } from '../operations/etag.ts';
 import { converted, fieldValues, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
@@ -128,6 +129,7 @@ export const findingChanges = z
     reproduction: markdown,
     remediation: markdown,
     references,
+    fields: valuesInput,
     tags: entries(/[,\r\n]/, MAX_TAG_LENGTH, MAX_TAGS),
     source: clearable(line(MAX_LABEL_LENGTH)),
     assignee: clearable(line(MAX_LABEL_LENGTH)),
@@ -148,7 +150,7 @@ export const reasonInput = text(2000).optional().describe('Shown with a proposal
 export const mergeInput = z.strictObject({ from: findingIds, reason: reasonInput });
 
 export const bulkInput = findingChanges
-  .pick({ status: true, severity: true, assignee: true, review: true, retest_result: true })
+  .pick({ status: true, severity: true, assignee: true, review: true, retest_result: true, fields: true })
   .extend({
     finding_ids: findingIds,
     delete: z.boolean().optional(),
@@ -176,6 +178,7 @@ export const findingFilters = z.strictObject({
   source: commaList(text(MAX_LABEL_LENGTH)),
   assignee: commaList(text(MAX_LABEL_LENGTH)),
   created_by: commaList(text(MAX_LABEL_LENGTH)),
+  field: valueFilter,
   sort: sortBy(
     ['severity', 'cvss_score', 'ref', 'title', 'status', 'affected_asset', 'created_at', 'updated_at', 'id'],
     '-severity',

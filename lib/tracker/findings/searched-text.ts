@@ -1,5 +1,6 @@
 import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { valuesText } from '../fields/filter.ts';
 import { longTextHas } from '../hosts/text-search.ts';
 import { isListed } from './place-conditions.ts';
 
@@ -7,7 +8,7 @@ import { isListed } from './place-conditions.ts';
 
 /** The fields that its `search_text` lacks. */
 export function otherFields(sql: Sql): Fragment[] {
-  return [sql`cwe`, sql`"references"`, sql`cvss_vector`];
+  return [sql`cwe`, sql`"references"`, sql`cvss_vector`, valuesText(sql)];
 }
 
 /**

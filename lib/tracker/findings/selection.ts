@@ -1,5 +1,6 @@
 import { plannerFence, readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { filterConditions } from '../fields/filter.ts';
 import { pairedHosts } from '../hosts/paired-hosts.ts';
 import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -125,6 +126,7 @@ export async function findingConditions(
     source && isAnyOf(sql, sql`source`, source),
     assignee && isAnyOf(sql, sql`assignee`, assignee),
     created_by && isAnyOf(sql, sql`created_by`, created_by),
+    ...(filters.field ? await filterConditions(sql, caller.org.id, 'finding', filters.field) : []),
   ].filter((condition) => typeof condition === 'object');
 }
 

@@ -1,4 +1,8 @@
 import type { Sql } from '../../platform/db.ts';
+import { checkedValues } from '../fields/checking.ts';
+import { orgOf } from '../fields/definitions.ts';
+import type { GivenValues } from '../fields/schemas.ts';
+import { withChanges } from '../fields/values.ts';
 import type { Caller } from '../operations/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
@@ -31,16 +35,20 @@ export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery
   return { ...page, items: await sql<Finding[]>`select ${findingColumns(sql)} ${fromIds(sql, page.items)}` };
 }
 
-/** The write-up's columns that these changes set. */
+export function checkedFields(sql: Sql, pentestId: number, { fields }: FindingChanges): Promise<GivenValues> {
+  return checkedValues(sql, orgOf(sql, pentestId), 'finding', fields);
+}
+
+/** The write-up's columns that these changes set, but for the custom fields. */
 export async function toColumns(
   sql: Sql,
   pentestId: number,
   before: Rating,
   changes: FindingChanges,
 ): Promise<Partial<FindingVersion>> {
-  const { affected_asset, tags, locations, status, retest_result, review, ...fields } = changes;
+  const { affected_asset, tags, locations, status, retest_result, review, fields, ...texts } = changes;
   return {
-    ...fields,
+    ...texts,
     ...(await linkColumns(sql, pentestId, { affected_asset, tags })),
     ...nextRating(before, changes),
   };
@@ -58,6 +66,7 @@ export async function createFinding(
   const [ref] = await reserveRefs(sql, pentestId, 1);
   const row = {
     ...(await toColumns(sql, pentestId, UNRATED, input)),
+    fields: withChanges({}, await checkedFields(sql, pentestId, input)),
     ...{ pentest_id: pentestId, ref, status: input.status ?? 'open', editors: userIdsOf(editor) },
     ...{ created_by: username, created_key_id: key_id, created_by_key: key_name },
   };
@@ -82,7 +91,11 @@ export async function updateFinding(
   const edited = await revise(sql, editor, id, { action: 'edit' }, async (edit) => {
     // A client that echoes the unchanged review state with an edit does not approve that edit.
     if (review === edit.finding.review) review = undefined;
-    await edit.set(await toColumns(sql, edit.finding.pentest_id, edit.finding, changes));
+    const { pentest_id, fields } = edit.finding;
+    await edit.set({
+      ...(await toColumns(sql, pentest_id, edit.finding, changes)),
+      fields: withChanges(fields, await checkedFields(sql, pentest_id, changes)),
+    });
     if (changes.locations) await setLocations(edit, changes.locations);
     await setStatusAndResult(edit, changes);
   });

@@ -36,7 +36,7 @@ export const libraryOperations = [
     reply: entrySchema,
     status: 201,
     handle: async ({ sql, caller, body, replyHeaders }) =>
-      withEtag(replyHeaders, await createEntry(sql, caller, columnsOf(body))),
+      withEtag(replyHeaders, await createEntry(sql, caller, await columnsOf(sql, caller.org.id, body))),
   }),
   operation({
     route: 'GET /library/{entry_id}',
@@ -54,10 +54,10 @@ export const libraryOperations = [
     body: entryChanges,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
-    async handle({ sql, params, body, request, replyHeaders }) {
+    async handle({ sql, caller, params, body, request, replyHeaders }) {
       const entry = await getEntry(sql, params.entry_id);
       requireMatch(request, 'The write-up', entry);
-      return withEtag(replyHeaders, await updateEntry(sql, entry, body));
+      return withEtag(replyHeaders, await updateEntry(sql, caller.org.id, entry, body));
     },
   }),
   operation({
@@ -89,7 +89,7 @@ export const libraryOperations = [
     status: 201,
     async handle({ sql, caller, pentest, params, body }) {
       const finding = await getFinding(sql, params.finding_id);
-      const corrected = { ...finding, ...columnsOf(body, finding) };
+      const corrected = { ...finding, ...(await columnsOf(sql, caller.org.id, body, finding)) };
       return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected));
     },
   }),

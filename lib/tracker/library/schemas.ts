@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { text, word } from '../../formats/input/fields.ts';
+import { valueFilter } from '../fields/schemas.ts';
 import { findingChanges, findingSchema } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
@@ -15,6 +16,7 @@ const WRITE_UP = {
   reproduction: true,
   remediation: true,
   references: true,
+  fields: true,
   tags: true,
 } as const;
 
@@ -35,6 +37,7 @@ export const entryQuery = listQuery.extend({
   q: searchText.describe('Words that must all occur, in any order'),
   severity: commaList(word(severities)),
   tag: commaList(text(300)),
+  field: valueFilter,
   sort: sortBy(['title', 'severity', 'updated_at', 'id'], 'title'),
 });
 export type EntryQuery = z.output<typeof entryQuery>;

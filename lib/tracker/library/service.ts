@@ -1,7 +1,10 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { checkedValues } from '../fields/checking.ts';
+import { filterConditions, valuesText } from '../fields/filter.ts';
+import { withChanges } from '../fields/values.ts';
 import { scoreVector } from '../findings/cvss/score.ts';
-import { nextRating, UNRATED } from '../findings/rating.ts';
+import { nextRating, type Rating, UNRATED } from '../findings/rating.ts';
 import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -14,7 +17,7 @@ export const ASSET_TAG = /^\s*asset:/i;
 function entryColumns(sql: Sql): Fragment {
   return sql`
     id, title, severity, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
-    "references", tags, created_by, created_at, updated_at`;
+    "references", fields, tags, created_by, created_at, updated_at`;
 }
 
 export async function getEntry(sql: Sql, id: number): Promise<LibraryEntry> {
@@ -24,9 +27,10 @@ export async function getEntry(sql: Sql, id: number): Promise<LibraryEntry> {
   return found(rows, 'entry', id);
 }
 
-export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise<Page<LibraryEntry>> {
-  const { q = '', severity, tag, sort } = query;
-  const texts = sql`concat_ws(' ', title, cwe, tags, description, impact, reproduction, remediation, "references")`;
+export async function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise<Page<LibraryEntry>> {
+  const { q = '', severity, tag, field, sort } = query;
+  const texts = sql`concat_ws(' ', title, cwe, tags, description, impact, reproduction, remediation, "references",
+    ${valuesText(sql)})`;
   const words = [...new Set(q.split(/\s+/).filter(Boolean))];
   return selectPage<LibraryEntry>(sql, query, {
     columns: entryColumns(sql),
@@ -36,6 +40,7 @@ export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise
       ...words.map((word) => contains(sql, word, [texts])),
       severity && sql`severity = any(${severity}::text[])`,
       tag && sql`string_to_array(lower(tags), ',') && array(select lower(unnest(${tag}::text[])))`,
+      ...(field ? await filterConditions(sql, orgId, 'finding', field) : []),
     ],
     order: orderBy(sql, sort, {
       title: [sql`lower(title)`, sql`id`],
@@ -47,10 +52,20 @@ export function listEntries(sql: Sql, orgId: number, query: EntryQuery): Promise
 }
 
 /** The columns that these changes set. */
-export function columnsOf({ tags, ...changes }: EntryChanges, before = UNRATED): Partial<WriteUp> {
+export async function columnsOf(
+  sql: Sql,
+  orgId: number,
+  { tags, fields, ...changes }: EntryChanges,
+  before: Rating & Pick<WriteUp, 'fields'> = { ...UNRATED, fields: {} },
+): Promise<Partial<WriteUp>> {
   if (tags?.some((tag) => ASSET_TAG.test(tag)))
     throw new Refusal('invalid', 'tags must not name an asset: the library serves every engagement');
-  return { ...changes, ...(tags && { tags: tags.join(',') }), ...nextRating(before, changes) };
+  return {
+    ...changes,
+    ...(tags && { tags: tags.join(',') }),
+    ...nextRating(before, changes),
+    fields: withChanges(before.fields, await checkedValues(sql, orgId, 'finding', fields)),
+  };
 }
 
 export async function createEntry(
@@ -66,12 +81,13 @@ export async function createEntry(
 
 export async function updateEntry(
   sql: Sql,
+  orgId: number,
   entry: LibraryEntry,
   changes: EntryChanges,
 ): Promise<LibraryEntry> {
   if (Object.keys(changes).length === 0) return entry;
   const [updated] = await sql<[LibraryEntry]>`
-    update tracker_library_entries set ${sql(columnsOf(changes, entry))}, updated_at = clock_timestamp()
+    update tracker_library_entries set ${sql(await columnsOf(sql, orgId, changes, entry))}, updated_at = clock_timestamp()
     where id = ${entry.id} returning ${entryColumns(sql)}`;
   return updated;
 }
@@ -90,5 +106,6 @@ export function findingFrom(entry: LibraryEntry, given: FindingChanges): Finding
     // A vector that is given brings its own severity.
     severity: given.cvss_vector ? null : entry.severity,
     ...given,
+    fields: { ...entry.fields, ...given.fields },
   };
 }

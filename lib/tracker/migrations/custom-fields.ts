@@ -21,5 +21,6 @@ export const customFields: Migration = {
     -- Values by the field's name. One that is not set has no key.
     alter table tracker_pentests add column fields jsonb not null default '{}';
     alter table tracker_findings add column fields jsonb not null default '{}';
-    alter table tracker_library_entries add column fields jsonb not null default '{}'`.simple(),
+    alter table tracker_library_entries add column fields jsonb not null default '{}';
+    update tracker_revisions set version = version || '{"fields": {}}'`.simple(),
 };

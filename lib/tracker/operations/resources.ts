@@ -56,6 +56,7 @@ export const engagementResources = {
 const orgResources = {
   key: { label: 'API key', table: 'tracker_api_keys', namedBy: 'name' },
   entry: { label: 'Library entry', table: 'tracker_library_entries', namedBy: 'title' },
+  field: { label: 'Custom field', table: 'tracker_custom_fields', namedBy: 'name' },
   link: { label: 'Link', table: 'tracker_intel_links', namedBy: 'title' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;

@@ -1,7 +1,9 @@
 import { Refusal } from '../../core/refusal.ts';
 import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { withTexts } from '../fields/values.ts';
 import { allResults, isAt, outcomeOf } from '../findings/place-conditions.ts';
+import type { Finding } from '../findings/schemas.ts';
 import type { Preparation } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { MARKDOWN_FIELDS } from '../vocabularies.ts';
@@ -63,16 +65,18 @@ async function copyEvidence(
 }
 
 async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, number>): Promise<void> {
-  const rows = await sql<({ id: number } & Record<(typeof MARKDOWN_FIELDS)[number], string | null>)[]>`
-    select id, ${sql([...MARKDOWN_FIELDS])} from tracker_findings
-    where pentest_id = ${pentestId} and concat(${sql([...MARKDOWN_FIELDS])}) like '%attachment:%'`;
+  const rows = await sql<Pick<Finding, 'id' | 'fields' | (typeof MARKDOWN_FIELDS)[number]>[]>`
+    select id, fields, ${sql([...MARKDOWN_FIELDS])} from tracker_findings
+    where pentest_id = ${pentestId} and concat(fields, ${sql([...MARKDOWN_FIELDS])}) like '%attachment:%'`;
+  const pointed = (text: string): string =>
+    text.replace(/(?<=attachment:)\d+/g, (id) => `${copies.get(Number(id)) ?? id}`);
   for (const row of rows) {
-    for (const field of MARKDOWN_FIELDS)
-      row[field] &&= row[field].replace(/(?<=attachment:)\d+/g, (id) => `${copies.get(Number(id)) ?? id}`);
+    for (const field of MARKDOWN_FIELDS) row[field] &&= pointed(row[field]);
+    row.fields = withTexts(row.fields, pointed);
   }
   await sql`
     update tracker_findings f set description = n.description, impact = n.impact, reproduction = n.reproduction,
-      remediation = n.remediation, "references" = n."references"
+      remediation = n.remediation, "references" = n."references", fields = n.fields
     from json_populate_recordset(null::tracker_findings, ${JSON.stringify(rows)}::text::json) n where f.id = n.id`;
 }
 
@@ -113,7 +117,7 @@ export async function copyFindings(
   const kept = sql`
     ref, title, severity, status, affected_asset, cvss_vector, cvss_score, cwe, description, impact, reproduction,
     remediation, "references", tags, source, created_by, created_by_key, assignee, review, approved_by, editors,
-    scanner_fields, written`;
+    fields, scanner_fields, written`;
   await sql`
     insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
     select ${to}, id, 'not_retested', ${kept} from tracker_findings

@@ -50,6 +50,7 @@ export async function openRetest(
   const retest = await createPentest(sql, orgId, {
     ...{ client, description, time_zone, scan_windows, excluded_ports, review_required, scans_paused: true },
     ...given,
+    fields: { ...original.fields, ...given.fields },
     name: given.name ?? retestName(original.name),
     code: given.code ?? (await freeCode(sql, orgId, retestCode(original.code))),
   });

@@ -1,5 +1,6 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { isAbove } from '../assets/searched.ts';
+import { valuesText } from '../fields/filter.ts';
 import { attachedTextWith, otherFields } from '../findings/searched-text.ts';
 import { mentions } from '../findings/selection.ts';
 import { containsAnySpelling, searchTextHas, startsWith } from '../hosts/text-search.ts';
@@ -69,7 +70,7 @@ export function sourcesFor(sql: Sql, q: string, pentests: Fragment): Record<HitT
       table: 'tracker_pentests',
       title: sql`name`,
       ...named(sql`code`, sql`name`),
-      ...holding(sql`code`, sql`name`, sql`client`, sql`description`),
+      ...holding(sql`code`, sql`name`, sql`client`, sql`description`, valuesText(sql)),
     },
     finding: {
       table: 'tracker_findings',

@@ -5,6 +5,7 @@ import { auditOperations } from '../audit/routes.ts';
 import { checkOperations } from '../checks/routes.ts';
 import { scanCoverageOperations } from '../coverage/routes.ts';
 import { engagementOperations } from '../engagements/routes.ts';
+import { fieldOperations } from '../fields/routes.ts';
 import { fileOperations } from '../files/routes.ts';
 import { attachmentOperations } from '../findings/attachment-routes.ts';
 import { commentOperations } from '../findings/comments.ts';
@@ -81,6 +82,7 @@ export const api = {
   Organizations: orgOperations,
   'API keys': apiKeyOperations,
   Engagements: [...engagementOperations, ...summaryOperations],
+  'Custom fields': fieldOperations,
   Phases: phaseOperations,
   Checks: checkOperations,
   Assets: assetOperations,

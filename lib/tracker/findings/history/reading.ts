@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { changesBetween, namesThatDiffer } from '../../fields/values.ts';
 import { type listQuery, type Page, selectPage } from '../../operations/lists.ts';
 import { type FindingVersion, VERSIONED } from '../row.ts';
-import type { Revision } from './schemas.ts';
+import type { FieldChange, Revision } from './schemas.ts';
 
 const MAX_PLACES_SHOWN = 100;
 
@@ -11,6 +12,15 @@ function sideOf(sql: Sql, side: string): Fragment {
     (name) => sql`${name}::text, ${sql(side)} -> ${name}::text`,
   );
   return sql`case when ${sql(side)} ->> 'state' <> 'removed' then jsonb_build_object(${sql`,`.join(fields)}) end`;
+}
+
+function changesOf(before: FindingVersion, changed: Partial<FindingVersion>): FieldChange[] {
+  const { fields = before.fields } = changed;
+  return VERSIONED.filter((field) => field in changed).flatMap((field) =>
+    field === 'fields'
+      ? changesBetween(before.fields, fields, namesThatDiffer(before.fields, fields))
+      : { field, before: before[field], after: changed[field] },
+  );
 }
 
 /** Newest first. */
@@ -39,11 +49,7 @@ export async function listRevisions(
   );
   const items = page.items.map(({ changed, ...revision }) => ({
     ...revision,
-    changes: VERSIONED.filter((field) => field in changed).map((field) => ({
-      field,
-      before: revision.version[field],
-      after: changed[field],
-    })),
+    changes: changesOf(revision.version, changed),
   }));
   return { ...page, items };
 }

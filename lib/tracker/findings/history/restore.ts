@@ -1,5 +1,8 @@
 import { Refusal } from '../../../core/refusal.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { orgOf } from '../../fields/definitions.ts';
+import { changesBackTo } from '../../fields/earlier.ts';
+import { withChanges } from '../../fields/values.ts';
 import { dropDeadReferences } from '../attachment-changes.ts';
 import type { Editor } from '../author.ts';
 import { type FindingRow, type FindingVersion, getFindingRow } from '../row.ts';
@@ -114,7 +117,8 @@ export async function restoreRevision(
   id: number,
   revisionId: number,
 ): Promise<void> {
-  if ((await getFindingRow(sql, id)).deleted_at !== null) await undeleteFinding(sql, editor, id);
+  const { deleted_at, pentest_id, fields: values } = await getFindingRow(sql, id);
+  if (deleted_at !== null) await undeleteFinding(sql, editor, id);
   const [{ version }] = await sql<
     [{ version: FindingVersion }]
   >`select version from tracker_revisions where id = ${revisionId}`;
@@ -122,10 +126,13 @@ export async function restoreRevision(
     select id from tracker_findings where merged_into = ${id} and id in (
       select unnest(merged) from tracker_revisions where finding_id = ${id} and id >= ${revisionId})
     order by id`;
-  await revise(sql, editor, id, { action: 'restore' }, async (edit) => {
+  const { changes, unfit } = await changesBackTo(sql, orgOf(sql, pentest_id), values, version.fields);
+  const detail =
+    unfit.length > 0 ? `Not restored, since its definition has changed: ${unfit.join(', ')}` : undefined;
+  await revise(sql, editor, id, { action: 'restore', detail }, async (edit) => {
     // A restored version must be approved again.
     const { review, ...fields } = version;
-    await edit.set(fields);
+    await edit.set({ ...fields, fields: withChanges(edit.finding.fields, changes) });
     await restorePlaces(edit, revisionId);
     await dropDeadReferences(edit);
   });

@@ -1,5 +1,6 @@
 import { digest } from '../../../core/secrets.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { changesBetween, pathOf } from '../../fields/values.ts';
 import { MARKDOWN_FIELDS } from '../../vocabularies.ts';
 import type { FindingAction } from '../actions.ts';
 import { inWords } from '../field-names.ts';
@@ -30,7 +31,7 @@ const STATUS_VERBS: Record<Finding['status'], string> = {
 
 async function previewEdit(sql: Sql, findingId: number, changes: FindingChanges): Promise<Preview> {
   const finding = await getFinding(sql, findingId);
-  const { status, retest_result, review, locations } = changes;
+  const { status, retest_result, review, locations, fields = {} } = changes;
   const columns = {
     status,
     retest_result,
@@ -38,10 +39,15 @@ async function previewEdit(sql: Sql, findingId: number, changes: FindingChanges)
     locations,
     ...(await toColumns(sql, finding.pentest_id, finding, changes)),
   };
-  const listed = Object.entries(columns)
+  const listed: FieldChange[] = Object.entries(columns)
     .map(([field, after]) => ({ field, before: finding[field as keyof Finding], after }))
     .filter(({ field, before, after }) => field in changes || (after !== undefined && before !== after));
-  const others = Object.keys(changes).filter((field) => field !== 'status');
+  const custom = Object.keys(fields);
+  listed.push(...changesBetween(finding.fields, fields, custom));
+  const others = [
+    ...Object.keys(changes).filter((field) => field !== 'status' && field !== 'fields'),
+    ...custom.map(pathOf),
+  ];
   const parts = [status && STATUS_VERBS[status], others.length > 0 && `Change ${inWords(others)}`];
   const publishes = finding.status === 'draft' && status && status !== 'draft' && status !== 'false_positive';
   const places = locations ?? finding.locations;
@@ -94,7 +100,7 @@ export async function previewOf(
       return previewPlaces(sql, pentestId, action.ids, action.changes);
     case 'delete': {
       const finding = await getFindingRow(sql, findingId);
-      const unlisted = (['title', ...MARKDOWN_FIELDS] as const).map((field) => ({
+      const unlisted = (['title', ...MARKDOWN_FIELDS, 'fields'] as const).map((field) => ({
         field,
         before: finding[field],
         after: undefined,

@@ -1,4 +1,6 @@
 import type { Sql } from '../../../platform/db.ts';
+import { orgOf, readFields } from '../../fields/definitions.ts';
+import { withTexts } from '../../fields/values.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
 import { environmentalMetrics } from '../../findings/cvss/vector.ts';
 import { nextRating } from '../../findings/rating.ts';
@@ -21,6 +23,10 @@ export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding)
   const details = await loadClientDetails(sql, pentest, finding);
   const clean = (text: string | null): string | null => text && (cleanText(text, details) || null);
   const tags = finding.tags.split(',').filter((tag) => !ASSET_TAG.test(tag));
+  // A choice or a date would no longer be one with a placeholder in it.
+  const free = (await readFields(sql, orgOf(sql, pentest.id), 'finding'))
+    .filter(({ type }) => type === 'text' || type === 'markdown')
+    .map(({ name }) => name);
   const { cvss_vector: vector } = finding;
   return {
     title: clean(finding.title) ?? 'Untitled',
@@ -34,6 +40,7 @@ export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding)
     reproduction: clean(finding.reproduction),
     remediation: clean(finding.remediation),
     references: clean(finding.references),
+    fields: withTexts(finding.fields, (text, name) => (free.includes(name) ? clean(text) : text)),
     tags: [...new Set(tags.map(clean).filter(Boolean))].join(','),
   };
 }
