@@ -8,10 +8,10 @@ import { isConfirmedOrFixed, outcomeOf, printedNote } from '../../findings/place
 import type { Finding } from '../../findings/schemas.ts';
 import { fromIds } from '../../findings/selection.ts';
 import { isDelivered, type RetestResult } from '../../findings/status-rules.ts';
-import { hostOf } from '../../values/asset-value.ts';
 import { worstFirst } from '../content/findings.ts';
 import { masked } from '../content/masked.ts';
 import { printable } from '../printable.ts';
+import { hostNamedBy } from './host.ts';
 
 const MAX_ROWS = 100_000;
 /** Of all rows together. Each repeats its finding's text. */
@@ -86,7 +86,7 @@ function* rowsOf({
   const asset = masked(affected_asset ?? '');
   for (const place of places.length > 0 ? places : [{ location: null, retest_result, note: null }]) {
     const location = place.location === null ? asset : masked(place.location);
-    const host = hostOf(location) ?? hostOf(asset) ?? null;
+    const host = hostNamedBy(location) ?? hostNamedBy(asset) ?? null;
     yield { ...stored, description, remediation, ...place, note: masked(place.note), location, host };
   }
 }
