@@ -57,7 +57,7 @@ const WORKFLOWS: Workflow[] = [
     subject: 'issue',
     writes: true,
     steps:
-      'Look for a duplicate with search. Then use create_finding, with the affected asset, steps that reproduce it, the impact shown, a remedy and a CVSS 3.1 vector. Add the proof with attach_evidence, with secrets masked. Report only what was observed.',
+      'Look for a duplicate with search. Then use create_finding, with the affected asset, steps that reproduce it, the impact shown, a remedy and a CVSS 4.0 or 3.1 vector, as the other findings have. Add the proof with attach_evidence, with secrets masked. Report only what was observed.',
   },
   {
     name: 'triage_drafts',

@@ -33,7 +33,7 @@ export const FINDING_OPTIONS: Options = {
   '--review <state>': REVIEWS,
   '--asset <asset>': 'The affected name, address or URL',
   '--location <location>': 'Where it occurs; repeat for several',
-  '--cvss <vector>': 'A CVSS 3.1 vector',
+  '--cvss <vector>': 'A CVSS 4.0, 3.1, 3.0 or 2.0 vector',
   '--cwe <id>': 'Such as 79; repeat for several',
   '--tag <list>': 'Its tags',
   '--source <source>': 'What found it',

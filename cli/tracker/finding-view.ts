@@ -1,3 +1,4 @@
+import { describeCvss } from '../../lib/tracker/findings/cvss/versions.ts';
 import type { Finding } from '../../lib/tracker/findings/schemas.ts';
 import type { Command } from '../terminal/command.ts';
 import { align } from '../terminal/table.ts';
@@ -20,7 +21,7 @@ function describe(finding: Finding & { etag: string | null }): string[] {
     Retest: finding.retest_result,
     Waiting: tally({ place: finding.waiting, proposal: finding.proposals }),
     Asset: finding.affected_asset,
-    CVSS: finding.cvss_vector && `${finding.cvss_score} ${finding.cvss_vector}`,
+    CVSS: describeCvss(finding),
     CWE: finding.cwe,
     Tags: finding.tags,
     Source: finding.source,

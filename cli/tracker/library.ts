@@ -1,4 +1,5 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
+import { describeCvss } from '../../lib/tracker/findings/cvss/versions.ts';
 import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -20,12 +21,12 @@ function entryId(input: Input): number {
 }
 
 function describe(writeUp: WriteUp, etag: string | null = null): string[] {
-  const { title, severity, cvss_vector, cvss_score, cwe, tags } = writeUp;
+  const { title, severity, cwe, tags } = writeUp;
   return [
     title,
     ...labelled({
       Severity: severity,
-      CVSS: cvss_vector && `${cvss_score} ${cvss_vector}`,
+      CVSS: describeCvss(writeUp),
       CWE: cwe,
       Tags: tags,
       ETag: etag,

@@ -17,6 +17,7 @@ export const rating = {
   severity: word,
   status: word,
   cvss_score: number.nullable(),
+  cvss_version: word.nullable(),
   retest_result: word.nullable(),
 };
 export const listed = view(rating, ['title', 'affected_asset']);
@@ -32,7 +33,7 @@ const customFields = z.record(z.string(), z.unknown()) as z.ZodType<GivenValues>
 export const writeUp = {
   affected_asset: optionalText.describe('Name, IP or URL'),
   locations: z.array(z.string()).optional(),
-  cvss_vector: optionalText.describe('Starts with CVSS:3.1/'),
+  cvss_vector: optionalText.describe('Starts with CVSS:4.0/ or CVSS:3.1/'),
   severity: severity.describe('Default: from CVSS'),
   cwe: optionalText,
   description: optionalText,

@@ -3,6 +3,7 @@ import { plannerFence } from '../../db/planner.ts';
 import { labelOf } from '../../formats/text/words.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
+import { cvssVersionColumn } from './cvss/version-column.ts';
 import type { SheetColumn } from './excel/sheet.ts';
 import { type SpreadsheetFormat, spreadsheetResponse, writeSpreadsheet } from './excel/spreadsheet.ts';
 import {
@@ -64,6 +65,7 @@ const columns: SheetColumn<Row>[] = [
   dateColumn('Created (UTC)', 'created_at'),
   dateColumn('Updated (UTC)', 'updated_at'),
   wordColumn('Retest result', 16, 'retest_result'),
+  textColumn('CVSS version', 15, 'cvss_version'),
 ];
 
 const evidenceColumn = textColumn('Evidence', 70, 'evidence');
@@ -92,7 +94,7 @@ async function* rowsOf(sql: Sql, matches: { id: number }[], isWorkingList: boole
   for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
       select ref, title, severity, status, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
-        "references", tags, source, assignee, created_by, created_at, updated_at, retest_result,
+        "references", tags, source, assignee, created_by, created_at, updated_at, retest_result, ${cvssVersionColumn(sql)},
         (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
         case when ${namesHosts} or 'affected_asset' <> all(scanner_fields) then affected_asset end as asset,
         (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments,

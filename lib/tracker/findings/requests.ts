@@ -10,6 +10,7 @@ import { requireNoneHidden } from './merge.ts';
 import { isListed } from './place-conditions.ts';
 import { getProposal } from './proposals/reading.ts';
 import { propose } from './proposals/service.ts';
+import { requireMetrics, UNRATED } from './rating.ts';
 import { type FindingRow, getFindingRow } from './row.ts';
 import type { BulkResult, FindingChanges, FindingInput } from './schemas.ts';
 import { checkedFields, createFinding } from './service.ts';
@@ -90,6 +91,7 @@ async function carryOut(
   const action = await withCheckedFields(sql, finding, requested);
   if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
   if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
+  if (action.kind === 'edit') requireMetrics(finding, action.changes);
   if (action.kind === 'merge') await requireNoneHidden(sql, findingId, action.from);
   if (mustPropose(caller) && !(await editsOwnDraft(requester, finding, action)))
     return { changed: false, proposalId: await propose(sql, caller, finding, action, reason) };
@@ -145,6 +147,7 @@ export async function submitNewFinding(
   attachments?: AttachmentChange[],
 ): Promise<number> {
   requirePersonToApprove(caller, input);
+  requireMetrics(UNRATED, input);
   if (!mustPropose(caller)) return createFinding(sql, editorOf(caller), pentestId, input, attachments);
   const { status = 'draft' } = input;
   const id = await createFinding(

@@ -30,7 +30,7 @@ import { getFinding, listFindings } from './service.ts';
 export const findingOperations = [
   operation({
     route: 'GET /cvss/score',
-    summary: 'Score a CVSS 3.1 vector',
+    summary: 'Score a CVSS 4.0, 3.1, 3.0 or 2.0 vector',
     role: 'public',
     query: cvssQuery,
     reply: cvssScoreSchema,

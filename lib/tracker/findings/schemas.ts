@@ -7,7 +7,9 @@ import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts
 import { idOf } from '../operations/resources.ts';
 import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
 import { findingStatuses, retestResults, reviewStates } from '../vocabularies.ts';
+import { readGivenCvss } from './cvss/given.ts';
 import { scoreVector } from './cvss/score.ts';
+import { cvssVersions } from './cvss/versions.ts';
 import { readCweList } from './cwe.ts';
 import { severities } from './severity.ts';
 
@@ -59,15 +61,15 @@ const cwe = z.preprocess(
   clearable(line(MAX_LABEL_LENGTH)),
 );
 
-const scoredVector = converted(z.string().max(MAX_LABEL_LENGTH), scoreVector);
+const vectorText = z.string().max(MAX_LABEL_LENGTH);
 
-export const cvssQuery = z.strictObject({ vector: scoredVector });
+export const cvssQuery = z.strictObject({ vector: converted(vectorText, scoreVector) });
 
 export const cvssScoreSchema = z
   .object({
     vector: z.string(),
     base_score: z.number(),
-    temporal_score: z.number(),
+    temporal_score: z.number().describe('In CVSS 4.0, the score with the threat metric'),
     environmental_score: z.number(),
     score: z.number(),
     severity: z.enum(severities),
@@ -85,8 +87,9 @@ export const findingSchema = z
     status: z.enum(findingStatuses),
     affected_asset: z.string().nullable(),
     locations: z.array(z.string()).describe("Its confirmed and fixed places, and a draft's proposed ones"),
-    cvss_vector: z.string().nullable(),
+    cvss_vector: z.string().nullable().describe('Only the prefix, if a scanner gave a score without metrics'),
     cvss_score: z.number().nullable(),
+    cvss_version: z.enum(cvssVersions).nullable(),
     cwe: z.string().nullable(),
     description: z.string().nullable(),
     impact: z.string().nullable(),
@@ -122,7 +125,7 @@ export const findingChanges = z
     status: word(findingStatuses),
     affected_asset: clearable(line(MAX_VALUE_BYTES)),
     locations: entries(/[\r\n]/, MAX_LOCATION_LENGTH, MAX_LOCATIONS),
-    cvss_vector: clearable(scoredVector),
+    cvss_vector: clearable(converted(vectorText, readGivenCvss)),
     cwe,
     description: markdown,
     impact: markdown,

@@ -6,6 +6,7 @@ import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
 import { orderBy } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
+import { cvssVersionColumn } from './cvss/version-column.ts';
 import { canonicalOrTyped, canonicalTag } from './links.ts';
 import { locationsOf, placesOnHost, waitingReason } from './place-conditions.ts';
 import type { FindingFilters } from './schemas.ts';
@@ -18,6 +19,7 @@ export function findingColumns(sql: Sql): Fragment {
   return sql`
     id, pentest_id, (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
     ref, title, severity, status, affected_asset, ${locationsOf(sql)} as locations, cvss_vector, cvss_score, cwe,
+    ${cvssVersionColumn(sql)},
     description, impact, reproduction, remediation, "references", fields, tags, source, created_by, created_by_key,
     coalesce(updated_by, created_by) as updated_by,
     case when updated_by is null then created_by_key else updated_by_key end as updated_by_key,

@@ -111,7 +111,9 @@ export interface ReportedFinding {
   former?: Partial<Pick<ReportedFinding, 'rule' | 'location' | 'evidence'>>;
   /** RFC 3339. */
   seenAt?: string | undefined;
+  /** Only the prefix, or none, if the tool gave a score without metrics. */
   cvssVector?: string;
+  cvssScore?: number;
   cwe?: string;
   description?: string;
   impact?: string;

@@ -24,7 +24,15 @@ export const writeUpSchema = findingSchema.pick({ ...WRITE_UP, cvss_score: true 
 export type WriteUp = z.output<typeof writeUpSchema>;
 
 export const entrySchema = findingSchema
-  .pick({ id: true, ...WRITE_UP, cvss_score: true, created_by: true, created_at: true, updated_at: true })
+  .pick({
+    id: true,
+    ...WRITE_UP,
+    cvss_score: true,
+    cvss_version: true,
+    created_by: true,
+    created_at: true,
+    updated_at: true,
+  })
   .meta({ id: 'LibraryEntry' });
 export type LibraryEntry = z.output<typeof entrySchema>;
 

@@ -4,7 +4,8 @@ import { checkedValues } from '../fields/checking.ts';
 import { filterConditions, valuesText } from '../fields/filter.ts';
 import { withChanges } from '../fields/values.ts';
 import { scoreVector } from '../findings/cvss/score.ts';
-import { nextRating, type Rating, UNRATED } from '../findings/rating.ts';
+import { cvssVersionColumn } from '../findings/cvss/version-column.ts';
+import { nextRating, type Rating, requireMetrics, UNRATED } from '../findings/rating.ts';
 import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -17,7 +18,7 @@ export const ASSET_TAG = /^\s*asset:/i;
 function entryColumns(sql: Sql): Fragment {
   return sql`
     id, title, severity, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
-    "references", fields, tags, created_by, created_at, updated_at`;
+    "references", fields, tags, created_by, created_at, updated_at, ${cvssVersionColumn(sql)}`;
 }
 
 export async function getEntry(sql: Sql, id: number): Promise<LibraryEntry> {
@@ -60,6 +61,7 @@ export async function columnsOf(
 ): Promise<Partial<WriteUp>> {
   if (tags?.some((tag) => ASSET_TAG.test(tag)))
     throw new Refusal('invalid', 'tags must not name an asset: the library serves every engagement');
+  requireMetrics(before, changes);
   return {
     ...changes,
     ...(tags && { tags: tags.join(',') }),

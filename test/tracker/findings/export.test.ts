@@ -61,6 +61,7 @@ test('a workbook has the findings with real numbers and dates, the most severe f
       Title: 'Injection 注入 🐞',
       Severity: 'Critical',
       'CVSS score': 9.8,
+      'CVSS version': '3.1',
       Locations: 'a\nb',
       Impact: '  one\ntwo',
       Attachments: '1.png\n2.png',
@@ -75,7 +76,7 @@ test('it has a frozen header, widths, filters and a colour for each severity', a
   const { xlsx } = await engagementWith(...severities.map((severity) => ({ title: 'A', severity })));
   const { sheet, styles, titles } = await download(xlsx);
   expect(sheet).toMatch(/<pane ySplit="1"[^>]* state="frozen"/);
-  expect(sheet).toContain('<autoFilter ref="A1:V6"/>');
+  expect(sheet).toContain('<autoFilter ref="A1:W6"/>');
   expect(sheet.match(/<col /g)).toHaveLength(titles.length);
   const fillIds = [...styles.split('<cellXfs')[1].matchAll(/fillId="(\d+)"/g)].map(([, id]) => id);
   const used = [...sheet.matchAll(/<c r="C\d" s="(\d+)"/g)].map(([, style]) => fillIds[style]);

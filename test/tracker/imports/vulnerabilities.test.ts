@@ -151,13 +151,13 @@ describe('CVSS', () => {
   const withVector = (vector) => nessusItem({ inner: `<cvss3_vector>${vector}</cvss3_vector>` });
 
   test.each([
-    [HARMLESS, HARMLESS, 0],
-    [`CVSS:3.0/${WORST}`, WORST, 10],
-    [`CVSS:3.1/${WORST}/E:U`, `${WORST}/E:U`, 9.1],
-  ])("%s is scored, and the tool's severity stands", async (vector, metrics, score) => {
+    [HARMLESS, `CVSS:3.1/${HARMLESS}`, 0],
+    [`CVSS:3.0/${WORST}`, `CVSS:3.0/${WORST}`, 10],
+    [`CVSS:3.1/${WORST}/E:U`, `CVSS:3.1/${WORST}/E:U`, 9.1],
+  ])("%s is scored, and the tool's severity stands", async (vector, stored, score) => {
     expect(await ingestOnce(nessus(withVector(vector)))).toMatchObject({
       warnings: [],
-      findings: [{ cvss_vector: `CVSS:3.1/${metrics}`, cvss_score: score, severity: 'medium' }],
+      findings: [{ cvss_vector: stored, cvss_score: score, severity: 'medium' }],
     });
   });
 

@@ -102,6 +102,8 @@ describe.runIf(hasPostgres)('the worker in the docs, in workerd', () => {
     );
     pentest = await newPentest(owner, { status: 'active' });
     await owner.post(`${pentest.path}/findings`, { title: 'Telnet is open', severity: 'high' });
+    const vector = 'CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N';
+    expect(await owner.get(`/cvss/score?vector=${vector}`)).toMatchObject({ score: 9.3 });
     await times(4, () => owner.get(`${pentest.path}/report.html`));
     const download = async (name) => (await owner.send('GET', `${pentest.path}/${name}`)).bytes;
     expect(`${await download('report.html')}`).toContain('Telnet is open');

@@ -23,3 +23,13 @@ test('every vector of cvss31.tsv gets its three scores', async () => {
     });
   }
 }, 120_000);
+
+test('every vector of cvss40.tsv gets its score', async () => {
+  const [, ...rows] = readFileSync(sharedData('cvss40.tsv'), 'utf8').trim().split(/\r?\n/);
+  expect(rows).toHaveLength(2000);
+  const anyone = apiClient(server);
+  for (const row of rows) {
+    const [vector, score] = row.split('\t');
+    expect(await anyone.get(`/cvss/score?vector=${vector}`)).toMatchObject({ vector, score: Number(score) });
+  }
+}, 120_000);

@@ -164,7 +164,7 @@ function readRecord(record: JsonObject, line: number, collector: ResultCollector
       : undefined,
     match: [matcher, text(record, 'fuzzing_parameter')].join(' ').trim(),
     seenAt,
-    cvssVector: text(classification, 'cvss-metrics'),
+    cvss: [{ vector: text(classification, 'cvss-metrics'), score: text(classification, 'cvss-score') }],
     cwes: asTexts(classification['cwe-id']).flatMap((list) => list.split(/[, ]+/)),
     description: markdown('description'),
     impact: markdown('impact'),

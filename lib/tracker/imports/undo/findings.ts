@@ -3,7 +3,7 @@ import type { Fragment } from '../../../platform/db.ts';
 import { updateAffectedAsset } from '../../findings/history/derived-fields.ts';
 import type { FindingEdit } from '../../findings/history/edit.ts';
 import { revise } from '../../findings/history/revise.ts';
-import { worstRating } from '../../findings/rating.ts';
+import { outranks, worstRating } from '../../findings/rating.ts';
 import { type FindingRow, pickFields } from '../../findings/row.ts';
 import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
 import { keep, type Undo } from './outcome.ts';
@@ -42,7 +42,12 @@ async function rewriteDraft(edit: FindingEdit): Promise<void> {
   );
   await edit.set(pickFields({ ...finding, ...first.fields }, fields));
   if (finding.scanner_fields.includes('severity'))
-    await edit.set(worstRating(texts.map((text) => text.fields)));
+    await edit.set(
+      worstRating(
+        texts.map((text) => text.fields),
+        outranks,
+      ),
+    );
 }
 
 /** Earlier versions must not name a host that only the import brought, or restoring one would print it. */

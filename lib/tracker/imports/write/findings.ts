@@ -2,7 +2,7 @@ import { groupBy } from '../../../core/grouping.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import { revise } from '../../findings/history/revise.ts';
 import { isAt } from '../../findings/place-conditions.ts';
-import { isWorse } from '../../findings/rating.ts';
+import { outranks, type Rating } from '../../findings/rating.ts';
 import { reserveRefs } from '../../findings/refs.ts';
 import type { FindingRow } from '../../findings/row.ts';
 import { MAX_LOCATIONS } from '../../findings/schemas.ts';
@@ -16,7 +16,7 @@ const RULES_PER_BATCH = 200;
 const SCANNER_FIELDS = [...RULE_TEXTS, 'severity', 'affected_asset'];
 
 /** A finding that receives a rule's results. */
-interface TargetFinding extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'severity' | 'scanner_fields'> {
+interface TargetFinding extends Pick<FindingRow, 'id' | 'ref' | 'status' | 'scanner_fields' | keyof Rating> {
   rule: string;
   rule_id: number;
   deleted: boolean;
@@ -44,7 +44,7 @@ async function loadTargets(
     select r.rule, r.id as rule_id, f.*, (select count(*) from tracker_occurrences where finding_id = f.id) as places,
       exists (select from tracker_occurrences o where ${isAt(sql, sql`f.id`, sql`''`)} and state <> 'removed') as implicit
     from tracker_finding_rules r, lateral (
-      select id, ref, status, severity, scanner_fields, deleted_at is not null as deleted
+      select id, ref, status, severity, cvss_vector, cvss_score, scanner_fields, deleted_at is not null as deleted
       from tracker_findings where id = r.finding_id ${plannerFence(sql)}) f
     where r.pentest_id = ${pentestId} and r.source = ${source} and r.rule = any(${rules}::text[])
     order by deleted, f.id`;
@@ -72,7 +72,7 @@ async function createDrafts(session: ImportState, rules: IncomingRule[]): Promis
         pentest_id, status, source, created_by, created_key_id, created_by_key, scanner_fields, written, ${columns})
       select ${pentestId}, 'draft', ${source}, ${author.username}, ${author.key_id}, ${author.key_name},
         ${SCANNER_FIELDS}::text[], false, ${columns}
-      from given returning id, ref, status, severity, scanner_fields
+      from given returning id, ref, status, severity, cvss_vector, cvss_score, scanner_fields
     ), ruled as (
       insert into tracker_finding_rules (pentest_id, finding_id, origin_id, source, rule)
       select ${pentestId}, id, id, ${source}, rule from created join given using (ref) order by id
@@ -108,14 +108,14 @@ function placesToWrite(
   return places.filter((place) => !place.known?.recorded && !beyond.has(place));
 }
 
-/** A draft's severity rises, and a fixed place that was found again opens its finding. Nothing else changes. */
+/** A draft's severity rises or gains its score, and a fixed place that was found again opens its finding. Nothing else changes. */
 async function followUp(session: ImportState, { target, text, places }: IncomingRule): Promise<boolean> {
   if (!target) return false;
   const { sql, author, importId, notices } = session;
   const fresh = places.filter(({ known }) => !known).length;
   const isFixed = places.some(({ known }) => known?.state === 'fixed' && known.finding_id === target.id);
   const rises =
-    target.status === 'draft' && target.scanner_fields.includes('severity') && isWorse(text, target);
+    target.status === 'draft' && target.scanner_fields.includes('severity') && outranks(text, target);
   if (isFixed) notices.push(`${target.ref} is marked fixed, but this report lists it`);
   if (fresh > 0 && target.status !== 'draft') {
     const decision = target.status === 'false_positive' ? 'was dismissed' : 'was accepted';
@@ -131,7 +131,7 @@ async function followUp(session: ImportState, { target, text, places }: Incoming
     target.id,
     { action: 'import', import_id: importId },
     async (edit) => {
-      if (rises && isWorse(text, edit.finding)) await edit.set({ severity, cvss_vector, cvss_score });
+      if (rises && outranks(text, edit.finding)) await edit.set({ severity, cvss_vector, cvss_score });
     },
   );
   return changed || fresh > 0;

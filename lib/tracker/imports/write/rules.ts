@@ -1,6 +1,5 @@
 import { groupBy } from '../../../core/grouping.ts';
-import { scoreVector } from '../../findings/cvss/score.ts';
-import { isWorse, type Rating } from '../../findings/rating.ts';
+import { isWorse, outranks, type Rating, worstRating } from '../../findings/rating.ts';
 import type { FindingVersion } from '../../findings/row.ts';
 import { joinParts } from '../read/results/markdown.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
@@ -19,16 +18,18 @@ export function groupByRule(findings: ReportedFinding[]): Results[] {
 }
 
 export function ruleTextOf(results: Results): RuleText {
-  const { severity, title } = results[0];
-  const vector = results.find((result) => result.severity === severity && result.cvssVector)?.cvssVector;
+  const { title } = results[0];
+  const ratings = results.map(({ severity, cvssVector = null, cvssScore = null }) => ({
+    severity,
+    cvss_vector: cvssVector,
+    cvss_score: cvssScore,
+  }));
   const joined = (name: 'description' | 'impact' | 'remediation'): string | null =>
     joinParts(results.map((result) => result[name])) || null;
   const references = [...new Set(results.map((result) => result.references ?? []))].flat();
   return {
     title,
-    severity,
-    cvss_vector: vector ?? null,
-    cvss_score: vector ? scoreVector(vector).score : null,
+    ...worstRating(ratings, outranks),
     cwe: results.find((result) => result.cwe)?.cwe ?? null,
     description: joined('description'),
     impact: joined('impact'),

@@ -2,21 +2,15 @@ import type { Sql } from '../../../platform/db.ts';
 import { orgOf, readFields } from '../../fields/definitions.ts';
 import { withTexts } from '../../fields/values.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
-import { environmentalMetrics } from '../../findings/cvss/vector.ts';
-import { nextRating } from '../../findings/rating.ts';
+import { withoutEnvironment } from '../../findings/cvss/vector.ts';
+import { hasMetrics } from '../../findings/cvss/versions.ts';
+import { nextRating, UNRATED } from '../../findings/rating.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import type { WriteUp } from '../schemas.ts';
 import { ASSET_TAG } from '../service.ts';
 import { loadClientDetails } from './details.ts';
 import { cleanText } from './text.ts';
-
-function withoutEnvironment(vector: string): string {
-  return vector
-    .split('/')
-    .filter((part) => !Object.hasOwn(environmentalMetrics, part.split(':')[0] ?? ''))
-    .join('/');
-}
 
 /** What the library may keep of a finding. */
 export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding): Promise<WriteUp> {
@@ -30,10 +24,10 @@ export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding)
   const { cvss_vector: vector } = finding;
   return {
     title: clean(finding.title) ?? 'Untitled',
-    ...nextRating(
-      finding,
-      vector ? { cvss_vector: scoreVector(withoutEnvironment(vector)) } : { severity: finding.severity },
-    ),
+    // A scanner's score without metrics could not be given to a new finding.
+    ...(hasMetrics(vector)
+      ? nextRating(finding, { cvss_vector: scoreVector(withoutEnvironment(vector)) })
+      : { ...UNRATED, severity: finding.severity }),
     cwe: clean(finding.cwe),
     description: clean(finding.description),
     impact: clean(finding.impact),

@@ -1,5 +1,6 @@
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
+import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
 import { isFromScanner, isReproductionUnmasked } from '../../findings/printing/conditions.ts';
 import { maskReproduction } from '../../findings/printing/mask.ts';
 import type { Finding } from '../../findings/schemas.ts';
@@ -17,7 +18,10 @@ export const worstFirst: Severity[] = severities.toReversed();
 
 export type DeliveredStatus = Exclude<Finding['status'], 'draft' | 'false_positive'>;
 
-export type Headline = Pick<Finding, 'id' | 'ref' | 'title' | 'severity' | 'cvss_score' | 'retest_result'> & {
+export type Headline = Pick<
+  Finding,
+  'id' | 'ref' | 'title' | 'severity' | 'cvss_score' | 'cvss_version' | 'retest_result'
+> & {
   status: DeliveredStatus;
 };
 
@@ -101,7 +105,7 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
 
 export async function readFindings(sql: Sql, files: FileStore, pentestId: number): Promise<ReportFindings> {
   const rows = await sql<(Headline & { bytes: number })[]>`
-    select id, ref, title, severity, status, cvss_score, retest_result,
+    select id, ref, title, severity, status, cvss_score, retest_result, ${cvssVersionColumn(sql)},
       octet_length(concat(description, impact, reproduction, remediation, "references", fields)) as bytes
     from tracker_findings f where ${reported(sql, pentestId)}
     order by array_position(${worstFirst}::text[], severity), cvss_score desc nulls last, id limit ${MAX_FINDINGS}`;

@@ -76,7 +76,10 @@ function findingBlock(
     facts: knownFacts(words, [
       ['finding.status', isStatusImplied ? null : words.say(`status.${status}`)],
       ['finding.retest_result', retest_result && words.say(`status.${retest_result}`)],
-      ['finding.cvss', cvss_score === null ? null : `${words.score(cvss_score)} (${cvss_vector})`],
+      [
+        'finding.cvss',
+        cvss_score === null ? null : words.score(cvss_score) + (cvss_vector ? ` (${cvss_vector})` : ''),
+      ],
       ['finding.cwe', finding.cwe],
       ['finding.affected_asset', affected_asset],
       ['finding.location', only === affected_asset ? null : only],

@@ -5,6 +5,7 @@ import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
 import { headed, paragraph, severityCell, table } from './blocks.ts';
+import { describeScale } from './scores.ts';
 
 const SCORES: Record<Severity, [from: number, to: number]> = {
   critical: [9, 10],
@@ -77,7 +78,7 @@ function ratingsTable(words: Words): ReportBlock[] {
 
 export function methodSection({ method, findings }: ReportContent, words: Words): ReportBlock[] {
   const checklist = introduced(words.say('checklist.introduction'), checklistTable(method, words));
-  const ratings = introduced(words.say('ratings.introduction'), ratingsTable(words));
+  const ratings = introduced(describeScale(findings.headlines, words), ratingsTable(words));
   return [
     ...headed(words.say('phases.title'), phasesTable(method, words)),
     ...headed(words.say('network.title'), networkTable(method, words)),

@@ -4,6 +4,7 @@ import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
 import { findingAnchor } from './anchors.ts';
 import { paragraph, severityCell, table } from './blocks.ts';
+import { listedScore, needsVersions } from './scores.ts';
 
 const STATUSES = [
   'new',
@@ -51,21 +52,22 @@ export function chartSection({ findings }: ReportContent, words: Words): ReportB
 
 export function overviewSection({ findings }: ReportContent, words: Words): ReportBlock[] {
   const { headlines, writeUps, counts, isRetest } = findings;
+  const withVersions = needsVersions(headlines);
   const links = new Map(writeUps.map((finding) => [finding.id, findingAnchor(finding)]));
   return table(
     words,
     [
       { title: 'finding.ref', width: 17 },
-      { title: 'finding.title', width: 46 },
+      { title: 'finding.title', width: withVersions ? 41 : 46 },
       { title: 'finding.severity', width: 12 },
-      { title: 'finding.cvss', width: 8, align: 'right' },
+      { title: 'finding.cvss', width: withVersions ? 13 : 8, align: 'right' },
       { title: isRetest ? 'finding.retest_result' : 'finding.status', width: 17 },
     ],
     headlines.map((finding) => [
       { text: finding.ref, link: links.get(finding.id) },
       { text: finding.title, link: links.get(finding.id) },
       severityCell(words, finding.severity),
-      finding.cvss_score === null ? '–' : words.score(finding.cvss_score),
+      listedScore(finding, words, withVersions),
       words.say(`status.${shownStatus(finding, isRetest)}`),
     ]),
     counts.total,

@@ -79,6 +79,7 @@ export const standardWords = {
   'finding.title': 'Finding',
   'finding.severity': 'Severity',
   'finding.cvss': 'CVSS',
+  'finding.cvss_with_version': '{score} (v{version})',
   'finding.status': 'Status',
   'finding.retest_result': 'Retest result',
   'finding.cwe': 'Weakness',
@@ -172,7 +173,9 @@ export const standardWords = {
 
   'ratings.title': 'Severity ratings',
   'ratings.introduction':
-    'Severity follows the CVSS 3.1 score, unless the testers rated a finding by its context.',
+    'Severity follows the CVSS {versions} score, unless the testers rated a finding by its context.',
+  'ratings.cvss2':
+    'CVSS 2.0 has no such ratings, so with that version the severity may be the scanner’s own.',
   'ratings.score': 'CVSS score',
   'ratings.range': '{from} to {to}',
   'ratings.advice': 'Advice',

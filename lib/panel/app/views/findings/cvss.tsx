@@ -1,150 +1,153 @@
 import type { JSX } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
+import { metricGroups } from '../../../../tracker/findings/cvss/metrics.ts';
+import { plainVector } from '../../../../tracker/findings/cvss/pasted.ts';
 import { type CvssScore, scoreVector } from '../../../../tracker/findings/cvss/score.ts';
 import {
-  baseMetrics,
-  environmentalMetrics,
+  definedMetrics,
+  definesAny,
+  type Metrics,
   parseVector,
-  temporalMetrics,
-  VECTOR_PREFIX,
+  type Vector,
+  writeVector,
 } from '../../../../tracker/findings/cvss/vector.ts';
+import {
+  type Cvss,
+  type CvssVersion,
+  cvssVersions,
+  hasMetrics,
+  versionOf,
+} from '../../../../tracker/findings/cvss/versions.ts';
+import { type Severity, severityOf } from '../../../../tracker/findings/severity.ts';
 import { describeFailure } from '../../ui/failure-text.ts';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Facts } from '../../ui/layout.tsx';
 import { Word } from '../../ui/status.tsx';
+import { BaseMetrics, OptionalMetrics } from './cvss-metrics.tsx';
 
-const LEVELS = { N: 'None', L: 'Low', M: 'Medium', H: 'High', X: 'Not defined' };
-
-/** Each metric's name, and the words for its letters that are not plain levels. */
-const WORDS: Record<string, [string, Record<string, string>?]> = {
-  AV: ['Attack vector', { N: 'Network', A: 'Adjacent', L: 'Local', P: 'Physical' }],
-  AC: ['Attack complexity'],
-  PR: ['Privileges required'],
-  UI: ['User interaction', { R: 'Required' }],
-  S: ['Scope', { U: 'Unchanged', C: 'Changed' }],
-  C: ['Confidentiality'],
-  I: ['Integrity'],
-  A: ['Availability'],
-  E: ['Exploit code maturity', { F: 'Functional', P: 'Proof of concept', U: 'Unproven' }],
-  RL: ['Remediation level', { U: 'Unavailable', W: 'Workaround', T: 'Temporary fix', O: 'Official fix' }],
-  RC: ['Report confidence', { C: 'Confirmed', R: 'Reasonable', U: 'Unknown' }],
-  CR: ['Confidentiality requirement'],
-  IR: ['Integrity requirement'],
-  AR: ['Availability requirement'],
-};
-
-const ORDER = Object.keys({ ...baseMetrics, ...temporalMetrics, ...environmentalMetrics });
-const NO_IMPACT = `${VECTOR_PREFIX}AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:N`;
-
-function describe(metric: string, letters: string): { label: string; choices: [string, string][] } {
-  const [name = '', own] = WORDS[metric.replace(/^M/, '')] ?? [];
-  const words: Record<string, string> = { ...LEVELS, ...own };
-  return {
-    label: metric.startsWith('M') ? `Modified ${name.toLowerCase()}` : name,
-    choices: [...letters].map((letter) => [letter, words[letter] ?? letter]),
-  };
+/** The first choice starts from the easiest attack, with no impact. */
+function harmless(version: CvssVersion): Metrics {
+  const base = Object.keys(metricGroups[version].base);
+  return new Map(base.map((metric) => [metric, { AC: 'L', S: 'U' }[metric] ?? 'N']));
 }
 
-export function tryScoring(vector: string): { score?: CvssScore; problem?: string } {
+interface Scoring {
+  score?: CvssScore;
+  severity?: Severity;
+  problem?: string;
+  /** The stored score, which a scanner gave without its metrics. */
+  stated?: number;
+}
+
+export function tryScoring(vector: string, stored?: Cvss): Scoring {
+  if (typeof stored?.cvss_score === 'number' && !hasMetrics(vector) && vector === (stored.cvss_vector ?? ''))
+    return { stated: stored.cvss_score, severity: severityOf(stored.cvss_score) };
   try {
-    return vector.trim() ? { score: scoreVector(vector) } : {};
+    const score = vector.trim() ? scoreVector(vector) : undefined;
+    return { score, severity: score?.severity };
   } catch (error) {
     return { problem: `This ${describeFailure(error)}` };
   }
 }
 
-export function CvssCalculator({
-  vector,
-  onChange,
-}: {
+interface CalculatorProps {
   vector: string;
+  stored: Cvss | undefined;
   onChange(vector: string): void;
-}): JSX.Element {
-  const id = useId();
-  const [startsOpen] = useState(!vector);
-  const { score, problem } = tryScoring(vector);
-  const chosen = score && parseVector(score.vector);
+}
 
-  function choose(metric: string, letter: string): void {
-    const next = new Map(chosen ?? parseVector(NO_IMPACT)).set(metric, letter);
-    const defined = ORDER.filter((each) => (next.get(each) ?? 'X') !== 'X');
-    onChange(VECTOR_PREFIX + defined.map((each) => `${each}:${next.get(each)}`).join('/'));
+export function CvssCalculator({ vector, stored, onChange }: CalculatorProps): JSX.Element {
+  const [isOpen, setOpen] = useState(!hasMetrics(vector));
+  // Versions do not convert, so the vector stays until a metric of the picked version is chosen.
+  const [picked, setPicked] = useState<{ version: CvssVersion; over: string } | undefined>(undefined);
+  const written = versionOf(plainVector(vector));
+  const version = (picked?.over === vector ? picked.version : written) ?? '3.1';
+  const { score, problem, stated } = tryScoring(vector, stored);
+  const parsed = score && parseVector(score.vector);
+  const chosen = parsed?.version === version ? parsed.metrics : undefined;
+  const earlier = useRef(new Map<CvssVersion, string>()).current;
+  if (parsed) earlier.set(parsed.version, vector);
+
+  /** 3.0 and 3.1 have the same metrics. Another version may have been chosen earlier in this edit. */
+  function vectorIn(next: CvssVersion, now: Vector): string | undefined {
+    return metricGroups[next] === metricGroups[now.version]
+      ? writeVector(next, now.metrics)
+      : earlier.get(next);
   }
 
-  const selects = (title: string, metrics: Record<string, string>): JSX.Element => (
-    <details>
-      <summary>{title}</summary>
-      <div class="finding-metrics">
-        {Object.entries(metrics).map(([metric, letters]) => (
-          <SelectField
-            key={metric}
-            {...describe(metric, letters)}
-            chosen={chosen?.get(metric) ?? 'X'}
-            onChoose={(letter) => choose(metric, letter)}
-          />
-        ))}
-      </div>
-    </details>
-  );
+  function pick(next: CvssVersion): void {
+    const known = parsed && parsed.version !== next ? vectorIn(next, parsed) : undefined;
+    if (known) onChange(known);
+    setPicked({ version: next, over: known ?? vector });
+    setOpen(true);
+  }
 
+  function onChoose(metric: string, value: string): void {
+    const next = new Map(chosen ?? harmless(version)).set(metric, value);
+    onChange(writeVector(version, definedMetrics(next)));
+  }
+
+  const { base, temporal, environmental, supplemental } = metricGroups[version];
+  const temporalName = (of: CvssVersion): string => (of === '4.0' ? 'Threat' : 'Temporal');
+  const shared = { version, chosen, onChoose };
+  const note = stated !== undefined && `The scanner gave the score ${stated.toFixed(1)} without its metrics.`;
   return (
     <section class="card stack">
       <TextField
         label="CVSS vector"
         class="mono"
-        placeholder="Paste a CVSS 3.1 vector, or choose below"
+        placeholder="Paste a CVSS vector, or choose below"
         value={vector}
         aria-invalid={Boolean(problem)}
-        hint={problem && <span class="finding-problem">{problem}</span>}
+        hint={problem ? <span class="finding-problem">{problem}</span> : note}
         onInput={(event) => onChange(event.currentTarget.value)}
       />
       <div aria-live="polite" hidden={!score}>
-        {score && (
+        {score && parsed && (
           <Facts
             facts={[
               [
                 'Score',
                 <>
-                  <strong>{score.score.toFixed(1)}</strong> <Word value={score.severity} />
+                  <strong>{score.score.toFixed(1)}</strong> <Word value={score.severity} />{' '}
+                  <small>CVSS {parsed.version}</small>
                 </>,
               ],
               ['Base', score.base_score.toFixed(1)],
-              ['Temporal', score.temporal_score.toFixed(1)],
+              [temporalName(parsed.version), score.temporal_score.toFixed(1)],
               [
                 'Environmental',
-                Object.keys(environmentalMetrics).some((metric) => chosen?.has(metric)) &&
+                definesAny(parsed.metrics, metricGroups[parsed.version].environmental) &&
                   score.environmental_score.toFixed(1),
               ],
             ]}
           />
         )}
       </div>
-      <details open={startsOpen}>
+      <div class="finding-metrics">
+        <SelectField
+          label="CVSS version"
+          choices={cvssVersions.map((each): [string, string] => [each, each])}
+          chosen={version}
+          hint={written && written !== version && `Choosing a metric replaces the CVSS ${written} score.`}
+          onChoose={(next) => pick(next as CvssVersion)}
+        />
+      </div>
+      <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>Base metrics</summary>
-        <div class="finding-metrics finding-base">
-          {Object.entries(baseMetrics).map(([metric, letters]) => {
-            const { label, choices } = describe(metric, letters);
-            return (
-              <fieldset key={metric}>
-                <legend>{label}</legend>
-                {choices.map(([letter, word]) => (
-                  <label key={letter}>
-                    <input
-                      type="radio"
-                      name={`${id}-${metric}`}
-                      checked={chosen?.get(metric) === letter}
-                      onChange={() => choose(metric, letter)}
-                    />
-                    {word}
-                  </label>
-                ))}
-              </fieldset>
-            );
-          })}
-        </div>
+        <BaseMetrics {...shared} group={base} />
       </details>
-      {selects('Temporal metrics', temporalMetrics)}
-      {selects('Environmental metrics', environmentalMetrics)}
+      <OptionalMetrics {...shared} title={`${temporalName(version)} metrics`} group={temporal} />
+      {version !== '2.0' && (
+        <OptionalMetrics {...shared} title="Environmental metrics" group={environmental} />
+      )}
+      {version === '4.0' && (
+        <OptionalMetrics
+          {...shared}
+          title="Supplemental metrics, which leave the score alone"
+          group={supplemental}
+        />
+      )}
     </section>
   );
 }

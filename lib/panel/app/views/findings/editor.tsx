@@ -30,7 +30,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
   const pentestId = usePentest().id;
   const { fields, edit, base, evidence, conflicts } = editing;
   const store = evidence.over(useStoredEvidence(base?.finding.id), useIdentity().max_upload_bytes);
-  const scored = tryScoring(fields.cvss_vector).score?.severity;
+  const scored = tryScoring(fields.cvss_vector, base?.finding).severity;
   const tooLarge = evidence.added
     .filter(({ contentId }) => !survivesReload(contentId))
     .map(({ name }) => name);
@@ -98,7 +98,11 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
             <TextField {...bind('affected_asset')} />
             <TextField {...bind('cwe')} placeholder="CWE-79" />
           </div>
-          <CvssCalculator vector={fields.cvss_vector} onChange={(cvss_vector) => edit({ cvss_vector })} />
+          <CvssCalculator
+            vector={fields.cvss_vector}
+            stored={base?.finding}
+            onChange={(cvss_vector) => edit({ cvss_vector })}
+          />
           {MARKDOWN_FIELDS.map((name) => (
             <MarkdownEditor
               key={name}

@@ -112,7 +112,12 @@ function LiveFindings(): JSX.Element {
               title: 'CVSS',
               sort: 'cvss_score',
               kind: 'minor',
-              cell: ({ cvss_score }) => cvss_score?.toFixed(1),
+              cell: ({ cvss_score, cvss_version }) => (
+                <>
+                  {cvss_score?.toFixed(1)}
+                  {cvss_version && <small>&nbsp;v{cvss_version}</small>}
+                </>
+              ),
             },
             { title: 'Status', sort: 'status', cell: ({ status }) => <Word value={status} /> },
             {

@@ -45,9 +45,9 @@ function Properties({
           ],
           [
             'CVSS',
-            cvss_vector && (
+            cvss_score !== null && (
               <>
-                <strong>{cvss_score?.toFixed(1)}</strong> <small>{cvss_vector}</small>
+                <strong>{cvss_score.toFixed(1)}</strong> <small>{cvss_vector}</small>
               </>
             ),
           ],

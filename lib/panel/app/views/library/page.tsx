@@ -1,5 +1,6 @@
 import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { describeCvss } from '../../../../tracker/findings/cvss/versions.ts';
 import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
@@ -24,7 +25,7 @@ function Reading({ entry }: { entry: LibraryEntry }): JSX.Element {
         <Facts
           facts={[
             [LABELS.severity, <Word key="severity" value={entry.severity} />],
-            ['CVSS', entry.cvss_vector && `${entry.cvss_score?.toFixed(1)} ${entry.cvss_vector}`],
+            ['CVSS', describeCvss(entry)],
             [LABELS.cwe, entry.cwe],
             [LABELS.tags, entry.tags.replaceAll(',', ', ')],
             ['Added by', entry.created_by],

@@ -1,6 +1,8 @@
 // Nessus, Security Center, Vulnerability Management and Web App Scanning each name the columns in their own way.
+
 import { quote } from '../../../../core/refusal.ts';
 import { createYielder } from '../../../../core/time-slices.ts';
+import type { CvssVersion } from '../../../findings/cvss/versions.ts';
 import { type Severity, severities } from '../../../findings/severity.ts';
 import { hostWithPort, tryAssetValue } from '../../../values/asset-value.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
@@ -29,6 +31,12 @@ const TARGET = ['Host', 'asset.name'];
 const NAME = ['DNS Name', 'FQDN', 'asset.display_fqdn'];
 const OTHER_NAMES = ['asset.host_name', 'asset.name', 'NetBIOS Name', 'NetBios', 'asset.netbios_name'];
 const SEVERITY = ['Severity', 'Risk', 'definition.severity', 'Risk Factor'];
+const CVSS_COLUMNS = [
+  cvssColumns('4.0'),
+  cvssColumns('3.0'),
+  // Before CVSS 3, the columns named no version.
+  cvssColumns('2.0', ['CVSS Vector'], ['CVSS Base Score', 'CVSS']),
+];
 const EXPLOITED_BY: [label: string, ...columns: string[]][] = [
   ['Metasploit', 'Metasploit'],
   ['Core Impact', 'Core Impact', 'Core Exploits'],
@@ -52,6 +60,23 @@ const FIRST_AUDIT_PLUGIN = 1_000_000;
 const RESOLUTION_PLUGIN = '12053';
 
 export const isNessusHeader: HeaderTest = (has) => has(...PLUGIN) && has(...ADDRESS, ...TARGET, ...NAME);
+
+function cvssColumns(
+  version: CvssVersion,
+  olderVector: string[] = [],
+  olderScore: string[] = [],
+): { version: CvssVersion; vector: string[]; score: string[] } {
+  const [major] = version;
+  const named = (part: string): string[] =>
+    [`CVSS v${version}`, `CVSS V${major}`, `CVSS${major}`, `definition.cvss${major}`].map(
+      (name) => `${name} ${part}`,
+    );
+  return {
+    version,
+    vector: [...named('Vector'), ...named('Base Vector'), ...olderVector],
+    score: [...named('Base Score'), ...olderScore],
+  };
+}
 
 function isTrue(text = ''): boolean {
   return /^(?:true|yes)$/i.test(text);
@@ -112,7 +137,11 @@ function readItem(cell: CellReader, line: number, warnings: Warnings): NessusIte
     title: cell('Plugin Name', 'Name', 'definition.name'),
     severity: readSeverity(cell),
     port: withService(portIn(cell('Port'), cell('Protocol'), line, warnings), cell('Service')),
-    cvssVector: cell('CVSS V3 Vector', 'CVSS3 Vector', 'definition.cvss3.base_vector'),
+    cvss: CVSS_COLUMNS.map(({ version, vector, score }) => ({
+      version,
+      vector: cell(...vector),
+      score: cell(...score),
+    })),
     cwes: cell('CWE', 'definition.cwe')?.match(/\d+/g) ?? [],
     output: cell('Plugin Output', 'Plugin Text', 'output')?.replace(/^Plugin Output:/, ''),
     texts: {
@@ -132,11 +161,15 @@ function readItem(cell: CellReader, line: number, warnings: Warnings): NessusIte
       ),
     },
   };
-  // Without a vector, the collector warns.
-  if (!item.severity && item.cvssVector && cell(...SEVERITY))
+  // Without a score, the collector warns.
+  if (
+    !item.severity &&
+    item.cvss.some(({ vector, score }) => vector || Number.parseFloat(score ?? '') > 0) &&
+    cell(...SEVERITY)
+  )
     warnings.add(
       line,
-      `the severity ${quote(cell(...SEVERITY) ?? '')} cannot be read, so the CVSS vector decides`,
+      `the severity ${quote(cell(...SEVERITY) ?? '')} cannot be read, so the CVSS score decides`,
     );
   return { ...item, check: readCheck(cell, item) };
 }

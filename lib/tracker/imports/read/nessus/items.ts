@@ -36,7 +36,7 @@ interface PluginTexts {
   knownExploited: boolean;
 }
 
-export interface NessusItem extends Pick<ScannerResult, 'title' | 'cvssVector'> {
+export interface NessusItem extends Pick<ScannerResult, 'title' | 'cvss'> {
   line: number;
   plugin: string | undefined;
   severity: Severity | undefined;

@@ -12,6 +12,11 @@ import { describeExploits, type NessusHost, type NessusItem, NessusItems, withSe
 export const NESSUS_ROOT = 'NessusClientData_v2';
 
 const NAME_TAGS = ['host-fqdn', 'host-rdns', 'hostname', 'netbios-name'];
+const CVSS_TAGS = [
+  ['4.0', 'cvss4'],
+  ['3.0', 'cvss3'],
+  ['2.0', 'cvss'],
+] as const;
 const EXPLOITED_BY: [label: string, flag: string, name?: string][] = [
   ['Metasploit', 'exploit_framework_metasploit', 'metasploit_name'],
   ['Core Impact', 'exploit_framework_core'],
@@ -57,7 +62,11 @@ function readItem(item: XmlElement): NessusItem {
     title: attribute('pluginName') || field(item, 'plugin_name'),
     severity: severities[Number.parseInt(attribute('severity') ?? '', 10)],
     port: withService(openPort(attribute('port'), attribute('protocol')), attribute('svc_name')),
-    cvssVector: field(item, 'cvss3_vector'),
+    cvss: CVSS_TAGS.map(([version, tag]) => ({
+      version,
+      vector: field(item, `${tag}_vector`),
+      score: field(item, `${tag}_base_score`),
+    })),
     cwes: fields(item, 'cwe'),
     output: field(item, 'plugin_output'),
     check: readCheck(item),

@@ -9,7 +9,8 @@ import { evidence, joinParts, referenceItems } from '../results/markdown.ts';
 import { locationOf } from '../results/places.ts';
 import { writeUp } from '../results/write-up.ts';
 
-export interface OpenvasResult extends Pick<ScannerResult, 'rule' | 'title' | 'seenAt' | 'cvssVector'> {
+export interface OpenvasResult extends Pick<ScannerResult, 'rule' | 'title' | 'seenAt'> {
+  vectors?: (string | undefined)[];
   line: number;
   address: string;
   hostname: string | undefined;
@@ -58,7 +59,11 @@ export function addOpenvasResult(collector: ResultCollector, given: OpenvasResul
     location: locationOf(address, port),
     former: output === given.output ? undefined : { evidence: evidence('Output', given.output) },
     seenAt,
-    cvssVector: given.cvssVector,
+    // Its score names no version.
+    cvss: [
+      ...(given.vectors ?? []).map((vector) => ({ vector })),
+      { score: score <= 10 ? `${score}` : undefined },
+    ],
     cwes: given.references.filter((reference) => reference?.startsWith('CWE-')),
     description: writeUp(
       text('summary'),

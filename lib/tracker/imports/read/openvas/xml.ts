@@ -30,12 +30,11 @@ function readTags(nvt: XmlElement | undefined): Map<string, string> {
   return new Map(tags.map((tag) => [tag.slice(0, tag.indexOf('=')), tag.slice(tag.indexOf('=') + 1).trim()]));
 }
 
-function readVector(nvt: XmlElement | undefined, tags: Map<string, string>): string | undefined {
+function readVectors(nvt: XmlElement | undefined, tags: Map<string, string>): (string | undefined)[] {
   const rated = childrenNamed(childNamed(nvt, 'severities'), 'severity').map((entry) =>
     field(entry, 'value'),
   );
-  // The same fields hold CVSS 2 vectors, which alone have the metric Au.
-  return [...rated, tags.get('cvss_base_vector')].find((vector) => vector && !vector.includes('/Au:'));
+  return [...rated, tags.get('cvss_base_vector')];
 }
 
 function readReferences(nvt: XmlElement | undefined): (string | undefined)[] {
@@ -74,7 +73,7 @@ function readResult(result: XmlElement, collector: ResultCollector): void {
     seenAt: checkedTime(field(result, 'creation_time'), result.line, collector.warnings),
     score: Number(field(result, 'severity')),
     label: field(result, 'threat'),
-    cvssVector: readVector(nvt, tags),
+    vectors: readVectors(nvt, tags),
     output: field(result, 'description'),
     product: detailsNamed(detection, 'product')[0],
     compliance: field(result, 'compliance'),

@@ -1,8 +1,6 @@
-import { quote, Refusal } from '../../../../core/refusal.ts';
-import { type CvssScore, scoreVector } from '../../../findings/cvss/score.ts';
-import { VECTOR_PREFIX } from '../../../findings/cvss/vector.ts';
+import { quote } from '../../../../core/refusal.ts';
 import { MAX_LOCATION_LENGTH, MAX_TITLE_LENGTH } from '../../../findings/schemas.ts';
-import type { Severity } from '../../../findings/severity.ts';
+import { type Severity, severityOf } from '../../../findings/severity.ts';
 import type { NameAddress } from '../../../scope/name-addresses.ts';
 import { tryAssetValue } from '../../../values/asset-value.ts';
 import {
@@ -14,6 +12,7 @@ import {
   type ScannerReport,
   Warnings,
 } from '../../scanner-report.ts';
+import { CvssChooser, type StatedCvss } from './cvss.ts';
 import { decodeLetters } from './html.ts';
 import { oneLine } from './markdown.ts';
 
@@ -21,13 +20,15 @@ const MAX_RULE_LENGTH = 500;
 const MAX_CWES = 20;
 
 /** One result as its reader found it. The long texts are already Markdown. */
-export interface ScannerResult extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe'> {
+export interface ScannerResult
+  extends Omit<ReportedFinding, 'rule' | 'title' | 'severity' | 'cwe' | 'cvssVector' | 'cvssScore'> {
   rule: string | undefined;
   title: string | undefined;
   /** Undefined if the tool's label is missing or unknown. */
   severity: Severity | undefined;
   /** Such as `79` or `cwe-79`. */
   cwes?: (string | undefined)[];
+  cvss?: StatedCvss[];
 }
 
 export interface HostSighting {
@@ -74,18 +75,18 @@ export class ResultCollector {
   readonly #keys = new Map<string, string | undefined>();
   /** The ports and details that the hosts have already. */
   readonly #known = new Set<string>();
-  readonly #scores = new Map<string, CvssScore | undefined>();
+  readonly #cvss = new CvssChooser(this.warnings);
 
   /** `path` locates the result in warnings where a line number is no help, as in JSON. */
-  addResult(line: number, { cwes, ...result }: ScannerResult, path?: string): void {
+  addResult(line: number, { cwes, cvss = [], ...result }: ScannerResult, path?: string): void {
     const { rule, location, former } = identityOf(result);
     if (!rule || !location) {
       const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
       this.warnings.add(line, `skipped ${skipped}${path ? ` (${path})` : ''}`);
       return;
     }
-    const score = result.cvssVector ? this.#score(line, rule, result.cvssVector) : undefined;
-    const severity = result.severity ?? score?.severity;
+    const scored = this.#cvss.choose(line, rule, cvss, result.severity);
+    const severity = result.severity ?? (scored && severityOf(scored.score));
     if (!severity) this.warnings.add(line, `${quote(rule)} has no known severity, so it counts as info`);
     this.#findings.push({
       ...result,
@@ -95,7 +96,8 @@ export class ResultCollector {
       title: oneLine(decodeLetters(result.title ?? ''), MAX_TITLE_LENGTH) || rule,
       severity: severity ?? 'info',
       location,
-      cvssVector: score?.vector,
+      cvssVector: scored?.vector ?? undefined,
+      cvssScore: scored?.score,
       cwe: readCwes(cwes),
     });
   }
@@ -137,7 +139,7 @@ export class ResultCollector {
       ties: [...this.#ties.values()],
       findings: this.#findings,
       nonFindings: this.#nonFindings,
-      warnings: [...cuts.list(), ...this.warnings.list()],
+      warnings: [...cuts.list(), ...this.#cvss.summary(), ...this.warnings.list()],
     };
   }
 
@@ -165,20 +167,5 @@ export class ResultCollector {
       timedOut: false,
     });
     return key;
-  }
-
-  /** Warns once for each rule and vector. CVSS 3.0 has the metrics of 3.1, so it is read as that. */
-  #score(line: number, rule: string, vector: string): CvssScore | undefined {
-    const key = `${rule} ${vector}`;
-    if (this.#scores.has(key)) return this.#scores.get(key);
-    let score: CvssScore | undefined;
-    try {
-      score = scoreVector(vector.replace(/^(?:CVSS:3\.[01]\/|CVSS3#|(?!CVSS))/i, VECTOR_PREFIX));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      this.warnings.add(line, `${quote(rule)} is left unscored, because ${quote(vector)} ${error.message}`);
-    }
-    this.#scores.set(key, score);
-    return score;
   }
 }
