@@ -5,22 +5,22 @@ import { destinationOf, downloadOptions, saveDownload } from './download.ts';
 import { tally } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
-function formatOf(input: Input): 'docx' | 'html' {
+function formatOf(input: Input): 'docx' | 'html' | 'pdf' {
   const ending = /\.(docx?|html?|pdf)$/i.exec(input.text('output') ?? '')?.[1];
   const format = (input.text('format') ?? ending ?? 'docx').toLowerCase();
-  if (format === 'docx') return format;
+  if (format === 'docx' || format === 'pdf') return format;
   if (format === 'html' || format === 'htm') return 'html';
-  throw new UsageError(`A report is docx or html, not ${quote(format)}. For a PDF, print either`);
+  throw new UsageError(`A report is docx, pdf or html, not ${quote(format)}`);
 }
 
 export const reportCommand: Command<Workspace> = {
   name: 'report',
-  summary: "Write the client's report, for Word or as HTML",
+  summary: "Write the client's report, for Word, as a PDF or as HTML",
   options: {
-    '--format <format>': "docx or html (default: the output's ending, or docx)",
-    ...downloadOptions('report.docx or report.html'),
+    '--format <format>': "docx, pdf or html (default: the output's ending, or docx)",
+    ...downloadOptions('report.docx, report.pdf or report.html'),
   },
-  examples: ['', '-o acme.html'],
+  examples: ['', '-o acme.pdf'],
   async run(input, output, connect) {
     const format = formatOf(input);
     const destination = destinationOf(input, `report.${format}`);

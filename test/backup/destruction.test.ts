@@ -19,7 +19,8 @@ const server = useServer(() => ({ ...withStandIns(), ownProcess: true }));
 test('destroying an engagement leaves no row or file of it, not even of a merged finding', async () => {
   const { owner, ids, path } = await fillEveryTable(server);
   await owner.post(`/findings/${ids.finding_id}/merge`, { from: [ids.draft_id] });
-  // It is the organization's one file.
+  // These are the organization's files.
+  await owner.delete(`/org/report-templates/${ids.template_id}?force=true`);
   await owner.delete('/org/report-template');
   await owner.patch(path, { status: 'archived' });
   await owner.delete(path);

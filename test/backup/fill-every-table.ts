@@ -37,6 +37,7 @@ export async function fillEveryTable(server) {
   await owner.put(`${path}/files/write`, { path: 'empty.txt', content: '' });
   const starter = await owner.send('GET', '/org/report-template/starter');
   await owner.put('/org/report-template', uploadForm(starter.bytes, 'house.docx'));
+  await owner.put(`${path}/report/template`, { template_id: ids.template_id });
 
   const admin = clientOf(server, basic('admin', 'admin-pass'));
   const root = (await admin.send('POST', '/management/api-roots', { title: 'Odd' })).body.id;

@@ -206,6 +206,25 @@ test("a download's ending chooses its format, or must suit its content", async (
   expect(existsSync(join(folder, 'x.csv'))).toBe(false);
 });
 
+test('templates are added, picked by name, replaced and deleted', async () => {
+  await succeed('report-template download --starter -o start.docx');
+  await succeed('report-template add start.docx --name German');
+  expect(await cli('report-template use French')).toMatchObject(refusal(1, /no template "French".*"German"/));
+  expect(await succeed('report-template use german')).toContain('The report uses German');
+  expect(await succeed('report-template upload start.docx --replace German')).toContain(
+    'German, of 1 engagement',
+  );
+  await succeed('report-template edit German --name Deutsch --default yes');
+  expect(await succeed('report-template list')).toMatch(/Deutsch +yes +\w/);
+  await succeed('report-template download Deutsch -o back.docx');
+  expect(saved('back.docx')).toEqual(saved('start.docx'));
+  expect(await succeed('report-template use --standard')).toContain('uses the standard template');
+  expect(await succeed('report-template use --default')).toContain('uses Deutsch, as the default');
+  expect(await cli('report-template delete Deutsch --yes')).toMatchObject(refusal(1, /is used by/));
+  await succeed('report-template delete Deutsch --yes --force');
+  expect(await json('report-template use')).toMatchObject({ name: null, templates: [] });
+});
+
 test('report writes either format, with the summary, and says what it lacks', async () => {
   await succeed('finding create --title Unsure --status draft');
   expect((await cli('report')).stderr).toMatch(/1 draft.*no executive summary/s);
@@ -213,6 +232,6 @@ test('report writes either format, with the summary, and says what it lacks', as
   await succeed('pentest edit --summary-file -', { stdin: '\uFEFFThe risk is **low**.\r\n' });
   await succeed('report -o Acme.HTML');
   expect(saved('Acme.HTML').toString()).toContain('<p>The risk is <strong>low</strong>.</p>');
-  expect(await cli('report -o acme.pdf')).toMatchObject(refusal(2, /docx or html/));
+  expect(await cli('report -o acme.doc')).toMatchObject(refusal(2, /docx, pdf or html/));
   expect(await cli('report')).toMatchObject(refusal(1, /--force/));
 });

@@ -49,7 +49,10 @@ const leftOut = {
     GET ~/imports/{import_id}/download, GET ~/nmap, GET /nmap/{nmap_id}, GET ~/report.html`,
   'Word files are for people': `
     GET ~/report.docx, GET /org/report-template, PUT /org/report-template, DELETE /org/report-template,
-    GET /org/report-template/download, GET /org/report-template/starter`,
+    GET /org/report-template/download, GET /org/report-template/starter, GET ~/report.pdf,
+    GET /org/report-templates, POST /org/report-templates, PUT /org/report-templates/{template_id},
+    PATCH /org/report-templates/{template_id}, DELETE /org/report-templates/{template_id},
+    GET /org/report-templates/{template_id}/download, GET ~/report/template, PUT ~/report/template`,
   'These hold recorded headers, with their cookies and tokens': `
     GET /assets/{asset_id}/api-endpoints/openapi, GET /api-endpoints/{endpoint_id}/curl`,
   "The team's folders may hold contracts and credentials; an agent's files are evidence": [

@@ -53,6 +53,7 @@ export async function fillEngagement(owner, mark) {
   const member = await owner.post(`/orgs/${org.id}/members`, { username: mark, password: PASSWORD });
   await owner.post(`${path}/assets/scope`, { value: '192.0.2.1', scope: 'in_scope' });
   const { id: scan_id, tasks } = await owner.post(`${path}/scans`, { tool: 'nmap', targets: ['192.0.2.1'] });
+  const starter = await owner.send('GET', '/org/report-template/starter');
   return {
     scan_id,
     import_id: await first(`${path}/imports?sort=id`),
@@ -63,6 +64,10 @@ export async function fillEngagement(owner, mark) {
     key_id: await created('/api-keys', { name: mark }),
     link_id: await linkedCollection(owner, `Feed ${pentest.id}`),
     field_id: await created('/org/fields', { applies_to: 'finding', label: `Field ${pentest.id}` }),
+    template_id: await created(
+      '/org/report-templates',
+      uploadForm(starter.bytes, `${mark} ${pentest.id}.docx`),
+    ),
     pentest_id: pentest.id,
     phase_id: await created(`${path}/phases`, { name: mark }),
     check_id: await first(`${path}/checks?asset_id=${asset_id}`),

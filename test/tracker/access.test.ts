@@ -35,7 +35,7 @@ const LEAST_ROLES = [
   [/./, 'member'],
 ];
 const NOT_FOR_AGENTS =
-  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|retest)$/;
+  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|report\/template|retest)$/;
 const LEFT_TO_PEOPLE = /\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\//;
 const FOR_DELETED_FINDINGS = /\/(revisions|restore)$/;
 
@@ -134,7 +134,8 @@ describe.each(operations)('$route', (operation) => {
       ...Object.fromEntries(ROLES.map((role, rank) => [role, rank >= least ? 'admitted' : 403])),
       agent,
       publisher: agent,
-      siblingAgent: namesSomething && !/\{(org|entry|field|key|link)_id/.test(template) ? 404 : agent,
+      siblingAgent:
+        namesSomething && !/\{(org|entry|field|key|link|template)_id/.test(template) ? 404 : agent,
       stranger: namesSomething ? 404 : 'admitted',
     };
     for (const caller of Object.keys(expected)) {

@@ -45,6 +45,7 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
     entry: sql`'"' || title || '"'`,
     field: sql`name`,
     link: sql`'"' || title || '"'`,
+    template: sql`name`,
     user: sql`username`,
     org: sql`name`,
   };
@@ -52,7 +53,9 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
 
 function engagementColumn(sql: Sql, resource: Resource): Fragment {
   if (resource === 'pentest') return sql`id`;
-  return ['entry', 'field', 'link', 'user', 'org'].includes(resource) ? sql`null::bigint` : sql`pentest_id`;
+  return ['entry', 'field', 'link', 'template', 'user', 'org'].includes(resource)
+    ? sql`null::bigint`
+    : sql`pentest_id`;
 }
 
 /** In the order of the references, without those that have no name. */

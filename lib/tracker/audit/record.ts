@@ -14,7 +14,8 @@ const RECORDED_FIELDS = new Set(
   `id ref code name title username slug role status severity kind value values cidr scope label path dir method
   from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
   ends_on time_zone excluded_ports retest_result deleted updated can_publish review review_required state decision
-  finding_ids proposal_ids check_ids category new_path applies_to type discard_values`.split(/\s+/),
+  finding_ids proposal_ids check_ids category new_path applies_to type discard_values is_default template_id
+  standard`.split(/\s+/),
 );
 
 export interface Change {

@@ -44,6 +44,7 @@ const THINGS: Record<Resource, [noun: string, ...details: string[]]> = {
   entry: ['write-up', 'title'],
   field: ['custom field', 'name'],
   link: ['collection', 'title'],
+  template: ['report template', 'name'],
   user: ['member', 'username'],
   org: ['organization', 'name'],
 };

@@ -60,6 +60,15 @@ export const wordings: Record<string, Wording> = {
   'PATCH /org/fields/{field_id}': changed('{field}'),
   'DELETE /org/fields/{field_id}': ({ details }) =>
     `deleted {field}${details.discard_values ? ' and its values' : ''}`,
+  'POST /org/report-templates': 'added {template}',
+  'PUT /org/report-templates/{template_id}': 'replaced the file of {template}',
+  'PATCH /org/report-templates/{template_id}': (facts) => {
+    if (!sent(facts, 'is_default')) return changed('{template}');
+    return `made {template} ${facts.details.is_default ? '' : 'no longer '}the default`;
+  },
+  'DELETE /org/report-templates/{template_id}': 'deleted {template}',
+  'PUT /pentests/{pentest_id}/report/template': ({ details: { template_id, standard } }) =>
+    `picked ${template_id ? '{templates}' : `the ${standard ? 'standard' : 'default'} report template`} for {pentest}`,
   'POST /org/intel-links': 'linked {link}',
   'DELETE /org/intel-links/{link_id}': 'unlinked {link}',
 

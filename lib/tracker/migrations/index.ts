@@ -28,6 +28,7 @@ import { retests } from './retests.ts';
 import { scanPieces } from './scan-pieces.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
+import { severalTemplates } from './several-templates.ts';
 import { storedFiles } from './stored-files.ts';
 import { uploads } from './uploads.ts';
 
@@ -66,5 +67,6 @@ export const trackerSchema: DatabaseSchema = {
     uploads,
     customFields,
     printedEvidence,
+    severalTemplates,
   ],
 };

@@ -58,6 +58,7 @@ const orgResources = {
   entry: { label: 'Library entry', table: 'tracker_library_entries', namedBy: 'title' },
   field: { label: 'Custom field', table: 'tracker_custom_fields', namedBy: 'name' },
   link: { label: 'Link', table: 'tracker_intel_links', namedBy: 'title' },
+  template: { label: 'Report template', table: 'tracker_report_templates', namedBy: 'name' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 

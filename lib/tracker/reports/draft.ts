@@ -1,8 +1,8 @@
 import { type ReportCall, type ReportContent, readContent } from './content/read.ts';
 import { renderHtml } from './html/page.ts';
 import { composeReport } from './sections/compose.ts';
+import { loadTemplate } from './templates/choice.ts';
 import { fillTemplate } from './word/fill.ts';
-import { loadTemplate } from './word/service.ts';
 import type { Template } from './word/template.ts';
 
 /** One reading of an engagement, so that its checks and each of its files see the same. */
@@ -15,7 +15,7 @@ export interface Draft {
 
 export async function draftReport(call: ReportCall, version = ''): Promise<Draft> {
   const content = await readContent(call, version);
-  const template = await loadTemplate(call.sql, call.host.files, call.caller.org.id);
+  const template = await loadTemplate(call);
   return { content, template, fileName: `${content.pentest.code}-report` };
 }
 

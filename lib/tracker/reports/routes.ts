@@ -1,8 +1,11 @@
+import { Refusal } from '../../core/refusal.ts';
 import { compressible } from '../../http/compression.ts';
+import { documents } from '../../http/work-queues.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import { operation } from '../operations/definition.ts';
 import { draftReport, htmlOf, wordOf } from './draft.ts';
 import { CONTENT_POLICY } from './html/page.ts';
+import { PDF_TYPE, pdfOf, pdfProblem } from './pdf/convert.ts';
 import { DOCX_TYPE } from './word/markup.ts';
 
 export const reportOperations = [
@@ -34,5 +37,25 @@ export const reportOperations = [
         headers: attachmentHeaders(`${draft.fileName}.docx`, DOCX_TYPE),
       });
     },
+  }),
+  operation({
+    route: 'GET /pentests/{pentest_id}/report.pdf',
+    summary: "Download an engagement's Word report as a PDF. The server needs LibreOffice",
+    role: 'viewer',
+    download: PDF_TYPE,
+    // Not `heavy`, so that other reports need not wait for LibreOffice.
+    prepare: async ({ db, ...call }) => {
+      const { signal } = call.request;
+      const problem = await pdfProblem(call.host);
+      if (problem) throw new Refusal('unavailable', problem);
+      const { fileName, docx } = await documents.take(db, async () => {
+        const draft = await draftReport({ ...call, sql: db });
+        return { fileName: draft.fileName, docx: await wordOf(draft) };
+      });
+      const pdf = await pdfOf({ ...call.host, db }, docx, signal);
+      if (!pdf) throw new Refusal('unavailable', 'LibreOffice has just been removed from the server');
+      return new Response(pdf, { headers: attachmentHeaders(`${fileName}.pdf`, PDF_TYPE) });
+    },
+    handle: async ({ prepared }) => prepared,
   }),
 ];

@@ -58,7 +58,8 @@ export async function openRetest(
   await sql`
     update tracker_pentests p
     set retest_of = o.id, instructions = o.instructions, last_finding_number = o.last_finding_number,
-      last_result_number = o.last_result_number
+      last_result_number = o.last_result_number, report_template_id = o.report_template_id,
+      standard_template = o.standard_template
     from tracker_pentests o where p.id = ${retest.id} and o.id = ${original.id}`;
   await copyScope(sql, original.id, retest.id);
   await copyFindings(sql, original.id, retest.id, evidence);

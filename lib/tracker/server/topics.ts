@@ -28,7 +28,8 @@ import { phaseOperations } from '../phases/routes.ts';
 import { portOperations } from '../ports/routes.ts';
 import { remediationOperations } from '../reports/remediation/routes.ts';
 import { reportOperations } from '../reports/routes.ts';
-import { wordOperations } from '../reports/word/routes.ts';
+import { defaultTemplateOperations } from '../reports/templates/default-routes.ts';
+import { templateOperations } from '../reports/templates/routes.ts';
 import { retestOperations } from '../retests/routes.ts';
 import { guardOperations } from '../scans/guard/routes.ts';
 import { scanOperations } from '../scans/routes.ts';
@@ -97,7 +98,8 @@ export const api = {
   Report: reportOperations,
   Library: libraryOperations,
   'Remediation list': remediationOperations,
-  'Word report': wordOperations,
+  'Word report': defaultTemplateOperations,
+  'Word templates': templateOperations,
   Files: fileOperations,
   Graph: graphOperations,
   Imports: importOperations,

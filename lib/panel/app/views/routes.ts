@@ -164,7 +164,7 @@ export const routes: Route[] = [
   {
     path: '/settings/report-template',
     load: () => import('./settings/report-template.tsx'),
-    menu: { label: 'Report template', icon: FileText, group: 'settings', role: 'admin' },
+    menu: { label: 'Report templates', icon: FileText, group: 'settings', role: 'admin' },
   },
   {
     path: '/settings/organization',

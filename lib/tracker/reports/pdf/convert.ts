@@ -1,20 +1,37 @@
 import { Refusal } from '../../../core/refusal.ts';
+import { conversions } from '../../../http/work-queues.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 
 export const PDF_TYPE = 'application/pdf';
 
 export type PdfHost = Pick<TrackerHost, 'db' | 'settings' | 'pdfConverter'>;
 
+/** Why this host makes no PDF, and what to do about it. Null if it does. */
+export async function pdfProblem({ settings, pdfConverter }: Omit<PdfHost, 'db'>): Promise<string | null> {
+  if (!pdfConverter)
+    return 'PDF reports need LibreOffice, which this server cannot run. Download the Word report, and save that as PDF';
+  if (await pdfConverter.isInstalled(settings.pdf.soffice)) return null;
+  return 'PDF reports need LibreOffice on the server. Install it ("apt install libreoffice-writer", or from libreoffice.org), or give the path of its soffice in the setting pdf.soffice';
+}
+
 /** Gives undefined without LibreOffice. Pass the request's signal, so that it stops when the caller leaves. */
 export async function pdfOf(host: PdfHost, docx: Blob, signal?: AbortSignal): Promise<Blob | undefined> {
-  const { soffice: program, timeout_secs } = host.settings.pdf;
-  if (!(await host.pdfConverter?.isInstalled(program))) return undefined;
-  const result = await host.pdfConverter?.convert({
-    program,
-    docx: new Uint8Array(await docx.arrayBuffer()),
-    signal: AbortSignal.any([AbortSignal.timeout(timeout_secs * 1000), ...(signal ? [signal] : [])]),
+  const { pdfConverter, settings } = host;
+  const { soffice: program, timeout_secs } = settings.pdf;
+  if (!(await pdfConverter?.isInstalled(program)) || !pdfConverter) return undefined;
+  return conversions.take(host.db, async () => {
+    const deadline = AbortSignal.timeout(timeout_secs * 1000);
+    const result = signal?.aborted
+      ? { failure: 'the caller left' }
+      : await pdfConverter.convert({
+          program,
+          docx: new Uint8Array(await docx.arrayBuffer()),
+          signal: AbortSignal.any(signal ? [deadline, signal] : [deadline]),
+        });
+    if ('pdf' in result) return new Blob([result.pdf], { type: PDF_TYPE });
+    const cause = deadline.aborted
+      ? `it took over ${timeout_secs} seconds (pdf.timeout_secs)`
+      : result.failure;
+    throw new Refusal('unprocessable', `LibreOffice could not convert the report to PDF: ${cause}`);
   });
-  if (!result || 'failure' in result)
-    throw new Refusal('unprocessable', `LibreOffice could not convert the report: ${result?.failure}`);
-  return new Blob([result.pdf], { type: PDF_TYPE });
 }

@@ -7,14 +7,11 @@ import {
 import { XLSX_TYPE } from '../../findings/excel/workbook.ts';
 import { operation } from '../../operations/definition.ts';
 import type { ReportCall } from '../content/read.ts';
-import { loadTemplate } from '../word/service.ts';
+import { loadTemplate } from '../templates/choice.ts';
 import { remediationFiles } from './files.ts';
 
-async function download(
-  { sql, host, caller, pentest }: ReportCall,
-  format: SpreadsheetFormat,
-): Promise<Response> {
-  const { words } = await loadTemplate(sql, host.files, caller.org.id);
+async function download({ sql, host, pentest }: ReportCall, format: SpreadsheetFormat): Promise<Response> {
+  const { words } = await loadTemplate({ sql, host, pentest });
   const [file] = await remediationFiles(sql, pentest, words, [format]);
   return spreadsheetResponse(file as SpreadsheetFile);
 }

@@ -97,8 +97,7 @@ function Included({ severity_without_drafts, triage, hostsInScope }: Counts): JS
       </p>
       <p class="muted">
         It also has the engagement's description, scope, phases and coverage, and an appendix of the hosts in
-        scope and their open ports. Notes, comments, tags, assignees and the team's files stay out. For a PDF,
-        print the HTML file.
+        scope and their open ports. Notes, comments, tags, assignees and the team's files stay out.
       </p>
       {hostsInScope === 0 && (
         <Notice tone="warn">

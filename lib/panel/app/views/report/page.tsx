@@ -8,6 +8,7 @@ import { Page } from '../../ui/layout.tsx';
 import { Contents } from './contents.tsx';
 import { RemediationList } from './remediation.tsx';
 import { ExecutiveSummary } from './summary.tsx';
+import { PdfButton, ReportTemplate } from './template.tsx';
 
 export default function ReportPage(): JSX.Element {
   const pentest_id = usePentest().id;
@@ -19,6 +20,7 @@ export default function ReportPage(): JSX.Element {
       >
         Download HTML
       </ActionButton>
+      <PdfButton pentest_id={pentest_id} />
       <ActionButton
         kind="primary"
         icon={Download}
@@ -31,6 +33,7 @@ export default function ReportPage(): JSX.Element {
   return (
     <Page title="Report" narrow actions={downloads}>
       <Contents />
+      <ReportTemplate pentest_id={pentest_id} />
       <ExecutiveSummary key={pentest_id} pentest_id={pentest_id} />
       <RemediationList pentest_id={pentest_id} />
     </Page>

@@ -1,19 +1,14 @@
 import { Download } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { fileForm } from '../../../../client/form.ts';
-import type { TemplateState } from '../../../../tracker/reports/word/service.ts';
-import { useAction } from '../../data/action.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
-import { DeleteButton } from '../../ui/dialog.tsx';
-import { DropZone } from '../../ui/drop-zone.tsx';
-import { Failure, Loaded } from '../../ui/feedback.tsx';
-import { formatBytes, formatDate } from '../../ui/format.ts';
-import { Card, Facts, Page } from '../../ui/layout.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Card, Page } from '../../ui/layout.tsx';
 import { NeedsRole } from './needs-role.tsx';
+import { TemplateCard, TemplateDrop } from './template-card.tsx';
 
 function Names({ names }: { names: string[] }): JSX.Element {
   return (
@@ -25,50 +20,33 @@ function Names({ names }: { names: string[] }): JSX.Element {
   );
 }
 
-function InUse({ template }: Pick<TemplateState, 'template'>): JSX.Element {
-  const { run, busy, error } = useAction('Uploading the report template');
-  const upload = ([file, ...more]: File[]): unknown =>
-    run(() => {
-      if (!file || more.length > 0) throw new Error('Choose one file.');
-      return api.call('PUT /org/report-template', { upload: fileForm(file) });
-    });
-  const actions = template && (
-    <>
-      <ActionButton
-        icon={Download}
-        action={() => saveDownload(api.send('GET /org/report-template/download'))}
-      >
-        Download
-      </ActionButton>
-      <DeleteButton
-        what={`the template ${template.name}`}
-        consequence="Reports go back to the standard template."
-        action={() => api.call('DELETE /org/report-template')}
-      >
-        Delete
-      </DeleteButton>
-    </>
-  );
+function Kept(): JSX.Element {
   return (
-    <Card title="In use" actions={actions}>
-      {template ? (
-        <Facts
-          facts={[
-            ['File', template.name],
-            ['Size', formatBytes(template.size)],
-            ['Uploaded', formatDate(template.uploaded_at)],
-          ]}
-        />
-      ) : (
-        <p class="muted">Word reports use the standard template.</p>
+    <Loaded load={useLoad(() => api.call('GET /org/report-templates'), [])}>
+      {({ items }) => (
+        <>
+          {items.map((template) => (
+            <TemplateCard key={template.id} template={template} />
+          ))}
+          <Card title="Add a template">
+            <p class="muted">
+              {items.some(({ is_default }) => is_default) ||
+                'Word reports use the standard template by default. '}
+              {items.length === 0
+                ? 'The first one that you add becomes the default.'
+                : 'An engagement picks one on its Report screen.'}
+            </p>
+            <TemplateDrop
+              label="Upload a template"
+              send={(upload) => {
+                upload.set('is_default', String(items.length === 0));
+                return api.call('POST /org/report-templates', { upload });
+              }}
+            />
+          </Card>
+        </>
       )}
-      <DropZone
-        label="Upload a template"
-        hint={busy ? 'Checking…' : 'A .docx file of up to 10 MiB'}
-        onFiles={upload}
-      />
-      <Failure error={error} />
-    </Card>
+    </Loaded>
   );
 }
 
@@ -80,11 +58,11 @@ function Templates(): JSX.Element {
     </ActionButton>
   );
   return (
-    <Page title="Report template" narrow actions={starter}>
+    <Page title="Report templates" narrow actions={starter}>
+      <Kept />
       <Loaded load={load}>
         {(state) => (
           <>
-            <InUse template={state.template} />
             <Card title="Text placeholders">
               <p class="muted">These go anywhere, also in headers, footers, tables and text boxes.</p>
               <Names names={state.text_placeholders} />
@@ -103,5 +81,5 @@ function Templates(): JSX.Element {
 }
 
 export default function ReportTemplate(): JSX.Element {
-  return useHasRole('admin') ? <Templates /> : <NeedsRole title="Report template" least="admin" />;
+  return useHasRole('admin') ? <Templates /> : <NeedsRole title="Report templates" least="admin" />;
 }

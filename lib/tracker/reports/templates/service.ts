@@ -1,0 +1,112 @@
+import { quote, Refusal } from '../../../core/refusal.ts';
+import { whenTaken } from '../../../db/errors.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { StoredFile } from '../../files/download.ts';
+import { found } from '../../operations/resources.ts';
+import { DOCX_TYPE } from '../word/markup.ts';
+import { MAX_TEMPLATES, type TemplateChanges, type WordTemplate } from './schemas.ts';
+import type { StagedTemplate } from './upload.ts';
+
+const MAX_NAMED_ENGAGEMENTS = 10;
+
+/** Whether the reports of the engagement `p` are in the template `t`. */
+export function isInUse(sql: Sql): Fragment {
+  return sql`
+    p.org_id = t.org_id and coalesce(p.report_template_id = t.id, t.is_default and not p.standard_template)`;
+}
+
+function usage(sql: Sql, condition: Fragment): Fragment {
+  return sql`(
+    select json_build_object(
+      'total', count(*),
+      'codes', coalesce((array_agg(code order by p.id desc))[1:${MAX_NAMED_ENGAGEMENTS}::int], '{}'))
+    from tracker_pentests p where ${condition})`;
+}
+
+function selectTemplates(sql: Sql, condition: Fragment): Promise<WordTemplate[]> {
+  return sql<WordTemplate[]>`
+    select id, name, size, is_default, placeholders, warnings, ${usage(sql, isInUse(sql))} as used_by, uploaded_at
+    from tracker_report_templates t where ${condition} order by lower(name)`;
+}
+
+export function listTemplates(sql: Sql, orgId: number): Promise<WordTemplate[]> {
+  return selectTemplates(sql, sql`org_id = ${orgId}`);
+}
+
+export async function getTemplate(sql: Sql, id: number): Promise<WordTemplate> {
+  return found(await selectTemplates(sql, sql`id = ${id}`), 'template', id);
+}
+
+export async function findDefaultTemplate(sql: Sql, orgId: number): Promise<WordTemplate | undefined> {
+  return (await selectTemplates(sql, sql`org_id = ${orgId} and is_default`))[0];
+}
+
+/** The file of the template `t` that meets the condition. */
+export async function findTemplateFile(sql: Sql, condition: Fragment): Promise<StoredFile | undefined> {
+  const [file] = await sql<Omit<StoredFile, 'contentType'>[]>`
+    select file_key as key, name, size from tracker_report_templates t where ${condition}`;
+  if (!file) return undefined;
+  return { ...file, name: file.name.replace(/(?<!\.do[ct]x)$/i, '.docx'), contentType: DOCX_TYPE };
+}
+
+function whenNameTaken(name: string): (error: unknown) => never {
+  return whenTaken(`The name ${quote(name)} is taken by another template`);
+}
+
+export async function updateTemplate(sql: Sql, id: number, changes: TemplateChanges): Promise<WordTemplate> {
+  if (changes.is_default) {
+    await sql`
+      update tracker_report_templates set is_default = false
+      where is_default and org_id = (select org_id from tracker_report_templates where id = ${id})`;
+  }
+  if (Object.keys(changes).length > 0) {
+    await sql`update tracker_report_templates set ${sql(changes)} where id = ${id}`.catch(
+      whenNameTaken(changes.name ?? ''),
+    );
+  }
+  return getTemplate(sql, id);
+}
+
+export async function addTemplate(
+  sql: Sql,
+  orgId: number,
+  { name, content, given }: StagedTemplate,
+): Promise<WordTemplate> {
+  const [{ count }] = await sql<[{ count: number }]>`
+    select count(*) from tracker_report_templates where org_id = ${orgId}`;
+  if (count >= MAX_TEMPLATES)
+    throw new Refusal('conflict', `An organization may keep ${MAX_TEMPLATES} templates; delete one first`);
+  const [{ id }] = await sql<[{ id: number }]>`
+    insert into tracker_report_templates ${sql({ ...content, name, org_id: orgId })} returning id`.catch(
+    whenNameTaken(name),
+  );
+  return updateTemplate(sql, id, given);
+}
+
+/** The engagements that use it go on doing so. */
+export async function replaceTemplate(
+  sql: Sql,
+  id: number,
+  { content, given }: StagedTemplate,
+): Promise<WordTemplate> {
+  await sql`update tracker_report_templates set ${sql(content)}, uploaded_at = now() where id = ${id}`;
+  return updateTemplate(sql, id, given);
+}
+
+/** `spared` says whose reports must not change: every engagement's, those that picked it, or nobody's. */
+export async function deleteTemplate(sql: Sql, id: number, spared: 'all' | 'picked' | 'none'): Promise<void> {
+  // Waits for any engagement that is picking it.
+  await sql`select from tracker_report_templates where id = ${id} for update`;
+  const condition = { all: isInUse(sql), picked: sql`p.report_template_id = t.id`, none: sql`false` }[spared];
+  const [{ name, used_by }] = await sql<[Pick<WordTemplate, 'name' | 'used_by'>]>`
+    select name, ${usage(sql, condition)} as used_by from tracker_report_templates t where id = ${id}`;
+  if (used_by.total > 0) {
+    const more = used_by.total - used_by.codes.length;
+    const users = used_by.codes.join(', ') + (more > 0 ? ` and ${more} more` : '');
+    throw new Refusal(
+      'conflict',
+      `The template ${quote(name)} is used by ${users}. Pick another for them, or delete template ${id} with force`,
+    );
+  }
+  await sql`delete from tracker_report_templates where id = ${id}`;
+}

@@ -1,0 +1,35 @@
+import type { z } from 'zod';
+import { parseInput } from '../../../formats/input/parse.ts';
+import { readUpload } from '../../../http/multipart.ts';
+import { nameOf } from '../../files/paths.ts';
+import type { Call, Preparation } from '../../operations/definition.ts';
+import { unpackTemplate } from '../word/archive.ts';
+import { readTemplate } from '../word/template.ts';
+import { type TemplateChanges, templateFields } from './schemas.ts';
+
+const MAX_TEMPLATE_BYTES = 10 * 1024 * 1024;
+
+export interface StagedTemplate {
+  /** What the form's fields say. */
+  given: TemplateChanges;
+  /** The one that was given, or else the file's. */
+  name: string;
+  content: { size: number; placeholders: string[]; warnings: string[]; file_key: string };
+}
+
+/** Refuses a template that could not be filled. */
+export async function stageTemplate(
+  { request, host, stageFile }: Pick<Call, 'request' | 'host'> & Preparation,
+  schema: z.ZodType<TemplateChanges> = templateFields,
+): Promise<StagedTemplate> {
+  const bytes = host.settings.max_upload_bytes;
+  const limit =
+    bytes < MAX_TEMPLATE_BYTES ? { bytes, setting: 'max_upload_bytes' } : { bytes: MAX_TEMPLATE_BYTES };
+  const { file, fields } = await readUpload(request, limit);
+  const given = parseInput(schema, fields, 'field');
+  const named = { name: given.name ?? (nameOf(file.name) || undefined) };
+  const { name = 'template.docx' } = parseInput(templateFields, named, 'field');
+  const { names } = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
+  const content = { size: file.size, placeholders: names, warnings: [], file_key: await stageFile(file) };
+  return { given, name, content };
+}
