@@ -10,6 +10,7 @@ import { assetCommands } from './tracker/assets.ts';
 import { auditCommand } from './tracker/audit.ts';
 import { checkCommands } from './tracker/checks.ts';
 import { commentCommands } from './tracker/comments.ts';
+import { fieldCommands } from './tracker/fields.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
@@ -72,6 +73,7 @@ const commands: Command<Workspace>[] = [
   remediationCommand,
   searchCommand,
   ...matchCommands,
+  ...fieldCommands,
   ...memberCommands,
   ...keyCommands,
   auditCommand,

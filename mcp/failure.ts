@@ -15,7 +15,7 @@ const REMEDIES: Record<number, string> = {
 
 function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
-  return value && typeof value === 'object' ? Object.values(value).flatMap(textsIn) : [];
+  return value && typeof value === 'object' ? Object.entries(value).flat().flatMap(textsIn) : [];
 }
 
 /** Masks the quoted values in a server's error that the call did not send, because a target may have written them. */

@@ -49,6 +49,13 @@ export class Input {
     return this.flag(off) ? false : this.flag(on) || undefined;
   }
 
+  yesOrNo(name: string): boolean | undefined {
+    const text = this.text(name)?.toLowerCase();
+    if (text === undefined) return undefined;
+    if (text === 'yes' || text === 'no') return text === 'yes';
+    throw new UsageError(`--${name} takes yes or no, not ${quote(text)}`);
+  }
+
   text(name: string): string | undefined {
     const [value, second] = this.all(name);
     if (second !== undefined) throw new UsageError(`--${name} may be given only once`);

@@ -9,7 +9,7 @@ import { printBulkOutcome, printOutcome, REASON_OPTION } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
 const BULK = 'POST /pentests/{pentest_id}/findings/bulk';
-const BULK_FIELDS = ['status', 'severity', 'assignee', 'review', 'retest_result'];
+const BULK_FIELDS = ['status', 'severity', 'assignee', 'review', 'retest_result', 'fields'];
 
 /** Only the call for many findings takes a reason. */
 function isBulk(input: Input): boolean {
@@ -32,6 +32,7 @@ export const findingChangeCommands: Command<Workspace>[] = [
       'ACME-007 --status fixed',
       'ACME-007 ACME-008 ACME-012 --status open --review in_review',
       'ACME-007 --add-location 192.0.2.11:443/tcp --remove-location 192.0.2.10:443/tcp',
+      'ACME-007 --field likelihood=High --field ticket=',
       'ACME-007 --assignee "" --remediation-file - < fix.md',
     ],
     async run(input, output, connect) {
@@ -41,7 +42,7 @@ export const findingChangeCommands: Command<Workspace>[] = [
       if (fields.length === 0) throw new UsageError('Give a field to change, such as --status');
       if (isBulk(input) && (headers || fields.some((field) => !BULK_FIELDS.includes(field))))
         throw new UsageError(
-          'With several findings or --reason, give only --status, --severity, --assignee, --review or --retest-result',
+          'With several findings or --reason, give only --status, --severity, --assignee, --review, --retest-result or --field',
         );
       const workspace = await connect();
       if (isBulk(input)) {

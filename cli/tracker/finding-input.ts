@@ -3,7 +3,12 @@ import { oneOf } from '../../lib/formats/text/words.ts';
 import { severities } from '../../lib/tracker/findings/severity.ts';
 import { findingStatuses, retestResults, reviewStates } from '../../lib/tracker/vocabularies.ts';
 import type { Input, Options } from '../terminal/command.ts';
-import { UsageError } from '../terminal/failure.ts';
+import {
+  customFieldsOf,
+  requireOneStandardInput,
+  VALUE_FILTER_OPTION,
+  VALUE_OPTIONS,
+} from './field-values.ts';
 import { queryOf } from './listing.ts';
 import { longText } from './long-text.ts';
 
@@ -23,6 +28,7 @@ export const FILTER_OPTIONS: Options = {
   '--tag <list>': 'Only findings with one of these tags',
   '--source <list>': 'Such as nuclei',
   '--assignee <list>': 'Only findings assigned to these people',
+  ...VALUE_FILTER_OPTION,
   '--sort <key>': 'Such as ref, or --sort=-updated_at for the reverse (default: most severe first)',
 };
 
@@ -44,6 +50,7 @@ export const FINDING_OPTIONS: Options = {
       [`--${name}-file <file>`, 'The same from a file; - is standard input'],
     ]),
   ),
+  ...VALUE_OPTIONS,
 };
 
 export function filtersOf(input: Input): object {
@@ -57,13 +64,16 @@ export function filtersOf(input: Input): object {
     'tag',
     'source',
     'assignee',
+    'field',
   );
 }
 
 /** The fields that were typed, which the server validates. An empty value clears its field. */
 export async function findingFieldsOf(input: Input): Promise<BodyOf<'PATCH /findings/{finding_id}'>> {
-  if (TEXT_FIELDS.filter((name) => input.text(`${name}-file`) === '-').length > 1)
-    throw new UsageError('- may be given only once');
+  requireOneStandardInput(
+    input,
+    TEXT_FIELDS.map((name) => input.text(`${name}-file`)),
+  );
   const several = (name: string): string[] | undefined => (input.flag(name) ? input.all(name) : undefined);
   const fields: Record<string, unknown> = {
     affected_asset: input.text('asset'),
@@ -72,6 +82,7 @@ export async function findingFieldsOf(input: Input): Promise<BodyOf<'PATCH /find
     locations: several('location'),
     cwe: several('cwe'),
     tags: several('tag'),
+    ...(await customFieldsOf(input)),
   };
   for (const name of ['title', 'severity', 'status', 'review', 'source', 'assignee'])
     fields[name] = input.text(name);

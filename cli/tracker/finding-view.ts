@@ -5,6 +5,7 @@ import { align } from '../terminal/table.ts';
 import { counted } from '../terminal/text.ts';
 import { describeComment } from './comments.ts';
 import { withEtag } from './etag.ts';
+import { describeValues } from './field-values.ts';
 import { TEXT_FIELDS } from './finding-input.ts';
 import { findFinding } from './finding-lookup.ts';
 import { authorOf, collect, labelled, linesOf, section, tally } from './listing.ts';
@@ -34,6 +35,7 @@ function describe(finding: Finding & { etag: string | null }): string[] {
     `${finding.ref} ${finding.title}`,
     ...facts,
     ...TEXT_FIELDS.flatMap((name) => section(name, linesOf(finding[name]))),
+    ...describeValues(finding.fields),
   ];
 }
 

@@ -4,6 +4,7 @@ import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { IF_MATCH_OPTION, ifMatchOf, withEtag } from './etag.ts';
+import { describeValues, VALUE_FILTER_OPTION } from './field-values.ts';
 import { FINDING_OPTIONS, findingFieldsOf, TEXT_FIELDS } from './finding-input.ts';
 import { findFinding } from './finding-lookup.ts';
 import { collect, idOf, LIST_OPTIONS, labelled, linesOf, queryOf, section } from './listing.ts';
@@ -32,6 +33,7 @@ function describe(writeUp: WriteUp, etag: string | null = null): string[] {
       ETag: etag,
     }),
     ...TEXT_FIELDS.flatMap((name) => section(name, linesOf(writeUp[name]))),
+    ...describeValues(writeUp.fields),
   ];
 }
 
@@ -43,10 +45,11 @@ export const libraryCommands: Command<Workspace>[] = [
       ...LIST_OPTIONS,
       '--severity <list>': 'Only these severities',
       '--tag <list>': 'Only those with one of these tags',
+      ...VALUE_FILTER_OPTION,
     },
     examples: ['', '-q "sql injection"'],
     async run(input, output, connect) {
-      const query = queryOf(input, 'severity', 'tag');
+      const query = queryOf(input, 'severity', 'tag', 'field');
       const { tracker } = await connect();
       output.table('write-up', await collect(tracker.items('GET /library', { query })), {
         ID: (entry) => entry.id,

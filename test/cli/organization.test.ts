@@ -46,6 +46,35 @@ test('test windows are added and removed, the last only when confirmed', async (
   expect(await json('window list')).toEqual([{ days: ['tue', 'thu'], from: '09:00', to: '17:00' }]);
 });
 
+test('custom fields are defined, set, filtered by, renamed and deleted', async () => {
+  await ok('field create Reach --for finding --choice Near --choice Far --in-report yes');
+  await ok('field create Reach --for engagement --type markdown');
+  expect(await ok('field list --for finding')).toMatch(
+    /^\d+\tfinding\treach\tchoice\tyes\tno\tReach\tNear, Far\n$/,
+  );
+  await ok('pentest edit --field-file reach=-', { stdin: 'a=b\r\nc\n' });
+  expect(await json('pentest list --field reach=')).not.toContainEqual(
+    expect.objectContaining({ id: fixture.pentest.id }),
+  );
+  expect(await ok('pentest view')).toMatch(/FIELDS\n {2}reach: +a=b\n +c\n/);
+  await ok('finding create --title One --field reach=near');
+  await ok('finding create --title Two');
+  expect(await cli('finding create --title x --field reach')).toMatchObject(refusal(2, /takes name=value/));
+  expect(await json('finding list --field reach=Near')).toMatchObject([{ title: 'One' }]);
+  await ok(`finding edit ${fixture.ref(1)} ${fixture.ref(2)} --field reach=Far`);
+
+  expect(await cli('field edit reach --label x')).toMatchObject(refusal(2, /add --for/));
+  const rename = 'field edit reach --for finding --choice Near --choice Remote';
+  expect(await cli(rename)).toMatchObject(refusal(1, /2 findings: "Far".*--replace/));
+  await ok(`${rename} --replace Far=Remote`);
+  await ok(`finding edit ${fixture.ref(1)} --field reach=`);
+  expect(await ok(`finding view ${fixture.ref(2)}`)).toMatch(/reach: +Remote/);
+  const remove = 'field delete reach --for finding --yes';
+  expect(await cli(remove)).toMatchObject(refusal(1, /1 finding; add --discard-values/));
+  await ok(`${remove} --discard-values`);
+  expect(await json('field list')).toMatchObject([{ applies_to: 'engagement' }]);
+});
+
 test('destroying an engagement takes its code', async () => {
   const { id, code, path } = fixture.pentest;
   expect(await cli(`pentest destroy ${id} --confirm ${code}`)).toMatchObject(refusal(1, /Archive/));

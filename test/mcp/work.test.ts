@@ -233,3 +233,23 @@ test('a large result is cut and says so, and a long text can be read whole in sl
   }
   expect(read).toBe(description.replaceAll('\u200b', '\\u{200b}'));
 });
+
+test('an agent learns the custom fields, and sets, reads and filters by them', async () => {
+  const { call, refusal, path } = await pinned();
+  await fixture.owner.post('/org/fields', { applies_to: 'finding', label: 'Effort', type: 'number' });
+  await fixture.owner.post('/org/fields', { applies_to: 'engagement', label: 'Contact' });
+  await fixture.owner.patch(path, { fields: { contact: 'Ann' } });
+  expect(await call('get_overview')).toMatchObject({
+    engagement: { fields: { contact: 'Ann' } },
+    finding_fields: [{ name: 'effort', type: 'number', printed: false }],
+  });
+  const { id: finding_id } = await call('create_finding', { title: 'Hard', fields: { effort: 8 } });
+  await call('create_finding', { title: 'Unknown' });
+  expect(await refusal('update_finding', { finding_id, fields: { efort: 1 } })).toMatch(
+    /"efort" is not .* did you mean effort/,
+  );
+  expect((await call('list_findings', { field: 'effort>=5' })).items).toMatchObject([{ id: finding_id }]);
+  expect((await call('get_finding', { finding_id })).finding.untrusted.fields).toBe('{"effort":8}');
+  await call('update_finding', { finding_id, fields: { effort: null } });
+  expect((await call('list_findings', { field: 'effort=' })).total).toBe(2);
+});

@@ -37,10 +37,17 @@ function readNumber(given: string | number): Reading {
   return { value };
 }
 
+/** Plain words go without quotes, as a vocabulary's do, which lets the MCP proxy pass them on. */
+function spelled(choice: string): string {
+  return /^[\p{L}\p{N} .-]+$/u.test(choice) ? choice : quote(choice);
+}
+
 function readChoice(choices: string[], given: string): Reading {
   const plain = (choice: string): string => choice.trim().normalize().toLowerCase();
   const value = choices.find((choice) => plain(choice) === plain(given));
-  return value ? { value } : { rule: `must be one of ${choices.map(quote).join(', ')}, not ${quote(given)}` };
+  return value
+    ? { value }
+    : { rule: `must be one of ${choices.map(spelled).join(', ')}, not ${quote(given)}` };
 }
 
 /** Empty text clears a value, as null does. */
@@ -65,7 +72,7 @@ export function requireDefined(fields: CustomField[], holder: FieldHolder, name:
   const names = fields.map((each) => each.name);
   const advice =
     names.length > 0
-      ? `; did you mean "${nearest(name, names)}"? (defined: ${names.join(', ')})`
+      ? `; did you mean ${nearest(name, names)}? (defined: ${names.join(', ')})`
       : '. An admin defines them in the settings, or with POST /org/fields';
   throw new Refusal('invalid', `${quote(name)} is not a custom field of ${holder}s${advice}`);
 }

@@ -3,12 +3,9 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { readValue, requireDefined, requireValue, type Value } from './checking.ts';
 import { readFields } from './definitions.ts';
 import type { CustomField, FieldHolder } from './schemas.ts';
+import { readTerm, splitTerms } from './terms.ts';
 
 // Every fragment here reads a table that has `fields`.
-
-/** A value may hold commas, so only one before the next `name=` divides. */
-const BETWEEN_TERMS = /,(?=\s*\w+\s*[<>=])/;
-const TERM = /^\s*(\w+)\s*([<>]=?|=)(.*)$/s;
 
 function asJson(sql: Sql, value: Value): Fragment {
   return sql`${JSON.stringify(value)}::text::jsonb`;
@@ -48,10 +45,11 @@ export async function filterConditions(
   const fields = await readFields(sql, orgId, holder);
   const bounds: Fragment[] = [];
   const alternatives = new Map<string, Fragment[]>();
-  for (const term of filter.split(BETWEEN_TERMS)) {
-    const [, name, operator = '', typed = ''] = TERM.exec(term) ?? [];
-    if (name === undefined)
-      throw new Refusal('invalid', `field must be like name=value or name>=value, not ${quote(term)}`);
+  for (const text of splitTerms(filter)) {
+    const term = readTerm(text);
+    if (!term)
+      throw new Refusal('invalid', `field must be like name=value or name>=value, not ${quote(text)}`);
+    const { name, operator, value: typed } = term;
     const field = requireDefined(fields, holder, name);
     if (operator === '=')
       alternatives.set(name, [...(alternatives.get(name) ?? []), isEqual(sql, field, typed)]);

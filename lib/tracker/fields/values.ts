@@ -5,7 +5,9 @@ import type { GivenValues } from './schemas.ts';
 const PREFIX = 'fields.';
 
 /** What a custom field is called beside the others: in a refusal, a conflict, a history and a template. */
-export function pathOf(name: string): `fields.${string}` {
+export type FieldPath = `fields.${string}`;
+
+export function pathOf(name: string): FieldPath {
   return `${PREFIX}${name}`;
 }
 

@@ -2,8 +2,10 @@ import { Refusal } from '../../core/refusal.ts';
 import { plannerFence } from '../../db/planner.ts';
 import { labelOf } from '../../formats/text/words.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { readFields } from '../fields/definitions.ts';
 import type { Caller } from '../operations/caller.ts';
 import { cvssVersionColumn } from './cvss/version-column.ts';
+import { fieldColumns } from './excel/field-columns.ts';
 import type { SheetColumn } from './excel/sheet.ts';
 import { type SpreadsheetFormat, spreadsheetResponse, writeSpreadsheet } from './excel/spreadsheet.ts';
 import {
@@ -94,7 +96,8 @@ async function* rowsOf(sql: Sql, matches: { id: number }[], isWorkingList: boole
   for (let start = 0; start < matches.length; start += BATCH_ROWS) {
     yield await sql<Row[]>`
       select ref, title, severity, status, cvss_vector, cvss_score, cwe, description, impact, reproduction, remediation,
-        "references", tags, source, assignee, created_by, created_at, updated_at, retest_result, ${cvssVersionColumn(sql)},
+        "references", fields, tags, source, assignee, created_by, created_at, updated_at, retest_result,
+        ${cvssVersionColumn(sql)},
         (select code from tracker_pentests p where p.id = f.pentest_id) as pentest_code,
         case when ${namesHosts} or 'affected_asset' <> all(scanner_fields) then affected_asset end as asset,
         (select string_agg(name, e'\\n' order by a.id) from tracker_attachments a where finding_id = f.id) as attachments,
@@ -127,6 +130,7 @@ export async function exportFindings(
       `An export holds at most ${MAX_EXPORT_ROWS} findings; narrow it with filters`,
     );
   }
+  const titles = [engagementColumn, ...columns, evidenceColumn].map(({ title }) => title);
   const file = await writeSpreadsheet(format, {
     fileName: `${code ?? caller.org.slug}-findings`,
     sheetName: 'Findings',
@@ -134,6 +138,7 @@ export async function exportFindings(
       ...(code ? [] : [engagementColumn]),
       ...columns,
       ...((await hasEvidence(sql, matches)) ? [evidenceColumn] : []),
+      ...fieldColumns(await readFields(sql, caller.org.id, 'finding'), titles),
     ],
     batches: rowsOf(sql, matches, isWorkingList),
   });

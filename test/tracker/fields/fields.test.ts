@@ -1,3 +1,4 @@
+import { readSheet } from 'read-excel-file/node';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { stated } from '../../support/limits-page.ts';
 import { useServer } from '../../support/server.ts';
@@ -52,13 +53,10 @@ describe('values', () => {
   test('that do not fit are refused with the cause, and change nothing', async () => {
     const finding = await newFinding(await newPentest(owner), { effort: 1 });
     for (const [fields, cause] of [
-      [{ likelyhood: 'Low' }, /"likelyhood" is not a custom field of findings; did you mean "likelihood"/],
+      [{ likelyhood: 'Low' }, /"likelyhood" is not a custom field of findings; did you mean likelihood/],
       [{ contact: 'Ann' }, /not a custom field of findings/],
       [{ constructor: 'x' }, /"constructor" is not a custom field/],
-      [
-        { likelihood: 'Huge' },
-        /^fields.likelihood must be one of "Low", "High", "Rare, if ever", not "Huge"/,
-      ],
+      [{ likelihood: 'Huge' }, /^fields.likelihood must be one of Low, High, "Rare, if ever", not "Huge"/],
       [{ effort: '1,5' }, /^fields.effort must be a number/],
       [{ effort: '0x10' }, /must be a number/],
       [{ effort: '1234567.123456789' }, /at most 15 digits/],
@@ -196,7 +194,7 @@ describe('values', () => {
       expect(await titles(list(...terms)), String(terms)).toBe(expected);
     for (const [term, cause] of [
       ['likelihood', /name=value/],
-      ['efort=1', /did you mean "effort"/],
+      ['efort=1', /did you mean effort/],
       ['likelihood=Huge', /must be one of/],
       ['ticket>1', /only on a number or a date/],
       ['due<', /needs a value/],
@@ -208,6 +206,21 @@ describe('values', () => {
       expect((await owner.get(`/pentests?${query}`)).items).toMatchObject([{ id: pentest.id }]);
     expect((await owner.get('/search?q=wombat')).items).toMatchObject([{ title: 'b' }]);
   });
+});
+
+test("the team's export has a column of its type for each field, and takes the filter", async () => {
+  const twin = await define('own_impact', { label: 'Impact' });
+  const pentest = await newPentest(owner);
+  await newFinding(pentest, { likelihood: 'High', effort: -2.5, due: '2030-01-31', ticket: '=1+1' });
+  await newFinding(pentest, { likelihood: 'Low' });
+  const download = async (ending) =>
+    (await owner.send('GET', `${pentest.path}/findings.${ending}?field=likelihood=High`)).bytes;
+  expect((await readSheet(await download('xlsx'))).map((row) => row.slice(-6))).toEqual([
+    ['likelihood', 'effort', 'due', 'ticket', 'background', 'Impact (own_impact)'],
+    ['High', -2.5, new Date('2030-01-31'), '=1+1', null, null],
+  ]);
+  expect(String(await download('csv'))).toContain(`"High",-2.5,2030-01-31,"'=1+1",,\r\n`);
+  await owner.delete(twin.path);
 });
 
 describe('a definition', () => {

@@ -1,3 +1,4 @@
+import { CustomFieldsContext, useCustomFieldsLoad } from '../data/custom-fields.ts';
 import { orgIsSwitched } from '../data/interruptions.ts';
 import { OrgSwitched } from './overlays.tsx';
 import './shell.css';
@@ -31,6 +32,7 @@ function SignedIn({ first }: { first: Identity }): JSX.Element {
   const isSwitched = orgIsSwitched.use();
   // A role can change at any time.
   const identity = useLoad(() => api.call('GET /me'), []).data ?? first;
+  const customFields = useCustomFieldsLoad();
   function resume({ org }: Identity): void {
     showOrg(org.id);
     setEnded(false);
@@ -38,7 +40,9 @@ function SignedIn({ first }: { first: Identity }): JSX.Element {
   }
   return (
     <IdentityContext.Provider value={identity}>
-      <Frame key={identity.user.id} />
+      <CustomFieldsContext.Provider value={customFields}>
+        <Frame key={identity.user.id} />
+      </CustomFieldsContext.Provider>
       {isSwitched && <OrgSwitched org={identity.org} onClose={() => orgIsSwitched.set(false)} />}
       {hasEnded && <SignInAgain previous={identity} onEnter={resume} onClose={() => setEnded(false)} />}
     </IdentityContext.Provider>

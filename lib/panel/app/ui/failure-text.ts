@@ -7,7 +7,7 @@ import { formatBytes } from './format.ts';
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | HTMLFieldSetElement;
 
 /** The field that a problem begins with: `ports[0]`, `items[2].value`, or `The slug` before its value. */
-const SUBJECT = /^(?:The (?=[a-z]+ ["\d]))?(([a-z_]+)(?:\[\d+\])?)(?:\[\d+\]|\.[a-z_]+)*:? (?=\S)/;
+const SUBJECT = /^(?:The (?=[a-z]+ ["\d]))?(([a-z_]+)(?:\[\d+\])?)(?:\[\d+\]|\.[a-z_]\w*)*:? (?=\S)/;
 
 function withSizes(message: string): string {
   return reword(message, /\d{4,} bytes(?: \([\w.]+\))?/, (size) => formatBytes(Number.parseInt(size, 10)));
@@ -76,7 +76,9 @@ export function problemsIn(form: HTMLFormElement | null, error: unknown): FormPr
   const others: string[] = [];
   for (const problem of error.message.split(/; (?=[a-z_]+(?:\[\d+\]|\.[a-z_]+)* (?:must|is) )/)) {
     const [subject = '', item = '', name = ''] = SUBJECT.exec(problem) ?? [];
-    const control = subject ? (controlFor(item) ?? controlFor(name)) : undefined;
+    const control = subject
+      ? (controlFor(subject.trim()) ?? controlFor(item) ?? controlFor(name))
+      : undefined;
     if (!control) others.push(problem);
     else if (!byControl.has(control.id)) {
       const rule = inPlainWords(problem.slice(subject.length), (other) => labelOn(controlFor(other)));

@@ -13,6 +13,8 @@ export interface Filter {
   choices?: readonly Choice[];
   /** Asks for a day, as 2025-12-31. */
   isDay?: boolean;
+  /** Sets the parameter in a way of its own. */
+  control?: JSX.Element;
 }
 
 function TextFilter({ name, label }: Filter): JSX.Element {
@@ -58,8 +60,9 @@ function DayFilter({ name, label }: Filter): JSX.Element {
   );
 }
 
-export function FilterControl({ name, label, choices, isDay }: Filter): JSX.Element {
+export function FilterControl({ name, label, choices, isDay, control }: Filter): JSX.Element {
   const chosen = useLocation().query[name] ?? '';
+  if (control) return control;
   if (isDay) return <DayFilter name={name} label={label} />;
   if (!choices) return <TextFilter name={name} label={label} />;
   // A link may ask for several values at once.

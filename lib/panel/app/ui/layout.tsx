@@ -88,8 +88,8 @@ export function Facts({ facts }: { facts: [name: string, value: ComponentChildre
     <dl class="facts">
       {facts
         .filter(([, value]) => value || value === 0)
-        .map(([name, value]) => (
-          <div key={name}>
+        .map(([name, value], at) => (
+          <div key={`${at} ${name}`}>
             <dt>{name}</dt>
             <dd>{value}</dd>
           </div>

@@ -21,6 +21,7 @@ import {
   ShieldAlert,
   Siren,
   SlidersHorizontal,
+  TextCursorInput,
   Users,
   Waypoints,
 } from 'lucide-preact';
@@ -165,6 +166,11 @@ export const routes: Route[] = [
     path: '/settings/report-template',
     load: () => import('./settings/report-template.tsx'),
     menu: { label: 'Report templates', icon: FileText, group: 'settings', role: 'admin' },
+  },
+  {
+    path: '/settings/fields',
+    load: () => import('./fields/settings.tsx'),
+    menu: { label: 'Custom fields', icon: TextCursorInput, group: 'settings', role: 'admin' },
   },
   {
     path: '/settings/organization',

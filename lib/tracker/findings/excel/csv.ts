@@ -1,5 +1,6 @@
 import { replaceForbidden } from '../../../formats/xml/characters.ts';
 import { type CellValue, fitted, type SheetColumn } from './sheet.ts';
+import type { Style } from './styles.ts';
 
 export const CSV_TYPE = 'text/csv';
 
@@ -12,17 +13,21 @@ const BYTE_ORDER_MARK = '\uFEFF';
  */
 const FORMULA_START = /(^|[;\t\n])(?=[\p{Z}\p{Cf}"]*[-=+@－＝＋＠])/gu;
 
-function fieldOf(value: CellValue): string {
+function fieldOf(value: CellValue, style?: Style): string {
   if (value === null || value === '') return '';
   if (typeof value === 'number') return String(value);
-  if (value instanceof Date) return value.toISOString().slice(0, 19).replace('T', ' ');
+  if (value instanceof Date)
+    return value
+      .toISOString()
+      .slice(0, style === 'day' ? 10 : 19)
+      .replace('T', ' ');
   // It is cut after the apostrophes are added, because Excel spills a longer field into the next row.
   const text = fitted(replaceForbidden(value).replace(/\r\n?/g, '\n').replace(FORMULA_START, "$1'"));
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-function lineOf(values: CellValue[]): string {
-  return `${values.map(fieldOf).join(',')}\r\n`;
+function lineOf(fields: string[]): string {
+  return `${fields.join(',')}\r\n`;
 }
 
 /** RFC 4180, in UTF-8. */
@@ -30,8 +35,14 @@ export async function writeCsv<Row>(
   columns: SheetColumn<Row>[],
   batches: AsyncIterable<Row[]>,
 ): Promise<Blob> {
-  const parts = [new Blob([BYTE_ORDER_MARK, lineOf(columns.map(({ title }) => title))])];
+  const parts = [new Blob([BYTE_ORDER_MARK, lineOf(columns.map(({ title }) => fieldOf(title)))])];
   for await (const rows of batches)
-    parts.push(new Blob([rows.map((row) => lineOf(columns.map((column) => column.value(row)))).join('')]));
+    parts.push(
+      new Blob([
+        rows
+          .map((row) => lineOf(columns.map((column) => fieldOf(column.value(row), column.style?.(row)))))
+          .join(''),
+      ]),
+    );
   return new Blob(parts);
 }

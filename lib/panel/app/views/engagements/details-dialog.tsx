@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { byPath } from '../../../../tracker/fields/values.ts';
 import { api } from '../../data/client.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import type { Pentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
@@ -8,6 +10,8 @@ import { FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
+import { CustomInputs } from '../fields/inputs.tsx';
+import { editedTexts, nested, textsOf } from '../fields/texts.ts';
 
 /** Edits the engagement, or without one creates it. */
 export function DetailsDialog({
@@ -18,7 +22,12 @@ export function DetailsDialog({
   onClose(): void;
 }): JSX.Element {
   const [pentest] = useState(latest);
-  const shared = useSharedRecord('this engagement', pentest);
+  const names = useCustomFields('engagement').map(({ name }) => name);
+  const shared = useSharedRecord(
+    'this engagement',
+    pentest && { ...pentest, ...byPath(pentest.fields, names) },
+  );
+  const [texts, setTexts] = useState(textsOf(pentest?.fields));
   async function save(entries: Entries): Promise<void> {
     const details = {
       name: entries.text('name'),
@@ -27,14 +36,20 @@ export function DetailsDialog({
       starts_on: entries.optional('starts_on'),
       ends_on: entries.optional('ends_on'),
       description: entries.optional('description'),
+      ...editedTexts(texts, shared.known),
     };
     if (pentest) {
       await shared.save(entries.form, details, (body) =>
-        api.call('PATCH /pentests/{pentest_id}', { pentest_id: pentest.id, body }),
+        api.call('PATCH /pentests/{pentest_id}', {
+          pentest_id: pentest.id,
+          body: { ...nested(body), seen: nested(body.seen) },
+        }),
       );
     } else {
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      navigate(engagementHref((await api.call('POST /pentests', { body: { ...details, time_zone } })).id));
+      navigate(
+        engagementHref((await api.call('POST /pentests', { body: { ...nested(details), time_zone } })).id),
+      );
     }
   }
   return (
@@ -54,6 +69,11 @@ export function DetailsDialog({
         <TextField label="Ends" name="ends_on" type="date" defaultValue={pentest?.ends_on ?? ''} />
       </div>
       <TextArea label="Description" name="description" defaultValue={pentest?.description ?? ''} />
+      <CustomInputs
+        holder="engagement"
+        texts={texts}
+        onEdit={(path, text) => setTexts((now) => ({ ...now, [path]: text }))}
+      />
       {shared.conflicts}
     </FormDialog>
   );

@@ -10,6 +10,7 @@ import { formatDate } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Word } from '../../ui/status.tsx';
+import { customFilter } from '../fields/filter.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
 
 export default function Engagements(): JSX.Element {
@@ -26,6 +27,7 @@ export default function Engagements(): JSX.Element {
         filters={[
           { name: 'q', label: 'Search engagements' },
           { name: 'status', label: 'Status', choices: pentestStatuses },
+          customFilter('engagement'),
         ]}
         columns={[
           {

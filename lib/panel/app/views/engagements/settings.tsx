@@ -2,6 +2,7 @@ import { Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { type Pentest, useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
 import { navigate } from '../../navigation/location.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
@@ -9,7 +10,9 @@ import { SelectField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
+import { Markdown } from '../../ui/markdown.tsx';
 import { Word } from '../../ui/status.tsx';
+import { customFacts, customProse } from '../fields/reading.ts';
 import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
@@ -56,6 +59,7 @@ function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
 
 export default function EngagementSettings(): JSX.Element {
   const pentest = usePentest();
+  const customFields = useCustomFields('engagement');
   const edit = useCanEdit() && (
     <DialogButton
       icon={Pencil}
@@ -84,9 +88,16 @@ export default function EngagementSettings(): JSX.Element {
             ['Client', pentest.client],
             ['Starts', pentest.starts_on && formatDate(pentest.starts_on)],
             ['Ends', pentest.ends_on && formatDate(pentest.ends_on)],
+            ...customFacts(customFields, pentest.fields),
           ]}
         />
         {pentest.description && <p class="prewrap">{pentest.description}</p>}
+        {customProse(customFields, pentest.fields).map(([label, text], at) => (
+          <section key={`${at} ${label}`} class="stack">
+            <h3>{label}</h3>
+            <Markdown text={text} />
+          </section>
+        ))}
       </Card>
       {useHasRole('member') && <StatusForm pentest={pentest} />}
       <ReviewSetting />

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { changesFrom } from '../../data/changes.ts';
 import { useDraft } from '../../data/draft.ts';
 import { Notice } from '../../ui/feedback.tsx';
+import { pathsIn } from '../fields/texts.ts';
 import { EvidenceDraft } from './evidence-draft.ts';
-import { type FieldName, type Fields, fieldsOf, MARKDOWN_FIELDS } from './fields.ts';
+import { editsTo, type FieldName, type Fields, fieldsOf, MARKDOWN_FIELDS } from './fields.ts';
 import { BLANK, type FindingDraft, fieldsIn } from './finding-draft.ts';
 import { saveDraft } from './saving.ts';
 import type { FindingVersion } from './versions.ts';
@@ -59,17 +59,20 @@ export function useEditing(
   }
 
   function edit(changes: Partial<Fields>): void {
-    update({ changes: changesFrom(fieldsOf(draft().base?.finding), { ...draft().changes, ...changes }) });
+    update({ changes: editsTo(fieldsOf(draft().base?.finding), { ...draft().changes, ...changes }) });
+  }
+
+  /** The fields that can show an attachment, with their texts. */
+  function prose(): [FieldName, string][] {
+    const texts = fieldsIn(draft());
+    return [...MARKDOWN_FIELDS, ...pathsIn(texts)].map((field) => [field, texts[field] ?? '']);
   }
 
   const evidence = new EvidenceDraft({
     get: () => draft().evidence,
     set: (changes) => update({ evidence: changes }),
-    texts: () => MARKDOWN_FIELDS.map((field) => fieldsIn(draft())[field]),
-    rewrite(change) {
-      const texts = fieldsIn(draft());
-      edit(Object.fromEntries(MARKDOWN_FIELDS.map((field) => [field, change(texts[field])])));
-    },
+    texts: () => prose().map(([, text]) => text),
+    rewrite: (change) => edit(Object.fromEntries(prose().map(([field, text]) => [field, change(text)]))),
   });
 
   function discard(): void {

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
 import { useIsGone } from '../../data/action.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { useIdentity, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
 import { Conflicts } from '../../ui/conflict.tsx';
@@ -9,11 +10,12 @@ import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
+import { CustomInputs } from '../fields/inputs.tsx';
 import { CvssCalculator, tryScoring } from './cvss.tsx';
 import type { Editing } from './editing.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import { useStoredEvidence } from './evidence-store.ts';
-import { checkCwe, describeConflicts, type FieldName, fieldsOf, LABELS, MARKDOWN_FIELDS } from './fields.ts';
+import { checkCwe, describeConflicts, fieldsOf, LABELS, MARKDOWN_FIELDS, type OwnField } from './fields.ts';
 import { worstFirst } from './filters.ts';
 import { PlacesPreview } from './places/preview.tsx';
 import { publishes } from './statuses.ts';
@@ -34,11 +36,12 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
   const tooLarge = evidence.added
     .filter(({ contentId }) => !survivesReload(contentId))
     .map(({ name }) => name);
-  const bind = (name: FieldName): { label: string; value: string; onInput(event: Event): void } => ({
+  const bind = (name: OwnField): { label: string; value: string; onInput(event: Event): void } => ({
     label: LABELS[name],
     value: fields[name],
     onInput: (event) => edit({ [name]: (event.target as HTMLInputElement).value }),
   });
+  const customFields = useCustomFields('finding');
   const isGone = useIsGone();
   async function save(): Promise<void> {
     checkCwe(fields, fieldsOf(base?.finding));
@@ -72,7 +75,13 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
           {conflicts.length > 0 && (
             <Conflicts
               what="this finding"
-              conflicts={describeConflicts(conflicts, fields, fieldsOf(base?.finding), editing.resolve)}
+              conflicts={describeConflicts(
+                conflicts,
+                fields,
+                fieldsOf(base?.finding),
+                editing.resolve,
+                customFields,
+              )}
             >
               Their other changes are merged in. Choose a version of each field below, then save.
             </Conflicts>
@@ -113,6 +122,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
               onChange={(text) => edit({ [name]: text })}
             />
           ))}
+          <CustomInputs holder="finding" texts={fields} onEdit={(path, text) => edit({ [path]: text })} />
           <TextArea
             {...bind('locations')}
             class="mono"

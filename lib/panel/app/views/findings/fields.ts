@@ -1,8 +1,11 @@
+import type { CustomField } from '../../../../tracker/fields/schemas.ts';
+import { type FieldPath, nameIn } from '../../../../tracker/fields/values.ts';
 import { readCweList } from '../../../../tracker/findings/cwe.ts';
 import { severityOf } from '../../../../tracker/findings/severity.ts';
 import { MARKDOWN_FIELDS } from '../../../../tracker/vocabularies.ts';
 import type { Conflict } from '../../ui/conflict.tsx';
 import { fieldError } from '../../ui/failure-text.ts';
+import { type FieldTexts, nested, pathsIn, textsOf } from '../fields/texts.ts';
 import type { Changes, Finding } from './versions.ts';
 
 export const LABELS = {
@@ -25,20 +28,34 @@ export const LABELS = {
 
 export { MARKDOWN_FIELDS };
 
-export type FieldName = keyof typeof LABELS;
+export type OwnField = keyof typeof LABELS;
+export type FieldName = OwnField | FieldPath;
 
 /** A finding as the form holds it. An empty severity follows the score. */
-export type Fields = Record<FieldName, string>;
+export type Fields = Record<OwnField, string> & FieldTexts;
 
 export function fieldsOf(finding?: Partial<Finding>): Fields {
   const follows = finding?.severity === severityOf(finding?.cvss_score ?? 0);
-  const texts = Object.keys(LABELS).map((name) => [name, finding?.[name as FieldName] ?? '']);
+  const texts = Object.keys(LABELS).map((name) => [name, finding?.[name as OwnField] ?? '']);
   return {
     ...Object.fromEntries(texts),
     status: finding?.status ?? 'open',
     locations: finding?.locations?.join('\n') ?? '',
     ...(follows && { severity: '' }),
+    ...textsOf(finding?.fields),
   };
+}
+
+/** The edited fields that differ from `base`. */
+export function editsTo(base: Fields, edited: Partial<Fields>): Partial<Fields> {
+  return Object.fromEntries(
+    Object.entries(edited).filter(([name, text]) => text !== (base[name as FieldName] ?? '')),
+  );
+}
+
+/** Like `editsTo`, where `after` is whole: a custom field that it lacks has been emptied. */
+export function differences(before: Fields, after: Fields): Partial<Fields> {
+  return editsTo(before, { ...Object.fromEntries(pathsIn(before).map((path) => [path, ''])), ...after });
 }
 
 /** Only a changed CWE is checked, so that a finding with other text there can still be saved. */
@@ -50,8 +67,10 @@ export function checkCwe({ cwe }: Fields, stored: Fields): void {
 export function bodyOf(base: Fields, changes: Partial<Fields>): Changes {
   // With a new vector the server would otherwise decide whether the severity follows it.
   const sent = { ...(changes.cvss_vector && { severity: base.severity }), ...changes };
-  return Object.fromEntries(
-    Object.entries(sent).map(([name, text]) => [name, text || (name === 'title' ? '' : null)]),
+  return nested(
+    Object.fromEntries(
+      Object.entries(sent).map(([name, text]) => [name, text || (name === 'title' ? '' : null)]),
+    ),
   );
 }
 
@@ -73,7 +92,7 @@ export function mergeLocations(base: string, mine: string, theirs: string): stri
 /** The fields that both sides changed, to different values. */
 export function conflictsOf(base: Fields, mine: Partial<Fields>, theirs: Fields): FieldName[] {
   return (Object.keys(mine) as FieldName[]).filter(
-    (name) => name !== 'locations' && theirs[name] !== base[name] && theirs[name] !== mine[name],
+    (name) => name !== 'locations' && ![base[name] ?? '', mine[name]].includes(theirs[name] ?? ''),
   );
 }
 
@@ -82,12 +101,15 @@ export function describeConflicts(
   mine: Fields,
   theirs: Fields,
   resolve: (name: FieldName, text: string) => void,
+  customFields: CustomField[],
 ): Conflict[] {
+  const definitionOf = (path: string): CustomField | undefined =>
+    customFields.find(({ name }) => name === nameIn(path));
   return names.map((name) => ({
-    label: LABELS[name],
-    mine: mine[name],
-    theirs: theirs[name],
-    isProse: MARKDOWN_FIELDS.some((field) => field === name),
+    label: LABELS[name as OwnField] ?? definitionOf(name)?.label ?? name,
+    mine: mine[name] ?? '',
+    theirs: theirs[name] ?? '',
+    isProse: MARKDOWN_FIELDS.some((field) => field === name) || definitionOf(name)?.type === 'markdown',
     blank: name === 'severity' ? 'Follows the score' : undefined,
     onChoose: (text) => resolve(name, text),
   }));

@@ -20,6 +20,6 @@ export const RETEST_FILTER: Filter = { name: 'retest_result', label: 'Result', c
 
 /** The URL's filters and order, which the list, the export and triage share. */
 export function filtersIn(query: PanelLocation['query']): Record<never, never> {
-  const names = ['sort', RETEST_FILTER.name, ...FILTERS.map(({ name }) => name)];
+  const names = ['sort', 'field', RETEST_FILTER.name, ...FILTERS.map(({ name }) => name)];
   return Object.fromEntries(names.filter((name) => query[name]).map((name) => [name, query[name]]));
 }

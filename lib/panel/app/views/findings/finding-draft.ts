@@ -1,9 +1,10 @@
 import type { AttachmentChange } from '../../../../tracker/findings/attachments.ts';
 import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { type EvidenceChanges, NO_EVIDENCE_CHANGES } from './evidence-draft.ts';
 import {
   conflictsOf,
+  differences,
+  editsTo,
   type FieldName,
   type Fields,
   fieldsOf,
@@ -50,15 +51,15 @@ export function rebased(draft: FindingDraft, theirs: FindingVersion): FindingDra
   // What the user sent before is no colleague's change.
   const arrived = draft.unanswered
     .flatMap(({ changes }) => Object.entries(changes))
-    .filter(([name, text]) => theirFields[name as FieldName] === text);
+    .filter(([name, text]) => (theirFields[name as FieldName] ?? '') === text);
   const known = { ...fieldsOf(draft.base?.finding), ...Object.fromEntries(arrived) };
-  const changes = changesFrom(known, fieldsIn(draft));
+  const changes = differences(known, fieldsIn(draft));
   if (changes.locations !== undefined)
     changes.locations = mergeLocations(known.locations, changes.locations, theirFields.locations);
   return {
     ...draft,
     base: theirs,
-    changes: changesFrom(theirFields, changes),
+    changes: editsTo(theirFields, changes),
     conflicts: conflictsOf(known, changes, theirFields),
     unanswered: [],
   };
@@ -72,17 +73,17 @@ export function withWriteUp(
 ): FindingDraft {
   if (draft.writeUp?.id === entry.id) return draft;
   const [blank, fields] = [fieldsOf(), fieldsIn(draft)];
-  const given = changesFrom(blank, fieldsOf(entry));
+  const given = editsTo(blank, fieldsOf(entry));
   const earlier = draft.writeUp?.fields ?? {};
   for (const name of Object.keys({ ...earlier, ...given }) as FieldName[]) {
     const separator = name === 'tags' ? ', ' : MARKDOWN_FIELDS.some((field) => field === name) && '\n\n';
-    const [now, before = ''] = [fields[name], earlier[name]];
+    const [now = '', before = ''] = [fields[name], earlier[name]];
     if (separator) {
       const own = now === before ? '' : now.replace(before && before + separator, '');
       fields[name] = [given[name], own].filter(Boolean).join(separator);
-    } else if ([blank[name], before, prefilled[name]].includes(now))
-      fields[name] = given[name] ?? blank[name];
+    } else if ([blank[name] ?? '', before, prefilled[name]].includes(now))
+      fields[name] = given[name] ?? blank[name] ?? '';
   }
-  const changes = changesFrom(fieldsOf(draft.base?.finding), fields);
+  const changes = editsTo(fieldsOf(draft.base?.finding), fields);
   return { ...draft, changes, writeUp: { id: entry.id, fields: given } };
 }

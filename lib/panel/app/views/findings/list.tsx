@@ -15,6 +15,7 @@ import { List } from '../../ui/list.tsx';
 import { SelectBox } from '../../ui/select-box.tsx';
 import { useSelection } from '../../ui/selection.ts';
 import { Badge, Time, Word } from '../../ui/status.tsx';
+import { customFilter } from '../fields/filter.tsx';
 import { BulkBar } from './bulk.tsx';
 import { FILTERS, filtersIn, RETEST_FILTER } from './filters.ts';
 import { DeletedFindings } from './history/deleted.tsx';
@@ -80,7 +81,7 @@ function LiveFindings(): JSX.Element {
         <List
           label="Findings"
           load={(query) => api.call('GET /pentests/{pentest_id}/findings', { pentest_id, query })}
-          filters={isRetest ? [...FILTERS, RETEST_FILTER] : FILTERS}
+          filters={[...FILTERS, ...(isRetest ? [RETEST_FILTER] : []), customFilter('finding')]}
           onItems={setShown}
           columns={[
             canEdit && {

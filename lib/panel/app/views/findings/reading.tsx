@@ -1,8 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { Facts } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Badge, Time, Word } from '../../ui/status.tsx';
+import { customFacts, customProse } from '../fields/reading.ts';
 import { Author } from './author.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
@@ -56,6 +58,7 @@ function Properties({
             asset && <a href={engagementHref(pentest_id, 'assets', { q: asset.slice(0, 500) })}>{asset}</a>,
           ],
           [LABELS.cwe, finding.cwe],
+          ...customFacts(useCustomFields('finding'), finding.fields),
           [LABELS.tags, tags.length > 0 && <div class="finding-tags">{tagLinks}</div>],
           [LABELS.assignee, finding.assignee],
           [LABELS.source, finding.source],
@@ -93,20 +96,30 @@ interface ReadingProps {
   children: ComponentChildren;
 }
 
+/** The Markdown texts of a finding or a write-up that are not empty, each with its label. */
+export function useWritten(
+  writeUp: Pick<Finding, 'fields' | (typeof MARKDOWN_FIELDS)[number]>,
+): [label: string, text: string][] {
+  const own = MARKDOWN_FIELDS.map((name): [string, string] => [LABELS[name], writeUp[name] ?? '']);
+  return [...own, ...customProse(useCustomFields('finding'), writeUp.fields)].filter(([, text]) =>
+    text.trim(),
+  );
+}
+
 /** The texts and attachments. It goes inside `WithEvidence`. */
 export function WriteUp({
   finding,
   store,
   takesEvidence,
 }: Pick<ReadingProps, 'finding' | 'store' | 'takesEvidence'>): JSX.Element {
-  const written = MARKDOWN_FIELDS.filter((name) => finding[name]?.trim());
+  const written = useWritten(finding);
   return (
     <div class="stack finding-text">
       {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
-      {written.map((name) => (
-        <section key={name} class="stack finding-section">
-          <h2>{LABELS[name]}</h2>
-          <Markdown text={finding[name] ?? ''} />
+      {written.map(([label, text], at) => (
+        <section key={`${at} ${label}`} class="stack finding-section">
+          <h2>{label}</h2>
+          <Markdown text={text} />
         </section>
       ))}
       <EvidenceSection store={store} editable={takesEvidence} />

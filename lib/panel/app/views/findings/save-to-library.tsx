@@ -3,17 +3,19 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { WriteUp } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
-import { type CreateOnce, WriteUpDialog } from './write-up-dialog.tsx';
+import { type CreateOnce, type WriteUpChanges, WriteUpDialog } from './write-up-dialog.tsx';
 
 export function SaveToLibrary({ findingId: finding_id }: { findingId: number }): JSX.Element {
   const [preview, setPreview] = useState<WriteUp | undefined>(undefined);
-  async function save(changes: object, _changesTo: unknown, createOnce: CreateOnce): Promise<void> {
+  const unset = Object.fromEntries(useCustomFields('finding').map(({ name }) => [name, null]));
+  async function save(changes: WriteUpChanges, _changesTo: unknown, createOnce: CreateOnce): Promise<void> {
     // What was read is sent whole, in case a colleague has changed the finding since.
     const { cvss_score: _, ...read } = preview as WriteUp;
-    const body = { ...read, ...changes };
+    const body = { ...read, ...changes, fields: { ...unset, ...read.fields, ...changes.fields } };
     const id = await createOnce((headers) =>
       api.call('POST /findings/{finding_id}/library', { finding_id, body, headers }),
     );

@@ -1,9 +1,8 @@
 import { ApiError } from '../../../../client/http.ts';
 import { randomSecret } from '../../../../core/secrets.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import type { EvidenceDraft } from './evidence-draft.ts';
-import { bodyOf, fieldsOf } from './fields.ts';
+import { bodyOf, differences, fieldsOf } from './fields.ts';
 import { type Attempt, type FindingDraft, fieldsIn, rebased } from './finding-draft.ts';
 import { publishes } from './statuses.ts';
 import { type Changes, changeFinding, type FindingVersion, readFinding, versionFrom } from './versions.ts';
@@ -60,7 +59,7 @@ async function send(save: Save): Promise<void> {
   );
   if (!saved) return update({ unanswered });
   const sentFields = { ...fieldsOf(base?.finding), ...sent.changes };
-  update({ base: saved, changes: changesFrom(sentFields, fieldsIn(draft())), unanswered: [] });
+  update({ base: saved, changes: differences(sentFields, fieldsIn(draft())), unanswered: [] });
   evidence.markSaved(sent.attachments);
 }
 

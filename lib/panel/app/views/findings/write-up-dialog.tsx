@@ -2,9 +2,9 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { BodyOf } from '../../../../client/tracker.ts';
 import { severities } from '../../../../tracker/findings/severity.ts';
 import type { WriteUp } from '../../../../tracker/library/schemas.ts';
-import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { useCreationKey } from '../../data/creation-key.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { useDraft } from '../../data/draft.ts';
 import { AlreadyCreated, unlessGone } from '../../data/retries.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
@@ -13,16 +13,19 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
+import { CustomInputs } from '../fields/inputs.tsx';
 import {
   bodyOf,
   checkCwe,
   conflictsOf,
   describeConflicts,
+  editsTo,
   type FieldName,
   type Fields,
   fieldsOf,
   LABELS,
   MARKDOWN_FIELDS,
+  type OwnField,
 } from './fields.ts';
 
 export type WriteUpChanges = BodyOf<'PATCH /library/{entry_id}'>;
@@ -42,7 +45,7 @@ export type CreateOnce = (
 
 async function amend(entry_id: number, later: Partial<Fields>): Promise<void> {
   const stored = fieldsOf(await api.call('GET /library/{entry_id}', { entry_id }));
-  const changes = changesFrom(stored, later);
+  const changes = editsTo(stored, later);
   if (Object.keys(changes).length > 0)
     await api.call('PATCH /library/{entry_id}', { entry_id, body: bodyOf(stored, changes) });
 }
@@ -67,22 +70,27 @@ interface Props {
 export function WriteUpDialog({ title, draftName, writeUp, save, onClose, children }: Props): JSX.Element {
   const [{ changes = {}, began = {}, later } = {}, store] = useDraft<Draft>(`write-up:${draftName}`);
   const key = useCreationKey(`write-up:${draftName}`);
+  const customFields = useCustomFields('finding');
   const base = fieldsOf(writeUp);
   const fields = { ...base, ...changes };
   const conflicts = conflictsOf({ ...base, ...began }, changes, base);
-  function edit(name: FieldName, text: string, from = name in changes ? began[name] : base[name]): void {
+  function edit(
+    name: FieldName,
+    text: string,
+    from = name in changes ? began[name] : (base[name] ?? ''),
+  ): void {
     store({
-      changes: changesFrom(base, { ...changes, [name]: text }),
+      changes: editsTo(base, { ...changes, [name]: text }),
       began: { ...began, [name]: from },
       later: key.isUsed ? { ...later, [name]: text } : undefined,
     });
   }
-  const resolve = (name: FieldName, text: string): void => edit(name, text, base[name]);
+  const resolve = (name: FieldName, text: string): void => edit(name, text, base[name] ?? '');
   function changesTo(latest: WriteUp): WriteUpChanges | undefined {
     const theirs = fieldsOf(latest);
     return conflictsOf(base, changes, theirs).length > 0 ? undefined : bodyOf(theirs, changes);
   }
-  const line = (name: FieldName): JSX.Element => (
+  const line = (name: OwnField): JSX.Element => (
     <TextField
       label={LABELS[name]}
       required={name === 'title'}
@@ -146,9 +154,13 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
             onChange={(text) => edit(name, text)}
           />
         ))}
+        <CustomInputs holder="finding" texts={fields} onEdit={edit} />
         {line('tags')}
         {conflicts.length > 0 && (
-          <Conflicts what="this write-up" conflicts={describeConflicts(conflicts, fields, base, resolve)} />
+          <Conflicts
+            what="this write-up"
+            conflicts={describeConflicts(conflicts, fields, base, resolve, customFields)}
+          />
         )}
       </Form>
     </Dialog>

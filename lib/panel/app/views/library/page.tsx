@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { describeCvss } from '../../../../tracker/findings/cvss/versions.ts';
 import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
+import { useCustomFields } from '../../data/custom-fields.ts';
 import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
 import { readVersion, saveOver, type Version, type Versioned, writeIfCurrent } from '../../data/versions.ts';
@@ -13,7 +14,9 @@ import { Loaded } from '../../ui/feedback.tsx';
 import { Facts, Page } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Time, Word } from '../../ui/status.tsx';
-import { LABELS, MARKDOWN_FIELDS } from '../findings/fields.ts';
+import { customFacts } from '../fields/reading.ts';
+import { LABELS } from '../findings/fields.ts';
+import { useWritten } from '../findings/reading.tsx';
 import { type WriteUpChanges, WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import '../findings/findings.css';
 
@@ -27,6 +30,7 @@ function Reading({ entry }: { entry: LibraryEntry }): JSX.Element {
             [LABELS.severity, <Word key="severity" value={entry.severity} />],
             ['CVSS', describeCvss(entry)],
             [LABELS.cwe, entry.cwe],
+            ...customFacts(useCustomFields('finding'), entry.fields),
             [LABELS.tags, entry.tags.replaceAll(',', ', ')],
             ['Added by', entry.created_by],
             ['Updated', <Time key="updated" at={entry.updated_at} />],
@@ -34,10 +38,10 @@ function Reading({ entry }: { entry: LibraryEntry }): JSX.Element {
         />
       </div>
       <div class="stack finding-text">
-        {MARKDOWN_FIELDS.filter((name) => entry[name]?.trim()).map((name) => (
-          <section key={name} class="stack finding-section">
-            <h2>{LABELS[name]}</h2>
-            <Markdown text={entry[name] ?? ''} />
+        {useWritten(entry).map(([label, text], at) => (
+          <section key={`${at} ${label}`} class="stack finding-section">
+            <h2>{label}</h2>
+            <Markdown text={text} />
           </section>
         ))}
       </div>

@@ -5,6 +5,7 @@ import { api } from '../../data/client.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';
+import { customFilter } from '../fields/filter.tsx';
 
 export function WriteUpList({ hrefFor }: { hrefFor(id: number): string }): JSX.Element {
   return (
@@ -14,6 +15,7 @@ export function WriteUpList({ hrefFor }: { hrefFor(id: number): string }): JSX.E
       filters={[
         { name: 'q', label: 'Search the library' },
         { name: 'severity', label: 'Severity', choices: severities },
+        customFilter('finding'),
       ]}
       columns={[
         {
