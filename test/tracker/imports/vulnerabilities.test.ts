@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
 import { allItems, type apiClient, expectRefusal, newPentest, setUpOwner } from '../../support/tracker.ts';
+import { partsOf, wordsOf } from '../reports/word-files.ts';
 import {
   burp,
   burpIssue,
@@ -165,6 +166,105 @@ describe('CVSS', () => {
     expect(await ingestOnce(nessus(withVector('AV:N'), withVector('AV:N')))).toMatchObject({
       warnings: [expect.stringMatching(/^Line 3: "100" is left unscored, .*lacks AC/)],
       findings: [{ cvss_vector: null, cvss_score: null, severity: 'medium' }],
+    });
+  });
+
+  const FOUR = 'CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:N/VA:N/SC:N/SI:N/SA:H';
+  const THREE = 'CVSS:3.0/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:N/A:N';
+  const TWO = 'AV:N/AC:L/Au:N/C:P/I:N/A:N';
+  const tags = (tag, vector, score) =>
+    `<${tag}_vector>${vector}</${tag}_vector><${tag}_base_score>${score}</${tag}_base_score>`;
+  const [v4, v3, v2] = [tags('cvss4', FOUR, 9.2), tags('cvss3', THREE, 7.5), tags('cvss', `CVSS2#${TWO}`, 5)];
+  const rated = (severity, ...parts) => nessus(nessusItem({ severity, inner: parts.join('') }));
+  const csv = (columns, cells) => `Plugin ID,Risk,Host,${columns}\n100,Medium,192.0.2.1,${cells}`;
+  const classified = (classification) => nucleiLine({}, { severity: 'critical', classification });
+  const nvt = `<severities><severity><value>${THREE}</value></severity></severities><tags>cvss_base_vector=${TWO}</tags>`;
+  const openvasCsv = 'IP,NVT OID,CVSS\n192.0.2.1,1.2,7.5';
+
+  test.each([
+    ['the newest', rated(4, v2, v3, v4), [FOUR, 9.2, '4.0', 'critical']],
+    ['the newest, if none agrees', rated(1, v2, v3, v4), [FOUR, 9.2, '4.0', 'low']],
+    ['3.x, if it alone agrees', rated(3, v3, v4), [THREE, 7.5, '3.0', 'high'], /"100", an older version/],
+    ['3.x before a CVSS 2 that agrees', rated(2, v2, v3), [THREE, 7.5, '3.0', 'medium']],
+    ['CVSS 2 alone', rated(2, v2), [`CVSS:2.0/${TWO}`, 5, '2.0', 'medium']],
+    [
+      'the score of a bad vector',
+      rated(4, tags('cvss4', 'AV:N', 9.2)),
+      ['CVSS:4.0', 9.2, '4.0', 'critical'],
+      /not a CVSS 4.0 vector: it lacks AC/,
+    ],
+    ["a CSV's score", csv('CVSS v2.0 Base Score', '"5,0"'), ['CVSS:2.0', 5, '2.0', 'medium']],
+    ["a CSV's newest score", csv('CVSS,CVSS v4.0 Base Score', '5,6.9'), ['CVSS:4.0', 6.9, '4.0', 'medium']],
+    [
+      "a CSV's vector",
+      csv('CVSS V4 Vector', `${FOUR.slice(9)}/AU:Y`),
+      [`${FOUR}/AU:Y`, 9.2, '4.0', 'medium'],
+    ],
+    ['no bad score', csv('CVSS', '05. Mai'), [null, null, null, 'medium'], /"05. Mai" is not a CVSS score/],
+    [
+      "nuclei's vector",
+      classified({ 'cvss-metrics': FOUR, 'cvss-score': 9 }),
+      [FOUR, 9.2, '4.0', 'critical'],
+    ],
+    ["nuclei's score", classified({ 'cvss-score': 9.1 }), [null, 9.1, null, 'critical']],
+    ["OpenVAS's newest", openvas(openvasResult({ score: '7.5', nvt })), [THREE, 7.5, '3.0', 'high']],
+    ["OpenVAS's score", openvasCsv, [null, 7.5, null, 'high']],
+  ])(
+    'an import keeps %s',
+    async (_, report, [cvss_vector, cvss_score, cvss_version, severity], ...warnings) => {
+      expect(await ingestOnce(report)).toMatchObject({
+        warnings: warnings.map((warning) => expect.stringMatching(warning)),
+        findings: [{ cvss_vector, cvss_score, cvss_version, severity }],
+      });
+    },
+  );
+
+  test.each([
+    ['a version', csv('CVSS', '7.5'), '7.5 (CVSS:2.0)'],
+    ['no version', openvasCsv, '7.5'],
+  ])('a score alone with %s outlasts an edit and returns from history', async (_, report, printed) => {
+    const { path, ingest } = await engagement();
+    const [{ id, cvss_vector, cvss_score, severity }] = (await ingest(report)).findings;
+    const [finding, stored] = [`/findings/${id}`, { cvss_vector, cvss_score, severity }];
+    expect(await owner.patch(finding, { cvss_vector, status: 'open' })).toMatchObject(stored);
+    expect(`${(await owner.send('GET', `${path}/report.html`)).bytes}`).toContain(`>${printed}<`);
+    expect(await owner.post(`${finding}/library`, {})).toMatchObject({
+      cvss_vector: null,
+      cvss_score: null,
+      severity,
+    });
+    await expectRefusal(owner.send('PATCH', finding, { cvss_vector: 'CVSS:4.0' }), 400, /has no metrics/);
+
+    expect(await owner.patch(finding, { cvss_vector: FOUR })).toMatchObject({
+      cvss_score: 9.2,
+      severity: 'critical',
+    });
+    const [last] = (await owner.get(`${finding}/revisions`)).items;
+    expect(await owner.post(`${finding}/revisions/${last.id}/restore`)).toMatchObject(stored);
+  });
+
+  test('a later import gives a draft its vector, and undoing it takes that back', async () => {
+    const { path, ingest, findings } = await engagement();
+    await ingest(csv('CVSS', '5'));
+    const later = await ingest(rated(2, v2));
+    expect(later.findings).toMatchObject([{ cvss_vector: `CVSS:2.0/${TWO}` }]);
+    await owner.delete(`${path}/imports/${later.import_id}`);
+    expect(await findings()).toMatchObject([{ cvss_vector: 'CVSS:2.0', cvss_score: 5 }]);
+  });
+
+  test('a report names the version of each score, and the library drops the environment of 4.0', async () => {
+    const { path, ingest } = await engagement();
+    await owner.patch(`/findings/${(await ingest(rated(2, v2))).findings[0].id}`, { status: 'open' });
+    const { id } = await owner.post(`${path}/findings`, { title: 'T', cvss_vector: `${FOUR}/MSI:S/AU:Y` });
+    const download = async (name) => (await owner.send('GET', `${path}/${name}`)).bytes;
+    const word = wordsOf(partsOf(await download('report.docx'))['word/document.xml']);
+    for (const text of [`${await download('report.html')}`, word])
+      for (const part of ['5.0 (v2.0)', '(v4.0)', 'the CVSS 4.0/2.0 score', 'CVSS 2.0 has no such ratings'])
+        expect(text).toContain(part);
+    expect(await owner.post(`/findings/${id}/library`, {})).toMatchObject({
+      cvss_vector: `${FOUR}/AU:Y`,
+      cvss_score: 9.2,
+      cvss_version: '4.0',
     });
   });
 

@@ -77,6 +77,29 @@ test('a new finding keeps its text and pasted screenshot through a reload, and i
   ]);
 });
 
+test('the calculator scores in the chosen version, and remembers the one before', async () => {
+  const cvss_vector = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:L/I:N/A:N';
+  const { page, path } = await openFinding({ cvss_vector });
+  const vector = () => field(page, 'CVSS vector').inputValue();
+  await button(page, 'Edit').click();
+  await field(page, 'CVSS version').selectOption('3.0');
+  await expect.poll(vector).toBe(cvss_vector.replace('3.1', '3.0'));
+  await field(page, 'CVSS version').selectOption('4.0');
+  await page
+    .getByRole('group', { name: 'Confidentiality of the vulnerable system' })
+    .getByLabel('High')
+    .check();
+  await expectAccessible(page);
+  await field(page, 'CVSS version').selectOption('3.1');
+  await expect.poll(vector).toBe(cvss_vector);
+  await field(page, 'CVSS version').selectOption('4.0');
+  await expect.poll(vector).toContain('VC:H');
+  await button(page, 'Save').click();
+  await expect
+    .poll(() => owner.get(path))
+    .toMatchObject({ cvss_version: '4.0', cvss_score: 8.7, severity: 'high' });
+});
+
 test("a colleague's edit is merged, and a field that both changed waits for a choice", async () => {
   browser.forgive(/412/);
   const { page, path } = await openFinding({ description: 'first' });

@@ -13,7 +13,7 @@ interface GroupProps {
   onChoose(metric: string, value: string): void;
 }
 
-export function BaseMetrics({ version, group, chosen, onChoose }: GroupProps): JSX.Element {
+function Choices({ version, group, chosen, onChoose }: GroupProps): JSX.Element {
   const id = useId();
   return (
     <div class="finding-metrics finding-base">
@@ -37,6 +37,20 @@ export function BaseMetrics({ version, group, chosen, onChoose }: GroupProps): J
         );
       })}
     </div>
+  );
+}
+
+/** CVSS 4.0's impacts, with the vulnerable system beside the subsequent ones. */
+const PAIRED = ['VC', 'SC', 'VI', 'SI', 'VA', 'SA'];
+
+export function BaseMetrics({ group, ...shared }: GroupProps): JSX.Element {
+  const entries = Object.entries(group);
+  const paired = PAIRED.flatMap((wanted) => entries.filter(([metric]) => metric === wanted));
+  return (
+    <>
+      <Choices {...shared} group={Object.fromEntries(entries.filter((entry) => !paired.includes(entry)))} />
+      {paired.length > 0 && <Choices {...shared} group={Object.fromEntries(paired)} />}
+    </>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { metricGroups } from '../../../../tracker/findings/cvss/metrics.ts';
+import { type MetricGroups, metricGroups } from '../../../../tracker/findings/cvss/metrics.ts';
 import { plainVector } from '../../../../tracker/findings/cvss/pasted.ts';
 import { type CvssScore, scoreVector } from '../../../../tracker/findings/cvss/score.ts';
 import {
@@ -8,7 +8,6 @@ import {
   definesAny,
   type Metrics,
   parseVector,
-  type Vector,
   writeVector,
 } from '../../../../tracker/findings/cvss/vector.ts';
 import {
@@ -65,18 +64,13 @@ export function CvssCalculator({ vector, stored, onChange }: CalculatorProps): J
   const { score, problem, stated } = tryScoring(vector, stored);
   const parsed = score && parseVector(score.vector);
   const chosen = parsed?.version === version ? parsed.metrics : undefined;
-  const earlier = useRef(new Map<CvssVersion, string>()).current;
-  if (parsed) earlier.set(parsed.version, vector);
-
-  /** 3.0 and 3.1 have the same metrics. Another version may have been chosen earlier in this edit. */
-  function vectorIn(next: CvssVersion, now: Vector): string | undefined {
-    return metricGroups[next] === metricGroups[now.version]
-      ? writeVector(next, now.metrics)
-      : earlier.get(next);
-  }
+  // Kept by its metrics, which 3.0 and 3.1 share, so that returning to a version brings back what was chosen.
+  const earlier = useRef(new Map<MetricGroups, Metrics>()).current;
+  if (parsed) earlier.set(metricGroups[parsed.version], parsed.metrics);
 
   function pick(next: CvssVersion): void {
-    const known = parsed && parsed.version !== next ? vectorIn(next, parsed) : undefined;
+    const metrics = parsed && parsed.version !== next ? earlier.get(metricGroups[next]) : undefined;
+    const known = metrics && writeVector(next, metrics);
     if (known) onChange(known);
     setPicked({ version: next, over: known ?? vector });
     setOpen(true);
