@@ -18,6 +18,7 @@ import { keptImportCommands } from './tracker/kept-imports.ts';
 import { keyCommands } from './tracker/keys.ts';
 import { libraryCommands } from './tracker/library.ts';
 import { loginCommands } from './tracker/login.ts';
+import { findingMaskingCommands, occurrenceMaskingCommands } from './tracker/masking.ts';
 import { matchCommands } from './tracker/matches.ts';
 import { memberCommands } from './tracker/members.ts';
 import { occurrenceChangeCommands } from './tracker/occurrence-changes.ts';
@@ -59,8 +60,10 @@ const commands: Command<Workspace>[] = [
   portListCommand,
   ...checkCommands,
   ...findingCommands,
+  ...findingMaskingCommands,
   ...occurrenceCommands,
   ...occurrenceChangeCommands,
+  ...occurrenceMaskingCommands,
   ...commentCommands,
   ...proposalCommands,
   ...libraryCommands,

@@ -15,7 +15,7 @@ export function instructionsFor({ pin, readOnly }: Session): string {
     'Send traffic only to targets that check_scope allows, with your own tools too. Undecided means no, and an exclusion always wins.',
     readOnly
       ? 'This connection is read-only.'
-      : 'Record as you go. Search before you create a finding; yours start as drafts. Pass reports and evidence as content, not as paths. Use widen_scope only when the user asks for that change, never to make a scan possible.',
+      : 'Record as you go. Search before you create a finding; yours start as drafts. The client will read the title, texts, locations, attachments and captions of a finding. Pass reports and evidence as content, not as paths. Use widen_scope only when the user asks for that change, never to make a scan possible.',
     ...(readOnly
       ? []
       : [

@@ -6,7 +6,14 @@ import { authorOf, collect, idOf, indented, spaced } from './listing.ts';
 import { NO_LOCATION } from './occurrence-text.ts';
 import type { Workspace } from './workspace.ts';
 
-const PLACE_FIELDS = ['state', 'retest_result', 'note', 'own_evidence'] as const;
+const PLACE_FIELDS = [
+  'state',
+  'retest_result',
+  'note',
+  'own_evidence',
+  'print_evidence',
+  'unmasked',
+] as const;
 
 function describePlace({
   location,

@@ -33,12 +33,12 @@ export const FILTER_OPTIONS: Options = {
 };
 
 export const FINDING_OPTIONS: Options = {
-  '-t, --title <title>': 'One line',
+  '-t, --title <title>': 'One line, which the client will read',
   '--severity <severity>': `${SEVERITIES} (default: follows the CVSS score)`,
   '--status <status>': STATUSES,
   '--review <state>': REVIEWS,
-  '--asset <asset>': 'The affected name, address or URL',
-  '--location <location>': 'Where it occurs; repeat for several',
+  '--asset <asset>': 'The affected name, address or URL, which the client will read',
+  '--location <location>': 'Where it occurs, which the client will read; repeat for several',
   '--cvss <vector>': 'A CVSS 4.0, 3.1, 3.0 or 2.0 vector',
   '--cwe <id>': 'Such as 79; repeat for several',
   '--tag <list>': 'Its tags',
@@ -46,7 +46,7 @@ export const FINDING_OPTIONS: Options = {
   '--assignee <name>': 'Who works on it',
   ...Object.fromEntries(
     TEXT_FIELDS.flatMap((name) => [
-      [`--${name} <text>`, 'Markdown'],
+      [`--${name} <text>`, 'Markdown, which the client will read'],
       [`--${name}-file <file>`, 'The same from a file; - is standard input'],
     ]),
   ),

@@ -53,9 +53,9 @@ export const findingViewCommand: Command<Workspace> = {
     const attachments = await collect(tracker.items('GET /findings/{finding_id}/attachments', ids));
     const comments = await collect(tracker.items('GET /findings/{finding_id}/comments', ids));
     if (output.json) return output.result({ ...finding, occurrences, attachments, comments });
-    const files = attachments.map(({ id, name, size, caption }) => [
+    const files = attachments.map(({ id, name, size, caption, unmasked }) => [
       String(id),
-      name,
+      unmasked ? `${name} (unmasked)` : name,
       counted(size, 'byte'),
       caption ?? '',
     ]);

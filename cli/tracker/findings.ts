@@ -80,8 +80,11 @@ export const findingCommands: Command<Workspace>[] = [
   {
     name: 'finding attach',
     operands: '<finding> <...files>',
-    summary: 'Attach evidence to a finding; - is standard input',
-    options: { '--caption <text>': 'What it shows', '--name <name>': 'Store one file under this name' },
+    summary: "Attach evidence, which the client's report shows; - is standard input",
+    options: {
+      '--caption <text>': 'What it shows, which the client will read',
+      '--name <name>': 'Store one file under this name',
+    },
     examples: ['ACME-007 alert.png --caption "The script runs"', 'ACME-007 - --name reply.txt < reply.txt'],
     async run(input, output, connect) {
       const [typed, ...files] = input.operands;

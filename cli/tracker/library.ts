@@ -133,7 +133,7 @@ export const libraryCommands: Command<Workspace>[] = [
   {
     name: 'library use',
     operands: '<id>',
-    summary: 'Start a finding from a write-up; fields that you give win',
+    summary: 'Start a finding from a write-up, with [client] filled in; fields that you give win',
     options: FINDING_OPTIONS,
     examples: ['3 --asset app.example.com --status draft'],
     async run(input, output, connect) {

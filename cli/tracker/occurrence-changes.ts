@@ -2,7 +2,7 @@ import { isProposal } from '../../lib/client/tracker.ts';
 import { oneOf } from '../../lib/formats/text/words.ts';
 import type { OccurrenceChanges } from '../../lib/tracker/findings/occurrences/schemas.ts';
 import type { BulkResult, Finding } from '../../lib/tracker/findings/schemas.ts';
-import { occurrenceStates } from '../../lib/tracker/vocabularies.ts';
+import { evidencePrintings, occurrenceStates } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import type { Output } from '../terminal/output.ts';
@@ -15,7 +15,7 @@ import type { Workspace } from './workspace.ts';
 
 const OPERANDS = '<id|ref> [...ids|locations]';
 const COMMON_OPTIONS: Options = {
-  '--note <text>': "The team's note; a retest's report prints it",
+  '--note <text>': "The team's note; in a retest, the client will read it",
   '--waiting': "With a finding's ref alone: all its places that wait",
   ...REASON_OPTION,
 };
@@ -25,8 +25,10 @@ async function changesOf(input: Input): Promise<OccurrenceChanges> {
   const resets = input.flag('scanner-evidence');
   if (resets && evidence !== undefined)
     throw new UsageError('Give --evidence or --scanner-evidence, not both');
+  const printing = input.text('print-evidence');
   return {
-    ...fieldsOf(input, 'state', 'retest-result', 'note', 'later-evidence'),
+    ...fieldsOf(input, 'state', 'retest-result', 'note', 'later-evidence', 'print-evidence'),
+    ...(printing === 'default' && { print_evidence: null }),
     // Empty text hides the scanner's evidence, and null restores it.
     ...((resets || evidence !== undefined) && { evidence: evidence ?? null }),
   };
@@ -98,15 +100,18 @@ export const occurrenceChangeCommands: Command<Workspace>[] = [
       '--state <state>': oneOf(occurrenceStates),
       '--retest-result <result>': RESULTS,
       '--later-evidence <answer>': 'accept or decline what a later import offers',
-      '--evidence <text>': "Markdown in place of the scanner's, for one place; an empty value shows none",
+      '--evidence <text>':
+        "Markdown for the client in place of the scanner's, for one place; an empty value shows none",
       '--evidence-file <file>': 'The same from a file; - is standard input',
       '--scanner-evidence': "Return to the scanner's evidence",
+      '--print-evidence <amount>': `How much of it the report prints: ${oneOf([...evidencePrintings, 'default'])}`,
       ...COMMON_OPTIONS,
     },
     examples: [
       'ACME-007 192.0.2.10:443/tcp --retest-result fixed --note "Patched"',
       '12 13 --later-evidence accept',
       '12 --evidence-file trimmed.md',
+      '12 13 --print-evidence whole',
     ],
     run: changePlaces('Changed'),
   },

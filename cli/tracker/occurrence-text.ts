@@ -18,6 +18,8 @@ export function describePlace(place: Occurrence): string[] {
     waiting && `waiting: ${waiting}`,
     retest_result && `retest: ${retest_result}`,
     out_of_scope && 'out of scope',
+    place.print_evidence && `prints: ${place.print_evidence}`,
+    place.unmasked && 'unmasked',
     source && `from ${source}`,
   ];
   return [
@@ -37,6 +39,8 @@ export function describeOccurrence(place: Occurrence): string[] {
       Waiting: place.waiting,
       Retest: place.retest_result,
       Finding: `${place.finding_severity}, ${place.finding_status}`,
+      Prints: place.print_evidence,
+      Secrets: place.unmasked ? 'unmasked' : null,
       Source: place.source,
       Import: place.import_id,
       'First seen': place.first_seen,

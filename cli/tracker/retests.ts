@@ -31,7 +31,7 @@ export const retestCommands: Command<Workspace>[] = [
     name: 'retest',
     operands: '[id|code]',
     summary: 'Open a retest of an engagement, with its scans paused',
-    options: { '--name <name>': 'Its name', ...PENTEST_OPTIONS },
+    options: { '--name <name>': 'Its name, which the client will read', ...PENTEST_OPTIONS },
     examples: ['', 'ACME --code ACME-RE --starts-on 2030-03-04'],
     async run(input, output, connect) {
       const body = await changesOf(input);

@@ -69,7 +69,7 @@ export const findingTools = [
   tool({
     name: 'create_finding',
     description:
-      'Write up a weakness, as a draft for review. Search for a duplicate first. Long texts are Markdown.',
+      'Write up a weakness for the client to read, as a draft. Search for a duplicate first. Long texts are Markdown.',
     routes: ['POST /pentests/{pentest_id}/findings'],
     writes: { destructive: false, idempotent: false },
     input: { title: z.string(), ...writeUp },
@@ -81,7 +81,8 @@ export const findingTools = [
   }),
   tool({
     name: 'update_finding',
-    description: 'Replace the given fields of a finding. Take it out of draft only when the user agrees.',
+    description:
+      'Replace the given fields of a finding, which the client reads. Take it out of draft only when the user agrees.',
     routes: ['PATCH /findings/{finding_id}', 'GET /findings/{finding_id}'],
     writes: { destructive: true, idempotent: true },
     input: { finding_id: findingId, title: optionalText, status, retest_result, ...writeUp },
@@ -99,7 +100,7 @@ export const findingTools = [
   tool({
     name: 'attach_evidence',
     description:
-      'Attach proof to a finding: text such as a request and its response, or an image in base64. Mask secrets.',
+      'Attach proof for the client: text such as a request and its response, or an image in base64. Mask secrets.',
     routes: ['POST /findings/{finding_id}/attachments'],
     writes: { destructive: false, idempotent: false },
     input: {

@@ -17,7 +17,7 @@ const placeDecision = z.strictObject({
   occurrence_ids: z.array(id).min(1),
   state: z.enum(occurrenceStates).optional(),
   retest_result,
-  note: optionalText.describe("A retest's report prints it"),
+  note: optionalText.describe("The client reads a retest's"),
   later_evidence: z.enum(['accept', 'decline']).optional(),
   reason,
 });

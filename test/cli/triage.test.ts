@@ -158,3 +158,25 @@ test('what follows import is a file, whatever its name', async () => {
   writeFileSync(join(fixture.folder, 'list'), seen('a', 1));
   expect(await ok('import list')).toMatch(/^list: nuclei/);
 });
+
+test('a piece is previewed, unmasked and masked again', async () => {
+  await ingest(seen('a', 1, 'Cookie: sid=k3Jd9s'));
+  await ok(`finding edit ${ref(1)} --status open --reproduction password=k3Jd9s`);
+  writeFileSync(join(fixture.folder, 'request.txt'), 'X-Api-Key: k3Jd9s');
+  await ok(`finding attach ${ref(1)} request.txt`);
+  for (const [group, option] of [['occurrence'], ['finding'], ['finding', ' --attachment request.txt']]) {
+    const piece = ref(1) + (option ?? '');
+    expect(await ok(`${group} preview ${piece}`)).toMatch(/Secrets: +1, masked.*••••/s);
+    expect((await cli(`${group} unmask ${piece} --if-match stale`)).stderr).toContain('has changed');
+    expect((await json(`${group} unmask ${piece}`)).text).toContain('k3Jd9s');
+    expect(await ok(`finding history ${ref(1)}`)).toMatch(/unmasked/i);
+    expect((await json(`${group} mask ${piece}`)).text).not.toContain('k3Jd9s');
+  }
+  for (const [typed, form] of [
+    ['none', 'none'],
+    ['default', 'excerpt'],
+  ]) {
+    await ok(`occurrence edit ${ref(1)} --print-evidence ${typed}`);
+    expect((await json(`occurrence preview ${ref(1)}`)).form).toBe(form);
+  }
+});

@@ -23,8 +23,9 @@ const server = useServer(async () => {
 });
 let original: ReturnType<typeof workIn>;
 let retest: typeof original;
+let owner: Awaited<ReturnType<typeof signIn>>;
 beforeAll(async () => {
-  const owner = await signIn(server, 'olive');
+  owner = await signIn(server, 'olive');
   [original, retest] = [1, 2].map((id) => workIn(owner, { id }));
 });
 const titled = async (work, title) => (await work.findings()).find((finding) => finding.title === title);
@@ -50,16 +51,29 @@ test('each location is an occurrence', async () => {
     }
 });
 
-test('the report is the same, but for the hosts in the appendix that are not in scope', async () => {
+test('the report is the same, but for its cookies and the hosts in the appendix that are not in scope', async () => {
   const parts = (text) =>
     text.replace(/Report date \d+ \w+ \d+/, '').split(/Appendix: hosts and ports(?= Live hosts)/);
   const [[body, appendix], [bodyBefore, appendixBefore]] = [await original.report(), recorded.report].map(
     parts,
   );
-  expect(body).toBe(bodyBefore);
+  expect(body).toBe(
+    bodyBefore.replace(/(?<=Cookie: )their-session|their-session(?= leaks Request)/g, '••••••••'),
+  );
   expect(appendix).toBe(
     appendixBefore.replace(/(198\.51\.100\.9|their\.example) \d+\/tcp(, \d+\/tcp)* (https? )?/g, ''),
   );
+});
+
+test('cookies that imports wrote into the reproduction are masked, until a person unmasks it', async () => {
+  const printed = async (work) => (await work.report()).match(/Cookie: \S+/g);
+  for (const work of [original, retest])
+    expect(await printed(work)).toEqual(Array(4).fill('Cookie: ••••••••'));
+  const path = `/findings/${(await titled(original, 'Issue')).id}/reproduction/printed`;
+  expect((await owner.get(path)).text).toContain('the token •••••••• leaks');
+  await owner.patch(path, { unmasked: true });
+  expect((await printed(original)).filter((header) => header.endsWith('their-session'))).toHaveLength(1);
+  await owner.patch(path, { unmasked: false });
 });
 
 test('partly_fixed and accepted_risk outlast an edit', async () => {

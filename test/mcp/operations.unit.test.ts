@@ -20,6 +20,13 @@ const leftOut = {
     POST /proposals/{proposal_id}/accept, POST ~/proposals/bulk, GET /proposals/{proposal_id}/download,
     POST /findings/{finding_id}/restore, POST /findings/{finding_id}/revisions/{revision_id}/restore,
     DELETE ~/imports/{import_id}`,
+  'A person chooses which secrets the client reads': [
+    'reproduction',
+    'occurrences/{occurrence_id}',
+    'attachments/{attachment_id}',
+  ]
+    .flatMap((piece) => ['GET', 'PATCH'].map((method) => `${method} /findings/{finding_id}/${piece}/printed`))
+    .join(),
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
   'An agent attaches each file to a finding that exists': 'POST ~/uploads',
   'A person reads and approves what reaches other clients': `

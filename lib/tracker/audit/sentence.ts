@@ -63,6 +63,7 @@ const FIELD_WORDS: Record<string, string> = {
   in_report: 'printing',
   required: 'need for a value',
   replace: 'values',
+  print_evidence: 'printed evidence',
 };
 /** The details whose values come from a vocabulary, such as `false_positive`. */
 const WORD_DETAILS = new Set(['status', 'scope', 'state', 'review', 'retest_result']);

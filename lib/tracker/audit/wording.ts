@@ -19,6 +19,10 @@ function changed(thing: string): string {
   return `changed [{fields} of ]${thing}[ to {to}]`;
 }
 
+function masking(piece: string): Wording {
+  return ({ details }) => `${details.unmasked ? 'unmasked' : 'masked'} the secrets in ${piece}`;
+}
+
 function sent({ details }: Facts, field: string): boolean {
   return Array.isArray(details.fields) && details.fields.includes(field);
 }
@@ -152,6 +156,9 @@ export const wordings: Record<string, Wording> = {
   'DELETE /findings/{finding_id}/comments/{comment_id}': 'deleted {comment} on {finding}',
   'PATCH /findings/{finding_id}/occurrences/{occurrence_id}': changed('{occurrence}'),
   'POST /pentests/{pentest_id}/occurrences/bulk': changed('{occurrences}'),
+  'PATCH /findings/{finding_id}/reproduction/printed': masking('the reproduction of {finding}'),
+  'PATCH /findings/{finding_id}/occurrences/{occurrence_id}/printed': masking('the evidence at {occurrence}'),
+  'PATCH /findings/{finding_id}/attachments/{attachment_id}/printed': masking('{attachment} of {finding}'),
   'POST /proposals/{proposal_id}/accept': 'accepted {proposal}',
   'POST /proposals/{proposal_id}/reject': 'rejected {proposal}',
   'POST /pentests/{pentest_id}/proposals/bulk': ({ details: { decision } }) =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { line, text, word } from '../../formats/input/fields.ts';
 import { valueFilter, valuesInput } from '../fields/schemas.ts';
-import { dateInput } from '../operations/fields.ts';
+import { CLIENT_READS, dateInput } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { pentestStatuses, weekdays } from '../vocabularies.ts';
 
@@ -32,12 +32,14 @@ function isTimeZone(timeZone: string): boolean {
 
 export const pentestChanges = z
   .strictObject({
-    name: line(300),
+    name: line(300).describe(CLIENT_READS),
     // Never all digits, so that a code cannot be mistaken for an id.
-    code: line(64).refine((code) => !/^\d+$/.test(code), 'must not be all digits'),
-    client: text(300).nullable(),
-    description: text(100_000).nullable(),
-    executive_summary: text(100_000).nullable().describe('Markdown that opens the report'),
+    code: line(64)
+      .refine((code) => !/^\d+$/.test(code), 'must not be all digits')
+      .describe(CLIENT_READS),
+    client: text(300).nullable().describe(CLIENT_READS),
+    description: text(100_000).nullable().describe(`Markdown that opens the report's scope. ${CLIENT_READS}`),
+    executive_summary: text(100_000).nullable().describe(`Markdown that opens the report. ${CLIENT_READS}`),
     status: word(pentestStatuses),
     starts_on: dateInput.nullable(),
     ends_on: dateInput.nullable(),

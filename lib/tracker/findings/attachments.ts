@@ -5,7 +5,7 @@ import { readUpload } from '../../http/multipart.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { BYTES_TYPE, type StoredFile } from '../files/download.ts';
 import type { Preparation } from '../operations/definition.ts';
-import { timestamp } from '../operations/fields.ts';
+import { CLIENT_READS, timestamp } from '../operations/fields.ts';
 import {
   contains,
   listQuery,
@@ -31,17 +31,20 @@ export const attachmentSchema = z
     content_type: z.string(),
     size: z.int(),
     caption: z.string().nullable(),
+    unmasked: z.boolean().describe('The report prints the secrets in its text'),
     created_at: timestamp,
   })
   .meta({ id: 'Attachment' });
 type Attachment = z.output<typeof attachmentSchema>;
 
+const caption = text(MAX_CAPTION_LENGTH).describe(CLIENT_READS);
+
 export const attachmentFields = z.strictObject({
   name: line(MAX_NAME_LENGTH).optional(),
-  caption: text(MAX_CAPTION_LENGTH).optional(),
+  caption: caption.optional(),
 });
 
-export const attachmentChanges = z.strictObject({ caption: text(MAX_CAPTION_LENGTH).nullable() });
+export const attachmentChanges = z.strictObject({ caption: caption.nullable() });
 
 const attachmentChange = attachmentChanges.partial().extend({
   // An upload has no finding to be checked through, so `changeAttachments` checks this id.
@@ -66,7 +69,7 @@ export type StagedAttachment = Pick<Attachment, 'name' | 'content_type' | 'size'
 };
 
 function attachmentColumns(sql: Sql): Fragment {
-  return sql`id, finding_id, name, content_type, size, caption, created_at`;
+  return sql`id, finding_id, name, content_type, size, caption, unmasked, created_at`;
 }
 
 /** Some clients send the whole path of the file. */

@@ -41,14 +41,15 @@ async function copyPlaces(edit: FindingEdit, source: FindingRow): Promise<void> 
         when ${bothConfirmed} or o.state = s.incoming_state then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, s.evidence)
         when ${wins} then s.own_evidence else o.own_evidence end,
       note = nullif(concat_ws(e'\\n\\n', o.note, nullif(s.note, o.note)), ''),
+      print_evidence = coalesce(o.print_evidence, s.print_evidence),
       by_hand = o.by_hand or s.by_hand
     from ${theirs} where ${ours}`;
   await edit.addPlaces(sql`
     insert into tracker_occurrences as o (
       pentest_id, finding_id, location, position, state, retest_result, note, own_evidence, answered, accepted,
-      by_hand, proof, proof_declined, created_at)
+      by_hand, proof, proof_declined, print_evidence, unmasked_md5, created_at)
     select pentest_id, ${finding.id}, place, position, incoming_state, retest_result, note, own_evidence, answered, accepted,
-      by_hand, proof, proof_declined, created_at
+      by_hand, proof, proof_declined, print_evidence, unmasked_md5, created_at
     from ${theirs} order by position on conflict do nothing`);
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at, imported_at)

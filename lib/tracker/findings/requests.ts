@@ -7,6 +7,7 @@ import { changeAttachments } from './attachment-changes.ts';
 import type { AttachmentChange } from './attachments.ts';
 import { editorOf } from './author.ts';
 import { requireNoneHidden } from './merge.ts';
+import type { OccurrenceChanges } from './occurrences/schemas.ts';
 import { isListed } from './place-conditions.ts';
 import { getProposal } from './proposals/reading.ts';
 import { propose } from './proposals/service.ts';
@@ -25,6 +26,11 @@ interface Requester {
 function requirePersonToApprove({ key }: Caller, { review }: FindingChanges): void {
   if (key?.pentestId && review === 'approved')
     throw new Refusal('forbidden', 'A key for one engagement cannot approve a finding');
+}
+
+function requirePersonToPrint({ key }: Caller, { print_evidence }: OccurrenceChanges): void {
+  if (key?.pentestId && print_evidence !== undefined)
+    throw new Refusal('forbidden', 'A key for one engagement cannot choose what evidence the report prints');
 }
 
 /** Leaving a scanner's place out of `locations` dismisses it, and naming a dismissed one revives it. */
@@ -92,6 +98,7 @@ async function carryOut(
   if ('changes' in action && Object.keys(action.changes).length === 0) return { changed: false };
   if (action.kind === 'edit') requirePersonToApprove(caller, action.changes);
   if (action.kind === 'edit') requireMetrics(finding, action.changes);
+  if (action.kind === 'occurrences') requirePersonToPrint(caller, action.changes);
   if (action.kind === 'merge') await requireNoneHidden(sql, findingId, action.from);
   if (mustPropose(caller) && !(await editsOwnDraft(requester, finding, action)))
     return { changed: false, proposalId: await propose(sql, caller, finding, action, reason) };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { flag, integer, line, text, word } from '../../formats/input/fields.ts';
 import { valueFilter, valuesInput } from '../fields/schemas.ts';
 import { seenInput } from '../operations/etag.ts';
-import { converted, fieldValues, timestamp } from '../operations/fields.ts';
+import { CLIENT_READS, converted, fieldValues, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { MAX_VALUE_BYTES } from '../values/asset-value.ts';
@@ -45,11 +45,11 @@ function entries(separator: RegExp, maxLength: number, maxCount: number): z.ZodT
     .pipe(z.array(text(maxLength)).max(maxCount));
 }
 
-const markdown = text(MAX_TEXT_LENGTH).nullable();
+const markdown = text(MAX_TEXT_LENGTH).nullable().describe(`Markdown. ${CLIENT_READS}`);
 
 const references = z
   .preprocess((value) => (isTextList(value) ? value.join('\n') || null : value), markdown)
-  .describe('Markdown, or a list that becomes one line for each item');
+  .describe(`Markdown, or a list that becomes one line for each item. ${CLIENT_READS}`);
 
 /** 79, "79" and "cwe-79" are all CWE-79. Other text is kept, since scanners send the likes of `NVD-CWE-Other`. */
 const cwe = z.preprocess(
@@ -120,13 +120,13 @@ export type Finding = z.output<typeof findingSchema>;
 
 export const findingChanges = z
   .strictObject({
-    title: line(MAX_TITLE_LENGTH),
+    title: line(MAX_TITLE_LENGTH).describe(CLIENT_READS),
     severity: word(severities).nullable().describe('Follows the CVSS score when absent or null'),
     status: word(findingStatuses),
-    affected_asset: clearable(line(MAX_VALUE_BYTES)),
-    locations: entries(/[\r\n]/, MAX_LOCATION_LENGTH, MAX_LOCATIONS),
+    affected_asset: clearable(line(MAX_VALUE_BYTES)).describe(CLIENT_READS),
+    locations: entries(/[\r\n]/, MAX_LOCATION_LENGTH, MAX_LOCATIONS).describe(CLIENT_READS),
     cvss_vector: clearable(converted(vectorText, readGivenCvss)),
-    cwe,
+    cwe: cwe.describe(CLIENT_READS),
     description: markdown,
     impact: markdown,
     reproduction: markdown,

@@ -11,7 +11,7 @@ import {
   columnsOf,
   createEntry,
   deleteEntry,
-  findingFrom,
+  findingFor,
   getEntry,
   listEntries,
   updateEntry,
@@ -95,13 +95,13 @@ export const libraryOperations = [
   }),
   operation({
     route: 'POST /pentests/{pentest_id}/findings/from-library',
-    summary: 'Start a finding from a write-up in the library',
+    summary: 'Start a finding from a write-up, with [client] and [engagement] filled in',
     role: 'member',
     body: startInput,
     reply: findingSchema,
     status: 201,
     async handle({ sql, caller, pentest, body: { entry_id, ...given }, replyHeaders }) {
-      const input = findingFrom(await getEntry(sql, entry_id), given);
+      const input = await findingFor(sql, pentest, await getEntry(sql, entry_id), given);
       return taggedFinding(sql, await submitNewFinding(sql, caller, pentest.id, input), replyHeaders);
     },
   }),

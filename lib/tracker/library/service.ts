@@ -1,6 +1,8 @@
 import { Refusal } from '../../core/refusal.ts';
+import { parseInput } from '../../formats/input/parse.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { checkedValues } from '../fields/checking.ts';
+import { orgOf, readFields } from '../fields/definitions.ts';
 import { filterConditions, valuesText } from '../fields/filter.ts';
 import { withChanges } from '../fields/values.ts';
 import { scoreVector } from '../findings/cvss/score.ts';
@@ -10,8 +12,17 @@ import type { FindingChanges, FindingInput } from '../findings/schemas.ts';
 import { severities } from '../findings/severity.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
+import type { Pentest } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
-import type { EntryChanges, EntryQuery, LibraryEntry, WriteUp } from './schemas.ts';
+import { MARKDOWN_FIELDS } from '../vocabularies.ts';
+import { withNames } from './placeholders.ts';
+import {
+  type EntryChanges,
+  type EntryQuery,
+  entryChanges,
+  type LibraryEntry,
+  type WriteUp,
+} from './schemas.ts';
 
 export const ASSET_TAG = /^\s*asset:/i;
 
@@ -99,7 +110,7 @@ export async function deleteEntry(sql: Sql, id: number): Promise<void> {
 }
 
 /** A new finding's fields. What was given wins over the entry. */
-export function findingFrom(entry: LibraryEntry, given: FindingChanges): FindingInput {
+function findingFrom(entry: LibraryEntry, given: FindingChanges): FindingInput {
   const { title, cwe, description, impact, reproduction, remediation, references } = entry;
   return {
     ...{ title, cwe, description, impact, reproduction, remediation, references },
@@ -110,4 +121,18 @@ export function findingFrom(entry: LibraryEntry, given: FindingChanges): Finding
     ...given,
     fields: { ...entry.fields, ...given.fields },
   };
+}
+
+/** The same, with the engagement's names filled in. Those may make a text too long. */
+export async function findingFor(
+  sql: Sql,
+  pentest: Pentest,
+  entry: LibraryEntry,
+  given: FindingChanges,
+): Promise<FindingInput> {
+  const custom = await readFields(sql, orgOf(sql, pentest.id), 'finding');
+  const input = findingFrom(withNames(entry, pentest, custom), given);
+  const texts = (['title', ...MARKDOWN_FIELDS] as const).map((field) => [field, input[field]]);
+  parseInput(entryChanges, Object.fromEntries(texts), 'field');
+  return input;
 }

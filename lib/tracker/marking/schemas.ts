@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { line, text, word } from '../../formats/input/fields.ts';
 import { assetSchema, keptOutField } from '../assets/schemas.ts';
 import { locatorFields } from '../hosts/locate.ts';
-import { converted } from '../operations/fields.ts';
+import { CLIENT_READS, converted } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { MAX_LIST_VALUES } from '../scope/reading/limits.ts';
 import { readRange } from '../scope/reading/ranges.ts';
@@ -43,7 +43,7 @@ export type SavedRange = z.output<typeof savedRangeSchema>;
 export const rangeChanges = z
   .strictObject({
     cidr: cidrInput,
-    label: text(300).nullable(),
+    label: text(300).nullable().describe(CLIENT_READS),
     scope: word(scopes),
     notes: text(100_000).nullable(),
   })
@@ -109,7 +109,9 @@ export const listInput = z.strictObject({
         scope: word(['in_scope', 'out_of_scope']),
         label: text(300)
           .optional()
-          .describe("Becomes a range's label or an asset's notes, where it has none"),
+          .describe(
+            "Becomes a range's label or an asset's notes, where it has none. The client will read a label",
+          ),
       }),
     )
     .min(1)

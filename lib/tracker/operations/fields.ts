@@ -37,3 +37,6 @@ export const fieldValues = z
   .record(z.string(), z.union([z.string(), z.number()]))
   .describe('Custom fields by name. One that is not set is absent');
 export type FieldValues = z.output<typeof fieldValues>;
+
+/** Describes a field that the report prints. */
+export const CLIENT_READS = 'The client will read it';

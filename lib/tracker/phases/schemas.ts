@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { integer, line, text, word } from '../../formats/input/fields.ts';
+import { CLIENT_READS } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { phaseStatuses } from '../vocabularies.ts';
 
@@ -20,7 +21,7 @@ export type Phase = z.output<typeof phaseSchema>;
 
 export const phaseChanges = z
   .strictObject({
-    name: line(MAX_NAME_LENGTH),
+    name: line(MAX_NAME_LENGTH).describe(CLIENT_READS),
     position: integer(0, MAX_POSITION),
     status: word(phaseStatuses),
     notes: text(MAX_NOTES_LENGTH).nullable(),

@@ -80,7 +80,7 @@ async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, nu
     from json_populate_recordset(null::tracker_findings, ${JSON.stringify(rows)}::text::json) n where f.id = n.id`;
 }
 
-/** The places that are still open, with their accepted evidence alone. A dismissed one is hidden, and stays dismissed. */
+/** The places that are still open, with their accepted evidence alone, masked. A dismissed one is hidden, and stays dismissed. */
 async function copyPlaces(sql: Sql, to: number): Promise<void> {
   const originals = sql`
     (select id, retest_of from tracker_findings where pentest_id = ${to} ${plannerFence(sql)}) copy, lateral (
@@ -88,9 +88,11 @@ async function copyPlaces(sql: Sql, to: number): Promise<void> {
       from tracker_occurrences o where finding_id = copy.retest_of ${plannerFence(sql)}) s`;
   await sql`
     insert into tracker_occurrences (
-      pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand)
+      pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand,
+      print_evidence)
     select ${to}, copy.id, location, position, case when is_open then 'confirmed' else 'removed' end,
-      case when is_open then 'not_retested' end, case when is_open then own_evidence end, every_result, accepted, by_hand
+      case when is_open then 'not_retested' end, case when is_open then own_evidence end, every_result, accepted, by_hand,
+      print_evidence
     from ${originals} where is_open or state in ('false_positive', 'removed') and not by_hand order by copy.id, position`;
   // Every result is copied, so that a place survives when one of its imports is undone.
   // The matches are not, so that the retest's scan replaces all of the evidence.

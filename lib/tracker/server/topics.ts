@@ -26,6 +26,7 @@ import { operation } from '../operations/definition.ts';
 import type { Topics } from '../operations/host.ts';
 import { phaseOperations } from '../phases/routes.ts';
 import { portOperations } from '../ports/routes.ts';
+import { pieceOperations } from '../reports/pieces/routes.ts';
 import { remediationOperations } from '../reports/remediation/routes.ts';
 import { reportOperations } from '../reports/routes.ts';
 import { defaultTemplateOperations } from '../reports/templates/default-routes.ts';
@@ -96,6 +97,7 @@ export const api = {
   'History and review': [...historyOperations, ...commentOperations],
   Proposals: proposalOperations,
   Report: reportOperations,
+  Masking: pieceOperations,
   Library: libraryOperations,
   'Remediation list': remediationOperations,
   'Word report': defaultTemplateOperations,

@@ -13,6 +13,7 @@ const SECRETS = {
     'cookie:sid=«k3Jd9s»',
     'Cookie: sid=«"a b"»; n=«{"u":"jo","t":"k3Jd9s"}»; z=«12»',
     'Cookie: «k3Jd9s»',
+    "Cookie: id=«95»'",
     'Cookie: «k3Jd9s»; a=«k4»',
     'Cookie: a=«k3Jd9s»,b=«k4Jd9s»',
     '> Cookie: sid=«k3Jd9s»\n< Set-Cookie: sid=«k4Jd9s»',

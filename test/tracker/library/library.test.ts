@@ -119,3 +119,15 @@ test('a finding that starts from a write-up cannot claim a retest result', async
   const reply = owner.send('POST', `${path}/findings/from-library`, { entry_id, retest_result: 'fixed' });
   await expectRefusal(reply, 400, 'unknown field "retest_result"');
 });
+
+test("a write-up gets the client's and the engagement's name when it is used", async () => {
+  const use = async (fields) =>
+    owner.send('POST', `${path}/findings/from-library`, {
+      entry_id: (await owner.post('/library', fields)).id,
+    });
+  expect((await use({ title: 'XSS at [client]', impact: 'In [engagement], on [host]' })).body).toMatchObject({
+    title: 'XSS at Müller Bank Ltd.',
+    impact: 'In Spring Review, on [host]',
+  });
+  await expectRefusal(use({ title: '[client]'.repeat(100) }), 400, 'title must have at most 1000 characters');
+});

@@ -238,3 +238,19 @@ test.each(['a viewer', 'an archived engagement'])('%s has no controls, and fits 
     expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(390);
   }
 });
+
+test('a place is seen as the report prints it, unmasked and left out', async () => {
+  const acme = await engagement();
+  await acme.ingest(sighting('a', 'Cookie: sid=k3Jd9s'));
+  const page = await acme.open(`findings/${(await acme.acceptFirst()).id}`);
+  await press(page, `See how the report prints the evidence for ${urlOf('a')}`);
+  const dialog = page.getByRole('dialog');
+  await dialog.getByText('Cookie: sid=••••••••').waitFor();
+  await expectAccessible(page);
+  await press(dialog, 'Unmask');
+  await dialog.getByText('Cookie: sid=k3Jd9s').waitFor();
+  await record(page, urlOf('a')).getByText('Unmasked', { exact: true }).waitFor();
+  await dialog.getByLabel('Evidence in the report').selectOption('none');
+  await dialog.getByText('The report leaves this out').waitFor();
+  expect(await acme.places()).toMatchObject([{ unmasked: true, print_evidence: 'none' }]);
+});

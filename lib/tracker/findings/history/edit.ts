@@ -13,6 +13,8 @@ export const PLACE_COLUMNS = [
   'accepted',
   'dismissed_with_finding',
   'proof_declined',
+  'print_evidence',
+  'unmasked_md5',
 ];
 
 export function placeSnapshot(sql: Sql): Fragment {

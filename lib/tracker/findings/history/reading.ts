@@ -8,10 +8,11 @@ import type { FieldChange, Revision } from './schemas.ts';
 const MAX_PLACES_SHOWN = 100;
 
 function sideOf(sql: Sql, side: string): Fragment {
-  const fields = ['state', 'retest_result', 'note', 'own_evidence'].map(
+  const fields = ['state', 'retest_result', 'note', 'own_evidence', 'print_evidence'].map(
     (name) => sql`${name}::text, ${sql(side)} -> ${name}::text`,
   );
-  return sql`case when ${sql(side)} ->> 'state' <> 'removed' then jsonb_build_object(${sql`,`.join(fields)}) end`;
+  return sql`case when ${sql(side)} ->> 'state' <> 'removed'
+    then jsonb_build_object(${sql`,`.join(fields)}, 'unmasked', ${sql(side)} ->> 'unmasked_md5' is not null) end`;
 }
 
 function changesOf(before: FindingVersion, changed: Partial<FindingVersion>): FieldChange[] {

@@ -7,6 +7,7 @@ import { dropDeadReferences } from '../attachment-changes.ts';
 import type { Editor } from '../author.ts';
 import { type FindingRow, type FindingVersion, getFindingRow } from '../row.ts';
 import { type FindingEdit, PLACE_COLUMNS } from './edit.ts';
+import { hasUnmaskedPiece, maskEverything } from './masks.ts';
 import { revise } from './revise.ts';
 
 export function deleteFinding(
@@ -30,7 +31,8 @@ export function deleteFinding(
 async function revertPlaces(edit: FindingEdit, earlier: Fragment): Promise<void> {
   const { sql } = edit;
   await edit.remember(sql`id in (select occurrence_id from ${earlier})`);
-  const columns = PLACE_COLUMNS.filter((column) => column !== 'location');
+  // Going back unmasks nothing.
+  const columns = PLACE_COLUMNS.filter((column) => column !== 'location' && column !== 'unmasked_md5');
   await sql`
     update tracker_occurrences o set (${sql(columns)}) = (
       select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
@@ -81,12 +83,13 @@ export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Pro
   const source = await getFindingRow(sql, id);
   const { ref, deleted_at, merged_into, pentest_id } = source;
   if (deleted_at === null) throw new Refusal('conflict', `Finding ${ref} is not deleted`);
-  await revise(sql, editor, id, { action: 'undelete', detail: 'Brought back' }, async () => {
+  await revise(sql, editor, id, { action: 'undelete', detail: 'Brought back' }, async (edit) => {
     await sql`update tracker_findings set deleted_at = null, merged_into = null where id = ${id}`;
     await sql`update tracker_finding_rules set finding_id = ${id} where pentest_id = ${pentest_id} and origin_id = ${id}`;
     await sql`
       update tracker_attachments set finding_id = ${id}, merged_from = null
       where pentest_id = ${pentest_id} and merged_from = ${id}`;
+    await maskEverything(edit);
   });
   if (merged_into === null) return;
   await revise(sql, editor, merged_into, { action: 'merge', detail: `Split off ${ref}` }, (edit) =>
@@ -127,14 +130,18 @@ export async function restoreRevision(
       select unnest(merged) from tracker_revisions where finding_id = ${id} and id >= ${revisionId})
     order by id`;
   const { changes, unfit } = await changesBackTo(sql, orgOf(sql, pentest_id), values, version.fields);
-  const detail =
-    unfit.length > 0 ? `Not restored, since its definition has changed: ${unfit.join(', ')}` : undefined;
+  const remarks = [
+    (await hasUnmaskedPiece(sql, id)) && 'Restored, with all secrets masked',
+    unfit.length > 0 && `Not restored, since its definition has changed: ${unfit.join(', ')}`,
+  ];
+  const detail = remarks.filter(Boolean).join('. ') || undefined;
   await revise(sql, editor, id, { action: 'restore', detail }, async (edit) => {
     // A restored version must be approved again.
     const { review, ...fields } = version;
     await edit.set({ ...fields, fields: withChanges(edit.finding.fields, changes) });
     await restorePlaces(edit, revisionId);
     await dropDeadReferences(edit);
+    await maskEverything(edit);
   });
   for (const finding of merged) await undeleteFinding(sql, editor, finding.id);
 }

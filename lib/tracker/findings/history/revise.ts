@@ -3,6 +3,7 @@ import { type Editor, userIdsOf } from '../author.ts';
 import { type FindingRow, getFindingRow, pickFields, VERSIONED, type VersionedField } from '../row.ts';
 import { updateDerivedFields } from './derived-fields.ts';
 import { FindingEdit, placeSnapshot } from './edit.ts';
+import { maskChangedTexts } from './masks.ts';
 import type { Revision } from './schemas.ts';
 
 /** These are not in the client's report. */
@@ -64,6 +65,7 @@ export async function revise(
   await work(edit);
   if (action === 'edit') await edit.set(ownership(edit.finding, changedFields(before, edit.finding)));
   await updateDerivedFields(edit);
+  await maskChangedTexts(edit);
 
   const places = await closePlaces(edit);
   const fields = changedFields(before, edit.finding);

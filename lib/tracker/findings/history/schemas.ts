@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { timestamp } from '../../operations/fields.ts';
-import { occurrenceStates, retestResults } from '../../vocabularies.ts';
+import { evidencePrintings, occurrenceStates, retestResults } from '../../vocabularies.ts';
 import { authorFields } from '../author.ts';
 import { VERSIONED, type VersionedField } from '../row.ts';
 import { findingSchema } from '../schemas.ts';
@@ -15,6 +15,8 @@ const placeSideSchema = z.object({
   retest_result: z.enum(retestResults).nullable(),
   note: z.string().nullable(),
   own_evidence: z.string().nullable().describe("What a person put in place of the scanner's evidence"),
+  print_evidence: z.enum(evidencePrintings).nullable(),
+  unmasked: z.boolean(),
 });
 
 const versioned = Object.fromEntries(VERSIONED.map((field) => [field, true])) as Record<VersionedField, true>;

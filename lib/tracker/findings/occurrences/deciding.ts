@@ -104,7 +104,7 @@ export async function changeOccurrences(
   changes: OccurrenceChanges,
 ): Promise<void> {
   const { sql } = edit;
-  const { state, retest_result, later_evidence, note, evidence } = changes;
+  const { state, retest_result, later_evidence, note, evidence, print_evidence } = changes;
   const chosen = sql`o.id = any(${ids}::bigint[]) and o.state <> 'removed'`;
   requireConsistent(edit.finding, changes);
 
@@ -116,6 +116,7 @@ export async function changeOccurrences(
   if (retest_result && later_evidence) await answerOffer(edit, chosen, false);
   if (note !== undefined) await edit.setPlaces(chosen, sql`note = ${note}`);
   if (evidence !== undefined) await edit.setPlaces(chosen, sql`own_evidence = ${evidence}`);
+  if (print_evidence !== undefined) await edit.setPlaces(chosen, sql`print_evidence = ${print_evidence}`);
   if (retest_result || (state && state !== 'proposed'))
     await followDecision(edit, chosen, state !== 'false_positive');
 }

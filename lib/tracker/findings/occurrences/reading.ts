@@ -13,6 +13,7 @@ import {
   stateOf,
   waitingReason,
 } from '../place-conditions.ts';
+import { isEvidenceUnmasked } from '../printing/conditions.ts';
 import { severities } from '../severity.ts';
 import type { Occurrence, OccurrenceQuery } from './schemas.ts';
 import { excludedLocations } from './scope.ts';
@@ -48,6 +49,7 @@ export async function readOccurrences(
       f.status as finding_status, ${placeOf(sql)} as location, ${stateOf(sql)} as state, ${waitingReason(sql)} as waiting,
       case when f.retest_result is not null then ${outcomeOf(sql)} end as retest_result,
       ${cut(evidenceOf(sql))} as evidence, ${cut(laterEvidenceOf(sql))} as later_evidence, o.proof, o.note, origin.source,
+      o.print_evidence, ${isEvidenceUnmasked(sql)} as unmasked,
       (select id from tracker_imports where id = origin.import_id and pentest_id = o.pentest_id) as import_id,
       coalesce(seen.first, o.created_at) as first_seen, coalesce(seen.last, o.created_at) as last_seen,
       ${etagOf(sql)} as etag

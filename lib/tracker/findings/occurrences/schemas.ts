@@ -4,7 +4,13 @@ import { seenInput } from '../../operations/etag.ts';
 import { timestamp } from '../../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../../operations/lists.ts';
 import { idOf } from '../../operations/resources.ts';
-import { findingStatuses, occurrenceStates, retestResults, waitingReasons } from '../../vocabularies.ts';
+import {
+  evidencePrintings,
+  findingStatuses,
+  occurrenceStates,
+  retestResults,
+  waitingReasons,
+} from '../../vocabularies.ts';
 import { clearable, MAX_TEXT_LENGTH, reasonInput } from '../schemas.ts';
 import { severities } from '../severity.ts';
 
@@ -26,6 +32,8 @@ export const occurrenceSchema = z
     retest_result: z.enum(retestResults).nullable(),
     evidence: z.string().nullable().describe('Markdown'),
     later_evidence: z.string().nullable().describe('What a later import offers in place of the evidence'),
+    print_evidence: z.enum(evidencePrintings).nullable().describe('What a person chose for the report'),
+    unmasked: z.boolean().describe('The report prints the secrets in its evidence'),
     proof: z.string().nullable().describe("How the retest's scans show that its port has closed"),
     note: z.string().nullable().describe("A retest's report prints it"),
     source: z.string().nullable(),
@@ -41,8 +49,15 @@ export const occurrenceChanges = z
   .strictObject({
     state: word(occurrenceStates),
     retest_result: word(retestResults).describe('Only in a finding that a retest carried over'),
-    note: clearable(text(MAX_NOTE_LENGTH)),
-    evidence: text(MAX_TEXT_LENGTH).nullable().describe("Stands in for the scanner's. Null returns to that"),
+    note: clearable(text(MAX_NOTE_LENGTH)).describe('In a retest, the client will read it'),
+    evidence: text(MAX_TEXT_LENGTH)
+      .nullable()
+      .describe("The client will read it in place of the scanner's. Null returns to that"),
+    print_evidence: word(evidencePrintings)
+      .nullable()
+      .describe(
+        "How much of the evidence the report prints. With null, what a person wrote prints whole, and a scanner's as an excerpt at the first few places",
+      ),
     later_evidence: word(['accept', 'decline']),
   })
   .partial();

@@ -28,7 +28,8 @@ const BEFORE_NAME_ALONE = /Evidence:\s{1,4}`{3,9}\s{1,2}$/;
 const COOKIE_ATTRIBUTE = /^(?:expires|max-age|domain|path|samesite|priority|version|comment)$/i;
 /** A comma comes before the next cookie where a tool has joined several headers. */
 const COOKIE_NAME = /(?:^|[;,…]) {0,20}([^\s=;,]{1,200})=/g;
-const COOKIE_END = endingAt(/;|, ?[\w.-]{1,200}=(?!=|;|$)| …/);
+/** Quotes at the end are a scanner's probe for an injection. */
+const COOKIE_END = endingAt(/'{0,2}(?:;|$)|, ?[\w.-]{1,200}=(?!=|;|$)| …/);
 const NAMELESS_COOKIE = /^(?:[^\s=;]+(?=;|$)|[\w+/]{20,}={1,2}$)/;
 
 function cookieValues(header: string, hasAttributes: boolean): Secret[] {

@@ -35,10 +35,15 @@ interface Piece {
 }
 
 /** Some tools begin with the place, which its heading gives already. */
-function withoutPlace(sql: Sql): Fragment {
+export function withoutPlace(sql: Sql): Fragment {
   return sql`(
     select case when starts_with(whole || e'\\n\\n', line) then substr(whole, length(line) + 1) else whole end
     from (select ${evidenceOf(sql)} as whole, '\`' || o.location || e'\`\\n\\n' as line ${plannerFence(sql)}) given)`;
+}
+
+/** What a person chose for the place `o`. Evidence that they wrote prints whole. */
+export function chosenForm(sql: Sql): Fragment {
+  return sql`coalesce(print_evidence, case when own_evidence is not null then 'whole' end)`;
 }
 
 /** The places with evidence that may print. No evidence leaves the database, and little of it is read. */
@@ -49,7 +54,7 @@ async function readCandidates(sql: Sql, findingIds: number[]): Promise<Map<numbe
       select id, form, ${isEvidenceUnmasked(sql)} as unmasked, case when form is not null or turn <= ${MAX_COMPARED_PLACES}
         then coalesce(md5(nullif(${withoutPlace(sql)}, '')), '') end as digest
       from unnest(${findingIds}::bigint[]) as f (wanted), lateral (
-        select *, coalesce(print_evidence, case when own_evidence is not null then 'whole' end) as form,
+        select *, ${chosenForm(sql)} as form,
           row_number() over (order by ${outcomeOf(sql)} = 'fixed', position, id) as turn
         from tracker_occurrences o
         where finding_id = wanted and ${isConfirmedOrFixed(sql)} and print_evidence is distinct from 'none'
@@ -90,7 +95,7 @@ async function readTexts(sql: Sql, pieces: Piece[]): Promise<Map<number, string 
   return new Map(rows.map(({ id, evidence }) => [id, evidence]));
 }
 
-function printedForm(evidence: string, { form, unmasked }: Piece): string {
+export function printedForm(evidence: string, { form, unmasked }: Pick<Piece, 'form' | 'unmasked'>): string {
   const whole = unmasked ? printable(evidence) : masked(evidence);
   return form === 'whole' ? whole : excerptOf(whole);
 }

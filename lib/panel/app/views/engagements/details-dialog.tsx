@@ -6,6 +6,7 @@ import { useCustomFields } from '../../data/custom-fields.ts';
 import type { Pentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
@@ -69,6 +70,7 @@ export function DetailsDialog({
         <TextField label="Ends" name="ends_on" type="date" defaultValue={pentest?.ends_on ?? ''} />
       </div>
       <TextArea label="Description" name="description" defaultValue={pentest?.description ?? ''} />
+      <ClientReads what="all of the above" />
       <CustomInputs
         holder="engagement"
         texts={texts}

@@ -4,6 +4,7 @@ import { phaseStatuses } from '../../../../tracker/vocabularies.ts';
 import { useAction } from '../../data/action.ts';
 import { api } from '../../data/client.ts';
 import { useCanEdit, usePentest } from '../../data/session.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty, Failure } from '../../ui/feedback.tsx';
 import { Options, TextArea, TextField } from '../../ui/fields.tsx';
@@ -32,7 +33,7 @@ function PhaseDialog({ phase, onClose }: { phase?: Phase; onClose(): void }): JS
       onSubmit={save}
       onClose={onClose}
     >
-      <TextField label="Name" name="name" required defaultValue={phase?.name} />
+      <TextField label="Name" name="name" required hint={<ClientReads />} defaultValue={phase?.name} />
       <TextArea label="Notes" name="notes" defaultValue={phase?.notes ?? ''} />
       {shared.conflicts}
     </FormDialog>

@@ -5,6 +5,7 @@ import { useIsGone } from '../../data/action.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
 import { useIdentity, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { Conflicts } from '../../ui/conflict.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
@@ -86,6 +87,7 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
               Their other changes are merged in. Choose a version of each field below, then save.
             </Conflicts>
           )}
+          <ClientReads what="the write-up, its locations and its evidence, but not the tags, assignee or source" />
           <TextField {...bind('title')} required />
           <div class="fields">
             <SelectField

@@ -11,6 +11,9 @@ export interface Evidence {
   content_type: string;
   size: number;
   caption: string | null;
+  /** Once it is saved. */
+  finding_id?: number;
+  unmasked?: boolean;
   /** Names its content in this tab, for as long as it is not saved. */
   contentId?: number;
 }

@@ -4,6 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { CLIPBOARD_NAME, isOwnCaption, newReference } from '../../../../formats/markdown/references.ts';
 import { useAction } from '../../data/action.ts';
 import { Button } from '../../ui/button.tsx';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { DropZone } from '../../ui/drop-zone.tsx';
 import { eachFile } from '../../ui/each-file.ts';
@@ -15,6 +16,7 @@ import { AttachmentsContext } from '../../ui/markdown.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
 import type { Evidence, EvidenceStore } from './evidence-store.ts';
 import { claimsToBeRaster, DownloadButton, Picture } from './picture.tsx';
+import { PrintedButton, Unmasked } from './printed.tsx';
 
 const TILES_AT_ONCE = 24;
 
@@ -71,7 +73,13 @@ function CaptionDialog({
       onClose={onClose}
       onSubmit={save}
     >
-      <TextField label="Caption" name="caption" maxLength={2000} defaultValue={item.caption ?? ''} />
+      <TextField
+        label="Caption"
+        name="caption"
+        maxLength={2000}
+        hint={<ClientReads />}
+        defaultValue={item.caption ?? ''}
+      />
       {shared.conflicts}
     </FormDialog>
   );
@@ -93,8 +101,16 @@ function Tile({
       <div class="finding-title" title={caption}>
         {caption}
       </div>
+      {item.unmasked && (
+        <div>
+          <Unmasked />
+        </div>
+      )}
       <div class="row">
         <small class="grow">{item.contentId ? 'Not saved' : formatBytes(item.size)}</small>
+        {item.finding_id && !store.isDraft && !claimsToBeRaster(item) && (
+          <PrintedButton ids={{ finding_id: item.finding_id, attachment_id: item.id }} what={item.name} />
+        )}
         {editable && (
           <DialogButton
             kind="quiet"
@@ -181,6 +197,7 @@ export function EvidenceSection({
       />
       {items.length > limit && <Button onClick={() => setLimit(limit + TILES_AT_ONCE)}>Show more</Button>}
       {editable && <EvidenceUpload store={store} />}
+      {editable && !store.isDraft && <ClientReads what="the pictures and text files, and their captions" />}
     </section>
   );
 }

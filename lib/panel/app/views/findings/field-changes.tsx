@@ -8,7 +8,7 @@ import { LABELS } from './fields.ts';
 import './records.css';
 
 const NAMES: Record<string, string> = { ...LABELS, cvss_score: 'CVSS score', merged: 'Merged into it' };
-const WORD_FIELD = /^(severity|status|review|retest_result|state|scan)( at |$)/;
+const WORD_FIELD = /^(severity|status|review|retest_result|state|scan|printed_evidence|secrets)( at |$)/;
 const SHORT_FIELD = /^(cvss_score|cwe|source|assignee|affected_asset)$/;
 
 /** A place's field is named like "note at 192.0.2.1". */

@@ -1,5 +1,7 @@
 import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { MAX_FIELDS } from '../../../../tracker/fields/limits.ts';
+import { withNames } from '../../../../tracker/library/placeholders.ts';
 import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
@@ -40,9 +42,15 @@ function NewDraft({ name, prefilled, entry }: DraftProps & { entry?: LibraryEntr
 }
 
 function FromLibrary({ entryId, ...draft }: DraftProps & { entryId: number }): JSX.Element {
-  const load = useLoad(() => api.call('GET /library/{entry_id}', { entry_id: entryId }), [entryId], {
-    once: true,
-  });
+  const pentest = usePentest();
+  async function readEntry(): Promise<LibraryEntry> {
+    const [entry, custom] = await Promise.all([
+      api.call('GET /library/{entry_id}', { entry_id: entryId }),
+      api.call('GET /org/fields', { query: { applies_to: 'finding', page_size: MAX_FIELDS } }),
+    ]);
+    return withNames(entry, pentest, custom.items);
+  }
+  const load = useLoad(readEntry, [entryId], { once: true });
   return <Loaded load={load}>{(entry) => <NewDraft {...draft} entry={entry} />}</Loaded>;
 }
 

@@ -9,6 +9,7 @@ import { Author } from './author.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import type { EvidenceStore } from './evidence-store.ts';
 import { LABELS, MARKDOWN_FIELDS } from './fields.ts';
+import { PrintedSteps } from './printed.tsx';
 import { RetestResult } from './retest-result.tsx';
 import type { Finding } from './versions.ts';
 import './findings.css';
@@ -111,14 +112,20 @@ export function WriteUp({
   finding,
   store,
   takesEvidence,
-}: Pick<ReadingProps, 'finding' | 'store' | 'takesEvidence'>): JSX.Element {
+  isProposed,
+}: Pick<ReadingProps, 'finding' | 'store' | 'takesEvidence'> & { isProposed?: true }): JSX.Element {
   const written = useWritten(finding);
   return (
     <div class="stack finding-text">
       {written.length === 0 && <p class="muted">Nothing is written yet.</p>}
       {written.map(([label, text], at) => (
         <section key={`${at} ${label}`} class="stack finding-section">
-          <h2>{label}</h2>
+          <div class="row">
+            <h2 class="grow">{label}</h2>
+            {label === LABELS.reproduction && !isProposed && (
+              <PrintedSteps key={finding.id} finding_id={finding.id} />
+            )}
+          </div>
           <Markdown text={text} />
         </section>
       ))}

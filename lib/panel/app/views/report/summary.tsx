@@ -6,6 +6,7 @@ import { useLoad } from '../../data/load.ts';
 import { type Pentest, useCanEdit } from '../../data/session.ts';
 import { readVersion, saveOver, type Versioned } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Card } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
@@ -61,6 +62,7 @@ export function ExecutiveSummary({ pentest_id }: { pentest_id: number }): JSX.El
         return (
           <Card title={TITLE}>
             <TextForm label="Summary" rows={16} {...{ stored, draft, setDraft, save }} reload={load.reload}>
+              <ClientReads />
               {draft.text !== stored && (
                 <small class="muted">Downloads have this text only once it is saved.</small>
               )}

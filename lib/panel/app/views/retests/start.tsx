@@ -4,6 +4,7 @@ import { api } from '../../data/client.ts';
 import { useHasRole, usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
@@ -39,6 +40,7 @@ export function StartRetest(): JSX.Element | null {
         <TextField label="Starts" name="starts_on" type="date" />
         <TextField label="Ends" name="ends_on" type="date" />
       </div>
+      <ClientReads what="these" />
     </FormDialog>
   );
   return (

@@ -6,6 +6,7 @@ import { scopes } from '../../../../tracker/vocabularies.ts';
 import { changesFrom } from '../../data/changes.ts';
 import { api } from '../../data/client.ts';
 import { usePentest } from '../../data/session.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { SelectField, TextArea, TextField } from '../../ui/fields.tsx';
@@ -86,7 +87,7 @@ export function RangeDialog({ range: latest, onOutcome, onClose }: Props): JSX.E
         defaultValue={range?.cidr}
       />
       <SelectField label="Scope" name="scope" choices={scopes} chosen={range?.scope ?? 'undecided'} />
-      <TextField label="Label" name="label" defaultValue={range?.label ?? ''} />
+      <TextField label="Label" name="label" hint={<ClientReads />} defaultValue={range?.label ?? ''} />
       <TextArea label="Notes" name="notes" defaultValue={range?.notes ?? ''} />
       {shared.conflicts}
     </FormDialog>

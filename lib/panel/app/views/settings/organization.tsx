@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../../data/client.ts';
 import { useIdentity } from '../../data/session.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
@@ -20,7 +21,13 @@ function RenameDialog({ onClose }: { onClose(): void }): JSX.Element {
     );
   return (
     <FormDialog title="Rename the organization" submit={shared.submit} onClose={onClose} onSubmit={save}>
-      <TextField label="Name" name="name" required defaultValue={org.name} />
+      <TextField
+        label="Name"
+        name="name"
+        required
+        hint={<ClientReads what="this in reports" />}
+        defaultValue={org.name}
+      />
       <TextField
         label="Slug"
         name="slug"

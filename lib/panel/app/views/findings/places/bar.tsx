@@ -7,6 +7,7 @@ import { SelectionBar } from '../../../ui/select-box.tsx';
 import { Badge } from '../../../ui/status.tsx';
 import type { ChangePlaces } from './decisions.ts';
 import { NoteDialog } from './note-dialog.tsx';
+import { PrintingSelect } from './printing.tsx';
 
 interface BarProps {
   places: Occurrence[];
@@ -59,6 +60,7 @@ export function PlacesBar({ places, change, onClear, children }: BarProps): JSX.
       <DialogButton dialog={(close) => <NoteDialog places={places} change={thenClear} onClose={close} />}>
         {places.every(({ retest_result }) => retest_result) ? 'Record result' : 'Note'}
       </DialogButton>
+      <PrintingSelect places={places} change={thenClear} />
     </SelectionBar>
   );
 }

@@ -4,6 +4,7 @@ import type { Occurrence } from '../../../../../tracker/findings/occurrences/sch
 import { useDraft } from '../../../data/draft.ts';
 import { useIdentity, usePentest } from '../../../data/session.ts';
 import { ActionButton, Button } from '../../../ui/button.tsx';
+import { ClientReads } from '../../../ui/client-reads.tsx';
 import { CancelButton, FormDialog } from '../../../ui/dialog.tsx';
 import { CodeBlock } from '../../../ui/layout.tsx';
 import { MarkdownEditor } from '../../../ui/markdown-editor.tsx';
@@ -90,9 +91,7 @@ export function EvidenceDialog({ place, change, onClose }: Props): JSX.Element {
         </>
       }
     >
-      <p class="muted">
-        The report prints this. Take out cookies, passwords and what the client does not need.
-      </p>
+      <ClientReads what="this, with cookies and passwords masked" />
       {theirs && (
         <section class="stack" aria-label="Their version">
           <div class="columns">

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Occurrence } from '../../../../../tracker/findings/occurrences/schemas.ts';
 import { retestResults } from '../../../../../tracker/vocabularies.ts';
 import { usePentest } from '../../../data/session.ts';
+import { ClientReads } from '../../../ui/client-reads.tsx';
 import { FormDialog } from '../../../ui/dialog.tsx';
 import { SelectField, TextArea } from '../../../ui/fields.tsx';
 import type { Entries } from '../../../ui/form.tsx';
@@ -18,11 +19,13 @@ interface Props {
   onClose(): void;
 }
 
-function audienceOf(hasResult: boolean, inRetest: boolean): string {
-  if (hasResult) return 'The report prints this note.';
-  return inRetest
-    ? 'The report prints it once this is a confirmed place of a finding that was carried over.'
-    : 'For the team. The report does not print it.';
+function audienceOf(hasResult: boolean, inRetest: boolean): JSX.Element | string {
+  if (hasResult) return <ClientReads what="this note" />;
+  return inRetest ? (
+    <ClientReads what="it once this is a confirmed place of a finding that was carried over" />
+  ) : (
+    'For the team. The report does not print it.'
+  );
 }
 
 /** In a retest it records the result too. */
@@ -68,7 +71,7 @@ export function NoteDialog({ places: live, change, onClose }: Props): JSX.Elemen
         name="note"
         rows={4}
         defaultValue={only?.note ?? ''}
-        hint={only ? audience : `${audience} It replaces their notes, unless you leave it empty.`}
+        hint={only ? audience : <>{audience} It replaces their notes, unless you leave it empty.</>}
       />
     </FormDialog>
   );

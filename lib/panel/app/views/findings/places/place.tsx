@@ -10,6 +10,7 @@ import { Markdown } from '../../../ui/markdown.tsx';
 import { SelectBox } from '../../../ui/select-box.tsx';
 import type { Selection } from '../../../ui/selection.ts';
 import { Badge, Time, Word } from '../../../ui/status.tsx';
+import { Unmasked } from '../printed.tsx';
 import { ResultSelect } from '../retest-result.tsx';
 import {
   type ChangePlaces,
@@ -21,6 +22,7 @@ import {
 } from './decisions.ts';
 import { EvidenceDialog } from './evidence-dialog.tsx';
 import { NoteDialog } from './note-dialog.tsx';
+import { PrintedPlace } from './printing.tsx';
 
 interface PlaceProps {
   place: Occurrence;
@@ -139,6 +141,7 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
             <Badge tone="accent">{REASON_LABELS[waiting]}</Badge>
           )}
           {place.out_of_scope && <Word value="out_of_scope" />}
+          {place.unmasked && <Unmasked />}
         </div>
         <div class="row record-actions">
           {retest_result && change && (
@@ -149,6 +152,7 @@ export function Place({ place, change, selection, namesFinding, showsEvidence }:
             />
           )}
           {change && <Controls place={place} change={change} />}
+          {evidence && state !== 'false_positive' && <PrintedPlace place={place} change={change} />}
         </div>
       </div>
       <Origin place={place} />

@@ -46,7 +46,7 @@ function Details({ proposal, finding, onShown }: EffectProps & { finding: Findin
             <div class="row">
               <Word value={proposed.severity} /> <strong>{proposed.title}</strong>
             </div>
-            <WriteUp finding={proposed} store={store} takesEvidence={false} />
+            <WriteUp finding={proposed} store={store} takesEvidence={false} isProposed />
           </>
         )}
         <PlacesPreview
