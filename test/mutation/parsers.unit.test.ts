@@ -27,6 +27,7 @@ import { readPicture } from '../../lib/tracker/reports/content/images.ts';
 import { markdownHtml } from '../../lib/tracker/reports/html/markdown.ts';
 import { unpackTemplate } from '../../lib/tracker/reports/word/archive.ts';
 import { readTemplate } from '../../lib/tracker/reports/word/template.ts';
+import { webpToPng } from '../../lib/tracker/reports/word/webp-to-png.ts';
 import { parsePorts } from '../../lib/tracker/scans/tools/ports.ts';
 import { readScopeList } from '../../lib/tracker/scope/reading/list.ts';
 import { looksLikeRange, parseRange, rangeText } from '../../lib/tracker/values/addresses.ts';
@@ -176,7 +177,15 @@ const parsers = [
   ['file paths', text('notes/é a\\b.txt'), canonicalPath],
   ['pasted scope', text(SCOPE_LIST), readScopeList, isPlain],
   ['Markdown', text(seeds.MARKDOWN), (markdown) => markdownHtml(parseMarkdown(markdown))],
-  ['pictures', file(...seeds.PICTURES), readPicture],
+  [
+    'pictures',
+    file(...seeds.PICTURES),
+    (bytes) => {
+      const picture = readPicture(bytes);
+      const isDecoded = picture?.mediaType === 'image/webp' && picture.width * picture.height < 100_000;
+      return isDecoded ? webpToPng(picture.bytes) : picture;
+    },
+  ],
   ['Word templates', seeds.mutatedTemplate, async (bytes) => readTemplate(await unpackTemplate(bytes))],
 ];
 

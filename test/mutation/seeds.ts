@@ -1,6 +1,7 @@
 import { starterTemplate } from '../../lib/tracker/reports/word/starter.ts';
 import { nmapHost, nmapPort, nmapReport } from '../support/nmap.ts';
 import { png } from '../support/png.ts';
+import * as webp from '../support/webp.ts';
 import { stix, UUID } from '../taxii/stix/entries.ts';
 import { har, postman, shopYaml, swagger } from '../tracker/api-endpoints/documents.ts';
 import * as samples from '../tracker/imports/vulnerability-samples.ts';
@@ -234,6 +235,7 @@ export const API_DOCUMENTS = [
 ];
 
 export const PICTURES = [
+  ...Object.values(webp).filter(Buffer.isBuffer),
   png(2, 2),
   Buffer.from('ffd8ffe000044a46ffc0000b080002000201011100ffda0008010100003f0000ffd9', 'hex'),
   Buffer.from('4749463839610100010000002c00000000010001000002024401003b', 'hex'),

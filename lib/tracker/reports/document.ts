@@ -10,14 +10,17 @@ export interface Fact {
   value: string;
 }
 
-export interface ImageBlock {
-  type: 'image';
+export interface Picture {
   /** Shared by the blocks that show the same attachment. */
   bytes: Uint8Array;
-  mediaType: 'image/png' | 'image/jpeg' | 'image/gif';
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
   /** In pixels. */
   width: number;
   height: number;
+}
+
+export interface ImageBlock extends Picture {
+  type: 'image';
   /** Whole, as printed: "Figure 3. The login form". */
   caption: string;
 }
@@ -31,6 +34,7 @@ export interface TableCell {
 }
 
 export interface TableColumn {
+  /** A table without any has no header row. */
   title: string;
   /** Percent of the table's width. A table's add up to 100. */
   width: number;
@@ -65,7 +69,7 @@ export type ReportBlock =
   | { type: 'facts'; facts: Fact[] }
   | { type: 'table'; columns: TableColumn[]; rows: TableCell[][] }
   /** One bar for each severity, worst first, including those with no findings. */
-  | { type: 'chart'; bars: { severity: Severity; label: string; count: number }[] }
+  | { type: 'chart'; bars: { severity: Severity; label: string; count: number; countText: string }[] }
   | FindingBlock
   | ImageBlock
   /** A text file, as code under its title. */

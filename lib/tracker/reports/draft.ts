@@ -4,6 +4,7 @@ import { composeReport } from './sections/compose.ts';
 import { loadTemplate } from './templates/choice.ts';
 import { fillTemplate } from './word/fill.ts';
 import type { Template } from './word/template.ts';
+import { withoutWebp } from './word/without-webp.ts';
 
 /** One reading of an engagement, so that its checks and each of its files see the same. */
 export interface Draft {
@@ -25,7 +26,7 @@ export function htmlOf({ content, template }: Draft): ReadableStream<Uint8Array>
 }
 
 /** This fills the draft's template, so call it once. */
-export function wordOf({ content, template }: Draft): Promise<Blob> {
+export async function wordOf({ content, template }: Draft): Promise<Blob> {
   const hasAppendix = template.names.some((name) => name.startsWith('locations_appendix'));
-  return fillTemplate(template, composeReport(content, template.words, hasAppendix));
+  return fillTemplate(template, composeReport(await withoutWebp(content), template.words, hasAppendix));
 }

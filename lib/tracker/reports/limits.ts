@@ -17,6 +17,9 @@ export const MAX_FINDING_EVIDENCE_LENGTH = 500_000;
 export const MAX_REPORT_EVIDENCE_LENGTH = 8_000_000;
 export const MAX_IMAGE_MIB = 10;
 export const MAX_IMAGE_MEGAPIXELS = 50;
+/** Of one WebP image, and of all. They are decoded for Word, which is slow. */
+export const MAX_WEBP_MEGAPIXELS = 16;
+export const MAX_REPORT_WEBP_MEGAPIXELS = 250;
 /** What is read and masked of a text file, which is far more than prints. */
 export const TEXT_FILE_HEAD_KIB = 128;
 /** What prints of one text file. */

@@ -180,7 +180,7 @@ test('beyond the limit on findings, all are still counted and the cut is stated'
   await addFinding(pentest, { title: 'Worst', severity: 'critical' });
   const { text, main } = await reportOf(pentest);
   expect(main.split('<article>')).toHaveLength(2001);
-  expect(text).toContain('Critical 1 High 0 Medium 0 Low 0 Info 2000');
+  expect(text).toContain('Critical 1 High 0 Medium 0 Low 0 Info 2,000');
   expect(text).toMatch(/Only the 2,000 most severe of 2,001 findings .* Critical severity \S+ Worst/);
 });
 

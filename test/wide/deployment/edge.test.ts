@@ -14,6 +14,7 @@ import {
   PASSWORD,
   uploadForm,
 } from '../../support/tracker.ts';
+import { LOSSY_WEBP } from '../../support/webp.ts';
 import { basic } from '../../taxii/client.ts';
 import { clientOf, sync } from '../../taxii/v1/client.ts';
 import { startWorkerd } from './workerd.ts';
@@ -200,5 +201,10 @@ describe.runIf(hasPostgres)('the worker in the docs, in workerd', () => {
     expect(`${bytes}`).toBe('some notes');
     await client.post(`${pentest.path}/ingest`, uploadForm('<nmaprun scanner="nmap"/>', 'scan.xml'));
     expect(await seaweed.list()).toHaveLength(2);
+
+    const { id } = await client.post(`${pentest.path}/findings`, { title: 'With WebP' });
+    await client.post(`/findings/${id}/attachments`, uploadForm(LOSSY_WEBP, 'page.webp'));
+    const report = await client.send('GET', `${pentest.path}/report.docx`);
+    expect(Object.keys(unzipSync(report.bytes)).join()).toMatch(/media\/[\w-]+\.png/);
   });
 });

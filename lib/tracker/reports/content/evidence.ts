@@ -1,14 +1,17 @@
 import type { FileStore } from '../../../platform/file-store.ts';
 import { mediaTypeOfName } from '../../files/download.ts';
+import type { Picture } from '../document.ts';
 import {
   MAX_EVIDENCE_MIB,
   MAX_IMAGE_MEGAPIXELS,
   MAX_IMAGE_MIB,
   MAX_LISTINGS_MIB,
+  MAX_REPORT_WEBP_MEGAPIXELS,
+  MAX_WEBP_MEGAPIXELS,
   MIB,
   TEXT_FILE_HEAD_KIB,
 } from '../limits.ts';
-import { type Picture, readPicture } from './images.ts';
+import { readPicture } from './images.ts';
 import { type Listing, readListing } from './listings.ts';
 
 export interface Attachment {
@@ -29,6 +32,7 @@ interface Obstacle {
     | 'too_many_pixels'
     | 'no_room'
     | 'no_room_for_text'
+    | 'no_room_for_webp'
     | 'missing'
     | 'unreadable';
   limit?: number;
@@ -71,6 +75,7 @@ async function firstBytes(content: ReadableStream<Uint8Array>, length: number): 
 export class EvidenceReader {
   readonly #files: FileStore;
   #imageBytesLeft = MAX_EVIDENCE_MIB * MIB;
+  #webpMegapixelsLeft = MAX_REPORT_WEBP_MEGAPIXELS;
   #textBytesLeft = MAX_LISTINGS_MIB * MIB;
 
   constructor(files: FileStore) {
@@ -102,8 +107,18 @@ export class EvidenceReader {
     const content = await this.#files.get(file_key);
     if (!content) return notShown('missing');
     const picture = readPicture(new Uint8Array(await new Response(content).arrayBuffer()));
-    if (!picture) return notShown('unreadable');
-    const isHuge = picture.width * picture.height > MAX_IMAGE_MEGAPIXELS * 1e6;
-    return isHuge ? notShown('too_many_pixels', MAX_IMAGE_MEGAPIXELS) : { picture };
+    return picture ? this.#withinLimits(picture) : notShown('unreadable');
+  }
+
+  #withinLimits(picture: Picture): Outcome {
+    const isWebp = picture.mediaType === 'image/webp';
+    const megapixels = (picture.width * picture.height) / 1e6;
+    const limit = isWebp ? MAX_WEBP_MEGAPIXELS : MAX_IMAGE_MEGAPIXELS;
+    if (megapixels > limit) return notShown('too_many_pixels', limit);
+    if (!isWebp) return { picture };
+    if (megapixels > this.#webpMegapixelsLeft)
+      return notShown('no_room_for_webp', MAX_REPORT_WEBP_MEGAPIXELS);
+    this.#webpMegapixelsLeft -= megapixels;
+    return { picture };
   }
 }

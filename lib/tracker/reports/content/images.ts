@@ -1,7 +1,6 @@
 import { imageMeta } from 'image-meta';
-import type { ImageBlock } from '../document.ts';
-
-export type Picture = Pick<ImageBlock, 'bytes' | 'mediaType' | 'width' | 'height'>;
+import type { Picture } from '../document.ts';
+import { readWebp } from './webp.ts';
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   let crc = byte;
@@ -59,9 +58,9 @@ const FORMATS = [
 /** Detects the format from the content, whatever the file is called. Undefined for another format, or a damaged file. */
 export function readPicture(bytes: Uint8Array): Picture | undefined {
   const format = FORMATS.find(([signature]) => lettersAt(bytes, 0, signature.length) === signature);
-  if (!format) return undefined;
-  const [, mediaType, isIntact] = format;
   try {
+    if (!format) return /^RIFF.{4}WEBP/s.test(lettersAt(bytes, 0, 12)) ? readWebp(bytes) : undefined;
+    const [, mediaType, isIntact] = format;
     if (!isIntact(bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length))) return undefined;
     const { width, height } = imageMeta(bytes);
     return height > 0 ? { bytes, mediaType, width, height } : undefined;

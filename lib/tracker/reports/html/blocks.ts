@@ -31,8 +31,7 @@ function cellHtml({ text, severity, link }: TableCell): string {
 
 function tableHtml(columns: TableColumn[], rows: TableCell[][]): string {
   const head = columns.map(
-    ({ title, width, align }) =>
-      `<th style="width:${width}%"${align ? ' class="right"' : ''}>${escapeText(title)}</th>`,
+    ({ title, align }) => `<th${align ? ' class="right"' : ''}>${escapeText(title)}</th>`,
   );
   const openings = columns.map(({ align, monospace }) =>
     align || monospace ? `<td class="${align ?? 'mono'}">` : '<td>',
@@ -41,15 +40,17 @@ function tableHtml(columns: TableColumn[], rows: TableCell[][]): string {
     (row) => `<tr>${row.map((cell, at) => `${openings[at]}${cellHtml(cell)}</td>`).join('')}</tr>`,
   );
   const classes = rows.length <= SHORT_TABLE ? 'fixed whole' : 'fixed';
-  return `<table class="${classes}"><thead><tr>${head.join('')}</tr></thead><tbody>${body.join('\n')}</tbody></table>`;
+  const widths = columns.map(({ width }) => `<col style="width:${width}%">`).join('');
+  const header = columns.some(({ title }) => title) ? `<thead><tr>${head.join('')}</tr></thead>` : '';
+  return `<table class="${classes}"><colgroup>${widths}</colgroup>${header}<tbody>${body.join('\n')}</tbody></table>`;
 }
 
 function chartHtml({ bars }: Extract<ReportBlock, { type: 'chart' }>): string {
   const most = Math.max(1, ...bars.map(({ count }) => count));
-  const rows = bars.map(({ severity, label, count }) => {
+  const rows = bars.map(({ severity, label, count, countText }) => {
     const bar =
       count > 0 ? `<i class="${severity}" style="width:${((90 * count) / most).toFixed(1)}%"></i>` : '';
-    return `<div><dt>${escapeText(label)}</dt><dd>${bar}${count}</dd></div>`;
+    return `<div><dt>${escapeText(label)}</dt><dd>${bar}${escapeText(countText)}</dd></div>`;
   });
   return `<dl class="chart">${rows.join('')}</dl>`;
 }

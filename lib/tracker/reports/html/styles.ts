@@ -6,6 +6,12 @@ function cssString(text: string): string {
   return `"${text.replace(/[^a-z\d]/giu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
 }
 
+/** The browser fills in `{page}` and `{pages}`. */
+function pageNumber(words: Words): string {
+  const parts = words.say('page.number').split(/\{(pages?)\}/);
+  return parts.map((part, at) => (at % 2 ? `counter(${part})` : cssString(part))).join(' ');
+}
+
 const SANS = '"Segoe UI", "Helvetica Neue", Arial, "Liberation Sans", sans-serif';
 const MONO = 'Consolas, Menlo, "Liberation Mono", monospace';
 
@@ -42,16 +48,16 @@ hr { border: 0; border-top: .5pt solid var(--line) }
 table { width: 100%; border-collapse: collapse; font-size: 9pt; font-variant-numeric: tabular-nums }
 .fixed { table-layout: fixed }
 th, td { padding: .25em .6em; border-bottom: .5pt solid var(--line); text-align: left; vertical-align: baseline }
-td, th, dd { overflow-wrap: anywhere }
-th:first-child:nth-last-child(-n + 6), th:first-child:nth-last-child(-n + 6) ~ th { min-width: 7em }
+dd, .long { overflow-wrap: anywhere }
+.dense, .dense code { font-size: 7pt }
 th { background: var(--wash); color: var(--navy) }
 .right { text-align: right }
 .center { text-align: center }
 dl > div { display: flex; padding: .1em 0 }
-dt { flex: 0 0 9.5em; color: var(--quiet) }
+dt { flex: 0 0 9.5em; padding-right: .5em; color: var(--quiet) }
 dd { flex: 1; min-width: 0; margin: 0 }
 .label { display: inline-block; min-width: 5.2em; padding: .05em .4em; border-radius: 2pt; background: var(--tone); color: var(--on-tone); font-size: 8.5pt; font-weight: 600; text-align: center; white-space: nowrap }
-.chart dt { flex-basis: 5.5em; color: inherit }
+.chart dt { flex-basis: 8em; color: inherit }
 .chart dd { display: flex; align-items: center; gap: .5em; font-weight: 600 }
 .chart i { min-width: 2pt; height: 1.15em; background: var(--tone) }
 article { margin-bottom: 2.4em }
@@ -86,7 +92,7 @@ export function stylesheet(footer: string, words: Words): string {
 ${tones(words).join('\n')}
 @page { size: A4; margin: 20mm;
   @bottom-left { content: ${cssString(footer)}; ${margin} }
-  @bottom-right { content: "Page " counter(page) " of " counter(pages); ${margin} } }
+  @bottom-right { content: ${pageNumber(words)}; ${margin} } }
 @page :first { @bottom-left { content: none } @bottom-right { content: none } }
 `;
 }

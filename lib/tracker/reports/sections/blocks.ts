@@ -1,4 +1,5 @@
 import type { Severity } from '../../findings/severity.ts';
+import { leastWidth, shareWidth } from '../column-widths.ts';
 import type { Fact, ReportBlock, TableCell, TableColumn } from '../document.ts';
 import type { WordKey } from '../words/standard.ts';
 import type { Words } from '../words/words.ts';
@@ -33,6 +34,32 @@ export function headed(text: string, blocks: ReportBlock[], level = 2): ReportBl
   return blocks.length > 0 ? [{ type: 'heading', level, text }, ...blocks] : [];
 }
 
+/** In ems, around a severity's name. */
+const LABEL_PADDING = 0.5;
+
+/** The standard widths suit English and short refs. */
+function widened(columns: TableColumn[], rows: TableCell[][]): TableColumn[] {
+  const least = columns.map(({ title, monospace }, at) =>
+    rows.reduce(
+      (most, row) => {
+        const { text, severity } = row[at] as TableCell;
+        return Math.max(
+          most,
+          severity
+            ? leastWidth(text, 'bold') + LABEL_PADDING
+            : leastWidth(text, monospace ? 'code' : 'plain'),
+        );
+      },
+      leastWidth(title, 'bold'),
+    ),
+  );
+  const widths = shareWidth(
+    columns.map(({ width }) => width),
+    least,
+  );
+  return columns.map((column, at) => ({ ...column, width: widths[at] as number }));
+}
+
 /** Nothing without rows. With fewer rows than `total`, it says so. */
 export function table(
   words: Words,
@@ -41,13 +68,11 @@ export function table(
   total = rows.length,
 ): ReportBlock[] {
   if (rows.length === 0) return [];
-  const whole: ReportBlock = {
-    type: 'table',
-    columns: columns.map((column) => ({ ...column, title: words.say(column.title) })),
-    rows: rows.map((row) =>
-      row.map((cell) => (cell && typeof cell === 'object' ? cell : { text: cell ?? '' })),
-    ),
-  };
+  const cells = rows.map((row) =>
+    row.map((cell) => (cell && typeof cell === 'object' ? cell : { text: cell ?? '' })),
+  );
+  const titled = columns.map((column) => ({ ...column, title: words.say(column.title) }));
+  const whole: ReportBlock = { type: 'table', columns: widened(titled, cells), rows: cells };
   return total > rows.length
     ? [whole, placeholder(words.say('table.cut', { shown: rows.length, total }))]
     : [whole];

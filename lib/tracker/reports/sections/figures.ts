@@ -20,14 +20,14 @@ function listingBlocks(
 
 /** Numbers and places one finding's attachments, each once. Those of other findings are unavailable. */
 export class Figures {
-  readonly #words: Words;
+  readonly words: Words;
   readonly #evidence: Map<number, ReportEvidence>;
   readonly #nextNumber: () => number;
   /** How the text refers to what has been placed. */
   readonly #names = new Map<number, string>();
 
   constructor(words: Words, evidence: ReportEvidence[] = [], nextNumber: () => number = () => 1) {
-    this.#words = words;
+    this.words = words;
     this.#evidence = new Map(evidence.map((piece) => [piece.id, piece]));
     this.#nextNumber = nextNumber;
   }
@@ -36,7 +36,7 @@ export class Figures {
   place(id: number, ownCaption = ''): { name: string; blocks: ReportBlock[] } {
     const known = this.#names.get(id);
     if (known) return { name: known, blocks: [] };
-    const words = this.#words;
+    const { words } = this;
     const piece = this.#evidence.get(id);
     if (!piece) {
       const text = words.say(ownCaption ? 'figure.missing_captioned' : 'figure.missing', {

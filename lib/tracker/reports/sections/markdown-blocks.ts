@@ -2,6 +2,7 @@ import { type Block, type Cell, type Inline, parseMarkdown } from '../../../form
 import type { ReportBlock } from '../document.ts';
 import { printable } from '../printable.ts';
 import type { Figures } from './figures.ts';
+import { rewordImported } from './stored-words.ts';
 
 const DEEPEST_HEADING = 6;
 
@@ -108,6 +109,6 @@ export function markdownBlocks(
     DEEPEST_HEADING,
   );
   const writer = new BlockWriter(figures, (own) => Math.min(DEEPEST_HEADING, level + Math.max(0, own - top)));
-  for (const block of tree) writer.add(block);
+  for (const block of tree) writer.add(rewordImported(block, figures.words));
   return writer.blocks;
 }

@@ -6,6 +6,7 @@ import type { ReportBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
 import { headed, paragraph, severityCell, table } from './blocks.ts';
 import { describeScale } from './scores.ts';
+import { phaseName } from './stored-words.ts';
 
 const SCORES: Record<Severity, [from: number, to: number]> = {
   critical: [9, 10],
@@ -27,7 +28,7 @@ function phasesTable({ phases }: Method, words: Words): ReportBlock[] {
       { title: 'phases.phase', width: 70 },
       { title: 'phases.status', width: 30 },
     ],
-    phases.map(({ name, status }) => [name, words.say(`phases.${status}`)]),
+    phases.map(({ name, status }) => [phaseName(name, words), words.say(`phases.${status}`)]),
   );
 }
 

@@ -35,11 +35,10 @@ function countsByStatus({ headlines, counts, isRetest }: ReportFindings, words: 
 export function chartSection({ findings }: ReportContent, words: Words): ReportBlock[] {
   const { counts, remaining, isRetest } = findings;
   if (counts.total === 0) return [paragraph(words.say('chart.none'))];
-  const bars = worstFirst.map((severity) => ({
-    severity,
-    label: words.say(`severity.${severity}`),
-    count: (isRetest ? remaining : counts)[severity],
-  }));
+  const bars = worstFirst.map((severity) => {
+    const count = (isRetest ? remaining : counts)[severity];
+    return { severity, label: words.say(`severity.${severity}`), count, countText: words.number(count) };
+  });
   const counted = (n: number): string => words.say('chart.findings', { n });
   const statuses = countsByStatus(findings, words);
   const total = words.say(statuses.length > 1 ? 'chart.total_by_status' : 'chart.total', {

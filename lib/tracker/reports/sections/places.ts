@@ -9,6 +9,10 @@ import { type Column, placeholder, table } from './blocks.ts';
 /** A finding with more places than this lists its first few, and all of them in the appendix. */
 const MANY_PLACES = 20;
 const FIRST_PLACES = 10;
+/** In characters of a table's monospace text, with a gap after each location. */
+const LINE_LENGTH = 84;
+const GAP = 3;
+const MAX_COLUMNS = 4;
 
 export function outcomeLabel(
   { outcome }: ReportPlace,
@@ -26,6 +30,19 @@ export function proofText({ proof }: ReportPlace, words: Words): string {
     port: proof.port,
     host: proof.host,
   });
+}
+
+/** As many abreast as fit, since most are short. */
+function grid(names: string[]): ReportBlock {
+  const longest = names.reduce((most, { length }) => Math.max(most, length), 0);
+  const length = Math.max(1, Math.min(MAX_COLUMNS, Math.floor(LINE_LENGTH / (longest + GAP))));
+  return {
+    type: 'table',
+    columns: Array.from({ length }, () => ({ title: '', width: 100 / length, monospace: true })),
+    rows: Array.from({ length: Math.ceil(names.length / length) }, (_, row) =>
+      Array.from({ length }, (_, column) => ({ text: names[row * length + column] ?? '' })),
+    ),
+  };
 }
 
 /** A plain list if all locations share the finding's status and have no notes, and else a table. */
@@ -49,6 +66,7 @@ function placeList(finding: ReportFinding, places: ReportPlace[], words: Words):
     return table(words, columns, rows);
   }
   if (finding.places_total < 2) return [];
+  if (places.length > MANY_PLACES) return [grid(places.map(nameOf))];
   const items = places.map((place) => [
     { type: 'paragraph' as const, children: [{ type: 'text' as const, text: nameOf(place) }] },
   ]);

@@ -1,15 +1,22 @@
-import { labelOf } from '../../../formats/text/words.ts';
 import type { ChangeKind, Diff, FindingChange, PortSide } from '../../retests/schemas.ts';
 import { changeKinds } from '../../vocabularies.ts';
 import type { DeliveredStatus } from '../content/findings.ts';
 import type { ReportContent } from '../content/read.ts';
 import type { ReportBlock } from '../document.ts';
 import { MAX_ROWS } from '../limits.ts';
+import type { WordKey } from '../words/standard.ts';
 import type { Words } from '../words/words.ts';
 import { type Column, headed, paragraph, placeholder, severityCell, table } from './blocks.ts';
 
 const OPEN_FIRST: ChangeKind[] = ['unchanged', 'changed', 'new', 'not_scanned', 'gone'];
 const CHANGE_COLUMN: Column = { title: 'retest.change', width: 18 };
+const OTHER_STATES = new Map<string, WordKey>([
+  ['closed', 'retest.port_closed'],
+  ['filtered', 'retest.port_filtered'],
+  ['unfiltered', 'retest.port_unfiltered'],
+  ['open|filtered', 'retest.port_open_filtered'],
+  ['closed|filtered', 'retest.port_closed_filtered'],
+]);
 
 function countsTable({ counts }: Diff, words: Words): ReportBlock[] {
   const titles = ['retest.findings', 'retest.hosts', 'hosts.open_ports'] as const;
@@ -68,8 +75,7 @@ function hostsTable({ hosts, counts }: Diff, words: Words): ReportBlock[] {
 
 function serviceOf(side: PortSide | null, words: Words): string {
   if (!side) return '–';
-  if (side.state === 'closed' || side.state === 'filtered') return words.say(`retest.port_${side.state}`);
-  if (side.state !== 'open') return labelOf(side.state);
+  if (side.state !== 'open') return words.say(OTHER_STATES.get(side.state) ?? 'retest.port_unknown');
   return [side.product ?? side.service ?? words.say('retest.port_open'), side.version]
     .filter(Boolean)
     .join(' ');

@@ -44,11 +44,11 @@ function drawFacts(canvas: Canvas, rows: WordCell[][]): string {
 function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): string {
   const most = Math.max(1, ...bars.map(({ count }) => count));
   const room = canvas.page.width * 0.76 - 400;
-  const rows = bars.map(({ severity, label, count }): WordCell[] => {
+  const rows = bars.map(({ severity, label, count, countText }): WordCell[] => {
     const bar = `${shading(canvas.words.colours(severity).fill)}<w:ind w:right="${Math.floor(room * (1 - count / most))}"/>`;
     return [
       { runs: run(label) },
-      { runs: run(String(count), BOLD), properties: alignment('right') },
+      { runs: run(countText, BOLD), properties: alignment('right') },
       { runs: '', properties: count > 0 ? bar : '' },
     ];
   });
@@ -57,9 +57,10 @@ function drawChart(canvas: Canvas, { bars }: ReportBlock & { type: 'chart' }): s
 
 function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 'table' }): string {
   const monospace = `<w:rStyle w:val="${canvas.styles.ReportInlineCode}"/>`;
+  const head = columns.map(({ title, align }) => ({ runs: run(title, BOLD), properties: alignment(align) }));
   return drawTable(canvas, {
     widths: columns.map(({ width }) => width),
-    head: columns.map(({ title, align }) => ({ runs: run(title, BOLD), properties: alignment(align) })),
+    head: columns.some(({ title }) => title) ? head : undefined,
     rows: rows.map((row) =>
       row.map(({ text, severity, link }, at) =>
         severity

@@ -1,5 +1,6 @@
 import type { ImageBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
+import { justifiedStyles } from './justified.ts';
 import { paragraph } from './markup.ts';
 import { type WordPackage, withEndTag } from './package.ts';
 import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
@@ -30,6 +31,7 @@ export class Canvas {
   readonly headings: Heading[] = [];
   /** The room between the margins where drawing now happens, in twentieths of a point. */
   page = { width: 0, height: 0 };
+  readonly #justified: Set<string>;
   readonly #numberingPath: string;
   readonly #taken = new Set<number>();
   readonly #lists = new Map<string, { id: number; xml: string }>();
@@ -41,7 +43,9 @@ export class Canvas {
     this.words = words;
     this.file = file;
     const stylesPath = file.ensure('styles');
-    const { ids, missing } = resolveStyles(file.read(stylesPath));
+    const stylesXml = withEndTag(file.read(stylesPath));
+    const { ids, missing } = resolveStyles(stylesXml);
+    this.#justified = justifiedStyles(stylesXml.replace(/<\/[\w:]+>$/, (end) => missing + end));
     file.append(stylesPath, missing);
     this.styles = ids;
     this.#numberingPath = file.ensure('numbering');
@@ -55,8 +59,12 @@ export class Canvas {
     return this.#lastId;
   }
 
+  /** Justification would stretch the line before a line break across the page, so such a paragraph goes without. */
   paragraph(style: StyleKey, runs: string, properties = ''): string {
-    return paragraph(this.styles[style], runs, properties);
+    const id = this.styles[style];
+    const wouldStretch =
+      this.#justified.has(id) && runs.includes('<w:br/>') && !properties.includes('<w:jc ');
+    return paragraph(id, runs, wouldStretch ? `${properties}<w:jc w:val="left"/>` : properties);
   }
 
   /** Lists a heading in the contents, and gives the mark that its entry leads to. */

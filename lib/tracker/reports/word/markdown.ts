@@ -1,10 +1,15 @@
 import type { Block, Cell, Inline } from '../../../formats/markdown/parse.ts';
+import { DENSE_TEXT_SIZE, fitTable } from '../column-widths.ts';
 import { type Canvas, DEEPEST_LIST, LIST_INDENT } from './canvas.ts';
-import { BOLD, borders, RELATIONS, RULE, run } from './markup.ts';
+import { BOLD, borders, KEEP_NEXT, RELATIONS, RULE, run } from './markup.ts';
 import type { StyleKey } from './styles.ts';
-import { alignment, drawTable, MAX_COLUMNS, type WordCell } from './table.ts';
+import { alignment, drawTable, type WordCell } from './table.ts';
 
-type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link', boolean>>;
+type Marks = Partial<Record<'strong' | 'emphasis' | 'strike' | 'link' | 'dense', boolean>>;
+
+const TWIPS_PER_POINT = 20;
+/** In points. No more columns fit this than the 63 with which Word opens a table. */
+const WIDEST_TABLE = 1150;
 
 interface Nesting {
   depth: number;
@@ -25,7 +30,8 @@ function drawInlines(canvas: Canvas, inlines: Inline[], marks: Marks = {}): stri
     (style ? `<w:rStyle w:val="${canvas.styles[style]}"/>` : '') +
     (marks.strong ? BOLD : '') +
     (marks.emphasis ? '<w:i/>' : '') +
-    (marks.strike ? '<w:strike/>' : '');
+    (marks.strike ? '<w:strike/>' : '') +
+    (marks.dense ? `<w:sz w:val="${2 * DENSE_TEXT_SIZE}"/>` : '');
   function draw(inline: Inline): string {
     switch (inline.type) {
       case 'text':
@@ -62,37 +68,21 @@ function drawList(canvas: Canvas, { start, items }: Block & { type: 'list' }, { 
   return items.map(drawItem).join('');
 }
 
-function lengthOf(inlines: Inline[]): number {
-  return inlines.reduce(
-    (sum, inline) =>
-      sum + ('text' in inline ? inline.text.length : 'children' in inline ? lengthOf(inline.children) : 0),
-    0,
-  );
-}
-
-function drawGrid(canvas: Canvas, { head, rows }: Block & { type: 'table' }, indent: number): string {
-  const cellOf = ({ align, children }: Cell, strong = false): WordCell => ({
-    runs: drawInlines(canvas, children, { strong }),
-    properties: alignment(align),
-  });
-  let xml = '';
-  for (let from = 0; from < head.length; from += MAX_COLUMNS) {
-    const [titles = [], ...body] = [head, ...rows].map((row) => row.slice(from, from + MAX_COLUMNS));
-    const weights = titles.map((_, at) =>
-      [titles, ...body].reduce(
-        (most, row) => Math.max(most, Math.min(40, lengthOf(row[at]?.children ?? []) + 4)),
-        8,
-      ),
-    );
-    const total = weights.reduce((sum, weight) => sum + weight);
-    xml += drawTable(canvas, {
-      widths: weights.map((weight) => (100 * weight) / total),
-      head: titles.map((cell) => cellOf(cell, true)),
-      rows: body.map((row) => row.map((cell) => cellOf(cell))),
+function drawGrid(canvas: Canvas, table: Block & { type: 'table' }, indent: number): string {
+  const parts = fitTable(table, Math.min(WIDEST_TABLE, (canvas.page.width - indent) / TWIPS_PER_POINT));
+  const drawn = parts.map(({ head, rows, widths, isDense: dense }) => {
+    const cellOf = ({ align, children }: Cell, strong = false): WordCell => ({
+      runs: drawInlines(canvas, children, { strong, dense }),
+      properties: alignment(align),
+    });
+    return drawTable(canvas, {
+      widths,
+      head: head.map((cell) => cellOf(cell, true)),
+      rows: rows.map((row) => row.map((cell) => cellOf(cell))),
       indent,
     });
-  }
-  return xml;
+  });
+  return drawn.join('');
 }
 
 export function drawMarkdown(
@@ -102,10 +92,12 @@ export function drawMarkdown(
 ): string {
   const left = nesting.depth * LIST_INDENT;
   const indent = left ? `<w:ind w:left="${left}"/>` : '';
-  function draw(block: Block): string {
+  function draw(block: Block, at: number): string {
     switch (block.type) {
-      case 'paragraph':
-        return canvas.paragraph(nesting.style, drawInlines(canvas, block.children), indent);
+      case 'paragraph': {
+        const keep = blocks[at + 1]?.type === 'code' ? KEEP_NEXT : '';
+        return canvas.paragraph(nesting.style, drawInlines(canvas, block.children), keep + indent);
+      }
       case 'heading':
         return canvas.paragraph(headingStyle(block.level), drawInlines(canvas, block.children), indent);
       case 'code':

@@ -69,7 +69,8 @@ const STYLES = {
   },
   ReportNote: {
     name: 'Report Note',
-    paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 5)}</w:pBdr>${spacing(120, 180)}${INSET}`,
+    // With the very borders of code, it would join the box of code before it.
+    paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 4)}</w:pBdr>${spacing(120, 180)}${INSET}`,
     run: colour(MUTED) + size(9),
   },
   ReportListing: {

@@ -1,8 +1,6 @@
 import type { Canvas } from './canvas.ts';
 import { KEEP_NEXT, shading, TINT } from './markup.ts';
 
-/** Word opens no table with more. */
-export const MAX_COLUMNS = 63;
 /** A row with more XML than this may be taller than a page, and must be free to split. */
 const SHORT_ROW = 4000;
 /** A table this short stays on one page, and a longer one starts with as many rows. */

@@ -20,7 +20,7 @@ export class Words {
   constructor(own: OwnWords = {}) {
     this.#texts = { ...standardWords, ...own };
     this.language = this.#texts.language;
-    this.#numbers = new Intl.NumberFormat(this.language);
+    this.#numbers = new Intl.NumberFormat(this.language, { maximumFractionDigits: 20 });
     this.#scores = new Intl.NumberFormat(this.language, { minimumFractionDigits: 1 });
     this.#plurals = new Intl.PluralRules(this.language);
     const { pluralCategories } = this.#plurals.resolvedOptions();
