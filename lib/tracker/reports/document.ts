@@ -74,7 +74,7 @@ export type ReportBlock =
   | ImageBlock
   /** A text file, as code under its title. */
   | { type: 'listing'; title: string; text: string }
-  /** Replaces evidence that cannot be shown, or says what was cut. Drawn as a muted box. */
+  /** Replaces evidence that cannot be shown, or says what was cut. Drawn as a muted note. */
   | { type: 'placeholder'; text: string };
 
 /** In the order of the standard report. */

@@ -237,6 +237,17 @@ describe('an excerpt', () => {
     expect(cut.length).toBeLessThan(600);
   });
 
+  test("finds the match that Burp's prose names, and drops runs of blank lines", () => {
+    const page = response.replace('SQL syntax error', '\n\n\n\n5d4f<b>x</b>');
+    for (const prose of ['The payload 5d4f\\<b>x\\</b> was echoed.', 'It holds:\n\n- 5d4f\\<b>x\\</b>'])
+      expect(excerptOf(`${prose}\n\n${evidence('Response', page)}`)).toMatch(/OK\n…\n.*79<\/p>\n\n5d4f<b>x/s);
+  });
+
+  test('keeps few of many short results', () => {
+    const results = Array.from({ length: 40 }, (_, at) => `GET /\n\n${evidence('Evidence', `${at}`)}`);
+    expect(excerptOf(results.join('\n\n')).match(/Evidence:/g)).toHaveLength(7);
+  });
+
   test('keeps the start where nothing says what matched', () => {
     expect(excerptOf(evidence('Response', response))).toMatch(
       /^Response:\n\n```\nHTTP.*before 5<.*\n…\n```$/s,

@@ -5,9 +5,13 @@ const FIRST_LINE_LENGTH = 200;
 const PARAGRAPH_LENGTH = 1000;
 /** No further part begins after this. */
 const EXCERPT_LENGTH = 2000;
+/** On the page, the shortest part takes the room of so many characters. */
+const SHORTEST_PART = 150;
 /** The labels under which the readers put what matched, the most telling first. */
-const MATCH_LABELS = ['Evidence:', 'Highlighted:', 'Extracted:', 'Attack:'];
+const MATCH_LABELS = ['Evidence:', 'Extracted:', 'Attack:'];
 const FIRST_LINE = /^(?:HTTP\/\d|[A-Z]{3,10} \S)/;
+/** Burp names its match in prose: as an item of a list, or as a word that is no plain one, such as a payload. */
+const NAMED_MATCH = /(?<=^- )[^`\n]+$|(?<!\S)(?=\S{8})[^\s`]*?[\d<=@'"][^\s`]*[^\s`.,]/gm;
 
 /** A paragraph, or a code block with the paragraph that labels it. */
 interface Part {
@@ -41,7 +45,25 @@ function partsOf(markdown: string): Part[] {
   return parts;
 }
 
-function cutBlock(text: string, matches: string[]): string {
+/** What the tool says that it matched. */
+function matchesIn(parts: Part[]): string[] {
+  const labelled = MATCH_LABELS.flatMap((wanted) =>
+    parts.filter(({ label }) => label === wanted).flatMap(({ text }) => text.split('\n', 5)),
+  );
+  if (labelled.length > 0) return labelled;
+  return parts
+    .filter(({ fence }) => !fence)
+    .flatMap(
+      ({ text }) =>
+        text
+          .slice(0, PARAGRAPH_LENGTH)
+          .replace(/\\(?=\W|_)/g, '')
+          .match(NAMED_MATCH) ?? [],
+    );
+}
+
+function cutBlock(whole: string, matches: string[]): string {
+  const text = whole.replace(/\n(?:[ \t]*\n){2,}/g, '\n\n');
   if (text.length <= BLOCK_LENGTH + FIRST_LINE_LENGTH / 2) return text;
   const places = placesOf(text, matches);
   if (places.length === 0) return around(text, [[0, 0]], 0, 2 * BLOCK_LENGTH);
@@ -67,9 +89,7 @@ function cutPart(part: Part, matches: string[]): string {
  */
 export function excerptOf(evidence: string): string {
   const parts = partsOf(evidence);
-  const matches = MATCH_LABELS.flatMap((wanted) =>
-    parts.filter(({ label }) => label === wanted).flatMap(({ text }) => text.split('\n', 5)),
-  );
+  const matches = matchesIn(parts);
   const kept: string[] = [];
   let [length, isCut, isFull] = [0, false, false];
   for (const part of parts) {
@@ -81,7 +101,7 @@ export function excerptOf(evidence: string): string {
     if (isFull && !isPicture(part)) continue;
     const text = cutPart(part, matches);
     isCut ||= !text.includes(part.text);
-    length += text.length;
+    length += Math.max(text.length, SHORTEST_PART);
     isFull ||= length >= 2 * EXCERPT_LENGTH;
     kept.push(text);
   }

@@ -1,3 +1,4 @@
+import { createYielder } from '../../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
@@ -87,6 +88,7 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
   );
   await addPlaceEvidence(sql, places);
   const reader = new EvidenceReader(files);
+  const yieldIfDue = createYielder();
   const findings: ReportFinding[] = [];
   for (const { is_from_scanner, is_unmasked, ...row } of rows) {
     const attachments: ReportEvidence[] = [];
@@ -99,6 +101,7 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
       reproduction: steps && !is_unmasked ? maskReproduction(steps, is_from_scanner).text : steps,
       attachments,
     });
+    await yieldIfDue();
   }
   return findings;
 }

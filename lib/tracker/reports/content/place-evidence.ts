@@ -1,3 +1,4 @@
+import { createYielder } from '../../../core/time-slices.ts';
 import { plannerFence, readByIndexes } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { evidenceOf, isConfirmedOrFixed, outcomeOf } from '../../findings/place-conditions.ts';
@@ -105,6 +106,7 @@ export async function addPlaceEvidence(sql: Sql, findings: Map<number, FindingPl
   const candidates = await readCandidates(sql, [...findings.keys()]);
   const pieces = [...findings.values()].flatMap((finding) => choosePieces(finding, candidates));
   const lengths = new Map<FindingPlaces, number>();
+  const yieldIfDue = createYielder();
   let total = 0;
   const hasRoom = ({ finding }: Piece): boolean =>
     total < MAX_REPORT_EVIDENCE_LENGTH && (lengths.get(finding) ?? 0) < MAX_FINDING_EVIDENCE_LENGTH;
@@ -122,6 +124,7 @@ export async function addPlaceEvidence(sql: Sql, findings: Map<number, FindingPl
         lengths.set(finding, (lengths.get(finding) ?? 0) + first.evidence.length);
         total += first.evidence.length;
       }
+      await yieldIfDue();
     }
   }
 }

@@ -1,3 +1,4 @@
+import { createYielder } from '../../../core/time-slices.ts';
 import { plannerFence, readByIndexes } from '../../../db/planner.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { isConfirmedOrFixed, outcomeOf, printedNote, printedProof } from '../../findings/place-conditions.ts';
@@ -57,6 +58,7 @@ export async function readPlaces(sql: Sql, findingIds: number[]): Promise<Map<nu
       where bytes <= ${MAX_PLACES_MIB * MIB} or turn = 1 order by turn`,
   );
   const byFinding = new Map(findingIds.map((id) => [id, noPlaces()]));
+  const yieldIfDue = createYielder();
   for (const { finding_id, places_total, is_mixed, id, location, outcome, proof, note } of rows) {
     const found = Object.assign(byFinding.get(finding_id) as FindingPlaces, { places_total, is_mixed });
     found.places.push({
@@ -68,6 +70,7 @@ export async function readPlaces(sql: Sql, findingIds: number[]): Promise<Map<nu
       evidence: null,
       same_evidence_as: null,
     });
+    await yieldIfDue();
   }
   return byFinding;
 }

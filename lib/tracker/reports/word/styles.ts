@@ -69,8 +69,7 @@ const STYLES = {
   },
   ReportNote: {
     name: 'Report Note',
-    // With the very borders of code, it would join the box of code before it.
-    paragraph: `<w:pBdr>${borders(BOX, RULE, 4, 4)}</w:pBdr>${spacing(120, 180)}${INSET}`,
+    paragraph: `<w:pBdr>${borders(['left'], RULE, 12, 5)}</w:pBdr>${spacing(120, 180)}${INSET}`,
     run: colour(MUTED) + size(9),
   },
   ReportListing: {
