@@ -27,6 +27,5 @@ export function htmlOf({ content, template }: Draft): ReadableStream<Uint8Array>
 
 /** This fills the draft's template, so call it once. */
 export async function wordOf({ content, template }: Draft): Promise<Blob> {
-  const hasAppendix = template.names.some((name) => name.startsWith('locations_appendix'));
-  return fillTemplate(template, composeReport(await withoutWebp(content), template.words, hasAppendix));
+  return fillTemplate(template, await withoutWebp(content));
 }

@@ -1,5 +1,11 @@
 import type { ReportContent } from '../content/read.ts';
-import { type ClientReport, type ReportBlock, type SectionName, sectionNames } from '../document.ts';
+import {
+  type ClientReport,
+  type ReportBlock,
+  type Section,
+  type SectionName,
+  sectionNames,
+} from '../document.ts';
 import type { Words } from '../words/words.ts';
 import { appendixSection } from './appendix.ts';
 import { coverOf } from './cover.ts';
@@ -28,14 +34,24 @@ const SECTIONS: Record<
 };
 const ON_A_NEW_PAGE: SectionName[] = ['scope', 'findings', 'locations_appendix', 'appendix'];
 
-/** Lays the content out in the standard sections. Unless `locations_appendix` will print, each finding lists all its locations. */
-export function composeReport(content: ReportContent, words: Words, hasAppendix = true): ClientReport {
-  const sections = sectionNames.map((name) => ({
+/** Unless `locations_appendix` will print, each finding lists all its locations. */
+export function composeSection(
+  name: SectionName,
+  content: ReportContent,
+  words: Words,
+  hasAppendix: boolean,
+): Section {
+  return {
     name,
     title: words.say(`section.${name}`),
     startsPage: ON_A_NEW_PAGE.includes(name),
     blocks: SECTIONS[name](content, words, hasAppendix),
-  }));
+  };
+}
+
+/** Lays the content out in the standard sections. */
+export function composeReport(content: ReportContent, words: Words): ClientReport {
+  const sections = sectionNames.map((name) => composeSection(name, content, words, true));
   return {
     words,
     cover: coverOf(content, words),

@@ -1,82 +1,37 @@
-import { unescapeText } from '../../../formats/xml/characters.ts';
-import { XmlScanner } from '../../../formats/xml/scanner.ts';
+import type { ParagraphStep } from './steps.ts';
+import { find, isBlank, toXml, without } from './tree.ts';
 
-export interface Span {
-  start: number;
-  end: number;
+/** XML cannot hold this character, so no text is mistaken for it. */
+const EDGE = '\u0000';
+const BOOKMARK = /<w:bookmark(?:Start|End)\s[^>]*>/g;
+
+/** Lets paragraphs and tables travel among the runs of the paragraph that they will split. */
+export function asBlock(xml: string): string {
+  return EDGE + xml + EDGE;
 }
 
-export interface Edit extends Span {
-  xml: string;
-}
-
-/** A paragraph of a template, and where it lies in its part's source. */
-export interface Paragraph extends Span {
-  /** Where its end tag starts. */
-  contentEnd: number;
-  style?: string;
-  /** Its `w:t` elements. Word splits text among them at will, even inside a word. */
-  pieces: (Span & { text: string })[];
-  text: string;
-  /** In a table or a text box. */
-  isNested: boolean;
-  /** Where it first holds something to keep when its text is replaced: a break, a picture, a section's end. */
-  keepsAt?: number;
-  endsSection?: boolean;
-}
-
-const KEPT = new Set([
-  'w:br',
-  'w:drawing',
-  'w:pict',
-  'w:object',
-  'w:fldChar',
-  'w:sectPr',
-  'w:pageBreakBefore',
-]);
-
-export function readParagraphs(xml: string): Paragraph[] {
-  const scanner = new XmlScanner(xml, 'document');
-  const paragraphs: Paragraph[] = [];
-  const open: Paragraph[] = [];
-  let tables = 0;
-  let textTag: Span = { start: 0, end: 0 };
-  for (let token = scanner.next(); token !== 'end'; token = scanner.next()) {
-    const { name, start, end } = scanner;
-    const current = open.at(-1);
-    if (token === 'open') {
-      if (name === 'w:tbl') tables++;
-      else if (name === 'w:t') textTag = { start, end };
-      else if (name === 'w:p') {
-        const isNested = tables + open.length > 0;
-        const paragraph: Paragraph = { start, end, contentEnd: end, pieces: [], text: '', isNested };
-        paragraphs.push(paragraph);
-        open.push(paragraph);
-      } else if (current && name === 'w:pStyle') current.style ??= scanner.attributes.get('w:val');
-      else if (current && KEPT.has(name)) {
-        current.keepsAt ??= start;
-        current.endsSection ||= name === 'w:sectPr';
-      }
-    } else if (token === 'close') {
-      if (name === 'w:tbl') tables--;
-      else if (name === 'w:p') Object.assign(open.pop() ?? {}, { contentEnd: start, end });
-      else if (current && name === 'w:t') {
-        const text = unescapeText(xml.slice(textTag.end, start));
-        current.pieces.push({ start: textTag.start, end, text });
-        current.text += text;
-      }
-    }
-  }
-  return paragraphs;
-}
-
-/** Edits never see each other's output, so users' text is never read as a placeholder. */
-export function applyEdits(xml: string, edits: Edit[]): string {
-  let done = '';
-  let copiedTo = 0;
-  for (const edit of [...edits].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    done += xml.slice(copiedTo, edit.start) + edit.xml;
-    copiedTo = edit.end;
-  }
-  return done + xml.slice(copiedTo);
+/**
+ * The runs around each block become paragraphs of their own, unless they are blank.
+ * The first keeps a page break before it, and the last the end of a page section.
+ */
+export function finishParagraph(
+  { open, properties, mayVanish }: ParagraphStep,
+  content: string,
+  write: (start: string, runs: string) => string,
+): string {
+  if (!mayVanish) return write(open + (properties ? toXml(properties) : ''), content);
+  const pieces = content.split(EDGE);
+  const pageBreak = find(properties, 'w:pageBreakBefore');
+  const breaksPage = pageBreak && !['0', 'false', 'off'].includes(pageBreak.attributes.get('w:val') ?? '');
+  return pieces
+    .map((piece, at) => {
+      if (at % 2 === 1) return piece;
+      const [isFirst, isLast] = [at === 0, at === pieces.length - 1];
+      const isNeeded = isLast ? find(properties, 'w:sectPr') : isFirst && breaksPage;
+      if (!isNeeded && isBlank(piece)) return piece.match(BOOKMARK)?.join('') ?? '';
+      const own =
+        properties && without(properties, isFirst ? '' : 'w:pageBreakBefore', isLast ? '' : 'w:sectPr');
+      return write((isFirst ? open : '<w:p>') + (own ? toXml(own) : ''), piece);
+    })
+    .join('');
 }

@@ -1,23 +1,16 @@
-import { type ClientReport, sectionNames } from '../document.ts';
+import { engagementScope } from '../tags/engagement.ts';
 
-export const textPlaceholders = new Map<string, (report: ClientReport) => string | number>([
-  ['title', ({ cover }) => cover.title],
-  ['kind', ({ cover }) => cover.kind],
-  ['code', ({ cover }) => cover.code],
-  ['client', ({ cover }) => cover.client],
-  ['organization', ({ cover }) => cover.organization],
-  ['start_date', ({ cover }) => cover.startDate],
-  ['end_date', ({ cover }) => cover.endDate],
-  ['report_date', ({ cover }) => cover.reportDate],
-  ['notice', ({ cover }) => cover.notice],
-  ['footer', ({ cover }) => cover.footer],
-  ...(['critical', 'high', 'medium', 'low', 'info', 'total'] as const).map(
-    (name) => [`${name}_count`, ({ counts }: ClientReport) => counts[name]] as const,
-  ),
-]);
+const names = Object.entries(engagementScope.names);
 
-export const blockPlaceholders = [
-  'contents',
-  'details',
-  ...sectionNames.flatMap((name) => [name, `${name}_section`]),
-];
+/** The tags that need no loop around them. */
+export const textPlaceholders = new Set(names.flatMap(([name, { text }]) => (text ? name : [])));
+export const blockPlaceholders = names.flatMap(([name, { blocks }]) => (blocks ? name : []));
+
+/** `used` is a template's `names`, which are stored with it. A letter that only counts the findings is allowed. */
+export function templateWarnings(used: string[]): string[] {
+  if (used.includes('findings') || used.includes('findings_section')) return [];
+  const hasOverview = used.some((name) => name.startsWith('findings_overview'));
+  return [
+    `This template prints no findings${hasOverview ? ', only their overview' : ''}. To print them, add {{findings_section}}, or lay one out between {{#findings}} and {{/findings}}.`,
+  ];
+}

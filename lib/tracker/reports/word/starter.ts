@@ -1,6 +1,8 @@
 import { sectionNames } from '../document.ts';
+import { standardWords } from '../words/standard.ts';
 import type { Parts } from './archive.ts';
 import {
+  BOLD,
   borders,
   colour,
   DOCX_TYPE,
@@ -14,6 +16,7 @@ import {
   WORD_TYPE,
 } from './markup.ts';
 import { CONTENT_TYPES, PACKAGE, WordPackage } from './package.ts';
+import { findingsLayout, marker } from './starter-findings.ts';
 import { resolveStyles } from './styles.ts';
 
 const PAGE =
@@ -35,6 +38,20 @@ function emptyPackage(): WordPackage {
   );
 }
 
+/** Every key, so that the starter is also their list. */
+function wordsBlock(): string {
+  const line = (text: string, look = '', properties = ''): string =>
+    paragraph('ReportCell', run(text, look), properties);
+  const remark =
+    '# These pages are not printed. Change the text after "=" to reword or translate the report.';
+  return [
+    marker('{{#words}}'),
+    line(remark, BOLD, '<w:pageBreakBefore/>'),
+    ...Object.entries(standardWords).map(([key, text]) => line(`${key} = ${text}`, '<w:noProof/>')),
+    marker('{{/words}}'),
+  ].join('');
+}
+
 /** The standard report is this template, filled. */
 export function starterTemplate(): Parts {
   const file = emptyPackage();
@@ -51,7 +68,11 @@ export function starterTemplate(): Parts {
   add('settings', 'settings', MODERN_LAYOUT);
   const header = add('header', 'hdr', paragraph('Header', run('{{kind}}\t{{code}}'), RIGHT_TAB));
   const pageNumber = `${fieldStart('PAGE')}${run('1')}${FIELD_END}`;
-  const footer = add('footer', 'ftr', paragraph('Footer', run('{{footer}}\tPage ') + pageNumber, RIGHT_TAB));
+  const footer = add(
+    'footer',
+    'ftr',
+    paragraph('Footer', run('{{footer}}\t{{words.cover.page}} ') + pageNumber, RIGHT_TAB),
+  );
   const running = `<w:headerReference w:type="default" r:id="${header}"/><w:footerReference w:type="default" r:id="${footer}"/>`;
   const body = [
     paragraph(
@@ -63,9 +84,10 @@ export function starterTemplate(): Parts {
     paragraph('Title', run('{{title}}'), '<w:spacing w:after="900"/>'),
     block('details'),
     paragraph('Footer', run('{{notice}}'), `<w:spacing w:before="2400"/><w:sectPr>${PAGE}</w:sectPr>`),
-    paragraph('TOCHeading', run('Contents')),
+    paragraph('TOCHeading', run('{{words.section.contents}}')),
     paragraph('ReportGap', run('{{contents}}'), `<w:sectPr>${running}${PAGE}</w:sectPr>`),
-    ...sectionNames.map((name) => block(`${name}_section`)),
+    ...sectionNames.map((name) => (name === 'findings' ? findingsLayout() : block(`${name}_section`))),
+    wordsBlock(),
     `<w:sectPr>${running}${PAGE}</w:sectPr>`,
   ];
   file.write(

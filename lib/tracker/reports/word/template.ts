@@ -1,56 +1,40 @@
-import { nearest } from '../../../config/nearest.ts';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { parseXml } from '../../../formats/xml/document.ts';
+import { MAX_TAGS } from '../tags/limits.ts';
+import { readOwnWords } from '../words/own-words.ts';
 import { Words } from '../words/words.ts';
 import { notWord, type Parts } from './archive.ts';
+import { Compiler } from './compile.ts';
+import { faulty } from './faults.ts';
+import { headingStyle } from './markdown.ts';
 import { DOCX_TYPE, MAIN, WORD_TYPE } from './markup.ts';
+import { nestSections } from './nest.ts';
 import { CONTENT_TYPES, WordPackage } from './package.ts';
-import { type Paragraph, readParagraphs, type Span } from './paragraphs.ts';
-import { blockPlaceholders, textPlaceholders } from './placeholders.ts';
-
-const MAX_PLACEHOLDERS = 2000;
-const PLACEHOLDER = /\{\{([^{}]*)(\}\})?/g;
-
-/** Its span is in the paragraph's text. */
-interface Placeholder extends Span {
-  name: string;
-}
+import { readStores, type Store, unbindControls } from './properties.ts';
+import { balanceBookmarks } from './repeats.ts';
+import type { Step } from './steps.ts';
+import { resolveStyles } from './styles.ts';
+import { markTags } from './tags.ts';
+import { parseTree } from './tree.ts';
+import { Usage } from './usage.ts';
 
 /** A part that holds text: the body, a header, a footer or the notes. */
-export interface Story {
+interface Story {
   path: string;
   xml: string;
-  paragraphs: (Paragraph & { placeholders: Placeholder[] })[];
+  steps: Step[];
 }
 
 export interface Template {
   file: WordPackage;
   stories: Story[];
-  /** The placeholders that it uses. */
+  stores: Store[];
+  usage: Usage;
+  /** The tags that it uses. */
   names: string[];
   words: Words;
-}
-
-function faulty(cause: string): Refusal {
-  return new Refusal('invalid', `The template ${cause}`);
-}
-
-function placeholdersIn({ text, isNested }: Paragraph, place: string): Placeholder[] {
-  return Array.from(text.matchAll(PLACEHOLDER), ({ 0: whole, 1: typed = '', 2: closing, index }) => {
-    const name = typed.trim().toLowerCase();
-    const shown = quote(whole);
-    if (!closing) throw faulty(`has an unclosed placeholder in its ${place}: ${shown}; end it with }}`);
-    if (blockPlaceholders.includes(name)) {
-      const advice = 'it needs a paragraph of its own in the body';
-      if (place !== 'body') throw faulty(`has the block ${shown} in its ${place}; ${advice}`);
-      if (isNested) throw faulty(`has the block ${shown} in a table or text box; ${advice}`);
-      if (text.trim() !== whole) throw faulty(`has the block ${shown} among other text; ${advice}`);
-    } else if (!textPlaceholders.has(name)) {
-      const guess = nearest(name, [...textPlaceholders.keys(), ...blockPlaceholders]);
-      throw faulty(`has an unknown placeholder in its ${place}: ${shown}; the nearest is {{${guess}}}`);
-    }
-    return { name, start: index, end: index + whole.length };
-  });
+  /** If its words name one. */
+  language?: string;
 }
 
 /** Refuses a part that is not well-formed, or not written as Word and LibreOffice write it. */
@@ -66,15 +50,6 @@ function readPart(file: WordPackage, path: string): string {
   throw faulty('is in a dialect that cannot be filled, such as Strict Open XML; save it as a Word document');
 }
 
-function readStory(file: WordPackage, path: string, place: string): Story {
-  const xml = readPart(file, path);
-  const paragraphs = readParagraphs(xml).map((paragraph) => ({
-    ...paragraph,
-    placeholders: placeholdersIn(paragraph, place),
-  }));
-  return { path, xml, paragraphs };
-}
-
 function requireDocument(file: WordPackage): void {
   const types = readPart(file, CONTENT_TYPES).replace(`${WORD_TYPE}.template.main`, `${DOCX_TYPE}.main`);
   if (/macroEnabled\w*\.main/i.test(types) || [...file.parts.keys()].some((path) => /vbaProject/i.test(path)))
@@ -87,20 +62,40 @@ function requireDocument(file: WordPackage): void {
 export function readTemplate(parts: Parts): Template {
   const file = new WordPackage(parts);
   requireDocument(file);
+  const [styles = '<styles/>'] = file.related('styles').map((path) => readPart(file, path));
+  for (const path of file.related('numbering')) readPart(file, path);
+  const { ids } = resolveStyles(styles);
+  const headingStyles = [1, 2, 3, 4, 5, 6].map((level) => ids[headingStyle(level)]);
+
+  const usage = new Usage();
+  function compile(xml: string, place: string): Step[] {
+    const root = parseTree(xml);
+    usage.tags += markTags(root, place, MAX_TAGS - usage.tags);
+    unbindControls(root);
+    nestSections(root);
+    balanceBookmarks(root);
+    return new Compiler(root, usage, headingStyles).compile();
+  }
+  function readStory(path: string, place: string): Story {
+    const xml = readPart(file, path);
+    return { path, xml, steps: compile(xml, place) };
+  }
   const stories = [
-    readStory(file, file.main, 'body'),
+    readStory(file.main, 'body'),
     ...['header', 'footer', 'footnotes', 'endnotes'].flatMap((place) =>
-      file.related(place).map((path) => readStory(file, path, place)),
+      file.related(place).map((path) => readStory(path, place)),
     ),
   ];
-  for (const path of [...file.related('styles'), ...file.related('numbering')]) readPart(file, path);
-
-  const used = stories.flatMap(({ paragraphs }) =>
-    paragraphs.flatMap(({ placeholders }) => placeholders.map(({ name }) => name)),
-  );
-  if (used.length === 0) throw faulty('has no placeholder, such as {{client}} or {{findings}}');
-  if (used.length > MAX_PLACEHOLDERS) throw faulty(`has more than ${MAX_PLACEHOLDERS} placeholders`);
-  const repeated = blockPlaceholders.find((name) => used.indexOf(name) !== used.lastIndexOf(name));
-  if (repeated) throw faulty(`has the block {{${repeated}}} more than once`);
-  return { file, stories, names: [...new Set(used)], words: new Words() };
+  if (usage.tags === 0) throw faulty('has no placeholder, such as {{client}} or {{findings}}');
+  const own = readOwnWords(usage.wordLines);
+  const stores = readStores(file, (paragraph) => compile(paragraph, 'properties'));
+  return {
+    file,
+    stories,
+    stores,
+    usage,
+    names: [...usage.names],
+    words: new Words(own),
+    language: own.language,
+  };
 }

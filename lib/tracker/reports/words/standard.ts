@@ -41,6 +41,7 @@ export const standardWords = {
   'cover.notice':
     'Confidential. This report describes security weaknesses and how to exploit them. Share it only with those who need it. It reflects the systems in scope at the time of testing.',
   'cover.footer': 'Confidential · {code}',
+  'cover.page': 'Page',
 
   'page.number': 'Page {page} of {pages}',
 

@@ -5,8 +5,18 @@ import { standardWords, type WordKey } from './standard.ts';
 export type OwnWords = Partial<Record<WordKey, string>>;
 
 const PLURAL_ORDER: Intl.LDMLPluralRule[] = ['zero', 'one', 'two', 'few', 'many', 'other'];
-/** Text in single quotes is printed as it stands. */
-const DATE_PART = /'([^']*)'|yyyy|yy|M{1,4}|dd?/g;
+/** Text in single quotes is printed as it stands. Word curls quotes as they are typed. */
+const DATE_PART = /['‘’‚]([^'‘’‚]*)['‘’‚]|yyyy|yy|M{1,4}|dd?/g;
+
+export function pluralForms(language: string): Intl.LDMLPluralRule[] {
+  const { pluralCategories } = new Intl.PluralRules(language).resolvedOptions();
+  return PLURAL_ORDER.filter((form) => pluralCategories.includes(form));
+}
+
+export function datePatternFault(pattern: string): string | undefined {
+  if (!/[a-z]/i.test(pattern.replace(DATE_PART, ''))) return undefined;
+  return "a date is made of d, dd, M, MM, MMM, MMMM, yy and yyyy, with other letters in single quotes: d 'de' MMMM";
+}
 
 /** A report's language: the standard words with a template's own in their place, and its numbers and dates. */
 export class Words {
@@ -16,6 +26,7 @@ export class Words {
   readonly #scores: Intl.NumberFormat;
   readonly #plurals: Intl.PluralRules;
   readonly #pluralForms: Intl.LDMLPluralRule[];
+  readonly #dateFormats = new Map<string, Intl.DateTimeFormat>();
 
   constructor(own: OwnWords = {}) {
     this.#texts = { ...standardWords, ...own };
@@ -23,8 +34,7 @@ export class Words {
     this.#numbers = new Intl.NumberFormat(this.language, { maximumFractionDigits: 20 });
     this.#scores = new Intl.NumberFormat(this.language, { minimumFractionDigits: 1 });
     this.#plurals = new Intl.PluralRules(this.language);
-    const { pluralCategories } = this.#plurals.resolvedOptions();
-    this.#pluralForms = PLURAL_ORDER.filter((form) => pluralCategories.includes(form));
+    this.#pluralForms = pluralForms(this.language);
   }
 
   /** A number among the values is formatted, and the one named `n` chooses among the text's forms. */
@@ -59,17 +69,16 @@ export class Words {
   weekday(day: (typeof weekdays)[number]): string {
     // 1 January 2024 was a Monday.
     const date = Date.UTC(2024, 0, 1 + weekdays.indexOf(day));
-    return new Intl.DateTimeFormat(this.language, { weekday: 'short', timeZone: 'UTC' }).format(date);
+    return this.#dateFormat({ weekday: 'short' }).format(date);
   }
 
   /** `day` is such as 2026-03-03, and `pattern` such as `d. MMMM yyyy`. */
   date(day: string, pattern = this.#texts.date_format): string {
-    const formatter = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
-      new Intl.DateTimeFormat(this.language, { ...options, timeZone: 'UTC' });
-    if (!pattern) return formatter({ dateStyle: 'long' }).format(new Date(day));
-    // Asked beside a day, because some languages inflect the month there.
+    if (!pattern) return this.#dateFormat({ dateStyle: 'long' }).format(new Date(day));
+    // Some languages inflect the month beside a day.
+    const hasDay = pattern.match(DATE_PART)?.some((part) => part.startsWith('d'));
     const monthName = (month: 'short' | 'long'): string | undefined =>
-      formatter({ day: 'numeric', month, calendar: 'gregory' })
+      this.#dateFormat({ day: hasDay ? 'numeric' : undefined, month, calendar: 'gregory' })
         .formatToParts(new Date(day))
         .find(({ type }) => type === 'month')?.value;
     const [yyyy = '', MM = '', dd = ''] = day.split('-');
@@ -80,10 +89,21 @@ export class Words {
     );
   }
 
+  /** Kept, because making one is slow and a loop may print thousands of dates. */
+  #dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+    const key = JSON.stringify(options);
+    const format =
+      this.#dateFormats.get(key) ?? new Intl.DateTimeFormat(this.language, { ...options, timeZone: 'UTC' });
+    this.#dateFormats.set(key, format);
+    return format;
+  }
+
+  /** Two forms are the singular and the rest, in any language. */
   #formFor(text: string, count: string | number | undefined): string {
     if (typeof count !== 'number') return text;
     const forms = text.split('|');
-    const wanted = this.#pluralForms.indexOf(this.#plurals.select(count));
+    const form = this.#plurals.select(count);
+    const wanted = forms.length === 2 ? Number(form !== 'one') : this.#pluralForms.indexOf(form);
     return (forms[Math.min(wanted, forms.length - 1)] as string).trim();
   }
 }
