@@ -1,10 +1,17 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { parseXml } from '../../../lib/formats/xml/document.ts';
 import { useServer } from '../../support/server.ts';
 import { expectRefusal, setUpOwner, signIn, uploadForm } from '../../support/tracker.ts';
-import { awkwardEngagement, paragraphOf, partsOf, wordsOf, zipOf } from './word-files.ts';
+import {
+  awkwardEngagement,
+  captures,
+  paragraphOf,
+  partsOf,
+  soundReportOf,
+  wordsOf,
+  zipOf,
+} from './word-files.ts';
 
 const TEMPLATE = '/org/report-template';
 const BODY = 'word/document.xml';
@@ -19,34 +26,11 @@ beforeAll(async () => {
   starter = partsOf((await owner.send('GET', `${TEMPLATE}/starter`)).bytes);
 });
 
-const captures = (xml, pattern) => [...xml.matchAll(pattern)].map(([, value]) => value);
 const upload = (bytes, name = 'house.docx') => owner.send('PUT', TEMPLATE, uploadForm(bytes, name));
 const templateWith = (body, parts = {}) =>
   zipOf({ ...starter, [BODY]: starter[BODY].replace(/(?<=<w:body>).*(?=<w:sectPr>)/s, body), ...parts });
 
-/** Downloads the report, and checks that all its references lead somewhere. */
-async function soundReport() {
-  const reply = await owner.send('GET', `${pentest.path}/report.docx`);
-  expect(reply.status, reply.body?.error).toBe(200);
-  const parts = partsOf(reply.bytes);
-  for (const [path, content] of Object.entries(parts)) {
-    if (/\.(xml|rels)$/.test(path)) parseXml(content);
-    else expect(parts['[Content_Types].xml']).toContain(`PartName="/${path}"`);
-  }
-  for (const [use, definitions, definition] of [
-    [/r:(?:id|embed)="(.*?)"/g, 'word/_rels/document.xml.rels', / Id="(.*?)"/g],
-    [/Style w:val="(.*?)"/g, 'word/styles.xml', /styleId="(.*?)"/g],
-    [/numId w:val="(.*?)"/g, 'word/numbering.xml', /w:numId="(.*?)"/g],
-    [/w:anchor="(.*?)"/g, BODY, /w:name="(.*?)"/g],
-    [/docPr id="(.*?)"/g, BODY, /docPr id="(.*?)"/g],
-  ]) {
-    const defined = captures(parts[definitions], definition);
-    expect(new Set(defined).size).toBe(defined.length);
-    expect(defined).toEqual(expect.arrayContaining(captures(parts[BODY], use)));
-  }
-  expect(parts['word/numbering.xml']).not.toMatch(/<w:num .*<w:abstractNum /s);
-  return parts;
-}
+const soundReport = () => soundReportOf(owner, pentest);
 
 test("the standard report has real formatting, and users' text stays text", async () => {
   const parts = await soundReport();

@@ -4,6 +4,7 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
 import { found } from '../../operations/resources.ts';
 import { DOCX_TYPE } from '../word/markup.ts';
+import { templateWarnings } from '../word/placeholders.ts';
 import { MAX_TEMPLATES, type TemplateChanges, type WordTemplate } from './schemas.ts';
 import type { StagedTemplate } from './upload.ts';
 
@@ -23,10 +24,11 @@ function usage(sql: Sql, condition: Fragment): Fragment {
     from tracker_pentests p where ${condition})`;
 }
 
-function selectTemplates(sql: Sql, condition: Fragment): Promise<WordTemplate[]> {
-  return sql<WordTemplate[]>`
-    select id, name, size, is_default, placeholders, warnings, ${usage(sql, isInUse(sql))} as used_by, uploaded_at
+async function selectTemplates(sql: Sql, condition: Fragment): Promise<WordTemplate[]> {
+  const rows = await sql<Omit<WordTemplate, 'warnings'>[]>`
+    select id, name, size, is_default, placeholders, ${usage(sql, isInUse(sql))} as used_by, uploaded_at
     from tracker_report_templates t where ${condition} order by lower(name)`;
+  return rows.map((row) => ({ ...row, warnings: templateWarnings(row.placeholders) }));
 }
 
 export function listTemplates(sql: Sql, orgId: number): Promise<WordTemplate[]> {

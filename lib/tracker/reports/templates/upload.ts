@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { parseInput } from '../../../formats/input/parse.ts';
 import { readUpload } from '../../../http/multipart.ts';
+import { readFields } from '../../fields/definitions.ts';
 import { nameOf } from '../../files/paths.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { unpackTemplate } from '../word/archive.ts';
@@ -14,12 +15,12 @@ export interface StagedTemplate {
   given: TemplateChanges;
   /** The one that was given, or else the file's. */
   name: string;
-  content: { size: number; placeholders: string[]; warnings: string[]; file_key: string };
+  content: { size: number; placeholders: string[]; file_key: string };
 }
 
 /** Refuses a template that could not be filled. */
 export async function stageTemplate(
-  { request, host, stageFile }: Pick<Call, 'request' | 'host'> & Preparation,
+  { request, host, caller, db, stageFile }: Pick<Call, 'request' | 'host' | 'caller'> & Preparation,
   schema: z.ZodType<TemplateChanges> = templateFields,
 ): Promise<StagedTemplate> {
   const bytes = host.settings.max_upload_bytes;
@@ -29,7 +30,8 @@ export async function stageTemplate(
   const given = parseInput(schema, fields, 'field');
   const named = { name: given.name ?? (nameOf(file.name) || undefined) };
   const { name = 'template.docx' } = parseInput(templateFields, named, 'field');
-  const { names } = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
-  const content = { size: file.size, placeholders: names, warnings: [], file_key: await stageFile(file) };
+  const { names, usage } = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
+  usage.requireFields(await readFields(db, caller.org.id));
+  const content = { size: file.size, placeholders: names, file_key: await stageFile(file) };
   return { given, name, content };
 }

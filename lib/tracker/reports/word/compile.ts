@@ -210,11 +210,10 @@ export class Compiler {
     const text: TextStep = { type: 'text', reference, dateFormat: argument, open, close: `</${run.name}>` };
     const namesFinding = reference.depth === findings?.depth && ['ref', 'title'].includes(reference.name);
     if (!namesFinding || !paragraph || !this.#isBody) return text;
-    paragraph.step.namesFinding = findings;
     if (paragraph.headingLevel > 0 && !isInTextBox) {
       paragraph.step.level = paragraph.headingLevel;
       findings.loop.writesUp.add('heading');
     }
-    return isInLink ? text : { ...text, linksFrom: findings };
+    return isInLink ? text : { ...text, namesFinding: findings };
   }
 }

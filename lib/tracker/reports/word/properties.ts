@@ -38,7 +38,7 @@ function unlessRefused<Result>(read: () => Result): Result | undefined {
 }
 
 /** Nobody sees these while editing, so what cannot be read or filled stays as it is. */
-export function readStores(file: WordPackage, compile: (paragraph: string) => Step[]): Store[] {
+export function readStores(file: WordPackage, compile: (xml: string) => Step[]): Store[] {
   let count = 0;
   return [...file.parts.keys()]
     .filter((path) => STORES.test(path))
@@ -53,7 +53,7 @@ export function readStores(file: WordPackage, compile: (paragraph: string) => St
         if (!isElement(element) || element.children.some((child) => isElement(child))) return;
         const text = element.children.join('');
         if (!text.includes('{{') || text.includes('<') || ++count > MAX_VALUES) return;
-        const steps = unlessRefused(() => compile(`<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`));
+        const steps = unlessRefused(() => compile(`<value><w:p><w:r><w:t>${text}</w:t></w:r></w:p></value>`));
         if (steps) values.push({ element, steps });
       });
       return values.length > 0 ? { path, root, values } : [];

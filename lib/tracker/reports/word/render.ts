@@ -19,7 +19,6 @@ import type {
   BlockStep,
   ConditionStep,
   ElementStep,
-  FindingLoop,
   LoopStep,
   ParagraphStep,
   Step,
@@ -119,17 +118,17 @@ export class Renderer {
     }
   }
 
-  #anchorOf({ depth }: FindingLoop): string {
-    return findingAnchor(this.#rows[depth] as ReportFinding);
-  }
-
-  #text({ reference: { definition, depth }, dateFormat, open, close, linksFrom }: TextStep): string {
-    const text = definition.text?.(this.#rows[depth], this.#report, dateFormat);
+  #text({ reference: { definition, depth }, dateFormat, open, close, namesFinding }: TextStep): string {
+    const row = this.#rows[depth];
+    const text = definition.text?.(row, this.#report, dateFormat);
     if (!text) return '';
     const run = open + textElement(text) + close;
-    return linksFrom?.loop.writesUp.size === 0
-      ? `<w:hyperlink w:anchor="${this.#anchorOf(linksFrom)}">${run}</w:hyperlink>`
-      : run;
+    if (!namesFinding) return run;
+    const anchor = findingAnchor(row as ReportFinding);
+    const weight = namesFinding.loop.writesUp.size;
+    return weight > 0
+      ? this.#links.offer(anchor, weight) + run
+      : `<w:hyperlink w:anchor="${anchor}">${run}</w:hyperlink>`;
   }
 
   #block({ reference: { name, definition, depth }, level, room, style, text }: BlockStep): string {
@@ -182,17 +181,10 @@ export class Renderer {
   }
 
   #paragraph(step: ParagraphStep): string {
-    const { level, namesFinding } = step;
-    let isMarked = false;
     return finishParagraph(step, this.#all(step.steps), (start, runs) => {
-      const title = !isMarked && (level || namesFinding) ? textIn(runs).trim() : '';
-      isMarked ||= title !== '';
-      const entry = title && level ? this.#canvas.bookmark(level, title) : '';
-      const anchor =
-        title && namesFinding
-          ? this.#links.offer(this.#anchorOf(namesFinding), namesFinding.loop.writesUp.size)
-          : '';
-      return `${this.#spend(start + anchor + entry)}${runs}</w:p>`;
+      const title = step.level && textIn(runs).trim();
+      const entry = step.level && title ? this.#canvas.bookmark(step.level, title) : '';
+      return `${this.#spend(start + entry)}${runs}</w:p>`;
     });
   }
 

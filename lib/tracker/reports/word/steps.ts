@@ -18,8 +18,8 @@ export interface TextStep {
   /** The XML of its run, before and after the text. */
   open: string;
   close: string;
-  /** Set on a finding's ref and title where they may link to its write-up. */
-  linksFrom?: FindingLoop;
+  /** Set on a finding's ref and title, which mark its write-up or else link to it. */
+  namesFinding?: FindingLoop;
 }
 
 export interface BlockStep {
@@ -60,8 +60,6 @@ export interface ParagraphStep {
   mayVanish: boolean;
   /** Set if the contents list it. */
   level?: number;
-  /** Set if it holds a finding's ref or title. */
-  namesFinding?: FindingLoop;
 }
 
 export interface ElementStep {

@@ -88,7 +88,7 @@ export function readTemplate(parts: Parts): Template {
   ];
   if (usage.tags === 0) throw faulty('has no placeholder, such as {{client}} or {{findings}}');
   const own = readOwnWords(usage.wordLines);
-  const stores = readStores(file, (paragraph) => compile(paragraph, 'properties'));
+  const stores = readStores(file, (xml) => compile(xml, 'properties'));
   return {
     file,
     stories,
