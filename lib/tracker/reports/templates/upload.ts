@@ -3,6 +3,7 @@ import { parseInput } from '../../../formats/input/parse.ts';
 import { readUpload } from '../../../http/multipart.ts';
 import { readFields } from '../../fields/definitions.ts';
 import { nameOf } from '../../files/paths.ts';
+import type { Caller } from '../../operations/caller.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { unpackTemplate } from '../word/archive.ts';
 import { readTemplate } from '../word/template.ts';
@@ -20,7 +21,7 @@ export interface StagedTemplate {
 
 /** Refuses a template that could not be filled. */
 export async function stageTemplate(
-  { request, host, caller, db, stageFile }: Pick<Call, 'request' | 'host' | 'caller'> & Preparation,
+  { request, host, caller, db, stageFile }: Pick<Call, 'request' | 'host'> & { caller: Caller } & Preparation,
   schema: z.ZodType<TemplateChanges> = templateFields,
 ): Promise<StagedTemplate> {
   const bytes = host.settings.max_upload_bytes;
