@@ -32,6 +32,7 @@ export async function fillEveryTable(server) {
   const owner = await setUpOwner(server);
   const ids = await fillEngagement(owner, 'kept');
   const path = `/pentests/${ids.pentest_id}`;
+  await owner.patch(`/findings/${ids.finding_id}`, { fields: { [`field_${ids.pentest_id}`]: 'é "\\ 😀' } });
   const evidence = randomBytes(700_001);
   await owner.post(`${path}/files/upload`, uploadForm(evidence, 'evidence.bin'));
   await owner.put(`${path}/files/write`, { path: 'empty.txt', content: '' });

@@ -50,10 +50,15 @@ export function ValueInput({
   );
 }
 
-function hintOf({ printed, required }: CustomField): JSX.Element {
+function hintOf({ printed, required, type, applies_to }: CustomField): JSX.Element {
+  // A pasted picture becomes the finding's evidence.
+  const unprinted =
+    type === 'markdown' && applies_to === 'finding'
+      ? 'Not printed, except for its pictures.'
+      : 'Not printed.';
   return (
     <>
-      {printed ? <ClientReads /> : 'Not printed.'} {required && 'Needed before the report is issued.'}
+      {printed ? <ClientReads /> : unprinted} {required && 'Needed before the report is issued.'}
     </>
   );
 }

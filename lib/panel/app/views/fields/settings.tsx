@@ -46,6 +46,11 @@ function DeleteDialog({ field, onClose }: { field: CustomField; onClose(): void 
       onClose={onClose}
     >
       <p>It leaves every form, export and report. If any record has a value for it, you are asked again.</p>
+      {field.printed && (
+        <p>
+          Take <code>{`{{fields.${field.name}}}`}</code> out of any template that has it.
+        </p>
+      )}
     </FormDialog>
   );
 }
