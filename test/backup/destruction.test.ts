@@ -7,6 +7,7 @@ import { everythingIn } from './stored.ts';
 const OF_THE_ORGANIZATION = [
   'tracker_api_keys',
   'tracker_audit_log',
+  'tracker_custom_fields',
   'tracker_intel_links',
   'tracker_library_entries',
   'tracker_members',

@@ -165,7 +165,7 @@ describe('values', () => {
       entry_id: entry.id,
       fields: { effort: 5 },
     });
-    expect(used.fields).toEqual({ likelihood: 'Low', effort: 5, ticket: expect.stringMatching(/^For /) });
+    expect(used.fields).toEqual({ likelihood: 'Low', effort: 5, ticket: 'For Globex' });
   });
 
   test('filter the lists, and are searched', async () => {
