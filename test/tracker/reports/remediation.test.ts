@@ -11,7 +11,7 @@ import {
   uploadForm,
 } from '../../support/tracker.ts';
 import { nucleiLine } from '../imports/vulnerability-samples.ts';
-import { partsOf } from './word-files.ts';
+import { paragraphOf, partsOf, zipOf } from './word-files.ts';
 
 const server = useServer();
 let owner: ReturnType<typeof apiClient>;
@@ -198,3 +198,28 @@ test('it is whole up to its own limits, and is refused beyond them', async () =>
   await addPlaces(5001, 100_001);
   await expectRefusal(owner.send('GET', `${path}/remediation.csv`), 413, /100,000 rows/);
 }, 60_000);
+
+test("it is in the words of the engagement's template", async () => {
+  const starter = partsOf((await owner.send('GET', '/org/report-template/starter')).bytes);
+  const lines = [
+    '{{findings_section}}',
+    '{{#words}}',
+    'remediation.sheet = Maßnahmen: Q1/Q2',
+    'remediation.due_date = Fällig am',
+    'severity.high = Hoch',
+    'status.open = Offen',
+    '{{/words}}',
+  ];
+  const body = lines.map((line) => paragraphOf(line)).join('');
+  const xml = starter['word/document.xml'].replace(/(?<=<w:body>).*(?=<w:sectPr)/s, body);
+  await owner.put(
+    '/org/report-template',
+    uploadForm(zipOf({ ...starter, 'word/document.xml': xml }), 'de.docx'),
+  );
+  const { path } = await newPentest(owner);
+  await add(path, { title: 'Lücke', severity: 'high' });
+  expect(await list(path)).toMatchObject([{ Severity: 'Hoch', Status: 'Offen', 'Fällig am': null }]);
+  // Excel allows neither a colon nor a slash in a sheet's name.
+  const { bytes } = await owner.send('GET', `${path}/remediation.xlsx`);
+  expect(partsOf(bytes)['xl/workbook.xml']).toContain('<sheet name="Maßnahmen  Q1 Q2"');
+});

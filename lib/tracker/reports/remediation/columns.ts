@@ -36,7 +36,7 @@ export function remediationColumns(words: Words, isRetest: boolean): Column[] {
       (row) => row.cvss_score,
       () => 'score',
     ),
-    column('remediation.version', 16, (row) => row.cvss_vector?.slice(5, 8) ?? null),
+    column('remediation.version', 16, (row) => row.cvss_version),
     column('hosts.host', 26, (row) => row.host),
     column('finding.location', 40, (row) => row.location),
     column('finding.status', 16, (row) =>

@@ -3,6 +3,7 @@ import { createYielder } from '../../../core/time-slices.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import { plainTextOf } from '../../../formats/markdown/plain-text.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
 import { fitted } from '../../findings/excel/sheet.ts';
 import { isConfirmedOrFixed, outcomeOf, printedNote } from '../../findings/place-conditions.ts';
 import type { Finding } from '../../findings/schemas.ts';
@@ -18,7 +19,7 @@ const MAX_ROWS = 100_000;
 const MAX_CHARACTERS = 128_000_000;
 const BATCH_FINDINGS = 100;
 
-type WriteUp = Pick<Finding, 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'cvss_vector'> &
+type WriteUp = Pick<Finding, 'ref' | 'title' | 'severity' | 'status' | 'cvss_score' | 'cvss_version'> &
   Pick<Finding, 'description' | 'remediation'>;
 
 interface Place {
@@ -66,7 +67,8 @@ async function listedFindings(sql: Sql, pentestId: number): Promise<{ id: number
 
 function readFindings(sql: Sql, ids: { id: number }[]): Promise<StoredFinding[]> {
   return sql<StoredFinding[]>`
-    select ref, title, severity, status, cvss_score, cvss_vector, description, remediation, affected_asset, retest_result,
+    select ref, title, severity, status, cvss_score, ${cvssVersionColumn(sql)},
+      description, remediation, affected_asset, retest_result,
       (select coalesce(json_agg(listed), '[]') from (
         select location, case when f.retest_result is not null then ${outcomeOf(sql)} end as retest_result,
           ${printedNote(sql)} as note
