@@ -11,7 +11,8 @@ import {
   uploadForm,
 } from '../../support/tracker.ts';
 import { nucleiLine } from '../imports/vulnerability-samples.ts';
-import { paragraphOf, partsOf, zipOf } from './word-files.ts';
+import { templateOf } from './template-parts.ts';
+import { partsOf } from './word-files.ts';
 
 const server = useServer();
 let owner: ReturnType<typeof apiClient>;
@@ -200,7 +201,6 @@ test('it is whole up to its own limits, and is refused beyond them', async () =>
 }, 60_000);
 
 test("it is in the words of the engagement's template", async () => {
-  const starter = partsOf((await owner.send('GET', '/org/report-template/starter')).bytes);
   const lines = [
     '{{findings_section}}',
     '{{#words}}',
@@ -210,12 +210,7 @@ test("it is in the words of the engagement's template", async () => {
     'status.open = Offen',
     '{{/words}}',
   ];
-  const body = lines.map((line) => paragraphOf(line)).join('');
-  const xml = starter['word/document.xml'].replace(/(?<=<w:body>).*(?=<w:sectPr)/s, body);
-  await owner.put(
-    '/org/report-template',
-    uploadForm(zipOf({ ...starter, 'word/document.xml': xml }), 'de.docx'),
-  );
+  await owner.put('/org/report-template', uploadForm(templateOf(...lines), 'de.docx'));
   const { path } = await newPentest(owner);
   await add(path, { title: 'Lücke', severity: 'high' });
   expect(await list(path)).toMatchObject([{ Severity: 'Hoch', Status: 'Offen', 'Fällig am': null }]);

@@ -6,33 +6,27 @@ import { beforeAll, expect, test } from 'vitest';
 import { expectValidOffice, officeErrors } from '../../support/office.ts';
 import { scratchFolder, useServer } from '../../support/server.ts';
 import { setUpOwner, uploadForm } from '../../support/tracker.ts';
+import { LOSSY_WEBP } from '../../support/webp.ts';
 import { nucleiLine } from '../../tracker/imports/vulnerability-samples.ts';
-import { awkwardEngagement, paragraphOf, partsOf, wordsOf, zipOf } from '../../tracker/reports/word-files.ts';
+import { BODY, GERMAN, templateOf } from '../../tracker/reports/template-parts.ts';
+import { awkwardEngagement, partsOf, wordsOf, zipOf } from '../../tracker/reports/word-files.ts';
 
 const FORMULA = '=6*7';
 const COMPUTED = 'sdval="42"';
 const SHEET = 'xl/worksheets/sheet1.xml';
-const DOCUMENT = 'word/document.xml';
 
 /** What each file must show once LibreOffice has opened it. */
 const SHOWN = {
   'starter.docx': /\{\{title\}\}/,
   'standard.docx': /Penetration test report.*Bare finding/s,
   'retest.docx': /Retest report.*Partly fixed/s,
-  'custom.docx': /Bericht.*Injection/s,
+  'custom.docx': /Prüfbericht.*Injection/s,
   'findings.xlsx': /Assignee.*Größe 注入/s,
   'remediation.xlsx': /Due date.*Größe 注入/s,
   'empty-remediation.xlsx': /Due date/,
   'findings.csv': / Ref Title .*Assignee.*Größe 注入/s,
   'remediation.csv': / Ref Finding .*Due date.*Größe 注入/s,
 };
-
-const CUSTOM_BODY = [
-  paragraphOf('Bericht {{ti', 'tle}}'),
-  paragraphOf('{{contents}}'),
-  paragraphOf('{{findings_overview}}'),
-  paragraphOf('{{findings_section}}'),
-].join('');
 
 const server = useServer();
 const files: Record<string, Uint8Array> = {};
@@ -50,6 +44,8 @@ beforeAll(async () => {
     expect(status, path).toBe(200);
     files[name] = bytes;
   }
+  await owner.post('/org/fields', { applies_to: 'finding', label: 'Likelihood', type: 'text' });
+  await owner.post('/org/fields', { applies_to: 'engagement', label: 'Contact', type: 'text' });
   const { path } = await awkwardEngagement(owner);
   await owner.patch(path, {
     client: 'Acme',
@@ -59,7 +55,9 @@ beforeAll(async () => {
   await owner.post(`${path}/assets`, { kind: 'domain', value: 'app.example.com', scope: 'in_scope' });
   await owner.post(`${path}/ingest`, nucleiLine({ response: 'Seen by the scanner' }));
   const [draft] = (await owner.get(`${path}/findings?status=draft`)).items;
-  await owner.patch(`/findings/${draft.id}`, { status: 'open' });
+  await owner.patch(`/findings/${draft.id}`, { status: 'open', fields: { likelihood: FORMULA } });
+  await owner.post(`/findings/${draft.id}/attachments`, uploadForm(LOSSY_WEBP, 'shot.webp'));
+  await owner.post(`/findings/${draft.id}/attachments`, uploadForm('GET /\n\tindented', 'request.txt'));
   await owner.post(`${path}/findings`, {
     title: FORMULA,
     status: 'open',
@@ -81,8 +79,7 @@ beforeAll(async () => {
   });
   await keep('retest.docx', `${retest}/report.docx`);
 
-  const template = edited(files['starter.docx'], DOCUMENT, /(?<=<w:body>).*(?=<w:sectPr)/s, CUSTOM_BODY);
-  await owner.put('/org/report-template', uploadForm(template, 'custom.docx'));
+  await owner.put('/org/report-template', uploadForm(templateOf(...GERMAN), 'custom.docx'));
   await keep('custom.docx', `${path}/report.docx`);
   await keep(
     'empty-remediation.xlsx',
@@ -95,7 +92,7 @@ const officeNames = Object.keys(SHOWN).filter((name) => !name.endsWith('.csv'));
 test.each(officeNames)('%s is valid', (name) => expectValidOffice(files[name], name), 120_000);
 
 test('the validator names what is wrong with a file', async () => {
-  const misplaced = edited(files['starter.docx'], DOCUMENT, '<w:body>', '<w:body><w:p><w:r/><w:pPr/></w:p>');
+  const misplaced = edited(files['starter.docx'], BODY, '<w:body>', '<w:body><w:p><w:r/><w:pPr/></w:p>');
   expect(await officeErrors(misplaced)).toEqual([
     expect.stringMatching(/document\.xml.*unexpected child.*pPr/),
   ]);
