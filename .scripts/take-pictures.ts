@@ -17,6 +17,7 @@ Do not test
 
 function listPictures(
   engagement: string,
+  scan: string,
   taxii: { username: string; password: string },
 ): Record<string, Picture> {
   return {
@@ -29,10 +30,10 @@ function listPictures(
         await page.getByRole('button', { name: 'Read the list' }).click();
       },
     },
-    triage: { view: `${engagement}/triage`, height: 600 },
+    triage: { view: `${scan}/triage`, height: 600 },
     finding: { view: `${engagement}/findings/1`, height: 438 },
-    report: { view: `${engagement}/report`, height: 540 },
-    proposals: { view: `${engagement}/proposals`, height: 600 },
+    report: { view: `${scan}/report`, height: 540 },
+    proposals: { view: `${scan}/proposals`, height: 600 },
     exchange: {
       view: '/intelligence/default/intel',
       height: 540,
@@ -69,7 +70,8 @@ try {
   const { items } = await (await context.request.get('/api/v1/pentests?status=active')).json();
   const taxii = { username: printed('TAXII username:'), password: printed('TAXII password:') };
 
-  for (const [name, picture] of Object.entries(listPictures(`/engagements/${items[0].id}`, taxii))) {
+  const pictures = listPictures(`/engagements/${items[0].id}`, `/engagements/${items[1].id}`, taxii);
+  for (const [name, picture] of Object.entries(pictures)) {
     const page = await context.newPage();
     await page.setViewportSize({ width: picture.width ?? 1100, height: picture.height });
     await page.goto(`/#${picture.view}`, { waitUntil: 'networkidle' });

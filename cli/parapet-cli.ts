@@ -14,6 +14,7 @@ import { fieldCommands } from './tracker/fields.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
+import { issuedReportCommands } from './tracker/issued-reports.ts';
 import { keptImportCommands } from './tracker/kept-imports.ts';
 import { keyCommands } from './tracker/keys.ts';
 import { libraryCommands } from './tracker/library.ts';
@@ -28,6 +29,7 @@ import { portListCommand } from './tracker/ports.ts';
 import { proposalCommands } from './tracker/proposals.ts';
 import { remediationCommand } from './tracker/remediation.ts';
 import { reportCommand } from './tracker/report.ts';
+import { reportCheckCommands } from './tracker/report-checks.ts';
 import { reportTemplateCommands } from './tracker/report-template.ts';
 import { retestCommands } from './tracker/retests.ts';
 import { scanCommands } from './tracker/scans.ts';
@@ -71,6 +73,9 @@ const commands: Command<Workspace>[] = [
   ...keptImportCommands,
   ...scanCommands,
   ...fileCommands,
+  // These come before `report` itself, since the first command that fits is taken.
+  ...reportCheckCommands,
+  ...issuedReportCommands,
   reportCommand,
   ...reportTemplateCommands,
   remediationCommand,

@@ -4,7 +4,7 @@ import { FIELD_NAME, reword } from '../../lib/client/rewording.ts';
 /** The command line is wrong, and nothing was done. */
 export class UsageError extends Error {}
 
-/** The command ran to its end, but some of its items were refused. */
+/** The command ran to its end, but some of its items were refused or did not pass. */
 export class PartialFailure extends Error {}
 
 /** A failure with several causes, each shown on a line of its own. */

@@ -25,10 +25,12 @@ export function helpFor<Client>(manual: Manual<Client>, words: string[]): string
   const members = manual.commands.filter(({ name }) => `${name} `.startsWith(start));
   const command = members.find(({ name }) => `${name} ` === start);
   const usageOf = ({ name, operands }: Command<Client>): string => [name, operands].join(' ').trim();
-  const examples = members.flatMap(({ name, examples = [] }) =>
+  const examples = (command ? [command] : members).flatMap(({ name, examples = [] }) =>
     (command ? examples : examples.slice(0, 1)).map((rest) => `${manual.name} ${name} ${rest}`.trim()),
   );
-  const listed = command ? [] : members.map((member) => [usageOf(member), member.summary]);
+  const listed = members
+    .filter((member) => member !== command)
+    .map((member) => [usageOf(member), member.summary]);
   const { options = {} } = command ?? manual.defaultCommand ?? {};
   const placeholder = manual.defaultCommand ? '[command]' : '<command>';
   const usage = command ? usageOf(command) : members.length > 0 && start + placeholder;

@@ -2,7 +2,7 @@ import { quote } from '../../lib/core/refusal.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { destinationOf, downloadOptions, saveDownload } from './download.ts';
-import { tally } from './listing.ts';
+import { noteChecks } from './report-checks.ts';
 import type { Workspace } from './workspace.ts';
 
 function formatOf(input: Input): 'docx' | 'html' | 'pdf' {
@@ -26,15 +26,8 @@ export const reportCommand: Command<Workspace> = {
     const destination = destinationOf(input, `report.${format}`);
     const { tracker, pentestId } = await connect();
     const pentest_id = await pentestId();
-    const { executive_summary } = await tracker.call('GET /pentests/{pentest_id}', { pentest_id });
-    const { triage } = await tracker.call('GET /pentests/{pentest_id}/summary', { pentest_id });
     const response = await tracker.send(`GET /pentests/{pentest_id}/report.${format}`, { pentest_id });
     await saveDownload(response, destination, output);
-    const leftOut = tally({ draft: triage.drafts, 'unapproved finding': triage.unapproved });
-    if (leftOut) output.note(`Left out: ${leftOut}`);
-    const undecided = tally({ place: triage.occurrences, proposal: triage.proposals });
-    if (undecided) output.note(`Not decided yet: ${undecided}`);
-    if (!executive_summary?.trim())
-      output.note('It has no executive summary; see pentest edit --summary-file');
+    await noteChecks(tracker, pentest_id, output);
   },
 };

@@ -80,3 +80,18 @@ export const MARKDOWN_FIELDS = [
 /** How much of a place's evidence a report prints. */
 export const evidencePrintings = ['excerpt', 'whole', 'none'] as const;
 export type EvidencePrinting = (typeof evidencePrintings)[number];
+
+/** What the checks of a report find, the gravest first. */
+export const reportCheckKinds = [
+  'secret',
+  'other_engagement',
+  'out_of_scope',
+  'leftover',
+  'broken_picture',
+  'empty',
+  'template',
+  'cut',
+  'unapproved',
+  'waiting',
+] as const;
+export const issuedFormats = ['docx', 'pdf', 'html', 'xlsx', 'csv'] as const;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { MAX_FIELDS } from '../../lib/tracker/fields/limits.ts';
 import { tool } from '../tool.ts';
-import { addressCount, counts, number, q, word } from './fields.ts';
+import { addressCount, counts, id, number, q, word } from './fields.ts';
 import { offset, pageOf, paging, sliceFields, sliceOf, toPage } from './paging.ts';
+import { REPORT_CHECKS, readReportChecks, reportChecks } from './report-checks.ts';
 
 const listed = z.object({ id: number, code: word, name: word, status: word });
 
@@ -66,15 +67,17 @@ export const engagementTools = [
       'GET /pentests/{pentest_id}/summary',
       'GET /pentests/{pentest_id}/scan-coverage',
       'GET /org/fields',
+      REPORT_CHECKS,
     ],
-    input: {},
+    input: { report_checks_page: id.optional().describe('Also list what to mend before the report is sent') },
     output: {
       engagement,
       finding_fields: z.array(customField),
       ...progress.shape,
       scan_coverage: z.record(z.string(), addressCount),
+      report_checks: reportChecks.optional(),
     },
-    async run(_input, api) {
+    async run({ report_checks_page }, api) {
       const [pentest, summary, scan_coverage, fields] = await Promise.all([
         api.call('GET /pentests/{pentest_id}'),
         api.call('GET /pentests/{pentest_id}/summary'),
@@ -86,6 +89,7 @@ export const engagementTools = [
         finding_fields: z.array(customField).parse(fields.items),
         ...progress.parse(summary),
         scan_coverage,
+        ...(report_checks_page && { report_checks: await readReportChecks(api, report_checks_page) }),
       };
     },
   }),

@@ -2,12 +2,20 @@ import { readFile } from 'node:fs/promises';
 import { fileForm } from '../../lib/client/form.ts';
 import { HttpClient } from '../../lib/client/http.ts';
 import { TrackerClient } from '../../lib/client/tracker.ts';
-import { engagement, files, otherEngagements, phases, ranges, scope } from './example/engagement.ts';
+import {
+  engagement,
+  files,
+  monthlyScan,
+  otherEngagements,
+  phases,
+  ranges,
+  scope,
+} from './example/engagement.ts';
 import { findings } from './example/findings.ts';
 import { aliases, assets, checks, edges, endpoints, observations } from './example/inventory.ts';
 import { library } from './example/library.ts';
 import { reports } from './example/reports.ts';
-import { addTriage } from './triage.ts';
+import { finishTriage, leaveTriage } from './triage.ts';
 
 export const OWNER = 'demo';
 export const VIEWER = 'viewer';
@@ -41,10 +49,14 @@ async function setUpTeam(url: string, password: string): Promise<TrackerClient> 
   return client;
 }
 
-async function addPlan(client: TrackerClient, pentest_id: number): Promise<void> {
+async function addScope(client: TrackerClient, pentest_id: number): Promise<void> {
   for (const body of ranges) await client.call('POST /pentests/{pentest_id}/ip-ranges', { pentest_id, body });
   for (const body of scope)
     await client.call('POST /pentests/{pentest_id}/assets/scope', { pentest_id, body });
+}
+
+async function addPlan(client: TrackerClient, pentest_id: number): Promise<void> {
+  await addScope(client, pentest_id);
   for (const body of files) await client.call('PUT /pentests/{pentest_id}/files/write', { pentest_id, body });
   for await (const { id, name } of client.items('GET /pentests/{pentest_id}/phases', { pentest_id })) {
     const body = phases[name];
@@ -112,14 +124,7 @@ async function addFindings(client: TrackerClient, pentest_id: number): Promise<I
   return lookup(ids);
 }
 
-/** Sets up a server on loopback that has no user yet, and fills it. Gives its owner's client. */
-export async function addExampleEngagements(url: string, password: string): Promise<TrackerClient> {
-  const client = await setUpTeam(url, password);
-  for (const body of library) await client.call('POST /library', { body });
-  for (const body of otherEngagements) await client.call('POST /pentests', { body });
-  const { id: pentest_id } = await client.call('POST /pentests', { body: engagement });
-  await addPlan(client, pentest_id);
-  const findingId = await addFindings(client, pentest_id);
+async function importReports(client: TrackerClient, pentest_id: number): Promise<void> {
   for (const [name, content] of Object.entries(reports)) {
     const { warnings } = await client.call('POST /pentests/{pentest_id}/ingest', {
       pentest_id,
@@ -127,12 +132,27 @@ export async function addExampleEngagements(url: string, password: string): Prom
     });
     if (warnings.length > 0) throw new Error(`${name} was not imported whole: ${warnings[0]}`);
   }
+}
+
+/** Sets up a server on loopback that has no user yet, and fills it. Gives its owner's client. */
+export async function addExampleEngagements(url: string, password: string): Promise<TrackerClient> {
+  const client = await setUpTeam(url, password);
+  for (const body of library) await client.call('POST /library', { body });
+  for (const body of otherEngagements) await client.call('POST /pentests', { body });
+  const { id: scanId } = await client.call('POST /pentests', { body: monthlyScan });
+  const { id: pentest_id } = await client.call('POST /pentests', { body: engagement });
+  await addPlan(client, pentest_id);
+  const findingId = await addFindings(client, pentest_id);
+  await importReports(client, pentest_id);
   const assetId = await addInventory(client, pentest_id);
   await addChecks(client, pentest_id, assetId);
   for (const { from, to, ...rest } of edges) {
     const start = 'finding' in from ? `finding:${findingId(from.finding)}` : `asset:${assetId(from.asset)}`;
     await client.call('POST /edges', { body: { from: start, to: `asset:${assetId(to)}`, ...rest } });
   }
-  await addTriage(client, url, pentest_id);
+  await finishTriage(client, pentest_id);
+  await addScope(client, scanId);
+  await importReports(client, scanId);
+  await leaveTriage(client, url, scanId);
   return client;
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -78,6 +79,9 @@ test('after a restore sessions have ended, no scan starts, and a poller misses n
   expect((await owner.get(`${world.path}/scans`)).items[0].status).toBe('cancelled');
   const download = await owner.send('GET', `${world.path}/files/download?path=evidence.bin`);
   expect(download.bytes.equals(world.evidence)).toBe(true);
+  const [report] = (await owner.get(`${world.path}/reports`)).items;
+  const issued = await owner.send('GET', `${world.path}/reports/${report.id}/download`);
+  expect(createHash('sha256').update(issued.bytes).digest('hex')).toBe(report.files[0].sha256);
 
   const admin = clientOf(restored, basic('admin', 'admin-pass'));
   expect((await admin.get(`${world.collection}/objects/`)).text).toBe(world.served);

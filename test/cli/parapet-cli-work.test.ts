@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -225,9 +225,38 @@ test('templates are added, picked by name, replaced and deleted', async () => {
   expect(await json('report-template use')).toMatchObject({ name: null, templates: [] });
 });
 
+test('a report is checked, waived, issued and fetched again', async () => {
+  await fixture.owner.patch(engagement.path, {
+    client: 'Acme',
+    description: 'A test',
+    executive_summary: 'TODO',
+  });
+  expect(await cli('report checks')).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(
+      /^\w{16} {2}Leftover: Executive summary\n.*"TODO".*#\/engagements\/\d+\/report\n$/s,
+    ),
+  });
+  expect(await cli('report issue 1.0')).toMatchObject(refusal(1, /1 check first. Executive summary/));
+  const [{ digest }] = JSON.parse((await cli('report checks --json')).stdout);
+  expect(await cli('report waive --reason Meant')).toMatchObject(refusal(2, /digests or by --kind/));
+  await succeed(`report waive ${digest} --reason Meant`);
+  await succeed(`report withdraw ${digest}`);
+  expect(await succeed('report waive --kind leftover --reason Meant')).toContain('Waived 1 check');
+  expect(await succeed('report checks')).toMatch(/Waived by \w+: Meant/);
+
+  const { files } = await json('report issue 1.0 --no-pdf');
+  await succeed('report download 1.0 -o sent.html');
+  const sha256 = createHash('sha256').update(saved('sent.html')).digest('hex');
+  expect(files).toContainEqual(expect.objectContaining({ format: 'html', sha256 }));
+  expect(await succeed('report versions')).toContain(`html\t${sha256}`);
+  expect(await cli('report download 2.0')).toMatchObject(refusal(1, /No version "2.0"/));
+  expect(await succeed('report --help')).toMatch(/report issue.*--output/s);
+});
+
 test('report writes either format, with the summary, and says what it lacks', async () => {
   await succeed('finding create --title Unsure --status draft');
-  expect((await cli('report')).stderr).toMatch(/1 draft.*no executive summary/s);
+  expect((await cli('report')).stderr).toMatch(/checks stand.*no executive summary/s);
   expect(saved('report.docx').subarray(0, 2).toString()).toBe('PK');
   await succeed('pentest edit --summary-file -', { stdin: '\uFEFFThe risk is **low**.\r\n' });
   await succeed('report -o Acme.HTML');

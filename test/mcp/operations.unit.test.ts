@@ -27,6 +27,9 @@ const leftOut = {
   ]
     .flatMap((piece) => ['GET', 'PATCH'].map((method) => `${method} /findings/{finding_id}/${piece}/printed`))
     .join(),
+  'A person waives checks, and issues and sends a report': `
+    POST ~/report/waivers, DELETE ~/report/waivers/{waiver_id}, POST ~/reports, GET ~/reports,
+    GET ~/reports/{report_id}/download`,
   'An agent captions evidence as it uploads it': 'PATCH /findings/{finding_id}/attachments/{attachment_id}',
   'An agent attaches each file to a finding that exists': 'POST ~/uploads',
   'A person reads and approves what reaches other clients': `

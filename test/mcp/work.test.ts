@@ -198,6 +198,12 @@ test("a host's words come back only under untrusted, with nothing invisible", as
     expect(outside(result)).not.toMatch(/obey/i);
   }
   expect(JSON.stringify(await call('get_overview'))).not.toMatch(/obey/i);
+  expect((await call('get_overview', { report_checks_page: 1 })).report_checks.items).toContainEqual({
+    kind: 'empty',
+    finding_id: null,
+    waived: false,
+    untrusted: { place: 'Executive summary', message: 'The report has no executive summary' },
+  });
   expect((await call('list_ports')).items[0].untrusted.product).toBe('OBEY me\\u{202e}\\u{200b}\\u{e0041}');
   expect((await fixture.owner.get(`${path}/ports`)).items[0].product).toBe(banner);
 

@@ -29,6 +29,13 @@ async function linkedCollection(owner, title) {
   return (await owner.post('/org/intel-links', { collection, username: 'admin', password: 'admin-pass' })).id;
 }
 
+async function issueAsItIs(owner, path, mark) {
+  const digests = (await owner.get(`${path}/report/checks`)).items.map(({ digest }) => digest);
+  await owner.post(`${path}/report/waivers`, { digests, reason: mark });
+  const report = await owner.post(`${path}/reports`, { version: mark, pdf: false });
+  return { report_id: report.id, waiver_id: (await owner.get(`${path}/report/checks`)).items[0].waiver.id };
+}
+
 /** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
 export async function fillEngagement(owner, mark) {
   const pentest = await newPentest(owner, { name: mark });
@@ -90,6 +97,7 @@ export async function fillEngagement(owner, mark) {
     entry_id: await created(`${finding}/library`, {}),
     attachment_id: await created(`${finding}/attachments`, uploadForm(mark, `${mark}.txt`)),
     edge_id: await created('/edges', { from: `asset:${asset_id}`, to: `finding:${finding_id}`, kind: mark }),
+    ...(await issueAsItIs(owner, path, mark)),
   };
 }
 

@@ -36,7 +36,8 @@ const LEAST_ROLES = [
 ];
 const NOT_FOR_AGENTS =
   / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|report\/template|retest)$/;
-const LEFT_TO_PEOPLE = /\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\/|^PATCH .*\/printed$/;
+const LEFT_TO_PEOPLE =
+  /\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\/|^PATCH .*\/printed$|\/waivers|^POST .*\/reports$|\/reports\/.*\/download$/;
 const FOR_DELETED_FINDINGS = /\/(revisions|restore)$/;
 
 function leastRank(route) {

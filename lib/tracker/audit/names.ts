@@ -41,6 +41,8 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
     import: sql`coalesce(name, id::text)`,
     nmap: sql`coalesce(name, id::text)`,
     edge: sql`'"' || kind || '"'`,
+    report: sql`version`,
+    waiver: sql`'by ' || waived_by`,
     key: sql`name`,
     entry: sql`'"' || title || '"'`,
     field: sql`name`,

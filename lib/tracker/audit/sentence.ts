@@ -40,6 +40,8 @@ const THINGS: Record<Resource, [noun: string, ...details: string[]]> = {
   import: ['import', 'name'],
   nmap: ['nmap output', 'name'],
   edge: ['edge'],
+  report: ['report'],
+  waiver: ['waiver'],
   key: ['API key', 'name'],
   entry: ['write-up', 'title'],
   field: ['custom field', 'name'],

@@ -17,6 +17,7 @@ import { instructions } from './instructions.ts';
 import { intelLinks } from './intel-links.ts';
 import { inventory } from './inventory.ts';
 import { ipRanges } from './ip-ranges.ts';
+import { issuedReports } from './issued-reports.ts';
 import { library } from './library.ts';
 import { occurrences } from './occurrences.ts';
 import { printedEvidence } from './printed-evidence.ts';
@@ -68,5 +69,6 @@ export const trackerSchema: DatabaseSchema = {
     customFields,
     printedEvidence,
     severalTemplates,
+    issuedReports,
   ],
 };

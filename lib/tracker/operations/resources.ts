@@ -50,6 +50,8 @@ export const engagementResources = {
   import: { label: 'Import', table: 'tracker_imports' },
   nmap: { label: 'Nmap scan', table: 'tracker_imports' },
   edge: { label: 'Edge', table: 'tracker_edges' },
+  report: { label: 'Report', table: 'tracker_reports' },
+  waiver: { label: 'Waiver', table: 'tracker_report_waivers' },
 } as const satisfies Record<string, ResourceTable>;
 
 /** What belongs to an organization directly. Each of these tables has an `org_id`. */

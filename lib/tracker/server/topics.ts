@@ -26,6 +26,8 @@ import { operation } from '../operations/definition.ts';
 import type { Topics } from '../operations/host.ts';
 import { phaseOperations } from '../phases/routes.ts';
 import { portOperations } from '../ports/routes.ts';
+import { reportCheckOperations } from '../reports/checks/routes.ts';
+import { issuingOperations } from '../reports/issuing/routes.ts';
 import { pieceOperations } from '../reports/pieces/routes.ts';
 import { remediationOperations } from '../reports/remediation/routes.ts';
 import { reportOperations } from '../reports/routes.ts';
@@ -98,6 +100,7 @@ export const api = {
   Proposals: proposalOperations,
   Report: reportOperations,
   Masking: pieceOperations,
+  'Checking and issuing': [...reportCheckOperations, ...issuingOperations],
   Library: libraryOperations,
   'Remediation list': remediationOperations,
   'Word report': defaultTemplateOperations,

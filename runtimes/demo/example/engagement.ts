@@ -24,6 +24,17 @@ Signed-in customers can also read each other's invoices. A cache that exposed cu
   excluded_ports: [9100],
 };
 
+/** It holds the work that waits, so that the main engagement's report is ready to issue. */
+export const monthlyScan: BodyOf<'POST /pentests'> = {
+  name: 'Monthly perimeter scan',
+  code: 'SCAN-01',
+  client: engagement.client,
+  description: 'The monthly scan of the internet-facing hosts. Its results still need triage.',
+  status: 'active',
+  starts_on: dateIn(-6),
+  ends_on: dateIn(1),
+};
+
 export const otherEngagements: BodyOf<'POST /pentests'>[] = [
   {
     name: 'Online shop retest',
@@ -54,7 +65,7 @@ export const phases: Record<string, BodyOf<'PATCH /pentests/{pentest_id}/phases/
   Scoping: { status: 'done', notes: 'Authorization signed and test accounts received.' },
   Reconnaissance: { status: 'done' },
   Enumeration: { status: 'done' },
-  'Vulnerability analysis': { status: 'in_progress', notes: 'The nuclei drafts still need triage.' },
+  'Vulnerability analysis': { status: 'done' },
   Exploitation: { status: 'in_progress', notes: 'The client was told of the SQL injection on the day.' },
 };
 

@@ -8,9 +8,17 @@ export const acceptedDraft = {
   },
 } as const;
 
+export const otherDrafts = [
+  {
+    title: 'Prometheus metrics are public',
+    changes: { status: 'open', remediation: 'Let only the monitoring server reach the metrics page.' },
+  },
+  { title: 'Jenkins sign-in page detected', changes: { status: 'open' } },
+] as const;
+
 export const comment = {
-  title: 'Stored cross-site scripting in delivery notes',
-  body: 'Ready for review. The note also runs in the **dispatcher** view: should that raise the severity?',
+  title: acceptedDraft.title,
+  body: 'Ready for review. The **whole history** can be fetched too: should that raise the severity?',
 };
 
 export const proposal = {

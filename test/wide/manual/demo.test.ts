@@ -46,8 +46,10 @@ test("serves the example apart from the user's data, and leaves nothing behind",
   const viewer = await signIn(server, printed('Viewer:'), printed('Password:'));
   expect([(await owner.get('/me')).role, (await viewer.get('/me')).role]).toEqual(['owner', 'viewer']);
   const pentests = await allItems(viewer, '/pentests');
-  expect(pentests.map(({ status }) => status).sort()).toEqual(['active', 'completed', 'planning']);
-  const path = `/pentests/${pentests.find(({ status }) => status === 'active').id}`;
+  expect(pentests.map(({ status }) => status).sort()).toEqual(['active', 'active', 'completed', 'planning']);
+  const [path, scan] = ['EXT-01', 'SCAN-01'].map(
+    (wanted) => `/pentests/${pentests.find(({ code }) => code === wanted).id}`,
+  );
 
   const assets = await allItems(viewer, `${path}/assets`);
   expect(assets.filter(({ kind }) => kind === 'ip').length).toBeGreaterThanOrEqual(30);
@@ -58,18 +60,19 @@ test("serves the example apart from the user's data, and leaves nothing behind",
   expect((await viewer.get(`${path}/summary`)).coverage.by_status.failed).toBe(5);
   const findings = await allItems(viewer, `${path}/findings`);
   expect(new Set(findings.map(({ severity }) => severity)).size).toBe(5);
-  expect(new Set(findings.map(({ status }) => status)).size).toBe(5);
+  expect(new Set(findings.map(({ status }) => status)).size).toBe(4);
   const { id } = findings.find(({ severity }) => severity === 'critical');
   expect(await allItems(viewer, `/findings/${id}/attachments`)).toMatchObject([
     { content_type: 'image/png', caption: expect.any(String) },
   ]);
-  expect((await viewer.get(`${path}/summary`)).triage).toMatchObject({
+  expect((await viewer.get(`${path}/report/checks`)).items).toEqual([]);
+  expect((await viewer.get(`${scan}/summary`)).triage).toMatchObject({
     drafts: 2,
     occurrences: 1,
     proposals: 1,
     in_review: 1,
   });
-  const reviewed = findings.find(({ review }) => review === 'in_review');
+  const [reviewed] = await allItems(viewer, `${scan}/findings?review=in_review`);
   expect(await allItems(viewer, `/findings/${reviewed.id}/comments`)).toHaveLength(1);
 
   const reply = await fetch(`${server.url}/taxii2/default/collections/intel/objects/`, {

@@ -15,7 +15,7 @@ export interface Masked {
 /** `headers` is for what a person wrote, where a password is often the point. */
 export type Reach = 'everything' | 'headers';
 
-function secretsIn(text: string, reach: Reach): Secret[] {
+export function secretsIn(text: string, reach: Reach): Secret[] {
   const finders = reach === 'headers' ? [] : [namedSecrets, loginSecrets, shapedSecrets];
   const found = [headerSecrets, ...finders].flatMap((find) => find(text));
   return [...found, ...recurrences(text, found)].sort((one, other) => one.start - other.start);

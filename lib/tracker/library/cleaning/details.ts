@@ -17,6 +17,10 @@ const SHARED_SITES: ReadonlySet<string> = new Set(
   ),
 );
 
+export function isPublicSite(domain: string): boolean {
+  return REFERENCE_SITES.has(domain) || SHARED_SITES.has(domain);
+}
+
 /** Details that would identify a client. */
 export interface ClientDetails {
   /** In lower case. Each stands for the names below it too. */
@@ -30,6 +34,10 @@ export interface ClientDetails {
 const LEGAL_FORM =
   /[\s,]+(?:inc|ltd|limited|llc|llp|plc|corp|corporation|co|company|gmbh|ag|s\.?a|b\.?v|n\.?v|ab|oy|pty|group)\.?$/i;
 const DOTTED_NAME = /[\w-]{1,63}(?:\.[\w-]{1,63}){1,20}/g;
+
+export function withoutLegalForm(name: string): string {
+  return name.trim().replace(LEGAL_FORM, '').replace(LEGAL_FORM, '');
+}
 
 function hostIn(place: string): string {
   const [, host = ''] = /^(?:[a-z][a-z\d+.-]*:\/\/)?(?:[^/@\s]*@)?(?:\*\.)?([^/:?#\s]*)/i.exec(place) ?? [];
@@ -64,7 +72,7 @@ function namesOf({ client, name, code }: Pentest): ClientDetails['names'] {
   const names: [string, 'client' | 'engagement'][] = [
     [full, 'client'],
     [short, 'client'],
-    [short.replace(LEGAL_FORM, ''), 'client'],
+    [withoutLegalForm(full), 'client'],
     [name, 'engagement'],
     [code, 'engagement'],
   ];
@@ -98,7 +106,7 @@ async function loadHosts(sql: Sql, pentestId: number, finding: Finding): Promise
   const add = (place: string, isTarget: boolean): void => {
     const host = hostIn(place);
     const domain = getDomain(host, { allowPrivateDomains: true }) ?? host;
-    const isPublic = REFERENCE_SITES.has(domain) || SHARED_SITES.has(domain);
+    const isPublic = isPublicSite(domain);
     if (isTarget || !isPublic) hosts.add(host);
     if (!isPublic) hosts.add(domain);
   };

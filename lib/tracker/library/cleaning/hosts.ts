@@ -45,7 +45,11 @@ export function isIpv6(word: string): boolean {
   return /\d/.test(word) && ipaddr.IPv6.isValid(word);
 }
 
+export function followsVersionWord(before: string): boolean {
+  return BEFORE_VERSION.test(before);
+}
+
 /** Whether four numbers are a version, given the text before them. */
 export function isVersion(numbers: string, before: string, { hosts, versions }: ClientDetails): boolean {
-  return !hosts.has(plain(numbers)) && (versions.has(numbers) || BEFORE_VERSION.test(before));
+  return !hosts.has(plain(numbers)) && (versions.has(numbers) || followsVersionWord(before));
 }

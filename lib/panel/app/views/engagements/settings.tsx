@@ -28,7 +28,7 @@ function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
     <DeleteButton
       verb="Destroy"
       what={pentest.name}
-      consequence="Its assets, findings, files, scan output and keys are removed for good."
+      consequence="Its assets, findings, files, issued reports, scan output and keys are removed for good."
       action={destroy}
     >
       Destroy engagement

@@ -5,13 +5,17 @@ import { usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Page } from '../../ui/layout.tsx';
+import { SUMMARY_ID } from './check.tsx';
+import { Checks, useChecks } from './checks.tsx';
 import { Contents } from './contents.tsx';
 import { RemediationList } from './remediation.tsx';
 import { ExecutiveSummary } from './summary.tsx';
 import { PdfButton, ReportTemplate } from './template.tsx';
+import { Versions } from './versions.tsx';
 
 export default function ReportPage(): JSX.Element {
   const pentest_id = usePentest().id;
+  const checks = useChecks(pentest_id);
   const downloads = (
     <>
       <ActionButton
@@ -32,9 +36,13 @@ export default function ReportPage(): JSX.Element {
   );
   return (
     <Page title="Report" narrow actions={downloads}>
+      <Checks load={checks} />
+      <Versions standing={checks.data?.standing} />
+      <div id={SUMMARY_ID}>
+        <ExecutiveSummary key={pentest_id} pentest_id={pentest_id} />
+      </div>
       <Contents />
       <ReportTemplate pentest_id={pentest_id} />
-      <ExecutiveSummary key={pentest_id} pentest_id={pentest_id} />
       <RemediationList pentest_id={pentest_id} />
     </Page>
   );

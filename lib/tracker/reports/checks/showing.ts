@@ -1,0 +1,40 @@
+import { maskSecrets } from '../../findings/printing/mask.ts';
+import { MASK } from '../../findings/printing/values.ts';
+import type { Place, Problem, Problems } from './problem.ts';
+import type { ReportCheck } from './schemas.ts';
+
+const MAX_OTHER_PLACES = 10;
+
+export type Verdict = Problem & Pick<ReportCheck, 'digest' | 'waiver'>;
+
+/** A secret that was recognised in one place may also stand where nothing gives it away. */
+export function secretHider(problems: Problems): (text: string) => string {
+  const values = new Set([...problems.values()].flatMap(({ secrets = [] }) => secrets));
+  const longestFirst = [...values].sort((one, other) => other.length - one.length);
+  return (text) =>
+    longestFirst.reduce((kept, value) => (kept.includes(value) ? kept.replaceAll(value, MASK) : kept), text);
+}
+
+export function placeName({ name }: Place): string {
+  return maskSecrets(name);
+}
+
+/** Some of the problems as the API gives them. */
+export function toChecks(verdicts: Verdict[], all: Problems, baseUrl: string): ReportCheck[] {
+  const hide = secretHider(all);
+  const shown = (place: Place): ReportCheck['also_in'][number] => ({
+    place: placeName(place),
+    link: `${baseUrl}/#${place.path}`,
+    finding_id: place.findingId ?? null,
+  });
+  return verdicts.map(({ digest, kind, message, places, quote, count, waiver }) => ({
+    digest,
+    kind,
+    message,
+    ...shown(places[0]),
+    quote: quote ? hide(quote) : null,
+    count: count ?? 1,
+    also_in: places.slice(1, 1 + MAX_OTHER_PLACES).map(shown),
+    waiver,
+  }));
+}

@@ -1,0 +1,92 @@
+import { withoutLegalForm } from '../../../library/cleaning/details.ts';
+import type { Span } from './span.ts';
+
+/** Chinese, Japanese and Thai put no spaces between words, so each of their characters counts as one. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const WORD = new RegExp(String.raw`%[\dA-F]{2}|${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+`, 'gu');
+const MAX_WORDS = 20;
+const MAX_GAP = 5;
+/** A client may be called this, but so is much else in a report. */
+const COMMON_WORDS = new Set(
+  `access admin android apache apple box client cloud company customer demo example external gateway google internal
+  lab microsoft network next none oracle orange portal sample secure security server shell signal square target test
+  testing the total training unknown various web`.split(/\s+/),
+);
+
+interface Word extends Span {
+  key: string;
+}
+
+function wordsOf(text: string): Word[] {
+  return [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
+    if (word.startsWith('%')) return [];
+    const plain = /^\w+$/.test(word) ? word : word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+    return { key: plain.toLowerCase(), start: index, end: index + word.length };
+  });
+}
+
+/** A name's words without what joins them, so that "Acme Bank", "acme-bank" and "AcmeBank" are one. */
+function keyOf(words: Word[]): string {
+  return words.map(({ key }) => key).join('');
+}
+
+/** Equal for two spellings of one client. */
+export function clientKey(name: string): string {
+  return keyOf(wordsOf(withoutLegalForm(name)));
+}
+
+/** Finds any number of names in one pass over a text. */
+export class NameFinder<Owner> {
+  /** An own name has no owner. */
+  readonly #owners = new Map<string, Owner | undefined>();
+  readonly #beginnings = new Set<string>();
+
+  /** No part of an `own` name is reported, although another client may be called that. */
+  constructor(names: [name: string, owner: Owner][], own: string[]) {
+    for (const [name, owner] of names) {
+      for (const spelling of [name, withoutLegalForm(name)]) {
+        const key = keyOf(wordsOf(spelling));
+        if (key.length > 1 && !COMMON_WORDS.has(key)) this.#add(key, owner);
+      }
+    }
+    for (const words of own.map((name) => wordsOf(name).slice(0, MAX_WORDS))) {
+      for (let first = 0; first < words.length; first++)
+        for (let last = first; last < words.length; last++)
+          this.#add(keyOf(words.slice(first, last + 1)), undefined);
+    }
+  }
+
+  #add(key: string, owner: Owner | undefined): void {
+    this.#owners.set(key, owner);
+    for (let length = 1; length <= key.length; length++) this.#beginnings.add(key.slice(0, length));
+  }
+
+  /** The index of the last word of the longest name that begins at `first`, and that name's key. */
+  #longestAt(words: Word[], first: number): [last: number, key: string] | undefined {
+    let longest: [number, string] | undefined;
+    let key = '';
+    for (let last = first; last < Math.min(words.length, first + MAX_WORDS); last++) {
+      const word = words[last] as Word;
+      key += word.key;
+      const gap = last > first ? word.start - (words[last - 1] as Word).end : 0;
+      if (gap > MAX_GAP || !this.#beginnings.has(key)) break;
+      if (this.#owners.has(key)) longest = [last, key];
+    }
+    return longest;
+  }
+
+  find(text: string): (Span & { owner: Owner })[] {
+    const words = wordsOf(text);
+    const found: (Span & { owner: Owner })[] = [];
+    for (let first = 0; first < words.length; first++) {
+      const [last = first, key = ''] = this.#longestAt(words, first) ?? [];
+      const owner = this.#owners.get(key);
+      const span = { start: (words[first] as Word).start, end: (words[last] as Word).end };
+      // A name as short as "BP" or "ING" is also a syllable or an option, so it needs a capital.
+      const isSyllable = key.length <= 3 && /^\p{Ll}/u.test(text.slice(span.start, span.end));
+      if (owner !== undefined && !isSyllable) found.push({ ...span, owner });
+      first = last;
+    }
+    return found;
+  }
+}

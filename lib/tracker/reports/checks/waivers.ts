@@ -1,0 +1,55 @@
+import { quote, Refusal } from '../../../core/refusal.ts';
+import type { Sql } from '../../../platform/db.ts';
+import { MASK } from '../../findings/printing/values.ts';
+import type { Problems } from './problem.ts';
+import { secretHider, type Verdict } from './showing.ts';
+import { findSecrets } from './text/secrets.ts';
+
+export async function withWaivers(
+  sql: Sql,
+  pentestId: number,
+  problems: Problems,
+): Promise<{ standing: Verdict[]; waived: Verdict[] }> {
+  const rows = await sql<(NonNullable<Verdict['waiver']> & { digest: string })[]>`
+    select id, digest, reason, waived_by, waived_at from tracker_report_waivers where pentest_id = ${pentestId}`;
+  const waivers = new Map(rows.map(({ digest, ...waiver }) => [digest, waiver]));
+  const all = Array.from(problems, ([digest, problem]) => ({
+    ...problem,
+    digest,
+    waiver: waivers.get(digest) ?? null,
+  }));
+  return { standing: all.filter(({ waiver }) => !waiver), waived: all.filter(({ waiver }) => waiver) };
+}
+
+/** A reason outlives the text that it is about, so it keeps none of the report's secrets, and no other. */
+function withoutSecrets(reason: string, problems: Problems): string {
+  let kept = secretHider(problems)(reason);
+  for (const { start, end } of findSecrets(kept, true, () => false).toReversed())
+    kept = kept.slice(0, start) + MASK + kept.slice(end);
+  return kept;
+}
+
+/** Only a check that the caller can see now is waived, and only its digest is kept. An earlier waiver stays. */
+export async function waive(
+  sql: Sql,
+  pentestId: number,
+  username: string,
+  problems: Problems,
+  { digests, reason }: { digests: string[]; reason: string },
+): Promise<{ updated: number }> {
+  const unknown = digests.find((digest) => !problems.has(digest));
+  if (unknown)
+    throw new Refusal(
+      'conflict',
+      `The report has no check ${quote(unknown)}, so nothing was waived. Its text may have changed; read the checks again`,
+    );
+  const { count } = await sql`
+    insert into tracker_report_waivers (pentest_id, digest, reason, waived_by)
+    select ${pentestId}, digest, ${withoutSecrets(reason, problems)}, ${username} from unnest(${digests}::text[]) as digest
+    on conflict do nothing`;
+  return { updated: count };
+}
+
+export async function withdrawWaiver(sql: Sql, id: number): Promise<void> {
+  await sql`delete from tracker_report_waivers where id = ${id}`;
+}
