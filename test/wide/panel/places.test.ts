@@ -151,7 +151,7 @@ test('a retest is recorded by place, and a closed port is fixed in a click', asy
   await expect.poll(() => overall.inputValue()).toBe('partly_fixed');
 
   await press(page, 'Note for 192.0.2.1:2323/tcp');
-  await page.getByText('The report prints this note').waitFor();
+  await page.getByText('The client will read this note').waitFor();
   await field(page, 'Result').selectOption('fixed');
   await field(page, 'Note').fill('It asks for a key now');
   await press(page, 'Save');
@@ -229,7 +229,7 @@ test.each(['a viewer', 'an archived engagement'])('%s has no controls, and fits 
     await page.getByText(text).first().waitFor();
     await expectAccessible(page);
     const controls = await page
-      .locator('main :is(.button, textarea, [type=checkbox], [type=radio])')
+      .locator('main :is(.button:not([title^=See]), textarea, [type=checkbox], [type=radio])')
       .allTextContents();
     expect(
       controls.filter((label) => !/Skip|library/.test(label)),

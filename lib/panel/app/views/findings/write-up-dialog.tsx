@@ -8,6 +8,7 @@ import { useCustomFields } from '../../data/custom-fields.ts';
 import { useDraft } from '../../data/draft.ts';
 import { AlreadyCreated, unlessGone } from '../../data/retries.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
@@ -134,6 +135,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
         }
       >
         {children}
+        <ClientReads what="this in each finding that starts from it" />
         {line('title')}
         <div class="fields">
           <SelectField

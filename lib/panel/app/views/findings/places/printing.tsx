@@ -7,8 +7,8 @@ import { Options } from '../../../ui/fields.tsx';
 import { PrintedButton } from '../printed.tsx';
 import { type ChangePlaces, nameOf } from './decisions.ts';
 
-export const PRINTING_LABELS: Record<EvidencePrinting | 'default', string> = {
-  default: 'Print it if it was edited, or an excerpt at the first few places',
+const PRINTING_LABELS: Record<EvidencePrinting | 'default', string> = {
+  default: 'Print the default amount',
   excerpt: 'Print an excerpt',
   whole: 'Print all the evidence',
   none: 'Print no evidence',

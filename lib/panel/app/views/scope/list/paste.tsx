@@ -8,6 +8,7 @@ import { useDraft } from '../../../data/draft.ts';
 import { usePentest } from '../../../data/session.ts';
 import { engagementHref } from '../../../navigation/links.ts';
 import { navigate } from '../../../navigation/location.ts';
+import { ClientReads } from '../../../ui/client-reads.tsx';
 import { DropZone } from '../../../ui/drop-zone.tsx';
 import { Failure } from '../../../ui/feedback.tsx';
 import { TextArea } from '../../../ui/fields.tsx';
@@ -89,6 +90,7 @@ export function Paste({ onOutcome }: OutcomeProps): JSX.Element {
         onInput={(event) => setDraft({ text: event.currentTarget.value })}
       />
       <DropZone label="Or drop a text or CSV file" onFiles={(files) => opening.run(() => addFiles(files))} />
+      <ClientReads what="the values that you mark, and the labels of ranges" />
       <Failure error={opening.error} />
     </Form>
   );
