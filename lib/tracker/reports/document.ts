@@ -109,11 +109,7 @@ export interface Cover {
   client: string;
   /** Who did the test. */
   organization: string;
-  /** Dates read "3 March 2026". */
-  startDate: string;
-  endDate: string;
-  reportDate: string;
-  /** The known ones of the above, labelled for the cover page. */
+  /** The client, the dates and so on, labelled for the cover page. */
   facts: Fact[];
   /** The confidentiality notice at the foot of the cover. */
   notice: string;
@@ -124,7 +120,6 @@ export interface Cover {
 export interface ClientReport {
   words: Words;
   cover: Cover;
-  counts: Record<Severity | 'total', number>;
   /** In order. Empty sections are left out. */
   sections: Section[];
 }

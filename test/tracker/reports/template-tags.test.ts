@@ -278,6 +278,20 @@ test("the overview links to a finding's fullest write-up, and not to one that is
   expect(targets).toEqual(['Full P-001', 'Brief P-002']);
 });
 
+test('a block keeps the break, the text box and the end of a section that share its paragraph', async () => {
+  const box = `<w:r><w:pict><w:txbxContent>${paragraphOf('Box {{code}}')}</w:txbxContent></w:pict></w:r>`;
+  const body = await bodyOf(
+    paragraphOf('{{findings_overview}}').replace('<w:p>', '<w:p><w:r><w:br w:type="page"/></w:r>'),
+    paragraphOf('{{retest}}').replace('</w:p>', `${box}</w:p>`),
+    withProperties('<w:sectPr/>', '{{scope}}'),
+    tableOf([900], ['a']),
+    tableOf([900], ['{{code}}']),
+  );
+  expect(body).toMatch(
+    /<w:br w:type="page"\/>.*Injection.*Box .*app\.example\.com.*<w:sectPr\/>.*<\/w:tbl>\s<w:tbl>/s,
+  );
+});
+
 test('a control that is bound to a property is filled, and so is the property', async () => {
   const control = `<w:p><w:sdt><w:sdtPr><w:id w:val="7"/><w:showingPlcHdr/><w:dataBinding w:xpath="/title" w:storeItemID="{1}"/><w:text/></w:sdtPr><w:sdtContent><w:r><w:t>{{title}}</w:t></w:r></w:sdtContent></w:sdt></w:p>`;
   const parts = await fill(

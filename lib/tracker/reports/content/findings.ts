@@ -7,7 +7,6 @@ import { maskReproduction } from '../../findings/printing/mask.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { type Severity, severities } from '../../findings/severity.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
-import type { ClientReport } from '../document.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_TEXT_MIB, MIB } from '../limits.ts';
 import { printable } from '../printable.ts';
 import { type Attachment, EvidenceReader, type ReportEvidence } from './evidence.ts';
@@ -41,10 +40,12 @@ type WriteUpRow = Omit<ReportFinding, 'attachments' | keyof FindingPlaces> & {
   is_unmasked: boolean;
 };
 
+type Counts = Record<Severity | 'total', number>;
+
 export interface ReportFindings {
-  counts: ClientReport['counts'];
+  counts: Counts;
   /** Those that are not fixed. */
-  remaining: ClientReport['counts'];
+  remaining: Counts;
   /** Some findings have a retest result, which they keep even if the original engagement is deleted. */
   isRetest: boolean;
   /** Worst first. */
@@ -57,7 +58,7 @@ function reported(sql: Sql, pentestId: number): Fragment {
   return sql`pentest_id = ${pentestId} and ${isDelivered(sql)}`;
 }
 
-async function countBySeverity(sql: Sql, chosen: Fragment): Promise<ClientReport['counts']> {
+async function countBySeverity(sql: Sql, chosen: Fragment): Promise<Counts> {
   const rows = await sql<{ severity: Severity; count: number }[]>`
     select severity, count(*) from tracker_findings f where ${chosen} group by severity`;
   const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0, total: 0 };

@@ -1,19 +1,7 @@
+import crc32 from 'crc-32';
 import { imageMeta } from 'image-meta';
 import type { Picture } from '../document.ts';
 import { readWebp } from './webp.ts';
-
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? 0xedb88320 ^ (crc >>> 1) : crc >>> 1;
-  return crc;
-});
-
-function crc32(bytes: Uint8Array): number {
-  let crc = -1;
-  for (let at = 0; at < bytes.length; at++)
-    crc = (CRC_TABLE[(crc ^ (bytes[at] as number)) & 255] as number) ^ (crc >>> 8);
-  return ~crc >>> 0;
-}
 
 function lettersAt(bytes: Uint8Array, start: number, length: number): string {
   return String.fromCharCode(...bytes.subarray(start, start + length));
@@ -23,7 +11,7 @@ function isIntactPng(bytes: Uint8Array, view: DataView): boolean {
   let hasPixels = false;
   for (let at = 8; ; ) {
     const end = at + 8 + view.getUint32(at);
-    if (view.getUint32(end) !== crc32(bytes.subarray(at + 4, end))) return false;
+    if (view.getInt32(end) !== crc32.buf(bytes.subarray(at + 4, end))) return false;
     const chunk = lettersAt(bytes, at + 4, 4);
     if (chunk === 'IEND') return hasPixels && lettersAt(bytes, 12, 4) === 'IHDR';
     hasPixels ||= chunk === 'IDAT';

@@ -55,7 +55,6 @@ export function composeReport(content: ReportContent, words: Words): ClientRepor
   return {
     words,
     cover: coverOf(content, words),
-    counts: content.findings.counts,
     sections: sections.filter(({ blocks }) => blocks.length > 0),
   };
 }

@@ -22,9 +22,6 @@ export function coverOf(content: ReportContent, words: Words): Cover {
     code,
     client,
     organization,
-    startDate,
-    endDate,
-    reportDate,
     facts: knownFacts(words, [
       ['cover.client', client],
       ['cover.organization', organization],

@@ -1,4 +1,5 @@
-import { Unzip, UnzipInflate, unzipSync, Zip, ZipDeflate, ZipPassThrough } from 'fflate';
+import crc32 from 'crc-32';
+import { Unzip, UnzipInflate, unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
 import { Refusal } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 
@@ -63,6 +64,13 @@ export async function unpackTemplate(bytes: Uint8Array): Promise<Parts> {
   }
 }
 
+/** Pictures are most of a report's bytes, and fflate's own checksum takes three times as long. */
+function store(zip: Zip, filename: string, bytes: Uint8Array): void {
+  const part: ZipInputFile = { filename, size: bytes.length, crc: crc32.buf(bytes), compression: 0 };
+  zip.add(part);
+  part.ondata?.(null, bytes as Uint8Array<ArrayBuffer>, true);
+}
+
 export async function pack(parts: Parts): Promise<Blob> {
   const chunks: BlobPart[] = [];
   const zip = new Zip((error, chunk) => {
@@ -71,11 +79,12 @@ export async function pack(parts: Parts): Promise<Blob> {
   });
   const yieldIfDue = createYielder();
   for (const [name, bytes] of parts) {
-    const part = /\.(png|jpe?g|gif)$/i.test(name)
-      ? new ZipPassThrough(name)
-      : new ZipDeflate(name, { level: 3 });
-    zip.add(part);
-    part.push(bytes, true);
+    if (/\.(png|jpe?g|gif)$/i.test(name)) store(zip, name, bytes);
+    else {
+      const part = new ZipDeflate(name, { level: 3 });
+      zip.add(part);
+      part.push(bytes, true);
+    }
     await yieldIfDue();
   }
   zip.end();

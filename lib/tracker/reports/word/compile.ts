@@ -12,13 +12,10 @@ import type { FindingLoop, LoopStep, ParagraphStep, Step, TextStep } from './ste
 import {
   type Element,
   find,
-  holds,
   isElement,
-  isTag,
   type Node,
   type Section,
   type Tag,
-  textIn,
   toXml,
   valueAt,
   without,
@@ -60,11 +57,15 @@ export class Compiler {
 
   #all(nodes: Node[], context: Context): Step[] {
     const steps: Step[] = [];
-    for (const node of nodes) {
-      const step = this.#one(node, context);
+    function add(step: Step): void {
       if (typeof step === 'string' && typeof steps.at(-1) === 'string') steps[steps.length - 1] += step;
       else steps.push(step);
     }
+    nodes.forEach((node, at) => {
+      // Tables that touch in the template are meant to, and this keeps a gap from being put between them.
+      if (isElement(node, 'w:tbl') && isElement(nodes[at - 1], 'w:tbl')) add('\n');
+      add(this.#one(node, context));
+    });
     return steps;
   }
 
@@ -170,9 +171,7 @@ export class Compiler {
     const { element, step, headingLevel } = context.paragraph as NonNullable<Context['paragraph']>;
     const reference = resolve(tag, context);
     const { name, definition, depth } = reference;
-    const isAlone = (): boolean =>
-      !textIn(toXml(element)).trim() && !holds(element, (node) => isTag(node) && node !== tag);
-    checkValue(tag, reference, context, isAlone);
+    checkValue(tag, reference, context, element);
     this.#usage.note(tag, reference);
     // Each loop adds two scopes: its position's and its record's.
     const owner = context.loops[depth / 2 - 1];

@@ -61,7 +61,9 @@ export class Renderer {
 
   part(steps: Step[]): string {
     this.#links = new FindingLinks();
-    const xml = this.#links.settle(this.#all(steps), this.#canvas);
+    // Word joins tables that have no paragraph between them.
+    const gap = `</w:tbl>${this.#canvas.paragraph('ReportGap', '')}<w:tbl>`;
+    const xml = this.#links.settle(this.#all(steps), this.#canvas).replaceAll('</w:tbl><w:tbl>', () => gap);
     return xml.replace(CONTENTS, () => {
       this.#canvas.page = this.#contentsRoom ?? this.#canvas.page;
       return drawContents(this.#canvas);
@@ -79,20 +81,10 @@ export class Renderer {
     );
   }
 
-  /** Word joins tables that have no paragraph between them. */
-  #join(pieces: string[]): string {
-    return pieces
-      .filter(Boolean)
-      .map((piece, at, all) =>
-        piece.startsWith('<w:tbl>') && all[at - 1]?.endsWith('</w:tbl>')
-          ? this.#canvas.paragraph('ReportGap', '') + piece
-          : piece,
-      )
-      .join('');
-  }
-
   #all(steps: Step[]): string {
-    return this.#join(steps.map((step) => this.#one(step)));
+    let xml = '';
+    for (const step of steps) xml += this.#one(step);
+    return xml;
   }
 
   #one(step: Step): string {
@@ -177,7 +169,7 @@ export class Renderer {
     const note = notice && this.#spend(drawBlocks(this.#canvas, [{ type: 'placeholder', text: notice }]));
     if (note && loop.spans === 'rows') this.#afterTable += note;
     else if (note) passes.push(loop.spans === 'text' ? asBlock(note) : note);
-    return this.#join(passes);
+    return passes.join('');
   }
 
   #paragraph(step: ParagraphStep): string {

@@ -4,7 +4,7 @@ import type { Scope } from '../tags/definition.ts';
 import { adviceFor, lookUp, type Reference } from '../tags/lookup.ts';
 import { datePatternFault } from '../words/words.ts';
 import { faultyTag } from './faults.ts';
-import type { Tag } from './tree.ts';
+import { childrenOf, type Element, isElement, isTag, type Node, type Tag, textIn, toXml } from './tree.ts';
 
 /** Where a tag stands. */
 export interface Setting {
@@ -25,12 +25,19 @@ export function takesBlocks(tag: Tag, { isInTextBox }: Setting): boolean {
   return tag.place === 'body' && !isInTextBox;
 }
 
-/** For a tag such as `{{title}}`. `isAlone` says that its paragraph has no other text. */
+/** A text box that is anchored in the paragraph does not count. */
+function isAlone(tag: Tag, paragraph: Element): boolean {
+  const isOtherTag = (node: Node): boolean =>
+    isTag(node) ? node !== tag : !isElement(node, 'w:txbxContent') && childrenOf(node).some(isOtherTag);
+  return !isOtherTag(paragraph) && !textIn(toXml(paragraph)).trim();
+}
+
+/** For a tag such as `{{title}}`. */
 export function checkValue(
   tag: Tag,
   { name, definition }: Reference,
   setting: Setting,
-  isAlone: () => boolean,
+  paragraph: Element,
 ): void {
   const { text, blocks, paints, list, isDate, isSection } = definition;
   if (tag.argument !== undefined) {
@@ -48,7 +55,7 @@ export function checkValue(
     if (tag.place !== 'body') throw faultyTag(tag, 'the block %', advice);
     if (setting.cell !== undefined || setting.isInTextBox)
       throw faultyTag(tag, 'the block % in a table or text box', advice);
-    if (!isAlone()) throw faultyTag(tag, 'the block % among other text', advice);
+    if (!isAlone(tag, paragraph)) throw faultyTag(tag, 'the block % among other text', advice);
     if (setting.scopes.length > 1)
       throw faultyTag(tag, 'the block % inside a loop', 'it can be printed only once');
   } else if (!text && !takesBlocks(tag, setting))

@@ -116,8 +116,10 @@ export function toXml(node: Node): string {
 export function textIn(xml: string): string {
   let text = '';
   let boxes = 0;
-  for (const [whole, characters] of xml.matchAll(/<w:t(?:\s[^>]*)?>([^<]*)|<w:tab\/>|<\/?w:txbxContent>/g)) {
-    if (whole.endsWith('txbxContent>')) boxes += whole[1] === '/' ? -1 : 1;
+  for (const [whole, characters] of xml.matchAll(
+    /<w:t(?:\s[^>]*)?>([^<]*)|<w:tab\/>|<\/?w:txbxContent\b[^>]*(?<!\/)>/g,
+  )) {
+    if (/^<\/?w:txbx/.test(whole)) boxes += whole[1] === '/' ? -1 : 1;
     else if (boxes === 0) text += characters ?? ' ';
   }
   return unescapeText(text);

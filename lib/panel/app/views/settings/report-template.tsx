@@ -73,6 +73,14 @@ function Templates(): JSX.Element {
               </p>
               <Names names={state.block_placeholders} />
             </Card>
+            <Card title="Your own layout and language">
+              <p class="muted">
+                What stands between <code>{'{{#findings}}'}</code> and <code>{'{{/findings}}'}</code> is
+                printed for each finding. The starter template lays its findings out that way, and ends with
+                every word that you can replace. The manual's page on Word templates lists all loops and
+                conditions.
+              </p>
+            </Card>
           </>
         )}
       </Loaded>
