@@ -214,7 +214,7 @@ test('in a justified template, only a paragraph with a line break is set flush l
     xml
       .split('</w:p>')
       .filter((each) => each.includes('<w:jc w:val="left"/>'))
-      .map(wordsOf);
+      .map((each) => wordsOf(each).trim());
   const justify = (parts) => ({
     ...parts,
     'word/styles.xml': parts['word/styles.xml'].replace('<w:widowControl/>', '$&<w:jc w:val="both"/>'),
@@ -224,6 +224,21 @@ test('in a justified template, only a paragraph with a line break is set flush l
     'Itemtoo',
   ]);
   expect(flushLeft(await withTemplate(work, paragraphOf('{{findings}}')))).toEqual([]);
+
+  const own = (properties, text) => `<w:p>${properties}<w:r><w:t>${text}</w:t><w:br/></w:r></w:p>`;
+  const body = [
+    own('', 'Plain'),
+    own('<w:pPr><w:jc w:val="center"/></w:pPr>', 'Centred'),
+    own('<w:pPr><w:jc w:val="distribute"/></w:pPr>', 'Spread'),
+    own('<w:pPr><w:pStyle w:val="Quote"/><w:rPr><w:b/></w:rPr></w:pPr>', 'Quoted'),
+  ];
+  const xml = await withTemplate(
+    work,
+    body.map((each) => each.replace('</w:t>', ' {{total_count}}$&')).join(''),
+    justify,
+  );
+  expect(flushLeft(xml)).toEqual(['Plain 1', 'Spread 1', 'Quoted 1']);
+  expect(xml).toContain('<w:pStyle w:val="Quote"/><w:jc w:val="left"/><w:rPr>');
 });
 
 test('a table that is too wide for its words is parted, and each part names the rows', async () => {

@@ -33,7 +33,7 @@ export interface FindingPlaces {
   evidence_cut: number;
 }
 
-function noPlaces(): FindingPlaces {
+export function noPlaces(): FindingPlaces {
   return { places: [], places_total: 0, is_mixed: false, evidence_left_out: 0, evidence_cut: 0 };
 }
 

@@ -1,7 +1,7 @@
 import { type Severity, severities } from '../../findings/severity.ts';
 import { retestResults } from '../../vocabularies.ts';
 import type { ReportFinding } from '../content/findings.ts';
-import type { ReportPlace } from '../content/places.ts';
+import { noPlaces, type ReportPlace } from '../content/places.ts';
 import { MAX_FINDINGS, MAX_TEXT_MIB } from '../limits.ts';
 import { fieldFacts, fieldParts, reportedFields } from '../sections/custom-fields.ts';
 import { findingParts } from '../sections/findings.ts';
@@ -110,7 +110,7 @@ export const findingScope: Scope<ReportFinding> = {
         name: 'attachments',
         takesRest: true,
         layOut: (finding, { words }, figures, level) =>
-          findingParts({ ...finding, ...NO_TEXTS, places: [] }, words, figures, level).evidence,
+          findingParts({ ...finding, ...NO_TEXTS, ...noPlaces() }, words, figures, level).evidence,
       },
       {
         name: 'long_fields',

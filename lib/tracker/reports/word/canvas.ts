@@ -1,7 +1,6 @@
 import type { ImageBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
-import { justifiedStyles } from './justified.ts';
-import { paragraph } from './markup.ts';
+import { justifiedStyles, withoutJustification } from './justified.ts';
 import { type WordPackage, withEndTag } from './package.ts';
 import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
 
@@ -59,12 +58,16 @@ export class Canvas {
     return this.#lastId;
   }
 
-  /** Justification would stretch the line before a line break across the page, so such a paragraph goes without. */
   paragraph(style: StyleKey, runs: string, properties = ''): string {
-    const id = this.styles[style];
-    const wouldStretch =
-      this.#justified.has(id) && runs.includes('<w:br/>') && !properties.includes('<w:jc ');
-    return paragraph(id, runs, wouldStretch ? `${properties}<w:jc w:val="left"/>` : properties);
+    const start = `<w:p><w:pPr><w:pStyle w:val="${this.styles[style]}"/>${properties}</w:pPr>`;
+    return `${this.unstretched(start, runs)}${runs}</w:p>`;
+  }
+
+  /** Justification would stretch the line before a line break across the page, so such a paragraph goes without. */
+  unstretched(start: string, runs: string): string {
+    return runs.includes('<w:br/>')
+      ? withoutJustification(start, this.#justified, this.styles.Normal)
+      : start;
   }
 
   /** Lists a heading in the contents, and gives the mark that its entry leads to. */

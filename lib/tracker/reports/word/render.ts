@@ -176,7 +176,7 @@ export class Renderer {
     return finishParagraph(step, this.#all(step.steps), (start, runs) => {
       const title = step.level && textIn(runs).trim();
       const entry = step.level && title ? this.#canvas.bookmark(step.level, title) : '';
-      return `${this.#spend(start + entry)}${runs}</w:p>`;
+      return `${this.#spend(this.#canvas.unstretched(start, runs) + entry)}${runs}</w:p>`;
     });
   }
 
