@@ -24,6 +24,7 @@ export const SLOW = {
     'tracker/files/{failing-store,reveal}',
     'tracker/imports/undo',
     'tracker/findings/any-order',
+    'tracker/reports/pdf-runs',
     'tracker/scope/exclusion-property',
     'tracker/scans/{pieces,tool-runs,worker}',
   ),

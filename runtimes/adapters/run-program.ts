@@ -2,9 +2,8 @@ import { Buffer } from 'node:buffer';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:fs';
-import { access, mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { access, stat } from 'node:fs/promises';
+import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../lib/config/environment.ts';
@@ -43,12 +42,12 @@ export async function runIn(
     stdio: ['ignore', 'pipe', 'pipe'],
     // The tools take options from variables and from files under HOME, so they get neither of ours.
     env: {
+      LC_ALL: 'C',
       ...variables,
       PATH: process.env.PATH,
       SystemRoot: process.env.SystemRoot,
       HOME: folder,
       XDG_CONFIG_HOME: folder,
-      LC_ALL: 'C',
     },
   });
   watchdog.watch(child);
@@ -93,22 +92,4 @@ export async function runIn(
     overflowed: output.length > maxOutputBytes,
     errors,
   };
-}
-
-/** Lends `work` a private folder that holds these files, by relative path. */
-export async function inPrivateFolder<Result>(
-  prefix: string,
-  files: Record<string, string | Uint8Array>,
-  work: (folder: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), prefix));
-  try {
-    for (const [name, content] of Object.entries(files)) {
-      await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFile(join(folder, name), content);
-    }
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }

@@ -2,7 +2,8 @@ import { lookup } from 'node:dns/promises';
 import process from 'node:process';
 import { codeOf } from '../../lib/core/errors.ts';
 import type { ToolRunner } from '../../lib/platform/tool-runner.ts';
-import { findProgram, inPrivateFolder, runIn } from './run-program.ts';
+import { inPrivateFolder } from './private-folder.ts';
+import { findProgram, runIn } from './run-program.ts';
 import { subfinderCredentials } from './subfinder-credentials.ts';
 
 export function createToolRunner(): ToolRunner {
@@ -11,7 +12,7 @@ export function createToolRunner(): ToolRunner {
       const path = await findProgram(run.program);
       if (!path) return undefined;
       const { files, variables = {} } = run.credentials ? await subfinderCredentials(process.env) : {};
-      return inPrivateFolder('parapet-scan-', { ...run.inputFiles, ...files }, (folder) =>
+      return inPrivateFolder('scan', { ...run.inputFiles, ...files }, (folder) =>
         runIn(folder, path, run, variables),
       );
     },

@@ -16,6 +16,7 @@ import { DiskFiles } from '../adapters/disk-files.ts';
 import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
 import { nativeCompressor } from '../adapters/gzip.ts';
 import { libreOffice } from '../adapters/libreoffice.ts';
+import { removeLeftFolders } from '../adapters/private-folder.ts';
 import { processMetrics } from '../adapters/process-metrics.ts';
 import { nativeHasher } from '../adapters/scrypt.ts';
 import { createToolRunner } from '../adapters/tool-runner.ts';
@@ -95,6 +96,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
         .catch((error) => logger.warn('could not remove revealed files', { error: messageOf(error) }));
     // A killed server leaves them behind.
     await removeCopies();
+    await removeLeftFolders();
     let isStopping = false;
     const host = {
       db,

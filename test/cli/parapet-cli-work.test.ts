@@ -215,7 +215,7 @@ test('templates are added, picked by name, replaced and deleted', async () => {
     'German, of 1 engagement',
   );
   await succeed('report-template edit German --name Deutsch --default yes');
-  expect(await succeed('report-template list')).toMatch(/Deutsch +yes +\w/);
+  expect(await succeed('report-template list')).toMatch(/Deutsch\tyes\t\w/);
   await succeed('report-template download Deutsch -o back.docx');
   expect(saved('back.docx')).toEqual(saved('start.docx'));
   expect(await succeed('report-template use --standard')).toContain('uses the standard template');

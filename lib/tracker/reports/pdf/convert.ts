@@ -1,6 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { conversions } from '../../../http/work-queues.ts';
 import type { TrackerHost } from '../../operations/host.ts';
+import { selfContained } from './self-contained.ts';
 
 export const PDF_TYPE = 'application/pdf';
 
@@ -11,7 +12,7 @@ export async function pdfProblem({ settings, pdfConverter }: Omit<PdfHost, 'db'>
   if (!pdfConverter)
     return 'PDF reports need LibreOffice, which this server cannot run. Download the Word report, and save that as PDF';
   if (await pdfConverter.isInstalled(settings.pdf.soffice)) return null;
-  return 'PDF reports need LibreOffice on the server. Install it ("apt install libreoffice-writer", or from libreoffice.org), or give the path of its soffice in the setting pdf.soffice';
+  return 'PDF reports need LibreOffice on the server. Install it ("apt install libreoffice-writer fonts-liberation", or from libreoffice.org), or give the path of its soffice in the setting pdf.soffice';
 }
 
 /** Gives undefined without LibreOffice. Pass the request's signal, so that it stops when the caller leaves. */
@@ -25,13 +26,11 @@ export async function pdfOf(host: PdfHost, docx: Blob, signal?: AbortSignal): Pr
       ? { failure: 'the caller left' }
       : await pdfConverter.convert({
           program,
-          docx: new Uint8Array(await docx.arrayBuffer()),
+          docx: new Uint8Array(await (await selfContained(docx)).arrayBuffer()),
           signal: AbortSignal.any(signal ? [deadline, signal] : [deadline]),
         });
     if ('pdf' in result) return new Blob([result.pdf], { type: PDF_TYPE });
-    const cause = deadline.aborted
-      ? `it took over ${timeout_secs} seconds (pdf.timeout_secs)`
-      : result.failure;
+    const cause = deadline.aborted ? `it took over ${timeout_secs} s (pdf.timeout_secs)` : result.failure;
     throw new Refusal('unprocessable', `LibreOffice could not convert the report to PDF: ${cause}`);
   });
 }

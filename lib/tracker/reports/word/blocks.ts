@@ -1,7 +1,6 @@
 import type { Severity } from '../../findings/severity.ts';
 import type { Fact, ReportBlock } from '../document.ts';
 import type { Canvas } from './canvas.ts';
-import { CONTENTS_LEVELS } from './contents.ts';
 import { drawMarkdown, headingStyle } from './markdown.ts';
 import { BOLD, colour, MUTED, run, shading } from './markup.ts';
 import { drawPicture } from './picture.ts';
@@ -12,15 +11,9 @@ export function drawHeading(
   level: number,
   text: string,
   properties = '',
-  isListed = level <= CONTENTS_LEVELS,
   anchor = '',
 ): string {
-  const mark = isListed ? canvas.bookmark(level, text) : '';
-  return canvas.paragraph(
-    headingStyle(level),
-    mark + (anchor && canvas.anchor(anchor)) + run(text),
-    properties,
-  );
+  return canvas.paragraph(headingStyle(level), (anchor && canvas.anchor(anchor)) + run(text), properties);
 }
 
 function linked(canvas: Canvas, text: string, anchor: string): string {
@@ -77,7 +70,7 @@ function drawColumns(canvas: Canvas, { columns, rows }: ReportBlock & { type: 't
 function drawBlock(canvas: Canvas, block: ReportBlock): string {
   switch (block.type) {
     case 'heading':
-      return drawHeading(canvas, block.level, block.text, '', undefined, block.anchor);
+      return drawHeading(canvas, block.level, block.text, '', block.anchor);
     case 'paragraph':
       return canvas.paragraph(
         'BodyText',
@@ -100,12 +93,13 @@ function drawBlock(canvas: Canvas, block: ReportBlock): string {
     case 'placeholder':
       return canvas.paragraph('ReportNote', run(block.text));
     case 'finding': {
+      canvas.listInContents(block.level);
       const band = [
         severityCell(canvas, block.severity, block.severityFact.label),
         severityCell(canvas, block.severity, block.severityFact.value),
       ];
       return (
-        drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', true, block.anchor) +
+        drawHeading(canvas, block.level, `${block.ref} ${block.title}`, '', block.anchor) +
         drawFacts(canvas, [band, ...block.facts.map(factRow)]) +
         drawBlocks(canvas, block.blocks)
       );

@@ -6,12 +6,7 @@ import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
 
 export const LIST_INDENT = 400;
 export const DEEPEST_LIST = 8;
-
-export interface Heading {
-  level: number;
-  text: string;
-  bookmark: string;
-}
+export const CONTENTS_LEVELS = 2;
 
 function listXml(id: number, depth: number, start: number | undefined): string {
   const levels = Array.from({ length: depth + 1 }, (_, level) => {
@@ -27,7 +22,8 @@ export class Canvas {
   readonly file: WordPackage;
   readonly words: Words;
   readonly styles: StyleIds;
-  readonly headings: Heading[] = [];
+  /** The deepest level of heading that the standard table of contents lists. */
+  contentsDepth: number = CONTENTS_LEVELS;
   /** The room between the margins where drawing now happens, in twentieths of a point. */
   page = { width: 0, height: 0 };
   readonly #justified: Set<string>;
@@ -70,12 +66,9 @@ export class Canvas {
       : start;
   }
 
-  /** Lists a heading in the contents, and gives the mark that its entry leads to. */
-  bookmark(level: number, text: string): string {
-    const id = this.newId();
-    const bookmark = `_Toc7${String(id).padStart(9, '0')}`;
-    this.headings.push({ level, text, bookmark });
-    return `<w:bookmarkStart w:id="${id}" w:name="${bookmark}"/><w:bookmarkEnd w:id="${id}"/>`;
+  /** The contents reach down to the findings' headings. */
+  listInContents(level: number): void {
+    this.contentsDepth = Math.max(this.contentsDepth, level);
   }
 
   /** The mark that links to this name lead to. Word allows a name once, so it is empty from then on. */

@@ -1,9 +1,8 @@
 import { engagementScope } from '../tags/engagement.ts';
 import { findingScope } from '../tags/findings.ts';
 import { positionScope, type Reference } from '../tags/lookup.ts';
-import type { Canvas } from './canvas.ts';
+import { type Canvas, CONTENTS_LEVELS } from './canvas.ts';
 import { cellWidths } from './cells.ts';
-import { CONTENTS_LEVELS } from './contents.ts';
 import { ListItems } from './lists.ts';
 import { pagesOf } from './pages.ts';
 import { prepareLoop } from './repeats.ts';
@@ -105,7 +104,6 @@ export class Compiler {
   #paragraph(element: Element, context: Context): Step {
     const properties = find(element, 'w:pPr');
     const headingLevel = this.#headingStyles.indexOf(valueAt(properties, 'w:pStyle') ?? '') + 1;
-    const isNested = context.cell !== undefined || context.isInTextBox;
     const step: ParagraphStep = {
       type: 'paragraph',
       open: element.open,
@@ -113,15 +111,13 @@ export class Compiler {
       steps: [],
       mayVanish: false,
     };
-    if (headingLevel > 0 && headingLevel <= CONTENTS_LEVELS && this.#isBody && !isNested)
-      step.level = headingLevel;
     this.#level = headingLevel || this.#level;
     this.#lists.add(properties, context.loops, headingLevel > 0);
     step.steps = this.#all(without(element, 'w:pPr').children, {
       ...context,
       paragraph: { element, step, headingLevel },
     });
-    return step.level || step.steps.some((inner) => typeof inner !== 'string') ? step : toXml(element);
+    return step.steps.some((inner) => typeof inner !== 'string') ? step : toXml(element);
   }
 
   #section(section: Section, context: Context): Step {

@@ -2,6 +2,7 @@ import type { ReportContent } from '../content/read.ts';
 import { Report } from '../tags/report.ts';
 import { pack } from './archive.ts';
 import { Canvas } from './canvas.ts';
+import { withContents } from './contents.ts';
 import { fillStore } from './properties.ts';
 import { Renderer } from './render.ts';
 import { Restarts } from './restarts.ts';
@@ -29,7 +30,10 @@ export function fillTemplate(template: Template, content: ReportContent): Promis
   );
   const restarts = new Restarts(canvas);
   const renderer = new Renderer(canvas, new Report(content, words, usage.layout), restarts);
-  for (const { path, steps } of stories) file.write(path, renderer.part(steps));
+  for (const { path, steps } of stories) {
+    const xml = renderer.part(steps);
+    file.write(path, path === file.main ? withContents(canvas, xml) : xml);
+  }
   for (const store of stores)
     file.write(
       store.path,

@@ -20,6 +20,8 @@ export class WordPackage {
   readonly parts: Parts;
   readonly main: string;
   readonly #additions = new Map<string, string[]>();
+  /** Their relations are not written until `finish`. */
+  readonly #ensured = new Map<string, string>();
   readonly #prefix = `r${crypto.randomUUID().slice(0, 8)}n`;
   #relations = 0;
 
@@ -75,12 +77,13 @@ export class WordPackage {
     return this.relate(kind, name);
   }
 
-  /** The path of the styles or the numbering, which is made if the template has none. */
-  ensure(kind: 'styles' | 'numbering'): string {
-    const [path] = this.related(kind);
+  /** The path of the styles, numbering or settings, which is made if the template has none. */
+  ensure(kind: 'styles' | 'numbering' | 'settings'): string {
+    const path = this.#ensured.get(kind) ?? this.related(kind)[0];
     if (path) return path;
     const name = `${kind}${this.parts.has(this.#beside(`${kind}.xml`)) ? this.#prefix : ''}.xml`;
     this.add(kind, name, `${WORD_TYPE}.${kind}+xml`, `<w:${kind} xmlns:w="${MAIN}"/>`);
+    this.#ensured.set(kind, this.#beside(name));
     return this.#beside(name);
   }
 

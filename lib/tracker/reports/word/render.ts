@@ -24,7 +24,6 @@ import type {
   Step,
   TextStep,
 } from './steps.ts';
-import { textIn } from './tree.ts';
 
 /** XML cannot hold this character, so no text is mistaken for it. */
 const CONTENTS = '\u0001';
@@ -47,7 +46,6 @@ export class Renderer {
   readonly #rows: unknown[] = [undefined];
   readonly #begun = new Set<LoopStep>();
   #links = new FindingLinks();
-  #contentsRoom: Canvas['page'] | undefined;
   #cellColours: { fill: string; ink: string } | undefined;
   #afterTable = '';
   #steps = 0;
@@ -64,10 +62,7 @@ export class Renderer {
     // Word joins tables that have no paragraph between them.
     const gap = `</w:tbl>${this.#canvas.paragraph('ReportGap', '')}<w:tbl>`;
     const xml = this.#links.settle(this.#all(steps), this.#canvas).replaceAll('</w:tbl><w:tbl>', () => gap);
-    return xml.replace(CONTENTS, () => {
-      this.#canvas.page = this.#contentsRoom ?? this.#canvas.page;
-      return drawContents(this.#canvas);
-    });
+    return xml.replace(CONTENTS, () => drawContents(this.#canvas));
   }
 
   /** Loops inside loops multiply, so the work is counted as it is done. */
@@ -124,10 +119,7 @@ export class Renderer {
   }
 
   #block({ reference: { name, definition, depth }, level, room, style, text }: BlockStep): string {
-    if (name === 'contents') {
-      this.#contentsRoom = room;
-      return asBlock(CONTENTS);
-    }
+    if (name === 'contents') return asBlock(CONTENTS);
     const canvas = this.#canvas;
     const blocks = definition.blocks?.(this.#rows[depth], this.#report, level);
     if (!blocks) return this.#text(text);
@@ -173,11 +165,12 @@ export class Renderer {
   }
 
   #paragraph(step: ParagraphStep): string {
-    return finishParagraph(step, this.#all(step.steps), (start, runs) => {
-      const title = step.level && textIn(runs).trim();
-      const entry = step.level && title ? this.#canvas.bookmark(step.level, title) : '';
-      return `${this.#spend(this.#canvas.unstretched(start, runs) + entry)}${runs}</w:p>`;
-    });
+    if (step.level) this.#canvas.listInContents(step.level);
+    return finishParagraph(
+      step,
+      this.#all(step.steps),
+      (start, runs) => `${this.#spend(this.#canvas.unstretched(start, runs))}${runs}</w:p>`,
+    );
   }
 
   #element({ name, open, close, steps }: ElementStep): string {

@@ -58,7 +58,7 @@ export interface ParagraphStep {
   steps: Step[];
   /** It holds a block, a loop or a condition, so it may be split, or be left with nothing. */
   mayVanish: boolean;
-  /** Set if the contents list it. */
+  /** Set if it is a heading that names a finding. */
   level?: number;
 }
 
