@@ -1,6 +1,6 @@
-// Stands in for any scan tool: records how it was called, prints what it was told to, and sends nothing.
+// Stands in for any scan tool, or LibreOffice: records how it was called, prints what it was told to, and sends nothing.
 const { spawn } = require('node:child_process');
-const { appendFileSync, readdirSync, readFileSync, statSync } = require('node:fs');
+const { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 
 const args = process.argv.slice(2);
@@ -31,6 +31,7 @@ if (stubborn) process.on('SIGINT', () => {});
 const childPid = hangs ? spawn('sleep', ['600'], { stdio: 'ignore' }).pid : undefined;
 
 process.stdout.write(findsEach ? output.replaceAll(findsEach, args.at(-1).split('/')[0]) : output);
+if (output && args.includes('--convert-to')) writeFileSync('report.pdf', output);
 process.stderr.write(errors);
 process.exitCode = exitCode;
 const call = { args, files, pid: process.pid, childPid, environment: process.env };

@@ -19,7 +19,7 @@ export interface Behaviour {
   stubborn?: boolean;
 }
 
-/** A program to name in the `scan` settings in place of a real tool. */
+/** A program to name in the `scan` or `pdf` settings in place of a real tool. */
 export function standInTool(behaviour: Behaviour = {}) {
   const folder = scratchFolder();
   const path = join(folder, 'tool.cjs');

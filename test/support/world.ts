@@ -18,7 +18,10 @@ export const operations = Object.values(api)
 export function withStandIns(path = standInTool().path) {
   return {
     accountsSql: ADMIN_SQL,
-    settings: { scan: { nmap: path, masscan: path, naabu: path, subfinder: path } },
+    settings: {
+      scan: { nmap: path, masscan: path, naabu: path, subfinder: path },
+      pdf: { soffice: standInTool({ output: '%PDF-1.7' }).path },
+    },
   };
 }
 

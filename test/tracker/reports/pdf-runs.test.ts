@@ -44,6 +44,15 @@ async function expectEnded(calls) {
   await expect.poll(folders).toEqual([]);
 }
 
+test('the PDF is a download, unless the program failed while writing it', async () => {
+  soffice.behave({ output: '%PDF-1.7' });
+  const { bytes, headers } = await owner.send('GET', path);
+  expect([bytes.toString(), headers.get('Content-Type')]).toEqual(['%PDF-1.7', 'application/pdf']);
+  expect(headers.get('Content-Disposition')).toContain('ACME-report.pdf');
+  soffice.behave({ output: '%PDF-1.', exitCode: 1 });
+  await expectRefusal(owner.send('GET', path), 422, /exit code 1/);
+});
+
 test('a failure is passed on, and the program gets a profile of its own and none of our settings', async () => {
   soffice.behave({ errors: 'Error: source file could not be loaded\n' });
   await expectRefusal(owner.send('GET', path), 422, /could not be loaded.*libreoffice-writer/);
