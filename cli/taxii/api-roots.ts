@@ -1,7 +1,6 @@
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import { quote } from '../../lib/core/refusal.ts';
-import { noSuchApiRoot } from '../../lib/taxii/v2/api-roots.ts';
-import { listedName, pickApiRoot } from '../../lib/taxii/v2/root-names.ts';
+import { listedName, noSuchApiRoot, pickApiRoot } from '../../lib/taxii/v2/root-names.ts';
 import type { Command } from '../terminal/command.ts';
 import { clearableText, requireChange, showWarnings } from './edits.ts';
 

@@ -4,9 +4,9 @@ import { type Account, hasRight } from '../accounts/accounts.ts';
 import { RIGHTS, type Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { ceilingOf } from '../tlp/levels.ts';
-import { listApiRoots, noSuchApiRoot } from './api-roots.ts';
+import { listApiRoots } from './api-roots.ts';
 import { type Collection, locateCollection, noSuchCollection } from './collections.ts';
-import { type ApiRoot, pickApiRoot } from './root-names.ts';
+import { type ApiRoot, noSuchApiRoot, pickApiRoot } from './root-names.ts';
 
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
 // same 401 for what is private and for what does not exist.

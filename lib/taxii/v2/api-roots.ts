@@ -2,7 +2,14 @@ import { quote, Refusal } from '../../core/refusal.ts';
 import { lock } from '../../db/transaction.ts';
 import { checkedChanges, type Seen } from '../../formats/input/seen.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot, slugOf } from './root-names.ts';
+import {
+  type ApiRoot,
+  nameApiRoots,
+  noSuchApiRoot,
+  pickApiRoot,
+  type StoredApiRoot,
+  slugOf,
+} from './root-names.ts';
 
 export type ApiRootChanges = Partial<Omit<ApiRoot, 'id' | 'slug'>> & { seen?: Seen };
 
@@ -11,10 +18,6 @@ export type NewApiRoot = Pick<ApiRoot, 'title' | 'default' | 'is_public'> &
 
 export function rootColumns(sql: Sql): Fragment {
   return sql`id, title, description, "default", is_public, listed_by_id, slugs`;
-}
-
-export function noSuchApiRoot(name: string): Refusal {
-  return new Refusal('not_found', `There is no API root ${quote(name)}`);
 }
 
 export async function listApiRoots(sql: Sql): Promise<ApiRoot[]> {

@@ -5,8 +5,8 @@ import { isStorable } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
-import { noSuchApiRoot, rootColumns } from './api-roots.ts';
-import { type ApiRoot, nameApiRoots, pickApiRoot, type StoredApiRoot } from './root-names.ts';
+import { rootColumns } from './api-roots.ts';
+import { type ApiRoot, nameApiRoots, noSuchApiRoot, pickApiRoot, type StoredApiRoot } from './root-names.ts';
 
 export interface Collection {
   id: string;

@@ -1,3 +1,4 @@
+import { quote, Refusal } from '../../core/refusal.ts';
 import { slugify } from '../../formats/text/words.ts';
 import { asUuid } from '../uuid.ts';
 
@@ -64,4 +65,8 @@ export function pickApiRoot(roots: readonly ApiRoot[], name: string): ApiRoot | 
       ? root.default
       : root.id === wanted || root.slug === wanted || root.former_slugs.includes(wanted),
   );
+}
+
+export function noSuchApiRoot(name: string): Refusal {
+  return new Refusal('not_found', `There is no API root ${quote(name)}`);
 }
