@@ -257,3 +257,18 @@ test("an agent's key cannot choose, even one that may publish", async () => {
     await expectRefusal(agent.send('POST', `${work.path}/occurrences/bulk`, body), 403, 'cannot choose');
   }
 });
+
+test("a scanner's description that repeats its evidence is masked with it", async () => {
+  const work = await newWork(owner);
+  await work.ingest(scanOf(1));
+  const description = 'It answered to password=Zq9detail';
+  const [draft] = await work.findings();
+  await work.edit(draft, { status: 'open', description, reproduction: `Certain\n\n${description}` });
+  const list = async () => String((await owner.send('GET', `${work.path}/remediation.csv`)).bytes);
+  expect(await secretsIn(work)).toEqual([]);
+  expect(await list()).toContain('password=••••••••');
+
+  await unmask(stepsOf(draft));
+  expect(await secretsIn(work)).toEqual(['detail']);
+  expect(await list()).toContain(description);
+});

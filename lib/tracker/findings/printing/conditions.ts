@@ -20,3 +20,9 @@ export function isFromScanner(sql: Sql): Fragment {
   return sql`(coalesce(f.source, '') = any(${SCANNERS}::text[])
     or exists (select from tracker_finding_rules where finding_id = f.id))`;
 }
+
+/** Reads `tracker_findings f`. Format 1 holds Burp findings whose description is a copy of their evidence. */
+export function isDescriptionMasked(sql: Sql): Fragment {
+  return sql`coalesce(strpos(f.reproduction, f.description) > 0
+    and ${isFromScanner(sql)} and not ${isReproductionUnmasked(sql)}, false)`;
+}

@@ -2,7 +2,11 @@ import { createYielder } from '../../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
-import { isFromScanner, isReproductionUnmasked } from '../../findings/printing/conditions.ts';
+import {
+  isDescriptionMasked,
+  isFromScanner,
+  isReproductionUnmasked,
+} from '../../findings/printing/conditions.ts';
 import { maskReproduction } from '../../findings/printing/mask.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { type Severity, severities } from '../../findings/severity.ts';
@@ -38,6 +42,7 @@ type WriteUpRow = Omit<ReportFinding, 'attachments' | keyof FindingPlaces> & {
   attachments: Attachment[];
   is_from_scanner: boolean;
   is_unmasked: boolean;
+  mask_description: boolean;
 };
 
 type Counts = Record<Severity | 'total', number>;
@@ -74,6 +79,7 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
       description, impact, reproduction, remediation, "references", fields,
       ${isFromScanner(sql)} as is_from_scanner, ${isReproductionUnmasked(sql)} as is_unmasked,
+      ${isDescriptionMasked(sql)} as mask_description,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
       (select coalesce(json_agg(a order by a.id), '[]') from (
         select id, name, content_type, size, caption, file_key, unmasked from tracker_attachments
@@ -91,7 +97,7 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
   const reader = new EvidenceReader(files);
   const yieldIfDue = createYielder();
   const findings: ReportFinding[] = [];
-  for (const { is_from_scanner, is_unmasked, ...row } of rows) {
+  for (const { is_from_scanner, is_unmasked, mask_description, ...row } of rows) {
     const attachments: ReportEvidence[] = [];
     for (const attachment of row.attachments) attachments.push(await reader.read(attachment));
     const steps = printable(row.reproduction);
@@ -99,6 +105,7 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
       ...row,
       ...(places.get(row.id) as FindingPlaces),
       affected_asset: masked(row.affected_asset),
+      description: mask_description ? masked(row.description) : row.description,
       reproduction: steps && !is_unmasked ? maskReproduction(steps, is_from_scanner).text : steps,
       attachments,
     });

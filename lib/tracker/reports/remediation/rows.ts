@@ -6,6 +6,7 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
 import { fitted } from '../../findings/excel/sheet.ts';
 import { isConfirmedOrFixed, outcomeOf, printedNote } from '../../findings/place-conditions.ts';
+import { isDescriptionMasked } from '../../findings/printing/conditions.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { fromIds } from '../../findings/selection.ts';
 import { isDelivered, type RetestResult } from '../../findings/status-rules.ts';
@@ -32,7 +33,8 @@ interface Place {
 /** One thing to fix in one place, in plain text and no language. */
 export type RemediationRow = WriteUp & Place & { host: string | null };
 
-type StoredFinding = WriteUp & Pick<Finding, 'affected_asset' | 'retest_result'> & { places: Place[] };
+type StoredFinding = WriteUp &
+  Pick<Finding, 'affected_asset' | 'retest_result'> & { places: Place[]; mask_description: boolean };
 
 function openPlaces(sql: Sql): Fragment {
   return sql`from tracker_occurrences o
@@ -68,7 +70,7 @@ async function listedFindings(sql: Sql, pentestId: number): Promise<{ id: number
 function readFindings(sql: Sql, ids: { id: number }[]): Promise<StoredFinding[]> {
   return sql<StoredFinding[]>`
     select ref, title, severity, status, cvss_score, ${cvssVersionColumn(sql)},
-      description, remediation, affected_asset, retest_result,
+      description, remediation, affected_asset, retest_result, ${isDescriptionMasked(sql)} as mask_description,
       (select coalesce(json_agg(listed), '[]') from (
         select location, case when f.retest_result is not null then ${outcomeOf(sql)} end as retest_result,
           ${printedNote(sql)} as note
@@ -81,9 +83,11 @@ function* rowsOf({
   places,
   affected_asset,
   retest_result,
+  mask_description,
   ...stored
 }: StoredFinding): Generator<RemediationRow> {
-  const description = fitted(plainTextOf(stored.description ?? ''));
+  const written = stored.description ?? '';
+  const description = fitted(plainTextOf(mask_description ? masked(written) : written));
   const remediation = fitted(plainTextOf(stored.remediation ?? ''));
   const asset = masked(affected_asset ?? '');
   for (const place of places.length > 0 ? places : [{ location: null, retest_result, note: null }]) {
