@@ -25,6 +25,10 @@ describe.each([...releases])('what %s stored', (release) => {
     const { questions, answers } = JSON.parse(readFileSync(fixture('answers.json'), 'utf8'));
     // 0.1.0 counted three services both under their name and under its address, and so answered 58.
     if (release === '0.1.0') answers['/pentests/3/summary'].body.counts.ports = 55;
+    // These list the names that templates may use, which may grow.
+    const described = answers['/org/report-template'].body;
+    for (const list of ['text_placeholders', 'block_placeholders'])
+      described[list] = expect.arrayContaining(described[list]);
     const server = await startServer(options);
     onTestFinished(server.stop);
     // Objects may gain fields; lists must keep their items.

@@ -52,5 +52,6 @@ function reports(formats: (keyof typeof imagesIn)[], count: number, kB: number, 
 // More screenshots are smaller ones, as a report holds at most 128 MiB of them.
 export const clientReports: Workload[] = [
   ...reports(['html', 'docx'], 200 * SCALE, 300 / SCALE),
+  ...reports(['docx'], 200, 130, '-200'),
   ...reports(['docx'], 1000, 130, '-1000'),
 ];

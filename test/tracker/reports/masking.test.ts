@@ -260,7 +260,7 @@ test("an agent's key cannot choose, even one that may publish", async () => {
 
 test("a scanner's description that repeats its evidence is masked with it", async () => {
   const work = await newWork(owner);
-  await work.ingest(scanOf(1));
+  await work.ingest(scanOf(1, {}));
   const description = 'It answered to password=Zq9detail';
   const [draft] = await work.findings();
   await work.edit(draft, { status: 'open', description, reproduction: `Certain\n\n${description}` });
