@@ -47,6 +47,8 @@ function unknown(kind: string, name: string, known: string[]): UsageError {
  */
 function parse(args: string[], options: Options): Parsed {
   const cli = cac();
+  // cac would give `--no-pdf` a default, which reads as if the option had been typed.
+  cli.globalCommand.ignoreOptionDefaultValue();
   for (const [spelling, description] of Object.entries(options)) cli.option(spelling, description);
   const declared = cli.globalCommand.options;
   const refused: UsageError[] = [];

@@ -28,9 +28,10 @@ export const issuedReportCommands: Command<Workspace>[] = [
     examples: ['1.0'],
     async run(input, output, connect) {
       const { tracker, pentestId } = await connect();
+      const pdf = !input.flag('no-pdf');
       const report = await tracker.call('POST /pentests/{pentest_id}/reports', {
         pentest_id: await pentestId(),
-        body: { version: input.operands[0] ?? '', pdf: !input.flag('no-pdf') },
+        body: { version: input.operands[0] ?? '', pdf },
       });
       const files = report.files.map(({ sha256, name }) => `${sha256}  ${name}`);
       output.result(
@@ -38,6 +39,8 @@ export const issuedReportCommands: Command<Workspace>[] = [
         `Issued version ${report.version}; get its files with "report download"`,
         ...files,
       );
+      if (pdf && !report.files.some(({ format }) => format === 'pdf'))
+        output.note('It has no PDF, since the server lacks LibreOffice');
     },
   },
   {

@@ -65,7 +65,10 @@ export const reportCheckCommands: Command<Workspace>[] = [
       const checks = await readChecks(await connect(), input);
       output.result(checks, ...spaced(checks.map(describeCheck)));
       const count = checks.filter(({ waiver }) => !waiver).length;
-      if (count > 0) throw new PartialFailure(`${standing(count)}; mend them, or see "report waive"`);
+      if (count > 0)
+        throw new PartialFailure(
+          `${standing(count)}; mend ${count === 1 ? 'it' : 'them'}, or see "report waive"`,
+        );
       output.note('No check stands');
     },
   },
