@@ -11,6 +11,7 @@ export async function startFaultyBucket() {
   const objects = new Map<string, Buffer>();
   const requests: string[] = [];
   let plan = { method: '', fault: 'refuse' as Fault, times: 0, spared: 0 };
+  let beforeDownload: (() => Promise<unknown>) | undefined;
 
   const server = createServer(async (request, response) => {
     const { method = '', url = '' } = request;
@@ -21,6 +22,7 @@ export async function startFaultyBucket() {
     if (!body) return;
     if (fault === 'refuse') return response.writeHead(503).end('<Error><Code>SlowDown</Code></Error>');
 
+    if (method === 'GET') await beforeDownload?.();
     if (method === 'PUT') objects.set(url, body);
     if (method === 'DELETE') objects.delete(url);
     const content = method === 'GET' ? objects.get(url) : Buffer.alloc(0);
@@ -43,6 +45,13 @@ export async function startFaultyBucket() {
     /** After `spared` more requests with this method, the next `times` fail. */
     fail(method: string, fault: Fault, { times = Number.POSITIVE_INFINITY, spared = 0 } = {}) {
       plan = { method, fault, times, spared };
+    },
+    /** The next download waits for this. */
+    meanwhile(work: () => Promise<unknown>) {
+      beforeDownload = () => {
+        beforeDownload = undefined;
+        return work();
+      };
     },
     mend() {
       plan.times = 0;

@@ -132,3 +132,20 @@ test('after all that, every row has its file, and every file is held or listed f
   expect(server.output()).toContain('it answered 503 SlowDown');
   expect(server.output()).not.toContain(bucket.settings.s3.secret_access_key);
 });
+
+test('no report is issued if a finding changes while its evidence is being read', async () => {
+  const pentest = await newPentest(owner, {
+    client: 'Acme',
+    description: 'A test.',
+    executive_summary: 'Fine.',
+  });
+  const written = { title: 'Weak ciphers', description: 'RC4 is offered.', remediation: 'Switch it off.' };
+  const { id } = await owner.post(`${pentest.path}/findings`, written);
+  await owner.post(`/findings/${id}/attachments`, uploadForm('RC4-MD5', 'ciphers.txt'));
+  const issue = () => owner.send('POST', `${pentest.path}/reports`, { version: '1', pdf: false });
+  bucket.meanwhile(() => owner.patch(`/findings/${id}`, { remediation: 'TODO' }));
+  await expectRefusal(issue(), 409, /A finding changed/);
+  expect((await owner.get(`${pentest.path}/reports`)).total).toBe(0);
+  await owner.patch(`/findings/${id}`, written);
+  expect((await issue()).status).toBe(201);
+});
