@@ -76,6 +76,21 @@ test('cookies that imports wrote into the reproduction are masked, until a perso
   await owner.patch(path, { unmasked: false });
 });
 
+test('long evidence that imports wrote into the reproduction prints as an excerpt, until a person edits it', async () => {
+  // The fixture's evidence is short, so one piece that still counts as imported is made longer.
+  const longer = `reproduction || repeat(e'\\n\\nOutput:\\n\\n~~~\\nonce more\\n~~~', 100)`;
+  await server.sql(`
+    update tracker_findings set reproduction = ${longer}, imported_reproduction_md5 = md5(${longer})
+    where title = 'Plugin 102' and imported_reproduction_md5 = md5(reproduction)`);
+  const printed = async (work) => (await work.report()).split('once more').length - 1;
+  const finding = await titled(original, 'Plugin 102');
+  expect(await owner.get(`/findings/${finding.id}/reproduction/printed`)).toMatchObject({ form: 'excerpt' });
+  const again = await owner.post(`${original.path}/retest`, { code: 'AGAIN' });
+  for (const work of [original, retest, workIn(owner, again)]) expect(await printed(work)).toBeLessThan(20);
+  await original.edit(finding, { reproduction: `Mine\n\n${finding.reproduction}` });
+  expect(await printed(original)).toBe(100);
+});
+
 test('partly_fixed and accepted_risk outlast an edit', async () => {
   expect(await retest.edit(await titled(retest, 'Partly'), { impact: 'I' })).toMatchObject({
     retest_result: 'partly_fixed',

@@ -88,6 +88,8 @@ export const occurrences: Migration = {
     alter table tracker_findings
       -- The fields that still hold what a scanner said.
       add column scanner_fields text[] not null default '{}',
+      -- Of the evidence that format 1's imports wrote into the reproduction. It prints as an excerpt until it is edited.
+      add column imported_reproduction_md5 text,
       -- Someone has written in it, so it outlasts the imports that brought it.
       add column written boolean not null default true;
 
@@ -130,6 +132,7 @@ export const occurrences: Migration = {
     update tracker_pentests set last_result_number = (select count(*) from earlier_places);
 
     update tracker_findings f set
+      imported_reproduction_md5 = reproduction_md5,
       scanner_fields = array_remove(array[
         case when (f.severity, f.cvss_vector) is not distinct from (i.severity, i.cvss_vector) then 'severity' end,
         case when affected_asset = tracker_place_host(i.locations[1]) then 'affected_asset' end], null),

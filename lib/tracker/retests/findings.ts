@@ -119,7 +119,7 @@ export async function copyFindings(
   const kept = sql`
     ref, title, severity, status, affected_asset, cvss_vector, cvss_score, cwe, description, impact, reproduction,
     remediation, "references", tags, source, created_by, created_by_key, assignee, review, approved_by, editors,
-    fields, scanner_fields, written`;
+    fields, scanner_fields, imported_reproduction_md5, written`;
   await sql`
     insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
     select ${to}, id, 'not_retested', ${kept} from tracker_findings

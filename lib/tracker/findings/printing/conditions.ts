@@ -15,6 +15,11 @@ export function isReproductionUnmasked(sql: Sql): Fragment {
   return sql`coalesce(f.unmasked_reproduction_md5 = md5(f.reproduction), false)`;
 }
 
+/** Reads `tracker_findings f`. Format 1's imports wrote their evidence there, and nobody has edited it. */
+export function isReproductionImported(sql: Sql): Fragment {
+  return sql`coalesce(f.imported_reproduction_md5 = md5(f.reproduction), false)`;
+}
+
 /** Reads `tracker_findings f`. Its source still tells after the import has been undone. */
 export function isFromScanner(sql: Sql): Fragment {
   return sql`(coalesce(f.source, '') = any(${SCANNERS}::text[])

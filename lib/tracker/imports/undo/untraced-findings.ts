@@ -36,6 +36,11 @@ async function scrubFinding(
       const rest = withoutBlocks(text, blocks, others);
       if (rest === text) continue;
       await sql`update tracker_findings set ${sql(field)} = ${rest} where id = ${id} and ${sql(field)} = ${text}`;
+      // What is left is still a scanner's evidence.
+      if (field === 'reproduction')
+        await sql`
+          update tracker_findings set imported_reproduction_md5 = md5(${rest}::text)
+          where id = ${id} and imported_reproduction_md5 = md5(${text}::text)`;
       for (const column of ['version', 'changed'])
         await sql`
           update tracker_revisions set ${sql(column)} = ${sql(column)} || jsonb_build_object(${field}::text, ${rest}::text)

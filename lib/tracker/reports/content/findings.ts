@@ -2,21 +2,16 @@ import { createYielder } from '../../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
-import {
-  isDescriptionMasked,
-  isFromScanner,
-  isReproductionUnmasked,
-} from '../../findings/printing/conditions.ts';
-import { maskReproduction } from '../../findings/printing/mask.ts';
+import { isDescriptionMasked } from '../../findings/printing/conditions.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { type Severity, severities } from '../../findings/severity.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_TEXT_MIB, MIB } from '../limits.ts';
-import { printable } from '../printable.ts';
 import { type Attachment, EvidenceReader, type ReportEvidence } from './evidence.ts';
 import { masked } from './masked.ts';
 import { addPlaceEvidence } from './place-evidence.ts';
 import { type FindingPlaces, readPlaces } from './places.ts';
+import { printedReproduction, reproductionColumns, type StoredReproduction } from './reproduction.ts';
 
 export const worstFirst: Severity[] = severities.toReversed();
 
@@ -38,12 +33,11 @@ export type ReportFinding = Headline &
     attachments_total: number;
   };
 
-type WriteUpRow = Omit<ReportFinding, 'attachments' | keyof FindingPlaces> & {
-  attachments: Attachment[];
-  is_from_scanner: boolean;
-  is_unmasked: boolean;
-  mask_description: boolean;
-};
+type WriteUpRow = Omit<ReportFinding, 'attachments' | keyof FindingPlaces> &
+  StoredReproduction & {
+    attachments: Attachment[];
+    mask_description: boolean;
+  };
 
 type Counts = Record<Severity | 'total', number>;
 
@@ -77,8 +71,7 @@ async function countBySeverity(sql: Sql, chosen: Fragment): Promise<Counts> {
 function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<WriteUpRow[]> {
   return sql<WriteUpRow[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, affected_asset, cvss_vector, cwe,
-      description, impact, reproduction, remediation, "references", fields,
-      ${isFromScanner(sql)} as is_from_scanner, ${isReproductionUnmasked(sql)} as is_unmasked,
+      description, impact, remediation, "references", fields, ${reproductionColumns(sql)},
       ${isDescriptionMasked(sql)} as mask_description,
       (select count(*) from tracker_attachments where finding_id = f.id) as attachments_total,
       (select coalesce(json_agg(a order by a.id), '[]') from (
@@ -97,16 +90,16 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
   const reader = new EvidenceReader(files);
   const yieldIfDue = createYielder();
   const findings: ReportFinding[] = [];
-  for (const { is_from_scanner, is_unmasked, mask_description, ...row } of rows) {
+  for (const stored of rows) {
+    const { is_from_scanner, is_imported, is_unmasked, mask_description, ...row } = stored;
     const attachments: ReportEvidence[] = [];
     for (const attachment of row.attachments) attachments.push(await reader.read(attachment));
-    const steps = printable(row.reproduction);
     findings.push({
       ...row,
       ...(places.get(row.id) as FindingPlaces),
       affected_asset: masked(row.affected_asset),
       description: mask_description ? masked(row.description) : row.description,
-      reproduction: steps && !is_unmasked ? maskReproduction(steps, is_from_scanner).text : steps,
+      reproduction: printedReproduction(stored).text,
       attachments,
     });
     await yieldIfDue();

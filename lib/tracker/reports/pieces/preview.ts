@@ -1,29 +1,29 @@
 // One piece of a finding, as the report prints it. It is read by the report's own code, so the two cannot differ.
 import type { Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
-import {
-  isEvidenceUnmasked,
-  isFromScanner,
-  isReproductionUnmasked,
-} from '../../findings/printing/conditions.ts';
-import { mask, maskReproduction } from '../../findings/printing/mask.ts';
+import { isEvidenceUnmasked } from '../../findings/printing/conditions.ts';
+import { mask } from '../../findings/printing/mask.ts';
 import { versionOf } from '../../operations/etag.ts';
 import { found } from '../../operations/resources.ts';
 import { type Attachment, EvidenceReader } from '../content/evidence.ts';
 import { addPlaceEvidence, chosenForm, printedForm, withoutPlace } from '../content/place-evidence.ts';
 import { readPlaces } from '../content/places.ts';
+import {
+  printedReproduction,
+  reproductionColumns,
+  type StoredReproduction,
+} from '../content/reproduction.ts';
 import { printable } from '../printable.ts';
 import type { Piece } from './schemas.ts';
 
 export async function previewReproduction(sql: Sql, findingId: number): Promise<Piece> {
-  const rows = await sql<{ written: string | null; unmasked: boolean; scanned: boolean }[]>`
-    select reproduction as written, ${isReproductionUnmasked(sql)} as unmasked, ${isFromScanner(sql)} as scanned
-    from tracker_findings f where id = ${findingId}`;
-  const { written, unmasked, scanned } = found(rows, 'finding', findingId);
-  const steps = printable(written ?? '');
-  const masked = maskReproduction(steps, scanned);
-  const text = (unmasked ? steps : masked.text) || null;
-  return { text, form: text ? 'whole' : 'none', secrets: masked.count, unmasked, etag: versionOf([written]) };
+  const rows = await sql<StoredReproduction[]>`
+    select ${reproductionColumns(sql)} from tracker_findings f where id = ${findingId}`;
+  const stored = found(rows, 'finding', findingId);
+  const { text, isCut, secrets } = printedReproduction(stored);
+  const form = isCut ? 'excerpt' : 'whole';
+  const etag = versionOf([stored.reproduction]);
+  return { text, form: text ? form : 'none', secrets, unmasked: stored.is_unmasked, etag };
 }
 
 /** A place that nobody has confirmed is not left out for brevity, since its turn is not known yet. */
