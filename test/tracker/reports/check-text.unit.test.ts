@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { clientKey, NameFinder } from '../../../lib/tracker/reports/checks/text/client-names.ts';
-import { HostFinder } from '../../../lib/tracker/reports/checks/text/host-names.ts';
-import { findLeftovers } from '../../../lib/tracker/reports/checks/text/leftovers.ts';
-import { Reading } from '../../../lib/tracker/reports/checks/text/reading.ts';
-import { findSecrets } from '../../../lib/tracker/reports/checks/text/secrets.ts';
+import { clientKey, NameFinder } from '../../../lib/tracker/reports/text/client-names.ts';
+import { HostFinder } from '../../../lib/tracker/reports/text/host-names.ts';
+import { findLeftovers } from '../../../lib/tracker/reports/text/leftovers.ts';
+import { Reading } from '../../../lib/tracker/reports/text/reading.ts';
+import { findSecrets } from '../../../lib/tracker/reports/text/secrets.ts';
 
 /** What `find` finds in Markdown, as text. */
 function found(markdown, find) {
@@ -59,6 +59,15 @@ describe('secrets', () => {
     ['The password for the test account is `s3cr3t-pass`.', 's3cr3t-pass'],
     ['Credentials: tester / Tr0ub4dor', 'Tr0ub4dor'],
     ['| User | Password |\n| - | - |\n| bob | Spring24# |\n| eve | none |', 'Spring24#'],
+    ['VPN login: tester2 / Tr0ub4dor', 'Tr0ub4dor'],
+    ['We logged in with admin:Tr0ub4dor! and left.', 'Tr0ub4dor!'],
+    ['We signed in to the portal as admin / Tr0ub4dor.', 'Tr0ub4dor'],
+    ['Test account: bob@example.org/Tr0ub4dor', 'Tr0ub4dor'],
+    ['The SNMP community string is n3tw0rk.', 'n3tw0rk'],
+    ['The Wi-Fi PSK was Guest4you!', 'Guest4you!'],
+    ['The password for jsmith is Tr0ub4dor.', 'Tr0ub4dor'],
+    ['The key for the test tenant is k3y-v4lue.', 'k3y-v4lue'],
+    ['Login tester / Tr0ub4dor', 'Tr0ub4dor'],
     ['We found AKIAIOSFODNN7EXAMPLE there', 'AKIAIOSFODNN7EXAMPLE'],
     ['Connect to postgres://app:pa55word@db/x', 'pa55word'],
     ['[the link](https://example.org/reset?token=abc123def456)', 'abc123def456'],
@@ -75,6 +84,8 @@ describe('secrets', () => {
     '`curl -H "Authorization: Bearer $TOKEN"` or `password=<password>` or `api_key=YOUR_API_KEY`',
     'It reads the username and password \\*unencrypted\\* from the socket.',
     'GET / (JSESSIONID)\n\nEvidence:\n\n```\nSet-Cookie: JSESSIONID\n```',
+    'Test accounts: tester1 / tester2. Log in with SSO/OAuth2, or sign in using https://a.example/v2.',
+    'The key systems are web01prod and db02prod. Login page: app-v2',
     'Cookie: session=••••••••; lang=en',
     'Disable TLS_ECDHE_RSA_WITH_3DES_EDE_CBC_SHA and Win32OperatingSystemConfigurationManager.',
     'The file has the SHA-256 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08.',
@@ -110,6 +121,7 @@ describe('names of clients', () => {
     ['q=Globex%20Bank', 'Globex Bank Ltd'],
     ['Muller should patch', 'Müller GmbH'],
     ['BP should patch', 'BP'],
+    ['Globex should patch', 'Globex Bank Ltd'],
     ['Target Corp. should patch', 'Target Corp'],
     ['これは山田商事の報告', '山田商事'],
   ])('%j names %j', (text, client) => {
@@ -118,6 +130,19 @@ describe('names of clients', () => {
 
   test("common words, parts of words and parts of the own client's name are no client", () => {
     expect(owners('Target: a bank. Use -bp on Globexian hosts of Acme and Initech.')).toEqual([]);
+  });
+
+  test('a name without its trade needs a capital, and must not be a common beginning', () => {
+    const names = ['Summit Health Services Inc', 'First Bank', 'Data Systems'];
+    const short = new NameFinder(
+      names.map((name) => [name, name]),
+      [],
+    );
+    const text = 'First, Data is lost at the summit. Summit and First Bank should patch.';
+    expect(short.find(text).map(({ start, end }) => text.slice(start, end))).toEqual([
+      'Summit',
+      'First Bank',
+    ]);
   });
 
   test('a client is the same with or without its legal form', () => {

@@ -144,6 +144,22 @@ test("the engagement's own texts, attachments and tables are checked too", async
   });
 });
 
+test("a password that the checks find in the engagement's description does not print", async () => {
+  const description = [
+    'Use the VPN as user tester, password Zq9one!2026. The **Wi-Fi password** is `Zq9two#77`.',
+    'Backup login: tester2 / Zq9three\\_4x\\*',
+    '|User|Password|\n|-|-|\n|bob|Zq9four4|',
+    'The other password is `Zq9\\#five5`.',
+    'The portal is in scope.',
+  ].join('\n\n');
+  const pentest = await engagement({}, { description });
+  const checks = await checksOf(pentest);
+  expect(checks).toMatchObject([{ kind: 'secret', place: 'Engagement description' }]);
+  const html = String((await owner.send('GET', `${pentest.path}/report.html`)).bytes);
+  expect(html + JSON.stringify(checks)).not.toContain('Zq9');
+  expect(html).toMatch(/user tester, password •{8}\. .*bob.*The portal is in scope/s);
+});
+
 test('work that waits is named, and more of it needs a new waiver', async () => {
   const pentest = await engagement({}, { review_required: true });
   const scan = (host) =>
@@ -353,11 +369,17 @@ describe('issuing', () => {
     expect((await owner.get(`${pentest.path}/reports`)).total).toBe(0);
   });
 
-  test('is refused if Word would lack a WebP picture that is damaged inside', async () => {
+  test('is refused for a WebP picture that is damaged inside, until that check is waived', async () => {
     const pentest = await engagement();
     const damaged = Buffer.from(LOSSY_WEBP).fill(255, 20, 26);
     await owner.post(`${pentest.findingPath}/attachments`, uploadForm(damaged, 'form.webp'));
-    await expectRefusal(issue(pentest, '1.0'), 409, /Word would lack .*form.webp/);
+    await owner.post(`${pentest.findingPath}/attachments`, uploadForm(LOSSY_WEBP, 'good.webp'));
+    const checks = await checksOf(pentest);
+    expect(checks).toMatchObject([{ kind: 'broken_picture', place: expect.stringMatching(/form.webp$/) }]);
+    expect(await issue(pentest, '1.0')).toMatchObject({ status: 409, body: { checks } });
+    await waive(pentest, checks);
+    const html = await download(pentest, (await issue(pentest, '1.0')).body, 'html');
+    expect(String(html.bytes).match(/data:image\/webp/g)).toHaveLength(1);
   });
 
   test('keeps the files as they were, through edits and archiving', async () => {

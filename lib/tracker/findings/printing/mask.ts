@@ -21,14 +21,19 @@ export function secretsIn(text: string, reach: Reach): Secret[] {
   return [...found, ...recurrences(text, found)].sort((one, other) => one.start - other.start);
 }
 
-export function mask(text: string, reach: Reach = 'everything'): Masked {
+/** The secrets are in order, and may overlap. */
+export function withoutSecrets(text: string, secrets: Secret[]): Masked {
   const kept: string[] = [];
   let at = 0;
-  for (const { start, end } of secretsIn(text, reach)) {
+  for (const { start, end } of secrets) {
     if (start > at || kept.length === 0) kept.push(text.slice(at, start));
     at = Math.max(at, end);
   }
   return { text: [...kept, text.slice(at)].join(MASK), count: kept.length };
+}
+
+export function mask(text: string, reach: Reach = 'everything'): Masked {
+  return withoutSecrets(text, secretsIn(text, reach));
 }
 
 /** For a place's evidence and a text attachment. Mask first and cut afterwards, or a value may lose its name. */

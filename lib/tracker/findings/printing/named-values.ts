@@ -28,6 +28,10 @@ const FORMS: { lead: RegExp; ending?: RegExp; applies?: (before: string, value: 
     ),
     applies: (before) => /(?:name|key|id|type)\\?"?[=:] ?\S{0,60}$/i.test(before),
   },
+  // ZAP names a parameter in brackets, and may give its value alone as the evidence.
+  {
+    lead: /`?\)\s{1,4}Evidence:\s{1,4}(?:`{3,9}\s{1,2})?(?=(?=[^\s\d]{0,99}\d)[\w%+/.:-]{8,2000}={0,2}\r?\n)/y,
+  },
   // A part of a multipart form.
   {
     lead: /\]?"\r?\n(?:content-[^\n]{1,200}\n){0,3}\r?\n/iy,

@@ -10,7 +10,7 @@ const SHAPES = [
   /(?<![\w-])(eyJ[\w\\-]{10,}\.[\w\\.-]*[\w-])/dg,
   /PRIVATE KEY(?: BLOCK)?-----\s{0,10}((?:(?:Proc-Type|DEK-Info): .{1,100}\s{1,10}){0,2}[\w+/=\\\s]*[\w+/=])/dg,
   // Password hashes: crypt's, and the pair that Windows keeps.
-  /(?<![\w$])(\$(?:[1567y]|2[abxy]|apr1|argon2i?d?)\$[\w./$=,+]{16,}|[\da-f]{32}:[\da-f]{32}(?=:::))/dg,
+  /(?<![\w$])(\$(?:[1567y]|2[abxy]|apr1|argon2i?d?)\$[\w./$=,+]{16,}|[\da-f]{32}:[\da-f]{32}(?=:::)|(?:aad3b435b51404ee){2}:[\da-f]{32})/dg,
   // A cookie as Nessus lists it.
   /^ {0,20}(?:(?:name|path) {0,20}[:=].{0,300}\r?\n {0,20}){2}value {0,20}[:=](.+)/dgim,
   // The keys of AWS, Google, GitHub, GitLab, Slack and Stripe.

@@ -1,9 +1,9 @@
 import { createYielder } from '../../../core/time-slices.ts';
+import { findLeftovers } from '../text/leftovers.ts';
+import { isWithin } from '../text/span.ts';
 import { Mentions } from './mentions.ts';
 import type { Passage } from './passages.ts';
 import { keyOf, type Problem } from './problem.ts';
-import { findLeftovers } from './text/leftovers.ts';
-import { isWithin } from './text/span.ts';
 
 export async function leftoverProblems(passages: Passage[]): Promise<Problem[]> {
   const pause = createYielder();

@@ -1,6 +1,6 @@
+import type { Span } from '../text/span.ts';
 import type { Passage } from './passages.ts';
 import { keyOf, type Place, type Problem } from './problem.ts';
-import type { Span } from './text/span.ts';
 
 interface Group {
   message: string;

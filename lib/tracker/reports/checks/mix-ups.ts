@@ -1,12 +1,12 @@
 import { createYielder } from '../../../core/time-slices.ts';
 import type { ReportCall } from '../content/read.ts';
+import { clientKey, NameFinder } from '../text/client-names.ts';
+import type { NamedHost } from '../text/host-names.ts';
 import { Mentions } from './mentions.ts';
 import { type Claim, loadClaims, type Other, otherEngagements } from './other-clients.ts';
 import { type OwnHosts, reachOf } from './own-hosts.ts';
 import type { Passage } from './passages.ts';
 import type { Problem } from './problem.ts';
-import { clientKey, NameFinder } from './text/client-names.ts';
-import type { NamedHost } from './text/host-names.ts';
 
 function isTheirs(named: NamedHost, { isInScope }: Claim, own: OwnHosts): boolean {
   const reach = reachOf(named.host);

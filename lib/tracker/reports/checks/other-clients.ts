@@ -7,8 +7,8 @@ import { visiblePentests } from '../../operations/visibility.ts';
 import { AddressSet } from '../../values/address-set.ts';
 import { addressNumber } from '../../values/addresses.ts';
 import type { AssetValue } from '../../values/asset-value.ts';
+import { clientKey } from '../text/client-names.ts';
 import { domainOf, reachOf } from './own-hosts.ts';
-import { clientKey } from './text/client-names.ts';
 
 export type Other = Pick<Pentest, 'id' | 'code' | 'client' | 'retest_of'>;
 

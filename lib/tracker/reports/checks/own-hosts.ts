@@ -6,7 +6,7 @@ import type { Scope } from '../../scope/decision.ts';
 import { loadKeptOut } from '../../scope/kept-out.ts';
 import { loadScope } from '../../scope/load.ts';
 import { type AssetValue, hostOf, tryAssetValue } from '../../values/asset-value.ts';
-import type { NamedHost } from './text/host-names.ts';
+import type { NamedHost } from '../text/host-names.ts';
 
 /** What an engagement knows of the hosts that its report names. */
 export interface OwnHosts {

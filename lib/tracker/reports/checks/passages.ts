@@ -1,12 +1,12 @@
 import { digest } from '../../../core/secrets.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import { MASK } from '../../findings/printing/values.ts';
+import { HostFinder, type NamedHost } from '../text/host-names.ts';
+import { Reading } from '../text/reading.ts';
+import { findSecrets } from '../text/secrets.ts';
+import { indexFrom, isWithin, type Span, spansOf } from '../text/span.ts';
 import type { PrintedText } from './printed-texts.ts';
 import type { Place } from './problem.ts';
-import { HostFinder, type NamedHost } from './text/host-names.ts';
-import { Reading } from './text/reading.ts';
-import { findSecrets } from './text/secrets.ts';
-import { indexFrom, isWithin, type Span, spansOf } from './text/span.ts';
 
 const QUOTE_MARGIN = 50;
 

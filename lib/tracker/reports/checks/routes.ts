@@ -3,6 +3,7 @@ import { documents } from '../../../http/work-queues.ts';
 import { operation } from '../../operations/definition.ts';
 import type { ReportCall } from '../content/read.ts';
 import { draftReport } from '../draft.ts';
+import { withoutDamagedWebp } from './damaged-webp.ts';
 import { findProblems } from './find.ts';
 import type { Problems } from './problem.ts';
 import { checkListSchema, checkQuery, waiverInput } from './schemas.ts';
@@ -10,7 +11,7 @@ import { toChecks } from './showing.ts';
 import { waive, withdrawWaiver, withWaivers } from './waivers.ts';
 
 async function currentProblems(call: ReportCall): Promise<Problems> {
-  return findProblems(call, await draftReport(call));
+  return findProblems(call, await withoutDamagedWebp(await draftReport(call)));
 }
 
 export const reportCheckOperations = [

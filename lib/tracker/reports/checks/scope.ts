@@ -1,12 +1,12 @@
 import { createYielder } from '../../../core/time-slices.ts';
 import { isPublicSite } from '../../library/cleaning/details.ts';
 import { followsVersionWord } from '../../library/cleaning/hosts.ts';
+import type { NamedHost } from '../text/host-names.ts';
+import { isWithin } from '../text/span.ts';
 import { Mentions } from './mentions.ts';
 import { domainOf, type OwnHosts, reachOf } from './own-hosts.ts';
 import type { Passage } from './passages.ts';
 import type { Problem } from './problem.ts';
-import type { NamedHost } from './text/host-names.ts';
-import { isWithin } from './text/span.ts';
 
 /** What write-ups and payloads use for a host that does not matter. */
 const STAND_IN =

@@ -1,9 +1,9 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { MASK } from '../../findings/printing/values.ts';
+import { withoutSecrets } from '../../findings/printing/mask.ts';
+import { findSecrets } from '../text/secrets.ts';
 import type { Problems } from './problem.ts';
 import { secretHider, type Verdict } from './showing.ts';
-import { findSecrets } from './text/secrets.ts';
 
 export async function withWaivers(
   sql: Sql,
@@ -22,11 +22,10 @@ export async function withWaivers(
 }
 
 /** A reason outlives the text that it is about, so it keeps none of the report's secrets, and no other. */
-function withoutSecrets(reason: string, problems: Problems): string {
-  let kept = secretHider(problems)(reason);
-  for (const { start, end } of findSecrets(kept, true, () => false).toReversed())
-    kept = kept.slice(0, start) + MASK + kept.slice(end);
-  return kept;
+function keptReason(reason: string, problems: Problems): string {
+  const kept = secretHider(problems)(reason);
+  const others = findSecrets(kept, true, () => false);
+  return withoutSecrets(kept, others).text;
 }
 
 /** Only a check that the caller can see now is waived, and only its digest is kept. An earlier waiver stays. */
@@ -45,7 +44,7 @@ export async function waive(
     );
   const { count } = await sql`
     insert into tracker_report_waivers (pentest_id, digest, reason, waived_by)
-    select ${pentestId}, digest, ${withoutSecrets(reason, problems)}, ${username} from unnest(${digests}::text[]) as digest
+    select ${pentestId}, digest, ${keptReason(reason, problems)}, ${username} from unnest(${digests}::text[]) as digest
     on conflict do nothing`;
   return { updated: count };
 }

@@ -6,10 +6,10 @@ import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { printable } from '../printable.ts';
 import { type Comparison, readComparison } from './comparison.ts';
+import { maskedDescription } from './description.ts';
 import { type ReportFindings, readFindings } from './findings.ts';
 import { type Inventory, readInventory } from './hosts.ts';
 import type { Listed } from './listed.ts';
-import { masked } from './masked.ts';
 import { type Method, readMethod, readTeam } from './method.ts';
 import { readTargets, type Target } from './scope.ts';
 
@@ -45,8 +45,7 @@ export async function readContent(
   version = '',
 ): Promise<ReportContent> {
   return printable({
-    // Teams keep the credentials that they were given here.
-    pentest: { ...pentest, description: masked(pentest.description) },
+    pentest: { ...pentest, description: maskedDescription(pentest.description) },
     organization: caller.org.name,
     team: await readTeam(sql, pentest.id),
     version,

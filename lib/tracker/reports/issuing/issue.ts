@@ -3,6 +3,7 @@ import { documents } from '../../../http/work-queues.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { seesEveryPentest } from '../../operations/visibility.ts';
+import { withoutDamagedWebp } from '../checks/damaged-webp.ts';
 import { findProblems } from '../checks/find.ts';
 import { attachmentProblems } from '../checks/pictures.ts';
 import { counted, type Problems } from '../checks/problem.ts';
@@ -46,7 +47,7 @@ async function findingsStamp({ sql, pentest }: IssueCall): Promise<string> {
   return stamp;
 }
 
-/** WebP is too slow to decode for every check, so a fault inside one shows only now. */
+/** Word gets WebP as PNG, which is larger, so it shows only now whether all pictures fit. */
 async function decodedForWord(draft: Draft): Promise<Draft> {
   const content = await withoutWebp(draft.content);
   const known = new Set(attachmentProblems(draft.content).map(({ basis }) => String(basis)));
@@ -69,7 +70,7 @@ async function checkAndRender(
   call: IssueCall,
 ): Promise<{ draft: Draft; problems: Problems; docx: Blob; others: MadeFile[] }> {
   const stamp = await findingsStamp(call);
-  const draft = await draftReport(call, call.body.version);
+  const draft = await withoutDamagedWebp(await draftReport(call, call.body.version));
   const problems = await findProblems(call, draft);
   await requireAllWaived(call, problems);
   // The list reads the findings again, and must not hold text that the checks have not seen.

@@ -13,6 +13,15 @@ VP8LColorCache.prototype.insert = function (
   this._colors[Math.imul(argb, HASH_MULTIPLIER) >>> this._hashShift] = argb;
 };
 
+/** Bound its pixels first. */
+export function canDecodeWebp(bytes: Uint8Array): boolean {
+  try {
+    return new WebPDecoder().decode({ bytes }) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
 /** Undefined for a damaged file. Bound its pixels first. */
 export function webpToPng(bytes: Uint8Array): Uint8Array | undefined {
   try {

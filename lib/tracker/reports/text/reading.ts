@@ -1,4 +1,4 @@
-import { type Block, type Inline, parseMarkdown } from '../../../../formats/markdown/parse.ts';
+import { type Block, type Inline, parseMarkdown } from '../../../formats/markdown/parse.ts';
 import { isWithin, type Span } from './span.ts';
 
 const INVISIBLE = /[\u00ad\u200b\u2060\ufeff]/g;

@@ -1,13 +1,22 @@
-import { secretsIn } from '../../../findings/printing/mask.ts';
-import { MASK } from '../../../findings/printing/values.ts';
+import { secretsIn } from '../../findings/printing/mask.ts';
+import { MASK } from '../../findings/printing/values.ts';
 import { joined, type Span, spansOf } from './span.ts';
 
-const NAMES = 'pass(?:word|phrase|code|wort)s?|pwd|pw|psk|pin|credentials|creds|login|secret|token|key';
+const NAMES =
+  'pass(?:word|phrase|code|wort)s?|kennwort|pwd|pw|psk|pin|credentials|creds|log[io]n|secret|token|key|community string';
 /** A name, and the rest of its sentence: "the VPN password for both accounts is …". */
 const SENTENCE = new RegExp(String.raw`(?<![\p{L}\p{N}/.-])(?:${NAMES})\b(?=([ :=][^\n]{4,120}))`, 'giu');
+/** In "key systems" and "login page" the name only describes the next word. */
+const OTHER_SUBJECT =
+  /^(?:key|log[io]n|token) (?!(?:is|was|are|were|ist|for|of|to|on|at|in|as|with|that|which|we|used|found|details|data|value)\b)\p{L}+[ :]/iu;
 const MAX_WORDS_BETWEEN = 8;
 /** What may come right before a value that does not follow its name at once. */
 const LEADS_TO_VALUE = /(?:^(?:is|was|are|were|to|be|ist|\/|-|–)|[:=])$/i;
+/** "We logged in as bob:…" and "Test account: bob / …", where no word says that a password follows. */
+const LOGIN_PAIR =
+  /\b(?:(?:log(?:ged|ging|s)?|sign(?:ed|ing|s)?)[ -]?[io]n (?:to (?:\S{1,100} ){1,3}?)?(?:as|with|using)|(?:account|user(?:name)?)s?:?) [\w.@\\-]{1,60}(?::| ?\/ ?)(\S{1,200})/dgi;
+/** A second user, as in "tester1 / tester2". */
+const USER_NAME = /^[a-z._-]+\d{1,2}$/;
 const PUNCTUATION = /^["'“‘(*]*(.*?)["'”’),.;:*]*$/ds;
 /** Names of algorithms, products and standards, sizes and versions mix letters with digits too. */
 const TECHNICAL =
@@ -30,9 +39,11 @@ function looksLikePassword(word: string): boolean {
   return /[\d!@#$%^&*]/.test(word) && !isTechnical;
 }
 
-/** The first word after a name that could be a password. */
+/** The words after a name that could be a password. In "tester2 / …" the first of them is the user. */
 function inSentences(text: string): Span[] {
   return [...text.matchAll(SENTENCE)].flatMap(({ 0: name, 1: rest = '', index }) => {
+    if (OTHER_SUBJECT.test(name + rest) && !rest.includes(' / ')) return [];
+    const spans: Span[] = [];
     let before = ':';
     for (const { 0: written, index: at } of [...rest.matchAll(/[^\s:=]+[:=]?|[:=]/g)].slice(
       0,
@@ -41,11 +52,21 @@ function inSentences(text: string): Span[] {
       const [from = 0, to = 0] = PUNCTUATION.exec(written)?.indices?.[1] ?? [];
       const start = index + name.length + at;
       if (LEADS_TO_VALUE.test(before) && looksLikePassword(written.slice(from, to)))
-        return [{ start: start + from, end: start + to }];
+        spans.push({ start: start + from, end: start + to });
+      else if (spans.length > 0 && written !== '/') break;
       if (/[.;]$/.test(written)) break;
       before = written;
     }
-    return [];
+    return spans;
+  });
+}
+
+function inLogins(text: string): Span[] {
+  return [...text.matchAll(LOGIN_PAIR)].flatMap(({ 1: written = '', indices }) => {
+    const [from = 0, to = 0] = PUNCTUATION.exec(written)?.indices?.[1] ?? [];
+    const [start = 0] = indices?.[1] ?? [];
+    const value = written.slice(from, to);
+    return looksLikePassword(value) && !USER_NAME.test(value) ? { start: start + from, end: start + to } : [];
   });
 }
 
@@ -91,7 +112,7 @@ export function findSecrets(text: string, isWritten: boolean, isCode: (at: numbe
   const isRandom = ({ start, end }: Span): boolean =>
     !(isCode(start) && isCode(start - 1)) && looksRandom(text.slice(start, end));
   const written = isWritten
-    ? [inSentences(text), inTables(text), spansOf(text, LONG_RUN).filter(isRandom)]
+    ? [inSentences(text), inLogins(text), inTables(text), spansOf(text, LONG_RUN).filter(isRandom)]
     : [];
   return joined(
     [maskable(text), ...written].flat().filter(({ start, end }) => {

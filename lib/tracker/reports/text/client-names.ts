@@ -1,4 +1,4 @@
-import { withoutLegalForm } from '../../../library/cleaning/details.ts';
+import { withoutLegalForm } from '../../library/cleaning/details.ts';
 import type { Span } from './span.ts';
 
 /** Chinese, Japanese and Thai put no spaces between words, so each of their characters counts as one. */
@@ -11,6 +11,18 @@ const COMMON_WORDS = new Set(
   `access admin android apache apple box client cloud company customer demo example external gateway google internal
   lab microsoft network next none oracle orange portal sample secure security server shell signal square target test
   testing the total training unknown various web`.split(/\s+/),
+);
+
+/** People leave these out of a client's name, and call Globex Industries "Globex". */
+const TRADE =
+  /(?:[\s,&]+(?:airlines|bank|capital|consulting|energy|enterprises|financial|health(?:care)?|holdings?|industries|insurance|international|labs|logistics|manufacturing|media|partners|pharma(?:ceuticals)?|retail|services|software|solutions|systems|technolog(?:y|ies)|telecom)){1,3}$/i;
+/** Before such a word, these do not name one client. */
+const COMMON_BEGINNINGS = new Set(
+  `active advanced american applied british business capital central city commercial community computer control core
+  credit data deutsche digital direct enterprise european federal file financial first general global health home
+  information integrated international managed medical mobile national north northern online open operating payment
+  power premier private public remote royal smart social software south southern standard state trust union united
+  universal western world`.split(/\s+/),
 );
 
 interface Word extends Span {
@@ -35,11 +47,19 @@ export function clientKey(name: string): string {
   return keyOf(wordsOf(withoutLegalForm(name)));
 }
 
+/** The key of a name without its trade, if that still tells the client. */
+function shortKey(name: string): string | undefined {
+  const key = keyOf(wordsOf(withoutLegalForm(name).replace(TRADE, '')));
+  return key.length > 3 && !COMMON_WORDS.has(key) && !COMMON_BEGINNINGS.has(key) ? key : undefined;
+}
+
 /** Finds any number of names in one pass over a text. */
 export class NameFinder<Owner> {
   /** An own name has no owner. */
   readonly #owners = new Map<string, Owner | undefined>();
   readonly #beginnings = new Set<string>();
+  /** The keys that only a shortened name has. */
+  readonly #shortened = new Set<string>();
 
   /** No part of an `own` name is reported, although another client may be called that. */
   constructor(names: [name: string, owner: Owner][], own: string[]) {
@@ -48,6 +68,12 @@ export class NameFinder<Owner> {
         const key = keyOf(wordsOf(spelling));
         if (key.length > 1 && !COMMON_WORDS.has(key)) this.#add(key, owner);
       }
+    }
+    for (const [name, owner] of names) {
+      const key = shortKey(name);
+      if (!key || this.#owners.has(key)) continue;
+      this.#add(key, owner);
+      this.#shortened.add(key);
     }
     for (const words of own.map((name) => wordsOf(name).slice(0, MAX_WORDS))) {
       for (let first = 0; first < words.length; first++)
@@ -82,9 +108,10 @@ export class NameFinder<Owner> {
       const [last = first, key = ''] = this.#longestAt(words, first) ?? [];
       const owner = this.#owners.get(key);
       const span = { start: (words[first] as Word).start, end: (words[last] as Word).end };
-      // A name as short as "BP" or "ING" is also a syllable or an option, so it needs a capital.
-      const isSyllable = key.length <= 3 && /^\p{Ll}/u.test(text.slice(span.start, span.end));
-      if (owner !== undefined && !isSyllable) found.push({ ...span, owner });
+      // A name as short as "BP" or "ING" is also a syllable or an option, and a shortened one may be a word.
+      const needsCapital = key.length <= 3 || this.#shortened.has(key);
+      const isPlainWord = needsCapital && /^\p{Ll}/u.test(text.slice(span.start, span.end));
+      if (owner !== undefined && !isPlainWord) found.push({ ...span, owner });
       first = last;
     }
     return found;

@@ -1,5 +1,5 @@
-import { isIpv6 } from '../../../library/cleaning/hosts.ts';
-import { type AssetValue, tryAssetValue } from '../../../values/asset-value.ts';
+import { isIpv6 } from '../../library/cleaning/hosts.ts';
+import { type AssetValue, tryAssetValue } from '../../values/asset-value.ts';
 import type { Span } from './span.ts';
 
 export interface NamedHost extends Span {
