@@ -19,5 +19,8 @@ export function nearest(name: string, known: Iterable<string>): string | undefin
     key.startsWith(`${typed}.`)
       ? 0
       : Math.min(editDistance(typed, key), 1 + editDistance(lastPart(typed), lastPart(key)));
-  return [...known].sort((a, b) => distanceTo(a.toLowerCase()) - distanceTo(b.toLowerCase()))[0];
+  // Of two that are as close, a typo is likelier than a wrong section.
+  const rank = (key: string): number =>
+    distanceTo(key) - (editDistance(typed, key) === distanceTo(key) ? 0.5 : 0);
+  return [...known].sort((a, b) => rank(a.toLowerCase()) - rank(b.toLowerCase()))[0];
 }

@@ -12,7 +12,7 @@ const server = useServer();
 /** Every word, and all that the team writes, is Cyrillic. So any Latin word in the report got round the template. */
 function russianTemplate(starter) {
   const lines = Object.entries(standardWords)
-    .filter(([key]) => !/^(language|date_format|colour\.)/.test(key))
+    .filter(([key]) => !/^(language|date_format|first_of_month|colour\.)/.test(key))
     .map(
       ([key, text]) =>
         `${key} = ${text.split('|')[0].replace(/(\{\w+\})|[a-z]+/gi, (_, value) => value ?? 'слово')}`,

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { RELATIONS } from '../../../lib/tracker/reports/word/markup.ts';
 import { png } from '../../support/png.ts';
 import { useServer } from '../../support/server.ts';
 import { expectRefusal, newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
@@ -33,6 +34,7 @@ beforeAll(async () => {
     { applies_to: 'finding', label: 'Background', type: 'markdown', in_report: true },
     { applies_to: 'finding', label: 'Due', type: 'date', in_report: false },
     { applies_to: 'engagement', label: 'Contact', type: 'text' },
+    { applies_to: 'engagement', label: 'Site', choices: ["L'Haÿ les Roses"] },
   ])
     await owner.post('/org/fields', field);
   pentest = await newPentest(owner, {
@@ -40,7 +42,7 @@ beforeAll(async () => {
     code: 'P',
     client: 'Acme',
     starts_on: '2026-03-03',
-    fields: { contact: 'Frau Weiß' },
+    fields: { contact: 'Frau Weiß', site: "L'Haÿ les Roses" },
   });
   await owner.post(`${pentest.path}/assets`, { kind: 'domain', value: 'app.example.com', scope: 'in_scope' });
   await owner.post(
@@ -350,4 +352,68 @@ test('a list that a limit cut says so, and loops that multiply too far are refus
     await upload(templateOf(`{{#findings}}{{#occurrences}}{{#scope}}${inner}{{/}}{{/}}{{/}}`));
     await expectRefusal(owner.send('GET', `${large.path}/report.docx`), 413, cause);
   }
+});
+
+test('what autocorrect and pasting put into a tag does not matter', async () => {
+  expect(
+    await printed(
+      '{{cli\u00ADent\u200B}}',
+      '{{#findings}}{{#severity\u00A0= «\u00A0high\u00A0»}}{{ref}}{{/}}{{/}}',
+      '{{#fields.site = L’Haÿ\u00A0les Roses}}Here{{/}}',
+    ),
+  ).toEqual(['Acme', 'P-002', 'Here']);
+  expect((await upload(templateOf('{client}}'))).body.error).toMatch(/broken tag \{client\}\}/);
+});
+
+test('a list takes the style of its tag, unless that is the body’s', async () => {
+  const styleIn = async (style) => {
+    const body = await bodyOf('{{#findings}}', styled(style, '{{description}}'), '{{/findings}}');
+    return captures(body, /w:val="(\w+)"\/><w:numPr>/g);
+  };
+  expect(await styleIn('ReportCell')).toEqual(['ReportCell', 'ReportCell']);
+  expect(await styleIn('BodyText')).toEqual(['ListParagraph', 'ListParagraph']);
+});
+
+test('tracked changes are accepted, and comments and deleted pictures stay out of the report', async () => {
+  const by = 'w:id="1" w:author="Reviewer"';
+  const text = (words) => `<w:r><w:t>${words}</w:t></w:r>`;
+  const struck = (words) => `<w:del ${by}><w:r><w:delText>${words}</w:delText></w:r></w:del>`;
+  const joined = `<w:pPr><w:rPr><w:del ${by}/></w:rPr></w:pPr>`;
+  const lostRow = (table) => table.replace('<w:tr>', `<w:tr><w:trPr><w:del ${by}/></w:trPr>`);
+  const picture = (id) => `<w:r><w:pict><imagedata r:id="${id}"/></w:pict></w:r>`;
+  const parts = partsWith(
+    `<w:p>${joined}${text('For {{cl')}${struck('Globex')}<w:ins ${by}>${text('ient}}')}</w:ins></w:p>`,
+    `<w:p>${joined}${struck('Globex {{nonsense}}')}</w:p>`,
+    `<w:p><w:pPr><w:pPrChange ${by}><w:pPr/></w:pPrChange></w:pPr>${text(', joined')}</w:p>`,
+    `<w:p><w:moveFrom ${by}>${text('{{/client}}')}</w:moveFrom><w:moveTo ${by}>${text('Moved')}</w:moveTo></w:p>`,
+    lostRow(tableOf([900], ['Globex'], ['Row'])),
+    `<w:p><w:commentRangeStart w:id="0"/>${text('Noted')}<w:commentRangeEnd w:id="0"/><w:r><w:commentReference w:id="0"/></w:r></w:p>`,
+    lostRow(tableOf([900], ['Globex'])),
+    `<w:p><w:del ${by}>${picture('old')}${picture('twice')}</w:del>${picture('kept')}</w:p>`,
+  );
+  const relations = [
+    ['remarks', 'comments', 'comments.xml'],
+    ['old', 'image', 'media/globex.png'],
+    ['twice', 'image', 'media/logo.png'],
+    ['kept', 'image', '../word/media/logo.png'],
+  ].map(([id, kind, target]) => `<Relationship Id="${id}" Type="${RELATIONS}/${kind}" Target="${target}"/>`);
+  const types = ['comments.xml', 'media/globex.png', 'media/logo.png'].map(
+    (name) => `<Override PartName="/word/${name}" ContentType="a/b"/>`,
+  );
+  const insert = (path, xml) => ({ [path]: parts[path].replace(/<\/[\w:]+>\s*$/, `${xml}$&`) });
+  const report = await fill(
+    zipOf({
+      ...parts,
+      ...insert('word/_rels/document.xml.rels', relations.join('')),
+      ...insert('word/settings.xml', '<w:trackRevisions/>'),
+      ...insert('[Content_Types].xml', types.join('')),
+      'word/comments.xml': '<comments>Globex paid less</comments>',
+      'word/media/globex.png': 'Globex',
+      'word/media/logo.png': 'Ours',
+    }),
+  );
+  expect(linesOf(report[BODY])).toEqual(['For Acme, joined', 'Moved', 'Row', 'Noted', '']);
+  expect(report[BODY].match(/<w:tbl>/g)).toHaveLength(1);
+  expect(JSON.stringify(report)).not.toMatch(/globex|Reviewer|comment|trackRevisions/i);
+  expect(report['word/media/logo.png']).toBe('Ours');
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loops, positionScope } from '../../../lib/tracker/reports/tags/lookup.ts';
+import { refuseStrayBraces } from '../../../lib/tracker/reports/word/stray-braces.ts';
 import { readTemplate } from '../../../lib/tracker/reports/word/template.ts';
 import { readOwnWords } from '../../../lib/tracker/reports/words/own-words.ts';
 import { standardWords } from '../../../lib/tracker/reports/words/standard.ts';
@@ -27,6 +28,11 @@ test.each([
   [['{{words.finding.impakt}}'], /nearest is \{\{words\.finding\.impact\}\}/],
   [inFindings('{{#high}}{{/high}}'), /write \{\{#severity = high\}\}/],
   [inFindings('{{#severity = hihg}}{{/severity}}'), /nearest to "hihg" is high/],
+  [inFindings('{{#severity = majeure}}{{/}}'), /; in any report language, the values are info, low/],
+  [['{{#each findings}}{{/each}}'], /write \{\{#findings\}\}, and end it with \{\{\/findings\}\}/],
+  [['{{#unless client}}{{/unless}}'], /write \{\{\^client\}\}/],
+  [['{{#client}}a{{else}}b{{/client}}'], /start its opposite/],
+  [['{{{client}}}'], /a third brace/],
   [inFindings('{{#impact = x}}{{/impact}}'), /only a value can be compared/],
   [['{{#findings}}', '{{title}}'], /\{\{#findings\}\} without an end/],
   [['{{/findings}}'], /without a start/],
@@ -53,6 +59,7 @@ test.each([
 
 test.each([
   [['severity.hihg = Hoch'], /"severity.hihg = Hoch".*nearest is severity\.high/],
+  [['color.high = FF0000'], /nearest is colour\.high/],
   [['Hoch'], /write key = text/],
   [['cover.page = a', 'Cover.page = b'], /sets cover\.page already/],
   [['chart.new = a | b', 'language = Deutsch!'], /language code/],
@@ -88,6 +95,25 @@ test('words follow their language in plurals, numbers and dates', () => {
   expect(wordsFrom('language = es', 'date_format = d ‘de’ MMMM').date('2026-03-03')).toBe('3 de marzo');
   expect(wordsFrom('language = ar').say('chart.findings', { n: 1 })).toMatch(/ finding$/);
   expect(wordsFrom('colour.low = #ffff00').colours('low')).toEqual({ fill: 'FFFF00', ink: '000000' });
+});
+
+test('the first of a month has its own word beside a month’s name', () => {
+  const french = wordsFrom('language = fr', 'first_of_month = 1er');
+  expect(['', 'd MMM', 'd/M', 'dd MMMM'].map((format) => french.date('2026-08-01', format))).toEqual([
+    '1er août 2026',
+    '1er août',
+    '1/8',
+    '01 août',
+  ]);
+  expect(french.date('2026-01-21')).toBe('21 janvier 2026');
+});
+
+test('a tag that lacks a brace is refused at upload, and other braces are text', () => {
+  const upload = (text) => () => refuseStrayBraces(read(partsWith(text)));
+  for (const typed of ['{client}}', '{ {client} }', '{report_date | yyyy}}'])
+    expect(upload(`For ${typed}.`)).toThrow(`the broken tag ${typed} in its body, at "For ${typed}."`);
+  expect(upload('{{client}} {{ code }} GET /users/{id} {"a":{"b":true}}')).not.toThrow();
+  expect(() => refuseStrayBraces(read(starterParts))).not.toThrow();
 });
 
 test('lines of words may end in line breaks', () => {

@@ -86,10 +86,15 @@ export function adviceFor(typed: string, sign: string, scopes: Scope[]): string 
   return `the nearest is {{${sign}${nearest(typed, sign ? [...known, 'words'] : known)}}}`;
 }
 
+/** Without letter case, and without the curled quotes and no-break spaces that Word puts in as one types. */
+export function comparable(text: string): string {
+  return text.normalize().replace(/[‘’‚]/g, "'").replace(/\s+/g, ' ').trim().toLowerCase();
+}
+
 /** Whether `{{#name}}` holds, or with `wanted` whether `{{#name = wanted}}` does. */
 export function holds(definition: Definition, row: unknown, report: Report, wanted?: string[]): boolean {
   const { isSet, key, text, blocks } = definition;
-  if (wanted) return wanted.includes(((key ?? text)?.(row, report) ?? '').trim().toLowerCase());
+  if (wanted) return wanted.includes(comparable((key ?? text)?.(row, report) ?? ''));
   if (isSet) return isSet(row, report);
   return Boolean(text ? text(row, report)?.trim() : blocks?.(row, report, 1)?.length);
 }

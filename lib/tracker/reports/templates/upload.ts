@@ -6,6 +6,7 @@ import { nameOf } from '../../files/paths.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { unpackTemplate } from '../word/archive.ts';
+import { refuseStrayBraces } from '../word/stray-braces.ts';
 import { readTemplate } from '../word/template.ts';
 import { type TemplateChanges, templateFields } from './schemas.ts';
 
@@ -31,7 +32,9 @@ export async function stageTemplate(
   const given = parseInput(schema, fields, 'field');
   const named = { name: given.name ?? (nameOf(file.name) || undefined) };
   const { name = 'template.docx' } = parseInput(templateFields, named, 'field');
-  const { names, usage } = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
+  const template = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
+  refuseStrayBraces(template);
+  const { names, usage } = template;
   usage.requireFields(await readFields(db, caller.org.id));
   const content = { size: file.size, placeholders: names, file_key: await stageFile(file) };
   return { given, name, content };

@@ -5,6 +5,7 @@ import { parseXml } from '../../../formats/xml/document.ts';
 import { childrenNamed } from '../../../formats/xml/element.ts';
 import { notWord, type Parts } from './archive.ts';
 import { MAIN, RELATIONS, WORD_TYPE } from './markup.ts';
+import { type Element, isElement, parseTree, toXml } from './tree.ts';
 
 export const CONTENT_TYPES = '[Content_Types].xml';
 export const PACKAGE = 'http://schemas.openxmlformats.org/package/2006';
@@ -15,6 +16,22 @@ function relationsPath(part: string): string {
   return part.replace(/[^/]*$/, (name) => `_rels/${name}.rels`);
 }
 
+interface Relation {
+  id: string;
+  type: string;
+  path: string;
+}
+
+function relationOf(from: string, attributes: ReadonlyMap<string, string>): Relation {
+  const target = attributes.get('Target') ?? '';
+  const path = target.startsWith('/') ? target.slice(1) : from.replace(/[^/]*$/, '') + target;
+  const names: string[] = [];
+  for (const name of path.split('/'))
+    if (name === '..') names.pop();
+    else if (name !== '.') names.push(name);
+  return { id: attributes.get('Id') ?? '', type: attributes.get('Type') ?? '', path: names.join('/') };
+}
+
 /** The parts of a .docx, and the relations and content types that tie them together. */
 export class WordPackage {
   readonly parts: Parts;
@@ -22,6 +39,7 @@ export class WordPackage {
   readonly #additions = new Map<string, string[]>();
   /** Their relations are not written until `finish`. */
   readonly #ensured = new Map<string, string>();
+  readonly #unrelated = new Set<string>();
   readonly #prefix = `r${crypto.randomUUID().slice(0, 8)}n`;
   #relations = 0;
 
@@ -46,12 +64,16 @@ export class WordPackage {
 
   /** The paths of the parts of one kind that a part refers to. */
   related(kind: string, from = this.main): string[] {
-    if (!this.parts.has(relationsPath(from))) return [];
-    const paths = childrenNamed(parseXml(this.read(relationsPath(from))), 'Relationship')
-      .filter(({ attributes }) => attributes.get('Type')?.endsWith(`/${kind}`))
-      .map(({ attributes }) => attributes.get('Target') ?? '')
-      .map((target) => (target.startsWith('/') ? target.slice(1) : from.replace(/[^/]*$/, '') + target));
-    return [...new Set(paths)];
+    const relations = this.#relationsOf(from).filter(({ type }) => type.endsWith(`/${kind}`));
+    return [...new Set(relations.map(({ path }) => path))];
+  }
+
+  /** Takes relations from a part. What they led to goes with `finish`, unless something else leads there. */
+  unrelate(from: string, isUnwanted: (relation: Relation) => boolean): void {
+    const unwanted = this.#relationsOf(from).filter(isUnwanted);
+    if (unwanted.length === 0) return;
+    for (const { path } of unwanted) this.#unrelated.add(path);
+    this.#dropEntries(relationsPath(from), ({ attributes }) => isUnwanted(relationOf(from, attributes)));
   }
 
   /** Adds a relation from the main part, and gives its id. */
@@ -95,6 +117,7 @@ export class WordPackage {
   }
 
   finish(): Parts {
+    if (this.#unrelated.size > 0) this.#dropUnrelated();
     for (const [path, pending] of this.#additions) {
       const xml = this.parts.has(path)
         ? this.read(path)
@@ -105,6 +128,33 @@ export class WordPackage {
     }
     this.#additions.clear();
     return this.parts;
+  }
+
+  #relationsOf(from: string): Relation[] {
+    if (!this.parts.has(relationsPath(from))) return [];
+    const entries = childrenNamed(parseXml(this.read(relationsPath(from))), 'Relationship');
+    return entries.map(({ attributes }) => relationOf(from, attributes));
+  }
+
+  #dropEntries(path: string, isUnwanted: (entry: Element) => boolean): void {
+    const root = parseTree(this.read(path));
+    root.children = root.children.filter((entry) => !(isElement(entry) && isUnwanted(entry)));
+    this.write(path, toXml(root));
+  }
+
+  #dropUnrelated(): void {
+    const gone = this.#unrelated;
+    for (const from of gone) for (const { path } of this.#relationsOf(from)) gone.add(path);
+    const kept = new Set(['', ...this.parts.keys()].filter((path) => !gone.has(path)));
+    for (const from of kept)
+      for (const { path } of this.#relationsOf(from)) if (gone.delete(path)) kept.add(path);
+    for (const path of gone) {
+      this.parts.delete(path);
+      this.parts.delete(relationsPath(path));
+    }
+    this.#dropEntries(CONTENT_TYPES, ({ attributes }) =>
+      gone.has(attributes.get('PartName')?.slice(1) ?? ''),
+    );
   }
 
   #beside(name: string): string {

@@ -129,10 +129,13 @@ export class Renderer {
     const heading = section
       ? drawHeading(canvas, 1, section.title, section.startsPage ? '<w:pageBreakBefore/>' : '')
       : '';
-    const { BodyText } = canvas.styles;
-    canvas.styles.BodyText = style?.replaceAll('"', '&quot;') ?? BodyText;
+    const { BodyText, ListParagraph, Normal } = canvas.styles;
+    const own = style?.replaceAll('"', '&quot;') ?? BodyText;
+    canvas.styles.BodyText = own;
+    // List Paragraph goes with the body's text, and would stand out among a cell's smaller one.
+    if (own !== BodyText && own !== Normal) canvas.styles.ListParagraph = own;
     const xml = drawBlocks(canvas, blocks);
-    canvas.styles.BodyText = BodyText;
+    Object.assign(canvas.styles, { BodyText, ListParagraph });
     return asBlock(heading + xml);
   }
 

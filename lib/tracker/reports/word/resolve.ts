@@ -1,7 +1,7 @@
-import { nearest } from '../../../config/nearest.ts';
+import { editDistance, nearest } from '../../../config/nearest.ts';
 import { quote } from '../../../core/refusal.ts';
 import type { Scope } from '../tags/definition.ts';
-import { adviceFor, lookUp, type Reference } from '../tags/lookup.ts';
+import { adviceFor, comparable, lookUp, type Reference } from '../tags/lookup.ts';
 import { datePatternFault } from '../words/words.ts';
 import { faultyTag } from './faults.ts';
 import { childrenOf, type Element, isElement, isTag, type Node, type Tag, textIn, toXml } from './tree.ts';
@@ -65,10 +65,9 @@ export function checkValue(
 /** What follows `=`, in lower case: whole, since a custom field's choice may hold a comma, and then in pieces. */
 export function comparedValues(argument: string): string[] {
   return [argument, ...argument.split(',')].map((value) =>
-    value
-      .trim()
+    comparable(value)
       .replace(/^["“„«'](.*)["”“»']$/s, '$1')
-      .toLowerCase(),
+      .trim(),
   );
 }
 
@@ -91,6 +90,11 @@ export function checkSection(tag: Tag, { definition }: Reference, { scopes }: Se
   const wanted = all.slice(1);
   const unknown = wanted.find((value) => !choices.includes(value));
   if (unknown === undefined) return wanted;
-  const advice = `the nearest to ${quote(unknown)} is ${nearest(unknown, choices)}, of ${choices.join(', ')}`;
+  // A translated word is no typo, and the value that is spelled most like it may mean something else.
+  const guess = nearest(unknown, choices) ?? '';
+  const advice =
+    editDistance(unknown.slice(0, 100), guess) <= 2
+      ? `the nearest to ${quote(unknown)} is ${guess}, of ${choices.join(', ')}`
+      : `in any report language, the values are ${choices.join(', ')}`;
   throw faultyTag(tag, 'an unknown value in %', advice);
 }

@@ -18,7 +18,7 @@ import {
 
 const TAG = /\{\{([^{}]*)(\}\})?/g;
 /** In characters, on each side of a tag that a message quotes. */
-const CONTEXT = 30;
+export const CONTEXT = 30;
 
 /** A `w:t`. Word splits text among them at will, even inside a tag. */
 interface Piece {
@@ -36,11 +36,21 @@ function piecesOf(run: Element): Piece[] {
 }
 
 function parse(inner: string): Pick<Tag, 'sign' | 'name' | 'argument'> {
-  const text = inner.trim();
+  // Pasting brings soft hyphens and zero-width spaces, which nobody can see to remove.
+  const text = inner.replace(/[\u00AD\u200B\u2060]/g, '').trim();
   const sign = (/^[#^/]/.exec(text)?.[0] ?? '') as Tag['sign'];
   const [name = '', ...rest] = text.slice(sign.length).split(sign ? '=' : '|');
   const argument = rest.length > 0 ? rest.join(sign ? '=' : '|').trim() : undefined;
   return { sign, name: name.trim().toLowerCase(), argument };
+}
+
+/** For those who know Handlebars or Jinja. */
+function ownSpelling(name: string): string | undefined {
+  if (name === 'else') return 'end the condition, and start its opposite with ^, as in {{^client}}';
+  const [, keyword, subject] = /^(each|if|unless)\s+([\w.]+)$/.exec(name) ?? [];
+  return (
+    keyword && `write {{${keyword === 'unless' ? '^' : '#'}${subject}}}, and end it with {{/${subject}}}`
+  );
 }
 
 /** Puts each tag in the piece where it starts, in the place of its characters. */
@@ -98,8 +108,13 @@ export function markTags(root: Element, place: string, room = MAX_TAGS): number 
       if (++count > room) throw faulty(`has more than ${MAX_TAGS} tags`);
       const at = offset + start;
       const around = whole.slice(Math.max(0, at - CONTEXT), at + Math.min(typed.length, 80) + CONTEXT);
-      if (!closing) throw faultyTag({ typed, place, around }, 'the unclosed tag %', 'end it with }}');
-      return { type: 'tag' as const, ...parse(inner), typed, place, around, start };
+      const tag = { type: 'tag' as const, ...parse(inner), typed, place, around, start };
+      if (text[start + 2] === '{')
+        throw faultyTag(tag, 'a third brace after %', 'a tag has two on each side');
+      if (!closing) throw faultyTag(tag, 'the unclosed tag %', 'end it with }}');
+      const advice = ownSpelling(tag.name);
+      if (advice) throw faultyTag(tag, 'the unknown tag %', advice);
+      return tag;
     });
     if (text) offset += text.length + ' ¶ '.length;
     if (tags.length === 0) continue;

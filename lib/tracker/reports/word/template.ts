@@ -12,15 +12,18 @@ import { nestSections } from './nest.ts';
 import { CONTENT_TYPES, WordPackage } from './package.ts';
 import { readStores, type Store, unbindControls } from './properties.ts';
 import { balanceBookmarks } from './repeats.ts';
+import { acceptChanges, dropComments } from './revisions.ts';
 import type { Step } from './steps.ts';
 import { resolveStyles } from './styles.ts';
 import { markTags } from './tags.ts';
-import { parseTree } from './tree.ts';
+import { type Element, parseTree } from './tree.ts';
 import { Usage } from './usage.ts';
 
 /** A part that holds text: the body, a header, a footer or the notes. */
 interface Story {
   path: string;
+  /** What messages call it. */
+  place: string;
   xml: string;
   steps: Step[];
 }
@@ -62,14 +65,14 @@ function requireDocument(file: WordPackage): void {
 export function readTemplate(parts: Parts): Template {
   const file = new WordPackage(parts);
   requireDocument(file);
+  dropComments(file);
   const [styles = '<styles/>'] = file.related('styles').map((path) => readPart(file, path));
   for (const path of file.related('numbering')) readPart(file, path);
   const { ids } = resolveStyles(styles);
   const headingStyles = [1, 2, 3, 4, 5, 6].map((level) => ids[headingStyle(level)]);
 
   const usage = new Usage();
-  function compile(xml: string, place: string): Step[] {
-    const root = parseTree(xml);
+  function compile(root: Element, place: string): Step[] {
     usage.tags += markTags(root, place, MAX_TAGS - usage.tags);
     unbindControls(root);
     nestSections(root);
@@ -78,7 +81,9 @@ export function readTemplate(parts: Parts): Template {
   }
   function readStory(path: string, place: string): Story {
     const xml = readPart(file, path);
-    return { path, xml, steps: compile(xml, place) };
+    const root = parseTree(xml);
+    acceptChanges(file, path, xml, root);
+    return { path, place, xml, steps: compile(root, place) };
   }
   const stories = [
     readStory(file.main, 'body'),
@@ -88,7 +93,7 @@ export function readTemplate(parts: Parts): Template {
   ];
   if (usage.tags === 0) throw faulty('has no placeholder, such as {{client}} or {{findings}}');
   const own = readOwnWords(usage.wordLines);
-  const stores = readStores(file, (xml) => compile(xml, 'properties'));
+  const stores = readStores(file, (xml) => compile(parseTree(xml), 'properties'));
   return {
     file,
     stories,

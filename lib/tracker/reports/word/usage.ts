@@ -1,6 +1,6 @@
 import { nearest } from '../../../config/nearest.ts';
 import type { CustomField } from '../../fields/schemas.ts';
-import type { Reference } from '../tags/lookup.ts';
+import { comparable, type Reference } from '../tags/lookup.ts';
 import type { Layout } from '../tags/report.ts';
 import { faultyTag } from './faults.ts';
 import { comparedValues } from './resolve.ts';
@@ -78,7 +78,7 @@ function checkField(tag: Tag, { type, choices }: CustomField): void {
   if (tag.argument === undefined) return;
   if (!tag.sign && type !== 'date') throw faultyTag(tag, 'a wrong format in %', 'only a date takes one');
   if (!tag.sign || type !== 'choice') return;
-  const isChoice = (value: string): boolean => choices.some((choice) => choice.toLowerCase() === value);
+  const isChoice = (value: string): boolean => choices.some((choice) => comparable(choice) === value);
   const [whole = '', ...each] = comparedValues(tag.argument);
   if (!isChoice(whole) && !each.every(isChoice))
     throw faultyTag(tag, 'an unknown value in %', `the choices are ${choices.join(', ')}`);

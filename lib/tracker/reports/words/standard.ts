@@ -6,6 +6,7 @@ export const standardWords = {
   language: 'en-GB',
   /** Empty for the language's own long form. */
   date_format: '',
+  first_of_month: '',
 
   'severity.critical': 'Critical',
   'severity.high': 'High',

@@ -74,7 +74,13 @@ export class Words {
 
   /** `day` is such as 2026-03-03, and `pattern` such as `d. MMMM yyyy`. */
   date(day: string, pattern = this.#texts.date_format): string {
-    if (!pattern) return this.#dateFormat({ dateStyle: 'long' }).format(new Date(day));
+    const first = day.endsWith('-01') ? this.#texts.first_of_month : '';
+    if (!pattern) {
+      const format = this.#dateFormat({ dateStyle: 'long' });
+      if (!first) return format.format(new Date(day));
+      const parts = format.formatToParts(new Date(day));
+      return parts.map(({ type, value }) => (type === 'day' ? first : value)).join('');
+    }
     // Some languages inflect the month beside a day.
     const hasDay = pattern.match(DATE_PART)?.some((part) => part.startsWith('d'));
     const monthName = (month: 'short' | 'long'): string | undefined =>
@@ -83,6 +89,7 @@ export class Words {
         .find(({ type }) => type === 'month')?.value;
     const [yyyy = '', MM = '', dd = ''] = day.split('-');
     const numbers: Record<string, string> = { yyyy, yy: yyyy.slice(2), MM, M: `${+MM}`, dd, d: `${+dd}` };
+    if (first && pattern.includes('MMM')) numbers.d = first;
     return pattern.replace(
       DATE_PART,
       (part, quoted) => quoted ?? numbers[part] ?? monthName(part === 'MMM' ? 'short' : 'long'),
