@@ -33,6 +33,7 @@ const SECRETS = {
     'Send `Cookie: a=«k3Jd9s»` with it.',
     'Name : tracking\nPath : /\nValue : «k3Jd9s»\nDomain : \nSecure : 0\nHttponly : 0',
   ],
+  'sessions in a URL': ['GET /a?sid=«abc123xyz»&page=2', 'https://a.example/?x=1&ticket=«ST-1-abcd»'],
   'other headers': [
     'Authorization: Basic «YWRtaW46YWRtaW4=»\nHost: a.example',
     'authorization: bearer «abc»',

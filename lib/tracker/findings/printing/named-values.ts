@@ -15,6 +15,8 @@ import {
 const NAME = /%[\da-f]{2}|[a-z_][\w-]*(?:\\_[\w-]*)*/gi;
 /** What must follow a doubtful name: a long run with a digit before a letter, and no algorithm's name. */
 const RANDOM_VALUE = /['"]? ?[:=>] ?['"]?(?!sha\d|md5)(?=[\w%+/.-]{16})[\w%+/.-]{0,40}?\d[a-z][a-z\d]{6}/iy;
+/** In a URL these doubtful names need no long value. */
+const SESSION_PARAMETER = /(?<=[?&;](?:sid|auth|ticket|sig))=[\w%+/.-]{6}/iy;
 
 const NAME_END = `(?:${ANY_QUOTE}|\\*\\*)?(?:\\\\?\\]|%5d)?`;
 const sticky = (source: string): RegExp => new RegExp(source, 'iy');
@@ -121,7 +123,9 @@ export function namedSecrets(text: string): Secret[] {
   NAME.lastIndex = 0;
   for (let name = NAME.exec(text); name; name = NAME.exec(text)) {
     const secrecy = secrecyOf(name[0]);
-    if (!secrecy || (secrecy === 'if_random' && !matchAt(RANDOM_VALUE, text, NAME.lastIndex))) continue;
+    if (!secrecy) continue;
+    const isTelling = (value: RegExp): unknown => matchAt(value, text, NAME.lastIndex);
+    if (secrecy === 'if_random' && ![RANDOM_VALUE, SESSION_PARAMETER].some(isTelling)) continue;
     const value = valueAfter(text, name.index, NAME.lastIndex);
     if (!value) continue;
     secrets.push(...secretBetween(text, ...value));
