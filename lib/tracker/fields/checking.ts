@@ -8,14 +8,13 @@ import { dateInput } from '../operations/fields.ts';
 import { readFields } from './definitions.ts';
 import { MAX_DIGITS, MAX_MARKDOWN_LENGTH, MAX_TEXT_LENGTH } from './limits.ts';
 import type { CustomField, FieldHolder, GivenValues } from './schemas.ts';
-import { pathOf } from './values.ts';
+import { NUMBER, pathOf } from './values.ts';
 
 export type Value = GivenValues[string];
 type Definition = Pick<CustomField, 'name' | 'type' | 'choices'>;
 /** The value as it is stored, or the rule that it breaks. */
 type Reading = { value: Value; rule?: undefined } | { value?: undefined; rule: string };
 
-const NUMBER = /^[+-]?(\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?$/i;
 const TEXTS = {
   text: line(MAX_TEXT_LENGTH),
   markdown: text(MAX_MARKDOWN_LENGTH),

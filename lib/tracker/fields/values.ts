@@ -4,6 +4,9 @@ import type { GivenValues } from './schemas.ts';
 
 const PREFIX = 'fields.';
 
+/** A number as text. Its group is the digits before any exponent. */
+export const NUMBER: RegExp = /^[+-]?(\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?$/i;
+
 /** What a custom field is called beside the others: in a refusal, a conflict, a history and a template. */
 export type FieldPath = `fields.${string}`;
 

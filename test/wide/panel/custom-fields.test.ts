@@ -55,12 +55,27 @@ test("a finding's field is defined, filled in, filtered by, and its choice renam
 
   await go(`/engagements/${pentest.id}/findings`);
   await press(page, 'Filter by a field');
+  await input(page, 'Field').selectOption('days_2');
+  await input(page, 'Condition').selectOption('>=');
+  await press(page, 'Filter');
+  await page.getByText('Value is required for this condition').waitFor();
+  await input(page, 'Value').fill('two');
+  await press(page, 'Filter');
+  await page.getByText('Value must be a number').waitFor();
   await input(page, 'Field').selectOption('likelihood');
   await input(page, 'Value').selectOption('High');
   await press(page, 'Filter');
   await page.getByText('1–1 of 1').waitFor();
 
+  await go('/settings/report-template');
+  for (const tag of ['{{fields.likelihood}}', '{{severity_colour}}', '{{#occurrences}}'])
+    await page.getByText(tag, { exact: true }).first().waitFor();
+
+  await page.setViewportSize({ width: 390, height: 800 });
   await go('/settings/fields');
+  const button = await page.getByRole('button', { name: 'Delete Background' }).boundingBox();
+  const card = await page.locator('.card').first().boundingBox();
+  expect(button.x + button.width).toBeLessThan(card.x + card.width - 16);
   await press(page, 'Edit Likelihood');
   await input(page, 'Choices').fill('Low\nLikely');
   await press(page, 'Save');

@@ -124,10 +124,22 @@ test('a save that fails after the user has left is shown where they are', async 
   await page.getByLabel('Name').pressSequentially(' late');
   expect(await page.getByLabel('Name').inputValue()).toBe('Left');
   await press(page, 'Close');
-  await press(page, 'Discard');
+  await press(page, 'Close anyway');
   await page.getByRole('link', { name: 'Library' }).click();
   await (await held).abort();
   await page.getByRole('alert').getByText('New engagement failed.').waitFor();
+});
+
+test('Escape during a save does not offer to discard it, and the question goes when the save ends', async () => {
+  const page = await beginEngagement('Slow');
+  const asked = page.getByRole('dialog', { name: 'Closing does not stop the save' });
+  await pressDuring(page, 'Create', async () => {
+    await page.getByRole('button', { name: 'Cancel', disabled: true }).waitFor();
+    await page.keyboard.press('Escape');
+    await asked.waitFor();
+  });
+  await asked.waitFor({ state: 'detached' });
+  expect(await named('Slow')).toBe(1);
 });
 
 test('a window saves only in the organization that it shows', async () => {

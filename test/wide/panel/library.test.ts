@@ -36,6 +36,24 @@ test('a finding is previewed, saved to the library and used in another engagemen
   ]);
 });
 
+test('a write-up is scored with the calculator', async () => {
+  const page = await browser.open('/library', { as: owner });
+  await press(page, 'New write-up');
+  await page.getByLabel('Title', { exact: true }).fill('Scored');
+  await page.getByLabel('CVSS version').selectOption('4.0');
+  await page
+    .getByRole('group', { name: 'Confidentiality of the vulnerable system' })
+    .getByText('High')
+    .click();
+  await page.getByRole('option', { name: 'High, from the score' }).waitFor({ state: 'attached' });
+  await expectAccessible(page);
+  await press(page, 'Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await owner.get('/library?q=Scored')).items).toMatchObject([
+    { severity: 'high', cvss_score: 8.7, cvss_version: '4.0' },
+  ]);
+});
+
 async function editWriteUp() {
   browser.forgive(/412/);
   const { id } = await owner.post('/library', {

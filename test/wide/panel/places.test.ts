@@ -247,6 +247,8 @@ test('a place is seen as the report prints it, unmasked and left out', async () 
   const dialog = page.getByRole('dialog');
   await dialog.getByText('Cookie: sid=••••••••').waitFor();
   await expectAccessible(page);
+  await page.keyboard.press('ArrowDown');
+  expect(await dialog.getByLabel('Evidence in the report').inputValue()).toBe('default');
   await press(dialog, 'Unmask');
   await dialog.getByText('Cookie: sid=k3Jd9s').waitFor();
   await record(page, urlOf('a')).getByText('Unmasked', { exact: true }).waitFor();

@@ -29,7 +29,7 @@ test('a check leads to its finding, is mended or waived, and the report is issue
   await button('Waive: Executive summary').click();
   await page.getByLabel('Reason').fill('The client knows');
   await button('Waive').click();
-  await page.getByText('Passed').waitFor();
+  await page.getByText(/^Passed, with 1 waived/).waitFor();
 
   await button('Issue a version').click();
   await page.getByLabel('Version', { exact: true }).fill('1.0');

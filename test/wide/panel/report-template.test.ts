@@ -17,6 +17,8 @@ test('an admin uploads the starter template, is told of a faulty file, picks ano
   await page.getByRole('button', { name: 'Starter template' }).click();
   await upload('<b>house.docx', readFileSync(await (await download).path()));
   await page.getByRole('heading', { name: '<b>house.docx' }).waitFor();
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect((await page.getByRole('heading', { name: '<b>house.docx' }).boundingBox()).height).toBeLessThan(30);
   browser.forgive(/400/);
   await upload('notes.docx', Buffer.from('plain text'));
   expect(await page.getByRole('alert').innerText()).toContain('not a .docx');

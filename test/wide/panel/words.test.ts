@@ -59,6 +59,7 @@ test("the tracker's refusals appear beside their fields, under their labels", as
   await visit(page, `/engagements/${id}/scope`);
   await page.getByRole('link', { name: 'Test windows' }).click();
   await press(page, 'Edit');
+  await page.getByText('The client will read the windows').waitFor();
   await expectRefused(page, 'Excluded ports', '80, x', 'Excluded ports: "x" is not a port');
   await expectRefused(page, 'Excluded ports', '1-65535', 'Excluded ports must have at most 10000');
   await field(page, 'Excluded ports').fill('');

@@ -41,5 +41,10 @@ export function askToDiscard(onAgree: () => void, question: Question = UNSAVED_C
   pendingDiscard.set({ question, onAgree });
 }
 
+/** Takes back the question that was asked with `onAgree`, once there is nothing left to lose. */
+export function withdrawQuestion(onAgree: (() => void) | undefined): void {
+  if (pendingDiscard.get()?.onAgree === onAgree) pendingDiscard.set(undefined);
+}
+
 /** Whether another window has switched the session away from the organization that this one shows. */
 export const orgIsSwitched: Store<boolean> = createStore(false);

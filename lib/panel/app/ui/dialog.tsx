@@ -2,7 +2,7 @@ import { Trash2, X } from 'lucide-preact';
 import { type ComponentChildren, createContext, type JSX } from 'preact';
 import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { ignoreSecondClick } from '../data/double-click.ts';
-import { askToDiscard, type Question } from '../data/interruptions.ts';
+import { askToDiscard, type Question, withdrawQuestion } from '../data/interruptions.ts';
 import { Outdated } from '../data/seen.ts';
 import { hasTypedText } from '../data/typed-text.ts';
 import { Button, type ButtonLook } from './button.tsx';
@@ -19,6 +19,15 @@ interface DialogProps {
   children?: ComponentChildren;
 }
 
+const STILL_SAVING: Question = {
+  title: 'Closing does not stop the save. Close anyway?',
+  keep: 'Wait',
+  discard: 'Close anyway',
+};
+
+/** A control that saves each change is passed over, since an arrow key that is meant to scroll would change it. */
+const FIRST_CONTROL = ':is([autofocus], input, textarea, select):not([data-saves])';
+
 const LeaveContext = createContext<(() => void) | undefined>(undefined);
 
 /** Closes the dialog that it is in, as the X does. */
@@ -30,20 +39,26 @@ export function CancelButton(): JSX.Element {
 export function Dialog({ title, onClose, wide, unsaved, question, children }: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const asked = useRef<(() => void) | undefined>(undefined);
   useLayoutEffect(() => {
     const dialog = element.current;
     const opener = document.activeElement as HTMLElement | null;
     ignoreSecondClick();
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>('[autofocus], input, textarea, select')?.focus();
+    dialog?.querySelector<HTMLElement>(FIRST_CONTROL)?.focus();
     return () => {
       ignoreSecondClick();
+      withdrawQuestion(asked.current);
       dialog?.close();
       opener?.focus();
     };
   }, []);
   function leave(): void {
-    if (unsaved || (element.current && hasTypedText(element.current))) askToDiscard(onClose, question);
+    const dialog = element.current;
+    const isSaving = dialog?.querySelector('[type=submit][aria-busy=true]');
+    asked.current = onClose;
+    if (isSaving) askToDiscard(onClose, STILL_SAVING);
+    else if (unsaved || (dialog && hasTypedText(dialog))) askToDiscard(onClose, question);
     else onClose();
   }
   // The key itself is taken, since a browser lets a page refuse only one `cancel` event in a row.

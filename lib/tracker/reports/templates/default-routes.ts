@@ -3,7 +3,7 @@ import { attachmentHeaders, fileResponse } from '../../files/download.ts';
 import { operation } from '../../operations/definition.ts';
 import { pack } from '../word/archive.ts';
 import { DOCX_TYPE } from '../word/markup.ts';
-import { blockPlaceholders, textPlaceholders } from '../word/placeholders.ts';
+import { blockPlaceholders, loopPlaceholders, textPlaceholders } from '../word/placeholders.ts';
 import { starterTemplate } from '../word/starter.ts';
 import { type DefaultTemplate, defaultTemplateSchema, templateFields, type WordTemplate } from './schemas.ts';
 import {
@@ -16,7 +16,12 @@ import {
 import { stageTemplate } from './upload.ts';
 
 function withPlaceholders(template: WordTemplate | null = null): DefaultTemplate {
-  return { template, text_placeholders: [...textPlaceholders.keys()], block_placeholders: blockPlaceholders };
+  return {
+    template,
+    text_placeholders: [...textPlaceholders.keys()],
+    block_placeholders: blockPlaceholders,
+    loop_placeholders: loopPlaceholders(),
+  };
 }
 
 export const defaultTemplateOperations = [

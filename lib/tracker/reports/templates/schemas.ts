@@ -34,6 +34,7 @@ export const defaultTemplateSchema = z
     template: templateSchema.nullable(),
     text_placeholders: z.array(z.string()),
     block_placeholders: z.array(z.string()),
+    loop_placeholders: z.record(z.string(), z.array(z.string())),
   })
   .meta({ id: 'ReportTemplate' });
 export type DefaultTemplate = z.output<typeof defaultTemplateSchema>;

@@ -1,3 +1,4 @@
+import type { Scope } from '../tags/definition.ts';
 import { engagementScope } from '../tags/engagement.ts';
 
 const names = Object.entries(engagementScope.names);
@@ -5,6 +6,14 @@ const names = Object.entries(engagementScope.names);
 /** The tags that need no loop around them. */
 export const textPlaceholders = new Set(names.flatMap(([name, { text }]) => (text ? name : [])));
 export const blockPlaceholders = names.flatMap(([name, { blocks }]) => (blocks ? name : []));
+
+/** Each list, with the names that its loop brings. One that is also found further in is given once. */
+export function loopPlaceholders(scope: Scope = engagementScope): Record<string, string[]> {
+  const lists = Object.entries(scope.names).flatMap(([name, { list }]) =>
+    list ? [[name, Object.keys(list.scope.names)], ...Object.entries(loopPlaceholders(list.scope))] : [],
+  );
+  return Object.fromEntries(lists);
+}
 
 export function printsFindings(used: string[]): boolean {
   return used.includes('findings') || used.includes('findings_section');

@@ -7,6 +7,7 @@ import { assetKinds, scopes } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { usePentest } from '../../data/session.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { describeFailure } from '../../ui/failure-text.ts';
 import { SelectField, TextArea } from '../../ui/fields.tsx';
@@ -122,6 +123,7 @@ export function AddAssetsDialog({ onOutcome, onClose }: OutcomeProps & { onClose
           onChoose={(chosen) => setDraft({ ...draft, scope: chosen as Draft['scope'] })}
         />
       </div>
+      <ClientReads what="the values that are marked in or out of scope" />
     </FormDialog>
   );
 }

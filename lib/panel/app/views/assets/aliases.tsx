@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import type { Asset } from '../../../../tracker/assets/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useCanEdit } from '../../data/session.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
@@ -16,7 +17,12 @@ export function Aliases({ asset: { id: asset_id, effective_scope } }: { asset: A
     api.call('POST /assets/{asset_id}/aliases', { asset_id, body: { value: entries.text('value') } });
   const dialog = (close: () => void): JSX.Element => (
     <FormDialog title="Add an alias" submit="Add" onSubmit={add} onClose={close}>
-      <TextField label="Value" name="value" required />
+      <TextField
+        label="Value"
+        name="value"
+        required
+        hint={<ClientReads what="this if the host is in scope" />}
+      />
     </FormDialog>
   );
   return (

@@ -6,6 +6,7 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { assetHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
@@ -27,7 +28,13 @@ export function EditAssetDialog({ asset, onClose }: AssetDialogProps): JSX.Eleme
   }
   return (
     <FormDialog title="Edit asset" submit={shared.submit} onSubmit={save} onClose={onClose}>
-      <TextField label="Value" name="value" required defaultValue={opened.value} />
+      <TextField
+        label="Value"
+        name="value"
+        required
+        defaultValue={opened.value}
+        hint={<ClientReads what="this if the asset is marked in or out of scope" />}
+      />
       <SelectField
         label="Kind"
         name="kind"

@@ -3,10 +3,12 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CustomField, FieldHolder } from '../../../../tracker/fields/schemas.ts';
 import { readTerm, splitTerms } from '../../../../tracker/fields/terms.ts';
+import { NUMBER } from '../../../../tracker/fields/values.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
 import { setQuery, useLocation } from '../../navigation/location.ts';
 import { Button } from '../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { fieldError } from '../../ui/failure-text.ts';
 import { SelectField } from '../../ui/fields.tsx';
 import type { Filter } from '../../ui/filters.tsx';
 import { ValueInput } from './inputs.tsx';
@@ -33,7 +35,13 @@ function TermDialog({ fields, onAdd, onClose }: DialogProps): JSX.Element {
     value: '',
   });
   const field = fields.find((each) => each.name === name);
-  const add = (): void => onAdd(value.trim() ? name + operator + value.trim() : `${name}=`);
+  function add(): void {
+    const typed = value.trim();
+    if (!typed && operator !== '=') throw fieldError('value', 'is required for this condition');
+    if (typed && field?.type === 'number' && !NUMBER.test(typed))
+      throw fieldError('value', 'must be a number such as 2.5');
+    onAdd(name + operator + typed);
+  }
   return (
     <FormDialog title="Filter by a field" submit="Filter" onSubmit={add} onClose={onClose}>
       <SelectField

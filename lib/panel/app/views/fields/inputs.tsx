@@ -50,7 +50,7 @@ export function ValueInput({
   );
 }
 
-function hintOf({ printed, required, type, applies_to }: CustomField): JSX.Element {
+function hintOf({ printed, in_report, required, type, applies_to }: CustomField): JSX.Element {
   // A pasted picture becomes the finding's evidence.
   const unprinted =
     type === 'markdown' && applies_to === 'finding'
@@ -58,7 +58,8 @@ function hintOf({ printed, required, type, applies_to }: CustomField): JSX.Eleme
       : 'Not printed.';
   return (
     <>
-      {printed ? <ClientReads /> : unprinted} {required && 'Needed before the report is issued.'}
+      {printed ? <ClientReads what={in_report ? 'this' : 'this if the template prints it'} /> : unprinted}{' '}
+      {required && 'Needed before the report is issued.'}
     </>
   );
 }

@@ -23,6 +23,7 @@ import { SelectField, TextField } from '../../ui/fields.tsx';
 import { Facts } from '../../ui/layout.tsx';
 import { Word } from '../../ui/status.tsx';
 import { BaseMetrics, OptionalMetrics } from './cvss-metrics.tsx';
+import './findings.css';
 
 /** The first choice starts from the easiest attack, with no impact. */
 function harmless(version: CvssVersion): Metrics {

@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../../../formats/text/words.ts';
 import { findingStatuses } from '../../../../tracker/vocabularies.ts';
 import { useIsGone } from '../../data/action.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
@@ -17,8 +16,8 @@ import type { Editing } from './editing.tsx';
 import { EvidenceSection, WithEvidence } from './evidence.tsx';
 import { useStoredEvidence } from './evidence-store.ts';
 import { checkCwe, describeConflicts, fieldsOf, LABELS, MARKDOWN_FIELDS, type OwnField } from './fields.ts';
-import { worstFirst } from './filters.ts';
 import { PlacesPreview } from './places/preview.tsx';
+import { SeverityField } from './severity-field.tsx';
 import { publishes } from './statuses.ts';
 import { survivesReload } from './unsaved-files.ts';
 import './findings.css';
@@ -90,14 +89,9 @@ export function Editor({ editing, onLeave }: EditorProps): JSX.Element {
           <ClientReads what="the write-up, its locations and its evidence, but not the tags, assignee or source" />
           <TextField {...bind('title')} required />
           <div class="fields">
-            <SelectField
-              label={LABELS.severity}
-              choices={[
-                ['', scored ? `${labelOf(scored)}, from the score` : 'Follows the score'],
-                ...worstFirst,
-              ]}
+            <SeverityField
               chosen={fields.severity}
-              hint={scored && fields.severity && fields.severity !== scored && `The score says ${scored}.`}
+              scored={scored}
               onChoose={(severity) => edit({ severity })}
             />
             <SelectField

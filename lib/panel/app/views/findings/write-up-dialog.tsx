@@ -1,6 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { BodyOf } from '../../../../client/tracker.ts';
-import { severities } from '../../../../tracker/findings/severity.ts';
 import type { WriteUp } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useCreationKey } from '../../data/creation-key.ts';
@@ -11,10 +10,11 @@ import { Button, DiscardButton } from '../../ui/button.tsx';
 import { ClientReads } from '../../ui/client-reads.tsx';
 import { Conflicts, REPLACE_THEIRS } from '../../ui/conflict.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { SelectField, TextField } from '../../ui/fields.tsx';
+import { TextField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { MarkdownEditor } from '../../ui/markdown-editor.tsx';
 import { CustomInputs } from '../fields/inputs.tsx';
+import { CvssCalculator, tryScoring } from './cvss.tsx';
 import {
   bodyOf,
   checkCwe,
@@ -28,6 +28,7 @@ import {
   MARKDOWN_FIELDS,
   type OwnField,
 } from './fields.ts';
+import { SeverityField } from './severity-field.tsx';
 
 export type WriteUpChanges = BodyOf<'PATCH /library/{entry_id}'>;
 
@@ -135,18 +136,21 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
         }
       >
         {children}
-        <ClientReads what="this in each finding that starts from it" />
+        <ClientReads what="the write-up in each finding that starts from it, but not the tags" />
         {line('title')}
         <div class="fields">
-          <SelectField
-            label={LABELS.severity}
-            choices={[['', 'Follow the score'], ...severities]}
+          <SeverityField
             chosen={fields.severity}
+            scored={tryScoring(fields.cvss_vector, writeUp).severity}
             onChoose={(value) => edit('severity', value)}
           />
           {line('cwe')}
         </div>
-        {line('cvss_vector')}
+        <CvssCalculator
+          vector={fields.cvss_vector}
+          stored={writeUp}
+          onChange={(vector) => edit('cvss_vector', vector)}
+        />
         {MARKDOWN_FIELDS.map((name) => (
           <MarkdownEditor
             key={name}

@@ -96,9 +96,11 @@ function Groups({ items, total, standing }: CheckList): JSX.Element {
 
 export function Checks({ load }: { load: Load<CheckList> }): JSX.Element {
   const standing = load.data?.standing;
+  const waived = (load.data?.total ?? 0) - (standing ?? 0);
+  const passed = waived > 0 ? `Passed, with ${formatCount(waived)} waived` : 'Passed';
   const verdict = standing !== undefined && (
     <Badge tone={standing > 0 ? 'warn' : 'good'}>
-      {standing > 0 ? plural(standing, 'stands', 'stand') : 'Passed'}
+      {standing > 0 ? plural(standing, 'stands', 'stand') : passed}
     </Badge>
   );
   return (

@@ -8,6 +8,7 @@ import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { type Pentest, useCanEdit, usePentest } from '../../data/session.ts';
 import { Button, DiscardButton } from '../../ui/button.tsx';
+import { ClientReads } from '../../ui/client-reads.tsx';
 import { fieldError } from '../../ui/failure-text.ts';
 import { Checkbox, Problem, SelectField, TextField } from '../../ui/fields.tsx';
 import { type Entries, Form } from '../../ui/form.tsx';
@@ -201,6 +202,7 @@ function RulesForm({
             onInput={(event) => change({ ports: event.currentTarget.value })}
           />
         </div>
+        <ClientReads what="the windows, their time zone and the excluded ports" />
         {shared.conflicts}
       </Form>
     </Card>

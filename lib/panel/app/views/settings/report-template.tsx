@@ -9,16 +9,7 @@ import { Loaded } from '../../ui/feedback.tsx';
 import { Card, Page } from '../../ui/layout.tsx';
 import { NeedsRole } from './needs-role.tsx';
 import { TemplateCard, TemplateDrop } from './template-card.tsx';
-
-function Names({ names }: { names: string[] }): JSX.Element {
-  return (
-    <div class="row">
-      {names.map((name) => (
-        <code key={name}>{`{{${name}}}`}</code>
-      ))}
-    </div>
-  );
-}
+import { TemplateHelp } from './template-help.tsx';
 
 function Kept(): JSX.Element {
   return (
@@ -34,7 +25,7 @@ function Kept(): JSX.Element {
                 'Word reports use the standard template by default. '}
               {items.length === 0
                 ? 'The first one that you add becomes the default.'
-                : 'An engagement picks one on its Report screen.'}
+                : 'An engagement picks one on its Report screen. For a new version of a template, use its Replace button.'}
             </p>
             <TemplateDrop
               label="Upload a template"
@@ -51,7 +42,6 @@ function Kept(): JSX.Element {
 }
 
 function Templates(): JSX.Element {
-  const load = useLoad(() => api.call('GET /org/report-template'), []);
   const starter = (
     <ActionButton icon={Download} action={() => saveDownload(api.send('GET /org/report-template/starter'))}>
       Starter template
@@ -60,30 +50,7 @@ function Templates(): JSX.Element {
   return (
     <Page title="Report templates" narrow actions={starter}>
       <Kept />
-      <Loaded load={load}>
-        {(state) => (
-          <>
-            <Card title="Text placeholders">
-              <p class="muted">These go anywhere, also in headers, footers, tables and text boxes.</p>
-              <Names names={state.text_placeholders} />
-            </Card>
-            <Card title="Block placeholders">
-              <p class="muted">
-                Each needs a paragraph of its own. A name that ends in _section brings its heading.
-              </p>
-              <Names names={state.block_placeholders} />
-            </Card>
-            <Card title="Your own layout and language">
-              <p class="muted">
-                What stands between <code>{'{{#findings}}'}</code> and <code>{'{{/findings}}'}</code> is
-                printed for each finding. The starter template lays its findings out that way, and ends with
-                every word that you can replace. The manual's page on Word templates lists all loops and
-                conditions.
-              </p>
-            </Card>
-          </>
-        )}
-      </Loaded>
+      <TemplateHelp />
     </Page>
   );
 }

@@ -29,7 +29,11 @@ export function TemplateDrop({
     });
   return (
     <>
-      <DropZone label={label} hint={busy ? 'Checking…' : 'A .docx file of up to 10 MiB'} onFiles={upload} />
+      <DropZone
+        label={label}
+        hint={busy ? 'Checking…' : 'A .docx or .dotx file of up to 10 MiB'}
+        onFiles={upload}
+      />
       <Failure error={error} />
     </>
   );

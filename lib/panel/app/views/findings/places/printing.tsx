@@ -31,7 +31,11 @@ export function PrintingSelect({ places, change, current }: SelectProps): JSX.El
   }
   return (
     <>
-      <select aria-label="Evidence in the report" onChange={(event) => choose(event.currentTarget)}>
+      <select
+        aria-label="Evidence in the report"
+        data-saves
+        onChange={(event) => choose(event.currentTarget)}
+      >
         {!current && (
           <option value="" hidden>
             In the report…
