@@ -70,6 +70,7 @@ test("a finding's field is defined, filled in, filtered by, and its choice renam
   await go('/settings/report-template');
   for (const tag of ['{{fields.likelihood}}', '{{severity_colour}}', '{{#occurrences}}'])
     await page.getByText(tag, { exact: true }).first().waitFor();
+  expect(await page.getByText('{{occurrences}}').count()).toBe(0);
 
   await page.setViewportSize({ width: 390, height: 800 });
   await go('/settings/fields');

@@ -7,10 +7,14 @@ const names = Object.entries(engagementScope.names);
 export const textPlaceholders = new Set(names.flatMap(([name, { text }]) => (text ? name : [])));
 export const blockPlaceholders = names.flatMap(([name, { blocks }]) => (blocks ? name : []));
 
+function tagsOf({ names }: Scope): string[] {
+  return Object.entries(names).map(([name, { list, text }]) => (list && !text ? `#${name}` : name));
+}
+
 /** Each list, with the names that its loop brings. One that is also found further in is given once. */
 export function loopPlaceholders(scope: Scope = engagementScope): Record<string, string[]> {
   const lists = Object.entries(scope.names).flatMap(([name, { list }]) =>
-    list ? [[name, Object.keys(list.scope.names)], ...Object.entries(loopPlaceholders(list.scope))] : [],
+    list ? [[name, tagsOf(list.scope)], ...Object.entries(loopPlaceholders(list.scope))] : [],
   );
   return Object.fromEntries(lists);
 }
