@@ -24,6 +24,7 @@ export const EXTREMES_SQL = String.raw`
     where ref = 'X-0';
   insert into tracker_custom_fields (org_id, applies_to, name, label, type, choices, position)
     select min(id), 'finding', 'odd', 'Odd', 'choice', array['a,b', 'NULL', '{"}'], 99 from tracker_orgs;
+  insert into tracker_recovery_codes select min(id), 'digest' from tracker_users;
   select setval(pg_get_serial_sequence('tracker_findings', 'id'), 9007199254750001);
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 

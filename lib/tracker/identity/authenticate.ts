@@ -6,8 +6,19 @@ import { found } from '../operations/resources.ts';
 import { atLeast, lowerOf, type Role } from '../operations/roles.ts';
 import { sessionTokenOf } from './session-cookie.ts';
 
+const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="parapet"' };
+
 function unauthenticated(message: string): Refusal {
-  return new Refusal('unauthenticated', message, { 'WWW-Authenticate': 'Bearer realm="parapet"' });
+  return new Refusal('unauthenticated', message, CHALLENGE);
+}
+
+export function sessionEnded(): Refusal {
+  return unauthenticated('The session has ended; sign in again');
+}
+
+export function codeNeeded(headers: Record<string, string> = {}): Refusal {
+  const message = 'This account has a second factor; give a code to finish signing in';
+  return new Refusal('unauthenticated', message, { ...CHALLENGE, ...headers }, { needs: 'code' });
 }
 
 /** A subquery of every `Member`, with `org_id`, `user_id` and `joined_at` to join and order by. */
@@ -37,11 +48,13 @@ async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
 }
 
 async function callerOfSession(sql: Sql, token: string): Promise<Caller> {
-  const [caller] = await sql<Caller[]>`
-    select m."user", m.org, m.role, s.id as "sessionId"
+  const [row] = await sql<(Caller & { waits: boolean })[]>`
+    select m."user", m.org, m.role, s.id as "sessionId", s.waits_for_code as waits
     from tracker_sessions s join ${members(sql)} m using (org_id, user_id)
     where s.digest = ${digest(token)} and s.expires_at > now()`;
-  if (!caller) throw unauthenticated('The session has ended; sign in again');
+  if (!row) throw sessionEnded();
+  const { waits, ...caller } = row;
+  if (waits) throw codeNeeded();
   return caller;
 }
 

@@ -10,6 +10,8 @@ import type { SignInInput } from './schemas.ts';
 import { SESSION_SECONDS } from './session-cookie.ts';
 import type { StoredUser } from './users.ts';
 
+const WAITING_SECONDS = 600;
+
 /** One answer for an unknown user, a wrong password and a wrong organization. */
 function signInFailed(): Refusal {
   return new Refusal('unauthenticated', 'The username, password or organization is wrong');
@@ -50,17 +52,26 @@ export async function chooseMembership(
   return member;
 }
 
-/** Returns the new session's token. The session that the browser held before ends. */
+/**
+ * The only way to a session; returns its token. The session that the browser held before ends. If the user
+ * has a second factor and `gaveCode` is false, the session is short and good only for `POST /session/code`.
+ */
 export async function startSession(
   sql: Sql,
-  { user, org }: Member,
+  { user, org }: Pick<Member, 'user' | 'org'>,
   previousToken: string | undefined,
+  gaveCode = false,
 ): Promise<string> {
+  // Locked, so that an enrolment either is seen here or ends this session.
+  const [{ enrolled }] = await sql<[{ enrolled: boolean }]>`
+    select totp_secret is not null as enrolled from tracker_users where id = ${user.id} for share`;
+  const waits = enrolled && !gaveCode;
   await endSession(sql, previousToken);
   const token = randomSecret(43);
   await sql`
-    insert into tracker_sessions (digest, org_id, user_id, expires_at)
-    values (${digest(token)}, ${org.id}, ${user.id}, now() + ${SESSION_SECONDS} * interval '1 second')`;
+    insert into tracker_sessions (digest, org_id, user_id, waits_for_code, expires_at)
+    values (${digest(token)}, ${org.id}, ${user.id}, ${waits},
+      now() + ${waits ? WAITING_SECONDS : SESSION_SECONDS} * interval '1 second')`;
   return token;
 }
 

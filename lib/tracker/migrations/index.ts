@@ -29,6 +29,7 @@ import { retests } from './retests.ts';
 import { scanPieces } from './scan-pieces.ts';
 import { scans } from './scans.ts';
 import { search } from './search.ts';
+import { secondFactor } from './second-factor.ts';
 import { severalTemplates } from './several-templates.ts';
 import { storedFiles } from './stored-files.ts';
 import { uploads } from './uploads.ts';
@@ -70,5 +71,6 @@ export const trackerSchema: DatabaseSchema = {
     printedEvidence,
     severalTemplates,
     issuedReports,
+    secondFactor,
   ],
 };
