@@ -2,6 +2,7 @@ import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { parseInput } from '../formats/input/parse.ts';
 import { toUrl } from '../formats/text/url.ts';
+import { checkSignOn, isPrivateChannel } from './single-sign-on.ts';
 
 const MIB = 1024 * 1024;
 
@@ -39,8 +40,12 @@ const s3Prefix = text.regex(
   'must be folder names of letters, digits, dots and hyphens, such as parapet/files',
 );
 const credential = text.regex(/^[!-~]*$/, 'must be ASCII without spaces or line breaks');
+const issuer = text.refine(
+  (value) => /^[^\s?#@]+$/.test(value) && isPrivateChannel(value),
+  'must be an https URL such as https://login.example.com, or an http one on loopback',
+);
 
-export const settingsSchema = z.strictObject({
+const sections = z.strictObject({
   bind_address: text.default('127.0.0.1'),
   port: z.int().min(0).max(65535).default(9000),
   domain: domain.optional(),
@@ -119,11 +124,23 @@ export const settingsSchema = z.strictObject({
   pdf: z
     .strictObject({ soffice: text.default('soffice'), timeout_secs: count.max(3600).default(240) })
     .prefault({}),
+  oidc: z
+    .strictObject({
+      issuer: issuer.optional(),
+      client_id: text.optional(),
+      client_secret: text.optional(),
+      name: text.max(60).default('single sign-on'),
+      timeout_secs: count.max(60).default(10),
+    })
+    .prefault({}),
+  password_sign_in: z.boolean().default(true),
   local_open: z.boolean().default(false),
   max_upload_bytes: count.default(25 * MIB),
   // A report is decoded into one string, and engines cap those near 512 MiB.
   max_import_bytes: count.max(500 * MIB).default(256 * MIB),
 });
+
+export const settingsSchema = sections.superRefine(checkSignOn);
 
 export type Settings = z.output<typeof settingsSchema>;
 export type SettingsInput = z.input<typeof settingsSchema>;

@@ -25,6 +25,9 @@ export const EXTREMES_SQL = String.raw`
   insert into tracker_custom_fields (org_id, applies_to, name, label, type, choices, position)
     select min(id), 'finding', 'odd', 'Odd', 'choice', array['a,b', 'NULL', '{"}'], 99 from tracker_orgs;
   insert into tracker_recovery_codes select min(id), 'digest' from tracker_users;
+  insert into tracker_user_identities (issuer, subject, user_id)
+    select 'https://login.invalid', 'é "1"', min(id) from tracker_users;
+  insert into tracker_sign_on_attempts (digest, address, expires_at) values ('begun', '::1', '2999-01-01');
   select setval(pg_get_serial_sequence('tracker_findings', 'id'), 9007199254750001);
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 

@@ -38,7 +38,7 @@ export async function preparePasswordChange(
   { current_password, new_password }: PasswordInput,
 ): Promise<PasswordChange> {
   const user = await userWithPassword(host, address, caller.user.username, current_password);
-  if (!user) throw wrongPassword();
+  if (!user?.password_hash) throw wrongPassword();
   return { oldHash: user.password_hash, newHash: await hashPassword(host.hasher, new_password) };
 }
 

@@ -5,6 +5,7 @@ import type { Caller, Member } from '../operations/caller.ts';
 import { mustPropose } from '../operations/caller.ts';
 import { type Call, operation } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
+import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
 import { changePassword, preparePasswordChange } from './passwords.ts';
 import {
@@ -82,7 +83,10 @@ export const sessionOperations = [
     role: 'public',
     body: signInInput,
     reply: identitySchema,
-    prepare: ({ db, host, peer, body }) => verifyUser({ ...host, db }, peer.address, body),
+    prepare: ({ db, host, peer, body }) => {
+      requirePasswordSignIn(host.settings);
+      return verifyUser({ ...host, db }, peer.address, body);
+    },
     handle: async (call) => signIn(call, await chooseMembership(call.sql, call.prepared, call.body)),
   }),
   operation({
@@ -108,8 +112,10 @@ export const sessionOperations = [
     summary: 'Change your password, and end your other sessions',
     role: 'viewer',
     body: passwordInput,
-    prepare: ({ db, host, peer, caller, body }) =>
-      preparePasswordChange({ ...host, db }, peer.address, caller, body),
+    prepare: ({ db, host, peer, caller, body }) => {
+      requirePasswordSignIn(host.settings);
+      return preparePasswordChange({ ...host, db }, peer.address, caller, body);
+    },
     handle: ({ sql, caller, prepared }) => changePassword(sql, caller, prepared),
   }),
   operation({

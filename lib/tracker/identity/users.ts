@@ -5,7 +5,8 @@ import type { Member } from '../operations/caller.ts';
 export interface StoredUser {
   id: number;
   username: string;
-  password_hash: string;
+  /** Null for a user who has only single sign-on. */
+  password_hash: string | null;
 }
 
 /** Names are unique and found in any letter case. Folded here, since a database's locale may not. */
@@ -25,7 +26,11 @@ export async function requireUser(sql: Sql, username: string): Promise<Member['u
   return { id: user.id, username: user.username };
 }
 
-export async function createUser(sql: Sql, username: string, passwordHash: string): Promise<Member['user']> {
+export async function createUser(
+  sql: Sql,
+  username: string,
+  passwordHash: string | null,
+): Promise<Member['user']> {
   const [user] = await sql<Member['user'][]>`
     insert into tracker_users (username, folded_name, password_hash)
     values (${username}, ${foldUsername(username)}, ${passwordHash})

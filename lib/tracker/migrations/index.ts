@@ -31,6 +31,7 @@ import { scans } from './scans.ts';
 import { search } from './search.ts';
 import { secondFactor } from './second-factor.ts';
 import { severalTemplates } from './several-templates.ts';
+import { singleSignOn } from './single-sign-on.ts';
 import { storedFiles } from './stored-files.ts';
 import { uploads } from './uploads.ts';
 
@@ -72,5 +73,6 @@ export const trackerSchema: DatabaseSchema = {
     severalTemplates,
     issuedReports,
     secondFactor,
+    singleSignOn,
   ],
 };
