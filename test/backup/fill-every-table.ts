@@ -29,6 +29,8 @@ export const EXTREMES_SQL = String.raw`
     select 'https://login.invalid', 'é "1"', min(id) from tracker_users;
   insert into tracker_sign_on_attempts (digest, address, expires_at) values ('begun', '::1', '2999-01-01');
   select setval(pg_get_serial_sequence('tracker_findings', 'id'), 9007199254750001);
+  insert into tracker_pentest_members (pentest_id, org_id, user_id)
+    select p.id, org_id, user_id from tracker_pentests p join tracker_members using (org_id) on conflict do nothing;
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 
 /** Fills a server that was started `withStandIns`, and waits for its scan to end. */

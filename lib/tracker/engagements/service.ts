@@ -19,7 +19,8 @@ import type { PentestChanges, PentestInput, PentestQuery } from './schemas.ts';
 function listedColumns(sql: Sql): Fragment {
   return sql`
     id, code, name, client, description, status, starts_on, ends_on, time_zone,
-    scan_windows, scans_paused, excluded_ports, review_required, fields, retest_of, created_at, updated_at`;
+    scan_windows, scans_paused, excluded_ports, review_required, restricted, fields, retest_of,
+    created_at, updated_at`;
 }
 
 function pentestColumns(sql: Sql): Fragment {

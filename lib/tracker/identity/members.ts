@@ -3,13 +3,13 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import { atLeast, type Role, roles } from '../operations/roles.ts';
-import type { MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
+import { type AccessLevel, atLeast, type Role, roles } from '../operations/roles.ts';
+import type { MemberChanges, MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
 import { createUser, requireUser } from './users.ts';
 
 function memberRows(sql: Sql, orgId: number): Fragment {
   return sql`(
-    select u.id, m.user_id, m.org_id, u.username, m.role, m.created_at
+    select u.id, m.user_id, m.org_id, u.username, m.role, m.access, m.created_at
     from tracker_members m join tracker_users u on u.id = m.user_id where m.org_id = ${orgId}) m`;
 }
 
@@ -19,11 +19,16 @@ async function getMember(sql: Sql, orgId: number, userId: number): Promise<OrgMe
 }
 
 export function listMembers(sql: Sql, orgId: number, query: MemberQuery): Promise<Page<OrgMember>> {
-  const { q, role, sort } = query;
+  const { q, role, access, sort } = query;
   return selectPage(sql, query, {
     columns: sql`*`,
     from: memberRows(sql, orgId),
-    where: [sql`true`, q && contains(sql, q, [sql`username`]), role && sql`role = any(${role}::text[])`],
+    where: [
+      sql`true`,
+      q && contains(sql, q, [sql`username`]),
+      role && sql`role = any(${role}::text[])`,
+      access && sql`access = any(${access}::text[])`,
+    ],
     order: orderBy(sql, sort, {
       created_at: [sql`created_at`, sql`id`],
       username: [sql`lower(username)`, sql`id`],
@@ -37,6 +42,15 @@ export function listMembers(sql: Sql, orgId: number, query: MemberQuery): Promis
 function requireAuthorityOver(caller: Caller, role: Role): void {
   if (atLeast(caller.role, role)) return;
   throw new Refusal('forbidden', `Only an ${role} can appoint, change or remove an ${role}`);
+}
+
+/** An admin could give themselves any access. */
+export function requireAccessFits(role: Role, access: AccessLevel): void {
+  if (access === 'assigned' && atLeast(role, 'admin'))
+    throw new Refusal(
+      'invalid',
+      `access must be all for an ${role}; only viewers and members can be assigned`,
+    );
 }
 
 async function requireAnotherOwner(sql: Sql, { id, org_id, role, username }: OrgMember): Promise<void> {
@@ -55,31 +69,37 @@ export async function addMember(
   passwordHash: string | undefined,
 ): Promise<OrgMember> {
   const role = input.role ?? 'member';
+  const access = input.access ?? 'all';
   requireAuthorityOver(caller, role);
+  requireAccessFits(role, access);
   const user = passwordHash
     ? await createUser(sql, input.username, passwordHash)
     : await requireUser(sql, input.username);
   const { count } = await sql`
-    insert into tracker_members (org_id, user_id, role) values (${caller.org.id}, ${user.id}, ${role})
+    insert into tracker_members (org_id, user_id, role, access)
+    values (${caller.org.id}, ${user.id}, ${role}, ${access})
     on conflict do nothing`;
   if (count === 0)
     throw new Refusal('conflict', `The username ${quote(user.username)} is already a member's`);
   return getMember(sql, caller.org.id, user.id);
 }
 
-export async function changeRole(
+export async function changeMember(
   sql: Sql,
   caller: Caller,
   userId: number,
-  newRole: Role | undefined,
+  changes: MemberChanges,
 ): Promise<OrgMember> {
   const member = await getMember(sql, caller.org.id, userId);
-  const role = newRole ?? member.role;
+  const { role = member.role, access = member.access } = changes;
   requireAuthorityOver(caller, member.role);
   requireAuthorityOver(caller, role);
+  requireAccessFits(role, access);
   if (role !== 'owner') await requireAnotherOwner(sql, member);
-  await sql`update tracker_members set role = ${role} where org_id = ${caller.org.id} and user_id = ${userId}`;
-  return { ...member, role };
+  await sql`
+    update tracker_members set role = ${role}, access = ${access}
+    where org_id = ${caller.org.id} and user_id = ${userId}`;
+  return { ...member, role, access };
 }
 
 /** Their sessions and keys in the organization go with the membership. */

@@ -3,7 +3,7 @@ import { hashPassword } from '../../sign-in/passwords.ts';
 import { requireSession } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
-import { addMember, changeRole, listMembers, removeMember } from './members.ts';
+import { addMember, changeMember, listMembers, removeMember } from './members.ts';
 import {
   memberChanges,
   memberInput,
@@ -73,11 +73,11 @@ export const orgOperations = [
   }),
   operation({
     route: 'PATCH /orgs/{org_id}/members/{user_id}',
-    summary: "Change a member's role",
+    summary: "Change a member's role or access",
     role: 'admin',
     body: memberChanges,
     reply: orgMemberSchema,
-    handle: ({ sql, params, body, caller }) => changeRole(sql, caller, params.user_id, body.role),
+    handle: ({ sql, params, body, caller }) => changeMember(sql, caller, params.user_id, body),
   }),
   operation({
     route: 'DELETE /orgs/{org_id}/members/{user_id}',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { word } from '../../formats/input/fields.ts';
 import { timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
-import { roles } from '../operations/roles.ts';
+import { accessLevels, roles } from '../operations/roles.ts';
 import { newPassword, orgName, orgSlug, username } from './schemas.ts';
 
 export const orgSchema = z
@@ -35,6 +35,7 @@ export const orgMemberSchema = z
     org_id: z.int(),
     username: z.string(),
     role: z.enum(roles),
+    access: z.enum(accessLevels),
     created_at: timestamp,
   })
   .meta({ id: 'Member' });
@@ -43,15 +44,22 @@ export type OrgMember = z.output<typeof orgMemberSchema>;
 export const memberQuery = listQuery.extend({
   q: searchText,
   role: commaList(word(roles)),
+  access: commaList(word(accessLevels)),
   sort: sortBy(['created_at', 'username', 'role', 'id'], 'created_at'),
 });
 export type MemberQuery = z.output<typeof memberQuery>;
 
+export const accessInput = word(accessLevels).describe(
+  'With `assigned`, only the engagements that they are a member of. For viewers and members',
+);
+
 export const memberInput = z.strictObject({
   username,
   role: word(roles).nullish(),
+  access: accessInput.nullish(),
   password: newPassword.nullish().describe('Creates a new user. Without it, an existing one is added'),
 });
 export type MemberInput = z.output<typeof memberInput>;
 
-export const memberChanges = z.strictObject({ role: word(roles).optional() });
+export const memberChanges = z.strictObject({ role: word(roles), access: accessInput }).partial();
+export type MemberChanges = z.output<typeof memberChanges>;

@@ -5,6 +5,7 @@ import { auditLog } from './audit-log.ts';
 import { auditSentences } from './audit-sentences.ts';
 import { customFields } from './custom-fields.ts';
 import { edges } from './edges.ts';
+import { engagementMembers } from './engagement-members.ts';
 import { engagements } from './engagements.ts';
 import { exclusions } from './exclusions.ts';
 import { executiveSummary } from './executive-summary.ts';
@@ -74,5 +75,6 @@ export const trackerSchema: DatabaseSchema = {
     issuedReports,
     secondFactor,
     singleSignOn,
+    engagementMembers,
   ],
 };

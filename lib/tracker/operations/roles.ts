@@ -9,3 +9,11 @@ export function atLeast(role: Role, least: Role): boolean {
 export function lowerOf(a: Role, b: Role): Role {
   return atLeast(a, b) ? b : a;
 }
+
+/** The roles that someone can hold in one engagement, or with access to assigned engagements only. */
+export const engagementRoles = ['viewer', 'member'] as const;
+export type EngagementRole = (typeof engagementRoles)[number];
+
+/** Which engagements a member sees: all that are not restricted, or only those they are assigned to. */
+export const accessLevels = ['all', 'assigned'] as const;
+export type AccessLevel = (typeof accessLevels)[number];
