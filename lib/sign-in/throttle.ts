@@ -58,7 +58,7 @@ export function throttled(seconds: number): Refusal {
   return new Refusal('throttled', message, { 'Retry-After': String(seconds) });
 }
 
-async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
+export async function requireNotThrottled(sql: Sql, key: string): Promise<void> {
   const [{ seconds }] = await sql<[{ seconds: number | null }]>`
     select ${secondsThrottled(sql, key)} as seconds`;
   if (seconds !== null) throw throttled(seconds);
@@ -108,6 +108,11 @@ export async function checkPassword(
     await recordOutcome(db, key, matches, mark.slice(0, MARK_LENGTH));
     return matches;
   });
+}
+
+/** Counts a wrong guess at a random secret. A right one clears nothing, or its holder could guess for ever. */
+export function countFailure(db: Db, key: string): Promise<void> {
+  return recordOutcome(db, key, false, randomSecret(MARK_LENGTH));
 }
 
 /** Lets an account try again at once, from any address. */

@@ -8,6 +8,7 @@ import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { sweepLooseFiles } from './files/lifecycle.ts';
 import { forgetOldUploads } from './findings/uploads.ts';
 import { forgetExpiredSessions } from './identity/sessions.ts';
+import { forgetExpiredInvitations } from './invitations/service.ts';
 import { trackerSchema } from './migrations/index.ts';
 import { type Topics, type TrackerOptions, withTrackerDefaults } from './operations/host.ts';
 import { forgetOldReplies } from './server/idempotency.ts';
@@ -37,6 +38,7 @@ export function migrateTracker(db: Db): Promise<string[]> {
 export async function maintainTracker(db: Db, files: FileStore = noFileStore): Promise<void> {
   await forgetOldFailures(db);
   await forgetExpiredSessions(db);
+  await forgetExpiredInvitations(db);
   await forgetOldReplies(db);
   await forgetOldUploads(db);
   await sweepLooseFiles({ db, files });

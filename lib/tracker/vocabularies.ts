@@ -62,6 +62,9 @@ export const scanStatuses = ['queued', 'running', 'completed', 'failed', 'cancel
 export const taskStatuses = scanStatuses;
 export const stages = ['discovery', 'ports', 'services'] as const;
 
+/** How long an invitation lasts. */
+export const INVITATION_DAYS = { usual: 7, most: 30 } as const;
+
 /** Names the organization that a request is meant for, by its id. */
 export const ORG_HEADER = 'Parapet-Organization';
 

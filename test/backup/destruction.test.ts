@@ -9,6 +9,7 @@ const OF_THE_ORGANIZATION = [
   'tracker_audit_log',
   'tracker_custom_fields',
   'tracker_intel_links',
+  'tracker_invitations',
   'tracker_library_entries',
   'tracker_members',
   'tracker_orgs',

@@ -72,6 +72,7 @@ export async function fillEngagement(owner, mark) {
     org_id: org.id,
     user_id: member.user_id ?? member.id,
     key_id: await created('/api-keys', { name: mark }),
+    invitation_id: await created(`/orgs/${org.id}/invitations`, { note: mark }),
     link_id: await linkedCollection(owner, `Feed ${pentest.id}`),
     field_id: await created('/org/fields', { applies_to: 'finding', label: `Field ${pentest.id}` }),
     template_id: await created(

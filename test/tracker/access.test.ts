@@ -29,7 +29,7 @@ const LEAST_ROLES = [
   [/^DELETE .*\/members\//, 'viewer'],
   [/^(PATCH|DELETE) \/orgs\/\{org_id\}$/, 'owner'],
   [/^GET \/audit|^(?!GET).* \/(orgs\/.*\/members|org\/)|^DELETE \/pentests\/\{pentest_id\}$/, 'admin'],
-  [/ \/org\/report-template/, 'admin'],
+  [/ \/org\/report-template|\/invitations/, 'admin'],
   [/ \/api-keys/, 'member'],
   [/^GET | \/(session|account)/, 'viewer'],
   [/./, 'member'],
@@ -150,7 +150,7 @@ describe.each(operations)('$route', (operation) => {
   if (template.split('{').length > 2) {
     test('refuses a child under the wrong parent', async () => {
       const child = /\{(\w+)\}[^{]*$/.exec(template)[1];
-      const other = child === 'user_id' ? ids.foreign : ids.sibling;
+      const other = ['user_id', 'invitation_id'].includes(child) ? ids.foreign : ids.sibling;
       expect(await outcome('owner', operation, { ...ids.ours, [child]: other[child] })).toBe(404);
     });
   }

@@ -48,6 +48,7 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
     field: sql`name`,
     link: sql`'"' || title || '"'`,
     template: sql`name`,
+    invitation: sql`id`,
     user: sql`username`,
     org: sql`name`,
   };
@@ -55,7 +56,7 @@ function nameColumns(sql: Sql): Record<Resource, Fragment> {
 
 function engagementColumn(sql: Sql, resource: Resource): Fragment {
   if (resource === 'pentest') return sql`id`;
-  return ['entry', 'field', 'link', 'template', 'user', 'org'].includes(resource)
+  return ['entry', 'field', 'link', 'template', 'invitation', 'user', 'org'].includes(resource)
     ? sql`null::bigint`
     : sql`pentest_id`;
 }

@@ -47,6 +47,7 @@ const THINGS: Record<Resource, [noun: string, ...details: string[]]> = {
   field: ['custom field', 'name'],
   link: ['collection', 'title'],
   template: ['report template', 'name'],
+  invitation: ['invitation', 'id'],
   user: ['member', 'username'],
   org: ['organization', 'name'],
 };

@@ -56,6 +56,9 @@ export const wordings: Record<string, Wording> = {
   'PATCH /orgs/{org_id}/members/{user_id}': 'changed the role of {user}[ to {.role}]',
   'DELETE /orgs/{org_id}/members/{user_id}': ({ onSelf }) =>
     onSelf ? 'left the organization' : 'removed {user}',
+  'POST /orgs/{org_id}/invitations': 'made {invitation}[ to join as {.role}]',
+  'DELETE /orgs/{org_id}/invitations/{invitation_id}': 'revoked {invitation}',
+  'accept an invitation': 'accepted {invitation}[ from {.from}][ and joined as {.role}]',
   'PUT /org/rt-instructions': "changed the organization's instructions",
   'DELETE /org/rt-instructions': "reset the organization's instructions",
   'PUT /org/report-template': 'uploaded a report template',

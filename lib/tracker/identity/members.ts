@@ -39,7 +39,7 @@ export function listMembers(sql: Sql, orgId: number, query: MemberQuery): Promis
 }
 
 /** Nobody gives or takes a role above their own. With a key, that is the key's role. */
-function requireAuthorityOver(caller: Caller, role: Role): void {
+export function requireAuthorityOver(caller: Caller, role: Role): void {
   if (atLeast(caller.role, role)) return;
   throw new Refusal('forbidden', `Only an ${role} can appoint, change or remove an ${role}`);
 }

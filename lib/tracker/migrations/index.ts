@@ -17,8 +17,10 @@ import { identity } from './identity.ts';
 import { instructions } from './instructions.ts';
 import { intelLinks } from './intel-links.ts';
 import { inventory } from './inventory.ts';
+import { invitations } from './invitations.ts';
 import { ipRanges } from './ip-ranges.ts';
 import { issuedReports } from './issued-reports.ts';
+import { keyParents } from './key-parents.ts';
 import { library } from './library.ts';
 import { occurrences } from './occurrences.ts';
 import { printedEvidence } from './printed-evidence.ts';
@@ -76,5 +78,7 @@ export const trackerSchema: DatabaseSchema = {
     secondFactor,
     singleSignOn,
     engagementMembers,
+    keyParents,
+    invitations,
   ],
 };

@@ -61,6 +61,7 @@ const orgResources = {
   field: { label: 'Custom field', table: 'tracker_custom_fields', namedBy: 'name' },
   link: { label: 'Link', table: 'tracker_intel_links', namedBy: 'title' },
   template: { label: 'Report template', table: 'tracker_report_templates', namedBy: 'name' },
+  invitation: { label: 'Invitation', table: 'tracker_invitations' },
   user: { label: 'Member', table: 'tracker_members' },
 } as const satisfies Record<string, ResourceTable>;
 

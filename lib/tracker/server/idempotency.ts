@@ -73,7 +73,7 @@ export async function findReply(sql: Sql, attempt: Attempt): Promise<Response | 
   if (attempt.secretReply)
     throw refusalAfter(
       first,
-      `This Idempotency-Key already issued the key with id ${idIn(first)}, whose secret is not stored. Revoke that key, and issue another with a new Idempotency-Key`,
+      `This Idempotency-Key already issued the key or invitation with id ${idIn(first)}, whose secret is not stored. Revoke it, and issue another with a new Idempotency-Key`,
     );
   if (row.request_digest !== (await attempt.requestDigest()))
     throw refusalAfter(first, 'This Idempotency-Key was already used for a request with other content');

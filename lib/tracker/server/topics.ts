@@ -19,6 +19,7 @@ import { orgOperations } from '../identity/org-routes.ts';
 import { sessionOperations } from '../identity/session-routes.ts';
 import { importOperations } from '../imports/routes.ts';
 import { instructionOperations } from '../instructions/routes.ts';
+import { invitationOperations } from '../invitations/routes.ts';
 import { libraryOperations } from '../library/routes.ts';
 import { markingOperations } from '../marking/routes.ts';
 import { observationOperations } from '../observations/routes.ts';
@@ -84,6 +85,7 @@ export const api = {
   Service: serviceOperations,
   Sessions: sessionOperations,
   Organizations: orgOperations,
+  Invitations: invitationOperations,
   'API keys': apiKeyOperations,
   Engagements: [...engagementOperations, ...summaryOperations],
   'Custom fields': fieldOperations,
