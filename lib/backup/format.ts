@@ -10,12 +10,6 @@ import { trackerSchema } from '../tracker/migrations/index.ts';
 export const FORMAT = 'parapet-backup';
 export const FORMAT_VERSION = 1;
 
-export const MANIFEST = 'manifest.json';
-export const ROWS = 'rows/';
-export const FILES = 'files/';
-/** Empty entries for the files that the store had already lost. */
-export const MISSING = 'missing/';
-
 /** In the order in which they are migrated. */
 export const SCHEMAS: readonly DatabaseSchema[] = [signInSchema, taxiiSchema, trackerSchema];
 
@@ -42,11 +36,6 @@ export const manifestSchema = z.object({
 
 export type ArchivedTable = z.infer<typeof archivedTable>;
 export type Manifest = z.infer<typeof manifestSchema>;
-
-/** The number keeps names apart, whatever another program has called its tables. */
-export function partName(table: string, number: number): string {
-  return `${ROWS}${table.replace(/\W/g, '_')}.${String(number).padStart(6, '0')}.jsonl`;
-}
 
 /** The keys of the stored files that these rows hold, in their order. */
 export function fileKeysOf({ name, columns }: ArchivedTable, lines: readonly string[]): string[] {

@@ -1,9 +1,10 @@
+import { MANIFEST, ROWS } from '../archive/layout.ts';
+import type { ArchiveEntry } from '../archive/tar.ts';
 import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
+import { type DatabaseTable, identifier, listTables } from '../db/catalogue.ts';
 import type { Sql } from '../platform/db.ts';
-import type { ArchiveEntry } from './archive.ts';
-import { type DatabaseTable, identifier, listTables } from './catalogue.ts';
-import { type ArchivedTable, MANIFEST, type Manifest, ROWS } from './format.ts';
+import type { ArchivedTable, Manifest } from './format.ts';
 import { PartReader } from './read-archive.ts';
 
 /** Turns off foreign keys and triggers, so that rows load unchanged in any order. The result turns them on again. */

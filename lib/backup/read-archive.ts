@@ -1,12 +1,13 @@
+import { partName } from '../archive/layout.ts';
+import { type ArchiveEntry, entryText } from '../archive/tar.ts';
+import { tooNew, UnusableArchive } from '../archive/verify.ts';
 import { quote } from '../core/refusal.ts';
-import { type ArchiveEntry, entryText } from './archive.ts';
 import {
   type ArchivedTable,
   FORMAT,
   FORMAT_VERSION,
   type Manifest,
   manifestSchema,
-  partName,
   SCHEMAS,
 } from './format.ts';
 
@@ -14,17 +15,10 @@ export const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
 /** The longest text that JavaScript can hold, and so the longest that a backup can have written. */
 const MAX_PART_BYTES = 512 * 1024 * 1024;
 
-/** The archive cannot be restored for a reason other than damage, such as its version. */
-export class UnusableArchive extends Error {}
-
-function tooNew(what: string, found: number, known: number): UnusableArchive {
-  return new UnusableArchive(
-    `it is newer than this program: its ${what} is at version ${found}, and this program knows ${known}. Upgrade Parapet`,
-  );
-}
-
 export function parseManifest(text: string): Manifest {
   const stated = JSON.parse(text);
+  if (stated?.format === 'parapet-engagement')
+    throw new UnusableArchive("it is one engagement's export, which parapet-cli pentest import loads");
   if (stated?.format !== FORMAT) throw new UnusableArchive('it is not a Parapet backup');
   if (stated.format_version > FORMAT_VERSION) throw tooNew('format', stated.format_version, FORMAT_VERSION);
   const { data: manifest, error } = manifestSchema.safeParse(stated);

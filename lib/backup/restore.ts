@@ -1,5 +1,8 @@
+import { FILES } from '../archive/layout.ts';
+import { type ArchiveEntry, type ArchiveFile, unpackArchive, webStreamOf } from '../archive/tar.ts';
 import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
+import { identifier, listTables, lockTables, useExactText } from '../db/catalogue.ts';
 import { applyPending, type DatabaseSchema, pendingMigrations } from '../db/migrate.ts';
 import { changeSchema } from '../db/schema-change.ts';
 import type { ArchiveHost } from '../platform/archive-host.ts';
@@ -9,9 +12,7 @@ import { ensureIndexes } from '../taxii/migrations/indexes.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { trackerSchema } from '../tracker/migrations/index.ts';
 import { cancelRestoredScans } from '../tracker/scans/control.ts';
-import { type ArchiveEntry, type ArchiveFile, unpackArchive, webStreamOf } from './archive.ts';
-import { identifier, listTables, lockTables, useExactText } from './catalogue.ts';
-import { FILES, type Manifest, SCHEMAS } from './format.ts';
+import { type Manifest, SCHEMAS } from './format.ts';
 import { loadRows } from './load-rows.ts';
 
 export interface Restored {

@@ -1,7 +1,5 @@
 import { version } from '../../package.json';
-import { pendingMigrations } from '../db/migrate.ts';
-import type { Db, Sql } from '../platform/db.ts';
-import { taxiiSchema } from '../taxii/migrations/schema.ts';
+import { readInParts } from '../archive/parts.ts';
 import {
   type DatabaseColumn,
   type DatabaseTable,
@@ -9,11 +7,11 @@ import {
   listTables,
   lockTables,
   useExactText,
-} from './catalogue.ts';
+} from '../db/catalogue.ts';
+import { pendingMigrations } from '../db/migrate.ts';
+import type { Db, Sql } from '../platform/db.ts';
+import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
-
-const PART_ROWS = 5000;
-const PART_BYTES = 2 * 1024 * 1024;
 
 /**
  * Their rows are left out. A restore must not revive a session that has since ended, or schedule the
@@ -59,38 +57,10 @@ function sizeOf({ name, type }: DatabaseColumn): string {
   return `coalesce(${bytes}, 0)::bigint`;
 }
 
-/** How many rows to take at a time, so that no part is much over its size unless one row is. */
-function partLengths(sizes: number[]): number[] {
-  const lengths: number[] = [];
-  let [rows, bytes] = [0, 0];
-  for (const size of sizes) {
-    rows++;
-    bytes += size;
-    if (bytes < PART_BYTES) continue;
-    lengths.push(rows);
-    [rows, bytes] = [0, 0];
-  }
-  return rows > 0 ? [...lengths, rows] : lengths;
-}
-
-/** One row can be a million times the size of the last, so a second cursor runs ahead and measures them. */
-async function* partsOf(sql: Sql, { name, columns }: DatabaseTable): AsyncGenerator<string[]> {
+function partsOf(sql: Sql, { name, columns }: DatabaseTable): AsyncGenerator<string[]> {
   const texts = columns.map((column) => `${identifier(column.name)}::text collate "C"`);
   const size = ['0', ...columns.filter(({ canBeLarge }) => canBeLarge).map(sizeOf)].join(' + ');
-  const from = `from ${identifier(name)}`;
-  await sql.unsafe(`declare sizes no scroll cursor for select ${size} as size ${from}`);
-  await sql.unsafe(
-    `declare lines no scroll cursor for select array_to_json(array[${texts}])::text as line ${from}`,
-  );
-  for (;;) {
-    const sizes = await sql.unsafe<{ size: number }[]>(`fetch ${PART_ROWS} from sizes`);
-    for (const length of partLengths(sizes.map((row) => row.size))) {
-      const rows = await sql.unsafe<{ line: string }[]>(`fetch ${length} from lines`);
-      yield rows.map(({ line }) => line);
-    }
-    if (sizes.length < PART_ROWS) break;
-  }
-  await sql.unsafe('close sizes; close lines');
+  return readInParts(sql, { line: `array_to_json(array[${texts}])::text`, size, from: identifier(name) });
 }
 
 /** Passes every row of one consistent snapshot to `keep`, table by table in the order of the manifest. */

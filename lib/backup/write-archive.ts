@@ -1,9 +1,10 @@
+import { FILES, MANIFEST, MISSING, partName } from '../archive/layout.ts';
+import { type ArchiveEntry, buffered, entryText, packArchive, textEntry } from '../archive/tar.ts';
 import type { ArchiveHost, TempFile } from '../platform/archive-host.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import { FileHold } from '../tracker/files/lifecycle.ts';
-import { type ArchiveEntry, entryText, packArchive, textEntry } from './archive.ts';
-import { FILES, fileKeysOf, MANIFEST, MISSING, partName } from './format.ts';
+import { fileKeysOf } from './format.ts';
 import { takeSnapshot } from './snapshot.ts';
 
 const RENEW_HOLD_MS = 60_000;
@@ -14,16 +15,6 @@ export interface BackupSource {
   /** Rows are buffered on disk, so that the snapshot never waits for the reader or the file store. */
   openTempFile(): Promise<TempFile>;
   allowMissingFiles: boolean;
-}
-
-/** Appends content to the temporary file, and gives an entry that reads it back from there. */
-async function buffered(
-  temp: TempFile,
-  { name, content }: Omit<ArchiveEntry, 'size'>,
-): Promise<ArchiveEntry> {
-  const start = temp.size;
-  await temp.append(content);
-  return { name, size: temp.size - start, content: temp.read(start, temp.size) };
 }
 
 async function fileEntry(source: BackupSource, temp: TempFile, key: string): Promise<ArchiveEntry> {

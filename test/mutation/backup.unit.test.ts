@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { CHECKSUMS } from '../../lib/backup/archive.ts';
-import { FORMAT, MANIFEST, partName } from '../../lib/backup/format.ts';
+import { MANIFEST, partName } from '../../lib/archive/layout.ts';
+import { CHECKSUMS } from '../../lib/archive/tar.ts';
+import { FORMAT } from '../../lib/backup/format.ts';
 import { verifyArchive } from '../../lib/backup/verify-archive.ts';
 import { archiveHost } from '../../runtimes/adapters/archive-host.ts';
 import { tarOf } from '../backup/archives.ts';

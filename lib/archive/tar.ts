@@ -41,6 +41,16 @@ export function textEntry(name: string, text: string): ArchiveEntry {
   return { name, size: bytes.length, content: [bytes] };
 }
 
+/** Appends content to the temporary file, and gives an entry that reads it back from there. */
+export async function buffered(
+  temp: TempFile,
+  { name, content }: Omit<ArchiveEntry, 'size'>,
+): Promise<ArchiveEntry> {
+  const start = temp.size;
+  await temp.append(content);
+  return { name, size: temp.size - start, content: temp.read(start, temp.size) };
+}
+
 export async function entryText({ name, size, content }: ArchiveEntry, maxBytes: number): Promise<string> {
   if (size > maxBytes) throw new Error(`${quote(name)} is too large`);
   return new Response(webStreamOf(content)).text();
