@@ -27,14 +27,16 @@ export type { Metric } from './monitoring/exposition.ts';
 export { createPanelApp } from './panel/index.ts';
 export type { Compressor } from './platform/compressor.ts';
 export type { Db } from './platform/db.ts';
-export { type FileStore, FileStoreError } from './platform/file-store.ts';
+export { FileKeptError, type FileStore, FileStoreError } from './platform/file-store.ts';
 export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';
 export type { App, Connection, HostOptions } from './platform/host.ts';
 export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
 export type { Conversion, ConversionResult, PdfConverter } from './platform/pdf-converter.ts';
 export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
+export type { S3CredentialSource, S3Credentials } from './s3/credentials.ts';
 export { createS3FileStore } from './s3/file-store.ts';
+export { claimFileStore, takeOverFileStore } from './tracker/files/store-owner.ts';
 export { createScanWorker, type ScanWorker, type TrackerOptions } from './tracker/index.ts';
 
 // These two are declared again, to leave out parameters that only Parapet's own programs may pass.

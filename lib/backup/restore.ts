@@ -53,7 +53,7 @@ export async function restoreArchive(
   host: ArchiveHost,
   archive: ArchiveFile,
   manifest: Manifest,
-  { db, files }: { db: Db; files: FileStore },
+  { db, files, claimStore }: { db: Db; files: FileStore; claimStore(): Promise<void> },
 ): Promise<Restored> {
   const schemas = schemasIn(manifest);
   const asArchived = schemas.map((schema) => ({
@@ -61,6 +61,7 @@ export async function restoreArchive(
     migrations: schema.migrations.slice(0, manifest.schemas[schema.component]),
   }));
   await requireEmpty(db, manifest);
+  if (schemas.includes(trackerSchema)) await claimStore();
   await storeFiles(unpackArchive(host, archive), files);
   const restored = await changeSchema(db, async (sql) => {
     await useExactText(sql);

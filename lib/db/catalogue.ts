@@ -21,7 +21,7 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-/** Every table that the services can see, except the list of migrations and those of extensions. */
+/** Every table that the services can see, except the list of migrations, the database's id and those of extensions. */
 export async function listTables(sql: Sql): Promise<DatabaseTable[]> {
   const rows = await sql<{ name: string; columns: string }[]>`
     select relname as name, json_agg(json_build_object(
@@ -29,7 +29,7 @@ export async function listTables(sql: Sql): Promise<DatabaseTable[]> {
         'sequence', pg_get_serial_sequence(c.oid::regclass::text, attname)) order by attnum)::text as columns
     from pg_class c join pg_namespace n on n.oid = relnamespace join pg_attribute a on attrelid = c.oid
     where relkind in ('r', 'p') and nspname = any(current_schemas(false)) and pg_table_is_visible(c.oid)
-      and relname <> 'parapet_migrations' and attnum > 0 and not attisdropped
+      and relname not in ('parapet_migrations', 'parapet_identity') and attnum > 0 and not attisdropped
       and coalesce(row_to_json(a) ->> 'attgenerated', '') = ''
       and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
     group by relname order by relname`;

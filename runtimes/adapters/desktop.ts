@@ -21,7 +21,9 @@ function hasGraphicalSession(): boolean {
 
 function runOpener(folder: string): Promise<void> {
   // The server's own variables can hold its secrets.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(SVC_|PG)/.test(name)));
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(SVC_|PG|AWS_)/.test(name)),
+  );
   return new Promise((done, reject) => {
     const fail = (problem: string): void => reject(new Refusal('conflict', `${OPENER} ${problem}`));
     const child = spawn(OPENER, [folder], { env, stdio: 'ignore', detached: true });

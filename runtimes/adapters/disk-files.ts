@@ -1,7 +1,7 @@
-import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, link, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { unlessMissing } from '../../lib/core/errors.ts';
-import { type FileStore, FileStoreError, storedPathOf } from '../../lib/platform/file-store.ts';
+import { codeOf, unlessMissing } from '../../lib/core/errors.ts';
+import { type FileStore, FileStoreError, STORED_PATH, storedPathOf } from '../../lib/platform/file-store.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from '../system/durable.ts';
 
 const READ_BYTES = 256 * 1024;
@@ -30,6 +30,17 @@ function streamOf(file: FileHandle): ReadableStream<Uint8Array> {
   });
 }
 
+/** Unlike a rename, a link never replaces. Some file systems have none. */
+async function linkIfAbsent(draft: string, path: string): Promise<void> {
+  await link(draft, path).catch(async (error) => {
+    if (codeOf(error) !== 'EEXIST' && !(await stat(path).catch(unlessMissing))) await rename(draft, path);
+  });
+}
+
+async function namesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(unlessMissing).catch(wrapDiskError)) ?? [];
+}
+
 /** Keeps files under a folder, which is made when the first one arrives. */
 export class DiskFiles implements FileStore {
   readonly #root: string;
@@ -48,11 +59,19 @@ export class DiskFiles implements FileStore {
     return this.#write(key, content).catch(wrapDiskError);
   }
 
-  async #write(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+  putIfAbsent(key: string, content: ReadableStream<Uint8Array>): Promise<void> {
+    return this.#write(key, content, linkIfAbsent).catch(wrapDiskError);
+  }
+
+  async #write(
+    key: string,
+    content: ReadableStream<Uint8Array>,
+    publish: typeof linkIfAbsent = rename,
+  ): Promise<void> {
     const path = this.#pathOf(key);
     await makePrivateFolder(this.#drafts);
     await makePrivateFolder(dirname(path));
-    await withSyncedDraft(this.#drafts, content, (draft) => rename(draft, path));
+    await withSyncedDraft(this.#drafts, content, (draft) => publish(draft, path));
     await syncFolder(dirname(path)).catch(async (error) => {
       await this.delete(key);
       throw error;
@@ -68,9 +87,18 @@ export class DiskFiles implements FileStore {
     return rm(this.#pathOf(key), { force: true });
   }
 
+  async holdsFiles(): Promise<boolean> {
+    for (const folder of await namesIn(this.#root)) {
+      if (!/^[\da-f]{2}$/.test(folder)) continue;
+      const names = await namesIn(join(this.#root, folder));
+      if (names.some((name) => STORED_PATH.test(`${folder}/${name}`))) return true;
+    }
+    return false;
+  }
+
   /** Removes what a killed server left half written. */
   async removeAbandonedDrafts(): Promise<void> {
-    for (const name of (await readdir(this.#drafts).catch(unlessMissing)) ?? []) {
+    for (const name of await namesIn(this.#drafts)) {
       const path = join(this.#drafts, name);
       const draft = await stat(path).catch(unlessMissing);
       if (draft && Date.now() - draft.mtimeMs > ABANDONED_DRAFT_MS) await rm(path, { force: true });

@@ -7,6 +7,11 @@ import { restoreArchive } from '../../lib/backup/restore.ts';
 import { type Contents, verifyArchive } from '../../lib/backup/verify-archive.ts';
 import { writeArchive } from '../../lib/backup/write-archive.ts';
 import { explain } from '../../lib/core/errors.ts';
+import {
+  claimFileStore,
+  refuseForeignStore,
+  takeOverFileStore,
+} from '../../lib/tracker/files/store-owner.ts';
 import { archiveFile, archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import { openFileStore } from '../adapters/file-store.ts';
 import { requireFreeName, saveArchive } from './backup-file.ts';
@@ -14,6 +19,7 @@ import { requestBackup } from './backup-route.ts';
 import { findLocal, localOptions } from './local.ts';
 import { flagsOf } from './settings.ts';
 import { openDatabase } from './storage.ts';
+import { adviseOnStore, storeUser } from './store-owner.ts';
 
 function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
@@ -35,13 +41,19 @@ async function writeBackup(path: string, input: Input): Promise<Contents> {
   const files = openFileStore(options.settings);
   // Not migrated, so that a backup before an upgrade is one of the database as it was.
   const { db, lost, close } = await openDatabase(options);
-  const archive = writeArchive(archiveHost, {
-    db,
-    files,
-    openTempFile: () => openTempFile(dirname(path)),
-    allowMissingFiles,
-  });
-  return saveArchive(path, archive, { replace, lost }).finally(close);
+  try {
+    const checking = refuseForeignStore(storeUser(options.settings, db, files));
+    await Promise.race([lost, checking]).catch(adviseOnStore(options.settings));
+    const archive = writeArchive(archiveHost, {
+      db,
+      files,
+      openTempFile: () => openTempFile(dirname(path)),
+      allowMissingFiles,
+    });
+    return await saveArchive(path, archive, { replace, lost });
+  } finally {
+    await close();
+  }
 }
 
 export async function backup(file: string, input: Input): Promise<void> {
@@ -60,7 +72,12 @@ export async function restore(file: string, input: Input): Promise<void> {
 
     const files = openFileStore(options.settings);
     const { db, location, lost, close } = await openDatabase(options);
-    const restoring = restoreArchive(archiveHost, archive, contents.manifest, { db, files });
+    const claim = input.flag('claim-store') ? takeOverFileStore : claimFileStore;
+    const claimStore = (): Promise<void> =>
+      claim(storeUser(options.settings, db, files)).catch(
+        adviseOnStore(options.settings, 'add --claim-store'),
+      );
+    const restoring = restoreArchive(archiveHost, archive, contents.manifest, { db, files, claimStore });
     const { leftOut, cancelledScans } = await Promise.race([lost, restoring]).finally(close);
     report('Restored', contents, `${age} into ${location}`);
     if (cancelledScans > 0) process.stdout.write(`Cancelled ${counted(cancelledScans, 'unfinished scan')}\n`);

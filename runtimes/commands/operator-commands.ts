@@ -81,11 +81,21 @@ export const operatorCommands: Command[] = [
     name: 'restore',
     operands: '<file>',
     summary: 'Load a backup into a new data directory or an empty database',
-    options: { ...LOCAL_OPTIONS, '--check': 'Only check that the backup is intact' },
+    options: {
+      ...LOCAL_OPTIONS,
+      '--check': 'Only check that the backup is intact',
+      '--claim-store': 'Take the file store from the database that this one replaces',
+    },
     async run(input) {
       const file = input.operands[0] as string;
       const { restore } = await import('./backup.ts');
       await restore(file, input).catch(explain(`cannot restore ${file}`));
     },
+  },
+  {
+    name: 'claim-store',
+    summary: 'Give the file store to this database, which replaces the one that had it',
+    options: LOCAL_OPTIONS,
+    run: async (input) => (await import('./store-owner.ts')).claimStore(input),
   },
 ];

@@ -3,17 +3,19 @@ import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
+import { usesS3 } from '../../lib/config/s3.ts';
 import { messageOf } from '../../lib/core/errors.ts';
 import { digest } from '../../lib/core/secrets.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
+import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { openTempFile } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
 import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
-import { openFileStore, tryFileStore, usesS3 } from '../adapters/file-store.ts';
+import { openFileStore } from '../adapters/file-store.ts';
 import { nativeCompressor } from '../adapters/gzip.ts';
 import { libreOffice } from '../adapters/libreoffice.ts';
 import { removeLeftFolders } from '../adapters/private-folder.ts';
@@ -30,6 +32,7 @@ import { listen } from './listen.ts';
 import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
 import { openDatabase, withDatabase } from './storage.ts';
+import { startFileStore } from './store-start.ts';
 
 const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
@@ -83,11 +86,13 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
   const { settings, logger, only } = options;
   const tls = await readTlsIdentity(settings.tls);
   const files = openFileStore(settings);
-  if (only !== 'taxii' && usesS3(settings)) await tryFileStore(files);
+  // So that wrong settings show before a database is made.
+  if (only !== 'taxii' && usesS3(settings)) await readMark(files);
 
   async function serveOn({ db, location }: Database, migrated: string[]): Promise<void> {
     if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
     const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
+    if (only !== 'taxii') await startFileStore(options, db, files);
     await warnOfUnsharedState(options, { db, files });
     const desktop = new Desktop(join(settings.data_dir, 'revealed'));
     const removeCopies = (): Promise<void> =>

@@ -10,6 +10,7 @@ import {
 } from '../../lib/config/environment.ts';
 import { fromText } from '../../lib/config/keys.ts';
 import { type Assignment, layerSettings } from '../../lib/config/layers.ts';
+import { awsAssignments } from '../../lib/config/s3.ts';
 import type { Settings } from '../../lib/config/settings.ts';
 import { fileAssignments } from '../../lib/config/toml.ts';
 import { explain } from '../../lib/core/errors.ts';
@@ -75,11 +76,15 @@ export async function loadSettings(
   logger: Logger,
   profile: SettingsProfile = parapetProfile,
 ): Promise<Settings> {
-  const settings = layerSettings([
+  const assignments = [
     ...profile.defaults,
     ...(await readSettingsFile(flags.config ?? (environment[CONFIG_VARIABLE] || undefined), profile)),
     ...environmentAssignments(environment),
     ...flagAssignments(flags),
+  ];
+  const settings = layerSettings([
+    ...awsAssignments(layerSettings(assignments), environment),
+    ...assignments,
   ]);
   for (const variable of unknownVariables(environment)) logger.warn('ignoring an unknown variable', variable);
   return settings;

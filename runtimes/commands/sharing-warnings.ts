@@ -1,6 +1,6 @@
-import type { Settings } from '../../lib/config/settings.ts';
+import { usesS3 } from '../../lib/config/s3.ts';
 import type { TrackerHost } from '../../lib/tracker/operations/host.ts';
-import { usesS3 } from '../adapters/file-store.ts';
+import { storeName } from '../adapters/file-store.ts';
 import type { CommandOptions } from './settings.ts';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
@@ -18,10 +18,6 @@ async function lacksFiles({ db, files }: Stores): Promise<boolean> {
   return false;
 }
 
-function storeOf(settings: Settings): string {
-  return usesS3(settings) ? `the bucket ${settings.s3.bucket}` : settings.data_dir;
-}
-
 /** Warns of a secret or files that only this server has, since other servers may use the same PostgreSQL. */
 export async function warnOfUnsharedState(
   { settings, logger, only }: CommandOptions,
@@ -33,7 +29,7 @@ export async function warnOfUnsharedState(
   if (only === 'taxii') return;
   if (await lacksFiles(stores).catch(() => false)) {
     logger.warn('the database lists files that this store lacks; give every server the same s3 settings', {
-      store: storeOf(settings),
+      store: storeName(settings),
     });
   } else if (mayShare && !usesS3(settings)) {
     logger.info('files are kept on this machine; set s3.bucket before adding a second server');

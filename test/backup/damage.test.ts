@@ -90,7 +90,7 @@ test('a restore that the store or the database stops can be tried again', async 
     (await runProgram(['restore', archive, ...flagsOf(place)])).stderr;
   mkdirSync(place.dataDir, { recursive: true });
   writeFileSync(join(place.dataDir, 'files'), 'in the way');
-  expect(await attempt(file)).toContain('cannot store files/');
+  expect(await attempt(file)).toContain('ENOTDIR');
   rmSync(join(place.dataDir, 'files'));
   const orphans = await sealed(edited(entries, 'rows/tracker_users', (text) => text.replace('"1"', '"7"')));
   expect(await attempt(saved(orphans))).toContain('violates foreign key constraint');

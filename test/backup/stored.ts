@@ -50,7 +50,7 @@ const EVERYTHING = `
   create temporary table everything (name text, line text);
   do $$ declare t record; begin
     for t in select table_name, string_agg(quote_ident(column_name), ',' order by column_name::text collate "C") as list
-      from information_schema.columns where table_schema = 'public' and table_name <> 'parapet_migrations'
+      from information_schema.columns where table_schema = 'public' and table_name not in ('parapet_migrations', 'parapet_identity')
       group by 1
     loop execute format('insert into everything select %L, row(%s)::text from %I', t.table_name, t.list, t.table_name);
     end loop;
@@ -72,7 +72,7 @@ export function filesOf({ dataDir }: Place) {
   const root = join(dataDir, 'files');
   const names = existsSync(root) ? readdirSync(root, { recursive: true }).map(String) : [];
   return names
-    .filter((name) => !name.startsWith('drafts') && statSync(join(root, name)).isFile())
+    .filter((name) => !/^(drafts|parapet-owner)/.test(name) && statSync(join(root, name)).isFile())
     .map(
       (name) =>
         `${name} ${createHash('sha256')

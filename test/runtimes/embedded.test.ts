@@ -34,7 +34,7 @@ async function objects(token: string, init: RequestInit = {}) {
 }
 
 test('a kill during the first start leaves nothing behind, and the data is private', () => {
-  expect(readdirSync(dataDir).sort()).toEqual(['database', 'lock', 'operator', 'secret']);
+  expect(readdirSync(dataDir).sort()).toEqual(['database', 'files', 'lock', 'operator', 'secret']);
   expect(statSync(join(dataDir, 'operator')).mode & 0o777).toBe(0o700);
   expect(statSync(dataDir).mode & 0o777).toBe(0o700);
   expect(statSync(join(dataDir, 'secret')).mode & 0o777).toBe(0o600);

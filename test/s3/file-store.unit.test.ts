@@ -1,4 +1,6 @@
+import { createHash, randomBytes } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { FileKeptError } from '../../lib/platform/file-store.ts';
 import { createS3FileStore } from '../../lib/s3/file-store.ts';
 import { startFaultyBucket } from '../support/faulty-bucket.ts';
 
@@ -55,4 +57,94 @@ test('without path style, the bucket is part of the host name', async () => {
   const [url, { headers }] = fetch.mock.calls[0];
   expect(url).toMatch(/^https:\/\/files\.s3\.example\.org\/a\/\w{2}\/\w{64}$/);
   expect(headers.get('Authorization')).toContain('/eu-west-1/s3/');
+});
+
+const refusal = (status, code, message = '') => [
+  status,
+  `<Error><Code>${code}</Code><Message>${message}</Message></Error>`,
+];
+
+test('a write has the checksum that Object Lock demands, whatever its size', async () => {
+  const { bucket, files } = await storeWithFile();
+  bucket.intercept(
+    ({ headers }, body) =>
+      headers['content-md5'] !== createHash('md5').update(body).digest('base64') && refusal(400, 'BadDigest'),
+  );
+  for (const size of [0, 9_000_001]) await files.put('key', new Blob([randomBytes(size)]).stream());
+  expect(bucket.requests).toEqual(['PUT', 'PUT']);
+});
+
+test("an error has the store's own words on one line, and no credential that they repeat", async () => {
+  const { bucket } = await storeWithFile();
+  const s3 = { ...bucket.settings.s3, session_token: 'token/of+mine' };
+  bucket.intercept(({ headers }) => {
+    const signature = headers.authorization.split('Signature=')[1];
+    const repeated = `${headers['x-amz-security-token']} token%2Fof%2Bmine the-s3-secret ${signature}`;
+    return refusal(400, 'KMS.DisabledException', `The &quot;key&quot;\nis off: ${repeated}`);
+  });
+  await expect(createS3FileStore(s3).get('key')).rejects.toThrow(
+    /400 KMS.DisabledException \(the store says: The "key" is off:( \[hidden\]){4}\)$/,
+  );
+});
+
+test('an unversioned bucket takes one request a deletion, and no right beyond the four', async () => {
+  const { bucket, files } = await storeWithFile();
+  bucket.intercept(({ url }) => url.includes('?') && refusal(403, 'AccessDenied'));
+  for (const key of ['key', 'other', 'third']) await files.delete(key);
+  expect(bucket.requests).toEqual(['DELETE', 'GET', 'DELETE', 'DELETE']);
+  expect(bucket.objects.size).toBe(0);
+  expect(await files.holdsFiles()).toBe(false);
+});
+
+/** One object's history, listed two entries at a time. Like AWS, it adds a marker at each plain deletion. */
+async function versionedStore(history: string[], denies: (query: URLSearchParams) => boolean = () => false) {
+  const { bucket, files } = await storeWithFile();
+  bucket.intercept(({ method, url }) => {
+    const query = new URL(url, 'http://localhost').searchParams;
+    if (denies(query)) return refusal(403, 'AccessDenied', 'Not for you');
+    if (query.has('versions')) {
+      const entries = history.slice(0, 2).map((id) => {
+        const tag = id.startsWith('marker') ? 'DeleteMarker' : 'Version';
+        return `<${tag}><Key>${query.get('prefix')}</Key><VersionId>${id}</VersionId></${tag}>`;
+      });
+      const neighbour = `<Version><Key>${query.get('prefix')}.bak</Key><VersionId>x</VersionId></Version>`;
+      return [200, `<ListVersionsResult>${entries.join('')}${neighbour}</ListVersionsResult>`];
+    }
+    if (method === 'GET')
+      return history[0].startsWith('marker') ? refusal(404, 'NoSuchKey') : [200, 'content'];
+    if (query.has('versionId')) history.splice(history.indexOf(query.get('versionId')), 1);
+    else history.unshift(`marker${history.length}`);
+    return [204, '', { 'x-amz-delete-marker': 'true' }];
+  });
+  return files;
+}
+
+test('every version and marker goes, over several pages', async () => {
+  const history = ['c+/=', 'marker', 'b', 'null'];
+  await (await versionedStore(history)).delete('key');
+  expect(history).toEqual([]);
+});
+
+test.each([
+  ['versions', 's3:ListBucketVersions'],
+  ['versionId', 's3:DeleteObjectVersion'],
+])(
+  'a key that may not use "%s" is told what it needs, and trying again adds no marker',
+  async (name, right) => {
+    const history = ['a'];
+    const files = await versionedStore(history, (query) => query.has(name));
+    for (const _attempt of [1, 2]) {
+      const error = await files.delete('key').catch((thrown) => thrown);
+      expect(error).toBeInstanceOf(FileKeptError);
+      expect(error.message).toMatch(new RegExp(`keeps .*403 AccessDenied.*Not for you.*${right}`));
+    }
+    expect(history).toEqual(['marker1', 'a']);
+  },
+);
+
+test('a store without conditional writes still gets a first one, and no second', async () => {
+  const { bucket, files } = await storeWithFile();
+  bucket.intercept(({ headers }) => 'if-none-match' in headers && refusal(501, 'NotImplemented'));
+  for (const text of ['first', 'second']) await files.putIfAbsent('new', new Blob([text]).stream());
+  expect(await new Response(await files.get('new')).text()).toBe('first');
 });

@@ -1,16 +1,20 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 
 /** `cut` and `stall` strike in mid-stream: a download is half sent, and an upload is stored but not answered. */
 export type Fault = 'refuse' | 'hang' | 'cut' | 'stall';
 
+type Answer = [status: number, body?: string, headers?: Record<string, string>];
+type Intercept = (request: IncomingMessage, body: Buffer) => Answer | undefined | false;
+
 /** The little of S3 that the store uses, in memory, failing on demand. Signing is tested against SeaweedFS. */
 export async function startFaultyBucket() {
   const objects = new Map<string, Buffer>();
   const requests: string[] = [];
   let plan = { method: '', fault: 'refuse' as Fault, times: 0, spared: 0 };
+  let intercept: Intercept | undefined;
   let beforeDownload: (() => Promise<unknown>) | undefined;
 
   const server = createServer(async (request, response) => {
@@ -22,6 +26,8 @@ export async function startFaultyBucket() {
     if (!body) return;
     if (fault === 'refuse') return response.writeHead(503).end('<Error><Code>SlowDown</Code></Error>');
 
+    const answer = intercept?.(request, body);
+    if (answer) return response.writeHead(answer[0], answer[2]).end(answer[1]);
     if (method === 'GET') await beforeDownload?.();
     if (method === 'PUT') objects.set(url, body);
     if (method === 'DELETE') objects.delete(url);
@@ -45,6 +51,10 @@ export async function startFaultyBucket() {
     /** After `spared` more requests with this method, the next `times` fail. */
     fail(method: string, fault: Fault, { times = Number.POSITIVE_INFINITY, spared = 0 } = {}) {
       plan = { method, fault, times, spared };
+    },
+    /** From now on this sees each request first, and may answer it. */
+    intercept(given?: Intercept) {
+      intercept = given;
     },
     /** The next download waits for this. */
     meanwhile(work: () => Promise<unknown>) {

@@ -54,7 +54,9 @@ export interface Program {
 
 /** Starts a built program under TEST_RUNTIME, untouched by the settings of whoever runs the tests. */
 export function spawnProgram(args: string[], options: ProgramOptions = {}): Program {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(SVC_|RUST_LOG$|NODE_)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(SVC_|AWS_|RUST_LOG$|NODE_)/.test(name),
+  );
   const preload = (options.runtime ?? runtime) === 'node' ? '--import' : '--preload';
   const [command, ...rest] = [...(options.under ?? []), ...launcher(options), preload, guard];
   const child = spawn(command, [...rest, join(buildFolder, `${options.program ?? 'parapet'}.js`), ...args], {

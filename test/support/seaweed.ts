@@ -25,11 +25,18 @@ export async function startSeaweed() {
     retries: 0,
   });
 
-  async function send(port: number, method: string, path: string, body?: string): Promise<string> {
+  async function send(
+    port: number,
+    method: string,
+    path: string,
+    body?: string,
+    { bucket = BUCKET, headers = {} } = {},
+  ): Promise<string> {
     const signal = AbortSignal.timeout(30_000);
-    const response = await client.fetch(`http://127.0.0.1:${port}/${BUCKET}${path}`, {
+    const response = await client.fetch(`http://127.0.0.1:${port}/${bucket}${path}`, {
       method,
       body,
+      headers,
       signal,
     });
     const text = await response.text();
@@ -72,6 +79,9 @@ export async function startSeaweed() {
   const endpoint = `http://127.0.0.1:${ports[0]}`;
   return {
     settings: { s3: { endpoint, bucket: BUCKET, access_key_id: accessKey, secret_access_key: secretKey } },
+    /** Any request, as the administrator. */
+    admin: (method: string, bucket: string, path = '', body?: string, headers = {}) =>
+      send(ports[0], method, path, body, { bucket, headers }),
     /** The names of the first 1,000 objects under a prefix. */
     async list(prefix = ''): Promise<string[]> {
       const listing = await send(ports[0], 'GET', `?list-type=2&prefix=${encodeURIComponent(prefix)}`);

@@ -1,13 +1,16 @@
 import { within } from '../../core/deadline.ts';
 import type { Db } from '../../platform/db.ts';
-import { noFileStore, refuseFiles } from '../../platform/file-store.ts';
+import { FileKeptError, FileStoreError, noFileStore, refuseFiles } from '../../platform/file-store.ts';
 import type { TrackerHost } from '../operations/host.ts';
+import { refuseForeignStore } from './store-owner.ts';
 
 // Every stored file is either referenced by a row's `file_key` or listed in `tracker_loose_files`, and
 // triggers move it between the two. So no crash, rollback or cascade leaves a row without its file, or an
 // orphaned file.
 
 const SWEEP_BATCH = 500;
+/** After so many, the store is taken to be down. */
+const SWEEP_FAILURES = 3;
 /** The request's work is already done, so its reply does not wait long for a store that hangs. */
 const SWEEP_WAIT_MS = 5000;
 /** The prefix of the keys that stand for a `FileHold`. An expired hold is swept like any other key. */
@@ -15,19 +18,52 @@ const HOLD_PREFIX = 'hold-';
 
 type Stores = Pick<TrackerHost, 'db' | 'files'>;
 
-/** Deletes the files that no row references any more. */
+/** Lists a file that the store keeps, for a sweep to try again in an hour. */
+export async function postpone(db: Db, key: string): Promise<void> {
+  await db`
+    insert into tracker_loose_files (key, discard_after) values (${key}, now() + interval '1 hour')
+    on conflict (key) do update set discard_after = excluded.discard_after`;
+}
+
+/** The latest first, so that files that have failed before delay no others. */
+async function dueKeys(db: Db, except: string[]): Promise<string[]> {
+  const due = await db<{ key: string }[]>`
+    select key from tracker_loose_files
+    where discard_after <= now() and key <> all(${except}::text[]) and not exists (
+      select from tracker_loose_files where starts_with(key, ${HOLD_PREFIX}) and discard_after > now())
+    order by discard_after desc limit ${SWEEP_BATCH}`;
+  return due.map(({ key }) => key);
+}
+
+/** Deletes the files that no row references any more. Those that fail stay listed, and the first error is thrown last. */
 export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
   if (files === noFileStore) return;
-  for (;;) {
-    const due = await db<{ key: string }[]>`
-      select key from tracker_loose_files
-      where discard_after <= now() and not exists (
-        select from tracker_loose_files where starts_with(key, ${HOLD_PREFIX}) and discard_after > now())
-      limit ${SWEEP_BATCH}`;
-    if (due.length === 0) return;
-    for (const { key } of due) await files.delete(key);
-    await db`delete from tracker_loose_files where key = any(${due.map(({ key }) => key)}::text[])`;
+  const failed: string[] = [];
+  let firstError: unknown;
+  while (failed.length < SWEEP_FAILURES) {
+    const due = await dueKeys(db, failed);
+    if (due.length === 0) break;
+    // The store may have gone to another database since the start.
+    await refuseForeignStore({ db, files });
+    const deleted: string[] = [];
+    for (const key of due) {
+      try {
+        await files.delete(key);
+        deleted.push(key);
+      } catch (error) {
+        firstError ??= error;
+        if (error instanceof FileKeptError || !(error instanceof FileStoreError)) {
+          await postpone(db, key);
+          continue;
+        }
+        // The store may be back for the next sweep, which takes this file last.
+        await db`update tracker_loose_files set discard_after = discard_after - interval '1 day' where key = ${key}`;
+        if (failed.push(key) === SWEEP_FAILURES) break;
+      }
+    }
+    await db`delete from tracker_loose_files where key = any(${deleted}::text[])`;
   }
+  if (firstError) throw firstError;
 }
 
 /** Stops every server's sweep, so that a backup finds the files of the rows that it has read. */

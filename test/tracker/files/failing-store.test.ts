@@ -124,7 +124,7 @@ test('after all that, every row has its file, and every file is held or listed f
     `select key, false as held from tracker_loose_files union all ${held.join(' union all ')}`,
   );
   const pathsOf = (some) => some.map(({ key }) => `/files/${storedPathOf(key)}`);
-  const stored = [...bucket.objects.keys()];
+  const stored = [...bucket.objects.keys()].filter((name) => name !== '/files/parapet-owner.json');
   const needed = pathsOf(rows.filter((row) => row.held));
   expect(needed).toHaveLength(6);
   expect(stored).toEqual(expect.arrayContaining(needed));

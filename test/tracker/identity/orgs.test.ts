@@ -62,8 +62,8 @@ describe('organizations', () => {
     const key = await keyClient(server, org.owner);
     const pentest = await newPentest(key);
     const storedFiles = () =>
-      readdirSync(join(server.dataDir, 'files'), { recursive: true, withFileTypes: true }).filter((entry) =>
-        entry.isFile(),
+      readdirSync(join(server.dataDir, 'files'), { recursive: true, withFileTypes: true }).filter(
+        (entry) => entry.isFile() && entry.name !== 'parapet-owner.json',
       );
     await key.post(`${pentest.path}/ingest`, {
       content:

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { OWNER_KEY, storedPathOf } from '../../../lib/platform/file-store.ts';
 import { createS3FileStore } from '../../../lib/s3/file-store.ts';
 import { DiskFiles } from '../../../runtimes/adapters/disk-files.ts';
 import { startSeaweed } from '../../support/seaweed.ts';
@@ -78,10 +79,67 @@ test('a server keeps its files in the bucket alone', async () => {
   await owner.post(`${path}/files/upload`, uploadForm('proof', 'a.txt'));
   expect(String((await owner.send('GET', `${path}/files/download?path=a.txt`)).bytes)).toBe('proof');
   expect(await owner.get('/ready')).toEqual({ status: 'ready' });
-  expect(await seaweed.list('server/')).toHaveLength(1);
+  expect(await seaweed.list('server/')).toHaveLength(2);
   expect(existsSync(join(server.dataDir, 'files'))).toBe(false);
 
   await owner.delete(`${path}/files?path=a.txt`);
-  await expect.poll(() => seaweed.list('server/')).toEqual([]);
+  await expect.poll(() => seaweed.list('server/')).toEqual(['server/parapet-owner.json']);
   expect(server.output()).not.toContain(s3.secret_access_key);
+});
+
+const versionsIn = async (bucket) =>
+  [...(await seaweed.admin('GET', bucket, '?versions')).matchAll(/<(Version|DeleteMarker)>/g)].map(
+    ([, tag]) => tag,
+  );
+const setVersioning = (bucket, status) =>
+  seaweed.admin(
+    'PUT',
+    bucket,
+    '?versioning',
+    `<VersioningConfiguration><Status>${status}</Status></VersioningConfiguration>`,
+  );
+
+test.each(['Enabled', 'Suspended'])('with versioning %s, every version of a key goes', async (status) => {
+  const bucket = status.toLowerCase();
+  const files = storeWith({ bucket, prefix: 'a/b' });
+  await seaweed.admin('PUT', bucket);
+  await files.put('key', streamOf('before versioning'));
+  await setVersioning(bucket, 'Enabled');
+  await files.put('key', streamOf('second'));
+  await seaweed.admin('DELETE', bucket, `/a/b/${storedPathOf('key')}`);
+  await setVersioning(bucket, status);
+  for (const key of ['key', 'other']) await files.put(key, streamOf('third'));
+  expect((await versionsIn(bucket)).length).toBeGreaterThan(3);
+  for (const key of ['key', 'key', 'absent']) await files.delete(key);
+  expect(await versionsIn(bucket)).toEqual(['Version']);
+  expect(String(await bytesOf(await files.get('other')))).toBe('third');
+});
+
+test('a server works on a bucket with Object Lock, and lists the files that it cannot delete', async () => {
+  await seaweed.admin('PUT', 'locked', '', undefined, { 'x-amz-bucket-object-lock-enabled': 'true' });
+  const rule = '<Rule><DefaultRetention><Mode>COMPLIANCE</Mode><Days>1</Days></DefaultRetention></Rule>';
+  const lock = `<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled>${rule}</ObjectLockConfiguration>`;
+  await seaweed.admin('PUT', 'locked', '?object-lock', lock);
+  const server = await startServer({ settings: { s3: { ...seaweed.settings.s3, bucket: 'locked' } } });
+  onTestFinished(() => server.stop());
+  await server.program.waitFor(/WARN deleted files will stay.*Object Lock/);
+  const owner = await setUpOwner(server);
+  const { path } = await newPentest(owner);
+  await owner.post(`${path}/files/upload`, uploadForm('proof', 'a.txt'));
+  await owner.delete(`${path}/files?path=a.txt`);
+  await server.program.waitFor(/could not remove unused files yet.*Object Lock/);
+  await server.kill('SIGTERM');
+  // The file, and the one that was tried at the start.
+  expect(await server.sql('select key from tracker_loose_files where discard_after > now()')).toHaveLength(2);
+});
+
+test("only Parapet's own objects count as files, and only the first conditional write is kept", async () => {
+  const files = storeWith({ prefix: 'mixed' });
+  await seaweed.admin('PUT', 'parapet', '/mixed/ab/notes.txt', 'notes');
+  await storeWith({ prefix: 'mixed/staging' }).put('key', streamOf('theirs'));
+  for (const text of ['first', 'second']) await files.putIfAbsent(OWNER_KEY, streamOf(text));
+  expect(String(await bytesOf(await files.get(OWNER_KEY)))).toBe('first');
+  expect(await files.holdsFiles()).toBe(false);
+  await files.put('key', streamOf('ours'));
+  expect(await files.holdsFiles()).toBe(true);
 });
