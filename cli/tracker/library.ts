@@ -1,6 +1,6 @@
 import type { BodyOf } from '../../lib/client/tracker.ts';
 import { describeCvss } from '../../lib/tracker/findings/cvss/versions.ts';
-import type { WriteUp } from '../../lib/tracker/library/schemas.ts';
+import type { Replacement, WriteUp } from '../../lib/tracker/library/schemas.ts';
 import type { Command, Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { IF_MATCH_OPTION, ifMatchOf, withEtag } from './etag.ts';
@@ -35,6 +35,10 @@ function describe(writeUp: WriteUp, etag: string | null = null): string[] {
     ...TEXT_FIELDS.flatMap((name) => section(name, linesOf(writeUp[name]))),
     ...describeValues(writeUp.fields),
   ];
+}
+
+function describeReplacement({ field, original, placeholder }: Replacement): string {
+  return `${field}: ${original.replace(/\s+/g, ' ')} -> ${placeholder}`;
 }
 
 export const libraryCommands: Command<Workspace>[] = [
@@ -103,12 +107,19 @@ export const libraryCommands: Command<Workspace>[] = [
     name: 'library save',
     operands: '<finding>',
     summary: 'Preview a finding without its client details, and with --yes save it',
-    options: { '--yes': 'Save it; fields that you give correct the preview', ...WRITE_UP_OPTIONS },
-    examples: ['ACME-007', 'ACME-007 --yes --title "Stored XSS"'],
+    options: {
+      '--yes': 'Save it; fields that you give correct the preview',
+      '--keep <text>': 'Leave this replaced text as it was; may be repeated',
+      ...WRITE_UP_OPTIONS,
+    },
+    examples: ['ACME-007', 'ACME-007 --yes --title "Stored XSS" --keep vendor.com'],
     async run(input, output, connect) {
-      const body = await findingFieldsOf(input);
+      const body = {
+        ...(await findingFieldsOf(input)),
+        ...(input.flag('keep') && { keep: input.all('keep') }),
+      };
       if (!input.flag('yes') && Object.keys(body).length > 0)
-        throw new UsageError('Fields apply only when saving; add --yes');
+        throw new UsageError('Fields and --keep apply only when saving; add --yes');
       const workspace = await connect();
       const { id: finding_id } = await findFinding(workspace, input.operands[0]);
       if (input.flag('yes')) {
@@ -125,6 +136,7 @@ export const libraryCommands: Command<Workspace>[] = [
       output.result(
         preview,
         ...describe(preview),
+        ...section('replaced', [...new Set(preview.replacements.map(describeReplacement))]),
         '',
         'Not saved yet. Read it for client details, then add --yes.',
       );

@@ -152,3 +152,9 @@ test('the second of two editors is refused', async () => {
     refusal(1, /has changed/),
   );
 });
+
+test('saving to the library lists what is replaced, and keeps what is chosen', async () => {
+  const { id } = await write({ title: 'vendor.com on pay.initrode.com' });
+  expect(await ok(`library save ${id}`)).toContain('title: vendor.com -> [host]');
+  expect((await json(`library save ${id} --yes --keep vendor.com`)).title).toBe('vendor.com on [host]');
+});

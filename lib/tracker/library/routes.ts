@@ -5,8 +5,16 @@ import { getFinding } from '../findings/service.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
-import { cleanWriteUp } from './cleaning/write-up.ts';
-import { entryChanges, entryInput, entryQuery, entrySchema, startInput, writeUpSchema } from './schemas.ts';
+import { cleanWriteUp, previewWriteUp } from './cleaning/write-up.ts';
+import {
+  entryChanges,
+  entryInput,
+  entryQuery,
+  entrySchema,
+  previewSchema,
+  saveInput,
+  startInput,
+} from './schemas.ts';
 import {
   columnsOf,
   createEntry,
@@ -73,9 +81,9 @@ export const libraryOperations = [
     route: 'GET /findings/{finding_id}/library-preview',
     summary: 'Show a finding as the library would keep it, without its client details',
     role: 'viewer',
-    reply: writeUpSchema,
+    reply: previewSchema,
     handle: async ({ sql, pentest, params }) =>
-      cleanWriteUp(sql, pentest, await getFinding(sql, params.finding_id)),
+      previewWriteUp(sql, pentest, await getFinding(sql, params.finding_id)),
   }),
   operation({
     route: 'POST /findings/{finding_id}/library',
@@ -83,14 +91,14 @@ export const libraryOperations = [
     role: 'member',
     agents: false,
     whenArchived: true,
-    body: entryChanges,
+    body: saveInput,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
     status: 201,
-    async handle({ sql, caller, pentest, params, body }) {
+    async handle({ sql, caller, pentest, params, body: { keep = [], ...body } }) {
       const finding = await getFinding(sql, params.finding_id);
       const corrected = { ...finding, ...(await columnsOf(sql, caller.org.id, body, finding)) };
-      return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected));
+      return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected, keep));
     },
   }),
   operation({

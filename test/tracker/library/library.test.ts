@@ -23,7 +23,7 @@ async function preview(fields) {
 
 test.each([
   ["MÜLLER BANK's site, müller-bank, **Müller** Bank", "[client]'s site, [client], **[client]"],
-  ['In spring review (WEB), see web-001.', 'In [engagement] ([engagement]), see [finding].'],
+  ['In spring review (WEB), see web-001.', 'In [engagement] (WEB), see [finding].'],
   ['APP.shop.example, a.b.shop.example. _old-name.test_', '[host], [host]. _[host]_'],
   [
     'x.seen.test shop\\.example shop[.]example shop.example.pem BÜCHER.example',
@@ -32,19 +32,19 @@ test.each([
   ['Mail Jo.Doe+x@Shop.example.', 'Mail [email].'],
   ['See https://u:p@app.shop.example:8443/a?b[]=1, shop.example/x.', 'See [URL], [URL].'],
   ['[https://shop.example/a](https://shop.example/a)', '[[URL]]([URL])'],
-  ['https://other.test/?to=%2F%2Fshop.example', 'https://other.test/?to=%2F%2F[host]'],
+  ['https://other.example/?to=%2F%2Fshop.example', 'https://other.example/?to=%2F%2F[host]'],
   [
     '10.1.2.3:80, 2001:DB8::1, fe80::/10 http://[::1]/a 192.0.2.9.',
-    '[address]:80, [address], [address]/10 [URL] [address].',
+    '[address]:80, [address], fe80::/10 http://[::1]/a [address].',
   ],
-  ['https://wiki.mozilla.org/muller/Müller_Bank', 'https://wiki.mozilla.org/muller/[client]'],
-  ['https://owasp.org/spring-review/WEB-001/WEB', 'https://owasp.org/[engagement]/[finding]/[engagement]'],
+  ['https://wiki.mozilla.org/muller/Müller_Bank', 'https://wiki.mozilla.org/[client]/[client]'],
+  ['https://owasp.org/spring-review/WEB-001/WEB', 'https://owasp.org/[engagement]/[finding]/WEB'],
   ['https://owasp.org/M%C3%BCller%20Bank?q=M%C3%9CLLER%2BBANK', 'https://owasp.org/[client]?q=[client]'],
-  ['https://other.test/?to=jo%40shop.example', 'https://other.test/?to=[email]'],
-  ['https://other.test/?to=shop.example%2Fpayroll', 'https://other.test/?to=[URL]'],
+  ['https://other.example/?to=jo%40shop.example', 'https://other.example/?to=[email]'],
+  ['https://other.example/?to=shop.example%2Fpayroll', 'https://other.example/?to=[URL]'],
   [
-    'https://other.test/?a=%252Fshop%252Eexample&b=%252F10.1.2.3',
-    'https://other.test/?a=%252F[host]&b=%252F[address]',
+    'https://other.example/?a=%252Fshop%252Eexample&b=%252F10.1.2.3',
+    'https://other.example/?a=%252F[host]&b=%252F[address]',
   ],
   ['Before ![the shop](attachment:12) after', 'Before  after'],
 ])('%s is cleaned, and cleaning again changes nothing', async (description, cleaned) => {
@@ -63,7 +63,8 @@ test.each([
 test('the longest texts of odd shapes are cleaned', async () => {
   const shapes = { description: 'a.', impact: '[', reproduction: '1:', remediation: 'a', references: 'a-' };
   const texts = Object.entries(shapes).map(([name, unit]) => [name, `${unit.repeat(90_000)} shop.example`]);
-  expect(JSON.stringify(await preview(Object.fromEntries(texts)))).not.toContain('shop');
+  const cleaned = await preview(Object.fromEntries(texts));
+  expect(Object.keys(shapes).map((name) => cleaned[name].slice(-7))).toEqual(Array(5).fill(' [host]'));
 });
 
 test('a saved finding is its preview, and starts a finding for another client', async () => {
@@ -101,6 +102,39 @@ test('a saved finding is its preview, and starts a finding for another client', 
     affected_asset: null,
     assignee: null,
   });
+});
+
+test('the preview places each replacement, and a person can keep some', async () => {
+  await owner.post(`${path}/findings`, { title: 'Another', affected_asset: 'third.example' });
+  const { id } = await owner.post(`${path}/findings`, {
+    title: 'In vendor.com',
+    affected_asset: 'first.example,second.example',
+    impact: 'first.example, second.example, third.example',
+    tags: 'web,a.initrode.com,b.initrode.com',
+  });
+  const { replacements } = await owner.get(`/findings/${id}/library-preview`);
+  expect(
+    replacements.map(({ field, start, end, original }) => `${field} ${start}-${end} ${original}`),
+  ).toEqual([
+    'title 3-9 vendor.com',
+    'impact 0-6 first.example',
+    'impact 8-14 second.example',
+    'impact 16-22 third.example',
+    'tags 4-10 a.initrode.com',
+    'tags 11-17 b.initrode.com',
+  ]);
+  const save = (client, keep) => client.send('POST', `/findings/${id}/library`, { keep });
+  expect((await save(owner, ['vendor.com'])).body).toMatchObject({
+    title: 'In vendor.com',
+    impact: '[host], [host], [host]',
+    tags: 'web,[host]',
+  });
+  await expectRefusal(save(owner, ['initrode.com']), 400, 'keep has "initrode.com"');
+  const agent = await keyClient(server, owner, {
+    pentest_id: Number(path.split('/').at(-1)),
+    can_publish: true,
+  });
+  expect((await save(agent, ['vendor.com'])).status).toBe(403);
 });
 
 test('a write-up is created, changed and deleted', async () => {

@@ -101,9 +101,9 @@ test('hosts are found in any spelling, and given in one', () => {
   const hosts = new HostFinder().find(text);
   expect(hosts.map(({ host }) => host.value)).toEqual([
     ...['www.example.com', 'example.net', 'a.example.org', 'xn--bcher-kva.de', '192.0.2.7', '192.0.2.1'],
-    ...['b.example.com', '2001:db8::1'],
+    ...['2001:db8::1', 'b.example.com'],
   ]);
-  expect(hosts.at(-1).url).toBe('https://[2001:DB8::1]/a');
+  expect(hosts.at(-2).url).toBe('https://[2001:DB8::1]/a');
 });
 
 describe('names of clients', () => {

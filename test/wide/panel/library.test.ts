@@ -16,11 +16,16 @@ test('a finding is previewed, saved to the library and used in another engagemen
     title: 'XSS at Globex',
     severity: 'high',
     impact: 'Hurts Globex',
+    remediation: 'Ask vendor.com, not vendor.com or pay.initrode.com',
   });
   const page = await browser.open(`/engagements/${first.id}/findings/${id}`, { as: owner });
   await page.getByRole('button', { name: 'Save to library' }).click();
   expect(await page.getByLabel('Title', { exact: true }).inputValue()).toBe('XSS at [client]');
+  await page.getByLabel('Remediation', { exact: true }).fill('Do ask [host], not [host] or [host]');
+  await page.getByRole('button', { name: 'Undo vendor.com' }).first().click();
+  await page.getByRole('button', { name: 'Undo pay.initrode.com' }).click();
   await expectAccessible(page);
+  await page.getByRole('button', { name: 'Replace pay.initrode.com' }).click();
   await page.getByLabel('Title', { exact: true }).fill('Stored XSS');
   await page.getByRole('button', { name: 'Save', exact: true }).click();
   await page.getByRole('heading', { name: 'Stored XSS' }).waitFor();
@@ -32,7 +37,12 @@ test('a finding is previewed, saved to the library and used in another engagemen
   await next.getByRole('button', { name: /^(Create|Save)/ }).click();
   await next.getByRole('heading', { name: 'Stored XSS' }).waitFor();
   expect((await owner.get(`${second.path}/findings`)).items).toMatchObject([
-    { severity: 'high', affected_asset: 'a.example', impact: 'Hurts Initech' },
+    {
+      severity: 'high',
+      affected_asset: 'a.example',
+      impact: 'Hurts Initech',
+      remediation: 'Do ask vendor.com, not [host] or [host]',
+    },
   ]);
 });
 

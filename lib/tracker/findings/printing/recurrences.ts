@@ -10,7 +10,7 @@ const PREFIX_LENGTH = 12;
 const START = /(?<![a-z\d])\S|(?<=%[\da-f]{2}|\\[nrt])[a-z\d]/gi;
 const REST_OF_TOKEN = /[\w%+-]*/y;
 
-function decoded(value: string): string {
+export function decoded(value: string): string {
   try {
     return decodeURIComponent(value);
   } catch {

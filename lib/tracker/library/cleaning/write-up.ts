@@ -1,40 +1,82 @@
+import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { orgOf, readFields } from '../../fields/definitions.ts';
-import { withTexts } from '../../fields/values.ts';
+import { pathOf, withTexts } from '../../fields/values.ts';
 import { scoreVector } from '../../findings/cvss/score.ts';
 import { withoutEnvironment } from '../../findings/cvss/vector.ts';
 import { hasMetrics } from '../../findings/cvss/versions.ts';
 import { nextRating, UNRATED } from '../../findings/rating.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import type { WriteUp } from '../schemas.ts';
+import type { Preview, Replacement, WriteUp } from '../schemas.ts';
 import { ASSET_TAG } from '../service.ts';
 import { loadClientDetails } from './details.ts';
 import { cleanText } from './text.ts';
 
-/** What the library may keep of a finding. */
-export async function cleanWriteUp(sql: Sql, pentest: Pentest, finding: Finding): Promise<WriteUp> {
-  const details = await loadClientDetails(sql, pentest, finding);
-  const clean = (text: string | null): string | null => text && (cleanText(text, details) || null);
-  const tags = finding.tags.split(',').filter((tag) => !ASSET_TAG.test(tag));
+/** What the library may keep of a finding, and what was replaced in it. */
+export async function previewWriteUp(
+  sql: Sql,
+  pentest: Pentest,
+  finding: Finding,
+  kept: ReadonlySet<string> = new Set(),
+): Promise<Preview> {
+  const details = await loadClientDetails(sql, pentest);
+  const replacements: Replacement[] = [];
+  function clean(field: string, source: string | null, offset = 0): string | null {
+    const cleaned = cleanText(source ?? '', details, kept);
+    for (const { start, end, ...texts } of cleaned.replacements)
+      replacements.push({ field, start: start + offset, end: end + offset, ...texts });
+    return cleaned.text || null;
+  }
+  function cleanTags(): string {
+    let tags = '';
+    for (const tag of finding.tags.split(',').filter((each) => !ASSET_TAG.test(each))) {
+      const cleaned = clean('tags', tag, tags.length);
+      if (cleaned) tags += `${cleaned},`;
+    }
+    return tags.slice(0, -1);
+  }
   // A choice or a date would no longer be one with a placeholder in it.
   const free = (await readFields(sql, orgOf(sql, pentest.id), 'finding'))
     .filter(({ type }) => type === 'text' || type === 'markdown')
     .map(({ name }) => name);
   const { cvss_vector: vector } = finding;
   return {
-    title: clean(finding.title) ?? 'Untitled',
+    title: clean('title', finding.title) ?? 'Untitled',
     // A scanner's score without metrics could not be given to a new finding.
     ...(hasMetrics(vector)
       ? nextRating(finding, { cvss_vector: scoreVector(withoutEnvironment(vector)) })
       : { ...UNRATED, severity: finding.severity }),
-    cwe: clean(finding.cwe),
-    description: clean(finding.description),
-    impact: clean(finding.impact),
-    reproduction: clean(finding.reproduction),
-    remediation: clean(finding.remediation),
-    references: clean(finding.references),
-    fields: withTexts(finding.fields, (text, name) => (free.includes(name) ? clean(text) : text)),
-    tags: [...new Set(tags.map(clean).filter(Boolean))].join(','),
+    cwe: clean('cwe', finding.cwe),
+    description: clean('description', finding.description),
+    impact: clean('impact', finding.impact),
+    reproduction: clean('reproduction', finding.reproduction),
+    remediation: clean('remediation', finding.remediation),
+    references: clean('references', finding.references),
+    fields: withTexts(finding.fields, (text, name) =>
+      free.includes(name) ? clean(pathOf(name), text) : text,
+    ),
+    tags: cleanTags(),
+    replacements,
   };
+}
+
+/** The write-up to store. `keep` has the replaced texts that a person wants as they were. */
+export async function cleanWriteUp(
+  sql: Sql,
+  pentest: Pentest,
+  finding: Finding,
+  keep: string[],
+): Promise<WriteUp> {
+  const { replacements: _, ...writeUp } = await previewWriteUp(sql, pentest, finding, new Set(keep));
+  const texts = [...Object.values(writeUp), ...Object.values(writeUp.fields)]
+    .filter((each) => typeof each === 'string')
+    .join('\n');
+  const missing = keep.find((original) => !texts.includes(original));
+  if (missing !== undefined)
+    throw new Refusal(
+      'invalid',
+      `keep has ${quote(missing)}, which is not the whole of a text that the preview replaces`,
+    );
+  return { ...writeUp, tags: [...new Set(writeUp.tags.split(','))].join(',') };
 }

@@ -1,6 +1,5 @@
 import { hiddenFromPlanner } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { isPublicSite } from '../../library/cleaning/details.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import { visiblePentests } from '../../operations/visibility.ts';
@@ -8,6 +7,7 @@ import { AddressSet } from '../../values/address-set.ts';
 import { addressNumber } from '../../values/addresses.ts';
 import type { AssetValue } from '../../values/asset-value.ts';
 import { clientKey } from '../text/client-names.ts';
+import { isPublicSite } from '../text/public-sites.ts';
 import { domainOf, reachOf } from './own-hosts.ts';
 
 export type Other = Pick<Pentest, 'id' | 'code' | 'client' | 'retest_of'>;

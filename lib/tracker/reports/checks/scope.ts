@@ -1,7 +1,7 @@
 import { createYielder } from '../../../core/time-slices.ts';
-import { isPublicSite } from '../../library/cleaning/details.ts';
-import { followsVersionWord } from '../../library/cleaning/hosts.ts';
+import { followsVersionWord } from '../text/addresses.ts';
 import type { NamedHost } from '../text/host-names.ts';
+import { isPublicSite } from '../text/public-sites.ts';
 import { isWithin } from '../text/span.ts';
 import { Mentions } from './mentions.ts';
 import { domainOf, type OwnHosts, reachOf } from './own-hosts.ts';

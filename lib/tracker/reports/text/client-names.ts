@@ -1,9 +1,13 @@
-import { withoutLegalForm } from '../../library/cleaning/details.ts';
+import { decoded } from '../../findings/printing/recurrences.ts';
 import type { Span } from './span.ts';
 
 /** Chinese, Japanese and Thai put no spaces between words, so each of their characters counts as one. */
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
-const WORD = new RegExp(String.raw`%[\dA-F]{2}|${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+`, 'gu');
+/** An encoded sign parts two words, and an encoded letter is a part of one. */
+const WORD = new RegExp(
+  String.raw`(%(?:25)?[0-7][\dA-Fa-f]|&amp;|&nbsp;)|${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}]|%(?:25)?[89A-Fa-f][\dA-Fa-f])+`,
+  'gu',
+);
 const MAX_WORDS = 20;
 const MAX_GAP = 5;
 /** A client may be called this, but so is much else in a report. */
@@ -25,16 +29,40 @@ const COMMON_BEGINNINGS = new Set(
   universal western world`.split(/\s+/),
 );
 
-interface Word extends Span {
+const LEGAL_FORM =
+  /[\s,]+(?:inc|ltd|limited|llc|llp|plc|corp|corporation|co|company|gmbh|ag|s\.?a|b\.?v|n\.?v|ab|oy|pty|group)\.?$/i;
+/** Letters that Unicode does not split into a plain one and an accent. */
+const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i' };
+
+export function withoutLegalForm(name: string): string {
+  return name.trim().replace(LEGAL_FORM, '').replace(LEGAL_FORM, '');
+}
+
+/** Whether many clients have this word in their names. */
+export function isCommonInNames(key: string): boolean {
+  return (
+    COMMON_WORDS.has(key) || COMMON_BEGINNINGS.has(key) || TRADE.test(` ${key}`) || LEGAL_FORM.test(` ${key}`)
+  );
+}
+
+export interface Word extends Span {
+  /** In lower case and without accents. */
   key: string;
 }
 
-function wordsOf(text: string): Word[] {
-  return [...text.matchAll(WORD)].flatMap(({ 0: word, index }) => {
-    if (word.startsWith('%')) return [];
-    const plain = /^\w+$/.test(word) ? word : word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
-    return { key: plain.toLowerCase(), start: index, end: index + word.length };
-  });
+function folded(word: string): string {
+  if (/^\w+$/.test(word)) return word.toLowerCase();
+  return decoded(word.replaceAll('%25', '%'))
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|[^\p{L}\p{N}\p{M}]/gu, '')
+    .replace(/[ßæœøłđı]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
+
+export function wordsOf(text: string): Word[] {
+  return [...text.matchAll(WORD)].flatMap(({ 0: word, 1: skipped, index }) =>
+    skipped ? [] : { key: folded(word), start: index, end: index + word.length },
+  );
 }
 
 /** A name's words without what joins them, so that "Acme Bank", "acme-bank" and "AcmeBank" are one. */
@@ -82,6 +110,11 @@ export class NameFinder<Owner> {
     }
   }
 
+  /** Looks for this spelling too, however common it is. */
+  include(name: string, owner: Owner): void {
+    this.#add(keyOf(wordsOf(name).slice(0, MAX_WORDS)), owner);
+  }
+
   #add(key: string, owner: Owner | undefined): void {
     this.#owners.set(key, owner);
     for (let length = 1; length <= key.length; length++) this.#beginnings.add(key.slice(0, length));
@@ -101,19 +134,24 @@ export class NameFinder<Owner> {
     return longest;
   }
 
-  find(text: string): (Span & { owner: Owner })[] {
-    const words = wordsOf(text);
-    const found: (Span & { owner: Owner })[] = [];
+  /** The names among a text's words, in any letter case. */
+  among(words: Word[]): (Word & { owner: Owner })[] {
+    const found: (Word & { owner: Owner })[] = [];
     for (let first = 0; first < words.length; first++) {
       const [last = first, key = ''] = this.#longestAt(words, first) ?? [];
       const owner = this.#owners.get(key);
       const span = { start: (words[first] as Word).start, end: (words[last] as Word).end };
-      // A name as short as "BP" or "ING" is also a syllable or an option, and a shortened one may be a word.
-      const needsCapital = key.length <= 3 || this.#shortened.has(key);
-      const isPlainWord = needsCapital && /^\p{Ll}/u.test(text.slice(span.start, span.end));
-      if (owner !== undefined && !isPlainWord) found.push({ ...span, owner });
+      if (owner !== undefined) found.push({ ...span, key, owner });
       first = last;
     }
     return found;
+  }
+
+  find(text: string): (Span & { owner: Owner })[] {
+    return this.among(wordsOf(text)).flatMap(({ key, ...found }) => {
+      // A name as short as "BP" or "ING" is also a syllable or an option, and a shortened one may be a word.
+      const needsCapital = key.length <= 3 || this.#shortened.has(key);
+      return needsCapital && /^\p{Ll}/u.test(text.slice(found.start, found.end)) ? [] : found;
+    });
   }
 }

@@ -1,6 +1,7 @@
-import { isIpv6 } from '../../library/cleaning/hosts.ts';
 import { type AssetValue, tryAssetValue } from '../../values/asset-value.ts';
+import { findAddresses } from './addresses.ts';
 import type { Span } from './span.ts';
+import { DOT, ENCODED, plain } from './spelling.ts';
 
 export interface NamedHost extends Span {
   /** In its one spelling. */
@@ -9,14 +10,21 @@ export interface NamedHost extends Span {
   url?: string;
 }
 
-const LETTER = String.raw`[\p{Lu}\p{Ll}\d]`;
-const LABEL = `${LETTER}(?:${LETTER}|[_-]){0,62}`;
-/** Also "example[.]com", and a name after an escape such as %2F. */
-const DOTTED = new RegExp(
-  String.raw`(?:(?<!${LETTER}|[_%-]|%\w)|(?<=%[\dA-Fa-f]{2}))${LABEL}(?:(?:\.|\[\.\])${LABEL}){1,30}`,
-  'gu',
-);
-const IPV6 = /(?<![\w:.])[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?![\w:]|\.\d)/gi;
+export interface WrittenName extends Span {
+  /** As `plain` spells it. */
+  name: string;
+}
+
+function namePattern(letters: string): RegExp {
+  const joint = String.raw`${DOT}(?:\\?_)?|(?:\\?[_-]){1,3}`;
+  return new RegExp(`${ENCODED}|[${letters}]+(?:(?:${joint})[${letters}]+)*`, 'gu');
+}
+
+// Chinese and Japanese put no spaces between words, so only `cased` finds a Latin host name inside such text.
+const NAMES = {
+  cased: namePattern(String.raw`\p{Lu}\p{Ll}\d`),
+  any: namePattern(String.raw`\p{L}\p{M}\p{N}`),
+};
 const SCHEME = /https?:\/\/\[?$/i;
 const REST_OF_URL = /[^\s<>"'`)|]{0,2000}/y;
 const MAX_NAME_LENGTH = 253;
@@ -28,26 +36,40 @@ function urlAt(text: string, { start, end }: Span): string | undefined {
   return scheme + text.slice(start, end) + (REST_OF_URL.exec(text)?.[0] ?? '').replace(/[.,;:!?]$/, '');
 }
 
+/** Every word, with those that dots, hyphens and underscores join to it. */
+export function findNames(text: string, letters: keyof typeof NAMES = 'cased'): WrittenName[] {
+  const names: WrittenName[] = [];
+  for (const { 0: word, index: start } of text.matchAll(NAMES[letters]))
+    if (!word.startsWith('%')) names.push({ start, end: start + word.length, name: plain(word) });
+  return names;
+}
+
+/** Not a part of a longer word, and written in full. */
+function standsAlone(text: string, { start, end }: Span): boolean {
+  return (
+    !/(?<!%\w)[a-z:]$/i.test(text.slice(Math.max(0, start - 3), start).replace(/[\w\]]:$/, '')) &&
+    !/^\.?[a-z]/i.test(text.slice(end, end + 2)) &&
+    !/[x*]|\b0\d+\./i.test(text.slice(start, end))
+  );
+}
+
 /** Finds whatever is spelled like a host, file names too. It parses each spelling once. */
 export class HostFinder {
   readonly #parsed = new Map<string, AssetValue | undefined>();
 
   find(text: string): NamedHost[] {
-    const addresses = [...text.matchAll(IPV6)].filter(([word]) => isIpv6(word));
-    return [...text.matchAll(DOTTED), ...addresses].flatMap(({ 0: word, index: start }) => {
-      const host = this.#parse(word);
-      const span = { start, end: start + word.length };
-      return host ? { ...span, host, url: urlAt(text, span) } : [];
-    });
-  }
-
-  #parse(word: string): AssetValue | undefined {
-    const name = word.replaceAll('[.]', '.').replace(/[_-]$/, '');
-    // An address may begin a range, as in 192.0.2.1-20.
-    const address = /^\d{1,3}(?:\.\d{1,3}){3}(?=$|-)/.exec(name)?.[0];
-    const isPossible = address || name.includes(':') || /\.\p{L}[^.]+$/u.test(name);
-    if (!isPossible || name.length > MAX_NAME_LENGTH) return undefined;
-    if (!this.#parsed.has(name)) this.#parsed.set(name, tryAssetValue(address ?? name));
-    return this.#parsed.get(name);
+    const names = findNames(text).filter(
+      ({ name }) => name.length <= MAX_NAME_LENGTH && /\.\p{L}[^.]+$/u.test(name),
+    );
+    const addresses = findAddresses(text)
+      .filter((span) => standsAlone(text, span))
+      .map(({ address, ...span }) => ({ ...span, name: address }));
+    return [...names, ...addresses]
+      .sort((one, other) => one.start - other.start)
+      .flatMap(({ name, ...span }) => {
+        if (!this.#parsed.has(name)) this.#parsed.set(name, tryAssetValue(name));
+        const host = this.#parsed.get(name);
+        return host ? { ...span, host, url: urlAt(text, span) } : [];
+      });
   }
 }

@@ -66,10 +66,11 @@ interface Props {
     createOnce: CreateOnce,
   ): Promise<unknown>;
   onClose(): void;
-  children?: ComponentChildren;
+  /** What comes above the fields. It may change them. */
+  preface?(fields: Fields, edit: (name: FieldName, text: string) => void): ComponentChildren;
 }
 
-export function WriteUpDialog({ title, draftName, writeUp, save, onClose, children }: Props): JSX.Element {
+export function WriteUpDialog({ title, draftName, writeUp, save, onClose, preface }: Props): JSX.Element {
   const [{ changes = {}, began = {}, later } = {}, store] = useDraft<Draft>(`write-up:${draftName}`);
   const key = useCreationKey(`write-up:${draftName}`);
   const customFields = useCustomFields('finding');
@@ -135,7 +136,7 @@ export function WriteUpDialog({ title, draftName, writeUp, save, onClose, childr
           unsaved ? <DiscardButton unsaved onDiscard={close} /> : <Button onClick={close}>Cancel</Button>
         }
       >
-        {children}
+        {preface?.(fields, edit)}
         <ClientReads what="the write-up in each finding that starts from it, but not the tags" />
         {line('title')}
         <div class="fields">
