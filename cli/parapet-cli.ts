@@ -35,6 +35,7 @@ import { retestCommands } from './tracker/retests.ts';
 import { scanCommands } from './tracker/scans.ts';
 import { scopeCommands } from './tracker/scope.ts';
 import { searchCommand } from './tracker/search.ts';
+import { secondFactorCommands } from './tracker/second-factor.ts';
 import { windowCommands } from './tracker/windows.ts';
 import { openWorkspace, type Workspace } from './tracker/workspace.ts';
 
@@ -83,6 +84,7 @@ const commands: Command<Workspace>[] = [
   ...matchCommands,
   ...fieldCommands,
   ...memberCommands,
+  ...secondFactorCommands,
   ...keyCommands,
   auditCommand,
   ...exchangeCommands,
@@ -100,6 +102,7 @@ void runCli({
     '--api-key <key>': 'An API key (SVC_API_KEY, or the saved login)',
     '-p, --pentest <id|code>': 'The engagement (SVC_PENTEST, or the one of "pentest use")',
     ...SIGN_IN_OPTIONS,
+    '--username <name>': 'Sign in as this TAXII account (SVC_USERNAME) or, for "login", this user',
   },
   notes: [
     'Begin with "login", then "pentest use". A file named - is standard input.',

@@ -1,9 +1,10 @@
 import process from 'node:process';
 import { HttpClient } from '../../lib/client/http.ts';
 import { TrackerClient } from '../../lib/client/tracker.ts';
-import type { Command } from '../terminal/command.ts';
+import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { askHidden, readPipedSecret } from '../terminal/password.ts';
+import { keyByPassword, readPassword } from './password-login.ts';
 import { loginFile, removeLogin, saveLogin } from './saved-login.ts';
 import { optionOrVariable, type Workspace } from './workspace.ts';
 
@@ -16,15 +17,35 @@ async function readKey(url: string): Promise<string> {
   return key;
 }
 
+async function obtainKey(url: string, input: Input, globals: Input): Promise<string> {
+  const [key, username] = [globals.text('api-key'), globals.text('username')];
+  const [code, org] = [input.text('code'), input.text('org')];
+  if (username === undefined) {
+    if (code !== undefined || org !== undefined) throw new UsageError('--code and --org need --username');
+    return (key ?? (await readKey(url))).trim();
+  }
+  if (key !== undefined) throw new UsageError('Give --api-key or --username, not both');
+  const password = globals.text('password') ?? (await readPassword(username));
+  return keyByPassword(url, { username, password, code, org });
+}
+
 export const loginCommands: Command<Workspace>[] = [
   {
     name: 'login',
-    summary: 'Check an API key, and save it with the address of its server',
-    examples: ['--url https://parapet.example.org', '--url https://parapet.example.org < key.txt'],
-    async run(_input, output, connect) {
+    summary: 'Save an API key with the address of its server, or sign in with --username to get one',
+    options: {
+      '--code <code>': "With --username: the second factor's code (default: a prompt)",
+      '--org <slug>': 'With --username: the organization (default: the one you joined first)',
+    },
+    examples: [
+      '--url https://parapet.example.org',
+      '--url https://parapet.example.org < key.txt',
+      '--url https://parapet.example.org --username olive',
+    ],
+    async run(input, output, connect) {
       const workspace = await connect();
       const { url } = workspace.tracker.http;
-      const token = (workspace.globals.text('api-key') ?? (await readKey(url))).trim();
+      const token = await obtainKey(url, input, workspace.globals);
       const tracker = new TrackerClient(new HttpClient({ url, credentials: { token } }));
       const me = await tracker.call('GET /me');
       const idOrCode =

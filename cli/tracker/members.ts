@@ -38,6 +38,7 @@ export const memberCommands: Command<Workspace>[] = [
         USERNAME: (member) => member.username,
         ROLE: (member) => member.role,
         JOINED: (member) => member.created_at.slice(0, 10),
+        '2FA': (member) => (member.has_second_factor ? 'yes' : 'no'),
       });
     },
   },

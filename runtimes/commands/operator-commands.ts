@@ -67,6 +67,24 @@ export const operatorCommands: Command[] = [
     },
   },
   {
+    name: 'reset-second-factor',
+    summary: "Remove a tracker user's second factor, and end their sessions",
+    options: { ...LOCAL_OPTIONS, '--username <name>': 'The user' },
+    async run(input, output) {
+      if (!input.flag('username')) throw new UsageError('name the user with --username');
+      const { username } = await postAsOperator<{ username: string }>(
+        input,
+        '/operator/second-factor-resets',
+        {
+          username: input.last('username'),
+        },
+      );
+      output.lines([
+        `Removed the second factor of ${quote(username)} and ended their sessions. Their API keys still work.`,
+      ]);
+    },
+  },
+  {
     name: 'backup',
     operands: '<file>',
     summary: 'Write all rows and files to one archive, while the server runs or not',

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { setUpOwner, uploadForm } from '../support/tracker.ts';
+import { enrol } from '../support/second-factor.ts';
+import { PASSWORD, setUpOwner, signIn, uploadForm } from '../support/tracker.ts';
 import { fillEngagement } from '../support/world.ts';
 import { basic, clientOf } from '../taxii/client.ts';
 
@@ -24,7 +25,6 @@ export const EXTREMES_SQL = String.raw`
     where ref = 'X-0';
   insert into tracker_custom_fields (org_id, applies_to, name, label, type, choices, position)
     select min(id), 'finding', 'odd', 'Odd', 'choice', array['a,b', 'NULL', '{"}'], 99 from tracker_orgs;
-  insert into tracker_recovery_codes select min(id), 'digest' from tracker_users;
   insert into tracker_user_identities (issuer, subject, user_id)
     select 'https://login.invalid', 'é "1"', min(id) from tracker_users;
   insert into tracker_sign_on_attempts (digest, address, expires_at) values ('begun', '::1', '2999-01-01');
@@ -68,7 +68,9 @@ export async function fillEveryTable(server) {
     value: '192.0.2.9',
   });
   await owner.delete(`/observations/${tie.id}`);
-  return { owner, ids, path, evidence, collection, served };
+  await owner.post(`/orgs/${ids.org_id}/members`, { username: 'careful', password: PASSWORD });
+  const factor = await enrol(await signIn(server, 'careful'));
+  return { owner, ids, path, evidence, collection, served, factor };
 }
 
 export async function scanEnded(owner, { pentest_id }) {

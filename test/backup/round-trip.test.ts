@@ -3,11 +3,13 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { nmapReport } from '../support/nmap.ts';
+import { codeOf, stepNow } from '../support/second-factor.ts';
 import { runProgram, scratchFolder, startServer, useServer } from '../support/server.ts';
 import { standInTool } from '../support/stand-in.ts';
 import { apiClient, signIn } from '../support/tracker.ts';
 import { withStandIns } from '../support/world.ts';
 import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
+import { attemptSignIn } from '../tracker/identity/team.ts';
 import { EXTREMES_SQL, fillEveryTable } from './fill-every-table.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
@@ -75,6 +77,10 @@ test('after a restore sessions have ended, no scan starts, and a poller misses n
   onTestFinished(restored.stop);
 
   expect((await apiClient(restored, world.owner.headers).send('GET', '/me')).status).toBe(401);
+  const { secret, recoveryCodes } = world.factor;
+  const codes = [undefined, codeOf(secret, stepNow() + 1), recoveryCodes[0]];
+  const attempts = await Promise.all(codes.map((code) => attemptSignIn(restored, 'careful', { code })));
+  expect(attempts.map(({ status }) => status)).toEqual([401, 200, 200]);
   const owner = await signIn(restored, 'olive');
   expect((await owner.get(`${world.path}/scans`)).items[0].status).toBe('cancelled');
   const download = await owner.send('GET', `${world.path}/files/download?path=evidence.bin`);

@@ -11,7 +11,7 @@ test('members are added, changed and removed, and the audit log says so', async 
   await ok('member add tom --new', { stdin: `${PASSWORD}\n` });
   await ok('member edit TOM --role viewer');
   expect((await (await signIn(fixture.server, 'tom')).get('/me')).role).toBe('viewer');
-  expect(await ok('member list --role viewer')).toMatch(/^\d+\ttom\tviewer\t[\d-]+\n$/);
+  expect(await ok('member list --role viewer')).toMatch(/^\d+\ttom\tviewer\t[\d-]+\tno\n$/);
   expect(await cli('member remove to --yes')).toMatchObject(refusal(1, /No member is called "to"/));
   await ok('member remove tom --yes');
   expect(await cli('audit -q tom --since 1h --limit 1')).toMatchObject({

@@ -7,6 +7,8 @@ import { tools } from '../../mcp/tools/index.ts';
 const leftOut = {
   'Sign-in, keys, passwords, membership and oversight are not for agents': `
     GET /bootstrap, POST /bootstrap, POST /session, DELETE /session, POST /session/org, POST /account/password,
+    POST /session/code, GET /account/second-factor, POST /account/second-factor, POST /account/second-factor/confirm,
+    POST /account/second-factor/recovery-codes, POST /account/second-factor/disable,
     GET /orgs, POST /orgs, PATCH /orgs/{org_id}, DELETE /orgs/{org_id}, GET /orgs/{org_id}/members,
     POST /orgs/{org_id}/members, PATCH /orgs/{org_id}/members/{user_id}, DELETE /orgs/{org_id}/members/{user_id},
     GET /orgs/{org_id}/invitations, POST /orgs/{org_id}/invitations, DELETE /orgs/{org_id}/invitations/{invitation_id},

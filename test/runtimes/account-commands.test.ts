@@ -3,8 +3,17 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { buildFolder } from '../support/paths.ts';
+import { enrol } from '../support/second-factor.ts';
 import { runProgram, scratchFolder, useServer } from '../support/server.ts';
-import { apiClient, expectRefusal, newPentest, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
+import {
+  apiClient,
+  cookieClient,
+  expectRefusal,
+  newPentest,
+  PASSWORD,
+  setUpOwner,
+  signIn,
+} from '../support/tracker.ts';
 import { attemptSignIn, newOrg } from '../tracker/identity/team.ts';
 
 const server = useServer({ ownProcess: true });
@@ -100,8 +109,33 @@ test("a reset ends the user's sessions and throttling, and is in each of their l
   }
 });
 
+test('a second factor outlasts a reset of the password, until the operator removes it', async () => {
+  await owner.post(`/orgs/${(await owner.get('/me')).org.id}/members`, {
+    username: 'lost',
+    password: PASSWORD,
+  });
+  const { recoveryCodes } = await enrol(await signIn(server, 'lost'));
+  await parapet(['reset-password', '--username', 'lost', '--password', PASSWORD]);
+  expect((await attemptSignIn(server, 'lost')).body.needs).toBe('code');
+  const device = cookieClient(server, await attemptSignIn(server, 'lost', { code: recoveryCodes[0] }));
+
+  expect((await parapet(['reset-second-factor', '--username', 'Lost'])).code).toBe(0);
+  await expectRefusal(device.send('GET', '/me'), 401, /sign in/);
+  const lost = await signIn(server, 'lost');
+  expect(await lost.get('/account/second-factor')).toMatchObject({ enabled: false, recovery_codes_left: 0 });
+  expect((await owner.get('/audit?action=parapet reset-second-factor')).items).toMatchObject([
+    { sentence: 'The operator removed the second factor of the member lost' },
+  ]);
+  await expectFailure(['reset-second-factor', '--username', 'lost'], /no second factor/);
+});
+
 test('the network never serves the commands', async () => {
-  for (const path of ['/operator/api-keys', '/operator/password-resets', '/api/v1/operator/api-keys']) {
+  for (const path of [
+    '/operator/api-keys',
+    '/operator/password-resets',
+    '/operator/second-factor-resets',
+    '/api/v1/operator/api-keys',
+  ]) {
     const headers = { ...owner.headers, 'Content-Type': 'application/json' };
     expect((await fetch(server.url + path, { method: 'POST', headers, body: '{}' })).status).toBe(404);
   }

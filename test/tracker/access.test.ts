@@ -23,7 +23,8 @@ import {
 
 // The expected rights are written out here as rules, apart from the definitions that they check.
 const ROLES = ['viewer', 'member', 'admin', 'owner'];
-const PUBLIC = /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session))$/;
+const PUBLIC =
+  /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session|session\/code))$/;
 const LEAST_ROLES = [
   // Anyone may leave. Who may remove others is tested with the members.
   [/^DELETE .*\/members\//, 'viewer'],

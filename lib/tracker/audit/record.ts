@@ -15,7 +15,7 @@ const RECORDED_FIELDS = new Set(
   from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
   ends_on time_zone excluded_ports retest_result deleted updated can_publish review review_required state decision
   finding_ids proposal_ids check_ids category new_path applies_to type discard_values is_default template_id
-  standard unmasked print_evidence version`.split(/\s+/),
+  standard unmasked print_evidence version require_second_factor`.split(/\s+/),
 );
 
 export interface Change {
@@ -39,7 +39,7 @@ function shortened(value: unknown): unknown {
   return typeof value === 'object' && value !== null ? undefined : value;
 }
 
-function detailsOf({ input, reply }: Change): Record<string, unknown> {
+function detailsOf({ input, reply, pentestId }: Change): Record<string, unknown> {
   // The reply identifies the changed row, and the input holds the requested change.
   const { id, ref, code, name, title, value, cidr, path, deleted, updated } = (reply ?? {}) as Record<
     string,
@@ -48,6 +48,8 @@ function detailsOf({ input, reply }: Change): Record<string, unknown> {
   const named = Object.entries({ id, ref, code, name, title, value, cidr, path, deleted, updated, ...input });
   const recorded = named
     .filter(([field]) => RECORDED_FIELDS.has(field))
+    // Outside an engagement, a code is a second factor's.
+    .filter(([field]) => field !== 'code' || pentestId !== undefined)
     .map(([field, given]) => [field, shortened(given)]);
   const { items, fields: custom = {} } = input as { items?: unknown[]; fields?: object };
   // `seen` is a condition of the change, and no part of it.

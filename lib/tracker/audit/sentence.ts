@@ -58,6 +58,7 @@ const FIELD_WORDS: Record<string, string> = {
   scan_windows: 'test windows',
   scans_paused: 'pausing of scans',
   review_required: 'need for review',
+  require_second_factor: 'need for a second factor',
   cidr: 'addresses',
   cvss_vector: 'CVSS vector',
   cvss_score: 'CVSS score',

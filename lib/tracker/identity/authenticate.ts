@@ -4,6 +4,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller, CallerKey, Member } from '../operations/caller.ts';
 import { found } from '../operations/resources.ts';
 import { atLeast, lowerOf, type Role } from '../operations/roles.ts';
+import { enrolmentNeeded } from '../second-factor/requirement.ts';
 import { sessionTokenOf } from './session-cookie.ts';
 
 const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="parapet"' };
@@ -16,8 +17,10 @@ export function sessionEnded(): Refusal {
   return unauthenticated('The session has ended; sign in again');
 }
 
-export function codeNeeded(headers: Record<string, string> = {}): Refusal {
-  const message = 'This account has a second factor; give a code to finish signing in';
+export function codeNeeded(
+  message = 'This account has a second factor; give a code to finish signing in',
+  headers: Record<string, string> = {},
+): Refusal {
   return new Refusal('unauthenticated', message, { ...CHALLENGE, ...headers }, { needs: 'code' });
 }
 
@@ -25,6 +28,7 @@ export function codeNeeded(headers: Record<string, string> = {}): Refusal {
 export function members(sql: Sql): Fragment {
   return sql`(
     select m.org_id, m.user_id, m.created_at as joined_at, m.role,
+      o.require_second_factor and u.totp_secret is null as "mustEnrol",
       json_build_object('id', u.id, 'username', u.username) as "user",
       json_build_object('id', o.id, 'slug', o.slug, 'name', o.name) as org
     from tracker_members m
@@ -49,7 +53,7 @@ async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
 
 async function callerOfSession(sql: Sql, token: string): Promise<Caller> {
   const [row] = await sql<(Caller & { waits: boolean })[]>`
-    select m."user", m.org, m.role, s.id as "sessionId", s.waits_for_code as waits
+    select m."user", m.org, m.role, m."mustEnrol", s.id as "sessionId", s.waits_for_code as waits
     from tracker_sessions s join ${members(sql)} m using (org_id, user_id)
     where s.digest = ${digest(token)} and s.expires_at > now()`;
   if (!row) throw sessionEnded();
@@ -74,12 +78,14 @@ export function authenticate(sql: Sql, request: Request): Promise<Caller> {
 export async function actingIn(sql: Sql, caller: Caller, orgId: number): Promise<Caller> {
   if (orgId === caller.org.id) return caller;
   const rows = await sql<Member[]>`
-    select "user", org, role from ${members(sql)} m where org_id = ${orgId} and user_id = ${caller.user.id}`;
+    select "user", org, role, "mustEnrol" from ${members(sql)} m
+    where org_id = ${orgId} and user_id = ${caller.user.id}`;
   return { ...caller, ...found(rows, 'org', orgId) };
 }
 
 /** Checks the caller again, since their role, key or session may have changed during a slow request. */
 export async function confirmCaller(sql: Sql, caller: Caller, request: Request): Promise<void> {
-  const { role } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
+  const { role, mustEnrol } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
+  if (mustEnrol && !caller.mustEnrol) throw enrolmentNeeded(caller);
   if (!atLeast(role, caller.role)) throw new Refusal('forbidden', `Your role has just changed to ${role}`);
 }

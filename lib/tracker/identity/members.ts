@@ -9,7 +9,8 @@ import { createUser, requireUser } from './users.ts';
 
 function memberRows(sql: Sql, orgId: number): Fragment {
   return sql`(
-    select u.id, m.user_id, m.org_id, u.username, m.role, m.access, m.created_at
+    select u.id, m.user_id, m.org_id, u.username, m.role, m.access, m.created_at,
+      u.totp_secret is not null as has_second_factor
     from tracker_members m join tracker_users u on u.id = m.user_id where m.org_id = ${orgId}) m`;
 }
 

@@ -14,7 +14,7 @@ import {
   orgQuery,
   orgSchema,
 } from './org-schemas.ts';
-import { createOrg, destroyOrg, getOrg, listOrgs, renameOrg } from './orgs.ts';
+import { changeOrg, createOrg, destroyOrg, getOrg, listOrgs } from './orgs.ts';
 
 export const orgOperations = [
   operation({
@@ -40,12 +40,12 @@ export const orgOperations = [
   }),
   operation({
     route: 'PATCH /orgs/{org_id}',
-    summary: 'Rename an organization',
+    summary: 'Rename an organization, or require a second factor in it',
     role: 'owner',
     body: orgChanges.safeExtend(seenField),
     reply: orgSchema,
     handle: async ({ sql, body, caller }) =>
-      renameOrg(sql, caller, await checkedChanges(body, () => getOrg(sql, caller))),
+      changeOrg(sql, caller, await checkedChanges(body, () => getOrg(sql, caller))),
   }),
   operation({
     route: 'DELETE /orgs/{org_id}',

@@ -11,6 +11,7 @@ export const orgSchema = z
     slug: z.string(),
     name: z.string(),
     role: z.enum(roles).describe("The caller's role in it"),
+    require_second_factor: z.boolean(),
     created_at: timestamp,
   })
   .meta({ id: 'Organization' });
@@ -25,7 +26,13 @@ export type OrgQuery = z.output<typeof orgQuery>;
 
 export const orgInput = z.strictObject({ name: orgName, slug: orgSlug.nullish() });
 
-export const orgChanges = z.strictObject({ name: orgName, slug: orgSlug }).partial();
+export const orgChanges = z
+  .strictObject({
+    name: orgName,
+    slug: orgSlug,
+    require_second_factor: z.boolean().describe('Of every session. API keys keep working'),
+  })
+  .partial();
 export type OrgChanges = z.output<typeof orgChanges>;
 
 export const orgMemberSchema = z
@@ -36,6 +43,7 @@ export const orgMemberSchema = z
     username: z.string(),
     role: z.enum(roles),
     access: z.enum(accessLevels),
+    has_second_factor: z.boolean(),
     created_at: timestamp,
   })
   .meta({ id: 'Member' });

@@ -6,6 +6,7 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller, Member } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
+import { requireOwnSecondFactor } from '../second-factor/requirement.ts';
 import type { Org, OrgChanges, OrgQuery } from './org-schemas.ts';
 
 function slugOf(name: string): string {
@@ -35,7 +36,7 @@ export async function createOrg(
 
 export async function getOrg(sql: Sql, { org, role }: Member): Promise<Org> {
   const rows = await sql<Omit<Org, 'role'>[]>`
-    select id, slug, name, created_at from tracker_orgs where id = ${org.id}`;
+    select id, slug, name, require_second_factor, created_at from tracker_orgs where id = ${org.id}`;
   return { ...found(rows, 'org', org.id), role };
 }
 
@@ -43,7 +44,8 @@ export async function getOrg(sql: Sql, { org, role }: Member): Promise<Org> {
 export function listOrgs(sql: Sql, caller: Caller, query: OrgQuery): Promise<Page<Org>> {
   const { q, slug, sort } = query;
   return selectPage(sql, query, {
-    columns: sql`o.id, o.slug, o.name, o.created_at, ${caller.key ? sql`${caller.role}::text` : sql`m.role`} as role`,
+    columns: sql`o.id, o.slug, o.name, o.require_second_factor, o.created_at,
+      ${caller.key ? sql`${caller.role}::text` : sql`m.role`} as role`,
     from: sql`tracker_orgs o join tracker_members m on m.org_id = o.id`,
     where: [
       sql`m.user_id = ${caller.user.id}`,
@@ -61,7 +63,8 @@ export function listOrgs(sql: Sql, caller: Caller, query: OrgQuery): Promise<Pag
   });
 }
 
-export async function renameOrg(sql: Sql, owner: Member, changes: OrgChanges): Promise<Org> {
+export async function changeOrg(sql: Sql, owner: Member, changes: OrgChanges): Promise<Org> {
+  if (changes.require_second_factor) await requireOwnSecondFactor(sql, owner);
   if (Object.keys(changes).length > 0) {
     await sql`update tracker_orgs set ${sql(changes)} where id = ${owner.org.id}`.catch(
       whenTaken(`The slug ${quote(changes.slug ?? owner.org.slug)} is taken`),

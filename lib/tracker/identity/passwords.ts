@@ -1,6 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
+import { forgetWrongCodes } from '../../sign-in/code-throttle.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { checkPassword, forgetFailures, throttleKey } from '../../sign-in/throttle.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -59,4 +60,5 @@ export async function resetPassword(sql: Sql, user: Caller['user'], newHash: str
   await sql`update tracker_users set password_hash = ${newHash} where id = ${user.id}`;
   await sql`delete from tracker_sessions where user_id = ${user.id}`;
   await forgetFailures(sql, 'tracker', foldUsername(user.username));
+  await forgetWrongCodes(sql, user.id);
 }

@@ -4,6 +4,7 @@ import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
 import { roles } from '../operations/roles.ts';
+import { code } from '../second-factor/schemas.ts';
 
 export const username = line(100);
 export const newPassword = text(1024).min(8);
@@ -23,6 +24,7 @@ export const identitySchema = z
     /** The one engagement that the key is for. */
     pentest_id: z.int().nullable(),
     must_propose: z.boolean().describe('Changes to findings wait for a person'),
+    must_enrol: z.boolean().describe('The organization requires a second factor, and the user has none yet'),
     binary_path: z.string().nullable(),
     can_reveal: z.boolean(),
     max_upload_bytes: z.int().describe('The largest file or attachment'),
@@ -41,6 +43,7 @@ export const bootstrapInput = z.strictObject({
 export const signInInput = z.strictObject({
   username,
   password: text(1024),
+  code: code.nullish(),
   org: text(200).nullish(),
   preferred_org: z
     .int()

@@ -5,8 +5,11 @@ import type { Caller, Member } from '../operations/caller.ts';
 import { mustPropose } from '../operations/caller.ts';
 import { type Call, operation } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
+import { lacksRequiredFactor } from '../second-factor/requirement.ts';
+import { codeInput } from '../second-factor/schemas.ts';
 import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
+import { checkAwaitedCode, checkSignInCode, confirmStillWaiting } from './code-step.ts';
 import { changePassword, preparePasswordChange } from './passwords.ts';
 import {
   bootstrapInput,
@@ -21,7 +24,7 @@ import { chooseMembership, endSession, startSession, switchOrg, verifyUser } fro
 import { needsSetup } from './users.ts';
 
 function identityOf(
-  { user, org, role, key }: Caller,
+  { user, org, role, key, mustEnrol = false }: Caller,
   host: Pick<TrackerHost, 'binaryPath' | 'settings' | 'folderOpener'>,
 ): Identity {
   const auth = key ? 'api_key' : 'session';
@@ -35,6 +38,7 @@ function identityOf(
     auth,
     pentest_id: key?.pentestId ?? null,
     must_propose: mustPropose({ key }),
+    must_enrol: mustEnrol,
     binary_path: host.binaryPath ?? null,
     can_reveal,
     max_upload_bytes: host.settings.max_upload_bytes,
@@ -44,10 +48,11 @@ function identityOf(
 async function signIn(
   call: Pick<Call, 'request' | 'peer' | 'host' | 'replyHeaders'> & { sql: Sql },
   member: Member,
+  gaveCode = false,
 ): Promise<Identity> {
-  const token = await startSession(call.sql, member, sessionTokenOf(call.request));
+  const token = await startSession(call.sql, member, sessionTokenOf(call.request), gaveCode);
   setSessionCookie(call.replyHeaders, call.peer, token);
-  return identityOf(member, call.host);
+  return identityOf({ ...member, mustEnrol: await lacksRequiredFactor(call.sql, member) }, call.host);
 }
 
 export const sessionOperations = [
@@ -83,11 +88,23 @@ export const sessionOperations = [
     role: 'public',
     body: signInInput,
     reply: identitySchema,
-    prepare: ({ db, host, peer, body }) => {
+    prepare: async ({ db, host, request, peer, body }) => {
       requirePasswordSignIn(host.settings);
-      return verifyUser({ ...host, db }, peer.address, body);
+      const user = await verifyUser({ ...host, db }, peer.address, body);
+      return { user, gaveCode: await checkSignInCode({ db, request, peer, body }, user) };
     },
-    handle: async (call) => signIn(call, await chooseMembership(call.sql, call.prepared, call.body)),
+    handle: async ({ prepared: { user, gaveCode }, ...call }) =>
+      signIn(call, await chooseMembership(call.sql, user, call.body), gaveCode),
+  }),
+  operation({
+    route: 'POST /session/code',
+    summary: "Finish a sign-in that waits for the second factor's code",
+    role: 'public',
+    body: codeInput,
+    reply: identitySchema,
+    prepare: ({ db, request, body }) => checkAwaitedCode(db, request, body.code),
+    handle: async (call) =>
+      signIn(call, await confirmStillWaiting(call.sql, call.request, call.prepared), true),
   }),
   operation({
     route: 'DELETE /session',

@@ -11,6 +11,7 @@ import { SESSION_SECONDS } from './session-cookie.ts';
 import type { StoredUser } from './users.ts';
 
 const WAITING_SECONDS = 600;
+const RECENT_MINUTES = 10;
 
 /** One answer for an unknown user, a wrong password and a wrong organization. */
 function signInFailed(): Refusal {
@@ -28,7 +29,7 @@ export async function verifyUser(
 }
 
 /** Keeps a membership from being removed while a session is tied to it. False if it is already gone. */
-async function holdMembership(sql: Sql, { org, user }: Member): Promise<boolean> {
+export async function holdMembership(sql: Sql, { org, user }: Member): Promise<boolean> {
   const held = await sql`
     select from tracker_members where org_id = ${org.id} and user_id = ${user.id} for key share`;
   return held.length > 0;
@@ -73,6 +74,15 @@ export async function startSession(
     values (${digest(token)}, ${org.id}, ${user.id}, ${waits},
       now() + ${waits ? WAITING_SECONDS : SESSION_SECONDS} * interval '1 second')`;
   return token;
+}
+
+/** Stands in for the password of a user who has none. */
+export async function requireRecentSignIn(sql: Sql, sessionId: number): Promise<void> {
+  const recent = await sql`
+    select from tracker_sessions
+    where id = ${sessionId} and created_at > now() - ${RECENT_MINUTES} * interval '1 minute'`;
+  if (recent.length > 0) return;
+  throw new Refusal('forbidden', `Sign out and in again, then do this within ${RECENT_MINUTES} minutes`);
 }
 
 export async function switchOrg(sql: Sql, caller: Caller, orgId: number): Promise<Caller> {

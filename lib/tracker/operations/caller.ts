@@ -20,6 +20,8 @@ export interface CallerKey {
 /** Who a request acts for: a member, through either a session or a key. */
 export interface Caller extends Member {
   sessionId?: number;
+  /** On a session: the organization requires a second factor, and the user has none. */
+  mustEnrol?: boolean;
   key?: CallerKey;
 }
 

@@ -18,6 +18,7 @@ import { type Call, Deferred, type Operation, splitRoute } from '../operations/d
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import { nameOf, notFound, type Reference, type Resource, referencesIn } from '../operations/resources.ts';
+import { requireEnrolment } from '../second-factor/requirement.ts';
 import { type Access, admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
 import { type Attempt, attemptOf, findReply, keepReply, replyInsteadOf } from './idempotency.ts';
 
@@ -172,7 +173,10 @@ async function admitAndRun(
   const changes = method !== 'GET';
 
   const inPath = readPath(path, pathValues);
+  if (signedIn) requireEnrolment(signedIn, operation.route, inPath);
   const access = signedIn && (await admit(db, signedIn, operation, inPath));
+  // The path may lead into another of the caller's organizations.
+  if (access) requireEnrolment(access.caller, operation.route, inPath);
   // Checked again under the lock; this spares the caller an upload that would be refused.
   if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
 

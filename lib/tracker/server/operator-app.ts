@@ -8,15 +8,18 @@ import { toRefusal } from '../../http/failure.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type Connection, type HostOptions, withHostDefaults } from '../../platform/host.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
-import { recordChange } from '../audit/record.ts';
+import { type Change, recordChange } from '../audit/record.ts';
 import { issueApiKey } from '../identity/api-keys.ts';
 import { chooseKeyHolder } from '../identity/key-holder.ts';
 import { resetPassword } from '../identity/passwords.ts';
 import { type ApiKey, apiKeyInput, newPassword, orgSlug, username } from '../identity/schemas.ts';
 import { requireUser } from '../identity/users.ts';
+import type { Member } from '../operations/caller.ts';
+import { removeSecondFactor } from '../second-factor/enrolment.ts';
 
 const KEYS_PATH = '/operator/api-keys';
 const RESETS_PATH = '/operator/password-resets';
+const FACTOR_RESETS_PATH = '/operator/second-factor-resets';
 const BY_OPERATOR = { actor: undefined, address: undefined };
 
 const keyRequest = apiKeyInput.omit({ pentest_id: true }).extend({
@@ -45,25 +48,45 @@ async function createKey(sql: Sql, request: z.output<typeof keyRequest>): Promis
   return { ...key, org: holder.org.slug };
 }
 
+/** A user signs in to each of their organizations in the same way, so each one's audit log gets an entry. */
+async function recordForUser(
+  sql: Sql,
+  user: Member['user'],
+  command: Pick<Change, 'action' | 'summary' | 'path'>,
+): Promise<{ username: string }> {
+  const input = { username: user.username };
+  const memberships = await sql<{ org_id: number }[]>`
+    select org_id from tracker_members where user_id = ${user.id}`;
+  for (const { org_id } of memberships)
+    await recordChange(sql, {
+      ...BY_OPERATOR,
+      ...command,
+      orgId: org_id,
+      pentestId: undefined,
+      input,
+      reply: user,
+    });
+  return input;
+}
+
 async function resetPasswordOf(sql: Sql, name: string, hash: string): Promise<{ username: string }> {
   const user = await requireUser(sql, name);
   await resetPassword(sql, user, hash);
-  // The password works in each of the user's organizations, so each one's audit log gets an entry.
-  const memberships = await sql<{ org_id: number }[]>`
-    select org_id from tracker_members where user_id = ${user.id}`;
-  for (const { org_id } of memberships) {
-    await recordChange(sql, {
-      ...BY_OPERATOR,
-      orgId: org_id,
-      pentestId: undefined,
-      action: 'parapet reset-password',
-      summary: "Reset a user's password from the command line",
-      path: RESETS_PATH,
-      input: { username: user.username },
-      reply: user,
-    });
-  }
-  return { username: user.username };
+  return recordForUser(sql, user, {
+    action: 'parapet reset-password',
+    summary: "Reset a user's password from the command line",
+    path: RESETS_PATH,
+  });
+}
+
+async function resetSecondFactorOf(sql: Sql, name: string): Promise<{ username: string }> {
+  const user = await requireUser(sql, name);
+  await removeSecondFactor(sql, user.id);
+  return recordForUser(sql, user, {
+    action: 'parapet reset-second-factor',
+    summary: "Remove a user's second factor from the command line",
+    path: FACTOR_RESETS_PATH,
+  });
 }
 
 /** The tracker's local commands. They ask for no credentials, so this must never face a network. */
@@ -78,6 +101,10 @@ export function createTrackerOperatorApp(options: HostOptions): Hono<{ Bindings:
       const request = parseInput(resetRequest, await readJson(c.req.raw), 'option');
       const hash = await hashPassword(hasher, request.password);
       return c.json(await transaction(db, (sql) => resetPasswordOf(sql, request.username, hash)));
+    })
+    .post(FACTOR_RESETS_PATH, async (c) => {
+      const request = parseInput(z.strictObject({ username }), await readJson(c.req.raw), 'option');
+      return c.json(await transaction(db, (sql) => resetSecondFactorOf(sql, request.username)));
     })
     .onError((error, c) => {
       const { message, status } = toRefusal(error, c.req.raw, logger);

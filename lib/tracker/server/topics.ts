@@ -16,6 +16,7 @@ import { findingOperations } from '../findings/routes.ts';
 import { graphOperations } from '../graph/routes.ts';
 import { apiKeyOperations } from '../identity/api-key-routes.ts';
 import { orgOperations } from '../identity/org-routes.ts';
+import { secondFactorOperations } from '../identity/second-factor-routes.ts';
 import { sessionOperations } from '../identity/session-routes.ts';
 import { importOperations } from '../imports/routes.ts';
 import { instructionOperations } from '../instructions/routes.ts';
@@ -84,6 +85,7 @@ const serviceOperations = [
 export const api = {
   Service: serviceOperations,
   Sessions: sessionOperations,
+  'Second factor': secondFactorOperations,
   Organizations: orgOperations,
   Invitations: invitationOperations,
   'API keys': apiKeyOperations,

@@ -32,17 +32,27 @@ addEventListener('beforeunload', (event) => {
   if (changesUnderWay > 0 || hasTypedText() || hasTypedDraft()) event.preventDefault();
 });
 
+async function lacksSecondFactor(response: Response): Promise<boolean> {
+  if (response.status !== 403) return false;
+  const body = await response
+    .clone()
+    .json()
+    .catch(() => undefined);
+  return body?.needs === 'second_factor';
+}
+
 /** A client whose every successful change reloads what is on screen. */
 export function createClient(send: Send): TrackerClient {
   const sendAndAnnounce: Send = async (request) => {
     const { pathname, searchParams } = new URL(request.url);
-    const signsIn = /\/(session|bootstrap)$/.test(pathname);
+    const signsIn = /\/(session|session\/code|bootstrap)$/.test(pathname);
     const switchesOrg = pathname.endsWith('/session/org');
     if (shownOrgId && !signsIn && !switchesOrg) request.headers.set(ORG_HEADER, String(shownOrgId));
     const changes = request.method !== 'GET' && !searchParams.has('dry_run');
     const response = await (changes ? sendChange(() => send(request)) : send(request));
 
     if (response.status === 401 && !signsIn) announce('session-ended');
+    if (await lacksSecondFactor(response)) announce('factor-required');
     const actualOrg = response.headers.get(ORG_HEADER);
     if (actualOrg && actualOrg !== String(shownOrgId)) orgIsSwitched.set(true);
     if (response.ok && changes && !signsIn) announce('changed');

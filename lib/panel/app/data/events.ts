@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 
 /** `changed`: what is on screen may be stale. */
-type PanelEvent = 'changed' | 'focused' | 'navigated' | 'session-ended';
+type PanelEvent = 'changed' | 'focused' | 'navigated' | 'session-ended' | 'factor-required';
 
 const bus = new EventTarget();
 

@@ -60,7 +60,7 @@ function firstStatusOf(error: unknown): string | undefined {
 
 export class RetrySafeClient extends HttpClient {
   override async send(method: string, target: string, options: CallOptions = {}): Promise<Response> {
-    if (method === 'GET' || options.query?.dry_run || /\/(session|bootstrap)$/.test(target))
+    if (method === 'GET' || options.query?.dry_run || /\/(session|session\/code|bootstrap)$/.test(target))
       return super.send(method, target, options);
 
     const request = describeRequest(method, target, options);

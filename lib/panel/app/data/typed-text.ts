@@ -11,7 +11,12 @@ addEventListener(
     if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement)) return;
     const { form, type, value } = target;
     // A search or a sign-in is not work.
-    if (!form || type === 'search' || form.querySelector('[autocomplete=current-password]')) return;
+    if (
+      !form ||
+      type === 'search' ||
+      form.querySelector('[autocomplete=current-password], [autocomplete=one-time-code]')
+    )
+      return;
     if (!typed.has(target)) typed.set(target, { form, initial: value });
     editing = target;
     setTimeout(() => {

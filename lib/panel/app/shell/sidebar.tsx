@@ -31,7 +31,7 @@ async function signOut(): Promise<void> {
   location.reload();
 }
 
-async function askToSignOut(): Promise<void> {
+export async function askToSignOut(): Promise<void> {
   if (!hasTypedText() && !hasTypedDraft()) return signOut();
   askToDiscard(() => signOut().catch((error) => reportLateFailure('Signing out', error)));
 }

@@ -7,9 +7,12 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
+import { CodeStep, needsCode } from './code-step.tsx';
 import { Logo } from './logo.tsx';
 
 interface SignInProps {
+  /** The browser's session already waits for a code, as after single sign-on. */
+  waitsForCode?: boolean;
   onEnter(identity: Identity): void;
 }
 
@@ -70,7 +73,9 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
 }
 
 /** With `previous`, the user returns to the organization that they were in, if they still belong to it. */
-function SignInForm({ previous, onEnter }: SignInProps & { previous?: Identity }): JSX.Element {
+function SignInForm({ previous, waitsForCode, onEnter }: SignInProps & { previous?: Identity }): JSX.Element {
+  const [asksCode, setAsksCode] = useState<boolean | undefined>(undefined);
+  if (asksCode ?? waitsForCode) return <CodeStep onEnter={onEnter} onBack={() => setAsksCode(false)} />;
   return (
     <Form
       submit="Sign in"
@@ -80,7 +85,10 @@ function SignInForm({ previous, onEnter }: SignInProps & { previous?: Identity }
           password: entries.text('password'),
           preferred_org: previous?.org.id,
         };
-        onEnter(await api.call('POST /session', { body }));
+        await api.call('POST /session', { body }).then(onEnter, (error) => {
+          if (!needsCode(error)) throw error;
+          setAsksCode(true);
+        });
       }}
     >
       <TextField
@@ -97,10 +105,10 @@ function SignInForm({ previous, onEnter }: SignInProps & { previous?: Identity }
   );
 }
 
-export function SignIn({ onEnter }: SignInProps): JSX.Element {
+export function SignIn({ waitsForCode, onEnter }: SignInProps): JSX.Element {
   return (
     <SignInLayout title="Sign in to Parapet">
-      <SignInForm onEnter={onEnter} />
+      <SignInForm waitsForCode={waitsForCode} onEnter={onEnter} />
       <p class="muted">
         Have a TAXII account? <a href="#/intelligence">Open the intelligence exchange</a>
       </p>
@@ -131,6 +139,7 @@ function Removed({ from, now, onClose }: { from: Identity; now: Identity; onClos
 /** A dialog over the view, so that the view keeps what was typed into it. */
 export function SignInAgain({
   previous,
+  waitsForCode,
   onEnter,
   onClose,
 }: SignInProps & { previous: Identity; onClose(): void }): JSX.Element {
@@ -144,7 +153,7 @@ export function SignInAgain({
   return (
     <Dialog title="Your session has ended" onClose={onClose}>
       <p>Sign in to go on. What you typed is still there.</p>
-      <SignInForm previous={previous} onEnter={enter} />
+      <SignInForm previous={previous} waitsForCode={waitsForCode} onEnter={enter} />
     </Dialog>
   );
 }

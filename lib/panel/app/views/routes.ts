@@ -21,6 +21,7 @@ import {
   ShieldAlert,
   Siren,
   SlidersHorizontal,
+  Smartphone,
   TextCursorInput,
   Users,
   Waypoints,
@@ -186,6 +187,11 @@ export const routes: Route[] = [
     path: '/settings/password',
     load: () => import('./settings/password.tsx'),
     menu: { label: 'Password', icon: Lock, group: 'settings' },
+  },
+  {
+    path: '/settings/second-factor',
+    load: () => import('./second-factor/page.tsx'),
+    menu: { label: 'Second factor', icon: Smartphone, group: 'settings' },
   },
   {
     path: '/api',

@@ -159,6 +159,11 @@ export default function Members(): JSX.Element {
           },
           { title: 'Role', sort: 'role', cell: ({ role }) => labelOf(role) },
           {
+            title: 'Second factor',
+            kind: 'minor',
+            cell: ({ has_second_factor }) => (has_second_factor ? 'Yes' : 'No'),
+          },
+          {
             title: 'Joined',
             sort: 'created_at',
             kind: 'minor',

@@ -9,6 +9,7 @@ import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
+import { Requirement } from '../second-factor/requirement.tsx';
 import { NeedsRole } from './needs-role.tsx';
 import { startOver } from './start-over.ts';
 
@@ -76,6 +77,7 @@ export default function Organization(): JSX.Element {
           ]}
         />
       </Card>
+      <Requirement />
       <Card
         title="Delete the organization"
         actions={
