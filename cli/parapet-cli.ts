@@ -7,6 +7,7 @@ import type { Command } from './terminal/command.ts';
 import { runCli } from './terminal/program.ts';
 import { apiCommand } from './tracker/api-command.ts';
 import { assetCommands } from './tracker/assets.ts';
+import { assignmentCommands } from './tracker/assignments.ts';
 import { auditCommand } from './tracker/audit.ts';
 import { checkCommands } from './tracker/checks.ts';
 import { commentCommands } from './tracker/comments.ts';
@@ -56,6 +57,7 @@ const commands: Command<Workspace>[] = [
   // In the order of the help page.
   ...loginCommands,
   ...pentestCommands,
+  ...assignmentCommands,
   ...retestCommands,
   ...scopeCommands,
   ...windowCommands,

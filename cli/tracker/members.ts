@@ -3,7 +3,7 @@ import type { TrackerClient } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { oneOf } from '../../lib/formats/text/words.ts';
 import type { OrgMember } from '../../lib/tracker/identity/org-schemas.ts';
-import { type Role, roles } from '../../lib/tracker/operations/roles.ts';
+import { type AccessLevel, type Role, roles } from '../../lib/tracker/operations/roles.ts';
 import type { Command } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { readNewPassword } from '../terminal/password.ts';
@@ -11,12 +11,13 @@ import { collect, LIST_OPTIONS, queryOf } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 const ROLES = oneOf(roles);
+const ACCESS = 'all, or assigned for only the engagements that they are a member of';
 
 async function orgIdOf(tracker: TrackerClient): Promise<number> {
   return (await tracker.call('GET /me')).org.id;
 }
 
-async function findMember(tracker: TrackerClient, name = ''): Promise<OrgMember> {
+export async function findMember(tracker: TrackerClient, name = ''): Promise<OrgMember> {
   const org_id = await orgIdOf(tracker);
   const members = await collect(tracker.items('GET /orgs/{org_id}/members', { org_id, query: { q: name } }));
   const member = members.find(({ username }) => username.toLowerCase() === name.toLowerCase());
@@ -37,6 +38,7 @@ export const memberCommands: Command<Workspace>[] = [
         ID: (member) => member.id,
         USERNAME: (member) => member.username,
         ROLE: (member) => member.role,
+        ACCESS: (member) => member.access,
         JOINED: (member) => member.created_at.slice(0, 10),
         '2FA': (member) => (member.has_second_factor ? 'yes' : 'no'),
       });
@@ -48,6 +50,7 @@ export const memberCommands: Command<Workspace>[] = [
     summary: 'Add a new or existing user to the organization',
     options: {
       '--role <role>': `${ROLES} (default: member)`,
+      '--access <access>': `${ACCESS} (default: all)`,
       '--new': 'Create the user, with a first password from standard input or a prompt',
       '--password <password>': 'Create the user, with this first password',
     },
@@ -55,7 +58,12 @@ export const memberCommands: Command<Workspace>[] = [
     async run(input, output, connect) {
       const [username = ''] = input.operands;
       const password = input.text('password') ?? (input.flag('new') ? await readNewPassword() : undefined);
-      const body = { username, password, role: input.text('role') as Role | undefined };
+      const body = {
+        username,
+        password,
+        role: input.text('role') as Role | undefined,
+        access: input.text('access') as AccessLevel | undefined,
+      };
       const { tracker } = await connect();
       const member = await tracker
         .call('POST /orgs/{org_id}/members', { org_id: await orgIdOf(tracker), body })
@@ -69,15 +77,24 @@ export const memberCommands: Command<Workspace>[] = [
   {
     name: 'member edit',
     operands: '<username>',
-    summary: "Change a member's role",
-    options: { '--role <role>': `${ROLES} (required)` },
-    examples: ['tom --role viewer'],
+    summary: "Change a member's role or access",
+    options: { '--role <role>': ROLES, '--access <access>': ACCESS },
+    examples: ['tom --role viewer', 'tom --access assigned'],
     async run(input, output, connect) {
-      const body = { role: input.required('role') as Role };
+      const body = {
+        role: input.text('role') as Role | undefined,
+        access: input.text('access') as AccessLevel | undefined,
+      };
+      if (!body.role && !body.access) throw new UsageError('Give --role or --access');
       const { tracker } = await connect();
       const { org_id, user_id } = await findMember(tracker, input.operands[0]);
       const member = await tracker.call('PATCH /orgs/{org_id}/members/{user_id}', { org_id, user_id, body });
-      output.result(member, `Changed the role of ${member.username} to ${member.role}`);
+      const { username, role, access } = member;
+      output.result(
+        member,
+        ...(body.role ? [`Changed the role of ${username} to ${role}`] : []),
+        ...(body.access ? [`Changed the access of ${username} to ${access}`] : []),
+      );
     },
   },
   {

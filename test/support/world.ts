@@ -39,8 +39,11 @@ async function issueAsItIs(owner, path, mark) {
   return { report_id: report.id, waiver_id: (await owner.get(`${path}/report/checks`)).items[0].waiver.id };
 }
 
-/** An engagement with one of everything, each bearing `mark`. Gives the ids by their name in paths. */
-export async function fillEngagement(owner, mark) {
+/**
+ * An engagement with one of everything, each bearing `mark`, and the organization's own things bearing `orgMark`.
+ * Gives the ids by their name in paths.
+ */
+export async function fillEngagement(owner, mark, orgMark = mark) {
   const pentest = await newPentest(owner, { name: mark });
   const { path } = pentest;
   const { org } = await owner.get('/me');
@@ -60,7 +63,7 @@ export async function fillEngagement(owner, mark) {
   const proposal = await agent.post(`${finding}/attachments`, uploadForm(`${mark}, proposed`, `${mark}.log`));
   for (const holder of [path, `/assets/${asset_id}`])
     await owner.post(`${holder}/files/upload`, uploadForm(mark, 'sample'));
-  const member = await owner.post(`/orgs/${org.id}/members`, { username: mark, password: PASSWORD });
+  const member = await owner.post(`/orgs/${org.id}/members`, { username: orgMark, password: PASSWORD });
   await owner.post(`${path}/assets/scope`, { value: '192.0.2.1', scope: 'in_scope' });
   const { id: scan_id, tasks } = await owner.post(`${path}/scans`, { tool: 'nmap', targets: ['192.0.2.1'] });
   const starter = await owner.send('GET', '/org/report-template/starter');
@@ -71,13 +74,13 @@ export async function fillEngagement(owner, mark) {
     task_id: tasks[0].id,
     org_id: org.id,
     user_id: member.user_id ?? member.id,
-    key_id: await created('/api-keys', { name: mark }),
-    invitation_id: await created(`/orgs/${org.id}/invitations`, { note: mark }),
+    key_id: await created('/api-keys', { name: orgMark }),
+    invitation_id: await created(`/orgs/${org.id}/invitations`, { note: orgMark }),
     link_id: await linkedCollection(owner, `Feed ${pentest.id}`),
     field_id: await created('/org/fields', { applies_to: 'finding', label: `Field ${pentest.id}` }),
     template_id: await created(
       '/org/report-templates',
-      uploadForm(starter.bytes, `${mark} ${pentest.id}.docx`),
+      uploadForm(starter.bytes, `${orgMark} ${pentest.id}.docx`),
     ),
     pentest_id: pentest.id,
     phase_id: await created(`${path}/phases`, { name: mark }),
@@ -166,4 +169,29 @@ export function inputsOf(document, { method, template }) {
     query: { type: 'object', properties, required },
     body: requestBody?.content['application/json']?.schema,
   };
+}
+
+/** Calls an operation on these ids, with a plausible query and body. */
+export function sendSample(client, document, operation, ids, changes = {}) {
+  const { query, body } = inputsOf(document, operation);
+  const parameters = { ...sampleOf(query, '', ids), ...changes.query };
+  if (parameters.asset_id) delete parameters.value;
+  const json = body && { ...sampleOf(body, '', ids), ...changes.body };
+  return client.send(
+    operation.method,
+    `${pathOf(operation, ids)}?${new URLSearchParams(parameters)}`,
+    json ?? (operation.upload && uploadForm('x', 'x')),
+  );
+}
+
+/** Each way to name one of `theirs` in an input, leaving the rest of it alone. */
+export function* foreignReferences(schema, own, theirs) {
+  for (const [field, property] of Object.entries(schema?.properties ?? {})) {
+    const isNode = ['node', 'from', 'to'].includes(field) && !schema.properties.days;
+    if (isNode || idFor(field, theirs)) yield { [field]: sampleOf(property, field, theirs) };
+    else if (/_ids?$/.test(field)) throw new Error(`No resource is known for ${field}`);
+    for (const item of foreignReferences(property.items, own, theirs)) {
+      yield { [field]: [{ ...sampleOf(property.items, field, own), ...item }] };
+    }
+  }
 }

@@ -2,22 +2,14 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { scanEnded } from '../backup/fill-every-table.ts';
 import { expectValidOpenApi } from '../support/openapi.ts';
 import { useServer } from '../support/server.ts';
-import {
-  apiClient,
-  expectRefusal,
-  keyClient,
-  PASSWORD,
-  setUpOwner,
-  signIn,
-  uploadForm,
-} from '../support/tracker.ts';
+import { apiClient, expectRefusal, keyClient, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
 import {
   fillEngagement,
-  idFor,
+  foreignReferences,
   inputsOf,
   operations,
   pathOf,
-  sampleOf,
+  sendSample,
   withStandIns,
 } from '../support/world.ts';
 
@@ -26,6 +18,7 @@ const ROLES = ['viewer', 'member', 'admin', 'owner'];
 const PUBLIC =
   /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session|session\/code))$/;
 const LEAST_ROLES = [
+  [/^(?!GET).* \/pentests\/.*\/members/, 'admin'],
   // Anyone may leave. Who may remove others is tested with the members.
   [/^DELETE .*\/members\//, 'viewer'],
   [/^(PATCH|DELETE) \/orgs\/\{org_id\}$/, 'owner'],
@@ -38,7 +31,7 @@ const LEAST_ROLES = [
 const NOT_FOR_AGENTS =
   / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|report\/template|retest)$/;
 const LEFT_TO_PEOPLE =
-  /\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\/|^PATCH .*\/printed$|\/waivers|^POST .*\/reports$|\/reports\/.*\/download$/;
+  /\/members$|\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\/|^PATCH .*\/printed$|\/waivers|^POST .*\/reports$|\/reports\/.*\/download$/;
 const FOR_DELETED_FINDINGS = /\/(revisions|restore)$/;
 
 function leastRank(route) {
@@ -95,27 +88,7 @@ async function outcome(caller, operation, pathIds = ids.ours) {
 }
 
 function call(caller, operation, own, changes = {}) {
-  const { query, body } = inputsOf(document, operation);
-  const parameters = { ...sampleOf(query, '', own), ...changes.query };
-  if (parameters.asset_id) delete parameters.value;
-  const json = body && { ...sampleOf(body, '', own), ...changes.body };
-  return callers[caller].send(
-    operation.method,
-    `${pathOf(operation, own)}?${new URLSearchParams(parameters)}`,
-    json ?? (operation.upload && uploadForm('x', 'x')),
-  );
-}
-
-/** Each way to name one of `theirs` in an input, leaving the rest of it alone. */
-function* foreignReferences(schema, own, theirs) {
-  for (const [field, property] of Object.entries(schema?.properties ?? {})) {
-    const isNode = ['node', 'from', 'to'].includes(field) && !schema.properties.days;
-    if (isNode || idFor(field, theirs)) yield { [field]: sampleOf(property, field, theirs) };
-    else if (/_ids?$/.test(field)) throw new Error(`No resource is known for ${field}`);
-    for (const item of foreignReferences(property.items, own, theirs)) {
-      yield { [field]: [{ ...sampleOf(property.items, field, own), ...item }] };
-    }
-  }
+  return sendSample(callers[caller], document, operation, own, changes);
 }
 
 test('the OpenAPI document is valid and has every operation', async () => {

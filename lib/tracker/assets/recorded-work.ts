@@ -1,5 +1,7 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { findingsNaming } from '../findings/selection.ts';
+import type { Caller } from '../operations/caller.ts';
+import { visiblePentests } from '../operations/visibility.ts';
 import type { Asset } from './schemas.ts';
 
 /** A subquery of an asset's value and aliases. */
@@ -8,7 +10,7 @@ function namesOf(sql: Sql, { id, value }: Asset): Fragment {
 }
 
 /** What has been recorded on an asset, in words: `2 checks`, `notes`. */
-export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
+export async function recordedWork(sql: Sql, caller: Caller, asset: Asset): Promise<string[]> {
   const { id, pentest_id, kind, notes } = asset;
   const spellings = sql`(select ${pentest_id}::bigint as pentest_id, value from ${namesOf(sql, asset)} names)`;
   const counts = await sql<{ one: string; several: string; count: number }[]>`
@@ -26,7 +28,8 @@ export async function recordedWork(sql: Sql, asset: Asset): Promise<string[]> {
         where pentest_id = ${pentest_id} and host in ${namesOf(sql, asset)} and ${kind} in ('ip', 'domain'))),
       ('edge', 'edges', (
         select count(*) from tracker_edges
-        where (from_type = 'asset' and from_id = ${id}) or (to_type = 'asset' and to_id = ${id})))
+        where (from_type = 'asset' and from_id = ${id} and to_pentest_id in ${visiblePentests(sql, caller)})
+          or (to_type = 'asset' and to_id = ${id} and pentest_id in ${visiblePentests(sql, caller)})))
     ) as work (one, several, count) where count > 0`;
   const counted = counts.map(({ one, several, count }) => `${count} ${count === 1 ? one : several}`);
   return notes?.trim() ? [...counted, 'notes'] : counted;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { integer, text } from '../../formats/input/fields.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../operations/caller.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import {
   contains,
@@ -11,6 +12,7 @@ import {
   selectPage,
   sortBy,
 } from '../operations/lists.ts';
+import { hiddenPentests } from '../operations/visibility.ts';
 import { sentenceOf } from './sentence.ts';
 
 export const auditEntrySchema = z
@@ -48,7 +50,7 @@ export const auditQuery = listQuery.extend({
 
 export async function listAuditEntries(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   query: z.output<typeof auditQuery>,
 ): Promise<Page<AuditEntry>> {
   const { q, pentest_id, user_id, key_id, action, since, until, sort } = query;
@@ -58,7 +60,8 @@ export async function listAuditEntries(
       path, details, created_at`,
     from: sql`tracker_audit_log`,
     where: [
-      sql`org_id = ${orgId}`,
+      sql`org_id = ${caller.org.id}`,
+      sql`(pentest_id is null or pentest_id not in ${hiddenPentests(sql, caller)})`,
       q && contains(sql, q, [...searched.map((name) => sql`${sql(name)}`), sql`details::text`]),
       pentest_id && sql`pentest_id = ${pentest_id}`,
       user_id && sql`user_id = ${user_id}`,

@@ -9,6 +9,6 @@ export const auditOperations = [
     role: 'admin',
     query: auditQuery,
     reply: pageOf(auditEntrySchema),
-    handle: ({ sql, caller, query }) => listAuditEntries(sql, caller.org.id, query),
+    handle: ({ sql, caller, query }) => listAuditEntries(sql, caller, query),
   }),
 ];

@@ -59,6 +59,7 @@ const FIELD_WORDS: Record<string, string> = {
   scans_paused: 'pausing of scans',
   review_required: 'need for review',
   require_second_factor: 'need for a second factor',
+  restricted: 'restriction',
   cidr: 'addresses',
   cvss_vector: 'CVSS vector',
   cvss_score: 'CVSS score',

@@ -59,7 +59,10 @@ export const wordings: Record<string, Wording> = {
   'PATCH /orgs/{org_id}': changed('{org}'),
   'DELETE /orgs/{org_id}': 'destroyed {org}',
   'POST /orgs/{org_id}/members': 'added {user}[ as {.role}]',
-  'PATCH /orgs/{org_id}/members/{user_id}': 'changed the role of {user}[ to {.role}]',
+  'PATCH /orgs/{org_id}/members/{user_id}': (facts) =>
+    sent(facts, 'access')
+      ? 'changed the access of {user}[ to {.access}][ and their role to {.role}]'
+      : 'changed the role of {user}[ to {.role}]',
   'DELETE /orgs/{org_id}/members/{user_id}': ({ onSelf }) =>
     onSelf ? 'left the organization' : 'removed {user}',
   'POST /orgs/{org_id}/invitations': 'made {invitation}[ to join as {.role}]',
@@ -91,6 +94,9 @@ export const wordings: Record<string, Wording> = {
     return `${scans_paused ? 'paused' : 'resumed'} the scans of {pentest}`;
   },
   // Only its number, because nothing may name the client afterwards.
+  'POST /pentests/{pentest_id}/members': 'assigned {users} to {pentest}[ as {.role}]',
+  'PATCH /pentests/{pentest_id}/members/{user_id}': 'changed the role of {user} in {pentest}[ to {.role}]',
+  'DELETE /pentests/{pentest_id}/members/{user_id}': 'took {user} off {pentest}',
   'DELETE /pentests/{pentest_id}': ({ lastId }) => `destroyed engagement ${Number(lastId)}`,
   'POST /pentests/{pentest_id}/retest': 'opened a retest[, {.code}]',
   'PUT /pentests/{pentest_id}/rt-instructions': 'changed the instructions of {pentest}',

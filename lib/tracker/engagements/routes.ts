@@ -1,4 +1,5 @@
 import { seenField } from '../../formats/input/seen.ts';
+import { guardingAccess } from '../assignments/guarded-changes.ts';
 import { operation } from '../operations/definition.ts';
 import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
@@ -29,7 +30,8 @@ export const engagementOperations = [
     reply: pentestSchema,
     status: 201,
     creates: 'pentest',
-    handle: ({ sql, caller, body }) => createPentest(sql, caller.org.id, body),
+    handle: ({ sql, caller, body }) =>
+      guardingAccess({ sql, caller }, {}, body, () => createPentest(sql, caller.org.id, body)),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}',
@@ -46,9 +48,11 @@ export const engagementOperations = [
     whenArchived: true,
     body: pentestChanges.safeExtend(seenField),
     reply: pentestSchema,
-    async handle({ sql, pentest, body: { seen, ...changes }, request, replyHeaders }) {
+    async handle({ sql, caller, pentest, body: { seen, ...changes }, request, replyHeaders }) {
       requireMatch(request, `Engagement ${pentest.code}`, contentOf(pentest));
-      const updated = await updatePentest(sql, pentest, changes, seen);
+      const updated = await guardingAccess({ sql, caller }, pentest, changes, () =>
+        updatePentest(sql, pentest, changes, seen),
+      );
       return withEtag(replyHeaders, updated, contentOf(updated));
     },
   }),

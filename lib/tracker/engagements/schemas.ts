@@ -48,6 +48,7 @@ export const pentestChanges = z
     scans_paused: z.boolean(),
     excluded_ports: z.array(z.int().min(1).max(65535)).max(10_000),
     review_required: z.boolean().describe('Only approved findings are delivered'),
+    restricted: z.boolean().describe('Only its members and the owners see it. For admins to change'),
     fields: valuesInput,
   })
   .partial();

@@ -57,8 +57,9 @@ export async function listPentests(sql: Sql, caller: Caller, query: PentestQuery
   });
 }
 
-/** The client's first word in capitals. */
-function codeStem({ client, name }: PentestInput): string {
+/** The client's first word in capitals. Not for a restricted engagement, whose code a clash can give away. */
+function codeStem({ client, name, restricted }: PentestInput): string {
+  if (restricted) return 'PT';
   const letters = `${client ?? ''} ${name}`.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
   return /[A-Z][A-Z0-9]{0,11}/.exec(letters)?.[0] ?? 'PT';
 }
@@ -103,7 +104,7 @@ export async function updatePentest(
   const values = await checkedValues(sql, orgOf(sql, pentest.id), 'engagement', changes.fields);
   if (seen) requireValuesSeen(seen, pentest, { ...changes, fields: values });
   const fields = Object.keys(changes);
-  if (pentest.status === 'archived' && fields.some((field) => field !== 'status')) {
+  if (pentest.status === 'archived' && fields.some((field) => field !== 'status' && field !== 'restricted')) {
     throw new Refusal('conflict', `Engagement ${pentest.code} is archived; only its status can change`);
   }
   if (fields.length === 0) return pentest;

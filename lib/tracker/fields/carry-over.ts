@@ -1,7 +1,8 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../operations/caller.ts';
 import { readValue, requireValue, type Value } from './checking.ts';
-import { describeHolders, type Held, lockRecords, readHeld, replaceHeld } from './held.ts';
+import { describeHolders, type Held, isHeldOutOfSight, lockRecords, readHeld, replaceHeld } from './held.ts';
 import { MAX_CHOICES } from './limits.ts';
 import type { CustomField, GivenValues } from './schemas.ts';
 
@@ -44,10 +45,21 @@ function refuseMisfits(field: CustomField, misfits: Held[]): never {
   );
 }
 
+/** Refuses whatever the hidden values are, since a refusal that depended on them would let them be guessed. */
+async function lockAndRead(sql: Sql, caller: Caller, field: CustomField): Promise<Held[]> {
+  await lockRecords(sql, caller.org.id);
+  if (await isHeldOutOfSight(sql, caller, field))
+    throw new Refusal(
+      'forbidden',
+      `Ask an owner to make this change to ${quote(field.label)}, which may rewrite its values`,
+    );
+  return readHeld(sql, caller.org.id, field);
+}
+
 /** Makes the values that records hold fit a changed definition, or refuses where one would be lost. */
 export async function carryOver(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   before: CustomField,
   after: CustomField,
   replace: GivenValues = {},
@@ -55,8 +67,7 @@ export async function carryOver(
   const allStillFit =
     before.type === after.type && before.choices.every((choice) => after.choices.includes(choice));
   if (allStillFit && Object.keys(replace).length === 0) return;
-  await lockRecords(sql, orgId);
-  const held = await readHeld(sql, orgId, before);
+  const held = await lockAndRead(sql, caller, before);
   const given = readReplacements(before, after, held, replace);
   const replacements = new Map<string, Value>();
   const misfits: Held[] = [];
@@ -68,18 +79,17 @@ export async function carryOver(
     } else if (next !== each.value) replacements.set(each.text, next);
   }
   if (misfits.length > 0) refuseMisfits(before, misfits);
-  await replaceHeld(sql, orgId, before, replacements);
+  await replaceHeld(sql, caller.org.id, before, replacements);
 }
 
 /** For a field that is being deleted. */
 export async function clearValues(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   field: CustomField,
   isConfirmed: boolean,
 ): Promise<void> {
-  await lockRecords(sql, orgId);
-  const held = await readHeld(sql, orgId, field);
+  const held = await lockAndRead(sql, caller, field);
   const holders = describeHolders(held);
   if (holders && !isConfirmed)
     throw new Refusal(
@@ -88,5 +98,5 @@ export async function clearValues(
       {},
       { held_by: holders },
     );
-  await replaceHeld(sql, orgId, field, new Map(held.map(({ text }) => [text, null])));
+  await replaceHeld(sql, caller.org.id, field, new Map(held.map(({ text }) => [text, null])));
 }

@@ -1,5 +1,7 @@
 // The values that an organization's records hold for one field.
 import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Caller } from '../operations/caller.ts';
+import { hiddenPentests } from '../operations/visibility.ts';
 import type { Value } from './checking.ts';
 import type { CustomField } from './schemas.ts';
 
@@ -41,6 +43,18 @@ function storesOf(sql: Sql, orgId: number, { applies_to, name }: Field): Store[]
 /** Every change to a record holds its engagement's lock or the organization's, so none is under way after this. */
 export async function lockRecords(sql: Sql, orgId: number): Promise<void> {
   await sql`select from tracker_pentests where org_id = ${orgId} order by id for no key update`;
+}
+
+/** Whether an engagement that the caller may not see holds a value, now or in a history or proposal. */
+export async function isHeldOutOfSight(sql: Sql, caller: Caller, field: Field): Promise<boolean> {
+  for (const { table, column, path, rows } of storesOf(sql, caller.org.id, field)) {
+    if (table === 'tracker_library_entries') continue;
+    const held = await sql`
+      select from ${sql(table)} where ${rows} and ${sql(column)} #> ${path}::text[] <> 'null'
+        and ${sql(table === 'tracker_pentests' ? 'id' : 'pentest_id')} in ${hiddenPentests(sql, caller)} limit 1`;
+    if (held.length > 0) return true;
+  }
+  return false;
 }
 
 export async function readHeld(sql: Sql, orgId: number, field: Field): Promise<Held[]> {

@@ -32,7 +32,7 @@ export const fieldOperations = [
     reply: customFieldSchema,
     async handle({ sql, caller, params, body }) {
       const field = await getField(sql, params.field_id);
-      return updateField(sql, caller.org.id, field, await checkedChanges(body, () => field));
+      return updateField(sql, caller, field, await checkedChanges(body, () => field));
     },
   }),
   operation({
@@ -41,6 +41,6 @@ export const fieldOperations = [
     role: 'admin',
     query: deletionQuery,
     handle: ({ sql, caller, params, query }) =>
-      deleteField(sql, caller.org.id, params.field_id, query.discard_values),
+      deleteField(sql, caller, params.field_id, query.discard_values),
   }),
 ];

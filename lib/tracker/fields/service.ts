@@ -2,6 +2,7 @@ import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
 import { slugify } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { Caller } from '../operations/caller.ts';
 import { carryOver, clearValues } from './carry-over.ts';
 import { getField, readFields } from './definitions.ts';
 import { MAX_FIELDS, MAX_NAME_LENGTH } from './limits.ts';
@@ -56,29 +57,29 @@ export async function createField(sql: Sql, orgId: number, input: FieldInput): P
 
 export async function updateField(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   before: CustomField,
   { replace, ...changes }: FieldChanges,
 ): Promise<CustomField> {
   const keepsChoices = (changes.type ?? before.type) === 'choice';
   const after = { ...before, choices: keepsChoices ? before.choices : [], ...changes };
   requireChoices(after);
-  await carryOver(sql, orgId, before, after, replace);
+  await carryOver(sql, caller, before, after, replace);
   await sql`
     update tracker_custom_fields set ${sql(after, 'label', 'type', 'choices', 'required', 'in_report')}
     where id = ${before.id}`;
-  if (after.position !== before.position) await renumber(sql, orgId, before.applies_to, after);
+  if (after.position !== before.position) await renumber(sql, caller.org.id, before.applies_to, after);
   return getField(sql, before.id);
 }
 
 export async function deleteField(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   id: number,
   discardsValues = false,
 ): Promise<void> {
   const field = await getField(sql, id);
-  await clearValues(sql, orgId, field, discardsValues);
+  await clearValues(sql, caller, field, discardsValues);
   await sql`delete from tracker_custom_fields where id = ${id}`;
-  await renumber(sql, orgId, field.applies_to);
+  await renumber(sql, caller.org.id, field.applies_to);
 }

@@ -1,5 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
+import { pentestsOfMember } from '../operations/visibility.ts';
 import type { Editor } from './author.ts';
 import { revise } from './history/revise.ts';
 import { type FindingRow, getFindingRow } from './row.ts';
@@ -12,8 +13,9 @@ async function requireSecondPerson(
 ): Promise<void> {
   if (!editors.includes(author.user_id ?? 0)) return;
   const [colleague] = await sql`
-    select from tracker_members
-    where org_id = (select org_id from tracker_pentests where id = ${pentest_id}) and user_id <> ${author.user_id} limit 1`;
+    select from tracker_members m
+    where org_id = (select org_id from tracker_pentests where id = ${pentest_id}) and user_id <> ${author.user_id}
+      and ${pentest_id} in ${pentestsOfMember(sql, sql`m.org_id`, sql`m.user_id`)} limit 1`;
   if (colleague)
     throw new Refusal('forbidden', `You made the last edit of ${ref}, so a colleague must approve it`);
 }

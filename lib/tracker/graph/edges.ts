@@ -1,6 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
+import { actingWithin, requireRole } from '../operations/engagement-role.ts';
 import type { Pentest } from '../operations/pentest.ts';
 import { requireChangeable } from '../operations/pentest.ts';
 import { found } from '../operations/resources.ts';
@@ -42,9 +43,11 @@ export async function createEdge(sql: Sql, { from, to, kind, note = null }: Edge
 }
 
 /** The access check knows only the engagement of the `from` end. */
-export async function deleteEdge(sql: Sql, caller: Caller, id: number): Promise<void> {
-  const otherEnd = await sql<Pick<Pentest, 'code' | 'status'>[]>`
-    with gone as (delete from tracker_edges where id = ${id} and ${visibleEdge(sql, caller)} returning to_pentest_id)
-    select code, status from tracker_pentests join gone on id = to_pentest_id`;
-  requireChangeable(found(otherEnd, 'edge', id), caller);
+export async function deleteEdge(sql: Sql, member: Caller, id: number): Promise<void> {
+  const rows = await sql<Pick<Pentest, 'id' | 'code' | 'status'>[]>`
+    with gone as (delete from tracker_edges where id = ${id} and ${visibleEdge(sql, member)} returning to_pentest_id)
+    select id, code, status from tracker_pentests join gone on id = to_pentest_id`;
+  const otherEnd = found(rows, 'edge', id);
+  requireRole(await actingWithin(sql, member, [otherEnd.id]), 'member');
+  requireChangeable(otherEnd, member);
 }

@@ -26,7 +26,7 @@ export const graphOperations = [
     route: 'DELETE /edges/{edge_id}',
     summary: 'Delete an edge',
     role: 'member',
-    handle: ({ sql, caller, params }) => deleteEdge(sql, caller, params.edge_id),
+    handle: ({ sql, member, params }) => deleteEdge(sql, member, params.edge_id),
   }),
   operation({
     route: 'GET /graph/neighbors',

@@ -4,6 +4,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { atLeast, lowerOf } from '../operations/roles.ts';
+import { isVisibleKey } from '../operations/visibility.ts';
 import type { ApiKey, ApiKeyInput, ApiKeyQuery } from './schemas.ts';
 
 function keyColumns(sql: Sql): Fragment {
@@ -24,6 +25,7 @@ export function listApiKeys(sql: Sql, caller: Caller, query: ApiKeyQuery): Promi
     from: sql`tracker_api_keys`,
     where: [
       managedBy(sql, caller),
+      isVisibleKey(sql, caller),
       q && contains(sql, q, [sql`name`, sql`prefix`]),
       role && sql`role = any(${role}::text[])`,
       pentest_id && sql`pentest_id = ${pentest_id}`,

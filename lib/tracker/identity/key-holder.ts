@@ -1,6 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Member } from '../operations/caller.ts';
+import { pentestsOfMember } from '../operations/visibility.ts';
 import { members } from './authenticate.ts';
 import { needsSetup, requireUser } from './users.ts';
 
@@ -36,6 +37,7 @@ export async function chooseKeyHolder(
   const memberships = await sql<KeyHolder[]>`
     select m."user", m.org, m.role, p.id as "pentestId" from ${members(sql)} m
     left join tracker_pentests p on p.org_id = m.org_id and ${pentest ?? null} in (p.id::text, p.code)
+      and p.id in ${pentestsOfMember(sql, sql`m.org_id`, sql`m.user_id`)}
     where ${user ? sql`m.user_id = ${user.id}` : sql`m.role = 'owner'`}
       ${org ? sql`and m.org->>'slug' = ${org}` : sql``}
     order by m.org_id, m.user_id`;

@@ -4,6 +4,7 @@ import type { Caller } from '../operations/caller.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import { type AccessLevel, atLeast, type Role, roles } from '../operations/roles.ts';
+import { visibleMembers } from '../operations/visibility.ts';
 import type { MemberChanges, MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
 import { createUser, requireUser } from './users.ts';
 
@@ -19,13 +20,13 @@ async function getMember(sql: Sql, orgId: number, userId: number): Promise<OrgMe
   return found(rows, 'user', userId);
 }
 
-export function listMembers(sql: Sql, orgId: number, query: MemberQuery): Promise<Page<OrgMember>> {
+export function listMembers(sql: Sql, caller: Caller, query: MemberQuery): Promise<Page<OrgMember>> {
   const { q, role, access, sort } = query;
   return selectPage(sql, query, {
     columns: sql`*`,
-    from: memberRows(sql, orgId),
+    from: memberRows(sql, caller.org.id),
     where: [
-      sql`true`,
+      sql`id in ${visibleMembers(sql, caller)}`,
       q && contains(sql, q, [sql`username`]),
       role && sql`role = any(${role}::text[])`,
       access && sql`access = any(${access}::text[])`,

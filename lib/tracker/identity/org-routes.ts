@@ -59,7 +59,7 @@ export const orgOperations = [
     role: 'viewer',
     query: memberQuery,
     reply: pageOf(orgMemberSchema),
-    handle: ({ sql, caller, query }) => listMembers(sql, caller.org.id, query),
+    handle: ({ sql, caller, query }) => listMembers(sql, caller, query),
   }),
   operation({
     route: 'POST /orgs/{org_id}/members',

@@ -3,7 +3,7 @@ import { line, text, word } from '../../formats/input/fields.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
 import { commaList, listQuery, searchText, sortBy } from '../operations/lists.ts';
 import { idOf } from '../operations/resources.ts';
-import { roles } from '../operations/roles.ts';
+import { accessLevels, roles } from '../operations/roles.ts';
 import { code } from '../second-factor/schemas.ts';
 
 export const username = line(100);
@@ -20,6 +20,10 @@ export const identitySchema = z
     user: z.object({ id: z.int(), username: z.string() }),
     org: z.object({ id: z.int(), slug: z.string(), name: z.string() }),
     role: z.enum(roles),
+    access: z.enum(accessLevels).describe('Also `assigned` for a key for one engagement'),
+    pentest_roles: z
+      .record(z.string(), z.enum(roles))
+      .describe("By an engagement's id, the role that replaces `role` there"),
     auth: z.enum(['session', 'api_key']),
     /** The one engagement that the key is for. */
     pentest_id: z.int().nullable(),

@@ -4,7 +4,9 @@ import { hashPassword } from '../../sign-in/passwords.ts';
 import type { Caller, Member } from '../operations/caller.ts';
 import { mustPropose } from '../operations/caller.ts';
 import { type Call, operation } from '../operations/definition.ts';
+import { engagementRolesOf } from '../operations/engagement-role.ts';
 import type { TrackerHost } from '../operations/host.ts';
+import { hasFullAccess } from '../operations/visibility.ts';
 import { lacksRequiredFactor } from '../second-factor/requirement.ts';
 import { codeInput } from '../second-factor/schemas.ts';
 import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
@@ -23,10 +25,12 @@ import { sessionTokenOf, setSessionCookie } from './session-cookie.ts';
 import { chooseMembership, endSession, startSession, switchOrg, verifyUser } from './sessions.ts';
 import { needsSetup } from './users.ts';
 
-function identityOf(
-  { user, org, role, key, mustEnrol = false }: Caller,
+async function identityOf(
+  sql: Sql,
+  caller: Caller,
   host: Pick<TrackerHost, 'binaryPath' | 'settings' | 'folderOpener'>,
-): Identity {
+): Promise<Identity> {
+  const { user, org, role, key, mustEnrol = false } = caller;
   const auth = key ? 'api_key' : 'session';
   const can_reveal = Boolean(
     host.settings.local_open && host.folderOpener && role !== 'viewer' && !key?.pentestId,
@@ -35,6 +39,8 @@ function identityOf(
     user,
     org,
     role,
+    access: (await hasFullAccess(sql, caller)) ? 'all' : 'assigned',
+    pentest_roles: Object.fromEntries(await engagementRolesOf(sql, caller)),
     auth,
     pentest_id: key?.pentestId ?? null,
     must_propose: mustPropose({ key }),
@@ -52,7 +58,11 @@ async function signIn(
 ): Promise<Identity> {
   const token = await startSession(call.sql, member, sessionTokenOf(call.request), gaveCode);
   setSessionCookie(call.replyHeaders, call.peer, token);
-  return identityOf({ ...member, mustEnrol: await lacksRequiredFactor(call.sql, member) }, call.host);
+  return identityOf(
+    call.sql,
+    { ...member, mustEnrol: await lacksRequiredFactor(call.sql, member) },
+    call.host,
+  );
 }
 
 export const sessionOperations = [
@@ -122,7 +132,7 @@ export const sessionOperations = [
     body: orgChoice,
     reply: identitySchema,
     handle: async ({ sql, caller, body, host }) =>
-      identityOf(await switchOrg(sql, caller, body.org_id), host),
+      identityOf(sql, await switchOrg(sql, caller, body.org_id), host),
   }),
   operation({
     route: 'POST /account/password',
@@ -141,6 +151,6 @@ export const sessionOperations = [
     role: 'viewer',
     agents: true,
     reply: identitySchema,
-    handle: async ({ caller, host }) => identityOf(caller, host),
+    handle: ({ sql, caller, host }) => identityOf(sql, caller, host),
   }),
 ];

@@ -55,7 +55,7 @@ export const importOperations = [
     prepare: ({ db, host, pentest, params }) =>
       readEarlierFiles(db, host.files, pentest.id, params.import_id),
     handle: ({ sql, caller, pentest, params, prepared }) =>
-      undoImport(sql, authorOf(caller), pentest.id, params.import_id, prepared),
+      undoImport(sql, caller, pentest.id, params.import_id, prepared),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/imports/{import_id}/download',

@@ -39,6 +39,7 @@ export const libraryOperations = [
     route: 'POST /library',
     summary: 'Add a write-up to the library',
     role: 'member',
+    shared: 'change the library',
     body: entryInput,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
@@ -59,6 +60,7 @@ export const libraryOperations = [
     route: 'PATCH /library/{entry_id}',
     summary: 'Change a write-up',
     role: 'member',
+    shared: 'change the library',
     body: entryChanges,
     maxBodyBytes: MAX_FINDING_BYTES,
     reply: entrySchema,
@@ -72,6 +74,7 @@ export const libraryOperations = [
     route: 'DELETE /library/{entry_id}',
     summary: 'Delete a write-up',
     role: 'member',
+    shared: 'change the library',
     async handle({ sql, params, request }) {
       requireMatch(request, 'The write-up', await getEntry(sql, params.entry_id));
       await deleteEntry(sql, params.entry_id);
@@ -89,6 +92,7 @@ export const libraryOperations = [
     route: 'POST /findings/{finding_id}/library',
     summary: 'Save a finding to the library, without its client details',
     role: 'member',
+    shared: 'change the library',
     agents: false,
     whenArchived: true,
     body: saveInput,

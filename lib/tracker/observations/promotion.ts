@@ -38,7 +38,7 @@ export async function demote(sql: Sql, caller: Caller, id: number, parentId: num
   const asset = await getAsset(sql, id);
   requireMayChangeScope(caller, asset.scope, 'undecided');
   await requireNoExclusionLost(sql, [asset], 'Demoting it');
-  const work = await recordedWork(sql, asset);
+  const work = await recordedWork(sql, caller, asset);
   if (work.length > 0) {
     throw new Refusal(
       'conflict',

@@ -26,6 +26,8 @@ type InEngagement<Path> = [Extract<ParamNames<Path>, `${EngagementResource}_id`>
 /** A request that has passed the access check: every id in it is one that the caller may touch. */
 export interface Call<R = Route, Least = Role | 'public', Query = z.ZodObject | undefined, Body = Schema> {
   caller: Least extends 'public' ? undefined : Caller;
+  /** The caller with their role in the organization. `caller` has their role in the engagement, if there is one. */
+  member: Least extends 'public' ? undefined : Caller;
   /** The engagement that the path leads to. */
   pentest: InEngagement<R> extends true ? Pentest : undefined;
   params: Params<R>;
@@ -71,6 +73,11 @@ export interface Operation<
    * engagement. Any other operation that says yes must narrow its rows with `visiblePentests`.
    */
   agents?: boolean;
+  /**
+   * It changes what all engagements share, so it needs access to all of them, and its role in the organization
+   * as well. The text completes "cannot". To create an engagement from nothing needs the same.
+   */
+  shared?: string;
   /** Lets it change an archived engagement. */
   whenArchived?: true;
   /** Lets its path name a finding that was deleted. */

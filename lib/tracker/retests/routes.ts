@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { guardingAccess } from '../assignments/guarded-changes.ts';
 import { pentestChanges } from '../engagements/schemas.ts';
 import { operation } from '../operations/definition.ts';
 import { pentestSchema } from '../operations/pentest.ts';
@@ -20,7 +21,9 @@ export const retestOperations = [
     creates: 'pentest',
     prepare: ({ db, host, pentest, stageFile }) => stageEvidence(db, host.files, pentest.id, stageFile),
     handle: ({ sql, caller, pentest, body, prepared }) =>
-      openRetest(sql, caller.org.id, pentest, body, prepared),
+      guardingAccess({ sql, caller }, { restricted: pentest.restricted }, body, () =>
+        openRetest(sql, caller.org.id, pentest, body, prepared),
+      ),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/diff',

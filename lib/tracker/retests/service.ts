@@ -1,4 +1,5 @@
 import type { Sql } from '../../platform/db.ts';
+import { copyAssignments } from '../assignments/assign.ts';
 import type { PentestChanges } from '../engagements/schemas.ts';
 import { createPentest, freeCode } from '../engagements/service.ts';
 import type { Pentest } from '../operations/pentest.ts';
@@ -49,6 +50,7 @@ export async function openRetest(
   await sql`select from tracker_orgs where id = ${orgId} for no key update`;
   const retest = await createPentest(sql, orgId, {
     ...{ client, description, time_zone, scan_windows, excluded_ports, review_required, scans_paused: true },
+    restricted: original.restricted,
     ...given,
     fields: { ...original.fields, ...given.fields },
     name: given.name ?? retestName(original.name),
@@ -61,6 +63,7 @@ export async function openRetest(
       last_result_number = o.last_result_number, report_template_id = o.report_template_id,
       standard_template = o.standard_template
     from tracker_pentests o where p.id = ${retest.id} and o.id = ${original.id}`;
+  await copyAssignments(sql, original.id, retest.id);
   await copyScope(sql, original.id, retest.id);
   await copyFindings(sql, original.id, retest.id, evidence);
   return { ...retest, retest_of: original.id };

@@ -118,7 +118,7 @@ interface Admitted {
 async function change(sql: Sql, admitted: Admitted): Promise<unknown> {
   const { operation, access, inPath, inInput, touched, attempt, prepared } = admitted;
   const held = access && (await lockForChange(sql, access, operation, inInput, touched));
-  if (held) await confirmCaller(sql, held.caller, admitted.call.request);
+  if (held) await confirmCaller(sql, held.member, admitted.call.request);
   const call = { ...admitted.call, ...held } as Call;
   const earlier = attempt && (await findReply(sql, attempt));
   if (earlier) return earlier;
@@ -182,7 +182,7 @@ async function admitAndRun(
 
   const { query, body } = await readInput();
   const inInput = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
-  const touched = access ? await admitInput(db, access, inInput) : [];
+  const touched = access ? await admitInput(db, access, operation, inInput) : [];
 
   const params = Object.fromEntries(inPath.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();

@@ -4,11 +4,14 @@ import { digest, keyedDigest } from '../../core/secrets.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Operation } from '../operations/definition.ts';
+import { notFound } from '../operations/resources.ts';
+import { seesPentest } from '../operations/visibility.ts';
 import { FIRST_ID_HEADER, FIRST_STATUS_HEADER } from '../vocabularies.ts';
 
 const KEPT_HOURS = 24;
 
 export interface Attempt {
+  caller: Caller;
   digest: string;
   /** Reads the query and body, if that has not happened yet. */
   requestDigest(): Promise<string>;
@@ -41,6 +44,7 @@ export function attemptOf(
     throw new Refusal('invalid', 'Idempotency-Key must be 1 to 255 ASCII characters, without spaces');
   const { pathname } = new URL(request.url);
   return {
+    caller,
     digest: digest(
       JSON.stringify([caller.org.id, caller.user.id, caller.key?.id, request.method, pathname, key]),
     ),
@@ -69,10 +73,13 @@ function refusalAfter(first: StoredReply, message: string): Refusal {
 
 /** Call it under the change's lock, so that a repeat waits for the first request to end. */
 export async function findReply(sql: Sql, attempt: Attempt): Promise<Response | undefined> {
-  const [row] = await sql<{ request_digest: string; reply: string }[]>`
-    select request_digest, reply from tracker_idempotency_keys where digest = ${attempt.digest}`;
+  const [row] = await sql<{ request_digest: string; reply: string; pentest_id: number | null }[]>`
+    select request_digest, reply, pentest_id from tracker_idempotency_keys where digest = ${attempt.digest}`;
   if (!row) return undefined;
   const first: StoredReply = JSON.parse(row.reply);
+  // The caller may have lost sight of the engagement since.
+  if (first.body && row.pentest_id !== null && !(await seesPentest(sql, attempt.caller, row.pentest_id)))
+    throw notFound('pentest', row.pentest_id);
   if (attempt.secretReply)
     throw refusalAfter(
       first,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { apiEndpointOperations } from '../api-endpoints/routes.ts';
 import { assetOperations } from '../assets/routes.ts';
+import { assignmentOperations } from '../assignments/routes.ts';
 import { auditOperations } from '../audit/routes.ts';
 import { checkOperations } from '../checks/routes.ts';
 import { scanCoverageOperations } from '../coverage/routes.ts';
@@ -90,6 +91,7 @@ export const api = {
   Invitations: invitationOperations,
   'API keys': apiKeyOperations,
   Engagements: [...engagementOperations, ...summaryOperations],
+  'Members of an engagement': assignmentOperations,
   'Custom fields': fieldOperations,
   Phases: phaseOperations,
   Checks: checkOperations,

@@ -26,8 +26,26 @@ export function useHasRole(least: Role): boolean {
   return atLeast(useIdentity().role, least);
 }
 
+/** By the role in the engagement in the URL, or without one in the organization. */
+export function useHasRoleHere(least: Role): boolean {
+  const { role, pentest_roles } = useIdentity();
+  const pentest = useContext(PentestContext);
+  return atLeast((pentest && pentest_roles[pentest.id]) ?? role, least);
+}
+
+/** False for someone who sees only the engagements that they are assigned to. */
+export function useHasFullAccess(): boolean {
+  return useIdentity().access === 'all';
+}
+
+/** Whether the server would accept a new engagement, or a change to the library. */
+export function useCanEditShared(): boolean {
+  const hasFullAccess = useHasFullAccess();
+  return useHasRole('member') && hasFullAccess;
+}
+
 /** Whether the server would accept a change to the engagement's data. Without it, show no such control. */
 export function useCanEdit(): boolean {
   const archived = usePentest().status === 'archived';
-  return useHasRole('member') && !archived;
+  return useHasRoleHere('member') && !archived;
 }

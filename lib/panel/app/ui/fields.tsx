@@ -86,6 +86,7 @@ interface SelectProps extends Labelled {
   chosen?: string;
   onChoose?(value: string): void;
   disabled?: boolean;
+  required?: boolean;
 }
 
 export function SelectField({ label, hint, choices, chosen, onChoose, ...select }: SelectProps): JSX.Element {

@@ -6,7 +6,7 @@ import { revise } from '../../findings/history/revise.ts';
 import { outranks, worstRating } from '../../findings/rating.ts';
 import { type FindingRow, pickFields } from '../../findings/row.ts';
 import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
-import { keep, type Undo } from './outcome.ts';
+import { inSight, keep, type Undo } from './outcome.ts';
 import { type Affected, undoPlaces } from './places.ts';
 
 interface Assessed extends Pick<FindingRow, 'id' | 'pentest_id' | 'ref' | 'title' | 'status'> {
@@ -68,9 +68,8 @@ export async function undoFindings(undo: Undo): Promise<void> {
 
   const findings = await assess(undo, [...affected.keys()]);
   const leaves = ({ reason, has_places }: Assessed): boolean => reason === null && !has_places;
-  const { count } =
-    await sql`delete from tracker_findings where id = any(${findings.filter(leaves).map(({ id }) => id)}::bigint[])`;
-  result.removed.findings += count;
+  await sql`delete from tracker_findings where id = any(${findings.filter(leaves).map(({ id }) => id)}::bigint[])`;
+  result.removed.findings += inSight(undo, findings.filter(leaves)).length;
   await sql`
     update tracker_findings set updated_at = clock_timestamp() where id = any(${[...affected.keys()]}::bigint[]) and status = 'draft'`;
 

@@ -5,7 +5,7 @@ import { factsOf, hasSightings, type Subject, subjectTables } from '../../proven
 import type { UndoResult } from '../schemas.ts';
 import { inBatches, openSession } from '../write/session.ts';
 import { writeSubdomains } from '../write/subdomains.ts';
-import { keep, type Undo } from './outcome.ts';
+import { inSight, keep, type Undo } from './outcome.ts';
 
 function hasEdge(sql: Sql, subject: Subject): Fragment {
   const at = (end: string): Fragment =>
@@ -82,9 +82,11 @@ async function splitByWork(
   return { untouched: ids.filter((id) => !keptIds.has(id)), kept: [...keptIds] };
 }
 
-async function remove({ sql, result }: Undo, subject: Subject, ids: number[]): Promise<void> {
-  const { count } = await sql`delete from ${sql(subjectTables[subject])} where id = any(${ids}::bigint[])`;
-  result.removed[`${subject}s`] += count;
+async function remove(undo: Undo, subject: Subject, ids: number[]): Promise<void> {
+  const { sql, result } = undo;
+  const removed = await sql<{ pentest_id: number }[]>`
+    delete from ${sql(subjectTables[subject])} where id = any(${ids}::bigint[]) returning pentest_id`;
+  result.removed[`${subject}s`] += inSight(undo, removed).length;
 }
 
 /** Gives the rows that only this import brought and nobody has worked on. The rest lose what it said of them. */

@@ -2,7 +2,7 @@ import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { replaces } from '../../findings/place-conditions.ts';
 import type { UndoResult } from '../schemas.ts';
-import { keep, type Undo } from './outcome.ts';
+import { inSight, keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';
 
 /** The import's results, including the copies in retests. */
@@ -141,9 +141,9 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   await passToOtherImports(undo, idsOf(places.filter((place) => !leaves(place))));
   await sql`delete ${ownResults(undo)}`;
   await restoreEvidence(undo, idsOf(places.filter((place) => place.showed && !leaves(place))));
-  const { count } =
-    await sql`delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[])`;
-  result.removed.occurrences += count;
+  const removed = await sql<{ pentest_id: number }[]>`
+    delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[]) returning pentest_id`;
+  result.removed.occurrences += inSight(undo, removed).length;
   await sql`
     delete from tracker_proposals
     where finding_id = any(${[...new Set(places.map(({ finding_id }) => finding_id))]}::bigint[])

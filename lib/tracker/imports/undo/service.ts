@@ -1,8 +1,10 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import type { Sql } from '../../../platform/db.ts';
-import type { Author } from '../../findings/author.ts';
+import { authorOf } from '../../findings/author.ts';
+import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
+import { hiddenPentests } from '../../operations/visibility.ts';
 import { proveClosedPorts } from '../../retests/closed-ports.ts';
 import { preserveExcludedAddresses } from '../../scope/kept-out.ts';
 import type { KeptImport, UndoResult } from '../schemas.ts';
@@ -60,7 +62,7 @@ async function dropScanOutput(sql: Sql, taskId: number): Promise<void> {
 /** Removes everything that only this import brought, and restores what it overwrote. */
 export async function undoImport(
   sql: Sql,
-  author: Author,
+  caller: Caller,
   pentestId: number,
   importId: number,
   earlier: EarlierFiles | undefined,
@@ -77,12 +79,16 @@ export async function undoImport(
     kept_total: 0,
     notes: [],
   };
+  const retestIds = await lockRetests(sql, pentestId, importId);
+  const hidden = await sql<{ id: number }[]>`
+    select id from ${hiddenPentests(sql, caller)} hidden where id = any(${retestIds}::bigint[])`;
   const undo: Undo = {
     sql,
-    author,
+    author: authorOf(caller),
     pentestId,
     importId,
-    retestIds: await lockRetests(sql, pentestId, importId),
+    retestIds,
+    hiddenIds: hidden.map(({ id }) => id),
     result,
   };
 

@@ -2,7 +2,7 @@ import { Refusal } from '../../../core/refusal.ts';
 import { documents } from '../../../http/work-queues.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
-import { seesEveryPentest } from '../../operations/visibility.ts';
+import { requireFullAccess } from '../../operations/visibility.ts';
 import { withoutDamagedWebp } from '../checks/damaged-webp.ts';
 import { findProblems } from '../checks/find.ts';
 import { attachmentProblems } from '../checks/pictures.ts';
@@ -17,7 +17,7 @@ import { DOCX_TYPE } from '../word/markup.ts';
 import { withoutWebp } from '../word/without-webp.ts';
 import { type MadeFile, type StagedFile, stageFiles } from './files.ts';
 import type { IssuedReport, IssueInput } from './schemas.ts';
-import { keepReport, requireNewVersion } from './service.ts';
+import { keepReport, requireNewVersion, requireOriginalInSight } from './service.ts';
 
 const MAX_NAMED = 5;
 const MAX_LISTED = 500;
@@ -89,11 +89,8 @@ async function checkAndRender(
 /** Checks and renders one reading of the engagement, and stores its files. It holds no lock. */
 export async function prepareReport(call: IssueCall & Preparation): Promise<PreparedReport> {
   const { db, host, caller, pentest, body, request, stageFile } = call;
-  if (!seesEveryPentest(caller))
-    throw new Refusal(
-      'forbidden',
-      "Issuing needs sight of every engagement, to check for other clients' details",
-    );
+  await requireFullAccess(db, caller, "issue a report, which is checked for other clients' details");
+  await requireOriginalInSight(db, caller, pentest);
   await requireNewVersion(db, pentest.id, body.version);
   const { draft, problems, docx, others } = await documents.take(db, () => checkAndRender(call));
   const files = [reportFile(draft, 'docx', DOCX_TYPE, docx), ...others];

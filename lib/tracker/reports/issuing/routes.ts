@@ -3,7 +3,7 @@ import { operation } from '../../operations/definition.ts';
 import { listQuery, pageOf } from '../../operations/lists.ts';
 import { issueReport, prepareReport } from './issue.ts';
 import { downloadQuery, issuedReportSchema, issueInput } from './schemas.ts';
-import { findIssuedFile, listReports } from './service.ts';
+import { findIssuedFile, listReports, requireOriginalInSight } from './service.ts';
 
 export const issuingOperations = [
   operation({
@@ -33,7 +33,10 @@ export const issuingOperations = [
     agents: false,
     query: downloadQuery,
     download: BYTES_TYPE,
-    handle: async ({ sql, host, params, query }) =>
-      fileResponse(host.files, await findIssuedFile(sql, params.report_id, query.format)),
+    async handle({ sql, host, caller, pentest, params, query: { format } }) {
+      // The remediation list holds only the retest's own findings.
+      if (format !== 'xlsx' && format !== 'csv') await requireOriginalInSight(sql, caller, pentest);
+      return fileResponse(host.files, await findIssuedFile(sql, params.report_id, format));
+    },
   }),
 ];

@@ -5,7 +5,8 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { type listQuery, type Page, selectPage } from '../../operations/lists.ts';
-import { seesEveryPentest } from '../../operations/visibility.ts';
+import type { Pentest } from '../../operations/pentest.ts';
+import { hasFullAccess, hiddenPentests, seesPentest } from '../../operations/visibility.ts';
 import { issuedFormats } from '../../vocabularies.ts';
 import { placeName, type Verdict } from '../checks/showing.ts';
 import type { StagedFile } from './files.ts';
@@ -31,13 +32,30 @@ export async function listReports(
     where: [sql`pentest_id = ${pentestId}`],
     order: sql`id desc`,
   });
-  if (seesEveryPentest(caller)) return page;
-  // Even without its reason, such a waiver tells that the report names another client.
+  const isFull = await hasFullAccess(sql, caller);
+  if (isFull && (await sql`select from ${hiddenPentests(sql, caller)} hidden limit 1`).length === 0)
+    return page;
+  // Even without its reason, such a waiver tells that the report names another client, perhaps a hidden one.
   const items = page.items.map((report) => ({
     ...report,
-    waivers: report.waivers.filter(({ kind }) => kind !== 'other_engagement'),
+    waivers: report.waivers.filter(
+      ({ kind, waived_by }) => kind !== 'other_engagement' || (isFull && waived_by === caller.user.username),
+    ),
   }));
   return { ...page, items };
+}
+
+/** An issued report of a retest prints its comparison with the original. */
+export async function requireOriginalInSight(
+  sql: Sql,
+  caller: Caller,
+  { retest_of }: Pentest,
+): Promise<void> {
+  if (retest_of === null || (await seesPentest(sql, caller, retest_of))) return;
+  throw new Refusal(
+    'forbidden',
+    "A retest's issued report shows the earlier test, to which you have no access",
+  );
 }
 
 export async function requireNewVersion(sql: Sql, pentestId: number, version: string): Promise<void> {

@@ -3,6 +3,7 @@ import type { FileStore } from '../../../platform/file-store.ts';
 import { contentOf } from '../../files/download.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
+import { hasFullAccess } from '../../operations/visibility.ts';
 import { type PdfHost, pdfProblem } from '../pdf/convert.ts';
 import { unpackTemplate } from '../word/archive.ts';
 import { starterTemplate } from '../word/starter.ts';
@@ -23,7 +24,7 @@ export async function describeChoice({
   caller,
 }: OfEngagement<Omit<PdfHost, 'db'>> & { caller: Caller }): Promise<TemplateChoice> {
   // A template may be named after another client.
-  const mayList = !caller.key?.pentestId;
+  const mayList = await hasFullAccess(sql, caller);
   const rows = await sql<Omit<TemplateChoice, 'pdf_problem'>[]>`
     select report_template_id as template_id, standard_template as standard,
       (select name from tracker_report_templates t where ${isInUse(sql)}) as name,
@@ -36,12 +37,15 @@ export async function describeChoice({
 
 export async function pickTemplate(
   sql: Sql,
+  caller: Caller,
   pentestId: number,
   { template_id, standard }: Choice,
 ): Promise<void> {
   if (template_id) {
     // Deleting a template locks the organization, and this change only the engagement.
-    const held = await sql`select from tracker_report_templates where id = ${template_id} for key share`;
+    const held = await sql`
+      select from tracker_report_templates t where id = ${template_id} and (${await hasFullAccess(sql, caller)}
+        or exists (select from tracker_pentests p where p.id = ${pentestId} and ${isInUse(sql)})) for key share`;
     found(held, 'template', template_id);
   }
   await sql`

@@ -30,7 +30,7 @@ export const defaultTemplateOperations = [
     summary: "Describe the organization's default Word template, and list the known placeholders",
     role: 'admin',
     reply: defaultTemplateSchema,
-    handle: async ({ sql, caller }) => withPlaceholders(await findDefaultTemplate(sql, caller.org.id)),
+    handle: async ({ sql, caller }) => withPlaceholders(await findDefaultTemplate(sql, caller)),
   }),
   operation({
     route: 'PUT /org/report-template',
@@ -40,10 +40,10 @@ export const defaultTemplateOperations = [
     reply: defaultTemplateSchema,
     prepare: (call) => stageTemplate(call),
     handle: async ({ sql, caller, prepared }) => {
-      const current = await findDefaultTemplate(sql, caller.org.id);
+      const current = await findDefaultTemplate(sql, caller);
       const staged = { ...prepared, given: { name: prepared.name, is_default: true } };
       return withPlaceholders(
-        await (current ? replaceTemplate(sql, current.id, staged) : addTemplate(sql, caller.org.id, staged)),
+        await (current ? replaceTemplate(sql, caller, current.id, staged) : addTemplate(sql, caller, staged)),
       );
     },
   }),
@@ -52,8 +52,8 @@ export const defaultTemplateOperations = [
     summary: 'Delete the default Word template, and so go back to the standard one',
     role: 'admin',
     handle: async ({ sql, caller }) => {
-      const current = await findDefaultTemplate(sql, caller.org.id);
-      if (current) await deleteTemplate(sql, current.id, 'picked');
+      const current = await findDefaultTemplate(sql, caller);
+      if (current) await deleteTemplate(sql, caller, current.id, 'picked');
     },
   }),
   operation({

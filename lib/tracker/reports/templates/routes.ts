@@ -30,7 +30,7 @@ export const templateOperations = [
     summary: "List the organization's Word templates, and the engagements that use each",
     role: 'admin',
     reply: templateListSchema,
-    handle: async ({ sql, caller }) => ({ items: await listTemplates(sql, caller.org.id) }),
+    handle: async ({ sql, caller }) => ({ items: await listTemplates(sql, caller) }),
   }),
   operation({
     route: 'POST /org/report-templates',
@@ -40,7 +40,7 @@ export const templateOperations = [
     reply: templateSchema,
     status: 201,
     prepare: (call) => stageTemplate(call, newTemplateFields),
-    handle: ({ sql, caller, prepared }) => addTemplate(sql, caller.org.id, prepared),
+    handle: ({ sql, caller, prepared }) => addTemplate(sql, caller, prepared),
   }),
   operation({
     route: 'PUT /org/report-templates/{template_id}',
@@ -49,7 +49,7 @@ export const templateOperations = [
     upload: { fields: templateFields },
     reply: templateSchema,
     prepare: (call) => stageTemplate(call),
-    handle: ({ sql, params, prepared }) => replaceTemplate(sql, params.template_id, prepared),
+    handle: ({ sql, caller, params, prepared }) => replaceTemplate(sql, caller, params.template_id, prepared),
   }),
   operation({
     route: 'PATCH /org/report-templates/{template_id}',
@@ -57,7 +57,7 @@ export const templateOperations = [
     role: 'admin',
     body: templateChanges,
     reply: templateSchema,
-    handle: ({ sql, params, body }) => updateTemplate(sql, params.template_id, body),
+    handle: ({ sql, caller, params, body }) => updateTemplate(sql, caller, params.template_id, body),
   }),
   operation({
     route: 'DELETE /org/report-templates/{template_id}',
@@ -66,7 +66,8 @@ export const templateOperations = [
     query: z.strictObject({
       force: flag().optional().describe('Even if engagements use it. They then follow the default'),
     }),
-    handle: ({ sql, params, query }) => deleteTemplate(sql, params.template_id, query.force ? 'none' : 'all'),
+    handle: ({ sql, caller, params, query }) =>
+      deleteTemplate(sql, caller, params.template_id, query.force ? 'none' : 'all'),
   }),
   operation({
     route: 'GET /org/report-templates/{template_id}/download',
@@ -94,7 +95,7 @@ export const templateOperations = [
     body: choiceInput,
     reply: choiceSchema,
     handle: async (call) => {
-      await pickTemplate(call.sql, call.pentest.id, call.body);
+      await pickTemplate(call.sql, call.caller, call.pentest.id, call.body);
       return describeChoice(call);
     },
   }),

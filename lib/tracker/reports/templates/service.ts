@@ -2,7 +2,9 @@ import { quote, Refusal } from '../../../core/refusal.ts';
 import { whenTaken } from '../../../db/errors.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
+import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
+import { visiblePentests } from '../../operations/visibility.ts';
 import { DOCX_TYPE } from '../word/markup.ts';
 import { templateWarnings } from '../word/placeholders.ts';
 import { MAX_TEMPLATES, type TemplateChanges, type WordTemplate } from './schemas.ts';
@@ -16,31 +18,31 @@ export function isInUse(sql: Sql): Fragment {
     p.org_id = t.org_id and coalesce(p.report_template_id = t.id, t.is_default and not p.standard_template)`;
 }
 
-function usage(sql: Sql, condition: Fragment): Fragment {
+function usage(sql: Sql, caller: Caller, condition: Fragment): Fragment {
   return sql`(
     select json_build_object(
       'total', count(*),
       'codes', coalesce((array_agg(code order by p.id desc))[1:${MAX_NAMED_ENGAGEMENTS}::int], '{}'))
-    from tracker_pentests p where ${condition})`;
+    from tracker_pentests p where ${condition} and p.id in ${visiblePentests(sql, caller)})`;
 }
 
-async function selectTemplates(sql: Sql, condition: Fragment): Promise<WordTemplate[]> {
+async function selectTemplates(sql: Sql, caller: Caller, condition: Fragment): Promise<WordTemplate[]> {
   const rows = await sql<Omit<WordTemplate, 'warnings'>[]>`
-    select id, name, size, is_default, placeholders, ${usage(sql, isInUse(sql))} as used_by, uploaded_at
+    select id, name, size, is_default, placeholders, ${usage(sql, caller, isInUse(sql))} as used_by, uploaded_at
     from tracker_report_templates t where ${condition} order by lower(name)`;
   return rows.map((row) => ({ ...row, warnings: templateWarnings(row.placeholders) }));
 }
 
-export function listTemplates(sql: Sql, orgId: number): Promise<WordTemplate[]> {
-  return selectTemplates(sql, sql`org_id = ${orgId}`);
+export function listTemplates(sql: Sql, caller: Caller): Promise<WordTemplate[]> {
+  return selectTemplates(sql, caller, sql`org_id = ${caller.org.id}`);
 }
 
-export async function getTemplate(sql: Sql, id: number): Promise<WordTemplate> {
-  return found(await selectTemplates(sql, sql`id = ${id}`), 'template', id);
+export async function getTemplate(sql: Sql, caller: Caller, id: number): Promise<WordTemplate> {
+  return found(await selectTemplates(sql, caller, sql`id = ${id}`), 'template', id);
 }
 
-export async function findDefaultTemplate(sql: Sql, orgId: number): Promise<WordTemplate | undefined> {
-  return (await selectTemplates(sql, sql`org_id = ${orgId} and is_default`))[0];
+export async function findDefaultTemplate(sql: Sql, caller: Caller): Promise<WordTemplate | undefined> {
+  return (await selectTemplates(sql, caller, sql`org_id = ${caller.org.id} and is_default`))[0];
 }
 
 /** The file of the template `t` that meets the condition. */
@@ -55,7 +57,12 @@ function whenNameTaken(name: string): (error: unknown) => never {
   return whenTaken(`The name ${quote(name)} is taken by another template`);
 }
 
-export async function updateTemplate(sql: Sql, id: number, changes: TemplateChanges): Promise<WordTemplate> {
+export async function updateTemplate(
+  sql: Sql,
+  caller: Caller,
+  id: number,
+  changes: TemplateChanges,
+): Promise<WordTemplate> {
   if (changes.is_default) {
     await sql`
       update tracker_report_templates set is_default = false
@@ -66,14 +73,15 @@ export async function updateTemplate(sql: Sql, id: number, changes: TemplateChan
       whenNameTaken(changes.name ?? ''),
     );
   }
-  return getTemplate(sql, id);
+  return getTemplate(sql, caller, id);
 }
 
 export async function addTemplate(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   { name, content, given }: StagedTemplate,
 ): Promise<WordTemplate> {
+  const orgId = caller.org.id;
   const [{ count }] = await sql<[{ count: number }]>`
     select count(*) from tracker_report_templates where org_id = ${orgId}`;
   if (count >= MAX_TEMPLATES)
@@ -82,26 +90,36 @@ export async function addTemplate(
     insert into tracker_report_templates ${sql({ ...content, name, org_id: orgId })} returning id`.catch(
     whenNameTaken(name),
   );
-  return updateTemplate(sql, id, given);
+  return updateTemplate(sql, caller, id, given);
 }
 
 /** The engagements that use it go on doing so. */
 export async function replaceTemplate(
   sql: Sql,
+  caller: Caller,
   id: number,
   { content, given }: StagedTemplate,
 ): Promise<WordTemplate> {
   await sql`update tracker_report_templates set ${sql(content)}, uploaded_at = now() where id = ${id}`;
-  return updateTemplate(sql, id, given);
+  return updateTemplate(sql, caller, id, given);
 }
 
 /** `spared` says whose reports must not change: every engagement's, those that picked it, or nobody's. */
-export async function deleteTemplate(sql: Sql, id: number, spared: 'all' | 'picked' | 'none'): Promise<void> {
+export async function deleteTemplate(
+  sql: Sql,
+  caller: Caller,
+  id: number,
+  spared: 'all' | 'picked' | 'none',
+): Promise<void> {
   // Waits for any engagement that is picking it.
   await sql`select from tracker_report_templates where id = ${id} for update`;
   const condition = { all: isInUse(sql), picked: sql`p.report_template_id = t.id`, none: sql`false` }[spared];
-  const [{ name, used_by }] = await sql<[Pick<WordTemplate, 'name' | 'used_by'>]>`
-    select name, ${usage(sql, condition)} as used_by from tracker_report_templates t where id = ${id}`;
+  const [{ name, used_by, is_used }] = await sql<
+    [Pick<WordTemplate, 'name' | 'used_by'> & { is_used: boolean }]
+  >`
+    select name, ${usage(sql, caller, condition)} as used_by,
+      exists (select from tracker_pentests p where ${condition}) as is_used
+    from tracker_report_templates t where id = ${id}`;
   if (used_by.total > 0) {
     const more = used_by.total - used_by.codes.length;
     const users = used_by.codes.join(', ') + (more > 0 ? ` and ${more} more` : '');
@@ -110,5 +128,10 @@ export async function deleteTemplate(sql: Sql, id: number, spared: 'all' | 'pick
       `The template ${quote(name)} is used by ${users}. Pick another for them, or delete template ${id} with force`,
     );
   }
+  if (is_used)
+    throw new Refusal(
+      'conflict',
+      `The template ${quote(name)} is still needed. Ask an owner, or delete template ${id} with force`,
+    );
   await sql`delete from tracker_report_templates where id = ${id}`;
 }

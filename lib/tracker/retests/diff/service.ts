@@ -2,7 +2,7 @@ import type { Sql } from '../../../platform/db.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { visiblePentests } from '../../operations/visibility.ts';
+import { seesPentest } from '../../operations/visibility.ts';
 import type { Diff, DiffQuery, FindingChange } from '../schemas.ts';
 import { compareCopies, compareFindings } from './findings.ts';
 import { compareNetworks, type NetworkChanges } from './network.ts';
@@ -14,9 +14,7 @@ export async function visibleOriginal(
   caller: Caller,
   { retest_of }: Pentest,
 ): Promise<number | undefined> {
-  const [original] = await sql<{ id: number }[]>`
-    select id from ${visiblePentests(sql, caller)} visible where id = ${retest_of}`;
-  return original?.id;
+  return retest_of !== null && (await seesPentest(sql, caller, retest_of)) ? retest_of : undefined;
 }
 
 export function diffOf(

@@ -3,12 +3,12 @@ import { useState } from 'preact/hooks';
 import { byPath } from '../../../../tracker/fields/values.ts';
 import { api } from '../../data/client.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
-import type { Pentest } from '../../data/session.ts';
+import { type Pentest, useHasFullAccess, useHasRole } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import { ClientReads } from '../../ui/client-reads.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
-import { TextArea, TextField } from '../../ui/fields.tsx';
+import { Checkbox, TextArea, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
 import { CustomInputs } from '../fields/inputs.tsx';
@@ -29,6 +29,8 @@ export function DetailsDialog({
     pentest && { ...pentest, ...byPath(pentest.fields, names) },
   );
   const [texts, setTexts] = useState(textsOf(pentest?.fields));
+  const canChooseCode = useHasFullAccess();
+  const canRestrict = useHasRole('admin') && !pentest;
   async function save(entries: Entries): Promise<void> {
     const details = {
       name: entries.text('name'),
@@ -48,8 +50,11 @@ export function DetailsDialog({
       );
     } else {
       const time_zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+      const restriction = entries.checked('restricted') && { restricted: true };
       navigate(
-        engagementHref((await api.call('POST /pentests', { body: { ...nested(details), time_zone } })).id),
+        engagementHref(
+          (await api.call('POST /pentests', { body: { ...nested(details), time_zone, ...restriction } })).id,
+        ),
       );
     }
   }
@@ -63,7 +68,13 @@ export function DetailsDialog({
       <TextField label="Name" name="name" required defaultValue={pentest?.name} />
       <div class="fields">
         <TextField label="Client" name="client" defaultValue={pentest?.client ?? ''} />
-        <TextField label="Code" name="code" placeholder="Made from the name" defaultValue={pentest?.code} />
+        <TextField
+          label="Code"
+          name="code"
+          placeholder="Made from the name"
+          readOnly={!canChooseCode}
+          defaultValue={pentest?.code}
+        />
       </div>
       <div class="fields">
         <TextField label="Starts" name="starts_on" type="date" defaultValue={pentest?.starts_on ?? ''} />
@@ -76,6 +87,13 @@ export function DetailsDialog({
         texts={texts}
         onEdit={(path, text) => setTexts((now) => ({ ...now, [path]: text }))}
       />
+      {canRestrict && (
+        <Checkbox
+          label="Restricted"
+          name="restricted"
+          hint="Only its members and the owners see it. You become its first member."
+        />
+      )}
       {shared.conflicts}
     </FormDialog>
   );

@@ -2,22 +2,31 @@ import { Briefcase, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
-import { useHasRole } from '../../data/session.ts';
+import { useCanEditShared, useHasFullAccess } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
-import { Word } from '../../ui/status.tsx';
+import { Badge, Word } from '../../ui/status.tsx';
 import { customFilter } from '../fields/filter.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
 
 export default function Engagements(): JSX.Element {
-  const create = useHasRole('member') && (
+  const create = useCanEditShared() && (
     <DialogButton kind="primary" icon={Plus} dialog={(close) => <DetailsDialog onClose={close} />}>
       New engagement
     </DialogButton>
+  );
+  const empty = useHasFullAccess() ? (
+    <Empty icon={Briefcase} title="No engagements yet">
+      An engagement holds one test: its scope, assets, scans and findings.
+    </Empty>
+  ) : (
+    <Empty icon={Briefcase} title="Nothing is assigned to you yet">
+      An engagement appears here once an admin makes you one of its members.
+    </Empty>
   );
   return (
     <Page title="Engagements" actions={create}>
@@ -34,10 +43,13 @@ export default function Engagements(): JSX.Element {
             title: 'Name',
             sort: 'name',
             kind: 'main',
-            cell: ({ id, name }) => (
-              <a class="row-link" href={engagementHref(id)}>
-                {name}
-              </a>
+            cell: ({ id, name, restricted }) => (
+              <>
+                <a class="row-link" href={engagementHref(id)}>
+                  {name}
+                </a>{' '}
+                {restricted && <Badge>Restricted</Badge>}
+              </>
             ),
           },
           { title: 'Code', sort: 'code', kind: 'minor', cell: ({ code }) => <code>{code}</code> },
@@ -46,11 +58,7 @@ export default function Engagements(): JSX.Element {
           { title: 'Starts', kind: 'minor', cell: ({ starts_on }) => starts_on && formatDate(starts_on) },
           { title: 'Ends', kind: 'minor', cell: ({ ends_on }) => ends_on && formatDate(ends_on) },
         ]}
-        empty={
-          <Empty icon={Briefcase} title="No engagements yet">
-            An engagement holds one test: its scope, assets, scans and findings.
-          </Empty>
-        }
+        empty={empty}
       />
     </Page>
   );

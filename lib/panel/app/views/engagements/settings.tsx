@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
-import { type Pentest, useCanEdit, useHasRole, usePentest } from '../../data/session.ts';
+import { type Pentest, useCanEdit, useHasRoleHere, usePentest } from '../../data/session.ts';
 import { navigate } from '../../navigation/location.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { SelectField } from '../../ui/fields.tsx';
@@ -16,10 +16,11 @@ import { customFacts, customProse } from '../fields/reading.ts';
 import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
+import { EngagementMembers } from './members.tsx';
 import { ReviewSetting } from './review-setting.tsx';
 
 function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
-  const canDestroy = useHasRole('admin') && pentest.status === 'archived';
+  const canDestroy = useHasRoleHere('admin') && pentest.status === 'archived';
   async function destroy(): Promise<void> {
     await api.call('DELETE /pentests/{pentest_id}', { pentest_id: pentest.id });
     navigate('#/', { replace: true });
@@ -99,7 +100,8 @@ export default function EngagementSettings(): JSX.Element {
           </section>
         ))}
       </Card>
-      {useHasRole('member') && <StatusForm pentest={pentest} />}
+      {useHasRoleHere('member') && <StatusForm pentest={pentest} />}
+      <EngagementMembers />
       <ReviewSetting />
       <InstructionsEditor pentestId={pentest.id} />
     </Page>

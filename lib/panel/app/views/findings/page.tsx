@@ -4,7 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { ApiError } from '../../../../client/http.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit, useHasRole, useIdentity, usePentest } from '../../data/session.ts';
+import { useCanEdit, useCanEditShared, useHasRoleHere, useIdentity, usePentest } from '../../data/session.ts';
 import { engagementHref, findingHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
@@ -29,7 +29,8 @@ function parentOf(pentestId: number): { label: string; href: string } {
 function Saved({ finding_id, editing }: { finding_id: number; editing: Editing }): JSX.Element {
   const pentestId = usePentest().id;
   const canEdit = useCanEdit();
-  const isMember = useHasRole('member');
+  const isMember = useHasRoleHere('member');
+  const canEditLibrary = useCanEditShared();
   const load = useLoad(() => readFinding(finding_id), [finding_id]);
   const stored = useStoredEvidence(finding_id);
   const { max_upload_bytes } = useIdentity();
@@ -76,7 +77,7 @@ function Saved({ finding_id, editing }: { finding_id: number; editing: Editing }
       parent={parent}
       actions={
         <>
-          {isMember && version && <SaveToLibrary findingId={finding_id} />}
+          {isMember && canEditLibrary && version && <SaveToLibrary findingId={finding_id} />}
           {actions}
         </>
       }

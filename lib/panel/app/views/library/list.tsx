@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
-import { useHasRole } from '../../data/session.ts';
+import { useCanEditShared } from '../../data/session.ts';
 import { hrefOf } from '../../navigation/location.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Page } from '../../ui/layout.tsx';
@@ -9,7 +9,7 @@ import { WriteUpDialog } from '../findings/write-up-dialog.tsx';
 import { WriteUpList } from './write-up-list.tsx';
 
 export default function LibraryList(): JSX.Element {
-  const create = useHasRole('member') && (
+  const create = useCanEditShared() && (
     <DialogButton
       kind="primary"
       icon={Plus}

@@ -5,7 +5,7 @@ import type { LibraryEntry } from '../../../../tracker/library/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
 import { useLoad } from '../../data/load.ts';
-import { useHasRole } from '../../data/session.ts';
+import { useCanEditShared } from '../../data/session.ts';
 import { readVersion, saveOver, type Version, type Versioned, writeIfCurrent } from '../../data/versions.ts';
 import { hrefOf, navigate } from '../../navigation/location.ts';
 import type { ViewProps } from '../../navigation/routes.ts';
@@ -70,7 +70,7 @@ export default function EntryPage({ params }: ViewProps): JSX.Element {
     load.reload();
     throw new Error('Someone has just changed this write-up. Cancel, and read it before you delete it.');
   }
-  const actions = useHasRole('member') && version && (
+  const actions = useCanEditShared() && version && (
     <>
       <DeleteButton
         what="this write-up"

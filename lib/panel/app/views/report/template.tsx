@@ -5,7 +5,7 @@ import type { TemplateChoice } from '../../../../tracker/reports/templates/schem
 import { useAction } from '../../data/action.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
-import { useHasRole, usePentest } from '../../data/session.ts';
+import { useHasRoleHere, usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { Failure, Loaded, Notice } from '../../ui/feedback.tsx';
@@ -17,7 +17,7 @@ const STANDARD_NAME = 'Parapet’s standard template';
 
 function Picker({ template_id, standard, templates }: TemplateChoice): JSX.Element {
   const { id: pentest_id, status } = usePentest();
-  const mayPick = useHasRole('member') && status !== 'archived';
+  const mayPick = useHasRoleHere('member') && status !== 'archived';
   const { run, error } = useAction('Picking the report template');
   const [sent, setSent] = useState<{ over: string; value: string } | undefined>(undefined);
   const saved = standard ? STANDARD : String(template_id ?? '');

@@ -4,7 +4,7 @@ import { labelOf } from '../../../../formats/text/words.ts';
 import type { IssuedFile, IssuedReport } from '../../../../tracker/reports/issuing/schemas.ts';
 import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
-import { useCanEdit, usePentest } from '../../data/session.ts';
+import { useCanEdit, useHasFullAccess, usePentest } from '../../data/session.ts';
 import { saveDownload } from '../../data/transfer.ts';
 import { ActionButton } from '../../ui/button.tsx';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
@@ -113,7 +113,8 @@ export function Versions({ standing }: { standing: number | undefined }): JSX.El
   const pentest_id = usePentest().id;
   const load = useLoad(() => listVersions(pentest_id), [pentest_id]);
   const canEdit = useCanEdit();
-  const issue = canEdit && (
+  const hasFullAccess = useHasFullAccess();
+  const issue = canEdit && hasFullAccess && (
     <DialogButton
       icon={Send}
       disabled={Boolean(standing)}
@@ -124,7 +125,12 @@ export function Versions({ standing }: { standing: number | undefined }): JSX.El
   );
   return (
     <Card title="Issued versions" actions={issue}>
-      {canEdit && Boolean(standing) && <p class="muted">A version can be issued once no check stands.</p>}
+      {canEdit && !hasFullAccess && (
+        <p class="muted">A colleague with access to all engagements issues the report.</p>
+      )}
+      {canEdit && hasFullAccess && Boolean(standing) && (
+        <p class="muted">A version can be issued once no check stands.</p>
+      )}
       <Loaded load={load}>
         {(reports) =>
           reports.length === 0 ? (

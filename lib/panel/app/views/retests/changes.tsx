@@ -7,7 +7,7 @@ import { api } from '../../data/client.ts';
 import { useLoad } from '../../data/load.ts';
 import { usePentest } from '../../data/session.ts';
 import { hrefOf, setQuery, useLocation } from '../../navigation/location.ts';
-import { Empty, Loaded } from '../../ui/feedback.tsx';
+import { Empty, Loaded, Notice } from '../../ui/feedback.tsx';
 import { Options } from '../../ui/fields.tsx';
 import { formatCount } from '../../ui/format.ts';
 import { Facts, Page } from '../../ui/layout.tsx';
@@ -25,6 +25,9 @@ function Parts({ diff }: { diff: Diff }): JSX.Element {
   const ChangeTable = TABLES[open];
   return (
     <>
+      {diff.limited && (
+        <Notice>You have no access to the earlier test, so only this retest's findings are compared.</Notice>
+      )}
       <nav class="tabs" aria-label="Sections">
         {PARTS.map((tab) => (
           <a
@@ -55,9 +58,10 @@ function Parts({ diff }: { diff: Diff }): JSX.Element {
 }
 
 function Comparison({ against }: { against: string }): JSX.Element {
-  const pentest_id = usePentest().id;
+  const { id: pentest_id, retest_of } = usePentest();
   const { change, page } = useLocation().query;
-  const query = { against, change, page };
+  // Unless the original is named, someone who cannot see it still gets the findings.
+  const query = { against: against === `${retest_of}` ? '' : against, change, page };
   const load = useLoad(() => loadDiff(pentest_id, query), [query]);
   return <Loaded load={load}>{(diff) => <Parts diff={diff} />}</Loaded>;
 }
@@ -69,10 +73,12 @@ export default function Changes(): JSX.Element {
     useLoad(() => api.call('GET /pentests', { query: { page_size: 500 } }), []).data?.items ?? [];
   const choices = others
     .filter((other) => other.id !== id)
-    .map(
-      (other) =>
-        [`${other.id}`, `Since ${other.code}${other.id === retest_of ? ' (original)' : ''}`] as const,
-    );
+    .map((other): [string, string] => [
+      `${other.id}`,
+      `Since ${other.code}${other.id === retest_of ? ' (original)' : ''}`,
+    ]);
+  if (retest_of && !others.some((other) => other.id === retest_of))
+    choices.unshift([`${retest_of}`, 'Since the original']);
   return (
     <Page title="Changes" actions={<StartRetest />}>
       <div class="row toolbar">

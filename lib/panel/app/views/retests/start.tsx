@@ -1,7 +1,7 @@
 import { RotateCcw } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { api } from '../../data/client.ts';
-import { useHasRole, usePentest } from '../../data/session.ts';
+import { useHasFullAccess, useHasRoleHere, usePentest } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { navigate } from '../../navigation/location.ts';
 import { ClientReads } from '../../ui/client-reads.tsx';
@@ -11,7 +11,8 @@ import type { Entries } from '../../ui/form.tsx';
 
 export function StartRetest(): JSX.Element | null {
   const pentest_id = usePentest().id;
-  if (!useHasRole('member')) return null;
+  const canChooseCode = useHasFullAccess();
+  if (!useHasRoleHere('member')) return null;
   async function start(entries: Entries): Promise<void> {
     const body = {
       name: entries.optional('name') ?? undefined,
@@ -29,12 +30,17 @@ export function StartRetest(): JSX.Element | null {
   const dialog = (close: () => void): JSX.Element => (
     <FormDialog title="Start a retest" submit="Start" onSubmit={start} onClose={close}>
       <p>
-        This opens a new engagement with the same scope and assets, and the unresolved findings. Its scans are
-        paused until you resume them.
+        This opens a new engagement with the same scope, assets and members, and the unresolved findings. Its
+        scans are paused until you resume them.
       </p>
       <div class="fields">
         <TextField label="Name" name="name" placeholder="Made from the original’s" />
-        <TextField label="Code" name="code" placeholder="Made from the original’s" />
+        <TextField
+          label="Code"
+          name="code"
+          placeholder="Made from the original’s"
+          readOnly={!canChooseCode}
+        />
       </div>
       <div class="fields">
         <TextField label="Starts" name="starts_on" type="date" />

@@ -5,7 +5,7 @@ import type { ReplyOf } from '../../../../client/tracker.ts';
 import { api } from '../../data/client.ts';
 import { useDraft } from '../../data/draft.ts';
 import { useLoad } from '../../data/load.ts';
-import { PentestContext, useHasRole, useIdentity } from '../../data/session.ts';
+import { PentestContext, useHasRoleHere, useIdentity } from '../../data/session.ts';
 import { readVersion, saveOver, type Version, type Versioned, writeIfCurrent } from '../../data/versions.ts';
 import { Button } from '../../ui/button.tsx';
 import { DeleteButton } from '../../ui/dialog.tsx';
@@ -42,7 +42,7 @@ export function InstructionsEditor({ pentestId }: { pentestId?: number }): JSX.E
   const load = useLoad(store.read, [pentestId]);
   const [draft, setDraft] = useDraft<TextDraft>(`instructions:${useIdentity().org.id}:${pentestId ?? ''}`);
   const isArchived = useContext(PentestContext)?.status === 'archived';
-  const canEdit = useHasRole(pentestId ? 'member' : 'admin') && !isArchived;
+  const canEdit = useHasRoleHere(pentestId ? 'member' : 'admin') && !isArchived;
 
   async function reset(shown: Version<Instructions>): Promise<void> {
     if (await writeIfCurrent(shown, (headers) => store.write(null, headers))) return;

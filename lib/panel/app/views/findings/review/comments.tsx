@@ -6,7 +6,7 @@ import { useCreationKey } from '../../../data/creation-key.ts';
 import { useDraft } from '../../../data/draft.ts';
 import { useLoad } from '../../../data/load.ts';
 import { AlreadyCreated, unlessGone } from '../../../data/retries.ts';
-import { useCanEdit, useHasRole, useIdentity } from '../../../data/session.ts';
+import { useCanEdit, useHasRoleHere, useIdentity } from '../../../data/session.ts';
 import { ActionButton } from '../../../ui/button.tsx';
 import { DeleteButton } from '../../../ui/dialog.tsx';
 import { Failure, Notice } from '../../../ui/feedback.tsx';
@@ -85,7 +85,7 @@ function NewComment({ finding_id }: { finding_id: number }): JSX.Element {
 
 export function Comments({ findingId: finding_id }: { findingId: number }): JSX.Element | null {
   const canEdit = useCanEdit();
-  const isAdmin = useHasRole('admin');
+  const isAdmin = useHasRoleHere('admin');
   const { user } = useIdentity();
   const { data: comments = [], error, reload } = useLoad(() => listComments(finding_id), [finding_id]);
   if (!canEdit && !error && comments.length === 0) return null;
