@@ -4,6 +4,7 @@ import postgres from 'postgres';
 import { beforeAll, expect, test } from 'vitest';
 import { migrate } from '../../../lib/app.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
+import { enrol } from '../../support/second-factor.ts';
 import { isRunning, standInTool } from '../../support/stand-in.ts';
 import { apiClient, keyClient, newPentest, PASSWORD, signIn, uploadForm } from '../../support/tracker.ts';
 import { basic, clientOf, tools } from '../../taxii/client.ts';
@@ -62,6 +63,20 @@ test('a session holds on both, and ends on both by signing out or a new password
   expect(await statusesOf([...sessions, ...others], 'GET', '/me')).toEqual([200, 200, 401, 401]);
   await sessions[1].delete('/session');
   expect(await statusesOf(sessions, 'GET', '/me')).toEqual([401, 401]);
+});
+
+test('a code works on one server only, and both count the guesses', async () => {
+  const { nextCode, recoveryCodes } = await enrol((await newMember('cody')).sessions[0]);
+  const attempts = async (code, times) => {
+    const clients = Array(times).fill(onBoth({})).flat();
+    return (
+      await statusesOf(clients, 'POST', '/session', { username: 'cody', password: PASSWORD, code })
+    ).sort();
+  };
+  expect(await attempts(nextCode, 1)).toEqual([200, 401]);
+  expect(await attempts(recoveryCodes[0], 1)).toEqual([200, 401]);
+  // The spent recovery code was the first wrong one.
+  expect(await attempts('wrong', 5)).toEqual([...Array(9).fill(401), 429]);
 });
 
 test('a revoked key, a lowered role and a removed member count on both at once', async () => {
