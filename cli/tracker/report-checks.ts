@@ -11,7 +11,6 @@ import { collect, indented, queryOf, spaced } from './listing.ts';
 import type { Workspace } from './workspace.ts';
 
 const CHECKS = 'GET /pentests/{pentest_id}/report/checks';
-const CHECKS_IN_NOTICE = 3;
 const KIND_OPTION = { '--kind <kind>': oneOf(reportCheckKinds) };
 
 type Check = ItemOf<typeof CHECKS>;
@@ -45,14 +44,19 @@ async function readChecks({ tracker, pentestId }: Workspace, input: Input): Prom
   return collect(tracker.items(CHECKS, { pentest_id: await pentestId(), query: queryOf(input, 'kind') }));
 }
 
-/** For a download, which no check stops. */
+/** For a download, which no check stops. It gives the first of each kind. */
 export async function noteChecks(tracker: TrackerClient, pentest_id: number, output: Output): Promise<void> {
-  const page = await tracker
-    .call(CHECKS, { pentest_id, query: { page_size: CHECKS_IN_NOTICE } })
-    .catch((error) => output.note(`The report could not be checked: ${messageOf(error)}`));
-  if (!page?.standing) return;
-  output.note(`${standing(page.standing)}; see "report checks" before you send this`);
-  for (const { place, message, waiver } of page.items) if (!waiver) output.note(`  ${place}: ${message}`);
+  const checks = await collect(tracker.items(CHECKS, { pentest_id })).catch((error) =>
+    output.note(`The report could not be checked: ${messageOf(error)}`),
+  );
+  const unwaived = checks?.filter(({ waiver }) => !waiver) ?? [];
+  if (unwaived.length === 0) return;
+  output.note(`${standing(unwaived.length)}; see "report checks" before you send this`);
+  for (const kind of reportCheckKinds) {
+    const [first, ...more] = unwaived.filter((check) => check.kind === kind);
+    if (first)
+      output.note(`  ${first.place}: ${first.message}${more.length ? ` (and ${more.length} more)` : ''}`);
+  }
 }
 
 export const reportCheckCommands: Command<Workspace>[] = [

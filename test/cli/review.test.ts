@@ -47,7 +47,7 @@ test('a colleague comments and approves, and an edit ends the approval', async (
   await ok('finding create --title XSS --review in_review');
   expect(await json('finding list --review writing')).toEqual([]);
   expect(await ok('pentest view')).toMatch(/Review: +required; 1 not approved/);
-  expect((await cli('report -o -')).stderr).toMatch(/Left out: 1 unapproved finding/);
+  expect((await cli('report -o -')).stderr).toMatch(/not approved, so the report leaves it out/);
 
   expect(await cli(`comment add ${ref(1)}`)).toMatchObject(refusal(2, /--body/));
   const { id } = await json(`comment add ${ref(1)} --body-file -`, { stdin: 'One\nTwo' });
