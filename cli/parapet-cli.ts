@@ -15,6 +15,7 @@ import { fieldCommands } from './tracker/fields.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
 import { importCommands } from './tracker/imports.ts';
+import { invitationCommands } from './tracker/invitations.ts';
 import { issuedReportCommands } from './tracker/issued-reports.ts';
 import { keptImportCommands } from './tracker/kept-imports.ts';
 import { keyCommands } from './tracker/keys.ts';
@@ -87,6 +88,7 @@ const commands: Command<Workspace>[] = [
   ...fieldCommands,
   ...memberCommands,
   ...secondFactorCommands,
+  ...invitationCommands,
   ...keyCommands,
   auditCommand,
   ...exchangeCommands,

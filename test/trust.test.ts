@@ -157,6 +157,12 @@ test('the most detailed log holds no credential of either service', async () => 
   ).body;
   expect((await clientOf(server, `Bearer ${token}`).get('/taxii2/')).status).toBe(200);
   const agent = await keyClient(server, given.owner);
+  const invitation = await agent.post(`/orgs/${given.ids.org_id}/invitations`, {});
+  await agent.post('/invitations/accept', {
+    token: invitation.token,
+    username: 'invited',
+    password: PASSWORD,
+  });
   await agent.get('/me');
   await server.program.waitFor(/\/management\/auth.*\/api\/v1\/me/s);
   const secrets = [
@@ -167,6 +173,7 @@ test('the most detailed log holds no credential of either service', async () => 
     'wrong secret',
     'scrypt:',
     token,
+    invitation.token,
     PASSWORD,
   ];
   for (const secret of [

@@ -1,3 +1,4 @@
+import { describeDescendants } from '../../lib/client/key-descendants.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { oneOf } from '../../lib/formats/text/words.ts';
 import { type Role, roles } from '../../lib/tracker/operations/roles.ts';
@@ -29,6 +30,7 @@ export const keyCommands: Command<Workspace>[] = [
         ENGAGEMENT: (key) => (key.pentest_id ? codes.get(key.pentest_id) : '(all)'),
         EXPIRES: (key) => key.expires_at?.slice(0, 10) ?? 'never',
         USED: (key) => key.last_used_at?.slice(0, 10) ?? 'never',
+        PARENT: (key) => key.parent_id ?? '',
         NAME: (key) => key.name,
       });
     },
@@ -61,7 +63,7 @@ export const keyCommands: Command<Workspace>[] = [
       const issued = await tracker.call('POST /api-keys', { body: { ...body, pentest_id: pentest?.id } });
       if (!output.json)
         output.note(
-          `Issued key ${issued.id} for ${pentest?.code ?? 'all engagements'}. It is not shown again`,
+          `Issued key ${issued.id} for ${pentest?.code ?? 'all engagements'}. It is not shown again, and ends when key ${issued.parent_id} is revoked`,
         );
       output.result(issued, issued.key);
     },
@@ -69,7 +71,7 @@ export const keyCommands: Command<Workspace>[] = [
   {
     name: 'key revoke',
     operands: '<id|prefix|name>',
-    summary: 'Revoke an API key',
+    summary: 'Revoke an API key, and the keys and invitations that descend from it',
     examples: ['12', 'agent'],
     async run(input, output, connect) {
       const [typed = ''] = input.operands;
@@ -82,8 +84,13 @@ export const keyCommands: Command<Workspace>[] = [
         const ids = [key, ...others].map(({ id }) => String(id));
         throw new Error(`Several keys are called ${quote(typed)}; give the id ${oneOf(ids)}`);
       }
+      const descendants = await tracker.call('GET /api-keys/{key_id}/descendants', { key_id: key.id });
       await tracker.call('DELETE /api-keys/{key_id}', { key_id: key.id });
-      output.result(key, `Revoked key ${key.id}, ${key.name}`);
+      const more = describeDescendants(descendants);
+      output.result(
+        { ...key, descendants },
+        `Revoked key ${key.id}, ${key.name}${more && `, and with it ${more}`}`,
+      );
     },
   },
 ];

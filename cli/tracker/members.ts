@@ -1,4 +1,3 @@
-import { ApiError } from '../../lib/client/http.ts';
 import type { TrackerClient } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { oneOf } from '../../lib/formats/text/words.ts';
@@ -13,7 +12,7 @@ import type { Workspace } from './workspace.ts';
 const ROLES = oneOf(roles);
 const ACCESS = 'all, or assigned for only the engagements that they are a member of';
 
-async function orgIdOf(tracker: TrackerClient): Promise<number> {
+export async function orgIdOf(tracker: TrackerClient): Promise<number> {
   return (await tracker.call('GET /me')).org.id;
 }
 
@@ -47,17 +46,19 @@ export const memberCommands: Command<Workspace>[] = [
   {
     name: 'member add',
     operands: '<username>',
-    summary: 'Add a new or existing user to the organization',
+    summary: 'Create a user with a first password, as a member',
     options: {
       '--role <role>': `${ROLES} (default: member)`,
       '--access <access>': `${ACCESS} (default: all)`,
       '--new': 'Create the user, with a first password from standard input or a prompt',
       '--password <password>': 'Create the user, with this first password',
     },
-    examples: ['tom --new', 'ann --role admin'],
+    examples: ['tom --new', 'ann --new --role admin'],
     async run(input, output, connect) {
       const [username = ''] = input.operands;
       const password = input.text('password') ?? (input.flag('new') ? await readNewPassword() : undefined);
+      if (password === undefined)
+        throw new UsageError('Add --new to create the user, or invite them with "invitation create"');
       const body = {
         username,
         password,
@@ -65,12 +66,10 @@ export const memberCommands: Command<Workspace>[] = [
         access: input.text('access') as AccessLevel | undefined,
       };
       const { tracker } = await connect();
-      const member = await tracker
-        .call('POST /orgs/{org_id}/members', { org_id: await orgIdOf(tracker), body })
-        .catch((error) => {
-          if (!(error instanceof ApiError) || error.status !== 404) throw error;
-          throw new Error(`${error.message}; add --new to create the user`);
-        });
+      const member = await tracker.call('POST /orgs/{org_id}/members', {
+        org_id: await orgIdOf(tracker),
+        body,
+      });
       output.result(member, `Added ${member.username} as ${member.role}`);
     },
   },

@@ -7,7 +7,7 @@ const fixture = useTriageServer();
 const { cli, ok, json } = fixture;
 
 test('members are added, changed and removed, and the audit log says so', async () => {
-  expect(await cli('member add tom')).toMatchObject(refusal(1, /not found; add --new/));
+  expect(await cli('member add tom')).toMatchObject(refusal(2, /--new.*invitation create/));
   await ok('member add tom --new', { stdin: `${PASSWORD}\n` });
   await ok('member edit TOM --role viewer');
   expect((await (await signIn(fixture.server, 'tom')).get('/me')).role).toBe('viewer');
@@ -18,6 +18,15 @@ test('members are added, changed and removed, and the audit log says so', async 
     stdout: expect.stringMatching(/^\S+\t\tlaptop\tolive removed the member tom\n$/),
     stderr: expect.stringContaining('older entries'),
   });
+});
+
+test('an invitation is printed as a link, listed and revoked', async () => {
+  const link = await ok('invitation create --note Ann --role viewer --access assigned');
+  expect(link).toMatch(new RegExp(`^${fixture.server.url}/#/invitation\\?token=\\w{43}\n$`));
+  const listed = await ok('invitation list');
+  expect(listed).toMatch(/^\d+\tviewer\tassigned\tolive\t[\d-]+\tAnn\n$/);
+  await ok(`invitation revoke ${listed.split('\t')[0]}`);
+  expect(await cli('invitation revoke 1')).toMatchObject(refusal(1, /No invitation has the id/));
 });
 
 test('a key is for the current engagement, unless it is asked for all', async () => {
@@ -33,7 +42,8 @@ test('a key is for the current engagement, unless it is asked for all', async ()
   const wide = await json('key create agent --all-engagements');
   expect(wide).toMatchObject({ role: 'member', pentest_id: null });
   expect(await cli('key revoke agent')).toMatchObject(refusal(1, /Several keys/));
-  await ok(`key revoke ${wide.id}`);
+  await ok('key create below --all-engagements', { key: wide.key });
+  expect(await ok(`key revoke ${wide.id}`)).toContain('and with it 1 key ("below")');
   expect(await json('key list -q agent')).toMatchObject([{ pentest_id: fixture.pentest.id }]);
 });
 

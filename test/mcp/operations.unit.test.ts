@@ -13,6 +13,8 @@ const leftOut = {
     POST /orgs/{org_id}/members, PATCH /orgs/{org_id}/members/{user_id}, DELETE /orgs/{org_id}/members/{user_id},
     GET /orgs/{org_id}/invitations, POST /orgs/{org_id}/invitations, DELETE /orgs/{org_id}/invitations/{invitation_id},
     GET ~/members, POST ~/members, PATCH ~/members/{user_id}, DELETE ~/members/{user_id},
+    POST /invitations/preview, POST /invitations/accept, POST /invitations/sign-in, POST /session/invitation,
+    GET /api-keys/{key_id}/descendants,
     GET /api-keys, POST /api-keys, DELETE /api-keys/{key_id}, GET /audit,
     GET /org/intel-links, POST /org/intel-links, DELETE /org/intel-links/{link_id}`,
   'The lead sets the rules, dates and plan that an agent works under': `

@@ -93,3 +93,12 @@ export async function expectRefusal(pending, status, cause) {
 export function uploadForm(content, name, fields = {}) {
   return fileForm(new File([content], name), fields);
 }
+
+/** Brings a user who has an account into an organization, by an invitation. Gives the reply that signs them in. */
+export async function joinOrg(admin, orgId, username, fields = {}) {
+  const { token } = await admin.post(`/orgs/${orgId}/invitations`, fields);
+  const body = { token, username, password: PASSWORD };
+  const reply = await apiClient(admin.server).send('POST', '/invitations/sign-in', body);
+  expect(reply.status, reply.body?.error).toBe(200);
+  return reply;
+}

@@ -1,7 +1,15 @@
 import { beforeAll, expect, test } from 'vitest';
 import { seen } from '../cli/triage-server.ts';
 import { useServer } from '../support/server.ts';
-import { type apiClient, keyClient, newPentest, PASSWORD, setUpOwner, signIn } from '../support/tracker.ts';
+import {
+  type apiClient,
+  cookieClient,
+  joinOrg,
+  keyClient,
+  newPentest,
+  PASSWORD,
+  setUpOwner,
+} from '../support/tracker.ts';
 
 const server = useServer();
 let owner: ReturnType<typeof apiClient>;
@@ -19,13 +27,12 @@ test('a member is named, and found after leaving', async () => {
   const tom = await owner.post(members, { username: 'tommy', password: PASSWORD, role: 'viewer' });
   await owner.patch(`${members}/${tom.id}`, { role: 'admin' });
   await owner.delete(`${members}/${tom.id}`);
-  await owner.post(members, { username: 'tommy' });
-  await (await signIn(server, 'tommy')).delete(`${members}/${tom.id}`);
+  await cookieClient(server, await joinOrg(owner, tom.org_id, 'tommy')).delete(`${members}/${tom.id}`);
   expect(await found('tommy')).toEqual([
     'olive added the member tommy as viewer',
     'olive changed the role of the member tommy to admin',
     'olive removed the member tommy',
-    'olive added the member tommy',
+    'tommy accepted the invitation 1 from olive and joined as member',
     'tommy signed in',
     'tommy left the organization',
   ]);

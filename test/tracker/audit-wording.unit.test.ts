@@ -5,7 +5,7 @@ import { wordings } from '../../lib/tracker/audit/wording.ts';
 
 const changing = Object.values(api)
   .flat()
-  .filter(({ route }) => !route.startsWith('GET'));
+  .filter(({ route, onlyReads }) => !route.startsWith('GET') && !onlyReads);
 const stored = { user_id: 1, username: 'olive', summary: 'Do it', path: '/api/v1/x/2', details: {} };
 
 test('every changing route has a wording', () => {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
 import { issueApiKey, listApiKeys, revokeApiKey } from './api-keys.ts';
-import { apiKeyInput, apiKeyQuery, apiKeySchema } from './schemas.ts';
+import { descendantsOf } from './key-descendants.ts';
+import { apiKeyInput, apiKeyQuery, apiKeySchema, keyDescendantsSchema } from './schemas.ts';
 
 export const apiKeyOperations = [
   operation({
@@ -24,8 +25,15 @@ export const apiKeyOperations = [
     handle: ({ sql, body, caller }) => issueApiKey(sql, caller, body),
   }),
   operation({
+    route: 'GET /api-keys/{key_id}/descendants',
+    summary: 'What else ends when an API key is revoked',
+    role: 'member',
+    reply: keyDescendantsSchema,
+    handle: ({ sql, caller, params }) => descendantsOf(sql, caller, params.key_id),
+  }),
+  operation({
     route: 'DELETE /api-keys/{key_id}',
-    summary: 'Revoke an API key',
+    summary: 'Revoke an API key, and the keys and invitations that descend from it',
     role: 'member',
     handle: ({ sql, caller, params }) => revokeApiKey(sql, caller, params.key_id),
   }),

@@ -10,11 +10,12 @@ import type { ApiKey, ApiKeyInput, ApiKeyQuery } from './schemas.ts';
 function keyColumns(sql: Sql): Fragment {
   return sql`
     id, name, prefix, role, pentest_id, can_change_scope, can_publish, user_id, expires_at, last_used_at, created_at,
-    (select username from tracker_users u where u.id = user_id) as username`;
+    (select username from tracker_users u where u.id = user_id) as username,
+    parent_id, (select p.name from tracker_api_keys p where p.id = tracker_api_keys.parent_id) as parent_name`;
 }
 
 /** Admins manage every key of the organization, and members their own. */
-function managedBy(sql: Sql, { org, user, role }: Caller): Fragment {
+export function managedBy(sql: Sql, { org, user, role }: Caller): Fragment {
   return sql`org_id = ${org.id} ${atLeast(role, 'admin') ? sql`` : sql`and user_id = ${user.id}`}`;
 }
 
@@ -66,13 +67,16 @@ export async function issueApiKey(
   const key = `parapet_${prefix}_${randomSecret(40)}`;
   const [stored] = await sql<[ApiKey]>`
     insert into tracker_api_keys (
-      org_id, user_id, name, prefix, digest, role, pentest_id, can_change_scope, can_publish, expires_at)
+      org_id, user_id, name, prefix, digest, role, pentest_id, can_change_scope, can_publish, expires_at,
+      parent_id)
     values (${issuer.org.id}, ${issuer.user.id}, ${input.name}, ${prefix}, ${digest(key)}, ${role},
-      ${input.pentest_id ?? null}, ${input.can_change_scope}, ${input.can_publish}, ${expiresAt})
+      ${input.pentest_id ?? null}, ${input.can_change_scope}, ${input.can_publish}, ${expiresAt},
+      ${issuer.key?.id ?? null})
     returning ${keyColumns(sql)}`;
   return { ...stored, key };
 }
 
+/** The keys and invitations that descend from it go too. */
 export async function revokeApiKey(sql: Sql, caller: Caller, id: number): Promise<void> {
   const { count } = await sql`delete from tracker_api_keys where id = ${id} and ${managedBy(sql, caller)}`;
   if (count === 0) throw new Refusal('forbidden', "Only an admin can revoke another member's key");

@@ -6,7 +6,9 @@ import { found } from '../operations/resources.ts';
 import { type AccessLevel, atLeast, type Role, roles } from '../operations/roles.ts';
 import { visibleMembers } from '../operations/visibility.ts';
 import type { MemberChanges, MemberInput, MemberQuery, OrgMember } from './org-schemas.ts';
-import { createUser, requireUser } from './users.ts';
+import { createUser, findUser } from './users.ts';
+
+const INVITE_INSTEAD = 'Invite someone who has an account already, so that they can agree to join';
 
 function memberRows(sql: Sql, orgId: number): Fragment {
   return sql`(
@@ -63,7 +65,15 @@ async function requireAnotherOwner(sql: Sql, { id, org_id, role, username }: Org
     throw new Refusal('conflict', `${quote(username)} is the last owner; appoint another owner first`);
 }
 
-/** With a password's hash it creates the user. An existing user's password is never touched. */
+async function requireNewName(sql: Sql, orgId: number, username: string): Promise<void> {
+  const user = await findUser(sql, username);
+  if (!user) return;
+  const memberships = await sql`select from tracker_members where org_id = ${orgId} and user_id = ${user.id}`;
+  const problem = memberships.length > 0 ? "is already a member's" : `is taken. ${INVITE_INSTEAD}`;
+  throw new Refusal('conflict', `The username ${quote(username)} ${problem}`);
+}
+
+/** Creates a user. One who exists joins only by accepting an invitation. */
 export async function addMember(
   sql: Sql,
   caller: Caller,
@@ -74,15 +84,12 @@ export async function addMember(
   const access = input.access ?? 'all';
   requireAuthorityOver(caller, role);
   requireAccessFits(role, access);
-  const user = passwordHash
-    ? await createUser(sql, input.username, passwordHash)
-    : await requireUser(sql, input.username);
-  const { count } = await sql`
+  if (!passwordHash) throw new Refusal('invalid', `password is required to create a user. ${INVITE_INSTEAD}`);
+  await requireNewName(sql, caller.org.id, input.username);
+  const user = await createUser(sql, input.username, passwordHash);
+  await sql`
     insert into tracker_members (org_id, user_id, role, access)
-    values (${caller.org.id}, ${user.id}, ${role}, ${access})
-    on conflict do nothing`;
-  if (count === 0)
-    throw new Refusal('conflict', `The username ${quote(user.username)} is already a member's`);
+    values (${caller.org.id}, ${user.id}, ${role}, ${access})`;
   return getMember(sql, caller.org.id, user.id);
 }
 
@@ -106,7 +113,7 @@ export async function changeMember(
 
 /** Their sessions and keys in the organization go with the membership. */
 export async function removeMember(sql: Sql, caller: Caller, userId: number): Promise<void> {
-  // Anyone can be added without being asked, so anyone can leave. A key cannot decide that for its issuer.
+  // Anyone can leave, but a key cannot decide that for its issuer.
   const leaves = userId === caller.user.id && !caller.key;
   if (!leaves && !atLeast(caller.role, 'admin')) {
     throw new Refusal('forbidden', `This needs the role admin or above; yours is ${caller.role}`);

@@ -63,7 +63,7 @@ export const orgOperations = [
   }),
   operation({
     route: 'POST /orgs/{org_id}/members',
-    summary: 'Add a new or existing user to an organization',
+    summary: 'Create a user with a first password, as a member',
     role: 'admin',
     body: memberInput,
     reply: orgMemberSchema,

@@ -65,7 +65,9 @@ export const memberInput = z.strictObject({
   username,
   role: word(roles).nullish(),
   access: accessInput.nullish(),
-  password: newPassword.nullish().describe('Creates a new user. Without it, an existing one is added'),
+  password: newPassword
+    .nullish()
+    .describe('Without it, the request is refused: a user who exists must be invited'),
 });
 export type MemberInput = z.output<typeof memberInput>;
 

@@ -72,12 +72,21 @@ export const apiKeySchema = z
     can_publish: z.boolean(),
     user_id: z.int(),
     username: z.string(),
+    parent_id: z.int().nullable().describe('The key that issued it, and whose revocation ends it'),
+    parent_name: z.string().nullable(),
     expires_at: timestamp.nullable(),
     last_used_at: timestamp.nullable(),
     created_at: timestamp,
   })
   .meta({ id: 'ApiKey' });
 export type ApiKey = z.output<typeof apiKeySchema>;
+
+export const keyDescendantsSchema = z.object({
+  keys: z.int().describe('Issued by it, or by those in turn'),
+  key_names: z.array(z.string()).describe('Of the oldest few'),
+  invitations: z.int().describe('Unused, and made with any of these keys'),
+});
+export type KeyDescendants = z.output<typeof keyDescendantsSchema>;
 
 export const apiKeyQuery = listQuery.extend({
   q: searchText,

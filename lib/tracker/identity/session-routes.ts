@@ -25,7 +25,7 @@ import { sessionTokenOf, setSessionCookie } from './session-cookie.ts';
 import { chooseMembership, endSession, startSession, switchOrg, verifyUser } from './sessions.ts';
 import { needsSetup } from './users.ts';
 
-async function identityOf(
+export async function identityOf(
   sql: Sql,
   caller: Caller,
   host: Pick<TrackerHost, 'binaryPath' | 'settings' | 'folderOpener'>,
@@ -51,7 +51,7 @@ async function identityOf(
   };
 }
 
-async function signIn(
+export async function signIn(
   call: Pick<Call, 'request' | 'peer' | 'host' | 'replyHeaders'> & { sql: Sql },
   member: Member,
   gaveCode = false,

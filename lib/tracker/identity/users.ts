@@ -35,11 +35,7 @@ export async function createUser(
     insert into tracker_users (username, folded_name, password_hash)
     values (${username}, ${foldUsername(username)}, ${passwordHash})
     on conflict do nothing returning id, username`;
-  if (!user)
-    throw new Refusal(
-      'conflict',
-      `The username ${quote(username)} is taken. To add that user, give no password`,
-    );
+  if (!user) throw new Refusal('conflict', `The username ${quote(username)} is taken`);
   return user;
 }
 

@@ -14,6 +14,16 @@ function noSuchInvitation(): Refusal {
   );
 }
 
+function alreadyMember(org: Member['org'], username: string): Refusal {
+  const message = `${quote(username)} is already a member of ${quote(org.name)}. The invitation is still unused`;
+  return new Refusal('conflict', message);
+}
+
+export async function requireOutsider(sql: Sql, org: Member['org'], user: Member['user']): Promise<void> {
+  const rows = await sql`select from tracker_members where org_id = ${org.id} and user_id = ${user.id}`;
+  if (rows.length > 0) throw alreadyMember(org, user.username);
+}
+
 function offerColumns(sql: Sql): Fragment {
   return sql`
     role, access, expires_at, (select username from tracker_users u where u.id = created_by) as invited_by,
@@ -51,12 +61,7 @@ export async function redeemInvitation(
   const { count } = await sql`
     insert into tracker_members (org_id, user_id, role, access)
     values (${org.id}, ${userId}, ${role}, ${access}) on conflict do nothing`;
-  if (count === 0) {
-    throw new Refusal(
-      'conflict',
-      `${quote(username)} is already a member of ${quote(org.name)}. The invitation is still unused`,
-    );
-  }
+  if (count === 0) throw alreadyMember(org, username);
   const member = { user: { id: userId, username }, org, role };
   await recordChange(sql, {
     orgId: org.id,

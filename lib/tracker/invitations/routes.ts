@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { operation } from '../operations/definition.ts';
 import { pageOf } from '../operations/lists.ts';
+import { acceptOperations } from './accept-routes.ts';
 import { linkTo } from './link.ts';
 import { invitationInput, invitationQuery, invitationSchema } from './schemas.ts';
 import { createInvitation, listInvitations, revokeInvitation } from './service.ts';
@@ -33,4 +34,5 @@ export const invitationOperations = [
     role: 'admin',
     handle: ({ sql, params }) => revokeInvitation(sql, params.invitation_id),
   }),
+  ...acceptOperations,
 ];

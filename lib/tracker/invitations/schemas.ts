@@ -56,3 +56,4 @@ const token = text(200).trim().describe('The end of the link, after `token=`');
 export const tokenInput = z.strictObject({ token });
 export const newAccountInput = z.strictObject({ token, username, password: newPassword });
 export const ownAccountInput = signInInput.omit({ org: true, preferred_org: true }).extend({ token });
+export type OwnAccountInput = z.output<typeof ownAccountInput>;

@@ -99,6 +99,8 @@ export interface Operation<
   heavy?: true;
   /** It may leave stored files unreferenced, so they are swept afterwards, as after any DELETE. */
   dropsFiles?: true;
+  /** A POST that changes nothing, and takes a body only to keep a secret out of its URL. It is run as a GET is. */
+  onlyReads?: true;
   /** It creates something. */
   status?: 201;
   /** Only the reply's id is stored for an `Idempotency-Key`, so a repeat is refused with that. */

@@ -15,6 +15,7 @@ const OPEN_ROUTES: Route[] = [
   'POST /account/second-factor/confirm',
   'GET /orgs',
   'POST /session/org',
+  'POST /session/invitation',
   'DELETE /session',
 ];
 

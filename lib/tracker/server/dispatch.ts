@@ -170,7 +170,7 @@ async function admitAndRun(
 ): Promise<Response> {
   const { db } = host;
   const [method, path] = splitRoute(operation.route);
-  const changes = method !== 'GET';
+  const changes = method !== 'GET' && !operation.onlyReads;
 
   const inPath = readPath(path, pathValues);
   if (signedIn) requireEnrolment(signedIn, operation.route, inPath);

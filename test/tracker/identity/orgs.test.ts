@@ -3,7 +3,15 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
-import { expectRefusal, keyClient, newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
+import {
+  expectRefusal,
+  joinOrg,
+  keyClient,
+  newPentest,
+  PASSWORD,
+  setUpOwner,
+  signIn,
+} from '../../support/tracker.ts';
 import { attemptSignIn, newMember, newOrg } from './team.ts';
 
 const server = useServer();
@@ -48,7 +56,7 @@ describe('organizations', () => {
     const [home, away] = [await newOrg(server, olive, 'Home'), await newOrg(server, olive, 'Away')];
     const sam = await newMember(server, home, 'sam', 'admin');
     await expectRefusal(sam.send('POST', '/session/org', { org_id: away.id }), 404, /not found/);
-    await olive.post(away.members, { username: 'SAM', role: 'viewer' });
+    await joinOrg(olive, away.id, 'SAM', { role: 'viewer' });
     const second = await signIn(server, 'sam');
     const there = { org: { id: away.id }, role: 'viewer' };
     expect(await sam.post('/session/org', { org_id: away.id })).toMatchObject(there);
@@ -101,8 +109,10 @@ describe('members', () => {
   });
 
   test.each([
-    [{ username: 'ghost' }, 404, /"ghost" was not found/],
-    [{ username: 'ADA' }, 409, /already a member/],
+    [{ username: 'ghost' }, 400, /password is required.*Invite/],
+    [{ username: 'sam' }, 400, /password is required.*Invite/],
+    [{ username: 'sam', password: PASSWORD }, 409, /is taken. Invite/],
+    [{ username: 'ADA', password: PASSWORD }, 409, /already a member/],
     [{ username: 'new', password: 'short' }, 400, /password.*8/],
     [{ username: 'new', password: '' }, 400, /password.*8/],
     [{ username: 'new', role: 'root' }, 400, /viewer, member, admin, owner/],
@@ -119,7 +129,7 @@ describe('members', () => {
       409,
       /taken/,
     );
-    await ada.post(members, { username: 'olive', role: 'viewer' });
+    await joinOrg(ada, own.id, 'olive', { role: 'viewer' });
     expect((await attemptSignIn(server, 'olive', { password: 'chosen by ada' })).status).toBe(401);
     expect((await attemptSignIn(server, 'olive')).body).toMatchObject({
       org: { slug: 'red-team' },
@@ -162,7 +172,7 @@ describe('members', () => {
     expect(await ada.patch(dana.path, { role: 'Viewer' })).toMatchObject({ role: 'viewer' });
     for (const client of [dana, key]) expect((await client.get('/me')).role).toBe('viewer');
     await ada.delete(dana.path);
-    await ada.post(org.members, { username: 'dana' });
+    await joinOrg(ada, org.id, 'dana');
     for (const client of [dana, key]) expect((await client.send('GET', '/me')).status).toBe(401);
   });
 

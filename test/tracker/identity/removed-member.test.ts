@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { useServer } from '../../support/server.ts';
-import { apiClient, expectRefusal, PASSWORD, setUpOwner } from '../../support/tracker.ts';
+import { apiClient, expectRefusal, joinOrg, PASSWORD, setUpOwner } from '../../support/tracker.ts';
 
 const server = useServer();
 
@@ -8,7 +8,7 @@ test('a removed user enters their other organization, and is refused like anyone
   const owner = await setUpOwner(server);
   const [first, second] = [(await owner.get('/me')).org, await owner.post('/orgs', { name: 'Second' })];
   const tom = await owner.post(`/orgs/${first.id}/members`, { username: 'tom', password: PASSWORD });
-  await owner.post(`/orgs/${second.id}/members`, { username: 'tom' });
+  await joinOrg(owner, second.id, 'tom');
   const enter = (password = PASSWORD) =>
     apiClient(server).send('POST', '/session', { username: 'tom', password, preferred_org: second.id });
 

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
+import { joinOrg, newPentest, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { useExchange } from '../../taxii/client.ts';
 import { press, useBrowser } from './browser.ts';
 
@@ -14,7 +14,7 @@ test('a removed user is taken to their other organization, and the log names the
   browser.forgive(/40[19]/);
   const [first, second] = [(await owner.get('/me')).org, await owner.post('/orgs', { name: 'Second' })];
   const tom = await owner.post(`/orgs/${first.id}/members`, { username: 'tom', password: PASSWORD });
-  await owner.post(`/orgs/${second.id}/members`, { username: 'tom' });
+  await joinOrg(owner, second.id, 'tom');
   const page = await browser.open('/settings/members', { as: await signIn(server, 'tom') });
   await page.getByRole('row', { name: /^olive/ }).waitFor();
   await owner.delete(`/orgs/${first.id}/members/${tom.id}`);

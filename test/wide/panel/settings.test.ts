@@ -30,11 +30,11 @@ beforeAll(async () => {
 test('an owner adds a viewer, issues a key, edits instructions and reads the log and the reference', async () => {
   const page = await browser.open('/settings/members', { as: owner });
   const go = (name) => page.getByRole('link', { name, exact: true }).click();
-  await press(page, 'Add member');
+  await press(page, 'Create user');
   await page.getByLabel('Username').fill(MARKUP);
   await page.getByLabel('First password').fill(PASSWORD);
   await page.getByRole('dialog').getByLabel('Role').selectOption('viewer');
-  await press(page, 'Add');
+  await press(page, 'Create');
   await see(page, MARKUP);
 
   await go('API keys');
@@ -89,7 +89,7 @@ test('an owner adds a viewer, issues a key, edits instructions and reads the log
   browser.forgive(/403/);
   const viewer = await browser.open('/settings/members', { as: await signIn(server, MARKUP) });
   await see(viewer, 'olive');
-  expect(await viewer.getByRole('button', { name: /Add member|Remove|Change role/ }).count()).toBe(0);
+  expect(await viewer.getByRole('button', { name: /Invite|Create user|Remove|Change role/ }).count()).toBe(0);
   expect(await viewer.getByRole('link', { name: /^(API keys|Organization|Audit log)$/ }).count()).toBe(0);
   await viewer.getByRole('link', { name: 'Instructions' }).click();
   await see(viewer, 'Mine');

@@ -46,15 +46,9 @@ test("the tracker's refusals appear beside their fields, under their labels", as
   await expectRefused(page, 'Slug', 'blue-team', 'Slug "blue-team" is taken');
 
   await visit(page, '/settings/members');
-  await press(page, 'Add member');
-  await expectRefused(page, 'Username', 'no_one', 'Username "no_one" belongs to nobody');
+  await press(page, 'Create user');
   await field(page, 'First password').fill(PASSWORD);
-  await expectRefused(
-    page,
-    'Username',
-    'olive',
-    'Username "olive" is taken. To add that user, give no password',
-  );
+  await expectRefused(page, 'Username', 'olive', 'Username "olive" is already a member');
 
   await visit(page, `/engagements/${id}/scope`);
   await page.getByRole('link', { name: 'Test windows' }).click();

@@ -17,6 +17,7 @@ import { routes } from '../views/routes.ts';
 import { CLOSING_CODES } from '../views/second-factor/recovery-codes.tsx';
 import { needsCode } from './code-step.tsx';
 import { Frame } from './frame.tsx';
+import { Invitation } from './invitation.tsx';
 import { RequiredFactor } from './required-factor.tsx';
 import { SetUp, SignIn, SignInAgain, SignInLayout } from './sign-in.tsx';
 
@@ -74,7 +75,7 @@ function SignedIn({ first }: { first: Identity }): JSX.Element {
 export function App(): JSX.Element | null {
   const start = useLoad(() => Promise.all([api.call('GET /bootstrap'), findIdentity()]), [], { once: true });
   const [entered, setEntered] = useState<Identity | undefined>(undefined);
-  const { path } = useLocation();
+  const { path, query } = useLocation();
   if (!start.data) {
     return start.error ? (
       <SignInLayout title="Parapet cannot start">
@@ -86,6 +87,8 @@ export function App(): JSX.Element | null {
   const [{ needs_setup, needs_setup_token }, found] = start.data;
   const waitsForCode = found === 'waits-for-code';
   const identity = entered ?? (waitsForCode ? undefined : found);
+  if (path === '/invitation')
+    return <Invitation key={query.token} token={query.token ?? ''} identity={identity} />;
   if (identity?.must_enrol) {
     return (
       <SignInLayout title="Set up a second factor">

@@ -35,7 +35,7 @@ export function SignInLayout({
 export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boolean }): JSX.Element {
   return (
     <SignInLayout title="Set up Parapet">
-      <p class="muted">Name your team and create its first account. You can add colleagues afterwards.</p>
+      <p class="muted">Name your team and create its first account. You can invite colleagues afterwards.</p>
       <Form
         submit="Create organization"
         onSubmit={async (entries) => {

@@ -5,15 +5,11 @@ import { Dialog } from './dialog.tsx';
 import { Notice } from './feedback.tsx';
 import { CodeBlock } from './layout.tsx';
 
-const QUESTION: Question = {
-  title: 'Close the key? It is not shown again.',
-  keep: 'Back to the key',
-  discard: 'Close anyway',
-};
-
 interface Props {
   title: string;
   secret: string;
+  /** What the secret is called. */
+  noun?: string;
   onClose(): void;
   /** Shown beside Done. */
   extra?: ComponentChildren;
@@ -21,15 +17,20 @@ interface Props {
 }
 
 /** Shows a key that the server gives only once. Escape and the X ask first, and Done does not. */
-export function NewKeyDialog({ title, secret, onClose, extra, children }: Props): JSX.Element {
+export function NewKeyDialog({ title, secret, noun = 'key', onClose, extra, children }: Props): JSX.Element {
+  const question: Question = {
+    title: `Close the ${noun}? It is not shown again.`,
+    keep: `Back to the ${noun}`,
+    discard: 'Close anyway',
+  };
   return (
-    <Dialog title={title} wide unsaved question={QUESTION} onClose={onClose}>
-      <Notice tone="warn">Copy the key now. It is not shown again.</Notice>
+    <Dialog title={title} wide unsaved question={question} onClose={onClose}>
+      <Notice tone="warn">Copy the {noun} now. It is not shown again.</Notice>
       <div class="row">
         <div class="grow" data-unsaved>
           <CodeBlock>{secret}</CodeBlock>
         </div>
-        <CopyButton text={secret}>Copy key</CopyButton>
+        <CopyButton text={secret}>{`Copy ${noun}`}</CopyButton>
       </div>
       {children}
       <div class="row form-actions">

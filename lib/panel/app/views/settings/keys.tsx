@@ -1,7 +1,9 @@
 import { KeyRound, Plus } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { describeDescendants } from '../../../../client/key-descendants.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { api } from '../../data/client.ts';
+import { useLoad } from '../../data/load.ts';
 import { useHasRole } from '../../data/session.ts';
 import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
@@ -15,6 +17,14 @@ import { NeedsRole } from './needs-role.tsx';
 function Expiry({ at }: { at: string | null }): JSX.Element {
   if (!at) return <span class="muted">Never</span>;
   return Date.parse(at) < Date.now() ? <Badge tone="bad">Expired</Badge> : <Time at={at} />;
+}
+
+function Revocation({ key_id }: { key_id: number }): JSX.Element {
+  const { data } = useLoad(() => api.call('GET /api-keys/{key_id}/descendants', { key_id }), [key_id], {
+    once: true,
+  });
+  const more = data ? describeDescendants(data) : 'any keys and invitations';
+  return <>Whatever uses it is refused from now on.{more && ` This also ends ${more} made with it.`}</>;
 }
 
 export default function Keys(): JSX.Element {
@@ -44,13 +54,14 @@ export default function Keys(): JSX.Element {
             title: 'Name',
             sort: 'name',
             kind: 'main',
-            cell: ({ name, pentest_id, can_change_scope, can_publish }) => (
+            cell: ({ name, pentest_id, parent_name, can_change_scope, can_publish }) => (
               <>
                 <strong>{name}</strong>{' '}
                 <span class="muted">
                   {pentest_id
                     ? (engagements.get(String(pentest_id)) ?? `Engagement ${pentest_id}`)
                     : 'All engagements'}
+                  {parent_name && `, made with the key ${parent_name}`}
                 </span>{' '}
                 {pentest_id && can_change_scope && <Badge tone="warn">May widen scope</Badge>}{' '}
                 {pentest_id && can_publish && <Badge tone="warn">May publish findings</Badge>}
@@ -75,7 +86,7 @@ export default function Keys(): JSX.Element {
               <DeleteButton
                 verb="Revoke"
                 what={`the key ${name}`}
-                consequence="Whatever uses it is refused from now on."
+                consequence={<Revocation key_id={id} />}
                 action={() => api.call('DELETE /api-keys/{key_id}', { key_id: id })}
               />
             ),

@@ -1,21 +1,20 @@
-import { LogOut, Pencil, Plus } from 'lucide-preact';
+import { LogOut, Pencil, Plus, UserPlus } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { ApiError } from '../../../../client/http.ts';
 import type { ItemOf } from '../../../../client/tracker.ts';
-import { quote } from '../../../../core/refusal.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
 import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
-import { fieldError } from '../../ui/failure-text.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';
+import { InvitationDialog } from './invitation-dialog.tsx';
+import { OpenInvitations } from './invitations.tsx';
 import { startOver } from './start-over.ts';
 
 type Member = ItemOf<'GET /orgs/{org_id}/members'>;
@@ -45,27 +44,21 @@ function RoleField({ initial }: { initial: Role }): JSX.Element {
 function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
   const org_id = useIdentity().org.id;
   async function add(entries: Entries): Promise<void> {
-    const [username, password] = [entries.text('username'), entries.text('password') || null];
+    const [username, password] = [entries.text('username'), entries.text('password')];
     const body = { username, password, role: entries.text<Role>('role') };
-    await api.call('POST /orgs/{org_id}/members', { org_id, body }).catch((error) => {
-      if (error instanceof ApiError && error.status === 404)
-        throw fieldError(
-          'username',
-          `${quote(username)} belongs to nobody on this server. Enter a first password to create the user.`,
-        );
-      throw error;
-    });
+    await api.call('POST /orgs/{org_id}/members', { org_id, body });
   }
   return (
-    <FormDialog title="Add a member" submit="Add" onClose={onClose} onSubmit={add}>
+    <FormDialog title="Create a user" submit="Create" onClose={onClose} onSubmit={add}>
       <TextField label="Username" name="username" required />
       <TextField
         label="First password"
         name="password"
         type="password"
         autocomplete="new-password"
+        required
         minLength={8}
-        hint="At least 8 characters. Leave it blank to add someone who already has an account on this server."
+        hint="At least 8 characters. They should change it. Someone who has an account must be invited."
       />
       <RoleField initial="member" />
     </FormDialog>
@@ -104,7 +97,7 @@ function MemberActions({ member }: { member: Member }): JSX.Element | null {
         <DeleteButton
           verb="Remove"
           what={username}
-          consequence="Their sessions and API keys in this organization end at once."
+          consequence="Their sessions, API keys and open invitations in this organization end at once."
           action={() => api.call('DELETE /orgs/{org_id}/members/{user_id}', { org_id, user_id })}
         />
       )}
@@ -121,7 +114,7 @@ export default function Members(): JSX.Element {
         verb="Leave"
         what={org.name}
         icon={LogOut}
-        consequence="You are signed out, and your API keys here stop working. An admin can add you again."
+        consequence="You are signed out, and your API keys here stop working. An admin can invite you again."
         action={() =>
           api
             .call('DELETE /orgs/{org_id}/members/{user_id}', { org_id: org.id, user_id: user.id })
@@ -131,9 +124,22 @@ export default function Members(): JSX.Element {
         Leave organization
       </DeleteButton>
       {isAdmin && (
-        <DialogButton kind="primary" icon={Plus} dialog={(close) => <AddDialog onClose={close} />}>
-          Add member
-        </DialogButton>
+        <>
+          <DialogButton icon={Plus} dialog={(close) => <AddDialog onClose={close} />}>
+            Create user
+          </DialogButton>
+          <DialogButton
+            kind="primary"
+            icon={UserPlus}
+            dialog={(close) => (
+              <InvitationDialog onClose={close}>
+                <RoleField initial="member" />
+              </InvitationDialog>
+            )}
+          >
+            Invite
+          </DialogButton>
+        </>
       )}
     </>
   );
@@ -181,6 +187,7 @@ export default function Members(): JSX.Element {
         ]}
         empty={<Empty title="No members" />}
       />
+      {isAdmin && <OpenInvitations />}
     </Page>
   );
 }
