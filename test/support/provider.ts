@@ -20,7 +20,7 @@ function newKey() {
  * A real OpenID provider on loopback, which knows anyone by the subject that they type. `people` holds further
  * claims by subject, and a handler in `faults` answers in place of the provider at that path.
  */
-export async function startProvider(redirectUrl: string) {
+export async function startProvider(redirectUrl: string, hostname = '127.0.0.1') {
   const people = {};
   const faults = {};
   const server = createServer(async (request, response) => {
@@ -32,8 +32,8 @@ export async function startProvider(redirectUrl: string) {
     const result = form.has('deny') ? { error: 'access_denied' } : { login: { accountId: form.get('subject') } };
     await provider.interactionFinished(request, response, result);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await once(server.listen(0, hostname), 'listening');
+  const issuer = `http://${hostname}:${(server.address() as AddressInfo).port}`;
 
   const withNewKey = () =>
     new Provider(issuer, {
