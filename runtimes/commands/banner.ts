@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
 import type { Settings } from '../../lib/config/settings.ts';
+import { redirectUrlOf } from '../../lib/config/single-sign-on.ts';
 
 export interface Banner {
   settings: Settings;
@@ -24,6 +25,12 @@ function urlOf({ settings, port }: Banner, address: string): string {
 function localUrl(banner: Banner): string {
   const { bind_address } = banner.settings;
   return urlOf(banner, LOOPBACK_FOR_WILDCARD[bind_address] ?? bind_address);
+}
+
+/** Single sign-on works only at the address that the provider sends people back to. */
+function panelUrl(banner: Banner): string {
+  const { oidc, domain } = banner.settings;
+  return oidc.issuer && domain ? redirectUrlOf(domain) : `${localUrl(banner)}/`;
 }
 
 /** A curl command for this machine, where the certificate's name is unlikely to match the address. */
@@ -60,7 +67,7 @@ function taxiiLines(banner: Banner): string[] {
 
 function trackerLines(banner: Banner): string[] {
   if (!banner.hasPanel) return [];
-  if (!banner.setupToken) return [`Sign in to the panel at ${localUrl(banner)}/`];
+  if (!banner.setupToken) return [`Sign in to the panel at ${panelUrl(banner)}`];
   const body = JSON.stringify({
     org_name: 'My team',
     username: 'owner',
@@ -70,7 +77,7 @@ function trackerLines(banner: Banner): string[] {
   // The sample password is too short to be accepted, so that nobody ends up with it.
   return [
     '',
-    `Next, open the panel at ${localUrl(banner)}/ and create the first user.`,
+    `Next, open the panel at ${panelUrl(banner)} and create the first user.`,
     '',
     'Or do that from a terminal, with a password of 8 characters or more in place of CHOOSE:',
     `  ${curl(banner, '/api/v1/bootstrap')} -H 'Content-Type: application/json' -d '${body}'`,

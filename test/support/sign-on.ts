@@ -14,7 +14,7 @@ export async function setUpWithToken(server) {
 }
 
 export function setupTokenOf(server) {
-  return /token\W+(\w{16,})/i.exec(server.output())[1];
+  return /setup_token: (\w+)/.exec(server.output())[1];
 }
 
 /** The same browser, once it has stored a reply's cookies. */

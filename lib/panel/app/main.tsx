@@ -3,14 +3,17 @@ import './styles/controls.css';
 import './styles/content.css';
 import './ui/focus.ts';
 import { render } from 'preact';
+import { takeArrival } from './data/sign-on.ts';
 import { App } from './shell/app.tsx';
 import { DiscardQuestion, LateFailures } from './shell/overlays.tsx';
+import { SignOnArrival } from './shell/sign-on-arrival.tsx';
 import { applyTheme } from './shell/theme.tsx';
 
 applyTheme();
+const arrival = takeArrival();
 render(
   <>
-    <App />
+    {arrival ? <SignOnArrival {...arrival} /> : <App />}
     <LateFailures />
     <DiscardQuestion />
   </>,

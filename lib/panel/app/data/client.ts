@@ -28,7 +28,25 @@ export function sendChange(send: () => Promise<Response>): Promise<Response> {
   return send().finally(() => changesUnderWay--);
 }
 
+let isComingBack = false;
+
+/** Leaves for a page that leads back here. Drafts stay with the tab, so the browser need not ask. */
+export function leaveToReturn(url: string): void {
+  isComingBack = true;
+  location.assign(url);
+}
+
+export function reloadAt(hash: string): void {
+  isComingBack = true;
+  history.replaceState(null, '', `${serverUrl}/${hash}`);
+  location.reload();
+}
+
+addEventListener('pageshow', () => {
+  isComingBack = false;
+});
 addEventListener('beforeunload', (event) => {
+  if (isComingBack) return;
   if (changesUnderWay > 0 || hasTypedText() || hasTypedDraft()) event.preventDefault();
 });
 

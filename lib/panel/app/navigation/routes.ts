@@ -20,6 +20,8 @@ export interface Route {
     icon: LucideIcon;
     group: 'engagement' | 'workspace' | 'settings';
     role?: Role;
+    /** Whether this server has the feature. The default is yes. */
+    isOffered?(): boolean;
     /** The number on its badge: how many items wait for a person. */
     count?(waiting: Waiting): number;
   };

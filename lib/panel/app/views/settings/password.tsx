@@ -1,13 +1,16 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../../data/client.ts';
-import { Notice } from '../../ui/feedback.tsx';
+import { useLoad } from '../../data/load.ts';
+import { passwordsAreOn } from '../../data/sign-on.ts';
+import { Empty, Notice } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import { type Entries, Form } from '../../ui/form.tsx';
 import { Card, Page } from '../../ui/layout.tsx';
 
 export default function Password(): JSX.Element {
   const [isChanged, setChanged] = useState(false);
+  const account = useLoad(() => api.call('GET /account/identity'), [], { once: true }).data;
   async function change(entries: Entries): Promise<void> {
     setChanged(false);
     const new_password = entries.text('new');
@@ -17,6 +20,13 @@ export default function Password(): JSX.Element {
     });
     entries.form.reset();
     setChanged(true);
+  }
+  if (!passwordsAreOn() || account?.has_password === false) {
+    return (
+      <Page title="Password" narrow>
+        <Empty title="You sign in through the identity provider">Change your password there.</Empty>
+      </Page>
+    );
   }
   return (
     <Page title="Password" narrow>
