@@ -85,6 +85,41 @@ export const operatorCommands: Command[] = [
     },
   },
   {
+    name: 'link-identity',
+    summary: 'Link a tracker user to their account at the identity provider',
+    options: {
+      ...LOCAL_OPTIONS,
+      '--username <name>': 'The user',
+      '--subject <subject>': "The provider's id for them, which a refused sign-in shows",
+    },
+    async run(input, output) {
+      if (!input.flag('username') || !input.flag('subject'))
+        throw new UsageError('give --username and --subject');
+      const json = { username: input.last('username'), subject: input.last('subject') };
+      const { username } = await postAsOperator<{ username: string }>(
+        input,
+        '/operator/identity-links',
+        json,
+      );
+      output.lines([`${quote(username)} can now sign in through the identity provider.`]);
+    },
+  },
+  {
+    name: 'unlink-identity',
+    summary: "Remove a tracker user's link to the identity provider, and end their sessions",
+    options: { ...LOCAL_OPTIONS, '--username <name>': 'The user' },
+    async run(input, output) {
+      if (!input.flag('username')) throw new UsageError('name the user with --username');
+      const json = { username: input.last('username') };
+      const { username } = await postAsOperator<{ username: string }>(
+        input,
+        '/operator/identity-unlinks',
+        json,
+      );
+      output.lines([`Unlinked ${quote(username)} and ended their sessions. Their API keys still work.`]);
+    },
+  },
+  {
     name: 'backup',
     operands: '<file>',
     summary: 'Write all rows and files to one archive, while the server runs or not',

@@ -2,14 +2,17 @@ import { afterAll, expect, test } from 'vitest';
 import { startProvider } from '../support/provider.ts';
 import { runProgram, useServer } from '../support/server.ts';
 import { setUpWithToken, signOnSteps } from '../support/sign-on.ts';
-import { apiClient, expectRefusal, keyClient, PASSWORD } from '../support/tracker.ts';
+import { type apiClient, expectRefusal, keyClient, PASSWORD } from '../support/tracker.ts';
 
 // Only ever read from a redirect.
 const PANEL = 'https://parapet.invalid/';
 const OFF = /Passwords are switched off.*API key/;
 
 const provider = await startProvider(PANEL);
-const server = useServer({ ownProcess: true, settings: { domain: PANEL, oidc: provider.settings, password_sign_in: false } });
+const server = useServer({
+  ownProcess: true,
+  settings: { domain: PANEL, oidc: provider.settings, password_sign_in: false },
+});
 const { signOn, join, link } = signOnSteps(server, provider);
 let owner: ReturnType<typeof apiClient>;
 afterAll(() => provider.stop());
@@ -43,7 +46,9 @@ test('no password signs in or is set, while keys and invitations work', async ()
     ['/invitations/sign-in', { ...olive, token }],
   ])
     await expectRefusal(owner.send('POST', path, body), 403, OFF);
-  expect((await parapet('reset-password', '--username', 'olive', '--password', PASSWORD)).stderr).toMatch(OFF);
+  expect((await parapet('reset-password', '--username', 'olive', '--password', PASSWORD)).stderr).toMatch(
+    OFF,
+  );
   const login = ['login', '--url', server.url, '--username', 'olive', '--password', PASSWORD];
   expect((await runProgram(login, { program: 'parapet-cli' })).stderr).toMatch(OFF);
 

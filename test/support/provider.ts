@@ -29,7 +29,9 @@ export async function startProvider(redirectUrl: string, hostname = '127.0.0.1')
     if (!pathname.startsWith('/interaction/')) return provider.callback()(request, response);
     if (request.method === 'GET') return response.setHeader('Content-Type', 'text/html').end(LOGIN_PAGE);
     const form = new URLSearchParams(await text(request));
-    const result = form.has('deny') ? { error: 'access_denied' } : { login: { accountId: form.get('subject') } };
+    const result = form.has('deny')
+      ? { error: 'access_denied' }
+      : { login: { accountId: form.get('subject') } };
     await provider.interactionFinished(request, response, result);
   });
   await once(server.listen(0, hostname), 'listening');
@@ -73,7 +75,10 @@ export async function startProvider(redirectUrl: string, hostname = '127.0.0.1')
         const reply = await fetch(next, {
           redirect: 'manual',
           headers: { Cookie: [...cookies.values()].join('; ') },
-          ...(next.pathname.startsWith('/interaction/') && { method: 'POST', body: new URLSearchParams(form) }),
+          ...(next.pathname.startsWith('/interaction/') && {
+            method: 'POST',
+            body: new URLSearchParams(form),
+          }),
         });
         for (const line of reply.headers.getSetCookie()) cookies.set(line.split('=')[0], line.split(';')[0]);
         if (!reply.headers.has('Location')) throw new Error(await reply.text());

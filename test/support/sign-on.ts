@@ -32,7 +32,10 @@ export function signOnSteps(server, provider) {
     return { browser: withCookiesOf(client, begun), response: await provider.answer(begun.body.url, form) };
   }
   async function finish({ browser, response }, path = '/single-sign-on/session', body = {}) {
-    const reply = await browser.send(path.startsWith('/account') ? 'PUT' : 'POST', path, { response, ...body });
+    const reply = await browser.send(path.startsWith('/account') ? 'PUT' : 'POST', path, {
+      response,
+      ...body,
+    });
     return { ...reply, browser: withCookiesOf(browser, reply) };
   }
   const visitToLink = (client, subject) =>

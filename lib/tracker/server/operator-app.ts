@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import type { Settings } from '../../config/settings.ts';
 import { transaction } from '../../db/transaction.ts';
 import { line } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
@@ -16,10 +17,15 @@ import { type ApiKey, apiKeyInput, newPassword, orgSlug, username } from '../ide
 import { requireUser } from '../identity/users.ts';
 import type { Member } from '../operations/caller.ts';
 import { removeSecondFactor } from '../second-factor/enrolment.ts';
+import { relink, unlink } from '../single-sign-on/identities.ts';
+import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
+import { subject } from '../single-sign-on/schemas.ts';
 
 const KEYS_PATH = '/operator/api-keys';
 const RESETS_PATH = '/operator/password-resets';
 const FACTOR_RESETS_PATH = '/operator/second-factor-resets';
+const LINKS_PATH = '/operator/identity-links';
+const UNLINKS_PATH = '/operator/identity-unlinks';
 const BY_OPERATOR = { actor: undefined, address: undefined };
 
 const keyRequest = apiKeyInput.omit({ pentest_id: true }).extend({
@@ -29,6 +35,7 @@ const keyRequest = apiKeyInput.omit({ pentest_id: true }).extend({
 });
 
 const resetRequest = z.strictObject({ username, password: newPassword });
+const linkRequest = z.strictObject({ username, subject });
 
 export type OperatorKey = ApiKey & { key: string; org: string };
 
@@ -53,6 +60,7 @@ async function recordForUser(
   sql: Sql,
   user: Member['user'],
   command: Pick<Change, 'action' | 'summary' | 'path'>,
+  details: object = {},
 ): Promise<{ username: string }> {
   const input = { username: user.username };
   const memberships = await sql<{ org_id: number }[]>`
@@ -63,7 +71,7 @@ async function recordForUser(
       ...command,
       orgId: org_id,
       pentestId: undefined,
-      input,
+      input: { ...input, ...details },
       reply: user,
     });
   return input;
@@ -89,15 +97,42 @@ async function resetSecondFactorOf(sql: Sql, name: string): Promise<{ username: 
   });
 }
 
+async function linkIdentityOf(
+  sql: Sql,
+  settings: Settings,
+  request: z.output<typeof linkRequest>,
+): Promise<{ username: string }> {
+  const user = await requireUser(sql, request.username);
+  await relink(sql, settings, user, request.subject);
+  const summary = 'Link a user to the identity provider from the command line';
+  return recordForUser(
+    sql,
+    user,
+    { action: 'parapet link-identity', summary, path: LINKS_PATH },
+    { subject: request.subject },
+  );
+}
+
+async function unlinkIdentityOf(sql: Sql, settings: Settings, name: string): Promise<{ username: string }> {
+  const user = await requireUser(sql, name);
+  await unlink(sql, settings, user, null);
+  return recordForUser(sql, user, {
+    action: 'parapet unlink-identity',
+    summary: 'Unlink a user from the identity provider from the command line',
+    path: UNLINKS_PATH,
+  });
+}
+
 /** The tracker's local commands. They ask for no credentials, so this must never face a network. */
 export function createTrackerOperatorApp(options: HostOptions): Hono<{ Bindings: Connection }> {
-  const { db, hasher, logger } = withHostDefaults(options);
+  const { db, hasher, logger, settings } = withHostDefaults(options);
   return new Hono<{ Bindings: Connection }>()
     .post(KEYS_PATH, async (c) => {
       const request = parseInput(keyRequest, await readJson(c.req.raw), 'option');
       return c.json(await transaction(db, (sql) => createKey(sql, request)), 201);
     })
     .post(RESETS_PATH, async (c) => {
+      requirePasswordSignIn(settings);
       const request = parseInput(resetRequest, await readJson(c.req.raw), 'option');
       const hash = await hashPassword(hasher, request.password);
       return c.json(await transaction(db, (sql) => resetPasswordOf(sql, request.username, hash)));
@@ -105,6 +140,14 @@ export function createTrackerOperatorApp(options: HostOptions): Hono<{ Bindings:
     .post(FACTOR_RESETS_PATH, async (c) => {
       const request = parseInput(z.strictObject({ username }), await readJson(c.req.raw), 'option');
       return c.json(await transaction(db, (sql) => resetSecondFactorOf(sql, request.username)));
+    })
+    .post(LINKS_PATH, async (c) => {
+      const request = parseInput(linkRequest, await readJson(c.req.raw), 'option');
+      return c.json(await transaction(db, (sql) => linkIdentityOf(sql, settings, request)));
+    })
+    .post(UNLINKS_PATH, async (c) => {
+      const request = parseInput(z.strictObject({ username }), await readJson(c.req.raw), 'option');
+      return c.json(await transaction(db, (sql) => unlinkIdentityOf(sql, settings, request.username)));
     })
     .onError((error, c) => {
       const { message, status } = toRefusal(error, c.req.raw, logger);

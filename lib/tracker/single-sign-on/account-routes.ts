@@ -25,7 +25,9 @@ export const linkOperations = [
     prepare: async (call) => {
       const { db, host, peer, caller, body } = call;
       const sessionId = requireSession(caller, 'link an account');
-      if (!(await userWithPassword({ ...host, db }, peer.address, caller.user.username, body.current_password)))
+      if (
+        !(await userWithPassword({ ...host, db }, peer.address, caller.user.username, body.current_password))
+      )
         throw new Refusal('forbidden', 'current_password is wrong');
       return begin(call, sessionId, true);
     },

@@ -36,7 +36,12 @@ export function attemptOf(secret: string, state: string = randomSecret(32)): Att
 }
 
 /** Anyone can begin one, so an address's oldest make way for its newest. */
-export async function keepAttempt(sql: Sql, { digest }: Attempt, address: string, sessionId: number | null): Promise<void> {
+export async function keepAttempt(
+  sql: Sql,
+  { digest }: Attempt,
+  address: string,
+  sessionId: number | null,
+): Promise<void> {
   await sql`
     insert into tracker_sign_on_attempts (digest, address, session_id, expires_at)
     values (${digest}, ${address}, ${sessionId}, now() + ${ATTEMPT_SECONDS} * interval '1 second')`;
@@ -52,7 +57,10 @@ export async function spendAttempt(sql: Sql, { digest }: Attempt, sessionId: num
     delete from tracker_sign_on_attempts
     where digest = ${digest} and session_id is not distinct from ${sessionId} and expires_at > now()`;
   if (count === 0)
-    throw new Refusal('forbidden', 'This sign-in has expired, was already used or began in another browser; start again');
+    throw new Refusal(
+      'forbidden',
+      'This sign-in has expired, was already used or began in another browser; start again',
+    );
 }
 
 export async function forgetOldAttempts(sql: Sql): Promise<void> {

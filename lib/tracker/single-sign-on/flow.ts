@@ -11,7 +11,11 @@ function isSecure({ host }: FlowCall): boolean {
 }
 
 /** With `sessionId`, only that session can finish it, and only to link. */
-export async function begin(call: FlowCall, sessionId: number | null, askAgain: boolean): Promise<{ url: string }> {
+export async function begin(
+  call: FlowCall,
+  sessionId: number | null,
+  askAgain: boolean,
+): Promise<{ url: string }> {
   const secret = browserSecret(call.request, isSecure(call));
   const attempt = attemptOf(secret);
   const url = await authorizationUrl(call.host, attempt, askAgain);

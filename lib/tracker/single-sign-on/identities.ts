@@ -30,7 +30,11 @@ export async function userOf(sql: Sql, { issuer, subject, label }: Identity): Pr
 }
 
 /** The membership that the person signs in to: the preferred one, or else their oldest. */
-export async function memberOf(sql: Sql, person: Identity, preferredOrg: number | undefined): Promise<Member> {
+export async function memberOf(
+  sql: Sql,
+  person: Identity,
+  preferredOrg: number | undefined,
+): Promise<Member> {
   const user = await userOf(sql, person);
   if (!user) {
     throw new Refusal(
@@ -50,7 +54,8 @@ export async function link(sql: Sql, user: User, { issuer, subject, label }: Ide
     insert into tracker_user_identities (issuer, subject, user_id, label)
     values (${issuer}, ${subject}, ${user.id}, ${label}) on conflict do nothing`;
   if (count > 0) return;
-  const own = await sql`select from tracker_user_identities where user_id = ${user.id} and issuer = ${issuer}`;
+  const own =
+    await sql`select from tracker_user_identities where user_id = ${user.id} and issuer = ${issuer}`;
   throw new Refusal(
     'conflict',
     own.length > 0
@@ -60,13 +65,26 @@ export async function link(sql: Sql, user: User, { issuer, subject, label }: Ide
 }
 
 /** Ends the user's sessions but `keptSession`, since whoever holds the identity may have begun them. */
-export async function unlink(sql: Sql, settings: Settings, user: User, keptSession: number | null): Promise<void> {
+export async function unlink(
+  sql: Sql,
+  settings: Settings,
+  user: User,
+  keptSession: number | null,
+): Promise<void> {
   const { count } = await sql`
     delete from tracker_user_identities
     where user_id = ${user.id} and issuer = ${requireProvider(settings).issuer}`;
   if (count === 0)
     throw new Refusal('not_found', `${quote(user.username)} is not linked to an account at the provider`);
   await sql`delete from tracker_sessions where user_id = ${user.id} and id is distinct from ${keptSession}`;
+}
+
+/** For the operator, whose link replaces any other that the user has. */
+export async function relink(sql: Sql, settings: Settings, user: User, subject: string): Promise<void> {
+  const { linked } = await getAccount(sql, settings, user);
+  if (linked?.subject === subject) return;
+  if (linked) await unlink(sql, settings, user, null);
+  await link(sql, user, { issuer: requireProvider(settings).issuer, subject, label: null });
 }
 
 export async function requireAnotherWayIn(sql: Sql, settings: Settings, user: User): Promise<void> {

@@ -17,7 +17,11 @@ async function freeUsername(sql: Sql, wanted: string): Promise<string> {
 }
 
 /** The user that an invited person already is, or else a new one without a password. */
-export async function invitedUser(sql: Sql, person: Person, chosenName: string | null | undefined): Promise<Caller['user']> {
+export async function invitedUser(
+  sql: Sql,
+  person: Person,
+  chosenName: string | null | undefined,
+): Promise<Caller['user']> {
   // Two at once could pick one free name, or make two users of one person.
   await lock(sql, 'users from single sign-on');
   const known = await userOf(sql, person);

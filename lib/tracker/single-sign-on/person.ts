@@ -22,7 +22,10 @@ export function personIn(issuer: string, claims: Record<string, unknown>): Perso
   const parsed = subject.safeParse(claims.sub);
   if (!parsed.success) throw new Error("the ID token's subject is not 1 to 255 printable characters");
   const [handle, email, name] = [claims.preferred_username, claims.email, claims.name].map(nameIn);
-  const suggested = (handle || email || name || '').replace(/@.*/, '').match(/[\p{L}\p{M}\p{N}._-]+/gu)?.join('.');
+  const suggested = (handle || email || name || '')
+    .replace(/@.*/, '')
+    .match(/[\p{L}\p{M}\p{N}._-]+/gu)
+    ?.join('.');
   return {
     issuer,
     subject: parsed.data,

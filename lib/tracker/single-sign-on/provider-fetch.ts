@@ -4,7 +4,10 @@ import { joinChunks } from '../../http/body.ts';
 
 const MAX_REPLY_BYTES = 1024 * 1024;
 
-type ProviderFetch = (url: string, request: { method: string; headers: Record<string, string>; body?: unknown }) => Promise<Response>;
+type ProviderFetch = (
+  url: string,
+  request: { method: string; headers: Record<string, string>; body?: unknown },
+) => Promise<Response>;
 
 /** The provider names its own endpoints, so each is checked as the issuer was. */
 export function requirePrivateChannel(url: string): void {

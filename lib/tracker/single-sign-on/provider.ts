@@ -24,7 +24,11 @@ export function requireProvider({ oidc: { issuer, client_id }, domain }: Setting
 }
 
 /** The library's rule of https knows no exception for loopback, so `providerFetch` applies ours. */
-function callOptions({ oidc }: Settings): oauth.TokenEndpointRequestOptions & oauth.ValidateSignatureOptions & oauth.DiscoveryRequestOptions {
+function callOptions({
+  oidc,
+}: Settings): oauth.TokenEndpointRequestOptions &
+  oauth.ValidateSignatureOptions &
+  oauth.DiscoveryRequestOptions {
   return { [oauth.customFetch]: providerFetch(oidc.timeout_secs), [oauth.allowInsecureRequests]: true };
 }
 
@@ -60,7 +64,11 @@ function failure({ logger }: ProviderHost, error: unknown): Refusal {
 }
 
 /** Where the browser goes. With `askAgain`, the provider is told not to rely on a session that it has. */
-export async function authorizationUrl(host: ProviderHost, { state, nonce, verifier }: Attempt, askAgain: boolean): Promise<string> {
+export async function authorizationUrl(
+  host: ProviderHost,
+  { state, nonce, verifier }: Attempt,
+  askAgain: boolean,
+): Promise<string> {
   const { client, redirectUrl } = requireProvider(host.settings);
   try {
     const { authorization_endpoint = '' } = await discover(host.settings);
@@ -85,7 +93,11 @@ export async function authorizationUrl(host: ProviderHost, { state, nonce, verif
 }
 
 /** Trades the code in the provider's `response` for an ID token, and checks that token and its signature. */
-export async function identify(host: ProviderHost, { state, nonce, verifier }: Attempt, response: URLSearchParams): Promise<Person> {
+export async function identify(
+  host: ProviderHost,
+  { state, nonce, verifier }: Attempt,
+  response: URLSearchParams,
+): Promise<Person> {
   const { settings } = host;
   const { issuer, client, redirectUrl } = requireProvider(settings);
   const options = callOptions(settings);
@@ -93,8 +105,19 @@ export async function identify(host: ProviderHost, { state, nonce, verifier }: A
     const server = await discover(settings);
     const granted = oauth.validateAuthResponse(server, client, response, state);
     const auth = clientAuth(server, settings.oidc.client_secret);
-    const reply = await oauth.authorizationCodeGrantRequest(server, client, auth, granted, redirectUrl, verifier, options);
-    const tokens = await oauth.processAuthorizationCodeResponse(server, client, reply, { expectedNonce: nonce, requireIdToken: true });
+    const reply = await oauth.authorizationCodeGrantRequest(
+      server,
+      client,
+      auth,
+      granted,
+      redirectUrl,
+      verifier,
+      options,
+    );
+    const tokens = await oauth.processAuthorizationCodeResponse(server, client, reply, {
+      expectedNonce: nonce,
+      requireIdToken: true,
+    });
     await oauth.validateApplicationLevelSignature(server, reply, options);
     return personIn(issuer, oauth.getValidatedIdTokenClaims(tokens) ?? {});
   } catch (error) {

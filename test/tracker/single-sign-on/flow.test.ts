@@ -18,7 +18,11 @@ let owner: ReturnType<typeof apiClient>;
 
 beforeAll(async () => {
   owner = await setUpWithToken(server);
-  provider.people['olive-1'] = { preferred_username: 'olive', email: 'olive@firm.example', email_verified: true };
+  provider.people['olive-1'] = {
+    preferred_username: 'olive',
+    email: 'olive@firm.example',
+    email_verified: true,
+  };
   expect((await link(owner, 'olive-1')).status).toBe(200);
 });
 afterEach(() => provider.mend());
@@ -26,7 +30,8 @@ afterAll(() => provider.stop());
 
 const invite = async (terms = {}) => (await owner.post('/orgs/1/invitations', terms)).token;
 const sentences = async () => (await owner.get('/audit?page_size=5')).items.map(({ sentence }) => sentence);
-const json = (body) => (response) => response.setHeader('Content-Type', 'application/json').end(JSON.stringify(body));
+const json = (body) => (response) =>
+  response.setHeader('Content-Type', 'application/json').end(JSON.stringify(body));
 
 async function newMember(username) {
   await owner.post('/orgs/1/members', { username, password: PASSWORD });
@@ -49,21 +54,30 @@ test('a linked user signs in, also to a server that did not see the start', asyn
 });
 
 test('the request has PKCE and the address from the settings, and its cookie is kept from scripts', async () => {
-  const { body, headers } = await nobody.send('POST', '/single-sign-on', {}, { 'X-Forwarded-Host': 'other.invalid' });
+  const { body, headers } = await nobody.send(
+    'POST',
+    '/single-sign-on',
+    {},
+    { 'X-Forwarded-Host': 'other.invalid' },
+  );
   expect(Object.fromEntries(new URL(body.url).searchParams)).toMatchObject({
     redirect_uri: PANEL,
     code_challenge_method: 'S256',
     nonce: expect.stringMatching(/^\w{64}$/),
   });
   expect(headers.get('Set-Cookie')).toMatch(/^__Host-.*HttpOnly; Secure; SameSite=Lax/);
-  expect((await nobody.get('/bootstrap')).single_sign_on).toEqual({ name: 'Acme ID', password_sign_in: true });
+  expect((await nobody.get('/bootstrap')).single_sign_on).toEqual({
+    name: 'Acme ID',
+    password_sign_in: true,
+  });
 });
 
 test('an answer works once, in time, and only in the browser that asked, which may have two under way', async () => {
   const first = await visit({ subject: 'olive-1' });
   const second = await visit({ subject: 'olive-1' }, first.browser);
   const other = await visit({ subject: 'olive-1' });
-  for (const browser of [nobody, other.browser]) await expectRefusal(finish({ ...first, browser }), 403, SPENT);
+  for (const browser of [nobody, other.browser])
+    await expectRefusal(finish({ ...first, browser }), 403, SPENT);
   const race = await Promise.all([1, 2].map(() => finish({ ...first, browser: second.browser })));
   expect(race.map(({ status }) => status).sort()).toEqual([200, 403]);
   expect((await finish(second)).status).toBe(200);
@@ -80,9 +94,11 @@ test("one attempt's code is no good in another", async () => {
 
 test("a stranger gets nothing, even with a user's name and verified address", async () => {
   const counts = () =>
-    server.sql(`select ${['users', 'user_identities', 'members', 'sessions', 'audit_log', 'sign_on_attempts'].map(
-      (table) => `(select count(*) from tracker_${table}) as ${table}`,
-    )}`);
+    server.sql(
+      `select ${['users', 'user_identities', 'members', 'sessions', 'audit_log', 'sign_on_attempts'].map(
+        (table) => `(select count(*) from tracker_${table}) as ${table}`,
+      )}`,
+    );
   const before = await counts();
   for (const subject of ['olive', 'OLIVE-1']) {
     provider.people[subject] = provider.people['olive-1'];
@@ -101,15 +117,19 @@ test('the same subject from another issuer is another person', async () => {
 describe('linking', () => {
   test('takes the password, and is finished by the session that gave it', async () => {
     const ana = await newMember('ana');
-    const start = (client, current_password) => client.send('POST', '/account/identity/start', { current_password });
+    const start = (client, current_password) =>
+      client.send('POST', '/account/identity/start', { current_password });
     await expectRefusal(start(ana, 'a wrong guess'), 403, /current_password is wrong/);
     await expectRefusal(start(await keyClient(server, ana), PASSWORD), 403, /link an account/);
     await expectRefusal(finish(await visit({ subject: 'ana-1' }, ana), '/account/identity'), 403, SPENT);
 
     const trip = await visitToLink(ana, 'ana-1');
-    const { browser: asOlive } = await visit({ subject: 'x' }, apiClient(server, {
-      Cookie: trip.browser.headers.Cookie.replace(ana.headers.Cookie, owner.headers.Cookie),
-    }));
+    const { browser: asOlive } = await visit(
+      { subject: 'x' },
+      apiClient(server, {
+        Cookie: trip.browser.headers.Cookie.replace(ana.headers.Cookie, owner.headers.Cookie),
+      }),
+    );
     await expectRefusal(finish({ ...trip, browser: asOlive }, '/account/identity'), 403, SPENT);
     await expectRefusal(finish(trip), 403, SPENT);
     expect((await finish(trip, '/account/identity')).body.linked.subject).toBe('ana-1');
@@ -142,7 +162,9 @@ describe('an invitation', () => {
 
     await owner.delete(`/orgs/1/members/${body.user.id}`);
     await expectRefusal(signOn('namesake'), 403, /no organization/);
-    expect((await join('namesake', { token: await invite(), username: 'unused' })).body.user).toEqual(body.user);
+    expect((await join('namesake', { token: await invite(), username: 'unused' })).body.user).toEqual(
+      body.user,
+    );
   });
 
   test('is kept when the person is a member already', async () => {
@@ -155,7 +177,9 @@ describe('an invitation', () => {
 test('the second factor is still asked for', async () => {
   const { browser } = await join('dee-1', { token: await invite() });
   const { secret } = await browser.post('/account/second-factor', {});
-  const { recovery_codes } = await browser.post('/account/second-factor/confirm', { code: new TOTP({ secret }).generate() });
+  const { recovery_codes } = await browser.post('/account/second-factor/confirm', {
+    code: new TOTP({ secret }).generate(),
+  });
   const waiting = (await signOn('dee-1')).browser;
   expect((await waiting.send('GET', '/me')).body.needs).toBe('code');
   expect((await waiting.post('/session/code', { code: recovery_codes[0] })).user.username).toBe('user');
@@ -170,7 +194,9 @@ describe('a provider', () => {
     const old = await (await fetch(`${provider.issuer}/jwks`)).json();
     provider.rotateKeys();
     expect((await signOn('olive-1')).status).toBe(200);
-    const { keys: [{ kid }] } = await (await fetch(`${provider.issuer}/jwks`)).json();
+    const {
+      keys: [{ kid }],
+    } = await (await fetch(`${provider.issuer}/jwks`)).json();
     provider.faults['/jwks'] = json({ keys: [{ ...old.keys[0], kid }] });
     await expectRefusal(signOn('olive-1'), 503, /could not be used/);
     await expect.poll(server.output).toMatch(/signature verification failed/);
@@ -182,9 +208,22 @@ describe('a provider', () => {
     ['answers without end', '/token', json('x'.repeat(2 ** 20)), /larger than 1048576 bytes/],
     ['redirects', '/token', (response) => response.writeHead(307, { Location: '/me' }).end(), /307/],
     ['drops the connection', '/token', (response) => response.destroy(), /fetch failed|socket|connection/i],
-    ['rejects the client', '/token', (response) => json({ error: 'invalid_client', error_description: CLIENT_SECRET })(Object.assign(response, { statusCode: 400 })), /invalid_client/],
+    [
+      'rejects the client',
+      '/token',
+      (response) =>
+        json({ error: 'invalid_client', error_description: CLIENT_SECRET })(
+          Object.assign(response, { statusCode: 400 }),
+        ),
+      /invalid_client/,
+    ],
     ['names another issuer', DISCOVERY, json({ issuer: `${provider.issuer}/other` }), /does not match/],
-    ['names an endpoint without https', DISCOVERY, json({ issuer: provider.issuer, token_endpoint: provider.issuer.replace('http', 'ftp') }), /https/i],
+    [
+      'names an endpoint without https',
+      DISCOVERY,
+      json({ issuer: provider.issuer, token_endpoint: provider.issuer.replace('http', 'ftp') }),
+      /https/i,
+    ],
   ])('that %s signs nobody in, and the log says why', async (_what, path, fault, cause) => {
     const trip = await visit({ subject: 'olive-1' });
     const logged = server.output().length;

@@ -12,17 +12,27 @@ test.each([
   [{ oidc, domain: 'http://parapet.example' }, /^domain must use https/],
   [{ domain, oidc: { ...oidc, issuer: undefined } }, /^oidc.issuer must be set/],
   [{ domain, oidc: { ...oidc, client_id: undefined } }, /^oidc.client_id must be set/],
-  ...['http://login.example', 'http://127.0.0.1.example', 'http://notlocalhost', 'login.example', 'https://a:b@login.example', 'https://login.example/?x'].map(
-    (issuer) => [{ domain, oidc: { ...oidc, issuer } }, /^oidc.issuer must be an https URL/],
-  ),
+  ...[
+    'http://login.example',
+    'http://127.0.0.1.example',
+    'http://notlocalhost',
+    'login.example',
+    'https://a:b@login.example',
+    'https://login.example/?x',
+  ].map((issuer) => [{ domain, oidc: { ...oidc, issuer } }, /^oidc.issuer must be an https URL/]),
 ])('%j is refused', (settings, cause) => {
   expect(() => parseSettings(settings)).toThrow(cause);
   expect(() => parseSettings(settings)).not.toThrow(/hush/);
 });
 
-test.each(['http://localhost:8080/realms/a', 'http://127.0.0.1:8080', 'http://[::1]'])('%s needs no https', (url) => {
-  expect(parseSettings({ domain: url, oidc: { ...oidc, issuer: url }, password_sign_in: false }).oidc.issuer).toBe(url);
-});
+test.each(['http://localhost:8080/realms/a', 'http://127.0.0.1:8080', 'http://[::1]'])(
+  '%s needs no https',
+  (url) => {
+    expect(
+      parseSettings({ domain: url, oidc: { ...oidc, issuer: url }, password_sign_in: false }).oidc.issuer,
+    ).toBe(url);
+  },
+);
 
 test.each([
   ['parapet.example:8443', 'https://parapet.example:8443/'],

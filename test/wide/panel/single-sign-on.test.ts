@@ -28,8 +28,14 @@ test('the first owner is linked, returns to the page asked for, and keeps typed 
   browser.forgive(new RegExp(`request: ${provider.issuer}|status of 401`));
   provider.people['olive-1'] = { preferred_username: 'olive', email: 'olive@firm.example' };
   const first = await browser.open('/');
-  const entries = { Organization: 'Red Team', Username: 'olive', Password: PASSWORD, 'Set-up token': setupTokenOf(server) };
-  for (const [label, text] of Object.entries(entries)) await first.getByLabel(label, { exact: true }).fill(text);
+  const entries = {
+    Organization: 'Red Team',
+    Username: 'olive',
+    Password: PASSWORD,
+    'Set-up token': setupTokenOf(server),
+  };
+  for (const [label, text] of Object.entries(entries))
+    await first.getByLabel(label, { exact: true }).fill(text);
   await press(first, 'Create organization');
   await answer(first, 'olive-1');
   await first.getByText('You sign in as olive@firm.example').waitFor();

@@ -37,7 +37,10 @@ function leaveFor(url: string, trip: Trip): void {
   leaveToReturn(url);
 }
 
-export async function signOn(purpose: Purpose, { hash = location.hash, askAgain = false } = {}): Promise<void> {
+export async function signOn(
+  purpose: Purpose,
+  { hash = location.hash, askAgain = false } = {},
+): Promise<void> {
   const { url } = await api.call('POST /single-sign-on', { body: { ask_again: askAgain } });
   leaveFor(url, { purpose, hash });
 }

@@ -53,7 +53,8 @@ export function Sidebar(): JSX.Element {
 
   const entries = routes.flatMap(({ menu, isPublic, path: template }) => {
     const allowed = identity ? atLeast(identity.role, menu?.role ?? 'viewer') : isPublic;
-    if (!menu || !allowed || menu.isOffered?.() === false || (menu.group === 'engagement' && !pentest)) return [];
+    if (!menu || !allowed || menu.isOffered?.() === false || (menu.group === 'engagement' && !pentest))
+      return [];
     return {
       ...menu,
       waits: (waiting && menu.count?.(waiting)) || 0,

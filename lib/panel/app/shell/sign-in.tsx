@@ -1,7 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../data/client.ts';
+import { reportLateFailure } from '../data/interruptions.ts';
 import type { Identity } from '../data/session.ts';
+import { beginLink, passwordsAreOn } from '../data/sign-on.ts';
 import { navigate } from '../navigation/location.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -9,6 +11,7 @@ import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
 import { CodeStep, needsCode } from './code-step.tsx';
 import { Logo } from './logo.tsx';
+import { SignOnButton } from './sign-on-button.tsx';
 
 interface SignInProps {
   /** The browser's session already waits for a code, as after single sign-on. */
@@ -45,7 +48,11 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
             password: entries.text('password'),
             setup_token: entries.optional('setup_token')?.trim(),
           };
-          onEnter(await api.call('POST /bootstrap', { body }));
+          const identity = await api.call('POST /bootstrap', { body });
+          onEnter(identity);
+          if (passwordsAreOn()) return;
+          navigate('#/settings/single-sign-on');
+          await beginLink(body.password).catch((error) => reportLateFailure('Linking your account', error));
         }}
       >
         <TextField label="Organization" name="org_name" required autofocus />
@@ -57,7 +64,7 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
           required
           minLength={8}
           autocomplete="new-password"
-          hint="8 characters or more."
+          hint={`8 characters or more.${passwordsAreOn() ? '' : ' It serves only to link your account at the identity provider, which comes next.'}`}
         />
         {needsToken && (
           <TextField
@@ -76,7 +83,7 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
 function SignInForm({ previous, waitsForCode, onEnter }: SignInProps & { previous?: Identity }): JSX.Element {
   const [asksCode, setAsksCode] = useState<boolean | undefined>(undefined);
   if (asksCode ?? waitsForCode) return <CodeStep onEnter={onEnter} onBack={() => setAsksCode(false)} />;
-  return (
+  const passwordForm = (
     <Form
       submit="Sign in"
       onSubmit={async (entries) => {
@@ -102,6 +109,12 @@ function SignInForm({ previous, waitsForCode, onEnter }: SignInProps & { previou
       />
       <TextField label="Password" name="password" type="password" required autocomplete="current-password" />
     </Form>
+  );
+  return (
+    <>
+      {passwordsAreOn() && passwordForm}
+      <SignOnButton previous={previous} onEnter={onEnter} onNeedsCode={() => setAsksCode(true)} />
+    </>
   );
 }
 

@@ -36,7 +36,11 @@ export function SignOnButton({ previous, onEnter, onNeedsCode }: Props): JSX.Ele
     <div class="form">
       <Failure error={error} />
       <div class="row form-actions">
-        <Button {...(!passwordsAreOn() && { kind: 'primary', autofocus: true })} busy={busy} onClick={() => busy || run(start)}>
+        <Button
+          {...(!passwordsAreOn() && { kind: 'primary', autofocus: true })}
+          busy={busy}
+          onClick={() => busy || run(start)}
+        >
           Sign in with {offer.name}
         </Button>
       </div>

@@ -11,7 +11,13 @@ import { Card, Page } from '../../ui/layout.tsx';
 
 type Account = ReplyOf<'GET /account/identity'>;
 
-function Linked({ linked, canUnlink }: { linked: NonNullable<Account['linked']>; canUnlink: boolean }): JSX.Element {
+function Linked({
+  linked,
+  canUnlink,
+}: {
+  linked: NonNullable<Account['linked']>;
+  canUnlink: boolean;
+}): JSX.Element {
   return (
     <Card title="Your account is linked">
       <p>
@@ -35,13 +41,23 @@ function Unlinked({ name, hasPassword }: { name: string; hasPassword: boolean })
         <Notice tone="warn">You cannot sign in again until your account is linked.</Notice>
       )}
       {hasPassword ? (
-        <Form submit={`Link with ${name}`} onSubmit={(entries) => beginLink(entries.text('current_password'))}>
+        <Form
+          submit={`Link with ${name}`}
+          onSubmit={(entries) => beginLink(entries.text('current_password'))}
+        >
           <p class="muted">Give your Parapet password, then sign in at the identity provider.</p>
-          <TextField label="Current password" name="current_password" type="password" autocomplete="current-password" required />
+          <TextField
+            label="Current password"
+            name="current_password"
+            type="password"
+            autocomplete="current-password"
+            required
+          />
         </Form>
       ) : (
         <p>
-          You have no password to prove that it is you. Ask the operator to run <code>parapet link-identity</code>.
+          You have no password to prove that it is you. Ask the operator to run{' '}
+          <code>parapet link-identity</code>.
         </p>
       )}
     </Card>
