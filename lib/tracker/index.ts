@@ -14,6 +14,7 @@ import { type Topics, type TrackerOptions, withTrackerDefaults } from './operati
 import { forgetOldReplies } from './server/idempotency.ts';
 import { createRouter } from './server/router.ts';
 import { api } from './server/topics.ts';
+import { forgetOldAttempts } from './single-sign-on/attempts.ts';
 
 export { needsSetup } from './identity/users.ts';
 export type { TrackerOptions } from './operations/host.ts';
@@ -39,6 +40,7 @@ export async function maintainTracker(db: Db, files: FileStore = noFileStore): P
   await forgetOldFailures(db);
   await forgetExpiredSessions(db);
   await forgetExpiredInvitations(db);
+  await forgetOldAttempts(db);
   await forgetOldReplies(db);
   await forgetOldUploads(db);
   await sweepLooseFiles({ db, files });

@@ -17,6 +17,9 @@ const leftOut = {
     GET /api-keys/{key_id}/descendants,
     GET /api-keys, POST /api-keys, DELETE /api-keys/{key_id}, GET /audit,
     GET /org/intel-links, POST /org/intel-links, DELETE /org/intel-links/{link_id}`,
+  'Single sign-on needs a person at a browser': `
+    POST /single-sign-on, POST /single-sign-on/session, POST /single-sign-on/invitation,
+    GET /account/identity, POST /account/identity/start, PUT /account/identity, DELETE /account/identity`,
   'The lead sets the rules, dates and plan that an agent works under': `
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},

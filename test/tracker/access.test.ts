@@ -16,7 +16,7 @@ import {
 // The expected rights are written out here as rules, apart from the definitions that they check.
 const ROLES = ['viewer', 'member', 'admin', 'owner'];
 const PUBLIC =
-  /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session|session\/code|invitations\/.*))$/;
+  /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session|session\/code|invitations\/.*|single-sign-on.*))$/;
 const LEAST_ROLES = [
   [/^(?!GET).* \/pentests\/.*\/members/, 'admin'],
   // Anyone may leave. Who may remove others is tested with the members.

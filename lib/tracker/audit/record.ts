@@ -15,7 +15,7 @@ const RECORDED_FIELDS = new Set(
   from to format tool profile targets range_id stage uncovered can_change_scope expires_at scans_paused starts_on
   ends_on time_zone excluded_ports retest_result deleted updated can_publish review review_required state decision
   finding_ids proposal_ids check_ids category new_path applies_to type discard_values is_default template_id
-  standard unmasked print_evidence version require_second_factor access restricted`.split(/\s+/),
+  standard unmasked print_evidence version require_second_factor access restricted subject`.split(/\s+/),
 );
 
 export interface Change {

@@ -15,6 +15,7 @@ import {
   orgSchema,
 } from './org-schemas.ts';
 import { changeOrg, createOrg, destroyOrg, getOrg, listOrgs } from './orgs.ts';
+import { requirePasswordSignIn } from './password-switch.ts';
 
 export const orgOperations = [
   operation({
@@ -68,7 +69,10 @@ export const orgOperations = [
     body: memberInput,
     reply: orgMemberSchema,
     status: 201,
-    prepare: async ({ host, body }) => (body.password ? hashPassword(host.hasher, body.password) : undefined),
+    prepare: async ({ host, body }) => {
+      requirePasswordSignIn(host.settings);
+      return body.password ? hashPassword(host.hasher, body.password) : undefined;
+    },
     handle: ({ sql, body, prepared, caller }) => addMember(sql, caller, body, prepared),
   }),
   operation({

@@ -9,9 +9,9 @@ import type { TrackerHost } from '../operations/host.ts';
 import { hasFullAccess } from '../operations/visibility.ts';
 import { lacksRequiredFactor } from '../second-factor/requirement.ts';
 import { codeInput } from '../second-factor/schemas.ts';
-import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
 import { createFirstOwner, needsSetupToken, requireNoUsers, requireSetupToken } from './bootstrap.ts';
 import { checkAwaitedCode, checkSignInCode, confirmStillWaiting } from './code-step.ts';
+import { requirePasswordSignIn } from './password-switch.ts';
 import { changePassword, preparePasswordChange } from './passwords.ts';
 import {
   bootstrapInput,
@@ -68,14 +68,24 @@ export async function signIn(
 export const sessionOperations = [
   operation({
     route: 'GET /bootstrap',
-    summary: 'Whether first-run set-up is still to do',
+    summary: 'Whether first-run set-up is still to do, and the ways to sign in',
     role: 'public',
-    reply: z.object({ needs_setup: z.boolean(), needs_setup_token: z.boolean().optional() }),
+    reply: z.object({
+      needs_setup: z.boolean(),
+      needs_setup_token: z.boolean().optional(),
+      single_sign_on: z
+        .object({ name: z.string(), password_sign_in: z.boolean() })
+        .optional()
+        .describe('Only on a server with an identity provider'),
+    }),
     handle: async ({ sql, host, peer }) => {
       const needs_setup = await needsSetup(sql);
-      return needs_setup && needsSetupToken(host, peer)
-        ? { needs_setup, needs_setup_token: true }
-        : { needs_setup };
+      const { oidc, password_sign_in } = host.settings;
+      return {
+        needs_setup,
+        ...(needs_setup && needsSetupToken(host, peer) && { needs_setup_token: true }),
+        ...(oidc.issuer && { single_sign_on: { name: oidc.name, password_sign_in } }),
+      };
     },
   }),
   operation({

@@ -1,11 +1,11 @@
 import { hashPassword } from '../../sign-in/passwords.ts';
+import { requirePasswordSignIn } from '../identity/password-switch.ts';
 import { identitySchema } from '../identity/schemas.ts';
 import { identityOf, signIn } from '../identity/session-routes.ts';
 import { switchOrg } from '../identity/sessions.ts';
 import { createUser } from '../identity/users.ts';
 import { requireSession } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
-import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
 import { confirmProof, proveAccount } from './own-account.ts';
 import { readInvitation, redeemInvitation } from './redeem.ts';
 import { newAccountInput, offerSchema, ownAccountInput, tokenInput } from './schemas.ts';

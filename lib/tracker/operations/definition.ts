@@ -99,7 +99,7 @@ export interface Operation<
   heavy?: true;
   /** It may leave stored files unreferenced, so they are swept afterwards, as after any DELETE. */
   dropsFiles?: true;
-  /** A POST that changes nothing, and takes a body only to keep a secret out of its URL. It is run as a GET is. */
+  /** A POST that changes no record, as when it only keeps a secret out of its URL. It is run as a GET is. */
   onlyReads?: true;
   /** It creates something. */
   status?: 201;

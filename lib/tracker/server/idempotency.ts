@@ -28,8 +28,8 @@ interface StoredReply {
  * A key belongs to a member of one organization, which signing in, out and switching all change. A second
  * factor's secrets and codes must not be stored.
  */
-export function takesIdempotencyKey({ route, role }: Operation): boolean {
-  return role !== 'public' && !/^GET | \/(session|account\/second-factor)\b/.test(route);
+export function takesIdempotencyKey({ route, role, onlyReads }: Operation): boolean {
+  return role !== 'public' && !onlyReads && !/^GET | \/(session|account\/second-factor)\b/.test(route);
 }
 
 export function attemptOf(

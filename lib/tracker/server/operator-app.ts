@@ -12,13 +12,13 @@ import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { issueApiKey } from '../identity/api-keys.ts';
 import { chooseKeyHolder } from '../identity/key-holder.ts';
+import { requirePasswordSignIn } from '../identity/password-switch.ts';
 import { resetPassword } from '../identity/passwords.ts';
 import { type ApiKey, apiKeyInput, newPassword, orgSlug, username } from '../identity/schemas.ts';
 import { requireUser } from '../identity/users.ts';
 import type { Member } from '../operations/caller.ts';
 import { removeSecondFactor } from '../second-factor/enrolment.ts';
 import { relink, unlink } from '../single-sign-on/identities.ts';
-import { requirePasswordSignIn } from '../single-sign-on/password-switch.ts';
 import { subject } from '../single-sign-on/schemas.ts';
 
 const KEYS_PATH = '/operator/api-keys';

@@ -40,6 +40,8 @@ import { retestOperations } from '../retests/routes.ts';
 import { guardOperations } from '../scans/guard/routes.ts';
 import { scanOperations } from '../scans/routes.ts';
 import { searchOperations } from '../search/routes.ts';
+import { linkOperations } from '../single-sign-on/account-routes.ts';
+import { signOnOperations } from '../single-sign-on/routes.ts';
 import { summaryOperations } from '../summary/routes.ts';
 import { describeApi } from './openapi.ts';
 import { API_PREFIX } from './router.ts';
@@ -87,6 +89,7 @@ export const api = {
   Service: serviceOperations,
   Sessions: sessionOperations,
   'Second factor': secondFactorOperations,
+  'Single sign-on': [...signOnOperations, ...linkOperations],
   Organizations: orgOperations,
   Invitations: invitationOperations,
   'API keys': apiKeyOperations,

@@ -5,10 +5,12 @@ import './shell.css';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { ApiError } from '../../../client/http.ts';
+import type { ReplyOf } from '../../../client/tracker.ts';
 import { api, showOrg } from '../data/client.ts';
 import { announce, useAnnouncement } from '../data/events.ts';
 import { useLoad } from '../data/load.ts';
 import { type Identity, IdentityContext } from '../data/session.ts';
+import { signOnOffer } from '../data/sign-on.ts';
 import { useLocation } from '../navigation/location.ts';
 import { matchRoute } from '../navigation/routes.ts';
 import { Dialog } from '../ui/dialog.tsx';
@@ -20,6 +22,12 @@ import { Frame } from './frame.tsx';
 import { Invitation } from './invitation.tsx';
 import { RequiredFactor } from './required-factor.tsx';
 import { SetUp, SignIn, SignInAgain, SignInLayout } from './sign-in.tsx';
+
+async function readBootstrap(): Promise<ReplyOf<'GET /bootstrap'>> {
+  const reply = await api.call('GET /bootstrap');
+  signOnOffer.set(reply.single_sign_on);
+  return reply;
+}
 
 async function findIdentity(): Promise<Identity | 'waits-for-code' | undefined> {
   // Asking with no cookie would only put a 401 in the console.
@@ -73,7 +81,7 @@ function SignedIn({ first }: { first: Identity }): JSX.Element {
 }
 
 export function App(): JSX.Element | null {
-  const start = useLoad(() => Promise.all([api.call('GET /bootstrap'), findIdentity()]), [], { once: true });
+  const start = useLoad(() => Promise.all([readBootstrap(), findIdentity()]), [], { once: true });
   const [entered, setEntered] = useState<Identity | undefined>(undefined);
   const { path, query } = useLocation();
   if (!start.data) {

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../data/client.ts';
+import { signOn } from '../data/sign-on.ts';
 import { forgetTypedText } from '../data/typed-text.ts';
 import { navigate } from '../navigation/location.ts';
 import { fieldError } from '../ui/failure-text.ts';
@@ -75,6 +76,23 @@ export function OwnAccountForm({ token }: Props): JSX.Element {
       />
       <TextField label="Password" name="password" type="password" required autocomplete="current-password" />
       {asksCode && <CodeField />}
+    </Form>
+  );
+}
+
+export function ProviderForm({ token, provider }: Props & { provider: string }): JSX.Element {
+  return (
+    <Form
+      submit={`Join with ${provider}`}
+      onSubmit={(entries) => signOn({ kind: 'join', token, username: entries.optional('username') })}
+    >
+      <TextField
+        label="Username"
+        name="username"
+        autocomplete="username"
+        autocapitalize="off"
+        hint="Only for a new account. Leave it empty to take your name from the provider."
+      />
     </Form>
   );
 }

@@ -5,14 +5,15 @@ import { labelOf } from '../../../formats/text/words.ts';
 import { api } from '../data/client.ts';
 import { useLoad } from '../data/load.ts';
 import type { Identity } from '../data/session.ts';
+import { passwordsAreOn, signOnOffer } from '../data/sign-on.ts';
 import { Button } from '../ui/button.tsx';
 import { Failure } from '../ui/feedback.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { Time } from '../ui/status.tsx';
-import { NewAccountForm, OwnAccountForm, SignedInForm } from './invitation-forms.tsx';
+import { NewAccountForm, OwnAccountForm, ProviderForm, SignedInForm } from './invitation-forms.tsx';
 import { SignInLayout } from './sign-in.tsx';
 
-type Way = 'session' | 'new' | 'own';
+type Way = 'session' | 'provider' | 'new' | 'own';
 
 interface Props {
   token: string;
@@ -23,7 +24,8 @@ interface Props {
 /** Where an invitation's link leads. Opening it changes nothing. */
 export function Invitation({ token, identity }: Props): JSX.Element | null {
   const offer = useLoad(() => api.call('POST /invitations/preview', { body: { token } }), [], { once: true });
-  const [way, setWay] = useState<Way>(identity ? 'session' : 'new');
+  const provider = signOnOffer.get()?.name;
+  const [way, setWay] = useState<Way>(identity ? 'session' : provider ? 'provider' : 'new');
   if (!offer.data) {
     const hasEnded = offer.error instanceof ApiError && offer.error.status === 404;
     return offer.error ? (
@@ -35,10 +37,11 @@ export function Invitation({ token, identity }: Props): JSX.Element | null {
   }
 
   const { org, role, access, invited_by, expires_at } = offer.data;
-  const ways: [Way, string | undefined][] = [
+  const ways: [Way, string | false | undefined][] = [
     ['session', identity && `Go on as ${identity.user.username}`],
-    ['own', identity ? 'Use another account' : 'I have an account here'],
-    ['new', 'Create a new account'],
+    ['provider', provider && `Use ${provider}`],
+    ['own', passwordsAreOn() && (identity ? 'Use another account' : 'I have an account here')],
+    ['new', passwordsAreOn() && 'Create a new account'],
   ];
   return (
     <SignInLayout title={`Join ${org.name}`}>
@@ -51,6 +54,7 @@ export function Invitation({ token, identity }: Props): JSX.Element | null {
         ]}
       />
       {way === 'session' && identity && <SignedInForm token={token} username={identity.user.username} />}
+      {way === 'provider' && provider && <ProviderForm token={token} provider={provider} />}
       {way === 'new' && <NewAccountForm token={token} />}
       {way === 'own' && <OwnAccountForm token={token} />}
       {ways.map(

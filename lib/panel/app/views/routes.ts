@@ -7,6 +7,7 @@ import {
   Crosshair,
   EthernetPort,
   FileText,
+  Fingerprint,
   Folder,
   GitCompare,
   History,
@@ -26,6 +27,7 @@ import {
   Users,
   Waypoints,
 } from 'lucide-preact';
+import { passwordsAreOn, signOnOffer } from '../data/sign-on.ts';
 import type { Route } from '../navigation/routes.ts';
 
 /** In the sidebar's order. The first that matches is shown. */
@@ -186,7 +188,17 @@ export const routes: Route[] = [
   {
     path: '/settings/password',
     load: () => import('./settings/password.tsx'),
-    menu: { label: 'Password', icon: Lock, group: 'settings' },
+    menu: { label: 'Password', icon: Lock, group: 'settings', isOffered: passwordsAreOn },
+  },
+  {
+    path: '/settings/single-sign-on',
+    load: () => import('./settings/single-sign-on.tsx'),
+    menu: {
+      label: 'Single sign-on',
+      icon: Fingerprint,
+      group: 'settings',
+      isOffered: () => Boolean(signOnOffer.get()),
+    },
   },
   {
     path: '/settings/second-factor',
