@@ -13,7 +13,7 @@ type Identity = Omit<Person, 'suggestedName'>;
 
 export async function getAccount(sql: Sql, settings: Settings, user: User): Promise<Account> {
   const issuer = settings.oidc.issuer ? requireProvider(settings).issuer : null;
-  const [linked = null] = await sql<Account['linked'][]>`
+  const [linked = null] = await sql<NonNullable<Account['linked']>[]>`
     select issuer, subject, label, created_at from tracker_user_identities
     where user_id = ${user.id} and issuer = ${issuer}`;
   const withPassword = await sql`

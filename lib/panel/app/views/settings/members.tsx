@@ -6,6 +6,7 @@ import { labelOf } from '../../../../formats/text/words.ts';
 import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
+import { passwordsAreOn } from '../../data/sign-on.ts';
 import { DeleteButton, DialogButton, FormDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { SelectField, TextField } from '../../ui/fields.tsx';
@@ -125,9 +126,11 @@ export default function Members(): JSX.Element {
       </DeleteButton>
       {isAdmin && (
         <>
-          <DialogButton icon={Plus} dialog={(close) => <AddDialog onClose={close} />}>
-            Create user
-          </DialogButton>
+          {passwordsAreOn() && (
+            <DialogButton icon={Plus} dialog={(close) => <AddDialog onClose={close} />}>
+              Create user
+            </DialogButton>
+          )}
           <DialogButton
             kind="primary"
             icon={UserPlus}
