@@ -45,6 +45,7 @@ test('the first owner is linked, returns to the page asked for, and keeps typed 
   const page = await browser.open('/settings/organization');
   await press(page, 'Sign in with Acme ID');
   await answer(page, 'olive-1');
+  await press(page, 'Rename');
   const name = page.getByLabel('Name', { exact: true });
   await name.fill('Unsaved Team');
   expect(page.url()).toBe(`${domain}/#/settings/organization`);
@@ -52,7 +53,7 @@ test('the first owner is linked, returns to the page asked for, and keeps typed 
   await page.request.delete(`${domain}/api/v1/session`);
   await name.press('Enter');
   await press(page, 'Sign in with Acme ID');
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  await page.getByText('Your session has ended').waitFor({ state: 'detached' });
   await name.press('Enter');
   const { browser: owner } = await signOn('olive-1');
   await expect.poll(async () => (await owner.get('/me')).org.name).toBe('Unsaved Team');
