@@ -11,7 +11,7 @@ test('members are added, changed and removed, and the audit log says so', async 
   await ok('member add tom --new', { stdin: `${PASSWORD}\n` });
   await ok('member edit TOM --role viewer');
   expect((await (await signIn(fixture.server, 'tom')).get('/me')).role).toBe('viewer');
-  expect(await ok('member list --role viewer')).toMatch(/^\d+\ttom\tviewer\t[\d-]+\tno\n$/);
+  expect(await ok('member list --role viewer')).toMatch(/^\d+\ttom\tviewer\tall\t[\d-]+\tno\n$/);
   expect(await cli('member remove to --yes')).toMatchObject(refusal(1, /No member is called "to"/));
   await ok('member remove tom --yes');
   expect(await cli('audit -q tom --since 1h --limit 1')).toMatchObject({
@@ -27,6 +27,25 @@ test('an invitation is printed as a link, listed and revoked', async () => {
   expect(listed).toMatch(/^\d+\tviewer\tassigned\tolive\t[\d-]+\tAnn\n$/);
   await ok(`invitation revoke ${listed.split('\t')[0]}`);
   expect(await cli('invitation revoke 1')).toMatchObject(refusal(1, /No invitation has the id/));
+});
+
+test('a member is limited to engagements, assigned to one and taken off it', async () => {
+  await ok('member add cora --new --access assigned', { stdin: `${PASSWORD}\n` });
+  const cora = await signIn(fixture.server, 'cora');
+  expect((await cora.get('/pentests')).total).toBe(0);
+  expect(await ok('pentest assign cora --role viewer')).toMatch(/Assigned cora to engagement \d+ as viewer/);
+  await ok('pentest assign cora --role member');
+  expect(await ok('pentest members')).toMatch(/^\d+\tcora\tmember\t[\d-]+\n$/);
+  await ok('pentest unassign cora');
+  await ok('member edit cora --access all');
+  expect(await json('audit -q cora --limit 1')).toMatchObject([
+    { sentence: 'olive gave the member cora access to all engagements' },
+  ]);
+  const path = `/pentests/${fixture.pentest.id}`;
+  await cora.get(path);
+  await ok('pentest edit --restricted yes');
+  expect((await cora.send('GET', path)).status).toBe(404);
+  await ok('pentest edit --restricted no');
 });
 
 test('a key is for the current engagement, unless it is asked for all', async () => {

@@ -67,7 +67,7 @@ export const wordings: Record<string, Wording> = {
   'POST /orgs/{org_id}/members': 'added {user}[ as {.role}]',
   'PATCH /orgs/{org_id}/members/{user_id}': (facts) =>
     sent(facts, 'access')
-      ? 'changed the access of {user}[ to {.access}][ and their role to {.role}]'
+      ? 'gave {user}[ the role {.role} and] access to {.access} engagements'
       : 'changed the role of {user}[ to {.role}]',
   'DELETE /orgs/{org_id}/members/{user_id}': ({ onSelf }) =>
     onSelf ? 'left the organization' : 'removed {user}',

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ItemOf } from '../../../../client/tracker.ts';
 import { labelOf } from '../../../../formats/text/words.ts';
-import { atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
+import { type AccessLevel, atLeast, type Role, roles } from '../../../../tracker/operations/roles.ts';
 import { api } from '../../data/client.ts';
 import { useHasRole, useIdentity } from '../../data/session.ts';
 import { passwordsAreOn } from '../../data/sign-on.ts';
@@ -14,6 +14,7 @@ import type { Entries } from '../../ui/form.tsx';
 import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Time } from '../../ui/status.tsx';
+import { ACCESS_LABELS, AccessField } from './access-field.tsx';
 import { InvitationDialog } from './invitation-dialog.tsx';
 import { OpenInvitations } from './invitations.tsx';
 import { startOver } from './start-over.ts';
@@ -27,18 +28,21 @@ const ROLE_HINTS: Record<Role, string> = {
   owner: 'Also renames or deletes the organization, and appoints owners.',
 };
 
-function RoleField({ initial }: { initial: Role }): JSX.Element {
+function RoleField({ initial, access = 'all' }: { initial: Role; access?: AccessLevel }): JSX.Element {
   const own = useIdentity().role;
   const [role, setRole] = useState(initial);
   return (
-    <SelectField
-      label="Role"
-      name="role"
-      hint={ROLE_HINTS[role]}
-      choices={roles.filter((each) => atLeast(own, each))}
-      chosen={role}
-      onChoose={(value) => setRole(value as Role)}
-    />
+    <>
+      <SelectField
+        label="Role"
+        name="role"
+        hint={ROLE_HINTS[role]}
+        choices={roles.filter((each) => atLeast(own, each))}
+        chosen={role}
+        onChoose={(value) => setRole(value as Role)}
+      />
+      <AccessField role={role} initial={access} />
+    </>
   );
 }
 
@@ -46,7 +50,12 @@ function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
   const org_id = useIdentity().org.id;
   async function add(entries: Entries): Promise<void> {
     const [username, password] = [entries.text('username'), entries.text('password')];
-    const body = { username, password, role: entries.text<Role>('role') };
+    const body = {
+      username,
+      password,
+      role: entries.text<Role>('role'),
+      access: entries.text<AccessLevel>('access'),
+    };
     await api.call('POST /orgs/{org_id}/members', { org_id, body });
   }
   return (
@@ -79,18 +88,18 @@ function MemberActions({ member }: { member: Member }): JSX.Element | null {
         pinned
         dialog={(close) => (
           <FormDialog
-            title={`Change the role of ${username}`}
+            title={`Change the role and access of ${username}`}
             submit="Save"
             onClose={close}
             onSubmit={(entries) =>
               api.call('PATCH /orgs/{org_id}/members/{user_id}', {
                 org_id,
                 user_id,
-                body: { role: entries.text<Role>('role') },
+                body: { role: entries.text<Role>('role'), access: entries.text<AccessLevel>('access') },
               })
             }
           >
-            <RoleField initial={member.role} />
+            <RoleField initial={member.role} access={member.access} />
           </FormDialog>
         )}
       />
@@ -167,6 +176,7 @@ export default function Members(): JSX.Element {
             ),
           },
           { title: 'Role', sort: 'role', cell: ({ role }) => labelOf(role) },
+          { title: 'Access', cell: ({ access }) => ACCESS_LABELS[access] },
           {
             title: 'Second factor',
             kind: 'minor',
