@@ -11,6 +11,7 @@ import { assignmentCommands } from './tracker/assignments.ts';
 import { auditCommand } from './tracker/audit.ts';
 import { checkCommands } from './tracker/checks.ts';
 import { commentCommands } from './tracker/comments.ts';
+import { destructionCommands } from './tracker/destruction.ts';
 import { fieldCommands } from './tracker/fields.ts';
 import { fileCommands } from './tracker/files.ts';
 import { findingCommands } from './tracker/findings.ts';
@@ -91,6 +92,7 @@ const commands: Command<Workspace>[] = [
   ...invitationCommands,
   ...keyCommands,
   auditCommand,
+  ...destructionCommands,
   ...exchangeCommands,
   apiCommand,
 ];

@@ -2,9 +2,12 @@ import { Hono } from 'hono';
 import { matchTopics, matchTopicsWithoutExchange } from './matches/routes.ts';
 import { type MetricSource, metricsRoutes } from './monitoring/metrics.ts';
 import { createPanelApp } from './panel/index.ts';
+import type { DatabaseFiles } from './platform/database-files.ts';
 import type { Db } from './platform/db.ts';
+import { noFileStore } from './platform/file-store.ts';
 import type { App, Connection } from './platform/host.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
+import { scrubDestroyed } from './tracker/destruction/scrub.ts';
 import {
   createTrackerApp,
   createTrackerOperatorApp,
@@ -58,13 +61,23 @@ export async function migrate(db: Db, { only }: ServiceChoice = {}): Promise<str
   ];
 }
 
-/** Removes what has expired. `lib` starts no timers, so the host calls this about once an hour. */
+interface MaintenanceOptions
+  extends Pick<AppOptions, 'db' | 'files' | 'only'>,
+    Partial<Pick<AppOptions, 'settings'>> {
+  /** Given by a host that runs the database itself. */
+  databaseFiles?: DatabaseFiles | undefined;
+}
+
+/** Removes what has expired or was destroyed. `lib` starts no timers, so the host calls this about once an hour. */
 export async function maintain({
   db,
-  files,
+  files = noFileStore,
   only,
   settings,
-}: Pick<AppOptions, 'db' | 'files' | 'only'> & Partial<Pick<AppOptions, 'settings'>>): Promise<void> {
+  databaseFiles,
+}: MaintenanceOptions): Promise<void> {
   if (only !== 'tracker') await maintainTaxii(db, settings);
-  if (only !== 'taxii') await maintainTracker(db, files);
+  if (only === 'taxii') return;
+  // Also if the file store fails.
+  await maintainTracker(db, files).finally(() => scrubDestroyed({ db, files, databaseFiles }));
 }

@@ -1,3 +1,4 @@
+import type { DatabaseFiles } from '../../lib/platform/database-files.ts';
 import type { Db } from '../../lib/platform/db.ts';
 
 const CLOSE_TIMEOUT_SECONDS = 5;
@@ -5,6 +6,8 @@ const CLOSE_TIMEOUT_SECONDS = 5;
 /** An open database, of either kind. */
 export interface Database {
   db: Db;
+  /** Only the embedded database's are within reach. */
+  databaseFiles?: DatabaseFiles;
   /** Where it is, without any password. */
   location: string;
   /** Rejects if the database is lost for good. Never resolves. */

@@ -97,11 +97,11 @@ export class DiskFiles implements FileStore {
   }
 
   /** Removes what a killed server left half written. */
-  async removeAbandonedDrafts(): Promise<void> {
+  async removeAbandonedDrafts(olderThanMs = ABANDONED_DRAFT_MS): Promise<void> {
     for (const name of await namesIn(this.#drafts)) {
       const path = join(this.#drafts, name);
       const draft = await stat(path).catch(unlessMissing);
-      if (draft && Date.now() - draft.mtimeMs > ABANDONED_DRAFT_MS) await rm(path, { force: true });
+      if (draft && Date.now() - draft.mtimeMs >= olderThanMs) await rm(path, { force: true });
     }
   }
 }

@@ -4,6 +4,7 @@ import { readNewPassword } from '../../cli/terminal/password.ts';
 import { explain } from '../../lib/core/errors.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import type { OperatorKey } from '../../lib/tracker/index.ts';
+import { destructionsCommand } from './destructions.ts';
 import { LOCAL_OPTIONS, openLocal } from './local.ts';
 import { flagsOf } from './settings.ts';
 
@@ -66,6 +67,7 @@ export const operatorCommands: Command[] = [
       ]);
     },
   },
+  destructionsCommand,
   {
     name: 'reset-second-factor',
     summary: "Remove a tracker user's second factor, and end their sessions",

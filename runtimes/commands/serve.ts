@@ -9,6 +9,7 @@ import { digest } from '../../lib/core/secrets.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
+import { releaseAbandonedFiles } from '../../lib/tracker/files/lifecycle.ts';
 import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
 import { openTempFile } from '../adapters/archive-host.ts';
@@ -29,6 +30,7 @@ import { storedSecret } from '../system/data-dir.ts';
 import { withBackupRoute } from './backup-route.ts';
 import { formatBanner } from './banner.ts';
 import { listen } from './listen.ts';
+import { runScrubs } from './scrubbing.ts';
 import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
 import { openDatabase, withDatabase } from './storage.ts';
@@ -89,7 +91,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
   // So that wrong settings show before a database is made.
   if (only !== 'taxii' && usesS3(settings)) await readMark(files);
 
-  async function serveOn({ db, location }: Database, migrated: string[]): Promise<void> {
+  async function serveOn({ db, location, databaseFiles }: Database, migrated: string[]): Promise<void> {
     if (migrated.length > 0) logger.info('migrated the database', { steps: migrated.length });
     const secret = settings.auth.secret ?? (await storedSecret(settings.data_dir));
     if (only !== 'taxii') await startFileStore(options, db, files);
@@ -102,6 +104,11 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     // A killed server leaves them behind.
     await removeCopies();
     await removeLeftFolders();
+    // The embedded database has no other server, so nobody is still at work on these.
+    if (databaseFiles && only !== 'taxii') {
+      await releaseAbandonedFiles(db);
+      if (files instanceof DiskFiles) await files.removeAbandonedDrafts(0);
+    }
     let isStopping = false;
     const host = {
       db,
@@ -149,10 +156,11 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
 
     if (only !== 'taxii') scans = createScanWorker(host);
     const stopScans = scans && runScans(scans);
+    const stopScrubs = only === 'taxii' ? undefined : runScrubs({ ...host, databaseFiles }, removeCopies);
     const cancelMaintenance = scheduleMaintenance(
       () =>
         Promise.all([
-          maintain({ db, files, only, settings }),
+          maintain({ db, files, only, settings, databaseFiles }),
           files instanceof DiskFiles && files.removeAbandonedDrafts(),
         ]),
       logger,
@@ -164,7 +172,10 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     isStopping = true;
     cancelMaintenance();
     if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
-    await finishRequests(Promise.all([listener.stop(), stopOperator?.(), stopScans?.()]), logger);
+    await finishRequests(
+      Promise.all([listener.stop(), stopOperator?.(), stopScans?.(), stopScrubs?.()]),
+      logger,
+    );
     await stopFlushing();
     await removeCopies();
   }

@@ -6,6 +6,7 @@ import { type Database, endPool } from '../adapters/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
 import { lockDataDir } from '../system/lock.ts';
 import { Autovacuum } from './autovacuum.ts';
+import { databaseFiles } from './database-files.ts';
 import { poolOver } from './socket.ts';
 import { startThread } from './thread.ts';
 
@@ -30,6 +31,7 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
 
   return {
     db,
+    databaseFiles: databaseFiles(db, folder),
     location: `the embedded database in ${dataDir}`,
     lost: thread.lost,
     async close() {

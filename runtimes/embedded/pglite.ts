@@ -100,6 +100,8 @@ function watchMainLoop(pglite: PGlite, onFatal: (reason: string) => void): void 
 export async function openPglite(folder: string, onFatal: (reason: string) => void): Promise<PGlite> {
   if (!existsSync(folder)) await initialise(folder);
   await requireOurVersion(folder);
+  // A kill leaves the rows of a large sort here, and PGlite lacks the process that would remove them.
+  await rm(join(folder, 'base', 'pgsql_tmp'), { recursive: true, force: true });
   const pglite = await PGlite.create(folder, {
     startParams,
     extensions: { realFsync },

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { enrol } from '../support/second-factor.ts';
-import { PASSWORD, setUpOwner, signIn, uploadForm } from '../support/tracker.ts';
+import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../support/tracker.ts';
 import { fillEngagement } from '../support/world.ts';
 import { basic, clientOf } from '../taxii/client.ts';
 
@@ -34,9 +34,9 @@ export const EXTREMES_SQL = String.raw`
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 
 /** Fills a server that was started `withStandIns`, and waits for its scan to end. */
-export async function fillEveryTable(server) {
+export async function fillEveryTable(server, mark = 'kept') {
   const owner = await setUpOwner(server);
-  const ids = await fillEngagement(owner, 'kept');
+  const ids = await fillEngagement(owner, mark, 'kept');
   const path = `/pentests/${ids.pentest_id}`;
   await owner.patch(`/findings/${ids.finding_id}`, { fields: { [`field_${ids.pentest_id}`]: 'é "\\ 😀' } });
   const evidence = randomBytes(700_001);
@@ -68,6 +68,9 @@ export async function fillEveryTable(server) {
     value: '192.0.2.9',
   });
   await owner.delete(`/observations/${tie.id}`);
+  const spare = await newPentest(owner, { code: 'SPARE', status: 'archived' });
+  await owner.delete(spare.path);
+  await scrubEnded(owner);
   await owner.post(`/orgs/${ids.org_id}/members`, { username: 'careful', password: PASSWORD });
   const factor = await enrol(await signIn(server, 'careful'));
   return { owner, ids, path, evidence, collection, served, factor };
@@ -76,4 +79,13 @@ export async function fillEveryTable(server) {
 export async function scanEnded(owner, { pentest_id }) {
   const status = async () => (await owner.get(`/pentests/${pentest_id}/scans`)).items[0].status;
   while (['queued', 'running'].includes(await status())) await sleep(100);
+}
+
+/** Gives the latest record of destruction, once its scrub has finished. */
+export async function scrubEnded(reader) {
+  for (;;) {
+    const [record] = (await reader.get('/destructions')).items;
+    if (record.finished_at) return record;
+    await sleep(100);
+  }
 }

@@ -109,6 +109,12 @@ test('destroying an engagement takes its code', async () => {
   expect(await cli(`pentest destroy ${id} --confirm ${code}`)).toMatchObject(refusal(1, /Archive/));
   await fixture.owner.patch(path, { status: 'archived' });
   expect(await cli(`pentest destroy ${id} --confirm ${id}`)).toMatchObject(refusal(2, /code is/));
-  await ok(`pentest destroy ${id} --confirm ${code}`);
+  expect(await ok(`pentest destroy ${id} --dry-run`)).toMatch(/Findings: +[1-9]/);
+  const { destruction_id } = await json(`pentest destroy ${id} --confirm ${code} --retests --write-ups`);
+  expect(await json('destruction list')).toMatchObject([{ id: destruction_id, code }]);
+  expect(await ok(`destruction view ${destruction_id}`)).toMatch(/Destroyed by: +olive[\s\S]*LEFT/);
+  expect(await ok(`destruction download ${destruction_id} -o -`)).toContain(`<td>${code}</td>`);
+  expect(await ok('org destroy --dry-run')).toMatch(/Engagements: +\d/);
+  expect(await cli('org destroy --confirm other')).toMatchObject(refusal(2, /slug is/));
   expect((await fixture.owner.send('GET', path)).status).toBe(404);
 });

@@ -20,6 +20,9 @@ const leftOut = {
   'Single sign-on needs a person at a browser': `
     POST /single-sign-on, POST /single-sign-on/session, POST /single-sign-on/invitation,
     GET /account/identity, POST /account/identity/start, PUT /account/identity, DELETE /account/identity`,
+  'A person destroys, and answers for it': `
+    GET ~/destruction, GET /orgs/{org_id}/destruction, GET /destructions, GET /destructions/record.html,
+    GET /destructions/receipt.html`,
   'The lead sets the rules, dates and plan that an agent works under': `
     POST /pentests, PATCH ~, PUT /org/rt-instructions, DELETE /org/rt-instructions, PUT ~/rt-instructions,
     DELETE ~/rt-instructions, POST ~/phases, PATCH ~/phases/{phase_id}, DELETE ~/phases/{phase_id},

@@ -16,7 +16,7 @@ import {
 // The expected rights are written out here as rules, apart from the definitions that they check.
 const ROLES = ['viewer', 'member', 'admin', 'owner'];
 const PUBLIC =
-  /^(GET \/(health|ready|openapi\.json|cvss\/score|bootstrap)|POST \/(bootstrap|session|session\/code|invitations\/.*|single-sign-on.*))$/;
+  /^(GET \/(health|ready|openapi\.json|cvss\/score|destructions\/receipt\.html|bootstrap)|POST \/(bootstrap|session|session\/code|invitations\/.*|single-sign-on.*))$/;
 const LEAST_ROLES = [
   [/^(?!GET).* \/pentests\/.*\/members/, 'admin'],
   // Anyone may leave. Who may remove others is tested with the members.
@@ -24,12 +24,14 @@ const LEAST_ROLES = [
   [/^(PATCH|DELETE) \/orgs\/\{org_id\}$/, 'owner'],
   [/^GET \/audit|^(?!GET).* \/(orgs\/.*\/members|org\/)|^DELETE \/pentests\/\{pentest_id\}$/, 'admin'],
   [/ \/org\/report-template|\/invitations/, 'admin'],
+  [/\{org_id\}\/destruction$/, 'owner'],
+  [/\{pentest_id\}\/destruction$/, 'admin'],
   [/ \/api-keys/, 'member'],
   [/^GET | \/(session|account)/, 'viewer'],
   [/./, 'member'],
 ];
 const NOT_FOR_AGENTS =
-  / \/(orgs|org\/intel-links|api-keys|account|session|audit)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|report\/template|retest)$/;
+  / \/(orgs|org\/intel-links|api-keys|account|session|audit|destructions)|^(?!GET).*(\/pentests(\/\{pentest_id\})?|instructions|\/library(\/\{entry_id\})?|reveal|report\/template|retest)$/;
 const LEFT_TO_PEOPLE =
   /\/members$|\/(restore|accept|proposals\/bulk)$|^DELETE .*\/imports\/|^PATCH .*\/printed$|\/waivers|^POST .*\/reports$|\/reports\/.*\/download$/;
 const FOR_DELETED_FINDINGS = /\/(revisions|restore)$/;

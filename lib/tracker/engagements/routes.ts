@@ -5,7 +5,7 @@ import { requireMatch, withEtag } from '../operations/etag.ts';
 import { pageOf } from '../operations/lists.ts';
 import { type Pentest, pentestSchema } from '../operations/pentest.ts';
 import { pentestChanges, pentestInput, pentestQuery } from './schemas.ts';
-import { createPentest, destroyPentest, listPentests, updatePentest } from './service.ts';
+import { createPentest, listPentests, updatePentest } from './service.ts';
 
 /** `updated_at` is left out, because it also changes with the instructions, which have their own ETag. */
 function contentOf({ updated_at, ...content }: Pentest): object {
@@ -55,13 +55,5 @@ export const engagementOperations = [
       );
       return withEtag(replyHeaders, updated, contentOf(updated));
     },
-  }),
-  operation({
-    route: 'DELETE /pentests/{pentest_id}',
-    summary: 'Destroy an archived engagement and everything in it',
-    role: 'admin',
-    agents: false,
-    whenArchived: true,
-    handle: ({ sql, pentest }) => destroyPentest(sql, pentest),
   }),
 ];

@@ -2,7 +2,6 @@ import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
 import type { Seen } from '../../formats/input/seen.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { forgetDetails } from '../audit/record.ts';
 import { checkedValues } from '../fields/checking.ts';
 import { orgOf } from '../fields/definitions.ts';
 import { filterConditions, valuesText } from '../fields/filter.ts';
@@ -114,11 +113,4 @@ export async function updatePentest(
       updated_at = clock_timestamp() where id = ${pentest.id}
     returning ${pentestColumns(sql)}`.catch(whenCodeTaken(changes.code ?? pentest.code));
   return updated;
-}
-
-/** Only an archived engagement can be destroyed, so that it takes two deliberate steps. */
-export async function destroyPentest(sql: Sql, { id, code, status }: Pentest): Promise<void> {
-  if (status !== 'archived') throw new Refusal('conflict', `Archive engagement ${code} before deleting it`);
-  await forgetDetails(sql, id);
-  await sql`delete from tracker_pentests where id = ${id}`;
 }

@@ -1,5 +1,5 @@
 import { within } from '../../core/deadline.ts';
-import type { Db } from '../../platform/db.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { FileKeptError, FileStoreError, noFileStore, refuseFiles } from '../../platform/file-store.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { refuseForeignStore } from './store-owner.ts';
@@ -64,6 +64,18 @@ export async function sweepLooseFiles({ db, files }: Stores): Promise<void> {
     await db`delete from tracker_loose_files where key = any(${deleted}::text[])`;
   }
   if (firstError) throw firstError;
+}
+
+/** An array of the keys that await deletion, without those of running uploads and backups. */
+export function unwantedKeys(sql: Sql): Fragment {
+  return sql`array(
+    select key from tracker_loose_files
+    where discard_after <= clock_timestamp() + interval '1 hour' and not starts_with(key, ${HOLD_PREFIX}))`;
+}
+
+/** For the start of a database's only server: ends the holds and stages of a run that was killed. */
+export async function releaseAbandonedFiles(db: Db): Promise<void> {
+  await db`update tracker_loose_files set discard_after = now() where discard_after > now()`;
 }
 
 /** Stops every server's sweep, so that a backup finds the files of the rows that it has read. */

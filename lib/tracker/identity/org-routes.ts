@@ -14,7 +14,7 @@ import {
   orgQuery,
   orgSchema,
 } from './org-schemas.ts';
-import { changeOrg, createOrg, destroyOrg, getOrg, listOrgs } from './orgs.ts';
+import { changeOrg, createOrg, getOrg, listOrgs } from './orgs.ts';
 import { requirePasswordSignIn } from './password-switch.ts';
 
 export const orgOperations = [
@@ -47,12 +47,6 @@ export const orgOperations = [
     reply: orgSchema,
     handle: async ({ sql, body, caller }) =>
       changeOrg(sql, caller, await checkedChanges(body, () => getOrg(sql, caller))),
-  }),
-  operation({
-    route: 'DELETE /orgs/{org_id}',
-    summary: 'Destroy an organization and everything in it',
-    role: 'owner',
-    handle: ({ sql, caller }) => destroyOrg(sql, caller),
   }),
   operation({
     route: 'GET /orgs/{org_id}/members',

@@ -1,6 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
-import { lock } from '../../db/transaction.ts';
 import { slugify } from '../../formats/text/words.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller, Member } from '../operations/caller.ts';
@@ -71,20 +70,4 @@ export async function changeOrg(sql: Sql, owner: Member, changes: OrgChanges): P
     );
   }
   return getOrg(sql, owner);
-}
-
-export async function destroyOrg(sql: Sql, { org }: Member): Promise<void> {
-  // With none left nobody could sign in, and set-up never opens again.
-  await lock(sql, 'destroy an organization');
-  if ((await sql`select from tracker_orgs where id <> ${org.id} limit 1`).length === 0) {
-    throw new Refusal(
-      'conflict',
-      "This is the server's last organization; create another before deleting it",
-    );
-  }
-  // Running changes lock an engagement or a membership, and then need the organization for their audit entry.
-  // Taking the locks in the same order avoids a deadlock.
-  await sql`select from tracker_pentests where org_id = ${org.id} order by id for update`;
-  await sql`delete from tracker_members where org_id = ${org.id}`;
-  await sql`delete from tracker_orgs where id = ${org.id}`;
 }

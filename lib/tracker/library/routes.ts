@@ -102,7 +102,7 @@ export const libraryOperations = [
     async handle({ sql, caller, pentest, params, body: { keep = [], ...body } }) {
       const finding = await getFinding(sql, params.finding_id);
       const corrected = { ...finding, ...(await columnsOf(sql, caller.org.id, body, finding)) };
-      return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected, keep));
+      return createEntry(sql, caller, await cleanWriteUp(sql, pentest, corrected, keep), pentest.id);
     },
   }),
   operation({

@@ -85,9 +85,10 @@ export async function createEntry(
   sql: Sql,
   { org, user }: Caller,
   writeUp: Partial<WriteUp>,
+  source_pentest_id: number | null = null,
 ): Promise<LibraryEntry> {
   const [entry] = await sql<[LibraryEntry]>`
-    insert into tracker_library_entries ${sql({ ...writeUp, org_id: org.id, created_by: user.username })}
+    insert into tracker_library_entries ${sql({ ...writeUp, source_pentest_id, org_id: org.id, created_by: user.username })}
     returning ${entryColumns(sql)}`;
   return entry;
 }

@@ -4,6 +4,7 @@ import { apiEndpoints } from './api-endpoints.ts';
 import { auditLog } from './audit-log.ts';
 import { auditSentences } from './audit-sentences.ts';
 import { customFields } from './custom-fields.ts';
+import { destructions } from './destructions.ts';
 import { edges } from './edges.ts';
 import { engagementMembers } from './engagement-members.ts';
 import { engagements } from './engagements.ts';
@@ -80,5 +81,6 @@ export const trackerSchema: DatabaseSchema = {
     engagementMembers,
     keyParents,
     invitations,
+    destructions,
   ],
 };

@@ -129,7 +129,9 @@ async function change(sql: Sql, admitted: Admitted): Promise<unknown> {
   if ((call.query as { dry_run?: boolean }).dry_run) throw new DryRun(reply);
   const entry = changeOf(operation, call, touched, reply ?? deleted, names);
   await recordChange(sql, entry);
-  return attempt ? keepReply(sql, attempt, entry, toResponse(operation, reply, call.replyHeaders)) : reply;
+  if (!attempt) return reply;
+  const owners = { ...entry, otherPentestId: touched[1] };
+  return keepReply(sql, attempt, owners, toResponse(operation, reply, call.replyHeaders));
 }
 
 function commitChange(db: Db, admitted: Admitted): Promise<unknown> {

@@ -102,20 +102,27 @@ export async function replyInsteadOf(
   return earlier;
 }
 
-/** The reply is tied to its engagement, so that destroying that removes it too. */
+interface Owners {
+  orgId: number;
+  pentestId: number | undefined;
+  /** At the far end of an edge. */
+  otherPentestId: number | undefined;
+}
+
+/** The reply is tied to its engagements, so that destroying one removes it too. */
 export async function keepReply(
   sql: Sql,
   attempt: Attempt,
-  { orgId, pentestId }: { orgId: number; pentestId: number | undefined },
+  { orgId, pentestId, otherPentestId }: Owners,
   response: Response,
 ): Promise<Response> {
   const whole = { status: response.status, headers: [...response.headers], body: await response.text() };
   const reply = attempt.secretReply ? { ...whole, body: JSON.stringify({ id: idIn(whole) }) } : whole;
   // Both ids are selected, because the change may have been to delete either.
   await sql`
-    insert into tracker_idempotency_keys (digest, org_id, pentest_id, request_digest, reply)
+    insert into tracker_idempotency_keys (digest, org_id, pentest_id, other_pentest_id, request_digest, reply)
     select ${attempt.digest}, id, (select id from tracker_pentests where id = ${pentestId ?? null}),
-      ${await attempt.requestDigest()}, ${JSON.stringify(reply)}
+      ${otherPentestId ?? null}, ${await attempt.requestDigest()}, ${JSON.stringify(reply)}
     from tracker_orgs where id = ${orgId}`;
   return toResponse(whole);
 }

@@ -10,6 +10,9 @@ import type { Sql } from '../../platform/db.ts';
 import { type Connection, type HostOptions, withHostDefaults } from '../../platform/host.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Change, recordChange } from '../audit/record.ts';
+import { recordPage } from '../destruction/page.ts';
+import { getRecord, listRecords } from '../destruction/records.ts';
+import { destructionQuery, recordQuery } from '../destruction/schemas.ts';
 import { issueApiKey } from '../identity/api-keys.ts';
 import { chooseKeyHolder } from '../identity/key-holder.ts';
 import { requirePasswordSignIn } from '../identity/password-switch.ts';
@@ -149,6 +152,12 @@ export function createTrackerOperatorApp(options: HostOptions): Hono<{ Bindings:
       const request = parseInput(z.strictObject({ username }), await readJson(c.req.raw), 'option');
       return c.json(await transaction(db, (sql) => unlinkIdentityOf(sql, settings, request.username)));
     })
+    .get('/operator/destructions', async (c) =>
+      c.json(await listRecords(db, undefined, parseInput(destructionQuery, c.req.query(), 'option'))),
+    )
+    .get('/operator/destructions/record.html', async (c) =>
+      recordPage(await getRecord(db, undefined, parseInput(recordQuery, c.req.query(), 'option').id)),
+    )
     .onError((error, c) => {
       const { message, status } = toRefusal(error, c.req.raw, logger);
       return c.json({ error: message }, status);

@@ -5,6 +5,7 @@ import { assignmentOperations } from '../assignments/routes.ts';
 import { auditOperations } from '../audit/routes.ts';
 import { checkOperations } from '../checks/routes.ts';
 import { scanCoverageOperations } from '../coverage/routes.ts';
+import { destructionOperations } from '../destruction/routes.ts';
 import { engagementOperations } from '../engagements/routes.ts';
 import { fieldOperations } from '../fields/routes.ts';
 import { fileOperations } from '../files/routes.ts';
@@ -122,5 +123,6 @@ export const api = {
   Retests: retestOperations,
   Search: searchOperations,
   Instructions: instructionOperations,
+  Destruction: destructionOperations,
   'Audit log': auditOperations,
 };

@@ -112,6 +112,8 @@ test('on a phone, a second organization is created, used and left', async () => 
 
 test('a phase is moved on, and an archived engagement offers no change but to its status', async () => {
   const { id, path } = await newPentest(owner, { name: 'Short-lived' });
+  const finding = await owner.post(`${path}/findings`, { title: 'Weak ciphers' });
+  const entry = await owner.post(`/findings/${finding.id}/library`, {});
   const page = await browser.open(`/engagements/${id}`, { as: owner });
   await page.getByLabel('Status of Scoping').selectOption('done');
   await page.getByText(/^1 of \d finished/).waitFor();
@@ -125,7 +127,13 @@ test('a phase is moved on, and an archived engagement offers no change but to it
     'Change status',
   ]);
   await press(page, 'Destroy engagement');
+  await page.getByLabel(/Also delete the library write-ups.*Weak ciphers/).check();
   await press(page, 'Destroy');
-  await page.getByRole('heading', { name: 'Engagements' }).waitFor();
+  await page.getByRole('cell', { name: 'Finished', exact: true }).waitFor();
   expect((await owner.send('GET', path)).status).toBe(404);
+  expect((await owner.send('GET', `/library/${entry.id}`)).status).toBe(404);
+  await press(page, 'Record');
+  const saved = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Download to print' }).click();
+  expect((await saved).suggestedFilename()).toBe('destruction-1.html');
 });

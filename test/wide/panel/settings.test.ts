@@ -225,6 +225,8 @@ test('members change role, leave and are removed, and an organization is renamed
   await other.getByLabel('Type spare to confirm').fill('spare');
   await confirm(other, 'Delete');
   await other.getByRole('heading', { name: /Sign in/, level: 1 }).waitFor();
+  const receipt = await other.getByRole('link', { name: 'record of destruction' }).getAttribute('href');
+  expect(await (await fetch(receipt)).text()).toContain('<td>spare</td>');
   expect((await ann.get('/orgs')).total).toBe(1);
 });
 

@@ -9,6 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { Form } from '../ui/form.tsx';
+import { ReceiptNotice } from '../views/destruction/receipt.tsx';
 import { CodeStep, needsCode } from './code-step.tsx';
 import { Logo } from './logo.tsx';
 import { SignOnButton } from './sign-on-button.tsx';
@@ -121,6 +122,7 @@ function SignInForm({ previous, waitsForCode, onEnter }: SignInProps & { previou
 export function SignIn({ waitsForCode, onEnter }: SignInProps): JSX.Element {
   return (
     <SignInLayout title="Sign in to Parapet">
+      <ReceiptNotice />
       <SignInForm waitsForCode={waitsForCode} onEnter={onEnter} />
       <p class="muted">
         Have a TAXII account? <a href="#/intelligence">Open the intelligence exchange</a>

@@ -24,6 +24,7 @@ import {
   SlidersHorizontal,
   Smartphone,
   TextCursorInput,
+  Trash2,
   Users,
   Waypoints,
 } from 'lucide-preact';
@@ -184,6 +185,11 @@ export const routes: Route[] = [
     path: '/settings/audit',
     load: () => import('./settings/audit.tsx'),
     menu: { label: 'Audit log', icon: History, group: 'settings', role: 'admin' },
+  },
+  {
+    path: '/settings/destructions',
+    load: () => import('./destruction/records.tsx'),
+    menu: { label: 'Destructions', icon: Trash2, group: 'settings', role: 'admin' },
   },
   {
     path: '/settings/password',

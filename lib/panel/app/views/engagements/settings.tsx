@@ -1,17 +1,17 @@
-import { Pencil } from 'lucide-preact';
+import { Pencil, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
 import { useCustomFields } from '../../data/custom-fields.ts';
 import { type Pentest, useCanEdit, useHasRoleHere, usePentest } from '../../data/session.ts';
-import { navigate } from '../../navigation/location.ts';
-import { DeleteButton, DialogButton } from '../../ui/dialog.tsx';
+import { DialogButton } from '../../ui/dialog.tsx';
 import { SelectField } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
 import { formatDate } from '../../ui/format.ts';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
 import { Markdown } from '../../ui/markdown.tsx';
 import { Word } from '../../ui/status.tsx';
+import { DestroyDialog } from '../destruction/destroy-dialog.tsx';
 import { customFacts, customProse } from '../fields/reading.ts';
 import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
@@ -21,19 +21,10 @@ import { ReviewSetting } from './review-setting.tsx';
 
 function StatusForm({ pentest }: { pentest: Pentest }): JSX.Element {
   const canDestroy = useHasRoleHere('admin') && pentest.status === 'archived';
-  async function destroy(): Promise<void> {
-    await api.call('DELETE /pentests/{pentest_id}', { pentest_id: pentest.id });
-    navigate('#/', { replace: true });
-  }
   const destroyButton = (
-    <DeleteButton
-      verb="Destroy"
-      what={pentest.name}
-      consequence="Its assets, findings, files, issued reports, scan output and keys are removed for good."
-      action={destroy}
-    >
+    <DialogButton icon={Trash2} dialog={(close) => <DestroyDialog pentest={pentest} onClose={close} />}>
       Destroy engagement
-    </DeleteButton>
+    </DialogButton>
   );
   return (
     <Card title="Progress and archiving" actions={canDestroy && destroyButton}>

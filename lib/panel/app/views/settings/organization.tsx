@@ -1,14 +1,18 @@
 import { Pencil, Trash2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelledCounts } from '../../../../tracker/destruction/wording.ts';
 import { api } from '../../data/client.ts';
+import { useLoad } from '../../data/load.ts';
 import { useIdentity } from '../../data/session.ts';
 import { ClientReads } from '../../ui/client-reads.tsx';
 import { DialogButton, FormDialog } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/fields.tsx';
 import type { Entries } from '../../ui/form.tsx';
 import { Card, Facts, Page } from '../../ui/layout.tsx';
 import { useSharedRecord } from '../../ui/shared-record.tsx';
+import { keepReceipt } from '../destruction/receipt.tsx';
 import { Requirement } from '../second-factor/requirement.tsx';
 import { NeedsRole } from './needs-role.tsx';
 import { startOver } from './start-over.ts';
@@ -43,15 +47,20 @@ function RenameDialog({ onClose }: { onClose(): void }): JSX.Element {
 
 function DestroyDialog({ onClose }: { onClose(): void }): JSX.Element {
   const { org } = useIdentity();
+  const preview = useLoad(() => api.call('GET /orgs/{org_id}/destruction', { org_id: org.id }), [], {
+    once: true,
+  });
   async function destroy(entries: Entries): Promise<void> {
     if (entries.text('slug').trim().toLowerCase() !== org.slug)
       throw new Error(`Type ${org.slug} to delete this organization.`);
-    await api.call('DELETE /orgs/{org_id}', { org_id: org.id });
+    const reply = await api.send('DELETE /orgs/{org_id}', { org_id: org.id });
     startOver();
+    keepReceipt(reply);
   }
   return (
     <FormDialog title={`Delete ${org.name}?`} submit="Delete" danger onClose={onClose} onSubmit={destroy}>
       <p>Everything in it is destroyed, and you are signed out. This cannot be undone.</p>
+      <Loaded load={preview}>{({ counts }) => <Facts facts={labelledCounts(counts)} />}</Loaded>
       <TextField label={`Type ${org.slug} to confirm`} name="slug" required />
     </FormDialog>
   );
