@@ -105,6 +105,8 @@ test('a restricted engagement is neither shown to nor taken by an admin outside 
   const { id } = await recordOf(owner, 'HUSH-2');
   expect(await recordOf(admin, 'HUSH-2')).toBeUndefined();
   await expectRefusal(admin.send('GET', `/destructions/record.html?id=${id}`), 404, /not found/);
+  expect((await admin.get(`/audit?pentest_id=${second.id}`)).total).toBe(0);
+  expect((await owner.get(`/audit?pentest_id=${second.id}`)).total).toBeGreaterThan(0);
   expect(await recordOf(admin, 'HUSH-3')).toBeDefined();
   expect((await (await keyClient(server, owner, { role: 'member' })).get('/destructions')).total).toBe(0);
 });

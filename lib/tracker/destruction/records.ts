@@ -4,7 +4,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { type Page, selectPage } from '../operations/lists.ts';
 import { atLeast } from '../operations/roles.ts';
-import { visiblePentests } from '../operations/visibility.ts';
+import { hiddenDestroyed, visiblePentests } from '../operations/visibility.ts';
 import { describeLeft, type Leftovers } from './leftovers.ts';
 import type { Destruction, DestructionQuery } from './schemas.ts';
 
@@ -28,11 +28,10 @@ function toRecord(row: Row): Destruction {
 }
 
 /** Admins read their organization's. Whoever destroyed an organization reads its records from any other. */
-function readableBy(sql: Sql, { org, user, key, role }: Caller): Fragment {
+function readableBy(sql: Sql, caller: Caller): Fragment {
+  const { org, user, key, role } = caller;
   return sql`(
-    (${atLeast(role, 'admin')} and org_id = ${org.id} and (
-      reader_ids is null or ${user.id} = any(reader_ids)
-      or exists (select from tracker_members where org_id = ${org.id} and user_id = ${user.id} and role = 'owner')))
+    (${atLeast(role, 'admin')} and org_id = ${org.id} and pentest_id not in ${hiddenDestroyed(sql, caller)})
     or (${!key} and org_id in (
       select org_id from tracker_destructions where pentest_id is null and user_id = ${user.id})))`;
 }

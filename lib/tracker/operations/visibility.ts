@@ -18,10 +18,19 @@ export function visiblePentests(sql: Sql, { org, user, key }: Caller): Fragment 
   return key?.pentestId ? sql`(select id from ${all} seen where id = ${key.pentestId})` : all;
 }
 
+/** A subquery of the destroyed engagements that were restricted to others. Their records name the members. */
+export function hiddenDestroyed(sql: Sql, { org, user }: Caller): Fragment {
+  return sql`(
+    select pentest_id from tracker_destructions
+    where org_id = ${org.id} and reader_ids is not null and ${user.id} <> all(reader_ids) and not exists (
+      select from tracker_members where org_id = ${org.id} and user_id = ${user.id} and role = 'owner'))`;
+}
+
 /** A subquery of the organization's other engagements, for what also outlives an engagement or belongs to none. */
 export function hiddenPentests(sql: Sql, caller: Caller): Fragment {
   return sql`(
-    select id from tracker_pentests where org_id = ${caller.org.id} and id not in ${visiblePentests(sql, caller)})`;
+    select id from tracker_pentests where org_id = ${caller.org.id} and id not in ${visiblePentests(sql, caller)}
+    union all ${hiddenDestroyed(sql, caller)})`;
 }
 
 export async function seesPentest(sql: Sql, caller: Caller, id: number): Promise<boolean> {
