@@ -101,7 +101,7 @@ export async function fillEngagement(owner, mark, orgMark = mark) {
     revision_id: await first(`${finding}/revisions`),
     comment_id: await created(`${finding}/comments`, { body: mark }),
     proposal_id: proposal.id,
-    entry_id: await created(`${finding}/library`, {}),
+    entry_id: await created(`${finding}/library`, { title: orgMark }),
     attachment_id: await created(`${finding}/attachments`, uploadForm(mark, `${mark}.txt`)),
     edge_id: await created('/edges', { from: `asset:${asset_id}`, to: `finding:${finding_id}`, kind: mark }),
     ...(await issueAsItIs(owner, path, mark)),
