@@ -6,6 +6,7 @@ import { connectToExchange, SIGN_IN_OPTIONS } from './taxii/remote.ts';
 import type { Command } from './terminal/command.ts';
 import { runCli } from './terminal/program.ts';
 import { apiCommand } from './tracker/api-command.ts';
+import { archiveCommands } from './tracker/archive.ts';
 import { assetCommands } from './tracker/assets.ts';
 import { assignmentCommands } from './tracker/assignments.ts';
 import { auditCommand } from './tracker/audit.ts';
@@ -60,6 +61,7 @@ const commands: Command<Workspace>[] = [
   ...loginCommands,
   ...pentestCommands,
   ...assignmentCommands,
+  ...archiveCommands,
   ...retestCommands,
   ...scopeCommands,
   ...windowCommands,

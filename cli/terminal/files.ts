@@ -95,8 +95,17 @@ export async function readWhole(file: string, maxBytes: number): Promise<Uint8Ar
   return Buffer.concat(chunks);
 }
 
-/** Replaces the file only once all is written. A name that ends in `.gz` is gzipped. */
-export async function writeWhole(file: string, parts: AsyncIterable<Uint8Array>): Promise<void> {
+/** As `replaceFile`. A name that ends in `.gz` is gzipped. */
+export function writeWhole(file: string, parts: AsyncIterable<Uint8Array>): Promise<void> {
+  return replaceFile(file, parts, { gzip: /\.gz$/i.test(file) });
+}
+
+/** Replaces the file only once all is written. `mode` is for a new one. */
+export async function replaceFile(
+  file: string,
+  parts: AsyncIterable<Uint8Array>,
+  { gzip, mode }: { gzip?: boolean; mode?: number },
+): Promise<void> {
   const target = await realpath(file).catch(() => file);
   const existing = await stat(target).catch(() => undefined);
   // A device or a pipe must not be replaced.
@@ -109,10 +118,10 @@ export async function writeWhole(file: string, parts: AsyncIterable<Uint8Array>)
   };
   for (const signal of STOP_SIGNALS) process.once(signal, () => stop(signal));
   try {
-    const sink = createWriteStream(isDirect ? target : draft, { mode: existing?.mode });
+    const sink = createWriteStream(isDirect ? target : draft, { mode: existing?.mode ?? mode });
     await new Promise((resolve, reject) => sink.once('open', resolve).once('error', reject));
     const source = Readable.from(parts, { objectMode: false });
-    await (/\.gz$/i.test(file) ? pipeline(source, createGzip(), sink) : pipeline(source, sink));
+    await (gzip ? pipeline(source, createGzip(), sink) : pipeline(source, sink));
     if (!isDirect) await rename(draft, target);
   } catch (error) {
     discard();

@@ -14,6 +14,8 @@ export interface CallOptions {
   json?: unknown;
   body?: BodyInit;
   headers?: Record<string, string>;
+  /** The body would not fit in memory. Node keeps a copy of all of it, unless a redirect is an error. */
+  isLarge?: boolean;
 }
 
 /** The server understood the request and refused it. The message is the server's. */
@@ -113,7 +115,7 @@ export class HttpClient {
       // A streamed body, which lets its sender show progress, is refused without this.
       ...(options.body instanceof ReadableStream && { duplex: 'half' }),
       // Following a redirect would turn a POST into a GET, which then seems to succeed.
-      redirect: 'manual',
+      redirect: options.isLarge ? 'error' : 'manual',
     });
     const response = await this.#connected(this.#fetch(request));
     if (!response.ok) throw await this.#failureOf(response);

@@ -141,6 +141,8 @@ const sections = z.strictObject({
   max_upload_bytes: count.default(25 * MIB),
   // A report is decoded into one string, and engines cap those near 512 MiB.
   max_import_bytes: count.max(500 * MIB).default(256 * MIB),
+  max_archive_bytes: count.default(8192 * MIB),
+  max_archive_rows: count.default(5_000_000),
 });
 
 export const settingsSchema = sections.superRefine(checkSignOn);

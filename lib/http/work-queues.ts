@@ -49,6 +49,7 @@ export const uploads = new WorkQueue(
   `Uploads and imports over ${SMALL_BODY_BYTES} bytes are taken two at a time`,
 );
 export const documents = new WorkQueue(2, 'Reports and exports are made two at a time');
+export const engagementExports = new WorkQueue(2, 'Engagements are exported two at a time');
 export const conversions = new WorkQueue(2, 'Reports are converted to PDF two at a time');
 
 /** Resolves once the request holds a slot: to its queue's pace, if that has one. */

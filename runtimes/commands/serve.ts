@@ -12,7 +12,7 @@ import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
 import { releaseAbandonedFiles } from '../../lib/tracker/files/lifecycle.ts';
 import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
-import { openTempFile } from '../adapters/archive-host.ts';
+import { archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
 import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
@@ -33,7 +33,7 @@ import { listen } from './listen.ts';
 import { runScrubs } from './scrubbing.ts';
 import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
-import { openDatabase, withDatabase } from './storage.ts';
+import { openDatabase, openScratchFile, withDatabase } from './storage.ts';
 import { startFileStore } from './store-start.ts';
 
 const STOP_GRACE_MS = 20_000;
@@ -117,6 +117,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       hasher: nativeHasher,
       compressor: nativeCompressor,
       files,
+      archives: { ...archiveHost, openTempFile: () => openScratchFile(settings) },
       folderOpener: desktop,
       tools: createToolRunner(),
       pdfConverter: libreOffice,

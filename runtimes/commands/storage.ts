@@ -1,7 +1,13 @@
+import { tmpdir } from 'node:os';
 import { migrate } from '../../lib/app.ts';
+import type { Settings } from '../../lib/config/settings.ts';
+import type { TempFile } from '../../lib/platform/archive-host.ts';
+import { openTempFile } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
+import { usesS3 } from '../adapters/file-store.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
 import { openEmbedded } from '../embedded/database.ts';
+import { prepareDataDir } from '../system/data-dir.ts';
 import type { CommandOptions } from './settings.ts';
 
 export function openDatabase({ settings, logger }: CommandOptions): Promise<Database> {
@@ -22,4 +28,11 @@ export async function withDatabase(
   } finally {
     await database.close();
   }
+}
+
+/** In the data directory, unless the server keeps nothing there and so may have none that it can write. */
+export async function openScratchFile(settings: Settings): Promise<TempFile> {
+  if (settings.database.url && usesS3(settings)) return openTempFile(tmpdir());
+  await prepareDataDir(settings.data_dir);
+  return openTempFile(settings.data_dir);
 }

@@ -5,6 +5,7 @@ import { tools } from '../../mcp/tools/index.ts';
 
 // `~` stands for /pentests/{pentest_id}.
 const leftOut = {
+  'An admin moves a whole engagement': 'GET ~/export, POST /pentests/import',
   'Sign-in, keys, passwords, membership and oversight are not for agents': `
     GET /bootstrap, POST /bootstrap, POST /session, DELETE /session, POST /session/org, POST /account/password,
     POST /session/code, GET /account/second-factor, POST /account/second-factor, POST /account/second-factor/confirm,

@@ -29,6 +29,7 @@ export const auditEntrySchema = z
     sentence: z.string().describe('Who did what to which thing. For people; its wording may change'),
     path: z.string(),
     details: z.record(z.string(), z.unknown()),
+    imported: z.boolean().describe('It came in an archive, so this server cannot vouch for it'),
     created_at: timestamp,
   })
   .meta({ id: 'AuditEntry' });
@@ -57,7 +58,7 @@ export async function listAuditEntries(
   const searched = ['sentence', 'more_names', 'summary', 'path', 'username', 'key_name'];
   const page = await selectPage<Omit<AuditEntry, 'sentence'> & { sentence: string | null }>(sql, query, {
     columns: sql`id, pentest_id, user_id, username, key_id, key_name, address, action, summary, sentence,
-      path, details, created_at`,
+      path, details, imported, created_at`,
     from: sql`tracker_audit_log`,
     where: [
       sql`org_id = ${caller.org.id}`,
@@ -72,6 +73,9 @@ export async function listAuditEntries(
     ],
     order: orderBy(sql, sort, { created_at: [sql`id`] }),
   });
-  const items = page.items.map((entry) => ({ ...entry, sentence: entry.sentence ?? sentenceOf(entry) }));
+  const items = page.items.map((entry) => ({
+    ...entry,
+    sentence: (entry.imported ? 'Imported: ' : '') + (entry.sentence ?? sentenceOf(entry)),
+  }));
   return { ...page, items };
 }

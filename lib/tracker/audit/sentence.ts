@@ -148,7 +148,7 @@ function fill(entry: Entry, names: Names, placeholder: string, subject: string |
 /** Who did what to which thing. Without `names`, it says what the entry's details allow. */
 export function sentenceOf(entry: Entry, names: Names = { inPath: [], chosen: [] }): string {
   const { user_id, username, action, summary, path, details } = entry;
-  const who = user_id === null ? 'The operator' : username;
+  const who = user_id === null && username === OPERATOR ? 'The operator' : username;
   const wording = wordings[action];
   if (!wording) return `${who} made a change: ${summary}`;
 

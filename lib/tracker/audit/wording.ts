@@ -97,6 +97,8 @@ export const wordings: Record<string, Wording> = {
   'POST /org/intel-links': 'linked {link}',
   'DELETE /org/intel-links/{link_id}': 'unlinked {link}',
 
+  'GET /pentests/{pentest_id}/export': 'exported {pentest}',
+  'POST /pentests/import': 'imported {pentest} from an archive',
   'POST /pentests': 'created {pentest}',
   'PATCH /pentests/{pentest_id}': ({ details: { scans_paused, fields } }) => {
     if (String(fields) !== 'scans_paused') return changed('{pentest}');

@@ -15,6 +15,7 @@ import { folders } from './folders.ts';
 import { history } from './history.ts';
 import { idempotencyKeys } from './idempotency-keys.ts';
 import { identity } from './identity.ts';
+import { importedEntries } from './imported-entries.ts';
 import { instructions } from './instructions.ts';
 import { intelLinks } from './intel-links.ts';
 import { inventory } from './inventory.ts';
@@ -82,5 +83,6 @@ export const trackerSchema: DatabaseSchema = {
     keyParents,
     invitations,
     destructions,
+    importedEntries,
   ],
 };

@@ -88,6 +88,8 @@ export interface Operation<
   body?: Body;
   /** It takes a form with a `file` and these fields, or perhaps the bare file, and reads that in `prepare`. */
   upload?: { fields: z.ZodObject; orBare?: true };
+  /** Its whole body is a file of this media type, which `prepare` streams. */
+  bareUpload?: string;
   maxBodyBytes?: number;
   /** The JSON reply. Without this or `download`, the reply is 204. */
   reply?: Reply;
@@ -109,6 +111,8 @@ export interface Operation<
   creates?: 'org' | 'pentest';
   /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
   prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
+  /** Frees what `prepare` gave, however the request ends. */
+  release?(prepared: Prepared): Promise<void>;
   /** Unless the method is GET, `sql` is a transaction that has locked the engagement or organization. */
   handle(
     call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },

@@ -1,4 +1,5 @@
 import type { Readiness } from '../../monitoring/readiness.ts';
+import type { ArchiveHost, TempFile } from '../../platform/archive-host.ts';
 import { type FileStore, noFileStore } from '../../platform/file-store.ts';
 import type { FolderOpener } from '../../platform/folder-opener.ts';
 import { type Host, type HostOptions, withHostDefaults } from '../../platform/host.ts';
@@ -15,6 +16,8 @@ export interface TrackerOptions extends HostOptions {
   onScanLaunch?(): void;
   /** Without it, reports have no PDF. */
   pdfConverter?: PdfConverter;
+  /** Without it, engagements cannot be exported or imported. */
+  archives?: ArchiveHost & { openTempFile(): Promise<TempFile> };
   /** Without it, `reveal` is refused. */
   folderOpener?: FolderOpener;
   /** The token that first-run set-up requires of a caller who may not be on this machine. */

@@ -8,6 +8,8 @@ import type { Scope } from './decision.ts';
 import { decideScope } from './load.ts';
 import { patternsBelow } from './name-addresses.ts';
 
+const ASSETS_AT_ONCE = 10_000;
+
 export interface ScopedAsset extends AssetValue {
   id: number;
   scope: Scope;
@@ -56,6 +58,16 @@ export async function refreshScope(
       union all ${assetsOf(sql, pentestId)} and host = wanted.text and host <> value ${plannerFence(sql)}) a
     ${patterns.length > 0 ? belowWildcards : sql``}`;
   await storeDecisions(sql, pentestId, assets);
+}
+
+/** The same as `refreshScope`, for every asset of the engagement. */
+export async function refreshEveryScope(sql: Sql, pentestId: number): Promise<void> {
+  for (let after: string | undefined = ''; after !== undefined; ) {
+    const assets: ScopedAsset[] = await sql<ScopedAsset[]>`
+      ${assetsOf(sql, pentestId)} and value > ${after} order by value limit ${ASSETS_AT_ONCE}`;
+    if (assets.length > 0) await storeDecisions(sql, pentestId, assets);
+    after = assets.at(-1)?.value;
+  }
 }
 
 /** The addresses inside these ranges, and the URLs and APIs at them. */

@@ -190,8 +190,9 @@ async function admitAndRun(
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
   const stage = new FileStage(host);
+  let prepared: unknown;
   try {
-    const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
+    prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
     const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
       ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
@@ -200,6 +201,7 @@ async function admitAndRun(
     // Only changes return keys and sessions. They are not compressed, since the size could leak a secret.
     return changes ? response : await compress(host, request, response);
   } finally {
+    if (prepared) await operation.release?.(prepared);
     if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();
   }
 }

@@ -55,7 +55,8 @@ function parametersOf(path: string, operation: Operation, schemas: Schemas): Jso
   return [...inPath, ...inQuery, ...(takesIdempotencyKey(operation) ? [retryKey] : [])];
 }
 
-function requestBodyOf({ body, upload }: Operation, schemas: Schemas): Json | undefined {
+function requestBodyOf({ body, upload, bareUpload }: Operation, schemas: Schemas): Json | undefined {
+  if (bareUpload) return { required: true, content: { [bareUpload]: {} } };
   if (body)
     return { required: true, content: { 'application/json': { schema: schemas.convert(body, 'input') } } };
   if (!upload) return undefined;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { apiEndpointOperations } from '../api-endpoints/routes.ts';
+import { archiveOperations } from '../archive/routes.ts';
 import { assetOperations } from '../assets/routes.ts';
 import { assignmentOperations } from '../assignments/routes.ts';
 import { auditOperations } from '../audit/routes.ts';
@@ -96,6 +97,7 @@ export const api = {
   'API keys': apiKeyOperations,
   Engagements: [...engagementOperations, ...summaryOperations],
   'Members of an engagement': assignmentOperations,
+  'Export and import': archiveOperations,
   'Custom fields': fieldOperations,
   Phases: phaseOperations,
   Checks: checkOperations,

@@ -2,10 +2,13 @@ import type { TrackerClient } from '../../../client/tracker.ts';
 import { ORG_HEADER } from '../../../tracker/vocabularies.ts';
 import { createClient } from './client.ts';
 
-/** A client for one upload, which reports the share sent so far. `fetch` cannot tell that. */
-export function uploader(onProgress: (share: number) => void): TrackerClient {
+/**
+ * A client for one upload, which reports the share sent so far. `fetch` cannot tell that.
+ * `file` is sent as the body straight from disk.
+ */
+export function uploader(onProgress: (share: number) => void, file?: File): TrackerClient {
   return createClient(async (request) => {
-    const body = await request.blob();
+    const body = file ?? (await request.blob());
     return new Promise((resolve, reject) => {
       const xhr = new XMLHttpRequest();
       xhr.open(request.method, request.url);

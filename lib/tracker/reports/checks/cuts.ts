@@ -1,11 +1,11 @@
 import type { ReportFinding } from '../content/findings.ts';
 import type { ReportContent } from '../content/read.ts';
-import { counted, engagementPlace, findingPlace, keyOf, type Place, type Problem } from './problem.ts';
+import { counted, engagementPlace, findingPlace, type Place, type Problem } from './problem.ts';
 
 function ifCut(count: number, noun: string, place: Place): Problem[] {
   if (count <= 0) return [];
   const message = `A limit keeps ${counted(count, noun)} out of the report`;
-  return [{ kind: 'cut', message, places: [place], count, basis: [keyOf(place), noun, count] }];
+  return [{ kind: 'cut', message, places: [place], count, basis: [place.name, noun, count] }];
 }
 
 function findingCuts(pentestId: number, finding: ReportFinding): Problem[] {
@@ -14,10 +14,17 @@ function findingCuts(pentestId: number, finding: ReportFinding): Problem[] {
     ...ifCut(finding.places_total - finding.places.length, 'location', placeOf('locations')),
     ...ifCut(finding.evidence_cut, 'evidence text', placeOf('evidence')),
     ...ifCut(finding.attachments_total - finding.attachments.length, 'attachment', placeOf('attachments')),
-    ...finding.attachments.flatMap(({ id, name, listing }): Problem[] => {
+    ...finding.attachments.flatMap(({ name, size, listing }): Problem[] => {
       const message = 'The report prints only the beginning of this file';
       return listing?.is_cut
-        ? [{ kind: 'cut', message, places: [placeOf(`attachment ${name}`)], basis: [id] }]
+        ? [
+            {
+              kind: 'cut',
+              message,
+              places: [placeOf(`attachment ${name}`)],
+              basis: [finding.ref, name, size],
+            },
+          ]
         : [];
     }),
   ];

@@ -32,7 +32,7 @@ export class Mentions {
     this.#groups.set(subject, group);
     group.count++;
     group.places.set(keyOf(passage.place), passage.place);
-    group.lines.add(`${keyOf(passage.place)} ${passage.basisOf(span)}`);
+    group.lines.add(`${passage.place.name} ${passage.basisOf(span)}`);
     if (this.#kind === 'secret') group.secrets.push(passage.reading.text.slice(span.start, span.end));
   }
 

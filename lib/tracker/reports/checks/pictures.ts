@@ -2,7 +2,7 @@ import { maskSecrets } from '../../findings/printing/mask.ts';
 import type { ReportEvidence } from '../content/evidence.ts';
 import type { ReportContent } from '../content/read.ts';
 import type { Passage } from './passages.ts';
-import { findingPlace, keyOf, type Problem } from './problem.ts';
+import { findingPlace, type Problem } from './problem.ts';
 
 const MAX_QUOTE_LENGTH = 120;
 
@@ -28,10 +28,10 @@ function describe({ kind, limit }: Obstacle): [Problem['kind'], string] | undefi
 
 export function attachmentProblems({ pentest, findings }: ReportContent): Problem[] {
   return findings.writeUps.flatMap((finding) =>
-    finding.attachments.flatMap(({ id, name, obstacle }): Problem[] => {
+    finding.attachments.flatMap(({ name, size, obstacle }): Problem[] => {
       const [kind, message = ''] = (obstacle && describe(obstacle)) ?? [];
       const place = findingPlace(pentest.id, finding, `attachment ${name}`);
-      return kind ? [{ kind, message, places: [place], basis: [id, obstacle?.kind] }] : [];
+      return kind ? [{ kind, message, places: [place], basis: [place.name, size, obstacle?.kind] }] : [];
     }),
   );
 }
@@ -49,7 +49,7 @@ export function pictureProblems(content: ReportContent, passages: Passage[]): Pr
       quote: maskSecrets(written)
         .slice(0, MAX_QUOTE_LENGTH)
         .replace(/\p{Surrogate}/u, ''),
-      basis: [keyOf(place), written],
+      basis: [place.name, written],
     });
     const missing = reading.attachments.filter(
       (id) => !place.findingId || owners.get(id) !== place.findingId,

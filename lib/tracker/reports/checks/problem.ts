@@ -14,7 +14,7 @@ export interface Problem {
   places: [Place, ...Place[]];
   quote?: string;
   count?: number;
-  /** What it is about, exactly. A waiver ends when this changes. */
+  /** What it is about, exactly. A waiver ends when this changes, so it holds no id, which an import changes. */
   basis: unknown[];
   /** The values that no quote and no waiver's reason may repeat. */
   secrets?: string[];

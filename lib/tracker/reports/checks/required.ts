@@ -1,11 +1,11 @@
 import type { CustomField } from '../../fields/schemas.ts';
 import type { FieldValues } from '../../operations/fields.ts';
 import type { ReportContent } from '../content/read.ts';
-import { engagementPlace, findingPlace, keyOf, type Place, type Problem } from './problem.ts';
+import { engagementPlace, findingPlace, type Place, type Problem } from './problem.ts';
 
 function ifEmpty(value: string | number | null | undefined, place: Place, message: string): Problem[] {
   if (String(value ?? '').trim()) return [];
-  return [{ kind: 'empty', message, places: [place], basis: [keyOf(place)] }];
+  return [{ kind: 'empty', message, places: [place], basis: [place.name] }];
 }
 
 /** The parts that no report should lack, and the custom fields that the organization requires. */

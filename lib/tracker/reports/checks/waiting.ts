@@ -22,26 +22,27 @@ export async function unapprovedProblems(sql: Sql, pentestId: number): Promise<P
       ? 'The finding is still in review, and prints as it is'
       : 'The finding is not approved, so the report leaves it out',
     places: [findingPlace(pentestId, finding)],
-    basis: [finding.id, finding.prints],
+    basis: [finding.ref, finding.prints],
   }));
 }
 
 /** One scan can leave hundreds of drafts, so they are one problem, as are the proposals. */
 export async function waitingProblems(sql: Sql, pentestId: number): Promise<Problem[]> {
   const places = await sql<(Named & { waiting: string[] })[]>`
-    select id, ref, array_agg(place || ' ' || reason order by place) as waiting from (
-      select f.id, f.ref, o.id as place, ${waitingReason(sql)} as reason from ${occurrencesIn(sql, pentestId)}
+    select id, ref, array_agg(place || ' ' || reason order by place, reason) as waiting from (
+      select f.id, f.ref, o.position as place, ${waitingReason(sql)} as reason from ${occurrencesIn(sql, pentestId)}
       where f.status <> 'draft') places
     where reason is not null group by id, ref order by id`;
   const [{ drafts, proposals }] = await sql<[Record<'drafts' | 'proposals', string[]>]>`select
-    array(select id::text from tracker_findings f
+    array(select ref from tracker_findings f
       where pentest_id = ${pentestId} and status = 'draft' and deleted_at is null order by f.id) as drafts,
-    array(select id::text from tracker_proposals p where pentest_id = ${pentestId} and ${isPending(sql)} order by p.id) as proposals`;
+    array(select extract(epoch from created_at)::text from tracker_proposals p
+      where pentest_id = ${pentestId} and ${isPending(sql)} order by p.id) as proposals`;
 
-  const waits = (noun: string, ids: string[], place: Problem['places'][0], outcome: string): Problem[] => {
-    const message = `${counted(ids.length, noun)} ${ids.length === 1 ? 'waits' : 'wait'} for ${outcome}`;
-    return ids.length > 0
-      ? [{ kind: 'waiting', message, places: [place], count: ids.length, basis: [noun, ...ids] }]
+  const waits = (noun: string, keys: string[], place: Problem['places'][0], outcome: string): Problem[] => {
+    const message = `${counted(keys.length, noun)} ${keys.length === 1 ? 'waits' : 'wait'} for ${outcome}`;
+    return keys.length > 0
+      ? [{ kind: 'waiting', message, places: [place], count: keys.length, basis: [noun, ...keys] }]
       : [];
   };
   return [

@@ -1,4 +1,5 @@
 import type { Sql } from '../../../platform/db.ts';
+import { OPERATOR } from '../../audit/sentence.ts';
 import { getFunnel } from '../../coverage/funnel.ts';
 import { allPhases } from '../../phases/service.ts';
 import { MAX_ROWS } from '../limits.ts';
@@ -38,7 +39,9 @@ export async function readMethod(sql: Sql, pentestId: number): Promise<Method> {
 /** The people who have changed anything in the engagement, themselves or through a key. */
 export async function readTeam(sql: Sql, pentestId: number): Promise<string[]> {
   const rows = await sql<{ username: string }[]>`
-    select username from tracker_audit_log where pentest_id = ${pentestId} and user_id is not null
+    select username from tracker_audit_log
+    where pentest_id = ${pentestId} and (user_id is not null or imported and username <> ${OPERATOR})
+      and action not in ('GET /pentests/{pentest_id}/export', 'POST /pentests/import')
     group by username order by min(id)`;
   return rows.map(({ username }) => username);
 }

@@ -10,7 +10,7 @@ import { refuseStrayBraces } from '../word/stray-braces.ts';
 import { readTemplate } from '../word/template.ts';
 import { type TemplateChanges, templateFields } from './schemas.ts';
 
-const MAX_TEMPLATE_BYTES = 10 * 1024 * 1024;
+export const MAX_TEMPLATE_BYTES = 10 * 1024 * 1024;
 
 export interface StagedTemplate {
   /** What the form's fields say. */

@@ -1,4 +1,4 @@
-import { Briefcase, Plus } from 'lucide-preact';
+import { Briefcase, Plus, Upload } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
@@ -11,6 +11,7 @@ import { Page } from '../../ui/layout.tsx';
 import { List } from '../../ui/list.tsx';
 import { Badge, Word } from '../../ui/status.tsx';
 import { customFilter } from '../fields/filter.tsx';
+import { ImportDialog } from './archive.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
 
 export default function Engagements(): JSX.Element {
@@ -28,8 +29,21 @@ export default function Engagements(): JSX.Element {
       An engagement appears here once an admin makes you one of its members.
     </Empty>
   );
+  const load = useHasRole('admin') && (
+    <DialogButton icon={Upload} dialog={(close) => <ImportDialog onClose={close} />}>
+      Import engagement
+    </DialogButton>
+  );
   return (
-    <Page title="Engagements" actions={create}>
+    <Page
+      title="Engagements"
+      actions={
+        <>
+          {load}
+          {create}
+        </>
+      }
+    >
       <List
         label="Engagements"
         load={(query) => api.call('GET /pentests', { query })}

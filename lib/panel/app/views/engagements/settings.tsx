@@ -15,6 +15,7 @@ import { DestroyDialog } from '../destruction/destroy-dialog.tsx';
 import { customFacts, customProse } from '../fields/reading.ts';
 import { StartRetest } from '../retests/start.tsx';
 import { InstructionsEditor } from '../settings/instructions-editor.tsx';
+import { ExportCard } from './archive.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
 import { EngagementMembers } from './members.tsx';
 import { ReviewSetting } from './review-setting.tsx';
@@ -93,6 +94,7 @@ export default function EngagementSettings(): JSX.Element {
       </Card>
       {useHasRoleHere('member') && <StatusForm pentest={pentest} />}
       <EngagementMembers />
+      <ExportCard />
       <ReviewSetting />
       <InstructionsEditor pentestId={pentest.id} />
     </Page>
