@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
 import { migrate } from '../../lib/app.ts';
+import { usesS3 } from '../../lib/config/s3.ts';
 import type { Settings } from '../../lib/config/settings.ts';
 import type { TempFile } from '../../lib/platform/archive-host.ts';
 import { openTempFile } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
-import { usesS3 } from '../adapters/file-store.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
 import { openEmbedded } from '../embedded/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
