@@ -31,10 +31,11 @@ async function chooseCode(
 export async function importEngagement(
   sql: Sql,
   host: ArchiveHost,
-  { org, user }: Caller,
+  caller: Caller,
   received: Received,
   wantedCode: string | undefined,
 ): Promise<Pentest & { notes: string[] }> {
+  const { org, user } = caller;
   const { contents, template } = received;
   const archived = contents.pentest as NonNullable<typeof contents.pentest>;
   const notes = ['Scans are paused. Read the scope before you resume them'];
@@ -45,12 +46,12 @@ export async function importEngagement(
   if (missing > 0) notes.push(`Files that were lost before the export, and have no content: ${missing}`);
 
   const fields = await placeFields(sql, org.id, contents.fields, template?.content.placeholders ?? [], notes);
-  const own = { code, ...(await chooseTemplate(sql, org.id, template, archived.standard_template, notes)) };
+  const own = { code, ...(await chooseTemplate(sql, caller, template, archived.standard_template, notes)) };
   const ids = new NewIds(contents, fields);
   await ids.reserve(sql);
   const pentestId = ids.id('pentests', archived.id);
   const pending = await loadRows(sql, host, received, ids, { orgId: org.id, pentestId, own });
   await settle(sql, pentestId, pending, notes);
-  if (archived.restricted) await assignUser(sql, pentestId, user.id, null);
+  if (archived.restricted) await assignUser(sql, pentestId, user.id);
   return { ...(await getPentest(sql, pentestId)), notes };
 }

@@ -1,6 +1,7 @@
 import { type ArchiveEntry, webStreamOf } from '../../../archive/tar.ts';
 import { quote, Refusal, tooLarge } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
+import type { Caller } from '../../operations/caller.ts';
 import { addTemplate, findDefaultTemplate, listTemplates } from '../../reports/templates/service.ts';
 import { MAX_TEMPLATE_BYTES, type StagedTemplate } from '../../reports/templates/upload.ts';
 import { unpackTemplate } from '../../reports/word/archive.ts';
@@ -48,32 +49,32 @@ export async function receiveTemplate(
 
 async function keepTemplate(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   template: ReceivedTemplate,
   notes: string[],
 ): Promise<number> {
   const [same] = await sql<{ id: number }[]>`
-    select id from tracker_report_templates where org_id = ${orgId} and file_key = ${template.sameKey ?? null}`;
+    select id from tracker_report_templates where org_id = ${caller.org.id} and file_key = ${template.sameKey ?? null}`;
   if (same) return same.id;
-  const taken = new Set((await listTemplates(sql, orgId)).map(({ name }) => name.toLowerCase()));
+  const taken = new Set((await listTemplates(sql, caller)).map(({ name }) => name.toLowerCase()));
   let { name } = template;
   for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${template.name} (${number})`;
   notes.push(`Added the Word template ${quote(name)}`);
-  return (await addTemplate(sql, orgId, { ...template, name })).id;
+  return (await addTemplate(sql, caller, { ...template, name })).id;
 }
 
 /** The engagement's columns that keep its report as it was, whatever this organization's default is. */
 export async function chooseTemplate(
   sql: Sql,
-  orgId: number,
+  caller: Caller,
   template: ReceivedTemplate | undefined,
   wasStandard: boolean,
   notes: string[],
 ): Promise<{ report_template_id: number | null; standard_template: boolean }> {
   if (template)
-    return { report_template_id: await keepTemplate(sql, orgId, template, notes), standard_template: false };
+    return { report_template_id: await keepTemplate(sql, caller, template, notes), standard_template: false };
   return {
     report_template_id: null,
-    standard_template: wasStandard || Boolean(await findDefaultTemplate(sql, orgId)),
+    standard_template: wasStandard || Boolean(await findDefaultTemplate(sql, caller)),
   };
 }
