@@ -79,5 +79,7 @@ export async function shownOf(client, { id }) {
     ),
   };
   const text = JSON.stringify(shown, (key, value) => (IDS.test(key) ? undefined : value));
-  return JSON.parse(text.replace(/(\(attachment:|\/engagements\/|\/findings\/)\d+/g, '$1N'));
+  return JSON.parse(
+    text.replaceAll(client.server.url, '').replace(/(\(attachment:|\/engagements\/|\/findings\/)\d+/g, '$1N'),
+  );
 }

@@ -7,7 +7,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { tableNames } from '../../../lib/tracker/archive/tables/index.ts';
 import { entriesOf, saved } from '../../backup/archives.ts';
 import { runCli } from '../../cli/parapet-cli.ts';
+import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { scratchFolder, useServer } from '../../support/server.ts';
+import { standInTool } from '../../support/stand-in.ts';
 import {
   allItems,
   expectRefusal,
@@ -20,7 +22,9 @@ import { workIn } from '../../support/triage.ts';
 import { fillEngagement, withStandIns } from '../../support/world.ts';
 import { exported, richEngagement, shownOf } from './engagement.ts';
 
-const here = useServer(withStandIns());
+const here = useServer(
+  withStandIns(standInTool({ output: nmapReport(nmapHost({ ports: [nmapPort(22, 'open')] })) }).path),
+);
 const there = useServer({ embedded: true });
 let owner: Awaited<ReturnType<typeof setUpOwner>>;
 let stranger: typeof owner;

@@ -3,7 +3,7 @@ import { findLeftovers } from '../text/leftovers.ts';
 import { isWithin } from '../text/span.ts';
 import { Mentions } from './mentions.ts';
 import type { Passage } from './passages.ts';
-import { keyOf, type Problem } from './problem.ts';
+import type { Problem } from './problem.ts';
 
 export async function leftoverProblems(passages: Passage[]): Promise<Problem[]> {
   const pause = createYielder();
@@ -15,7 +15,7 @@ export async function leftoverProblems(passages: Passage[]): Promise<Problem[]> 
       if (isWithin(secrets, span.start)) continue;
       // The rest of a long placeholder is left to the quote, which masks secrets.
       const word = reading.text.slice(span.start, span.end).replace(/^(\S+ \S+) .*/, '$1 …');
-      mentions.add(`${keyOf(place)} ${word}`, `"${word}" is left in the text`, passage, span);
+      mentions.add(`${place.name} ${word}`, `"${word}" is left in the text`, passage, span);
     }
     await pause();
   }
@@ -26,6 +26,6 @@ export function secretProblems(passages: Passage[]): Problem[] {
   const mentions = new Mentions('secret');
   for (const passage of passages)
     for (const span of passage.secrets)
-      mentions.add(keyOf(passage.place), 'This looks like a key, a token or a password', passage, span);
+      mentions.add(passage.place.name, 'This looks like a key, a token or a password', passage, span);
   return mentions.problems();
 }

@@ -2,7 +2,7 @@ import { Briefcase, Plus, Upload } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { pentestStatuses } from '../../../../tracker/vocabularies.ts';
 import { api } from '../../data/client.ts';
-import { useCanEditShared, useHasFullAccess } from '../../data/session.ts';
+import { useCanEditShared, useHasFullAccess, useHasRole } from '../../data/session.ts';
 import { engagementHref } from '../../navigation/links.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
