@@ -26,6 +26,7 @@ const LEAST_ROLES = [
   [/ \/org\/report-template|\/invitations/, 'admin'],
   [/\{org_id\}\/destruction$/, 'owner'],
   [/\{pentest_id\}\/destruction$/, 'admin'],
+  [/ \/pentests\/(import|\{pentest_id\}\/export)$/, 'admin'],
   [/ \/api-keys/, 'member'],
   [/^GET | \/(session|account)/, 'viewer'],
   [/./, 'member'],
