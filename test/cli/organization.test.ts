@@ -107,6 +107,7 @@ test('custom fields are defined, set, filtered by, renamed and deleted', async (
 test('destroying an engagement takes its code', async () => {
   const { id, code, path } = fixture.pentest;
   expect(await cli(`pentest destroy ${id} --confirm ${code}`)).toMatchObject(refusal(1, /Archive/));
+  await fixture.owner.post(`${path}/findings`, { title: 'Weak ciphers' });
   await fixture.owner.patch(path, { status: 'archived' });
   expect(await cli(`pentest destroy ${id} --confirm ${id}`)).toMatchObject(refusal(2, /code is/));
   expect(await ok(`pentest destroy ${id} --dry-run`)).toMatch(/Findings: +[1-9]/);

@@ -125,6 +125,8 @@ test('a phase is moved on, and an archived engagement offers no change but to it
     'Start a retest',
     'Destroy engagement',
     'Change status',
+    'Restrict',
+    'Assign a member',
   ]);
   await press(page, 'Destroy engagement');
   await page.getByLabel(/Also delete the library write-ups.*Weak ciphers/).check();
