@@ -21,7 +21,9 @@ const ON_EVERY_RUNTIME = only(
   'tracker/files/{files,reveal}',
   'tracker/findings/attachments',
   'tracker/imports/{report-variants,tool-output,vulnerabilities}',
-  'tracker/reports/',
+  'tracker/reports/{evidence,html,pdf-runs,remediation,word}',
+  'tracker/archive/round-trip',
+  'tracker/identity/second-factor',
   'tracker/scans/{launch,tool-runs,worker}',
 );
 

@@ -199,5 +199,5 @@ describe.each([
     }
     expect(wrong).toEqual([]);
     expect(served).toBeGreaterThan(operations.length / 2);
-  }, 60_000);
+  });
 });

@@ -5,6 +5,7 @@ import { recordChange } from '../audit/record.ts';
 import { pentestChanges } from '../engagements/schemas.ts';
 import { operation } from '../operations/definition.ts';
 import { pentestSchema } from '../operations/pentest.ts';
+import { requireOriginalInSight } from '../reports/issuing/service.ts';
 import { exportReply } from './export/reply.ts';
 import { ARCHIVE_TYPE, archivesOf } from './format.ts';
 import { receiveArchive } from './import/receive.ts';
@@ -25,7 +26,9 @@ export const archiveOperations = [
       allow_missing_files: flag().optional().describe('Exports it although the file store has lost some'),
     }),
     download: ARCHIVE_TYPE,
-    prepare({ db, host, caller, pentest, query, request, peer }) {
+    async prepare({ db, host, caller, pentest, query, request, peer }) {
+      const issued = await db`select from tracker_reports where pentest_id = ${pentest.id} limit 1`;
+      if (issued.length > 0) await requireOriginalInSight(db, caller, pentest);
       // It changes nothing, but it takes everything away, so it is logged as a change is.
       const onRead = (): Promise<void> =>
         transaction(db, (sql) =>

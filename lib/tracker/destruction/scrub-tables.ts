@@ -1,8 +1,8 @@
 import { isDatabaseBusy } from '../../db/errors.ts';
-import { describeTable, rewriteTable } from '../../db/rewrite.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { DatabaseFiles } from '../../platform/database-files.ts';
 import type { Db, Sql } from '../../platform/db.ts';
+import { describeTable, rewriteTable } from './rewrite.ts';
 
 /** A rewrite locks its table. A PostgreSQL server is shared, so larger tables are left to its operator. */
 const MAX_SHARED_TABLE_BYTES = 512 * 1024 * 1024;

@@ -1,10 +1,10 @@
 // Erases what deleting leaves in storage. Each step is noted in the record, so it can stop and go on anywhere.
 import { within } from '../../core/deadline.ts';
-import { isStillVisible, rewriteStatistics } from '../../db/rewrite.ts';
 import type { DatabaseFiles } from '../../platform/database-files.ts';
 import type { Db } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { sweepLooseFiles } from '../files/lifecycle.ts';
+import { isStillVisible, rewriteStatistics } from './rewrite.ts';
 import { BUSY_TABLE, scrubTable, trackerTables } from './scrub-tables.ts';
 
 const SWEEP_WAIT_MS = 20_000;

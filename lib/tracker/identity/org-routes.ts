@@ -58,7 +58,7 @@ export const orgOperations = [
   }),
   operation({
     route: 'POST /orgs/{org_id}/members',
-    summary: 'Create a user with a first password, as a member',
+    summary: 'Create a user with a password, as a member',
     role: 'admin',
     body: memberInput,
     reply: orgMemberSchema,

@@ -1,10 +1,10 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
-import { forgetWrongCodes } from '../../sign-in/code-throttle.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { checkPassword, forgetFailures, throttleKey } from '../../sign-in/throttle.ts';
 import type { Caller } from '../operations/caller.ts';
+import { forgetWrongCodes } from './code-throttle.ts';
 import type { PasswordInput } from './schemas.ts';
 import { findUser, foldUsername, type StoredUser } from './users.ts';
 

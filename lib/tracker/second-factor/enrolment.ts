@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { forgetWrongCodes } from '../../sign-in/code-throttle.ts';
+import { forgetWrongCodes } from '../identity/code-throttle.ts';
 import type { Caller } from '../operations/caller.ts';
 import { checkFirstCode, lockFactor, notEnrolled } from './codes.ts';
 import { deleteRecoveryCodes, replaceRecoveryCodes } from './recovery-codes.ts';

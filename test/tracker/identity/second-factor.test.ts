@@ -213,6 +213,7 @@ describe('an organization that requires it', () => {
       'GET /orgs',
       `POST ${FACTOR}`,
       `POST ${FACTOR}/confirm`,
+      'POST /session/invitation',
       'POST /session/org',
     ]);
     expect((await attemptSignIn(server, 'kim')).body.must_enrol).toBe(true);

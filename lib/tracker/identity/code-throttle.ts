@@ -1,7 +1,7 @@
 // A code has six digits, so guesses are counted for the user, wherever they come from, and the wait grows.
 // Only someone who has passed the first step can guess, so a stranger cannot lock the user out.
-import { Refusal } from '../core/refusal.ts';
-import type { Sql } from '../platform/db.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Sql } from '../../platform/db.ts';
 
 const MAX_FAILURES = 10;
 const FIRST_WAIT_SECONDS = 300;

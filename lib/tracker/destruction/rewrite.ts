@@ -1,5 +1,5 @@
 // A deleted row stays in its table's files, indexes and statistics until those are written anew.
-import type { Db, Sql } from '../platform/db.ts';
+import type { Db, Sql } from '../../platform/db.ts';
 
 /** Later queries queue behind a statement that waits for a table, so it soon gives up. */
 const LOCK_WAIT_MS = 300;
