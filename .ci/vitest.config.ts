@@ -41,6 +41,8 @@ export default defineConfig(
         'runtimes/{account-commands,banner,serve}',
         'taxii/migrations/{check,indexes}',
         'taxii/tlp/property',
+        'tracker/{access-hidden,archive/refusals,archive/round-trip,fields/fields}',
+        'tracker/{reports/checks,reports/masking,scope/exclusions,single-sign-on/flow}',
         'tracker/files/failing-store',
         'tracker/findings/any-order',
         'tracker/imports/undo',

@@ -4,7 +4,7 @@ import type { Host } from '../../platform/host.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { checkPassword, forgetFailures, throttleKey } from '../../sign-in/throttle.ts';
 import type { Caller } from '../operations/caller.ts';
-import { forgetWrongCodes } from './code-throttle.ts';
+import { forgetWrongCodes } from '../second-factor/code-throttle.ts';
 import type { PasswordInput } from './schemas.ts';
 import { findUser, foldUsername, type StoredUser } from './users.ts';
 

@@ -2,7 +2,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { countWrongCode, forgetWrongCodes, requireGuessAllowed } from '../identity/code-throttle.ts';
+import { countWrongCode, forgetWrongCodes, requireGuessAllowed } from './code-throttle.ts';
 import { spendRecoveryCode } from './recovery-codes.ts';
 import { stepOf } from './totp.ts';
 

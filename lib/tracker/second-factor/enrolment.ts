@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/refusal.ts';
 import type { Db, Sql } from '../../platform/db.ts';
-import { forgetWrongCodes } from '../identity/code-throttle.ts';
 import type { Caller } from '../operations/caller.ts';
+import { forgetWrongCodes } from './code-throttle.ts';
 import { checkFirstCode, lockFactor, notEnrolled } from './codes.ts';
 import { deleteRecoveryCodes, replaceRecoveryCodes } from './recovery-codes.ts';
 import type { Offer } from './schemas.ts';
