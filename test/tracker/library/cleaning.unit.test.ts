@@ -4,7 +4,7 @@ import { KnownHosts } from '../../../lib/tracker/library/cleaning/known-hosts.ts
 import { ClientNames } from '../../../lib/tracker/library/cleaning/names.ts';
 import { cleanText } from '../../../lib/tracker/library/cleaning/text.ts';
 
-function clean(text, client = 'Société Globex Bank Ltd', code = 'WEB') {
+function clean(text, client = 'Société Globex Bank Ltd', code = 'WEB', name = 'Web application test') {
   const hosts = new KnownHosts();
   for (const host of [
     'zeus',
@@ -17,7 +17,7 @@ function clean(text, client = 'Société Globex Bank Ltd', code = 'WEB') {
   ])
     hosts.add(host, true);
   hosts.addFrom('hera, web.config; Customer portal', true);
-  const names = new ClientNames({ client, code, name: 'Web application test' }, []);
+  const names = new ClientNames({ client, code, name }, []);
   return cleanText(text, { hosts, names, versions: new Set() }, new Set());
 }
 
@@ -78,6 +78,7 @@ test.each([
   ['Müller & Søn', 'Mueller, MULLER, Mu\u0308ller', '[client], [client], [client]'],
   ['Target Corp', 'the target of Target Corp', 'the target of [client]'],
   ['First National Bank', 'first, First National Bank', 'first, [client]'],
+  ['Zorblax Savings Bank', 'Savings at Zorblax', 'Savings at [client]'],
   ['ING Bank', 'ING is test-ing', '[client] is test-ing'],
   ['Apache Corporation', 'Apache at https://apache.org/', '[client] at https://apache.org/'],
   ['山田商事', '山田商事の', '[client]の'],
@@ -88,6 +89,27 @@ test.each([
 
 test('a code that is no ordinary word is replaced', () => {
   expect(clean('PILOT has a pilot', '', 'PILOT').text).toBe('[engagement] has a pilot');
+});
+
+test.each([
+  [
+    'nightjar',
+    'PT',
+    'In nightjar, NIGHTJAR and nightjar-admin',
+    'In [engagement], [engagement] and [engagement]-admin',
+  ],
+  ['Nightjar', 'NIGHTJAR', 'nightjar', '[engagement]'],
+  ['Project Nightjar 2026 (retest)', 'PT', 'the nightjar project', 'the [engagement] project'],
+  ['Operation Red Kite', 'PT', 'red kite, a kite', '[engagement], a kite'],
+  [
+    'Q3 retest',
+    'PILOT',
+    'a pilot, pilot_admin, /srv/pilot',
+    'a pilot, [engagement]_admin, /srv/[engagement]',
+  ],
+  ['Project web', 'ING', 'the web, test-ing', 'the web, test-ing'],
+])('the engagement %s with the code %s', (name, code, text, cleaned) => {
+  expect(clean(text, '', code, name).text).toBe(cleaned);
 });
 
 test("the panel's marks follow an edit and an undo", () => {

@@ -14,12 +14,17 @@ import { isOrdinary } from './ordinary-words.ts';
 interface Name {
   placeholder: '[client]' | '[engagement]';
   needsCapital: boolean;
+  /** Or as a part of an identifier or a path, as in `pilot_admin`. */
+  countsJoined?: boolean;
 }
 
 const MAX_WORDS = 20;
 const SHORTEST_WORD = 4;
 /** A shorter word turns up inside others, as "chase" does in "purchase". */
 const SHORTEST_INSIDE = 6;
+/** What people write around an engagement's own name. */
+const AROUND_NAME = /^(?:project|operation|codename|retest|[qh]?\d+)$/;
+const JOINER = /[-_/\\]/;
 const DIGRAPHS: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue', ø: 'oe', å: 'aa' };
 
 /** "Müller" is also written "Mueller". */
@@ -39,6 +44,15 @@ function indexInside(written: string, word: string, key: string): number {
   return begins && ends ? at : -1;
 }
 
+function keysOf(title: string): string[] {
+  return wordsOf(title).map(({ key }) => key);
+}
+
+function isMeant(text: string, { start, end }: Word, { needsCapital, countsJoined = false }: Name): boolean {
+  if (!needsCapital || !/\p{Ll}/u.test(text.charAt(start))) return true;
+  return countsJoined && JOINER.test(text.charAt(start - 1) + text.charAt(end));
+}
+
 /** Finds the client's name and its distinctive words, and the engagement's name, code and refs. */
 export class ClientNames {
   readonly #finder = new NameFinder<Name>([], []);
@@ -46,14 +60,26 @@ export class ClientNames {
   readonly #refs: RegExp;
 
   constructor({ client, name, code }: Pick<Pentest, 'client' | 'name' | 'code'>, oldCodes: string[]) {
-    for (const title of [name, code]) {
-      const keys = wordsOf(title).map(({ key }) => key);
-      const needsCapital = keys.length === 1 && /^(?=.*[aeiouy])\D+$/.test(keys.join(''));
-      if (!keys.every(isOrdinary)) this.#finder.include(title, { placeholder: '[engagement]', needsCapital });
-    }
+    // The name comes last, so that its rule holds where the code is the same word.
+    this.#addEngagement(keysOf(code), true);
+    this.#addEngagement(keysOf(name), false);
+    this.#addEngagement(
+      keysOf(name).filter((key) => !AROUND_NAME.test(key)),
+      false,
+    );
     for (const spelling of spellingsOf(client ?? '')) this.#addClient(spelling);
     const codes = [code, ...oldCodes].map((each) => each.replace(/[^\p{L}\p{N}]+/gu, '[^\\p{L}\\p{N}]{0,3}'));
     this.#refs = new RegExp(String.raw`(?<![\p{Lu}\p{Ll}])(?:${codes.join('|')})\\?\p{Pd}\d{3,}`, 'giu');
+  }
+
+  /** A code is written in capitals, and a name in any case. */
+  #addEngagement(keys: string[], isCode: boolean): void {
+    if (keys.every(isOrdinary)) return;
+    const title = keys.join(' ');
+    const mayBeWord = keys.length === 1 && /^(?=.*[aeiouy])\D+$/.test(title);
+    const isShort = title.length < SHORTEST_WORD;
+    const needsCapital = mayBeWord && (isCode || isShort);
+    this.#finder.include(title, { placeholder: '[engagement]', needsCapital, countsJoined: !isShort });
   }
 
   #addClient(name: string): void {
@@ -91,7 +117,7 @@ export class ClientNames {
     const words = wordsOf(text);
     const whole = this.#finder
       .among(words)
-      .filter(({ owner, start }) => !(owner.needsCapital && /\p{Ll}/u.test(text.charAt(start))))
+      .filter((found) => isMeant(text, found, found.owner))
       .map(({ owner, start, end }) => ({ start, end, placeholder: owner.placeholder }));
     return [
       ...spansOf(text, this.#refs).map((span) => ({ ...span, placeholder: '[finding]' })),
