@@ -76,7 +76,7 @@ describe('access', () => {
     await expectRefusal(
       owner.send('DELETE', `${pentest.path}/members/${tom.id}`),
       404,
-      /Member \d+ was not found/,
+      /not a member of this engagement/,
     );
     await expectRefusal(repeat(), 404, /Engagement \d+ was not found/);
     for (const client of [tom, key, agent])

@@ -25,6 +25,11 @@ test('every wording is a whole sentence without names or details, also as a prop
 test.each([
   ['DELETE /orgs/{org_id}/members/{user_id}', {}, 'removed a member'],
   [
+    'POST /orgs/{org_id}/invitations',
+    { id: 2, role: 'viewer', access: 'assigned' },
+    'made the invitation 2 to join as viewer, for assigned engagements only',
+  ],
+  [
     'DELETE /assets/{asset_id}/aliases/{alias_id}',
     { value: 'a.test' },
     'detached the alias a.test from an asset',

@@ -1,7 +1,6 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
-import { found } from '../operations/resources.ts';
 import { assignUser } from './assign.ts';
 import type { Assignment, AssignmentChanges, AssignmentInput, AssignmentQuery } from './schemas.ts';
 
@@ -13,9 +12,16 @@ function assignmentRows(sql: Sql, pentestId: number): Fragment {
     join tracker_users u on u.id = user_id where pentest_id = ${pentestId}) a`;
 }
 
+function notAssigned(): Refusal {
+  return new Refusal('not_found', 'That person is not a member of this engagement');
+}
+
 async function getAssignment(sql: Sql, pentestId: number, userId: number): Promise<Assignment> {
-  const rows = await sql<Assignment[]>`select * from ${assignmentRows(sql, pentestId)} where id = ${userId}`;
-  return found(rows, 'user', userId);
+  const [assignment] = await sql<
+    Assignment[]
+  >`select * from ${assignmentRows(sql, pentestId)} where id = ${userId}`;
+  if (!assignment) throw notAssigned();
+  return assignment;
 }
 
 export function listAssignments(
@@ -58,7 +64,7 @@ export async function changeAssignment(
 }
 
 export async function removeAssignment(sql: Sql, pentestId: number, userId: number): Promise<void> {
-  const rows = await sql`
-    delete from tracker_pentest_members where pentest_id = ${pentestId} and user_id = ${userId} returning user_id`;
-  found(rows, 'user', userId);
+  const { count } = await sql`
+    delete from tracker_pentest_members where pentest_id = ${pentestId} and user_id = ${userId}`;
+  if (count === 0) throw notAssigned();
 }

@@ -71,7 +71,8 @@ export const wordings: Record<string, Wording> = {
       : 'changed the role of {user}[ to {.role}]',
   'DELETE /orgs/{org_id}/members/{user_id}': ({ onSelf }) =>
     onSelf ? 'left the organization' : 'removed {user}',
-  'POST /orgs/{org_id}/invitations': 'made {invitation}[ to join as {.role}]',
+  'POST /orgs/{org_id}/invitations': ({ details }) =>
+    `made {invitation}[ to join as {.role}]${details.access === 'assigned' ? ', for assigned engagements only' : ''}`,
   'DELETE /orgs/{org_id}/invitations/{invitation_id}': 'revoked {invitation}',
   'accept an invitation': 'accepted {invitation}[ from {.from}][ and joined as {.role}]',
   'POST /invitations/accept': 'created their account and signed in',

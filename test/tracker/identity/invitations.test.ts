@@ -53,7 +53,7 @@ describe('accepting', () => {
     await expectRefusal(accept(made, 'second'), 404, ENDED);
     const { items } = await orgs.crew.owner.get('/audit?sort=created_at');
     expect(items.map(({ sentence }) => sentence).slice(-4)).toEqual([
-      `olive made the invitation ${made.id} to join as viewer`,
+      `olive made the invitation ${made.id} to join as viewer, for assigned engagements only`,
       `tom accepted the invitation ${made.id} from olive and joined as viewer`,
       'tom created their account and signed in',
       'tom signed in',
