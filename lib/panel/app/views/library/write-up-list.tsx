@@ -2,12 +2,14 @@ import { Library } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { severities } from '../../../../tracker/findings/severity.ts';
 import { api } from '../../data/client.ts';
+import { useCanEditShared } from '../../data/session.ts';
 import { Empty } from '../../ui/feedback.tsx';
 import { List } from '../../ui/list.tsx';
 import { Time, Word } from '../../ui/status.tsx';
 import { customFilter } from '../fields/filter.tsx';
 
 export function WriteUpList({ hrefFor }: { hrefFor(id: number): string }): JSX.Element {
+  const canSave = useCanEditShared();
   return (
     <List
       label="Write-ups"
@@ -39,7 +41,9 @@ export function WriteUpList({ hrefFor }: { hrefFor(id: number): string }): JSX.E
       ]}
       empty={
         <Empty icon={Library} title="No write-ups yet">
-          Choose “Save to library” on a finding to use its text again.
+          {canSave
+            ? 'Choose “Save to library” on a finding to use its text again.'
+            : 'Write-ups that your colleagues save appear here.'}
         </Empty>
       }
     />
