@@ -30,7 +30,11 @@ function parapet(...args) {
 
 test('the first owner sets the server up and links their account, which they cannot unlink', async () => {
   owner = await setUpWithToken(server);
+  // Until then they cannot sign in again, so their password is what lets them set up a second factor.
+  expect((await owner.get('/account/second-factor')).needs_password).toBe(true);
+  await owner.post('/account/second-factor', { password: PASSWORD });
   expect((await link(owner, 'olive-1')).status).toBe(200);
+  expect((await owner.get('/account/second-factor')).needs_password).toBe(false);
   expect((await signOn('olive-1')).body.role).toBe('owner');
   await expectRefusal(owner.send('DELETE', '/account/identity'), 409, /switched off/);
 });

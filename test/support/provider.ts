@@ -18,10 +18,12 @@ function newKey() {
 
 /**
  * A real OpenID provider on loopback, which knows anyone by the subject that they type. `people` holds further
- * claims by subject, and a handler in `faults` answers in place of the provider at that path.
+ * claims by subject, and `profiles` those that only UserInfo gives. A handler in `faults` answers in place of
+ * the provider at that path.
  */
 export async function startProvider(redirectUrl: string, hostname = '127.0.0.1') {
   const people = {};
+  const profiles = {};
   const faults = {};
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, issuer);
@@ -46,7 +48,10 @@ export async function startProvider(redirectUrl: string, hostname = '127.0.0.1')
       claims: { profile: ['name', 'preferred_username'], email: ['email', 'email_verified'] },
       conformIdTokenClaims: false,
       ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
-      findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),
+      findAccount: (_context, sub) => ({
+        accountId: sub,
+        claims: (use) => ({ sub, ...people[sub], ...(use === 'userinfo' && profiles[sub]) }),
+      }),
       async loadExistingGrant({ oidc }) {
         const grant = new oidc.provider.Grant({ clientId: 'parapet', accountId: oidc.session.accountId });
         grant.addOIDCScope('openid profile email');
@@ -59,6 +64,7 @@ export async function startProvider(redirectUrl: string, hostname = '127.0.0.1')
   return {
     issuer,
     people,
+    profiles,
     faults,
     settings: { issuer, client_id: 'parapet', client_secret: CLIENT_SECRET, name: 'Acme ID' },
     rotateKeys() {

@@ -28,10 +28,13 @@ async function statusOf(
   { user }: Caller,
   { settings }: Pick<TrackerHost, 'settings'>,
 ): Promise<SecondFactorStatus> {
+  const issuer = settings.oidc.issuer ? new URL(settings.oidc.issuer).href : null;
+  // With passwords off, someone who is not linked yet cannot sign in again, so the password is their only proof.
   const [status] = await sql<[SecondFactorStatus]>`
     select totp_secret is not null as enabled,
       (select count(*)::int from tracker_recovery_codes where user_id = u.id) as recovery_codes_left,
-      password_hash is not null and ${settings.password_sign_in} as needs_password
+      password_hash is not null and (${settings.password_sign_in} or not exists (
+        select from tracker_user_identities where user_id = u.id and issuer = ${issuer})) as needs_password
     from tracker_users u where id = ${user.id}`;
   return status;
 }

@@ -24,7 +24,7 @@ export async function getAccount(sql: Sql, settings: Settings, user: User): Prom
 /** The row stays locked, so that an unlinking either comes first or ends the session that follows. */
 export async function userOf(sql: Sql, { issuer, subject, label }: Identity): Promise<User | undefined> {
   const [user] = await sql<User[]>`
-    update tracker_user_identities i set label = ${label} from tracker_users u
+    update tracker_user_identities i set label = coalesce(${label}, i.label) from tracker_users u
     where issuer = ${issuer} and subject = ${subject} and u.id = i.user_id returning u.id, u.username`;
   return user;
 }

@@ -27,7 +27,10 @@ export async function invitedUser(
   const known = await userOf(sql, person);
   if (known) return known;
   if (chosenName && (await findUser(sql, chosenName)))
-    throw new Refusal('conflict', `The username ${quote(chosenName)} is taken; choose another`);
+    throw new Refusal(
+      'conflict',
+      `The username ${quote(chosenName)} is taken. If it is yours, sign in to that account and open the invitation again. Otherwise choose another`,
+    );
   const user = await createUser(sql, chosenName ?? (await freeUsername(sql, person.suggestedName)), null);
   await link(sql, user, person);
   return user;

@@ -92,6 +92,24 @@ export async function authorizationUrl(
   }
 }
 
+/** A provider may keep names out of the ID token. They only label a person, so a sign-in goes on without. */
+async function profileOf(
+  { settings, logger }: ProviderHost,
+  server: oauth.AuthorizationServer,
+  accessToken: string,
+  subject: string,
+): Promise<Record<string, unknown>> {
+  if (!server.userinfo_endpoint) return {};
+  const { client } = requireProvider(settings);
+  try {
+    const reply = await oauth.userInfoRequest(server, client, accessToken, callOptions(settings));
+    return await oauth.processUserInfoResponse(server, client, subject, reply);
+  } catch (error) {
+    logger.warn('the identity provider gave no profile', { reason: messageOf(error) });
+    return {};
+  }
+}
+
 /** Trades the code in the provider's `response` for an ID token, and checks that token and its signature. */
 export async function identify(
   host: ProviderHost,
@@ -119,7 +137,10 @@ export async function identify(
       requireIdToken: true,
     });
     await oauth.validateApplicationLevelSignature(server, reply, options);
-    return personIn(issuer, oauth.getValidatedIdTokenClaims(tokens) ?? {});
+    const person = personIn(issuer, oauth.getValidatedIdTokenClaims(tokens) ?? {});
+    if (person.label) return person;
+    const profile = await profileOf(host, server, tokens.access_token, person.subject);
+    return personIn(issuer, { ...profile, sub: person.subject });
   } catch (error) {
     throw failure(host, error);
   }

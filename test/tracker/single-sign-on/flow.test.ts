@@ -153,7 +153,7 @@ describe('an invitation', () => {
   test('makes a user with a free name and no password, who cannot unlink', async () => {
     provider.people.namesake = provider.people['olive-1'];
     const token = await invite({ role: 'viewer' });
-    await expectRefusal(join('namesake', { token, username: 'OLIVE' }), 409, /is taken/);
+    await expectRefusal(join('namesake', { token, username: 'OLIVE' }), 409, /is taken.*If it is yours/);
     const { browser, body } = await join('namesake', { token });
     expect(body).toMatchObject({ user: { username: 'olive2' }, role: 'viewer' });
     await expectRefusal(join('latecomer', { token }), 404, /invitation/);
@@ -165,6 +165,19 @@ describe('an invitation', () => {
     expect((await join('namesake', { token: await invite(), username: 'unused' })).body.user).toEqual(
       body.user,
     );
+  });
+
+  test("takes the name from UserInfo where the ID token has none, but never another person's", async () => {
+    provider.profiles['carl-1'] = { preferred_username: 'carl', email: 'carl@firm.example' };
+    const { browser, body } = await join('carl-1', { token: await invite() });
+    expect(body.user.username).toBe('carl');
+    expect((await browser.get('/account/identity')).linked.label).toBe('carl@firm.example');
+
+    for (const fault of [json({ sub: 'olive-1', name: 'Olive' }), (response) => response.destroy()]) {
+      provider.faults['/me'] = fault;
+      expect((await signOn('carl-1')).body.user).toEqual(body.user);
+      expect((await browser.get('/account/identity')).linked.label).toBe('carl@firm.example');
+    }
   });
 
   test('is kept when the person is a member already', async () => {

@@ -79,6 +79,8 @@ test('a namesake is refused, outlasts a failing provider, and joins by invitatio
 
   const { browser: owner } = await signOn('olive-1');
   const invited = await browser.open((await owner.post('/orgs/1/invitations', {})).url.split('#')[1]);
+  await invited.getByText('ask the operator to link it first').waitFor();
+  expect(await invited.getByRole('button').allInnerTexts()).toEqual(['Join with Acme ID']);
   await press(invited, 'Join with Acme ID');
   await answer(invited, 'namesake');
   await invited.getByText('olive2').waitFor();

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../data/client.ts';
-import { signOn } from '../data/sign-on.ts';
+import { passwordsAreOn, signOn } from '../data/sign-on.ts';
 import { forgetTypedText } from '../data/typed-text.ts';
 import { navigate } from '../navigation/location.ts';
 import { fieldError } from '../ui/failure-text.ts';
@@ -93,6 +93,10 @@ export function ProviderForm({ token, provider }: Props & { provider: string }):
         autocapitalize="off"
         hint="Only for a new account. Leave it empty to take your name from the provider."
       />
+      <p class="muted">
+        If you have an account here that is not linked to {provider}, this makes a second one. To keep yours,{' '}
+        {passwordsAreOn() ? 'sign in with its password instead.' : 'ask the operator to link it first.'}
+      </p>
     </Form>
   );
 }

@@ -41,7 +41,7 @@ export function Invitation({ token, identity }: Props): JSX.Element | null {
     ['session', identity && `Go on as ${identity.user.username}`],
     ['provider', provider && `Use ${provider}`],
     ['own', passwordsAreOn() && (identity ? 'Use another account' : 'I have an account here')],
-    ['new', passwordsAreOn() && 'Create a new account'],
+    ['new', passwordsAreOn() && (provider ? 'Create an account with a password' : 'Create a new account')],
   ];
   return (
     <SignInLayout title={`Join ${org.name}`}>
