@@ -10,6 +10,9 @@ export const CHECKSUMS = 'SHA256SUMS';
 /** The last entry of an archive that could not be finished. It holds the reason. */
 export const FAILURE = 'FAILED';
 
+/** The archive cannot be used for a reason other than damage, such as its version. */
+export class UnusableArchive extends Error {}
+
 /** Can be read from its start more than once. A `Blob` is one. */
 export interface ArchiveFile {
   stream(): ReadableStream<Uint8Array>;
@@ -106,6 +109,10 @@ export async function* unpackArchive(host: ArchiveHost, archive: ArchiveFile): A
   });
   try {
     for await (const { header, body } of entries) {
+      if (header.type === 'directory')
+        throw new UnusableArchive(
+          'it lists folders, so another program has packed it. Use the file as Parapet wrote it, or pack only the files in SHA256SUMS, in that order, and then SHA256SUMS',
+        );
       if (header.type !== 'file') throw new Error('an entry is not a plain file');
       yield { name: header.name, size: header.size, content: body };
       // Read to its end, because cancelling a body makes the decoder skip whichever entry it has reached.

@@ -11,13 +11,11 @@ import {
   entryText,
   FAILURE,
   hashing,
+  UnusableArchive,
   unpackArchive,
 } from './tar.ts';
 
 const MAX_REASON_BYTES = 64 * 1024;
-
-/** The archive cannot be used for a reason other than damage, such as its version. */
-export class UnusableArchive extends Error {}
 
 export function tooNew(what: string, found: number, known: number): UnusableArchive {
   return new UnusableArchive(

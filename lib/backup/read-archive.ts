@@ -1,6 +1,6 @@
 import { partName } from '../archive/layout.ts';
-import { type ArchiveEntry, entryText } from '../archive/tar.ts';
-import { tooNew, UnusableArchive } from '../archive/verify.ts';
+import { type ArchiveEntry, entryText, UnusableArchive } from '../archive/tar.ts';
+import { tooNew } from '../archive/verify.ts';
 import { quote } from '../core/refusal.ts';
 import {
   type ArchivedTable,

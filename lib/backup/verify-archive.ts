@@ -1,7 +1,7 @@
 import { utf8ToBytes } from '@noble/hashes/utils.js';
 import { FILES, MANIFEST, MISSING, ROWS } from '../archive/layout.ts';
-import { type ArchiveFile, CHECKSUMS, entryText } from '../archive/tar.ts';
-import { causeOfDamage, checkedEntries, isSame, startsAsGzip, UnusableArchive } from '../archive/verify.ts';
+import { type ArchiveFile, CHECKSUMS, entryText, UnusableArchive } from '../archive/tar.ts';
+import { causeOfDamage, checkedEntries, isSame, startsAsGzip } from '../archive/verify.ts';
 import { quote } from '../core/refusal.ts';
 import type { ArchiveHost } from '../platform/archive-host.ts';
 import { type ArchivedTable, fileKeysOf, type Manifest, safeKey } from './format.ts';

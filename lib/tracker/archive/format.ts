@@ -50,5 +50,7 @@ A column such as "finding_id" holds the "id" of a row in that table, and "attach
 in Markdown is the row of "attachments" whose id is 7.
 
 To load it into Parapet, import the .tar.gz file as it is: parapet-cli pentest import FILE
+If only this folder is left, pack it again in the original order:
+(cut -c67- SHA256SUMS; echo SHA256SUMS) | tr '\\n' '\\0' | tar -czf ../engagement.tar.gz --null -T -
 `;
 }

@@ -9,6 +9,7 @@ export const issuedReports: Migration = {
       pentest_id bigint not null references tracker_pentests on delete cascade,
       -- Of the check. Its text is not kept, since that may be a secret or name another client.
       digest text not null,
+      kind text not null,
       reason text not null,
       waived_by text not null,
       waived_at timestamptz not null default now(),

@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
@@ -126,6 +126,46 @@ test('a taken code gets a number, and a clashing field another name', async () =
     409,
     /"KEPT" is taken/,
   );
+});
+
+test('waivers about another client stay behind, and so does a reason that they share', async () => {
+  await newPentest(owner, { name: 'Other', client: 'Globex Bank' });
+  const { path } = await newPentest(owner, { client: 'Initech', executive_summary: 'Globex Bank, TODO' });
+  const checks = await allItems(owner, `${path}/report/checks`);
+  const waive = (kinds, reason) =>
+    owner.post(`${path}/report/waivers`, {
+      digests: checks.filter(({ kind }) => kinds.includes(kind)).map(({ digest }) => digest),
+      reason,
+    });
+  await waive(['other_engagement', 'leftover'], 'Hank Scorpio agreed');
+  await waive(['empty'], 'An interim report');
+  await owner.post(`${path}/reports`, { version: '1', pdf: false });
+
+  const { bytes, entries } = await exported(owner, path);
+  expect(entries.map(([, content]) => content).join()).not.toMatch(/Scorpio|other_engagement/);
+  const arrived = workIn(stranger, await stranger.post('/pentests/import', bytes));
+  const reasons = [
+    ['leftover', 'The reason was left out of the export'],
+    ['empty', 'An interim report'],
+  ];
+  const [{ waivers }] = await arrived.list('reports');
+  expect(waivers.map(({ kind, reason }) => [kind, reason])).toEqual(reasons);
+  expect((await arrived.list('report/checks')).map(({ kind, waiver }) => [kind, waiver.reason])).toEqual(
+    reasons,
+  );
+});
+
+test('packed again, it is refused with the cause unless that was done as its README says', async () => {
+  const parent = scratchFolder();
+  const cwd = join(parent, 'unpacked');
+  mkdirSync(cwd);
+  execFileSync('tar', ['-xzf', saved(archive.bytes)], { cwd });
+  const plain = execFileSync('tar', ['-czf', '-', '.'], { cwd });
+  await expectRefusal(stranger.send('POST', '/pentests/import', plain), 400, /another program has packed it/);
+
+  execSync(readFileSync(join(cwd, 'README.txt'), 'utf8').trimEnd().split('\n').at(-1), { cwd });
+  const { id } = await stranger.post('/pentests/import', readFileSync(join(parent, 'engagement.tar.gz')));
+  expect(filesIn(await exported(stranger, `/pentests/${id}`))).toEqual(filesIn(archive));
 });
 
 test('both are logged, and entries from the archive are marked', async () => {

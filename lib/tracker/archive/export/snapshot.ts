@@ -48,9 +48,9 @@ function selection(name: TableName, pentestId: number): string {
   const columns = Object.keys(row.shape).map(
     (column) => `${expressions[column] ?? `t.${identifier(column)}`} as ${identifier(column)}`,
   );
+  const query = `select ${columns} from tracker_${name} t where ${conditions[name]} and ${only} order by ${order}`;
   // A cursor takes no parameter.
-  const chosen = conditions[name].replaceAll('$1', String(pentestId));
-  return `(select ${columns} from tracker_${name} t where ${chosen} and ${only} order by ${order}) exported`;
+  return `(${query.replaceAll('$1', String(pentestId))}) exported`;
 }
 
 /** A name that unpacks as one file, inside its folder. A long one loses its middle. */

@@ -5,15 +5,10 @@ import {
   type ArchiveFile,
   CHECKSUMS,
   entryText,
+  UnusableArchive,
   webStreamOf,
 } from '../../../archive/tar.ts';
-import {
-  causeOfDamage,
-  checkedEntries,
-  startsAsGzip,
-  tooNew,
-  UnusableArchive,
-} from '../../../archive/verify.ts';
+import { causeOfDamage, checkedEntries, startsAsGzip, tooNew } from '../../../archive/verify.ts';
 import type { Settings } from '../../../config/settings.ts';
 import { quote, Refusal, type SizeLimit, tooLarge } from '../../../core/refusal.ts';
 import { parseJson } from '../../../formats/json/bounds.ts';

@@ -21,7 +21,7 @@ export interface Renumbering {
   fileKey(path: string): string;
 }
 
-/** How one table is written to an archive, and read from it. SQL calls its row `t`. */
+/** How one table is written to an archive, and read from it. SQL calls its row `t`, and the engagement's id `$1`. */
 export interface Table<Schema extends z.ZodObject = z.ZodObject> {
   /** The stored format. A column that is added later needs a default. */
   row: Schema;

@@ -3,9 +3,8 @@ import { line } from '../../../formats/input/fields.ts';
 import { type Entry, sentenceOf } from '../../audit/sentence.ts';
 import { pentestChanges } from '../../engagements/schemas.ts';
 import { fieldInput, fieldName } from '../../fields/schemas.ts';
-import { issuedReportSchema } from '../../reports/issuing/schemas.ts';
-import { fieldHolders, issuedFormats, phaseStatuses } from '../../vocabularies.ts';
-import { author, counter, file, id, instant, label, prose, sha256, size, table } from './definition.ts';
+import { fieldHolders, phaseStatuses } from '../../vocabularies.ts';
+import { author, counter, file, id, instant, label, prose, size, table } from './definition.ts';
 import { fieldValues, withFields } from './texts.ts';
 
 const { label: fieldLabel, type, choices, required, in_report } = fieldInput.required().shape;
@@ -65,35 +64,6 @@ export const phases = table({
     status: z.enum(phaseStatuses),
     notes: prose.nullable(),
   }),
-});
-
-export const report_waivers = table({
-  row: z.strictObject({ id, digest: label, reason: label, waived_by: label, waived_at: instant }),
-});
-
-export const reports = table({
-  row: z.strictObject({
-    id,
-    version: line(64),
-    issued_by: label,
-    issued_at: instant,
-    waivers: z.array(issuedReportSchema.shape.waivers.element.extend({ waived_at: instant })),
-  }),
-});
-
-export const report_files = table({
-  row: z.strictObject({
-    report_id: id,
-    format: z.enum(issuedFormats),
-    name: label,
-    content_type: label,
-    size,
-    sha256,
-    file,
-  }),
-  order: 'report_id, format',
-  file: `array['reports', (select id || '-' || version from tracker_reports where id = t.report_id), name]`,
-  links: { report_id: 'reports' },
 });
 
 /** An entry tells what happened on another server, so its path and details keep that server's ids. */

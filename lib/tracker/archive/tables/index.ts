@@ -4,6 +4,7 @@ import * as engagement from './engagement.ts';
 import * as findings from './findings.ts';
 import * as history from './history.ts';
 import * as inventory from './inventory.ts';
+import * as reports from './reports.ts';
 import * as scans from './scans.ts';
 
 export type TableName = EngagementTable | 'custom_fields' | 'report_templates';
@@ -14,6 +15,7 @@ export const tables: Record<TableName, Table> = {
   ...inventory,
   ...findings,
   ...history,
+  ...reports,
 };
 
 /** In the order of the archive. */

@@ -28,7 +28,7 @@ function keptReason(reason: string, problems: Problems): string {
   return withoutSecrets(kept, others).text;
 }
 
-/** Only a check that the caller can see now is waived, and only its digest is kept. An earlier waiver stays. */
+/** Only a check that the caller can see now is waived, and only its digest and kind are kept. An earlier waiver stays. */
 export async function waive(
   sql: Sql,
   pentestId: number,
@@ -42,9 +42,11 @@ export async function waive(
       'conflict',
       `The report has no check ${quote(unknown)}, so nothing was waived. Its text may have changed; read the checks again`,
     );
+  const kinds = digests.map((digest) => problems.get(digest)?.kind as string);
   const { count } = await sql`
-    insert into tracker_report_waivers (pentest_id, digest, reason, waived_by)
-    select ${pentestId}, digest, ${keptReason(reason, problems)}, ${username} from unnest(${digests}::text[]) as digest
+    insert into tracker_report_waivers (pentest_id, digest, kind, reason, waived_by)
+    select ${pentestId}, digest, kind, ${keptReason(reason, problems)}, ${username}
+    from unnest(${digests}::text[], ${kinds}::text[]) as checks (digest, kind)
     on conflict do nothing`;
   return { updated: count };
 }
