@@ -150,7 +150,7 @@ export const operatorCommands: Command[] = [
   {
     name: 'claim-store',
     summary: 'Give the file store to this database, which replaces the one that had it',
-    options: LOCAL_OPTIONS,
+    options: { ...LOCAL_OPTIONS, '--force': 'Take it although this database does not know its files' },
     run: async (input) => (await import('./store-owner.ts')).claimStore(input),
   },
 ];

@@ -47,6 +47,12 @@ describe.runIf(hasPostgres)('on PostgreSQL', () => {
     await expectRefused(serve(stranger), /belongs to another database \("\w+"\)\. .*its own --data-dir/);
     const saving = runProgram(['backup', join(scratchFolder(), 'b.tar.gz'), ...flagsOf(stranger)]);
     await expectRefused(saving, /belongs to another database/);
+    const mark = readFileSync(markIn(place.dataDir), 'utf8');
+    await expectRefused(
+      runProgram(['claim-store', ...flagsOf(stranger)]),
+      /does not know the files.*--force/,
+    );
+    expect(readFileSync(markIn(place.dataDir), 'utf8')).toBe(mark);
 
     const copy = { ...place, databaseUrl: await databaseWith() };
     const [from, to] = [place, copy].map(({ databaseUrl }) => new URL(databaseUrl).pathname.slice(1));
@@ -58,6 +64,7 @@ describe.runIf(hasPostgres)('on PostgreSQL', () => {
     const owner = await signIn(await started(copy), 'olive');
     expect(`${(await owner.send('GET', `${path}/files/download?path=a.txt`)).bytes}`).toBe('proof');
     await expectRefused(serve(place), /belongs to another database/);
+    expect((await runProgram(['claim-store', '--force', ...flagsOf(stranger)])).code).toBe(0);
   });
 
   test("a restore takes the original's store only when told to, and the original then deletes nothing", async () => {

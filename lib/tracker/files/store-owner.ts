@@ -24,7 +24,8 @@ async function requireOwner({ db, embedded }: StoreUser, mark: Mark | 'damaged')
   const kinship = await kinshipOf(db, mark, embedded?.folder);
   if (kinship === 'owner') return;
   const kind = kinship === 'copy' ? ', of which this one is a copy' : '';
-  throw new ForeignStoreError(`the file store belongs to another database (${quote(mark.name)})${kind}`);
+  const name = mark.postgres || mark.folder ? quote(mark.name) : 'an embedded one';
+  throw new ForeignStoreError(`the file store belongs to another database (${name})${kind}`);
 }
 
 /** Refuses a store that another database has claimed. Changes nothing. */
@@ -49,6 +50,11 @@ async function holdsOurFiles({ db, files }: StoreUser): Promise<boolean> {
     }
   }
   return false;
+}
+
+/** Whether the store has files, but none of a sample of this database's. */
+export async function holdsOnlyOthersFiles(user: StoreUser): Promise<boolean> {
+  return Boolean(await user.files.holdsFiles?.()) && !(await holdsOurFiles(user));
 }
 
 /** Made outside the migrations and left out of backups, because a restore claims the store before either. */
@@ -86,7 +92,7 @@ export async function claimFileStore(user: StoreUser): Promise<void> {
       await files.put(OWNER_KEY, await newMark(user));
     return;
   }
-  if (!(await files.holdsFiles?.()) || (await holdsOurFiles(user))) {
+  if (!(await holdsOnlyOthersFiles(user))) {
     const content = await newMark(user);
     await (files.putIfAbsent ? files.putIfAbsent(OWNER_KEY, content) : files.put(OWNER_KEY, content));
     mark = await readMark(files);
