@@ -1,5 +1,5 @@
 import { quote } from '../../lib/core/refusal.ts';
-import type { Counts, Preview } from '../../lib/tracker/destruction/schemas.ts';
+import type { Counts, DestroyQuery, Preview } from '../../lib/tracker/destruction/schemas.ts';
 import { labelledCounts, RECORD_COLUMNS, recordFacts } from '../../lib/tracker/destruction/wording.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -14,18 +14,26 @@ function describeCounts(counts: Counts): string[] {
   return labelled(Object.fromEntries(labelledCounts(counts)));
 }
 
-function describePreview({ counts, retests, write_ups }: Preview): string[] {
-  return [
-    ...describeCounts(counts),
-    ...section(
-      'Retests',
-      retests.map(({ code, status }) => `${code} (${status})`),
-    ),
-    ...section(
-      'Write-ups',
-      write_ups.map(({ id, title }) => `${id} ${title}`),
-    ),
-  ];
+/** The retests and write-ups, under headings that say whether these options take them. */
+function describeCopies(
+  pentestId: number,
+  { retests, write_ups }: Preview,
+  taken: DestroyQuery,
+): { going: string[]; staying: string[] } {
+  const codes = retests.map(({ code, status }) => `${code} (${status})`);
+  const goes = ({ pentest_id }: Preview['write_ups'][number]): boolean | undefined =>
+    taken.write_ups && (taken.retests || pentest_id === pentestId);
+  const titles = (chosen: Preview['write_ups']): string[] => chosen.map(({ id, title }) => `${id} ${title}`);
+  return {
+    going: [
+      ...section('Retests that go too', taken.retests ? codes : []),
+      ...section('Write-ups that go too', titles(write_ups.filter(goes))),
+    ],
+    staying: [
+      ...section('Retests that stay', taken.retests ? [] : codes),
+      ...section('Write-ups that stay', titles(write_ups.filter((writeUp) => !goes(writeUp)))),
+    ],
+  };
 }
 
 /** Returns what was typed, or nothing for a dry run. */
@@ -54,12 +62,18 @@ export const destructionCommands: Command<Workspace>[] = [
       const pentest = await tracker.findPentest(input.operands[0] ?? '');
       const pentest_id = pentest.id;
       const preview = await tracker.call('GET /pentests/{pentest_id}/destruction', { pentest_id });
-      if (!confirmed) return output.result(preview, ...describePreview(preview));
+      const query = { retests: input.flag('retests'), write_ups: input.flag('write-ups') };
+      const gone = [pentest, ...(query.retests ? preview.retests : [])];
+      const { going, staying } = describeCopies(pentest_id, preview, query);
+      if (!confirmed) {
+        output.result(preview, ...describeCounts(preview.counts), ...going, ...staying);
+        const open = gone.filter(({ status }) => status !== 'archived').map(({ code }) => code);
+        if (open.length > 0) output.note(`Archive ${open.join(', ')} first`);
+        return;
+      }
       if (confirmed !== pentest.code)
         throw new UsageError(`That engagement's code is ${quote(pentest.code)}, not ${quote(confirmed)}`);
-      const query = { retests: input.flag('retests'), write_ups: input.flag('write-ups') };
       const reply = await tracker.send('DELETE /pentests/{pentest_id}', { pentest_id, query });
-      const gone = [pentest, ...(query.retests ? preview.retests : [])];
       const login = await readLogin();
       if (login?.url === tracker.http.url && gone.some(({ id }) => id === login.pentest_id))
         await saveLogin({ ...login, pentest_id: undefined });
@@ -67,6 +81,7 @@ export const destructionCommands: Command<Workspace>[] = [
       output.result(
         { ...pentest, destruction_id },
         ...gone.map(({ id, code }) => `Destroyed engagement ${id}, ${code}`),
+        ...staying,
       );
       output.note(`"destruction view ${destruction_id}" shows the record, and what is left`);
     },
@@ -81,7 +96,8 @@ export const destructionCommands: Command<Workspace>[] = [
       const { tracker } = await connect();
       const org_id = (await tracker.call('GET /me')).org.id;
       const preview = await tracker.call('GET /orgs/{org_id}/destruction', { org_id });
-      if (!confirmed) return output.result(preview, ...describeCounts(preview.counts));
+      if (!confirmed)
+        return output.result(preview, `Would destroy ${preview.code}`, ...describeCounts(preview.counts));
       if (confirmed !== preview.code)
         throw new UsageError(`This organization's slug is ${quote(preview.code)}, not ${quote(confirmed)}`);
       const receipt = (await tracker.send('DELETE /orgs/{org_id}', { org_id })).headers.get('Location');

@@ -108,14 +108,25 @@ test('destroying an engagement takes its code', async () => {
   const { id, code, path } = fixture.pentest;
   expect(await cli(`pentest destroy ${id} --confirm ${code}`)).toMatchObject(refusal(1, /Archive/));
   await fixture.owner.post(`${path}/findings`, { title: 'Weak ciphers' });
+  const retest = await fixture.owner.post(`${path}/retest`, { code: 'AGAIN' });
+  const retestPath = `/pentests/${retest.id}`;
+  const found = await fixture.owner.post(`${retestPath}/findings`, { title: 'Open relay' });
+  await fixture.owner.post(`/findings/${found.id}/library`, {});
   await fixture.owner.patch(path, { status: 'archived' });
+  expect(await cli(`pentest destroy ${id} --dry-run --retests --write-ups`)).toMatchObject({
+    stdout: expect.stringMatching(/RETESTS THAT GO TOO\s+AGAIN.*WRITE-UPS THAT GO TOO.*Open relay\n$/s),
+    stderr: 'Archive AGAIN first\n',
+  });
+  await fixture.owner.patch(retestPath, { status: 'archived' });
   expect(await cli(`pentest destroy ${id} --confirm ${id}`)).toMatchObject(refusal(2, /code is/));
-  expect(await ok(`pentest destroy ${id} --dry-run`)).toMatch(/Findings: +[1-9]/);
+  expect(await ok(`pentest destroy ${id} --dry-run --write-ups`)).toMatch(
+    /Findings: +[1-9].*RETESTS THAT STAY\s+AGAIN.*WRITE-UPS THAT STAY\s+\d+ Open relay/s,
+  );
   const { destruction_id } = await json(`pentest destroy ${id} --confirm ${code} --retests --write-ups`);
-  expect(await json('destruction list')).toMatchObject([{ id: destruction_id, code }]);
+  expect(await json('destruction list')).toMatchObject([{ code: 'AGAIN' }, { id: destruction_id, code }]);
   expect(await ok(`destruction view ${destruction_id}`)).toMatch(/Destroyed by: +olive[\s\S]*LEFT/);
   expect(await ok(`destruction download ${destruction_id} -o -`)).toContain(`<td>${code}</td>`);
-  expect(await ok('org destroy --dry-run')).toMatch(/Engagements: +\d/);
+  expect(await ok('org destroy --dry-run')).toMatch(/^Would destroy \S+\nEngagements: +\d/);
   expect(await cli('org destroy --confirm other')).toMatchObject(refusal(2, /slug is/));
   expect((await fixture.owner.send('GET', path)).status).toBe(404);
 });

@@ -60,8 +60,8 @@ export function DestroyDialog({ pentest, onClose }: { pentest: Pentest; onClose(
   return (
     <FormDialog title={title} submit="Destroy" danger onClose={onClose} onSubmit={destroy}>
       <p>
-        Everything in it is erased for good, with its history and keys. A record of that is kept, which you
-        can print for the client.
+        Everything in {pentest.code} is erased for good, with its history and keys. A record of that is kept,
+        which you can print for the client.
       </p>
       <Facts facts={labelledCounts(load.data.counts)} />
       <Offers pentestId={pentest_id} preview={load.data} />
