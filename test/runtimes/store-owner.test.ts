@@ -78,6 +78,10 @@ describe.runIf(hasPostgres)('on PostgreSQL', () => {
     expect((await runProgram([...restore, '--claim-store'])).code).toBe(0);
     await owner.delete(`${path}/files?path=a.txt`);
     await server.program.waitFor(/could not remove unused files yet.*belongs to another database/);
+    await owner.patch(path, { status: 'archived' });
+    await owner.delete(path);
+    const waitingFor = async () => (await owner.get('/destructions')).items[0].waiting_for ?? '';
+    await expect.poll(waitingFor, { timeout: 40_000, interval: 250 }).toMatch(/another database has claimed/);
     expect(filesOf(place)).toHaveLength(1);
     await started(copy);
   });

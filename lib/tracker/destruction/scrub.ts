@@ -4,6 +4,7 @@ import type { DatabaseFiles } from '../../platform/database-files.ts';
 import type { Db } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
 import { sweepLooseFiles } from '../files/lifecycle.ts';
+import { ForeignStoreError } from '../files/store-owner.ts';
 import { isStillVisible, rewriteStatistics } from './rewrite.ts';
 import { BUSY_TABLE, scrubTable, trackerTables } from './scrub-tables.ts';
 
@@ -11,6 +12,7 @@ const SWEEP_WAIT_MS = 20_000;
 
 const OLD_READERS = 'an older transaction, backup or replica that can still read it';
 const FILES = 'a running backup, or a file store that is down or keeps locked versions';
+const FOREIGN_STORE = 'the operator, because another database has claimed the file store';
 const FAULT = "the operator; the server's log has the error";
 
 export interface ScrubHost {
@@ -85,7 +87,8 @@ export async function scrubDestroyed(host: ScrubHost): Promise<void> {
       and not exists (select from tracker_loose_files where key = any(file_keys))`;
 
   const obstacle = database.status === 'fulfilled' ? (database.value ?? OLD_READERS) : FAULT;
-  const reason = db`case when database_scrubbed then ${FILES} else ${obstacle} end`;
+  const isForeign = files.status === 'rejected' && files.reason instanceof ForeignStoreError;
+  const reason = db`case when database_scrubbed then ${isForeign ? FOREIGN_STORE : FILES} else ${obstacle} end`;
   // Only if it differs, since each write moves the row's `xmin`.
   await db`
     update tracker_destructions set waiting_for = ${reason}
