@@ -228,7 +228,13 @@ describe('a restricted engagement', () => {
       (await client.get(`${pentest.path}/report/checks?kind=other_engagement`)).total;
     expect([await mixUps(tom), await mixUps(admin)]).toEqual([0, 2]);
     expect((await issue(tom, pentest)).status).toBe(201);
+    // This makes a check that both see, which is then waived for the same reason.
+    await tom.patch(pentest.path, { executive_summary: 'TODO' });
     expect((await issue(owner, pentest, 'They are our client too')).status).toBe(201);
+    const leftovers = async (client) =>
+      (await client.get(`${pentest.path}/report/checks?kind=leftover`)).items;
+    expect(await leftovers(owner)).toMatchObject([{ waiver: { reason: 'They are our client too' } }]);
+    expect(await leftovers(tom)).toMatchObject([{ waiver: { reason: 'Withheld' } }]);
     const waivers = async (client) => JSON.stringify(await client.get(`${pentest.path}/reports`));
     expect(await waivers(owner)).toContain('our client too');
     expect(await waivers(tom)).not.toMatch(/our client too|other_engagement/);

@@ -191,7 +191,8 @@ export const wordings: Record<string, Wording> = {
   'POST /pentests/{pentest_id}/proposals/bulk': ({ details: { decision } }) =>
     `${decision === 'accept' ? 'accepted' : decision ? 'rejected' : 'decided on'} {proposals}`,
 
-  'POST /pentests/{pentest_id}/report/waivers': 'waived[ {#updated:check}] in the report of {pentest}',
+  'POST /pentests/{pentest_id}/report/waivers': ({ details }) =>
+    `waived ${details.updated === undefined ? 'checks' : '{#updated:check}'} in the report of {pentest}`,
   'DELETE /pentests/{pentest_id}/report/waivers/{waiver_id}': 'withdrew {waiver} in the report of {pentest}',
   'POST /pentests/{pentest_id}/reports': 'issued [version {.version} of ]the report of {pentest}',
 

@@ -45,6 +45,11 @@ export async function hasFullAccess(sql: Sql, { org, user, key }: Caller): Promi
   return rows.length > 0;
 }
 
+export async function seesEveryPentest(sql: Sql, caller: Caller): Promise<boolean> {
+  if (!(await hasFullAccess(sql, caller))) return false;
+  return (await sql`select from ${hiddenPentests(sql, caller)} hidden limit 1`).length === 0;
+}
+
 /** `action` completes "cannot", as in "change a code". */
 export async function requireFullAccess(sql: Sql, caller: Caller, action: string): Promise<void> {
   if (await hasFullAccess(sql, caller)) return;

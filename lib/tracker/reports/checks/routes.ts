@@ -25,7 +25,7 @@ export const reportCheckOperations = [
     async handle(call) {
       const { kind, page, page_size } = call.query;
       const problems = await currentProblems(call);
-      const { standing, waived } = await withWaivers(call.sql, call.pentest.id, problems);
+      const { standing, waived } = await withWaivers(call.sql, call.caller, call.pentest.id, problems);
       const chosen = [...standing, ...waived].filter((check) => kind?.includes(check.kind) ?? true);
       return {
         items: toChecks(chosen.slice((page - 1) * page_size, page * page_size), problems, call.peer.baseUrl),

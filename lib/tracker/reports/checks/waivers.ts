@@ -1,18 +1,35 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { withoutSecrets } from '../../findings/printing/mask.ts';
+import type { Caller } from '../../operations/caller.ts';
+import { seesEveryPentest } from '../../operations/visibility.ts';
 import { findSecrets } from '../text/secrets.ts';
 import type { Problems } from './problem.ts';
 import { secretHider, type Verdict } from './showing.ts';
 
+/** Checks that are waived together share a reason, and that for another engagement may name its client. */
+export function withoutReasonsOf<Waiver extends { reason: string }>(
+  hidden: { reason: string }[],
+  shown: Waiver[],
+): Waiver[] {
+  const reasons = new Set(hidden.map(({ reason }) => reason));
+  return shown.map((waiver) => (reasons.has(waiver.reason) ? { ...waiver, reason: 'Withheld' } : waiver));
+}
+
 export async function withWaivers(
   sql: Sql,
+  caller: Caller,
   pentestId: number,
   problems: Problems,
 ): Promise<{ standing: Verdict[]; waived: Verdict[] }> {
-  const rows = await sql<(NonNullable<Verdict['waiver']> & { digest: string })[]>`
-    select id, digest, reason, waived_by, waived_at from tracker_report_waivers where pentest_id = ${pentestId}`;
-  const waivers = new Map(rows.map(({ digest, ...waiver }) => [digest, waiver]));
+  const rows = await sql<(NonNullable<Verdict['waiver']> & { digest: string; kind: string })[]>`
+    select id, digest, kind, reason, waived_by, waived_at from tracker_report_waivers where pentest_id = ${pentestId}`;
+  const unseen = (await seesEveryPentest(sql, caller))
+    ? []
+    : rows.filter(({ kind, digest }) => kind === 'other_engagement' && !problems.has(digest));
+  const waivers = new Map(
+    withoutReasonsOf(unseen, rows).map(({ digest, kind: _, ...waiver }) => [digest, waiver]),
+  );
   const all = Array.from(problems, ([digest, problem]) => ({
     ...problem,
     digest,

@@ -29,8 +29,11 @@ export interface PreparedReport {
   files: StagedFile[];
 }
 
-async function requireAllWaived({ sql, pentest, peer }: IssueCall, problems: Problems): Promise<Verdict[]> {
-  const { standing, waived } = await withWaivers(sql, pentest.id, problems);
+async function requireAllWaived(
+  { sql, caller, pentest, peer }: IssueCall,
+  problems: Problems,
+): Promise<Verdict[]> {
+  const { standing, waived } = await withWaivers(sql, caller, pentest.id, problems);
   if (standing.length === 0) return waived;
   const checks = toChecks(standing.slice(0, MAX_LISTED), problems, peer.baseUrl);
   const named = checks.slice(0, MAX_NAMED).map(({ place, message }) => `${place}: ${message}`);

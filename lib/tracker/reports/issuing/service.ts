@@ -6,9 +6,10 @@ import type { StoredFile } from '../../files/download.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { type listQuery, type Page, selectPage } from '../../operations/lists.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { hasFullAccess, hiddenPentests, seesPentest } from '../../operations/visibility.ts';
+import { hasFullAccess, seesEveryPentest, seesPentest } from '../../operations/visibility.ts';
 import { issuedFormats } from '../../vocabularies.ts';
 import { placeName, type Verdict } from '../checks/showing.ts';
+import { withoutReasonsOf } from '../checks/waivers.ts';
 import type { StagedFile } from './files.ts';
 import type { IssuedFile, IssuedReport } from './schemas.ts';
 
@@ -32,16 +33,15 @@ export async function listReports(
     where: [sql`pentest_id = ${pentestId}`],
     order: sql`id desc`,
   });
+  if (await seesEveryPentest(sql, caller)) return page;
   const isFull = await hasFullAccess(sql, caller);
-  if (isFull && (await sql`select from ${hiddenPentests(sql, caller)} hidden limit 1`).length === 0)
-    return page;
   // Even without its reason, such a waiver tells that the report names another client, perhaps a hidden one.
-  const items = page.items.map((report) => ({
-    ...report,
-    waivers: report.waivers.filter(
-      ({ kind, waived_by }) => kind !== 'other_engagement' || (isFull && waived_by === caller.user.username),
-    ),
-  }));
+  const isShown = ({ kind, waived_by }: IssuedReport['waivers'][number]): boolean =>
+    kind !== 'other_engagement' || (isFull && waived_by === caller.user.username);
+  const items = page.items.map((report) => {
+    const hidden = report.waivers.filter((waiver) => !isShown(waiver));
+    return { ...report, waivers: withoutReasonsOf(hidden, report.waivers.filter(isShown)) };
+  });
   return { ...page, items };
 }
 
