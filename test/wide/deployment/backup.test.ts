@@ -56,7 +56,7 @@ describe.runIf(hasPostgres)('between the two kinds of database', () => {
     expect(await everythingIn(copy)).toEqual(original);
   });
 
-  test('a restore that is killed in its transaction leaves nothing, and can be run again', async () => {
+  test('a restore that is killed in its transaction leaves no data, and can be run again', async () => {
     const source = await newPlace(await databaseWith(inherited()));
     await runProgram(['migrate', ...flagsOf(source)]);
     const file = await backUp(source);
@@ -80,7 +80,10 @@ describe.runIf(hasPostgres)('between the two kinds of database', () => {
     await program.signal('SIGKILL');
     await holder.end();
 
-    expect(await query(target, `select tablename from pg_tables where schemaname = 'public'`)).toEqual([]);
+    // The id stays, since the second run must know the files that the first one stored as its own.
+    expect(await query(target, `select tablename from pg_tables where schemaname = 'public'`)).toEqual([
+      { tablename: 'parapet_identity' },
+    ]);
     await restore(file, target);
     expect(await everythingIn(target)).toEqual(await everythingIn(source));
   });
