@@ -9,6 +9,7 @@ import { TextField } from '../ui/fields.tsx';
 import { type Entries, Form } from '../ui/form.tsx';
 import { CodeField } from '../views/second-factor/code-field.tsx';
 import { needsCode } from './code-step.tsx';
+import { UsernameField } from './username-field.tsx';
 
 interface Props {
   token: string;
@@ -33,14 +34,7 @@ export function NewAccountForm({ token }: Props): JSX.Element {
   const secret = { type: 'password', required: true, autocomplete: 'new-password' } as const;
   return (
     <Form submit="Create account and join" onSubmit={accept}>
-      <TextField
-        label="Username"
-        name="username"
-        required
-        autofocus
-        autocomplete="username"
-        autocapitalize="off"
-      />
+      <UsernameField />
       <TextField label="Password" name="password" minLength={8} hint="8 characters or more." {...secret} />
       <TextField label="Password again" name="again" {...secret} />
     </Form>
@@ -66,14 +60,7 @@ export function OwnAccountForm({ token }: Props): JSX.Element {
   }
   return (
     <Form submit="Sign in and join" onSubmit={accept}>
-      <TextField
-        label="Username"
-        name="username"
-        required
-        autofocus
-        autocomplete="username"
-        autocapitalize="off"
-      />
+      <UsernameField />
       <TextField label="Password" name="password" type="password" required autocomplete="current-password" />
       {asksCode && <CodeField />}
     </Form>

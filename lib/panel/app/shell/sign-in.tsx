@@ -13,6 +13,7 @@ import { ReceiptNotice } from '../views/destruction/receipt.tsx';
 import { CodeStep, needsCode } from './code-step.tsx';
 import { Logo } from './logo.tsx';
 import { SignOnButton } from './sign-on-button.tsx';
+import { UsernameField } from './username-field.tsx';
 
 interface SignInProps {
   /** The browser's session already waits for a code, as after single sign-on. */
@@ -99,15 +100,7 @@ function SignInForm({ previous, waitsForCode, onEnter }: SignInProps & { previou
         });
       }}
     >
-      <TextField
-        label="Username"
-        name="username"
-        required
-        autofocus
-        autocomplete="username"
-        autocapitalize="off"
-        defaultValue={previous?.user.username}
-      />
+      <UsernameField defaultValue={previous?.user.username} />
       <TextField label="Password" name="password" type="password" required autocomplete="current-password" />
     </Form>
   );
