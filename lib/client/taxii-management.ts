@@ -6,6 +6,7 @@ import type { Permissions } from '../taxii/accounts/permissions.ts';
 import type { ApiRootReply, CollectionReply } from '../taxii/admin/directory-replies.ts';
 import type { AccountImportReply, DataCollectionReply } from '../taxii/admin/replies.ts';
 import type { AuditPage, AuditQuery, CredentialUse, Poll } from '../taxii/audit/replies.ts';
+import type { Feed, FeedChanges, FeedWithRefusals, NewFeed } from '../taxii/feeds/replies.ts';
 import type { SyncReply } from '../taxii/sync/change.ts';
 import type { ApiRootChanges, NewApiRoot } from '../taxii/v2/api-roots.ts';
 import type { Collection, CollectionChanges, NewCollection } from '../taxii/v2/collections.ts';
@@ -65,6 +66,31 @@ export class TaxiiManagementClient {
 
   deleteCollection(id: string): Promise<Collection> {
     return this.#http.call('DELETE', path`/management/collections/${id}`);
+  }
+
+  listFeeds(): Promise<Feed[]> {
+    return this.#http.list('/management/feeds', 'feeds');
+  }
+
+  getFeed(id: number | string): Promise<FeedWithRefusals> {
+    return this.#http.call('GET', path`/management/feeds/${id}`);
+  }
+
+  addFeed(json: NewFeed): Promise<Feed> {
+    return this.#http.call('POST', '/management/feeds', { json });
+  }
+
+  updateFeed(id: number | string, json: FeedChanges & { seen?: Seen }): Promise<Feed> {
+    return this.#http.call('PATCH', path`/management/feeds/${id}`, { json });
+  }
+
+  deleteFeed(id: number | string): Promise<Feed> {
+    return this.#http.call('DELETE', path`/management/feeds/${id}`);
+  }
+
+  /** Answers before the run: it is over once the status is not `running`. A paused feed is a 409. */
+  runFeed(id: number | string, json: { from_start?: boolean } = {}): Promise<Feed> {
+    return this.#http.call('POST', path`/management/feeds/${id}/run`, { json });
   }
 
   listAccounts(): Promise<Account[]> {
