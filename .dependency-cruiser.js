@@ -29,7 +29,7 @@ export default {
     rule(
       'shared-parts-know-no-service',
       'Both services use these.',
-      { path: '^lib/(archive|config|db|formats|http|monitoring|platform|s3|sign-in)/' },
+      { path: '^lib/(archive|config|db|formats|http|monitoring|platform|s3|sign-in|upstream)/' },
       { path: '^lib/(backup|client|matches|panel|taxii|tracker)/' },
     ),
     rule(

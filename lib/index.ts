@@ -27,6 +27,7 @@ export type { Metric } from './monitoring/exposition.ts';
 export { createPanelApp } from './panel/index.ts';
 export type { Compressor } from './platform/compressor.ts';
 export type { Db } from './platform/db.ts';
+export type { Certificates, Fetcher, Get } from './platform/fetcher.ts';
 export { FileKeptError, type FileStore, FileStoreError } from './platform/file-store.ts';
 export type { FolderOpener, ShownEntry } from './platform/folder-opener.ts';
 export type { App, Connection, HostOptions } from './platform/host.ts';

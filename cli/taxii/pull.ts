@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { BundleReader, joinObjects } from '../../lib/client/bundle-reader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { CollectionAddress, ObjectQuery, Taxii2Client } from '../../lib/client/taxii2.ts';
 import { nearest } from '../../lib/config/nearest.ts';
 import { quote } from '../../lib/core/refusal.ts';
+import { BundleReader, joinObjects } from '../../lib/formats/json/bundle-reader.ts';
 import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { endingOf, requireEndingFor } from '../terminal/endings.ts';

@@ -1,7 +1,7 @@
-import { BundleReader } from '../../lib/client/bundle-reader.ts';
 import { type Bundle, surveyBundle } from '../../lib/client/bundle-survey.ts';
 import { type Failure, Uploader } from '../../lib/client/bundle-uploader.ts';
 import type { TaxiiClient } from '../../lib/client/taxii.ts';
+import { BundleReader } from '../../lib/formats/json/bundle-reader.ts';
 import type { Command } from '../terminal/command.ts';
 import { PartialFailure, UsageError } from '../terminal/failure.ts';
 import { canReadTwice, nameOfInput, readText } from '../terminal/files.ts';

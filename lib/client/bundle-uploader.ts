@@ -1,4 +1,4 @@
-import { joinObjects } from './bundle-reader.ts';
+import { joinObjects } from '../formats/json/bundle-reader.ts';
 import type { Bundle } from './bundle-survey.ts';
 import { ApiError } from './http.ts';
 import type { CollectionAddress, Taxii2Client } from './taxii2.ts';

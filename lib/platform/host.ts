@@ -2,6 +2,7 @@ import type { Hono } from 'hono';
 import type { Settings } from '../config/settings.ts';
 import { type Compressor, portableCompressor } from './compressor.ts';
 import type { Db } from './db.ts';
+import { type Fetcher, portableFetcher } from './fetcher.ts';
 import { consoleLogger, type Logger } from './logger.ts';
 import { type PasswordHasher, portableHasher } from './password-hasher.ts';
 
@@ -12,6 +13,7 @@ export interface Host {
   logger: Logger;
   hasher: PasswordHasher;
   compressor: Compressor;
+  fetcher: Fetcher;
   /** While this returns true, the readiness routes answer 503. */
   isStopping?(): boolean;
 }
@@ -24,6 +26,7 @@ export function withHostDefaults<Options extends HostOptions>(options: Options):
     logger: options.logger ?? consoleLogger,
     hasher: options.hasher ?? portableHasher,
     compressor: options.compressor ?? portableCompressor,
+    fetcher: options.fetcher ?? portableFetcher,
   };
 }
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BundleReader } from '../../../lib/client/bundle-reader.ts';
+import { BundleReader } from '../../../lib/formats/json/bundle-reader.ts';
 import { projectRoot } from '../../support/paths.ts';
 import { idsOf, stix, tools, useExchange } from '../../taxii/client.ts';
 import { marked, ownTlp } from '../../taxii/tlp/markings.ts';

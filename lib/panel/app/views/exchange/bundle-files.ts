@@ -1,6 +1,6 @@
-import { BundleReader } from '../../../../client/bundle-reader.ts';
 import { type Bundle, surveyBundle } from '../../../../client/bundle-survey.ts';
 import { gunzip, isGzip } from '../../../../formats/gzip.ts';
+import { BundleReader } from '../../../../formats/json/bundle-reader.ts';
 import { toUtf8 } from '../../../../formats/text/encoding.ts';
 import { formatBytes } from '../../ui/format.ts';
 

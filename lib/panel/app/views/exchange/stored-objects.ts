@@ -1,5 +1,5 @@
-import { BundleReader } from '../../../../client/bundle-reader.ts';
 import type { CollectionAddress, ObjectQuery } from '../../../../client/taxii2.ts';
+import { BundleReader } from '../../../../formats/json/bundle-reader.ts';
 import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
 import { definedLevel, levelOf, type ObjectMarkings, readMarkings } from '../../../../taxii/tlp/markings.ts';
 import { exchange } from './connection.ts';

@@ -1,4 +1,4 @@
-import { CLOSE_LIST, type JsonListener, JsonScanner, OPEN_LIST } from '../formats/json/byte-scanner.ts';
+import { CLOSE_LIST, type JsonListener, JsonScanner, OPEN_LIST } from './byte-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
 const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
