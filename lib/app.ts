@@ -66,6 +66,8 @@ interface MaintenanceOptions
     Partial<Pick<AppOptions, 'settings'>> {
   /** Given by a host that runs the database itself. */
   databaseFiles?: DatabaseFiles | undefined;
+  /** Ends the indexing of an inherited database, which can take minutes. The next call goes on with it. */
+  signal?: AbortSignal;
 }
 
 /** Removes what has expired or was destroyed. `lib` starts no timers, so the host calls this about once an hour. */
@@ -75,8 +77,9 @@ export async function maintain({
   only,
   settings,
   databaseFiles,
+  signal,
 }: MaintenanceOptions): Promise<void> {
-  if (only !== 'tracker') await maintainTaxii(db, settings);
+  if (only !== 'tracker') await maintainTaxii(db, settings, signal);
   if (only === 'taxii') return;
   // Also if the file store fails.
   await maintainTracker(db, files).finally(() => scrubDestroyed({ db, files, databaseFiles }));

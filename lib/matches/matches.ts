@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { createYielder } from '../core/time-slices.ts';
 import type { Db, Sql } from '../platform/db.ts';
-import { PatternError } from '../taxii/stix/pattern-tokens.ts';
+import { PatternError } from '../taxii/patterns/tokens.ts';
 import { assignLevels } from '../taxii/v2/assign-levels.ts';
 import { readSearchTerm } from '../tracker/values/search-term.ts';
 import { loadInventory } from './inventory.ts';

@@ -1,4 +1,4 @@
-import { type Comparison, parsePattern } from '../taxii/stix/pattern.ts';
+import { type Comparison, parsePattern } from '../taxii/patterns/parse.ts';
 import type { Match } from './schemas.ts';
 
 /** An address, range, name or URL as a STIX object states it. */

@@ -12,6 +12,7 @@ import { taxiiSchema } from './migrations/schema.ts';
 import { forgetOldResults } from './v1/result-sets.ts';
 import { taxii1Services } from './v1/routes.ts';
 import { assignLevelsInAdvance } from './v2/assign-levels.ts';
+import { indexValuesInAdvance } from './v2/index-values.ts';
 import { taxii2Routes } from './v2/routes.ts';
 import { forgetOldStatuses } from './v2/statuses.ts';
 
@@ -41,11 +42,12 @@ export async function migrateTaxii(db: Db): Promise<string[]> {
 }
 
 /** Without settings the audit trail is kept, since its retention is not known. */
-export async function maintainTaxii(db: Db, settings?: Settings): Promise<void> {
+export async function maintainTaxii(db: Db, settings?: Settings, signal?: AbortSignal): Promise<void> {
   await activityOf(db).flush();
   await forgetOldAudit(db, settings?.audit.retention_days ?? 0);
   await forgetOldFailures(db);
   await forgetOldStatuses(db);
   await forgetOldResults(db);
   await assignLevelsInAdvance(db);
+  await indexValuesInAdvance(db, signal);
 }

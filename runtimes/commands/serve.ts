@@ -50,13 +50,17 @@ function stopSignal(): Promise<string> {
 }
 
 /** Returns the function that cancels it. */
-function scheduleMaintenance(task: () => Promise<unknown>, logger: Logger): () => void {
+function scheduleMaintenance(task: (signal: AbortSignal) => Promise<unknown>, logger: Logger): () => void {
+  const cancelled = new AbortController();
   const run = (): void => {
     timer = setTimeout(run, MAINTENANCE_INTERVAL_MS);
-    task().catch((error) => logger.error('maintenance failed', { error: messageOf(error) }));
+    task(cancelled.signal).catch((error) => logger.error('maintenance failed', { error: messageOf(error) }));
   };
   let timer = setTimeout(run, FIRST_MAINTENANCE_MS);
-  return () => clearTimeout(timer);
+  return () => {
+    clearTimeout(timer);
+    cancelled.abort();
+  };
 }
 
 /** Returns the function that stops it. The ticks go on meanwhile, to renew the leases of ending tasks. */
@@ -159,9 +163,9 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     const stopScans = scans && runScans(scans);
     const stopScrubs = only === 'taxii' ? undefined : runScrubs({ ...host, databaseFiles }, removeCopies);
     const cancelMaintenance = scheduleMaintenance(
-      () =>
+      (signal) =>
         Promise.all([
-          maintain({ db, files, only, settings, databaseFiles }),
+          maintain({ db, files, only, settings, databaseFiles, signal }),
           files instanceof DiskFiles && files.removeAbandonedDrafts(),
         ]),
       logger,

@@ -2,12 +2,15 @@ import { changeSchema } from '../../db/schema-change.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { NEEDS_LEVEL, UNDEFINED } from '../tlp/levels.ts';
 import { BLOCK_LABEL } from '../v1/blocks.ts';
+import { NEEDS_VALUES } from '../values/columns.ts';
 
 interface Index {
   name: string;
   table: string;
   columns: string;
   where?: string;
+  /** Finds rows by an element of an array. */
+  inverted?: boolean;
 }
 
 /** Not numbered migrations, because an index on a large table is built outside any transaction. */
@@ -40,6 +43,19 @@ const INDEXES: readonly Index[] = [
     columns: 'collection_id, date_added, id, version',
     where: `tlp = ${UNDEFINED}`,
   },
+  {
+    name: 'parapet_stixobject_by_value',
+    table: 'opentaxii_stixobject',
+    columns: 'value_keys',
+    where: 'value_keys is not null',
+    inverted: true,
+  },
+  {
+    name: 'parapet_stixobject_unread_values',
+    table: 'opentaxii_stixobject',
+    columns: 'collection_id, date_added, pk',
+    where: NEEDS_VALUES,
+  },
   { name: 'parapet_blocks_by_label', table: 'content_blocks', columns: `(${BLOCK_LABEL}), id` },
   // Without it, deleting one inbox message reads every block.
   { name: 'parapet_blocks_by_message', table: 'content_blocks', columns: 'inbox_message_id' },
@@ -71,8 +87,10 @@ async function stateOf(sql: Sql, { name, table }: Index): Promise<IndexState> {
   return state;
 }
 
-function definitionOf({ name, table, columns, where }: Index): string {
-  return `${name} on ${table} (${columns})${where ? ` where ${where}` : ''}`;
+function definitionOf({ name, table, columns, where, inverted }: Index): string {
+  // With `fastupdate`, each search would read a list of the latest insertions from end to end.
+  const keys = inverted ? `using gin (${columns}) with (fastupdate = off)` : `(${columns})`;
+  return `${name} on ${table} ${keys}${where ? ` where ${where}` : ''}`;
 }
 
 function buildAtOnce(db: Db, index: Index): Promise<boolean> {

@@ -92,5 +92,13 @@ export const taxiiSchema: DatabaseSchema = {
           create unique index parapet_credential_uses_key
             on parapet_credential_uses (account_id, credential, coalesce(key_name, ''))`),
     },
+    {
+      name: 'the values that objects name',
+      apply: (sql) =>
+        sql.unsafe(`
+          alter table opentaxii_stixobject
+            add column value_keys integer[], add column blockable text[], add column valid_from timestamp,
+            add column valid_until timestamp, add column unreadable boolean`),
+    },
   ],
 };

@@ -4,6 +4,7 @@ import { type JsonListener, JsonScanner, OPEN_LIST, OPEN_OBJECT } from '../../fo
 import type { JsonObject } from '../../formats/json/object.ts';
 import { toUtf8 } from '../../formats/text/encoding.ts';
 import { definedLevel, type ObjectMarkings, readMarkings } from '../tlp/markings.ts';
+import { packValues } from '../values/columns.ts';
 import { keepMembers, parseSpan, spells } from './raw-object.ts';
 import { checkObject, describeInvalid, type ObjectIdentity, type ValidationOptions } from './validation.ts';
 
@@ -25,6 +26,7 @@ export interface ValidEntry extends ObjectIdentity, ObjectMarkings {
   defines: number | undefined;
   /** The object as UTF-8 JSON, without `id`, `type`, `spec_version` and the blanks between tokens. */
   body: Uint8Array;
+  packedValues: string;
 }
 
 interface InvalidEntry {
@@ -140,6 +142,7 @@ class EnvelopeSplitter implements JsonListener {
         version,
         versionText,
         body,
+        packedValues: packValues(type, object as JsonObject),
       });
     }
     this.#values = 0;

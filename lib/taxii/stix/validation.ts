@@ -1,9 +1,9 @@
 import { isJsonObject, type JsonObject } from '../../formats/json/object.ts';
 import { toInstant } from '../../formats/text/timestamp.ts';
+import { parsePattern } from '../patterns/parse.ts';
+import { PatternError } from '../patterns/tokens.ts';
 import { findCustomContent } from './custom-content.ts';
 import { isAbsent, isIdOf, MAX_TIMESTAMP_LENGTH, mustBe, propertyProblem } from './kinds.ts';
-import { parsePattern } from './pattern.ts';
-import { PatternError } from './pattern-tokens.ts';
 import { commonKinds, type Period, type StandardType, standardTypes } from './standard-types.ts';
 
 // The widths of OpenTAXII's columns. The id of the longest type has 88 characters.

@@ -10,6 +10,7 @@ import { addObjects } from './add-objects.ts';
 import { assignLevels } from './assign-levels.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
+import { indexValues } from './index-values.ts';
 import { readLatestVersions } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
 import { readMatchingPage } from './match/matching-page.ts';
@@ -59,8 +60,10 @@ async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Prom
     specVersions: parameters.specVersions(),
   };
   const conditions = parameters.conditions();
+  match.valueKeys = conditions.find(({ keys }) => keys)?.keys;
   const query = { collectionId: collection.id, match, paging: parameters.paging(settings.taxii2) };
   if (match.ceiling !== undefined || match.levels) await assignLevels(db, collection.id);
+  if (match.valueKeys) await indexValues(db, collection.id);
   const page =
     conditions.length > 0
       ? await readMatchingPage(db, { ...query, listing, conditions })

@@ -3,6 +3,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Position } from './cursor.ts';
 import type { ObjectFilter, Paging } from './parameters.ts';
 import { isWantedVersion, versionsOf } from './selection.ts';
+import { holdersOf } from './value-holders.ts';
 
 /** A page of objects ends with the one that takes it past this size. */
 export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
@@ -53,12 +54,17 @@ export function candidates(
 ): Fragment {
   const start = startOf(sql, paging);
   const isWanted = isWantedVersion(sql, collectionId, match);
+  const ofType = match.types ? sql`and o.type = any(${match.types}::text[])` : sql``;
   if (match.ids) {
     return sql`
       unnest(${match.ids}::text[]) wanted (id),
       lateral (select n.* from ${versionsOf(sql, collectionId, sql`wanted.id`)} order by n.id, n.version ${plannerFence(sql)}) o
-      where (o.date_added, o.id, o.version) > (${start}) and ${isWanted}
-        ${match.types ? sql`and o.type = any(${match.types}::text[])` : sql``}`;
+      where (o.date_added, o.id, o.version) > (${start}) and ${isWanted} ${ofType}`;
+  }
+  if (match.valueKeys) {
+    return sql`
+      ${holdersOf(sql, match.valueKeys)}
+      where o.collection_id = ${collectionId} and (o.date_added, o.id, o.version) > (${start}) and ${isWanted} ${ofType}`;
   }
   if (match.types) {
     return sql`

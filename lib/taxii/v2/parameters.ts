@@ -14,6 +14,8 @@ export type VersionChoice = 'all' | { first: boolean; last: boolean; instants: s
 export interface ObjectFilter {
   ids?: string[];
   types?: string[];
+  /** Only rows with one of these keys in the index of values. A `Condition` must confirm each. */
+  valueKeys?: number[];
   versions: VersionChoice;
   /** Undefined means each object's newest. */
   specVersions?: string[];

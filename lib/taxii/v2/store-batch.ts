@@ -1,5 +1,6 @@
 import type { AuditEvent, AuditedCollection } from '../audit/record.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
+import { unpackValues, VALUE_COLUMNS } from '../values/columns.ts';
 import type { CollectionAccess } from './access.ts';
 import { type Admitted, checkBatch } from './admission.ts';
 import { addMicroseconds } from './date-added.ts';
@@ -31,10 +32,11 @@ async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Pro
   await sql`
     insert into opentaxii_stixobject (
       pk, collection_id, date_added, id, type, spec_version, spec_version_implied, version, version_text,
-      came_first, tlp, owner_id, content_digest, serialized_data)
+      came_first, tlp, owner_id, content_digest, serialized_data, ${sql.unsafe(VALUE_COLUMNS)})
     select (${keyPrefix}::text || lpad(to_hex(count), 4, '0'))::uuid, ${collectionId}::uuid,
       ${arrivals.dateAt(sql, sql`place::bigint`)}, id, type, spec_version, implied::boolean, version::timestamp,
-      version_text, came_first::boolean, tlp::smallint, nullif(owner_id, '-')::int, nullif(digest, '-'), body::json
+      version_text, came_first::boolean, tlp::smallint, nullif(owner_id, '-')::int, nullif(digest, '-'), body::json,
+      ${sql.unsafe(unpackValues('packed'))}
     from unnest(
       ${column(sql, rows, ({ entry }) => entry.id)},
       ${column(sql, rows, ({ entry }) => entry.type)},
@@ -47,9 +49,11 @@ async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Pro
       ${column(sql, rows, (row) => row.level)},
       ${column(sql, rows, (row) => row.ownerId ?? '-')},
       ${column(sql, rows, (row) => row.change?.digest ?? '-')},
-      ${column(sql, rows, ({ entry }) => utf8.decode(entry.body))}
+      ${column(sql, rows, ({ entry }) => utf8.decode(entry.body))},
+      ${column(sql, rows, ({ entry }) => entry.packedValues)}
     ) with ordinality posted (
-      id, type, spec_version, implied, version, version_text, came_first, place, tlp, owner_id, digest, body, count)`;
+      id, type, spec_version, implied, version, version_text, came_first, place, tlp, owner_id, digest, body, packed,
+      count)`;
 }
 
 export interface PostTally {

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_PATTERN_DEPTH, MAX_PATTERN_LENGTH, parsePattern } from '../../../lib/taxii/stix/pattern.ts';
-import { PatternError } from '../../../lib/taxii/stix/pattern-tokens.ts';
+import { MAX_PATTERN_DEPTH, MAX_PATTERN_LENGTH, parsePattern } from '../../../lib/taxii/patterns/parse.ts';
+import { PatternError } from '../../../lib/taxii/patterns/tokens.ts';
 
 test('returns each comparison in order', () => {
   expect(
     parsePattern(`[file:hashes.'SHA-256' == 'ab' AND (x-a:b[*].'*'[-1] NOT IN (1, 'c') OR NOT EXISTS file:size)]
       FOLLOWEDBY [url:value <> 'd']`),
-  ).toEqual([
+  ).toMatchObject([
     {
       objectType: 'file',
       path: ['hashes', 'SHA-256'],

@@ -1,6 +1,7 @@
 import { toInstant } from '../../../formats/text/timestamp.ts';
 import { STIX_ID, TIMESTAMP_RULE, withPlusSign } from '../value-syntax.ts';
 import { LIST_FIELDS, NESTED_FIELDS, TEXT_FIELDS, TIME_COMPARISONS } from './fields.ts';
+import { OBSERVABLE_RULE, readObservable } from './observable.ts';
 
 type Properties = Record<string, unknown>;
 
@@ -9,6 +10,8 @@ export interface Condition {
   holdsFor(object: Properties): boolean;
   /** Every matching object's JSON contains one of these, which lets the database skip the others. */
   substrings: string[];
+  /** Every matching row has one of these keys in the index of values. */
+  keys?: number[];
 }
 
 /** How a field's parameter is read: undefined when the text breaks the rule. */
@@ -110,6 +113,7 @@ export function syntaxOf(field: string): FieldSyntax {
       },
     };
   }
+  if (field === 'observable') return { rule: OBSERVABLE_RULE, read: readObservable };
   if (field === 'relationships-all') {
     return listOf(
       'STIX ids, separated by commas',

@@ -1,4 +1,4 @@
-// The additional match fields of the TAXII 2.1 interoperability document. The clients list them too.
+// The additional match fields of the TAXII 2.1 interoperability document, and `observable`. The clients list them too.
 
 function names(list: string): readonly string[] {
   return list.trim().split(/\s+/);
@@ -27,5 +27,5 @@ export const MATCH_FIELDS: readonly string[] = [
   ...LIST_FIELDS,
   ...NESTED_FIELDS,
   ...TIME_COMPARISONS,
-  ...names('relationships-all revoked tlp'),
+  ...names('observable relationships-all revoked tlp'),
 ].sort((one, other) => (one.toLowerCase() < other.toLowerCase() ? -1 : 1));

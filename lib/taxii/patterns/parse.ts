@@ -1,4 +1,4 @@
-import { isTimestamp, type LiteralKind, PatternError, PatternTokens } from './pattern-tokens.ts';
+import { isTimestamp, type LiteralKind, PatternError, PatternTokens } from './tokens.ts';
 
 export const MAX_PATTERN_LENGTH = 1024 * 1024;
 export const MAX_PATTERN_DEPTH = 256;
@@ -40,34 +40,70 @@ export interface Comparison {
   negated: boolean;
   /** One value; any number for `IN`; none for `EXISTS`. */
   values: Literal[];
+  /** If it holds, the whole pattern does: nothing else must hold too, and no qualifier narrows it. */
+  alone: boolean;
 }
 
-// Precedence decides only how operands group, which a flat list of comparisons does not record.
-// So each level of the grammar is read as operands joined by any of its operators.
+function needOthers(found: Comparison[], start: number): void {
+  for (let at = start; at < found.length; at++) (found[at] as Comparison).alone = false;
+}
 
+/** As in MISP's `dst_ref.type = 'ipv4-addr' AND dst_ref.value = '192.0.2.1'`, where the value implies the type. */
+function areTypeAndValue(operands: Comparison[]): boolean {
+  if (operands.length !== 2 || !operands.every(({ operator, negated }) => operator === '=' && !negated))
+    return false;
+  const [type = '', value] = operands
+    .map(({ objectType, path }) => JSON.stringify([objectType, path]))
+    .sort();
+  return type.endsWith('_ref","type"]]') && value === type.replace(/type"]]$/, 'value"]]');
+}
+
+function readObservation(tokens: PatternTokens, found: Comparison[], depth: number): void {
+  const start = found.length;
+  if (acceptGroup(tokens, depth)) {
+    readObservations(tokens, found, depth + 1);
+    tokens.expect(')', 'AND, OR, FOLLOWEDBY, a qualifier or ")"');
+  } else {
+    tokens.expect('[', '"[" or "("');
+    readComparisons(tokens, found, depth);
+    tokens.expect(']', 'AND, OR or "]"');
+  }
+  if (readQualifiers(tokens)) needOthers(found, start);
+}
+
+/** AND binds more tightly than OR, and OR more tightly than FOLLOWEDBY. */
 function readObservations(tokens: PatternTokens, found: Comparison[], depth: number): void {
-  do {
-    if (acceptGroup(tokens, depth)) {
-      readObservations(tokens, found, depth + 1);
-      tokens.expect(')', 'AND, OR, FOLLOWEDBY, a qualifier or ")"');
-    } else {
-      tokens.expect('[', '"[" or "("');
-      readComparisons(tokens, found, depth);
-      tokens.expect(']', 'AND, OR or "]"');
-    }
-    readQualifiers(tokens);
-  } while (tokens.accept('AND') || tokens.accept('OR') || tokens.accept('FOLLOWEDBY'));
+  const first = found.length;
+  let isSequence = false;
+  for (;;) {
+    const start = found.length;
+    let operands = 0;
+    do {
+      operands++;
+      readObservation(tokens, found, depth);
+    } while (tokens.accept('AND'));
+    if (operands > 1) needOthers(found, start);
+    if (tokens.accept('FOLLOWEDBY')) isSequence = true;
+    else if (!tokens.accept('OR')) break;
+  }
+  if (isSequence) needOthers(found, first);
 }
 
 function readComparisons(tokens: PatternTokens, found: Comparison[], depth: number): void {
   do {
-    if (acceptGroup(tokens, depth)) {
-      readComparisons(tokens, found, depth + 1);
-      tokens.expect(')', 'AND, OR or ")"');
-    } else {
-      found.push(readComparison(tokens));
-    }
-  } while (tokens.accept('AND') || tokens.accept('OR'));
+    const start = found.length;
+    let operands = 0;
+    do {
+      operands++;
+      if (acceptGroup(tokens, depth)) {
+        readComparisons(tokens, found, depth + 1);
+        tokens.expect(')', 'AND, OR or ")"');
+      } else {
+        found.push(readComparison(tokens));
+      }
+    } while (tokens.accept('AND'));
+    if (operands > 1 && !areTypeAndValue(found.slice(start, start + 3))) needOthers(found, start);
+  } while (tokens.accept('OR'));
 }
 
 function acceptGroup(tokens: PatternTokens, depth: number): boolean {
@@ -78,20 +114,23 @@ function acceptGroup(tokens: PatternTokens, depth: number): boolean {
   return true;
 }
 
-function readQualifiers(tokens: PatternTokens): void {
-  for (;;) {
+/** Whether they ask for more than one observation at any time. */
+function readQualifiers(tokens: PatternTokens): boolean {
+  for (let narrows = false; ; ) {
     if (tokens.accept('WITHIN')) {
       readAmount(tokens, tokens.kind === 'integer' || tokens.kind === 'float', 'a number of seconds');
       tokens.expect('SECONDS');
     } else if (tokens.accept('REPEATS')) {
+      narrows ||= Number(tokens.text) !== 1;
       readAmount(tokens, tokens.kind === 'integer', 'a whole number of times');
       tokens.expect('TIMES');
     } else if (tokens.accept('START')) {
+      narrows = true;
       readBound(tokens);
       tokens.expect('STOP');
       readBound(tokens);
     } else {
-      return;
+      return narrows;
     }
   }
 }
@@ -117,12 +156,13 @@ function readComparison(tokens: PatternTokens): Comparison {
   const objectType = tokens.advance();
   tokens.expect(':');
   const path = readPath(tokens);
-  if (isExistence) return { objectType, path, operator: 'EXISTS', negated: negatedExistence, values: [] };
+  if (isExistence)
+    return { objectType, path, operator: 'EXISTS', negated: negatedExistence, values: [], alone: true };
 
   const negated = tokens.accept('NOT');
   const operator = readOperator(tokens);
   const values = operator === 'IN' ? readSet(tokens) : [readOperand(tokens, operator)];
-  return { objectType, path, operator, negated, values };
+  return { objectType, path, operator, negated, values, alone: true };
 }
 
 function readPath(tokens: PatternTokens): PathStep[] {
