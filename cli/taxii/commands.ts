@@ -5,6 +5,7 @@ import { apiRootCommands } from './api-roots.ts';
 import { auditCommands } from './audit.ts';
 import { collectionCommands } from './collections.ts';
 import { keyCommands } from './keys.ts';
+import { lookupCommand } from './lookup.ts';
 import { pullCommand } from './pull.ts';
 import { pushCommand } from './push.ts';
 import { retentionCommands } from './retention.ts';
@@ -18,6 +19,7 @@ export const taxiiCommands: Command<TaxiiClient>[] = [
   ...keyCommands,
   pushCommand,
   pullCommand,
+  lookupCommand,
   ...retentionCommands,
   ...auditCommands,
 ];

@@ -7,6 +7,8 @@ import type { ApiRootReply, CollectionReply } from '../taxii/admin/directory-rep
 import type { AccountImportReply, DataCollectionReply } from '../taxii/admin/replies.ts';
 import type { AuditPage, AuditQuery, CredentialUse, Poll } from '../taxii/audit/replies.ts';
 import type { Feed, FeedChanges, FeedWithRefusals, NewFeed } from '../taxii/feeds/replies.ts';
+import { MAX_REQUEST_BYTES, MAX_VALUES } from '../taxii/lookup/limits.ts';
+import type { LookupReply } from '../taxii/lookup/replies.ts';
 import type { SyncReply } from '../taxii/sync/change.ts';
 import type { ApiRootChanges, NewApiRoot } from '../taxii/v2/api-roots.ts';
 import type { Collection, CollectionChanges, NewCollection } from '../taxii/v2/collections.ts';
@@ -21,7 +23,24 @@ export interface ContentDeletion {
   dry_run?: boolean;
 }
 
-/** The administrators' routes. */
+/** Cuts a list of values into requests that the server takes. */
+function* lookupBatches(values: string[]): Generator<string[]> {
+  let batch: string[] = [];
+  let bytes = 0;
+  for (const value of values) {
+    // Wrapped, so that the sum also covers the commas and the rest of the body.
+    const size = new TextEncoder().encode(JSON.stringify({ values: [value] })).length;
+    if (batch.length === MAX_VALUES || bytes + size > MAX_REQUEST_BYTES) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(value);
+    bytes += size;
+  }
+  yield batch;
+}
+
+/** The routes under `/management`, most of which are for administrators. */
 export class TaxiiManagementClient {
   readonly #http: HttpClient;
 
@@ -157,6 +176,17 @@ export class TaxiiManagementClient {
   ): Promise<SyncReply> {
     const headers = { 'Content-Type': 'application/yaml' };
     return this.#http.call('POST', '/management/sync', { body: yaml, query, headers });
+  }
+
+  /** For any caller, and any number of values. */
+  async lookUp(all: string[]): Promise<LookupReply> {
+    const whole: LookupReply = { collections_searched: 0, results: [] };
+    for (const values of lookupBatches(all)) {
+      const reply = await this.#http.call<LookupReply>('POST', '/management/lookup', { json: { values } });
+      whole.collections_searched = reply.collections_searched;
+      whole.results.push(...reply.results);
+    }
+    return whole;
   }
 
   readAudit(query: AuditQuery = {}): Promise<AuditPage> {

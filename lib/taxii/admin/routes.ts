@@ -10,6 +10,7 @@ import { recordEveryChange } from '../audit/management.ts';
 import { auditRoutes } from '../audit/routes.ts';
 import { signIn } from '../audit/sign-ins.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
+import { lookupRoutes } from '../lookup/routes.ts';
 import { accountRoutes } from './accounts.ts';
 import { apiRootRoutes } from './api-roots.ts';
 import { collectionRoutes } from './collections.ts';
@@ -52,6 +53,7 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       const token = await signIn(exchange, c, given);
       return c.json({ token }, 200, { 'Cache-Control': 'no-store' });
     })
+    .route('/lookup', lookupRoutes(exchange))
     .use(recordEveryChange(exchange))
     .route('/', credentialRoutes(exchange))
     .use(administratorsOnly(exchange))

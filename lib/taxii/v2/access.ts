@@ -5,7 +5,7 @@ import { RIGHTS, type Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { ceilingOf } from '../tlp/levels.ts';
 import { listApiRoots } from './api-roots.ts';
-import { type Collection, locateCollection, noSuchCollection } from './collections.ts';
+import { type Collection, listAllCollections, locateCollection, noSuchCollection } from './collections.ts';
 import { type ApiRoot, noSuchApiRoot, pickApiRoot } from './root-names.ts';
 
 // Routes reach a root or a collection only through this file. A caller without credentials gets the
@@ -45,6 +45,27 @@ export async function discoverableRoots(exchange: Exchange, c: TaxiiContext): Pr
   const [caller, roots] = await Promise.all([exchange.callerOf(c), listApiRoots(exchange.db)]);
   if (!caller && !exchange.settings.taxii2.public_discovery) throw exchange.authenticator.challenge();
   return roots;
+}
+
+/**
+ * Every collection that the caller may read, for a search that names none. A caller without credentials gets
+ * only those that it could find by itself, so a private root still keeps its public collections out of lists.
+ */
+export async function readableCollections(exchange: Exchange, c: TaxiiContext): Promise<CollectionAccess[]> {
+  const { db, settings } = exchange;
+  const [caller, roots, collections] = await Promise.all([
+    exchange.callerOf(c),
+    listApiRoots(db),
+    listAllCollections(db),
+  ]);
+  const listed = roots.filter((root) => caller || (root.is_public && settings.taxii2.public_discovery));
+  const readable = collections.flatMap((collection) => {
+    const root = listed.find(({ id }) => id === collection.api_root_id);
+    return root && may(caller, 'read', collection) ? { caller, root, collection } : [];
+  });
+  // "Not found" would mislead someone who forgot to sign in.
+  if (!caller && readable.length === 0) throw exchange.authenticator.challenge();
+  return readable;
 }
 
 export async function openRoot(exchange: Exchange, c: TaxiiContext): Promise<RootAccess> {

@@ -31,7 +31,7 @@ export interface Paging {
   limit: number;
 }
 
-const LATEST: VersionChoice = { first: false, last: true, instants: [] };
+export const LATEST: VersionChoice = { first: false, last: true, instants: [] };
 
 const FILTERS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS].map((field) => `match[${field}]`);
 

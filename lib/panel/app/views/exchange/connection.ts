@@ -21,10 +21,15 @@ export function keepSession(session: TaxiiSession | null): void {
   announce('changed');
 }
 
+/** A look-up is a POST that only reads. */
+function isChange({ method, url }: Request): boolean {
+  return method !== 'GET' && !url.endsWith('/management/lookup');
+}
+
 /** With credentials allowed, a 401 would open the browser's own password prompt. */
 function send(request: Request): Promise<Response> {
   const sending = (): Promise<Response> => fetch(request, { credentials: 'omit' });
-  return request.method === 'GET' ? sending() : sendChange(sending);
+  return isChange(request) ? sendChange(sending) : sending();
 }
 
 const unansweredDeletions = new Set<string>();
@@ -53,7 +58,7 @@ async function sendSignedIn(request: Request): Promise<Response> {
     request.url.includes('/management/')
   )
     keepSession({ ...session, isAdmin: false });
-  if (response.ok && request.method !== 'GET') announce('changed');
+  if (response.ok && isChange(request)) announce('changed');
   return response;
 }
 

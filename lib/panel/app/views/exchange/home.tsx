@@ -1,12 +1,15 @@
 import type { JSX } from 'preact';
-import { Page, Tabs } from '../../ui/layout.tsx';
+import { Page, type Tab, Tabs } from '../../ui/layout.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Accounts } from './accounts.tsx';
 import { Audit, Polls } from './audit.tsx';
 import { Collections } from './collections.tsx';
 import { OwnCredentials } from './credentials.tsx';
+import { Lookup } from './lookup.tsx';
 import { Roots } from './roots.tsx';
 import { RequireSignIn, SignOutButton } from './sign-in.tsx';
+
+const LOOKUP_TAB: Tab = { name: 'lookup', label: 'Look up', render: () => <Lookup /> };
 
 export default function ExchangeHome(): JSX.Element {
   return (
@@ -26,6 +29,7 @@ export default function ExchangeHome(): JSX.Element {
             <Tabs
               tabs={[
                 { name: 'collections', label: 'Collections', render: () => <Collections isAdmin /> },
+                LOOKUP_TAB,
                 { name: 'roots', label: 'API roots', render: () => <Roots /> },
                 { name: 'accounts', label: 'Accounts', render: () => <Accounts own={username} /> },
                 { name: 'audit', label: 'Audit', render: () => <Audit /> },
@@ -33,7 +37,12 @@ export default function ExchangeHome(): JSX.Element {
               ]}
             />
           ) : (
-            <Collections isAdmin={false} />
+            <Tabs
+              tabs={[
+                { name: 'collections', label: 'Collections', render: () => <Collections isAdmin={false} /> },
+                LOOKUP_TAB,
+              ]}
+            />
           )}
         </Page>
       )}

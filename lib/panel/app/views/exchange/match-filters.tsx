@@ -8,8 +8,8 @@ import { Options } from '../../ui/fields.tsx';
 
 type Query = Record<string, string | undefined>;
 
-/** TLP has a filter of its own. */
-const FIELDS = MATCH_FIELDS.filter((field) => field !== 'tlp');
+/** TLP and the values that objects name have filters of their own. */
+const FIELDS = MATCH_FIELDS.filter((field) => !['tlp', 'observable'].includes(field));
 
 const EXAMPLES: Query = {
   revoked: 'true or false',

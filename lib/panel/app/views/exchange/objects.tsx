@@ -1,6 +1,7 @@
 import { ChevronRight, Download } from 'lucide-preact';
 import type { JSX } from 'preact';
 import type { CollectionAddress } from '../../../../client/taxii2.ts';
+import { readList } from '../../../../taxii/lookup/list.ts';
 import { useLoad } from '../../data/load.ts';
 import { saveFile } from '../../data/transfer.ts';
 import { hrefOf, setQuery, useLocation } from '../../navigation/location.ts';
@@ -16,6 +17,7 @@ import { Table } from '../../ui/table.tsx';
 import { Marking, TLP_CHOICES } from './marking.tsx';
 import { MatchFilters, matchesIn } from './match-filters.tsx';
 import { indentJson, loadObjects } from './stored-objects.ts';
+import { FirstValues, ValueTable } from './values.tsx';
 
 const PAGE_SIZE = 50;
 const MAX_VERSIONS = 100;
@@ -61,6 +63,7 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
               <div class="row">
                 <Marking level={shown.level} />
               </div>
+              <ValueTable values={shown.values} />
               {shown.json.length > MAX_CHARACTERS ? (
                 <Notice>This object is too large to show. Download it.</Notice>
               ) : (
@@ -80,10 +83,30 @@ function ObjectDialog({ address, id }: { address: CollectionAddress; id: string 
   );
 }
 
+function NothingMatches(): JSX.Element {
+  const { path, query } = useLocation();
+  const [value] = readList(query.pattern ?? query.value ?? query.name ?? query.id ?? '').values;
+  const action = (
+    <>
+      {value && <Button href={hrefOf(path, { q: value })}>Search for it in any spelling</Button>}
+      <Button href={hrefOf(path)}>Show everything</Button>
+    </>
+  );
+  return (
+    <Empty title="Nothing matches" action={action}>
+      {query.q
+        ? "The search takes a whole address, block, domain name, URL, e-mail address or hash. For an object's name, add a filter."
+        : 'Values match in full, such as indicator or attack-pattern. In a property, letter case counts.'}
+    </Empty>
+  );
+}
+
 export function Objects({ address }: { address: CollectionAddress }): JSX.Element {
   const { path, query } = useLocation();
   // The TAXII cursor is kept in the `page` parameter, so that a change of filter clears it.
-  const { type, id, spec, tlp, page } = query;
+  const { q, type, id, spec, tlp, page } = query;
+  const sought = readList(q ?? '').values;
+  const isNoValue = Boolean(q?.trim()) && sought.length === 0;
   const listOf = (text?: string): string | undefined =>
     text
       ?.toLowerCase()
@@ -92,6 +115,7 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
   const matches = matchesIn(query);
   const asked = {
     ...matches,
+    'match[observable]': sought.join(',') || undefined,
     'match[type]': listOf(type),
     'match[id]': listOf(id),
     'match[spec_version]': spec,
@@ -103,6 +127,7 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
   return (
     <>
       <div class="row toolbar">
+        <FilterControl name="q" label="Address, domain, URL or hash" />
         <FilterControl name="type" label="Type" />
         <FilterControl name="id" label="Object id" />
         <FilterControl
@@ -118,11 +143,9 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
       <MatchFilters />
       <Loaded load={load}>
         {({ objects, next }) =>
-          objects.length === 0 ? (
-            type || id || spec || tlp || page || Object.keys(matches).length > 0 ? (
-              <Empty title="Nothing matches" action={<Button href={hrefOf(path)}>Show everything</Button>}>
-                Values match in full, such as indicator or attack-pattern. In a property, letter case counts.
-              </Empty>
+          objects.length === 0 || isNoValue ? (
+            q || type || id || spec || tlp || page || Object.keys(matches).length > 0 ? (
+              <NothingMatches />
             ) : (
               <Empty title="No objects yet">
                 Objects appear here once they are uploaded, or posted by a TAXII client.
@@ -143,6 +166,10 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
                         {each.label}
                       </a>
                     ),
+                  },
+                  objects.some(({ values }) => values.length > 0) && {
+                    title: 'Values',
+                    cell: ({ values }) => <FirstValues values={values} />,
                   },
                   { title: 'Type', cell: (each) => <code>{each.type}</code> },
                   { title: 'TLP', cell: ({ level }) => <Marking level={level} /> },

@@ -2,6 +2,7 @@ import type { CollectionAddress, ObjectQuery } from '../../../../client/taxii2.t
 import { BundleReader } from '../../../../formats/json/bundle-reader.ts';
 import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
 import { definedLevel, levelOf, type ObjectMarkings, readMarkings } from '../../../../taxii/tlp/markings.ts';
+import { type NamedValue, valuesNamedBy } from '../../../../taxii/values/named.ts';
 import { exchange } from './connection.ts';
 
 /** Their ids must fit in one URL. */
@@ -13,6 +14,7 @@ interface StoredObject extends ObjectMarkings {
   id: string;
   type: string;
   label: string;
+  values: NamedValue[];
   version: string | undefined;
 }
 
@@ -25,14 +27,19 @@ function relationOf({ source_ref, relationship_type, target_ref }: Record<string
 
 function describeObject(bytes: Uint8Array): StoredObject {
   const json = new TextDecoder().decode(bytes);
-  const { id, type, name, value, pattern, modified, created, ...rest } = JSON.parse(json);
+  const object = JSON.parse(json);
+  const { id, type, name, value, pattern, modified, created, ...rest } = object;
+  const values = valuesNamedBy(type, object);
+  // The label becomes a link, which a hostile address must not look like.
+  const content = values.length > 0 ? [] : [value, pattern];
   const firstText = (...values: unknown[]): string | undefined =>
     values.find((each): each is string => typeof each === 'string' && each !== '');
   return {
     json,
     id,
     type,
-    label: (firstText(name, value, pattern, relationOf(rest)) ?? id).slice(0, 200),
+    label: (firstText(name, ...content, relationOf(rest)) ?? id).slice(0, 200),
+    values,
     version: firstText(modified, created),
     ...readMarkings(rest),
   };
