@@ -3,6 +3,7 @@ import type { Command } from '../terminal/command.ts';
 import { accountCommands } from './accounts.ts';
 import { apiRootCommands } from './api-roots.ts';
 import { auditCommands } from './audit.ts';
+import { blocklistCommand } from './blocklist.ts';
 import { collectionCommands } from './collections.ts';
 import { keyCommands } from './keys.ts';
 import { lookupCommand } from './lookup.ts';
@@ -20,6 +21,7 @@ export const taxiiCommands: Command<TaxiiClient>[] = [
   pushCommand,
   pullCommand,
   lookupCommand,
+  blocklistCommand,
   ...retentionCommands,
   ...auditCommands,
 ];

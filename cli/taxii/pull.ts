@@ -14,7 +14,7 @@ import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
 
 const FIELDS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS];
 
-function queryOf(input: Input): ObjectQuery {
+export function queryOf(input: Input): ObjectQuery {
   const listOf = (option: string): string | undefined =>
     input.flag(option) ? input.all(option).join(',') : undefined;
   const query: ObjectQuery = {

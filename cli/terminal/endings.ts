@@ -20,6 +20,7 @@ const KINDS = {
   HTML: ['html', 'htm', ...TEXT],
   XML: ['xml', 'nessus', 'svg', 'html', 'htm', ...TEXT],
   JSON: ['json', 'jsonl', 'ndjson', ...TEXT],
+  'plain text': TEXT,
   'of another kind': TEXT,
 };
 export type Kind = keyof typeof KINDS;

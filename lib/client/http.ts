@@ -142,7 +142,11 @@ export class HttpClient {
 
   /** For an answer that must not be parsed, or is too large to hold. */
   async *stream(target: string, options?: CallOptions): AsyncGenerator<Uint8Array> {
-    const reader = (await this.send('GET', target, options)).body?.getReader();
+    yield* this.chunksOf(await this.send('GET', target, options));
+  }
+
+  async *chunksOf(response: Response): AsyncGenerator<Uint8Array> {
+    const reader = response.body?.getReader();
     while (reader) {
       const { done, value } = await this.#connected(reader.read());
       if (done) return;

@@ -1,3 +1,9 @@
+import {
+  type BlocklistFormat,
+  type BlocklistKind,
+  LEFT_OUT_HEADER,
+  LISTED_HEADER,
+} from '../taxii/blocklist/kinds.ts';
 import type { StatusItem } from '../taxii/v2/statuses.ts';
 import { type HttpClient, path } from './http.ts';
 
@@ -30,6 +36,12 @@ export interface ObjectQuery {
   next?: string;
   limit?: number;
   [field: `match[${string}]`]: string | undefined;
+}
+
+export interface Blocklist {
+  listed: number;
+  leftOut: number;
+  content: AsyncGenerator<Uint8Array>;
 }
 
 function pathOf({ root, collection }: CollectionAddress): string {
@@ -76,5 +88,21 @@ export class Taxii2Client {
   /** One page, as the bytes of an envelope. */
   objectPage(address: CollectionAddress, query: ObjectQuery): AsyncGenerator<Uint8Array> {
     return this.#http.stream(`${pathOf(address)}objects/`, { headers, query: { ...query } });
+  }
+
+  async blocklist(
+    address: CollectionAddress,
+    format: BlocklistFormat,
+    query: ObjectQuery & { kind: BlocklistKind },
+  ): Promise<Blocklist> {
+    const response = await this.#http.send('GET', `${pathOf(address)}blocklist.${format}`, {
+      headers: { Accept: '*/*' },
+      query: { ...query },
+    });
+    return {
+      listed: Number(response.headers.get(LISTED_HEADER)),
+      leftOut: Number(response.headers.get(LEFT_OUT_HEADER)),
+      content: this.#http.chunksOf(response),
+    };
   }
 }

@@ -50,6 +50,10 @@ export const uploads = new WorkQueue(
 );
 export const documents = new WorkQueue(2, 'Reports and exports are made two at a time');
 export const engagementExports = new WorkQueue(2, 'Engagements are exported two at a time');
+export const blocklists = new WorkQueue(
+  2,
+  `Blocklists over ${SMALL_BODY_BYTES} bytes are prepared two at a time`,
+);
 export const conversions = new WorkQueue(2, 'Reports are converted to PDF two at a time');
 
 /** Resolves once the request holds a slot: to its queue's pace, if that has one. */

@@ -6,6 +6,7 @@ import { forgetOldFailures, signInSchema } from '../sign-in/throttle.ts';
 import { managementRoutes } from './admin/routes.ts';
 import { activityOf } from './audit/activity.ts';
 import { forgetOldAudit } from './audit/retention.ts';
+import { blocklistRoutes } from './blocklist/routes.ts';
 import { createExchange, type Exchange, type TaxiiEnv, type TaxiiOptions } from './exchange.ts';
 import { ensureIndexes } from './migrations/indexes.ts';
 import { taxiiSchema } from './migrations/schema.ts';
@@ -32,6 +33,7 @@ export function createTaxiiApp(options: TaxiiOptions): Hono<TaxiiEnv> {
   const exchange = createExchange(options);
   return new Hono<TaxiiEnv>()
     .use(flushAuditWhenDue(exchange))
+    .route('/', blocklistRoutes(exchange))
     .route('/', taxii2Routes(exchange))
     .route('/management', managementRoutes(exchange))
     .use(taxii1Services(exchange));

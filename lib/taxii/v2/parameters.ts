@@ -107,12 +107,23 @@ export class QueryParameters {
     );
   }
 
+  addedAfter(): string | undefined {
+    return this.#read('added_after', TIMESTAMP_RULE, readInstant);
+  }
+
+  /** A required parameter that is one of a few words. */
+  choice<Word extends string>(name: string, words: readonly Word[]): Word {
+    const word = this.#read(name, oneOf(words), (text) => words.find((each) => each === text));
+    if (!word) throw new Refusal('invalid', `${name} is required, and must be ${oneOf(words)}`);
+    return word;
+  }
+
   paging({ default_pagination_limit, max_pagination_limit }: Settings['taxii2']): Paging {
     const limit = this.#read('limit', 'a whole number above zero', (text) =>
       /^0*[1-9]\d*$/.test(text) ? Number(text) : undefined,
     );
     return {
-      addedAfter: this.#read('added_after', TIMESTAMP_RULE, readInstant),
+      addedAfter: this.addedAfter(),
       // Some clients send an empty `next` for the first page.
       after: this.#once('next')
         ? this.#read('next', 'the value from an earlier page', decodeCursor)

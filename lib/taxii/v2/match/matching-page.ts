@@ -23,7 +23,7 @@ function patternOf(substring: string): string {
  * A condition on the row `o` that every match meets. It reads the stored JSON as text, because
  * PostgreSQL's JSON operators fail on `\u0000` and on lone surrogates anywhere in a document.
  */
-function mightMatch(sql: Sql, conditions: Condition[]): Fragment {
+export function mightMatch(sql: Sql, conditions: Condition[]): Fragment {
   const hasSubstrings = conditions
     .filter(({ substrings }) => substrings.length <= MAX_SUBSTRINGS)
     .map(

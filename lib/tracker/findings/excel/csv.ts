@@ -1,4 +1,4 @@
-import { replaceForbidden } from '../../../formats/xml/characters.ts';
+import { quoted, withoutFormulas } from '../../../formats/text/csv.ts';
 import { type CellValue, fitted, type SheetColumn } from './sheet.ts';
 import type { Style } from './styles.ts';
 
@@ -6,12 +6,6 @@ export const CSV_TYPE = 'text/csv';
 
 /** Without it, Excel reads the file in the computer's own code page. */
 const BYTE_ORDER_MARK = '\uFEFF';
-
-/**
- * Where a cell could begin with a formula. An Excel that splits on semicolons or tabs does not see our
- * quotes, so for it a cell also begins after each of those, and after each line break.
- */
-const FORMULA_START = /(^|[;\t\n])(?=[\p{Z}\p{Cf}"]*[-=+@－＝＋＠])/gu;
 
 function fieldOf(value: CellValue, style?: Style): string {
   if (value === null || value === '') return '';
@@ -22,8 +16,7 @@ function fieldOf(value: CellValue, style?: Style): string {
       .slice(0, style === 'day' ? 10 : 19)
       .replace('T', ' ');
   // It is cut after the apostrophes are added, because Excel spills a longer field into the next row.
-  const text = fitted(replaceForbidden(value).replace(/\r\n?/g, '\n').replace(FORMULA_START, "$1'"));
-  return `"${text.replaceAll('"', '""')}"`;
+  return quoted(fitted(withoutFormulas(value)));
 }
 
 function lineOf(fields: string[]): string {

@@ -7,6 +7,7 @@ import type { ViewProps } from '../../navigation/routes.ts';
 import { CopyButton } from '../../ui/button.tsx';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Page } from '../../ui/layout.tsx';
+import { Blocklists } from './blocklists.tsx';
 import { exchange } from './connection.ts';
 import { Objects } from './objects.tsx';
 import { RequireSignIn } from './sign-in.tsx';
@@ -26,6 +27,7 @@ function Collection({ address }: { address: CollectionAddress }): JSX.Element {
           <>
             {description && <p class="muted prewrap">{description}</p>}
             {can_write && <BundleUpload address={address} />}
+            {can_read && <Blocklists collectionUrl={url} />}
             {can_read ? (
               <Objects address={address} />
             ) : (

@@ -1,0 +1,37 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, concatBytes } from '@noble/hashes/utils.js';
+import { createYielder } from '../../core/time-slices.ts';
+import { blocklists, SMALL_BODY_BYTES, waitIfLarge, withSlotIfLarge } from '../../http/work-queues.ts';
+import type { Db } from '../../platform/db.ts';
+import type { Part } from './parts.ts';
+
+/** What the headers say of a list. */
+export interface Survey {
+  /** Of the list's bytes alone, so it tells nothing of what the caller may not see. */
+  digest: string;
+  listed: number;
+  leftOut: number;
+  /** Undefined for a long list, which is read again as it is sent. */
+  whole: Uint8Array<ArrayBuffer> | undefined;
+}
+
+export function survey(db: Db, request: Request, parts: AsyncIterable<Part>): Promise<Survey> {
+  return withSlotIfLarge(blocklists, db, request, async () => {
+    const hash = sha256.create();
+    const pause = createYielder();
+    let kept: Uint8Array[] | undefined = [];
+    let [size, listed, leftOut] = [0, 0, 0];
+    for await (const part of parts) {
+      hash.update(part.bytes);
+      size += part.bytes.length;
+      listed += part.listed;
+      leftOut += part.leftOut;
+      if (size > SMALL_BODY_BYTES) kept = undefined;
+      kept?.push(part.bytes);
+      await waitIfLarge(request, size);
+      await pause();
+    }
+    const digest = bytesToHex(hash.digest()).slice(0, 32);
+    return { digest, listed, leftOut, whole: kept && concatBytes(...kept) };
+  });
+}
