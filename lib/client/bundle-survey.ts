@@ -1,7 +1,4 @@
-/** Larger than any real marking definition. A larger object is not parsed. */
-const MAX_MARKING_BYTES = 1024 * 1024;
-
-const utf8 = new TextDecoder();
+import { isMarking } from '../formats/json/marking.ts';
 
 export interface Bundle {
   name: string;
@@ -9,12 +6,6 @@ export interface Bundle {
   read(): AsyncIterable<Uint8Array[]>;
   /** The indexes of its marking definitions. A bundle that has any is read twice. */
   markings: ReadonlySet<number>;
-}
-
-function isMarking(object: Uint8Array): boolean {
-  if (object.length > MAX_MARKING_BYTES) return false;
-  const json = utf8.decode(object);
-  return json.includes('"marking-definition"') && JSON.parse(json).type === 'marking-definition';
 }
 
 /** Reads a bundle through, to count its objects and to find its marking definitions. */

@@ -14,7 +14,7 @@ export interface Checkpoint {
   added_after?: string;
   /** Where an unfinished listing goes on. */
   next?: string;
-  /** The latest arrival in that listing so far. */
+  /** Just before the latest arrival in that listing so far. */
   newest?: string;
   /** The server's clock when that listing began. */
   began?: string;
@@ -60,20 +60,26 @@ export interface ReadOptions {
   onWait?(secs: number): void;
 }
 
-/** The message is for users, and holds no credential and no query. */
-export class UpstreamError extends Error {
-  override readonly name = 'UpstreamError';
+interface Circumstances {
   /** The HTTP status, if the server refused. */
-  readonly status?: number;
+  status?: number;
   /** How long the server asked to be left alone. */
-  readonly retryAfterSecs?: number;
+  retryAfterSecs?: number;
+  /** No whole answer came, or one that is not a TAXII server's. */
+  isUnreachable?: boolean;
+}
 
-  constructor(
-    message: string,
-    { status, retryAfterSecs }: { status?: number; retryAfterSecs?: number } = {},
-  ) {
+/** The message is for users, and holds no credential and no query. */
+export class UpstreamError extends Error implements Circumstances {
+  override readonly name = 'UpstreamError';
+  readonly status?: number;
+  readonly retryAfterSecs?: number;
+  readonly isUnreachable?: boolean;
+
+  constructor(message: string, { status, retryAfterSecs, isUnreachable }: Circumstances = {}) {
     super(message);
     this.status = status;
     this.retryAfterSecs = retryAfterSecs;
+    this.isUnreachable = isUnreachable;
   }
 }

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { nativeFetcher } from '../../cli/terminal/fetcher.ts';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import { usesS3 } from '../../lib/config/s3.ts';
 import { messageOf } from '../../lib/core/errors.ts';
@@ -120,6 +121,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       logger,
       hasher: nativeHasher,
       compressor: nativeCompressor,
+      fetcher: nativeFetcher,
       files,
       archives: { ...archiveHost, openTempFile: () => openScratchFile(settings) },
       folderOpener: desktop,

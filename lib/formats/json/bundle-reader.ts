@@ -1,7 +1,7 @@
 import { CLOSE_LIST, type JsonListener, JsonScanner, OPEN_LIST } from './byte-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
-const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
+export const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
 const MAX_MEMBER_BYTES = 4096;
 const KEPT_MEMBERS = ['type', 'more', 'next'];
 
@@ -9,7 +9,7 @@ const BUNDLE = 0;
 const MEMBER = 1;
 const OBJECT = 2;
 
-function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
+export function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
   let offset = 0;
   for (const part of parts) {
@@ -24,6 +24,7 @@ export class BundleReader implements JsonListener {
   /** The bundle's own `type`, `more` and `next`, once it has been read. */
   readonly members = new Map<string, unknown>();
   readonly #what: string;
+  readonly #maxObjectBytes: number;
   /** The chunks that are still needed, and the offsets at which they start and end. */
   readonly #chunks: Uint8Array[] = [];
   #heldFrom = 0;
@@ -35,8 +36,9 @@ export class BundleReader implements JsonListener {
   #objects: Uint8Array[] = [];
 
   /** `what` names the document in errors. */
-  constructor(what: string) {
+  constructor(what: string, maxObjectBytes: number = MAX_OBJECT_BYTES) {
     this.#what = what;
+    this.#maxObjectBytes = maxObjectBytes;
   }
 
   /** Yields the objects that each chunk completes. */
@@ -48,8 +50,8 @@ export class BundleReader implements JsonListener {
       scanner.write(chunk);
       while (this.#heldFrom + (this.#chunks[0]?.length ?? Number.POSITIVE_INFINITY) <= this.#doneTo)
         this.#heldFrom += this.#chunks.shift()?.length ?? 0;
-      if (this.#heldTo - this.#doneTo > MAX_OBJECT_BYTES)
-        throw new Error(`${this.#what} holds an object of more than ${MAX_OBJECT_BYTES} bytes`);
+      if (this.#heldTo - this.#doneTo > this.#maxObjectBytes)
+        throw new Error(`${this.#what} holds an object of more than ${this.#maxObjectBytes} bytes`);
       if (this.#objects.length > 0) yield this.#objects;
       this.#objects = [];
     }
@@ -74,8 +76,9 @@ export class BundleReader implements JsonListener {
   #endMember(key: string, start: number, end: number): void {
     if (key === 'objects') {
       // If its first bytes have been dropped, it had items, and so it is a list.
-      if (start >= this.#heldFrom && this.#slice(start, start + 1)[0] !== OPEN_LIST)
-        this.#refuse('its "objects" is not a list');
+      const isList = start < this.#heldFrom || this.#slice(start, start + 1)[0] === OPEN_LIST;
+      // Some servers write an empty list as null.
+      if (!isList && this.#parse(start, end) !== null) this.#refuse('its "objects" is not a list');
       this.#hasObjects = true;
     } else if (KEPT_MEMBERS.includes(key)) {
       this.members.set(key, this.#parse(start, end));
@@ -87,6 +90,7 @@ export class BundleReader implements JsonListener {
   #endBundle(start: number, end: number): void {
     const isList = this.#key === undefined && this.#slice(end - 1, end)[0] === CLOSE_LIST;
     if (isList || this.#hasObjects || this.members.get('type') === 'bundle') return;
+    if (this.members.has('more') && !this.members.has('type')) return;
     if (this.members.has('type')) this.#refuse('it is a single object');
     const isEmptyEnvelope = this.#key !== undefined || JSON.stringify(this.#parse(start, end)) === '{}';
     if (this.#hasOtherKeys || !isEmptyEnvelope) this.#refuse('it has no "objects"');
