@@ -36,3 +36,11 @@ export function toInstant(text: string): string | undefined {
   }
   return `${clock}.${leap ? '999999' : fraction.padEnd(6, '0').slice(0, 6)}Z`;
 }
+
+/** Moves an instant from `toInstant`. One that would leave the years 1 to 9999 stays as it is. */
+export function addMicroseconds(instant: string, count: number): string {
+  const microseconds = Number(instant.slice(23, 26)) + count;
+  const carried = Math.floor(microseconds / 1000);
+  const clock = new Date(Date.parse(`${instant.slice(0, 23)}Z`) + carried).toISOString().slice(0, -1);
+  return toInstant(`${clock}${String(microseconds - carried * 1000).padStart(3, '0')}Z`) ?? instant;
+}

@@ -50,6 +50,10 @@ async function serviceChecks(sql: Sql): Promise<string[]> {
       'Inboxes whose destination_collections was ignored and now limits them',
       those(({ type, destinationCollections }) => type === 'inbox' && destinationCollections.length > 0),
     ),
+    ...naming(
+      'Inboxes where a TAXII 1.0 message now reaches only the collections that its sender may modify',
+      those(({ type, authenticationRequired }) => type === 'inbox' && authenticationRequired !== false),
+    ),
   ];
 }
 

@@ -7,8 +7,10 @@ import type { Right } from '../accounts/permissions.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { DataCollection } from './collections.ts';
 import { requiredAttribute } from './fields.ts';
+import type { Markup } from './markup.ts';
 import type { Service } from './services.ts';
 import { notFound, StatusError } from './status.ts';
+import type { Version } from './versions.ts';
 
 /** A caller's access to a service, established before the message is read. */
 export interface ServiceAccess {
@@ -24,6 +26,9 @@ export interface ServiceAccess {
 }
 
 export interface ServiceCall extends ServiceAccess {
+  version: Version;
+  /** Writes in that version. */
+  xml: Markup;
   message: XmlElement;
   messageId: string;
   body: Uint8Array;
@@ -44,7 +49,7 @@ export function requireRight(access: ServiceAccess, collection: DataCollection, 
 
 /** The collection that the message names, which the caller must be allowed to read. */
 export function collectionToRead(call: ServiceCall): DataCollection {
-  const wanted = requiredAttribute(call.message, 'collection_name');
+  const wanted = requiredAttribute(call.message, call.version.nameAttribute);
   const collection = call.collections.find(({ name }) => name === wanted);
   if (!collection) throw notFound('collection', wanted);
   requireRight(call, collection, 'read');

@@ -1,16 +1,10 @@
 import { may, type ServiceCall } from './call.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
-import {
-  HTTP_BINDING,
-  HTTPS_BINDING,
-  MESSAGE_BINDING,
-  protocolBindingOf,
-  SERVICES_VERSION,
-} from './identifiers.ts';
+import { HTTP_BINDING, HTTPS_BINDING, protocolBindingOf } from './identifiers.ts';
 import { servesCollection } from './inbox-routing.ts';
-import { bindingElement, element, textElement } from './markup.ts';
 import type { Reply } from './response.ts';
 import type { Service, ServiceType } from './services.ts';
+import { MESSAGE_BINDINGS } from './versions.ts';
 
 function addressOf({ address }: Service, baseUrl: string, protocol: string): string {
   if (!address.startsWith('/')) return address;
@@ -19,14 +13,16 @@ function addressOf({ address }: Service, baseUrl: string, protocol: string): str
 }
 
 /** How to reach a service, once for each of its protocols. */
-function contactsOf(service: Service, baseUrl: string): string[] {
+function contactsOf({ baseUrl, version, xml }: ServiceCall, service: Service): string[] {
+  // The caller's own comes first, for a client that takes the first.
+  const messageBindings = [...new Set([version.messageBinding, ...MESSAGE_BINDINGS])];
   const url = service.address.startsWith('/') ? baseUrl : service.address;
   return (service.protocolBindings ?? [protocolBindingOf(url)]).map(
     (protocol) =>
-      textElement('Protocol_Binding', protocol) +
-      textElement('Address', addressOf(service, baseUrl, protocol)) +
-      textElement('Message_Binding', MESSAGE_BINDING) +
-      (service.type === 'inbox' ? service.acceptedContent.map(bindingElement).join('') : ''),
+      xml.text('Protocol_Binding', protocol) +
+      xml.text('Address', addressOf(service, baseUrl, protocol)) +
+      messageBindings.map((id) => xml.text('Message_Binding', id)).join('') +
+      (service.type === 'inbox' ? xml.bindings(service.acceptedContent) : ''),
   );
 }
 
@@ -40,42 +36,50 @@ export function serviceElements(
   return call.services
     .filter((service) => service.type === type && service.available && servesCollection(service, collection))
     .filter((service) => type !== 'collection_management' || service.subscriptionSupported)
-    .flatMap((service) => contactsOf(service, call.baseUrl))
-    .map((contact) => element(name, {}, contact));
+    .flatMap((service) => contactsOf(call, service))
+    .map((contact) => call.xml.element(name, {}, contact));
 }
 
-export function discover({ service: { advertisedServices }, services, baseUrl }: ServiceCall): Reply {
+export function discover(call: ServiceCall): Reply {
+  const { services, version, xml } = call;
   const advertised =
-    advertisedServices?.flatMap((wanted) => services.filter(({ id }) => id === wanted)) ?? services;
+    call.service.advertisedServices?.flatMap((wanted) => services.filter(({ id }) => id === wanted)) ??
+    services;
   const children = advertised.flatMap((service) => {
     const attributes = {
-      service_type: service.type.toUpperCase(),
-      service_version: SERVICES_VERSION,
+      service_type:
+        service.type === 'collection_management' ? version.managementType : service.type.toUpperCase(),
+      service_version: version.services,
       available: service.available,
     };
-    return contactsOf(service, baseUrl).map((contact) =>
-      element('Service_Instance', attributes, contact, textElement('Message', service.description)),
+    return contactsOf(call, service).map((contact) =>
+      xml.element('Service_Instance', attributes, contact, xml.text('Message', service.description)),
     );
   });
   return { name: 'Discovery_Response', children };
 }
 
+export function usableCollections(call: ServiceCall): DataCollection[] {
+  return call.collections.filter(
+    (collection) => may(call, collection, 'read') || may(call, collection, 'write'),
+  );
+}
+
 export function describeCollections(call: ServiceCall): Reply {
-  const children = call.collections
-    .filter((collection) => may(call, collection, 'read') || may(call, collection, 'write'))
-    .map((collection) =>
-      element(
-        'Collection',
-        { collection_name: collection.name, collection_type: collection.type, available: true },
-        textElement('Description', collection.description ?? ''),
-        textElement('Collection_Volume', collection.volume),
-        acceptedContent(collection).map(bindingElement),
-        serviceElements(call, collection, 'poll', 'Polling_Service'),
-        serviceElements(call, collection, 'collection_management', 'Subscription_Service'),
-        may(call, collection, 'write')
-          ? serviceElements(call, collection, 'inbox', 'Receiving_Inbox_Service')
-          : [],
-      ),
-    );
+  const { xml } = call;
+  const children = usableCollections(call).map((collection) =>
+    xml.element(
+      'Collection',
+      { collection_name: collection.name, collection_type: collection.type, available: true },
+      xml.text('Description', collection.description ?? ''),
+      xml.text('Collection_Volume', collection.volume),
+      xml.bindings(acceptedContent(collection)),
+      serviceElements(call, collection, 'poll', 'Polling_Service'),
+      serviceElements(call, collection, 'collection_management', 'Subscription_Service'),
+      may(call, collection, 'write')
+        ? serviceElements(call, collection, 'inbox', 'Receiving_Inbox_Service')
+        : [],
+    ),
+  );
   return { name: 'Collection_Information_Response', children };
 }

@@ -4,6 +4,7 @@ import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/elemen
 import type { ContentBinding } from './bindings.ts';
 import { MAX_INTEGER } from './services.ts';
 import { badMessage, type StatusError } from './status.ts';
+import { TAXII_10, type Version } from './versions.ts';
 
 // Children are found by local name and in any order, since overlooking one would lose data.
 
@@ -40,8 +41,12 @@ export function optionalText(parent: XmlElement | undefined, name: string): stri
   return (child && textOf(child).trim()) || undefined;
 }
 
+export function optionalAttribute(element: XmlElement | undefined, name: string): string | undefined {
+  return element?.attributes.get(name)?.trim() || undefined;
+}
+
 export function requiredAttribute(element: XmlElement, name: string): string {
-  const value = element.attributes.get(name)?.trim();
+  const value = optionalAttribute(element, name);
   if (!value) throw faultIn(element, `needs the attribute ${name}`);
   return value;
 }
@@ -72,7 +77,18 @@ function identifier(element: XmlElement, attribute: string): string {
   return id;
 }
 
-export function readBinding(element: XmlElement): ContentBinding {
+/** In TAXII 1.0 the id is the element's text, and there are no subtypes. */
+function readPlainBinding(element: XmlElement): ContentBinding {
+  allowChildren(element, []);
+  const binding = textOf(element).trim();
+  if (!binding) throw faultIn(element, 'needs a binding id as its text');
+  if (binding.length > MAX_BINDING_LENGTH)
+    throw faultIn(element, `has over ${MAX_BINDING_LENGTH} characters`);
+  return { binding, subtypes: [] };
+}
+
+export function readBinding(element: XmlElement, version: Version): ContentBinding {
+  if (version === TAXII_10) return readPlainBinding(element);
   return {
     binding: identifier(element, 'binding_id'),
     subtypes: childrenNamed(element, 'Subtype').map((subtype) => identifier(subtype, 'subtype_id')),

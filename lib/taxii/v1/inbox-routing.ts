@@ -1,9 +1,12 @@
 import { quote } from '../../core/refusal.ts';
 import { accepts } from './bindings.ts';
-import { may, requireRight, type ServiceAccess } from './call.ts';
+import { may, requireRight, type ServiceAccess, type ServiceCall } from './call.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import type { Service } from './services.ts';
 import { StatusError, unsupportedContent } from './status.ts';
+import { TAXII_10 } from './versions.ts';
+
+const NO_COLLECTION = 'This inbox leads to no available collection';
 
 export interface ContentKind {
   binding: string;
@@ -31,14 +34,18 @@ export function requireSomeDestination(access: ServiceAccess): void {
   throw new StatusError('UNAUTHORIZED', 'This account may not write to any collection of this inbox');
 }
 
-function destinationsOf(access: ServiceAccess, names: string[]): DataCollection[] {
-  const reachable = reachableCollections(access);
+function destinationsOf(call: ServiceCall, names: string[]): DataCollection[] {
+  const reachable = reachableCollections(call);
+  const writable = reachable.filter((collection) => may(call, collection, 'write'));
   const refusal = (message: string): StatusError =>
     new StatusError('DESTINATION_COLLECTION_ERROR', message, {
-      ACCEPTABLE_DESTINATION: reachable
-        .filter((collection) => may(access, collection, 'write'))
-        .map(({ name }) => name),
+      ACCEPTABLE_DESTINATION: writable.map(({ name }) => name),
     });
+  // TAXII 1.0 cannot name a destination, so the sender's rights choose.
+  if (call.version === TAXII_10) {
+    if (writable.length === 0) throw refusal(NO_COLLECTION);
+    return writable;
+  }
   if (names.length > 0) {
     return names.map((wanted) => {
       const collection = reachable.find(({ name }) => name === wanted);
@@ -46,8 +53,8 @@ function destinationsOf(access: ServiceAccess, names: string[]): DataCollection[
       return collection;
     });
   }
-  if (access.service.destinationRequired) throw refusal('This inbox needs a Destination_Collection_Name');
-  if (reachable.length === 0) throw refusal('This inbox leads to no available collection');
+  if (call.service.destinationRequired) throw refusal('This inbox needs a Destination_Collection_Name');
+  if (reachable.length === 0) throw refusal(NO_COLLECTION);
   return reachable;
 }
 
@@ -56,18 +63,19 @@ function destinationsOf(access: ServiceAccess, names: string[]): DataCollection[
  * named must accept it; if none was named, one is enough.
  */
 export function createDestinationPicker(
-  access: ServiceAccess,
+  call: ServiceCall,
   names: string[],
 ): (kind: ContentKind) => DataCollection[] {
-  const destinations = destinationsOf(access, names);
-  for (const collection of destinations) requireRight(access, collection, 'write');
+  const destinations = destinationsOf(call, names);
+  for (const collection of destinations) requireRight(call, collection, 'write');
 
   return ({ binding, subtype }) => {
     const refuse = (who: string, supported: Service['acceptedContent']): never => {
-      const kind = quote(binding) + (subtype ? ` of the subtype ${quote(subtype)}` : '');
+      const lacking = supported.some((offer) => offer.binding === binding) ? ' without a subtype' : '';
+      const kind = quote(binding) + (subtype ? ` of the subtype ${quote(subtype)}` : lacking);
       throw unsupportedContent(`${who} does not accept ${kind}; nothing was stored`, supported);
     };
-    const inboxAccepts = access.service.acceptedContent;
+    const inboxAccepts = call.service.acceptedContent;
     if (!accepts(inboxAccepts, binding, subtype)) refuse('This inbox', inboxAccepts);
     const accepting = destinations.filter((collection) =>
       accepts(acceptedContent(collection), binding, subtype),

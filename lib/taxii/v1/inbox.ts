@@ -1,4 +1,5 @@
 import { createYielder } from '../../core/time-slices.ts';
+import { addMicroseconds } from '../../formats/text/timestamp.ts';
 import { childrenNamed, textOf, type XmlElement } from '../../formats/xml/element.ts';
 import type { ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
@@ -6,6 +7,7 @@ import { createContentReader } from './content.ts';
 import {
   allowChildren,
   faultIn,
+  optionalAttribute,
   optionalChild,
   optionalText,
   optionalTimestamp,
@@ -16,14 +18,10 @@ import {
 import { createDestinationPicker } from './inbox-routing.ts';
 import { type InboxRecord, type NewBlock, storeMessage } from './inbox-store.ts';
 import type { Reply } from './response.ts';
+import { TAXII_10, type Version } from './versions.ts';
 
-const MESSAGE_CHILDREN = [
-  'Destination_Collection_Name',
-  'Message',
-  'Source_Subscription',
-  'Record_Count',
-  'Content_Block',
-];
+const CHILDREN_10 = ['Message', 'Source_Subscription', 'Content_Block'];
+const CHILDREN_11 = [...CHILDREN_10, 'Destination_Collection_Name', 'Record_Count'];
 const BLOCK_CHILDREN = ['Content_Binding', 'Content', 'Timestamp_Label', 'Message', 'Padding'];
 
 /**
@@ -49,7 +47,7 @@ async function readBlocks(call: ServiceCall, names: string[]): Promise<NewBlock[
   const blocks: NewBlock[] = [];
   for (const block of childrenNamed(call.message, 'Content_Block')) {
     allowChildren(block, BLOCK_CHILDREN);
-    const { binding, subtypes } = readBinding(requiredChild(block, 'Content_Binding'));
+    const { binding, subtypes } = readBinding(requiredChild(block, 'Content_Binding'), call.version);
     if (subtypes.length > 1) throw faultIn(block, 'may have only one Subtype');
     const kind = { binding, subtype: subtypes[0] ?? null };
     const label = optionalTimestamp(block, 'Timestamp_Label');
@@ -65,12 +63,25 @@ async function readBlocks(call: ServiceCall, names: string[]): Promise<NewBlock[
   return blocks;
 }
 
-function attributeOf(element: XmlElement | undefined, name: string): string | null {
-  return element?.attributes.get(name)?.trim() ?? null;
+function sourceOf(
+  message: XmlElement,
+  version: Version,
+): Pick<InboxRecord, 'sourceCollection' | 'subscriptionId' | 'begin' | 'end'> {
+  const source = optionalChild(message, 'Source_Subscription');
+  const first = optionalTimestamp(source, 'Inclusive_Begin_Timestamp');
+  const [subscriptionId, begin] =
+    version === TAXII_10
+      ? [optionalAttribute(source, 'subscription_id'), first && addMicroseconds(first, -1)]
+      : [optionalText(source, 'Subscription_ID'), optionalTimestamp(source, 'Exclusive_Begin_Timestamp')];
+  return {
+    sourceCollection: optionalAttribute(source, version.nameAttribute) ?? null,
+    subscriptionId: subscriptionId ?? null,
+    begin: begin ?? null,
+    end: optionalTimestamp(source, 'Inclusive_End_Timestamp') ?? null,
+  };
 }
 
-function recordOf({ message, messageId, service, body }: ServiceCall, names: string[]): InboxRecord {
-  const source = optionalChild(message, 'Source_Subscription');
+function recordOf({ message, messageId, service, body, version }: ServiceCall, names: string[]): InboxRecord {
   const count = optionalText(message, 'Record_Count');
   return {
     messageId,
@@ -78,20 +89,17 @@ function recordOf({ message, messageId, service, body }: ServiceCall, names: str
     original: body,
     destinations: names,
     blockCount: childrenNamed(message, 'Content_Block').length,
-    resultId: attributeOf(message, 'result_id'),
+    resultId: optionalAttribute(message, 'result_id') ?? null,
     recordCount: count ? wholeNumber(count, 'Record_Count', 0) : null,
     partialCount: /^(true|1)$/.test(
-      attributeOf(optionalChild(message, 'Record_Count'), 'partial_count') ?? '',
+      optionalAttribute(optionalChild(message, 'Record_Count'), 'partial_count') ?? '',
     ),
-    sourceCollection: attributeOf(source, 'collection_name'),
-    subscriptionId: optionalText(source, 'Subscription_ID') ?? null,
-    begin: optionalTimestamp(source, 'Exclusive_Begin_Timestamp') ?? null,
-    end: optionalTimestamp(source, 'Inclusive_End_Timestamp') ?? null,
+    ...sourceOf(message, version),
   };
 }
 
 export async function receive(call: ServiceCall): Promise<Reply> {
-  allowChildren(call.message, MESSAGE_CHILDREN);
+  allowChildren(call.message, call.version === TAXII_10 ? CHILDREN_10 : CHILDREN_11);
   const named = childrenNamed(call.message, 'Destination_Collection_Name').map((name) => textOf(name).trim());
   const names = [...new Set(named)];
   const record = recordOf(call, names);

@@ -1,38 +1,51 @@
 import { escapeAttribute, escapeText } from '../../formats/xml/characters.ts';
 import type { ContentBinding } from './bindings.ts';
-
-// Every element carries a prefix, so that content without a namespace stays without one.
+import { TAXII_10, type Version } from './versions.ts';
 
 export type Attributes = Record<string, string | number | boolean | null | undefined>;
 
-export function startTag(name: string, attributes: Attributes = {}): string {
-  let tag = `<taxii_11:${name}`;
-  for (const [key, value] of Object.entries(attributes)) {
-    if (value !== undefined && value !== null) tag += ` ${key}="${escapeAttribute(String(value))}"`;
+/** Writes the elements of one version. Each carries a prefix, so that content without a namespace stays without one. */
+export class Markup {
+  private readonly version: Version;
+
+  constructor(version: Version) {
+    this.version = version;
   }
-  return `${tag}>`;
-}
 
-export function endTag(name: string): string {
-  return `</taxii_11:${name}>`;
-}
+  startTag(name: string, attributes: Attributes = {}): string {
+    let tag = `<${this.version.prefix}:${name}`;
+    for (const [key, value] of Object.entries(attributes)) {
+      if (value !== undefined && value !== null) tag += ` ${key}="${escapeAttribute(String(value))}"`;
+    }
+    return `${tag}>`;
+  }
 
-/** The children are markup, not text. */
-export function element(name: string, attributes: Attributes, ...children: (string | string[])[]): string {
-  return startTag(name, attributes) + children.flat().join('') + endTag(name);
-}
+  endTag(name: string): string {
+    return `</${this.version.prefix}:${name}>`;
+  }
 
-/** Nothing at all if there is no text. */
-export function textElement(
-  name: string,
-  text: string | number | null | undefined,
-  attributes: Attributes = {},
-): string {
-  if (text === undefined || text === null) return '';
-  return startTag(name, attributes) + escapeText(String(text)) + endTag(name);
-}
+  /** The children are markup, not text. */
+  element(name: string, attributes: Attributes, ...children: (string | string[])[]): string {
+    return this.startTag(name, attributes) + children.flat().join('') + this.endTag(name);
+  }
 
-export function bindingElement({ binding, subtypes }: ContentBinding): string {
-  const children = subtypes.map((subtype_id) => element('Subtype', { subtype_id }));
-  return element('Content_Binding', { binding_id: binding }, children);
+  /** Nothing at all if there is no text. */
+  text(name: string, text: string | number | null | undefined, attributes: Attributes = {}): string {
+    if (text === undefined || text === null) return '';
+    return this.startTag(name, attributes) + escapeText(String(text)) + this.endTag(name);
+  }
+
+  /** A `Content_Binding` for each. TAXII 1.0 has no subtypes, and libtaxii fails there on an empty id. */
+  bindings(bindings: ContentBinding[]): string {
+    const elements = bindings.map(({ binding, subtypes }) =>
+      this.version === TAXII_10
+        ? this.text('Content_Binding', binding || 'unknown')
+        : this.element(
+            'Content_Binding',
+            { binding_id: binding },
+            subtypes.map((subtype_id) => this.element('Subtype', { subtype_id })),
+          ),
+    );
+    return elements.join('');
+  }
 }

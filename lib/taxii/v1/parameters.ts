@@ -4,6 +4,7 @@ import { type ContentBinding, overlap } from './bindings.ts';
 import { acceptedContent, type DataCollection } from './collections.ts';
 import { oneOf, optionalChild, optionalText, readBinding } from './fields.ts';
 import { badMessage, StatusError, unsupportedContent } from './status.ts';
+import type { Version } from './versions.ts';
 
 /** Filters are stored with results and subscriptions, which anyone can create on an open service. */
 const MAX_WANTED_KINDS = 100;
@@ -20,12 +21,15 @@ export interface PollParameters {
 export function readParameters(
   parents: (XmlElement | undefined)[],
   collection: DataCollection,
+  version: Version,
 ): PollParameters {
   if (parents.some((parent) => optionalChild(parent, 'Query'))) {
     throw new StatusError('UNSUPPORTED_QUERY', 'This server supports no query format');
   }
   const [responseType = 'FULL'] = parents.flatMap((parent) => optionalText(parent, 'Response_Type') ?? []);
-  const bindings = parents.flatMap((parent) => childrenNamed(parent, 'Content_Binding')).map(readBinding);
+  const bindings = parents
+    .flatMap((parent) => childrenNamed(parent, 'Content_Binding'))
+    .map((element) => readBinding(element, version));
   if (bindings.reduce((kinds, { subtypes }) => kinds + (subtypes.length || 1), 0) > MAX_WANTED_KINDS)
     throw badMessage(`A request may ask for at most ${MAX_WANTED_KINDS} content bindings and subtypes`);
   const accepted = acceptedContent(collection);

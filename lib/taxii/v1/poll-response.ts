@@ -1,12 +1,11 @@
-import type { Sql } from '../../platform/db.ts';
 import { activityOf } from '../audit/activity.ts';
 import { auditedByName } from '../audit/record.ts';
 import { type BlockSelection, type ContentBlock, readBatch } from './blocks.ts';
-import type { ServiceAccess } from './call.ts';
+import type { ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { contentMarkup } from './content.ts';
-import { bindingElement, endTag, startTag, textElement } from './markup.ts';
 import type { Reply } from './response.ts';
+import { TAXII_10 } from './versions.ts';
 
 export interface PollAnswer {
   collection: DataCollection;
@@ -21,43 +20,62 @@ export interface PollAnswer {
   more: boolean;
 }
 
-function blocksMarkup(blocks: ContentBlock[]): string {
+function blocksMarkup({ xml, version }: ServiceCall, blocks: ContentBlock[]): string {
   let markup = '';
   let kind: (Pick<ContentBlock, 'binding' | 'subtype'> & { opening: string }) | undefined;
   for (const { binding, subtype, content, isXml, label, message } of blocks) {
     if (kind?.binding !== binding || kind.subtype !== subtype) {
-      const bindingMarkup = bindingElement({ binding: binding ?? '', subtypes: subtype ? [subtype] : [] });
-      kind = { binding, subtype, opening: startTag('Content_Block') + bindingMarkup + startTag('Content') };
+      const bindingMarkup = xml.bindings([{ binding: binding ?? '', subtypes: subtype ? [subtype] : [] }]);
+      kind = {
+        binding,
+        subtype,
+        opening: xml.startTag('Content_Block') + bindingMarkup + xml.startTag('Content'),
+      };
     }
-    markup += kind.opening + contentMarkup(content, isXml) + endTag('Content');
-    markup +=
-      textElement('Timestamp_Label', label) + textElement('Message', message) + endTag('Content_Block');
+    markup += kind.opening + contentMarkup(content, isXml) + xml.endTag('Content');
+    markup += xml.text('Timestamp_Label', label);
+    if (version !== TAXII_10) markup += xml.text('Message', message);
+    markup += xml.endTag('Content_Block');
   }
   return markup;
 }
 
 /** Each batch is a query of its own, so no connection is held while the client reads. */
 async function* streamBlocks(
-  sql: Sql,
+  call: ServiceCall,
   from: BlockSelection,
   count: (blocks: number) => void,
 ): AsyncGenerator<string, void> {
   for (let selection: BlockSelection | undefined = from; selection; ) {
-    const { blocks, rest } = await readBatch(sql, selection);
+    const { blocks, rest } = await readBatch(call.db, selection);
     count(blocks.length);
-    if (blocks.length > 0) yield blocksMarkup(blocks);
+    if (blocks.length > 0) yield blocksMarkup(call, blocks);
     selection = rest;
   }
 }
 
-export async function pollResponse({ db, actor }: ServiceAccess, answer: PollAnswer): Promise<Reply> {
+/** The first batch is read before the response begins, while a failure can still be a Status_Message. */
+export async function polledBlocks(
+  call: ServiceCall,
+  collection: DataCollection,
+  selection: BlockSelection | undefined,
+): Promise<{ first: string; rest: Reply['rest'] }> {
+  const { db, actor } = call;
+  const batch = selection && (await readBatch(db, selection));
+  const countMore = activityOf(db).countPoll(actor, auditedByName(collection), batch?.blocks.length ?? 0);
+  return {
+    first: blocksMarkup(call, batch?.blocks ?? []),
+    rest: batch?.rest && streamBlocks(call, batch.rest, countMore),
+  };
+}
+
+export async function pollResponse(call: ServiceCall, answer: PollAnswer): Promise<Reply> {
+  const { xml } = call;
   const { collection, selection } = answer;
-  // Read before the response begins, while a failure can still be a Status_Message.
-  const first = selection && (await readBatch(db, selection));
-  const countMore = activityOf(db).countPoll(actor, auditedByName(collection), first?.blocks.length ?? 0);
+  const { first, rest } = await polledBlocks(call, collection, selection);
   const range = [
-    textElement('Exclusive_Begin_Timestamp', answer.begin),
-    textElement('Inclusive_End_Timestamp', answer.end),
+    xml.text('Exclusive_Begin_Timestamp', answer.begin),
+    xml.text('Inclusive_End_Timestamp', answer.end),
   ];
   return {
     name: 'Poll_Response',
@@ -68,11 +86,11 @@ export async function pollResponse({ db, actor }: ServiceAccess, answer: PollAns
       result_part_number: answer.part,
     },
     children: [
-      textElement('Subscription_ID', answer.subscriptionId),
+      xml.text('Subscription_ID', answer.subscriptionId),
       ...(collection.type === 'DATA_FEED' ? range : []),
-      textElement('Record_Count', answer.recordCount, { partial_count: false }),
-      blocksMarkup(first?.blocks ?? []),
+      xml.text('Record_Count', answer.recordCount, { partial_count: false }),
+      first,
     ],
-    rest: first?.rest && streamBlocks(db, first.rest, countMore),
+    rest,
   };
 }

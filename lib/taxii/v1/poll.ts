@@ -1,5 +1,7 @@
 import { quote } from '../../core/refusal.ts';
+import type { XmlElement } from '../../formats/xml/element.ts';
 import type { Sql } from '../../platform/db.ts';
+import type { ContentBinding } from './bindings.ts';
 import {
   type BlockSelection,
   type Boundary,
@@ -27,28 +29,38 @@ import { MAX_INTEGER } from './services.ts';
 import { badMessage, notFound, StatusError } from './status.ts';
 import { findSubscriptions } from './subscription-store.ts';
 
-const POLL_CHILDREN = [
-  'Exclusive_Begin_Timestamp',
-  'Inclusive_End_Timestamp',
-  'Subscription_ID',
-  'Poll_Parameters',
-];
+export const RANGE_NAMES = ['Exclusive_Begin_Timestamp', 'Inclusive_End_Timestamp'];
+
+type LabelRange = Pick<PollResult, 'begin' | 'end'>;
 
 function earlier(instant: string, other: string | null | undefined): string {
   return other && other < instant ? other : instant;
 }
 
-async function parametersOf(
+export function readRange(message: XmlElement): LabelRange {
+  const begin = optionalTimestamp(message, 'Exclusive_Begin_Timestamp') ?? null;
+  const end = optionalTimestamp(message, 'Inclusive_End_Timestamp') ?? null;
+  if (begin && end && end < begin)
+    throw badMessage('Inclusive_End_Timestamp is before Exclusive_Begin_Timestamp');
+  return { begin, end };
+}
+
+function statedParameters({ message, version }: ServiceCall, collection: DataCollection): PollParameters {
+  const stated = optionalChild(message, 'Poll_Parameters');
+  if (stated) allowChildren(stated, [...PARAMETER_NAMES, 'Delivery_Parameters']);
+  return readParameters([stated, message], collection, version);
+}
+
+/** Undefined if the poll names none, and the service allows that. */
+export async function subscriptionToPoll(
   call: ServiceCall,
   collection: DataCollection,
   subscriptionId: string | undefined,
-): Promise<PollParameters> {
+): Promise<PollParameters | undefined> {
   if (!subscriptionId) {
     if (call.service.subscriptionRequired)
-      throw new StatusError('DENIED', 'This service polls only by Subscription_ID');
-    const stated = optionalChild(call.message, 'Poll_Parameters');
-    if (stated) allowChildren(stated, [...PARAMETER_NAMES, 'Delivery_Parameters']);
-    return readParameters([stated, call.message], collection);
+      throw new StatusError('DENIED', 'This service polls only by subscription');
+    return undefined;
   }
   const [subscription] = await findSubscriptions(call.db, collection.id, call.account, subscriptionId);
   if (!subscription || subscription.status === 'UNSUBSCRIBED') throw notFound('subscription', subscriptionId);
@@ -67,7 +79,25 @@ async function fixBounds(
   return { lastBlockId: highWater.blockId, completeUntil: earlier(highWater.label, end) };
 }
 
-function select(
+/** The whole result of a new poll, in one part. */
+export async function openResult(
+  call: ServiceCall,
+  collection: DataCollection,
+  range: LabelRange,
+  bindings: ContentBinding[],
+): Promise<PollResult> {
+  return {
+    ...(await fixBounds(call, collection, range.end)),
+    ...range,
+    collectionId: collection.id,
+    accountId: call.account?.id ?? null,
+    bindings,
+    partSize: null,
+    recordCount: null,
+  };
+}
+
+export function select(
   sql: Sql,
   { collectionId, bindings, lastBlockId, begin, end }: PollResult,
   start?: Boundary,
@@ -101,24 +131,14 @@ function partOf(
 export async function poll(call: ServiceCall): Promise<Reply> {
   const { db, message, service, settings } = call;
   const collection = collectionToRead(call);
-  allowChildren(message, [...POLL_CHILDREN, ...PARAMETER_NAMES]);
-  const begin = optionalTimestamp(message, 'Exclusive_Begin_Timestamp') ?? null;
-  const end = optionalTimestamp(message, 'Inclusive_End_Timestamp') ?? null;
-  if (begin && end && end < begin)
-    throw badMessage('Inclusive_End_Timestamp is before Exclusive_Begin_Timestamp');
+  allowChildren(message, [...RANGE_NAMES, 'Subscription_ID', 'Poll_Parameters', ...PARAMETER_NAMES]);
+  const range = readRange(message);
   const subscriptionId = optionalText(message, 'Subscription_ID');
-  const { bindings, responseType } = await parametersOf(call, collection, subscriptionId);
+  const { bindings, responseType } =
+    (await subscriptionToPoll(call, collection, subscriptionId)) ?? statedParameters(call, collection);
 
-  const result: PollResult = {
-    ...(await fixBounds(call, collection, end)),
-    collectionId: collection.id,
-    accountId: call.account?.id ?? null,
-    bindings,
-    begin,
-    end,
-    partSize: service.partSize ?? null,
-    recordCount: null,
-  };
+  const result = await openResult(call, collection, range, bindings);
+  result.partSize = service.partSize ?? null;
   const selection = await select(db, result);
   const countOnly = responseType === 'COUNT_ONLY';
   if (countOnly || settings.taxii1.count_blocks_in_poll_responses)

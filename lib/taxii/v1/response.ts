@@ -1,6 +1,10 @@
 import { compressible } from '../../http/compression.ts';
-import { MESSAGE_BINDING, NAMESPACE, newId, protocolBindingOf, SERVICES_VERSION } from './identifiers.ts';
-import { type Attributes, endTag, startTag } from './markup.ts';
+import { type Heading, isValidId } from './heading.ts';
+import { newId, protocolBindingOf } from './identifiers.ts';
+import { type Attributes, Markup } from './markup.ts';
+
+/** OpenTAXII's `in_response_to` when it cannot read the message's id. */
+const UNKNOWN_ID = '0';
 
 /** A response message, without the attributes that all messages share. */
 export interface Reply {
@@ -12,7 +16,7 @@ export interface Reply {
 }
 
 interface Envelope {
-  inResponseTo: string;
+  inResponseTo: Heading;
   baseUrl: string;
   /** Called for a failure after the response has begun, when it is too late for a Status_Message. */
   onCutOff(error: unknown): Error;
@@ -43,13 +47,20 @@ function streamOf(
 }
 
 export function toResponse({ name, attributes, children = [], rest }: Reply, envelope: Envelope): Response {
-  const common = { 'xmlns:taxii_11': NAMESPACE, message_id: newId(), in_response_to: envelope.inResponseTo };
-  const head = startTag(name, { ...common, ...attributes }) + children.join('');
-  return compressible(rest ? streamOf(head, rest, endTag(name), envelope) : head + endTag(name), {
+  const { version, id } = envelope.inResponseTo;
+  const xml = new Markup(version);
+  const common = {
+    [`xmlns:${version.prefix}`]: version.namespace,
+    message_id: newId(),
+    in_response_to: id && isValidId(version, id) ? id : UNKNOWN_ID,
+  };
+  const head = xml.startTag(name, { ...common, ...attributes }) + children.join('');
+  const tail = xml.endTag(name);
+  return compressible(rest ? streamOf(head, rest, tail, envelope) : head + tail, {
     headers: {
       'Content-Type': 'application/xml',
-      'X-TAXII-Content-Type': MESSAGE_BINDING,
-      'X-TAXII-Services': SERVICES_VERSION,
+      'X-TAXII-Content-Type': version.messageBinding,
+      'X-TAXII-Services': version.services,
       'X-TAXII-Protocol': protocolBindingOf(envelope.baseUrl),
     },
   });

@@ -1,53 +1,31 @@
 import type { MiddlewareHandler } from 'hono';
-import { quote, type Refusal } from '../../core/refusal.ts';
+import type { Refusal } from '../../core/refusal.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
-import type { ServiceAccess, ServiceCall } from './call.ts';
+import type { ServiceAccess } from './call.ts';
 import { listDataCollections } from './collections.ts';
-import { describeCollections, discover } from './directory.ts';
 import { requiredAttribute } from './fields.ts';
-import { MESSAGE_BINDING } from './identifiers.ts';
-import { receive } from './inbox.ts';
-import { requireSomeDestination } from './inbox-routing.ts';
-import { fulfil, poll } from './poll.ts';
+import { dispatch } from './handlers.ts';
 import {
-  bodyLimitOf,
-  guessMessageId,
-  parseMessage,
-  peekMessageId,
+  guessHeading,
+  type Heading,
+  headingOf,
+  peekHeading,
   requireReadableBindings,
-} from './request.ts';
+  requireVersion,
+} from './heading.ts';
+import { requireSomeDestination } from './inbox-routing.ts';
+import { Markup } from './markup.ts';
+import { bodyLimitOf, parseMessage } from './request.ts';
 import { type Reply, toResponse } from './response.ts';
-import { isReservedPath, listServices, type Service, type ServiceType, serviceAt } from './services.ts';
-import { badMessage, StatusError, statusOfRefusal, statusReply } from './status.ts';
-import { manageSubscription } from './subscriptions.ts';
-
-type Handler = (call: ServiceCall) => Reply | Promise<Reply>;
-
-const HANDLERS: Record<ServiceType, Record<string, Handler>> = {
-  discovery: { Discovery_Request: discover },
-  collection_management: {
-    Collection_Information_Request: describeCollections,
-    Subscription_Management_Request: manageSubscription,
-  },
-  poll: { Poll_Request: poll, Poll_Fulfillment: fulfil },
-  inbox: { Inbox_Message: receive },
-};
+import { isReservedPath, listServices, type Service, serviceAt } from './services.ts';
+import { StatusError, statusOfRefusal, statusReply } from './status.ts';
+import { statusReply10 } from './status-10.ts';
+import { MESSAGE_BINDINGS, TAXII_10 } from './versions.ts';
 
 const ALLOW = 'POST, OPTIONS';
-/** OpenTAXII's `in_response_to` when it cannot read the message's id. */
-const UNKNOWN_ID = '0';
-
-function dispatch(call: ServiceCall): Reply | Promise<Reply> {
-  const handlers = HANDLERS[call.service.type];
-  const { name } = call.message;
-  const handler = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
-  if (!handler)
-    throw badMessage(`This service takes ${Object.keys(handlers).join(' and ')}, not ${quote(name)}`);
-  return handler(call);
-}
 
 /** Every check that can be made before the body is read. */
 async function admit(
@@ -73,14 +51,15 @@ function refusalOf({ logger, settings }: Exchange, c: TaxiiContext, error: unkno
   return toRefusal(error, c.req.raw, logger, settings.return_server_error_details);
 }
 
-function respond(exchange: Exchange, c: TaxiiContext, reply: Reply, inResponseTo = UNKNOWN_ID): Response {
+function respond(exchange: Exchange, c: TaxiiContext, reply: Reply, inResponseTo: Heading): Response {
   const onCutOff = (error: unknown): Error => refusalOf(exchange, c, error);
   return toResponse(reply, { inResponseTo, baseUrl: exchange.peerOf(c).baseUrl, onCutOff });
 }
 
-function refuse(exchange: Exchange, c: TaxiiContext, error: unknown, inResponseTo?: string): Response {
+function refuse(exchange: Exchange, c: TaxiiContext, error: unknown, inResponseTo: Heading): Response {
   const status = error instanceof StatusError ? error : statusOfRefusal(refusalOf(exchange, c, error));
-  return respond(exchange, c, statusReply(status, exchange.settings), inResponseTo);
+  const toReply = inResponseTo.version === TAXII_10 ? statusReply10 : statusReply;
+  return respond(exchange, c, toReply(status, exchange.settings), inResponseTo);
 }
 
 async function answer(
@@ -89,25 +68,29 @@ async function answer(
   services: Service[],
   service: Service,
 ): Promise<Response> {
+  const request = c.req.raw;
   const limit = bodyLimitOf(service, exchange.settings);
   let access: ServiceAccess | undefined;
-  let messageId: string | undefined;
+  let heading = guessHeading(request);
   try {
     const admitted = await admit(exchange, c, services, service);
     access = admitted;
-    const noteId = (opening: Uint8Array): void => {
-      messageId = guessMessageId(opening);
+    const noteHeading = (opening: Uint8Array): void => {
+      heading = guessHeading(request, opening);
     };
     const handle = async (body: Uint8Array<ArrayBuffer>): Promise<Reply> => {
-      noteId(body);
-      const message = parseMessage(body, charsetOf(c.req.raw));
-      messageId = requiredAttribute(message, 'message_id');
-      return dispatch({ ...admitted, message, messageId, body });
+      noteHeading(body);
+      const message = parseMessage(body, charsetOf(request));
+      heading = headingOf(request, message);
+      requireVersion(request, message, heading);
+      const { version } = heading;
+      const messageId = requiredAttribute(message, 'message_id');
+      return dispatch({ ...admitted, version, xml: new Markup(version), message, messageId, body });
     };
-    const reply = await withBody(exchange.db, c.req.raw, limit, handle, noteId);
-    return await compress(exchange, c.req.raw, respond(exchange, c, reply, messageId));
+    const reply = await withBody(exchange.db, request, limit, handle, noteHeading);
+    return await compress(exchange, request, respond(exchange, c, reply, heading));
   } catch (error) {
-    return refuse(exchange, c, error, access ? messageId : await peekMessageId(c.req.raw, limit));
+    return refuse(exchange, c, error, access ? heading : await peekHeading(request, limit));
   }
 }
 
@@ -120,12 +103,12 @@ export function taxii1Services(exchange: Exchange): MiddlewareHandler<TaxiiEnv> 
     try {
       services = await listServices(exchange.db);
     } catch (error) {
-      return method === 'POST' ? refuse(exchange, c, error) : next();
+      return method === 'POST' ? refuse(exchange, c, error, guessHeading(c.req.raw)) : next();
     }
     const service = serviceAt(services, path);
     if (!service) return next();
     if (method === 'OPTIONS')
-      return c.body(null, 200, { Allow: ALLOW, 'X-TAXII-Content-Types': MESSAGE_BINDING });
+      return c.body(null, 200, { Allow: ALLOW, 'X-TAXII-Content-Types': MESSAGE_BINDINGS.join() });
     if (method !== 'POST')
       return c.json({ error: `This service takes only ${ALLOW}` }, 405, { Allow: ALLOW });
     return answer(exchange, c, services, service);

@@ -1,11 +1,11 @@
 import type { Settings } from '../../config/settings.ts';
 import { quote, type Refusal, type RefusalCode } from '../../core/refusal.ts';
 import type { ContentBinding } from './bindings.ts';
-import { MESSAGE_BINDING } from './identifiers.ts';
-import { element, textElement } from './markup.ts';
+import { Markup } from './markup.ts';
 import type { Reply } from './response.ts';
+import { MESSAGE_BINDINGS, TAXII_11 } from './versions.ts';
 
-type StatusType =
+export type StatusType =
   | 'BAD_MESSAGE'
   | 'DENIED'
   | 'DESTINATION_COLLECTION_ERROR'
@@ -43,7 +43,7 @@ export function notFound(what: string, item: string): StatusError {
 }
 
 export function unsupportedMessage(message: string): StatusError {
-  return new StatusError('UNSUPPORTED_MESSAGE', message, { SUPPORTED_BINDING: [MESSAGE_BINDING] });
+  return new StatusError('UNSUPPORTED_MESSAGE', message, { SUPPORTED_BINDING: MESSAGE_BINDINGS });
 }
 
 export function unsupportedContent(message: string, supported: ContentBinding[]): StatusError {
@@ -70,19 +70,20 @@ export function statusOfRefusal({ code, message, headers }: Refusal): StatusErro
 }
 
 export function statusReply({ type, message, details }: StatusError, settings: Settings): Reply {
+  const xml = new Markup(TAXII_11);
   const renamed: Partial<Record<StatusType, string>> = {
     UNAUTHORIZED: settings.taxii1.unauthorized_status,
     BAD_MESSAGE: settings.legacy_responses ? 'INVALID_REQUEST' : 'BAD_MESSAGE',
   };
   const listed = Object.entries(details).flatMap(([name, values]) =>
-    values.map((value) => textElement('Detail', value, { name })),
+    values.map((value) => xml.text('Detail', value, { name })),
   );
   return {
     name: 'Status_Message',
     attributes: { status_type: renamed[type] ?? type },
     children: [
-      listed.length > 0 ? element('Status_Detail', {}, listed) : '',
-      textElement('Message', message),
+      listed.length > 0 ? xml.element('Status_Detail', {}, listed) : '',
+      xml.text('Message', message),
     ],
   };
 }

@@ -2,7 +2,6 @@ import { collectionToRead, type ServiceCall } from './call.ts';
 import type { DataCollection } from './collections.ts';
 import { serviceElements } from './directory.ts';
 import { allowChildren, oneOf, optionalChild, optionalText, requiredAttribute } from './fields.ts';
-import { bindingElement, element, textElement } from './markup.ts';
 import { readParameters } from './parameters.ts';
 import type { Reply } from './response.ts';
 import { badMessage, notFound, StatusError } from './status.ts';
@@ -11,9 +10,20 @@ import { findSubscriptions, type Subscription, setStatus, subscribe } from './su
 const ACTIONS = ['SUBSCRIBE', 'UNSUBSCRIBE', 'PAUSE', 'RESUME', 'STATUS'] as const;
 const STATUS_AFTER = { UNSUBSCRIBE: 'UNSUBSCRIBED', PAUSE: 'PAUSED', RESUME: 'ACTIVE' } as const;
 
-async function act(call: ServiceCall, collection: DataCollection): Promise<Subscription[]> {
-  const { db, message, account } = call;
-  const action = oneOf(requiredAttribute(message, 'action'), 'action', ACTIONS);
+export function collectionToManage(call: ServiceCall): DataCollection {
+  if (!call.service.subscriptionSupported)
+    throw new StatusError('DENIED', 'This service takes no subscriptions');
+  return collectionToRead(call);
+}
+
+/** Performs an action, and returns the subscriptions that the response lists. */
+export async function act(
+  call: ServiceCall,
+  collection: DataCollection,
+  action: (typeof ACTIONS)[number],
+  id: string | undefined,
+): Promise<Subscription[]> {
+  const { db, message, account, version } = call;
   if (action === 'SUBSCRIBE') {
     if (optionalChild(message, 'Push_Parameters')) {
       throw new StatusError(
@@ -21,11 +31,10 @@ async function act(call: ServiceCall, collection: DataCollection): Promise<Subsc
         'This server does not push content; subscribe without Push_Parameters and poll',
       );
     }
-    const wanted = readParameters([optionalChild(message, 'Subscription_Parameters')], collection);
+    const wanted = readParameters([optionalChild(message, 'Subscription_Parameters')], collection, version);
     return [await subscribe(call, collection, wanted)];
   }
 
-  const id = optionalText(message, 'Subscription_ID');
   if (!id) {
     if (action !== 'STATUS') throw badMessage(`${action} needs a Subscription_ID`);
     return (await findSubscriptions(db, collection.id, account)).filter(
@@ -44,21 +53,22 @@ async function act(call: ServiceCall, collection: DataCollection): Promise<Subsc
 }
 
 export async function manageSubscription(call: ServiceCall): Promise<Reply> {
-  if (!call.service.subscriptionSupported)
-    throw new StatusError('DENIED', 'This service takes no subscriptions');
-  const collection = collectionToRead(call);
-  allowChildren(call.message, ['Subscription_ID', 'Subscription_Parameters', 'Push_Parameters']);
+  const { message, xml } = call;
+  const collection = collectionToManage(call);
+  allowChildren(message, ['Subscription_ID', 'Subscription_Parameters', 'Push_Parameters']);
+  const action = oneOf(requiredAttribute(message, 'action'), 'action', ACTIONS);
+  const listed = await act(call, collection, action, optionalText(message, 'Subscription_ID'));
   const pollInstances = serviceElements(call, collection, 'poll', 'Poll_Instance');
-  const subscriptions = (await act(call, collection)).map(({ id, status, responseType, bindings }) =>
-    element(
+  const subscriptions = listed.map(({ id, status, responseType, bindings }) =>
+    xml.element(
       'Subscription',
       { status },
-      textElement('Subscription_ID', id),
-      element(
+      xml.text('Subscription_ID', id),
+      xml.element(
         'Subscription_Parameters',
         {},
-        textElement('Response_Type', responseType),
-        bindings.map(bindingElement),
+        xml.text('Response_Type', responseType),
+        xml.bindings(bindings),
       ),
       pollInstances,
     ),
@@ -66,6 +76,6 @@ export async function manageSubscription(call: ServiceCall): Promise<Reply> {
   return {
     name: 'Subscription_Management_Response',
     attributes: { collection_name: collection.name },
-    children: [textElement('Message', call.service.subscriptionMessage), ...subscriptions],
+    children: [xml.text('Message', call.service.subscriptionMessage), ...subscriptions],
   };
 }

@@ -41,6 +41,7 @@ test('names what will differ in this database, and changes nothing', async () =>
     /keeps for itself.*: "taken"\n/,
     /same path.*: "twin"\n/,
     /max_result_count.*: "twin"\n/,
+    /TAXII 1.0 message now reaches only.*: "in"\n/,
     /Unavailable.*: "feed"\n/,
     /NULL for timestamp_label.*: 1\n/,
     /cannot be verified.*: "ancient"\n/,

@@ -1,4 +1,5 @@
 export const NAMESPACE = 'http://taxii.mitre.org/messages/taxii_xml_binding-1.1';
+export const NAMESPACE_10 = 'http://taxii.mitre.org/messages/taxii_xml_binding-1';
 export const STIX = 'urn:stix.mitre.org:xml:1.2';
 export const CSV = 'urn:example.org:csv';
 

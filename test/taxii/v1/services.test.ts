@@ -128,15 +128,12 @@ test.each([
   });
 });
 
-test('TAXII 1.0 is unsupported, by header or by namespace', async () => {
-  const old = 'urn:taxii.mitre.org:message:xml:1.0';
-  const refused = {
-    status: 'UNSUPPORTED_MESSAGE',
-    details: { SUPPORTED_BINDING: ['urn:taxii.mitre.org:message:xml:1.1'] },
-  };
-  expect(await nobody.send('/some', DISCOVER, { 'X-TAXII-Content-Type': old })).toMatchObject(refused);
+test('an unknown message binding is unsupported, and so is an answer in another version', async () => {
+  const [old, current] = ['1.0', '1.1'].map((version) => `urn:taxii.mitre.org:message:xml:${version}`);
+  const refused = { status: 'UNSUPPORTED_MESSAGE', details: { SUPPORTED_BINDING: [old, current] } };
+  expect(await nobody.send('/some', DISCOVER, { 'X-TAXII-Content-Type': 'urn:x' })).toMatchObject(refused);
+  expect(await nobody.send('/some', DISCOVER, { 'X-TAXII-Accept': 'urn:x' })).toMatchObject(refused);
   expect(await nobody.send('/some', DISCOVER, { 'X-TAXII-Accept': old })).toMatchObject(refused);
-  expect(await nobody.send('/some', DISCOVER.replace('-1.1', '-1'))).toMatchObject(refused);
 });
 
 function manage(

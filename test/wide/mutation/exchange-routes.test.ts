@@ -5,6 +5,7 @@ import { BUNDLE, INSTANT, STIX_OBJECTS, SYNC_FILE } from '../../mutation/seeds.t
 import { basic, cheapHash, TAXII, useExchange } from '../../taxii/client.ts';
 import { UUID } from '../../taxii/stix/entries.ts';
 import { clientOf, sync } from '../../taxii/v1/client.ts';
+import { block10, message10 } from '../../taxii/v1/client-10.ts';
 import { after, binding, block, COUNT_ONLY, message, tag, until } from '../../taxii/v1/messages.ts';
 import { mutatedHeader, pathFor, queryOf, tryRequests } from './requests.ts';
 
@@ -76,6 +77,7 @@ test.each([
 
 const wanted = tag('Response_Type', 'FULL') + binding('urn:a', 'b');
 const subscription = () => tag('Subscription_ID', known.subscription);
+const feed = () => ({ feed_name: 'feed', subscription_id: known.subscription });
 const poll = (...children) => message('Poll_Request', { collection_name: 'feed' }, ...children);
 const MESSAGES = {
   '/discovery': () => [
@@ -84,6 +86,7 @@ const MESSAGES = {
       {},
       tag('Extended_Headers', '<t:Extended_Header name="a">b</t:Extended_Header>'),
     ),
+    message10('Discovery_Request'),
   ],
   '/inbox': () => [
     message(
@@ -95,28 +98,34 @@ const MESSAGES = {
       block('<a xmlns="urn:a">b</a>', { kind: binding('urn:a', 'b'), label: INSTANT, note: 'a' }) +
         block('a &amp; b'),
     ),
+    message10(
+      'Inbox_Message',
+      {},
+      `<t:Source_Subscription feed_name="a" subscription_id="1">${tag('Inclusive_Begin_Timestamp', INSTANT)}</t:Source_Subscription>`,
+      block10('<a xmlns="urn:a">b</a>', 'urn:a', INSTANT),
+    ),
   ],
   '/poll': () => [
     poll(after(INSTANT), until('2999-01-01T00:00:00+01:00'), tag('Poll_Parameters', wanted)),
     poll(COUNT_ONLY),
     poll(subscription()),
     message('Poll_Fulfillment', { collection_name: 'feed', result_id: known.result, result_part_number: 2 }),
+    message10('Poll_Request', feed(), after(INSTANT), tag('Content_Binding', 'urn:a')),
   ],
   '/manage': () => [
     message('Collection_Information_Request'),
     manage('SUBSCRIBE', tag('Subscription_Parameters', wanted)),
     ...['STATUS', 'PAUSE', 'RESUME'].map((action) => manage(action, subscription())),
+    message10('Feed_Information_Request'),
+    message10('Subscription_Management_Request', { ...feed(), action: 'STATUS' }),
   ],
 };
 
-test.each(Object.keys(MESSAGES))(
-  'the TAXII 1.1 service at %s answers every mutated message',
-  async (path) => {
-    const make = (random) =>
-      request(random, `POST ${path}`, 'application/xml', mutateFile(random, random.pick(MESSAGES[path]())));
-    expect(await tryRequests(server, `TAXII 1.1 ${path}`, 80, make)).toBeGreaterThan(0);
-  },
-);
+test.each(Object.keys(MESSAGES))('the TAXII 1 service at %s answers every mutated message', async (path) => {
+  const make = (random) =>
+    request(random, `POST ${path}`, 'application/xml', mutateFile(random, random.pick(MESSAGES[path]())));
+  expect(await tryRequests(server, `TAXII 1 ${path}`, 80, make)).toBeGreaterThan(0);
+});
 
 const described = { title: 'a', description: 'b', is_public: true };
 const account = { username: 'new', is_admin: false, permissions: { feed: 'read' } };

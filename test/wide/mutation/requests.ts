@@ -52,7 +52,7 @@ export async function tryRequests(server, name: string, perRound: number, make, 
     const signal = AbortSignal.timeout(HANG_MS);
     const response = await fetch(server.url + path, { method, headers, body, signal, redirect: 'manual' });
     const text = await response.text();
-    // TAXII 1.1 answers 200 whatever happens.
+    // TAXII 1 answers 200 whatever happens.
     if (response.status >= 500 || text.includes('Internal server error')) {
       await fetch(`${server.url}/management/health`).then((reply) => reply.text());
       throw new Error(

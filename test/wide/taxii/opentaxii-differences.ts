@@ -6,7 +6,6 @@ import { instant, type Meaning, meaningOf, type Sent } from './opentaxii-meaning
 type Change = (wanted: Meaning, request: Sent) => unknown;
 
 const SITE = `http://${recording.server_settings.domain}`;
-const TAXII_1_0 = 'urn:taxii.mitre.org:message:xml:1.0';
 const NOW = expect.toSatisfy(([time]) => Math.abs(Date.parse(time) - Date.now()) < 60_000);
 
 function recorded(name: string): Meaning {
@@ -196,19 +195,9 @@ export const differences = [
     like('t1 poll', { in_response_to: 'p-5' }),
   ),
   rule(
-    'Only 1.1 is spoken',
-    ['t1 discovery TAXII 1.0'],
-    status('UNSUPPORTED_MESSAGE', 'SUPPORTED_BINDING', ['urn:taxii.mitre.org:message:xml:1.1']),
-  ),
-  rule(
-    'Only 1.1 is spoken',
-    /^t1/,
-    everywhere('Message_Binding', (bindings) => bindings.filter((id) => id !== TAXII_1_0)),
-  ),
-  rule(
-    'Only 1.1 is spoken',
-    ['t1 options'],
-    everywhere('x-taxii-content-types', () => 'urn:taxii.mitre.org:message:xml:1.1'),
+    "A service lists the caller's own message binding first",
+    /^t1 (?!.*TAXII 1\.0)/,
+    everywhere('Message_Binding', (bindings) => bindings.toReversed()),
   ),
   rule(
     'A malformed message is BAD_MESSAGE',
