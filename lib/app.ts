@@ -6,6 +6,7 @@ import type { DatabaseFiles } from './platform/database-files.ts';
 import type { Db } from './platform/db.ts';
 import { noFileStore } from './platform/file-store.ts';
 import type { App, Connection } from './platform/host.ts';
+import { feedMetrics } from './taxii/feeds/metrics.ts';
 import { createTaxiiApp, maintainTaxii, migrateTaxii } from './taxii/index.ts';
 import { scrubDestroyed } from './tracker/destruction/scrub.ts';
 import {
@@ -30,7 +31,9 @@ export interface AppOptions extends TrackerOptions, ServiceChoice {
 
 function metricSources({ db, only, hostMetrics }: AppOptions): MetricSource[] {
   const sources = hostMetrics ? [hostMetrics] : [];
-  return only === 'taxii' ? sources : [...sources, () => scanQueueMetrics(db)];
+  if (only !== 'tracker') sources.push(() => feedMetrics(db));
+  if (only !== 'taxii') sources.push(() => scanQueueMetrics(db));
+  return sources;
 }
 
 /** Both services and the web panel on one router. Run `migrate` first. */

@@ -37,6 +37,7 @@ export type { Conversion, ConversionResult, PdfConverter } from './platform/pdf-
 export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
 export type { S3CredentialSource, S3Credentials } from './s3/credentials.ts';
 export { createS3FileStore } from './s3/file-store.ts';
+export { createFeedWorker, type FeedWorker } from './taxii/index.ts';
 export { claimFileStore, takeOverFileStore } from './tracker/files/store-owner.ts';
 export { createScanWorker, type ScanWorker, type TrackerOptions } from './tracker/index.ts';
 

@@ -18,6 +18,7 @@ export const SLOW = {
     'contract/stored-data',
     'matches/matches',
     'monitoring/readiness',
+    'taxii/feeds/{embedding,servers}',
     'taxii/migrations/{check,indexes,while-in-use}',
     'taxii/tlp/property',
     'contract/stored-findings',

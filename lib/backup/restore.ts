@@ -8,6 +8,7 @@ import { changeSchema } from '../db/schema-change.ts';
 import type { ArchiveHost } from '../platform/archive-host.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
+import { pauseRestoredFeeds } from '../taxii/feeds/leases.ts';
 import { ensureIndexes } from '../taxii/migrations/indexes.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { trackerSchema } from '../tracker/migrations/index.ts';
@@ -19,6 +20,7 @@ export interface Restored {
   /** Tables and columns that are in the archive but are not Parapet's. */
   leftOut: string[];
   cancelledScans: number;
+  pausedFeeds: number;
 }
 
 function schemasIn(manifest: Manifest): DatabaseSchema[] {
@@ -71,7 +73,11 @@ export async function restoreArchive(
     await applyPending(sql, asArchived);
     const leftOut = await loadRows(sql, manifest, unpackArchive(host, archive));
     await applyPending(sql, schemas);
-    return { leftOut, cancelledScans: schemas.includes(trackerSchema) ? await cancelRestoredScans(sql) : 0 };
+    return {
+      leftOut,
+      cancelledScans: schemas.includes(trackerSchema) ? await cancelRestoredScans(sql) : 0,
+      pausedFeeds: schemas.includes(taxiiSchema) ? await pauseRestoredFeeds(sql) : 0,
+    };
   });
   if (schemas.includes(taxiiSchema))
     await ensureIndexes(db).catch(explain('the data is in, but parapet migrate must finish its indexes'));

@@ -5,6 +5,11 @@ export function isUniqueViolation(error: unknown): boolean {
   return codeOf(error) === '23505';
 }
 
+/** A value broke a type's rule, a constraint, a size limit or a trigger's check, so it would fail again. */
+export function isDataRefused(error: unknown): boolean {
+  return /^((22|23|54)...|P0001)$/.test(codeOf(error));
+}
+
 /** For a query's `catch`: answers a unique violation with 409 and `message`. */
 export function whenTaken(message: string): (error: unknown) => never {
   return (error) => {

@@ -36,7 +36,7 @@ export interface TaxiiOptions extends HostOptions {
 }
 
 /** No stored account has this id. */
-const OPERATOR: Account = {
+export const OPERATOR: Account = {
   id: 0,
   username: 'operator',
   is_admin: true,

@@ -17,6 +17,7 @@ import { indexValuesInAdvance } from './v2/index-values.ts';
 import { taxii2Routes } from './v2/routes.ts';
 import { forgetOldStatuses } from './v2/statuses.ts';
 
+export { createFeedWorker, type FeedWorker } from './feeds/worker.ts';
 export { seedTaxii } from './seed.ts';
 export { logAuthenticationDefaults } from './v1/services.ts';
 

@@ -78,9 +78,10 @@ export async function restore(file: string, input: Input): Promise<void> {
         adviseOnStore(options.settings, 'add --claim-store'),
       );
     const restoring = restoreArchive(archiveHost, archive, contents.manifest, { db, files, claimStore });
-    const { leftOut, cancelledScans } = await Promise.race([lost, restoring]).finally(close);
+    const { leftOut, cancelledScans, pausedFeeds } = await Promise.race([lost, restoring]).finally(close);
     report('Restored', contents, `${age} into ${location}`);
     if (cancelledScans > 0) process.stdout.write(`Cancelled ${counted(cancelledScans, 'unfinished scan')}\n`);
+    if (pausedFeeds > 0) process.stdout.write(`Paused ${counted(pausedFeeds, 'feed')}\n`);
     for (const name of leftOut) process.stderr.write(`Left out ${name}, which is not Parapet's.\n`);
   } finally {
     await handle.close();

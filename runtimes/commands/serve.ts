@@ -9,7 +9,13 @@ import { messageOf } from '../../lib/core/errors.ts';
 import { digest } from '../../lib/core/secrets.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
-import { logAuthenticationDefaults, seedTaxii } from '../../lib/taxii/index.ts';
+import { releaseAbandonedFeeds } from '../../lib/taxii/feeds/leases.ts';
+import {
+  createFeedWorker,
+  type FeedWorker,
+  logAuthenticationDefaults,
+  seedTaxii,
+} from '../../lib/taxii/index.ts';
 import { releaseAbandonedFiles } from '../../lib/tracker/files/lifecycle.ts';
 import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
@@ -41,7 +47,7 @@ const STOP_GRACE_MS = 20_000;
 const FIRST_MAINTENANCE_MS = 10 * 60_000;
 const MAINTENANCE_INTERVAL_MS = 60 * 60_000;
 const LAST_FLUSH_MS = 3000;
-const SCAN_TICK_MS = 500;
+const WORKER_TICK_MS = 500;
 
 /** Later signals are ignored: under npm, one Ctrl-C arrives twice. */
 function stopSignal(): Promise<string> {
@@ -65,8 +71,8 @@ function scheduleMaintenance(task: (signal: AbortSignal) => Promise<unknown>, lo
 }
 
 /** Returns the function that stops it. The ticks go on meanwhile, to renew the leases of ending tasks. */
-function runScans(worker: ScanWorker): () => Promise<void> {
-  const ticker = setInterval(() => worker.tick(), SCAN_TICK_MS).unref();
+function runWorker(worker: ScanWorker | FeedWorker): () => Promise<void> {
+  const ticker = setInterval(() => worker.tick(), WORKER_TICK_MS).unref();
   return () => worker.stop().finally(() => clearInterval(ticker));
 }
 
@@ -114,6 +120,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       await releaseAbandonedFiles(db);
       if (files instanceof DiskFiles) await files.removeAbandonedDrafts(0);
     }
+    if (databaseFiles && only !== 'tracker') await releaseAbandonedFeeds(db);
     let isStopping = false;
     const host = {
       db,
@@ -162,7 +169,8 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     process.stdout.write(formatBanner({ ...banner, hasPanel: only !== 'taxii' }));
 
     if (only !== 'taxii') scans = createScanWorker(host);
-    const stopScans = scans && runScans(scans);
+    const stopScans = scans && runWorker(scans);
+    const stopFeeds = only === 'tracker' ? undefined : runWorker(createFeedWorker(host));
     const stopScrubs = only === 'taxii' ? undefined : runScrubs({ ...host, databaseFiles }, removeCopies);
     const cancelMaintenance = scheduleMaintenance(
       (signal) =>
@@ -180,7 +188,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     cancelMaintenance();
     if (settings.stop_delay_secs > 0) await sleep(settings.stop_delay_secs * 1000);
     await finishRequests(
-      Promise.all([listener.stop(), stopOperator?.(), stopScans?.(), stopScrubs?.()]),
+      Promise.all([listener.stop(), stopOperator?.(), stopScans?.(), stopFeeds?.(), stopScrubs?.()]),
       logger,
     );
     await stopFlushing();

@@ -4,7 +4,8 @@ import { expect } from 'vitest';
 import { enrol } from '../support/second-factor.ts';
 import { newPentest, PASSWORD, setUpOwner, signIn, uploadForm } from '../support/tracker.ts';
 import { fillEngagement } from '../support/world.ts';
-import { basic, clientOf } from '../taxii/client.ts';
+import { basic, clientOf, stix } from '../taxii/client.ts';
+import { asBundle, settled, startSource } from '../taxii/feeds/sources.ts';
 
 export const ODD_OBJECT = String.raw`{"type":"x-odd",  "spec_version":"2.1","id":"x-odd--5b0f5c4e-7a53-4a3c-9d51-0c8f3d7b1a11","created":"2020-01-01T00:00:00.000Z","modified":"2020-01-01T00:00:00.123456Z","x_nul":"a\u0000b","x_big":12345678901234567890123,"x_float":1.10,"x_text":"é 😀 \\ \" \n"}`;
 
@@ -33,6 +34,23 @@ export const EXTREMES_SQL = String.raw`
     select p.id, org_id, user_id from tracker_pentests p join tracker_members using (org_id) on conflict do nothing;
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 
+/** It has refused one object and holds another. A restore would pause it, and the copy would then differ. */
+async function addPausedFeed(admin, root: string) {
+  await admin.send('POST', `/management/api-roots/${root}/collections`, {
+    title: 'Mirror',
+    max_tlp: 'green',
+  });
+  const held = stix('tool', { object_marking_refs: [`marking-definition--${root}`] });
+  const source = await startSource(asBundle([stix(), { type: 'é' }, held]));
+  const { body } = await admin.send('POST', '/management/feeds', {
+    url: source.bundle,
+    collection: 'Mirror',
+    token: 'kept',
+  });
+  expect(await settled(admin, body).finally(source.close)).toMatchObject({ stored: 1, refused: 2 });
+  await admin.send('PATCH', `/management/feeds/${body.id}`, { paused: true });
+}
+
 /** Fills a server that was started `withStandIns`, and waits for its scan to end. */
 export async function fillEveryTable(server, mark = 'kept') {
   const owner = await setUpOwner(server);
@@ -57,6 +75,7 @@ export async function fillEveryTable(server, mark = 'kept') {
   expect(posted.body.success_count, posted.text).toBe(1);
   const served = (await admin.get(`${collection}/objects/`)).text;
   expect(served).toContain('12345678901234567890123');
+  await addPausedFeed(admin, root);
   // This stores the poll, which would otherwise arrive after the backup.
   expect((await admin.get('/management/audit')).body.polls).toHaveLength(1);
   await scanEnded(owner, ids);

@@ -48,6 +48,7 @@ test('a database that holds data is refused, and the copy equals the original', 
   await server.kill('SIGTERM');
   const original = await everythingIn(server);
   expect(original.files.length).toBeGreaterThan(5);
+  expect(original.parapet_feed_refusals).toHaveLength(2);
   expect(original.tracker_findings).toHaveLength(5003);
   // An empty table would come back whole whatever the backup did.
   const tables = await query(
@@ -62,16 +63,19 @@ test('a database that holds data is refused, and the copy equals the original', 
   expect(await everythingIn(copy)).toEqual(original);
 });
 
-test('after a restore sessions have ended, no scan starts, and a poller misses nothing', async () => {
+test('after a restore sessions have ended, no scan or feed starts, and a poller misses nothing', async () => {
   await server.kill('SIGTERM');
   await query(
     server,
-    `update tracker_scan_tasks set status = 'queued', finished_at = null;
+    `update parapet_feeds set paused = false;
+    update tracker_scan_tasks set status = 'queued', finished_at = null;
     insert into tracker_scan_tasks (pentest_id, scan_id, target, status, lease, lease_ends_at)
       select pentest_id, scan_id, target, 'running', gen_random_uuid(), now() from tracker_scan_tasks`,
   );
   const place = await emptyPlace();
-  expect((await restore(await backUp(server), place)).stdout).toContain('Cancelled 1 unfinished scan\n');
+  expect((await restore(await backUp(server), place)).stdout).toContain(
+    'Cancelled 1 unfinished scan\nPaused 1 feed\n',
+  );
   const tool = standInTool();
   const restored = await startServer({ ...place, settings: withStandIns(tool.path).settings });
   onTestFinished(restored.stop);
@@ -91,6 +95,9 @@ test('after a restore sessions have ended, no scan starts, and a poller misses n
 
   const admin = clientOf(restored, basic('admin', 'admin-pass'));
   expect((await admin.get(`${world.collection}/objects/`)).text).toBe(world.served);
+  expect((await admin.get('/management/feeds')).body.feeds).toMatchObject([
+    { status: 'paused', credentials: ['token'] },
+  ]);
   const added = tools(3);
   await admin.add(world.collection, added);
   const polled = await admin.walk(`${world.collection}/objects/?added_after=2999-01-01T00:00:00.000007Z`);

@@ -10,6 +10,7 @@ import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from '../accounts/fie
 import { revokeEverywhere } from '../accounts/permissions.ts';
 import { auditedTransaction, recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
+import { changesTo } from '../feeds/feeds.ts';
 import { storedLevel } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import { listApiRoots, requireApiRoot } from '../v2/api-roots.ts';
@@ -82,6 +83,8 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
         await revokeEverywhere(sql, [collection.id]);
         await recordChange(c, sql, collection);
       });
+      // Its feeds went with it.
+      changesTo(db).unseen = true;
       return c.json(collection);
     })
     .post('/collections/:id/prune', async (c) => {

@@ -10,6 +10,7 @@ import { recordEveryChange } from '../audit/management.ts';
 import { auditRoutes } from '../audit/routes.ts';
 import { signIn } from '../audit/sign-ins.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
+import { feedRoutes } from '../feeds/routes.ts';
 import { lookupRoutes } from '../lookup/routes.ts';
 import { accountRoutes } from './accounts.ts';
 import { apiRootRoutes } from './api-roots.ts';
@@ -61,5 +62,6 @@ export function managementRoutes(exchange: Exchange): Hono<TaxiiEnv> {
     .route('/api-roots', apiRootRoutes(exchange))
     .route('/', collectionRoutes(exchange))
     .route('/', taxii1AdminRoutes(exchange))
+    .route('/feeds', feedRoutes(exchange))
     .route('/accounts', accountRoutes(exchange));
 }

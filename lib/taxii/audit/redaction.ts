@@ -4,7 +4,7 @@ const WITHHELD = '(not recorded)';
 /** An allowlist: strings in any other field are withheld, so a secret added later is never logged. */
 const SAFE_NAMES = new Set(
   `added_before alias api_root_id begin changes collection collections created_at description end expires_at former_slugs id last_used_at max_tlp
-   name permissions rights root slug title username warnings`.split(/\s+/),
+   name permissions rights root slug source title username warnings`.split(/\s+/),
 );
 
 /** A request's or reply's fields without what may be a password, a hash, a token or a key. */

@@ -23,6 +23,11 @@ export const ACTIONS = [
   'collection.create',
   'collection.update',
   'collection.delete',
+  'feed.create',
+  'feed.update',
+  'feed.delete',
+  'feed.run',
+  'feed.store',
   'sync',
   'management.change',
 ] as const;

@@ -8,6 +8,7 @@ const FIELD_WORDS = new Map([
   ['is_public_write', 'anyone can write'],
   ['max_tlp', 'highest TLP level'],
   ['expires_at', 'expires'],
+  ['interval_secs', 'seconds between runs'],
   ['api_root_id', 'API root'],
 ]);
 
@@ -31,8 +32,9 @@ function spell(fields: object, nameOf = wordsFor): string[] {
 
 /** A one-line summary of an entry's details, for the CLI and the panel. */
 export function summarise({ action, details }: AuditEntry): string {
-  if (action === 'objects.post')
-    return `${details.new} new, ${details.unchanged} unchanged, ${details.refused} refused`;
+  const counts = `${details.new} new, ${details.unchanged} unchanged, ${details.refused} refused`;
+  if (action === 'objects.post') return counts;
+  if (action === 'feed.store') return `Feed ${details.feed_id}: ${counts}`;
   const {
     target,
     request,
@@ -40,8 +42,8 @@ export function summarise({ action, details }: AuditEntry): string {
     objects,
     ...rest
   } = details as Record<string, Record<string, unknown>>;
-  const { title, name, username, deleted, changes, imported } = result;
-  const gist = { deleted, imported, username, title, name, changes, ...target, ...rest };
+  const { title, name, source, username, deleted, changes, imported } = result;
+  const gist = { deleted, imported, username, title, name, source, changes, ...target, ...rest };
   const given = Object.entries({ ...gist, ...(imported === undefined && request) });
   const shown = given.filter(([field, value]) => value !== undefined && field !== 'dry_run');
   const ids = Object.values(objects ?? {}).flat();

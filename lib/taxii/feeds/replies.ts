@@ -49,7 +49,7 @@ export interface Feed {
   last_error: string | null;
   /** Runs that have failed in a row. */
   failures: number;
-  /** Object versions, over all runs. */
+  /** Object versions, over all runs. One that is refused again counts once. */
   stored: number;
   unchanged: number;
   refused: number;

@@ -100,5 +100,25 @@ export const taxiiSchema: DatabaseSchema = {
             add column value_keys integer[], add column blockable text[], add column valid_from timestamp,
             add column valid_until timestamp, add column unreadable boolean`),
     },
+    {
+      name: 'upstream feeds',
+      apply: (sql) =>
+        sql.unsafe(`
+          create table parapet_feeds (
+            id serial primary key, collection_id uuid not null references opentaxii_collection on delete cascade,
+            source text not null, interval_secs integer not null, paused boolean not null, checkpoint text,
+            created_at timestamptz not null default now(), next_run_at timestamptz default now(),
+            lease uuid, lease_until timestamptz, last_attempt_at timestamptz, last_success_at timestamptz,
+            last_error text, failures integer not null default 0, stored bigint not null default 0,
+            unchanged bigint not null default 0, refused bigint not null default 0);
+          create table parapet_feed_refusals (
+            feed_id integer references parapet_feeds on delete cascade, id bigserial,
+            at timestamptz not null default now(), digest text not null, object_id text not null,
+            version text not null, reason text not null, awaits text collate "C", body text,
+            primary key (feed_id, id));
+          create index parapet_feed_refusals_digest on parapet_feed_refusals (digest);
+          create index parapet_feed_refusals_final on parapet_feed_refusals (feed_id, id) where awaits is null;
+          create index parapet_feed_refusals_held on parapet_feed_refusals (feed_id, awaits, id) where awaits is not null`),
+    },
   ],
 };

@@ -5,6 +5,7 @@ import { recordEvent } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
+import type { Poster } from './admission.ts';
 import { assignLevels } from './assign-levels.ts';
 import { isLimited, isOwnDefinition, takeMarkings } from './posted-markings.ts';
 import { type PostStatus, recordStatus, type StatusItem } from './statuses.ts';
@@ -29,13 +30,18 @@ function* batchesOf(entries: readonly ValidEntry[]): Generator<ValidEntry[]> {
   if (batch.length > 0) yield batch;
 }
 
-async function store(writer: Writer, access: CollectionAccess, entries: ValidEntry[]): Promise<PostTally> {
+/** Stores those that are new and allowed, under the rules for owners, versions and TLP. */
+export async function storeEntries(
+  writer: Writer,
+  access: Poster,
+  entries: ValidEntry[],
+): Promise<PostTally> {
   const { defined, whyRefused } = await takeMarkings(writer, access, entries);
   const tally: PostTally = { successes: [], failures: [], stored: 0, firstStored: [] };
   const allowed = entries.filter((entry) => {
-    const message = whyRefused(entry);
-    if (message) tally.failures.push({ id: entry.id, version: entry.versionText, message });
-    return !message;
+    const refused = whyRefused(entry);
+    if (refused) tally.failures.push({ entry, refused });
+    return !refused;
   });
   for (const batch of batchesOf(allowed)) await storeBatch(writer, access, batch, defined, tally);
   return tally;
@@ -72,14 +78,20 @@ export async function addObjects(
   if (isLimited(access) && valid.some(isOwnDefinition)) await assignLevels(db, collection.id);
   const attempt = (): Promise<PostStatus> =>
     writeCollection(db, collection.id, async (writer) => {
-      const tally = await store(writer, access, valid);
+      const tally = await storeEntries(writer, access, valid);
       const outcome = {
         id: crypto.randomUUID(),
         rootId: root.id,
         accountId: caller?.id ?? null,
         requestedAt,
         successes: tally.successes,
-        failures: failures.concat(tally.failures),
+        failures: failures.concat(
+          tally.failures.map(({ entry, refused }) => ({
+            id: entry.id,
+            version: entry.versionText,
+            message: refused,
+          })),
+        ),
       };
       const event = postEvent(collection, outcome.id, tally, outcome.failures);
       return recordStatus(writer.sql, outcome, recordEvent(writer.sql, actor, event));

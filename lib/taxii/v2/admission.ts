@@ -34,8 +34,20 @@ export interface Admitted {
   change?: { digest: string; history: VersionHistory };
 }
 
+/** Who stores objects, and where. */
+export interface Poster extends Pick<CollectionAccess, 'caller' | 'collection'> {
+  /** Other owners whose objects it may change. */
+  actsFor?: readonly number[];
+}
+
+export interface Refused {
+  refused: string;
+  /** An undefined marking, if the collection's `max_tlp` might take the object once that is defined. */
+  awaits?: string | undefined;
+}
+
 /** The outcome for a posted object: to be stored, already stored under the version `same`, or refused. */
-type Admission = Admitted | { same: string } | { refused: string };
+type Admission = Admitted | { same: string } | Refused;
 
 const utf8 = new TextDecoder();
 
@@ -43,8 +55,9 @@ function isVersionless(entry: ValidEntry): boolean {
   return entry.versionText === NO_VERSION;
 }
 
-export function mayChange({ caller, collection }: CollectionAccess, ownerId: number | null): boolean {
-  return ownerId === null || ownerId === caller?.id || hasRight(caller, collection.id, 'curate');
+export function mayChange({ caller, collection, actsFor }: Poster, ownerId: number | null): boolean {
+  if (ownerId === null || ownerId === caller?.id || actsFor?.includes(ownerId)) return true;
+  return hasRight(caller, collection.id, 'curate');
 }
 
 /** An observable's id derives from its value, so different accounts post the same one independently. */
@@ -56,22 +69,22 @@ function isSame(entry: ValidEntry, { specVersion, body }: Copy): boolean {
   return specVersion === entry.specVersion && body !== null && sameJson(body, utf8.decode(entry.body));
 }
 
-function whyAboveCeiling(
-  entry: ValidEntry,
-  level: number,
-  ceiling: number,
-  defined: Map<string, number>,
-): string {
+function aboveCeiling(entry: ValidEntry, ceiling: number, defined: Map<string, number>): Refused {
   const limit = `this collection takes nothing above ${describeLevel(ceiling)}`;
-  if (level < UNDEFINED) return `It is ${describeLevel(level)}, and ${limit}`;
+  const otherMarkings = entry.otherMarkings.filter((id) => defined.has(id));
+  const known = levelOf({ standardLevel: entry.standardLevel, otherMarkings }, defined);
+  if (known > ceiling && known < UNDEFINED) return { refused: `It is ${describeLevel(known)}, and ${limit}` };
   const marking = entry.otherMarkings.find((id) => !defined.has(id));
-  return `Its marking ${marking ? `${quote(marking)} ` : ''}is not defined here, and ${limit}; send the definition with it`;
+  return {
+    refused: `Its marking ${marking ? `${quote(marking)} ` : ''}is not defined here, and ${limit}; send the definition with it`,
+    awaits: known <= ceiling ? marking : undefined,
+  };
 }
 
 /** Checks each object against what is stored and what came before it in the batch. It writes nothing. */
 export async function checkBatch(
   writer: Writer,
-  access: CollectionAccess,
+  access: Poster,
   batch: ValidEntry[],
   defined: Map<string, number>,
 ): Promise<Admission[]> {
@@ -140,7 +153,7 @@ export async function checkBatch(
         refused: `Its version, ${versionText}, lies more than ${MAX_HOURS_AHEAD} hours in the future`,
       };
     const level = levelOf(entry, defined);
-    if (level > ceiling) return { refused: whyAboveCeiling(entry, level, ceiling, defined) };
+    if (level > ceiling) return aboveCeiling(entry, ceiling, defined);
 
     if (change) change.history.versions.set(change.digest, '');
     else {

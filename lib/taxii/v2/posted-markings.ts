@@ -3,8 +3,7 @@ import { hasRight } from '../accounts/accounts.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import { describeLevel } from '../tlp/levels.ts';
 import { standardLevelOf } from '../tlp/markings.ts';
-import type { CollectionAccess } from './access.ts';
-import { checkBatch } from './admission.ts';
+import { checkBatch, type Poster } from './admission.ts';
 import { awaitedByOthers, defineMarkings, resolveMarkings } from './assign-levels.ts';
 import type { Writer } from './write-lock.ts';
 
@@ -22,14 +21,14 @@ export function isOwnDefinition({ id, defines }: ValidEntry): boolean {
 }
 
 /** A caller with a TLP limit could expose hidden objects by defining their marking as a low level. */
-export function isLimited({ caller }: CollectionAccess): boolean {
+export function isLimited({ caller }: Poster): boolean {
   return !caller || caller.max_tlp !== null;
 }
 
 /** Applies an envelope's marking definitions first, since a bundle often lists them last. */
 export async function takeMarkings(
   writer: Writer,
-  access: CollectionAccess,
+  access: Poster,
   entries: ValidEntry[],
 ): Promise<PostedMarkings> {
   const posted = entries.filter(isOwnDefinition);

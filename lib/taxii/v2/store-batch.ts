@@ -1,8 +1,7 @@
 import type { AuditEvent, AuditedCollection } from '../audit/record.ts';
 import type { ValidEntry } from '../stix/envelope.ts';
 import { unpackValues, VALUE_COLUMNS } from '../values/columns.ts';
-import type { CollectionAccess } from './access.ts';
-import { type Admitted, checkBatch } from './admission.ts';
+import { type Admitted, checkBatch, type Poster, type Refused } from './admission.ts';
 import { addMicroseconds } from './date-added.ts';
 import type { StatusItem } from './statuses.ts';
 import { column } from './stored-copies.ts';
@@ -58,7 +57,7 @@ async function insert({ sql, collectionId, arrivals }: Writer, rows: Row[]): Pro
 
 export interface PostTally {
   successes: StatusItem[];
-  failures: StatusItem[];
+  failures: (Refused & { entry: ValidEntry })[];
   /** How many of the successes were new. */
   stored: number;
   /** The ids of the first of those. */
@@ -68,7 +67,7 @@ export interface PostTally {
 /** Stores the versions that are new and allowed, and adds to the tally. A batch holds at most 65,535 entries. */
 export async function storeBatch(
   writer: Writer,
-  access: CollectionAccess,
+  access: Poster,
   batch: ValidEntry[],
   defined: Map<string, number>,
   tally: PostTally,
@@ -81,11 +80,11 @@ export async function storeBatch(
 
   let next = 0;
   for (const [at, admission] of admissions.entries()) {
-    const { id, versionText } = batch[at] as ValidEntry;
-    if ('refused' in admission) tally.failures.push({ id, version: versionText, message: admission.refused });
+    const entry = batch[at] as ValidEntry;
+    if ('refused' in admission) tally.failures.push({ ...admission, entry });
     else
       tally.successes.push({
-        id,
+        id: entry.id,
         version: 'same' in admission ? admission.same : (rows[next++] as Row).versionText,
       });
   }

@@ -135,6 +135,18 @@ const CHANGES: [route: string, body: unknown, entry: object][] = [
     { added_before: '2020-01-01' },
     { action: 'objects.prune', collection_id: FEED },
   ],
+  [
+    'POST /feeds',
+    { url: 'http://feed.invalid/?k=hush-5', collection: 'feed', username: 'hush-6', password: 'hush-7' },
+    {
+      action: 'feed.create',
+      collection_id: FEED,
+      details: { result: { source: 'http://feed.invalid/?k=***' } },
+    },
+  ],
+  ['POST /feeds/:id/run', { from_start: true }, { action: 'feed.run', collection_id: FEED }],
+  ['PATCH /feeds/:id', { paused: true }, { action: 'feed.update', details: { request: { paused: true } } }],
+  ['DELETE /feeds/:id', undefined, { action: 'feed.delete', collection_title: 'Feed' }],
   ['POST /auth', { username: 'admin', password: 'admin-pass' }, { action: 'sign_in' }],
   [
     'DELETE /accounts/:username',
@@ -158,7 +170,7 @@ test('every management route that changes something leaves one entry, without se
   for (const [at, [route, body, entry]] of CHANGES.entries()) {
     const call = route
       .replace(' ', ' /management')
-      .replace('keys/:id', 'keys/1')
+      .replace(/(keys|feeds)\/:id/, '$1/1')
       .replace(/:(\w+)/g, (_, name) => PARAMETERS[name]);
     const reply = await send(call, body);
     expect(reply.body.error, route).toBeUndefined();

@@ -49,6 +49,11 @@ const ACTION_NAMES: Record<AuditedAction, string> = {
   'collection.create': 'Created a collection',
   'collection.update': 'Changed a collection',
   'collection.delete': 'Deleted a collection',
+  'feed.create': 'Added a feed',
+  'feed.update': 'Changed a feed',
+  'feed.delete': 'Deleted a feed',
+  'feed.run': 'Started a feed',
+  'feed.store': 'Stored objects from a feed',
   sync: 'Synchronized the configuration',
   'management.change': 'Made another change',
 };
