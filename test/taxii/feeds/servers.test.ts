@@ -55,15 +55,15 @@ test.runIf(hasPostgres)(
   'one of two servers runs each feed, and the other goes on when it stops',
   async () => {
     const databaseUrl = await databaseWith(ADMIN_SQL);
-    const pages = [tools(3), tools(3)];
+    const pages = [tools(2), tools(2), tools(2)];
     let isStalled = true;
     const source = await startSource(
-      (response, url) => (isStalled && url.searchParams.has('next')) || asPages(pages)(response, url),
+      (response, url) => (isStalled && url.searchParams.get('next') === '2') || asPages(pages)(response, url),
     );
     onTestFinished(source.close);
     const first = await start({ databaseUrl, program: 'taxii-server' });
     const { feed, objects, read } = await addFeed(first.admin, { url: source.collection });
-    await expect.poll(() => source.requests.at(-1)?.url).toContain('next=1');
+    await expect.poll(() => source.requests.at(-1)?.url).toContain('next=2');
     const asked = source.requests.length;
 
     const second = await start({ databaseUrl });

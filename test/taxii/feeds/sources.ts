@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { TAXII } from '../client.ts';
 
@@ -57,15 +58,11 @@ export function asPages(pages: unknown[][]) {
 
 /** The feed, once it is between runs. */
 export async function settled(admin, { id }: { id: number }) {
-  const read = async () => (await admin.get(`/management/feeds/${id}`)).body;
-  let feed: Awaited<ReturnType<typeof read>>;
-  await expect
-    .poll(async () => {
-      feed = await read();
-      return feed.status;
-    })
-    .not.toBe('running');
-  return feed;
+  for (;;) {
+    const { body } = await admin.get(`/management/feeds/${id}`);
+    if (body.status !== 'running') return body;
+    await sleep(50);
+  }
 }
 
 export async function runAgain(admin, feed: { id: number }, fields = {}) {
