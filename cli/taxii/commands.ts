@@ -5,6 +5,7 @@ import { apiRootCommands } from './api-roots.ts';
 import { auditCommands } from './audit.ts';
 import { blocklistCommand } from './blocklist.ts';
 import { collectionCommands } from './collections.ts';
+import { feedCommands } from './feeds.ts';
 import { keyCommands } from './keys.ts';
 import { lookupCommand } from './lookup.ts';
 import { pullCommand } from './pull.ts';
@@ -22,6 +23,7 @@ export const taxiiCommands: Command<TaxiiClient>[] = [
   pullCommand,
   lookupCommand,
   blocklistCommand,
+  ...feedCommands,
   ...retentionCommands,
   ...auditCommands,
 ];

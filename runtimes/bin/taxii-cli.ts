@@ -1,17 +1,18 @@
 #!/usr/bin/env node
 import process from 'node:process';
 import { taxiiCommands } from '../../cli/taxii/commands.ts';
+import type { FeedClient } from '../../cli/taxii/feed-runs.ts';
 import { connectToExchange, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
 import type { Input } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
 import { type OpenClient, runCli } from '../../cli/terminal/program.ts';
-import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
+import { createTaxiiClient } from '../../lib/client/taxii.ts';
 import { version } from '../../package.json';
 import { LOCAL_OPTIONS, openLocal } from '../commands/local.ts';
 import { importOpenTaxiiCommand } from '../opentaxii/command.ts';
 import { openTaxiiDatabaseUrl } from '../opentaxii/import.ts';
 
-async function connect(globals: Input, input: Input): Promise<OpenClient<TaxiiClient>> {
+async function connect(globals: Input, input: Input): Promise<OpenClient<FeedClient>> {
   const flags = {
     config: globals.text('config'),
     'database-url': globals.text('database-url'),
@@ -31,8 +32,8 @@ async function connect(globals: Input, input: Input): Promise<OpenClient<TaxiiCl
     flags['database-url'] = process.env.DATABASE_URL || undefined;
     if (openTaxiiFile) flags['database-url'] ??= await openTaxiiDatabaseUrl(openTaxiiFile);
   }
-  const { http, close } = await openLocal(flags, 'taxii');
-  return { client: createTaxiiClient(http), close };
+  const { http, opened, close } = await openLocal(flags, 'taxii');
+  return { client: { ...createTaxiiClient(http), opened }, close };
 }
 
 await runCli({

@@ -48,14 +48,22 @@ export async function findLocal(flags: Flags): Promise<CommandOptions & { server
   return { settings: { ...settings, data_dir }, logger, server: await reachRunningServer(data_dir) };
 }
 
-/** A client of the operator's routes: those of the server that holds the embedded database, or else our own. */
+/**
+ * A client of the operator's routes: those of the server that holds the embedded database, or else our own.
+ * For our own, `opened` is the kind of database.
+ */
 export async function openLocal(
   flags: Flags,
   only: CommandOptions['only'],
-): Promise<{ http: HttpClient; close(): Promise<void> }> {
+): Promise<{ http: HttpClient; opened?: 'embedded' | 'postgresql'; close(): Promise<void> }> {
   const { server, ...options } = await findLocal(flags);
   const { fetch, close } = server
     ? { fetch: server, close: async () => {} }
     : await (await import('./operator-app.ts')).openOperatorApp({ ...options, only });
-  return { http: new HttpClient({ url: 'http://localhost', fetch }), close };
+  const kind = options.settings.database.url ? 'postgresql' : 'embedded';
+  return {
+    http: new HttpClient({ url: 'http://localhost', fetch }),
+    opened: server ? undefined : kind,
+    close,
+  };
 }

@@ -150,6 +150,12 @@ export const routes: Route[] = [
     load: () => import('./exchange/collection.tsx'),
     isPublic: true,
   },
+  {
+    path: '/feeds/:feed',
+    load: () => import('./exchange/feeds/page.tsx'),
+    under: '/intelligence',
+    isPublic: true,
+  },
   { path: '/settings', load: () => import('./settings/members.tsx') },
   {
     path: '/settings/members',

@@ -1,7 +1,9 @@
 // The exchange takes no `Idempotency-Key`, so a retry looks for what an unanswered attempt created.
 import { useRef, useState } from 'preact/hooks';
 import { ApiError, ConnectionError } from '../../../../client/http.ts';
+import { toUrl } from '../../../../formats/text/url.ts';
 import type { IssuedKey, NewKey } from '../../../../taxii/accounts/keys.ts';
+import type { NewFeed } from '../../../../taxii/feeds/replies.ts';
 import { connectAs, exchange } from './connection.ts';
 
 const { management } = exchange;
@@ -85,6 +87,32 @@ export function useKeyCreation(username: string): (given: NewKey) => Promise<Iss
     return management.addKey(username, given).catch((error) => {
       if (error instanceof ConnectionError)
         unanswered.current = { name: given.name.trim(), olderIds: keys.map(({ id }) => id) };
+      throw error;
+    });
+  };
+}
+
+/** Adds a feed, or makes the one that an unanswered attempt added match the form. */
+export function useFeedCreation(): (given: NewFeed) => Promise<unknown> {
+  const unanswered = useRef<{ sent: NewFeed; olderIds: number[] } | undefined>(undefined);
+  return async (given) => {
+    const feeds = await management.listFeeds();
+    const earlier = unanswered.current;
+    // A reply hides an address's credentials and some of its query.
+    const placeOf = (address: string): string => `${toUrl(address)?.host}${toUrl(address)?.pathname}`;
+    const arrived = feeds.find(
+      ({ id, url, collection }) =>
+        collection === earlier?.sent.collection &&
+        placeOf(url) === placeOf(earlier.sent.url) &&
+        !earlier.olderIds.includes(id),
+    );
+    if (arrived) {
+      const removed = Object.fromEntries(arrived.credentials.map((name) => [name, null]));
+      return management.updateFeed(arrived.id, { ...removed, ...given });
+    }
+    return management.addFeed(given).catch((error) => {
+      if (error instanceof ConnectionError)
+        unanswered.current = { sent: given, olderIds: feeds.map(({ id }) => id) };
       throw error;
     });
   };

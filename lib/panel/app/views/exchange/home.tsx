@@ -5,6 +5,7 @@ import { Accounts } from './accounts.tsx';
 import { Audit, Polls } from './audit.tsx';
 import { Collections } from './collections.tsx';
 import { OwnCredentials } from './credentials.tsx';
+import { Feeds } from './feeds/list.tsx';
 import { Lookup } from './lookup.tsx';
 import { Roots } from './roots.tsx';
 import { RequireSignIn, SignOutButton } from './sign-in.tsx';
@@ -30,6 +31,7 @@ export default function ExchangeHome(): JSX.Element {
               tabs={[
                 { name: 'collections', label: 'Collections', render: () => <Collections isAdmin /> },
                 LOOKUP_TAB,
+                { name: 'feeds', label: 'Feeds', render: () => <Feeds /> },
                 { name: 'roots', label: 'API roots', render: () => <Roots /> },
                 { name: 'accounts', label: 'Accounts', render: () => <Accounts own={username} /> },
                 { name: 'audit', label: 'Audit', render: () => <Audit /> },
