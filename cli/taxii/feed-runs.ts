@@ -27,7 +27,8 @@ function countsSince(before: Feed, now: Feed): Pick<Feed, 'stored' | 'unchanged'
   return {
     stored: now.stored - before.stored,
     unchanged: now.unchanged - before.unchanged,
-    refused: now.refused - before.refused,
+    // The total falls when an object that waited for its marking is stored.
+    refused: Math.max(0, now.refused - before.refused),
   };
 }
 

@@ -6,6 +6,7 @@ import { parse } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
 import { buildFolder, projectRoot, scratchFolder } from '../../support/paths.ts';
 import { allItems, signIn } from '../../support/tracker.ts';
+import { basic, clientOf } from '../../taxii/client.ts';
 
 // A checkout whose `dist` is the build under test.
 const checkout = scratchFolder();
@@ -75,13 +76,10 @@ test("serves the example apart from the user's data, and leaves nothing behind",
   const [reviewed] = await allItems(viewer, `${scan}/findings?review=in_review`);
   expect(await allItems(viewer, `/findings/${reviewed.id}/comments`)).toHaveLength(1);
 
-  const reply = await fetch(`${server.url}/taxii2/default/collections/intel/objects/`, {
-    headers: {
-      Accept: 'application/taxii+json;version=2.1',
-      Authorization: `Basic ${btoa(`${printed('TAXII username:')}:${printed('TAXII password:')}`)}`,
-    },
-  });
-  expect((await reply.json()).objects).toHaveLength(20);
+  const admin = clientOf(server, basic(printed('TAXII username:'), printed('TAXII password:')));
+  const objectsIn = (alias) => admin.walk(`/taxii2/default/collections/${alias}/objects/?`);
+  expect(await objectsIn('intel')).toHaveLength(20);
+  await expect.poll(() => objectsIn('mirror')).toEqual(await objectsIn('intel'));
   expect(parse(readFileSync(join(folder, 'parapet.toml'), 'utf8')).scan.allow).toEqual([
     '127.0.0.0/8',
     '::1',
