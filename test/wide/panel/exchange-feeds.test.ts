@@ -27,7 +27,6 @@ test('an administrator adds a feed, mends its password, watches it run, pauses i
   await page.getByLabel('Username', { exact: true }).fill('hub');
   await page.getByLabel('Password', { exact: true }).fill('wrong');
   await expectAccessible(page);
-  //SHOT new
   // The first reply is lost, and the retry must not add a second feed.
   browser.forgive(/ERR_FAILED/);
   const losesReply = async (route) => {
@@ -41,13 +40,11 @@ test('an administrator adds a feed, mends its password, watches it run, pauses i
   await press(page, 'Add and fetch');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.getByRole('row', { name: /401.* Failing Never 0 0/ }).waitFor();
-  //SHOT failing
 
   await press(page, 'Edit feed 1');
   await page.getByLabel('Password', { exact: true }).fill('right');
   await page.getByLabel('Fetch', { exact: true }).selectOption('Every day');
   await page.getByText('Private CA').click();
-  //SHOT edit
   await press(page, 'Save');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.getByRole('row', { name: /Running/ }).waitFor();
@@ -60,7 +57,6 @@ test('an administrator adds a feed, mends its password, watches it run, pauses i
   await page.getByRole('link', { name: url }).click();
   await page.getByRole('row', { name: new RegExp(`${broken.id} .*modified`) }).waitFor();
   await expectAccessible(page);
-  //SHOT page
   await press(page, 'Run now');
   await page
     .getByRole('row', { name: new RegExp(broken.id) })
