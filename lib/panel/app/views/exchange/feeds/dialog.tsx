@@ -23,6 +23,10 @@ const INTERVALS: Record<number, string> = {
   604800: 'Every week',
 };
 
+export function intervalLabel(secs: unknown): string {
+  return INTERVALS[Number(secs)] ?? `Every ${formatInterval(Number(secs))}`;
+}
+
 interface Props {
   /** The one to edit. Without it, a feed is added. */
   feed?: Feed;
@@ -34,8 +38,6 @@ export function FeedDialog({ feed, onClose }: Props): JSX.Element {
   const [interval, setIntervalSecs] = useState(feed?.interval_secs ?? DEFAULT_INTERVAL_SECS);
   const [collection, setCollection] = useState(feed?.collection ?? '');
   const [url, setUrl] = useState(feed?.url ?? '');
-  const intervalLabel = (secs: unknown): string =>
-    INTERVALS[Number(secs)] ?? `Every ${formatInterval(Number(secs))}`;
   const shared = useSharedRecord('this feed', feed, {
     views: {
       interval_secs: {

@@ -1,6 +1,5 @@
 import { Lock, RotateCcw } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { formatInterval } from '../../../../../formats/text/interval.ts';
 import type { FeedWithRefusals } from '../../../../../taxii/feeds/replies.ts';
 import { useLoad } from '../../../data/load.ts';
 import { navigate } from '../../../navigation/location.ts';
@@ -15,6 +14,7 @@ import { exchange } from '../connection.ts';
 import { RequireSignIn } from '../sign-in.tsx';
 import { FeedButtons, FeedStatus, pollMsFor } from './controls.tsx';
 import { CREDENTIAL_LABELS } from './credentials.tsx';
+import { intervalLabel } from './dialog.tsx';
 
 const PARENT = { label: 'Feeds', href: '#/intelligence?tab=feeds' };
 
@@ -58,7 +58,7 @@ function Details({ feed }: { feed: FeedWithRefusals }): JSX.Element {
     <>
       {last_error && (
         <Notice tone="bad">
-          The last {failures > 1 ? plural(failures, 'run') : 'run'} failed. {last_error}
+          The last {failures > 1 ? plural(failures, 'run') : 'run'} failed: {last_error}
         </Notice>
       )}
       <Card title="Source and runs">
@@ -67,10 +67,14 @@ function Details({ feed }: { feed: FeedWithRefusals }): JSX.Element {
             ['Source', feed.url],
             ['Collection', feed.collection_title],
             ['Credentials', feed.credentials.map((name) => CREDENTIAL_LABELS[name]).join(', ') || 'None'],
-            ['Interval', formatInterval(feed.interval_secs)],
+            ['Fetched', intervalLabel(feed.interval_secs)],
             ['Last success', last_success_at ? <Time at={last_success_at} /> : 'Never'],
             ['Last attempt', last_attempt_at && <Time at={last_attempt_at} />],
             ['Next run', next_run_at && new Date(next_run_at).toLocaleString()],
+          ]}
+        />
+        <Facts
+          facts={[
             ['Stored', formatCount(feed.stored)],
             ['Unchanged', formatCount(feed.unchanged)],
             ['Refused', formatCount(feed.refused)],
