@@ -17,7 +17,13 @@ export async function addExampleStix(
 
   // The demo is its own source, so that it contacts no other machine.
   const description = 'An example feed copies the other collection into this one every minute.';
-  const mirror = await management.addCollection('default', { title: 'Mirror', alias: 'mirror', description });
+  const mirror = await management.addCollection('default', {
+    title: 'Mirror',
+    alias: 'mirror',
+    description,
+    is_public: false,
+    is_public_write: false,
+  });
   const source = `${url}/taxii2/default/collections/intel/`;
   await management.addFeed({ url: source, collection: mirror.id, interval_secs: 60, ...credentials });
 }

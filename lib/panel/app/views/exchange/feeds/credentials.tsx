@@ -46,16 +46,17 @@ export function CredentialFields({ stored }: { stored: FeedCredential[] }): JSX.
     if (stored.includes('token')) return 'token';
     return stored.includes('username') || stored.includes('password') ? 'password' : 'none';
   });
-  const field = (name: FeedCredential): JSX.Element => (
-    <TextField
-      key={name}
-      label={CREDENTIAL_LABELS[name]}
-      name={name}
-      // Without `new-password`, a browser fills in the administrator's own, which would go to the source.
-      {...(name !== 'username' && { type: 'password', autocomplete: 'new-password' })}
-      required={name !== 'password' && !stored.includes(name)}
-      placeholder={stored.includes(name) ? 'Unchanged' : undefined}
-    />
+  const propsOf = (
+    name: FeedCredential,
+  ): { label: string; name: string; required: boolean; placeholder: string } => ({
+    label: CREDENTIAL_LABELS[name],
+    name,
+    required: name !== 'password' && !stored.includes(name),
+    placeholder: stored.includes(name) ? 'Unchanged' : '',
+  });
+  // Without `new-password`, a browser fills in the administrator's own, which would go to the source.
+  const secret = (name: FeedCredential): JSX.Element => (
+    <TextField {...propsOf(name)} type="password" autocomplete="new-password" />
   );
   return (
     <>
@@ -71,11 +72,11 @@ export function CredentialFields({ stored }: { stored: FeedCredential[] }): JSX.
       />
       {method === 'password' && (
         <div class="fields">
-          {field('username')}
-          {field('password')}
+          <TextField {...propsOf('username')} />
+          {secret('password')}
         </div>
       )}
-      {method === 'token' && field('token')}
+      {method === 'token' && secret('token')}
       <details open={CERTIFICATES.some((name) => stored.includes(name)) || undefined}>
         <summary>Private CA and client certificate</summary>
         <div class="form exchange-feed-certificates">
