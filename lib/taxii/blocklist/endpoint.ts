@@ -6,7 +6,7 @@ import { type CollectionAccess, ceilingFor, openCollection } from '../v2/access.
 import { assignLevels } from '../v2/assign-levels.ts';
 import { indexValues } from '../v2/index-values.ts';
 import { QueryParameters } from '../v2/parameters.ts';
-import type { BlocklistQuery } from './indicators.ts';
+import type { BlocklistQuery } from './batches.ts';
 import { BLOCKLIST_KINDS, type BlocklistFormat, LEFT_OUT_HEADER, LISTED_HEADER } from './kinds.ts';
 import { csvParts, textParts } from './parts.ts';
 import { survey } from './survey.ts';

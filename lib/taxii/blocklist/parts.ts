@@ -1,8 +1,9 @@
 import { csvField } from '../../formats/text/csv.ts';
 import type { Sql } from '../../platform/db.ts';
 import { STIX_ID } from '../v2/value-syntax.ts';
+import type { BlocklistQuery } from './batches.ts';
 import { entryOf } from './entries.ts';
-import { type BlocklistQuery, type Indicator, indicatorsOf, valuesOf } from './indicators.ts';
+import { type Indicator, indicatorsOf, valuesOf } from './indicators.ts';
 import { SeenTexts } from './seen-texts.ts';
 import { sourceNames } from './sources.ts';
 

@@ -4,7 +4,7 @@ import { objectListing } from '../v2/listings.ts';
 import { candidates } from '../v2/pages.ts';
 import { LATEST } from '../v2/parameters.ts';
 import { STIX_ID } from '../v2/value-syntax.ts';
-import type { BlocklistQuery } from './indicators.ts';
+import type { BlocklistQuery } from './batches.ts';
 
 /** A name is repeated on every row of its source. */
 const MAX_NAME_LENGTH = 200;

@@ -1,4 +1,4 @@
-import { plannerFence } from '../../db/planner.ts';
+import { hiddenFromPlanner, plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 /**
@@ -16,6 +16,7 @@ export function holdersOf(sql: Sql, keys: readonly number[]): Fragment {
 
 /** A condition on the row `o`: at this instant it is within its dates, and it is not revoked. */
 export function inForce(sql: Sql, now: string): Fragment {
-  return sql`
-    (o.valid_from > ${now}::text::timestamp or o.valid_until <= ${now}::text::timestamp) is not true`;
+  // Otherwise the text is read again for each row.
+  const instant = (): Fragment => hiddenFromPlanner(sql, sql`${now}::text::timestamp`);
+  return sql`(o.valid_from > ${instant()} or o.valid_until <= ${instant()}) is not true`;
 }
