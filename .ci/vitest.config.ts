@@ -16,7 +16,7 @@ const ON_EVERY_RUNTIME = only(
   'monitoring/',
   'panel/',
   'runtimes/{banner,import-opentaxii,serve,taxii-server,tls}',
-  'taxii/{accounts/sign-in,feeds/feeds,v1/inbox,v1/poll,v2/writing}',
+  'taxii/{accounts/sign-in,blocklist/blocklist,feeds/feeds,v1/inbox,v1/poll,v2/writing}',
   'tracker/{api-endpoints/endpoints,journey,sessions}',
   'tracker/files/{files,reveal}',
   'tracker/findings/attachments',
@@ -68,7 +68,7 @@ export default defineConfig(
       'oldest postgresql',
       only(
         'taxii/{accounts,admin,migrations,sync,v1,v2}/',
-        'taxii/{audit/trail,feeds/feeds,tlp/ceilings}',
+        'taxii/{audit/trail,blocklist/blocklist,feeds/feeds,tlp/ceilings}',
         'runtimes/taxii-server',
         'cli/taxii/sync',
         'wide/taxii/{opentaxii-*,taxii2-*}',

@@ -1,8 +1,8 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import process from 'node:process';
-import { webStreamOf } from '../../lib/archive/tar.ts';
 import type { ReplyOf } from '../../lib/client/tracker.ts';
+import { webStreamOf } from '../../lib/core/streams.ts';
 import type { Command } from '../terminal/command.ts';
 import { explainFile, UsageError } from '../terminal/failure.ts';
 import { replaceFile } from '../terminal/files.ts';

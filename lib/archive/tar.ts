@@ -2,6 +2,7 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { createTarDecoder, createTarPacker } from 'modern-tar';
 import { messageOf } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
+import { webStreamOf } from '../core/streams.ts';
 import type { ArchiveHost, Chunks, Hash, TempFile } from '../platform/archive-host.ts';
 
 // A gzipped tar file that ends with the checksums of its entries, streamed in both directions.
@@ -22,21 +23,6 @@ export interface ArchiveEntry {
   name: string;
   size: number;
   content: Chunks;
-}
-
-/** Takes a chunk only when the reader wants one. */
-export function webStreamOf(chunks: Chunks): ReadableStream<Uint8Array> {
-  const source = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
-  return new ReadableStream({
-    async pull(controller) {
-      const next = await source.next();
-      if (next.done) controller.close();
-      else controller.enqueue(next.value);
-    },
-    async cancel() {
-      await source.return?.();
-    },
-  });
 }
 
 export function textEntry(name: string, text: string): ArchiveEntry {

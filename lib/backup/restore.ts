@@ -1,7 +1,8 @@
 import { FILES } from '../archive/layout.ts';
-import { type ArchiveEntry, type ArchiveFile, unpackArchive, webStreamOf } from '../archive/tar.ts';
+import { type ArchiveEntry, type ArchiveFile, unpackArchive } from '../archive/tar.ts';
 import { explain } from '../core/errors.ts';
 import { quote } from '../core/refusal.ts';
+import { webStreamOf } from '../core/streams.ts';
 import { identifier, listTables, lockTables, useExactText } from '../db/catalogue.ts';
 import { applyPending, type DatabaseSchema, pendingMigrations } from '../db/migrate.ts';
 import { changeSchema } from '../db/schema-change.ts';

@@ -3,7 +3,8 @@ import { type FileHandle, open, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline, Readable, type Transform } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
-import { type ArchiveFile, webStreamOf } from '../../lib/archive/tar.ts';
+import type { ArchiveFile } from '../../lib/archive/tar.ts';
+import { webStreamOf } from '../../lib/core/streams.ts';
 import type { ArchiveHost, TempFile } from '../../lib/platform/archive-host.ts';
 
 const CHUNK_BYTES = 256 * 1024;

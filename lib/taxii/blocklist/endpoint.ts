@@ -1,4 +1,4 @@
-import { webStreamOf } from '../../archive/tar.ts';
+import { webStreamOf } from '../../core/streams.ts';
 import { compressible } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';

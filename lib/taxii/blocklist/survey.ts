@@ -1,9 +1,12 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, concatBytes } from '@noble/hashes/utils.js';
 import { createYielder } from '../../core/time-slices.ts';
-import { blocklists, SMALL_BODY_BYTES, waitIfLarge, withSlotIfLarge } from '../../http/work-queues.ts';
+import { blocklists, waitIfLarge, withSlotIfLarge } from '../../http/work-queues.ts';
 import type { Db } from '../../platform/db.ts';
 import type { Part } from './parts.ts';
+
+/** More than the usual devices take, so their lists are read once. */
+const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 
 /** What the headers say of a list. */
 export interface Survey {
@@ -26,7 +29,7 @@ export function survey(db: Db, request: Request, parts: AsyncIterable<Part>): Pr
       size += part.bytes.length;
       listed += part.listed;
       leftOut += part.leftOut;
-      if (size > SMALL_BODY_BYTES) kept = undefined;
+      if (size > MAX_KEPT_BYTES) kept = undefined;
       kept?.push(part.bytes);
       await waitIfLarge(request, size);
       await pause();

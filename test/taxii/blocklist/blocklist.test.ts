@@ -237,6 +237,17 @@ describe('a long list', () => {
   });
 });
 
+test('an indicator that is larger than a batch is listed in its place', async () => {
+  const names = Array.from({ length: 3000 }, (_, at) => `n${at}.example`);
+  const large = indicator(`[domain-name:value IN ('${names.join("', '")}')]`, {
+    description: 'é'.repeat(1_200_000),
+  });
+  const { get } = await collectionOf([named('a.example'), named('b.example'), large, named('z.example')]);
+  const all = ['a.example', 'b.example', ...names, 'z.example'];
+  expect((await get('txt?kind=domain')).lines).toEqual(all);
+  expect(parse((await get('csv?kind=domain')).text, { from: 2 }).map(([value]) => value)).toEqual(all);
+});
+
 test('taxii-cli writes a list, and says what was left out', async () => {
   const sure = named('sure.example', { confidence: 90 });
   const { id } = await collectionOf([named('a.example'), named('com'), sure]);

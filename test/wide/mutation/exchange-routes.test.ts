@@ -75,6 +75,14 @@ test.each([
   expect(await tryRequests(server, route, /objects|manifest/.test(route) ? 60 : 20, make)).toBeGreaterThan(0);
 });
 
+test.each(['txt', 'csv'])('blocklist.%s answers every mutated request', async (format) => {
+  const make = (random) => {
+    const query = { kind: random.pick(['ip', 'domain', 'url', 'sha256']), ...filters(random) };
+    return request(random, `GET ${COLLECTION}/blocklist.${format}`, TAXII, undefined, query);
+  };
+  expect(await tryRequests(server, `GET blocklist.${format}`, 30, make)).toBeGreaterThan(0);
+});
+
 const wanted = tag('Response_Type', 'FULL') + binding('urn:a', 'b');
 const subscription = () => tag('Subscription_ID', known.subscription);
 const feed = () => ({ feed_name: 'feed', subscription_id: known.subscription });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stix, useExchange } from '../../taxii/client.ts';
+import { basic, stix, useExchange } from '../../taxii/client.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const { server, admin, create, newCollection } = useExchange();
@@ -45,5 +45,10 @@ test("a member looks up a list, opens a hit, and searches a collection's values"
   await page.getByRole('link', { name: 'Show everything' }).click();
   await expect.poll(shown).toEqual(['198.51.100.7', '203.0.113.0/24', 'https://evil.example/a']);
   expect(await page.getByRole('link', { name: /evil/ }).count()).toBe(0);
+
+  await page.getByText('Blocklists for firewalls').click();
+  const address = await page.getByText(/blocklist\.txt\?kind=ip$/).innerText();
+  const blocklist = await fetch(address, { headers: { Authorization: basic('member', 'secret') } });
+  expect(await blocklist.text()).toBe('198.51.100.7\n203.0.113.0/24\n');
   await expectAccessible(page);
 });

@@ -1,4 +1,4 @@
-import { webStreamOf } from '../../../archive/tar.ts';
+import { webStreamOf } from '../../../core/streams.ts';
 import type { Chunks, TempFile } from '../../../platform/archive-host.ts';
 
 const MAX_IDLE_SECONDS = 120;

@@ -6,11 +6,11 @@ import {
   CHECKSUMS,
   entryText,
   UnusableArchive,
-  webStreamOf,
 } from '../../../archive/tar.ts';
 import { causeOfDamage, checkedEntries, startsAsGzip, tooNew } from '../../../archive/verify.ts';
 import type { Settings } from '../../../config/settings.ts';
 import { quote, Refusal, type SizeLimit, tooLarge } from '../../../core/refusal.ts';
+import { webStreamOf } from '../../../core/streams.ts';
 import { parseJson } from '../../../formats/json/bounds.ts';
 import { isJsonObject } from '../../../formats/json/object.ts';
 import type { ArchiveHost } from '../../../platform/archive-host.ts';

@@ -1,6 +1,7 @@
 import { FILES } from '../../../archive/layout.ts';
-import { type ArchiveFile, unpackArchive, webStreamOf } from '../../../archive/tar.ts';
+import { type ArchiveFile, unpackArchive } from '../../../archive/tar.ts';
 import { Refusal } from '../../../core/refusal.ts';
+import { webStreamOf } from '../../../core/streams.ts';
 import { bodyChunks, mediaTypeOf } from '../../../http/body.ts';
 import { waitIfLarge } from '../../../http/work-queues.ts';
 import type { Caller } from '../../operations/caller.ts';

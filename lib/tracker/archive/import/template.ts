@@ -1,5 +1,6 @@
-import { type ArchiveEntry, webStreamOf } from '../../../archive/tar.ts';
+import type { ArchiveEntry } from '../../../archive/tar.ts';
 import { quote, Refusal, tooLarge } from '../../../core/refusal.ts';
+import { webStreamOf } from '../../../core/streams.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { addTemplate, findDefaultTemplate, listTemplates } from '../../reports/templates/service.ts';

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { BLOCKLIST_KINDS, type BlocklistKind } from '../../../../taxii/blocklist/kinds.ts';
 import { CopyButton } from '../../ui/button.tsx';
-import { CodeBlock } from '../../ui/layout.tsx';
 
 const NOUNS: Record<BlocklistKind, string> = { ip: 'IP', domain: 'domain', url: 'URL', sha256: 'SHA-256' };
 
@@ -20,9 +19,7 @@ export function Blocklists({ collectionUrl }: { collectionUrl: string }): JSX.El
           const url = `${collectionUrl}blocklist.txt?kind=${kind}`;
           return (
             <div key={kind} class="row">
-              <div class="grow">
-                <CodeBlock>{url}</CodeBlock>
-              </div>
+              <code class="grow prewrap">{url}</code>
               <CopyButton text={url}>{`Copy ${NOUNS[kind]} list address`}</CopyButton>
             </div>
           );
