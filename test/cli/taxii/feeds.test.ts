@@ -1,16 +1,20 @@
-import { expect, test } from 'vitest';
-import { useBundleServer } from '../../support/bundle-server.ts';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { projectRoot } from '../../support/paths.ts';
 import { basic, idsOf, stix, tools, useExchange } from '../../taxii/client.ts';
+import { asBundle, publish } from '../../taxii/feeds/sources.ts';
 import { adminCli, scratchFile, taxiiCli } from './taxii-cli.ts';
 
 const { server, admin, newCollection } = useExchange({ ownProcess: true });
 const { run, ok, json } = adminCli(server);
-const { publish } = useBundleServer();
 
 test('a feed is added, run, shown, paused and deleted', async () => {
   const { id: collection, path } = await newCollection({ title: 'Mirror' });
   const source = { objects: tools(3), authorization: basic('hub', ' pass word ') };
-  const url = publish(source);
+  const url = await publish(source);
   const secret = ['--feed-username', 'hub', '--feed-password-file', scratchFile('secret', ' pass word \r\n')];
   const added = await json(
     'feed',
@@ -53,7 +57,7 @@ test('a feed is added, run, shown, paused and deleted', async () => {
 
 test('a failed run fails the wait, and a token comes from a variable or standard input', async () => {
   const { id: collection } = await newCollection();
-  const url = publish({ objects: tools(2), authorization: 'Bearer right-token' });
+  const url = await publish({ objects: tools(2), authorization: 'Bearer right-token' });
   const add = [
     'feed',
     'add',
@@ -79,6 +83,31 @@ test('a failed run fails the wait, and a token comes from a variable or standard
   expect(moved.stderr).toBe('It no longer has its token\n');
 });
 
+test('a private CA and a client certificate come from files, and an empty value removes them', async () => {
+  const { id: collection } = await newCollection();
+  const [certFile, keyFile] = ['crt', 'key'].map((ending) =>
+    join(projectRoot, `test/runtimes/fixtures/loopback.${ending}`),
+  );
+  const [cert, key] = [readFileSync(certFile), readFileSync(keyFile)];
+  const answer = asBundle(tools(2));
+  const source = createServer({ cert, key, ca: cert, requestCert: true }, (_request, response) =>
+    answer(response),
+  );
+  await once(source.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void source.close());
+
+  const url = `https://127.0.0.1:${source.address().port}/bundle.json`;
+  const files = ['--ca-certificate', certFile, '--client-certificate', certFile, '--client-key', keyFile];
+  const feed = await json('feed', 'add', '-c', collection, '--feed-url', url, ...files, '--wait');
+  expect(feed.stored).toBe(2);
+  const update = ['feed', 'update', '--id', String(feed.id), '--pause'];
+  expect((await run([...update, '--ca-certificate', keyFile])).stderr).toContain(
+    '--ca-certificate must be PEM',
+  );
+  const changed = await json(...update, '--client-certificate=', '--client-key=');
+  expect(changed.credentials).toEqual(['ca_certificate']);
+});
+
 test.each([
   ['add -c a --url http://127.0.0.1:1/', '--feed-url is required: it names the source'],
   ['update --id 1', 'Give at least one option'],
@@ -98,7 +127,7 @@ test('with no server running, it says that nothing is fetched yet', async () => 
   const { databaseUrl, dataDir } = server;
   const local = databaseUrl ? ['--database-url', databaseUrl] : ['--data-dir', dataDir];
   await server.kill('SIGTERM');
-  const url = publish({ objects: tools(2) });
+  const url = await publish({ objects: tools(2) });
   const added = await taxiiCli([...local, 'feed', 'add', '-c', collection, '--feed-url', url, '--json']);
   expect(added).toMatchObject({
     code: 0,

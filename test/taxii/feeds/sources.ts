@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { TAXII } from '../client.ts';
 
 /** A server on loopback that notes what it is asked. */
@@ -36,6 +36,17 @@ export function asBundle(objects: unknown[]) {
     response
       .writeHead(200, { 'Content-Type': 'application/json' })
       .end(`{"type":"bundle","objects":${listOf(objects)}}`);
+}
+
+/** The address of a bundle, until the test ends. It demands the `authorization`, and answers once `held` settles. */
+export async function publish({ objects, authorization = undefined, held = undefined }) {
+  const source = await startSource(async (response) => {
+    if (response.req.headers.authorization !== authorization) return response.writeHead(401).end();
+    await held;
+    asBundle(objects)(response);
+  });
+  onTestFinished(source.close);
+  return source.bundle;
 }
 
 /** Answers as a TAXII collection whose pages arrived a second apart. */

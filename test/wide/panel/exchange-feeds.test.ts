@@ -1,11 +1,12 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { useBundleServer } from '../../support/bundle-server.ts';
+import { projectRoot } from '../../support/paths.ts';
 import { basic, stix, tools, useExchange } from '../../taxii/client.ts';
+import { publish } from '../../taxii/feeds/sources.ts';
 import { expectAccessible, press, useBrowser } from './browser.ts';
 
 const { server, admin, newCollection } = useExchange();
 const browser = useBrowser(server);
-const { publish } = useBundleServer();
 
 test('an administrator adds a feed, mends its password, watches it run, pauses it and deletes it', async () => {
   const { id: collection } = await newCollection();
@@ -14,7 +15,7 @@ test('an administrator adds a feed, mends its password, watches it run, pauses i
   const held = new Promise((resolve) => {
     release = resolve;
   });
-  const url = publish({ objects: [...tools(3), broken], authorization: basic('hub', 'right'), held });
+  const url = await publish({ objects: [...tools(3), broken], authorization: basic('hub', 'right'), held });
   const page = await browser.open('/intelligence?tab=feeds');
   await page.getByLabel('TAXII username').fill('admin');
   await page.getByLabel('TAXII password').fill('admin-pass');
@@ -45,26 +46,32 @@ test('an administrator adds a feed, mends its password, watches it run, pauses i
   await page.getByLabel('Password', { exact: true }).fill('right');
   await page.getByLabel('Fetch', { exact: true }).selectOption('Every day');
   await page.getByText('Private CA').click();
+  await page
+    .getByLabel('CA certificate')
+    .setInputFiles(join(projectRoot, 'test/runtimes/fixtures/loopback.crt'));
   await press(page, 'Save');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.getByRole('row', { name: /Running/ }).waitFor();
   release();
   await page.getByRole('row', { name: /Up to date just now 3 1/ }).waitFor();
   expect((await admin.get('/management/feeds')).body.feeds).toMatchObject([
-    { interval_secs: 86_400, credentials: ['username', 'password'] },
+    { interval_secs: 86_400, credentials: ['username', 'password', 'ca_certificate'] },
   ]);
 
   await page.getByRole('link', { name: url }).click();
   await page.getByRole('row', { name: new RegExp(`${broken.id} .*modified`) }).waitFor();
   await expectAccessible(page);
   await press(page, 'Run now');
-  await page
-    .getByRole('row', { name: new RegExp(broken.id) })
-    .first()
-    .waitFor();
   await expect.poll(async () => (await admin.get('/management/feeds/1')).body.unchanged).toBe(3);
   await press(page, 'Pause');
   await page.getByText('Paused', { exact: true }).waitFor();
+  await press(page, 'Edit');
+  await page.getByLabel('Sign in to the source').selectOption('token');
+  await page.getByLabel('Token', { exact: true }).fill('instead');
+  await page.getByLabel('Remove the stored CA certificate').check();
+  await press(page, 'Save');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect((await admin.get('/management/feeds/1')).body.credentials).toEqual(['token']);
   await press(page, 'Delete');
   await page.getByRole('dialog').getByRole('button', { name: 'Delete', exact: true }).click();
   await page.getByText('No feeds yet').waitFor();
