@@ -20,6 +20,7 @@ test.each([
   ['a Markdown table', `|---|---|\n| \`${IP}\` | **${NAME}** |\n| [here](${URL}) | x |`],
   ['a sentence', `On 2024-01-02 (e.g. at 10:30) ${IP}, then ${NAME}, served it (see ${URL}).`],
   ['rows without a heading', `${IP},scanner,80\n${NAME},c2,90\n${URL},phishing,70`],
+  ['decimal commas', `${IP};80,5;a\n${NAME};7,25;b\n${URL};3,5;c`],
   ['quoted cells', `"${IP}","a, b"\n"${NAME}","c"\n"${URL}","d"`],
 ])('reads %s', (_, text) => {
   expect(readList(text)).toEqual({ values: [IP, NAME, URL], skipped: [] });
@@ -60,6 +61,12 @@ test("a heading says that a URL's comma parts columns, and without one both read
   expect(readList(`${URL},${URL}b,${IP}`).values).toEqual([URL, `${URL}b`, IP]);
 });
 
+test('finds the URL in a row that lacks a cell, or goes on in the next line', () => {
+  const heading = `Export\nurl,threat,note\n${IP},c2,old`;
+  expect(readList(`${heading}\n${URL},phishing`).values).toContain(URL);
+  expect(readList(`${heading}\n${URL},"two\nlines",new`).values).toContain(URL);
+});
+
 test('names the lines without a value, and mistyped values beside good ones', () => {
   expect(readList(`Indicators\n198.51.100\n${IP} 198.51.100.777 scanner ${MD5}0`)).toEqual({
     values: [IP],
@@ -75,5 +82,6 @@ test('names the lines without a value, and mistyped values beside good ones', ()
 test('refuses a list that is too long', () => {
   const names = Array.from({ length: 50_001 }, (_, at) => `h${at}.example`);
   expect(() => readList(names.join('\n'))).toThrow('more than 50000 values');
+  expect(() => readList('a\n'.repeat(100_001))).toThrow('more than 100000 lines');
   expect(() => readList(' '.repeat(4 * 1024 * 1024 + 1))).toThrow('give it in parts');
 });

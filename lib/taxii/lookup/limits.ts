@@ -9,4 +9,5 @@ export const MAX_HITS_OF_A_VALUE = 20;
 export const MAX_TEXT_OF_A_HIT = 500;
 
 export const MAX_LIST_BYTES = 4 * 1024 * 1024;
+export const MAX_LIST_LINES = 100_000;
 export const MAX_LIST_VALUES = 50_000;

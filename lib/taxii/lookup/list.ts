@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
-import { MAX_LIST_BYTES, MAX_LIST_VALUES } from './limits.ts';
+import { MAX_LIST_BYTES, MAX_LIST_LINES, MAX_LIST_VALUES } from './limits.ts';
 import { isValue, looksLikeValue, valueIn } from './words.ts';
 
 const SEPARATORS = [',', ';', '|'];
@@ -27,7 +27,10 @@ interface Line {
 }
 
 function linesOf(list: string): Line[] {
-  return list.split(/\r\n|[\n\r\u0085\u2028\u2029]/).flatMap((written, at) => {
+  const lines = list.trimEnd().split(/\r\n|[\n\r\u0085\u2028\u2029]/, MAX_LIST_LINES + 1);
+  if (lines.length > MAX_LIST_LINES)
+    throw new Refusal('invalid', `The list has more than ${MAX_LIST_LINES} lines; give it in parts`);
+  return lines.flatMap((written, at) => {
     const text = written
       .replace(INVISIBLE, '')
       .trim()
@@ -39,25 +42,32 @@ function linesOf(list: string): Line[] {
 
 /** A URL can hold a separator itself. Only the other lines tell whether one parts columns there. */
 class Layout {
-  /** By separator, the numbers of cells in the lines that are plainly a table's heading or row. */
-  readonly #widths = new Map(SEPARATORS.map((separator) => [separator, new Set<number>()]));
-  /** The list may be a table without a heading, whose first column holds URLs. */
-  readonly mayBeTable: boolean;
+  /** How many lines are plainly a table's heading or row, by separator and number of cells, as in `;5`. */
+  readonly #rows = new Map<string, number>();
+  /** The list may be a table, though a line that starts with a URL or lacks a cell does not show it. */
+  readonly mayBeTable: boolean = false;
 
   constructor(lines: Line[]) {
-    for (const { unquoted } of lines)
-      for (const [separator, widths] of this.#widths) {
-        const cells = unquoted.split(separator);
-        const [first = '', second] = cells;
-        if (second === undefined || second.startsWith(' ') || first.includes('/')) continue;
-        if (!cells.every(isValue)) widths.add(cells.length);
+    for (const separator of SEPARATORS) {
+      const rows = lines
+        .map(({ unquoted }) => unquoted.split(separator))
+        .filter((cells) => cells.length > 1 && !cells.every(isValue));
+      this.mayBeTable ||= rows.length > 1 && rows.length >= lines.length / 2;
+      for (const cells of rows) {
+        const shape = separator + cells.length;
+        if (!cells[0]?.includes('/') && !cells[1]?.startsWith(' '))
+          this.#rows.set(shape, (this.#rows.get(shape) ?? 0) + 1);
       }
-    this.mayBeTable =
-      lines.length > 1 && SEPARATORS.some((each) => lines.every(({ unquoted }) => unquoted.includes(each)));
+    }
   }
 
+  /** The one that gives the line the commonest shape. A decimal comma gives a shape too, but seldom a wider one. */
   separatorOf({ unquoted }: Line): string | undefined {
-    return SEPARATORS.find((each) => this.#widths.get(each)?.has(unquoted.split(each).length));
+    const [best] = SEPARATORS.map((separator) => {
+      const width = unquoted.split(separator).length;
+      return { separator, width, rows: this.#rows.get(separator + width) ?? 0 };
+    }).sort((a, b) => b.rows - a.rows || b.width - a.width);
+    return best?.rows ? best.separator : undefined;
   }
 }
 

@@ -11,8 +11,13 @@ const CLOSERS: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 /** A mistyped value, which must not pass for one of the words around the values. */
 const VALUE_LIKE = /\d\.\d{1,4}\.\w{1,4}\.\w|[\da-f]{24}|:\/\/|\w@\w|\[\.\]/i;
 
+/** Spares most words a closer look. */
+function mayBeValue(word: string): boolean {
+  return word.length <= MAX_VALUE_LENGTH && /[.:@。．]|dot|[\da-f]{32}/i.test(word);
+}
+
 export function isValue(text: string): boolean {
-  const value = text.length > MAX_VALUE_LENGTH ? undefined : readValue(text);
+  const value = mayBeValue(text) ? readValue(text) : undefined;
   return value !== undefined && (value.kind !== 'domain' || TOP_LEVEL.test(value.text));
 }
 
@@ -39,7 +44,7 @@ function bare(word: string): string {
 
 /** The value in a word, as it is written. A URL that stands alone may end in any sign. */
 export function valueIn(word: string, standsAlone: boolean): string | undefined {
-  if (word.length > MAX_VALUE_LENGTH) return undefined;
+  if (!mayBeValue(word)) return undefined;
   const isPlain = standsAlone && word.includes('/') && !OPENING.test(word);
   const text = isPlain ? word : bare(word);
   const unlabelled = bare(text.replace(LABEL, ''));

@@ -12,7 +12,7 @@ test("a member looks up a list, opens a hit, and searches a collection's values"
   await admin.add(path, [
     indicator('IPv4 Indicator', "[ipv4-addr:value='198.51.100.7']"),
     indicator('IPv4 Indicator', "[ipv4-addr:value='203.0.113.0/24']"),
-    indicator(undefined, "[url:value='https://evil.example/a']"),
+    indicator('https://evil.example/a', "[url:value='https://evil.example/a']"),
   ]);
   await create('accounts', { username: 'member', password: 'secret', permissions: { [id]: ['read'] } });
   const page = await browser.open('/intelligence?tab=lookup');

@@ -15,15 +15,18 @@ const MAX_SKIPPED_SHOWN = 20;
 const MAX_CHARACTERS = 200;
 const TONES: Partial<Record<HitState, Tone>> = { in_force: 'bad', not_yet_valid: 'warn', benign: 'good' };
 
+/** Many feeds name an indicator by its value, which must not look like a link. */
 function HitLine({ hit, asked }: { hit: Hit; asked: string | undefined }): JSX.Element {
   const collection = `/intelligence/${hit.api_root}/${hit.collection_id}`;
   return (
     <li>
       <Badge tone={TONES[hit.state]}>{labelOf(hit.state)}</Badge>{' '}
-      <a href={hrefOf(collection, { q: asked, object: hit.id })}>{hit.name ?? hit.id}</a>{' '}
+      <a href={hrefOf(collection, { q: asked, object: hit.id })}>
+        {hit.name === null || hit.name === hit.stated ? labelOf(hit.type) : hit.name}
+      </a>{' '}
       <span class="muted">
         in {hit.collection_title}
-        {hit.stated !== asked && (
+        {hit.stated.toLowerCase() !== asked?.toLowerCase() && (
           <>
             , as <ValueText text={hit.stated} max={MAX_CHARACTERS} />
           </>
@@ -94,7 +97,7 @@ export function LookupResults({
           {
             title: 'Value',
             cell: ({ value }) => (
-              <div class="exchange-values">
+              <div class="exchange-asked">
                 <ValueText text={value} max={MAX_CHARACTERS} />
               </div>
             ),

@@ -162,14 +162,13 @@ export function Objects({ address }: { address: CollectionAddress }): JSX.Elemen
                     title: 'Name',
                     kind: 'main',
                     cell: (each) => (
-                      <a class="row-link" href={hrefOf(path, { ...query, object: each.id })}>
-                        {each.label}
-                      </a>
+                      <>
+                        <a class="row-link" href={hrefOf(path, { ...query, object: each.id })}>
+                          {each.label}
+                        </a>
+                        <FirstValues values={each.values} />
+                      </>
                     ),
-                  },
-                  objects.some(({ values }) => values.length > 0) && {
-                    title: 'Values',
-                    cell: ({ values }) => <FirstValues values={values} />,
                   },
                   { title: 'Type', cell: (each) => <code>{each.type}</code> },
                   { title: 'TLP', cell: ({ level }) => <Marking level={level} /> },

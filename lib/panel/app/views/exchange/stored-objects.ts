@@ -1,5 +1,6 @@
 import type { CollectionAddress, ObjectQuery } from '../../../../client/taxii2.ts';
 import { BundleReader } from '../../../../formats/json/bundle-reader.ts';
+import { labelOf } from '../../../../formats/text/words.ts';
 import { UNMARKED } from '../../../../taxii/tlp/levels.ts';
 import { definedLevel, levelOf, type ObjectMarkings, readMarkings } from '../../../../taxii/tlp/markings.ts';
 import { type NamedValue, valuesNamedBy } from '../../../../taxii/values/named.ts';
@@ -31,14 +32,15 @@ function describeObject(bytes: Uint8Array): StoredObject {
   const { id, type, name, value, pattern, modified, created, ...rest } = object;
   const values = valuesNamedBy(type, object);
   // The label becomes a link, which a hostile address must not look like.
-  const content = values.length > 0 ? [] : [value, pattern];
+  const ownName = values.some(({ stated }) => stated === name) ? undefined : name;
+  const content = values.length > 0 ? [labelOf(type)] : [value, pattern];
   const firstText = (...values: unknown[]): string | undefined =>
     values.find((each): each is string => typeof each === 'string' && each !== '');
   return {
     json,
     id,
     type,
-    label: (firstText(name, ...content, relationOf(rest)) ?? id).slice(0, 200),
+    label: (firstText(ownName, ...content, relationOf(rest)) ?? id).slice(0, 200),
     values,
     version: firstText(modified, created),
     ...readMarkings(rest),

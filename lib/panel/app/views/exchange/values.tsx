@@ -28,7 +28,7 @@ export function ValueText({ text, max = Infinity }: { text: string; max?: number
 export function FirstValues({ values }: { values: NamedValue[] }): JSX.Element {
   const texts = [...new Set(values.map(({ text }) => text))];
   return (
-    <div class="exchange-values">
+    <>
       {texts.slice(0, MAX_IN_A_ROW).map((text) => (
         <div key={text}>
           <ValueText text={text} max={MAX_CHARACTERS_IN_A_ROW} />
@@ -37,7 +37,7 @@ export function FirstValues({ values }: { values: NamedValue[] }): JSX.Element {
       {texts.length > MAX_IN_A_ROW && (
         <small class="muted">and {plural(texts.length - MAX_IN_A_ROW, 'other')}</small>
       )}
-    </div>
+    </>
   );
 }
 
