@@ -3,7 +3,7 @@ import { type Operation, operation } from '../tracker/operations/definition.ts';
 import { listQuery, pageOf } from '../tracker/operations/lists.ts';
 import { verifyAccess } from './access.ts';
 import { deleteLink, listLinks, saveLink } from './links.ts';
-import { assignLinkedLevels, findMatches } from './matches.ts';
+import { findMatches } from './matches.ts';
 import { linkInput, linkSchema, matchQuery, matchReply } from './schemas.ts';
 
 const operations = [
@@ -41,8 +41,7 @@ const operations = [
     role: 'viewer',
     query: matchQuery,
     reply: matchReply,
-    prepare: ({ db, caller }) => assignLinkedLevels(db, caller.org.id),
-    handle: ({ sql, caller, pentest, query }) => findMatches(sql, caller.org.id, pentest.id, query),
+    handle: ({ host, caller, pentest, query }) => findMatches(host.db, caller.org.id, pentest.id, query),
   }),
 ];
 

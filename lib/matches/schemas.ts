@@ -70,7 +70,7 @@ export const matchReply = z.object({
   page_size: z.int(),
   links: z.array(
     linkState.extend({
-      searched: z.int().describe('Current indicators and observables that were read'),
+      searched: z.int().describe('Current indicators and observables that were searched'),
       unreadable: z.int().describe('Current indicators whose STIX pattern is broken'),
     }),
   ),

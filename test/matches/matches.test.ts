@@ -26,6 +26,9 @@ test('patterns match whole values, however either side spells them', async () =>
     ["[url:value = 'HTTPS://App.example.com:443/it\\'s']", ["https://app.example.com/it's"]],
     ["[url:value = 'app.example.com/it\\'s']", ["https://app.example.com/it's"]],
     ["[domain-name:value = 'app.example.com']", ['app.example.com']],
+    ["[domain-name:value = 'www[.]example[.]com']", ['www.example.com']],
+    ["[url:value = 'www.example.com' OR url:value = 'https://www.example.com/']", []],
+    ["[ipv4-addr:value = '192.0.2.64/27' OR email-addr:value = 'a@www.example.com']", []],
     ["[url:value = 'https://app.example.com/IT\\'S' OR url:value = 'https://app.example.com/it']", []],
     ["[domain-name:value = 'example.com' OR domain-name:value = 'a.www.example.com']", []],
     ["[ipv4-addr:value != '192.0.2.1' OR ipv4-addr:value NOT IN ('192.0.2.1')]", []],
@@ -97,7 +100,7 @@ test('only what is current counts, in aliases and observations too', async () =>
   expect((await (await rig.engagement()).matches()).total).toBe(0);
 });
 
-test("another program's rows count at once, odd ones do no harm, and use changes no TAXII table", async () => {
+test("another program's rows count at once, odd ones do no harm, and then use changes no TAXII table", async () => {
   const { id, proof } = await rig.feed();
   const { matches } = await rig.engagement({ domain: ['a.example'] });
   expect((await matches()).total).toBe(0);
@@ -117,6 +120,8 @@ test("another program's rows count at once, odd ones do no harm, and use changes
     rig.server.sql(`
       select tablename, md5(query_to_xml(format('select t::text from %I t order by 1', tablename), true, true, '')::text)
       from pg_tables where schemaname = 'public' and tablename !~ '^tracker_|sign_in' order by 1`);
+  // This has the new rows indexed.
+  expect((await matches()).total).toBe(1);
   const before = await exchangeTables();
   expect(before.map(({ tablename }) => tablename)).toContain('opentaxii_stixobject');
   await rig.owner.post('/org/intel-links', proof);
@@ -126,6 +131,29 @@ test("another program's rows count at once, odd ones do no harm, and use changes
   });
   await rig.unlinkAll();
   expect(await exchangeTables()).toEqual(before);
+}, 60_000);
+
+test("a large collection's counts follow each write, and each reader's ceiling", async () => {
+  const red = { object_marking_refs: ['marking-definition--5e57c739-391a-4eb3-b6be-7d15ca92d5ed'] };
+  const hosts = Array.from({ length: 2100 }, (_, n) => named(`host-${n}.example`));
+  const { id, path, username } = await rig.feed([...hosts, named('red.example', red), stix()]);
+  const { matches } = await rig.engagement({ domain: ['host-2099.example', 'red.example'] });
+  async function expectCounts(total, searched, unreadable = 0) {
+    // The second answer has the counts that the first one kept.
+    for (const reply of [await matches(), await matches()])
+      expect(reply).toMatchObject({ total, links: [{ searched, unreadable }] });
+  }
+  await expectCounts(2, 2101);
+  await rig.admin.send('PATCH', `/management/accounts/${username}`, { max_tlp: 'green' });
+  await expectCounts(1, 2100);
+  await rig.admin.add(path, [{ ...hosts[0], modified: '2021-01-01T00:00:00.000Z', revoked: true }]);
+  await expectCounts(1, 2099);
+  await rig.admin.delete(`${path}/objects/${hosts[2099].id}/`);
+  await expectCounts(0, 2098);
+  await rig.server.sql(`insert into opentaxii_stixobject
+    (pk, id, collection_id, type, spec_version, date_added, version, serialized_data) values
+    (gen_random_uuid(), 'indicator--1', '${id}', 'indicator', '2.1', '2020-01-01', now(), '{"pattern": "["}')`);
+  await expectCounts(0, 2098, 1);
 }, 60_000);
 
 test.each([

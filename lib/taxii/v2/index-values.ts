@@ -22,7 +22,8 @@ function unreadRows(sql: Sql, collectionId: string, columns: Fragment, limit: nu
 
 function packedValuesOf({ type, json }: Row): string {
   const content: unknown = JSON.parse(json ?? 'null');
-  return packValues(type, isJsonObject(content) ? content : {});
+  // What is no object at all is never in force.
+  return packValues(type, isJsonObject(content) ? content : { revoked: true });
 }
 
 async function indexBatch({ sql, collectionId }: Writer): Promise<void> {

@@ -21,8 +21,11 @@ function readers(...groups: [Reader, string][]): Map<unknown, Reader> {
   return new Map(groups.flatMap(([reader, names]) => names.split(' ').map((name) => [name, reader])));
 }
 
+/** The observables whose value is an address or a name. */
+export const HOST_TYPES = ['ipv4-addr', 'ipv6-addr', 'domain-name', 'hostname', 'x-opencti-hostname'];
+
 const READERS_BY_TYPE = readers(
-  [readHost, 'ipv4-addr ipv6-addr domain-name hostname x-opencti-hostname'],
+  [readHost, HOST_TYPES.join(' ')],
   [readUrl, 'url'],
   [readEmail, 'email-addr'],
 );

@@ -34,21 +34,29 @@ function finds(wanted: Value, named: Value): boolean {
 
 /** The values that someone looks for. */
 export class WantedValues {
-  /** Every row that names one of them has one of these keys. */
-  readonly keys: number[];
+  readonly #keys = new Set<number>();
   readonly #byStem = new Map<string, Value[]>();
-  /** In order of their first address. */
   readonly #blocks: WantedBlock[] = [];
+  /** Whether the blocks are in order of their first address. */
+  #isSorted = true;
 
   constructor(values: readonly Value[]) {
-    this.keys = [...new Set(values.flatMap(keysToFind))];
-    for (const value of values) {
-      const stem = stemOf(value);
-      if (!this.#byStem.get(stem)?.push(value)) this.#byStem.set(stem, [value]);
-      const block = value.kind === 'ip' && readBlock(value.text);
-      if (block) this.#blocks.push({ value, start: startOf(block), prefix: block.prefix });
-    }
-    this.#blocks.sort((a, b) => (a.start < b.start ? -1 : Number(a.start > b.start)));
+    for (const value of values) this.add(value);
+  }
+
+  /** Every row that names one of them has one of these keys. */
+  get keys(): number[] {
+    return [...this.#keys];
+  }
+
+  add(value: Value): void {
+    for (const key of keysToFind(value)) this.#keys.add(key);
+    const stem = stemOf(value);
+    if (!this.#byStem.get(stem)?.push(value)) this.#byStem.set(stem, [value]);
+    const block = value.kind === 'ip' && readBlock(value.text);
+    if (!block) return;
+    this.#blocks.push({ value, start: startOf(block), prefix: block.prefix });
+    this.#isSorted = false;
   }
 
   /** Those that are the named value, or lie inside the named block. */
@@ -59,6 +67,8 @@ export class WantedValues {
   }
 
   #inside(block: Block): Value[] {
+    if (!this.#isSorted) this.#blocks.sort((a, b) => (a.start < b.start ? -1 : Number(a.start > b.start)));
+    this.#isSorted = true;
     const mask = widened({ bytes: block.bytes.map(() => 255) }, block.prefix).bytes;
     const end = startOf({
       ...block,
