@@ -93,6 +93,16 @@ export async function withExchange<Result>(
   }
 }
 
+/** A server with a table of its own, for the small side of a comparison. It ends with the given one. */
+export function anotherBeside({ server, setup }: Exchange) {
+  return new Promise<Exchange>((resolve, reject) => {
+    withExchange(async (lent) => {
+      resolve(lent);
+      await server.program.exited;
+    }, setup).catch(reject);
+  });
+}
+
 /** Posts one envelope, waits until it is stored, and gives the number of successes. */
 export async function postEnvelope(connection: Connection, path: string, envelope: Buffer): Promise<number> {
   let status = jsonOf(await connection.request('POST', path, envelope), 202);

@@ -14,6 +14,7 @@ import { getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { largePosts } from './workloads/large-post.ts';
+import { lookUps } from './workloads/look-up.ts';
 import { intel } from './workloads/matches.ts';
 import { nessusImports } from './workloads/nessus-import.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
@@ -35,6 +36,7 @@ const workloads = [
   ...largePosts,
   ...growth,
   ...limitedPages,
+  ...lookUps,
   warmStart,
   poll,
   pollMemory(100_000),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { encodeCursor } from '../../../lib/taxii/v2/cursor.ts';
 import { type Connection, headerOf, jsonOf } from '../connection.ts';
-import { assertPagesHold, type Exchange, fetchPages, postAll, withExchange } from '../exchange.ts';
+import { anotherBeside, assertPagesHold, type Exchange, fetchPages, postAll } from '../exchange.ts';
 import {
   arrivalOf,
   COMMON_TYPE,
@@ -25,16 +25,9 @@ const POSTED = 5000;
 
 type Sizes = Record<'small' | 'large', Record<Writer, GrownCollection>>;
 
-/** The small collections get a server and a table of their own, which end with the other server. */
 async function fixture(server: Exchange['server'], exchange: Exchange): Promise<Sizes> {
   assert.ok(server.databaseUrl, 'The growth workloads need PostgreSQL');
-  const other = await new Promise<Exchange>((resolve, reject) => {
-    withExchange(async (lent) => {
-      resolve(lent);
-      await server.program.exited;
-    }, exchange.setup).catch(reject);
-  });
-  return { small: await grow(other, SMALL), large: await grow(exchange, LARGE) };
+  return { small: await grow(await anotherBeside(exchange), SMALL), large: await grow(exchange, LARGE) };
 }
 
 interface Request {
