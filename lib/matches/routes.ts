@@ -41,7 +41,9 @@ const operations = [
     role: 'viewer',
     query: matchQuery,
     reply: matchReply,
-    handle: ({ host, caller, pentest, query }) => findMatches(host.db, caller.org.id, pentest.id, query),
+    // It needs the pool, since it indexes the rows of other programs in transactions of their own.
+    prepare: ({ db, caller, pentest, query }) => findMatches(db, caller.org.id, pentest.id, query),
+    handle: async ({ prepared }) => prepared,
   }),
 ];
 
