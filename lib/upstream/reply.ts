@@ -6,6 +6,8 @@ import { type Limits, UpstreamError } from './source.ts';
 
 const BATCH_OBJECTS = 1000;
 const BATCH_BYTES = 4 * 1024 * 1024;
+/** Wider than a post's, so that an object beyond those is refused alone and the others are still read. */
+const JSON_BOUNDS = { depth: 10_000, numberLength: 1_000_000 };
 
 /** Groups objects into batches that one short transaction can store. */
 export async function* inBatches(groups: AsyncIterable<Uint8Array[]>): AsyncGenerator<Uint8Array[]> {
@@ -79,7 +81,7 @@ export class Reply {
     try {
       if (this.status === 204) return;
       await this.refuseWebPage();
-      for await (const objects of reader.read(this.#body)) {
+      for await (const objects of reader.read(this.#body, JSON_BOUNDS)) {
         count += objects.length;
         if (count > maxObjects) throw new UpstreamError(`${what} holds more than ${maxObjects} objects`);
         yield objects;

@@ -1,4 +1,4 @@
-import { CLOSE_LIST, type JsonListener, JsonScanner, OPEN_LIST } from './byte-scanner.ts';
+import { CLOSE_LIST, type JsonBounds, type JsonListener, JsonScanner, OPEN_LIST } from './byte-scanner.ts';
 
 /** The most that is held of one object. A bundle can be of any size. */
 export const MAX_OBJECT_BYTES = 512 * 1024 * 1024;
@@ -42,8 +42,8 @@ export class BundleReader implements JsonListener {
   }
 
   /** Yields the objects that each chunk completes. */
-  async *read(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array[]> {
-    const scanner = new JsonScanner(this.#what, this);
+  async *read(chunks: AsyncIterable<Uint8Array>, bounds?: JsonBounds): AsyncGenerator<Uint8Array[]> {
+    const scanner = new JsonScanner(this.#what, this, bounds);
     for await (const chunk of chunks) {
       this.#chunks.push(chunk);
       this.#heldTo += chunk.length;

@@ -3,6 +3,10 @@ import { MAX_JSON_DEPTH } from './bounds.ts';
 
 export const MAX_NUMBER_LENGTH = 4096;
 
+const USUAL_BOUNDS = { depth: MAX_JSON_DEPTH, numberLength: MAX_NUMBER_LENGTH };
+
+export type JsonBounds = typeof USUAL_BOUNDS;
+
 /** Is called for each key and value once it is complete. Offsets count bytes from the document's start. */
 export interface JsonListener {
   /** The span includes the quotes. `depth` is that of the value which follows. */
@@ -62,6 +66,7 @@ function skipPlainText(chunk: Uint8Array, view: DataView, from: number): number 
 export class JsonScanner {
   readonly #what: string;
   readonly #listener: JsonListener;
+  readonly #bounds: JsonBounds;
   /** The closing bracket and the offset of each list or object that is open. */
   readonly #closers: number[] = [];
   readonly #starts: number[] = [];
@@ -80,9 +85,10 @@ export class JsonScanner {
   #highest = 0xbf;
 
   /** `what` names the document in refusals. */
-  constructor(what: string, listener: JsonListener) {
+  constructor(what: string, listener: JsonListener, bounds: JsonBounds = USUAL_BOUNDS) {
     this.#what = what;
     this.#listener = listener;
+    this.#bounds = bounds;
   }
 
   write(chunk: Uint8Array): void {
@@ -124,8 +130,8 @@ export class JsonScanner {
     } else if (byte === COMMA && expected === 'comma or close') {
       this.#expected = this.#closers.at(-1) === CLOSE_OBJECT ? 'key' : 'value';
     } else if ((byte === OPEN_OBJECT || byte === OPEN_LIST) && wantsValue) {
-      if (this.#closers.length === MAX_JSON_DEPTH)
-        this.#refuse(`is nested more than ${MAX_JSON_DEPTH} levels deep`, offset);
+      if (this.#closers.length === this.#bounds.depth)
+        this.#refuse(`is nested more than ${this.#bounds.depth} levels deep`, offset);
       this.#closers.push(byte === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_LIST);
       this.#starts.push(offset);
       this.#expected = byte === OPEN_OBJECT ? 'key or close' : 'value or close';
@@ -150,8 +156,11 @@ export class JsonScanner {
     if (this.#expected !== 'value' && this.#expected !== 'value or close')
       this.#refuseUnexpected(byte, offset);
     if (this.#word === '') this.#tokenStart = offset;
-    else if (this.#word.length === MAX_NUMBER_LENGTH)
-      this.#refuse(`has an unquoted value of more than ${MAX_NUMBER_LENGTH} characters`, this.#tokenStart);
+    else if (this.#word.length === this.#bounds.numberLength)
+      this.#refuse(
+        `has an unquoted value of more than ${this.#bounds.numberLength} characters`,
+        this.#tokenStart,
+      );
     this.#word += String.fromCharCode(byte);
   }
 

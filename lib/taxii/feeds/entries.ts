@@ -1,10 +1,8 @@
-import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { Refusal } from '../../core/refusal.ts';
 import { createYielder } from '../../core/time-slices.ts';
+import { joinObjects } from '../../formats/json/bundle-reader.ts';
 import { type EnvelopeEntry, readEnvelope } from '../stix/envelope.ts';
-import type { ValidationOptions } from '../stix/validation.ts';
-
-const [OPENING, COMMA, CLOSING] = [utf8ToBytes('{"objects":['), utf8ToBytes(','), utf8ToBytes(']}')];
+import { describeInvalid, type ValidationOptions } from '../stix/validation.ts';
 
 /** An object as the source sent it, and as a post would have read it. */
 export interface Fetched {
@@ -13,8 +11,7 @@ export interface Fetched {
 }
 
 async function readTogether(objects: Uint8Array[], options: ValidationOptions): Promise<Fetched[]> {
-  const list = objects.flatMap((bytes) => [COMMA, bytes]).slice(1);
-  const entries = await readEnvelope(concatBytes(OPENING, ...list, CLOSING), options, 'utf-8');
+  const entries = await readEnvelope(joinObjects('{"objects":[', objects, ',', ']}'), options, 'utf-8');
   return entries.map((entry, at) => ({
     bytes: objects[at] as Uint8Array,
     // The object's place in this batch would mean nothing to a reader.
@@ -24,8 +21,9 @@ async function readTogether(objects: Uint8Array[], options: ValidationOptions): 
 
 function unreadable(bytes: Uint8Array, error: unknown): Fetched {
   if (!(error instanceof Refusal)) throw error;
-  const reason = error.message.replace('The request body', 'It');
-  return { bytes, entry: { valid: false, id: '', versionText: '', reason } };
+  const reason = error.message.replace('The request body', 'it').replace(/ \(line .*\)$/, '');
+  const identity = describeInvalid(JSON.parse(new TextDecoder().decode(bytes)));
+  return { bytes, entry: { valid: false, ...identity, reason } };
 }
 
 /** Validates objects as a post does. One that would spoil a whole envelope is invalid by itself. */

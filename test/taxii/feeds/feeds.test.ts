@@ -138,6 +138,25 @@ test('objects that are invalid, or that the database refuses, are shown once and
   expect([again.refused, again.refusals.length]).toEqual([3, 3]);
 });
 
+test('an object that would spoil a whole post is refused alone', async () => {
+  const [deep, long] = tools(2);
+  const holding = (object, json) => JSON.stringify(object).replace(/}$/, `,"x_odd":${json}}`);
+  const objects = [
+    stix(),
+    holding(deep, '['.repeat(600) + ']'.repeat(600)),
+    holding(long, '1'.repeat(5000)),
+    stix(),
+  ];
+  expect(await mirror((await serving(asBundle(objects))).bundle, await newCollection())).toMatchObject({
+    status: 'waiting',
+    stored: 2,
+    refusals: [
+      { object_id: long.id, reason: 'it has an unquoted value of more than 4096 characters' },
+      { object_id: deep.id, reason: 'it is nested more than 128 levels deep' },
+    ],
+  });
+});
+
 test("a collection's max_tlp holds, and an object waits for a marking that is defined later", async () => {
   const to = await newCollection({ is_public: true });
   const [clear, red, late, never] = [ownTlp('clear'), ownTlp('red'), ownTlp('clear'), ownTlp('clear')];
