@@ -94,7 +94,7 @@ test("the exchange's refusals and audit trail are in plain words", async () => {
   await expectRefused(page, 'Alias', 'feed', 'Alias "feed" is taken by another collection');
   await discard(page);
 
-  await page.getByRole('link', { name: 'Feed' }).click();
+  await page.getByRole('link', { name: 'Feed', exact: true }).click();
   const buffer = Buffer.from('{"objects": [{"type": "tool"}]}');
   await page.getByLabel('Upload STIX bundles').setInputFiles({ name: 'bad.json', mimeType: '', buffer });
   await page.getByRole('cell', { name: /^Object 1: / }).waitFor();
