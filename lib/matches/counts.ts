@@ -38,8 +38,8 @@ async function stateOf(db: Db, collectionId: string): Promise<State | undefined>
     preferIndexOrder(db),
     db<State[]>`
       select xmin::text as writer, (
-        select date_added::text from opentaxii_stixobject where collection_id = ${collectionId} and date_added is not null
-        order by date_added desc, id desc, version desc limit 1) as "lastArrival"
+        select date_added from opentaxii_stixobject where collection_id = ${collectionId} and date_added is not null
+        order by date_added desc, id desc, version desc limit 1)::text as "lastArrival"
       from opentaxii_collection where id = ${collectionId}`,
   ]);
   return state;
