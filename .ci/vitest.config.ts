@@ -9,7 +9,7 @@ const only = (...paths: string[]) => ({ include: under(...paths), exclude: UNIT.
 /** Sockets, streams, files, child processes, and the libraries that use any of them. */
 const ON_EVERY_RUNTIME = only(
   'backup/round-trip',
-  'cli/{parapet-cli-work,taxii/transfer}',
+  'cli/{parapet-cli-work,taxii/other-servers,taxii/transfer}',
   'formats/encoding',
   'http/',
   'mcp/tool-list',

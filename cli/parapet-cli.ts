@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { createTaxiiClient } from '../lib/client/taxii.ts';
 import { version } from '../package.json';
 import { taxiiCommands } from './taxii/commands.ts';
 import { connectToExchange, SIGN_IN_OPTIONS } from './taxii/remote.ts';
@@ -51,7 +50,7 @@ const exchangeCommands = taxiiCommands.map(
     run: (input, output, connect) =>
       command.run(input, output, async () => {
         const { tracker, globals } = await connect();
-        return createTaxiiClient(await connectToExchange(tracker.http.url, globals));
+        return connectToExchange(globals.text('url') ?? tracker.http.url, globals);
       }),
   }),
 );

@@ -1,4 +1,3 @@
-import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import type { Command } from '../terminal/command.ts';
 import { accountCommands } from './accounts.ts';
 import { apiRootCommands } from './api-roots.ts';
@@ -10,10 +9,11 @@ import { keyCommands } from './keys.ts';
 import { lookupCommand } from './lookup.ts';
 import { pullCommand } from './pull.ts';
 import { pushCommand } from './push.ts';
+import type { Exchange } from './remote.ts';
 import { retentionCommands } from './retention.ts';
 import { syncCommand } from './sync.ts';
 
-export const taxiiCommands: Command<TaxiiClient>[] = [
+export const taxiiCommands: Command<Exchange>[] = [
   syncCommand,
   ...apiRootCommands,
   ...collectionCommands,

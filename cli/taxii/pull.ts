@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import type { TaxiiClient } from '../../lib/client/taxii.ts';
-import type { CollectionAddress, ObjectQuery, Taxii2Client } from '../../lib/client/taxii2.ts';
+import { resolve } from 'node:path';
+import type { ObjectQuery } from '../../lib/client/taxii2.ts';
 import { nearest } from '../../lib/config/nearest.ts';
 import { quote } from '../../lib/core/refusal.ts';
-import { BundleReader, joinObjects } from '../../lib/formats/json/bundle-reader.ts';
+import { joinObjects } from '../../lib/formats/json/bundle-reader.ts';
 import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
+import { objectsUrlOf, readSource } from '../../lib/upstream/read-source.ts';
 import type { Command, Input } from '../terminal/command.ts';
 import { endingOf, requireEndingFor } from '../terminal/endings.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
-import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
+import { readCheckpoint, syncFile, writeCheckpoint } from './checkpoint-file.ts';
+import { FAR_COLLECTION_OPTIONS, findFarCollection } from './far-collection.ts';
+import type { Exchange } from './remote.ts';
 
 const FIELDS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS];
 
@@ -35,28 +38,23 @@ export function queryOf(input: Input): ObjectQuery {
   return query;
 }
 
-async function* everyPage(
-  taxii2: Taxii2Client,
-  address: CollectionAddress,
-  query: ObjectQuery,
-): AsyncGenerator<Uint8Array[]> {
-  for (let next: string | undefined; ; ) {
-    const page = new BundleReader("The server's answer");
-    yield* page.read(taxii2.objectPage(address, { ...query, next }));
-    if (page.members.get('more') !== true) return;
-    const following = page.members.get('next');
-    if (typeof following !== 'string' || following === next)
-      throw new Error('The server has more objects, but does not say where they start');
-    next = following;
+function withFilters(address: string, query: ObjectQuery): string {
+  const url = new URL(address);
+  for (const [name, value] of Object.entries(query)) {
+    if (value === undefined) continue;
+    if (!objectsUrlOf(url)) throw new UsageError("Filters need a collection; --url is not a collection's");
+    url.searchParams.set(name, String(value));
   }
+  return url.href;
 }
 
-export const pullCommand: Command<TaxiiClient> = {
+export const pullCommand: Command<Exchange> = {
   name: 'pull',
   summary: 'Write the objects of a TAXII 2 collection as one STIX bundle',
   options: {
-    ...COLLECTION_OPTIONS,
+    ...FAR_COLLECTION_OPTIONS,
     '-o, --output <file>': 'Where to write, gzipped if it ends in .gz (default: standard output)',
+    '--checkpoint <file>': 'Only what is new since the last pull that named this file',
     '--type <types>': 'Only these STIX types, separated by commas',
     '--id <ids>': 'Only these objects, separated by commas',
     '--match <field=value>': 'Only objects with this value, such as tlp=green; may be repeated',
@@ -68,29 +66,51 @@ export const pullCommand: Command<TaxiiClient> = {
     '-c intel -o intel.json',
     '-c intel --type indicator --added-after 2024-06-01',
     '-c attack --match external_id=T1059',
+    '-c intel --checkpoint intel.state -o new.json',
   ],
   async run(input, output, connect) {
-    const [name, query, file = '-'] = [input.required('collection'), queryOf(input), input.text('output')];
+    const [query, file = '-', checkpointFile] = [
+      queryOf(input),
+      input.text('output'),
+      input.text('checkpoint'),
+    ];
     requireEndingFor('JSON', file, endingOf(file.replace(/\.gz$/i, '')));
-    const { taxii2 } = await connect();
-    const address = await locateCollection(taxii2, name, input.text('api-root-id'));
+    if (
+      checkpointFile !== undefined &&
+      (/^-?$/.test(checkpointFile) || resolve(checkpointFile) === resolve(file))
+    )
+      throw new UsageError('--checkpoint needs a file of its own');
+    const { source, options } = await findFarCollection(input, output, connect);
+    const url = withFilters(source.url, query);
+    let checkpoint = checkpointFile ? await readCheckpoint(checkpointFile, url) : {};
     // Only a STIX 2.0 bundle states its version.
     const version = query['match[spec_version]'] === '2.0' ? ',"spec_version":"2.0"' : '';
     const head = `{"type":"bundle","id":"bundle--${randomUUID()}"${version}`;
 
-    let pulled = 0;
+    let [pulled, isWritten] = [0, false];
     async function* bundle(): AsyncGenerator<Uint8Array> {
-      for await (const objects of everyPage(taxii2, address, query)) {
+      for await (const { objects, checkpoint: reached } of readSource(
+        { ...source, url },
+        checkpoint,
+        options,
+      )) {
+        checkpoint = reached;
+        if (objects.length === 0) continue;
         yield joinObjects(pulled === 0 ? `${head},"objects":[\n` : ',\n', objects, ',\n');
         pulled += objects.length;
         output.progress('Pulling', 'object', pulled);
       }
       // STIX allows no empty list.
       yield new TextEncoder().encode(pulled === 0 ? `${head}}\n` : '\n]}\n');
+      // Not reached if the reader of a pipe has left.
+      isWritten = true;
     }
 
-    if (file === '-') return output.document(bundle());
-    await writeWhole(file, bundle());
-    output.result({ pulled, file }, `Pulled ${counted(pulled, 'object')} to ${file}`);
+    await (file === '-' ? output.document(bundle()) : writeWhole(file, bundle()));
+    if (checkpointFile && isWritten) {
+      if (file !== '-') await syncFile(file);
+      await writeCheckpoint(checkpointFile, url, checkpoint);
+    }
+    if (file !== '-') output.result({ pulled, file }, `Pulled ${counted(pulled, 'object')} to ${file}`);
   },
 };

@@ -1,13 +1,14 @@
 import { type Bundle, surveyBundle } from '../../lib/client/bundle-survey.ts';
 import { type Failure, Uploader } from '../../lib/client/bundle-uploader.ts';
-import type { TaxiiClient } from '../../lib/client/taxii.ts';
 import { BundleReader } from '../../lib/formats/json/bundle-reader.ts';
 import type { Command } from '../terminal/command.ts';
 import { PartialFailure, UsageError } from '../terminal/failure.ts';
 import { canReadTwice, nameOfInput, readText } from '../terminal/files.ts';
 import type { Output } from '../terminal/output.ts';
 import { counted } from '../terminal/text.ts';
-import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
+import { destinationOf } from './destination.ts';
+import { FAR_COLLECTION_OPTIONS, findFarCollection } from './far-collection.ts';
+import type { Exchange } from './remote.ts';
 
 /** Reads the files through, so that a broken one changes nothing. Gives the total, unless one is a pipe. */
 async function checkFiles(files: string[], output: Output): Promise<{ bundles: Bundle[]; total?: number }> {
@@ -30,21 +31,20 @@ async function checkFiles(files: string[], output: Output): Promise<{ bundles: B
   return { bundles, total: isComplete ? total : undefined };
 }
 
-export const pushCommand: Command<TaxiiClient> = {
+export const pushCommand: Command<Exchange> = {
   name: 'push',
   operands: '<...files>',
   summary: 'Add the objects of STIX bundles or lists to a TAXII 2 collection',
-  options: COLLECTION_OPTIONS,
+  options: FAR_COLLECTION_OPTIONS,
   examples: ['-c intel enterprise-attack.json', '-c intel feeds/*.json.gz', '-c intel - < bundle.json'],
   async run(input, output, connect) {
-    const [name, files] = [input.required('collection'), input.operands];
+    const [name, files] = [input.text('collection') ?? 'the collection', input.operands];
     if (files.indexOf('-') !== files.lastIndexOf('-')) throw new UsageError('- may be given only once');
     const { bundles, total } = await checkFiles(files, output);
-    const { taxii2 } = await connect();
-    const address = await locateCollection(taxii2, name, input.text('api-root-id'));
+    const destination = destinationOf(await findFarCollection(input, output, connect));
 
     const failures: Failure[] = [];
-    const uploader = new Uploader(taxii2, address, (failure) => {
+    const uploader = new Uploader(destination, (failure) => {
       if (output.json) failures.push(failure);
       else output.note([failure.file, failure.id, failure.message].filter(Boolean).join(': '));
     });
@@ -58,12 +58,13 @@ export const pushCommand: Command<TaxiiClient> = {
       throw error;
     }
 
-    const { stored, failed } = uploader;
-    const share = failed > 0 ? `${stored} of ` : '';
+    const { stored, failed, pending } = uploader;
+    const share = failed > 0 ? `${stored + pending} of ` : '';
     output.result(
-      { stored, failed, failures },
-      `Pushed ${share}${counted(stored + failed, 'object')} to ${name}`,
+      { stored, failed, failures, ...(pending > 0 && { pending }) },
+      `Pushed ${share}${counted(stored + pending + failed, 'object')} to ${name}`,
     );
+    if (pending > 0) output.note(`The server has yet to store or refuse ${counted(pending, 'object')}`);
     if (failed > 0) throw new PartialFailure(`The server refused ${counted(failed, 'object')}`);
   },
 };

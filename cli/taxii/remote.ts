@@ -1,5 +1,6 @@
 import process from 'node:process';
-import { type Credentials, HttpClient } from '../../lib/client/http.ts';
+import { type ClientOptions, type Credentials, HttpClient } from '../../lib/client/http.ts';
+import { createTaxiiClient, type TaxiiClient } from '../../lib/client/taxii.ts';
 import type { Input, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { askHidden } from '../terminal/password.ts';
@@ -25,7 +26,16 @@ export async function credentialsOf(globals: Input): Promise<Credentials | undef
   return { username, password };
 }
 
+export interface Exchange extends TaxiiClient {
+  /** As it was given, for `push` and `pull`, which work with other makers' servers too. */
+  server: ClientOptions;
+}
+
+export function exchangeAt(server: ClientOptions): Exchange {
+  return { ...createTaxiiClient(new HttpClient(server)), server };
+}
+
 /** A client of a running server, signed in as the options and variables say. */
-export async function connectToExchange(url: string, globals: Input): Promise<HttpClient> {
-  return new HttpClient({ url, credentials: await credentialsOf(globals) });
+export async function connectToExchange(url: string, globals: Input): Promise<Exchange> {
+  return exchangeAt({ url, credentials: await credentialsOf(globals) });
 }

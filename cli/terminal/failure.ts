@@ -1,5 +1,6 @@
 import { ApiError, ConnectionError } from '../../lib/client/http.ts';
 import { FIELD_NAME, reword } from '../../lib/client/rewording.ts';
+import { UpstreamError } from '../../lib/upstream/source.ts';
 
 /** The command line is wrong, and nothing was done. */
 export class UsageError extends Error {}
@@ -23,8 +24,9 @@ export const EXIT_CODES =
 export function exitCodeOf(error: unknown): number {
   if (error instanceof UsageError) return 2;
   if (error instanceof PartialFailure) return 3;
-  if (error instanceof ConnectionError) return 5;
-  if (error instanceof ApiError && (error.status === 401 || error.status === 403)) return 4;
+  if (error instanceof ConnectionError || (error instanceof UpstreamError && error.isUnreachable)) return 5;
+  const status = error instanceof ApiError || error instanceof UpstreamError ? error.status : undefined;
+  if (status === 401 || status === 403) return 4;
   return 1;
 }
 

@@ -1,9 +1,10 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { lookup } from 'node:dns';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import tls from 'node:tls';
-import type { Fetcher, Get } from '../../lib/platform/fetcher.ts';
+import type { Certificates, Fetcher, Get } from '../../lib/platform/fetcher.ts';
 
 const BODILESS = [204, 205, 304];
 
@@ -18,6 +19,33 @@ function checkedLookup(whyRefused: Get['whyRefused']): LookupFunction {
       else if (options.all) done(null, found);
       else done(null, first.address, first.family);
     });
+}
+
+function blocksOf(pem: string, kind: string): string {
+  const blocks = pem.match(/-----BEGIN [A-Z ]+-----[^-]+-----END [A-Z ]+-----/g) ?? [];
+  return `${blocks.filter((block) => block.endsWith(`${kind}-----`)).join('\n')}\n`;
+}
+
+function parsed<Result>(what: string, parse: () => Result): Result {
+  try {
+    return parse();
+  } catch {
+    throw new Error(`the ${what} is not unencrypted PEM`);
+  }
+}
+
+/** Checked here, because each runtime reports a bad one in its own way, or not at all. */
+function tlsOptionsOf({ ca_certificate: ca, client_certificate, client_key }: Certificates): object {
+  if (ca) parsed('CA certificate', () => new X509Certificate(ca));
+  const trust = ca ? { ca: [ca, ...tls.rootCertificates] } : {};
+  if (!client_certificate) return trust;
+  // One file often holds both, and Deno takes only the first block of it.
+  const cert = blocksOf(client_certificate, 'CERTIFICATE');
+  const key = blocksOf(client_key || client_certificate, 'PRIVATE KEY');
+  const certificate = parsed('client certificate', () => new X509Certificate(cert));
+  if (!certificate.checkPrivateKey(parsed('client key', () => createPrivateKey(key))))
+    throw new Error("the client key is not the client certificate's");
+  return { ...trust, cert, key };
 }
 
 function toResponse(message: IncomingMessage): Response {
@@ -48,7 +76,6 @@ export function send(
   { url, headers, certificates, signal, whyRefused }: Get,
   body?: Uint8Array,
 ): Promise<Response> {
-  const { ca_certificate, client_certificate, client_key } = certificates;
   return new Promise<IncomingMessage>((resolve, reject) => {
     (url.protocol === 'https:' ? secureRequest : plainRequest)(url, {
       method,
@@ -56,9 +83,7 @@ export function send(
       signal,
       agent: false,
       lookup: checkedLookup(whyRefused),
-      ...(ca_certificate && { ca: [ca_certificate, ...tls.rootCertificates] }),
-      // One file often holds both.
-      ...(client_certificate && { cert: client_certificate, key: client_key || client_certificate }),
+      ...tlsOptionsOf(certificates),
     })
       .on('response', resolve)
       .on('error', reject)

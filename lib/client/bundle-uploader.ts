@@ -1,7 +1,7 @@
 import { joinObjects } from '../formats/json/bundle-reader.ts';
 import type { Bundle } from './bundle-survey.ts';
 import { ApiError } from './http.ts';
-import type { CollectionAddress, Taxii2Client } from './taxii2.ts';
+import type { Destination } from './taxii2.ts';
 
 /** Small envelopes keep memory low on both sides, and do not block other writers for long. */
 const ENVELOPE_BYTES = 4 * 1024 * 1024;
@@ -25,25 +25,25 @@ interface Placed {
 export class Uploader {
   stored = 0;
   failed = 0;
-  readonly #taxii2: Taxii2Client;
-  readonly #address: CollectionAddress;
+  /** Taken by a server that stores them later. */
+  pending = 0;
+  readonly #destination: Destination;
   readonly #onFailure: (failure: Failure) => void;
   #maxBytes = Number.POSITIVE_INFINITY;
   #fullBytes = ENVELOPE_BYTES;
 
-  constructor(taxii2: Taxii2Client, address: CollectionAddress, onFailure: (failure: Failure) => void) {
-    this.#taxii2 = taxii2;
-    this.#address = address;
+  constructor(destination: Destination, onFailure: (failure: Failure) => void) {
+    this.#destination = destination;
     this.#onFailure = onFailure;
   }
 
   async learnLimit(): Promise<void> {
     try {
-      this.#maxBytes = (await this.#taxii2.root(this.#address.root)).max_content_length;
+      this.#maxBytes = Number((await this.#destination.root()).max_content_length) || this.#maxBytes;
       this.#fullBytes = Math.min(ENVELOPE_BYTES, this.#maxBytes);
     } catch (error) {
       // Anyone may write to some collections whose root they may not see.
-      if (!(error instanceof ApiError && error.status === 401)) throw error;
+      if (!(error instanceof ApiError && [401, 403, 404].includes(error.status))) throw error;
     }
   }
 
@@ -92,9 +92,10 @@ export class Uploader {
     try {
       if (envelope.length > this.#maxBytes)
         throw new ApiError(413, `it is larger than the server's limit of ${this.#maxBytes} bytes`);
-      const status = await this.#taxii2.addObjects(this.#address, envelope);
+      const status = await this.#destination.addObjects(envelope);
       this.stored += status.success_count;
       this.failed += status.failure_count;
+      this.pending += status.pending_count ?? 0;
       for (const { id, message = 'refused' } of status.failures ?? []) list(message, id);
     } catch (error) {
       if (!(error instanceof ApiError) || (error.status !== 413 && error.status !== 422)) throw error;

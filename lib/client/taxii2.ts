@@ -28,6 +28,8 @@ export interface CollectionResource {
 export interface StatusResource {
   success_count: number;
   failure_count: number;
+  /** Some servers answer before they have stored everything. */
+  pending_count?: number;
   failures?: StatusItem[];
 }
 
@@ -46,6 +48,26 @@ export interface Blocklist {
 
 function pathOf({ root, collection }: CollectionAddress): string {
   return path`/taxii2/${root}/collections/${collection}/`;
+}
+
+/** A collection to post to. */
+export interface Destination {
+  root(): Promise<{ max_content_length?: number }>;
+  addObjects(envelope: BodyInit): Promise<StatusResource>;
+}
+
+/** `objectsPath` ends in `/collections/ID/objects/`, and may be on any TAXII 2.1 server. */
+export function destinationAt(
+  http: HttpClient,
+  objectsPath: string,
+  query?: Record<string, string>,
+): Destination {
+  const rootPath = objectsPath.replace(/collections\/[^/]+\/objects\/$/, '');
+  return {
+    root: () => http.call('GET', rootPath, { headers, query }),
+    addObjects: (body) =>
+      http.call('POST', objectsPath, { body, query, headers: { ...headers, 'Content-Type': TAXII } }),
+  };
 }
 
 /** TAXII 2.1. Objects pass as bytes, because parsing them would change large numbers. */
@@ -78,11 +100,8 @@ export class Taxii2Client {
     return this.#http.call('GET', pathOf(address), { headers });
   }
 
-  addObjects(address: CollectionAddress, envelope: BodyInit): Promise<StatusResource> {
-    return this.#http.call('POST', `${pathOf(address)}objects/`, {
-      body: envelope,
-      headers: { ...headers, 'Content-Type': TAXII },
-    });
+  destination(address: CollectionAddress): Destination {
+    return destinationAt(this.#http, `${pathOf(address)}objects/`);
   }
 
   /** One page, as the bytes of an envelope. */

@@ -1,5 +1,5 @@
 import { hasMore, type Step, stepByDate } from './date-steps.ts';
-import { toMicros, toText } from './dates.ts';
+import { NEVER, toMicros, toText } from './dates.ts';
 import { hasStatus, Listing } from './listing.ts';
 import { type Page, Pages, type Reading } from './pages.ts';
 import type { Remote } from './remote.ts';
@@ -9,7 +9,9 @@ import { Watermark } from './watermark.ts';
 
 /** The later ones are for getting past a point that smaller pages cannot. */
 const PAGE_SIZES = [1000, 10_000, 100_000] as const;
-const MAX_EMPTY_PAGES = 1000;
+/** Of one listing. Each but the first two must have brought new objects. */
+const MAX_SETBACKS = 20;
+const MAX_EMPTY_PAGES = 200;
 const BAD_CURSOR = [400, 404, 409, 410, 416, 422];
 
 const OBSTACLES = {
@@ -34,6 +36,7 @@ export class CollectionReading {
   #watermark = new Watermark();
   #limit: number = PAGE_SIZES[0];
   #setbacks = 0;
+  #countAtSetback = 0;
   #hasSaidMore = false;
   #hasLostCursor = false;
 
@@ -48,17 +51,18 @@ export class CollectionReading {
   }
 
   async *read(): Reading<void> {
+    let furthest = NEVER;
     for (let page = yield* this.#firstPage(); ; ) {
       const step = yield* this.#follow(page);
       if (step === 'end') break;
-      if (typeof step === 'string') {
-        page = yield* this.#tryAgain(step);
-      } else {
-        page = step;
-        if (step.query.after !== this.#after) this.#setbacks = 0;
-        this.#after = step.query.after;
-        yield* this.#pages.flush(this.#checkpoint());
+      const after = typeof step === 'string' ? NEVER : (step.query.after ?? NEVER);
+      if (typeof step === 'string' || after <= (this.#after ?? NEVER)) {
+        page = yield* this.#tryAgain(typeof step === 'string' ? step : 'stuck');
+        continue;
       }
+      if (after > furthest) [furthest, this.#setbacks] = [after, 0];
+      [page, this.#after] = [step, after];
+      yield* this.#pages.flush(this.#checkpoint());
     }
     const added_after = toText(this.#watermark.final(this.#after));
     yield* this.#pages.flush(this.#checkpoint({ added_after, seen: this.#seen.latest() }));
@@ -146,6 +150,8 @@ export class CollectionReading {
   async *#step(page: Page): Reading<Step | Obstacle> {
     if (!page.dates) return 'undated';
     if (!this.#watermark.isOrdered) return 'unordered';
+    // A step could only lead back into the same run, and would drop older objects if the newest come first.
+    if (page.query.next !== undefined && !this.#watermark.hasRisen && page.more && page.next) return 'stuck';
     const canFilter = (): boolean => !this.#listing.refused.includes('added_after');
     const search = this.#limit === PAGE_SIZES.at(-1);
     const step = canFilter() && (yield* stepByDate(this.#pages, page, page.dates, search));
@@ -156,7 +162,10 @@ export class CollectionReading {
   async *#tryAgain(obstacle: Obstacle): Reading<Page> {
     if (obstacle === 'unordered') this.#after = this.#since;
     yield* this.#pages.flush(this.#checkpoint());
-    if (++this.#setbacks > PAGE_SIZES.length - 1) {
+    // What was read before passes quickly, so a cursor that expires gets further each time.
+    const hasGained = this.#seen.count > this.#countAtSetback;
+    this.#countAtSetback = this.#seen.count;
+    if (++this.#setbacks > (hasGained ? MAX_SETBACKS : PAGE_SIZES.length - 1)) {
       const point = this.#after === undefined ? '' : ` after ${toText(this.#after)}`;
       throw new UpstreamError(
         `${this.#host} has more objects${point} that cannot be read: ${OBSTACLES[obstacle]}`,

@@ -9,6 +9,9 @@ export interface Dates {
   unit: number;
 }
 
+/** Before every time. */
+export const NEVER: number = Number.NEGATIVE_INFINITY;
+
 export function toMicros(text: unknown): number | undefined {
   const instant = typeof text === 'string' ? toInstant(text.trim()) : undefined;
   if (!instant) return undefined;

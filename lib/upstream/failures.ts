@@ -13,9 +13,7 @@ const CAUSES: [RegExp, string][] = [
   ],
   [/CERTIFICATE_?REQUIRED/i, 'it requires a client certificate'],
   [/ALERT.*(UNKNOWN_?CA|BAD_?CERTIFICATE|CERTIFICATE_)/i, 'it refused the client certificate'],
-  [/WRONG_VERSION_NUMBER/i, 'it does not speak HTTPS on that port'],
-  [/KEY_VALUES_MISMATCH/i, "the client key is not the client certificate's"],
-  [/ERR_OSSL/, 'the client certificate or its key is not unencrypted PEM'],
+  [/WRONG.VERSION.NUMBER/i, 'it does not speak HTTPS on that port'],
   [/ECONNRESET|EPIPE|UND_ERR_SOCKET|PREMATURE_CLOSE/, 'the connection was closed early'],
 ];
 

@@ -10,6 +10,8 @@ export function fingerprintOf(bytes: Uint8Array): string {
 
 /** Pages are made to overlap, so that nothing falls between them. This drops what then comes twice. */
 export class Seen {
+  /** How many different objects this reading has met. */
+  count = 0;
   readonly #earlier: Set<string>;
   #isPastOverlap = false;
   #older = new Set<string>();
@@ -24,6 +26,7 @@ export class Seen {
     if (this.#recent.has(print) || this.#older.has(print)) return false;
     if (this.#recent.size === REMEMBERED) [this.#older, this.#recent] = [this.#recent, new Set()];
     this.#recent.add(print);
+    this.count++;
     // An old object that follows a new one was sent again on purpose, as when its marking has arrived.
     this.#isPastOverlap ||= !this.#earlier.has(print);
     return this.#isPastOverlap;

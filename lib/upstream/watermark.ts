@@ -1,14 +1,16 @@
+import { NEVER } from './dates.ts';
 import type { Page } from './pages.ts';
 import { KEPT } from './seen.ts';
 
 /** OpenTAXII dates an object before it commits, so one may appear behind what has been read. */
 const COMMIT_LAG = 60_000_000;
-const NEVER = Number.NEGATIVE_INFINITY;
 
 /** Follows the dates of a listing's pages, to say where the next reading may begin. */
 export class Watermark {
   /** Whether the pages have come in date order so far. */
   isOrdered = true;
+  /** Whether a date has risen yet. Equal dates say nothing about the order. */
+  hasRisen = false;
   /** Just before the latest arrival. */
   newest: number | undefined;
   began: number | undefined;
@@ -30,6 +32,7 @@ export class Watermark {
     const { first, last, unit } = dates;
     if (first > last || last < this.#last || (query.next !== undefined && first < this.#last))
       this.isOrdered = false;
+    this.hasRisen ||= first < last || (this.#last > NEVER && this.#last < last);
     this.#last = last;
     this.newest = Math.max(this.newest ?? NEVER, last - unit);
     this.#recent.push({ count: prints.length, last });

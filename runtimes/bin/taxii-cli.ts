@@ -2,17 +2,16 @@
 import process from 'node:process';
 import { taxiiCommands } from '../../cli/taxii/commands.ts';
 import type { FeedClient } from '../../cli/taxii/feed-runs.ts';
-import { connectToExchange, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
+import { connectToExchange, type Exchange, exchangeAt, SIGN_IN_OPTIONS } from '../../cli/taxii/remote.ts';
 import type { Input } from '../../cli/terminal/command.ts';
 import { UsageError } from '../../cli/terminal/failure.ts';
 import { type OpenClient, runCli } from '../../cli/terminal/program.ts';
-import { createTaxiiClient } from '../../lib/client/taxii.ts';
 import { version } from '../../package.json';
 import { LOCAL_OPTIONS, openLocal } from '../commands/local.ts';
 import { importOpenTaxiiCommand } from '../opentaxii/command.ts';
 import { openTaxiiDatabaseUrl } from '../opentaxii/import.ts';
 
-async function connect(globals: Input, input: Input): Promise<OpenClient<FeedClient>> {
+async function connect(globals: Input, input: Input): Promise<OpenClient<Exchange & FeedClient>> {
   const flags = {
     config: globals.text('config'),
     'database-url': globals.text('database-url'),
@@ -22,7 +21,7 @@ async function connect(globals: Input, input: Input): Promise<OpenClient<FeedCli
   if (isLocal && globals.flag('url'))
     throw new UsageError('--url cannot be used with --config, --database-url or --data-dir');
   const url = globals.text('url') ?? (isLocal ? undefined : process.env.SVC_URL || undefined);
-  if (url !== undefined) return { client: createTaxiiClient(await connectToExchange(url, globals)) };
+  if (url !== undefined) return { client: await connectToExchange(url, globals) };
   // A user who gives credentials intends to reach a server, and would not expect a local database to change.
   if (['username', 'password', 'token'].some((option) => globals.flag(option)))
     throw new UsageError('Signing in needs --url or SVC_URL; a local database needs no credentials');
@@ -32,8 +31,8 @@ async function connect(globals: Input, input: Input): Promise<OpenClient<FeedCli
     flags['database-url'] = process.env.DATABASE_URL || undefined;
     if (openTaxiiFile) flags['database-url'] ??= await openTaxiiDatabaseUrl(openTaxiiFile);
   }
-  const { http, opened, close } = await openLocal(flags, 'taxii');
-  return { client: { ...createTaxiiClient(http), opened }, close };
+  const { server, opened, close } = await openLocal(flags, 'taxii');
+  return { client: { ...exchangeAt(server), opened }, close };
 }
 
 await runCli({

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import process from 'node:process';
 import type { Options } from '../../cli/terminal/command.ts';
-import { HttpClient } from '../../lib/client/http.ts';
+import { type ClientOptions, HttpClient } from '../../lib/client/http.ts';
 import { parseSettings, type Settings } from '../../lib/config/settings.ts';
 import { createLogger } from '../adapters/logger.ts';
 import { type Fetch, reachRunningServer } from '../listening/operator-socket.ts';
@@ -55,15 +55,17 @@ export async function findLocal(flags: Flags): Promise<CommandOptions & { server
 export async function openLocal(
   flags: Flags,
   only: CommandOptions['only'],
-): Promise<{ http: HttpClient; opened?: 'embedded' | 'postgresql'; close(): Promise<void> }> {
+): Promise<{
+  http: HttpClient;
+  server: ClientOptions;
+  opened?: 'embedded' | 'postgresql';
+  close(): Promise<void>;
+}> {
   const { server, ...options } = await findLocal(flags);
   const { fetch, close } = server
     ? { fetch: server, close: async () => {} }
     : await (await import('./operator-app.ts')).openOperatorApp({ ...options, only });
   const kind = options.settings.database.url ? 'postgresql' : 'embedded';
-  return {
-    http: new HttpClient({ url: 'http://localhost', fetch }),
-    opened: server ? undefined : kind,
-    close,
-  };
+  const inside = { url: 'http://localhost', fetch };
+  return { http: new HttpClient(inside), server: inside, opened: server ? undefined : kind, close };
 }

@@ -9,10 +9,9 @@ export async function addExampleStix(
 ): Promise<void> {
   const { taxii2, management } = createTaxiiClient(new HttpClient({ url, credentials }));
   const envelope = JSON.stringify({ objects: stixObjects });
-  const { failure_count, failures } = await taxii2.addObjects(
-    { root: 'default', collection: 'intel' },
-    envelope,
-  );
+  const { failure_count, failures } = await taxii2
+    .destination({ root: 'default', collection: 'intel' })
+    .addObjects(envelope);
   if (failure_count > 0) throw new Error(`the example's STIX was refused: ${JSON.stringify(failures)}`);
 
   // The demo is its own source, so that it contacts no other machine.

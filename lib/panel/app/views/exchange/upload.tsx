@@ -35,8 +35,7 @@ export function BundleUpload({ address }: { address: CollectionAddress }): JSX.E
     if (total === 0) throw new Error('There are no STIX objects in that.');
     const refused: Refused[] = [];
     const uploader = new Uploader(
-      exchange.taxii2,
-      address,
+      exchange.taxii2.destination(address),
       (failure) =>
         refused.length < MAX_LISTED &&
         refused.push({ ...failure, message: describeRefusedObjects(failure.message) }),
