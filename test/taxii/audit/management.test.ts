@@ -165,7 +165,8 @@ test('every management route that changes something leaves one entry, without se
   const routes = app.routes
     .filter(({ method, path }) => path.startsWith('/management/') && !['GET', 'ALL'].includes(method))
     .map(({ method, path }) => `${method} ${path.slice('/management'.length)}`);
-  expect(new Set(CHANGES.map(([route]) => route))).toEqual(new Set(routes));
+  // A look-up changes nothing.
+  expect(new Set([...CHANGES.map(([route]) => route), 'POST /lookup'])).toEqual(new Set(routes));
 
   for (const [at, [route, body, entry]] of CHANGES.entries()) {
     const call = route
