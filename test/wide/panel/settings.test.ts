@@ -149,7 +149,7 @@ test('a TAXII account uploads and browses objects, and signs in again when its t
   await newCollection();
   const page = await browser.open('/intelligence');
   await enterExchange(page);
-  await page.getByRole('link', { name: 'Feed' }).click();
+  await page.getByRole('link', { name: 'Feed', exact: true }).click();
   const objects = [...tools(50), stix('tool', { name: MARKUP, x_size: 'BIG' }), { type: 'tool' }];
   const text = JSON.stringify({ objects }).replace('"BIG"', '9007199254740993');
   const file = {
