@@ -29,12 +29,12 @@ export function namedBy(serial: number): { path: string; value: string } {
 }
 
 /** Posts the indicators, so that the server indexes them as it would a feed's. The table gets no statistics. */
-export async function postFeed(exchange: Exchange, count: number): Promise<PostedFeed> {
+export async function postFeed(exchange: Exchange, count: number, naming = namedBy): Promise<PostedFeed> {
   await exchange.server.sql('alter table opentaxii_stixobject set (autovacuum_enabled = false)');
   const path = await exchange.newCollection();
   for (let start = 0; start < count; start += CHUNK) {
     const objects = indicators(Math.min(CHUNK, count - start)).map((indicator, at) => {
-      const named = namedBy(start + at);
+      const named = naming(start + at);
       return { ...indicator, pattern: `[${named.path} = '${named.value}']` };
     });
     await postAll(exchange, path, inEnvelopes(objects), objects.length);

@@ -9,6 +9,7 @@ import { measure } from './measure.ts';
 import { openPeer } from './peer.ts';
 import { startThrowawayPostgres } from './postgres.ts';
 import { createTable } from './report.ts';
+import { blocklists } from './workloads/blocklist.ts';
 import { clientReports } from './workloads/client-report.ts';
 import { getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
@@ -37,6 +38,7 @@ const workloads = [
   ...growth,
   ...limitedPages,
   ...lookUps,
+  ...blocklists,
   warmStart,
   poll,
   pollMemory(100_000),

@@ -9,6 +9,7 @@ import { QueryParameters } from '../v2/parameters.ts';
 import type { BlocklistQuery } from './batches.ts';
 import { BLOCKLIST_KINDS, type BlocklistFormat, LEFT_OUT_HEADER, LISTED_HEADER } from './kinds.ts';
 import { csvParts, textParts } from './parts.ts';
+import { SeenTexts } from './seen-texts.ts';
 import { survey } from './survey.ts';
 
 const FORMATS = {
@@ -57,7 +58,8 @@ export async function getBlocklist(
   if (query.match.ceiling !== undefined || query.match.levels) await assignLevels(db, query.collectionId);
   await indexValues(db, query.collectionId);
 
-  const { digest, listed, leftOut, whole } = await survey(db, request, partsOf(db, query));
+  const seen = new SeenTexts();
+  const { digest, listed, leftOut, whole } = await survey(db, request, partsOf(db, query, seen));
   const headers = {
     // Weak, because the same tag serves with and without gzip.
     ETag: `W/"${digest}"`,
@@ -70,8 +72,9 @@ export async function getBlocklist(
 
   /** A failure breaks the connection, since a device would take a short list for the whole. */
   async function* readAgain(): AsyncGenerator<Uint8Array> {
+    seen.clear();
     try {
-      for await (const part of partsOf(db, query)) {
+      for await (const part of partsOf(db, query, seen)) {
         countTaken(part.listed);
         if (part.bytes.length > 0) yield part.bytes;
       }

@@ -4,7 +4,7 @@ import { STIX_ID } from '../v2/value-syntax.ts';
 import type { BlocklistQuery } from './batches.ts';
 import { entryOf } from './entries.ts';
 import { type Indicator, indicatorsOf, valuesOf } from './indicators.ts';
-import { SeenTexts } from './seen-texts.ts';
+import type { SeenTexts } from './seen-texts.ts';
 import { sourceNames } from './sources.ts';
 
 /** Some whole lines of a list. */
@@ -24,8 +24,7 @@ function partOf(lines: string[], lineEnd: string, leftOut: number): Part {
 }
 
 /** Each value once. */
-export async function* textParts(sql: Sql, query: BlocklistQuery): AsyncGenerator<Part> {
-  const seen = new SeenTexts();
+export async function* textParts(sql: Sql, query: BlocklistQuery, seen: SeenTexts): AsyncGenerator<Part> {
   for await (const values of valuesOf(sql, query)) {
     const lines: string[] = [];
     let leftOut = 0;
@@ -51,9 +50,12 @@ function detailsOf({ object }: Indicator, names: Map<unknown, string>): string {
 }
 
 /** A row for each value and indicator. */
-export async function* csvParts(sql: Sql, query: BlocklistQuery): AsyncGenerator<Part> {
+export async function* csvParts(
+  sql: Sql,
+  query: BlocklistQuery,
+  seenLeftOut: SeenTexts,
+): AsyncGenerator<Part> {
   yield { ...partOf([CSV_HEADING], '\r\n', 0), listed: 0 };
-  const seenLeftOut = new SeenTexts();
   for await (const indicators of indicatorsOf(sql, query)) {
     const sources = indicators.map(({ object }) => object.created_by_ref);
     const names = await sourceNames(sql, query, sources);

@@ -41,6 +41,12 @@ export class SeenTexts {
     return true;
   }
 
+  /** Keeps its memory, which a second reading of the same texts needs again. */
+  clear(): void {
+    this.#slots.fill(0);
+    this.#count = 0;
+  }
+
   #grow(): void {
     const old = this.#slots;
     const slots = new Int32Array(2 * old.length);
