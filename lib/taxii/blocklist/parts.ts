@@ -1,4 +1,4 @@
-import { csvField } from '../../formats/text/csv.ts';
+import { csvField } from '../../formats/csv/fields.ts';
 import type { Sql } from '../../platform/db.ts';
 import { STIX_ID } from '../v2/value-syntax.ts';
 import type { BlocklistQuery } from './batches.ts';

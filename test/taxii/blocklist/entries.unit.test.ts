@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { csvField } from '../../../lib/formats/text/csv.ts';
+import { csvField } from '../../../lib/formats/csv/fields.ts';
 import { entryOf } from '../../../lib/taxii/blocklist/entries.ts';
 import { SeenTexts } from '../../../lib/taxii/blocklist/seen-texts.ts';
 

@@ -1,4 +1,4 @@
-import { quoted, withoutFormulas } from '../../../formats/text/csv.ts';
+import { quoted, withoutFormulas } from '../../../formats/csv/fields.ts';
 import { type CellValue, fitted, type SheetColumn } from './sheet.ts';
 import type { Style } from './styles.ts';
 
