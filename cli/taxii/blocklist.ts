@@ -8,7 +8,7 @@ import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
 import { COLLECTION_OPTIONS, locateCollection } from './locate.ts';
-import { queryOf } from './pull.ts';
+import { queryOf } from './object-query.ts';
 
 function kindOf(input: Input): BlocklistKind {
   const typed = input.required('kind');

@@ -1,42 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { ObjectQuery } from '../../lib/client/taxii2.ts';
-import { nearest } from '../../lib/config/nearest.ts';
-import { quote } from '../../lib/core/refusal.ts';
 import { joinObjects } from '../../lib/formats/json/bundle-reader.ts';
-import { MATCH_FIELDS } from '../../lib/taxii/v2/match/fields.ts';
 import { objectsUrlOf, readSource } from '../../lib/upstream/read-source.ts';
-import type { Command, Input } from '../terminal/command.ts';
+import type { Command } from '../terminal/command.ts';
 import { endingOf, requireEndingFor } from '../terminal/endings.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { writeWhole } from '../terminal/files.ts';
 import { counted } from '../terminal/text.ts';
 import { readCheckpoint, syncFile, writeCheckpoint } from './checkpoint-file.ts';
 import { FAR_COLLECTION_OPTIONS, findFarCollection } from './far-collection.ts';
+import { queryOf } from './object-query.ts';
 import type { Exchange } from './remote.ts';
-
-const FIELDS = ['id', 'type', 'version', 'spec_version', ...MATCH_FIELDS];
-
-export function queryOf(input: Input): ObjectQuery {
-  const listOf = (option: string): string | undefined =>
-    input.flag(option) ? input.all(option).join(',') : undefined;
-  const query: ObjectQuery = {
-    added_after: input.instant('added-after'),
-    'match[id]': listOf('id'),
-    'match[type]': listOf('type'),
-    'match[version]': listOf('versions'),
-    'match[spec_version]': listOf('spec-version'),
-  };
-  for (const pair of input.all('match')) {
-    const [, field, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
-    if (!field) throw new UsageError(`--match must be FIELD=VALUE, not ${quote(pair)}`);
-    if (!FIELDS.includes(field))
-      throw new UsageError(`Unknown match field ${quote(field)}; did you mean ${nearest(field, FIELDS)}?`);
-    const earlier = query[`match[${field}]`];
-    query[`match[${field}]`] = earlier ? `${earlier},${value}` : value;
-  }
-  return query;
-}
 
 function withFilters(address: string, query: ObjectQuery): string {
   const url = new URL(address);
