@@ -55,7 +55,14 @@ async function findRoots(remote: Remote): Promise<Root[]> {
   throw failure ?? new UpstreamError(stranger, { isUnreachable: true });
 }
 
+export interface Found {
+  root: string;
+  url: URL;
+}
+
 class Search {
+  readonly #named: Found[] = [];
+  readonly #titled: Found[] = [];
   /** Why a root would not say what it has. */
   refusal: UpstreamError | undefined;
   readonly #remote: Remote;
@@ -66,21 +73,26 @@ class Search {
     this.#name = name;
   }
 
+  /** A title counts only if no root has such an id or alias. */
+  get found(): Found[] {
+    const all = this.#named.length > 0 ? this.#named : this.#titled;
+    return [...new Map(all.map((found) => [found.url.href, found])).values()];
+  }
+
   /** Asks for the collection, which may be one that is not listed. Not every server knows aliases, though. */
-  async inRoot({ urls }: Root): Promise<URL[]> {
-    for (const root of urls) {
-      const list = below(root, 'collections/');
+  async lookIn({ name: root, urls }: Root): Promise<void> {
+    for (const url of urls) {
+      const list = below(url, 'collections/');
+      const withId = (id: unknown): Found => ({ root, url: below(list, segment(String(id))) });
       const one = await this.#ask(below(list, segment(this.#name)), 400, 422, 500);
-      if (typeof one?.id === 'string') return [below(list, segment(one.id))];
+      if (typeof one?.id === 'string') return void this.#named.push(withId(one.id));
       const all = await this.#ask(list);
-      if (!all) continue;
-      const collections = asList(all.collections).map(asObject);
-      const named = ['id', 'alias', 'title']
-        .map((key) => collections.filter((collection) => collection[key] === this.#name))
-        .find((matches) => matches.length > 0);
-      return (named ?? []).map(({ id }) => below(list, segment(String(id))));
+      for (const { id, alias, title } of asList(all?.collections).map(asObject)) {
+        if (id === this.#name || alias === this.#name) this.#named.push(withId(id));
+        else if (title === this.#name) this.#titled.push(withId(id));
+      }
+      if (all) return;
     }
-    return [];
   }
 
   /** Undefined if nothing is there. */
@@ -105,25 +117,20 @@ export async function findCollections(
   name: string,
   onlyRoot: string | undefined,
   options: ReadOptions,
-): Promise<{ root: string; url: URL }[]> {
+): Promise<Found[]> {
   const remote = new Remote(server, options);
   const search = new Search(remote, name);
-  const found: { root: string; url: URL }[] = [];
-  const look = async (root: Root): Promise<void> => {
-    for (const url of await search.inRoot(root))
-      if (!found.some((known) => known.url.href === url.href)) found.push({ root: root.name, url });
-  };
   const wanted = onlyRoot && trimSlashes(toUrl(onlyRoot)?.pathname ?? onlyRoot);
   // Parapet and OpenTAXII know a root by more names than discovery lists.
   if (wanted && !wanted.includes('/'))
-    await look({ name: wanted, urls: [below(discoveryOf(remote.url), segment(wanted))] });
-  if (found.length > 0) return found;
+    await search.lookIn({ name: wanted, urls: [below(discoveryOf(remote.url), segment(wanted))] });
+  if (search.found.length > 0) return search.found;
 
   const isWanted = (root: Root): boolean =>
     !wanted || root.urls.some(({ pathname }) => pathname.replace(/\/*$/, '').endsWith(`/${wanted}`));
   const roots = (await findRoots(remote)).filter(isWanted);
-  for (const root of roots) await look(root);
-  if (found.length > 0) return found;
+  for (const root of roots) await search.lookIn(root);
+  if (search.found.length > 0) return search.found;
   const where = onlyRoot === undefined ? '' : ` in an API root ${quote(onlyRoot)}`;
   throw search.refusal ?? new UpstreamError(`There is no collection ${quote(name)}${where}`);
 }

@@ -180,3 +180,15 @@ test('an open collection in a private root takes a push without credentials', as
   await taxiiCli(['push', '--url', server.url, '-c', 'drop', scratchFile('a.json', bundleOf(objects))]);
   expect(await storedIn(path)).toEqual(idsOf(objects));
 });
+
+test('an alias wins over a title in another root, and the same alias twice needs a root', async () => {
+  const { path } = await newCollection({ alias: 'shared' });
+  const object = stix();
+  await cli.ok('push', '--url', server.url + path, scratchFile('a.json', bundleOf([object])));
+  const { id } = await cli.json('api-root', 'add', '--title', 'Second');
+  await cli.ok('collection', 'add', '--api-root-id', id, '--title', 'shared');
+  expect((await cli.json('pull', '-c', 'shared')).objects).toEqual([object]);
+  await cli.ok('collection', 'add', '--api-root-id', id, '--title', 'Other', '--alias', 'shared');
+  expect((await cli.run(['pull', '-c', 'shared'])).stderr).toMatch(/choose with --api-root-id: .*second/);
+  expect((await cli.json('pull', '-c', 'shared', '--api-root-id', id)).objects).toBeUndefined();
+});
