@@ -15,11 +15,14 @@ test("a member looks up a list, opens a hit, and searches a collection's values"
     indicator('https://evil.example/a', "[url:value='https://evil.example/a']"),
   ]);
   await create('accounts', { username: 'member', password: 'secret', permissions: { [id]: ['read'] } });
-  const page = await browser.open('/intelligence?tab=lookup');
+  const page = await browser.open('/');
+  await page.getByRole('heading', { name: 'Set up Parapet' }).waitFor();
+  await page.getByRole('link', { name: 'Open the intelligence exchange' }).click();
   await page.getByLabel('TAXII username').fill('member');
   await page.getByLabel('TAXII password').fill('secret');
   browser.forgive(/403/);
   await press(page, 'Sign in');
+  await page.getByText('Look up', { exact: true }).click();
 
   const list = '<b>Seen</b>\ngood.example\n203.0.113[.]9\nhxxps://evil[.]example/a';
   await page.getByLabel('Values').fill(list);

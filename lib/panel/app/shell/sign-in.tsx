@@ -37,6 +37,15 @@ export function SignInLayout({
   );
 }
 
+/** A sharing hub may never have a tracker user. */
+function ExchangeLink(): JSX.Element {
+  return (
+    <p class="muted">
+      Have a TAXII account? <a href="#/intelligence">Open the intelligence exchange</a>
+    </p>
+  );
+}
+
 export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boolean }): JSX.Element {
   return (
     <SignInLayout title="Set up Parapet">
@@ -77,6 +86,7 @@ export function SetUp({ needsToken, onEnter }: SignInProps & { needsToken: boole
           />
         )}
       </Form>
+      <ExchangeLink />
     </SignInLayout>
   );
 }
@@ -117,9 +127,7 @@ export function SignIn({ waitsForCode, onEnter }: SignInProps): JSX.Element {
     <SignInLayout title="Sign in to Parapet">
       <ReceiptNotice />
       <SignInForm waitsForCode={waitsForCode} onEnter={onEnter} />
-      <p class="muted">
-        Have a TAXII account? <a href="#/intelligence">Open the intelligence exchange</a>
-      </p>
+      <ExchangeLink />
     </SignInLayout>
   );
 }
