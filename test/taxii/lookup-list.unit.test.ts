@@ -48,6 +48,23 @@ test.each([
   expect(readList(`${IP},${NAME}\n${URL}\n${value}`).values).toEqual([IP, NAME, URL, value]);
 });
 
+test.each([
+  [`Deny tcp src outside:${IP}/54321 dst inside:192.0.2.1/53 by rule`, [IP, '192.0.2.1']],
+  [`Deny inbound UDP from ${IP}/443 to 192.0.2.0/24`, [IP, '192.0.2.0/24']],
+  [`client ${IP}#4711 (${NAME}): query`, [IP, NAME]],
+  [`${IP}:4711->192.0.2.1:443`, [`${IP}:4711`, '192.0.2.1:443']],
+  ['from fe80::1%eth0 to 2001:db8::1%2', ['fe80::1', '2001:db8::1']],
+  [`${IP} - - [31/Dec/2026:09:00:01 +0000] 200`, [IP]],
+  [`${IP}/8080`, [`${IP}/8080`]],
+  [`GET http://${IP}/8080 at 10:30:00`, [`http://${IP}/8080`]],
+])('finds the addresses in the log line %s', (line, values) => {
+  expect(readList(line)).toEqual({ values, skipped: [] });
+});
+
+test.each(['2001:db8::g', '2001:db8:1:2:3:4:5', `${IP}/33`])('names %s as mistyped', (text) => {
+  expect(readList(`${NAME}\t${text}`).skipped).toEqual([{ line: 1, text }]);
+});
+
 test('joins a name that was defanged with spaces', () => {
   expect(readList('evil [.] example').values).toEqual(['evil[.]example']);
 });

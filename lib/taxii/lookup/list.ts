@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import { MAX_LIST_BYTES, MAX_LIST_LINES, MAX_LIST_VALUES } from './limits.ts';
-import { isValue, looksLikeValue, valueIn } from './words.ts';
+import { isValue, isWorthReading, looksLikeValue, valueIn } from './words.ts';
 
 const SEPARATORS = [',', ';', '|'];
 const SEPARATOR = /[,;|]/;
@@ -10,7 +10,7 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g
 const SPACED_DEFANGING = / ?([[({]) ?(\.|dot|@|at) ?([\])}]) ?/gi;
 const QUOTED = /"[^"]*"/g;
 /** `](` is the middle of a Markdown link. */
-const BETWEEN_WORDS = /[\s"“”„«»<>]+|\]\((?![.@])|'[,;]'/;
+const BETWEEN_WORDS = /-{1,2}>|[\s"“”„«»<>]+|\]\((?![.@])|'[,;]'/;
 
 export interface ValueList {
   /** As they are written, each once. */
@@ -86,14 +86,22 @@ function piecesOf(word: string, mayBeRow: boolean): string[] {
 function wordsOf(line: Line, layout: Layout): { word: string; standsAlone: boolean }[] {
   const separator = layout.separatorOf(line);
   const cells = line.text.split(/("[^"]*")|\t/).flatMap((part = '') => {
+    if (!isWorthReading(part)) return [];
     if (part.startsWith('"')) return { text: part, mayBeRow: false };
     if (!separator) return { text: part, mayBeRow: layout.mayBeTable };
-    return part.split(separator).map((text) => ({ text, mayBeRow: false }));
+    return part
+      .split(separator)
+      .filter(isWorthReading)
+      .map((text) => ({ text, mayBeRow: false }));
   });
   return cells.flatMap(({ text, mayBeRow }) => {
     const words = text.split(BETWEEN_WORDS).filter(Boolean);
     const standsAlone = words.length === 1 && !text.includes('](');
-    return words.flatMap((each) => piecesOf(each, mayBeRow).map((word) => ({ word, standsAlone })));
+    return words.filter(isWorthReading).flatMap((each) =>
+      piecesOf(each, mayBeRow)
+        .filter(isWorthReading)
+        .map((word) => ({ word, standsAlone })),
+    );
   });
 }
 

@@ -9,7 +9,11 @@ const OPENING = /^(?:[-+•◦▪▫■●○‣⁃·–—\uf0a7\uf0b7'‘`({]|
 const TOP_LEVEL = /\.(?:[a-z]{2,}|xn--[a-z\d-]+)$/;
 const CLOSERS: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 /** A mistyped value, which must not pass for one of the words around the values. */
-const VALUE_LIKE = /\d\.\d{1,4}\.\w{1,4}\.\w|[\da-f]{24}|:\/\/|\w@\w|\[\.\]/i;
+const VALUE_LIKE =
+  /\d\.\d{1,4}\.\w{1,4}\.\w|[\da-f]{24}|:\/\/|\w@\w|\[\.\]|^\[?[\da-f]{4}:(?:[\da-f]{1,4}:){0,2}[\da-f]{0,4}:/i;
+/** As logs write an address: `192.0.2.1/443` (Cisco), `192.0.2.1#53` (BIND) and `fe80::1%eth0`. */
+const LOGGED_ADDRESS =
+  /^(?:(\d{1,3}(?:\.\d{1,3}){3})(?:\/(?:3[3-9]|[4-9]\d|\d{3,5})|#\d{1,5})|([\da-f]*:[\da-f:]+)%[\w.-]+)$/i;
 
 /** Spares most words a closer look. */
 function mayBeValue(word: string): boolean {
@@ -23,6 +27,10 @@ export function isValue(text: string): boolean {
 
 export function looksLikeValue(word: string): boolean {
   return word.length > MAX_VALUE_LENGTH || VALUE_LIKE.test(word);
+}
+
+export function isWorthReading(cell: string): boolean {
+  return mayBeValue(cell) || looksLikeValue(cell);
 }
 
 /** Without the bullets, quotes, brackets and punctuation that a sentence puts around it. */
@@ -48,5 +56,10 @@ export function valueIn(word: string, standsAlone: boolean): string | undefined 
   const isPlain = standsAlone && word.includes('/') && !OPENING.test(word);
   const text = isPlain ? word : bare(word);
   const unlabelled = bare(text.replace(LABEL, ''));
-  return (/^[^/]*=/.test(text) ? [unlabelled] : [text, unlabelled]).find(isValue);
+  const readings = /^[^/]*=/.test(text) ? [unlabelled] : [text, unlabelled];
+  // By itself, 192.0.2.1/8080 is a URL and 192.0.2.1/33 a mistyped block.
+  const logged = readings
+    .filter((reading) => !isPlain || reading !== word)
+    .flatMap((reading) => LOGGED_ADDRESS.exec(reading)?.slice(1).find(Boolean) ?? []);
+  return [...logged, ...readings].find(isValue);
 }
