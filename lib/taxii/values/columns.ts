@@ -15,8 +15,8 @@ export function isBenign({ indicator_types, labels }: JsonObject): boolean {
   return [indicator_types, labels].flat().some((word) => typeof word === 'string' && /^benign$/i.test(word));
 }
 
-function isBlockable({ kind, text, alone }: NamedValue): boolean {
-  return alone && BLOCKABLE_KINDS.includes(kind) && !text.startsWith('*.');
+function isBlockable({ kind, alone }: NamedValue): boolean {
+  return alone && BLOCKABLE_KINDS.includes(kind);
 }
 
 /** A bound that is absent or unreadable does not limit. */

@@ -22,6 +22,8 @@ const DISGUISES: [RegExp, string][] = [
 const NAME = /^(?:\*\.)?(?:[a-z\d_-]{1,63}\.)*(?!\d+$)[a-z\d_-]{1,63}$/;
 const MAX_NAME_LENGTH = 253;
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+/** A path, a Windows share or an e-mail address. Read as a URL, each would name a site that nobody accused. */
+const NO_HOST = /^(?:\/(?!\/)|\\|[^/?#@]*@[^/]*$)/;
 /** The lengths of MD5, SHA-1, SHA-224, SHA-256, TLSH, SHA-384 and SHA-512 in hexadecimal. */
 const HASH_LENGTHS = [32, 40, 56, 64, 70, 96, 128];
 const SSDEEP = /^\d+:[a-z\d+/]{3,}:[a-z\d+/]+$/i;
@@ -50,6 +52,7 @@ export function readHost(text: string): Value | undefined {
 /** A URL without a scheme stays without one. The user is dropped, since it only disguises the host. */
 export function readUrl(text: string): Value | undefined {
   const hasScheme = SCHEME.test(text);
+  if (!hasScheme && NO_HOST.test(text)) return undefined;
   const url = toUrl(hasScheme ? text : `http://${text}`);
   const host = url && readHost(url.hostname)?.text;
   if (!url || !host) return undefined;

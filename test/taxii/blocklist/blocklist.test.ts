@@ -54,13 +54,16 @@ test('each value that alone satisfies a pattern is listed once, and the unsafe o
       "[url:value IN ('https://a.example/x', 'http://a.example/x', 'http://a.example/*', 'http://co.uk/')]",
     ),
     indicator(`[file:hashes.'SHA-256' = '${HASH.toUpperCase()}' OR file:hashes.MD5 = '${'c'.repeat(32)}']`),
+    indicator(
+      String.raw`[url:value IN ('/gate.php', '\\\\files.example\\a', 'eve@mail.example', 'mailto:eve@mail.example?subject=a')]`,
+    ),
     named('co.uk'),
     named('*.wild.example'),
     { type: 'domain-name', id: stix('domain-name').id, value: 'observed.example' },
   ]);
   for (const [kind, lines, leftOut] of [
     ['ip', ['198.51.100.1', '203.0.113.0/24', '2001:db8::1'], 2],
-    ['domain', ['evil.example'], 1],
+    ['domain', ['evil.example'], 2],
     ['url', ['a.example/x'], 2],
     ['sha256', [HASH], 0],
   ] as const) {

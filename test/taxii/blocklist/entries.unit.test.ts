@@ -34,7 +34,7 @@ test.each(
     db.internal 10.in-addr.arpa *.example.com ^example.com a.example#b 0x7f.0x1`),
 )('the name %s is left out, also as the host of a URL', (text) => {
   expect(entryOf('domain', text)).toBeUndefined();
-  expect(entryOf('url', `https://${text}/x`)).toBeUndefined();
+  expect(entryOf('url', `https://${text}/`)).toBeUndefined();
 });
 
 test.each([
@@ -53,6 +53,11 @@ test.each([
   ['https://a.example/#/share/1', undefined],
   ['https://a.example/?q=a|b', undefined],
   ['ftp://a.example/', undefined],
+  ['https://s3.amazonaws.com/bucket/a.exe', 's3.amazonaws.com/bucket/a.exe'],
+  ['https://s3.amazonaws.com/?a', undefined],
+  ['https://s3.amazonaws.com//', undefined],
+  ['https://co.uk/x', undefined],
+  ['https://db.internal/x', undefined],
 ])('the URL %s gives %s', (text, entry) => expect(entryOf('url', text)).toBe(entry));
 
 test.each([
