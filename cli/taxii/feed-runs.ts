@@ -58,7 +58,13 @@ export async function waitForRun(client: FeedClient, before: Feed, output: Outpu
     `Feed ${id}: ${run.stored} stored, ${run.unchanged} unchanged, ${run.refused} refused`,
   );
   if (feed.status === 'paused') throw new Error(`Feed ${id} was paused before its run ended`);
-  if (feed.status === 'failing') throw new Error(`Feed ${id} failed: ${feed.last_error}`);
+  if (feed.status === 'failing') {
+    // Or `feed add` is run again with the mistake mended, and the first feed fails for ever.
+    output.note(
+      `Feed ${id} is kept, and tries again at ${feed.next_run_at}; "feed update --id ${id}" changes it`,
+    );
+    throw new Error(`Feed ${id} failed: ${feed.last_error}`);
+  }
   if (run.refused > 0)
     throw new PartialFailure(
       `Feed ${id} refused ${counted(run.refused, 'object')}; "feed show --id ${id}" says why`,

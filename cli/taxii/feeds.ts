@@ -130,8 +130,9 @@ export const feedCommands: Command<FeedClient>[] = [
       ...CREDENTIAL_OPTIONS,
       '--pause': 'Stop fetching, and keep its place',
       '--resume': 'Undo --pause',
+      '--wait': 'Fetch now, wait for the end of the run, and print its result',
     },
-    examples: ['--id 1 --pause', '--id 1 --interval 15m --feed-token-file token.txt'],
+    examples: ['--id 1 --pause', '--id 1 --interval 15m --feed-token-file token.txt --wait'],
     async run(input, output, connect) {
       const id = input.required('id');
       const changes = {
@@ -142,16 +143,23 @@ export const feedCommands: Command<FeedClient>[] = [
         ...(await readCredentials(input)),
       };
       requireChange(changes);
+      const waits = input.either('pause', 'wait') === false;
       const client = await connect();
       changes.collection &&= await collectionOf(client, changes.collection, input);
       const before = await client.management.getFeed(id);
       const feed = await client.management.updateFeed(id, changes);
-      output.result(feed, `Updated feed ${feed.id}, which is ${feed.status}`);
+      const updated = `Updated feed ${feed.id}, which is ${feed.status}`;
+      if (!waits || !output.json) output.result(feed, updated);
       const dropped = before.credentials.filter(
         (name) => !feed.credentials.includes(name) && changes[name] === undefined,
       );
       if (dropped.length > 0) output.note(`It no longer has its ${dropped.join(', ')}`);
-      noteIfUnserved(client, [feed], output);
+      if (!waits) return noteIfUnserved(client, [feed], output);
+      return waitForRun(
+        client,
+        feed.status === 'running' ? feed : await client.management.runFeed(id, {}),
+        output,
+      );
     },
   },
   {

@@ -7,9 +7,9 @@ import { type Batch, type Checkpoint, type ReadOptions, type Source, UpstreamErr
 const ANY_JSON = `${TAXII}, application/stix+json, application/json, */*;q=0.5`;
 const MAX_COLLECTION_BYTES = 64 * 1024;
 
-/** The `objects/` address, if the path is that of a collection. */
+/** The `objects/` address, if the path is that of a collection. A manifest's records would pass for objects. */
 export function objectsUrlOf(url: URL): URL | undefined {
-  const [, collection] = /^(.*\/collections\/[^/]+?)(?:\/objects)?\/*$/.exec(url.pathname) ?? [];
+  const [, collection] = /^(.*\/collections\/[^/]+?)(?:\/objects|\/manifest)?\/*$/.exec(url.pathname) ?? [];
   if (!collection || /\.(json|gz)$/i.test(url.pathname)) return undefined;
   return Object.assign(new URL(url), { pathname: `${collection}/objects/` });
 }

@@ -1,5 +1,6 @@
 import { within } from '../core/deadline.ts';
 import type { JsonObject } from '../formats/json/object.ts';
+import { formatInterval } from '../formats/text/interval.ts';
 import { toUrl } from '../formats/text/url.ts';
 import { authorizationOf, withoutSecrets } from './credentials.ts';
 import { causeOf, meaningOf, retryAfterOf } from './failures.ts';
@@ -131,11 +132,13 @@ export class Remote {
     const isUnreachable = status > 501 && !detail;
     if (!isOwn && (status === 401 || status === 403))
       detail = `credentials go only to ${this.url.origin}, so give an address at ${url.origin} if you trust it`;
-    const meaning = `${url.host} ${meaningOf(status, hasCredentials && isOwn)} (HTTP ${status})`;
+    const retryAfterSecs = status === 429 || status === 503 ? retryAfterOf(headers) : undefined;
+    const wait = retryAfterSecs ? `, wait ${formatInterval(retryAfterSecs)}` : '';
+    const meaning = `${url.host} ${meaningOf(status, hasCredentials && isOwn)} (HTTP ${status}${wait})`;
     return new UpstreamError(detail ? `${meaning}: ${this.#clean(String(detail))}` : meaning, {
       status,
       isUnreachable,
-      retryAfterSecs: status === 429 || status === 503 ? retryAfterOf(headers) : undefined,
+      retryAfterSecs,
     });
   }
 

@@ -5,7 +5,7 @@ import type { Sql } from '../../platform/db.ts';
 import { asUuid } from '../uuid.ts';
 import { lockFeed, requireFeed } from './feeds.ts';
 import { DEFAULT_INTERVAL_SECS, type Feed, type FeedChanges, type NewFeed } from './replies.ts';
-import { changedSource } from './source.ts';
+import { changedSource, isOtherAccount } from './source.ts';
 
 /** Feeds do not wait for each other, so this bounds the memory and connections that they take. */
 const MAX_FEEDS = 200;
@@ -87,7 +87,7 @@ export async function updateFeed(
   const isMoved = source.url !== old.url || collection !== feed.collection;
   if (isMoved) await forgetHistory(sql, id);
   if (isMoved || paused !== feed.paused || JSON.stringify(source) !== JSON.stringify(old))
-    await restart(sql, id, isMoved);
+    await restart(sql, id, isMoved || isOtherAccount(old, source));
   return requireFeed(sql, id);
 }
 

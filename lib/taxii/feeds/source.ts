@@ -87,3 +87,12 @@ export function changedSource(old: Source | undefined, changes: FeedChanges): So
   if (problem) throw new Refusal('invalid', problem);
   return source;
 }
+
+/** Another account may be shown objects that lie behind the checkpoint. A replaced secret counts as the same one's. */
+export function isOtherAccount(old: Source, now: Source): boolean {
+  return (
+    old.username !== now.username ||
+    !old.token !== !now.token ||
+    !old.client_certificate !== !now.client_certificate
+  );
+}

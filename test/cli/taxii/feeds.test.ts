@@ -75,9 +75,17 @@ test('a failed run fails the wait, and a token comes from a variable or standard
   expect(failed.stdout + failed.stderr).not.toContain('wrong-token');
   const id = ['--id', String(JSON.parse(failed.stdout).id)];
 
+  expect(failed.stderr).toContain(`"feed update ${id.join(' ')}" changes it`);
+
   const stdin = scratchFile('token', 'right-token\n');
-  expect((await run(['feed', 'update', ...id, '--feed-token-file', '-'], { stdin })).code).toBe(0);
-  expect(await json('feed', 'run', ...id, '--wait')).toMatchObject({ stored: 2, last_error: null });
+  expect((await run(['feed', 'update', ...id, '--pause', '--feed-token-file', '-'], { stdin })).code).toBe(0);
+  expect(await json('feed', 'update', ...id, '--resume', '--wait')).toMatchObject({
+    run: { stored: 2 },
+    last_error: null,
+  });
+  expect(await json('feed', 'update', ...id, '--interval', '1d', '--wait')).toMatchObject({
+    run: { unchanged: 2 },
+  });
 
   const moved = await run(['feed', 'update', ...id, '--pause', '--feed-url', `${server.url}/bundle.json`]);
   expect(moved.stderr).toBe('It no longer has its token\n');

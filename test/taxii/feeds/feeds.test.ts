@@ -56,6 +56,36 @@ test("a feed mirrors a Parapet's collection, keeps up with it, and is audited on
   expect(stores.reduce((sum, { details }) => sum + details.new, 0)).toBe(1202);
 });
 
+test('another account reads the source again, and a new key keeps the place', async () => {
+  const to = await newCollection();
+  const [secret, open] = [marked(TLP2.amber), stix()];
+  const pages = [[secret], [open]];
+  const source = await serving((response, url) =>
+    asPages(response.req.headers.authorization ? pages : [[], [open]])(response, url),
+  );
+  const feed = await mirror(source.collection, to);
+  expect(await idsIn(to)).toEqual([open.id]);
+
+  for (const [fields, readAgain] of [
+    [{ username: 'hub', password: 'one' }, 1],
+    [{ password: 'two' }, 0],
+    [{ username: 'other' }, 2],
+    [{ username: null, password: null, token: 'one' }, 2],
+    [{ token: 'two' }, 0],
+  ]) {
+    const { unchanged } = (await patch(feed, fields)).body;
+    expect(await settled(admin, feed)).toMatchObject({ stored: 2, unchanged: unchanged + readAgain });
+  }
+});
+
+test("a manifest's address stands for its collection", async () => {
+  const [from, to] = [await newCollection(), await newCollection()];
+  await admin.add(from.path, tools(2));
+  const account = { username: 'admin', password: 'admin-pass' };
+  const feed = await mirror(`${server.url}${from.path}/manifest/`, to, account);
+  expect(feed).toMatchObject({ status: 'waiting', stored: 2, refused: 0 });
+});
+
 test('only administrators reach feeds, and bad input is named', async () => {
   const { bundle: url, requests } = await serving(asBundle([]));
   const { id: collection } = await newCollection({ title: 'Twin' });
@@ -204,7 +234,7 @@ test('a failing feed waits as long as it is asked to, and shows in the metrics',
   let answer = (response) => response.writeHead(429, { 'Retry-After': '900' }).end();
   const source = await serving((response) => answer(response));
   const feed = await mirror(source.bundle, await newCollection(), { interval_secs: 1 });
-  expect(feed.status).toBe('failing');
+  expect(feed).toMatchObject({ status: 'failing', last_error: expect.stringContaining('429, wait 15m') });
   expect(Date.parse(feed.next_run_at) - Date.parse(feed.last_attempt_at)).toBeGreaterThanOrEqual(900_000);
   await server.sql(`update parapet_feeds set created_at = now() - interval '1 hour'`);
   async function gauges() {
