@@ -3,7 +3,7 @@ import { parseJson } from '../formats/json/bounds.ts';
 import { decodeText } from '../formats/text/encoding.ts';
 import type { Db } from '../platform/db.ts';
 import { keepPace } from './pace.ts';
-import { SMALL_BODY_BYTES, taxiiPosts, waitIfLarge, withSlotIfLarge } from './work-queues.ts';
+import { type Requester, SMALL_BODY_BYTES, taxiiPosts, waitIfLarge, withSlotIfLarge } from './work-queues.ts';
 
 /** The cap on a JSON body, where a route states no other. */
 export const MAX_JSON_BYTES = 1024 * 1024;
@@ -101,18 +101,19 @@ function free(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer }):
  */
 export function withBody<Result>(
   db: Db,
-  request: Request,
+  requester: Requester,
   limit: SizeLimit,
   work: (body: Bytes) => Promise<Result>,
   onOpening?: (opening: Bytes) => void,
 ): Promise<Result> {
+  const { request } = requester;
   const declared = declaredLengthOf(request);
   // A large buffer is reserved only once the request holds the slot.
   const expectedSize = (size: number): number => {
     if (declared > 0) return declared <= SMALL_BODY_BYTES || size >= OPENING_BYTES ? declared : 0;
     return size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0;
   };
-  return withSlotIfLarge(taxiiPosts, db, request, async () => {
+  return withSlotIfLarge(taxiiPosts, db, requester, async () => {
     const body = await joinChunks(bodyChunks(request, limit, OPENING_BYTES), expectedSize, onOpening);
     return work(body).finally(() => body.length > SMALL_BODY_BYTES && free(body.buffer));
   });

@@ -1,5 +1,5 @@
 import { Refusal } from '../core/refusal.ts';
-import { Semaphore } from '../core/semaphore.ts';
+import { type Dismissal, Turns } from '../core/turns.ts';
 import { perPool } from '../db/per-pool.ts';
 import type { Db } from '../platform/db.ts';
 import { keepPace, type Pace, type PacedRead } from './pace.ts';
@@ -11,32 +11,38 @@ export const MAX_WAIT_SECONDS = 120;
 export const MAX_LAG_SECONDS = 20;
 const RETRY_SECONDS = 30;
 
-/** Limits how many memory-heavy tasks run at once. The rest wait for a slot, or get a 503. */
-class WorkQueue {
+/** A request, and whose turn it takes. */
+export interface Requester {
+  /** The same for all the requests of one user, account or anonymous address. */
+  name: string;
+  request: Request;
+}
+
+/** Limits how many heavy tasks run at once. The rest wait for their caller's turn, or get a 503. */
+export class WorkQueue {
   /** A stricter minimum rate for the body of a request that holds a slot. */
   readonly pace: Pace | undefined;
-  readonly #slotsOf: (db: Db) => Semaphore;
-  readonly #rule: string;
+  readonly #turnsOf: (db: Db) => Turns;
 
   constructor(slots: number, rule: string, pace?: Pace) {
-    this.#slotsOf = perPool(() => new Semaphore(slots));
-    this.#rule = rule;
+    const refusal = (dismissal: Dismissal): Refusal => {
+      if (dismissal === 'left') return new Refusal('timed_out', 'The client left before its turn');
+      const cause =
+        dismissal === 'full'
+          ? `${MAX_WAITING_BODIES} are waiting already`
+          : `this one waited ${MAX_WAIT_SECONDS} seconds`;
+      return new Refusal('unavailable', `${rule}, and ${cause}; try again later`, {
+        'Retry-After': String(RETRY_SECONDS),
+      });
+    };
+    const rules = { slots, maxWaiting: MAX_WAITING_BODIES, maxWaitMs: MAX_WAIT_SECONDS * 1000, refusal };
+    this.#turnsOf = perPool(() => new Turns(rules));
     this.pace = pace;
   }
 
-  async take<Result>(db: Db, task: () => Promise<Result>): Promise<Result> {
-    const slots = this.#slotsOf(db);
-    if (slots.waiting >= MAX_WAITING_BODIES) throw this.#busy(`${MAX_WAITING_BODIES} are waiting already`);
-    return slots.take(task, {
-      ms: MAX_WAIT_SECONDS * 1000,
-      refusal: () => this.#busy(`this one waited ${MAX_WAIT_SECONDS} seconds`),
-    });
-  }
-
-  #busy(cause: string): Refusal {
-    return new Refusal('unavailable', `${this.#rule}, and ${cause}; try again later`, {
-      'Retry-After': String(RETRY_SECONDS),
-    });
+  /** The task is dropped if the client leaves before its turn. */
+  take<Result>(db: Db, { name, request }: Requester, task: () => Promise<Result>): Promise<Result> {
+    return this.#turnsOf(db).take(name, request.signal, task);
   }
 }
 
@@ -65,19 +71,19 @@ const admitters = new WeakMap<Request, () => Admission>();
 export function withSlotIfLarge<Result>(
   queue: WorkQueue,
   db: Db,
-  request: Request,
+  requester: Requester,
   work: () => Promise<Result>,
 ): Promise<Result> {
   let admission: Admission | undefined;
   let release: (() => void) | undefined;
-  admitters.set(request, () => {
+  admitters.set(requester.request, () => {
     admission ??= new Promise((admit, refuse) => {
       const hold = (): Promise<void> =>
         new Promise((end) => {
           release = end;
           admit(queue.pace && keepPace(queue.pace));
         });
-      queue.take(db, hold).catch(refuse);
+      queue.take(db, requester, hold).catch(refuse);
     });
     return admission;
   });

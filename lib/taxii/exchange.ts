@@ -3,6 +3,7 @@ import { routePath } from 'hono/route';
 import type { RoundTrip } from '../db/round-trip.ts';
 import { SharedReads } from '../db/shared-reads.ts';
 import { createPeerOf, type Peer } from '../http/peer.ts';
+import type { Requester } from '../http/work-queues.ts';
 import { type Connection, type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
 import type { Account } from './accounts/accounts.ts';
 import { Authenticator } from './accounts/authenticator.ts';
@@ -28,6 +29,8 @@ export interface Exchange extends Host {
   callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined>;
   /** The caller, as the audit trail names it. */
   actorOf(c: TaxiiContext, account: Account | undefined): Actor;
+  /** The caller, as the work queues know it. */
+  requesterOf(c: TaxiiContext, account: Account | undefined): Requester;
 }
 
 export interface TaxiiOptions extends HostOptions {
@@ -88,5 +91,9 @@ export function createExchange(options: TaxiiOptions): Exchange {
     peerOf,
     callerOf,
     actorOf,
+    requesterOf: (c, account) => ({
+      name: account ? `account ${account.id}` : `address ${peerOf(c).address}`,
+      request: c.req.raw,
+    }),
   };
 }

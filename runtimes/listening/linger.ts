@@ -38,7 +38,10 @@ export function withLinger(fetch: Handler): Handler {
       else controller.enqueue(value);
     };
     const body = new ReadableStream({ pull }, { highWaterMark: 0 });
-    const response = await fetch(new Request(url, { method, headers, body }), connection);
+    const response = await fetch(
+      new Request(url, { method, headers, body, signal: request.signal }),
+      connection,
+    );
 
     // This connection closes with the response, so the body must be read before responding.
     if (/close/i.test(headers.get('Connection') ?? '')) await discard(reader, STALLED_MS);

@@ -39,7 +39,9 @@ describe('the slot', () => {
     sender.enqueue(new Uint8Array(bytes));
     return {
       sender,
-      outcome: withBody(pool, incoming, { bytes: 4 * LARGE }, work).catch((refusal) => refusal),
+      outcome: withBody(pool, { name: 'one', request: incoming }, { bytes: 4 * LARGE }, work).catch(
+        (refusal) => refusal,
+      ),
     };
   }
 

@@ -23,7 +23,9 @@ function upload(bytes) {
   const request = new Request('http://localhost/', { method: 'POST', body, duplex: 'half' } as RequestInit);
   sender.enqueue(new Uint8Array(bytes));
   const state = { sender, outcome: undefined };
-  withSlotIfLarge(uploads, pool, request, () => readBody(request, { bytes: 2 * LARGE }))
+  withSlotIfLarge(uploads, pool, { name: crypto.randomUUID(), request }, () =>
+    readBody(request, { bytes: 2 * LARGE }),
+  )
     .then(
       ({ length }) => length,
       ({ status }) => status,

@@ -59,7 +59,8 @@ export async function getBlocklist(
   await indexValues(db, query.collectionId);
 
   const seen = new SeenTexts();
-  const { digest, listed, leftOut, whole } = await survey(db, request, partsOf(db, query, seen));
+  const requester = exchange.requesterOf(c, access.caller);
+  const { digest, listed, leftOut, whole } = await survey(db, requester, partsOf(db, query, seen));
   const headers = {
     // Weak, because the same tag serves with and without gzip.
     ETag: `W/"${digest}"`,

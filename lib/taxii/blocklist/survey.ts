@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, concatBytes } from '@noble/hashes/utils.js';
 import { createYielder } from '../../core/time-slices.ts';
-import { blocklists, waitIfLarge, withSlotIfLarge } from '../../http/work-queues.ts';
+import { blocklists, type Requester, waitIfLarge, withSlotIfLarge } from '../../http/work-queues.ts';
 import type { Db } from '../../platform/db.ts';
 import type { Part } from './parts.ts';
 
@@ -18,8 +18,8 @@ export interface Survey {
   whole: Uint8Array<ArrayBuffer> | undefined;
 }
 
-export function survey(db: Db, request: Request, parts: AsyncIterable<Part>): Promise<Survey> {
-  return withSlotIfLarge(blocklists, db, request, async () => {
+export function survey(db: Db, requester: Requester, parts: AsyncIterable<Part>): Promise<Survey> {
+  return withSlotIfLarge(blocklists, db, requester, async () => {
     const hash = sha256.create();
     const pause = createYielder();
     let kept: Uint8Array[] | undefined = [];
@@ -31,7 +31,7 @@ export function survey(db: Db, request: Request, parts: AsyncIterable<Part>): Pr
       leftOut += part.leftOut;
       if (size > MAX_KEPT_BYTES) kept = undefined;
       kept?.push(part.bytes);
-      await waitIfLarge(request, size);
+      await waitIfLarge(requester.request, size);
       await pause();
     }
     const digest = bytesToHex(hash.digest()).slice(0, 32);

@@ -87,7 +87,8 @@ async function answer(
       const messageId = requiredAttribute(message, 'message_id');
       return dispatch({ ...admitted, version, xml: new Markup(version), message, messageId, body });
     };
-    const reply = await withBody(exchange.db, request, limit, handle, noteHeading);
+    const requester = exchange.requesterOf(c, admitted.account);
+    const reply = await withBody(exchange.db, requester, limit, handle, noteHeading);
     return await compress(exchange, request, respond(exchange, c, reply, heading));
   } catch (error) {
     return refuse(exchange, c, error, access ? heading : await peekHeading(request, limit));

@@ -118,7 +118,8 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   requireTaxiiContent(c.req.header('Content-Type'));
   const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
   const limit = { bytes: max_content_length, setting: 'taxii2.max_content_length' };
-  const status = await withBody(exchange.db, c.req.raw, limit, async (body) => {
+  const requester = exchange.requesterOf(c, access.caller);
+  const status = await withBody(exchange.db, requester, limit, async (body) => {
     const options = { allowCustomProperties: allow_custom_properties };
     const entries = await readEnvelope(body, options, charsetOf(c.req.raw));
     return addObjects(exchange.db, access, entries, requestedAt, exchange.actorOf(c, access.caller));

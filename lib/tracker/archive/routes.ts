@@ -3,6 +3,7 @@ import { transaction } from '../../db/transaction.ts';
 import { flag } from '../../formats/input/fields.ts';
 import { recordChange } from '../audit/record.ts';
 import { pentestChanges } from '../engagements/schemas.ts';
+import { requesterOf } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { pentestSchema } from '../operations/pentest.ts';
 import { requireOriginalInSight } from '../reports/issuing/service.ts';
@@ -46,7 +47,8 @@ export const archiveOperations = [
         );
       const allowMissingFiles = query.allow_missing_files ?? false;
       const source = { db, files: host.files, archives: archivesOf(host), pentestId: pentest.id };
-      return exportReply({ ...source, allowMissingFiles, onRead }, pentest.code, host.logger);
+      const requester = requesterOf({ caller, request });
+      return exportReply({ ...source, allowMissingFiles, onRead }, requester, pentest.code, host.logger);
     },
     handle: async ({ prepared }) => prepared,
   }),

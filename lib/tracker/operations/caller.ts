@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import type { Requester } from '../../http/work-queues.ts';
 import type { Role } from './roles.ts';
 
 export interface Member {
@@ -23,6 +24,17 @@ export interface Caller extends Member {
   /** On a session: the organization requires a second factor, and the user has none. */
   mustEnrol?: boolean;
   key?: CallerKey;
+}
+
+/** A user's sessions and keys share their turns in the work queues. */
+export function requesterOf({
+  caller,
+  request,
+}: {
+  caller: Member | undefined;
+  request: Request;
+}): Requester {
+  return { name: caller ? `user ${caller.user.id}` : 'public', request };
 }
 
 /** Returns the session's id. API keys are refused, since they are limited to one organization. */

@@ -2,6 +2,7 @@ import { Refusal } from '../../core/refusal.ts';
 import { compressible } from '../../http/compression.ts';
 import { documents } from '../../http/work-queues.ts';
 import { attachmentHeaders } from '../files/download.ts';
+import { requesterOf } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
 import { draftReport, htmlOf, wordOf } from './draft.ts';
 import { CONTENT_POLICY } from './html/page.ts';
@@ -45,14 +46,14 @@ export const reportOperations = [
     download: PDF_TYPE,
     // Not `heavy`, so that other reports need not wait for LibreOffice.
     prepare: async ({ db, ...call }) => {
-      const { signal } = call.request;
+      const requester = requesterOf(call);
       const problem = await pdfProblem(call.host);
       if (problem) throw new Refusal('unavailable', problem);
-      const { fileName, docx } = await documents.take(db, async () => {
+      const { fileName, docx } = await documents.take(db, requester, async () => {
         const draft = await draftReport({ ...call, sql: db });
         return { fileName: draft.fileName, docx: await wordOf(draft) };
       });
-      const pdf = await pdfOf({ ...call.host, db }, docx, signal);
+      const pdf = await pdfOf({ ...call.host, db }, docx, requester);
       if (!pdf) throw new Refusal('unavailable', 'LibreOffice has just been removed from the server');
       return new Response(pdf, { headers: attachmentHeaders(`${fileName}.pdf`, PDF_TYPE) });
     },

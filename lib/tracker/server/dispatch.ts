@@ -6,14 +6,14 @@ import { isJsonObject } from '../../formats/json/object.ts';
 import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
-import { documents } from '../../http/work-queues.ts';
+import { documents, uploads, withSlotIfLarge } from '../../http/work-queues.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { type Names, readNames } from '../audit/names.ts';
 import { type Change, recordChange } from '../audit/record.ts';
 import { PROPOSE } from '../audit/sentence.ts';
 import { FileStage } from '../files/lifecycle.ts';
 import { authenticate, confirmCaller } from '../identity/authenticate.ts';
-import type { Caller, Member } from '../operations/caller.ts';
+import { type Caller, type Member, requesterOf } from '../operations/caller.ts';
 import { type Call, Deferred, type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
 import { requireChangeable } from '../operations/pentest.ts';
@@ -196,7 +196,7 @@ async function admitAndRun(
     const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
       ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
-      : await (operation.heavy ? documents.take(host.db, read) : read());
+      : await (operation.heavy ? documents.take(host.db, requesterOf(call), read) : read());
     const response = toResponse(operation, result, replyHeaders);
     // Only changes return keys and sessions. They are not compressed, since the size could leak a secret.
     return changes ? response : await compress(host, request, response);
@@ -217,7 +217,10 @@ export async function dispatch(
   if (signedIn) requireNamedOrg(signedIn, request);
   const readInput = inputReader(operation, request);
   const attempt = attemptOf(operation, signedIn, request, readInput);
-  return admitAndRun(host, operation, { ...incoming, signedIn, readInput, attempt }).catch((error) =>
-    replyInsteadOf(error, host.db, attempt),
-  );
+  const serve = (): Promise<Response> =>
+    admitAndRun(host, operation, { ...incoming, signedIn, readInput, attempt }).catch((error) =>
+      replyInsteadOf(error, host.db, attempt),
+    );
+  if (operation.route.startsWith('GET')) return serve();
+  return withSlotIfLarge(uploads, host.db, requesterOf({ caller: signedIn, request }), serve);
 }

@@ -2,7 +2,6 @@ import { Hono } from 'hono';
 import { Refusal } from '../../core/refusal.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { createPeerOf } from '../../http/peer.ts';
-import { uploads, withSlotIfLarge } from '../../http/work-queues.ts';
 import type { Connection } from '../../platform/host.ts';
 import { type Operation, splitRoute } from '../operations/definition.ts';
 import type { TrackerHost } from '../operations/host.ts';
@@ -35,9 +34,7 @@ export function createRouter(
       const peer = peerOf(request, c.env);
       requireKnownHost(request, peer, host.settings);
       if (method !== 'GET') requireSameOrigin(request, peer);
-      const serve = (): Promise<Response> =>
-        dispatch(host, operation, { request, peer, pathValues: c.req.param() });
-      return method === 'GET' ? serve() : withSlotIfLarge(uploads, host.db, request, serve);
+      return dispatch(host, operation, { request, peer, pathValues: c.req.param() });
     });
   }
   for (const [path, methods] of methodsByPath) {

@@ -336,7 +336,7 @@ describe('under a memory cap', () => {
       const queue = stated('Requests waiting in each of those queues');
       const [method, path, headers] = tracker(`${w.pentest}/ingest`, 'application/xml');
       const size = stated('A body that never waits').limit + 1;
-      const imports = many(stated('Large tracker uploads and imports at once').limit + queue.limit + 1, () =>
+      const imports = many(1 + queue.limit + 1, () =>
         begin(w.server, method, path, { ...headers, 'Content-Length': size }),
       );
       for (const { sending } of imports) sending.write('<');

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../core/errors.ts';
-import { engagementExports } from '../../../http/work-queues.ts';
+import { engagementExports, type Requester } from '../../../http/work-queues.ts';
 import type { Logger } from '../../../platform/logger.ts';
 import { attachmentHeaders } from '../../files/download.ts';
 import { sweepLooseFiles } from '../../files/lifecycle.ts';
@@ -10,7 +10,12 @@ import { type ExportSource, writeExport } from './write.ts';
 /** An export that is done by then gets its length, or an error status. A longer one streams. */
 const FIRST_BYTE_MS = 5000;
 
-export async function exportReply(source: ExportSource, code: string, logger: Logger): Promise<Response> {
+export async function exportReply(
+  source: ExportSource,
+  requester: Requester,
+  code: string,
+  logger: Logger,
+): Promise<Response> {
   const spool = new Spool(await source.archives.openTempFile());
   let timer: ReturnType<typeof setTimeout> | undefined;
   let isStreaming = false;
@@ -23,7 +28,7 @@ export async function exportReply(source: ExportSource, code: string, logger: Lo
       }, FIRST_BYTE_MS);
     }
     engagementExports
-      .take(source.db, () => writeExport({ ...source, onRead }, spool))
+      .take(source.db, requester, () => writeExport({ ...source, onRead }, spool))
       .finally(() => clearTimeout(timer))
       .then(
         () => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { documents } from '../../../http/work-queues.ts';
+import { requesterOf } from '../../operations/caller.ts';
 import { operation } from '../../operations/definition.ts';
 import type { ReportCall } from '../content/read.ts';
 import { draftReport } from '../draft.ts';
@@ -43,7 +44,8 @@ export const reportCheckOperations = [
     agents: false,
     body: waiverInput,
     reply: z.object({ updated: z.int().describe('How many were not waived before') }),
-    prepare: (call) => documents.take(call.db, () => currentProblems({ ...call, sql: call.db })),
+    prepare: (call) =>
+      documents.take(call.db, requesterOf(call), () => currentProblems({ ...call, sql: call.db })),
     handle: ({ sql, caller, pentest, prepared, body }) =>
       waive(sql, pentest.id, caller.user.username, prepared, body),
   }),

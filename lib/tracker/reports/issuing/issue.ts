@@ -1,6 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { documents } from '../../../http/work-queues.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
+import { requesterOf } from '../../operations/caller.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
 import { requireFullAccess } from '../../operations/visibility.ts';
 import { withoutDamagedWebp } from '../checks/damaged-webp.ts';
@@ -91,13 +92,15 @@ async function checkAndRender(
 
 /** Checks and renders one reading of the engagement, and stores its files. It holds no lock. */
 export async function prepareReport(call: IssueCall & Preparation): Promise<PreparedReport> {
-  const { db, host, caller, pentest, body, request, stageFile } = call;
+  const { db, host, caller, pentest, body, stageFile } = call;
   await requireFullAccess(db, caller, "issue a report, which is checked for other clients' details");
   await requireOriginalInSight(db, caller, pentest);
   await requireNewVersion(db, pentest.id, body.version);
-  const { draft, problems, docx, others } = await documents.take(db, () => checkAndRender(call));
+  const { draft, problems, docx, others } = await documents.take(db, requesterOf(call), () =>
+    checkAndRender(call),
+  );
   const files = [reportFile(draft, 'docx', DOCX_TYPE, docx), ...others];
-  const pdf = body.pdf && (await pdfOf({ ...host, db }, docx, request.signal));
+  const pdf = body.pdf && (await pdfOf({ ...host, db }, docx, requesterOf(call)));
   if (pdf) files.push(reportFile(draft, 'pdf', PDF_TYPE, pdf));
   return { problems, files: await stageFiles(files, body.version, stageFile) };
 }

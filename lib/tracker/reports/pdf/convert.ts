@@ -1,5 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
-import { conversions } from '../../../http/work-queues.ts';
+import { conversions, type Requester } from '../../../http/work-queues.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import { selfContained } from './self-contained.ts';
 
@@ -15,20 +15,18 @@ export async function pdfProblem({ settings, pdfConverter }: Omit<PdfHost, 'db'>
   return 'PDF reports need LibreOffice on the server. Install it ("apt install libreoffice-writer fonts-liberation", or from libreoffice.org), or give the path of its soffice in the setting pdf.soffice';
 }
 
-/** Gives undefined without LibreOffice. Pass the request's signal, so that it stops when the caller leaves. */
-export async function pdfOf(host: PdfHost, docx: Blob, signal?: AbortSignal): Promise<Blob | undefined> {
+/** Gives undefined without LibreOffice. It stops when the caller leaves. */
+export async function pdfOf(host: PdfHost, docx: Blob, requester: Requester): Promise<Blob | undefined> {
   const { pdfConverter, settings } = host;
   const { soffice: program, timeout_secs } = settings.pdf;
   if (!(await pdfConverter?.isInstalled(program)) || !pdfConverter) return undefined;
-  return conversions.take(host.db, async () => {
+  return conversions.take(host.db, requester, async () => {
     const deadline = AbortSignal.timeout(timeout_secs * 1000);
-    const result = signal?.aborted
-      ? { failure: 'the caller left' }
-      : await pdfConverter.convert({
-          program,
-          docx: new Uint8Array(await (await selfContained(docx)).arrayBuffer()),
-          signal: AbortSignal.any(signal ? [deadline, signal] : [deadline]),
-        });
+    const result = await pdfConverter.convert({
+      program,
+      docx: new Uint8Array(await (await selfContained(docx)).arrayBuffer()),
+      signal: AbortSignal.any([deadline, requester.request.signal]),
+    });
     if ('pdf' in result) return new Blob([result.pdf], { type: PDF_TYPE });
     const cause = deadline.aborted ? `it took over ${timeout_secs} s (pdf.timeout_secs)` : result.failure;
     throw new Refusal('unprocessable', `LibreOffice could not convert the report to PDF: ${cause}`);
