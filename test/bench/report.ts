@@ -42,10 +42,10 @@ export function createTable(workloads: Workload[], hasPeer: boolean) {
     heading: [line(columns.map(([title]) => title)), line(widths.map((width) => '-'.repeat(width)))].join(
       '\n',
     ),
-    row: ({ name, description, unit }: Workload, { figures, peaks }: Result) =>
+    row: ({ name, description, unit, remark }: Workload, { figures, peaks }: Result) =>
       line([
         name,
-        description,
+        remark ? `${description}. ${remark()}` : description,
         unit,
         summary(figures.parapet),
         ...rivals.flatMap((side) => [

@@ -17,6 +17,7 @@ import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { largePosts } from './workloads/large-post.ts';
 import { lookUps } from './workloads/look-up.ts';
 import { intel } from './workloads/matches.ts';
+import { mixedLoads } from './workloads/mixed-load.ts';
 import { nessusImports } from './workloads/nessus-import.ts';
 import { nmapImports } from './workloads/nmap-import.ts';
 import { page } from './workloads/page.ts';
@@ -48,6 +49,7 @@ const workloads = [
   ...nessusImports,
   intel,
   ...clientReports,
+  ...mixedLoads,
 ];
 
 function fail(message: string): never {

@@ -21,6 +21,8 @@ export interface Workload {
   everywhere?: boolean;
   /** A round takes so long that there is only one, with none to warm up. */
   once?: boolean;
+  /** What its last round found, beside the figure. */
+  remark?(): string;
   /** Untimed. Workloads with the same fixture share it and its server; any other has a server to itself. */
   fixture?(server: Exchange['server'], exchange: Exchange): Promise<unknown>;
   /** Untimed. */

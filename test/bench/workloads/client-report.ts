@@ -5,6 +5,7 @@ import { findings } from '../../../runtimes/demo/example/findings.ts';
 import { png } from '../../support/png.ts';
 import type { TestServer } from '../../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../../support/tracker.ts';
+import type { Client } from '../bystanders.ts';
 import { counted, SCALE } from '../scale.ts';
 import { timed, type Workload } from '../workload.ts';
 
@@ -19,6 +20,17 @@ function screenshot(kB: number) {
   return png(WIDTH, height, (x, y) => (y < noisyRows ? noise[y * WIDTH + x] : 240));
 }
 
+/** Gives its path. Each finding has a screenshot. */
+export async function addReportedEngagement(owner: Client, count: number, kB: number): Promise<string> {
+  const { path } = await newPentest(owner);
+  for (let n = 0; n < count; n++) {
+    const { screenshot: _, ...fields } = findings[n % findings.length];
+    const { id } = await owner.post(`${path}/findings`, { ...fields, status: 'open' });
+    await owner.post(`/findings/${id}/attachments`, uploadForm(screenshot(kB), 'screen.png'));
+  }
+  return path;
+}
+
 const imagesIn = {
   html: (bytes: Buffer) => bytes.toString().split('<img ').length - 1,
   docx: (bytes: Buffer) => Object.keys(unzipSync(bytes)).filter((name) => name.endsWith('.png')).length,
@@ -27,12 +39,7 @@ const imagesIn = {
 function reports(formats: (keyof typeof imagesIn)[], count: number, kB: number, suffix = ''): Workload[] {
   async function reportedEngagement(server: TestServer) {
     const owner = await setUpOwner(server);
-    const { path } = await newPentest(owner);
-    for (let n = 0; n < count; n++) {
-      const { screenshot: _, ...fields } = findings[n % findings.length];
-      const { id } = await owner.post(`${path}/findings`, { ...fields, status: 'open' });
-      await owner.post(`/findings/${id}/attachments`, uploadForm(screenshot(kB), 'screen.png'));
-    }
+    const path = await addReportedEngagement(owner, count, kB);
     return (format: string) => owner.send('GET', `${path}/report.${format}`);
   }
   return formats.map((format) => ({

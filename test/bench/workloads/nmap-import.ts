@@ -13,7 +13,7 @@ const HOSTS = 20_000 * SCALE;
 const PORTS_EACH = 10;
 const FLOOR_BATCH_HOSTS = 200;
 
-function reportOf(hosts: number) {
+export function nmapReportOf(hosts: number) {
   // A larger report names its services only, to stay within max_import_bytes.
   const service =
     SCALE > 4
@@ -27,7 +27,7 @@ function reportOf(hosts: number) {
 
 async function importer(server: TestServer) {
   const call = await trackerOf(server);
-  const reports = new Map([HOSTS, HOSTS / 10].map((hosts) => [hosts, reportOf(hosts)]));
+  const reports = new Map([HOSTS, HOSTS / 10].map((hosts) => [hosts, nmapReportOf(hosts)]));
   const report = reports.get(HOSTS);
 
   /** Each run starts on empty tables. */
