@@ -1,28 +1,44 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { api } from '../../lib/client/served-operations.ts';
 import { describeApi } from '../../lib/tracker/server/openapi.ts';
+import { version } from '../../package.json';
 import { breaks } from './interfaces/breaks.ts';
 import { exported } from './interfaces/exports.ts';
 import { programs } from './interfaces/programs.ts';
 import { mcp, openApi, settings } from './interfaces/services.ts';
 
 const surfaces = { exports: exported, programs, settings, mcp, openapi: openApi };
-const fileOf = (name) => new URL(`fixtures/interfaces/${name}.json`, import.meta.url);
-const recorded = (name) => JSON.parse(readFileSync(fileOf(name), 'utf8'));
+// Each folder holds one release's interfaces, and never changes once that release is out.
+const root = new URL('fixtures/interfaces/', import.meta.url);
+const fileOf = (name, release) => new URL(`${release}/${name}.json`, root);
+const recorded = (name, release = version) => JSON.parse(readFileSync(fileOf(name, release), 'utf8'));
+
+/** What has changed since a release on purpose. A break also needs its upgrade step in CHANGELOG.md. */
+const CHANGED = {
+  '0.1.0': {
+    exports: ['type ToolRun gives.outputFile was removed'],
+    // These only take more methods, but patterns cannot be compared.
+    openapi: Array(4).fill(expect.stringMatching(/api-endpoints.*\.method(\[\])? has another format/)),
+  },
+};
 
 function record(name, surface) {
   const lines = Object.entries(surface).map(
     ([key, shape]) => `${JSON.stringify(key)}:${JSON.stringify(shape)}`,
   );
-  writeFileSync(fileOf(name), `{\n${lines.join(',\n')}\n}\n`);
+  mkdirSync(new URL(version, root), { recursive: true });
+  writeFileSync(fileOf(name, version), `{\n${lines.join(',\n')}\n}\n`);
 }
 
 test.each(Object.keys(surfaces))('nothing recorded of the %s is broken', async (name) => {
   const current = await surfaces[name]();
   if (process.env.npm_lifecycle_event === 'record-contract') record(name, current);
-  expect(Object.keys(recorded(name)).length).toBeGreaterThan(20);
-  expect(breaks(recorded(name), current)).toEqual([]);
+  expect(readdirSync(root)).toContain('0.1.0');
+  for (const release of readdirSync(root)) {
+    expect(Object.keys(recorded(name, release)).length).toBeGreaterThan(20);
+    expect(breaks(recorded(name, release), current), release).toEqual(CHANGED[release]?.[name] ?? []);
+  }
 });
 
 describe('a change to the OpenAPI document', () => {
