@@ -57,6 +57,7 @@ const sections = z.strictObject({
       url: text.optional(),
       max_connections: count.max(1000).default(10),
       max_wait_secs: count.max(86_400).default(120),
+      max_silence_secs: count.max(3600).default(60),
       prepared_statements: z.boolean().default(true),
     })
     .prefault({}),

@@ -17,11 +17,19 @@ export function whenTaken(message: string): (error: unknown) => never {
   };
 }
 
-/** The connection failed or the database is shutting down or starting: worth trying again. */
+const CONNECTION_LOST = /^(08...|25P03|57P0[1-5]|53300|CONNECT(ION)?_\w+)$/;
+/** The operating system's codes, and those of TLS. */
+const CONNECTING_FAILED = /^(E[A-Z]+|EAI_\w+|(ERR_)?(SSL|TLS)_\w+|\w*CERT\w*|UNABLE_TO_VERIFY_\w+)$/;
+
+/** The database cannot be reached, lets nobody in or has ended the session: worth trying again. */
 export function isDatabaseUnreachable(error: unknown): boolean {
-  return /^(08...|57P0[123]|53300|CONNECT(ION)?_\w+|ECONN\w+|EPIPE|ETIMEDOUT|EHOSTUNREACH)$/.test(
-    codeOf(error),
-  );
+  if (!(error instanceof Error)) return false;
+  if (CONNECTION_LOST.test(codeOf(error))) return true;
+  // A missing file or another host fails with the same codes, but only the driver's errors name a query.
+  if (!('query' in error)) return false;
+  // PostgreSQL 9.5 and older send only the translated severity.
+  const { severity, severity_local } = error as { severity?: string; severity_local?: string };
+  return (severity ?? severity_local) === 'FATAL' || CONNECTING_FAILED.test(codeOf(error));
 }
 
 /** The wait for a connection or a lock ran out, `statement_timeout` did, or two changes waited for each other. */

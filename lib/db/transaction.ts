@@ -1,4 +1,5 @@
 import type { Db, Sql } from '../platform/db.ts';
+import { beginWatched } from './silence.ts';
 
 /**
  * Runs `work` in one transaction. Use only its `sql` inside: the embedded database has one
@@ -6,14 +7,9 @@ import type { Db, Sql } from '../platform/db.ts';
  * for a client, a tool, a password hash or the file store.
  */
 export function transaction<Result>(db: Db, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const settings: Record<string, number> = maxWaitMs(db) ? { lock_timeout: maxWaitMs(db) } : {};
   // Stated, because our locks rely on seeing what the previous holder committed.
-  return db
-    .begin('isolation level read committed', async (sql) => {
-      // Set here, because a pooler refuses it as a parameter of the connection.
-      if (maxWaitMs(db)) await sql.unsafe(`set local lock_timeout = ${maxWaitMs(db)}`);
-      return { result: await work(sql) };
-    })
-    .then(({ result }) => result);
+  return beginWatched(db, 'isolation level read committed', work, settings);
 }
 
 /** A lock is waited for as long as a connection is. Zero means no limit. */

@@ -2,6 +2,7 @@ import { Buffer } from 'node:buffer';
 import { Duplex } from 'node:stream';
 import postgres from 'postgres';
 import { driverOptions } from '../../lib/db/driver-options.ts';
+import { setMaxSilence } from '../../lib/db/silence.ts';
 import type { Db } from '../../lib/platform/db.ts';
 
 /** Hands whole protocol messages to PGlite, which may keep them, and gives its reply. */
@@ -67,7 +68,7 @@ function createSocket(exchange: SendMessages): Duplex {
 
 /** A `postgres` pool whose one connection leads to PGlite. */
 export function poolOver(exchange: SendMessages, prepare: boolean, maxWaitSeconds = 0): Db {
-  return postgres({
+  const db = postgres({
     ...driverOptions,
     socket: () => createSocket(exchange),
     prepare,
@@ -81,4 +82,6 @@ export function poolOver(exchange: SendMessages, prepare: boolean, maxWaitSecond
     ssl: false,
     idle_timeout: 0,
   });
+  setMaxSilence(db, 0);
+  return db;
 }

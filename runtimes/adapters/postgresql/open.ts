@@ -2,6 +2,7 @@ import postgres from 'postgres';
 import type { Settings } from '../../../lib/config/settings.ts';
 import { codeOf, explain } from '../../../lib/core/errors.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
+import { setMaxSilence } from '../../../lib/db/silence.ts';
 import { isLoopback } from '../../../lib/http/peer.ts';
 import type { Db } from '../../../lib/platform/db.ts';
 import { type Database, endPool } from '../database.ts';
@@ -24,6 +25,7 @@ function createPool({ url, ssl, timing, passfile }: PostgresqlAddress, settings:
     // The driver's own pauses grow to 20 seconds, and would prolong every outage.
     backoff: (retries) => Math.min(retries / 10, 1),
   });
+  setMaxSilence(db, settings.max_silence_secs);
   // The driver takes this one from the environment only.
   if (passfile) Object.assign(db.options, { passfile });
   return db;
