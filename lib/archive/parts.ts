@@ -1,7 +1,7 @@
 import type { Sql } from '../platform/db.ts';
 
-const PART_ROWS = 5000;
-const PART_BYTES = 2 * 1024 * 1024;
+export const PART_ROWS = 5000;
+export const PART_BYTES = 2 * 1024 * 1024;
 
 /** Pieces of SQL. `from` must give its rows in the same order twice. */
 export interface LineQuery {
@@ -11,7 +11,7 @@ export interface LineQuery {
 }
 
 /** How many rows to take at a time, so that no part is much over its size unless one row is. */
-function partLengths(sizes: number[]): number[] {
+export function partLengths(sizes: number[]): number[] {
   const lengths: number[] = [];
   let [rows, bytes] = [0, 0];
   for (const size of sizes) {

@@ -1,5 +1,6 @@
 import { version } from '../../package.json';
-import { readInParts } from '../archive/parts.ts';
+import { type LineQuery, readInParts } from '../archive/parts.ts';
+import { Semaphore } from '../core/semaphore.ts';
 import {
   type DatabaseColumn,
   type DatabaseTable,
@@ -9,9 +10,13 @@ import {
   useExactText,
 } from '../db/catalogue.ts';
 import { pendingMigrations } from '../db/migrate.ts';
+import { perPool } from '../db/per-pool.ts';
+import { hasRoom } from '../db/room.ts';
+import { keepingRowsInPlace } from '../db/row-places.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
+import { canKeepRows, readAsOf, startKeepingRows, stopKeepingRows } from './kept-rows.ts';
 
 /**
  * Their rows are left out. A restore must not revive a session that has since ended, or schedule the
@@ -25,7 +30,7 @@ const TRANSIENT_TABLES = [
 ];
 
 /** Takes some of a table's rows, each a JSON array. It may wait for the local disk, and for nothing else. */
-type KeepRows = (table: ArchivedTable, lines: string[]) => Promise<void>;
+export type KeepRows = (table: ArchivedTable, lines: string[]) => Promise<void>;
 
 async function schemaVersions(sql: Sql, tables: DatabaseTable[]): Promise<Manifest['schemas']> {
   const versions: Manifest['schemas'] = {};
@@ -57,41 +62,90 @@ function sizeOf({ name, type }: DatabaseColumn): string {
   return `coalesce(${bytes}, 0)::bigint`;
 }
 
-function partsOf(sql: Sql, { name, columns }: DatabaseTable): AsyncGenerator<string[]> {
+function linesOf({ name, columns }: DatabaseTable): LineQuery {
   const texts = columns.map((column) => `${identifier(column.name)}::text collate "C"`);
   const size = ['0', ...columns.filter(({ canBeLarge }) => canBeLarge).map(sizeOf)].join(' + ');
-  return readInParts(sql, { line: `array_to_json(array[${texts}])::text`, size, from: identifier(name) });
+  return { line: `array_to_json(array[${texts}])::text`, size, from: identifier(name) };
 }
 
-/** Passes every row of one consistent snapshot to `keep`, table by table in the order of the manifest. */
-export async function takeSnapshot(db: Db, keep: KeepRows): Promise<Manifest> {
+/** The manifest, with no rows counted yet. */
+async function describeAll(sql: Sql, present: DatabaseTable[]): Promise<Manifest> {
+  const created_at = new Date().toISOString();
+  const schemas = await schemaVersions(sql, present);
+  const tables: ArchivedTable[] = [];
+  for (const { name, columns } of present) {
+    const archived: ArchivedTable = { name, rows: 0, columns: [] };
+    for (const column of columns) archived.columns.push(await describe(sql, column));
+    tables.push(archived);
+  }
+  return {
+    format: FORMAT,
+    format_version: FORMAT_VERSION,
+    parapet_version: version,
+    created_at,
+    schemas,
+    tables,
+  };
+}
+
+function lasting(tables: DatabaseTable[]): DatabaseTable[] {
+  return tables.filter(({ name }) => !TRANSIENT_TABLES.includes(name));
+}
+
+async function copyRows(
+  manifest: Manifest,
+  present: DatabaseTable[],
+  partsOf: (table: DatabaseTable) => AsyncIterable<string[]>,
+  keep: KeepRows,
+): Promise<Manifest> {
+  for (const table of lasting(present)) {
+    const archived = manifest.tables.find(({ name }) => name === table.name) as ArchivedTable;
+    for await (const lines of partsOf(table)) {
+      await keep(archived, lines);
+      archived.rows += lines.length;
+    }
+  }
+  return manifest;
+}
+
+async function inOneTransaction(db: Db, keep: KeepRows): Promise<Manifest> {
   const expected = await listTables(db);
   return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
     // Locked before the first query takes the snapshot, in which a table rewritten later would look empty.
     await lockTables(sql, expected, 'share');
-    const created_at = new Date().toISOString();
     await useExactText(sql);
     const present = await listTables(sql);
     await lockTables(sql, present, 'share');
-    const schemas = await schemaVersions(sql, present);
-    const tables: ArchivedTable[] = [];
-    for (const table of present) {
-      const archived: ArchivedTable = { name: table.name, rows: 0, columns: [] };
-      for (const column of table.columns) archived.columns.push(await describe(sql, column));
-      tables.push(archived);
-      if (TRANSIENT_TABLES.includes(table.name)) continue;
-      for await (const lines of partsOf(sql, table)) {
-        await keep(archived, lines);
-        archived.rows += lines.length;
-      }
-    }
-    return {
-      format: FORMAT,
-      format_version: FORMAT_VERSION,
-      parapet_version: version,
-      created_at,
-      schemas,
-      tables,
-    };
+    const manifest = await describeAll(sql, present);
+    return copyRows(manifest, present, (table) => readInParts(sql, linesOf(table)), keep);
   });
+}
+
+async function inSteps(db: Db, keep: KeepRows): Promise<Manifest> {
+  const present = await listTables(db);
+  const names = lasting(present).map(({ name }) => name);
+  const { manifest, moment } = await db.begin(async (sql) => ({
+    manifest: await describeAll(sql, present),
+    moment: await startKeepingRows(sql, names),
+  }));
+  try {
+    return await copyRows(
+      manifest,
+      present,
+      (table) => readAsOf(db, moment, table.name, linesOf(table)),
+      keep,
+    );
+  } finally {
+    await stopKeepingRows(db);
+  }
+}
+
+const turnsOf = perPool(() => new Semaphore(1));
+
+/** Passes every row of one consistent snapshot to `keep`, table by table in the order of the manifest. */
+export async function takeSnapshot(db: Db, keep: KeepRows, sharesConnection: boolean): Promise<Manifest> {
+  // Keeping rows needs room on the database's disk, and one transaction needs none.
+  if (!sharesConnection || !(await hasRoom(db)) || !(await canKeepRows(db)))
+    return inOneTransaction(db, keep);
+  return turnsOf(db).take(() => keepingRowsInPlace(db, () => inSteps(db, keep)));
 }

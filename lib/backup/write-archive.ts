@@ -1,11 +1,12 @@
 import { FILES, MANIFEST, MISSING, partName } from '../archive/layout.ts';
 import { type ArchiveEntry, buffered, entryText, packArchive, textEntry } from '../archive/tar.ts';
+import { unlessDiskFull } from '../core/disk-full.ts';
 import type { ArchiveHost, TempFile } from '../platform/archive-host.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import { FileHold } from '../tracker/files/lifecycle.ts';
 import { fileKeysOf } from './format.ts';
-import { takeSnapshot } from './snapshot.ts';
+import { type KeepRows, takeSnapshot } from './snapshot.ts';
 
 const RENEW_HOLD_MS = 60_000;
 
@@ -15,6 +16,8 @@ export interface BackupSource {
   /** Rows are buffered on disk, so that the snapshot never waits for the reader or the file store. */
   openTempFile(): Promise<TempFile>;
   allowMissingFiles: boolean;
+  /** Set by a server on the embedded database, whose requests need the one connection meanwhile. */
+  sharesConnection?: boolean;
 }
 
 async function fileEntry(source: BackupSource, temp: TempFile, key: string): Promise<ArchiveEntry> {
@@ -37,12 +40,13 @@ async function* entriesOf(
 ): AsyncGenerator<ArchiveEntry> {
   const parts: ArchiveEntry[] = [];
   const keyLists: ArchiveEntry[] = [];
-  const manifest = await takeSnapshot(source.db, async (table, lines) => {
+  const keep: KeepRows = async (table, lines) => {
     const name = partName(table.name, parts.length + 1);
     parts.push(await buffered(data, textEntry(name, `${lines.join('\n')}\n`)));
     const fileKeys = fileKeysOf(table, lines);
     if (fileKeys.length > 0) keyLists.push(await buffered(keys, textEntry(name, fileKeys.join('\n'))));
-  });
+  };
+  const manifest = await takeSnapshot(source.db, keep, source.sharesConnection ?? false);
   yield textEntry(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
   yield* parts;
   for (const list of keyLists) {
@@ -60,7 +64,8 @@ async function* entriesUnderHold(source: BackupSource): AsyncGenerator<ArchiveEn
   try {
     data = await source.openTempFile();
     keys = await source.openTempFile();
-    await hold.renew();
+    // A full disk is when a backup matters most.
+    await hold.renew().catch(unlessDiskFull);
     yield* entriesOf(source, data, keys);
   } finally {
     clearInterval(renewal);

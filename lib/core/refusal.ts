@@ -14,6 +14,7 @@ const statusByCode = {
   throttled: 429,
   internal: 500,
   unavailable: 503,
+  no_room: 507,
 } as const;
 
 export type RefusalCode = keyof typeof statusByCode;

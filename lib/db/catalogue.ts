@@ -1,3 +1,4 @@
+import type postgres from 'postgres';
 import type { Sql } from '../platform/db.ts';
 
 // A backup's SQL must run on PostgreSQL 9.4, as the exchange's does.
@@ -46,8 +47,8 @@ export async function lockTables(
 }
 
 /** Makes values read and print the same everywhere, and lets the transaction take as long as it needs. */
-export async function useExactText(sql: Sql): Promise<void> {
-  await sql`
+export function useExactText(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
+  return sql`
     select set_config(name, wanted, true) from pg_settings join (values
       ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('bytea_output', 'hex'), ('extra_float_digits', '3'),
       ('synchronize_seqscans', 'off'), ('statement_timeout', '0'), ('transaction_timeout', '0'),

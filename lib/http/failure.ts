@@ -1,3 +1,4 @@
+import { diskFull, isDiskFull } from '../core/disk-full.ts';
 import { Refusal } from '../core/refusal.ts';
 import { databaseBusy, isDatabaseBusy, isDatabaseUnreachable } from '../db/errors.ts';
 import { FileStoreError } from '../platform/file-store.ts';
@@ -9,6 +10,11 @@ export function toRefusal(error: unknown, request: Request, logger: Logger, with
 
   const cause = error instanceof Error ? error : new Error(String(error));
   const where = { method: request.method, path: new URL(request.url).pathname };
+  if (isDiskFull(cause)) {
+    logger.error('a disk is full', { ...where, error: cause.message });
+    if (cause instanceof FileStoreError) return diskFull('file store');
+    return diskFull(cause.name === 'PostgresError' ? 'database' : 'server');
+  }
   if (isDatabaseUnreachable(cause)) {
     logger.error('the database is unreachable', { ...where, error: cause.message });
     return new Refusal('unavailable', 'The database is unavailable; try again shortly', {

@@ -1,5 +1,7 @@
 import { within } from '../core/deadline.ts';
 import { Refusal } from '../core/refusal.ts';
+import { probeRoom } from '../db/room.ts';
+import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
 import type { Host } from '../platform/host.ts';
 
@@ -19,38 +21,50 @@ function unavailable(message: string): Refusal {
   return new Refusal('unavailable', message, { 'Retry-After': '5' });
 }
 
-/** The readiness routes are public, so a result is shared: at most one probe starts each second. */
-function sharedCheck({ logger }: Host, name: string, probe: () => PromiseLike<unknown>): Check {
-  let result = Promise.resolve(true);
-  let reuseUntil = 0;
-  let failing = false;
+/** Rejects if the part does not work, and otherwise tells whether its disk has room. */
+type Probe = () => Promise<boolean>;
 
-  async function runProbe(): Promise<boolean> {
+/** The readiness routes are public, so a result is shared: at most one probe starts each second. */
+function sharedCheck({ logger }: Host, name: string, probe: Probe): Check {
+  let result: Promise<string | undefined>;
+  let reuseUntil = 0;
+  let lastFault: string | undefined;
+
+  async function findFault(): Promise<string | undefined> {
     reuseUntil = performance.now() + ABANDON_MS;
-    const probing = Promise.resolve(probe()).finally(() => {
+    const probing = probe().finally(() => {
       reuseUntil = performance.now() + REUSE_MS;
     });
-    try {
-      await within(TIMEOUT_MS, probing);
-      if (failing) logger.info(`the ${name} is available again`);
-      failing = false;
-    } catch (error) {
-      if (!failing) logger.warn(`not ready: the ${name} is unavailable`, { error: String(error) });
-      failing = true;
-    }
-    return !failing;
+    const { fault, ...details } = await within(TIMEOUT_MS, probing).then(
+      (hasRoom) => ({ fault: hasRoom ? undefined : `${name}'s disk is full` }),
+      (error) => ({ fault: `${name} is unavailable`, error: String(error) }),
+    );
+    if (fault && fault !== lastFault) logger.warn(`not ready: the ${fault}`, details);
+    if (!fault && lastFault) logger.info(`the ${name} is available again`);
+    lastFault = fault;
+    return fault;
   }
 
   return async () => {
-    if (performance.now() >= reuseUntil) result = runProbe();
-    if (!(await result)) throw unavailable(`The ${name} is unavailable`);
+    if (performance.now() >= reuseUntil) result = findFault();
+    const fault = await result;
+    if (fault) throw unavailable(`The ${fault}`);
   };
 }
 
+async function probeDatabase(db: Db): Promise<boolean> {
+  await db`select 1`;
+  return probeRoom(db);
+}
+
+async function probeStore(files: FileStore): Promise<boolean> {
+  await (await files.get(ABSENT_KEY))?.cancel();
+  return (await files.hasRoom?.()) ?? true;
+}
+
 export function createReadiness(host: Host, files?: FileStore): Readiness {
-  const checks = [sharedCheck(host, 'database', () => host.db`select 1`)];
-  if (files)
-    checks.push(sharedCheck(host, 'file store', async () => (await files.get(ABSENT_KEY))?.cancel()));
+  const checks = [sharedCheck(host, 'database', () => probeDatabase(host.db))];
+  if (files) checks.push(sharedCheck(host, 'file store', () => probeStore(files)));
   return async () => {
     if (host.isStopping?.()) throw unavailable('The server is stopping');
     await Promise.all(checks.map((check) => check()));

@@ -13,6 +13,8 @@ export interface FileStore {
   putIfAbsent?(key: string, content: ReadableStream<Uint8Array>): Promise<void>;
   /** Whether any key but `OWNER_KEY` has content. Without it, any database can claim a store that has no owner. */
   holdsFiles?(): Promise<boolean>;
+  /** While this gives false, the tracker is not ready. */
+  hasRoom?(): Promise<boolean>;
 }
 
 /** The store itself failed. The message is logged, and the caller gets 503. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pipeline, Readable, type Transform } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import type { ArchiveFile } from '../../lib/archive/tar.ts';
+import { isDiskFull } from '../../lib/core/disk-full.ts';
 import { webStreamOf } from '../../lib/core/streams.ts';
 import type { ArchiveHost, TempFile } from '../../lib/platform/archive-host.ts';
 
@@ -39,7 +40,10 @@ export function archiveFile(file: FileHandle): ArchiveFile {
 /** The file is unlinked at once, so not even a killed process leaves it behind. */
 export async function openTempFile(folder: string): Promise<TempFile> {
   const path = join(folder, `${randomUUID()}.tmp`);
-  const file = await open(path, 'wx+', 0o600);
+  const nameDisk = (error: unknown): never => {
+    throw isDiskFull(error) ? new Error(`the disk that holds ${folder} is full`, { cause: error }) : error;
+  };
+  const file = await open(path, 'wx+', 0o600).catch(nameDisk);
   await rm(path);
   let size = 0;
   return {
@@ -49,7 +53,7 @@ export async function openTempFile(folder: string): Promise<TempFile> {
     async append(chunks) {
       for await (const chunk of chunks) {
         for (let at = 0; at < chunk.length; ) {
-          const { bytesWritten } = await file.write(chunk, at, chunk.length - at, size);
+          const { bytesWritten } = await file.write(chunk, at, chunk.length - at, size).catch(nameDisk);
           at += bytesWritten;
           size += bytesWritten;
         }

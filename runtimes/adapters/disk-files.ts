@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { codeOf, unlessMissing } from '../../lib/core/errors.ts';
 import { type FileStore, FileStoreError, STORED_PATH, storedPathOf } from '../../lib/platform/file-store.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from '../system/durable.ts';
+import { hasRoomIn } from '../system/room.ts';
 
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
@@ -94,6 +95,10 @@ export class DiskFiles implements FileStore {
       if (names.some((name) => STORED_PATH.test(`${folder}/${name}`))) return true;
     }
     return false;
+  }
+
+  hasRoom(): Promise<boolean> {
+    return hasRoomIn(this.#root);
   }
 
   /** Removes what a killed server left half written. */

@@ -1,33 +1,46 @@
+import { tmpdir } from 'node:os';
 import { type BackupSource, writeArchive } from '../../lib/backup/write-archive.ts';
-import { archiveHost } from '../adapters/archive-host.ts';
+import type { TempFile } from '../../lib/platform/archive-host.ts';
+import { archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import type { Fetch } from '../listening/operator-socket.ts';
+import { hasRoomIn } from '../system/room.ts';
 
 const PATH = '/operator/backup';
 const ALLOW_MISSING = 'allow_missing_files';
+const FOLDER = 'folder';
+
+/** Beside the backup, so as not to fill the database's disk. The server's user may not be allowed there. */
+async function openScratch(folder: string | null, dataDir: string): Promise<TempFile> {
+  const beside = folder && (await openTempFile(folder).catch(() => undefined));
+  return beside || openTempFile((await hasRoomIn(dataDir)) ? dataDir : tmpdir());
+}
 
 /** Adds the backup to what a server offers on its operator's socket. */
 export function withBackupRoute(
-  source: Omit<BackupSource, 'allowMissingFiles'>,
+  { dataDir, ...stores }: Pick<BackupSource, 'db' | 'files'> & { dataDir: string },
   others: (request: Request) => Response | Promise<Response>,
 ): Fetch {
   return async (request) => {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname !== PATH) return others(request);
     const archive = writeArchive(archiveHost, {
-      ...source,
+      ...stores,
+      openTempFile: () => openScratch(searchParams.get(FOLDER), dataDir),
       allowMissingFiles: searchParams.has(ALLOW_MISSING),
+      sharesConnection: true,
     });
     return new Response(archive, { headers: { 'Content-Type': 'application/gzip' } });
   };
 }
 
+/** `folder` is where the backup will be saved. */
 export async function requestBackup(
   server: Fetch,
   allowMissingFiles: boolean,
+  folder: string,
 ): Promise<AsyncIterable<Uint8Array>> {
-  const reply = await server(
-    new Request(`http://localhost${PATH}${allowMissingFiles ? `?${ALLOW_MISSING}` : ''}`),
-  );
+  const query = new URLSearchParams({ [FOLDER]: folder, ...(allowMissingFiles && { [ALLOW_MISSING]: '' }) });
+  const reply = await server(new Request(`http://localhost${PATH}?${query}`));
   if (!reply.ok || !reply.body) throw new Error(`the running server answered ${reply.status}`);
   return reply.body;
 }

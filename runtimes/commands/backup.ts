@@ -14,6 +14,7 @@ import {
 } from '../../lib/tracker/files/store-owner.ts';
 import { archiveFile, archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import { openFileStore } from '../adapters/file-store.ts';
+import { openForBackup } from './backup-copy.ts';
 import { requireFreeName, saveArchive } from './backup-file.ts';
 import { requestBackup } from './backup-route.ts';
 import { findLocal, localOptions } from './local.ts';
@@ -36,11 +37,12 @@ async function writeBackup(path: string, input: Input): Promise<Contents> {
   if (!existsSync(dirname(path))) throw new Error('its folder does not exist');
   await requireFreeName(path, replace);
   const { server, ...options } = await findLocal(flagsOf(input));
-  if (server) return saveArchive(path, await requestBackup(server, allowMissingFiles), { replace });
+  if (server)
+    return saveArchive(path, await requestBackup(server, allowMissingFiles, dirname(path)), { replace });
 
   const files = openFileStore(options.settings);
   // Not migrated, so that a backup before an upgrade is one of the database as it was.
-  const { db, lost, close } = await openDatabase(options);
+  const { db, lost, close } = await openForBackup(options, dirname(path));
   try {
     const checking = refuseForeignStore(storeUser(options.settings, db, files));
     await Promise.race([lost, checking]).catch(adviseOnStore(options.settings));

@@ -4,6 +4,7 @@ import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nativeFetcher } from '../../cli/terminal/fetcher.ts';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
+import { stopKeepingRows } from '../../lib/backup/kept-rows.ts';
 import { usesS3 } from '../../lib/config/s3.ts';
 import { messageOf } from '../../lib/core/errors.ts';
 import { digest } from '../../lib/core/secrets.ts';
@@ -19,7 +20,7 @@ import {
 import { releaseAbandonedFiles } from '../../lib/tracker/files/lifecycle.ts';
 import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
-import { archiveHost, openTempFile } from '../adapters/archive-host.ts';
+import { archiveHost } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
 import { Desktop } from '../adapters/desktop.ts';
 import { DiskFiles } from '../adapters/disk-files.ts';
@@ -116,6 +117,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
     await removeCopies();
     await removeLeftFolders();
     // The embedded database has no other server, so nobody is still at work on these.
+    if (databaseFiles) await stopKeepingRows(db);
     if (databaseFiles && only !== 'taxii') {
       await releaseAbandonedFiles(db);
       if (files instanceof DiskFiles) await files.removeAbandonedDrafts(0);
@@ -157,10 +159,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       ? undefined
       : await listenForOperator(
           settings.data_dir,
-          withBackupRoute(
-            { db, files, openTempFile: () => openTempFile(settings.data_dir) },
-            createOperatorApp(host).fetch,
-          ),
+          withBackupRoute({ db, files, dataDir: settings.data_dir }, createOperatorApp(host).fetch),
         );
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
     // Only now, when nothing else can stop the start: the password is shown once.

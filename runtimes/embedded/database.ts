@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Settings } from '../../lib/config/settings.ts';
+import { watchRoom } from '../../lib/db/room.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Database, endPool } from '../adapters/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
 import { lockDataDir } from '../system/lock.ts';
+import { hasRoomIn } from '../system/room.ts';
 import { Autovacuum } from './autovacuum.ts';
 import { databaseFiles } from './database-files.ts';
 import { poolOver } from './socket.ts';
@@ -28,6 +30,7 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
     settings.database.max_wait_secs,
   );
   const autovacuum: Autovacuum = new Autovacuum(db, logger);
+  watchRoom(db, () => hasRoomIn(folder));
 
   return {
     db,

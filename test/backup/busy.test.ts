@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { requestBackup } from '../../runtimes/commands/backup-route.ts';
 import { reachRunningServer } from '../../runtimes/listening/operator-socket.ts';
-import { scratchFolder, startServer, useServer } from '../support/server.ts';
+import { withPostgres } from '../support/databases.ts';
+import { hasPostgres } from '../support/own-postgres.ts';
+import { runProgram, scratchFolder, startServer, useServer } from '../support/server.ts';
 import { newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
 import { entriesOf } from './archives.ts';
-import { backUp, emptyPlace, filesOf, query, restore } from './stored.ts';
+import { backUp, emptyPlace, filesOf, flagsOf, query, restore } from './stored.ts';
 
 const server = useServer({ args: ['--only', 'tracker'] });
 
@@ -57,9 +59,15 @@ test('a stalled reader holds up no request, and still gets the files that were d
   for (const { path } of [doomed, other]) await owner.patch(path, { status: 'archived' });
 
   const chunks = [];
-  for await (const chunk of await requestBackup(await reachRunningServer(embedded.dataDir), false)) {
+  for await (const chunk of await requestBackup(
+    await reachRunningServer(embedded.dataDir),
+    false,
+    scratchFolder(),
+  )) {
     // The gzip header alone does not show that the rows have been read.
-    if (chunks.push(chunk) === 3) await owner.delete(doomed.path);
+    if (chunks.push(chunk) !== 3) continue;
+    await owner.delete(doomed.path);
+    expect(filesOf(embedded)).toHaveLength(4);
   }
   const file = join(scratchFolder(), 'backup.tar.gz');
   writeFileSync(file, Buffer.concat(chunks));
@@ -68,7 +76,25 @@ test('a stalled reader holds up no request, and still gets the files that were d
     Array(4).fill(true),
   );
 
-  expect(filesOf(embedded)).toHaveLength(4);
   await owner.delete(other.path);
   expect(filesOf(embedded)).toEqual([]);
+});
+
+test.runIf(hasPostgres)('a table that is rewritten while a backup waits for it is saved whole', async () => {
+  const place = await emptyPlace();
+  await runProgram(['migrate', ...flagsOf(place)]);
+  await query(place, `insert into tracker_orgs (name, slug) values ('Old', 'old')`);
+  const waits = `select from pg_locks where not granted and relation = 'tracker_orgs'::regclass`;
+  const { backup } = await withPostgres(place.databaseUrl, (db) =>
+    db.begin(async (sql) => {
+      await sql`lock table tracker_orgs`;
+      const backup = backUp(place);
+      await expect.poll(async () => (await sql.unsafe(waits)).length).toBe(1);
+      // A snapshot from before this would find the table empty.
+      await sql`alter table tracker_orgs alter name type text using name || ' and new'`;
+      return { backup };
+    }),
+  );
+  const rows = (await entriesOf(await backup)).filter(([name]) => name.startsWith('rows/tracker_orgs.'));
+  expect(rows.map(([, lines]) => String(lines))).toEqual([expect.stringContaining('"Old and new"')]);
 });

@@ -2,6 +2,11 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { writeArchive } from '../../lib/backup/write-archive.ts';
+import { listTables } from '../../lib/db/catalogue.ts';
+import { archiveHost, openTempFile } from '../../runtimes/adapters/archive-host.ts';
+import { DiskFiles } from '../../runtimes/adapters/disk-files.ts';
+import { withEmbedded } from '../support/databases.ts';
 import { nmapReport } from '../support/nmap.ts';
 import { codeOf, stepNow } from '../support/second-factor.ts';
 import { runProgram, scratchFolder, startServer, useServer } from '../support/server.ts';
@@ -10,6 +15,7 @@ import { apiClient, signIn } from '../support/tracker.ts';
 import { withStandIns } from '../support/world.ts';
 import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
 import { attemptSignIn } from '../tracker/identity/team.ts';
+import { saved } from './archives.ts';
 import { EXTREMES_SQL, fillEveryTable } from './fill-every-table.ts';
 import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
 
@@ -61,6 +67,48 @@ test('a database that holds data is refused, and the copy equals the original', 
     'tracker_sessions',
   ]);
   expect(await everythingIn(copy)).toEqual(original);
+});
+
+test('the embedded database is saved as of one moment, while every table changes between its statements', async () => {
+  const before = await everythingIn(copy);
+  const bytes = await withEmbedded(copy.dataDir, async (db) => {
+    const tables = await listTables(db);
+    let rounds = 0;
+    // It would wait for ever if the backup held the one connection.
+    async function churn() {
+      const some = `abs(hashtext(ctid::text || '${++rounds}')) % 8`;
+      const changes = tables.map(
+        ({ name, columns: [{ name: first }] }) => `
+          update ${name} set "${first}" = "${first}" where ${some} < 3; delete from ${name} where ${some} = 3;`,
+      );
+      await db.begin((sql) =>
+        sql.unsafe(`set local session_replication_role = replica; ${changes.join('')}`),
+      );
+      await db.unsafe(`update tracker_findings set title = 'Changed'; select 1 / 0`).catch(() => {});
+      await db`update tracker_findings set title = 'Changed' where id % 50 = ${rounds}`;
+      await db`insert into tracker_orgs (name, slug) values ('Later', ${`later-${rounds}`})`;
+      // So that new rows take the places of old ones.
+      if (rounds % 4 === 0) await db`vacuum`;
+    }
+    async function openChurningFile() {
+      const temp = await openTempFile(scratchFolder());
+      const { append } = temp;
+      return Object.assign(temp, {
+        append: (chunks) => append(chunks).then(() => (rounds < 45 ? churn() : undefined)),
+      });
+    }
+    const files = new DiskFiles(join(copy.dataDir, 'files'));
+    const source = { db, files, openTempFile: openChurningFile, allowMissingFiles: false };
+    const archive = writeArchive(archiveHost, { ...source, sharesConnection: true });
+    return new Response(archive).bytes();
+  });
+  const changed = await everythingIn(copy);
+  expect(changed.tracker_findings.length).toBeLessThan(500);
+  expect(changed.triggers).toEqual(before.triggers);
+
+  const place = await emptyPlace();
+  await restore(saved(bytes), place);
+  expect(await everythingIn(place)).toEqual(before);
 });
 
 test('after a restore sessions have ended, no scan or feed starts, and a poller misses nothing', async () => {

@@ -2,8 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { vi } from 'vitest';
 import { queryPostgres } from './databases.ts';
+import type { SmallDisk } from './small-disk.ts';
 
 const VERSIONS = '/usr/lib/postgresql';
 const isRoot = process.getuid() === 0;
@@ -24,21 +26,23 @@ async function freePort() {
 }
 
 /** Debian's PostgreSQL in a process of the test's own, with fsync on, so that it can be crashed. */
-export async function startPostgres() {
+export async function startPostgres(disk?: SmallDisk) {
   // Not a scratch folder, which its user could not enter.
   const home = mkdtempSync('/tmp/parapet-postgres-');
   if (isRoot) execFileSync('chown', ['postgres', home]);
-  const init = '-D data -U postgres --auth=trust --encoding=UTF8 --locale=C.UTF-8 -N';
-  execFileSync('setpriv', command('initdb', init.split(' ')), { cwd: home });
+  const data = join(disk?.folder ?? home, 'data');
+  const [launcher, ...before] = [...(disk?.under ?? []), 'setpriv'];
+  const init = `-D ${data} -U postgres --auth=trust --encoding=UTF8 --locale=C.UTF-8 -N`;
+  execFileSync(launcher, [...before, ...command('initdb', init.split(' '))], { cwd: home });
   const port = await freePort();
-  const options = `-D data -p ${port} -k ${home} -c listen_addresses=127.0.0.1 -c fsync=on`.split(' ');
+  const options = `-D ${data} -p ${port} -k ${home} -c listen_addresses=127.0.0.1 -c fsync=on`.split(' ');
   const urlFor = (user = 'postgres') => `postgres://${user}@127.0.0.1:${port}/postgres`;
   const query = (text: string) => queryPostgres(urlFor(), text);
   let log = '';
   let quit = async () => {};
 
   async function start() {
-    const child = spawn('setpriv', command('postgres', options), { cwd: home });
+    const child = spawn(launcher, [...before, ...command('postgres', options)], { cwd: home });
     child.stderr.on('data', (chunk) => (log += chunk));
     const closed = once(child, 'close');
     quit = async () => {

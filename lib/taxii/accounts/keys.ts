@@ -1,3 +1,4 @@
+import { unlessDiskFull } from '../../core/disk-full.ts';
 import { quote, Refusal } from '../../core/refusal.ts';
 import { digest, randomSecret } from '../../core/secrets.ts';
 import type { RoundTrip } from '../../db/round-trip.ts';
@@ -83,7 +84,9 @@ export async function findKeyHolder(
       and coalesce(keys.expires_at > now(), true)`);
   if (!row) return undefined;
   if (row.is_due)
-    await sql`update parapet_account_keys set last_used_at = now() where id = ${row.key_id} and ${isDue()}`;
+    await sql`update parapet_account_keys set last_used_at = now() where id = ${row.key_id} and ${isDue()}`.catch(
+      unlessDiskFull,
+    );
   const holder = toHolder(row);
   return { ...holder, account: { ...holder.account, key: { id: row.key_id, name: row.name } } };
 }

@@ -1,3 +1,4 @@
+import { diskFull, isDiskFull } from '../../core/disk-full.ts';
 import { messageOf } from '../../core/errors.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Semaphore } from '../../core/semaphore.ts';
@@ -16,6 +17,7 @@ const utf8 = new TextEncoder();
 /** Undefined for a fault of this server, whose details are for the log alone. */
 function inPlainWords(error: unknown): string | undefined {
   if (error instanceof UpstreamError || error instanceof Refusal) return storableReason(error.message);
+  if (isDiskFull(error)) return diskFull('database').message;
   return isWorthRetrying(error) ? "This server's database was busy or unavailable" : undefined;
 }
 

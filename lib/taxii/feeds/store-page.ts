@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
 import { isDataRefused, isUniqueViolation } from '../../db/errors.ts';
+import { requireRoom } from '../../db/room.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { recordEvent, toActor } from '../audit/record.ts';
 import { OPERATOR } from '../exchange.ts';
@@ -46,8 +47,13 @@ function refusalsOf(objects: Fetched[], { failures }: PostTally): RefusedObject[
 }
 
 /** The objects, the refusals, the counts, the checkpoint and the audit entry: all or nothing. */
-function storeWhole(db: Db, feed: ClaimedFeed, { objects, checkpoint, wereHeld }: Page): Promise<number> {
+async function storeWhole(
+  db: Db,
+  feed: ClaimedFeed,
+  { objects, checkpoint, wereHeld }: Page,
+): Promise<number> {
   const valid = objects.map(({ entry }) => entry).filter((entry) => entry.valid);
+  await requireRoom(db);
   return writeCollection(db, feed.collection_id, async (writer) => {
     const { sql } = writer;
     const poster = await posterOf(sql, feed.collection_id);

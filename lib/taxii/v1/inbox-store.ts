@@ -1,3 +1,4 @@
+import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
@@ -137,12 +138,13 @@ async function recordPush(sql: Sql, call: ServiceCall, blocks: NewBlock[]): Prom
 }
 
 /** Stores all of a message or none of it. Without a record, only its blocks are kept. */
-export function storeMessage(
+export async function storeMessage(
   call: ServiceCall,
   record: InboxRecord | undefined,
   blocks: NewBlock[],
 ): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
+  await requireRoom(call.db);
   return transaction(call.db, async (sql) => {
     // Collections before the service, in the order that sync locks them.
     const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';

@@ -62,6 +62,7 @@ const TYPE_OF_REFUSAL: Partial<Record<RefusalCode, StatusType>> = {
   timed_out: 'RETRY',
   throttled: 'RETRY',
   unavailable: 'RETRY',
+  no_room: 'RETRY',
 };
 
 export function statusOfRefusal({ code, message, headers }: Refusal): StatusError {

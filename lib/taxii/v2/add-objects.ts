@@ -1,5 +1,6 @@
 import { Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
+import { requireRoom } from '../../db/room.ts';
 import type { Db } from '../../platform/db.ts';
 import { recordEvent } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
@@ -75,6 +76,7 @@ export async function addObjects(
     throw nothingValid(failures);
   }
 
+  await requireRoom(db);
   if (isLimited(access) && valid.some(isOwnDefinition)) await assignLevels(db, collection.id);
   const attempt = (): Promise<PostStatus> =>
     writeCollection(db, collection.id, async (writer) => {

@@ -1,4 +1,5 @@
 import { isDatabaseBusy } from '../../db/errors.ts';
+import { mustRowsStayInPlace } from '../../db/row-places.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { DatabaseFiles } from '../../platform/database-files.ts';
 import type { Db, Sql } from '../../platform/db.ts';
@@ -8,6 +9,7 @@ import { describeTable, rewriteTable } from './rewrite.ts';
 const MAX_SHARED_TABLE_BYTES = 512 * 1024 * 1024;
 
 const ROOM = 'free space on the disk';
+const READERS = 'a running backup or export';
 export const BUSY_TABLE = 'a table that is in use';
 
 /** Smallest first, so that a full disk holds up as few as it can. The exchange's hold nothing of the tracker. */
@@ -51,7 +53,10 @@ export async function scrubTable(
   databaseFiles: DatabaseFiles | undefined,
 ): Promise<string | undefined> {
   try {
-    const outcome = await transaction(db, (sql) => scrubIn(sql, table, databaseFiles));
+    const outcome = await transaction(db, async (sql) =>
+      mustRowsStayInPlace(db) ? 'being read' : scrubIn(sql, table, databaseFiles),
+    );
+    if (outcome === 'being read') return READERS;
     // This locks nobody out, and lets new rows overwrite the deleted ones.
     if (outcome === 'left') await db`vacuum (analyze, skip_locked) ${db(table)}`;
     return outcome === 'no room' ? ROOM : undefined;

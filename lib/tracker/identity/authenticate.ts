@@ -1,3 +1,4 @@
+import { unlessDiskFull } from '../../core/disk-full.ts';
 import { Refusal } from '../../core/refusal.ts';
 import { digest } from '../../core/secrets.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
@@ -47,7 +48,8 @@ async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
   if (!row) throw unauthenticated('The API key is unknown or was revoked');
   const { user, org, role, keyRole, expired, useIsNews, ...key } = row;
   if (expired) throw unauthenticated('The API key has expired');
-  if (useIsNews) await sql`update tracker_api_keys set last_used_at = now() where id = ${key.id}`;
+  if (useIsNews)
+    await sql`update tracker_api_keys set last_used_at = now() where id = ${key.id}`.catch(unlessDiskFull);
   return { user, org, role: lowerOf(role, keyRole), key };
 }
 

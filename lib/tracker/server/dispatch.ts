@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { quote, Refusal } from '../../core/refusal.ts';
+import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { isJsonObject } from '../../formats/json/object.ts';
@@ -181,6 +182,8 @@ async function admitAndRun(
   if (access) requireEnrolment(access.caller, operation.route, inPath);
   // Checked again under the lock; this spares the caller an upload that would be refused.
   if (changes && access?.pentest && !operation.whenArchived) requireChangeable(access.pentest, access.caller);
+  // Signing in and deleting go on, since they may be the way to make room.
+  if (changes && access && method !== 'DELETE') await requireRoom(db);
 
   const { query, body } = await readInput();
   const inInput = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
