@@ -27,9 +27,7 @@ export function isDatabaseUnreachable(error: unknown): boolean {
   if (CONNECTION_LOST.test(codeOf(error))) return true;
   // A missing file or another host fails with the same codes, but only the driver's errors name a query.
   if (!('query' in error)) return false;
-  // PostgreSQL 9.5 and older send only the translated severity.
-  const { severity, severity_local } = error as { severity?: string; severity_local?: string };
-  return (severity ?? severity_local) === 'FATAL' || CONNECTING_FAILED.test(codeOf(error));
+  return ('severity' in error && error.severity === 'FATAL') || CONNECTING_FAILED.test(codeOf(error));
 }
 
 /** The wait for a connection or a lock ran out, `statement_timeout` did, or two changes waited for each other. */

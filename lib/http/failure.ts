@@ -1,4 +1,5 @@
 import { diskFull, isDiskFull } from '../core/disk-full.ts';
+import { messageOf } from '../core/errors.ts';
 import { Refusal } from '../core/refusal.ts';
 import { databaseBusy, isDatabaseBusy, isDatabaseUnreachable } from '../db/errors.ts';
 import { FileStoreError } from '../platform/file-store.ts';
@@ -16,7 +17,7 @@ export function toRefusal(error: unknown, request: Request, logger: Logger, with
     return diskFull(cause.name === 'PostgresError' ? 'database' : 'server');
   }
   if (isDatabaseUnreachable(cause)) {
-    logger.error('the database is unreachable', { ...where, error: cause.message });
+    logger.error('the database is unreachable', { ...where, error: messageOf(cause) });
     return new Refusal('unavailable', 'The database is unavailable; try again shortly', {
       'Retry-After': '5',
     });

@@ -1,6 +1,6 @@
 // Stands in for any scan tool, or LibreOffice: records how it was called, prints what it was told to, and sends nothing.
 const { spawn } = require('node:child_process');
-const { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } = require('node:fs');
+const { appendFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 
 const args = process.argv.slice(2);
@@ -18,6 +18,7 @@ const {
   stubborn,
   hangsAt,
   findsEach,
+  waitsFor,
 } = JSON.parse(readFileSync(join(__dirname, 'behaviour.json'), 'utf8'));
 if (args[0] === '--echo') {
   process.stdout.write(echo);
@@ -37,3 +38,4 @@ process.exitCode = exitCode;
 const call = { args, files, pid: process.pid, childPid, environment: process.env };
 appendFileSync(join(__dirname, 'calls.jsonl'), `${JSON.stringify(call)}\n`);
 if (hangs) setTimeout(() => {}, 600_000);
+if (waitsFor) setInterval(() => existsSync(waitsFor) && process.exit(), 20);

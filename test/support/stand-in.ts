@@ -15,6 +15,8 @@ export interface Behaviour {
   hang?: boolean;
   /** Hang only if an argument starts with this. */
   hangsAt?: string;
+  /** Keep running until this file exists. */
+  waitsFor?: string;
   /** Ignore SIGINT. */
   stubborn?: boolean;
 }

@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { messageOf } from '../../../core/errors.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { isWorthRetrying } from '../../../db/errors.ts';
 import { preferIndexes } from '../../../db/planner.ts';
@@ -93,8 +94,10 @@ export class Recorder {
       try {
         return await this.#tryRecord(step);
       } catch (error) {
+        if (!isWorthRetrying(error) || Date.now() > (giveUpAt ?? Infinity)) throw error;
+        const details = { task: this.#attempt.task.id, error: messageOf(error) };
+        if (!giveUpAt) this.#host.logger.warn("a scan's results wait for the database", details);
         giveUpAt ??= Date.now() + LEASE_MS;
-        if (!isWorthRetrying(error) || Date.now() > giveUpAt) throw error;
       }
       await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSE_MS));
     }
