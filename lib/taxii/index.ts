@@ -18,7 +18,7 @@ import { taxii2Routes } from './v2/routes.ts';
 import { forgetOldStatuses } from './v2/statuses.ts';
 
 export { createFeedWorker, type FeedWorker } from './feeds/worker.ts';
-export { seedTaxii } from './seed.ts';
+export { isUnused, seedTaxii } from './seed.ts';
 export { logAuthenticationDefaults } from './v1/services.ts';
 
 /** `lib` starts no timers, so requests flush the audit counts when due. Health checks never do. */

@@ -11,12 +11,7 @@ import { digest } from '../../lib/core/secrets.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Activity, activityOf, FLUSH_INTERVAL_MS } from '../../lib/taxii/audit/activity.ts';
 import { releaseAbandonedFeeds } from '../../lib/taxii/feeds/leases.ts';
-import {
-  createFeedWorker,
-  type FeedWorker,
-  logAuthenticationDefaults,
-  seedTaxii,
-} from '../../lib/taxii/index.ts';
+import { createFeedWorker, type FeedWorker, logAuthenticationDefaults } from '../../lib/taxii/index.ts';
 import { releaseAbandonedFiles } from '../../lib/tracker/files/lifecycle.ts';
 import { readMark } from '../../lib/tracker/files/store-mark.ts';
 import { createScanWorker, needsSetup, type ScanWorker } from '../../lib/tracker/index.ts';
@@ -36,7 +31,8 @@ import { withRequestLog } from '../listening/request-log.ts';
 import { readTlsIdentity } from '../listening/tls.ts';
 import { storedSecret } from '../system/data-dir.ts';
 import { withBackupRoute } from './backup-route.ts';
-import { formatBanner } from './banner.ts';
+import { type Banner, formatBanner } from './banner.ts';
+import { announceFirstAccount } from './first-account.ts';
 import { listen } from './listen.ts';
 import { runScrubs } from './scrubbing.ts';
 import type { CommandOptions } from './settings.ts';
@@ -162,10 +158,18 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
           withBackupRoute({ db, files, dataDir: settings.data_dir }, createOperatorApp(host).fetch),
         );
     const setupToken = only !== 'taxii' && (await needsSetup(db)) ? host.setupToken : undefined;
+    const bannerFor = (taxiiAccount?: Banner['taxiiAccount']): string =>
+      formatBanner({
+        settings,
+        port: listener.port,
+        location,
+        taxiiAccount,
+        setupToken,
+        hasPanel: only !== 'taxii',
+      });
     // Only now, when nothing else can stop the start: the password is shown once.
-    const taxiiAccount = only === 'tracker' || settings.database.url ? undefined : await seedTaxii(host);
-    const banner = { settings, port: listener.port, location, taxiiAccount, setupToken };
-    process.stdout.write(formatBanner({ ...banner, hasPanel: only !== 'taxii' }));
+    if (only === 'tracker' || settings.database.url) process.stdout.write(bannerFor());
+    else await announceFirstAccount(host, settings.data_dir, bannerFor);
 
     if (only !== 'taxii') scans = createScanWorker(host);
     const stopScans = scans && runWorker(scans);
