@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'tsup';
@@ -29,7 +30,8 @@ export default async function setup(project?) {
   process.env.TEST_DATABASE_PREFIX = `parapet_test_${process.pid}_`;
   return async () => {
     if (project?.vitest.projects.some(({ name }) => name === 'wide')) listSkipped();
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+    // Not `rmSync`: this can take many seconds, in which vitest must be able to see its last worker end.
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
     if (process.env.TEST_DATABASE_URL) await dropRunDatabases(process.env.TEST_DATABASE_URL);
   };
 }
