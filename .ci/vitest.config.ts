@@ -15,7 +15,7 @@ const ON_EVERY_RUNTIME = only(
   'mcp/tool-list',
   'monitoring/',
   'panel/',
-  'runtimes/{banner,import-opentaxii,serve,taxii-server,tls}',
+  'runtimes/{banner,connections,database-gone,import-opentaxii,serve,taxii-server,tls}',
   'taxii/{accounts/sign-in,blocklist/blocklist,feeds/feeds,v1/inbox,v1/poll,v2/writing}',
   'tracker/{api-endpoints/endpoints,journey,sessions}',
   'tracker/files/{files,reveal}',
@@ -69,7 +69,7 @@ export default defineConfig(
       only(
         'taxii/{accounts,admin,migrations,sync,v1,v2}/',
         'taxii/{audit/trail,blocklist/blocklist,feeds/feeds,tlp/ceilings}',
-        'runtimes/taxii-server',
+        'runtimes/{silence,taxii-server}',
         'cli/taxii/sync',
         'wide/taxii/{opentaxii-*,taxii2-*}',
       ),

@@ -22,7 +22,7 @@ async function discard(reader: Reader, maxPauseMs: number): Promise<void> {
   }
 }
 
-/** For Bun and Deno, which may stop reading a refused body and so leave its sender stuck. */
+/** For Bun, which may stop reading a refused body and so leave its sender stuck. */
 export function withLinger(fetch: Handler): Handler {
   return async (request, connection) => {
     const { method, headers, url } = request;

@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import postgres from 'postgres';
@@ -10,7 +8,6 @@ import { parseSettings } from '../../../lib/config/settings.ts';
 import { forgetPeak, peakMemory } from '../../bench/memory.ts';
 import { stated, statedLimits } from '../../support/limits-page.ts';
 import { nmapHost, nmapReport } from '../../support/nmap.ts';
-import { runtime } from '../../support/program.ts';
 import {
   allItems,
   apiClient,
@@ -329,7 +326,7 @@ describe('under a memory cap', () => {
         sending.end();
         return reply.then((got) => got.outcome).finally(() => sending.destroy());
       });
-      expect(await Promise.all(outcomes)).toEqual([200, runtime === 'deno' ? 400 : outcome]);
+      expect(await Promise.all(outcomes)).toEqual([200, outcome]);
     });
 
     test('large imports take turns, and a full queue is refused while small requests pass', async () => {
@@ -441,43 +438,10 @@ describe('waits', () => {
   const w = useWorld({ idle_timeout_secs: 2, database: { max_connections: 2, max_wait_secs: 5 } });
   const onPostgres = test.runIf(process.env.TEST_DATABASE_URL);
 
-  async function open(text) {
-    const socket = connect(Number(new URL(w.server.url).port), '127.0.0.1').on('error', () => {});
-    await once(socket, 'connect');
-    socket.write(text);
-    return { socket, closed: new Promise((resolve) => socket.on('close', resolve)) };
-  }
-
   async function whileLocked(statement, work) {
     const db = postgres(w.server.databaseUrl, { max: 1 });
     await db.begin((sql) => sql.unsafe(statement).then(() => work(sql))).finally(() => db.end());
   }
-
-  test.skipIf(runtime === 'deno').each(['', 'GET /api/v1/me HTTP/1.1\r\nHost: loc'])(
-    'a connection that sends only %j is closed',
-    async (text) => {
-      const { socket, closed } = await open(text);
-      socket.resume();
-      await closed;
-      expect(socket.destroyed).toBe(true);
-    },
-  );
-
-  test.skipIf(runtime === 'deno')('a reply that is never read is given up', async () => {
-    const size = stated('A file or attachment').limit;
-    await w.owner.post(`${w.pentest}/files/upload`, uploadForm(Buffer.alloc(size), 'big'));
-    const head = `Host: localhost\r\nCookie: ${w.owner.headers.Cookie}\r\n\r\n`;
-    const { socket, closed } = await open(
-      `GET /api/v1${w.pentest}/files/download?path=big HTTP/1.1\r\n${head}`,
-    );
-    await once(socket, 'readable');
-    expect(String(socket.read(12))).toBe('HTTP/1.1 200');
-    // Without reading, only the system can tell that the server has let go.
-    await expect.poll(() => isEstablished(socket), { interval: 200 }).toBe(false);
-    socket.resume();
-    await closed;
-    expect(socket.bytesRead).toBeLessThan(size);
-  });
 
   onPostgres(
     'a change that waits too long for a lock gets 503, though its connection was silent',
@@ -508,11 +472,3 @@ describe('waits', () => {
     expect(new Set((await Promise.all(reads)).map(({ status }) => status))).toEqual(new Set([200, 503]));
   });
 });
-
-/** Whether the server's end of a connection is still open. Needs Linux. */
-function isEstablished({ localPort, remotePort }) {
-  const hex = (port) => port.toString(16).toUpperCase().padStart(4, '0');
-  return new RegExp(`:${hex(remotePort)} \\w+:${hex(localPort)} 01 `).test(
-    readFileSync('/proc/net/tcp', 'utf8'),
-  );
-}
