@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { COSTLY_ROWS_PER_BATCH, deleteChildren, inBatches, selectColumn } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { findAssets, noAssetWith } from '../hosts/locate.ts';
@@ -8,6 +9,24 @@ import { refreshScope, type ScopedAsset } from '../scope/refresh.ts';
 import { requireMayChangeScope } from '../scope/widening.ts';
 import type { DeletedAssets } from './schemas.ts';
 import { isHost, requireNoExclusionLost } from './service.ts';
+
+/** Deletes what one batch of assets can have much of, so that their own deletion is short. */
+export async function emptyAssets(sql: Sql, ids: number[]): Promise<void> {
+  for (const table of ['tracker_observations', 'tracker_api_endpoints', 'tracker_files', 'tracker_aliases'])
+    await deleteChildren(sql, table, 'asset_id', ids);
+}
+
+async function deletePorts(sql: Sql, pentestId: number, hosts: ScopedAsset[]): Promise<void> {
+  const ids = await selectColumn(
+    sql,
+    sql`
+    select p.id from (
+      select unnest(${hosts.map(({ value }) => value)}::text[]) collate "C" as name
+      union all select value from tracker_aliases where asset_id = any(${hosts.map(({ id }) => id)}::bigint[])) names,
+    lateral (select id from tracker_ports where pentest_id = ${pentestId} and host = name ${plannerFence(sql)}) p`,
+  );
+  for (const batch of inBatches(ids)) await sql`delete from tracker_ports where id = any(${batch}::bigint[])`;
+}
 
 /** Deletes assets with what belongs to them. Findings stay, since a client may already cite them. */
 export async function deleteAssets(
@@ -22,14 +41,16 @@ export async function deleteAssets(
   for (const { scope } of assets) requireMayChangeScope(caller, scope, 'undecided');
   await requireNoExclusionLost(sql, assets, 'Deleting it');
   await preserveExcludedAddresses(sql, pentestId);
-  const hosts = assets.filter(({ kind }) => isHost(kind));
-  await sql`
-    delete from tracker_ports where id = any(array(
-      select p.id from (
-        select unnest(${hosts.map(({ value }) => value)}::text[]) collate "C" as name
-        union all select value from tracker_aliases where asset_id = any(${hosts.map(({ id }) => id)}::bigint[])) names,
-      lateral (select id from tracker_ports where pentest_id = ${pentestId} and host = name ${plannerFence(sql)}) p))`;
-  await sql`delete from tracker_assets where id = any(${ids}::bigint[])`;
+  for (const batch of inBatches(assets, COSTLY_ROWS_PER_BATCH)) {
+    const batchIds = batch.map(({ id }) => id);
+    await deletePorts(
+      sql,
+      pentestId,
+      batch.filter(({ kind }) => isHost(kind)),
+    );
+    await emptyAssets(sql, batchIds);
+    await sql`delete from tracker_assets where id = any(${batchIds}::bigint[])`;
+  }
   await refreshScope(sql, pentestId, assets);
   return { deleted: assets.length, values: assets.map(({ value }) => value) };
 }

@@ -1,3 +1,4 @@
+import { inBatches, selectColumn } from '../../db/batches.ts';
 import type { Sql } from '../../platform/db.ts';
 import { pathOf } from '../fields/values.ts';
 import type { Caller } from '../operations/caller.ts';
@@ -104,7 +105,12 @@ export async function recordChange(sql: Sql, change: Change): Promise<void> {
 
 /** Keeps who did what and when, and drops whatever could name the client. */
 export async function forgetDetails(sql: Sql, pentestId: number): Promise<void> {
-  await sql`
-    update tracker_audit_log set details = '{}', key_name = null, sentence = null, more_names = null
-    where pentest_id = ${pentestId}`;
+  const entries = await selectColumn(
+    sql,
+    sql`select id from tracker_audit_log where pentest_id = ${pentestId}`,
+  );
+  for (const ids of inBatches(entries))
+    await sql`
+      update tracker_audit_log set details = '{}', key_name = null, sentence = null, more_names = null
+      where id = any(${ids}::bigint[])`;
 }

@@ -1,11 +1,13 @@
 import { Refusal } from '../../core/refusal.ts';
 import { digest, randomSecret } from '../../core/secrets.ts';
+import { deleteChildren } from '../../db/batches.ts';
 import { lock } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import { forgetDetails, recordChange } from '../audit/record.ts';
 import { unwantedKeys } from '../files/lifecycle.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Pentest } from '../operations/pentest.ts';
+import { emptyPentest } from './empty.ts';
 import { countOrg, countPentest, retestsOf, visibleRetests } from './preview.ts';
 import type { Counts, DestroyQuery } from './schemas.ts';
 import { forgetWriteUps } from './write-ups.ts';
@@ -47,6 +49,7 @@ async function destroyOne(sql: Sql, caller: Caller, id: number, takeWriteUps: bo
   const counts = { ...(await countPentest(sql, id)), write_ups: takeWriteUps ? entries.length : 0 };
   await forgetWriteUps(sql, caller.org.id, id, takeWriteUps ? entries : []);
   await forgetDetails(sql, id);
+  await emptyPentest(sql, id);
   await sql`delete from tracker_pentests where id = ${id}`;
   return keepRecord(sql, caller, { ...known, counts, kept_entry_ids: takeWriteUps ? [] : entries });
 }
@@ -109,9 +112,12 @@ export async function destroyOrg(sql: Sql, caller: Caller): Promise<string> {
   }
   // Running changes lock an engagement or a membership, and then need the organization for their audit entry.
   // Taking the locks in the same order avoids a deadlock.
-  await sql`select from tracker_pentests where org_id = ${org.id} order by id for update`;
+  const pentests = await sql<{ id: number }[]>`
+    select id from tracker_pentests where org_id = ${org.id} order by id for update`;
   const counts = await countOrg(sql, org.id);
   await sql`delete from tracker_members where org_id = ${org.id}`;
+  for (const { id } of pentests) await emptyPentest(sql, id);
+  await deleteChildren(sql, 'tracker_audit_log', 'org_id', [org.id]);
   await sql`delete from tracker_orgs where id = ${org.id}`;
   const token = randomSecret(RECEIPT_LENGTH);
   await keepRecord(sql, caller, { code: org.slug, counts, receipt_digest: digest(token) });

@@ -69,17 +69,17 @@ export async function carryOver(
   if (allStillFit && Object.keys(replace).length === 0) return;
   const held = await lockAndRead(sql, caller, before);
   const given = readReplacements(before, after, held, replace);
-  const replacements = new Map<string, Value>();
+  const replacements: Held[] = [];
   const misfits: Held[] = [];
   for (const each of held) {
     const old = String(each.value);
     const next = given.has(old) ? given.get(old) : carried(after, each.value);
     if (next === undefined) {
-      if (each.noun) misfits.push(each);
-    } else if (next !== each.value) replacements.set(each.text, next);
+      if (each.store.noun) misfits.push(each);
+    } else if (next !== each.value) replacements.push({ ...each, value: next });
   }
   if (misfits.length > 0) refuseMisfits(before, misfits);
-  await replaceHeld(sql, caller.org.id, before, replacements);
+  await replaceHeld(sql, replacements);
 }
 
 /** For a field that is being deleted. */
@@ -98,5 +98,8 @@ export async function clearValues(
       {},
       { held_by: holders },
     );
-  await replaceHeld(sql, caller.org.id, field, new Map(held.map(({ text }) => [text, null])));
+  await replaceHeld(
+    sql,
+    held.map((each) => ({ ...each, value: null })),
+  );
 }

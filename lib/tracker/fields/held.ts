@@ -1,4 +1,6 @@
 // The values that an organization's records hold for one field.
+import { groupBy } from '../../core/grouping.ts';
+import { COSTLY_ROWS_PER_BATCH, inBatches, inBatchesOfText, selectColumn } from '../../db/batches.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { hiddenPentests } from '../operations/visibility.ts';
@@ -18,11 +20,10 @@ interface Store {
 }
 
 export interface Held {
-  /** As PostgreSQL writes it. */
-  text: string;
   value: Value;
-  noun: string | null;
-  count: number;
+  store: Store;
+  /** The rows that hold it. */
+  ids: number[];
 }
 
 function storesOf(sql: Sql, orgId: number, { applies_to, name }: Field): Store[] {
@@ -57,14 +58,25 @@ export async function isHeldOutOfSight(sql: Sql, caller: Caller, field: Field): 
   return false;
 }
 
+/** For each store, the most common value first. */
 export async function readHeld(sql: Sql, orgId: number, field: Field): Promise<Held[]> {
-  const held: Held[] = [];
-  for (const { table, column, path, rows, noun = null } of storesOf(sql, orgId, field)) {
-    const found = await sql<Held[]>`
-      select value #>> '{}' as text, value, ${noun}::text as noun, count(*) from (
-        select ${sql(column)} #> ${path}::text[] as value from ${sql(table)} where ${rows}) stored
-      where value <> 'null' group by value order by count desc, value`;
-    for (const row of found) held.push(row);
+  let held: Held[] = [];
+  for (const store of storesOf(sql, orgId, field)) {
+    const { table, column, path, rows } = store;
+    const byValue = new Map<Value, Held>();
+    for (const ids of inBatches(await selectColumn(sql, sql`select id from ${sql(table)} where ${rows}`))) {
+      const found = await sql<Omit<Held, 'store'>[]>`
+        select value, json_agg(id) as ids from (
+          select id, ${sql(column)} #> ${path}::text[] as value from ${sql(table)} where id = any(${ids}::bigint[])) stored
+        where value <> 'null' group by value`;
+      for (const { value, ids } of found)
+        if (!byValue.get(value)?.ids.push(...ids)) byValue.set(value, { value, ids, store });
+    }
+    held = held.concat(
+      [...byValue.values()].sort(
+        (a, b) => b.ids.length - a.ids.length || ((a.value ?? 0) < (b.value ?? 0) ? -1 : 1),
+      ),
+    );
   }
   return held;
 }
@@ -72,26 +84,26 @@ export async function readHeld(sql: Sql, orgId: number, field: Field): Promise<H
 /** "2 findings and 1 write-up". Empty if no record is among them. */
 export function describeHolders(held: Held[]): string {
   const counts = new Map<string, number>();
-  for (const { noun, count } of held) if (noun) counts.set(noun, (counts.get(noun) ?? 0) + count);
+  for (const {
+    store: { noun },
+    ids,
+  } of held)
+    if (noun) counts.set(noun, (counts.get(noun) ?? 0) + ids.length);
   const parts = [...counts].map(([noun, count]) => `${count} ${noun}${count === 1 ? '' : 's'}`);
   return new Intl.ListFormat('en-GB').format(parts);
 }
 
-/** By a value's `text`. Null clears it in the records, and leaves it in their histories and proposals. */
-export async function replaceHeld(
-  sql: Sql,
-  orgId: number,
-  field: Field,
-  replacements: Map<string, Value>,
-): Promise<void> {
-  if (replacements.size === 0) return;
-  // A subquery, so that it is parsed once and not for each row.
-  const byText = sql`(select ${JSON.stringify(Object.fromEntries(replacements))}::text::jsonb)`;
-  for (const { table, column, path, rows, noun } of storesOf(sql, orgId, field)) {
-    const next = sql`(${byText} -> (${sql(column)} #>> ${path}::text[]))`;
-    await sql`
-      update ${sql(table)}
-      set ${sql(column)} = jsonb_set_lax(${sql(column)}, ${path}::text[], nullif(${next}, 'null'), false, 'delete_key')
-      where ${rows} and ${noun ? sql`${next} is not null` : sql`${next} <> 'null'`}`;
+/** Stores each `value` in its rows. Null clears the field in the records, and leaves their histories and proposals alone. */
+export async function replaceHeld(sql: Sql, replacements: Held[]): Promise<void> {
+  for (const [{ table, column, path, noun }, values] of groupBy(replacements, 'store')) {
+    const rows = values.flatMap(({ value, ids }) =>
+      value === null && !noun ? [] : ids.map((id) => ({ id, value })),
+    );
+    rows.sort((a, b) => a.id - b.id);
+    for (const batch of inBatchesOfText(rows, ({ value }) => String(value).length, COSTLY_ROWS_PER_BATCH))
+      await sql`
+        update ${sql(table)} t
+        set ${sql(column)} = jsonb_set_lax(${sql(column)}, ${path}::text[], n.value, false, 'delete_key')
+        from json_to_recordset(${JSON.stringify(batch)}::text::json) as n (id bigint, value jsonb) where t.id = n.id`;
   }
 }

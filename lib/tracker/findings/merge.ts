@@ -1,8 +1,9 @@
 import { Refusal } from '../../core/refusal.ts';
+import { inBatches, selectColumn } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Editor } from './author.ts';
-import type { FindingEdit } from './history/edit.ts';
+import { type FindingEdit, PLACES_PER_BATCH } from './history/edit.ts';
 import { deleteFinding } from './history/restore.ts';
 import { revise } from './history/revise.ts';
 import { evidenceOf, isAt } from './place-conditions.ts';
@@ -13,24 +14,35 @@ import { MAX_LOCATIONS } from './schemas.ts';
 /** Where both findings have a place, the state that comes later here wins: nothing real is hidden by a merge. */
 const PRECEDENCE = ['removed', 'false_positive', 'proposed', 'fixed', 'confirmed'];
 
+/** In their order. The place that stands for the affected asset gives way to one at that very location. */
+function placesToCopy(sql: Sql, { id, affected_asset }: FindingRow): Promise<number[]> {
+  const asset = sql`${affected_asset}::text`;
+  return selectColumn(
+    sql,
+    sql`
+    select id from tracker_occurrences where finding_id = ${id} and state <> 'removed' and (
+      location is not null or ${asset} is not null
+        and not exists (select from tracker_occurrences o where ${isAt(sql, id, asset)} and state <> 'removed'))
+    order by position, id`,
+  );
+}
+
 /** The source keeps its own rows, so that it can be brought back whole. */
-async function copyPlaces(edit: FindingEdit, source: FindingRow): Promise<void> {
+async function copyPlaces(edit: FindingEdit, source: FindingRow, ids: number[]): Promise<void> {
   const { sql, finding } = edit;
   const theirs = sql`(
-    select distinct on (place) *, ${evidenceOf(sql)} as evidence,
+    select *, (select id from tracker_occurrences o where ${isAt(sql, finding.id, sql`place`)}) as our_id,
       case when ${source.status === 'false_positive'} and state in ('confirmed', 'fixed') then 'false_positive'
         else state end as incoming_state
-    from tracker_occurrences o, coalesce(location, ${source.affected_asset}) as place
-    where finding_id = ${source.id} and place is not null and state <> 'removed'
-    order by place, location is null) s`;
-  const ours = isAt(sql, finding.id, sql`s.place`);
+    from tracker_occurrences, coalesce(location, ${source.affected_asset}) as place
+    where id = any(${ids}::bigint[]) ${plannerFence(sql)}) s`;
+  const theirEvidence = sql`(select ${evidenceOf(sql)} from tracker_occurrences o where o.id = s.id)`;
 
-  await edit.remember(sql`location in (select place from ${theirs})`);
   // A dismissed place stays dismissed, unless the other finding's is confirmed or fixed.
   const wins = sql`array_position(${PRECEDENCE}::text[], s.incoming_state) > array_position(${PRECEDENCE}::text[], o.state)
     and (o.state, s.incoming_state) <> ('false_positive', 'proposed')`;
   const bothConfirmed = sql`o.state in ('confirmed', 'fixed') and s.incoming_state in ('confirmed', 'fixed')`;
-  await sql`
+  await edit.updatePlaces(sql`
     update tracker_occurrences o set
       state = case when ${wins} then s.incoming_state else o.state end,
       retest_result = case when ${wins} then s.retest_result else o.retest_result end,
@@ -38,23 +50,23 @@ async function copyPlaces(edit: FindingEdit, source: FindingRow): Promise<void> 
       accepted = case when ${bothConfirmed} then o.accepted || s.accepted when ${wins} then s.accepted else o.accepted end,
       own_evidence = case
         when coalesce(o.own_evidence, s.own_evidence) is null then null
-        when ${bothConfirmed} or o.state = s.incoming_state then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, s.evidence)
+        when ${bothConfirmed} or o.state = s.incoming_state then concat_ws(e'\\n\\n', ${evidenceOf(sql)}, ${theirEvidence})
         when ${wins} then s.own_evidence else o.own_evidence end,
       note = nullif(concat_ws(e'\\n\\n', o.note, nullif(s.note, o.note)), ''),
       print_evidence = coalesce(o.print_evidence, s.print_evidence),
       by_hand = o.by_hand or s.by_hand
-    from ${theirs} where ${ours}`;
+    from ${theirs} where o.id = s.our_id`);
   await edit.addPlaces(sql`
     insert into tracker_occurrences as o (
       pentest_id, finding_id, location, position, state, retest_result, note, own_evidence, answered, accepted,
       by_hand, proof, proof_declined, print_evidence, unmasked_md5, created_at)
     select pentest_id, ${finding.id}, place, position, incoming_state, retest_result, note, own_evidence, answered, accepted,
       by_hand, proof, proof_declined, print_evidence, unmasked_md5, created_at
-    from ${theirs} order by position on conflict do nothing`);
+    from ${theirs} where our_id is null order by position, id`);
   await sql`
     insert into tracker_results (occurrence_id, number, import_id, source, rule, evidence, matches, seen_at, imported_at)
     select o.id, r.number, r.import_id, r.source, r.rule, r.evidence, r.matches, r.seen_at, r.imported_at
-    from ${theirs}, lateral (select id, state from tracker_occurrences o where ${ours} ${plannerFence(sql)}) o,
+    from ${theirs}, lateral (select id, state from tracker_occurrences o where o.id = s.our_id ${plannerFence(sql)}) o,
       lateral (select * from tracker_results where occurrence_id = s.id ${plannerFence(sql)}) r
     where s.incoming_state <> 'false_positive' or o.state = 'false_positive'
     on conflict do nothing`;
@@ -62,7 +74,8 @@ async function copyPlaces(edit: FindingEdit, source: FindingRow): Promise<void> 
 
 async function absorb(edit: FindingEdit, source: FindingRow): Promise<void> {
   const { sql, finding } = edit;
-  await copyPlaces(edit, source);
+  for (const ids of inBatches(await placesToCopy(sql, source), PLACES_PER_BATCH))
+    await copyPlaces(edit, source, ids);
   await sql`update tracker_finding_rules set finding_id = ${finding.id} where finding_id = ${source.id}`;
   await sql`
     update tracker_attachments set finding_id = ${finding.id}, merged_from = coalesce(merged_from, ${source.id})

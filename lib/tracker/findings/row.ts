@@ -1,4 +1,4 @@
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 import { found } from '../operations/resources.ts';
 import type { Finding } from './schemas.ts';
 
@@ -36,11 +36,16 @@ export interface FindingRow
   created_key_id: number | null;
 }
 
+export function findingRowColumns(sql: Sql): Fragment {
+  return sql`
+    id, ${sql.unsafe(VERSIONED.map((field) => `"${field}"`).join())}, pentest_id, ref, retest_of, approved_by, deleted_at, merged_into,
+    scanner_fields, written, to_json(editors) as editors, created_key_id`;
+}
+
 export async function getFindingRow(sql: Sql, id: number): Promise<FindingRow> {
-  const rows = await sql<FindingRow[]>`
-    select ${sql([...VERSIONED])}, id, pentest_id, ref, retest_of, approved_by, deleted_at, merged_into,
-      scanner_fields, written, to_json(editors) as editors, created_key_id
-    from tracker_findings where id = ${id}`;
+  const rows = await sql<
+    FindingRow[]
+  >`select ${findingRowColumns(sql)} from tracker_findings where id = ${id}`;
   return found(rows, 'finding', id);
 }
 

@@ -42,7 +42,7 @@ export function findingsNaming(sql: Sql, spellings: Fragment): Fragment {
     select named.id from ${spellings} spelling, lateral (
       select id from (
         select id, pentest_id, asset_values, deleted_at from tracker_findings
-        where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[spelling.value collate "C"] ${plannerFence(sql)}) t
+        where graph_targets @> array[spelling.value collate "C"] ${plannerFence(sql)}) t
       where pentest_id = spelling.pentest_id and spelling.value collate "default" = any(asset_values) and deleted_at is null
       union all
       select f.id ${placesOnHost(sql, sql`spelling.pentest_id`, sql`spelling.value`)}

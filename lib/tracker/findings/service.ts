@@ -1,3 +1,4 @@
+import { inBatchesOfText } from '../../db/batches.ts';
 import type { Sql } from '../../platform/db.ts';
 import { checkedValues } from '../fields/checking.ts';
 import { orgOf } from '../fields/definitions.ts';
@@ -72,9 +73,16 @@ export async function createFinding(
   };
   const [{ id }] = await sql<[{ id: number }]>`insert into tracker_findings ${sql(row)} returning id`;
   const locations = input.locations?.length ? input.locations : [null];
-  const first = await reserveNumbers(sql, pentestId, locations.length);
-  const positions = locations.map((_, at) => first + at);
-  await sql`${typedPlaces(sql, await getFindingRow(sql, id), locations, positions)}`;
+  const finding = await getFindingRow(sql, id);
+  for (const batch of inBatchesOfText<string | null>(locations, (location) => location?.length ?? 0)) {
+    const first = await reserveNumbers(sql, pentestId, batch.length);
+    await sql`${typedPlaces(
+      sql,
+      finding,
+      batch,
+      batch.map((_, at) => first + at),
+    )}`;
+  }
   await changeAttachments(sql, editor, id, attachments);
   if (input.review) await setReview(sql, editor, id, input.review);
   return id;

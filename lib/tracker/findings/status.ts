@@ -1,3 +1,5 @@
+import { collectBatches } from '../../db/batches.ts';
+import { hasExclusions } from '../scope/load.ts';
 import type { FindingEdit } from './history/edit.ts';
 import { decided, requireCarriedOver, setOutcome } from './occurrences/deciding.ts';
 import { excludedLocations } from './occurrences/scope.ts';
@@ -9,13 +11,19 @@ import type { RetestResult, StatusAndResult } from './status-rules.ts';
 
 type Status = Finding['status'];
 
-async function confirmProposed(edit: FindingEdit): Promise<number> {
+async function confirmProposed(edit: FindingEdit): Promise<void> {
   const { sql, finding } = edit;
-  const proposed = await sql<{ id: number; location: string | null }[]>`
-    select id, location from tracker_occurrences where finding_id = ${finding.id} and state = 'proposed'`;
-  const excluded = await excludedLocations(sql, finding.pentest_id, proposed);
-  const ids = proposed.filter(({ location }) => !excluded.has(location ?? '')).map(({ id }) => id);
-  return edit.setPlaces(sql`id = any(${ids}::bigint[])`, decided(sql, 'confirmed'));
+  let ids = await edit.placeIds(sql`state = 'proposed'`);
+  if (ids.length > 0 && (await hasExclusions(sql, finding.pentest_id))) {
+    const proposed = await collectBatches(
+      ids,
+      (batch) => sql<{ id: number; location: string | null }[]>`
+      select id, location from tracker_occurrences where id = any(${batch}::bigint[])`,
+    );
+    const excluded = await excludedLocations(sql, finding.pentest_id, proposed);
+    ids = proposed.filter(({ location }) => !excluded.has(location ?? '')).map(({ id }) => id);
+  }
+  await edit.setPlacesById(ids, decided(sql, 'confirmed'));
 }
 
 /** Reopens a false positive for its new places if it has any, and otherwise for those that were dismissed with it. */

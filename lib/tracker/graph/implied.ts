@@ -71,7 +71,7 @@ function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
   return sql`(
     select id from (
       select id, pentest_id, deleted_at from tracker_findings
-      where tracker_finding_targets(affected_asset, tags, '{}') collate "C" @> array[${target}] ${plannerFence(sql)}) named
+      where graph_targets @> array[${target}] ${plannerFence(sql)}) named
     where pentest_id = n.pentest_id and deleted_at is null
     union
     select f.id ${placesOnHost(sql, sql`n.pentest_id`, host)}

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { inBatches } from '../../db/batches.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { OUT_OF_SCOPE, type Scope } from '../scope/decision.ts';
@@ -49,9 +50,9 @@ export async function applyRange(
   const members = unlike.filter((asset) => !whyPassed(asset));
   if (members.length > 0) {
     for (const member of members) requireMayChangeScope(caller, member.scope, scope);
-    await sql`
-      update tracker_assets set scope = ${scope}, scope_turn = ${await nextScopeTurn(sql, pentestId, scope, false)}
-      where id = any(${members.map(({ id }) => id)}::bigint[])`;
+    const turn = await nextScopeTurn(sql, pentestId, scope, false);
+    for (const ids of inBatches(members.map(({ id }) => id)))
+      await sql`update tracker_assets set scope = ${scope}, scope_turn = ${turn} where id = any(${ids}::bigint[])`;
     await refreshRanges(sql, pentestId, extent);
   }
   const passed_over = unlike

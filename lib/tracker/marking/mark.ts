@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { collectBatches, inBatches } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Asset } from '../assets/schemas.ts';
@@ -48,19 +49,25 @@ async function markAssets(marking: Marking, wanted: Wanted['assets']): Promise<v
   const { sql, caller, pentestId, scope, isNamed, result } = marking;
   const [first] = wanted;
   if (!first) return;
-  const read = (assets: Wanted['assets']): Promise<Asset[]> => sql<Asset[]>`
-    select a.* from unnest(${assets.map(({ value }) => value)}::text[]) with ordinality as wanted (text, place), lateral (
+  const read = (assets: Wanted['assets']): Promise<Asset[]> =>
+    collectBatches(
+      assets,
+      (batch) => sql<Asset[]>`
+    select a.* from unnest(${batch.map(({ value }) => value)}::text[]) with ordinality as wanted (text, place), lateral (
       select ${assetColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = wanted.text ${plannerFence(sql)}) a
-    order by place`;
+    order by place`,
+    );
   const before = new Map((await read(wanted)).map((asset) => [asset.value, asset.scope]));
   const keptOut = scope === 'in_scope' ? (await loadKeptOut(sql, pentestId)).reasons : undefined;
   const assets = wanted.filter(({ value }) => admit(marking, value, before.get(value), keptOut?.get(value)));
 
   const isOverride = isNamed && overrides(caller, first, scope);
-  await sql`
+  const turn = await nextScopeTurn(sql, pentestId, scope, isOverride);
+  for (const batch of inBatches(assets))
+    await sql`
     insert into tracker_assets as a (pentest_id, kind, value, host, address, notes, scope, scope_turn)
-    select ${pentestId}, kind, value, host, address, label, ${scope}, ${await nextScopeTurn(sql, pentestId, scope, isOverride)}::int
-    from json_to_recordset(${JSON.stringify(assets)}::text::json) as n (kind text, value text, host text, address inet, label text)
+    select ${pentestId}, kind, value, host, address, label, ${scope}, ${turn}::int
+    from json_to_recordset(${JSON.stringify(batch)}::text::json) as n (kind text, value text, host text, address inet, label text)
     on conflict (pentest_id, value) do update set scope = excluded.scope,
       notes = coalesce(nullif(a.notes, ''), excluded.notes, a.notes),
       scope_turn = case when a.scope <> excluded.scope or ${isOverride} then excluded.scope_turn else a.scope_turn end
@@ -83,14 +90,17 @@ async function markRanges(marking: Marking, wanted: Wanted['ranges']): Promise<v
     where pentest_id = ${pentestId} and cidr in (select unnest(${wanted.map(({ cidr }) => cidr)}::text[]))`;
   const before = new Map(known.map((range) => [range.cidr, range.scope]));
   const ranges = wanted.filter(({ cidr }) => admit(marking, cidr, before.get(cidr)));
-  const rows = await sql<RangeRow[]>`
+  const rows = await collectBatches(
+    ranges,
+    (batch) => sql<RangeRow[]>`
     insert into tracker_ip_ranges as r (pentest_id, cidr, first_address, last_address, label, scope)
     select ${pentestId}, cidr, first_address, last_address, label, ${scope}
     from json_populate_recordset(null::tracker_ip_ranges,
-      ${JSON.stringify(ranges.map(({ cidr, label }) => ({ ...extentOf(cidr), label })))}::text::json)
+      ${JSON.stringify(batch.map(({ cidr, label }) => ({ ...extentOf(cidr), label })))}::text::json)
     on conflict (pentest_id, first_address, last_address) do update set scope = excluded.scope,
       label = coalesce(nullif(r.label, ''), excluded.label, r.label)
-    returning ${rangeColumns(sql)}`;
+    returning ${rangeColumns(sql)}`,
+  );
   const extents = ranges.map(({ cidr }) => parseRange(cidr));
   await refreshRanges(sql, pentestId, extents);
   result.ranges = result.ranges.concat(await toRanges(sql, rows));

@@ -147,8 +147,10 @@ export const occurrences: Migration = {
 
     drop table tracker_imported_findings, earlier_places;
     alter table tracker_findings drop column asset_values, drop column locations;
-    create index on tracker_findings using gin ((tracker_finding_targets(affected_asset, tags, '{}') collate "C"))
-      with (fastupdate = off);
+    -- An index on the expression itself would compute it again at every update of a finding.
     alter table tracker_findings
-      add column asset_values text[] generated always as (tracker_named_assets(affected_asset, tags, '{}')) stored`.simple(),
+      add column asset_values text[] generated always as (tracker_named_assets(affected_asset, tags, '{}')) stored,
+      add column graph_targets text[] collate "C"
+        generated always as (tracker_finding_targets(affected_asset, tags, '{}')) stored;
+    create index on tracker_findings using gin (graph_targets) with (fastupdate = off)`.simple(),
 };

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { COSTLY_ROWS_PER_BATCH, collectBatches, inBatches, selectColumn } from '../../db/batches.ts';
 import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { withTexts } from '../fields/values.ts';
@@ -64,10 +65,10 @@ async function copyEvidence(
   return new Map(ids.map((id) => [id, idByKey.get(staged.get(id) as string) as number]));
 }
 
-async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, number>): Promise<void> {
+async function pointAtCopies(sql: Sql, ids: number[], copies: Map<number, number>): Promise<void> {
   const rows = await sql<Pick<Finding, 'id' | 'fields' | (typeof MARKDOWN_FIELDS)[number]>[]>`
     select id, fields, ${sql([...MARKDOWN_FIELDS])} from tracker_findings
-    where pentest_id = ${pentestId} and concat(fields, ${sql([...MARKDOWN_FIELDS])}) like '%attachment:%'`;
+    where id = any(${ids}::bigint[]) and concat(fields, ${sql([...MARKDOWN_FIELDS])}) like '%attachment:%'`;
   const pointed = (text: string): string =>
     text.replace(/(?<=attachment:)\d+/g, (id) => `${copies.get(Number(id)) ?? id}`);
   for (const row of rows) {
@@ -81,11 +82,12 @@ async function pointAtCopies(sql: Sql, pentestId: number, copies: Map<number, nu
 }
 
 /** The places that are still open, with their accepted evidence alone, masked. A dismissed one is hidden, and stays dismissed. */
-async function copyPlaces(sql: Sql, to: number): Promise<void> {
+async function copyPlaces(sql: Sql, to: number, places: [copyId: number, placeId: number][]): Promise<void> {
+  const [copyIds, placeIds] = [places.map(([id]) => id), places.map(([, id]) => id)];
   const originals = sql`
-    (select id, retest_of from tracker_findings where pentest_id = ${to} ${plannerFence(sql)}) copy, lateral (
+    unnest(${copyIds}::bigint[], ${placeIds}::bigint[]) as copy (id, place), lateral (
       select *, ${outcomeOf(sql)} <> 'fixed' as is_open, ${allResults(sql)} as every_result
-      from tracker_occurrences o where finding_id = copy.retest_of ${plannerFence(sql)}) s`;
+      from tracker_occurrences o where id = copy.place ${plannerFence(sql)}) s`;
   await sql`
     insert into tracker_occurrences (
       pentest_id, finding_id, location, position, state, retest_result, own_evidence, answered, accepted, by_hand,
@@ -103,11 +105,39 @@ async function copyPlaces(sql: Sql, to: number): Promise<void> {
     from ${originals},
       lateral (select id from tracker_occurrences o where ${isAt(sql, sql`copy.id`, sql`coalesce(s.location, '')`)} ${plannerFence(sql)}) o,
       lateral (select * from tracker_results where occurrence_id = s.id ${plannerFence(sql)}) r`;
+}
+
+/** Gives the ids of the copies. */
+async function copyBatch(sql: Sql, to: number, originalIds: number[]): Promise<number[]> {
+  const kept = sql`
+    ref, title, severity, status, affected_asset, cvss_vector, cvss_score, cwe, description, impact, reproduction,
+    remediation, "references", tags, source, created_by, created_by_key, assignee, review, approved_by, editors,
+    fields, scanner_fields, imported_reproduction_md5, written`;
+  const copies = await sql<{ id: number }[]>`
+    insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
+    select ${to}, id, 'not_retested', ${kept} from tracker_findings where id = any(${originalIds}::bigint[]) order by id
+    returning id`;
+  const ids = copies.map(({ id }) => id);
+  const eachCopy = sql`(select id, retest_of from tracker_findings where id = any(${ids}::bigint[]) order by id ${plannerFence(sql)}) f`;
+  const places = await selectColumn<[number, number]>(
+    sql,
+    sql`
+    select array[f.id, o.id] from ${eachCopy}, lateral (
+      select id from tracker_occurrences where finding_id = f.retest_of and state <> 'proposed' order by position ${plannerFence(sql)}) o`,
+  );
+  for (const batch of inBatches(places)) await copyPlaces(sql, to, batch);
   // A finding whose places all wait in the original still needs one, to hold its result.
   await sql`
     insert into tracker_occurrences (pentest_id, finding_id, position, state, retest_result, by_hand)
-    select pentest_id, id, 0, 'confirmed', 'not_retested', true from tracker_findings f
-    where pentest_id = ${to} and not exists (select from tracker_occurrences where finding_id = f.id and state = 'confirmed')`;
+    select ${to}, id, 0, 'confirmed', 'not_retested', true from ${eachCopy}
+    where not exists (select from tracker_occurrences where finding_id = f.id and state = 'confirmed' ${plannerFence(sql)})`;
+  // So that a scanner which reports the rule again finds the copy, and opens no second finding.
+  await sql`
+    insert into tracker_finding_rules (pentest_id, finding_id, origin_id, source, rule)
+    select ${to}, f.id, f.id, r.source, r.rule
+    from ${eachCopy}, lateral (select * from tracker_finding_rules where finding_id = f.retest_of ${plannerFence(sql)}) r
+    order by r.id`;
+  return ids;
 }
 
 export async function copyFindings(
@@ -116,20 +146,16 @@ export async function copyFindings(
   to: number,
   staged: StagedEvidence,
 ): Promise<void> {
-  const kept = sql`
-    ref, title, severity, status, affected_asset, cvss_vector, cvss_score, cwe, description, impact, reproduction,
-    remediation, "references", tags, source, created_by, created_by_key, assignee, review, approved_by, editors,
-    fields, scanner_fields, imported_reproduction_md5, written`;
-  await sql`
-    insert into tracker_findings (pentest_id, retest_of, retest_result, ${kept})
-    select ${to}, id, 'not_retested', ${kept} from tracker_findings
-    where pentest_id = ${from} and ${isUnresolved(sql)} order by id`;
-  await copyPlaces(sql, to);
-  // So that a scanner which reports the rule again finds the copy, and opens no second finding.
-  await sql`
-    insert into tracker_finding_rules (pentest_id, finding_id, origin_id, source, rule)
-    select ${to}, f.id, f.id, r.source, r.rule
-    from tracker_findings f, lateral (select * from tracker_finding_rules where finding_id = f.retest_of ${plannerFence(sql)}) r
-    where f.pentest_id = ${to} order by r.id`;
-  await pointAtCopies(sql, to, await copyEvidence(sql, from, to, staged));
+  const originalIds = await selectColumn(
+    sql,
+    sql`select id from tracker_findings where pentest_id = ${from} and ${isUnresolved(sql)}`,
+  );
+  const ids = await collectBatches(
+    originalIds.sort((a, b) => a - b),
+    (batch) => copyBatch(sql, to, batch),
+    COSTLY_ROWS_PER_BATCH,
+  );
+  const copies = await copyEvidence(sql, from, to, staged);
+  if (copies.size === 0) return;
+  for (const batch of inBatches(ids, COSTLY_ROWS_PER_BATCH)) await pointAtCopies(sql, batch, copies);
 }

@@ -1,3 +1,4 @@
+import { inBatches, selectColumn } from '../../db/batches.ts';
 import type { Sql } from '../../platform/db.ts';
 import { copyAssignments } from '../assignments/assign.ts';
 import type { PentestChanges } from '../engagements/schemas.ts';
@@ -16,20 +17,31 @@ function retestName(name: string): string {
 
 /** Reachability is not copied, because the retest has not seen the assets yet. */
 async function copyScope(sql: Sql, from: number, to: number): Promise<void> {
-  await sql`
-    insert into tracker_ip_ranges (pentest_id, cidr, first_address, last_address, label, scope, notes)
-    select ${to}, cidr, first_address, last_address, label, scope, notes
-    from tracker_ip_ranges where pentest_id = ${from} order by id`;
-  await sql`
-    insert into tracker_assets (pentest_id, kind, value, host, address, scope, effective_scope, scope_turn, notes)
-    select ${to}, kind, value, host, address, scope, effective_scope, scope_turn, notes
-    from tracker_assets where pentest_id = ${from} order by id`;
-  await sql`
-    insert into tracker_aliases (pentest_id, asset_id, value)
-    select ${to}, (
-      select id from tracker_assets
-      where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
-    from tracker_aliases alias where pentest_id = ${from} order by id`;
+  const batchesOf = async (table: string): Promise<Iterable<number[]>> =>
+    inBatches(
+      (await selectColumn(sql, sql`select id from ${sql(table)} where pentest_id = ${from}`)).sort(
+        (a, b) => a - b,
+      ),
+    );
+  for (const ids of await batchesOf('tracker_ip_ranges'))
+    await sql`
+      insert into tracker_ip_ranges (pentest_id, cidr, first_address, last_address, label, scope, notes)
+      select ${to}, cidr, first_address, last_address, label, scope, notes
+      from tracker_ip_ranges where id = any(${ids}::bigint[]) order by id`;
+  // An undo knows a copy by its having the retest's own time.
+  for (const ids of await batchesOf('tracker_assets'))
+    await sql`
+      insert into tracker_assets (pentest_id, kind, value, host, address, scope, effective_scope, scope_turn, notes, created_at)
+      select ${to}, kind, value, host, address, scope, effective_scope, scope_turn, notes,
+        (select created_at from tracker_pentests where id = ${to})
+      from tracker_assets where id = any(${ids}::bigint[]) order by id`;
+  for (const ids of await batchesOf('tracker_aliases'))
+    await sql`
+      insert into tracker_aliases (pentest_id, asset_id, value)
+      select ${to}, (
+        select id from tracker_assets
+        where pentest_id = ${to} and value = (select value from tracker_assets where id = alias.asset_id)), value
+      from tracker_aliases alias where id = any(${ids}::bigint[]) order by id`;
   await preserveExcludedAddresses(sql, from, to);
 }
 

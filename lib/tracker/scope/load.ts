@@ -68,3 +68,11 @@ export async function loadExcluded(sql: Sql, pentestId: number): Promise<Address
       union all select value from tracker_assets where pentest_id = ${pentestId} and scope = 'out_of_scope' and kind = 'ip') marked`;
   return AddressSet.parse(cidrs);
 }
+
+/** Without one, nothing is out of scope or kept out. */
+export async function hasExclusions(sql: Sql, pentestId: number): Promise<boolean> {
+  const excluded = sql`where pentest_id = ${pentestId} and scope = 'out_of_scope'`;
+  const rows = await sql`
+    select from tracker_assets ${excluded} union all select from tracker_ip_ranges ${excluded} limit 1`;
+  return rows.length > 0;
+}

@@ -1,3 +1,4 @@
+import { inBatches } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
@@ -75,9 +76,9 @@ export async function knownAddressesOf(sql: Sql, pentestId: number, hosts: strin
 
 /** Stores the pairs separately, because the records that they came from can be deleted. */
 export async function storeNameAddresses(sql: Sql, pentestId: number, pairs: NameAddress[]): Promise<void> {
-  if (pairs.length === 0) return;
-  await sql`
+  for (const batch of inBatches(pairs))
+    await sql`
     insert into tracker_name_addresses (pentest_id, name, address)
-    select ${pentestId}, name, address from json_to_recordset(${JSON.stringify(pairs)}::text::json) as n (name text, address text)
+    select ${pentestId}, name, address from json_to_recordset(${JSON.stringify(batch)}::text::json) as n (name text, address text)
     order by name, address on conflict do nothing`;
 }

@@ -1,6 +1,7 @@
 import { MANIFEST, ROWS } from '../../../archive/layout.ts';
 import { unpackArchive } from '../../../archive/tar.ts';
 import { codeOf, messageOf } from '../../../core/errors.ts';
+import { COSTLY_ROWS_PER_BATCH, inBatches } from '../../../db/batches.ts';
 import { identifier, listTables } from '../../../db/catalogue.ts';
 import type { ArchiveHost } from '../../../platform/archive-host.ts';
 import type { Sql } from '../../../platform/db.ts';
@@ -91,7 +92,8 @@ export async function loadRows(
       const { size = 0 } = contents.file(archived[at]?.file as string);
       pending.outputSizes[row.task_id as number] = (pending.outputSizes[row.task_id as number] ?? 0) + size;
     }
-    await insert(sql, table, entry.name, rows);
+    for (const batch of inBatches(rows, table === 'findings' ? COSTLY_ROWS_PER_BATCH : undefined))
+      await insert(sql, table, entry.name, batch);
   }
   return pending;
 }

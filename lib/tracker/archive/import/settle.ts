@@ -1,4 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
+import { COSTLY_ROWS_PER_BATCH, inBatches, selectColumn } from '../../../db/batches.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { FindingAction } from '../../findings/actions.ts';
 import { baseOf, previewOf } from '../../findings/proposals/preview.ts';
@@ -22,24 +23,31 @@ async function endScans(sql: Sql, pentestId: number, { outputSizes }: Pending): 
 }
 
 async function settleFindings(sql: Sql, pentestId: number, { merges }: Pending): Promise<void> {
-  await sql`
-    update tracker_findings f set merged_into = n.merged_into
-    from json_to_recordset(${JSON.stringify(merges)}::text::json) as n (id bigint, merged_into bigint) where f.id = n.id`;
-  // A name gives nobody a right here, but it keeps its bearer from approving their own edit.
-  await sql`
-    update tracker_findings f set editors = array[u.id]
-    from tracker_pentests p join tracker_members using (org_id) join tracker_users u on u.id = user_id
-    where p.id = ${pentestId} and f.pentest_id = p.id and u.username = coalesce(f.updated_by, f.created_by)`;
-  // No later ref or number may be one that the archive has used.
-  await sql`
-    update tracker_pentests p set
-      last_finding_number = greatest(last_finding_number, (
+  const idsIn = (table: string): Promise<number[]> =>
+    selectColumn(sql, sql`select id from ${sql(table)} where pentest_id = ${pentestId}`);
+  for (const batch of inBatches(merges, COSTLY_ROWS_PER_BATCH))
+    await sql`
+      update tracker_findings f set merged_into = n.merged_into
+      from json_to_recordset(${JSON.stringify(batch)}::text::json) as n (id bigint, merged_into bigint) where f.id = n.id`;
+  for (const ids of inBatches(await idsIn('tracker_findings'), COSTLY_ROWS_PER_BATCH)) {
+    // A name gives nobody a right here, but it keeps its bearer from approving their own edit.
+    await sql`
+      update tracker_findings f set editors = array[u.id]
+      from tracker_pentests p join tracker_members using (org_id) join tracker_users u on u.id = user_id
+      where p.id = ${pentestId} and f.id = any(${ids}::bigint[]) and u.username = coalesce(f.updated_by, f.created_by)`;
+    // No later ref or number may be one that the archive has used.
+    await sql`
+      update tracker_pentests p set last_finding_number = greatest(last_finding_number, (
         select max(substring(ref from '-([0-9]{1,9})$')::int) from tracker_findings
-        where pentest_id = p.id and starts_with(ref, p.code || '-'))),
-      last_result_number = greatest(last_result_number, (
-        select max(greatest(position, (select max(number) from tracker_results where occurrence_id = o.id)))
-        from tracker_occurrences o where pentest_id = p.id))
-    where id = ${pentestId}`;
+        where id = any(${ids}::bigint[]) and starts_with(ref, p.code || '-')))
+      where id = ${pentestId}`;
+  }
+  for (const ids of inBatches(await idsIn('tracker_occurrences')))
+    await sql`
+      update tracker_pentests set last_result_number = greatest(last_result_number,
+        (select max(position) from tracker_occurrences where id = any(${ids}::bigint[])),
+        (select max(number) from tracker_results where occurrence_id = any(${ids}::bigint[])))
+      where id = ${pentestId}`;
 }
 
 /** Each arrives with the names of its outdated fields in `base`, and gets digests that show the same. */

@@ -1,3 +1,4 @@
+import type { Fragment, Sql } from '../../../platform/db.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import { isAt, isConfirmedOrFixed, isListed, outcomeOf } from '../place-conditions.ts';
 import type { FindingRow } from '../row.ts';
@@ -38,30 +39,47 @@ async function nameImplicitPlace(edit: FindingEdit): Promise<void> {
   await edit.setPlaces(implicit, sql`state = 'removed'`);
 }
 
-/** Keeps an affected asset that a scanner chose pointing at one of the finding's current hosts. */
-export async function updateAffectedAsset(edit: FindingEdit, afresh = false): Promise<void> {
-  const { sql, finding } = edit;
-  if (!finding.scanner_fields.includes('affected_asset')) return;
-  const [place] = await sql<{ location: string }[]>`
-    select location from tracker_occurrences o, (select ${finding.status}::text as status) f
-    where finding_id = ${finding.id} and (${isListed(sql)} or f.status = 'false_positive' and state <> 'removed')
-    order by host = ${afresh ? null : finding.affected_asset} desc nulls last, position, id limit 1`;
-  await edit.set({ affected_asset: (place && hostOf(place.location ?? '')) ?? null });
+/** A subquery of the location whose host is the affected asset of the finding `f`. A place on `keptHost` goes first. */
+export function leadingLocation(sql: Sql, keptHost: Fragment): Fragment {
+  return sql`(
+    select location from tracker_occurrences o
+    where finding_id = f.id and (${isListed(sql)} or f.status = 'false_positive' and state <> 'removed')
+    order by host = ${keptHost} desc nulls last, position, id limit 1)`;
 }
 
-interface Places {
+function asFinding({ sql, finding }: FindingEdit): Fragment {
+  return sql`(select ${finding.id}::bigint as id, ${finding.status}::text as status) f`;
+}
+
+/** Keeps an affected asset that a scanner chose pointing at one of the finding's current hosts. */
+async function updateAffectedAsset(edit: FindingEdit): Promise<void> {
+  const { sql, finding } = edit;
+  if (!finding.scanner_fields.includes('affected_asset')) return;
+  const [{ location }] = await sql<[{ location: string | null }]>`
+    select ${leadingLocation(sql, sql`${finding.affected_asset}`)} as location from ${asFinding(edit)}`;
+  await edit.set({ affected_asset: hostOf(location ?? '') ?? null });
+}
+
+export interface Places {
   any: boolean;
   implicit: boolean;
   listed: boolean;
   outcomes: RetestResult[];
 }
 
-async function readPlaces({ sql, finding }: FindingEdit): Promise<Places> {
-  const [places] = await sql<[Places]>`
+/** A subquery of the `Places` of the finding `f`. */
+export function placesOf(sql: Sql): Fragment {
+  return sql`(
     select count(*) > 0 as "any", bool_or(location is null) as implicit, bool_or(${isListed(sql)}) as listed,
       coalesce(json_agg(distinct ${outcomeOf(sql)}) filter (where ${isConfirmedOrFixed(sql)}), '[]') as outcomes
-    from tracker_occurrences o, (select ${finding.status}::text as status) f
-    where finding_id = ${finding.id} and state <> 'removed'`;
+    from tracker_occurrences o where finding_id = f.id and state <> 'removed')`;
+}
+
+async function readPlaces(edit: FindingEdit): Promise<Places> {
+  const { sql } = edit;
+  const [places] = await sql<
+    [Places]
+  >`select places.* from ${asFinding(edit)}, lateral ${placesOf(sql)} places`;
   return places;
 }
 

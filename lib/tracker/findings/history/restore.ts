@@ -1,12 +1,12 @@
 import { Refusal } from '../../../core/refusal.ts';
-import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { Sql } from '../../../platform/db.ts';
 import { orgOf } from '../../fields/definitions.ts';
 import { changesBackTo } from '../../fields/earlier.ts';
 import { withChanges } from '../../fields/values.ts';
 import { dropDeadReferences } from '../attachment-changes.ts';
 import type { Editor } from '../author.ts';
-import { type FindingRow, type FindingVersion, getFindingRow } from '../row.ts';
-import { type FindingEdit, PLACE_COLUMNS } from './edit.ts';
+import { type FindingVersion, getFindingRow } from '../row.ts';
+import { restorePlaces, splitOff } from './earlier-places.ts';
 import { hasUnmaskedPiece, maskEverything } from './masks.ts';
 import { revise } from './revise.ts';
 
@@ -27,57 +27,6 @@ export function deleteFinding(
   );
 }
 
-/** `earlier` is a table of that name, with each place's `occurrence_id` and its snapshot `before`. */
-async function revertPlaces(edit: FindingEdit, earlier: Fragment): Promise<void> {
-  const { sql } = edit;
-  await edit.remember(sql`id in (select occurrence_id from ${earlier})`);
-  // Going back unmasks nothing.
-  const columns = PLACE_COLUMNS.filter((column) => column !== 'location' && column !== 'unmasked_md5');
-  await sql`
-    update tracker_occurrences o set (${sql(columns)}) = (
-      select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
-    from ${earlier} where o.id = occurrence_id`;
-}
-
-/** Reverts the places that only this source gave the target, unless someone or a scan has touched them since. */
-async function takeBackPlaces(edit: FindingEdit, source: FindingRow): Promise<number[]> {
-  const { sql, finding } = edit;
-  const placesOf = (chosen: Fragment): Fragment => sql`
-    select coalesce(location, affected_asset) from tracker_findings f join tracker_occurrences on finding_id = f.id
-    where ${chosen} and state <> 'removed' and coalesce(location, affected_asset) is not null`;
-  const rows = await sql<{ occurrence_id: number }[]>`
-    with merge as (
-      select id, created_at from tracker_revisions where finding_id = ${finding.id} and ${source.id} = any(merged)
-      order by id desc limit 1)
-    select occurrence_id, before from merge join tracker_revision_places p on revision_id = merge.id
-      join tracker_occurrences o on o.id = occurrence_id
-    where location in (${placesOf(sql`f.id = ${source.id}`)})
-      and location not in (${placesOf(sql`merged_into = ${finding.id}`)})
-      and not exists (select from tracker_revision_places where occurrence_id = o.id and revision_id > merge.id)
-      and not exists (select from tracker_results where occurrence_id = o.id and imported_at > merge.created_at)`;
-  await revertPlaces(
-    edit,
-    sql`json_to_recordset(${JSON.stringify(rows)}::text::json) as earlier (occurrence_id bigint, before jsonb)`,
-  );
-  return rows.map(({ occurrence_id }) => occurrence_id);
-}
-
-/** Takes a merged finding's places and results out of its target, where nobody has decided on them since. */
-async function splitOff(edit: FindingEdit, source: FindingRow): Promise<void> {
-  const { sql, finding } = edit;
-  const reverted = await takeBackPlaces(edit, source);
-  await sql`
-    delete from tracker_results
-    where occurrence_id = any(${reverted}::bigint[] || array(
-        select id from tracker_occurrences where finding_id = ${finding.id} and state in ('proposed', 'removed')))
-      and number in (select number from tracker_results where occurrence_id = any(array(
-        select id from tracker_occurrences where finding_id = ${source.id})))`;
-  await edit.setPlaces(
-    sql`state = 'proposed' and not by_hand and not exists (select from tracker_results where occurrence_id = o.id)`,
-    sql`state = 'removed'`,
-  );
-}
-
 /** A merged finding gets its rules and attachments back. */
 export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Promise<void> {
   const source = await getFindingRow(sql, id);
@@ -95,22 +44,6 @@ export async function undeleteFinding(sql: Sql, editor: Editor, id: number): Pro
   await revise(sql, editor, merged_into, { action: 'merge', detail: `Split off ${ref}` }, (edit) =>
     splitOff(edit, source),
   );
-}
-
-/** Sets each place to what it was before the first revision, from this one on, that changed it. */
-async function restorePlaces(edit: FindingEdit, revisionId: number): Promise<void> {
-  const { sql, finding } = edit;
-  const earlier = sql`(
-    select distinct on (occurrence_id) occurrence_id, before from tracker_revision_places
-    where revision_id = any(array(
-      select id from tracker_revisions where finding_id = ${finding.id} and id >= ${revisionId} and id < ${edit.revisionId}))
-    order by occurrence_id, revision_id) earlier`;
-  await revertPlaces(edit, earlier);
-  // The place that stood for the affected asset may have been given a location since.
-  await sql`
-    update tracker_occurrences set location = null
-    where id = (select min(occurrence_id) from ${earlier} where before ->> 'location' is null and before ->> 'state' <> 'removed')
-      and not exists (select from tracker_occurrences where finding_id = ${finding.id} and location is null)`;
 }
 
 /** Returns a finding to the version before a revision. That is a revision too, so it can be taken back. */

@@ -1,8 +1,8 @@
-import type { Fragment, Sql } from '../../../platform/db.ts';
+import type { Sql } from '../../../platform/db.ts';
 import { type Editor, userIdsOf } from '../author.ts';
 import { type FindingRow, getFindingRow, pickFields, VERSIONED, type VersionedField } from '../row.ts';
 import { updateDerivedFields } from './derived-fields.ts';
-import { FindingEdit, placeSnapshot } from './edit.ts';
+import { FindingEdit } from './edit.ts';
 import { maskChangedTexts } from './masks.ts';
 import type { Revision } from './schemas.ts';
 
@@ -11,7 +11,7 @@ const HOUSEKEEPING: VersionedField[] = ['review', 'assignee'];
 /** Changing these is triage, and does not count as writing the finding. */
 const DECISIONS: VersionedField[] = ['review', 'status', 'retest_result'];
 
-interface RevisionCause {
+export interface RevisionCause {
   action: Revision['action'];
   /** What happened, where fields and places do not show it. With it the revision is always kept. */
   detail?: string;
@@ -20,21 +20,20 @@ interface RevisionCause {
   import_id?: number;
 }
 
-/** Drops unchanged places from the revision, and says whether a change affects the client's report. */
-async function closePlaces({ sql, revisionId }: FindingEdit): Promise<{ any: boolean; delivered: boolean }> {
-  const now = sql`(select ${placeSnapshot(sql)} from tracker_occurrences o where id = occurrence_id)`;
-  const read = (side: string): Fragment => sql`
-    case when ${sql(side)} ->> 'state' in ('confirmed', 'fixed') then ${sql(side)} - '{answered,proof_declined}'::text[] end`;
-  await sql`delete from tracker_revision_places where revision_id = ${revisionId} and before = ${now}`;
-  const [places] = await sql<[{ any: boolean; delivered: boolean }]>`
-    with closed as (update tracker_revision_places set after = ${now} where revision_id = ${revisionId} returning *)
-    select count(*) > 0 as "any", coalesce(bool_or(${read('before')} is distinct from ${read('after')}), false) as delivered
-    from closed`;
-  return places;
+export function changedFields(before: FindingRow, after: FindingRow): VersionedField[] {
+  return VERSIONED.filter((field) => before[field] !== after[field]);
 }
 
-function changedFields(before: FindingRow, after: FindingRow): VersionedField[] {
-  return VERSIONED.filter((field) => before[field] !== after[field]);
+/** Whether a revision ends an approval. An import only proposes, so it takes no finding out of the report. */
+export function countsAsEdit(
+  { action, detail }: RevisionCause,
+  fields: VersionedField[],
+  changesDeliveredPlace: boolean,
+): boolean {
+  if (['import', 'delete', 'undelete'].includes(action)) return false;
+  return (
+    detail !== undefined || changesDeliveredPlace || fields.some((field) => !HOUSEKEEPING.includes(field))
+  );
 }
 
 /** Marks the fields that a person typed as theirs, so that no import overwrites them and no undo deletes the finding. */
@@ -67,24 +66,20 @@ export async function revise(
   await updateDerivedFields(edit);
   await maskChangedTexts(edit);
 
-  const places = await closePlaces(edit);
   const fields = changedFields(before, edit.finding);
-  if (fields.length === 0 && !places.any && detail === null) {
+  if (fields.length === 0 && edit.changedPlaces.size === 0 && detail === null) {
     await sql`delete from tracker_revisions where id = ${id}`;
     return false;
   }
-  // An import only proposes, so it takes no finding out of the report.
-  const isEdit =
-    !['import', 'delete', 'undelete'].includes(action) &&
-    (detail !== null || places.delivered || fields.some((field) => !HOUSEKEEPING.includes(field)));
+  const isEdit = countsAsEdit(cause, fields, [...edit.changedPlaces.values()].includes(true));
   if (isEdit && edit.finding.review === 'approved')
     await edit.set({ review: 'in_review', approved_by: null });
+  const changed = pickFields(edit.finding, changedFields(before, edit.finding));
   await sql`
+    with revision as (update tracker_revisions set changed = ${JSON.stringify(changed)}::text::jsonb where id = ${id})
     update tracker_findings set updated_at = clock_timestamp(),
       updated_by = ${editor.author.username}, updated_by_key = ${editor.author.key_name},
       editors = ${isEdit ? sql`${userIdsOf(editor)}::bigint[]` : sql`editors`}
     where id = ${findingId}`;
-  const changed = pickFields(edit.finding, changedFields(before, edit.finding));
-  await sql`update tracker_revisions set changed = ${JSON.stringify(changed)}::text::jsonb where id = ${id}`;
   return true;
 }

@@ -1,25 +1,32 @@
+import { groupBy } from '../../../core/grouping.ts';
+import { inBatches } from '../../../db/batches.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
-import { updateAffectedAsset } from '../../findings/history/derived-fields.ts';
-import type { FindingEdit } from '../../findings/history/edit.ts';
-import { revise } from '../../findings/history/revise.ts';
+import { leadingLocation } from '../../findings/history/derived-fields.ts';
+import { type Rewrite, reviseMany } from '../../findings/history/revise-many.ts';
 import { outranks, worstRating } from '../../findings/rating.ts';
-import { type FindingRow, pickFields } from '../../findings/row.ts';
+import { type FindingRow, findingRowColumns, pickFields } from '../../findings/row.ts';
+import { hostOf } from '../../values/asset-value.ts';
 import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
 import { inSight, keep, type Undo } from './outcome.ts';
 import { type Affected, undoPlaces } from './places.ts';
 
-interface Assessed extends Pick<FindingRow, 'id' | 'pentest_id' | 'ref' | 'title' | 'status'> {
+const FINDINGS_PER_BATCH = 200;
+const UNDONE = 'An import was undone, and its places and evidence were removed';
+
+interface Assessed extends FindingRow {
   /** Why it would stay without any place, or null. */
   reason: string | null;
   has_places: boolean;
+  first_location: string | null;
 }
 
 function assess({ sql }: Undo, ids: number[]): Promise<Assessed[]> {
   const has = (table: string): Fragment =>
     sql`exists (select from ${sql(table)} where finding_id = f.id ${plannerFence(sql)})`;
   return sql<Assessed[]>`
-    select id, pentest_id, ref, title, status, ${has('tracker_occurrences')} as has_places, case
+    select ${findingRowColumns(sql)}, ${has('tracker_occurrences')} as has_places,
+      ${leadingLocation(sql, sql`null`)} as first_location, case
       when written then 'a person has written in it'
       when ${has('tracker_attachments')} then 'it has attachments'
       when ${has('tracker_comments')} then 'it has comments'
@@ -29,73 +36,87 @@ function assess({ sql }: Undo, ids: number[]): Promise<Assessed[]> {
     from tracker_findings f where id = any(${ids}::bigint[]) order by id`;
 }
 
+/** What the remaining imports said of each finding's rules, its own rule first. */
+async function readRuleTexts({ sql }: Undo, ids: number[]): Promise<Map<number, { fields: RuleText }[]>> {
+  const texts = await sql<{ finding_id: number; fields: RuleText }[]>`
+    select finding_id, fields
+    from tracker_finding_rules r, lateral (select * from tracker_rule_texts where rule_id = r.id ${plannerFence(sql)}) t
+    where r.finding_id = any(${ids}::bigint[]) order by origin_id <> finding_id, t.id`;
+  return groupBy(texts, 'finding_id');
+}
+
 /** Rebuilds a draft from the remaining imports, except for the fields that a person has written. */
-async function rewriteDraft(edit: FindingEdit): Promise<void> {
-  const { sql, finding } = edit;
-  const texts = await sql<{ fields: RuleText }[]>`
-    select fields from tracker_finding_rules r, lateral (select * from tracker_rule_texts where rule_id = r.id ${plannerFence(sql)}) t
-    where r.finding_id = ${finding.id} order by origin_id <> finding_id, t.id`;
+function rebuiltDraft(draft: Assessed, texts: RuleText[]): Rewrite['columns'] {
+  const { scanner_fields: own, first_location } = draft;
+  const asset = own.includes('affected_asset') && { affected_asset: hostOf(first_location ?? '') ?? null };
   const [first] = texts;
-  if (!first) return;
-  const fields = RULE_TEXTS.filter(
-    (field) => finding.scanner_fields.includes(field) && field in first.fields,
-  );
-  await edit.set(pickFields({ ...finding, ...first.fields }, fields));
-  if (finding.scanner_fields.includes('severity'))
-    await edit.set(
-      worstRating(
-        texts.map((text) => text.fields),
-        outranks,
-      ),
-    );
+  if (!first) return { ...asset };
+  const fields = RULE_TEXTS.filter((field) => own.includes(field) && field in first);
+  const rating = own.includes('severity') && worstRating(texts, outranks);
+  return { ...asset, ...pickFields({ ...draft, ...first }, fields), ...rating };
 }
 
 /** Earlier versions must not name a host that only the import brought, or restoring one would print it. */
-async function forgetHosts({ sql }: Undo, { id, hosts }: Affected): Promise<void> {
+async function forgetHosts({ sql }: Undo, affected: Affected[]): Promise<void> {
+  const lost = affected.flatMap(({ id, hosts }) =>
+    hosts.length > 0 ? { id, hosts: [...new Set(hosts)] } : [],
+  );
+  if (lost.length === 0) return;
   for (const column of ['version', 'changed'])
     await sql`
-      update tracker_revisions r set ${sql(column)} = ${sql(column)} || jsonb_build_object('affected_asset', f.affected_asset)
-      from tracker_findings f
-      where f.id = ${id} and r.finding_id = ${id} and ${sql(column)} ->> 'affected_asset' = any(${[...new Set(hosts)]}::text[])
-        and not exists (
-          select from tracker_occurrences where finding_id = ${id} and host = r.${sql(column)} ->> 'affected_asset')`;
+      update tracker_revisions r set ${sql(column)} = ${sql(column)}
+        || jsonb_build_object('affected_asset', (select affected_asset from tracker_findings where id = r.finding_id))
+      where id = any(array(
+        select naming.id from json_to_recordset(${JSON.stringify(lost)}::text::json) as lost (id bigint, hosts text[]), lateral (
+          select id, ${sql(column)} ->> 'affected_asset' as host from tracker_revisions where finding_id = lost.id ${plannerFence(sql)}) naming
+        where host = any(hosts)
+          and not exists (select from tracker_occurrences o where finding_id = lost.id and o.host = naming.host ${plannerFence(sql)})))`;
+}
+
+async function rewrite(undo: Undo, findings: Assessed[], affected: Map<number, Affected>): Promise<void> {
+  const { sql, author } = undo;
+  const draftIds = findings.filter(({ status }) => status === 'draft').map(({ id }) => id);
+  const texts = await readRuleTexts(undo, draftIds);
+  const rewrites = findings.map((before): Rewrite => {
+    const said = texts.get(before.id)?.map(({ fields }) => fields) ?? [];
+    const detail = affected.get(before.id)?.showed ? UNDONE : undefined;
+    return {
+      before,
+      columns: before.status === 'draft' ? rebuiltDraft(before, said) : {},
+      cause: { action: 'undo', detail },
+    };
+  });
+  const revised = await reviseMany(sql, { author }, rewrites);
+  await sql`
+    update tracker_findings set updated_at = clock_timestamp()
+    where id = any(${draftIds.filter((id) => !revised.has(id))}::bigint[])`;
+  await forgetHosts(
+    undo,
+    findings.map(({ id }) => affected.get(id) as Affected),
+  );
 }
 
 export async function undoFindings(undo: Undo): Promise<void> {
-  const { sql, importId, pentestId, author, result } = undo;
-  const affected = new Map((await undoPlaces(undo)).map((finding) => [finding.id, finding]));
+  const { sql, importId, pentestId, result } = undo;
+  const affected = await undoPlaces(undo);
   await sql`delete from tracker_rule_texts where import_id = ${importId}`;
 
-  const findings = await assess(undo, [...affected.keys()]);
   const leaves = ({ reason, has_places }: Assessed): boolean => reason === null && !has_places;
-  await sql`delete from tracker_findings where id = any(${findings.filter(leaves).map(({ id }) => id)}::bigint[])`;
-  result.removed.findings += inSight(undo, findings.filter(leaves)).length;
-  await sql`
-    update tracker_findings set updated_at = clock_timestamp() where id = any(${[...affected.keys()]}::bigint[]) and status = 'draft'`;
-
-  for (const { id, pentest_id, ref, title, status, reason, has_places } of findings.filter(
-    (finding) => !leaves(finding),
+  for (const ids of inBatches(
+    [...affected.keys()].sort((a, b) => a - b),
+    FINDINGS_PER_BATCH,
   )) {
-    const lost = affected.get(id) as Affected;
-    const detail = lost.showed ? 'An import was undone, and its places and evidence were removed' : undefined;
-    await revise(sql, { author }, id, { action: 'undo', detail }, async (edit) => {
-      if (status !== 'draft') return;
-      await rewriteDraft(edit);
-      await updateAffectedAsset(edit, true);
-    });
-    await forgetHosts(undo, lost);
-    if (reason && (lost.showed || !has_places))
-      keep(undo, [
-        {
-          type: 'finding',
-          id,
-          pentest_id,
-          finding_id: null,
-          asset_id: null,
-          name: `${ref} ${title}`,
-          reason,
-        },
-      ]);
-    else if (pentest_id === pentestId) result.restored.findings++;
+    const findings = await assess(undo, ids);
+    const [leaving, staying] = [findings.filter(leaves), findings.filter((finding) => !leaves(finding))];
+    await sql`delete from tracker_findings where id = any(${leaving.map(({ id }) => id)}::bigint[])`;
+    result.removed.findings += inSight(undo, leaving).length;
+    await rewrite(undo, staying, affected);
+
+    for (const { id, pentest_id, ref, title, reason, has_places } of staying) {
+      const name = `${ref} ${title}`;
+      if (reason && (affected.get(id)?.showed || !has_places))
+        keep(undo, [{ type: 'finding', id, pentest_id, finding_id: null, asset_id: null, name, reason }]);
+      else if (pentest_id === pentestId) result.restored.findings++;
+    }
   }
 }

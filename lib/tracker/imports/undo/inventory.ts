@@ -1,9 +1,11 @@
+import { COSTLY_ROWS_PER_BATCH, collectBatches, inBatches, selectColumn } from '../../../db/batches.ts';
 import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { emptyAssets } from '../../assets/deletion.ts';
 import { rebuildFromSightings } from '../../assets/rebuild.ts';
 import { factsOf, hasSightings, type Subject, subjectTables } from '../../provenance/sightings.ts';
 import type { UndoResult } from '../schemas.ts';
-import { inBatches, openSession } from '../write/session.ts';
+import { openSession } from '../write/session.ts';
 import { writeSubdomains } from '../write/subdomains.ts';
 import { inSight, keep, type Undo } from './outcome.ts';
 
@@ -45,18 +47,24 @@ async function withdraw(undo: Undo, subject: Subject): Promise<number[]> {
   const { sql, pentestId, importId, result } = undo;
   const table = sql(subjectTables[subject]);
   const byImport = sql`s.import_id is not null`;
-  const [{ seen }] = await sql<[{ seen: number[] }]>`
-    with gone as (
-      delete from tracker_sightings where pentest_id = ${pentestId} and import_id = ${importId} and subject = ${subject}
-      returning subject_id)
-    select coalesce(json_agg(distinct subject_id), '[]') as seen from gone`;
-  // A row passes to the next import that saw it.
-  await sql`
-    update ${table} t set import_id = (
-      select import_id from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${byImport} order by id limit 1)
-    where id = any(${seen}::bigint[]) and ${withoutIndex(sql, 'import_id')} = ${importId} and ${hasSightings(sql, subject, byImport)}`;
-  const [{ alone }] = await sql<[{ alone: number[] }]>`
-    select coalesce(json_agg(id), '[]') as alone from ${table} t where pentest_id = ${pentestId} and import_id = ${importId}`;
+  const sightings = sql`from tracker_sightings where pentest_id = ${pentestId} and import_id = ${importId}`;
+  const seen = [
+    ...new Set(await selectColumn(sql, sql`select subject_id ${sightings} and subject = ${subject}`)),
+  ];
+  for (const ids of inBatches(seen)) {
+    await sql`
+      delete from tracker_sightings
+      where subject = ${subject} and subject_id = any(${ids}::bigint[]) and ${withoutIndex(sql, 'import_id')} = ${importId}`;
+    // A row passes to the next import that saw it.
+    await sql`
+      update ${table} t set import_id = (
+        select import_id from tracker_sightings s where subject = ${subject} and subject_id = t.id and ${byImport} order by id limit 1)
+      where id = any(${ids}::bigint[]) and ${withoutIndex(sql, 'import_id')} = ${importId} and ${hasSightings(sql, subject, byImport)}`;
+  }
+  const alone = await selectColumn(
+    sql,
+    sql`select id from ${table} where pentest_id = ${pentestId} and import_id = ${importId}`,
+  );
   const isAlone = new Set(alone);
   for (const ids of inBatches(seen.filter((id) => !isAlone.has(id))))
     result.restored[`${subject}s`] += await rebuildFromSightings(sql, subject, ids);
@@ -70,13 +78,17 @@ async function splitByWork(
   ids: number[],
 ): Promise<{ untouched: number[]; kept: number[] }> {
   const { sql } = undo;
-  const kept = await sql<UndoResult['kept']>`
+  const judge = (batch: number[]): Promise<UndoResult['kept']> => sql<UndoResult['kept']>`
     select * from (
       select ${subject}::text as type, id, pentest_id, null as finding_id,
         ${subject === 'observation' ? sql`asset_id` : sql`null`} as asset_id,
         ${nameOf(sql, subject)} as name, ${reasonToKeep(sql, subject)} as reason
-      from ${sql(subjectTables[subject])} t where id = any(${ids}::bigint[]) ${plannerFence(sql)}) judged
+      from ${sql(subjectTables[subject])} t where id = any(${batch}::bigint[]) ${plannerFence(sql)}) judged
     where reason is not null order by id`;
+  const kept = await collectBatches(
+    ids.toSorted((a, b) => a - b),
+    judge,
+  );
   keep(undo, kept);
   const keptIds = new Set(kept.map(({ id }) => id));
   return { untouched: ids.filter((id) => !keptIds.has(id)), kept: [...keptIds] };
@@ -84,17 +96,22 @@ async function splitByWork(
 
 async function remove(undo: Undo, subject: Subject, ids: number[]): Promise<void> {
   const { sql, result } = undo;
-  const removed = await sql<{ pentest_id: number }[]>`
-    delete from ${sql(subjectTables[subject])} where id = any(${ids}::bigint[]) returning pentest_id`;
-  result.removed[`${subject}s`] += inSight(undo, removed).length;
+  for (const batch of inBatches(ids, subject === 'asset' ? COSTLY_ROWS_PER_BATCH : undefined)) {
+    if (subject === 'asset') await emptyAssets(sql, batch);
+    const removed = await sql<{ pentest_id: number }[]>`
+      delete from ${sql(subjectTables[subject])} where id = any(${batch}::bigint[]) returning pentest_id`;
+    result.removed[`${subject}s`] += inSight(undo, removed).length;
+  }
 }
 
 /** Gives the rows that only this import brought and nobody has worked on. The rest lose what it said of them. */
 async function release(undo: Undo, subject: Subject): Promise<number[]> {
   const { sql } = undo;
   const { untouched, kept } = await splitByWork(undo, subject, await withdraw(undo, subject));
-  await sql`update ${sql(subjectTables[subject])} set import_id = null where id = any(${kept}::bigint[])`;
-  for (const ids of inBatches(kept)) await rebuildFromSightings(sql, subject, ids);
+  for (const ids of inBatches(kept)) {
+    await sql`update ${sql(subjectTables[subject])} set import_id = null where id = any(${ids}::bigint[])`;
+    await rebuildFromSightings(sql, subject, ids);
+  }
   return untouched;
 }
 
@@ -106,24 +123,34 @@ interface Orphans {
 }
 
 /** The subdomains that other imports recorded under these assets, oldest first. */
-function orphansBelow(sql: Sql, assetIds: number[]): Promise<Orphans[]> {
-  return sql<Orphans[]>`
+async function orphansBelow(sql: Sql, assetIds: number[]): Promise<Orphans[]> {
+  const ids = await collectBatches(assetIds, (batch) =>
+    selectColumn(sql, sql`select id from tracker_observations where asset_id = any(${batch}::bigint[])`),
+  );
+  const groups = await collectBatches(
+    ids.sort((a, b) => a - b),
+    (batch) => sql<Orphans[]>`
     select said.import_id, facts ->> 'source' as source, facts ->> 'last_seen' as seen,
       json_agg(json_build_object('name', value, 'data', facts -> 'data') order by t.id) as names
     from tracker_observations t, lateral (
       select import_id, facts from tracker_sightings where subject = 'observation' and subject_id = t.id
       union all select t.import_id, ${factsOf(sql, 'observation')} where not ${hasSightings(sql, 'observation')}) said
-    where asset_id = any(${assetIds}::bigint[]) group by 1, 2, 3 order by 3, 1`;
+    where id = any(${batch}::bigint[]) group by 1, 2, 3`,
+  );
+  return groups.sort((a, b) => Date.parse(a.seen) - Date.parse(b.seen) || a.import_id - b.import_id);
 }
 
-/** A retest began with a copy of each asset, made in the transaction that made the retest. */
+/** A retest began with a copy of each asset, which has the retest's own time of creation. */
 async function removeCopies(undo: Undo, assetIds: number[]): Promise<void> {
   const { sql, retestIds } = undo;
   if (retestIds.length === 0) return;
-  const copies = await sql<{ id: number }[]>`
+  const copies = await collectBatches(
+    assetIds,
+    (batch) => sql<{ id: number }[]>`
     select copy.id from tracker_pentests p, tracker_assets a, lateral (
       select id, created_at from tracker_assets where pentest_id = p.id and value = a.value ${plannerFence(sql)}) copy
-    where p.id = any(${retestIds}::bigint[]) and a.id = any(${assetIds}::bigint[]) and copy.created_at = p.created_at`;
+    where p.id = any(${retestIds}::bigint[]) and a.id = any(${batch}::bigint[]) and copy.created_at = p.created_at`,
+  );
   const copyIds = copies.map(({ id }) => id);
   await remove(undo, 'asset', (await splitByWork(undo, 'asset', copyIds)).untouched);
 }

@@ -1,3 +1,4 @@
+import { COSTLY_ROWS_PER_BATCH, inBatches, selectColumn } from '../../../db/batches.ts';
 import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { replaces } from '../../findings/place-conditions.ts';
@@ -5,9 +6,13 @@ import type { UndoResult } from '../schemas.ts';
 import { inSight, keep, type Undo } from './outcome.ts';
 import { withoutLines } from './scrub.ts';
 
-/** The import's results, including the copies in retests. */
-function ownResults({ sql, importId }: Undo): Fragment {
-  return sql`from tracker_results where import_id = ${importId}`;
+/** The places where the import has results, including the copies in retests. */
+export async function placesOfImport(sql: Sql, importId: number): Promise<number[]> {
+  const ids = await selectColumn(
+    sql,
+    sql`select occurrence_id from tracker_results where import_id = ${importId}`,
+  );
+  return [...new Set(ids)].sort((a, b) => a - b);
 }
 
 /** The proposals about these places, with the place as `id`. */
@@ -115,15 +120,17 @@ export interface Affected {
   hosts: string[];
 }
 
-/** Takes the import's results away, and the places that it alone brought. Gives the findings that they were in. */
-export async function undoPlaces(undo: Undo): Promise<Affected[]> {
+/** Takes the import's results away from these places, and deletes those that it alone brought. */
+async function undoBatch(undo: Undo, ids: number[], affected: Map<number, Affected>): Promise<void> {
   const { sql, importId, result } = undo;
+  const ownResults = sql`
+    from tracker_results where occurrence_id = any(${ids}::bigint[]) and ${withoutIndex(sql, 'import_id')} = ${importId}`;
   const places = await sql<Place[]>`
     select o.id, finding_id, host, own_evidence is not null or ${hasOwnWork(sql)} as written,
       state in ('confirmed', 'fixed') and accepted && numbers as showed,
       by_hand or exists (
         select from tracker_results where occurrence_id = o.id and import_id is distinct from ${importId} ${plannerFence(sql)}) as shared
-    from (select occurrence_id, array_agg(number) as numbers ${ownResults(undo)} group by occurrence_id) r,
+    from (select occurrence_id, array_agg(number) as numbers ${ownResults} group by occurrence_id) r,
       lateral (select * from tracker_occurrences where id = occurrence_id ${plannerFence(sql)}) o`;
   const idsOf = (chosen: Place[]): number[] => chosen.map(({ id }) => id);
   await scrubEditedEvidence(undo, idsOf(places.filter(({ shared, written }) => shared || written)));
@@ -139,24 +146,30 @@ export async function undoPlaces(undo: Undo): Promise<Affected[]> {
   const keptIds = new Set(written.map(({ id }) => id));
   const leaves = ({ id, shared }: Place): boolean => !shared && !keptIds.has(id);
   await passToOtherImports(undo, idsOf(places.filter((place) => !leaves(place))));
-  await sql`delete ${ownResults(undo)}`;
+  await sql`delete ${ownResults}`;
   await restoreEvidence(undo, idsOf(places.filter((place) => place.showed && !leaves(place))));
   const removed = await sql<{ pentest_id: number }[]>`
     delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[]) returning pentest_id`;
   result.removed.occurrences += inSight(undo, removed).length;
-  await sql`
-    delete from tracker_proposals
-    where finding_id = any(${[...new Set(places.map(({ finding_id }) => finding_id))]}::bigint[])
-      and request ->> 'kind' = 'occurrences' and not exists (
-        select from jsonb_array_elements_text(request -> 'ids') as place (id),
-          lateral (select from tracker_occurrences where id = place.id::bigint ${plannerFence(sql)}) o)`;
 
-  const affected = new Map<number, Affected>();
   for (const place of places) {
     const finding = affected.get(place.finding_id) ?? { id: place.finding_id, showed: false, hosts: [] };
     finding.showed ||= place.showed;
     if (leaves(place)) finding.hosts.push(place.host);
     affected.set(finding.id, finding);
   }
-  return [...affected.values()];
+}
+
+/** Gives the findings that the import had results in, by id. */
+export async function undoPlaces(undo: Undo): Promise<Map<number, Affected>> {
+  const { sql, importId } = undo;
+  const affected = new Map<number, Affected>();
+  for (const ids of inBatches(await placesOfImport(sql, importId))) await undoBatch(undo, ids, affected);
+  for (const ids of inBatches([...affected.keys()], COSTLY_ROWS_PER_BATCH))
+    await sql`
+      delete from tracker_proposals
+      where finding_id = any(${ids}::bigint[]) and request ->> 'kind' = 'occurrences' and not exists (
+        select from jsonb_array_elements_text(request -> 'ids') as place (id),
+          lateral (select from tracker_occurrences where id = place.id::bigint ${plannerFence(sql)}) o)`;
+  return affected;
 }

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
-import { plannerFence } from '../../../db/planner.ts';
+import { collectBatches, selectColumn } from '../../../db/batches.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { authorOf } from '../../findings/author.ts';
 import type { Caller } from '../../operations/caller.ts';
@@ -11,6 +11,7 @@ import type { KeptImport, UndoResult } from '../schemas.ts';
 import { undoFindings } from './findings.ts';
 import { undoInventory } from './inventory.ts';
 import type { Undo } from './outcome.ts';
+import { placesOfImport } from './places.ts';
 import { claimFindings } from './untraced-findings.ts';
 import { claimInventory } from './untraced-inventory.ts';
 import type { EarlierFiles } from './untraced-reading.ts';
@@ -40,12 +41,16 @@ async function claimUntraced(undo: Undo, { own, others, unreadable }: EarlierFil
 
 /** Locks every retest that may hold the import's evidence, even if it is archived or its original was destroyed. */
 async function lockRetests(sql: Sql, pentestId: number, importId: number): Promise<number[]> {
+  const holders = await collectBatches(await placesOfImport(sql, importId), (ids) =>
+    selectColumn(
+      sql,
+      sql`select distinct pentest_id from tracker_occurrences where id = any(${ids}::bigint[]) and pentest_id <> ${pentestId}`,
+    ),
+  );
   const retests = await sql<{ id: number }[]>`
     with recursive later as (
       select id from tracker_pentests where retest_of = ${pentestId}
-      union select pentest_id from tracker_results r,
-        lateral (select pentest_id from tracker_occurrences where id = r.occurrence_id ${plannerFence(sql)}) o
-      where import_id = ${importId} and pentest_id <> ${pentestId}
+      union select unnest(${[...new Set(holders)]}::bigint[])
       union select p.id from later join tracker_pentests p on p.retest_of = later.id)
     select id from tracker_pentests where id in (select id from later) order by id for no key update`;
   return retests.map(({ id }) => id);

@@ -1,3 +1,4 @@
+import { inBatches } from '../../../db/batches.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment } from '../../../platform/db.ts';
 import { rebuildFromSightings } from '../../assets/rebuild.ts';
@@ -8,7 +9,6 @@ import { registrableDomain } from '../read/canonical.ts';
 import { formatNames } from '../read/formats.ts';
 import { coverageIn, probesIn } from '../write/coverage.ts';
 import { type AnsweredHost, assetHostsIn, detailsOf, hostBatches, portFacts } from '../write/hosts.ts';
-import { inBatches } from '../write/session.ts';
 import type { Undo } from './outcome.ts';
 import type { EarlierFile } from './untraced-reading.ts';
 

@@ -1,10 +1,10 @@
-import { groupBy } from '../../../core/grouping.ts';
+import { addTo, groupBy } from '../../../core/grouping.ts';
 import { plannerFence } from '../../../db/planner.ts';
-import { revise } from '../../findings/history/revise.ts';
+import { type Rewrite, reviseMany } from '../../findings/history/revise-many.ts';
 import { isAt } from '../../findings/place-conditions.ts';
-import { outranks, type Rating } from '../../findings/rating.ts';
+import { outranks, type Rating, worstRating } from '../../findings/rating.ts';
 import { reserveRefs } from '../../findings/refs.ts';
-import type { FindingRow } from '../../findings/row.ts';
+import { type FindingRow, findingRowColumns } from '../../findings/row.ts';
 import { MAX_LOCATIONS } from '../../findings/schemas.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
@@ -109,32 +109,36 @@ function placesToWrite(
 }
 
 /** A draft's severity rises or gains its score, and a fixed place that was found again opens its finding. Nothing else changes. */
-async function followUp(session: ImportState, { target, text, places }: IncomingRule): Promise<boolean> {
-  if (!target) return false;
+async function followUp(session: ImportState, rules: IncomingRule[], updated: Set<number>): Promise<void> {
   const { sql, author, importId, notices } = session;
-  const fresh = places.filter(({ known }) => !known).length;
-  const isFixed = places.some(({ known }) => known?.state === 'fixed' && known.finding_id === target.id);
-  const rises =
-    target.status === 'draft' && target.scanner_fields.includes('severity') && outranks(text, target);
-  if (isFixed) notices.push(`${target.ref} is marked fixed, but this report lists it`);
-  if (fresh > 0 && target.status !== 'draft') {
-    const decision = target.status === 'false_positive' ? 'was dismissed' : 'was accepted';
-    notices.push(
-      `${target.ref} ${decision}, and has ${fresh} new ${fresh === 1 ? 'place that waits' : 'places that wait'} for triage`,
-    );
+  const ratings = new Map<number, Rating[]>();
+  for (const { target, text, places } of rules) {
+    if (!target) continue;
+    const fresh = places.filter(({ known }) => !known).length;
+    const isFixed = places.some(({ known }) => known?.state === 'fixed' && known.finding_id === target.id);
+    const rises =
+      target.status === 'draft' && target.scanner_fields.includes('severity') && outranks(text, target);
+    if (isFixed) notices.push(`${target.ref} is marked fixed, but this report lists it`);
+    if (fresh > 0 && target.status !== 'draft') {
+      const decision = target.status === 'false_positive' ? 'was dismissed' : 'was accepted';
+      notices.push(
+        `${target.ref} ${decision}, and has ${fresh} new ${fresh === 1 ? 'place that waits' : 'places that wait'} for triage`,
+      );
+    }
+    if (fresh > 0) updated.add(target.id);
+    if (isFixed || rises || target.implicit) addTo(ratings, target.id, rises ? text : target);
   }
-  if (!isFixed && !rises && !target.implicit) return fresh > 0;
-  const { severity, cvss_vector, cvss_score } = text;
-  const changed = await revise(
-    sql,
-    { author },
-    target.id,
-    { action: 'import', import_id: importId },
-    async (edit) => {
-      if (rises && outranks(text, edit.finding)) await edit.set({ severity, cvss_vector, cvss_score });
-    },
+  if (ratings.size === 0) return;
+  const findings = await sql<FindingRow[]>`
+    select ${findingRowColumns(sql)} from tracker_findings where id = any(${[...ratings.keys()]}::bigint[]) order by id`;
+  const rewrites = findings.map(
+    (before): Rewrite => ({
+      before,
+      columns: worstRating([before, ...(ratings.get(before.id) ?? [])], outranks),
+      cause: { action: 'import', import_id: importId },
+    }),
   );
-  return changed || fresh > 0;
+  for (const id of await reviseMany(sql, { author }, rewrites)) updated.add(id);
 }
 
 async function writeRules(session: ImportState, groups: Results[], updated: Set<number>): Promise<void> {
@@ -178,8 +182,7 @@ async function writeRules(session: ImportState, groups: Results[], updated: Set<
     target?.status === 'draft' && places.some((place) => !place.known?.recorded) ? target.id : [],
   );
   await session.sql`update tracker_findings set updated_at = clock_timestamp() where id = any(${drafts}::bigint[])`;
-  for (const incoming of known)
-    if (await followUp(session, incoming)) updated.add(incoming.target?.id as number);
+  await followUp(session, known, updated);
 }
 
 /** Proposes what a report found: a draft for each rule that is new, and an occurrence for each new place. */

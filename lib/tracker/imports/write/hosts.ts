@@ -1,4 +1,5 @@
 import { groupBy } from '../../../core/grouping.ts';
+import { ROWS_PER_BATCH } from '../../../db/batches.ts';
 import { toInstant } from '../../../formats/text/timestamp.ts';
 import type { PortFacts } from '../../ports/merge.ts';
 import { recordPorts } from '../../ports/record.ts';
@@ -7,7 +8,7 @@ import { portStates } from '../../vocabularies.ts';
 import type { ReportedDetail, ReportedHost, ReportedPort } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { type ImportState, ROWS_PER_BATCH } from './session.ts';
+import type { ImportState } from './session.ts';
 
 /** Ranks a banner above any guess from the port number, and below every version probe. */
 const BEFORE_EVERY_PROBE = '1970-01-01T00:00:00.000000Z';

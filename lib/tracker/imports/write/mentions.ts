@@ -1,8 +1,9 @@
+import { inBatches } from '../../../db/batches.ts';
 import type { MentionedHost } from '../scanner-report.ts';
 import { checkScope, ensureAssets, type StoredAsset } from './assets.ts';
 import { forwardRecord } from './hosts.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { type ImportState, inBatches } from './session.ts';
+import type { ImportState } from './session.ts';
 
 /** Checks the scope of hosts that were not contacted, and makes an asset of each that is not a third party's. */
 export async function writeMentions(session: ImportState, mentioned: MentionedHost[]): Promise<void> {

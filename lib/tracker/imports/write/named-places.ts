@@ -1,5 +1,6 @@
 // One export of a scan has a host's address, and another only its name. A result goes to whichever of the two
 // places its rule has already, if the engagement knows one address for that name and no other.
+import { collectBatches } from '../../../db/batches.ts';
 import { pairedHosts } from '../../hosts/paired-hosts.ts';
 import { hostOf, hostWithPort } from '../../values/asset-value.ts';
 import type { ReportedFinding } from '../scanner-report.ts';
@@ -7,10 +8,13 @@ import { loadStored } from './former.ts';
 import type { ImportState } from './session.ts';
 
 async function soleAddresses({ sql, pentestId }: ImportState, names: string[]): Promise<Map<string, string>> {
-  const rows = await sql<{ name: string; address: string }[]>`
+  const rows = await collectBatches(
+    names,
+    (batch) => sql<{ name: string; address: string }[]>`
     select name, min(paired.host) as address
-    from unnest(${names}::text[]) as name, lateral ${pairedHosts(sql, sql`${pentestId}`, sql`name`)} paired
-    group by name having count(*) = 1`;
+    from unnest(${batch}::text[]) as name, lateral ${pairedHosts(sql, sql`${pentestId}`, sql`name`)} paired
+    group by name having count(*) = 1`,
+  );
   return new Map(rows.map(({ name, address }) => [name, address]));
 }
 

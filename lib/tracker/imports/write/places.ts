@@ -1,9 +1,10 @@
+import { inBatches, inBatchesOfText } from '../../../db/batches.ts';
 import { plannerFence, withoutIndex } from '../../../db/planner.ts';
 import { isAt } from '../../findings/place-conditions.ts';
 import { reserveNumbers } from '../../findings/refs.ts';
 import { joinParts } from '../read/results/markdown.ts';
 import type { Results } from './rules.ts';
-import { type ImportState, inBatches } from './session.ts';
+import type { ImportState } from './session.ts';
 
 const MAX_MATCHES = 100;
 
@@ -64,6 +65,10 @@ async function restoreLetters(
     row.evidence = whole.get(`${row.id} ${asciiOf(row.evidence ?? '')}`) ?? row.evidence;
 }
 
+function textLength({ location, results }: Place): number {
+  return results.reduce((length, { evidence }) => length + (evidence?.length ?? 0), location.length);
+}
+
 /** Adds each place's result. A place that is new becomes a proposed occurrence of `findingOf` its rule. */
 export async function writePlaces(
   session: ImportState,
@@ -71,7 +76,7 @@ export async function writePlaces(
   findingOf: (rule: string) => number,
 ): Promise<void> {
   const { sql, pentestId, importId, source, now } = session;
-  for (const batch of inBatches(places)) {
+  for (const batch of inBatchesOfText(places, textLength)) {
     const first = await reserveNumbers(sql, pentestId, batch.length);
     const fresh = batch.flatMap(({ rule, location, known }, at) =>
       known ? [] : { finding: findingOf(rule), location, number: first + at },

@@ -5,8 +5,6 @@ import type { ImportIds } from '../../provenance/sightings.ts';
 import { Warnings } from '../scanner-report.ts';
 import type { ImportResult } from '../schemas.ts';
 
-export const ROWS_PER_BATCH = 2000;
-
 /** Which import writes, and where. The caller has locked the engagement. */
 export interface Origin extends ImportIds {
   /** The report's format. */
@@ -40,9 +38,4 @@ export function openSession(sql: Sql, origin: Origin, now = new Date().toISOStri
     notices: [],
     excluded: new Set(),
   };
-}
-
-export function* inBatches<Item>(items: readonly Item[]): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += ROWS_PER_BATCH)
-    yield items.slice(start, start + ROWS_PER_BATCH);
 }

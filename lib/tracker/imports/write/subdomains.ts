@@ -1,8 +1,9 @@
+import { inBatches } from '../../../db/batches.ts';
 import { registrableDomain } from '../read/canonical.ts';
 import type { ReportedSubdomain } from '../scanner-report.ts';
 import { checkScope, ensureAssets, lookUpAssets, type StoredAsset } from './assets.ts';
 import { type ReportedObservation, writeObservations } from './observations.ts';
-import { type ImportState, inBatches } from './session.ts';
+import type { ImportState } from './session.ts';
 
 /** The domains above a name, nearest first, each followed by its wildcard. */
 function parentsOf(name: string): string[] {
