@@ -13,6 +13,7 @@ import { pendingMigrations } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
 import { hasRoom } from '../db/room.ts';
 import { keepingRowsInPlace } from '../db/row-places.ts';
+import { beginWatched } from '../db/silence.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
@@ -110,7 +111,7 @@ async function copyRows(
 
 async function inOneTransaction(db: Db, keep: KeepRows): Promise<Manifest> {
   const expected = await listTables(db);
-  return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
+  return beginWatched(db, 'isolation level repeatable read read only', async (sql): Promise<Manifest> => {
     // Locked before the first query takes the snapshot, in which a table rewritten later would look empty.
     await lockTables(sql, expected, 'share');
     await useExactText(sql);

@@ -51,6 +51,6 @@ export function useExactText(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
   return sql`
     select set_config(name, wanted, true) from pg_settings join (values
       ('TimeZone', 'UTC'), ('IntervalStyle', 'postgres'), ('bytea_output', 'hex'), ('extra_float_digits', '3'),
-      ('synchronize_seqscans', 'off'), ('statement_timeout', '0'), ('transaction_timeout', '0'),
-      ('idle_in_transaction_session_timeout', '0')) as chosen (name, wanted) using (name)`;
+      ('synchronize_seqscans', 'off'), ('statement_timeout', '0'), ('transaction_timeout', '0')
+    ) as chosen (name, wanted) using (name)`;
 }

@@ -14,7 +14,7 @@ export function setMaxSilence(db: Db, seconds: number): void {
 
 /** A server that loses power closes no connection, so PostgreSQL would keep its locks for over two hours. */
 function silenceSettings(db: Db, seconds: number): Record<string, number> {
-  const [major = 0, minor = 0] = (db.parameters.server_version?.match(/\d+/g) ?? []).map(Number);
+  const [major = 0, minor = 0] = (String(db.parameters.server_version).match(/\d+/g) ?? []).map(Number);
   return {
     // Only this one sees past a pooler, but it counts only between statements.
     ...((major > 9 || minor >= 6) && { idle_in_transaction_session_timeout: seconds * 1000 }),

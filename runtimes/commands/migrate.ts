@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import process from 'node:process';
 import type { ServiceChoice } from '../../lib/app.ts';
 import { pendingMigrations } from '../../lib/db/migrate.ts';
+import { beginWatched } from '../../lib/db/silence.ts';
 import type { Sql } from '../../lib/platform/db.ts';
 import { signInSchema } from '../../lib/sign-in/throttle.ts';
 import { findDifferences } from '../../lib/taxii/migrations/check.ts';
@@ -42,7 +43,7 @@ export async function checkMigrations(options: CommandOptions): Promise<void> {
     );
   }
   const { db, location, lost, close } = await openDatabase(options);
-  const report = db.begin('read only', async (sql) => {
+  const report = beginWatched(db, 'read only', async (sql) => {
     const steps = section('Pending steps', await pendingSteps(sql, options));
     return only === 'tracker'
       ? steps

@@ -6,7 +6,7 @@ import { queryPostgres } from '../../support/databases.ts';
 import { startFaultyBucket } from '../../support/faulty-bucket.ts';
 import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { runProgram, scratchFolder, startServer } from '../../support/server.ts';
-import { apiClient, setUpOwner } from '../../support/tracker.ts';
+import { apiClient, newPentest, setUpOwner } from '../../support/tracker.ts';
 import { fillEngagement, operations, pathOf, withStandIns } from '../../support/world.ts';
 import { ADMIN_SQL, basic, clientOf, idsOf, tools } from '../../taxii/client.ts';
 
@@ -84,6 +84,32 @@ describe.runIf(hasPostgres)('behind PgBouncer', () => {
         expect((await other.send('GET', pathOf(read, ids))).status, read.route).toBeLessThan(500);
     }
     for (const server of servers) expect(server.output()).not.toContain('ERROR');
+  });
+
+  test('a server that stops in the middle of a change loses its locks', async () => {
+    const direct = await databaseWith();
+    const url = await pooled(direct);
+    const settings = { database: { prepared_statements: false, max_silence_secs: 3 } };
+    const server = await startServer({ databaseUrl: url, settings });
+    onTestFinished(() => server.stop());
+    const owner = await setUpOwner(server);
+    const { path } = await newPentest(owner);
+    // So that the stop falls inside the change.
+    await queryPostgres(
+      direct,
+      `create function stall() returns trigger language plpgsql as 'begin perform pg_sleep(2); return new; end';
+       create trigger stall before insert on tracker_findings for each row execute function stall()`,
+    );
+    const change = owner.send('POST', `${path}/findings`, { title: 'Unfinished' });
+    const stalled =
+      "select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+    await expect.poll(() => queryPostgres(direct, stalled)).toHaveLength(1);
+    process.kill(server.pid, 'SIGSTOP');
+    await queryPostgres(direct, "set lock_timeout = '1min'; select from tracker_pentests for update").finally(
+      () => process.kill(server.pid, 'SIGCONT'),
+    );
+    expect((await change).status).toBe(503);
+    expect((await owner.get(`${path}/findings`)).total).toBe(0);
   });
 
   test('indexes on a large table are built concurrently', async () => {

@@ -3,6 +3,7 @@ import { version } from '../../../../package.json';
 import { FILES } from '../../../archive/layout.ts';
 import { readInParts } from '../../../archive/parts.ts';
 import { identifier, useExactText } from '../../../db/catalogue.ts';
+import { beginWatched } from '../../../db/silence.ts';
 import type { Db, Sql } from '../../../platform/db.ts';
 import { getPentest } from '../../engagements/service.ts';
 import { engagementTables } from '../../engagements/tables.ts';
@@ -89,7 +90,7 @@ async function copyTable(sql: Sql, name: TableName, pentestId: number, keep: Kee
 
 /** Passes an engagement's rows, as they were at one moment, to `keep`. */
 export function takeSnapshot(db: Db, pentestId: number, keep: KeepRows): Promise<Manifest> {
-  return db.begin('isolation level repeatable read read only', async (sql): Promise<Manifest> => {
+  return beginWatched(db, 'isolation level repeatable read read only', async (sql): Promise<Manifest> => {
     await useExactText(sql);
     const { code, name } = await getPentest(sql, pentestId);
     const created_at = new Date().toISOString();
