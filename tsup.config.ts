@@ -8,6 +8,7 @@ const packaged: Options = {
     'parapet-mcp': 'mcp/main.ts',
     'taxii-cli': 'runtimes/bin/taxii-cli.ts',
     'taxii-server': 'runtimes/bin/taxii-server.ts',
+    'task-worker': 'runtimes/threads/worker.ts',
     'pglite-worker': 'runtimes/embedded/worker.ts',
   },
   format: 'esm',

@@ -34,12 +34,14 @@ export type { App, Connection, HostOptions } from './platform/host.ts';
 export type { LogFields, Logger } from './platform/logger.ts';
 export type { PasswordHasher, ScryptCost } from './platform/password-hasher.ts';
 export type { Conversion, ConversionResult, PdfConverter } from './platform/pdf-converter.ts';
+export type { Task, Threads } from './platform/threads.ts';
 export type { ToolResult, ToolRun, ToolRunner } from './platform/tool-runner.ts';
 export type { S3CredentialSource, S3Credentials } from './s3/credentials.ts';
 export { createS3FileStore } from './s3/file-store.ts';
 export { createFeedWorker, type FeedWorker } from './taxii/index.ts';
 export { claimFileStore, takeOverFileStore } from './tracker/files/store-owner.ts';
 export { createScanWorker, type ScanWorker, type TrackerOptions } from './tracker/index.ts';
+export { runTask } from './tracker/reports/tasks.ts';
 
 // These two are declared again, to leave out parameters that only Parapet's own programs may pass.
 

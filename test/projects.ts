@@ -31,7 +31,7 @@ export const SLOW = {
     'trust',
     'tracker/archive/{refusals,round-trip}',
     'tracker/fields/fields',
-    'tracker/reports/{checks,masking,pdf-runs,template-tags}',
+    'tracker/reports/{checks,large,masking,pdf-runs,template-tags}',
     'tracker/scope/{exclusion-property,exclusions}',
     'tracker/single-sign-on/flow',
     'tracker/scans/{pieces,tool-runs,worker}',

@@ -11,3 +11,22 @@ export function groupBy<Item, Field extends keyof Item>(
   for (const item of items) addTo(groups, item[field], item);
   return groups;
 }
+
+/** In order. A batch weighs at most `limit`, unless it is a single item. */
+export function* batchesOf<Item>(
+  items: Iterable<Item>,
+  limit: number,
+  weightOf: (item: Item) => number = () => 1,
+): Generator<Item[]> {
+  let [batch, total]: [Item[], number] = [[], 0];
+  for (const item of items) {
+    const weight = weightOf(item);
+    if (total + weight > limit && batch.length > 0) {
+      yield batch;
+      [batch, total] = [[], 0];
+    }
+    batch.push(item);
+    total += weight;
+  }
+  if (batch.length > 0) yield batch;
+}

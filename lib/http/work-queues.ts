@@ -60,6 +60,7 @@ export const blocklists = new WorkQueue(
   2,
   `Blocklists over ${SMALL_BODY_BYTES} bytes are prepared two at a time`,
 );
+export const templateChecks = new WorkQueue(1, 'Word templates are checked one at a time');
 export const conversions = new WorkQueue(2, 'Reports are converted to PDF two at a time');
 
 /** Resolves once the request holds a slot: to its queue's pace, if that has one. */

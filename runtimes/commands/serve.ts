@@ -30,6 +30,7 @@ import { listenForOperator } from '../listening/operator-socket.ts';
 import { withRequestLog } from '../listening/request-log.ts';
 import { readTlsIdentity } from '../listening/tls.ts';
 import { storedSecret } from '../system/data-dir.ts';
+import { workerThreads } from '../threads/pool.ts';
 import { withBackupRoute } from './backup-route.ts';
 import { type Banner, formatBanner } from './banner.ts';
 import { announceFirstAccount } from './first-account.ts';
@@ -132,6 +133,7 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       folderOpener: desktop,
       tools: createToolRunner(),
       pdfConverter: libreOffice,
+      threads: workerThreads,
       only,
       isStopping: () => isStopping,
       hostMetrics: processMetrics,

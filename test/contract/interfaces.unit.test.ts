@@ -1,12 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { api } from '../../lib/client/served-operations.ts';
-import { describeApi } from '../../lib/tracker/server/openapi.ts';
 import { version } from '../../package.json';
 import { breaks } from './interfaces/breaks.ts';
 import { exported } from './interfaces/exports.ts';
 import { programs } from './interfaces/programs.ts';
-import { mcp, openApi, settings } from './interfaces/services.ts';
+import { apiDocument, mcp, openApi, settings } from './interfaces/services.ts';
 
 const surfaces = { exports: exported, programs, settings, mcp, openapi: openApi };
 // Each folder holds one release's interfaces, and never changes once that release is out.
@@ -42,7 +40,7 @@ test.each(Object.keys(surfaces))('nothing recorded of the %s is broken', async (
 });
 
 describe('a change to the OpenAPI document', () => {
-  const original = describeApi(api);
+  const original = apiDocument;
   function breaksAfter(change) {
     const document = structuredClone(original);
     const { get: list, post: create } = document.paths['/pentests'];

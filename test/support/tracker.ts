@@ -61,6 +61,12 @@ export async function signIn(server, username, password = PASSWORD) {
   return cookieClient(server, reply);
 }
 
+/** Another member of the owner's organization, who has turns of their own in the work queues. */
+export async function newColleague(owner, username = 'colin') {
+  await owner.post('/users', { username, password: PASSWORD, role: 'member' });
+  return signIn(owner.server, username);
+}
+
 export async function keyClient(server, issuer, fields = {}) {
   const { key } = await issuer.post('/api-keys', { name: 'test key', ...fields });
   return apiClient(server, { Authorization: `Bearer ${key}` });

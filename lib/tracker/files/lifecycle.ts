@@ -118,7 +118,7 @@ export class FileStage {
     return this.#keys.length > 0;
   }
 
-  async add(content: Pick<Blob, 'stream'>): Promise<string> {
+  async add(content: { stream(): ReadableStream<Uint8Array> }): Promise<string> {
     if (this.#host.files === noFileStore) return refuseFiles();
     const key = crypto.randomUUID();
     await this.#host

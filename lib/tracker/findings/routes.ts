@@ -90,8 +90,7 @@ export const findingOperations = [
     query: findingFilters,
     download: XLSX_TYPE,
     heavy: true,
-    handle: ({ sql, caller, pentest, params, query }) =>
-      exportFindings(sql, caller, { ...query, ...params }, 'xlsx', pentest.code),
+    handle: (call) => exportFindings(call, { ...call.query, ...call.params }, 'xlsx', call.pentest.code),
   }),
   operation({
     route: 'GET /pentests/{pentest_id}/findings.csv',
@@ -100,8 +99,7 @@ export const findingOperations = [
     query: findingFilters,
     download: CSV_TYPE,
     heavy: true,
-    handle: ({ sql, caller, pentest, params, query }) =>
-      exportFindings(sql, caller, { ...query, ...params }, 'csv', pentest.code),
+    handle: (call) => exportFindings(call, { ...call.query, ...call.params }, 'csv', call.pentest.code),
   }),
   operation({
     route: 'GET /findings',
@@ -120,7 +118,7 @@ export const findingOperations = [
     query: orgFindingFilters,
     download: XLSX_TYPE,
     heavy: true,
-    handle: ({ sql, caller, query }) => exportFindings(sql, caller, query, 'xlsx'),
+    handle: (call) => exportFindings(call, call.query, 'xlsx'),
   }),
   operation({
     route: 'GET /findings/{finding_id}',

@@ -36,6 +36,12 @@ export function fromIds(sql: Sql, rows: { id: number }[]): Fragment {
     join tracker_findings f using (id) order by place`;
 }
 
+/** The bytes of a finding's texts, without its custom fields. A column's length is known without reading it. */
+export function textBytes(sql: Sql): Fragment {
+  const columns = ['description', 'impact', 'reproduction', 'remediation', 'references'];
+  return sql`+`.join(columns.map((column) => sql`coalesce(octet_length(${sql(column)}), 0)`));
+}
+
 /** A subquery of the ids of the findings that name a value: as the affected asset, in a tag, as a location or its host. */
 export function findingsNaming(sql: Sql, spellings: Fragment): Fragment {
   return sql`(

@@ -44,7 +44,7 @@ export interface Call<R = Route, Least = Role | 'public', Query = z.ZodObject | 
 export interface Preparation {
   db: Db;
   /** Stores content and returns its key. Unless a committed row holds that key, it is removed again. */
-  stageFile(content: Pick<Blob, 'stream'>): Promise<string>;
+  stageFile(content: { stream(): ReadableStream<Uint8Array> }): Promise<string>;
 }
 
 /** The reply to a request that was stored for a person to decide. */

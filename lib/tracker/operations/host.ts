@@ -4,6 +4,7 @@ import { type FileStore, noFileStore } from '../../platform/file-store.ts';
 import type { FolderOpener } from '../../platform/folder-opener.ts';
 import { type Host, type HostOptions, withHostDefaults } from '../../platform/host.ts';
 import type { PdfConverter } from '../../platform/pdf-converter.ts';
+import type { Threads } from '../../platform/threads.ts';
 import type { ToolRunner } from '../../platform/tool-runner.ts';
 import type { Operation } from './definition.ts';
 
@@ -16,6 +17,8 @@ export interface TrackerOptions extends HostOptions {
   onScanLaunch?(): void;
   /** Without it, reports have no PDF. */
   pdfConverter?: PdfConverter;
+  /** Without it, other requests wait while a report is laid out. */
+  threads?: Threads;
   /** Without it, engagements cannot be exported or imported. */
   archives?: ArchiveHost & { openTempFile(): Promise<TempFile> };
   /** Without it, `reveal` is refused. */

@@ -11,13 +11,18 @@ export interface Fact {
 }
 
 export interface Picture {
-  /** Shared by the blocks that show the same attachment. */
-  bytes: Uint8Array;
+  /** Of its bytes, in `Pictures`. */
+  key: string;
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
   /** In pixels. */
   width: number;
   height: number;
 }
+
+/** The bytes are kept beside the content, so that they are not copied to another thread with it. */
+export type Pictures = Map<string, Uint8Array>;
+
+export type PictureFile = Omit<Picture, 'key'> & { bytes: Uint8Array };
 
 export interface ImageBlock extends Picture {
   type: 'image';

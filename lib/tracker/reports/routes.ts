@@ -4,7 +4,7 @@ import { documents } from '../../http/work-queues.ts';
 import { attachmentHeaders } from '../files/download.ts';
 import { requesterOf } from '../operations/caller.ts';
 import { operation } from '../operations/definition.ts';
-import { draftReport, htmlOf, wordOf } from './draft.ts';
+import { fileNameOf, htmlOf, withDraft, wordOf } from './draft.ts';
 import { CONTENT_POLICY } from './html/page.ts';
 import { PDF_TYPE, pdfOf, pdfProblem } from './pdf/convert.ts';
 import { DOCX_TYPE } from './word/markup.ts';
@@ -17,10 +17,10 @@ export const reportOperations = [
     download: 'text/html',
     heavy: true,
     handle: async (call) => {
-      const draft = await draftReport(call);
-      return compressible(htmlOf(draft), {
+      const html = await withDraft(call, (draft) => htmlOf(call, draft));
+      return compressible(html.stream(), {
         headers: {
-          ...attachmentHeaders(`${draft.fileName}.html`, 'text/html; charset=utf-8'),
+          ...attachmentHeaders(`${fileNameOf(call.pentest)}.html`, 'text/html; charset=utf-8'),
           'Content-Security-Policy': `${CONTENT_POLICY}; sandbox`,
         },
       });
@@ -33,9 +33,12 @@ export const reportOperations = [
     download: DOCX_TYPE,
     heavy: true,
     handle: async (call) => {
-      const draft = await draftReport(call);
-      return new Response(await wordOf(draft), {
-        headers: attachmentHeaders(`${draft.fileName}.docx`, DOCX_TYPE),
+      const [docx] = await withDraft(call, (draft) => wordOf(call, draft, 'whole'));
+      return new Response(docx.stream(), {
+        headers: {
+          ...attachmentHeaders(`${fileNameOf(call.pentest)}.docx`, DOCX_TYPE),
+          'Content-Length': String(docx.size),
+        },
       });
     },
   }),
@@ -49,13 +52,14 @@ export const reportOperations = [
       const requester = requesterOf(call);
       const problem = await pdfProblem(call.host);
       if (problem) throw new Refusal('unavailable', problem);
-      const { fileName, docx } = await documents.take(db, requester, async () => {
-        const draft = await draftReport({ ...call, sql: db });
-        return { fileName: draft.fileName, docx: await wordOf(draft) };
+      const pdf = await pdfOf({ ...call.host, db }, requester, async () => {
+        const [docx] = await documents.take(db, requester, () =>
+          withDraft({ ...call, sql: db }, (draft) => wordOf(call, draft, 'unlinked')),
+        );
+        return docx;
       });
-      const pdf = await pdfOf({ ...call.host, db }, docx, requester);
       if (!pdf) throw new Refusal('unavailable', 'LibreOffice has just been removed from the server');
-      return new Response(pdf, { headers: attachmentHeaders(`${fileName}.pdf`, PDF_TYPE) });
+      return new Response(pdf, { headers: attachmentHeaders(`${fileNameOf(call.pentest)}.pdf`, PDF_TYPE) });
     },
     handle: async ({ prepared }) => prepared,
   }),

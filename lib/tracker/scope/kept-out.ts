@@ -1,3 +1,4 @@
+import { createYielder } from '../../core/time-slices.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
@@ -120,7 +121,13 @@ export async function flagKeptOut<Row extends Pick<AssetValue, 'value'> & { effe
     const value = tryAssetValue(text);
     return Boolean(value && why(value));
   };
-  return rows.map((row) =>
-    row.effective_scope === 'in_scope' && isKeptOut(row.value) ? { ...row, kept_out: true } : row,
-  );
+  const pause = createYielder();
+  const flagged: (Row & { kept_out?: true })[] = [];
+  for (const row of rows) {
+    flagged.push(
+      row.effective_scope === 'in_scope' && isKeptOut(row.value) ? { ...row, kept_out: true } : row,
+    );
+    await pause();
+  }
+  return flagged;
 }

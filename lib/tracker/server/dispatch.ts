@@ -4,6 +4,7 @@ import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { isJsonObject } from '../../formats/json/object.ts';
+import { jsonBody } from '../../formats/json/write.ts';
 import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
@@ -61,7 +62,7 @@ function toResponse({ reply, status }: Operation, result: unknown, headers: Head
   if (result instanceof Deferred) return Response.json(result.body, { status: 202 });
   if (!reply) return new Response(null, { status: 204, headers });
   headers.set('Content-Type', 'application/json');
-  return compressible(JSON.stringify(result), { status: status ?? 200, headers });
+  return compressible(jsonBody(result), { status: status ?? 200, headers });
 }
 
 /** Thrown to roll back a dry run, with the reply that it would have given. */

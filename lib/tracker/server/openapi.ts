@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { createYielder } from '../../core/time-slices.ts';
 import { type Operation, splitRoute } from '../operations/definition.ts';
 import { allowsAgents } from './access.ts';
 import { takesIdempotencyKey } from './idempotency.ts';
@@ -92,7 +93,8 @@ function deferralOf({ deferred }: Operation, schemas: Schemas): Json {
 }
 
 /** Describes operations, by topic, as OpenAPI 3.1. */
-export function describeApi(api: Record<string, readonly Operation[]>): Json {
+export async function describeApi(api: Record<string, readonly Operation[]>): Promise<Json> {
+  const pause = createYielder();
   const schemas = new Schemas();
   const paths: Record<string, Json> = {};
   for (const [topic, operations] of Object.entries(api)) {
@@ -114,6 +116,7 @@ export function describeApi(api: Record<string, readonly Operation[]>): Json {
           default: { $ref: '#/components/responses/Error' },
         },
       };
+      await pause();
     }
   }
   return {

@@ -48,9 +48,9 @@ import { summaryOperations } from '../summary/routes.ts';
 import { describeApi } from './openapi.ts';
 import { API_PREFIX } from './router.ts';
 
-const descriptions = new WeakMap<Topics, Record<string, unknown>>();
+const descriptions = new WeakMap<Topics, Promise<Record<string, unknown>>>();
 
-function description(topics = api as Topics): Record<string, unknown> {
+function description(topics = api as Topics): Promise<Record<string, unknown>> {
   const described = descriptions.get(topics) ?? describeApi(topics);
   descriptions.set(topics, described);
   return described;

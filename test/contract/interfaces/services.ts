@@ -13,6 +13,8 @@ import { tools as definitions } from '../../../mcp/tools/index.ts';
 import { projectRoot } from '../../support/paths.ts';
 import { fieldName, type Shape, type Surface, shapeOfSchema } from './shape.ts';
 
+export const apiDocument = await describeApi(api);
+
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object ?? {}).map(([name, value]) => [name, change(value)]));
 
@@ -44,7 +46,7 @@ function shapeOfOperation({ operationId, parameters, requestBody, responses, ...
   };
 }
 
-export function openApi(document = describeApi(api)): Surface {
+export function openApi(document = apiDocument): Surface {
   const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, each]) => [
       `${method.toUpperCase()} ${path}`,

@@ -2,7 +2,7 @@ import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { parseXml } from '../../../lib/formats/xml/document.ts';
 import { selfContained } from '../../../lib/tracker/reports/pdf/self-contained.ts';
-import { pack } from '../../../lib/tracker/reports/word/archive.ts';
+import { pack, unpackTemplate } from '../../../lib/tracker/reports/word/archive.ts';
 import { Canvas } from '../../../lib/tracker/reports/word/canvas.ts';
 import { withContents } from '../../../lib/tracker/reports/word/contents.ts';
 import { WordPackage } from '../../../lib/tracker/reports/word/package.ts';
@@ -12,8 +12,7 @@ import { field, linkingTemplate, mark, opening, ownContents, styled, templateOf,
 import { partsOf, wordsOf } from './word-files.ts';
 
 const BODY = 'word/document.xml';
-const bytesOf = async (blob) => new Uint8Array(await blob.arrayBuffer());
-const starter = partsOf(await bytesOf(await pack(starterTemplate())));
+const starter = partsOf(await pack(starterTemplate()));
 const HEADINGS =
   styled('Heading1', 'One &amp; all') +
   styled('Heading2', 'Two') +
@@ -71,7 +70,7 @@ test('without a table of contents, Word is asked nothing', () => {
   expect(filled('').settings).not.toContain('updateFields');
 });
 
-const unlinked = async (docx) => partsOf(await bytesOf(await selfContained(new Blob([docx]))));
+const unlinked = async (docx) => partsOf(await pack(selfContained(await unpackTemplate(docx))));
 
 test('the copy for LibreOffice names no address, and keeps what its fields last showed', async () => {
   const parts = await unlinked(linkingTemplate(starter, ['file:///srv/linked', '//localhost/linked']));

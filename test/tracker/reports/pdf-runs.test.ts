@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { scratchFolder, startServer, useServer } from '../../support/server.ts';
 import { isRunning, standInTool } from '../../support/stand-in.ts';
-import { expectRefusal, newPentest, setUpOwner } from '../../support/tracker.ts';
+import { expectRefusal, newColleague, newPentest, setUpOwner } from '../../support/tracker.ts';
 
 const soffice = standInTool();
 const temporary = scratchFolder();
@@ -15,19 +15,20 @@ const server = useServer({
 let owner: Awaited<ReturnType<typeof setUpOwner>>;
 let path: string;
 let key: string;
+let colleague: typeof owner;
 
 beforeAll(async () => {
   owner = await setUpOwner(server);
   path = `${(await newPentest(owner)).path}/report.pdf`;
   key = (await owner.post('/api-keys', { name: 'PDF' })).key;
+  colleague = await newColleague(owner);
 });
 
 const folders = () => readdirSync(temporary).filter((name) => name.startsWith('parapet-pdf-'));
 
 /** Asks for a PDF, and gives the means to leave without it. */
-function ask() {
+function ask(headers: object = { Authorization: `Bearer ${key}` }) {
   const leaving = new AbortController();
-  const headers = { Authorization: `Bearer ${key}` };
   fetch(`${server.url}/api/v1${path}`, { headers, signal: leaving.signal }).catch(() => {});
   return () => leaving.abort();
 }
@@ -69,7 +70,7 @@ test('a failure is passed on, and the program gets a profile of its own and none
 test('two run at once without holding up other reports, and each stops when its caller leaves', async () => {
   soffice.behave({ hang: true, stubborn: true });
   const before = soffice.calls().length;
-  const leave = [ask(), ask()];
+  const leave = [ask(), ask(colleague.headers)];
   const running = await started(before, 2);
   const leaveThird = ask();
   expect((await owner.send('GET', path.replace('.pdf', '.docx'))).status).toBe(200);

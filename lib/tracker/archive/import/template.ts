@@ -3,10 +3,9 @@ import { quote, Refusal, tooLarge } from '../../../core/refusal.ts';
 import { webStreamOf } from '../../../core/streams.ts';
 import type { Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../operations/caller.ts';
+import { offload } from '../../reports/tasks.ts';
 import { addTemplate, findDefaultTemplate, listTemplates } from '../../reports/templates/service.ts';
 import { MAX_TEMPLATE_BYTES, type StagedTemplate } from '../../reports/templates/upload.ts';
-import { unpackTemplate } from '../../reports/word/archive.ts';
-import { readTemplate } from '../../reports/word/template.ts';
 import type { Receiving } from './receive.ts';
 import { wrongArchive } from './rows.ts';
 
@@ -25,9 +24,9 @@ async function findSame({ db, host, caller }: Receiving, bytes: Uint8Array): Pro
   return undefined;
 }
 
-async function namesIn(bytes: Uint8Array<ArrayBuffer>): Promise<string[]> {
+async function namesIn(call: Receiving, bytes: Uint8Array<ArrayBuffer>): Promise<string[]> {
   try {
-    return readTemplate(await unpackTemplate(bytes)).names;
+    return (await offload(call, 'summarizeTemplate', bytes)).names;
   } catch (error) {
     throw error instanceof Refusal
       ? wrongArchive(`its Word template cannot be used (${error.message})`)
@@ -42,7 +41,7 @@ export async function receiveTemplate(
 ): Promise<ReceivedTemplate> {
   if (size > MAX_TEMPLATE_BYTES) throw tooLarge("The archive's Word template", { bytes: MAX_TEMPLATE_BYTES });
   const bytes = new Uint8Array(await new Response(webStreamOf(content)).arrayBuffer());
-  const placeholders = await namesIn(bytes);
+  const placeholders = await namesIn(call, bytes);
   const sameKey = await findSame(call, bytes);
   const file_key = await call.stageFile(new Blob([bytes]));
   return { name, given: {}, content: { size, placeholders, file_key }, sameKey };

@@ -1,5 +1,5 @@
 import { quoted, withoutFormulas } from '../../../formats/csv/fields.ts';
-import { type CellValue, fitted, type SheetColumn } from './sheet.ts';
+import { type CellValue, chunksOf, fitted, type SheetColumn, type SheetRows } from './sheet.ts';
 import type { Style } from './styles.ts';
 
 export const CSV_TYPE = 'text/csv';
@@ -24,18 +24,10 @@ function lineOf(fields: string[]): string {
 }
 
 /** RFC 4180, in UTF-8. */
-export async function writeCsv<Row>(
-  columns: SheetColumn<Row>[],
-  batches: AsyncIterable<Row[]>,
-): Promise<Blob> {
+export async function writeCsv<Row>(columns: SheetColumn<Row>[], rows: SheetRows<Row>): Promise<Blob> {
   const parts = [new Blob([BYTE_ORDER_MARK, lineOf(columns.map(({ title }) => fieldOf(title)))])];
-  for await (const rows of batches)
-    parts.push(
-      new Blob([
-        rows
-          .map((row) => lineOf(columns.map((column) => fieldOf(column.value(row), column.style?.(row)))))
-          .join(''),
-      ]),
-    );
+  const textOf = (row: Row): string =>
+    lineOf(columns.map((column) => fieldOf(column.value(row), column.style?.(row))));
+  for await (const chunk of chunksOf(rows, textOf)) parts.push(new Blob([chunk]));
   return new Blob(parts);
 }

@@ -1,8 +1,9 @@
+import { createYielder } from '../../../core/time-slices.ts';
 import { escapeText } from '../../../formats/xml/characters.ts';
 import { SPREADSHEET_NAMESPACE, type Style, styleIndex } from './styles.ts';
 
 /** Excel refuses a workbook with a longer cell. */
-const MAX_CELL_LENGTH = 32_767;
+export const MAX_CELL_LENGTH = 32_767;
 const CUT_MARK = '… [cut to fit the cell]';
 
 /** Left to itself, Excel makes a row with a long description taller than the screen. */
@@ -20,6 +21,32 @@ export interface SheetColumn<Row> {
   width: number;
   value(row: Row): CellValue;
   style?(row: Row): Style;
+}
+
+export interface SheetRows<Row> {
+  batches: AsyncIterable<Row[]> | Iterable<Row[]>;
+  /** The writing stops when it aborts. */
+  signal: AbortSignal;
+}
+
+const CHUNK_LENGTH = 131_072;
+
+/** The rows as text, in chunks between which other requests are served. */
+export async function* chunksOf<Row>(
+  { batches, signal }: SheetRows<Row>,
+  textOf: (row: Row) => string,
+): AsyncGenerator<string> {
+  const pause = createYielder(signal);
+  let chunk = '';
+  for await (const rows of batches)
+    for (const row of rows) {
+      chunk += textOf(row);
+      if (chunk.length < CHUNK_LENGTH) continue;
+      yield chunk;
+      chunk = '';
+      await pause();
+    }
+  yield chunk;
 }
 
 /** A to Z, then AA, AB and so on. */

@@ -1,16 +1,15 @@
 import { attachmentHeaders } from '../../files/download.ts';
 import { CSV_TYPE, writeCsv } from './csv.ts';
-import type { SheetColumn } from './sheet.ts';
+import type { SheetColumn, SheetRows } from './sheet.ts';
 import { writeWorkbook, XLSX_TYPE } from './workbook.ts';
 
 export type SpreadsheetFormat = 'xlsx' | 'csv';
 
-export interface Spreadsheet<Row> {
+export interface Spreadsheet<Row> extends SheetRows<Row> {
   /** Without its extension. */
   fileName: string;
   sheetName: string;
   columns: SheetColumn<Row>[];
-  batches: AsyncIterable<Row[]>;
 }
 
 export interface SpreadsheetFile {
@@ -22,12 +21,12 @@ export interface SpreadsheetFile {
 
 export async function writeSpreadsheet<Row>(
   format: SpreadsheetFormat,
-  { fileName, sheetName, columns, batches }: Spreadsheet<Row>,
+  { fileName, sheetName, columns, ...rows }: Spreadsheet<Row>,
 ): Promise<SpreadsheetFile> {
   const [contentType, content] =
     format === 'csv'
-      ? [`${CSV_TYPE}; charset=utf-8`, await writeCsv(columns, batches)]
-      : [XLSX_TYPE, await writeWorkbook(sheetName, columns, batches)];
+      ? [`${CSV_TYPE}; charset=utf-8`, await writeCsv(columns, rows)]
+      : [XLSX_TYPE, await writeWorkbook(sheetName, columns, rows)];
   return { format, name: `${fileName}.${format}`, contentType, content };
 }
 

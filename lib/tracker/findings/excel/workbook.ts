@@ -1,6 +1,14 @@
 import { Zip, ZipDeflate } from 'fflate';
 import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
-import { columnLetter, rowXml, type SheetColumn, sheetEnd, sheetStart } from './sheet.ts';
+import {
+  chunksOf,
+  columnLetter,
+  rowXml,
+  type SheetColumn,
+  type SheetRows,
+  sheetEnd,
+  sheetStart,
+} from './sheet.ts';
 import { SPREADSHEET_NAMESPACE, stylesXml } from './styles.ts';
 
 // Our own XML over fflate, because it measured better than a library: in a trial it wrote 10,000 rows in
@@ -45,11 +53,11 @@ function workbookXml(sheetName: string, lastColumn: string, lastRow: number): st
 </workbook>`;
 }
 
-/** A workbook of one sheet. Each batch of rows is compressed as it arrives, so the XML is never held whole. */
+/** A workbook of one sheet. Rows are compressed as they arrive, so the XML is never held whole. */
 export async function writeWorkbook<Row>(
   sheetName: string,
   columns: SheetColumn<Row>[],
-  batches: AsyncIterable<Row[]>,
+  rows: SheetRows<Row>,
 ): Promise<Blob> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   const zip = new Zip((error, chunk) => {
@@ -74,9 +82,8 @@ export async function writeWorkbook<Row>(
 
   const sheet = addPart('xl/worksheets/sheet1.xml', sheetStart(columns), false);
   let lastRow = 1;
-  for await (const rows of batches) {
-    sheet.push(encoder.encode(rows.map((row) => rowXml(columns, row, ++lastRow)).join('')));
-  }
+  for await (const chunk of chunksOf(rows, (row) => rowXml(columns, row, ++lastRow)))
+    sheet.push(encoder.encode(chunk));
   const lastColumn = columnLetter(columns.length - 1);
   sheet.push(encoder.encode(sheetEnd(lastColumn, lastRow)), true);
 

@@ -1,31 +1,34 @@
-import { createYielder } from '../../../core/time-slices.ts';
 import { findLeftovers } from '../text/leftovers.ts';
 import { isWithin } from '../text/span.ts';
-import { Mentions } from './mentions.ts';
-import type { Passage } from './passages.ts';
-import type { Problem } from './problem.ts';
+import { Mentions, type Pause, type TextCheck } from './mentions.ts';
 
-export async function leftoverProblems(passages: Passage[]): Promise<Problem[]> {
-  const pause = createYielder();
+export function leftoverCheck(pause: Pause): TextCheck {
   const mentions = new Mentions('leftover');
-  for (const passage of passages) {
-    const { reading, role, place, secrets } = passage;
-    if (role === 'inventory') continue;
-    for (const span of findLeftovers(reading, role === 'evidence')) {
-      if (isWithin(secrets, span.start)) continue;
-      // The rest of a long placeholder is left to the quote, which masks secrets.
-      const word = reading.text.slice(span.start, span.end).replace(/^(\S+ \S+) .*/, '$1 …');
-      mentions.add(`${place.name} ${word}`, `"${word}" is left in the text`, passage, span);
-    }
-    await pause();
-  }
-  return mentions.problems();
+  return {
+    async read(passage) {
+      const { reading, role, place, secrets } = passage;
+      if (role === 'inventory') return;
+      for (const span of findLeftovers(reading, role === 'evidence')) {
+        if (isWithin(secrets, span.start)) continue;
+        // The rest of a long placeholder is left to the quote, which masks secrets.
+        const word = reading.text.slice(span.start, span.end).replace(/^(\S+ \S+) .*/, '$1 …');
+        mentions.add(`${place.name} ${word}`, `"${word}" is left in the text`, passage, span);
+        await pause();
+      }
+    },
+    problems: () => mentions.problems(),
+  };
 }
 
-export function secretProblems(passages: Passage[]): Problem[] {
+export function secretCheck(pause: Pause): TextCheck {
   const mentions = new Mentions('secret');
-  for (const passage of passages)
-    for (const span of passage.secrets)
-      mentions.add(passage.place.name, 'This looks like a key, a token or a password', passage, span);
-  return mentions.problems();
+  return {
+    async read(passage) {
+      for (const span of passage.secrets) {
+        mentions.add(passage.place.name, 'This looks like a key, a token or a password', passage, span);
+        await pause();
+      }
+    },
+    problems: () => mentions.problems(),
+  };
 }

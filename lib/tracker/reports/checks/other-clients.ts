@@ -1,3 +1,4 @@
+import { batchesOf } from '../../../core/grouping.ts';
 import { hiddenFromPlanner } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Caller } from '../../operations/caller.ts';
@@ -18,6 +19,10 @@ export interface Claim {
   /** It is in scope there, and not merely on record. */
   isInScope: boolean;
 }
+
+/** Of one statement, which reads all that these engagements hold. */
+const BATCH_ENGAGEMENTS = 10;
+const BATCH_HOSTS = 25_000;
 
 /** Reserved for examples, so their names belong to no one client. */
 const EXAMPLE_DOMAIN = /^example\.(?:com|net|org)$/;
@@ -45,6 +50,25 @@ function parentsOf(name: string): string[] {
   return labels.slice(0, -1).map((_, at) => labels.slice(at).join('.'));
 }
 
+interface Recorded {
+  host: string;
+  pentest_id: number;
+  included: boolean;
+}
+
+function readRecorded(sql: Sql, pentestIds: number[], hosts: string[]): Promise<Recorded[]> {
+  const theirs = sql`pentest_id = any(${pentestIds}::bigint[])`;
+  return sql<Recorded[]>`
+    select distinct on (host) host, pentest_id, included from (
+      select host, pentest_id, effective_scope = 'in_scope' as included from tracker_assets where ${theirs} and ${isAmong(sql, sql`host`, hosts)}
+      union all select value, pentest_id, false from tracker_aliases where ${theirs} and ${isAmong(sql, sql`value`, hosts)}
+      union all select host, pentest_id, false from tracker_occurrences where ${theirs} and ${isAmong(sql, sql`host`, hosts)}
+      union all select host, pentest_id, false from (
+        select tracker_place_host(affected_asset) collate "C" as host, pentest_id from tracker_findings where ${theirs}) f
+      where ${isAmong(sql, sql`host`, hosts)}) named
+    order by host, included desc, pentest_id`;
+}
+
 /** Looks the hosts up in these engagements: their assets, aliases and findings, and the names and ranges in scope. */
 export async function loadClaims(
   sql: Sql,
@@ -54,15 +78,6 @@ export async function loadClaims(
 ): Promise<(host: AssetValue) => Claim | undefined> {
   const byId = new Map(others.map((other) => [other.id, other]));
   const theirs = sql`pentest_id = any(${[...byId.keys()]}::bigint[])`;
-  const recorded = await sql<{ host: string; pentest_id: number; included: boolean }[]>`
-    select distinct on (host) host, pentest_id, included from (
-      select host, pentest_id, effective_scope = 'in_scope' as included from tracker_assets where ${theirs} and ${isAmong(sql, sql`host`, hosts)}
-      union all select value, pentest_id, false from tracker_aliases where ${theirs} and ${isAmong(sql, sql`value`, hosts)}
-      union all select host, pentest_id, false from tracker_occurrences where ${theirs} and ${isAmong(sql, sql`host`, hosts)}
-      union all select host, pentest_id, false from (
-        select tracker_place_host(affected_asset) collate "C" as host, pentest_id from tracker_findings where ${theirs}) f
-      where ${isAmong(sql, sql`host`, hosts)}) named
-    order by host, included desc, pentest_id`;
   const names = await sql<{ host: string; pentest_id: number }[]>`
     select host, min(pentest_id) as pentest_id from tracker_assets
     where ${theirs} and scope = 'in_scope' and host is not null and address is null group by host order by host`;
@@ -70,9 +85,12 @@ export async function loadClaims(
     select cidr, pentest_id from tracker_ip_ranges where ${theirs} and scope = 'in_scope' order by id`;
 
   const claimOf = (id: number, isInScope: boolean): Claim => ({ other: byId.get(id) as Other, isInScope });
-  const exact = new Map(
-    recorded.map(({ host, pentest_id, included }) => [host, claimOf(pentest_id, included)]),
-  );
+  const exact = new Map<string, Claim>();
+  for (const ids of batchesOf(byId.keys(), BATCH_ENGAGEMENTS))
+    for (const some of batchesOf(hosts, BATCH_HOSTS))
+      for (const { host, pentest_id, included } of await readRecorded(sql, ids, some))
+        if (!exact.has(host) || (included && !exact.get(host)?.isInScope))
+          exact.set(host, claimOf(pentest_id, included));
   const above = new Map<string, Claim>();
   for (const { host, pentest_id } of names) {
     const [name, domain] = [host.replace(/^\*\./, ''), domainOf(host) ?? ''];

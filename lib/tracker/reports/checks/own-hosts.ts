@@ -1,5 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { getDomain } from 'tldts';
+import { createYielder } from '../../../core/time-slices.ts';
+import { inPages } from '../../../db/pages.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { allPairs } from '../../hosts/paired-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
@@ -35,32 +37,47 @@ export function reachOf({ address }: Pick<AssetValue, 'address'>): 'local' | 'pr
 export async function loadOwnHosts(sql: Sql, pentestId: number): Promise<OwnHosts> {
   const { decide, isDeclared } = await loadScope(sql, pentestId);
   const keptOut = await loadKeptOut(sql, pentestId);
-  const rows = await sql<{ host: string; included: boolean }[]>`
-    select coalesce(host, lower(value)) as host, effective_scope = 'in_scope' as included
-    from tracker_assets where pentest_id = ${pentestId}`;
+  const assets = inPages<{ value: string; host: string; included: boolean }>(
+    sql,
+    (last) => sql`
+      select value, coalesce(host, lower(value)) as host, effective_scope = 'in_scope' as included
+      from tracker_assets where pentest_id = ${pentestId} and value > ${last?.value ?? ''} order by value`,
+  );
   const aliases = await sql<{ value: string; included: boolean }[]>`
     select value, (select effective_scope = 'in_scope' from tracker_assets where id = asset_id) as included
     from tracker_aliases where pentest_id = ${pentestId}`;
   const pairs = await sql<{ name: string; address: string }[]>`
     select distinct name, address from ${allPairs(sql, pentestId)} pair`;
 
-  const hosts = [
-    ...rows,
-    ...aliases.map(({ value, included }) => ({ host: hostOf(value) ?? value, included })),
+  const pause = createYielder();
+  const [known, included, domains, paired] = [
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
+    new Set<string>(),
   ];
-  const included = new Set(hosts.flatMap(({ host, included }) => (included ? host : [])));
+  function add(host: string, isInScope: boolean): Promise<void> | undefined {
+    known.add(host);
+    if (isInScope) included.add(host);
+    const domain = isInScope && domainOf(host);
+    if (domain) domains.add(domain);
+    return pause();
+  }
+  for await (const page of assets) for (const asset of page) await add(asset.host, asset.included);
+  for (const alias of aliases) await add(hostOf(alias.value) ?? alias.value, alias.included);
   const isIncluded = (host: string): boolean => {
     const value = tryAssetValue(host);
     return included.has(host) || (value !== undefined && decide(value) === 'in_scope');
   };
   // Scanners report a name for an address in scope, and an address for a name.
-  const paired = new Set(
-    pairs.flatMap(({ name, address }) => (isIncluded(name) || isIncluded(address) ? [name, address] : [])),
-  );
+  for (const { name, address } of pairs) {
+    if (isIncluded(name) || isIncluded(address)) paired.add(name).add(address);
+    await pause();
+  }
   return {
     isDeclared,
-    known: new Set(hosts.map(({ host }) => host)),
-    domains: new Set([...included].flatMap((host) => domainOf(host) ?? [])),
+    known,
+    domains,
     scopeOf({ host, url }) {
       const value = (url && tryAssetValue(url)) || host;
       const scope = keptOut.why(value) ? 'out_of_scope' : decide(value);

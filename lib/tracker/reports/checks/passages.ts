@@ -1,10 +1,10 @@
 import { digest } from '../../../core/secrets.ts';
-import { createYielder } from '../../../core/time-slices.ts';
 import { MASK } from '../../findings/printing/values.ts';
-import { HostFinder, type NamedHost } from '../text/host-names.ts';
+import { offload, SHORT_TEXT_LENGTH, type TaskCall } from '../tasks.ts';
+import { type Analysis, analyse } from '../text/analysis.ts';
+import type { HostFinder, NamedHost } from '../text/host-names.ts';
 import { Reading } from '../text/reading.ts';
-import { findSecrets } from '../text/secrets.ts';
-import { indexFrom, isWithin, type Span, spansOf } from '../text/span.ts';
+import { indexFrom, type Span, spansOf } from '../text/span.ts';
 import type { PrintedText } from './printed-texts.ts';
 import type { Place } from './problem.ts';
 
@@ -19,14 +19,12 @@ export class Passage {
   readonly hosts: NamedHost[];
   #lines: (Span & { digest?: string })[] | undefined;
 
-  constructor({ place, role, source, form }: PrintedText, hostFinder: HostFinder) {
-    const reading = new Reading(source, form);
-    const isWritten = role === 'account' || role === 'advice' || role === 'terms';
+  constructor({ place, role }: PrintedText, { reading, secrets, hosts }: Analysis) {
     this.place = place;
     this.role = role;
-    this.reading = reading;
-    this.secrets = findSecrets(reading.text, isWritten, (at) => reading.isCode(at));
-    this.hosts = hostFinder.find(reading.text).filter(({ start }) => !isWithin(this.secrets, start));
+    this.reading = Object.assign(new Reading('', 'plain'), reading);
+    this.secrets = secrets;
+    this.hosts = hosts;
   }
 
   #lineAt(at: number): Span & { digest?: string } {
@@ -65,13 +63,13 @@ export class Passage {
   }
 }
 
-export async function readPassages(texts: PrintedText[]): Promise<Passage[]> {
-  const pause = createYielder();
-  const hostFinder = new HostFinder();
-  const passages: Passage[] = [];
-  for (const text of texts) {
-    passages.push(new Passage(text, hostFinder));
-    await pause();
-  }
-  return passages;
+export async function readPassage(
+  call: TaskCall,
+  text: PrintedText,
+  hostFinder: HostFinder,
+): Promise<Passage> {
+  const { source, form, role } = text;
+  const input = { source, form, isWritten: role === 'account' || role === 'advice' || role === 'terms' };
+  const isShort = source.length <= SHORT_TEXT_LENGTH;
+  return new Passage(text, isShort ? analyse(input, hostFinder) : await offload(call, 'analyse', input));
 }

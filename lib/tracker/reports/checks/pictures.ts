@@ -1,7 +1,7 @@
 import { maskSecrets } from '../../findings/printing/mask.ts';
 import type { ReportEvidence } from '../content/evidence.ts';
 import type { ReportContent } from '../content/read.ts';
-import type { Passage } from './passages.ts';
+import type { Pause, TextCheck } from './mentions.ts';
 import { findingPlace, type Problem } from './problem.ts';
 
 const MAX_QUOTE_LENGTH = 120;
@@ -37,11 +37,12 @@ export function attachmentProblems({ pentest, findings }: ReportContent): Proble
 }
 
 /** Attachments that cannot be shown, and pictures in the text that are none of its finding's attachments. */
-export function pictureProblems(content: ReportContent, passages: Passage[]): Problem[] {
+export function pictureCheck(content: ReportContent, pause: Pause): TextCheck {
   const owners = new Map(
     content.findings.writeUps.flatMap((finding) => finding.attachments.map(({ id }) => [id, finding.id])),
   );
-  const inText = passages.flatMap(({ place, reading }) => {
+  const problems = attachmentProblems(content);
+  const read: TextCheck['read'] = async ({ place, reading }) => {
     const broken = (message: string, written: string): Problem => ({
       kind: 'broken_picture',
       message,
@@ -57,12 +58,14 @@ export function pictureProblems(content: ReportContent, passages: Passage[]): Pr
     const why = place.findingId
       ? 'The finding has no such attachment'
       : 'Only a finding can show an attachment';
-    return [
-      ...missing.map((id) => broken(why, `attachment:${id}`)),
-      ...reading.otherPictures.map((written) =>
-        broken('This picture is no attachment, so it is not shown', `${written})`),
-      ),
-    ];
-  });
-  return [...attachmentProblems(content), ...inText];
+    for (const id of missing) {
+      problems.push(broken(why, `attachment:${id}`));
+      await pause();
+    }
+    for (const written of reading.otherPictures) {
+      problems.push(broken('This picture is no attachment, so it is not shown', `${written})`));
+      await pause();
+    }
+  };
+  return { read, problems: () => problems };
 }

@@ -3,9 +3,8 @@ import type { FieldValues } from '../../operations/fields.ts';
 import type { Pentest } from '../../operations/pentest.ts';
 import type { ReportFinding } from '../content/findings.ts';
 import type { ReportContent } from '../content/read.ts';
-import type { Draft } from '../draft.ts';
-import { engagementPlace, findingPlace, type Place } from './problem.ts';
-import { TEMPLATE_PLACE, templateText } from './template.ts';
+import { type Checked, engagementPlace, findingPlace, type Place } from './problem.ts';
+import { TEMPLATE_PLACE } from './template.ts';
 
 export interface PrintedText {
   place: Place;
@@ -30,7 +29,7 @@ function textsAt(place: Place, ...entries: Entry[]): PrintedText[] {
 }
 
 function fieldTexts(
-  { content, template }: Draft,
+  { content, template }: Checked,
   holder: CustomField['applies_to'],
   values: FieldValues,
   placeOf: (label: string) => Place,
@@ -46,10 +45,10 @@ function fieldTexts(
   });
 }
 
-function findingTexts(draft: Draft, finding: ReportFinding): PrintedText[] {
+function* findingTexts(draft: Checked, finding: ReportFinding): Generator<PrintedText> {
   const placeOf = (part: string): Place => findingPlace(draft.content.pentest.id, finding, part);
   const [locations, notes, evidence] = [placeOf('locations'), placeOf('retest notes'), placeOf('evidence')];
-  return [
+  yield* [
     ...textsAt(placeOf('affected asset'), [finding.affected_asset, 'plain', 'location']),
     ...textsAt(placeOf('CWE'), [finding.cwe, 'plain', 'advice']),
     ...(['description', 'impact', 'reproduction'] as const).flatMap((part) =>
@@ -59,26 +58,25 @@ function findingTexts(draft: Draft, finding: ReportFinding): PrintedText[] {
       textsAt(placeOf(part), [finding[part], 'markdown', 'advice']),
     ),
     ...fieldTexts(draft, 'finding', finding.fields, placeOf),
-    ...finding.places.flatMap((place) => [
-      ...textsAt(locations, [place.location, 'plain', 'location']),
-      ...textsAt(notes, [place.note, 'plain', 'account']),
-      ...textsAt(evidence, [place.evidence, 'markdown', 'evidence']),
-    ]),
-    ...finding.attachments.flatMap(({ name, caption, listing }) =>
-      textsAt(
-        placeOf(`attachment ${name}`),
-        [name, 'code', 'evidence'],
-        [caption, 'plain', 'account'],
-        [listing?.text, 'code', 'evidence'],
-      ),
-    ),
   ];
+  for (const place of finding.places) {
+    if (place.location) yield* textsAt(locations, [place.location, 'plain', 'location']);
+    if (place.note) yield* textsAt(notes, [place.note, 'plain', 'account']);
+    if (place.evidence) yield* textsAt(evidence, [place.evidence, 'markdown', 'evidence']);
+  }
+  for (const { name, caption, listing } of finding.attachments)
+    yield* textsAt(
+      placeOf(`attachment ${name}`),
+      [name, 'code', 'evidence'],
+      [caption, 'plain', 'account'],
+      [listing?.text, 'code', 'evidence'],
+    );
 }
 
 function listTexts(content: ReportContent): PrintedText[] {
   const { pentest, inScope, outOfScope, method, hosts, ports, comparison } = content;
   const list = (view: string, name: string, role: Entry[2], rows: (string | null)[]): PrintedText[] =>
-    textsAt(engagementPlace(pentest.id, view, name), ...rows.map((row): Entry => [row, 'plain', role]));
+    rows.flatMap((row) => textsAt(engagementPlace(pentest.id, view, name), [row, 'plain', role]));
   const targets = [...inScope.rows, ...outOfScope.rows];
   const changes = comparison === 'hidden' ? null : comparison;
   const current = new Set(content.findings.headlines.map(({ title }) => title));
@@ -127,11 +125,11 @@ function listTexts(content: ReportContent): PrintedText[] {
 }
 
 /** Every text in a report that a person or a tool wrote. */
-export function printedTexts(draft: Draft, stored: Pentest): PrintedText[] {
+export function* printedTexts(draft: Checked, stored: Pentest): Generator<PrintedText> {
   const { pentest, findings } = draft.content;
   const details = (name: string): Place => engagementPlace(pentest.id, 'settings', name);
   const summary = engagementPlace(pentest.id, 'report', 'Executive summary');
-  return [
+  yield* [
     ...textsAt(details('Engagement name'), [pentest.name, 'plain', 'terms']),
     ...textsAt(details('Client'), [pentest.client, 'plain', 'terms']),
     // As stored: masking is a guess, and the credentials that a team was given do not belong in a report at all.
@@ -143,10 +141,9 @@ export function printedTexts(draft: Draft, stored: Pentest): PrintedText[] {
       .flatMap((finding) =>
         textsAt(findingPlace(pentest.id, finding, 'title'), [finding.title, 'plain', 'account']),
       ),
-    ...findings.writeUps
-      .toSorted((one, other) => one.id - other.id)
-      .flatMap((finding) => findingTexts(draft, finding)),
-    ...listTexts(draft.content),
-    ...textsAt(TEMPLATE_PLACE, [templateText(draft.template), 'plain', 'terms']),
   ];
+  for (const finding of findings.writeUps.toSorted((one, other) => one.id - other.id))
+    yield* findingTexts(draft, finding);
+  yield* listTexts(draft.content);
+  yield* textsAt(TEMPLATE_PLACE, [draft.template.text, 'plain', 'terms']);
 }

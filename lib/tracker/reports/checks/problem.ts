@@ -1,4 +1,12 @@
+import type { ReportContent } from '../content/read.ts';
+import type { TemplateSummary } from '../word/template-file.ts';
 import type { ReportCheck } from './schemas.ts';
+
+/** What the checks look at. */
+export interface Checked {
+  content: ReportContent;
+  template: TemplateSummary;
+}
 
 export interface Place {
   name: string;
@@ -7,7 +15,7 @@ export interface Place {
   findingId?: number;
 }
 
-/** What a check has found. Whatever it holds besides `basis` and `secrets` is shown to the caller. */
+/** What a check has found. Whatever it holds besides `basis`, `lines` and `secrets` is shown to the caller. */
 export interface Problem {
   kind: ReportCheck['kind'];
   message: string;
@@ -16,6 +24,8 @@ export interface Problem {
   count?: number;
   /** What it is about, exactly. A waiver ends when this changes, so it holds no id, which an import changes. */
   basis: unknown[];
+  /** More of the basis, in any order and with repeats. */
+  lines?: string[];
   /** The values that no quote and no waiver's reason may repeat. */
   secrets?: string[];
 }

@@ -3,7 +3,8 @@ import { documents } from '../../../http/work-queues.ts';
 import { requesterOf } from '../../operations/caller.ts';
 import { operation } from '../../operations/definition.ts';
 import type { ReportCall } from '../content/read.ts';
-import { draftReport } from '../draft.ts';
+import { withDraft } from '../draft.ts';
+import { offload } from '../tasks.ts';
 import { withoutDamagedWebp } from './damaged-webp.ts';
 import { findProblems } from './find.ts';
 import type { Problems } from './problem.ts';
@@ -11,8 +12,14 @@ import { checkListSchema, checkQuery, waiverInput } from './schemas.ts';
 import { toChecks } from './showing.ts';
 import { waive, withdrawWaiver, withWaivers } from './waivers.ts';
 
-async function currentProblems(call: ReportCall): Promise<Problems> {
-  return findProblems(call, await withoutDamagedWebp(await draftReport(call)));
+function currentProblems(call: ReportCall): Promise<Problems> {
+  return withDraft(call, async (draft) => {
+    const { content } = await withoutDamagedWebp(call, draft);
+    return findProblems(call, {
+      content,
+      template: await offload(call, 'summarizeTemplate', draft.template),
+    });
+  });
 }
 
 export const reportCheckOperations = [

@@ -1,12 +1,10 @@
-import { createYielder } from '../../../core/time-slices.ts';
 import { followsVersionWord } from '../text/addresses.ts';
 import type { NamedHost } from '../text/host-names.ts';
 import { isPublicSite } from '../text/public-sites.ts';
 import { isWithin } from '../text/span.ts';
-import { Mentions } from './mentions.ts';
+import { Mentions, type Pause, type TextCheck } from './mentions.ts';
 import { domainOf, type OwnHosts, reachOf } from './own-hosts.ts';
 import type { Passage } from './passages.ts';
-import type { Problem } from './problem.ts';
 
 /** What write-ups and payloads use for a host that does not matter. */
 const STAND_IN =
@@ -57,18 +55,19 @@ function problemWith(passage: Passage, named: NamedHost, own: OwnHosts): string 
 }
 
 /** One problem for each host. The description and the scope's own lists may name what is excluded. */
-export async function scopeProblems(passages: Passage[], own: OwnHosts): Promise<Problem[]> {
-  const pause = createYielder();
+export function scopeCheck(own: OwnHosts, pause: Pause): TextCheck {
   const mentions = new Mentions('out_of_scope');
-  for (const passage of passages) {
-    const { role, hosts } = passage;
-    if (role === 'inventory' || role === 'terms') continue;
-    for (const named of hosts) {
-      const problem = problemWith(passage, named, own);
-      const message = `${named.host.value} ${problem}`;
-      if (problem) mentions.add(message, message, passage, named);
-      await pause();
-    }
-  }
-  return mentions.problems();
+  return {
+    async read(passage) {
+      const { role, hosts } = passage;
+      if (role === 'inventory' || role === 'terms') return;
+      for (const named of hosts) {
+        const problem = problemWith(passage, named, own);
+        const message = `${named.host.value} ${problem}`;
+        if (problem) mentions.add(message, message, passage, named);
+        await pause();
+      }
+    },
+    problems: () => mentions.problems(),
+  };
 }

@@ -5,14 +5,23 @@ import type { ReportCheck } from './schemas.ts';
 
 const MAX_OTHER_PLACES = 10;
 
-export type Verdict = Problem & Pick<ReportCheck, 'digest' | 'waiver'>;
+export type Verdict = Omit<Problem, 'basis' | 'lines' | 'secrets'> & Pick<ReportCheck, 'digest' | 'waiver'>;
 
 /** A secret that was recognised in one place may also stand where nothing gives it away. */
 export function secretHider(problems: Problems): (text: string) => string {
-  const values = new Set([...problems.values()].flatMap(({ secrets = [] }) => secrets));
-  const longestFirst = [...values].sort((one, other) => other.length - one.length);
-  return (text) =>
-    longestFirst.reduce((kept, value) => (kept.includes(value) ? kept.replaceAll(value, MASK) : kept), text);
+  const values = new Set<string>();
+  for (const { secrets } of problems.values()) for (const value of secrets ?? []) values.add(value);
+  const longestFirst = [...new Set(Array.from(values, ({ length }) => length))].sort((a, b) => b - a);
+  // A text is short and there may be many values, so its parts are looked up.
+  return (text) => {
+    let kept = text;
+    for (const length of longestFirst)
+      for (let at = 0; at + length <= text.length; at++) {
+        const part = text.slice(at, at + length);
+        if (values.has(part)) kept = kept.replaceAll(part, MASK);
+      }
+    return kept;
+  };
 }
 
 export function placeName({ name }: Place): string {

@@ -1,8 +1,9 @@
+import { addTo } from '../../../core/grouping.ts';
 import type { Sql } from '../../../platform/db.ts';
-import { occurrencesIn } from '../../findings/occurrences/reading.ts';
 import { waitingReason } from '../../findings/place-conditions.ts';
 import { isPending } from '../../findings/proposals/reading.ts';
 import { isAccepted, isDelivered } from '../../findings/status-rules.ts';
+import { pagesOfPlaces, type Reader } from '../content/place-pages.ts';
 import { counted, engagementPlace, findingPlace, type Problem } from './problem.ts';
 
 interface Named {
@@ -26,13 +27,32 @@ export async function unapprovedProblems(sql: Sql, pentestId: number): Promise<P
   }));
 }
 
+/** The findings other than drafts that have places which wait, each with those places and the reasons. */
+async function waitingPlaces(reader: Reader, pentestId: number): Promise<(Named & { waiting: string[] })[]> {
+  const { sql } = reader;
+  const findings = await sql<Named[]>`
+    select id, ref from tracker_findings
+    where pentest_id = ${pentestId} and deleted_at is null and status <> 'draft' order by id`;
+  const ids = findings.map(({ id }) => id);
+  const columns = sql`${waitingReason(sql)} as reason`;
+  const byFinding = new Map<number, { position: number; reason: string }[]>();
+  for await (const page of pagesOfPlaces<{ reason: string | null }>(reader, ids, columns))
+    for (const { finding_id, position, reason } of page)
+      if (reason) addTo(byFinding, finding_id, { position, reason });
+  return findings.flatMap((finding) => {
+    const places = byFinding
+      .get(finding.id)
+      ?.sort((a, b) => a.position - b.position || (a.reason < b.reason ? -1 : 1));
+    return places
+      ? { ...finding, waiting: places.map(({ position, reason }) => `${position} ${reason}`) }
+      : [];
+  });
+}
+
 /** One scan can leave hundreds of drafts, so they are one problem, as are the proposals. */
-export async function waitingProblems(sql: Sql, pentestId: number): Promise<Problem[]> {
-  const places = await sql<(Named & { waiting: string[] })[]>`
-    select id, ref, array_agg(place || ' ' || reason order by place, reason) as waiting from (
-      select f.id, f.ref, o.position as place, ${waitingReason(sql)} as reason from ${occurrencesIn(sql, pentestId)}
-      where f.status <> 'draft') places
-    where reason is not null group by id, ref order by id`;
+export async function waitingProblems(reader: Reader, pentestId: number): Promise<Problem[]> {
+  const { sql } = reader;
+  const places = await waitingPlaces(reader, pentestId);
   const [{ drafts, proposals }] = await sql<[Record<'drafts' | 'proposals', string[]>]>`select
     array(select ref from tracker_findings f
       where pentest_id = ${pentestId} and status = 'draft' and deleted_at is null order by f.id) as drafts,

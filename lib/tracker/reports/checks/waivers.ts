@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
+import { createYielder } from '../../../core/time-slices.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { withoutSecrets } from '../../findings/printing/mask.ts';
 import type { Caller } from '../../operations/caller.ts';
@@ -30,12 +31,14 @@ export async function withWaivers(
   const waivers = new Map(
     withoutReasonsOf(unseen, rows).map(({ digest, kind: _, ...waiver }) => [digest, waiver]),
   );
-  const all = Array.from(problems, ([digest, problem]) => ({
-    ...problem,
-    digest,
-    waiver: waivers.get(digest) ?? null,
-  }));
-  return { standing: all.filter(({ waiver }) => !waiver), waived: all.filter(({ waiver }) => waiver) };
+  const pause = createYielder();
+  const [standing, waived]: [Verdict[], Verdict[]] = [[], []];
+  for (const [digest, { kind, message, places, quote, count }] of problems) {
+    const waiver = waivers.get(digest) ?? null;
+    (waiver ? waived : standing).push({ kind, message, places, quote, count, digest, waiver });
+    await pause();
+  }
+  return { standing, waived };
 }
 
 /** A reason outlives the text that it is about, so it keeps none of the report's secrets, and no other. */

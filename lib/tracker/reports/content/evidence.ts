@@ -1,6 +1,6 @@
 import type { FileStore } from '../../../platform/file-store.ts';
 import { mediaTypeOfName } from '../../files/download.ts';
-import type { Picture } from '../document.ts';
+import type { Picture, Pictures } from '../document.ts';
 import {
   MAX_EVIDENCE_MIB,
   MAX_IMAGE_MEGAPIXELS,
@@ -73,6 +73,7 @@ async function firstBytes(content: ReadableStream<Uint8Array>, length: number): 
 
 /** Reads one report's images and text files until their budgets are spent. */
 export class EvidenceReader {
+  readonly pictures: Pictures = new Map();
   readonly #files: FileStore;
   #imageBytesLeft = MAX_EVIDENCE_MIB * MIB;
   #webpMegapixelsLeft = MAX_REPORT_WEBP_MEGAPIXELS;
@@ -106,8 +107,12 @@ export class EvidenceReader {
     this.#imageBytesLeft -= size;
     const content = await this.#files.get(file_key);
     if (!content) return notShown('missing');
-    const picture = readPicture(new Uint8Array(await new Response(content).arrayBuffer()));
-    return picture ? this.#withinLimits(picture) : notShown('unreadable');
+    const file = readPicture(await firstBytes(content, size));
+    if (!file) return notShown('unreadable');
+    const { bytes, ...picture } = file;
+    const outcome = this.#withinLimits({ ...picture, key: file_key });
+    if (outcome.picture) this.pictures.set(file_key, bytes);
+    return outcome;
   }
 
   #withinLimits(picture: Picture): Outcome {

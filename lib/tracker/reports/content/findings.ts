@@ -1,17 +1,21 @@
+import { batchesOf } from '../../../core/grouping.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import type { FileStore } from '../../../platform/file-store.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
 import { isDescriptionMasked } from '../../findings/printing/conditions.ts';
 import type { Finding } from '../../findings/schemas.ts';
+import { textBytes } from '../../findings/selection.ts';
 import { type Severity, severities } from '../../findings/severity.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_TEXT_MIB, MIB } from '../limits.ts';
-import { type Attachment, EvidenceReader, type ReportEvidence } from './evidence.ts';
+import type { Attachment, EvidenceReader, ReportEvidence } from './evidence.ts';
 import { masked } from './masked.ts';
 import { addPlaceEvidence } from './place-evidence.ts';
+import type { Reader } from './place-pages.ts';
 import { type FindingPlaces, readPlaces } from './places.ts';
 import { printedReproduction, reproductionColumns, type StoredReproduction } from './reproduction.ts';
+
+const BATCH_FINDINGS = 200;
 
 export const worstFirst: Severity[] = severities.toReversed();
 
@@ -81,19 +85,25 @@ function readWriteUps(sql: Sql, pentestId: number, ids: number[]): Promise<Write
     where ${reported(sql, pentestId)} order by place`;
 }
 
-async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promise<ReportFinding[]> {
+async function readInFull(
+  reader: Reader,
+  evidence: EvidenceReader,
+  rows: WriteUpRow[],
+): Promise<ReportFinding[]> {
   const places = await readPlaces(
-    sql,
+    reader,
     rows.map(({ id }) => id),
   );
-  await addPlaceEvidence(sql, places);
-  const reader = new EvidenceReader(files);
-  const yieldIfDue = createYielder();
+  await addPlaceEvidence(reader, places);
+  const yieldIfDue = createYielder(reader.request.signal);
   const findings: ReportFinding[] = [];
   for (const stored of rows) {
     const { is_from_scanner, is_imported, is_unmasked, mask_description, ...row } = stored;
     const attachments: ReportEvidence[] = [];
-    for (const attachment of row.attachments) attachments.push(await reader.read(attachment));
+    for (const attachment of row.attachments) {
+      attachments.push(await evidence.read(attachment));
+      await yieldIfDue();
+    }
     findings.push({
       ...row,
       ...(places.get(row.id) as FindingPlaces),
@@ -107,10 +117,15 @@ async function readInFull(sql: Sql, files: FileStore, rows: WriteUpRow[]): Promi
   return findings;
 }
 
-export async function readFindings(sql: Sql, files: FileStore, pentestId: number): Promise<ReportFindings> {
+export async function readFindings(
+  reader: Reader,
+  evidence: EvidenceReader,
+  pentestId: number,
+): Promise<ReportFindings> {
+  const { sql } = reader;
   const rows = await sql<(Headline & { bytes: number })[]>`
     select id, ref, title, severity, status, cvss_score, retest_result, ${cvssVersionColumn(sql)},
-      octet_length(concat(description, impact, reproduction, remediation, "references", fields)) as bytes
+      ${textBytes(sql)} + octet_length(fields::text) as bytes
     from tracker_findings f where ${reported(sql, pentestId)}
     order by array_position(${worstFirst}::text[], severity), cvss_score desc nulls last, id limit ${MAX_FINDINGS}`;
 
@@ -119,12 +134,20 @@ export async function readFindings(sql: Sql, files: FileStore, pentestId: number
     bytesLeft -= bytes;
     return bytesLeft >= 0;
   });
-  const ids = fitting.map(({ id }) => id);
+  const writeUps: WriteUpRow[] = [];
+  for (const batch of batchesOf(fitting, BATCH_FINDINGS))
+    writeUps.push(
+      ...(await readWriteUps(
+        sql,
+        pentestId,
+        batch.map(({ id }) => id),
+      )),
+    );
   return {
     counts: await countBySeverity(sql, reported(sql, pentestId)),
     remaining: await countBySeverity(sql, sql`${reported(sql, pentestId)} and status <> 'fixed'`),
     isRetest: rows.some(({ retest_result }) => retest_result),
     headlines: rows,
-    writeUps: await readInFull(sql, files, await readWriteUps(sql, pentestId, ids)),
+    writeUps: await readInFull(reader, evidence, writeUps),
   };
 }

@@ -1,8 +1,8 @@
-import type { Sql } from '../../../platform/db.ts';
 import { MAX_ROWS } from '../limits.ts';
 import { readKnownHosts } from './known-hosts.ts';
 import type { Listed } from './listed.ts';
 import { type LiveHost, liveHosts } from './live-hosts.ts';
+import type { Reader } from './place-pages.ts';
 
 export interface OpenPort {
   host: string;
@@ -17,10 +17,15 @@ export interface Inventory {
   ports: Listed<OpenPort>;
 }
 
-export async function readInventory(sql: Sql, pentestId: number): Promise<Inventory> {
-  const hosts = liveHosts(await readKnownHosts(sql, pentestId));
-  const all = hosts.flatMap(({ value, ports }) => ports.map((port) => ({ host: value, ...port })));
-  const shown = all.slice(0, MAX_ROWS);
+export async function readInventory(reader: Reader, pentestId: number): Promise<Inventory> {
+  const { sql } = reader;
+  const hosts = await liveHosts(await readKnownHosts(reader, pentestId));
+  const shown: { host: string; label: string; id: number }[] = [];
+  let total = 0;
+  for (const { value, ports } of hosts) {
+    for (const port of ports.slice(0, MAX_ROWS - shown.length)) shown.push({ host: value, ...port });
+    total += ports.length;
+  }
   const rows = await sql<(Pick<OpenPort, 'service' | 'software'> & { id: number })[]>`
     select id, service, concat_ws(' ', product, version) as software
     from tracker_ports where id = any(${shown.map(({ id }) => id)}::bigint[])`;
@@ -32,6 +37,6 @@ export async function readInventory(sql: Sql, pentestId: number): Promise<Invent
   }));
   return {
     hosts: { rows: hosts.slice(0, MAX_ROWS), total: hosts.length },
-    ports: { rows: ports, total: all.length },
+    ports: { rows: ports, total },
   };
 }

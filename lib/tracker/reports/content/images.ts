@@ -1,6 +1,6 @@
 import crc32 from 'crc-32';
 import { imageMeta } from 'image-meta';
-import type { Picture } from '../document.ts';
+import type { PictureFile } from '../document.ts';
 import { readWebp } from './webp.ts';
 
 function lettersAt(bytes: Uint8Array, start: number, length: number): string {
@@ -44,7 +44,7 @@ const FORMATS = [
 ] as const;
 
 /** Detects the format from the content, whatever the file is called. Undefined for another format, or a damaged file. */
-export function readPicture(bytes: Uint8Array): Picture | undefined {
+export function readPicture(bytes: Uint8Array): PictureFile | undefined {
   const format = FORMATS.find(([signature]) => lettersAt(bytes, 0, signature.length) === signature);
   try {
     if (!format) return /^RIFF.{4}WEBP/s.test(lettersAt(bytes, 0, 12)) ? readWebp(bytes) : undefined;

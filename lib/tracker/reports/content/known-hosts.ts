@@ -1,10 +1,12 @@
+import { createYielder } from '../../../core/time-slices.ts';
+import { inPages } from '../../../db/pages.ts';
 import { plannerFence } from '../../../db/planner.ts';
-import type { Sql } from '../../../platform/db.ts';
 import { allPairs } from '../../hosts/paired-hosts.ts';
 import type { Scope } from '../../scope/decision.ts';
 import { loadScope } from '../../scope/load.ts';
 import { addressNumber } from '../../values/addresses.ts';
 import { type AssetValue, canonicalHostValue, tryAssetValue } from '../../values/asset-value.ts';
+import type { Reader } from './place-pages.ts';
 
 /** A name, an address or an alias, whether or not it is an asset. */
 export interface KnownHost {
@@ -27,25 +29,30 @@ export function inHostOrder(one: KnownHost, other: KnownHost): number {
 }
 
 /** The hosts of an engagement that answered, are paired or have aliases, in order. */
-export async function readKnownHosts(sql: Sql, pentestId: number): Promise<KnownHost[]> {
+export async function readKnownHosts({ sql, request }: Reader, pentestId: number): Promise<KnownHost[]> {
   const own = sql`pentest_id = ${pentestId}`;
   const isHost = sql`kind in ('ip', 'domain')`;
-  const [{ decide }, up, open, pairs, aliases] = await Promise.all([
-    loadScope(sql, pentestId),
-    sql<
-      { value: string }[]
-    >`select value from tracker_assets where ${own} and ${isHost} and reachability = 'up'`,
-    sql<{ host: string; ports: Record<string, number> }[]>`
-      select host, json_object_agg(port || '/' || protocol, id) as ports
-      from tracker_ports where ${own} and state = 'open' group by host`,
-    sql<
-      { name: string; address: string }[]
-    >`select distinct name, address from ${allPairs(sql, pentestId)} pair`,
-    sql<{ alias: string; asset: string }[]>`
-      select l.value as alias, a.value as asset
-      from tracker_aliases l, lateral (select kind, value from tracker_assets where id = l.asset_id ${plannerFence(sql)}) a
-      where ${own} and ${isHost}`,
-  ]);
+  const { decide } = await loadScope(sql, pentestId);
+  const up = inPages<{ value: string }>(
+    sql,
+    (last) => sql`
+      select value from tracker_assets
+      where ${own} and value > ${last?.value ?? ''} and ${isHost} and reachability = 'up' order by value`,
+  );
+  const open = inPages<{ id: number; host: string; port: number; protocol: string }>(
+    sql,
+    (last) => sql`
+      select id, host, port, protocol from tracker_ports
+      where ${own} and (host, port, protocol) > (${last?.host ?? ''}, ${last?.port ?? 0}, ${last?.protocol ?? ''})
+        and state = 'open' order by host, port, protocol`,
+  );
+  const pairs = await sql<
+    { name: string; address: string }[]
+  >`select distinct name, address from ${allPairs(sql, pentestId)} pair`;
+  const aliases = await sql<{ alias: string; asset: string }[]>`
+    select l.value as alias, a.value as asset
+    from tracker_aliases l, lateral (select kind, value from tracker_assets where id = l.asset_id ${plannerFence(sql)}) a
+    where ${own} and ${isHost}`;
 
   const hosts = new Map<string, KnownHost>();
   function hostOf(parsed: AssetValue): KnownHost {
@@ -71,13 +78,25 @@ export async function readKnownHosts(sql: Sql, pentestId: number): Promise<Known
     return parsed && hostOf(parsed);
   }
 
-  for (const { value } of up) hostOf(canonicalHostValue(value)).up = true;
-  for (const { host, ports } of open) hostOf(canonicalHostValue(host)).ports = new Map(Object.entries(ports));
+  const storedHost = (value: string): KnownHost => hosts.get(value) ?? hostOf(canonicalHostValue(value));
+  const pause = createYielder(request.signal);
+  for await (const page of up)
+    for (const { value } of page) {
+      storedHost(value).up = true;
+      await pause();
+    }
+  for await (const page of open)
+    for (const { id, host, port, protocol } of page) {
+      storedHost(host).ports.set(`${port}/${protocol}`, id);
+      await pause();
+    }
   for (const pair of pairs) {
+    await pause();
     const address = typedHost(pair.address);
     if (address) typedHost(pair.name)?.addresses.push(address);
   }
   for (const { alias, asset } of aliases) {
+    await pause();
     const host = typedHost(alias);
     if (!host) continue;
     const owner = hostOf(canonicalHostValue(asset));

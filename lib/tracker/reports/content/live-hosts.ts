@@ -1,3 +1,4 @@
+import { createYielder } from '../../../core/time-slices.ts';
 import { inHostOrder, type KnownHost } from './known-hosts.ts';
 
 /** One row of the appendix. */
@@ -47,12 +48,14 @@ function joinsAsset(alias: KnownHost): boolean {
 }
 
 /** A row for each host in scope. An alias maps to its asset's row. */
-function rowsByHost(hosts: KnownHost[]): Map<KnownHost, Row> {
+async function rowsByHost(hosts: KnownHost[]): Promise<Map<KnownHost, Row>> {
+  const pause = createYielder();
   const rows = new Map<KnownHost, Row>();
   for (const host of hosts) {
     if (!inScope(host) || joinsAsset(host)) continue;
     const { up, addresses } = host;
     rows.set(host, { host, names: new Set(), up, ports: ownPorts(host), addresses: new Set(addresses) });
+    await pause();
   }
   for (const alias of hosts.filter(joinsAsset)) {
     const row = rows.get(alias.aliasOf as KnownHost) as Row;
@@ -60,6 +63,7 @@ function rowsByHost(hosts: KnownHost[]): Map<KnownHost, Row> {
     addPorts(row, ownPorts(alias));
     for (const address of alias.addresses) row.addresses.add(address);
     rows.set(alias, row);
+    await pause();
   }
   return rows;
 }
@@ -91,12 +95,14 @@ function toLiveHost({ host, names, ports }: Row): LiveHost {
 }
 
 /** The hosts in scope that answered, each once however many names it has. `hosts` must be in order. */
-export function liveHosts(hosts: KnownHost[]): LiveHost[] {
-  const rows = rowsByHost(hosts);
+export async function liveHosts(hosts: KnownHost[]): Promise<LiveHost[]> {
+  const rows = await rowsByHost(hosts);
+  const pause = createYielder();
   const all = [...new Set(rows.values())];
   // Names that keep a row, keyed by their address of undecided scope, or by the name if there is none.
   const unplaced = new Map<KnownHost, Row>();
   for (const name of all.filter(({ host }) => host.number === null)) {
+    await pause();
     const addresses = [...name.addresses];
     if (addresses.length > 0 && addresses.every(excluded)) continue;
     const undecided = addresses.filter(({ scope }) => scope === 'undecided');
@@ -115,8 +121,13 @@ export function liveHosts(hosts: KnownHost[]): LiveHost[] {
     addPorts(first, name.ports);
     first.up ||= name.up;
   }
-  return [...all.filter(({ host }) => host.number !== null), ...unplaced.values()]
+  const listed = [...all.filter(({ host }) => host.number !== null), ...unplaced.values()]
     .filter(answered)
-    .sort((one, other) => inHostOrder(one.host, other.host))
-    .map(toLiveHost);
+    .sort((one, other) => inHostOrder(one.host, other.host));
+  const live: LiveHost[] = [];
+  for (const row of listed) {
+    live.push(toLiveHost(row));
+    await pause();
+  }
+  return live;
 }

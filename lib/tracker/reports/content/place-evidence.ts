@@ -1,7 +1,7 @@
 import { createYielder } from '../../../core/time-slices.ts';
 import { plannerFence, readByIndexes } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
-import { evidenceOf, isConfirmedOrFixed, outcomeOf } from '../../findings/place-conditions.ts';
+import { evidenceOf } from '../../findings/place-conditions.ts';
 import { isEvidenceUnmasked } from '../../findings/printing/conditions.ts';
 import { excerptOf } from '../../findings/printing/excerpt.ts';
 import {
@@ -12,10 +12,12 @@ import {
 } from '../limits.ts';
 import { printable } from '../printable.ts';
 import { masked } from './masked.ts';
+import { detailsOf, type Reader } from './place-pages.ts';
 import type { FindingPlaces, ReportPlace } from './places.ts';
 
 /** Places whose evidence is held in memory at once. */
-const BATCH = 100;
+const BATCH = 50;
+const DIGESTS_AT_ONCE = 200;
 
 interface Candidate {
   id: number;
@@ -48,22 +50,28 @@ export function chosenForm(sql: Sql): Fragment {
 }
 
 /** The places with evidence that may print. No evidence leaves the database, and little of it is read. */
-async function readCandidates(sql: Sql, findingIds: number[]): Promise<Map<number, Candidate>> {
-  const rows = await readByIndexes(
-    sql,
-    sql<Candidate[]>`
-      select id, form, ${isEvidenceUnmasked(sql)} as unmasked, case when form is not null or turn <= ${MAX_COMPARED_PLACES}
-        then coalesce(md5(nullif(${withoutPlace(sql)}, '')), '') end as digest
-      from unnest(${findingIds}::bigint[]) as f (wanted), lateral (
-        select *, ${chosenForm(sql)} as form,
-          row_number() over (order by ${outcomeOf(sql)} = 'fixed', position, id) as turn
-        from tracker_occurrences o
-        where finding_id = wanted and ${isConfirmedOrFixed(sql)} and print_evidence is distinct from 'none'
-          and coalesce(own_evidence <> '', exists (
-          select from tracker_results
-          where occurrence_id = o.id and number = any(o.accepted) and evidence is not null ${plannerFence(sql)}))) o`,
+async function readCandidates(reader: Reader, findings: FindingPlaces[]): Promise<Map<number, Candidate>> {
+  const { sql } = reader;
+  const candidates = new Map<number, Candidate>();
+  const columns = sql`${chosenForm(sql)} as form, ${isEvidenceUnmasked(sql)} as unmasked, null as digest,
+    print_evidence is distinct from 'none' and coalesce(own_evidence <> '', exists (
+      select from tracker_results
+      where occurrence_id = o.id and number = any(o.accepted) and evidence is not null ${plannerFence(sql)})) as prints`;
+  const all = findings.flatMap(({ places }) => places);
+  for await (const page of detailsOf<Candidate & { prints: boolean }>(reader, all, columns))
+    for (const row of page) if (row.prints) candidates.set(row.id, row);
+
+  const compared = findings.flatMap(({ places }) =>
+    places
+      .filter(({ id }) => candidates.has(id))
+      .filter(({ id }, turn) => turn < MAX_COMPARED_PLACES || candidates.get(id)?.form),
   );
-  return new Map(rows.filter(({ digest }) => digest !== '').map((row) => [row.id, row]));
+  const digests = sql`md5(nullif(${withoutPlace(sql)}, '')) as digest`;
+  for await (const page of detailsOf<Candidate>(reader, compared, digests, DIGESTS_AT_ONCE))
+    for (const { id, digest } of page)
+      if (digest) (candidates.get(id) as Candidate).digest = digest;
+      else candidates.delete(id);
+  return candidates;
 }
 
 /** What a person chose or wrote, and the first few different excerpts. The rest is counted. */
@@ -102,11 +110,16 @@ export function printedForm(evidence: string, { form, unmasked }: Pick<Piece, 'f
 }
 
 /** Gives their evidence to the places that print it. `findings` is by id, worst first. */
-export async function addPlaceEvidence(sql: Sql, findings: Map<number, FindingPlaces>): Promise<void> {
-  const candidates = await readCandidates(sql, [...findings.keys()]);
-  const pieces = [...findings.values()].flatMap((finding) => choosePieces(finding, candidates));
+export async function addPlaceEvidence(reader: Reader, findings: Map<number, FindingPlaces>): Promise<void> {
+  const { sql, request } = reader;
+  const candidates = await readCandidates(reader, [...findings.values()]);
+  const yieldIfDue = createYielder(request.signal);
+  const pieces: Piece[] = [];
+  for (const finding of findings.values()) {
+    for (const piece of choosePieces(finding, candidates)) pieces.push(piece);
+    await yieldIfDue();
+  }
   const lengths = new Map<FindingPlaces, number>();
-  const yieldIfDue = createYielder();
   let total = 0;
   const hasRoom = ({ finding }: Piece): boolean =>
     total < MAX_REPORT_EVIDENCE_LENGTH && (lengths.get(finding) ?? 0) < MAX_FINDING_EVIDENCE_LENGTH;

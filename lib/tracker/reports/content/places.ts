@@ -1,11 +1,10 @@
 import { createYielder } from '../../../core/time-slices.ts';
-import { plannerFence, readByIndexes } from '../../../db/planner.ts';
-import type { Sql } from '../../../platform/db.ts';
-import { isConfirmedOrFixed, outcomeOf, printedNote, printedProof } from '../../findings/place-conditions.ts';
+import { printedNote, printedProof } from '../../findings/place-conditions.ts';
 import type { RetestResult } from '../../findings/status-rules.ts';
 import { type ClosedPort, readProof } from '../../retests/proof.ts';
 import { MAX_PLACES, MAX_PLACES_MIB, MIB } from '../limits.ts';
 import { masked } from './masked.ts';
+import { detailsOf, type Reader, type SizedPlace, sizedPlaces } from './place-pages.ts';
 
 /** An occurrence that a tester has confirmed. Its texts are masked. */
 export interface ReportPlace {
@@ -37,40 +36,59 @@ export function noPlaces(): FindingPlaces {
   return { places: [], places_total: 0, is_mixed: false, evidence_left_out: 0, evidence_cut: 0 };
 }
 
-type PlaceRow = Pick<ReportPlace, 'id' | 'location' | 'outcome' | 'note'> &
-  Pick<FindingPlaces, 'places_total' | 'is_mixed'> & { finding_id: number; proof: string | null };
+type PlaceTexts = Pick<ReportPlace, 'location' | 'note'> & { proof: string | null };
 
-/** The places of these findings, without evidence. They are taken in turns, so a limit cuts only the longest lists. */
-export async function readPlaces(sql: Sql, findingIds: number[]): Promise<Map<number, FindingPlaces>> {
-  const rows = await readByIndexes(
-    sql,
-    sql<PlaceRow[]>`
-      select own_id as id, finding_id, location, outcome, proof, note, places_total, is_mixed from (
-        select *, sum(octet_length(concat(location, note))) over (order by turn, finding_id) as bytes
-        from (select id, retest_result from tracker_findings where id = any(${findingIds}::bigint[])) f, lateral (
-          select *, row_number() over (order by outcome = 'fixed', position, own_id) as turn,
-            count(*) over () as places_total, min(outcome) over () <> max(outcome) over () as is_mixed
-          from (
-            select o.id as own_id, finding_id, position, location, ${outcomeOf(sql)} as outcome,
-              ${printedProof(sql)} as proof, ${printedNote(sql)} as note
-            from tracker_occurrences o where finding_id = f.id and ${isConfirmedOrFixed(sql)} ${plannerFence(sql)}) own) ranked
-        order by turn, finding_id limit ${MAX_PLACES}) in_turns
-      where bytes <= ${MAX_PLACES_MIB * MIB} or turn = 1 order by turn`,
-  );
-  const byFinding = new Map(findingIds.map((id) => [id, noPlaces()]));
-  const yieldIfDue = createYielder();
-  for (const { finding_id, places_total, is_mixed, id, location, outcome, proof, note } of rows) {
-    const found = Object.assign(byFinding.get(finding_id) as FindingPlaces, { places_total, is_mixed });
-    found.places.push({
-      id,
-      location: masked(location),
-      outcome,
-      note: masked(note),
-      proof: readProof(proof),
-      evidence: null,
-      same_evidence_as: null,
-    });
-    await yieldIfDue();
+/** Cuts the lists to the limits. Their places are taken in turns, so only the longest lists lose any. */
+function cutInTurns(lists: SizedPlace[][]): void {
+  let [count, bytes] = [0, 0];
+  let longer = lists.toSorted(([a], [b]) => (a as SizedPlace).finding_id - (b as SizedPlace).finding_id);
+  for (let turn = 0; longer.length > 0; turn++) {
+    for (const list of longer) {
+      bytes += (list[turn] as SizedPlace).bytes;
+      if (++count > MAX_PLACES || (bytes > MAX_PLACES_MIB * MIB && turn > 0)) list.length = turn;
+    }
+    longer = longer.filter(({ length }) => length > turn + 1);
   }
+}
+
+/** The places of these findings, without evidence. */
+export async function readPlaces(reader: Reader, findingIds: number[]): Promise<Map<number, FindingPlaces>> {
+  const { sql, request } = reader;
+  const byFinding = new Map(findingIds.map((id) => [id, noPlaces()]));
+  const ownerOf = ({ finding_id }: SizedPlace): FindingPlaces => byFinding.get(finding_id) as FindingPlaces;
+  const lists: SizedPlace[][] = [];
+  let uncut = 0;
+  for await (const list of sizedPlaces(reader, findingIds)) {
+    const first = list[0] as SizedPlace;
+    const is_mixed = list.some(({ outcome }) => outcome !== first.outcome);
+    Object.assign(ownerOf(first), { places_total: list.length, is_mixed });
+    lists.push(list);
+    uncut += list.length;
+    // What does not fit now will not fit later, and need not be held.
+    if (uncut <= MAX_PLACES) continue;
+    cutInTurns(lists);
+    uncut = 0;
+  }
+  cutInTurns(lists);
+
+  const chosen = lists.flat();
+  const columns = sql`location, ${printedProof(sql)} as proof, ${printedNote(sql)} as note`;
+  const yieldIfDue = createYielder(request.signal);
+  let at = 0;
+  for await (const page of detailsOf<PlaceTexts>(reader, chosen, columns))
+    for (const { id, location, proof, note } of page) {
+      while (chosen[at]?.id !== id) at++;
+      const place = chosen[at] as SizedPlace;
+      ownerOf(place).places.push({
+        id,
+        location: masked(location),
+        outcome: place.outcome,
+        note: masked(note),
+        proof: readProof(proof),
+        evidence: null,
+        same_evidence_as: null,
+      });
+      await yieldIfDue();
+    }
   return byFinding;
 }

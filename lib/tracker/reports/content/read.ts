@@ -1,12 +1,14 @@
 import type { Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
+import type { Threads } from '../../../platform/threads.ts';
 import { readFields } from '../../fields/definitions.ts';
 import type { CustomField } from '../../fields/schemas.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Pentest } from '../../operations/pentest.ts';
-import { printable } from '../printable.ts';
+import { printableInSlices } from '../printable.ts';
 import { type Comparison, readComparison } from './comparison.ts';
 import { maskedDescription } from './description.ts';
+import type { EvidenceReader } from './evidence.ts';
 import { type ReportFindings, readFindings } from './findings.ts';
 import { type Inventory, readInventory } from './hosts.ts';
 import type { Listed } from './listed.ts';
@@ -35,16 +37,19 @@ export interface ReportContent extends Inventory {
 /** What the handler of a GET is given. `sql` must not be a transaction, since files are read. */
 export interface ReportCall {
   sql: Sql;
-  host: { files: FileStore };
+  host: { files: FileStore; threads?: Threads };
+  request: Request;
   caller: Caller;
   pentest: Pentest;
 }
 
 export async function readContent(
-  { sql, host, caller, pentest }: ReportCall,
-  version = '',
+  call: ReportCall,
+  evidence: EvidenceReader,
+  version: string,
 ): Promise<ReportContent> {
-  return printable({
+  const { sql, caller, pentest, request } = call;
+  const content = {
     pentest: { ...pentest, description: maskedDescription(pentest.description) },
     organization: caller.org.name,
     team: await readTeam(sql, pentest.id),
@@ -56,7 +61,8 @@ export async function readContent(
     outOfScope: await readTargets(sql, pentest.id, 'out_of_scope'),
     method: await readMethod(sql, pentest.id),
     comparison: await readComparison(sql, caller, pentest),
-    ...(await readInventory(sql, pentest.id)),
-    findings: await readFindings(sql, host.files, pentest.id),
-  });
+    ...(await readInventory(call, pentest.id)),
+    findings: await readFindings(call, evidence, pentest.id),
+  };
+  return printableInSlices(content, request.signal);
 }

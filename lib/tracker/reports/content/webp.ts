@@ -1,4 +1,4 @@
-import type { Picture } from '../document.ts';
+import type { PictureFile } from '../document.ts';
 
 const HEADER = 12;
 const CHUNK_HEADER = 8;
@@ -54,7 +54,7 @@ function fileOf(chunks: Uint8Array[]): Uint8Array {
 }
 
 /** A WebP file's picture, or an animation's first, as a file with nothing else in it. Throws for one that is cut off. */
-export function readWebp(bytes: Uint8Array): Picture | undefined {
+export function readWebp(bytes: Uint8Array): PictureFile | undefined {
   const all = chunksOf(bytes.subarray(HEADER, CHUNK_HEADER + viewOf(bytes).getUint32(4, true)));
   const frame = all.get('ANMF');
   const chunks = frame ? chunksOf(frame.subarray(CHUNK_HEADER + FRAME_HEADER)) : all;

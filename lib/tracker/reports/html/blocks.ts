@@ -2,17 +2,11 @@ import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts'
 import type { Fact, FindingBlock, ImageBlock, ReportBlock, TableCell, TableColumn } from '../document.ts';
 import { markdownHtml } from './markdown.ts';
 
-/** A multiple of three, so that the pieces join without padding. */
-const BASE64_PIECE = 3 * 4096;
 /** Longer tables may run over a page's end. */
 const SHORT_TABLE = 12;
 
-function base64(bytes: Uint8Array): string {
-  let encoded = '';
-  for (let at = 0; at < bytes.length; at += BASE64_PIECE)
-    encoded += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + BASE64_PIECE)));
-  return encoded;
-}
+/** Text, or the place for a picture's bytes in base 64. */
+export type Html = string | { picture: string };
 
 export function factsHtml(facts: Fact[]): string {
   const rows = facts.map(
@@ -55,9 +49,10 @@ function chartHtml({ bars }: Extract<ReportBlock, { type: 'chart' }>): string {
   return `<dl class="chart">${rows.join('')}</dl>`;
 }
 
-function imageHtml({ bytes, mediaType, width, height, caption }: ImageBlock): string {
-  const image = `<img alt="${escapeAttribute(caption)}" width="${width}" height="${height}" src="data:${mediaType};base64,${base64(bytes)}">`;
-  return `<figure>${image}<figcaption>${escapeText(caption)}</figcaption></figure>`;
+function* imageHtml({ key, mediaType, width, height, caption }: ImageBlock): Generator<Html> {
+  yield `<figure><img alt="${escapeAttribute(caption)}" width="${width}" height="${height}" src="data:${mediaType};base64,`;
+  yield { picture: key };
+  yield `"><figcaption>${escapeText(caption)}</figcaption></figure>\n`;
 }
 
 function* findingHtml({
@@ -69,14 +64,14 @@ function* findingHtml({
   level,
   facts,
   blocks,
-}: FindingBlock): Generator<string> {
+}: FindingBlock): Generator<Html> {
   yield `<article><header class="${severity}" id="${anchor}"><h${level}><span class="ref">${escapeText(ref)}</span> ${escapeText(title)}</h${level}>`;
   yield `${cellHtml({ text: severityFact.value, severity })}${factsHtml(facts)}</header>`;
   yield* blocksHtml(blocks);
   yield '</article>';
 }
 
-function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
+function leafHtml(block: Exclude<ReportBlock, FindingBlock | ImageBlock>): string {
   switch (block.type) {
     case 'heading':
       return `<h${block.level}${block.anchor ? ` id="${block.anchor}"` : ''}>${escapeText(block.text)}</h${block.level}>`;
@@ -90,8 +85,6 @@ function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
       return tableHtml(block.columns, block.rows);
     case 'chart':
       return chartHtml(block);
-    case 'image':
-      return imageHtml(block);
     case 'listing':
       return `<p class="listing">${escapeText(block.title)}</p>${markdownHtml([{ type: 'code', text: block.text, language: '' }])}`;
     case 'placeholder':
@@ -99,10 +92,10 @@ function leafHtml(block: Exclude<ReportBlock, FindingBlock>): string {
   }
 }
 
-/** In pieces, so that only one image at a time is held as text. */
-export function* blocksHtml(blocks: ReportBlock[]): Generator<string> {
+export function* blocksHtml(blocks: ReportBlock[]): Generator<Html> {
   for (const block of blocks) {
     if (block.type === 'finding') yield* findingHtml(block);
+    else if (block.type === 'image') yield* imageHtml(block);
     else yield `${leafHtml(block)}\n`;
   }
 }

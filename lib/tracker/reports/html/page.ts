@@ -1,6 +1,6 @@
 import { escapeAttribute, escapeText } from '../../../formats/xml/characters.ts';
 import type { ClientReport } from '../document.ts';
-import { blocksHtml, factsHtml } from './blocks.ts';
+import { blocksHtml, factsHtml, type Html } from './blocks.ts';
 import { stylesheet } from './styles.ts';
 
 /** Also written into the file, because a saved file is opened without this server's headers. */
@@ -34,7 +34,7 @@ ${factsHtml(facts)}
 `;
 }
 
-function* pageHtml(report: ClientReport): Generator<string> {
+function* pageHtml(report: ClientReport): Generator<Html> {
   yield `${headHtml(report)}<body>\n${coverHtml(report)}<main>\n`;
   for (const { name, title, startsPage, blocks } of report.sections) {
     yield `<section id="${name}"${startsPage ? ' class="new-page"' : ''}><h1>${escapeText(title)}</h1>\n`;
@@ -46,18 +46,18 @@ function* pageHtml(report: ClientReport): Generator<string> {
 
 const CHUNK_LENGTH = 65_536;
 
-export function renderHtml(report: ClientReport): ReadableStream<Uint8Array> {
-  const pieces = pageHtml(report);
+export type HtmlPiece = Uint8Array | Exclude<Html, string>;
+
+export function renderHtml(report: ClientReport): HtmlPiece[] {
+  const pieces: HtmlPiece[] = [];
   const encoder = new TextEncoder();
-  return new ReadableStream({
-    pull(controller): void {
-      let chunk = '';
-      for (let next = pieces.next(); !next.done; next = pieces.next()) {
-        chunk += next.value;
-        if (chunk.length >= CHUNK_LENGTH) break;
-      }
-      if (chunk) controller.enqueue(encoder.encode(chunk));
-      else controller.close();
-    },
-  });
+  let text = '';
+  for (const html of pageHtml(report)) {
+    if (typeof html === 'string') text += html;
+    if (typeof html === 'string' && text.length < CHUNK_LENGTH) continue;
+    pieces.push(encoder.encode(text));
+    text = '';
+    if (typeof html !== 'string') pieces.push(html);
+  }
+  return [...pieces, encoder.encode(text)];
 }

@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { createYielder } from '../../../core/time-slices.ts';
 import { addToHash } from '../../imports/originals.ts';
 import type { Preparation } from '../../operations/definition.ts';
 import type { IssuedFile } from './schemas.ts';
@@ -9,7 +10,7 @@ export interface MadeFile {
   /** As a download has it, without the version. */
   name: string;
   contentType: string;
-  content: Blob;
+  content: { stream(): ReadableStream<Uint8Array> };
 }
 
 export interface StagedFile extends IssuedFile {
@@ -17,12 +18,17 @@ export interface StagedFile extends IssuedFile {
   file_key: string;
 }
 
-async function hashOf(content: Blob): Promise<string> {
+async function measure(content: MadeFile['content']): Promise<Pick<IssuedFile, 'size' | 'sha256'>> {
+  const pause = createYielder();
+  let size = 0;
   const hash = sha256.create();
   const reader = content.stream().getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read())
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
     await addToHash(hash, next.value);
-  return bytesToHex(hash.digest());
+    size += next.value.length;
+    await pause();
+  }
+  return { size, sha256: bytesToHex(hash.digest()) };
 }
 
 export async function stageFiles(
@@ -36,8 +42,7 @@ export async function stageFiles(
     staged.push({
       format,
       name: `${name.slice(0, name.lastIndexOf('.'))}-${ending}.${format}`,
-      size: content.size,
-      sha256: await hashOf(content),
+      ...(await measure(content)),
       content_type: contentType,
       file_key: await stageFile(content),
     });

@@ -11,9 +11,11 @@ import { counted, type Problems } from '../checks/problem.ts';
 import { placeName, toChecks, type Verdict } from '../checks/showing.ts';
 import { withWaivers } from '../checks/waivers.ts';
 import type { ReportCall } from '../content/read.ts';
-import { type Draft, draftReport, htmlOf, wordOf } from '../draft.ts';
-import { PDF_TYPE, pdfOf } from '../pdf/convert.ts';
-import { remediationOf } from '../remediation/files.ts';
+import { type Draft, fileNameOf, htmlOf, withDraft, wordOf } from '../draft.ts';
+import { PDF_TYPE, pdfOf, pdfProblem } from '../pdf/convert.ts';
+import { remediationFiles } from '../remediation/files.ts';
+import { offload, type WordCopy } from '../tasks.ts';
+import type { ZipFile } from '../word/archive.ts';
 import { DOCX_TYPE } from '../word/markup.ts';
 import { withoutWebp } from '../word/without-webp.ts';
 import { type MadeFile, type StagedFile, stageFiles } from './files.ts';
@@ -52,42 +54,46 @@ async function findingsStamp({ sql, pentest }: IssueCall): Promise<string> {
 }
 
 /** Word gets WebP as PNG, which is larger, so it shows only now whether all pictures fit. */
-async function decodedForWord(draft: Draft): Promise<Draft> {
-  const content = await withoutWebp(draft.content);
+async function decodedForWord(call: IssueCall, draft: Draft): Promise<Draft> {
+  const decoded = await withoutWebp(call, draft);
   const known = new Set(attachmentProblems(draft.content).map(({ basis }) => String(basis)));
-  const lost = attachmentProblems(content).find(({ basis }) => !known.has(String(basis)));
-  if (!lost) return { ...draft, content };
+  const lost = attachmentProblems(decoded.content).find(({ basis }) => !known.has(String(basis)));
+  if (!lost) return decoded;
   const cause = `Word would lack ${placeName(lost.places[0])}. ${lost.message}`;
   throw new Refusal('conflict', `The report was not issued. ${cause}. Replace it with a PNG or a JPEG`);
 }
 
 function reportFile(
-  { fileName }: Draft,
+  { pentest }: IssueCall,
   format: MadeFile['format'],
   contentType: string,
-  content: Blob,
+  content: MadeFile['content'],
 ): MadeFile {
-  return { format, name: `${fileName}.${format}`, contentType, content };
+  return { format, name: `${fileNameOf(pentest)}.${format}`, contentType, content };
 }
 
-async function checkAndRender(
-  call: IssueCall,
-): Promise<{ draft: Draft; problems: Problems; docx: Blob; others: MadeFile[] }> {
-  const stamp = await findingsStamp(call);
-  const draft = await withoutDamagedWebp(await draftReport(call, call.body.version));
-  const problems = await findProblems(call, draft);
+interface Rendered extends PreparedReport {
+  /** For the PDF, if there is to be one. */
+  unlinked: ZipFile | undefined;
+}
+
+async function checkAndRender(call: IssueCall & Preparation, read: Draft, stamp: string): Promise<Rendered> {
+  const draft = await withoutDamagedWebp(call, read);
+  const template = await offload(call, 'summarizeTemplate', draft.template);
+  const problems = await findProblems(call, { content: draft.content, template });
   await requireAllWaived(call, problems);
-  // The list reads the findings again, and must not hold text that the checks have not seen.
-  const lists = await remediationOf(call.sql, draft);
+  // The list reads the findings again, as the report's limits may cut a draft. It must not hold unchecked text.
+  const lists = await remediationFiles(call, template, ['xlsx', 'csv']);
   if ((await findingsStamp(call)) !== stamp)
     throw new Refusal('conflict', 'A finding changed while the report was being checked; issue it again');
-  const html = reportFile(
-    draft,
-    'html',
-    'text/html; charset=utf-8',
-    await new Response(htmlOf(draft)).blob(),
-  );
-  return { draft, problems, docx: await wordOf(await decodedForWord(draft)), others: [html, ...lists] };
+  const forPdf: WordCopy[] = call.body.pdf && !(await pdfProblem(call.host)) ? ['unlinked'] : [];
+  const [docx, unlinked] = await wordOf(call, await decodedForWord(call, draft), 'whole', ...forPdf);
+  const files = [
+    reportFile(call, 'docx', DOCX_TYPE, docx),
+    reportFile(call, 'html', 'text/html; charset=utf-8', await htmlOf(call, draft)),
+    ...lists,
+  ];
+  return { problems, unlinked, files: await stageFiles(files, call.body.version, call.stageFile) };
 }
 
 /** Checks and renders one reading of the engagement, and stores its files. It holds no lock. */
@@ -96,13 +102,14 @@ export async function prepareReport(call: IssueCall & Preparation): Promise<Prep
   await requireFullAccess(db, caller, "issue a report, which is checked for other clients' details");
   await requireOriginalInSight(db, caller, pentest);
   await requireNewVersion(db, pentest.id, body.version);
-  const { draft, problems, docx, others } = await documents.take(db, requesterOf(call), () =>
-    checkAndRender(call),
-  );
-  const files = [reportFile(draft, 'docx', DOCX_TYPE, docx), ...others];
-  const pdf = body.pdf && (await pdfOf({ ...host, db }, docx, requesterOf(call)));
-  if (pdf) files.push(reportFile(draft, 'pdf', PDF_TYPE, pdf));
-  return { problems, files: await stageFiles(files, body.version, stageFile) };
+  const { problems, files, unlinked } = await documents.take(db, requesterOf(call), async () => {
+    const stamp = await findingsStamp(call);
+    return withDraft(call, (draft) => checkAndRender(call, draft, stamp), body.version);
+  });
+  const pdf = unlinked && (await pdfOf({ ...host, db }, requesterOf(call), async () => unlinked));
+  if (pdf)
+    files.push(...(await stageFiles([reportFile(call, 'pdf', PDF_TYPE, pdf)], body.version, stageFile)));
+  return { problems, files };
 }
 
 /** Meanwhile a colleague may have taken the version, or withdrawn a waiver. */

@@ -1,10 +1,9 @@
-import { unzipSync } from 'fflate';
 import { Refusal } from '../../../core/refusal.ts';
 import { escapeAttribute } from '../../../formats/xml/characters.ts';
 import { decodeXml } from '../../../formats/xml/decode.ts';
 import { parseXml } from '../../../formats/xml/document.ts';
 import { childrenNamed } from '../../../formats/xml/element.ts';
-import { type Parts, pack } from '../word/archive.ts';
+import type { Parts, PictureParts } from '../word/archive.ts';
 import { CONTENT_TYPES, PACKAGE } from '../word/package.ts';
 import { unlinkXml } from './unlinked-xml.ts';
 
@@ -38,8 +37,7 @@ function resolve(from: string, target: string): string | undefined {
 }
 
 /** The same Word document, with no link to anything that would be loaded. Links to web pages stay. */
-export async function selfContained(docx: Blob): Promise<Blob> {
-  const given = new Map(Object.entries(unzipSync(new Uint8Array(await docx.arrayBuffer()))));
+export function selfContained(given: Parts, pictures?: PictureParts): Parts {
   const byLowerCase = new Map([...given.keys()].map((path) => [path.toLowerCase(), path]));
   const kept: Parts = new Map();
   const read = (path: string): string => decodeXml(given.get(path) as Uint8Array, path);
@@ -49,7 +47,7 @@ export async function selfContained(docx: Blob): Promise<Blob> {
   function keep(kind: string, path: string): boolean {
     if (kept.has(path)) return true;
     const bytes = given.get(path) as Uint8Array;
-    if (isHarmless(kind, bytes)) kept.set(path, bytes);
+    if ((kind === 'image' && pictures?.has(path)) || isHarmless(kind, bytes)) kept.set(path, bytes);
     else if (XML_KINDS.test(kind)) {
       try {
         const part = unlinkXml(read(path));
@@ -86,5 +84,5 @@ export async function selfContained(docx: Blob): Promise<Blob> {
 
   kept.set(CONTENT_TYPES, given.get(CONTENT_TYPES) as Uint8Array);
   follow('', new Set());
-  return pack(kept);
+  return kept;
 }

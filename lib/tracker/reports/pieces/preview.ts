@@ -1,4 +1,5 @@
 // One piece of a finding, as the report prints it. It is read by the report's own code, so the two cannot differ.
+
 import type { Sql } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { isEvidenceUnmasked } from '../../findings/printing/conditions.ts';
@@ -7,6 +8,7 @@ import { versionOf } from '../../operations/etag.ts';
 import { found } from '../../operations/resources.ts';
 import { type Attachment, EvidenceReader } from '../content/evidence.ts';
 import { addPlaceEvidence, chosenForm, printedForm, withoutPlace } from '../content/place-evidence.ts';
+import type { Reader } from '../content/place-pages.ts';
 import { readPlaces } from '../content/places.ts';
 import {
   printedReproduction,
@@ -27,9 +29,9 @@ export async function previewReproduction(sql: Sql, findingId: number): Promise<
 }
 
 /** A place that nobody has confirmed is not left out for brevity, since its turn is not known yet. */
-async function isLeftOut(sql: Sql, findingId: number, id: number): Promise<boolean> {
-  const findings = await readPlaces(sql, [findingId]);
-  await addPlaceEvidence(sql, findings);
+async function isLeftOut(reader: Reader, findingId: number, id: number): Promise<boolean> {
+  const findings = await readPlaces(reader, [findingId]);
+  await addPlaceEvidence(reader, findings);
   const place = findings.get(findingId)?.places.find((each) => each.id === id);
   return place?.evidence === null && place.same_evidence_as === null;
 }
@@ -45,10 +47,10 @@ export async function readPlace(sql: Sql, id: number): Promise<PlaceRow & Pick<P
   return { ...place, etag: versionOf([place.written]) };
 }
 
-export async function previewPlace(sql: Sql, findingId: number, id: number): Promise<Piece> {
-  const { written, form, unmasked, etag } = await readPlace(sql, id);
+export async function previewPlace(reader: Reader, findingId: number, id: number): Promise<Piece> {
+  const { written, form, unmasked, etag } = await readPlace(reader.sql, id);
   const facts = { secrets: mask(printable(written ?? '')).count, unmasked, etag };
-  if (!written || form === 'none' || (await isLeftOut(sql, findingId, id)))
+  if (!written || form === 'none' || (await isLeftOut(reader, findingId, id)))
     return { text: null, form: 'none', ...facts };
   return { text: printedForm(written, { form, unmasked }), form, ...facts };
 }

@@ -51,7 +51,7 @@ export const pieceOperations = [
     ...PREVIEW,
     route: 'GET /findings/{finding_id}/occurrences/{occurrence_id}/printed',
     summary: "Show a place's evidence as the report prints it",
-    handle: ({ sql, params }) => previewPlace(sql, params.finding_id, params.occurrence_id),
+    handle: (call) => previewPlace(call, call.params.finding_id, call.params.occurrence_id),
   }),
   operation({
     ...MASKING,

@@ -7,12 +7,13 @@ import {
 import { XLSX_TYPE } from '../../findings/excel/workbook.ts';
 import { operation } from '../../operations/definition.ts';
 import type { ReportCall } from '../content/read.ts';
+import { offload } from '../tasks.ts';
 import { loadTemplate } from '../templates/choice.ts';
 import { remediationFiles } from './files.ts';
 
-async function download({ sql, host, pentest }: ReportCall, format: SpreadsheetFormat): Promise<Response> {
-  const { words } = await loadTemplate({ sql, host, pentest });
-  const [file] = await remediationFiles(sql, pentest, words, [format]);
+async function download(call: ReportCall, format: SpreadsheetFormat): Promise<Response> {
+  const template = await offload(call, 'summarizeTemplate', await loadTemplate(call));
+  const [file] = await remediationFiles(call, template, [format]);
   return spreadsheetResponse(file as SpreadsheetFile);
 }
 

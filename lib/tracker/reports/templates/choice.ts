@@ -5,9 +5,7 @@ import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
 import { hasFullAccess } from '../../operations/visibility.ts';
 import { type PdfHost, pdfProblem } from '../pdf/convert.ts';
-import { unpackTemplate } from '../word/archive.ts';
-import { starterTemplate } from '../word/starter.ts';
-import { readTemplate, type Template } from '../word/template.ts';
+import type { TemplateFile } from '../word/template-file.ts';
 import type { Choice, TemplateChoice } from './schemas.ts';
 import { findTemplateFile, isInUse } from './service.ts';
 
@@ -59,12 +57,10 @@ export async function loadTemplate({
   sql,
   host,
   pentest,
-}: OfEngagement<{ files: FileStore }>): Promise<Template> {
+}: OfEngagement<{ files: FileStore }>): Promise<TemplateFile> {
   const file = await findTemplateFile(
     sql,
     sql`exists (select from tracker_pentests p where p.id = ${pentest.id} and ${isInUse(sql)})`,
   );
-  if (!file) return readTemplate(starterTemplate());
-  const bytes = await new Response(await contentOf(host.files, file)).arrayBuffer();
-  return readTemplate(await unpackTemplate(new Uint8Array(bytes)));
+  return file ? new Uint8Array(await new Response(await contentOf(host.files, file)).arrayBuffer()) : null;
 }

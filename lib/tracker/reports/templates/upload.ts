@@ -1,13 +1,12 @@
 import type { z } from 'zod';
 import { parseInput } from '../../../formats/input/parse.ts';
 import { readUpload } from '../../../http/multipart.ts';
+import { templateChecks } from '../../../http/work-queues.ts';
 import { readFields } from '../../fields/definitions.ts';
 import { nameOf } from '../../files/paths.ts';
-import type { Caller } from '../../operations/caller.ts';
+import { type Caller, requesterOf } from '../../operations/caller.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
-import { unpackTemplate } from '../word/archive.ts';
-import { refuseStrayBraces } from '../word/stray-braces.ts';
-import { readTemplate } from '../word/template.ts';
+import { offload } from '../tasks.ts';
 import { type TemplateChanges, templateFields } from './schemas.ts';
 
 export const MAX_TEMPLATE_BYTES = 10 * 1024 * 1024;
@@ -32,10 +31,13 @@ export async function stageTemplate(
   const given = parseInput(schema, fields, 'field');
   const named = { name: given.name ?? (nameOf(file.name) || undefined) };
   const { name = 'template.docx' } = parseInput(templateFields, named, 'field');
-  const template = readTemplate(await unpackTemplate(new Uint8Array(await file.arrayBuffer())));
-  refuseStrayBraces(template);
-  const { names, usage } = template;
-  usage.requireFields(await readFields(db, caller.org.id));
+  const defined = await readFields(db, caller.org.id);
+  const names = await templateChecks.take(db, requesterOf({ caller, request }), async () =>
+    offload({ host, request }, 'checkTemplate', {
+      file: new Uint8Array(await file.arrayBuffer()),
+      fields: [...defined],
+    }),
+  );
   const content = { size: file.size, placeholders: names, file_key: await stageFile(file) };
   return { given, name, content };
 }

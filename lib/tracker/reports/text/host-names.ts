@@ -28,6 +28,7 @@ const NAMES = {
 const SCHEME = /https?:\/\/\[?$/i;
 const REST_OF_URL = /[^\s<>"'`)|]{0,2000}/y;
 const MAX_NAME_LENGTH = 253;
+const MAX_REMEMBERED = 10_000;
 
 function urlAt(text: string, { start, end }: Span): string | undefined {
   const scheme = SCHEME.exec(text.slice(Math.max(0, start - 9), start))?.[0];
@@ -53,11 +54,12 @@ function standsAlone(text: string, { start, end }: Span): boolean {
   );
 }
 
-/** Finds whatever is spelled like a host, file names too. It parses each spelling once. */
+/** Finds whatever is spelled like a host, file names too. It remembers the spellings that it has parsed. */
 export class HostFinder {
   readonly #parsed = new Map<string, AssetValue | undefined>();
 
   find(text: string): NamedHost[] {
+    if (this.#parsed.size > MAX_REMEMBERED) this.#parsed.clear();
     const names = findNames(text).filter(
       ({ name }) => name.length <= MAX_NAME_LENGTH && /\.\p{L}[^.]+$/u.test(name),
     );

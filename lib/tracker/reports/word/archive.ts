@@ -1,7 +1,9 @@
 import crc32 from 'crc-32';
-import { Unzip, UnzipInflate, unzipSync, Zip, ZipDeflate, type ZipInputFile } from 'fflate';
+import { deflateSync, Unzip, UnzipInflate, unzipSync, Zip, type ZipInputFile } from 'fflate';
 import { Refusal } from '../../../core/refusal.ts';
+import { webStreamOf } from '../../../core/streams.ts';
 import { createYielder } from '../../../core/time-slices.ts';
+import type { Pictures } from '../document.ts';
 
 const MAX_UNPACKED_BYTES = 50 * 1024 * 1024;
 const MAX_PARTS = 1000;
@@ -64,29 +66,73 @@ export async function unpackTemplate(bytes: Uint8Array): Promise<Parts> {
   }
 }
 
+/** The keys of the report's pictures, by their paths. Their parts are empty until the file is zipped. */
+export type PictureParts = Map<string, string>;
+
+type Compressed = Pick<ZipInputFile, 'size' | 'crc' | 'compression'> & { bytes: Uint8Array };
+export type PackedPart = { filename: string } & (Compressed | { picture: string });
+
 /** Pictures are most of a report's bytes, and fflate's own checksum takes three times as long. */
-function store(zip: Zip, filename: string, bytes: Uint8Array): void {
-  const part: ZipInputFile = { filename, size: bytes.length, crc: crc32.buf(bytes), compression: 0 };
-  zip.add(part);
-  part.ondata?.(null, bytes as Uint8Array<ArrayBuffer>, true);
+function stored(bytes: Uint8Array): Compressed {
+  return { size: bytes.length, crc: crc32.buf(bytes), compression: 0, bytes };
 }
 
-export async function pack(parts: Parts): Promise<Blob> {
-  const chunks: BlobPart[] = [];
+export function compressParts(parts: Parts, pictures?: PictureParts): PackedPart[] {
+  return Array.from(parts, ([filename, bytes]) => {
+    const picture = pictures?.get(filename);
+    if (picture) return { filename, picture };
+    const whole = { filename, ...stored(bytes) };
+    if (/\.(png|jpe?g|gif)$/i.test(filename)) return whole;
+    return { ...whole, compression: 8, bytes: deflateSync(bytes, { level: 3 }) };
+  });
+}
+
+/** Unlike a `Blob`, it makes no copy of the bytes that it is given. */
+export class ZipFile {
+  readonly size: number;
+  readonly #chunks: Uint8Array[];
+
+  constructor(chunks: Uint8Array[]) {
+    this.#chunks = chunks;
+    this.size = chunks.reduce((sum, { length }) => sum + length, 0);
+  }
+
+  stream(): ReadableStream<Uint8Array> {
+    return webStreamOf(this.#chunks);
+  }
+
+  async bytes(): Promise<Uint8Array<ArrayBuffer>> {
+    const whole = new Uint8Array(this.size);
+    const yieldIfDue = createYielder();
+    let at = 0;
+    for (const chunk of this.#chunks) {
+      whole.set(chunk, at);
+      at += chunk.length;
+      await yieldIfDue();
+    }
+    return whole;
+  }
+}
+
+export async function zipParts(parts: PackedPart[], pictures?: Pictures): Promise<ZipFile> {
+  const chunks: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;
-    chunks.push(chunk as BlobPart);
+    chunks.push(chunk);
   });
   const yieldIfDue = createYielder();
-  for (const [name, bytes] of parts) {
-    if (/\.(png|jpe?g|gif)$/i.test(name)) store(zip, name, bytes);
-    else {
-      const part = new ZipDeflate(name, { level: 3 });
-      zip.add(part);
-      part.push(bytes, true);
-    }
+  for (const part of parts) {
+    const { bytes, ...facts } = 'picture' in part ? stored(pictures?.get(part.picture) as Uint8Array) : part;
+    const file: ZipInputFile = { ...facts, filename: part.filename };
+    zip.add(file);
+    file.ondata?.(null, bytes as Uint8Array<ArrayBuffer>, true);
     await yieldIfDue();
   }
   zip.end();
-  return new Blob(chunks);
+  return new ZipFile(chunks);
+}
+
+/** For a small document, since it compresses without a pause. */
+export async function pack(parts: Parts): Promise<Uint8Array<ArrayBuffer>> {
+  return (await zipParts(compressParts(parts))).bytes();
 }

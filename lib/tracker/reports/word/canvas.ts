@@ -30,7 +30,7 @@ export class Canvas {
   readonly #numberingPath: string;
   readonly #taken = new Set<number>();
   readonly #lists = new Map<string, { id: number; xml: string }>();
-  readonly #images = new Map<Uint8Array, string>();
+  readonly #images = new Map<string, string>();
   readonly #anchors = new Set<string>();
   #lastId = 0;
 
@@ -90,16 +90,9 @@ export class Canvas {
   }
 
   /** Gives the id of the relation to a picture, which is stored once. */
-  image({ bytes, mediaType }: ImageBlock): string {
-    const id =
-      this.#images.get(bytes) ??
-      this.file.add(
-        'image',
-        `media/${crypto.randomUUID()}.${mediaType.slice('image/'.length)}`,
-        mediaType,
-        bytes,
-      );
-    this.#images.set(bytes, id);
+  image({ key, mediaType }: ImageBlock): string {
+    const id = this.#images.get(key) ?? this.file.addPicture(key, mediaType);
+    this.#images.set(key, id);
     return id;
   }
 

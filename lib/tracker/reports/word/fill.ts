@@ -1,6 +1,6 @@
 import type { ReportContent } from '../content/read.ts';
 import { Report } from '../tags/report.ts';
-import { pack } from './archive.ts';
+import type { Parts, PictureParts } from './archive.ts';
 import { Canvas } from './canvas.ts';
 import { withContents } from './contents.ts';
 import { fillStore } from './properties.ts';
@@ -9,7 +9,7 @@ import { Restarts } from './restarts.ts';
 import type { Template } from './template.ts';
 
 /** Word checks spelling and hyphenates by the language of the default style. */
-function setLanguage({ file, language }: Template): void {
+function setLanguage({ file, ownWords: { language } }: Template): void {
   const [path] = file.related('styles');
   if (!path || !language) return;
   const styles = file.read(path);
@@ -20,7 +20,10 @@ function setLanguage({ file, language }: Template): void {
   );
 }
 
-export function fillTemplate(template: Template, content: ReportContent): Promise<Blob> {
+export function fillTemplate(
+  template: Template,
+  content: ReportContent,
+): { parts: Parts; pictures: PictureParts } {
   const { file, stories, stores, words, usage } = template;
   setLanguage(template);
   const canvas = new Canvas(
@@ -41,5 +44,5 @@ export function fillTemplate(template: Template, content: ReportContent): Promis
     );
   canvas.saveLists();
   restarts.save();
-  return pack(file.finish());
+  return { parts: file.finish(), pictures: file.pictures };
 }

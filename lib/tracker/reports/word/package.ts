@@ -3,7 +3,7 @@ import { escapeAttribute } from '../../../formats/xml/characters.ts';
 import { decodeXml } from '../../../formats/xml/decode.ts';
 import { parseXml } from '../../../formats/xml/document.ts';
 import { childrenNamed } from '../../../formats/xml/element.ts';
-import { notWord, type Parts } from './archive.ts';
+import { notWord, type Parts, type PictureParts } from './archive.ts';
 import { MAIN, RELATIONS, WORD_TYPE } from './markup.ts';
 import { type Element, isElement, parseTree, toXml } from './tree.ts';
 
@@ -35,6 +35,7 @@ function relationOf(from: string, attributes: ReadonlyMap<string, string>): Rela
 /** The parts of a .docx, and the relations and content types that tie them together. */
 export class WordPackage {
   readonly parts: Parts;
+  readonly pictures: PictureParts = new Map();
   readonly main: string;
   readonly #additions = new Map<string, string[]>();
   /** Their relations are not written until `finish`. */
@@ -97,6 +98,13 @@ export class WordPackage {
       `<Override PartName="/${escapeAttribute(path)}" ContentType="${contentType}"/>`,
     );
     return this.relate(kind, name);
+  }
+
+  /** Adds one of the report's pictures, and gives the id of the relation to it. */
+  addPicture(key: string, mediaType: string): string {
+    const name = `media/${crypto.randomUUID()}.${mediaType.slice('image/'.length)}`;
+    this.pictures.set(this.#beside(name), key);
+    return this.add('image', name, mediaType, new Uint8Array());
   }
 
   /** The path of the styles, numbering or settings, which is made if the template has none. */

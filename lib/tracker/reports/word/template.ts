@@ -2,7 +2,7 @@ import { quote, Refusal } from '../../../core/refusal.ts';
 import { parseXml } from '../../../formats/xml/document.ts';
 import { MAX_TAGS } from '../tags/limits.ts';
 import { readOwnWords } from '../words/own-words.ts';
-import { Words } from '../words/words.ts';
+import { type OwnWords, Words } from '../words/words.ts';
 import { notWord, type Parts } from './archive.ts';
 import { Compiler } from './compile.ts';
 import { faulty } from './faults.ts';
@@ -36,8 +36,8 @@ export interface Template {
   /** The tags that it uses. */
   names: string[];
   words: Words;
-  /** If its words name one. */
-  language?: string;
+  /** Those that it puts in place of the standard ones. */
+  ownWords: OwnWords;
 }
 
 /** Refuses a part that is not well-formed, or not written as Word and LibreOffice write it. */
@@ -101,6 +101,6 @@ export function readTemplate(parts: Parts): Template {
     usage,
     names: [...usage.names],
     words: new Words(own),
-    language: own.language,
+    ownWords: own,
   };
 }
