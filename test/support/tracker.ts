@@ -63,7 +63,8 @@ export async function signIn(server, username, password = PASSWORD) {
 
 /** Another member of the owner's organization, who has turns of their own in the work queues. */
 export async function newColleague(owner, username = 'colin') {
-  await owner.post('/users', { username, password: PASSWORD, role: 'member' });
+  const { org } = await owner.get('/me');
+  await owner.post(`/orgs/${org.id}/members`, { username, password: PASSWORD, role: 'member' });
   return signIn(owner.server, username);
 }
 

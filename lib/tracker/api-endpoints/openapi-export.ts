@@ -1,3 +1,4 @@
+import { createYielder } from '../../core/time-slices.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
 import { isJsonType, nestsTooDeep } from './json.ts';
 import { openApiMethods } from './readers/openapi.ts';
@@ -106,7 +107,12 @@ function operationOf(endpoint: Endpoint, shared: string[]): JsonObject {
 }
 
 /** Describes an asset's endpoints as OpenAPI 3.1. */
-export function toOpenApi(title: string, endpoints: Endpoint[], target: Target | undefined): JsonObject {
+export async function toOpenApi(
+  title: string,
+  endpoints: Endpoint[],
+  target: Target | undefined,
+): Promise<JsonObject> {
+  const pause = createYielder();
   const serverAt = (prefix: string): string => (target?.origin ?? '') + encoded(prefix) || '/';
   const usual = serverAt(endpoints[0] ? prefixOf(endpoints[0], target) : (target?.path ?? ''));
   // OpenAPI counts `/a/{id}` and `/a/{name}` as one path.
@@ -122,6 +128,7 @@ export function toOpenApi(title: string, endpoints: Endpoint[], target: Target |
     const method = endpoint.method.toLowerCase();
     if (openApiMethods.includes(method) && !entry.item[method]) entry.item[method] = operation;
     else entry.others.push({ method: endpoint.method, path: endpoint.path, operation });
+    await pause();
   }
   const paths = [...byShape.values()].map(({ parts, item, others }) => [
     parts.map((part, at) => (at % 2 ? `{${part}}` : part)).join(''),

@@ -1,3 +1,4 @@
+import { batchesOf } from '../../core/grouping.ts';
 import { quote, Refusal } from '../../core/refusal.ts';
 import { whenTaken } from '../../db/errors.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
@@ -144,10 +145,21 @@ export async function deleteEndpoint(sql: Sql, id: number): Promise<void> {
   await sql`delete from tracker_api_endpoints where id = ${id}`;
 }
 
+/** Endpoints of one statement. */
+const EXPORT_BATCH = 200;
+
 export async function exportOpenApi(sql: Sql, assetId: number, baseUrl?: string): Promise<JsonObject> {
   const asset = await getOwningAsset(sql, assetId);
-  const endpoints = await sql<Endpoint[]>`
-    select ${endpointColumns(sql)} from tracker_api_endpoints where asset_id = ${assetId} order by id`;
+  const ids = await sql<
+    { id: number }[]
+  >`select id from tracker_api_endpoints where asset_id = ${assetId} order by id`;
+  const endpoints: Endpoint[] = [];
+  for (const some of batchesOf(ids, EXPORT_BATCH)) {
+    const rows = await sql<Endpoint[]>`
+      select ${endpointColumns(sql)} from tracker_api_endpoints
+      where id = any(${some.map(({ id }) => id)}::bigint[]) order by id`;
+    endpoints.push(...rows);
+  }
   return toOpenApi(asset.value, endpoints, targetOf(asset, baseUrl));
 }
 

@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { createYielder } from '../../core/time-slices.ts';
 import type { Sql } from '../../platform/db.ts';
 import { findAssets, type KnownAsset } from '../hosts/locate.ts';
 import type { Scope } from '../scope/decision.ts';
@@ -68,8 +69,10 @@ export async function readWanted(
   const assets = new Map<string, Wanted['assets'][number]>();
   const ranges = new Map<string, Wanted['ranges'][number]>();
   const warnings = new Set<string>();
+  const pause = createYielder();
   let count = 0;
   for (const [index, { text, place, label }] of typed.entries()) {
+    await pause();
     try {
       if (isRangeValue(text, kind)) {
         const { cidrs, warning } = readRanges(text);

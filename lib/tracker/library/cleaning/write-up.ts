@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../../core/refusal.ts';
+import { createYielder } from '../../../core/time-slices.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { orgOf, readFields } from '../../fields/definitions.ts';
 import { pathOf, withTexts } from '../../fields/values.ts';
@@ -22,16 +23,18 @@ export async function previewWriteUp(
 ): Promise<Preview> {
   const details = await loadClientDetails(sql, pentest);
   const replacements: Replacement[] = [];
-  function clean(field: string, source: string | null, offset = 0): string | null {
+  const pause = createYielder();
+  async function clean(field: string, source: string | null, offset = 0): Promise<string | null> {
+    await pause();
     const cleaned = cleanText(source ?? '', details, kept);
     for (const { start, end, ...texts } of cleaned.replacements)
       replacements.push({ field, start: start + offset, end: end + offset, ...texts });
     return cleaned.text || null;
   }
-  function cleanTags(): string {
+  async function cleanTags(): Promise<string> {
     let tags = '';
     for (const tag of finding.tags.split(',').filter((each) => !ASSET_TAG.test(each))) {
-      const cleaned = clean('tags', tag, tags.length);
+      const cleaned = await clean('tags', tag, tags.length);
       if (cleaned) tags += `${cleaned},`;
     }
     return tags.slice(0, -1);
@@ -40,23 +43,28 @@ export async function previewWriteUp(
   const free = (await readFields(sql, orgOf(sql, pentest.id), 'finding'))
     .filter(({ type }) => type === 'text' || type === 'markdown')
     .map(({ name }) => name);
+  async function cleanFields(): Promise<Finding['fields']> {
+    const cleaned = new Map<string, string | null>();
+    for (const [name, value] of Object.entries(finding.fields))
+      if (typeof value === 'string')
+        cleaned.set(name, free.includes(name) ? await clean(pathOf(name), value) : value);
+    return withTexts(finding.fields, (_, name) => cleaned.get(name) ?? null);
+  }
   const { cvss_vector: vector } = finding;
   return {
-    title: clean('title', finding.title) ?? 'Untitled',
+    title: (await clean('title', finding.title)) ?? 'Untitled',
     // A scanner's score without metrics could not be given to a new finding.
     ...(hasMetrics(vector)
       ? nextRating(finding, { cvss_vector: scoreVector(withoutEnvironment(vector)) })
       : { ...UNRATED, severity: finding.severity }),
-    cwe: clean('cwe', finding.cwe),
-    description: clean('description', finding.description),
-    impact: clean('impact', finding.impact),
-    reproduction: clean('reproduction', finding.reproduction),
-    remediation: clean('remediation', finding.remediation),
-    references: clean('references', finding.references),
-    fields: withTexts(finding.fields, (text, name) =>
-      free.includes(name) ? clean(pathOf(name), text) : text,
-    ),
-    tags: cleanTags(),
+    cwe: await clean('cwe', finding.cwe),
+    description: await clean('description', finding.description),
+    impact: await clean('impact', finding.impact),
+    reproduction: await clean('reproduction', finding.reproduction),
+    remediation: await clean('remediation', finding.remediation),
+    references: await clean('references', finding.references),
+    fields: await cleanFields(),
+    tags: await cleanTags(),
     replacements,
   };
 }
