@@ -68,6 +68,7 @@ export function readArguments(workloads: Workload[]) {
 Usage: npm run bench -- [--only NAME,...] [--rounds N] [--scale N] [--runtime ${RUNTIMES}]
          [--database ${DATABASES}] [--peer COLLECTION_URL]...
 A peer's collection is written to. Credentials come from its URL, or BENCH_PEER_USERNAME and BENCH_PEER_PASSWORD.
+BENCH_PEER_READERS names eight more of its accounts, with that password and with commas between, for get-callers.
 Name two collections to keep the posting workload apart from the reading ones.
 Workloads: ${workloads.map(({ name }) => name).join(', ')}`);
     process.exit(2);

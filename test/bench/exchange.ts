@@ -21,6 +21,8 @@ export interface Exchange extends Target {
   server: TestServer;
   /** Calls `/management/` as an administrator. */
   manage(path: string, body: object | string, method?: string): Promise<{ id?: string; token?: string }>;
+  /** New accounts that may read the collection up to TLP:AMBER, each with a token. */
+  newReaders(path: string, count: number): Promise<Target['connected'][]>;
   /** Load the data first: on the embedded database, the first call restarts Parapet to copy it. */
   floor(): Promise<Target & { server: TestServer }>;
   peer?: Peer;
@@ -59,6 +61,15 @@ async function fillEveryTable(server: TestServer, floorServer: () => Promise<Tes
       const { id } = await manage(`api-roots/${root.id}/collections`, { title: randomUUID() });
       await manage(`accounts/${member.username}/permissions/${id}`, { rights: ['read', 'write'] }, 'PUT');
       return `/taxii2/${root.id}/collections/${id}/objects/`;
+    },
+    async newReaders(path, count) {
+      const readers = [];
+      while (readers.length < count) {
+        const reader = { username: randomUUID(), password: randomUUID() };
+        await manage('accounts', { ...reader, permissions: { [path.split('/')[4]]: ['read'] }, max_tlp: 'amber' });
+        readers.push(connectingTo(server.url, { Bearer: `Bearer ${(await manage('auth', reader)).token}` }));
+      }
+      return readers;
     },
     async floor() {
       const server = await floorServer();

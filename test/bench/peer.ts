@@ -9,6 +9,8 @@ export interface Peer extends Target {
   /** What the reader of its figures must know. */
   notes: Set<string>;
   hasTokens: boolean;
+  /** Different callers: the accounts in BENCH_PEER_READERS, or else different tokens of the one account. */
+  readers(count: number): Promise<Target['connected'][]>;
   /** Goes on to the next collection that was named, if there is one. */
   nextCollection(): void;
 }
@@ -51,6 +53,21 @@ export async function openPeer(collections: URL[]): Promise<Peer> {
     hasTokens: Boolean(token),
     notes: new Set(token ? [] : ['gives no token at /management/auth, so it has no Bearer figure']),
     tolerate: (difference) => peer.notes.add(`${difference}, which the checks allow`),
+    async readers(count) {
+      const names = process.env.BENCH_PEER_READERS?.split(',') ?? [];
+      const hasAccounts = names.length >= count;
+      peer.notes.add(`has ${count} ${hasAccounts ? 'accounts' : 'tokens of one account'} as its different callers`);
+      const tokens = [];
+      while (tokens.length < count) {
+        const username = hasAccounts ? names[tokens.length] : credentials.username;
+        const issued = await tokenFrom(origin, { ...credentials, username });
+        if (!issued) throw new Error(`The peer gives ${username} no token`);
+        tokens.push(issued);
+        // OpenTAXII's tokens differ only in the second at which they expire.
+        if (!hasAccounts) await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+      return tokens.map((each) => connectingTo(origin, { Bearer: `Bearer ${each}` }));
+    },
     nextCollection() {
       if (paths.length === 1) return;
       paths.shift();

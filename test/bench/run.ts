@@ -11,7 +11,7 @@ import { startThrowawayPostgres } from './postgres.ts';
 import { createTable } from './report.ts';
 import { blocklists } from './workloads/blocklist.ts';
 import { clientReports } from './workloads/client-report.ts';
-import { getOne } from './workloads/get-one.ts';
+import { getByCallers, getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { largePosts } from './workloads/large-post.ts';
@@ -32,6 +32,7 @@ const workloads = [
   post,
   page,
   pageGzip,
+  getByCallers,
   getOne('Bearer'),
   getOne('Basic'),
   postMemory,

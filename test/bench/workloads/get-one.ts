@@ -1,7 +1,7 @@
 import { assertSameObjects } from '../checks.ts';
 import { type Connection, jsonOf, type Reply } from '../connection.ts';
 import { readable, type Source, type Sources } from '../readable.ts';
-import type { Scheme } from '../target.ts';
+import type { Scheme, Target } from '../target.ts';
 import { type Round, timed, type Workload } from '../workload.ts';
 
 const CONNECTIONS = 8;
@@ -11,7 +11,11 @@ const WARM_UP_SECONDS = 1.5;
 /** A prime, so that every object is asked for, and neighbours not together. */
 const STRIDE = 7919;
 
-function getting({ target, path, objects }: Source, scheme: Scheme): Round {
+function getting(
+  { target, path, objects }: Source,
+  scheme: Scheme,
+  callers: Target['connected'][] = Array(CONNECTIONS).fill(target.connected),
+): Round {
   let taken = 0;
   return async () => {
     const answers: [object, Reply][] = [];
@@ -23,7 +27,7 @@ function getting({ target, path, objects }: Source, scheme: Scheme): Round {
       }
     }
     const { seconds } = await timed(() =>
-      Promise.all(Array.from({ length: CONNECTIONS }, () => target.connected(work, scheme))),
+      Promise.all(callers.map((connected) => connected(work, scheme))),
     );
     for (const [object, reply] of answers)
       assertSameObjects(jsonOf(reply).objects, [object], target.tolerate);
@@ -45,3 +49,16 @@ export function getOne(scheme: Scheme): Workload {
     }),
   };
 }
+
+export const getByCallers: Workload = {
+  name: 'get-callers',
+  description: 'GET one object, eight different callers',
+  unit: 'requests/s',
+  everywhere: true,
+  fixture: readable,
+  prepare: async (exchange, { parapet, floor, peer }: Sources) => ({
+    parapet: getting(parapet, 'Bearer', await exchange.newReaders(parapet.path, CONNECTIONS)),
+    floor: getting(floor, 'Bearer'),
+    peer: exchange.peer?.hasTokens ? getting(peer, 'Bearer', await exchange.peer.readers(CONNECTIONS)) : undefined,
+  }),
+};

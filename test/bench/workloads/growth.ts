@@ -21,6 +21,8 @@ const SMALL = 10_000;
 const LARGE = 1_000_000;
 const LIMIT = 1000;
 const PAIRS = 11;
+/** More arrivals than one page spans. */
+const UNREAD_STRIDE = 1200;
 const POSTED = 5000;
 
 type Sizes = Record<'small' | 'large', Record<Writer, GrownCollection>>;
@@ -97,6 +99,36 @@ function growthOf(writer: Writer, name: string, request: Request): Workload {
   };
 }
 
+/** Every page is read once only, on both sides: the small table is loaded anew for each round. */
+function unreadGrowthOf(writer: Writer): Workload {
+  return {
+    name: `growth-${writer === 'Parapet' ? '' : 'inherited-'}unread`,
+    description: `A page of ${writer}'s rows that was never read, 1,000,000 against 10,000`,
+    unit: 'times',
+    fixture,
+    async prepare(exchange, sizes: Sizes) {
+      const [large, beside] = [sizes.large[writer], await anotherBeside(exchange)];
+      const pageAt = (collection: GrownCollection, start: number) =>
+        pageTimer(collection, { from: () => start, by: 'next' });
+      let largeStart = 0;
+      return async () => {
+        await beside.server.sql('truncate opentaxii_stixobject');
+        const small = (await grow(beside, SMALL))[writer];
+        return beside.connected((toSmall) =>
+          exchange.connected(async (toLarge) => {
+            const ratios = [];
+            for (let start = LIMIT; start + UNREAD_STRIDE < SMALL; start += UNREAD_STRIDE) {
+              largeStart += UNREAD_STRIDE;
+              ratios.push((await pageAt(large, SMALL + largeStart)(toLarge)) / (await pageAt(small, start)(toSmall)));
+            }
+            return ratios.sort((a, b) => a - b)[Math.floor(ratios.length / 2)];
+          }),
+        );
+      };
+    },
+  };
+}
+
 const post: Workload = {
   name: 'growth-post',
   description: 'POST in envelopes of 1,000 to a collection of 1,000,000',
@@ -118,8 +150,9 @@ const post: Workload = {
   },
 };
 
-const pages = (['Parapet', 'OpenTAXII'] as const).flatMap((writer) =>
-  Object.entries(requests).map(([name, request]) => growthOf(writer, name, request)),
-);
+const pages = (['Parapet', 'OpenTAXII'] as const).flatMap((writer) => [
+  unreadGrowthOf(writer),
+  ...Object.entries(requests).map(([name, request]) => growthOf(writer, name, request)),
+]);
 
 export const growth = [...pages, post];
