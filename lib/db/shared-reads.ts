@@ -1,40 +1,82 @@
-type Read<Result, Wanted> = (wanted: Wanted[]) => Promise<Result>;
+import type postgres from 'postgres';
+import type { Db } from '../platform/db.ts';
+import { perPool } from './per-pool.ts';
+import { preferIndexOrder } from './planner.ts';
 
-/** A read this old may be on a dead connection, so later callers do not queue behind it. */
+/** A round trip this old may be on a dead connection, so later callers do not queue behind it. */
 export const STALLED_MS = 1000;
 
-interface Queue<Result, Wanted> {
-  startedAt: number;
-  running: Promise<Result>;
-  next?: Promise<Result>;
-  wantedNext: Wanted[];
+type Query<Key, Row extends object> = (db: Db, keys: Key[]) => postgres.PendingQuery<Row[]>;
+
+/** One statement of a round trip, with the keys of all who wait for it. */
+interface Part {
+  keys: unknown[];
+  result: Promise<unknown>;
+  resolve(rows: unknown): void;
+  reject(error: unknown): void;
 }
 
+/** One round trip is under way at a time. What is asked meanwhile goes in the next. */
+class RoundTrips {
+  readonly #db: Db;
+  #waiting = new Map<Query<never, object>, Part>();
+  #running: { sentAt: number } | undefined;
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  join(query: Query<never, object>, arrange: (rows: never) => unknown): Part {
+    // Not at once, so that a request's other reads come along.
+    if (!this.#isBusy) queueMicrotask(() => this.#send());
+    let part = this.#waiting.get(query);
+    if (!part) {
+      let settle!: Pick<Part, 'resolve' | 'reject'>;
+      const rows = new Promise((resolve, reject) => {
+        settle = { resolve, reject };
+      });
+      part = { keys: [], result: rows.then((found) => arrange(found as never)), ...settle };
+      this.#waiting.set(query, part);
+    }
+    return part;
+  }
+
+  get #isBusy(): boolean {
+    return this.#running !== undefined && performance.now() - this.#running.sentAt <= STALLED_MS;
+  }
+
+  async #send(): Promise<void> {
+    if (this.#isBusy || this.#waiting.size === 0) return;
+    const [db, parts, trip] = [this.#db, [...this.#waiting], { sentAt: performance.now() }];
+    this.#waiting = new Map();
+    this.#running = trip;
+    try {
+      const queries = parts.map(([query, { keys }]) => query(db, keys as never[]));
+      const [, ...results] = await db.batch([preferIndexOrder(db), ...queries]);
+      for (const [at, [, part]] of parts.entries()) part.resolve(results[at]);
+    } catch (error) {
+      for (const [, part] of parts) part.reject(error);
+    }
+    if (this.#running === trip) this.#running = undefined;
+    void this.#send();
+  }
+}
+
+const roundTripsOf = perPool((db) => new RoundTrips(db));
+
 /**
- * Lets concurrent callers share one read. A caller never joins a read that has begun, but waits for the
- * next, so it sees everything that was committed before it asked.
- * Keep one for each pool. Results are shared, so do not modify them.
+ * Defines a small read that concurrent requests share, whoever sends them: one statement for all their keys,
+ * in one round trip with the other shared reads. A caller never joins a round trip that has begun, so it sees
+ * all that was committed before it asked. Everyone waits for the whole trip and fails with it, so no key may
+ * make the query slow or wrong. Everyone gets the same result: pick from it, and do not modify it.
  */
-export class SharedReads<Result, Wanted = never> {
-  readonly #queues = new Map<string | number, Queue<Result, Wanted>>();
-
-  /** For each key only one caller's `read` runs, and it is given the `wanted` items of all of them. */
-  get(key: string | number, read: Read<Result, Wanted>, ...wanted: Wanted[]): Promise<Result> {
-    const queue = this.#queues.get(key);
-    if (!queue || performance.now() - queue.startedAt > STALLED_MS) return this.#start(key, read(wanted));
-    queue.wantedNext.push(...wanted);
-    const start = (): Promise<Result> => this.#start(key, read(queue.wantedNext));
-    queue.next ??= queue.running.then(start, start);
-    return queue.next;
-  }
-
-  #start(key: string | number, running: Promise<Result>): Promise<Result> {
-    const queue: Queue<Result, Wanted> = { startedAt: performance.now(), running, wantedNext: [] };
-    const finish = (): void => {
-      if (!queue.next && this.#queues.get(key) === queue) this.#queues.delete(key);
-    };
-    this.#queues.set(key, queue);
-    running.then(finish, finish);
-    return running;
-  }
+export function sharedRead<Key, Row extends object, Result>(
+  query: Query<Key, Row>,
+  arrange: (rows: Row[]) => Result,
+): (db: Db, key: Key) => Promise<Result> {
+  return (db, key) => {
+    const { keys, result } = roundTripsOf(db).join(query as Query<never, object>, arrange);
+    keys.push(key);
+    return result as Promise<Result>;
+  };
 }

@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import { quote, Refusal } from '../core/refusal.ts';
 import { digest } from '../core/secrets.ts';
-import { RoundTrip } from '../db/round-trip.ts';
 import type { Host } from '../platform/host.ts';
 import { checkPassword, throttled, throttleKey } from '../sign-in/throttle.ts';
 import { type Account, findSignInRecord } from '../taxii/accounts/accounts.ts';
@@ -50,7 +49,7 @@ export async function verifyAccess(
   address: string,
 ): Promise<VerifiedAccess> {
   const key = throttleKey('taxii', username, address);
-  const { holder, secondsThrottled } = await findSignInRecord(new RoundTrip(host.db), username, key);
+  const { holder, secondsThrottled } = await findSignInRecord(host.db, username, key);
   if (secondsThrottled !== null) throw throttled(secondsThrottled);
   // Not 401, which would tell the caller that their own session has ended.
   if (!(await checkPassword(host, key, password, holder?.passwordHash)) || !holder)

@@ -47,7 +47,7 @@ export function throttleKey(service: string, username: string, address: string):
 }
 
 /** An expression for the seconds that `key` must still wait, or NULL, to read along with an account. */
-export function secondsThrottled(sql: Sql, key: string): Fragment {
+export function secondsThrottled(sql: Sql, key: string | Fragment): Fragment {
   return sql`(
     select ceil(extract(epoch from expires_at - now()))::int from parapet_sign_in_failures
     where key = ${key} and failures >= ${MAX_FAILURES} and expires_at > now())`;

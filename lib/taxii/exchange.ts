@@ -1,7 +1,5 @@
 import type { Context } from 'hono';
 import { routePath } from 'hono/route';
-import type { RoundTrip } from '../db/round-trip.ts';
-import { SharedReads } from '../db/shared-reads.ts';
 import { createPeerOf, type Peer } from '../http/peer.ts';
 import type { Requester } from '../http/work-queues.ts';
 import { type Connection, type Host, type HostOptions, withHostDefaults } from '../platform/host.ts';
@@ -11,8 +9,6 @@ import { type Activity, activityOf } from './audit/activity.ts';
 import { toActor } from './audit/record.ts';
 import type { Actor, AuditedProtocol } from './audit/replies.ts';
 import { basicNameIn, credentialOf, isRefusedSignIn } from './audit/sign-ins.ts';
-import type { CollectionAccess } from './v2/access.ts';
-import type { ObjectPage } from './v2/pages.ts';
 
 export type TaxiiEnv = { Bindings: Connection };
 export type TaxiiContext = Context<TaxiiEnv>;
@@ -23,10 +19,9 @@ export interface Exchange extends Host {
   activity: Activity;
   /** The authenticated account of each request that may change something, for the audit trail. */
   changeAuthors: WeakMap<TaxiiContext, Account | undefined>;
-  latestVersions: SharedReads<{ access: CollectionAccess; pages: Map<string, ObjectPage> }, string>;
   peerOf(c: TaxiiContext): Peer;
   /** Undefined for a caller who sent no credentials. Wrong ones are refused. */
-  callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined>;
+  callerOf(c: TaxiiContext): Promise<Account | undefined>;
   /** The caller, as the audit trail names it. */
   actorOf(c: TaxiiContext, account: Account | undefined): Actor;
   /** The caller, as the work queues know it. */
@@ -64,10 +59,10 @@ export function createExchange(options: TaxiiOptions): Exchange {
   const actorOf = (c: TaxiiContext, account: Account | undefined): Actor =>
     toActor(account, options.callerIsOperator ? null : peerOf(c).address, protocolOf(c));
 
-  async function identify(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined> {
+  async function identify(c: TaxiiContext): Promise<Account | undefined> {
     const authorization = c.req.header('Authorization') ?? '';
     try {
-      const account = await authenticator.identify(authorization, peerOf(c).address, trip);
+      const account = await authenticator.identify(authorization, peerOf(c).address);
       if (account) activity.noteUse(actorOf(c, account), credentialOf(account, authorization));
       return account;
     } catch (error) {
@@ -76,8 +71,8 @@ export function createExchange(options: TaxiiOptions): Exchange {
     }
   }
 
-  async function callerOf(c: TaxiiContext, trip?: RoundTrip): Promise<Account | undefined> {
-    const caller = options.callerIsOperator ? OPERATOR : await identify(c, trip);
+  async function callerOf(c: TaxiiContext): Promise<Account | undefined> {
+    const caller = options.callerIsOperator ? OPERATOR : await identify(c);
     if (c.req.method !== 'GET') changeAuthors.set(c, caller);
     return caller;
   }
@@ -87,7 +82,6 @@ export function createExchange(options: TaxiiOptions): Exchange {
     authenticator,
     activity,
     changeAuthors,
-    latestVersions: new SharedReads(),
     peerOf,
     callerOf,
     actorOf,

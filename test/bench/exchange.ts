@@ -66,7 +66,11 @@ async function fillEveryTable(server: TestServer, floorServer: () => Promise<Tes
       const readers = [];
       while (readers.length < count) {
         const reader = { username: randomUUID(), password: randomUUID() };
-        await manage('accounts', { ...reader, permissions: { [path.split('/')[4]]: ['read'] }, max_tlp: 'amber' });
+        await manage('accounts', {
+          ...reader,
+          permissions: { [path.split('/')[4]]: ['read'] },
+          max_tlp: 'amber',
+        });
         readers.push(connectingTo(server.url, { Bearer: `Bearer ${(await manage('auth', reader)).token}` }));
       }
       return readers;

@@ -56,7 +56,9 @@ export async function openPeer(collections: URL[]): Promise<Peer> {
     async readers(count) {
       const names = process.env.BENCH_PEER_READERS?.split(',') ?? [];
       const hasAccounts = names.length >= count;
-      peer.notes.add(`has ${count} ${hasAccounts ? 'accounts' : 'tokens of one account'} as its different callers`);
+      peer.notes.add(
+        `has ${count} ${hasAccounts ? 'accounts' : 'tokens of one account'} as its different callers`,
+      );
       const tokens = [];
       while (tokens.length < count) {
         const username = hasAccounts ? names[tokens.length] : credentials.username;

@@ -1,7 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
-import type { RoundTrip } from '../../db/round-trip.ts';
+import { sharedRead } from '../../db/shared-reads.ts';
 import { isStorable } from '../../formats/input/fields.ts';
-import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { secondsThrottled } from '../../sign-in/throttle.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import {
@@ -77,26 +77,40 @@ export function hasRight(account: Account | undefined, collection: string, right
   return account !== undefined && (account.is_admin || grants(account.permissions[collection], right));
 }
 
-export async function findHolder(trip: RoundTrip, id: number): Promise<Holder | undefined> {
-  const { sql } = trip;
-  const [row] = await trip.send(
-    sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where id = ${id}::bigint`,
-  );
+const readById = sharedRead(
+  (sql, ids: number[]) =>
+    sql<AccountRow[]>`select ${accountColumns(sql)} from accounts where id = any(${ids}::bigint[])`,
+  (rows) => new Map(rows.map((row) => [row.id, row])),
+);
+
+export async function findHolder(db: Db, id: number): Promise<Holder | undefined> {
+  const row = (await readById(db, id)).get(id);
   return row && toHolder(row);
 }
 
+const readByName = sharedRead(
+  (sql, asked: [throttleKey: string, username: string | null][]) => {
+    const names = new Map(asked);
+    return sql<(AccountRow & { throttle_key: string; seconds: number | null })[]>`
+      select account.*, throttle_key, ${secondsThrottled(sql, sql`throttle_key`)} as seconds
+      from unnest(${[...names.keys()]}::text[], ${[...names.values()]}::text[]) asked (throttle_key, name)
+      left join lateral (
+        select ${accountColumns(sql)} from accounts where username = asked.name limit 1) account on true`;
+  },
+  (rows) => new Map(rows.map((row) => [row.throttle_key, row])),
+);
+
 /** All that a password check needs. The holder is undefined if there is none of that name. */
 export async function findSignInRecord(
-  trip: RoundTrip,
-  username: string | null,
+  db: Db,
+  username: string,
   throttleKey: string,
 ): Promise<{ holder: Holder | undefined; secondsThrottled: number | null }> {
-  const { sql } = trip;
-  const [row] = await trip.send(sql<[AccountRow & { seconds: number | null }]>`
-    select ${accountColumns(sql)}, seconds
-    from (select ${secondsThrottled(sql, throttleKey)} as seconds) throttle
-    left join accounts on username = ${username}`);
-  return { holder: row.id === null ? undefined : toHolder(row), secondsThrottled: row.seconds };
+  const row = (await readByName(db, [throttleKey, isStorable(username) ? username : null])).get(throttleKey);
+  return {
+    holder: row && row.id !== null ? toHolder(row) : undefined,
+    secondsThrottled: row?.seconds ?? null,
+  };
 }
 
 export async function listAccounts(sql: Sql): Promise<Account[]> {

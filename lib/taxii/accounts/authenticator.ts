@@ -1,6 +1,5 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { randomSecret } from '../../core/secrets.ts';
-import { RoundTrip } from '../../db/round-trip.ts';
 import type { Host } from '../../platform/host.ts';
 import { type Account, findHolder, type Holder } from './accounts.ts';
 import { decodeBasic, type PresentedCredentials } from './credentials.ts';
@@ -31,19 +30,15 @@ export class Authenticator {
     return new Refusal('unauthenticated', message, { 'WWW-Authenticate': `${basic}Bearer realm="TAXII"` });
   }
 
-  async identify(
-    authorization: string | undefined,
-    address: string,
-    trip = new RoundTrip(this.#host.db),
-  ): Promise<Account | undefined> {
+  async identify(authorization: string | undefined, address: string): Promise<Account | undefined> {
     if (!authorization) return undefined;
     const [, scheme = '', value = ''] = /^(\S+)\s+(.*)$/.exec(authorization) ?? [];
     switch (scheme.toLowerCase()) {
       case 'bearer':
       case 'token':
-        return (await (isKey(value) ? this.#byKey(value, trip) : this.#byToken(value, trip))).account;
+        return (await (isKey(value) ? this.#byKey(value) : this.#byToken(value))).account;
       case 'basic':
-        return (await this.#byBasic(value, address, trip)).account;
+        return (await this.#byBasic(value, address)).account;
       default:
         throw this.challenge(
           scheme ? `The ${quote(scheme)} scheme is not supported` : 'The Authorization header is malformed',
@@ -52,7 +47,7 @@ export class Authenticator {
   }
 
   async issueToken(credentials: PresentedCredentials, address: string): Promise<string> {
-    return this.#tokens.issue(await this.#byCredentials(credentials, address, new RoundTrip(this.#host.db)));
+    return this.#tokens.issue(await this.#byCredentials(credentials, address));
   }
 
   #admit(holder: Holder | undefined, otherwise: string): Holder {
@@ -62,38 +57,35 @@ export class Authenticator {
   }
 
   /** A token that was issued for a key stops working when the key does. */
-  async #byToken(token: string, trip: RoundTrip): Promise<Holder> {
+  async #byToken(token: string): Promise<Holder> {
     const invalid = 'The token is not valid or has expired';
     const claims = this.#tokens.remembered(token) ?? (await this.#tokens.verify(token));
     if (!claims) throw this.challenge(invalid);
     const { account_id, key_id } = claims;
     const holder = await (key_id === undefined
-      ? findHolder(trip, account_id)
-      : findKeyHolder(trip, { id: key_id }));
+      ? findHolder(this.#host.db, account_id)
+      : findKeyHolder(this.#host.db, { id: key_id }));
     return this.#admit(holder && isCurrent(claims, holder) ? holder : undefined, invalid);
   }
 
   /** Keys cannot be guessed, so they are neither hashed slowly nor throttled. */
-  async #byKey(key: string, trip: RoundTrip, username?: string): Promise<Holder> {
-    const holder = await findKeyHolder(trip, { key });
+  async #byKey(key: string, username?: string): Promise<Holder> {
+    const holder = await findKeyHolder(this.#host.db, { key });
     const isTheirs = username === undefined || username === holder?.account.username;
     return this.#admit(isTheirs ? holder : undefined, "The key is revoked, expired or not this account's");
   }
 
-  #byBasic(encoded: string, address: string, trip: RoundTrip): Promise<Holder> {
+  #byBasic(encoded: string, address: string): Promise<Holder> {
     if (!this.#host.settings.support_basic_auth) {
       throw this.challenge('Basic authentication is switched off; get a token from /management/auth');
     }
     const credentials = decodeBasic(encoded);
     if (!credentials) throw this.challenge('Basic credentials must be username:password in base64');
-    return this.#byCredentials(credentials, address, trip);
+    return this.#byCredentials(credentials, address);
   }
 
-  async #byCredentials(credentials: PresentedCredentials, address: string, trip: RoundTrip): Promise<Holder> {
-    if (isKey(credentials.password)) return this.#byKey(credentials.password, trip, credentials.username);
-    return this.#admit(
-      await this.passwords.holderOf(credentials, address, trip),
-      'Wrong username or password',
-    );
+  async #byCredentials(credentials: PresentedCredentials, address: string): Promise<Holder> {
+    if (isKey(credentials.password)) return this.#byKey(credentials.password, credentials.username);
+    return this.#admit(await this.passwords.holderOf(credentials, address), 'Wrong username or password');
   }
 }

@@ -1,8 +1,8 @@
 import { unlessDiskFull } from '../../core/disk-full.ts';
 import { quote, Refusal } from '../../core/refusal.ts';
 import { digest, randomSecret } from '../../core/secrets.ts';
-import type { RoundTrip } from '../../db/round-trip.ts';
-import type { Fragment, Sql } from '../../platform/db.ts';
+import { sharedRead } from '../../db/shared-reads.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { type AccountRow, accountColumns, type Holder, lockAccount, toHolder } from './accounts.ts';
 
 const PREFIX = 'taxii_';
@@ -70,21 +70,34 @@ export async function revokeKey(sql: Sql, username: string, id: string): Promise
   return revoked;
 }
 
+function isDue(sql: Sql): Fragment {
+  return sql`coalesce(last_used_at < now() - interval '1 minute', true)`;
+}
+
+type KeyRow = AccountRow & { key_id: number; digest: string; name: string; is_due: boolean };
+
+/** By a key's id or its digest. */
+const readKeys = sharedRead(
+  (sql, wanted: (number | string)[]) => sql<KeyRow[]>`
+    select account.*, keys.id as key_id, keys.digest, keys.name, ${isDue(sql)} as is_due
+    from parapet_account_keys keys,
+      lateral (select ${accountColumns(sql)} from accounts where id = keys.account_id limit 1) account
+    where (keys.id = any(${wanted.filter((each) => typeof each === 'number')}::bigint[])
+        or keys.digest = any(${wanted.filter((each) => typeof each === 'string')}::text[]))
+      and coalesce(keys.expires_at > now(), true)`,
+  (rows) => new Map(rows.flatMap((row) => [row.key_id, row.digest].map((name) => [name, row] as const))),
+);
+
 /** The account of a key that is still valid. `last_used_at` is updated at most once a minute. */
 export async function findKeyHolder(
-  trip: RoundTrip,
+  db: Db,
   by: { key: string } | { id: number },
 ): Promise<Holder | undefined> {
-  const { sql } = trip;
-  const isDue = (): Fragment => sql`coalesce(last_used_at < now() - interval '1 minute', true)`;
-  const [row] = await trip.send(sql<(AccountRow & { key_id: number; name: string; is_due: boolean })[]>`
-    select ${accountColumns(sql)}, keys.id as key_id, keys.name, ${isDue()} as is_due
-    from parapet_account_keys keys join accounts on accounts.id = keys.account_id
-    where ${'key' in by ? sql`keys.digest = ${digest(by.key)}` : sql`keys.id = ${by.id}::bigint`}
-      and coalesce(keys.expires_at > now(), true)`);
+  const wanted = 'key' in by ? digest(by.key) : by.id;
+  const row = (await readKeys(db, wanted)).get(wanted);
   if (!row) return undefined;
   if (row.is_due)
-    await sql`update parapet_account_keys set last_used_at = now() where id = ${row.key_id} and ${isDue()}`.catch(
+    await db`update parapet_account_keys set last_used_at = now() where id = ${row.key_id} and ${isDue(db)}`.catch(
       unlessDiskFull,
     );
   const holder = toHolder(row);

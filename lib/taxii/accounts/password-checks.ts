@@ -1,6 +1,4 @@
 import { digest, randomSecret } from '../../core/secrets.ts';
-import { RoundTrip } from '../../db/round-trip.ts';
-import { isStorable } from '../../formats/input/fields.ts';
 import type { Host } from '../../platform/host.ts';
 import { checkPassword, throttled, throttleKey } from '../../sign-in/throttle.ts';
 import { findSignInRecord, type Holder } from './accounts.ts';
@@ -26,17 +24,9 @@ export class PasswordChecks {
   }
 
   /** Undefined for a wrong username or password. */
-  async holderOf(
-    { username, password }: PresentedCredentials,
-    address: string,
-    trip = new RoundTrip(this.#host.db),
-  ): Promise<Holder | undefined> {
+  async holderOf({ username, password }: PresentedCredentials, address: string): Promise<Holder | undefined> {
     const key = throttleKey('taxii', username, address);
-    const { holder, secondsThrottled } = await findSignInRecord(
-      trip,
-      isStorable(username) ? username : null,
-      key,
-    );
+    const { holder, secondsThrottled } = await findSignInRecord(this.#host.db, username, key);
     if (secondsThrottled !== null) throw throttled(secondsThrottled);
     return (await this.#matches(key, password, holder?.passwordHash)) ? holder : undefined;
   }

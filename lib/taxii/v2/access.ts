@@ -1,5 +1,4 @@
 import { Refusal } from '../../core/refusal.ts';
-import { RoundTrip } from '../../db/round-trip.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import { RIGHTS, type Right } from '../accounts/permissions.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
@@ -81,12 +80,11 @@ export async function openCollection(
   exchange: Exchange,
   c: TaxiiContext,
   needs: readonly Right[],
-  trip = new RoundTrip(exchange.db),
 ): Promise<CollectionAccess> {
   const { root: rootName = '', collection: name = '' } = c.req.param();
   const [caller, { root, collection }] = await Promise.all([
-    exchange.callerOf(c, trip),
-    locateCollection(trip, rootName, name),
+    exchange.callerOf(c),
+    locateCollection(exchange.db, rootName, name),
   ]);
   const refuse = (refusal: Refusal): Refusal => (caller ? refusal : exchange.authenticator.challenge());
   if (!root) throw refuse(noSuchApiRoot(rootName));

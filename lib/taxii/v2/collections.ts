@@ -1,8 +1,8 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { isUniqueViolation } from '../../db/errors.ts';
-import type { RoundTrip } from '../../db/round-trip.ts';
+import { sharedRead } from '../../db/shared-reads.ts';
 import { isStorable } from '../../formats/input/fields.ts';
-import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import type { TlpName } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import { rootColumns } from './api-roots.ts';
@@ -52,25 +52,35 @@ export async function requireCollection(sql: Sql, id: string): Promise<Collectio
   return collection;
 }
 
-/** Finds a root, and in it a collection by UUID or alias. Slugs follow from titles, so all roots are read. */
+/** Every root, since slugs follow from all their titles, with its collections of these names. */
+const readNamed = sharedRead(
+  (sql, asked: string[]) => {
+    const names = [...new Set(asked)].filter(isStorable);
+    return sql<(StoredApiRoot & { collections: Collection[] | null })[]>`
+      select ${rootColumns(sql)}, (
+        select json_agg(c) from (
+          select ${collectionColumns(sql)} from opentaxii_collection where api_root_id = r.id
+            and (id = any(${names.flatMap((name) => asUuid(name) ?? [])}::uuid[]) or alias = any(${names}::text[]))
+        ) c
+      ) as collections
+      from opentaxii_api_root r order by r.id`;
+  },
+  (rows) => ({ roots: nameApiRoots(rows), collections: rows.flatMap((row) => row.collections ?? []) }),
+);
+
+/** Finds a root, and in it a collection by UUID or alias. */
 export async function locateCollection(
-  trip: RoundTrip,
+  db: Db,
   rootName: string,
   name: string,
 ): Promise<{ root: ApiRoot | undefined; collection: Collection | undefined }> {
-  const id = asUuid(name);
-  const { sql } = trip;
-  const rows = await trip.send(sql<(StoredApiRoot & { collection: Collection | null })[]>`
-    select ${rootColumns(sql)}, (
-      select row_to_json(c) from (
-        select ${collectionColumns(sql)} from opentaxii_collection
-        where api_root_id = r.id and (id = ${id}::uuid or alias = ${isStorable(name) ? name : null})
-        order by id = ${id}::uuid desc limit 1
-      ) c
-    ) as collection
-    from opentaxii_api_root r order by r.id`);
-  const root = pickApiRoot(nameApiRoots(rows), rootName);
-  return { root, collection: rows.find((row) => row.id === root?.id)?.collection ?? undefined };
+  const { roots, collections } = await readNamed(db, name);
+  const [root, id] = [pickApiRoot(roots, rootName), asUuid(name)];
+  const inRoot = collections.filter((each) => each.api_root_id === root?.id);
+  return {
+    root,
+    collection: inRoot.find((each) => each.id === id) ?? inRoot.find((each) => each.alias === name),
+  };
 }
 
 function aliasTaken(alias: string | null): Refusal {

@@ -1,5 +1,4 @@
 import { quote, Refusal } from '../../core/refusal.ts';
-import { RoundTrip } from '../../db/round-trip.ts';
 import { isStorable } from '../../formats/input/fields.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
@@ -11,7 +10,7 @@ import { assignLevels } from './assign-levels.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
 import { indexValues } from './index-values.ts';
-import { readLatestVersions } from './latest-version.ts';
+import { readLatestVersion } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
 import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
@@ -45,9 +44,14 @@ function answerPoll(
 }
 
 /** Lists the whole collection or, if the path names one, a single object. */
-async function list(exchange: Exchange, c: TaxiiContext, listing: Listing): Promise<Response> {
+async function list(
+  exchange: Exchange,
+  c: TaxiiContext,
+  listing: Listing,
+  opened?: CollectionAccess,
+): Promise<Response> {
   const { db, settings } = exchange;
-  const access = await openCollection(exchange, c, ['read']);
+  const access = opened ?? (await openCollection(exchange, c, ['read']));
   const { caller, collection } = access;
   const id = objectIdOf(c);
   const parameters = new QueryParameters(c.req.url);
@@ -78,30 +82,22 @@ export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Respons
   return list(exchange, c, objectListing);
 }
 
-/** Concurrent unfiltered requests from one caller to one collection share one access check and query. */
+/** Concurrent unfiltered requests share one round trip. Each is then judged by its own caller's rights. */
 export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
-  const { root, collection = '', object: id = '' } = c.req.param();
+  const { collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
-  const key = JSON.stringify([c.req.header('Authorization'), exchange.peerOf(c).address, root, collection]);
-  const read = async (
-    ids: string[],
-  ): Promise<{ access: CollectionAccess; pages: Map<string, ObjectPage> }> => {
-    // If the path has the collection's UUID, the objects are read in the access check's round trip.
-    const trip = new RoundTrip(exchange.db);
-    const namedId = asUuid(collection);
-    const [access, early] = await Promise.all([
-      openCollection(exchange, c, ['read'], trip),
-      namedId ? readLatestVersions(trip, namedId, ids) : undefined,
-    ]);
-    const { id: allowedId } = access.collection;
-    const pages = early && allowedId === namedId ? early : await readLatestVersions(trip, allowedId, ids);
-    const ceiling = ceilingFor(access.caller, access.collection);
-    if (ceiling === undefined) return { access, pages };
-    return { access, pages: new Map([...pages].filter(([, { level }]) => level <= ceiling)) };
-  };
-  const { access, pages } = await exchange.latestVersions.get(key, read, id);
-  const page = pages.get(id);
-  return page ? answerPoll(exchange, c, access, page, objectListing) : getObjects(exchange, c);
+  // If the path has the collection's UUID, the object is read in the access check's round trip.
+  const namedId = asUuid(collection);
+  const [access, early] = await Promise.all([
+    openCollection(exchange, c, ['read']),
+    namedId ? readLatestVersion(exchange.db, { collectionId: namedId, id }) : undefined,
+  ]);
+  const collectionId = access.collection.id;
+  const page = collectionId === namedId ? early : await readLatestVersion(exchange.db, { collectionId, id });
+  const isShown = page && page.level <= (ceilingFor(access.caller, access.collection) ?? page.level);
+  return isShown
+    ? answerPoll(exchange, c, access, page, objectListing)
+    : list(exchange, c, objectListing, access);
 }
 
 export function getManifest(exchange: Exchange, c: TaxiiContext): Promise<Response> {

@@ -5,8 +5,11 @@ import type { ObjectFilter } from './parameters.ts';
 
 const NEWEST_SPEC_VERSION = '2.1';
 
+/** Given, or a column of the query. */
+type CollectionId = string | Fragment;
+
 /** The `from` and `where` of a subquery over the versions `n` of one object. Order it by id and version. */
-export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string): Fragment {
+export function versionsOf(sql: Sql, collectionId: CollectionId, id: Fragment | string): Fragment {
   return sql`opentaxii_stixobject n where n.collection_id = ${collectionId} and ${equalsInOrder(sql, sql`n.id`, id)}`;
 }
 
@@ -15,7 +18,7 @@ export function versionsOf(sql: Sql, collectionId: string, id: Fragment | string
  * when a row arrived, so its other versions are all in the small index of rows without that flag. The flag
  * cannot go stale: it is never changed, and other programs' rows do not have it.
  */
-export function noOtherVersion(sql: Sql, collectionId: string, condition: Fragment): Fragment {
+export function noOtherVersion(sql: Sql, collectionId: CollectionId, condition: Fragment): Fragment {
   const otherAmong = (rows: Fragment): Fragment => sql`(
     select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
     order by n.id, n.version limit 1)`;
@@ -29,14 +32,14 @@ export function noOtherVersion(sql: Sql, collectionId: string, condition: Fragme
 }
 
 /** The TLP level of an object's latest version. */
-export function latestLevel(sql: Sql, collectionId: string, id: Fragment): Fragment {
+export function latestLevel(sql: Sql, collectionId: CollectionId, id: Fragment): Fragment {
   return sql`(
     select ${storedLevel(sql, 'n')} from ${versionsOf(sql, collectionId, id)} and n.version is not null
     order by n.id desc, n.version desc limit 1)`;
 }
 
 /** A condition on the row `o`: neither it nor its object's latest version is above the ceiling. */
-export function isWithin(sql: Sql, collectionId: string, ceiling: number | undefined): Fragment {
+export function isWithin(sql: Sql, collectionId: CollectionId, ceiling: number | undefined): Fragment {
   if (ceiling === undefined) return sql`true`;
   const latest = latestLevel(sql, collectionId, sql`o.id`);
   return sql`
@@ -45,7 +48,7 @@ export function isWithin(sql: Sql, collectionId: string, ceiling: number | undef
 }
 
 /** A condition on the row `o`: it is a wanted version, of a wanted level, and the reader may see it. */
-export function isWantedVersion(sql: Sql, collectionId: string, match: ObjectFilter): Fragment {
+export function isWantedVersion(sql: Sql, collectionId: CollectionId, match: ObjectFilter): Fragment {
   const { ceiling, levels, versions, specVersions } = match;
   const chosen = sql`${levels ? sql`o.tlp = any(${levels}::int[]) and` : sql``} ${isChosen(sql, collectionId, match)}`;
   if (ceiling === undefined) return chosen;
@@ -59,11 +62,11 @@ export function isWantedVersion(sql: Sql, collectionId: string, match: ObjectFil
     and ${noOtherVersion(sql, collectionId, sql`n.version > o.version and (n.spec_version = o.spec_version or ${storedLevel(sql, 'n')} > ${ceiling})`)}`;
 }
 
-function isNewestSpec(sql: Sql, collectionId: string): Fragment {
+function isNewestSpec(sql: Sql, collectionId: CollectionId): Fragment {
   return sql`(o.spec_version = ${NEWEST_SPEC_VERSION} or ${noOtherVersion(sql, collectionId, sql`n.spec_version > o.spec_version`)})`;
 }
 
-function isChosen(sql: Sql, collectionId: string, { versions, specVersions }: ObjectFilter): Fragment {
+function isChosen(sql: Sql, collectionId: CollectionId, { versions, specVersions }: ObjectFilter): Fragment {
   const inWantedSpec = specVersions
     ? sql`o.spec_version = any(${specVersions}::text[])`
     : isNewestSpec(sql, collectionId);

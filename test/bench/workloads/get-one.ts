@@ -26,9 +26,7 @@ function getting(
         answers.push([object, await connection.request('GET', `${path}${object.id}/`)]);
       }
     }
-    const { seconds } = await timed(() =>
-      Promise.all(callers.map((connected) => connected(work, scheme))),
-    );
+    const { seconds } = await timed(() => Promise.all(callers.map((connected) => connected(work, scheme))));
     for (const [object, reply] of answers)
       assertSameObjects(jsonOf(reply).objects, [object], target.tolerate);
     return answers.length / seconds;
@@ -59,6 +57,8 @@ export const getByCallers: Workload = {
   prepare: async (exchange, { parapet, floor, peer }: Sources) => ({
     parapet: getting(parapet, 'Bearer', await exchange.newReaders(parapet.path, CONNECTIONS)),
     floor: getting(floor, 'Bearer'),
-    peer: exchange.peer?.hasTokens ? getting(peer, 'Bearer', await exchange.peer.readers(CONNECTIONS)) : undefined,
+    peer: exchange.peer?.hasTokens
+      ? getting(peer, 'Bearer', await exchange.peer.readers(CONNECTIONS))
+      : undefined,
   }),
 };

@@ -119,7 +119,9 @@ function unreadGrowthOf(writer: Writer): Workload {
             const ratios = [];
             for (let start = LIMIT; start + UNREAD_STRIDE < SMALL; start += UNREAD_STRIDE) {
               largeStart += UNREAD_STRIDE;
-              ratios.push((await pageAt(large, SMALL + largeStart)(toLarge)) / (await pageAt(small, start)(toSmall)));
+              ratios.push(
+                (await pageAt(large, SMALL + largeStart)(toLarge)) / (await pageAt(small, start)(toSmall)),
+              );
             }
             return ratios.sort((a, b) => a - b)[Math.floor(ratios.length / 2)];
           }),
