@@ -16,7 +16,7 @@ const ON_EVERY_RUNTIME = only(
   'monitoring/',
   'panel/',
   'runtimes/{banner,connections,database-gone,import-opentaxii,serve,taxii-server,tls}',
-  'taxii/{accounts/sign-in,blocklist/blocklist,feeds/feeds,v1/inbox,v1/poll,v2/writing}',
+  'taxii/{accounts/sign-in,blocklist/blocklist,feeds/feeds,v1/inbox,v1/poll,v2/long-reads,v2/writing}',
   'tracker/{api-endpoints/endpoints,journey,sessions}',
   'tracker/files/{files,reveal}',
   'tracker/findings/attachments',

@@ -7,6 +7,7 @@ import { preferIndexOrder } from './planner.ts';
 export const STALLED_MS = 1000;
 
 type Query<Key, Row extends object> = (db: Db, keys: Key[]) => postgres.PendingQuery<Row[]>;
+type AnyQuery = (db: Db, keys: never[]) => unknown;
 
 /** One statement of a round trip, with the keys of all who wait for it. */
 interface Part {
@@ -19,14 +20,14 @@ interface Part {
 /** One round trip is under way at a time. What is asked meanwhile goes in the next. */
 class RoundTrips {
   readonly #db: Db;
-  #waiting = new Map<Query<never, object>, Part>();
+  #waiting = new Map<AnyQuery, Part>();
   #running: { sentAt: number } | undefined;
 
   constructor(db: Db) {
     this.#db = db;
   }
 
-  join(query: Query<never, object>, arrange: (rows: never) => unknown): Part {
+  join(query: AnyQuery, arrange: (rows: never) => unknown): Part {
     // Not at once, so that a request's other reads come along.
     if (!this.#isBusy) queueMicrotask(() => this.#send());
     let part = this.#waiting.get(query);
@@ -51,7 +52,9 @@ class RoundTrips {
     this.#waiting = new Map();
     this.#running = trip;
     try {
-      const queries = parts.map(([query, { keys }]) => query(db, keys as never[]));
+      const queries = parts.map(
+        ([query, { keys }]) => query(db, keys as never[]) as postgres.PendingQuery<postgres.Row[]>,
+      );
       const [, ...results] = await db.batch([preferIndexOrder(db), ...queries]);
       for (const [at, [, part]] of parts.entries()) part.resolve(results[at]);
     } catch (error) {
@@ -75,7 +78,7 @@ export function sharedRead<Key, Row extends object, Result>(
   arrange: (rows: Row[]) => Result,
 ): (db: Db, key: Key) => Promise<Result> {
   return (db, key) => {
-    const { keys, result } = roundTripsOf(db).join(query as Query<never, object>, arrange);
+    const { keys, result } = roundTripsOf(db).join(query, arrange);
     keys.push(key);
     return result as Promise<Result>;
   };

@@ -1,10 +1,9 @@
 import { preferIndexOrder } from '../db/planner.ts';
 import type { Fragment, Sql } from '../platform/db.ts';
 import { isWithin, noOtherVersion } from '../taxii/v2/selection.ts';
-import { holdersOf, inForce } from '../taxii/v2/value-holders.ts';
+import { holderBatches, inForce } from '../taxii/v2/value-holders.ts';
 import { HOST_TYPES } from '../taxii/values/named.ts';
 
-const BATCH_KEYS = 1000;
 const BATCH_OBJECTS = 500;
 
 /** In the order in which their matches are listed. */
@@ -46,12 +45,13 @@ function inListedOrder(a: Holder, b: Holder): number {
 async function currentHolders(sql: Sql, feed: Feed, keys: number[]): Promise<Holder[]> {
   // By id, so that an object comes once even if it is revised between two batches.
   const holders = new Map<string, Holder>();
-  for (let at = 0; at < keys.length; at += BATCH_KEYS) {
+  const batches = await holderBatches(sql, [feed.collectionId], keys);
+  for (const batch of batches.get(feed.collectionId) ?? []) {
     const [, rows] = await sql.batch([
       preferIndexOrder(sql),
       sql<Holder[]>`
-        select o.pk, o.id, o.type, o.date_added as "dateAdded" from ${holdersOf(sql, keys.slice(at, at + BATCH_KEYS))}
-        where o.collection_id = ${feed.collectionId} and o.type = any(${SEARCHED_TYPES}::text[])
+        select o.pk, o.id, o.type, o.date_added as "dateAdded" from ${batch}
+        where o.type = any(${SEARCHED_TYPES}::text[])
           and ${inForce(sql, feed.now)} and ${isLatestShown(sql, feed, sql`true`)}`,
     ]);
     for (const row of rows) holders.set(row.id, row);

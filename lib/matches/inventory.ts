@@ -11,9 +11,10 @@ export type Inventory = Map<string, MatchedValue>;
 
 type SourceRow = MatchSource & { kind: string | null; host: string | null; is_address: boolean };
 
-function sourcesOf(sql: Sql, pentestId: number): Promise<SourceRow[]> {
+async function sourcesOf(sql: Sql, pentestId: number): Promise<SourceRow[]> {
   // An app's identifier looks like a host name, but is not one.
-  return sql<SourceRow[]>`
+  const [rows] = await sql.batch([
+    sql<SourceRow[]>`
     select type, id, asset_id, value, kind, host, is_address from (
       select 1 as rank, 'asset' as type, id, id as asset_id, value, kind, host, address is not null as is_address
       from tracker_assets where pentest_id = ${pentestId} and kind <> 'mobile'
@@ -23,7 +24,9 @@ function sourcesOf(sql: Sql, pentestId: number): Promise<SourceRow[]> {
       union all
       select 3, 'observation', id, asset_id, value collate "C", kind, null, false from tracker_observations
       where pentest_id = ${pentestId} and kind in ('subdomain', 'ip', 'url', 'api', 'dns_record')
-    ) sources order by rank, id`;
+    ) sources order by rank, id`,
+  ]);
+  return rows;
 }
 
 /** A row's host and, if the row is a URL, that URL too. */

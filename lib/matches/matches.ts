@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import { createYielder } from '../core/time-slices.ts';
-import type { Db } from '../platform/db.ts';
+import { readingInTurns } from '../http/read-turns.ts';
+import type { Requester } from '../http/work-queues.ts';
+import type { Db, Sql } from '../platform/db.ts';
 import { assignLevels } from '../taxii/v2/assign-levels.ts';
 import { indexValues } from '../taxii/v2/index-values.ts';
 import { valuesNamedBy } from '../taxii/values/named.ts';
@@ -24,9 +26,9 @@ function optionalExcerpt(value: unknown): string | null {
   return typeof value === 'string' ? excerpt(value) : null;
 }
 
-async function searchFeed(db: Db, feed: Feed, linkId: number, matcher: Matcher): Promise<void> {
+async function searchFeed(sql: Sql, feed: Feed, linkId: number, matcher: Matcher): Promise<void> {
   const yieldIfDue = createYielder();
-  for await (const batch of candidatesIn(db, feed, matcher.keys)) {
+  for await (const batch of candidatesIn(sql, feed, matcher.keys)) {
     for (const { id, type, json } of batch) {
       const object = JSON.parse(json);
       matcher.add(valuesNamedBy(type, object), ({ path, operator, stated }, how) => ({
@@ -49,24 +51,26 @@ async function searchFeed(db: Db, feed: Feed, linkId: number, matcher: Matcher):
 /** Asks the index by keys and compares in memory, so that no query on the exchange contains a client's value. */
 export async function findMatches(
   db: Db,
+  requester: Requester,
   orgId: number,
   pentestId: number,
   { page, page_size, q, kind }: z.output<typeof matchQuery>,
 ): Promise<MatchReply> {
+  const [reads, { signal }] = [readingInTurns(db, requester), requester.request];
   const checked = await checkLinks(db, orgId);
   const anyWorks = checked.some(({ status }) => status === 'working');
-  const matcher = await Matcher.of(anyWorks ? await loadInventory(db, pentestId) : new Map());
+  const matcher = await Matcher.of(anyWorks ? await loadInventory(reads, pentestId) : new Map());
   const links: MatchReply['links'] = [];
   for (const { username, created_by, created_at, ceiling, ...link } of checked) {
     if (link.status !== 'working') {
       links.push({ ...link, searched: 0, unreadable: 0 });
       continue;
     }
-    await indexValues(db, link.collection);
-    if (ceiling !== undefined) await assignLevels(db, link.collection);
+    await indexValues(db, link.collection, signal);
+    if (ceiling !== undefined) await assignLevels(db, link.collection, signal);
     const feed = { collectionId: link.collection, ceiling, now: new Date().toISOString() };
-    await searchFeed(db, feed, link.id, matcher);
-    links.push({ ...link, ...(await countsOf(db, feed)) });
+    await searchFeed(reads, feed, link.id, matcher);
+    links.push({ ...link, ...(await countsOf(db, reads, feed)) });
   }
   const { spellings, host } = readSearchTerm(q ?? '');
   const parts = spellings.map((text) => text.toLowerCase());

@@ -1,4 +1,5 @@
 import { Refusal } from '../core/refusal.ts';
+import { requesterOf } from '../tracker/operations/caller.ts';
 import { type Operation, operation } from '../tracker/operations/definition.ts';
 import { listQuery, pageOf } from '../tracker/operations/lists.ts';
 import { verifyAccess } from './access.ts';
@@ -42,7 +43,8 @@ const operations = [
     query: matchQuery,
     reply: matchReply,
     // It needs the pool, since it indexes the rows of other programs in transactions of their own.
-    prepare: ({ db, caller, pentest, query }) => findMatches(db, caller.org.id, pentest.id, query),
+    prepare: ({ db, caller, request, pentest, query }) =>
+      findMatches(db, requesterOf({ caller, request }), caller.org.id, pentest.id, query),
     handle: async ({ prepared }) => prepared,
   }),
 ];

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { BATCH_ROWS, type DeletionReply, deleteInBatches } from '../../db/delete-in-batches.ts';
+import { preferIndexOrder } from '../../db/planner.ts';
 import { flag, line } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { checkedChanges, seenField } from '../../formats/input/seen.ts';
@@ -22,6 +23,7 @@ import {
   updateCollection,
 } from '../v2/collections.ts';
 import { versionsOf } from '../v2/selection.ts';
+import { inStretches } from '../v2/stretches.ts';
 import { writeCollection } from '../v2/write-lock.ts';
 import { describeCollection } from './directory-replies.ts';
 
@@ -79,6 +81,12 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     .delete('/collections/:id', async (c) => {
       const collection = await requireCollection(db, c.req.param('id'));
       await writeCollection(db, collection.id, async ({ sql }) => {
+        // The cascade would be one statement, which nothing can interrupt on the embedded database.
+        await inStretches(sql, collection.id, sql`true`, async (stretch) => {
+          await sql`
+            delete from opentaxii_stixobject where pk = any(array(
+              select pk from opentaxii_stixobject where ${stretch} order by date_added, id, version))`;
+        });
         await sql`delete from opentaxii_collection where id = ${collection.id}`;
         await revokeEverywhere(sql, [collection.id]);
         await recordChange(c, sql, collection);
@@ -112,8 +120,16 @@ async function pruneObjects(
         select true from ${versionsOf(db, collectionId, db`o.id`)} and n.version < o.version and n.date_added >= ${before}
         order by n.id, n.version limit 1) is null)`;
   if (dryRun) {
-    const [{ count }] = await db<[{ count: number }]>`select count(*) from ${oldRows}`;
-    return { deleted: count, more: false };
+    let deleted = 0;
+    await inStretches(db, collectionId, db`date_added < ${before}`, async (stretch) => {
+      const [, [{ count }]] = await db.batch([
+        preferIndexOrder(db),
+        db<[{ count: number }]>`
+          select count(*) from (select from ${oldRows} and ${stretch} order by date_added, id, version) old`,
+      ]);
+      deleted += count;
+    });
+    return { deleted, more: false };
   }
   // `writeCollection` raises `last_date_added`, so a deleted row's date is never used again.
   return deleteInBatches([collectionId], (id) =>

@@ -1,12 +1,11 @@
-import { Refusal } from '../../core/refusal.ts';
 import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Position } from '../v2/cursor.ts';
 import type { Condition } from '../v2/match/conditions.ts';
-import { candidates } from '../v2/pages.ts';
+import { storedRows } from '../v2/pages.ts';
 import { LATEST, type ObjectFilter } from '../v2/parameters.ts';
 import { isWantedVersion } from '../v2/selection.ts';
-import { inForce } from '../v2/value-holders.ts';
+import { inForce, mayHold } from '../v2/value-holders.ts';
 import type { BlocklistKind } from './kinds.ts';
 
 const FIRST_BATCH_ROWS = 500;
@@ -23,8 +22,6 @@ export interface BlocklistQuery {
   conditions: Condition[];
   addedAfter: string | undefined;
   now: string;
-  /** Aborted when the client leaves. */
-  signal: AbortSignal;
 }
 
 interface Batch extends Position {
@@ -41,7 +38,7 @@ function isListed(sql: Sql, { collectionId, match, now }: BlocklistQuery): Fragm
   const latest = { ...match, versions: LATEST, specVersions: undefined };
   const isNarrowed = match.versions !== LATEST || match.specVersions;
   return sql`
-    o.blockable is not null and ${inForce(sql, now)} and ${isWantedVersion(sql, collectionId, latest)}
+    o.blockable is not null and ${mayHold(sql, match)} and ${inForce(sql, now)} and ${isWantedVersion(sql, collectionId, latest)}
     and ${isNarrowed ? isWantedVersion(sql, collectionId, match) : sql`true`}`;
 }
 
@@ -55,12 +52,20 @@ async function selectBatch(
 ): Promise<Batch> {
   const {
     collectionId,
-    match: { ids, valueKeys },
+    match: { ids, valueKeys, isCommon },
     addedAfter,
   } = query;
-  const match: ObjectFilter = { ids, valueKeys, types: ['indicator'], versions: 'all', ceiling: undefined };
+  const match: ObjectFilter = {
+    ids,
+    valueKeys,
+    isCommon,
+    types: ['indicator'],
+    versions: 'all',
+    ceiling: undefined,
+  };
   // The rows of one type come in order and within the limit, and sorting them again is slow.
-  const order = ids || valueKeys ? sql`order by o.date_added, o.id, o.version limit ${limit}` : sql``;
+  const order =
+    ids || (valueKeys && !isCommon) ? sql`order by o.date_added, o.id, o.version limit ${limit}` : sql``;
   const fits = limit === 1 ? sql`true` : sql`octet_length(item) <= ${Math.floor(MAX_BATCH_BYTES / limit)}`;
   const [, [batch]] = await sql.batch([
     preferIndexOrder(sql),
@@ -70,7 +75,7 @@ async function selectBatch(
         max(date_added) as "dateAdded", (array_agg(id))[count(*)] as id, (array_agg(version))[count(*)] as version
       from (
         select o.date_added, o.id, o.version, case when ${isListed(sql, query)} then ${item} end as item
-        from ${candidates(sql, { collectionId, match, paging: { addedAfter, after, limit } }, limit)}
+        from ${storedRows(sql, { collectionId, match, paging: { addedAfter, after, limit } }, limit)}
         ${order} ${plannerFence(sql)}
       ) found`,
   ]);
@@ -92,7 +97,6 @@ export async function* batchesOf(sql: Sql, query: BlocklistQuery, item: Fragment
   let after: Position | undefined;
   let batch = await selectBatch(sql, query, item, after, FIRST_BATCH_ROWS);
   while (batch.count > 0) {
-    if (query.signal.aborted) throw new Refusal('timed_out', 'The client left before the list was read');
     if (batch.isWhole) after = batch;
     // The database reads the next batch while this one is worked on.
     const next = selectBatch(sql, query, item, after, rowsAfter(batch));

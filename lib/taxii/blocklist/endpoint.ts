@@ -1,11 +1,12 @@
 import { webStreamOf } from '../../core/streams.ts';
 import { compressible } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
+import { readingInTurns } from '../../http/read-turns.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { type CollectionAccess, ceilingFor, openCollection } from '../v2/access.ts';
-import { assignLevels } from '../v2/assign-levels.ts';
 import { indexValues } from '../v2/index-values.ts';
 import { QueryParameters } from '../v2/parameters.ts';
+import { prepareFilter } from '../v2/prepare-filter.ts';
 import type { BlocklistQuery } from './batches.ts';
 import { BLOCKLIST_KINDS, type BlocklistFormat, LEFT_OUT_HEADER, LISTED_HEADER } from './kinds.ts';
 import { csvParts, textParts } from './parts.ts';
@@ -17,7 +18,7 @@ const FORMATS = {
   csv: { mediaType: 'text/csv; charset=utf-8', partsOf: csvParts },
 };
 
-function queryOf({ url, signal }: Request, { caller, collection }: CollectionAccess): BlocklistQuery {
+function queryOf({ url }: Request, { caller, collection }: CollectionAccess): BlocklistQuery {
   const parameters = new QueryParameters(url);
   parameters.refuseUnknownFilters();
   const conditions = parameters.conditions();
@@ -36,7 +37,6 @@ function queryOf({ url, signal }: Request, { caller, collection }: CollectionAcc
     conditions,
     addedAfter: parameters.addedAfter(),
     now: new Date().toISOString(),
-    signal,
   };
 }
 
@@ -55,12 +55,13 @@ export async function getBlocklist(
   const access = await openCollection(exchange, c, ['read']);
   const query = queryOf(request, access);
   const { mediaType, partsOf } = FORMATS[format];
-  if (query.match.ceiling !== undefined || query.match.levels) await assignLevels(db, query.collectionId);
-  await indexValues(db, query.collectionId);
+  const requester = exchange.requesterOf(c, access.caller);
+  const reads = readingInTurns(db, requester);
+  query.match = await prepareFilter(db, reads, { ...query, signal: request.signal });
+  await indexValues(db, query.collectionId, request.signal);
 
   const seen = new SeenTexts();
-  const requester = exchange.requesterOf(c, access.caller);
-  const { digest, listed, leftOut, whole } = await survey(db, requester, partsOf(db, query, seen));
+  const { digest, listed, leftOut, whole } = await survey(db, requester, partsOf(reads, query, seen));
   const headers = {
     // Weak, because the same tag serves with and without gzip.
     ETag: `W/"${digest}"`,
@@ -75,7 +76,7 @@ export async function getBlocklist(
   async function* readAgain(): AsyncGenerator<Uint8Array> {
     seen.clear();
     try {
-      for await (const part of partsOf(db, query, seen)) {
+      for await (const part of partsOf(reads, query, seen)) {
         countTaken(part.listed);
         if (part.bytes.length > 0) yield part.bytes;
       }

@@ -30,7 +30,7 @@ export async function sourceNames(
       sql<{ id: string; object: Uint8Array }[]>`
         select o.id, ${objectListing.item(sql)} as object
         from ${candidates(sql, { collectionId, match, paging }, IDS_AT_ONCE)}
-          and octet_length(o.serialized_data::text) <= ${MAX_IDENTITY_BYTES}`,
+        where octet_length(o.serialized_data::text) <= ${MAX_IDENTITY_BYTES}`,
     ]);
     for (const { id, object } of rows) {
       const { name } = JSON.parse(decoder.decode(object));

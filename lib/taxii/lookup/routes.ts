@@ -14,6 +14,9 @@ export function lookupRoutes(exchange: Exchange): Hono<TaxiiEnv> {
   return new Hono<TaxiiEnv>().post('/', async (c) => {
     const collections = await readableCollections(exchange, c);
     const { values } = parseInput(request, await readJson(c.req.raw, { bytes: MAX_REQUEST_BYTES }), 'field');
-    return c.json(await lookUp(exchange.db, collections, values), 200, { 'Cache-Control': 'no-store' });
+    const requester = exchange.requesterOf(c, collections[0]?.caller);
+    return c.json(await lookUp(exchange.db, requester, collections, values), 200, {
+      'Cache-Control': 'no-store',
+    });
   });
 }

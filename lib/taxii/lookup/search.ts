@@ -1,6 +1,7 @@
 import { createYielder } from '../../core/time-slices.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
 import { toInstant } from '../../formats/text/timestamp.ts';
+import type { Requester } from '../../http/work-queues.ts';
 import type { Db } from '../../platform/db.ts';
 import type { CollectionAccess } from '../v2/access.ts';
 import { listedName } from '../v2/root-names.ts';
@@ -71,7 +72,12 @@ async function mentionsIn(
 }
 
 /** Finds the latest versions that name each value, in collections that the caller may read. */
-export async function lookUp(db: Db, collections: CollectionAccess[], typed: string[]): Promise<LookupReply> {
+export async function lookUp(
+  db: Db,
+  requester: Requester,
+  collections: CollectionAccess[],
+  typed: string[],
+): Promise<LookupReply> {
   const pause = createYielder();
   // By canonical text, so that the spellings of one value share a search.
   const tallies = new Map<string | undefined, Tally>();
@@ -85,7 +91,7 @@ export async function lookUp(db: Db, collections: CollectionAccess[], typed: str
   }
   const wanted = new WantedValues([...tallies.values()].flatMap(({ read_as }) => read_as ?? []));
   let matches = 0;
-  for await (const candidate of candidatesFor(db, collections, wanted.keys)) {
+  for await (const candidate of candidatesFor(db, requester, collections, wanted.keys)) {
     for (const [value, named] of await mentionsIn(candidate.object, wanted, pause)) {
       if (++matches > MAX_MATCHES) throw tooManyMatches();
       add(tallies.get(value.text) as Tally, hitOf(candidate, named));

@@ -32,6 +32,11 @@ const INDEXES: readonly Index[] = [
     where: 'came_first is not true',
   },
   {
+    name: 'parapet_stixobject_by_hash',
+    table: 'opentaxii_stixobject',
+    columns: 'uuid_hash(collection_id), hashtext(id), version',
+  },
+  {
     name: 'parapet_stixobject_ungraded',
     table: 'opentaxii_stixobject',
     columns: 'collection_id, date_added, pk',

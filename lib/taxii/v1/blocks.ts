@@ -8,6 +8,8 @@ const BATCH_BLOCKS = 500;
 const BATCH_BYTES = 1024 * 1024;
 /** Up to this many blocks, sorting a collection beats picking its blocks out of all others. */
 const SMALL_COLLECTION = 10_000;
+/** One statement looks at this many blocks at most, since they may all be of other collections or kinds. */
+const STRETCH_BLOCKS = 5000;
 
 /** A position in the order of blocks. */
 export interface BlockKey {
@@ -24,6 +26,8 @@ export interface BlockSelection {
   lastBlockId: number;
   /** Start from the collection's links and sort, rather than walk the index of labels. */
   byLinks: boolean;
+  /** Where the stretch that is being read ends, once that is known. */
+  stretchEnd?: BlockKey | undefined;
 }
 
 export interface ContentBlock extends BlockKey {
@@ -93,11 +97,45 @@ export async function planSelection(
   return { ...wanted, byLinks };
 }
 
-export async function countBlocks(sql: Sql, selection: BlockSelection): Promise<number> {
+/** The first stretch of a selection and, unless that is all of it, the rest. */
+async function split(
+  sql: Sql,
+  selection: BlockSelection,
+): Promise<[BlockSelection, BlockSelection | undefined]> {
+  let end = selection.byLinks ? selection.upTo : selection.stretchEnd;
+  if (!end) {
+    const label = sql.unsafe(BLOCK_LABEL);
+    const [, [last]] = await sql.batch([
+      preferIndexOrder(sql),
+      sql<BlockKey[]>`
+        select ${label} at time zone 'utc' as label, id from content_blocks where ${isInRange(sql, selection)}
+        order by ${label}, id offset ${STRETCH_BLOCKS - 1} limit 1`,
+    ]);
+    end = last ?? selection.upTo;
+  }
+  const rest = end === selection.upTo ? undefined : { ...selection, after: end, stretchEnd: undefined };
+  return [{ ...selection, upTo: end }, rest];
+}
+
+async function* stretchesOf(sql: Sql, selection: BlockSelection): AsyncGenerator<BlockSelection> {
+  for (let unread: BlockSelection | undefined = selection; unread; ) {
+    const [stretch, rest] = await split(sql, unread);
+    yield stretch;
+    unread = rest;
+  }
+}
+
+async function countStretch(sql: Sql, stretch: BlockSelection): Promise<number> {
   const [, [{ count }]] = await sql.batch([
     preferIndexOrder(sql),
-    sql<[{ count: number }]>`select count(*) from (${inOrder(sql, selection, sql``)}) found`,
+    sql<[{ count: number }]>`select count(*) from (${inOrder(sql, stretch, sql``)}) found`,
   ]);
+  return count;
+}
+
+export async function countBlocks(sql: Sql, selection: BlockSelection): Promise<number> {
+  let count = 0;
+  for await (const stretch of stretchesOf(sql, selection)) count += await countStretch(sql, stretch);
   return count;
 }
 
@@ -114,12 +152,19 @@ export async function findBoundary(
   selection: BlockSelection,
   count: number,
 ): Promise<Boundary | undefined> {
-  const [, [last, next]] = await sql.batch([
-    preferIndexOrder(sql),
-    sql<(BlockKey & { justBefore: string })[]>`
-      select label, id, greatest(label - interval '1 microsecond', '0001-01-01') as "justBefore"
-      from (${inOrder(sql, selection, sql``)} offset ${Math.min(count, MAX_INTEGER) - 1} limit 2) found`,
-  ]);
+  const found: (BlockKey & { justBefore: string })[] = [];
+  let toSkip = Math.min(count, MAX_INTEGER) - 1;
+  for await (const stretch of stretchesOf(sql, selection)) {
+    const [, rows] = await sql.batch([
+      preferIndexOrder(sql),
+      sql<typeof found>`
+        select label, id, greatest(label - interval '1 microsecond', '0001-01-01') as "justBefore"
+        from (${inOrder(sql, stretch, sql``)} offset ${toSkip} limit 2) found`,
+    ]);
+    if (found.push(...rows) >= 2) break;
+    toSkip = found.length > 0 ? 0 : Math.max(0, toSkip - (await countStretch(sql, stretch)));
+  }
+  const [last, next] = found;
   if (!last || !next) return undefined;
   return {
     after: { label: last.label, id: last.id },
@@ -133,7 +178,9 @@ interface BlockBatch {
   rest: BlockSelection | undefined;
 }
 
+/** A batch may be empty although more follow. */
 export async function readBatch(sql: Sql, selection: BlockSelection): Promise<BlockBatch> {
+  const [stretch, rest] = await split(sql, selection);
   const columns = sql`, content, content_is_xml as "isXml", binding_id as binding, binding_subtype as subtype, message,
     octet_length(content) + coalesce(octet_length(message), 0) as size`;
   const [, blocks] = await sql.batch([
@@ -141,12 +188,16 @@ export async function readBatch(sql: Sql, selection: BlockSelection): Promise<Bl
     sql<(ContentBlock & { bytesSoFar: number })[]>`
       select * from (
         select *, sum(size) over (rows unbounded preceding) as "bytesSoFar"
-        from (${inOrder(sql, selection, columns)} limit ${BATCH_BLOCKS}) found
+        from (${inOrder(sql, stretch, columns)} limit ${BATCH_BLOCKS}) found
       ) measured where "bytesSoFar" - size < ${BATCH_BYTES}`,
   ]);
   const last = blocks.at(-1);
   const isFull = last && (blocks.length === BATCH_BLOCKS || last.bytesSoFar >= BATCH_BYTES);
-  return { blocks, rest: isFull ? { ...selection, after: { label: last.label, id: last.id } } : undefined };
+  if (!isFull) return { blocks, rest };
+  return {
+    blocks,
+    rest: { ...selection, after: { label: last.label, id: last.id }, stretchEnd: stretch.upTo },
+  };
 }
 
 /** A content block's label, which other programs may leave out. Only this exact expression is indexed. */

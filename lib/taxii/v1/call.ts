@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
 import { quote } from '../../core/refusal.ts';
 import type { XmlElement } from '../../formats/xml/element.ts';
-import type { Db } from '../../platform/db.ts';
+import type { Db, Sql } from '../../platform/db.ts';
 import { type Account, hasRight } from '../accounts/accounts.ts';
 import type { Right } from '../accounts/permissions.ts';
 import type { Actor } from '../audit/replies.ts';
@@ -15,6 +15,8 @@ import type { Version } from './versions.ts';
 /** A caller's access to a service, established before the message is read. */
 export interface ServiceAccess {
   db: Db;
+  /** For reading blocks, in the caller's turns. */
+  reads: Sql;
   settings: Settings;
   baseUrl: string;
   services: Service[];

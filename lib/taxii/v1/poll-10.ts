@@ -20,7 +20,7 @@ function narrow(subscribed: ContentBinding[], wanted: ContentBinding[]): Content
 
 /** TAXII 1.0 has neither parts nor counts, so every block is streamed, whatever the service's part size. */
 export async function pollFeed(call: ServiceCall): Promise<Reply> {
-  const { db, message, xml } = call;
+  const { message, xml } = call;
   const collection = collectionToRead(call);
   // A set keeps its senders' labels, so a client that followed it as a feed would miss blocks.
   if (collection.type === 'DATA_SET')
@@ -35,7 +35,7 @@ export async function pollFeed(call: ServiceCall): Promise<Reply> {
   const wanted = readParameters([message], collection, call.version).bindings;
 
   const result = await openResult(call, collection, range, narrow(subscription?.bindings ?? [], wanted));
-  const { first, rest } = await polledBlocks(call, collection, await select(db, result));
+  const { first, rest } = await polledBlocks(call, collection, await select(call.reads, result));
   return {
     name: 'Poll_Response',
     attributes: { feed_name: collection.name, subscription_id: subscriptionId },

@@ -47,7 +47,7 @@ async function* streamBlocks(
   count: (blocks: number) => void,
 ): AsyncGenerator<string, void> {
   for (let selection: BlockSelection | undefined = from; selection; ) {
-    const { blocks, rest } = await readBatch(call.db, selection);
+    const { blocks, rest } = await readBatch(call.reads, selection);
     count(blocks.length);
     if (blocks.length > 0) yield blocksMarkup(call, blocks);
     selection = rest;
@@ -61,7 +61,7 @@ export async function polledBlocks(
   selection: BlockSelection | undefined,
 ): Promise<{ first: string; rest: Reply['rest'] }> {
   const { db, actor } = call;
-  const batch = selection && (await readBatch(db, selection));
+  const batch = selection && (await readBatch(call.reads, selection));
   const countMore = activityOf(db).countPoll(actor, auditedByName(collection), batch?.blocks.length ?? 0);
   return {
     first: blocksMarkup(call, batch?.blocks ?? []),

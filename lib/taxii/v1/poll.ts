@@ -129,7 +129,7 @@ function partOf(
 }
 
 export async function poll(call: ServiceCall): Promise<Reply> {
-  const { db, message, service, settings } = call;
+  const { db, reads, message, service, settings } = call;
   const collection = collectionToRead(call);
   allowChildren(message, [...RANGE_NAMES, 'Subscription_ID', 'Poll_Parameters', ...PARAMETER_NAMES]);
   const range = readRange(message);
@@ -139,12 +139,13 @@ export async function poll(call: ServiceCall): Promise<Reply> {
 
   const result = await openResult(call, collection, range, bindings);
   result.partSize = service.partSize ?? null;
-  const selection = await select(db, result);
+  const selection = await select(reads, result);
   const countOnly = responseType === 'COUNT_ONLY';
   if (countOnly || settings.taxii1.count_blocks_in_poll_responses)
-    result.recordCount = await countBlocks(db, selection);
+    result.recordCount = await countBlocks(reads, selection);
 
-  const next = result.partSize && !countOnly ? await findBoundary(db, selection, result.partSize) : undefined;
+  const next =
+    result.partSize && !countOnly ? await findBoundary(reads, selection, result.partSize) : undefined;
   const resultId = next && (await createResultSet(db, result));
   if (next && resultId) await noteStart(db, resultId, { ...next, part: 2 });
   const answer = {
@@ -181,7 +182,7 @@ async function locatePart(
 }
 
 export async function fulfil(call: ServiceCall): Promise<Reply> {
-  const { db, message } = call;
+  const { db, reads, message } = call;
   const collection = collectionToRead(call);
   const resultId = requiredAttribute(message, 'result_id');
   const part = wholeNumber(
@@ -199,10 +200,10 @@ export async function fulfil(call: ServiceCall): Promise<Reply> {
   const result = { ...stored, ...bounds };
   const size = result.partSize ?? call.service.partSize ?? MAX_INTEGER;
 
-  const start = await locatePart(db, resultId, result, part, size);
-  const selection = await select(db, result, start);
+  const start = await locatePart(reads, resultId, result, part, size);
+  const selection = await select(reads, result, start);
   const known = await nearestStart(db, resultId, part + 1);
-  const next = known?.part === part + 1 ? known : await findBoundary(db, selection, size);
+  const next = known?.part === part + 1 ? known : await findBoundary(reads, selection, size);
   if (next && next !== known) await noteStart(db, resultId, { ...next, part: part + 1 });
   return pollResponse(call, { ...partOf(result, selection, start, next), collection, resultId, part });
 }

@@ -3,6 +3,7 @@ import type { Refusal } from '../../core/refusal.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
+import { readingInTurns } from '../../http/read-turns.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
 import type { ServiceAccess } from './call.ts';
 import { listDataCollections } from './collections.ts';
@@ -42,7 +43,8 @@ async function admit(
   const collections = (await listDataCollections(db, service.id)).filter(({ available }) => available);
   const { baseUrl } = exchange.peerOf(c);
   const actor = exchange.actorOf(c, account);
-  const access = { db, settings, baseUrl, services, service, account, actor, collections };
+  const reads = readingInTurns(db, exchange.requesterOf(c, account));
+  const access = { db, reads, settings, baseUrl, services, service, account, actor, collections };
   if (service.type === 'inbox') requireSomeDestination(access);
   return access;
 }

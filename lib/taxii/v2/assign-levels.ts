@@ -9,21 +9,22 @@ import {
   readMarkings,
   standardLevelOf,
 } from '../tlp/markings.ts';
-import type { Position } from './cursor.ts';
 import { versionsOf } from './selection.ts';
+import { inStretches } from './stretches.ts';
 import { type Writer, writeCollection } from './write-lock.ts';
 
 const BATCH_ROWS = 1000;
 
-interface Row extends Position {
+interface Row {
   pk: string;
+  id: string;
   tlp: number | null;
   /** Left as text, because PostgreSQL cannot look inside JSON that holds `\u0000`. */
   json: string | null;
 }
 
 function columns(sql: Sql): Fragment {
-  return sql`pk, id, version, date_added as "dateAdded", tlp, serialized_data::text as json`;
+  return sql`pk, id, tlp, serialized_data::text as json`;
 }
 
 function contentOf({ json }: Row): JsonObject {
@@ -81,19 +82,16 @@ async function reassignLevels(writer: Writer, ids: string[], onlyWaiting: boolea
   const { sql, collectionId } = writer;
   const patterns = [...ids.map((id) => `%${id.slice(-36)}%`), String.raw`%\\u00%`];
   const revealed = new Set<string>();
-  let after: Position = { dateAdded: '-infinity', id: '', version: '-infinity' };
-  for (;;) {
+  const among = sql`${sql.unsafe(onlyWaiting ? `tlp = ${UNDEFINED}` : 'true')}`;
+  await inStretches(sql, collectionId, among, async (stretch) => {
     const rows = await sql<Row[]>`
       select ${columns(sql)} from opentaxii_stixobject
-      where collection_id = ${collectionId} and ${sql.unsafe(onlyWaiting ? `tlp = ${UNDEFINED}` : 'tlp is not null')}
-        and (date_added, id, version) > (${after.dateAdded}::text::timestamp, ${after.id}::text, ${after.version}::text::timestamp)
-        and serialized_data::text like any(${patterns}::text[])
-      order by date_added, id, version limit ${BATCH_ROWS}`;
-    if (rows.length === 0) break;
+      where ${stretch} and tlp is not null and serialized_data::text like any(${patterns}::text[])
+      order by date_added, id, version`;
+    if (rows.length === 0) return;
     const changed = await storeLevels(writer, rows, (objects) => loadDefined(writer, markingIdsOf(objects)));
     for (const { id, tlp, level } of changed) if (Math.max(0, level) < (tlp ?? 0)) revealed.add(id);
-    after = rows.at(-1) as Row;
-  }
+  });
   await renewDateAdded(writer, [...revealed]);
 }
 
@@ -181,8 +179,8 @@ async function assignBatchLevels(writer: Writer): Promise<void> {
 }
 
 /** Assigns levels to the marked rows that other programs stored. Call it before filtering by level. */
-export async function assignLevels(db: Db, collectionId: string): Promise<void> {
-  for (;;) {
+export async function assignLevels(db: Db, collectionId: string, signal?: AbortSignal): Promise<void> {
+  while (!signal?.aborted) {
     const [, waiting] = await db.batch([
       preferIndexOrder(db),
       db`${rowsWithoutLevel(db, collectionId, db`true`, 1)}`,

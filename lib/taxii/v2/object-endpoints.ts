@@ -1,6 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import { isStorable } from '../../formats/input/fields.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
+import { readingInTurns } from '../../http/read-turns.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
 import { readEnvelope } from '../stix/envelope.ts';
 import { asUuid } from '../uuid.ts';
@@ -9,13 +10,13 @@ import { addObjects } from './add-objects.ts';
 import { assignLevels } from './assign-levels.ts';
 import { deleteObject } from './delete-object.ts';
 import { dialectOf } from './dialect.ts';
-import { indexValues } from './index-values.ts';
 import { readLatestVersion } from './latest-version.ts';
 import { type Listing, manifestListing, objectListing, pageResponse, versionListing } from './listings.ts';
-import { readMatchingPage } from './match/matching-page.ts';
 import { requireTaxiiContent } from './media-types.ts';
-import { type ObjectPage, readPage } from './pages.ts';
+import type { ObjectPage } from './pages.ts';
 import { type ObjectFilter, QueryParameters } from './parameters.ts';
+import { prepareFilter } from './prepare-filter.ts';
+import { readPage } from './read-page.ts';
 import { taxiiText } from './responses.ts';
 import { isStored } from './selection.ts';
 import { findStatus, statusJson } from './statuses.ts';
@@ -65,14 +66,16 @@ async function list(
   };
   const conditions = parameters.conditions();
   match.valueKeys = conditions.find(({ keys }) => keys)?.keys;
-  const query = { collectionId: collection.id, match, paging: parameters.paging(settings.taxii2) };
-  if (match.ceiling !== undefined || match.levels) await assignLevels(db, collection.id);
-  if (match.valueKeys) await indexValues(db, collection.id);
-  const page =
-    conditions.length > 0
-      ? await readMatchingPage(db, { ...query, listing, conditions })
-      : await readPage(db, { ...query, item: listing.item(db) });
-  if (id !== undefined && !page && !(await isStored(db, collection.id, id, match))) {
+  const query = {
+    collectionId: collection.id,
+    listing,
+    conditions,
+    paging: parameters.paging(settings.taxii2),
+  };
+  const reads = readingInTurns(db, exchange.requesterOf(c, caller));
+  const prepared = await prepareFilter(db, reads, { ...query, match, signal: c.req.raw.signal });
+  const page = await readPage(reads, { ...query, match: prepared });
+  if (id !== undefined && !page && !(await isStored(reads, collection.id, id, match))) {
     throw noSuchObject(id);
   }
   return answerPoll(exchange, c, access, page, listing);

@@ -1,4 +1,4 @@
-import { plannerFence, preferIndexOrder } from '../../db/planner.ts';
+import { plannerFence } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { Position } from './cursor.ts';
 import type { ObjectFilter, Paging } from './parameters.ts';
@@ -8,15 +8,13 @@ import { holdersOf } from './value-holders.ts';
 /** A page of objects ends with the one that takes it past this size. */
 export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
-/** Enough for the envelope around a page, unless its cursor holds a very long id. */
-const ENVELOPE_ROOM = 256;
+/** How many hidden or superseded rows one statement passes over, in each type that it is asked for. */
+const MAX_SKIPPED_ROWS = 3000;
 
 export interface PageQuery {
   collectionId: string;
   match: ObjectFilter;
   paging: Paging;
-  /** An expression over a stored row, giving its JSON as UTF-8 bytes. */
-  item: Fragment;
 }
 
 export interface ObjectPage {
@@ -30,14 +28,6 @@ export interface ObjectPage {
   more: boolean;
 }
 
-interface PageRow extends Position {
-  items: Uint8Array<ArrayBuffer> | null;
-  count: number;
-  firstAdded: string;
-  /** The date of the row after the page. */
-  nextAdded: string | null;
-}
-
 /** The date, id and version that the page starts after. */
 function startOf(sql: Sql, { addedAfter, after }: Paging): Fragment {
   if (after && (!addedAfter || after.dateAdded > addedAfter)) {
@@ -46,78 +36,66 @@ function startOf(sql: Sql, { addedAfter, after }: Paging): Fragment {
   return sql`${addedAfter ?? '-infinity'}::timestamp + interval '1 microsecond', '', '-infinity'::timestamp`;
 }
 
-/** A `from` item `o` that holds at least the first `count` matching rows, found by the best index. */
-export function candidates(
+/**
+ * A `from` item `o` with the stored rows after the start, by the best index. `upTo` is given the `from` and
+ * order of each walk through the collection, and makes it stop early. `ofIndexed` is given a query by ids or values.
+ */
+function rowsFrom(
   sql: Sql,
-  { collectionId, match, paging }: Omit<PageQuery, 'item'>,
-  count: number,
+  { collectionId, match, paging }: PageQuery,
+  upTo: (rows: Fragment, order: Fragment) => Fragment,
+  ofIndexed: (all: Fragment) => Fragment,
 ): Fragment {
   const start = startOf(sql, paging);
-  const isWanted = isWantedVersion(sql, collectionId, match);
   const ofType = match.types ? sql`and o.type = any(${match.types}::text[])` : sql``;
+  const isLater = sql`(o.date_added, o.id, o.version) > (${start})`;
   if (match.ids) {
-    return sql`
-      unnest(${match.ids}::text[]) wanted (id),
+    return sql`(${ofIndexed(sql`
+      select o.* from unnest(${match.ids}::text[]) wanted (id),
       lateral (select n.* from ${versionsOf(sql, collectionId, sql`wanted.id`)} order by n.id, n.version ${plannerFence(sql)}) o
-      where (o.date_added, o.id, o.version) > (${start}) and ${isWanted} ${ofType}`;
+      where ${isLater} ${ofType}`)}) o`;
   }
-  if (match.valueKeys) {
-    return sql`
-      ${holdersOf(sql, match.valueKeys)}
-      where o.collection_id = ${collectionId} and (o.date_added, o.id, o.version) > (${start}) and ${isWanted} ${ofType}`;
+  if (match.valueKeys && !match.isCommon) {
+    return sql`(${ofIndexed(sql`
+      select o.* from ${holdersOf(sql, match.valueKeys)} where o.collection_id = ${collectionId} and ${isLater} ${ofType}`)}) o`;
   }
   if (match.types) {
-    return sql`
-      unnest(${match.types}::text[]) wanted (type),
-      lateral (
-        select o.* from opentaxii_stixobject o
-        where o.collection_id = ${collectionId} and o.type <= wanted.type
-          and (o.type, o.date_added, o.id, o.version) > (wanted.type, ${start}) and ${isWanted}
-        order by o.type, o.date_added, o.id, o.version limit ${count}
-      ) o`;
+    return sql`unnest(${match.types}::text[]) wanted (type), lateral (${upTo(
+      sql`
+      opentaxii_stixobject o
+      where o.collection_id = ${collectionId} and o.type <= wanted.type
+        and (o.type, o.date_added, o.id, o.version) > (wanted.type, ${start})`,
+      sql`o.type, o.date_added, o.id, o.version`,
+    )}) o`;
   }
-  return sql`
-    opentaxii_stixobject o
-    where o.collection_id = ${collectionId} and (o.date_added, o.id, o.version) > (${start}) and ${isWanted}`;
+  return sql`(${upTo(sql`opentaxii_stixobject o where o.collection_id = ${collectionId} and ${isLater}`, sql`o.date_added, o.id, o.version`)}) o`;
 }
 
-/** The database joins the items, which costs far less than sending and decoding a row for each. */
-async function selectPage(sql: Sql, query: PageQuery, endBefore: string): Promise<PageRow> {
-  const { limit } = query.paging;
-  const lastShown = (column: Fragment): Fragment =>
-    sql`(array_agg(${column}) filter (where shown))[count(*) filter (where shown)]`;
-  const [, [page]] = await sql.batch([
-    preferIndexOrder(sql),
-    sql<[PageRow]>`
-      select string_agg(case when place = 1 then textsend(repeat(' ', ${ENVELOPE_ROOM})) || item else item end, ',')
-          filter (where shown) as items, count(*) filter (where shown) as count,
-        min(date_added) as "firstAdded", min(date_added) filter (where not shown) as "nextAdded",
-        max(date_added) filter (where shown) as "dateAdded", ${lastShown(sql`id`)} as id, ${lastShown(sql`version`)} as version
-      from (
-        select *, count(item) over so_far as place,
-          row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
-          and sum(octet_length(item)) over so_far - octet_length(item) < ${MAX_PAGE_BYTES} as shown
-        from (
-          select o.date_added, o.id, o.version, ${query.item} as item
-          from ${candidates(sql, query, limit + 1)}
-          order by o.date_added, o.id, o.version limit ${limit + 1}
-        ) found
-        window so_far as (rows unbounded preceding)
-      ) page`,
-  ]);
-  return page;
+/** A `from` item `o` that holds at least the next `count` stored rows, whether or not they are wanted. */
+export function storedRows(sql: Sql, query: PageQuery, count: number): Fragment {
+  return rowsFrom(
+    sql,
+    query,
+    (rows, order) => sql`select o.* from ${rows} order by ${order} limit ${count}`,
+    (all) => all,
+  );
 }
 
-/** Undefined when nothing matches. */
-export async function readPage(sql: Sql, query: PageQuery): Promise<ObjectPage | undefined> {
-  let page = await selectPage(sql, query, 'infinity');
-  // Never end a page between equal dates: a client that continues with `added_after` would skip the rest.
-  if (page.nextAdded === page.dateAdded && page.firstAdded !== page.dateAdded) {
-    const shorter = await selectPage(sql, query, page.dateAdded);
-    if (shorter.items) page = shorter;
-  }
-  const { items, count, firstAdded, nextAdded, ...last } = page;
-  return items
-    ? { items, count, room: ENVELOPE_ROOM, firstAdded, last, more: nextAdded !== null }
-    : undefined;
+/**
+ * A `from` item `o` that holds at least the first `count` wanted rows. If too many others are in the way, it
+ * ends early with a row that has `is_cut` and may not be wanted. A query by ids is never cut.
+ */
+export function candidates(sql: Sql, query: PageQuery, count: number): Fragment {
+  const isWanted = isWantedVersion(sql, query.collectionId, query.match);
+  const most = 2 * count + MAX_SKIPPED_ROWS;
+  return rowsFrom(
+    sql,
+    query,
+    (rows, order) => sql`
+      select * from (
+        select o.*, row_number() over (order by ${order} rows unbounded preceding) = ${most} as is_cut
+        from ${rows} order by ${order} limit ${most}) o
+      where case when is_cut then true else ${isWanted} end order by ${order} limit ${count}`,
+    (all) => sql`select *, false as is_cut from (${all}) o where ${isWanted}`,
+  );
 }

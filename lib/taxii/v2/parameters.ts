@@ -16,6 +16,8 @@ export interface ObjectFilter {
   types?: string[];
   /** Only rows with one of these keys in the index of values. A `Condition` must confirm each. */
   valueKeys?: number[];
+  /** So many rows have those keys that reading the collection in order beats sorting them. */
+  isCommon?: boolean;
   versions: VersionChoice;
   /** Undefined means each object's newest. */
   specVersions?: string[];

@@ -14,21 +14,24 @@ export function versionsOf(sql: Sql, collectionId: CollectionId, id: Fragment | 
 }
 
 /**
- * No other version `n` of the object `o` meets the condition. `came_first` records that no version was stored
- * when a row arrived, so its other versions are all in the small index of rows without that flag. The flag
- * cannot go stale: it is never changed, and other programs' rows do not have it.
+ * No other version `n` of the object `o` meets the condition. A page asks this of ids that lie all over an
+ * index, so it uses the index of hashes, which is small enough to stay in memory.
+ *
+ * `came_first` records that no version was stored when a row arrived, so nothing is looked up while all of a
+ * collection's rows have that flag. It cannot go stale: it is never changed, and other programs' rows lack it.
  */
 export function noOtherVersion(sql: Sql, collectionId: CollectionId, condition: Fragment): Fragment {
-  const otherAmong = (rows: Fragment): Fragment => sql`(
-    select true from ${versionsOf(sql, collectionId, sql`o.id`)} and ${rows} and ${condition}
-    order by n.id, n.version limit 1)`;
+  const other = sql`(
+    select true from opentaxii_stixobject n
+    where uuid_hash(n.collection_id) = uuid_hash(${collectionId}::uuid)
+      and ${equalsInOrder(sql, sql`hashtext(n.id)`, sql`hashtext(o.id)`)}
+      and n.collection_id = ${collectionId} and n.id = o.id and ${condition}
+    order by hashtext(n.id), n.version limit 1)`;
   // Asked once for the whole query.
   const anyLaterArrival = sql`(
     select true from opentaxii_stixobject n where n.collection_id = ${collectionId} and n.came_first is not true
     order by n.id, n.version limit 1)`;
-  return sql`
-    case when o.came_first is not true then ${otherAmong(sql`true`)}
-      when ${anyLaterArrival} then ${otherAmong(sql`n.came_first is not true`)} end is null`;
+  return sql`case when o.came_first is not true or ${anyLaterArrival} then ${other} end is null`;
 }
 
 /** The TLP level of an object's latest version. */

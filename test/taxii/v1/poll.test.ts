@@ -97,6 +97,17 @@ test('many blocks, and large ones, stream whole and in order', async () => {
   expect((await admin.poll('heavy')).contents).toEqual(contents);
 });
 
+test('a long result is counted, and cut into parts, across the stretches in which it is read', async () => {
+  expect((await admin.poll('huge', COUNT_ONLY)).count).toBe('10500');
+  const id = (await admin.poll('huge', '', '/paged')).attributes.result_id;
+  for (const part of [2502, 2503, 5003, 5250]) {
+    expect(await admin.part('huge', id, part)).toMatchObject({
+      contents: [String(2 * part - 1), String(2 * part)],
+      attributes: { more: String(part < 5250) },
+    });
+  }
+});
+
 test('parts end where the result did, and are for the account that asked', async () => {
   await admin.fill('four', numbers(4));
   const first = await ann.poll('four', '', '/paged');

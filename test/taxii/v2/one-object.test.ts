@@ -87,3 +87,33 @@ test('requests at the same time each get their own object, by their own rights',
     ),
   );
 });
+
+test('requests at the same time are each held to their own TLP limit', async () => {
+  const collection = await newCollection({ alias: 'marked' });
+  const amber = { object_marking_refs: ['marking-definition--f88d31f6-486f-44da-b317-01333bde0b82'] };
+  const [open, marked, raised] = [stix(), stix('tool', amber), stix()];
+  await admin.add(collection.path, [open, marked, raised]);
+  await admin.add(collection.path, [{ ...raised, ...amber, modified: '2021-01-01T00:00:00.000Z' }]);
+  const limitedTo = (max_tlp: string) => newAccount({ [collection.id]: ['read'] }, { max_tlp });
+  const readers = [await limitedTo('green'), await limitedTo('amber')];
+  for (const path of [collection.path, '/taxii2/default/collections/marked']) {
+    const replies = await Promise.all(
+      [open, marked, raised].flatMap(({ id }) =>
+        readers.map((reader) => reader.get(`${path}/objects/${id}/`)),
+      ),
+    );
+    expect(replies.map(({ status }) => status)).toEqual([200, 200, 404, 200, 404, 200]);
+  }
+});
+
+test('an object with a long history is its latest version', async () => {
+  const { path } = await newCollection();
+  const first = stix();
+  const versions = Array.from({ length: 30 }, (_, n) => ({
+    ...first,
+    modified: `${2050 - n}-01-01T00:00:00.000Z`,
+  }));
+  await admin.add(path, versions);
+  const { text } = await expectSameBothWays(`${path}/objects/${first.id}/`);
+  expect(JSON.parse(text).objects).toEqual([versions[0]]);
+});

@@ -2,7 +2,9 @@ import { preferIndexOrder } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Position } from '../cursor.ts';
 import { type Listing, objectListing } from '../listings.ts';
-import { candidates, MAX_PAGE_BYTES, type ObjectPage, type PageQuery } from '../pages.ts';
+import { MAX_PAGE_BYTES, type ObjectPage, type PageQuery, storedRows } from '../pages.ts';
+import { isWantedVersion } from '../selection.ts';
+import { mayHold } from '../value-holders.ts';
 import type { Condition } from './conditions.ts';
 
 const MAX_BATCH_ROWS = 4000;
@@ -35,7 +37,7 @@ export function mightMatch(sql: Sql, conditions: Condition[]): Fragment {
     o.serialized_data::text like ${String.raw`%\\u00%`} and o.serialized_data::text ~ ${NEEDLESS_ESCAPE}))`;
 }
 
-interface MatchingQuery extends Omit<PageQuery, 'item'> {
+export interface ListingQuery extends PageQuery {
   listing: Listing;
   conditions: Condition[];
 }
@@ -51,9 +53,9 @@ interface Found extends Position {
   item: Uint8Array;
 }
 
-/** Of the next `count` wanted versions, those that might match, and the last one as a cursor. */
-async function selectBatch(sql: Sql, query: MatchingQuery, count: number): Promise<Candidate[]> {
-  const { listing, conditions } = query;
+/** Of the next `count` stored rows, the wanted ones that might match, and the last one as a cursor. */
+async function selectBatch(sql: Sql, query: ListingQuery, count: number): Promise<Candidate[]> {
+  const { collectionId, match, listing, conditions } = query;
   const [, rows] = await sql.batch([
     preferIndexOrder(sql),
     sql<Candidate[]>`
@@ -63,9 +65,10 @@ async function selectBatch(sql: Sql, query: MatchingQuery, count: number): Promi
           coalesce(sum(octet_length(object)) over so_far, 0) - coalesce(octet_length(object), 0) as bytes_before
         from (
           select o.date_added, o.id, o.version,
-            case when ${mightMatch(sql, conditions)} then ${objectListing.item(sql)} end as object,
+            case when ${mayHold(sql, match)} and ${mightMatch(sql, conditions)}
+              and ${isWantedVersion(sql, collectionId, match)} then ${objectListing.item(sql)} end as object,
             ${listing === objectListing ? sql`null::bytea` : listing.item(sql)} as item
-          from ${candidates(sql, query, count)}
+          from ${storedRows(sql, query, count)}
           order by o.date_added, o.id, o.version limit ${count}
         ) found
         window so_far as (rows unbounded preceding)
@@ -76,7 +79,7 @@ async function selectBatch(sql: Sql, query: MatchingQuery, count: number): Promi
 }
 
 /** In the collection's order. Each batch is a query of its own, so a long search holds no connection. */
-async function* matches(sql: Sql, query: MatchingQuery): AsyncGenerator<Found> {
+async function* matches(sql: Sql, query: ListingQuery): AsyncGenerator<Found> {
   const decoder = new TextDecoder();
   let { paging } = query;
   for (let count = paging.limit + 1; ; count *= 4) {
@@ -85,7 +88,7 @@ async function* matches(sql: Sql, query: MatchingQuery): AsyncGenerator<Found> {
     if (batch.length === 0) return;
     for (const { object, item, ...position } of batch) {
       if (!object) continue;
-      const properties = JSON.parse(decoder.decode(object));
+      const properties = query.conditions.length > 0 && JSON.parse(decoder.decode(object));
       if (query.conditions.every((condition) => condition.holdsFor(properties)))
         yield { ...position, item: item ?? object };
     }
@@ -104,7 +107,7 @@ function joinItems(rows: Found[]): Uint8Array<ArrayBuffer> {
 }
 
 /** A page as `readPage` cuts it, of the versions that meet every condition. Undefined when none does. */
-export async function readMatchingPage(sql: Sql, query: MatchingQuery): Promise<ObjectPage | undefined> {
+export async function readMatchingPage(sql: Sql, query: ListingQuery): Promise<ObjectPage | undefined> {
   let shown: Found[] = [];
   let bytes = 0;
   let following: Found | undefined;
