@@ -18,7 +18,7 @@ test.runIf(process.env.TEST_DATABASE_URL)(
     const objects = Array.from({ length: 2100 }, () => named());
     await admin.add(path, [...objects, named({ valid_from: at('00:10'), valid_until: at('00:20') })]);
     const searchedAt = async (time) =>
-      (await countsOf(db, { collectionId: id, ceiling: undefined, now: at(time) })).searched;
+      (await countsOf(db, db, { collectionId: id, ceiling: undefined, now: at(time) })).searched;
 
     expect(await searchedAt('00:00')).toBe(2100);
     expect(await searchedAt('00:10')).toBe(2101);

@@ -1,6 +1,7 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { DeletionReply } from '../../db/delete-in-batches.ts';
 import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
+import { equalsInOrder, preferIndexOrder } from '../../db/planner.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { type AuditedCollection, auditedByName } from '../audit/record.ts';
@@ -49,14 +50,29 @@ export async function deleteDataCollection(sql: Sql, id: number): Promise<void> 
   await sql`delete from data_collections where id = ${id}`;
 }
 
-/** The `from` and `where` of a query over a collection's blocks `b` in the window. */
-function blocksInWindow(sql: Sql, collectionIds: number[], { begin, end }: ContentDeletion): Fragment {
+/** A condition on a block. */
+function isInWindow(sql: Sql, { begin, end }: ContentDeletion): Fragment {
   const label = sql.unsafe(BLOCK_LABEL);
-  return sql`
-    content_blocks b join collection_to_content_block on content_block_id = b.id
-    where collection_id = any(${collectionIds}::int[])
-      ${begin ? sql`and ${label} > ${begin}::text::timestamptz` : sql``}
-      ${end ? sql`and ${label} <= ${end}::text::timestamptz` : sql``}`;
+  return sql`${begin ? sql`${label} > ${begin}::text::timestamptz` : sql`true`}
+    and ${end ? sql`${label} <= ${end}::text::timestamptz` : sql`true`}`;
+}
+
+async function countInWindow(sql: Sql, collectionId: number, deletion: ContentDeletion): Promise<number> {
+  let total = 0;
+  for (let after = -(2 ** 31) - 1; ; ) {
+    const [, [{ count, last }]] = await sql.batch([
+      preferIndexOrder(sql),
+      sql<[{ count: number; last: number | null }]>`
+        select count((select true from content_blocks where id = link and ${isInWindow(sql, deletion)})), max(link) as last
+        from (
+          select content_block_id as link from collection_to_content_block
+          where ${equalsInOrder(sql, sql`collection_id`, collectionId)} and content_block_id > ${after}::bigint
+          order by collection_id, content_block_id limit ${BATCH_ROWS}) links`,
+    ]);
+    if (last === null) return total;
+    total += count;
+    after = last;
+  }
 }
 
 async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDeletion): Promise<number> {
@@ -64,7 +80,8 @@ async function deleteBatch(sql: Sql, collectionId: number, deletion: ContentDele
   // Inbox writers lock the same row.
   await sql`select from data_collections where id = ${collectionId} for no key update`;
   const blocks = await sql<{ id: number }[]>`
-    select b.id from ${blocksInWindow(sql, [collectionId], deletion)} limit ${BATCH_ROWS}`;
+    select b.id from content_blocks b join collection_to_content_block on content_block_id = b.id
+    where collection_id = ${collectionId} and ${isInWindow(sql, deletion)} limit ${BATCH_ROWS}`;
   const blockIds = blocks.map(({ id }) => id);
   await sql`
     delete from collection_to_content_block
@@ -100,11 +117,10 @@ export async function deleteContent(
   if (unknown !== undefined)
     throw new Refusal('not_found', `There is no TAXII 1 collection ${quote(unknown)}`);
 
-  const ids = found.map(({ id }) => id);
   if (deletion.dry_run) {
-    const [{ count }] = await db<[{ count: number }]>`
-      select count(*) from ${blocksInWindow(db, ids, deletion)}`;
-    return { deleted: count, more: false };
+    let deleted = 0;
+    for (const { id } of found) deleted += await countInWindow(db, id, deletion);
+    return { deleted, more: false };
   }
   return deleteInBatches(found, (collection) =>
     transaction(db, async (sql) => {

@@ -10,6 +10,8 @@ export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
 /** How many hidden or superseded rows one statement passes over, in each type that it is asked for. */
 const MAX_SKIPPED_ROWS = 3000;
+/** How much it unpacks, by the rows' size on disk. */
+const MAX_STORED_BYTES = 8 * 1024 * 1024;
 
 export interface PageQuery {
   collectionId: string;
@@ -82,8 +84,8 @@ export function storedRows(sql: Sql, query: PageQuery, count: number): Fragment 
 }
 
 /**
- * A `from` item `o` that holds at least the first `count` wanted rows. If too many others are in the way, it
- * ends early with a row that has `is_cut` and may not be wanted. A query by ids is never cut.
+ * A `from` item `o` that holds at least the first `count` wanted rows. If they are large, or too many others
+ * are in the way, it goes on with rows that have `is_cut` and may not be wanted. A query by ids is never cut.
  */
 export function candidates(sql: Sql, query: PageQuery, count: number): Fragment {
   const isWanted = isWantedVersion(sql, query.collectionId, query.match);
@@ -93,8 +95,9 @@ export function candidates(sql: Sql, query: PageQuery, count: number): Fragment 
     query,
     (rows, order) => sql`
       select * from (
-        select o.*, row_number() over (order by ${order} rows unbounded preceding) = ${most} as is_cut
-        from ${rows} order by ${order} limit ${most}) o
+        select o.*, row_number() over so_far = ${most}
+          or sum(pg_column_size(o.serialized_data)) over so_far > ${MAX_STORED_BYTES} as is_cut
+        from ${rows} window so_far as (order by ${order} rows unbounded preceding) order by ${order} limit ${most}) o
       where case when is_cut then true else ${isWanted} end order by ${order} limit ${count}`,
     (all) => sql`select *, false as is_cut from (${all}) o where ${isWanted}`,
   );

@@ -34,7 +34,7 @@ async function selectPage(sql: Sql, query: ListingQuery, endBefore: string): Pro
           row_number() over so_far <= ${limit} and date_added < ${endBefore}::timestamp
           and sum(octet_length(item)) over so_far - octet_length(item) < ${MAX_PAGE_BYTES} as shown
         from (
-          select o.date_added, o.id, o.version, o.is_cut, ${query.listing.item(sql)} as item
+          select o.date_added, o.id, o.version, o.is_cut, case when o.is_cut is not true then ${query.listing.item(sql)} end as item
           from ${candidates(sql, query, limit + 1)}
           order by o.date_added, o.id, o.version limit ${limit + 1}
         ) found

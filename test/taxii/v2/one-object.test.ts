@@ -111,7 +111,7 @@ test('an object with a long history is its latest version', async () => {
   const first = stix();
   const versions = Array.from({ length: 30 }, (_, n) => ({
     ...first,
-    modified: `${2050 - n}-01-01T00:00:00.000Z`,
+    modified: `2025-01-01T00:00:${59 - n}.000Z`,
   }));
   await admin.add(path, versions);
   const { text } = await expectSameBothWays(`${path}/objects/${first.id}/`);

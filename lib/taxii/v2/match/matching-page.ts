@@ -68,8 +68,12 @@ async function selectBatch(sql: Sql, query: ListingQuery, count: number): Promis
             case when ${mayHold(sql, match)} and ${mightMatch(sql, conditions)}
               and ${isWantedVersion(sql, collectionId, match)} then ${objectListing.item(sql)} end as object,
             ${listing === objectListing ? sql`null::bytea` : listing.item(sql)} as item
-          from ${storedRows(sql, query, count)}
-          order by o.date_added, o.id, o.version limit ${count}
+          from (
+            select o.*, sum(pg_column_size(o.serialized_data)) over (
+              order by o.date_added, o.id, o.version rows unbounded preceding) - pg_column_size(o.serialized_data) as stored_before
+            from ${storedRows(sql, query, count)}
+            order by o.date_added, o.id, o.version limit ${count}
+          ) o where (stored_before < ${MAX_BATCH_BYTES}) is not false
         ) found
         window so_far as (rows unbounded preceding)
       ) batch
