@@ -53,7 +53,12 @@ export function createExchange(options: TaxiiOptions): Exchange {
   const host = withHostDefaults(options);
   const authenticator = new Authenticator(host);
   const peerOfRequest = createPeerOf(host);
-  const peerOf = (c: TaxiiContext): Peer => peerOfRequest(c.req.raw, c.env);
+  const peers = new WeakMap<TaxiiContext, Peer>();
+  const peerOf = (c: TaxiiContext): Peer => {
+    const peer = peers.get(c) ?? peerOfRequest(c.req.raw, c.env);
+    peers.set(c, peer);
+    return peer;
+  };
   const activity = activityOf(host.db);
   const changeAuthors = new WeakMap<TaxiiContext, Account | undefined>();
   const actorOf = (c: TaxiiContext, account: Account | undefined): Actor =>

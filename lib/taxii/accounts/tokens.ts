@@ -21,9 +21,18 @@ function sealOf({ passwordHash, tokenGeneration }: Holder): string {
   return digest(`token ${tokenGeneration} ${passwordHash}`).slice(0, SEAL_LENGTH);
 }
 
+/** What each remembered token's seal was last found to fit, so that it is not hashed on every request. */
+const fitted = new WeakMap<Claims, Holder>();
+
 /** False after a new password or a suspension. OpenTAXII's unsealed tokens end at the first of these. */
-export function isCurrent({ seal }: Claims, holder: Holder): boolean {
-  return seal === undefined ? holder.tokenGeneration === 0 : seal === sealOf(holder);
+export function isCurrent(claims: Claims, holder: Holder): boolean {
+  if (claims.seal === undefined) return holder.tokenGeneration === 0;
+  const known = fitted.get(claims);
+  if (known?.tokenGeneration === holder.tokenGeneration && known.passwordHash === holder.passwordHash)
+    return true;
+  if (claims.seal !== sealOf(holder)) return false;
+  fitted.set(claims, holder);
+  return true;
 }
 
 /** JSON Web Tokens with OpenTAXII's claims, so that either server accepts the other's. */

@@ -14,7 +14,18 @@ export const FLUSH_INTERVAL_MS = 5000;
 /** Failures are flushed less often, because each flush adds rows, where polls mostly update them. */
 const FAILURE_INTERVAL_MS = 60_000;
 
-/** Audit events that are too frequent to write one by one: counted in memory, and stored in batches. */
+let clock = { ms: 0, text: '' };
+
+function now(): string {
+  const ms = Date.now();
+  if (clock.ms !== ms) clock = { ms, text: new Date(ms).toISOString() };
+  return clock.text;
+}
+
+/**
+ * Audit events that are too frequent to write one by one: counted in memory, and stored in batches. Every
+ * request passes here, where spreading objects and formatting dates took a tenth of a small one's time.
+ */
 export class Activity {
   readonly #db: Db;
   readonly #polls = new Map<string, Poll>();
@@ -31,32 +42,41 @@ export class Activity {
 
   /** Counts a request. Returns a function that counts the further items of a streamed response. */
   countPoll(actor: Actor, collection: AuditedCollection, taken: number): (more: number) => void {
-    const poll: Poll = {
-      ...actor,
-      collection_id: collection.id,
-      collection_title: collection.title,
-      last_polled_at: new Date().toISOString(),
-      last_taken: taken,
-      total_requests: 1,
-      total_taken: taken,
-    };
-    this.#addPoll(poll);
+    const polledAt = now();
+    const count = (requests: number, more: number, sent: number): void =>
+      this.#addPoll({
+        account_id: actor.account_id,
+        username: actor.username,
+        key_name: actor.key_name,
+        address: actor.address,
+        protocol: actor.protocol,
+        collection_id: collection.id,
+        collection_title: collection.title,
+        last_polled_at: polledAt,
+        last_taken: sent,
+        total_requests: requests,
+        total_taken: more,
+      });
     let sent = taken;
+    count(1, taken, sent);
     return (more) => {
       sent += more;
-      this.#addPoll({ ...poll, last_taken: sent, total_requests: 0, total_taken: more });
+      count(0, more, sent);
     };
   }
 
-  noteUse(actor: Actor, credential: CredentialUse['credential']): void {
-    this.#addUse({ ...actor, credential, last_used_at: new Date().toISOString() });
+  noteUse(
+    { account_id, username, key_name, address, protocol }: Actor,
+    credential: CredentialUse['credential'],
+  ): void {
+    this.#addUse({ account_id, username, key_name, address, protocol, credential, last_used_at: now() });
   }
 
   countFailure({ address, protocol }: Actor, given: string | undefined): void {
     const name =
       given !== undefined && given.length <= MAX_USERNAME_LENGTH && isStorable(given) ? given : null;
-    const now = new Date().toISOString();
-    this.#failures.add({ name, address, protocol, attempts: 1, firstAt: now, lastAt: now });
+    const at = now();
+    this.#failures.add({ name, address, protocol, attempts: 1, firstAt: at, lastAt: at });
   }
 
   /** Stores all that has been counted so far. */
@@ -79,11 +99,10 @@ export class Activity {
   #addPoll(poll: Poll): void {
     const key = `${poll.account_id} ${poll.protocol} ${poll.collection_id}`;
     const held = this.#polls.get(key);
-    this.#polls.set(key, {
-      ...(held && held.last_polled_at > poll.last_polled_at ? held : poll),
-      total_requests: poll.total_requests + (held?.total_requests ?? 0),
-      total_taken: poll.total_taken + (held?.total_taken ?? 0),
-    });
+    const [later, other] = held && held.last_polled_at > poll.last_polled_at ? [held, poll] : [poll, held];
+    later.total_requests += other?.total_requests ?? 0;
+    later.total_taken += other?.total_taken ?? 0;
+    this.#polls.set(key, later);
   }
 
   #addUse(use: CredentialUse): void {
