@@ -42,6 +42,7 @@ export default defineConfig(
         'taxii/feeds/servers',
         'taxii/migrations/{check,indexes}',
         'taxii/tlp/property',
+        'taxii/v2/long-reads',
         'tracker/{access-hidden,archive/refusals,archive/round-trip,fields/fields}',
         'tracker/{reports/checks,reports/masking,scope/exclusions,single-sign-on/flow}',
         'tracker/files/failing-store',

@@ -21,6 +21,7 @@ export const SLOW = {
     'taxii/feeds/{embedding,servers}',
     'taxii/migrations/{check,indexes,while-in-use}',
     'taxii/tlp/property',
+    'taxii/v2/long-reads',
     'contract/stored-findings',
     'tracker/files/{failing-store,reveal}',
     'tracker/imports/undo',

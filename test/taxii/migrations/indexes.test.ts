@@ -26,5 +26,5 @@ test('a missing and a broken index are built on a large table, also by servers t
     await server.sql(
       `select indisvalid from pg_index where indexrelid::regclass::text like 'parapet_stixobject%'`,
     ),
-  ).toEqual(Array(7).fill({ indisvalid: true }));
+  ).toEqual(Array(8).fill({ indisvalid: true }));
 });
