@@ -1,18 +1,26 @@
+import { Content } from '../core/content.ts';
 import { quote, Refusal, type SizeLimit, tooLarge } from '../core/refusal.ts';
 import { parseJson } from '../formats/json/bounds.ts';
 import { decodeText } from '../formats/text/encoding.ts';
-import type { Db } from '../platform/db.ts';
+import { type BodyHost, spoolerOf, withBodyFile } from './body-files.ts';
 import { keepPace } from './pace.ts';
-import { type Requester, SMALL_BODY_BYTES, taxiiPosts, waitIfLarge, withSlotIfLarge } from './work-queues.ts';
+import {
+  type Requester,
+  SMALL_BODY_BYTES,
+  taxiiPosts,
+  type WorkQueue,
+  waitIfLarge,
+  withSlotIfLarge,
+} from './work-queues.ts';
 
 /** The cap on a JSON body, where a route states no other. */
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
-/** This much of a large TAXII post is read before it waits for a slot, so that a refusal can quote its id. */
+/** This much of a large body is read before it can be turned away, so that a TAXII 1 refusal can quote its id. */
 const OPENING_BYTES = 64 * 1024;
-/** Reserved for a large post of unknown length. Unused space takes no memory, while growing leaves copies. */
-const UNDECLARED_POST_BYTES = 128 * 1024 * 1024;
+/** Reserved for a large body of unknown length. Unused space takes no memory, while growing leaves copies. */
+const UNDECLARED_BYTES = 128 * 1024 * 1024;
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -30,11 +38,28 @@ export function charsetOf(request: Request): string | undefined {
   return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(request.headers.get('Content-Type') ?? '')?.[1];
 }
 
-/** Yields a body as it arrives, and stops at the limit whether or not a length was declared. */
+function endedEarly(): never {
+  throw new Refusal('invalid', 'The request body ended early');
+}
+
+function readerOf(request: Request): ReadableStreamDefaultReader<Uint8Array> | undefined {
+  try {
+    return request.body?.getReader();
+  } catch (error) {
+    // Once the client has left, Node and Deno throw at the first touch of its body.
+    if (request.signal.aborted) endedEarly();
+    throw error;
+  }
+}
+
+/**
+ * Yields a body as it arrives, and stops at the limit whether or not a length was declared. Once it has read
+ * `readBeforeWait` bytes, a large one waits for its slot.
+ */
 export async function* bodyChunks(
   request: Request,
   limit: SizeLimit,
-  readBeforeWait = 0,
+  readBeforeWait = Infinity,
 ): AsyncGenerator<Uint8Array> {
   const declared = declaredLengthOf(request);
   if (declared > limit.bytes) throw tooLarge('The request body', limit);
@@ -42,16 +67,12 @@ export async function* bodyChunks(
   if (encoding && encoding.toLowerCase() !== 'identity') {
     throw new Refusal('unsupported_media_type', `Content-Encoding ${quote(encoding)} is not supported`);
   }
-  const reader = request.body?.getReader();
+  const reader = readerOf(request);
   let paced = keepPace(SLOWEST);
   let size = 0;
   while (reader) {
     if (size >= readBeforeWait) paced = (await waitIfLarge(request, Math.max(declared, size))) ?? paced;
-    const { done, value } = await paced(
-      reader.read().catch(() => {
-        throw new Refusal('invalid', 'The request body ended early');
-      }),
-    );
+    const { done, value } = await paced(reader.read().catch(endedEarly));
     if (done) return;
     size += value.length;
     if (size > limit.bytes) throw tooLarge('The request body', limit);
@@ -82,8 +103,62 @@ export async function joinChunks(
   return buffer.subarray(0, size);
 }
 
-export function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
-  return joinChunks(bodyChunks(request, limit), () => declaredLengthOf(request));
+type OnOpening = (opening: Bytes) => void;
+
+/** Without temporary files, a large body must hold its slot while it arrives. */
+async function receiveInMemory(request: Request, limit: SizeLimit, onOpening?: OnOpening): Promise<Content> {
+  const declared = declaredLengthOf(request);
+  // A large buffer is reserved only once the request holds the slot.
+  const expectedSize = (size: number): number => {
+    if (declared > 0) return declared <= SMALL_BODY_BYTES || size >= OPENING_BYTES ? declared : 0;
+    return size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_BYTES) : 0;
+  };
+  return Content.of(await joinChunks(bodyChunks(request, limit, OPENING_BYTES), expectedSize, onOpening));
+}
+
+/**
+ * Inside `withLargeBody`, a large body goes to a temporary file, and waits for its slot only when it is whole.
+ * `onOpening` gets the start of a long body before that.
+ */
+export async function receiveBody(
+  request: Request,
+  limit: SizeLimit,
+  onOpening?: OnOpening,
+): Promise<Content> {
+  const declared = declaredLengthOf(request);
+  const spool = declared === 0 || declared > SMALL_BODY_BYTES ? spoolerOf(request) : undefined;
+  if (!spool) return receiveInMemory(request, limit, onOpening);
+
+  const chunks = bodyChunks(request, limit);
+  let isLarge = false;
+  async function* untilLarge(): AsyncGenerator<Uint8Array> {
+    for (let size = 0; !isLarge; ) {
+      const { done, value } = await chunks.next();
+      if (done) return;
+      size += value.length;
+      isLarge = size > (declared > 0 ? OPENING_BYTES : SMALL_BODY_BYTES);
+      yield value;
+    }
+  }
+  const opening = await joinChunks(untilLarge(), () => 0, onOpening);
+  if (!isLarge) return Content.of(opening);
+  const body = await spool(declared, [opening], chunks);
+  await waitIfLarge(request, body.size);
+  return body;
+}
+
+export async function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
+  return (await receiveBody(request, limit)).bytes();
+}
+
+/** Runs `work`, which may read a large body. Its temporary file and its slot last until `work` ends. */
+export function withLargeBody<Result>(
+  host: BodyHost,
+  queue: WorkQueue,
+  requester: Requester,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return withBodyFile(host, requester, () => withSlotIfLarge(queue, host.db, requester, work));
 }
 
 /**
@@ -97,25 +172,19 @@ function free(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer }):
 
 /**
  * Reads a TAXII post and passes it to `work`, whose result must hold no view of it, because a large body
- * is freed afterwards. `onOpening` gets the start of a long body before that waits for a slot.
+ * is freed afterwards. One that `hasWaited` may have outlived its caller's rights.
  */
 export function withBody<Result>(
-  db: Db,
+  host: BodyHost,
   requester: Requester,
   limit: SizeLimit,
-  work: (body: Bytes) => Promise<Result>,
-  onOpening?: (opening: Bytes) => void,
+  work: (body: Bytes, hasWaited: boolean) => Promise<Result>,
+  onOpening?: OnOpening,
 ): Promise<Result> {
-  const { request } = requester;
-  const declared = declaredLengthOf(request);
-  // A large buffer is reserved only once the request holds the slot.
-  const expectedSize = (size: number): number => {
-    if (declared > 0) return declared <= SMALL_BODY_BYTES || size >= OPENING_BYTES ? declared : 0;
-    return size > SMALL_BODY_BYTES ? Math.min(limit.bytes, UNDECLARED_POST_BYTES) : 0;
-  };
-  return withSlotIfLarge(taxiiPosts, db, requester, async () => {
-    const body = await joinChunks(bodyChunks(request, limit, OPENING_BYTES), expectedSize, onOpening);
-    return work(body).finally(() => body.length > SMALL_BODY_BYTES && free(body.buffer));
+  return withLargeBody(host, taxiiPosts, requester, async () => {
+    const body = await (await receiveBody(requester.request, limit, onOpening)).bytes();
+    const isLarge = body.length > SMALL_BODY_BYTES;
+    return work(body, isLarge).finally(() => isLarge && free(body.buffer));
   });
 }
 

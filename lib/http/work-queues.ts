@@ -9,7 +9,7 @@ export const SMALL_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_WAITING_BODIES = 16;
 export const MAX_WAIT_SECONDS = 120;
 export const MAX_LAG_SECONDS = 20;
-const RETRY_SECONDS = 30;
+export const RETRY_SECONDS = 30;
 
 /** A request, and whose turn it takes. */
 export interface Requester {
@@ -20,7 +20,7 @@ export interface Requester {
 
 /** Limits how many heavy tasks run at once. The rest wait for their caller's turn, or get a 503. */
 export class WorkQueue {
-  /** A stricter minimum rate for the body of a request that holds a slot. */
+  /** A stricter minimum rate for a body that arrives while its request holds a slot. */
   readonly pace: Pace | undefined;
   readonly #turnsOf: (db: Db) => Turns;
 
@@ -54,6 +54,9 @@ export const uploads = new WorkQueue(
   2,
   `Uploads and imports over ${SMALL_BODY_BYTES} bytes are taken two at a time`,
 );
+/** Apart from `uploads`, so that a file is not stored only after someone's import. */
+export const fileUploads = new WorkQueue(2, `Files over ${SMALL_BODY_BYTES} bytes are stored two at a time`);
+export const heavyImports = new WorkQueue(1, 'Reports with this many results are imported one at a time');
 export const documents = new WorkQueue(2, 'Reports and exports are made two at a time');
 export const engagementExports = new WorkQueue(2, 'Engagements are exported two at a time');
 export const blocklists = new WorkQueue(
@@ -66,7 +69,7 @@ export const conversions = new WorkQueue(2, 'Reports are converted to PDF two at
 /** Resolves once the request holds a slot: to its queue's pace, if that has one. */
 type Admission = Promise<PacedRead | undefined>;
 
-const admitters = new WeakMap<Request, () => Admission>();
+const admitters = new WeakMap<Request, (queue?: WorkQueue) => Admission>();
 
 /** Runs `work`. If the request's input turns out large, it waits for a slot and holds it until `work` ends. */
 export function withSlotIfLarge<Result>(
@@ -75,20 +78,30 @@ export function withSlotIfLarge<Result>(
   requester: Requester,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  let admission: Admission | undefined;
-  let release: (() => void) | undefined;
-  admitters.set(requester.request, () => {
-    admission ??= new Promise((admit, refuse) => {
-      const hold = (): Promise<void> =>
-        new Promise((end) => {
-          release = end;
-          admit(queue.pace && keepPace(queue.pace));
-        });
-      queue.take(db, requester, hold).catch(refuse);
-    });
+  const admissions = new Map<WorkQueue, Admission>();
+  const releases: (() => void)[] = [];
+  admitters.set(requester.request, (wanted = queue) => {
+    const admission: Admission =
+      admissions.get(wanted) ??
+      new Promise((admit, refuse) => {
+        const hold = (): Promise<void> =>
+          new Promise((release) => {
+            releases.push(release);
+            admit(wanted.pace && keepPace(wanted.pace));
+          });
+        wanted.take(db, requester, hold).catch(refuse);
+      });
+    admissions.set(wanted, admission);
     return admission;
   });
-  return work().finally(() => release?.());
+  return work().finally(() => {
+    for (const release of releases) release();
+  });
+}
+
+/** Takes a slot of a further queue, until the work of `withSlotIfLarge` ends. */
+export function waitFor(queue: WorkQueue, request: Request): Admission | undefined {
+  return admitters.get(request)?.(queue);
 }
 
 /** Await this as a request's input grows, as sent or unpacked. It waits only inside `withSlotIfLarge`. */

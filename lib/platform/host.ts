@@ -1,5 +1,6 @@
 import type { Hono } from 'hono';
 import type { Settings } from '../config/settings.ts';
+import type { TempFile } from './archive-host.ts';
 import { type Compressor, portableCompressor } from './compressor.ts';
 import type { Db } from './db.ts';
 import { type Fetcher, portableFetcher } from './fetcher.ts';
@@ -14,6 +15,10 @@ export interface Host {
   hasher: PasswordHasher;
   compressor: Compressor;
   fetcher: Fetcher;
+  /** Without it, a large body is received in memory, and holds its place in a queue while it arrives. */
+  openTempFile?: (() => Promise<TempFile>) | undefined;
+  /** The limit of the JavaScript heap. With it, a report whose results would not fit is refused. */
+  heapBytes?: number | undefined;
   /** While this returns true, the readiness routes answer 503. */
   isStopping?(): boolean;
 }

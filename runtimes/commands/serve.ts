@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { getHeapStatistics } from 'node:v8';
 import { nativeFetcher } from '../../cli/terminal/fetcher.ts';
 import { type AppOptions, createApp, createOperatorApp, maintain } from '../../lib/app.ts';
 import { stopKeepingRows } from '../../lib/backup/kept-rows.ts';
@@ -38,7 +39,7 @@ import { listen } from './listen.ts';
 import { runScrubs } from './scrubbing.ts';
 import type { CommandOptions } from './settings.ts';
 import { warnOfUnsharedState } from './sharing-warnings.ts';
-import { openDatabase, openScratchFile, withDatabase } from './storage.ts';
+import { openDatabase, openScratchFile, scratchFileOpener, withDatabase } from './storage.ts';
 import { startFileStore } from './store-start.ts';
 
 const STOP_GRACE_MS = 20_000;
@@ -129,7 +130,10 @@ export async function serve(options: CommandOptions, open = openDatabase): Promi
       compressor: nativeCompressor,
       fetcher: nativeFetcher,
       files,
-      archives: { ...archiveHost, openTempFile: () => openScratchFile(settings) },
+      archives: { ...archiveHost, openTempFile: () => openScratchFile(options) },
+      openTempFile: await scratchFileOpener(options),
+      // Bun's heap has no limit, and the figure that it gives is made up.
+      heapBytes: process.versions.bun ? undefined : getHeapStatistics().heap_size_limit,
       folderOpener: desktop,
       tools: createToolRunner(),
       pdfConverter: libreOffice,

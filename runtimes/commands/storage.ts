@@ -1,8 +1,9 @@
 import { tmpdir } from 'node:os';
 import { migrate } from '../../lib/app.ts';
 import { usesS3 } from '../../lib/config/s3.ts';
-import type { Settings } from '../../lib/config/settings.ts';
+import { messageOf } from '../../lib/core/errors.ts';
 import type { TempFile } from '../../lib/platform/archive-host.ts';
+import type { Host } from '../../lib/platform/host.ts';
 import { openTempFile } from '../adapters/archive-host.ts';
 import type { Database } from '../adapters/database.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
@@ -31,8 +32,21 @@ export async function withDatabase(
 }
 
 /** In the data directory, unless the server keeps nothing there and so may have none that it can write. */
-export async function openScratchFile(settings: Settings): Promise<TempFile> {
-  if (settings.database.url && usesS3(settings)) return openTempFile(tmpdir());
+export async function openScratchFile({ settings, only }: CommandOptions): Promise<TempFile> {
+  if (settings.database.url && (only === 'taxii' || usesS3(settings))) return openTempFile(tmpdir());
   await prepareDataDir(settings.data_dir);
   return openTempFile(settings.data_dir);
+}
+
+/** Undefined where none can be made, as in a container with a read-only file system. */
+export async function scratchFileOpener(options: CommandOptions): Promise<Host['openTempFile']> {
+  try {
+    await (await openScratchFile(options)).close();
+    return () => openScratchFile(options);
+  } catch (error) {
+    options.logger.warn('cannot make temporary files, so a slow sender of a large body holds up others', {
+      error: messageOf(error),
+    });
+    return undefined;
+  }
 }

@@ -1,15 +1,17 @@
-import { type IncomingMessage, request } from 'node:http';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { existsSync, readdirSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { withBody } from '../../lib/http/body.ts';
-import {
-  MAX_LAG_SECONDS,
-  MAX_WAIT_SECONDS,
-  MAX_WAITING_BODIES,
-  SMALL_BODY_BYTES,
-} from '../../lib/http/work-queues.ts';
+import { MAX_FILES_OF_CALLER } from '../../lib/http/body-files.ts';
+import { MAX_LAG_SECONDS, MAX_WAIT_SECONDS, SMALL_BODY_BYTES } from '../../lib/http/work-queues.ts';
+import { nmapHost, nmapReport } from '../support/nmap.ts';
+import { newPentest, setUpOwner, uploadForm } from '../support/tracker.ts';
 import { basic, idsOf, stix, TAXII, useExchange } from '../taxii/client.ts';
 import { clientOf, sync } from '../taxii/v1/client.ts';
-import { block } from '../taxii/v1/messages.ts';
+import { block, message, tag } from '../taxii/v1/messages.ts';
 
 /** Slots are counted for each pool, which is never queried here. */
 const pool = {};
@@ -18,7 +20,7 @@ const INBOX = `
 services: [{id: inbox, type: inbox, address: /inbox, destination_collection_required: true}]
 collections: [{name: feed, service_ids: [inbox], accept_all_content: true}]`;
 
-describe('the slot', () => {
+describe('the slot, on a host without temporary files', () => {
   beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] }));
   afterEach(() => void vi.useRealTimers());
   const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
@@ -39,7 +41,7 @@ describe('the slot', () => {
     sender.enqueue(new Uint8Array(bytes));
     return {
       sender,
-      outcome: withBody(pool, { name: 'one', request: incoming }, { bytes: 4 * LARGE }, work).catch(
+      outcome: withBody({ db: pool }, { name: 'one', request: incoming }, { bytes: 4 * LARGE }, work).catch(
         (refusal) => refusal,
       ),
     };
@@ -100,38 +102,64 @@ describe('the slot', () => {
 });
 
 describe('on a server', () => {
-  const { server, admin, newCollection } = useExchange({ settings: { database: { max_connections: 2 } } });
-  const padded = (object) => Buffer.from(JSON.stringify({ objects: [object] }).padEnd(LARGE));
+  const { server, admin, create, newCollection } = useExchange({
+    settings: { database: { max_connections: 2 } },
+  });
+  const envelope = (object) => JSON.stringify({ objects: [object] }).padEnd(LARGE);
+  const asAdmin = { Authorization: basic('admin', 'admin-pass'), 'Content-Type': TAXII };
+  const report = nmapReport(nmapHost({ address: '192.0.2.1' })).padEnd(LARGE);
+  let owner: Awaited<ReturnType<typeof setUpOwner>>;
+  beforeAll(async () => {
+    await sync(server, INBOX);
+    owner = await setUpOwner(server);
+  });
 
-  /** Sends the first part of a large envelope. */
-  function begin(path, chunked) {
-    const object = stix();
-    const body = padded(object);
-    const sending = request(`${server.url}${path}/objects/`, {
+  /** Sends the first part of a large body. */
+  function begin(path, headers, body, chunked = false) {
+    const sending = request(server.url + path, {
       method: 'POST',
-      headers: {
-        Authorization: basic('admin', 'admin-pass'),
-        'Content-Type': TAXII,
-        ...(!chunked && { 'Content-Length': body.length }),
-      },
+      headers: { ...headers, ...(!chunked && { 'Content-Length': body.length }) },
     });
     const sent = chunked ? body.length : 100_000;
-    sending.on('error', () => {}).write(body.subarray(0, sent));
-    const reply = new Promise<IncomingMessage>((resolve) =>
-      sending.on('response', (got) => resolve(got.resume())),
+    sending.on('error', () => {}).write(body.slice(0, sent));
+    const reply = new Promise<{ status; text; headers }>((resolve) =>
+      sending.on('response', async (got) =>
+        resolve({ status: got.statusCode, headers: got.headers, text: await text(got) }),
+      ),
     );
-    return { object, reply, finish: () => sending.end(body.subarray(sent)), vanish: () => sending.destroy() };
+    return {
+      reply,
+      finish: () => sending.end(body.slice(sent)) && reply,
+      vanish: () => sending.destroy(),
+    };
   }
 
-  test('a full queue refuses both protocols, small posts pass, and the rest are stored in turn', async () => {
-    await sync(server, INBOX);
-    const paths = [(await newCollection()).path, (await newCollection()).path];
-    // One has the slot, and one finds the queue full.
-    const posts = Array.from({ length: MAX_WAITING_BODIES + 2 }, (_, at) =>
-      begin(paths[at % 2], at % 3 === 0),
-    );
+  /** Waits until the server holds this many temporary files, where the system shows that. */
+  async function expectBodyFiles(count) {
+    const folder = `/proc/${server.pid}/fd`;
+    if (!existsSync(folder)) return;
+    async function open() {
+      const links = readdirSync(folder).map((fd) => readlink(`${folder}/${fd}`).catch(() => ''));
+      return (await Promise.all(links)).filter((link) => link.endsWith('.tmp (deleted)')).length;
+    }
+    await expect.poll(open).toBe(count);
+  }
+
+  async function newWriter(permissions) {
+    const username = crypto.randomUUID();
+    await create('accounts', { username, password: 'secret', permissions });
+    const revoke = () => admin.send('PATCH', `/management/accounts/${username}`, { permissions: {} });
+    return { headers: { ...asAdmin, Authorization: basic(username, 'secret') }, revoke };
+  }
+
+  test("one caller's unfinished posts are limited in both protocols, and hold up nobody else", async () => {
+    const { id, path } = await newCollection();
+    const posts = Array.from({ length: MAX_FILES_OF_CALLER + 1 }, (_, at) => {
+      const object = stix();
+      return { object, ...begin(`${path}/objects/`, asAdmin, envelope(object), at % 3 === 0) };
+    });
     const refused = await Promise.race(posts.map((post) => post.reply.then(() => post)));
-    expect(await refused.reply).toMatchObject({ statusCode: 503, headers: { 'retry-after': '30' } });
+    expect(await refused.reply).toMatchObject({ status: 503, headers: { 'retry-after': '30' } });
     refused.vanish();
 
     const inbox = clientOf(server, 'admin', 'admin-pass');
@@ -141,17 +169,86 @@ describe('on a server', () => {
       details: { ESTIMATED_WAIT: ['30'] },
       attributes: { in_response_to: 'urn:m:7' },
     });
-    const small = stix();
-    expect((await admin.add(paths[0], [small])).status).toBe(202);
+    const [small, large] = [stix(), stix()];
+    expect((await admin.add(path, [small])).status).toBe(202);
+    const other = await newWriter({ [id]: ['write'] });
+    expect((await begin(`${path}/objects/`, other.headers, envelope(large)).finish()).status).toBe(202);
 
     const admitted = posts.filter((post) => post !== refused);
-    for (const post of admitted.splice(0, 8)) post.vanish();
-    for (const post of admitted) post.finish();
-    for (const post of admitted) expect((await post.reply).statusCode).toBe(202);
-    const stored = await Promise.all(paths.map((path) => admin.walk(`${path}/objects/?limit=100`)));
-    expect(idsOf(stored.flat()).sort()).toEqual(
-      idsOf([small, ...admitted.map(({ object }) => object)]).sort(),
+    for (const post of admitted.splice(4)) post.vanish();
+    for (const { status } of await Promise.all(admitted.map((post) => post.finish())))
+      expect(status).toBe(202);
+    expect(idsOf(await admin.walk(`${path}/objects/?limit=100`)).sort()).toEqual(
+      idsOf([small, large, ...admitted.map(({ object }) => object)]).sort(),
     );
+    await expectBodyFiles(0);
     expect((await push()).status).toBe('SUCCESS');
+  });
+
+  test('unfinished uploads hold no slot', async () => {
+    const { path } = await newPentest(owner);
+    const slow = [1, 2, 3].map(() => begin(`/api/v1${path}/ingest`, owner.headers, report));
+    await expectBodyFiles(3);
+    expect(await owner.post(`${path}/ingest`, uploadForm(report, 'scan.xml'))).toMatchObject({ hosts: 1 });
+    for (const upload of slow) expect((await upload.finish()).status).toBe(200);
+    await expectBodyFiles(0);
+  });
+
+  test('rights that were withdrawn while a large body arrived no longer count', async () => {
+    const { id, path } = await newCollection();
+    const writer = await newWriter({ [id]: ['write'], feed: 'modify' });
+    const pentest = await newPentest(owner);
+    const key = await owner.post('/api-keys', { name: 'scanner' });
+    const pushed = message(
+      'Inbox_Message',
+      {},
+      tag('Destination_Collection_Name', 'feed') + block('y'.repeat(LARGE)),
+    );
+    const [post, push, upload] = [
+      begin(`${path}/objects/`, writer.headers, envelope(stix())),
+      begin('/inbox', { ...writer.headers, 'Content-Type': 'application/xml' }, pushed),
+      begin(`/api/v1${pentest.path}/ingest`, { Authorization: `Bearer ${key.key}` }, report),
+    ];
+    await expectBodyFiles(3);
+    expect((await writer.revoke()).status).toBe(200);
+    await owner.send('DELETE', `/api-keys/${key.id}`);
+
+    expect((await post.finish()).status).toBe(403);
+    expect((await push.finish()).text).toContain('status_type="UNAUTHORIZED"');
+    expect((await upload.finish()).status).toBe(401);
+    expect(await admin.walk(`${path}/objects/?limit=100`)).toEqual([]);
+    expect((await owner.get(`${pentest.path}/imports`)).total).toBe(0);
+  });
+
+  test('a client that hangs up leaves no error in the log, and no file', async () => {
+    const [collection, pentest] = [await newCollection(), await newPentest(owner)];
+    const form = { ...owner.headers, 'Content-Type': 'multipart/form-data; boundary=b' };
+    for (const [path, headers] of [
+      [`${collection.path}/objects/`, asAdmin],
+      ['/inbox', { ...asAdmin, 'Content-Type': 'application/xml' }],
+      [`/api/v1${pentest.path}/ingest`, owner.headers],
+      [`/api/v1${pentest.path}/files/upload`, form],
+      ['/api/v1/pentests', { ...owner.headers, 'Content-Type': 'application/json' }],
+    ]) {
+      // At once, and later; with a body that the sockets' buffers hold, and with one that they do not.
+      for (const [sent, length, pauseMs] of [
+        [10, 1000, 0],
+        [10, 1000, 30],
+        [10, LARGE, 0],
+        [200_000, LARGE, 0],
+        [200_000, LARGE, 30],
+      ]) {
+        const sending = request(server.url + path, {
+          method: 'POST',
+          headers: { ...headers, 'Content-Length': length },
+        });
+        await new Promise((done) => sending.on('error', () => {}).write(Buffer.alloc(sent, ' '), done));
+        if (pauseMs) await sleep(pauseMs);
+        sending.destroy();
+      }
+    }
+    expect(await owner.post(`${pentest.path}/ingest`, report)).toMatchObject({ hosts: 1 });
+    await expectBodyFiles(0);
+    expect(server.output()).not.toMatch(/error|\n\s+at /i);
   });
 });

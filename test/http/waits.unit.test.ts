@@ -58,7 +58,7 @@ test('a slow but steady body may take as long as it needs', async () => {
   expect([steady.outcome, vi.getTimerCount()]).toEqual([600 * 4200, 0]);
 });
 
-test('stalled large uploads give up their slots, and small ones never wait', async () => {
+test('without temporary files, stalled large uploads give up their slots, and small ones never wait', async () => {
   const atOnce = stated('Large tracker uploads and imports at once').limit;
   const stalled = Array.from({ length: atOnce }, () => upload(LARGE));
   const [large, small] = [upload(LARGE), upload(LARGE - 1)];

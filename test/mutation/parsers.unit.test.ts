@@ -2,6 +2,7 @@ import { createContext, Script } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { Content } from '../../lib/core/content.ts';
 import { Refusal } from '../../lib/core/refusal.ts';
 import { BundleReader } from '../../lib/formats/json/bundle-reader.ts';
 import { JsonScanner } from '../../lib/formats/json/byte-scanner.ts';
@@ -133,11 +134,11 @@ const parsers = [
     (body) =>
       readUpload(new Request('http://localhost/', { method: 'POST', body, headers: seeds.FORM_TYPE }), LIMIT),
   ],
-  ['gzip', file(gzipSync(seeds.XML)), (bytes) => unpackReport(bytes, LIMIT)],
+  ['gzip', file(gzipSync(seeds.XML)), (bytes) => unpackReport(Content.of(bytes), LIMIT)],
   [
     'zip',
     file(Buffer.from(zipSync({ 'a.xml': Buffer.from(seeds.XML) }))),
-    (bytes) => unpackReport(bytes, LIMIT),
+    (bytes) => unpackReport(Content.of(bytes), LIMIT),
   ],
   ['sync files', file(seeds.SYNC_FILE), readSyncFile],
   ...Object.entries(seeds.REPORTS).map(([format, reports]) => [

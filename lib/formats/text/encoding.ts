@@ -47,6 +47,30 @@ export function decodeTextLeniently(bytes: Uint8Array, encoding?: string): strin
   return legacyHookDecode(bytes, encoding);
 }
 
+type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** Like `decodeTextLeniently`, for a long text. `encoding` is what `encodingOf` gave. */
+export async function* decodePieces(chunks: Chunks, encoding: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+  yield decoder.decode();
+}
+
+/** Refuses what `decodeText` would, without holding the text. */
+export async function requireText(chunks: Chunks, encoding: string, what: string): Promise<void> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  function holdsZero(chunk?: Uint8Array): boolean {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined }).includes('\0');
+    } catch {
+      throw notValidIn(encoding, what);
+    }
+  }
+  let hasZero = false;
+  for await (const chunk of chunks) hasZero = holdsZero(chunk) || hasZero;
+  if (holdsZero() || hasZero) throw zeroBytes(what);
+}
+
 /** The same text as UTF-8 without a byte order mark. UTF-8 input is neither copied nor checked. */
 export function toUtf8(bytes: Uint8Array, what: string, declared?: string): Uint8Array {
   if (encodingOf(bytes, what, declared) !== 'utf-8')

@@ -1,9 +1,9 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding-browser.js';
-import { decodeText, decodeTextLeniently, encodingOf } from '../text/encoding.ts';
+import { decodeText, encodingOf } from '../text/encoding.ts';
 
 /** A report may have blank lines and `#` comments before its XML. */
 const DECLARATION = /^(?:\s|#[^\n]*\n)*<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]+)["']/;
-const DECLARATION_BYTES = 1024;
+export const DECLARATION_BYTES = 1024;
 
 /** The encoding that the XML declaration names. A byte order mark keeps the pattern from matching. */
 function declaredIn(bytes: Uint8Array): string | undefined {
@@ -19,9 +19,9 @@ export function decodeXml(bytes: Uint8Array, what: string, charset?: string): st
   return decodeText(bytes, what, declaredIn(bytes) ?? charset);
 }
 
-/** Like `decodeXml`, but a stray byte becomes U+FFFD. Text that is not XML decodes as usual. */
-export function decodeXmlLeniently(bytes: Uint8Array, what: string, charset?: string): string {
-  return decodeTextLeniently(bytes, encodingOf(bytes, what, declaredIn(bytes) ?? charset));
+/** The encoding that `decodeXml` would use, from the first `DECLARATION_BYTES`. The text need not be XML. */
+export function encodingOfXml(opening: Uint8Array, what: string, charset?: string): string {
+  return encodingOf(opening, what, declaredIn(opening) ?? charset);
 }
 
 /** As UTF-8, with a byte order mark where that must overrule the text's own declaration. */

@@ -17,6 +17,15 @@ export interface Tolerance {
 }
 
 const REFERENCE_HERE = new RegExp(REFERENCE.source, 'y');
+/** Enough to tell any kind of markup by its first characters. */
+const LOOK_AHEAD = 16;
+const ENCLOSURES = [
+  ['<!--', '-->'],
+  ['<![CDATA[', ']]>'],
+  ['<?', '?>'],
+] as const;
+/** A tag is whole at its first ">" outside quotes, however much text follows. */
+const WHOLE_TAG = new RegExp(`<[^<>"']*(?:(?:"[^<"]*"|'[^<']*')[^<>"']*){0,${MAX_ATTRIBUTES}}>`, 'y');
 const UNFINISHED_MARKUP = /^[^>"']*(?:"[^"]*|'[^']*)?$/;
 
 /** Walks XML once, a token at a time, and refuses whatever is not well-formed. It builds nothing. */
@@ -27,9 +36,9 @@ export class XmlScanner extends TextPosition {
 
   readonly #tolerance: Tolerance;
   readonly #isContent: boolean;
-  readonly #nextAngle;
-  readonly #nextAmpersand;
-  readonly #nextCdataEnd;
+  #nextAngle;
+  #nextAmpersand;
+  #nextCdataEnd;
   readonly #open: string[] = [];
   #root: string | undefined;
   #closesItself = false;
@@ -44,7 +53,20 @@ export class XmlScanner extends TextPosition {
     this.#nextAngle = createFinder(text, '<');
     this.#nextAmpersand = createFinder(text, '&');
     this.#nextCdataEnd = createFinder(text, ']]>');
-    const forbidden = tolerance.forbiddenCharacters ? -1 : findForbidden(text);
+    this.#refuseForbidden();
+  }
+
+  override continueIn(text: string): void {
+    super.continueIn(text);
+    this.#nextAngle = createFinder(text, '<');
+    this.#nextAmpersand = createFinder(text, '&');
+    this.#nextCdataEnd = createFinder(text, ']]>');
+    this.#refuseForbidden();
+  }
+
+  #refuseForbidden(): void {
+    const { text } = this;
+    const forbidden = this.#tolerance.forbiddenCharacters ? -1 : findForbidden(text);
     if (forbidden >= 0) {
       const code = text.charCodeAt(forbidden).toString(16).toUpperCase().padStart(4, '0');
       throw this.refusal(`the character U+${code} is not allowed`, forbidden);
@@ -54,6 +76,30 @@ export class XmlScanner extends TextPosition {
   /** How many elements are open after the current token. */
   get depth(): number {
     return this.#open.length;
+  }
+
+  /** Whether `next` would give the same if more text followed. */
+  get hasWholeToken(): boolean {
+    const { text, end } = this;
+    if (this.#closesItself) return true;
+    if (end + LOOK_AHEAD > text.length) return false;
+    if (text[end] !== '<') return !this.#isInside || this.#nextAngle(end) + LOOK_AHEAD <= text.length;
+    if (text[end + 1] === '!' || text[end + 1] === '?') {
+      if (text.startsWith('<!DOCTYPE', end)) return end + MAX_DOCTYPE_LENGTH <= text.length;
+      const [opener, closer] = ENCLOSURES.find(([sign]) => text.startsWith(sign, end)) ?? [];
+      if (opener && closer && !text.includes(closer, end + opener.length)) return false;
+      if (opener && opener !== '<?') return true;
+    }
+    return this.#nextAngle(end + 1) + LOOK_AHEAD <= text.length || this.match(WHOLE_TAG, end) !== null;
+  }
+
+  /** Checks and passes most of a run of text that is not whole yet, so that nobody has to hold it. */
+  skipText(): void {
+    const to = Math.min(this.#nextAngle(this.end), this.text.length) - MAX_NAME_LENGTH;
+    if (this.text[this.end] === '<' || to <= this.end || !this.#isInside) return;
+    this.start = this.end;
+    this.end = to;
+    this.#checkCharacters();
   }
 
   next(): Token {
@@ -77,8 +123,11 @@ export class XmlScanner extends TextPosition {
     }
   }
 
-  /** Drops the open elements inside the root, and continues at the first start tag of this name from `offset`. */
-  resume(name: string, offset: number): void {
+  /**
+   * Drops the open elements inside the root, and continues at the first start tag of this name from `offset`.
+   * False if there is none. Unless the text `isLast`, it then stops where one may yet begin.
+   */
+  resume(name: string, offset: number, isLast: boolean): boolean {
     const startTag = new RegExp(`<${name}[\\s>]`, 'g');
     startTag.lastIndex = offset;
     const found = startTag.exec(this.text);
@@ -86,7 +135,8 @@ export class XmlScanner extends TextPosition {
     this.#open.length = 0;
     if (found) this.#open.push(this.#root as string);
     this.#seen = 'root';
-    this.end = found?.index ?? this.text.length;
+    this.end = found?.index ?? Math.max(offset, this.text.length - (isLast ? 0 : name.length + 1));
+    return found !== null;
   }
 
   get #isInside(): boolean {
@@ -137,10 +187,14 @@ export class XmlScanner extends TextPosition {
     this.end = Math.min(this.#nextAngle(this.start), this.text.length);
     if (this.depth > 0 && this.#documentEndsAt(this.end) && this.#tolerance.cutOff)
       return this.#cut(this.end);
+    this.#checkCharacters();
+    return 'text';
+  }
+
+  #checkCharacters(): void {
     const stray = this.#nextCdataEnd(this.start);
     if (stray < this.end) throw this.refusal('"]]>" must be written "]]&gt;"', stray);
     this.#checkReferences(this.start, this.end);
-    return 'text';
   }
 
   #checkReferences(from: number, to: number): void {

@@ -17,17 +17,28 @@ export function createFinder(text: string, wanted: string): Finder {
 
 /** A position in a text. Lines are counted as it advances, so it must never move back. */
 export class TextPosition {
-  readonly text: string;
+  text: string;
   /** Where the current token starts and ends. */
   start = 0;
   end = 0;
-  readonly #nextFeed: Finder;
-  readonly #nextReturn: Finder;
+  #nextFeed: Finder;
+  #nextReturn: Finder;
   #line = 1;
   #lineStart = 0;
 
   constructor(text: string) {
     this.text = text;
+    this.#nextFeed = createFinder(text, '\n');
+    this.#nextReturn = createFinder(text, '\r');
+  }
+
+  /** Goes on in a text that begins where the current token ends. */
+  continueIn(text: string): void {
+    this.#lineAt(this.end);
+    this.#lineStart -= this.end;
+    this.text = text;
+    this.start = 0;
+    this.end = 0;
     this.#nextFeed = createFinder(text, '\n');
     this.#nextReturn = createFinder(text, '\r');
   }
@@ -43,7 +54,8 @@ export class TextPosition {
 
   #lineAt(offset: number): number {
     for (;;) {
-      const lineEnd = Math.min(this.#nextFeed(this.#lineStart), this.#nextReturn(this.#lineStart));
+      const from = Math.max(this.#lineStart, 0);
+      const lineEnd = Math.min(this.#nextFeed(from), this.#nextReturn(from));
       if (lineEnd >= offset) return this.#line;
       this.#lineStart = lineEnd + (this.text.startsWith('\r\n', lineEnd) ? 2 : 1);
       this.#line++;

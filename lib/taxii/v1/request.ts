@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/settings.ts';
 import type { SizeLimit } from '../../core/refusal.ts';
 import { decodeXml } from '../../formats/xml/decode.ts';
-import { parseXml } from '../../formats/xml/document.ts';
+import { parseLongXml } from '../../formats/xml/document.ts';
 import type { XmlElement } from '../../formats/xml/element.ts';
 import type { Service } from './services.ts';
 
@@ -17,6 +17,6 @@ export function bodyLimitOf(service: Service, { taxii1 }: Settings): SizeLimit {
     : { bytes: MAX_BYTES_WITHOUT_HUGE_TREE, setting: 'taxii1.xml_parser_supports_huge_tree' };
 }
 
-export function parseMessage(body: Uint8Array, charset?: string): XmlElement {
-  return parseXml(decodeXml(body, 'The message', charset), ({ name }) => name === 'Content');
+export function parseMessage(body: Uint8Array, charset?: string): Promise<XmlElement> {
+  return parseLongXml(decodeXml(body, 'The message', charset), ({ name }) => name === 'Content');
 }

@@ -49,6 +49,13 @@ async function admit(
   return access;
 }
 
+async function admitAgain(exchange: Exchange, c: TaxiiContext): Promise<ServiceAccess> {
+  const services = await listServices(exchange.db);
+  const service = serviceAt(services, c.req.path);
+  if (!service) throw new StatusError('FAILURE', 'This service is not available');
+  return admit(exchange, c, services, service);
+}
+
 function refusalOf({ logger, settings }: Exchange, c: TaxiiContext, error: unknown): Refusal {
   return toRefusal(error, c.req.raw, logger, settings.return_server_error_details);
 }
@@ -80,17 +87,18 @@ async function answer(
     const noteHeading = (opening: Uint8Array): void => {
       heading = guessHeading(request, opening);
     };
-    const handle = async (body: Uint8Array<ArrayBuffer>): Promise<Reply> => {
+    const handle = async (body: Uint8Array<ArrayBuffer>, hasWaited: boolean): Promise<Reply> => {
       noteHeading(body);
-      const message = parseMessage(body, charsetOf(request));
+      const allowed = hasWaited ? await admitAgain(exchange, c) : admitted;
+      const message = await parseMessage(body, charsetOf(request));
       heading = headingOf(request, message);
       requireVersion(request, message, heading);
       const { version } = heading;
       const messageId = requiredAttribute(message, 'message_id');
-      return dispatch({ ...admitted, version, xml: new Markup(version), message, messageId, body });
+      return dispatch({ ...allowed, version, xml: new Markup(version), message, messageId, body });
     };
     const requester = exchange.requesterOf(c, admitted.account);
-    const reply = await withBody(exchange.db, requester, limit, handle, noteHeading);
+    const reply = await withBody(exchange, requester, limit, handle, noteHeading);
     return await compress(exchange, request, respond(exchange, c, reply, heading));
   } catch (error) {
     return refuse(exchange, c, error, access ? heading : await peekHeading(request, limit));

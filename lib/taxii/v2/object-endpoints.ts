@@ -118,10 +118,11 @@ export async function postObjects(exchange: Exchange, c: TaxiiContext): Promise<
   const { max_content_length, allow_custom_properties } = exchange.settings.taxii2;
   const limit = { bytes: max_content_length, setting: 'taxii2.max_content_length' };
   const requester = exchange.requesterOf(c, access.caller);
-  const status = await withBody(exchange.db, requester, limit, async (body) => {
+  const status = await withBody(exchange, requester, limit, async (body, hasWaited) => {
+    const allowed = hasWaited ? await openCollection(exchange, c, ['write']) : access;
     const options = { allowCustomProperties: allow_custom_properties };
     const entries = await readEnvelope(body, options, charsetOf(c.req.raw));
-    return addObjects(exchange.db, access, entries, requestedAt, exchange.actorOf(c, access.caller));
+    return addObjects(exchange.db, allowed, entries, requestedAt, exchange.actorOf(c, allowed.caller));
   });
   const dialect = dialectOf(exchange.settings);
   return taxiiText(statusJson(status, dialect), dialect.addedStatus);

@@ -68,7 +68,6 @@ export const archiveOperations = [
     status: 201,
     creates: 'pentest',
     prepare: (call) => receiveArchive(call),
-    release: (received) => received.close(),
     handle: ({ sql, host, caller, query, prepared }) =>
       importEngagement(sql, archivesOf(host), caller, prepared, query.code),
   }),

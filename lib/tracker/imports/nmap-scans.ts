@@ -1,3 +1,4 @@
+import { Content } from '../../core/content.ts';
 import { Refusal, tooLarge } from '../../core/refusal.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
@@ -6,8 +7,10 @@ import type { Author } from '../findings/author.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { found } from '../operations/resources.ts';
 import { importColumns, stageOriginal } from './originals.ts';
-import { headOf, recognisedFormat } from './read/formats.ts';
-import { reportText, unpack } from './read/unpacking.ts';
+import { recognisedFormat } from './read/formats.ts';
+import { startReading } from './read/reading.ts';
+import { reportText } from './read/report-text.ts';
+import { unpack } from './read/unpacking.ts';
 import type { ReportUpload } from './read/upload.ts';
 import type { AttachedNmapScan, KeptImport, NmapScan } from './schemas.ts';
 import { type PreparedImport, prepareImport, storeImport } from './service.ts';
@@ -26,12 +29,13 @@ export async function prepareNmapScan(
   upload: ReportUpload,
   stageFile: Preparation['stageFile'],
 ): Promise<PreparedImport> {
-  const text = reportText(upload.unpacked ?? upload.bytes, upload.charset);
-  const head = headOf(text);
+  const text = await reportText(upload.unpacked, upload.charset);
+  const { window, head, written } = await startReading(text.pieces());
+  await window.close();
   const format = [upload.format, recognisedFormat(head)].find((name) => name && name !== 'nmap');
   if (format)
     throw new Refusal('invalid', `This is a ${format} report, not nmap's output; send it to /ingest`);
-  if (head.startsWith('<') || text.trim() === '')
+  if (head.startsWith('<') || (head === '' && written.trim() === ''))
     return prepareImport({ ...upload, format: 'nmap' }, stageFile);
   if (head.startsWith('{'))
     throw new Refusal('invalid', "This is not nmap's output. As JSON, send it in the field content");
@@ -59,6 +63,8 @@ export async function getNmapScan(sql: Sql, files: FileStore, id: number): Promi
     throw tooLarge('The raw output, which can be downloaded from the imports,', limit);
   const content = await contentOf(files, { key, name: scan.name ?? `nmap scan ${id}` });
   const bytes = new Uint8Array(await new Response(content).arrayBuffer());
-  const text = reportText(await unpack(bytes, limit));
-  return { ...scan, raw_output: text.replaceAll('\0', '\uFFFD') };
+  const text = await reportText(await unpack(Content.of(bytes), limit));
+  let raw_output = '';
+  for await (const piece of text.pieces()) raw_output += piece.replaceAll('\0', '\uFFFD');
+  return { ...scan, raw_output };
 }

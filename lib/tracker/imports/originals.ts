@@ -1,6 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { Refusal } from '../../core/refusal.ts';
+import { webStreamOf } from '../../core/streams.ts';
 import { createYielder } from '../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import type { FileStore } from '../../platform/file-store.ts';
@@ -9,11 +10,10 @@ import { outputResponse } from '../files/scan-outputs.ts';
 import type { Preparation } from '../operations/definition.ts';
 import { contains, orderBy, type Page, selectPage } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
-import { inPieces } from './read/unpacking.ts';
 import type { ReportUpload } from './read/upload.ts';
 import type { ImportQuery, KeptImport } from './schemas.ts';
 
-/** A file is hashed and stored in pieces, because a `Blob` and `crypto.subtle` would each copy it whole. */
+/** A file is hashed in pieces, because `crypto.subtle` needs it whole. */
 const PIECE_BYTES = 256 * 1024;
 
 export interface StagedOriginal extends Pick<KeptImport, 'format' | 'name' | 'size' | 'sha256'> {
@@ -39,13 +39,25 @@ export async function addToHash(hash: Sha256, bytes: Uint8Array): Promise<Sha256
 }
 
 export async function stageOriginal(
-  { bytes, name }: ReportUpload,
+  { sent, name }: ReportUpload,
   format: string,
   stageFile: Preparation['stageFile'],
 ): Promise<StagedOriginal> {
-  const file_key = await stageFile({ stream: () => inPieces(bytes, PIECE_BYTES) });
-  const hash = await addToHash(sha256.create(), bytes);
-  return { format, name: name ?? null, size: bytes.length, sha256: bytesToHex(hash.digest()), file_key };
+  const hash = sha256.create();
+  let size = 0;
+  async function* hashed(): AsyncGenerator<Uint8Array> {
+    const yieldIfDue = createYielder();
+    for await (const chunk of sent.read()) {
+      await addToHash(hash, chunk);
+      size += chunk.length;
+      yield chunk;
+      await yieldIfDue();
+    }
+  }
+  const file_key = await stageFile({
+    stream: () => webStreamOf(hashed()) as ReadableStream<Uint8Array<ArrayBuffer>>,
+  });
+  return { format, name: name ?? null, size, sha256: bytesToHex(hash.digest()), file_key };
 }
 
 /** The same file is kept once; no row refers to a second copy, so that is discarded. */

@@ -28,10 +28,7 @@ export const importOperations = [
     upload: { fields: uploadFields, orBare: true },
     reply: importResultSchema,
     prepare: async ({ request, host, query, stageFile }) =>
-      prepareImport(
-        { ...query, ...(await readReportUpload(request, host.settings.max_import_bytes)) },
-        stageFile,
-      ),
+      prepareImport({ ...query, ...(await readReportUpload({ request, host })) }, stageFile),
     async handle({ sql, pentest, caller, query, prepared }) {
       const { result } = await storeImport(sql, pentest.id, authorOf(caller), prepared);
       return query.dry_run ? { ...result, import_id: undefined } : result;
@@ -82,10 +79,7 @@ export const importOperations = [
     reply: attachedNmapScanSchema,
     status: 201,
     prepare: async ({ request, host, query, stageFile }) =>
-      prepareNmapScan(
-        { ...query, ...(await readReportUpload(request, host.settings.max_import_bytes)) },
-        stageFile,
-      ),
+      prepareNmapScan({ ...query, ...(await readReportUpload({ request, host })) }, stageFile),
     handle: ({ sql, pentest, caller, prepared }) =>
       attachNmapScan(sql, pentest.id, authorOf(caller), prepared),
   }),

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { detached } from '../../formats/text/window.ts';
 import type { NameAddress } from '../scope/name-addresses.ts';
 import type { Protocol } from '../vocabularies.ts';
 
@@ -133,10 +134,6 @@ export function tooManyRecords(): Refusal {
   return new Refusal('too_large', `The report has more than ${MAX_RECORDS} records; import it in parts`);
 }
 
-export function addRecord<Item>(records: Item[], record: Item): void {
-  if (records.push(record) > MAX_RECORDS) throw tooManyRecords();
-}
-
 export const MAX_WARNINGS = 1_000;
 
 /** Gathers a reader's warnings. Past `MAX_WARNINGS` it only counts them. */
@@ -146,7 +143,7 @@ export class Warnings {
   #unlisted = 0;
 
   add(line: number, message: string): void {
-    if (this.#listed.length < MAX_WARNINGS) this.#listed.push(`Line ${line}: ${message}`);
+    if (this.#listed.length < MAX_WARNINGS) this.#listed.push(detached(`Line ${line}: ${message}`));
     else this.#unlisted++;
   }
 

@@ -20,7 +20,7 @@ export async function prepareImport(
   upload: ReportUpload,
   stageFile: Preparation['stageFile'],
 ): Promise<PreparedImport> {
-  const { format, report } = await readReport(upload.unpacked ?? upload.bytes, upload.format, upload.charset);
+  const { format, report } = await readReport(upload.unpacked, upload.format, upload.charset, upload.memory);
   return { report, original: await stageOriginal(upload, format, stageFile) };
 }
 

@@ -111,8 +111,6 @@ export interface Operation<
   creates?: 'org' | 'pentest';
   /** Slow work that must not hold a connection: reading an upload, parsing, hashing a password. */
   prepare?(call: Call<R, Least, Query, Body> & Preparation): Promise<Prepared>;
-  /** Frees what `prepare` gave, however the request ends. */
-  release?(prepared: Prepared): Promise<void>;
   /** Unless the method is GET, `sql` is a transaction that has locked the engagement or organization. */
   handle(
     call: Call<R, Least, Query, Body> & { sql: Sql; prepared: Prepared },

@@ -36,5 +36,8 @@ export type TrackerHost = TrackerOptions &
   Host & { files: FileStore; topics?: Topics; requireReady?: Readiness };
 
 export function withTrackerDefaults(options: TrackerOptions): TrackerHost {
-  return { ...withHostDefaults(options), files: options.files ?? noFileStore };
+  const { archives } = options;
+  const openTempFile =
+    'openTempFile' in options ? options.openTempFile : archives?.openTempFile.bind(archives);
+  return { ...withHostDefaults(options), openTempFile, files: options.files ?? noFileStore };
 }

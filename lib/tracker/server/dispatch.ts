@@ -5,10 +5,10 @@ import { transaction } from '../../db/transaction.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { isJsonObject } from '../../formats/json/object.ts';
 import { jsonBody } from '../../formats/json/write.ts';
-import { MAX_JSON_BYTES, readJson } from '../../http/body.ts';
+import { MAX_JSON_BYTES, readJson, withLargeBody } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
-import { documents, uploads, withSlotIfLarge } from '../../http/work-queues.ts';
+import { documents, fileUploads, uploads } from '../../http/work-queues.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { type Names, readNames } from '../audit/names.ts';
 import { type Change, recordChange } from '../audit/record.ts';
@@ -194,9 +194,8 @@ async function admitAndRun(
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
   const stage = new FileStage(host);
-  let prepared: unknown;
   try {
-    prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
+    const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
     const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
     const result = changes
       ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
@@ -205,7 +204,6 @@ async function admitAndRun(
     // Only changes return keys and sessions. They are not compressed, since the size could leak a secret.
     return changes ? response : await compress(host, request, response);
   } finally {
-    if (prepared) await operation.release?.(prepared);
     if (stage.used || method === 'DELETE' || operation.dropsFiles) await stage.discardLoose();
   }
 }
@@ -226,5 +224,6 @@ export async function dispatch(
       replyInsteadOf(error, host.db, attempt),
     );
   if (operation.route.startsWith('GET')) return serve();
-  return withSlotIfLarge(uploads, host.db, requesterOf({ caller: signedIn, request }), serve);
+  const queue = operation.upload && !operation.upload.orBare ? fileUploads : uploads;
+  return withLargeBody(host, queue, requesterOf({ caller: signedIn, request }), serve);
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
 import { readNmap } from '../../../lib/tracker/imports/read/nmap.ts';
+import { startReading } from '../../../lib/tracker/imports/read/reading.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import type { TestServer } from '../../support/server.ts';
 import { memoryGrowth } from '../memory.ts';
@@ -48,7 +49,7 @@ async function importer(server: TestServer) {
     const id = await newPentest();
     const db = postgres(server.databaseUrl);
     const { seconds } = await timed(async () => {
-      const { hosts } = await readNmap(report);
+      const { hosts } = await readNmap(await startReading([report]));
       await db.begin(async (sql) => {
         for (let at = 0; at < hosts.length; at += FLOOR_BATCH_HOSTS) {
           const batch = hosts.slice(at, at + FLOOR_BATCH_HOSTS);

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { decodeTextLeniently } from '../../../lib/formats/text/encoding.ts';
 import { escapeAttribute, escapeText } from '../../../lib/formats/xml/characters.ts';
 import { detachContent, isXmlContent } from '../../../lib/formats/xml/content.ts';
-import { decodeXml, decodeXmlLeniently } from '../../../lib/formats/xml/decode.ts';
+import { decodeXml, encodingOfXml } from '../../../lib/formats/xml/decode.ts';
 import { parseXml } from '../../../lib/formats/xml/document.ts';
 import { childNamed, childrenNamed, textOf } from '../../../lib/formats/xml/element.ts';
 import * as limits from '../../../lib/formats/xml/limits.ts';
@@ -224,12 +225,12 @@ describe('decoding', () => {
     ['a UTF-8 mark before another declaration', Buffer.from(`\uFEFF${declaring('ISO-8859-1', 'é')}`), 'é'],
   ])('%s', (_, bytes, text) => {
     expect(textOf(parseXml(decodeXml(bytes, 'The body')))).toBe(text);
-    expect(textOf(parseXml(decodeXmlLeniently(bytes, 'The body')))).toBe(text);
+    expect(textOf(parseXml(decodeTextLeniently(bytes, encodingOfXml(bytes, 'The body'))))).toBe(text);
   });
 
   test('a stray byte is refused or replaced', () => {
     const bytes = Buffer.from('<a>\xff</a>', 'latin1');
     expect(() => decodeXml(bytes, 'The body')).toThrow('The body is not valid UTF-8');
-    expect(decodeXmlLeniently(bytes, 'The body')).toBe('<a>\uFFFD</a>');
+    expect(decodeTextLeniently(bytes, encodingOfXml(bytes, 'The body'))).toBe('<a>\uFFFD</a>');
   });
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Refusal } from '../../../lib/core/refusal.ts';
+import { TextWindow } from '../../../lib/formats/text/window.ts';
 import { textOf } from '../../../lib/formats/xml/element.ts';
 import { XmlRecords } from '../../../lib/formats/xml/records.ts';
 
@@ -14,8 +15,10 @@ const ITEMS = [
 const DOCUMENT = `${HEAD}${ITEMS.join('')}\n</r>`;
 const TEXTS = ['one & two', '<three>', ''];
 
+const open = (text, tolerance?) => XmlRecords.open(new TextWindow(text), tolerance);
+
 async function read(text, tolerance) {
-  const records = new XmlRecords(text, tolerance);
+  const records = await open(text, tolerance);
   const texts = [];
   for await (const { element } of records.at('r/item')) texts.push(textOf(element));
   return { texts, cutLines: records.cutLines };
@@ -25,7 +28,7 @@ const completeAt = (length) =>
   TEXTS.filter((_, index) => HEAD.length + ITEMS.slice(0, index + 1).join('').length <= length);
 
 test('gives the root before reading further, and records before a later fault', async () => {
-  const records = new XmlRecords(`${HEAD}${ITEMS[0]}<b></c>`);
+  const records = await open(`${HEAD}${ITEMS[0]}<b></c>`);
   expect(records.root).toEqual({ name: 'r', attributes: new Map([['v', '1&']]), line: 3 });
   const items = records.at('r/item');
   expect((await items.next()).value.element.line).toBe(4);
@@ -33,7 +36,7 @@ test('gives the root before reading further, and records before a later fault', 
 });
 
 test('follows several paths, with the ancestors of each record', async () => {
-  const records = new XmlRecords('<r><h n="1"><i/><cm:p/></h><h n="2"/><h n="3"><x><i/></x><i/></h></r>');
+  const records = await open('<r><h n="1"><i/><cm:p/></h><h n="2"/><h n="3"><x><i/></x><i/></h></r>');
   const found = [];
   for await (const { element, ancestors } of records.at('r/h/i', 'r/h/cm:p'))
     found.push(`${ancestors[1].attributes.get('n')} ${element.name}`);
@@ -49,7 +52,7 @@ test('tolerates nothing unless asked', async () => {
 
 test('replaces forbidden characters and references to them', async () => {
   const xml = '<r a="\0&#1;"><item>\0&#0;&#xFFFF;\uDC00<![CDATA[\x1b]]>😀</item></r>';
-  expect(new XmlRecords(xml, TOLERANT).root.attributes.get('a')).toBe('\uFFFD\uFFFD');
+  expect((await open(xml, TOLERANT)).root.attributes.get('a')).toBe('\uFFFD\uFFFD');
   expect((await read(xml, TOLERANT)).texts).toEqual([`${'\uFFFD'.repeat(5)}😀`]);
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { readNmap } from '../../../lib/tracker/imports/read/nmap.ts';
+import * as nmap from '../../../lib/tracker/imports/read/nmap.ts';
+import { startReading } from '../../../lib/tracker/imports/read/reading.ts';
 import { MAX_WARNINGS } from '../../../lib/tracker/imports/scanner-report.ts';
 
 const HEAD = '<?xml version="1.0"?>\n<!DOCTYPE nmaprun>\n<nmaprun scanner="nmap" start="1700000000">\n';
@@ -8,6 +9,7 @@ const host = (body = '', { address = '192.0.2.1', status = 'state="up"', attribu
   `<host ${attributes}><status ${status}/><address addr="${address}" addrtype="ipv4"/>${body}</host>\n`;
 const port = (number, state, body = '', protocol = 'tcp') =>
   `<port protocol="${protocol}" portid="${number}"><state state="${state}"/>${body}</port>`;
+const readNmap = async (text) => nmap.readNmap(await startReading([text]));
 const readHost = async (...parts) => (await readNmap(run(host(...parts)))).hosts[0];
 
 test('reads ports in every state, with their services and scripts', async () => {

@@ -329,21 +329,23 @@ describe('under a memory cap', () => {
       expect(await Promise.all(outcomes)).toEqual([200, outcome]);
     });
 
-    test('large imports take turns, and a full queue is refused while small requests pass', async () => {
-      const queue = stated('Requests waiting in each of those queues');
+    test("one caller's large bodies are limited while small requests pass", async () => {
+      const { limit, outcome } = stated("One caller's large bodies at once");
       const [method, path, headers] = tracker(`${w.pentest}/ingest`, 'application/xml');
       const size = stated('A body that never waits').limit + 1;
-      const imports = many(1 + queue.limit + 1, () =>
+      const imports = many(limit + 1, () =>
         begin(w.server, method, path, { ...headers, 'Content-Length': size }),
       );
-      for (const { sending } of imports) sending.write('<');
-      expect((await Promise.race(imports.map(({ reply }) => reply))).outcome).toBe(queue.outcome);
-      await expectRefusal(ingest(gzipSync(Buffer.alloc(size))), 503, /two at a time/);
+      for (const { sending } of imports) sending.write(Buffer.alloc(100_000, '<'));
+      expect((await Promise.race(imports.map(({ reply }) => reply))).outcome).toBe(outcome);
       expect((await ingest('<')).status).toBe(400);
 
-      for (const { sending } of imports) sending.end(Buffer.alloc(size - 1, '<'));
-      const outcomes = await Promise.all(imports.map(async ({ reply }) => (await reply).outcome));
-      expect(outcomes.sort()).toEqual([...many(imports.length - 1, () => 400), queue.outcome]);
+      const outcomes = [];
+      for (const { sending, reply } of imports) {
+        sending.end(Buffer.alloc(size - 100_000, '<'));
+        outcomes.push((await reply).outcome);
+      }
+      expect(outcomes.sort()).toEqual([...many(limit, () => 400), outcome]);
       for (const { sending } of imports) sending.destroy();
     });
   });

@@ -2,7 +2,7 @@ import { FILES } from '../../../archive/layout.ts';
 import { type ArchiveFile, unpackArchive } from '../../../archive/tar.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { webStreamOf } from '../../../core/streams.ts';
-import { bodyChunks, mediaTypeOf } from '../../../http/body.ts';
+import { mediaTypeOf, receiveBody } from '../../../http/body.ts';
 import { waitIfLarge } from '../../../http/work-queues.ts';
 import type { Caller } from '../../operations/caller.ts';
 import type { Call, Preparation } from '../../operations/definition.ts';
@@ -15,7 +15,6 @@ export interface Received {
   archive: ArchiveFile;
   contents: Contents;
   template: ReceivedTemplate | undefined;
-  close(): Promise<void>;
 }
 
 export type Receiving = Pick<Call, 'request' | 'host'> & { caller: Caller } & Preparation;
@@ -37,7 +36,7 @@ async function stageFiles(
   return template;
 }
 
-/** Keeps the upload on disk, checks all of it, and only then stores its files. */
+/** Checks all of the upload, and only then stores its files. */
 export async function receiveArchive(call: Receiving): Promise<Received> {
   const { request, host } = call;
   if (mediaTypeOf(request) === 'multipart/form-data')
@@ -46,16 +45,9 @@ export async function receiveArchive(call: Receiving): Promise<Received> {
       'Send the archive as the whole body and not in a form, as curl -X POST -T FILE does',
     );
   const archives = archivesOf(host);
-  const temp = await archives.openTempFile();
-  try {
-    await temp.append(bodyChunks(request, sizeLimitOf(host.settings)));
-    // Even a small archive can unpack to much.
-    await waitIfLarge(request, Infinity);
-    const archive = { stream: () => webStreamOf(temp.read()) };
-    const contents = await inspectArchive(archives, archive, host.settings);
-    return { archive, contents, template: await stageFiles(call, archive, contents), close: temp.close };
-  } catch (error) {
-    await temp.close();
-    throw error;
-  }
+  const archive = await receiveBody(request, sizeLimitOf(host.settings));
+  // Even a small archive can unpack to much.
+  await waitIfLarge(request, Infinity);
+  const contents = await inspectArchive(archives, archive, host.settings);
+  return { archive, contents, template: await stageFiles(call, archive, contents) };
 }

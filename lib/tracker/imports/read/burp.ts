@@ -2,6 +2,7 @@ import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../for
 import type { Severity } from '../../findings/severity.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ScannerReport, Warnings } from '../scanner-report.ts';
+import type { Reading } from './reading.ts';
 import { ResultCollector } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import {
@@ -131,9 +132,9 @@ function readIssue(issue: XmlElement, seenAt: string | undefined, collector: Res
 }
 
 /** Reads the XML of Burp's "Report issues", with or without base64. */
-export async function readBurp(text: string): Promise<ScannerReport> {
-  const records = openReport(text, 'Burp', ['issues']);
-  const collector = new ResultCollector();
+export async function readBurp({ window, memory }: Reading): Promise<ScannerReport> {
+  const records = await openReport(window, 'Burp', ['issues']);
+  const collector = new ResultCollector(memory);
   const seenAt = checkedTime(
     records.root.attributes.get('exportTime'),
     records.root.line,

@@ -42,12 +42,17 @@ function subdomainName(text: string): string {
   return name;
 }
 
-/** The report with each address and name in canonical form, and a warning in place of any invalid one. */
+/** Empties a list as it goes, so that it and its successor are not both held. */
+function* takeEach<Item>(items: Item[]): Generator<Item> {
+  for (items.reverse(); items.length > 0; ) yield items.pop() as Item;
+}
+
+/** The report with each address and name in canonical form, and a warning in place of any invalid one. It uses `report` up. */
 export async function canonicalReport(report: ScannerReport): Promise<ScannerReport> {
   const yieldIfDue = createYielder();
   const warnings = new Warnings();
   const hosts: ReportedHost[] = [];
-  for (const written of report.hosts) {
+  for (const written of takeEach(report.hosts)) {
     await yieldIfDue();
     const host = warnings.attempt(written.line, 'a host', () => canonicalHost(written, warnings));
     if (host) hosts.push(host);
@@ -61,7 +66,7 @@ export async function canonicalReport(report: ScannerReport): Promise<ScannerRep
   }
 
   const subdomains = new Map<string, ReportedSubdomain>();
-  for (const found of report.subdomains ?? []) {
+  for (const found of takeEach(report.subdomains ?? [])) {
     await yieldIfDue();
     const name = warnings.attempt(found.line, 'a name', () => subdomainName(found.name));
     if (!name) continue;

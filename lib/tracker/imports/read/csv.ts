@@ -1,6 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
+import type { TextWindow } from '../../../formats/text/window.ts';
 import { MAX_RECORDS, type ReportedPort, tooManyRecords, type Warnings } from '../scanner-report.ts';
 import { openPort } from './results/places.ts';
 
@@ -75,8 +76,11 @@ export function findHeader(text: string, isHeader: HeaderTest): Header | undefin
   return undefined;
 }
 
-/** The end of the first row that ends at least `PIECE_LENGTH` after `start`, or else of the last whole row. */
-function endOfPiece(text: string, start: number): number {
+/**
+ * The end of the first row that ends at least `PIECE_LENGTH` after `start`, or else of the last whole row.
+ * Undefined if that depends on what follows the window.
+ */
+function endOfPiece({ text, isLast }: TextWindow, start: number): number | undefined {
   let [end, quoted] = [start, false];
   for (let at = start; at < text.length; at++) {
     if (at - end > MAX_ROW_LENGTH) return end;
@@ -84,6 +88,7 @@ function endOfPiece(text: string, start: number): number {
     else if (!quoted && (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n'))) end = at + 1;
     if (end - start >= PIECE_LENGTH) return end;
   }
+  if (!isLast) return undefined;
   return quoted ? end : text.length;
 }
 
@@ -106,11 +111,11 @@ function strayQuote(line: number): Refusal {
 export class CsvRows {
   /** The line where the file was cut off, once the rows have been read. */
   readonly cutLines: number[] = [];
-  readonly #text: string;
+  readonly #window: TextWindow;
   readonly #header: Header;
 
-  constructor(text: string, header: Header) {
-    this.#text = text;
+  constructor(window: TextWindow, header: Header) {
+    this.#window = window;
     this.#header = header;
   }
 
@@ -129,10 +134,16 @@ export class CsvRows {
     }
     let { offset, line } = this.#header;
     let hasResults = false;
-    for (let count = 0; offset < this.#text.length; ) {
-      const end = endOfPiece(this.#text, offset);
+    const window = this.#window;
+    for (let count = 0; offset < window.text.length || !window.isLast; ) {
+      const end = endOfPiece(window, offset);
+      if (end === undefined) {
+        await window.slide(offset);
+        offset = 0;
+        continue;
+      }
       if (end === offset) return this.#handleUnendedRow(offset, line);
-      for (const cells of parsePiece(this.#text.slice(offset, end), delimiter, line)) {
+      for (const cells of parsePiece(window.text.slice(offset, end), delimiter, line)) {
         if (++count > MAX_RECORDS) throw tooManyRecords();
         const content = cells.join('');
         const first = line;
@@ -158,12 +169,12 @@ export class CsvRows {
 
   /** A row that never ends was cut short inside a quoted cell, unless its quote is a stray one. */
   #handleUnendedRow(offset: number, line: number): void {
-    if (this.#text.length - offset > MAX_ROW_LENGTH)
+    if (this.#window.text.length - offset > MAX_ROW_LENGTH)
       throw new Refusal(
         'invalid',
         `Invalid CSV at line ${line}: the row has more than ${MAX_ROW_LENGTH} characters, or a quote is not closed`,
       );
-    parsePiece(`${this.#text.slice(offset)}"`, this.#header.delimiter, line);
+    parsePiece(`${this.#window.text.slice(offset)}"`, this.#header.delimiter, line);
     this.cutLines.push(line);
   }
 }

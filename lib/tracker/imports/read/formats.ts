@@ -1,3 +1,4 @@
+import { Content, type Rereadable } from '../../../core/content.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { word } from '../../../formats/input/fields.ts';
 import type { ScannerReport } from '../scanner-report.ts';
@@ -5,23 +6,22 @@ import { isBurp, readBurp } from './burp.ts';
 import { canonicalReport } from './canonical.ts';
 import { isHttpx, readHttpx } from './httpx.ts';
 import { isMasscan, readMasscan } from './masscan.ts';
+import type { ReportMemory } from './memory.ts';
 import { isNaabu, readNaabu } from './naabu.ts';
 import { isNessus, readNessus } from './nessus/index.ts';
 import { readNmap } from './nmap.ts';
 import { isNuclei, readNuclei } from './nuclei.ts';
 import { isOpenvas, readOpenvas } from './openvas/index.ts';
 import { describeText, NMAP_TEXT } from './other-files.ts';
+import { type Reading, startReading } from './reading.ts';
+import { reportText } from './report-text.ts';
 import { rootName } from './results/xml.ts';
 import { isSubfinder, readSubfinder } from './subfinder.ts';
-import { replacedBytes, reportText } from './unpacking.ts';
 import { isZap, readZap } from './zap.ts';
-
-/** Detection looks no further into a file than this. */
-const HEAD_CHARACTERS = 64 * 1024;
 
 interface Format {
   recognises(head: string): boolean;
-  read(text: string, head: string): Promise<ScannerReport>;
+  read(reading: Reading): Promise<ScannerReport>;
 }
 
 /** The first that recognises a file reads it. masscan comes before nmap, because its XML has the same root. */
@@ -48,28 +48,12 @@ export const formatNames = Object.keys(formats) as FormatName[];
 
 export const formatName = word(formatNames);
 
-/** Blanks the comment lines that come first, and keeps the numbers of the others. */
-function withoutPreamble(text: string): string {
-  const comment = /\s*(?:#|\/\/).*/y;
-  let end = 0;
-  while (comment.test(text)) end = comment.lastIndex;
-  return end === 0 ? text : text.slice(0, end).replace(/[^\n]+/g, '') + text.slice(end);
-}
-
-/** The start of a report's content, from which its format is detected. */
-export function headOf(text: string): string {
-  return withoutPreamble(text).trimStart().slice(0, HEAD_CHARACTERS);
-}
-
 export function recognisedFormat(head: string): FormatName | undefined {
   return formatNames.find((name) => formats[name].recognises(head));
 }
 
 function notRecognised(text: string): Refusal {
-  return new Refusal(
-    'invalid',
-    `The report's format is not recognised. ${describeText(text.slice(0, HEAD_CHARACTERS))}`,
-  );
+  return new Refusal('invalid', `The report's format is not recognised. ${describeText(text)}`);
 }
 
 function readEmpty(stated: FormatName | undefined): { format: FormatName; report: ScannerReport } {
@@ -94,23 +78,28 @@ function requireReadable(
 
 /** Reads a report in the stated format, or else in the one that its content shows. */
 export async function readReport(
-  bytes: Uint8Array,
+  file: Uint8Array | Rereadable,
   stated: FormatName | undefined,
   charset?: string,
+  memory?: ReportMemory,
 ): Promise<{ format: FormatName; report: ScannerReport }> {
-  const text = reportText(bytes, charset);
-  const content = withoutPreamble(text);
-  const head = headOf(content);
-  if (head === '' && !NMAP_TEXT.test(text)) return readEmpty(stated);
-  const format = stated ?? recognisedFormat(head);
-  if (!format) throw notRecognised(text);
-  const replaced = replacedBytes(bytes, text, charset);
-  // A spreadsheet saved it in a code page, so every letter beyond ASCII would be lost.
-  if (replaced && ALSO_CSV.includes(format) && !head.startsWith('<'))
-    throw new Refusal('invalid', `The CSV cannot be read. ${replaced} ("CSV UTF-8" in Excel)`);
-  const reader: Format = formats[format];
-  const report = await canonicalReport(await reader.read(content, head));
-  requireReadable(format, report);
-  if (replaced) report.warnings.push(`${replaced} if letters are missing. Invalid bytes became \uFFFD`);
-  return { format, report };
+  const text = await reportText(file instanceof Uint8Array ? Content.of(file) : file, charset);
+  const { written, ...reading } = await startReading(text.pieces(), memory);
+  const { head, window } = reading;
+  try {
+    if (head === '' && !NMAP_TEXT.test(written)) return readEmpty(stated);
+    const format = stated ?? recognisedFormat(head);
+    if (!format) throw notRecognised(written);
+    const replaced = await text.replacedBytes();
+    // A spreadsheet saved it in a code page, so every letter beyond ASCII would be lost.
+    if (replaced && ALSO_CSV.includes(format) && !head.startsWith('<'))
+      throw new Refusal('invalid', `The CSV cannot be read. ${replaced} ("CSV UTF-8" in Excel)`);
+    const reader: Format = formats[format];
+    const report = await canonicalReport(await reader.read(reading));
+    requireReadable(format, report);
+    if (replaced) report.warnings.push(`${replaced} if letters are missing. Invalid bytes became \uFFFD`);
+    return { format, report };
+  } finally {
+    await window.close();
+  }
 }

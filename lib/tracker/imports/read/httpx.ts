@@ -2,7 +2,6 @@ import type { JsonObject } from '../../../formats/json/object.ts';
 import { asList, asText, asTexts } from '../../../formats/json/object.ts';
 import { parseAssetValue, tryAssetValue } from '../../values/asset-value.ts';
 import {
-  addRecord,
   type MentionedHost,
   type ReportedDetail,
   type ReportedHost,
@@ -12,6 +11,7 @@ import {
 } from '../scanner-report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import type { Reading } from './reading.ts';
 import { scanTime } from './scan-time.ts';
 
 /** Older releases spelled these with hyphens. */
@@ -93,17 +93,17 @@ export function isHttpx(head: string): boolean {
 }
 
 /** Reads the JSON lines of ProjectDiscovery's httpx. */
-export async function readHttpx(text: string): Promise<ScannerReport> {
+export async function readHttpx({ window, memory }: Reading): Promise<ScannerReport> {
   const warnings = new Warnings();
   const hosts: ReportedHost[] = [];
   const mentioned: MentionedHost[] = [];
-  for await (const { record, line } of jsonRecords(text, warnings)) {
+  for await (const { record, line } of jsonRecords(window, warnings)) {
     // -probe also lists the targets that did not answer.
     if (record.failed === true) continue;
     const host = warnings.attempt(line, 'a record', () => readRecord(record, line));
     if (!host) continue;
-    addRecord(hosts, host);
-    for (const other of otherAddresses(record, host)) addRecord(mentioned, other);
+    memory.add(hosts, host);
+    for (const other of otherAddresses(record, host)) memory.add(mentioned, other);
   }
   return { hosts, mentioned, warnings: warnings.list() };
 }

@@ -1,11 +1,17 @@
 import { createYielder } from '../../../core/time-slices.ts';
 import { exceededJsonLimit, walkJson } from '../../../formats/json/bounds.ts';
 import { isJsonObject, type JsonObject } from '../../../formats/json/object.ts';
+import type { TextWindow } from '../../../formats/text/window.ts';
 import { MAX_DOCUMENT_DEPTH } from '../../api-endpoints/json.ts';
 import type { Warnings } from '../scanner-report.ts';
+import { RecordEnd } from './record-end.ts';
+import { countLines, endOfLine } from './text-lines.ts';
 
 /** Characters in one record. */
 const MAX_RECORD_LENGTH = 32 * 1024 * 1024;
+
+/** Enough to tell a record's layout, a comment or a log line. */
+const LOOK_AHEAD = 8;
 
 /** An escape that PostgreSQL can store, or else one that it cannot: NUL or half a surrogate pair. */
 const ESCAPE = /(\\ud[89ab]\w\w\\ud[c-f]\w\w|\\[^u])|\\u(?:0000|d[89a-f]\w\w)/gi;
@@ -14,22 +20,6 @@ export interface JsonRecord {
   /** PostgreSQL can store all of its text. */
   record: JsonObject;
   line: number;
-}
-
-export function endOfLine(text: string, from: number): number {
-  const end = text.indexOf('\n', from);
-  return end < 0 ? text.length : end;
-}
-
-/** Where the object at `start` ends. A broken one ends before the next record, so no other is lost. */
-function measure(text: string, start: number): { end: number; tooDeep: boolean } {
-  const isSpreadOut = /^\{[ \t]*[\r\n]/.test(text.slice(start, start + 8));
-  let tooDeep = false;
-  const end = walkJson(text, start, (sign, at, depth) => {
-    tooDeep ||= depth > MAX_DOCUMENT_DEPTH;
-    return !isSpreadOut && (sign === '"' || (sign === '\n' && text[at + 1] === '{'));
-  });
-  return { end, tooDeep };
 }
 
 /** The keys of the first object in the start of a file, even if that is cut off or its keys are unquoted. */
@@ -63,36 +53,69 @@ function parse(source: string): JsonObject | undefined {
  * `repair` rewrites a record that is not JSON for a second try.
  */
 export async function* jsonRecords(
-  text: string,
+  window: TextWindow,
   warnings: Warnings,
   repair?: (source: string) => string,
 ): AsyncGenerator<JsonRecord> {
   const yieldIfDue = createYielder();
   // A log line such as "[INF] ..." opens no array.
   const nextToken = /[^\s,[\]\uFEFF]|\[(?=\w)/g;
-  let line = 1;
-  let lineEnd = endOfLine(text, 0);
+  let [at, currentLine] = [0, 1];
+  function moveTo(offset: number): void {
+    currentLine += countLines(window.text, at, offset);
+    at = offset;
+  }
+  async function slide(): Promise<void> {
+    await window.slide(at);
+    at = 0;
+  }
 
-  for (let token = nextToken.exec(text); token; token = nextToken.exec(text)) {
+  /** Passes what `findEnd` measures. Gives its text, unless that is longer than `maxLength`. */
+  async function pass(findEnd: () => number | undefined, maxLength: number): Promise<string | undefined> {
+    let source: string | undefined = '';
+    for (;;) {
+      const end = findEnd();
+      const part = window.text.slice(at, end);
+      source = source === undefined || source.length + part.length > maxLength ? undefined : source + part;
+      moveTo(at + part.length);
+      if (end !== undefined || window.isLast) return source;
+      await slide();
+    }
+  }
+  function findLineEnd(): number | undefined {
+    const end = endOfLine(window.text, at);
+    return end < window.text.length ? end : undefined;
+  }
+
+  for (;;) {
     await yieldIfDue();
-    const start = token.index;
-    for (; lineEnd < start; line++) lineEnd = endOfLine(text, lineEnd + 1);
-
-    if (token[0] !== '{') {
-      if (token[0] !== '#' && !text.startsWith('//', start))
-        warnings.add(line, 'skipped text that is not a JSON object');
-      nextToken.lastIndex = lineEnd;
+    const { text, isLast } = window;
+    nextToken.lastIndex = at;
+    const start = nextToken.exec(text)?.index ?? text.length;
+    if (start + LOOK_AHEAD > text.length && !isLast) {
+      moveTo(Math.max(at, text.length - LOOK_AHEAD));
+      await slide();
       continue;
     }
-    const { end, tooDeep } = measure(text, start);
-    nextToken.lastIndex = end;
-    if (tooDeep)
+    if (start === text.length) return;
+    moveTo(start);
+    const line = currentLine;
+
+    if (text[start] !== '{') {
+      if (text[start] !== '#' && !text.startsWith('//', start))
+        warnings.add(line, 'skipped text that is not a JSON object');
+      await pass(findLineEnd, 0);
+      continue;
+    }
+    const end = new RecordEnd(text.slice(start, start + LOOK_AHEAD));
+    const source = await pass(() => end.findIn(window.text, at), MAX_RECORD_LENGTH);
+    if (end.tooDeep)
       warnings.add(line, `skipped a record that is nested more than ${MAX_DOCUMENT_DEPTH} levels deep`);
-    else if (end - start > MAX_RECORD_LENGTH)
+    else if (source === undefined)
       warnings.add(line, `skipped a record of more than ${MAX_RECORD_LENGTH} characters`);
     else {
-      const source = text.slice(start, end);
       const excess = exceededJsonLimit(source);
+      await yieldIfDue();
       const record = !excess && (parse(source) ?? (repair && parse(repair(source))));
       if (record) yield { record, line };
       else warnings.add(line, `skipped a record that ${excess ?? 'is cut short or is not valid JSON'}`);

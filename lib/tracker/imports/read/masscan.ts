@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
 import { asList, asObject, asText } from '../../../formats/json/object.ts';
+import type { TextWindow } from '../../../formats/text/window.ts';
 import { childNamed, childrenNamed, textOf } from '../../../formats/xml/element.ts';
 import {
-  addRecord,
   type ReportedHost,
   type ReportedPort,
   type ScannerReport,
@@ -12,6 +12,7 @@ import {
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import type { Reading } from './reading.ts';
 import { rootName } from './results/xml.ts';
 import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
@@ -60,8 +61,8 @@ function jsonReply(record: JsonObject, port: JsonObject, line: number): Reply {
   };
 }
 
-async function* jsonReplies(text: string, warnings: Warnings): AsyncGenerator<Reply> {
-  for await (const { record, line } of jsonRecords(text, warnings, repairJson)) {
+async function* jsonReplies(window: TextWindow, warnings: Warnings): AsyncGenerator<Reply> {
+  for await (const { record, line } of jsonRecords(window, warnings, repairJson)) {
     if ('finished' in record) continue;
     const ports = asList(record.ports);
     for (const port of ports.length > 0 ? ports : [record]) yield jsonReply(record, asObject(port), line);
@@ -84,8 +85,8 @@ function lineReply(content: string, line: number): Reply | undefined {
   return address ? { line, address, port, protocol, service, banner: unescapeBanner(banner) } : undefined;
 }
 
-async function* listReplies(text: string, warnings: Warnings): AsyncGenerator<Reply> {
-  for await (const { content, line } of textLines(text)) {
+async function* listReplies(window: TextWindow, warnings: Warnings): AsyncGenerator<Reply> {
+  for await (const { content, line } of textLines(window)) {
     // A result is printed over the status line, which ends in a carriage return.
     const shown = content.startsWith('rate: ') ? content.slice(content.lastIndexOf('\r') + 1) : content;
     const reply = lineReply(shown, line);
@@ -95,8 +96,8 @@ async function* listReplies(text: string, warnings: Warnings): AsyncGenerator<Re
   }
 }
 
-async function* xmlReplies(text: string, cuts: string[]): AsyncGenerator<Reply> {
-  const records = openRun(text, 'This is not masscan XML');
+async function* xmlReplies(window: TextWindow, cuts: string[]): AsyncGenerator<Reply> {
+  const records = await openRun(window, 'This is not masscan XML');
   for await (const { element: host } of records.at('nmaprun/host')) {
     const ports = childrenNamed(childNamed(host, 'ports'), 'port');
     for (const port of ports.length > 0 ? ports : [undefined]) {
@@ -146,17 +147,17 @@ export function isMasscan(head: string): boolean {
 }
 
 /** Reads masscan's -oX, -oJ, -oD and -oL output, and what it prints while it runs. */
-export async function readMasscan(text: string, head: string): Promise<ScannerReport> {
+export async function readMasscan({ window, head, memory }: Reading): Promise<ScannerReport> {
   const warnings = new Warnings();
   const cuts: string[] = [];
   const isJson = /^\[\s*\]?$/.test(head.trim()) || firstKeys(head).size > 0;
   const replies = head.startsWith('<')
-    ? xmlReplies(text, cuts)
-    : (isJson ? jsonReplies : listReplies)(text, warnings);
+    ? xmlReplies(window, cuts)
+    : (isJson ? jsonReplies : listReplies)(window, warnings);
   const hosts: ReportedHost[] = [];
   for await (const reply of replies) {
     const host = warnings.attempt(reply.line, 'a record', () => toHost(reply));
-    if (host) addRecord(hosts, host);
+    if (host) memory.add(hosts, host);
   }
   return { hosts, warnings: [...cuts, ...warnings.list()] };
 }

@@ -2,7 +2,6 @@ import { asText, isJsonObject, type JsonObject } from '../../../formats/json/obj
 import { overTls } from '../../ports/service-names.ts';
 import { tryAssetValue } from '../../values/asset-value.ts';
 import {
-  addRecord,
   type ReportedHost,
   type ReportedPort,
   type ScannerReport,
@@ -12,6 +11,7 @@ import {
 import { macDetails, nameDetails, systemDetails } from './host-details.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
 import { answeringHost, numberedPort } from './port-records.ts';
+import type { Reading } from './reading.ts';
 import { scanTime } from './scan-time.ts';
 import { textLines } from './text-lines.ts';
 
@@ -86,14 +86,14 @@ export function isNaabu(head: string): boolean {
 }
 
 /** Reads naabu's JSON lines, or its `host:port` text. */
-export async function readNaabu(text: string, head: string): Promise<ScannerReport> {
+export async function readNaabu({ window, head, memory }: Reading): Promise<ScannerReport> {
   const warnings = new Warnings();
   const hosts: ReportedHost[] = [];
-  for await (const entry of firstKeys(head).size > 0 ? jsonRecords(text, warnings) : textLines(text)) {
+  for await (const entry of firstKeys(head).size > 0 ? jsonRecords(window, warnings) : textLines(window)) {
     const host = warnings.attempt(entry.line, 'a record', () =>
       'record' in entry ? readRecord(entry.record, entry.line) : readLine(entry.content, entry.line),
     );
-    if (host) addRecord(hosts, host);
+    if (host) memory.add(hosts, host);
   }
   return { hosts, warnings: warnings.list() };
 }

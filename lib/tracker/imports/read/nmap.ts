@@ -3,7 +3,6 @@ import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../for
 import type { StartTag } from '../../../formats/xml/records.ts';
 import { overTls } from '../../ports/service-names.ts';
 import {
-  addRecord,
   type ReportedDetail,
   type ReportedHost,
   type ReportedPort,
@@ -15,6 +14,7 @@ import { macDetails, nameDetails } from './host-details.ts';
 import { probedPortsOf, readScanInfo, type ScanInfo } from './nmap-probes.ts';
 import { attribute, cutWarnings, openRun } from './nmaprun.ts';
 import { numberedPort } from './port-records.ts';
+import type { Reading } from './reading.ts';
 import { scanTime } from './scan-time.ts';
 
 const NOT_NMAP_XML = 'This is not nmap XML. Run nmap with -oX and import that file';
@@ -161,8 +161,8 @@ function readHost(
 }
 
 /** Reads nmap's -oX output: finished, interrupted, or several runs appended to one file. */
-export async function readNmap(text: string): Promise<ScannerReport> {
-  const records = openRun(text, NOT_NMAP_XML);
+export async function readNmap({ window, memory }: Reading): Promise<ScannerReport> {
+  const records = await openRun(window, NOT_NMAP_XML);
   // nmap can write a progress line into the middle of a host.
   records.skipDamaged('host');
 
@@ -182,9 +182,9 @@ export async function readNmap(text: string): Promise<ScannerReport> {
       scans = [...scans, ...readScanInfo(element)].slice(0, MAX_SCAN_TYPES);
     } else if (element.name === 'host') {
       const host = readHost(element, run, scans, warnings);
-      if (host) addRecord(hosts, host);
+      if (host) memory.add(hosts, host);
       else if (stateOf(element) === 'down') {
-        probed.push(readAddress(element) ?? '');
+        probed.push(memory.keep(readAddress(element) ?? ''));
         probedAt ??= readTime(run, 'start');
       }
     } else if (attribute(element, 'exit') === 'error') {

@@ -1,4 +1,5 @@
 import { Refusal } from '../../../core/refusal.ts';
+import type { TextWindow } from '../../../formats/text/window.ts';
 import { type StartTag, XmlRecords } from '../../../formats/xml/records.ts';
 import { Warnings } from '../scanner-report.ts';
 
@@ -8,9 +9,9 @@ export function attribute(element: StartTag | undefined, name: string): string |
 }
 
 /** Opens the XML that nmap and masscan share: finished, interrupted, or several runs appended to one file. */
-export function openRun(text: string, otherwise: string): XmlRecords {
-  if (!text.trimStart().startsWith('<')) throw new Refusal('invalid', otherwise);
-  const records = new XmlRecords(text, { cutOff: true, forbiddenCharacters: true, appended: true });
+export async function openRun(window: TextWindow, otherwise: string): Promise<XmlRecords> {
+  if (!window.text.trimStart().startsWith('<')) throw new Refusal('invalid', otherwise);
+  const records = await XmlRecords.open(window, { cutOff: true, forbiddenCharacters: true, appended: true });
   if (records.root.name !== 'nmaprun') throw new Refusal('invalid', otherwise);
   return records;
 }

@@ -7,6 +7,7 @@ import type { ReportedPort, ScannerReport } from '../scanner-report.ts';
 import { registrableDomain } from './canonical.ts';
 import { nameDetails } from './host-details.ts';
 import { jsonRecords } from './json-records.ts';
+import type { Reading } from './reading.ts';
 import { type HostSighting, ResultCollector } from './results/collector.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
 import { locationOf, openPort, webPort } from './results/places.ts';
@@ -175,10 +176,10 @@ function readRecord(record: JsonObject, line: number, collector: ResultCollector
 }
 
 /** Reads nuclei's JSON lines (`-jsonl`) or its JSON array (`-json-export`). */
-export async function readNuclei(source: string): Promise<ScannerReport> {
-  const collector = new ResultCollector();
+export async function readNuclei({ window, memory }: Reading): Promise<ScannerReport> {
+  const collector = new ResultCollector(memory);
   let namesTemplates = false;
-  for await (const { record, line } of jsonRecords(source, collector.warnings)) {
+  for await (const { record, line } of jsonRecords(window, collector.warnings)) {
     namesTemplates ||= text(record, ...TEMPLATE_ID) !== undefined;
     readRecord(record, line, collector);
   }

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../../formats/json/object.ts';
 import { asList, asText } from '../../../formats/json/object.ts';
 import { isIpAddress, tryAssetValue } from '../../values/asset-value.ts';
-import { addRecord, type ReportedSubdomain, type ScannerReport, Warnings } from '../scanner-report.ts';
+import { type ReportedSubdomain, type ScannerReport, Warnings } from '../scanner-report.ts';
 import { firstKeys, jsonRecords } from './json-records.ts';
+import type { Reading } from './reading.ts';
 import { textLines } from './text-lines.ts';
 
 /** A line is a name, `name,ip,source` (-oI) or `name,[source,source]` (-cs). */
@@ -20,16 +21,16 @@ export function isSubfinder(head: string): boolean {
 }
 
 /** Reads subfinder's JSON lines, or its list of names. */
-export async function readSubfinder(text: string, head: string): Promise<ScannerReport> {
+export async function readSubfinder({ window, head, memory }: Reading): Promise<ScannerReport> {
   const warnings = new Warnings();
   const subdomains: ReportedSubdomain[] = [];
-  for await (const entry of firstKeys(head).size > 0 ? jsonRecords(text, warnings) : textLines(text)) {
+  for await (const entry of firstKeys(head).size > 0 ? jsonRecords(window, warnings) : textLines(window)) {
     const { host, ip, source, sources } = 'record' in entry ? entry.record : asRecord(entry.content);
     if (typeof host !== 'string') {
       warnings.add(entry.line, 'skipped a record: it has no "host"');
       continue;
     }
-    addRecord(subdomains, {
+    memory.add(subdomains, {
       name: host,
       line: entry.line,
       sources: [source, ...asList(sources)].flatMap((name) => asText(name) || []),

@@ -2,11 +2,13 @@ import { Refusal } from '../../../core/refusal.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import type { JsonObject } from '../../../formats/json/object.ts';
 import { asObject, asTexts } from '../../../formats/json/object.ts';
+import type { TextWindow } from '../../../formats/text/window.ts';
 import { childNamed, childrenNamed, type XmlElement } from '../../../formats/xml/element.ts';
 import { severities } from '../../findings/severity.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import type { ScannerReport } from '../scanner-report.ts';
 import { jsonRecords } from './json-records.ts';
+import type { Reading } from './reading.ts';
 import { ResultCollector, type ScannerResult } from './results/collector.ts';
 import { htmlToText } from './results/html.ts';
 import { evidence, joinParts, prose, referenceItems } from './results/markdown.ts';
@@ -75,10 +77,10 @@ function ruleOf(get: Fields, title = ''): Pick<ScannerResult, 'rule' | 'former'>
   return { rule, former: { rule: plugin } };
 }
 
-function readAlert(
+async function readAlert(
   { line, path, site = '', generated, get, instances, tags }: Alert,
   collector: ResultCollector,
-): void {
+): Promise<void> {
   const seenAt = checkedTime(generated, line, collector.warnings);
   collector.addHost(line, { target: hostOf(site), port: webPort(site), seenAt });
   if (get('confidence') === FALSE_POSITIVE_CONFIDENCE) {
@@ -102,7 +104,9 @@ function readAlert(
     remediation: htmlWriteUp(get('solution')),
     references: referenceItems(cves.join('\n'), htmlToText(get('reference'))),
   };
+  const yieldIfDue = createYielder();
   for (const [at, place] of places.entries()) {
+    await yieldIfDue();
     // An alert's own details are those of its first instance.
     const details = at === 0 && !place('otherinfo') ? readOtherInfo(get) : '';
     const seen = joinParts([prose(title), details, describeInstance(place)]);
@@ -111,12 +115,12 @@ function readAlert(
   }
 }
 
-async function readXml(text: string, collector: ResultCollector): Promise<ScannerReport> {
+async function readXml(window: TextWindow, collector: ResultCollector): Promise<ScannerReport> {
   const fieldsOf =
     (element: XmlElement): Fields =>
     (name) =>
       field(element, name);
-  const records = openReport(text, 'ZAP', [ROOT]);
+  const records = await openReport(window, 'ZAP', [ROOT]);
   for await (const { element, ancestors } of records.at(`${ROOT}/site/alerts/alertitem`)) {
     const alert = {
       line: element.line,
@@ -126,7 +130,7 @@ async function readXml(text: string, collector: ResultCollector): Promise<Scanne
       instances: childrenNamed(childNamed(element, 'instances'), 'instance').map(fieldsOf),
       tags: childrenNamed(childNamed(element, 'tags'), 'tag').map(fieldsOf),
     };
-    readAlert(alert, collector);
+    await readAlert(alert, collector);
   }
   return collector.report(records.cutLines);
 }
@@ -153,14 +157,14 @@ function* jsonAlerts(report: JsonObject, line: number): Generator<Alert> {
   }
 }
 
-async function readJson(text: string, collector: ResultCollector): Promise<ScannerReport> {
+async function readJson(window: TextWindow, collector: ResultCollector): Promise<ScannerReport> {
   const yieldIfDue = createYielder();
   let isReport = false;
-  for await (const { record, line } of jsonRecords(text, collector.warnings)) {
+  for await (const { record, line } of jsonRecords(window, collector.warnings)) {
     if ('site' in record) isReport = true;
     else collector.warnings.add(line, 'skipped an object that has no "site"');
     for (const alert of jsonAlerts(record, line)) {
-      readAlert(alert, collector);
+      await readAlert(alert, collector);
       await yieldIfDue();
     }
   }
@@ -173,6 +177,6 @@ async function readJson(text: string, collector: ResultCollector): Promise<Scann
 }
 
 /** Reads ZAP's traditional reports: XML, JSON, and their "plus" forms with requests and responses. */
-export function readZap(text: string): Promise<ScannerReport> {
-  return (/^\s*</.test(text) ? readXml : readJson)(text, new ResultCollector());
+export function readZap({ window, head, memory }: Reading): Promise<ScannerReport> {
+  return (head.startsWith('<') ? readXml : readJson)(window, new ResultCollector(memory));
 }

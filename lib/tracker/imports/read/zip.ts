@@ -1,10 +1,11 @@
 import { Unzip, type UnzipFileInfo, UnzipInflate, unzipSync } from 'fflate';
+import { type Content, openingOf } from '../../../core/content.ts';
 import { quote, Refusal } from '../../../core/refusal.ts';
 import { exportAdvice } from './other-files.ts';
 
 const MAX_ENTRIES = 1000;
-/** Deflate can expand a thousandfold, so small pieces keep each step of unpacking small. */
-const PIECE_BYTES = 8 * 1024;
+/** Room for the index of that many entries, at the end of the file. */
+const INDEX_BYTES = 4 * 1024 * 1024;
 /** Folders, and what macOS and Windows add on their own. Some Windows programs write backslashes. */
 const NO_CONTENT =
   /[/\\]$|^__MACOSX[/\\]|(?:^|[/\\])(?:\.DS_Store|\._[^/\\]*|(?:eh)?thumbs\.db|desktop\.ini)$/i;
@@ -34,7 +35,12 @@ function listEntries(bytes: Uint8Array): UnzipFileInfo[] {
 }
 
 /** The one file in a zip. */
-export function soleEntry(bytes: Uint8Array): UnzipFileInfo {
+export async function soleEntry(file: Content): Promise<UnzipFileInfo> {
+  // The index holds offsets into the whole file. The space that is never filled takes no memory.
+  const bytes = new Uint8Array(file.size);
+  const indexStart = Math.max(0, file.size - INDEX_BYTES);
+  bytes.set(await openingOf(file, 8));
+  bytes.set(await file.slice(indexStart).bytes(), indexStart);
   const entries = listEntries(bytes);
   const names = entries.map(({ name }) => name);
   if (names.includes('xl/workbook.xml'))
@@ -63,10 +69,11 @@ export function soleEntry(bytes: Uint8Array): UnzipFileInfo {
 }
 
 /** Stops as soon as the entry outgrows its stated size. */
-export function* unzippedChunks(
-  bytes: Uint8Array,
+export async function* unzippedChunks(
+  pieces: AsyncIterable<Uint8Array>,
+  packedSize: number,
   { name, originalSize }: UnzipFileInfo,
-): Generator<Uint8Array> {
+): AsyncGenerator<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   const unzip = new Unzip((file) => {
@@ -79,9 +86,11 @@ export function* unzippedChunks(
     file.start();
   });
   unzip.register(UnzipInflate);
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+  let pushed = 0;
+  for await (const piece of pieces) {
+    pushed += piece.length;
     try {
-      unzip.push(bytes.subarray(start, start + PIECE_BYTES), start + PIECE_BYTES >= bytes.length);
+      unzip.push(piece, pushed === packedSize);
     } catch {
       throw damaged();
     }

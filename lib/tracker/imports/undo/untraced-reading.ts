@@ -1,3 +1,4 @@
+import { Content } from '../../../core/content.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { Db } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
@@ -29,7 +30,7 @@ async function reportIn(files: FileStore, key: string, source: string): Promise<
   try {
     const bytes = new Uint8Array(await new Response(content).arrayBuffer());
     // It was within the limit that held when it was imported.
-    const unpacked = await unpack(bytes, { bytes: 2 ** 31 });
+    const unpacked = await unpack(Content.of(bytes), { bytes: 2 ** 31 });
     return (await readReport(unpacked, formatName.parse(source))).report;
   } catch (error) {
     if (error instanceof Refusal) return undefined;

@@ -34,7 +34,7 @@ export async function stageTemplate(
   const defined = await readFields(db, caller.org.id);
   const names = await templateChecks.take(db, requesterOf({ caller, request }), async () =>
     offload({ host, request }, 'checkTemplate', {
-      file: new Uint8Array(await file.arrayBuffer()),
+      file: await file.bytes(),
       fields: [...defined],
     }),
   );

@@ -8,6 +8,7 @@ import { hostWithPort, tryAssetValue } from '../../../values/asset-value.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
 import { type CellReader, type CsvRows, type HeaderTest, portIn, wholeNumber } from '../csv.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
+import type { ReportMemory } from '../memory.ts';
 import { ResultCollector } from '../results/collector.ts';
 import { checkedTime } from '../scan-time.ts';
 import { type ComplianceCheck, checkIn } from './compliance.ts';
@@ -179,8 +180,8 @@ function addressIn({ plugin, output = '' }: NessusItem): string | undefined {
   return written ? tryAssetValue(written, 'ip')?.value : undefined;
 }
 
-export async function readNessusCsv(rows: CsvRows): Promise<ScannerReport> {
-  const collector = new ResultCollector();
+export async function readNessusCsv(rows: CsvRows, memory: ReportMemory): Promise<ScannerReport> {
+  const collector = new ResultCollector(memory);
   const items = new NessusItems(collector);
   const { warnings } = collector;
   // A host that was scanned by name has its address in one row, which may be its last.
@@ -193,9 +194,10 @@ export async function readNessusCsv(rows: CsvRows): Promise<ScannerReport> {
     }
     const [host, item] = [readHost(cell, line, warnings), readItem(cell, line, warnings)];
     if (host.address || !isName(host.target)) items.add(host, item);
-    else named.push([host, item]);
+    else named.push(memory.keep([host, item]));
     const address = addressIn(item);
-    if (address) addresses.set(host.target, (addresses.get(host.target) ?? new Set<string>()).add(address));
+    if (address)
+      addresses.set(memory.keep(host.target), (addresses.get(host.target) ?? new Set<string>()).add(address));
   }
   const yieldIfDue = createYielder();
   for (const [host, item] of named) {

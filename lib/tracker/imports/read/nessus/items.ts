@@ -118,7 +118,7 @@ function pageOf(site: string, output = ''): string {
 export class NessusItems {
   readonly #collector: ResultCollector;
   /** A plugin says the same on every host, and making Markdown of that is most of the work of reading. */
-  readonly #known = new Map<string | undefined, { written: unknown[]; texts: RuleTexts }>();
+  readonly #known = new Map<string | undefined, { written: readonly unknown[]; texts: RuleTexts }>();
 
   constructor(collector: ResultCollector) {
     this.#collector = collector;
@@ -162,7 +162,8 @@ export class NessusItems {
     const last = this.#known.get(plugin);
     if (last?.written.every((text, at) => text === written[at])) return last.texts;
     const texts = pluginTexts(given, isSite ? markdownWriteUp : writeUp);
-    this.#known.set(plugin, { written, texts });
-    return texts;
+    const [id, known] = this.#collector.memory.keep([plugin, { written, texts }] as const);
+    this.#known.set(id, known);
+    return known.texts;
   }
 }

@@ -1,7 +1,9 @@
+import { createYielder } from '../../../../core/time-slices.ts';
 import { childNamed, childrenNamed, textOf, type XmlElement } from '../../../../formats/xml/element.ts';
 import { severities } from '../../../findings/severity.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
+import type { Reading } from '../reading.ts';
 import { ResultCollector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { field, fields, openReport } from '../results/xml.ts';
@@ -108,14 +110,18 @@ function readHost(host: XmlElement, warnings: Warnings): NessusHost {
 }
 
 /** Reads a `.nessus` export, version 2. */
-export async function readNessusXml(text: string): Promise<ScannerReport> {
-  const records = openReport(text, 'Nessus', [NESSUS_ROOT]);
-  const collector = new ResultCollector();
+export async function readNessusXml({ window, memory }: Reading): Promise<ScannerReport> {
+  const records = await openReport(window, 'Nessus', [NESSUS_ROOT]);
+  const collector = new ResultCollector(memory);
   const items = new NessusItems(collector);
+  const yieldIfDue = createYielder();
   for await (const { element } of records.at(`${NESSUS_ROOT}/Report/ReportHost`)) {
     const { details, ...host } = readHost(element, collector.warnings);
     items.addHost({ ...host, details });
-    for (const item of childrenNamed(element, 'ReportItem')) items.add(host, readItem(item));
+    for (const item of childrenNamed(element, 'ReportItem')) {
+      items.add(host, readItem(item));
+      await yieldIfDue();
+    }
   }
   return collector.report(records.cutLines);
 }

@@ -1,6 +1,7 @@
 import { quote } from '../../../../core/refusal.ts';
 import type { ScannerReport, Warnings } from '../../scanner-report.ts';
 import { type CsvRows, type HeaderTest, portIn } from '../csv.ts';
+import type { ReportMemory } from '../memory.ts';
 import { ResultCollector } from '../results/collector.ts';
 import { checkedTime } from '../scan-time.ts';
 import { addOpenvasResult } from './results.ts';
@@ -24,8 +25,8 @@ function readScore(written: string | undefined, line: number, warnings: Warnings
 }
 
 /** Reads the report format "CSV Results". */
-export async function readOpenvasCsv(rows: CsvRows): Promise<ScannerReport> {
-  const collector = new ResultCollector();
+export async function readOpenvasCsv(rows: CsvRows, memory: ReportMemory): Promise<ScannerReport> {
+  const collector = new ResultCollector(memory);
   const { warnings } = collector;
   for await (const { cell, line } of rows.read(warnings, 'NVT OID', (row) => row('NVT OID')?.match(/\d/))) {
     addOpenvasResult(collector, {

@@ -1,6 +1,7 @@
 import { childNamed, childrenNamed, type XmlElement } from '../../../../formats/xml/element.ts';
 import type { ScannerReport } from '../../scanner-report.ts';
 import { macDetails, nameDetails, systemDetails } from '../host-details.ts';
+import type { Reading } from '../reading.ts';
 import { ResultCollector } from '../results/collector.ts';
 import { openPort } from '../results/places.ts';
 import { field, openReport } from '../results/xml.ts';
@@ -99,9 +100,9 @@ function readHost(host: XmlElement, collector: ResultCollector): void {
 }
 
 /** Reads the XML report of OpenVAS or Greenbone, as downloaded or as their protocol sends it. */
-export async function readOpenvasXml(text: string): Promise<ScannerReport> {
-  const records = openReport(text, 'OpenVAS', OPENVAS_ROOTS);
-  const collector = new ResultCollector();
+export async function readOpenvasXml({ window, memory }: Reading): Promise<ScannerReport> {
+  const records = await openReport(window, 'OpenVAS', OPENVAS_ROOTS);
+  const collector = new ResultCollector(memory);
   let [held, stated] = [0, 0];
   for await (const { element } of records.at(...PATHS)) {
     if (element.name === 'host') readHost(element, collector);

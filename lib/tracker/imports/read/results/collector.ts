@@ -12,6 +12,7 @@ import {
   type ScannerReport,
   Warnings,
 } from '../../scanner-report.ts';
+import type { ReportMemory } from '../memory.ts';
 import { CvssChooser, type StatedCvss } from './cvss.ts';
 import { decodeLetters } from './html.ts';
 import { oneLine } from './markdown.ts';
@@ -66,6 +67,7 @@ function readCwes(written: ScannerResult['cwes'] = []): string {
 /** Gathers the results of a vulnerability scanner, and applies the rules that all such formats share. */
 export class ResultCollector {
   readonly warnings = new Warnings();
+  readonly memory: ReportMemory;
   readonly #findings: ReportedFinding[] = [];
   readonly #nonFindings: NonNullable<ScannerReport['nonFindings']> = [];
   readonly #mentioned = new Map<string, MentionedHost>();
@@ -76,9 +78,15 @@ export class ResultCollector {
   /** The ports and details that the hosts have already. */
   readonly #known = new Set<string>();
   readonly #cvss = new CvssChooser(this.warnings);
+  /** A rule's results mostly have the same references, and then share one list. */
+  readonly #references = new Map<string, string[]>();
+
+  constructor(memory: ReportMemory) {
+    this.memory = memory;
+  }
 
   /** `path` locates the result in warnings where a line number is no help, as in JSON. */
-  addResult(line: number, { cwes, cvss = [], ...result }: ScannerResult, path?: string): void {
+  addResult(line: number, { cwes, cvss = [], references, ...result }: ScannerResult, path?: string): void {
     const { rule, location, former } = identityOf(result);
     if (!rule || !location) {
       const skipped = rule ? `a result of ${quote(rule)} that names no host` : 'a result that names no rule';
@@ -88,7 +96,7 @@ export class ResultCollector {
     const scored = this.#cvss.choose(line, rule, cvss, result.severity);
     const severity = result.severity ?? (scored && severityOf(scored.score));
     if (!severity) this.warnings.add(line, `${quote(rule)} has no known severity, so it counts as info`);
-    this.#findings.push({
+    const finding: ReportedFinding = this.memory.keep({
       ...result,
       rule,
       former,
@@ -99,34 +107,38 @@ export class ResultCollector {
       cvssVector: scored?.vector ?? undefined,
       cvssScore: scored?.score,
       cwe: readCwes(cwes),
+      references: undefined,
     });
+    finding.references = references && this.#keepReferences(finding.rule, references);
+    this.#findings.push(finding);
   }
 
   addNonFinding(result: ScannerResult): void {
-    this.#nonFindings.push({ ...identityOf(result), evidence: result.evidence });
+    this.#nonFindings.push(this.memory.keep({ ...identityOf(result), evidence: result.evidence }));
   }
 
   mention(mentioned: MentionedHost): void {
     const key = `${mentioned.host} ${mentioned.thirdParty}`;
-    if (!this.#mentioned.has(key)) this.#mentioned.set(key, mentioned);
+    if (!this.#mentioned.has(key)) this.#mentioned.set(key, this.memory.keep(mentioned));
   }
 
   tie(name: string, address: string): void {
-    this.#ties.set(`${name} ${address}`, { name, address });
+    const key = `${name} ${address}`;
+    if (!this.#ties.has(key)) this.#ties.set(key, this.memory.keep({ name, address }));
   }
 
   addHost(line: number, sighting: HostSighting): void {
     const { address = '', target = '', port, details = [] } = sighting;
     // Most results are on a host that has been read before, and reading its names is slow.
     const written = `${address} ${target}`;
-    if (!this.#keys.has(written)) this.#keys.set(written, this.#openHost(line, sighting));
+    if (!this.#keys.has(written)) this.#keys.set(this.memory.keep(written), this.#openHost(line, sighting));
     const key = this.#keys.get(written) ?? '';
     const host = this.#hosts.get(key);
     if (!host) return;
-    if (port && this.#isNew(`${key} ${port.port}/${port.protocol}`)) host.ports.push(port);
+    if (port && this.#isNew(`${key} ${port.port}/${port.protocol}`)) host.ports.push(this.memory.keep(port));
     for (const detail of details)
       if (detail.value !== host.address && this.#isNew(`${key} ${detail.kind} ${detail.value}`))
-        host.details.push(detail);
+        host.details.push(this.memory.keep(detail));
   }
 
   report(cutLines: number[] = []): ScannerReport {
@@ -143,6 +155,14 @@ export class ResultCollector {
     };
   }
 
+  #keepReferences(rule: string, references: string[]): string[] {
+    const last = this.#references.get(rule);
+    if (last?.length === references.length && last.every((item, at) => item === references[at])) return last;
+    const kept = this.memory.keep(references);
+    this.#references.set(rule, kept);
+    return kept;
+  }
+
   #isNew(fact: string): boolean {
     return this.#known.size < this.#known.add(fact).size;
   }
@@ -155,7 +175,7 @@ export class ResultCollector {
     // Names that share an address each keep their own ports.
     const key = `${address} ${name}`;
     if (this.#hosts.has(key)) return key;
-    this.#hosts.set(key, {
+    const host: ReportedHost = {
       address: oneLine(address, MAX_RULE_LENGTH),
       byName: tryAssetValue(address, 'domain') !== undefined,
       line,
@@ -165,7 +185,8 @@ export class ResultCollector {
       details: [],
       ports: [],
       timedOut: false,
-    });
+    };
+    this.#hosts.set(key, this.memory.keep(host));
     return key;
   }
 }

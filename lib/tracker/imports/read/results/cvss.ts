@@ -1,4 +1,5 @@
 import { quote, Refusal } from '../../../../core/refusal.ts';
+import { detached } from '../../../../formats/text/window.ts';
 import { plainVector } from '../../../findings/cvss/pasted.ts';
 import { scoreVector } from '../../../findings/cvss/score.ts';
 import { type CvssVersion, cvssVersions, prefixOf, versionOf } from '../../../findings/cvss/versions.ts';
@@ -35,7 +36,7 @@ function preferred(ratings: Scored[], severity: Severity | undefined): Scored | 
 function readRating({ vector, score: written, version }: StatedCvss, problems: string[]): Scored[] {
   const assumed = version === '4.0' || version === '2.0' ? version : '3.1';
   try {
-    if (vector) return [scoreVector(plainVector(vector, assumed))];
+    if (vector) return [scoreVector(plainVector(detached(vector), assumed))];
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     problems.push(`${quote(vector ?? '')} ${error.message}`);
@@ -72,7 +73,7 @@ export class CvssChooser {
     const outcome = chosen ? 'is scored by what else the report gives' : 'is left unscored';
     for (const problem of new Set(problems))
       this.#warnings.add(line, `${quote(rule)} ${outcome}, because ${problem}`);
-    if (chosen && ratings.some((rating) => ageOf(rating) < ageOf(chosen))) this.#older.add(rule);
+    if (chosen && ratings.some((rating) => ageOf(rating) < ageOf(chosen))) this.#older.add(detached(rule));
     this.#chosen.set(key, chosen);
     return chosen;
   }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../../../core/refusal.ts';
+import type { TextWindow } from '../../../../formats/text/window.ts';
 import { childrenNamed, textOf, type XmlElement } from '../../../../formats/xml/element.ts';
 import { XmlRecords } from '../../../../formats/xml/records.ts';
 
@@ -9,10 +10,10 @@ export function rootName(head: string): string | undefined {
   return undefined;
 }
 
-export function openReport(text: string, tool: string, roots: string[]): XmlRecords {
-  if (!roots.includes(rootName(text) ?? ''))
+export function openReport(window: TextWindow, tool: string, roots: string[]): Promise<XmlRecords> {
+  if (!roots.includes(rootName(window.text) ?? ''))
     throw new Refusal('invalid', `This is not ${tool}'s XML report, whose root element is <${roots[0]}>`);
-  return new XmlRecords(text, { cutOff: true, forbiddenCharacters: true });
+  return XmlRecords.open(window, { cutOff: true, forbiddenCharacters: true });
 }
 
 /** The trimmed texts of the children with this name, without the blank ones. */
