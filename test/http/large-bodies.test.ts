@@ -148,7 +148,8 @@ describe('on a server', () => {
   async function newWriter(permissions) {
     const username = crypto.randomUUID();
     await create('accounts', { username, password: 'secret', permissions });
-    const revoke = () => admin.send('PATCH', `/management/accounts/${username}`, { permissions: {} });
+    const revoke = (key) =>
+      admin.send('PUT', `/management/accounts/${username}/permissions/${key}`, { rights: ['read'] });
     return { headers: { ...asAdmin, Authorization: basic(username, 'secret') }, revoke };
   }
 
@@ -210,7 +211,7 @@ describe('on a server', () => {
       begin(`/api/v1${pentest.path}/ingest`, { Authorization: `Bearer ${key.key}` }, report),
     ];
     await expectBodyFiles(3);
-    expect((await writer.revoke()).status).toBe(200);
+    for (const collection of [id, 'feed']) expect((await writer.revoke(collection)).status).toBe(200);
     await owner.send('DELETE', `/api-keys/${key.id}`);
 
     expect((await post.finish()).status).toBe(403);
