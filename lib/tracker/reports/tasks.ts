@@ -36,9 +36,11 @@ const tasks = {
   },
 
   async word({ content, template, copies }: Printing & { copies: WordCopy[] }): Promise<PackedPart[][]> {
-    const { parts, pictures } = fillTemplate(await openTemplate(template), content);
+    const opened = await openTemplate(template);
+    const parts = fillTemplate(opened, content);
+    const { file } = opened;
     return copies.map((copy) =>
-      compressParts(copy === 'whole' ? parts : selfContained(parts, pictures), pictures),
+      compressParts(copy === 'whole' ? parts : selfContained(parts, file.pictures), file),
     );
   },
 };

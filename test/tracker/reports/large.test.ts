@@ -25,7 +25,7 @@ function ticks() {
 
 test('places that take several statements are each listed once, in order', async () => {
   const { path } = await newPentest(owner, { name: 'Many places' });
-  const lists = [4000, 2, 4500].map((length, n) => Array.from({ length }, (_, at) => `/page-${n}-${at}/`));
+  const lists = [4000, 2, 24_500].map((length, n) => Array.from({ length }, (_, at) => `/page-${n}-${at}/`));
   for (const locations of lists) await add(path, { locations });
   const named = (text) => text.toString().match(/\/page-\d-\d+\//g);
   expect(named((await owner.send('GET', `${path}/remediation.csv`)).bytes)).toEqual(lists.flat());

@@ -1,6 +1,7 @@
 import { unescapeAttribute, unescapeText } from '../../../formats/xml/characters.ts';
 import { XmlScanner } from '../../../formats/xml/scanner.ts';
 import { applyEdits, type Edit } from '../word/edits.ts';
+import { SET_ASIDE } from '../word/set-aside.ts';
 
 // Names are compared without their prefix, which a template may choose freely.
 
@@ -81,7 +82,8 @@ export function unlinkXml(source: string): UnlinkedXml | undefined {
     const field = fields.at(-1);
     const holder = field?.inResult ? field.holder : field;
     if (name === 'svg') return undefined;
-    if (DROPPED.test(name)) cuts.push(skip(scanner));
+    // What is set aside cannot be read here, so it may not be part of a field's instruction.
+    if (DROPPED.test(name) || (holder && name.startsWith(SET_ASIDE))) cuts.push(skip(scanner));
     else if (name === 'fldChar') {
       const type = attribute(scanner, 'fldCharType');
       const mark = skip(scanner);

@@ -1,9 +1,10 @@
 import crc32 from 'crc-32';
-import { deflateSync, Unzip, UnzipInflate, unzipSync, Zip, type ZipInputFile } from 'fflate';
+import { Deflate, Unzip, UnzipInflate, unzipSync, Zip, type ZipInputFile } from 'fflate';
 import { Refusal } from '../../../core/refusal.ts';
 import { webStreamOf } from '../../../core/streams.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import type { Pictures } from '../document.ts';
+import type { SetAside } from './set-aside.ts';
 
 const MAX_UNPACKED_BYTES = 50 * 1024 * 1024;
 const MAX_PARTS = 1000;
@@ -77,13 +78,35 @@ function stored(bytes: Uint8Array): Compressed {
   return { size: bytes.length, crc: crc32.buf(bytes), compression: 0, bytes };
 }
 
-export function compressParts(parts: Parts, pictures?: PictureParts): PackedPart[] {
+function deflated(pieces: Uint8Array[]): Compressed {
+  const chunks: Uint8Array[] = [];
+  const deflate = new Deflate({ level: 3 }, (chunk) => chunks.push(chunk));
+  let [size, crc] = [0, 0];
+  for (const piece of pieces) {
+    deflate.push(piece);
+    size += piece.length;
+    crc = crc32.buf(piece, crc);
+  }
+  deflate.push(new Uint8Array(), true);
+  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, at);
+    at += chunk.length;
+  }
+  return { size, crc, compression: 8, bytes };
+}
+
+/** `report` has what a filled template keeps outside its parts. */
+export function compressParts(
+  parts: Parts,
+  report?: { pictures: PictureParts; setAside: SetAside },
+): PackedPart[] {
   return Array.from(parts, ([filename, bytes]) => {
-    const picture = pictures?.get(filename);
+    const picture = report?.pictures.get(filename);
     if (picture) return { filename, picture };
-    const whole = { filename, ...stored(bytes) };
-    if (/\.(png|jpe?g|gif)$/i.test(filename)) return whole;
-    return { ...whole, compression: 8, bytes: deflateSync(bytes, { level: 3 }) };
+    if (/\.(png|jpe?g|gif)$/i.test(filename)) return { filename, ...stored(bytes) };
+    return { filename, ...deflated(report?.setAside.restore(bytes) ?? [bytes]) };
   });
 }
 

@@ -1,12 +1,15 @@
 import type { ImageBlock } from '../document.ts';
 import type { Words } from '../words/words.ts';
+import { readOutlineStyles } from './heading-styles.ts';
 import { justifiedStyles, withoutJustification } from './justified.ts';
 import { type WordPackage, withEndTag } from './package.ts';
+import { MIN_PASSAGE } from './set-aside.ts';
 import { resolveStyles, type StyleIds, type StyleKey } from './styles.ts';
 
 export const LIST_INDENT = 400;
 export const DEEPEST_LIST = 8;
 export const CONTENTS_LEVELS = 2;
+const ITEMS_AT_ONCE = 200;
 
 function listXml(id: number, depth: number, start: number | undefined): string {
   const levels = Array.from({ length: depth + 1 }, (_, level) => {
@@ -32,6 +35,7 @@ export class Canvas {
   readonly #lists = new Map<string, { id: number; xml: string }>();
   readonly #images = new Map<string, string>();
   readonly #anchors = new Set<string>();
+  #headingStyles: string[] | undefined;
   #lastId = 0;
 
   constructor(file: WordPackage, sources: string[], words: Words) {
@@ -56,7 +60,32 @@ export class Canvas {
 
   paragraph(style: StyleKey, runs: string, properties = ''): string {
     const start = `<w:p><w:pPr><w:pStyle w:val="${this.styles[style]}"/>${properties}</w:pPr>`;
-    return `${this.unstretched(start, runs)}${runs}</w:p>`;
+    const isKept = runs.length < MIN_PASSAGE || this.#hasHeading(start);
+    return `${this.unstretched(start, runs)}${isKept ? runs : this.file.setAside.offer(runs)}</w:p>`;
+  }
+
+  /** Draws rows or blocks. The first and the last are never set aside, since they show what kind they are. */
+  drawEach<Item>(items: Item[], draw: (item: Item, at: number) => string): string {
+    let xml = '';
+    for (let from = 0; from < items.length; ) {
+      const isEdge = from === 0 || from === items.length - 1;
+      const to = isEdge ? from + 1 : Math.min(from + ITEMS_AT_ONCE, items.length - 1);
+      const drawn = items
+        .slice(from, to)
+        .map((item, at) => draw(item, from + at))
+        .join('');
+      xml += isEdge || this.#hasHeading(drawn) ? drawn : this.file.setAside.offer(drawn);
+      from = to;
+    }
+    return xml;
+  }
+
+  /** A table of contents reads these. */
+  #hasHeading(xml: string): boolean {
+    this.#headingStyles ??= [...readOutlineStyles(this)].flatMap(([id, { level = 10 }]) =>
+      level < 10 ? id : [],
+    );
+    return this.#headingStyles.some((id) => xml.includes(`<w:pStyle w:val="${id}"/>`));
   }
 
   /** Justification would stretch the line before a line break across the page, so such a paragraph goes without. */

@@ -1,6 +1,6 @@
 import type { ReportContent } from '../content/read.ts';
 import { Report } from '../tags/report.ts';
-import type { Parts, PictureParts } from './archive.ts';
+import type { Parts } from './archive.ts';
 import { Canvas } from './canvas.ts';
 import { withContents } from './contents.ts';
 import { fillStore } from './properties.ts';
@@ -20,10 +20,7 @@ function setLanguage({ file, ownWords: { language } }: Template): void {
   );
 }
 
-export function fillTemplate(
-  template: Template,
-  content: ReportContent,
-): { parts: Parts; pictures: PictureParts } {
+export function fillTemplate(template: Template, content: ReportContent): Parts {
   const { file, stories, stores, words, usage } = template;
   setLanguage(template);
   const canvas = new Canvas(
@@ -44,5 +41,5 @@ export function fillTemplate(
     );
   canvas.saveLists();
   restarts.save();
-  return { parts: file.finish(), pictures: file.pictures };
+  return file.finish();
 }

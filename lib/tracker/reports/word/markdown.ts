@@ -65,7 +65,7 @@ function drawList(canvas: Canvas, { start, items }: Block & { type: 'list' }, { 
       drawMarkdown(canvas, blocks.slice(lead ? 1 : 0), { depth: level + 1, style: 'ListParagraph' })
     );
   };
-  return items.map(drawItem).join('');
+  return canvas.drawEach(items, drawItem);
 }
 
 function drawGrid(canvas: Canvas, table: Block & { type: 'table' }, indent: number): string {
@@ -112,5 +112,5 @@ export function drawMarkdown(
         return canvas.paragraph('BodyText', '', `<w:pBdr>${borders(['bottom'], RULE)}</w:pBdr>${indent}`);
     }
   }
-  return blocks.map(draw).join('');
+  return canvas.drawEach(blocks, draw);
 }

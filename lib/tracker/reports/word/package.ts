@@ -5,6 +5,7 @@ import { parseXml } from '../../../formats/xml/document.ts';
 import { childrenNamed } from '../../../formats/xml/element.ts';
 import { notWord, type Parts, type PictureParts } from './archive.ts';
 import { MAIN, RELATIONS, WORD_TYPE } from './markup.ts';
+import { SetAside } from './set-aside.ts';
 import { type Element, isElement, parseTree, toXml } from './tree.ts';
 
 export const CONTENT_TYPES = '[Content_Types].xml';
@@ -36,6 +37,7 @@ function relationOf(from: string, attributes: ReadonlyMap<string, string>): Rela
 export class WordPackage {
   readonly parts: Parts;
   readonly pictures: PictureParts = new Map();
+  readonly setAside = new SetAside();
   readonly main: string;
   readonly #additions = new Map<string, string[]>();
   /** Their relations are not written until `finish`. */

@@ -69,7 +69,8 @@ export class Renderer {
   #spend(xml: string, steps = 0): string {
     this.#steps += steps;
     this.#length += xml.length;
-    if (this.#steps <= MAX_STEPS && this.#length <= MAX_FILLED_LENGTH) return xml;
+    if (this.#steps <= MAX_STEPS && this.#length + this.#canvas.file.setAside.length <= MAX_FILLED_LENGTH)
+      return xml;
     throw new Refusal(
       'too_large',
       `The template makes too large a report: over ${this.#steps > MAX_STEPS ? `${MAX_STEPS} tags and passes` : `${MAX_FILLED_LENGTH} characters of XML`}. Look for a loop inside a loop that repeats more than was meant`,

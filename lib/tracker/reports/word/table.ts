@@ -1,5 +1,6 @@
 import type { Canvas } from './canvas.ts';
 import { KEEP_NEXT, shading, TINT } from './markup.ts';
+import { SET_ASIDE } from './set-aside.ts';
 
 /** A row with more XML than this may be taller than a page, and must be free to split. */
 const SHORT_ROW = 4000;
@@ -36,7 +37,7 @@ export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0 }: Wo
         return `<w:tc><w:tcPr><w:tcW w:w="${width}" w:type="dxa"/>${fill && shading(fill)}</w:tcPr>${text}</w:tc>`;
       })
       .join('');
-    const whole = content.length < SHORT_ROW ? '<w:cantSplit/>' : '';
+    const whole = content.length < SHORT_ROW && !content.includes(`<${SET_ASIDE}`) ? '<w:cantSplit/>' : '';
     return `<w:tr><w:trPr>${whole}${isHead ? '<w:tblHeader/>' : ''}</w:trPr>${content}</w:tr>`;
   }
   return [
@@ -44,7 +45,7 @@ export function drawTable(canvas: Canvas, { widths, head, rows, indent = 0 }: Wo
     `<w:tblInd w:w="${indent}" w:type="dxa"/><w:tblLayout w:type="fixed"/></w:tblPr>`,
     `<w:tblGrid>${grid.map((width) => `<w:gridCol w:w="${width}"/>`).join('')}</w:tblGrid>`,
     head ? row(head, true, true) : '',
-    rows.map((cells, at) => row(cells, at < KEPT_ROWS - 1 && at < rows.length - 1)).join(''),
+    canvas.drawEach(rows, (cells, at) => row(cells, at < KEPT_ROWS - 1 && at < rows.length - 1)),
     // Word joins tables that have no paragraph between them.
     `</w:tbl>${canvas.paragraph('ReportGap', '')}`,
   ].join('');
