@@ -1,8 +1,8 @@
 import { Semaphore } from '../../core/semaphore.ts';
 import { requireCaller } from '../../core/time-slices.ts';
-import { weightOf } from '../../core/value-slices.ts';
 import { EvidenceReader } from './content/evidence.ts';
 import { type ReportCall, type ReportContent, readContent } from './content/read.ts';
+import { isLargeReport } from './content/size.ts';
 import type { Pictures } from './document.ts';
 import { htmlStream } from './html/stream.ts';
 import { offload, type TaskCall, type WordCopy } from './tasks.ts';
@@ -11,10 +11,7 @@ import { type ZipFile, zipParts } from './word/archive.ts';
 import type { TemplateFile } from './word/template-file.ts';
 import { withoutWebp } from './word/without-webp.ts';
 
-/** About 20,000 locations, or 10 MiB of text. */
-const LARGE_WEIGHT = 180_000;
-
-/** Laying a large report out takes many times the memory of its content, so they go one at a time. */
+/** A large report takes hundreds of MiB, so the next is not even read meanwhile. */
 const largeDrafts = new WeakMap<ReportCall['host'], Semaphore>();
 
 /** One reading of an engagement, so that its checks and each of its files see the same. */
@@ -35,17 +32,16 @@ export async function withDraft<Result>(
   work: (draft: Draft) => Promise<Result>,
   version = '',
 ): Promise<Result> {
-  const evidence = new EvidenceReader(call.host.files);
-  const content = await readContent(call, evidence, version);
-  const template = await loadTemplate(call);
-  const draft = { content, pictures: evidence.pictures, template };
-  if (weightOf(content, LARGE_WEIGHT) <= LARGE_WEIGHT) return work(draft);
+  async function readAndWork(): Promise<Result> {
+    requireCaller(call.request.signal);
+    const evidence = new EvidenceReader(call.host.files);
+    const content = await readContent(call, evidence, version);
+    return work({ content, pictures: evidence.pictures, template: await loadTemplate(call) });
+  }
+  if (!(await isLargeReport(call.sql, call.pentest.id))) return readAndWork();
   const turns = largeDrafts.get(call.host) ?? new Semaphore(1);
   largeDrafts.set(call.host, turns);
-  return turns.take(() => {
-    requireCaller(call.request.signal);
-    return work(draft);
-  });
+  return turns.take(readAndWork);
 }
 
 export async function htmlOf(
