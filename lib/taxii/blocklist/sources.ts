@@ -29,7 +29,7 @@ export async function sourceNames(
       preferIndexOrder(sql),
       sql<{ id: string; object: Uint8Array }[]>`
         select o.id, ${objectListing.item(sql)} as object
-        from ${candidates(sql, { collectionId, match, paging }, IDS_AT_ONCE)}
+        from ${candidates(sql, { collectionId, match, paging }, IDS_AT_ONCE).rows}
         where octet_length(o.serialized_data::text) <= ${MAX_IDENTITY_BYTES}`,
     ]);
     for (const { id, object } of rows) {

@@ -10,8 +10,6 @@ export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 
 /** How many hidden or superseded rows one statement passes over, in each type that it is asked for. */
 const MAX_SKIPPED_ROWS = 3000;
-/** How much it unpacks, by the rows' size on disk. */
-const MAX_STORED_BYTES = 8 * 1024 * 1024;
 
 export interface PageQuery {
   collectionId: string;
@@ -83,22 +81,34 @@ export function storedRows(sql: Sql, query: PageQuery, count: number): Fragment 
   );
 }
 
-/**
- * A `from` item `o` that holds at least the first `count` wanted rows. If they are large, or too many others
- * are in the way, it goes on with rows that have `is_cut` and may not be wanted. A query by ids is never cut.
- */
-export function candidates(sql: Sql, query: PageQuery, count: number): Fragment {
+interface Candidates {
+  /** A `from` item `o`. A row with `is_cut` may not be wanted, and wanted ones may be missing after it. */
+  rows: Fragment;
+  /** A condition to ask if there are too few rows: wanted ones may be missing after the last. */
+  endsEarly: Fragment;
+}
+
+/** At least the first `count` wanted rows, unless too many others are in the way. A query by ids has them all. */
+export function candidates(sql: Sql, query: PageQuery, count: number): Candidates {
   const isWanted = isWantedVersion(sql, query.collectionId, query.match);
   const most = 2 * count + MAX_SKIPPED_ROWS;
-  return rowsFrom(
+  let endsEarly: Fragment = sql`false`;
+  const upTo = (rows: Fragment, order: Fragment): Fragment => {
+    // Numbering the rows slows a page by a quarter. Only types need it, as one can end early while another fills the page.
+    const { types } = query.match;
+    const isCut = types
+      ? sql`row_number() over (order by ${order} rows unbounded preceding) = ${most}`
+      : sql`false`;
+    if (!types) endsEarly = sql`(select true from ${rows} order by ${order} offset ${most} limit 1)`;
+    return sql`
+      select * from (select o.*, ${isCut} as is_cut from ${rows} order by ${order} limit ${most}) o
+      where case when is_cut then true else ${isWanted} end order by ${order} limit ${count}`;
+  };
+  const rows = rowsFrom(
     sql,
     query,
-    (rows, order) => sql`
-      select * from (
-        select o.*, row_number() over so_far = ${most}
-          or sum(pg_column_size(o.serialized_data)) over so_far > ${MAX_STORED_BYTES} as is_cut
-        from ${rows} window so_far as (order by ${order} rows unbounded preceding) order by ${order} limit ${most}) o
-      where case when is_cut then true else ${isWanted} end order by ${order} limit ${count}`,
+    upTo,
     (all) => sql`select *, false as is_cut from (${all}) o where ${isWanted}`,
   );
+  return { rows, endsEarly };
 }

@@ -46,6 +46,22 @@ test('a page is whole however many hidden rows lie within it', async () => {
   }
 });
 
+test('objects that are large, packed or on disk, keep their place in a page', async () => {
+  const { id, path } = await newCollection();
+  const noise = Array.from({ length: 2000 }, () => crypto.randomUUID()).join();
+  const objects = ['short', 'x'.repeat(100_000), 'short', noise, 'short'].map((description) =>
+    stix('tool', { description }),
+  );
+  for (const [at, object] of objects.entries()) {
+    await admin.add(path, [object]);
+    for (const query of ['', 'match[type]=tool', `match[id]=${idsOf(objects)}`]) {
+      const { body } = await admin.get(`${path}/objects/?${query}`);
+      expect(body).toEqual({ more: false, objects: objects.slice(0, at + 1) });
+    }
+  }
+  await admin.delete(`/management/collections/${id}`);
+});
+
 test('a value that very many rows name is paged, listed and looked up like any other', async () => {
   const reader = await newAccount({}, { max_tlp: 'green' });
   const filter = 'match[observable]=common.example.org';
