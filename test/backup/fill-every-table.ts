@@ -35,7 +35,7 @@ export const EXTREMES_SQL = String.raw`
   update opentaxii_collection set last_date_added = '2999-01-01 00:00:00.000007'`;
 
 /** It has refused one object and holds another. A restore would pause it, and the copy would then differ. */
-async function addPausedFeed(admin, root: string) {
+export async function addPausedFeed(admin, root: string) {
   await admin.send('POST', `/management/api-roots/${root}/collections`, {
     title: 'Mirror',
     max_tlp: 'green',

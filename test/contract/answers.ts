@@ -32,9 +32,8 @@ export async function answersOf(server: { url: string }, questions: Questions) {
     const reply = await fetch(server.url + path, { headers });
     const text = await reply.text();
     // Objects are compared as text, which parsing would round.
-    const body = path.endsWith('/objects/')
-      ? text.slice(text.indexOf('['), text.lastIndexOf(']'))
-      : JSON.parse(text);
+    const objects = path.endsWith('/objects/') && text.slice(text.indexOf('['), text.lastIndexOf(']'));
+    const body = objects || (path.includes('.txt') ? text : JSON.parse(text));
     answers[path] = { status: reply.status, body };
   }
   for (const collection of questions.taxii1)

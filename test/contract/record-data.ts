@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { addExampleStix } from '../../runtimes/demo/exchange.ts';
 import { addExampleEngagements, OWNER } from '../../runtimes/demo/tracker.ts';
-import { ODD_OBJECT, scanEnded } from '../backup/fill-every-table.ts';
+import { addPausedFeed, ODD_OBJECT, scanEnded } from '../backup/fill-every-table.ts';
 import { backUp } from '../backup/stored.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { PASSWORD, signIn, uploadForm } from '../support/tracker.ts';
@@ -26,11 +26,12 @@ const NOT_STORED =
 
 async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1' | 'taxii2'>> {
   const admin = clientOf(server, basic(ADMIN.username, ADMIN.password));
-  await admin.send('POST', '/management/api-roots', { title: 'Main', default: true });
+  const root = await admin.send('POST', '/management/api-roots', { title: 'Main', default: true });
   await admin.send('POST', '/management/api-roots/default/collections', { title: 'Intel', alias: 'intel' });
   await addExampleStix(server.url, ADMIN);
   const intel = '/taxii2/default/collections/intel';
   await admin.send('POST', `${intel}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
+  await addPausedFeed(admin, root.body.id);
 
   await sync(server, TAXII1_LAYOUT);
   const blocks = [
@@ -44,7 +45,10 @@ async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1
       '/taxii2/default/collections/',
       `${intel}/manifest/`,
       `${intel}/objects/`,
+      `${intel}/manifest/?match[observable]=2001:db8:ffff::66`,
+      `${intel}/blocklist.txt?kind=ip`,
       '/management/accounts',
+      '/management/feeds',
     ],
   };
 }
