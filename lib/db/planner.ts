@@ -13,7 +13,7 @@ export function plannerFence(sql: Sql): Fragment {
   return sql`offset 0`;
 }
 
-/** An integer column as an expression that no index matches, so that a more selective index is used. */
+/** An integer column as an expression that its own indexes do not match, so that a more selective one is used. */
 export function withoutIndex(sql: Sql, column: string): Fragment {
   return sql`${sql(column)} + 0`;
 }

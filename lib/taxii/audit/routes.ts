@@ -1,5 +1,7 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { inSteps } from '../../db/long-reads.ts';
+import { preferIndexOrder } from '../../db/planner.ts';
 import { integer, text, word } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import type { Sql } from '../../platform/db.ts';
@@ -11,6 +13,7 @@ import { listPolls } from './polls.ts';
 import { ACTIONS, type AuditEntry, type AuditPage } from './replies.ts';
 
 const MAX_PAGE_ENTRIES = 1000;
+const ROWS_AT_ONCE = 20_000;
 const MAX_POLLS_BESIDE_ENTRIES = 1000;
 
 const byAccount = z.strictObject({ account: text(MAX_USERNAME_LENGTH).optional() });
@@ -34,21 +37,44 @@ const entryQuery = byCollection.extend({
   cursor: cursor.optional(),
 });
 
-async function readEntries(
-  sql: Sql,
-  query: z.output<typeof entryQuery>,
-  showsIds: boolean,
-): Promise<AuditPage> {
-  const { account, collection, action, since, until, limit, cursor: last } = query;
-  const rows = await sql<(Omit<AuditEntry, 'details'> & { details: string })[]>`
-    select * from parapet_audit where true
-      ${account === undefined ? sql`` : sql`and username = ${account}`}
-      ${collection === undefined ? sql`` : sql`and collection_id = ${collection}`}
-      ${action ? sql`and action = ${action}` : sql``}
-      ${since ? sql`and at >= ${since}::text::timestamptz` : sql``}
-      ${until ? sql`and at < ${until}::text::timestamptz` : sql``}
-      ${last ? sql`and (at, id) < (${last.at}::text::timestamptz, ${last.id}::bigint)` : sql``}
-    order by at desc, id desc limit ${limit + 1}`;
+type EntryQuery = z.output<typeof entryQuery>;
+type Row = Omit<AuditEntry, 'details'> & { details: string };
+
+/** Up to `wanted` rows, newest first. An index answers one filter, and the others are tried on a stretch at a time. */
+async function selectRows(sql: Sql, query: EntryQuery, wanted: number): Promise<Row[]> {
+  const { account, collection, action, since, until } = query;
+  const [indexed = sql`true`, ...others] = [
+    ...(account === undefined ? [] : [sql`username = ${account}`]),
+    ...(collection === undefined ? [] : [sql`collection_id = ${collection}`]),
+    ...(action ? [sql`action = ${action}`] : []),
+  ];
+  const found: Row[] = [];
+  let last = query.cursor;
+  await inSteps(ROWS_AT_ONCE, async (size) => {
+    // The stretch's last row comes too, to tell where the next one starts.
+    const [, rows] = await sql.batch([
+      preferIndexOrder(sql),
+      sql<(Row & { matches: boolean | null; ends: boolean })[]>`
+        select * from (
+          select *, (${sql`and`.join([sql`true`, ...others])}) as matches,
+            row_number() over (order by at desc, id desc) = ${size} as ends
+          from parapet_audit where ${indexed}
+            ${since ? sql`and at >= ${since}::text::timestamptz` : sql``}
+            ${until ? sql`and at < ${until}::text::timestamptz` : sql``}
+            ${last ? sql`and (at, id) < (${last.at}::text::timestamptz, ${last.id}::bigint)` : sql``}
+          order by at desc, id desc limit ${size}) stretch
+        where matches or ends order by at desc, id desc limit ${wanted - found.length}`,
+    ]);
+    for (const { matches, ends, ...row } of rows) if (matches) found.push(row);
+    last = rows.find(({ ends }) => ends);
+    return last !== undefined && found.length < wanted;
+  });
+  return found;
+}
+
+async function readEntries(sql: Sql, query: EntryQuery, showsIds: boolean): Promise<AuditPage> {
+  const { limit } = query;
+  const rows = await selectRows(sql, query, limit + 1);
   const entries = rows.slice(0, limit).map((row) => {
     const details = JSON.parse(row.details);
     // An object may have been deleted or marked more strictly since, so no id is known to be safe.

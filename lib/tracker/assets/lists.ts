@@ -2,7 +2,7 @@ import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { containsAnySpelling, searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, selectTablePage, type TableQuery } from '../operations/lists.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { possibleValues } from '../values/asset-value.ts';
@@ -21,10 +21,10 @@ export function engagementColumns(sql: Sql): Fragment {
 /** The condition for an organization-wide list. */
 export function inVisiblePentests(sql: Sql, caller: Caller, only: number | undefined): Fragment {
   // An id in the query has passed the access check.
-  return only ? sql`pentest_id = ${only}` : sql`pentest_id in ${visiblePentests(sql, caller)}`;
+  return only ? sql`pentest_id = ${only}` : sql`pentest_id = any(array${visiblePentests(sql, caller)})`;
 }
 
-function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<PageQuery, 'columns'> {
+function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<TableQuery, 'columns'> {
   const { q, value, kind, reachability, scope, effective_scope, sort } = query;
   const hasAlias = (matches: Fragment): Fragment =>
     sql`id in (select asset_id from tracker_aliases where ${within} and ${matches})`;
@@ -36,7 +36,7 @@ function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<PageQuer
   const hasValue = value && sql`value = any(${possibleValues(value)}::text[])`;
   const byValue = [sql`address`, sql`value`, sql`pentest_id`];
   return {
-    from: sql`tracker_assets`,
+    table: 'tracker_assets',
     where: [
       within,
       q && matches(q),
@@ -56,7 +56,7 @@ function selection(sql: Sql, within: Fragment, query: AssetQuery): Omit<PageQuer
 }
 
 export async function listAssets(sql: Sql, pentestId: number, query: AssetQuery): Promise<Page<ListedAsset>> {
-  const page = await selectPage<Asset>(sql, query, {
+  const page = await selectTablePage<Asset>(sql, query, {
     columns: assetColumns(sql),
     ...selection(sql, sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`, query),
   });
@@ -64,7 +64,7 @@ export async function listAssets(sql: Sql, pentestId: number, query: AssetQuery)
 }
 
 export function listOrgAssets(sql: Sql, caller: Caller, query: OrgAssetQuery): Promise<Page<OrgAsset>> {
-  return selectPage(sql, query, {
+  return selectTablePage(sql, query, {
     columns: sql`${assetColumns(sql)}, ${engagementColumns(sql)}`,
     ...selection(sql, inVisiblePentests(sql, caller, query.pentest_id), query),
   });

@@ -1,5 +1,5 @@
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { findingsNaming } from '../findings/selection.ts';
+import { findingsNaming } from '../findings/naming.ts';
 import type { Caller } from '../operations/caller.ts';
 import { visiblePentests } from '../operations/visibility.ts';
 import type { Asset } from './schemas.ts';

@@ -1,3 +1,4 @@
+import { withoutIndex } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { loadAssetNames } from '../hosts/asset-names.ts';
 import { isAddress } from '../hosts/paired-hosts.ts';
@@ -29,7 +30,7 @@ export async function listRelatedHosts(
         where a.pentest_id = ${pentestId} and a.value = any(${names}::text[]) and ${namesHost}
         union all
         select a.host, 'observed_on' from tracker_observations o join tracker_assets a on a.id = o.asset_id
-        where o.pentest_id = ${pentestId} and o.named_host = any(${hosts}::text[]) and ${namesHost}
+        where ${withoutIndex(sql, 'o.pentest_id')} = ${pentestId} and o.named_host = any(${hosts}::text[]) and ${namesHost}
       ) as links group by host) as related`,
     where: [sql`host <> ${subject.value}`, query.q && containsAnySpelling(sql, query.q, [sql`host`])],
     order: sql`host`,

@@ -1,3 +1,4 @@
+import { withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { type AssetNames, isHostOf, loadAssetNames } from '../hosts/asset-names.ts';
 import { containsAnySpelling } from '../hosts/text-search.ts';
@@ -23,10 +24,11 @@ function isBelow(sql: Sql, { subject, values }: AssetNames): Fragment {
 async function selectUrls(
   sql: Sql,
   pentestId: number,
-  within: Fragment,
+  isWithin: Fragment,
   query: LookupQuery,
 ): Promise<Page<SeenUrl>> {
   const identity = await loadAssetNames(sql, pentestId, query);
+  const within = sql`pentest_id ${isWithin}`;
   const sameAssets = sql`(
     select id from tracker_assets where ${within} and value = any(${identity.values}::text[])
     union select asset_id from tracker_aliases where ${within} and value = any(${identity.values}::text[]))`;
@@ -40,7 +42,7 @@ async function selectUrls(
         from tracker_assets
         where kind in ('url', 'api') and ${within} and ${isHostOf(sql, sql`host`, identity)} and ${isBelow(sql, identity)}
         union all
-        ${observations} and ${within} and ${isHostOf(sql, sql`named_host`, identity)} and ${isBelow(sql, identity)}
+        ${observations} and ${withoutIndex(sql, 'pentest_id')} ${isWithin} and ${isHostOf(sql, sql`named_host`, identity)} and ${isBelow(sql, identity)}
         union all
         ${observations} and asset_id in ${sameAssets}
       ) as seen order by value, pentest_id desc, observation_id nulls first) as urls`,
@@ -50,7 +52,7 @@ async function selectUrls(
 }
 
 export function listUrls(sql: Sql, pentestId: number, query: LookupQuery): Promise<Page<SeenUrl>> {
-  return selectUrls(sql, pentestId, sql`pentest_id = ${pentestId}`, query);
+  return selectUrls(sql, pentestId, sql`= ${pentestId}`, query);
 }
 
 /** An engagement is earlier by its start date, or by its creation where the dates do not tell. */
@@ -61,8 +63,8 @@ export function listEarlierUrls(
   query: LookupQuery,
 ): Promise<Page<SeenUrl>> {
   const earlier = sql`
-    pentest_id in (
+    = any(array(
       select id from tracker_pentests where id in ${visiblePentests(sql, caller)}
-      and coalesce(nullif(starts_on - ${starts_on}::text::date, 0), id - ${id}) < 0)`;
+      and coalesce(nullif(starts_on - ${starts_on}::text::date, 0), id - ${id}) < 0))`;
   return selectUrls(sql, id, earlier, query);
 }

@@ -1,17 +1,12 @@
 import { z } from 'zod';
+import { inSteps, readColumn, rowsWithIds } from '../../db/long-reads.ts';
+import { preferIndexOrder } from '../../db/planner.ts';
 import { integer, text } from '../../formats/input/fields.ts';
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
+import { longTextContains } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
-import {
-  contains,
-  listQuery,
-  orderBy,
-  type Page,
-  searchText,
-  selectPage,
-  sortBy,
-} from '../operations/lists.ts';
+import { allOf, isAmong, listQuery, type Page, searchText, sortBy } from '../operations/lists.ts';
 import { hiddenPentests } from '../operations/visibility.ts';
 import { sentenceOf } from './sentence.ts';
 
@@ -49,31 +44,71 @@ export const auditQuery = listQuery.extend({
   sort: sortBy(['created_at'], '-created_at'),
 });
 
+type AuditQuery = z.output<typeof auditQuery>;
+
+const LINES_AT_ONCE = 20_000;
+
+function conditionOf(sql: Sql, caller: Caller, hidden: number[], query: AuditQuery): Fragment {
+  const { q, user_id, key_id, action, since, until } = query;
+  const searched = sql`concat_ws(chr(10), sentence, more_names, summary, path, username, key_name, details)`;
+  return allOf(sql, [
+    sql`org_id = ${caller.org.id}`,
+    sql`not ${isAmong(sql, sql`pentest_id`, hidden)}`,
+    user_id && sql`user_id = ${user_id}`,
+    key_id && sql`key_id = ${key_id}`,
+    action && sql`action = ${action}`,
+    since && sql`created_at >= ${since}`,
+    until && sql`created_at < ${until}`,
+    q && longTextContains(sql, q, searched),
+  ]);
+}
+
+/** Goes through the organization's or the engagement's whole log, since the total is exact. */
+async function selectIds(sql: Sql, caller: Caller, query: AuditQuery): Promise<Page<number>> {
+  const { pentest_id, sort, page, page_size } = query;
+  const [column, owner] = pentest_id ? [sql`pentest_id`, pentest_id] : [sql`org_id`, caller.org.id];
+  const isNewestFirst = sort.startsWith('-');
+  const hidden = await readColumn(sql, hiddenPentests(sql, caller));
+  const items: number[] = [];
+  let total = 0;
+  let last = isNewestFirst ? Number.MAX_SAFE_INTEGER : 0;
+  await inSteps(LINES_AT_ONCE, async (size) => {
+    // Without `=`, which would let the primary key qualify, and so pass over the lines of all others.
+    const position = sql`(${owner}::bigint, ${last}::bigint)`;
+    const next = isNewestFirst
+      ? sql`(${column}, id) < ${position} and ${column} >= ${owner} order by ${column} desc, id desc`
+      : sql`(${column}, id) > ${position} and ${column} <= ${owner} order by ${column}, id`;
+    const skipped = Math.max(0, (page - 1) * page_size - total);
+    const wanted = skipped < size ? page_size - items.length : 0;
+    const [, [step]] = await sql.batch([
+      preferIndexOrder(sql),
+      sql<[{ lines: number; last: number; matches: number; ids: number[] }]>`
+        select lines, last, coalesce(cardinality(ids), 0) as matches, to_json(array(
+          select id from unnest(ids) as id order by id ${isNewestFirst ? sql`desc` : sql``} offset ${skipped} limit ${wanted})) as ids
+        from (
+          select count(*) as lines, ${isNewestFirst ? sql`min(id)` : sql`max(id)`} as last,
+            array_agg(id) filter (where ${conditionOf(sql, caller, hidden, query)}) as ids
+          from (select * from tracker_audit_log where ${next} limit ${size}) stretch) found`,
+    ]);
+    items.push(...step.ids);
+    total += step.matches;
+    last = step.last;
+    return step.lines === size;
+  });
+  return { items, total, page, page_size };
+}
+
 export async function listAuditEntries(
   sql: Sql,
   caller: Caller,
-  query: z.output<typeof auditQuery>,
+  query: AuditQuery,
 ): Promise<Page<AuditEntry>> {
-  const { q, pentest_id, user_id, key_id, action, since, until, sort } = query;
-  const searched = ['sentence', 'more_names', 'summary', 'path', 'username', 'key_name'];
-  const page = await selectPage<Omit<AuditEntry, 'sentence'> & { sentence: string | null }>(sql, query, {
-    columns: sql`id, pentest_id, user_id, username, key_id, key_name, address, action, summary, sentence,
-      path, details, imported, created_at`,
-    from: sql`tracker_audit_log`,
-    where: [
-      sql`org_id = ${caller.org.id}`,
-      sql`(pentest_id is null or pentest_id not in ${hiddenPentests(sql, caller)})`,
-      q && contains(sql, q, [...searched.map((name) => sql`${sql(name)}`), sql`details::text`]),
-      pentest_id && sql`pentest_id = ${pentest_id}`,
-      user_id && sql`user_id = ${user_id}`,
-      key_id && sql`key_id = ${key_id}`,
-      action && sql`action = ${action}`,
-      since && sql`created_at >= ${since}`,
-      until && sql`created_at < ${until}`,
-    ],
-    order: orderBy(sql, sort, { created_at: [sql`id`] }),
-  });
-  const items = page.items.map((entry) => ({
+  const page = await selectIds(sql, caller, query);
+  const entries = await sql<(Omit<AuditEntry, 'sentence'> & { sentence: string | null })[]>`
+    select id, pentest_id, user_id, username, key_id, key_name, address, action, summary, sentence,
+      path, details, imported, created_at
+    from ${rowsWithIds(sql, 'tracker_audit_log', 'entry', page.items)} order by place`;
+  const items = entries.map((entry) => ({
     ...entry,
     sentence: (entry.imported ? 'Imported: ' : '') + (entry.sentence ?? sentenceOf(entry)),
   }));

@@ -1,3 +1,4 @@
+import { createYielder } from '../../core/time-slices.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { ImportIds } from '../provenance/sightings.ts';
 import { addressNumber, type Interval, looksLikeRange, parseRange } from '../values/addresses.ts';
@@ -70,7 +71,9 @@ export class ProbeHistory {
     const rows = await sql<{ kind: ProbeKind; ports: string; targets: string }[]>`
       select kind, ports, targets from tracker_probes where pentest_id = ${pentestId}`;
     const history = new ProbeHistory();
+    const pause = createYielder();
     for (const { kind, ports, targets } of rows) {
+      await pause();
       const sweep = sweepOf(kind, ports);
       for (const [target, at] of JSON.parse(targets) as ProbedTarget[]) history.#add(target, { sweep, at });
     }
@@ -80,9 +83,10 @@ export class ProbeHistory {
   /** When it last happened, or -Infinity. Asking about one host many times in a row is cheap. */
   lastAt(host: string, kind: ProbeKind, port?: number): number {
     if (this.#latest?.host !== host) this.#latest = { host, probings: this.#probingsOf(host) };
-    return this.#latest.probings
-      .filter(({ sweep }) => sweep.kind === kind && (port === undefined || sweep.covers(port)))
-      .reduce((latest, { at }) => Math.max(latest, at), -Infinity);
+    let latest = -Infinity;
+    for (const { sweep, at } of this.#latest.probings)
+      if (at > latest && sweep.kind === kind && (port === undefined || sweep.covers(port))) latest = at;
+    return latest;
   }
 
   #add(target: string, probing: Probing): void {

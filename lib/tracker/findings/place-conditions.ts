@@ -112,9 +112,10 @@ export function isListed(sql: Sql): Fragment {
 }
 
 /** Reads `f` alone. */
-export function locationsOf(sql: Sql): Fragment {
+export function locationsOf(sql: Sql, most?: number): Fragment {
   return sql`array(
-    select location from tracker_occurrences o where o.finding_id = f.id and ${isListed(sql)} order by position, id)`;
+    select location from tracker_occurrences o where o.finding_id = f.id and ${isListed(sql)}
+    order by position, id ${most ? sql`limit ${most}` : sql``})`;
 }
 
 /** It is this finding's place at this location. Written with `md5` to match the unique index. */
@@ -122,11 +123,14 @@ export function isAt(sql: Sql, findingId: Fragment | number, location: Fragment)
   return sql`o.finding_id = ${findingId} and md5(coalesce(o.location, '')) = md5(${location})`;
 }
 
-/** The listed places `o`, with their findings `f`, that lie on the host of this value. */
-export function placesOnHost(sql: Sql, pentestId: Fragment, value: Fragment): Fragment {
+/**
+ * The listed places `o`, with their findings `f`, that lie on the host of this value. `shortened` stands in for
+ * a place's location, so that the many paths of one site come as one row.
+ */
+export function placesOnHost(sql: Sql, pentestId: Fragment, value: Fragment, shortened: Fragment): Fragment {
   return sql`
     from (
-      select * from tracker_occurrences
+      select distinct finding_id, host, state, ${shortened} as location from tracker_occurrences
       where pentest_id = ${pentestId} and host = tracker_place_host(${value}) collate "C" ${plannerFence(sql)}) o,
     lateral (select id, status from tracker_findings where id = o.finding_id and deleted_at is null ${plannerFence(sql)}) f
     where ${isListed(sql)}`;

@@ -14,16 +14,16 @@ import { revise } from './history/revise.ts';
 import { linkColumns } from './links.ts';
 import { setLocations, typedPlaces } from './occurrences/locations.ts';
 import { nextRating, type Rating, UNRATED } from './rating.ts';
+import { readFindings } from './reading.ts';
 import { reserveNumbers, reserveRefs } from './refs.ts';
 import { setReview } from './review.ts';
 import { type FindingVersion, getFindingRow } from './row.ts';
 import type { Finding, FindingChanges, FindingInput, FindingQuery } from './schemas.ts';
-import { findingColumns, findingConditions, findingOrder, fromIds } from './selection.ts';
+import { findingConditions, findingOrder } from './selection.ts';
 import { setStatusAndResult } from './status.ts';
 
 export async function getFinding(sql: Sql, id: number): Promise<Finding> {
-  const rows = await sql<Finding[]>`select ${findingColumns(sql)} from tracker_findings f where id = ${id}`;
-  return found(rows, 'finding', id);
+  return found(await readFindings(sql, [id]), 'finding', id);
 }
 
 export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery): Promise<Page<Finding>> {
@@ -33,7 +33,8 @@ export async function listFindings(sql: Sql, caller: Caller, query: FindingQuery
     where: await findingConditions(sql, caller, query, query.deleted),
     order: findingOrder(sql, query),
   });
-  return { ...page, items: await sql<Finding[]>`select ${findingColumns(sql)} ${fromIds(sql, page.items)}` };
+  const ids = page.items.map(({ id }) => id);
+  return { ...page, items: await readFindings(sql, ids) };
 }
 
 export function checkedFields(sql: Sql, pentestId: number, { fields }: FindingChanges): Promise<GivenValues> {

@@ -1,11 +1,14 @@
-import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
+import { rowsWithIds } from '../../db/long-reads.ts';
+import { plannerFence, usingAddressIndex, withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import { locationsOf, placesOnHost } from '../findings/place-conditions.ts';
+import { placesWithIds } from '../findings/place-batches.ts';
+import { isListed, placesOnHost } from '../findings/place-conditions.ts';
 import type { NodeType } from './nodes.ts';
 
 /**
  * A link that the data implies, always within one engagement. `forward` selects the ids that the row `n`
  * of the type `from` leads to, and `backward` those that lead to the row `n` of the type `to`.
+ * A finding leads forward part by part, as `partsOfFindings` gives it.
  */
 interface ImpliedLink {
   kind: string;
@@ -43,7 +46,7 @@ function isRecord(sql: Sql): Fragment {
 function recordsOf(sql: Sql, target: Fragment): Fragment {
   return sql`lateral (
     select id, asset_id from tracker_observations
-    where pentest_id = n.pentest_id and tracker_record_target(value) collate "C" = ${target} and ${isRecord(sql)}
+    where ${withoutIndex(sql, 'pentest_id')} = n.pentest_id and tracker_record_target(value) collate "C" = ${target} and ${isRecord(sql)}
     ${plannerFence(sql)}) r`;
 }
 
@@ -60,13 +63,24 @@ function counterparts(sql: Sql, kind: 'domain' | 'ip'): Fragment {
     ) tied where n.kind = ${kind} and kind = ${kind === 'ip' ? 'domain' : 'ip'}`;
 }
 
+/** The rows `n`: the own fields of these findings, and these places of findings. */
+export function partsOfFindings(sql: Sql, findingIds: number[], placeIds: number[]): Fragment {
+  return sql`(
+    select id, pentest_id, affected_asset, tags, null as location from ${rowsWithIds(sql, 'tracker_findings', 'f', findingIds)}
+    union all
+    select f.id, f.pentest_id, null, '', o.location from ${placesWithIds(sql, placeIds)} where ${isListed(sql)}
+    ${plannerFence(sql)}) n`;
+}
+
 function findingTargets(sql: Sql): Fragment {
-  const locations = sql`(select ${locationsOf(sql)} from (select n.id, n.status) f)`;
-  return sql`unnest(tracker_finding_targets(n.affected_asset, n.tags, ${locations})) target`;
+  return sql`unnest(tracker_finding_targets(n.affected_asset, n.tags, array[n.location])) target`;
 }
 
 /** `target` is a value or a port on `host`. */
 function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
+  // Reading a location is slow, and the path of a URL has no bearing on its site or port.
+  const shortened = sql`case when btrim(location) = ${target} or location !~* '^[a-z]+://' then location
+    else split_part(location, '/', 1) || '//' || split_part(location, '/', 3) || '/' end`;
   // The engagement is tested afterwards, or the planner might compute the targets of all its findings.
   return sql`(
     select id from (
@@ -74,7 +88,7 @@ function findingsNaming(sql: Sql, target: Fragment, host: Fragment): Fragment {
       where graph_targets @> array[${target}] ${plannerFence(sql)}) named
     where pentest_id = n.pentest_id and deleted_at is null
     union
-    select f.id ${placesOnHost(sql, sql`n.pentest_id`, host)}
+    select f.id ${placesOnHost(sql, sql`n.pentest_id`, host, shortened)}
       and (o.host = ${target} or ${target} = any(tracker_finding_targets(null, '', array[o.location])))) f`;
 }
 

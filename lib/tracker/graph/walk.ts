@@ -1,12 +1,15 @@
-import { hiddenFromPlanner, plannerFence } from '../../db/planner.ts';
+import { inTimedBatches, rowsWithIds } from '../../db/long-reads.ts';
+import { hiddenFromPlanner, readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { placeIdsOf } from '../findings/place-batches.ts';
 import type { Caller } from '../operations/caller.ts';
 import { edgeColumns, visibleEdge } from './edges.ts';
-import { impliedLinks } from './implied.ts';
+import { impliedLinks, partsOfFindings } from './implied.ts';
 import { describeNodes, idsByType, type NodeType, tableOf } from './nodes.ts';
 import type { Edge, Neighbors, NeighborsQuery } from './schemas.ts';
 
 const MAX_LINKS_PER_LEVEL = 5000;
+const NODES_AT_ONCE = 400;
 
 /** The part of the graph that a request may walk. */
 export interface GraphView {
@@ -19,49 +22,74 @@ export interface GraphView {
 function storedAt({ sql, caller, kinds }: GraphView, type: NodeType, ids: number[]): Fragment {
   const at = (end: string): Fragment =>
     sql`${sql(`${end}_type`)} = ${type} and ${sql(`${end}_id`)} = any(${ids}::bigint[])`;
-  return sql`(
+  return sql`
     select ${edgeColumns(sql)} from tracker_edges
     where (${at('from')} or ${at('to')}) and ${visibleEdge(sql, caller)}
       ${kinds ? sql`and kind = any(${kinds}::text[])` : sql``}
-    order by id)`;
+    order by id`;
 }
 
-function impliedAt({ sql, kinds }: GraphView, frontier: Map<NodeType, number[]>): Fragment[] {
+/** One way to leave the frontier: a query for the edges at some of these ids. */
+interface Lead {
+  ids: number[];
+  edgesAt(ids: number[]): Fragment;
+}
+
+function impliedLeads(
+  { sql, kinds }: GraphView,
+  frontier: Map<NodeType, number[]>,
+  placeIds: number[],
+): Lead[] {
+  // The subquery hides the number of ids, so that a wide level is planned like a narrow one.
+  const rowsOf = (type: NodeType, ids: number[]): Fragment =>
+    rowsWithIds(sql, tableOf(type), 'n', hiddenFromPlanner(sql, sql`${ids}::bigint[]`));
   return impliedLinks(sql)
     .filter(({ kind }) => kinds?.includes(kind) ?? true)
-    .flatMap(({ kind, from, to, forward, backward }) => {
-      const follow = (type: NodeType, others: Fragment, fromId: Fragment, toId: Fragment): Fragment[] => {
-        const ids = frontier.get(type);
-        if (!ids) return [];
-        // The subquery hides the number of ids, so that a wide level is planned like a narrow one.
-        return [
-          sql`
-          select null, ${`${from}:`}::text || ${fromId}, ${`${to}:`}::text || ${toId}, ${kind}::text, null, true
-          from unnest(${hiddenFromPlanner(sql, sql`${ids}::bigint[]`)}) wanted (id),
-            lateral (select * from ${sql(tableOf(type))} where id = wanted.id ${plannerFence(sql)}) n,
-            lateral (${others} limit ${MAX_LINKS_PER_LEVEL + 1}) other`,
-        ];
-      };
-      return [
-        ...follow(from, forward, sql`n.id`, sql`other.id`),
-        ...follow(to, backward, sql`other.id`, sql`n.id`),
-      ];
+    .flatMap(({ kind, from, to, forward, backward }): Lead[] => {
+      const follow = (rows: Fragment, others: Fragment, fromId: Fragment, toId: Fragment): Fragment => sql`
+        select null as id, ${`${from}:`}::text || ${fromId} as "from", ${`${to}:`}::text || ${toId} as "to",
+          ${kind}::text as kind, null as note, true as implied
+        from ${rows}, lateral (${others} limit ${MAX_LINKS_PER_LEVEL + 1}) other`;
+      const onward = (rows: Fragment): Fragment => follow(rows, forward, sql`n.id`, sql`other.id`);
+      const starts = frontier.get(from) ?? [];
+      const forwards: Lead[] =
+        from === 'finding'
+          ? [
+              { ids: starts, edgesAt: (ids) => onward(partsOfFindings(sql, ids, [])) },
+              { ids: placeIds, edgesAt: (ids) => onward(partsOfFindings(sql, [], ids)) },
+            ]
+          : [{ ids: starts, edgesAt: (ids) => onward(rowsOf(from, ids)) }];
+      const back = (ids: number[]): Fragment => follow(rowsOf(to, ids), backward, sql`other.id`, sql`n.id`);
+      return [...forwards, { ids: frontier.get(to) ?? [], edgesAt: back }];
     });
 }
 
-function edgesAt(view: GraphView, nodes: string[]): Promise<Edge[]> {
+/** There is one edge more than a level may have if some were left out. */
+async function edgesAt(view: GraphView, nodes: string[]): Promise<Edge[]> {
   const { sql } = view;
   const frontier = idsByType(nodes);
-  const stored = [...frontier].map(([type, ids]) => storedAt(view, type, ids));
-  return sql<Edge[]>`
-    ${sql`union all`.join([...stored, ...impliedAt(view, frontier)])} limit ${MAX_LINKS_PER_LEVEL + 1}`;
+  const stored = [...frontier].map(
+    ([type, ids]): Lead => ({ ids, edgesAt: (some) => storedAt(view, type, some) }),
+  );
+  const placeIds = await placeIdsOf(sql, frontier.get('finding') ?? []);
+  const edges = new Map<string, Edge>();
+  const hasRoom = (): boolean => edges.size <= MAX_LINKS_PER_LEVEL;
+  for (const lead of [...stored, ...impliedLeads(view, frontier, placeIds)]) {
+    if (!hasRoom()) break;
+    await inTimedBatches(lead.ids, NODES_AT_ONCE, async (ids) => {
+      const query = sql<Edge[]>`${lead.edgesAt(ids)} limit ${MAX_LINKS_PER_LEVEL + 1}`;
+      for (const edge of await readByIndexes(sql, query)) if (hasRoom()) edges.set(keyOf(edge), edge);
+      return hasRoom();
+    });
+  }
+  return [...edges.values()];
 }
 
 function keyOf({ id, from, to, kind }: Edge): string {
   return id === null ? `${from} ${to} ${kind}` : String(id);
 }
 
-/** A breadth-first walk that follows edges both ways, with one query for each level. */
+/** A breadth-first walk that follows edges both ways. */
 export class Walk {
   /** Every node reached, nearest first, with its distance from the start. */
   readonly depths: Map<string, number>;

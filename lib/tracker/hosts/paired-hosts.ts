@@ -1,4 +1,4 @@
-import { plannerFence } from '../../db/planner.ts';
+import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 // A name and an address are paired by an A or AAAA record on the address, or by an address observed on the
@@ -39,7 +39,7 @@ export function pairedHosts(sql: Sql, pentestId: Fragment, host: Fragment): Frag
       where ${pairs(sql)}
       union
       select a.value
-      from (${records(sql)} and pentest_id = given.pentest_id
+      from (${records(sql)} and ${withoutIndex(sql, 'pentest_id')} = given.pentest_id
           and tracker_record_target(value) collate "C" = given.host ${plannerFence(sql)}) o,
         ${assetOfRecord(sql)}
       where o.named_host = given.host and ${pairs(sql)}) other)`;

@@ -29,13 +29,16 @@ export function searchTextHas(sql: Sql, needle: string): Fragment {
   return forAnySpelling(sql, needle, (text) => isLike(sql, sql`search_text`, `%${likeLiteral(text)}%`));
 }
 
-/** Like `containsAnySpelling`. To find ASCII it lowers only ASCII, which is several times quicker. */
+/** Like `contains`. To find ASCII it lowers only ASCII, which is several times quicker. */
+export function longTextContains(sql: Sql, text: string, column: Fragment): Fragment {
+  return /^[ -~]*$/.test(text)
+    ? sql`lower(${column} collate "C") like ${`%${likeLiteral(text.toLowerCase())}%`}`
+    : isLike(sql, sql`lower(${column})`, `%${likeLiteral(text)}%`);
+}
+
+/** Like `longTextContains`, for a column that may hold a host. */
 export function longTextHas(sql: Sql, needle: string, column: Fragment): Fragment {
-  return forAnySpelling(sql, needle, (text) =>
-    /^[ -~]*$/.test(text)
-      ? sql`lower(${column} collate "C") like ${`%${likeLiteral(text.toLowerCase())}%`}`
-      : isLike(sql, sql`lower(${column})`, `%${likeLiteral(text)}%`),
-  );
+  return forAnySpelling(sql, needle, (text) => longTextContains(sql, text, column));
 }
 
 /** Whether a text in lower case starts with the searched one. */

@@ -1,11 +1,13 @@
 import { Refusal } from '../../core/refusal.ts';
+import { readInBatches } from '../../db/long-reads.ts';
 import { plannerFence, usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
-import type { Page } from '../operations/lists.ts';
+import { type Page, pageFromList } from '../operations/lists.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { AddressSet, EVERY_ADDRESS } from '../values/address-set.ts';
 import { addressText, parseRange } from '../values/addresses.ts';
-import { attachNames, linksIn, MAX_MAP_NAMES, type NameLink } from './range-map.ts';
+import { HOSTS_AT_ONCE, linksOf, unplacedNames } from './name-links.ts';
+import { attachNames } from './range-map.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { BranchQuery, IpRange, MapAddress, MapHost, MapPort } from './schemas.ts';
 
@@ -28,15 +30,16 @@ function addressesIn(sql: Sql, pentestId: number, within: AddressSet, holes: Ran
         and address between low::inet and high::inet ${plannerFence(sql)}) a`;
 }
 
-function unplacedNames(sql: Sql, pentestId: number): Fragment {
-  const lookUp = (value: Fragment): Fragment => sql`
-    select ${hostColumns(sql)}, address from tracker_assets where pentest_id = ${pentestId} and value = ${value} ${plannerFence(sql)}`;
-  return sql`
-    select a.* from (
-      select value from tracker_assets where pentest_id = ${pentestId} and kind = 'domain'
-      except select name from (${linksIn(sql, pentestId)}) link, lateral (${lookUp(sql`link.address`)}) holder
-      where holder.address is not null
-    ) unplaced, lateral (${lookUp(sql`unplaced.value`)}) a`;
+function domainsNamed(sql: Sql, pentestId: number, values: string[]): Promise<HostRow[]> {
+  return readInBatches(
+    sql,
+    values,
+    HOSTS_AT_ONCE,
+    (batch) => sql<HostRow[]>`
+    select a.* from unnest(${batch}::text[]) with ordinality as wanted (name, place), lateral (
+      select ${hostColumns(sql)} from tracker_assets where pentest_id = ${pentestId} and value = name and kind = 'domain' ${plannerFence(sql)}) a
+    order by place`,
+  );
 }
 
 async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promise<MapAddress[]> {
@@ -51,13 +54,13 @@ async function withDetails(sql: Sql, pentestId: number, rows: HostRow[]): Promis
         select id, host, port, protocol, state, service from tracker_ports
         where pentest_id = ${pentestId} and host = wanted.value and state = 'open'
         order by port, protocol limit ${MAX_PORTS_OF_A_HOST}) p`,
-    sql<NameLink[]>`
-      select * from (${linksIn(sql, pentestId)}) link where address = any(${values}::text[])
-      order by name limit ${MAX_MAP_NAMES}`,
+    linksOf(sql, pentestId, values),
   ]);
-  const domains = await sql<HostRow[]>`
-    select ${hostColumns(sql)} from tracker_assets
-    where pentest_id = ${pentestId} and kind = 'domain' and value = any(${links.map(({ name }) => name)}::text[])`;
+  const domains = await domainsNamed(
+    sql,
+    pentestId,
+    links.map(({ name }) => name),
+  );
   for (const { host, ...port } of ports) hosts.get(host)?.ports.push(port);
   const byName = new Map(domains.map((row) => [row.value, { ...row, ports: [] }]));
   await attachNames(sql, pentestId, links, hosts, byName);
@@ -79,7 +82,6 @@ async function childrenOf(
   pentestId: number,
   of?: string,
 ): Promise<{ ranges: RangeRow[]; hosts?: Fragment }> {
-  if (of === 'names') return { ranges: [], hosts: unplacedNames(sql, pentestId) };
   const all = await sql<RangeRow[]>`
     select ${rangeColumns(sql)} from tracker_ip_ranges where pentest_id = ${pentestId}
     order by first_address, last_address desc`;
@@ -103,6 +105,13 @@ export async function rangeBranch(
   pentestId: number,
   { of, page, page_size }: BranchQuery,
 ): Promise<Page<IpRange | MapAddress>> {
+  if (of === 'names') {
+    const names = pageFromList(await unplacedNames(sql, pentestId), { page, page_size });
+    return {
+      ...names,
+      items: await withDetails(sql, pentestId, await domainsNamed(sql, pentestId, names.items)),
+    };
+  }
   const { ranges, hosts } = await childrenOf(sql, pentestId, of);
   const offset = (page - 1) * page_size;
   const shown = await toRanges(sql, ranges.slice(offset, offset + page_size));

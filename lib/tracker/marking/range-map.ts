@@ -1,7 +1,8 @@
+import { linksOf, MAX_MAP_NAMES, type NameLink } from './name-links.ts';
 import { batchesOf } from '../../core/grouping.ts';
 import { createYielder } from '../../core/time-slices.ts';
 import { plannerFence, readByIndexes, usingAddressIndex } from '../../db/planner.ts';
-import type { Fragment, Sql } from '../../platform/db.ts';
+import type { Sql } from '../../platform/db.ts';
 import { flagKeptOut } from '../scope/kept-out.ts';
 import { decideScope } from '../scope/load.ts';
 import { compareIntervals } from '../values/address-set.ts';
@@ -57,25 +58,9 @@ async function rangeTree(
   return { ranges: nestRanges(sorted), outside: await placeAddresses(sorted, addresses) };
 }
 
-export const MAX_MAP_NAMES = 100_000;
 const MAX_MAP_PORTS = 250_000;
 /** Names or hosts of one statement. */
 const BATCH = 2000;
-
-export interface NameLink {
-  address: string;
-  name: string;
-}
-
-/** The names observed on an address, and the addresses observed on a name. */
-export function linksIn(sql: Sql, pentestId: number): Fragment {
-  return sql`
-    select case when a.kind = 'ip' then a.value else o.named_host end as address,
-      case when a.kind = 'ip' then o.named_host else a.value end as name
-    from tracker_observations o join tracker_assets a on a.id = o.asset_id
-    where o.pentest_id = ${pentestId} and a.pentest_id = ${pentestId} and o.named_host is not null
-      and (a.kind = 'ip' and o.kind in ('dns_record', 'subdomain') or a.kind = 'domain' and o.kind in ('dns_record', 'ip'))`;
-}
 
 /** Lists the names under their addresses, and returns the domain assets that are under none. */
 export async function attachNames(
@@ -131,7 +116,7 @@ async function attachPorts(sql: Sql, pentestId: number, hosts: MapHost[]): Promi
 
 /** The engagement as one tree: ranges, the addresses in them, and their names and open ports. */
 export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
-  const [ranges, assets, links] = await Promise.all([
+  const [ranges, assets] = await Promise.all([
     sql<RangeRow[]>`
       select ${rangeColumns(sql)} from tracker_ip_ranges where pentest_id = ${pentestId}
       order by first_address, last_address desc limit ${MAX_MAP_RANGES + 1}`,
@@ -139,8 +124,8 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
       select id, kind, value, reachability, scope, effective_scope from tracker_assets
       where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind in ('ip', 'domain')
       order by address, value limit ${MAX_MAP_ASSETS + 1}`,
-    sql<NameLink[]>`${linksIn(sql, pentestId)} order by name, address limit ${MAX_MAP_NAMES + 1}`,
   ]);
+  const links = await linksOf(sql, pentestId, assets.flatMap(({ kind, value }) => (kind === 'ip' ? value : [])));
   // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
   const truncated = [
     ranges.splice(MAX_MAP_RANGES),

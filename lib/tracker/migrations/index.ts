@@ -13,6 +13,7 @@ import { executiveSummary } from './executive-summary.ts';
 import { findings } from './findings.ts';
 import { folders } from './folders.ts';
 import { history } from './history.ts';
+import { hostIndexes } from './host-indexes.ts';
 import { idempotencyKeys } from './idempotency-keys.ts';
 import { identity } from './identity.ts';
 import { importedEntries } from './imported-entries.ts';
@@ -84,5 +85,6 @@ export const trackerSchema: DatabaseSchema = {
     invitations,
     destructions,
     importedEntries,
+    hostIndexes,
   ],
 };

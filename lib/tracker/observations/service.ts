@@ -5,7 +5,7 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { engagementColumns, inVisiblePentests } from '../assets/lists.ts';
 import { searchTextHas } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
-import { orderBy, type Page, type PageQuery, selectPage } from '../operations/lists.ts';
+import { orderBy, type Page, selectTablePage, type TableQuery } from '../operations/lists.ts';
 import { found } from '../operations/resources.ts';
 import type { ObservationFacts } from '../provenance/observation-facts.ts';
 import { addSightings } from '../provenance/sightings.ts';
@@ -29,10 +29,10 @@ export async function getObservation(sql: Sql, id: number): Promise<Observation>
   return found(rows, 'observation', id);
 }
 
-function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<PageQuery, 'columns'> {
+function selection(sql: Sql, within: Fragment, query: ObservationQuery): Omit<TableQuery, 'columns'> {
   const { q, asset_id, kind, source, sort } = query;
   return {
-    from: sql`tracker_observations`,
+    table: 'tracker_observations',
     where: [
       within,
       asset_id && sql`asset_id = ${asset_id}`,
@@ -55,7 +55,7 @@ export function listObservations(
   pentestId: number,
   query: ObservationQuery,
 ): Promise<Page<Observation>> {
-  return selectPage(sql, query, {
+  return selectTablePage(sql, query, {
     columns: observationColumns(sql),
     ...selection(sql, sql`pentest_id = ${pentestId}`, query),
   });
@@ -66,7 +66,7 @@ export function listOrgObservations(
   caller: Caller,
   query: OrgObservationQuery,
 ): Promise<Page<OrgObservation>> {
-  return selectPage(sql, query, {
+  return selectTablePage(sql, query, {
     columns: sql`${observationColumns(sql)}, ${engagementColumns(sql)}`,
     ...selection(sql, inVisiblePentests(sql, caller, query.pentest_id), query),
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { rowsWithIds } from '../../db/long-reads.ts';
 import { hiddenFromPlanner } from '../../db/planner.ts';
 import { integer, text, word } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
@@ -82,18 +83,64 @@ export interface PageQuery {
   order: Fragment;
 }
 
-export async function selectPage<Item extends object>(
+type Paging = z.output<typeof listQuery>;
+
+export function allOf(sql: Sql, conditions: PageQuery['where']): Fragment {
+  return sql`and`.join([sql`true`, ...conditions.filter((condition) => typeof condition === 'object')]);
+}
+
+/** Whether a column holds one of many ids. The list's size is hidden and it is no join, so it is always hashed. */
+export function isAmong(sql: Sql, column: Fragment, ids: number[]): Fragment {
+  return sql`(${column} in (select unnest(${hiddenFromPlanner(sql, sql`${ids}::bigint[]`)}))) is true`;
+}
+
+/** The items of a whole list that lie on the page. */
+export function pageFromList<Item>(list: Item[], { page, page_size }: Paging): Page<Item> {
+  return { items: list.slice((page - 1) * page_size, page * page_size), total: list.length, page, page_size };
+}
+
+async function readPage<Item extends object>(
   sql: Sql,
-  { page, page_size }: z.output<typeof listQuery>,
-  { columns, from, where, order }: PageQuery,
+  { page, page_size }: Paging,
+  { from, where, order }: Omit<PageQuery, 'columns'>,
+  select: (onPage: Fragment) => Fragment,
 ): Promise<Page<Item>> {
-  const rows = sql`from ${from} where ${sql`and`.join(where.filter((condition) => typeof condition === 'object'))}`;
+  const rows = sql`from ${from} where ${allOf(sql, where)}`;
   const skipped = (page - 1) * page_size;
   // Without statistics, the planner assumes that a large offset is past the last row, and sorts all rows.
   const offset = skipped > FAR_OFFSET ? hiddenFromPlanner(sql, sql`${skipped}::bigint`) : sql`${skipped}`;
-  const [items, [{ total }]] = await Promise.all([
-    sql<Item[]>`select ${columns} ${rows} order by ${order} limit ${page_size} offset ${offset}`,
-    sql<[{ total: number }]>`select count(*) as total ${rows}`,
-  ]);
+  const items = await sql<
+    Item[]
+  >`${select(sql`${rows} order by ${order} limit ${page_size} offset ${offset}`)}`;
+  if (items.length < page_size && (items.length > 0 || page === 1))
+    return { items, total: skipped + items.length, page, page_size };
+  const [{ total }] = await sql<[{ total: number }]>`select count(*) as total ${rows}`;
   return { items, total, page, page_size };
+}
+
+export function selectPage<Item extends object>(
+  sql: Sql,
+  paging: Paging,
+  query: PageQuery,
+): Promise<Page<Item>> {
+  return readPage(sql, paging, query, (onPage) => sql`select ${query.columns} ${onPage}`);
+}
+
+export interface TableQuery extends Omit<PageQuery, 'from'> {
+  table: string;
+}
+
+/** Like `selectPage`, for a large table. Only ids are sorted and skipped, and the columns are read afterwards. */
+export function selectTablePage<Item extends object>(
+  sql: Sql,
+  paging: Paging,
+  { table, columns, ...query }: TableQuery,
+): Promise<Page<Item>> {
+  return readPage(
+    sql,
+    paging,
+    { ...query, from: sql`${sql(table)}` },
+    (onPage) =>
+      sql`select ${columns} from ${rowsWithIds(sql, table, table, sql`array(select id ${onPage})`)} order by place`,
+  );
 }

@@ -18,6 +18,11 @@ export function visiblePentests(sql: Sql, { org, user, key }: Caller): Fragment 
   return key?.pentestId ? sql`(select id from ${all} seen where id = ${key.pentestId})` : all;
 }
 
+/** A subquery of the one engagement that a query names, which has passed the access check, or else of all visible ones. */
+export function pentestsOf(sql: Sql, caller: Caller, only: number | undefined): Fragment {
+  return only ? sql`(select ${only}::bigint)` : visiblePentests(sql, caller);
+}
+
 /** A subquery of the destroyed engagements that were restricted to others. Their records name the members. */
 export function hiddenDestroyed(sql: Sql, { org, user }: Caller): Fragment {
   return sql`(
@@ -28,8 +33,9 @@ export function hiddenDestroyed(sql: Sql, { org, user }: Caller): Fragment {
 
 /** A subquery of the organization's other engagements, for what also outlives an engagement or belongs to none. */
 export function hiddenPentests(sql: Sql, caller: Caller): Fragment {
+  // `except` is never a nested loop, whatever the statistics say.
   return sql`(
-    select id from tracker_pentests where org_id = ${caller.org.id} and id not in ${visiblePentests(sql, caller)}
+    (select id from tracker_pentests where org_id = ${caller.org.id} except ${visiblePentests(sql, caller)})
     union all ${hiddenDestroyed(sql, caller)})`;
 }
 

@@ -1,25 +1,25 @@
 import { usingAddressIndex } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { loadAssetNames } from '../hosts/asset-names.ts';
-import { orderBy, type Page, selectPage } from '../operations/lists.ts';
-import { portsWithoutRepeats } from './count.ts';
+import {
+  isAmong,
+  orderBy,
+  type Page,
+  selectPage,
+  selectTablePage,
+  type TableQuery,
+} from '../operations/lists.ts';
+import { repeatedPorts } from './count.ts';
 import { portsOfAsset } from './of-asset.ts';
 import type { AssetPortQuery, PentestPortQuery, Port, PortQuery } from './schemas.ts';
 import { isBehindAlias, portMatches } from './searched.ts';
 import { TLS_PREFIX } from './service-names.ts';
 
-function selectPorts(
-  sql: Sql,
-  pentestId: number,
-  query: PortQuery,
-  from: Fragment,
-  only: Fragment,
-): Promise<Page<Port>> {
+function selection(sql: Sql, pentestId: number, query: PortQuery, only: Fragment): Omit<TableQuery, 'table'> {
   const { q, host, port, protocol, service, state, sort } = query;
   const byHost = [sql`address`, sql`host`, sql`port`, sql`protocol`];
-  return selectPage(sql, query, {
+  return {
     columns: sql`id, host, port, protocol, state, service, product, version, extra_info, scripts, first_seen, last_seen`,
-    from,
     where: [
       only,
       q && sql`(${portMatches(sql, q)} or ${isBehindAlias(sql, pentestId, q)})`,
@@ -36,14 +36,14 @@ function selectPorts(
       last_seen: [sql`last_seen`, sql`id`],
       id: [sql`id`],
     }),
-  });
+  };
 }
 
-export function listPorts(sql: Sql, pentestId: number, query: PentestPortQuery): Promise<Page<Port>> {
-  if (query.repeats === false)
-    return selectPorts(sql, pentestId, query, sql`${portsWithoutRepeats(sql, pentestId)} ports`, sql`true`);
+export async function listPorts(sql: Sql, pentestId: number, query: PentestPortQuery): Promise<Page<Port>> {
   const own = sql`pentest_id = ${pentestId} and ${usingAddressIndex(sql)}`;
-  return selectPorts(sql, pentestId, query, sql`tracker_ports`, own);
+  const repeated = query.repeats === false ? await repeatedPorts(sql, pentestId) : [];
+  const only = repeated.length > 0 ? sql`${own} and not ${isAmong(sql, sql`id`, repeated)}` : own;
+  return selectTablePage(sql, query, { table: 'tracker_ports', ...selection(sql, pentestId, query, only) });
 }
 
 export async function listAssetPorts(
@@ -52,5 +52,6 @@ export async function listAssetPorts(
   query: AssetPortQuery,
 ): Promise<Page<Port>> {
   const identity = await loadAssetNames(sql, pentestId, query);
-  return selectPorts(sql, pentestId, query, sql`${portsOfAsset(sql, pentestId, identity)} ports`, sql`true`);
+  const from = sql`${portsOfAsset(sql, pentestId, identity)} ports`;
+  return selectPage(sql, query, { from, ...selection(sql, pentestId, query, sql`true`) });
 }

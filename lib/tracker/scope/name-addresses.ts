@@ -1,5 +1,8 @@
 import { inBatches } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
+import type postgres from 'postgres';
+import { readInBatches } from '../../db/long-reads.ts';
+import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
 
@@ -9,6 +12,7 @@ export interface NameAddress {
   address: string;
 }
 
+const NAMES_AT_ONCE = 2000;
 /** Beyond this, reading every name is quicker than matching each against each wildcard. */
 const MAX_WILDCARDS_MATCHED = 20;
 
@@ -31,20 +35,15 @@ export async function namesBelow(sql: Sql, pentestId: number, wildcards: string[
   return names;
 }
 
-/**
- * The addresses that the engagement knows for these hosts. Unlike `pairedHosts` it takes every hint,
- * reverse names too, since here a wrong one only keeps a host out of a scan.
- */
-export async function knownAddressesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<NameAddress[]> {
-  if (hosts.length === 0) return [];
+function selectAddresses(sql: Sql, pentestId: number, hosts: string[]): postgres.PendingQuery<NameAddress[]> {
   // Reports give these as notes, which no index covers.
   const shortNames = hosts.filter((host) => !/[.:]/.test(host));
-  const rows = await sql<NameAddress[]>`
+  return sql<NameAddress[]>`
     with wanted as (select name collate "C" as name from unnest(${hosts}::text[]) as name),
     mentions as (
       select name, o.* from wanted, lateral (
         select asset_id, kind, data from tracker_observations
-        where pentest_id = ${pentestId} and named_host = name ${plannerFence(sql)}) o
+        where ${withoutIndex(sql, 'pentest_id')} = ${pentestId} and named_host = name ${plannerFence(sql)}) o
       where o.kind in ('dns_record', 'subdomain')
       union all select lower(data ->> 'hostname'), asset_id, kind, data from tracker_observations
       where ${shortNames.length > 0} and pentest_id = ${pentestId} and kind = 'note'
@@ -68,6 +67,16 @@ export async function knownAddressesOf(sql: Sql, pentestId: number, hosts: strin
       select value from tracker_observations where asset_id = holder.id and kind in ('ip', 'dns_record') ${plannerFence(sql)}) o
     union select wanted.name, kept.address from wanted, lateral (
       select address from tracker_name_addresses where pentest_id = ${pentestId} and name = wanted.name ${plannerFence(sql)}) kept`;
+}
+
+/**
+ * The addresses that the engagement knows for these hosts. Unlike `pairedHosts` it takes every hint,
+ * reverse names too, since here a wrong one only keeps a host out of a scan.
+ */
+export async function knownAddressesOf(sql: Sql, pentestId: number, hosts: string[]): Promise<NameAddress[]> {
+  const rows = await readInBatches(sql, hosts, NAMES_AT_ONCE, (batch) =>
+    selectAddresses(sql, pentestId, batch),
+  );
   return rows.flatMap(({ name, address }) => {
     const value = /^[\d.]+$|:.*:/.test(address) && tryAssetValue(address, 'ip')?.value;
     return value && value !== name ? { name, address: value } : [];

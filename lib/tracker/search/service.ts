@@ -1,8 +1,9 @@
 import { readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
+import { findingsMentioning, placeTextAmong } from '../findings/searched-text.ts';
 import type { Caller } from '../operations/caller.ts';
 import type { Page } from '../operations/lists.ts';
-import { visiblePentests } from '../operations/visibility.ts';
+import { pentestsOf } from '../operations/visibility.ts';
 import { readSearchTerm } from '../values/search-term.ts';
 import { searchMatches } from '../vocabularies.ts';
 import type { Hit, SearchQuery } from './schemas.ts';
@@ -42,7 +43,7 @@ async function bestOf(
       select * from (select unnest(ranks) as rank, unnest(distances) as distance, unnest(ids) as id) each_hit
       order by rank, distance, id limit ${limit}) best
     order by rank, distance, id`;
-  const rows = await (source.looksUp ? readByIndexes(sql, query) : query);
+  const [rows] = await sql.batch([query]);
   return { count: rows[0]?.count ?? 0, best: rows.map(({ id, rank }) => ({ type, id, rank })) };
 }
 
@@ -57,12 +58,13 @@ async function describeHits(
   const places = readSearchTerm(q).spellings.map(
     (text) => sql`nullif(strpos(lower(whole), lower(${text})), 0)`,
   );
+  const inPlaces = type === 'finding' ? [(await placeTextAmong(sql, ids, q)).text] : [];
   const query = sql<Omit<Hit, 'match'>[]>`
     select ${type}::text as type, id, ${pentestColumn(sql, type)} as pentest_id, ${source.assetId ?? sql`null`} as asset_id,
       left(${source.title}, ${TITLE_LENGTH}) as title,
       regexp_replace(
         substr(whole, greatest(least(${sql`,`.join(places)}) - ${SNIPPET_LEAD}, 1), ${SNIPPET_LENGTH}), '\\s+', ' ', 'g') as snippet
-    from ${sql(source.table)} f, concat_ws(' ', ${sql`,`.join(source.text)}) as whole
+    from ${sql(source.table)} f, concat_ws(' ', ${sql`,`.join([...source.text, ...inPlaces])}) as whole
     where id = any(${ids}::bigint[])`;
   return readByIndexes(sql, query);
 }
@@ -70,13 +72,15 @@ async function describeHits(
 /** Results come by how well they match, and then by type. */
 export async function search(sql: Sql, caller: Caller, query: SearchQuery): Promise<Page<Hit>> {
   const { q, pentest_id, page, page_size } = query;
-  const pentests = pentest_id ? sql`(${pentest_id})` : visiblePentests(sql, caller);
+  const pentests = pentestsOf(sql, caller, pentest_id);
   const within = pentest_id ? sql`= ${pentest_id}` : sql`= any(array${pentests})`;
-  const sources = sourcesFor(sql, q, pentests);
   const types = hitTypes.filter((type) => query.type?.includes(type) ?? true);
+  const findingIds = types.includes('finding') ? await findingsMentioning(sql, pentests, q) : [];
+  const sources = sourcesFor(sql, q, findingIds);
   const end = page * page_size;
 
-  const found = await Promise.all(types.map((type) => bestOf(sql, type, sources[type], within, end)));
+  const found = [];
+  for (const type of types) found.push(await bestOf(sql, type, sources[type], within, end));
   const shown = found
     .flatMap(({ best }) => best)
     .sort((one, other) => one.rank - other.rank)

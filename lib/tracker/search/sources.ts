@@ -2,8 +2,8 @@ import type { Fragment, Sql } from '../../platform/db.ts';
 import { isAbove } from '../assets/searched.ts';
 import { valuesText } from '../fields/filter.ts';
 import { attachedTextWith, otherFields } from '../findings/searched-text.ts';
-import { mentions } from '../findings/selection.ts';
 import { containsAnySpelling, searchTextHas, startsWith } from '../hosts/text-search.ts';
+import { isAmong } from '../operations/lists.ts';
 import { portMatches } from '../ports/searched.ts';
 import { readSearchTerm } from '../values/search-term.ts';
 
@@ -24,8 +24,6 @@ export type HitType = (typeof hitTypes)[number];
 export interface SearchSource {
   table: string;
   matches: Fragment;
-  /** `matches` looks into other tables for each row. */
-  looksUp?: true;
   /** One of its names starts with the text. */
   isPrefix: Fragment;
   /** One of its names is the text. It is asked only of the rows that pass `isPrefix`. */
@@ -41,8 +39,8 @@ export interface SearchSource {
   assetId?: Fragment;
 }
 
-/** Where each type of result comes from. `pentests` is a subquery of the engagements to search. */
-export function sourcesFor(sql: Sql, q: string, pentests: Fragment): Record<HitType, SearchSource> {
+/** Where each type of result comes from. `findingIds` are the findings that mention the text. */
+export function sourcesFor(sql: Sql, q: string, findingIds: number[]): Record<HitType, SearchSource> {
   const term = readSearchTerm(q);
   const { host = null, port = null } = term;
   const isAnyOf = (names: Fragment[]): Fragment =>
@@ -76,8 +74,7 @@ export function sourcesFor(sql: Sql, q: string, pentests: Fragment): Record<HitT
       table: 'tracker_findings',
       title: sql`title`,
       ...named(sql`ref`, sql`title`),
-      matches: sql`deleted_at is null and ${mentions(sql, pentests, q)}`,
-      looksUp: true,
+      matches: isAmong(sql, sql`id`, findingIds),
       text: [
         sql`ref`,
         sql`affected_asset`,

@@ -1,7 +1,8 @@
+import { readColumn } from '../../db/long-reads.ts';
 import type { Sql } from '../../platform/db.ts';
 import { getCoverage } from '../checks/coverage.ts';
 import { coverageQuery } from '../checks/schemas.ts';
-import { occurrencesIn } from '../findings/occurrences/reading.ts';
+import { placeIdsOf, placesWhere } from '../findings/place-batches.ts';
 import { waitingReason } from '../findings/place-conditions.ts';
 import { isPending } from '../findings/proposals/reading.ts';
 import { isAccepted, isDelivered } from '../findings/status-rules.ts';
@@ -13,7 +14,7 @@ import type { RecentItem, SeverityCounts, Summary } from './schemas.ts';
 const RECENT_PER_TYPE = 5;
 const MAX_TITLE_LENGTH = 200;
 
-type RowCounts = Omit<Summary['counts'], 'checks' | 'phases'>;
+type RowCounts = Omit<Summary['counts'], 'ports' | 'checks' | 'phases'>;
 
 export async function countSeverities(
   sql: Sql,
@@ -40,7 +41,6 @@ async function countRows(sql: Sql, pentestId: number): Promise<RowCounts> {
       (select count(*) from tracker_assets ${own}) as assets,
       (select count(*) from tracker_aliases ${own}) as aliases,
       (select count(*) from tracker_observations ${own}) as observations,
-      ${countOpenServices(sql, pentestId)} as ports,
       (select count(*) from tracker_ip_ranges ${own}) as ip_ranges,
       (select count(*) from tracker_api_endpoints ${own}) as api_endpoints,
       (select count(*) from tracker_findings ${own} and deleted_at is null) as findings,
@@ -53,10 +53,17 @@ async function countRows(sql: Sql, pentestId: number): Promise<RowCounts> {
 }
 
 export async function countWaiting(sql: Sql, pentestId: number): Promise<Summary['triage']> {
+  const beyondDraft = await readColumn(
+    sql,
+    sql`select id from tracker_findings where pentest_id = ${pentestId} and deleted_at is null and status <> 'draft'`,
+  );
+  const waiting = await placesWhere(
+    sql,
+    await placeIdsOf(sql, beyondDraft),
+    sql`${waitingReason(sql)} is not null`,
+  );
   const [counts] = await sql<[Summary['triage']]>`
-    select count(*) filter (where status = 'draft') as drafts,
-      (select count(*) from ${occurrencesIn(sql, pentestId)}
-        where f.status <> 'draft' and ${waitingReason(sql)} is not null) as occurrences,
+    select count(*) filter (where status = 'draft') as drafts, ${waiting.length}::bigint as occurrences,
       (select count(*) from tracker_proposals where pentest_id = ${pentestId} and ${isPending(sql)}) as proposals,
       count(*) filter (where review = 'in_review' and status <> 'false_positive') as in_review,
       count(*) filter (where ${isAccepted(sql)} and not ${isDelivered(sql)}) as unapproved
@@ -85,17 +92,18 @@ function recentItems(sql: Sql, pentestId: number): Promise<RecentItem[]> {
 }
 
 export async function getSummary(sql: Sql, pentestId: number): Promise<Summary> {
-  const [rows, severity, severity_without_drafts, triage, coverage, phases, recent] = await Promise.all([
+  const ports = await countOpenServices(sql, pentestId);
+  const triage = await countWaiting(sql, pentestId);
+  const [rows, severity, severity_without_drafts, coverage, phases, recent] = await Promise.all([
     countRows(sql, pentestId),
     countSeverities(sql, pentestId, true),
     countSeverities(sql, pentestId, false),
-    countWaiting(sql, pentestId),
     getCoverage(sql, pentestId, coverageQuery.parse({})),
     allPhases(sql, pentestId),
     recentItems(sql, pentestId),
   ]);
   return {
-    counts: { ...rows, checks: coverage.total, phases: phases.length },
+    counts: { ...rows, ports, checks: coverage.total, phases: phases.length },
     severity,
     severity_without_drafts,
     triage,

@@ -42,7 +42,7 @@ export async function listGroups(
   { status = ['draft', 'open'], page, page_size }: z.output<typeof groupQuery>,
 ): Promise<Page<z.output<typeof groupSchema>>> {
   const rows = await sql<(Member & Candidate)[]>`
-    select id, ref, title, severity, status, source, cwe, "references", (${locationsOf(sql)})[1:${LOCATIONS_COMPARED}::int] as locations
+    select id, ref, title, severity, status, source, cwe, "references", ${locationsOf(sql, LOCATIONS_COMPARED)} as locations
     from tracker_findings f where pentest_id = ${pentestId} and deleted_at is null and status = any(${status}::text[])
     order by status = 'draft', ${findingOrder(sql, { sort: '-severity' })} limit ${MAX_CANDIDATES + 1}`;
   if (rows.length > MAX_CANDIDATES)

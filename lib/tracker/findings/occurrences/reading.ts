@@ -1,9 +1,11 @@
+import { readColumn } from '../../../db/long-reads.ts';
 import { plannerFence } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { containsAnySpelling } from '../../hosts/text-search.ts';
-import { orderBy, type Page, selectPage } from '../../operations/lists.ts';
+import { allOf, isAmong, orderBy, type Page, pageFromList, selectPage } from '../../operations/lists.ts';
 import { found } from '../../operations/resources.ts';
 import { placeSnapshot } from '../history/edit.ts';
+import { placeIdsOf, placesWhere } from '../place-batches.ts';
 import {
   allResults,
   evidenceOf,
@@ -71,12 +73,69 @@ export async function getOccurrence(sql: Sql, pentestId: number, id: number): Pr
   return found(await readOccurrences(sql, pentestId, [id]), 'occurrence', id);
 }
 
+function findingsIn(sql: Sql, pentestId: number, findingId?: number): Fragment {
+  return sql`(
+    select id, ref, title, severity, status, affected_asset from tracker_findings
+    where pentest_id = ${pentestId} and deleted_at is null ${findingId ? sql`and id = ${findingId}` : sql``} ${plannerFence(sql)}) f`;
+}
+
 /** The occurrences `o` of an engagement's findings `f`. */
 export function occurrencesIn(sql: Sql, pentestId: number, findingId?: number): Fragment {
-  return sql`(
-      select id, ref, title, severity, status, affected_asset from tracker_findings
-      where pentest_id = ${pentestId} and deleted_at is null ${findingId ? sql`and id = ${findingId}` : sql``} ${plannerFence(sql)}) f,
+  return sql`${findingsIn(sql, pentestId, findingId)},
     lateral (select * from tracker_occurrences where finding_id = f.id and state <> 'removed' ${plannerFence(sql)}) o`;
+}
+
+/** The conditions that read each place's results. */
+function costlyConditions(sql: Sql, { q, state, waiting, import_id }: OccurrenceQuery): Fragment[] {
+  const orWaiting = state?.includes('proposed') ? sql`or ${waitingReason(sql)} is not null` : sql``;
+  const searched = [
+    placeOf(sql),
+    sql`o.note`,
+    sql`f.ref`,
+    sql`f.title`,
+    evidenceOf(sql),
+    laterEvidenceOf(sql),
+  ];
+  return [
+    import_id &&
+      sql`${import_id} = any(array(select import_id from tracker_results where occurrence_id = o.id))`,
+    state && sql`(${stateOf(sql)} = any(${state}::text[]) ${orWaiting})`,
+    waiting && sql`${waitingReason(sql)} = any(${waiting}::text[])`,
+    q && containsAnySpelling(sql, q, searched),
+  ].filter((condition) => typeof condition === 'object');
+}
+
+async function selectIds(
+  sql: Sql,
+  pentestId: number,
+  query: OccurrenceQuery,
+  findingId?: number,
+): Promise<Page<number>> {
+  const { finding_status, sort } = query;
+  const worstFirst = sql`-array_position(${[...severities]}::text[], f.severity)`;
+  const hasStatus = finding_status && sql`f.status = any(${finding_status}::text[])`;
+  const isNamed = query.id && sql`o.id = any(${query.id}::bigint[])`;
+  const costly = costlyConditions(sql, query);
+  let kept: number[] | undefined;
+  if (costly.length > 0) {
+    const findingIds = await readColumn(
+      sql,
+      sql`select id from ${findingsIn(sql, pentestId, findingId)} where ${allOf(sql, [hasStatus])} order by ${worstFirst}, id`,
+    );
+    kept = await placesWhere(sql, await placeIdsOf(sql, findingIds), allOf(sql, [isNamed, ...costly]));
+    if (sort === 'position') return pageFromList(kept, query);
+  }
+  const page = await selectPage<{ id: number }>(sql, query, {
+    columns: sql`o.id`,
+    from: occurrencesIn(sql, pentestId, findingId),
+    where: [isNamed, hasStatus, kept && isAmong(sql, sql`o.id`, kept)],
+    order: orderBy(sql, sort, {
+      position: [worstFirst, sql`f.id`, sql`o.position`, sql`o.id`],
+      location: [placeOf(sql), sql`o.id`],
+      id: [sql`o.id`],
+    }),
+  });
+  return { ...page, items: page.items.map(({ id }) => id) };
 }
 
 export async function listOccurrences(
@@ -85,34 +144,6 @@ export async function listOccurrences(
   query: OccurrenceQuery,
   findingId?: number,
 ): Promise<Page<Occurrence>> {
-  const { q, state, waiting, finding_status, import_id, sort } = query;
-  const orWaiting = state?.includes('proposed') ? sql`or ${waitingReason(sql)} is not null` : sql``;
-  const worstFirst = sql`-array_position(${[...severities]}::text[], f.severity)`;
-  const page = await selectPage<{ id: number }>(sql, query, {
-    columns: sql`o.id`,
-    from: occurrencesIn(sql, pentestId, findingId),
-    where: [
-      query.id ? sql`o.id = any(${query.id}::bigint[])` : sql`true`,
-      q &&
-        containsAnySpelling(sql, q, [
-          placeOf(sql),
-          sql`o.note`,
-          sql`f.ref`,
-          sql`f.title`,
-          evidenceOf(sql),
-          laterEvidenceOf(sql),
-        ]),
-      state && sql`(${stateOf(sql)} = any(${state}::text[]) ${orWaiting})`,
-      waiting && sql`${waitingReason(sql)} = any(${waiting}::text[])`,
-      finding_status && sql`f.status = any(${finding_status}::text[])`,
-      import_id && sql`o.id in (select occurrence_id from tracker_results where import_id = ${import_id})`,
-    ],
-    order: orderBy(sql, sort, {
-      position: [worstFirst, sql`f.id`, sql`o.position`, sql`o.id`],
-      location: [placeOf(sql), sql`o.id`],
-      id: [sql`o.id`],
-    }),
-  });
-  const ids = page.items.map(({ id }) => id);
-  return { ...page, items: await readOccurrences(sql, pentestId, ids, query.evidence_length) };
+  const page = await selectIds(sql, pentestId, query, findingId);
+  return { ...page, items: await readOccurrences(sql, pentestId, page.items, query.evidence_length) };
 }

@@ -1,5 +1,7 @@
+import { readByIndexes } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ProbeHistory } from '../../coverage/probes.ts';
+import { inAddressOrder } from '../../hosts/address-order.ts';
 import type { ChangeKind, HostChange } from '../schemas.ts';
 import type { Histories } from './ports.ts';
 
@@ -46,15 +48,16 @@ export async function compareHosts(
   portChanges: Map<string, ChangeKind[]>,
   report: (change: HostChange) => void,
 ): Promise<void> {
-  const hostsOf = (id: number): Fragment => sql`(
-    select id, value, address, reachability from tracker_assets where pentest_id = ${id} and kind in ('ip', 'domain'))`;
-  const pairs = sql<Pair[]>`
-    select value as host, a.id as asset_id, b.reachability as before, a.reachability as after
-    from ${hostsOf(againstId)} b full join ${hostsOf(pentestId)} a using (value)
-    where 'up' in (b.reachability, a.reachability) order by coalesce(a.address, b.address), value`;
-
-  await pairs.forEach((pair) => {
-    const change = classify(pair, portChanges.get(pair.host) ?? [], histories);
-    if (change) report({ change, host: pair.host, asset_id: pair.asset_id });
+  await inAddressOrder(sql, 'tracker_assets', [againstId, pentestId], async (rowsOf) => {
+    const hostsOf = (id: number): Fragment => sql`(
+      select id, value, address, reachability from ${rowsOf(id)} a where kind in ('ip', 'domain'))`;
+    const pairs = sql<Pair[]>`
+      select value as host, a.id as asset_id, b.reachability as before, a.reachability as after
+      from ${hostsOf(againstId)} b full join ${hostsOf(pentestId)} a using (value)
+      where 'up' in (b.reachability, a.reachability) order by coalesce(a.address, b.address), value`;
+    for (const pair of await readByIndexes(sql, pairs)) {
+      const change = classify(pair, portChanges.get(pair.host) ?? [], histories);
+      if (change) report({ change, host: pair.host, asset_id: pair.asset_id });
+    }
   });
 }
