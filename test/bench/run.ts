@@ -15,6 +15,7 @@ import { getByCallers, getOne } from './workloads/get-one.ts';
 import { growth } from './workloads/growth.ts';
 import { largeEngagementRequests } from './workloads/large-engagement.ts';
 import { largePosts } from './workloads/large-post.ts';
+import { longReads } from './workloads/long-reads.ts';
 import { lookUps } from './workloads/look-up.ts';
 import { intel } from './workloads/matches.ts';
 import { mixedLoads } from './workloads/mixed-load.ts';
@@ -46,6 +47,7 @@ const workloads = [
   pollMemory(100_000),
   pollMemory(500_000),
   ...largeEngagementRequests,
+  ...longReads,
   ...nmapImports,
   ...nessusImports,
   intel,

@@ -1,6 +1,5 @@
-import { inBatches } from '../../db/batches.ts';
-import { plannerFence } from '../../db/planner.ts';
 import type postgres from 'postgres';
+import { inBatches } from '../../db/batches.ts';
 import { readInBatches } from '../../db/long-reads.ts';
 import { plannerFence, withoutIndex } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';

@@ -234,3 +234,14 @@ test('the CLI lists entries, polls and credentials', async () => {
     { credential: 'password' },
   ]);
 });
+
+test('a second filter finds entries far down a long trail', async () => {
+  await server.sql(`
+    insert into parapet_audit (at, username, protocol, action, collection_id, details)
+    select now() - n / 3 * interval '1 ms', 'busy', 'taxii2', 'sign_in.failed', 'c' || n % 2500, json_build_object('n', n)::text
+    from generate_series(1, 9000) n`);
+  const numbersOf = ({ entries }) => entries.map(({ details }) => details.n);
+  const first = await audit('?account=busy&collection=c0&limit=2');
+  const second = await audit(`?account=busy&collection=c0&cursor=${encodeURIComponent(first.next)}`);
+  expect([numbersOf(first), numbersOf(second), second.next]).toEqual([[2500, 5000], [7500], null]);
+});

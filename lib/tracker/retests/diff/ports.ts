@@ -1,5 +1,5 @@
 import { inTimedBatches } from '../../../db/long-reads.ts';
-import { plannerFence, preferIndexes } from '../../../db/planner.ts';
+import { plannerFence, readByIndexes } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { ProbeHistory } from '../../coverage/probes.ts';
 import { inAddressOrder } from '../../hosts/address-order.ts';
@@ -16,27 +16,33 @@ interface Sighting extends PortSide {
   at: number;
 }
 
-/** Nulls where an engagement lacks the port. */
-type Packed = [
-  state: string | null,
-  service: string | null,
-  product: string | null,
-  version: string | null,
-  identified: boolean,
-  at: number,
-];
+/** Nulls where the engagement lacks the port. */
+type Columns<Side extends string> = { [Field in keyof Sighting as `${Side}_${Field}`]: Sighting[Field] };
 
-/** Plain columns, since building and parsing JSON for each port would be most of the work. */
-type Pair = [host: string, port: number, protocol: Protocol, ...before: Packed, ...after: Packed];
+/** Plain columns, since building and parsing JSON for each port would be much of the work. */
+interface Pair extends Columns<'b'>, Columns<'a'> {
+  host: string;
+  port: number;
+  protocol: Protocol;
+}
 
 export interface Histories {
   before: ProbeHistory;
   after: ProbeHistory;
 }
 
-function unpack(packed: Packed): Sighting | undefined {
-  const [state, service, product, version, identified, at] = packed;
-  return state === null ? undefined : { state, service, product, version, identified, at };
+function earlier(pair: Pair): Sighting | undefined {
+  const { b_state: state, b_service: service, b_product: product, b_version: version } = pair;
+  return state
+    ? { state, service, product, version, identified: pair.b_identified, at: pair.b_at }
+    : undefined;
+}
+
+function later(pair: Pair): Sighting | undefined {
+  const { a_state: state, a_service: service, a_product: product, a_version: version } = pair;
+  return state
+    ? { state, service, product, version, identified: pair.a_identified, at: pair.a_at }
+    : undefined;
 }
 
 function sideOf(sighting: Sighting | undefined): PortSide | null {
@@ -76,16 +82,13 @@ export async function comparePorts(
   report: (change: PortChange, lastLookedAt: number) => void,
 ): Promise<void> {
   function compare(pair: Pair): void {
-    const [host, port, protocol] = pair;
+    const { host, port, protocol } = pair;
     const probedAt = histories.after.lastAt(host, protocol, port);
     // An open port's row stays as it is when a later scan of the same engagement no longer lists it.
     const unlessOutdated = (sighting: Sighting | undefined, lastProbe: number): Sighting | undefined =>
       sighting?.state === 'open' && lastProbe > sighting.at ? undefined : sighting;
-    const before = unlessOutdated(
-      unpack(pair.slice(3, 9) as Packed),
-      histories.before.lastAt(host, protocol, port),
-    );
-    const after = unlessOutdated(unpack(pair.slice(9) as Packed), probedAt);
+    const before = unlessOutdated(earlier(pair), histories.before.lastAt(host, protocol, port));
+    const after = unlessOutdated(later(pair), probedAt);
     const change = classify(before?.state === 'open' ? before : undefined, after, probedAt);
     if (change)
       report(
@@ -100,13 +103,13 @@ export async function comparePorts(
         floor(date_part('epoch', last_seen) * 1000 + 0.01)::bigint as at
       from ${rowsOf(id)} p)`;
     // A full join is never a nested loop, whatever the statistics say.
-    const pairs = sql`
-      select host, port, protocol, b.state, b.service, b.product, b.version, b.identified, b.at,
-        a.state, a.service, a.product, a.version, a.identified, a.at
+    const pairs = sql<Pair[]>`
+      select host, port, protocol, b.state as b_state, b.service as b_service, b.product as b_product,
+        b.version as b_version, b.identified as b_identified, b.at as b_at, a.state as a_state, a.service as a_service,
+        a.product as a_product, a.version as a_version, a.identified as a_identified, a.at as a_at
       from ${portsOf(againstId)} b full join ${portsOf(pentestId)} a using (host, port, protocol)
       where 'open' in (b.state, a.state) order by coalesce(a.address, b.address), host, port, protocol`;
-    const [, rows] = await sql.batch([preferIndexes(sql), pairs.values()]);
-    for (const pair of rows) compare(pair as Pair);
+    for (const pair of await readByIndexes(sql, pairs)) compare(pair);
   }
 
   if (!hosts) return inAddressOrder(sql, 'tracker_ports', [againstId, pentestId], compareAmong);
