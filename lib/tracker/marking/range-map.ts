@@ -1,4 +1,3 @@
-import { linksOf, MAX_MAP_NAMES, type NameLink } from './name-links.ts';
 import { batchesOf } from '../../core/grouping.ts';
 import { createYielder } from '../../core/time-slices.ts';
 import { plannerFence, readByIndexes, usingAddressIndex } from '../../db/planner.ts';
@@ -8,6 +7,7 @@ import { decideScope } from '../scope/load.ts';
 import { compareIntervals } from '../values/address-set.ts';
 import { addressNumber, type Interval, parseRange } from '../values/addresses.ts';
 import { tryAssetValue } from '../values/asset-value.ts';
+import { linksOf, MAX_MAP_NAMES, type NameLink } from './name-links.ts';
 import { type RangeRow, rangeColumns, toRanges } from './range-rows.ts';
 import type { IpRange, MapAddress, MapHost, MapName, MapPort, MapRange, RangeMap } from './schemas.ts';
 
@@ -125,7 +125,11 @@ export async function rangeMap(sql: Sql, pentestId: number): Promise<RangeMap> {
       where pentest_id = ${pentestId} and ${usingAddressIndex(sql)} and kind in ('ip', 'domain')
       order by address, value limit ${MAX_MAP_ASSETS + 1}`,
   ]);
-  const links = await linksOf(sql, pentestId, assets.flatMap(({ kind, value }) => (kind === 'ip' ? value : [])));
+  const links = await linksOf(
+    sql,
+    pentestId,
+    assets.flatMap(({ kind, value }) => (kind === 'ip' ? value : [])),
+  );
   // Each query asks for one row more than its limit. `splice` removes that row, and shows that it came.
   const truncated = [
     ranges.splice(MAX_MAP_RANGES),
