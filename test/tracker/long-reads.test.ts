@@ -1,4 +1,8 @@
+import postgres from 'postgres';
 import { beforeAll, expect, test } from 'vitest';
+import { parseSettings } from '../../lib/config/settings.ts';
+import { driverOptions } from '../../lib/db/driver-options.ts';
+import { createTrackerApp } from '../../lib/tracker/index.ts';
 import { insertHosts, insertPorts, PORTS_EACH } from '../bench/inventory.ts';
 import { useServer } from '../support/server.ts';
 import { allItems, type apiClient, newPentest, setUpOwner } from '../support/tracker.ts';
@@ -141,4 +145,24 @@ test('the audit log is searched to its end, in both directions', async () => {
   expect(await pathsOf('sort=created_at')).toEqual(expected);
   expect(await pathsOf(`pentest_id=${id}`)).toEqual(expected.toReversed());
   expect(await owner.get('/audit?q=needle&page=1000')).toMatchObject({ items: [], total: expected.length });
+});
+
+// A second app on the server's database, so that the client can leave at a chosen statement.
+test.runIf(process.env.TEST_DATABASE_URL)('a read stops when its client leaves', async () => {
+  const client = new AbortController();
+  const steps = new Set();
+  function debug(_connection, statement: string, parameters: unknown[]) {
+    if (!statement.includes('from tracker_audit_log')) return;
+    steps.add(String(parameters));
+    client.abort();
+  }
+  const db = postgres(server.databaseUrl, { ...driverOptions, debug });
+  const app = createTrackerApp({ db, settings: parseSettings() });
+  const request = new Request(`${server.url}/api/v1/audit?q=needle`, {
+    headers: owner.headers,
+    signal: client.signal,
+  });
+  const { status } = await app.fetch(request, { remoteAddress: '127.0.0.1' });
+  await db.end();
+  expect([status, steps.size]).toEqual([408, 1]);
 });

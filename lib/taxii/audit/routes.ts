@@ -4,6 +4,7 @@ import { inSteps } from '../../db/long-reads.ts';
 import { preferIndexOrder } from '../../db/planner.ts';
 import { integer, text, word } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
+import { readingInTurns } from '../../http/read-turns.ts';
 import type { Sql } from '../../platform/db.ts';
 import { collectionKey, instant, MAX_USERNAME_LENGTH } from '../accounts/fields.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
@@ -91,7 +92,8 @@ export function auditRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       const query = parseInput(entryQuery, c.req.query(), 'parameter');
       const caller = await exchange.callerOf(c);
       await activity.flush();
-      const page = await readEntries(db, query, caller?.max_tlp === null);
+      const sql = readingInTurns(db, exchange.requesterOf(c, caller));
+      const page = await readEntries(sql, query, caller?.max_tlp === null);
       if (query.cursor) return c.json(page);
       const { account, collection } = query;
       const polls = await listPolls(db, { account, collection, limit: MAX_POLLS_BESIDE_ENTRIES });

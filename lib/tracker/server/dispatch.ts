@@ -8,6 +8,7 @@ import { jsonBody } from '../../formats/json/write.ts';
 import { MAX_JSON_BYTES, readJson, withLargeBody } from '../../http/body.ts';
 import { compress, compressible } from '../../http/compression.ts';
 import type { Peer } from '../../http/peer.ts';
+import { readingInTurns } from '../../http/read-turns.ts';
 import { documents, fileUploads, uploads } from '../../http/work-queues.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { type Names, readNames } from '../audit/names.ts';
@@ -196,7 +197,8 @@ async function admitAndRun(
   const stage = new FileStage(host);
   try {
     const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
-    const read = (): Promise<unknown> => operation.handle({ ...call, sql: db, prepared });
+    const read = (): Promise<unknown> =>
+      operation.handle({ ...call, sql: readingInTurns(db, requesterOf(call)), prepared });
     const result = changes
       ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
       : await (operation.heavy ? documents.take(host.db, requesterOf(call), read) : read());
