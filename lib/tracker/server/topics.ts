@@ -80,7 +80,7 @@ const serviceOperations = [
     role: 'public',
     reply: z.record(z.string(), z.unknown()),
     handle: async ({ peer, host }): Promise<Record<string, unknown>> => ({
-      ...description(host.topics),
+      ...(await description(host.topics)),
       servers: [{ url: peer.baseUrl + API_PREFIX }],
     }),
   }),
