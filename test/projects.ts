@@ -32,6 +32,7 @@ export const SLOW = {
     'trust',
     'tracker/archive/{refusals,round-trip}',
     'tracker/fields/fields',
+    'tracker/large-changes',
     'tracker/reports/{checks,large,masking,pdf-runs,template-tags}',
     'tracker/scope/{exclusion-property,exclusions}',
     'tracker/single-sign-on/flow',

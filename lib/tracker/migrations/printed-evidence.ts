@@ -9,6 +9,8 @@ export const printedEvidence: Migration = {
       add column unmasked_md5 text,
       -- "excerpt", "whole" or "none". Null gives an excerpt for a finding's first few places.
       add column print_evidence text;
+    -- Every revision looks for these.
+    create index on tracker_occurrences (finding_id) where unmasked_md5 is not null;
     alter table tracker_findings add column unmasked_reproduction_md5 text;
     alter table tracker_attachments add column unmasked boolean not null default false`.simple(),
 };

@@ -16,39 +16,46 @@ function earlierTable(sql: Sql, snapshots: Snapshot[]): Fragment {
       where revision_id = wanted.revision and occurrence_id = wanted.place ${plannerFence(sql)}) p) earlier`;
 }
 
-function revertPlaces(edit: FindingEdit, earlier: Fragment): Promise<void> {
+function revertPlaces(edit: FindingEdit, snapshots: Snapshot[]): Promise<void> {
   const { sql } = edit;
   // Going back unmasks nothing.
   const columns = PLACE_COLUMNS.filter((column) => column !== 'location' && column !== 'unmasked_md5');
   return edit.updatePlaces(sql`
     update tracker_occurrences o set (${sql(columns)}) = (
       select ${sql(columns)} from jsonb_populate_record(null::tracker_occurrences, before))
-    from ${earlier} where o.id = occurrence_id`);
+    from ${earlierTable(sql, snapshots)} where o.id = occurrence_id`);
+}
+
+interface FirstChange {
+  id: number;
+  revision_id: number;
+  /** Before it, the place stood for the affected asset. */
+  implicit: boolean;
 }
 
 /** Sets each place to what it was before the first revision, from this one on, that changed it. */
 export async function restorePlaces(edit: FindingEdit, revisionId: number): Promise<void> {
   const { sql, finding } = edit;
-  const firstChanges = (ids: number[]): Promise<Snapshot[]> =>
-    selectColumn<Snapshot>(
-      sql,
-      sql`
-    select array[place, revision_id] from unnest(${ids}::bigint[]) as place, lateral (
-      select min(revision_id) as revision_id from (
-        select revision_id from tracker_revision_places where occurrence_id = place ${plannerFence(sql)}) changes
-      where revision_id >= ${revisionId} and revision_id < ${edit.revisionId}) first
-    where revision_id is not null`,
-    );
   const ids = (await edit.placeIds(sql`true`)).sort((a, b) => a - b);
-  for (const batch of inBatches(await collectBatches(ids, firstChanges), PLACES_PER_BATCH)) {
-    const earlier = earlierTable(sql, batch);
-    await revertPlaces(edit, earlier);
-    // The place that stood for the affected asset may have been given a location since.
-    await edit.updatePlaces(sql`
-      update tracker_occurrences o set location = null
-      where id = (select min(occurrence_id) from ${earlier} where before ->> 'location' is null and before ->> 'state' <> 'removed')
-        and not exists (select from tracker_occurrences where finding_id = ${finding.id} and location is null)`);
-  }
+  const changes = await collectBatches(
+    ids,
+    (batch) => sql<FirstChange[]>`
+    select id, revision_id, before ->> 'location' is null and before ->> 'state' <> 'removed' as implicit
+    from unnest(${batch}::bigint[]) as id, lateral (
+      select * from (
+        select revision_id, before from tracker_revision_places where occurrence_id = id ${plannerFence(sql)}) changes
+      where revision_id >= ${revisionId} and revision_id < ${edit.revisionId} order by revision_id limit 1) first`,
+  );
+  for (const batch of inBatches(changes, PLACES_PER_BATCH))
+    await revertPlaces(
+      edit,
+      batch.map(({ id, revision_id }) => [id, revision_id]),
+    );
+  // The place that stood for the affected asset may have been given a location since.
+  const implicit = changes.find((change) => change.implicit);
+  if (!implicit) return;
+  const isFree = sql`not exists (select from tracker_occurrences where finding_id = ${finding.id} and location is null)`;
+  await edit.setPlacesById([implicit.id], sql`location = null`, isFree);
 }
 
 async function locationsIn(sql: Sql, findingIds: number[]): Promise<Set<string | null>> {
@@ -96,10 +103,7 @@ async function takeBackPlaces(edit: FindingEdit, source: FindingRow): Promise<nu
   for (const batch of inBatches(ids, PLACES_PER_BATCH))
     await revertPlaces(
       edit,
-      earlierTable(
-        sql,
-        batch.map((id) => [id, merge.id]),
-      ),
+      batch.map((id) => [id, merge.id]),
     );
   return ids;
 }

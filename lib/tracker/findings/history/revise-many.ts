@@ -27,7 +27,7 @@ function readStandings(sql: Sql, rewrites: Rewrite[]): Promise<Standing[]> {
   return sql<Standing[]>`
     select places.*, ${leadingLocation(sql, sql`f.affected_asset`)} as location,
       (select unmasked_reproduction_md5 is not null from tracker_findings where id = f.id)
-        or (select count(unmasked_md5) > 0 from tracker_occurrences where finding_id = f.id) as unmasked
+        or (select count(*) > 0 from tracker_occurrences where finding_id = f.id and unmasked_md5 is not null) as unmasked
     from json_to_recordset(${JSON.stringify(findings)}::text::json) as f (at int, id bigint, status text, affected_asset text),
       lateral ${placesOf(sql)} places
     order by at`;
