@@ -88,11 +88,11 @@ export function changedSource(old: Source | undefined, changes: FeedChanges): So
   return source;
 }
 
-/** Another account may be shown objects that lie behind the checkpoint. A replaced secret counts as the same one's. */
+/** Another account may be shown objects that lie behind the checkpoint. A new token or certificate may be another's. */
 export function isOtherAccount(old: Source, now: Source): boolean {
   return (
     old.username !== now.username ||
-    !old.token !== !now.token ||
-    !old.client_certificate !== !now.client_certificate
+    old.token !== now.token ||
+    old.client_certificate !== now.client_certificate
   );
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../core/refusal.ts';
+import { keysInPath } from '../../upstream/credentials.ts';
 
 const MASK = '***';
 /** An allowlist, since a key may go by any name. */
@@ -14,22 +15,27 @@ function parametersOf({ search }: URL): string[] {
   return search.slice(1).split('&');
 }
 
-/** A stored URL without the query values that may be secret. */
+/** A stored URL without the parts of its path and query that may be secret. */
 export function shownUrl(stored: string): string {
   const url = new URL(stored);
+  url.pathname = keysInPath(url).reduce((path, key) => path.replace(key, MASK), url.pathname);
   url.search = parametersOf(url).map(masked).join('&');
   return url.href;
 }
 
+function refuseMask(): never {
+  throw new Refusal('invalid', `url has ${MASK} in place of a value; give the value itself`);
+}
+
 /** Puts the hidden values back into a URL that was edited as shown. They never go to another origin. */
 export function unmask(url: URL, old: URL | undefined): void {
-  const hidden = old?.origin === url.origin ? parametersOf(old) : [];
+  const [keys, hidden] = old?.origin === url.origin ? [keysInPath(old), parametersOf(old)] : [[], []];
+  url.pathname = url.pathname.replaceAll(MASK, () => keys.shift() ?? refuseMask());
   url.search = parametersOf(url)
     .map((parameter) => {
       if (parameter !== MASK && !parameter.endsWith(`=${MASK}`)) return parameter;
       const at = hidden.findIndex((each) => masked(each) === parameter);
-      if (at < 0) throw new Refusal('invalid', `url has ${MASK} in place of a value; give the value itself`);
-      return hidden.splice(at, 1)[0];
+      return at < 0 ? refuseMask() : hidden.splice(at, 1)[0];
     })
     .join('&');
 }

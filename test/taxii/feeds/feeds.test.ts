@@ -56,7 +56,7 @@ test("a feed mirrors a Parapet's collection, keeps up with it, and is audited on
   expect(stores.reduce((sum, { details }) => sum + details.new, 0)).toBe(1202);
 });
 
-test('another account reads the source again, and a new key keeps the place', async () => {
+test('another account reads the source again, and a new password keeps the place', async () => {
   const to = await newCollection();
   const [secret, open] = [marked(TLP2.amber), stix()];
   const pages = [[secret], [open]];
@@ -71,7 +71,7 @@ test('another account reads the source again, and a new key keeps the place', as
     [{ password: 'two' }, 0],
     [{ username: 'other' }, 2],
     [{ username: null, password: null, token: 'one' }, 2],
-    [{ token: 'two' }, 0],
+    [{ token: 'two' }, 2],
   ]) {
     const { unchanged } = (await patch(feed, fields)).body;
     expect(await settled(admin, feed)).toMatchObject({ stored: 2, unchanged: unchanged + readAgain });

@@ -15,6 +15,8 @@ test('Retry-After lengthens a wait, up to a day', () => {
   expect([0, 120, 1e12].map((asked) => backOffSecs(60, 1, asked))).toEqual([10, 120, 86_400]);
 });
 
+const UUID = '3b241101-e2bb-4255-8caf-4136c566a962';
+
 test.each([
   ['', ''],
   ['?match[type]=indicator&limit=5', '?match[type]=indicator&limit=5'],
@@ -22,7 +24,10 @@ test.each([
   ['?s3cret', '?***'],
   ['?czNjcmV0cw==', '?***'],
   ['?typed=s3cret', '?typed=***'],
-])('the query %j is shown as %j, which can be sent back', (query, shown) => {
+  ['/9f86d081884c7d659a2feaa0c55ad015/recent.json?k=abc', '/***/recent.json?k=***'],
+  ['/3b241101-e2bb-4255-8caf-4136c566a962.json', '/***.json'],
+  ...['/enterprise-attack-2024-complete.json', `/${UUID}/collections/${UUID}/`].map((path) => [path, path]),
+])('the ending %j is shown as %j, which can be sent back', (query, shown) => {
   const url = `https://a.example/feed${query}`;
   expect(shownUrl(url)).toBe(`https://a.example/feed${shown}`);
   expect(changedSource({ url }, { url: shownUrl(url) })).toEqual({ url });
