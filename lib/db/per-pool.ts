@@ -5,10 +5,11 @@ import type { Db } from '../platform/db.ts';
  * requests share. On an edge runtime each request has its own, so none waits on a request that was ended.
  */
 export function perPool<State>(create: (db: Db) => State): (db: Db) => State {
-  const states = new WeakMap<Db, State>();
+  // By its options, which it shares with what `reaching` makes of it.
+  const states = new WeakMap<Db['options'], State>();
   return (db) => {
-    const state = states.get(db) ?? create(db);
-    states.set(db, state);
+    const state = states.get(db.options) ?? create(db);
+    states.set(db.options, state);
     return state;
   };
 }

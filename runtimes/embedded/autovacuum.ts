@@ -1,6 +1,8 @@
 import { messageOf } from '../../lib/core/errors.ts';
+import { EVERYWHERE, isChanging, reaching } from '../../lib/db/pieces.ts';
 import type { Db } from '../../lib/platform/db.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
+import { LOG_SCHEMA } from './pieces/undo-log.ts';
 
 const CHECK_DELAY_MS = 1000;
 /** After a round, wait this many times as long, so that autovacuum takes a small share of the one connection. */
@@ -27,6 +29,7 @@ async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
           or pg_relation_size(oid) / 8192 > ${DUE_PAGES} + relpages * (1 + ${DUE_SHARE}::float8)) as stale
       from pg_class, lateral (select ${DUE_ROWS} + ${DUE_SHARE}::float8 * reltuples as due_rows) as threshold
       where relkind in ('r', 'm') and relpersistence <> 't'
+        and relnamespace is distinct from to_regnamespace(${LOG_SCHEMA})
     ) as tables
     where vacuum or stale`;
   for (const { name, vacuum } of due) {
@@ -52,7 +55,7 @@ export class Autovacuum {
   #stopped = false;
 
   constructor(db: Db, logger: Logger) {
-    this.#db = db;
+    this.#db = reaching(db, []);
     this.#logger = logger;
   }
 
@@ -87,7 +90,8 @@ export class Autovacuum {
     try {
       if (await this.#sleepUnlessWritten()) return;
       start = performance.now();
-      await vacuumAndCheckpoint(this.#db, this.#logger);
+      // Amid a long change, the same tables would be due again and again.
+      if (!isChanging(this.#db, [EVERYWHERE])) await vacuumAndCheckpoint(this.#db, this.#logger);
     } catch (error) {
       if (!this.#stopped) this.#logger.error('database autovacuum failed', { error: messageOf(error) });
     }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Settings } from '../../lib/config/settings.ts';
 import { watchRoom } from '../../lib/db/room.ts';
+import { explain } from '../../lib/core/errors.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Database, endPool } from '../adapters/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
@@ -9,6 +10,7 @@ import { lockDataDir } from '../system/lock.ts';
 import { hasRoomIn } from '../system/room.ts';
 import { Autovacuum } from './autovacuum.ts';
 import { databaseFiles } from './database-files.ts';
+import { splittingPool } from './pieces/pool.ts';
 import { poolOver } from './socket.ts';
 import { startThread } from './thread.ts';
 
@@ -21,15 +23,19 @@ export async function openEmbedded(settings: Settings, logger: Logger): Promise<
   const folder = resolve(dataDir, 'database');
   if (!existsSync(folder)) logger.info('creating the embedded database', { folder });
   const thread = await startThread(folder);
-  const db = poolOver(
+  let autovacuum: Autovacuum | undefined;
+  const pool = poolOver(
     (messages) => {
-      autovacuum.wake();
+      autovacuum?.wake();
       return thread.exchange(messages);
     },
     settings.database.prepared_statements,
     settings.database.max_wait_secs,
   );
-  const autovacuum: Autovacuum = new Autovacuum(db, logger);
+  const db = await splittingPool(pool, logger).catch(
+    explain('a change that the last run left unfinished could not be undone'),
+  );
+  autovacuum = new Autovacuum(db, logger);
   watchRoom(db, () => hasRoomIn(folder));
 
   return {

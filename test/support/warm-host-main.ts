@@ -11,6 +11,7 @@ import { createLogger } from '../../runtimes/adapters/logger.ts';
 import { nativeHasher } from '../../runtimes/adapters/scrypt.ts';
 import { serve } from '../../runtimes/commands/serve.ts';
 import { loadSettings } from '../../runtimes/commands/settings.ts';
+import { splittingPool } from '../../runtimes/embedded/pieces/pool.ts';
 import { poolOver } from '../../runtimes/embedded/socket.ts';
 import { type PgliteThread, startThread } from '../../runtimes/embedded/thread.ts';
 import { prepareDataDir } from '../../runtimes/system/data-dir.ts';
@@ -31,11 +32,12 @@ async function newPool(prepare = false, maxWaitSeconds = 0) {
   await db.unsafe('set synchronous_commit = off');
 }
 
-async function openEmbedded({ settings }) {
+async function openEmbedded({ settings, logger }) {
   await prepareDataDir(settings.data_dir);
   const unlock = await lockDataDir(settings.data_dir);
   await newPool(settings.database.prepared_statements, settings.database.max_wait_secs);
-  return { db, location: 'the embedded database', lost: thread.lost, close: unlock };
+  const pool = await splittingPool(db, logger);
+  return { db: pool, location: 'the embedded database', lost: thread.lost, close: unlock };
 }
 
 const requests = {

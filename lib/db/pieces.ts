@@ -1,0 +1,62 @@
+// The embedded database has one session, so it commits a long change in pieces and undoes them if the change
+// fails. Until the change ends, whatever could see or touch its rows waits. These functions say what cannot, and
+// so need not wait. On PostgreSQL they do nothing.
+import type { Db, Fragment, Sql } from '../platform/db.ts';
+
+/** A part of the data, as a path that ends in a slash. It includes the parts below it. */
+export type Area = string;
+
+export const EVERYWHERE: Area = '';
+
+export interface Write {
+  table: string;
+  operation: 'INSERT' | 'UPDATE' | 'DELETE';
+}
+
+/** How a change may be left between two pieces. */
+export interface Pause {
+  /** Statements that name one of these tables wait, if they can reach the change's areas. */
+  hidden: string[];
+  /** Made at the end of a piece and taken back at the start of the next, with no foreign keys or triggers. */
+  meanwhile?: { make(sql: Sql): Fragment; takeBack(sql: Sql): Fragment }[];
+}
+
+/** Given everything that the change has written so far. Without a `Pause`, the piece goes on. */
+export type PauseRule = (written: Write[], sql: Sql) => Promise<Pause | undefined>;
+
+export interface Splitting {
+  /** Skips the first try, as one transaction. */
+  isLarge: boolean;
+  /** Runs in the first piece, before the work. */
+  start(sql: Sql): Promise<PauseRule>;
+}
+
+/** What the embedded database adds to its pool. */
+export interface SplittingPool {
+  reaching(areas: Area[], waits: boolean): Db;
+  inPieces<Result>(work: (sql: Sql) => Promise<Result>, splitting: Splitting): Promise<Result>;
+  isChanging(areas: Area[]): boolean;
+}
+
+/** And to the `sql` of a change that may be split. */
+export interface Claiming {
+  claim(areas: Area[]): void;
+}
+
+/**
+ * The pool, for work that reads and writes only these areas. Its transactions wait only for unfinished changes
+ * there, and the bare pool's wait for all. Without `waits`, they fail at once as if the database were busy.
+ */
+export function reaching<Pool extends Sql>(pool: Pool, areas: Area[], { waits = true } = {}): Pool {
+  return ((pool as Partial<SplittingPool>).reaching?.(areas, waits) as Pool | undefined) ?? pool;
+}
+
+/** Whether a change there is unfinished. Only a hint, since one may begin at any time. */
+export function isChanging(db: Db, areas: Area[]): boolean {
+  return (db as Partial<SplittingPool>).isChanging?.(areas) ?? false;
+}
+
+/** Adds to the areas of a change that may be split. If another has one of them, it starts again after that. */
+export function claim(sql: Sql, areas: Area[]): void {
+  (sql as Partial<Claiming>).claim?.(areas);
+}
