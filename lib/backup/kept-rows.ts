@@ -1,3 +1,4 @@
+import { reaching } from '../db/pieces.ts';
 import type { LineQuery } from '../archive/parts.ts';
 import { readInSteps } from '../archive/steps.ts';
 import { identifier } from '../db/catalogue.ts';
@@ -75,7 +76,8 @@ export async function* readAsOf(
     select kept.place, (select ${value} from unnest(array[kept.image::${from}])) from ${SCHEMA}.kept_rows kept
     where source = ${table.oid} and place between '${first}' and '${last}'
     order by key`;
-  yield* readInSteps(db, {
+  // A change that is unfinished now began after the moment.
+  yield* readInSteps(reaching(db, []), {
     positions: table.pages,
     maxStride: MAX_PAGES,
     // No row has the number 0 on its page.

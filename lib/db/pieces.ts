@@ -13,12 +13,17 @@ export interface Write {
   operation: 'INSERT' | 'UPDATE' | 'DELETE';
 }
 
+/** Made at the end of a piece and taken back at the start of the next, with no foreign keys or triggers. */
+export interface Meanwhile {
+  make(sql: Sql): Fragment;
+  takeBack(sql: Sql): Fragment;
+}
+
 /** How a change may be left between two pieces. */
 export interface Pause {
   /** Statements that name one of these tables wait, if they can reach the change's areas. */
   hidden: string[];
-  /** Made at the end of a piece and taken back at the start of the next, with no foreign keys or triggers. */
-  meanwhile?: { make(sql: Sql): Fragment; takeBack(sql: Sql): Fragment }[];
+  meanwhile?: Meanwhile[];
 }
 
 /** Given everything that the change has written so far. Without a `Pause`, the piece goes on. */

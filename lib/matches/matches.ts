@@ -1,3 +1,5 @@
+import { collectionAreas } from '../taxii/pieces.ts';
+import { reaching } from '../db/pieces.ts';
 import type { z } from 'zod';
 import { createYielder } from '../core/time-slices.ts';
 import { readingInTurns } from '../http/read-turns.ts';
@@ -56,7 +58,7 @@ export async function findMatches(
   pentestId: number,
   { page, page_size, q, kind }: z.output<typeof matchQuery>,
 ): Promise<MatchReply> {
-  const [reads, { signal }] = [readingInTurns(db, requester), requester.request];
+  const { signal } = requester.request;
   const checked = await checkLinks(db, orgId);
   const anyWorks = checked.some(({ status }) => status === 'working');
   const matcher = await Matcher.of(anyWorks ? await loadInventory(reads, pentestId) : new Map());
@@ -66,11 +68,13 @@ export async function findMatches(
       links.push({ ...link, searched: 0, unreadable: 0 });
       continue;
     }
-    await indexValues(db, link.collection, signal);
-    if (ceiling !== undefined) await assignLevels(db, link.collection, signal);
+    const content = reaching(db, collectionAreas(link.collection));
+    const reads = readingInTurns(content, requester);
+    await indexValues(content, link.collection, signal);
+    if (ceiling !== undefined) await assignLevels(content, link.collection, signal);
     const feed = { collectionId: link.collection, ceiling, now: new Date().toISOString() };
     await searchFeed(reads, feed, link.id, matcher);
-    links.push({ ...link, ...(await countsOf(db, reads, feed)) });
+    links.push({ ...link, ...(await countsOf(content, reads, feed)) });
   }
   const { spellings, host } = readSearchTerm(q ?? '');
   const parts = spellings.map((text) => text.toLowerCase());

@@ -3,6 +3,7 @@ import { digest, keyedDigest, randomSecret } from '../core/secrets.ts';
 import { Semaphore } from '../core/semaphore.ts';
 import type { DatabaseSchema } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
+import { reaching } from '../db/pieces.ts';
 import { lock, transaction } from '../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../platform/db.ts';
 import type { Host } from '../platform/host.ts';
@@ -66,7 +67,7 @@ export async function requireNotThrottled(sql: Sql, key: string): Promise<void> 
 
 /** Other servers check guesses in parallel, so the limit is checked again before answering. */
 function recordOutcome(db: Db, key: string, matches: boolean, mark: string): Promise<void> {
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, []), async (sql) => {
     await lock(sql, key);
     await requireNotThrottled(sql, key);
     await sql`delete from parapet_sign_in_failures where key = ${key} and (${matches} or expires_at <= now())`;

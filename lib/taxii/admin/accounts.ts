@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import { flag } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
@@ -106,7 +107,7 @@ export function accountRoutes({ db, hasher }: Exchange): Hono<TaxiiEnv> {
     })
     .patch('/:username/permissions', async (c) => {
       const { permissions, seen } = parseInput(manyGrants, await readJson(c.req.raw), 'field');
-      const account = await transaction(db, async (sql) => {
+      const account = await transaction(reaching(db, []), async (sql) => {
         if (seen) await requireSeenRights(sql, c.req.param('username'), seen, permissions);
         const changed = await setRights(sql, c.req.param('username'), permissions);
         await recordGrants(c, sql, permissions);

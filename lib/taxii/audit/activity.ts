@@ -1,4 +1,5 @@
 import { perPool } from '../../db/per-pool.ts';
+import { reaching } from '../../db/pieces.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import { isStorable } from '../../formats/input/fields.ts';
 import type { Db } from '../../platform/db.ts';
@@ -126,7 +127,7 @@ export class Activity {
     this.#uses.clear();
     if (failures.length > 0) this.#failuresFlushedAt = performance.now();
     try {
-      await transaction(this.#db, async (sql) => {
+      await transaction(reaching(this.#db, []), async (sql) => {
         await lock(sql, 'taxii activity');
         await addPolls(sql, polls);
         await noteCredentialUses(sql, uses);

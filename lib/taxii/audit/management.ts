@@ -1,10 +1,12 @@
 import type { MiddlewareHandler } from 'hono';
 import { routePath } from 'hono/route';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import { flag } from '../../formats/input/fields.ts';
 import { jsonReadFrom } from '../../http/body.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
+import { EXCHANGE_AREA } from '../pieces.ts';
 import { asUuid } from '../uuid.ts';
 import { type AuditedCollection, recordEvent } from './record.ts';
 import { redact } from './redaction.ts';
@@ -97,7 +99,9 @@ export function auditedTransaction<Result extends object>(
   db: Db,
   work: (sql: Sql) => Promise<Result>,
 ): Promise<Result> {
-  return transaction(db, async (sql) => {
+  // Deleting an API root or an account reaches into collections.
+  const areas = /^DELETE (?!.*\/keys\/)/.test(routeOf(c)) ? [EXCHANGE_AREA] : [];
+  return transaction(reaching(db, areas), async (sql) => {
     const result = await work(sql);
     await recordChange(c, sql, result);
     return result;

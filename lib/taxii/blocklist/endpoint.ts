@@ -1,8 +1,10 @@
 import { webStreamOf } from '../../core/streams.ts';
+import { reaching } from '../../db/pieces.ts';
 import { compressible } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { readingInTurns } from '../../http/read-turns.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
+import { collectionAreas } from '../pieces.ts';
 import { type CollectionAccess, ceilingFor, openCollection } from '../v2/access.ts';
 import { indexValues } from '../v2/index-values.ts';
 import { QueryParameters } from '../v2/parameters.ts';
@@ -50,10 +52,11 @@ export async function getBlocklist(
   c: TaxiiContext,
   format: BlocklistFormat,
 ): Promise<Response> {
-  const { db, logger } = exchange;
+  const { logger } = exchange;
   const request = c.req.raw;
   const access = await openCollection(exchange, c, ['read']);
   const query = queryOf(request, access);
+  const db = reaching(exchange.db, collectionAreas(query.collectionId));
   const { mediaType, partsOf } = FORMATS[format];
   const requester = exchange.requesterOf(c, access.caller);
   const reads = readingInTurns(db, requester);

@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import { flag, integer, line } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
@@ -9,6 +10,7 @@ import type { Sql } from '../../platform/db.ts';
 import { MAX_TITLE_LENGTH } from '../accounts/fields.ts';
 import { recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
+import { EXCHANGE_AREA } from '../pieces.ts';
 import { createFeed, deleteFeed, requestRun, updateFeed } from './changes.ts';
 import { changesTo, listFeeds, requireFeed } from './feeds.ts';
 import { listRefusals } from './refusals.ts';
@@ -32,7 +34,7 @@ export function feedRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     request: FeedChanges | object,
     work: (sql: Sql) => Promise<Feed>,
   ): Promise<Feed> {
-    const changed = await transaction(db, async (sql) => {
+    const changed = await transaction(reaching(db, [EXCHANGE_AREA]), async (sql) => {
       const feed = await work(sql);
       // The trail withholds the URL as sent and the other credentials, but would keep a username.
       const { url, username, ...others } = request as FeedChanges;

@@ -1,7 +1,9 @@
 import { quote } from '../../core/refusal.ts';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Host } from '../../platform/host.ts';
+import { EXCHANGE_AREA } from '../pieces.ts';
 import { lockRemovals } from '../v1/delete-content.ts';
 import { type Plan, planAccounts } from './account-changes.ts';
 import { saveLastSyncs } from './account-history.ts';
@@ -67,7 +69,7 @@ export async function synchronise(
   };
   if (dryRun) return toReply(planFrom(before), true);
 
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, [EXCHANGE_AREA]), async (sql) => {
     await lockRemovals(sql);
     await sql`lock table accounts in exclusive mode`;
     // Hashing took a while, so the database is read and checked again under the locks.

@@ -1,10 +1,12 @@
 import { quote, Refusal } from '../../core/refusal.ts';
 import type { DeletionReply } from '../../db/delete-in-batches.ts';
 import { BATCH_ROWS, deleteInBatches } from '../../db/delete-in-batches.ts';
+import { reaching } from '../../db/pieces.ts';
 import { equalsInOrder, preferIndexOrder } from '../../db/planner.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { type AuditedCollection, auditedByName } from '../audit/record.ts';
+import { EXCHANGE_AREA } from '../pieces.ts';
 import { BLOCK_LABEL } from './blocks.ts';
 
 interface ContentDeletion {
@@ -123,7 +125,7 @@ export async function deleteContent(
     return { deleted, more: false };
   }
   return deleteInBatches(found, (collection) =>
-    transaction(db, async (sql) => {
+    transaction(reaching(db, [EXCHANGE_AREA]), async (sql) => {
       const deleted = await deleteBatch(sql, collection.id, deletion);
       if (deleted > 0) await record(sql, { deleted }, auditedByName(collection));
       return deleted;

@@ -1,7 +1,9 @@
+import { reaching } from '../../db/pieces.ts';
 import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
+import { collectionAreas, inPieces } from '../pieces.ts';
 import type { ServiceCall } from './call.ts';
 import type { BlockContent } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
@@ -109,15 +111,12 @@ async function insertBatch(
       select id, now(), message, coalesce(label, ${base}::timestamptz + place * interval '1 microsecond'),
         ${recordId}::int, substring(${contents}::bytea from start for written), binding, subtype, is_xml
       from given
-    ), linked as (
-      insert into collection_to_content_block (collection_id, content_block_id)
-      select unnest(links::int[]), id from given returning collection_id
     )
-    update data_collections set volume = coalesce(volume, 0) + added
-    from (select collection_id, count(*) as added from linked group by 1) counts where id = collection_id`;
+    insert into collection_to_content_block (collection_id, content_block_id)
+    select unnest(links::int[]), id from given`;
 }
 
-/** An entry for each collection that an inbox message reached, or one without a collection if it reached none. */
+/** Raises the volumes, and writes an entry for each collection that the message reached, or one without any. */
 async function recordPush(sql: Sql, call: ServiceCall, blocks: NewBlock[]): Promise<void> {
   const counts = new Map<number, number>();
   for (const { collectionIds } of blocks)
@@ -134,7 +133,13 @@ async function recordPush(sql: Sql, call: ServiceCall, blocks: NewBlock[]): Prom
       }),
     );
   if (events.length === 0) events.push({ action, details: { blocks: blocks.length, ...message } });
-  await sql.batch(events.map((event) => recordEvent(sql, call.actor, event)));
+  await sql.batch([
+    sql`
+      update data_collections c set volume = coalesce(volume, 0) + added
+      from unnest(${[...counts.keys()]}::int[], ${[...counts.values()]}::int[]) as reached (id, added)
+      where c.id = reached.id`,
+    ...events.map((event) => recordEvent(sql, call.actor, event)),
+  ]);
 }
 
 /** Stores all of a message or none of it. Without a record, only its blocks are kept. */
@@ -145,11 +150,17 @@ export async function storeMessage(
 ): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   await requireRoom(call.db);
-  return transaction(call.db, async (sql) => {
-    // Collections before the service, in the order that sync locks them.
-    const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
-    const recordId = record ? await insertRecord(sql, record) : null;
-    for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
-    await recordPush(sql, call, blocks);
-  });
+  const characters = blocks.reduce((sum, { content }) => sum + content.text.length, 0);
+  const isLarge = blocks.length > BATCH_BLOCKS || characters > BATCH_CHARACTERS;
+  return transaction(
+    reaching(call.db, collectionAreas(...collectionIds)),
+    async (sql) => {
+      // Collections before the service, in the order that sync locks them.
+      const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
+      const recordId = record ? await insertRecord(sql, record) : null;
+      for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
+      await recordPush(sql, call, blocks);
+    },
+    isLarge ? inPieces : undefined,
+  );
 }

@@ -1,6 +1,8 @@
+import { reaching } from '../../db/pieces.ts';
 import { equalsInOrder, preferIndexOrder } from '../../db/planner.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
+import { collectionAreas } from '../pieces.ts';
 import { StatusError } from './status.ts';
 
 // The server never assigns a label at or below a collection's `last_label`. The collection's row is also the
@@ -35,7 +37,7 @@ export async function reserveLabels(sql: Sql, collectionIds: number[], count: nu
 
 /** Waits for the collection's writers, and raises `last_label` to now. Undefined if it was deleted. */
 export function advanceHighWaterMark(db: Db, collectionId: number): Promise<HighWaterMark | undefined> {
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, collectionAreas(collectionId)), async (sql) => {
     const [, , [mark], [newest]] = await sql.batch([
       preferIndexOrder(sql),
       // A poll need not wait for the disk: after a crash the clock is past `last_label` anyway.

@@ -1,3 +1,4 @@
+import { reaching } from '../../db/pieces.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { Sql } from '../../platform/db.ts';
 import type { Account } from '../accounts/accounts.ts';
@@ -70,7 +71,7 @@ export function subscribe(
   });
   const collectionId = collection.id;
   const accountId = account?.id ?? null;
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, []), async (sql) => {
     await lock(sql, `subscriptions of ${collectionId}`);
     const held = await sql<SubscriptionRow[]>`
       select id, status, params from subscriptions
@@ -99,7 +100,7 @@ export function setStatus(
   id: string,
   status: Subscription['status'],
 ): Promise<void> {
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, []), async (sql) => {
     const { count } = await sql`
       update subscriptions set status = ${status} where id = ${id} and status is distinct from 'UNSUBSCRIBED'`;
     if (count > 0) await recordEvent(sql, actor, changeOf(collection, id, status));

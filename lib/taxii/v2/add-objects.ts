@@ -4,6 +4,7 @@ import { requireRoom } from '../../db/room.ts';
 import type { Db } from '../../platform/db.ts';
 import { recordEvent } from '../audit/record.ts';
 import type { Actor } from '../audit/replies.ts';
+import { inPieces } from '../pieces.ts';
 import type { EnvelopeEntry, ValidEntry } from '../stix/envelope.ts';
 import type { CollectionAccess } from './access.ts';
 import type { Poster } from './admission.ts';
@@ -78,26 +79,32 @@ export async function addObjects(
 
   await requireRoom(db);
   if (isLimited(access) && valid.some(isOwnDefinition)) await assignLevels(db, collection.id);
+  const [, secondBatch] = batchesOf(valid);
   const attempt = (): Promise<PostStatus> =>
-    writeCollection(db, collection.id, async (writer) => {
-      const tally = await storeEntries(writer, access, valid);
-      const outcome = {
-        id: crypto.randomUUID(),
-        rootId: root.id,
-        accountId: caller?.id ?? null,
-        requestedAt,
-        successes: tally.successes,
-        failures: failures.concat(
-          tally.failures.map(({ entry, refused }) => ({
-            id: entry.id,
-            version: entry.versionText,
-            message: refused,
-          })),
-        ),
-      };
-      const event = postEvent(collection, outcome.id, tally, outcome.failures);
-      return recordStatus(writer.sql, outcome, recordEvent(writer.sql, actor, event));
-    });
+    writeCollection(
+      db,
+      collection.id,
+      async (writer) => {
+        const tally = await storeEntries(writer, access, valid);
+        const outcome = {
+          id: crypto.randomUUID(),
+          rootId: root.id,
+          accountId: caller?.id ?? null,
+          requestedAt,
+          successes: tally.successes,
+          failures: failures.concat(
+            tally.failures.map(({ entry, refused }) => ({
+              id: entry.id,
+              version: entry.versionText,
+              message: refused,
+            })),
+          ),
+        };
+        const event = postEvent(collection, outcome.id, tally, outcome.failures);
+        return recordStatus(writer.sql, outcome, recordEvent(writer.sql, actor, event));
+      },
+      secondBatch && inPieces,
+    );
   // Another program, which does not take our lock, may store a version between the check and the insert.
   return attempt().catch((error: unknown) => (isUniqueViolation(error) ? attempt() : Promise.reject(error)));
 }

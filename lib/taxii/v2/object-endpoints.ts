@@ -1,8 +1,10 @@
 import { quote, Refusal } from '../../core/refusal.ts';
+import { isChanging, reaching } from '../../db/pieces.ts';
 import { isStorable } from '../../formats/input/fields.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
 import { readingInTurns } from '../../http/read-turns.ts';
 import type { Exchange, TaxiiContext } from '../exchange.ts';
+import { collectionAreas, EXCHANGE_AREA } from '../pieces.ts';
 import { readEnvelope } from '../stix/envelope.ts';
 import { asUuid } from '../uuid.ts';
 import { type CollectionAccess, ceilingFor, openCollection, openRoot } from './access.ts';
@@ -51,9 +53,10 @@ async function list(
   listing: Listing,
   opened?: CollectionAccess,
 ): Promise<Response> {
-  const { db, settings } = exchange;
+  const { settings } = exchange;
   const access = opened ?? (await openCollection(exchange, c, ['read']));
   const { caller, collection } = access;
+  const db = reaching(exchange.db, collectionAreas(collection.id));
   const id = objectIdOf(c);
   const parameters = new QueryParameters(c.req.url);
   parameters.refuseUnknownFilters();
@@ -89,6 +92,8 @@ export function getObjects(exchange: Exchange, c: TaxiiContext): Promise<Respons
 export async function getObject(exchange: Exchange, c: TaxiiContext): Promise<Response> {
   const { collection = '', object: id = '' } = c.req.param();
   if (c.req.url.includes('?') || !isStorable(id)) return getObjects(exchange, c);
+  // Everyone in the shared round trip would wait for a large post to any collection.
+  if (isChanging(reaching(exchange.db, [EXCHANGE_AREA]))) return getObjects(exchange, c);
   // If the path has the collection's UUID, the object is read in the access check's round trip.
   const namedId = asUuid(collection);
   const [access, early] = await Promise.all([

@@ -1,9 +1,11 @@
 import { Semaphore } from '../../core/semaphore.ts';
 import { databaseBusy } from '../../db/errors.ts';
 import { perPool } from '../../db/per-pool.ts';
+import { reaching, type Splitting } from '../../db/pieces.ts';
 import { preferIndexOrder } from '../../db/planner.ts';
 import { maxWaitMs, transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
+import { collectionAreas } from '../pieces.ts';
 import { noSuchCollection } from './collections.ts';
 import { DateAddedSequence } from './date-added.ts';
 
@@ -45,25 +47,30 @@ export function writeCollection<Result>(
   db: Db,
   collectionId: string,
   work: (writer: Writer) => Promise<Result>,
+  splitting?: Splitting,
 ): Promise<Result> {
   return inWriteQueue(db, collectionId, () =>
-    transaction(db, async (sql) => {
-      const newest = sql`(
+    transaction(
+      reaching(db, collectionAreas(collectionId)),
+      async (sql) => {
+        const newest = sql`(
         select date_added from opentaxii_stixobject
         where collection_id = ${collectionId} and date_added < 'infinity'
         order by date_added desc, id desc, version desc limit 1)`;
-      const [, , [mark]] = await sql.batch([
-        preferIndexOrder(sql),
-        // A separate statement, so that the next one sees the rows of the writer that this one waited for.
-        sql`select from opentaxii_collection where id = ${collectionId} for no key update`,
-        // `last_date_added` keeps the dates of deleted rows from being used again.
-        sql<{ after: string; max_tlp: string | null }[]>`
+        const [, , [mark]] = await sql.batch([
+          preferIndexOrder(sql),
+          // A separate statement, so that the next one sees the rows of the writer that this one waited for.
+          sql`select from opentaxii_collection where id = ${collectionId} for no key update`,
+          // `last_date_added` keeps the dates of deleted rows from being used again.
+          sql<{ after: string; max_tlp: string | null }[]>`
           update opentaxii_collection
           set last_date_added = greatest(last_date_added, clock_timestamp() at time zone 'utc', ${newest})
           where id = ${collectionId} returning last_date_added as after, max_tlp`,
-      ]);
-      if (!mark) throw noSuchCollection(collectionId);
-      return work({ sql, collectionId, maxTlp: mark.max_tlp, arrivals: new DateAddedSequence(mark.after) });
-    }),
+        ]);
+        if (!mark) throw noSuchCollection(collectionId);
+        return work({ sql, collectionId, maxTlp: mark.max_tlp, arrivals: new DateAddedSequence(mark.after) });
+      },
+      splitting,
+    ),
   );
 }

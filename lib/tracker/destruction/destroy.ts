@@ -39,17 +39,32 @@ async function keepRecord(sql: Sql, { org, user }: Caller, record: NewRecord): P
   return id;
 }
 
-async function destroyOne(sql: Sql, caller: Caller, id: number, takeWriteUps: boolean): Promise<number> {
+interface Emptied {
+  id: number;
+  held: Counts;
+}
+
+async function empty(sql: Sql, id: number): Promise<Emptied> {
+  const held = await countPentest(sql, id);
+  await emptyPentest(sql, id);
+  return { id, held };
+}
+
+async function destroyOne(
+  sql: Sql,
+  caller: Caller,
+  { id, held }: Emptied,
+  takeWriteUps: boolean,
+): Promise<number> {
   const [{ entries, ...known }] = await sql<[Omit<NewRecord, 'counts'> & { entries: number[] }]>`
     select code, id as pentest_id, array(select id from ${retestsOf(sql, id)} r) as kept_pentest_ids,
       case when restricted then array(select user_id from tracker_pentest_members where pentest_id = ${id})
         end as reader_ids,
       array(select id from tracker_library_entries where source_pentest_id = ${id}) as entries
     from tracker_pentests where id = ${id}`;
-  const counts = { ...(await countPentest(sql, id)), write_ups: takeWriteUps ? entries.length : 0 };
+  const counts = { ...held, write_ups: takeWriteUps ? entries.length : 0 };
   await forgetWriteUps(sql, caller.org.id, id, takeWriteUps ? entries : []);
   await forgetDetails(sql, id);
-  await emptyPentest(sql, id);
   await sql`delete from tracker_pentests where id = ${id}`;
   return keepRecord(sql, caller, { ...known, counts, kept_entry_ids: takeWriteUps ? [] : entries });
 }
@@ -85,10 +100,14 @@ export async function destroyPentest(
 ): Promise<number> {
   requireArchived(pentest);
   const retestIds = retests ? await takenRetests(sql, caller, pentest.id) : [];
+  // All are emptied first, because the embedded database cannot split a change once an engagement is gone.
+  const emptiedRetests: Emptied[] = [];
+  for (const id of retestIds) emptiedRetests.push(await empty(sql, id));
   // The original goes first, while its retests can still be traced from it.
-  const recordId = await destroyOne(sql, caller, pentest.id, write_ups);
-  for (const pentestId of retestIds) {
-    await destroyOne(sql, caller, pentestId, write_ups);
+  const recordId = await destroyOne(sql, caller, await empty(sql, pentest.id), write_ups);
+  for (const retest of emptiedRetests) {
+    const pentestId = retest.id;
+    await destroyOne(sql, caller, retest, write_ups);
     await recordChange(sql, {
       ...{ orgId: caller.org.id, pentestId, actor: caller, address, input: {}, reply: undefined },
       action: 'DELETE /pentests/{pentest_id}',
@@ -115,9 +134,10 @@ export async function destroyOrg(sql: Sql, caller: Caller): Promise<string> {
   const pentests = await sql<{ id: number }[]>`
     select id from tracker_pentests where org_id = ${org.id} order by id for update`;
   const counts = await countOrg(sql, org.id);
-  await sql`delete from tracker_members where org_id = ${org.id}`;
   for (const { id } of pentests) await emptyPentest(sql, id);
   await deleteChildren(sql, 'tracker_audit_log', 'org_id', [org.id]);
+  // Last, because the embedded database cannot split a change once it has touched the members.
+  await sql`delete from tracker_members where org_id = ${org.id}`;
   await sql`delete from tracker_orgs where id = ${org.id}`;
   const token = randomSecret(RECEIPT_LENGTH);
   await keepRecord(sql, caller, { code: org.slug, counts, receipt_digest: digest(token) });

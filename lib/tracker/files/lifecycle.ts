@@ -1,4 +1,5 @@
 import { within } from '../../core/deadline.ts';
+import type { Meanwhile } from '../../db/pieces.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { FileKeptError, FileStoreError, noFileStore, refuseFiles } from '../../platform/file-store.ts';
 import type { TrackerHost } from '../operations/host.ts';
@@ -103,6 +104,15 @@ export class FileHold {
   async release(): Promise<void> {
     if (this.#isHeld) await this.#db`delete from tracker_loose_files where key = ${this.#key}`;
   }
+}
+
+/** The same for an unfinished change, whose undoing would bring back the rows of the files that it dropped. */
+export function sweepsHeld(): Meanwhile {
+  const key = HOLD_PREFIX + crypto.randomUUID();
+  return {
+    make: (sql) => sql`insert into tracker_loose_files (key, discard_after) values (${key}, 'infinity')`,
+    takeBack: (sql) => sql`delete from tracker_loose_files where key = ${key}`,
+  };
 }
 
 /** The files that a request or scan task stores before its transaction begins. */

@@ -37,7 +37,7 @@ export function members(sql: Sql): Fragment {
     join tracker_orgs o on o.id = m.org_id)`;
 }
 
-async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
+async function callerOfKey(sql: Sql, secret: string, notesUse: boolean): Promise<Caller> {
   const [row] = await sql<(Member & CallerKey & { keyRole: Role; expired: boolean; useIsNews: boolean })[]>`
     select m."user", m.org, m.role, k.id, k.name, k.role as "keyRole", k.pentest_id as "pentestId",
       k.can_change_scope as "canChangeScope", k.can_publish as "canPublish",
@@ -48,7 +48,7 @@ async function callerOfKey(sql: Sql, secret: string): Promise<Caller> {
   if (!row) throw unauthenticated('The API key is unknown or was revoked');
   const { user, org, role, keyRole, expired, useIsNews, ...key } = row;
   if (expired) throw unauthenticated('The API key has expired');
-  if (useIsNews)
+  if (useIsNews && notesUse)
     await sql`update tracker_api_keys set last_used_at = now() where id = ${key.id}`.catch(unlessDiskFull);
   return { user, org, role: lowerOf(role, keyRole), key };
 }
@@ -65,10 +65,10 @@ async function callerOfSession(sql: Sql, token: string): Promise<Caller> {
 }
 
 /** Reads the membership on every request, so a revocation or a new role takes effect at once. */
-export function authenticate(sql: Sql, request: Request): Promise<Caller> {
+export function authenticate(sql: Sql, request: Request, { notesUse = true } = {}): Promise<Caller> {
   const authorization = request.headers.get('Authorization');
   const secret = /^Bearer +(parapet_\w+)$/i.exec(authorization ?? '')?.[1];
-  if (secret) return callerOfKey(sql, secret);
+  if (secret) return callerOfKey(sql, secret, notesUse);
 
   // A browser repeats Basic credentials that a proxy or the TAXII service asked for.
   const token = /^Bearer/i.test(authorization ?? '') ? undefined : sessionTokenOf(request);
@@ -87,7 +87,9 @@ export async function actingIn(sql: Sql, caller: Caller, orgId: number): Promise
 
 /** Checks the caller again, since their role, key or session may have changed during a slow request. */
 export async function confirmCaller(sql: Sql, caller: Caller, request: Request): Promise<void> {
-  const { role, mustEnrol } = await actingIn(sql, await authenticate(sql, request), caller.org.id);
+  // A change that wrote to the key's row could not be split.
+  const again = await authenticate(sql, request, { notesUse: false });
+  const { role, mustEnrol } = await actingIn(sql, again, caller.org.id);
   if (mustEnrol && !caller.mustEnrol) throw enrolmentNeeded(caller);
   if (!atLeast(role, caller.role)) throw new Refusal('forbidden', `Your role has just changed to ${role}`);
 }

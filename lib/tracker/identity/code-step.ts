@@ -1,5 +1,7 @@
 // The second step of signing in, for a user who has a second factor.
+
 import { digest } from '../../core/secrets.ts';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import type { Member } from '../operations/caller.ts';
@@ -27,7 +29,7 @@ export async function checkSignInCode(
     await spendCode(db, user.id, body.code, codeNeeded);
     return true;
   }
-  const token = await transaction(db, async (sql) =>
+  const token = await transaction(reaching(db, []), async (sql) =>
     startSession(sql, await chooseMembership(sql, user, body), sessionTokenOf(request)),
   );
   const headers = new Headers();

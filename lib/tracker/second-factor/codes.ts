@@ -1,5 +1,7 @@
 // Each check has a transaction of its own, so that a wrong code is counted although the request is refused.
+
 import { Refusal } from '../../core/refusal.ts';
+import { reaching } from '../../db/pieces.ts';
 import { transaction } from '../../db/transaction.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { countWrongCode, forgetWrongCodes, requireGuessAllowed } from './code-throttle.ts';
@@ -48,7 +50,7 @@ function throttledCheck(
   userId: number,
   check: (sql: Sql, factor: Factor) => Promise<Fault | undefined>,
 ): Promise<Fault | undefined> {
-  return transaction(db, async (sql) => {
+  return transaction(reaching(db, []), async (sql) => {
     const factor = await lockFactor(sql, userId);
     await requireGuessAllowed(sql, userId);
     const fault = await check(sql, factor);

@@ -24,6 +24,7 @@ import { nameOf, notFound, type Reference, type Resource, referencesIn } from '.
 import { requireEnrolment } from '../second-factor/requirement.ts';
 import { type Access, admit, admitInput, lockForChange, requireNamedOrg } from './access.ts';
 import { type Attempt, attemptOf, findReply, keepReply, replyInsteadOf } from './idempotency.ts';
+import { checkingIds, planChange, poolForReads } from './reach.ts';
 
 const NO_PARAMETERS = z.strictObject({});
 
@@ -138,7 +139,8 @@ async function change(sql: Sql, admitted: Admitted): Promise<unknown> {
 }
 
 function commitChange(db: Db, admitted: Admitted): Promise<unknown> {
-  return transaction(db, (sql) => change(sql, admitted)).catch((error) => {
+  const { pool, splitting } = planChange(db, admitted.operation, admitted.call, admitted.touched);
+  return transaction(pool, (sql) => change(sql, admitted), splitting).catch((error) => {
     if (error instanceof DryRun) return error.reply;
     throw error;
   });
@@ -179,7 +181,8 @@ async function admitAndRun(
 
   const inPath = readPath(path, pathValues);
   if (signedIn) requireEnrolment(signedIn, operation.route, inPath);
-  const access = signedIn && (await admit(db, signedIn, operation, inPath));
+  const access =
+    signedIn && (await checkingIds(db, signedIn, inPath, (sql) => admit(sql, signedIn, operation, inPath)));
   // The path may lead into another of the caller's organizations.
   if (access) requireEnrolment(access.caller, operation.route, inPath);
   // Checked again under the lock; this spares the caller an upload that would be refused.
@@ -189,16 +192,23 @@ async function admitAndRun(
 
   const { query, body } = await readInput();
   const inInput = [...referencesIn(operation.query, query), ...referencesIn(operation.body, body)];
-  const touched = access ? await admitInput(db, access, operation, inInput) : [];
+  const touched = access
+    ? await checkingIds(db, access.member, inPath, (sql) => admitInput(sql, access, operation, inInput))
+    : [];
 
   const params = Object.fromEntries(inPath.map(({ resource, id }) => [`${resource}_id`, id]));
   const replyHeaders = new Headers();
   const call = { ...access, params, query, body, request, peer, host, replyHeaders } as Call;
+  const reads = poolForReads(db, call, inInput);
   const stage = new FileStage(host);
   try {
-    const prepared = await operation.prepare?.({ ...call, db, stageFile: (content) => stage.add(content) });
+    const prepared = await operation.prepare?.({
+      ...call,
+      db: reads,
+      stageFile: (content) => stage.add(content),
+    });
     const read = (): Promise<unknown> =>
-      operation.handle({ ...call, sql: readingInTurns(db, requesterOf(call)), prepared });
+      operation.handle({ ...call, sql: readingInTurns(reads, requesterOf(call)), prepared });
     const result = changes
       ? await commitChange(db, { operation, call, access, inPath, inInput, touched, attempt, prepared })
       : await (operation.heavy ? documents.take(host.db, requesterOf(call), read) : read());

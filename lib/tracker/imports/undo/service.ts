@@ -1,6 +1,8 @@
 import { Refusal } from '../../../core/refusal.ts';
 import { collectBatches, selectColumn } from '../../../db/batches.ts';
+import { claim } from '../../../db/pieces.ts';
 import type { Sql } from '../../../platform/db.ts';
+import { engagementAreas } from '../../engagements/pieces.ts';
 import { authorOf } from '../../findings/author.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
@@ -85,6 +87,7 @@ export async function undoImport(
     notes: [],
   };
   const retestIds = await lockRetests(sql, pentestId, importId);
+  claim(sql, engagementAreas(caller.org.id, retestIds));
   const hidden = await sql<{ id: number }[]>`
     select id from ${hiddenPentests(sql, caller)} hidden where id = any(${retestIds}::bigint[])`;
   const undo: Undo = {

@@ -1,3 +1,5 @@
+import { reaching } from '../../../db/pieces.ts';
+import { orgArea } from '../../engagements/pieces.ts';
 import type { ReportCall } from '../content/read.ts';
 import { clientKey, NameFinder } from '../text/client-names.ts';
 import { HostFinder, type NamedHost } from '../text/host-names.ts';
@@ -52,7 +54,12 @@ export async function mixUpCheck(call: ReportCall, own: OwnHosts, pause: Pause):
 
     async problems() {
       if (suspects.length === 0) return [];
-      const claimOn = await loadClaims(sql, others, [...undecided.keys()], own.domains);
+      const claimOn = await loadClaims(
+        reaching(sql, [orgArea(caller.org.id)]),
+        others,
+        [...undecided.keys()],
+        own.domains,
+      );
       const mentions = new Mentions('other_engagement');
       const hostFinder = new HostFinder();
       for (const { text, namesClient, hosts } of suspects) {

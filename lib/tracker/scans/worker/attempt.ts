@@ -1,7 +1,10 @@
 import { Refusal } from '../../../core/refusal.ts';
-import { isWorthRetrying } from '../../../db/errors.ts';
+import { isDatabaseBusy, isWorthRetrying } from '../../../db/errors.ts';
+import { reaching } from '../../../db/pieces.ts';
 import { formatBytes } from '../../../formats/text/words.ts';
+import type { Db } from '../../../platform/db.ts';
 import type { ToolResult, ToolRun, ToolRunner } from '../../../platform/tool-runner.ts';
+import { engagementAreas } from '../../engagements/pieces.ts';
 import { getPentest } from '../../engagements/service.ts';
 import type { TrackerHost } from '../../operations/host.ts';
 import type { Pentest } from '../../operations/pentest.ts';
@@ -72,8 +75,22 @@ export class Attempt {
     if (Date.now() - this.renewedAt > LEASE_MS - LEASE_MARGIN_MS - graceMs) this.stop(LEASE_LOST);
   }
 
+  /** The pool for its engagement's rows. */
+  pool(options?: { waits: boolean }): Db {
+    return reaching(this.#host.db, engagementAreas(this.task.org_id, [this.task.pentest_id]), options);
+  }
+
+  /** For the worker's round, which must not wait for an unfinished change. A later one reads the scope then. */
+  async watchEngagement(pentest: Pentest): Promise<void> {
+    await this.#checkEngagement(this.pool({ waits: false }), pentest, SCOPE_CHECK_INTERVAL_MS).catch(
+      (error) => {
+        if (!isDatabaseBusy(error)) throw error;
+      },
+    );
+  }
+
   /** Stops it if the engagement, as it is now, no longer allows it. */
-  async checkEngagement(pentest: Pentest, scopeAgeMs = SCOPE_CHECK_INTERVAL_MS): Promise<void> {
+  async #checkEngagement(db: Db, pentest: Pentest, scopeAgeMs: number): Promise<void> {
     if (pentest.status === 'archived') this.stop({ status: 'cancelled', error: ARCHIVED });
     const closed = whyNotNow(pentest, new Date());
     if (closed) this.stop({ status: 'queued', error: closed });
@@ -83,9 +100,9 @@ export class Attempt {
       this.stop({ status: 'queued', error: 'One of its ports was excluded while it ran' });
     if (Date.now() - this.#scopeCheckedAt < scopeAgeMs) return;
     this.#scopeCheckedAt = Date.now();
-    if (await isOutdated(this.#host.db, pentest.id, this.plan))
+    if (await isOutdated(db, pentest.id, this.plan))
       this.stop({ status: 'queued', error: 'A name or site was excluded while it ran' });
-    else if (!(await stillAllowed(this.#host.db, this.#host.settings, pentest, this.task, this.plan)))
+    else if (!(await stillAllowed(db, this.#host.settings, pentest, this.task, this.plan)))
       this.stop({ status: 'skipped', error: `${this.task.target} is no longer wholly in scope` });
   }
 
@@ -123,18 +140,19 @@ export class Attempt {
 
   async #planAndRun(): Promise<Step> {
     const { task } = this;
-    const { db, settings } = this.#host;
+    const { settings } = this.#host;
+    const db = this.pool();
     this.#pieceStartedAt = Date.now();
     if (this.plan && task.options.rate) await new Promise((resolve) => setTimeout(resolve, RATE_PAUSE_MS));
 
     const pentest = await getPentest(db, task.pentest_id);
-    await this.checkEngagement(pentest, 0);
+    await this.#checkEngagement(db, pentest, 0);
     this.#stopper.signal.throwIfAborted();
     if (!this.plan) {
       const plan = await planTask(db, settings, pentest, task, (name) => this.#resolve(name));
       if ('skip' in plan) return { ending: { status: 'skipped', error: plan.skip } };
       this.plan = plan;
-      await recordLeftOut(db, task, plan.leftOut);
+      await recordLeftOut(this.#host.db, task, plan.leftOut);
     }
     return tools[task.tool].takes === 'domain' ? this.#runOnDomain(this.plan) : this.#runPiece(this.plan);
   }

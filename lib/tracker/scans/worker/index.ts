@@ -1,3 +1,4 @@
+import { reaching } from '../../../db/pieces.ts';
 import type { ToolRunner } from '../../../platform/tool-runner.ts';
 import { type TrackerHost, type TrackerOptions, withTrackerDefaults } from '../../operations/host.ts';
 import { whyNotNow } from '../guard/schedule.ts';
@@ -41,7 +42,8 @@ class Worker implements ScanWorker {
   #stopped = false;
 
   constructor(host: TrackerHost) {
-    this.#host = host;
+    // No unfinished change holds a task that is queued or running, so leases are renewed beside it.
+    this.#host = { ...host, db: reaching(host.db, []) };
     void listTools(host);
   }
 
@@ -100,7 +102,7 @@ class Worker implements ScanWorker {
     this.#lastStarts = new Map(busy.map(({ id }) => [id, this.#lastStarts.get(id) ?? 0]));
     for (const attempt of this.#attempts.keys()) {
       const pentest = busy.find(({ id }) => id === attempt.task.pentest_id);
-      if (pentest) await attempt.checkEngagement(pentest);
+      if (pentest) await attempt.watchEngagement(pentest);
     }
     if (busy.some(({ expired }) => expired)) await releaseExpired(db);
     const waiting = busy.filter(({ queued }) => queued);

@@ -17,6 +17,7 @@ export const ARCHIVED = 'The engagement was archived';
 export interface ClaimedTask {
   id: number;
   pentest_id: number;
+  org_id: number;
   lease: string;
   target: string;
   tool: ToolId;
@@ -66,7 +67,8 @@ export async function claimTask(sql: Sql, pentestId: number): Promise<ClaimedTas
     where s.id = t.scan_id and t.id = (
       select id from tracker_scan_tasks where status = 'queued' and pentest_id = ${pentestId}
       order by id limit 1 for update skip locked)
-    returning t.id, t.pentest_id, lease, target, tool, profile, options, created_by, checkpoint`;
+    returning t.id, t.pentest_id, lease, target, tool, profile, options, created_by, checkpoint,
+      (select org_id from tracker_pentests where id = t.pentest_id)`;
   return task;
 }
 

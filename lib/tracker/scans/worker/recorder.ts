@@ -7,6 +7,7 @@ import { preferIndexes } from '../../../db/planner.ts';
 import { transaction } from '../../../db/transaction.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { FileStoreError } from '../../../platform/file-store.ts';
+import { splitting } from '../../engagements/pieces.ts';
 import { FileStage } from '../../files/lifecycle.ts';
 import { outputChunks, outputKeys } from '../../files/scan-outputs.ts';
 import { addToHash, type Sha256 } from '../../imports/originals.ts';
@@ -134,10 +135,13 @@ export class Recorder {
   }
 
   async #store(stage: FileStage, { output }: Run, ending: Ending | undefined): Promise<RunOutput> {
-    const { db, files } = this.#host;
+    const { files } = this.#host;
     if (!this.#hash) {
       const earlier = sha256.create();
-      for await (const chunk of outputChunks(files, await outputKeys(db, this.#attempt.task.id)))
+      for await (const chunk of outputChunks(
+        files,
+        await outputKeys(this.#attempt.pool(), this.#attempt.task.id),
+      ))
         await addToHash(earlier, chunk);
       this.#hash = earlier;
     }
@@ -153,7 +157,12 @@ export class Recorder {
 
   async #commit(step: Step, runOutput: RunOutput): Promise<boolean> {
     const attempt = this.#attempt;
-    const checkpoint = await transaction(this.#host.db, (sql) => this.#write(sql, step, runOutput));
+    const { org_id, pentest_id } = attempt.task;
+    const checkpoint = await transaction(
+      attempt.pool(),
+      (sql) => this.#write(sql, step, runOutput),
+      splitting({ orgId: org_id, pentestIds: [pentest_id] }),
+    );
     if (!checkpoint) return false;
     attempt.checkpoint = checkpoint;
     attempt.percent = attempt.percentAt(checkpoint);
