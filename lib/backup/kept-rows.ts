@@ -1,7 +1,7 @@
-import { reaching } from '../db/pieces.ts';
 import type { LineQuery } from '../archive/parts.ts';
 import { readInSteps } from '../archive/steps.ts';
 import { identifier } from '../db/catalogue.ts';
+import { reaching } from '../db/pieces.ts';
 import type { Db, Sql } from '../platform/db.ts';
 
 // The embedded database has one session, so a snapshot cannot be an open transaction. Instead, triggers keep

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Settings } from '../../lib/config/settings.ts';
-import { watchRoom } from '../../lib/db/room.ts';
 import { explain } from '../../lib/core/errors.ts';
+import { watchRoom } from '../../lib/db/room.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { type Database, endPool } from '../adapters/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';

@@ -137,8 +137,10 @@ export class Change<Result> {
         const pause =
           (await canCommit(sql)) && (await rule?.(await log.written(sql), this.#claiming(sql, hold)));
         if (!pause) return false;
-        if (!hold.hidden) logger.debug('a long change goes on in pieces');
-        hold.hidden = [...new Set([...(hold.hidden ?? []), ...pause.hidden])];
+        const hidden = [...new Set([...(hold.hidden ?? []), ...pause.hidden])];
+        if (hidden.length !== hold.hidden?.length)
+          logger.debug('a long change goes on in pieces', { tables: hidden.join() });
+        hold.hidden = hidden;
         await this.#pause(sql, pause, [log.setting]);
         return true;
       },

@@ -1,0 +1,116 @@
+// The app on an embedded database inside this process, where a change can be stopped between two pieces.
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { serve } from '@hono/node-server';
+import { afterAll, afterEach, beforeAll, onTestFinished, vi } from 'vitest';
+import { createApp, migrate } from '../../../lib/app.ts';
+import { parseSettings } from '../../../lib/config/settings.ts';
+import { listTables } from '../../../lib/db/catalogue.ts';
+import type { Db, Sql } from '../../../lib/platform/db.ts';
+import { archiveHost, openTempFile } from '../../../runtimes/adapters/archive-host.ts';
+import { DiskFiles } from '../../../runtimes/adapters/disk-files.ts';
+import { nativeHasher } from '../../../runtimes/adapters/scrypt.ts';
+import { splittingPool } from '../../../runtimes/embedded/pieces/pool.ts';
+import { UndoLog } from '../../../runtimes/embedded/pieces/undo-log.ts';
+import { poolOver } from '../../../runtimes/embedded/socket.ts';
+import { copyEmptyDatabase } from '../../support/databases.ts';
+import { scratchFolder } from '../../support/paths.ts';
+
+export const logger = { debug() {}, info() {}, warn() {}, error() {} };
+
+/** Every change is split at every statement. */
+export const EVERY_STATEMENT = { wholeMs: 0, pieceMs: 0, restMs: 0 };
+const NEVER = { wholeMs: 600_000, pieceMs: 600_000 };
+
+const { undo, drop } = UndoLog.prototype;
+
+/** Each table's rows as text. */
+export async function everyTable(sql: Sql, except: string[] = []) {
+  const tables = {};
+  for (const { name } of await listTables(sql)) {
+    if (!except.includes(name))
+      tables[name] = (await sql`select (t.*)::text as row from ${sql(name)} t order by 1`).map(
+        ({ row }) => row,
+      );
+  }
+  return tables;
+}
+
+export function signal() {
+  let give = () => {};
+  const given = new Promise<void>((resolve) => (give = resolve));
+  return { give, given };
+}
+
+export function useMounted(seedSql = async () => '') {
+  const pace = { ...EVERY_STATEMENT, ...NEVER };
+  const mounted = {} as { url: string; db: Db; raw: Db; files: DiskFiles; pace: typeof pace };
+  let close: () => Promise<void>;
+
+  beforeAll(async () => {
+    const folder = scratchFolder();
+    await copyEmptyDatabase(folder);
+    const pglite = await PGlite.create(join(folder, 'database'));
+    const raw = poolOver(async (messages) => (await pglite.execProtocolRaw(messages)).slice(), true, 120);
+    await raw.unsafe(`${await seedSql()};`);
+    const db = await splittingPool(raw, logger, pace);
+    await migrate(db);
+    const files = new DiskFiles(join(folder, 'files'));
+    const settings = parseSettings({ auth: { secret: 'for the test' } });
+    const archives = { ...archiveHost, openTempFile: () => openTempFile(folder) };
+    const app = createApp({ db, settings, logger, files, archives, hasher: nativeHasher });
+    const fetch = (request) => app.fetch(request, { remoteAddress: '127.0.0.1' });
+    const server = serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false });
+    await once(server, 'listening');
+    Object.assign(mounted, { url: `http://127.0.0.1:${server.address().port}`, db, raw, files, pace });
+    close = async () => {
+      server.close();
+      await raw.end();
+      await pglite.close();
+    };
+  });
+  afterEach(() => {
+    vi.restoreAllMocks();
+    Object.assign(pace, NEVER);
+  });
+  afterAll(() => close());
+
+  return Object.assign(mounted, {
+    /**
+     * Splits the request's change at every statement, and makes its last commit fail. Resolves when all of its
+     * other pieces are committed, with the function that lets it be undone and gives its reply.
+     */
+    async leaveUnfinished(request: () => Promise<{ status: number }>) {
+      const [reached, goOn] = [signal(), signal()];
+      let isUndoing = false;
+      vi.spyOn(UndoLog.prototype, 'drop').mockImplementation(function (sql) {
+        return isUndoing ? drop.call(this, sql) : Promise.reject(new Error('made to fail'));
+      });
+      vi.spyOn(UndoLog.prototype, 'undo').mockImplementationOnce(async function (sql) {
+        isUndoing = true;
+        Object.assign(pace, NEVER);
+        reached.give();
+        await goOn.given;
+        return undo.call(this, sql);
+      });
+      Object.assign(pace, EVERY_STATEMENT);
+      const reply = request();
+      onTestFinished(goOn.give);
+      const early = await Promise.race([reached.given, reply]);
+      if (early) throw new Error(`It ended without a pause: ${early.status} ${early.body?.error}`);
+      return () => {
+        goOn.give();
+        return reply;
+      };
+    },
+  });
+}
+
+/** Tells whether a request has been answered. */
+export function watched<Reply>(request: Promise<Reply>) {
+  const state = { reply: request, isAnswered: false };
+  const note = () => (state.isAnswered = true);
+  request.then(note, note);
+  return state;
+}

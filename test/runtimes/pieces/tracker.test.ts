@@ -1,0 +1,205 @@
+import { beforeAll, expect, test } from 'vitest';
+import { takeSnapshot } from '../../../lib/backup/snapshot.ts';
+import { sweepLooseFiles } from '../../../lib/tracker/files/lifecycle.ts';
+import { api } from '../../../lib/tracker/server/topics.ts';
+import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
+import { keyClient, setUpOwner, signIn } from '../../support/tracker.ts';
+import { newWork, scanOf } from '../../support/triage.ts';
+import { EVERY_STATEMENT, everyTable, useMounted, watched } from './mounted.ts';
+
+const mounted = useMounted();
+const hosts = (first: number, ...ports: number[]) =>
+  nmapReport(
+    ...[0, 1, 2].map((n) =>
+      nmapHost({ address: `192.0.2.${first + n}`, ports: ports.map((p) => nmapPort(p)) }),
+    ),
+  );
+const LATER_SCAN = scanOf(9, { output: 'changed' }, { host: '192.0.2.77', plugin: '300' });
+const tables = () => everyTable(mounted.raw);
+
+let owner: Awaited<ReturnType<typeof setUpOwner>>;
+let work: Awaited<ReturnType<typeof newWork>>;
+let other: Awaited<ReturnType<typeof newWork>>;
+let archived: Awaited<ReturnType<typeof newWork>>;
+let nessus: { import_id: number };
+let field: { id: number };
+let archive: Buffer;
+
+beforeAll(async () => {
+  owner = await setUpOwner(mounted);
+  field = await owner.post('/org/fields', { applies_to: 'finding', name: 'team', label: 'Team' });
+  [work, other, archived] = [await newWork(owner), await newWork(owner), await newWork(owner)];
+  for (const each of [work, other, archived]) {
+    await each.ingest(hosts(1, 22, 443));
+    const imported = await each.ingest(scanOf(1, {}, { host: '192.0.2.2' }, { plugin: '200' }));
+    if (each === work) nessus = imported;
+    await each.edit((await each.findings())[0], { status: 'open', fields: { team: 'blue' } });
+  }
+  await owner.patch(archived.path, { status: 'archived' });
+  archive = (await owner.send('GET', `${work.path}/export`)).bytes;
+});
+
+const CHANGES = {
+  'an import': () => owner.send('POST', `${work.path}/ingest`, LATER_SCAN),
+  'an import of hosts': () => owner.send('POST', `${work.path}/ingest`, hosts(2, 80, 443)),
+  'an undo': () => owner.send('DELETE', `${work.path}/imports/${nessus.import_id}`),
+  'a change to many findings': async () =>
+    owner.send('POST', `${work.path}/findings/bulk`, {
+      finding_ids: (await work.findings()).map(({ id }) => id),
+      severity: 'low',
+    }),
+  'a marking': () =>
+    owner.send('POST', `${work.path}/ip-ranges`, { cidr: '192.0.2.0/24', scope: 'in_scope' }),
+  'a retest': () => owner.send('POST', `${work.path}/retest`, {}),
+  "an engagement's import": () =>
+    owner.send('POST', '/pentests/import', archive, { 'Content-Type': 'application/gzip' }),
+  'a destruction': () => owner.send('DELETE', archived.path),
+  "a field's deletion": () => owner.send('DELETE', `/org/fields/${field.id}?discard_values=true`),
+};
+
+test.each(Object.keys(CHANGES))('%s that fails leaves every table and file as it was', async (name) => {
+  const before = await tables();
+  const end = await mounted.leaveUnfinished(CHANGES[name]);
+  expect(await tables()).not.toEqual(before);
+  await sweepLooseFiles(mounted);
+  expect((await end()).status).toBe(500);
+
+  expect(await tables()).toEqual(before);
+  for (const { file_key } of await mounted.raw`select file_key from tracker_imports`)
+    expect((await new Response(await mounted.files.get(file_key)).text()).length).toBeGreaterThan(0);
+  expect([...(await mounted.raw`select tablename from pg_tables where schemaname = 'parapet_undo'`)]).toEqual(
+    [],
+  );
+});
+
+test('a dry run in pieces gives the reply of one transaction, and leaves every table as it was', async () => {
+  const before = await tables();
+  const dryRuns = async () => [
+    await owner.post(`${work.path}/ingest?dry_run=true`, LATER_SCAN),
+    await work.undo(nessus, '?dry_run=true'),
+  ];
+  const whole = await dryRuns();
+  Object.assign(mounted.pace, EVERY_STATEMENT);
+  expect(await dryRuns()).toEqual(whole);
+  expect(await tables()).toEqual(before);
+});
+
+/** Every read that gives JSON and needs no other ids than these. */
+async function readsOf(ids: Record<string, number>): Promise<string[]> {
+  const paths = Object.values(api)
+    .flat()
+    .filter(({ route, reply, role }) => route.startsWith('GET') && reply && role !== 'public')
+    .map(({ route }) => route.slice(4).replace(/\{(\w+)\}/g, (whole, name) => String(ids[name] ?? whole)))
+    .filter((path) => !path.includes('{') && !/scan-tools|scans\/tools/.test(path));
+  return [...paths, '/search?q=192.0.2', `/findings?pentest_id=${ids.pentest_id}`];
+}
+
+const read = (path) => owner.send('GET', path).then(({ status, body }) => ({ path, status, body }));
+
+test.each(['an import', 'an undo', 'a retest', "an engagement's import", "a field's deletion"])(
+  'no read sees %s that is unfinished',
+  async (name) => {
+    const [finding] = (await work.findings()).reverse();
+    const [asset] = await work.list('assets');
+    const paths = await readsOf({
+      pentest_id: work.id,
+      finding_id: finding.id,
+      asset_id: asset.id,
+      org_id: 1,
+    });
+    paths.push(`${other.path}/diff?against=${work.id}`);
+    expect(paths.length).toBeGreaterThan(40);
+    // The first listing of checks creates them.
+    await Promise.all(paths.map(read));
+    const before = await Promise.all(paths.map(read));
+
+    const end = await mounted.leaveUnfinished(CHANGES[name]);
+    const during = Promise.all(paths.map(read));
+    // Far more statements than any of those reads needs, so each has its answer or waits.
+    for (let round = 0; round < 100; round++) await owner.get('/me');
+    await end();
+    expect(await during).toEqual(before);
+  },
+);
+
+test.each(['an import', 'an undo', 'a retest', "an engagement's import", 'a destruction'])(
+  'others are answered while %s is unfinished, and what they wrote stays',
+  async (name) => {
+    const listed = await owner.get('/pentests');
+    const end = await mounted.leaveUnfinished(CHANGES[name]);
+    expect(await owner.get('/pentests')).toEqual(listed);
+    const colleague = await keyClient(mounted, await signIn(mounted, 'olive'));
+    const [finding] = await other.findings();
+    await colleague.patch(`/findings/${finding.id}`, { title: `Beside ${name}` });
+    await other.ingest(hosts(50, 25));
+    for (const path of ['/ready', '/library', `${other.path}/summary`, `/findings?pentest_id=${other.id}`])
+      await colleague.get(path);
+    await end();
+    expect((await other.read(finding)).title).toBe(`Beside ${name}`);
+  },
+);
+
+test('whatever could touch or copy its rows waits for it', async () => {
+  const end = await mounted.leaveUnfinished(CHANGES['an import']);
+  const lines: string[] = [];
+  const waiting = [
+    owner.post(`${work.path}/assets`, { kind: 'ip', value: '192.0.2.77' }),
+    owner.post('/org/fields', { applies_to: 'finding', name: 'later', label: 'Later' }),
+    takeSnapshot(mounted.db, async (_table, some) => void lines.push(...some), true),
+  ].map(watched);
+  for (let round = 0; round < 100; round++) await owner.get('/me');
+  expect(waiting.map(({ isAnswered }) => isAnswered)).toEqual([false, false, false]);
+  await end();
+  await Promise.all(waiting.map(({ reply }) => reply));
+  expect(await work.list('assets?q=192.0.2.77')).toHaveLength(1);
+  expect(lines.join()).toContain('Plugin 200');
+  expect(lines.join()).not.toContain('Plugin 300');
+});
+
+test('no code is taken from an unfinished engagement', async () => {
+  const end = await mounted.leaveUnfinished(() =>
+    owner.send('POST', `${work.path}/retest`, { code: 'SAME' }),
+  );
+  const renaming = watched(owner.patch(other.path, { code: 'SAME' }));
+  for (let round = 0; round < 30; round++) await owner.get('/me');
+  expect(renaming.isAnswered).toBe(false);
+  await end();
+  expect((await renaming.reply).code).toBe('SAME');
+});
+
+test('an engagement that a retest or an edge joins to it waits too', async () => {
+  const [original, neighbour] = [await newWork(owner), await newWork(owner)];
+  const ends = [];
+  for (const { path } of [original, neighbour])
+    ends.push(`asset:${(await owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.9' })).id}`);
+  await owner.post('/edges', { from: ends[0], to: ends[1], kind: 'related' });
+  const retest = await original.retest();
+
+  const end = await mounted.leaveUnfinished(() => owner.send('DELETE', `/assets/${ends[0].slice(6)}`));
+  const waiting = [owner.delete(`/assets/${ends[1].slice(6)}`), retest.ingest(hosts(1, 22))].map(watched);
+  for (let round = 0; round < 50; round++) await owner.get('/me');
+  expect(waiting.map(({ isAnswered }) => isAnswered)).toEqual([false, false]);
+  await end();
+  await Promise.all(waiting.map(({ reply }) => reply));
+  expect([...(await mounted.raw`select id from tracker_edges`)]).toEqual([]);
+});
+
+test('changes in pieces run side by side, and each of these succeeds', async () => {
+  Object.assign(mounted.pace, EVERY_STATEMENT);
+  const fresh = [await newWork(owner), await newWork(owner)];
+  await Promise.all([...fresh, ...fresh].map((each, n) => each.ingest(hosts(10 * n + 1, 22))));
+  for (const each of fresh) expect(await each.list('ports')).toHaveLength(6);
+  for (const [name, change] of Object.entries(CHANGES))
+    expect((await change()).status, name).toBeLessThan(300);
+  expect([...(await mounted.raw`select key from tracker_loose_files`)]).toEqual([]);
+  expect([...(await mounted.raw`select id from tracker_pentests where org_id < 0`)]).toEqual([]);
+});
+
+test('no function reads a table, which would hide that from the check of what a statement names', async () => {
+  const readers = await mounted.raw`
+    select proname from pg_proc p, pg_tables
+    where pronamespace = 'public'::regnamespace and prorettype <> 'trigger'::regtype and schemaname = 'public'
+      and pg_get_functiondef(p.oid) ~ ('\\m' || tablename || '\\M')
+    union all select viewname from pg_views where schemaname = 'public'`;
+  expect([...readers]).toEqual([]);
+});
