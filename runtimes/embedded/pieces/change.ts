@@ -134,6 +134,7 @@ export class Change<Result> {
         rule = await this.#splitting.start(this.#claiming(sql, hold));
       },
       mayPause: async (sql) => {
+        this.#claim([], hold);
         const pause =
           (await canCommit(sql)) && (await rule?.(await log.written(sql), this.#claiming(sql, hold)));
         if (!pause) return false;
