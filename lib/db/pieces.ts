@@ -40,7 +40,8 @@ export interface Splitting {
 export interface SplittingPool {
   reaching(areas: Area[], waits: boolean): Db;
   inPieces<Result>(work: (sql: Sql) => Promise<Result>, splitting: Splitting): Promise<Result>;
-  isChanging(areas: Area[]): boolean;
+  isChanging(): boolean;
+  outlastChanges(): Promise<void>;
 }
 
 /** And to the `sql` of a change that may be split. */
@@ -56,9 +57,14 @@ export function reaching<Pool extends Sql>(pool: Pool, areas: Area[], { waits = 
   return ((pool as Partial<SplittingPool>).reaching?.(areas, waits) as Pool | undefined) ?? pool;
 }
 
-/** Whether a change there is unfinished. Only a hint, since one may begin at any time. */
-export function isChanging(db: Db, areas: Area[]): boolean {
-  return (db as Partial<SplittingPool>).isChanging?.(areas) ?? false;
+/** Whether a change within the pool's reach is in pieces. If not, a statement that is sent at once will not wait. */
+export function isChanging(db: Db): boolean {
+  return (db as Partial<SplittingPool>).isChanging?.() ?? false;
+}
+
+/** Waits until none is, for work that would otherwise wait while it holds something that others need. */
+export async function outlastChanges(db: Db): Promise<void> {
+  await (db as Partial<SplittingPool>).outlastChanges?.();
 }
 
 /** Adds to the areas of a change that may be split. If another has one of them, it starts again after that. */

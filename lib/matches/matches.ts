@@ -1,10 +1,10 @@
-import { collectionAreas } from '../taxii/pieces.ts';
-import { reaching } from '../db/pieces.ts';
 import type { z } from 'zod';
 import { createYielder } from '../core/time-slices.ts';
+import { reaching } from '../db/pieces.ts';
 import { readingInTurns } from '../http/read-turns.ts';
 import type { Requester } from '../http/work-queues.ts';
 import type { Db, Sql } from '../platform/db.ts';
+import { collectionAreas } from '../taxii/pieces.ts';
 import { assignLevels } from '../taxii/v2/assign-levels.ts';
 import { indexValues } from '../taxii/v2/index-values.ts';
 import { valuesNamedBy } from '../taxii/values/named.ts';
@@ -61,7 +61,9 @@ export async function findMatches(
   const { signal } = requester.request;
   const checked = await checkLinks(db, orgId);
   const anyWorks = checked.some(({ status }) => status === 'working');
-  const matcher = await Matcher.of(anyWorks ? await loadInventory(reads, pentestId) : new Map());
+  const matcher = await Matcher.of(
+    anyWorks ? await loadInventory(readingInTurns(db, requester), pentestId) : new Map(),
+  );
   const links: MatchReply['links'] = [];
   for (const { username, created_by, created_at, ceiling, ...link } of checked) {
     if (link.status !== 'working') {

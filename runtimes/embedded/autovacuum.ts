@@ -91,7 +91,7 @@ export class Autovacuum {
       if (await this.#sleepUnlessWritten()) return;
       start = performance.now();
       // Amid a long change, the same tables would be due again and again.
-      if (!isChanging(this.#db, [EVERYWHERE])) await vacuumAndCheckpoint(this.#db, this.#logger);
+      if (!isChanging(reaching(this.#db, [EVERYWHERE]))) await vacuumAndCheckpoint(this.#db, this.#logger);
     } catch (error) {
       if (!this.#stopped) this.#logger.error('database autovacuum failed', { error: messageOf(error) });
     }

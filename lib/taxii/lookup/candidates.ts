@@ -1,9 +1,11 @@
 import { Refusal } from '../../core/refusal.ts';
+import { reaching } from '../../db/pieces.ts';
 import { preferIndexOrder } from '../../db/planner.ts';
 import type { JsonObject } from '../../formats/json/object.ts';
 import { readingInTurns } from '../../http/read-turns.ts';
 import type { Requester } from '../../http/work-queues.ts';
 import type { Db, Fragment, Sql } from '../../platform/db.ts';
+import { collectionAreas } from '../pieces.ts';
 import { type CollectionAccess, ceilingFor } from '../v2/access.ts';
 import { assignLevels } from '../v2/assign-levels.ts';
 import { indexValues } from '../v2/index-values.ts';
@@ -59,13 +61,14 @@ async function* objectsOf(sql: Sql, collectionId: string, match: ObjectFilter): 
 
 /** The latest versions that have one of the keys and that the caller may see, each collection's in order of arrival. */
 export async function* candidatesFor(
-  db: Db,
+  pool: Db,
   requester: Requester,
   collections: CollectionAccess[],
   valueKeys: number[],
 ): AsyncGenerator<Candidate> {
-  const [reads, { signal }] = [readingInTurns(db, requester), requester.request];
   const collectionIds = collections.map(({ collection }) => collection.id);
+  const db = reaching(pool, collectionAreas(...collectionIds));
+  const [reads, { signal }] = [readingInTurns(db, requester), requester.request];
   for (const id of collectionIds) await indexValues(db, id, signal);
   const holders = await holderBatches(reads, collectionIds, valueKeys);
   let room = MAX_MATCHES;

@@ -16,7 +16,7 @@ import type { Version } from './versions.ts';
 export interface ServiceAccess {
   db: Db;
   /** For reading blocks, in the caller's turns. */
-  reads: Sql;
+  readsOf(collection: { id: number }): Sql;
   settings: Settings;
   baseUrl: string;
   services: Service[];

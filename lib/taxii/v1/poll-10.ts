@@ -35,7 +35,11 @@ export async function pollFeed(call: ServiceCall): Promise<Reply> {
   const wanted = readParameters([message], collection, call.version).bindings;
 
   const result = await openResult(call, collection, range, narrow(subscription?.bindings ?? [], wanted));
-  const { first, rest } = await polledBlocks(call, collection, await select(call.reads, result));
+  const { first, rest } = await polledBlocks(
+    call,
+    collection,
+    await select(call.readsOf(collection), result),
+  );
   return {
     name: 'Poll_Response',
     attributes: { feed_name: collection.name, subscription_id: subscriptionId },

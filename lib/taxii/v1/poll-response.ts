@@ -47,7 +47,7 @@ async function* streamBlocks(
   count: (blocks: number) => void,
 ): AsyncGenerator<string, void> {
   for (let selection: BlockSelection | undefined = from; selection; ) {
-    const { blocks, rest } = await readBatch(call.reads, selection);
+    const { blocks, rest } = await readBatch(call.readsOf({ id: selection.collectionId }), selection);
     count(blocks.length);
     if (blocks.length > 0) yield blocksMarkup(call, blocks);
     selection = rest;
@@ -61,7 +61,7 @@ export async function polledBlocks(
   selection: BlockSelection | undefined,
 ): Promise<{ first: string; rest: Reply['rest'] }> {
   const { db, actor } = call;
-  const batch = selection && (await readBatch(call.reads, selection));
+  const batch = selection && (await readBatch(call.readsOf(collection), selection));
   const countMore = activityOf(db).countPoll(actor, auditedByName(collection), batch?.blocks.length ?? 0);
   return {
     first: blocksMarkup(call, batch?.blocks ?? []),

@@ -129,8 +129,9 @@ function partOf(
 }
 
 export async function poll(call: ServiceCall): Promise<Reply> {
-  const { db, reads, message, service, settings } = call;
+  const { db, message, service, settings } = call;
   const collection = collectionToRead(call);
+  const reads = call.readsOf(collection);
   allowChildren(message, [...RANGE_NAMES, 'Subscription_ID', 'Poll_Parameters', ...PARAMETER_NAMES]);
   const range = readRange(message);
   const subscriptionId = optionalText(message, 'Subscription_ID');
@@ -182,8 +183,9 @@ async function locatePart(
 }
 
 export async function fulfil(call: ServiceCall): Promise<Reply> {
-  const { db, reads, message } = call;
+  const { db, message } = call;
   const collection = collectionToRead(call);
+  const reads = call.readsOf(collection);
   const resultId = requiredAttribute(message, 'result_id');
   const part = wholeNumber(
     message.attributes.get('result_part_number')?.trim() ?? '1',

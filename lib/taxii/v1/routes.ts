@@ -1,10 +1,13 @@
 import type { MiddlewareHandler } from 'hono';
 import type { Refusal } from '../../core/refusal.ts';
+import { reaching } from '../../db/pieces.ts';
 import { charsetOf, withBody } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { readingInTurns } from '../../http/read-turns.ts';
+import type { Sql } from '../../platform/db.ts';
 import type { Exchange, TaxiiContext, TaxiiEnv } from '../exchange.ts';
+import { collectionAreas } from '../pieces.ts';
 import type { ServiceAccess } from './call.ts';
 import { listDataCollections } from './collections.ts';
 import { requiredAttribute } from './fields.ts';
@@ -43,8 +46,9 @@ async function admit(
   const collections = (await listDataCollections(db, service.id)).filter(({ available }) => available);
   const { baseUrl } = exchange.peerOf(c);
   const actor = exchange.actorOf(c, account);
-  const reads = readingInTurns(db, exchange.requesterOf(c, account));
-  const access = { db, reads, settings, baseUrl, services, service, account, actor, collections };
+  const readsOf = ({ id }: { id: number }): Sql =>
+    readingInTurns(reaching(db, collectionAreas(id)), exchange.requesterOf(c, account));
+  const access = { db, readsOf, settings, baseUrl, services, service, account, actor, collections };
   if (service.type === 'inbox') requireSomeDestination(access);
   return access;
 }

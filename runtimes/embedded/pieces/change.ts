@@ -117,7 +117,7 @@ export class Change<Result> {
     await this.#around.prepareLogging();
     const log = new UndoLog();
     let end = (): void => {};
-    const hold: Hold = { areas: [], ended: new Promise((resolve) => (end = resolve)) };
+    const hold: Hold = { areas: [...this.#reach.areas], ended: new Promise((resolve) => (end = resolve)) };
     const release = (): void => {
       traffic.holds.delete(hold);
       end();

@@ -33,7 +33,8 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
 
   const added: SplittingPool = {
     reaching: (areas, waits) => poolReaching(around, { areas, waits }),
-    isChanging: (areas) => traffic.obstacle({ areas }) !== undefined,
+    isChanging: () => traffic.within(reach) !== undefined,
+    outlastChanges: () => traffic.outlastAll(reach),
     inPieces(work, splitting) {
       traffic.uses++;
       return new Change(around, reach, work, splitting).run();

@@ -55,21 +55,36 @@ export class Traffic {
     return undefined;
   }
 
+  /** Also finds a change that has committed nothing yet. */
+  within({ areas }: Reach): Hold | undefined {
+    return [...this.holds].find((hold) => overlap(areas, hold.areas));
+  }
+
+  async outlastAll(reach: Reach): Promise<void> {
+    const deadline = this.#deadlineFor(reach);
+    for (let hold = this.within(reach); hold; hold = this.within(reach)) await this.#outlast(hold, deadline);
+  }
+
   /** Repeats `attempt`, which gives up if it meets an obstacle, after each obstacle has gone. */
   async whenClear<Result>(
     reach: Reach,
     attempt: () => Promise<{ result: Result } | undefined>,
   ): Promise<Result> {
-    const deadline = performance.now() + (maxWaitMs(this.#pool) || Number.POSITIVE_INFINITY);
+    const deadline = this.#deadlineFor(reach);
     for (;;) {
       const hold = this.obstacle(reach);
-      if (hold) await this.#outlast(hold, reach.waits ? deadline - performance.now() : 0);
+      if (hold) await this.#outlast(hold, deadline);
       const done = !hold && (await attempt());
       if (done) return done.result;
     }
   }
 
-  #outlast({ ended }: Hold, ms: number): Promise<void> {
+  #deadlineFor({ waits }: Reach): number {
+    return waits ? performance.now() + (maxWaitMs(this.#pool) || Number.POSITIVE_INFINITY) : 0;
+  }
+
+  #outlast({ ended }: Hold, deadline: number): Promise<void> {
+    const ms = deadline - performance.now();
     if (ms <= 0) return Promise.reject(stillUnfinished());
     return new Promise((resolve, reject) => {
       const timer = Number.isFinite(ms) ? setTimeout(() => reject(stillUnfinished()), ms).unref() : undefined;

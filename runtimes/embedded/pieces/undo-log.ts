@@ -149,7 +149,9 @@ export class UndoLog {
 
   /** Each step leaves the log with its commit, so this can stop and go on anywhere. */
   async undo(sql: Sql): Promise<void> {
-    const [{ exists }] = await sql`select to_regclass(${this.#table}) is not null as exists`;
+    const [{ exists }] = await sql<
+      [{ exists: boolean }]
+    >`select to_regclass(${this.#table}) is not null as exists`;
     if (!exists) return;
     await withoutTriggers(sql);
     for (let more = true; more; )
