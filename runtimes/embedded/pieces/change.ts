@@ -113,8 +113,10 @@ export class Change<Result> {
   }
 
   async #inPieces(): Promise<Result> {
-    const { pool, traffic, logger } = this.#around;
+    const { pool, traffic, pace, logger } = this.#around;
     await this.#around.prepareLogging();
+    // Those who waited for the last change to these areas go first.
+    await traffic.rest(pace.restMs);
     const log = new UndoLog();
     let end = (): void => {};
     const hold: Hold = { areas: [...this.#reach.areas], ended: new Promise((resolve) => (end = resolve)) };

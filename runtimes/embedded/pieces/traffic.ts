@@ -111,7 +111,7 @@ export class Traffic {
   leaseForPiece(restMs: number): Promise<Lease> {
     return new Promise((resolve, reject) => {
       const turn = async (): Promise<void> => {
-        await this.#rest(restMs);
+        await this.rest(restMs);
         const sql = await this.#reserveHoweverLong();
         await new Promise<void>((release) => resolve({ sql, release }));
         sql.release();
@@ -120,7 +120,8 @@ export class Traffic {
     });
   }
 
-  async #rest(ms: number): Promise<void> {
+  /** Until others have stopped using the connection, or for `ms`. */
+  async rest(ms: number): Promise<void> {
     for (const end = performance.now() + ms; performance.now() < end; ) {
       const { uses } = this;
       const wasIdle = this.#pool.stats.idle > 0;
