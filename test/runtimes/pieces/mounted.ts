@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { serve } from '@hono/node-server';
 import { afterAll, afterEach, beforeAll, onTestFinished, vi } from 'vitest';
-import { createApp, migrate } from '../../../lib/app.ts';
+import { type AppOptions, createApp, migrate } from '../../../lib/app.ts';
 import { parseSettings } from '../../../lib/config/settings.ts';
 import { listTables } from '../../../lib/db/catalogue.ts';
 import type { Db, Sql } from '../../../lib/platform/db.ts';
@@ -24,6 +24,15 @@ export const EVERY_STATEMENT = { wholeMs: 0, pieceMs: 0, restMs: 0 };
 const NEVER = { wholeMs: 600_000, pieceMs: 600_000 };
 
 const { undo, drop } = UndoLog.prototype;
+
+/** No program runs. A scan lasts until it is stopped. */
+const endlessTools = {
+  resolve: async () => [],
+  async run({ args, signal }) {
+    if (!args.includes('--version') && !args.includes('-version')) await once(signal, 'abort');
+    return { exitCode: 0, output: new Uint8Array(), overflowed: false, errors: '' };
+  },
+};
 
 /** Each table's rows as text. */
 export async function everyTable(sql: Sql, except: string[] = []) {
@@ -45,7 +54,14 @@ export function signal() {
 
 export function useMounted(seedSql = async () => '') {
   const pace = { ...EVERY_STATEMENT, ...NEVER };
-  const mounted = {} as { url: string; db: Db; raw: Db; files: DiskFiles; pace: typeof pace };
+  const mounted = {} as {
+    url: string;
+    db: Db;
+    raw: Db;
+    files: DiskFiles;
+    pace: typeof pace;
+    host: AppOptions;
+  };
   let close: () => Promise<void>;
 
   beforeAll(async () => {
@@ -59,11 +75,12 @@ export function useMounted(seedSql = async () => '') {
     const files = new DiskFiles(join(folder, 'files'));
     const settings = parseSettings({ auth: { secret: 'for the test' } });
     const archives = { ...archiveHost, openTempFile: () => openTempFile(folder) };
-    const app = createApp({ db, settings, logger, files, archives, hasher: nativeHasher });
+    const host = { db, settings, logger, files, archives, hasher: nativeHasher, tools: endlessTools };
+    const app = createApp(host);
     const fetch = (request) => app.fetch(request, { remoteAddress: '127.0.0.1' });
     const server = serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false });
     await once(server, 'listening');
-    Object.assign(mounted, { url: `http://127.0.0.1:${server.address().port}`, db, raw, files, pace });
+    Object.assign(mounted, { url: `http://127.0.0.1:${server.address().port}`, db, raw, files, pace, host });
     close = async () => {
       server.close();
       await raw.end();

@@ -1,6 +1,7 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { takeSnapshot } from '../../../lib/backup/snapshot.ts';
 import { sweepLooseFiles } from '../../../lib/tracker/files/lifecycle.ts';
+import { createScanWorker } from '../../../lib/tracker/index.ts';
 import { api } from '../../../lib/tracker/server/topics.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { keyClient, setUpOwner, signIn } from '../../support/tracker.ts';
@@ -154,6 +155,31 @@ test('whatever could touch or copy its rows waits for it', async () => {
   expect(await work.list('assets?q=192.0.2.77')).toHaveLength(1);
   expect(lines.join()).toContain('Plugin 200');
   expect(lines.join()).not.toContain('Plugin 300');
+});
+
+test('a running scan keeps its lease, and is not stopped by an unfinished exclusion', async () => {
+  const { path } = await newWork(owner);
+  const mark = (scope) => owner.send('POST', `${path}/assets/scope/bulk`, { values: ['192.0.2.8'], scope });
+  await mark('in_scope');
+  await owner.post(`${path}/scans`, { tool: 'nmap', targets: ['192.0.2.8'] });
+  const task = async () =>
+    (await mounted.raw`select status, command, lease_ends_at from tracker_scan_tasks`)[0];
+  const worker = createScanWorker(mounted.host);
+  await worker.tick();
+  await expect.poll(async () => (await task()).command).toHaveLength(1);
+
+  const end = await mounted.leaveUnfinished(() => mark('out_of_scope'));
+  // Late enough for the scope to be checked again.
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3000);
+  const before = await task();
+  for (let round = 0; round < 30; round++) await worker.tick();
+  vi.mocked(Date.now).mockRestore();
+  await worker.tick();
+  const after = await task();
+  expect([after.status, after.lease_ends_at > before.lease_ends_at]).toEqual(['running', true]);
+  await end();
+  await worker.stop();
+  expect((await task()).status).toBe('queued');
 });
 
 test('no code is taken from an unfinished engagement', async () => {
