@@ -36,12 +36,15 @@ export interface Splitting {
   start(sql: Sql): Promise<PauseRule>;
 }
 
+export type Queries = Parameters<Sql['batch']>[0];
+export type TakeTurn = <Result>(task: () => Promise<Result>) => Promise<Result>;
+
 /** What the embedded database adds to its pool. */
 export interface SplittingPool {
   reaching(areas: Area[], waits: boolean): Db;
   inPieces<Result>(work: (sql: Sql) => Promise<Result>, splitting: Splitting): Promise<Result>;
   isChanging(): boolean;
-  outlastChanges(): Promise<void>;
+  batchInTurn(queries: Queries, takeTurn: TakeTurn): Promise<unknown>;
 }
 
 /** And to the `sql` of a change that may be split. */
@@ -62,9 +65,9 @@ export function isChanging(db: Db): boolean {
   return (db as Partial<SplittingPool>).isChanging?.() ?? false;
 }
 
-/** Waits until none is, for work that would otherwise wait while it holds something that others need. */
-export async function outlastChanges(db: Db): Promise<void> {
-  await (db as Partial<SplittingPool>).outlastChanges?.();
+/** Runs a batch within a turn. If it must wait for a change, it gives the turn back, which others need. */
+export function batchInTurn(db: Db, queries: Queries, takeTurn: TakeTurn): Promise<unknown> {
+  return (db as Partial<SplittingPool>).batchInTurn?.(queries, takeTurn) ?? takeTurn(() => db.batch(queries));
 }
 
 /** Adds to the areas of a change that may be split. If another has one of them, it starts again after that. */

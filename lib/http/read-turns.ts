@@ -2,7 +2,7 @@ import { Refusal } from '../core/refusal.ts';
 import { Turns } from '../core/turns.ts';
 import { databaseBusy } from '../db/errors.ts';
 import { perPool } from '../db/per-pool.ts';
-import { isChanging, outlastChanges } from '../db/pieces.ts';
+import { batchInTurn, type Queries, type TakeTurn } from '../db/pieces.ts';
 import { maxWaitMs } from '../db/transaction.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import type { Requester } from './work-queues.ts';
@@ -27,17 +27,7 @@ const turnsOf = perPool(
  * once the client has left. Keep each one short, since a turn cannot be interrupted.
  */
 export function readingInTurns(db: Db, { name, request }: Requester): Sql {
-  // A read that waited for a long change within its turn would hold up everyone's.
-  const inTurn = async (queries: Parameters<Sql['batch']>[0]): Promise<unknown> => {
-    for (;;) {
-      await outlastChanges(db);
-      const rows = await turnsOf(db).take(
-        name,
-        request.signal,
-        async () => !isChanging(db) && db.batch(queries),
-      );
-      if (rows) return rows;
-    }
-  };
-  return new Proxy(db, { get: (pool, member) => (member === 'batch' ? inTurn : Reflect.get(pool, member)) });
+  const takeTurn: TakeTurn = (task) => turnsOf(db).take(name, request.signal, task);
+  const batch = (queries: Queries): Promise<unknown> => batchInTurn(db, queries, takeTurn);
+  return new Proxy(db, { get: (pool, member) => (member === 'batch' ? batch : Reflect.get(pool, member)) });
 }

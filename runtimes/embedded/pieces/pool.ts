@@ -1,4 +1,4 @@
-import { EVERYWHERE, type SplittingPool } from '../../../lib/db/pieces.ts';
+import { EVERYWHERE, type Queries, type SplittingPool, type TakeTurn } from '../../../lib/db/pieces.ts';
 import type { Db, Sql } from '../../../lib/platform/db.ts';
 import type { Logger } from '../../../lib/platform/logger.ts';
 import { Change, type Pace, type Surroundings } from './change.ts';
@@ -31,10 +31,27 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
     );
   }
 
+  function batchInTurn(queries: Queries, takeTurn: TakeTurn): Promise<unknown> {
+    const own = {
+      ...reach,
+      text: () => queries.map((query) => textOf(query as unknown as Statement)).join(' '),
+    };
+    async function attempt(): Promise<{ result: unknown } | undefined> {
+      if (isClear()) return { result: await pool.batch(queries) };
+      const sql = await pool.reserve();
+      try {
+        return traffic.obstacle(own) ? undefined : { result: await sql.batch(queries) };
+      } finally {
+        sql.release();
+      }
+    }
+    return traffic.whenClear(own, () => takeTurn(attempt));
+  }
+
   const added: SplittingPool = {
     reaching: (areas, waits) => poolReaching(around, { areas, waits }),
     isChanging: () => traffic.within(reach) !== undefined,
-    outlastChanges: () => traffic.outlastAll(reach),
+    batchInTurn,
     inPieces(work, splitting) {
       traffic.uses++;
       return new Change(around, reach, work, splitting).run();

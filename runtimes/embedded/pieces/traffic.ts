@@ -60,11 +60,6 @@ export class Traffic {
     return [...this.holds].find((hold) => overlap(areas, hold.areas));
   }
 
-  async outlastAll(reach: Reach): Promise<void> {
-    const deadline = this.#deadlineFor(reach);
-    for (let hold = this.within(reach); hold; hold = this.within(reach)) await this.#outlast(hold, deadline);
-  }
-
   /** Repeats `attempt`, which gives up if it meets an obstacle, after each obstacle has gone. */
   async whenClear<Result>(
     reach: Reach,

@@ -128,6 +128,8 @@ test.each(['an import', 'an undo', 'a retest', "an engagement's import", 'a dest
   async (name) => {
     const listed = await owner.get('/pentests');
     const end = await mounted.leaveUnfinished(CHANGES[name]);
+    // These wait, and must keep nobody else's turn meanwhile.
+    const waiting = ['/findings', '/assets', '/search?q=192.0.2', '/audit?q=import'].map(read);
     expect(await owner.get('/pentests')).toEqual(listed);
     const colleague = await keyClient(mounted, await signIn(mounted, 'olive'));
     const [finding] = await other.findings();
@@ -136,6 +138,7 @@ test.each(['an import', 'an undo', 'a retest', "an engagement's import", 'a dest
     for (const path of ['/ready', '/library', `${other.path}/summary`, `/findings?pentest_id=${other.id}`])
       await colleague.get(path);
     await end();
+    await Promise.all(waiting);
     expect((await other.read(finding)).title).toBe(`Beside ${name}`);
   },
 );
