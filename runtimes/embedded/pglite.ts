@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fsyncSync, openSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync } from 'node:fs';
 import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import process from 'node:process';
@@ -63,7 +63,7 @@ async function syncTree(folder: string): Promise<void> {
 }
 
 /** Builds the database in a temporary folder and renames that, so that a kill never leaves half a database. */
-async function initialise(folder: string): Promise<void> {
+export async function initialise(folder: string): Promise<void> {
   const draft = `${folder}.draft`;
   await rm(draft, { recursive: true, force: true });
   await makePrivateFolder(draft);
@@ -96,9 +96,8 @@ function watchMainLoop(pglite: PGlite, onFatal: (reason: string) => void): void 
   };
 }
 
-/** Opens the database at an absolute path, making it if need be. `onFatal` is called with errors that end it. */
+/** Opens the database at an absolute path. `onFatal` is called with errors that end it. */
 export async function openPglite(folder: string, onFatal: (reason: string) => void): Promise<PGlite> {
-  if (!existsSync(folder)) await initialise(folder);
   await requireOurVersion(folder);
   // A kill leaves the rows of a large sort here, and PGlite lacks the process that would remove them.
   await rm(join(folder, 'base', 'pgsql_tmp'), { recursive: true, force: true });

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../lib/core/errors.ts';
 import type { SendMessages } from './socket.ts';
-import type { WorkerReply, WorkerRequest } from './worker.ts';
+import type { WorkerReply, WorkerRequest, WorkerTask } from './worker.ts';
 
 export interface PgliteThread {
   exchange: SendMessages;
@@ -10,10 +11,10 @@ export interface PgliteThread {
   close(): Promise<void>;
 }
 
-/** Starts PGlite's worker on an absolute path, and resolves once it takes queries. */
-export async function startThread(folder: string): Promise<PgliteThread> {
+async function startWorker(task: WorkerTask): Promise<PgliteThread> {
+  const { folder } = task;
   const worker = new Worker(new URL('./pglite-worker.js', import.meta.url), {
-    workerData: folder,
+    workerData: task,
     // So that PostgreSQL's own depth check comes before the engine's.
     resourceLimits: { stackSizeMb: 64 },
   });
@@ -48,8 +49,16 @@ export async function startThread(folder: string): Promise<PgliteThread> {
     lost,
     exchange: (messages) => send({ messages: messages.buffer, length: messages.length }),
     async close() {
+      if (task.creates) return void (await worker.terminate());
       if (!failure) await send('close');
       void worker.terminate();
     },
   };
+}
+
+/** Starts PGlite's worker on an absolute path, making the database if need be, and resolves once it takes queries. */
+export async function startThread(folder: string): Promise<PgliteThread> {
+  // Making it takes twice the memory of running it, and only the end of a thread surely gives that back.
+  if (!existsSync(folder)) await (await startWorker({ folder, creates: true })).close();
+  return startWorker({ folder, creates: false });
 }

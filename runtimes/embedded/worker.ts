@@ -2,7 +2,13 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { PGlite } from '@electric-sql/pglite';
 import { messageOf } from '../../lib/core/errors.ts';
-import { openPglite } from './pglite.ts';
+import { initialise, openPglite } from './pglite.ts';
+
+export interface WorkerTask {
+  folder: string;
+  /** Only makes the database. */
+  creates: boolean;
+}
 
 /** Plain ArrayBuffers are transferred without a copy. Sending a typed array is far slower on Deno. */
 export type WorkerRequest = { messages: ArrayBuffer; length: number } | 'close';
@@ -39,7 +45,10 @@ async function handle(pglite: PGlite, request: WorkerRequest): Promise<void> {
   reply(chunks);
 }
 
-openPglite(workerData, reportFailure).then((pglite) => {
+async function start({ folder, creates }: WorkerTask): Promise<void> {
+  if (creates) return initialise(folder);
+  const pglite = await openPglite(folder, reportFailure);
   port.on('message', (request: WorkerRequest) => handle(pglite, request).catch(reportFailure));
-  reply([]);
-}, reportFailure);
+}
+
+start(workerData).then(() => reply([]), reportFailure);
