@@ -11,6 +11,7 @@ import {
 } from '../db/catalogue.ts';
 import { pendingMigrations } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
+import { reaching } from '../db/pieces.ts';
 import { hasRoom } from '../db/room.ts';
 import { keepingRowsInPlace } from '../db/row-places.ts';
 import { beginWatched } from '../db/silence.ts';
@@ -137,7 +138,7 @@ async function inSteps(db: Db, keep: KeepRows): Promise<Manifest> {
       keep,
     );
   } finally {
-    await stopKeepingRows(db);
+    await stopKeepingRows(reaching(db, []));
   }
 }
 

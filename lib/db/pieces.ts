@@ -70,6 +70,11 @@ export function batchInTurn(db: Db, queries: Queries, takeTurn: TakeTurn): Promi
   return (db as Partial<SplittingPool>).batchInTurn?.(queries, takeTurn) ?? takeTurn(() => db.batch(queries));
 }
 
+/** Whether this is the embedded database's pool. */
+export function isSplitting(db: Db): boolean {
+  return (db as Partial<SplittingPool>).inPieces !== undefined;
+}
+
 /** Adds to the areas of a change that may be split. If another has one of them, it starts again after that. */
 export function claim(sql: Sql, areas: Area[]): void {
   (sql as Partial<Claiming>).claim?.(areas);

@@ -46,7 +46,13 @@ export const archiveOperations = [
           }),
         );
       const allowMissingFiles = query.allow_missing_files ?? false;
-      const source = { db, files: host.files, archives: archivesOf(host), pentestId: pentest.id };
+      const source = {
+        db,
+        files: host.files,
+        archives: archivesOf(host),
+        orgId: caller.org.id,
+        pentestId: pentest.id,
+      };
       const requester = requesterOf({ caller, request });
       return exportReply({ ...source, allowMissingFiles, onRead }, requester, pentest.code, host.logger);
     },

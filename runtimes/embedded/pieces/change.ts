@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../lib/core/errors.ts';
 import { isDatabaseUnreachable } from '../../../lib/db/errors.ts';
 import type { Area, Claiming, Pause, PauseRule, Splitting } from '../../../lib/db/pieces.ts';
+import { hasRoom, requireRoom } from '../../../lib/db/room.ts';
 import type { Db, Sql } from '../../../lib/platform/db.ts';
 import type { Logger } from '../../../lib/platform/logger.ts';
 import { Stretches, type StretchRules } from './stretches.ts';
@@ -118,6 +119,8 @@ export class Change<Result> {
     // Those who waited for the last change to these areas go first.
     await traffic.rest(pace.restMs);
     const log = new UndoLog();
+    // One that begins on a full disk is a deletion. Any other stops while there is room to undo it.
+    const needsRoom = await hasRoom(pool);
     let end = (): void => {};
     const hold: Hold = { areas: [...this.#reach.areas], ended: new Promise((resolve) => (end = resolve)) };
     const release = (): void => {
@@ -140,6 +143,7 @@ export class Change<Result> {
         const pause =
           (await canCommit(sql)) && (await rule?.(await log.written(sql), this.#claiming(sql, hold)));
         if (!pause) return false;
+        if (needsRoom) await requireRoom(pool);
         const hidden = [...new Set([...(hold.hidden ?? []), ...pause.hidden])];
         if (hidden.length !== hold.hidden?.length)
           logger.debug('a long change goes on in pieces', { tables: hidden.join() });

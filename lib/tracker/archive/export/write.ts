@@ -6,7 +6,7 @@ import type { Db } from '../../../platform/db.ts';
 import type { FileStore } from '../../../platform/file-store.ts';
 import { FileHold } from '../../files/lifecycle.ts';
 import { type Archives, README, readmeOf } from '../format.ts';
-import { type NamedFile, takeSnapshot } from './snapshot.ts';
+import { type KeepRows, type NamedFile, takeSnapshot } from './snapshot.ts';
 import type { Spool } from './spool.ts';
 
 const RENEW_HOLD_MS = 60_000;
@@ -15,6 +15,7 @@ export interface ExportSource {
   db: Db;
   files: FileStore;
   archives: Archives;
+  orgId: number;
   pentestId: number;
   allowMissingFiles: boolean;
   /** Called once the rows have been read, and before any byte is written. */
@@ -25,11 +26,12 @@ export interface ExportSource {
 async function readRows(source: ExportSource, temp: TempFile): Promise<[ArchiveEntry[], ArchiveEntry[]]> {
   const parts: ArchiveEntry[] = [];
   const fileLists: ArchiveEntry[] = [];
-  const manifest = await takeSnapshot(source.db, source.pentestId, async (table, rows, files) => {
+  const keep: KeepRows = async (table, rows, files) => {
     const name = partName(table, parts.length + 1);
     parts.push(await buffered(temp, textEntry(name, rows.map((row) => `${JSON.stringify(row)}\n`).join(''))));
     if (files.length > 0) fileLists.push(await buffered(temp, textEntry(name, JSON.stringify(files))));
-  });
+  };
+  const manifest = await takeSnapshot(source.db, source.orgId, source.pentestId, keep);
   const opening = [
     textEntry(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`),
     textEntry(README, readmeOf(manifest)),

@@ -1,9 +1,11 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { diskFull, isDiskFull } from '../../../core/disk-full.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { isWorthRetrying } from '../../../db/errors.ts';
 import { preferIndexes } from '../../../db/planner.ts';
+import { requireRoom } from '../../../db/room.ts';
 import { transaction } from '../../../db/transaction.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { FileStoreError } from '../../../platform/file-store.ts';
@@ -119,6 +121,7 @@ export class Recorder {
         logger.error('the file store failed', { task, error: error.message });
         storeError = OUTPUT_NOT_STORED;
       }
+      await requireRoom(this.#host.db);
       const { report, problem } = await readOutput(this.#attempt, step.run.output);
       // The piece will run again, so it does not matter that its report is cut short.
       if (report && step.ending?.status === 'queued') report.warnings = [];
@@ -126,7 +129,8 @@ export class Recorder {
     } catch (error) {
       if (isWorthRetrying(error)) throw error;
       logger.error('could not import a scan task', { task, error: String(error) });
-      const cause = error instanceof Refusal ? error.message : "the server's log says why";
+      const known = isDiskFull(error) ? diskFull('database') : error;
+      const cause = known instanceof Refusal ? known.message : "the server's log says why";
       const { ending } = failed(step, `The output could not be imported: ${cause}`);
       return await this.#commit({ ending }, stored);
     } finally {
