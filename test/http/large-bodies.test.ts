@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { request } from 'node:http';
@@ -184,6 +185,17 @@ describe('on a server', () => {
     );
     await expectBodyFiles(0);
     expect((await push()).status).toBe('SUCCESS');
+  });
+
+  test('a large inbox message is kept as it arrived, time after time', async () => {
+    for (const content of ['a', 'b']) {
+      const blocks = tag('Destination_Collection_Name', 'feed') + block(content.repeat(LARGE));
+      const sent = message('Inbox_Message', { message_id: content }, blocks);
+      expect((await clientOf(server, 'admin', 'admin-pass').send('/inbox', sent)).status).toBe('SUCCESS');
+      expect(
+        await server.sql(`select md5(original_message) from inbox_messages where message_id = '${content}'`),
+      ).toEqual([{ md5: createHash('md5').update(sent).digest('hex') }]);
+    }
   });
 
   test('unfinished uploads hold no slot', async () => {

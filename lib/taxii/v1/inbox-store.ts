@@ -1,13 +1,14 @@
 import { reaching } from '../../db/pieces.ts';
 import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
-import type { Sql } from '../../platform/db.ts';
+import type { Fragment, Sql } from '../../platform/db.ts';
 import { type AuditEvent, auditedByName, recordEvent } from '../audit/record.ts';
 import { collectionAreas, inPieces } from '../pieces.ts';
 import type { ServiceCall } from './call.ts';
 import type { BlockContent } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
+import { withOriginal } from './original-message.ts';
 
 const BATCH_BLOCKS = 2000;
 const BATCH_CHARACTERS = 4 * 1024 * 1024;
@@ -39,7 +40,7 @@ export interface InboxRecord {
   end: string | null;
 }
 
-async function insertRecord(sql: Sql, record: InboxRecord): Promise<number> {
+async function insertRecordWith(sql: Sql, record: InboxRecord, original: Fragment): Promise<number> {
   const [{ id }] = await sql<[{ id: number }]>`
     insert into inbox_messages (
       date_created, message_id, result_id, record_count, partial_count, subscription_collection_name,
@@ -48,10 +49,14 @@ async function insertRecord(sql: Sql, record: InboxRecord): Promise<number> {
     values (
       now(), ${record.messageId}, ${record.resultId}, ${record.recordCount}, ${record.partialCount},
       ${record.sourceCollection}, ${record.subscriptionId}, ${record.begin}::timestamptz, ${record.end}::timestamptz,
-      ${record.original}, ${record.blockCount}, ${record.destinations.length > 0 ? JSON.stringify(record.destinations) : null},
+      ${original}, ${record.blockCount}, ${record.destinations.length > 0 ? JSON.stringify(record.destinations) : null},
       (select id from services where id = ${record.serviceId} for key share))
     returning id`;
   return id;
+}
+
+function insertRecord(sql: Sql, record: InboxRecord): Promise<number> {
+  return withOriginal(sql, record.original, (original) => insertRecordWith(sql, record, original));
 }
 
 interface Batch {
