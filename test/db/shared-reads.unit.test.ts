@@ -9,7 +9,7 @@ function heldPool() {
     new Promise((resolve, fail) =>
       trips.push({ queries: queries.slice(1), end: () => resolve(queries), fail }),
     );
-  return { db: Object.assign(() => {}, { batch }) as unknown as Db, trips };
+  return { db: Object.assign(() => {}, { batch, options: {} }) as unknown as Db, trips };
 }
 
 const echo = () =>

@@ -15,7 +15,7 @@ import { clientOf, sync } from '../taxii/v1/client.ts';
 import { block, message, tag } from '../taxii/v1/messages.ts';
 
 /** Slots are counted for each pool, which is never queried here. */
-const pool = {};
+const pool = { options: {} };
 const LARGE = SMALL_BODY_BYTES + 1;
 const INBOX = `
 services: [{id: inbox, type: inbox, address: /inbox, destination_collection_required: true}]

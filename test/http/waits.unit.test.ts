@@ -8,7 +8,7 @@ afterEach(() => void vi.useRealTimers());
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
 /** Slots are counted for each pool, which is never queried here. */
-const pool = {};
+const pool = { options: {} };
 const LARGE = stated('A body that never waits').limit + 1;
 const stall = stated('A body that stalls');
 

@@ -5,7 +5,7 @@ const settle = () => new Promise((resolve) => setTimeout(resolve));
 
 /** A job's name begins with its caller's letter. */
 function queueOf(slots) {
-  const [queue, pool, started] = [new WorkQueue(slots, 'Jobs take turns'), {}, []];
+  const [queue, pool, started] = [new WorkQueue(slots, 'Jobs take turns'), { options: {} }, []];
   function add(name) {
     const client = new AbortController();
     const job = { finish: () => {}, leave: () => client.abort(), status: undefined };
