@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { inSteps, readColumn, rowsWithIds } from '../../db/long-reads.ts';
+import { inSteps, rowsWithIds } from '../../db/long-reads.ts';
 import { preferIndexOrder } from '../../db/planner.ts';
 import { integer, text } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { longTextContains } from '../hosts/text-search.ts';
 import type { Caller } from '../operations/caller.ts';
 import { instantInput, timestamp } from '../operations/fields.ts';
-import { allOf, isAmong, listQuery, type Page, searchText, sortBy } from '../operations/lists.ts';
+import { allOf, listQuery, type Page, searchText, sortBy } from '../operations/lists.ts';
 import { hiddenPentests } from '../operations/visibility.ts';
 import { sentenceOf } from './sentence.ts';
 
@@ -48,12 +48,13 @@ type AuditQuery = z.output<typeof auditQuery>;
 
 const LINES_AT_ONCE = 20_000;
 
-function conditionOf(sql: Sql, caller: Caller, hidden: number[], query: AuditQuery): Fragment {
+function conditionOf(sql: Sql, caller: Caller, query: AuditQuery): Fragment {
   const { q, user_id, key_id, action, since, until } = query;
   const searched = sql`concat_ws(chr(10), sentence, more_names, summary, path, username, key_name, details)`;
   return allOf(sql, [
     sql`org_id = ${caller.org.id}`,
-    sql`not ${isAmong(sql, sql`pentest_id`, hidden)}`,
+    // Asked in each step, since a restricted engagement and its lines can arrive between two.
+    sql`(pentest_id in ${hiddenPentests(sql, caller)}) is not true`,
     user_id && sql`user_id = ${user_id}`,
     key_id && sql`key_id = ${key_id}`,
     action && sql`action = ${action}`,
@@ -68,7 +69,6 @@ async function selectIds(sql: Sql, caller: Caller, query: AuditQuery): Promise<P
   const { pentest_id, sort, page, page_size } = query;
   const [column, owner] = pentest_id ? [sql`pentest_id`, pentest_id] : [sql`org_id`, caller.org.id];
   const isNewestFirst = sort.startsWith('-');
-  const hidden = await readColumn(sql, hiddenPentests(sql, caller));
   const items: number[] = [];
   let total = 0;
   let last = isNewestFirst ? Number.MAX_SAFE_INTEGER : 0;
@@ -87,7 +87,7 @@ async function selectIds(sql: Sql, caller: Caller, query: AuditQuery): Promise<P
           select id from unnest(ids) as id order by id ${isNewestFirst ? sql`desc` : sql``} offset ${skipped} limit ${wanted})) as ids
         from (
           select count(*) as lines, ${isNewestFirst ? sql`min(id)` : sql`max(id)`} as last,
-            array_agg(id) filter (where ${conditionOf(sql, caller, hidden, query)}) as ids
+            array_agg(id) filter (where ${conditionOf(sql, caller, query)}) as ids
           from (select * from tracker_audit_log where ${next} limit ${size}) stretch) found`,
     ]);
     items.push(...step.ids);

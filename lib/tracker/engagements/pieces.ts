@@ -1,4 +1,5 @@
 // What a long change of the tracker holds on the embedded database, and when it may be left unfinished.
+import { selectColumn } from '../../db/batches.ts';
 import {
   type Area,
   claim,
@@ -104,6 +105,11 @@ async function startInPieces(first: Sql, change: LongChange): Promise<PauseRule>
       else if ((await shownOf(sql, held)) !== shown) return undefined;
     }
     if (tables.some((table) => COMMON.includes(table))) claim(sql, [orgArea(orgId)]);
+    if (creates) {
+      // A filter of the audit log can name an engagement that nothing finds.
+      const made = sql`select id from tracker_pentests where org_id = ${orgId} and id > ${lastId}`;
+      claim(sql, engagementAreas(orgId, await selectColumn(sql, made)));
+    }
     const dropsFiles = written.some(
       ({ table, operation }) => table === LOOSE_FILES && operation === 'INSERT',
     );
