@@ -123,7 +123,9 @@ async function change(sql: Sql, admitted: Admitted): Promise<unknown> {
   const { operation, access, inPath, inInput, touched, attempt, prepared } = admitted;
   const held = access && (await lockForChange(sql, access, operation, inInput, touched));
   if (held) await confirmCaller(sql, held.member, admitted.call.request);
-  const call = { ...admitted.call, ...held } as Call;
+  // A handler may complete its body for the audit entry. A second run and a repeat need it as it was sent.
+  const body = operation.body && { ...(admitted.call.body as object) };
+  const call = { ...admitted.call, ...held, body } as Call;
   const earlier = attempt && (await findReply(sql, attempt));
   if (earlier) return earlier;
 
