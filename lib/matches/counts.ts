@@ -29,9 +29,7 @@ interface State {
 }
 
 /** By collection and ceiling. */
-const keptOf = perPool(
-  () => new Map<string, { counts: Counts; writer: string; from: number; until: number }>(),
-);
+const keptOf = perPool(() => new Map<string, State & { counts: Counts; from: number; until: number }>());
 
 async function stateOf(sql: Sql, collectionId: string): Promise<State | undefined> {
   const [, [state]] = await sql.batch([
@@ -92,7 +90,9 @@ export async function countsOf(db: Db, reads: Sql, feed: Feed): Promise<Counts> 
   if (!state?.lastArrival) return counts;
   const [key, now] = [`${feed.collectionId} ${feed.ceiling}`, Date.parse(feed.now)];
   const kept = keptOf(db).get(key);
-  if (kept?.writer === state.writer && kept.from <= now && now < kept.until) return kept.counts;
+  // A post in pieces updates the collection's row before its objects arrive.
+  const isSame = kept?.writer === state.writer && kept.lastArrival === state.lastArrival;
+  if (isSame && kept.from <= now && now < kept.until) return kept.counts;
 
   let [rows, until] = [0, now + MAX_AGE_MS];
   for await (const batch of batchesOf(reads, feed, state.lastArrival)) {
@@ -101,6 +101,6 @@ export async function countsOf(db: Db, reads: Sql, feed: Feed): Promise<Counts> 
     counts.unreadable += batch.unreadable;
     until = Math.min(until, batch.changesAt ?? until);
   }
-  if (rows > BATCH_ROWS) keptOf(db).set(key, { counts, writer: state.writer, from: now, until });
+  if (rows > BATCH_ROWS) keptOf(db).set(key, { ...state, counts, from: now, until });
   return counts;
 }
