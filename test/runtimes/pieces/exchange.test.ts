@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { countsOf } from '../../../lib/matches/counts.ts';
 import { basic, clientOf } from '../../taxii/client.ts';
 import { clientOf as clientOfV1 } from '../../taxii/v1/client.ts';
 import { block } from '../../taxii/v1/messages.ts';
@@ -76,4 +77,20 @@ test('both are stored whole in pieces', async () => {
   expect([...(await mounted.raw`select volume from data_collections where name = 'busy'`)]).toEqual([
     { volume: 2002 },
   ]);
+});
+
+test('what was counted before the first objects of a large post is not kept after it', async () => {
+  await admin.add(QUIET, addresses(2100, 10));
+  const [{ id, writer }] =
+    await mounted.raw`select id, xmin::text as writer from opentaxii_collection where alias = 'quiet'`;
+  const feed = { collectionId: id, ceiling: undefined, now: new Date().toISOString() };
+  const searched = async () => (await countsOf(mounted.db, mounted.db, feed)).searched;
+
+  const end = await mounted.pauseOnceFound(
+    () => mounted.raw`select from opentaxii_collection where id = ${id} and xmin::text <> ${writer}`,
+    () => admin.add(QUIET, addresses(1001, 5000)),
+  );
+  const before = await searched();
+  expect((await end()).status).toBe(202);
+  expect(await searched()).toBe(before + 1001);
 });

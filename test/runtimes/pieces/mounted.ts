@@ -12,6 +12,7 @@ import { archiveHost, openTempFile } from '../../../runtimes/adapters/archive-ho
 import { DiskFiles } from '../../../runtimes/adapters/disk-files.ts';
 import { nativeHasher } from '../../../runtimes/adapters/scrypt.ts';
 import { splittingPool } from '../../../runtimes/embedded/pieces/pool.ts';
+import { Traffic } from '../../../runtimes/embedded/pieces/traffic.ts';
 import { UndoLog } from '../../../runtimes/embedded/pieces/undo-log.ts';
 import { poolOver } from '../../../runtimes/embedded/socket.ts';
 import { copyEmptyDatabase } from '../../support/databases.ts';
@@ -24,6 +25,7 @@ export const EVERY_STATEMENT = { wholeMs: 0, pieceMs: 0, restMs: 0 };
 const NEVER = { wholeMs: 600_000, pieceMs: 600_000 };
 
 const { undo, drop } = UndoLog.prototype;
+const { leaseForPiece } = Traffic.prototype;
 
 /** No program runs. A scan lasts until it is stopped. */
 const endlessTools = {
@@ -62,6 +64,7 @@ export function useMounted(seedSql = async () => '') {
     pace: typeof pace;
     host: AppOptions;
   };
+  const onScanLaunch = vi.fn();
   let close: () => Promise<void>;
 
   beforeAll(async () => {
@@ -76,7 +79,7 @@ export function useMounted(seedSql = async () => '') {
     const settings = parseSettings({ auth: { secret: 'for the test' } });
     const archives = { ...archiveHost, openTempFile: () => openTempFile(folder) };
     const host = { db, settings, logger, files, archives, hasher: nativeHasher, tools: endlessTools };
-    const app = createApp(host);
+    const app = createApp({ ...host, onScanLaunch });
     const fetch = (request) => app.fetch(request, { remoteAddress: '127.0.0.1' });
     const server = serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false });
     await once(server, 'listening');
@@ -94,6 +97,31 @@ export function useMounted(seedSql = async () => '') {
   afterAll(() => close());
 
   return Object.assign(mounted, {
+    onScanLaunch,
+
+    /** Stops the request's change once its committed pieces make `query` find a row. Then it may succeed. */
+    async pauseOnceFound(query: () => PromiseLike<unknown[]>, request: () => Promise<{ status: number }>) {
+      const [reached, goOn] = [signal(), signal()];
+      const spy = vi.spyOn(Traffic.prototype, 'leaseForPiece').mockImplementation(async function (ms) {
+        if ((await query()).length > 0) {
+          spy.mockRestore();
+          Object.assign(pace, NEVER);
+          reached.give();
+          await goOn.given;
+        }
+        return leaseForPiece.call(this, ms);
+      });
+      Object.assign(pace, EVERY_STATEMENT);
+      const reply = request();
+      onTestFinished(goOn.give);
+      const early = await Promise.race([reached.given, reply]);
+      if (early) throw new Error(`It ended without a pause: ${early.status} ${early.body?.error}`);
+      return () => {
+        goOn.give();
+        return reply;
+      };
+    },
+
     /**
      * Splits the request's change at every statement, and makes its last commit fail. Resolves when all of its
      * other pieces are committed, with the function that lets it be undone and gives its reply.

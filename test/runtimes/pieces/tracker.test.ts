@@ -4,7 +4,7 @@ import { sweepLooseFiles } from '../../../lib/tracker/files/lifecycle.ts';
 import { createScanWorker } from '../../../lib/tracker/index.ts';
 import { api } from '../../../lib/tracker/server/topics.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
-import { keyClient, setUpOwner, signIn } from '../../support/tracker.ts';
+import { keyClient, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { newWork, scanOf } from '../../support/triage.ts';
 import { EVERY_STATEMENT, everyTable, useMounted, watched } from './mounted.ts';
 
@@ -183,6 +183,48 @@ test('a running scan keeps its lease, and is not stopped by an unfinished exclus
   await end();
   await worker.stop();
   expect((await task()).status).toBe('queued');
+});
+
+test('the audit log of a restricted engagement is hidden while it is imported', async () => {
+  await owner.post('/orgs/1/members', { username: 'adele', password: PASSWORD, role: 'admin' });
+  const outsider = await signIn(mounted, 'adele');
+  const secret = await newWork(owner);
+  await owner.patch(secret.path, { restricted: true });
+  await owner.post(`${secret.path}/assets`, { kind: 'domain', value: 'secret.example' });
+  const { bytes } = await owner.send('GET', `${secret.path}/export`);
+
+  const lines = () => mounted.raw`select pentest_id from tracker_audit_log where pentest_id > ${secret.id}`;
+  const end = await mounted.pauseOnceFound(lines, () =>
+    owner.send('POST', '/pentests/import', bytes, { 'Content-Type': 'application/gzip' }),
+  );
+  const [{ pentest_id }] = await lines();
+  const queries = ['q=secret.example', `q=secret.example&pentest_id=${pentest_id}`];
+  const during = Promise.all(queries.map((query) => outsider.get(`/audit?${query}`)));
+  for (let round = 0; round < 30; round++) await owner.get('/me');
+  expect((await end()).status).toBe(201);
+  expect((await during).map(({ total }) => total)).toEqual([0, 0]);
+  expect((await owner.get(`/audit?${queries[1]}`)).total).toBe(1);
+});
+
+test('a launch that is run again, or repeated, has the input that was sent', async () => {
+  const { path } = await newWork(owner);
+  const range = await owner.post(`${path}/ip-ranges`, { cidr: '198.51.100.0/24', scope: 'in_scope' });
+  await owner.post(`${path}/ip-ranges`, { cidr: '10.0.0.0/20', scope: 'in_scope' });
+  // With the range, as many as a scan may have.
+  const targets = Array.from({ length: 4095 }, (_, n) => `10.0.${n >> 8}.${n & 255}`);
+  const body = { tool: 'nmap', targets, range_id: (range.range ?? range).id };
+  const launch = () => owner.send('POST', `${path}/scans`, body, { 'Idempotency-Key': 'launch' });
+  // The first try's time is up once its tasks are queued.
+  const later = performance.now() + 2 * mounted.pace.wholeMs;
+  mounted.onScanLaunch.mockClear().mockImplementationOnce(() => {
+    vi.spyOn(performance, 'now').mockReturnValueOnce(later);
+  });
+  const first = await launch();
+  expect([first.status, first.body.error]).toEqual([201, undefined]);
+  expect(mounted.onScanLaunch).toHaveBeenCalledTimes(2);
+  const repeat = await launch();
+  expect([repeat.status, repeat.body.id]).toEqual([201, first.body.id]);
+  await owner.post(`${path}/scans/${first.body.id}/cancel`);
 });
 
 test('no code is taken from an unfinished engagement', async () => {
