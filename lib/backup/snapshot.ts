@@ -9,6 +9,7 @@ import {
   lockTables,
   useExactText,
 } from '../db/catalogue.ts';
+import { isDatabaseBusy } from '../db/errors.ts';
 import { pendingMigrations } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
 import { reaching } from '../db/pieces.ts';
@@ -123,6 +124,13 @@ async function inOneTransaction(db: Db, keep: KeepRows): Promise<Manifest> {
   });
 }
 
+/** Triggers that were left would keep a destroyed engagement's rows, where no scrub looks. */
+function stopHoweverLong(db: Db): Promise<void> {
+  return stopKeepingRows(db).catch((error) =>
+    isDatabaseBusy(error) ? stopHoweverLong(db) : Promise.reject(error),
+  );
+}
+
 async function inSteps(db: Db, keep: KeepRows): Promise<Manifest> {
   const present = await listTables(db);
   const names = lasting(present).map(({ name }) => name);
@@ -138,7 +146,7 @@ async function inSteps(db: Db, keep: KeepRows): Promise<Manifest> {
       keep,
     );
   } finally {
-    await stopKeepingRows(reaching(db, []));
+    await stopHoweverLong(reaching(db, []));
   }
 }
 

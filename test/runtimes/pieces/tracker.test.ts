@@ -160,6 +160,23 @@ test('whatever could touch or copy its rows waits for it', async () => {
   expect(lines.join()).not.toContain('Plugin 300');
 });
 
+test('a backup that fails while the database is busy leaves no kept rows', async () => {
+  const { options } = mounted.raw;
+  const { queue_timeout } = options;
+  async function occupy() {
+    const sql = await mounted.raw.reserve();
+    options.queue_timeout = 0.01;
+    setTimeout(() => {
+      options.queue_timeout = queue_timeout;
+      sql.release();
+    }, 300);
+    throw new Error('made to fail');
+  }
+  await expect(takeSnapshot(mounted.db, occupy, true)).rejects.toThrow();
+  options.queue_timeout = queue_timeout;
+  expect([...(await mounted.raw`select from pg_namespace where nspname = 'parapet_snapshot'`)]).toEqual([]);
+});
+
 test('a running scan keeps its lease, and is not stopped by an unfinished exclusion', async () => {
   const { path } = await newWork(owner);
   const mark = (scope) => owner.send('POST', `${path}/assets/scope/bulk`, { values: ['192.0.2.8'], scope });
