@@ -153,6 +153,66 @@ test('no evidence of the file remains in a finding, its history, its merge or it
   expect(await work.everything()).not.toMatch(/their-sess|198\.51\.100\.9/);
 });
 
+const merge = (target, source) => owner.post(`/findings/${target.id}/merge`, { from: [source.id] });
+const split = ({ id }) => owner.post(`/findings/${id}/restore`);
+
+test('drafts that were merged and split again go with their import', async () => {
+  const work = await newWork(owner);
+  const wrong = await work.ingest(scanOf(1, {}, { ...THEIRS, plugin: '2' }));
+  const [target, source] = await work.findings();
+  await merge(target, source);
+  await split(source);
+  expect(await work.undo(wrong)).toMatchObject({ removed: { findings: 2 }, kept: [] });
+  expect(await work.findings()).toEqual([]);
+});
+
+test.each(['ours, theirs', 'theirs, ours'])(
+  'a chain of merges that were split keeps nothing of either import: %s',
+  async (order) => {
+    const work = await newWork(owner);
+    await work.ingest(scanOf(1, {}));
+    const imports = {
+      ours: await work.ingest(scanOf(2, { plugin: '2', port: 80 })),
+      theirs: await work.ingest(
+        scanOf(3, { ...THEIRS, plugin: '3' }, { plugin: '3', output: THEIRS.output }),
+      ),
+    };
+    const [last, middle, first] = await work.findings();
+    await work.decide((await work.places(last))[0], { evidence: 'My words' });
+    await merge(middle, first);
+    await merge(last, middle);
+    await split(middle);
+    await split(first);
+    expect(JSON.stringify(await work.revisions(last))).toMatch(/their-session/);
+
+    for (const name of order.split(', ')) await work.undo(imports[name]);
+    expect(await work.everything()).not.toMatch(/their-session|198\.51\.100\.9|:80\/tcp/);
+    expect(await work.findings()).toMatchObject([{ id: last.id }]);
+    expect(await work.places(last)).toMatchObject([{ evidence: 'My words' }]);
+  },
+);
+
+test("a split's target goes with its own import, and a restored place with the last that saw it", async () => {
+  const work = await newWork(owner);
+  const ours = await work.ingest(scanOf(1, {}));
+  await work.ingest(scanOf(2, { plugin: '2' }));
+  const theirs = [];
+  for (const day of [3, 4]) theirs.push(await work.ingest(scanOf(day, { ...THEIRS, plugin: '3' })));
+  const [target, restored, source] = await work.findings();
+  for (const each of [target, restored]) {
+    await merge(each, source);
+    await split(source);
+  }
+  await owner.post(`/findings/${restored.id}/revisions/${(await work.revisions(restored))[0].id}/restore`);
+
+  await work.undo(ours);
+  expect(await work.findings()).toMatchObject([{ id: restored.id }, { id: source.id }]);
+  await work.undo(theirs[0]);
+  expect(await work.places(restored)).toHaveLength(2);
+  await work.undo(theirs[1]);
+  expect(await work.everything()).not.toMatch(/their-session|198\.51\.100\.9/);
+});
+
 test('a place keeps its note, and evidence that another import gave in the same words', async () => {
   const work = await newWork(owner);
   const first = await work.ingest(

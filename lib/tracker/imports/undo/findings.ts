@@ -1,13 +1,14 @@
 import { groupBy } from '../../../core/grouping.ts';
 import { inBatches } from '../../../db/batches.ts';
 import { plannerFence } from '../../../db/planner.ts';
-import type { Fragment } from '../../../platform/db.ts';
+import type { Fragment, Sql } from '../../../platform/db.ts';
 import { leadingLocation } from '../../findings/history/derived-fields.ts';
 import { type Rewrite, reviseMany } from '../../findings/history/revise-many.ts';
 import { outranks, worstRating } from '../../findings/rating.ts';
 import { type FindingRow, findingRowColumns, pickFields } from '../../findings/row.ts';
 import { hostOf } from '../../values/asset-value.ts';
 import { RULE_TEXTS, type RuleText } from '../write/rules.ts';
+import { readMerges, retraceMerge } from './merges.ts';
 import { inSight, keep, type Undo } from './outcome.ts';
 import { type Affected, undoPlaces } from './places.ts';
 
@@ -21,11 +22,24 @@ interface Assessed extends FindingRow {
   first_location: string | null;
 }
 
-function assess({ sql }: Undo, ids: number[]): Promise<Assessed[]> {
+/**
+ * Leaves out the place that only stands for the affected asset, and those that a split took away. A finding that
+ * was merged on into another counts these too, since a later undo finds the other's copies through them.
+ */
+function hasPlaces(sql: Sql, mergedIds: number[]): Fragment {
+  return sql`exists (
+    select from tracker_occurrences o where finding_id = f.id and (
+      location is not null and (state <> 'removed' or by_hand or f.id = any(${mergedIds}::bigint[]))
+      or coalesce(note, own_evidence) is not null
+      or exists (select from tracker_results where occurrence_id = o.id ${plannerFence(sql)})) ${plannerFence(sql)})`;
+}
+
+function assess({ sql }: Undo, ids: number[], merged: Set<number>): Promise<Assessed[]> {
   const has = (table: string): Fragment =>
     sql`exists (select from ${sql(table)} where finding_id = f.id ${plannerFence(sql)})`;
+  const mergedIds = ids.filter((id) => merged.has(id));
   return sql<Assessed[]>`
-    select ${findingRowColumns(sql)}, ${has('tracker_occurrences')} as has_places,
+    select ${findingRowColumns(sql)}, ${hasPlaces(sql, mergedIds)} as has_places,
       ${leadingLocation(sql, sql`null`)} as first_location, case
       when written then 'a person has written in it'
       when ${has('tracker_attachments')} then 'it has attachments'
@@ -98,6 +112,9 @@ async function rewrite(undo: Undo, findings: Assessed[], affected: Map<number, A
 
 export async function undoFindings(undo: Undo): Promise<void> {
   const { sql, importId, pentestId, result } = undo;
+  const merges = await readMerges(undo);
+  for (const merge of merges) await retraceMerge(undo, merge);
+  const merged = new Set(merges.flatMap(({ sources }) => sources));
   const affected = await undoPlaces(undo);
   await sql`delete from tracker_rule_texts where import_id = ${importId}`;
 
@@ -106,7 +123,7 @@ export async function undoFindings(undo: Undo): Promise<void> {
     [...affected.keys()].sort((a, b) => a - b),
     FINDINGS_PER_BATCH,
   )) {
-    const findings = await assess(undo, ids);
+    const findings = await assess(undo, ids, merged);
     const [leaving, staying] = [findings.filter(leaves), findings.filter((finding) => !leaves(finding))];
     await sql`delete from tracker_findings where id = any(${leaving.map(({ id }) => id)}::bigint[])`;
     result.removed.findings += inSight(undo, leaving).length;
