@@ -1,6 +1,7 @@
 import { FILES, MANIFEST, MISSING, partName } from '../archive/layout.ts';
 import { type ArchiveEntry, buffered, entryText, packArchive, textEntry } from '../archive/tar.ts';
 import { unlessDiskFull } from '../core/disk-full.ts';
+import { EVERYWHERE, reaching } from '../db/pieces.ts';
 import type { ArchiveHost, TempFile } from '../platform/archive-host.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
@@ -75,5 +76,7 @@ async function* entriesUnderHold(source: BackupSource): AsyncGenerator<ArchiveEn
 
 /** The bytes of a backup. Only `verifyArchive` tells whether it succeeded. */
 export function writeArchive(host: ArchiveHost, source: BackupSource): ReadableStream<Uint8Array> {
-  return packArchive(host, entriesUnderHold(source), source.openTempFile);
+  // A backup is often unattended, so it is better late than refused as busy.
+  const db = reaching(source.db, [EVERYWHERE], { waits: 'always' });
+  return packArchive(host, entriesUnderHold({ ...source, db }), source.openTempFile);
 }

@@ -9,7 +9,7 @@ export function perPool<State>(create: (db: Db) => State): (db: Db) => State {
   // By its options, which it shares with what `reaching` makes of it.
   const states = new WeakMap<Db['options'], State>();
   return (db) => {
-    const state = states.get(db.options) ?? create(reaching(db, [EVERYWHERE]));
+    const state = states.get(db.options) ?? create(reaching(db, [EVERYWHERE], { waits: true }));
     states.set(db.options, state);
     return state;
   };

@@ -39,9 +39,12 @@ export interface Splitting {
 export type Queries = Parameters<Sql['batch']>[0];
 export type TakeTurn = <Result>(task: () => Promise<Result>) => Promise<Result>;
 
+/** How long to wait for an unfinished change. With `always`, the connection too is waited for without a limit. */
+export type Waits = boolean | 'always';
+
 /** What the embedded database adds to its pool. */
 export interface SplittingPool {
-  reaching(areas: Area[], waits: boolean): Db;
+  reaching(areas: Area[], waits?: Waits): Db;
   inPieces<Result>(work: (sql: Sql) => Promise<Result>, splitting: Splitting): Promise<Result>;
   isChanging(): boolean;
   batchInTurn(queries: Queries, takeTurn: TakeTurn): Promise<unknown>;
@@ -54,9 +57,14 @@ export interface Claiming {
 
 /**
  * The pool, for work that reads and writes only these areas. Its transactions wait only for unfinished changes
- * there, and the bare pool's wait for all. Without `waits`, they fail at once as if the database were busy.
+ * there, and the bare pool's wait for all. If `waits` is false, they fail at once as if the database were busy.
+ * By default they wait as the given pool's do.
  */
-export function reaching<Pool extends Sql>(pool: Pool, areas: Area[], { waits = true } = {}): Pool {
+export function reaching<Pool extends Sql>(
+  pool: Pool,
+  areas: Area[],
+  { waits }: { waits?: Waits } = {},
+): Pool {
   return ((pool as Partial<SplittingPool>).reaching?.(areas, waits) as Pool | undefined) ?? pool;
 }
 

@@ -4,7 +4,7 @@ import type { Logger } from '../../../lib/platform/logger.ts';
 import { Change, type Pace, type Surroundings } from './change.ts';
 import { routed, runOn, type Statement, senderTo, textOf } from './routing.ts';
 import { Stretches } from './stretches.ts';
-import { type Reach, Traffic } from './traffic.ts';
+import { type Reach, Traffic, whenConnected } from './traffic.ts';
 import { defineLogging, UndoLog, watchTables, withoutTriggers } from './undo-log.ts';
 
 const PACE: Pace = { wholeMs: 150, pieceMs: 100, restMs: 200 };
@@ -20,15 +20,15 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
   // The pool serves in order, so what enters it now is done before a later change's first piece.
   const isClear = (): boolean => {
     traffic.uses++;
-    return traffic.holds.size === 0 || reach.areas.length === 0;
+    return reach.waits !== 'always' && (traffic.holds.size === 0 || reach.areas.length === 0);
   };
 
   function begin(...given: [string, (sql: Sql) => unknown] | [(sql: Sql) => unknown]): unknown {
     const [mode, work] = given.length === 2 ? given : ['', given[0]];
     if (isClear()) return pool.begin(mode, work);
-    return traffic.whenClear(reach, () =>
-      pool.begin(mode, async (sql) => (traffic.obstacle(reach) ? undefined : { result: await work(sql) })),
-    );
+    const attempt = (): Promise<{ result: unknown } | undefined> =>
+      pool.begin(mode, async (sql) => (traffic.obstacle(reach) ? undefined : { result: await work(sql) }));
+    return traffic.whenClear(reach, () => whenConnected(reach, attempt));
   }
 
   function batchInTurn(queries: Queries, takeTurn: TakeTurn): Promise<unknown> {
@@ -38,7 +38,7 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
     };
     async function attempt(): Promise<{ result: unknown } | undefined> {
       if (isClear()) return { result: await pool.batch(queries) };
-      const sql = await pool.reserve();
+      const sql = await whenConnected(reach, () => pool.reserve());
       try {
         return traffic.obstacle(own) ? undefined : { result: await sql.batch(queries) };
       } finally {
@@ -49,7 +49,7 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
   }
 
   const added: SplittingPool = {
-    reaching: (areas, waits) => poolReaching(around, { areas, waits }),
+    reaching: (areas, waits = reach.waits) => poolReaching(around, { areas, waits }),
     isChanging: () => traffic.within(reach) !== undefined,
     batchInTurn,
     inPieces(work, splitting) {

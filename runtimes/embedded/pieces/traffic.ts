@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../../lib/core/errors.ts';
 import { Semaphore } from '../../../lib/core/semaphore.ts';
-import type { Area } from '../../../lib/db/pieces.ts';
+import type { Area, Waits } from '../../../lib/db/pieces.ts';
 import { maxWaitMs } from '../../../lib/db/transaction.ts';
 import type { Db } from '../../../lib/platform/db.ts';
 import type { Lease } from './stretches.ts';
@@ -20,7 +20,7 @@ export interface Hold {
 /** What a statement or transaction can see and touch. */
 export interface Reach {
   areas: Area[];
-  waits: boolean;
+  waits: Waits;
   /** A single statement's. A transaction could go on to any table. */
   text?(): string;
 }
@@ -32,6 +32,20 @@ function overlap(some: Area[], others: Area[]): boolean {
 /** With the code of a lock that was not got in time. */
 function stillUnfinished(): Error {
   return Object.assign(new Error('A long change to the same data is unfinished'), { code: '55P03' });
+}
+
+/** Repeats `use` for one who always waits, as often as the pool gives up waiting for the connection. */
+export async function whenConnected<Result>(
+  { waits }: Pick<Reach, 'waits'>,
+  use: () => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    try {
+      return await use();
+    } catch (error) {
+      if (waits !== 'always' || codeOf(error) !== 'QUEUE_TIMEOUT') throw error;
+    }
+  }
 }
 
 /** Decides who gets the one connection while changes are unfinished. */
@@ -75,6 +89,7 @@ export class Traffic {
   }
 
   #deadlineFor({ waits }: Reach): number {
+    if (waits === 'always') return Number.POSITIVE_INFINITY;
     return waits ? performance.now() + (maxWaitMs(this.#pool) || Number.POSITIVE_INFINITY) : 0;
   }
 
@@ -90,7 +105,7 @@ export class Traffic {
   /** The connection, at a moment when nothing within reach is unfinished. */
   reserve(reach: Reach): ReturnType<Db['reserve']> {
     return this.whenClear(reach, async () => {
-      const result = await this.#pool.reserve();
+      const result = await whenConnected(reach, () => this.#pool.reserve());
       try {
         if (!this.obstacle(reach)) return { result };
       } catch (error) {
@@ -107,7 +122,8 @@ export class Traffic {
     return new Promise((resolve, reject) => {
       const turn = async (): Promise<void> => {
         await this.rest(restMs);
-        const sql = await this.#reserveHoweverLong();
+        // A transaction that has begun does not wait for a connection, so it does not fail for want of one.
+        const sql = await whenConnected({ waits: 'always' }, () => this.#pool.reserve());
         await new Promise<void>((release) => resolve({ sql, release }));
         sql.release();
       };
@@ -123,14 +139,5 @@ export class Traffic {
       await sleep(QUIET_MS);
       if (wasIdle && uses === this.uses) return;
     }
-  }
-
-  /** A transaction that has begun does not wait for a connection, so it does not fail for want of one. */
-  #reserveHoweverLong(): Promise<Awaited<ReturnType<Db['reserve']>>> {
-    return this.#pool
-      .reserve()
-      .catch((error) =>
-        codeOf(error) === 'QUEUE_TIMEOUT' ? this.#reserveHoweverLong() : Promise.reject(error),
-      );
   }
 }

@@ -1,4 +1,6 @@
+import { gunzipSync } from 'node:zlib';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { writeArchive } from '../../../lib/backup/write-archive.ts';
 import { isDatabaseBusy } from '../../../lib/db/errors.ts';
 import { claim, reaching } from '../../../lib/db/pieces.ts';
 import { transaction } from '../../../lib/db/transaction.ts';
@@ -110,4 +112,34 @@ test("a change that claims another's area starts again after it, and a wait can 
   await Promise.all([first, second.reply]);
   const rows = await mounted.db`select share from parents where id = 1 or name = 'once' order by id`;
   expect([...rows]).toEqual([{ share: 11 }, { share: null }]);
+});
+
+test.each([
+  ['between two pieces', 0],
+  ['with the connection', 600_000],
+])('a backup outwaits a change that is %s, and has all of it', async (name, pieceMs) => {
+  Object.assign(mounted.pace, { wholeMs: pieceMs, pieceMs });
+  const [written, goOn] = [signal(), signal()];
+  const long = change(async (sql) => {
+    await sql`insert into parents (name) values (${`first ${name}`})`;
+    await sql`select`;
+    written.give();
+    await goOn.given;
+    await sql`insert into parents (name) values (${`last ${name}`})`;
+  });
+  await written.given;
+  const { options } = mounted.raw;
+  options.queue_timeout = 0.1;
+  const { db, files, host } = mounted;
+  const source = { db, files, ...host.archives, allowMissingFiles: false, sharesConnection: true };
+  const backup = watched(new Response(writeArchive(host.archives, source)).arrayBuffer());
+  const late = () => db`select from parents`.catch(isDatabaseBusy);
+  const refusals = [await late(), await late(), await late()];
+  const { isAnswered } = backup;
+  options.queue_timeout = 120;
+  goOn.give();
+  await long;
+  expect([refusals, isAnswered]).toEqual([[true, true, true], false]);
+  const saved = String(gunzipSync(await backup.reply));
+  for (const row of ['first', 'last']) expect(saved).toContain(`${row} ${name}`);
 });
