@@ -36,3 +36,10 @@ test('endless nesting keeps its text', () => {
   const marks = '*'.repeat(20_000);
   expect(JSON.stringify(parseMarkdown(`${marks}deep${marks}`))).toContain('deep');
 });
+
+test.each(['[a] ', '![a] '])('a long address is not repeated without end by %j', (use) => {
+  const source = `[a]: https://example.com/${'x'.repeat(1900)}\n\n${use.repeat(2000)}`;
+  const [{ children }] = parseMarkdown(source);
+  expect(children.filter(({ type }) => type === 'link')).toHaveLength(use === '[a] ' ? 26 : 31);
+  expect(children.at(-1)).toEqual(text('a'));
+});

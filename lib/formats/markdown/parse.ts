@@ -29,6 +29,8 @@ const ATTACHMENT = /^attachment:([1-9]\d{0,14})$/;
 const MAX_DEPTH = 40;
 /** Bounds the output, because each short reference link repeats its whole URL. */
 const MAX_LINK_LENGTH = 2000;
+const MAX_LINK_CHARACTERS_PER_CHARACTER = 5;
+const SPARE_LINK_CHARACTERS = 1000;
 /** Short rows are filled up with empty cells, so a few characters could make millions of them. */
 const MAX_TOKENS_PER_CHARACTER = 4;
 const SPARE_TOKENS = 3000;
@@ -55,6 +57,20 @@ function requireFewCells({ tokens, src }: { tokens: Token[]; src: string }): fal
 }
 parser.block.ruler.before('table', 'cells', requireFewCells);
 parser.core.ruler.after('block', 'cells', requireFewCells);
+
+/** Once the addresses are out of all proportion to the text, links keep only their words. */
+function limitLinks({ tokens, src }: { tokens: Token[]; src: string }): void {
+  let left = src.length * MAX_LINK_CHARACTERS_PER_CHARACTER + SPARE_LINK_CHARACTERS;
+  for (const { children } of tokens)
+    for (const token of children ?? []) {
+      const name = token.type === 'image' ? 'src' : 'href';
+      const address = attribute(token, name);
+      if (!WEB_OR_MAIL.test(address)) continue;
+      left -= address.length;
+      if (left < 0) token.attrSet(name, '');
+    }
+}
+for (const each of [parser, parserWithoutTables]) each.core.ruler.push('links', limitLinks);
 
 function tokensOf(text: string): Token[] {
   try {

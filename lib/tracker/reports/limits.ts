@@ -34,4 +34,11 @@ export const MAX_ATTACHMENTS = 100;
 /** Of each table of scope, hosts, ports or changes. */
 export const MAX_ROWS = 2000;
 
+/** Of all Markdown that is laid out. A report with more is refused. */
+export const MAX_MARKDOWN_ELEMENTS = 1_000_000;
+/** What a heading counts as, since Word's table of contents reads each again. */
+export const HEADING_ELEMENTS = 5;
+/** What a numbered list counts as, since Word needs a definition for each. */
+export const NUMBERED_LIST_ELEMENTS = 20;
+
 export const MIB = 2 ** 20;

@@ -48,6 +48,20 @@ test('a long text is checked and listed as a short one is', async () => {
   expect((await owner.send('GET', `${path}/remediation.csv`)).bytes.toString()).toMatch(/"Bold\.\s+Words\./);
 });
 
+test('Markdown of too many elements is refused, and the count starts anew for each report', async () => {
+  const { path } = await newPentest(owner, { name: 'Too dense' });
+  // Each line is ten numbered lists, one inside the other.
+  const description = `${'1. '.repeat(10)}a\n${'1) '.repeat(10)}a\n`.repeat(1300);
+  await add(path, { description });
+  const { id } = await add(path, { description });
+  for (const name of ['report.html', 'report.docx']) {
+    const { status, body } = await owner.send('GET', `${path}/${name}`);
+    expect([status, body.error]).toEqual([413, expect.stringContaining('over 1,000,000 elements')]);
+  }
+  await owner.delete(`/findings/${id}`);
+  expect((await owner.send('GET', `${path}/report.html`)).status).toBe(200);
+});
+
 test.runIf(process.platform === 'linux')(
   'a report is laid out beside the serving thread, holds up no colleague, and stops when its caller leaves',
   async () => {

@@ -2,6 +2,7 @@ import { type Block, type Cell, type Inline, parseMarkdown } from '../../../form
 import type { ReportBlock } from '../document.ts';
 import { printable } from '../printable.ts';
 import type { Figures } from './figures.ts';
+import { spendOnMarkdown } from './markdown-budget.ts';
 import { rewordImported } from './stored-words.ts';
 
 const DEEPEST_HEADING = 6;
@@ -102,8 +103,10 @@ export function markdownBlocks(
   level: number,
   figures: Figures,
 ): ReportBlock[] {
+  const parsed = parseMarkdown(text ?? '');
+  spendOnMarkdown(figures.words, parsed);
   // An entity such as `&#12;` can bring a forbidden character back.
-  const tree = printable(parseMarkdown(text ?? ''));
+  const tree = printable(parsed);
   const top = tree.reduce(
     (least, block) => (block.type === 'heading' ? Math.min(least, block.level) : least),
     DEEPEST_HEADING,
