@@ -50,6 +50,10 @@ export class Content implements Rereadable {
     return new Content(bytes, bytes.length);
   }
 
+  get isInMemory(): boolean {
+    return this.#source instanceof Uint8Array;
+  }
+
   slice(start: number, end = this.size): Content {
     return new Content(this.#source, Math.min(end, this.size) - start, this.#start + start);
   }

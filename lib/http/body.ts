@@ -170,20 +170,39 @@ function free(buffer: ArrayBuffer & { transfer?(length: number): ArrayBuffer }):
   else structuredClone(buffer, { transfer: [buffer] });
 }
 
-/**
- * Reads a TAXII post and passes it to `work`, whose result must hold no view of it, because a large body
- * is freed afterwards. One that `hasWaited` may have outlived its caller's rights.
- */
+/** Lends the bytes for the length of a call, and frees them if they were read from a file. */
+export async function lendBytes<Result>(body: Content, use: (bytes: Bytes) => Result): Promise<Result> {
+  const bytes = await body.bytes();
+  try {
+    return use(bytes);
+  } finally {
+    if (!body.isInMemory) free(bytes.buffer);
+  }
+}
+
+/** Receives a TAXII post and passes it to `work`. One that `hasWaited` may have outlived its caller's rights. */
+export function withContent<Result>(
+  host: BodyHost,
+  requester: Requester,
+  limit: SizeLimit,
+  work: (body: Content, hasWaited: boolean) => Promise<Result>,
+  onOpening?: OnOpening,
+): Promise<Result> {
+  return withLargeBody(host, taxiiPosts, requester, async () => {
+    const body = await receiveBody(requester.request, limit, onOpening);
+    return work(body, body.size > SMALL_BODY_BYTES);
+  });
+}
+
+/** The same in memory. The result must hold no view of the body, because a large one is freed afterwards. */
 export function withBody<Result>(
   host: BodyHost,
   requester: Requester,
   limit: SizeLimit,
   work: (body: Bytes, hasWaited: boolean) => Promise<Result>,
-  onOpening?: OnOpening,
 ): Promise<Result> {
-  return withLargeBody(host, taxiiPosts, requester, async () => {
-    const body = await (await receiveBody(requester.request, limit, onOpening)).bytes();
-    const isLarge = body.length > SMALL_BODY_BYTES;
+  return withContent(host, requester, limit, async (content, isLarge) => {
+    const body = await content.bytes();
     return work(body, isLarge).finally(() => isLarge && free(body.buffer));
   });
 }

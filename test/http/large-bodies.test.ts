@@ -198,6 +198,20 @@ describe('on a server', () => {
     }
   });
 
+  test('blocks of any size are stored whole and in order, with the prefixes that they inherit', async () => {
+    const texts = ['before', `${'é€😀'.repeat(LARGE / 5)}.`, 'c'.repeat(600_000), 'after'];
+    const blocks = texts.map((text) => block(`<x:a>${text}</x:a><x:b/>`)).join('');
+    const attributes = { message_id: 'sizes', 'xmlns:x': 'urn:x' };
+    const sent = message('Inbox_Message', attributes, tag('Destination_Collection_Name', 'feed') + blocks);
+    expect((await clientOf(server, 'admin', 'admin-pass').send('/inbox', sent)).status).toBe('SUCCESS');
+    const stored = texts.map((text) => `<x:a xmlns:x="urn:x">${text}</x:a><x:b xmlns:x="urn:x"/>`);
+    expect(
+      await server.sql(`
+        select md5(content) from content_blocks
+        where inbox_message_id = (select id from inbox_messages where message_id = 'sizes') order by timestamp_label`),
+    ).toEqual(stored.map((text) => ({ md5: createHash('md5').update(text).digest('hex') })));
+  });
+
   test('unfinished uploads hold no slot', async () => {
     const { path } = await newPentest(owner);
     const slow = [1, 2, 3].map(() => begin(`/api/v1${path}/ingest`, owner.headers, report));

@@ -23,27 +23,32 @@ export function isXmlContent(text: string): boolean {
  * The source with the namespace declarations that it inherited added to its outermost elements,
  * so that it means the same elsewhere. Unused ones are added too: a value such as `xsi:type` may need them.
  * Refuses to add more than `maxAdded` characters, because many small elements would multiply them.
+ * The result is in parts, because one string would be a second copy of the source.
  */
-export function detachContent({ source, scope }: VerbatimContent, maxAdded: number): string {
+export function detachContent({ source, scope }: VerbatimContent, maxAdded: number): string[] {
   const inherited = [...scope.declarations()].map(([prefix, namespace]) => {
     const attribute = prefix ? `xmlns:${prefix}` : 'xmlns';
     return { attribute, written: ` ${attribute}="${escapeAttribute(namespace)}"` };
   });
   const scanner = new XmlScanner(source, 'content');
-  let detached = '';
+  const parts: string[] = [];
+  let added = 0;
   let copiedTo = 0;
   for (let token = scanner.next(); token !== 'end'; token = scanner.next()) {
     if (token !== 'open' || scanner.depth > 1) continue;
-    const nameEnd = scanner.start + 1 + scanner.name.length;
-    detached += source.slice(copiedTo, nameEnd);
-    copiedTo = nameEnd;
+    let missing = '';
     for (const { attribute, written } of inherited)
-      if (!scanner.attributes.has(attribute)) detached += written;
-    if (detached.length - copiedTo > maxAdded)
+      if (!scanner.attributes.has(attribute)) missing += written;
+    if (!missing) continue;
+    const nameEnd = scanner.start + 1 + scanner.name.length;
+    parts.push(source.slice(copiedTo, nameEnd), missing);
+    copiedTo = nameEnd;
+    added += missing.length;
+    if (added > maxAdded)
       throw new Refusal(
         'too_large',
         `The content inherits over ${maxAdded} characters of namespace declarations`,
       );
   }
-  return detached + source.slice(copiedTo);
+  return [...parts, source.slice(copiedTo)];
 }

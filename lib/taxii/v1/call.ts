@@ -1,4 +1,5 @@
 import type { Settings } from '../../config/settings.ts';
+import type { Content } from '../../core/content.ts';
 import { quote } from '../../core/refusal.ts';
 import type { XmlElement } from '../../formats/xml/element.ts';
 import type { Db, Sql } from '../../platform/db.ts';
@@ -33,7 +34,7 @@ export interface ServiceCall extends ServiceAccess {
   xml: Markup;
   message: XmlElement;
   messageId: string;
-  body: Uint8Array;
+  body: Content;
 }
 
 /** A service without authentication gives everyone full rights on its linked collections. */

@@ -9,8 +9,10 @@ import { NamespaceScope } from '../../formats/xml/namespaces.ts';
 const MAX_INHERITED_LENGTH = 64 * 1024 * 1024;
 
 export interface BlockContent {
-  /** Self-contained XML, or plain text. */
-  text: string;
+  /** Self-contained XML, or plain text, in parts. */
+  parts: string[];
+  /** Of all parts. */
+  length: number;
   isXml: boolean;
 }
 
@@ -32,18 +34,23 @@ function inheritedBy(source: string, scope: NamespaceScope): NamespaceScope {
   return new NamespaceScope(new Map(kept));
 }
 
+function contentOf(parts: string[], isXml: boolean): BlockContent {
+  return { parts, length: parts.reduce((sum, { length }) => sum + length, 0), isXml };
+}
+
 /** Returns a function that reads the `Content` elements of one message. */
 export function createContentReader(): (element: XmlElement) => BlockContent {
   let allowance = MAX_INHERITED_LENGTH;
   return (element) => {
     const { verbatim } = element;
-    if (!verbatim?.hasElements) return { text: textOf(element), isXml: false };
-    const text = detachContent(
+    if (!verbatim?.hasElements) return contentOf([textOf(element)], false);
+    const parts = detachContent(
       { ...verbatim, scope: inheritedBy(verbatim.source, verbatim.scope) },
       allowance,
     );
-    allowance -= text.length - verbatim.source.length;
-    return { text, isXml: true };
+    const content = contentOf(parts, true);
+    allowance -= content.length - verbatim.source.length;
+    return content;
   };
 }
 

@@ -20,7 +20,7 @@ export interface Heading {
 }
 
 /** How much of a refused message is searched for its heading. */
-const OPENING_BYTES = 16 * 1024;
+export const OPENING_BYTES = 16 * 1024;
 const CONTENT_TYPE = 'X-TAXII-Content-Type';
 const ACCEPT = 'X-TAXII-Accept';
 

@@ -1,3 +1,4 @@
+import { Content } from '../../core/content.ts';
 import { reaching } from '../../db/pieces.ts';
 import { requireRoom } from '../../db/room.ts';
 import { transaction } from '../../db/transaction.ts';
@@ -8,10 +9,12 @@ import type { ServiceCall } from './call.ts';
 import type { BlockContent } from './content.ts';
 import type { ContentKind } from './inbox-routing.ts';
 import { reserveLabels } from './labels.ts';
-import { withOriginal } from './original-message.ts';
+import { withBytes } from './long-bytes.ts';
 
 const BATCH_BLOCKS = 2000;
-const BATCH_CHARACTERS = 4 * 1024 * 1024;
+const BATCH_CHARACTERS = 512 * 1024;
+/** A longer message is stored in pieces from the start. */
+const LARGE_CHARACTERS = 4 * 1024 * 1024;
 const MAX_MESSAGE_ID_LENGTH = 300;
 
 /** The most bytes of UTF-8 that one UTF-16 unit takes. */
@@ -28,7 +31,7 @@ export interface NewBlock extends ContentKind {
 export interface InboxRecord {
   messageId: string;
   serviceId: string;
-  original: Uint8Array;
+  original: Content;
   destinations: string[];
   blockCount: number;
   resultId: string | null;
@@ -56,12 +59,12 @@ async function insertRecordWith(sql: Sql, record: InboxRecord, original: Fragmen
 }
 
 function insertRecord(sql: Sql, record: InboxRecord): Promise<number> {
-  return withOriginal(sql, record.original, (original) => insertRecordWith(sql, record, original));
+  return withBytes(sql, record.original, (original) => insertRecordWith(sql, record, original));
 }
 
 interface Batch {
   /** The blocks' contents, end to end. */
-  contents: Uint8Array;
+  contents: Content;
   /** JSON: everything else about each block, and where its content lies. */
   rows: string;
 }
@@ -72,24 +75,23 @@ function toBatch(blocks: NewBlock[], before: number, characters: number): Batch 
   let size = 0;
   const rows = blocks.map(({ content, collectionIds, ...block }, index) => {
     const start = size + 1;
-    const { written } = utf8.encodeInto(content.text, contents.subarray(size));
-    size += written;
+    for (const part of content.parts) size += utf8.encodeInto(part, contents.subarray(size)).written;
     return {
       ...block,
       place: before + index + 1,
       start,
-      written,
+      written: size + 1 - start,
       is_xml: content.isXml,
       links: `{${collectionIds}}`,
     };
   });
-  return { contents: contents.subarray(0, size), rows: JSON.stringify(rows) };
+  return { contents: Content.of(contents.subarray(0, size)), rows: JSON.stringify(rows) };
 }
 
 function* inBatches(blocks: NewBlock[]): Generator<Batch> {
   let [start, characters] = [0, 0];
   for (const [index, { content }] of blocks.entries()) {
-    characters += content.text.length;
+    characters += content.length;
     const end = index + 1;
     if (end < blocks.length && end - start < BATCH_BLOCKS && characters < BATCH_CHARACTERS) continue;
     yield toBatch(blocks.slice(start, end), start, characters);
@@ -99,7 +101,8 @@ function* inBatches(blocks: NewBlock[]): Generator<Batch> {
 
 async function insertBatch(
   sql: Sql,
-  { contents, rows }: Batch,
+  rows: Batch['rows'],
+  contents: Fragment,
   base: string,
   recordId: number | null,
 ): Promise<void> {
@@ -114,7 +117,7 @@ async function insertBatch(
         id, date_created, message, timestamp_label, inbox_message_id, content, binding_id, binding_subtype,
         content_is_xml)
       select id, now(), message, coalesce(label, ${base}::timestamptz + place * interval '1 microsecond'),
-        ${recordId}::int, substring(${contents}::bytea from start for written), binding, subtype, is_xml
+        ${recordId}::int, substring(${contents} from start for written), binding, subtype, is_xml
       from given
     )
     insert into collection_to_content_block (collection_id, content_block_id)
@@ -155,15 +158,16 @@ export async function storeMessage(
 ): Promise<void> {
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   await requireRoom(call.db);
-  const characters = blocks.reduce((sum, { content }) => sum + content.text.length, 0);
-  const isLarge = blocks.length > BATCH_BLOCKS || characters > BATCH_CHARACTERS;
+  const characters = blocks.reduce((sum, { content }) => sum + content.length, 0);
+  const isLarge = blocks.length > BATCH_BLOCKS || characters > LARGE_CHARACTERS;
   return transaction(
     reaching(call.db, collectionAreas(...collectionIds)),
     async (sql) => {
       // Collections before the service, in the order that sync locks them.
       const base = blocks.length > 0 ? await reserveLabels(sql, collectionIds, blocks.length) : '';
       const recordId = record ? await insertRecord(sql, record) : null;
-      for (const batch of inBatches(blocks)) await insertBatch(sql, batch, base, recordId);
+      for (const { rows, contents } of inBatches(blocks))
+        await withBytes(sql, contents, (value) => insertBatch(sql, rows, value, base, recordId));
       await recordPush(sql, call, blocks);
     },
     isLarge ? inPieces : undefined,

@@ -1,8 +1,10 @@
 import type { Settings } from '../../config/settings.ts';
+import type { Content } from '../../core/content.ts';
 import type { SizeLimit } from '../../core/refusal.ts';
 import { decodeXml } from '../../formats/xml/decode.ts';
 import { parseLongXml } from '../../formats/xml/document.ts';
 import type { XmlElement } from '../../formats/xml/element.ts';
+import { lendBytes } from '../../http/body.ts';
 import type { Service } from './services.ts';
 
 /** For every service but an inbox. */
@@ -17,6 +19,7 @@ export function bodyLimitOf(service: Service, { taxii1 }: Settings): SizeLimit {
     : { bytes: MAX_BYTES_WITHOUT_HUGE_TREE, setting: 'taxii1.xml_parser_supports_huge_tree' };
 }
 
-export function parseMessage(body: Uint8Array, charset?: string): Promise<XmlElement> {
-  return parseLongXml(decodeXml(body, 'The message', charset), ({ name }) => name === 'Content');
+export async function parseMessage(body: Content, charset?: string): Promise<XmlElement> {
+  const text = await lendBytes(body, (bytes) => decodeXml(bytes, 'The message', charset));
+  return parseLongXml(text, ({ name }) => name === 'Content');
 }

@@ -1,7 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
+import type { Content } from '../../core/content.ts';
 import type { Refusal } from '../../core/refusal.ts';
 import { reaching } from '../../db/pieces.ts';
-import { charsetOf, withBody } from '../../http/body.ts';
+import { charsetOf, withContent } from '../../http/body.ts';
 import { compress } from '../../http/compression.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { readingInTurns } from '../../http/read-turns.ts';
@@ -16,6 +17,7 @@ import {
   guessHeading,
   type Heading,
   headingOf,
+  OPENING_BYTES,
   peekHeading,
   requireReadableBindings,
   requireVersion,
@@ -91,8 +93,8 @@ async function answer(
     const noteHeading = (opening: Uint8Array): void => {
       heading = guessHeading(request, opening);
     };
-    const handle = async (body: Uint8Array<ArrayBuffer>, hasWaited: boolean): Promise<Reply> => {
-      noteHeading(body);
+    const handle = async (body: Content, hasWaited: boolean): Promise<Reply> => {
+      noteHeading(await body.slice(0, OPENING_BYTES).bytes());
       const allowed = hasWaited ? await admitAgain(exchange, c) : admitted;
       const message = await parseMessage(body, charsetOf(request));
       heading = headingOf(request, message);
@@ -102,7 +104,7 @@ async function answer(
       return dispatch({ ...allowed, version, xml: new Markup(version), message, messageId, body });
     };
     const requester = exchange.requesterOf(c, admitted.account);
-    const reply = await withBody(exchange, requester, limit, handle, noteHeading);
+    const reply = await withContent(exchange, requester, limit, handle, noteHeading);
     return await compress(exchange, request, respond(exchange, c, reply, heading));
   } catch (error) {
     return refuse(exchange, c, error, access ? heading : await peekHeading(request, limit));

@@ -194,7 +194,7 @@ describe('verbatim content', () => {
 
   test('detaching adds the inherited declarations that are not overridden', () => {
     const { verbatim } = contentOf('<!--c--><s:p xmlns:t="own"><q/></s:p>');
-    expect(detachContent(verbatim, 100)).toBe(
+    expect(detachContent(verbatim, 100).join('')).toBe(
       '<!--c--><s:p xmlns:s="stix" xmlns="d" xmlns:t="own"><q/></s:p>',
     );
     expect(() => detachContent(verbatim, 10)).toThrow('over 10 characters');
