@@ -5,6 +5,7 @@ import type { Area, Claiming, Pause, PauseRule, Splitting } from '../../../lib/d
 import { hasRoom, requireRoom } from '../../../lib/db/room.ts';
 import type { Db, Sql } from '../../../lib/platform/db.ts';
 import type { Logger } from '../../../lib/platform/logger.ts';
+import { markSequences } from './sequences.ts';
 import { Stretches, type StretchRules } from './stretches.ts';
 import type { Hold, Reach, Traffic } from './traffic.ts';
 import { UndoLog, withoutTriggers } from './undo-log.ts';
@@ -94,11 +95,16 @@ export class Change<Result> {
 
   #whole(): Promise<Result> {
     const { pool, pace } = this.#around;
+    let giveIdsBack: (() => Promise<void>) | undefined;
     const stretches = new Stretches(pool, {
       ms: pace.wholeMs,
       lease: () => pool.reserve().then((sql) => ({ sql, release: () => sql.release() })),
-      afterBegin: async () => this.#claim([]),
+      afterBegin: async (sql) => {
+        this.#claim([]);
+        giveIdsBack = await markSequences(sql);
+      },
       mayPause: async () => {
+        await giveIdsBack?.();
         this.#isLarge = true;
         return this.#startAgain();
       },
