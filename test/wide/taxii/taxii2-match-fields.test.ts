@@ -63,7 +63,10 @@ function passes(field, value, wanted) {
   return field.endsWith('-lte') ? +new Date(value) <= +new Date(wanted) : value === wanted;
 }
 
-test.each(MATCH_FIELDS)('match[%s] agrees with a plain filter', async (field) => {
+// `observable` is no property, and has a test of its own.
+const PROPERTY_FIELDS = MATCH_FIELDS.filter((field) => field !== 'observable');
+
+test.each(PROPERTY_FIELDS)('match[%s] agrees with a plain filter', async (field) => {
   const held = objects.map((object) => valuesOf(object, field));
   const distinct = [...new Set(held.flat())].filter((value) => !String(value).includes(','));
   for (const wanted of new Set([distinct[0], distinct[distinct.length >> 1], distinct.at(-1)])) {
