@@ -33,8 +33,11 @@ async function objects(token: string, init: RequestInit = {}) {
   return fetch(`${server.url}/taxii2/default/collections/intel/objects/`, { headers, ...init });
 }
 
-test('a kill during the first start leaves nothing behind, and the data is private', () => {
-  expect(readdirSync(dataDir).sort()).toEqual(['database', 'files', 'lock', 'operator', 'secret']);
+test('a kill during the first start leaves nothing behind, and the data is private', async () => {
+  // The first password's file goes just after it is printed.
+  await expect
+    .poll(() => readdirSync(dataDir).sort())
+    .toEqual(['database', 'files', 'lock', 'operator', 'secret']);
   expect(statSync(join(dataDir, 'operator')).mode & 0o777).toBe(0o700);
   expect(statSync(dataDir).mode & 0o777).toBe(0o700);
   expect(statSync(join(dataDir, 'secret')).mode & 0o777).toBe(0o600);

@@ -96,6 +96,19 @@ export function useMounted(seedSql = async () => '') {
   });
   afterAll(() => close());
 
+  /** Resolves at `reached`, with the function that lets the request go on and gives its reply. */
+  async function startUntil(reached, goOn, request) {
+    Object.assign(pace, EVERY_STATEMENT);
+    const reply = request();
+    onTestFinished(goOn.give);
+    const early = await Promise.race([reached.given, reply]);
+    if (early) throw new Error(`It ended without a pause: ${early.status} ${early.body?.error}`);
+    return () => {
+      goOn.give();
+      return reply;
+    };
+  }
+
   return Object.assign(mounted, {
     onScanLaunch,
 
@@ -111,15 +124,7 @@ export function useMounted(seedSql = async () => '') {
         }
         return leaseForPiece.call(this, ms);
       });
-      Object.assign(pace, EVERY_STATEMENT);
-      const reply = request();
-      onTestFinished(goOn.give);
-      const early = await Promise.race([reached.given, reply]);
-      if (early) throw new Error(`It ended without a pause: ${early.status} ${early.body?.error}`);
-      return () => {
-        goOn.give();
-        return reply;
-      };
+      return startUntil(reached, goOn, request);
     },
 
     /**
@@ -139,15 +144,7 @@ export function useMounted(seedSql = async () => '') {
         await goOn.given;
         return undo.call(this, sql);
       });
-      Object.assign(pace, EVERY_STATEMENT);
-      const reply = request();
-      onTestFinished(goOn.give);
-      const early = await Promise.race([reached.given, reply]);
-      if (early) throw new Error(`It ended without a pause: ${early.status} ${early.body?.error}`);
-      return () => {
-        goOn.give();
-        return reply;
-      };
+      return startUntil(reached, goOn, request);
     },
   });
 }
