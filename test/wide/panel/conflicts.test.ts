@@ -76,6 +76,7 @@ test("a range, an asset, its notes and an endpoint keep a colleague's changes, o
   // The draft remembers what it began from, although the page now loads their version.
   await editEndpoint();
   await press(page, 'Save');
+  await page.getByText('Choose a version, then save again.').waitFor();
   await box(page, 'Notes').fill('Mine, continued');
   await press(versionsOf(page, 'Notes'), 'Keep both');
   await press(versionsOf(page, 'Headers'), 'Take theirs');
