@@ -17,7 +17,7 @@ import { basic, clientOf, idsOf, tools } from '../taxii/client.ts';
 import { attemptSignIn } from '../tracker/identity/team.ts';
 import { saved } from './archives.ts';
 import { EXTREMES_SQL, fillEveryTable } from './fill-every-table.ts';
-import { backUp, emptyPlace, everythingIn, flagsOf, query, restore } from './stored.ts';
+import { backUp, emptyPlace, everythingIn, expectSameRows, flagsOf, query, restore } from './stored.ts';
 
 const server = useServer(() => ({
   ...withStandIns(standInTool({ output: nmapReport() }).path),
@@ -66,7 +66,7 @@ test('a database that holds data is refused, and the copy equals the original', 
     'tracker_loose_files',
     'tracker_sessions',
   ]);
-  expect(await everythingIn(copy)).toEqual(original);
+  expectSameRows(await everythingIn(copy), original);
 });
 
 test('the embedded database is saved as of one moment, while every table changes between its statements', async () => {

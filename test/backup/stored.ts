@@ -93,3 +93,9 @@ export async function everythingIn(place: Place) {
   for (const lines of Object.values(found)) lines.sort();
   return found;
 }
+
+/** Table by table, since the runner shows no difference between very large values. */
+export function expectSameRows(actual: Record<string, string[]>, expected: Record<string, string[]>) {
+  expect(Object.keys(actual).sort()).toEqual(Object.keys(expected).sort());
+  for (const [table, rows] of Object.entries(expected)) expect(actual[table], table).toEqual(rows);
+}

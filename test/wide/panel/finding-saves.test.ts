@@ -71,6 +71,10 @@ test("a save right after a paste leaves no draft that would erase a colleague's 
     proceed = resolve;
   });
   await page.route(/uploads$/, (route) => held.then(() => route.continue()));
+  // The save comes before the browser has read the file.
+  await page.evaluate(() => {
+    File.prototype.arrayBuffer = () => new Promise(() => {});
+  });
   await paste(field(page, 'Description'), 'image.png');
   await page.keyboard.press('Control+Enter');
   await uploading;

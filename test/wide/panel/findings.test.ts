@@ -48,6 +48,7 @@ test('a new finding keeps its text and pasted screenshot through a reload, and i
   await field(page, 'Description').focus();
   await pasteImage(field(page, 'Description'));
   await expect.poll(() => field(page, 'Description').inputValue()).toContain('attachment:');
+  await page.getByText('Save before you reload').waitFor({ state: 'hidden' });
   await page.reload();
   await button(page, 'Preview').first().click();
   await page.locator('.markdown img[src^="blob:"]').waitFor();

@@ -148,9 +148,10 @@ async function undoBatch(undo: Undo, ids: number[], affected: Map<number, Affect
   await passToOtherImports(undo, idsOf(places.filter((place) => !leaves(place))));
   await sql`delete ${ownResults}`;
   await restoreEvidence(undo, idsOf(places.filter((place) => place.showed && !leaves(place))));
-  const removed = await sql<{ pentest_id: number }[]>`
-    delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[]) returning pentest_id`;
-  result.removed.occurrences += inSight(undo, removed).length;
+  const removed = await sql<{ pentest_id: number; state: string }[]>`
+    delete from tracker_occurrences where id = any(${idsOf(places.filter(leaves))}::bigint[]) returning pentest_id, state`;
+  // Places that only a finding's history holds are in no list, so they are in no count.
+  result.removed.occurrences += inSight(undo, removed).filter(({ state }) => state !== 'removed').length;
 
   for (const place of places) {
     const finding = affected.get(place.finding_id) ?? { id: place.finding_id, showed: false, hosts: [] };

@@ -106,10 +106,9 @@ export class EvidenceDraft {
       isInText,
     };
     this.#update({ added: [...this.#held, item] });
-    await keepThroughReload(id, file);
-    // Shows whether it was kept.
-    this.#update({});
-    return this.#current(item) ?? item;
+    // Not awaited: a save would leave the file out until a text shows it. The update shows whether it was kept.
+    void keepThroughReload(id, file).then(() => this.#current(item) && this.#update({}));
+    return item;
   }
 
   setCaption(item: Evidence, caption: string | null): void {

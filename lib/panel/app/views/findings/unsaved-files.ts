@@ -20,10 +20,10 @@ export function hold(file: Blob): number {
 }
 
 export async function keepThroughReload(id: number, file: Blob): Promise<void> {
-  const used = Object.values(sessionStorage).reduce((sum: number, value) => sum + value.length, 0);
-  if (used + file.size > STORED_CHARACTERS) return;
+  if (file.size > STORED_CHARACTERS) return;
   const bytes = new Uint8Array(await file.arrayBuffer());
-  if (!contents.has(id)) return;
+  const used = Object.values(sessionStorage).reduce((sum: number, value) => sum + value.length, 0);
+  if (!contents.has(id) || used + file.size > STORED_CHARACTERS) return;
   try {
     sessionStorage.setItem(keyOf(id), Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
   } catch {
