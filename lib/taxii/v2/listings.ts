@@ -55,12 +55,12 @@ const TAIL = utf8ToBytes(']}');
 
 /** Works in place if there is room, because another buffer for each page causes full garbage collections. */
 function enveloped(head: Uint8Array, { items, room = 0 }: ObjectPage): Uint8Array<ArrayBuffer> {
-  if (head.length + TAIL.length > room) return concatBytes(head, items.subarray(room), TAIL);
-  const end = head.length + items.length - room;
-  items.copyWithin(head.length, room);
-  items.set(head);
-  items.set(TAIL, end);
-  return items.subarray(0, end + TAIL.length);
+  if (head.length + TAIL.length > room) return concatBytes(head, items, TAIL);
+  const whole = new Uint8Array(items.buffer, items.byteOffset, head.length + items.length + TAIL.length);
+  whole.copyWithin(head.length, 0, items.length);
+  whole.set(head);
+  whole.set(TAIL, head.length + items.length);
+  return whole;
 }
 
 export function pageResponse(page: ObjectPage | undefined, { key }: Listing, dialect: Dialect): Response {

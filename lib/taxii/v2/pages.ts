@@ -20,7 +20,7 @@ export interface PageQuery {
 export interface ObjectPage {
   /** The items' JSON, joined by commas. */
   items: Uint8Array<ArrayBuffer>;
-  /** How many spare bytes come first in `items`. */
+  /** How many spare bytes follow `items` in its buffer. */
   room?: number;
   count: number;
   firstAdded: string;
