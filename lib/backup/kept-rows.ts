@@ -2,13 +2,13 @@ import type { LineQuery } from '../archive/parts.ts';
 import { readInSteps } from '../archive/steps.ts';
 import { identifier } from '../db/catalogue.ts';
 import { reaching } from '../db/pieces.ts';
+import { KEPT_ROWS_SCHEMA as SCHEMA, stopKeepingRows } from '../db/row-places.ts';
 import type { Db, Sql } from '../platform/db.ts';
 
 // The embedded database has one session, so a snapshot cannot be an open transaction. Instead, triggers keep
 // each row that existed at the snapshot's moment when it is first changed. Such a row is then either still in
 // its place (`ctid`), with an older `xmin`, or kept under that place, and one statement sees exactly one of the two.
 
-const SCHEMA = 'parapet_snapshot';
 const MAX_PAGES = 64;
 /** `age` orders transactions only until there have been 2^31. */
 const MAX_TRANSACTION = 2_000_000_000;
@@ -23,11 +23,6 @@ export async function canKeepRows(db: Db): Promise<boolean> {
   const rows = await db`
     select where pg_snapshot_xmax(pg_current_snapshot())::text::bigint < ${MAX_TRANSACTION}`;
   return rows.length > 0;
-}
-
-/** Also removes what a killed backup left. */
-export async function stopKeepingRows(sql: Sql): Promise<void> {
-  await sql.unsafe(`drop schema if exists ${SCHEMA} cascade`);
 }
 
 function isOlder(xmin: string, transaction: number): string {

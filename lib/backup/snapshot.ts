@@ -14,12 +14,12 @@ import { pendingMigrations } from '../db/migrate.ts';
 import { perPool } from '../db/per-pool.ts';
 import { reaching } from '../db/pieces.ts';
 import { hasRoom } from '../db/room.ts';
-import { keepingRowsInPlace } from '../db/row-places.ts';
+import { keepingRowsInPlace, stopKeepingRows } from '../db/row-places.ts';
 import { beginWatched } from '../db/silence.ts';
 import type { Db, Sql } from '../platform/db.ts';
 import { taxiiSchema } from '../taxii/migrations/schema.ts';
 import { type ArchivedTable, FORMAT, FORMAT_VERSION, type Manifest, SCHEMAS } from './format.ts';
-import { canKeepRows, readAsOf, startKeepingRows, stopKeepingRows } from './kept-rows.ts';
+import { canKeepRows, readAsOf, startKeepingRows } from './kept-rows.ts';
 
 /**
  * Their rows are left out. A restore must not revive a session that has since ended, or schedule the
@@ -124,7 +124,7 @@ async function inOneTransaction(db: Db, keep: KeepRows): Promise<Manifest> {
   });
 }
 
-/** Triggers that were left would keep a destroyed engagement's rows, where no scrub looks. */
+/** Triggers that were left would keep a copy of every row that changes. */
 function stopHoweverLong(db: Db): Promise<void> {
   return stopKeepingRows(db).catch((error) =>
     isDatabaseBusy(error) ? stopHoweverLong(db) : Promise.reject(error),

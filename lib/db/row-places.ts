@@ -1,5 +1,8 @@
-import type { Db } from '../platform/db.ts';
+import type { Db, Sql } from '../platform/db.ts';
 import { perPool } from './per-pool.ts';
+
+/** Where a backup keeps the rows that change while it reads. */
+export const KEPT_ROWS_SCHEMA = 'parapet_snapshot';
 
 const readersOf = perPool(() => ({ count: 0 }));
 
@@ -12,4 +15,9 @@ export async function keepingRowsInPlace<Result>(db: Db, read: () => Promise<Res
 /** Ask inside the transaction that would rewrite a table. */
 export function mustRowsStayInPlace(db: Db): boolean {
   return readersOf(db).count > 0;
+}
+
+/** Also removes what a killed or failed backup left. */
+export async function stopKeepingRows(sql: Sql): Promise<void> {
+  await sql.unsafe(`drop schema if exists ${KEPT_ROWS_SCHEMA} cascade`);
 }

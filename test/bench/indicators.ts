@@ -4,7 +4,7 @@ export const OBJECT_BYTES = 600;
 const ENVELOPE_SIZE = 1000;
 
 function indicator(serial: number) {
-  const timestamp = new Date(Date.UTC(2024, 0, 1) + serial * 997_001).toISOString();
+  const timestamp = new Date(Date.UTC(2020, 0, 1) + serial * 97_001).toISOString();
   const object = {
     type: 'indicator',
     spec_version: '2.1',

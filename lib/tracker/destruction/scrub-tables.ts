@@ -1,5 +1,5 @@
 import { isDatabaseBusy } from '../../db/errors.ts';
-import { mustRowsStayInPlace } from '../../db/row-places.ts';
+import { mustRowsStayInPlace, stopKeepingRows } from '../../db/row-places.ts';
 import { lock, transaction } from '../../db/transaction.ts';
 import type { DatabaseFiles } from '../../platform/database-files.ts';
 import type { Db, Sql } from '../../platform/db.ts';
@@ -32,6 +32,7 @@ async function scrubIn(
     select id from tracker_destructions where finished_at is null and ${table} = any(tables_to_rewrite)`;
   if (waiting.length === 0) return 'done';
 
+  if (databaseFiles) await stopKeepingRows(sql);
   const found = await describeTable(sql, table);
   // The copy is written twice: to its files and to the log.
   if (found && databaseFiles && !(await databaseFiles.hasRoomFor(2 * found.bytes))) return 'no room';

@@ -50,15 +50,16 @@ const CONTENTS = Object.keys(engagementTables)
 /** Every engagement may read these. */
 const COMMON = ['tracker_custom_fields', 'tracker_library_entries', 'tracker_report_templates'];
 
-/** These engagements, and those whose rows refer to theirs or the other way round: by retests, or by an edge. */
+/** These engagements, and all that a chain of retests and edges joins to them, since a graph walk follows it. */
 async function withRelatives(sql: Sql, ids: number[]): Promise<number[]> {
   const rows = await sql<{ id: number }[]>`
-    with recursive family as (
-      select id, retest_of from tracker_pentests where id = any(${ids}::bigint[])
-      union select p.id, p.retest_of from family f join tracker_pentests p on p.retest_of = f.id or p.id = f.retest_of)
-    select id from family
-    union select to_pentest_id from tracker_edges where pentest_id = any(array(select id from family))
-    union select pentest_id from tracker_edges where to_pentest_id = any(array(select id from family))`;
+    with recursive links (one, other) as materialized (
+      select id, retest_of from tracker_pentests where retest_of is not null
+      union select pentest_id, to_pentest_id from tracker_edges where pentest_id <> to_pentest_id),
+    joined as (
+      select id from tracker_pentests where id = any(${ids}::bigint[])
+      union select case when one = id then other else one end from joined join links on id in (one, other))
+    select id from joined`;
   return rows.map(({ id }) => id);
 }
 

@@ -1,5 +1,7 @@
 import { beforeAll, expect, test, vi } from 'vitest';
+import { startKeepingRows } from '../../../lib/backup/kept-rows.ts';
 import { takeSnapshot } from '../../../lib/backup/snapshot.ts';
+import { scrubDestroyed } from '../../../lib/tracker/destruction/scrub.ts';
 import { sweepLooseFiles } from '../../../lib/tracker/files/lifecycle.ts';
 import { createScanWorker } from '../../../lib/tracker/index.ts';
 import { api } from '../../../lib/tracker/server/topics.ts';
@@ -270,6 +272,37 @@ test('an engagement that a retest or an edge joins to it waits too', async () =>
   await end();
   await Promise.all(waiting.map(({ reply }) => reply));
   expect([...(await mounted.raw`select id from tracker_edges`)]).toEqual([]);
+});
+
+test('a walk through the graph sees no unfinished change two engagements away', async () => {
+  const ends = [];
+  for (let n = 0; n < 3; n++) {
+    const { path } = await newWork(owner);
+    ends.push(`asset:${(await owner.post(`${path}/assets`, { kind: 'ip', value: '192.0.2.9' })).id}`);
+    if (n > 0) await owner.post('/edges', { from: ends[n - 1], to: ends[n], kind: 'related' });
+  }
+  const walk = () => owner.get(`/graph/neighbors?node=${ends[0]}&depth=3`);
+  const before = await walk();
+  expect(before.nodes).toHaveLength(3);
+
+  const end = await mounted.leaveUnfinished(() => owner.send('DELETE', `/assets/${ends[2].slice(6)}`));
+  const during = walk();
+  for (let round = 0; round < 100; round++) await owner.get('/me');
+  await end();
+  expect(await during).toEqual(before);
+});
+
+test('a scrub removes the rows that a failed backup went on keeping', async () => {
+  const secret = await newWork(owner);
+  await owner.post(`${secret.path}/assets`, { kind: 'domain', value: 'secret.example' });
+  await owner.patch(secret.path, { status: 'archived' });
+  await mounted.raw.begin((sql) => startKeepingRows(sql, ['tracker_assets']));
+  await owner.delete(secret.path);
+  expect(await mounted.raw`select from parapet_snapshot.kept_rows`).toHaveLength(1);
+
+  const databaseFiles = { hasRoomFor: async () => true, eraseLeftovers: async () => {} };
+  await scrubDestroyed({ ...mounted, databaseFiles });
+  expect(await mounted.raw`select from pg_namespace where nspname = 'parapet_snapshot'`).toHaveLength(0);
 });
 
 test('changes in pieces run side by side, and each of these succeeds', async () => {
