@@ -1,4 +1,5 @@
 import { useExactText } from '../db/catalogue.ts';
+import { giveWay } from '../db/pieces.ts';
 import { preferIndexes } from '../db/planner.ts';
 import type { Sql } from '../platform/db.ts';
 import { PART_BYTES, PART_ROWS, partLengths } from './parts.ts';
@@ -15,6 +16,7 @@ export interface SteppedQuery {
 }
 
 async function run<Row extends object>(sql: Sql, query: string): Promise<Row[]> {
+  await giveWay(sql);
   const [, , rows] = await sql.batch([useExactText(sql), preferIndexes(sql), sql.unsafe<Row[]>(query)]);
   return rows;
 }

@@ -1,5 +1,6 @@
 import type postgres from 'postgres';
 import type { Fragment, Sql } from '../platform/db.ts';
+import { giveWay } from './pieces.ts';
 import { plannerFence, readByIndexes } from './planner.ts';
 
 // The embedded database runs one statement at a time and cannot cancel it, so a long read is many short ones.
@@ -11,24 +12,30 @@ const FIRST_SHARE = 1 / 8;
 const LEAST_SHARE = 1 / 64;
 
 /** Calls `step` until it gives false, with a number of rows up to `most` that follows how long the last took. */
-export async function inSteps(most: number, step: (rows: number) => Promise<boolean>): Promise<void> {
+export async function inSteps(
+  sql: Sql,
+  most: number,
+  step: (rows: number) => Promise<boolean>,
+): Promise<void> {
   for (let share = FIRST_SHARE; ; ) {
     const start = performance.now();
     if (!(await step(Math.ceil(most * share)))) return;
     const change = Math.min(2, BATCH_MS / (performance.now() - start));
     share = Math.min(1, Math.max(LEAST_SHARE, share * change));
+    await giveWay(sql);
   }
 }
 
 /** Hands the items to `work` in order, at most `most` at a time. It gives false to leave the rest. */
 export async function inTimedBatches<Item>(
+  sql: Sql,
   items: readonly Item[],
   most: number,
   work: (batch: Item[]) => Promise<unknown>,
 ): Promise<void> {
   if (items.length === 0) return;
   let done = 0;
-  await inSteps(most, async (size) => {
+  await inSteps(sql, most, async (size) => {
     const batch = items.slice(done, done + size);
     done += size;
     return (await work(batch)) !== false && done < items.length;
@@ -43,7 +50,7 @@ export async function readInBatches<Item, Row extends object>(
   query: (batch: Item[]) => postgres.PendingQuery<Row[]>,
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  await inTimedBatches(items, most, async (batch) => {
+  await inTimedBatches(sql, items, most, async (batch) => {
     for (const row of await readByIndexes(sql, query(batch))) rows.push(row);
   });
   return rows;

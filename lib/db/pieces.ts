@@ -47,6 +47,7 @@ export interface SplittingPool {
   reaching(areas: Area[], waits?: Waits): Db;
   inPieces<Result>(work: (sql: Sql) => Promise<Result>, splitting: Splitting): Promise<Result>;
   isChanging(): boolean;
+  giveWay(): Promise<void>;
   batchInTurn(queries: Queries, takeTurn: TakeTurn): Promise<unknown>;
 }
 
@@ -71,6 +72,11 @@ export function reaching<Pool extends Sql>(
 /** Whether a change within the pool's reach is in pieces. If not, a statement that is sent at once will not wait. */
 export function isChanging(db: Db): boolean {
   return (db as Partial<SplittingPool>).isChanging?.() ?? false;
+}
+
+/** Await it between the steps of long work, so that a small request of many statements does not wait at each. */
+export function giveWay(sql: Sql): Promise<void> | undefined {
+  return (sql as Partial<SplittingPool>).giveWay?.();
 }
 
 /** Runs a batch within a turn. If it must wait for a change, it gives the turn back, which others need. */

@@ -1,5 +1,5 @@
 import { messageOf } from '../../lib/core/errors.ts';
-import { EVERYWHERE, isChanging, reaching } from '../../lib/db/pieces.ts';
+import { EVERYWHERE, giveWay, isChanging, reaching } from '../../lib/db/pieces.ts';
 import type { Db } from '../../lib/platform/db.ts';
 import type { Logger } from '../../lib/platform/logger.ts';
 import { LOG_SCHEMA } from './pieces/undo-log.ts';
@@ -13,17 +13,18 @@ const CHECKPOINT_WAL_BYTES = 64 * 1024 * 1024;
 const DUE_ROWS = 200;
 const DUE_SHARE = 0.2;
 const DUE_PAGES = 16;
+/** A vacuum cannot be interrupted, and takes as long as there are new rows. */
+const MOST_NEW_ROWS = 50_000;
 const FREEZE_AGE = 200_000_000;
 
 async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
   await db`select pg_stat_force_next_flush()`;
   // A crash clears the counters, so growth since the last analyze counts too.
-  const due = await db<{ name: string; vacuum: boolean }[]>`
-    select name, vacuum from (
+  const due = await db<{ name: string; dead: boolean; vacuum: boolean; stale: boolean }[]>`
+    select name, dead, dead or grown as vacuum, stale from (
       select oid::regclass::text as name,
-        pg_stat_get_dead_tuples(oid) > due_rows
-          or pg_stat_get_ins_since_vacuum(oid) > 5 * due_rows
-          or age(relfrozenxid) > ${FREEZE_AGE} as vacuum,
+        pg_stat_get_dead_tuples(oid) > due_rows or age(relfrozenxid) > ${FREEZE_AGE} as dead,
+        pg_stat_get_ins_since_vacuum(oid) > least(5 * due_rows, ${MOST_NEW_ROWS}) as grown,
         relname <> 'pg_statistic' and (
           pg_stat_get_mod_since_analyze(oid) > due_rows
           or pg_relation_size(oid) / 8192 > ${DUE_PAGES} + relpages * (1 + ${DUE_SHARE}::float8)) as stale
@@ -31,11 +32,17 @@ async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
       where relkind in ('r', 'm') and relpersistence <> 't'
         and relnamespace is distinct from to_regnamespace(${LOG_SCHEMA})
     ) as tables
-    where vacuum or stale`;
-  for (const { name, vacuum } of due) {
+    where dead or grown or stale`;
+  async function run(command: string, done: string, table: string): Promise<void> {
     // The database has quoted the name.
-    await db.unsafe(`${vacuum ? 'vacuum analyze' : 'analyze'} ${name}`);
-    logger.debug(vacuum ? 'vacuumed' : 'analyzed', { table: name });
+    await db.unsafe(`${command} ${table}`);
+    logger.debug(done, { table });
+    await giveWay(db);
+  }
+  for (const { name, dead, vacuum, stale } of due) {
+    // Cleaning an index reads all of it.
+    if (vacuum) await run(`vacuum (index_cleanup ${dead})`, 'vacuumed', name);
+    if (stale) await run('analyze', 'analyzed', name);
   }
 
   const [wal] = await db<[{ long: boolean }]>`

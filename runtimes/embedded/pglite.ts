@@ -16,6 +16,8 @@ const SQL_ERROR_STATUS = 100;
 const startParams = [
   ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
   ...['-c', 'wal_sync_method=fsync'],
+  // Everyone waits while a table is analysed, so its sample is a quarter of the usual.
+  ...['-c', 'default_statistics_target=25'],
 ];
 
 /** The parts of Emscripten's file system that we reach into. They are why PGlite's version is pinned. */

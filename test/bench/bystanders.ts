@@ -11,6 +11,8 @@ import { timed } from './workload.ts';
 const [POLLERS, POSTERS, TRACKER_USERS] = [20, 2, 5];
 /** Between one caller's requests. */
 const PAUSE_MS = 500;
+/** The vacuum and the checkpoint that a job leaves to do count as part of it. */
+const AFTERMATH_MS = 4000;
 const OBJECTS_A_POST = 10;
 
 export type Client = ReturnType<typeof apiClient>;
@@ -91,7 +93,8 @@ export async function gatherBystanders(exchange: Exchange, owner: Client) {
     });
     const timedJob = sleep(PAUSE_MS)
       .then(() => timed(job))
-      .finally(() => {
+      .finally(async () => {
+        await sleep(AFTERMATH_MS);
         isRunning = false;
       });
     const [done] = await Promise.all([timedJob, ...working]);

@@ -51,7 +51,7 @@ async function selectRows(sql: Sql, query: EntryQuery, wanted: number): Promise<
   ];
   const found: Row[] = [];
   let last = query.cursor;
-  await inSteps(ROWS_AT_ONCE, async (size) => {
+  await inSteps(sql, ROWS_AT_ONCE, async (size) => {
     // The stretch's last row comes too, to tell where the next one starts.
     const [, rows] = await sql.batch([
       preferIndexOrder(sql),

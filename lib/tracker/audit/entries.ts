@@ -72,7 +72,7 @@ async function selectIds(sql: Sql, caller: Caller, query: AuditQuery): Promise<P
   const items: number[] = [];
   let total = 0;
   let last = isNewestFirst ? Number.MAX_SAFE_INTEGER : 0;
-  await inSteps(LINES_AT_ONCE, async (size) => {
+  await inSteps(sql, LINES_AT_ONCE, async (size) => {
     // Without `=`, which would let the primary key qualify, and so pass over the lines of all others.
     const position = sql`(${owner}::bigint, ${last}::bigint)`;
     const next = isNewestFirst

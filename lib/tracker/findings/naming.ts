@@ -54,7 +54,7 @@ function spellingsOf(sql: Sql, given: Value[]): Promise<Value[]> {
 
 async function namingAnyOf(sql: Sql, given: Value[]): Promise<number[]> {
   const ids = new Set<number>();
-  await inTimedBatches(await spellingsOf(sql, given), VALUES_AT_ONCE, async (batch) => {
+  await inTimedBatches(sql, await spellingsOf(sql, given), VALUES_AT_ONCE, async (batch) => {
     const named = sql`select distinct id from ${findingsNaming(sql, asRows(sql, batch))} named`;
     for (const id of await readColumn(sql, named)) ids.add(id);
   });

@@ -11,7 +11,7 @@ export const PLACES_AT_ONCE = 8000;
 /** For each of the findings, the ids of its places in the order of its list. */
 export async function placeListsOf(sql: Sql, findingIds: number[]): Promise<number[][]> {
   const lists: number[][] = [];
-  await inTimedBatches(findingIds, FINDINGS_AT_ONCE, async (ids) => {
+  await inTimedBatches(sql, findingIds, FINDINGS_AT_ONCE, async (ids) => {
     const places = sql`
       select to_json(array(
         select id from tracker_occurrences where finding_id = f.id and state <> 'removed' order by position, id))

@@ -44,7 +44,7 @@ async function firstPlacesWith(sql: Sql, findingIds: number[], q: string): Promi
   const places = (await placeListsOf(sql, findingIds)).flatMap((ids, at) =>
     ids.map((id) => ({ id, findingId: findingIds[at] as number })),
   );
-  await inTimedBatches(places, PLACES_AT_ONCE, async (batch) => {
+  await inTimedBatches(sql, places, PLACES_AT_ONCE, async (batch) => {
     const ids = batch.filter(({ findingId }) => !firsts.has(findingId)).map(({ id }) => id);
     if (ids.length === 0) return;
     const rows = await readByIndexes(

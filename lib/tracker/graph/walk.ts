@@ -76,7 +76,7 @@ async function edgesAt(view: GraphView, nodes: string[]): Promise<Edge[]> {
   const hasRoom = (): boolean => edges.size <= MAX_LINKS_PER_LEVEL;
   for (const lead of [...stored, ...impliedLeads(view, frontier, placeIds)]) {
     if (!hasRoom()) break;
-    await inTimedBatches(lead.ids, NODES_AT_ONCE, async (ids) => {
+    await inTimedBatches(sql, lead.ids, NODES_AT_ONCE, async (ids) => {
       const query = sql<Edge[]>`${lead.edgesAt(ids)} limit ${MAX_LINKS_PER_LEVEL + 1}`;
       for (const edge of await readByIndexes(sql, query)) if (hasRoom()) edges.set(keyOf(edge), edge);
       return hasRoom();

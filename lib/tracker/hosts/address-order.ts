@@ -36,7 +36,7 @@ export async function inAddressOrder(
     const valuesAt = (position: Position): Fragment =>
       sql`(${sql`,`.join(Object.entries(key).map(([name, type]) => sql`${String(position[name])}::text::${sql.unsafe(type)}`))})`;
     let rest = among;
-    await inSteps(ROWS_AT_ONCE, async (size) => {
+    await inSteps(sql, ROWS_AT_ONCE, async (size) => {
       const ends = pentestIds.map(
         (id) => sql`(select ${order} ${rowsWhere(id, rest)} offset ${size - 1} limit 1)`,
       );

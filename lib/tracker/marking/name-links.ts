@@ -31,7 +31,7 @@ function linksAt(sql: Sql, pentestId: number, host: Fragment): Fragment {
 /** Each address's links, by name. There is one more than `MAX_MAP_NAMES` if some were left out. */
 export async function linksOf(sql: Sql, pentestId: number, addresses: string[]): Promise<NameLink[]> {
   const links: NameLink[] = [];
-  await inTimedBatches(addresses, HOSTS_AT_ONCE, async (batch) => {
+  await inTimedBatches(sql, addresses, HOSTS_AT_ONCE, async (batch) => {
     const query = sql<NameLink[]>`
       select address, name from unnest(${batch}::text[]) as given, lateral ${linksAt(sql, pentestId, sql`given`)} link
       where address = given order by name limit ${MAX_MAP_NAMES + 1 - links.length}`;

@@ -39,7 +39,7 @@ export async function repeatedPorts(sql: Sql, pentestId: number): Promise<number
       union select value from tracker_aliases where pentest_id = ${pentestId}`,
   );
   const ids: number[] = [];
-  await inTimedBatches(hosts, HOSTS_AT_ONCE, async (batch) => {
+  await inTimedBatches(sql, hosts, HOSTS_AT_ONCE, async (batch) => {
     const repeated = sql`
       select p.id from (select host collate "C" from unnest(${batch}::text[]) as host) given,
         lateral (select ${originals(sql, pentestId)} as originals ${plannerFence(sql)}) known,

@@ -51,6 +51,7 @@ function poolReaching(around: Surroundings, reach: Reach): Db {
   const added: SplittingPool = {
     reaching: (areas, waits = reach.waits) => poolReaching(around, { areas, waits }),
     isChanging: () => traffic.within(reach) !== undefined,
+    giveWay: () => traffic.rest(around.pace.restMs),
     batchInTurn,
     inPieces(work, splitting) {
       traffic.uses++;

@@ -19,6 +19,8 @@ export const mixedLoads = Object.entries(jobs).map(([name, { description, ready 
       const owner = await setUpOwner(exchange.server);
       const beside = await gatherBystanders(exchange, owner);
       const job = await ready(owner, exchange);
+      // The upkeep that loading the data leaves to do is not the job's.
+      for (const upkeep of ['vacuum analyze', 'checkpoint']) await exchange.server.sql(upkeep);
       return async () => {
         const { result: check, seconds, slowest } = await beside(job);
         await check();

@@ -1,3 +1,4 @@
+import { giveWay } from '../../../db/pieces.ts';
 import { preferIndexOrder } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { Position } from '../cursor.ts';
@@ -97,6 +98,7 @@ async function* matches(sql: Sql, query: ListingQuery): AsyncGenerator<Found> {
         yield { ...position, item: item ?? object };
     }
     paging = { ...paging, after: batch.at(-1) };
+    await giveWay(sql);
   }
 }
 

@@ -113,7 +113,7 @@ export async function comparePorts(
   }
 
   if (!hosts) return inAddressOrder(sql, 'tracker_ports', [againstId, pentestId], compareAmong);
-  await inTimedBatches(hosts, HOSTS_AT_ONCE, (batch) =>
+  await inTimedBatches(sql, hosts, HOSTS_AT_ONCE, (batch) =>
     compareAmong(
       (id) => sql`(
       select p.* from unnest(${batch}::text[]) as wanted, lateral (
