@@ -31,7 +31,7 @@ async function connect(globals: Input, input: Input): Promise<OpenClient<Exchang
     flags['database-url'] = process.env.DATABASE_URL || undefined;
     if (openTaxiiFile) flags['database-url'] ??= await openTaxiiDatabaseUrl(openTaxiiFile);
   }
-  const { server, opened, close } = await openLocal(flags, 'taxii');
+  const { server, opened, close } = await openLocal(flags, 'taxii', !isLocal && !!process.env.DATABASE_URL);
   return { client: { ...exchangeAt(server), opened }, close };
 }
 

@@ -55,6 +55,7 @@ export async function findLocal(flags: Flags): Promise<CommandOptions & { server
 export async function openLocal(
   flags: Flags,
   only: CommandOptions['only'],
+  isFromDatabaseUrl = false,
 ): Promise<{
   http: HttpClient;
   server: ClientOptions;
@@ -64,7 +65,7 @@ export async function openLocal(
   const { server, ...options } = await findLocal(flags);
   const { fetch, close } = server
     ? { fetch: server, close: async () => {} }
-    : await (await import('./operator-app.ts')).openOperatorApp({ ...options, only });
+    : await (await import('./operator-app.ts')).openOperatorApp({ ...options, only }, isFromDatabaseUrl);
   const kind = options.settings.database.url ? 'postgresql' : 'embedded';
   const inside = { url: 'http://localhost', fetch };
   return { http: new HttpClient(inside), server: inside, opened: server ? undefined : kind, close };

@@ -115,6 +115,17 @@ const LATER_COLUMNS = [
   ...['total', 'success', 'failure', 'pending'].map((kind) => ['opentaxii_job', `${kind}_count`, 'integer']),
 ] as [table: string, column: string, definition: string][];
 
+/** For each table with a name that any program might use, a column that marks it as OpenTAXII's. */
+const MARKS = {
+  accounts: '_permissions',
+  services: '_properties',
+  data_collections: 'bindings',
+  inbox_messages: 'original_message',
+  content_blocks: 'binding_id',
+  result_sets: 'collection_id',
+  subscriptions: 'collection_id',
+};
+
 /** The columns of each of OpenTAXII's tables that the database has. */
 export async function presentColumns(sql: Sql): Promise<Map<string, string[]>> {
   const tables = await sql<{ name: string; columns: string[] }[]>`
@@ -123,6 +134,18 @@ export async function presentColumns(sql: Sql): Promise<Map<string, string[]>> {
     where relname::text = any(${Object.keys(TABLES)}::text[]) and pg_table_is_visible(pg_class.oid)
     group by relname`;
   return new Map(tables.map(({ name, columns }) => [name, columns]));
+}
+
+function refuseOthersTables(columns: Map<string, string[]>): void {
+  const others = Object.entries(MARKS)
+    .filter(([table, mark]) => columns.get(table)?.includes(mark) === false)
+    .map(([table, mark]) => `"${table}" has no column ${mark}`);
+  if (others.length > 0) {
+    throw new Error(
+      `the database has tables that are neither OpenTAXII's nor Parapet's: ${others.join(', ')}. ` +
+        "Nothing was changed. Check the database's URL, or give Parapet a database of its own",
+    );
+  }
 }
 
 function tableStatements(name: string, { columns, indexes = [], uniqueIndexes = [] }: Table): string[] {
@@ -141,6 +164,7 @@ export async function createOpenTaxiiTables(sql: Sql): Promise<void> {
   const present = new Set(types.map(({ typname }) => typname));
   const isMissing = ([name]: [string, unknown]): boolean => !present.has(name);
   const columns = await presentColumns(sql);
+  refuseOthersTables(columns);
   const statements = [
     ...Object.entries(ENUMS)
       .filter(isMissing)
