@@ -12,6 +12,7 @@ export type OpenTaxiiSettings = ReadonlyMap<string, string>;
 export const AUTH_DATABASE = 'auth_api.parameters.db_connection';
 const DATA_DATABASES = [1, 2].map((version) => `taxii${version}.persistence_api.parameters.db_connection`);
 const SAMPLE_SECRET = 'SECRET-STRING-NEEDS-TO-BE-CHANGED';
+const SAMPLE_DOMAIN = 'localhost:9000';
 const SECRET_LENGTH = 64;
 const MAX_FILE_BYTES = 1024 * 1024;
 
@@ -70,7 +71,7 @@ function noteOn(key: string, text: string): string | undefined {
       ? undefined
       : `${key} has no equivalent: plugins are not supported`;
   }
-  if (key.startsWith('logging.')) return `${key} has no equivalent: set the log level with RUST_LOG`;
+  if (key.startsWith('logging.')) return `${key} has no equivalent: set the log level with SVC_LOG`;
   return `${key} has no equivalent`;
 }
 
@@ -103,6 +104,13 @@ export function convertSettings(
       `set database.url yourself: ${source} names ${databases.length} PostgreSQL databases for content, and one is used`,
     );
 
+  // OpenTAXII's TAXII 2 links are relative, so the sample did no harm there.
+  if (values.domain === SAMPLE_DOMAIN) {
+    delete values.domain;
+    notes.push(
+      `domain is left out, because the sample ${SAMPLE_DOMAIN} would send clients to their own machines. Links follow the address that a client uses`,
+    );
+  }
   if ((values['auth.secret'] ?? SAMPLE_SECRET) === SAMPLE_SECRET) {
     values['auth.secret'] = randomSecret(SECRET_LENGTH);
     notes.push(

@@ -108,9 +108,11 @@ taxii2:`;
     expect(await cli()).toMatchObject({ code: 1, stderr: expect.stringContaining('Nothing was imported') });
   });
 
-  test("OpenTAXII's default secret is replaced", async () => {
-    const { run, settingsOut } = prepare(connection('auth_api', await databaseWith(ADMIN_SQL)));
-    expect((await run()).notes.join()).toContain('auth.secret is new');
+  test("OpenTAXII's sample secret is replaced, and its sample domain left out", async () => {
+    const auth = connection('auth_api', await databaseWith(ADMIN_SQL));
+    const { run, settingsOut } = prepare(`domain: "localhost:9000"\n${auth}`);
+    expect((await run()).notes.join()).toMatch(/domain is left out.*auth.secret is new/);
+    expect(parse(readFileSync(settingsOut, 'utf8'))).not.toHaveProperty('domain');
     expect(readFileSync(settingsOut, 'utf8')).toMatch(/secret = "\w{64}"/);
   });
 });

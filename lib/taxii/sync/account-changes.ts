@@ -56,7 +56,23 @@ function mergeRights(
   if (update.changed.length > changedBefore) update.change.permissions = Object.fromEntries(merged);
 }
 
+/**
+ * The rights to compare a file with that has never given this account's. OpenTAXII's file cannot name a TAXII 2
+ * collection, so its silence about them is taken as nothing new.
+ */
+function rightsBeforeFirstSync(
+  file: SyncFile,
+  held: Permissions,
+  wanted: Permissions,
+  state: State,
+): Permissions | undefined {
+  const isTaxii2 = (key: string): boolean => state.taxii2Titles.has(key);
+  if (!file.isOpenTaxii || Object.keys(wanted).some(isTaxii2)) return undefined;
+  return Object.fromEntries(Object.entries(held).filter(([key]) => !isTaxii2(key)));
+}
+
 function updateOf(
+  file: SyncFile,
   entry: AccountEntry,
   held: StoredAccount,
   password: FilePassword | undefined,
@@ -82,8 +98,13 @@ function updateOf(
       Object.assign(update.change, { [key]: entry[key] });
     }
   }
-  if (permissions)
-    mergeRights(update, held.permissions, normalisePermissions(permissions), last?.permissions, state);
+  if (permissions) {
+    const wanted = normalisePermissions(permissions);
+    const before = overwrite
+      ? undefined
+      : (last?.permissions ?? rightsBeforeFirstSync(file, held.permissions, wanted, state));
+    mergeRights(update, held.permissions, wanted, before, state);
+  }
   return update;
 }
 
@@ -97,7 +118,9 @@ export function planAccounts(
   const stored = new Map(state.accounts.map((account) => [account.username, account]));
   const listed = file.accounts.map((entry) => {
     const held = stored.get(entry.username);
-    const after = held ? { ...held, ...updateOf(entry, held, undefined, state, overwrite).change } : entry;
+    const after = held
+      ? { ...held, ...updateOf(file, entry, held, undefined, state, overwrite).change }
+      : entry;
     return {
       username: entry.username,
       is_admin: after.is_admin ?? false,
@@ -120,7 +143,7 @@ export function planAccounts(
     };
     plan.lastSyncs.push({ username: name, lastSync });
     if (held) {
-      const { change, changed: keys, kept } = updateOf(entry, held, password, state, overwrite);
+      const { change, changed: keys, kept } = updateOf(file, entry, held, password, state, overwrite);
       if (keys.length > 0)
         plan.changes.push({
           kind,

@@ -81,3 +81,20 @@ test('an unchanged file undoes no suspension, demotion or lower TLP level', asyn
   await sync(file.replace('amber', 'green'));
   expect(await named('sam')).toMatchObject({ ...byCommand, max_tlp: 'green' });
 });
+
+test("OpenTAXII's file, which cannot name TAXII 2 collections, leaves the rights on them", async () => {
+  const { id } = await newCollection();
+  await server.sql(
+    `insert into accounts (username, password_hash, _permissions)
+     values ('inherited', '${cheapHash('first')}', '{"old": "read", "${id}": ["read", "write"]}')`,
+  );
+  const file = `services: [{id: poll, type: poll, address: /poll}]\n${fileOf('username: inherited, permissions: {feed: read}')}`;
+  for (const _run of [1, 2]) {
+    expect((await sync(file)).warnings).toContainEqual(
+      expect.stringContaining(`${id} (read+write, not none)`),
+    );
+    expect((await named('inherited')).permissions).toEqual({ feed: 'read', [id]: ['read', 'write'] });
+  }
+  await sync(file, '?overwrite=true');
+  expect((await named('inherited')).permissions).toEqual({ feed: 'read' });
+});
