@@ -58,6 +58,15 @@ function areTypeAndValue(operands: Comparison[]): boolean {
   return type.endsWith('_ref","type"]]') && value === type.replace(/type"]]$/, 'value"]]');
 }
 
+/** A file's SHA-256 settles its other hashes and its size, though not its name. */
+function settlingHash(operands: Comparison[]): Comparison | undefined {
+  const isOfContent = ({ objectType, path, operator, negated }: Comparison): boolean =>
+    objectType === 'file' && operator === '=' && !negated && (path[0] === 'hashes' || path[0] === 'size');
+  if (!operands.every(isOfContent)) return undefined;
+  const hashes = operands.filter(({ path }) => /^sha[-_]?256$/i.test(String(path[1])));
+  return hashes.length === 1 && hashes[0]?.alone ? hashes[0] : undefined;
+}
+
 function readObservation(tokens: PatternTokens, found: Comparison[], depth: number): void {
   const start = found.length;
   if (acceptGroup(tokens, depth)) {
@@ -102,7 +111,11 @@ function readComparisons(tokens: PatternTokens, found: Comparison[], depth: numb
         found.push(readComparison(tokens));
       }
     } while (tokens.accept('AND'));
-    if (operands > 1 && !areTypeAndValue(found.slice(start, start + 3))) needOthers(found, start);
+    if (operands > 1 && !areTypeAndValue(found.slice(start, start + 3))) {
+      const hash = settlingHash(found.slice(start));
+      needOthers(found, start);
+      if (hash) hash.alone = true;
+    }
   } while (tokens.accept('OR'));
 }
 

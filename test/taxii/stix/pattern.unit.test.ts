@@ -118,3 +118,16 @@ test('a damaged pattern parses or gives a position within it', () => {
     { seed: 6, numRuns: 1000 },
   );
 });
+
+test.each([
+  [`[file:hashes.MD5 = 'a' AND file:hashes.'SHA-256' = 'b' AND file:size = 5]`, ['b']],
+  [`[(file:hashes.MD5 = 'a' AND file:hashes.SHA256 = 'b') AND file:hashes.'SHA-1' = 'c']`, ['b']],
+  [`[(file:hashes.MD5 = 'a' AND file:hashes.SHA256 = 'b') AND file:name = 'c']`, []],
+  [`[file:hashes.MD5 != 'a' AND file:hashes.'SHA-256' = 'b']`, []],
+  [`[file:hashes.'SHA-256' = 'a' AND file:hashes.'SHA-256' = 'b']`, []],
+  [`[file:hashes.MD5 = 'a'] AND [file:hashes.'SHA-256' = 'b']`, []],
+  [`[file:hashes.MD5 = 'a' AND file:hashes.'SHA-256' = 'b'] REPEATS 2 TIMES`, []],
+])("a SHA-256 settles only its own file's other hashes and size: %s", (pattern, alone) => {
+  const values = parsePattern(pattern).flatMap((comparison) => (comparison.alone ? comparison.values : []));
+  expect(values.map(({ text }) => text)).toEqual(alone);
+});
