@@ -12,7 +12,6 @@ import { revokeEverywhere } from '../accounts/permissions.ts';
 import { auditedTransaction, recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { changesTo } from '../feeds/feeds.ts';
-import { storedLevel } from '../tlp/levels.ts';
 import { asUuid } from '../uuid.ts';
 import { listApiRoots, requireApiRoot } from '../v2/api-roots.ts';
 import {
@@ -113,12 +112,12 @@ async function pruneObjects(
   record: (sql: Sql, batch: { deleted: number }) => Promise<void>,
 ): Promise<DeletionReply> {
   const before = db`${addedBefore}::text::timestamp`;
-  // A TLP-marked version stays while an older one does, since deleting it could expose the older.
+  // A version stays while an older one does, which would become the latest and undo a revocation or a marking.
   const oldRows = db`
     opentaxii_stixobject o where collection_id = ${collectionId} and date_added < ${before}
-      and (${storedLevel(db, 'o')} <= 0 or (
+      and (
         select true from ${versionsOf(db, collectionId, db`o.id`)} and n.version < o.version and n.date_added >= ${before}
-        order by n.id, n.version limit 1) is null)`;
+        order by n.id, n.version limit 1) is null`;
   if (dryRun) {
     let deleted = 0;
     await inStretches(db, collectionId, db`date_added < ${before}`, async (stretch) => {

@@ -63,3 +63,18 @@ test('pruning takes what arrived before the instant, over several batches, from 
   expect(idsOf(await admin.walk(`${path}/objects/?`)).sort()).toEqual(idsOf(recent).sort());
   expect(await admin.walk(`${other.path}/objects/?`)).toHaveLength(1);
 });
+
+test('pruning does not undo a revocation that arrived before an older version', async () => {
+  const { id, path } = await newCollection();
+  const [first] = tools(1);
+  const revoked = { ...first, modified: '2025-01-01T00:00:00.000Z', revoked: true };
+  await admin.add(path, [revoked]);
+  await admin.add(path, [first]);
+  const { body } = await admin.get(`${path}/manifest/?match[version]=first`);
+  const prune = async (added_before: string) =>
+    (await admin.send('POST', `/management/collections/${id}/prune`, { added_before })).body.deleted;
+
+  expect(await prune(body.objects[0].date_added)).toBe(0);
+  expect(await admin.walk(`${path}/objects/?`)).toEqual([revoked]);
+  expect(await prune('2999-01-01')).toBe(2);
+});
