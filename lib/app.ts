@@ -53,7 +53,10 @@ export function createOperatorApp(options: AppOptions): App {
   const app = new Hono<{ Bindings: Connection }>();
   if (options.only !== 'taxii') app.route('/', createTrackerOperatorApp(options));
   if (options.only !== 'tracker') app.route('/', createTaxiiApp({ ...options, callerIsOperator: true }));
-  return app.notFound((c) => c.json({ error: `This server was started with --only ${options.only}` }, 404));
+  const error = options.only
+    ? `This server was started with --only ${options.only}`
+    : 'The running server lacks this command. If you have upgraded Parapet, restart it';
+  return app.notFound((c) => c.json({ error }, 404));
 }
 
 /** Brings the database up to date, and returns the steps that this took. */
