@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
@@ -27,6 +27,19 @@ function dropIfNotReading(socket: Socket): void {
   if (socket.writableLength > 0) socket.destroy();
 }
 
+/** Node counts a connection as idle once its reply is written, and would close it with that reply still unsent. */
+function spareUnsentReplies(server: Server, isSecure: boolean): void {
+  const sockets = new Set<Socket>();
+  server.on(isSecure ? 'secureConnection' : 'connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  });
+  const closeIdle = server.closeIdleConnections;
+  // `close` calls it too.
+  server.closeIdleConnections = () => {
+    if (![...sockets].some((socket) => socket.writableLength > 0)) closeIdle.call(server);
+  };
+}
+
 export async function listenOnNode(listening: ListenOptions): Promise<Listener> {
   const { fetch, hostname, port, tls, idleSeconds } = listening;
   const answer = getRequestListener(
@@ -51,6 +64,7 @@ export async function listenOnNode(listening: ListenOptions): Promise<Listener> 
     ? createSecureServer({ ...tls, ...options }, onRequest)
     : createServer(options, onRequest);
   server.timeout = idleMs;
+  spareUnsentReplies(server, tls !== undefined);
   await once(server.listen(port, hostname), 'listening');
 
   return {

@@ -1,5 +1,9 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { listenOnNode } from '../../runtimes/node.ts';
 import { copyEmptyDatabase } from '../support/databases.ts';
 import { runProgram, scratchFolder, useServer } from '../support/server.ts';
 import { openConnection } from './connection.ts';
@@ -89,6 +93,20 @@ test.each(['SIGTERM', 'SIGINT'] as const)(
     await server.restart();
   },
 );
+
+test('a stop lets a long reply that is already written reach a slow reader', async () => {
+  // The listener replaces these, and other files run in this process later.
+  vi.stubGlobal('Request', Request).stubGlobal('Response', Response);
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const body = 'x'.repeat(32 * 1024 * 1024);
+  const options = { hostname: '127.0.0.1', port: 0, tls: undefined, idleSeconds: 75 };
+  const listener = await listenOnNode({ ...options, fetch: () => new Response(body) });
+  const [reply] = await once(get(`http://127.0.0.1:${listener.port}/`), 'response');
+  const stopped = listener.stop();
+  await sleep(100);
+  expect((await text(reply)).length).toBe(body.length);
+  await stopped;
+});
 
 test('migrate finds nothing left to do, and refuses a newer schema as serve does', async () => {
   await server.kill('SIGTERM');
