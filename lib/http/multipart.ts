@@ -8,6 +8,7 @@ import { mediaTypeOf, receiveBody } from './body.ts';
 const FORM_OVERHEAD_BYTES = 64 * 1024;
 /** The runtime's parser holds several copies of a form, so it is given no more than this. */
 const MAX_PARSED_BYTES = 1024 * 1024;
+const MAX_FIELDS = 100;
 
 const utf8 = new TextEncoder();
 
@@ -35,6 +36,40 @@ function find(bytes: Uint8Array, wanted: Uint8Array, from = 0): number {
   return -1;
 }
 
+function boundaryOf(request: Request): string {
+  const [, quoted, bare] =
+    /;\s*boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(request.headers.get('Content-Type') ?? '') ?? [];
+  const boundary = quoted ?? bare;
+  if (!boundary) throw invalidForm();
+  return boundary;
+}
+
+function delimiterOf(boundary: string): Uint8Array {
+  return utf8.encode(`\r\n--${boundary}`);
+}
+
+/** Under a random boundary, because Node's parser refuses a file that has the boundary's text even inside a line. */
+function parseForm(form: Uint8Array, boundary: string): Promise<FormData> {
+  const random = crypto.randomUUID();
+  const [given, fresh] = [delimiterOf(boundary), delimiterOf(random)];
+  // The first delimiter has no line end before it.
+  const lineEnd = utf8.encode('\r\n');
+  const bytes = concatBytes(lineEnd, form);
+  const pieces: Uint8Array[] = [];
+  let start = 0;
+  for (let at = find(bytes, given); at >= 0; at = find(bytes, given, start)) {
+    if (pieces.length > 2 * MAX_FIELDS) throw new Refusal('invalid', `A form may have ${MAX_FIELDS} fields`);
+    pieces.push(bytes.subarray(start, at), fresh);
+    start = at + given.length;
+  }
+  const headers = { 'Content-Type': `multipart/form-data; boundary=${random}` };
+  return new Response(concatBytes(...pieces, bytes.subarray(start)).slice(lineEnd.length), { headers })
+    .formData()
+    .catch(() => {
+      throw invalidForm();
+    });
+}
+
 /** The longest stretch between two delimiters, or between one and an end of the body. */
 async function longestPart(body: Content, delimiter: Uint8Array): Promise<[start: number, end: number]> {
   const yieldIfDue = createYielder();
@@ -57,11 +92,8 @@ async function longestPart(body: Content, delimiter: Uint8Array): Promise<[start
 }
 
 /** The form with `mark` in place of the content of its longest part, and that content. */
-async function cutOutFile(body: Content, contentType: string, mark: string): Promise<[Content, Content]> {
-  const [, quoted, bare] = /;\s*boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(contentType) ?? [];
-  const boundary = quoted ?? bare;
-  if (!boundary) throw invalidForm();
-  const [partStart, end] = await longestPart(body, utf8.encode(`\r\n--${boundary}`));
+async function cutOutFile(body: Content, boundary: string, mark: string): Promise<[Content, Content]> {
+  const [partStart, end] = await longestPart(body, delimiterOf(boundary));
   const opening = await body.slice(partStart, Math.min(end, partStart + FORM_OVERHEAD_BYTES)).bytes();
   const headersEnd = find(opening, utf8.encode('\r\n\r\n'));
   if (headersEnd < 0) throw invalidForm();
@@ -92,13 +124,10 @@ export async function readUpload(request: Request, limit: SizeLimit): Promise<Re
       throw error instanceof Refusal && error.code === 'too_large' ? tooLarge('The file', limit) : error;
     },
   );
-  const headers = { 'Content-Type': request.headers.get('Content-Type') ?? '' };
+  const boundary = boundaryOf(request);
   const mark = crypto.randomUUID();
-  const [rest, cutOut] =
-    body.size > MAX_PARSED_BYTES ? await cutOutFile(body, headers['Content-Type'], mark) : [body];
-  const form = await new Response(await rest.bytes(), { headers }).formData().catch(() => {
-    throw invalidForm();
-  });
+  const [rest, cutOut] = body.size > MAX_PARSED_BYTES ? await cutOutFile(body, boundary, mark) : [body];
+  const form = await parseForm(await rest.bytes(), boundary);
 
   const [given, ...more] = form.getAll('file');
   if (given === undefined || more.length > 0)

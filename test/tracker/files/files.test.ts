@@ -243,6 +243,18 @@ test('an upload of unknown length is refused before it ends', async () => {
   expect((await owner.get(`${path}/files`)).total).toBe(0);
 });
 
+test("a file may hold the text of its form's boundary", async () => {
+  const { path } = await newPentest(owner);
+  const content = 'The boundary, and --boundary\r\nboundary';
+  const sent = await fetch(`${server.url}/api/v1${path}/files/upload`, {
+    method: 'POST',
+    headers: { ...owner.headers, 'Content-Type': 'multipart/form-data; boundary=boundary' },
+    body: `--boundary\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n${content}\r\n--boundary--\r\n`,
+  });
+  expect(sent.status).toBe(201);
+  expect((await owner.get(`${path}/files/read?path=a`)).content).toBe(content);
+});
+
 test('reveal is off by default', async () => {
   const { path } = await newPentest(owner);
   await expectRefusal(owner.send('POST', `${path}/files/reveal`), 403, /local_open/);
