@@ -17,6 +17,8 @@ import {
 export const MAX_JSON_BYTES = 1024 * 1024;
 
 const SLOWEST = { kibASecond: 4, lagSeconds: 60 };
+/** A post that arrives sooner is not worth a second check of its caller's rights. */
+const PROMPT_MS = 250;
 /** This much of a large body is read before it can be turned away, so that a TAXII 1 refusal can quote its id. */
 const OPENING_BYTES = 64 * 1024;
 /** Reserved for a large body of unknown length. Unused space takes no memory, while growing leaves copies. */
@@ -147,8 +149,18 @@ export async function receiveBody(
   return body;
 }
 
+const admissions = new WeakMap<Request, () => Promise<void>>();
+
+/** Runs a check of rights now, and again when the body has been read, which its sender can put off for minutes. */
+export function admitAroundBody(request: Request, admit: () => Promise<void>): Promise<void> {
+  admissions.set(request, admit);
+  return admit();
+}
+
 export async function readBody(request: Request, limit: SizeLimit): Promise<Bytes> {
-  return (await receiveBody(request, limit)).bytes();
+  const body = await receiveBody(request, limit);
+  await admissions.get(request)?.();
+  return body.bytes();
 }
 
 /** Runs `work`, which may read a large body. Its temporary file and its slot last until `work` ends. */
@@ -189,8 +201,9 @@ export function withContent<Result>(
   onOpening?: OnOpening,
 ): Promise<Result> {
   return withLargeBody(host, taxiiPosts, requester, async () => {
+    const start = performance.now();
     const body = await receiveBody(requester.request, limit, onOpening);
-    return work(body, body.size > SMALL_BODY_BYTES);
+    return work(body, body.size > SMALL_BODY_BYTES || performance.now() - start > PROMPT_MS);
   });
 }
 
@@ -201,9 +214,9 @@ export function withBody<Result>(
   limit: SizeLimit,
   work: (body: Bytes, hasWaited: boolean) => Promise<Result>,
 ): Promise<Result> {
-  return withContent(host, requester, limit, async (content, isLarge) => {
+  return withContent(host, requester, limit, async (content, hasWaited) => {
     const body = await content.bytes();
-    return work(body, isLarge).finally(() => isLarge && free(body.buffer));
+    return work(body, hasWaited).finally(() => content.size > SMALL_BODY_BYTES && free(body.buffer));
   });
 }
 

@@ -121,7 +121,7 @@ describe('on a server', () => {
       method: 'POST',
       headers: { ...headers, ...(!chunked && { 'Content-Length': body.length }) },
     });
-    const sent = chunked ? body.length : 100_000;
+    const sent = chunked ? body.length : Math.min(100_000, body.length - 1);
     sending.on('error', () => {}).write(body.slice(0, sent));
     const reply = new Promise<{ status; text; headers }>((resolve) =>
       sending.on('response', async (got) =>
@@ -245,6 +245,28 @@ describe('on a server', () => {
     expect((await upload.finish()).status).toBe(401);
     expect(await admin.walk(`${path}/objects/?limit=100`)).toEqual([]);
     expect((await owner.get(`${pentest.path}/imports`)).total).toBe(0);
+  });
+
+  test('nor do those that were withdrawn while a small one was held back', async () => {
+    const { path } = await newCollection();
+    await create('accounts', { username: 'leaver', password: 'secret', is_admin: true });
+    const as = (type) => ({ Authorization: basic('leaver', 'secret'), 'Content-Type': type });
+    const manage = (route, body) =>
+      begin(`/management${route}`, as('application/json'), JSON.stringify(body));
+    const pushed = message('Inbox_Message', {}, tag('Destination_Collection_Name', 'feed') + block('late'));
+    const push = begin('/inbox', as('application/xml'), pushed);
+    const held = [
+      begin(`${path}/objects/`, as(TAXII), JSON.stringify({ objects: [stix()] })),
+      manage('/accounts', { username: 'way-back', password: 'secret', is_admin: true }),
+      manage('/accounts/admin/keys', { name: 'way back' }),
+      manage('/lookup', { values: ['192.0.2.1'] }),
+    ];
+    await sleep(600);
+    expect((await admin.send('DELETE', '/management/accounts/leaver')).status).toBeLessThan(300);
+
+    for (const each of held) expect((await each.finish()).status).toBe(401);
+    expect((await push.finish()).text).toContain('status_type="UNAUTHORIZED"');
+    expect(await admin.walk(`${path}/objects/?limit=100`)).toEqual([]);
   });
 
   test('a client that hangs up leaves no error in the log, and no file', async () => {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/refusal.ts';
 import { line } from '../../formats/input/fields.ts';
 import { parseInput } from '../../formats/input/parse.ts';
-import { readJson } from '../../http/body.ts';
+import { admitAroundBody, readJson } from '../../http/body.ts';
 import { hashPassword } from '../../sign-in/passwords.ts';
 import { type Account, lockAccount } from '../accounts/accounts.ts';
 import { rotatePassword } from '../accounts/changes.ts';
@@ -48,7 +48,7 @@ export function credentialRoutes(exchange: Exchange): Hono<TaxiiEnv> {
       return c.json({ keys: await listKeys(db, c.req.param('username')) });
     })
     .post('/accounts/:username/keys', async (c) => {
-      await requireKeyManager(c);
+      await admitAroundBody(c.req.raw, () => requireKeyManager(c));
       const given = parseInput(newKey, await readJson(c.req.raw), 'field');
       const issued = await auditedTransaction(c, db, (sql) => issueKey(sql, c.req.param('username'), given));
       return c.json(issued, 201, { 'Cache-Control': 'no-store' });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/refusal.ts';
 import { parseInput } from '../../formats/input/parse.ts';
 import { decodeText } from '../../formats/text/encoding.ts';
-import { MAX_JSON_BYTES, mediaTypeOf, readBody, readJson } from '../../http/body.ts';
+import { admitAroundBody, MAX_JSON_BYTES, mediaTypeOf, readBody, readJson } from '../../http/body.ts';
 import { toRefusal } from '../../http/failure.ts';
 import { createReadiness } from '../../monitoring/readiness.ts';
 import { recordEveryChange } from '../audit/management.ts';
@@ -28,9 +28,11 @@ async function readJsonOrForm(request: Request): Promise<unknown> {
 
 function administratorsOnly(exchange: Exchange): MiddlewareHandler<TaxiiEnv> {
   return async (c, next) => {
-    const caller = await exchange.callerOf(c);
-    if (!caller) throw exchange.authenticator.challenge();
-    if (!caller.is_admin) throw new Refusal('forbidden', 'Only an administrator may do this');
+    await admitAroundBody(c.req.raw, async () => {
+      const caller = await exchange.callerOf(c);
+      if (!caller) throw exchange.authenticator.challenge();
+      if (!caller.is_admin) throw new Refusal('forbidden', 'Only an administrator may do this');
+    });
     await next();
   };
 }
