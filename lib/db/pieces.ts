@@ -32,6 +32,8 @@ export type PauseRule = (written: Write[], sql: Sql) => Promise<Pause | undefine
 export interface Splitting {
   /** Skips the first try, as one transaction. */
   isLarge: boolean;
+  /** It adds data, so it stops when the disk is full, even if that was so when it began. */
+  needsRoom?: boolean;
   /** Runs in the first piece, before the work. */
   start(sql: Sql): Promise<PauseRule>;
 }

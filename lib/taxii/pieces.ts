@@ -15,6 +15,7 @@ const COLLECTIONS = ['opentaxii_collection', 'data_collections'];
 /** For a write of several batches. A status or an audit entry is written in the last piece. */
 export const inPieces: Splitting = {
   isLarge: true,
+  needsRoom: true,
   start: async () => async (written) => {
     const hidden = written.map(({ table }) => table).filter((table) => !COLLECTIONS.includes(table));
     return hidden.every((table) => CONTENTS.includes(table)) ? { hidden } : undefined;

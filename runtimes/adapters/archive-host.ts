@@ -38,7 +38,10 @@ export function archiveFile(file: FileHandle): ArchiveFile {
 }
 
 /** The file is unlinked at once, so not even a killed process leaves it behind. */
-export async function openTempFile(folder: string): Promise<TempFile> {
+export async function openTempFile(
+  folder: string,
+  beforeWrite?: (bytes: number) => Promise<void>,
+): Promise<TempFile> {
   const path = join(folder, `${randomUUID()}.tmp`);
   const nameDisk = (error: unknown): never => {
     throw isDiskFull(error) ? new Error(`the disk that holds ${folder} is full`, { cause: error }) : error;
@@ -52,6 +55,7 @@ export async function openTempFile(folder: string): Promise<TempFile> {
     },
     async append(chunks) {
       for await (const chunk of chunks) {
+        await beforeWrite?.(chunk.length).catch(nameDisk);
         for (let at = 0; at < chunk.length; ) {
           const { bytesWritten } = await file.write(chunk, at, chunk.length - at, size).catch(nameDisk);
           at += bytesWritten;

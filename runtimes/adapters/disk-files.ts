@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { codeOf, unlessMissing } from '../../lib/core/errors.ts';
 import { type FileStore, FileStoreError, STORED_PATH, storedPathOf } from '../../lib/platform/file-store.ts';
 import { makePrivateFolder, syncFolder, withSyncedDraft } from '../system/durable.ts';
-import { hasRoomIn } from '../system/room.ts';
+import { hasRoomIn, sparingRoom } from '../system/room.ts';
 
 const READ_BYTES = 256 * 1024;
 const ABANDONED_DRAFT_MS = 24 * 60 * 60 * 1000;
@@ -72,7 +72,7 @@ export class DiskFiles implements FileStore {
     const path = this.#pathOf(key);
     await makePrivateFolder(this.#drafts);
     await makePrivateFolder(dirname(path));
-    await withSyncedDraft(this.#drafts, content, (draft) => publish(draft, path));
+    await withSyncedDraft(this.#drafts, content, (draft) => publish(draft, path), sparingRoom(this.#root));
     await syncFolder(dirname(path)).catch(async (error) => {
       await this.delete(key);
       throw error;

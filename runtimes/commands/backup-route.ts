@@ -3,7 +3,7 @@ import { type BackupSource, writeArchive } from '../../lib/backup/write-archive.
 import type { TempFile } from '../../lib/platform/archive-host.ts';
 import { archiveHost, openTempFile } from '../adapters/archive-host.ts';
 import type { Fetch } from '../listening/operator-socket.ts';
-import { hasRoomIn } from '../system/room.ts';
+import { hasRoomIn, sparingRoom } from '../system/room.ts';
 
 const PATH = '/operator/backup';
 const ALLOW_MISSING = 'allow_missing_files';
@@ -12,7 +12,8 @@ const FOLDER = 'folder';
 /** Beside the backup, so as not to fill the database's disk. The server's user may not be allowed there. */
 async function openScratch(folder: string | null, dataDir: string): Promise<TempFile> {
   const beside = folder && (await openTempFile(folder).catch(() => undefined));
-  return beside || openTempFile((await hasRoomIn(dataDir)) ? dataDir : tmpdir());
+  if (beside) return beside;
+  return (await hasRoomIn(dataDir)) ? openTempFile(dataDir, sparingRoom(dataDir)) : openTempFile(tmpdir());
 }
 
 /** Adds the backup to what a server offers on its operator's socket. */
@@ -33,6 +34,15 @@ export function withBackupRoute(
   };
 }
 
+/** Node's own message for that is a bare "aborted". */
+async function* untilCutOff(archive: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* archive;
+  } catch (cause) {
+    throw new Error('the running server stopped before it had sent the whole backup', { cause });
+  }
+}
+
 /** `folder` is where the backup will be saved. */
 export async function requestBackup(
   server: Fetch,
@@ -42,5 +52,5 @@ export async function requestBackup(
   const query = new URLSearchParams({ [FOLDER]: folder, ...(allowMissingFiles && { [ALLOW_MISSING]: '' }) });
   const reply = await server(new Request(`http://localhost${PATH}?${query}`));
   if (!reply.ok || !reply.body) throw new Error(`the running server answered ${reply.status}`);
-  return reply.body;
+  return untilCutOff(reply.body);
 }

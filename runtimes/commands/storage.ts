@@ -9,6 +9,7 @@ import type { Database } from '../adapters/database.ts';
 import { openPostgresql } from '../adapters/postgresql/open.ts';
 import { openEmbedded } from '../embedded/database.ts';
 import { prepareDataDir } from '../system/data-dir.ts';
+import { sparingRoom } from '../system/room.ts';
 import type { CommandOptions } from './settings.ts';
 
 export function openDatabase({ settings, logger }: CommandOptions): Promise<Database> {
@@ -35,7 +36,7 @@ export async function withDatabase(
 export async function openScratchFile({ settings, only }: CommandOptions): Promise<TempFile> {
   if (settings.database.url && (only === 'taxii' || usesS3(settings))) return openTempFile(tmpdir());
   await prepareDataDir(settings.data_dir);
-  return openTempFile(settings.data_dir);
+  return openTempFile(settings.data_dir, sparingRoom(settings.data_dir));
 }
 
 /** Undefined where none can be made, as in a container with a read-only file system. */

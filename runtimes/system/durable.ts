@@ -25,12 +25,14 @@ export async function withSyncedDraft(
   folder: string,
   content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   publish: (draft: string) => Promise<void>,
+  beforeWrite?: (bytes: number) => Promise<void>,
 ): Promise<void> {
   const draft = join(folder, `${randomUUID()}.draft`);
   const file = await open(draft, 'wx', 0o600);
   try {
     try {
       for await (const chunk of content) {
+        await beforeWrite?.(chunk.length);
         for (let at = 0; at < chunk.length; ) at += (await file.write(chunk.subarray(at))).bytesWritten;
       }
       await file.sync();

@@ -39,6 +39,8 @@ export interface LongChange {
   /** The tasks that it writes are none that the scan worker would start or renew. */
   leavesLiveTasks?: boolean;
   isLarge?: boolean;
+  /** It may be the way to make room on a full disk. */
+  deletes?: boolean;
 }
 
 const PENTESTS = 'tracker_pentests';
@@ -122,5 +124,9 @@ async function startInPieces(first: Sql, change: LongChange): Promise<PauseRule>
 }
 
 export function splitting(change: LongChange): Splitting {
-  return { isLarge: change.isLarge ?? false, start: (sql) => startInPieces(sql, change) };
+  return {
+    isLarge: change.isLarge ?? false,
+    needsRoom: !change.deletes,
+    start: (sql) => startInPieces(sql, change),
+  };
 }

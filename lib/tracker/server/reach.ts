@@ -78,6 +78,7 @@ export function planChange(
       orgId,
       pentestIds: touched,
       creates,
+      deletes: operation.route.startsWith('DELETE'),
       leavesLiveTasks: creates || DELETES_ENDED_TASKS.test(operation.route),
       isLarge: Number(call.request.headers.get('Content-Length')) > LARGE_BODY_BYTES,
     }),

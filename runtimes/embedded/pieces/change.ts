@@ -125,8 +125,8 @@ export class Change<Result> {
     // Those who waited for the last change to these areas go first.
     await traffic.rest(pace.restMs);
     const log = new UndoLog();
-    // One that begins on a full disk is a deletion. Any other stops while there is room to undo it.
-    const needsRoom = await hasRoom(pool);
+    // A deletion that begins on a full disk goes on. Any other change stops while there is room to undo it.
+    const needsRoom = this.#splitting.needsRoom || (await hasRoom(pool));
     let end = (): void => {};
     const hold: Hold = { areas: [...this.#reach.areas], ended: new Promise((resolve) => (end = resolve)) };
     const release = (): void => {

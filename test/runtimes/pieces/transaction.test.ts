@@ -1,8 +1,9 @@
 import { gunzipSync } from 'node:zlib';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { writeArchive } from '../../../lib/backup/write-archive.ts';
 import { isDatabaseBusy } from '../../../lib/db/errors.ts';
 import { claim, reaching } from '../../../lib/db/pieces.ts';
+import { watchRoom } from '../../../lib/db/room.ts';
 import { transaction } from '../../../lib/db/transaction.ts';
 import { splittingPool } from '../../../runtimes/embedded/pieces/pool.ts';
 import { UndoLog } from '../../../runtimes/embedded/pieces/undo-log.ts';
@@ -46,6 +47,20 @@ test('an error undoes every piece exactly, even if the work catches it', async (
     await sql`select 1 / 0`.catch(() => {});
   });
   await expect(failing).rejects.toThrow('division by zero');
+  expect(await tables()).toEqual(before);
+});
+
+test('on a disk that is full from the start, only a change that needs no room goes on', async () => {
+  watchRoom(mounted.db, async () => false);
+  onTestFinished(() => watchRoom(mounted.db, async () => true));
+  const before = await tables();
+  const work = async (sql) => {
+    await sql`insert into parents (name) values ('late')`;
+    await sql`delete from parents where name = 'late'`;
+  };
+  const run = (needsRoom) => transaction(mounted.db, work, { ...anywhere, isLarge: true, needsRoom });
+  await expect(run(true)).rejects.toMatchObject({ status: 507 });
+  await run(false);
   expect(await tables()).toEqual(before);
 });
 

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { MIN_FREE_BYTES } from '../../../runtimes/system/room.ts';
 import { flagsOf } from '../../backup/stored.ts';
 import { copyEmptyDatabase } from '../../support/databases.ts';
 import { startPostgres } from '../../support/postgres-process.ts';
@@ -43,6 +44,17 @@ describe.runIf(canMount)('a full disk', () => {
     const [, password] = /TAXII password: (\S+)/.exec(server.output());
     const admin = clientOf(server, basic('admin', password));
     const key = await keyClient(server, owner);
+
+    // The body's temporary file, and then the stored copy, would take the room that is kept for the log.
+    for (const [spareMib, whose] of [
+      [12, 'file store'],
+      [4, 'server'],
+    ] as const) {
+      disk.fill(MIN_FREE_BYTES + spareMib * 2 ** 20);
+      const upload = owner.send('POST', `${path}/files/upload`, uploadForm(noise(8_000_000), 'large.txt'));
+      await expectRefusal(upload, 507, new RegExp(`^The ${whose}'s disk is full`));
+      expect(await readiness(server)).toEqual(['ready', 'ready']);
+    }
 
     disk.fill();
     await expectRefusal(owner.send('POST', `${path}/findings`, { title: 'Late' }), 507, DATABASE_FULL);
