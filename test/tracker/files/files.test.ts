@@ -255,6 +255,13 @@ test("a file may hold the text of its form's boundary", async () => {
   expect((await owner.get(`${path}/files/read?path=a`)).content).toBe(content);
 });
 
+test('a form of over 100 fields is refused', async () => {
+  const { path } = await newPentest(owner);
+  const form = uploadForm('text', 'a');
+  for (let count = 1; count <= 100; count++) form.append(`field${count}`, '');
+  await expectRefusal(owner.send('POST', `${path}/files/upload`, form), 400, /may have 100 fields/);
+});
+
 test('reveal is off by default', async () => {
   const { path } = await newPentest(owner);
   await expectRefusal(owner.send('POST', `${path}/files/reveal`), 403, /local_open/);
