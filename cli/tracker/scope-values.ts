@@ -2,7 +2,6 @@ import { ApiError } from '../../lib/client/http.ts';
 import { quote, Refusal } from '../../lib/core/refusal.ts';
 import { decodeText } from '../../lib/formats/text/encoding.ts';
 import { MAX_LIST_BYTES } from '../../lib/tracker/scope/reading/limits.ts';
-import type { ListOptions } from '../../lib/tracker/scope/reading/list.ts';
 import { readOneSide, refuseSentence, type SideChoice } from '../../lib/tracker/scope/reading/one-side.ts';
 import type { Input } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -37,7 +36,10 @@ async function readList(file: string, choice: SideChoice): Promise<ScopeValues> 
 }
 
 /** The values of the arguments, of each `--file`, and of standard input for `-`. */
-export async function readScopeValues(input: Input, options: ListOptions): Promise<ScopeValues> {
+export async function readScopeValues(
+  input: Input,
+  options: Omit<SideChoice, 'column' | 'columnOption'>,
+): Promise<ScopeValues> {
   const files = new Set([...input.all('file'), ...input.operands.filter((text) => text === '-')]);
   const dash = input.operands.findIndex(
     (text, at, all) => text === '-' && /^[\d.]+$/.test(all[at + 1] ?? '') && at > 0,

@@ -88,6 +88,7 @@ function markCommand(verb: string, scope: Scope, summary: string, example: strin
       const kind = input.text('kind')?.toLowerCase() as BodyOf<typeof MARK>['kind'];
       const { values, skipped } = await readScopeValues(input, {
         kind,
+        scope,
         wordsAreNames: scope === 'undecided',
       });
       const { tracker, pentestId } = await connect();

@@ -32,11 +32,14 @@ const marking = {
 };
 type Marking = z.output<z.ZodObject<typeof marking>>;
 
-function readValues({ values = [], list, column, kind }: Marking): { values: string[]; skipped: string[] } {
+function readValues(
+  { values = [], list, column, kind }: Marking,
+  scope: Scope,
+): { values: string[]; skipped: string[] } {
   if (values.length === 0 && !list) throw new CallError('Give values or list');
   try {
     const read = list
-      ? readOneSide(list, { kind, column, columnOption: 'column' })
+      ? readOneSide(list, { kind, scope, column, columnOption: 'column' })
       : { values: [], skipped: [] };
     return {
       values: [...values, ...read.values.map(({ text }) => text)],
@@ -52,7 +55,7 @@ async function mark(
   input: Marking,
   scope: Scope,
 ): Promise<z.input<typeof marked.schema>> {
-  const { values, skipped } = readValues(input);
+  const { values, skipped } = readValues(input, scope);
   const reply = await api.call(MARK, {
     body: { values, scope, kind: input.kind, keep_exclusions: Boolean(input.list) },
   });

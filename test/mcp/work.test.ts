@@ -131,6 +131,7 @@ test('an agent gives a list as it came, and asks the guard about any value', asy
   const list = 'In,Out\n192.0.2.77/24,192.0.2-2.10-20\n,192.0.2.30\n';
   expect(await refusal('narrow_scope', { list })).toContain('pick one with column');
   expect(await refusal('widen_scope', { list: '192.0.2.0/24 except 192.0.2.1' })).toContain('is prose');
+  expect(await refusal('widen_scope', { list, column: 'Out' })).toContain('may mean out of scope');
   expect(await call('narrow_scope', { list, column: 'Out' })).toMatchObject({ created: 2 });
   expect((await call('widen_scope', { list, column: '1', values: ['192.0.2.30'] })).untrusted).toEqual({
     passed_over: ['192.0.2.30 is out of scope'],

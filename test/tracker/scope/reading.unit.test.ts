@@ -321,6 +321,38 @@ describe('a list for a program that cannot ask', () => {
     expect(() => oneSide(text)).toThrow(cause);
   });
 
+  test.each([
+    ['in_scope', 'Host,Scope\n192.0.2.1,In scope\n192.0.2.2,Out of scope', 'line 3: "Out of scope"'],
+    ['in_scope', 'Host;IP;Status\nweb;192.0.2.1;IN\nprinter;192.0.2.2;OUT', 'line 3: "OUT"'],
+    ['in_scope', 'Out-of-scope hosts:\n192.0.2.1', 'line 1'],
+    ['in_scope', 'Exclusions\nName,IP\nweb,192.0.2.1', 'line 1'],
+    ['in_scope', "192.0.2.1\n192.0.2.2 # Don't test", 'line 2'],
+    ['in_scope', '192.0.2.1\n# Not in scope\n192.0.2.2', 'line 2'],
+    ['in_scope', '192.0.2.0/24\n# except 192.0.2.5', 'line 2'],
+    ['in_scope', '*.example.com\n# pay.example.com must not be tested', 'line 2'],
+    ['in_scope', 'Host,In scope?\n192.0.2.1,yes\n192.0.2.2,no', 'line 3: "In scope?: no"'],
+    ['in_scope', 'Host,Scope,Owner\n192.0.2.1,x,Ann\n192.0.2.2,,Tom', 'line 3: "Scope: (blank)"'],
+    ['in_scope', 'Host,Excluded\n192.0.2.1,\n192.0.2.2,TRUE', 'line 3'],
+    ['out_of_scope', 'Host,Scope\n192.0.2.1,In scope\n192.0.2.2,Out of scope', 'line 2: "In scope"'],
+    ['out_of_scope', 'Hosts in scope\n192.0.2.1', 'may mean in scope'],
+    ['out_of_scope', 'Host,Excluded\n192.0.2.1,no\n192.0.2.2,yes', 'line 2'],
+  ])('as %s, %j is refused for saying the opposite', (scope, text, cause) => {
+    expect(() => oneSide(text, { scope })).toThrow(cause);
+    expect(taken(text, { scope: 'undecided' }).length).toBeGreaterThan(0);
+  });
+
+  test.each([
+    ['in_scope', 'Host,In scope?,Public\n192.0.2.1,yes,no'],
+    ['in_scope', 'Host,Scope,Excluded\n192.0.2.1,External,no'],
+    ['in_scope', '# 192.0.2.9 is excluded\n192.0.2.1 # checkout, test system\n# Exclusions follow by mail'],
+    ['in_scope', 'Scope and exclusions\nIn scope,Out of scope\n192.0.2.1,192.0.2.2', '1'],
+    ['out_of_scope', 'In scope,Out of scope\n192.0.2.0/24,192.0.2.1', '2'],
+    ['out_of_scope', 'Not in scope\n192.0.2.1 # the gateway of a range that is in scope'],
+    ['out_of_scope', 'Host,In scope\n192.0.2.1,no'],
+  ])('as %s, %j is taken', (scope, text, column = undefined) => {
+    expect(taken(text, { scope, column })).toEqual(['192.0.2.1']);
+  });
+
   test('a sentence given word by word is refused, and short names are not', () => {
     expect(() => refuseSentence(['192.0.2.0/24', 'except', '192.0.2.1'])).toThrow('"except"');
     expect(() => refuseSentence('192.0.2.1 is out'.split(' '))).toThrow('"is"');

@@ -8,6 +8,7 @@ import {
   type ScopeList,
   type Skipped,
 } from './list.ts';
+import { findOtherSide, type Side } from './other-side.ts';
 import { ONE_WORD } from './words.ts';
 
 const SENTENCE = /^(\S+ ){2,}\S*[.!?]$|^(\S+ ){8}/;
@@ -20,6 +21,8 @@ export interface SideChoice extends ListOptions {
   column?: string | undefined;
   /** What the caller calls `column`, for messages. */
   columnOption: string;
+  /** How the values will be marked. */
+  scope?: Side | 'undecided';
 }
 
 interface OneSide {
@@ -133,6 +136,12 @@ export function readOneSide(text: string, choice: SideChoice): OneSide {
     throw atLine(
       otherBulletAt,
       `it starts with another sign than the lines above, which may mean in or out; ${KEEP_APART}`,
+    );
+  const other = choice.scope && choice.scope !== 'undecided' && findOtherSide(list, taken, choice.scope);
+  if (other)
+    throw atLine(
+      other.line,
+      `${quote(other.text)} may mean ${choice.scope === 'in_scope' ? 'out of' : 'in'} scope; ${KEEP_APART}, or paste this one in the panel`,
     );
   const left = [...skipped, ...entries.filter((entry) => entry.column !== column)];
   const placed = ({ line, text }: Skipped): Skipped => ({ line, text });
