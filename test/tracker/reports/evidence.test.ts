@@ -207,6 +207,36 @@ test('only the custom fields that are meant for the report print', async () => {
   }
 });
 
+test('what only an unprinted field shows stays out with it', async () => {
+  await owner.post('/org/fields', { applies_to: 'finding', label: 'Aside', type: 'markdown' });
+  const work = await newWork(owner);
+  const finding = await addFinding(work);
+  const picture = await attach(finding, webp.LOSSLESS_WEBP, 'console.webp', { caption: 'Our console' });
+  const text = await attach(finding, 'Our notes', 'notes.txt');
+  const shared = await attach(finding, 'Shown twice', 'shared.txt');
+  await attach(finding, 'Shown nowhere', 'plain.txt');
+  const show = (...files) => files.map(({ id }) => `![](attachment:${id})`).join('\n\n');
+  await owner.patch(`/findings/${finding.id}`, {
+    impact: show(shared),
+    fields: { aside: show(picture, text, shared) },
+  });
+  const { html, texts } = await reportsOf(work);
+  for (const printed of texts) {
+    expect(printed).toMatch(/Shown twice.*Shown nowhere/s);
+    expect(printed).not.toMatch(/Our console|Our notes|notes\.txt|more (file|attachment)/);
+  }
+  expect(html).not.toContain('data:image/webp');
+  expect(Object.keys(unzipSync(await download(work, 'docx'))).join()).not.toContain('media/');
+  const tags = ['{{#findings}}', '{{fields.aside}}', '{{/findings}}'].map((tag) => paragraphOf(tag)).join('');
+  expect(wordsOf(await withTemplate(work, tags))).toMatch(/Our console.*Our notes/s);
+
+  const other = await addFinding(work);
+  await owner.post(`/findings/${other.id}/merge`, { from: [finding.id] });
+  const [merged] = (await reportsOf(work)).texts;
+  expect(merged).toMatch(/Shown twice.*Shown nowhere/s);
+  expect(merged).not.toMatch(/Our console|Our notes/);
+});
+
 test('in a justified template, only a paragraph with a line break is set flush left', async () => {
   const work = await newWork(owner);
   await addFinding(work, { description: 'Unbroken\n\nBroken\nhere\n\n- Item\n  too' });

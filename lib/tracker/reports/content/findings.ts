@@ -1,12 +1,14 @@
 import { batchesOf } from '../../../core/grouping.ts';
 import { createYielder } from '../../../core/time-slices.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
+import { internalAttachments, readInternalFields } from '../../fields/internal.ts';
 import { cvssVersionColumn } from '../../findings/cvss/version-column.ts';
 import { isDescriptionMasked } from '../../findings/printing/conditions.ts';
 import type { Finding } from '../../findings/schemas.ts';
 import { textBytes } from '../../findings/selection.ts';
 import { type Severity, severities } from '../../findings/severity.ts';
 import { isDelivered } from '../../findings/status-rules.ts';
+import { MARKDOWN_FIELDS } from '../../vocabularies.ts';
 import { MAX_ATTACHMENTS, MAX_FINDINGS, MAX_TEXT_MIB, MIB } from '../limits.ts';
 import type { Attachment, EvidenceReader, ReportEvidence } from './evidence.ts';
 import { masked } from './masked.ts';
@@ -89,6 +91,7 @@ async function readInFull(
   reader: Reader,
   evidence: EvidenceReader,
   rows: WriteUpRow[],
+  internalFields: Set<string>,
 ): Promise<ReportFinding[]> {
   const places = await readPlaces(
     reader,
@@ -99,18 +102,25 @@ async function readInFull(
   const findings: ReportFinding[] = [];
   for (const stored of rows) {
     const { is_from_scanner, is_imported, is_unmasked, mask_description, ...row } = stored;
+    const ownPlaces = places.get(row.id) as FindingPlaces;
+    const internal = internalAttachments(internalFields, row.fields, [
+      ...MARKDOWN_FIELDS.map((name) => row[name]),
+      ...ownPlaces.places.map((place) => place.evidence),
+    ]);
+    const printed = row.attachments.filter(({ id }) => !internal.has(id));
     const attachments: ReportEvidence[] = [];
-    for (const attachment of row.attachments) {
+    for (const attachment of printed) {
       attachments.push(await evidence.read(attachment));
       await yieldIfDue();
     }
     findings.push({
       ...row,
-      ...(places.get(row.id) as FindingPlaces),
+      ...ownPlaces,
       affected_asset: masked(row.affected_asset),
       description: mask_description ? masked(row.description) : row.description,
       reproduction: printedReproduction(stored).text,
       attachments,
+      attachments_total: row.attachments_total - (row.attachments.length - printed.length),
     });
     await yieldIfDue();
   }
@@ -148,6 +158,6 @@ export async function readFindings(
     remaining: await countBySeverity(sql, sql`${reported(sql, pentestId)} and status <> 'fixed'`),
     isRetest: rows.some(({ retest_result }) => retest_result),
     headlines: rows,
-    writeUps: await readInFull(reader, evidence, writeUps),
+    writeUps: await readInFull(reader, evidence, writeUps, await readInternalFields(sql, pentestId)),
   };
 }

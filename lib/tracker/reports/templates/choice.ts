@@ -3,11 +3,12 @@ import type { FileStore } from '../../../platform/file-store.ts';
 import { contentOf } from '../../files/download.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
+import { isInUse } from '../../operations/template-in-use.ts';
 import { hasFullAccess } from '../../operations/visibility.ts';
 import { type PdfHost, pdfProblem } from '../pdf/convert.ts';
 import type { TemplateFile } from '../word/template-file.ts';
 import type { Choice, TemplateChoice } from './schemas.ts';
-import { findTemplateFile, isInUse } from './service.ts';
+import { findTemplateFile } from './service.ts';
 
 interface OfEngagement<Host> {
   sql: Sql;

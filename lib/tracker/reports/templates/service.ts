@@ -4,6 +4,7 @@ import type { Fragment, Sql } from '../../../platform/db.ts';
 import type { StoredFile } from '../../files/download.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { found } from '../../operations/resources.ts';
+import { isInUse } from '../../operations/template-in-use.ts';
 import { visiblePentests } from '../../operations/visibility.ts';
 import { DOCX_TYPE } from '../word/markup.ts';
 import { templateWarnings } from '../word/placeholders.ts';
@@ -11,12 +12,6 @@ import { MAX_TEMPLATES, type TemplateChanges, type WordTemplate } from './schema
 import type { StagedTemplate } from './upload.ts';
 
 const MAX_NAMED_ENGAGEMENTS = 10;
-
-/** Whether the reports of the engagement `p` are in the template `t`. */
-export function isInUse(sql: Sql): Fragment {
-  return sql`
-    p.org_id = t.org_id and coalesce(p.report_template_id = t.id, t.is_default and not p.standard_template)`;
-}
 
 function usage(sql: Sql, caller: Caller, condition: Fragment): Fragment {
   return sql`(

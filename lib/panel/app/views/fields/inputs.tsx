@@ -51,10 +51,9 @@ export function ValueInput({
 }
 
 function hintOf({ printed, in_report, required, type, applies_to }: CustomField): JSX.Element {
-  // A pasted picture becomes the finding's evidence.
   const unprinted =
     type === 'markdown' && applies_to === 'finding'
-      ? 'Not printed, except for its pictures.'
+      ? 'Not printed, and neither are the pictures that only this field shows.'
       : 'Not printed.';
   return (
     <>
