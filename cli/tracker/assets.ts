@@ -3,6 +3,7 @@ import type { BodyOf } from '../../lib/client/tracker.ts';
 import { quote } from '../../lib/core/refusal.ts';
 import { oneOf } from '../../lib/formats/text/words.ts';
 import type { Asset } from '../../lib/tracker/assets/schemas.ts';
+import { readAssetValue } from '../../lib/tracker/scope/reading/value.ts';
 import { assetKinds, reachabilities } from '../../lib/tracker/vocabularies.ts';
 import type { Command, Options } from '../terminal/command.ts';
 import { UsageError } from '../terminal/failure.ts';
@@ -24,7 +25,7 @@ export async function findAsset({ tracker, pentestId }: Workspace, name = ''): P
     ? [await tracker.call('GET /assets/{asset_id}', { asset_id: Number(name) })]
     : (await tracker.call(ASSETS, { pentest_id, query: { value: name } })).items;
   if (asset?.pentest_id === pentest_id) return asset;
-  throw new ApiError(404, `This engagement has no asset ${quote(name)}`);
+  throw new ApiError(404, `This engagement has no asset ${quote(name)}; see "asset list" and "asset add"`);
 }
 
 export const assetCommands: Command<Workspace>[] = [
@@ -86,12 +87,13 @@ export const assetCommands: Command<Workspace>[] = [
     name: 'asset add',
     operands: '<value>',
     summary: 'Record an asset, without marking its scope',
-    options: { '--kind <kind>': `${KINDS} (required)`, ...FIELD_OPTIONS },
-    examples: ['https://shop.example.com --kind url'],
+    options: { '--kind <kind>': `${KINDS} (default: by the look of the value)`, ...FIELD_OPTIONS },
+    examples: ['192.0.2.10', 'com.example.app --kind mobile'],
     async run(input, output, connect) {
       const route = 'POST /pentests/{pentest_id}/assets';
-      const kind = input.required('kind') as BodyOf<typeof route>['kind'];
-      const body = { ...fieldsOf(input, 'reachability', 'notes'), kind, value: input.operands[0] ?? '' };
+      const value = input.operands[0] ?? '';
+      const kind = (input.text('kind') ?? readAssetValue(value).kind) as BodyOf<typeof route>['kind'];
+      const body = { ...fieldsOf(input, 'reachability', 'notes'), kind, value };
       const { tracker, pentestId } = await connect();
       const asset = await tracker.call(route, { pentest_id: await pentestId(), body });
       output.result(asset, `Created asset ${asset.id}, ${asset.value} (${asset.effective_scope})`);

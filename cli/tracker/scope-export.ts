@@ -48,7 +48,7 @@ export const scopeExportCommand: Command<Workspace> = {
       `Wrote ${counted(targets.length, 'target')} and ${counted(exclusions.length, 'exclusion')}. Always use both files:`,
       `${nmap} -iL ${shellWord(targetsFile)} --excludefile ${shellWord(exclusionsFile)}${without(lists.excluded_ports)}`,
     );
-    for (const warning of lists.warnings) output.note(warning);
+    for (const warning of [...lists.notes, ...lists.warnings]) output.note(warning);
     for (const sentence of lists.kept_out) output.note(`Left out: ${sentence}`);
     for (const part of limited)
       output.note(`Scan apart: ${nmap}${without(part.excluded_ports)} ${part.targets.join(' ')}`);

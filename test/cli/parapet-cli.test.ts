@@ -155,7 +155,7 @@ test('takes a one-word name as an argument, and no prose', async () => {
 });
 
 test('exports what the server decided, in spellings that nmap reads', async () => {
-  await ok('asset add dev.example.org --kind domain');
+  await ok('asset add dev.example.org');
   expect(await ok('scope export')).toMatch(
     /-iL targets.txt --excludefile exclusions.txt --exclude-ports \d+,\d+/,
   );
@@ -183,6 +183,11 @@ test('reads one column of a table, says what it skipped, and answers for any val
   const { stderr } = await cli('scope add -p TABLE -f table.csv --column 1');
   expect(stderr).toContain('Skipped table.csv, line 2: "Office"');
   expect(stderr).toContain('has host bits set');
+  await expectFailure(
+    'scope add -p TABLE -f table.csv --column out',
+    1,
+    /line 1: "Out" may mean out of scope/,
+  );
   await ok('scope exclude -p TABLE -f table.csv --column out');
   expect((await cli('scope add -p TABLE 203.0.113.12/30')).stderr).toContain(
     'is out_of_scope through another',
@@ -198,7 +203,10 @@ test('reads one column of a table, says what it skipped, and answers for any val
     1,
     /Not allowed: .* as 203.0.113.10-203.0.113.20 is/,
   );
-  expect((await cli('scope export -p TABLE')).stderr).toContain('nmap --exclude-ports 443 203.0.113.5\n');
+  await ok('pentest edit TABLE --ends-on 2020-01-01');
+  const exported = (await cli('scope export -p TABLE')).stderr;
+  expect(exported).toContain('nmap --exclude-ports 443 203.0.113.5\n');
+  expect(exported).toContain('The server would not scan it now: The engagement ended on 2020-01-01');
   expect(linesOf('exclusions.txt')).toContain('203.0.113.5');
 });
 

@@ -97,9 +97,12 @@ function whyPortIsBlocked(
   return undefined;
 }
 
-function scanNotes(addresses: AddressSet, pentest: Pentest, boundary: ScanBoundary): string[] {
-  const why = whyAddressesAreBlocked(addresses, boundary) ?? whyNotNow(pentest, new Date());
+export function notNowNotes(pentest: Pentest, why = whyNotNow(pentest, new Date())): string[] {
   return why ? [`The server would not scan it now: ${why}`] : [];
+}
+
+function scanNotes(addresses: AddressSet, pentest: Pentest, boundary: ScanBoundary): string[] {
+  return notNowNotes(pentest, whyAddressesAreBlocked(addresses, boundary));
 }
 
 function checkRanges(typed: string, pentest: Pentest, boundary: ScanBoundary): Omit<Verdict, 'allowed'> {

@@ -1,6 +1,6 @@
 import { operation } from '../../operations/definition.ts';
 import type { TrackerHost } from '../../operations/host.ts';
-import { checkValue } from './check.ts';
+import { checkValue, notNowNotes } from './check.ts';
 import { targetLists } from './lists.ts';
 import { type DeadlineResolver, lookUpKeptOut, withDeadline } from './look-ups.ts';
 import { scopeCheckQuery, targetListsSchema, verdictSchema } from './schemas.ts';
@@ -31,7 +31,7 @@ export const guardOperations = [
     async handle({ sql, host, pentest }) {
       const { resolve, notes } = resolverOf(host);
       const lists = await targetLists(sql, pentest, await lookUpKeptOut(sql, pentest.id, resolve));
-      return { ...lists, warnings: [...notes(), ...lists.warnings] };
+      return { ...lists, warnings: [...notes(), ...lists.warnings], notes: notNowNotes(pentest) };
     },
   }),
 ];

@@ -42,5 +42,8 @@ export const targetListsSchema = z.object({
   warnings: z
     .array(z.string())
     .describe('Sentences on excluded names that may keep out less than they should'),
+  notes: z
+    .array(z.string())
+    .describe('A sentence if the dates, hours, status or a pause forbid scanning now'),
 });
-export type TargetLists = z.output<typeof targetListsSchema>;
+export type TargetLists = Omit<z.output<typeof targetListsSchema>, 'notes'>;
