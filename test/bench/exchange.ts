@@ -14,6 +14,7 @@ export interface Setup {
   runtime: string;
   database: string;
   peer?: Peer;
+  heapMb?: number;
 }
 
 /** A running Parapet, as an account with rights on its collections sees it. */
@@ -94,7 +95,12 @@ export async function withExchange<Result>(
   setup: Setup = { runtime, database: 'postgresql' },
 ) {
   const embedded = setup.database === 'embedded';
-  const server = await startServer({ optimise: true, runtime: setup.runtime, embedded });
+  const server = await startServer({
+    optimise: true,
+    runtime: setup.runtime,
+    heapMb: setup.heapMb,
+    embedded,
+  });
   let floor: TestServer | undefined;
   try {
     const exchange = await fillEveryTable(

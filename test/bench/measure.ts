@@ -20,19 +20,22 @@ export function measure(
   rounds: number,
   report: (workload: Workload, result: Result) => void,
 ) {
-  return withExchange(async (exchange, floorPid) => {
-    const fixture = await group[0].fixture?.(exchange.server, exchange);
-    for (const workload of group) {
-      const prepared = await workload.prepare(exchange, fixture as never);
-      const sides = typeof prepared === 'function' ? { parapet: prepared } : prepared;
-      for (const pid of [exchange.server.pid, floorPid()]) forgetPeak(pid);
-      const taking = Object.entries(sides).filter(([, round]) => round) as [Side, Round][];
-      const figures = await interleave(taking, workload.once ? 1 : rounds, !workload.once);
-      const peaks = {
-        parapet: peakMemory(exchange.server.pid),
-        floor: figures.floor && peakMemory(floorPid()),
-      };
-      report(workload, { figures, peaks });
-    }
-  }, setup);
+  return withExchange(
+    async (exchange, floorPid) => {
+      const fixture = await group[0].fixture?.(exchange.server, exchange);
+      for (const workload of group) {
+        const prepared = await workload.prepare(exchange, fixture as never);
+        const sides = typeof prepared === 'function' ? { parapet: prepared } : prepared;
+        for (const pid of [exchange.server.pid, floorPid()]) forgetPeak(pid);
+        const taking = Object.entries(sides).filter(([, round]) => round) as [Side, Round][];
+        const figures = await interleave(taking, workload.once ? 1 : rounds, !workload.once);
+        const peaks = {
+          parapet: peakMemory(exchange.server.pid),
+          floor: figures.floor && peakMemory(floorPid()),
+        };
+        report(workload, { figures, peaks });
+      }
+    },
+    { ...setup, heapMb: group[0].heapMb },
+  );
 }

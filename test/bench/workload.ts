@@ -21,6 +21,8 @@ export interface Workload {
   everywhere?: boolean;
   /** A round takes so long that there is only one, with none to warm up. */
   once?: boolean;
+  /** The limit of its server's heap. */
+  heapMb?: number;
   /** What its last round found, beside the figure. */
   remark?(): string;
   /** Untimed. Workloads with the same fixture share it and its server; any other has a server to itself. */

@@ -10,8 +10,9 @@ const guard = join(projectRoot, 'test/support/exit-with-parent.js');
  * The command that runs a script. Unless `optimise` is set, WebAssembly (PGlite, and the HTTP parser of
  * `fetch`) is not optimised, since that costs more processor time than a short-lived program wins back.
  */
-export function launcher({ runtime: name = runtime, optimise = false } = {}): string[] {
+export function launcher({ runtime: name = runtime, optimise = false, heapMb = 0 } = {}): string[] {
   const v8Flags = optimise ? [] : ['--liftoff-only'];
+  if (heapMb) v8Flags.push(`--max-old-space-size=${heapMb}`);
   const command = {
     node: [process.execPath, ...v8Flags],
     bun: ['bun'],
@@ -29,6 +30,8 @@ export interface ProgramOptions {
   cwd?: string;
   /** Run at full speed, as users do, at the price of a slower start. For benchmarks and large data. */
   optimise?: boolean;
+  /** The limit of V8's heap, which otherwise follows the machine's memory. */
+  heapMb?: number;
   /** In place of TEST_RUNTIME. */
   runtime?: string;
   /** A command to run the program under, such as `strace`. */

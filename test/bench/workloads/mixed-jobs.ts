@@ -13,6 +13,7 @@ import { postFeed } from '../posted-feed.ts';
 import { nthAddress } from '../scale.ts';
 import { addReportedEngagement } from './client-report.ts';
 import { nmapReportOf } from './nmap-import.ts';
+import { NAMESPACE, SERVICES } from './poll.ts';
 
 const MIB = 2 ** 20;
 
@@ -156,6 +157,38 @@ export const jobs: Record<string, Job> = {
         () => exchange.connected((connection) => connection.request('POST', path, envelope)),
         (reply) => assert.equal(jsonOf(reply, 202).success_count, count),
       );
+    },
+  },
+  inbox: {
+    description: 'a TAXII 1.1 message of 100 MiB',
+    async ready(_owner, exchange) {
+      await exchange.manage('sync', SERVICES);
+      const content = (n: number) =>
+        `<Package xmlns="urn:example" n="${n}">${'x'.repeat(OBJECT_BYTES)}</Package>`;
+      const block = (n: number) =>
+        `<Content_Block><Content_Binding binding_id="urn:example"/><Content>${content(n)}</Content></Content_Block>`;
+      const count = Math.floor((100 * MIB - 200) / block(999_999).length);
+      const blocks = Array.from({ length: count }, (_, n) => block(n)).join('');
+      const message = Buffer.from(
+        `<Inbox_Message xmlns="${NAMESPACE}" message_id="1">${blocks}</Inbox_Message>`,
+      );
+      const connection = new Connection(exchange.server.url, { 'Content-Type': 'application/xml' });
+      return checked(
+        () => connection.request('POST', '/inbox', message).finally(() => connection.close()),
+        ({ body }) => assert.match(String(body), /status_type="SUCCESS"/),
+      );
+    },
+  },
+  together: {
+    description: 'the import of 255 MiB, the post of 100 MiB and the report, at once',
+    async ready(owner, exchange) {
+      const works: Work[] = [];
+      for (const name of ['nessus-limit', 'post', 'report'])
+        works.push(await jobs[name].ready(owner, exchange));
+      return async () => {
+        const checks = await Promise.all(works.map((work) => work()));
+        return () => checks.map((check) => check());
+      };
     },
   },
   match: {

@@ -14,6 +14,7 @@ export const mixedLoads = Object.entries(jobs).map(([name, { description, ready 
     description: `The slowest small request beside: ${description}`,
     unit: 'of the allowed',
     once: true,
+    heapMb: 512,
     remark: () => remark,
     async prepare(exchange: Exchange) {
       const owner = await setUpOwner(exchange.server);

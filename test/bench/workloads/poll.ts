@@ -4,10 +4,10 @@ import { memoryGrowth } from '../memory.ts';
 import { counted, SCALE } from '../scale.ts';
 import { timed, type Workload } from '../workload.ts';
 
-const NAMESPACE = 'http://taxii.mitre.org/messages/taxii_xml_binding-1.1';
+export const NAMESPACE = 'http://taxii.mitre.org/messages/taxii_xml_binding-1.1';
 const BLOCKS = 100_000 * SCALE;
 
-const SERVICES = `
+export const SERVICES = `
 services:
   - {id: inbox, type: INBOX, properties: {path: /inbox, authentication_required: false}}
   - {id: poll, type: POLL, properties: {path: /poll, authentication_required: false}}
