@@ -3,6 +3,7 @@ import type { Sql } from '../../platform/db.ts';
 import type { Caller } from '../operations/caller.ts';
 import { readValue, requireValue, type Value } from './checking.ts';
 import { describeHolders, type Held, isHeldOutOfSight, lockRecords, readHeld, replaceHeld } from './held.ts';
+import { deleteAttachmentsOf } from './internal.ts';
 import { MAX_CHOICES } from './limits.ts';
 import type { CustomField, GivenValues } from './schemas.ts';
 
@@ -80,6 +81,7 @@ export async function carryOver(
   }
   if (misfits.length > 0) refuseMisfits(before, misfits);
   await replaceHeld(sql, replacements);
+  if (!before.in_report) await deleteAttachmentsOf(sql, held);
 }
 
 /** For a field that is being deleted. */
@@ -102,4 +104,5 @@ export async function clearValues(
     sql,
     held.map((each) => ({ ...each, value: null })),
   );
+  if (!field.in_report) await deleteAttachmentsOf(sql, held);
 }

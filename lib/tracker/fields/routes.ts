@@ -28,6 +28,7 @@ export const fieldOperations = [
     route: 'PATCH /org/fields/{field_id}',
     summary: 'Change or move a custom field, and carry its values over',
     role: 'admin',
+    dropsFiles: true,
     body: fieldChanges.safeExtend(seenField),
     reply: customFieldSchema,
     async handle({ sql, caller, params, body }) {
@@ -39,6 +40,7 @@ export const fieldOperations = [
     route: 'DELETE /org/fields/{field_id}',
     summary: 'Delete a custom field',
     role: 'admin',
+    dropsFiles: true,
     query: deletionQuery,
     handle: ({ sql, caller, params, query }) =>
       deleteField(sql, caller, params.field_id, query.discard_values),

@@ -2,12 +2,11 @@ import { Refusal } from '../../core/refusal.ts';
 import { inBatches, selectColumn } from '../../db/batches.ts';
 import { plannerFence } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
-import { internalAttachments, readInternalFields } from '../fields/internal.ts';
-import { MARKDOWN_FIELDS } from '../vocabularies.ts';
 import type { Editor } from './author.ts';
 import { type FindingEdit, PLACES_PER_BATCH } from './history/edit.ts';
 import { deleteFinding } from './history/restore.ts';
 import { revise } from './history/revise.ts';
+import { internalAttachmentsOf } from './internal-attachments.ts';
 import { evidenceOf, isAt } from './place-conditions.ts';
 import { worstRating } from './rating.ts';
 import { type FindingRow, getFindingRow } from './row.ts';
@@ -74,23 +73,13 @@ async function copyPlaces(edit: FindingEdit, source: FindingRow, ids: number[]):
     on conflict do nothing`;
 }
 
-/** These stay behind with the field that shows them, since without it they would print. */
-async function internalAttachmentsOf(sql: Sql, source: FindingRow): Promise<number[]> {
-  const places = await sql<{ own_evidence: string }[]>`
-    select own_evidence from tracker_occurrences where finding_id = ${source.id} and own_evidence like '%attachment:%'`;
-  const texts = [
-    ...MARKDOWN_FIELDS.map((name) => source[name]),
-    ...places.map((place) => place.own_evidence),
-  ];
-  return [...internalAttachments(await readInternalFields(sql, source.pentest_id), source.fields, texts)];
-}
-
 async function absorb(edit: FindingEdit, source: FindingRow): Promise<void> {
   const { sql, finding } = edit;
   for (const ids of inBatches(await placesToCopy(sql, source), PLACES_PER_BATCH))
     await copyPlaces(edit, source, ids);
   await sql`update tracker_finding_rules set finding_id = ${finding.id} where finding_id = ${source.id}`;
-  const staying = Object.keys(source.fields).length > 0 ? await internalAttachmentsOf(sql, source) : [];
+  // These stay behind with the field that shows them, since without it they would print.
+  const staying = await internalAttachmentsOf(sql, source);
   await sql`
     update tracker_attachments set finding_id = ${finding.id}, merged_from = coalesce(merged_from, ${source.id})
     where finding_id = ${source.id} and id <> all(${staying}::bigint[])`;

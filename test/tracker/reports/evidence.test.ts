@@ -237,6 +237,29 @@ test('what only an unprinted field shows stays out with it', async () => {
   expect(merged).not.toMatch(/Our console|Our notes/);
 });
 
+test("an unprinted field's attachments do not start to print when its value or the field goes", async () => {
+  const field = await owner.post('/org/fields', { applies_to: 'finding', label: 'Note', type: 'markdown' });
+  const work = await newWork(owner);
+  const finding = await addFinding(work);
+  const path = `/findings/${finding.id}`;
+  const files = [];
+  for (const name of ['deleted', 'moved', 'discarded', 'shared'])
+    files.push(await attach(finding, `Text ${name}`, `${name}.txt`));
+  const [deleted, moved, discarded, shared] = files.map(({ id }) => `![](attachment:${id})\n\n`);
+  await owner.patch(path, { impact: shared, fields: { note: deleted + moved + discarded + shared } });
+
+  const refused = await owner.send('PATCH', path, { fields: { note: null } });
+  expect([refused.status, refused.body.error]).toEqual([409, expect.stringContaining('deleted.txt')]);
+  await owner.patch(path, {
+    remediation: moved,
+    fields: { note: discarded + shared },
+    attachments: [{ id: files[0].id, delete: true }],
+  });
+  await owner.delete(`/org/fields/${field.id}?discard_values=true`);
+  const [printed] = (await reportsOf(work)).texts;
+  expect(printed.match(/Text (deleted|moved|discarded|shared)/g)).toEqual(['Text shared', 'Text moved']);
+});
+
 test('in a justified template, only a paragraph with a line break is set flush left', async () => {
   const work = await newWork(owner);
   await addFinding(work, { description: 'Unbroken\n\nBroken\nhere\n\n- Item\n  too' });

@@ -1,5 +1,6 @@
 import type { Sql } from '../../../platform/db.ts';
 import { type Editor, userIdsOf } from '../author.ts';
+import { requireNoneExposed } from '../internal-attachments.ts';
 import { type FindingRow, getFindingRow, pickFields, VERSIONED, type VersionedField } from '../row.ts';
 import { updateDerivedFields } from './derived-fields.ts';
 import { FindingEdit } from './edit.ts';
@@ -62,6 +63,7 @@ export async function revise(
     returning id`;
   const edit = new FindingEdit(sql, id, before);
   await work(edit);
+  await requireNoneExposed(sql, before, edit.finding);
   if (action === 'edit') await edit.set(ownership(edit.finding, changedFields(before, edit.finding)));
   await updateDerivedFields(edit);
   await maskChangedTexts(edit);
