@@ -42,7 +42,10 @@ export function preferIndexes(sql: Sql): postgres.PendingQuery<postgres.Row[]> {
   return sql`select set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
 }
 
-/** Runs one read under `preferIndexes`. For a read that looks rows up once for each of many others. */
+/**
+ * Runs one read under `preferIndexes`. For a read that looks rows up once for each of many others:
+ * its plan may be made while the tables are tiny, and is kept while an import grows them.
+ */
 export async function readByIndexes<Rows extends readonly object[]>(
   sql: Sql,
   query: postgres.PendingQuery<Rows>,

@@ -97,8 +97,9 @@ export class Autovacuum {
     try {
       if (await this.#sleepUnlessWritten()) return;
       start = performance.now();
-      // Amid a long change, the same tables would be due again and again.
-      if (!isChanging(reaching(this.#db, [EVERYWHERE]))) await vacuumAndCheckpoint(this.#db, this.#logger);
+      // Amid a long change, the same tables would be due again and again. New plans at least follow their size.
+      if (isChanging(reaching(this.#db, [EVERYWHERE]))) await this.#db`discard plans`;
+      else await vacuumAndCheckpoint(this.#db, this.#logger);
     } catch (error) {
       if (!this.#stopped) this.#logger.error('database autovacuum failed', { error: messageOf(error) });
     }

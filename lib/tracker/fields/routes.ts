@@ -40,7 +40,6 @@ export const fieldOperations = [
     route: 'DELETE /org/fields/{field_id}',
     summary: 'Delete a custom field',
     role: 'admin',
-    dropsFiles: true,
     query: deletionQuery,
     handle: ({ sql, caller, params, query }) =>
       deleteField(sql, caller, params.field_id, query.discard_values),

@@ -1,4 +1,5 @@
 import { readInBatches, rowsWithIds } from '../../db/long-reads.ts';
+import { readByIndexes } from '../../db/planner.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 import { cvssVersionColumn } from './cvss/version-column.ts';
 import { PLACES_AT_ONCE, placeIdsOf, placesWithIds } from './place-batches.ts';
@@ -51,14 +52,17 @@ async function addPlaces(sql: Sql, findings: Finding[]): Promise<void> {
 
 /** Those of these findings that exist, in the same order. */
 export async function readFindings(sql: Sql, ids: number[]): Promise<Finding[]> {
-  const findings = await sql<Finding[]>`
+  const findings = await readByIndexes(
+    sql,
+    sql<Finding[]>`
     with places as materialized (
       select count(*) <= ${FEW_PLACES} as few from (
         select from unnest(${ids}::bigint[]) as f (id), lateral (
           select from tracker_occurrences where finding_id = f.id limit ${FEW_PLACES + 1}) o
         limit ${FEW_PLACES + 1}) counted)
     select ${findingColumns(sql, sql`(select few from places)`)}
-    from ${rowsWithIds(sql, 'tracker_findings', 'f', ids)} order by place`;
+    from ${rowsWithIds(sql, 'tracker_findings', 'f', ids)} order by place`,
+  );
   if (findings[0]?.locations === null) await addPlaces(sql, findings);
   return findings;
 }

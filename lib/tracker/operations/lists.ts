@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { rowsWithIds } from '../../db/long-reads.ts';
-import { hiddenFromPlanner } from '../../db/planner.ts';
+import { hiddenFromPlanner, readByIndexes } from '../../db/planner.ts';
 import { integer, text, word } from '../../formats/input/fields.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
@@ -109,9 +109,10 @@ async function readPage<Item extends object>(
   const skipped = (page - 1) * page_size;
   // Without statistics, the planner assumes that a large offset is past the last row, and sorts all rows.
   const offset = skipped > FAR_OFFSET ? hiddenFromPlanner(sql, sql`${skipped}::bigint`) : sql`${skipped}`;
-  const items = await sql<
-    Item[]
-  >`${select(sql`${rows} order by ${order} limit ${page_size} offset ${offset}`)}`;
+  const items = await readByIndexes(
+    sql,
+    sql<Item[]>`${select(sql`${rows} order by ${order} limit ${page_size} offset ${offset}`)}`,
+  );
   if (items.length < page_size && (items.length > 0 || page === 1))
     return { items, total: skipped + items.length, page, page_size };
   const [{ total }] = await sql<[{ total: number }]>`select count(*) as total ${rows}`;

@@ -1,4 +1,4 @@
-import { plannerFence } from '../../db/planner.ts';
+import { plannerFence, preferIndexes } from '../../db/planner.ts';
 import type { Sql } from '../../platform/db.ts';
 import { AddressSet } from '../values/address-set.ts';
 import { parseRange } from '../values/addresses.ts';
@@ -43,7 +43,8 @@ export async function decideScope(
   for (const { value } of justRead) coverings.delete(value);
   const addresses = values.flatMap(({ address }) => address ?? []);
   const siteHosts = new Set(values.filter(isSite).map(({ host }) => host));
-  const [assets, ranges] = await Promise.all([
+  const [, assets, ranges] = await sql.batch([
+    preferIndexes(sql),
     sql<Markings['assets']>`
       select a.* from unnest(${[...coverings]}::text[]) as wanted (value), lateral (
         select kind, value, host, scope from tracker_assets where pentest_id = ${pentestId} and value = wanted.value ${plannerFence(sql)}) a

@@ -8,6 +8,7 @@ import { type AppOptions, createApp, migrate } from '../../../lib/app.ts';
 import { parseSettings } from '../../../lib/config/settings.ts';
 import { listTables } from '../../../lib/db/catalogue.ts';
 import type { Db, Sql } from '../../../lib/platform/db.ts';
+import { api } from '../../../lib/tracker/server/topics.ts';
 import { archiveHost, openTempFile } from '../../../runtimes/adapters/archive-host.ts';
 import { DiskFiles } from '../../../runtimes/adapters/disk-files.ts';
 import { nativeHasher } from '../../../runtimes/adapters/scrypt.ts';
@@ -46,6 +47,16 @@ export async function everyTable(sql: Sql, except: string[] = []) {
       );
   }
   return tables;
+}
+
+/** Every read that gives JSON and needs no other ids than these. */
+export function readsOf(ids: Record<string, number>): string[] {
+  const paths = Object.values(api)
+    .flat()
+    .filter(({ route, reply, role }) => route.startsWith('GET') && reply && role !== 'public')
+    .map(({ route }) => route.slice(4).replace(/\{(\w+)\}/g, (whole, name) => String(ids[name] ?? whole)))
+    .filter((path) => !path.includes('{') && !/scan-tools|scans\/tools/.test(path));
+  return [...paths, '/search?q=192.0.2', `/findings?pentest_id=${ids.pentest_id}`];
 }
 
 export function signal() {

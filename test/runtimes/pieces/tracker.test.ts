@@ -4,11 +4,10 @@ import { takeSnapshot } from '../../../lib/backup/snapshot.ts';
 import { scrubDestroyed } from '../../../lib/tracker/destruction/scrub.ts';
 import { sweepLooseFiles } from '../../../lib/tracker/files/lifecycle.ts';
 import { createScanWorker } from '../../../lib/tracker/index.ts';
-import { api } from '../../../lib/tracker/server/topics.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { keyClient, PASSWORD, setUpOwner, signIn } from '../../support/tracker.ts';
 import { newWork, scanOf } from '../../support/triage.ts';
-import { EVERY_STATEMENT, everyTable, useMounted, watched } from './mounted.ts';
+import { EVERY_STATEMENT, everyTable, readsOf, useMounted, watched } from './mounted.ts';
 
 const mounted = useMounted();
 const hosts = (first: number, ...ports: number[]) =>
@@ -87,16 +86,6 @@ test('a dry run in pieces gives the reply of one transaction, and leaves every t
   expect(await tables()).toEqual(before);
 });
 
-/** Every read that gives JSON and needs no other ids than these. */
-async function readsOf(ids: Record<string, number>): Promise<string[]> {
-  const paths = Object.values(api)
-    .flat()
-    .filter(({ route, reply, role }) => route.startsWith('GET') && reply && role !== 'public')
-    .map(({ route }) => route.slice(4).replace(/\{(\w+)\}/g, (whole, name) => String(ids[name] ?? whole)))
-    .filter((path) => !path.includes('{') && !/scan-tools|scans\/tools/.test(path));
-  return [...paths, '/search?q=192.0.2', `/findings?pentest_id=${ids.pentest_id}`];
-}
-
 const read = (path) => owner.send('GET', path).then(({ status, body }) => ({ path, status, body }));
 
 test.each(['an import', 'an undo', 'a retest', "an engagement's import", "a field's deletion"])(
@@ -104,7 +93,7 @@ test.each(['an import', 'an undo', 'a retest', "an engagement's import", "a fiel
   async (name) => {
     const [finding] = (await work.findings()).reverse();
     const [asset] = await work.list('assets');
-    const paths = await readsOf({
+    const paths = readsOf({
       pentest_id: work.id,
       finding_id: finding.id,
       asset_id: asset.id,

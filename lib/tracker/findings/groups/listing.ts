@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/refusal.ts';
+import { readByIndexes } from '../../../db/planner.ts';
 import { word } from '../../../formats/input/fields.ts';
 import type { Sql } from '../../../platform/db.ts';
 import { commaList, listQuery, type Page } from '../../operations/lists.ts';
@@ -41,10 +42,13 @@ export async function listGroups(
   pentestId: number,
   { status = ['draft', 'open'], page, page_size }: z.output<typeof groupQuery>,
 ): Promise<Page<z.output<typeof groupSchema>>> {
-  const rows = await sql<(Member & Candidate)[]>`
+  const rows = await readByIndexes(
+    sql,
+    sql<(Member & Candidate)[]>`
     select id, ref, title, severity, status, source, cwe, "references", ${locationsOf(sql, LOCATIONS_COMPARED)} as locations
     from tracker_findings f where pentest_id = ${pentestId} and deleted_at is null and status = any(${status}::text[])
-    order by status = 'draft', ${findingOrder(sql, { sort: '-severity' })} limit ${MAX_CANDIDATES + 1}`;
+    order by status = 'draft', ${findingOrder(sql, { sort: '-severity' })} limit ${MAX_CANDIDATES + 1}`,
+  );
   if (rows.length > MAX_CANDIDATES)
     throw new Refusal(
       'too_large',

@@ -1,5 +1,5 @@
 import { readColumn } from '../../../db/long-reads.ts';
-import { plannerFence } from '../../../db/planner.ts';
+import { plannerFence, readByIndexes } from '../../../db/planner.ts';
 import type { Fragment, Sql } from '../../../platform/db.ts';
 import { containsAnySpelling } from '../../hosts/text-search.ts';
 import { allOf, isAmong, orderBy, type Page, pageFromList, selectPage } from '../../operations/lists.ts';
@@ -46,7 +46,9 @@ export async function readOccurrences(
 ): Promise<Occurrence[]> {
   const cut = (text: Fragment): Fragment =>
     evidenceLength === undefined ? text : sql`left(${text}, ${evidenceLength})`;
-  const rows = await sql<Omit<Occurrence, 'out_of_scope'>[]>`
+  const rows = await readByIndexes(
+    sql,
+    sql<Omit<Occurrence, 'out_of_scope'>[]>`
     select o.id, f.id as finding_id, f.ref as finding_ref, f.title as finding_title, f.severity as finding_severity,
       f.status as finding_status, ${placeOf(sql)} as location, ${stateOf(sql)} as state, ${waitingReason(sql)} as waiting,
       case when f.retest_result is not null then ${outcomeOf(sql)} end as retest_result,
@@ -64,7 +66,8 @@ export async function readOccurrences(
       left join lateral (
         select source, import_id from tracker_results where occurrence_id = o.id
         order by number = any(${shownResults(sql)}) desc, number limit 1) origin on true
-    order by place`;
+    order by place`,
+  );
   const excluded = await excludedLocations(sql, pentestId, rows);
   return rows.map((row) => ({ ...row, out_of_scope: excluded.has(row.location ?? '') }));
 }
