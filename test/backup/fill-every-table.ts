@@ -36,17 +36,18 @@ export const EXTREMES_SQL = String.raw`
 
 /** It has refused one object and holds another. A restore would pause it, and the copy would then differ. */
 export async function addPausedFeed(admin, root: string) {
-  await admin.send('POST', `/management/api-roots/${root}/collections`, {
+  const mirror = await admin.send('POST', `/management/api-roots/${root}/collections`, {
     title: 'Mirror',
     max_tlp: 'green',
   });
   const held = stix('tool', { object_marking_refs: [`marking-definition--${root}`] });
   const source = await startSource(asBundle([stix(), { type: 'é' }, held]));
-  const { body } = await admin.send('POST', '/management/feeds', {
+  const { body, status, text } = await admin.send('POST', '/management/feeds', {
     url: source.bundle,
-    collection: 'Mirror',
+    collection: mirror.body.id,
     token: 'kept',
   });
+  expect(status, text).toBe(201);
   expect(await settled(admin, body).finally(source.close)).toMatchObject({ stored: 1, refused: 2 });
   await admin.send('PATCH', `/management/feeds/${body.id}`, { paused: true });
 }

@@ -38,5 +38,5 @@ export async function answersOf(server: { url: string }, questions: Questions) {
   }
   for (const collection of questions.taxii1)
     answers[`poll ${collection}`] = (await clientOf(server, 'ann').poll(collection)).blocks;
-  return JSON.parse(JSON.stringify(answers));
+  return JSON.parse(JSON.stringify(answers).replaceAll(`${server.url}/#`, '/#'));
 }

@@ -22,7 +22,7 @@ accounts: [{ username: ann, password: secret, permissions: { feed: modify } }]`;
 
 /** Answers that come from the program, the machine or the clock more than from what is stored. */
 const NOT_STORED =
-  /health|ready|openapi|scan-tools|\.(xlsx|docx|html)$|starter|rt-instructions|curl$|^\/(audit|me)$/;
+  /health|ready|openapi|scan-tools|\.(xlsx|docx|html|pdf)$|export$|starter|rt-instructions|curl$|^\/(audit|me)$/;
 
 async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1' | 'taxii2'>> {
   const admin = clientOf(server, basic(ADMIN.username, ADMIN.password));
@@ -31,6 +31,8 @@ async function fillExchange(server: TestServer): Promise<Pick<Questions, 'taxii1
   await addExampleStix(server.url, ADMIN);
   const intel = '/taxii2/default/collections/intel';
   await admin.send('POST', `${intel}/objects/`, `{"objects":[${ODD_OBJECT}]}`);
+  // The example's feed would otherwise call this server's port in every later test.
+  await admin.send('PATCH', '/management/feeds/1', { paused: true });
   await addPausedFeed(admin, root.body.id);
 
   await sync(server, TAXII1_LAYOUT);
@@ -83,6 +85,7 @@ export async function recordData(folder: string) {
   const server = await startServer(withStandIns());
   try {
     const questions = { ...(await fillExchange(server)), ...(await fillTracker(server)) };
+    await server.sql(`update tracker_invitations set expires_at = '2999-01-01'`);
     const flags = ['--rows-per-insert=1000', '--no-owner', '--no-privileges'];
     const dump = execFileSync('pg_dump', [...flags, server.databaseUrl], {
       encoding: 'utf8',

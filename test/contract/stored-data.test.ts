@@ -45,7 +45,9 @@ describe.each([...releases])('what %s stored', (release) => {
     'is served from its SQL dump, on %s',
     (kind) => {
       const dataDir = scratchFolder();
-      cpSync(fixture('files'), join(dataDir, 'files'), { recursive: true });
+      // The record names the database that was dumped, and a store without one is taken over.
+      const filter = (path: string) => !path.endsWith('parapet-owner.json');
+      cpSync(fixture('files'), join(dataDir, 'files'), { recursive: true, filter });
       const seedSql = readFileSync(fixture('dump.sql'), 'utf8');
       return expectRecordedAnswers({ dataDir, seedSql, embedded: kind === 'embedded' });
     },
