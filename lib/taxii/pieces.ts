@@ -1,4 +1,4 @@
-// What a large post or inbox message holds on the embedded database.
+// What a large post, an inbox message or a collection's deletion holds on the embedded database.
 import type { Area, Splitting } from '../db/pieces.ts';
 
 export const EXCHANGE_AREA: Area = 'taxii/';
@@ -17,7 +17,9 @@ export const inPieces: Splitting = {
   isLarge: true,
   needsRoom: true,
   start: async () => async (written) => {
-    const hidden = written.map(({ table }) => table).filter((table) => !COLLECTIONS.includes(table));
+    const hidden = written
+      .filter(({ table, operation }) => !COLLECTIONS.includes(table) || operation !== 'UPDATE')
+      .map(({ table }) => table);
     return hidden.every((table) => CONTENTS.includes(table)) ? { hidden } : undefined;
   },
 };

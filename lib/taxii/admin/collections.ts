@@ -8,7 +8,6 @@ import { checkedChanges, seenField } from '../../formats/input/seen.ts';
 import { readJson } from '../../http/body.ts';
 import type { Db, Sql } from '../../platform/db.ts';
 import { commonFields, instant, MAX_TITLE_LENGTH, maxTlp } from '../accounts/fields.ts';
-import { revokeEverywhere } from '../accounts/permissions.ts';
 import { auditedTransaction, recordChange } from '../audit/management.ts';
 import type { Exchange, TaxiiEnv } from '../exchange.ts';
 import { changesTo } from '../feeds/feeds.ts';
@@ -21,6 +20,7 @@ import {
   requireCollection,
   updateCollection,
 } from '../v2/collections.ts';
+import { deleteCollection } from '../v2/delete-collection.ts';
 import { versionsOf } from '../v2/selection.ts';
 import { inStretches } from '../v2/stretches.ts';
 import { writeCollection } from '../v2/write-lock.ts';
@@ -79,17 +79,7 @@ export function collectionRoutes({ db }: Exchange): Hono<TaxiiEnv> {
     })
     .delete('/collections/:id', async (c) => {
       const collection = await requireCollection(db, c.req.param('id'));
-      await writeCollection(db, collection.id, async ({ sql }) => {
-        // The cascade would be one statement, which nothing can interrupt on the embedded database.
-        await inStretches(sql, collection.id, sql`true`, async (stretch) => {
-          await sql`
-            delete from opentaxii_stixobject where pk = any(array(
-              select pk from opentaxii_stixobject where ${stretch} order by date_added, id, version))`;
-        });
-        await sql`delete from opentaxii_collection where id = ${collection.id}`;
-        await revokeEverywhere(sql, [collection.id]);
-        await recordChange(c, sql, collection);
-      });
+      await deleteCollection(db, collection.id, (sql) => recordChange(c, sql, collection));
       // Its feeds went with it.
       changesTo(db).unseen = true;
       return c.json(collection);

@@ -204,6 +204,14 @@ export const jobs: Record<string, Job> = {
       );
     },
   },
+  deletion: {
+    description: 'deleting a collection of 300,000 objects',
+    async ready(_owner, exchange) {
+      const id = (await postFeed(exchange, 300_000)).path.split('/')[4];
+      const remove = () => exchange.manage(`collections/${id}`, '', 'DELETE');
+      return () => remove().then((deleted) => () => assert.equal(deleted.id, id));
+    },
+  },
   blocklist: {
     description: 'a blocklist from 300,000 indicators',
     async ready(_owner, exchange) {

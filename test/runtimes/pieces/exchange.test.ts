@@ -1,4 +1,5 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { watchRoom } from '../../../lib/db/room.ts';
 import { countsOf } from '../../../lib/matches/counts.ts';
 import { basic, clientOf } from '../../taxii/client.ts';
 import { clientOf as clientOfV1 } from '../../taxii/v1/client.ts';
@@ -77,6 +78,32 @@ test('both are stored whole in pieces', async () => {
   expect([...(await mounted.raw`select volume from data_collections where name = 'busy'`)]).toEqual([
     { volume: 2002 },
   ]);
+});
+
+test("a collection's deletion lets others through, and is all or nothing", async () => {
+  const { body } = await admin.send('POST', '/management/api-roots/default/collections', { title: 'Doomed' });
+  const path = `/taxii2/default/collections/${body.id}`;
+  await admin.add(path, addresses(2001));
+  const remove = () => admin.send('DELETE', `/management/collections/${body.id}`);
+  const before = await tables();
+  const end = await mounted.leaveUnfinished(remove);
+  expect(await tables()).not.toEqual(before);
+  const waiting = admin.walk(`${path}/manifest/?limit=1000`);
+  expect((await admin.get(`${QUIET}/objects/`)).status).toBe(200);
+  expect((await end()).status).toBe(500);
+  expect(await waiting).toHaveLength(2001);
+  expect(await tables()).toEqual(before);
+
+  Object.assign(mounted.pace, EVERY_STATEMENT);
+  // The disk fills with the copies, so it starts again without them.
+  let asked = 0;
+  watchRoom(mounted.db, async () => ++asked < 8);
+  onTestFinished(() => watchRoom(mounted.db, async () => true));
+  expect((await remove()).status).toBe(200);
+  expect(asked).toBeGreaterThanOrEqual(8);
+  expect(await mounted.raw`select from opentaxii_stixobject where collection_id = ${body.id}`).toHaveLength(
+    0,
+  );
 });
 
 test('what was counted before the first objects of a large post is not kept after it', async () => {

@@ -1,0 +1,33 @@
+import { isDiskFull } from '../../core/disk-full.ts';
+import { codeOf } from '../../core/errors.ts';
+import { hasRoom } from '../../db/room.ts';
+import type { Db, Sql } from '../../platform/db.ts';
+import { revokeEverywhere } from '../accounts/permissions.ts';
+import { inPieces } from '../pieces.ts';
+import { inStretches } from './stretches.ts';
+import { type Writer, writeCollection } from './write-lock.ts';
+
+/** Deletes it with its objects and everyone's rights on it. `record` runs in the same transaction. */
+export async function deleteCollection(
+  db: Db,
+  id: string,
+  record: (sql: Sql) => Promise<void>,
+): Promise<void> {
+  async function work({ sql }: Writer): Promise<void> {
+    // The cascade would be one statement, which nothing can interrupt on the embedded database.
+    await inStretches(sql, id, sql`true`, async (stretch) => {
+      await sql`
+        delete from opentaxii_stixobject where pk = any(array(
+          select pk from opentaxii_stixobject where ${stretch} order by date_added, id, version))`;
+    });
+    await sql`delete from opentaxii_collection where id = ${id}`;
+    await revokeEverywhere(sql, [id]);
+    await record(sql);
+  }
+  // Pieces keep a copy of each row until the end. Without room for that, everyone waits instead.
+  const whole = (): Promise<void> => writeCollection(db, id, work);
+  if (!(await hasRoom(db))) return whole();
+  await writeCollection(db, id, work, inPieces).catch((error) =>
+    isDiskFull(error) || codeOf(error) === 'no_room' ? whole() : Promise.reject(error),
+  );
+}
