@@ -20,6 +20,9 @@ interface Part {
 /** One round trip is under way at a time. What is asked meanwhile goes in the next. */
 class RoundTrips {
   readonly #db: Db;
+  /** Runs a task a little later, so that other reads come along. */
+  defer: (task: () => void) => unknown = (task) => queueMicrotask(task);
+  #isDue = false;
   #waiting = new Map<AnyQuery, Part>();
   #running: { sentAt: number } | undefined;
 
@@ -28,8 +31,7 @@ class RoundTrips {
   }
 
   join(query: AnyQuery, arrange: (rows: never) => unknown): Part {
-    // Not at once, so that a request's other reads come along.
-    if (!this.#isBusy) queueMicrotask(() => this.#send());
+    this.#sendSoon();
     let part = this.#waiting.get(query);
     if (!part) {
       let settle!: Pick<Part, 'resolve' | 'reject'>;
@@ -46,7 +48,14 @@ class RoundTrips {
     return this.#running !== undefined && performance.now() - this.#running.sentAt <= STALLED_MS;
   }
 
+  #sendSoon(): void {
+    if (this.#isDue || this.#isBusy) return;
+    this.#isDue = true;
+    this.defer(() => this.#send());
+  }
+
   async #send(): Promise<void> {
+    this.#isDue = false;
     if (this.#isBusy || this.#waiting.size === 0) return;
     const [db, parts, trip] = [this.#db, [...this.#waiting], { sentAt: performance.now() }];
     this.#waiting = new Map();
@@ -61,11 +70,16 @@ class RoundTrips {
       for (const [, part] of parts) part.reject(error);
     }
     if (this.#running === trip) this.#running = undefined;
-    void this.#send();
+    if (this.#waiting.size > 0) this.#sendSoon();
   }
 }
 
 const roundTripsOf = perPool((db) => new RoundTrips(db));
+
+/** For a host that can wait until it has read every request that is ready. They then share one round trip. */
+export function gatherReadsWith(db: Db, defer: RoundTrips['defer']): void {
+  roundTripsOf(db).defer = defer;
+}
 
 /**
  * Defines a small read that concurrent requests share, whoever sends them: one statement for all their keys,

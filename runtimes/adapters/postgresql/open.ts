@@ -2,6 +2,7 @@ import postgres from 'postgres';
 import type { Settings } from '../../../lib/config/settings.ts';
 import { codeOf, explain } from '../../../lib/core/errors.ts';
 import { driverOptions } from '../../../lib/db/driver-options.ts';
+import { gatherReadsWith } from '../../../lib/db/shared-reads.ts';
 import { setMaxSilence } from '../../../lib/db/silence.ts';
 import { isLoopback } from '../../../lib/http/peer.ts';
 import type { Db } from '../../../lib/platform/db.ts';
@@ -26,6 +27,7 @@ function createPool({ url, ssl, timing, passfile }: PostgresqlAddress, settings:
     backoff: (retries) => Math.min(retries / 10, 1),
   });
   setMaxSilence(db, settings.max_silence_secs);
+  gatherReadsWith(db, (task) => setImmediate(task));
   // The driver takes this one from the environment only.
   if (passfile) Object.assign(db.options, { passfile });
   return db;
