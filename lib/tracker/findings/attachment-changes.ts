@@ -7,6 +7,7 @@ import type { Editor } from './author.ts';
 import type { FindingEdit } from './history/edit.ts';
 import { revise } from './history/revise.ts';
 import { getFindingRow } from './row.ts';
+import { shownInFields, writtenTexts } from './shown-attachments.ts';
 import { claimUpload } from './uploads.ts';
 
 /** Changes each text that refers to the attachment: the write-up, and what people wrote as places' evidence. */
@@ -26,15 +27,9 @@ async function rewrite(edit: FindingEdit, id: number, change: (text: string) => 
 /** An earlier version may show attachments that have since been deleted for good. */
 export async function dropDeadReferences(edit: FindingEdit): Promise<void> {
   const { sql, finding } = edit;
-  const places = await sql<{ own_evidence: string }[]>`
-    select own_evidence from tracker_occurrences where finding_id = ${finding.id} and own_evidence like '%attachment:%'`;
-  const texts = [
-    ...MARKDOWN_FIELDS.map((name) => finding[name] ?? ''),
-    ...Object.values(finding.fields).map(String),
-    ...places.map((place) => place.own_evidence),
-  ];
+  const shown = [...(await writtenTexts(sql, finding)).flatMap(referencedIds), ...shownInFields(finding)];
   const dead = await sql<{ id: number }[]>`
-    select unnest(${texts.flatMap(referencedIds)}::bigint[]) as id
+    select unnest(${shown}::bigint[]) as id
     except select id from tracker_attachments where pentest_id = ${finding.pentest_id}`;
   for (const { id } of dead) await rewrite(edit, id, (text) => withoutReferences(text, id));
 }

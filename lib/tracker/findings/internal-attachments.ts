@@ -1,23 +1,13 @@
 import { quote, Refusal } from '../../core/refusal.ts';
-import { referencedIds } from '../../formats/markdown/references.ts';
 import type { Sql } from '../../platform/db.ts';
 import { internalAttachments, readInternalFields } from '../fields/internal.ts';
-import { MARKDOWN_FIELDS } from '../vocabularies.ts';
 import type { FindingRow } from './row.ts';
-
-function shownInFields({ fields }: FindingRow): number[] {
-  return Object.values(fields).flatMap((value) => referencedIds(String(value)));
-}
+import { shownInFields, writtenTexts } from './shown-attachments.ts';
 
 /** The attachments that only the finding's unprinted fields show. */
 export async function internalAttachmentsOf(sql: Sql, finding: FindingRow): Promise<number[]> {
   if (shownInFields(finding).length === 0) return [];
-  const places = await sql<{ own_evidence: string }[]>`
-    select own_evidence from tracker_occurrences where finding_id = ${finding.id} and own_evidence like '%attachment:%'`;
-  const texts = [
-    ...MARKDOWN_FIELDS.map((name) => finding[name]),
-    ...places.map((place) => place.own_evidence),
-  ];
+  const texts = await writtenTexts(sql, finding);
   return [...internalAttachments(await readInternalFields(sql, finding.pentest_id), finding.fields, texts)];
 }
 
