@@ -57,6 +57,7 @@ const EVERYTHING = `
   end $$;
   select name, line from everything
   union all select 'sequences', sequencename || ' ' || coalesce(last_value::text, 'unused') from pg_sequences
+    where schemaname = 'public'
   union all select 'migrations', component || ' ' || version || ' ' || name from parapet_migrations
   union all select 'references', conrelid::regclass || ' ' || confrelid::regclass from pg_constraint where contype = 'f'
   union all select 'triggers', tgrelid::regclass || ' ' || tgname || ' ' || tgenabled::text from pg_trigger where not tgisinternal`;
