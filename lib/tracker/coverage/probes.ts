@@ -63,7 +63,11 @@ function sweepOf(kind: ProbeKind, ports: string): Sweep {
 
 /** Everything that one engagement's scans and imports have tried. */
 export class ProbeHistory {
-  readonly #byHost = new Map<string, Probing[]>();
+  // Each host's probings are a chain through three lists, which takes a third of the memory of objects.
+  readonly #lastPlaces = new Map<string, number>();
+  readonly #earlierPlaces: (number | undefined)[] = [];
+  readonly #sweeps: Sweep[] = [];
+  readonly #times: number[] = [];
   readonly #ranges: (Probing & Interval)[] = [];
   #latest: { host: string; probings: Probing[] } | undefined;
 
@@ -91,11 +95,18 @@ export class ProbeHistory {
 
   #add(target: string, probing: Probing): void {
     if (looksLikeRange(target)) this.#ranges.push({ ...probing, ...parseRange(target) });
-    else if (!this.#byHost.get(target)?.push(probing)) this.#byHost.set(target, [probing]);
+    else {
+      this.#earlierPlaces.push(this.#lastPlaces.get(target));
+      this.#lastPlaces.set(target, this.#sweeps.length);
+      this.#sweeps.push(probing.sweep);
+      this.#times.push(probing.at);
+    }
   }
 
   #probingsOf(host: string): Probing[] {
-    const own = this.#byHost.get(host) ?? [];
+    const own: Probing[] = [];
+    for (let place = this.#lastPlaces.get(host); place !== undefined; place = this.#earlierPlaces[place])
+      own.push({ sweep: this.#sweeps[place] as Sweep, at: this.#times[place] as number });
     if (this.#ranges.length === 0 || !isIpAddress(host)) return own;
     const number = addressNumber(host);
     return [...own, ...this.#ranges.filter(({ first, last }) => first <= number && number <= last)];

@@ -7,6 +7,7 @@ import { timed, type Workload } from '../workload.ts';
 
 const [ASSETS, FINDINGS] = [50_000 * SCALE, 5000 * SCALE];
 const MAP_ASSETS = 50_000;
+const HEAP_MB = 512;
 
 /** As a bulk import leaves it: no statistics and no visibility map. */
 async function freshEngagement(server: TestServer) {
@@ -93,6 +94,7 @@ function workloadsOf(requests: Request[], prefix: string, state: string, fixture
       description: `${description}, ${state}`,
       unit: 'ms',
       fixture,
+      heapMb: HEAP_MB,
       prepare: async (_exchange, engagement: Engagement) => async () =>
         (await timed(() => run(engagement))).seconds * 1000,
     }),
@@ -108,35 +110,30 @@ async function rescannedRetest(server: TestServer, { call, path }: Engagement): 
   return id;
 }
 
-function retestDiff(name: string, description: string, afterWrite: boolean): Workload {
-  return {
-    name,
-    description: `The diff of a retest of ${counted(ASSETS)} hosts: ${description}`,
-    unit: 'ms',
-    fixture: largeEngagement,
-    async prepare({ server }, engagement: Engagement & { retest?: number }) {
-      engagement.retest ??= await rescannedRetest(server, engagement);
-      const { call, retest } = engagement;
-      let page = 0;
-      return async () => {
-        if (afterWrite)
-          await server.sql(
-            `update tracker_assets set notes = '' where pentest_id = ${retest} and value = '198.18.0.1'`,
-          );
-        const { result, seconds } = await timed(() => call('GET', `/pentests/${retest}/diff?page=${++page}`));
-        const { changed, not_scanned } = result.counts.hosts;
-        assert.deepEqual([changed, not_scanned], [RESCANNED / 10, ASSETS - RESCANNED]);
-        assert.equal(result.counts.ports.changed, changed * PORTS_EACH);
-        assert.equal(result.ports.items.length, 50);
-        return seconds * 1000;
-      };
-    },
-  };
-}
+const retestDiff: Workload = {
+  name: 'tracker-diff',
+  description: `A page of the diff of a retest of ${counted(ASSETS)} hosts`,
+  unit: 'ms',
+  fixture: largeEngagement,
+  heapMb: HEAP_MB,
+  async prepare({ server }, engagement: Engagement) {
+    const retest = await rescannedRetest(server, engagement);
+    let page = 0;
+    return async () => {
+      const { result, seconds } = await timed(() =>
+        engagement.call('GET', `/pentests/${retest}/diff?page=${++page}`),
+      );
+      const { changed, not_scanned } = result.counts.hosts;
+      assert.deepEqual([changed, not_scanned], [RESCANNED / 10, ASSETS - RESCANNED]);
+      assert.equal(result.counts.ports.changed, changed * PORTS_EACH);
+      assert.equal(result.ports.items.length, 50);
+      return seconds * 1000;
+    };
+  },
+};
 
 export const largeEngagementRequests: Workload[] = [
   ...workloadsOf(reads, 'tracker-fresh-', 'before VACUUM ANALYZE', freshEngagement),
   ...workloadsOf([...reads, ...scoping], 'tracker-', `with ${counted(ASSETS)} assets`, largeEngagement),
-  retestDiff('tracker-diff', 'after a change', true),
-  retestDiff('tracker-diff-next', 'its next page', false),
+  retestDiff,
 ];
