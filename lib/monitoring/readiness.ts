@@ -1,5 +1,6 @@
 import { within } from '../core/deadline.ts';
 import { Refusal } from '../core/refusal.ts';
+import { isSplitting } from '../db/pieces.ts';
 import { probeRoom } from '../db/room.ts';
 import type { Db } from '../platform/db.ts';
 import type { FileStore } from '../platform/file-store.ts';
@@ -25,7 +26,7 @@ function unavailable(message: string): Refusal {
 type Probe = () => Promise<boolean>;
 
 /** The readiness routes are public, so a result is shared: at most one probe starts each second. */
-function sharedCheck({ logger }: Host, name: string, probe: Probe): Check {
+function sharedCheck({ logger }: Host, name: string, probe: Probe, timeoutMs = TIMEOUT_MS): Check {
   let result: Promise<string | undefined>;
   let reuseUntil = 0;
   let lastFault: string | undefined;
@@ -35,7 +36,7 @@ function sharedCheck({ logger }: Host, name: string, probe: Probe): Check {
     const probing = probe().finally(() => {
       reuseUntil = performance.now() + REUSE_MS;
     });
-    const { fault, ...details } = await within(TIMEOUT_MS, probing).then(
+    const { fault, ...details } = await within(timeoutMs, probing).then(
       (hasRoom) => ({ fault: hasRoom ? undefined : `${name}'s disk is full` }),
       (error) => ({ fault: `${name} is unavailable`, error: String(error) }),
     );
@@ -63,7 +64,9 @@ async function probeStore(files: FileStore): Promise<boolean> {
 }
 
 export function createReadiness(host: Host, files?: FileStore): Readiness {
-  const checks = [sharedCheck(host, 'database', () => probeDatabase(host.db))];
+  // The embedded database runs one statement at a time, so a late answer means that it is busy, not gone.
+  const timeoutMs = isSplitting(host.db) ? ABANDON_MS : TIMEOUT_MS;
+  const checks = [sharedCheck(host, 'database', () => probeDatabase(host.db), timeoutMs)];
   if (files) checks.push(sharedCheck(host, 'file store', () => probeStore(files)));
   return async () => {
     if (host.isStopping?.()) throw unavailable('The server is stopping');

@@ -17,7 +17,7 @@ const DUE_PAGES = 16;
 const MOST_NEW_ROWS = 50_000;
 const FREEZE_AGE = 200_000_000;
 
-async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
+async function vacuumIfDue(db: Db, logger: Logger): Promise<void> {
   await db`select pg_stat_force_next_flush()`;
   // A crash clears the counters, so growth since the last analyze counts too.
   const due = await db<{ name: string; dead: boolean; vacuum: boolean; stale: boolean }[]>`
@@ -44,7 +44,10 @@ async function vacuumAndCheckpoint(db: Db, logger: Logger): Promise<void> {
     if (vacuum) await run(`vacuum (index_cleanup ${dead})`, 'vacuumed', name);
     if (stale) await run('analyze', 'analyzed', name);
   }
+}
 
+/** Also amid a long change, since a checkpoint takes as long as there are pages to sync. */
+async function checkpointIfDue(db: Db, logger: Logger): Promise<void> {
   const [wal] = await db<[{ long: boolean }]>`
     select pg_current_wal_insert_lsn() - redo_lsn > ${CHECKPOINT_WAL_BYTES} as long from pg_control_checkpoint()`;
   if (wal.long) {
@@ -99,7 +102,8 @@ export class Autovacuum {
       start = performance.now();
       // Amid a long change, the same tables would be due again and again. New plans at least follow their size.
       if (isChanging(reaching(this.#db, [EVERYWHERE]))) await this.#db`discard plans`;
-      else await vacuumAndCheckpoint(this.#db, this.#logger);
+      else await vacuumIfDue(this.#db, this.#logger);
+      await checkpointIfDue(this.#db, this.#logger);
     } catch (error) {
       if (!this.#stopped) this.#logger.error('database autovacuum failed', { error: messageOf(error) });
     }
