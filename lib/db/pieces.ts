@@ -56,6 +56,7 @@ export interface SplittingPool {
 /** And to the `sql` of a change that may be split. */
 export interface Claiming {
   claim(areas: Area[]): void;
+  scratchTable?: string;
 }
 
 /**
@@ -94,4 +95,9 @@ export function isSplitting(db: Db): boolean {
 /** Adds to the areas of a change that may be split. If another has one of them, it starts again after that. */
 export function claim(sql: Sql, areas: Area[]): void {
   (sql as Partial<Claiming>).claim?.(areas);
+}
+
+/** The name for a temporary table that lasts from piece to piece. Any other one keeps a piece from ending. */
+export function scratchTable(sql: Sql): string {
+  return (sql as Partial<Claiming>).scratchTable ?? 'scratch';
 }

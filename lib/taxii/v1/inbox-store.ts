@@ -159,7 +159,8 @@ export async function storeMessage(
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   await requireRoom(call.db);
   const characters = blocks.reduce((sum, { content }) => sum + content.length, 0);
-  const isLarge = blocks.length > BATCH_BLOCKS || characters > LARGE_CHARACTERS;
+  const isLarge =
+    blocks.length > BATCH_BLOCKS || Math.max(characters, record?.original.size ?? 0) > LARGE_CHARACTERS;
   return transaction(
     reaching(call.db, collectionAreas(...collectionIds)),
     async (sql) => {

@@ -1,4 +1,5 @@
 import type { Content } from '../../core/content.ts';
+import { scratchTable } from '../../db/pieces.ts';
 import type { Fragment, Sql } from '../../platform/db.ts';
 
 /** The driver sends bytes as hex, of which it and the database each hold several copies. */
@@ -14,17 +15,14 @@ export async function withBytes<Result>(
   use: (value: Fragment) => Promise<Result>,
 ): Promise<Result> {
   if (content.size <= MAX_PARAMETER_BYTES) return use(sql`${await content.bytes()}::bytea`);
-  // Not `on commit drop`, because the embedded database commits a long change in pieces.
-  await sql`create temporary table if not exists message_parts (place int, part bytea)`;
-  await sql`truncate pg_temp.message_parts`;
-  await sql`alter table pg_temp.message_parts alter part set storage external`;
+  const parts = sql`pg_temp.${sql(scratchTable(sql))}`;
+  await sql`create temporary table ${parts} (place int, part bytea)`;
+  await sql`alter table ${parts} alter part set storage external`;
   for (let at = 0; at < content.size; at += PART_BYTES)
-    await sql`insert into pg_temp.message_parts values (${at}, ${await content.slice(at, at + PART_BYTES).bytes()})`;
+    await sql`insert into ${parts} values (${at}, ${await content.slice(at, at + PART_BYTES).bytes()})`;
   // Stored first, so that each step of the statement that uses them copies only a pointer.
-  await sql`
-    insert into pg_temp.message_parts
-    select ${WHOLE}::int, string_agg(part, ''::bytea order by place) from pg_temp.message_parts`;
-  const result = await use(sql`(select part from pg_temp.message_parts where place = ${WHOLE})`);
-  await sql`drop table pg_temp.message_parts`;
+  await sql`insert into ${parts} select ${WHOLE}::int, string_agg(part, ''::bytea order by place) from ${parts}`;
+  const result = await use(sql`(select part from ${parts} where place = ${WHOLE})`);
+  await sql`drop table ${parts}`;
   return result;
 }

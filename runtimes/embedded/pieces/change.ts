@@ -8,7 +8,7 @@ import type { Logger } from '../../../lib/platform/logger.ts';
 import { markSequences } from './sequences.ts';
 import { Stretches, type StretchRules } from './stretches.ts';
 import type { Hold, Reach, Traffic } from './traffic.ts';
-import { UndoLog, withoutTriggers } from './undo-log.ts';
+import { SCRATCH_PREFIX, UndoLog, withoutTriggers } from './undo-log.ts';
 
 const UNDO_RETRY_MS = 5000;
 
@@ -31,11 +31,12 @@ export interface Surroundings {
 type Work<Result> = (sql: Sql) => Promise<Result>;
 type Setting = { name: string; setting: string };
 
-/** A commit would close a cursor and empty or drop a temporary table. */
+/** A commit would close a cursor, and could empty or drop a temporary table. */
 async function canCommit(sql: Sql): Promise<boolean> {
   const lost = await sql`
     select from pg_cursors where name <> '' and not is_holdable
-    union all select from pg_class where pg_my_temp_schema() <> 0 and relnamespace = pg_my_temp_schema()`;
+    union all select from pg_class
+    where pg_my_temp_schema() <> 0 and relnamespace = pg_my_temp_schema() and not relname ^@ ${SCRATCH_PREFIX}`;
   return lost.length === 0;
 }
 
@@ -159,6 +160,7 @@ export class Change<Result> {
       },
     });
 
+    Object.assign(stretches.sql, { scratchTable: log.scratchTable });
     traffic.holds.add(hold);
     try {
       const result = await this.#runIn(stretches, hold);

@@ -6,6 +6,7 @@ import type { Sql } from '../../../lib/platform/db.ts';
 
 /** Outside the search path, so that backups and migrations do not see it. */
 export const LOG_SCHEMA = 'parapet_undo';
+export const SCRATCH_PREFIX = 'scratch_';
 /** An entry of this size is undone in a few milliseconds. */
 const ENTRY_KEYS = 1000;
 const ENTRY_CHARACTERS = 256 * 1024;
@@ -107,12 +108,15 @@ export async function watchTables(sql: Sql): Promise<void> {
 }
 
 export class UndoLog {
+  /** A temporary table that the change may make. It goes with the log. */
+  readonly scratchTable: string;
   readonly #table: string;
   readonly #written = new Map<string, Write>();
   #readUpTo = 0;
 
   constructor(name = `log_${crypto.randomUUID().replaceAll('-', '')}`) {
     this.#table = `${LOG_SCHEMA}.${name}`;
+    this.scratchTable = SCRATCH_PREFIX + name;
   }
 
   /** The logs of the changes that a kill or a stop cut off. */
@@ -159,7 +163,10 @@ export class UndoLog {
   }
 
   async drop(sql: Sql): Promise<void> {
-    await sql.unsafe(`drop table if exists ${this.#table}`);
+    // After a kill, the session no longer counts the scratch table as its own.
+    const scratch = await sql<{ name: string }[]>`
+      select oid::regclass::text as name from pg_class where relname = ${this.scratchTable}`;
+    await sql.unsafe(`drop table if exists ${[this.#table, ...scratch.map(({ name }) => name)]}`);
   }
 }
 

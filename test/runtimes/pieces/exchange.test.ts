@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { watchRoom } from '../../../lib/db/room.ts';
 import { countsOf } from '../../../lib/matches/counts.ts';
@@ -78,6 +79,32 @@ test('both are stored whole in pieces', async () => {
   expect([...(await mounted.raw`select volume from data_collections where name = 'busy'`)]).toEqual([
     { volume: 2002 },
   ]);
+});
+
+test('a long message lets others through while its parts are sent, and leaves none of them', async () => {
+  const temporary = () => mounted.raw`select from pg_class where relpersistence = 't' and relkind = 'r'`;
+  const long = 'a'.repeat(5 * 1024 * 1024);
+  let end = await mounted.pauseOnceFound(temporary, () => v1.push(['busy'], [block(long)]));
+  await v1.fill('quiet', ['meanwhile']);
+  expect((await end()).status).toBe('SUCCESS');
+  expect((await v1.poll('busy')).contents.at(-1)).toBe(long);
+  expect(await temporary()).toHaveLength(0);
+
+  const before = await tables();
+  end = await mounted.pauseOnceFound(temporary, () => v1.push(['busy'], [block(long)]));
+  await mounted.raw`alter table inbox_messages add constraint refuses check (false) not valid`;
+  expect((await end()).status).toBe('FAILURE');
+  await mounted.raw`alter table inbox_messages drop constraint refuses`;
+  expect(await temporary()).toHaveLength(0);
+  expect(await tables()).toEqual(before);
+});
+
+test('a database that is busy for seconds is still ready', async () => {
+  const held = await mounted.raw.reserve();
+  const ready = admin.get('/management/ready');
+  await sleep(2500);
+  held.release();
+  expect((await ready).status).toBe(200);
 });
 
 test("a collection's deletion lets others through, and is all or nothing", async () => {

@@ -1,9 +1,14 @@
-import { expect, test } from 'vitest';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { withEmbedded } from '../../support/databases.ts';
 import { nmapHost, nmapPort, nmapReport } from '../../support/nmap.ts';
 import { runProgram, useServer } from '../../support/server.ts';
 import { setUpOwner } from '../../support/tracker.ts';
 import { newWork } from '../../support/triage.ts';
+import { clientOf } from '../../taxii/v1/client.ts';
+import { block } from '../../taxii/v1/messages.ts';
+import { collectionRow, openTaxiiDatabase } from '../../taxii/v1/rows.ts';
 import { everyTable } from './mounted.ts';
 
 const server = useServer({ embedded: true, ownProcess: true, env: { SVC_LOG: 'debug' } });
@@ -43,4 +48,31 @@ test('after kill -9 amid an import, the next program to open the database finds 
     after[table] = after[table].filter((row) => !row.includes('Meanwhile'));
   }
   expect(after).toEqual(before);
+});
+
+describe('amid a long TAXII 1 message', () => {
+  const hub = useServer(async () => ({
+    embedded: true,
+    ownProcess: true,
+    seedSql: await openTaxiiDatabase(collectionRow('busy'), collectionRow('quiet')),
+  }));
+  // PostgreSQL names a temporary table's files so.
+  const parts = () =>
+    readdirSync(join(hub.dataDir, 'database', 'base'), { recursive: true }).filter((name) =>
+      /\/t\d+_\d+/.test(name),
+    );
+
+  test('its parts are removed too', async () => {
+    const v1 = clientOf(hub, 'admin');
+    const blocks = Array(90).fill(block(`<a>${'a'.repeat(1024 * 1024)}</a>`));
+    const sending = v1.push(['busy'], blocks).catch(() => 'cut off');
+    await expect.poll(parts).not.toEqual([]);
+    await v1.fill('quiet', ['meanwhile']);
+    await hub.kill();
+    expect(await sending).toBe('cut off');
+    expect(parts()).not.toEqual([]);
+
+    expect((await runProgram(['migrate', '--data-dir', hub.dataDir])).code).toBe(0);
+    expect(parts()).toEqual([]);
+  });
 });
