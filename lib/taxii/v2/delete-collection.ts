@@ -1,7 +1,9 @@
 import { isDiskFull } from '../../core/disk-full.ts';
 import { codeOf } from '../../core/errors.ts';
+import { isSplitting } from '../../db/pieces.ts';
+import { preferIndexOrder } from '../../db/planner.ts';
 import { hasRoom } from '../../db/room.ts';
-import type { Db, Sql } from '../../platform/db.ts';
+import type { Db, Fragment, Sql } from '../../platform/db.ts';
 import { revokeEverywhere } from '../accounts/permissions.ts';
 import { inPieces } from '../pieces.ts';
 import { inStretches } from './stretches.ts';
@@ -15,11 +17,14 @@ export async function deleteCollection(
 ): Promise<void> {
   async function work({ sql }: Writer): Promise<void> {
     // The cascade would be one statement, which nothing can interrupt on the embedded database.
+    const emptied: Fragment[] = [];
     await inStretches(sql, id, sql`true`, async (stretch) => {
-      await sql`
-        delete from opentaxii_stixobject where pk = any(array(
-          select pk from opentaxii_stixobject where ${stretch} order by date_added, id, version))`;
+      const keys = sql`select pk from opentaxii_stixobject where ${stretch} order by date_added, id, version`;
+      await sql`delete from opentaxii_stixobject where pk = any(array(${keys}))`;
+      emptied.push(keys);
     });
+    // The first read after a piece's commit clears its dead rows away. That too would all fall to the cascade.
+    if (isSplitting(db)) for (const keys of emptied) await sql.batch([preferIndexOrder(sql), sql`${keys}`]);
     await sql`delete from opentaxii_collection where id = ${id}`;
     await revokeEverywhere(sql, [id]);
     await record(sql);
