@@ -44,7 +44,10 @@ export async function restore(file: string, place: Place) {
   return outcome;
 }
 
-/** Whole rows as text, with their columns in the order of their names. It shares no code with the backup. */
+/**
+ * Whole rows as text, with their columns in the order of their names. It shares no code with the backup. The undo
+ * log's counter and triggers are in another schema, and exist only once a change was slow enough to be cut up.
+ */
 const EVERYTHING = `
   set timezone = 'UTC';
   create temporary table everything (name text, line text);
@@ -60,7 +63,8 @@ const EVERYTHING = `
     where schemaname = 'public'
   union all select 'migrations', component || ' ' || version || ' ' || name from parapet_migrations
   union all select 'references', conrelid::regclass || ' ' || confrelid::regclass from pg_constraint where contype = 'f'
-  union all select 'triggers', tgrelid::regclass || ' ' || tgname || ' ' || tgenabled::text from pg_trigger where not tgisinternal`;
+  union all select 'triggers', tgrelid::regclass || ' ' || tgname || ' ' || tgenabled::text from pg_trigger
+    where not tgisinternal and tgfoid in (select oid from pg_proc where pronamespace = 'public'::regnamespace)`;
 
 const TRANSIENT = [
   'tracker_sessions',

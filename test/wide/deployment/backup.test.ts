@@ -3,12 +3,21 @@ import { readFileSync } from 'node:fs';
 import postgres from 'postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { EXTREMES_SQL, fillEveryTable } from '../../backup/fill-every-table.ts';
-import { backUp, everythingIn, flagsOf, newPlace, query, restore } from '../../backup/stored.ts';
+import {
+  backUp,
+  everythingIn,
+  expectSameRows,
+  flagsOf,
+  newPlace,
+  query,
+  restore,
+} from '../../backup/stored.ts';
 import { databaseWith, hasPostgres } from '../../support/own-postgres.ts';
 import { spawnProgram } from '../../support/program.ts';
 import { sharedData } from '../../support/public-data.ts';
 import { runProgram, scratchFolder, startServer } from '../../support/server.ts';
 import { withStandIns } from '../../support/world.ts';
+import { basic, clientOf } from '../../taxii/client.ts';
 
 /** Defaults under which values print differently. */
 const ODD_DEFAULTS = `do $$ begin
@@ -22,7 +31,16 @@ describe.runIf(hasPostgres)('between the two kinds of database', () => {
   test('from embedded to PostgreSQL and back, every row and file is equal', async () => {
     const server = await startServer({ ...withStandIns(), embedded: true });
     onTestFinished(server.stop);
-    await fillEveryTable(server);
+    const { collection } = await fillEveryTable(server);
+    // So many are stored in pieces, however fast the machine is.
+    const objects = Array.from({ length: 1001 }, () => ({
+      type: 'ipv4-addr',
+      spec_version: '2.1',
+      id: `ipv4-addr--${crypto.randomUUID()}`,
+      value: '192.0.2.1',
+    }));
+    const posted = await clientOf(server, basic('admin', 'admin-pass')).add(collection, objects);
+    expect(posted.body.success_count).toBe(objects.length);
     await server.sql(EXTREMES_SQL);
     const file = await backUp(server);
     await server.kill('SIGTERM');
@@ -30,10 +48,10 @@ describe.runIf(hasPostgres)('between the two kinds of database', () => {
 
     const there = await newPlace(await databaseWith(ODD_DEFAULTS));
     await restore(file, there);
-    expect(await everythingIn(there)).toEqual(original);
+    expectSameRows(await everythingIn(there), original);
     const back = await newPlace();
     await restore(await backUp(there), back);
-    expect(await everythingIn(back)).toEqual(original);
+    expectSameRows(await everythingIn(back), original);
 
     const cwd = scratchFolder();
     execFileSync('tar', ['-xzf', file], { cwd });
