@@ -159,8 +159,9 @@ export async function storeMessage(
   const collectionIds = [...new Set(blocks.flatMap((block) => block.collectionIds))];
   await requireRoom(call.db);
   const characters = blocks.reduce((sum, { content }) => sum + content.length, 0);
-  const isLarge =
-    blocks.length > BATCH_BLOCKS || Math.max(characters, record?.original.size ?? 0) > LARGE_CHARACTERS;
+  // Without a collection to hold, nothing would keep its pieces from a backup.
+  const rawBytes = record && collectionIds.length > 0 ? record.original.size : 0;
+  const isLarge = blocks.length > BATCH_BLOCKS || Math.max(characters, rawBytes) > LARGE_CHARACTERS;
   return transaction(
     reaching(call.db, collectionAreas(...collectionIds)),
     async (sql) => {

@@ -4,7 +4,7 @@ import { watchRoom } from '../../../lib/db/room.ts';
 import { countsOf } from '../../../lib/matches/counts.ts';
 import { basic, clientOf } from '../../taxii/client.ts';
 import { clientOf as clientOfV1 } from '../../taxii/v1/client.ts';
-import { block } from '../../taxii/v1/messages.ts';
+import { block, tag } from '../../taxii/v1/messages.ts';
 import { collectionRow, openTaxiiDatabase } from '../../taxii/v1/rows.ts';
 import { EVERY_STATEMENT, everyTable, useMounted, watched } from './mounted.ts';
 
@@ -97,6 +97,11 @@ test('a long message lets others through while its parts are sent, and leaves no
   await mounted.raw`alter table inbox_messages drop constraint refuses`;
   expect(await temporary()).toHaveLength(0);
   expect(await tables()).toEqual(before);
+});
+
+test('a long message without blocks holds no collection, so it is stored in one transaction', async () => {
+  const push = () => v1.push(['busy'], [tag('Message', 'a'.repeat(5 * 1024 * 1024))]);
+  await expect(mounted.leaveUnfinished(push)).rejects.toThrow('without a pause: SUCCESS');
 });
 
 test('a database that is busy for seconds is still ready', async () => {
