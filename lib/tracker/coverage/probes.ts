@@ -63,7 +63,7 @@ function sweepOf(kind: ProbeKind, ports: string): Sweep {
 
 /** Everything that one engagement's scans and imports have tried. */
 export class ProbeHistory {
-  // Each host's probings are a chain through three lists, which takes a third of the memory of objects.
+  // Each host's probings are a chain through three lists, which takes less memory than an object for each.
   readonly #lastPlaces = new Map<string, number>();
   readonly #earlierPlaces: (number | undefined)[] = [];
   readonly #sweeps: Sweep[] = [];

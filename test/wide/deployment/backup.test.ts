@@ -17,7 +17,7 @@ import { spawnProgram } from '../../support/program.ts';
 import { sharedData } from '../../support/public-data.ts';
 import { runProgram, scratchFolder, startServer } from '../../support/server.ts';
 import { withStandIns } from '../../support/world.ts';
-import { basic, clientOf } from '../../taxii/client.ts';
+import { basic, clientOf, tools } from '../../taxii/client.ts';
 
 /** Defaults under which values print differently. */
 const ODD_DEFAULTS = `do $$ begin
@@ -33,12 +33,7 @@ describe.runIf(hasPostgres)('between the two kinds of database', () => {
     onTestFinished(server.stop);
     const { collection } = await fillEveryTable(server);
     // So many are stored in pieces, however fast the machine is.
-    const objects = Array.from({ length: 1001 }, () => ({
-      type: 'ipv4-addr',
-      spec_version: '2.1',
-      id: `ipv4-addr--${crypto.randomUUID()}`,
-      value: '192.0.2.1',
-    }));
+    const objects = tools(1001);
     const posted = await clientOf(server, basic('admin', 'admin-pass')).add(collection, objects);
     expect(posted.body.success_count).toBe(objects.length);
     await server.sql(EXTREMES_SQL);
